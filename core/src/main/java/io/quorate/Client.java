@@ -1,0 +1,77 @@
+package io.quorate;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A connection to a cluster, to be shared by any number of threads.
+ *
+ * <p>Every call ends by its deadline, with a result or a {@link QuorateException}. Commands run at most once, and those
+ * that one thread submits run in that order. Queries are linearizable. Arrays are copied before a call returns.
+ *
+ * <p>Futures complete on one thread of the client's. An action chained to one may use the client, but holds up the
+ * futures after it while it blocks, and must not wait for one of them.
+ */
+public interface Client extends AutoCloseable {
+    /** Connects with the identity and settings of a client directory; see {@link Builder#connect}. */
+    static Client connect(Path directory) {
+        return builder().directory(directory).connect();
+    }
+
+    /** Starts describing a client. */
+    static Builder builder() {
+        return Builders.fresh(Builder.class);
+    }
+
+    /** Orders a command and waits for its result. */
+    byte[] invoke(byte[] command);
+
+    /** Orders a command. While too many calls are unfinished this waits for room, and is refused at the deadline. */
+    CompletableFuture<byte[]> submit(byte[] command);
+
+    /** Asks a read-only question and waits for the answer, which reflects every call completed before this one. */
+    byte[] query(byte[] question);
+
+    /** Asks a read-only question, waiting for room as {@link #submit} does. */
+    CompletableFuture<byte[]> submitQuery(byte[] question);
+
+    /** This client with another timeout for each call. Both share one session, and closing either closes both. */
+    Client withTimeout(Duration timeout);
+
+    /**
+     * Asks each replica where it stands.
+     *
+     * @throws UnavailableException if none answers
+     */
+    ClusterStatus status();
+
+    /** Has every replica digest its whole state at one instance. Execution pauses for as long as a snapshot takes. */
+    Audit audit();
+
+    /** Fails the unfinished calls, ends the session and frees the threads and sockets. Closing twice is harmless. */
+    @Override
+    void close();
+
+    /** The description of a client. Not thread-safe. */
+    interface Builder {
+        /** Takes credentials and settings from a client directory. */
+        Builder directory(Path directory);
+
+        /** Gives the credentials, in place of a directory's. */
+        Builder credentials(Credentials credentials);
+
+        /** Sets a setting, over a directory's value for it. */
+        Builder set(String key, String value);
+
+        /** How long a call may take; 10 seconds by default. */
+        Builder timeout(Duration timeout);
+
+        /**
+         * Returns at once. The client connects, and reconnects, whenever replicas are there.
+         *
+         * @throws ConfigurationException if the credentials or a setting cannot be used
+         */
+        Client connect();
+    }
+}

@@ -1,0 +1,47 @@
+package io.quorate;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/** A new cluster's keys and first view, held in memory until they are written out or handed to builders. */
+public interface Cluster {
+    /** Starts describing a cluster. */
+    static Builder builder() {
+        return Builders.fresh(Builder.class);
+    }
+
+    /** The replicas' ids, ascending. */
+    List<Integer> replicaIds();
+
+    /** The credentials of one replica, for {@link Replica.Builder#credentials}. */
+    Credentials replica(int id);
+
+    /** Issues a client identity with this name, for {@link Client.Builder#credentials}. */
+    Credentials client(String name);
+
+    /**
+     * Writes {@code replica-ID/} for each replica, with formatted storage, and {@code client/} and {@code admin/}.
+     *
+     * @throws ConfigurationException if the directory exists and is not empty, or cannot be written
+     */
+    void writeTo(Path directory);
+
+    /** The description of a cluster. Not thread-safe. */
+    interface Builder {
+        /** Adds a replica, which the others and the clients reach at this host name or address, and port. */
+        Builder replica(int id, String host, int port);
+
+        /** Byzantine by default. The cluster tolerates as many faults as its size allows. */
+        Builder faultModel(FaultModel model);
+
+        /** Sets a setting in the directories that {@link Cluster#writeTo} writes. */
+        Builder set(String key, String value);
+
+        /**
+         * Makes fresh keys.
+         *
+         * @throws ConfigurationException if a replica or a setting is unknown, out of range or contradictory
+         */
+        Cluster build();
+    }
+}

@@ -1,0 +1,24 @@
+package io.quorate;
+
+import java.util.List;
+
+/** What the replicas said of themselves at one moment. It is for operators: a faulty replica's own row may be false. */
+public interface ClusterStatus {
+    /** The number of the newest view that the client has verified. */
+    long view();
+
+    /** How many faulty replicas that view tolerates. */
+    int f();
+
+    /** How many voting replicas that view needs to make progress. */
+    int quorum();
+
+    /** The newest regency of that view. */
+    long regency();
+
+    /** The id of that regency's leader. */
+    int leader();
+
+    /** One row for each member, by ascending id. */
+    List<ReplicaStatus> replicas();
+}

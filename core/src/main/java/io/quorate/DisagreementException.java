@@ -1,0 +1,8 @@
+package io.quorate;
+
+/** The request ran, but too few replicas gave the same result. The usual cause is a nondeterministic service. */
+public final class DisagreementException extends QuorateException {
+    public DisagreementException(String message) {
+        super(message, true);
+    }
+}

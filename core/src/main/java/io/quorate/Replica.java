@@ -1,0 +1,63 @@
+package io.quorate;
+
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** One running member of a cluster. Thread-safe. */
+public interface Replica extends AutoCloseable {
+    /** Starts the replica that a {@code replica-ID} directory describes; see {@link Builder#start}. */
+    static Replica start(Path directory, Service service) {
+        return builder().directory(directory).start(service);
+    }
+
+    /** Starts describing a replica. */
+    static Builder builder() {
+        return Builders.fresh(Builder.class);
+    }
+
+    /** Where this replica stands now. */
+    ReplicaStatus status();
+
+    /** Completes when the replica has stopped: normally after {@link #close}, else with the failure that stopped it. */
+    CompletableFuture<Void> stopped();
+
+    /** Stops the replica and frees its threads, port and files. Closing twice is harmless. */
+    @Override
+    void close();
+
+    /** The description of a replica. Not thread-safe. */
+    interface Builder {
+        /** Takes credentials, settings and the data directory from a {@code replica-ID} directory. */
+        Builder directory(Path directory);
+
+        /** Gives the credentials, in place of a directory's. */
+        Builder credentials(Credentials credentials);
+
+        /** Says where the log and checkpoints live, in place of a directory's {@code data/}. */
+        Builder dataDirectory(Path directory);
+
+        /** Sets a setting, over a directory's value for it. */
+        Builder set(String key, String value);
+
+        /** The value that the directory or {@link #set} gave a setting, if either did. */
+        Optional<String> get(String key);
+
+        /**
+         * Prepares an empty data directory for the cluster's very first start, as {@link Cluster#writeTo} does. Never
+         * format to replace a lost disk: a replica that finds no data rejoins by itself, and safely.
+         *
+         * @throws ConfigurationException if the data directory holds anything
+         */
+        Builder format();
+
+        /**
+         * Opens the storage, listens, and returns. The replica then restores the service, which must be in its initial
+         * state, and connects to its peers, in any order and for as long as it takes.
+         *
+         * @throws ConfigurationException if a setting is wrong, the port is in use, or the data directory is locked or
+         *     belongs to another cluster or replica
+         */
+        Replica start(Service service);
+    }
+}

@@ -1,0 +1,34 @@
+package io.quorate;
+
+/** Where one replica stands. */
+public interface ReplicaStatus {
+    /** What a replica is doing. */
+    enum State {
+        /** It takes full part. */
+        VOTING,
+        /** It follows the decisions but has no vote yet. */
+        LEARNING,
+        /** It is starting, or rebuilding its state. */
+        RECOVERING,
+        /** It did not answer. */
+        DOWN
+    }
+
+    /** The replica's id. */
+    int id();
+
+    /** What it is doing. */
+    State state();
+
+    /** The last instance that it knows to be decided; 0 if it is down. */
+    long decided();
+
+    /** The last instance that it has executed; 0 if it is down. */
+    long executed();
+
+    /** The instance of its newest checkpoint; 0 if it is down. */
+    long checkpoint();
+
+    /** What an operator should know, such as a state transfer's progress; empty if all is well. Not for parsing. */
+    String note();
+}

@@ -1,0 +1,8 @@
+package io.quorate;
+
+/** The request ran and failed in the service. A service throws this to give the caller a message. */
+public final class ServiceException extends QuorateException {
+    public ServiceException(String message) {
+        super(message, true);
+    }
+}

@@ -1,0 +1,8 @@
+package io.quorate;
+
+/** The replicas forgot the session before the request's outcome was known. The client's next call opens another. */
+public final class SessionExpiredException extends QuorateException {
+    public SessionExpiredException(String message) {
+        super(message, true);
+    }
+}
