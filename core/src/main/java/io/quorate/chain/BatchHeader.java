@@ -1,0 +1,96 @@
+package io.quorate.chain;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.membership.View;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A batch without its bundles' bytes. The digest does not cover the regency, so the log is one hash chain. */
+public final class BatchHeader implements Encodable {
+    private final Digest clusterId;
+    private final long instance;
+    private final Digest previous;
+    private final int proposer;
+    private final long timestampMillis;
+    private final List<Digest> bundles;
+    private final @Nullable View nextView;
+    private final Digest digest;
+
+    public BatchHeader(
+            Digest clusterId,
+            long instance,
+            Digest previous,
+            int proposer,
+            long timestampMillis,
+            List<Digest> bundles,
+            @Nullable View nextView) {
+        this.clusterId = clusterId;
+        this.instance = instance;
+        this.previous = previous;
+        this.proposer = proposer;
+        this.timestampMillis = timestampMillis;
+        this.bundles = List.copyOf(bundles);
+        this.nextView = nextView;
+        this.digest = Digest.of(this);
+    }
+
+    public static BatchHeader decode(Source source) throws MalformedException {
+        return new BatchHeader(
+                Digest.decode(source),
+                source.getNatural(),
+                Digest.decode(source),
+                source.getInt(),
+                source.getNatural(),
+                source.getList(Limits.BATCH_BUNDLES, Digest::decode),
+                source.getOptional(View::decode));
+    }
+
+    @Override
+    public void encode(Sink sink) {
+        sink.put(clusterId).putLong(instance).put(previous).putInt(proposer).putLong(timestampMillis);
+        sink.putList(bundles).putOptional(nextView);
+    }
+
+    public Digest clusterId() {
+        return clusterId;
+    }
+
+    public long instance() {
+        return instance;
+    }
+
+    /** The digest of the batch before; zero for the first. */
+    public Digest previous() {
+        return previous;
+    }
+
+    public int proposer() {
+        return proposer;
+    }
+
+    public long timestampMillis() {
+        return timestampMillis;
+    }
+
+    public List<Digest> bundles() {
+        return bundles;
+    }
+
+    /** The view that starts after this batch, if one does. It is spelled out so that the header alone can prove it. */
+    public @Nullable View nextView() {
+        return nextView;
+    }
+
+    public Digest digest() {
+        return digest;
+    }
+
+    @Override
+    public String toString() {
+        return "batch " + digest + " for instance " + instance;
+    }
+}

@@ -1,0 +1,43 @@
+package io.quorate.chain;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+
+/** A signed unit of ordering. It is kept as the bytes that were signed, which nobody changes. */
+public sealed interface Bundle extends Encodable permits Requests, Open, Rejoin {
+    SignedBytes signed();
+
+    default Digest digest() {
+        return signed().digest();
+    }
+
+    default int size() {
+        return signed().size();
+    }
+
+    @Override
+    default void encode(Sink sink) {
+        signed().encode(sink);
+    }
+
+    static Bundle decode(Source source) throws MalformedException {
+        return parse(SignedBytes.decode(source, null));
+    }
+
+    /** Decodes without hashing, for bytes that were hashed before and have been under a checksum since. */
+    static Bundle decodeKnown(Source source, Digest digest) throws MalformedException {
+        return parse(SignedBytes.decode(source, digest));
+    }
+
+    private static Bundle parse(SignedBytes signed) throws MalformedException {
+        return Source.<Bundle>whole(signed.body(), body -> switch (body.getByte()) {
+            case Requests.KIND -> Requests.parse(signed, body);
+            case Open.KIND -> Open.parse(signed, body);
+            case Rejoin.KIND -> Rejoin.parse(signed, body);
+            default -> throw new MalformedException("a bundle's kind is unknown");
+        });
+    }
+}

@@ -1,0 +1,56 @@
+package io.quorate.chain;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.crypto.Signer;
+
+/**
+ * Opens a session, binding a signing key to an identity. It is signed with the key of that identity's certificate.
+ *
+ * <p>The session's timeout and reply limit travel here, in the log, so that no result depends on a replica's settings.
+ */
+public record Open(
+        SignedBytes signed, String identity, byte[] certificate, byte[] key, long timeoutMillis, int maxReplyBytes)
+        implements Bundle {
+    static final int KIND = 1;
+
+    public static Open of(
+            Digest clusterId, String identity, Signer identityKey, byte[] key, long timeoutMillis, int maxReplyBytes) {
+        byte[] certificate = identityKey.publicPart();
+        Encodable body = sink -> sink.putByte(KIND)
+                .putString(identity)
+                .putBytes(certificate)
+                .putRaw(key)
+                .putLong(timeoutMillis)
+                .putInt(maxReplyBytes);
+        SignedBytes signed = SignedBytes.sign(body, clusterId, identityKey);
+        return new Open(signed, identity, certificate, key, timeoutMillis, maxReplyBytes);
+    }
+
+    static Open parse(SignedBytes signed, Source body) throws MalformedException {
+        Open open = new Open(
+                signed,
+                body.getString(Limits.NAME_BYTES),
+                body.getBytes(8192),
+                body.getRaw(SignatureScheme.KEY_BYTES),
+                body.getNatural(),
+                body.getCount(Limits.REQUEST_BYTES));
+        Source.require(
+                open.timeoutMillis >= Limits.SHORTEST_SESSION_MILLIS
+                        && open.timeoutMillis <= Limits.LONGEST_SESSION_MILLIS,
+                "a session's timeout is out of range");
+        return open;
+    }
+
+    /** Names what is being opened, whatever the signature, so that a client may safely ask twice. */
+    public Digest claim() {
+        return claim(identity, key);
+    }
+
+    public static Digest claim(String identity, byte[] key) {
+        return Digest.of(sink -> sink.putString(identity).putRaw(key));
+    }
+}

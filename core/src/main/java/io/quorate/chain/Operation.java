@@ -1,0 +1,16 @@
+package io.quorate.chain;
+
+import java.util.List;
+
+/** What an ordered request asks for. */
+public enum Operation {
+    COMMAND,
+    /** A read that could not be settled without ordering. */
+    QUERY,
+    /** Digest the whole state after this batch. The result is the instance, in eight bytes. */
+    AUDIT,
+    /** As {@link #AUDIT}, and keep that state as a checkpoint for a backup to fetch. */
+    CHECKPOINT;
+
+    static final List<Operation> ALL = List.of(values());
+}

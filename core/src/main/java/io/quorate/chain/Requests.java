@@ -1,0 +1,90 @@
+package io.quorate.chain;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.Signer;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Consecutive requests of one session. With none, it keeps the session alive or closes it.
+ *
+ * @param number the bundle's place in its session, from 0
+ * @param acknowledged the client holds the results of every bundle below this number
+ * @param closes whether the session ends with this bundle, which then holds no request
+ * @param largestBytes the length of the longest payload
+ */
+public record Requests(
+        SignedBytes signed,
+        SessionId session,
+        long number,
+        long acknowledged,
+        boolean closes,
+        int count,
+        int largestBytes)
+        implements Bundle {
+    static final int KIND = 0;
+    private static final int HEADER_BYTES = 1 + 16 + 8 + 8 + 1 + 4;
+
+    /** Takes each request of a bundle in turn. */
+    public interface Reader {
+        void accept(Operation operation, byte[] payload);
+    }
+
+    /** Packs requests, unsigned if there is no signer. */
+    public static Requests of(
+            Digest clusterId,
+            @Nullable Signer signer,
+            SessionId session,
+            long number,
+            long acknowledged,
+            boolean closes,
+            List<Request> requests) {
+        int largest = 0;
+        for (Request request : requests) {
+            largest = Math.max(largest, request.payload().length);
+        }
+        Encodable body = sink -> sink.putByte(KIND)
+                .put(session)
+                .putLong(number)
+                .putLong(acknowledged)
+                .putBoolean(closes)
+                .putList(requests);
+        SignedBytes signed = SignedBytes.sign(body, clusterId, signer);
+        return new Requests(signed, session, number, acknowledged, closes, requests.size(), largest);
+    }
+
+    static Requests parse(SignedBytes signed, Source body) throws MalformedException {
+        SessionId session = SessionId.decode(body);
+        long number = body.getNatural();
+        long acknowledged = body.getNatural();
+        Source.require(
+                acknowledged <= number && number - acknowledged < Limits.UNACKNOWLEDGED_BUNDLES,
+                "a bundle is outside its window");
+        boolean closes = body.getBoolean();
+        int count = body.getCount(closes ? 0 : Limits.BUNDLE_REQUESTS);
+        Source.require(count <= 1 || body.remaining() <= Limits.BUNDLE_BYTES, "a bundle is too large");
+        int largest = 0;
+        for (int i = 0; i < count; i++) {
+            body.getEnum(Operation.ALL);
+            int length = body.getCount(Limits.REQUEST_BYTES);
+            body.skip(length);
+            largest = Math.max(largest, length);
+        }
+        return new Requests(signed, session, number, acknowledged, closes, count, largest);
+    }
+
+    /** Hands out a copy of each payload, so that no service can change what the log holds. */
+    public void forEach(Reader reader) {
+        ByteBuffer body = ByteBuffer.wrap(signed.body()).position(HEADER_BYTES);
+        for (int i = 0; i < count; i++) {
+            Operation operation = Operation.ALL.get(body.get());
+            byte[] payload = new byte[body.getInt()];
+            body.get(payload);
+            reader.accept(operation, payload);
+        }
+    }
+}

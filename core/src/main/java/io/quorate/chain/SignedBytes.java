@@ -1,0 +1,78 @@
+package io.quorate.chain;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.Signer;
+import io.quorate.crypto.Verifier;
+import org.jspecify.annotations.Nullable;
+
+/** A bundle's body and signature. The body is hashed once, for the signature and the digest alike. */
+public final class SignedBytes implements Encodable {
+    private static final int DOMAIN = 0x51424e31; // "QBN1": no vote's signature fits a bundle
+
+    private final byte[] body;
+    private final byte[] signature;
+    private final @Nullable Digest bodyDigest;
+    private final Digest digest;
+
+    private SignedBytes(byte[] body, byte[] signature, @Nullable Digest bodyDigest, Digest digest) {
+        this.body = body;
+        this.signature = signature;
+        this.bodyDigest = bodyDigest;
+        this.digest = digest;
+    }
+
+    static SignedBytes sign(Encodable content, Digest clusterId, @Nullable Signer signer) {
+        byte[] body = content.toBytes();
+        Digest bodyDigest = Digest.of(body);
+        return hashed(body, signer == null ? new byte[0] : signer.sign(message(clusterId, bodyDigest)), bodyDigest);
+    }
+
+    static SignedBytes decode(Source source, @Nullable Digest known) throws MalformedException {
+        byte[] body = source.getBytes();
+        byte[] signature = source.getBytes(255);
+        return known == null ? hashed(body, signature, Digest.of(body)) : new SignedBytes(body, signature, null, known);
+    }
+
+    private static SignedBytes hashed(byte[] body, byte[] signature, Digest bodyDigest) {
+        return new SignedBytes(
+                body,
+                signature,
+                bodyDigest,
+                Digest.of(sink -> sink.put(bodyDigest).putRaw(signature)));
+    }
+
+    private static byte[] message(Digest clusterId, Digest bodyDigest) {
+        Encodable message = sink -> sink.putInt(DOMAIN).put(clusterId).put(bodyDigest);
+        return message.toBytes();
+    }
+
+    public boolean isSignedBy(Verifier verifier, Digest clusterId) {
+        return verifier.verify(message(clusterId, bodyDigest == null ? Digest.of(body) : bodyDigest), signature);
+    }
+
+    byte[] body() {
+        return body;
+    }
+
+    Digest digest() {
+        return digest;
+    }
+
+    int size() {
+        return body.length + signature.length;
+    }
+
+    @Override
+    public void encode(Sink sink) {
+        sink.putBytes(body).putBytes(signature);
+    }
+
+    @Override
+    public String toString() {
+        return digest.toString();
+    }
+}

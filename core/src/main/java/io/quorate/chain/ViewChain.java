@@ -1,0 +1,60 @@
+package io.quorate.chain;
+
+import io.quorate.membership.View;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The first view and the proof of each later one. Immutable, so threads may share it. */
+public record ViewChain(View first, List<ViewProof> proofs) {
+    /** The most proofs that one message carries. */
+    public static final int PAGE = 32;
+
+    public ViewChain {
+        proofs = List.copyOf(proofs);
+    }
+
+    public static ViewChain of(View first) {
+        return new ViewChain(first, List.of());
+    }
+
+    public View current() {
+        return proofs.isEmpty() ? first : proofs.get(proofs.size() - 1).view();
+    }
+
+    /** Adds a proof that is already known to be good. */
+    public ViewChain with(ViewProof proof) {
+        List<ViewProof> longer = new ArrayList<>(proofs);
+        longer.add(proof);
+        return new ViewChain(first, longer);
+    }
+
+    /** Adds the offered proofs that are new, as far as they hold. */
+    public ViewChain follow(List<ViewProof> offered, Notary notary) {
+        ViewChain chain = this;
+        for (ViewProof proof : offered) {
+            View current = chain.current();
+            if (proof.view().number() == current.number() + 1) {
+                if (!notary.decides(current, proof.header(), proof.certificate())) {
+                    break;
+                }
+                chain = chain.with(proof);
+            }
+        }
+        return chain;
+    }
+
+    /** The next page of proofs for someone who knows this view. */
+    public List<ViewProof> after(long view) {
+        int from = (int) Math.min(view, proofs.size());
+        return proofs.subList(from, Math.min(from + PAGE, proofs.size()));
+    }
+
+    /** The chain as it stood once this instance was decided. */
+    public ViewChain through(long instance) {
+        return new ViewChain(
+                first,
+                proofs.stream()
+                        .filter(proof -> proof.header().instance() <= instance)
+                        .toList());
+    }
+}

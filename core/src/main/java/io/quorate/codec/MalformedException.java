@@ -1,0 +1,8 @@
+package io.quorate.codec;
+
+/** Bytes from outside do not follow their format. It is never a fault of this process. */
+public final class MalformedException extends Exception {
+    public MalformedException(String message) {
+        super(message);
+    }
+}

@@ -1,0 +1,26 @@
+package io.quorate.host;
+
+/** Something worth counting, because it is rare or a sign of trouble. */
+public enum Event {
+    /** A message was dropped as invalid. */
+    REJECTED_MESSAGE,
+    /** A request or read was dropped because a queue was full. */
+    SHED,
+    FORWARDED,
+    FETCHED_BATCH,
+    CAUGHT_UP,
+    NEW_REGENCY,
+    BOUND_SYNC,
+    FENCED,
+    LOST_VOTES,
+    REJOINED,
+    SESSION_EXPIRED,
+    CHECKPOINTED,
+    DAMAGED_CHECKPOINT,
+    FILLED_GAP,
+    TRANSFERRED,
+    REJECTED_SENDER,
+    EXECUTED_EARLY,
+    OVERTURNED,
+    OUTVOTED
+}

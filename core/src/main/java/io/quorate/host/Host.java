@@ -1,0 +1,32 @@
+package io.quorate.host;
+
+import io.quorate.storage.Storage;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+
+/**
+ * A replica's surroundings.
+ *
+ * @param random for nonces, so unpredictable in production
+ * @param events called from any of the replica's threads
+ */
+public record Host(
+        Keys keys,
+        ReplicaSettings settings,
+        Clock clock,
+        RandomGenerator random,
+        Network network,
+        Storage storage,
+        Consumer<Event> events) {
+    public int self() {
+        return keys.self();
+    }
+
+    public long now() {
+        return clock.monotonicMillis();
+    }
+
+    public void count(Event event) {
+        events.accept(event);
+    }
+}

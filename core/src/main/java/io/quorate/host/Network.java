@@ -1,0 +1,18 @@
+package io.quorate.host;
+
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+
+/**
+ * Sends for a replica, from any thread and without waiting. A message is dropped if its link is down or too far
+ * behind: the protocol asks again for whatever it lacks.
+ */
+public interface Network {
+    /** To another replica. A {@link io.quorate.message.TransferMessage} takes the connection for bulk. */
+    void send(int replica, Message message);
+
+    /** To every other replica. */
+    void broadcast(PeerMessage message);
+
+    void reply(Caller caller, Message message);
+}

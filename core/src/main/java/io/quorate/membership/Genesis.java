@@ -1,0 +1,40 @@
+package io.quorate.membership;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every replica and client is given at the start, and trusts without proof.
+ *
+ * @param authority the certificate of the authority that issues identities
+ * @param initialState for a cluster restored from a backup, the digest of its checkpoint at instance 0
+ */
+public record Genesis(View view, byte[] authority, @Nullable Digest initialState) implements Encodable {
+    private static final int FORMAT = 1;
+
+    /** The cluster's id. Keys are fresh in every genesis, so no two clusters share one. */
+    public Digest id() {
+        return Digest.of(this);
+    }
+
+    /** The id of one life of a cluster that keeps its log in memory, from a nonce of each member. */
+    public Digest id(List<Digest> founders) {
+        return Digest.of(sink -> sink.put(this).putList(founders));
+    }
+
+    public static Genesis decode(Source source) throws MalformedException {
+        int format = source.getInt();
+        Source.require(format == FORMAT, "genesis format " + format + " is unknown; this release reads " + FORMAT);
+        return new Genesis(View.decode(source), source.getBytes(16_384), source.getOptional(Digest::decode));
+    }
+
+    @Override
+    public void encode(Sink sink) {
+        sink.putInt(FORMAT).put(view).putBytes(authority).putOptional(initialState);
+    }
+}

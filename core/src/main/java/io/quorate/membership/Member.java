@@ -1,0 +1,42 @@
+package io.quorate.membership;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.SignatureScheme;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replica as a view lists it.
+ *
+ * @param linkKey the digest of the public key in its TLS certificate, in X.509 encoding
+ * @param voteKey the public key that verifies its votes
+ */
+public record Member(int id, String host, int port, Digest linkKey, byte[] voteKey) implements Encodable {
+    static Member decode(Source source) throws MalformedException {
+        return new Member(
+                source.getCount(Integer.MAX_VALUE),
+                source.getString(255),
+                source.getCount(65_535),
+                Digest.decode(source),
+                source.getRaw(SignatureScheme.KEY_BYTES));
+    }
+
+    @Override
+    public void encode(Sink sink) {
+        sink.putInt(id).putString(host).putInt(port).put(linkKey).putRaw(voteKey);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Member member && Arrays.equals(toBytes(), member.toBytes());
+    }
+
+    @Override
+    public int hashCode() {
+        return linkKey.hashCode();
+    }
+}

@@ -1,0 +1,232 @@
+package io.quorate.message;
+
+import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Subject;
+import io.quorate.chain.Vote;
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.membership.View;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** From replica to replica, on the connection that orders. */
+public sealed interface PeerMessage extends Message {
+    /**
+     * Where the sender stands. It is sent regularly, and so is also the sign of life.
+     *
+     * @param clusterId zero until a cluster without storage has been founded
+     * @param synced whether it needs no SYNC for its regency
+     * @param wantsBatch whether it is fenced or holds an undecided lock, which only another instance clears
+     */
+    record Position(
+            Digest clusterId,
+            Standing standing,
+            long view,
+            long regency,
+            long decided,
+            boolean synced,
+            boolean wantsBatch)
+            implements PeerMessage {
+        static Position decode(Source source) throws MalformedException {
+            return new Position(
+                    Digest.decode(source),
+                    source.getEnum(Standing.ALL),
+                    source.getNatural(),
+                    source.getNatural(),
+                    source.getNatural(),
+                    source.getBoolean(),
+                    source.getBoolean());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(clusterId).putEnum(standing).putLong(view).putLong(regency).putLong(decided);
+            sink.putBoolean(synced).putBoolean(wantsBatch);
+        }
+    }
+
+    /** Without storage: this run's nonce and, once it knows them, the nonces that the cluster's id is made from. */
+    record Founding(Digest nonce, List<Digest> founders) implements PeerMessage {
+        static Founding decode(Source source) throws MalformedException {
+            return new Founding(Digest.decode(source), source.getList(View.MAX_MEMBERS, Digest::decode));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(nonce).putList(founders);
+        }
+    }
+
+    /** Shows a replica at its first start that the first view has already decided something. */
+    record History(Certificate decision) implements PeerMessage {
+        static History decode(Source source) throws MalformedException {
+            return new History(Certificate.decode(source));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(decision);
+        }
+    }
+
+    /** The leader's batch, with those bundles that are small or that followers are likely to lack. */
+    record Propose(long view, long regency, BatchHeader header, List<Bundle> inline) implements PeerMessage {
+        static Propose decode(Source source) throws MalformedException {
+            return new Propose(
+                    source.getNatural(),
+                    source.getNatural(),
+                    BatchHeader.decode(source),
+                    source.getList(Limits.BATCH_BUNDLES, Bundle::decode));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(view).putLong(regency).put(header).putList(inline);
+        }
+    }
+
+    /** The sender's WRITE, ACCEPT or STOP. The voter is whoever the connection says. */
+    record Ballot(Subject subject, byte[] signature) implements PeerMessage {
+        static Ballot decode(Source source) throws MalformedException {
+            return new Ballot(Subject.decode(source), source.getBytes(255));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(subject).putBytes(signature);
+        }
+    }
+
+    /** A quorum of STOPs, which installs their regency for anyone who is behind. */
+    record Stops(Certificate certificate) implements PeerMessage {
+        static Stops decode(Source source) throws MalformedException {
+            return new Stops(Certificate.decode(source));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(certificate);
+        }
+    }
+
+    /**
+     * What a replica brings into a new regency.
+     *
+     * @param decision its last decision's certificate; absent if it knows none of this view
+     * @param lock the WRITE certificate of its lock on the next instance
+     */
+    record StopData(
+            long view,
+            long regency,
+            @Nullable Certificate decision,
+            @Nullable Certificate lock,
+            Vote vote) implements PeerMessage {
+        /** What the vote signs: both certificates' subjects, so that neither can be dropped or swapped. */
+        public static Subject subject(
+                long view, long regency, @Nullable Certificate decision, @Nullable Certificate lock) {
+            Digest content = Digest.of(sink -> sink.putOptional(decision == null ? null : decision.subject())
+                    .putOptional(lock == null ? null : lock.subject()));
+            return new Subject(Subject.Kind.STOPDATA, view, regency, 0, content);
+        }
+
+        static StopData decode(Source source) throws MalformedException {
+            return new StopData(
+                    source.getNatural(),
+                    source.getNatural(),
+                    source.getOptional(Certificate::decode),
+                    source.getOptional(Certificate::decode),
+                    Vote.decode(source));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(view)
+                    .putLong(regency)
+                    .putOptional(decision)
+                    .putOptional(lock)
+                    .put(vote);
+        }
+    }
+
+    /** The quorum of STOPDATAs from which a new leader starts. */
+    record Sync(long view, long regency, List<StopData> reports) implements PeerMessage {
+        static Sync decode(Source source) throws MalformedException {
+            return new Sync(
+                    source.getNatural(), source.getNatural(), source.getList(View.MAX_MEMBERS, StopData::decode));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(view).putLong(regency).putList(reports);
+        }
+    }
+
+    /** A bundle that has waited too long, or the sender's own REJOIN. */
+    record Forward(Bundle bundle) implements PeerMessage {
+        static Forward decode(Source source) throws MalformedException {
+            return new Forward(Bundle.decode(source));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(bundle);
+        }
+    }
+
+    /** Asks for these bundles of a batch or, if none is named, for all of it. */
+    record FetchBatch(long instance, Digest batch, List<Digest> missing) implements PeerMessage {
+        static FetchBatch decode(Source source) throws MalformedException {
+            return new FetchBatch(
+                    source.getNatural(), Digest.decode(source), source.getList(Limits.BATCH_BUNDLES, Digest::decode));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(instance).put(batch).putList(missing);
+        }
+    }
+
+    /** Answers {@link FetchBatch}. */
+    record BatchParts(BatchHeader header, List<Bundle> bundles) implements PeerMessage {
+        static BatchParts decode(Source source) throws MalformedException {
+            return new BatchParts(BatchHeader.decode(source), source.getList(Limits.BATCH_BUNDLES, Bundle::decode));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(header).putList(bundles);
+        }
+    }
+
+    /** The running digest of all results, as it stood after one instance. */
+    record Mark(long instance, Digest results) implements Encodable {
+        static Mark decode(Source source) throws MalformedException {
+            return new Mark(source.getNatural(), Digest.decode(source));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(instance).put(results);
+        }
+    }
+
+    /** The sender's recent marks, by which replicas notice that one of them has diverged. */
+    record Marks(Digest clusterId, List<Mark> marks) implements PeerMessage {
+        public static final int MOST = 64;
+
+        static Marks decode(Source source) throws MalformedException {
+            return new Marks(Digest.decode(source), source.getList(MOST, Mark::decode));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(clusterId).putList(marks);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package io.quorate.message;
+
+import io.quorate.chain.Limits;
+import io.quorate.chain.SessionId;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** From a replica to a client. */
+public sealed interface ReplyMessage extends Message {
+    /** The replica is ready for requests. It is sent on connecting, and again in each new view. */
+    record Notice(Digest clusterId, long view, boolean signed, int maxRequestBytes) implements ReplyMessage {
+        static Notice decode(Source source) throws MalformedException {
+            return new Notice(
+                    Digest.decode(source),
+                    source.getNatural(),
+                    source.getBoolean(),
+                    source.getCount(Limits.REQUEST_BYTES));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(clusterId).putLong(view).putBoolean(signed).putInt(maxRequestBytes);
+        }
+    }
+
+    /** The OPEN with this claim was decided. */
+    record Opened(Digest claim, SessionId session) implements ReplyMessage {
+        static Opened decode(Source source) throws MalformedException {
+            return new Opened(Digest.decode(source), SessionId.decode(source));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(claim).put(session);
+        }
+    }
+
+    /** The session has ended. */
+    record Expired(SessionId session) implements ReplyMessage {
+        static Expired decode(Source source) throws MalformedException {
+            return new Expired(SessionId.decode(source));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(session);
+        }
+    }
+
+    /**
+     * Encoded {@link Result}s of one bundle, from its request {@code first} on. Long ones come in several parts, cut
+     * alike on every replica. Whole and empty content for a bundle with requests means that they are no longer kept.
+     */
+    record Reply(SessionId session, long number, int first, Content content) implements ReplyMessage {
+        static Reply decode(Source source) throws MalformedException {
+            return new Reply(
+                    SessionId.decode(source),
+                    source.getNatural(),
+                    source.getCount(Limits.BUNDLE_REQUESTS),
+                    Content.decode(source));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(session).putLong(number).putInt(first).put(content);
+        }
+    }
+
+    /** An encoded {@link Result} for each of a read's questions from {@code first} on; none if it cannot answer. */
+    record Answers(long id, int first, List<Content> answers) implements ReplyMessage {
+        public static Answers declined(long id) {
+            return new Answers(id, 0, List.of());
+        }
+
+        static Answers decode(Source source) throws MalformedException {
+            return new Answers(
+                    source.getNatural(),
+                    source.getCount(ClientMessage.Read.MOST),
+                    source.getList(ClientMessage.Read.MOST, Content::decode));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(id).putInt(first).putList(answers);
+        }
+    }
+
+    /** Answers {@link ClientMessage.AskStatus}. The note is the replica's own text: never print it unescaped. */
+    record StatusReport(
+            long id,
+            Standing standing,
+            long view,
+            long regency,
+            long decided,
+            long executed,
+            long checkpoint,
+            String note)
+            implements ReplyMessage {
+        static StatusReport decode(Source source) throws MalformedException {
+            return new StatusReport(
+                    source.getNatural(),
+                    source.getEnum(Standing.ALL),
+                    source.getNatural(),
+                    source.getNatural(),
+                    source.getNatural(),
+                    source.getNatural(),
+                    source.getNatural(),
+                    source.getString(4096));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(id).putEnum(standing).putLong(view).putLong(regency).putLong(decided);
+            sink.putLong(executed).putLong(checkpoint).putString(note);
+        }
+    }
+
+    /** Answers {@link ClientMessage.AskAudit} with the state's digest and length, if the replica knows them. */
+    record AuditReport(long id, @Nullable Digest state, long bytes) implements ReplyMessage {
+        static AuditReport decode(Source source) throws MalformedException {
+            return new AuditReport(source.getNatural(), source.getOptional(Digest::decode), source.getNatural());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(id).putOptional(state).putLong(bytes);
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package io.quorate.message;
+
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Decision;
+import io.quorate.chain.ViewChain;
+import io.quorate.chain.ViewProof;
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fetches history and state. Between replicas these travel on a connection of their own, so that bulk never delays a
+ * vote. Clients use the ones for views and, to make a backup, for chunks.
+ */
+public sealed interface TransferMessage extends Message {
+    /** Which part of a replica asked for decisions, and so gets the answer. */
+    enum Reader {
+        ORDERING,
+        EXECUTION;
+
+        private static final List<Reader> ALL = List.of(values());
+    }
+
+    /** Asks for as many of these decisions as fit one message. */
+    record FetchDecisions(Reader reader, long from, long through) implements TransferMessage {
+        static FetchDecisions decode(Source source) throws MalformedException {
+            return new FetchDecisions(source.getEnum(Reader.ALL), source.getNatural(), source.getNatural());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putEnum(reader).putLong(from).putLong(through);
+        }
+    }
+
+    /** Consecutive decisions; none if the sender does not hold the first. */
+    record Decisions(Reader reader, long from, List<Decision> decisions) implements TransferMessage {
+        public static final int MOST = 128;
+
+        static Decisions decode(Source source) throws MalformedException {
+            return new Decisions(
+                    source.getEnum(Reader.ALL), source.getNatural(), source.getList(MOST, Decision::decode));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putEnum(reader).putLong(from).putList(decisions);
+        }
+    }
+
+    /** Asks for the proofs of the views after this one. */
+    record FetchViews(long known) implements TransferMessage {
+        static FetchViews decode(Source source) throws MalformedException {
+            return new FetchViews(source.getNatural());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(known);
+        }
+    }
+
+    /** Answers {@link FetchViews}. */
+    record Views(List<ViewProof> proofs) implements TransferMessage {
+        static Views decode(Source source) throws MalformedException {
+            return new Views(source.getList(ViewChain.PAGE, ViewProof::decode));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putList(proofs);
+        }
+    }
+
+    /** Asks which checkpoints the peer holds, and that it keep them and their log for a while. */
+    record FetchOffers(long knownView) implements TransferMessage {
+        static FetchOffers decode(Source source) throws MalformedException {
+            return new FetchOffers(source.getNatural());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(knownView);
+        }
+    }
+
+    /** One checkpoint on offer, with its instance's ACCEPT certificate unless that instance is 0. */
+    record Offer(Digest digest, long bytes, @Nullable Certificate decision) implements Encodable {
+        public long instance() {
+            return decision == null ? 0 : decision.instance();
+        }
+
+        static Offer decode(Source source) throws MalformedException {
+            return new Offer(Digest.decode(source), source.getNatural(), source.getOptional(Certificate::decode));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(digest).putLong(bytes).putOptional(decision);
+        }
+    }
+
+    /** Answers {@link FetchOffers}, with the next page of the views that the asker lacks. */
+    record Offers(List<ViewProof> views, int leader, List<Offer> offers) implements TransferMessage {
+        public static final int MOST = 8;
+
+        static Offers decode(Source source) throws MalformedException {
+            return new Offers(
+                    source.getList(ViewChain.PAGE, ViewProof::decode),
+                    source.getInt(),
+                    source.getList(MOST, Offer::decode));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putList(views).putInt(leader).putList(offers);
+        }
+    }
+
+    /** Asks for one chunk of the checkpoint with this digest. */
+    record FetchChunk(Digest checkpoint, long offset) implements TransferMessage {
+        static FetchChunk decode(Source source) throws MalformedException {
+            return new FetchChunk(Digest.decode(source), source.getNatural());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(checkpoint).putLong(offset);
+        }
+    }
+
+    /** {@link #BYTES} of a checkpoint, fewer at its end, and none if the sender no longer holds it. */
+    record Chunk(Digest checkpoint, long offset, byte[] bytes) implements TransferMessage {
+        public static final int BYTES = 256 * 1024;
+
+        static Chunk decode(Source source) throws MalformedException {
+            return new Chunk(Digest.decode(source), source.getNatural(), source.getBytes(BYTES));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(checkpoint).putLong(offset).putBytes(bytes);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.quorate.storage;
+
+import io.quorate.chain.Certificate;
+import io.quorate.chain.ViewProof;
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes a stored state. The state's bytes are the same on every replica. Certificates differ in their signers, so
+ * they are kept here, outside the digest.
+ *
+ * @param digest the SHA-256 of the state's bytes
+ * @param decision the certificate of the instance that it stands at; absent at instance 0
+ * @param views the proofs of all views up to then
+ */
+public record Checkpoint(
+        Digest digest, long bytes, @Nullable Certificate decision, List<ViewProof> views) implements Encodable {
+    public long instance() {
+        return decision == null ? 0 : decision.instance();
+    }
+
+    public static Checkpoint decode(Source source) throws MalformedException {
+        return new Checkpoint(
+                Digest.decode(source),
+                source.getNatural(),
+                source.getOptional(Certificate::decode),
+                source.getList(1 << 20, ViewProof::decode));
+    }
+
+    @Override
+    public void encode(Sink sink) {
+        sink.put(digest).putLong(bytes).putOptional(decision).putList(views);
+    }
+}

@@ -1,0 +1,20 @@
+package io.quorate.storage;
+
+/** Storage for {@code log.mode=memory}. Every start is a loss of votes. */
+public final class MemoryStorage implements Storage {
+    private final Log log = new MemoryLog();
+    private final Checkpoints checkpoints = new MemoryCheckpoints();
+
+    @Override
+    public Log log() {
+        return log;
+    }
+
+    @Override
+    public Checkpoints checkpoints() {
+        return checkpoints;
+    }
+
+    @Override
+    public void close() {}
+}

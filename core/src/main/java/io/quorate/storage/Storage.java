@@ -1,0 +1,12 @@
+package io.quorate.storage;
+
+/** One replica's log and checkpoints. */
+public interface Storage extends AutoCloseable {
+    Log log();
+
+    Checkpoints checkpoints();
+
+    /** Writes and syncs what is queued, unless the log has failed, and frees the thread, files and lock. */
+    @Override
+    void close();
+}

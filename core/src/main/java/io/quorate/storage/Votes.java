@@ -1,0 +1,43 @@
+package io.quorate.storage;
+
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Lock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a replica must remember so as never to contradict itself. It survives any truncation of the log.
+ *
+ * @param regency the last one entered; absent only until a formatted replica has first started
+ * @param decision the certificate of the last decision
+ * @param lock the lock on the instance after it
+ */
+public record Votes(
+        boolean lost,
+        @Nullable Regency regency,
+        @Nullable Certificate decision,
+        @Nullable Lock lock) {
+    /** Of a freshly formatted directory. */
+    public static final Votes NONE = new Votes(false, null, null, null);
+
+    /** Of an empty disk. */
+    public static final Votes LOST = new Votes(true, null, null, null);
+
+    public long decided() {
+        return decision == null ? 0 : decision.instance();
+    }
+
+    public Votes after(LogRecord record) {
+        if (record instanceof LogRecord.Locked locked) {
+            return new Votes(lost, regency, decision, locked.lock());
+        } else if (record instanceof LogRecord.Decided decided) {
+            return new Votes(lost, regency, decided.decision().certificate(), null);
+        } else if (record instanceof LogRecord.Skipped skipped) {
+            return new Votes(lost, regency, skipped.decision(), null);
+        } else if (record instanceof LogRecord.Entered entered) {
+            return new Votes(lost, entered.regency(), decision, lock);
+        } else if (record instanceof LogRecord.Loss loss) {
+            return new Votes(loss.lost(), regency, decision, lock);
+        }
+        return this;
+    }
+}

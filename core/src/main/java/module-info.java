@@ -1,0 +1,29 @@
+/** Byzantine fault-tolerant state machine replication. Only {@code io.quorate} is API. */
+module io.quorate {
+    requires transitive org.jspecify;
+    requires org.bouncycastle.provider;
+    requires org.slf4j;
+
+    exports io.quorate;
+    exports io.quorate.codec to
+            io.quorate.durability,
+            io.quorate.testkit;
+    exports io.quorate.crypto to
+            io.quorate.durability,
+            io.quorate.testkit;
+    exports io.quorate.membership to
+            io.quorate.durability,
+            io.quorate.testkit;
+    exports io.quorate.chain to
+            io.quorate.durability,
+            io.quorate.testkit;
+    exports io.quorate.message to
+            io.quorate.durability,
+            io.quorate.testkit;
+    exports io.quorate.storage to
+            io.quorate.durability,
+            io.quorate.testkit;
+    exports io.quorate.host to
+            io.quorate.durability,
+            io.quorate.testkit;
+}
