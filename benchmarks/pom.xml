@@ -24,5 +24,10 @@
       <artifactId>core</artifactId>
       <version>0.17.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
+    </dependency>
   </dependencies>
 </project>
