@@ -1,0 +1,106 @@
+package io.quorate.cli;
+
+import io.quorate.Client;
+import io.quorate.ServiceException;
+import io.quorate.benchmarks.ClosedLoop;
+import io.quorate.benchmarks.EchoService;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletionException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "bench",
+        description = "Measure the throughput and latency of an echo cluster.",
+        footer = "%nExample:%n  quorate up --service echo%n  quorate bench --in-flight 4000")
+final class BenchCommand implements Action {
+    private static final int MAX_CLIENTS = 1000;
+    private static final int MAX_IN_FLIGHT = 1_000_000;
+
+    @Option(names = "--request-bytes", paramLabel = "N", description = "Default: 0. At least 5 go if a reply has any.")
+    int requestBytes;
+
+    @Option(names = "--reply-bytes", paramLabel = "N", description = "Default: 0.")
+    int replyBytes;
+
+    @Option(names = "--clients", paramLabel = "N", description = "Separate sessions and connections. Default: 1.")
+    int clients = 1;
+
+    @Option(names = "--in-flight", paramLabel = "N", description = "Requests that each keeps going. Default: 1.")
+    int inFlight = 1;
+
+    @Option(names = "--reads", description = "Send queries, which are not ordered.")
+    boolean reads;
+
+    @Option(names = "--warmup", paramLabel = "TIME", description = "Not measured. Default: 10s.")
+    Duration warmup = Duration.ofSeconds(10);
+
+    @Option(names = "--duration", paramLabel = "TIME", description = "Measured. Default: 15s.")
+    Duration duration = Duration.ofSeconds(15);
+
+    @Override
+    public void run(Invocation invocation) throws IOException, InterruptedException {
+        if (clients < 1 || clients > MAX_CLIENTS || inFlight < 1 || (long) clients * inFlight > MAX_IN_FLIGHT) {
+            throw Failure.invalid("--clients must be 1 to " + MAX_CLIENTS + " and --in-flight at least 1, with at most "
+                    + MAX_IN_FLIGHT + " requests in flight altogether.");
+        }
+        if (duration.isZero()) {
+            throw Failure.invalid("--duration must be more than 0.");
+        }
+        ClosedLoop.Result result = measure(invocation, EchoService.request(requestBytes, replyBytes));
+        invocation.result(
+                new Json()
+                        .with("opsPerSecond", Math.round(result.opsPerSecond() * 10) / 10.0)
+                        .with("p50Micros", result.p50Micros())
+                        .with("p99Micros", result.p99Micros())
+                        .with("maxMicros", result.maxMicros())
+                        .with("errors", result.errors()),
+                String.format(
+                        Locale.ROOT,
+                        "%,.0f operations a second; latency p50 %,d µs, p99 %,d µs, max %,d µs; %,d errors",
+                        result.opsPerSecond(),
+                        result.p50Micros(),
+                        result.p99Micros(),
+                        result.maxMicros(),
+                        result.errors()));
+        result.firstError().map(Failure::of).ifPresent(failure -> {
+            if (result.operations() == 0) {
+                throw failure;
+            }
+            invocation.note("The first error: " + failure.message());
+        });
+    }
+
+    private ClosedLoop.Result measure(Invocation invocation, byte[] request) throws InterruptedException {
+        List<Client> sessions = new ArrayList<>();
+        try {
+            List<ClosedLoop.Sender> senders = new ArrayList<>();
+            for (int i = 0; i < clients; i++) {
+                Client client = invocation.connect(invocation.options().clientDirectory());
+                sessions.add(client);
+                ClosedLoop.Sender sender = reads ? () -> client.submitQuery(request) : () -> client.submit(request);
+                requireEcho(sender);
+                senders.add(sender);
+            }
+            return ClosedLoop.run(senders, inFlight, replyBytes, warmup, duration);
+        } finally {
+            sessions.forEach(Client::close);
+        }
+    }
+
+    /** Also opens the session, and finds a dead cluster or an oversize request before the clock starts. */
+    private void requireEcho(ClosedLoop.Sender sender) {
+        String advice = "bench needs a cluster made with --service echo, and sizes within request.max-bytes.";
+        try {
+            if (sender.send().join().length != replyBytes) {
+                throw Failure.invalid(advice);
+            }
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof ServiceException ? Failure.of(e).after(advice) : e;
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package io.quorate.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.Cluster;
+import io.quorate.FaultModel;
+import io.quorate.Replica;
+import io.quorate.Service;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The description of a new cluster, for {@code init} and {@code up}. */
+final class ClusterOptions {
+    static final int PORTS_PER_REPLICA = 10;
+
+    private static final int DEFAULT_REPLICAS = 4;
+    private static final int DEFAULT_BASE_PORT = 11_000;
+    private static final int MAX_PORT = 65_535;
+
+    @Option(names = "--replicas", paramLabel = "N", description = "How many. Default: one for each host, else 4.")
+    @Nullable
+    Integer replicas;
+
+    @Option(names = "--service", paramLabel = "NAME", description = "kv (the default), echo, or a class's name.")
+    @Nullable
+    String service;
+
+    @Option(names = "--classpath", paramLabel = "PATH", description = "The jars and directories of that class.")
+    @Nullable
+    String classPath;
+
+    @Option(names = "--fault-model", paramLabel = "MODEL", description = "byzantine (the default) or crash.")
+    @Nullable
+    FaultModel faultModel;
+
+    @Option(
+            names = "--base-port",
+            paramLabel = "PORT",
+            description = "Replica i listens on PORT + 10*i. Default: 11000.")
+    @Nullable
+    Integer basePort;
+
+    @Option(
+            names = "--hosts",
+            paramLabel = "HOST",
+            split = ",",
+            description = "Each replica's host, or one for all. Default: 127.0.0.1.")
+    List<String> hosts = new ArrayList<>();
+
+    @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for quorate.properties.")
+    Map<String, String> settings = new LinkedHashMap<>();
+
+    /** Makes the directory, and gives the replicas' ids. */
+    List<Integer> create(Path directory) throws IOException {
+        int count = replicas != null ? replicas : hosts.size() > 1 ? hosts.size() : DEFAULT_REPLICAS;
+        int firstPort = basePort != null ? basePort : DEFAULT_BASE_PORT;
+        if (count < 1) {
+            throw Failure.invalid("--replicas must be at least 1.");
+        }
+        if (hosts.size() > 1 && hosts.size() != count) {
+            throw Failure.invalid("--hosts names " + hosts.size() + " hosts for " + count + " replicas.");
+        }
+        if (firstPort < 1 || firstPort + PORTS_PER_REPLICA * (count - 1L) > MAX_PORT) {
+            throw Failure.invalid("With --base-port " + firstPort + " and --replicas " + count
+                    + ", not every port would be in 1 to " + MAX_PORT + ".");
+        }
+        Map<String, String> chosen = chosenSettings();
+        chosen.putIfAbsent(Services.SERVICE, Services.DEFAULT);
+        Supplier<Service> unused = Services.find(
+                requireNonNull(chosen.get(Services.SERVICE)), chosen.getOrDefault(Services.CLASSPATH, ""), Path.of(""));
+
+        Cluster.Builder builder = Cluster.builder();
+        if (faultModel != null) {
+            builder.faultModel(faultModel);
+        }
+        for (int id = 0; id < count; id++) {
+            String host = hosts.isEmpty() ? "127.0.0.1" : hosts.get(id % hosts.size());
+            builder.replica(id, host.strip(), firstPort + PORTS_PER_REPLICA * id);
+        }
+        chosen.forEach(builder::set);
+        Cluster cluster = builder.build();
+        cluster.writeTo(directory);
+        return cluster.replicaIds();
+    }
+
+    /** Lets the command line that made a cluster start it again, but never pretends to have changed a setting. */
+    void requireMatches(LocalReplica replica) throws IOException {
+        Map<String, String> chosen = chosenSettings();
+        if (chosen.isEmpty()) {
+            return;
+        }
+        Replica.Builder existing = Replica.builder().directory(replica.directory());
+        chosen.forEach((key, value) -> {
+            Optional<String> actual = existing.get(key);
+            if (!actual.equals(Optional.of(value))) {
+                throw Failure.invalid("The cluster exists, and replica " + replica.id() + " has "
+                        + actual.map(text -> key + "=" + text).orElse("no value for " + key) + ", not " + value
+                        + ". Options describe only a new cluster; edit its quorate.properties instead.");
+            }
+        });
+    }
+
+    boolean describesMembers() {
+        return replicas != null || faultModel != null || basePort != null || !hosts.isEmpty();
+    }
+
+    private Map<String, String> chosenSettings() throws IOException {
+        Map<String, String> chosen = new LinkedHashMap<>();
+        settings.forEach((key, value) -> chosen.put(key.strip(), value.strip()));
+        choose(chosen, Services.SERVICE, service);
+        choose(chosen, Services.CLASSPATH, classPath);
+        String given = chosen.get(Services.CLASSPATH);
+        if (given != null) {
+            chosen.put(
+                    Services.CLASSPATH,
+                    Services.entries(given, Path.of("")).stream()
+                            .map(Path::toString)
+                            .collect(Collectors.joining(File.pathSeparator)));
+        }
+        return chosen;
+    }
+
+    private static void choose(Map<String, String> chosen, String key, @Nullable String value) {
+        String other = value == null ? null : chosen.put(key, value);
+        if (other != null && !other.equals(value)) {
+            throw Failure.invalid("The setting " + key + " is given both as " + other + " and as " + value + ".");
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.quorate.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.apache.commons.codec.binary.Base64;
+
+/** How any bytes are spelled as a field of CSV: as themselves if they are text, and otherwise behind a marker. */
+final class CsvField {
+    private static final String BASE64 = "quorate:base64:";
+    private static final String TEXT = "quorate:text:";
+
+    private CsvField() {}
+
+    /** With {@code inert}, text that a spreadsheet would run as a formula goes behind a marker too. */
+    static String encode(byte[] bytes, boolean inert) {
+        String text = Text.decode(bytes).orElse(null);
+        if (text == null || text.indexOf('\0') >= 0) {
+            return BASE64 + Base64.encodeBase64String(bytes);
+        }
+        boolean marked = text.startsWith(BASE64) || text.startsWith(TEXT) || (inert && isFormula(text));
+        return marked ? TEXT + text : text;
+    }
+
+    /** A blank key is marked, or its row could pass for an empty one. */
+    static String encodeKey(byte[] key, boolean inert) {
+        String field = encode(key, inert);
+        return field.isBlank() ? TEXT + field : field;
+    }
+
+    static byte[] decode(String field) {
+        if (!field.startsWith(BASE64)) {
+            return (field.startsWith(TEXT) ? field.substring(TEXT.length()) : field).getBytes(UTF_8);
+        }
+        String digits = field.substring(BASE64.length());
+        byte[] bytes = Base64.decodeBase64(digits);
+        // The decoder skips what it does not understand.
+        if (!Base64.encodeBase64String(bytes).equals(digits)) {
+            throw new IllegalArgumentException("What follows " + BASE64 + " is not Base64.");
+        }
+        return bytes;
+    }
+
+    private static boolean isFormula(String text) {
+        String visible = text.stripLeading();
+        return !visible.isEmpty() && "=+-@".indexOf(visible.charAt(0)) >= 0;
+    }
+}

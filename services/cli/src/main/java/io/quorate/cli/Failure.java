@@ -1,0 +1,120 @@
+package io.quorate.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.DeniedException;
+import io.quorate.DisagreementException;
+import io.quorate.QuorateException;
+import io.quorate.RefusedException;
+import io.quorate.ServiceException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** Why a command did not succeed, as the user is told. */
+final class Failure extends RuntimeException {
+    /** The outcomes, each with its exit code and its name in JSON. */
+    enum Kind {
+        NOT_FOUND(1, "not-found"),
+        DISAGREEMENT(1, "disagreement"),
+        INVALID(2, "invalid"),
+        UNAVAILABLE(3, "unavailable"),
+        DENIED(4, "denied"),
+        REFUSED(4, "refused"),
+        FAILED(5, "failed");
+
+        final int exitCode;
+        final String word;
+
+        Kind(int exitCode, String word) {
+            this.exitCode = exitCode;
+            this.word = word;
+        }
+    }
+
+    private final Kind kind;
+
+    Failure(Kind kind, String message) {
+        this(kind, message, null);
+    }
+
+    Failure(Kind kind, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.kind = kind;
+    }
+
+    static Failure invalid(String message) {
+        return new Failure(Kind.INVALID, message);
+    }
+
+    static Failure of(Throwable thrown) {
+        if (thrown instanceof Failure failure) {
+            return failure;
+        }
+        if ((thrown instanceof CompletionException || thrown instanceof UncheckedIOException)
+                && thrown.getCause() != null) {
+            return of(thrown.getCause());
+        }
+        String message = Objects.requireNonNullElse(thrown.getMessage(), thrown.toString());
+        if (thrown instanceof QuorateException call) {
+            return ofCall(call, message);
+        }
+        if (thrown instanceof NoSuchFileException) {
+            return new Failure(Kind.INVALID, "There is no such file: " + message, thrown);
+        }
+        if (thrown instanceof AccessDeniedException) {
+            return new Failure(Kind.INVALID, "Permission was denied: " + message, thrown);
+        }
+        if (thrown instanceof IllegalArgumentException || thrown instanceof IOException) {
+            return new Failure(Kind.INVALID, message, thrown);
+        }
+        return new Failure(Kind.FAILED, thrown + " (--verbose shows where)", thrown);
+    }
+
+    private static Failure ofCall(QuorateException call, String message) {
+        if (call instanceof ServiceException) {
+            return new Failure(Kind.INVALID, message, call);
+        }
+        if (call instanceof DeniedException) {
+            return new Failure(Kind.DENIED, message, call);
+        }
+        if (call instanceof RefusedException) {
+            return new Failure(Kind.REFUSED, message, call);
+        }
+        if (call instanceof DisagreementException) {
+            return new Failure(Kind.DISAGREEMENT, message, call);
+        }
+        String outcome = call.mayHaveRun() ? "may have run" : "did not run";
+        return new Failure(
+                Kind.UNAVAILABLE,
+                message.contains(outcome) ? message : message + " The request " + outcome + ".",
+                call);
+    }
+
+    /** This failure, with a sentence before its message. */
+    Failure after(String sentence) {
+        return new Failure(kind, sentence + " " + message(), this);
+    }
+
+    Kind kind() {
+        return kind;
+    }
+
+    String message() {
+        return requireNonNull(getMessage());
+    }
+
+    Json toJson() {
+        Json json = new Json().with("ok", false).with("error", kind.word).with("message", message());
+        for (Throwable cause = getCause(); cause != null; cause = cause.getCause()) {
+            if (cause instanceof QuorateException call && kind == Kind.UNAVAILABLE) {
+                return json.with("mayHaveRun", call.mayHaveRun());
+            }
+        }
+        return json;
+    }
+}

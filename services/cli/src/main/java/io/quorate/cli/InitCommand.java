@@ -1,0 +1,25 @@
+package io.quorate.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "init",
+        description = "Make a cluster's directory, with fresh keys.",
+        footer = "%nExample:%n  quorate init --hosts db1,db2,db3,db4 --set log.mode=sync")
+final class InitCommand implements Action {
+    @Mixin
+    ClusterOptions description = new ClusterOptions();
+
+    @Override
+    public void run(Invocation invocation) throws IOException {
+        Path directory = invocation.options().clusterDirectory().path();
+        List<Integer> ids = description.create(directory);
+        invocation.result(
+                Json.ok().with("cluster", directory.toAbsolutePath().toString()).with("replicas", ids),
+                "Made " + directory + " with replicas " + ids + ".");
+    }
+}

@@ -1,0 +1,121 @@
+package io.quorate.cli;
+
+import io.quorate.Client;
+import io.quorate.kv.KeyValueClient;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** One run of the command: its options, its streams, and the session that it opens when one is first needed. */
+final class Invocation implements AutoCloseable {
+    /** Starts each error message, so that `up` can find one in a replica's log. */
+    static final String ERROR_PREFIX = "quorate: ";
+
+    private final Options options = new Options();
+    private @Nullable InputStream in;
+    private final Output out;
+    private final PrintStream err;
+    private @Nullable Client client;
+
+    Invocation(InputStream in, Output out, PrintStream err) {
+        this.in = in;
+        this.out = out;
+        this.err = err;
+    }
+
+    Options options() {
+        return options;
+    }
+
+    /** Standard input, which can have only one reader. */
+    InputStream takeInput() {
+        InputStream taken = in;
+        if (taken == null) {
+            throw Failure.invalid("Standard input holds the shell's commands; name a file instead.");
+        }
+        in = null;
+        return taken;
+    }
+
+    /** Opens a file that the user named, where {@code -} is standard input. */
+    InputStream open(Path file) throws IOException {
+        if (Files.isDirectory(file)) {
+            throw Failure.invalid(file + " is a directory, not a file.");
+        }
+        return file.toString().equals("-") ? takeInput() : Files.newInputStream(file);
+    }
+
+    Output out() {
+        return out;
+    }
+
+    /** Tells the user something that is not the result. */
+    void note(String text) {
+        err.println(text);
+    }
+
+    /** Prints a result in the form that the user asked for. Empty text prints nothing. */
+    void result(Json json, String text) throws IOException {
+        if (options.json) {
+            out.json(json);
+        } else if (!text.isEmpty()) {
+            out.line(text);
+        }
+    }
+
+    Client client() {
+        if (client == null) {
+            client = connect(options.clientDirectory());
+        }
+        return client;
+    }
+
+    KeyValueClient store() {
+        return new KeyValueClient(client());
+    }
+
+    /** Opens a further session, which the caller closes. */
+    Client connect(Path directory) {
+        return Client.builder().directory(directory).timeout(options.timeout).connect();
+    }
+
+    /** Runs an action, reports its failure if it has one, and gives the exit code. */
+    int perform(Action action) {
+        try {
+            action.run(this);
+            out.flush();
+            return 0;
+        } catch (IOException | InterruptedException | RuntimeException | VirtualMachineError | LinkageError e) {
+            return report(Failure.of(e));
+        }
+    }
+
+    int report(Failure failure) {
+        try {
+            if (options.json) {
+                out.failure(failure.toJson());
+            }
+            out.flush();
+        } catch (IOException e) {
+            failure.addSuppressed(e);
+        }
+        // A reader that has had enough, as `head` has, needs no explanation.
+        if (!failure.message().equals("Broken pipe")) {
+            err.println(ERROR_PREFIX + failure.message());
+        }
+        if (options.verbose) {
+            failure.printStackTrace(err);
+        }
+        return failure.kind().exitCode;
+    }
+
+    @Override
+    public void close() {
+        if (client != null) {
+            client.close();
+        }
+    }
+}

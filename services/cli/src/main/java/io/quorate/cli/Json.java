@@ -1,0 +1,66 @@
+package io.quorate.cli;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.codec.binary.Base64;
+
+/** A JSON object to be printed, with its fields in the order given. */
+final class Json {
+    private final Map<String, Object> fields = new LinkedHashMap<>();
+
+    static Json ok() {
+        return new Json().with("ok", true);
+    }
+
+    /** Adds a string, number, boolean, object, or an iterable of those, which is read only as it is printed. */
+    Json with(String name, Object value) {
+        fields.put(name, value);
+        return this;
+    }
+
+    /** Adds bytes as text if they are UTF-8, and otherwise under the name with {@code Base64} appended. */
+    Json withBytes(String name, byte[] bytes) {
+        Optional<String> text = Text.decode(bytes);
+        return text.isPresent() ? with(name, text.get()) : with(name + "Base64", Base64.encodeBase64String(bytes));
+    }
+
+    void writeTo(OutputStream out) throws IOException {
+        try (JsonGenerator generator = Factory.INSTANCE.createGenerator(out)) {
+            write(generator, this);
+        }
+    }
+
+    private static void write(JsonGenerator out, Object value) throws IOException {
+        if (value instanceof Json object) {
+            out.writeStartObject();
+            for (Map.Entry<String, Object> field : object.fields.entrySet()) {
+                out.writeFieldName(field.getKey());
+                write(out, field.getValue());
+            }
+            out.writeEndObject();
+        } else if (value instanceof Iterable<?> items) {
+            out.writeStartArray();
+            for (Object item : items) {
+                write(out, item);
+            }
+            out.writeEndArray();
+        } else {
+            out.writeObject(value);
+        }
+    }
+
+    /** Loaded only if JSON is printed. */
+    private static final class Factory {
+        static final JsonFactory INSTANCE = JsonFactory.builder()
+                .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+                .disable(StreamWriteFeature.AUTO_CLOSE_CONTENT)
+                .disable(StreamWriteFeature.FLUSH_PASSED_TO_STREAM)
+                .build();
+    }
+}

@@ -1,0 +1,68 @@
+package io.quorate.cli;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.Configurator;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.IThrowableProxy;
+import ch.qos.logback.classic.spi.ThrowableProxyUtil;
+import ch.qos.logback.core.AppenderBase;
+import ch.qos.logback.core.spi.ContextAwareBase;
+import java.time.Instant;
+
+/**
+ * Sends the log to standard error, unless the user has a Logback file. Logback finds this class as a service. It is
+ * code because reading XML would be a large part of each start.
+ */
+public final class Logging extends ContextAwareBase implements Configurator {
+    static final String TRACES_PROPERTY = "quorate.log.traces";
+
+    private static final String LEVEL_PROPERTY = "quorate.log.level";
+    private static final String PROJECT = "io.quorate";
+
+    /** A client command explains its own failure, and so logs only errors; a replica's log tells its story. */
+    private static volatile boolean progress;
+
+    private static volatile boolean stackTraces;
+
+    /** Takes effect if nothing has logged yet. */
+    static void showProgress(boolean withStackTraces) {
+        progress = true;
+        stackTraces = withStackTraces;
+    }
+
+    @Override
+    public ExecutionStatus configure(LoggerContext loggers) {
+        if (System.getProperty("logback.configurationFile") != null
+                || ClassLoader.getSystemResource("logback.xml") != null) {
+            return ExecutionStatus.INVOKE_NEXT_IF_ANY;
+        }
+        StandardError appender = new StandardError();
+        appender.setContext(loggers);
+        appender.start();
+        Logger root = loggers.getLogger(Logger.ROOT_LOGGER_NAME);
+        root.addAppender(appender);
+        root.setLevel(progress ? Level.WARN : Level.ERROR);
+        loggers.getLogger(PROJECT)
+                .setLevel(Level.toLevel(System.getProperty(LEVEL_PROPERTY), progress ? Level.INFO : Level.ERROR));
+        return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+    }
+
+    private static final class StandardError extends AppenderBase<ILoggingEvent> {
+        @Override
+        protected void append(ILoggingEvent event) {
+            String logger = event.getLoggerName();
+            String line = Instant.ofEpochMilli(event.getTimeStamp()) + " " + event.getLevel() + " "
+                    + logger.substring(logger.lastIndexOf('.') + 1) + ": "
+                    + Text.oneLine(String.valueOf(event.getFormattedMessage()));
+            IThrowableProxy thrown = event.getThrowableProxy();
+            if (thrown != null && stackTraces) {
+                line += "\n\t" + ThrowableProxyUtil.asString(thrown).strip().replace("\n", "\n\t");
+            } else if (thrown != null) {
+                line += " (" + Text.oneLine(thrown.getClassName() + ": " + thrown.getMessage()) + ")";
+            }
+            System.err.println(line);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package io.quorate.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+
+/** The command's entry point. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] args) {
+        System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+        // Not System.out, which hides a full disk.
+        OutputStream out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16);
+        System.exit(run(args, System.in, out, System.err));
+    }
+
+    /** Runs one command line to its exit code. */
+    static int run(String[] args, InputStream in, OutputStream out, PrintStream err) {
+        try (Invocation invocation = new Invocation(in, new Output(out), err)) {
+            if (args.length == 2 && args[0].equals("replica") && !args[1].startsWith("-")) {
+                // This is how `up` starts each replica, and the parser would add a quarter of a second to every one.
+                return invocation.perform(ReplicaCommand.of(args[1]));
+            }
+            return invocation.perform(ignored -> {
+                requireUtf8(args);
+                Action action = new Parser(new QuorateCommand(invocation.options())).parse(args);
+                if (invocation.options().verbose) {
+                    Logging.showProgress(true);
+                }
+                action.run(invocation);
+            });
+        }
+    }
+
+    /** The JVM decodes arguments leniently, which would store something other than what the user gave. */
+    private static void requireUtf8(String[] args) {
+        for (int i = 0; i < args.length; i++) {
+            if (args[i].indexOf('\uFFFD') >= 0) {
+                throw Failure.invalid("Argument " + (i + 1) + " is not valid UTF-8. Give such bytes in a file, to "
+                        + "`kv put KEY --file FILE` or `kv import FILE`.");
+            }
+        }
+    }
+}

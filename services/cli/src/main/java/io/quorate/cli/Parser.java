@@ -1,0 +1,86 @@
+package io.quorate.cli;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.TypeConversionException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Turns words into the action that they ask for. */
+final class Parser {
+    private static final Pattern DURATION = Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d{1,9})?) ?(ms|s|m|h|)");
+    private static final Duration LONGEST = Duration.ofDays(7);
+
+    private final CommandLine root;
+
+    Parser(Object command) {
+        root = new CommandLine(command)
+                .registerConverter(Duration.class, Parser::duration)
+                // A key or value may start with @.
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOverwrittenOptionsAllowed(true)
+                .setPosixClusteredShortOptionsAllowed(false);
+        CommandLine ycsb = root.getSubcommands().get("ycsb");
+        if (ycsb != null) {
+            ycsb.setUnmatchedOptionsArePositionalParams(true);
+        }
+    }
+
+    Action parse(String... words) {
+        List<CommandLine> path;
+        try {
+            ParseResult parsed = root.parseArgs(words);
+            path = parsed.asCommandLineList();
+        } catch (ParameterException e) {
+            throw new Failure(Failure.Kind.INVALID, explain(e), e);
+        }
+        CommandLine last = path.get(path.size() - 1);
+        if (path.stream().anyMatch(CommandLine::isUsageHelpRequested)) {
+            String usage = last.getUsageMessage(Ansi.OFF).stripTrailing();
+            return invocation -> invocation.result(Json.ok().with("value", usage), usage);
+        }
+        if (last.getCommandSpec().userObject() instanceof Action action) {
+            return action;
+        }
+        throw Failure.invalid(
+                "A command is missing.\n" + last.getUsageMessage(Ansi.OFF).stripTrailing());
+    }
+
+    static Duration duration(String text) {
+        Matcher matcher = DURATION.matcher(text.strip());
+        if (!matcher.matches()) {
+            throw new TypeConversionException("'" + text + "' is not a time such as 500ms, 10s, 2m or 1h");
+        }
+        long unitMillis = switch (matcher.group(2).toLowerCase(Locale.ROOT)) {
+            case "ms" -> 1;
+            case "m" -> 60_000;
+            case "h" -> 3_600_000;
+            default -> 1000;
+        };
+        Duration duration = Duration.ofMillis(new BigDecimal(matcher.group(1))
+                .multiply(BigDecimal.valueOf(unitMillis))
+                .longValue());
+        if (duration.compareTo(LONGEST) > 0) {
+            throw new TypeConversionException("'" + text + "' is longer than " + LONGEST.toDays() + " days");
+        }
+        return duration;
+    }
+
+    private static String explain(ParameterException e) {
+        String hint = "";
+        if (e instanceof UnmatchedArgumentException unmatched
+                && !unmatched.getSuggestions().isEmpty()) {
+            hint = " Did you mean " + unmatched.getSuggestions().get(0) + "?";
+        }
+        String command = e.getCommandLine().getCommandSpec().qualifiedName().strip();
+        return e.getMessage() + "." + hint + " See `" + (command + " --help").strip() + "`.";
+    }
+}

@@ -1,0 +1,90 @@
+package io.quorate.cli;
+
+import io.quorate.Service;
+import io.quorate.benchmarks.EchoService;
+import io.quorate.kv.KeyValueStore;
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Interprets the settings {@code service} and {@code service.classpath}. */
+final class Services {
+    static final String SERVICE = "service";
+    static final String CLASSPATH = "service.classpath";
+    static final String DEFAULT = "kv";
+
+    private Services() {}
+
+    /** Finds a service without running any of its code. Relative entries of the class path start from the base. */
+    static Supplier<Service> find(String name, String classPath, Path base) throws IOException {
+        return switch (name.toLowerCase(Locale.ROOT)) {
+            case "kv" -> KeyValueStore::new;
+            case "echo" -> EchoService::new;
+            case "tuples", "sql" ->
+                throw Failure.invalid(
+                        "The service '" + name + "' is not part of this version. Choose kv, echo or a class name.");
+            default -> load(name, entries(classPath, base));
+        };
+    }
+
+    /** The entries of a class path, absolute, with {@code DIR/*} standing for the jars in DIR as it does for java. */
+    static List<Path> entries(String classPath, Path base) throws IOException {
+        List<Path> entries = new ArrayList<>();
+        for (String entry : classPath.split(File.pathSeparator, -1)) {
+            Path path = base.toAbsolutePath().resolve(entry).normalize();
+            if (path.endsWith("*")) {
+                try (Stream<Path> files = Files.list(path.resolveSibling(""))) {
+                    files.filter(file -> file.toString().endsWith(".jar"))
+                            .sorted()
+                            .forEach(entries::add);
+                }
+            } else if (!Files.exists(path)) {
+                throw Failure.invalid("The service's class path names " + path + ", which does not exist.");
+            } else if (!entry.isEmpty()) {
+                entries.add(path);
+            }
+        }
+        return entries;
+    }
+
+    private static Supplier<Service> load(String name, List<Path> classPath) throws IOException {
+        URL[] urls = new URL[classPath.size()];
+        for (int i = 0; i < urls.length; i++) {
+            urls[i] = classPath.get(i).toUri().toURL();
+        }
+        // Never closed: the service loads classes for as long as the process lives.
+        ClassLoader loader = new URLClassLoader(urls, Services.class.getClassLoader());
+        Constructor<? extends Service> constructor;
+        try {
+            constructor =
+                    Class.forName(name, false, loader).asSubclass(Service.class).getConstructor();
+        } catch (ClassNotFoundException e) {
+            throw Failure.invalid("The service '" + name + "' is neither kv, echo nor a class on the class path "
+                    + classPath + ", which --classpath gives.");
+        } catch (ClassCastException | NoSuchMethodException e) {
+            throw Failure.invalid("The class " + name
+                    + " must be public, implement io.quorate.Service and have a public constructor without arguments.");
+        } catch (LinkageError e) {
+            throw new Failure(Failure.Kind.INVALID, "The class " + name + " cannot be loaded: " + e, e);
+        }
+        return () -> {
+            try {
+                Thread.currentThread().setContextClassLoader(loader);
+                return constructor.newInstance();
+            } catch (ReflectiveOperationException | LinkageError e) {
+                Throwable cause = e instanceof InvocationTargetException ? e.getCause() : e;
+                throw new Failure(Failure.Kind.INVALID, "The service " + name + " cannot be made: " + cause, e);
+            }
+        };
+    }
+}

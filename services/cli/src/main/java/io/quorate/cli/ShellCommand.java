@@ -1,0 +1,95 @@
+package io.quorate.cli;
+
+import io.quorate.Client;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+@Command(
+        name = "shell",
+        description = {
+            "Run kv commands from standard input, a line each, over one session.",
+            "Quote as in a POSIX shell. With --json, each command is answered by one line."
+        },
+        footer = "%nExample:%n  printf 'kv put a \"two words\"\\nkv get a\\n' | quorate shell --json")
+final class ShellCommand implements Action {
+    private static final int MAX_LINE_BYTES = 64 << 20;
+
+    /** What a line may say. */
+    @Command(name = "", subcommands = KvCommand.class, footer = "%nEnd with exit, or the end of the input.")
+    static final class Line {
+        @Option(names = "--help", usageHelp = true, scope = ScopeType.INHERIT, description = "Show this help.")
+        boolean help;
+    }
+
+    @Override
+    public void run(Invocation invocation) throws IOException {
+        // A wrong directory is the shell's own failure, and connecting early makes the first command quick.
+        Client unused = invocation.client();
+        InputStream in = new BufferedInputStream(invocation.takeInput());
+        Parser parser = new Parser(new Line());
+        Failure.Kind firstError = null;
+        while (true) {
+            Failure failure = null;
+            invocation.out().begin();
+            try {
+                String line = readLine(in);
+                List<String> words = line == null ? List.of("exit") : ShellWords.split(line);
+                if (words.equals(List.of("exit")) || words.equals(List.of("quit"))) {
+                    break;
+                }
+                if (!words.isEmpty()) {
+                    String[] command = words.equals(List.of("help"))
+                            ? new String[] {"kv", "--help"}
+                            : words.toArray(String[]::new);
+                    perform(parser.parse(command), invocation);
+                }
+            } catch (RuntimeException e) {
+                failure = Failure.of(e);
+                invocation.report(failure);
+            }
+            if (firstError == null && failure != null && failure.kind() != Failure.Kind.NOT_FOUND) {
+                firstError = failure.kind();
+            }
+            invocation.out().flush();
+        }
+        // A program that reads JSON has seen each outcome. A script has only the exit code.
+        if (firstError != null && !invocation.options().json) {
+            throw new Failure(firstError, "At least one command failed.");
+        }
+    }
+
+    /** An unreadable file fails its own command, whereas unreadable input ends the shell. */
+    private static void perform(Action action, Invocation invocation) {
+        try {
+            action.run(invocation);
+        } catch (IOException | InterruptedException e) {
+            throw Failure.of(e);
+        }
+    }
+
+    /** Consumes a whole line even if it is bad, so that the next is read from its start. Gives null at the end. */
+    private static @Nullable String readLine(InputStream in) throws IOException {
+        ByteArrayOutputStream line = new ByteArrayOutputStream();
+        int b = in.read();
+        if (b < 0) {
+            return null;
+        }
+        for (; b >= 0 && b != '\n'; b = in.read()) {
+            if (line.size() <= MAX_LINE_BYTES) {
+                line.write(b);
+            }
+        }
+        if (line.size() > MAX_LINE_BYTES) {
+            throw Failure.invalid("A line may have at most " + MAX_LINE_BYTES + " bytes; use `kv put KEY --file`.");
+        }
+        String text = Text.decode(line.toByteArray()).orElseThrow(() -> Failure.invalid("The line is not UTF-8."));
+        return text.substring(text.startsWith("\uFEFF") ? 1 : 0, text.length() - (text.endsWith("\r") ? 1 : 0));
+    }
+}

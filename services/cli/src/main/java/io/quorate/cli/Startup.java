@@ -1,0 +1,170 @@
+package io.quorate.cli;
+
+import io.quorate.Client;
+import io.quorate.ClusterStatus;
+import io.quorate.ReplicaStatus;
+import io.quorate.ReplicaStatus.State;
+import io.quorate.UnavailableException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/** Brings local replicas up: all of them or, if one cannot start, none of those that it launched. */
+final class Startup {
+    private static final long POLL_MILLIS = 25;
+
+    /** A recovery may take any time, so only one that shows no progress for this long is given up on. */
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    /** A status call waits this long for replicas that are silent. */
+    private static final Duration STATUS_TIMEOUT = Duration.ofSeconds(1);
+
+    private final Invocation invocation;
+    private final ClusterDirectory cluster;
+    private final List<LocalReplica> wanted;
+    private final Map<Integer, LocalReplica.Launch> launches = new ConcurrentHashMap<>();
+    private boolean abandoned;
+
+    Startup(Invocation invocation, ClusterDirectory cluster, List<LocalReplica> wanted) {
+        this.invocation = invocation;
+        this.cluster = cluster;
+        this.wanted = wanted;
+    }
+
+    /** The ids of the replicas that were not running already. */
+    List<Integer> launched() {
+        return launches.keySet().stream().sorted().toList();
+    }
+
+    /** Returns true when the replicas serve, and false when they only listen, being too few for a quorum. */
+    boolean run() throws IOException, InterruptedException {
+        try {
+            launchStopped();
+            if (!Files.isDirectory(cluster.client())) {
+                awaitListening();
+                return false;
+            }
+            // The client sets itself up while the replicas do.
+            try (Client client = invocation.connect(cluster.client())) {
+                awaitListening();
+                return awaitServing(client.withTimeout(STATUS_TIMEOUT));
+            }
+        } catch (IOException | RuntimeException e) {
+            // Replicas that are only waiting for peers are left to it.
+            if (Failure.of(e).kind() != Failure.Kind.UNAVAILABLE) {
+                abandon();
+            }
+            throw e;
+        }
+    }
+
+    /** Stops what this launched, and launches no more. Any thread may call it. */
+    synchronized void abandon() throws InterruptedException {
+        abandoned = true;
+        DownCommand.stop(launches.values().stream()
+                .map(launch -> launch.process().toHandle())
+                .toList());
+    }
+
+    /** Also catches a replica that seemed to run but was still dying. Says whether all of them listen. */
+    private synchronized boolean launchStopped() throws IOException {
+        boolean listening = true;
+        for (LocalReplica replica : wanted) {
+            LocalReplica.Launch launch = launches.get(replica.id());
+            if (launch != null && !launch.process().isAlive()) {
+                throw Failure.invalid("Replica " + replica.id() + " could not start. " + launch.cause());
+            }
+            if (!replica.isRunning()) {
+                listening = false;
+                if (launch == null && !abandoned) {
+                    launches.put(replica.id(), replica.launch());
+                }
+            }
+        }
+        return listening;
+    }
+
+    private void awaitListening() throws IOException, InterruptedException {
+        long startNanos = System.nanoTime();
+        while (!launchStopped()) {
+            if (hasPassed(PATIENCE.multipliedBy(5), startNanos)) {
+                throw new Failure(Failure.Kind.FAILED, "A replica never began to listen; see its replica.log.");
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+    }
+
+    private boolean awaitServing(Client client) throws IOException, InterruptedException {
+        long listeningNanos = System.nanoTime();
+        long progressNanos = listeningNanos;
+        String progress = "";
+        while (true) {
+            awaitListening();
+            List<ReplicaStatus> answering = List.of();
+            int quorum = 1;
+            try {
+                ClusterStatus status = client.status();
+                quorum = status.quorum();
+                answering = status.replicas().stream()
+                        .filter(row -> row.state() != State.DOWN)
+                        .toList();
+            } catch (UnavailableException e) {
+                // The client has yet to connect.
+            }
+            Set<Integer> heard = answering.stream().map(ReplicaStatus::id).collect(Collectors.toSet());
+            List<ReplicaStatus> recovering = answering.stream()
+                    .filter(row -> row.state() == State.RECOVERING)
+                    .toList();
+            boolean enough = answering.size() - recovering.size() >= quorum;
+            if (enough
+                    && wanted.stream().allMatch(replica -> heard.contains(replica.id()))
+                    && recovering.stream().noneMatch(this::isWanted)) {
+                return true;
+            }
+            if (answering.size() < quorum
+                    && (hasHeardEveryRunning(heard) || hasPassed(invocation.options().timeout, listeningNanos))) {
+                return false;
+            }
+            String now = describe(recovering);
+            if (!now.equals(progress)) {
+                progress = now;
+                progressNanos = System.nanoTime();
+            } else if (hasPassed(PATIENCE, progressNanos)) {
+                throw new Failure(
+                        Failure.Kind.UNAVAILABLE,
+                        "The replicas are running, but have come no nearer to serving for " + PATIENCE.toSeconds()
+                                + " s. " + progress + "See `quorate status` and each replica.log.");
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+    }
+
+    private boolean hasHeardEveryRunning(Set<Integer> heard) throws IOException {
+        for (LocalReplica replica : cluster.replicas(List.of())) {
+            if (!heard.contains(replica.id()) && replica.isRunning()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean isWanted(ReplicaStatus row) {
+        return wanted.stream().anyMatch(replica -> replica.id() == row.id());
+    }
+
+    private static String describe(List<ReplicaStatus> recovering) {
+        return recovering.stream()
+                .map(row -> "Replica " + row.id() + " is recovering, at instance " + row.executed()
+                        + (row.note().isEmpty() ? "" : ": " + Text.oneLine(row.note())) + ". ")
+                .collect(Collectors.joining());
+    }
+
+    private static boolean hasPassed(Duration duration, long sinceNanos) {
+        return System.nanoTime() - sinceNanos > duration.toNanos();
+    }
+}

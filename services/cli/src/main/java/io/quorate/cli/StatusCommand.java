@@ -1,0 +1,54 @@
+package io.quorate.cli;
+
+import io.quorate.ClusterStatus;
+import io.quorate.ReplicaStatus;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "status",
+        description = "Show where each replica stands.",
+        footer = "%nExample:%n  quorate status --json")
+final class StatusCommand implements Action {
+    @Override
+    public void run(Invocation invocation) throws IOException {
+        ClusterStatus status = invocation.client().status();
+        List<Json> rows = new ArrayList<>();
+        StringBuilder table = new StringBuilder("view " + status.view() + ", f " + status.f() + ", regency "
+                + status.regency() + ", leader " + status.leader());
+        table.append(row("replica", "state", "decided", "executed", "checkpoint", ""));
+        for (ReplicaStatus replica : status.replicas()) {
+            String state = replica.state().name().toLowerCase(Locale.ROOT);
+            rows.add(new Json()
+                    .with("id", replica.id())
+                    .with("state", state)
+                    .with("decided", replica.decided())
+                    .with("executed", replica.executed())
+                    .with("checkpoint", replica.checkpoint())
+                    .with("note", replica.note()));
+            table.append(row(
+                    replica.id(),
+                    state,
+                    replica.decided(),
+                    replica.executed(),
+                    replica.checkpoint(),
+                    Text.oneLine(replica.note())));
+        }
+        invocation.result(
+                new Json()
+                        .with("view", status.view())
+                        .with("f", status.f())
+                        .with("regency", status.regency())
+                        .with("leader", status.leader())
+                        .with("replicas", rows),
+                table.toString());
+    }
+
+    private static String row(Object... cells) {
+        return String.format(Locale.ROOT, "%n%-8s %-11s %12s %12s %12s  %s", cells)
+                .stripTrailing();
+    }
+}

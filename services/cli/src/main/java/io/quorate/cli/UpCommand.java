@@ -1,0 +1,72 @@
+package io.quorate.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "up",
+        description = {
+            "Start replicas in the background, making the cluster first if need be.",
+            "Returns when they serve or, if they are too few for a quorum, listen."
+        },
+        footer = "%nExample:%n  quorate up --replicas 7%n  quorate up 2")
+final class UpCommand implements Action {
+    @Parameters(paramLabel = "ID", description = "Which replicas. Default: all that are not running.")
+    List<Integer> ids = new ArrayList<>();
+
+    @Mixin
+    ClusterOptions description = new ClusterOptions();
+
+    @Override
+    public void run(Invocation invocation) throws IOException, InterruptedException {
+        ClusterDirectory cluster = invocation.options().clusterDirectory();
+        if (!cluster.isMissingOrEmpty()) {
+            for (LocalReplica replica : cluster.replicas(ids)) {
+                description.requireMatches(replica);
+            }
+            if (description.describesMembers()) {
+                invocation.note(cluster.path() + " exists, so it keeps its replicas, addresses and fault model.");
+            }
+            start(invocation, cluster);
+            return;
+        }
+        boolean existed = Files.exists(cluster.path());
+        description.create(cluster.path());
+        try {
+            start(invocation, cluster);
+        } catch (Failure failure) {
+            // Left in place, it would hold the next attempt to the ports and settings that have just failed.
+            if (failure.kind() == Failure.Kind.INVALID && !isAnyRunning(cluster)) {
+                cluster.clear();
+                if (!existed) {
+                    Files.delete(cluster.path());
+                }
+            }
+            throw failure;
+        }
+    }
+
+    private void start(Invocation invocation, ClusterDirectory cluster) throws IOException, InterruptedException {
+        List<LocalReplica> replicas = cluster.replicas(ids);
+        Startup startup = new Startup(invocation, cluster, replicas);
+        boolean serving = startup.run();
+        invocation.result(
+                Json.ok().with("started", startup.launched()).with("serving", serving),
+                "Replicas " + replicas.stream().map(LocalReplica::id).toList()
+                        + (serving ? " are serving." : " are listening, but no quorum is known to be up."));
+    }
+
+    private static boolean isAnyRunning(ClusterDirectory cluster) throws IOException {
+        for (LocalReplica replica : cluster.replicas(List.of())) {
+            if (replica.isRunning()) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

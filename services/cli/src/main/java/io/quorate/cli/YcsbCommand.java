@@ -1,0 +1,103 @@
+package io.quorate.cli;
+
+import io.quorate.benchmarks.ycsb.QuorateBinding;
+import io.quorate.benchmarks.ycsb.Tally;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "ycsb",
+        description = "Run YCSB's own client against the key-value store.",
+        footer = {
+            "%nExample:",
+            "  quorate ycsb load -P config/ycsb/workloada -p recordcount=100000 -threads 8",
+            "  quorate ycsb run -P config/ycsb/workloada -p recordcount=100000 -threads 8"
+        })
+final class YcsbCommand implements Action {
+    /** YCSB would otherwise sit out one timeout for each operation that is left. */
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    enum Phase {
+        LOAD,
+        RUN
+    }
+
+    @Parameters(index = "0", paramLabel = "load|run", description = "Insert the records, or run the workload on them.")
+    Phase phase = Phase.RUN;
+
+    @Parameters(index = "1..*", paramLabel = "ARGS", description = "YCSB's arguments, such as -P, -p and -threads.")
+    List<String> arguments = new ArrayList<>();
+
+    @Override
+    public void run(Invocation invocation) {
+        String[] ycsbArguments = ycsbArguments(invocation.options());
+        invocation.store().requireRoom(0);
+        invocation.close();
+
+        Tally tally = QuorateBinding.tally();
+        Thread verdict = new Thread(() -> overruleExitCode(invocation, tally));
+        Runtime.getRuntime().addShutdownHook(verdict);
+        Future<?> unused = Executors.newSingleThreadScheduledExecutor()
+                .scheduleAtFixedRate(() -> giveUpIfHopeless(tally), 1, 1, TimeUnit.SECONDS);
+        try {
+            site.ycsb.Client.main(ycsbArguments);
+        } catch (RuntimeException e) {
+            Runtime.getRuntime().removeShutdownHook(verdict);
+            throw new Failure(Failure.Kind.INVALID, "YCSB cannot use its arguments: " + e, e);
+        }
+    }
+
+    private String[] ycsbArguments(Options options) {
+        List<String> all = new ArrayList<>(List.of(phase == Phase.LOAD ? "-load" : "-t"));
+        all.addAll(List.of("-db", QuorateBinding.class.getName()));
+        all.addAll(List.of("-p", QuorateBinding.CLIENT_PROPERTY + "=" + options.clientDirectory()));
+        all.addAll(List.of("-p", QuorateBinding.TIMEOUT_PROPERTY + "=" + options.timeout.toMillis()));
+        if (options.json) {
+            all.addAll(List.of("-p", "exporter=site.ycsb.measurements.exporter.JSONArrayMeasurementsExporter"));
+        }
+        String previous = "";
+        for (String argument : arguments) {
+            all.add(previous.equals("-P") ? workload(argument).toString() : argument);
+            previous = argument;
+        }
+        return all.toArray(String[]::new);
+    }
+
+    /** The project's own workloads are found from any directory. */
+    private static Path workload(String name) {
+        return Stream.of(
+                        Path.of(name),
+                        Path.of(System.getProperty("quorate.home", "")).resolve(name))
+                .filter(Files::isReadable)
+                .findFirst()
+                .orElseThrow(() -> Failure.invalid("The workload file " + name + " is missing or unreadable."));
+    }
+
+    @SuppressWarnings("SystemExitOutsideMain") // YCSB has no other way to be stopped
+    private static void giveUpIfHopeless(Tally tally) {
+        if (tally.failingFor().compareTo(PATIENCE) > 0) {
+            System.exit(Failure.Kind.UNAVAILABLE.exitCode);
+        }
+    }
+
+    /** YCSB ends the JVM itself, with 0 even after a failure. Only a hook comes later. */
+    private static void overruleExitCode(Invocation invocation, Tally tally) {
+        if (tally.completed() && tally.failures() == 0) {
+            return;
+        }
+        Failure failure = tally.firstFailure()
+                .map(first -> Failure.of(first).after(tally.failures() + " of YCSB's calls failed. The first:"))
+                .orElse(Failure.invalid("YCSB did not run to its end; its own messages are above."));
+        invocation.note(Invocation.ERROR_PREFIX + failure.message());
+        Runtime.getRuntime().halt(failure.kind().exitCode);
+    }
+}
