@@ -1,0 +1,219 @@
+package io.quorate.durability.files;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.Limits;
+import io.quorate.codec.Encodable;
+import io.quorate.codec.Sink;
+import io.quorate.durability.disk.Disk;
+import io.quorate.durability.disk.DiskFile;
+import io.quorate.durability.files.RecordHeader.Anchors;
+import io.quorate.durability.files.RecordHeader.Kind;
+import io.quorate.durability.files.Segments.Segment;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** Adds records at the end of the log, moving on to the next segment when one is full. For one thread at a time. */
+final class Appender implements Closeable {
+    private static final int FIRST_BUFFER_BYTES = 4096;
+    private static final int MOST_BUFFER_BYTES = 8 * Limits.MIB;
+    private static final Encodable NO_BODY = sink -> {};
+
+    private final Disk disk;
+    private final Segments segments;
+    private final SegmentPool pool;
+    private StoredVotes votes;
+    private Segment segment;
+    private DiskFile file;
+    private long segmentBytes;
+    private Anchors anchors;
+
+    /** Holds the bytes just below {@link #end} that are not yet written. */
+    private ByteBuffer buffer;
+
+    private int end;
+    private int synced;
+
+    /** The synced offset that the last record carries. */
+    private int recordedSynced;
+
+    /** Whether more than marks has been added since the last sync. */
+    private boolean unsynced;
+
+    /** Continues from an end that is durable, with nothing but unwritten space after it. */
+    Appender(Disk disk, Segments segments, SegmentPool pool, LogScan.End from, StoredVotes votes) throws IOException {
+        this.disk = disk;
+        this.segments = segments;
+        this.pool = pool;
+        this.votes = votes;
+        buffer = disk.allocate(FIRST_BUFFER_BYTES);
+        segment = from.segment();
+        anchors = from.anchors();
+        end = from.offset();
+        synced = end;
+        recordedSynced = end;
+        file = disk.write(segment.path);
+        segmentBytes = file.size();
+        segments.add(segment);
+    }
+
+    StoredVotes votes() {
+        return votes;
+    }
+
+    long sequence() {
+        return segment.sequence;
+    }
+
+    long segmentBytes() {
+        return segmentBytes;
+    }
+
+    boolean isHalfFull() {
+        return end >= segmentBytes / 2;
+    }
+
+    /** Returns the batch's position. */
+    long addBatch(Batch batch) throws IOException {
+        return add(Kind.BATCH, batch.instance(), batch);
+    }
+
+    void addLock(long instance, Certified lock) throws IOException {
+        add(Kind.LOCK, instance, lock);
+        votes = votes.withLock(lock);
+    }
+
+    /** Returns the decision's position. */
+    long addDecision(long instance, Certified decision) throws IOException {
+        long position = add(Kind.DECISION, instance, decision);
+        votes = votes.withDecision(decision.certificate());
+        return position;
+    }
+
+    void addVotes(StoredVotes changed) throws IOException {
+        add(Kind.VOTES, changed.decided(), changed);
+        votes = changed;
+    }
+
+    /** Records the synced offset unless a record has, so that damage just below it is not taken for a torn tail. */
+    void mark() throws IOException {
+        if (recordedSynced < synced) {
+            add(Kind.MARK, 0, NO_BODY);
+        }
+    }
+
+    /** Records votes at a start or a stop, where there is time to make the mark durable as well. */
+    void settle(StoredVotes changed) throws IOException {
+        addVotes(changed);
+        sync(true);
+        mark();
+        flush();
+        file.sync();
+    }
+
+    /** Hands everything that was added to the operating system. */
+    void flush() throws IOException {
+        if (buffer.position() > 0) {
+            file.write(buffer.flip(), end - buffer.limit());
+            buffer.clear();
+        }
+    }
+
+    /**
+     * Counts everything that was added as synced.
+     *
+     * @param durably false if surviving the process is enough
+     */
+    void sync(boolean durably) throws IOException {
+        flush();
+        if (unsynced) {
+            if (durably) {
+                file.sync();
+            }
+            synced = end;
+            unsynced = false;
+        }
+    }
+
+    /** Makes all of the segment durable, whatever has counted as synced so far. */
+    void force() throws IOException {
+        unsynced = true;
+        sync(true);
+    }
+
+    private long add(Kind kind, long instance, Encodable body) throws IOException {
+        int bodyBytes = body.encodedBytes();
+        long withSeal = (long) end + RecordHeader.recordBytes(bodyBytes) + RecordHeader.BYTES;
+        if (withSeal > segmentBytes && end > FileHeader.BYTES) {
+            roll();
+        }
+        // A record that even a new segment has no room for makes its file grow.
+        return put(kind, instance, body, bodyBytes);
+    }
+
+    /**
+     * The order matters to recovery: the next segment exists before the seal says so, and holds no record until all of
+     * this one is durable.
+     */
+    private void roll() throws IOException {
+        Segment next = pool.prepare(segment.sequence + 1, segmentBytes);
+        put(Kind.SEAL, 0, NO_BODY, 0);
+        force();
+        file.close();
+        file = disk.write(next.path);
+        segmentBytes = file.size();
+        segment = next;
+        segments.add(next);
+        end = FileHeader.BYTES;
+        synced = end;
+        put(Kind.VOTES, votes.decided(), votes, votes.encodedBytes());
+    }
+
+    private long put(Kind kind, long instance, Encodable body, int bodyBytes) throws IOException {
+        int bytes = RecordHeader.recordBytes(bodyBytes);
+        boolean buffered = makeRoom(bytes);
+        ByteBuffer record = buffered ? buffer.slice(buffer.position(), bytes) : ByteBuffer.allocate(bytes);
+        body.encode(Sink.into(record.position(RecordHeader.BYTES)));
+        while (record.hasRemaining()) {
+            record.put((byte) 0);
+        }
+        int offset = end;
+        FileHeader salted = requireNonNull(segment.header);
+        int checksum = salted.checksum(offset, record.position(RecordHeader.BYTES));
+        anchors = anchors.after(kind, offset);
+        RecordHeader header = new RecordHeader(kind, bodyBytes, instance, synced, anchors, checksum);
+        header.put(record, salted, offset);
+        segment.holds(header);
+        if (buffered) {
+            buffer.position(buffer.position() + bytes);
+        } else {
+            file.write(record.clear(), offset);
+        }
+        end += bytes;
+        recordedSynced = synced;
+        unsynced |= kind != Kind.MARK;
+        return segment.position(offset);
+    }
+
+    /** Returns false, with the buffer empty, if these bytes are too many for it ever to hold. */
+    private boolean makeRoom(int bytes) throws IOException {
+        if (bytes > buffer.remaining()) {
+            int wanted = buffer.position() + bytes;
+            if (wanted > MOST_BUFFER_BYTES) {
+                flush();
+                wanted = bytes;
+            }
+            if (wanted > buffer.capacity() && wanted <= MOST_BUFFER_BYTES) {
+                buffer = disk.allocate(Integer.highestOneBit(wanted - 1) << 1).put(buffer.flip());
+            }
+        }
+        return bytes <= buffer.remaining();
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+}

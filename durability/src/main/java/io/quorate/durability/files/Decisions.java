@@ -1,0 +1,80 @@
+package io.quorate.durability.files;
+
+import io.quorate.chain.Decision;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds decisions: the newest in memory, the rest through the index. For any thread; no lock is held over a read. */
+final class Decisions {
+    private static final Logger LOG = LoggerFactory.getLogger(Decisions.class);
+    private static final int TAIL_COUNT = 1024;
+
+    private final Segments segments;
+    private final DecisionIndex index;
+    private final long mostTailBytes;
+    private final Map<Long, Decision> tail = new LinkedHashMap<>();
+    private long tailBytes;
+    private volatile long discarded;
+
+    Decisions(Segments segments, DecisionIndex index, long mostTailBytes) {
+        this.segments = segments;
+        this.index = index;
+        this.mostTailBytes = mostTailBytes;
+    }
+
+    synchronized void onAppended(Decision decision) {
+        if (tail.putIfAbsent(decision.instance(), decision) == null) {
+            tailBytes += decision.batch().size();
+        }
+    }
+
+    /** Only now may the decision leave memory. */
+    synchronized void onWritten(long instance, long position) {
+        index.put(instance, position);
+        Iterator<Decision> oldest = tail.values().iterator();
+        while (tail.size() > TAIL_COUNT || tailBytes > mostTailBytes) {
+            Decision decision = oldest.next();
+            // The newest stays whatever its size, since the executor is about to ask for it.
+            if (decision.instance() >= instance) {
+                return;
+            }
+            tailBytes -= decision.batch().size();
+            oldest.remove();
+        }
+    }
+
+    @Nullable
+    Decision get(long instance) {
+        long position;
+        synchronized (this) {
+            if (instance <= discarded) {
+                return null;
+            }
+            Decision recent = tail.get(instance);
+            if (recent != null) {
+                return recent;
+            }
+            position = index.position(instance);
+        }
+        try {
+            return position == DecisionIndex.ABSENT ? null : segments.decision(position);
+        } catch (IOException e) {
+            LOG.warn("Decision {} cannot be read from the log: {}", instance, e.toString());
+            return null;
+        }
+    }
+
+    synchronized void discardThrough(long instance) {
+        discarded = Math.max(discarded, instance);
+        index.freeThrough(discarded);
+    }
+
+    long discarded() {
+        return discarded;
+    }
+}

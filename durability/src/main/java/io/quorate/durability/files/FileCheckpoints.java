@@ -1,0 +1,253 @@
+package io.quorate.durability.files;
+
+import io.quorate.chain.Limits;
+import io.quorate.durability.disk.Disk;
+import io.quorate.durability.disk.DiskFile;
+import io.quorate.storage.Checkpoint;
+import io.quorate.storage.Checkpoints;
+import io.quorate.storage.StorageProvider.Place;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A directory of checkpoints. Its monitor guards the names in it, and is never held over a slow write or deletion. */
+final class FileCheckpoints implements Checkpoints {
+    private static final Logger LOG = LoggerFactory.getLogger(FileCheckpoints.class);
+
+    /** Freeing a large file at once can hold up every sync on its file system. */
+    private static final int DELETE_STEP_BYTES = 16 * Limits.MIB;
+
+    private final Disk disk;
+    private final Place place;
+    private final Path directory;
+    private final Map<Long, CheckpointFile> published;
+
+    /** The instances whose files were damaged at the start. They are kept until a checkpoint supersedes them. */
+    private final TreeSet<Long> damaged;
+
+    private final Set<FileDraft> drafts = new LinkedHashSet<>();
+    private volatile List<CheckpointFile> newestFirst;
+    private long lastDraft;
+    private boolean closed;
+
+    FileCheckpoints(Disk disk, Place place, CheckpointFile.Found found) throws IOException {
+        this.disk = disk;
+        this.place = place;
+        directory = place.checkpointDirectory();
+        published = found.sound();
+        newestFirst = List.copyOf(published.values());
+        damaged = new TreeSet<>(found.damaged().keySet());
+        found.damaged().values().forEach(damage -> LOG.warn("Ignoring a damaged checkpoint: {}", damage));
+        // First the names, lest a power cut give a checkpoint its name back once its bytes are gone.
+        disk.syncDirectory(directory);
+        for (long number : FileKind.DRAFT.list(disk, directory)) {
+            erase(FileKind.DRAFT.in(directory, number));
+            lastDraft = number;
+        }
+    }
+
+    @Override
+    public List<Checkpoint> list() {
+        return newestFirst.stream().map(CheckpointFile::checkpoint).toList();
+    }
+
+    @Override
+    public Draft create() throws IOException {
+        FileDraft draft;
+        synchronized (this) {
+            draft = new FileDraft(nextDraft());
+            drafts.add(draft);
+        }
+        try {
+            draft.header.write(draft.file, place);
+            return draft;
+        } catch (IOException e) {
+            try (draft) {
+                throw e;
+            }
+        }
+    }
+
+    @Override
+    public InputStream read(Checkpoint checkpoint, long offset) throws IOException {
+        CheckpointFile file = find(checkpoint);
+        if (file == null) {
+            throw new IOException(directory + " no longer holds the checkpoint of instance " + checkpoint.instance());
+        }
+        return file.read(disk, offset);
+    }
+
+    @Override
+    public void discard(Checkpoint checkpoint) throws IOException {
+        Path doomed;
+        synchronized (this) {
+            if (find(checkpoint) == null) {
+                return;
+            }
+            doomed = withdraw(checkpoint.instance());
+        }
+        erase(doomed);
+    }
+
+    private @Nullable CheckpointFile find(Checkpoint wanted) {
+        for (CheckpointFile file : newestFirst) {
+            Checkpoint held = file.checkpoint();
+            if (held.instance() == wanted.instance() && held.digest().equals(wanted.digest())) {
+                return file;
+            }
+        }
+        return null;
+    }
+
+    private synchronized Path nextDraft() throws IOException {
+        requireOpen();
+        return FileKind.DRAFT.in(directory, ++lastDraft);
+    }
+
+    private void requireOpen() throws IOException {
+        if (closed) {
+            throw new IOException("The checkpoints in " + directory + " are closed");
+        }
+    }
+
+    /** Durably turns a checkpoint back into a draft, and returns its new name. */
+    private synchronized Path withdraw(long instance) throws IOException {
+        Path draft = nextDraft();
+        try {
+            disk.rename(FileKind.CHECKPOINT.in(directory, instance), draft);
+        } catch (NoSuchFileException e) {
+            LOG.warn("Something else has deleted {}", e.getFile());
+        }
+        published.remove(instance);
+        damaged.remove(instance);
+        newestFirst = List.copyOf(published.values());
+        disk.syncDirectory(directory);
+        return draft;
+    }
+
+    private void install(Path draft, CheckpointFile next) throws IOException {
+        long instance = next.checkpoint().instance();
+        List<Path> superseded = new ArrayList<>();
+        DiskFile replaced = null;
+        try {
+            synchronized (this) {
+                requireOpen();
+                // A handle keeps the rename from freeing the old file all at once.
+                replaced = published.containsKey(instance) ? disk.write(next.path()) : null;
+                disk.rename(draft, next.path());
+                published.put(instance, next);
+                damaged.remove(instance);
+                disk.syncDirectory(directory);
+                newestFirst = List.copyOf(published.values());
+                for (long older : List.copyOf(damaged.headSet(instance))) {
+                    superseded.add(withdraw(older));
+                }
+            }
+            if (replaced != null) {
+                shrink(replaced);
+            }
+        } finally {
+            if (replaced != null) {
+                replaced.close();
+            }
+        }
+        for (Path path : superseded) {
+            erase(path);
+        }
+    }
+
+    private void erase(Path draft) throws IOException {
+        try (DiskFile file = disk.write(draft)) {
+            shrink(file);
+        } finally {
+            disk.delete(draft);
+        }
+    }
+
+    private static void shrink(DiskFile file) throws IOException {
+        for (long size = file.size() - DELETE_STEP_BYTES; size > 0; size -= DELETE_STEP_BYTES) {
+            file.truncate(size);
+            file.sync();
+        }
+    }
+
+    /** Abandons the open drafts. */
+    void close() throws IOException {
+        List<FileDraft> open;
+        synchronized (this) {
+            closed = true;
+            open = List.copyOf(drafts);
+        }
+        for (FileDraft draft : open) {
+            draft.close();
+        }
+    }
+
+    private final class FileDraft implements Draft {
+        private final Path path;
+        private final FileHeader header = FileHeader.fresh(FileHeader.CHECKPOINT, 0, disk);
+        private final DiskFile file;
+        private final BlockOutput out;
+        private boolean publishing;
+
+        FileDraft(Path path) throws IOException {
+            this.path = path;
+            file = disk.write(path);
+            out = new BlockOutput(file, header);
+        }
+
+        @Override
+        public OutputStream out() {
+            return out;
+        }
+
+        @Override
+        public InputStream read() throws IOException {
+            return new BlockInput(disk, path, header, out.end(), 0);
+        }
+
+        @Override
+        public void publish(Checkpoint checkpoint) throws IOException {
+            long bytes = out.end();
+            if (bytes != checkpoint.bytes()) {
+                throw new IllegalArgumentException(path + " holds " + bytes + " bytes, not " + checkpoint.bytes());
+            }
+            if (publishing) {
+                throw new IOException(path + " can be published only once, even if that failed");
+            }
+            publishing = true;
+            CheckpointFile.writeTrailer(file, header, checkpoint);
+            file.sync();
+            file.close();
+            install(
+                    path,
+                    new CheckpointFile(FileKind.CHECKPOINT.in(directory, checkpoint.instance()), header, checkpoint));
+            forget();
+        }
+
+        @Override
+        public void close() throws IOException {
+            if (forget()) {
+                file.close();
+                erase(path);
+            }
+        }
+
+        private boolean forget() {
+            synchronized (FileCheckpoints.this) {
+                return drafts.remove(this);
+            }
+        }
+    }
+}

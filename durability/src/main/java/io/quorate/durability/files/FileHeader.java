@@ -1,0 +1,94 @@
+package io.quorate.durability.files;
+
+import io.quorate.ConfigurationException;
+import io.quorate.codec.Sink;
+import io.quorate.crypto.Digest;
+import io.quorate.durability.disk.Disk;
+import io.quorate.durability.disk.DiskFile;
+import io.quorate.storage.StorageProvider.Place;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens every segment and checkpoint. All versions keep the magic number, the version and the checksum where they are.
+ *
+ * @param sequence a segment's number; 0 in a checkpoint
+ * @param salt fresh for each use of a file, and part of every checksum in it
+ */
+record FileHeader(int magic, long sequence, long salt) {
+    static final int BYTES = 64;
+    static final int SEGMENT = 0x514c4f47; // "QLOG"
+    static final int CHECKPOINT = 0x51434b50; // "QCKP"
+    private static final int VERSION = 1;
+    private static final int CHECKED_BYTES = BYTES - Integer.BYTES;
+
+    static FileHeader fresh(int magic, long sequence, Disk disk) {
+        // The top bits keep a salt plus an offset from ever being zero, as unwritten bytes are.
+        return new FileHeader(magic, sequence, (disk.randomLong() >>> 2) | (1L << 62));
+    }
+
+    void write(DiskFile file, Place place) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(BYTES);
+        Sink sink = Sink.into(bytes).putInt(magic).putInt(VERSION);
+        sink.put(place.clusterId()).putInt(place.replica()).putLong(sequence).putLong(salt);
+        file.write(bytes.putInt(checksumOf(bytes)).flip(), 0);
+    }
+
+    /**
+     * Reads a header, or returns null if it is damaged.
+     *
+     * @throws ConfigurationException if it is sound, and of another version or owner
+     */
+    static @Nullable FileHeader read(Disk disk, Path path, int magic, Place place) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(BYTES);
+        try (DiskFile file = disk.read(path)) {
+            file.read(bytes, 0);
+        }
+        if (bytes.hasRemaining()
+                || bytes.getInt(CHECKED_BYTES) != checksumOf(bytes)
+                || bytes.flip().getInt() != magic) {
+            return null;
+        }
+        int version = bytes.getInt();
+        if (version != VERSION) {
+            throw new ConfigurationException(path + " has format version " + version + ", and this release reads only "
+                    + VERSION + ". Run the release that wrote it.");
+        }
+        Digest clusterId = new Digest(bytes.getLong(), bytes.getLong(), bytes.getLong(), bytes.getLong());
+        int replica = bytes.getInt();
+        if (!clusterId.equals(place.clusterId())) {
+            throw new ConfigurationException(path + " belongs to another cluster, " + clusterId + ", not to "
+                    + place.clusterId() + ". Give this replica its own data directory.");
+        }
+        if (replica != place.replica()) {
+            throw new ConfigurationException(path + " belongs to replica " + replica + ", not to replica "
+                    + place.replica() + ". Give this replica its own data directory.");
+        }
+        return new FileHeader(magic, bytes.getLong(), bytes.getLong());
+    }
+
+    /** Starts the checksum of bytes that are valid only at this offset of this use of the file. */
+    CRC32C checksumAt(long offset) {
+        CRC32C checksum = new CRC32C();
+        checksum.update(ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(salt)
+                .putLong(offset)
+                .flip());
+        return checksum;
+    }
+
+    int checksum(long offset, ByteBuffer bytes) {
+        CRC32C checksum = checksumAt(offset);
+        checksum.update(bytes);
+        return (int) checksum.getValue();
+    }
+
+    private static int checksumOf(ByteBuffer header) {
+        CRC32C checksum = new CRC32C();
+        checksum.update(header.duplicate().clear().limit(CHECKED_BYTES));
+        return (int) checksum.getValue();
+    }
+}

@@ -1,0 +1,302 @@
+package io.quorate.durability.files;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Lock;
+import io.quorate.durability.disk.Disk;
+import io.quorate.durability.files.LogQueue.Slot;
+import io.quorate.durability.files.Segments.Segment;
+import io.quorate.storage.Log;
+import io.quorate.storage.LogRecord;
+import io.quorate.storage.StorageProvider.Place;
+import io.quorate.storage.Votes;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The running log: it queues records, and writes, syncs and tidies in tasks on its executor. */
+final class FileLog implements Log {
+    private static final Logger LOG = LoggerFactory.getLogger(FileLog.class);
+
+    /** From this backlog on, writing ahead of the sync gains more than waking the thread costs. */
+    private static final int EAGER_BYTES = 64 * 1024;
+
+    private static final int SPARE_FILES = 2;
+
+    /** Work that may fail, and so stop the log. */
+    private interface Step {
+        void run() throws IOException;
+    }
+
+    /** A step that is scheduled once, however often it is asked for before it starts. */
+    private final class Task implements Runnable {
+        private final AtomicBoolean scheduled = new AtomicBoolean();
+        private final Consumer<Runnable> scheduler;
+        private final Step step;
+
+        Task(Consumer<Runnable> scheduler, Step step) {
+            this.scheduler = scheduler;
+            this.step = step;
+        }
+
+        void ask() {
+            if (!stopped.get() && !scheduled.getAndSet(true)) {
+                scheduler.accept(this);
+            }
+        }
+
+        @Override
+        public void run() {
+            scheduled.set(false);
+            attempt(step);
+        }
+    }
+
+    /** What a sync has covered: the votes at the start of this segment, and the decisions through this instance. */
+    private record Covered(long sequence, long decided) {}
+
+    private final Path directory;
+    private final boolean synced;
+    private final LogExecutor executor;
+    private final Votes recovered;
+    private final Segments segments;
+    private final SegmentPool pool;
+    private final Decisions decisions;
+    private final LogQueue queue = new LogQueue();
+    private final Task writeNow;
+    private final Task writeSoon;
+    private final Task syncNow;
+    private final Task tidyAside;
+    private final AtomicBoolean stopped = new AtomicBoolean();
+    private volatile @Nullable Listener listener;
+    private volatile Covered covered;
+
+    /** Its monitor guards it and the next two fields, against a close from another thread. */
+    private final Appender appender;
+
+    private long writtenTicket;
+    private long preparedSequence;
+
+    FileLog(Disk disk, Place place, LogScan scan, boolean synced, int segmentBytes, LogExecutor executor)
+            throws IOException {
+        this.directory = place.logDirectory();
+        this.synced = synced;
+        this.executor = executor;
+        recovered = scan.votes();
+        segments = scan.segments;
+        decisions = new Decisions(segments, scan.index, segmentBytes / 2);
+        pool = new SegmentPool(disk, place, segmentBytes);
+        appender = Recovery.resume(disk, directory, scan, pool, synced);
+        covered = new Covered(appender.sequence(), recovered.decided());
+        Lock lock = recovered.lock();
+        if (lock != null) {
+            queue.remember(lock.batch(), requireNonNull(scan.stored().lock()).batchPosition());
+        }
+        writeNow = new Task(executor::now, this::onWrite);
+        writeSoon = new Task(executor::soon, this::onWrite);
+        syncNow = new Task(executor::now, this::onSync);
+        tidyAside = new Task(executor::aside, this::onTidy);
+    }
+
+    @Override
+    public Votes recovered() {
+        return recovered;
+    }
+
+    @Override
+    public void listen(Listener listener) {
+        this.listener = listener;
+    }
+
+    @Override
+    public long append(LogRecord record) {
+        if (record instanceof LogRecord.Decided decided) {
+            decisions.onAppended(decided.decision());
+        }
+        long ticket = queue.add(record);
+        (queue.backlogBytes() >= EAGER_BYTES ? writeNow : writeSoon).ask();
+        return ticket;
+    }
+
+    @Override
+    public void sync() {
+        queue.askSync();
+        writeNow.ask();
+    }
+
+    @Override
+    public long backlogBytes() {
+        return queue.backlogBytes();
+    }
+
+    @Override
+    public @Nullable Decision decision(long instance) {
+        return decisions.get(instance);
+    }
+
+    @Override
+    public void discardThrough(long instance) {
+        decisions.discardThrough(instance);
+        tidyAside.ask();
+    }
+
+    private void onWrite() throws IOException {
+        boolean sync;
+        long next = 0;
+        long segmentBytes;
+        boolean rolled;
+        synchronized (appender) {
+            if (stopped.get()) {
+                return;
+            }
+            sync = writeQueued();
+            rolled = appender.sequence() > covered.sequence() + 1;
+            segmentBytes = appender.segmentBytes();
+            if (appender.isHalfFull() && preparedSequence <= appender.sequence()) {
+                preparedSequence = appender.sequence() + 1;
+                next = preparedSequence;
+            }
+            if (rolled) {
+                // A learner may never ask for a sync, and its segments must become obsolete all the same.
+                appender.sync(synced);
+                covered = new Covered(appender.sequence(), appender.votes().decided());
+            }
+        }
+        if (sync) {
+            syncNow.ask();
+        }
+        if (rolled) {
+            writeSoon.ask();
+            tidyAside.ask();
+        }
+        if (next != 0) {
+            long sequence = next;
+            executor.aside(() -> attempt(() -> pool.prepare(sequence, segmentBytes)));
+        }
+    }
+
+    /** Writes all that is queued, and says whether a sync was asked for. */
+    private boolean writeQueued() throws IOException {
+        LogQueue.Group group = queue.take();
+        Map<Long, Long> decided = new LinkedHashMap<>();
+        long batchBytes = 0;
+        for (LogQueue.Entry entry : group.entries()) {
+            LogRecord record = entry.record();
+            if (record instanceof LogRecord.Proposed proposed) {
+                batchBytes += store(proposed.batch(), requireNonNull(entry.slot()));
+            } else if (record instanceof LogRecord.Locked locked) {
+                Slot slot = requireNonNull(entry.slot());
+                batchBytes += store(locked.lock().batch(), slot);
+                appender.addLock(
+                        slot.instance,
+                        new Certified(slot.position, locked.lock().certificate()));
+            } else if (record instanceof LogRecord.Decided next) {
+                Slot slot = requireNonNull(entry.slot());
+                batchBytes += store(next.decision().batch(), slot);
+                Certified decision =
+                        new Certified(slot.position, next.decision().certificate());
+                decided.put(slot.instance, appender.addDecision(slot.instance, decision));
+            } else if (record instanceof LogRecord.Skipped skipped) {
+                appender.addVotes(appender.votes().withDecision(skipped.decision()));
+            } else if (record instanceof LogRecord.Entered entered) {
+                appender.addVotes(appender.votes().withRegency(entered.regency()));
+            } else {
+                appender.addVotes(appender.votes().withLost(((LogRecord.Loss) record).lost()));
+            }
+        }
+        appender.mark();
+        appender.flush();
+        decided.forEach(decisions::onWritten);
+        queue.onWritten(batchBytes);
+        writtenTicket = group.ticket();
+        return group.sync();
+    }
+
+    /** Adds a batch unless it is stored, and returns what that takes off the backlog. */
+    private long store(Batch batch, Slot slot) throws IOException {
+        if (slot.position != Slot.UNWRITTEN) {
+            return 0;
+        }
+        slot.position = appender.addBatch(batch);
+        return batch.size();
+    }
+
+    private void onSync() throws IOException {
+        long ticket;
+        synchronized (appender) {
+            if (stopped.get()) {
+                return;
+            }
+            appender.sync(synced);
+            ticket = writtenTicket;
+            covered = new Covered(appender.sequence(), appender.votes().decided());
+        }
+        if (!stopped.get()) {
+            requireNonNull(listener).onSynced(ticket);
+        }
+        writeSoon.ask();
+        if (obsolete() != null) {
+            tidyAside.ask();
+        }
+    }
+
+    /** A lock is on an instance after the last decision, so the segment with its batch is never obsolete. */
+    private @Nullable Segment obsolete() {
+        Covered now = covered;
+        return segments.obsolete(now.sequence(), Math.min(now.decided(), decisions.discarded()));
+    }
+
+    private void onTidy() throws IOException {
+        for (Segment segment = obsolete(); segment != null && !stopped.get(); segment = obsolete()) {
+            segments.remove(segment);
+            pool.recycle(segment);
+        }
+        // In a steady state each checkpoint frees about as much of the log as it leaves, and all of it is used again.
+        if (pool.shrink(segments.count() + SPARE_FILES)) {
+            tidyAside.ask();
+        }
+    }
+
+    private void attempt(Step step) {
+        try {
+            if (!stopped.get()) {
+                step.run();
+            }
+        } catch (IOException | RuntimeException | Error e) {
+            if (!stopped.getAndSet(true)) {
+                IOException failure = failure(e);
+                executor.now(() -> requireNonNull(listener).onFailure(failure));
+            }
+        }
+    }
+
+    private IOException failure(Throwable cause) {
+        String why = cause.getClass() == IOException.class ? cause.getMessage() : cause.toString();
+        return new IOException("The log in " + directory + " has stopped. " + why, cause);
+    }
+
+    /** Works on the caller's thread, since a simulated executor cannot be waited for. */
+    void close() {
+        synchronized (appender) {
+            try (appender) {
+                if (!stopped.getAndSet(true)) {
+                    writeQueued();
+                    appender.force();
+                    appender.settle(appender.votes().withUnsyncedBoot(null));
+                }
+            } catch (IOException e) {
+                LOG.error("{}", failure(e).getMessage());
+            } finally {
+                pool.stop();
+            }
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package io.quorate.durability.files;
+
+import io.quorate.chain.Decision;
+import io.quorate.crypto.Digest;
+import io.quorate.durability.disk.Disk;
+import io.quorate.storage.Checkpoint;
+import io.quorate.storage.StorageProvider.Place;
+import io.quorate.storage.Votes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stopped replica's log and checkpoints, read without changing a byte. The replica cannot start until this is closed.
+ * It checks checksums and digests; certificates and the hash chain are for its caller to check.
+ */
+public final class Inspection implements AutoCloseable {
+    private final Disk disk;
+    private final DirectoryLocks locks;
+    private final LogScan scan;
+    private final CheckpointFile.Found checkpoints;
+
+    private Inspection(Disk disk, Place place, DirectoryLocks locks) throws IOException {
+        this.disk = disk;
+        this.locks = locks;
+        locks.takeExisting(false);
+        checkpoints = CheckpointFile.find(disk, place);
+        scan = new LogScan(disk, place);
+    }
+
+    /**
+     * Reads the whole log, and each checkpoint's header and trailer.
+     *
+     * @throws ConfigurationException if a directory is in use, has an unknown format or has another owner
+     */
+    public static Inspection open(Disk disk, Place place) throws IOException {
+        DirectoryLocks locks = new DirectoryLocks(disk, place);
+        try {
+            return new Inspection(disk, place, locks);
+        } catch (IOException | RuntimeException e) {
+            locks.close();
+            throw e;
+        }
+    }
+
+    /** What a start on this machine would recover. The lock's batch may have been decided elsewhere. */
+    public Votes votes() {
+        return scan.votes();
+    }
+
+    /** Why a start on this machine would record a loss of votes, if it would. */
+    public Optional<String> loss() {
+        return Optional.ofNullable(scan.loss());
+    }
+
+    /** Whether the log ends in a torn write, as is normal after a crash. That is not damage. */
+    public boolean isTorn() {
+        return scan.isTorn();
+    }
+
+    /** The damage in the log and in the checkpoints' headers and trailers. {@link #verify} finds the rest. */
+    public List<Damage> damage() {
+        return Stream.concat(scan.damage.stream(), checkpoints.damaged().values().stream())
+                .toList();
+    }
+
+    /** The first readable decision after this instance, or null. Start from 0 to walk the log, which may have gaps. */
+    public @Nullable Decision decisionAfter(long instance) throws IOException {
+        for (long next = scan.index.after(instance); next != DecisionIndex.ABSENT; next = scan.index.after(next)) {
+            Decision decision = scan.segments.decision(scan.index.position(next));
+            if (decision != null) {
+                return decision;
+            }
+        }
+        return null;
+    }
+
+    /** Those with a sound header and trailer, newest first. */
+    public List<Checkpoint> checkpoints() {
+        return checkpoints.sound().values().stream()
+                .map(CheckpointFile::checkpoint)
+                .toList();
+    }
+
+    /** As {@link Checkpoints#read}. */
+    public InputStream read(Checkpoint checkpoint, long offset) throws IOException {
+        return file(checkpoint).read(disk, offset);
+    }
+
+    /**
+     * Reads a whole state, and compares it with its digest.
+     *
+     * @param progress hears how many of its bytes have been read
+     * @return the first damage in it
+     */
+    public Optional<Damage> verify(Checkpoint checkpoint, LongConsumer progress) {
+        Path path = file(checkpoint).path();
+        MessageDigest hash = Digest.sha256();
+        byte[] block = new byte[CheckpointFile.BLOCK_BYTES];
+        long done = 0;
+        try (InputStream in = read(checkpoint, 0)) {
+            for (int count = in.read(block); count >= 0; count = in.read(block)) {
+                hash.update(block, 0, count);
+                done += count;
+                progress.accept(done);
+            }
+        } catch (IOException e) {
+            return Optional.of(new Damage(path, CheckpointFile.blockOffset(done), "a block is damaged or unreadable"));
+        }
+        return Digest.finish(hash).equals(checkpoint.digest())
+                ? Optional.empty()
+                : Optional.of(new Damage(path, FileHeader.BYTES, "the state does not have its digest"));
+    }
+
+    private CheckpointFile file(Checkpoint checkpoint) {
+        CheckpointFile file = checkpoints.sound().get(checkpoint.instance());
+        if (file == null || !file.checkpoint().digest().equals(checkpoint.digest())) {
+            throw new IllegalArgumentException(
+                    "This replica has no such checkpoint of instance " + checkpoint.instance());
+        }
+        return file;
+    }
+
+    @Override
+    public void close() {
+        locks.close();
+    }
+}

@@ -1,0 +1,265 @@
+package io.quorate.durability.files;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.Lock;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.durability.disk.Disk;
+import io.quorate.durability.disk.DiskFile;
+import io.quorate.durability.files.RecordHeader.Anchors;
+import io.quorate.durability.files.RecordHeader.Kind;
+import io.quorate.durability.files.Segments.Segment;
+import io.quorate.storage.StorageProvider.Place;
+import io.quorate.storage.Votes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a whole log and judges it, changing nothing. The tail is the last segment that holds any record.
+ *
+ * <pre>
+ * Found                                                                    Verdict
+ * bad bytes in the tail, at or past every synced offset that it records    torn: the log ends there
+ * other bad bytes, a bad header or a missing segment, where the anchors
+ *     of a later record show that none of the votes lay                    damage: those decisions are absent
+ * the same, with no such record after them                                 loss
+ * damage that only torn records prove to be below a synced offset          loss
+ * a bad header after the tail                                              loss
+ * after the tail, a missing segment or more than can have been made ready  loss
+ * no record at all                                                         loss
+ * a lock whose batch is damaged or missing                                 loss
+ * a log left open in unsynced mode under another boot id                   loss
+ * </pre>
+ */
+final class LogScan {
+    private static final int WINDOW_BYTES = 256 * 1024;
+
+    /**
+     * Where a segment's sound records end.
+     *
+     * @param synced what lies below this offset is known to be durable
+     */
+    record End(Segment segment, int offset, int synced, Anchors anchors, boolean sealed) {
+        static End ofEmpty(Segment segment) {
+            return new End(segment, FileHeader.BYTES, FileHeader.BYTES, Anchors.NONE, false);
+        }
+    }
+
+    final Segments segments;
+    final DecisionIndex index = new DecisionIndex();
+    final List<Damage> damage = new ArrayList<>();
+
+    /** The segments after the tail. */
+    final List<Segment> unused;
+
+    final long lastSequence;
+
+    private final Disk disk;
+    private final ByteBuffer window;
+    private @Nullable End end;
+    private @Nullable String loss;
+    private boolean torn;
+
+    /** The last point at which no part of the votes was hidden. A loss falls back to it, as if it had crashed there. */
+    private @Nullable Segment knownSegment;
+
+    private Anchors known = Anchors.NONE;
+    private boolean inDoubt;
+    private StoredVotes stored = StoredVotes.NONE;
+    private @Nullable Lock lock;
+
+    LogScan(Disk disk, Place place) throws IOException {
+        this.disk = disk;
+        segments = new Segments(disk);
+        List<Segment> found = Segments.find(disk, place);
+        lastSequence = found.isEmpty() ? 0 : found.get(found.size() - 1).sequence;
+        window = disk.allocate(windowBytes(found));
+        int used = found.size();
+        int tailSynced = 0;
+        while (used > 0 && (tailSynced = highestSynced(found.get(used - 1))) == 0) {
+            used--;
+        }
+        unused = found.subList(used, found.size());
+        for (int i = 0; i < used; i++) {
+            Segment segment = found.get(i);
+            if (end != null && end.sealed() && end.segment().sequence + 1 != segment.sequence) {
+                onDamage(FileKind.SEGMENT.in(place.logDirectory(), end.segment().sequence + 1), 0, "it is missing");
+            }
+            segments.add(segment);
+            end = walk(segment, i == used - 1 ? tailSynced : Integer.MAX_VALUE);
+        }
+        judgeEnd(place);
+        readVotes();
+    }
+
+    private int windowBytes(List<Segment> found) throws IOException {
+        long largest = RecordHeader.BYTES;
+        for (int i = 0; i < found.size() && largest < WINDOW_BYTES; i++) {
+            try (DiskFile file = disk.read(found.get(i).path)) {
+                largest = Math.max(largest, file.size());
+            }
+        }
+        return (int) Math.min(largest, WINDOW_BYTES);
+    }
+
+    /** The highest synced offset that a segment records, or 0 if it has no record. */
+    private int highestSynced(Segment segment) throws IOException {
+        int synced = 0;
+        if (segment.header != null) {
+            try (SegmentCursor cursor = new SegmentCursor(disk, segment.path, segment.header, window)) {
+                for (RecordHeader record = cursor.next(); record != null; record = cursor.next()) {
+                    synced = Math.max(synced, record.synced());
+                }
+            }
+        }
+        return synced;
+    }
+
+    /** Takes in a segment's records, up to its seal or to bad bytes that are not below the synced offset. */
+    private End walk(Segment segment, int synced) throws IOException {
+        if (segment.header == null) {
+            onDamage(segment.path, 0, "its header is damaged");
+            return End.ofEmpty(segment);
+        }
+        int offset = FileHeader.BYTES;
+        int keptSynced = FileHeader.BYTES;
+        int lastDamage = 0;
+        Anchors anchors = Anchors.NONE;
+        try (SegmentCursor cursor = new SegmentCursor(disk, segment.path, segment.header, window)) {
+            for (RecordHeader record = cursor.next(); record != null; record = cursor.next()) {
+                boolean whole = cursor.isWhole(record);
+                if (offset >= synced && (!whole || cursor.offset() != offset)) {
+                    torn = true;
+                    break;
+                } else if (!whole) {
+                    continue;
+                } else if (cursor.offset() != offset) {
+                    onDamage(segment.path, offset, (cursor.offset() - offset) + " bytes are damaged");
+                    lastDamage = offset;
+                }
+                anchors = anchors.after(record.kind(), cursor.offset());
+                onRecord(segment, cursor.offset(), record, anchors);
+                offset = cursor.offset() + record.recordBytes();
+                keptSynced = Math.max(keptSynced, record.synced());
+                if (record.kind() == Kind.SEAL) {
+                    return new End(segment, offset, keptSynced, anchors, true);
+                }
+            }
+        }
+        if (offset < synced) {
+            onDamage(segment.path, offset, "its records end too early");
+        } else if (lastDamage >= keptSynced) {
+            // Wiping the torn records would make this damage look torn itself at the next start.
+            inDoubt = true;
+        }
+        return new End(segment, offset, keptSynced, anchors, false);
+    }
+
+    private void onRecord(Segment segment, int offset, RecordHeader record, Anchors read) {
+        segment.holds(record);
+        if (record.kind() == Kind.DECISION) {
+            index.put(record.instance(), segment.position(offset));
+        } else if (record.kind() == Kind.VOTES) {
+            index.dropAfter(record.instance());
+        }
+        inDoubt = !read.equals(record.anchors());
+        if (!inDoubt) {
+            knownSegment = segment;
+            known = read;
+        }
+    }
+
+    private void onDamage(Path file, int offset, String what) {
+        damage.add(new Damage(file, offset, what));
+        inDoubt = true;
+    }
+
+    private void judgeEnd(Place place) {
+        if (end != null) {
+            long tail = end.segment().sequence;
+            int begun = end.sealed() ? 1 : 0;
+            if (unused.size() < begun || lastSequence != tail + unused.size()) {
+                onDamage(place.logDirectory(), 0, "a segment after number " + tail + " is missing");
+            } else if (unused.size() > begun + 1) {
+                // Only one segment is ever made ready ahead of the one in use.
+                onDamage(end.segment().path, end.offset(), "its records end too early");
+            }
+        }
+        for (Segment segment : unused) {
+            if (segment.header == null) {
+                onDamage(segment.path, 0, "its header is damaged");
+            }
+        }
+        if (inDoubt) {
+            loss = "damage may hide the newest votes (" + damage.get(damage.size() - 1) + ")";
+        } else if (knownSegment == null) {
+            loss = place.logDirectory() + " holds no log";
+        }
+    }
+
+    private void readVotes() throws IOException {
+        if (knownSegment != null) {
+            stored = reread(knownSegment, known.votes(), Kind.VOTES, StoredVotes::decode);
+            if (known.decision() != 0) {
+                Certified decision = reread(knownSegment, known.decision(), Kind.DECISION, Certified::decode);
+                stored = stored.withDecision(decision.certificate());
+            }
+            if (known.lock() != 0) {
+                stored = stored.withLock(reread(knownSegment, known.lock(), Kind.LOCK, Certified::decode));
+            }
+        }
+        Certified locked = stored.lock();
+        if (locked != null) {
+            Batch batch = segments.batch(locked);
+            if (batch == null) {
+                loss = "the batch of the newest lock is damaged or missing";
+                stored = stored.withLock(null);
+            } else {
+                lock = new Lock(batch, locked.certificate());
+            }
+        }
+        Digest boot = stored.unsyncedBoot();
+        if (boot != null && !boot.equals(disk.bootId())) {
+            loss = "the machine restarted while the log was open with log.mode=unsynced";
+        }
+        stored = stored.withLost(stored.lost() || loss != null);
+        index.dropAfter(stored.decided());
+    }
+
+    private <T> T reread(Segment segment, int offset, Kind kind, Source.Decoder<T> decoder) throws IOException {
+        T body = segments.read(segment.position(offset), kind, decoder);
+        if (body == null) {
+            throw new IOException(segment.path + " changed at byte " + offset + " while it was being read");
+        }
+        return body;
+    }
+
+    /** Why the votes are lost, if that is not yet recorded. */
+    @Nullable
+    String loss() {
+        return loss;
+    }
+
+    /** The end of the tail. There is one unless there is a loss. */
+    @Nullable
+    End tail() {
+        return end;
+    }
+
+    /** Whether traces of unsynced records follow the end. */
+    boolean isTorn() {
+        return torn;
+    }
+
+    StoredVotes stored() {
+        return stored;
+    }
+
+    Votes votes() {
+        return new Votes(stored.lost(), stored.regency(), stored.decision(), lock);
+    }
+}

@@ -1,0 +1,85 @@
+package io.quorate.durability.files;
+
+import io.quorate.chain.Limits;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens every record of the log.
+ *
+ * @param instance of the batch, lock or decision; of the last decision for {@link Kind#VOTES}
+ * @param synced the offset in this segment below which everything was synced when this record was written
+ * @param anchors as they stand with this record
+ */
+record RecordHeader(Kind kind, int bodyBytes, long instance, int synced, Anchors anchors, int bodyChecksum) {
+    static final int BYTES = 48;
+    static final int ALIGNMENT = 8;
+    private static final int CHECKED_BYTES = BYTES - Integer.BYTES;
+    private static final int MOST_BODY_BYTES = Limits.frameBytes(Limits.REQUEST_BYTES);
+
+    /** Stored by their place in this list. */
+    enum Kind {
+        /** All that the replica must remember. It opens each segment, and replaces whatever came before. */
+        VOTES,
+        BATCH,
+        LOCK,
+        DECISION,
+        /** Has no body, and only records the synced offset. */
+        MARK,
+        /** Ends a segment, and says that the next one exists. */
+        SEAL;
+
+        private static final List<Kind> ALL = List.of(values());
+    }
+
+    /** The offsets of the records in a segment that make up the votes, 0 for none. They tell what damage has hidden. */
+    record Anchors(int votes, int decision, int lock) {
+        static final Anchors NONE = new Anchors(0, 0, 0);
+
+        Anchors after(Kind kind, int offset) {
+            return switch (kind) {
+                case VOTES -> new Anchors(offset, 0, 0);
+                case DECISION -> new Anchors(votes, offset, 0);
+                case LOCK -> new Anchors(votes, decision, offset);
+                case BATCH, MARK, SEAL -> this;
+            };
+        }
+    }
+
+    static int recordBytes(int bodyBytes) {
+        return BYTES + ((bodyBytes + ALIGNMENT - 1) & -ALIGNMENT);
+    }
+
+    int recordBytes() {
+        return recordBytes(bodyBytes);
+    }
+
+    /** Fills the first bytes of {@code record}, which will lie at this offset of the segment. */
+    void put(ByteBuffer record, FileHeader segment, int offset) {
+        ByteBuffer header = record.slice(0, BYTES);
+        header.putLong(segment.salt() + offset).putLong(instance);
+        header.putInt(Kind.ALL.indexOf(kind)).putInt(bodyBytes).putInt(synced);
+        header.putInt(anchors.votes()).putInt(anchors.decision()).putInt(anchors.lock());
+        header.putInt(bodyChecksum).putInt(segment.checksum(offset, record.slice(0, CHECKED_BYTES)));
+    }
+
+    /** The header at this index of the buffer, or null unless one was written at this offset of this segment. */
+    static @Nullable RecordHeader get(ByteBuffer buffer, int index, FileHeader segment, int offset) {
+        if (buffer.getLong(index) != segment.salt() + offset
+                || buffer.getInt(index + CHECKED_BYTES)
+                        != segment.checksum(offset, buffer.slice(index, CHECKED_BYTES))) {
+            return null;
+        }
+        ByteBuffer header = buffer.slice(index, BYTES).position(Long.BYTES);
+        long instance = header.getLong();
+        int kind = header.getInt();
+        int bodyBytes = header.getInt();
+        if (kind < 0 || kind >= Kind.ALL.size() || bodyBytes < 0 || bodyBytes > MOST_BODY_BYTES) {
+            return null;
+        }
+        int synced = header.getInt();
+        Anchors anchors = new Anchors(header.getInt(), header.getInt(), header.getInt());
+        return new RecordHeader(Kind.ALL.get(kind), bodyBytes, instance, synced, anchors, header.getInt());
+    }
+}

@@ -1,0 +1,95 @@
+package io.quorate.durability.files;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.durability.disk.Disk;
+import io.quorate.durability.disk.DiskFile;
+import io.quorate.durability.files.LogScan.End;
+import io.quorate.durability.files.Segments.Segment;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Acts on a scan's verdict. A crash at any point of it leads the next scan to a verdict that is as safe. */
+final class Recovery {
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+    private static final int COPY_BYTES = 256 * 1024;
+    private static final int LOGGED_DAMAGE = 10;
+
+    private Recovery() {}
+
+    /** Starts a new segment with these votes. */
+    static Appender begin(Disk disk, Segments segments, SegmentPool pool, long sequence, StoredVotes votes)
+            throws IOException {
+        return start(disk, segments, pool, End.ofEmpty(pool.prepare(sequence, 0)), votes);
+    }
+
+    /** Makes what the scan found durable, and returns the appender that continues it. */
+    static Appender resume(Disk disk, Path directory, LogScan scan, SegmentPool pool, boolean synced)
+            throws IOException {
+        scan.damage.stream().limit(LOGGED_DAMAGE).forEach(damage -> LOG.warn("The log is damaged: {}", damage));
+        disk.syncDirectory(directory);
+        StoredVotes votes = scan.stored().withUnsyncedBoot(synced ? null : disk.bootId());
+        if (scan.loss() != null) {
+            LOG.warn("This replica has lost its votes, and must rejoin before it votes again: {}", scan.loss());
+            return afterLoss(disk, scan, pool, votes);
+        }
+        End end = requireNonNull(scan.tail());
+        if (scan.isTorn()) {
+            LOG.info("Cutting a torn write at byte {} of {}", end.offset(), end.segment().path);
+        }
+        rewrite(disk, end, scan.stored().unsyncedBoot() == null ? end.synced() : FileHeader.BYTES);
+        if (!scan.unused.isEmpty()) {
+            pool.adopt(scan.unused.get(scan.unused.size() - 1));
+        }
+        if (end.sealed()) {
+            end = End.ofEmpty(scan.unused.get(0));
+        }
+        try (DiskFile file = disk.write(end.segment().path)) {
+            // All the rest, since even half a torn record could be completed by a later write that is torn too.
+            pool.zero(file, end.offset(), file.size());
+        }
+        return start(disk, scan.segments, pool, end, votes);
+    }
+
+    /**
+     * Nothing is repaired: the old segments stay as they are until they are discarded. So if the new segment goes, the
+     * next scan finds the same loss.
+     */
+    private static Appender afterLoss(Disk disk, LogScan scan, SegmentPool pool, StoredVotes votes) throws IOException {
+        End tail = scan.tail();
+        if (tail != null) {
+            rewrite(disk, tail, FileHeader.BYTES);
+        }
+        for (Segment segment : scan.unused) {
+            scan.segments.add(segment);
+        }
+        return begin(disk, scan.segments, pool, scan.lastSequence + 1, votes);
+    }
+
+    /** After a failed sync, Linux goes on showing bytes that no later sync will store, unless they are written again. */
+    private static void rewrite(Disk disk, End end, int from) throws IOException {
+        try (DiskFile file = disk.write(end.segment().path)) {
+            ByteBuffer bytes = ByteBuffer.allocate(Math.min(COPY_BYTES, end.offset() - from));
+            for (int at = from; at < end.offset(); at += bytes.capacity()) {
+                file.read(bytes.clear().limit(Math.min(bytes.capacity(), end.offset() - at)), at);
+                file.write(bytes.flip(), at);
+            }
+            file.sync();
+        }
+    }
+
+    private static Appender start(Disk disk, Segments segments, SegmentPool pool, End end, StoredVotes votes)
+            throws IOException {
+        Appender appender = new Appender(disk, segments, pool, end, votes);
+        try {
+            appender.settle(votes);
+            return appender;
+        } catch (IOException | RuntimeException e) {
+            appender.close();
+            throw e;
+        }
+    }
+}

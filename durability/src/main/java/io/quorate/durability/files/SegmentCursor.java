@@ -1,0 +1,82 @@
+package io.quorate.durability.files;
+
+import io.quorate.chain.Limits;
+import io.quorate.durability.disk.Disk;
+import io.quorate.durability.disk.DiskFile;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the record headers of one segment through a window of fixed size, and finds its way past bad bytes. */
+final class SegmentCursor implements Closeable {
+    private static final int MOST_BYTES = Integer.MAX_VALUE - 2 * Limits.REQUEST_BYTES;
+
+    private final DiskFile file;
+    private final FileHeader segment;
+    private final int size;
+    private final ByteBuffer window;
+    private int windowOffset;
+    private int offset;
+    private int next = FileHeader.BYTES;
+
+    SegmentCursor(Disk disk, Path path, FileHeader segment, ByteBuffer window) throws IOException {
+        this.file = disk.read(path);
+        this.segment = segment;
+        this.size = (int) Math.min(file.size(), MOST_BYTES);
+        this.window = window.limit(0);
+    }
+
+    /** The next sound header, wherever it lies, or null if there is none. */
+    @Nullable
+    RecordHeader next() throws IOException {
+        for (offset = next; offset <= size - RecordHeader.BYTES; offset += RecordHeader.ALIGNMENT) {
+            RecordHeader header = RecordHeader.get(window, show(offset, RecordHeader.BYTES), segment, offset);
+            if (header != null) {
+                next = offset + header.recordBytes();
+                return header;
+            }
+        }
+        return null;
+    }
+
+    /** Of the header that was found last. */
+    int offset() {
+        return offset;
+    }
+
+    /** Whether the body of the header that was found last is sound too. */
+    boolean isWhole(RecordHeader header) throws IOException {
+        if (next > size) {
+            return false;
+        }
+        CRC32C checksum = segment.checksumAt(offset);
+        for (int at = offset + RecordHeader.BYTES; at < next; ) {
+            int index = show(at, 1);
+            int bytes = Math.min(next - at, window.limit() - index);
+            checksum.update(window.slice(index, bytes));
+            at += bytes;
+        }
+        return (int) checksum.getValue() == header.bodyChecksum();
+    }
+
+    /** Moves the window forward if it must, and returns the index in it of these bytes. */
+    private int show(int at, int bytes) throws IOException {
+        if (at + bytes > windowOffset + window.limit()) {
+            file.read(window.clear(), at);
+            windowOffset = at;
+            if (window.flip().limit() < bytes) {
+                throw new EOFException("Segment " + segment.sequence() + " shrank while it was being read");
+            }
+        }
+        return at - windowOffset;
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+}

@@ -1,0 +1,142 @@
+package io.quorate.durability.files;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.Decision;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.durability.disk.Disk;
+import io.quorate.durability.disk.DiskFile;
+import io.quorate.storage.StorageProvider.Place;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The segments in use, and the reading of their records by position: a segment's number in the upper half of a long,
+ * an offset in the lower. For any thread.
+ */
+final class Segments {
+    /** One file of the log. */
+    static final class Segment {
+        final long sequence;
+        final Path path;
+
+        /** Null if it is damaged, which hides every record. */
+        final @Nullable FileHeader header;
+
+        /** The highest instance of any batch, lock or decision in it. It has one writer at a time. */
+        private volatile long lastInstance;
+
+        Segment(long sequence, Path path, @Nullable FileHeader header) {
+            this.sequence = sequence;
+            this.path = path;
+            this.header = header;
+        }
+
+        void holds(RecordHeader record) {
+            if (record.kind() != RecordHeader.Kind.VOTES && record.instance() > lastInstance) {
+                lastInstance = record.instance();
+            }
+        }
+
+        long position(int offset) {
+            return (sequence << Integer.SIZE) | offset;
+        }
+    }
+
+    private final Disk disk;
+    private final NavigableMap<Long, Segment> bySequence = new TreeMap<>();
+
+    Segments(Disk disk) {
+        this.disk = disk;
+    }
+
+    /** Reads the header of each segment, and refuses those of another version or owner. */
+    static List<Segment> find(Disk disk, Place place) throws IOException {
+        List<Segment> found = new ArrayList<>();
+        for (long sequence : FileKind.SEGMENT.list(disk, place.logDirectory())) {
+            Path path = FileKind.SEGMENT.in(place.logDirectory(), sequence);
+            FileHeader header = FileHeader.read(disk, path, FileHeader.SEGMENT, place);
+            found.add(new Segment(sequence, path, header != null && header.sequence() == sequence ? header : null));
+        }
+        return found;
+    }
+
+    synchronized void add(Segment segment) {
+        bySequence.put(segment.sequence, segment);
+    }
+
+    synchronized void remove(Segment segment) {
+        bySequence.remove(segment.sequence);
+    }
+
+    synchronized int count() {
+        return bySequence.size();
+    }
+
+    /** The oldest segment, if it comes before this one and holds nothing after this instance. */
+    synchronized @Nullable Segment obsolete(long beforeSequence, long throughInstance) {
+        Segment oldest = bySequence.get(bySequence.firstKey());
+        return oldest != null && oldest.sequence < beforeSequence && oldest.lastInstance <= throughInstance
+                ? oldest
+                : null;
+    }
+
+    private synchronized @Nullable Segment at(long position) {
+        return bySequence.get(position >>> Integer.SIZE);
+    }
+
+    /** The decision whose record is at this position, or null if that record or its batch is damaged or gone. */
+    @Nullable
+    Decision decision(long position) throws IOException {
+        Certified certified = read(position, RecordHeader.Kind.DECISION, Certified::decode);
+        if (certified == null) {
+            return null;
+        }
+        Batch batch = batch(certified);
+        return batch == null ? null : new Decision(batch, certified.certificate());
+    }
+
+    @Nullable
+    Batch batch(Certified certified) throws IOException {
+        return read(certified.batchPosition(), RecordHeader.Kind.BATCH, Batch::decodeKnown);
+    }
+
+    /** The body of a record, or null if it is damaged or gone. */
+    <T> @Nullable T read(long position, RecordHeader.Kind kind, Source.Decoder<T> decoder) throws IOException {
+        Segment segment = at(position);
+        if (segment == null || segment.header == null) {
+            return null;
+        }
+        int offset = (int) position;
+        // A handle of its own: an interrupt closes a channel for all who share it. If the file is recycled under the
+        // reader, the salted checksums fail.
+        try (DiskFile file = disk.read(segment.path)) {
+            ByteBuffer start = ByteBuffer.allocate(RecordHeader.BYTES);
+            file.read(start, offset);
+            RecordHeader record = RecordHeader.get(start.clear(), 0, segment.header, offset);
+            if (record == null || record.kind() != kind) {
+                return null;
+            }
+            ByteBuffer body = ByteBuffer.allocate(record.recordBytes() - RecordHeader.BYTES);
+            file.read(body, (long) offset + RecordHeader.BYTES);
+            if (segment.header.checksum(offset, body.flip()) != record.bodyChecksum()) {
+                return null;
+            }
+            return Source.whole(body.slice(0, record.bodyBytes()), decoder);
+        } catch (NoSuchFileException e) {
+            return null;
+        } catch (MalformedException e) {
+            throw new IOException(
+                    "The record at byte " + offset + " of " + segment.path + " passes its checksum, but "
+                            + e.getMessage(),
+                    e);
+        }
+    }
+}

@@ -1,0 +1,13 @@
+/** The log, checkpoints, state transfer and backups. Applications reach them through the core's API. */
+module io.quorate.durability {
+    requires transitive io.quorate;
+    requires org.slf4j;
+
+    exports io.quorate.durability.disk to
+            io.quorate.testkit;
+    exports io.quorate.durability.files to
+            io.quorate.testkit;
+
+    provides io.quorate.storage.StorageProvider with
+            io.quorate.durability.files.FileStorageProvider;
+}
