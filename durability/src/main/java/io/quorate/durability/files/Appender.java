@@ -158,12 +158,12 @@ final class Appender implements Closeable {
      * this one is durable.
      */
     private void roll() throws IOException {
-        Segment next = pool.prepare(segment.sequence + 1, segmentBytes);
+        Segment next = pool.take(segment.sequence + 1);
         put(Kind.SEAL, 0, NO_BODY, 0);
         force();
         file.close();
         file = disk.write(next.path);
-        segmentBytes = file.size();
+        segmentBytes = Math.max(file.size(), pool.bytesAfter(segmentBytes));
         segment = next;
         segments.add(next);
         end = FileHeader.BYTES;

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -76,6 +77,7 @@ final class FileLog implements Log {
     private final Task syncNow;
     private final Task tidyAside;
     private final AtomicBoolean stopped = new AtomicBoolean();
+    private final AtomicReference<@Nullable IOException> unreported = new AtomicReference<>();
     private volatile @Nullable Listener listener;
     private volatile Covered covered;
 
@@ -114,6 +116,7 @@ final class FileLog implements Log {
     @Override
     public void listen(Listener listener) {
         this.listener = listener;
+        executor.now(this::reportFailure);
     }
 
     @Override
@@ -272,8 +275,19 @@ final class FileLog implements Log {
             }
         } catch (IOException | RuntimeException | Error e) {
             if (!stopped.getAndSet(true)) {
-                IOException failure = failure(e);
-                executor.now(() -> requireNonNull(listener).onFailure(failure));
+                unreported.set(failure(e));
+                executor.now(this::reportFailure);
+            }
+        }
+    }
+
+    /** Housekeeping can fail before anyone listens. */
+    private void reportFailure() {
+        Listener hearing = listener;
+        if (hearing != null) {
+            IOException failure = unreported.getAndSet(null);
+            if (failure != null) {
+                hearing.onFailure(failure);
             }
         }
     }

@@ -34,6 +34,7 @@ final class SegmentPool {
     private final ByteBuffer zeros;
     private @Nullable Segment newest;
     private boolean stopped;
+    private volatile boolean awaited;
 
     SegmentPool(Disk disk, Place place, int segmentBytes) throws IOException {
         this.disk = disk;
@@ -46,6 +47,21 @@ final class SegmentPool {
     /** Takes over a segment that an earlier run made ready. */
     synchronized void adopt(Segment segment) {
         newest = segment;
+    }
+
+    /** The size of the segment after one of this size. */
+    long bytesAfter(long previousBytes) {
+        return Math.min(segmentBytes, Math.max(FIRST_BYTES, 4 * previousBytes));
+    }
+
+    /** The segment that the log needs now. If it is not ready, its zeroing is cut short and records make it grow. */
+    Segment take(long sequence) throws IOException {
+        awaited = true;
+        try {
+            return prepare(sequence, 0);
+        } finally {
+            awaited = false;
+        }
     }
 
     /** Makes sure that this segment durably exists, unless a later one does, and returns the newest. */
@@ -64,7 +80,7 @@ final class SegmentPool {
         try (DiskFile file = disk.write(draft)) {
             file.truncate(segmentBytes);
             header.write(file, place);
-            zero(file, file.size(), Math.min(segmentBytes, Math.max(FIRST_BYTES, 4 * previousBytes)));
+            zero(file, file.size(), bytesAfter(previousBytes));
         }
         Segment segment = new Segment(sequence, FileKind.SEGMENT.in(directory, sequence), header);
         disk.rename(draft, segment.path);
@@ -74,10 +90,10 @@ final class SegmentPool {
         return segment;
     }
 
-    /** Writes zeros between two offsets, and leaves the file synced. */
+    /** Writes zeros between two offsets, unless the log is waiting, and leaves the file synced. */
     void zero(DiskFile file, long from, long to) throws IOException {
         long unsynced = 0;
-        for (long at = from; at < to; ) {
+        for (long at = from; at < to && !awaited; ) {
             int bytes = (int) Math.min(zeros.capacity() - at % zeros.capacity(), to - at);
             file.write(zeros.slice(0, bytes), at);
             at += bytes;
