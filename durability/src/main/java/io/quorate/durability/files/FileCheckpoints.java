@@ -26,7 +26,7 @@ final class FileCheckpoints implements Checkpoints {
     private static final Logger LOG = LoggerFactory.getLogger(FileCheckpoints.class);
 
     /** Freeing a large file at once can hold up every sync on its file system. */
-    private static final int DELETE_STEP_BYTES = 16 * Limits.MIB;
+    private static final int DELETE_STEP_BYTES = 4 * Limits.MIB;
 
     private final Disk disk;
     private final Place place;

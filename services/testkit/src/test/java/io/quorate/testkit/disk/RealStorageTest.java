@@ -2,6 +2,7 @@ package io.quorate.testkit.disk;
 
 import static io.quorate.testkit.disk.Samples.describe;
 import static io.quorate.testkit.disk.Samples.hash;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +11,7 @@ import io.quorate.chain.Batch;
 import io.quorate.chain.Limits;
 import io.quorate.crypto.Digest;
 import io.quorate.durability.disk.RealDisk;
+import io.quorate.durability.files.FileStorageProvider;
 import io.quorate.durability.files.Inspection;
 import io.quorate.storage.Checkpoint;
 import io.quorate.storage.Log;
@@ -102,15 +104,41 @@ class RealStorageTest implements Log.Listener {
     }
 
     @Test
-    void aDirectoryInUseIsRefusedUntilItIsClosed() throws IOException {
+    void aDirectoryInUseIsRefusedUntilItIsClosed() throws IOException, InterruptedException {
         try (Storage storage = provider.open(place, true)) {
             assertThatThrownBy(() -> provider.open(place, true))
                     .isInstanceOf(ConfigurationException.class)
                     .hasMessageContainingAll(place.logDirectory().toString(), "locked");
             assertThatThrownBy(() -> Inspection.open(new RealDisk(), place)).hasMessageContaining("locked");
+            // The refusals above must not have dropped the lock.
+            assertThat(openInAnotherProcess()).contains("is locked");
         }
         try (Inspection inspection = Inspection.open(new RealDisk(), place)) {
             assertThat(inspection.damage()).isEmpty();
+        }
+    }
+
+    private String openInAnotherProcess() throws IOException, InterruptedException {
+        Process process = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Opener.class.getName(),
+                        place.logDirectory().getParent().toString())
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        process.waitFor();
+        return output;
+    }
+
+    static final class Opener {
+        private Opener() {}
+
+        public static void main(String[] arguments) {
+            new FileStorageProvider()
+                    .open(Samples.place(Path.of(arguments[0])), true)
+                    .close();
         }
     }
 
