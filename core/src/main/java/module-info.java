@@ -1,6 +1,11 @@
 /** Byzantine fault-tolerant state machine replication. Only {@code io.quorate} is API. */
 module io.quorate {
     requires transitive org.jspecify;
+    requires io.netty.buffer;
+    requires io.netty.common;
+    requires io.netty.handler;
+    requires io.netty.transport;
+    requires io.netty.transport.classes.epoll;
     requires org.bouncycastle.provider;
     requires org.slf4j;
 

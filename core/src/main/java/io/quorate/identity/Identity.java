@@ -1,0 +1,110 @@
+package io.quorate.identity;
+
+import io.quorate.ConfigurationException;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.crypto.Signer;
+import io.quorate.membership.Genesis;
+import io.quorate.membership.Member;
+import java.io.ByteArrayInputStream;
+import java.security.GeneralSecurityException;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.cert.CertificateEncodingException;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.util.Arrays;
+
+/**
+ * One party's certificate and private keys, with the cluster that it belongs to.
+ *
+ * @param voteKey a replica's private key for votes, and empty for any other party
+ */
+public record Identity(Genesis genesis, X509Certificate certificate, PrivateKey key, byte[] voteKey) {
+    /** What a view pins a replica's certificate by. */
+    public static Digest linkKey(X509Certificate certificate) {
+        return Digest.of(certificate.getPublicKey().getEncoded());
+    }
+
+    public static byte[] encoded(X509Certificate certificate) {
+        try {
+            return certificate.getEncoded();
+        } catch (CertificateEncodingException e) {
+            throw new IllegalStateException("A parsed certificate keeps its encoding", e);
+        }
+    }
+
+    static X509Certificate parse(byte[] certificate) throws CertificateException {
+        return (X509Certificate)
+                CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(certificate));
+    }
+
+    /** The name in the certificate. */
+    public String name() {
+        return attribute("CN");
+    }
+
+    /** This identity, unless its certificate is for another role. */
+    public Identity as(Role role) {
+        if (!attribute("OU").equals(role.word())) {
+            throw new ConfigurationException("These are the credentials of the " + attribute("OU") + " '" + name()
+                    + "', but a " + role.word() + "'s are needed.");
+        }
+        return this;
+    }
+
+    /** The member of the first view whose keys these are. */
+    public Member member(SignatureScheme scheme) {
+        Digest linkKey = linkKey(certificate);
+        for (Member member : genesis.view().members()) {
+            if (member.linkKey().equals(linkKey)
+                    && voteKey.length == SignatureScheme.KEY_BYTES
+                    && Arrays.equals(member.voteKey(), scheme.signer(voteKey).publicPart())) {
+                return member;
+            }
+        }
+        throw new ConfigurationException("The keys in these credentials are those of no member of their cluster.");
+    }
+
+    /** Signs with the certificate's key, as {@link ClientAuthority} verifies. */
+    public Signer signer() {
+        return new Signer() {
+            @Override
+            public byte[] publicPart() {
+                return encoded(certificate);
+            }
+
+            @Override
+            public byte[] sign(byte[] message) {
+                return Identity.sign("SHA256withECDSAinP1363Format", key, message);
+            }
+        };
+    }
+
+    static byte[] sign(String algorithm, PrivateKey key, byte[] message) {
+        try {
+            Signature signature = Signature.getInstance(algorithm);
+            signature.initSign(key);
+            signature.update(message);
+            return signature.sign();
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("This Java platform cannot sign with P-256", e);
+        }
+    }
+
+    private String attribute(String type) {
+        for (String part : certificate.getSubjectX500Principal().getName().split(",", -1)) {
+            if (part.startsWith(type + "=")) {
+                return part.substring(type.length() + 1);
+            }
+        }
+        return "";
+    }
+
+    /** Leaves the keys out. */
+    @Override
+    public String toString() {
+        return attribute("OU") + " " + name();
+    }
+}

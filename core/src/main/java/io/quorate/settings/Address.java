@@ -1,0 +1,38 @@
+package io.quorate.settings;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Where to listen. An empty host or a port of 0 stands for the advertised one. */
+public record Address(String host, int port) {
+    private static final Pattern HOST =
+            Pattern.compile("[A-Za-z0-9_][A-Za-z0-9._-]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*(%[\\w.-]+)?");
+    private static final Pattern FORM = Pattern.compile("(?:\\[(.+)]|([^:]*))(?::(\\d{1,5}))?");
+
+    /** Whether the text has the form of a host name or an IP address. */
+    public static boolean isHost(String text) {
+        return text.length() <= 253 && HOST.matcher(text).matches();
+    }
+
+    public static boolean isPort(int number) {
+        return number >= 1 && number <= 65_535;
+    }
+
+    static Address parse(String text) {
+        Matcher parts = FORM.matcher(text);
+        if (parts.matches()) {
+            String host = parts.group(1) == null ? parts.group(2) : parts.group(1);
+            int port = parts.group(3) == null ? 0 : Integer.parseInt(parts.group(3));
+            boolean portFits = parts.group(3) == null || isPort(port);
+            if (portFits && (host.isEmpty() || isHost(host)) && !host.matches("\\d+")) {
+                return new Address(host, port);
+            }
+        }
+        throw new IllegalArgumentException("expected HOST:PORT, HOST or :PORT, such as 0.0.0.0:11000 or [::1]:11000");
+    }
+
+    @Override
+    public String toString() {
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+}

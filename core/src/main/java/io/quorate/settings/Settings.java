@@ -1,0 +1,108 @@
+package io.quorate.settings;
+
+import io.quorate.ConfigurationException;
+import io.quorate.chain.Limits;
+import io.quorate.host.ReplicaSettings;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The settings that were given, each already checked by itself. Immutable. */
+public final class Settings {
+    private static final int VALUE_CHARS = 65_536;
+
+    /** The log since the older checkpoint stays on the heap, so periods are shorter than on a disk. */
+    private static final long MEMORY_PERIOD_BYTES = 64L * Limits.MIB;
+
+    private final Setting.Scope scope;
+    private final Map<String, String> given;
+
+    private Settings(Setting.Scope scope, Map<String, String> given) {
+        this.scope = scope;
+        this.given = given;
+    }
+
+    public static Settings none(Setting.Scope scope) {
+        return new Settings(scope, Map.of());
+    }
+
+    /** These settings and one more, which replaces any of its name. */
+    public Settings with(String key, String value) {
+        Setting<?> setting = Table.named(key);
+        if (!setting.scope().overlaps(scope)) {
+            throw new ConfigurationException(setting.name() + " is a setting for a " + word(setting.scope())
+                    + ", and has no effect on a " + word(scope) + ".");
+        }
+        String text = value.strip();
+        if (text.isEmpty()
+                || text.length() > VALUE_CHARS
+                || !Text.printable(text).equals(text)) {
+            throw new ConfigurationException(
+                    setting.name() + " needs a value: one line of at most " + VALUE_CHARS + " printable characters.");
+        }
+        try {
+            var unused = setting.parser().apply(text);
+        } catch (IllegalArgumentException e) {
+            throw new ConfigurationException(setting.name() + " cannot be '" + text + "': " + e.getMessage() + ".", e);
+        }
+        return overriddenBy(new Settings(scope, Map.of(setting.name(), text)));
+    }
+
+    public Settings overriddenBy(Settings others) {
+        Map<String, String> merged = new HashMap<>(given);
+        merged.putAll(others.given);
+        return new Settings(scope, merged);
+    }
+
+    /** The value as it was given, if it was. */
+    public Optional<String> text(String key) {
+        return Optional.ofNullable(given.get(Table.named(key).name()));
+    }
+
+    public boolean has(Setting<?> setting) {
+        return given.containsKey(setting.name());
+    }
+
+    public <T> T get(Setting<T> setting) {
+        String text = given.get(setting.name());
+        return text == null ? setting.fallback() : setting.parser().apply(text);
+    }
+
+    public boolean memoryOnly() {
+        return get(Table.LOG_MODE) == LogMode.MEMORY;
+    }
+
+    /** Refuses settings that contradict each other, which can be told only once all are known. */
+    public Settings consistent() {
+        for (Setting<Path> directory : List.of(Table.LOG_DIR, Table.CHECKPOINT_DIR)) {
+            if (memoryOnly() && has(directory)) {
+                throw new ConfigurationException(
+                        directory.name() + " contradicts log.mode=memory, which writes no files; remove one of them.");
+            }
+        }
+        return this;
+    }
+
+    public ReplicaSettings forReplica() {
+        long periodBytes = memoryOnly() && !has(Table.CHECKPOINT_PERIOD_BYTES)
+                ? MEMORY_PERIOD_BYTES
+                : get(Table.CHECKPOINT_PERIOD_BYTES);
+        return new ReplicaSettings(
+                get(Table.REQUESTS_SIGNED),
+                get(Table.REQUEST_MAX_BYTES),
+                get(Table.LEADER_TIMEOUT),
+                memoryOnly(),
+                new ReplicaSettings.Checkpointing(
+                        get(Table.CHECKPOINT_PERIOD), periodBytes, get(Table.CHECKPOINT_STAGGER)),
+                new ReplicaSettings.Transferring(get(Table.TRANSFER_RATE), get(Table.SEVERAL_SENDERS)),
+                Set.of());
+    }
+
+    private static String word(Setting.Scope scope) {
+        return scope.name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,145 @@
+package io.quorate.settings;
+
+import static io.quorate.host.ReplicaSettings.DEFAULTS;
+import static io.quorate.settings.Setting.Scope.BOTH;
+import static io.quorate.settings.Setting.Scope.CLIENT;
+import static io.quorate.settings.Setting.Scope.REPLICA;
+
+import io.quorate.ConfigurationException;
+import io.quorate.chain.Limits;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Every setting, with its form, range and default. */
+public final class Table {
+    public static final Setting<LogMode> LOG_MODE = new Setting<>(
+            "log.mode",
+            REPLICA,
+            text -> LogMode.valueOf(oneOf(text, "sync", "unsynced", "memory").toUpperCase(Locale.ROOT)),
+            LogMode.SYNC);
+    public static final Setting<Path> LOG_DIR = new Setting<>("log.dir", REPLICA, Table::path, Path.of("data", "log"));
+    public static final Setting<Path> CHECKPOINT_DIR =
+            new Setting<>("checkpoint.dir", REPLICA, Table::path, Path.of("data", "checkpoints"));
+    static final Setting<Long> CHECKPOINT_PERIOD = new Setting<>(
+            "checkpoint.period",
+            REPLICA,
+            Units.COUNT.between("1", "1_000_000_000_000"),
+            DEFAULTS.checkpointing().periodRequests());
+    static final Setting<Long> CHECKPOINT_PERIOD_BYTES = new Setting<>(
+            "checkpoint.period-bytes",
+            REPLICA,
+            Units.BYTES.between("1KiB", "1TiB"),
+            DEFAULTS.checkpointing().periodBytes());
+    static final Setting<Boolean> CHECKPOINT_STAGGER = new Setting<>(
+            "checkpoint.stagger", REPLICA, Table::flag, DEFAULTS.checkpointing().staggered());
+    static final Setting<Long> TRANSFER_RATE = new Setting<>(
+            "transfer.rate",
+            REPLICA,
+            text -> Units.BYTES.between("64KiB", "1TiB").apply(text.replaceFirst("(?i)/s$", "")),
+            DEFAULTS.transferring().bytesPerSecond());
+    static final Setting<Boolean> SEVERAL_SENDERS = new Setting<>(
+            "transfer.senders",
+            REPLICA,
+            text -> oneOf(text, "several", "one").equals("several"),
+            DEFAULTS.transferring().collaborative());
+    static final Setting<Boolean> REQUESTS_SIGNED =
+            new Setting<>("requests.signed", REPLICA, Table::flag, DEFAULTS.signed());
+    public static final Setting<Integer> REQUEST_MAX_BYTES = new Setting<>(
+            "request.max-bytes",
+            BOTH,
+            Units.BYTES
+                    .between("1KiB", Limits.REQUEST_BYTES / Limits.MIB + "MiB")
+                    .andThen(Math::toIntExact),
+            DEFAULTS.maxRequestBytes());
+    static final Setting<Long> LEADER_TIMEOUT =
+            new Setting<>("leader.timeout", REPLICA, Units.MILLIS.between("100ms", "10m"), DEFAULTS.timeoutMillis());
+    public static final Setting<Address> LISTEN = new Setting<>("listen", REPLICA, Address::parse, new Address("", 0));
+    public static final Setting<Long> SESSION_TIMEOUT = new Setting<>(
+            "session.timeout",
+            CLIENT,
+            Units.MILLIS.between(
+                    Limits.SHORTEST_SESSION_MILLIS / 1000 + "s", Limits.LONGEST_SESSION_MILLIS / 3_600_000 + "h"),
+            600_000L);
+
+    static final List<Setting<?>> ALL = List.of(
+            new Setting<>("service", REPLICA, Function.identity(), ""),
+            new Setting<>("service.classpath", REPLICA, Function.identity(), ""),
+            LISTEN,
+            LOG_MODE,
+            LOG_DIR,
+            CHECKPOINT_DIR,
+            CHECKPOINT_PERIOD,
+            CHECKPOINT_PERIOD_BYTES,
+            CHECKPOINT_STAGGER,
+            TRANSFER_RATE,
+            SEVERAL_SENDERS,
+            REQUESTS_SIGNED,
+            REQUEST_MAX_BYTES,
+            LEADER_TIMEOUT,
+            SESSION_TIMEOUT);
+
+    private Table() {}
+
+    /** The setting of this name, in any letter case. */
+    static Setting<?> named(String key) {
+        String name = key.strip().toLowerCase(Locale.ROOT);
+        for (Setting<?> setting : ALL) {
+            if (setting.name().equals(name)) {
+                return setting;
+            }
+        }
+        String shown = name.substring(0, Math.min(name.length(), 80));
+        Setting<?> nearest = Collections.min(ALL, Comparator.comparingInt(other -> distance(shown, other.name())));
+        throw new ConfigurationException(
+                "The setting '" + Text.printable(shown) + "' is unknown; the nearest is " + nearest.name() + ".");
+    }
+
+    /** How many letters must be added, dropped or changed to turn one word into the other. */
+    private static int distance(String from, String to) {
+        int[] row = IntStream.rangeClosed(0, to.length()).toArray();
+        for (int i = 0; i < from.length(); i++) {
+            int diagonal = row[0]++;
+            for (int j = 0; j < to.length(); j++) {
+                int changed = diagonal + (from.charAt(i) == to.charAt(j) ? 0 : 1);
+                diagonal = row[j + 1];
+                row[j + 1] = Math.min(changed, Math.min(row[j], diagonal) + 1);
+            }
+        }
+        return row[to.length()];
+    }
+
+    private static String oneOf(String text, String... words) {
+        String word = text.toLowerCase(Locale.ROOT);
+        if (!List.of(words).contains(word)) {
+            throw new IllegalArgumentException("expected one of " + String.join(", ", words));
+        }
+        return word;
+    }
+
+    private static boolean flag(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on", "1" -> true;
+            case "false", "no", "off", "0" -> false;
+            default -> throw new IllegalArgumentException("expected true or false");
+        };
+    }
+
+    /** A backslash separates on every platform, so that a directory prepared on Windows works on its Linux host. */
+    private static Path path(String text) {
+        try {
+            Path path = Path.of(text.replace('\\', '/')).normalize();
+            if (text.startsWith("~") || (text.matches("[A-Za-z]:.*") && !path.isAbsolute())) {
+                throw new IllegalArgumentException("expected a path of this machine, written out in full");
+            }
+            return path;
+        } catch (InvalidPathException e) {
+            throw new IllegalArgumentException("expected a path (" + e.getReason() + ")", e);
+        }
+    }
+}

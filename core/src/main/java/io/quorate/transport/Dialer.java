@@ -1,0 +1,203 @@
+package io.quorate.transport;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelOption;
+import io.netty.util.NetUtil;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.membership.Member;
+import io.quorate.settings.Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.security.cert.X509Certificate;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one connection to a replica open, for ever. Confined to the home loop. */
+@SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches a listener.
+final class Dialer {
+    private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
+    private static final long FIRST_PAUSE_MILLIS = 10;
+    private static final long REPLICA_PAUSE_MILLIS = 100;
+    private static final long CLIENT_PAUSE_MILLIS = 250;
+
+    /** A handshake costs both ends far more than a refused connection does. */
+    private static final long REFUSED_PAUSE_MILLIS = 1000;
+
+    private static final int CONNECT_PATIENCE = 3;
+
+    private final Station station;
+    private final Member target;
+    private final Hello hello;
+    private final Loop loop;
+    private final Terms terms;
+    private final Endpoint endpoint;
+    private final Consumer<Setback> onSetback;
+    private @Nullable Future<?> retry;
+    private String reported = "";
+    private long pauseMillis = FIRST_PAUSE_MILLIS;
+    private int attempts;
+
+    Dialer(
+            Station station,
+            Member target,
+            Hello.Purpose purpose,
+            Terms terms,
+            Endpoint endpoint,
+            Consumer<Setback> onSetback) {
+        this.station = station;
+        this.target = target;
+        this.hello = new Hello(station.genesis(), purpose);
+        this.loop = purpose == Hello.Purpose.BULK ? station.spareLoop() : station.home();
+        this.terms = terms;
+        this.endpoint = endpoint;
+        this.onSetback = onSetback;
+    }
+
+    void dial() {
+        retry = null;
+        if (station.isClosing()) {
+            return;
+        }
+        int attempt = attempts++;
+        InetAddress literal = NetUtil.createInetAddressFromIpAddressString(target.host());
+        if (literal != null) {
+            connect(literal);
+            return;
+        }
+        station.lookUp(() -> {
+            try {
+                InetAddress[] addresses = station.platform().resolver().resolve(target.host());
+                connect(addresses[Math.floorMod(attempt, addresses.length)]);
+            } catch (UnknownHostException | RuntimeException e) {
+                failed(new Setback("its host name does not resolve", false));
+            }
+        });
+    }
+
+    /** Cuts a pause between attempts short. */
+    void hurry() {
+        if (retry != null && retry.cancel(false)) {
+            dial();
+        }
+    }
+
+    private void connect(InetAddress address) {
+        loop.execute(() -> {
+            if (station.isClosing()) {
+                return;
+            }
+            try {
+                open(new InetSocketAddress(address, target.port()));
+            } catch (RuntimeException e) {
+                failed(Setback.of(e));
+            }
+        });
+    }
+
+    private void open(InetSocketAddress address) {
+        Channel channel = station.platform().newSocket();
+        channel.config().setOption(ChannelOption.TCP_NODELAY, true);
+        // Else the port that the system picks for this end could keep a replica from listening on it.
+        channel.config().setOption(ChannelOption.SO_REUSEADDR, true);
+        channel.config().setConnectTimeoutMillis((int)
+                (CONNECT_PATIENCE * station.platform().patienceMillis()));
+        loop.events().register(channel).addListener(registered -> {
+            if (!registered.isSuccess()) {
+                failed(Setback.of(registered.cause()));
+                return;
+            }
+            channel.connect(address).addListener(connected -> {
+                if (connected.isSuccess()) {
+                    new Outgoing(channel).start(station.dialing());
+                } else {
+                    channel.close();
+                    failed(Setback.of(connected.cause()));
+                }
+            });
+        });
+    }
+
+    private void failed(Setback setback) {
+        station.home().execute(() -> {
+            if (station.isClosing()) {
+                return;
+            }
+            if (!setback.reason().equals(reported) && hello.purpose() != Hello.Purpose.BULK) {
+                reported = setback.reason();
+                if (setback.refused()) {
+                    LOG.warn("No link to {}: {}", name(), reported);
+                } else if (hello.purpose() == Hello.Purpose.ORDERING) {
+                    LOG.info("No link to {} yet: {}", name(), reported);
+                }
+            }
+            pause(setback.refused());
+            onSetback.accept(setback);
+        });
+    }
+
+    private void pause(boolean refused) {
+        if (station.isClosing()) {
+            return;
+        }
+        long longest = hello.purpose() == Hello.Purpose.CLIENT ? CLIENT_PAUSE_MILLIS : REPLICA_PAUSE_MILLIS;
+        long millis = refused ? REFUSED_PAUSE_MILLIS : pauseMillis;
+        pauseMillis = Math.min(2 * pauseMillis, longest);
+        // Spread out, so that a restarted replica does not meet all its clients in one instant.
+        long spread = millis - ThreadLocalRandom.current().nextLong(millis / 4);
+        retry = station.home().events().schedule(this::dial, spread, TimeUnit.MILLISECONDS);
+    }
+
+    private String name() {
+        return "replica " + target.id() + " at " + new Address(target.host(), target.port());
+    }
+
+    private final class Outgoing extends Greeting {
+        Outgoing(Channel channel) {
+            super(channel, station.platform());
+        }
+
+        @Override
+        void onSecured(X509Certificate peer) throws Refusal {
+            int found = station.trust().replicaOf(peer);
+            if (found != target.id()) {
+                throw new Refusal("replica " + found + " answers at its address");
+            }
+            say(hello);
+        }
+
+        @Override
+        Runnable onHello(X509Certificate peer, ByteBuffer frame) throws Refusal, MalformedException {
+            Source.require(Hello.read(frame, hello.genesis()) == hello.purpose(), "its hello is for another purpose");
+            return () -> {
+                long openedNanos = System.nanoTime();
+                channel.pipeline().addLast(new Connection(channel, loop, station.home(), terms, endpoint, name()));
+                channel.closeFuture().addListener(closed -> station.home().execute(() -> onLost(openedNanos)));
+            };
+        }
+
+        private void onLost(long openedNanos) {
+            reported = "";
+            // A connection that breaks as soon as it is made earns no quicker retry.
+            if (System.nanoTime() - openedNanos > TimeUnit.SECONDS.toNanos(1)) {
+                pauseMillis = FIRST_PAUSE_MILLIS;
+            }
+            pause(false);
+        }
+
+        @Override
+        void onFailed(Throwable cause, boolean secured) {
+            // In TLS 1.3 this end's handshake is over before the other has judged its certificate.
+            boolean rejected = secured && cause.getCause() instanceof SSLException;
+            failed(rejected ? new Setback("it rejects the certificate in these credentials", true) : Setback.of(cause));
+        }
+    }
+}

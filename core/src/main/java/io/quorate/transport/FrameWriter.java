@@ -1,0 +1,60 @@
+package io.quorate.transport;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.quorate.codec.Encodable;
+import io.quorate.codec.Sink;
+import io.quorate.message.Frames;
+import io.quorate.message.Message;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes messages straight into pooled buffers, once for however many connections they take in a row. */
+final class FrameWriter {
+    private final Loop home;
+    private @Nullable Message lastMessage;
+    private @Nullable ByteBuf lastFrame;
+
+    FrameWriter(Loop home) {
+        this.home = home;
+    }
+
+    /** The content behind its length, in a buffer that the caller must release. */
+    static ByteBuf frame(Encodable content) {
+        int length = content.encodedBytes();
+        int size = Integer.BYTES + length;
+        ByteBuf frame = ByteBufAllocator.DEFAULT.directBuffer(size, size).writeInt(length);
+        content.encode(Sink.into(frame.internalNioBuffer(Integer.BYTES, length)));
+        return frame.writerIndex(size);
+    }
+
+    /** Sends from any thread, to a connection if there is one. Only the home loop remembers an encoding. */
+    @SuppressWarnings("ReferenceEquality") // Comparing contents would cost as much as encoding them.
+    void send(@Nullable Connection connection, Message message) {
+        if (connection == null) {
+            return;
+        }
+        if (!home.isCurrent()) {
+            connection.send(frame(Frames.of(message)));
+            return;
+        }
+        ByteBuf frame = lastFrame;
+        if (frame == null || message != lastMessage) {
+            if (frame == null && !home.offer(this::forget)) {
+                return;
+            }
+            frame = frame(Frames.of(message));
+            forget();
+            lastFrame = frame;
+            lastMessage = message;
+        }
+        connection.send(frame.retainedSlice());
+    }
+
+    private void forget() {
+        if (lastFrame != null) {
+            lastFrame.release();
+        }
+        lastFrame = null;
+        lastMessage = null;
+    }
+}

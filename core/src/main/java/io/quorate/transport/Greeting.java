@@ -1,0 +1,131 @@
+package io.quorate.transport;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A connection until the TLS handshake is done and the other end's hello has come. It ends in exactly one way. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
+abstract class Greeting extends ChannelInboundHandlerAdapter {
+    private static final int PATIENCE = 10;
+
+    final Channel channel;
+    private final Platform platform;
+    private final ByteBuffer hello = ByteBuffer.allocate(Integer.BYTES + Hello.MOST_BYTES);
+    private @Nullable X509Certificate certificate;
+    private @Nullable Future<?> deadline;
+    private boolean ended;
+
+    Greeting(Channel channel, Platform platform) {
+        this.channel = channel;
+        this.platform = platform;
+    }
+
+    /** The other end has proved that it holds this certificate's key. */
+    abstract void onSecured(X509Certificate peer) throws CertificateException;
+
+    /** Judges the hello, and returns what takes the connection over once this handler has left it. */
+    abstract Runnable onHello(X509Certificate peer, ByteBuffer frame) throws CertificateException, MalformedException;
+
+    abstract void onFailed(Throwable cause, boolean secured);
+
+    final void start(Tls tls) {
+        long millis = PATIENCE * platform.patienceMillis();
+        deadline = channel.eventLoop()
+                .schedule(
+                        () -> fail(new SocketTimeoutException("no handshake within " + millis + " ms")),
+                        millis,
+                        TimeUnit.MILLISECONDS);
+        // This handler comes first, so that it misses no event of a handshake that fails at once.
+        channel.pipeline().addLast(this).addFirst(tls.newHandler(channel.alloc()));
+    }
+
+    final void say(Hello own) {
+        channel.writeAndFlush(FrameWriter.frame(own));
+    }
+
+    @Override
+    public final void userEventTriggered(ChannelHandlerContext context, Object event) throws Exception {
+        if (event instanceof SslHandshakeCompletionEvent handshake) {
+            if (!handshake.isSuccess()) {
+                // Closing here would keep the alert that says why from being sent.
+                channel.eventLoop().execute(() -> fail(handshake.cause()));
+                return;
+            }
+            SslHandler tls = channel.pipeline().get(SslHandler.class);
+            certificate = (X509Certificate) tls.engine().getSession().getPeerCertificates()[0];
+            onSecured(certificate);
+        }
+    }
+
+    @Override
+    public final void channelRead(ChannelHandlerContext context, Object bytes) throws Exception {
+        ByteBuf in = (ByteBuf) bytes;
+        try {
+            if (!ended && certificate != null && gather(in)) {
+                Runnable takeOver = onHello(certificate, hello.flip().position(Integer.BYTES));
+                end();
+                channel.pipeline().remove(this);
+                takeOver.run();
+                if (in.isReadable()) {
+                    context.fireChannelRead(in.retain());
+                }
+            }
+        } finally {
+            in.release();
+        }
+    }
+
+    @Override
+    public final void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        fail(cause);
+    }
+
+    @Override
+    public final void channelInactive(ChannelHandlerContext context) {
+        fail(new ClosedChannelException());
+    }
+
+    /** Takes the hello's bytes and no more, and says whether it is whole. */
+    private boolean gather(ByteBuf in) throws MalformedException {
+        while (in.isReadable()) {
+            hello.put(in.readByte());
+            if (hello.position() >= Integer.BYTES) {
+                int length = hello.getInt(0);
+                Source.require(length >= 0 && length <= Hello.MOST_BYTES, "the first frame is no hello");
+                if (hello.position() == Integer.BYTES + length) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private void fail(Throwable cause) {
+        if (!ended) {
+            end();
+            channel.close();
+            onFailed(cause, certificate != null);
+        }
+    }
+
+    private void end() {
+        ended = true;
+        if (deadline != null) {
+            deadline.cancel(false);
+        }
+    }
+}

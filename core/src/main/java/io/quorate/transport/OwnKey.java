@@ -1,0 +1,66 @@
+package io.quorate.transport;
+
+import io.quorate.identity.Identity;
+import java.net.Socket;
+import java.security.Principal;
+import java.security.PrivateKey;
+import java.security.cert.X509Certificate;
+import java.util.Arrays;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.X509ExtendedKeyManager;
+import org.jspecify.annotations.Nullable;
+
+/** Presents one certificate. A key store would do the same, after spending a slow key derivation on every start. */
+final class OwnKey extends X509ExtendedKeyManager {
+    private static final String ALIAS = "own";
+
+    private final Identity identity;
+
+    OwnKey(Identity identity) {
+        this.identity = identity;
+    }
+
+    @Override
+    public X509Certificate[] getCertificateChain(String alias) {
+        return new X509Certificate[] {identity.certificate()};
+    }
+
+    @Override
+    public PrivateKey getPrivateKey(String alias) {
+        return identity.key();
+    }
+
+    @Override
+    public @Nullable String chooseEngineClientAlias(String[] types, Principal[] issuers, SSLEngine engine) {
+        return aliasFor(types);
+    }
+
+    @Override
+    public @Nullable String chooseEngineServerAlias(String type, Principal[] issuers, SSLEngine engine) {
+        return aliasFor(type);
+    }
+
+    @Override
+    public @Nullable String chooseClientAlias(String[] types, Principal[] issuers, Socket socket) {
+        return aliasFor(types);
+    }
+
+    @Override
+    public @Nullable String chooseServerAlias(String type, Principal[] issuers, Socket socket) {
+        return aliasFor(type);
+    }
+
+    @Override
+    public String[] getClientAliases(String type, Principal[] issuers) {
+        return new String[] {ALIAS};
+    }
+
+    @Override
+    public String[] getServerAliases(String type, Principal[] issuers) {
+        return new String[] {ALIAS};
+    }
+
+    private static @Nullable String aliasFor(String... types) {
+        return Arrays.asList(types).contains("EC") ? ALIAS : null;
+    }
+}

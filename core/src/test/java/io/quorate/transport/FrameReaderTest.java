@@ -1,0 +1,63 @@
+package io.quorate.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.netty.buffer.Unpooled;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import io.quorate.codec.Encodable;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
+
+class FrameReaderTest implements FrameReader.Receiver {
+    private static final int POOL_BYTES = 1 << 20;
+
+    private final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true);
+    private final AtomicLong pool = new AtomicLong(POOL_BYTES);
+    private final FrameReader reader = new FrameReader(allocator, new Allowance(pool));
+    private final List<byte[]> frames = new ArrayList<>();
+
+    @Override
+    public int frameLimit() {
+        return 256 << 20;
+    }
+
+    @Override
+    public void onFrame(ByteBuffer frame) {
+        byte[] bytes = new byte[frame.remaining()];
+        frame.get(bytes);
+        frames.add(bytes);
+    }
+
+    @Property(seed = "1", tries = 200)
+    void framesComeOutTheSameHoweverTheStreamIsCut(
+            @ForAll @Size(max = 8) List<byte[]> sent, @ForAll @IntRange(min = 1, max = 50) int step) throws Exception {
+        frames.clear();
+        Encodable all = sink -> sent.forEach(sink::putBytes);
+        byte[] stream = all.toBytes();
+        for (int at = 0; at < stream.length; at += step) {
+            reader.read(Unpooled.wrappedBuffer(stream, at, Math.min(step, stream.length - at)), this);
+        }
+        assertThat(frames).containsExactlyElementsOf(sent);
+        assertThat(allocator.metric().usedDirectMemory()).isZero();
+    }
+
+    @Test
+    void memoryFollowsTheBytesThatArriveUpToTheSharedPool() throws Exception {
+        reader.read(Unpooled.buffer().writeInt(frameLimit()).writeZero(1000), this);
+        assertThat(allocator.metric().usedDirectMemory()).isBetween(1000L, 2000L);
+        reader.read(Unpooled.wrappedBuffer(new byte[POOL_BYTES / 4]), this);
+        assertThatThrownBy(() -> reader.read(Unpooled.wrappedBuffer(new byte[POOL_BYTES]), this))
+                .hasMessageContaining("too many large frames");
+        reader.release();
+        assertThat(pool).hasValue(POOL_BYTES);
+        assertThat(allocator.metric().usedDirectMemory()).isZero();
+    }
+}

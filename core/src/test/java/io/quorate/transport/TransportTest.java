@@ -1,0 +1,277 @@
+package io.quorate.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quorate.FaultModel;
+import io.quorate.chain.Limits;
+import io.quorate.codec.Encodable;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.host.Caller;
+import io.quorate.identity.Identity;
+import io.quorate.identity.Issuer;
+import io.quorate.membership.Genesis;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Frames;
+import io.quorate.message.Message;
+import io.quorate.message.TransferMessage;
+import io.quorate.transport.Hello.Purpose;
+import io.quorate.transport.Rig.Ear;
+import io.quorate.transport.Rig.Heard;
+import io.quorate.transport.Rig.Left;
+import io.quorate.transport.Rig.Link;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class TransportTest {
+    private static final Message SMALL = new ClientMessage.AskStatus(7);
+    private static final Platform BEST = Platform.best();
+
+    private final Ear zero = new Ear();
+    private final Ear other = new Ear();
+
+    /** Native and portable, each on one loop and on several. */
+    static Stream<Platform> platforms() {
+        return Stream.of(0, 2)
+                .flatMap(loops -> Stream.of(
+                        new Platform(BEST.epoll(), BEST.boringSsl(), loops, BEST.resolver(), 1000),
+                        new Platform(false, false, loops, BEST.resolver(), 1000)));
+    }
+
+    private static ClientMessage.Read large(long id, int bytes) {
+        byte[] payload = new byte[bytes];
+        new Random(id).nextBytes(payload);
+        return new ClientMessage.Read(id, 0, 0, List.of(payload));
+    }
+
+    /** Reads until the replica closes the connection, and returns what it had sent. */
+    private static byte[] untilClosed(Socket socket) throws SocketTimeoutException {
+        ByteArrayOutputStream heard = new ByteArrayOutputStream();
+        try {
+            socket.getInputStream().transferTo(heard);
+        } catch (SocketTimeoutException e) {
+            throw e;
+        } catch (IOException reset) {
+            return heard.toByteArray();
+        }
+        return heard.toByteArray();
+    }
+
+    @ParameterizedTest
+    @MethodSource("platforms")
+    void peersLinkInAnyOrderAndAgainAfterARestart(Platform platform) throws Exception {
+        try (Rig rig = new Rig(platform)) {
+            ReplicaTransport one = rig.replica(1, other);
+            for (int life = 0; life < 2; life++) {
+                Ear ear = new Ear();
+                ReplicaTransport first = rig.replica(0, ear);
+                assertThat(ear.next(Link.class)).isEqualTo(new Link(1, true));
+                assertThat(other.next(Link.class)).isEqualTo(new Link(0, true));
+                one.send(0, SMALL);
+                first.send(1, SMALL);
+                assertThat(ear.next(Heard.class)).isEqualTo(new Heard(1, SMALL));
+                assertThat(other.next(Heard.class)).isEqualTo(new Heard(0, SMALL));
+                Message bulk = new TransferMessage.FetchViews(3);
+                // The connection for bulk comes up unannounced, so this asks again as the protocol does.
+                first.loop().every(10, () -> first.send(1, bulk));
+                assertThat(other.next(Heard.class)).isEqualTo(new Heard(0, bulk));
+                first.close();
+                assertThat(other.next(Link.class)).isEqualTo(new Link(0, false));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("platforms")
+    void framesOfEverySizeArriveWholeAndInOrderBothWays(Platform platform) throws Exception {
+        try (Rig rig = new Rig(platform)) {
+            ReplicaTransport replica = rig.replica(0, zero);
+            ClientTransport client = rig.client(rig.issuer.client("alice"), other);
+            Caller caller = zero.next(Caller.class);
+            assertThat(caller.identity()).isEqualTo("alice");
+            other.next(Link.class);
+            List<ClientMessage.Read> sent = IntStream.rangeClosed(0, 24)
+                    .mapToObj(power -> large(power, 1 << (power * 7 % 25)))
+                    .toList();
+            client.loop().execute(() -> sent.forEach(message -> client.send(0, message)));
+            sent.forEach(message -> replica.reply(caller, message));
+            for (Message message : sent) {
+                assertThat(Digest.of(zero.next(Heard.class).message())).isEqualTo(Digest.of(message));
+                assertThat(Digest.of(other.next(Heard.class).message())).isEqualTo(Digest.of(message));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("platforms")
+    void whatAClientSendsJustBeforeClosingArrives(Platform platform) throws Exception {
+        try (Rig rig = new Rig(platform)) {
+            rig.replica(0, zero);
+            ClientTransport client = rig.client(rig.issuer.client("alice"), other);
+            other.next(Link.class);
+            client.loop().execute(() -> client.send(0, SMALL));
+            client.close();
+            assertThat(zero.next(Heard.class).message()).isEqualTo(SMALL);
+            assertThat(zero.next(Left.class).caller().identity()).isEqualTo("alice");
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("platforms")
+    void aClientLearnsWhyItIsRefused(Platform platform) throws Exception {
+        try (Rig rig = new Rig(platform)) {
+            rig.replica(0, zero);
+            Identity foreign = new Issuer(FaultModel.CRASH, rig.addresses, new Ed25519Scheme()).client("alice");
+            rig.client(foreign, other);
+            assertThat(other.next(Setback.class))
+                    .matches(Setback::refused)
+                    .matches(setback -> setback.reason().contains("another cluster"));
+            Ear ear = new Ear();
+            Genesis ours = rig.issuer.authority().genesis();
+            rig.client(new Identity(ours, foreign.certificate(), foreign.key(), new byte[0]), ear);
+            assertThat(ear.next(Setback.class))
+                    .matches(Setback::refused)
+                    .matches(setback -> setback.reason().contains("rejects the certificate"));
+            assertThat(zero.events).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("platforms")
+    void aBadFrameCostsOnlyItsOwnConnection(Platform platform) throws Exception {
+        try (Rig rig = new Rig(platform)) {
+            rig.replica(0, zero);
+            Identity alice = rig.issuer.client("alice");
+            Socket bystander = rig.greeted(alice, Purpose.CLIENT);
+            Caller caller = zero.next(Caller.class);
+            List<Encodable> bad = List.of(
+                    sink -> sink.putBytes(new byte[] {(byte) 200}),
+                    sink -> sink.putBytes(Arrays.copyOf(Frames.of(SMALL).toBytes(), 4)),
+                    sink -> sink.putInt(Limits.frameBytes(Rig.MAX_REQUEST_BYTES) + 1),
+                    sink -> sink.putInt(-1));
+            for (Encodable bytes : bad) {
+                Socket socket = rig.greeted(alice, Purpose.CLIENT);
+                socket.getOutputStream().write(bytes.toBytes());
+                untilClosed(socket);
+                assertThat(zero.next(Left.class).caller()).isNotEqualTo(caller);
+                Rig.write(bystander, Frames.of(SMALL));
+                assertThat(zero.next(Heard.class)).isEqualTo(new Heard(caller, SMALL));
+            }
+        }
+    }
+
+    @Test
+    void aPeerThatSendsAMalformedFrameIsDroppedAndComesBack() throws Exception {
+        try (Rig rig = new Rig(BEST)) {
+            rig.replica(0, zero);
+            Rig.write(rig.greeted(rig.issuer.replica(1), Purpose.ORDERING), sink -> sink.putByte(200));
+            assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
+            assertThat(zero.next(Link.class)).isEqualTo(new Link(1, false));
+            Rig.write(rig.greeted(rig.issuer.replica(1), Purpose.ORDERING), Frames.of(SMALL));
+            assertThat(zero.next(Heard.class)).isEqualTo(new Heard(1, SMALL));
+        }
+    }
+
+    @Test
+    void nobodyIsHeardWithoutTheRightCertificateAndHello() throws Exception {
+        try (Rig rig = new Rig(BEST)) {
+            rig.replica(0, zero);
+            Identity alice = rig.issuer.client("alice");
+            Digest genesis = alice.genesis().id();
+            Socket plain = rig.plain();
+            Rig.write(plain, new Hello(genesis, Purpose.CLIENT));
+            untilClosed(plain);
+            assertThat(untilClosed(rig.greeted(alice, Purpose.ORDERING))).isEmpty();
+            assertThat(untilClosed(rig.greeted(rig.issuer.replica(1), Purpose.CLIENT)))
+                    .isEmpty();
+            byte[] future = new Hello(genesis, Purpose.CLIENT).toBytes();
+            future[7]++;
+            for (byte[] hello : List.of(future, new Hello(Digest.ZERO, Purpose.CLIENT).toBytes())) {
+                Socket socket = rig.secured(alice);
+                Rig.write(socket, sink -> sink.putRaw(hello));
+                assertThat(untilClosed(socket)).endsWith(new Hello(genesis, Purpose.CLIENT).toBytes());
+            }
+            assertThat(zero.events).isEmpty();
+            assertThatThrownBy(() -> Hello.read(ByteBuffer.wrap(future), genesis))
+                    .hasMessageContaining("format 2");
+        }
+    }
+
+    @Test
+    void silentConnectionsAreDroppedButIdleOnesStay() throws Exception {
+        try (Rig rig = new Rig(new Platform(BEST.epoll(), BEST.boringSsl(), 0, BEST.resolver(), 200))) {
+            rig.replica(0, zero);
+            rig.replica(1, other);
+            assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
+            Socket stalled = rig.plain();
+            rig.greeted(rig.issuer.replica(2), Purpose.ORDERING);
+            assertThat(zero.next(Link.class)).isEqualTo(new Link(2, true));
+            assertThat(zero.next(Link.class)).isEqualTo(new Link(2, false));
+            untilClosed(stalled);
+            assertThat(zero.events).isEmpty();
+        }
+    }
+
+    @Test
+    void aNameThatResolvesOnlyLaterIsLinkedThen() throws Exception {
+        AtomicBoolean known = new AtomicBoolean();
+        CountDownLatch failures = new CountDownLatch(3);
+        Platform.Resolver resolver = host -> {
+            if (host.equals("late.invalid") && !known.get()) {
+                failures.countDown();
+                throw new UnknownHostException(host);
+            }
+            return new InetAddress[] {InetAddress.getLoopbackAddress()};
+        };
+        try (Rig rig = new Rig(new Platform(BEST.epoll(), BEST.boringSsl(), 0, resolver, 1000), "late.invalid")) {
+            rig.replica(0, zero);
+            rig.replica(1, other);
+            failures.await();
+            assertThat(zero.events).isEmpty();
+            known.set(true);
+            assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
+        }
+    }
+
+    @Test
+    void aFullQueueDropsLargeFramesAndStillTakesSmallOnes() throws Exception {
+        try (Rig rig = new Rig(BEST)) {
+            rig.replica(0, zero);
+            ReplicaTransport one = rig.replica(1, other);
+            other.next(Link.class);
+            int offered = 100;
+            // Nothing leaves while this task holds the loop. Ever smaller frames fill the queue to its brim.
+            one.loop().execute(() -> {
+                for (int bytes = 1 << 20; bytes > 2048; bytes /= 16) {
+                    Message message = large(bytes, bytes);
+                    IntStream.range(0, offered).forEach(i -> one.send(0, message));
+                }
+                IntStream.range(0, offered).forEach(i -> one.send(0, new ClientMessage.AskStatus(i)));
+            });
+            int largest = 0;
+            int small = 0;
+            while (small < offered) {
+                Message message = zero.next(Heard.class).message();
+                largest += message instanceof ClientMessage.Read read && read.id() == 1 << 20 ? 1 : 0;
+                small += message instanceof ClientMessage.AskStatus ? 1 : 0;
+            }
+            assertThat(largest).isBetween(64 + 16, offered - 1);
+        }
+    }
+}
