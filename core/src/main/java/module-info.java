@@ -10,6 +10,18 @@ module io.quorate {
     requires org.slf4j;
 
     exports io.quorate;
+    exports io.quorate.ledger to
+            io.quorate.durability,
+            io.quorate.testkit;
+    exports io.quorate.catchup to
+            io.quorate.durability;
+    exports io.quorate.execution to
+            io.quorate.durability,
+            io.quorate.testkit;
+    exports io.quorate.client to
+            io.quorate.testkit;
+    exports io.quorate.node to
+            io.quorate.testkit;
     exports io.quorate.codec to
             io.quorate.durability,
             io.quorate.testkit;

@@ -1,0 +1,146 @@
+package io.quorate.catchup;
+
+import io.quorate.chain.Decision;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Notary;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.ledger.Ledger;
+import io.quorate.message.TransferMessage.Decisions;
+import io.quorate.message.TransferMessage.FetchDecisions;
+import io.quorate.message.TransferMessage.Reader;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pulls consecutive decisions from peers, a page ahead of their use. Peers take turns; one that is slow, lacks the
+ * page or lies is passed over until all the others have failed too.
+ */
+public final class DecisionFetcher {
+    private static final long PATIENCE_MILLIS = 1000;
+    private static final long LONGEST_PATIENCE_MILLIS = 16_000;
+    private static final long REST_MILLIS = 250;
+
+    private record Fetched(int peer, Decision decision) {}
+
+    private record Asked(int peer, long from, long atMillis) {}
+
+    private final Host host;
+    private final Notary notary;
+    private final Reader reader;
+    private final Deque<Fetched> fetched = new ArrayDeque<>();
+    private final Set<Integer> failed = new HashSet<>();
+    private long fetchedBytes;
+    private @Nullable Asked asked;
+    private int turn;
+    private long patienceMillis = PATIENCE_MILLIS;
+    private long restUntilMillis = Long.MIN_VALUE;
+    private boolean someoneAnswered;
+
+    public DecisionFetcher(Host host, Notary notary, Reader reader) {
+        this.host = host;
+        this.notary = notary;
+        this.reader = reader;
+    }
+
+    /**
+     * Keeps a request under way. Call it on every tick, and after taking decisions.
+     *
+     * @param spared those of the sources to ask only when the rest have failed
+     * @return false if every source has just been tried in vain; after a rest they are tried again
+     */
+    public boolean fetch(long next, long through, List<Integer> sources, List<Integer> spared) {
+        dropBelow(next);
+        long from = fetched.isEmpty() ? next : fetched.getLast().decision().instance() + 1;
+        if (asked != null && host.now() - asked.atMillis() > patienceMillis) {
+            failed.add(asked.peer());
+            asked = null;
+        }
+        boolean stocked = fetched.size() > Decisions.MOST || fetchedBytes > Limits.BATCH_BYTES;
+        if (asked != null || from > through || stocked || host.now() < restUntilMillis) {
+            return true;
+        }
+        List<Integer> left =
+                sources.stream().filter(peer -> !failed.contains(peer)).toList();
+        if (left.isEmpty()) {
+            patienceMillis = someoneAnswered ? PATIENCE_MILLIS : Math.min(2 * patienceMillis, LONGEST_PATIENCE_MILLIS);
+            someoneAnswered = false;
+            failed.clear();
+            restUntilMillis = host.now() + REST_MILLIS;
+            return !fetched.isEmpty();
+        }
+        asked = new Asked(choose(left, spared), from, host.now());
+        host.network().send(asked.peer(), new FetchDecisions(reader, from, through));
+        return true;
+    }
+
+    private int choose(List<Integer> left, List<Integer> spared) {
+        if (!host.settings().transferring().collaborative()) {
+            return left.get(0);
+        }
+        List<Integer> preferred =
+                left.stream().filter(peer -> !spared.contains(peer)).toList();
+        List<Integer> choice = preferred.isEmpty() ? left : preferred;
+        return choice.get(Math.floorMod(turn++, choice.size()));
+    }
+
+    public void onDecisions(int peer, Decisions page) {
+        if (asked == null || asked.peer() != peer || asked.from() != page.from()) {
+            return;
+        }
+        // Or a peer that answers just in time could hold back every page of its turn.
+        if (page.decisions().isEmpty() || host.now() - asked.atMillis() > patienceMillis / 2) {
+            failed.add(peer);
+        }
+        asked = null;
+        someoneAnswered = true;
+        long expected = page.from();
+        for (Decision decision : page.decisions()) {
+            if (decision.instance() != expected++) {
+                reject(peer);
+                return;
+            }
+            fetched.add(new Fetched(peer, decision));
+            fetchedBytes += decision.batch().size();
+        }
+    }
+
+    /** The proven decision that follows this ledger, if it has arrived. */
+    public @Nullable Decision take(Ledger ledger) {
+        dropBelow(ledger.instance() + 1);
+        Fetched first = fetched.peekFirst();
+        if (first == null) {
+            return null;
+        }
+        if (!ledger.isFollowedBy(first.decision(), notary)) {
+            reject(first.peer());
+            return null;
+        }
+        return first.decision();
+    }
+
+    private void dropBelow(long instance) {
+        while (!fetched.isEmpty() && fetched.getFirst().decision().instance() < instance) {
+            fetchedBytes -= fetched.removeFirst().decision().batch().size();
+        }
+        if (!fetched.isEmpty() && fetched.getFirst().decision().instance() > instance) {
+            forget(); // The reader went back to a checkpoint.
+        }
+    }
+
+    private void reject(int peer) {
+        host.count(Event.REJECTED_MESSAGE);
+        failed.add(peer);
+        forget();
+    }
+
+    private void forget() {
+        fetched.clear();
+        fetchedBytes = 0;
+        asked = null;
+    }
+}

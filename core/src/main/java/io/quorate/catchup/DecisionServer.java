@@ -1,0 +1,35 @@
+package io.quorate.catchup;
+
+import io.quorate.chain.Decision;
+import io.quorate.chain.Limits;
+import io.quorate.host.Host;
+import io.quorate.message.TransferMessage.Decisions;
+import io.quorate.message.TransferMessage.FetchDecisions;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Serves decisions from the log. It may wait for the disk, so it does not run on the ordering thread. */
+public final class DecisionServer {
+    private final Host host;
+
+    public DecisionServer(Host host) {
+        this.host = host;
+    }
+
+    public void onFetch(int peer, FetchDecisions fetch) {
+        List<Decision> page = new ArrayList<>();
+        long bytes = 0;
+        for (long instance = fetch.from(); instance <= fetch.through() && page.size() < Decisions.MOST; instance++) {
+            Decision decision = host.storage().log().decision(instance);
+            if (decision == null) {
+                break;
+            }
+            bytes += decision.encodedBytes();
+            if (bytes > Limits.BATCH_BYTES && !page.isEmpty()) {
+                break;
+            }
+            page.add(decision);
+        }
+        host.network().send(peer, new Decisions(fetch.reader(), fetch.from(), page));
+    }
+}

@@ -1,0 +1,5 @@
+/** Fetching and serving decisions that are already made. Depends on host. */
+@NullMarked
+package io.quorate.catchup;
+
+import org.jspecify.annotations.NullMarked;

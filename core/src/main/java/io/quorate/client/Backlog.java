@@ -1,0 +1,56 @@
+package io.quorate.client;
+
+import io.quorate.RefusedException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Calls that have not been sent, in order. */
+final class Backlog {
+    private final Deque<Call> calls = new ArrayDeque<>();
+    private long bytes;
+
+    boolean isEmpty() {
+        return calls.isEmpty();
+    }
+
+    void add(Call call) {
+        calls.add(call);
+        bytes += call.bytes();
+    }
+
+    /** Whether there is enough for a message of this size. */
+    boolean fills(int count, int size) {
+        return calls.size() >= count || bytes >= size;
+    }
+
+    /** Takes as many as fit these limits, or one that is larger. Those past the cluster's limit are refused. */
+    List<Call> take(int mostCalls, int mostBytes, int maxRequestBytes) {
+        List<Call> taken = new ArrayList<>(Math.min(mostCalls, calls.size()));
+        long takenBytes = 0;
+        while (!calls.isEmpty() && taken.size() < mostCalls) {
+            if (!taken.isEmpty() && takenBytes + calls.getFirst().bytes() > mostBytes) {
+                break;
+            }
+            Call call = calls.removeFirst();
+            bytes -= call.bytes();
+            int length = call.request.payload().length;
+            if (length > maxRequestBytes) {
+                call.end(new RefusedException(
+                        "The request has " + length + " bytes; request.max-bytes allows " + maxRequestBytes));
+            } else if (!call.isDone()) {
+                taken.add(call);
+                takenBytes += call.bytes();
+            }
+        }
+        return taken;
+    }
+
+    void removeIf(Predicate<Call> over) {
+        if (calls.removeIf(over)) {
+            bytes = calls.stream().mapToLong(Call::bytes).sum();
+        }
+    }
+}

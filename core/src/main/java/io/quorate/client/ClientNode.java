@@ -1,0 +1,101 @@
+package io.quorate.client;
+
+import io.quorate.RefusedException;
+import io.quorate.host.Clock;
+import io.quorate.membership.View;
+import io.quorate.message.Message;
+import io.quorate.message.ReplyMessage;
+import io.quorate.message.TransferMessage;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/** The face of a client's logic. After each burst of input, call {@link #flush}. */
+public final class ClientNode {
+    public static final long TICK_MILLIS = 50;
+
+    private final Group group;
+    private final OrderedCalls ordered;
+    private final Reads reads;
+    private boolean closed;
+
+    public ClientNode(ClientKeys keys, ClientSettings settings, Clock clock, RandomGenerator random, Links links) {
+        group = new Group(keys, settings, clock, random, links);
+        ordered = new OrderedCalls(keys, settings, clock, random, group);
+        reads = new Reads(clock, group, ordered::submit);
+    }
+
+    static RefusedException closed() {
+        return new RefusedException("The client is closed");
+    }
+
+    /** The newest view that has been proven to this client. */
+    public View view() {
+        return group.view();
+    }
+
+    /** Queues a call. It is for the caller to bound how many are unfinished. */
+    public void submit(Call call) {
+        if (closed) {
+            call.end(closed());
+        } else if (call.isQuery()) {
+            reads.submit(call);
+        } else {
+            ordered.submit(call);
+        }
+    }
+
+    /** Sends what may be sent. It never waits to fill a bundle: whatever is queued now goes together. */
+    public void flush() {
+        reads.flush();
+        ordered.flush();
+    }
+
+    public void onMessage(int replica, Message message) {
+        if (closed || view().member(replica) == null) {
+            return;
+        }
+        if (message instanceof ReplyMessage.Reply reply) {
+            ordered.onReply(replica, reply);
+        } else if (message instanceof ReplyMessage.Answers answers) {
+            reads.onAnswers(replica, answers);
+        } else if (message instanceof ReplyMessage.Opened opened) {
+            ordered.onOpened(replica, opened);
+        } else if (message instanceof ReplyMessage.Expired expired) {
+            ordered.onExpired(replica, expired);
+        } else if (message instanceof ReplyMessage.Notice notice) {
+            onNotice(replica, notice);
+        } else if (message instanceof TransferMessage.Views views) {
+            group.onViews(views.proofs());
+        }
+    }
+
+    private void onNotice(int replica, ReplyMessage.Notice notice) {
+        List<Integer> before = group.ready();
+        if (group.onNotice(replica, notice)) {
+            reads.orderAll();
+            ordered.forgetSession();
+        }
+        group.ready().stream().filter(ready -> !before.contains(ready)).forEach(ordered::onReady);
+    }
+
+    /** A replica counts as ready only from its notice on, so only a link's going down matters. */
+    public void onLink(int replica, boolean up) {
+        if (!up) {
+            group.onLinkDown(replica);
+            reads.onLinkDown(replica);
+        }
+    }
+
+    public void onTick() {
+        group.onTick();
+        reads.onTick();
+        ordered.onTick();
+    }
+
+    /** Fails the unfinished calls, and sends the bundle that ends the session. */
+    public void close() {
+        closed = true;
+        reads.orderAll();
+        ordered.close();
+    }
+}

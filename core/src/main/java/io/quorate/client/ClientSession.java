@@ -1,0 +1,199 @@
+package io.quorate.client;
+
+import io.quorate.chain.Limits;
+import io.quorate.chain.Request;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Signer;
+import io.quorate.host.Clock;
+import io.quorate.message.ClientMessage.AskAgain;
+import io.quorate.message.ClientMessage.Submit;
+import io.quorate.message.ReplyMessage.Reply;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * An open session and its bundles in flight. A bundle is sent until it is answered, even when its calls have passed
+ * their deadlines, since the session can get past it in no other way.
+ */
+final class ClientSession {
+    /** One is being ordered while the next waits at the leader. Further calls gather, and share a signature. */
+    private static final int OPEN_FLIGHTS = 2;
+
+    /** Full bundles have nothing to gain by waiting. */
+    private static final int FULL_FLIGHTS = 32;
+
+    private static final int FULL_BYTES = 256 * 1024;
+    private static final int FULL_REQUESTS = 2048;
+    private static final long FLIGHT_BYTES = 8L * Limits.MIB;
+
+    /** Results above this are worth an ordered acknowledgement once the client has been idle for a while. */
+    private static final long RETAINED_BYTES = 64 * 1024;
+
+    private static final long IDLE_MILLIS = 1000;
+
+    final SessionId id;
+    private final Signer key;
+    private final Group group;
+    private final Clock clock;
+    private final long timeoutMillis;
+    private final Backlog backlog;
+    private final Window window = new Window();
+    private final Deque<Flight> flights = new ArrayDeque<>();
+    private final Set<Integer> saidExpired = new HashSet<>();
+    private long nextNumber;
+    private long flightBytes;
+    private long retainedBytes;
+    private long confirmedMillis;
+    private long confirmedWallMillis;
+
+    ClientSession(SessionId id, Signer key, Group group, Clock clock, long timeoutMillis, Backlog backlog) {
+        this.id = id;
+        this.key = key;
+        this.group = group;
+        this.clock = clock;
+        this.timeoutMillis = timeoutMillis;
+        this.backlog = backlog;
+        confirm();
+    }
+
+    private void confirm() {
+        confirmedMillis = clock.monotonicMillis();
+        confirmedWallMillis = clock.wallMillis();
+    }
+
+    /** The wall clock also counts time for which the machine was suspended. */
+    private long idleMillis() {
+        return Math.max(clock.monotonicMillis() - confirmedMillis, clock.wallMillis() - confirmedWallMillis);
+    }
+
+    /** Whether it may have expired, so that a request sent now could end with an unknown outcome for no good reason. */
+    boolean isDoubtful() {
+        return idleMillis() > timeoutMillis * 2 / 3;
+    }
+
+    boolean isIdle() {
+        return flights.isEmpty();
+    }
+
+    boolean carriesCalls() {
+        return flights.stream().anyMatch(flight -> !flight.calls.isEmpty());
+    }
+
+    void sendBacklog() {
+        while (!backlog.isEmpty() && window.room() > 0 && flightBytes < FLIGHT_BYTES) {
+            if (flights.size() >= (backlog.fills(FULL_REQUESTS, FULL_BYTES) ? FULL_FLIGHTS : OPEN_FLIGHTS)) {
+                return;
+            }
+            int mostCalls = Math.min(window.room(), Limits.BUNDLE_REQUESTS);
+            List<Call> calls = backlog.take(mostCalls, 2 * FULL_BYTES, group.maxRequestBytes());
+            if (!calls.isEmpty()) {
+                send(calls, false);
+            }
+        }
+    }
+
+    void keepAlive() {
+        if (flights.isEmpty()
+                && idleMillis()
+                        > (retainedBytes > RETAINED_BYTES
+                                ? Math.min(IDLE_MILLIS, timeoutMillis / 3)
+                                : timeoutMillis / 3)) {
+            send(List.of(), false);
+        }
+    }
+
+    /** Asks to end the session. Should that be lost, it expires. */
+    void sendClose() {
+        send(List.of(), true);
+    }
+
+    private void send(List<Call> calls, boolean closes) {
+        List<Request> requests = new ArrayList<>(calls.size());
+        for (Call call : calls) {
+            requests.add(call.request);
+        }
+        long acknowledged =
+                flights.isEmpty() ? nextNumber : flights.getFirst().bundle.number();
+        Signer signer = group.signs() ? key : null;
+        Requests bundle = Requests.of(group.clusterId(), signer, id, nextNumber++, acknowledged, closes, requests);
+        flights.add(new Flight(bundle, calls, group));
+        flightBytes += bundle.size();
+        retainedBytes = 0;
+        window.onSent(calls.size());
+        group.broadcast(new Submit(bundle, group.replier(), false));
+    }
+
+    /** Returns whether the reply settled anything. */
+    boolean onReply(int replica, Reply reply) {
+        for (Flight flight : flights) {
+            if (flight.bundle.number() == reply.number() && !flight.isComplete()) {
+                boolean settled = flight.onReply(group.view().indexOf(replica), reply, group.quorum(), backlog::add);
+                retire();
+                return settled;
+            }
+        }
+        return false;
+    }
+
+    private void retire() {
+        while (!flights.isEmpty() && flights.getFirst().isComplete()) {
+            Flight flight = flights.removeFirst();
+            flightBytes -= flight.bundle.size();
+            retainedBytes += flight.resultBytes();
+            window.onEnded(flight.calls.size(), flight.resultBytes());
+            confirm();
+        }
+    }
+
+    /** Returns whether enough replicas have now said so. */
+    boolean onExpired(int replica) {
+        saidExpired.add(replica);
+        return group.quorum().vouchedBy(saidExpired.size());
+    }
+
+    void onTick() {
+        long now = clock.monotonicMillis();
+        for (Flight flight : flights) {
+            flight.calls.forEach(call -> call.expire(now, true, group));
+            Tally tally = flight.isComplete() || flight.askedAgain ? null : flight.awaited();
+            List<Integer> agreeing = tally == null ? List.of() : tally.agreeing(group.quorum()::vouchedBy);
+            if (!agreeing.isEmpty() && flight.waitedForReplier) {
+                flight.askedAgain = true;
+                group.send(group.replaceReplier(agreeing), new AskAgain(id, flight.bundle.number()));
+            }
+            flight.waitedForReplier = !agreeing.isEmpty();
+        }
+    }
+
+    /** Nothing has been settled for a while. */
+    void onStalled() {
+        for (Flight flight : flights) {
+            if (!flight.isComplete() && flight.isDisputed(group.quorum())) {
+                flight.disagree("The request ran, but the replicas' results differ; is the service deterministic?");
+            } else if (!flight.isComplete() && flight.awaited() != null) {
+                group.broadcast(new AskAgain(id, flight.bundle.number()));
+            }
+        }
+        retire();
+        group.ready().forEach(this::repeatTo);
+    }
+
+    void repeatTo(int replica) {
+        for (Flight flight : flights) {
+            if (!flight.isComplete()) {
+                group.send(replica, new Submit(flight.bundle, group.replier(), true));
+            }
+        }
+    }
+
+    /** Hands over every call whose result is still missing. */
+    void abandon(Consumer<Call> unfinished) {
+        flights.forEach(flight -> flight.finish(unfinished));
+    }
+}

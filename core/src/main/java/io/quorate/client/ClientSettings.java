@@ -1,0 +1,4 @@
+package io.quorate.client;
+
+/** {@code request.max-bytes} and {@code session.timeout}. */
+public record ClientSettings(int maxRequestBytes, long sessionTimeoutMillis) {}

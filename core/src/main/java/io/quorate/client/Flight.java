@@ -1,0 +1,147 @@
+package io.quorate.client;
+
+import io.quorate.DisagreementException;
+import io.quorate.ServiceException;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Requests;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.membership.Quorum;
+import io.quorate.message.Content;
+import io.quorate.message.ReplyMessage.Reply;
+import io.quorate.message.Result;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One bundle between its sending and its last result. */
+final class Flight {
+    final Requests bundle;
+    final List<Call> calls;
+
+    private final NavigableMap<Integer, Tally> parts = new TreeMap<>();
+
+    /** For each replica, the request from which on it no longer keeps the results. */
+    private final int[] droppedFrom;
+
+    private final long[] heldBytes;
+    private final long mostHeldBytes;
+    private int next;
+    private long resultBytes;
+    private boolean complete;
+
+    /** Whether the replier has had a whole tick since enough others sent their digests. */
+    boolean waitedForReplier;
+
+    boolean askedAgain;
+
+    Flight(Requests bundle, List<Call> calls, Group group) {
+        this.bundle = bundle;
+        this.calls = calls;
+        droppedFrom = new int[group.view().members().size()];
+        Arrays.fill(droppedFrom, Integer.MAX_VALUE);
+        heldBytes = new long[droppedFrom.length];
+        mostHeldBytes = 128L * Limits.MIB + group.maxRequestBytes();
+    }
+
+    boolean isComplete() {
+        return complete;
+    }
+
+    long resultBytes() {
+        return resultBytes;
+    }
+
+    /** The tally of the results that are needed next, if any replica has spoken. */
+    @Nullable
+    Tally awaited() {
+        return parts.get(next);
+    }
+
+    /**
+     * Counts a reply from the replica at this place, and ends the calls that it settles.
+     *
+     * @param retry takes queries whose results were dropped
+     * @return whether any were settled
+     */
+    boolean onReply(int place, Reply reply, Quorum quorum, Consumer<Call> retry) {
+        int length = reply.content() instanceof Content.Whole whole ? whole.bytes().length : Digest.BYTES;
+        if (length == 0) {
+            droppedFrom[place] = reply.first();
+        } else if (reply.first() >= next
+                && reply.first() < calls.size()
+                && (reply.first() == next || heldBytes[place] < mostHeldBytes)) {
+            heldBytes[place] += length;
+            parts.computeIfAbsent(reply.first(), first -> new Tally(droppedFrom.length))
+                    .add(place, reply.content());
+        }
+        int before = next;
+        for (byte[] results = agreed(quorum); results != null; results = agreed(quorum)) {
+            deliver(results);
+        }
+        if (!complete && quorum.vouchedBy(dropped())) {
+            finish(call -> {
+                if (call.isQuery()) {
+                    retry.accept(call);
+                } else {
+                    call.end(new ServiceException("The request ran, but its result was dropped:"
+                            + " too many large results were in flight at once"));
+                }
+            });
+        }
+        return complete || next > before;
+    }
+
+    private int dropped() {
+        int replicas = 0;
+        for (int from : droppedFrom) {
+            replicas += from <= next ? 1 : 0;
+        }
+        return replicas;
+    }
+
+    private byte @Nullable [] agreed(Quorum quorum) {
+        Tally tally = complete ? null : awaited();
+        return tally == null ? null : tally.agreed(quorum::vouchedBy);
+    }
+
+    private void deliver(byte[] results) {
+        resultBytes += results.length;
+        Source source = new Source(ByteBuffer.wrap(results));
+        try {
+            while (source.remaining() > 0 && next < calls.size()) {
+                calls.get(next).end(Result.decode(source));
+                next++;
+            }
+        } catch (MalformedException e) {
+            disagree("More replicas than the cluster tolerates sent a malformed result");
+        }
+        parts.headMap(next).clear();
+        complete |= next == calls.size();
+    }
+
+    /** Whether a quorum has answered without enough of it agreeing, which correct replicas would. */
+    boolean isDisputed(Quorum quorum) {
+        Tally tally = awaited();
+        return tally != null
+                && dropped() == 0
+                && quorum.reachedBy(tally.voters())
+                && tally.agreeing(quorum::vouchedBy).isEmpty();
+    }
+
+    void disagree(String message) {
+        finish(call -> call.end(new DisagreementException(message)));
+    }
+
+    /** Gives up on the remaining results. */
+    void finish(Consumer<Call> rest) {
+        complete = true;
+        calls.subList(next, calls.size()).forEach(rest);
+        next = calls.size();
+    }
+}

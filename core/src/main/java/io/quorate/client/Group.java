@@ -1,0 +1,184 @@
+package io.quorate.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.chain.Notary;
+import io.quorate.chain.ViewChain;
+import io.quorate.chain.ViewProof;
+import io.quorate.crypto.Digest;
+import io.quorate.host.Clock;
+import io.quorate.membership.Quorum;
+import io.quorate.membership.View;
+import io.quorate.message.Message;
+import io.quorate.message.ReplyMessage.Notice;
+import io.quorate.message.TransferMessage.FetchViews;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** What the client knows of the replicas: their view, which of them are ready, and the terms that they set. */
+final class Group {
+    private static final long REFETCH_MILLIS = 500;
+
+    private final ClientKeys keys;
+    private final ClientSettings settings;
+    private final Clock clock;
+    private final RandomGenerator random;
+    private final Links links;
+    private final Map<Integer, Notice> notices = new TreeMap<>();
+    private @Nullable Notary notary;
+    private ViewChain views;
+    private List<Integer> ready = List.of();
+    private int replier = -1;
+    private int maxRequestBytes;
+    private boolean signs = true;
+    private long refetchMillis;
+
+    Group(ClientKeys keys, ClientSettings settings, Clock clock, RandomGenerator random, Links links) {
+        this.keys = keys;
+        this.settings = settings;
+        this.clock = clock;
+        this.random = random;
+        this.links = links;
+        this.views = ViewChain.of(keys.genesis().view());
+        this.maxRequestBytes = settings.maxRequestBytes();
+    }
+
+    View view() {
+        return views.current();
+    }
+
+    Quorum quorum() {
+        return view().quorum();
+    }
+
+    /** Only once {@link #isReachable} has held. */
+    Digest clusterId() {
+        return requireNonNull(notary).clusterId();
+    }
+
+    /** The replicas that are connected and take requests. */
+    List<Integer> ready() {
+        return ready;
+    }
+
+    /** Whether enough replicas are ready for an ordered call to be answered. */
+    boolean isReachable() {
+        return quorum().vouchedBy(ready.size());
+    }
+
+    /** Whether a correct replica is in a view that this client has yet to verify. */
+    boolean isBehind() {
+        return quorum().vouchedBy(ahead().size());
+    }
+
+    String reach() {
+        return ready.size() + " of " + view().members().size() + " replicas are ready, and a quorum is "
+                + quorum().size();
+    }
+
+    int maxRequestBytes() {
+        return maxRequestBytes;
+    }
+
+    boolean signs() {
+        return signs;
+    }
+
+    /** The replica that is asked for whole results. */
+    int replier() {
+        return replier;
+    }
+
+    /** Turns to one of the replicas at these places, which had a result that the replier failed to send. */
+    int replaceReplier(List<Integer> places) {
+        replier =
+                view().members().get(places.get(random.nextInt(places.size()))).id();
+        return replier;
+    }
+
+    void send(int replica, Message message) {
+        links.send(replica, message);
+    }
+
+    void broadcast(Message message) {
+        for (int replica : ready) {
+            links.send(replica, message);
+        }
+    }
+
+    /** Returns whether the cluster has begun a new life, as one without storage does, in which no session survives. */
+    boolean onNotice(int replica, Notice notice) {
+        notices.put(replica, notice);
+        boolean reborn = false;
+        if (quorum().vouchedBy(support(notice.clusterId()).size())
+                && (notary == null
+                        || !quorum().vouchedBy(support(notary.clusterId()).size()))) {
+            reborn = notary != null;
+            notary = new Notary(notice.clusterId(), keys.scheme());
+            views = ViewChain.of(views.first());
+        }
+        review();
+        fetchViews();
+        return reborn;
+    }
+
+    void onLinkDown(int replica) {
+        notices.remove(replica);
+        review();
+    }
+
+    void onViews(List<ViewProof> proofs) {
+        long before = view().number();
+        views = notary == null ? views : views.follow(proofs, notary);
+        if (view().number() > before) {
+            fetchViews();
+        }
+    }
+
+    void onTick() {
+        if (clock.monotonicMillis() >= refetchMillis) {
+            fetchViews();
+        }
+    }
+
+    private void fetchViews() {
+        refetchMillis = clock.monotonicMillis() + REFETCH_MILLIS;
+        ahead().forEach(replica -> links.send(replica, new FetchViews(view().number())));
+    }
+
+    private List<Integer> ahead() {
+        return ready.stream()
+                .filter(replica -> noticeOf(replica).view() > view().number())
+                .toList();
+    }
+
+    private List<Integer> support(Digest clusterId) {
+        return notices.keySet().stream()
+                .filter(replica -> noticeOf(replica).clusterId().equals(clusterId))
+                .toList();
+    }
+
+    private Notice noticeOf(int replica) {
+        return requireNonNull(notices.get(replica));
+    }
+
+    private void review() {
+        ready = notary == null ? List.of() : support(notary.clusterId());
+        if (!isReachable()) {
+            return;
+        }
+        if (!ready.contains(replier)) {
+            replier = ready.get(random.nextInt(ready.size()));
+        }
+        // No liar can lower the limit, or stop the signing.
+        int[] limits = ready.stream()
+                .mapToInt(replica -> noticeOf(replica).maxRequestBytes())
+                .sorted()
+                .toArray();
+        maxRequestBytes = Math.min(settings.maxRequestBytes(), limits[quorum().liars()]);
+        signs = ready.stream().anyMatch(replica -> noticeOf(replica).signed());
+    }
+}

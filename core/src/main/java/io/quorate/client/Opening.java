@@ -1,0 +1,40 @@
+package io.quorate.client;
+
+import io.quorate.chain.Open;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.crypto.Signer;
+import io.quorate.membership.Quorum;
+import io.quorate.message.ReplyMessage.Opened;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+
+/** An OPEN that waits for enough replicas to name the same session. */
+final class Opening {
+    final Signer key;
+    final Open bundle;
+    private final Map<Integer, SessionId> named = new HashMap<>();
+
+    Opening(ClientKeys keys, ClientSettings settings, Group group, RandomGenerator random) {
+        byte[] secret = new byte[SignatureScheme.KEY_BYTES];
+        random.nextBytes(secret);
+        key = keys.scheme().signer(secret);
+        bundle = Open.of(
+                group.clusterId(),
+                keys.identity(),
+                keys.identityKey(),
+                key.publicPart(),
+                settings.sessionTimeoutMillis(),
+                group.maxRequestBytes());
+    }
+
+    boolean isSettledBy(int replica, Opened opened, Quorum quorum) {
+        if (!opened.claim().equals(bundle.claim())) {
+            return false;
+        }
+        named.put(replica, opened.session());
+        return quorum.vouchedBy(Collections.frequency(named.values(), opened.session()));
+    }
+}

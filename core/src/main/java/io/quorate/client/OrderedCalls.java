@@ -1,0 +1,145 @@
+package io.quorate.client;
+
+import io.quorate.SessionExpiredException;
+import io.quorate.host.Clock;
+import io.quorate.message.ClientMessage.Submit;
+import io.quorate.message.ReplyMessage.Expired;
+import io.quorate.message.ReplyMessage.Opened;
+import io.quorate.message.ReplyMessage.Reply;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** Gets ordered calls a session, and a new one whenever that is safe and needed. */
+final class OrderedCalls {
+    private static final long STALL_MILLIS = 1000;
+    private static final long LONGEST_STALL_MILLIS = 4000;
+
+    private final ClientKeys keys;
+    private final ClientSettings settings;
+    private final Clock clock;
+    private final RandomGenerator random;
+    private final Group group;
+    private final Backlog backlog = new Backlog();
+    private @Nullable Opening opening;
+    private @Nullable ClientSession session;
+    private long progressMillis;
+    private long stallMillis = STALL_MILLIS;
+
+    OrderedCalls(ClientKeys keys, ClientSettings settings, Clock clock, RandomGenerator random, Group group) {
+        this.keys = keys;
+        this.settings = settings;
+        this.clock = clock;
+        this.random = random;
+        this.group = group;
+    }
+
+    void submit(Call call) {
+        backlog.add(call);
+    }
+
+    void flush() {
+        if (backlog.isEmpty() || !group.isReachable()) {
+            return;
+        }
+        if (session != null && session.isDoubtful()) {
+            if (session.carriesCalls()) {
+                return; // They must be settled first, or later calls could overtake them.
+            }
+            session.sendClose();
+            session = null;
+        }
+        if (session != null) {
+            if (session.isIdle()) {
+                onProgress();
+            }
+            session.sendBacklog();
+        } else if (opening == null) {
+            opening = new Opening(keys, settings, group, random);
+            onProgress();
+            group.broadcast(new Submit(opening.bundle, group.replier(), false));
+        }
+    }
+
+    void onOpened(int replica, Opened opened) {
+        if (opening != null && opening.isSettledBy(replica, opened, group.quorum())) {
+            session = new ClientSession(
+                    opened.session(), opening.key, group, clock, settings.sessionTimeoutMillis(), backlog);
+            opening = null;
+        }
+    }
+
+    void onReply(int replica, Reply reply) {
+        if (session != null && session.id.equals(reply.session()) && session.onReply(replica, reply)) {
+            onProgress();
+        }
+    }
+
+    void onExpired(int replica, Expired expired) {
+        if (session != null && session.id.equals(expired.session()) && session.onExpired(replica)) {
+            forgetSession();
+        }
+    }
+
+    /** A request whose outcome is unknown is never sent in another session. */
+    void forgetSession() {
+        if (session != null) {
+            session.abandon(call -> {
+                if (call.isQuery()) {
+                    backlog.add(call);
+                } else {
+                    call.end(new SessionExpiredException("The session expired; the request may have run"));
+                }
+            });
+        }
+        session = null;
+        opening = null;
+    }
+
+    /** The replica may have missed anything so far. */
+    void onReady(int replica) {
+        if (opening != null) {
+            group.send(replica, new Submit(opening.bundle, group.replier(), true));
+        } else if (session != null) {
+            session.repeatTo(replica);
+        }
+    }
+
+    void onTick() {
+        long now = clock.monotonicMillis();
+        backlog.removeIf(call -> call.expire(now, false, group));
+        if (opening == null && (session == null || session.isIdle())) {
+            onProgress();
+        }
+        if (session != null) {
+            session.onTick();
+            session.keepAlive();
+        }
+        if (now - progressMillis >= stallMillis) {
+            progressMillis = now;
+            stallMillis = Math.min(2 * stallMillis, LONGEST_STALL_MILLIS);
+            if (session == null) {
+                group.ready().forEach(this::onReady);
+            } else {
+                session.onStalled();
+            }
+        }
+    }
+
+    private void onProgress() {
+        progressMillis = clock.monotonicMillis();
+        stallMillis = STALL_MILLIS;
+    }
+
+    void close() {
+        backlog.removeIf(call -> {
+            call.end(ClientNode.closed());
+            return true;
+        });
+        if (session != null) {
+            session.abandon(call -> call.abandon("The client was closed", true));
+            session.sendClose();
+        }
+        session = null;
+        opening = null;
+    }
+}

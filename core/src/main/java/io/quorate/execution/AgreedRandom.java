@@ -1,0 +1,30 @@
+package io.quorate.execution;
+
+import io.quorate.codec.Sink;
+import io.quorate.crypto.Digest;
+import java.nio.ByteBuffer;
+import java.util.Random;
+
+/** Randomness drawn from a batch's digest. {@link Random}'s own 48 bits of state would soon repeat a UUID. */
+final class AgreedRandom extends Random {
+    private final transient Digest batch;
+    private final long position;
+    private final transient ByteBuffer block = ByteBuffer.allocate(Digest.BYTES).position(Digest.BYTES);
+    private long blocks;
+
+    AgreedRandom(Digest batch, long position) {
+        super(0);
+        this.batch = batch;
+        this.position = position;
+    }
+
+    @Override
+    protected int next(int bits) {
+        if (!block.hasRemaining()) {
+            blocks++;
+            Digest.of(sink -> sink.put(batch).putLong(position).putLong(blocks)).encode(Sink.into(block.clear()));
+            block.flip();
+        }
+        return block.getInt() >>> (Integer.SIZE - bits);
+    }
+}

@@ -1,0 +1,320 @@
+package io.quorate.execution;
+
+import io.quorate.LocalFailureException;
+import io.quorate.Service;
+import io.quorate.catchup.DecisionFetcher;
+import io.quorate.chain.Batch;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Notary;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import io.quorate.host.Caller;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.ledger.Ledger;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.TransferMessage;
+import io.quorate.message.TransferMessage.Decisions;
+import io.quorate.message.TransferMessage.Reader;
+import io.quorate.storage.Checkpoint;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the machine up with the log, which is the only way that decisions reach it, and finds it a state when its own
+ * is missing or wrong. After any input, call {@link #step} until it returns false.
+ */
+public final class Execution implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
+
+    /** What execution hands on. Called on its thread. */
+    public interface Listener {
+        /** The ledger from which ordering may start or go on. It is a copy. */
+        void onRestored(Ledger ledger);
+
+        void onCheckpointed();
+    }
+
+    /** A batch that was run before its decision. If the service failed on it, that counts only once it is decided. */
+    private record Early(Batch batch, Machine.@Nullable Effects effects) {}
+
+    private final Host host;
+    private final Notary notary;
+    private final Machine machine;
+    private final boolean executesEarly;
+    private final TransferProvider transfers;
+    private final Listener listener;
+    private final Checkpointer checkpointer;
+    private final Responder responder;
+    private final Divergence divergence;
+    private final DecisionFetcher gaps;
+
+    private long decided;
+    private @Nullable Batch locked;
+    private long executed;
+    private long replied;
+    private boolean opened;
+
+    /** Whether the machine holds a state that can be trusted, at {@link #executed} or one early batch after it. */
+    private boolean usable;
+
+    private @Nullable Early early;
+    private @Nullable Transfer transfer;
+    private long transferBeyond;
+    private String trouble = "";
+
+    /** Whether ordering has yet to be given the ledger, which it is when execution next reaches the log's end. */
+    private boolean owesLedger = true;
+
+    private boolean filledGap;
+
+    public Execution(
+            Host host,
+            Digest clusterId,
+            Service service,
+            Routes routes,
+            TransferProvider transfers,
+            BooleanSupplier stopping,
+            Listener listener) {
+        this.host = host;
+        this.transfers = transfers;
+        this.listener = listener;
+        notary = new Notary(clusterId, host.keys().scheme());
+        machine = new Machine(
+                service, host.keys().genesis().view(), host.settings().skipped(), stopping);
+        executesEarly = service.executesEarly();
+        checkpointer = new Checkpointer(host, machine, stopping, listener::onCheckpointed);
+        responder = new Responder(host, machine, routes);
+        divergence = new Divergence(host, clusterId);
+        gaps = new DecisionFetcher(host, notary, Reader.EXECUTION);
+        decided = host.storage().log().recovered().decided();
+    }
+
+    public boolean executesEarly() {
+        return executesEarly;
+    }
+
+    public long executed() {
+        return executed;
+    }
+
+    public boolean isRecovering() {
+        return !usable || transfer != null;
+    }
+
+    /** What an operator should know; empty if all is well. */
+    public String note() {
+        return transfer == null ? divergence.deadlock() : trouble + "; " + transfer.progress();
+    }
+
+    public void onProgress(long nowDecided, @Nullable Batch nowLocked) {
+        decided = Math.max(decided, nowDecided);
+        locked = nowLocked;
+    }
+
+    /** Ordering is stuck after this instance. */
+    public void onStateNeeded(long stuckAt) {
+        if (usable && executed == stuckAt) {
+            beginTransfer(executed, "its peers no longer keep instance " + (executed + 1));
+        }
+    }
+
+    public void onRead(Caller caller, ClientMessage.Read read, long instance) {
+        responder.onRead(caller, read, instance);
+    }
+
+    public void onAskAudit(Caller caller, ClientMessage.AskAudit ask) {
+        responder.onAskAudit(caller, ask);
+    }
+
+    public void onRepliesMissed(SessionId session, long first, long last, boolean whole) {
+        for (Outcome outcome : usable ? machine.replies().of(session) : List.<Outcome>of()) {
+            if (outcome.number() >= first && outcome.number() <= last && outcome.instance() <= executed) {
+                responder.reply(outcome, whole);
+            }
+        }
+    }
+
+    public void onPeerMessage(int peer, Message message) throws IOException {
+        if (message instanceof PeerMessage.Marks marks) {
+            divergence.onMarks(peer, marks);
+        } else if (message instanceof Decisions page) {
+            gaps.onDecisions(peer, page);
+        }
+        if (transfer != null && message instanceof TransferMessage forTransfer) {
+            transfer.onMessage(peer, forTransfer);
+        }
+    }
+
+    public void onTick() throws IOException {
+        String parted = usable ? divergence.onTick(machine.ledger().view().quorum()) : null;
+        if (parted != null) {
+            host.count(Event.OUTVOTED);
+            LOG.error("Replica {} is outvoted: its results parted from the others' {}", host.self(), parted);
+            replaceState("its results parted from the others' " + parted);
+        }
+    }
+
+    /** Does one piece of work, and returns whether more may follow. */
+    public boolean step() throws IOException {
+        if (!opened) {
+            opened = true;
+            resume(checkpointer.startAfresh() || checkpointer.restore());
+        }
+        boolean busy = transfer != null && stepTransfer(transfer);
+        if (!usable) {
+            responder.declineAll();
+            return busy;
+        }
+        if (early == null) {
+            responder.serve();
+        }
+        if (executed < decided) {
+            return executeNext() || busy;
+        }
+        if (early == null) {
+            onCaughtUp();
+        }
+        return busy;
+    }
+
+    private void resume(boolean restored) throws IOException {
+        early = null;
+        if (!restored) {
+            replaceState("it has no checkpoint that it can use");
+            return;
+        }
+        usable = true;
+        executed = machine.ledger().instance();
+        divergence.clear();
+        divergence.record(executed, machine.results());
+    }
+
+    private boolean executeNext() throws IOException {
+        Decision decision = host.storage().log().decision(executed + 1);
+        if (decision == null && early == null) {
+            decision = fillGap();
+            if (decision == null) {
+                return false;
+            }
+        }
+        Machine.Effects effects = early == null ? null : early.effects();
+        if (decision == null
+                || (early != null
+                        && (effects == null
+                                || !early.batch()
+                                        .digest()
+                                        .equals(decision.batch().digest())))) {
+            LOG.info("Replica {} undoes its early execution of instance {}", host.self(), executed + 1);
+            host.count(Event.OVERTURNED);
+            resume(checkpointer.restore());
+            return true;
+        }
+        early = null;
+        finish(decision, effects == null ? machine.run(decision.batch()) : effects);
+        return true;
+    }
+
+    private void finish(Decision decision, Machine.Effects effects) throws IOException {
+        executed = decision.instance();
+        if (executed > replied) {
+            replied = executed;
+            effects.outcomes.forEach(outcome -> responder.reply(outcome, false));
+        }
+        Checkpoint audited = machine.commit(decision, effects);
+        divergence.record(executed, machine.results());
+        Checkpoint digested = effects.checkpoint ? checkpointer.take() : audited;
+        if (digested != null) {
+            responder.onAudited(digested);
+        }
+        responder.serve();
+        checkpointer.takeIfDue(owesLedger);
+    }
+
+    /** The log lacks a decision: it was damaged, or a transfer ended before the oldest that is kept. */
+    private @Nullable Decision fillGap() {
+        Decision decision = gaps.take(machine.ledger());
+        List<Integer> peers = machine.ledger().view().ids().stream()
+                .filter(id -> id != host.self())
+                .toList();
+        boolean served = gaps.fetch(executed + 1, decided, peers, List.of());
+        if (decision != null) {
+            filledGap = true;
+            host.count(Event.FILLED_GAP);
+        } else if (!served) {
+            beginTransfer(executed, "neither its log nor its peers have instance " + (executed + 1));
+        }
+        return decision;
+    }
+
+    private void onCaughtUp() throws IOException {
+        if (filledGap) {
+            filledGap = false;
+            checkpointer.take(); // So that the next start does not need the gap again.
+        }
+        if (owesLedger) {
+            owesLedger = false;
+            listener.onRestored(machine.ledger().copy());
+        }
+        Batch next = locked;
+        if (executesEarly && next != null && machine.ledger().isExtendedBy(next.header(), notary.clusterId())) {
+            host.count(Event.EXECUTED_EARLY);
+            try {
+                early = new Early(next, machine.run(next));
+            } catch (LocalFailureException e) {
+                early = new Early(next, null);
+            }
+        }
+    }
+
+    private void replaceState(String reason) throws IOException {
+        usable = false;
+        early = null;
+        close();
+        beginTransfer(-1, reason);
+    }
+
+    private void beginTransfer(long beyond, String reason) {
+        if (transfer == null) {
+            LOG.warn("Replica {} fetches a state from its peers: {}", host.self(), reason);
+            trouble = reason;
+            transferBeyond = beyond;
+            transfer = transfers.begin(host, notary, machine, beyond);
+        }
+    }
+
+    private boolean stepTransfer(Transfer running) throws IOException {
+        if (usable && executed > transferBeyond) {
+            close(); // A peer served the decision after all.
+            return false;
+        }
+        boolean busy = running.step();
+        usable &= !running.holdsMachine();
+        Checkpoint vouched = running.result();
+        if (vouched != null) {
+            close();
+            checkpointer.adopt(vouched);
+            host.count(Event.TRANSFERRED);
+            owesLedger = true;
+            resume(true);
+        }
+        return busy;
+    }
+
+    /** Ends a transfer that is under way. */
+    @Override
+    public void close() throws IOException {
+        Transfer ended = transfer;
+        transfer = null;
+        if (ended != null) {
+            ended.close();
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package io.quorate.execution;
+
+import io.quorate.Command;
+import io.quorate.Query;
+import io.quorate.crypto.Digest;
+import io.quorate.ledger.Ledger;
+import java.time.Instant;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+
+/** One request, as the service sees it. */
+final class Invocation implements Command, Query {
+    private final byte[] payload;
+    private final String caller;
+    private final long position;
+    private final long agreedMillis;
+    private final Digest batch;
+    private @Nullable Random random;
+
+    Invocation(byte[] payload, String caller, long position, Ledger ledger) {
+        this.payload = payload;
+        this.caller = caller;
+        this.position = position;
+        this.agreedMillis = ledger.agreedMillis();
+        this.batch = ledger.head();
+    }
+
+    @Override
+    public byte[] payload() {
+        return payload;
+    }
+
+    @Override
+    public String caller() {
+        return caller;
+    }
+
+    @Override
+    public long position() {
+        return position;
+    }
+
+    @Override
+    public Instant time() {
+        return Instant.ofEpochMilli(agreedMillis);
+    }
+
+    @Override
+    public Random random() {
+        if (random == null) {
+            random = new AgreedRandom(batch, position);
+        }
+        return random;
+    }
+}

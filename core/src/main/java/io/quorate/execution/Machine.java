@@ -1,0 +1,155 @@
+package io.quorate.execution;
+
+import io.quorate.Service;
+import io.quorate.chain.Batch;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Requests;
+import io.quorate.chain.ViewChain;
+import io.quorate.codec.MalformedException;
+import io.quorate.crypto.Digest;
+import io.quorate.ledger.Ledger;
+import io.quorate.ledger.Session;
+import io.quorate.membership.View;
+import io.quorate.message.Result;
+import io.quorate.storage.Checkpoint;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The replicated state: the service and the library's own part. Its methods throw {@link LocalFailureException} when
+ * the service fails, and {@link IOException} only when the storage does. After either, only {@link #restore} helps.
+ */
+public final class Machine {
+    /** What a batch leaves to be done once it is known to be decided. */
+    static final class Effects {
+        final List<Outcome> outcomes = new ArrayList<>();
+        boolean audit;
+        boolean checkpoint;
+    }
+
+    private final GuardedService service;
+    private final View first;
+    private final Set<Long> skipped;
+    private final MessageDigest running = Digest.sha256();
+    private final Packer packer = new Packer(running);
+    private Preamble state;
+
+    /** Starts at instance 0, with the service as it is. */
+    public Machine(Service service, View first, Set<Long> skipped, BooleanSupplier stopping) {
+        this.service = new GuardedService(service, stopping);
+        this.first = first;
+        this.skipped = skipped;
+        this.state = new Preamble(new Ledger(first, 0), new Replies());
+    }
+
+    public Ledger ledger() {
+        return state.ledger;
+    }
+
+    Digest results() {
+        return state.results;
+    }
+
+    Replies replies() {
+        return state.replies;
+    }
+
+    /** Executes the next decision, for its effect on the state alone. */
+    public void replay(Decision decision) throws IOException {
+        commit(decision, run(decision.batch()));
+    }
+
+    /** Executes the next batch, which need not be decided yet. */
+    Effects run(Batch batch) {
+        Effects effects = new Effects();
+        running.reset();
+        running.update(state.results.toBytes());
+        state.ledger.apply(batch, new Ledger.Listener() {
+            @Override
+            public void onOpened(Session session) {}
+
+            @Override
+            public void onRequests(Session session, Requests requests) {
+                packer.begin(Replies.mostBytes(session));
+                requests.forEach((operation, payload) -> packer.add(run(session, operation, payload, effects)));
+                Outcome outcome = new Outcome(session.id(), requests.number(), batch.instance(), packer.end());
+                state.replies.add(session, requests.acknowledged(), outcome);
+                effects.outcomes.add(outcome);
+            }
+
+            @Override
+            public void onEnded(Session session) {
+                state.replies.forget(session.id());
+            }
+        });
+        state.results = Digest.finish(running);
+        return effects;
+    }
+
+    private Result run(Session session, Operation operation, byte[] payload, Effects effects) {
+        long position = ++state.position;
+        if (!skipped.isEmpty() && skipped.contains(position)) {
+            return Result.failed("An administrator had the request at position " + position + " skipped");
+        }
+        if (operation == Operation.COMMAND || operation == Operation.QUERY) {
+            Invocation request = new Invocation(payload, session.identity(), position, state.ledger);
+            return service.call(request, operation == Operation.COMMAND, true, session.maxReplyBytes());
+        }
+        effects.audit |= operation == Operation.AUDIT;
+        effects.checkpoint |= operation == Operation.CHECKPOINT;
+        return new Result(
+                Result.Outcome.OK,
+                ByteBuffer.allocate(Long.BYTES).putLong(state.ledger.instance()).array());
+    }
+
+    /**
+     * Completes the batch that was just run. An audit's digest joins the running one, so that a replica whose state is
+     * wrong is found out even if none of its results is.
+     *
+     * @return the state that an audit digested, if the batch held one
+     */
+    @Nullable
+    Checkpoint commit(Decision decision, Effects effects) throws IOException {
+        state.ledger.certify(decision);
+        if (!effects.audit) {
+            return null;
+        }
+        Checkpoint audited = save(OutputStream.nullOutputStream());
+        state.results = Digest.of(sink -> sink.put(state.results).put(audited.digest()));
+        return audited;
+    }
+
+    Result answer(String caller, byte[] question, int maxReplyBytes) {
+        return service.call(
+                new Invocation(question, caller, state.position, state.ledger), false, false, maxReplyBytes);
+    }
+
+    /** Writes the whole state, and describes it. */
+    public Checkpoint save(OutputStream out) throws IOException {
+        HashingOutput hashing = new HashingOutput(out);
+        state.write(hashing);
+        service.snapshot(hashing);
+        return new Checkpoint(
+                hashing.finish(),
+                hashing.bytes(),
+                state.ledger.decision(),
+                state.ledger.views().proofs());
+    }
+
+    /** Replaces the whole state. The checkpoint's proofs must already be known to be good. */
+    public void restore(InputStream in, Checkpoint checkpoint) throws IOException, MalformedException {
+        Preamble read = Preamble.read(in);
+        read.ledger.anchor(new ViewChain(first, checkpoint.views()), checkpoint.decision());
+        state = read;
+        service.restore(in);
+    }
+}

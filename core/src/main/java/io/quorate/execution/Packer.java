@@ -1,0 +1,68 @@
+package io.quorate.execution;
+
+import io.quorate.codec.Sink;
+import io.quorate.message.Result;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Encodes a bundle's results into parts, cut alike on every replica, and feeds them to the running digest. */
+final class Packer {
+    private static final int PART_BYTES = 256 * 1024;
+    private static final int RESULT_HEADER_BYTES = 5;
+
+    private final MessageDigest running;
+    private ByteBuffer buffer = ByteBuffer.allocate(1024);
+    private List<Part> parts = new ArrayList<>();
+    private int first;
+    private int count;
+    private long roomBytes;
+
+    Packer(MessageDigest running) {
+        this.running = running;
+    }
+
+    /** Starts a bundle. Results past the given size still count toward the digest, but are not kept. */
+    void begin(long mostBytes) {
+        buffer.clear();
+        parts = new ArrayList<>(1);
+        first = 0;
+        count = 0;
+        roomBytes = mostBytes;
+    }
+
+    void add(Result result) {
+        count++;
+        int total = buffer.position() + RESULT_HEADER_BYTES + result.bytes().length;
+        if (total >= PART_BYTES) {
+            ByteBuffer part = ByteBuffer.allocate(total).put(buffer.flip());
+            result.encode(Sink.into(part));
+            cut(part.array());
+            return;
+        }
+        if (total > buffer.capacity()) {
+            buffer = ByteBuffer.allocate(2 * total).put(buffer.flip());
+        }
+        result.encode(Sink.into(buffer));
+    }
+
+    List<Part> end() {
+        if (count == 0 || first < count) {
+            cut(Arrays.copyOf(buffer.array(), buffer.position()));
+        }
+        return parts;
+    }
+
+    private void cut(byte[] bytes) {
+        Part part = new Part(first, bytes);
+        running.update(part.brief().toBytes());
+        if (roomBytes >= 0) {
+            roomBytes -= bytes.length;
+            parts.add(roomBytes >= 0 ? part : Part.dropped(first));
+        }
+        buffer.clear();
+        first = count;
+    }
+}

@@ -1,0 +1,145 @@
+package io.quorate.execution;
+
+import io.quorate.chain.Limits;
+import io.quorate.host.Caller;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.message.ClientMessage.AskAudit;
+import io.quorate.message.ClientMessage.Read;
+import io.quorate.message.Content;
+import io.quorate.message.ReplyMessage.Answers;
+import io.quorate.message.ReplyMessage.AuditReport;
+import io.quorate.message.ReplyMessage.Reply;
+import io.quorate.storage.Checkpoint;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** Everything that execution says to clients. */
+final class Responder {
+    private static final int WAITING_READS = 16_384;
+    private static final long WAITING_BYTES = 32L * Limits.MIB;
+
+    /** Questions of one read that come after this much are left for the client to order. */
+    private static final long ANSWER_BYTES = 32L * Limits.MIB;
+
+    private static final int AUDITS = 256;
+
+    private record WaitingRead(Caller caller, Read read, long instance, int bytes) {}
+
+    private record WaitingAudit(Caller caller, AskAudit ask) {}
+
+    private final Host host;
+    private final Machine machine;
+    private final Routes routes;
+    private final Deque<WaitingRead> reads = new ArrayDeque<>();
+    private final Deque<WaitingAudit> askers = new ArrayDeque<>();
+    private final NavigableMap<Long, Checkpoint> audits = new TreeMap<>();
+    private long readBytes;
+
+    Responder(Host host, Machine machine, Routes routes) {
+        this.host = host;
+        this.machine = machine;
+        this.routes = routes;
+    }
+
+    void reply(Outcome outcome, boolean whole) {
+        Routes.Route route = routes.of(outcome.session());
+        if (route != null) {
+            for (Part part : outcome.parts()) {
+                Content content = part.content(whole || route.replier() == host.self());
+                host.network()
+                        .reply(route.caller(), new Reply(outcome.session(), outcome.number(), part.first, content));
+            }
+        }
+    }
+
+    void onRead(Caller caller, Read read, long instance) {
+        if (reads.size() >= WAITING_READS || readBytes > WAITING_BYTES) {
+            host.count(Event.SHED);
+            host.network().reply(caller, Answers.declined(read.id()));
+            return;
+        }
+        reads.add(new WaitingRead(caller, read, instance, read.encodedBytes()));
+        readBytes += reads.getLast().bytes();
+    }
+
+    void onAskAudit(Caller caller, AskAudit ask) {
+        askers.add(new WaitingAudit(caller, ask));
+        if (askers.size() > AUDITS) {
+            askers.removeFirst();
+        }
+    }
+
+    void onAudited(Checkpoint state) {
+        audits.put(state.instance(), state);
+        if (audits.size() > AUDITS) {
+            audits.pollFirstEntry();
+        }
+    }
+
+    /** Answers those who waited for the instance at which the machine stands. It must be a decided one. */
+    void serve() {
+        long executed = machine.ledger().instance();
+        while (!reads.isEmpty() && reads.getFirst().instance() <= executed) {
+            WaitingRead waiting = reads.removeFirst();
+            readBytes -= waiting.bytes();
+            answer(waiting.caller(), waiting.read());
+        }
+        for (Iterator<WaitingAudit> each = askers.iterator(); each.hasNext(); ) {
+            WaitingAudit asker = each.next();
+            if (asker.ask().instance() <= executed) {
+                each.remove();
+                Checkpoint state = audits.get(asker.ask().instance());
+                long id = asker.ask().id();
+                host.network()
+                        .reply(
+                                asker.caller(),
+                                state == null
+                                        ? new AuditReport(id, null, 0)
+                                        : new AuditReport(id, state.digest(), state.bytes()));
+            }
+        }
+    }
+
+    /** Without a state to answer from, tells clients not to wait. */
+    void declineAll() {
+        reads.forEach(waiting -> host.network()
+                .reply(waiting.caller(), Answers.declined(waiting.read().id())));
+        reads.clear();
+        readBytes = 0;
+    }
+
+    private void answer(Caller caller, Read read) {
+        if (read.view() != machine.ledger().view().number()) {
+            host.network().reply(caller, Answers.declined(read.id()));
+            return;
+        }
+        List<Content> answers = new ArrayList<>();
+        int first = 0;
+        long bytes = 0;
+        long sentBytes = 0;
+        for (byte[] question : read.questions()) {
+            byte[] result = machine.answer(
+                            caller.identity(), question, host.settings().maxRequestBytes())
+                    .toBytes();
+            answers.add(new Part(0, result).content(read.replier() == host.self()));
+            bytes += result.length;
+            if (bytes - sentBytes > Limits.MIB
+                    || first + answers.size() == read.questions().size()) {
+                host.network().reply(caller, new Answers(read.id(), first, answers));
+                first += answers.size();
+                answers = new ArrayList<>();
+                sentBytes = bytes;
+            }
+            if (sentBytes > ANSWER_BYTES) {
+                host.network().reply(caller, Answers.declined(read.id()));
+                return;
+            }
+        }
+    }
+}

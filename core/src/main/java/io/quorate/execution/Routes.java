@@ -1,0 +1,29 @@
+package io.quorate.execution;
+
+import io.quorate.chain.SessionId;
+import io.quorate.host.Caller;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Where each session's replies go. Ordering writes it and execution reads it. */
+public final class Routes {
+    record Route(Caller caller, int replier) {}
+
+    private final Map<SessionId, Route> routes = new ConcurrentHashMap<>();
+
+    /** Returns whether the session's replies went elsewhere, or nowhere, before. */
+    public boolean set(SessionId session, Caller caller, int replier) {
+        Route before = routes.put(session, new Route(caller, replier));
+        return before == null || !before.caller().equals(caller);
+    }
+
+    public void clear(SessionId session, Caller caller) {
+        routes.computeIfPresent(session, (id, route) -> route.caller().equals(caller) ? null : route);
+    }
+
+    @Nullable
+    Route of(SessionId session) {
+        return routes.get(session);
+    }
+}

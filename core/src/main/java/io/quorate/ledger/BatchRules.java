@@ -1,0 +1,109 @@
+package io.quorate.ledger;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Open;
+import io.quorate.chain.Rejoin;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import io.quorate.membership.View;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Which bundles may make up the next batch. A leader builds by these rules, and followers check by them. */
+public final class BatchRules {
+    private static final long CLOSED = -1;
+
+    private final Ledger ledger;
+    private final Map<SessionId, Long> next = new HashMap<>();
+    private final Set<Digest> claims = new HashSet<>();
+    private final List<Bundle> bundles = new ArrayList<>();
+    private long bytes;
+    private boolean endsView;
+
+    public BatchRules(Ledger ledger) {
+        this.ledger = ledger;
+    }
+
+    /** Whether a batch that extends the ledger keeps the rules. Signatures and the clock are not checked here. */
+    public static boolean allow(Ledger ledger, Batch batch) {
+        BatchRules rules = new BatchRules(ledger);
+        BatchHeader header = batch.header();
+        return batch.bundles().stream().allMatch(rules::add)
+                && header.timestampMillis() >= ledger.agreedMillis()
+                && Objects.equals(header.nextView(), rules.nextView(header.proposer()));
+    }
+
+    /** Whether the bundle could start the next batch. */
+    public static boolean allow(Ledger ledger, Bundle bundle) {
+        return new BatchRules(ledger).add(bundle);
+    }
+
+    public int count() {
+        return bundles.size();
+    }
+
+    public boolean hasRoomFor(Bundle bundle) {
+        return bundles.isEmpty()
+                || (bundles.size() < Limits.BATCH_BUNDLES && bytes + bundle.size() <= Limits.BATCH_BYTES);
+    }
+
+    /** Adds the bundle if it may come next. */
+    public boolean add(Bundle bundle) {
+        if (!hasRoomFor(bundle) || !admit(bundle)) {
+            return false;
+        }
+        bundles.add(bundle);
+        bytes += bundle.size();
+        return true;
+    }
+
+    private boolean admit(Bundle bundle) {
+        if (bundle instanceof Requests requests) {
+            Session session = ledger.session(requests.session());
+            if (session == null || requests.number() != next.getOrDefault(session.id(), session.next())) {
+                return false;
+            }
+            next.put(session.id(), requests.closes() ? CLOSED : requests.number() + 1);
+            return true;
+        }
+        if (bundle instanceof Open open) {
+            Digest claim = open.claim();
+            return ledger.sessionClaimedBy(claim) == null && claims.add(claim);
+        }
+        Rejoin rejoin = (Rejoin) bundle;
+        if (endsView
+                || rejoin.view() != ledger.view().number()
+                || ledger.view().member(rejoin.replica()) == null
+                || !ledger.mayRejoin(rejoin.replica())) {
+            return false;
+        }
+        endsView = true;
+        return true;
+    }
+
+    public Batch build(Digest clusterId, int proposer, long wallMillis) {
+        BatchHeader header = new BatchHeader(
+                clusterId,
+                ledger.instance() + 1,
+                ledger.head(),
+                proposer,
+                Math.max(wallMillis, ledger.agreedMillis()),
+                bundles.stream().map(Bundle::digest).toList(),
+                nextView(proposer));
+        return new Batch(header, List.copyOf(bundles));
+    }
+
+    private @Nullable View nextView(int proposer) {
+        return endsView ? ledger.view().renewed(ledger.instance() + 1, proposer) : null;
+    }
+}

@@ -1,0 +1,261 @@
+package io.quorate.ledger;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Notary;
+import io.quorate.chain.Open;
+import io.quorate.chain.Rejoin;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.chain.ViewChain;
+import io.quorate.chain.ViewProof;
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Records;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.membership.View;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The state of the log after some instance. */
+public final class Ledger {
+    /** A replica may start a new view this often, by agreed time. */
+    private static final long REJOIN_INTERVAL_MILLIS = 5000;
+
+    /** Even an empty batch takes room, and certificates to check, so it counts toward the next checkpoint. */
+    private static final int BATCH_WEIGHT_BYTES = 8192;
+
+    private static final long EXPIRY_STEP_MILLIS = 1000;
+
+    /** Hears what a batch does, in order. */
+    public interface Listener {
+        void onOpened(Session session);
+
+        void onRequests(Session session, Requests requests);
+
+        void onEnded(Session session);
+    }
+
+    private record Rejoined(int replica, Digest nonce, long agreedMillis) implements Encodable {
+        static Rejoined decode(Source source) throws MalformedException {
+            return new Rejoined(source.getInt(), Digest.decode(source), source.getNatural());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putInt(replica).put(nonce).putLong(agreedMillis);
+        }
+    }
+
+    private final Sessions sessions = new Sessions();
+    private final Map<Integer, Rejoined> rejoined = new TreeMap<>();
+    private ViewChain views;
+    private @Nullable Certificate decision;
+    private long instance;
+    private Digest head = Digest.ZERO;
+    private long agreedMillis;
+    private long requests;
+    private long weightBytes;
+
+    /** The ledger before the first instance. Only a cluster restored from a backup starts at a time other than 0. */
+    public Ledger(View first, long agreedMillis) {
+        this.views = ViewChain.of(first);
+        this.agreedMillis = agreedMillis;
+    }
+
+    public ViewChain views() {
+        return views;
+    }
+
+    public View view() {
+        return views.current();
+    }
+
+    public long instance() {
+        return instance;
+    }
+
+    /** The certificate of the last batch that was certified; absent at instance 0. */
+    public @Nullable Certificate decision() {
+        return decision;
+    }
+
+    public Digest head() {
+        return head;
+    }
+
+    public long agreedMillis() {
+        return agreedMillis;
+    }
+
+    /** How many requests the log has held. */
+    public long requests() {
+        return requests;
+    }
+
+    /** Roughly how many bytes the log has held. */
+    public long weightBytes() {
+        return weightBytes;
+    }
+
+    public @Nullable Session session(SessionId id) {
+        return sessions.find(id);
+    }
+
+    public @Nullable Session sessionClaimedBy(Digest claim) {
+        return sessions.find(claim);
+    }
+
+    public boolean hasRejoined(int replica, Digest nonce) {
+        Rejoined last = rejoined.get(replica);
+        return last != null && last.nonce().equals(nonce);
+    }
+
+    public boolean mayRejoin(int replica) {
+        Rejoined last = rejoined.get(replica);
+        return last == null || agreedMillis - last.agreedMillis() >= REJOIN_INTERVAL_MILLIS;
+    }
+
+    /** Whether the header comes next in this chain. */
+    public boolean isExtendedBy(BatchHeader header, Digest clusterId) {
+        return header.instance() == instance + 1
+                && header.previous().equals(head)
+                && header.clusterId().equals(clusterId);
+    }
+
+    /** Whether a decision from a peer is provably the next. */
+    public boolean isFollowedBy(Decision next, Notary notary) {
+        BatchHeader header = next.batch().header();
+        return isExtendedBy(header, notary.clusterId()) && notary.decides(view(), header, next.certificate());
+    }
+
+    /** Applies the next batch, which a quorum has checked. {@link #certify} must follow before any other. */
+    public void apply(Batch batch, Listener listener) {
+        BatchHeader header = batch.header();
+        if (!isExtendedBy(header, header.clusterId())) {
+            throw new IllegalStateException(header + " does not extend the chain at instance " + instance);
+        }
+        boolean sweep = header.timestampMillis() / EXPIRY_STEP_MILLIS != agreedMillis / EXPIRY_STEP_MILLIS;
+        instance = header.instance();
+        head = header.digest();
+        agreedMillis = header.timestampMillis();
+        weightBytes += BATCH_WEIGHT_BYTES + batch.size();
+        for (int i = 0; i < batch.bundles().size(); i++) {
+            apply(batch.bundles().get(i), i, listener);
+        }
+        // Sessions end only now, so that every bundle of the batch finds its own.
+        for (Bundle bundle : batch.bundles()) {
+            if (bundle instanceof Open open) {
+                sessions.surplus(open.identity()).forEach(session -> end(session, listener));
+            }
+        }
+        if (sweep) {
+            sessions.expired(agreedMillis).forEach(session -> end(session, listener));
+        }
+    }
+
+    private void apply(Bundle bundle, int index, Listener listener) {
+        if (bundle instanceof Requests next) {
+            Session session = sessions.find(next.session());
+            if (session == null || session.next() != next.number()) {
+                throw new IllegalStateException("Instance " + instance + " holds a bundle out of its session's order");
+            }
+            session.at(next.number() + 1, agreedMillis);
+            requests += next.count();
+            listener.onRequests(session, next);
+            if (next.closes()) {
+                end(session, listener);
+            }
+        } else if (bundle instanceof Open open) {
+            SessionId id = new SessionId(instance, head.first() + index);
+            Session session = new Session(id, open.identity(), open.key(), open.timeoutMillis(), open.maxReplyBytes());
+            sessions.add(session.at(0, agreedMillis));
+            listener.onOpened(session);
+        } else if (bundle instanceof Rejoin rejoin) {
+            rejoined.put(rejoin.replica(), new Rejoined(rejoin.replica(), rejoin.nonce(), agreedMillis));
+        }
+    }
+
+    private void end(Session session, Listener listener) {
+        sessions.remove(session);
+        listener.onEnded(session);
+    }
+
+    /** Records that the batch just applied is decided, and enters the view that it starts, if any. */
+    public void certify(Decision decided) {
+        decision = decided.certificate();
+        if (decided.batch().header().nextView() != null) {
+            views = views.with(new ViewProof(decided.batch().header(), decided.certificate()));
+        }
+    }
+
+    public Ledger copy() {
+        Ledger copy = new Ledger(views.first(), agreedMillis);
+        copy.views = views;
+        copy.decision = decision;
+        copy.instance = instance;
+        copy.head = head;
+        copy.requests = requests;
+        copy.weightBytes = weightBytes;
+        copy.rejoined.putAll(rejoined);
+        sessions.all().forEach(session -> copy.sessions.add(session.copy()));
+        return copy;
+    }
+
+    /** Writes all but the certificates, which differ between replicas. */
+    public void write(OutputStream out) throws IOException {
+        Records.write(out, sink -> {
+            sink.putLong(instance)
+                    .put(head)
+                    .put(view())
+                    .putLong(agreedMillis)
+                    .putLong(requests)
+                    .putLong(weightBytes);
+            sink.putList(rejoined.values()).putInt(sessions.all().size());
+        });
+        for (Session session : sessions.all()) {
+            Records.write(out, session);
+        }
+    }
+
+    /** Reads what {@link #write} wrote. It holds no certificates until {@link #anchor} gives them. */
+    public static Ledger read(InputStream in) throws IOException, MalformedException {
+        Source source = new Source(ByteBuffer.wrap(Records.readBytes(in, Limits.MIB)));
+        long instance = source.getNatural();
+        Digest head = Digest.decode(source);
+        Ledger ledger = new Ledger(View.decode(source), source.getNatural());
+        ledger.instance = instance;
+        ledger.head = head;
+        ledger.requests = source.getNatural();
+        ledger.weightBytes = source.getNatural();
+        for (Rejoined last : source.getList(View.MAX_MEMBERS, Rejoined::decode)) {
+            ledger.rejoined.put(last.replica(), last);
+        }
+        for (int left = source.getCount(Integer.MAX_VALUE); left > 0; left--) {
+            ledger.sessions.add(Records.read(in, 1024, Session::decode));
+        }
+        return ledger;
+    }
+
+    /** Gives a ledger that was just read its proofs, which must be of its own instance. */
+    public void anchor(ViewChain proven, @Nullable Certificate last) throws MalformedException {
+        Source.require(
+                instance == (last == null ? 0 : last.instance())
+                        && head.equals(last == null ? Digest.ZERO : last.digest())
+                        && view().equals(proven.current()),
+                "the state does not stand at the instance that its certificate names");
+        views = proven;
+        decision = last;
+    }
+}

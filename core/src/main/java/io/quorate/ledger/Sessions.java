@@ -1,0 +1,71 @@
+package io.quorate.ledger;
+
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The open sessions, in the order of their opening. */
+final class Sessions {
+    /** Past this, an identity's idlest session makes room for its newest. */
+    static final int MOST_PER_IDENTITY = 10_000;
+
+    /** Unused ones go first, so that a faulty leader who replays old OPENs pushes out no session in use. */
+    private static final Comparator<Session> DISPENSABLE = Comparator.<Session, Boolean>comparing(
+                    session -> session.next() > 0)
+            .thenComparingLong(Session::activeMillis);
+
+    private final Map<SessionId, Session> byId = new LinkedHashMap<>();
+    private final Map<Digest, Session> byClaim = new HashMap<>();
+    private final Map<String, Integer> counts = new HashMap<>();
+
+    Collection<Session> all() {
+        return byId.values();
+    }
+
+    @Nullable
+    Session find(SessionId id) {
+        return byId.get(id);
+    }
+
+    @Nullable
+    Session find(Digest claim) {
+        return byClaim.get(claim);
+    }
+
+    void add(Session session) {
+        byId.put(session.id(), session);
+        byClaim.put(session.claim(), session);
+        counts.merge(session.identity(), 1, Integer::sum);
+    }
+
+    void remove(Session session) {
+        byId.remove(session.id());
+        byClaim.remove(session.claim());
+        counts.computeIfPresent(session.identity(), (identity, count) -> count == 1 ? null : count - 1);
+    }
+
+    List<Session> expired(long agreedMillis) {
+        return all().stream()
+                .filter(session -> session.hasExpired(agreedMillis))
+                .toList();
+    }
+
+    /** The sessions that must end for this identity to be within its limit. */
+    List<Session> surplus(String identity) {
+        int surplus = counts.getOrDefault(identity, 0) - MOST_PER_IDENTITY;
+        if (surplus <= 0) {
+            return List.of();
+        }
+        return all().stream()
+                .filter(session -> session.identity().equals(identity))
+                .sorted(DISPENSABLE)
+                .limit(surplus)
+                .toList();
+    }
+}

@@ -1,0 +1,243 @@
+package io.quorate.node;
+
+import io.quorate.Service;
+import io.quorate.catchup.DecisionServer;
+import io.quorate.chain.Batch;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import io.quorate.execution.Execution;
+import io.quorate.execution.Routes;
+import io.quorate.execution.Seeder;
+import io.quorate.execution.TransferProvider;
+import io.quorate.host.Caller;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.ledger.Ledger;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.PeerMessage.Position;
+import io.quorate.message.TransferMessage;
+import io.quorate.message.TransferMessage.Decisions;
+import io.quorate.message.TransferMessage.FetchChunk;
+import io.quorate.message.TransferMessage.FetchDecisions;
+import io.quorate.ordering.Ordering;
+import io.quorate.ordering.Outlet;
+import io.quorate.storage.Log;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Joins ordering, execution and the archive, so that each is touched only on its own lane. */
+final class Pipeline implements Outlet, Execution.Listener {
+    private static final long SLOW_TICK_MILLIS = 100;
+
+    /** Execution needs only the newest, since it reads decisions from the log. */
+    private record Progress(long decided, @Nullable Batch locked) {}
+
+    record Executed(long instance, boolean recovering, String note) {}
+
+    private final Host host;
+    private final Lane orderingLane;
+    private final Lane executionLane;
+    private final Lane archiveLane;
+    private final Routes routes = new Routes();
+    private final Ordering ordering;
+    private final Execution execution;
+    private final DecisionServer decisions;
+    private final Seeder seeder;
+    private final Runnable advance;
+    private final Runnable execute;
+    private final Runnable executionTick;
+    private final Runnable archiveTick;
+    private final AtomicLong synced = new AtomicLong();
+    private long slowTickMillis = Long.MIN_VALUE;
+    private volatile Progress progress = new Progress(0, null);
+    private volatile Position position;
+    private volatile int leader;
+    private volatile Executed executed = new Executed(0, true, "");
+
+    /** What a pipeline is made from, besides the host. */
+    record Parts(
+            Service service,
+            TransferProvider transfers,
+            Lanes lanes,
+            Consumer<Lane.Task> guard,
+            BooleanSupplier stopping) {}
+
+    Pipeline(Host host, Parts parts, Digest clusterId, boolean founder) {
+        this.host = host;
+        orderingLane = new Lane(parts.lanes().ordering(), parts.guard());
+        executionLane = new Lane(parts.lanes().execution(), parts.guard());
+        archiveLane = new Lane(parts.lanes().archive(), parts.guard());
+        advance = orderingLane.signal(this::advance);
+        execute = executionLane.signal(this::execute);
+        host.storage().log().listen(new Log.Listener() {
+            @Override
+            public void onSynced(long ticket) {
+                synced.accumulateAndGet(ticket, Math::max);
+                advance.run();
+            }
+
+            @Override
+            public void onFailure(IOException cause) {
+                orderingLane.post(() -> {
+                    throw cause;
+                });
+            }
+        });
+        ordering = new Ordering(host, clusterId, founder, this);
+        position = ordering.position();
+        execution = new Execution(host, clusterId, parts.service(), routes, parts.transfers(), parts.stopping(), this);
+        decisions = new DecisionServer(host);
+        seeder = parts.transfers().seeder(host, () -> leader);
+        archiveTick = archiveLane.signal(seeder::onTick);
+        executionTick = executionLane.signal(() -> {
+            execution.onTick();
+            execute();
+        });
+    }
+
+    void start() {
+        execute.run();
+    }
+
+    Position position() {
+        return position;
+    }
+
+    Executed executed() {
+        return executed;
+    }
+
+    /** Gives ordering some input. It advances once the burst is over. */
+    void order(Consumer<Ordering> input) {
+        input.accept(ordering);
+        advance.run();
+    }
+
+    void onTick() {
+        order(Ordering::onTick);
+        if (host.now() >= slowTickMillis) {
+            slowTickMillis = host.now() + SLOW_TICK_MILLIS;
+            executionTick.run();
+            archiveTick.run();
+        }
+    }
+
+    void onPeerMessage(int peer, Message message) {
+        if (message instanceof FetchDecisions
+                || message instanceof FetchChunk
+                || message instanceof TransferMessage.FetchOffers) {
+            shedUnless(archiveLane.offer(0, () -> {
+                seeder.onPeerMessage(peer, (TransferMessage) message);
+                if (message instanceof FetchDecisions fetch) {
+                    decisions.onFetch(peer, fetch);
+                }
+            }));
+        } else if (message instanceof PeerMessage.Marks
+                || message instanceof TransferMessage.Offers
+                || message instanceof TransferMessage.Chunk
+                || (message instanceof Decisions page && page.reader() == TransferMessage.Reader.EXECUTION)) {
+            toExecution(message.encodedBytes(), () -> execution.onPeerMessage(peer, message));
+        } else {
+            order(input -> input.onPeerMessage(peer, message));
+        }
+    }
+
+    void onClientMessage(Caller caller, Message message) {
+        if (message instanceof ClientMessage.AskAudit ask) {
+            toExecution(0, () -> execution.onAskAudit(caller, ask));
+        } else if (message instanceof FetchChunk fetch) {
+            shedUnless(archiveLane.offer(0, () -> seeder.onClientFetch(caller, fetch)));
+        } else {
+            order(input -> input.onClientMessage(caller, message));
+        }
+    }
+
+    private void advance() {
+        ordering.onSynced(synced.get());
+        ordering.advance();
+        position = ordering.position();
+        leader = ordering.leader();
+    }
+
+    private void execute() throws IOException {
+        Progress newest = progress;
+        execution.onProgress(newest.decided(), newest.locked());
+        boolean more = execution.step();
+        executed = new Executed(execution.executed(), execution.isRecovering(), execution.note());
+        if (more) {
+            execute.run();
+        }
+    }
+
+    private void toExecution(int bytes, Lane.Task task) {
+        shedUnless(executionLane.offer(bytes, () -> {
+            task.run();
+            execute.run();
+        }));
+    }
+
+    private void shedUnless(boolean queued) {
+        if (!queued) {
+            host.count(Event.SHED);
+        }
+    }
+
+    @Override
+    public void onProgress(long decided, @Nullable Batch locked) {
+        Batch useful = execution.executesEarly() ? locked : null;
+        Batch before = progress.locked();
+        if (decided != progress.decided()
+                || (useful != null && (before == null || !before.digest().equals(useful.digest())))) {
+            progress = new Progress(decided, useful);
+            execute.run();
+        }
+    }
+
+    @Override
+    public void onStateNeeded(long decided) {
+        toExecution(0, () -> execution.onStateNeeded(decided));
+    }
+
+    @Override
+    public void onRead(Caller caller, ClientMessage.Read read, long instance) {
+        toExecution(read.encodedBytes(), () -> execution.onRead(caller, read, instance));
+    }
+
+    @Override
+    public boolean route(SessionId session, Caller caller, int replier) {
+        return routes.set(session, caller, replier);
+    }
+
+    @Override
+    public void unroute(SessionId session, Caller caller) {
+        routes.clear(session, caller);
+    }
+
+    @Override
+    public void onRepliesMissed(SessionId session, long first, long last, boolean whole) {
+        if (first <= last) {
+            toExecution(0, () -> execution.onRepliesMissed(session, first, last, whole));
+        }
+    }
+
+    @Override
+    public void onRestored(Ledger ledger) {
+        orderingLane.post(() -> order(input -> input.onRestored(ledger)));
+    }
+
+    @Override
+    public void onCheckpointed() {
+        archiveTick.run();
+    }
+
+    /** Closes the files of transfers. The lanes must have stopped. */
+    void release() throws IOException {
+        seeder.close();
+        execution.close();
+    }
+}

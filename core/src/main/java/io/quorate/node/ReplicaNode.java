@@ -1,0 +1,196 @@
+package io.quorate.node;
+
+import io.quorate.Service;
+import io.quorate.crypto.Digest;
+import io.quorate.execution.TransferProvider;
+import io.quorate.host.Caller;
+import io.quorate.host.Host;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.PeerMessage.Position;
+import io.quorate.message.ReplyMessage.StatusReport;
+import io.quorate.message.Standing;
+import io.quorate.ordering.Founding;
+import io.quorate.storage.Checkpoint;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's logic. Unless a method says otherwise, it is called on the ordering lane. */
+public final class ReplicaNode {
+    public static final long TICK_MILLIS = 50;
+
+    private final Host host;
+    private final Pipeline.Parts parts;
+    private final Consumer<Throwable> onFailure;
+    private final AtomicBoolean stopped = new AtomicBoolean();
+
+    /** Those who came before the pipeline, which without storage must wait for the cluster to be founded. */
+    private final Set<Caller> callers = new LinkedHashSet<>();
+
+    private final Set<Integer> links = new TreeSet<>();
+    private @Nullable Founding founding;
+    private volatile @Nullable Pipeline pipeline;
+
+    /** Makes a replica that calls {@code onFailure} once, from any lane, if it has to stop. */
+    public ReplicaNode(
+            Host host, Service service, Lanes lanes, TransferProvider transfers, Consumer<Throwable> onFailure) {
+        this.host = host;
+        this.onFailure = onFailure;
+        this.parts = new Pipeline.Parts(service, transfers, lanes, this::guard, stopped::get);
+    }
+
+    public void start() {
+        guard(() -> {
+            if (host.settings().memoryOnly()) {
+                founding = new Founding(host);
+                beginIfFounded(founding);
+            } else {
+                begin(host.keys().genesis().id(), false);
+            }
+        });
+    }
+
+    private void beginIfFounded(Founding life) {
+        Digest clusterId = life.clusterId();
+        if (pipeline == null && clusterId != null) {
+            begin(clusterId, life.isFounder());
+        }
+    }
+
+    private void begin(Digest clusterId, boolean founder) {
+        Pipeline begun = new Pipeline(host, parts, clusterId, founder);
+        pipeline = begun;
+        begun.start();
+        begun.order(ordering -> {
+            links.forEach(peer -> ordering.onPeerLink(peer, true));
+            callers.forEach(ordering::onClientConnected);
+        });
+        callers.clear();
+    }
+
+    public void onTick() {
+        guard(() -> {
+            if (founding != null) {
+                founding.onTick();
+            }
+            withPipeline(Pipeline::onTick);
+        });
+    }
+
+    public void onPeerMessage(int replica, Message message) {
+        guard(() -> {
+            if (founding != null && message instanceof PeerMessage.Founding life) {
+                founding.onMessage(replica, life);
+                beginIfFounded(founding);
+            } else if (founding == null || founding.agreesWith(replica)) {
+                withPipeline(running -> running.onPeerMessage(replica, message));
+            }
+        });
+    }
+
+    /** Reports on the connection that orders, not the one for bulk. */
+    public void onPeerLink(int replica, boolean up) {
+        guard(() -> {
+            if (up) {
+                links.add(replica);
+            } else {
+                links.remove(replica);
+            }
+            if (founding != null) {
+                founding.onPeerLink(replica, up);
+            }
+            withPipeline(running -> running.order(ordering -> ordering.onPeerLink(replica, up)));
+        });
+    }
+
+    public void onClientConnected(Caller caller) {
+        guard(() -> {
+            if (pipeline == null) {
+                callers.add(caller);
+            }
+            withPipeline(running -> running.order(ordering -> ordering.onClientConnected(caller)));
+        });
+    }
+
+    public void onClientMessage(Caller caller, Message message) {
+        guard(() -> {
+            if (message instanceof ClientMessage.AskStatus ask) {
+                host.network().reply(caller, status(ask.id()));
+            } else {
+                withPipeline(running -> running.onClientMessage(caller, message));
+            }
+        });
+    }
+
+    public void onClientClosed(Caller caller) {
+        guard(() -> {
+            callers.remove(caller);
+            withPipeline(running -> running.order(ordering -> ordering.onClientClosed(caller)));
+        });
+    }
+
+    /** For any thread. */
+    public StatusReport status() {
+        return status(0);
+    }
+
+    private StatusReport status(long id) {
+        Pipeline running = pipeline;
+        if (running == null) {
+            return new StatusReport(
+                    id, Standing.STARTING, 0, 0, 0, 0, 0, "with log.mode=memory, it waits for all members");
+        }
+        Pipeline.Executed executed = running.executed();
+        Position position = running.position();
+        List<Checkpoint> checkpoints = host.storage().checkpoints().list();
+        boolean starting = position.standing() == Standing.STARTING;
+        return new StatusReport(
+                id,
+                executed.recovering() && !starting ? Standing.RECOVERING : position.standing(),
+                position.view(),
+                position.regency(),
+                Math.max(position.decided(), executed.instance()),
+                executed.instance(),
+                checkpoints.isEmpty() ? 0 : checkpoints.get(0).instance(),
+                starting ? "at its first start, it waits to hear from a quorum" : executed.note());
+    }
+
+    /** For any thread. Later tasks do nothing, and a snapshot or restore under way fails. */
+    public void stop() {
+        stopped.set(true);
+    }
+
+    /** Closes the files of a transfer that was under way. For any thread, once the lanes have stopped. */
+    public void release() throws IOException {
+        Pipeline running = pipeline;
+        if (running != null) {
+            running.release();
+        }
+    }
+
+    private void withPipeline(Consumer<Pipeline> action) {
+        Pipeline running = pipeline;
+        if (running != null) {
+            action.accept(running);
+        }
+    }
+
+    private void guard(Lane.Task task) {
+        try {
+            if (!stopped.get()) {
+                task.run();
+            }
+        } catch (IOException | RuntimeException | Error e) {
+            if (stopped.compareAndSet(false, true)) {
+                onFailure.accept(e);
+            }
+        }
+    }
+}

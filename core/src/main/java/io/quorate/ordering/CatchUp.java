@@ -1,0 +1,81 @@
+package io.quorate.ordering;
+
+import io.quorate.catchup.DecisionFetcher;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Notary;
+import io.quorate.host.Host;
+import io.quorate.ledger.Ledger;
+import io.quorate.message.TransferMessage.Decisions;
+import io.quorate.message.TransferMessage.Reader;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Notices that this replica is behind, and fetches the decisions that it missed. */
+final class CatchUp {
+    /** A peer is often an instance ahead for a moment. */
+    private static final long STALL_MILLIS = 100;
+
+    private final Host host;
+    private final Peers peers;
+    private final DecisionFetcher fetcher;
+    private long stalledAt = -1;
+    private long stalledMillis;
+    private boolean active;
+
+    CatchUp(Host host, Notary notary, Peers peers) {
+        this.host = host;
+        this.peers = peers;
+        this.fetcher = new DecisionFetcher(host, notary, Reader.ORDERING);
+    }
+
+    /** Whether a correct replica is known to be ahead. */
+    boolean isBehind(Ledger ledger) {
+        return ledger.view().quorum().vouchedBy(ahead(ledger).size());
+    }
+
+    void onTick(Ledger ledger) {
+        if (ahead(ledger).isEmpty()) {
+            stalledAt = -1;
+            active = false;
+        } else if (stalledAt != ledger.instance()) {
+            stalledAt = ledger.instance();
+            stalledMillis = host.now();
+        } else if (host.now() - stalledMillis >= STALL_MILLIS) {
+            active = true;
+        }
+    }
+
+    /** The votes that were kept for later instances have taken over. */
+    void onDecidedByVotes() {
+        active = false;
+    }
+
+    void onDecisions(int peer, Decisions page) {
+        fetcher.onDecisions(peer, page);
+    }
+
+    @Nullable
+    Decision take(Ledger ledger) {
+        return fetcher.take(ledger);
+    }
+
+    /** Asks for more. Returns false if no peer serves the next decision, so that only a state transfer can help. */
+    boolean fetch(Ledger ledger, int leader) {
+        List<Integer> ahead = active ? ahead(ledger) : List.of();
+        if (ahead.isEmpty()) {
+            return true;
+        }
+        // Up to where a correct peer is, or asking for the next page early would pass over the very peers that hold it.
+        long[] claims = ahead.stream()
+                .mapToLong(peer -> peers.get(peer).decided)
+                .sorted()
+                .toArray();
+        long through =
+                claims[Math.max(0, claims.length - 1 - ledger.view().quorum().liars())];
+        return fetcher.fetch(ledger.instance() + 1, through, ahead, List.of(leader)) || !isBehind(ledger);
+    }
+
+    private List<Integer> ahead(Ledger ledger) {
+        return peers.where(peer -> peer.decided > ledger.instance());
+    }
+}

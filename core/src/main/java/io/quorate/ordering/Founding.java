@@ -1,0 +1,101 @@
+package io.quorate.ordering;
+
+import io.quorate.crypto.Digest;
+import io.quorate.host.Host;
+import io.quorate.membership.View;
+import io.quorate.message.PeerMessage;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives an id to a cluster that keeps its logs in memory. Nothing shows how its members voted in an earlier life, so
+ * each life has an id of its own, made from a fresh nonce of every member.
+ */
+public final class Founding {
+    private static final long REPEAT_MILLIS = 250;
+
+    private final Host host;
+    private final View view;
+    private final Digest nonce;
+    private final Map<Integer, PeerMessage.Founding> heard = new TreeMap<>();
+    private List<Digest> founders = List.of();
+    private long sendMillis = Long.MIN_VALUE;
+
+    public Founding(Host host) {
+        this.host = host;
+        this.view = host.keys().genesis().view();
+        this.nonce = Digest.nonce(host.random());
+        settle();
+    }
+
+    /** Absent until all members have been heard, or enough of them name the same founders. */
+    public @Nullable Digest clusterId() {
+        return founders.isEmpty() ? null : host.keys().genesis().id(founders);
+    }
+
+    /** Whether this run's nonce is part of the id, so that no earlier run can have signed for it. */
+    public boolean isFounder() {
+        return founders.contains(nonce);
+    }
+
+    /** Whether the peer is in the same life of the cluster. */
+    public boolean agreesWith(int peer) {
+        PeerMessage.Founding last = heard.get(peer);
+        return last != null && !founders.isEmpty() && last.founders().equals(founders);
+    }
+
+    public void onMessage(int peer, PeerMessage.Founding message) {
+        if (view.member(peer) != null) {
+            heard.put(peer, message);
+            settle();
+        }
+    }
+
+    public void onPeerLink(int peer, boolean up) {
+        heard.remove(peer);
+        if (up) {
+            host.network().send(peer, new PeerMessage.Founding(nonce, founders));
+        }
+    }
+
+    public void onTick() {
+        if (host.now() >= sendMillis) {
+            announce();
+        }
+    }
+
+    private void announce() {
+        sendMillis = host.now() + REPEAT_MILLIS;
+        host.network().broadcast(new PeerMessage.Founding(nonce, founders));
+    }
+
+    private void settle() {
+        if (!founders.isEmpty()) {
+            return;
+        }
+        List<List<Digest>> named =
+                heard.values().stream().map(PeerMessage.Founding::founders).toList();
+        List<Digest> own = view.ids().stream()
+                .map(id -> id == host.self() ? nonce : nonceOf(id))
+                .toList();
+        if (!own.contains(Digest.ZERO) && named.stream().allMatch(other -> other.isEmpty() || other.equals(own))) {
+            founders = own;
+        } else {
+            founders = named.stream()
+                    .filter(other -> !other.isEmpty() && view.quorum().vouchedBy(Collections.frequency(named, other)))
+                    .findFirst()
+                    .orElse(List.of());
+        }
+        if (!founders.isEmpty()) {
+            announce();
+        }
+    }
+
+    private Digest nonceOf(int peer) {
+        PeerMessage.Founding last = heard.get(peer);
+        return last == null ? Digest.ZERO : last.nonce();
+    }
+}

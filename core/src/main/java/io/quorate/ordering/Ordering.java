@@ -1,0 +1,244 @@
+package io.quorate.ordering;
+
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Notary;
+import io.quorate.chain.Subject;
+import io.quorate.chain.ViewProof;
+import io.quorate.crypto.Digest;
+import io.quorate.host.Caller;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.ledger.Ledger;
+import io.quorate.membership.View;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage.History;
+import io.quorate.message.PeerMessage.Position;
+import io.quorate.message.Standing;
+import io.quorate.message.TransferMessage;
+import io.quorate.storage.Regency;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The face of ordering, for one thread. It waits for execution to restore the ledger and, at a replica's very first
+ * start, for proof that it is the first; then a {@link Participant} takes over. After each burst of input, call
+ * {@link #advance}.
+ */
+public final class Ordering {
+    private static final Logger LOG = LoggerFactory.getLogger(Ordering.class);
+    private static final long POSITION_MILLIS = 250;
+
+    private final Host host;
+    private final Notary notary;
+    private final Outlet outlet;
+    private final Journal journal;
+    private final View firstView;
+    private final Peers peers;
+    private final Set<Caller> waitingCallers = new LinkedHashSet<>();
+    private @Nullable Ledger restored;
+    private @Nullable Participant participant;
+    private long positionMillis = Long.MIN_VALUE;
+
+    /** Whether the log is freshly formatted, and might yet turn out to be a second copy of one that has voted. */
+    private boolean unproven;
+
+    /** Makes ordering for a cluster's id. A founder keeps its log in memory, but was there when that id was made. */
+    public Ordering(Host host, Digest clusterId, boolean founder, Outlet outlet) {
+        this.host = host;
+        this.notary = new Notary(clusterId, host.keys().scheme());
+        this.outlet = outlet;
+        this.journal = new Journal(host.storage().log());
+        this.firstView = host.keys().genesis().view();
+        this.peers = new Peers(firstView, host.self());
+        this.unproven = journal.votes().regency() == null && !journal.votes().lost();
+        if (founder) {
+            journal.setLost(false);
+        } else if (journal.votes().lost()) {
+            reportLoss("its log cannot show how it last voted");
+        }
+    }
+
+    public Position position() {
+        if (participant != null) {
+            return participant.position();
+        }
+        Regency regency = journal.votes().regency();
+        return new Position(
+                notary.clusterId(),
+                unproven ? Standing.STARTING : Standing.RECOVERING,
+                regency == null ? 0 : regency.view(),
+                regency == null ? 0 : regency.number(),
+                journal.votes().decided(),
+                true,
+                false);
+    }
+
+    public int leader() {
+        return participant == null ? firstView.firstLeader() : participant.leader();
+    }
+
+    /** Takes a ledger from execution: at the start, one at least as far as the log; later, one from a transfer. */
+    public void onRestored(Ledger ledger) {
+        if (participant == null) {
+            restored = ledger;
+        } else {
+            participant.skipTo(ledger);
+        }
+    }
+
+    public void onSynced(long ticket) {
+        journal.onSynced(ticket);
+    }
+
+    public void onPeerLink(int peer, boolean up) {
+        if (peers.contains(peer)) {
+            peers.onLink(peer, up);
+            if (up) {
+                host.network().send(peer, position());
+            }
+        }
+    }
+
+    public void onPeerMessage(int peer, Message message) {
+        if (!peers.contains(peer)) {
+            host.count(Event.REJECTED_MESSAGE);
+        } else if (message instanceof Position position) {
+            onPosition(peer, position);
+        } else if (message instanceof History history) {
+            if (unproven && notary.isValid(firstView, Subject.Kind.ACCEPT, history.decision())) {
+                lose();
+            }
+        } else if (participant != null) {
+            participant.onMessage(peer, message);
+        }
+    }
+
+    private void onPosition(int peer, Position position) {
+        if (!position.clusterId().equals(notary.clusterId())) {
+            return;
+        }
+        Position before = peers.get(peer).position;
+        peers.onPosition(peer, position);
+        if (participant == null) {
+            return;
+        }
+        participant.onPosition(peer, position, before);
+        Ledger ledger = participant.ledger();
+        Certificate last = ledger.decision();
+        if (position.standing() == Standing.STARTING && last != null) {
+            List<ViewProof> proofs = ledger.views().proofs();
+            host.network()
+                    .send(
+                            peer,
+                            new History(proofs.isEmpty() ? last : proofs.get(0).certificate()));
+        }
+    }
+
+    public void onClientConnected(Caller caller) {
+        if (participant == null) {
+            waitingCallers.add(caller);
+        } else {
+            participant.reception().onConnected(caller, participant.ledger().view());
+        }
+    }
+
+    public void onClientClosed(Caller caller) {
+        waitingCallers.remove(caller);
+        if (participant != null) {
+            participant.reception().onClosed(caller);
+        }
+    }
+
+    public void onClientMessage(Caller caller, Message message) {
+        if (participant == null) {
+            return; // The client sends again when it gets this replica's notice.
+        }
+        Ledger ledger = participant.ledger();
+        if (message instanceof ClientMessage.Submit submit) {
+            participant.reception().onSubmit(caller, submit, ledger);
+        } else if (message instanceof ClientMessage.Read read) {
+            participant.onRead(caller, read);
+        } else if (message instanceof ClientMessage.AskAgain ask) {
+            participant.reception().onAskAgain(caller, ask, ledger);
+        } else if (message instanceof TransferMessage.FetchViews fetch) {
+            host.network()
+                    .reply(caller, new TransferMessage.Views(ledger.views().after(fetch.known())));
+        } else {
+            host.count(Event.REJECTED_MESSAGE);
+        }
+    }
+
+    public void onTick() {
+        if (participant != null) {
+            participant.onTick();
+        }
+        if (host.now() >= positionMillis) {
+            announce();
+        }
+    }
+
+    private void announce() {
+        positionMillis = host.now() + POSITION_MILLIS;
+        host.network().broadcast(position());
+    }
+
+    /** Takes every step that the input so far allows. */
+    public void advance() {
+        if (participant == null) {
+            begin();
+        }
+        if (participant != null) {
+            participant.advance();
+        }
+    }
+
+    private void begin() {
+        Ledger ledger = restored;
+        if (ledger == null) {
+            return;
+        }
+        if (unproven && ledger.instance() > 0) {
+            lose();
+        }
+        if (unproven
+                && firstView
+                        .quorum()
+                        .reachedBy(peers.where(Ordering::knowsNoHistory).size() + 1)) {
+            unproven = false;
+        }
+        if (unproven || !journal.isRegencySynced()) {
+            return;
+        }
+        restored = null;
+        participant = new Participant(host, notary, journal, peers, outlet, ledger);
+        LOG.info("Replica {} takes part from instance {}", host.self(), ledger.instance() + 1);
+        for (Caller caller : waitingCallers) {
+            participant.reception().onConnected(caller, ledger.view());
+        }
+        waitingCallers.clear();
+        announce();
+    }
+
+    /** A peer that has lost its own votes, or has yet to read its checkpoint, cannot tell. */
+    private static boolean knowsNoHistory(Peers.Peer peer) {
+        return peer.position != null
+                && peer.decided == 0
+                && (peer.standing() == Standing.STARTING || peer.standing() == Standing.VOTING);
+    }
+
+    private void lose() {
+        unproven = false;
+        journal.setLost(true);
+        reportLoss("this is its first start, yet the cluster has a history");
+    }
+
+    private void reportLoss(String reason) {
+        host.count(Event.LOST_VOTES);
+        LOG.warn("Replica {} will catch up and rejoin before it votes: {}", host.self(), reason);
+    }
+}

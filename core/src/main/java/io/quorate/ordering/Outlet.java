@@ -1,0 +1,28 @@
+package io.quorate.ordering;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.SessionId;
+import io.quorate.host.Caller;
+import io.quorate.message.ClientMessage;
+import org.jspecify.annotations.Nullable;
+
+/** What ordering hands on. Its methods are called on the ordering thread, and must not wait. */
+public interface Outlet {
+    /** The log holds every decision up to this instance, and this replica has locked that batch after it. */
+    void onProgress(long decided, @Nullable Batch locked);
+
+    /** No peer serves the decision after this one. */
+    void onStateNeeded(long decided);
+
+    /** A read to answer once this instance has been executed. */
+    void onRead(Caller caller, ClientMessage.Read read, long instance);
+
+    /** Sends a session's replies to this connection from now on. Returns whether they went elsewhere before. */
+    boolean route(SessionId session, Caller caller, int replier);
+
+    /** Forgets a session's route, unless it is another connection's by now. */
+    void unroute(SessionId session, Caller caller);
+
+    /** Sends again the kept replies to this range of a session's bundles. */
+    void onRepliesMissed(SessionId session, long first, long last, boolean whole);
+}

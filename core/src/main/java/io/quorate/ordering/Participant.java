@@ -1,0 +1,324 @@
+package io.quorate.ordering;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Lock;
+import io.quorate.chain.Notary;
+import io.quorate.host.Caller;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.ledger.Ledger;
+import io.quorate.membership.View;
+import io.quorate.message.ClientMessage.Read;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.PeerMessage.Ballot;
+import io.quorate.message.PeerMessage.Position;
+import io.quorate.message.ReplyMessage.Answers;
+import io.quorate.message.Standing;
+import io.quorate.message.TransferMessage;
+import io.quorate.ordering.consensus.Consensus;
+import io.quorate.ordering.leaderchange.LeaderChange;
+import io.quorate.ordering.pending.Pending;
+import io.quorate.storage.Regency;
+import io.quorate.storage.Votes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A replica that follows the log, and votes unless it has lost its votes. */
+final class Participant implements LeaderChange.Context {
+    private static final Logger LOG = LoggerFactory.getLogger(Participant.class);
+
+    /** A learner asks for its vote only when it is this close, so that it does not count before it can help. */
+    private static final long NEAR_INSTANCES = 64;
+
+    private final Host host;
+    private final Notary notary;
+    private final Journal journal;
+    private final Peers peers;
+    private final Outlet outlet;
+    private final Suspicion suspicion;
+    private final Pending pending;
+    private final Reception reception;
+    private final Consensus consensus;
+    private final Batches batches;
+    private final Voter voter;
+    private final CatchUp catchUp;
+    private final Rejoining rejoining;
+    private Ledger ledger;
+    private LeaderChange term;
+    private boolean termDecided = true;
+    private long wantedAtLastTick;
+
+    Participant(Host host, Notary notary, Journal journal, Peers peers, Outlet outlet, Ledger ledger) {
+        this.host = host;
+        this.notary = notary;
+        this.journal = journal;
+        this.peers = peers;
+        this.outlet = outlet;
+        this.ledger = ledger;
+        suspicion = new Suspicion(host, peers);
+        pending = new Pending(host, notary, ledger, suspicion::now);
+        reception = new Reception(host, notary.clusterId(), pending, outlet);
+        consensus = new Consensus(host, notary, ledger.view(), ledger.instance() + 1);
+        batches = new Batches(host, pending, consensus, ledger.instance() + 1);
+        voter = new Voter(host, notary.clusterId(), journal, consensus, pending, batches);
+        catchUp = new CatchUp(host, notary, peers);
+        rejoining = new Rejoining(host, notary.clusterId());
+
+        Certificate last = ledger.decision();
+        if (last != null && last.instance() > journal.votes().decided()) {
+            journal.skipTo(last);
+        }
+        Regency regency = journal.votes().regency();
+        if (regency == null || regency.view() != ledger.view().number()) {
+            regency = new Regency(ledger.view().number(), null);
+            journal.enter(regency);
+        }
+        term = new LeaderChange(host, notary, ledger.view(), regency, this);
+        if (last != null) {
+            term.onDecided(last);
+        }
+        voter.resume(term.regency());
+        if (voter.isFenced(ledger, term)) {
+            host.count(Event.FENCED);
+        }
+    }
+
+    Ledger ledger() {
+        return ledger;
+    }
+
+    Reception reception() {
+        return reception;
+    }
+
+    int leader() {
+        return term.leader();
+    }
+
+    Position position() {
+        boolean lost = votes().lost();
+        // Agreed time, which limits the rate of REJOINs, passes only with instances.
+        boolean wantsBatch =
+                lost ? !ledger.mayRejoin(host.self()) : votes().lock() != null || voter.isFenced(ledger, term);
+        return new Position(
+                notary.clusterId(),
+                lost ? Standing.LEARNING : Standing.VOTING,
+                ledger.view().number(),
+                term.regency(),
+                ledger.instance(),
+                term.start() != null,
+                wantsBatch);
+    }
+
+    void onMessage(int peer, Message message) {
+        if (message instanceof Ballot ballot) {
+            onBallot(peer, ballot);
+        } else if (message instanceof PeerMessage.Propose proposal) {
+            peers.onActivity(peer, proposal.header().instance());
+            consensus.onPropose(peer, proposal);
+        } else if (message instanceof PeerMessage.Stops stops) {
+            term.onStops(stops.certificate());
+        } else if (message instanceof PeerMessage.StopData report) {
+            term.onStopData(peer, report);
+        } else if (message instanceof PeerMessage.Sync sync) {
+            term.onSync(peer, sync);
+        } else if (message instanceof PeerMessage.Forward forward) {
+            pending.onForwarded(peer, forward.bundle());
+        } else if (message instanceof PeerMessage.FetchBatch fetch) {
+            batches.onFetch(peer, fetch);
+        } else if (message instanceof PeerMessage.BatchParts parts) {
+            batches.onParts(parts);
+        } else if (message instanceof TransferMessage.Decisions page) {
+            catchUp.onDecisions(peer, page);
+            fetch();
+        }
+    }
+
+    private void onBallot(int peer, Ballot ballot) {
+        switch (ballot.subject().kind()) {
+            case WRITE, ACCEPT -> {
+                peers.onActivity(peer, ballot.subject().instance());
+                consensus.onBallot(peer, ballot);
+            }
+            case STOP -> term.onStop(peer, ballot);
+            case STOPDATA -> host.count(Event.REJECTED_MESSAGE);
+        }
+    }
+
+    /** Positions drive every repetition: a peer that says where it is gets what it needs there. */
+    void onPosition(int peer, Position position, @Nullable Position before) {
+        if (position.standing() == Standing.STARTING || position.standing() == Standing.RECOVERING) {
+            return;
+        }
+        term.onPosition(peer, position);
+        if (position.decided() == ledger.instance()) {
+            if (position.wantsBatch() && position.view() == ledger.view().number()) {
+                voter.onBatchWanted();
+            }
+            if (before == null || before.decided() == position.decided()) {
+                consensus.repeatTo(peer);
+            }
+        }
+    }
+
+    /** Any quorum holds a correct replica that has locked or decided whatever was decided before the read began. */
+    void onRead(Caller caller, Read read) {
+        if (votes().lost() || read.view() != ledger.view().number()) {
+            host.network().reply(caller, Answers.declined(read.id()));
+        } else {
+            outlet.onRead(caller, read, ledger.instance() + (votes().lock() == null ? 0 : 1));
+        }
+    }
+
+    void onTick() {
+        boolean diskIsBehind = !journal.isSynced(wantedAtLastTick);
+        wantedAtLastTick = journal.wanted();
+        suspicion.onTick(diskIsBehind || catchUp.isBehind(ledger));
+        batches.onTick();
+        catchUp.onTick(ledger);
+        if (votes().lost()) {
+            List<Integer> farAhead = peers.where(peer -> peer.decided > ledger.instance() + NEAR_INSTANCES);
+            if (!ledger.view().quorum().vouchedBy(farAhead.size())) {
+                rejoining.ask(ledger);
+            }
+            return;
+        }
+        boolean unfinished =
+                consensus.isUnderWay() || !term.isProductive() || position().wantsBatch();
+        String reason = suspicion.lateness(ledger.view(), term, unfinished);
+        if (pending.isOverdue(suspicion.timeoutMillis())) {
+            reason = "a request that was forwarded to it is still not ordered";
+        }
+        reason = reason == null ? suspicion.absence(ledger.view(), term) : reason;
+        if (reason != null) {
+            term.complain(reason);
+        }
+    }
+
+    /** Takes every step that has become possible. */
+    void advance() {
+        while (!journal.isBacklogged()) {
+            // Votes on an instance that is already decided would only slow a replica that is behind.
+            if (decide()) {
+                continue;
+            }
+            if (votes().lost()) {
+                break;
+            }
+            if (term.leader() == host.self() && voter.isFenced(ledger, term)) {
+                term.complain("it has restarted, and cannot know what it last proposed");
+            }
+            term.advance();
+            voter.advance(ledger, term);
+            if (!decide()) {
+                break;
+            }
+        }
+        fetch();
+        Lock lock = votes().lock();
+        outlet.onProgress(ledger.instance(), lock == null ? null : lock.batch());
+    }
+
+    private void fetch() {
+        if (!catchUp.fetch(ledger, term.leader())) {
+            outlet.onStateNeeded(ledger.instance());
+        }
+    }
+
+    private boolean decide() {
+        Decision decision = catchUp.take(ledger);
+        if (decision != null) {
+            host.count(Event.CAUGHT_UP);
+        } else {
+            Certificate certificate = consensus.acceptCertificate();
+            Batch batch = certificate == null ? null : batches.get(certificate);
+            if (certificate == null || batch == null) {
+                return false;
+            }
+            decision = new Decision(batch, certificate);
+            catchUp.onDecidedByVotes();
+        }
+        View before = ledger.view();
+        ledger.apply(decision.batch(), reception);
+        ledger.certify(decision);
+        journal.decide(decision);
+        pending.onDecided(decision.batch());
+        moveOn(before, decision.certificate(), decision.batch());
+        return true;
+    }
+
+    /** Continues from a state that a transfer brought, unless catch-up got there first. */
+    void skipTo(Ledger later) {
+        Certificate last = later.decision();
+        if (last != null && later.instance() > ledger.instance()) {
+            View before = ledger.view();
+            ledger = later;
+            journal.skipTo(last);
+            pending.onSkipped(later);
+            moveOn(before, last, null);
+        }
+    }
+
+    private void moveOn(View before, Certificate decision, @Nullable Batch batch) {
+        View view = ledger.view();
+        consensus.open(view, ledger.instance() + 1);
+        batches.open(ledger.instance() + 1, batch);
+        voter.onNewInstance();
+        suspicion.onDecided();
+        term.onDecided(decision);
+        termDecided = true;
+        reception.retryEarly(ledger);
+        if (view.number() != before.number()) {
+            enter(view);
+        }
+    }
+
+    /** The timers of pending bundles run on, so that changes of view cannot shield a leader. */
+    private void enter(View view) {
+        LOG.info("Replica {} enters view {} after instance {}", host.self(), view.number(), ledger.instance());
+        Regency first = new Regency(view.number(), null);
+        journal.enter(first);
+        term = new LeaderChange(host, notary, view, first, this);
+        voter.onNewRegency();
+        suspicion.onNewRegency(false);
+        reception.announce(view);
+        if (votes().lost() && rejoining.isDone(ledger)) {
+            journal.setLost(false);
+            host.count(Event.REJOINED);
+            LOG.info("Replica {} has rejoined, and votes again", host.self());
+        }
+    }
+
+    @Override
+    public Votes votes() {
+        return journal.votes();
+    }
+
+    @Override
+    public void enter(Regency regency) {
+        journal.enter(regency);
+        consensus.onNewRegency();
+        voter.onNewRegency();
+        pending.onNewRegency();
+        batches.keepOnly(votes().lock());
+        suspicion.onNewRegency(!termDecided);
+        termDecided = false;
+        // The new leader may need this replica's decisions before it can use its STOPDATA.
+        host.network().broadcast(position());
+    }
+
+    @Override
+    public boolean isRegencySynced() {
+        return journal.isRegencySynced();
+    }
+
+    @Override
+    public boolean holds(Certificate lock, int holder) {
+        return batches.get(lock.digest(), List.of(holder), 0) != null;
+    }
+}

@@ -1,0 +1,76 @@
+package io.quorate.ordering;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.membership.View;
+import io.quorate.message.PeerMessage.Position;
+import io.quorate.message.Standing;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What this replica has heard of the others. Any single claim may be false. */
+final class Peers {
+    static final class Peer {
+        @Nullable
+        Position position;
+
+        long decided;
+        boolean linked;
+        boolean everLinked;
+
+        /** Set by each sign that it takes part in ordering, and cleared by whoever watches for silence. */
+        boolean heard;
+
+        Standing standing() {
+            return position == null ? Standing.STARTING : position.standing();
+        }
+    }
+
+    private final Map<Integer, Peer> peers = new TreeMap<>();
+
+    Peers(View view, int self) {
+        view.ids().stream().filter(id -> id != self).forEach(id -> peers.put(id, new Peer()));
+    }
+
+    boolean contains(int id) {
+        return peers.containsKey(id);
+    }
+
+    Peer get(int id) {
+        return requireNonNull(peers.get(id));
+    }
+
+    Set<Integer> ids() {
+        return peers.keySet();
+    }
+
+    List<Integer> where(Predicate<Peer> test) {
+        return peers.keySet().stream().filter(id -> test.test(get(id))).toList();
+    }
+
+    void onLink(int id, boolean up) {
+        Peer peer = get(id);
+        peer.linked = up;
+        peer.everLinked |= up;
+        peer.position = null;
+        peer.decided = 0;
+    }
+
+    void onPosition(int id, Position position) {
+        Peer peer = get(id);
+        peer.position = position;
+        peer.decided = position.decided();
+        peer.heard |= position.standing() == Standing.VOTING;
+    }
+
+    /** Whoever proposes or votes in an instance has decided the one before. */
+    void onActivity(int id, long instance) {
+        Peer peer = get(id);
+        peer.decided = Math.max(peer.decided, instance - 1);
+        peer.heard = true;
+    }
+}

@@ -1,0 +1,216 @@
+package io.quorate.ordering;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.chain.Limits;
+import io.quorate.chain.Open;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import io.quorate.host.Caller;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.ledger.Ledger;
+import io.quorate.ledger.Session;
+import io.quorate.membership.View;
+import io.quorate.message.ClientMessage.AskAgain;
+import io.quorate.message.ClientMessage.Submit;
+import io.quorate.message.ReplyMessage.Expired;
+import io.quorate.message.ReplyMessage.Notice;
+import io.quorate.message.ReplyMessage.Opened;
+import io.quorate.ordering.pending.Pending;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Ties clients' connections to their sessions, and lets in only a session's own identity. */
+final class Reception implements Ledger.Listener {
+    /** For bundles of sessions whose OPEN this replica has yet to decide. */
+    private static final long EARLY_BYTES = 32L * Limits.MIB;
+
+    /** A connection serves one session at a time, which bounds what it can make a replica remember. */
+    private static final class Connection {
+        final List<Submit> early = new ArrayList<>();
+
+        @Nullable
+        Digest opening;
+
+        @Nullable
+        SessionId session;
+    }
+
+    private final Host host;
+    private final Digest clusterId;
+    private final Pending pending;
+    private final Outlet outlet;
+    private final Map<Caller, Connection> connections = new LinkedHashMap<>();
+    private final Map<Digest, Caller> opening = new HashMap<>();
+    private final Map<SessionId, Caller> callers = new HashMap<>();
+    private final Set<Caller> withEarly = new LinkedHashSet<>();
+    private long earlyBytes;
+
+    Reception(Host host, Digest clusterId, Pending pending, Outlet outlet) {
+        this.host = host;
+        this.clusterId = clusterId;
+        this.pending = pending;
+        this.outlet = outlet;
+    }
+
+    void onConnected(Caller caller, View view) {
+        connections.put(caller, new Connection());
+        host.network().reply(caller, notice(view));
+    }
+
+    void announce(View view) {
+        Notice notice = notice(view);
+        connections.keySet().forEach(caller -> host.network().reply(caller, notice));
+    }
+
+    private Notice notice(View view) {
+        return new Notice(
+                clusterId,
+                view.number(),
+                host.settings().signed(),
+                host.settings().maxRequestBytes());
+    }
+
+    void onClosed(Caller caller) {
+        Connection connection = connections.remove(caller);
+        if (connection != null) {
+            takeEarly(caller, connection);
+            release(caller, connection);
+        }
+    }
+
+    private void release(Caller caller, Connection connection) {
+        if (connection.opening != null) {
+            opening.remove(connection.opening, caller);
+        }
+        if (connection.session != null) {
+            callers.remove(connection.session, caller);
+            outlet.unroute(connection.session, caller);
+        }
+        connection.opening = null;
+        connection.session = null;
+    }
+
+    void onSubmit(Caller caller, Submit submit, Ledger ledger) {
+        Connection connection = connections.get(caller);
+        if (connection != null && submit.bundle() instanceof Requests requests) {
+            onRequests(caller, connection, submit, requests, ledger);
+        } else if (connection != null
+                && submit.bundle() instanceof Open open
+                && open.identity().equals(caller.identity())) {
+            onOpen(caller, connection, open, ledger);
+        } else {
+            host.count(Event.REJECTED_MESSAGE);
+        }
+    }
+
+    private void onOpen(Caller caller, Connection connection, Open open, Ledger ledger) {
+        Digest claim = open.claim();
+        Session session = ledger.sessionClaimedBy(claim);
+        if (session != null) {
+            host.network().reply(caller, new Opened(claim, session.id()));
+            return;
+        }
+        release(caller, connection);
+        connection.opening = claim;
+        opening.put(claim, caller);
+        pending.onSubmitted(open);
+    }
+
+    private void onRequests(Caller caller, Connection connection, Submit submit, Requests requests, Ledger ledger) {
+        SessionId id = requests.session();
+        if (id.instance() > ledger.instance()) {
+            keepEarly(caller, connection, submit);
+            return;
+        }
+        Session session = sessionOf(caller, id, ledger);
+        if (session == null) {
+            return;
+        }
+        if (!id.equals(connection.session)) {
+            release(caller, connection);
+            connection.session = id;
+        }
+        callers.put(id, caller);
+        if (outlet.route(id, caller, submit.replier())) {
+            outlet.onRepliesMissed(id, requests.acknowledged(), session.next() - 1, false);
+        } else if (submit.repeat()) {
+            outlet.onRepliesMissed(id, requests.number(), Math.min(requests.number(), session.next() - 1), false);
+        }
+        pending.onSubmitted(requests);
+    }
+
+    void onAskAgain(Caller caller, AskAgain ask, Ledger ledger) {
+        if (ask.session().instance() <= ledger.instance() && sessionOf(caller, ask.session(), ledger) != null) {
+            outlet.onRepliesMissed(ask.session(), ask.number(), ask.number(), true);
+        }
+    }
+
+    private @Nullable Session sessionOf(Caller caller, SessionId id, Ledger ledger) {
+        Session session = ledger.session(id);
+        if (session == null) {
+            host.network().reply(caller, new Expired(id));
+        } else if (!session.identity().equals(caller.identity())) {
+            host.count(Event.REJECTED_MESSAGE);
+            return null;
+        }
+        return session;
+    }
+
+    private void keepEarly(Caller caller, Connection connection, Submit submit) {
+        if (earlyBytes > EARLY_BYTES || connection.early.size() >= Limits.UNACKNOWLEDGED_BUNDLES) {
+            host.count(Event.SHED);
+            return;
+        }
+        connection.early.add(submit);
+        earlyBytes += submit.bundle().size();
+        withEarly.add(caller);
+    }
+
+    private List<Submit> takeEarly(Caller caller, Connection connection) {
+        List<Submit> early = List.copyOf(connection.early);
+        connection.early.clear();
+        withEarly.remove(caller);
+        earlyBytes -= early.stream().mapToLong(submit -> submit.bundle().size()).sum();
+        return early;
+    }
+
+    /** Tries again the bundles that came before their session. */
+    void retryEarly(Ledger ledger) {
+        if (!withEarly.isEmpty()) {
+            for (Caller caller : List.copyOf(withEarly)) {
+                takeEarly(caller, requireNonNull(connections.get(caller)))
+                        .forEach(early -> onSubmit(caller, early, ledger));
+            }
+        }
+    }
+
+    @Override
+    public void onOpened(Session session) {
+        Digest claim = session.claim();
+        Caller caller = opening.remove(claim);
+        if (caller != null) {
+            host.network().reply(caller, new Opened(claim, session.id()));
+        }
+    }
+
+    @Override
+    public void onRequests(Session session, Requests requests) {}
+
+    @Override
+    public void onEnded(Session session) {
+        pending.onEnded(session.id());
+        Caller caller = callers.remove(session.id());
+        if (caller != null) {
+            host.network().reply(caller, new Expired(session.id()));
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package io.quorate.ordering.consensus;
+
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Notary;
+import io.quorate.chain.Subject;
+import io.quorate.chain.Vote;
+import io.quorate.membership.Quorum;
+import io.quorate.membership.View;
+import io.quorate.message.PeerMessage.Ballot;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One instance's votes of one kind: each member's newest, verified only when it is needed for a quorum. */
+final class Ballots {
+    private static final class Cast {
+        final Subject subject;
+        final Vote vote;
+        boolean verified;
+
+        Cast(Subject subject, Vote vote, boolean verified) {
+            this.subject = subject;
+            this.vote = vote;
+            this.verified = verified;
+        }
+    }
+
+    private final Map<Integer, Cast> casts = new TreeMap<>();
+
+    void add(int voter, Ballot ballot, boolean own) {
+        Subject subject = ballot.subject();
+        Cast before = casts.get(voter);
+        if (before == null
+                || Consensus.isLater(
+                        subject.view(), subject.regency(), before.subject.view(), before.subject.regency())) {
+            casts.put(voter, new Cast(subject, new Vote(voter, ballot.signature()), own));
+        }
+    }
+
+    /** A certificate on any subject that is wanted. Votes that turn out to be forged are dropped. */
+    @Nullable
+    Certificate certificate(View view, Predicate<Subject> wanted, Notary notary, Runnable onForgery) {
+        Quorum quorum = view.quorum();
+        if (!quorum.reachedBy(casts.size())) {
+            return null;
+        }
+        Map<Subject, List<Cast>> groups = new LinkedHashMap<>();
+        for (Cast cast : casts.values()) {
+            if (cast.subject.view() == view.number() && wanted.test(cast.subject)) {
+                List<Cast> group = groups.computeIfAbsent(cast.subject, subject -> new ArrayList<>());
+                group.add(cast.verified ? 0 : group.size(), cast);
+            }
+        }
+        for (List<Cast> group : groups.values()) {
+            if (!quorum.reachedBy(group.size())) {
+                continue;
+            }
+            List<Vote> votes = new ArrayList<>();
+            for (Cast cast : group) {
+                cast.verified = cast.verified || notary.isGenuine(view, cast.subject, cast.vote);
+                if (!cast.verified) {
+                    casts.remove(cast.vote.voter());
+                    onForgery.run();
+                    continue;
+                }
+                votes.add(cast.vote);
+                if (quorum.reachedBy(votes.size())) {
+                    return new Certificate(cast.subject, votes);
+                }
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,175 @@
+package io.quorate.ordering.consensus;
+
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Notary;
+import io.quorate.chain.Subject;
+import io.quorate.crypto.Digest;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.membership.View;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.PeerMessage.Ballot;
+import io.quorate.message.PeerMessage.Propose;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects proposals and votes for the open instance and, since they may overtake it, for some instances after it.
+ * Whether to vote is the caller's decision.
+ */
+public final class Consensus {
+    /** Messages further ahead are dropped; catch-up brings their decisions. */
+    private static final int INSTANCES_AHEAD = 256;
+
+    /** What one sender's proposals for later instances may hold. */
+    private static final long BYTES_AHEAD = 16L * Limits.MIB;
+
+    private static final class Round {
+        final Map<Integer, Propose> proposals = new TreeMap<>();
+        final Ballots writes = new Ballots();
+        final Ballots accepts = new Ballots();
+    }
+
+    private final Host host;
+    private final Notary notary;
+    private final NavigableMap<Long, Round> rounds = new TreeMap<>();
+    private final Map<Integer, Long> heldBytes = new HashMap<>();
+    private final List<PeerMessage> sent = new ArrayList<>();
+    private View view;
+    private long instance;
+
+    public Consensus(Host host, Notary notary, View view, long instance) {
+        this.host = host;
+        this.notary = notary;
+        this.view = view;
+        this.instance = instance;
+    }
+
+    static boolean isLater(long view, long regency, long otherView, long otherRegency) {
+        return view != otherView ? view > otherView : regency > otherRegency;
+    }
+
+    /** Moves on to a later instance. */
+    public void open(View inView, long next) {
+        view = inView;
+        instance = next;
+        sent.clear();
+        while (!rounds.isEmpty() && rounds.firstKey() < next) {
+            rounds.pollFirstEntry().getValue().proposals.forEach((sender, proposal) -> hold(sender, -size(proposal)));
+        }
+    }
+
+    public void onPropose(int sender, Propose proposal) {
+        long proposed = proposal.header().instance();
+        Round round = round(proposed);
+        if (round == null || (proposed > instance + 1 && heldBytes.getOrDefault(sender, 0L) > BYTES_AHEAD)) {
+            return;
+        }
+        Propose before = round.proposals.get(sender);
+        if (before == null || isLater(proposal.view(), proposal.regency(), before.view(), before.regency())) {
+            round.proposals.put(sender, proposal);
+            hold(sender, size(proposal) - (before == null ? 0 : size(before)));
+        }
+    }
+
+    /** Takes a WRITE or an ACCEPT. */
+    public void onBallot(int voter, Ballot ballot) {
+        Round round = round(ballot.subject().instance());
+        if (round != null) {
+            Ballots ballots = ballot.subject().kind() == Subject.Kind.WRITE ? round.writes : round.accepts;
+            ballots.add(voter, ballot, voter == host.self());
+        }
+    }
+
+    /** What this regency's leader proposed for the open instance. */
+    public @Nullable Propose proposal(long regency) {
+        Round round = rounds.get(instance);
+        Propose proposal = round == null ? null : round.proposals.get(view.leader(regency));
+        return proposal != null && proposal.view() == view.number() && proposal.regency() == regency ? proposal : null;
+    }
+
+    /** Anyone's proposal of this batch for the open instance. */
+    public @Nullable Propose proposalOf(Digest batch) {
+        Round round = rounds.get(instance);
+        if (round != null) {
+            for (Propose proposal : round.proposals.values()) {
+                if (proposal.header().digest().equals(batch)) {
+                    return proposal;
+                }
+            }
+        }
+        return null;
+    }
+
+    public @Nullable Certificate writeCertificate(long regency) {
+        Round round = rounds.get(instance);
+        return round == null
+                ? null
+                : round.writes.certificate(view, subject -> subject.regency() == regency, notary, this::countForgery);
+    }
+
+    /** An ACCEPT certificate decides in whatever regency it was made. */
+    public @Nullable Certificate acceptCertificate() {
+        Round round = rounds.get(instance);
+        return round == null ? null : round.accepts.certificate(view, subject -> true, notary, this::countForgery);
+    }
+
+    public void propose(Propose proposal) {
+        onPropose(host.self(), proposal);
+        send(proposal, instance);
+    }
+
+    public void vote(Subject subject) {
+        Ballot ballot = new Ballot(
+                subject,
+                notary.sign(view, subject, host.self(), host.keys().voteKey()).signature());
+        onBallot(host.self(), ballot);
+        send(ballot, subject.instance());
+    }
+
+    /** Whether this replica has proposed or voted in the open instance. */
+    public boolean isUnderWay() {
+        return !sent.isEmpty();
+    }
+
+    /** Repeats what this replica said in the open instance. */
+    public void repeatTo(int peer) {
+        sent.forEach(message -> host.network().send(peer, message));
+    }
+
+    /** What was said in an earlier regency is not said again. */
+    public void onNewRegency() {
+        sent.clear();
+    }
+
+    private void send(PeerMessage message, long about) {
+        if (about == instance) {
+            sent.add(message);
+        }
+        host.network().broadcast(message);
+    }
+
+    private @Nullable Round round(long number) {
+        return number < instance || number > instance + INSTANCES_AHEAD
+                ? null
+                : rounds.computeIfAbsent(number, absent -> new Round());
+    }
+
+    private void hold(int sender, long bytes) {
+        heldBytes.merge(sender, bytes, Long::sum);
+    }
+
+    private static long size(Propose proposal) {
+        return proposal.encodedBytes();
+    }
+
+    private void countForgery() {
+        host.count(Event.REJECTED_MESSAGE);
+    }
+}

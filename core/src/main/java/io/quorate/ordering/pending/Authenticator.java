@@ -1,0 +1,72 @@
+package io.quorate.ordering.pending;
+
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Notary;
+import io.quorate.chain.Open;
+import io.quorate.chain.Rejoin;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Authority;
+import io.quorate.crypto.Verifier;
+import io.quorate.host.Host;
+import io.quorate.ledger.Ledger;
+import io.quorate.ledger.Session;
+import io.quorate.membership.Member;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Checks that a bundle is within this replica's limits, and signed by whom it claims. */
+public final class Authenticator {
+    private final Host host;
+    private final Notary notary;
+    private final Map<SessionId, Verifier> sessionKeys = new HashMap<>();
+
+    public Authenticator(Host host, Notary notary) {
+        this.host = host;
+        this.notary = notary;
+    }
+
+    boolean isWithinLimits(Bundle bundle) {
+        int most = host.settings().maxRequestBytes();
+        if (bundle instanceof Requests requests) {
+            return requests.largestBytes() <= most;
+        }
+        return !(bundle instanceof Open open) || open.maxReplyBytes() <= most;
+    }
+
+    /** OPEN and REJOIN are signed whatever {@code requests.signed} says. */
+    boolean needsSignature(Bundle bundle) {
+        return host.settings().signed() || !(bundle instanceof Requests);
+    }
+
+    boolean isSigned(Bundle bundle, Ledger ledger) {
+        Verifier key = key(bundle, ledger);
+        return key != null && bundle.signed().isSignedBy(key, notary.clusterId());
+    }
+
+    private @Nullable Verifier key(Bundle bundle, Ledger ledger) {
+        if (bundle instanceof Requests requests) {
+            Session session = ledger.session(requests.session());
+            return session == null
+                    ? null
+                    : sessionKeys.computeIfAbsent(
+                            session.id(), id -> host.keys().scheme().verifier(session.key()));
+        }
+        if (bundle instanceof Open open) {
+            Authority authority = host.keys().authority();
+            return (message, signature) ->
+                    authority.vouchesFor(open.identity(), open.certificate(), message, signature);
+        }
+        Member member = ledger.view().member(((Rejoin) bundle).replica());
+        return member == null ? null : notary.verifier(member);
+    }
+
+    void forget(SessionId session) {
+        sessionKeys.remove(session);
+    }
+
+    void forgetAll() {
+        sessionKeys.clear();
+    }
+}

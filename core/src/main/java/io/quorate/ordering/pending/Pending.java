@@ -1,0 +1,263 @@
+package io.quorate.ordering.pending;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Notary;
+import io.quorate.chain.Open;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.ledger.BatchRules;
+import io.quorate.ledger.Ledger;
+import io.quorate.ledger.Session;
+import io.quorate.membership.Quorum;
+import io.quorate.message.PeerMessage.Forward;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Admits bundles, serves their sessions in turn, and watches that the leader does the same.
+ *
+ * <p>Only the longest-waiting bundle is timed, from when it came to the front. So a long queue that moves is no fault
+ * of the leader's, while a bundle that it ignores reaches the front and stays there.
+ */
+public final class Pending {
+    /** A leader verifies each bundle that it proposes, so this bounds how long one proposal keeps it busy. */
+    private static final int PROPOSED_BUNDLES = 256;
+
+    private static final long FORWARDED_BYTES = 8L * Limits.MIB;
+
+    private final Host host;
+    private final Authenticator authenticator;
+    private final LongSupplier clock;
+    private final Pool pool;
+    private Ledger ledger;
+    private @Nullable Waiting front;
+    private long frontMillis;
+
+    /** Makes an empty pool, whose timers run on the given clock. */
+    public Pending(Host host, Notary notary, Ledger ledger, LongSupplier clock) {
+        this.host = host;
+        this.authenticator = new Authenticator(host, notary);
+        this.ledger = ledger;
+        this.clock = clock;
+        this.pool = new Pool(clock);
+    }
+
+    public boolean isEmpty() {
+        return pool.ready().isEmpty();
+    }
+
+    public @Nullable Bundle find(Digest digest) {
+        Waiting waiting = pool.find(digest);
+        return waiting == null ? null : waiting.bundle;
+    }
+
+    /** Takes a bundle from its own client's connection. Requests are verified only if they are passed on. */
+    public void onSubmitted(Bundle bundle) {
+        if (!(bundle instanceof Requests)) {
+            admitSigned(bundle);
+        } else if (isOrderable(bundle) && pool.rival(bundle) == null) {
+            admit(bundle, !authenticator.needsSignature(bundle));
+        }
+    }
+
+    public void onForwarded(int peer, Bundle bundle) {
+        if (authenticator.needsSignature(bundle)) {
+            admitSigned(bundle);
+        } else if (isOrderable(bundle)) {
+            // Unsigned bytes are the client's only if a correct replica says so.
+            Line line = pool.line(((Requests) bundle).session());
+            line.forwarded.put(peer, bundle.digest());
+            if (pool.rival(bundle) == null && ledger.view().quorum().vouchedBy(line.forwarders(bundle.digest()))) {
+                admit(bundle, true);
+            }
+        }
+    }
+
+    private void admitSigned(Bundle bundle) {
+        if (!isOrderable(bundle) || pool.find(bundle.digest()) != null) {
+            return;
+        }
+        Waiting rival = pool.rival(bundle);
+        if (rival != null && rival.verified) {
+            return;
+        }
+        if (!authenticator.isSigned(bundle, ledger)) {
+            host.count(Event.REJECTED_MESSAGE);
+            return;
+        }
+        if (rival != null) {
+            pool.remove(rival);
+        }
+        admit(bundle, true);
+    }
+
+    private boolean isOrderable(Bundle bundle) {
+        if (!authenticator.isWithinLimits(bundle)) {
+            host.count(Event.REJECTED_MESSAGE);
+            return false;
+        }
+        if (bundle instanceof Requests requests) {
+            Session session = ledger.session(requests.session());
+            return session != null && requests.number() >= session.next();
+        }
+        return BatchRules.allow(ledger, bundle);
+    }
+
+    private void admit(Bundle bundle, boolean verified) {
+        boolean next = !(bundle instanceof Requests requests)
+                || requests.number()
+                        == requireNonNull(ledger.session(requests.session())).next();
+        if (pool.hasRoom(bundle, next)) {
+            pool.add(new Waiting(bundle, verified), next);
+        } else {
+            host.count(Event.SHED);
+        }
+    }
+
+    /** Whether a follower may vote for a proposed bundle. Bytes that it got from the client itself need no check. */
+    public boolean isAuthentic(Bundle bundle) {
+        return authenticator.isWithinLimits(bundle)
+                && (pool.find(bundle.digest()) != null
+                        || !authenticator.needsSignature(bundle)
+                        || authenticator.isSigned(bundle, ledger));
+    }
+
+    /** Fills a batch with one bundle of each session, then another of each, and so on. */
+    public void fill(BatchRules batch) {
+        Deque<Waiting> turns = new ArrayDeque<>();
+        Iterator<Waiting> ready = pool.ready().iterator();
+        while (ready.hasNext() && turns.size() < PROPOSED_BUNDLES) {
+            turns.add(ready.next());
+        }
+        while (!turns.isEmpty() && batch.count() < PROPOSED_BUNDLES && batch.hasRoomFor(turns.getFirst().bundle)) {
+            Waiting waiting = turns.removeFirst();
+            Waiting after = verify(waiting) && batch.add(waiting.bundle) ? pool.after(waiting) : null;
+            if (after != null) {
+                turns.add(after);
+            }
+        }
+    }
+
+    private boolean verify(Waiting waiting) {
+        waiting.verified = waiting.verified || authenticator.isSigned(waiting.bundle, ledger);
+        if (!waiting.verified) {
+            host.count(Event.REJECTED_MESSAGE);
+            pool.remove(waiting);
+        }
+        return waiting.verified;
+    }
+
+    /** Drops what the ledger's last batch settled. */
+    public void onDecided(Batch batch) {
+        for (Bundle bundle : batch.bundles()) {
+            if (bundle instanceof Requests requests) {
+                Session session = ledger.session(requests.session());
+                if (session != null) {
+                    pool.advance(session);
+                }
+            } else if (bundle instanceof Open) {
+                Waiting same = pool.rival(bundle);
+                if (same != null) {
+                    pool.remove(same);
+                }
+            } else {
+                dropSettledSingles();
+            }
+        }
+    }
+
+    public void onEnded(SessionId session) {
+        pool.end(session);
+        authenticator.forget(session);
+    }
+
+    /** Moves to a ledger that a state transfer brought. */
+    public void onSkipped(Ledger later) {
+        ledger = later;
+        authenticator.forgetAll();
+        for (SessionId id : pool.sessions()) {
+            Session session = ledger.session(id);
+            if (session == null) {
+                pool.end(id);
+            } else {
+                pool.advance(session);
+            }
+        }
+        dropSettledSingles();
+    }
+
+    private void dropSettledSingles() {
+        pool.singles().stream()
+                .filter(waiting -> !BatchRules.allow(ledger, waiting.bundle))
+                .forEach(pool::remove);
+    }
+
+    /** A new leader gets its full time. */
+    public void onNewRegency() {
+        front = null;
+        pool.ready().forEach(waiting -> waiting.forwardedMillis = -1);
+    }
+
+    /**
+     * Forwards bundles to all when the front one has waited a timeout.
+     *
+     * @return whether it has now waited another, although the leader must know of it
+     */
+    public boolean isOverdue(long timeoutMillis) {
+        long now = clock.getAsLong();
+        Waiting first = isEmpty() ? null : pool.ready().iterator().next();
+        if (first == null || !first.equals(front)) {
+            front = first;
+            frontMillis = now;
+            return false;
+        }
+        if (now - frontMillis < timeoutMillis) {
+            return false;
+        }
+        frontMillis = now;
+        boolean forwardedBefore = first.forwardedMillis >= 0;
+        forward(now, timeoutMillis);
+        if (forwardedBefore && !isProvable(first.bundle)) {
+            pool.sendToBack(first); // Or a faulty client could depose leaders, or hide a bundle that is censored.
+            return false;
+        }
+        return forwardedBefore;
+    }
+
+    private void forward(long now, long timeoutMillis) {
+        long bytes = 0;
+        for (Waiting waiting : List.copyOf(pool.ready())) {
+            if (bytes > FORWARDED_BYTES || now - waiting.readyMillis < timeoutMillis) {
+                return;
+            }
+            if (verify(waiting)) {
+                if (waiting.bundle instanceof Requests requests) {
+                    pool.line(requests.session()).forwarded.put(host.self(), requests.digest());
+                }
+                waiting.forwardedMillis = now;
+                bytes += waiting.bundle.size();
+                host.count(Event.FORWARDED);
+                host.network().broadcast(new Forward(waiting.bundle));
+            }
+        }
+    }
+
+    /** Whether a correct leader would believe the forwarded bundle: unsigned, f+1 correct replicas must have sent it. */
+    private boolean isProvable(Bundle bundle) {
+        Quorum quorum = ledger.view().quorum();
+        return authenticator.needsSignature(bundle)
+                || quorum.vouchedBy(
+                        pool.line(((Requests) bundle).session()).forwarders(bundle.digest()) - quorum.liars());
+    }
+}

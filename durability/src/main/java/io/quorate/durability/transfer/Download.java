@@ -1,0 +1,130 @@
+package io.quorate.durability.transfer;
+
+import io.quorate.chain.Limits;
+import io.quorate.crypto.Digest;
+import io.quorate.host.Host;
+import io.quorate.message.TransferMessage.Chunk;
+import io.quorate.message.TransferMessage.FetchChunk;
+import io.quorate.message.TransferMessage.Offer;
+import io.quorate.storage.Checkpoints;
+import java.io.Closeable;
+import java.io.IOException;
+import java.security.MessageDigest;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Copies one checkpoint to the disk, a few chunks at a time. It resumes with any peer that holds the same bytes. */
+final class Download implements Closeable {
+    private static final int WINDOW_CHUNKS = 8;
+    private static final long REPEAT_MILLIS = 1000;
+
+    /** A sender is judged by what it sends in each such interval. */
+    private static final long INTERVAL_MILLIS = 3000;
+
+    private static final long LEAST_BYTES_PER_SECOND = Limits.MIB;
+
+    private final Host host;
+    private final Offer offer;
+    private final Checkpoints.Draft draft;
+    private final MessageDigest hash = Digest.sha256();
+    private final Map<Long, byte[]> ahead = new HashMap<>();
+    private int sender;
+    private int leniency;
+    private long received;
+    private long requested;
+    private long progressMillis;
+    private long intervalMillis;
+    private long intervalBytes;
+    private @Nullable String fault;
+
+    Download(Host host, Offer offer) throws IOException {
+        this.host = host;
+        this.offer = offer;
+        this.draft = host.storage().checkpoints().create();
+    }
+
+    boolean isOf(Offer other) {
+        return offer.digest().equals(other.digest()) && offer.bytes() == other.bytes();
+    }
+
+    /** Goes on with this peer. Each strike against it doubles its time, so a slow link gets through in the end. */
+    void from(int peer, int strikes) {
+        sender = peer;
+        leniency = Math.min(strikes, 8);
+        fault = null;
+        ahead.clear();
+        requested = received;
+        progressMillis = host.now();
+        intervalMillis = host.now();
+        intervalBytes = received;
+    }
+
+    long received() {
+        return received;
+    }
+
+    boolean isComplete() {
+        return received == offer.bytes();
+    }
+
+    /** Once complete, and only once. */
+    boolean matchesOffer() {
+        return Digest.finish(hash).equals(offer.digest());
+    }
+
+    Checkpoints.Draft draft() {
+        return draft;
+    }
+
+    void onChunk(int peer, Chunk chunk) throws IOException {
+        long offset = chunk.offset();
+        if (peer != sender
+                || !chunk.checkpoint().equals(offer.digest())
+                || offset < received
+                || offset >= requested
+                || offset % Chunk.BYTES != 0) {
+            return;
+        }
+        if (chunk.bytes().length != Math.min(Chunk.BYTES, offer.bytes() - offset)) {
+            fault = "it does not hold what it offered";
+            return;
+        }
+        ahead.put(offset, chunk.bytes());
+        for (byte[] next = ahead.remove(received); next != null; next = ahead.remove(received)) {
+            draft.out().write(next);
+            hash.update(next);
+            received += next.length;
+            progressMillis = host.now();
+        }
+    }
+
+    /** Asks for more, and returns what is wrong with the sender, if anything is. */
+    @Nullable
+    String advance() {
+        long now = host.now();
+        if (now - intervalMillis >= INTERVAL_MILLIS << leniency) {
+            long rate = Math.min(
+                    LEAST_BYTES_PER_SECOND, host.settings().transferring().bytesPerSecond() / 4);
+            if (received - intervalBytes < Math.max(1, rate * INTERVAL_MILLIS / 1000)) {
+                fault = "it is silent or too slow";
+            }
+            intervalMillis = now;
+            intervalBytes = received;
+        }
+        if (now - progressMillis >= REPEAT_MILLIS) {
+            progressMillis = now;
+            requested = received;
+        }
+        while (fault == null && requested < offer.bytes() && requested - received < WINDOW_CHUNKS * Chunk.BYTES) {
+            host.network().send(sender, new FetchChunk(offer.digest(), requested));
+            requested += Chunk.BYTES;
+        }
+        return fault;
+    }
+
+    @Override
+    public void close() throws IOException {
+        draft.close();
+    }
+}

@@ -1,0 +1,159 @@
+package io.quorate.durability.transfer;
+
+import io.quorate.chain.Notary;
+import io.quorate.execution.Machine;
+import io.quorate.execution.Transfer;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.message.TransferMessage;
+import io.quorate.message.TransferMessage.Chunk;
+import io.quorate.message.TransferMessage.Decisions;
+import io.quorate.message.TransferMessage.Offers;
+import io.quorate.storage.Checkpoint;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes a transfer through survey, download and vouching, and starts over with another sender when one fails. */
+final class Receiver implements Transfer {
+    private static final Logger LOG = LoggerFactory.getLogger(Receiver.class);
+    private static final long REPORT_MILLIS = 5000;
+
+    private final Host host;
+    private final Notary notary;
+    private final Machine machine;
+    private final long beyond;
+    private final Survey survey;
+    private final long startMillis;
+    private long reportMillis;
+    private @Nullable Holding source;
+    private @Nullable Download download;
+    private @Nullable Vouching vouching;
+    private boolean holdsMachine;
+
+    Receiver(Host host, Notary notary, Machine machine, long beyond) {
+        this.host = host;
+        this.notary = notary;
+        this.machine = machine;
+        this.beyond = beyond;
+        survey = new Survey(host, notary);
+        startMillis = host.now();
+        reportMillis = startMillis + REPORT_MILLIS;
+    }
+
+    @Override
+    public void onMessage(int peer, TransferMessage message) throws IOException {
+        if (message instanceof Offers offers) {
+            survey.onOffers(peer, offers);
+        } else if (message instanceof Chunk chunk && source != null && download != null && vouching == null) {
+            download.onChunk(peer, chunk);
+        } else if (message instanceof Decisions page && vouching != null) {
+            vouching.onDecisions(peer, page);
+        }
+    }
+
+    @Override
+    public boolean step() throws IOException {
+        survey.ask();
+        if (host.now() >= reportMillis) {
+            reportMillis = host.now() + REPORT_MILLIS;
+            LOG.info("Replica {} is {}", host.self(), progress());
+        }
+        if (source == null || download == null) {
+            return choose();
+        }
+        return vouching == null ? download(source, download) : vouch(source, vouching);
+    }
+
+    private boolean choose() throws IOException {
+        Holding chosen = survey.choose(beyond);
+        if (chosen == null) {
+            return false;
+        }
+        if (download == null || !download.isOf(chosen.offer())) {
+            close();
+            download = new Download(host, chosen.offer());
+        }
+        download.from(chosen.peer(), survey.strikes(chosen.peer()));
+        source = chosen;
+        LOG.info("Replica {} is {}", host.self(), progress());
+        return true;
+    }
+
+    private boolean download(Holding from, Download copy) throws IOException {
+        if (!copy.isComplete()) {
+            String fault = copy.advance();
+            if (fault != null) {
+                reject(from, fault);
+            }
+            return fault != null;
+        }
+        if (copy.matchesOffer()) {
+            vouching = new Vouching(host, notary, machine, survey, from, copy, beyond);
+        } else {
+            close();
+            reject(from, "its bytes do not have the digest that it offered");
+        }
+        return true;
+    }
+
+    private boolean vouch(Holding from, Vouching checking) throws IOException {
+        holdsMachine = true;
+        try {
+            boolean more = checking.step();
+            Checkpoint vouched = checking.result();
+            if (vouched != null) {
+                LOG.info(
+                        "Replica {} has a vouched state of instance {}, after {} ms",
+                        host.self(),
+                        vouched.instance(),
+                        host.now() - startMillis);
+            }
+            return more;
+        } catch (Vouching.Rejection e) {
+            close();
+            reject(from, String.valueOf(e.getMessage()));
+            return true;
+        }
+    }
+
+    private void reject(Holding from, String reason) {
+        LOG.warn("Replica {} drops replica {} as the sender of its state: {}", host.self(), from.peer(), reason);
+        host.count(Event.REJECTED_SENDER);
+        survey.strike(from.peer());
+        source = null;
+        vouching = null;
+    }
+
+    @Override
+    public boolean holdsMachine() {
+        return holdsMachine;
+    }
+
+    @Override
+    public @Nullable Checkpoint result() {
+        return vouching == null ? null : vouching.result();
+    }
+
+    @Override
+    public String progress() {
+        if (source == null || download == null) {
+            return "looking for a checkpoint that enough peers can vouch for";
+        }
+        String what = "replica " + source.peer() + "'s checkpoint of instance " + source.instance();
+        return vouching == null
+                ? "fetching " + what + ": " + download.received() + " of "
+                        + source.offer().bytes() + " bytes"
+                : "holding " + what + " and " + vouching.progress();
+    }
+
+    @Override
+    public void close() throws IOException {
+        Download ended = download;
+        download = null;
+        if (ended != null) {
+            ended.close();
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package io.quorate.durability.transfer;
+
+import io.quorate.chain.Limits;
+import io.quorate.crypto.Digest;
+import io.quorate.host.Host;
+import io.quorate.storage.Checkpoint;
+import io.quorate.storage.Checkpoints;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the two newest checkpoints and the log since the older, and for a bounded time what a receiver relies on. */
+final class Retention {
+    private static final int KEPT = 2;
+
+    /** A pin that is not used for this long lapses. */
+    private static final long IDLE_MILLIS = 120_000;
+
+    /** However busy, a pin lasts this long, and a second more for each MiB of its checkpoints. */
+    private static final long LIFE_MILLIS = 600_000;
+
+    private static final class Pin {
+        List<Checkpoint> checkpoints;
+
+        /** The log after this instance is kept. */
+        long floor;
+
+        final long endMillis;
+        long usedMillis;
+
+        Pin(List<Checkpoint> checkpoints, long nowMillis) {
+            this.checkpoints = checkpoints;
+            floor = checkpoints.stream().mapToLong(Checkpoint::instance).min().orElse(0);
+            long bytes = checkpoints.stream().mapToLong(Checkpoint::bytes).sum();
+            endMillis = nowMillis + LIFE_MILLIS + bytes / Limits.MIB * 1000;
+            usedMillis = nowMillis;
+        }
+    }
+
+    private final Host host;
+    private final Checkpoints checkpoints;
+
+    /** One for each peer, and for each identity that makes a backup. */
+    private final Map<Object, Pin> pins = new LinkedHashMap<>();
+
+    private long discardedThrough;
+
+    Retention(Host host) {
+        this.host = host;
+        this.checkpoints = host.storage().checkpoints();
+    }
+
+    /** The checkpoints to offer a peer: the newest, and those pinned for it when it first asked. */
+    List<Checkpoint> offerTo(int peer) {
+        Pin pin = pins.get(peer);
+        if (pin == null || pin.checkpoints.isEmpty()) {
+            pin = new Pin(newest(), host.now());
+            pins.put(peer, pin);
+        }
+        pin.usedMillis = host.now();
+        Set<Long> offered = new HashSet<>();
+        Stream.concat(newest().stream(), pin.checkpoints.stream()).forEach(held -> offered.add(held.instance()));
+        return checkpoints.list().stream()
+                .filter(held -> offered.contains(held.instance()))
+                .toList();
+    }
+
+    /** The checkpoint with this digest, which stays pinned for the reader. */
+    @Nullable
+    Checkpoint use(Object reader, Digest digest) {
+        Checkpoint found = checkpoints.list().stream()
+                .filter(held -> held.digest().equals(digest))
+                .findFirst()
+                .orElse(null);
+        Pin pin = pins.get(reader);
+        if (found != null && (pin == null || !holds(pin.checkpoints, found))) {
+            pin = new Pin(List.of(found), host.now());
+            pins.put(reader, pin);
+        }
+        if (pin != null) {
+            pin.usedMillis = host.now();
+        }
+        return found;
+    }
+
+    /** A peer whose ordering asks for this instance has a state, and needs nothing before it. */
+    void onCatchingUp(int peer, long from) {
+        Pin pin = pins.get(peer);
+        if (pin != null && from - 1 > pin.floor) {
+            pin.floor = from - 1;
+            pin.checkpoints = pin.checkpoints.stream()
+                    .filter(held -> held.instance() >= from)
+                    .toList();
+            pin.usedMillis = host.now();
+        }
+    }
+
+    /** Frees what nobody needs. */
+    void trim() throws IOException {
+        pins.values().removeIf(pin -> host.now() - pin.usedMillis > IDLE_MILLIS || host.now() > pin.endMillis);
+        List<Checkpoint> all = checkpoints.list();
+        if (all.isEmpty()) {
+            return;
+        }
+        for (Checkpoint old : all.subList(Math.min(KEPT, all.size()), all.size())) {
+            if (pins.values().stream().noneMatch(pin -> holds(pin.checkpoints, old))) {
+                checkpoints.discard(old);
+            }
+        }
+        long floor = all.get(Math.min(KEPT, all.size()) - 1).instance();
+        for (Pin pin : pins.values()) {
+            floor = Math.min(floor, pin.floor);
+        }
+        if (floor > discardedThrough) {
+            discardedThrough = floor;
+            host.storage().log().discardThrough(floor);
+        }
+    }
+
+    private List<Checkpoint> newest() {
+        return checkpoints.list().stream().limit(KEPT).toList();
+    }
+
+    private static boolean holds(List<Checkpoint> pinned, Checkpoint checkpoint) {
+        return pinned.stream().anyMatch(held -> held.digest().equals(checkpoint.digest()));
+    }
+}

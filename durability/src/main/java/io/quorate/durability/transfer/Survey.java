@@ -1,0 +1,169 @@
+package io.quorate.durability.transfer;
+
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Notary;
+import io.quorate.chain.Subject;
+import io.quorate.chain.ViewChain;
+import io.quorate.crypto.Digest;
+import io.quorate.host.Host;
+import io.quorate.message.TransferMessage.FetchOffers;
+import io.quorate.message.TransferMessage.Offer;
+import io.quorate.message.TransferMessage.Offers;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Learns the chain of views and who holds which checkpoints, and picks a sender. Asking also keeps peers' pins. */
+final class Survey {
+    private static final long REPEAT_MILLIS = 1000;
+
+    /** For the last peers to answer, since each widens the choice. */
+    private static final long GATHER_MILLIS = 300;
+
+    /** An offer counts for this long, so that a peer that has gone is not counted on. */
+    private static final long FRESH_MILLIS = 60_000;
+
+    private static final long PATIENCE_MILLIS = 10_000;
+
+    private record Report(List<Holding> holdings, int leader, long atMillis) {}
+
+    private final Host host;
+    private final Notary notary;
+    private final Map<Integer, Report> reports = new TreeMap<>();
+    private final Map<Integer, Integer> strikes = new HashMap<>();
+    private ViewChain views;
+    private long askMillis = Long.MIN_VALUE;
+    private long sinceMillis;
+
+    Survey(Host host, Notary notary) {
+        this.host = host;
+        this.notary = notary;
+        this.views = ViewChain.of(host.keys().genesis().view());
+        this.sinceMillis = host.now();
+    }
+
+    ViewChain views() {
+        return views;
+    }
+
+    List<Integer> peers() {
+        return views.current().ids().stream().filter(id -> id != host.self()).toList();
+    }
+
+    /** Whom most peers call the leader. It only decides who is spared. */
+    int leader() {
+        List<Integer> named = reports.values().stream().map(Report::leader).toList();
+        return named.stream()
+                .max(Comparator.comparingInt(id -> Collections.frequency(named, id)))
+                .orElse(-1);
+    }
+
+    int strikes(int peer) {
+        return strikes.getOrDefault(peer, 0);
+    }
+
+    /** Puts the peer behind the others, and asks everyone afresh. */
+    void strike(int peer) {
+        strikes.merge(peer, 1, Integer::sum);
+        reports.clear();
+        sinceMillis = host.now();
+        askMillis = Long.MIN_VALUE;
+    }
+
+    void ask() {
+        if (host.now() >= askMillis) {
+            askMillis = host.now() + REPEAT_MILLIS;
+            peers().forEach(peer ->
+                    host.network().send(peer, new FetchOffers(views.current().number())));
+        }
+    }
+
+    void onOffers(int peer, Offers offers) {
+        ViewChain longer = views.follow(offers.views(), notary);
+        if (longer.proofs().size() - views.proofs().size() == ViewChain.PAGE) {
+            host.network().send(peer, new FetchOffers(longer.current().number()));
+        }
+        views = longer;
+        List<Holding> holdings = offers.offers().stream()
+                .filter(this::isProven)
+                .map(offer -> new Holding(peer, offer))
+                .toList();
+        reports.put(peer, new Report(holdings, offers.leader(), host.now()));
+    }
+
+    private boolean isProven(Offer offer) {
+        Certificate decision = offer.decision();
+        if (decision == null) {
+            Digest initial = host.keys().genesis().initialState();
+            return initial == null || initial.equals(offer.digest());
+        }
+        return notary.isValid(views.through(offer.instance() - 1).current(), Subject.Kind.ACCEPT, decision);
+    }
+
+    /** The checkpoints of others against which this one can be checked, earliest first. */
+    List<Holding> vouchers(Holding source) {
+        return holdings()
+                .filter(other -> other.peer() != source.peer() && other.instance() >= source.instance())
+                .sorted(Comparator.comparingLong(Holding::instance))
+                .toList();
+    }
+
+    /** How many peers besides the sender must give the same digest. The cluster's own genesis needs none. */
+    int vouchersNeeded(Holding source) {
+        boolean genesis = source.instance() == 0 && host.keys().genesis().initialState() != null;
+        return genesis ? 0 : views.current().quorum().liars();
+    }
+
+    /** The checkpoint to fetch, for a state of an instance above {@code beyond}; absent if there is none yet. */
+    @Nullable
+    Holding choose(long beyond) {
+        reports.values().removeIf(report -> host.now() - report.atMillis() > FRESH_MILLIS);
+        if (reports.size() < peers().size() && host.now() - sinceMillis < GATHER_MILLIS) {
+            return null;
+        }
+        int spared = host.settings().transferring().collaborative() ? leader() : -1;
+        long mostBytes = plausibleBytes();
+        return holdings()
+                .filter(source -> source.offer().bytes() <= mostBytes && canReach(source, beyond))
+                .min(Comparator.<Holding>comparingInt(source -> strikes(source.peer()))
+                        .thenComparing(source -> source.peer() == spared)
+                        // A second try gives more peers a say, in case it was a voucher that lied.
+                        .thenComparingLong(
+                                source -> strikes(source.peer()) % 2 == 0 ? -source.instance() : source.instance()))
+                .orElse(null);
+    }
+
+    private boolean canReach(Holding source, long beyond) {
+        int needed = vouchersNeeded(source);
+        List<Holding> vouchers = needed == 0 ? List.of(source) : vouchers(source);
+        return vouchers.stream().map(Holding::peer).distinct().count() >= needed
+                && vouchers.get(vouchers.size() - 1).instance() > beyond;
+    }
+
+    /**
+     * Bounds a sender that would never end, by a size that a correct peer has reported. It grows only while no sender
+     * can be chosen, since a correct state may be much larger than its neighbours.
+     */
+    private long plausibleBytes() {
+        long[] sizes = reports.values().stream()
+                .mapToLong(report -> report.holdings().stream()
+                        .mapToLong(held -> held.offer().bytes())
+                        .max()
+                        .orElse(0))
+                .sorted()
+                .toArray();
+        int vouched = sizes.length - 1 - views.current().quorum().liars();
+        long doublings = Math.min((host.now() - sinceMillis) / PATIENCE_MILLIS, 10);
+        return (2 * (vouched < 0 ? 0 : sizes[vouched]) + 4L * Limits.MIB) << doublings;
+    }
+
+    private Stream<Holding> holdings() {
+        return reports.values().stream().flatMap(report -> report.holdings().stream());
+    }
+}
