@@ -10,4 +10,9 @@ module io.quorate.durability {
 
     provides io.quorate.storage.StorageProvider with
             io.quorate.durability.files.FileStorageProvider;
+    provides io.quorate.execution.TransferProvider with
+            io.quorate.durability.transfer.CollaborativeTransfer;
+
+    exports io.quorate.durability.transfer to
+            io.quorate.testkit;
 }
