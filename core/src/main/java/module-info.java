@@ -43,4 +43,17 @@ module io.quorate {
     exports io.quorate.host to
             io.quorate.durability,
             io.quorate.testkit;
+
+    uses io.quorate.Client.Builder;
+    uses io.quorate.Cluster.Builder;
+    uses io.quorate.Replica.Builder;
+    uses io.quorate.execution.TransferProvider;
+    uses io.quorate.storage.StorageProvider;
+
+    provides io.quorate.Client.Builder with
+            io.quorate.runtime.ClientBuilder;
+    provides io.quorate.Cluster.Builder with
+            io.quorate.runtime.ClusterBuilder;
+    provides io.quorate.Replica.Builder with
+            io.quorate.runtime.ReplicaBuilder;
 }

@@ -1,0 +1,80 @@
+package io.quorate.runtime;
+
+import io.quorate.RefusedException;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Operation;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+
+/** Lets calls into a client, on their callers' threads. */
+final class Admission {
+    private final ClientEngine engine;
+    private final int maxRequestBytes;
+    private final LongSupplier now;
+    private final Room room = new Room();
+
+    /** For the futures' thread when the room is full. It cannot wait, because it is the one that makes room. */
+    private final Room annex = new Room();
+
+    Admission(ClientEngine engine, int maxRequestBytes) {
+        this.engine = engine;
+        this.maxRequestBytes = maxRequestBytes;
+        this.now = engine::now;
+    }
+
+    byte[] call(Operation operation, byte[] payload, long deadlineMillis) {
+        Room taken = takeRoom(payload, deadlineMillis);
+        BlockingCall call = new BlockingCall(operation, payload.clone(), deadlineMillis, taken, engine.reach());
+        enter(call);
+        return call.await();
+    }
+
+    CompletableFuture<byte[]> submit(Operation operation, byte[] payload, long deadlineMillis) {
+        try {
+            Room taken = takeRoom(payload, deadlineMillis);
+            FutureCall call = new FutureCall(operation, payload.clone(), deadlineMillis, taken, engine.completions());
+            enter(call);
+            return call.future;
+        } catch (RefusedException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private void enter(QueuedCall call) {
+        if (!engine.offer(call)) {
+            call.room.giveBack(1, call.weight);
+            throw engine.closed();
+        }
+    }
+
+    private Room takeRoom(byte[] payload, long deadlineMillis) {
+        if (payload.length > maxRequestBytes) {
+            throw new RefusedException("A request of " + payload.length + " bytes is larger than request.max-bytes, "
+                    + maxRequestBytes + ". Raise that setting on the replicas and on this client.");
+        }
+        int weight = Room.weight(payload);
+        if (engine.completions().isCurrent()) {
+            if (room.tryTake(weight)) {
+                return room;
+            }
+            if (annex.tryTake(weight)) {
+                return annex;
+            }
+            throw full("An action chained to a future cannot wait for room");
+        }
+        try {
+            if (room.take(weight, deadlineMillis, now)) {
+                return room;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new RefusedException("The caller was interrupted before its request was sent.");
+        }
+        throw full("No room came free by the deadline");
+    }
+
+    private static RefusedException full(String what) {
+        return new RefusedException(what + ": a client holds at most " + Room.CALLS + " unfinished calls and "
+                + Room.BYTES / Limits.MIB + " MiB of requests. The request was not sent.");
+    }
+}

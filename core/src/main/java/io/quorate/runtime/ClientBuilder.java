@@ -1,0 +1,56 @@
+package io.quorate.runtime;
+
+import io.quorate.Client;
+import io.quorate.Credentials;
+import io.quorate.client.ClientSettings;
+import io.quorate.identity.Identity;
+import io.quorate.identity.Role;
+import io.quorate.settings.Setting;
+import io.quorate.settings.Settings;
+import io.quorate.settings.Table;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** The implementation of {@link Client.Builder}. */
+public final class ClientBuilder implements Client.Builder {
+    private final Sources sources = new Sources(Setting.Scope.CLIENT);
+    private long timeoutMillis = 10_000;
+
+    /** For {@link java.util.ServiceLoader}. */
+    public ClientBuilder() {}
+
+    @Override
+    public Client.Builder directory(Path directory) {
+        sources.directory(directory);
+        return this;
+    }
+
+    @Override
+    public Client.Builder credentials(Credentials credentials) {
+        sources.credentials(credentials);
+        return this;
+    }
+
+    @Override
+    public Client.Builder set(String key, String value) {
+        sources.set(key, value);
+        return this;
+    }
+
+    @Override
+    public Client.Builder timeout(Duration timeout) {
+        timeoutMillis = TimedClient.millisOf(timeout);
+        return this;
+    }
+
+    @Override
+    public Client connect() {
+        Identity identity = sources.identity(Role.CLIENT);
+        Settings settings = sources.settings();
+        ClientSettings limits =
+                new ClientSettings(settings.get(Table.REQUEST_MAX_BYTES), settings.get(Table.SESSION_TIMEOUT));
+        ClientEngine engine = new ClientEngine(identity, limits);
+        engine.start();
+        return new TimedClient(engine, new Admission(engine, limits.maxRequestBytes()), timeoutMillis);
+    }
+}

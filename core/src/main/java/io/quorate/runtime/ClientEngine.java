@@ -1,0 +1,219 @@
+package io.quorate.runtime;
+
+import io.quorate.RefusedException;
+import io.quorate.UnavailableException;
+import io.quorate.client.ClientKeys;
+import io.quorate.client.ClientNode;
+import io.quorate.client.ClientSettings;
+import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.host.Clock;
+import io.quorate.identity.Identity;
+import io.quorate.membership.View;
+import io.quorate.message.Message;
+import io.quorate.transport.ClientTransport;
+import io.quorate.transport.Platform;
+import io.quorate.transport.Setback;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A client's node on its event loop. */
+final class ClientEngine {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientEngine.class);
+
+    private final Clock clock = new SystemClock();
+    private final ClientTransport transport;
+    private final ClientNode node;
+    private final Reach reach;
+    private final Completions completions;
+    private final Inbox inbox;
+    private final AtomicLong inquiryIds = new AtomicLong();
+    private final List<Inquiry<?>> inquiries = new ArrayList<>();
+    private volatile View view;
+    private volatile String closedBecause = "The client is closed.";
+    private boolean inBurst;
+    private boolean ended;
+
+    /** Guarded by this engine. */
+    private boolean closing;
+
+    ClientEngine(Identity identity, ClientSettings settings) {
+        view = identity.genesis().view();
+        reach = new Reach(view.quorum());
+        completions = new Completions(reach);
+        transport = new ClientTransport(Platform.best(), identity, settings.maxRequestBytes(), new Arrivals());
+        ClientKeys keys = new ClientKeys(identity.genesis(), identity.name(), identity.signer(), new Ed25519Scheme());
+        node = new ClientNode(keys, settings, clock, new SecureRandom(), transport::send);
+        inbox = new Inbox(this::endBurstSoon);
+    }
+
+    void start() {
+        transport.loop().execute(transport::dial);
+        transport.loop().every(ClientNode.TICK_MILLIS, () -> input(node::onTick));
+    }
+
+    long now() {
+        return clock.monotonicMillis();
+    }
+
+    /** The newest verified view. */
+    View view() {
+        return view;
+    }
+
+    Reach reach() {
+        return reach;
+    }
+
+    Completions completions() {
+        return completions;
+    }
+
+    long nextInquiryId() {
+        return inquiryIds.incrementAndGet();
+    }
+
+    /** False if the client is closed. */
+    boolean offer(QueuedCall call) {
+        return inbox.offer(call);
+    }
+
+    RefusedException closed() {
+        return new RefusedException(closedBecause);
+    }
+
+    <A extends Message> Map<Integer, A> ask(Inquiry<A> inquiry, long deadlineMillis, long graceMillis) {
+        return ask(view.ids(), inquiry, deadlineMillis, graceMillis);
+    }
+
+    /** Waits for these replicas' answers. One that cannot be reached at the next attempt is not waited for. */
+    <A extends Message> Map<Integer, A> ask(
+            List<Integer> replicas, Inquiry<A> inquiry, long deadlineMillis, long graceMillis) {
+        inquiry.begin(replicas, deadlineMillis, graceMillis);
+        synchronized (this) {
+            if (closing) {
+                throw closed();
+            }
+            transport.loop().execute(() -> open(replicas, inquiry));
+        }
+        try {
+            return inquiry.outcome.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new UnavailableException("The caller was interrupted while it waited.", false);
+        } catch (ExecutionException e) {
+            throw closed();
+        }
+    }
+
+    void close() {
+        synchronized (this) {
+            if (closing) {
+                return;
+            }
+            closing = true;
+            transport.loop().execute(this::end);
+        }
+        transport.close();
+        completions.close();
+    }
+
+    private void open(List<Integer> replicas, Inquiry<?> inquiry) {
+        if (ended) {
+            inquiry.outcome.completeExceptionally(closed());
+            return;
+        }
+        inquiries.add(inquiry);
+        replicas.forEach(replica -> transport.send(replica, inquiry.question));
+        transport.dial();
+    }
+
+    /** Gives the node an input. It is flushed once, after all the other inputs that are ready. */
+    private void input(Runnable input) {
+        step(input);
+        if (!inBurst) {
+            inBurst = true;
+            endBurstSoon();
+        }
+    }
+
+    private void endBurstSoon() {
+        transport.loop().execute(() -> step(this::endBurst));
+    }
+
+    private void endBurst() {
+        inBurst = false;
+        inbox.drain(node::submit);
+        node.flush();
+        completions.flush();
+        view = node.view();
+        if (!inquiries.isEmpty()) {
+            long now = now();
+            inquiries.removeIf(inquiry -> inquiry.settle(now, view.number()));
+        }
+    }
+
+    /** A node that has thrown is in no known state, and calls left with it might never end. */
+    private void step(Runnable step) {
+        if (ended) {
+            return;
+        }
+        try {
+            step.run();
+        } catch (RuntimeException | Error e) {
+            LOG.error("The client stops", e);
+            closedBecause = "The client has stopped: " + e;
+            end();
+        }
+    }
+
+    private void end() {
+        if (ended) {
+            return;
+        }
+        ended = true;
+        RefusedException reason = closed();
+        try {
+            node.close();
+        } finally {
+            inbox.close(call -> call.refuse(reason));
+            inquiries.forEach(inquiry -> inquiry.outcome.completeExceptionally(reason));
+            inquiries.clear();
+            completions.flush();
+        }
+    }
+
+    private final class Arrivals implements ClientTransport.Listener {
+        @Override
+        public void onMessage(int replica, Message message) {
+            for (Inquiry<?> inquiry : inquiries) {
+                inquiry.onMessage(replica, message, now());
+            }
+            input(() -> node.onMessage(replica, message));
+        }
+
+        @Override
+        public void onLink(int replica, boolean up) {
+            reach.onLink(replica, up);
+            for (Inquiry<?> inquiry : inquiries) {
+                if (up && inquiry.awaits(replica)) {
+                    transport.send(replica, inquiry.question);
+                }
+            }
+            input(() -> node.onLink(replica, up));
+        }
+
+        @Override
+        public void onSetback(int replica, Setback setback) {
+            reach.onSetback(replica, setback);
+            if (!inquiries.isEmpty()) {
+                input(() -> inquiries.forEach(inquiry -> inquiry.onUnreachable(replica)));
+            }
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.quorate.runtime;
+
+import io.quorate.Audit;
+import io.quorate.message.ReplyMessage;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The outcome of an audit. */
+record Digests(long instance, boolean agree, Map<Integer, String> digests) implements Audit {
+    static Digests of(long instance, Map<Integer, ReplyMessage.AuditReport> reports) {
+        Map<Integer, String> digests = new TreeMap<>();
+        reports.forEach((id, report) -> {
+            if (report.state() != null) {
+                digests.put(id, report.state().toHex());
+            }
+        });
+        return new Digests(instance, Set.copyOf(digests.values()).size() == 1, Collections.unmodifiableMap(digests));
+    }
+}

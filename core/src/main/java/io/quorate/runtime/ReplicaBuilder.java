@@ -1,0 +1,119 @@
+package io.quorate.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.ConfigurationException;
+import io.quorate.Credentials;
+import io.quorate.Replica;
+import io.quorate.Service;
+import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.execution.TransferProvider;
+import io.quorate.identity.Identity;
+import io.quorate.identity.Role;
+import io.quorate.membership.Member;
+import io.quorate.settings.Address;
+import io.quorate.settings.LogMode;
+import io.quorate.settings.Setting;
+import io.quorate.settings.Settings;
+import io.quorate.settings.Table;
+import io.quorate.storage.MemoryStorage;
+import io.quorate.storage.Storage;
+import io.quorate.storage.StorageProvider;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The implementation of {@link Replica.Builder}. */
+public final class ReplicaBuilder implements Replica.Builder {
+    private final Sources sources = new Sources(Setting.Scope.REPLICA);
+    private final SignatureScheme scheme = new Ed25519Scheme();
+    private @Nullable Path data;
+
+    /** For {@link java.util.ServiceLoader}. */
+    public ReplicaBuilder() {}
+
+    @Override
+    public Replica.Builder directory(Path directory) {
+        sources.directory(directory);
+        return this;
+    }
+
+    @Override
+    public Replica.Builder credentials(Credentials credentials) {
+        sources.credentials(credentials);
+        return this;
+    }
+
+    @Override
+    public Replica.Builder dataDirectory(Path directory) {
+        data = requireNonNull(directory, "directory");
+        return this;
+    }
+
+    @Override
+    public Replica.Builder set(String key, String value) {
+        sources.set(key, value);
+        return this;
+    }
+
+    @Override
+    public Optional<String> get(String key) {
+        return sources.settings().text(key);
+    }
+
+    @Override
+    public Replica.Builder format() {
+        Identity identity = sources.identity(Role.REPLICA);
+        Settings settings = sources.settings().consistent();
+        if (!settings.memoryOnly()) {
+            Providers.storage().format(place(identity, identity.member(scheme), settings));
+        }
+        return this;
+    }
+
+    @Override
+    public Replica start(Service service) {
+        requireNonNull(service, "service");
+        Identity identity = sources.identity(Role.REPLICA);
+        Settings settings = sources.settings().consistent();
+        Member self = identity.member(scheme);
+        Supplier<Storage> storage = storage(identity, self, settings);
+        TransferProvider transfers = Providers.transfers();
+        Address listen = settings.get(Table.LISTEN);
+        Address address = new Address(
+                listen.host().isEmpty() ? self.host() : listen.host(),
+                listen.port() == 0 ? self.port() : listen.port());
+        RunningReplica replica = new RunningReplica(identity, self.id(), scheme, settings.forReplica());
+        replica.start(address, storage, transfers, service);
+        return replica;
+    }
+
+    /** Checks all that can be checked now, and leaves the disk alone until the result is asked for. */
+    private Supplier<Storage> storage(Identity identity, Member self, Settings settings) {
+        if (!settings.memoryOnly()) {
+            StorageProvider.Place place = place(identity, self, settings);
+            StorageProvider provider = Providers.storage();
+            return () -> provider.open(place, settings.get(Table.LOG_MODE) == LogMode.SYNC);
+        }
+        if (data != null || sources.directory() != null) {
+            // Back on that log later, the replica would have forgotten the votes in between without knowing it.
+            Path log = place(identity, self, settings).logDirectory();
+            if (Places.holdsAnything(log)) {
+                throw new ConfigurationException("log.mode=memory contradicts the log in " + log
+                        + ". Choose another mode, or delete that log to give its data up.");
+            }
+        }
+        return MemoryStorage::new;
+    }
+
+    private StorageProvider.Place place(Identity identity, Member self, Settings settings) {
+        Path base = sources.directory() == null ? data : sources.directory();
+        if (base == null && !(settings.has(Table.LOG_DIR) && settings.has(Table.CHECKPOINT_DIR))) {
+            throw new ConfigurationException("A replica needs a place for its files: give a directory, a data"
+                    + " directory, or both log.dir and checkpoint.dir.");
+        }
+        return Places.of(identity.genesis(), self.id(), settings, base == null ? Path.of("") : base, data);
+    }
+}

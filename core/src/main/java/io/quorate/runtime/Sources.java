@@ -1,0 +1,67 @@
+package io.quorate.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.ConfigurationException;
+import io.quorate.Credentials;
+import io.quorate.identity.CredentialsFile;
+import io.quorate.identity.Identity;
+import io.quorate.identity.Pem;
+import io.quorate.identity.Role;
+import io.quorate.settings.Setting;
+import io.quorate.settings.Settings;
+import io.quorate.settings.SettingsFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Where a replica or client takes its identity and settings from: a directory, and what a builder sets over it. */
+final class Sources {
+    private final Setting.Scope scope;
+    private Settings overrides;
+    private @Nullable Path directory;
+    private @Nullable Credentials credentials;
+
+    Sources(Setting.Scope scope) {
+        this.scope = scope;
+        this.overrides = Settings.none(scope);
+    }
+
+    void directory(Path given) {
+        directory = requireNonNull(given, "directory");
+    }
+
+    @Nullable
+    Path directory() {
+        return directory;
+    }
+
+    void credentials(Credentials given) {
+        credentials = requireNonNull(given, "credentials");
+    }
+
+    void set(String key, String value) {
+        overrides = overrides.with(requireNonNull(key, "key"), requireNonNull(value, "value"));
+    }
+
+    Settings settings() {
+        if (directory == null) {
+            return overrides;
+        }
+        if (!Files.isDirectory(directory)) {
+            throw new ConfigurationException(
+                    directory + (Files.exists(directory) ? " is not a directory." : " does not exist."));
+        }
+        return SettingsFile.read(directory, scope).overriddenBy(overrides);
+    }
+
+    Identity identity(Role role) {
+        if (credentials != null) {
+            return Pem.decode(credentials, "The credentials").as(role);
+        }
+        if (directory == null) {
+            throw new ConfigurationException("Give the builder a directory or credentials.");
+        }
+        return CredentialsFile.read(directory).as(role);
+    }
+}

@@ -1,0 +1,101 @@
+package io.quorate.runtime;
+
+import io.quorate.Audit;
+import io.quorate.Client;
+import io.quorate.ClusterStatus;
+import io.quorate.ConfigurationException;
+import io.quorate.UnavailableException;
+import io.quorate.chain.Operation;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.ReplyMessage.AuditReport;
+import io.quorate.message.ReplyMessage.StatusReport;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** The API of a client, with one timeout. All that it shares with its other timeouts is in the engine. */
+final class TimedClient implements Client {
+    private static final Duration LONGEST = Duration.ofDays(36_500);
+
+    /** Once one replica has given its status, how long one that hangs is waited for. */
+    private static final long STATUS_GRACE_MILLIS = 2000;
+
+    private final ClientEngine engine;
+    private final Admission admission;
+    private final long timeoutMillis;
+
+    TimedClient(ClientEngine engine, Admission admission, long timeoutMillis) {
+        this.engine = engine;
+        this.admission = admission;
+        this.timeoutMillis = timeoutMillis;
+    }
+
+    static long millisOf(Duration timeout) {
+        if (timeout.isNegative() || timeout.isZero()) {
+            throw new ConfigurationException("A timeout must be longer than zero, which " + timeout + " is not.");
+        }
+        return Math.max(1, (timeout.compareTo(LONGEST) > 0 ? LONGEST : timeout).toMillis());
+    }
+
+    @Override
+    public byte[] invoke(byte[] command) {
+        return admission.call(Operation.COMMAND, command, deadline());
+    }
+
+    @Override
+    public CompletableFuture<byte[]> submit(byte[] command) {
+        return admission.submit(Operation.COMMAND, command, deadline());
+    }
+
+    @Override
+    public byte[] query(byte[] question) {
+        return admission.call(Operation.QUERY, question, deadline());
+    }
+
+    @Override
+    public CompletableFuture<byte[]> submitQuery(byte[] question) {
+        return admission.submit(Operation.QUERY, question, deadline());
+    }
+
+    @Override
+    public Client withTimeout(Duration timeout) {
+        return new TimedClient(engine, admission, millisOf(timeout));
+    }
+
+    @Override
+    public ClusterStatus status() {
+        long id = engine.nextInquiryId();
+        Inquiry<StatusReport> inquiry =
+                new Inquiry<>(new ClientMessage.AskStatus(id), StatusReport.class, report -> report.id() == id);
+        Map<Integer, StatusReport> reports = engine.ask(inquiry, deadline(), STATUS_GRACE_MILLIS);
+        if (reports.isEmpty()) {
+            throw engine.reach().explain(new UnavailableException("No replica answered.", false));
+        }
+        return Overview.of(engine.view(), reports, engine.reach()::silenceOf);
+    }
+
+    @Override
+    public Audit audit() {
+        long deadline = deadline();
+        long instance = ByteBuffer.wrap(admission.call(Operation.AUDIT, new byte[0], deadline))
+                .getLong();
+        long id = engine.nextInquiryId();
+        Inquiry<AuditReport> inquiry =
+                new Inquiry<>(new ClientMessage.AskAudit(id, instance), AuditReport.class, report -> report.id() == id);
+        Audit audit = Digests.of(instance, engine.ask(inquiry, deadline, timeoutMillis));
+        if (audit.digests().isEmpty()) {
+            throw new UnavailableException("No replica gave its digest of instance " + instance + " in time.", false);
+        }
+        return audit;
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+
+    private long deadline() {
+        return engine.now() + timeoutMillis;
+    }
+}

@@ -1,0 +1,80 @@
+package io.quorate.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quorate.Cluster;
+import io.quorate.ClusterStatus;
+import io.quorate.DeniedException;
+import io.quorate.FaultModel;
+import io.quorate.QuorateException;
+import io.quorate.Replica;
+import io.quorate.ReplicaStatus;
+import io.quorate.UnavailableException;
+import io.quorate.crypto.Digest;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
+import io.quorate.message.ReplyMessage.StatusReport;
+import io.quorate.message.Standing;
+import io.quorate.transport.Setback;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RuntimeTest {
+    private static final View VIEW = View.first(
+            FaultModel.BYZANTINE,
+            Stream.of(5, 9, 12, 40)
+                    .map(id -> new Member(id, "a.invalid", id, Digest.ZERO, new byte[32]))
+                    .toList());
+
+    private static StatusReport report(long regency, String note) {
+        return new StatusReport(1, Standing.VOTING, 0, regency, 0, 0, 0, note);
+    }
+
+    @Test
+    void withoutTheDurabilityModuleNothingFallsBackToMemory(@TempDir Path directory) {
+        Cluster cluster = Cluster.builder().replica(0, "127.0.0.1", 12_000).build();
+        Replica.Builder replica =
+                Replica.builder().credentials(cluster.replica(0)).dataDirectory(directory);
+        assertThatThrownBy(replica::format).hasMessageContaining("quorate-durability");
+        assertThatThrownBy(() -> cluster.writeTo(directory)).hasMessageContaining("quorate-durability");
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void oneReplicaCanNeitherNameTheLeaderNorWriteToTheTerminal() {
+        ClusterStatus status = Overview.of(
+                VIEW,
+                Map.of(5, report(99, "a\u001b[2J\r\nb\u202e"), 9, report(1, ""), 12, report(1, "")),
+                id -> "gone");
+        assertThat(status.regency()).isEqualTo(1);
+        assertThat(status.leader()).isEqualTo(9);
+        assertThat(status.replicas()).extracting(ReplicaStatus::note).containsExactly("a [2J b", "", "", "gone");
+    }
+
+    @Test
+    void aCallThatMayHaveRunIsNeverCalledDenied() {
+        Reach reach = new Reach(VIEW.quorum());
+        reach.onLink(5, true);
+        reach.onSetback(9, new Setback("it belongs to another cluster", true));
+        assertThat(reach.explain(new UnavailableException("Late.", false))).isInstanceOf(UnavailableException.class);
+        reach.onSetback(12, new Setback("it belongs to another cluster", true));
+        assertThat(reach.explain(new UnavailableException("Late.", false))).isInstanceOf(DeniedException.class);
+        assertThat(reach.explain(new UnavailableException("Late.", true)))
+                .matches(QuorateException::mayHaveRun)
+                .hasMessageContaining("another cluster");
+    }
+
+    @Test
+    void aRequestLargerThanTheRoomFitsAlone() {
+        Room room = new Room();
+        int weight = Room.weight(new byte[Room.BYTES + 1]);
+        assertThat(room.tryTake(weight)).isTrue();
+        assertThat(room.tryTake(1)).isFalse();
+        room.giveBack(1, weight);
+        assertThat(room.tryTake(1)).isTrue();
+    }
+}
