@@ -81,7 +81,8 @@ abstract class Greeting extends ChannelInboundHandlerAdapter {
                 channel.pipeline().remove(this);
                 takeOver.run();
                 if (in.isReadable()) {
-                    context.fireChannelRead(in.retain());
+                    // This handler's own context has left the pipeline, and does not lead to its successor.
+                    channel.pipeline().firstContext().fireChannelRead(in.retain());
                 }
             }
         } finally {

@@ -177,13 +177,28 @@ class TransportTest {
     }
 
     @Test
+    void aFrameThatArrivesTogetherWithTheHelloIsHeard() throws Exception {
+        try (Rig rig = new Rig(BEST)) {
+            rig.replica(0, zero);
+            Identity alice = rig.issuer.client("alice");
+            Encodable both = sink -> sink.putBytes(new Hello(alice.genesis().id(), Purpose.CLIENT).toBytes())
+                    .putBytes(Frames.of(SMALL).toBytes());
+            rig.secured(alice).getOutputStream().write(both.toBytes());
+            assertThat(zero.next(Heard.class).message()).isEqualTo(SMALL);
+        }
+    }
+
+    @Test
     void aPeerThatSendsAMalformedFrameIsDroppedAndComesBack() throws Exception {
         try (Rig rig = new Rig(BEST)) {
             rig.replica(0, zero);
-            Rig.write(rig.greeted(rig.issuer.replica(1), Purpose.ORDERING), sink -> sink.putByte(200));
+            Socket first = rig.greeted(rig.issuer.replica(1), Purpose.ORDERING);
             assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
+            Rig.write(first, sink -> sink.putByte(200));
             assertThat(zero.next(Link.class)).isEqualTo(new Link(1, false));
-            Rig.write(rig.greeted(rig.issuer.replica(1), Purpose.ORDERING), Frames.of(SMALL));
+            Socket second = rig.greeted(rig.issuer.replica(1), Purpose.ORDERING);
+            assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
+            Rig.write(second, Frames.of(SMALL));
             assertThat(zero.next(Heard.class)).isEqualTo(new Heard(1, SMALL));
         }
     }
