@@ -1,0 +1,178 @@
+package io.quorate.chain;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quorate.FaultModel;
+import io.quorate.chain.Subject.Kind;
+import io.quorate.crypto.Authority;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.crypto.Signer;
+import io.quorate.host.Caller;
+import io.quorate.host.Clock;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.host.Keys;
+import io.quorate.host.Network;
+import io.quorate.host.ReplicaSettings;
+import io.quorate.ledger.Ledger;
+import io.quorate.ledger.Session;
+import io.quorate.membership.Genesis;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.storage.MemoryStorage;
+import io.quorate.storage.Storage;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** A cluster's keys, a host for one of its replicas that records what it sends, and a client. */
+public final class Fixture {
+    public record Sent(int to, Message message) {}
+
+    public static final int ALL = -1;
+    public static final SignatureScheme SCHEME = new Ed25519Scheme();
+
+    public final Genesis genesis;
+    public final View view;
+    public final Notary notary;
+    public final Signer clientKey = key(1000);
+    public final List<Sent> sent = new ArrayList<>();
+    public final List<Event> events = new ArrayList<>();
+    public long now = 1_000_000;
+
+    public Fixture(FaultModel model, int n) {
+        view = View.first(
+                model,
+                IntStream.range(0, n)
+                        .mapToObj(id -> new Member(id, "localhost", 1, Digest.ZERO, key(id).publicPart()))
+                        .toList());
+        genesis = new Genesis(view, new byte[0], null);
+        notary = new Notary(genesis.id(), SCHEME);
+    }
+
+    public static Fixture ofFour() {
+        return new Fixture(FaultModel.BYZANTINE, 4);
+    }
+
+    public static Signer key(int id) {
+        return SCHEME.signer(ByteBuffer.allocate(32).putInt(id).array());
+    }
+
+    public Host host(int self, ReplicaSettings settings, Storage storage) {
+        Authority authority = (name, certificate, message, signature) ->
+                SCHEME.verifier(certificate).verify(message, signature);
+        Clock clock = new Clock() {
+            @Override
+            public long wallMillis() {
+                return now;
+            }
+
+            @Override
+            public long monotonicMillis() {
+                return now;
+            }
+        };
+        Network network = new Network() {
+            @Override
+            public void send(int replica, Message message) {
+                sent.add(new Sent(replica, message));
+            }
+
+            @Override
+            public void broadcast(PeerMessage message) {
+                send(ALL, message);
+            }
+
+            @Override
+            public void reply(Caller caller, Message message) {
+                send(ALL, message);
+            }
+        };
+        return new Host(
+                new Keys(genesis, self, key(self), SCHEME, authority),
+                settings,
+                clock,
+                new Random(1),
+                network,
+                storage,
+                events::add);
+    }
+
+    public Host host(int self) {
+        return host(self, ReplicaSettings.DEFAULTS, new MemoryStorage());
+    }
+
+    public <M extends Message> List<M> sent(Class<M> type) {
+        return sent.stream()
+                .map(Sent::message)
+                .filter(type::isInstance)
+                .map(type::cast)
+                .toList();
+    }
+
+    public Vote vote(Subject subject, int voter) {
+        return notary.sign(view, subject, voter, key(voter));
+    }
+
+    public Certificate certificate(Subject subject, int... voters) {
+        return new Certificate(
+                subject,
+                Arrays.stream(voters).mapToObj(voter -> vote(subject, voter)).toList());
+    }
+
+    public Certificate certificate(Kind kind, long regency, Batch batch) {
+        return certificate(new Subject(kind, 0, regency, batch.instance(), batch.digest()), 0, 2, 3);
+    }
+
+    public Decision decision(Batch batch) {
+        return new Decision(batch, certificate(Kind.ACCEPT, 0, batch));
+    }
+
+    public Open open(String identity) {
+        return Open.of(genesis.id(), identity, key(2000), clientKey.publicPart(), 60_000, Limits.MIB);
+    }
+
+    public Requests requests(SessionId session, long number, String... payloads) {
+        List<Request> requests = Arrays.stream(payloads)
+                .map(text -> new Request(Operation.COMMAND, text.getBytes(UTF_8)))
+                .toList();
+        return Requests.of(genesis.id(), clientKey, session, number, number, false, requests);
+    }
+
+    /** The next batch, whether or not its bundles keep the rules. */
+    public Batch batch(Ledger ledger, int proposer, Bundle... bundles) {
+        List<Digest> digests = Arrays.stream(bundles).map(Bundle::digest).toList();
+        return new Batch(
+                new BatchHeader(genesis.id(), ledger.instance() + 1, ledger.head(), proposer, now, digests, null),
+                List.of(bundles));
+    }
+
+    public Decision decide(Ledger ledger, Bundle... bundles) {
+        Decision decision = decision(batch(ledger, 0, bundles));
+        ledger.apply(decision.batch(), new Ledger.Listener() {
+            @Override
+            public void onOpened(Session session) {}
+
+            @Override
+            public void onRequests(Session session, Requests requests) {}
+
+            @Override
+            public void onEnded(Session session) {}
+        });
+        ledger.certify(decision);
+        return decision;
+    }
+
+    public SessionId session(Ledger ledger, String identity) {
+        Open open = open(identity);
+        decide(ledger, open);
+        return ledger.sessionClaimedBy(open.claim()).id();
+    }
+}

@@ -1,0 +1,65 @@
+package io.quorate.chain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.chain.Subject.Kind;
+import io.quorate.crypto.Digest;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class NotaryTest {
+    private final Fixture cluster = Fixture.ofFour();
+    private final Subject subject = new Subject(Kind.ACCEPT, 0, 3, 7, Digest.of(new byte[] {1}));
+
+    private boolean accepts(Certificate certificate) {
+        return cluster.notary.isValid(cluster.view, Kind.ACCEPT, certificate);
+    }
+
+    @Test
+    void aCertificateNeedsAQuorumOfDistinctMembers() {
+        assertThat(accepts(cluster.certificate(subject, 0, 1, 3))).isTrue();
+        assertThat(accepts(cluster.certificate(subject, 0, 1))).isFalse();
+        assertThat(accepts(cluster.certificate(subject, 0, 1, 1))).isFalse();
+        assertThat(accepts(cluster.certificate(subject, 0, 1, 4))).isFalse();
+    }
+
+    @Test
+    void aVoteCountsForNoOtherKindRegencyInstanceOrBatch() {
+        for (Subject other : List.of(
+                subject.as(Kind.WRITE),
+                new Subject(Kind.ACCEPT, 1, 3, 7, subject.digest()),
+                new Subject(Kind.ACCEPT, 0, 4, 7, subject.digest()),
+                new Subject(Kind.ACCEPT, 0, 3, 8, subject.digest()),
+                new Subject(Kind.ACCEPT, 0, 3, 7, Digest.ZERO))) {
+            List<Vote> mixed = List.of(cluster.vote(subject, 0), cluster.vote(subject, 1), cluster.vote(other, 2));
+            assertThat(accepts(new Certificate(subject, mixed))).as("%s", other).isFalse();
+        }
+    }
+
+    @Test
+    void aCertificateMeansNothingInAnotherClusterOrView() {
+        Certificate certificate = cluster.certificate(subject, 0, 1, 2);
+        assertThat(new Notary(Digest.ZERO, Fixture.SCHEME).isValid(cluster.view, Kind.ACCEPT, certificate))
+                .isFalse();
+        assertThat(cluster.notary.isValid(cluster.view.renewed(1, 0), Kind.ACCEPT, certificate))
+                .isFalse();
+    }
+
+    @Test
+    void aChainOfViewsFollowsOnlyProvenSteps() {
+        BatchHeader header =
+                new BatchHeader(cluster.genesis.id(), 1, Digest.ZERO, 0, 0, List.of(), cluster.view.renewed(1, 0));
+        Subject accept = new Subject(Kind.ACCEPT, 0, 0, 1, header.digest());
+        ViewChain first = ViewChain.of(cluster.view);
+
+        ViewProof weak = new ViewProof(header, cluster.certificate(accept, 0, 1));
+        ViewProof foreign = new ViewProof(header, cluster.certificate(subject, 0, 1, 2));
+        ViewProof good = new ViewProof(header, cluster.certificate(accept, 0, 1, 2));
+
+        assertThat(first.follow(List.of(weak), cluster.notary).current().number())
+                .isZero();
+        assertThat(first.follow(List.of(foreign), cluster.notary).current().number())
+                .isZero();
+        assertThat(first.follow(List.of(good, good), cluster.notary).proofs()).containsExactly(good);
+    }
+}

@@ -1,0 +1,190 @@
+package io.quorate.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.DisagreementException;
+import io.quorate.QuorateException;
+import io.quorate.SessionExpiredException;
+import io.quorate.UnavailableException;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Fixture;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Open;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import io.quorate.message.ClientMessage.AskAgain;
+import io.quorate.message.ClientMessage.Read;
+import io.quorate.message.ClientMessage.Submit;
+import io.quorate.message.Content;
+import io.quorate.message.Message;
+import io.quorate.message.ReplyMessage;
+import io.quorate.message.ReplyMessage.Answers;
+import io.quorate.message.ReplyMessage.Reply;
+import io.quorate.message.Result;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Whom a client believes. */
+class ClientNodeTest {
+    private static final class Recorded extends Call {
+        Object outcome;
+
+        Recorded(Operation operation, long deadlineMillis) {
+            super(operation, new byte[0], deadlineMillis);
+        }
+
+        @Override
+        protected void succeed(byte[] result) {
+            outcome = new String(result, UTF_8);
+        }
+
+        @Override
+        protected void fail(QuorateException failure) {
+            outcome = failure;
+        }
+    }
+
+    private final Fixture cluster = Fixture.ofFour();
+    private final SessionId session = new SessionId(1, 1);
+    private final ClientNode client = new ClientNode(
+            new ClientKeys(cluster.genesis, "ada", Fixture.key(9), Fixture.SCHEME),
+            new ClientSettings(Limits.MIB, 60_000),
+            cluster.host(0).clock(),
+            new Random(1),
+            cluster.host(0).network()::send);
+
+    @BeforeEach
+    void connect() {
+        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB), 0, 1, 2, 3);
+    }
+
+    private void from(Message message, int... replicas) {
+        for (int replica : replicas) {
+            client.onMessage(replica, message);
+            client.flush();
+        }
+    }
+
+    private Recorded call(Operation operation) {
+        Recorded call = new Recorded(operation, cluster.now + 10_000);
+        client.submit(call);
+        client.flush();
+        return call;
+    }
+
+    private Recorded command() {
+        Recorded call = call(Operation.COMMAND);
+        from(new ReplyMessage.Opened(((Open) lastBundle()).claim(), session), 0, 1);
+        return call;
+    }
+
+    private Bundle lastBundle() {
+        List<Submit> all = cluster.sent(Submit.class);
+        return all.get(all.size() - 1).bundle();
+    }
+
+    private void pass(long millis) {
+        cluster.now += millis;
+        client.onTick();
+        client.flush();
+    }
+
+    private static Content.Whole result(String text) {
+        return new Content.Whole(new Result(Result.Outcome.OK, text.getBytes(UTF_8)).toBytes());
+    }
+
+    private Reply reply(Content content) {
+        return new Reply(session, 0, 0, content);
+    }
+
+    @Test
+    void oneReplicaIsNotBelievedHoweverOftenItSpeaks() {
+        Recorded call = command();
+        from(reply(result("lie")), 3, 3);
+        from(new ReplyMessage.Expired(session), 3, 3);
+        from(reply(new Content.Whole(new byte[0])), 3, 3);
+        from(reply(result("truth")), 0);
+        assertThat(call.outcome).isNull();
+        from(reply(result("truth")), 1);
+        assertThat(call.outcome).isEqualTo("truth");
+    }
+
+    @Test
+    void aLargeResultIsAskedForAgainWhenTheReplierLies() {
+        Recorded call = command();
+        String truth = "t".repeat(2000);
+        from(reply(result("l".repeat(2000))), 3);
+        from(reply(new Content.Digested(Digest.of(result(truth).bytes()))), 0, 1);
+        pass(50);
+        pass(50);
+        assertThat(call.outcome).isNull();
+        assertThat(cluster.sent)
+                .filteredOn(sent -> sent.message() instanceof AskAgain)
+                .singleElement()
+                .matches(sent -> sent.to() <= 1);
+        from(reply(result(truth)), 0);
+        assertThat(call.outcome).isEqualTo(truth);
+    }
+
+    @Test
+    void resultsThatAllDifferAreADisagreement() {
+        Recorded call = command();
+        IntStream.range(0, 3).forEach(replica -> from(reply(result("r" + replica)), replica));
+        pass(1000);
+        assertThat(call.outcome).isInstanceOf(DisagreementException.class);
+    }
+
+    @Test
+    void aReadNeedsAFullQuorumAndIsOtherwiseOrdered() {
+        Recorded settled = call(Operation.QUERY);
+        from(new Answers(0, 0, List.of(result("old"))), 0, 1);
+        assertThat(settled.outcome).isNull();
+        from(new Answers(0, 0, List.of(result("old"))), 2);
+        assertThat(settled.outcome).isEqualTo("old");
+        assertThat(cluster.sent(Submit.class)).isEmpty();
+
+        Recorded contended = call(Operation.QUERY);
+        assertThat(cluster.sent(Read.class)).hasSize(8);
+        from(new Answers(1, 0, List.of(result("old"))), 0, 1);
+        from(new Answers(1, 0, List.of(result("new"))), 2);
+        assertThat(contended.outcome).isNull();
+        assertThat(lastBundle()).isInstanceOf(Open.class);
+    }
+
+    @Test
+    void aDeadlineSaysWhetherTheRequestHadLeft() {
+        Recorded unsent = call(Operation.COMMAND);
+        pass(10_000);
+        assertThat(((UnavailableException) unsent.outcome).mayHaveRun()).isFalse();
+
+        Recorded sent = command();
+        assertThat(((Requests) lastBundle()).count()).isEqualTo(1);
+        pass(10_000);
+        assertThat(((UnavailableException) sent.outcome).mayHaveRun()).isTrue();
+    }
+
+    @Test
+    void aRequestWhoseSessionExpiredIsNeverSentInAnother() {
+        Recorded call = command();
+        cluster.sent.clear();
+        from(new ReplyMessage.Expired(session), 0, 1);
+        pass(5000);
+        assertThat(call.outcome).isInstanceOf(SessionExpiredException.class);
+        assertThat(cluster.sent).isEmpty();
+    }
+
+    @Test
+    void afterALongSilenceTheNextCallOpensANewSessionFirst() {
+        command();
+        from(reply(result("")), 0, 1);
+        pass(3_600_000);
+        call(Operation.COMMAND);
+        assertThat(lastBundle()).isInstanceOf(Open.class);
+    }
+}

@@ -1,0 +1,200 @@
+package io.quorate.execution;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quorate.Command;
+import io.quorate.LocalFailureException;
+import io.quorate.Query;
+import io.quorate.Service;
+import io.quorate.ServiceException;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Fixture;
+import io.quorate.chain.Limits;
+import io.quorate.chain.SessionId;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.ledger.Ledger;
+import io.quorate.message.Result;
+import io.quorate.storage.Checkpoint;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class MachineTest {
+    /** Does what each payload says, and remembers the payloads. */
+    private static final class Obedient implements Service {
+        String seen = "";
+
+        @Override
+        public byte[] execute(Command command) {
+            String order = new String(command.payload(), UTF_8);
+            seen += order;
+            return switch (order) {
+                case "bug" -> throw new IllegalStateException("differs: " + System.identityHashCode(this));
+                case "refuse" -> throw new ServiceException("no");
+                case "die" -> throw new StackOverflowError();
+                case "null" -> null;
+                case "huge" -> new byte[Limits.MIB + 1];
+                case "large" -> new byte[Limits.MIB];
+                case "random" ->
+                    (command.position() + " " + command.time() + " "
+                                    + command.random().nextLong())
+                            .getBytes(UTF_8);
+                default -> command.payload();
+            };
+        }
+
+        @Override
+        public byte[] query(Query query) {
+            return new byte[0];
+        }
+
+        @Override
+        public void snapshot(OutputStream out) {
+            try {
+                out.write(seen.getBytes(UTF_8));
+            } catch (IOException e) {
+                seen += "and swallowed a failure";
+            }
+        }
+
+        @Override
+        public void restore(InputStream in) throws IOException {
+            seen = new String(in.readAllBytes(), UTF_8);
+        }
+    }
+
+    private final Fixture cluster = Fixture.ofFour();
+    private final Ledger ledger = new Ledger(cluster.view, 0);
+    private final Decision opening = cluster.decide(ledger, cluster.open("ada"));
+    private final SessionId session =
+            ledger.sessionClaimedBy(cluster.open("ada").claim()).id();
+
+    private Machine machine(Service service, Long... skipped) throws IOException {
+        Machine machine = new Machine(service, cluster.view, Set.of(skipped), () -> false);
+        machine.replay(opening);
+        return machine;
+    }
+
+    private Decision next(String... orders) {
+        return cluster.decide(
+                ledger, cluster.requests(session, ledger.session(session).next(), orders));
+    }
+
+    private List<String> run(Machine machine, Decision decision) throws IOException, MalformedException {
+        machine.replay(decision);
+        List<String> results = new ArrayList<>();
+        for (Part part : machine.replies().of(session).get(0).parts()) {
+            for (Source source = new Source(ByteBuffer.wrap(part.bytes)); source.remaining() > 0; ) {
+                Result result = Result.decode(source);
+                results.add(result.outcome() + " " + new String(result.bytes(), UTF_8));
+            }
+        }
+        return results;
+    }
+
+    @Test
+    void aFailureIsItsCallersAloneInBytesThatNoReplicaCanVary() throws Exception {
+        assertThat(run(machine(new Obedient()), next("bug", "refuse", "null", "huge", "fine")))
+                .containsExactly(
+                        "FAILED The service threw java.lang.IllegalStateException",
+                        "FAILED no",
+                        "FAILED The service returned null",
+                        "FAILED The result has 1048577 bytes; request.max-bytes allows 1048576",
+                        "OK fine");
+    }
+
+    @Test
+    void anErrorNamesItsPositionWhichCanThenBeSkipped() throws Exception {
+        Decision poisoned = next("a", "die", "b");
+        assertThatThrownBy(() -> machine(new Obedient()).replay(poisoned))
+                .isInstanceOf(LocalFailureException.class)
+                .hasMessageContaining("position 2");
+
+        Obedient service = new Obedient();
+        assertThat(run(machine(service, 2L), poisoned).get(1))
+                .startsWith("FAILED")
+                .contains("skipped");
+        assertThat(service.seen).isEqualTo("ab");
+    }
+
+    @Test
+    void positionTimeAndRandomnessAreTheSameOnEachReplicaAndNewForEachCommand() throws Exception {
+        Decision decision = next("random", "random");
+        List<String> results = run(machine(new Obedient()), decision);
+        assertThat(run(machine(new Obedient()), decision)).isEqualTo(results);
+        assertThat(results.get(1)).startsWith("OK 2 " + Instant.ofEpochMilli(cluster.now));
+        assertThat(results.stream().map(result -> result.substring(result.lastIndexOf(' '))))
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aRestoredMachineGoesOnExactlyAsTheOneThatWasSaved() throws Exception {
+        Machine original = machine(new Obedient());
+        original.replay(next("a", "large", "b"));
+        ByteArrayOutputStream state = new ByteArrayOutputStream();
+        Checkpoint checkpoint = original.save(state);
+        assertThat(checkpoint.digest()).isEqualTo(Digest.of(state.toByteArray()));
+
+        Machine restored = machine(new Obedient());
+        restored.restore(new ByteArrayInputStream(state.toByteArray()), checkpoint);
+        assertThat(restored.save(OutputStream.nullOutputStream())).isEqualTo(checkpoint);
+
+        Decision later = next("random");
+        assertThat(run(restored, later)).isEqualTo(run(original, later));
+        assertThat(restored.results()).isEqualTo(original.results());
+    }
+
+    @Test
+    void aStateIsRefusedUnderAnotherInstancesCertificate() throws Exception {
+        Machine machine = machine(new Obedient());
+        ByteArrayOutputStream state = new ByteArrayOutputStream();
+        Checkpoint saved = machine.save(state);
+        Checkpoint claimed =
+                new Checkpoint(saved.digest(), saved.bytes(), next("a").certificate(), List.of());
+        assertThatThrownBy(() -> machine.restore(new ByteArrayInputStream(state.toByteArray()), claimed))
+                .isInstanceOf(MalformedException.class);
+    }
+
+    @Test
+    void resultsPastASessionsLimitAreMarkedAsDroppedNotKept() throws Exception {
+        Machine machine = machine(new Obedient());
+        machine.replay(next(Collections.nCopies(100, "large").toArray(String[]::new)));
+        List<Part> parts = machine.replies().of(session).get(0).parts();
+        assertThat(parts).hasSize(65);
+        assertThat(parts.get(64).bytes).isEmpty();
+        assertThat(parts.get(64).first).isEqualTo(64);
+    }
+
+    @Test
+    void aFullDiskFailsACheckpointEvenIfTheServiceSwallowsTheException() throws Exception {
+        Obedient service = new Obedient();
+        Machine machine = machine(service);
+        service.seen = "x".repeat(100_000);
+
+        OutputStream full = new FilterOutputStream(OutputStream.nullOutputStream()) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                if (length > 50_000) {
+                    throw new IOException("No space left on device");
+                }
+            }
+        };
+        assertThatThrownBy(() -> machine.save(full))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("No space");
+    }
+}

@@ -1,0 +1,116 @@
+package io.quorate.ledger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Fixture;
+import io.quorate.chain.Open;
+import io.quorate.chain.Rejoin;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.Signer;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class LedgerTest {
+    private final Fixture cluster = Fixture.ofFour();
+    private final Ledger ledger = new Ledger(cluster.view, 0);
+    private final SessionId session = cluster.session(ledger, "ada");
+
+    private boolean allows(Bundle... bundles) {
+        return BatchRules.allow(ledger, cluster.batch(ledger, 0, bundles));
+    }
+
+    @Test
+    void bundlesComeOnceEachAndInTheirSessionsOrder() {
+        Requests first = cluster.requests(session, 0, "a");
+        Requests second = cluster.requests(session, 1, "b");
+        assertThat(allows(first, second)).isTrue();
+        assertThat(allows(second)).isFalse();
+        assertThat(allows(first, first)).isFalse();
+
+        cluster.decide(ledger, first);
+        assertThat(allows(first)).isFalse();
+        assertThat(allows(second)).isTrue();
+    }
+
+    @Test
+    void nothingFollowsTheBundleThatClosesASession() {
+        Requests close = Requests.of(cluster.genesis.id(), null, session, 0, 0, true, List.of());
+        assertThat(allows(close, cluster.requests(session, 1, "late"))).isFalse();
+    }
+
+    @Test
+    void aReplayedOpenGivesASessionThatNoOldBundleFits() {
+        assertThat(allows(cluster.open("ada"))).isFalse();
+        cluster.now += 61_000;
+        cluster.decide(ledger);
+        assertThat(ledger.session(session)).isNull();
+
+        assertThat(cluster.session(ledger, "ada")).isNotEqualTo(session);
+        assertThat(allows(cluster.requests(session, 0, "old"))).isFalse();
+    }
+
+    @Test
+    void aBundleKeepsItsSessionThoughTheClusterWasDownForLongerThanItsTimeout() {
+        cluster.now += 3_600_000;
+        cluster.decide(ledger, cluster.requests(session, 0, "a"));
+        assertThat(ledger.session(session).next()).isEqualTo(1);
+    }
+
+    @Test
+    void timeNeverGoesBack() {
+        cluster.now--;
+        assertThat(allows()).isFalse();
+    }
+
+    @Test
+    void aRejoinMustNameTheViewThatItEndsAndTheHeaderTheOneThatItStarts() {
+        Rejoin rejoin = Rejoin.of(cluster.genesis.id(), Fixture.key(2), 2, 0, Digest.ZERO);
+        assertThat(allows(rejoin)).isFalse();
+        assertThat(BatchRules.allow(ledger, Rejoin.of(cluster.genesis.id(), Fixture.key(2), 2, 1, Digest.ZERO)))
+                .isFalse();
+
+        BatchRules rules = new BatchRules(ledger);
+        assertThat(rules.add(rejoin)).isTrue();
+        Batch batch = rules.build(cluster.genesis.id(), 3, cluster.now);
+        assertThat(BatchRules.allow(ledger, batch)).isTrue();
+        assertThat(batch.header().nextView()).isEqualTo(cluster.view.renewed(2, 3));
+    }
+
+    @Test
+    void unusedSessionsMakeRoomBeforeOnesInUse() {
+        cluster.decide(ledger, cluster.requests(session, 0, "a"));
+        Signer idle = new Signer() {
+            @Override
+            public byte[] publicPart() {
+                return new byte[0];
+            }
+
+            @Override
+            public byte[] sign(byte[] message) {
+                return new byte[0];
+            }
+        };
+        List<Open> opens = IntStream.range(0, Sessions.MOST_PER_IDENTITY)
+                .mapToObj(i -> Open.of(
+                        Digest.ZERO,
+                        "ada",
+                        idle,
+                        ByteBuffer.allocate(32).putInt(i).array(),
+                        60_000,
+                        1))
+                .toList();
+        for (int from = 0; from < opens.size(); from += 1000) {
+            cluster.now++;
+            cluster.decide(ledger, opens.subList(from, from + 1000).toArray(Bundle[]::new));
+        }
+        assertThat(ledger.session(session)).isNotNull();
+        assertThat(ledger.sessionClaimedBy(opens.get(0).claim())).isNull();
+        assertThat(ledger.sessionClaimedBy(opens.get(1).claim())).isNotNull();
+    }
+}

@@ -1,0 +1,119 @@
+package io.quorate.message;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Fixture;
+import io.quorate.chain.Rejoin;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.chain.ViewProof;
+import io.quorate.codec.MalformedException;
+import io.quorate.crypto.Digest;
+import io.quorate.ledger.Ledger;
+import io.quorate.message.TransferMessage.Reader;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class FramesTest {
+    private static final List<Message> SAMPLES = samples();
+
+    private static List<Message> samples() {
+        Fixture cluster = Fixture.ofFour();
+        Ledger ledger = new Ledger(cluster.view, 0);
+        SessionId session = cluster.session(ledger, "ada");
+        Digest digest = ledger.head();
+        Requests requests = cluster.requests(session, 0, "one", "");
+        Bundle rejoin = Rejoin.of(digest, Fixture.key(1), 1, 0, digest);
+        Decision decision = cluster.decide(ledger, requests, cluster.open("bob"), rejoin);
+        Certificate proof = decision.certificate();
+        BatchHeader header = new BatchHeader(digest, 2, digest, 0, 5, List.of(digest), cluster.view.renewed(2, 1));
+        List<ViewProof> views = List.of(new ViewProof(header, proof));
+        PeerMessage.StopData report =
+                new PeerMessage.StopData(0, 1, proof, null, proof.votes().get(0));
+        return List.of(
+                new PeerMessage.Position(digest, Standing.LEARNING, 1, 2, 3, true, false),
+                new PeerMessage.Founding(digest, List.of(digest)),
+                new PeerMessage.History(proof),
+                new PeerMessage.Propose(1, 2, header, decision.batch().bundles()),
+                new PeerMessage.Ballot(proof.subject(), new byte[64]),
+                new PeerMessage.Stops(proof),
+                report,
+                new PeerMessage.Sync(0, 1, List.of(report)),
+                new PeerMessage.Forward(rejoin),
+                new PeerMessage.FetchBatch(1, digest, List.of(digest)),
+                new PeerMessage.BatchParts(header, List.of(requests)),
+                new PeerMessage.Marks(digest, List.of(new PeerMessage.Mark(1, digest))),
+                new TransferMessage.FetchDecisions(Reader.EXECUTION, 1, 2),
+                new TransferMessage.Decisions(Reader.ORDERING, 2, List.of(decision)),
+                new TransferMessage.FetchViews(1),
+                new TransferMessage.Views(views),
+                new TransferMessage.FetchOffers(1),
+                new TransferMessage.Offers(views, 1, List.of(new TransferMessage.Offer(digest, 9, proof))),
+                new TransferMessage.FetchChunk(digest, 4),
+                new TransferMessage.Chunk(digest, 4, new byte[3]),
+                new ClientMessage.Submit(requests, 1, true),
+                new ClientMessage.AskAgain(session, 1),
+                new ClientMessage.Read(1, 2, 3, List.of(new byte[2], new byte[0])),
+                new ClientMessage.AskStatus(1),
+                new ClientMessage.AskAudit(1, 2),
+                new ReplyMessage.Notice(digest, 1, true, 1024),
+                new ReplyMessage.Opened(digest, session),
+                new ReplyMessage.Expired(session),
+                new ReplyMessage.Reply(session, 1, 2, new Content.Whole(new byte[5])),
+                new ReplyMessage.Answers(1, 2, List.of(new Content.Digested(digest))),
+                new ReplyMessage.StatusReport(1, Standing.VOTING, 2, 3, 4, 5, 6, "né"),
+                new ReplyMessage.AuditReport(1, digest, 2));
+    }
+
+    @Test
+    void everyTypeOfMessageComesBackAsItWasSent() throws MalformedException {
+        List<Class<?>> types = Arrays.stream(Message.class.getPermittedSubclasses())
+                .<Class<?>>flatMap(family -> Arrays.stream(family.getPermittedSubclasses()))
+                .toList();
+        assertThat(SAMPLES.stream().<Class<?>>map(Message::getClass)).containsExactlyInAnyOrderElementsOf(types);
+        for (Message message : SAMPLES) {
+            Message decoded = Frames.decode(ByteBuffer.wrap(Frames.of(message).toBytes()));
+            assertThat(decoded).usingRecursiveComparison().isEqualTo(message);
+        }
+    }
+
+    @Test
+    void aFrameThatIsCutOrExtendedIsMalformed() {
+        for (Message message : SAMPLES) {
+            byte[] frame = Frames.of(message).toBytes();
+            IntStream.rangeClosed(0, frame.length + 1)
+                    .filter(length -> length != frame.length)
+                    .forEach(length -> assertThatThrownBy(
+                                    () -> Frames.decode(ByteBuffer.wrap(Arrays.copyOf(frame, length))))
+                            .isInstanceOf(MalformedException.class));
+        }
+    }
+
+    /** So no two frames mean the same, and no bytes make a decoder throw anything else. */
+    @Property(tries = 20_000, seed = "1")
+    void anAlteredFrameIsMalformedOrIsItsOwnEncoding(@ForAll long seed) {
+        Random random = new Random(seed);
+        byte[] frame = Frames.of(SAMPLES.get(random.nextInt(SAMPLES.size()))).toBytes();
+        for (int changes = 1 + random.nextInt(3); changes > 0; changes--) {
+            frame[random.nextInt(frame.length)] = (byte) (random.nextBoolean() ? 0xff : random.nextInt());
+        }
+        Message decoded;
+        try {
+            decoded = Frames.decode(ByteBuffer.wrap(frame));
+        } catch (MalformedException refused) {
+            return;
+        }
+        assertThat(Frames.of(decoded).toBytes()).isEqualTo(frame);
+    }
+}

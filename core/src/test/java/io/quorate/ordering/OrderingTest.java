@@ -1,0 +1,317 @@
+package io.quorate.ordering;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Fixture;
+import io.quorate.chain.SessionId;
+import io.quorate.chain.Subject;
+import io.quorate.chain.Subject.Kind;
+import io.quorate.crypto.Digest;
+import io.quorate.host.Caller;
+import io.quorate.host.ReplicaSettings;
+import io.quorate.ledger.Ledger;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.PeerMessage.Ballot;
+import io.quorate.message.PeerMessage.Position;
+import io.quorate.message.PeerMessage.Propose;
+import io.quorate.message.PeerMessage.StopData;
+import io.quorate.message.PeerMessage.Stops;
+import io.quorate.message.PeerMessage.Sync;
+import io.quorate.message.Standing;
+import io.quorate.storage.Checkpoints;
+import io.quorate.storage.Log;
+import io.quorate.storage.LogRecord;
+import io.quorate.storage.Storage;
+import io.quorate.storage.Votes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The voting rules, for replica 3 of four, with a log that syncs only when the test says so. */
+class OrderingTest implements Storage, Log, Outlet {
+    private final Fixture cluster = Fixture.ofFour();
+    private final Ledger ledger = new Ledger(cluster.view, 0);
+    private final List<LogRecord> records = new ArrayList<>();
+    private final List<Long> readsWaitFor = new ArrayList<>();
+    private final Batch x = cluster.batch(ledger, 0, cluster.open("x"));
+    private Votes onDisk = Votes.NONE;
+    private Ordering ordering;
+
+    private void start(Ledger from) {
+        records.clear();
+        cluster.sent.clear();
+        ordering = new Ordering(cluster.host(3, ReplicaSettings.DEFAULTS, this), cluster.genesis.id(), false, this);
+        ordering.onRestored(from.copy());
+        ordering.advance();
+    }
+
+    private void startFresh() {
+        start(ledger);
+        hearNoHistoryFrom(0);
+        hearNoHistoryFrom(1);
+        completeSync();
+    }
+
+    private void hearNoHistoryFrom(int peer) {
+        deliver(peer, new Position(cluster.genesis.id(), Standing.STARTING, 0, 0, 0, true, false));
+    }
+
+    private void completeSync() {
+        records.forEach(record -> onDisk = onDisk.after(record));
+        ordering.onSynced(records.size());
+        ordering.advance();
+    }
+
+    private void deliver(int peer, Message message) {
+        ordering.onPeerMessage(peer, message);
+        ordering.advance();
+    }
+
+    private void propose(int leader, long regency, Batch batch) {
+        deliver(leader, new Propose(0, regency, batch.header(), batch.bundles()));
+    }
+
+    private void vote(Kind kind, long regency, Batch batch, int... voters) {
+        Subject subject = new Subject(kind, 0, regency, batch.instance(), batch.digest());
+        Arrays.stream(voters)
+                .forEach(voter -> deliver(
+                        voter, new Ballot(subject, cluster.vote(subject, voter).signature())));
+    }
+
+    private void enterRegency(long regency) {
+        deliver(0, new Stops(cluster.certificate(Subject.stop(0, regency), 0, 1, 2)));
+        completeSync();
+    }
+
+    private StopData report(int voter, long regency, Certificate lock) {
+        return new StopData(0, regency, null, lock, cluster.vote(StopData.subject(0, regency, null, lock), voter));
+    }
+
+    private List<Digest> cast(Kind kind) {
+        return cluster.sent(Ballot.class).stream()
+                .map(Ballot::subject)
+                .filter(subject -> subject.kind() == kind)
+                .map(Subject::digest)
+                .toList();
+    }
+
+    @Test
+    void acceptWaitsForTheSyncOfItsLock() {
+        startFresh();
+        propose(0, 0, x);
+        vote(Kind.WRITE, 0, x, 0, 1);
+        assertThat(cast(Kind.WRITE)).containsExactly(x.digest());
+        assertThat(cast(Kind.ACCEPT)).isEmpty();
+        completeSync();
+        assertThat(cast(Kind.ACCEPT)).containsExactly(x.digest());
+    }
+
+    @Test
+    void anAcceptThatWaitedIsNotSentOnceItsRegencyIsOver() {
+        startFresh();
+        propose(0, 0, x);
+        vote(Kind.WRITE, 0, x, 0, 1);
+        enterRegency(1);
+        assertThat(cast(Kind.ACCEPT)).isEmpty();
+        assertThat(cluster.sent(StopData.class))
+                .singleElement()
+                .extracting(report -> report.lock().digest())
+                .isEqualTo(x.digest());
+    }
+
+    @Test
+    void onlyTheLeadersFirstProposalGetsAWrite() {
+        startFresh();
+        propose(1, 0, cluster.batch(ledger, 1));
+        propose(0, 0, x);
+        propose(0, 0, cluster.batch(ledger, 0));
+        assertThat(cast(Kind.WRITE)).containsExactly(x.digest());
+    }
+
+    @Test
+    void aProposalFarFromTheClockIsRefused() {
+        startFresh();
+        cluster.now -= 31_000;
+        propose(0, 0, x);
+        assertThat(cast(Kind.WRITE)).isEmpty();
+    }
+
+    @Test
+    void aForgedVoteAmongEnoughGoodOnesDelaysNothing() {
+        startFresh();
+        propose(0, 0, x);
+        deliver(0, new Ballot(new Subject(Kind.WRITE, 0, 0, 1, x.digest()), new byte[64]));
+        vote(Kind.WRITE, 0, x, 1);
+        completeSync();
+        assertThat(cast(Kind.ACCEPT)).isEmpty();
+        vote(Kind.WRITE, 0, x, 2);
+        completeSync();
+        assertThat(cast(Kind.ACCEPT)).containsExactly(x.digest());
+    }
+
+    @Test
+    void aRestartedReplicaIsFencedUntilAnInstanceIsDecided() {
+        startFresh();
+        start(ledger);
+        propose(0, 0, x);
+        assertThat(cast(Kind.WRITE)).isEmpty();
+
+        vote(Kind.ACCEPT, 0, x, 0, 1, 2);
+        cluster.decide(ledger, x.bundles().get(0));
+        Batch next = cluster.batch(ledger, 0);
+        propose(0, 0, next);
+        assertThat(cast(Kind.WRITE)).as("before the decision is synced").isEmpty();
+        completeSync();
+        assertThat(cast(Kind.WRITE)).containsExactly(next.digest());
+    }
+
+    @Test
+    void aNewRegencyGetsNoWriteBeforeItsSyncAndThenOnlyForTheHighestLock() {
+        startFresh();
+        Batch y = cluster.batch(ledger, 1, cluster.open("y"));
+        Certificate older = cluster.certificate(Kind.WRITE, 0, x);
+        Certificate newer = cluster.certificate(Kind.WRITE, 1, y);
+
+        enterRegency(2);
+        propose(2, 2, x);
+        deliver(2, new Sync(0, 2, List.of(report(0, 2, older), report(1, 2, newer), report(2, 2, null))));
+        assertThat(cast(Kind.WRITE)).isEmpty();
+
+        enterRegency(4);
+        propose(0, 4, y);
+        assertThat(cast(Kind.WRITE)).isEmpty();
+        deliver(0, new Sync(0, 4, List.of(report(0, 4, older), report(1, 4, newer), report(2, 4, null))));
+        assertThat(cast(Kind.WRITE)).containsExactly(y.digest());
+    }
+
+    @Test
+    void aSyncThatHidesALockOrReusesReportsIsRejected() {
+        startFresh();
+        enterRegency(2);
+        propose(2, 2, cluster.batch(ledger, 2));
+        StopData stripped = new StopData(
+                0,
+                2,
+                null,
+                null,
+                report(0, 2, cluster.certificate(Kind.WRITE, 0, x)).vote());
+        for (StopData third : List.of(stripped, report(1, 2, null), report(0, 1, null))) {
+            deliver(2, new Sync(0, 2, List.of(third, report(1, 2, null), report(2, 2, null))));
+        }
+        assertThat(cast(Kind.WRITE)).isEmpty();
+        deliver(2, new Sync(0, 2, List.of(report(0, 2, null), report(1, 2, null), report(2, 2, null))));
+        assertThat(cast(Kind.WRITE)).hasSize(1);
+    }
+
+    @Test
+    void oneFollowersStopChangesNothingButTheLeadersOwnIsJoined() {
+        startFresh();
+        Subject stop = Subject.stop(0, 1);
+        deliver(1, new Ballot(stop, cluster.vote(stop, 1).signature()));
+        assertThat(cast(Kind.STOP)).isEmpty();
+
+        onDisk = Votes.NONE;
+        startFresh();
+        deliver(0, new Ballot(stop, cluster.vote(stop, 0).signature()));
+        assertThat(cast(Kind.STOP)).hasSize(1);
+    }
+
+    @Test
+    void aReadWaitsForTheInstanceThatIsLockedWhenItArrives() {
+        startFresh();
+        ClientMessage.Read read = new ClientMessage.Read(1, 0, 0, List.of());
+        ordering.onClientMessage(new Caller(1, "ada"), read);
+        propose(0, 0, x);
+        vote(Kind.WRITE, 0, x, 0, 1);
+        ordering.onClientMessage(new Caller(1, "ada"), read);
+        assertThat(readsWaitFor).containsExactly(0L, 1L);
+    }
+
+    @Test
+    void aFirstStartIntoAHistoryIsALossThatIsSyncedBeforeAnyRepair() {
+        start(ledger);
+        hearNoHistoryFrom(0);
+        deliver(1, new PeerMessage.History(cluster.certificate(Kind.ACCEPT, 0, x)));
+        hearNoHistoryFrom(2);
+        assertThat(records).containsExactly(new LogRecord.Loss(true));
+
+        completeSync();
+        completeSync();
+        propose(0, 0, x);
+        vote(Kind.WRITE, 0, x, 0, 1, 2);
+        completeSync();
+        assertThat(ordering.position().standing()).isEqualTo(Standing.LEARNING);
+        assertThat(cluster.sent(Ballot.class)).isEmpty();
+    }
+
+    @Override
+    public Log log() {
+        return this;
+    }
+
+    @Override
+    public Checkpoints checkpoints() {
+        throw new AssertionError("Ordering has no business with checkpoints");
+    }
+
+    @Override
+    public void close() {}
+
+    @Override
+    public Votes recovered() {
+        return onDisk;
+    }
+
+    @Override
+    public void listen(Listener listener) {}
+
+    @Override
+    public long append(LogRecord record) {
+        records.add(record);
+        return records.size();
+    }
+
+    @Override
+    public void sync() {}
+
+    @Override
+    public long backlogBytes() {
+        return 0;
+    }
+
+    @Override
+    public Decision decision(long instance) {
+        throw new AssertionError("Ordering must not wait for the disk");
+    }
+
+    @Override
+    public void discardThrough(long instance) {}
+
+    @Override
+    public void onProgress(long decided, Batch locked) {}
+
+    @Override
+    public void onStateNeeded(long decided) {}
+
+    @Override
+    public void onRead(Caller caller, ClientMessage.Read read, long instance) {
+        readsWaitFor.add(instance);
+    }
+
+    @Override
+    public boolean route(SessionId session, Caller caller, int replier) {
+        return false;
+    }
+
+    @Override
+    public void unroute(SessionId session, Caller caller) {}
+
+    @Override
+    public void onRepliesMissed(SessionId session, long first, long last, boolean whole) {}
+}

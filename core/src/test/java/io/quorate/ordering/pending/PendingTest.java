@@ -1,0 +1,121 @@
+package io.quorate.ordering.pending;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Fixture;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.host.ReplicaSettings;
+import io.quorate.ledger.BatchRules;
+import io.quorate.ledger.Ledger;
+import io.quorate.message.PeerMessage.Forward;
+import io.quorate.storage.MemoryStorage;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class PendingTest {
+    private static final long TIMEOUT = 1000;
+
+    private final Fixture cluster = Fixture.ofFour();
+    private final Ledger ledger = new Ledger(cluster.view, 0);
+    private final SessionId ada = cluster.session(ledger, "ada");
+    private final SessionId bob = cluster.session(ledger, "bob");
+    private Pending pending = pending(ReplicaSettings.DEFAULTS);
+
+    private Pending pending(ReplicaSettings settings) {
+        return new Pending(cluster.host(1, settings, new MemoryStorage()), cluster.notary, ledger, () -> cluster.now);
+    }
+
+    private void dropSignatures() {
+        ReplicaSettings base = ReplicaSettings.DEFAULTS;
+        pending = pending(new ReplicaSettings(
+                false, base.maxRequestBytes(), TIMEOUT, false, base.checkpointing(), base.transferring(), Set.of()));
+    }
+
+    private List<Bundle> proposal() {
+        BatchRules rules = new BatchRules(ledger);
+        pending.fill(rules);
+        return rules.build(cluster.genesis.id(), 1, cluster.now).bundles();
+    }
+
+    private boolean overdueAfter(long millis) {
+        cluster.now += millis;
+        return pending.isOverdue(TIMEOUT);
+    }
+
+    private Requests unsigned(SessionId session) {
+        return Requests.of(cluster.genesis.id(), null, session, 0, 0, false, List.of());
+    }
+
+    @Test
+    void sessionsAreServedInTurn() {
+        List<Requests> adas = List.of(cluster.requests(ada, 0), cluster.requests(ada, 1), cluster.requests(ada, 2));
+        Requests bobs = cluster.requests(bob, 0);
+        adas.forEach(pending::onSubmitted);
+        pending.onSubmitted(bobs);
+        assertThat(proposal()).containsExactly(adas.get(0), bobs, adas.get(1), adas.get(2));
+    }
+
+    @Test
+    void aBadSignatureIsNeverProposedAndHoldsUpNobody() {
+        Requests good = cluster.requests(bob, 0);
+        pending.onSubmitted(unsigned(ada));
+        pending.onSubmitted(good);
+        assertThat(proposal()).containsExactly(good);
+    }
+
+    @Test
+    void aFollowerSkipsTheCheckOnlyForBytesFromTheClientItself() {
+        pending.onForwarded(0, unsigned(ada));
+        assertThat(pending.isAuthentic(unsigned(ada))).isFalse();
+        assertThat(pending.isAuthentic(cluster.requests(ada, 0))).isTrue();
+        pending.onSubmitted(unsigned(ada));
+        assertThat(pending.isAuthentic(unsigned(ada))).isTrue();
+    }
+
+    @Test
+    void anIgnoredBundleIsForwardedAfterOneTimeoutAndOverdueAfterTwo() {
+        pending.onSubmitted(cluster.requests(ada, 0));
+        assertThat(overdueAfter(0)).isFalse();
+        assertThat(overdueAfter(TIMEOUT)).isFalse();
+        assertThat(cluster.sent(Forward.class)).hasSize(1);
+        assertThat(overdueAfter(TIMEOUT)).isTrue();
+    }
+
+    @Test
+    void aLongQueueThatMovesIsNeverOverdue() {
+        List<Requests> queue = IntStream.range(0, 10)
+                .mapToObj(i -> cluster.requests(cluster.session(ledger, "c" + i), 0))
+                .toList();
+        queue.forEach(pending::onSubmitted);
+        for (Requests served : queue) {
+            assertThat(overdueAfter(0) || overdueAfter(TIMEOUT - 1)).isFalse();
+            pending.onDecided(cluster.decide(ledger, served).batch());
+        }
+        assertThat(cluster.sent).isEmpty();
+    }
+
+    @Test
+    void withoutSignaturesOneReplicaCannotMakeUpARequest() {
+        dropSignatures();
+        pending.onForwarded(2, unsigned(ada));
+        pending.onForwarded(2, unsigned(ada));
+        assertThat(proposal()).isEmpty();
+        pending.onForwarded(3, unsigned(ada));
+        assertThat(proposal()).hasSize(1);
+    }
+
+    @Test
+    void withoutSignaturesABundleThatFewReplicasHoldDeposesNobody() {
+        dropSignatures();
+        pending.onSubmitted(unsigned(ada));
+        pending.onForwarded(2, unsigned(ada));
+        assertThat(overdueAfter(0) || overdueAfter(TIMEOUT) || overdueAfter(TIMEOUT))
+                .isFalse();
+        pending.onForwarded(3, unsigned(ada));
+        assertThat(overdueAfter(TIMEOUT)).isTrue();
+    }
+}
