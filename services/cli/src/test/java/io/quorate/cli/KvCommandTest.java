@@ -1,0 +1,131 @@
+package io.quorate.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The client commands, against one replica process. */
+class KvCommandTest {
+    private static final int MAX_BYTES = 100_000;
+
+    @TempDir
+    static Path scratch;
+
+    private static TestCluster cluster;
+
+    @BeforeAll
+    static void start() {
+        cluster = new TestCluster(scratch.resolve("cluster"));
+        cluster.up("--replicas", "1", "--fault-model", "crash", "--set", "request.max-bytes=" + MAX_BYTES)
+                .succeeds();
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        cluster.close();
+    }
+
+    @Test
+    void eachOutcomeHasItsExitCode() throws IOException {
+        cluster.run("kv", "put", "basic/é", "@text").succeeds();
+        assertThat(cluster.run("kv", "add", "basic/n", "-5").out()).isEqualTo("-5\n");
+        assertThat(cluster.run("kv", "scan", "basic/").out()).isEqualTo("basic/n\t-5\nbasic/é\t@text\n");
+        cluster.run("kv", "add", "basic/é", "1").fails(2, "decimal");
+        cluster.run("kv", "delete", "basic/é").succeeds();
+        assertThat(cluster.run("kv", "get", "basic/é").fails(1, "basic/é").out())
+                .isEmpty();
+        Path large = Files.write(scratch.resolve("large"), new byte[2 * MAX_BYTES]);
+        cluster.run("kv", "put", "basic/large", "--file", large.toString()).fails(4, "request.max-bytes");
+        cluster.run("bench").fails(2, "--service echo");
+    }
+
+    @Test
+    void theShellAnswersEachCommandWithOneLine() {
+        String script = """
+                kv put shell/a 'two  words'\r
+
+                kv get shell/a --raw
+                kv get shell/a
+                kv get shell/none
+                kv get 'open
+                frobnicate
+                kv put shell/b --file -
+                kv scan shell/ --limit 1
+                kv add shell/n 2""";
+        List<JsonNode> replies = cluster.runWithInput(script, "shell", "--json")
+                .succeeds()
+                .out()
+                .lines()
+                .map(Run::parse)
+                .toList();
+        assertThat(replies.stream()
+                        .map(reply -> reply.get("ok").asBoolean()
+                                ? reply.path("value").toString()
+                                : reply.get("error").asText()))
+                .containsExactly(
+                        "",
+                        "\"two  words\"",
+                        "\"two  words\"",
+                        "not-found",
+                        "invalid",
+                        "invalid",
+                        "invalid",
+                        "[{\"key\":\"shell/a\",\"value\":\"two  words\"}]",
+                        "\"2\"");
+    }
+
+    @Test
+    void oneShellLinesOptionsDoNotCarryOverToTheNext() {
+        String script =
+                "kv put carry/a 1\nkv put carry/b 2\nkv scan carry/ --limit 1\nkv scan carry/\nkv put carry/c\n";
+        assertThat(cluster.runWithInput(script, "shell").fails(2, "VALUE").out())
+                .isEqualTo("carry/a\t1\ncarry/a\t1\ncarry/b\t2\n");
+    }
+
+    @Test
+    void anImportLargerThanARequestComesBackInTheExport() {
+        String rows = IntStream.range(1000, 4000)
+                .mapToObj(i -> "bulk/" + i + ",\"" + "x,".repeat(50) + "\"\n")
+                .collect(Collectors.joining());
+        cluster.runWithInput("key,value\n" + rows, "kv", "import", "-").succeeds();
+        assertThat(cluster.run("kv", "export").succeeds().out())
+                .startsWith("key,value\n")
+                .contains(rows);
+    }
+
+    @Test
+    void aBadOrOversizeRowStopsAnImportBeforeItWrites() {
+        String start = "key,value\nunwritten/a,1\nunwritten/b";
+        cluster.runWithInput(start + "\n", "kv", "import", "-").fails(2, "Line 3");
+        cluster.runWithInput(start + "," + "x".repeat(2 * MAX_BYTES), "kv", "import", "-")
+                .fails(4, "Line 3", "request.max-bytes");
+        cluster.run("kv", "scan", "unwritten/").fails(1, "unwritten/");
+    }
+
+    @Test
+    void ycsbVerifiesWhatItLoadedAndItsOwnFailuresAreNotSuccess() throws Exception {
+        String common = " -P ../../config/ycsb/workloadf -threads 4 -p recordcount=50 -p operationcount=200"
+                + " -p scanproportion=0.2 -p maxscanlength=5 -p dataintegrity=true";
+        assertThat(cluster.runAsProcess(("ycsb load" + common).split(" "))
+                        .succeeds()
+                        .out())
+                .contains("[INSERT], Return=OK, 50");
+        String out = cluster.runAsProcess(("ycsb run" + common).split(" "))
+                .succeeds()
+                .out();
+        assertThat(out.lines().filter(line -> line.contains("Return=")).map(line -> line.replaceAll(", \\d+$", "")))
+                .containsExactlyInAnyOrder(
+                        "[READ], Return=OK", "[UPDATE], Return=OK", "[SCAN], Return=OK", "[VERIFY], Return=OK");
+        cluster.runAsProcess("ycsb", "run", "-unknown").fails(2, "YCSB did not run");
+    }
+}

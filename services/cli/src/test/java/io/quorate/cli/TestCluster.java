@@ -1,0 +1,74 @@
+package io.quorate.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A cluster directory to run commands against. Closing it kills whatever still runs there. */
+final class TestCluster implements AutoCloseable {
+    final ClusterDirectory directory;
+    final int basePort = FreePorts.basePort(4);
+
+    TestCluster(Path path) {
+        directory = new ClusterDirectory(path);
+    }
+
+    Run run(String... words) {
+        return runWithInput("", words);
+    }
+
+    Run runWithInput(String input, String... words) {
+        return Run.withInput(new ByteArrayInputStream(input.getBytes(UTF_8)), line(words));
+    }
+
+    /** For a command that ends its JVM. */
+    Run runAsProcess(String... words) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                ClasspathCommand.classPath(),
+                Main.class.getName()));
+        command.addAll(List.of(line(words)));
+        Path err = directory.path().resolveSibling("stderr");
+        Process process =
+                new ProcessBuilder(command).redirectError(err.toFile()).start();
+        try {
+            String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+            return new Run(process.waitFor(), out, Files.readString(err));
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
+    Run up(String... options) {
+        return run(Stream.concat(Stream.of("up", "--base-port", Integer.toString(basePort)), Stream.of(options))
+                .toArray(String[]::new));
+    }
+
+    List<ProcessHandle> processes(Integer... ids) throws IOException {
+        List<ProcessHandle> processes = new ArrayList<>();
+        for (LocalReplica replica : directory.replicas(List.of(ids))) {
+            replica.process().ifPresent(processes::add);
+        }
+        return processes;
+    }
+
+    @Override
+    public void close() throws IOException, InterruptedException {
+        if (!directory.isMissingOrEmpty()) {
+            DownCommand.kill(processes());
+        }
+    }
+
+    private String[] line(String... words) {
+        return Stream.concat(Stream.of("--cluster", directory.path().toString(), "--timeout", "60s"), Stream.of(words))
+                .toArray(String[]::new);
+    }
+}
