@@ -1,0 +1,108 @@
+package io.quorate.testkit;
+
+import static io.quorate.testkit.Waits.BRIEF;
+import static io.quorate.testkit.Waits.PATIENT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quorate.Client;
+import io.quorate.QuorateException;
+import io.quorate.RefusedException;
+import io.quorate.UnavailableException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BackPressureTest {
+    private static final int MOST_CALLS = 65_536;
+
+    private static Throwable failureOf(CompletableFuture<?> future) {
+        return future.handle((result, failure) -> failure).join();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"65536, 0", "64, 1048576"})
+    void aCallerThatNeverWaitsIsRefusedOnceTheRoomIsFull(int fit, int bytes) {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new).replicas(1).build()) {
+            Client client = cluster.client().withTimeout(PATIENT);
+            byte[] payload = new byte[bytes];
+            List<CompletableFuture<byte[]>> held =
+                    Stream.generate(() -> client.submit(payload)).limit(fit).toList();
+            assertThat(failureOf(client.withTimeout(BRIEF).submit(payload))).isInstanceOf(RefusedException.class);
+            assertThat(held).noneMatch(CompletableFuture::isDone);
+            client.close();
+            assertThat(held).allMatch(call -> failureOf(call) instanceof QuorateException e && !e.mayHaveRun());
+            assertThatThrownBy(() -> Tally.add(client)).isInstanceOf(RefusedException.class);
+            assertThatThrownBy(client::status).isInstanceOf(RefusedException.class);
+        }
+    }
+
+    @Test
+    void severalTimesTheRoomRunsOnceAndInOrderBehindAnOperationSlowerThanTheTimeout() {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new).start()) {
+            Client client = cluster.client().withTimeout(PATIENT);
+            Waits.untilVoting(cluster);
+            Tally.add(client);
+            long regency = client.status().regency();
+            List<CompletableFuture<byte[]>> calls = new ArrayList<>();
+            for (int i = 0; i < 4 * MOST_CALLS; i++) {
+                calls.add(client.submit(i == 0 || i == 100 ? new byte[] {Tally.SLOW} : Tally.ADD));
+            }
+            long[] counts =
+                    calls.stream().mapToLong(call -> Tally.number(call.join())).toArray();
+            assertThat(Arrays.mismatch(
+                            counts,
+                            IntStream.range(2, counts.length + 2).asLongStream().toArray()))
+                    .isEqualTo(-1);
+            assertThat(client.status().regency()).isLessThanOrEqualTo(regency + 1);
+        }
+    }
+
+    @Test
+    void anActionChainedToAFutureMayUseAFullClient() {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new).replicas(1).build()) {
+            Client client = cluster.client().withTimeout(PATIENT);
+            CompletableFuture<Long> chained = client.submit(Tally.ADD).thenApply(first -> {
+                // These keep their room until this very thread completes them.
+                for (int i = 0; i < MOST_CALLS; i++) {
+                    var unused = client.submit(Tally.ADD);
+                }
+                return Tally.add(client);
+            });
+            cluster.startAll();
+            assertThat(chained.join()).isEqualTo(MOST_CALLS + 2);
+        }
+    }
+
+    @Test
+    void anInterruptedCallerReturnsAndStaysInterrupted() throws InterruptedException {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new).replicas(1).build()) {
+            Client client = cluster.client().withTimeout(PATIENT);
+            List<Object> seen = new ArrayList<>();
+            Thread caller = new Thread(() -> {
+                for (int i = 0; i < 2; i++) {
+                    try {
+                        Tally.add(client);
+                    } catch (QuorateException e) {
+                        seen.addAll(List.of(
+                                e.getClass(),
+                                e.mayHaveRun(),
+                                Thread.currentThread().isInterrupted()));
+                    }
+                }
+            });
+            caller.start();
+            Waits.until("the caller waits", () -> caller.getState() == Thread.State.WAITING);
+            caller.interrupt();
+            caller.join();
+            assertThat(seen)
+                    .containsExactly(UnavailableException.class, true, true, RefusedException.class, false, true);
+        }
+    }
+}
