@@ -78,9 +78,11 @@ public final class ClientNode {
         group.ready().stream().filter(ready -> !before.contains(ready)).forEach(ordered::onReady);
     }
 
-    /** A replica counts as ready only from its notice on, so only a link's going down matters. */
+    /** A replica counts as ready only from its notice on. */
     public void onLink(int replica, boolean up) {
-        if (!up) {
+        if (up) {
+            group.onLinkUp(replica);
+        } else {
             group.onLinkDown(replica);
             reads.onLinkDown(replica);
         }

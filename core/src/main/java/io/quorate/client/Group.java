@@ -1,5 +1,8 @@
 package io.quorate.client;
 
+import java.util.Set;
+import java.util.TreeSet;
+
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.chain.Notary;
@@ -28,13 +31,16 @@ final class Group {
     private final RandomGenerator random;
     private final Links links;
     private final Map<Integer, Notice> notices = new TreeMap<>();
+    /** Connected replicas whose notice has not come. Asking for views makes them repeat it. */
+    private final Set<Integer> unheard = new TreeSet<>();
+
     private @Nullable Notary notary;
     private ViewChain views;
     private List<Integer> ready = List.of();
     private int replier = -1;
     private int maxRequestBytes;
     private boolean signs = true;
-    private long refetchMillis;
+    private long refetchMillis = Long.MIN_VALUE;
 
     Group(ClientKeys keys, ClientSettings settings, Clock clock, RandomGenerator random, Links links) {
         this.keys = keys;
@@ -111,7 +117,10 @@ final class Group {
 
     /** Returns whether the cluster has begun a new life, as one without storage does, in which no session survives. */
     boolean onNotice(int replica, Notice notice) {
-        notices.put(replica, notice);
+        unheard.remove(replica);
+        if (notice.equals(notices.put(replica, notice))) {
+            return false;
+        }
         boolean reborn = false;
         if (quorum().vouchedBy(support(notice.clusterId()).size())
                 && (notary == null
@@ -125,7 +134,12 @@ final class Group {
         return reborn;
     }
 
+    void onLinkUp(int replica) {
+        unheard.add(replica);
+    }
+
     void onLinkDown(int replica) {
+        unheard.remove(replica);
         notices.remove(replica);
         review();
     }
@@ -141,6 +155,7 @@ final class Group {
     void onTick() {
         if (clock.monotonicMillis() >= refetchMillis) {
             fetchViews();
+            unheard.forEach(replica -> links.send(replica, new FetchViews(view().number())));
         }
     }
 

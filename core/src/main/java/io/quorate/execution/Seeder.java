@@ -6,8 +6,11 @@ import java.io.IOException;
 
 /** Serves checkpoints, and decides how long they and the log behind them are kept. It runs on the archive thread. */
 public interface Seeder {
-    /** Takes a peer's request, and also sees its requests for decisions, which show what it still needs. */
+    /** Takes a peer's request for offers or for a chunk. */
     void onPeerMessage(int peer, TransferMessage message);
+
+    /** The peer has a state of this instance that it can use, and needs nothing before it. */
+    void onPeerExecuted(int peer, long instance);
 
     /** Takes a client's request for a piece of a backup. */
     void onClientFetch(Caller caller, TransferMessage.FetchChunk fetch);

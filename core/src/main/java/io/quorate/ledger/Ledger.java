@@ -45,6 +45,9 @@ public final class Ledger {
         void onRequests(Session session, Requests requests);
 
         void onEnded(Session session);
+
+        /** The session is about to end because it has been idle for too long. */
+        default void onExpired(Session session) {}
     }
 
     private record Rejoined(int replica, Digest nonce, long agreedMillis) implements Encodable {
@@ -161,7 +164,10 @@ public final class Ledger {
             }
         }
         if (sweep) {
-            sessions.expired(agreedMillis).forEach(session -> end(session, listener));
+            for (Session session : sessions.expired(agreedMillis)) {
+                listener.onExpired(session);
+                end(session, listener);
+            }
         }
     }
 

@@ -63,7 +63,7 @@ public sealed interface PeerMessage extends Message {
         }
     }
 
-    /** Shows a replica at its first start that the first view has already decided something. */
+    /** Proves a decision: one of the first view to a replica at its first start, or the next to one that is stalled. */
     record History(Certificate decision) implements PeerMessage {
         static History decode(Source source) throws MalformedException {
             return new History(Certificate.decode(source));
@@ -216,7 +216,7 @@ public sealed interface PeerMessage extends Message {
         }
     }
 
-    /** The sender's recent marks, by which replicas notice that one of them has diverged. */
+    /** The sender's recent marks, newest first, by which replicas notice that one of them has diverged. */
     record Marks(Digest clusterId, List<Mark> marks) implements PeerMessage {
         public static final int MOST = 64;
 

@@ -128,15 +128,13 @@ final class Pipeline implements Outlet, Execution.Listener {
     }
 
     void onPeerMessage(int peer, Message message) {
-        if (message instanceof FetchDecisions
-                || message instanceof FetchChunk
-                || message instanceof TransferMessage.FetchOffers) {
-            shedUnless(archiveLane.offer(0, () -> {
-                seeder.onPeerMessage(peer, (TransferMessage) message);
-                if (message instanceof FetchDecisions fetch) {
-                    decisions.onFetch(peer, fetch);
-                }
-            }));
+        if (message instanceof PeerMessage.Marks marks && !marks.marks().isEmpty()) {
+            shedUnless(archiveLane.offer(0, () -> seeder.onPeerExecuted(peer, marks.marks().get(0).instance())));
+        }
+        if (message instanceof FetchDecisions fetch) {
+            shedUnless(archiveLane.offer(0, () -> decisions.onFetch(peer, fetch)));
+        } else if (message instanceof FetchChunk || message instanceof TransferMessage.FetchOffers) {
+            shedUnless(archiveLane.offer(0, () -> seeder.onPeerMessage(peer, (TransferMessage) message)));
         } else if (message instanceof PeerMessage.Marks
                 || message instanceof TransferMessage.Offers
                 || message instanceof TransferMessage.Chunk

@@ -112,6 +112,8 @@ public final class Ordering {
         } else if (message instanceof History history) {
             if (unproven && notary.isValid(firstView, Subject.Kind.ACCEPT, history.decision())) {
                 lose();
+            } else if (participant != null) {
+                participant.onMessage(peer, message);
             }
         } else if (participant != null) {
             participant.onMessage(peer, message);
@@ -168,6 +170,7 @@ public final class Ordering {
         } else if (message instanceof TransferMessage.FetchViews fetch) {
             host.network()
                     .reply(caller, new TransferMessage.Views(ledger.views().after(fetch.known())));
+            participant.reception().remind(caller, ledger.view());
         } else {
             host.count(Event.REJECTED_MESSAGE);
         }

@@ -127,6 +127,8 @@ final class Participant implements LeaderChange.Context {
             term.onStopData(peer, report);
         } else if (message instanceof PeerMessage.Sync sync) {
             term.onSync(peer, sync);
+        } else if (message instanceof PeerMessage.History history) {
+            consensus.onProof(history.decision());
         } else if (message instanceof PeerMessage.Forward forward) {
             pending.onForwarded(peer, forward.bundle());
         } else if (message instanceof PeerMessage.FetchBatch fetch) {
@@ -156,6 +158,13 @@ final class Participant implements LeaderChange.Context {
             return;
         }
         term.onPosition(peer, position);
+        Certificate last = ledger.decision();
+        boolean stalled = before != null && before.decided() == position.decided();
+        if (stalled && last != null && position.decided() == ledger.instance() - 1) {
+            // A decision is not synced, so this replica may be the only one to know of it, and only from a checkpoint.
+            // The batch is still with those who locked it.
+            host.network().send(peer, new PeerMessage.History(last));
+        }
         if (position.decided() == ledger.instance()) {
             if (position.wantsBatch() && position.view() == ledger.view().number()) {
                 voter.onBatchWanted();
@@ -168,6 +177,9 @@ final class Participant implements LeaderChange.Context {
 
     /** Any quorum holds a correct replica that has locked or decided whatever was decided before the read began. */
     void onRead(Caller caller, Read read) {
+        if (read.view() < ledger.view().number()) {
+            reception.remind(caller, ledger.view());
+        }
         if (votes().lost() || read.view() != ledger.view().number()) {
             host.network().reply(caller, Answers.declined(read.id()));
         } else {

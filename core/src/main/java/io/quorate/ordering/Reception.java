@@ -63,6 +63,11 @@ final class Reception implements Ledger.Listener {
 
     void onConnected(Caller caller, View view) {
         connections.put(caller, new Connection());
+        remind(caller, view);
+    }
+
+    /** For a client that shows that it may have missed the last notice. */
+    void remind(Caller caller, View view) {
         host.network().reply(caller, notice(view));
     }
 
@@ -204,6 +209,11 @@ final class Reception implements Ledger.Listener {
 
     @Override
     public void onRequests(Session session, Requests requests) {}
+
+    @Override
+    public void onExpired(Session session) {
+        host.count(Event.SESSION_EXPIRED);
+    }
 
     @Override
     public void onEnded(Session session) {

@@ -34,6 +34,9 @@ public final class Consensus {
         final Map<Integer, Propose> proposals = new TreeMap<>();
         final Ballots writes = new Ballots();
         final Ballots accepts = new Ballots();
+
+        @Nullable
+        Certificate proof;
     }
 
     private final Host host;
@@ -87,6 +90,19 @@ public final class Consensus {
         }
     }
 
+    /** Takes a whole ACCEPT certificate, which counts if it is for the open instance. */
+    public void onProof(Certificate decision) {
+        Round round = decision.instance() == instance ? round(instance) : null;
+        if (round == null || round.proof != null) {
+            return;
+        }
+        if (notary.isValid(view, Subject.Kind.ACCEPT, decision)) {
+            round.proof = decision;
+        } else {
+            countForgery();
+        }
+    }
+
     /** What this regency's leader proposed for the open instance. */
     public @Nullable Propose proposal(long regency) {
         Round round = rounds.get(instance);
@@ -117,6 +133,9 @@ public final class Consensus {
     /** An ACCEPT certificate decides in whatever regency it was made. */
     public @Nullable Certificate acceptCertificate() {
         Round round = rounds.get(instance);
+        if (round != null && round.proof != null) {
+            return round.proof;
+        }
         return round == null ? null : round.accepts.certificate(view, subject -> true, notary, this::countForgery);
     }
 

@@ -88,13 +88,13 @@ final class Retention {
         return found;
     }
 
-    /** A peer whose ordering asks for this instance has a state, and needs nothing before it. */
-    void onCatchingUp(int peer, long from) {
+    /** A pin follows its peer's execution, so that it holds back no more of the log than that peer is behind. */
+    void onExecuted(int peer, long instance) {
         Pin pin = pins.get(peer);
-        if (pin != null && from - 1 > pin.floor) {
-            pin.floor = from - 1;
+        if (pin != null && instance > pin.floor) {
+            pin.floor = instance;
             pin.checkpoints = pin.checkpoints.stream()
-                    .filter(held -> held.instance() >= from)
+                    .filter(held -> held.instance() > instance)
                     .toList();
             pin.usedMillis = host.now();
         }

@@ -11,7 +11,6 @@ import io.quorate.host.Host;
 import io.quorate.message.TransferMessage;
 import io.quorate.message.TransferMessage.Chunk;
 import io.quorate.message.TransferMessage.FetchChunk;
-import io.quorate.message.TransferMessage.FetchDecisions;
 import io.quorate.message.TransferMessage.FetchOffers;
 import io.quorate.message.TransferMessage.Offer;
 import io.quorate.message.TransferMessage.Offers;
@@ -101,9 +100,12 @@ final class Sender implements Seeder {
                     readers.computeIfAbsent(
                             peer, id -> new Reader(id, chunk -> host.network().send(peer, chunk))),
                     fetch);
-        } else if (message instanceof FetchDecisions fetch && fetch.reader() == TransferMessage.Reader.ORDERING) {
-            retention.onCatchingUp(peer, fetch.from());
         }
+    }
+
+    @Override
+    public void onPeerExecuted(int peer, long instance) {
+        retention.onExecuted(peer, instance);
     }
 
     @Override

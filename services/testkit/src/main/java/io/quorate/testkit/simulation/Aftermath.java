@@ -1,0 +1,155 @@
+package io.quorate.testkit.simulation;
+
+import java.util.ArrayList;
+import io.quorate.host.Event;
+import io.quorate.testkit.simulation.check.Health;
+import java.util.List;
+import java.util.Optional;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.SessionExpiredException;
+import io.quorate.testkit.simulation.world.Weather;
+
+/** Heals a cluster, and then demands that it recover, fall quiet, and account for every call. */
+final class Aftermath {
+    private static final int POLL_MILLIS = 100;
+    /** Longer than any stall that began before the healing, and than the timers that such a stall leaves running. */
+    private static final int SETTLE_MILLIS = 5000;
+
+    private static final int QUIET_MILLIS = 5000;
+    private static final int PIN_MILLIS = 125_000;
+    private static final int PERIODS = 24;
+    /** What the log takes for an instance besides its requests, and a checkpoint besides the service's state. */
+    private static final int INSTANCE_BYTES = 1500;
+
+    private static final int PREAMBLE_BYTES = 8192;
+
+    private final Simulation simulation;
+    private final Stage stage;
+
+    Aftermath(Simulation simulation) {
+        this.simulation = simulation;
+        stage = simulation.stage;
+    }
+
+    /** Heals all but as many as may fail, who stay down or cut off, and demands progress of the rest. */
+    void verifyWithoutSome() {
+        List<SimulatedReplica> faulty = new ArrayList<>(
+                simulation.replicas().stream().filter(SimulatedReplica::countsTowardF).toList());
+        while (faulty.size() < stage.quorum().f()) {
+            faulty.add(stage.world.pick(simulation.replicas().stream().filter(other -> !faulty.contains(other)).toList()));
+        }
+        if (faulty.size() > stage.quorum().f()) {
+            return; // Some have yet to start for the first time.
+        }
+        heal();
+        for (SimulatedReplica replica : faulty) {
+            if (stage.world.random().nextBoolean()) {
+                replica.whenStopped(() -> {});
+                replica.kill();
+            } else {
+                stage.world.trace().note("network", "cuts off " + Party.name(replica.address()));
+                stage.wires.drop(sent -> sent.touches(replica.address()));
+            }
+        }
+        probe(simulation.newClient());
+    }
+
+    void verify() {
+        heal();
+        if (simulation.replicas().stream().anyMatch(SimulatedReplica::hadStatePlanted)) {
+            probe(simulation.newClient()); // A wrong state shows only in results.
+        }
+        converge();
+        simulation.await("every call has finished", () -> simulation.users().stream().allMatch(SimulatedClient::isIdle));
+        probe(simulation.newClient());
+        simulation.users().forEach(this::probe);
+        converge();
+        simulation.run(SETTLE_MILLIS);
+        watchIdle();
+        converge();
+        long state = simulation.replicas().get(0).running().service.state();
+        stage.calls.verify(state);
+        stage.checkpoints.verify(state);
+        stage.world.schedule().verify();
+    }
+
+    /** Once transfers' pins have lapsed, writes many periods' worth, and sees that the disks have let go of it. */
+    void verifyDiskUse() {
+        List.copyOf(simulation.users()).forEach(SimulatedClient::close);
+        simulation.replicas().forEach(SimulatedReplica::stopLying);
+        simulation.run(PIN_MILLIS);
+        SimulatedClient client = simulation.newClient();
+        long requests = stage.setup.checkpointing.periodRequests();
+        Job job = Job.COMMAND.sized(stage.setup.segmentBytes / 4, 0);
+        client.keepCalling(job, 0).awaitMore((int) (PERIODS * requests));
+        client.close();
+        converge();
+        simulation.run(SETTLE_MILLIS);
+        long periodBytes = requests * (job.requestBytes() + INSTANCE_BYTES);
+        for (SimulatedReplica machine : simulation.replicas()) {
+            long checkpointBytes = stage.setup.stateBytes + PREAMBLE_BYTES;
+            Health.disk(machine.address(), machine.diskBytes(), periodBytes, checkpointBytes, stage.setup.segmentBytes)
+                    .ifPresent(simulation::fail);
+        }
+    }
+
+    private void heal() {
+        stage.world.trace().note("cluster", "is healed");
+        stage.world.weather(Weather.CALM);
+        stage.wires.heal();
+        for (SimulatedReplica machine : simulation.replicas()) {
+            machine.repairDisk();
+            machine.whenStopped(() -> {
+                machine.repairDisk();
+                machine.start();
+            });
+            machine.start();
+        }
+    }
+
+    /** A client may first have to learn that its session expired while it was cut off. */
+    private void probe(SimulatedClient user) {
+        for (Job job : List.of(Job.COMMAND, Job.READ)) {
+            Attempt attempt = user.call(job);
+            if (attempt.failure() instanceof SessionExpiredException) {
+                attempt = user.call(job);
+            }
+            if (!attempt.succeeded()) {
+                simulation.fail("After healing, a call of " + Party.name(user.address()) + " ended with " + attempt.failure());
+            }
+        }
+    }
+
+    private void converge() {
+        long deadline = simulation.nowMillis() + SimulatedClient.PATIENCE_MILLIS;
+        for (Optional<String> problem = divergence(); problem.isPresent(); problem = divergence()) {
+            if (simulation.nowMillis() > deadline) {
+                simulation.fail("The healed cluster does not converge. " + problem.get());
+            }
+            simulation.run(POLL_MILLIS);
+        }
+    }
+
+    private Optional<String> divergence() {
+        List<Health.Sample> samples = new ArrayList<>();
+        for (SimulatedReplica machine : simulation.replicas()) {
+            if (!machine.isRunning()) {
+                return Optional.of("Replica " + machine.address() + " is down");
+            }
+            samples.add(new Health.Sample(machine.address(), machine.status(), machine.running().service.state()));
+        }
+        return Health.convergence(samples, stage.decisions.highest());
+    }
+
+    private void watchIdle() {
+        stage.world.trace().note("cluster", "should now be quiet");
+        long decided = stage.decisions.highest();
+        long regencies = simulation.times(Event.NEW_REGENCY);
+        simulation.run(QUIET_MILLIS);
+        Health.quiet(
+                        stage.decisions.after(decided),
+                        simulation.times(Event.NEW_REGENCY) - regencies,
+                        (double) QUIET_MILLIS / stage.setup.sessionTimeoutMillis)
+                .ifPresent(simulation::fail);
+    }
+}

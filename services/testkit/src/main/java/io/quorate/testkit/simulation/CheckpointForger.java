@@ -1,0 +1,195 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Decision;
+import io.quorate.host.Keys;
+import io.quorate.chain.Notary;
+import io.quorate.chain.Vote;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.quorate.chain.Certificate;
+import io.quorate.storage.Checkpoint;
+import io.quorate.storage.Checkpoints;
+import io.quorate.crypto.Digest;
+import io.quorate.testkit.simulation.world.Envelope;
+import java.util.HashMap;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.quorate.message.Message;
+import org.jspecify.annotations.Nullable;
+import io.quorate.chain.Subject;
+import io.quorate.message.TransferMessage;
+
+/** Lies to replicas that ask for state, and is honest in all else. */
+public final class CheckpointForger implements Liar {
+    /** The ways to lie about a checkpoint. */
+    public enum Trick {
+        /** Offers and sends a well-formed checkpoint of a wrong state. */
+        WRONG_STATE,
+        /** Offers and sends one with a bit flipped anywhere. */
+        FLIPPED,
+        /** Offers and sends only the first part of one. */
+        TRUNCATED,
+        /** Offers and sends one with more bytes after its end, which restores to the right state. */
+        EXTENDED,
+        /** Offers the true digest, and sends other bytes. */
+        OTHER_BYTES,
+        /** Offers the true digest, and sends too few bytes. */
+        SHORT_CHUNKS,
+        /** Offers an enormous one, and sends it for as long as it is asked. */
+        ENDLESS,
+        /** Offers the truth, and sends nothing. */
+        SILENT,
+        /** Offers digests of nothing, so as to unvouch honest senders. */
+        FALSE_DIGESTS,
+        /** Offers each checkpoint as that of another instance, or of one that was never decided. */
+        FALSE_INSTANCES,
+        /** Offers and sends true checkpoints, and a log with a batch that nobody decided. */
+        FALSE_LOG
+    }
+
+    private static final int FORGERIES_KEPT = 8;
+
+    private final Means means;
+    private final Trick trick;
+    private final Map<Digest, TransferMessage.Offer> offered = new LinkedHashMap<>();
+    private final Map<Digest, byte[]> forgeries = new HashMap<>();
+
+    public CheckpointForger(Means means, Trick trick) {
+        this.means = means;
+        this.trick = trick;
+    }
+
+    @Override
+    public List<Message> rewrite(Envelope outgoing) {
+        if (outgoing.message() instanceof TransferMessage.Offers offers) {
+            List<TransferMessage.Offer> lies = new ArrayList<>();
+            offers.offers().forEach(offer -> lies.add(lieAbout(offer, offers.offers())));
+            // Naming another replica as the leader draws the receiver, which spares the leader, to this one.
+            int leader = means.random().nextBoolean() ? offers.leader() : outgoing.to();
+            return List.of(new TransferMessage.Offers(offers.views(), leader, lies));
+        } else if (outgoing.message() instanceof TransferMessage.Chunk chunk) {
+            byte[] bytes = switch (trick) {
+                case OTHER_BYTES -> flipped(chunk.bytes());
+                case SHORT_CHUNKS -> Arrays.copyOf(chunk.bytes(), chunk.bytes().length / 2);
+                default -> chunk.bytes();
+            };
+            return trick == Trick.SILENT ? List.of() : List.of(new TransferMessage.Chunk(chunk.checkpoint(), chunk.offset(), bytes));
+        } else if (outgoing.message() instanceof TransferMessage.Decisions page && trick == Trick.FALSE_LOG && !page.decisions().isEmpty()) {
+            List<Decision> decisions = new ArrayList<>(page.decisions());
+            int index = means.random().nextInt(decisions.size());
+            decisions.set(index, emptied(decisions.get(index)));
+            return List.of(new TransferMessage.Decisions(page.reader(), page.from(), decisions));
+        }
+        return List.of(outgoing.message());
+    }
+
+    /** Another batch for the same place in the chain, under the true votes and this replica's own on the new digest. */
+    private Decision emptied(Decision truth) {
+        BatchHeader real = truth.batch().header();
+        BatchHeader header = new BatchHeader(
+                real.clusterId(), real.instance(), real.previous(), real.proposer(), real.timestampMillis() + 1, List.of(), null);
+        Subject accepted = truth.certificate().subject();
+        Subject subject = new Subject(accepted.kind(), accepted.view(), accepted.regency(), real.instance(), header.digest());
+        Keys keys = means.keys();
+        Vote own = new Notary(real.clusterId(), keys.scheme()).sign(keys.genesis().view(), subject, keys.self(), keys.voteKey());
+        List<Vote> votes = truth.certificate().votes().stream().map(vote -> vote.voter() == keys.self() ? own : vote).toList();
+        return new Decision(new Batch(header, List.of()), new Certificate(subject, votes));
+    }
+
+    @Override
+    public boolean admit(Envelope incoming) {
+        if (!(incoming.message() instanceof TransferMessage.FetchChunk fetch)) {
+            return true;
+        }
+        byte[] forgery = forgeries.get(fetch.checkpoint());
+        if (forgery == null) {
+            return true;
+        }
+        int from = (int) Math.min(fetch.offset(), forgery.length);
+        int length = trick == Trick.ENDLESS ? TransferMessage.Chunk.BYTES : Math.min(TransferMessage.Chunk.BYTES, forgery.length - from);
+        Message chunk = new TransferMessage.Chunk(fetch.checkpoint(), fetch.offset(), Arrays.copyOfRange(forgery, from, from + length));
+        means.network().accept(new Envelope(incoming.to(), incoming.from(), chunk));
+        return false;
+    }
+
+    private TransferMessage.Offer lieAbout(TransferMessage.Offer truth, List<TransferMessage.Offer> all) {
+        return switch (trick) {
+            case OTHER_BYTES, SHORT_CHUNKS, SILENT, FALSE_LOG -> truth;
+            case FALSE_DIGESTS -> new TransferMessage.Offer(Digest.nonce(means.random()), truth.bytes(), truth.decision());
+            case FALSE_INSTANCES -> new TransferMessage.Offer(
+                    truth.digest(), truth.bytes(), misdate(all.get(means.random().nextInt(all.size())).decision(), truth));
+            default -> forge(truth);
+        };
+    }
+
+    private static @Nullable Certificate misdate(@Nullable Certificate other, TransferMessage.Offer truth) {
+        if (other == null || other.instance() != truth.instance()) {
+            return other;
+        }
+        Subject real = other.subject();
+        return new Certificate(new Subject(real.kind(), real.view(), real.regency(), real.instance() + 1000, real.digest()), other.votes());
+    }
+
+    /** The same forgery every time, since a receiver may ask twice. Two forgers of a wrong state agree on it. */
+    private TransferMessage.Offer forge(TransferMessage.Offer truth) {
+        TransferMessage.Offer known = offered.get(truth.digest());
+        if (known != null) {
+            return known;
+        }
+        byte[] bytes = read(truth.digest());
+        byte[] forgery = switch (trick) {
+            case WRONG_STATE -> withWrongState(bytes);
+            case FLIPPED -> flipped(bytes);
+            case TRUNCATED -> Arrays.copyOf(bytes, means.random().nextInt(bytes.length + 1));
+            default -> Arrays.copyOf(bytes, bytes.length + 1 + means.random().nextInt(1000));
+        };
+        long length = trick == Trick.ENDLESS ? 1L << means.random().nextInt(30, 60) : forgery.length;
+        TransferMessage.Offer lie = new TransferMessage.Offer(Digest.of(forgery), length, truth.decision());
+        if (offered.size() == FORGERIES_KEPT) {
+            Iterator<TransferMessage.Offer> oldest = offered.values().iterator();
+            forgeries.remove(oldest.next().digest());
+            oldest.remove();
+        }
+        offered.put(truth.digest(), lie);
+        forgeries.put(lie.digest(), forgery);
+        return lie;
+    }
+
+    private static byte[] withWrongState(byte[] checkpoint) {
+        int at = HashService.find(checkpoint);
+        if (at >= 0) {
+            checkpoint[at] ^= 1;
+        }
+        return checkpoint;
+    }
+
+    private byte[] flipped(byte[] bytes) {
+        byte[] copy = bytes.clone();
+        if (copy.length > 0) {
+            copy[means.random().nextInt(copy.length)] ^= (byte) (1 << means.random().nextInt(8));
+        }
+        return copy;
+    }
+
+    /** Empty if the checkpoint cannot be read, which is as good a forgery as any. */
+    private byte[] read(Digest digest) {
+        Checkpoints checkpoints = means.checkpoints().get();
+        for (Checkpoint checkpoint : checkpoints.list()) {
+            if (checkpoint.digest().equals(digest)) {
+                try (InputStream in = checkpoints.read(checkpoint, 0)) {
+                    return in.readAllBytes();
+                } catch (IOException e) {
+                    return new byte[0];
+                }
+            }
+        }
+        return new byte[0];
+    }
+}

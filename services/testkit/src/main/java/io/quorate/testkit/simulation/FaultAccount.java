@@ -1,0 +1,80 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.crypto.Digest;
+import java.util.HashSet;
+import org.jspecify.annotations.Nullable;
+import io.quorate.message.ReplyMessage;
+import java.util.Set;
+import io.quorate.message.Standing;
+
+/** Keeps track of whether what was done to one replica still counts toward the f faults that a cluster tolerates. */
+final class FaultAccount {
+    private static final long NONE = -1;
+
+    private final Stage stage;
+    private final int replica;
+    private final Set<Digest> plantedCheckpoints = new HashSet<>();
+    /** The instance that it must execute, with its votes, to be over a loss. A first start may turn out to be one. */
+    private long lostAt = 0;
+    /** The instance that it must checkpoint, after a restart, to need nothing that a flipped bit may have hit. */
+    private long damagedAt = NONE;
+
+    private boolean restartedSinceDamage;
+    private boolean planted;
+
+    FaultAccount(Stage stage, int replica) {
+        this.stage = stage;
+        this.replica = replica;
+    }
+
+    Set<Digest> plantedCheckpoints() {
+        return plantedCheckpoints;
+    }
+
+    void onLoss() {
+        lostAt = stage.decisions.highest();
+    }
+
+    void onDamage() {
+        damagedAt = stage.decisions.highest() + 1;
+        restartedSinceDamage = false;
+    }
+
+    void onPlanted() {
+        planted = true;
+        stage.checkpoints.excuse(replica, Long.MAX_VALUE);
+    }
+
+    boolean isPlanted() {
+        return planted;
+    }
+
+    void onStart() {
+        restartedSinceDamage = true;
+    }
+
+    /** Drops what the running process shows to be over, and says whether anything is left. */
+    boolean remains(@Nullable ReplicaProcess process) {
+        if (process != null && process.storage.holdsVotes()) {
+            ReplyMessage.StatusReport status = process.status();
+            if (status.standing() == Standing.VOTING) {
+                if (status.executed() >= lostAt) {
+                    lostAt = NONE;
+                }
+                if (restartedSinceDamage && status.checkpoint() >= damagedAt) {
+                    damagedAt = NONE;
+                }
+                if (planted && !holdsPlantedState(process)) {
+                    planted = false;
+                    stage.checkpoints.excuse(replica, stage.decisions.highest());
+                }
+            }
+        }
+        return lostAt != NONE || damagedAt != NONE || planted;
+    }
+
+    private boolean holdsPlantedState(ReplicaProcess process) {
+        return stage.histories.length(process.service.state()) < 0
+                || process.storage.checkpoints().list().stream().anyMatch(kept -> plantedCheckpoints.contains(kept.digest()));
+    }
+}

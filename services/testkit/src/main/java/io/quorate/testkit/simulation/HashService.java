@@ -1,0 +1,143 @@
+package io.quorate.testkit.simulation;
+
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import io.quorate.Command;
+import java.io.DataInputStream;
+import io.quorate.DeniedException;
+import io.quorate.testkit.simulation.check.Histories;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.IntConsumer;
+import java.util.function.IntSupplier;
+import io.quorate.chain.Operation;
+import java.io.OutputStream;
+import io.quorate.Query;
+import io.quorate.Service;
+import io.quorate.ServiceException;
+
+/**
+ * The simulated service. Its state is a hash of every command so far, with all that the command was told, and every
+ * result shows that state. So one wrong step anywhere is visible in all that follows.
+ */
+final class HashService implements Service {
+    /** Comes before the state in a snapshot, so that the state can be found inside a checkpoint. */
+    private static final long MARKER = 0x4a6f75726e616c21L;
+
+    private final Histories histories;
+    private final Setup setup;
+    private final IntConsumer takeMillis;
+    private final IntSupplier snapshotMillis;
+    private long state = Histories.EMPTY;
+    /** Gives the state its size. No command reads it, so a forgery here shows only in digests. */
+    private byte[] ballast;
+
+    HashService(Histories histories, Setup setup, IntConsumer takeMillis, IntSupplier snapshotMillis) {
+        this.histories = histories;
+        this.setup = setup;
+        this.takeMillis = takeMillis;
+        this.snapshotMillis = snapshotMillis;
+        ballast = padded(1, setup.stateBytes);
+    }
+
+    long state() {
+        return state;
+    }
+
+    void plant(long wrongState) {
+        state = wrongState;
+    }
+
+    @Override
+    public byte[] execute(Command command) {
+        byte[] payload = command.payload();
+        Job job = begin(Operation.COMMAND, payload);
+        state = histories.extend(
+                state,
+                new Histories.Step(
+                        Job.call(payload),
+                        command.caller(),
+                        Job.checksum(payload),
+                        command.position(),
+                        command.time().toEpochMilli(),
+                        command.random().nextLong()));
+        return end(job, payload);
+    }
+
+    @Override
+    public byte[] query(Query query) {
+        byte[] payload = query.payload();
+        return end(begin(Operation.QUERY, payload), payload);
+    }
+
+    @Override
+    public void snapshot(OutputStream out) throws IOException {
+        out.write(ByteBuffer.allocate(2 * Long.BYTES).putLong(MARKER).putLong(state).array());
+        takeMillis.accept(snapshotMillis.getAsInt());
+        out.write(ballast);
+    }
+
+    @Override
+    public void restore(InputStream in) throws IOException {
+        DataInputStream fields = new DataInputStream(in);
+        state = ~state; // A restore that fails must not leave a state that happens to be right.
+        if (fields.readLong() != MARKER) {
+            throw new IOException("This is no snapshot of this service");
+        }
+        long restored = fields.readLong();
+        takeMillis.accept(snapshotMillis.getAsInt());
+        fields.readFully(ballast);
+        state = restored;
+    }
+
+    @Override
+    public boolean executesEarly() {
+        return setup.executesEarly;
+    }
+
+    /** Where the state lies in a checkpoint's bytes, or -1. */
+    static int find(byte[] checkpoint) {
+        ByteBuffer bytes = ByteBuffer.wrap(checkpoint);
+        for (int i = 0; i + 2 * Long.BYTES <= checkpoint.length; i++) {
+            if (bytes.getLong(i) == MARKER) {
+                return i + Long.BYTES;
+            }
+        }
+        return -1;
+    }
+
+    /** The result of a call that shows this state. */
+    static byte[] result(long call, long state, int paddingBytes) {
+        byte[] result = padded(call, 2 * Long.BYTES + paddingBytes);
+        ByteBuffer.wrap(result).putLong(state).putLong(call);
+        return result;
+    }
+
+    /** Bytes that differ from place to place, so that a piece at the wrong offset is noticed. */
+    static byte[] padded(long salt, int length) {
+        ByteBuffer bytes = ByteBuffer.allocate(length);
+        while (bytes.remaining() >= Long.BYTES) {
+            bytes.putLong((salt + bytes.position()) * 0x9e3779b97f4a7c15L);
+        }
+        return bytes.array();
+    }
+
+    private Job begin(Operation operation, byte[] payload) {
+        Job job = Job.parse(operation, payload);
+        takeMillis.accept(job.millis());
+        if (job.ending() == Job.Ending.DENIES) {
+            throw new DeniedException("denied as asked");
+        }
+        return job;
+    }
+
+    private byte[] end(Job job, byte[] payload) {
+        long call = Job.call(payload);
+        Arrays.fill(payload, (byte) 0); // A service may change the array, and that must not reach the log.
+        return switch (job.ending()) {
+            case FAILS -> throw new ServiceException(Long.toString(state));
+            case THROWS -> throw new IllegalStateException("thrown as asked");
+            default -> result(call, state, job.replyBytes());
+        };
+    }
+}

@@ -1,0 +1,74 @@
+package io.quorate.testkit.simulation;
+
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+import io.quorate.chain.Operation;
+import io.quorate.codec.Sink;
+
+/**
+ * What a simulated client asks of the {@link HashService}.
+ *
+ * @param requestBytes the padding of the request
+ * @param replyBytes the padding of the result
+ * @param millis how long the service takes
+ */
+public record Job(Operation operation, Ending ending, int requestBytes, int replyBytes, int millis) {
+    /** How the service ends the job. */
+    public enum Ending {
+        RETURNS,
+        /** With a {@code ServiceException}, after changing the state. */
+        FAILS,
+        /** With an exception that the service did not mean to throw, after changing the state. */
+        THROWS,
+        /** With a {@code DeniedException}, and no change. */
+        DENIES
+    }
+
+    public static final Job COMMAND = of(Operation.COMMAND);
+    public static final Job READ = of(Operation.QUERY);
+
+    /** The call's number, the ending, the reply's padding and the time. */
+    private static final int HEADER_BYTES = Long.BYTES + 2 * Integer.BYTES + 1;
+
+    public static Job of(Operation operation) {
+        return new Job(operation, Ending.RETURNS, 0, 0, 0);
+    }
+
+    public Job taking(int serviceMillis) {
+        return new Job(operation, ending, requestBytes, replyBytes, serviceMillis);
+    }
+
+    public Job sized(int request, int reply) {
+        return new Job(operation, ending, request, reply, millis);
+    }
+
+    boolean isForService() {
+        return operation == Operation.COMMAND || operation == Operation.QUERY;
+    }
+
+    /** The call's number comes first, so that no two payloads are alike. */
+    byte[] payload(long call) {
+        if (!isForService()) {
+            return new byte[0];
+        }
+        byte[] payload = HashService.padded(call, HEADER_BYTES + requestBytes);
+        Sink.into(ByteBuffer.wrap(payload)).putLong(call).putEnum(ending).putInt(replyBytes).putInt(millis);
+        return payload;
+    }
+
+    static long call(byte[] payload) {
+        return ByteBuffer.wrap(payload).getLong();
+    }
+
+    static Job parse(Operation operation, byte[] payload) {
+        ByteBuffer fields = ByteBuffer.wrap(payload).position(Long.BYTES);
+        return new Job(
+                operation, Ending.values()[fields.get()], payload.length - HEADER_BYTES, fields.getInt(), fields.getInt());
+    }
+
+    static long checksum(byte[] payload) {
+        CRC32C checksum = new CRC32C();
+        checksum.update(payload);
+        return checksum.getValue();
+    }
+}

@@ -1,0 +1,270 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.FaultModel;
+
+import java.util.ArrayList;
+import io.quorate.message.ClientMessage;
+import java.util.Collections;
+import io.quorate.chain.Decision;
+import io.quorate.testkit.simulation.world.Envelope;
+import java.util.List;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.message.PeerMessage;
+import java.util.function.Predicate;
+import io.quorate.message.ReplyMessage;
+import io.quorate.testkit.simulation.world.Rule;
+import java.util.Set;
+import io.quorate.chain.Subject;
+import io.quorate.message.TransferMessage;
+import java.util.TreeSet;
+import io.quorate.testkit.simulation.world.Wires;
+import io.quorate.testkit.simulation.world.World;
+
+/** Does to a cluster whatever the seed says, short of more faults than the cluster is built for. */
+final class Nemesis {
+    private enum Fault {
+        RESET_LINK,
+        SEVER_LINKS,
+        PARTITION,
+        ONE_WAY_CUT,
+        MOVING_CUT,
+        SLOW_LINK,
+        LOSE_ONE_KIND,
+        LONE_LOCK,
+        PAUSE,
+        STALL_LANE,
+        KILL,
+        POWER_CUT,
+        STOP_ALL,
+        AMBUSH,
+        FAILING_DISK,
+        FULL_DISK,
+        FLIPPED_BIT,
+        LOST_DISK,
+        WRONG_STATE,
+        FORGER
+    }
+
+    private static final int LONGEST_MILLIS = 6000;
+
+    private static final List<Predicate<Envelope>> KINDS = List.of(
+            sent -> sent.is(PeerMessage.Propose.class),
+            sent -> sent.is(Subject.Kind.WRITE),
+            sent -> sent.is(Subject.Kind.ACCEPT),
+            sent -> sent.is(Subject.Kind.STOP),
+            sent -> sent.is(PeerMessage.StopData.class),
+            sent -> sent.is(PeerMessage.Sync.class),
+            sent -> sent.is(PeerMessage.Position.class),
+            sent -> sent.is(TransferMessage.class),
+            sent -> sent.is(ClientMessage.class),
+            sent -> sent.is(ReplyMessage.class));
+
+    private final Simulation simulation;
+    private final World world;
+    private final Setup setup;
+    private final Wires wires;
+    private final List<Fault> faults = new ArrayList<>();
+    private final int gapMillis;
+    private boolean stopped;
+
+    Nemesis(Simulation simulation) {
+        this.simulation = simulation;
+        world = simulation.stage.world;
+        setup = simulation.stage.setup;
+        wires = simulation.network();
+        gapMillis = 500 << world.random().nextInt(4);
+        // A few kinds at a time reach deeper than all at once. Forgers need runs of their own, since f leaves them no
+        // room beside other losses.
+        if (setup.model == FaultModel.BYZANTINE && world.chance(0.15)) {
+            faults.addAll(Collections.nCopies(10, Fault.FORGER));
+        }
+        double share = world.pick(List.of(0.15, 0.4, 1.0));
+        for (Fault fault : Fault.values()) {
+            if (world.chance(share)) {
+                faults.addAll(Collections.nCopies(1 + world.random().nextInt(3), fault));
+            }
+        }
+    }
+
+    void start() {
+        for (SimulatedReplica machine : simulation.replicas()) {
+            machine.whenStopped(() -> afterDiskFault(machine));
+            later(world.chance(0.1) ? world.spread(LONGEST_MILLIS) : world.spread(100), machine::start);
+        }
+        if (!faults.isEmpty()) {
+            later(world.spread(1000), this::strike);
+        }
+    }
+
+    void stop() {
+        stopped = true;
+    }
+
+    private void strike() {
+        Fault fault = world.pick(faults);
+        SimulatedReplica victim = victim();
+        int millis = world.spread(LONGEST_MILLIS) + world.random().nextInt(LONGEST_MILLIS / 4);
+        if (!strikeNetwork(fault, victim.address(), millis)) {
+            strikeMachine(fault, victim, millis);
+        }
+        later(1 + world.random().nextInt(gapMillis), this::strike);
+    }
+
+    private boolean strikeNetwork(Fault fault, int id, int millis) {
+        Set<Integer> side = someParties();
+        switch (fault) {
+            case RESET_LINK -> side.stream().filter(other -> other != id).forEach(other -> wires.reset(id, other));
+            case SEVER_LINKS -> side.stream().filter(other -> other != id).forEach(other -> later(millis, wires.sever(id, other)));
+            case PARTITION -> drop(millis, sent -> side.contains(sent.from()) != side.contains(sent.to()));
+            case ONE_WAY_CUT -> drop(millis, world.random().nextBoolean()
+                    ? sent -> sent.from() == id && !side.contains(sent.to())
+                    : sent -> sent.to() == id && !side.contains(sent.from()));
+            case MOVING_CUT -> moveCut(setup.ids.indexOf(id), 2 + world.random().nextInt(4));
+            case SLOW_LINK -> later(millis, wires.hold(sent -> sent.from() == id && side.contains(sent.to()))::lift);
+            case LOSE_ONE_KIND -> drop(millis, world.pick(KINDS).and(sent -> side.contains(sent.to())));
+            case LONE_LOCK -> {
+                // Only the victim sees a WRITE certificate, or any proposal where that is the lock, and it tells nobody.
+                boolean byzantine = simulation.stage.quorum().byzantine();
+                drop(millis, sent -> (byzantine ? sent.is(Subject.Kind.WRITE) : sent.is(PeerMessage.Propose.class)) && sent.to() != id);
+                drop(2 * millis, sent -> sent.from() == id && sent.is(PeerMessage.class) && !sent.is(Subject.Kind.WRITE) && !sent.is(PeerMessage.Propose.class));
+            }
+            default -> {
+                return false;
+            }
+        }
+        world.trace().note("network", fault + " around " + Party.name(id) + " and " + side + " for " + millis + " ms");
+        return true;
+    }
+
+    private void strikeMachine(Fault fault, SimulatedReplica victim, int millis) {
+        boolean running = victim.isRunning();
+        boolean onDisk = setup.logMode != Setup.LogMode.MEMORY;
+        boolean mayLie = simulation.stage.quorum().byzantine() && mayFail(victim);
+        switch (fault) {
+            case PAUSE -> when(running, () -> victim.pause(millis / 2));
+            case STALL_LANE -> when(running, () -> {
+                int lane = world.random().nextInt(victim.running().lanes().size());
+                world.trace().note(Party.name(victim.address()), "has lane " + lane + " stalled for " + millis / 2 + " ms");
+                victim.running().lanes().get(lane).stall(millis / 2);
+            });
+            case KILL -> crash(victim, false, millis);
+            case POWER_CUT -> crash(victim, true, millis);
+            case STOP_ALL -> {
+                boolean power = world.chance(0.7);
+                simulation.replicas().forEach(machine -> crash(machine, power, world.spread(millis)));
+            }
+            case AMBUSH -> ambush(world.pick(KINDS.subList(0, 6)), world.spread(millis));
+            case FAILING_DISK -> when(onDisk, () -> victim.failDiskAfter(world.random().nextInt(30)));
+            case FULL_DISK -> when(onDisk, () -> {
+                victim.fillDisk(world.spread(4 * setup.segmentBytes));
+                later(millis, victim::repairDisk);
+            });
+            case FLIPPED_BIT -> when(onDisk && mayFail(victim), () -> {
+                victim.flipBit(world.pick(List.of(SimulatedReplica.Area.values())));
+                later(world.spread(1000), () -> crash(victim, false, world.spread(millis)));
+            });
+            case LOST_DISK -> when(mayFail(victim), () -> {
+                victim.wipe();
+                restart(victim, millis);
+            });
+            case WRONG_STATE -> when(mayLie && victim.isVoting(), victim::plantWrongState);
+            case FORGER -> when(mayLie, () -> forge(victim, millis));
+            default -> throw new IllegalArgumentException(fault + " is a fault of the network");
+        }
+    }
+
+    /** A forger is of no use unless another replica needs state, so one is taken away until it has fallen behind. */
+    private void forge(SimulatedReplica forger, int millis) {
+        CheckpointForger.Trick trick = world.pick(List.of(CheckpointForger.Trick.values()));
+        world.trace().note(Party.name(forger.address()), "will forge: " + trick);
+        forger.lie(means -> new CheckpointForger(means, trick));
+        when(world.random().nextBoolean(), () -> later(2 * millis, forger::stopLying));
+        crash(world.pick(simulation.replicas()), false, millis);
+    }
+
+    /** Stops a replica, or all, just after the next message of some kind has left. */
+    private void ambush(Predicate<Envelope> kind, int downMillis) {
+        List<Rule> trap = new ArrayList<>();
+        trap.add(wires.drop(sent -> {
+            if (kind.test(sent)) {
+                trap.forEach(Rule::lift);
+                List<SimulatedReplica> victims = world.chance(0.3) ? simulation.replicas() : List.of(simulation.replica(sent.from()));
+                later(world.random().nextInt(3), () -> victims.forEach(victim -> crash(victim, world.chance(0.7), downMillis)));
+            }
+            return false;
+        }));
+    }
+
+    private void moveCut(int index, int moves) {
+        Rule cut = simulation.isolate(setup.ids.get(index % setup.ids.size()));
+        later(1 + world.random().nextInt(2 * (int) setup.timeoutMillis), () -> {
+            cut.lift();
+            when(moves > 1, () -> moveCut(index + 1, moves - 1));
+        });
+    }
+
+    private void crash(SimulatedReplica victim, boolean power, int downMillis) {
+        boolean losesVotes = setup.logMode == Setup.LogMode.MEMORY || (power && setup.logMode == Setup.LogMode.UNSYNCED);
+        if (!losesVotes || mayFail(victim)) {
+            if (power) {
+                victim.cutPower();
+            } else {
+                victim.kill();
+            }
+            restart(victim, downMillis);
+        }
+    }
+
+    /** With a power cut, the operation that failed is one that the cut interrupted. */
+    private void afterDiskFault(SimulatedReplica machine) {
+        when(world.chance(0.8), machine::repairDisk);
+        when(world.random().nextBoolean() && setup.logMode == Setup.LogMode.SYNCED, machine::cutPower);
+        restart(machine, world.spread(LONGEST_MILLIS / 2));
+    }
+
+    private void restart(SimulatedReplica machine, int afterMillis) {
+        later(afterMillis, () -> {
+            if (faults.contains(Fault.FAILING_DISK) && setup.logMode != Setup.LogMode.MEMORY && world.chance(0.3)) {
+                machine.failDiskAfter(world.random().nextInt(20));
+            }
+            machine.start();
+        });
+    }
+
+    /** Whether the cluster has room for this replica to lose its votes, diverge or lie. */
+    private boolean mayFail(SimulatedReplica victim) {
+        long others = simulation.replicas().stream()
+                .filter(machine -> machine.address() != victim.address() && machine.countsTowardF())
+                .count();
+        return others < simulation.stage.quorum().f();
+    }
+
+    /** Often the last proposer, since trouble for the leader is the most trouble. */
+    private SimulatedReplica victim() {
+        List<Decision> last = simulation.stage.decisions.after(simulation.stage.decisions.highest() - 1);
+        return last.isEmpty() || world.chance(0.6)
+                ? world.pick(simulation.replicas())
+                : simulation.replica(last.get(0).batch().header().proposer());
+    }
+
+    private Set<Integer> someParties() {
+        Set<Integer> side = new TreeSet<>();
+        setup.ids.forEach(id -> when(world.random().nextBoolean(), () -> side.add(id)));
+        simulation.users().forEach(user -> when(world.random().nextBoolean(), () -> side.add(user.address())));
+        return side;
+    }
+
+    private void drop(int millis, Predicate<Envelope> matches) {
+        later(millis, wires.drop(matches)::lift);
+    }
+
+    private void later(int millis, Runnable action) {
+        world.schedule().afterMillis(millis, () -> when(!stopped, action));
+    }
+
+    private static void when(boolean condition, Runnable action) {
+        if (condition) {
+            action.run();
+        }
+    }
+}

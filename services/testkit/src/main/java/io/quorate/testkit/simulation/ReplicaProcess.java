@@ -1,0 +1,154 @@
+package io.quorate.testkit.simulation;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import io.quorate.host.Caller;
+import java.util.HashMap;
+import io.quorate.host.Host;
+import java.util.List;
+import java.util.Map;
+import io.quorate.message.Message;
+import io.quorate.host.Network;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
+import io.quorate.testkit.simulation.world.SimulatedLane;
+import io.quorate.testkit.simulation.world.World;
+
+import io.quorate.durability.transfer.CollaborativeTransfer;
+import io.quorate.node.Lanes;
+import io.quorate.node.ReplicaNode;
+
+/** One life of a replica's process: a production node on simulated lanes, and all that dies with it. */
+final class ReplicaProcess implements Network {
+    /** Unwinds a service call that was waiting when its process died. */
+    private static final class Killed extends Error {}
+
+    private final Stage stage;
+    private final SimulatedReplica machine;
+    private final List<SimulatedLane> lanes = new ArrayList<>();
+    private final Map<Long, Integer> clients = new HashMap<>();
+    private final Map<Long, Caller> callers = new HashMap<>();
+    private final SimulatedLane ordering;
+    final HashService service;
+    final WatchedStorage storage;
+    private final ReplicaNode node;
+    private boolean dead;
+
+    /** @param writer the lane that the storage writes on */
+    ReplicaProcess(Stage stage, SimulatedReplica machine, WatchedStorage storage, SimulatedLane writer) {
+        this.stage = stage;
+        this.machine = machine;
+        this.storage = storage;
+        World world = stage.world;
+        lanes.add(writer);
+        ordering = newLane(20 << world.random().nextInt(4));
+        service = new HashService(stage.histories, stage.setup, this::take, this::snapshotMillis);
+        Host host = new Host(
+                stage.keys.replica(machine.address()),
+                stage.setup.settings(),
+                stage.newClock(),
+                world.random().split(),
+                this,
+                storage,
+                machine::count);
+        Lanes nodeLanes = new Lanes(ordering, newLane(20 << world.random().nextInt(8)), newLane(100 << world.random().nextInt(8)));
+        node = new ReplicaNode(host, service, nodeLanes, new CollaborativeTransfer(), this::onFailure);
+    }
+
+    void start() {
+        ordering.execute(node::start);
+        stage.repeat(ordering, ReplicaNode.TICK_MILLIS, node::onTick);
+    }
+
+    void end() {
+        dead = true;
+        lanes.forEach(SimulatedLane::end);
+    }
+
+    ReplyMessage.StatusReport status() {
+        return node.status();
+    }
+
+    /** The lanes of the log, ordering, execution and the archive. */
+    List<SimulatedLane> lanes() {
+        return lanes;
+    }
+
+    void onLink(int peer, long connection, boolean up) {
+        if (peer >= 0) {
+            ordering.execute(() -> node.onPeerLink(peer, up));
+        } else if (up) {
+            Caller caller = new Caller(connection, SimulatedClient.identity(peer));
+            callers.put(connection, caller);
+            clients.put(connection, peer);
+            ordering.execute(() -> node.onClientConnected(caller));
+        } else {
+            Caller caller = requireNonNull(callers.remove(connection));
+            clients.remove(connection);
+            ordering.execute(() -> node.onClientClosed(caller));
+        }
+    }
+
+    void onMessage(int peer, long connection, Message message) {
+        if (peer >= 0) {
+            ordering.execute(() -> node.onPeerMessage(peer, message));
+        } else {
+            Caller caller = requireNonNull(callers.get(connection));
+            ordering.execute(() -> node.onClientMessage(caller, message));
+        }
+    }
+
+    @Override
+    public void send(int replica, Message message) {
+        if (!dead) {
+            stage.votes.onSend(machine.address(), message);
+            machine.send(replica, message);
+        }
+    }
+
+    @Override
+    public void broadcast(PeerMessage message) {
+        if (!dead) {
+            stage.votes.onSend(machine.address(), message);
+            for (int peer : stage.setup.ids) {
+                if (peer != machine.address()) {
+                    machine.send(peer, message);
+                }
+            }
+        }
+    }
+
+    @Override
+    public void reply(Caller caller, Message message) {
+        Integer client = clients.get(caller.connection());
+        if (!dead && client != null) {
+            machine.send(client, message);
+        }
+    }
+
+    private void onFailure(Throwable cause) {
+        if (!dead) {
+            machine.onFailure(cause);
+        }
+    }
+
+    private int snapshotMillis() {
+        return stage.world.weather().stalls() > 0 && stage.world.chance(0.1) ? stage.world.spread(500) : 0;
+    }
+
+    private void take(int millis) {
+        if (millis > 0) {
+            stage.world.schedule().run(millis);
+            if (dead) {
+                throw new Killed();
+            }
+        }
+    }
+
+    private SimulatedLane newLane(int longestDelayMicros) {
+        SimulatedLane lane = new SimulatedLane(stage.world, Party.name(machine.address()), () -> longestDelayMicros);
+        lanes.add(lane);
+        return lane;
+    }
+}

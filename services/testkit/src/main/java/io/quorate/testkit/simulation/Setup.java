@@ -1,0 +1,113 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.FaultModel;
+import java.util.stream.IntStream;
+import io.quorate.chain.Limits;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import io.quorate.host.ReplicaSettings;
+import java.util.Set;
+import io.quorate.message.TransferMessage;
+
+/** A simulated cluster's members and settings. It starts out as production does, with four durable Byzantine replicas. */
+public final class Setup {
+    /** The values of {@code log.mode}. */
+    public enum LogMode {
+        SYNCED,
+        UNSYNCED,
+        MEMORY
+    }
+
+    static final int MAX_REQUEST_BYTES = 2 * Limits.MIB;
+
+    FaultModel model = FaultModel.BYZANTINE;
+    List<Integer> ids = List.of(0, 1, 2, 3);
+    LogMode logMode = LogMode.SYNCED;
+    boolean signed = true;
+    boolean realSignatures;
+    long timeoutMillis = ReplicaSettings.DEFAULTS.timeoutMillis();
+    ReplicaSettings.Checkpointing checkpointing = ReplicaSettings.DEFAULTS.checkpointing();
+    ReplicaSettings.Transferring transferring = ReplicaSettings.DEFAULTS.transferring();
+    int segmentBytes = 64 * 1024;
+    boolean executesEarly;
+    int stateBytes;
+    long sessionTimeoutMillis = 60_000;
+    int clockSkewMillis;
+
+    public static Setup random(RandomGenerator random) {
+        Setup setup = new Setup();
+        int shape = random.nextInt(20);
+        int n = new int[] {4, 4, 4, 4, 4, 4, 4, 4, 4, 5, 5, 7, 7, 3, 3, 3, 3, 5, 5, 1 + random.nextInt(2)}[shape];
+        setup.model = shape < 13 || (n < 3 && random.nextBoolean()) ? FaultModel.BYZANTINE : FaultModel.CRASH;
+        IntStream ids = random.nextInt(4) == 0 ? random.ints(0, 100).distinct().limit(n).sorted() : IntStream.range(0, n);
+        setup.ids = ids.boxed().toList();
+        int mode = random.nextInt(10);
+        setup.logMode = mode == 0 ? LogMode.MEMORY : mode == 1 ? LogMode.UNSYNCED : LogMode.SYNCED;
+        setup.signed = random.nextInt(4) > 0;
+        setup.realSignatures = random.nextInt(100) == 0;
+        setup.timeoutMillis = 250L << random.nextInt(3);
+        setup.checkpointing = new ReplicaSettings.Checkpointing(
+                8L << random.nextInt(6), 16_384L << random.nextInt(10), random.nextInt(5) > 0);
+        setup.transferring = new ReplicaSettings.Transferring((long) Limits.MIB << random.nextInt(8), random.nextInt(3) > 0);
+        setup.segmentBytes = 4096 << random.nextInt(5);
+        setup.executesEarly = random.nextBoolean();
+        setup.stateBytes = random.nextInt(random.nextInt(40) == 0 ? 3 * TransferMessage.Chunk.BYTES : 2000);
+        setup.sessionTimeoutMillis = random.nextInt(3) == 0 ? random.nextLong(1000, 5000) : 60_000;
+        setup.clockSkewMillis = random.nextBoolean() ? 0 : random.nextInt(200);
+        return setup;
+    }
+
+    public Setup members(FaultModel faultModel, Integer... ascendingIds) {
+        model = faultModel;
+        ids = List.of(ascendingIds);
+        return this;
+    }
+
+    public Setup logMode(LogMode mode) {
+        logMode = mode;
+        return this;
+    }
+
+    public Setup checkpointEvery(long requests) {
+        checkpointing = new ReplicaSettings.Checkpointing(requests, checkpointing.periodBytes(), true);
+        return this;
+    }
+
+    public Setup transfer(long bytesPerSecond, boolean collaborative) {
+        transferring = new ReplicaSettings.Transferring(bytesPerSecond, collaborative);
+        return this;
+    }
+
+    public Setup segmentBytes(int bytes) {
+        segmentBytes = bytes;
+        return this;
+    }
+
+    public Setup executesEarly() {
+        executesEarly = true;
+        return this;
+    }
+
+    public Setup stateBytes(int bytes) {
+        stateBytes = bytes;
+        return this;
+    }
+
+    public Setup sessionTimeoutMillis(long millis) {
+        sessionTimeoutMillis = millis;
+        return this;
+    }
+
+    ReplicaSettings settings() {
+        return new ReplicaSettings(
+                signed, MAX_REQUEST_BYTES, timeoutMillis, logMode == LogMode.MEMORY, checkpointing, transferring, Set.of());
+    }
+
+    @Override
+    public String toString() {
+        return model + " " + ids + ", log " + logMode + ", signed " + signed + (realSignatures ? " with Ed25519" : "")
+                + ", timeout " + timeoutMillis + " ms, " + checkpointing + ", " + transferring + ", segments of "
+                + segmentBytes + ", state of " + stateBytes + ", early " + executesEarly + ", sessions of "
+                + sessionTimeoutMillis + " ms, skew " + clockSkewMillis + " ms";
+    }
+}

@@ -1,0 +1,235 @@
+package io.quorate.testkit.simulation;
+
+import static java.util.Objects.requireNonNull;
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import io.quorate.message.ClientMessage;
+import io.quorate.host.Clock;
+import io.quorate.DeniedException;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import io.quorate.message.Message;
+import org.jspecify.annotations.Nullable;
+import io.quorate.chain.Operation;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.QuorateException;
+import io.quorate.RefusedException;
+import io.quorate.message.ReplyMessage;
+import io.quorate.ServiceException;
+import io.quorate.SessionExpiredException;
+import java.util.Set;
+import io.quorate.testkit.simulation.world.SimulatedLane;
+import io.quorate.UnavailableException;
+
+import io.quorate.client.Call;
+import io.quorate.client.ClientNode;
+import io.quorate.client.ClientSettings;
+
+/** A client's process: a production node on one lane, whose every call and answer the checkers hear of. */
+public final class SimulatedClient implements Party {
+    /** Long enough for any healthy cluster, however far its timeouts have doubled. */
+    static final long PATIENCE_MILLIS = 120_000;
+
+    private record Audited(long instance, boolean kept) {}
+
+    private final Stage stage;
+    private final int address;
+    private final SimulatedLane lane;
+    private final Clock clock;
+    private final ClientNode node;
+    private final Set<Tracked> unfinished = new LinkedHashSet<>();
+    private final Map<Long, Audited> audits = new HashMap<>();
+    private boolean running = true;
+    private boolean leaving;
+    private boolean flushQueued;
+
+    SimulatedClient(Stage stage, int address) {
+        this.stage = stage;
+        this.address = address;
+        int delayMicros = 20 << stage.world.random().nextInt(6);
+        lane = new SimulatedLane(stage.world, Party.name(address), () -> delayMicros);
+        clock = stage.newClock();
+        node = new ClientNode(
+                stage.keys.client(identity(address)),
+                new ClientSettings(Setup.MAX_REQUEST_BYTES, stage.setup.sessionTimeoutMillis),
+                clock,
+                stage.world.random().split(),
+                (replica, message) -> stage.wires.send(address, replica, message));
+    }
+
+    /** Some clients share an identity, as two processes with one certificate do. */
+    static String identity(int address) {
+        return "user" + address % 3;
+    }
+
+    public Attempt submit(Job job) {
+        return submit(job, PATIENCE_MILLIS);
+    }
+
+    public Attempt submit(Job job, long timeoutMillis) {
+        Attempt attempt = new Attempt();
+        post(() -> {
+            long number = stage.nextCall();
+            byte[] payload = job.payload(number);
+            stage.calls.onCall(number, address, identity(address), Job.checksum(payload), job.operation() == Operation.COMMAND);
+            stage.world.trace().detail(address, () -> "call " + number + " is " + job);
+            Tracked call = new Tracked(number, job, payload, clock.monotonicMillis() + timeoutMillis, attempt);
+            unfinished.add(call);
+            node.submit(call);
+        });
+        return attempt;
+    }
+
+    /** Submits a job and lets time pass until it has finished. */
+    public Attempt call(Job job) {
+        Attempt attempt = submit(job);
+        stage.world.schedule().runUntil(attempt::isDone, 2 * PATIENCE_MILLIS);
+        return attempt;
+    }
+
+    /** Repeats a job, with a pause after each result, until the load is stopped. */
+    public Load keepCalling(Job job, int pauseMillis) {
+        return new Load(stage.world.schedule(), () -> submit(job), pauseMillis);
+    }
+
+    /** Ends the session, fails what is unfinished, and exits. */
+    public void close() {
+        leaving = true;
+        lane.execute(() -> {
+            node.close();
+            if (!unfinished.isEmpty()) {
+                stage.world.fail("Call " + unfinished.iterator().next().number + " was left hanging by a closed client");
+            }
+            kill();
+        });
+    }
+
+    /** Vanishes, and leaves its session to expire. */
+    public void kill() {
+        stage.world.trace().note(Party.name(address), "exits");
+        leaving = true;
+        running = false;
+        lane.end();
+        stage.wires.onStop(this, 2000);
+    }
+
+    @Override
+    public int address() {
+        return address;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public void onLink(int peer, long connection, boolean up) {
+        post(() -> node.onLink(peer, up));
+    }
+
+    @Override
+    public void onMessage(int peer, long connection, Message message) {
+        if (message instanceof ReplyMessage.AuditReport report && report.state() != null) {
+            Audited audit = requireNonNull(audits.get(report.id()));
+            stage.checkpoints.onAudit(peer, audit.instance(), report.state(), audit.kept());
+        }
+        post(() -> node.onMessage(peer, message));
+    }
+
+    void start() {
+        stage.wires.onStart(this);
+        stage.repeat(lane, ClientNode.TICK_MILLIS, this::onTick);
+    }
+
+    boolean isLeaving() {
+        return leaving;
+    }
+
+    boolean isIdle() {
+        return unfinished.isEmpty();
+    }
+
+    private void onTick() {
+        long now = clock.monotonicMillis();
+        node.onTick();
+        node.flush();
+        for (Tracked call : unfinished) {
+            if (now > call.deadlineMillis + 2 * ClientNode.TICK_MILLIS) {
+                stage.world.fail("Call " + call.number + " hangs past its deadline");
+            }
+        }
+    }
+
+    /** One flush follows each burst, as in production. */
+    private void post(Runnable task) {
+        lane.execute(() -> {
+            task.run();
+            if (!flushQueued) {
+                flushQueued = true;
+                lane.execute(() -> {
+                    flushQueued = false;
+                    node.flush();
+                });
+            }
+        });
+    }
+
+    private final class Tracked extends Call {
+        private final long number;
+        private final Job job;
+        private final long deadlineMillis;
+        private final Attempt attempt;
+
+        Tracked(long number, Job job, byte[] payload, long deadlineMillis, Attempt attempt) {
+            super(job.operation(), payload, deadlineMillis);
+            this.number = number;
+            this.job = job;
+            this.deadlineMillis = deadlineMillis;
+            this.attempt = attempt;
+        }
+
+        @Override
+        protected void succeed(byte[] result) {
+            long first = result.length < Long.BYTES ? 0 : ByteBuffer.wrap(result).getLong();
+            if (!job.isForService()) {
+                stage.calls.onRan(number);
+                audits.put(number, new Audited(first, job.operation() == Operation.CHECKPOINT));
+                stage.setup.ids.forEach(id -> stage.wires.send(address, id, new ClientMessage.AskAudit(number, first)));
+            } else if (job.ending() == Job.Ending.RETURNS && Arrays.equals(result, HashService.result(number, first, job.replyBytes()))) {
+                stage.calls.onResult(number, first);
+            } else {
+                stage.world.fail("Call " + number + " got a result that the service never gave it");
+            }
+            finish(null);
+        }
+
+        @Override
+        protected void fail(QuorateException failure) {
+            if (failure instanceof ServiceException && job.ending() == Job.Ending.FAILS) {
+                stage.calls.onResult(number, Long.parseLong(requireNonNull(failure.getMessage())));
+            } else if (failure instanceof ServiceException && job.ending() == Job.Ending.THROWS) {
+                stage.calls.onRan(number);
+            } else if (isExplained(failure)) {
+                stage.calls.onFailure(number, failure.mayHaveRun());
+            } else {
+                stage.world.fail("Call " + number + " failed for no reason: " + failure);
+            }
+            finish(failure);
+        }
+
+        private boolean isExplained(QuorateException failure) {
+            return failure instanceof SessionExpiredException
+                    || (failure instanceof UnavailableException && (leaving || clock.monotonicMillis() >= deadlineMillis))
+                    || (failure instanceof RefusedException && leaving)
+                    || (failure instanceof DeniedException && job.ending() == Job.Ending.DENIES);
+        }
+
+        private void finish(@Nullable QuorateException failure) {
+            unfinished.remove(this);
+            stage.world.trace().detail(address, () -> "call " + number + (failure == null ? " succeeds" : " fails: " + failure));
+            attempt.finish(failure);
+        }
+    }
+}

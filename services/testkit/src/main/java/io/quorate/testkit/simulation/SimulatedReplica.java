@@ -1,0 +1,279 @@
+package io.quorate.testkit.simulation;
+
+import static java.util.Objects.requireNonNull;
+import io.quorate.storage.Checkpoint;
+import java.util.EnumMap;
+import io.quorate.testkit.simulation.world.Envelope;
+import io.quorate.host.Event;
+import java.util.function.Function;
+import io.quorate.testkit.simulation.check.Health;
+import java.util.List;
+import java.util.Map;
+import io.quorate.storage.MemoryStorage;
+import io.quorate.message.Message;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.quorate.testkit.simulation.world.Party;
+import java.nio.file.Path;
+import io.quorate.message.ReplyMessage;
+import io.quorate.testkit.simulation.world.SimulatedLane;
+import io.quorate.message.Standing;
+import io.quorate.storage.Storage;
+import io.quorate.storage.StorageProvider;
+
+import io.quorate.durability.files.FileStorage;
+import io.quorate.testkit.disk.SimulatedDisk;
+
+/** A replica's machine: its disk, its process if one is running, and all that can be done to either. */
+public final class SimulatedReplica implements Party {
+    /** The parts of a disk. */
+    public enum Area {
+        LOG,
+        CHECKPOINTS
+    }
+
+    private static final int KILL_NOTICED_MILLIS = 20;
+    private static final int POWER_CUT_NOTICED_MILLIS = 5000;
+
+    private final Stage stage;
+    private final int id;
+    private final SimulatedDisk disk;
+    private final StorageProvider.Place place;
+    private final FaultAccount account;
+    private final Map<Event, Long> events = new EnumMap<>(Event.class);
+    private @Nullable ReplicaProcess process;
+    private @Nullable Liar liar;
+    private @Nullable Throwable failure;
+    private Runnable onStopped = () -> {};
+    private boolean diskFaultInjected;
+
+    SimulatedReplica(Stage stage, int id) {
+        this.stage = stage;
+        this.id = id;
+        disk = new SimulatedDisk(stage.world.random().split());
+        place = new StorageProvider.Place(stage.keys.genesis().id(), id, Path.of("log"), Path.of("checkpoints"));
+        account = new FaultAccount(stage, id);
+        if (stage.setup.logMode != Setup.LogMode.MEMORY) {
+            FileStorage.format(disk, place, stage.setup.segmentBytes);
+        }
+    }
+
+    /** Starts the process unless it is running. A disk fault may stop it again at once. */
+    public void start() {
+        if (process != null) {
+            return;
+        }
+        note("starts");
+        failure = null;
+        SimulatedLane writer = new SimulatedLane(stage.world, Party.name(id), () -> stage.world.weather().diskMicros());
+        stage.world.trace().runAs(Party.name(id), () -> {
+            try {
+                Storage storage = stage.setup.logMode == Setup.LogMode.MEMORY
+                        ? new MemoryStorage()
+                        : FileStorage.open(disk, place, stage.setup.logMode == Setup.LogMode.SYNCED, stage.setup.segmentBytes, writer);
+                account.onStart();
+                process = new ReplicaProcess(stage, this, new WatchedStorage(stage, id, storage, account.plantedCheckpoints()), writer);
+                process.start();
+                stage.wires.onStart(this);
+            } catch (RuntimeException e) {
+                writer.end();
+                onFailure(e);
+            }
+        });
+    }
+
+    /** What the process wrote stays in the operating system's cache. */
+    public void kill() {
+        if (process != null) {
+            note("is killed");
+            stop(KILL_NOTICED_MILLIS);
+        }
+    }
+
+    /** Unsynced writes are lost, torn or reordered, and peers are slow to notice. */
+    public void cutPower() {
+        note("loses power");
+        stop(POWER_CUT_NOTICED_MILLIS);
+        disk.powerCut();
+        if (stage.setup.logMode != Setup.LogMode.SYNCED) {
+            account.onLoss();
+        }
+    }
+
+    /** Kills the process and empties its disk. */
+    public void wipe() {
+        note("loses its disk");
+        stop(KILL_NOTICED_MILLIS);
+        disk.wipe();
+        account.onLoss();
+    }
+
+    public void flipBit(Area area) {
+        note("has a bit flipped in its " + area);
+        disk.flipBit(area == Area.LOG ? place.logDirectory() : place.checkpointDirectory());
+        account.onDamage();
+    }
+
+    /** Lets this many disk operations succeed, and fails the next. */
+    public void failDiskAfter(int operations) {
+        note("will have its disk fail after " + operations + " operations");
+        diskFaultInjected = true;
+        disk.failAfter(operations);
+    }
+
+    /** Leaves only this much room on the disk. */
+    public void fillDisk(long freeBytes) {
+        note("has " + freeBytes + " bytes left on its disk");
+        diskFaultInjected = true;
+        disk.capacity(diskBytes() + freeBytes);
+    }
+
+    public void repairDisk() {
+        disk.capacity(Long.MAX_VALUE);
+        disk.failAfter(Integer.MAX_VALUE);
+        // A running process may have met the fault already, and be about to say so.
+        diskFaultInjected &= process != null;
+    }
+
+    /** Changes the running service's state behind the replica's back. */
+    public void plantWrongState() {
+        note("has its state changed");
+        long state = stage.world.random().nextLong();
+        stage.histories.plant(state, id);
+        running().service.plant(state);
+        account.onPlanted();
+    }
+
+    /** Stops every thread for a while, as a long garbage collection does. */
+    public void pause(long millis) {
+        note("pauses for " + millis + " ms");
+        running().lanes().forEach(lane -> lane.stall(millis));
+    }
+
+    /** From now on, and across restarts, all that the replica sends and receives passes through a liar. */
+    public void lie(Function<Liar.Means, Liar> maker) {
+        note("begins to lie");
+        liar = maker.apply(new Liar.Means(
+                stage.keys.replica(id),
+                stage.world.random().split(),
+                envelope -> stage.wires.send(id, envelope.to(), envelope.message()),
+                () -> running().storage.checkpoints()));
+    }
+
+    public void stopLying() {
+        note("stops lying");
+        liar = null;
+    }
+
+    public ReplyMessage.StatusReport status() {
+        return running().status();
+    }
+
+    public boolean isVoting() {
+        return process != null && status().standing() == Standing.VOTING;
+    }
+
+    /** Why the process stopped by itself, if it did. */
+    public @Nullable Throwable failure() {
+        return failure;
+    }
+
+    public List<Checkpoint> checkpoints() {
+        return running().storage.checkpoints().list();
+    }
+
+    public long diskBytes() {
+        return disk.usedBytes();
+    }
+
+    /** How often the event has happened here, in all of the process's lives. */
+    public long times(Event event) {
+        return events.getOrDefault(event, 0L);
+    }
+
+    @Override
+    public int address() {
+        return id;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return process != null;
+    }
+
+    @Override
+    public void onLink(int peer, long connection, boolean up) {
+        running().onLink(peer, connection, up);
+    }
+
+    @Override
+    public void onMessage(int peer, long connection, Message message) {
+        if (liar == null || liar.admit(new Envelope(peer, id, message))) {
+            running().onMessage(peer, connection, message);
+        }
+    }
+
+    boolean hadStatePlanted() {
+        return account.isPlanted();
+    }
+
+    boolean countsTowardF() {
+        return account.remains(process) || liar != null;
+    }
+
+    ReplicaProcess running() {
+        return requireNonNull(process, "The replica is down");
+    }
+
+    /** Sets what happens after the process has stopped by itself. */
+    void whenStopped(Runnable action) {
+        onStopped = action;
+    }
+
+    void send(int to, Message message) {
+        if (liar == null) {
+            stage.wires.send(id, to, message);
+        } else {
+            liar.rewrite(new Envelope(id, to, message)).forEach(lie -> stage.wires.send(id, to, lie));
+        }
+    }
+
+    void count(Event event) {
+        events.merge(event, 1L, Long::sum);
+        stage.events.merge(event, 1L, Long::sum);
+        if (event != Event.EXECUTED_EARLY) {
+            note(event.name());
+        }
+    }
+
+    /** It is called from inside the node, so the process ends only once that task has. */
+    void onFailure(Throwable cause) {
+        note("stops: " + cause.getClass().getSimpleName());
+        Health.stop(id, cause, diskFaultInjected).ifPresent(reason -> stage.world.schedule().fail(reason, cause));
+        ReplicaProcess failed = process;
+        stage.world.schedule().afterMicros(0, () -> {
+            if (Objects.equals(process, failed)) {
+                failure = cause;
+                stop(KILL_NOTICED_MILLIS);
+                onStopped.run();
+            }
+        });
+    }
+
+    private void stop(int noticedMillis) {
+        account.remains(process);
+        if (process != null) {
+            process.end();
+            process = null;
+            stage.wires.onStop(this, noticedMillis);
+        }
+        disk.killProcess();
+        if (stage.setup.logMode == Setup.LogMode.MEMORY) {
+            account.onLoss();
+        }
+    }
+
+    private void note(String text) {
+        stage.world.trace().note(Party.name(id), text);
+    }
+}

@@ -1,0 +1,195 @@
+package io.quorate.testkit.simulation;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import io.quorate.storage.Checkpoint;
+import io.quorate.storage.Checkpoints;
+import io.quorate.chain.Decision;
+import io.quorate.crypto.Digest;
+import java.io.IOException;
+import java.io.InputStream;
+import io.quorate.chain.Limits;
+import java.util.List;
+import io.quorate.storage.Log;
+import io.quorate.storage.LogRecord;
+import org.jspecify.annotations.Nullable;
+import java.io.OutputStream;
+import java.util.Set;
+import io.quorate.storage.Storage;
+import io.quorate.storage.Votes;
+
+/** Passes everything on to a replica's real storage, and tells the checkers what goes in. */
+final class WatchedStorage implements Storage {
+    private final Stage stage;
+    private final int replica;
+    private final Storage real;
+    private final Set<Digest> planted;
+    private final WatchedLog log = new WatchedLog();
+    private final WatchedCheckpoints checkpoints = new WatchedCheckpoints();
+    private Votes appended;
+    private long standingTicket;
+    private long syncedTicket;
+
+    /** @param planted takes the digests of checkpoints that hold a state planted in this replica */
+    WatchedStorage(Stage stage, int replica, Storage real, Set<Digest> planted) {
+        this.stage = stage;
+        this.replica = replica;
+        this.real = real;
+        this.planted = planted;
+        appended = real.log().recovered();
+    }
+
+    /** Whether the log says, durably, that the replica has its votes. */
+    boolean holdsVotes() {
+        return !appended.lost() && appended.regency() != null && syncedTicket >= standingTicket;
+    }
+
+    @Override
+    public Log log() {
+        return log;
+    }
+
+    @Override
+    public Checkpoints checkpoints() {
+        return checkpoints;
+    }
+
+    @Override
+    public void close() {
+        real.close();
+    }
+
+    private final class WatchedLog implements Log {
+        @Override
+        public Votes recovered() {
+            return real.log().recovered();
+        }
+
+        @Override
+        public void listen(Listener listener) {
+            real.log().listen(new Listener() {
+                @Override
+                public void onSynced(long ticket) {
+                    syncedTicket = ticket;
+                    listener.onSynced(ticket);
+                }
+
+                @Override
+                public void onFailure(IOException cause) {
+                    listener.onFailure(cause);
+                }
+            });
+        }
+
+        @Override
+        public long append(LogRecord record) {
+            stage.decisions.onAppend(replica, record);
+            boolean changesStanding = record instanceof LogRecord.Loss || appended.regency() == null;
+            appended = appended.after(record);
+            long ticket = real.log().append(record);
+            if (changesStanding) {
+                standingTicket = ticket;
+            }
+            return ticket;
+        }
+
+        @Override
+        public void sync() {
+            real.log().sync();
+        }
+
+        @Override
+        public long backlogBytes() {
+            return real.log().backlogBytes();
+        }
+
+        @Override
+        public @Nullable Decision decision(long instance) {
+            return real.log().decision(instance);
+        }
+
+        @Override
+        public void discardThrough(long instance) {
+            real.log().discardThrough(instance);
+        }
+    }
+
+    private final class WatchedCheckpoints implements Checkpoints {
+        @Override
+        public List<Checkpoint> list() {
+            return real.checkpoints().list();
+        }
+
+        @Override
+        public Draft create() throws IOException {
+            return new WatchedDraft(real.checkpoints().create());
+        }
+
+        @Override
+        public InputStream read(Checkpoint checkpoint, long offset) throws IOException {
+            return real.checkpoints().read(checkpoint, offset);
+        }
+
+        @Override
+        public void discard(Checkpoint checkpoint) throws IOException {
+            real.checkpoints().discard(checkpoint);
+        }
+    }
+
+    private final class WatchedDraft extends OutputStream implements Checkpoints.Draft {
+        /** No honest state comes near this, so only an endless sender's can pass it. */
+        private static final int MOST_BYTES = 256 * Limits.MIB;
+
+        private final Checkpoints.Draft draft;
+        private final ByteArrayOutputStream copy = new ByteArrayOutputStream();
+
+        WatchedDraft(Checkpoints.Draft draft) {
+            this.draft = draft;
+        }
+
+        @Override
+        public OutputStream out() {
+            return this;
+        }
+
+        @Override
+        public void write(int value) throws IOException {
+            write(new byte[] {(byte) value}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            copy.write(bytes, offset, length);
+            if (copy.size() > MOST_BYTES) {
+                stage.world.fail("Replica " + replica + " fills its disk with a state that never ends");
+            }
+            draft.out().write(bytes, offset, length);
+        }
+
+        @Override
+        public InputStream read() throws IOException {
+            return draft.read();
+        }
+
+        @Override
+        public void publish(Checkpoint checkpoint) throws IOException {
+            byte[] bytes = copy.toByteArray();
+            int at = HashService.find(bytes);
+            if (at < 0 || checkpoint.bytes() != bytes.length || !checkpoint.digest().equals(Digest.of(bytes))) {
+                stage.world.fail("Replica " + replica + " published a checkpoint that is not what it wrote");
+                return;
+            }
+            long state = ByteBuffer.wrap(bytes).getLong(at);
+            if (stage.histories.isPlantedIn(state, replica)) {
+                planted.add(checkpoint.digest());
+            }
+            stage.checkpoints.onPublish(replica, checkpoint.instance(), checkpoint.digest(), state);
+            draft.publish(checkpoint);
+        }
+
+        @Override
+        public void close() throws IOException {
+            draft.close();
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.chain.Limits;
+import java.util.List;
+import io.quorate.chain.Operation;
+import io.quorate.testkit.simulation.world.World;
+
+/** Clients that call, pause, leave and arrive as the seed says. */
+final class Workload {
+    private final Simulation simulation;
+    private final World world;
+    private final int thinkMillis;
+    private final int burst;
+    private final double reads;
+    private final double oddities;
+    private final double churn;
+    /** What is left for large requests and replies, which cost real time. */
+    private long largeBytes;
+
+    private int callsLeft;
+    private boolean stopped;
+
+    Workload(Simulation simulation, int calls) {
+        this.simulation = simulation;
+        world = simulation.stage.world;
+        callsLeft = calls;
+        thinkMillis = 100 << world.random().nextInt(5);
+        burst = 1 << world.random().nextInt(4);
+        reads = world.pick(List.of(0.0, 0.2, 0.5, 0.8));
+        oddities = world.pick(List.of(0.0, 0.02, 0.2));
+        churn = world.pick(List.of(0.0, 0.0, 0.02, 0.1));
+        largeBytes = world.chance(0.03) ? 3L * Limits.MIB : world.chance(0.3) ? 200_000 : 10_000;
+    }
+
+    void start() {
+        for (int clients = 1 + world.random().nextInt(4); clients > 0; clients--) {
+            world.schedule().afterMillis(world.spread(1000), this::arrive);
+        }
+    }
+
+    void stop() {
+        stopped = true;
+    }
+
+    private void arrive() {
+        if (!stopped) {
+            SimulatedClient user = simulation.newClient();
+            for (int threads = 1 + world.random().nextInt(3); threads > 0; threads--) {
+                think(user);
+            }
+        }
+    }
+
+    private void think(SimulatedClient user) {
+        world.schedule().afterMillis(world.spread(thinkMillis), () -> act(user));
+    }
+
+    private void act(SimulatedClient user) {
+        if (stopped || user.isLeaving() || callsLeft <= 0) {
+            return;
+        }
+        if (world.chance(churn)) {
+            if (world.random().nextBoolean()) {
+                user.close();
+            } else {
+                user.kill();
+            }
+            world.schedule().afterMillis(world.spread(thinkMillis), this::arrive);
+            return;
+        }
+        int calls = 1 + world.random().nextInt(burst);
+        callsLeft -= calls;
+        for (int i = 1; i < calls; i++) {
+            user.submit(job(), timeoutMillis());
+        }
+        user.submit(job(), timeoutMillis()).then(() -> think(user));
+    }
+
+    private long timeoutMillis() {
+        return world.chance(oddities) ? world.spread(2000) : 20_000;
+    }
+
+    private Job job() {
+        if (world.chance(oddities / 5)) {
+            return Job.of(world.random().nextBoolean() ? Operation.AUDIT : Operation.CHECKPOINT);
+        }
+        return new Job(
+                world.chance(reads) ? Operation.QUERY : Operation.COMMAND,
+                world.chance(oddities) ? world.pick(List.of(Job.Ending.values())) : Job.Ending.RETURNS,
+                padding(),
+                padding(),
+                world.chance(oddities / 10) ? world.spread(1500) : 0);
+    }
+
+    private int padding() {
+        if (!world.chance(0.05)) {
+            return world.spread(700) - 1;
+        }
+        int bytes = world.random().nextInt(1 + (int) (largeBytes / 2));
+        largeBytes -= bytes;
+        return bytes;
+    }
+}

@@ -1,0 +1,131 @@
+package io.quorate.testkit.simulation.check;
+
+import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Holds what the clients sent and were told against the history that survives. */
+public final class CallChecker {
+    private enum Fate {
+        OPEN,
+        RAN,
+        NEVER_RAN,
+        UNKNOWN
+    }
+
+    private static final class Entry {
+        final int client;
+        final String caller;
+        final long payloadChecksum;
+        final boolean command;
+        /** The longest history that any client had been shown when this call began. */
+        final int floor;
+
+        Fate fate = Fate.OPEN;
+        @Nullable Long shown;
+
+        Entry(int client, String caller, long payloadChecksum, boolean command, int floor) {
+            this.client = client;
+            this.caller = caller;
+            this.payloadChecksum = payloadChecksum;
+            this.command = command;
+            this.floor = floor;
+        }
+    }
+
+    private final Histories histories;
+    private final Consumer<String> violations;
+    private final NavigableMap<Long, Entry> calls = new TreeMap<>();
+    private int longestShown;
+
+    public CallChecker(Histories histories, Consumer<String> violations) {
+        this.histories = histories;
+        this.violations = violations;
+    }
+
+    /** A call begins. The numbers of one client's calls grow. */
+    public void onCall(long call, int client, String caller, long payloadChecksum, boolean command) {
+        calls.put(call, new Entry(client, caller, payloadChecksum, command, longestShown));
+    }
+
+    /** The result shows this state: the one that a command left, or that a read saw. */
+    public void onResult(long call, long state) {
+        Entry entry = finish(call, Fate.RAN);
+        entry.shown = state;
+        int length = histories.length(state);
+        if (length < 0) {
+            violations.accept("Call " + call + " was shown a state that no commands lead to");
+        } else if (length < entry.floor) {
+            violations.accept("Call " + call + " is not linearizable: it was shown " + length + " commands, after "
+                    + entry.floor + " had been shown");
+        }
+        longestShown = Math.max(longestShown, length);
+    }
+
+    /** The call ran, and its result shows no state. */
+    public void onRan(long call) {
+        finish(call, Fate.RAN);
+    }
+
+    public void onFailure(long call, boolean mayHaveRun) {
+        finish(call, mayHaveRun ? Fate.UNKNOWN : Fate.NEVER_RAN);
+    }
+
+    /** Judges every call by the state in which the replicas ended. */
+    public void verify(long finalState) {
+        if (histories.length(finalState) < 0) {
+            violations.accept("The replicas ended in a state that no commands lead to");
+            return;
+        }
+        Map<Long, Histories.Step> history = histories.path(finalState);
+        Map<Long, Long> stateAfter = new HashMap<>();
+        Map<Integer, Long> lastOfClient = new HashMap<>();
+        Histories.Step previous = null;
+        for (Map.Entry<Long, Histories.Step> link : history.entrySet()) {
+            Histories.Step step = link.getValue();
+            Entry entry = calls.get(step.call());
+            if (entry == null
+                    || !entry.command
+                    || !entry.caller.equals(step.caller())
+                    || entry.payloadChecksum != step.payloadChecksum()) {
+                violations.accept("No client sent what was executed as " + step);
+            } else if (stateAfter.put(step.call(), link.getKey()) != null) {
+                violations.accept("Call " + step.call() + " was executed twice");
+            } else if (lastOfClient.merge(entry.client, step.call(), Math::max) != step.call()) {
+                violations.accept("Call " + step.call() + " was executed after a later call of its client");
+            } else if (entry.fate == Fate.NEVER_RAN) {
+                violations.accept("Call " + step.call() + " was executed, though its client was told that it never would be");
+            } else if (stateAfter.size() <= entry.floor) {
+                violations.accept("Call " + step.call() + " is not linearizable: it is in a state that was shown before it began");
+            }
+            if (previous != null && (step.position() <= previous.position() || step.timeMillis() < previous.timeMillis())) {
+                violations.accept("Position or agreed time went back from " + previous + " to " + step);
+            }
+            previous = step;
+        }
+        calls.forEach((call, entry) -> verifyTold(call, entry, stateAfter.get(call), history.keySet()));
+    }
+
+    private void verifyTold(long call, Entry entry, @Nullable Long stateAfter, Set<Long> states) {
+        if (entry.command && entry.fate == Fate.RAN && stateAfter == null) {
+            violations.accept("Call " + call + " was acknowledged and then lost");
+        } else if (entry.shown != null
+                && !(entry.command ? entry.shown.equals(stateAfter) : entry.shown == Histories.EMPTY || states.contains(entry.shown))) {
+            violations.accept("Call " + call + " was given a result that does not match the history");
+        }
+    }
+
+    private Entry finish(long call, Fate fate) {
+        Entry entry = requireNonNull(calls.get(call));
+        if (entry.fate != Fate.OPEN) {
+            violations.accept("Call " + call + " finished twice");
+        }
+        entry.fate = fate;
+        return entry;
+    }
+}

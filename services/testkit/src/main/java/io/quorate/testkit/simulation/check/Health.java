@@ -1,0 +1,94 @@
+package io.quorate.testkit.simulation.check;
+
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Decision;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import io.quorate.message.ReplyMessage;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.message.Standing;
+
+/** What is asked of replicas that have no fault, or no longer have one. Each method says what is wrong, if anything. */
+public final class Health {
+    /** A running replica, with the state of its service. */
+    public record Sample(int replica, ReplyMessage.StatusReport status, long state) {}
+
+    /** A client keeps its session alive no more often than this many times in the session's timeout. */
+    private static final int KEEP_ALIVES_PER_TIMEOUT = 4;
+
+    private Health() {}
+
+    /** A replica may stop only for a disk failure that was injected. */
+    public static Optional<String> stop(int replica, Throwable cause, boolean diskFaultInjected) {
+        for (Throwable link = cause; link != null && diskFaultInjected; link = link.getCause()) {
+            if (link instanceof IOException) {
+                return Optional.empty();
+            }
+        }
+        return Optional.of("Replica " + replica + " stopped without an injected cause: " + cause);
+    }
+
+    /** All vote in one regency, and have executed every decision to the same state. */
+    public static Optional<String> convergence(List<Sample> samples, long decided) {
+        Sample first = samples.get(0);
+        for (Sample sample : samples) {
+            ReplyMessage.StatusReport status = sample.status;
+            String problem;
+            if (status.standing() != Standing.VOTING) {
+                problem = "is not voting";
+            } else if (status.decided() != decided || status.executed() != decided) {
+                problem = "is not at instance " + decided;
+            } else if (status.view() != first.status.view() || status.regency() != first.status.regency()) {
+                problem = "is in another regency than replica " + first.replica;
+            } else if (sample.state != first.state) {
+                problem = "has another state than replica " + first.replica;
+            } else {
+                continue;
+            }
+            return Optional.of("Replica " + sample.replica + " " + problem + ": " + status);
+        }
+        return Optional.empty();
+    }
+
+    /**
+     * After many periods, a disk holds a few checkpoints and a few periods of log, with as much again in spare segments.
+     *
+     * @param periodBytes what one period adds to the log
+     */
+    public static Optional<String> disk(int replica, long usedBytes, long periodBytes, long checkpointBytes, long segmentBytes) {
+        long mostBytes = 3 * checkpointBytes + 2 * 3 * periodBytes + 8 * segmentBytes;
+        return usedBytes > mostBytes
+                ? Optional.of("Replica " + replica + " uses " + usedBytes + " bytes of its disk, and needs at most " + mostBytes)
+                : Optional.empty();
+    }
+
+    /**
+     * An idle cluster changes no leader, and decides nothing but keep-alives.
+     *
+     * @param sessionTimeouts how long the cluster was watched, in the sessions' timeout
+     */
+    public static Optional<String> quiet(List<Decision> decided, long newRegencies, double sessionTimeouts) {
+        if (newRegencies > 0) {
+            return Optional.of("The idle cluster changed its leader");
+        }
+        Map<SessionId, Integer> keepAlives = new HashMap<>();
+        for (Decision decision : decided) {
+            if (decision.batch().bundles().isEmpty()) {
+                return Optional.of("The idle cluster decided an empty batch in instance " + decision.instance());
+            }
+            for (Bundle bundle : decision.batch().bundles()) {
+                if (!(bundle instanceof Requests requests) || requests.count() > 0) {
+                    return Optional.of("The idle cluster decided more than keep-alives in instance " + decision.instance());
+                }
+                if (keepAlives.merge(requests.session(), 1, Integer::sum) > 1 + KEEP_ALIVES_PER_TIMEOUT * sessionTimeouts) {
+                    return Optional.of("An idle client keeps sending, as in instance " + decision.instance());
+                }
+            }
+        }
+        return Optional.empty();
+    }
+}

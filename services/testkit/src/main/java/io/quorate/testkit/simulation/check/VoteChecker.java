@@ -1,0 +1,72 @@
+package io.quorate.testkit.simulation.check;
+
+import io.quorate.chain.BatchHeader;
+import java.util.function.BinaryOperator;
+import java.util.Comparator;
+import java.util.function.Consumer;
+import io.quorate.crypto.Digest;
+import java.util.HashMap;
+import java.util.Map;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.chain.Subject;
+
+/** No replica goes back on what it has sent, whatever happened to its process or its disk in between. */
+public final class VoteChecker {
+    private record Slot(int replica, String kind, long view, long regency, long instance) {}
+
+    private record Seat(int replica, long view) {}
+
+    private static final Comparator<Subject> BY_PROGRESS =
+            Comparator.comparingLong(Subject::instance).thenComparingLong(Subject::regency);
+
+    private final Consumer<String> violations;
+    private final Map<Slot, Digest> votes = new HashMap<>();
+    private final Map<Seat, Long> reportedRegency = new HashMap<>();
+    private final Map<Seat, Subject> lastAccept = new HashMap<>();
+
+    public VoteChecker(Consumer<String> violations) {
+        this.violations = violations;
+    }
+
+    public void onSend(int replica, Message message) {
+        if (message instanceof PeerMessage.Propose propose) {
+            BatchHeader header = propose.header();
+            cast(new Slot(replica, "PROPOSE", propose.view(), propose.regency(), header.instance()), header.digest());
+        } else if (message instanceof PeerMessage.Ballot ballot && ballot.subject().kind() != Subject.Kind.STOP) {
+            Subject subject = ballot.subject();
+            cast(new Slot(replica, subject.kind().name(), subject.view(), subject.regency(), subject.instance()), subject.digest());
+            if (subject.kind() == Subject.Kind.ACCEPT) {
+                lastAccept.merge(new Seat(replica, subject.view()), subject, BinaryOperator.maxBy(BY_PROGRESS));
+            }
+        } else if (message instanceof PeerMessage.StopData report) {
+            onReport(replica, report);
+        } else if (message instanceof PeerMessage.Sync sync) {
+            sync.reports().stream().filter(report -> report.vote().voter() == replica).forEach(report -> onReport(replica, report));
+        }
+    }
+
+    private void cast(Slot slot, Digest digest) {
+        Digest first = votes.putIfAbsent(slot, digest);
+        if (first != null && !first.equals(digest)) {
+            violations.accept("A replica contradicted itself: " + slot + " was " + first + " and is now " + digest);
+        } else if (first == null && slot.regency < reportedRegency.getOrDefault(new Seat(slot.replica, slot.view), 0L)) {
+            violations.accept("A replica voted in a regency that it had left: " + slot);
+        }
+    }
+
+    /** A STOPDATA must own up to every ACCEPT of an earlier regency, with that lock or something later. */
+    private void onReport(int replica, PeerMessage.StopData report) {
+        Seat seat = new Seat(replica, report.view());
+        reportedRegency.merge(seat, report.regency(), Math::max);
+        Subject accepted = lastAccept.get(seat);
+        if (accepted == null || accepted.regency() >= report.regency()) {
+            return;
+        }
+        boolean decided = report.decision() != null && report.decision().instance() >= accepted.instance();
+        boolean locked = report.lock() != null && BY_PROGRESS.compare(report.lock().subject(), accepted) >= 0;
+        if (!decided && !locked) {
+            violations.accept("Replica " + replica + " forgot its " + accepted + " in its STOPDATA for regency " + report.regency());
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package io.quorate.testkit.simulation.world;
+
+import java.util.Arrays;
+import io.quorate.crypto.Digest;
+import java.security.MessageDigest;
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.crypto.Signer;
+import io.quorate.crypto.Verifier;
+
+/**
+ * Signatures that cost one hash. They bind a message to a key, which is all that a simulation needs, but anyone who
+ * knows the public key could make them. For one thread.
+ */
+public final class KeyedHashScheme implements SignatureScheme {
+    private final MessageDigest hash = Digest.sha256();
+
+    @Override
+    public Signer signer(byte[] privateKey) {
+        byte[] publicKey = hash.digest(privateKey);
+        return new Signer() {
+            @Override
+            public byte[] publicPart() {
+                return publicKey.clone();
+            }
+
+            @Override
+            public byte[] sign(byte[] message) {
+                return tag(publicKey, message);
+            }
+        };
+    }
+
+    @Override
+    public Verifier verifier(byte[] publicKey) {
+        return (message, signature) -> Arrays.equals(tag(publicKey, message), signature);
+    }
+
+    private byte[] tag(byte[] publicKey, byte[] message) {
+        hash.update(publicKey);
+        return hash.digest(message);
+    }
+}

@@ -1,0 +1,89 @@
+package io.quorate.testkit.simulation.world;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.quorate.crypto.Authority;
+import io.quorate.client.ClientKeys;
+import io.quorate.crypto.Digest;
+import io.quorate.codec.Encodable;
+import io.quorate.FaultModel;
+import io.quorate.membership.Genesis;
+import java.util.HashMap;
+import io.quorate.host.Keys;
+import java.util.List;
+import java.util.Map;
+import io.quorate.membership.Member;
+import io.quorate.chain.Open;
+import java.util.random.RandomGenerator;
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.crypto.Signer;
+import io.quorate.membership.View;
+
+/** A cluster's keys, and its authority. A certificate is a public key and the authority's signature on it and a name. */
+public final class Keyring implements Authority {
+    private final SignatureScheme scheme;
+    private final RandomGenerator random;
+    private final Signer authority;
+    private final Map<Integer, Signer> voteKeys = new HashMap<>();
+    private final Genesis genesis;
+
+    public Keyring(FaultModel model, List<Integer> ids, SignatureScheme scheme, RandomGenerator random) {
+        this.scheme = scheme;
+        this.random = random;
+        authority = newKey();
+        List<Member> members = new ArrayList<>();
+        for (int id : ids) {
+            Signer key = newKey();
+            voteKeys.put(id, key);
+            members.add(new Member(id, Party.name(id), 1, Digest.nonce(random), key.publicPart()));
+        }
+        genesis = new Genesis(View.first(model, members), authority.publicPart(), null);
+    }
+
+    public Genesis genesis() {
+        return genesis;
+    }
+
+    public Keys replica(int id) {
+        return new Keys(genesis, id, requireNonNull(voteKeys.get(id)), scheme, this);
+    }
+
+    public ClientKeys client(String identity) {
+        Signer key = newKey();
+        Encodable certificate =
+                sink -> sink.putRaw(key.publicPart()).putRaw(authority.sign(claim(identity, key.publicPart())));
+        byte[] issued = certificate.toBytes();
+        Signer certified = new Signer() {
+            @Override
+            public byte[] publicPart() {
+                return issued.clone();
+            }
+
+            @Override
+            public byte[] sign(byte[] message) {
+                return key.sign(message);
+            }
+        };
+        return new ClientKeys(genesis, identity, certified, scheme);
+    }
+
+    @Override
+    public boolean vouchesFor(String name, byte[] certificate, byte[] message, byte[] signature) {
+        if (certificate.length < SignatureScheme.KEY_BYTES) {
+            return false;
+        }
+        byte[] key = Arrays.copyOf(certificate, SignatureScheme.KEY_BYTES);
+        byte[] seal = Arrays.copyOfRange(certificate, key.length, certificate.length);
+        return scheme.verifier(genesis.authority()).verify(claim(name, key), seal)
+                && scheme.verifier(key).verify(message, signature);
+    }
+
+    private static byte[] claim(String name, byte[] key) {
+        return Open.claim(name, key).toBytes();
+    }
+
+    private Signer newKey() {
+        return scheme.signer(Digest.nonce(random).toBytes());
+    }
+}

@@ -1,0 +1,19 @@
+package io.quorate.testkit.simulation.world;
+
+import io.quorate.message.Message;
+
+/** A replica's machine or a client, as the network sees it. */
+public interface Party {
+    /** A replica's id, or a negative number for a client. */
+    int address();
+
+    boolean isRunning();
+
+    void onLink(int peer, long connection, boolean up);
+
+    void onMessage(int peer, long connection, Message message);
+
+    static String name(int address) {
+        return address < 0 ? "client" + address : "replica-" + address;
+    }
+}

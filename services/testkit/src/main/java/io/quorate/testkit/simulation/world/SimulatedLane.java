@@ -1,0 +1,72 @@
+package io.quorate.testkit.simulation.world;
+
+import java.util.ArrayDeque;
+import java.util.concurrent.Executor;
+import java.util.function.IntSupplier;
+import java.util.Queue;
+
+/** Stands for one thread: it runs its tasks in order, each after a delay of its own. */
+public final class SimulatedLane implements Executor {
+    private static final int LONGEST_STALL_MILLIS = 3000;
+
+    private final World world;
+    private final String owner;
+    private final IntSupplier longestDelayMicros;
+    private final Queue<Runnable> tasks = new ArrayDeque<>();
+    private final Runnable step = this::step;
+    private long stalledUntilMicros;
+    private boolean busy;
+    private boolean ended;
+
+    public SimulatedLane(World world, String owner, IntSupplier longestDelayMicros) {
+        this.world = world;
+        this.owner = owner;
+        this.longestDelayMicros = longestDelayMicros;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        if (!ended) {
+            tasks.add(task);
+            if (!busy) {
+                busy = true;
+                scheduleStep();
+            }
+        }
+    }
+
+    public void stall(long millis) {
+        stalledUntilMicros = Math.max(stalledUntilMicros, world.schedule().micros() + millis * 1000);
+    }
+
+    /** Drops what is queued and all that comes later. */
+    public void end() {
+        ended = true;
+        tasks.clear();
+    }
+
+    private void scheduleStep() {
+        if (world.chance(world.weather().stalls())) {
+            int millis = world.spread(LONGEST_STALL_MILLIS);
+            world.trace().note(owner, "a lane stalls for " + millis + " ms");
+            stall(millis);
+        }
+        world.schedule().afterMicros(1 + world.random().nextInt(longestDelayMicros.getAsInt()), step);
+    }
+
+    private void step() {
+        long stalledMicros = stalledUntilMicros - world.schedule().micros();
+        if (stalledMicros > 0) {
+            world.schedule().afterMicros(stalledMicros, step);
+            return;
+        }
+        Runnable task = tasks.poll();
+        if (task != null) {
+            world.trace().runAs(owner, task);
+        }
+        busy = !tasks.isEmpty();
+        if (busy) {
+            scheduleStep();
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.quorate.testkit.simulation.world;
+
+import java.util.ArrayList;
+import java.util.zip.CRC32C;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+
+/** What happened in a run: always as a fingerprint, and as text if the run is recorded. */
+public final class Trace {
+    /** One line. Notes tell the story (faults, rare paths, log lines); the others are single messages and calls. */
+    private record Line(long micros, boolean note, String who, String text) {
+        @Override
+        public String toString() {
+            return String.format(Locale.ROOT, "%11.3f ms  %-10s %s", micros / 1000.0, who, text);
+        }
+    }
+
+    private static final ThreadLocal<@Nullable Trace> RECORDING = new ThreadLocal<>();
+
+    private final Schedule schedule;
+    private final boolean recorded;
+    private final List<Line> lines = new ArrayList<>();
+    private final CRC32C checksum = new CRC32C();
+    private long fingerprint;
+    private String running = "";
+
+    Trace(Schedule schedule, boolean recorded) {
+        this.schedule = schedule;
+        this.recorded = recorded;
+    }
+
+    /** The recorded trace of the lane that this thread is running, for {@link TraceLogging}. */
+    static @Nullable Trace recording() {
+        return RECORDING.get();
+    }
+
+    /** Covers every note, and the time and bytes of every frame. */
+    public long fingerprint() {
+        return fingerprint;
+    }
+
+    public void note(String who, String text) {
+        mix(text.hashCode());
+        if (recorded) {
+            lines.add(new Line(schedule.micros(), true, who, text));
+        }
+    }
+
+    public void detail(int address, Supplier<String> text) {
+        if (recorded) {
+            lines.add(new Line(schedule.micros(), false, Party.name(address), text.get()));
+        }
+    }
+
+    /** Runs a task whose log lines belong to this party. */
+    public void runAs(String who, Runnable task) {
+        if (!recorded) {
+            task.run();
+            return;
+        }
+        String outerParty = running;
+        Trace outerTrace = RECORDING.get();
+        running = who;
+        RECORDING.set(this);
+        try {
+            task.run();
+        } finally {
+            running = outerParty;
+            RECORDING.set(outerTrace);
+        }
+    }
+
+    /** Every note, and the last so many of the other lines. */
+    public List<String> lines(int details) {
+        long skipped = lines.stream().filter(line -> !line.note).count() - details;
+        List<String> shown = new ArrayList<>();
+        for (Line line : lines) {
+            if (line.note || skipped-- <= 0) {
+                shown.add(line.toString());
+            }
+        }
+        return shown;
+    }
+
+    void log(String text) {
+        lines.add(new Line(schedule.micros(), true, running, text));
+    }
+
+    void frame(byte[] bytes) {
+        checksum.reset();
+        checksum.update(bytes);
+        mix(checksum.getValue());
+    }
+
+    private void mix(long value) {
+        fingerprint = (fingerprint * 31 + schedule.micros()) * 0x9e3779b97f4a7c15L + value;
+    }
+}

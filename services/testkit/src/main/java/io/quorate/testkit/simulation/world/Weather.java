@@ -1,0 +1,31 @@
+package io.quorate.testkit.simulation.world;
+
+import java.util.random.RandomGenerator;
+
+/**
+ * The steady troubles of a run. Rates are per message or per task.
+ *
+ * @param latencyMicros the longest ordinary delay of a message
+ * @param reordering the rate of messages that are held up, and overtaken, for up to fifty times as long
+ * @param diskMicros the longest ordinary wait for the log's thread
+ * @param stalls the rate at which a lane stops for up to three seconds
+ */
+public record Weather(
+        int latencyMicros, double loss, double duplication, double reordering, int diskMicros, double stalls) {
+    public static final Weather CALM = new Weather(1000, 0, 0, 0, 2000, 0);
+
+    public static Weather random(RandomGenerator random) {
+        return new Weather(
+                200 << random.nextInt(8),
+                rate(random, 0.2),
+                rate(random, 0.2),
+                rate(random, 0.3),
+                200 << random.nextInt(8),
+                rate(random, 0.002));
+    }
+
+    /** Half of the runs go without each trouble, since one kind often hides the faults that another would find. */
+    private static double rate(RandomGenerator random, double most) {
+        return random.nextBoolean() ? 0 : most / (1 << random.nextInt(7));
+    }
+}

@@ -1,0 +1,242 @@
+package io.quorate.testkit.simulation.world;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import io.quorate.message.Frames;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import io.quorate.codec.MalformedException;
+import java.util.Map;
+import io.quorate.message.Message;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import io.quorate.message.TransferMessage;
+
+/** The network: connections that come and go, and carry real frames through the weather and the rules. */
+public final class Wires {
+    private static final int BYTES_PER_MICRO = 100;
+    private static final int LONGEST_REDIAL_MILLIS = 300;
+
+    /** One party's end of its link to another. Each end learns by itself that a connection is gone. */
+    private static final class End {
+        final Party owner;
+        final Party peer;
+        long connection;
+        int severed;
+        long lastArrivalMicros;
+        long lastBulkArrivalMicros;
+
+        End(Party owner, Party peer) {
+            this.owner = owner;
+            this.peer = peer;
+        }
+    }
+
+    private final World world;
+    private final int mostFrameBytes;
+    private final List<Party> parties = new ArrayList<>();
+    private final Map<Integer, Map<Integer, End>> ends = new HashMap<>();
+    private final List<Rule> rules = new ArrayList<>();
+    private long connections;
+    private @Nullable Message lastMessage;
+    private byte[] lastFrame = new byte[0];
+
+    public Wires(World world, int mostFrameBytes) {
+        this.world = world;
+        this.mostFrameBytes = mostFrameBytes;
+    }
+
+    public void add(Party party) {
+        Map<Integer, End> own = new LinkedHashMap<>();
+        for (Party other : parties) {
+            if (party.address() >= 0 || other.address() >= 0) {
+                own.put(other.address(), new End(party, other));
+                endsOf(other.address()).put(party.address(), new End(other, party));
+            }
+        }
+        ends.put(party.address(), own);
+        parties.add(party);
+    }
+
+    /** The party's process has started, and its links come up one by one. */
+    public void onStart(Party party) {
+        endsOf(party.address()).values().forEach(this::dialSoon);
+    }
+
+    /** The party's process is gone. Its peers notice within this time. */
+    public void onStop(Party party, int noticeMillis) {
+        for (End end : endsOf(party.address()).values()) {
+            end.connection = 0;
+            closeSoon(opposite(end), noticeMillis);
+        }
+    }
+
+    /** Breaks a connection, with whatever is in flight. It comes back by itself. */
+    public void reset(int one, int other) {
+        End end = end(one, other);
+        closeSoon(end, 20);
+        closeSoon(opposite(end), 20);
+    }
+
+    /** Breaks a connection and refuses new ones, until the result is run or the network is healed. */
+    public Runnable sever(int one, int other) {
+        End end = end(one, other);
+        end.severed++;
+        reset(one, other);
+        return () -> {
+            end.severed = Math.max(0, end.severed - 1);
+            dialSoon(end);
+        };
+    }
+
+    public Rule drop(Predicate<Envelope> matches) {
+        return enact(new Rule(matches, false));
+    }
+
+    public Rule hold(Predicate<Envelope> matches) {
+        return enact(new Rule(matches, true));
+    }
+
+    public void heal() {
+        List.copyOf(rules).forEach(Rule::lift);
+        rules.clear();
+        for (Party party : parties) {
+            for (End end : endsOf(party.address()).values()) {
+                if (end.severed > 0) {
+                    end.severed = 0;
+                    dialSoon(end);
+                }
+            }
+        }
+    }
+
+    public void send(int from, int to, Message message) {
+        End end = endsOf(from).get(to);
+        if (end == null) {
+            world.fail(Party.name(from) + " sent to " + Party.name(to) + ", which is no peer of it: " + message);
+        } else if (end.connection != 0) {
+            route(end, end.connection, new Envelope(from, to, message), encode(message));
+        }
+    }
+
+    /** A broadcast is encoded once. */
+    @SuppressWarnings("ReferenceEquality")
+    private byte[] encode(Message message) {
+        if (message != lastMessage) {
+            lastMessage = message;
+            lastFrame = Frames.of(message).toBytes();
+            if (lastFrame.length > mostFrameBytes) {
+                world.fail("A " + message.getClass().getSimpleName() + " of " + lastFrame.length + " bytes fits no frame");
+            }
+        }
+        return lastFrame;
+    }
+
+    private void route(End end, long connection, Envelope envelope, byte[] frame) {
+        for (int i = 0; i < rules.size(); i++) {
+            if (rules.get(i).catches(envelope, () -> route(end, connection, envelope, frame))) {
+                record(envelope, "x ");
+                return;
+            }
+        }
+        if (world.chance(world.weather().loss())) {
+            record(envelope, "x ");
+            return;
+        }
+        carry(end, connection, envelope, frame);
+        if (world.chance(world.weather().duplication())) {
+            carry(end, connection, envelope, frame);
+        }
+    }
+
+    private void carry(End end, long connection, Envelope envelope, byte[] frame) {
+        Weather weather = world.weather();
+        long now = world.schedule().micros();
+        long arrival = now + 20 + world.random().nextInt(weather.latencyMicros()) + frame.length / BYTES_PER_MICRO;
+        if (world.chance(weather.reordering())) {
+            arrival += world.spread(50 * weather.latencyMicros());
+        } else if (envelope.message() instanceof TransferMessage) {
+            arrival = Math.max(arrival, end.lastBulkArrivalMicros);
+            end.lastBulkArrivalMicros = arrival;
+        } else {
+            arrival = Math.max(arrival, end.lastArrivalMicros);
+            end.lastArrivalMicros = arrival;
+        }
+        world.schedule().afterMicros(arrival - now, () -> deliver(opposite(end), connection, envelope, frame));
+    }
+
+    private void deliver(End end, long connection, Envelope envelope, byte[] frame) {
+        if (end.connection != connection) {
+            return;
+        }
+        world.trace().frame(frame);
+        record(envelope, "> ");
+        try {
+            end.owner.onMessage(envelope.from(), connection, Frames.decode(ByteBuffer.wrap(frame)));
+        } catch (MalformedException e) {
+            world.schedule().fail(Party.name(envelope.from()) + " sent a malformed " + envelope.summary(), e);
+        }
+    }
+
+    private void record(Envelope envelope, String fate) {
+        world.trace().detail(envelope.from(), () -> fate + Party.name(envelope.to()) + " " + envelope.summary());
+    }
+
+    private void dialSoon(End end) {
+        world.schedule().afterMillis(world.spread(LONGEST_REDIAL_MILLIS), () -> {
+            End far = opposite(end);
+            boolean connected = end.connection != 0 && end.connection == far.connection;
+            if (!connected && end.owner.isRunning() && end.peer.isRunning() && end.severed + far.severed == 0) {
+                connections++;
+                open(end);
+                open(far);
+            }
+        });
+    }
+
+    private void open(End end) {
+        close(end);
+        end.connection = connections;
+        end.owner.onLink(end.peer.address(), connections, true);
+    }
+
+    private void closeSoon(End end, int withinMillis) {
+        long connection = end.connection;
+        if (connection != 0) {
+            world.schedule().afterMicros(world.spread(withinMillis * 1000), () -> {
+                if (end.connection == connection) {
+                    close(end);
+                    dialSoon(end);
+                }
+            });
+        }
+    }
+
+    private static void close(End end) {
+        long connection = end.connection;
+        if (connection != 0) {
+            end.connection = 0;
+            end.owner.onLink(end.peer.address(), connection, false);
+        }
+    }
+
+    private Rule enact(Rule rule) {
+        rules.removeIf(Rule::isLifted);
+        rules.add(rule);
+        return rule;
+    }
+
+    private End opposite(End end) {
+        return end(end.peer.address(), end.owner.address());
+    }
+
+    private End end(int owner, int peer) {
+        return requireNonNull(endsOf(owner).get(peer));
+    }
+
+    private Map<Integer, End> endsOf(int address) {
+        return requireNonNull(ends.get(address));
+    }
+}

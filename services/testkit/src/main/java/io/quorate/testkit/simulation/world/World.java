@@ -1,0 +1,54 @@
+package io.quorate.testkit.simulation.world;
+
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** What all the parts of one run share. */
+public final class World {
+    private final Schedule schedule = new Schedule();
+    private final Trace trace;
+    private final SplittableRandom random;
+    private Weather weather = Weather.CALM;
+
+    public World(long seed, boolean recorded) {
+        random = new SplittableRandom(seed);
+        trace = new Trace(schedule, recorded);
+    }
+
+    public Schedule schedule() {
+        return schedule;
+    }
+
+    public Trace trace() {
+        return trace;
+    }
+
+    public SplittableRandom random() {
+        return random;
+    }
+
+    public Weather weather() {
+        return weather;
+    }
+
+    public void weather(Weather next) {
+        weather = next;
+    }
+
+    public boolean chance(double rate) {
+        return rate > 0 && random.nextDouble() < rate;
+    }
+
+    public <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    /** A number from 1 to {@code most}, with small ones about as likely as large ones on a logarithmic scale. */
+    public int spread(int most) {
+        return 1 + random.nextInt(Math.max(1, most >> random.nextInt(8)));
+    }
+
+    public void fail(String reason) {
+        schedule.fail(reason, null);
+    }
+}

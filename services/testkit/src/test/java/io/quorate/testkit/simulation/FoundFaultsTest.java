@@ -1,0 +1,87 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.chain.Operation;
+import io.quorate.chain.Subject;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import io.quorate.host.Event;
+import io.quorate.message.ReplyMessage;
+import io.quorate.testkit.simulation.world.Rule;
+import org.junit.jupiter.api.Test;
+
+/** Runs that once failed in the simulator, each cut down to its cause. */
+class FoundFaultsTest extends Scenarios {
+    @Test
+    void aClientThatMissesTheFirstNoticesAsksForThem() {
+        start(new Setup());
+        Rule notices = cluster.network().drop(sent -> sent.is(ReplyMessage.Notice.class));
+        SimulatedClient client = cluster.newClient();
+        cluster.run(2000);
+        notices.lift();
+
+        succeeds(client.call(Job.COMMAND));
+        cluster.finish();
+    }
+
+    @Test
+    void aClientThatMissesTheNoticeOfAViewGoesBackToUnorderedReads() {
+        start(new Setup());
+        SimulatedClient client = cluster.newClient();
+        commands(client, 1);
+        Rule notices = cluster.network().drop(sent -> sent.is(ReplyMessage.Notice.class));
+        replica(3).wipe();
+        replica(3).start();
+        cluster.await("it has rejoined", replica(3)::isVoting);
+        cluster.run(1000);
+        notices.lift();
+
+        succeeds(client.call(Job.READ));
+        cluster.run(100);
+        long decided = replica(0).status().decided();
+        succeeds(client.call(Job.READ));
+        cluster.run(100);
+
+        assertThat(replica(0).status().decided()).isEqualTo(decided);
+        cluster.finish();
+    }
+
+    @Test
+    void aDecisionThatSurvivesOnlyAsOneReplicasCheckpointBlocksNobody() {
+        start(new Setup());
+        SimulatedClient client = cluster.newClient();
+        commands(client, 1);
+        cluster.run(100);
+        replica(2).kill();
+        Rule accepts = cluster.network().drop(sent -> sent.to() != 0 && sent.is(Subject.Kind.ACCEPT));
+        client.submit(Job.of(Operation.CHECKPOINT));
+        long instance = replica(1).status().decided() + 1;
+        cluster.await("the leader alone decides", () -> replica(0).status().decided() == instance);
+        replica(0).running().lanes().get(0).stall(1000);
+        cluster.await("it has checkpointed, and not yet logged the decision", () -> replica(0).status().checkpoint() == instance);
+
+        replica(0).cutPower();
+        replica(0).start();
+        cluster.await("the next regency begins", () -> regency(1) > 0);
+        accepts.lift();
+
+        succeeds(client.call(Job.COMMAND));
+        cluster.finish();
+    }
+
+    @Test
+    void aFinishedTransferHoldsBackNoLog() {
+        start(new Setup().segmentBytes(4096).checkpointEvery(8));
+        Load load = cluster.newClient().keepCalling(Job.COMMAND.sized(1000, 0), 50);
+        load.awaitMore(50);
+        long steadyBytes = replica(0).diskBytes();
+        replica(3).wipe();
+        replica(3).start();
+        cluster.await("its transfer ends", () -> replica(3).times(Event.TRANSFERRED) > 0);
+
+        load.awaitMore(400);
+        load.stop();
+
+        assertThat(replica(0).diskBytes()).isLessThan(3 * steadyBytes);
+        cluster.finish();
+    }
+}

@@ -1,0 +1,52 @@
+package io.quorate.testkit.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.io.ByteArrayOutputStream;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import io.quorate.testkit.simulation.world.Trace;
+
+import java.io.PrintStream;
+
+class RandomRunsTest {
+    private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    private final PrintStream out = new PrintStream(printed, true, UTF_8);
+
+    @Test
+    void threeHundredSeedsPassAndTakeEveryRarePath() {
+        int status = Simulate.run(List.of("--from", "0", "--runs", "300"), out, out);
+
+        assertThat(printed.toString(UTF_8)).contains("300 of 300 seeds").doesNotContain("never ran");
+        assertThat(status).isZero();
+    }
+
+    @Test
+    void aSeedRunTwiceGivesTheSameTrace() {
+        Set<Long> fingerprints = new HashSet<>();
+        for (long seed = 0; seed < 20; seed++) {
+            long fingerprint = RandomRun.of(seed, false).trace().fingerprint();
+            assertThat(RandomRun.of(seed, false).trace().fingerprint()).as("seed %d", seed).isEqualTo(fingerprint);
+            fingerprints.add(fingerprint);
+        }
+        assertThat(fingerprints).hasSize(20);
+    }
+
+    @Test
+    void recordingChangesNothingAndGivesTheSameText() {
+        Trace recorded = RandomRun.of(1, true).trace();
+
+        assertThat(recorded.fingerprint()).isEqualTo(RandomRun.of(1, false).trace().fingerprint());
+        assertThat(recorded.lines(1000)).hasSizeGreaterThan(1000).isEqualTo(RandomRun.of(1, true).trace().lines(1000));
+    }
+
+    @Test
+    void argumentsThatMakeNoSenseAreNamed() {
+        assertThat(Simulate.run(List.of("--runs", "many"), out, out)).isEqualTo(2);
+        assertThat(Simulate.run(List.of("--seed"), out, out)).isEqualTo(2);
+
+        assertThat(printed.toString(UTF_8)).contains("--runs takes a whole number from 1", "no option --seed");
+    }
+}
