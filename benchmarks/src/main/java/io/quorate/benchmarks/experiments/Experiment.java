@@ -1,0 +1,74 @@
+package io.quorate.benchmarks.experiments;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Runs one experiment, and prints its results as JSON. */
+@CommandLine.Command(
+        name = "experiment",
+        showDefaultValues = true,
+        sortOptions = false,
+        usageHelpWidth = 110,
+        description = "Measures four replica processes on this machine. See docs/experiments.md.")
+public final class Experiment implements Callable<Integer> {
+    private static final String NAMES = "checkpoints, recovery, durability (both), overlap, log-modes, scaling or ages";
+
+    @Parameters(paramLabel = "NAME", description = NAMES, showDefaultValue = CommandLine.Help.Visibility.NEVER)
+    String name = "";
+
+    @Mixin
+    Options options = new Options();
+
+    @Option(names = "--help", usageHelp = true, description = "Show this text.")
+    boolean help;
+
+    private Experiment() {}
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Experiment())
+                .setExecutionExceptionHandler((failure, line, parsed) -> {
+                    System.err.println("experiment: " + failure.getMessage());
+                    return failure instanceof IllegalArgumentException ? 2 : 1;
+                })
+                .execute(arguments));
+    }
+
+    /** Whatever was measured before a failure is printed too. */
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        options.validate();
+        Files.createDirectories(options.out);
+        Map<String, Object> results = new LinkedHashMap<>();
+        try {
+            switch (name) {
+                case "checkpoints" -> large(results, LargeState.Part.CHECKPOINTS);
+                case "recovery" -> large(results, LargeState.Part.TRANSFER, LargeState.Part.RECOVERY);
+                case "durability" -> large(results, LargeState.Part.values());
+                case "overlap" -> Comparisons.overlap(options, results);
+                case "log-modes" -> Comparisons.logModes(options, results);
+                case "scaling" -> Scaling.run(options, results);
+                case "ages" -> Scaling.ages(options, results);
+                default -> throw new IllegalArgumentException("'" + name + "' is unknown. Choose " + NAMES + ".");
+            }
+        } finally {
+            if (!results.isEmpty()) {
+                System.out.println(
+                        new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(results));
+            }
+        }
+        return 0;
+    }
+
+    private void large(Map<String, Object> results, LargeState.Part... parts) throws IOException, InterruptedException {
+        LargeState.run(options, options.stateMb, Set.of(parts), results);
+    }
+}

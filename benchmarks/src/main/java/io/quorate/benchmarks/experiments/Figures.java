@@ -1,0 +1,25 @@
+package io.quorate.benchmarks.experiments;
+
+import java.util.Collection;
+
+/** The arithmetic of reports. */
+final class Figures {
+    private Figures() {}
+
+    static double median(Collection<? extends Number> values) {
+        double[] sorted =
+                values.stream().mapToDouble(Number::doubleValue).sorted().toArray();
+        if (sorted.length == 0) {
+            throw new IllegalStateException("Nothing was measured.");
+        }
+        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    }
+
+    /** To three decimals. */
+    static double ratio(double part, double whole) {
+        if (whole == 0) {
+            throw new IllegalStateException("The figure to compare with is 0; measure for longer, or a larger state.");
+        }
+        return Math.round(part / whole * 1000) / 1000.0;
+    }
+}

@@ -1,0 +1,118 @@
+package io.quorate.benchmarks.experiments;
+
+import java.awt.BasicStroke;
+import java.awt.Color;
+import java.awt.Graphics2D;
+import java.awt.image.BufferedImage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import javax.imageio.ImageIO;
+import org.knowm.xchart.BitmapEncoder;
+import org.knowm.xchart.XYChart;
+import org.knowm.xchart.XYChartBuilder;
+import org.knowm.xchart.style.Styler;
+import org.knowm.xchart.style.markers.SeriesMarkers;
+
+/** Throughput over time: one panel for each run, on the same scales, with bars above for what the replicas did. */
+final class Plot {
+    /** A stretch of a run, in seconds from its start. Bars of one kind share a colour; each replica has a row. */
+    record Bar(Kind kind, int replica, double fromSecond, double untilSecond) {}
+
+    enum Kind {
+        CHECKPOINT("checkpoint (a row for each replica)", 0xE69F00),
+        RECOVERY("wiped replica, from start until caught up", 0xC0392B);
+
+        private final String label;
+        private final int rgb;
+
+        Kind(String label, int rgb) {
+            this.label = label;
+            this.rgb = rgb;
+        }
+    }
+
+    record Panel(String title, List<Long> perSecond, List<Bar> bars) {}
+
+    private static final int WIDTH = 1000;
+    private static final int HEIGHT = 380;
+
+    private Plot() {}
+
+    /** The checkpoints that have ended since a run began. */
+    static List<Bar> checkpoints(Processes cluster, long startMillis) throws IOException {
+        List<Bar> bars = new ArrayList<>();
+        for (int id : Processes.IDS) {
+            for (ReplicaLog.Pause pause : cluster.log(id).checkpoints()) {
+                long from = pause.startMillis() - startMillis;
+                long until = from + pause.millis();
+                if (until > 0) {
+                    bars.add(new Bar(Kind.CHECKPOINT, pause.replica(), Math.max(0, from) / 1e3, until / 1e3));
+                }
+            }
+        }
+        return bars;
+    }
+
+    static void save(Path file, List<Panel> panels) throws IOException {
+        int seconds = panels.stream()
+                .mapToInt(panel -> panel.perSecond().size())
+                .max()
+                .orElse(1);
+        long highest =
+                panels.stream().flatMap(panel -> panel.perSecond().stream()).reduce(1L, Math::max);
+        BufferedImage image = new BufferedImage(WIDTH, HEIGHT * panels.size(), BufferedImage.TYPE_INT_RGB);
+        Graphics2D canvas = image.createGraphics();
+        for (int i = 0; i < panels.size(); i++) {
+            canvas.drawImage(
+                    BitmapEncoder.getBufferedImage(chart(panels.get(i), seconds, highest)), 0, i * HEIGHT, null);
+        }
+        canvas.dispose();
+        ImageIO.write(image, "png", file.toFile());
+    }
+
+    private static XYChart chart(Panel panel, int seconds, long highest) {
+        XYChart chart = new XYChartBuilder()
+                .width(WIDTH)
+                .height(HEIGHT)
+                .title(panel.title())
+                .xAxisTitle("seconds")
+                .yAxisTitle("4 KiB writes a second")
+                .build();
+        chart.getStyler()
+                .setXAxisMin(0.0)
+                .setXAxisMax((double) seconds)
+                .setYAxisMin(0.0)
+                .setYAxisMax(highest * 1.3)
+                .setYAxisDecimalPattern("#,##0")
+                .setLegendPosition(Styler.LegendPosition.OutsideS)
+                .setLegendLayout(Styler.LegendLayout.Horizontal)
+                .setChartBackgroundColor(Color.WHITE);
+        List<Double> middles = IntStream.range(0, panel.perSecond().size())
+                .mapToObj(second -> second + 0.5)
+                .toList();
+        chart.addSeries("throughput", middles, panel.perSecond())
+                .setMarker(SeriesMarkers.NONE)
+                .setLineColor(new Color(0x0072B2));
+        Set<Kind> named = EnumSet.noneOf(Kind.class);
+        for (Bar bar : panel.bars()) {
+            double height = highest * (1.08 + 0.06 * bar.replica());
+            boolean first = named.add(bar.kind());
+            chart.addSeries(
+                            first
+                                    ? bar.kind().label
+                                    : "bar " + chart.getSeriesMap().size(),
+                            new double[] {bar.fromSecond(), bar.untilSecond()},
+                            new double[] {height, height})
+                    .setMarker(SeriesMarkers.NONE)
+                    .setLineColor(new Color(bar.kind().rgb))
+                    .setLineStyle(new BasicStroke(6, BasicStroke.CAP_SQUARE, BasicStroke.JOIN_MITER))
+                    .setShowInLegend(first);
+        }
+        return chart;
+    }
+}

@@ -1,0 +1,248 @@
+package io.quorate.benchmarks.experiments;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quorate.Client;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Four replica processes on loopback, run by the launcher in a temporary directory. Only their logs outlive it. */
+final class Processes implements AutoCloseable {
+    static final List<Integer> IDS = List.of(0, 1, 2, 3);
+
+    private static final int PORTS = 10 * IDS.size();
+    private static final Pattern HISTOGRAM_TOTAL = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)");
+
+    private final Path root;
+    private final Path logs;
+    private final Thread cleaner = new Thread(this::remove);
+    private boolean removed;
+
+    /** @param logs where the replicas' logs are copied at the end */
+    Processes(Path scratch, Path logs) throws IOException {
+        this.root = Files.createTempDirectory(scratch, "quorate-experiment-").toAbsolutePath();
+        this.logs = logs;
+        Runtime.getRuntime().addShutdownHook(cleaner);
+    }
+
+    /** A directory for other files that the replicas need. */
+    Path root() {
+        return root;
+    }
+
+    void init(String service, String... settings) throws IOException, InterruptedException {
+        List<String> arguments = new ArrayList<>(List.of("init", "--service", service, "--base-port", freePorts()));
+        for (String setting : settings) {
+            arguments.addAll(List.of("--set", setting));
+        }
+        quorate(javaOptions(), arguments);
+    }
+
+    /** The JVM options that the user chose for the replicas. */
+    static String javaOptions() {
+        return System.getenv().getOrDefault("JAVA_OPTS", "");
+    }
+
+    void up(String javaOptions, List<Integer> ids) throws IOException, InterruptedException {
+        quorate(
+                javaOptions,
+                Stream.concat(Stream.of("up"), ids.stream().map(String::valueOf))
+                        .toList());
+    }
+
+    void up() throws IOException, InterruptedException {
+        up(javaOptions(), IDS);
+    }
+
+    void down() throws IOException, InterruptedException {
+        quorate(javaOptions(), List.of("down"));
+    }
+
+    /** A client patient enough to outlast any stall, so that a stall shows as a gap rather than as an error. */
+    Client connect() {
+        return Client.builder()
+                .directory(root.resolve("cluster/client"))
+                .timeout(Duration.ofMinutes(2))
+                .connect();
+    }
+
+    /** Takes effect at the replica's next start. */
+    void set(int id, String key, String value) throws IOException {
+        Path file = directory(id).resolve("quorate.properties");
+        List<String> lines = new ArrayList<>(Files.readAllLines(file));
+        lines.removeIf(line -> line.matches(Pattern.quote(key) + "\\s*=.*"));
+        lines.add(key + " = " + value);
+        Files.write(file, lines);
+    }
+
+    /** Kills a replica with SIGKILL, and deletes its log and checkpoints. */
+    void wipe(int id) throws IOException {
+        kill(id);
+        delete(directory(id).resolve("data"));
+    }
+
+    boolean isRunning(int id) throws IOException {
+        return process(id).isPresent();
+    }
+
+    ReplicaLog log(int id) throws IOException {
+        return new ReplicaLog(new String(Files.readAllBytes(directory(id).resolve("replica.log")), UTF_8));
+    }
+
+    /** The size of a stopped replica's log and checkpoints. */
+    long diskBytes(int id) throws IOException {
+        try (Stream<Path> files = Files.walk(directory(id).resolve("data"))) {
+            return files.filter(Files::isRegularFile)
+                    .mapToLong(file -> file.toFile().length())
+                    .sum();
+        }
+    }
+
+    /** The size of the objects that a full collection leaves. */
+    long liveHeapBytes(int id) throws IOException, InterruptedException {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        String pid = String.valueOf(process(id).orElseThrow().pid());
+        Matcher total = HISTOGRAM_TOTAL.matcher(run(new ProcessBuilder(jcmd, pid, "GC.class_histogram")));
+        if (!total.find()) {
+            throw new IOException("jcmd printed no total for the heap of replica " + id + ".");
+        }
+        return Long.parseLong(total.group(1));
+    }
+
+    @Override
+    public void close() {
+        remove();
+        Runtime.getRuntime().removeShutdownHook(cleaner);
+    }
+
+    private synchronized void remove() {
+        if (removed) {
+            return;
+        }
+        removed = true;
+        try {
+            for (int id : IDS) {
+                kill(id);
+            }
+            try {
+                keepLogs();
+            } finally {
+                delete(root);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot clear " + root + ": " + e, e);
+        }
+    }
+
+    private void keepLogs() throws IOException {
+        Files.createDirectories(logs);
+        for (int id : IDS) {
+            Path log = directory(id).resolve("replica.log");
+            if (Files.exists(log)) {
+                Files.copy(log, logs.resolve("replica-" + id + ".log"), StandardCopyOption.REPLACE_EXISTING);
+            }
+        }
+    }
+
+    private Path directory(int id) {
+        return root.resolve("cluster/replica-" + id);
+    }
+
+    /** The number in a pid file counts only while its replica holds the file's lock. */
+    private Optional<ProcessHandle> process(int id) throws IOException {
+        Path file = directory(id).resolve("replica.pid");
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ);
+                FileLock free = channel.tryLock(0, Long.MAX_VALUE, true)) {
+            return free != null
+                    ? Optional.empty()
+                    : ProcessHandle.of(Long.parseLong(Files.readString(file).strip()));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    private void kill(int id) throws IOException {
+        process(id).ifPresent(ProcessHandle::destroyForcibly);
+        // An orphan may stay a zombie for long, but its lock goes as it dies.
+        while (isRunning(id)) {
+            LockSupport.parkNanos(10_000_000);
+        }
+    }
+
+    /** Holds off the clean-up, which would miss a replica that is only being started. */
+    private synchronized void quorate(String javaOptions, List<String> arguments)
+            throws IOException, InterruptedException {
+        if (removed) {
+            throw new IOException("The experiment was stopped.");
+        }
+        List<String> command = new ArrayList<>(List.of(
+                System.getProperty("quorate.launcher", "quorate"),
+                "--cluster",
+                root.resolve("cluster").toString()));
+        command.addAll(arguments);
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().put("JAVA_OPTS", javaOptions);
+        run(builder);
+    }
+
+    private String run(ProcessBuilder builder) throws IOException, InterruptedException {
+        Path output = root.resolve("command.out");
+        int code = builder.redirectErrorStream(true)
+                .redirectOutput(Redirect.to(output.toFile()))
+                .start()
+                .waitFor();
+        String text = new String(Files.readAllBytes(output), UTF_8);
+        if (code != 0) {
+            throw new IOException(String.join(" ", builder.command()) + " exited with " + code + ": " + text.strip());
+        }
+        return text;
+    }
+
+    private static void delete(Path tree) throws IOException {
+        try (Stream<Path> files = Files.walk(tree)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    /** The first of a free run of ports below the ephemeral range. */
+    private static String freePorts() throws IOException {
+        for (int attempt = 0; attempt < 100; attempt++) {
+            int base = ThreadLocalRandom.current().nextInt(20_000, 30_000);
+            if (IntStream.range(base, base + PORTS).allMatch(Processes::isFree)) {
+                return String.valueOf(base);
+            }
+        }
+        throw new IOException("No " + PORTS + " neighbouring ports are free between 20000 and 30000.");
+    }
+
+    private static boolean isFree(int port) {
+        try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return probe.isBound();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

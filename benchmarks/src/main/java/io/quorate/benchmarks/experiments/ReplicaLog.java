@@ -1,0 +1,57 @@
+package io.quorate.benchmarks.experiments;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/** What a replica's log says about the work that the experiments time. */
+record ReplicaLog(String text) {
+    /** One replica's pause for one checkpoint. */
+    record Pause(int replica, long startMillis, long millis, long bytes) {}
+
+    private static final Pattern CHECKPOINT =
+            Pattern.compile("(?m)^(\\S+) .*Replica (\\d+) checkpointed instance \\d+: (\\d+) bytes in (\\d+) ms");
+    private static final Pattern TRANSFER = Pattern.compile("has a vouched state of instance \\d+, after (\\d+) ms");
+    private static final Pattern FETCH = Pattern.compile("checkpoint of instance \\d+: \\d+ of (\\d+) bytes");
+    private static final Pattern RESTORE = Pattern.compile(TimedStore.RESTORED + "(\\d+) ms");
+
+    List<Pause> checkpoints() {
+        return CHECKPOINT
+                .matcher(text)
+                .results()
+                .map(found -> new Pause(
+                        Integer.parseInt(found.group(2)),
+                        Instant.parse(found.group(1)).toEpochMilli() - number(found, 4),
+                        number(found, 4),
+                        number(found, 3)))
+                .toList();
+    }
+
+    /** How long each finished state transfer took. */
+    List<Long> transferMillis() {
+        return numbers(TRANSFER);
+    }
+
+    /** The size of the checkpoint that a transfer last asked for; 0 if there was none. */
+    long fetchedBytes() {
+        return numbers(FETCH).stream().reduce(0L, (earlier, later) -> later);
+    }
+
+    List<Long> restoreMillis() {
+        return numbers(RESTORE);
+    }
+
+    /** What has been added since an earlier reading. */
+    ReplicaLog since(ReplicaLog earlier) {
+        return new ReplicaLog(text.substring(earlier.text.length()));
+    }
+
+    private List<Long> numbers(Pattern pattern) {
+        return pattern.matcher(text).results().map(found -> number(found, 1)).toList();
+    }
+
+    private static long number(MatchResult found, int group) {
+        return Long.parseLong(found.group(group));
+    }
+}

@@ -1,0 +1,43 @@
+package io.quorate.benchmarks.experiments;
+
+import io.quorate.Command;
+import io.quorate.Query;
+import io.quorate.Service;
+import io.quorate.kv.KeyValueStore;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+
+/** The key-value store, which also writes to the replica's log how long each restore takes. */
+public final class TimedStore implements Service {
+    static final String RESTORED = "The store was restored in ";
+
+    private final KeyValueStore store = new KeyValueStore();
+
+    @Override
+    public byte[] execute(Command command) {
+        return store.execute(command);
+    }
+
+    @Override
+    public byte[] query(Query query) {
+        return store.query(query);
+    }
+
+    @Override
+    public void snapshot(OutputStream out) throws IOException {
+        store.snapshot(out);
+    }
+
+    @Override
+    public void restore(InputStream in) throws IOException {
+        long startMillis = Clock.millis();
+        store.restore(in);
+        System.err.println(RESTORED + (Clock.millis() - startMillis) + " ms");
+    }
+
+    @Override
+    public boolean executesEarly() {
+        return store.executesEarly();
+    }
+}

@@ -1,0 +1,68 @@
+package io.quorate.benchmarks.experiments;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/** When writes completed, to the millisecond. For any thread. */
+final class Timeline {
+    /** What clients saw in a stretch of time. The seconds are its whole ones; the other figures cover all of it. */
+    record Series(
+            long opsPerSecond,
+            int secondsWithoutProgress,
+            long longestGapMillis,
+            long lowestSecond,
+            List<Long> perSecond) {}
+
+    private static final int SECOND = 1000;
+
+    private final long originMillis;
+    private int[] counts = new int[SECOND];
+
+    Timeline(long originMillis) {
+        this.originMillis = originMillis;
+    }
+
+    long originMillis() {
+        return originMillis;
+    }
+
+    synchronized void add(long atMillis) {
+        int index = Math.toIntExact(atMillis - originMillis);
+        if (index >= counts.length) {
+            counts = Arrays.copyOf(counts, 2 * index);
+        }
+        counts[index]++;
+    }
+
+    /** The silences at both ends count as gaps. A stretch of under a second has its mean as its lowest second. */
+    synchronized Series between(long fromMillis, long untilMillis) {
+        List<Long> seconds = new ArrayList<>();
+        long total = 0;
+        long inSecond = 0;
+        long lastMillis = fromMillis;
+        long gapMillis = 0;
+        for (long at = fromMillis; at < untilMillis; at++) {
+            long index = at - originMillis;
+            int count = index >= 0 && index < counts.length ? counts[(int) index] : 0;
+            if (count > 0) {
+                gapMillis = Math.max(gapMillis, at - lastMillis);
+                lastMillis = at;
+            }
+            total += count;
+            inSecond += count;
+            if ((at + 1 - fromMillis) % SECOND == 0) {
+                seconds.add(inSecond);
+                inSecond = 0;
+            }
+        }
+        long mean = total * SECOND / Math.max(1, untilMillis - fromMillis);
+        return new Series(
+                mean,
+                Collections.frequency(seconds, 0L),
+                Math.max(gapMillis, untilMillis - lastMillis),
+                seconds.isEmpty() ? mean : Collections.min(seconds),
+                seconds);
+    }
+}
