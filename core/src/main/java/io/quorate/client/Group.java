@@ -1,8 +1,5 @@
 package io.quorate.client;
 
-import java.util.Set;
-import java.util.TreeSet;
-
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.chain.Notary;
@@ -17,7 +14,9 @@ import io.quorate.message.ReplyMessage.Notice;
 import io.quorate.message.TransferMessage.FetchViews;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 

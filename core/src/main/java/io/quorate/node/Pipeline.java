@@ -129,7 +129,8 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     void onPeerMessage(int peer, Message message) {
         if (message instanceof PeerMessage.Marks marks && !marks.marks().isEmpty()) {
-            shedUnless(archiveLane.offer(0, () -> seeder.onPeerExecuted(peer, marks.marks().get(0).instance())));
+            shedUnless(archiveLane.offer(
+                    0, () -> seeder.onPeerExecuted(peer, marks.marks().get(0).instance())));
         }
         if (message instanceof FetchDecisions fetch) {
             shedUnless(archiveLane.offer(0, () -> decisions.onFetch(peer, fetch)));

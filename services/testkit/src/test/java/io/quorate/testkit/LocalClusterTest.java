@@ -196,8 +196,8 @@ class LocalClusterTest {
 
             @Override
             public void snapshot(OutputStream out) throws IOException {
- new Tally().snapshot(out);
-}
+                new Tally().snapshot(out);
+            }
 
             @Override
             public void restore(InputStream in) {}

@@ -1,13 +1,13 @@
 package io.quorate.testkit.simulation;
 
-import java.util.ArrayList;
+import io.quorate.SessionExpiredException;
 import io.quorate.host.Event;
 import io.quorate.testkit.simulation.check.Health;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.testkit.simulation.world.Weather;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import io.quorate.testkit.simulation.world.Party;
-import io.quorate.SessionExpiredException;
-import io.quorate.testkit.simulation.world.Weather;
 
 /** Heals a cluster, and then demands that it recover, fall quiet, and account for every call. */
 final class Aftermath {
@@ -33,10 +33,13 @@ final class Aftermath {
 
     /** Heals all but as many as may fail, who stay down or cut off, and demands progress of the rest. */
     void verifyWithoutSome() {
-        List<SimulatedReplica> faulty = new ArrayList<>(
-                simulation.replicas().stream().filter(SimulatedReplica::countsTowardF).toList());
+        List<SimulatedReplica> faulty = new ArrayList<>(simulation.replicas().stream()
+                .filter(SimulatedReplica::countsTowardF)
+                .toList());
         while (faulty.size() < stage.quorum().f()) {
-            faulty.add(stage.world.pick(simulation.replicas().stream().filter(other -> !faulty.contains(other)).toList()));
+            faulty.add(stage.world.pick(simulation.replicas().stream()
+                    .filter(other -> !faulty.contains(other))
+                    .toList()));
         }
         if (faulty.size() > stage.quorum().f()) {
             return; // Some have yet to start for the first time.
@@ -60,7 +63,8 @@ final class Aftermath {
             probe(simulation.newClient()); // A wrong state shows only in results.
         }
         converge();
-        simulation.await("every call has finished", () -> simulation.users().stream().allMatch(SimulatedClient::isIdle));
+        simulation.await(
+                "every call has finished", () -> simulation.users().stream().allMatch(SimulatedClient::isIdle));
         probe(simulation.newClient());
         simulation.users().forEach(this::probe);
         converge();
@@ -87,7 +91,7 @@ final class Aftermath {
         simulation.run(SETTLE_MILLIS);
         long periodBytes = requests * (job.requestBytes() + INSTANCE_BYTES);
         for (SimulatedReplica machine : simulation.replicas()) {
-            long checkpointBytes = stage.setup.stateBytes + PREAMBLE_BYTES;
+            long checkpointBytes = (long) stage.setup.stateBytes + PREAMBLE_BYTES;
             Health.disk(machine.address(), machine.diskBytes(), periodBytes, checkpointBytes, stage.setup.segmentBytes)
                     .ifPresent(simulation::fail);
         }
@@ -115,7 +119,8 @@ final class Aftermath {
                 attempt = user.call(job);
             }
             if (!attempt.succeeded()) {
-                simulation.fail("After healing, a call of " + Party.name(user.address()) + " ended with " + attempt.failure());
+                simulation.fail(
+                        "After healing, a call of " + Party.name(user.address()) + " ended with " + attempt.failure());
             }
         }
     }
@@ -136,7 +141,10 @@ final class Aftermath {
             if (!machine.isRunning()) {
                 return Optional.of("Replica " + machine.address() + " is down");
             }
-            samples.add(new Health.Sample(machine.address(), machine.status(), machine.running().service.state()));
+            samples.add(new Health.Sample(
+                    machine.address(),
+                    machine.status(),
+                    machine.running().service.state()));
         }
         return Health.convergence(samples, stage.decisions.highest());
     }

@@ -1,7 +1,7 @@
 package io.quorate.testkit.simulation;
 
-import org.jspecify.annotations.Nullable;
 import io.quorate.QuorateException;
+import org.jspecify.annotations.Nullable;
 
 /** How one call of a simulated client stands. */
 public final class Attempt {

@@ -2,29 +2,28 @@ package io.quorate.testkit.simulation;
 
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Decision;
-import io.quorate.host.Keys;
-import io.quorate.chain.Notary;
-import io.quorate.chain.Vote;
-
-import java.util.ArrayList;
-import java.util.Arrays;
 import io.quorate.chain.Certificate;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Notary;
+import io.quorate.chain.Subject;
+import io.quorate.chain.Vote;
+import io.quorate.crypto.Digest;
+import io.quorate.host.Keys;
+import io.quorate.message.Message;
+import io.quorate.message.TransferMessage;
 import io.quorate.storage.Checkpoint;
 import io.quorate.storage.Checkpoints;
-import io.quorate.crypto.Digest;
 import io.quorate.testkit.simulation.world.Envelope;
-import java.util.HashMap;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.quorate.message.Message;
 import org.jspecify.annotations.Nullable;
-import io.quorate.chain.Subject;
-import io.quorate.message.TransferMessage;
 
 /** Lies to replicas that ask for state, and is honest in all else. */
 public final class CheckpointForger implements Liar {
@@ -80,8 +79,12 @@ public final class CheckpointForger implements Liar {
                 case SHORT_CHUNKS -> Arrays.copyOf(chunk.bytes(), chunk.bytes().length / 2);
                 default -> chunk.bytes();
             };
-            return trick == Trick.SILENT ? List.of() : List.of(new TransferMessage.Chunk(chunk.checkpoint(), chunk.offset(), bytes));
-        } else if (outgoing.message() instanceof TransferMessage.Decisions page && trick == Trick.FALSE_LOG && !page.decisions().isEmpty()) {
+            return trick == Trick.SILENT
+                    ? List.of()
+                    : List.of(new TransferMessage.Chunk(chunk.checkpoint(), chunk.offset(), bytes));
+        } else if (outgoing.message() instanceof TransferMessage.Decisions page
+                && trick == Trick.FALSE_LOG
+                && !page.decisions().isEmpty()) {
             List<Decision> decisions = new ArrayList<>(page.decisions());
             int index = means.random().nextInt(decisions.size());
             decisions.set(index, emptied(decisions.get(index)));
@@ -94,12 +97,22 @@ public final class CheckpointForger implements Liar {
     private Decision emptied(Decision truth) {
         BatchHeader real = truth.batch().header();
         BatchHeader header = new BatchHeader(
-                real.clusterId(), real.instance(), real.previous(), real.proposer(), real.timestampMillis() + 1, List.of(), null);
+                real.clusterId(),
+                real.instance(),
+                real.previous(),
+                real.proposer(),
+                real.timestampMillis() + 1,
+                List.of(),
+                null);
         Subject accepted = truth.certificate().subject();
-        Subject subject = new Subject(accepted.kind(), accepted.view(), accepted.regency(), real.instance(), header.digest());
+        Subject subject =
+                new Subject(accepted.kind(), accepted.view(), accepted.regency(), real.instance(), header.digest());
         Keys keys = means.keys();
-        Vote own = new Notary(real.clusterId(), keys.scheme()).sign(keys.genesis().view(), subject, keys.self(), keys.voteKey());
-        List<Vote> votes = truth.certificate().votes().stream().map(vote -> vote.voter() == keys.self() ? own : vote).toList();
+        Vote own = new Notary(real.clusterId(), keys.scheme())
+                .sign(keys.genesis().view(), subject, keys.self(), keys.voteKey());
+        List<Vote> votes = truth.certificate().votes().stream()
+                .map(vote -> vote.voter() == keys.self() ? own : vote)
+                .toList();
         return new Decision(new Batch(header, List.of()), new Certificate(subject, votes));
     }
 
@@ -113,8 +126,11 @@ public final class CheckpointForger implements Liar {
             return true;
         }
         int from = (int) Math.min(fetch.offset(), forgery.length);
-        int length = trick == Trick.ENDLESS ? TransferMessage.Chunk.BYTES : Math.min(TransferMessage.Chunk.BYTES, forgery.length - from);
-        Message chunk = new TransferMessage.Chunk(fetch.checkpoint(), fetch.offset(), Arrays.copyOfRange(forgery, from, from + length));
+        int length = trick == Trick.ENDLESS
+                ? TransferMessage.Chunk.BYTES
+                : Math.min(TransferMessage.Chunk.BYTES, forgery.length - from);
+        Message chunk = new TransferMessage.Chunk(
+                fetch.checkpoint(), fetch.offset(), Arrays.copyOfRange(forgery, from, from + length));
         means.network().accept(new Envelope(incoming.to(), incoming.from(), chunk));
         return false;
     }
@@ -122,9 +138,13 @@ public final class CheckpointForger implements Liar {
     private TransferMessage.Offer lieAbout(TransferMessage.Offer truth, List<TransferMessage.Offer> all) {
         return switch (trick) {
             case OTHER_BYTES, SHORT_CHUNKS, SILENT, FALSE_LOG -> truth;
-            case FALSE_DIGESTS -> new TransferMessage.Offer(Digest.nonce(means.random()), truth.bytes(), truth.decision());
-            case FALSE_INSTANCES -> new TransferMessage.Offer(
-                    truth.digest(), truth.bytes(), misdate(all.get(means.random().nextInt(all.size())).decision(), truth));
+            case FALSE_DIGESTS ->
+                new TransferMessage.Offer(Digest.nonce(means.random()), truth.bytes(), truth.decision());
+            case FALSE_INSTANCES ->
+                new TransferMessage.Offer(
+                        truth.digest(),
+                        truth.bytes(),
+                        misdate(all.get(means.random().nextInt(all.size())).decision(), truth));
             default -> forge(truth);
         };
     }
@@ -134,7 +154,9 @@ public final class CheckpointForger implements Liar {
             return other;
         }
         Subject real = other.subject();
-        return new Certificate(new Subject(real.kind(), real.view(), real.regency(), real.instance() + 1000, real.digest()), other.votes());
+        return new Certificate(
+                new Subject(real.kind(), real.view(), real.regency(), real.instance() + 1000, real.digest()),
+                other.votes());
     }
 
     /** The same forgery every time, since a receiver may ask twice. Two forgers of a wrong state agree on it. */
@@ -173,7 +195,8 @@ public final class CheckpointForger implements Liar {
     private byte[] flipped(byte[] bytes) {
         byte[] copy = bytes.clone();
         if (copy.length > 0) {
-            copy[means.random().nextInt(copy.length)] ^= (byte) (1 << means.random().nextInt(8));
+            copy[means.random().nextInt(copy.length)] ^=
+                    (byte) (1 << means.random().nextInt(8));
         }
         return copy;
     }

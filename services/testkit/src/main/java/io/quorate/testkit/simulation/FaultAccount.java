@@ -1,11 +1,11 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.crypto.Digest;
-import java.util.HashSet;
-import org.jspecify.annotations.Nullable;
 import io.quorate.message.ReplyMessage;
-import java.util.Set;
 import io.quorate.message.Standing;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps track of whether what was done to one replica still counts toward the f faults that a cluster tolerates. */
 final class FaultAccount {
@@ -75,6 +75,7 @@ final class FaultAccount {
 
     private boolean holdsPlantedState(ReplicaProcess process) {
         return stage.histories.length(process.service.state()) < 0
-                || process.storage.checkpoints().list().stream().anyMatch(kept -> plantedCheckpoints.contains(kept.digest()));
+                || process.storage.checkpoints().list().stream()
+                        .anyMatch(kept -> plantedCheckpoints.contains(kept.digest()));
     }
 }

@@ -1,20 +1,20 @@
 package io.quorate.testkit.simulation;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import io.quorate.Command;
-import java.io.DataInputStream;
 import io.quorate.DeniedException;
-import io.quorate.testkit.simulation.check.Histories;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.function.IntConsumer;
-import java.util.function.IntSupplier;
-import io.quorate.chain.Operation;
-import java.io.OutputStream;
 import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.ServiceException;
+import io.quorate.chain.Operation;
+import io.quorate.testkit.simulation.check.Histories;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.IntConsumer;
+import java.util.function.IntSupplier;
 
 /**
  * The simulated service. Its state is a hash of every command so far, with all that the command was told, and every
@@ -72,7 +72,10 @@ final class HashService implements Service {
 
     @Override
     public void snapshot(OutputStream out) throws IOException {
-        out.write(ByteBuffer.allocate(2 * Long.BYTES).putLong(MARKER).putLong(state).array());
+        out.write(ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(MARKER)
+                .putLong(state)
+                .array());
         takeMillis.accept(snapshotMillis.getAsInt());
         out.write(ballast);
     }

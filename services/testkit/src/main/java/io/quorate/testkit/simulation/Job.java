@@ -1,9 +1,9 @@
 package io.quorate.testkit.simulation;
 
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
 import io.quorate.chain.Operation;
 import io.quorate.codec.Sink;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
 
 /**
  * What a simulated client asks of the {@link HashService}.
@@ -52,7 +52,11 @@ public record Job(Operation operation, Ending ending, int requestBytes, int repl
             return new byte[0];
         }
         byte[] payload = HashService.padded(call, HEADER_BYTES + requestBytes);
-        Sink.into(ByteBuffer.wrap(payload)).putLong(call).putEnum(ending).putInt(replyBytes).putInt(millis);
+        Sink.into(ByteBuffer.wrap(payload))
+                .putLong(call)
+                .putEnum(ending)
+                .putInt(replyBytes)
+                .putInt(millis);
         return payload;
     }
 
@@ -63,7 +67,11 @@ public record Job(Operation operation, Ending ending, int requestBytes, int repl
     static Job parse(Operation operation, byte[] payload) {
         ByteBuffer fields = ByteBuffer.wrap(payload).position(Long.BYTES);
         return new Job(
-                operation, Ending.values()[fields.get()], payload.length - HEADER_BYTES, fields.getInt(), fields.getInt());
+                operation,
+                Ending.values()[fields.get()],
+                payload.length - HEADER_BYTES,
+                fields.getInt(),
+                fields.getInt());
     }
 
     static long checksum(byte[] payload) {

@@ -1,13 +1,13 @@
 package io.quorate.testkit.simulation;
 
-import io.quorate.storage.Checkpoints;
-import java.util.function.Consumer;
-import io.quorate.testkit.simulation.world.Envelope;
 import io.quorate.host.Keys;
-import java.util.List;
 import io.quorate.message.Message;
-import java.util.random.RandomGenerator;
+import io.quorate.storage.Checkpoints;
+import io.quorate.testkit.simulation.world.Envelope;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
 
 /**
  * Stands between an honest replica and the network, and makes it a faulty one. It is made from {@link Means}, so it can

@@ -1,24 +1,23 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.FaultModel;
-
-import java.util.ArrayList;
-import io.quorate.message.ClientMessage;
-import java.util.Collections;
 import io.quorate.chain.Decision;
-import io.quorate.testkit.simulation.world.Envelope;
-import java.util.List;
-import io.quorate.testkit.simulation.world.Party;
-import io.quorate.message.PeerMessage;
-import java.util.function.Predicate;
-import io.quorate.message.ReplyMessage;
-import io.quorate.testkit.simulation.world.Rule;
-import java.util.Set;
 import io.quorate.chain.Subject;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
-import java.util.TreeSet;
+import io.quorate.testkit.simulation.world.Envelope;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.testkit.simulation.world.Rule;
 import io.quorate.testkit.simulation.world.Wires;
 import io.quorate.testkit.simulation.world.World;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** Does to a cluster whatever the seed says, short of more faults than the cluster is built for. */
 final class Nemesis {
@@ -114,19 +113,32 @@ final class Nemesis {
         Set<Integer> side = someParties();
         switch (fault) {
             case RESET_LINK -> side.stream().filter(other -> other != id).forEach(other -> wires.reset(id, other));
-            case SEVER_LINKS -> side.stream().filter(other -> other != id).forEach(other -> later(millis, wires.sever(id, other)));
+            case SEVER_LINKS ->
+                side.stream().filter(other -> other != id).forEach(other -> later(millis, wires.sever(id, other)));
             case PARTITION -> drop(millis, sent -> side.contains(sent.from()) != side.contains(sent.to()));
-            case ONE_WAY_CUT -> drop(millis, world.random().nextBoolean()
-                    ? sent -> sent.from() == id && !side.contains(sent.to())
-                    : sent -> sent.to() == id && !side.contains(sent.from()));
+            case ONE_WAY_CUT ->
+                drop(
+                        millis,
+                        world.random().nextBoolean()
+                                ? sent -> sent.from() == id && !side.contains(sent.to())
+                                : sent -> sent.to() == id && !side.contains(sent.from()));
             case MOVING_CUT -> moveCut(setup.ids.indexOf(id), 2 + world.random().nextInt(4));
             case SLOW_LINK -> later(millis, wires.hold(sent -> sent.from() == id && side.contains(sent.to()))::lift);
             case LOSE_ONE_KIND -> drop(millis, world.pick(KINDS).and(sent -> side.contains(sent.to())));
             case LONE_LOCK -> {
-                // Only the victim sees a WRITE certificate, or any proposal where that is the lock, and it tells nobody.
+                // Only the victim sees a WRITE certificate, or any proposal where that is the lock, and it tells
+                // nobody.
                 boolean byzantine = simulation.stage.quorum().byzantine();
-                drop(millis, sent -> (byzantine ? sent.is(Subject.Kind.WRITE) : sent.is(PeerMessage.Propose.class)) && sent.to() != id);
-                drop(2 * millis, sent -> sent.from() == id && sent.is(PeerMessage.class) && !sent.is(Subject.Kind.WRITE) && !sent.is(PeerMessage.Propose.class));
+                drop(
+                        millis,
+                        sent -> (byzantine ? sent.is(Subject.Kind.WRITE) : sent.is(PeerMessage.Propose.class))
+                                && sent.to() != id);
+                drop(
+                        2 * millis,
+                        sent -> sent.from() == id
+                                && sent.is(PeerMessage.class)
+                                && !sent.is(Subject.Kind.WRITE)
+                                && !sent.is(PeerMessage.Propose.class));
             }
             default -> {
                 return false;
@@ -142,11 +154,15 @@ final class Nemesis {
         boolean mayLie = simulation.stage.quorum().byzantine() && mayFail(victim);
         switch (fault) {
             case PAUSE -> when(running, () -> victim.pause(millis / 2));
-            case STALL_LANE -> when(running, () -> {
-                int lane = world.random().nextInt(victim.running().lanes().size());
-                world.trace().note(Party.name(victim.address()), "has lane " + lane + " stalled for " + millis / 2 + " ms");
-                victim.running().lanes().get(lane).stall(millis / 2);
-            });
+            case STALL_LANE ->
+                when(running, () -> {
+                    int lane = world.random().nextInt(victim.running().lanes().size());
+                    world.trace()
+                            .note(
+                                    Party.name(victim.address()),
+                                    "has lane " + lane + " stalled for " + millis / 2 + " ms");
+                    victim.running().lanes().get(lane).stall(millis / 2);
+                });
             case KILL -> crash(victim, false, millis);
             case POWER_CUT -> crash(victim, true, millis);
             case STOP_ALL -> {
@@ -154,19 +170,23 @@ final class Nemesis {
                 simulation.replicas().forEach(machine -> crash(machine, power, world.spread(millis)));
             }
             case AMBUSH -> ambush(world.pick(KINDS.subList(0, 6)), world.spread(millis));
-            case FAILING_DISK -> when(onDisk, () -> victim.failDiskAfter(world.random().nextInt(30)));
-            case FULL_DISK -> when(onDisk, () -> {
-                victim.fillDisk(world.spread(4 * setup.segmentBytes));
-                later(millis, victim::repairDisk);
-            });
-            case FLIPPED_BIT -> when(onDisk && mayFail(victim), () -> {
-                victim.flipBit(world.pick(List.of(SimulatedReplica.Area.values())));
-                later(world.spread(1000), () -> crash(victim, false, world.spread(millis)));
-            });
-            case LOST_DISK -> when(mayFail(victim), () -> {
-                victim.wipe();
-                restart(victim, millis);
-            });
+            case FAILING_DISK ->
+                when(onDisk, () -> victim.failDiskAfter(world.random().nextInt(30)));
+            case FULL_DISK ->
+                when(onDisk, () -> {
+                    victim.fillDisk(world.spread(4 * setup.segmentBytes));
+                    later(millis, victim::repairDisk);
+                });
+            case FLIPPED_BIT ->
+                when(onDisk && mayFail(victim), () -> {
+                    victim.flipBit(world.pick(List.of(SimulatedReplica.Area.values())));
+                    later(world.spread(1000), () -> crash(victim, false, world.spread(millis)));
+                });
+            case LOST_DISK ->
+                when(mayFail(victim), () -> {
+                    victim.wipe();
+                    restart(victim, millis);
+                });
             case WRONG_STATE -> when(mayLie && victim.isVoting(), victim::plantWrongState);
             case FORGER -> when(mayLie, () -> forge(victim, millis));
             default -> throw new IllegalArgumentException(fault + " is a fault of the network");
@@ -188,8 +208,11 @@ final class Nemesis {
         trap.add(wires.drop(sent -> {
             if (kind.test(sent)) {
                 trap.forEach(Rule::lift);
-                List<SimulatedReplica> victims = world.chance(0.3) ? simulation.replicas() : List.of(simulation.replica(sent.from()));
-                later(world.random().nextInt(3), () -> victims.forEach(victim -> crash(victim, world.chance(0.7), downMillis)));
+                List<SimulatedReplica> victims =
+                        world.chance(0.3) ? simulation.replicas() : List.of(simulation.replica(sent.from()));
+                later(
+                        world.random().nextInt(3),
+                        () -> victims.forEach(victim -> crash(victim, world.chance(0.7), downMillis)));
             }
             return false;
         }));
@@ -204,7 +227,8 @@ final class Nemesis {
     }
 
     private void crash(SimulatedReplica victim, boolean power, int downMillis) {
-        boolean losesVotes = setup.logMode == Setup.LogMode.MEMORY || (power && setup.logMode == Setup.LogMode.UNSYNCED);
+        boolean losesVotes =
+                setup.logMode == Setup.LogMode.MEMORY || (power && setup.logMode == Setup.LogMode.UNSYNCED);
         if (!losesVotes || mayFail(victim)) {
             if (power) {
                 victim.cutPower();

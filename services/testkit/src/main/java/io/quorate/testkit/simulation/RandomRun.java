@@ -1,19 +1,20 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.host.Event;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.quorate.testkit.simulation.world.Trace;
 import io.quorate.testkit.simulation.world.Violation;
 import io.quorate.testkit.simulation.world.Weather;
 import io.quorate.testkit.simulation.world.World;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The result of the run that one seed describes: its cluster, weather, workload and faults.
  *
  * @param violation absent if the run passed
  */
-public record RandomRun(Trace trace, Map<Event, Long> events, @Nullable Violation violation) {
+public record RandomRun(
+        Trace trace, Map<Event, Long> events, @Nullable Violation violation) {
     /** @param recorded whether to keep the trace's text, which changes nothing else */
     public static RandomRun of(long seed, boolean recorded) {
         World world = new World(seed, recorded);
@@ -34,7 +35,10 @@ public record RandomRun(Trace trace, Map<Event, Long> events, @Nullable Violatio
             }
             simulation.finish();
             // It takes a long history, so only some runs with short periods can afford it.
-            if (setup.checkpointing.periodRequests() <= 16 && !setup.realSignatures && setup.stateBytes < 10_000 && world.chance(0.1)) {
+            if (setup.checkpointing.periodRequests() <= 16
+                    && !setup.realSignatures
+                    && setup.stateBytes < 10_000
+                    && world.chance(0.1)) {
                 new Aftermath(simulation).verifyDiskUse();
             }
             return new RandomRun(world.trace(), simulation.stage.events, null);

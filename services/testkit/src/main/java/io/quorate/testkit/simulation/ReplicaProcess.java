@@ -1,23 +1,23 @@
 package io.quorate.testkit.simulation;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import io.quorate.host.Caller;
-import java.util.HashMap;
-import io.quorate.host.Host;
-import java.util.List;
-import java.util.Map;
-import io.quorate.message.Message;
-import io.quorate.host.Network;
-import io.quorate.testkit.simulation.world.Party;
-import io.quorate.message.PeerMessage;
-import io.quorate.message.ReplyMessage;
-import io.quorate.testkit.simulation.world.SimulatedLane;
-import io.quorate.testkit.simulation.world.World;
 
 import io.quorate.durability.transfer.CollaborativeTransfer;
+import io.quorate.host.Caller;
+import io.quorate.host.Host;
+import io.quorate.host.Network;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
 import io.quorate.node.Lanes;
 import io.quorate.node.ReplicaNode;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.testkit.simulation.world.SimulatedLane;
+import io.quorate.testkit.simulation.world.World;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** One life of a replica's process: a production node on simulated lanes, and all that dies with it. */
 final class ReplicaProcess implements Network {
@@ -52,7 +52,10 @@ final class ReplicaProcess implements Network {
                 this,
                 storage,
                 machine::count);
-        Lanes nodeLanes = new Lanes(ordering, newLane(20 << world.random().nextInt(8)), newLane(100 << world.random().nextInt(8)));
+        Lanes nodeLanes = new Lanes(
+                ordering,
+                newLane(20 << world.random().nextInt(8)),
+                newLane(100 << world.random().nextInt(8)));
         node = new ReplicaNode(host, service, nodeLanes, new CollaborativeTransfer(), this::onFailure);
     }
 

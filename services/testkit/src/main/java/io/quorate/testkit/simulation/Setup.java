@@ -1,13 +1,13 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.FaultModel;
-import java.util.stream.IntStream;
 import io.quorate.chain.Limits;
-import java.util.List;
-import java.util.random.RandomGenerator;
 import io.quorate.host.ReplicaSettings;
-import java.util.Set;
 import io.quorate.message.TransferMessage;
+import java.util.List;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 
 /** A simulated cluster's members and settings. It starts out as production does, with four durable Byzantine replicas. */
 public final class Setup {
@@ -39,7 +39,8 @@ public final class Setup {
         int shape = random.nextInt(20);
         int n = new int[] {4, 4, 4, 4, 4, 4, 4, 4, 4, 5, 5, 7, 7, 3, 3, 3, 3, 5, 5, 1 + random.nextInt(2)}[shape];
         setup.model = shape < 13 || (n < 3 && random.nextBoolean()) ? FaultModel.BYZANTINE : FaultModel.CRASH;
-        IntStream ids = random.nextInt(4) == 0 ? random.ints(0, 100).distinct().limit(n).sorted() : IntStream.range(0, n);
+        IntStream ids =
+                random.nextInt(4) == 0 ? random.ints(0, 100).distinct().limit(n).sorted() : IntStream.range(0, n);
         setup.ids = ids.boxed().toList();
         int mode = random.nextInt(10);
         setup.logMode = mode == 0 ? LogMode.MEMORY : mode == 1 ? LogMode.UNSYNCED : LogMode.SYNCED;
@@ -48,7 +49,8 @@ public final class Setup {
         setup.timeoutMillis = 250L << random.nextInt(3);
         setup.checkpointing = new ReplicaSettings.Checkpointing(
                 8L << random.nextInt(6), 16_384L << random.nextInt(10), random.nextInt(5) > 0);
-        setup.transferring = new ReplicaSettings.Transferring((long) Limits.MIB << random.nextInt(8), random.nextInt(3) > 0);
+        setup.transferring =
+                new ReplicaSettings.Transferring((long) Limits.MIB << random.nextInt(8), random.nextInt(3) > 0);
         setup.segmentBytes = 4096 << random.nextInt(5);
         setup.executesEarly = random.nextBoolean();
         setup.stateBytes = random.nextInt(random.nextInt(40) == 0 ? 3 * TransferMessage.Chunk.BYTES : 2000);
@@ -100,7 +102,13 @@ public final class Setup {
 
     ReplicaSettings settings() {
         return new ReplicaSettings(
-                signed, MAX_REQUEST_BYTES, timeoutMillis, logMode == LogMode.MEMORY, checkpointing, transferring, Set.of());
+                signed,
+                MAX_REQUEST_BYTES,
+                timeoutMillis,
+                logMode == LogMode.MEMORY,
+                checkpointing,
+                transferring,
+                Set.of());
     }
 
     @Override

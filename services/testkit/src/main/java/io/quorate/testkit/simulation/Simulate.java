@@ -1,14 +1,13 @@
 package io.quorate.testkit.simulation;
 
-import java.util.EnumMap;
 import io.quorate.host.Event;
+import io.quorate.testkit.simulation.world.Violation;
+import java.io.PrintStream;
+import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.quorate.testkit.simulation.world.Violation;
-
-import java.io.PrintStream;
 
 /** The command behind {@code scripts/simulate}. */
 public final class Simulate {
@@ -66,7 +65,8 @@ public final class Simulate {
     private static long number(String option, Iterator<String> arguments, long least) {
         String text = arguments.hasNext() ? arguments.next() : "";
         if (!text.matches("[0-9]{1,18}") || Long.parseLong(text) < least) {
-            throw new IllegalArgumentException(option + " takes a whole number from " + least + ", of at most 18 digits, not '" + text + "'");
+            throw new IllegalArgumentException(
+                    option + " takes a whole number from " + least + ", of at most 18 digits, not '" + text + "'");
         }
         return Long.parseLong(text);
     }
@@ -94,9 +94,21 @@ public final class Simulate {
         out.printf(Locale.ROOT, "%-20s %10s %8s%n", "event", "times", "seeds");
         for (Event event : Event.values()) {
             long count = times.getOrDefault(event, 0L);
-            out.printf(Locale.ROOT, "%-20s %10d %8d%s%n", event, count, seeds.getOrDefault(event, 0L), count == 0 ? "  never ran" : "");
+            out.printf(
+                    Locale.ROOT,
+                    "%-20s %10d %8d%s%n",
+                    event,
+                    count,
+                    seeds.getOrDefault(event, 0L),
+                    count == 0 ? "  never ran" : "");
         }
-        out.printf(Locale.ROOT, "%d of %d seeds from %d passed in %.1f s%n", runs - failures, runs, from, (System.nanoTime() - startNanos) / 1e9);
+        out.printf(
+                Locale.ROOT,
+                "%d of %d seeds from %d passed in %.1f s%n",
+                runs - failures,
+                runs,
+                from,
+                (System.nanoTime() - startNanos) / 1e9);
         return failures == 0 ? 0 : 1;
     }
 

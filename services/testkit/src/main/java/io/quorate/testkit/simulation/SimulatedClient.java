@@ -1,30 +1,30 @@
 package io.quorate.testkit.simulation;
 
 import static java.util.Objects.requireNonNull;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import io.quorate.message.ClientMessage;
-import io.quorate.host.Clock;
+
 import io.quorate.DeniedException;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.Map;
-import io.quorate.message.Message;
-import org.jspecify.annotations.Nullable;
-import io.quorate.chain.Operation;
-import io.quorate.testkit.simulation.world.Party;
 import io.quorate.QuorateException;
 import io.quorate.RefusedException;
-import io.quorate.message.ReplyMessage;
 import io.quorate.ServiceException;
 import io.quorate.SessionExpiredException;
-import java.util.Set;
-import io.quorate.testkit.simulation.world.SimulatedLane;
 import io.quorate.UnavailableException;
-
+import io.quorate.chain.Operation;
 import io.quorate.client.Call;
 import io.quorate.client.ClientNode;
 import io.quorate.client.ClientSettings;
+import io.quorate.host.Clock;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import io.quorate.message.ReplyMessage;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.testkit.simulation.world.SimulatedLane;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A client's process: a production node on one lane, whose every call and answer the checkers hear of. */
 public final class SimulatedClient implements Party {
@@ -72,7 +72,8 @@ public final class SimulatedClient implements Party {
         post(() -> {
             long number = stage.nextCall();
             byte[] payload = job.payload(number);
-            stage.calls.onCall(number, address, identity(address), Job.checksum(payload), job.operation() == Operation.COMMAND);
+            stage.calls.onCall(
+                    number, address, identity(address), Job.checksum(payload), job.operation() == Operation.COMMAND);
             stage.world.trace().detail(address, () -> "call " + number + " is " + job);
             Tracked call = new Tracked(number, job, payload, clock.monotonicMillis() + timeoutMillis, attempt);
             unfinished.add(call);
@@ -99,7 +100,8 @@ public final class SimulatedClient implements Party {
         lane.execute(() -> {
             node.close();
             if (!unfinished.isEmpty()) {
-                stage.world.fail("Call " + unfinished.iterator().next().number + " was left hanging by a closed client");
+                stage.world.fail(
+                        "Call " + unfinished.iterator().next().number + " was left hanging by a closed client");
             }
             kill();
         });
@@ -192,12 +194,14 @@ public final class SimulatedClient implements Party {
 
         @Override
         protected void succeed(byte[] result) {
-            long first = result.length < Long.BYTES ? 0 : ByteBuffer.wrap(result).getLong();
+            long first =
+                    result.length < Long.BYTES ? 0 : ByteBuffer.wrap(result).getLong();
             if (!job.isForService()) {
                 stage.calls.onRan(number);
                 audits.put(number, new Audited(first, job.operation() == Operation.CHECKPOINT));
                 stage.setup.ids.forEach(id -> stage.wires.send(address, id, new ClientMessage.AskAudit(number, first)));
-            } else if (job.ending() == Job.Ending.RETURNS && Arrays.equals(result, HashService.result(number, first, job.replyBytes()))) {
+            } else if (job.ending() == Job.Ending.RETURNS
+                    && Arrays.equals(result, HashService.result(number, first, job.replyBytes()))) {
                 stage.calls.onResult(number, first);
             } else {
                 stage.world.fail("Call " + number + " got a result that the service never gave it");
@@ -221,14 +225,17 @@ public final class SimulatedClient implements Party {
 
         private boolean isExplained(QuorateException failure) {
             return failure instanceof SessionExpiredException
-                    || (failure instanceof UnavailableException && (leaving || clock.monotonicMillis() >= deadlineMillis))
+                    || (failure instanceof UnavailableException
+                            && (leaving || clock.monotonicMillis() >= deadlineMillis))
                     || (failure instanceof RefusedException && leaving)
                     || (failure instanceof DeniedException && job.ending() == Job.Ending.DENIES);
         }
 
         private void finish(@Nullable QuorateException failure) {
             unfinished.remove(this);
-            stage.world.trace().detail(address, () -> "call " + number + (failure == null ? " succeeds" : " fails: " + failure));
+            stage.world
+                    .trace()
+                    .detail(address, () -> "call " + number + (failure == null ? " succeeds" : " fails: " + failure));
             attempt.finish(failure);
         }
     }

@@ -1,28 +1,28 @@
 package io.quorate.testkit.simulation;
 
 import static java.util.Objects.requireNonNull;
-import io.quorate.storage.Checkpoint;
-import java.util.EnumMap;
-import io.quorate.testkit.simulation.world.Envelope;
-import io.quorate.host.Event;
-import java.util.function.Function;
-import io.quorate.testkit.simulation.check.Health;
-import java.util.List;
-import java.util.Map;
-import io.quorate.storage.MemoryStorage;
-import io.quorate.message.Message;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.quorate.testkit.simulation.world.Party;
-import java.nio.file.Path;
-import io.quorate.message.ReplyMessage;
-import io.quorate.testkit.simulation.world.SimulatedLane;
-import io.quorate.message.Standing;
-import io.quorate.storage.Storage;
-import io.quorate.storage.StorageProvider;
 
 import io.quorate.durability.files.FileStorage;
+import io.quorate.host.Event;
+import io.quorate.message.Message;
+import io.quorate.message.ReplyMessage;
+import io.quorate.message.Standing;
+import io.quorate.storage.Checkpoint;
+import io.quorate.storage.MemoryStorage;
+import io.quorate.storage.Storage;
+import io.quorate.storage.StorageProvider;
 import io.quorate.testkit.disk.SimulatedDisk;
+import io.quorate.testkit.simulation.check.Health;
+import io.quorate.testkit.simulation.world.Envelope;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.testkit.simulation.world.SimulatedLane;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A replica's machine: its disk, its process if one is running, and all that can be done to either. */
 public final class SimulatedReplica implements Party {
@@ -65,14 +65,21 @@ public final class SimulatedReplica implements Party {
         }
         note("starts");
         failure = null;
-        SimulatedLane writer = new SimulatedLane(stage.world, Party.name(id), () -> stage.world.weather().diskMicros());
+        SimulatedLane writer = new SimulatedLane(
+                stage.world, Party.name(id), () -> stage.world.weather().diskMicros());
         stage.world.trace().runAs(Party.name(id), () -> {
             try {
                 Storage storage = stage.setup.logMode == Setup.LogMode.MEMORY
                         ? new MemoryStorage()
-                        : FileStorage.open(disk, place, stage.setup.logMode == Setup.LogMode.SYNCED, stage.setup.segmentBytes, writer);
+                        : FileStorage.open(
+                                disk,
+                                place,
+                                stage.setup.logMode == Setup.LogMode.SYNCED,
+                                stage.setup.segmentBytes,
+                                writer);
                 account.onStart();
-                process = new ReplicaProcess(stage, this, new WatchedStorage(stage, id, storage, account.plantedCheckpoints()), writer);
+                process = new ReplicaProcess(
+                        stage, this, new WatchedStorage(stage, id, storage, account.plantedCheckpoints()), writer);
                 process.start();
                 stage.wires.onStart(this);
             } catch (RuntimeException e) {
@@ -249,7 +256,8 @@ public final class SimulatedReplica implements Party {
     /** It is called from inside the node, so the process ends only once that task has. */
     void onFailure(Throwable cause) {
         note("stops: " + cause.getClass().getSimpleName());
-        Health.stop(id, cause, diskFaultInjected).ifPresent(reason -> stage.world.schedule().fail(reason, cause));
+        Health.stop(id, cause, diskFaultInjected)
+                .ifPresent(reason -> stage.world.schedule().fail(reason, cause));
         ReplicaProcess failed = process;
         stage.world.schedule().afterMicros(0, () -> {
             if (Objects.equals(process, failed)) {

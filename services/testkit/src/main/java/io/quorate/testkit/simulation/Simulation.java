@@ -1,17 +1,18 @@
 package io.quorate.testkit.simulation;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
+
 import io.quorate.host.Event;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.Rule;
 import io.quorate.testkit.simulation.world.Trace;
 import io.quorate.testkit.simulation.world.Wires;
 import io.quorate.testkit.simulation.world.World;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 /**
  * A whole cluster and its clients in simulated time, for a script to act on. Time passes only in {@link #run}, {@link
@@ -111,7 +112,9 @@ public final class Simulation {
 
     void fail(String reason) {
         for (SimulatedReplica machine : replicas()) {
-            trace().note(Party.name(machine.address()), machine.isRunning() ? machine.status().toString() : "is down");
+            trace().note(
+                            Party.name(machine.address()),
+                            machine.isRunning() ? machine.status().toString() : "is down");
         }
         stage.world.fail(reason);
         stage.world.schedule().verify();

@@ -1,23 +1,23 @@
 package io.quorate.testkit.simulation;
 
+import io.quorate.chain.Limits;
+import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.host.Clock;
+import io.quorate.host.Event;
+import io.quorate.membership.Quorum;
 import io.quorate.testkit.simulation.check.CallChecker;
 import io.quorate.testkit.simulation.check.CheckpointChecker;
-import io.quorate.host.Clock;
 import io.quorate.testkit.simulation.check.DecisionChecker;
-import io.quorate.crypto.Ed25519Scheme;
-import java.util.EnumMap;
-import io.quorate.host.Event;
 import io.quorate.testkit.simulation.check.Histories;
+import io.quorate.testkit.simulation.check.VoteChecker;
 import io.quorate.testkit.simulation.world.KeyedHashScheme;
 import io.quorate.testkit.simulation.world.Keyring;
-import io.quorate.chain.Limits;
-import java.util.Map;
-import io.quorate.membership.Quorum;
-import io.quorate.crypto.SignatureScheme;
 import io.quorate.testkit.simulation.world.SimulatedLane;
-import io.quorate.testkit.simulation.check.VoteChecker;
 import io.quorate.testkit.simulation.world.Wires;
 import io.quorate.testkit.simulation.world.World;
+import java.util.EnumMap;
+import java.util.Map;
 
 /** What the replicas and clients of one simulation share: the world, the network, the keys and the checkers. */
 final class Stage {
@@ -74,9 +74,12 @@ final class Stage {
 
     /** Runs a task on a lane at a fixed delay, as a timer thread would, until the lane ends. */
     void repeat(SimulatedLane lane, long millis, Runnable task) {
-        world.schedule().afterMillis(millis, () -> lane.execute(() -> {
-            task.run();
-            repeat(lane, millis, task);
-        }));
+        world.schedule()
+                .afterMillis(
+                        millis,
+                        () -> lane.execute(() -> {
+                            task.run();
+                            repeat(lane, millis, task);
+                        }));
     }
 }

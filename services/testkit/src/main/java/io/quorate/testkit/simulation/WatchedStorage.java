@@ -1,22 +1,22 @@
 package io.quorate.testkit.simulation;
 
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Limits;
+import io.quorate.crypto.Digest;
 import io.quorate.storage.Checkpoint;
 import io.quorate.storage.Checkpoints;
-import io.quorate.chain.Decision;
-import io.quorate.crypto.Digest;
-import java.io.IOException;
-import java.io.InputStream;
-import io.quorate.chain.Limits;
-import java.util.List;
 import io.quorate.storage.Log;
 import io.quorate.storage.LogRecord;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import java.util.Set;
 import io.quorate.storage.Storage;
 import io.quorate.storage.Votes;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Passes everything on to a replica's real storage, and tells the checkers what goes in. */
 final class WatchedStorage implements Storage {
@@ -175,7 +175,9 @@ final class WatchedStorage implements Storage {
         public void publish(Checkpoint checkpoint) throws IOException {
             byte[] bytes = copy.toByteArray();
             int at = HashService.find(bytes);
-            if (at < 0 || checkpoint.bytes() != bytes.length || !checkpoint.digest().equals(Digest.of(bytes))) {
+            if (at < 0
+                    || checkpoint.bytes() != bytes.length
+                    || !checkpoint.digest().equals(Digest.of(bytes))) {
                 stage.world.fail("Replica " + replica + " published a checkpoint that is not what it wrote");
                 return;
             }

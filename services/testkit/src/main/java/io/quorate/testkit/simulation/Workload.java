@@ -1,9 +1,9 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.chain.Limits;
-import java.util.List;
 import io.quorate.chain.Operation;
 import io.quorate.testkit.simulation.world.World;
+import java.util.List;
 
 /** Clients that call, pause, leave and arrive as the seed says. */
 final class Workload {

@@ -1,20 +1,20 @@
 package io.quorate.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
-import io.quorate.storage.Checkpoint;
-import io.quorate.host.Event;
+
 import io.quorate.FaultModel;
-import java.util.List;
+import io.quorate.SessionExpiredException;
+import io.quorate.chain.Subject;
+import io.quorate.host.Event;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
-import io.quorate.testkit.simulation.world.Rule;
-import io.quorate.SessionExpiredException;
-import java.util.Set;
-import io.quorate.chain.Subject;
-import org.junit.jupiter.api.Test;
 import io.quorate.message.TransferMessage;
-
+import io.quorate.storage.Checkpoint;
+import io.quorate.testkit.simulation.world.Rule;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -103,7 +103,8 @@ class DiskScenariosTest extends Scenarios {
         start(new Setup().stateBytes(500_000).checkpointEvery(8));
         Load load = cluster.newClient().keepCalling(Job.COMMAND, 20);
         cluster.await("it has a checkpoint", () -> replica(1).checkpoints().size() == 1);
-        List<Long> kept = replica(1).checkpoints().stream().map(Checkpoint::instance).toList();
+        List<Long> kept =
+                replica(1).checkpoints().stream().map(Checkpoint::instance).toList();
 
         replica(1).fillDisk(250_000);
         cluster.await("it stops", () -> !replica(1).isRunning());
@@ -161,7 +162,10 @@ class DiskScenariosTest extends Scenarios {
     @ParameterizedTest
     @EnumSource
     void noForgedCheckpointIsKept(CheckpointForger.Trick trick) {
-        start(new Setup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4, 5, 6).stateBytes(1000).checkpointEvery(14));
+        start(new Setup()
+                .members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4, 5, 6)
+                .stateBytes(1000)
+                .checkpointEvery(14));
         SimulatedClient client = cluster.newClient();
         commands(client, 5);
         replica(6).kill();
@@ -169,7 +173,8 @@ class DiskScenariosTest extends Scenarios {
         List.of(1, 2).forEach(id -> replica(id).lie(means -> new CheckpointForger(means, trick)));
 
         // The liars' answers come first, so that they are the receiver's first choice.
-        Rule honest = cluster.network().hold(sent -> sent.is(TransferMessage.Offers.class) && sent.from() != 1 && sent.from() != 2);
+        Rule honest = cluster.network()
+                .hold(sent -> sent.is(TransferMessage.Offers.class) && sent.from() != 1 && sent.from() != 2);
         replica(6).start();
         cluster.await("it asks for offers", () -> honest.caught() > 0);
         cluster.run(100);
@@ -185,7 +190,8 @@ class DiskScenariosTest extends Scenarios {
         SimulatedClient retrier = cluster.newClient();
         SimulatedClient other = cluster.newClient();
         commands(retrier, 1);
-        Rule replies = cluster.network().drop(sent -> sent.to() == retrier.address() && sent.is(ReplyMessage.Reply.class));
+        Rule replies =
+                cluster.network().drop(sent -> sent.to() == retrier.address() && sent.is(ReplyMessage.Reply.class));
         Attempt call = retrier.submit(Job.COMMAND);
 
         for (SimulatedReplica replica : cluster.replicas()) {
@@ -228,12 +234,15 @@ class DiskScenariosTest extends Scenarios {
     void aFollowerThatLearnsOnlyByCatchUpSuspectsNobody() {
         start(new Setup());
         SimulatedClient client = cluster.newClient();
-        Rule deaf = cluster.network().drop(sent -> sent.to() == 3 && (sent.is(PeerMessage.Propose.class) || sent.is(PeerMessage.Ballot.class)));
+        Rule deaf = cluster.network()
+                .drop(sent ->
+                        sent.to() == 3 && (sent.is(PeerMessage.Propose.class) || sent.is(PeerMessage.Ballot.class)));
         commands(client, 10);
         cluster.await("it has caught up", () -> cluster.commandsIn(3) == 10);
         deaf.lift();
 
-        Rule complaints = cluster.network().drop(sent -> sent.is(Subject.Kind.STOP) || sent.is(PeerMessage.Forward.class));
+        Rule complaints =
+                cluster.network().drop(sent -> sent.is(Subject.Kind.STOP) || sent.is(PeerMessage.Forward.class));
         cluster.run(10_000);
 
         assertThat(replica(3).times(Event.CAUGHT_UP)).isPositive();

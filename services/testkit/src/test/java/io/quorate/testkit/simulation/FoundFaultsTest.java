@@ -1,9 +1,9 @@
 package io.quorate.testkit.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.quorate.chain.Operation;
 import io.quorate.chain.Subject;
-
-import static org.assertj.core.api.Assertions.assertThat;
 import io.quorate.host.Event;
 import io.quorate.message.ReplyMessage;
 import io.quorate.testkit.simulation.world.Rule;
@@ -57,7 +57,9 @@ class FoundFaultsTest extends Scenarios {
         long instance = replica(1).status().decided() + 1;
         cluster.await("the leader alone decides", () -> replica(0).status().decided() == instance);
         replica(0).running().lanes().get(0).stall(1000);
-        cluster.await("it has checkpointed, and not yet logged the decision", () -> replica(0).status().checkpoint() == instance);
+        cluster.await(
+                "it has checkpointed, and not yet logged the decision",
+                () -> replica(0).status().checkpoint() == instance);
 
         replica(0).cutPower();
         replica(0).start();

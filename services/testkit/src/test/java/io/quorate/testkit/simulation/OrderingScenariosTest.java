@@ -1,16 +1,17 @@
 package io.quorate.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import io.quorate.message.ClientMessage;
-import io.quorate.host.Event;
+
 import io.quorate.FaultModel;
-import java.util.List;
-import io.quorate.message.PeerMessage;
-import io.quorate.testkit.simulation.world.Rule;
-import io.quorate.chain.Subject;
-import org.junit.jupiter.api.Test;
-import io.quorate.message.TransferMessage;
 import io.quorate.UnavailableException;
+import io.quorate.chain.Subject;
+import io.quorate.host.Event;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.TransferMessage;
+import io.quorate.testkit.simulation.world.Rule;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class OrderingScenariosTest extends Scenarios {
     @Test
@@ -65,7 +66,8 @@ class OrderingScenariosTest extends Scenarios {
         Rule cut = cluster.isolate(0);
         for (int next : List.of(1, 2, 3, 0)) {
             long before = regency(next);
-            cluster.await("replica " + next + " is about to lead", () -> regency(next) > before && regency(next) % 4 == next);
+            cluster.await(
+                    "replica " + next + " is about to lead", () -> regency(next) > before && regency(next) % 4 == next);
             cut.lift();
             cut = cluster.isolate(next);
         }
@@ -81,7 +83,8 @@ class OrderingScenariosTest extends Scenarios {
         start(new Setup());
         SimulatedClient client = cluster.newClient();
         commands(client, 2);
-        Rule complaints = cluster.network().drop(sent -> sent.from() == 3 && sent.to() == 2 && sent.is(Subject.Kind.STOP));
+        Rule complaints =
+                cluster.network().drop(sent -> sent.from() == 3 && sent.to() == 2 && sent.is(Subject.Kind.STOP));
         Rule delay = cluster.network().hold(sent -> sent.from() == 0 && sent.to() == 3);
         cluster.await("replica 3 complains", () -> complaints.caught() > 0);
         delay.lift();
@@ -128,7 +131,8 @@ class OrderingScenariosTest extends Scenarios {
         cluster.run(10_000);
 
         assertThat(cluster.commandsIn(3)).isEqualTo(2);
-        assertThat(cluster.times(Event.FORWARDED) + cluster.times(Event.NEW_REGENCY)).isZero();
+        assertThat(cluster.times(Event.FORWARDED) + cluster.times(Event.NEW_REGENCY))
+                .isZero();
         cluster.finish();
     }
 
@@ -137,7 +141,8 @@ class OrderingScenariosTest extends Scenarios {
         start(new Setup());
         SimulatedClient client = cluster.newClient();
         commands(client, 1);
-        Rule accepts = cluster.network().drop(sent -> sent.to() != 0 && (sent.is(Subject.Kind.ACCEPT) || sent.is(TransferMessage.class)));
+        Rule accepts = cluster.network()
+                .drop(sent -> sent.to() != 0 && (sent.is(Subject.Kind.ACCEPT) || sent.is(TransferMessage.class)));
         Attempt call = client.submit(Job.COMMAND);
         cluster.await("only the leader has decided", () -> cluster.commandsIn(0) == 2);
 

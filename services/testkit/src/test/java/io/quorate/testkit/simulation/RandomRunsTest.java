@@ -2,14 +2,14 @@ package io.quorate.testkit.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.testkit.simulation.world.Trace;
 import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import io.quorate.testkit.simulation.world.Trace;
-
-import java.io.PrintStream;
 
 class RandomRunsTest {
     private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
@@ -28,7 +28,9 @@ class RandomRunsTest {
         Set<Long> fingerprints = new HashSet<>();
         for (long seed = 0; seed < 20; seed++) {
             long fingerprint = RandomRun.of(seed, false).trace().fingerprint();
-            assertThat(RandomRun.of(seed, false).trace().fingerprint()).as("seed %d", seed).isEqualTo(fingerprint);
+            assertThat(RandomRun.of(seed, false).trace().fingerprint())
+                    .as("seed %d", seed)
+                    .isEqualTo(fingerprint);
             fingerprints.add(fingerprint);
         }
         assertThat(fingerprints).hasSize(20);
@@ -38,8 +40,11 @@ class RandomRunsTest {
     void recordingChangesNothingAndGivesTheSameText() {
         Trace recorded = RandomRun.of(1, true).trace();
 
-        assertThat(recorded.fingerprint()).isEqualTo(RandomRun.of(1, false).trace().fingerprint());
-        assertThat(recorded.lines(1000)).hasSizeGreaterThan(1000).isEqualTo(RandomRun.of(1, true).trace().lines(1000));
+        assertThat(recorded.fingerprint())
+                .isEqualTo(RandomRun.of(1, false).trace().fingerprint());
+        assertThat(recorded.lines(1000))
+                .hasSizeGreaterThan(1000)
+                .isEqualTo(RandomRun.of(1, true).trace().lines(1000));
     }
 
     @Test

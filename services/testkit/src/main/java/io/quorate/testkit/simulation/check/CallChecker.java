@@ -1,13 +1,14 @@
 package io.quorate.testkit.simulation.check;
 
 import static java.util.Objects.requireNonNull;
-import java.util.function.Consumer;
+
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Holds what the clients sent and were told against the history that survives. */
 public final class CallChecker {
@@ -27,7 +28,9 @@ public final class CallChecker {
         final int floor;
 
         Fate fate = Fate.OPEN;
-        @Nullable Long shown;
+
+        @Nullable
+        Long shown;
 
         Entry(int client, String caller, long payloadChecksum, boolean command, int floor) {
             this.client = client;
@@ -99,11 +102,14 @@ public final class CallChecker {
             } else if (lastOfClient.merge(entry.client, step.call(), Math::max) != step.call()) {
                 violations.accept("Call " + step.call() + " was executed after a later call of its client");
             } else if (entry.fate == Fate.NEVER_RAN) {
-                violations.accept("Call " + step.call() + " was executed, though its client was told that it never would be");
+                violations.accept(
+                        "Call " + step.call() + " was executed, though its client was told that it never would be");
             } else if (stateAfter.size() <= entry.floor) {
-                violations.accept("Call " + step.call() + " is not linearizable: it is in a state that was shown before it began");
+                violations.accept("Call " + step.call()
+                        + " is not linearizable: it is in a state that was shown before it began");
             }
-            if (previous != null && (step.position() <= previous.position() || step.timeMillis() < previous.timeMillis())) {
+            if (previous != null
+                    && (step.position() <= previous.position() || step.timeMillis() < previous.timeMillis())) {
                 violations.accept("Position or agreed time went back from " + previous + " to " + step);
             }
             previous = step;
@@ -115,7 +121,9 @@ public final class CallChecker {
         if (entry.command && entry.fate == Fate.RAN && stateAfter == null) {
             violations.accept("Call " + call + " was acknowledged and then lost");
         } else if (entry.shown != null
-                && !(entry.command ? entry.shown.equals(stateAfter) : entry.shown == Histories.EMPTY || states.contains(entry.shown))) {
+                && !(entry.command
+                        ? entry.shown.equals(stateAfter)
+                        : entry.shown == Histories.EMPTY || states.contains(entry.shown))) {
             violations.accept("Call " + call + " was given a result that does not match the history");
         }
     }

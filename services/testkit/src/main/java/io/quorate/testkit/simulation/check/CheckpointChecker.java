@@ -1,11 +1,11 @@
 package io.quorate.testkit.simulation.check;
 
-import java.util.function.Consumer;
 import io.quorate.crypto.Digest;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** The checkpoints of one instance have one digest, as do its audits, and every checkpoint holds a state of the one history. */
 public final class CheckpointChecker {

@@ -1,15 +1,15 @@
 package io.quorate.testkit.simulation.check;
 
 import io.quorate.chain.BatchHeader;
-import java.util.function.Consumer;
 import io.quorate.chain.Decision;
 import io.quorate.crypto.Digest;
+import io.quorate.storage.LogRecord;
 import java.util.HashMap;
 import java.util.List;
-import io.quorate.storage.LogRecord;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** Every replica logs the same batch for an instance, and the batches form one chain. */
 public final class DecisionChecker {

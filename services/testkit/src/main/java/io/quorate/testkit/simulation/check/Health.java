@@ -2,15 +2,15 @@ package io.quorate.testkit.simulation.check;
 
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Decision;
-import java.util.HashMap;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.message.ReplyMessage;
+import io.quorate.message.Standing;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.quorate.message.ReplyMessage;
-import io.quorate.chain.Requests;
-import io.quorate.chain.SessionId;
-import io.quorate.message.Standing;
 
 /** What is asked of replicas that have no fault, or no longer have one. Each method says what is wrong, if anything. */
 public final class Health {
@@ -59,10 +59,12 @@ public final class Health {
      *
      * @param periodBytes what one period adds to the log
      */
-    public static Optional<String> disk(int replica, long usedBytes, long periodBytes, long checkpointBytes, long segmentBytes) {
+    public static Optional<String> disk(
+            int replica, long usedBytes, long periodBytes, long checkpointBytes, long segmentBytes) {
         long mostBytes = 3 * checkpointBytes + 2 * 3 * periodBytes + 8 * segmentBytes;
         return usedBytes > mostBytes
-                ? Optional.of("Replica " + replica + " uses " + usedBytes + " bytes of its disk, and needs at most " + mostBytes)
+                ? Optional.of("Replica " + replica + " uses " + usedBytes + " bytes of its disk, and needs at most "
+                        + mostBytes)
                 : Optional.empty();
     }
 
@@ -82,9 +84,11 @@ public final class Health {
             }
             for (Bundle bundle : decision.batch().bundles()) {
                 if (!(bundle instanceof Requests requests) || requests.count() > 0) {
-                    return Optional.of("The idle cluster decided more than keep-alives in instance " + decision.instance());
+                    return Optional.of(
+                            "The idle cluster decided more than keep-alives in instance " + decision.instance());
                 }
-                if (keepAlives.merge(requests.session(), 1, Integer::sum) > 1 + KEEP_ALIVES_PER_TIMEOUT * sessionTimeouts) {
+                if (keepAlives.merge(requests.session(), 1, Integer::sum)
+                        > 1 + KEEP_ALIVES_PER_TIMEOUT * sessionTimeouts) {
                     return Optional.of("An idle client keeps sending, as in instance " + decision.instance());
                 }
             }

@@ -1,6 +1,7 @@
 package io.quorate.testkit.simulation.check;
 
 import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -19,7 +20,8 @@ public final class Histories {
     /** One command, as a service was given it. */
     public record Step(long call, String caller, long payloadChecksum, long position, long timeMillis, long random) {}
 
-    private record Node(@Nullable Node parent, long state, @Nullable Step step, int length, int tampered) {}
+    private record Node(
+            @Nullable Node parent, long state, @Nullable Step step, int length, int tampered) {}
 
     private static final int NOBODY = -1;
 

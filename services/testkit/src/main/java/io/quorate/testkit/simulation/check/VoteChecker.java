@@ -1,15 +1,15 @@
 package io.quorate.testkit.simulation.check;
 
 import io.quorate.chain.BatchHeader;
-import java.util.function.BinaryOperator;
-import java.util.Comparator;
-import java.util.function.Consumer;
+import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
-import java.util.HashMap;
-import java.util.Map;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
-import io.quorate.chain.Subject;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
 
 /** No replica goes back on what it has sent, whatever happened to its process or its disk in between. */
 public final class VoteChecker {
@@ -33,16 +33,21 @@ public final class VoteChecker {
         if (message instanceof PeerMessage.Propose propose) {
             BatchHeader header = propose.header();
             cast(new Slot(replica, "PROPOSE", propose.view(), propose.regency(), header.instance()), header.digest());
-        } else if (message instanceof PeerMessage.Ballot ballot && ballot.subject().kind() != Subject.Kind.STOP) {
+        } else if (message instanceof PeerMessage.Ballot ballot
+                && ballot.subject().kind() != Subject.Kind.STOP) {
             Subject subject = ballot.subject();
-            cast(new Slot(replica, subject.kind().name(), subject.view(), subject.regency(), subject.instance()), subject.digest());
+            cast(
+                    new Slot(replica, subject.kind().name(), subject.view(), subject.regency(), subject.instance()),
+                    subject.digest());
             if (subject.kind() == Subject.Kind.ACCEPT) {
                 lastAccept.merge(new Seat(replica, subject.view()), subject, BinaryOperator.maxBy(BY_PROGRESS));
             }
         } else if (message instanceof PeerMessage.StopData report) {
             onReport(replica, report);
         } else if (message instanceof PeerMessage.Sync sync) {
-            sync.reports().stream().filter(report -> report.vote().voter() == replica).forEach(report -> onReport(replica, report));
+            sync.reports().stream()
+                    .filter(report -> report.vote().voter() == replica)
+                    .forEach(report -> onReport(replica, report));
         }
     }
 
@@ -50,7 +55,8 @@ public final class VoteChecker {
         Digest first = votes.putIfAbsent(slot, digest);
         if (first != null && !first.equals(digest)) {
             violations.accept("A replica contradicted itself: " + slot + " was " + first + " and is now " + digest);
-        } else if (first == null && slot.regency < reportedRegency.getOrDefault(new Seat(slot.replica, slot.view), 0L)) {
+        } else if (first == null
+                && slot.regency < reportedRegency.getOrDefault(new Seat(slot.replica, slot.view), 0L)) {
             violations.accept("A replica voted in a regency that it had left: " + slot);
         }
     }
@@ -64,9 +70,11 @@ public final class VoteChecker {
             return;
         }
         boolean decided = report.decision() != null && report.decision().instance() >= accepted.instance();
-        boolean locked = report.lock() != null && BY_PROGRESS.compare(report.lock().subject(), accepted) >= 0;
+        boolean locked =
+                report.lock() != null && BY_PROGRESS.compare(report.lock().subject(), accepted) >= 0;
         if (!decided && !locked) {
-            violations.accept("Replica " + replica + " forgot its " + accepted + " in its STOPDATA for regency " + report.regency());
+            violations.accept("Replica " + replica + " forgot its " + accepted + " in its STOPDATA for regency "
+                    + report.regency());
         }
     }
 }

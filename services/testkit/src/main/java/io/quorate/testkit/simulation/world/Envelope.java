@@ -1,8 +1,8 @@
 package io.quorate.testkit.simulation.world;
 
+import io.quorate.chain.Subject;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
-import io.quorate.chain.Subject;
 
 /** A message on its way, between two {@linkplain Party#address addresses}. */
 public record Envelope(int from, int to, Message message) {

@@ -1,11 +1,11 @@
 package io.quorate.testkit.simulation.world;
 
-import java.util.Arrays;
 import io.quorate.crypto.Digest;
-import java.security.MessageDigest;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.crypto.Signer;
 import io.quorate.crypto.Verifier;
+import java.security.MessageDigest;
+import java.util.Arrays;
 
 /**
  * Signatures that cost one hash. They bind a message to a key, which is all that a simulation needs, but anyone who

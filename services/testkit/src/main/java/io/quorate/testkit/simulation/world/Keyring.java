@@ -1,24 +1,25 @@
 package io.quorate.testkit.simulation.world;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.quorate.crypto.Authority;
-import io.quorate.client.ClientKeys;
-import io.quorate.crypto.Digest;
-import io.quorate.codec.Encodable;
+
 import io.quorate.FaultModel;
-import io.quorate.membership.Genesis;
-import java.util.HashMap;
-import io.quorate.host.Keys;
-import java.util.List;
-import java.util.Map;
-import io.quorate.membership.Member;
 import io.quorate.chain.Open;
-import java.util.random.RandomGenerator;
+import io.quorate.client.ClientKeys;
+import io.quorate.codec.Encodable;
+import io.quorate.crypto.Authority;
+import io.quorate.crypto.Digest;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.crypto.Signer;
+import io.quorate.host.Keys;
+import io.quorate.membership.Genesis;
+import io.quorate.membership.Member;
 import io.quorate.membership.View;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
 
 /** A cluster's keys, and its authority. A certificate is a public key and the authority's signature on it and a name. */
 public final class Keyring implements Authority {

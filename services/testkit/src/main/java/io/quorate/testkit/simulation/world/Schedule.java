@@ -1,8 +1,8 @@
 package io.quorate.testkit.simulation.world;
 
+import java.util.PriorityQueue;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import java.util.PriorityQueue;
 
 /** Simulated time, and the one queue of everything that is yet to happen. */
 public final class Schedule {

@@ -1,9 +1,9 @@
 package io.quorate.testkit.simulation.world;
 
 import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.function.IntSupplier;
-import java.util.Queue;
 
 /** Stands for one thread: it runs its tasks in order, each after a delay of its own. */
 public final class SimulatedLane implements Executor {

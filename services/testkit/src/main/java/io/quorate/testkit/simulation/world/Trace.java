@@ -1,11 +1,11 @@
 package io.quorate.testkit.simulation.world;
 
 import java.util.ArrayList;
-import java.util.zip.CRC32C;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /** What happened in a run: always as a fingerprint, and as text if the run is recorded. */
 public final class Trace {

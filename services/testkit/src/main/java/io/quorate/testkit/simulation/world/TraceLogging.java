@@ -1,7 +1,6 @@
 package io.quorate.testkit.simulation.world;
 
 import org.jspecify.annotations.Nullable;
-
 import org.slf4j.ILoggerFactory;
 import org.slf4j.IMarkerFactory;
 import org.slf4j.Marker;

@@ -1,18 +1,19 @@
 package io.quorate.testkit.simulation.world;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
+
+import io.quorate.codec.MalformedException;
 import io.quorate.message.Frames;
+import io.quorate.message.Message;
+import io.quorate.message.TransferMessage;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.quorate.codec.MalformedException;
 import java.util.Map;
-import io.quorate.message.Message;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
-import io.quorate.message.TransferMessage;
+import org.jspecify.annotations.Nullable;
 
 /** The network: connections that come and go, and carry real frames through the weather and the rules. */
 public final class Wires {
@@ -128,7 +129,8 @@ public final class Wires {
             lastMessage = message;
             lastFrame = Frames.of(message).toBytes();
             if (lastFrame.length > mostFrameBytes) {
-                world.fail("A " + message.getClass().getSimpleName() + " of " + lastFrame.length + " bytes fits no frame");
+                world.fail(
+                        "A " + message.getClass().getSimpleName() + " of " + lastFrame.length + " bytes fits no frame");
             }
         }
         return lastFrame;

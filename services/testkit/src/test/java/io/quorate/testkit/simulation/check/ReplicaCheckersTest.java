@@ -1,31 +1,31 @@
 package io.quorate.testkit.simulation.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
+
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Certificate;
-import java.util.Collections;
 import io.quorate.chain.Decision;
-import io.quorate.crypto.Digest;
-import java.io.IOException;
-import java.util.List;
-import io.quorate.storage.LogRecord;
-import io.quorate.message.Message;
 import io.quorate.chain.Operation;
-import io.quorate.message.PeerMessage;
-import io.quorate.message.ReplyMessage;
 import io.quorate.chain.Request;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
-import io.quorate.message.Standing;
-import java.util.stream.Stream;
 import io.quorate.chain.Subject;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
 import io.quorate.chain.Vote;
-
+import io.quorate.crypto.Digest;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
+import io.quorate.message.Standing;
+import io.quorate.storage.LogRecord;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -177,7 +177,8 @@ class ReplicaCheckersTest {
                         sample(Standing.VOTING, 1, 5, 1),
                         sample(Standing.VOTING, 0, 4, 1),
                         sample(Standing.VOTING, 0, 5, 2)))
-                .allSatisfy(bad -> assertThat(Health.convergence(List.of(good, bad), 5)).isPresent());
+                .allSatisfy(bad ->
+                        assertThat(Health.convergence(List.of(good, bad), 5)).isPresent());
     }
 
     @Test
@@ -192,7 +193,8 @@ class ReplicaCheckersTest {
         assertThat(Health.quiet(List.of(holding()), 0, 1)).isEmpty();
         assertThat(Health.quiet(List.of(), 1, 1)).isPresent();
         assertThat(Health.quiet(List.of(empty), 0, 1)).isPresent();
-        assertThat(Health.quiet(List.of(holding(new Request(Operation.COMMAND, new byte[0]))), 0, 1)).isPresent();
+        assertThat(Health.quiet(List.of(holding(new Request(Operation.COMMAND, new byte[0]))), 0, 1))
+                .isPresent();
         assertThat(Health.quiet(Collections.nCopies(10, holding()), 0, 1)).isPresent();
     }
 }
