@@ -20,13 +20,17 @@ import picocli.CommandLine.Parameters;
         usageHelpWidth = 110,
         description = "Measures four replica processes on this machine. See docs/experiments.md.")
 public final class Experiment implements Callable<Integer> {
-    private static final String NAMES = "checkpoints, recovery, durability (both), overlap, log-modes, scaling or ages";
+    private static final String NAMES =
+            "checkpoints, recovery, durability (both), overlap, log-modes, scaling, ages or misbehaviour";
 
     @Parameters(paramLabel = "NAME", description = NAMES, showDefaultValue = CommandLine.Help.Visibility.NEVER)
     String name = "";
 
     @Mixin
     Options options = new Options();
+
+    @Mixin
+    MisbehaviourOptions misbehaviour = new MisbehaviourOptions();
 
     @Option(names = "--help", usageHelp = true, description = "Show this text.")
     boolean help;
@@ -57,6 +61,7 @@ public final class Experiment implements Callable<Integer> {
                 case "log-modes" -> Comparisons.logModes(options, results);
                 case "scaling" -> Scaling.run(options, results);
                 case "ages" -> Scaling.ages(options, results);
+                case "misbehaviour" -> Misbehaviour.run(options, misbehaviour, results);
                 default -> throw new IllegalArgumentException("'" + name + "' is unknown. Choose " + NAMES + ".");
             }
         } finally {

@@ -75,7 +75,7 @@ final class Options {
         return new Writers(client, sizeMb, callers, Duration.ofSeconds(patienceSeconds));
     }
 
-    private static void require(String name, int value, int least, int most) {
+    static void require(String name, int value, int least, int most) {
         if (value < least || value > most) {
             throw new IllegalArgumentException(name + " must be " + least + " to " + most + ", not " + value + ".");
         }

@@ -3,6 +3,7 @@ package io.quorate.benchmarks.experiments;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.Client;
+import io.quorate.Cluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -28,8 +29,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Four replica processes on loopback, run by the launcher in a temporary directory. Only their logs outlive it. */
-final class Processes implements AutoCloseable {
-    static final List<Integer> IDS = List.of(0, 1, 2, 3);
+public final class Processes implements AutoCloseable {
+    public static final List<Integer> IDS = List.of(0, 1, 2, 3);
 
     private static final int PORTS = 10 * IDS.size();
     private static final Pattern HISTOGRAM_TOTAL = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)");
@@ -37,30 +38,88 @@ final class Processes implements AutoCloseable {
     private final Path root;
     private final Path logs;
     private final Thread cleaner = new Thread(this::remove);
+    private final List<Process> children = new ArrayList<>();
     private boolean removed;
 
     /** @param logs where the replicas' logs are copied at the end */
-    Processes(Path scratch, Path logs) throws IOException {
+    public Processes(Path scratch, Path logs) throws IOException {
         this.root = Files.createTempDirectory(scratch, "quorate-experiment-").toAbsolutePath();
         this.logs = logs;
         Runtime.getRuntime().addShutdownHook(cleaner);
     }
 
     /** A directory for other files that the replicas need. */
-    Path root() {
+    public Path root() {
         return root;
     }
 
     void init(String service, String... settings) throws IOException, InterruptedException {
-        List<String> arguments = new ArrayList<>(List.of("init", "--service", service, "--base-port", freePorts()));
+        List<String> arguments =
+                new ArrayList<>(List.of("init", "--service", service, "--base-port", String.valueOf(freeBasePort())));
         for (String setting : settings) {
             arguments.addAll(List.of("--set", setting));
         }
         quorate(javaOptions(), arguments);
     }
 
+    /** The replicas, at ports that leave each the nine after its own. */
+    public static Cluster.Builder describe(String host, int basePort) {
+        Cluster.Builder builder = Cluster.builder();
+        IDS.forEach(id -> builder.replica(id, host, port(basePort, id)));
+        return builder;
+    }
+
+    public static int port(int basePort, int id) {
+        return basePort + 10 * id;
+    }
+
+    /** In place of {@link #init}, for a caller that needs further identities. */
+    public Cluster create(Cluster.Builder description) {
+        Cluster cluster = description.build();
+        cluster.writeTo(root.resolve("cluster"));
+        return cluster;
+    }
+
+    /** Starts a replica as a child of this process, without waiting for it. */
+    public Process start(int id, String javaOptions) throws IOException {
+        ProcessBuilder builder =
+                new ProcessBuilder(launcher(), "replica", directory(id).toString());
+        builder.environment().put("JAVA_OPTS", javaOptions);
+        return spawn(builder, logFile(id));
+    }
+
+    /** Starts a program of this class path as a child, with a replica's collector and heap. */
+    Process java(Class<?> main, Path log, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseParallelGC",
+                "-Xmx4g",
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+        command.addAll(List.of(arguments));
+        return spawn(new ProcessBuilder(command), log);
+    }
+
+    private synchronized Process spawn(ProcessBuilder builder, Path log) throws IOException {
+        if (removed) {
+            throw new IOException("The experiment was stopped.");
+        }
+        children.removeIf(child -> !child.isAlive());
+        Process child = builder.redirectErrorStream(true)
+                .redirectOutput(Redirect.appendTo(log.toFile()))
+                .start();
+        children.add(child);
+        return child;
+    }
+
+    private static String launcher() {
+        return System.getProperty("quorate.launcher", "quorate");
+    }
+
     /** The JVM options that the user chose for the replicas. */
-    static String javaOptions() {
+    public static String javaOptions() {
         return System.getenv().getOrDefault("JAVA_OPTS", "");
     }
 
@@ -88,7 +147,7 @@ final class Processes implements AutoCloseable {
     }
 
     /** Takes effect at the replica's next start. */
-    void set(int id, String key, String value) throws IOException {
+    public void set(int id, String key, String value) throws IOException {
         Path file = directory(id).resolve("quorate.properties");
         List<String> lines = new ArrayList<>(Files.readAllLines(file));
         lines.removeIf(line -> line.matches(Pattern.quote(key) + "\\s*=.*"));
@@ -97,7 +156,7 @@ final class Processes implements AutoCloseable {
     }
 
     /** Kills a replica with SIGKILL, and deletes its log and checkpoints. */
-    void wipe(int id) throws IOException {
+    public void wipe(int id) throws IOException {
         kill(id);
         delete(directory(id).resolve("data"));
     }
@@ -107,7 +166,7 @@ final class Processes implements AutoCloseable {
     }
 
     ReplicaLog log(int id) throws IOException {
-        return new ReplicaLog(new String(Files.readAllBytes(directory(id).resolve("replica.log")), UTF_8));
+        return new ReplicaLog(new String(Files.readAllBytes(logFile(id)), UTF_8));
     }
 
     /** The size of a stopped replica's log and checkpoints. */
@@ -141,6 +200,8 @@ final class Processes implements AutoCloseable {
             return;
         }
         removed = true;
+        children.forEach(Process::destroyForcibly);
+        children.forEach(child -> child.onExit().join());
         try {
             for (int id : IDS) {
                 kill(id);
@@ -158,14 +219,18 @@ final class Processes implements AutoCloseable {
     private void keepLogs() throws IOException {
         Files.createDirectories(logs);
         for (int id : IDS) {
-            Path log = directory(id).resolve("replica.log");
+            Path log = logFile(id);
             if (Files.exists(log)) {
                 Files.copy(log, logs.resolve("replica-" + id + ".log"), StandardCopyOption.REPLACE_EXISTING);
             }
         }
     }
 
-    private Path directory(int id) {
+    public Path logFile(int id) {
+        return directory(id).resolve("replica.log");
+    }
+
+    Path directory(int id) {
         return root.resolve("cluster/replica-" + id);
     }
 
@@ -196,10 +261,8 @@ final class Processes implements AutoCloseable {
         if (removed) {
             throw new IOException("The experiment was stopped.");
         }
-        List<String> command = new ArrayList<>(List.of(
-                System.getProperty("quorate.launcher", "quorate"),
-                "--cluster",
-                root.resolve("cluster").toString()));
+        List<String> command = new ArrayList<>(
+                List.of(launcher(), "--cluster", root.resolve("cluster").toString()));
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("JAVA_OPTS", javaOptions);
@@ -228,11 +291,11 @@ final class Processes implements AutoCloseable {
     }
 
     /** The first of a free run of ports below the ephemeral range. */
-    private static String freePorts() throws IOException {
+    public static int freeBasePort() throws IOException {
         for (int attempt = 0; attempt < 100; attempt++) {
             int base = ThreadLocalRandom.current().nextInt(20_000, 30_000);
             if (IntStream.range(base, base + PORTS).allMatch(Processes::isFree)) {
-                return String.valueOf(base);
+                return base;
             }
         }
         throw new IOException("No " + PORTS + " neighbouring ports are free between 20000 and 30000.");

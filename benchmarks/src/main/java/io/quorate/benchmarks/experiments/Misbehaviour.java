@@ -1,0 +1,174 @@
+package io.quorate.benchmarks.experiments;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quorate.Client;
+import io.quorate.Cluster;
+import io.quorate.ClusterStatus;
+import io.quorate.benchmarks.faulty.DelayingReplica;
+import io.quorate.benchmarks.faulty.Flood;
+import io.quorate.benchmarks.faulty.Flooder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+
+/** What well-behaved clients keep of their throughput beside a leader that delays or a client that floods. */
+final class Misbehaviour {
+    /**
+     * @param perSecond each second from the start of the misbehaviour
+     * @param culpritCores what the faulty process itself used, which on one machine the others lack
+     * @param culprit its own account of what it did
+     */
+    record Outcome(
+            double kept,
+            long opsBefore,
+            long opsAfter,
+            boolean leaderChanged,
+            long regencies,
+            int leader,
+            long failedCalls,
+            double culpritCores,
+            String culprit,
+            List<Long> perSecond) {}
+
+    private static final String DELAY = "delay-";
+
+    private final Options options;
+    private final MisbehaviourOptions own;
+    private final Processes processes;
+    private final Cluster cluster;
+
+    private Misbehaviour(Options options, MisbehaviourOptions own, Processes processes) throws IOException {
+        this.options = options;
+        this.own = own;
+        this.processes = processes;
+        Cluster.Builder builder =
+                Processes.describe("127.0.0.1", Processes.freeBasePort()).set("service", "echo");
+        own.settings.forEach(builder::set);
+        cluster = processes.create(builder);
+    }
+
+    static void run(Options options, MisbehaviourOptions own, Map<String, Object> results)
+            throws IOException, InterruptedException {
+        own.validate();
+        for (String name : own.cases) {
+            try (Processes processes = options.processes("misbehaviour-" + name)) {
+                Outcome outcome = new Misbehaviour(options, own, processes).measure(name);
+                results.put(name, outcome);
+                Clock.say(String.format(
+                        Locale.ROOT,
+                        "%s: kept %.1f%% (%d to %d a second); the leader %s",
+                        name,
+                        100 * outcome.kept(),
+                        outcome.opsBefore(),
+                        outcome.opsAfter(),
+                        outcome.leaderChanged() ? "changed" : "stayed"));
+            }
+        }
+    }
+
+    private Outcome measure(String name) throws IOException, InterruptedException {
+        Path account =
+                name.startsWith(DELAY) ? processes.logFile(0) : processes.root().resolve("flooder.log");
+        Optional<Process> culprit = startCulprit(name, account);
+        List<Process> running = new ArrayList<>(culprit.stream().toList());
+        for (int id : Processes.IDS.subList(name.startsWith(DELAY) ? 1 : 0, Processes.IDS.size())) {
+            running.add(processes.start(id, Processes.javaOptions()));
+        }
+        try (Client observer = connect("observer")) {
+            observer.withTimeout(Duration.ofSeconds(options.patienceSeconds)).invoke(new byte[0]);
+            List<Client> clients = IntStream.range(0, own.clients)
+                    .mapToObj(i -> connect("good-" + i))
+                    .toList();
+            try (EchoCallers callers = new EchoCallers(clients, options.callers, own.requestBytes)) {
+                Thread.sleep((options.warmupSeconds + own.beforeSeconds) * 1000L);
+                ClusterStatus before = observer.status();
+                if (name.startsWith(DELAY) && before.leader() != 0) {
+                    throw new IOException("Replica 0 lost the lead before it began to delay.");
+                }
+                long cpuMillis = cpuMillis(culprit);
+                long startMillis = Clock.millis();
+                if (culprit.isPresent()) {
+                    culprit.get().getOutputStream().write('\n');
+                    culprit.get().getOutputStream().flush();
+                }
+                Thread.sleep(own.untilSeconds * 1000L);
+                double cores =
+                        Figures.ratio((cpuMillis(culprit) - cpuMillis) / 1000.0, Clock.secondsSince(startMillis));
+                if (!running.stream().allMatch(Process::isAlive)) {
+                    throw new IOException("A process exited during " + name + "; see the logs under " + options.out
+                            + (culprit.isEmpty() ? "." : ". The faulty one last said: " + lastLine(account)));
+                }
+                ClusterStatus after = observer.status();
+                String deeds = culprit.isEmpty() ? "" : dismiss(culprit.get(), account);
+                long opsBefore =
+                        rate(callers, startMillis, -own.beforeSeconds, 0).opsPerSecond();
+                long opsAfter = rate(callers, startMillis, own.fromSeconds, own.untilSeconds)
+                        .opsPerSecond();
+                return new Outcome(
+                        Figures.ratio((double) opsAfter, (double) opsBefore),
+                        opsBefore,
+                        opsAfter,
+                        after.regency() != before.regency(),
+                        after.regency() - before.regency(),
+                        after.leader(),
+                        callers.failures(),
+                        cores,
+                        deeds,
+                        rate(callers, startMillis, 0, own.untilSeconds).perSecond());
+            }
+        }
+    }
+
+    private Optional<Process> startCulprit(String name, Path log) throws IOException {
+        if (name.startsWith(DELAY)) {
+            String directory = processes.directory(0).toString();
+            return Optional.of(processes.java(DelayingReplica.class, log, directory, name.substring(DELAY.length())));
+        }
+        Optional<Flood> flood = MisbehaviourOptions.flood(name);
+        if (flood.isEmpty()) {
+            return Optional.empty();
+        }
+        Path credentials = processes.root().resolve("flooder.pem");
+        Files.writeString(credentials, cluster.client("flooder").toPem());
+        return Optional.of(processes.java(
+                Flooder.class, log, credentials.toString(), flood.get().name(), String.valueOf(own.largeBytes)));
+    }
+
+    private Client connect(String name) {
+        return Client.builder()
+                .credentials(cluster.client(name))
+                .timeout(Duration.ofMinutes(2))
+                .connect();
+    }
+
+    private static Timeline.Series rate(EchoCallers callers, long startMillis, int fromSeconds, int untilSeconds) {
+        return callers.timeline().between(startMillis + fromSeconds * 1000L, startMillis + untilSeconds * 1000L);
+    }
+
+    private static long cpuMillis(Optional<Process> process) {
+        return process.flatMap(running -> running.info().totalCpuDuration())
+                .orElse(Duration.ZERO)
+                .toMillis();
+    }
+
+    private String dismiss(Process culprit, Path log) throws IOException, InterruptedException {
+        culprit.getOutputStream().close();
+        if (!culprit.waitFor(options.patienceSeconds, TimeUnit.SECONDS)) {
+            throw new IOException("The faulty process did not exit when it was told to.");
+        }
+        return lastLine(log);
+    }
+
+    private static String lastLine(Path log) throws IOException {
+        return new String(Files.readAllBytes(log), UTF_8).lines().reduce("", (earlier, later) -> later);
+    }
+}

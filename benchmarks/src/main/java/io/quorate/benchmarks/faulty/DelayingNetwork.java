@@ -1,0 +1,65 @@
+package io.quorate.benchmarks.faulty;
+
+import io.quorate.host.Caller;
+import io.quorate.host.Network;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** Holds each proposal back, with the votes that follow it and would give it away. All else leaves at once. */
+final class DelayingNetwork implements Network {
+    private final Network network;
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    private final Deque<List<Runnable>> held = new ArrayDeque<>();
+    private long delayMillis;
+    private long delayed;
+
+    DelayingNetwork(Network network) {
+        this.network = network;
+    }
+
+    synchronized void delayBy(long millis) {
+        delayMillis = millis;
+    }
+
+    synchronized long delayed() {
+        return delayed;
+    }
+
+    @Override
+    public void send(int replica, Message message) {
+        pass(message, () -> network.send(replica, message));
+    }
+
+    @Override
+    public void broadcast(PeerMessage message) {
+        pass(message, () -> network.broadcast(message));
+    }
+
+    @Override
+    public void reply(Caller caller, Message message) {
+        network.reply(caller, message);
+    }
+
+    private synchronized void pass(Message message, Runnable sending) {
+        if (message instanceof PeerMessage.Propose && delayMillis > 0) {
+            delayed++;
+            held.add(new ArrayList<>(List.of(sending)));
+            var unused = timer.schedule(this::release, delayMillis, TimeUnit.MILLISECONDS);
+        } else if (message instanceof PeerMessage.Ballot && !held.isEmpty()) {
+            held.getLast().add(sending);
+        } else {
+            sending.run();
+        }
+    }
+
+    private synchronized void release() {
+        held.removeFirst().forEach(Runnable::run);
+    }
+}

@@ -1,0 +1,28 @@
+package io.quorate.benchmarks.faulty;
+
+import java.util.Locale;
+
+/** The ways in which a client floods. Those that are raw bypass the client library and its limits. */
+public enum Flood {
+    /** Empty commands, as many in flight as the library allows. */
+    EMPTY,
+    /** Large commands, likewise. */
+    LARGE,
+    /** Valid bundles of one empty command each, in many sessions, as far ahead as the protocol allows. */
+    RAW_BUNDLES,
+    /** The same with a large command each, in fewer sessions. */
+    RAW_LARGE,
+    /** As {@link #RAW_BUNDLES}, sending the unanswered ones again and again instead of waiting. */
+    RAW_REPEATS,
+    /** Bundles of open sessions, signed with the wrong key. */
+    RAW_SIGNATURES,
+    /** Requests for sessions, with a genuine certificate and a wrong signature. */
+    RAW_OPENS,
+    /** Reads, of one question and of the most allowed in turn. */
+    RAW_READS;
+
+    /** Its name on the command line. */
+    public String word() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

@@ -1,0 +1,55 @@
+package io.quorate.benchmarks.faulty;
+
+import io.quorate.Client;
+import io.quorate.Credentials;
+import io.quorate.identity.Identity;
+import io.quorate.identity.Pem;
+import io.quorate.membership.Member;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.atomic.LongAdder;
+
+/** A client with an identity of its own, which floods an echo cluster. */
+public final class Flooder {
+    private Flooder() {}
+
+    /** Takes a file of credentials, a {@link Flood} and a large command's size. Its last line says what it did. */
+    public static void main(String[] arguments) throws IOException {
+        Credentials credentials = Credentials.fromPem(Files.readString(Path.of(arguments[0])));
+        Identity identity = Pem.decode(credentials, arguments[0]);
+        for (Member member : identity.genesis().view().members()) {
+            if (!member.host().equals(RawLink.LOOPBACK)) {
+                throw new IllegalArgumentException("Only a cluster on " + RawLink.LOOPBACK + " may be flooded.");
+            }
+        }
+        Flood flood = Flood.valueOf(arguments[1]);
+        byte[] command =
+                new byte[flood == Flood.LARGE || flood == Flood.RAW_LARGE ? Integer.parseInt(arguments[2]) : 0];
+        if (flood == Flood.EMPTY || flood == Flood.LARGE) {
+            throughLibrary(credentials, command);
+        } else {
+            RawFlood raw = new RawFlood(identity, flood, command);
+            Cue.follow(raw::start);
+            System.out.println(raw);
+        }
+        Runtime.getRuntime().halt(0);
+    }
+
+    private static void throughLibrary(Credentials credentials, byte[] command) throws IOException {
+        Client client = Client.builder()
+                .credentials(credentials)
+                .timeout(Duration.ofHours(1))
+                .connect();
+        LongAdder completed = new LongAdder();
+        LongAdder failed = new LongAdder();
+        Cue.follow(() -> Cue.background("flood", () -> {
+            while (true) {
+                var unused = client.submit(command)
+                        .whenComplete((reply, failure) -> (failure == null ? completed : failed).increment());
+            }
+        }));
+        System.out.println(completed + " commands completed and " + failed + " failed");
+    }
+}

@@ -1,0 +1,103 @@
+package io.quorate.benchmarks.faulty;
+
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Open;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Request;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.crypto.Signer;
+import io.quorate.identity.Identity;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import io.quorate.message.ReplyMessage;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** A session that keeps a full window of bundles ready, each with one command. For any thread. */
+final class RawSession {
+    private final Digest clusterId;
+    private final Open open;
+    private final Signer key;
+    private final List<Request> content;
+    private final NavigableMap<Long, byte[]> window = new TreeMap<>();
+    private @Nullable SessionId id;
+    private long executed;
+
+    /** @param forging whether its bundles are signed with another key than the one that it is opened with */
+    RawSession(Identity identity, byte[] command, boolean forging) {
+        clusterId = identity.genesis().id();
+        Signer announced = newKey();
+        open = open(identity, identity.signer(), announced);
+        key = forging ? newKey() : announced;
+        content = List.of(new Request(Operation.COMMAND, command));
+    }
+
+    /** A request for a session whose signature is well formed, so that only the whole computation exposes it. */
+    static byte[] forgedOpen(Identity identity) {
+        Signer genuine = identity.signer();
+        Signer forger = new Signer() {
+            @Override
+            public byte[] publicPart() {
+                return genuine.publicPart();
+            }
+
+            @Override
+            public byte[] sign(byte[] message) {
+                return genuine.sign(new byte[0]);
+            }
+        };
+        return submit(open(identity, forger, newKey()));
+    }
+
+    synchronized long executed() {
+        return executed;
+    }
+
+    /** The frame that asks for this session, until it is open. */
+    synchronized List<byte[]> opening() {
+        return id == null ? List.of(submit(open)) : List.of();
+    }
+
+    /** The frames of the unanswered bundles, by number, from this one on. */
+    synchronized NavigableMap<Long, byte[]> unanswered(long from) {
+        for (long number = executed + window.size();
+                id != null && window.size() < Limits.UNACKNOWLEDGED_BUNDLES;
+                number++) {
+            window.put(number, submit(Requests.of(clusterId, key, id, number, executed, false, content)));
+        }
+        return new TreeMap<>(window.tailMap(from, true));
+    }
+
+    /** Believes the first replica to speak, which is the quickest way. */
+    synchronized void onMessage(Message message) {
+        if (message instanceof ReplyMessage.Opened opened && opened.claim().equals(open.claim())) {
+            id = opened.session();
+        } else if (message instanceof ReplyMessage.Reply reply
+                && reply.session().equals(id)) {
+            executed = Math.max(executed, reply.number() + 1);
+            window.headMap(executed).clear();
+        }
+    }
+
+    private static Open open(Identity identity, Signer identityKey, Signer sessionKey) {
+        return Open.of(identity.genesis().id(), identity.name(), identityKey, sessionKey.publicPart(), 600_000, 1024);
+    }
+
+    private static byte[] submit(Bundle bundle) {
+        return RawLink.frame(new ClientMessage.Submit(bundle, 0, false));
+    }
+
+    private static Signer newKey() {
+        byte[] secret = new byte[SignatureScheme.KEY_BYTES];
+        ThreadLocalRandom.current().nextBytes(secret);
+        return new Ed25519Scheme().signer(secret);
+    }
+}
