@@ -102,7 +102,7 @@ final class HashService implements Service {
     static int find(byte[] checkpoint) {
         ByteBuffer bytes = ByteBuffer.wrap(checkpoint);
         for (int i = 0; i + 2 * Long.BYTES <= checkpoint.length; i++) {
-            if (bytes.getLong(i) == MARKER) {
+            if (checkpoint[i] == (byte) (MARKER >>> 56) && bytes.getLong(i) == MARKER) {
                 return i + Long.BYTES;
             }
         }

@@ -14,8 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param violation absent if the run passed
  */
 public record RandomRun(
-        Trace trace, Map<Event, Long> events, @Nullable Violation violation) {
-    /** @param recorded whether to keep the trace's text, which changes nothing else */
+        long seed,
+        Trace trace,
+        Map<Event, Long> events,
+        @Nullable Violation violation) {
+    /** Runs a seed. Recording keeps the trace's text, and changes nothing else. */
     public static RandomRun of(long seed, boolean recorded) {
         World world = new World(seed, recorded);
         Setup setup = Setup.random(world.random());
@@ -41,9 +44,9 @@ public record RandomRun(
                     && world.chance(0.1)) {
                 new Aftermath(simulation).verifyDiskUse();
             }
-            return new RandomRun(world.trace(), simulation.stage.events, null);
+            return new RandomRun(seed, world.trace(), simulation.stage.events, null);
         } catch (Violation violation) {
-            return new RandomRun(world.trace(), simulation.stage.events, violation);
+            return new RandomRun(seed, world.trace(), simulation.stage.events, violation);
         }
     }
 }

@@ -3,26 +3,30 @@ package io.quorate.testkit.simulation;
 import io.quorate.host.Event;
 import io.quorate.testkit.simulation.world.Violation;
 import java.io.PrintStream;
-import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /** The command behind {@code scripts/simulate}. */
 public final class Simulate {
     private static final String USAGE = """
-            Usage: scripts/simulate [--from SEED] [--runs N] [--messages N] [--keep-going]
+            Usage: scripts/simulate [--from SEED] [--runs N] [--threads N] [--messages N] [--keep-going]
               --from SEED    the first seed (default 0)
               --runs N       how many consecutive seeds to run (default 200)
+              --threads N    how many to run at once, which changes no result (default: one for each core)
               --messages N   how many of the last messages a failure's trace shows (default 200)
               --keep-going   list every seed that fails, without traces""";
 
+    private static final int MOST_THREADS = 1024;
+
     private final PrintStream out;
+    private final Report<Event> events = new Report<>("event", Event.class);
     private long from;
     private long runs = 200;
     private int messages = 200;
+    private int threads = Runtime.getRuntime().availableProcessors();
     private boolean keepGoing;
+    private long failures;
 
     private Simulate(PrintStream out) {
         this.out = out;
@@ -56,6 +60,7 @@ public final class Simulate {
                 case "--from" -> from = number(option, arguments, 0);
                 case "--runs" -> runs = number(option, arguments, 1);
                 case "--messages" -> messages = (int) Math.min(Integer.MAX_VALUE, number(option, arguments, 0));
+                case "--threads" -> threads = (int) Math.min(MOST_THREADS, number(option, arguments, 1));
                 case "--keep-going" -> keepGoing = true;
                 default -> throw new IllegalArgumentException("There is no option " + option);
             }
@@ -73,35 +78,11 @@ public final class Simulate {
 
     private int runSeeds() {
         long startNanos = System.nanoTime();
-        Map<Event, Long> times = new EnumMap<>(Event.class);
-        Map<Event, Long> seeds = new EnumMap<>(Event.class);
-        long failures = 0;
-        for (long seed = from; seed < from + runs; seed++) {
-            RandomRun run = RandomRun.of(seed, false);
-            run.events().forEach((event, count) -> {
-                times.merge(event, count, Long::sum);
-                seeds.merge(event, 1L, Long::sum);
-            });
-            if (run.violation() != null) {
-                failures++;
-                if (!keepGoing) {
-                    explain(seed, run.violation());
-                    return 1;
-                }
-                out.println("Seed " + seed + " failed: " + run.violation().getMessage());
-            }
+        Seeds.run(from, runs, threads, this::take);
+        if (failures > 0 && !keepGoing) {
+            return 1;
         }
-        out.printf(Locale.ROOT, "%-20s %10s %8s%n", "event", "times", "seeds");
-        for (Event event : Event.values()) {
-            long count = times.getOrDefault(event, 0L);
-            out.printf(
-                    Locale.ROOT,
-                    "%-20s %10d %8d%s%n",
-                    event,
-                    count,
-                    seeds.getOrDefault(event, 0L),
-                    count == 0 ? "  never ran" : "");
-        }
+        events.print(out);
         out.printf(
                 Locale.ROOT,
                 "%d of %d seeds from %d passed in %.1f s%n",
@@ -110,6 +91,22 @@ public final class Simulate {
                 from,
                 (System.nanoTime() - startNanos) / 1e9);
         return failures == 0 ? 0 : 1;
+    }
+
+    /** Returns whether to go on. */
+    private boolean take(RandomRun run) {
+        events.add(run.events());
+        Violation violation = run.violation();
+        if (violation == null) {
+            return true;
+        }
+        failures++;
+        if (keepGoing) {
+            out.println("Seed " + run.seed() + " failed: " + violation.getMessage());
+        } else {
+            explain(run.seed(), violation);
+        }
+        return keepGoing;
     }
 
     /** Runs the seed again, this time keeping the text. */

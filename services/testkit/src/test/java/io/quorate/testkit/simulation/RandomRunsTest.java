@@ -6,9 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.quorate.testkit.simulation.world.Trace;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class RandomRunsTest {
@@ -24,16 +23,14 @@ class RandomRunsTest {
     }
 
     @Test
-    void aSeedRunTwiceGivesTheSameTrace() {
-        Set<Long> fingerprints = new HashSet<>();
-        for (long seed = 0; seed < 20; seed++) {
-            long fingerprint = RandomRun.of(seed, false).trace().fingerprint();
-            assertThat(RandomRun.of(seed, false).trace().fingerprint())
-                    .as("seed %d", seed)
-                    .isEqualTo(fingerprint);
-            fingerprints.add(fingerprint);
-        }
-        assertThat(fingerprints).hasSize(20);
+    void aSeedGivesTheSameTraceEveryTimeOnAnyNumberOfThreads() {
+        List<Long> alone = new ArrayList<>();
+        List<Long> together = new ArrayList<>();
+
+        Seeds.run(0, 20, 1, run -> alone.add(run.trace().fingerprint()));
+        Seeds.run(0, 20, 3, run -> together.add(run.trace().fingerprint()));
+
+        assertThat(together).isEqualTo(alone).hasSize(20).doesNotHaveDuplicates();
     }
 
     @Test
