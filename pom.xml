@@ -33,6 +33,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.reporting.outputEncoding>UTF-8</project.reporting.outputEncoding>
     <bouncycastle.version>1.87</bouncycastle.version>
+    <!-- Each of its jars holds one native library. Where that does not load, Bouncy Castle signs. -->
+    <corretto.platform>linux-x86_64</corretto.platform>
     <!-- Qualified exports name modules that are built later, and some libraries are automatic modules. -->
     <lint>-Xlint:all,-module,-processing,-requires-automatic,-requires-transitive-automatic,-serial,-classfile,-try,-exports</lint>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone>
@@ -94,6 +96,12 @@
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcpkix-jdk18on</artifactId>
         <version>${bouncycastle.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.cryptools</groupId>
+        <artifactId>AmazonCorrettoCryptoProvider</artifactId>
+        <version>2.5.0</version>
+        <classifier>${corretto.platform}</classifier>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
@@ -195,6 +203,42 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>linux-arm</id>
+      <activation>
+        <os>
+          <name>linux</name>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <corretto.platform>linux-aarch_64</corretto.platform>
+      </properties>
+    </profile>
+    <profile>
+      <id>mac-arm</id>
+      <activation>
+        <os>
+          <name>mac os x</name>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <corretto.platform>osx-aarch_64</corretto.platform>
+      </properties>
+    </profile>
+    <profile>
+      <id>mac-intel</id>
+      <activation>
+        <os>
+          <name>mac os x</name>
+          <arch>x86_64</arch>
+        </os>
+      </activation>
+      <properties>
+        <corretto.platform>osx-x86_64</corretto.platform>
+      </properties>
+    </profile>
     <!-- On unless -Dquick is given, which the launchers use to build for someone who only wants to run. -->
     <profile>
       <id>checks</id>

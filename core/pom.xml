@@ -78,5 +78,11 @@
       <artifactId>logback-classic</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>software.amazon.cryptools</groupId>
+      <artifactId>AmazonCorrettoCryptoProvider</artifactId>
+      <classifier>${corretto.platform}</classifier>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -61,6 +61,12 @@
       <version>${jackson.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>software.amazon.cryptools</groupId>
+      <artifactId>AmazonCorrettoCryptoProvider</artifactId>
+      <classifier>${corretto.platform}</classifier>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

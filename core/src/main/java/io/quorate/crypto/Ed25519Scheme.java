@@ -1,34 +1,93 @@
 package io.quorate.crypto;
 
-import org.bouncycastle.math.ec.rfc8032.Ed25519;
+import java.util.function.UnaryOperator;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
-/** Ed25519 from Bouncy Castle, which is several times as fast as the JDK's. */
+import org.bouncycastle.math.ec.rfc8032.Ed25519;
+/**
+ * Ed25519. Bouncy Castle alone defines which signatures are valid, so that one replica's certificate is never another's
+ * forgery. Corretto, where it is present, only speeds up the usual cases.
+ */
 public final class Ed25519Scheme implements SignatureScheme {
+    private final Supplier<@Nullable Corretto> accelerator;
+
+    public Ed25519Scheme() {
+        this(() -> null);
+    }
+
+    /** The supplier is asked at each use, and may begin to answer at any time. */
+    public Ed25519Scheme(Supplier<@Nullable Corretto> accelerator) {
+        this.accelerator = accelerator;
+    }
+
     @Override
     public Signer signer(byte[] privateKey) {
-        byte[] publicKey = new byte[KEY_BYTES];
-        Ed25519.generatePublicKey(privateKey, 0, publicKey, 0);
-        return new Signer() {
-            @Override
-            public byte[] publicPart() {
-                return publicKey.clone();
-            }
-
-            @Override
-            public byte[] sign(byte[] message) {
-                byte[] signature = new byte[Ed25519.SIGNATURE_SIZE];
-                Ed25519.sign(privateKey, 0, publicKey, 0, message, 0, message.length, signature, 0);
-                return signature;
-            }
-        };
+        return new PrivatePart(privateKey);
     }
 
     @Override
     public Verifier verifier(byte[] publicKey) {
         Ed25519.PublicPoint point =
                 publicKey.length == KEY_BYTES ? Ed25519.validatePublicKeyPartialExport(publicKey, 0) : null;
-        return (message, signature) -> point != null
-                && signature.length == Ed25519.SIGNATURE_SIZE
-                && Ed25519.verify(signature, 0, point, message, 0, message.length);
+        return point == null ? (message, signature) -> false : new PublicPart(publicKey, point);
     }
+
+    private final class PrivatePart implements Signer {
+        private final byte[] privateKey;
+        private final byte[] publicKey = new byte[KEY_BYTES];
+        private @Nullable UnaryOperator<byte[]> fast;
+
+        PrivatePart(byte[] privateKey) {
+            this.privateKey = privateKey;
+            Ed25519.generatePublicKey(privateKey, 0, publicKey, 0);
+        }
+
+        @Override
+        public byte[] publicPart() {
+            return publicKey.clone();
+        }
+
+        @Override
+        public synchronized byte[] sign(byte[] message) {
+            Corretto corretto = fast == null ? accelerator.get() : null;
+            if (corretto != null) {
+                fast = corretto.signer(privateKey);
+            }
+            if (fast != null) {
+                return fast.apply(message);
+            }
+            byte[] signature = new byte[Ed25519.SIGNATURE_SIZE];
+            Ed25519.sign(privateKey, 0, publicKey, 0, message, 0, message.length, signature, 0);
+            return signature;
+        }
+    }
+
+    private final class PublicPart implements Verifier {
+        private final byte[] publicKey;
+        private final Ed25519.PublicPoint point;
+        private @Nullable Verifier fast;
+
+        PublicPart(byte[] publicKey, Ed25519.PublicPoint point) {
+            this.publicKey = publicKey;
+            this.point = point;
+        }
+
+        /** Corretto's equation is the stricter of the two, so only its "no" needs a second opinion. */
+        @Override
+        public synchronized boolean verify(byte[] message, byte[] signature) {
+            if (signature.length != Ed25519.SIGNATURE_SIZE) {
+                return false;
+            }
+            Corretto corretto = fast == null ? accelerator.get() : null;
+            if (corretto != null) {
+                fast = corretto.verifier(publicKey);
+            }
+            return (fast != null &&  fast.verify(message, signature))
+                    || Ed25519.verify(signature, 0, point, message, 0, message.length);
+        }
+    }
+
+    
 }

@@ -47,7 +47,7 @@ final class ClientEngine {
         reach = new Reach(view.quorum());
         completions = new Completions(reach);
         transport = new ClientTransport(Platform.best(), identity, settings.maxRequestBytes(), new Arrivals());
-        ClientKeys keys = new ClientKeys(identity.genesis(), identity.name(), identity.signer(), new Ed25519Scheme());
+        ClientKeys keys = new ClientKeys(identity.genesis(), identity.name(), identity.signer(), Acceleration.scheme());
         node = new ClientNode(keys, settings, clock, new SecureRandom(), transport::send);
         inbox = new Inbox(this::endBurstSoon);
     }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The implementation of {@link Replica.Builder}. */
 public final class ReplicaBuilder implements Replica.Builder {
     private final Sources sources = new Sources(Setting.Scope.REPLICA);
-    private final SignatureScheme scheme = new Ed25519Scheme();
+    private final SignatureScheme scheme = Acceleration.scheme();
     private @Nullable Path data;
 
     /** For {@link java.util.ServiceLoader}. */
