@@ -18,16 +18,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Pulls consecutive decisions from peers, a page ahead of their use. Peers take turns; one that is slow, lacks the
- * page or lies is passed over until all the others have failed too.
+ * page, cuts it short or lies is passed over for a while, or until all the others have failed too.
  */
 public final class DecisionFetcher {
     private static final long PATIENCE_MILLIS = 1000;
     private static final long LONGEST_PATIENCE_MILLIS = 16_000;
     private static final long REST_MILLIS = 250;
+private static final long PARDON_MILLIS = 10_000;
 
     private record Fetched(int peer, Decision decision) {}
 
-    private record Asked(int peer, long from, long atMillis) {}
+    private record Asked(int peer, long from, long through, long atMillis) {}
 
     private final Host host;
     private final Notary notary;
@@ -39,7 +40,9 @@ public final class DecisionFetcher {
     private int turn;
     private long patienceMillis = PATIENCE_MILLIS;
     private long restUntilMillis = Long.MIN_VALUE;
-    private boolean someoneAnswered;
+    private long failedMillis;
+private boolean someoneAnswered;
+private boolean someoneServed;
 
     public DecisionFetcher(Host host, Notary notary, Reader reader) {
         this.host = host;
@@ -57,7 +60,7 @@ public final class DecisionFetcher {
         dropBelow(next);
         long from = fetched.isEmpty() ? next : fetched.getLast().decision().instance() + 1;
         if (asked != null && host.now() - asked.atMillis() > patienceMillis) {
-            failed.add(asked.peer());
+            fail(asked.peer());
             asked = null;
         }
         boolean stocked = fetched.size() > Decisions.MOST || fetchedBytes > Limits.BATCH_BYTES;
@@ -68,12 +71,14 @@ public final class DecisionFetcher {
                 sources.stream().filter(peer -> !failed.contains(peer)).toList();
         if (left.isEmpty()) {
             patienceMillis = someoneAnswered ? PATIENCE_MILLIS : Math.min(2 * patienceMillis, LONGEST_PATIENCE_MILLIS);
-            someoneAnswered = false;
-            failed.clear();
-            restUntilMillis = host.now() + REST_MILLIS;
-            return !fetched.isEmpty();
+            boolean served = someoneServed;
+someoneAnswered = false;
+someoneServed = false;
+failed.clear();
+restUntilMillis = host.now() + REST_MILLIS;
+return served;
         }
-        asked = new Asked(choose(left, spared), from, host.now());
+        asked = new Asked(choose(left, spared), from, through, host.now());
         host.network().send(asked.peer(), new FetchDecisions(reader, from, through));
         return true;
     }
@@ -92,11 +97,16 @@ public final class DecisionFetcher {
         if (asked == null || asked.peer() != peer || asked.from() != page.from()) {
             return;
         }
-        // Or a peer that answers just in time could hold back every page of its turn.
-        if (page.decisions().isEmpty() || host.now() - asked.atMillis() > patienceMillis / 2) {
-            failed.add(peer);
-        }
-        asked = null;
+        boolean whole = page.from() + page.decisions().size() > asked.through()
+|| Decisions.isFull(page.decisions(), page.encodedBytes());
+// Or a peer that answers just in time, or with a decision a time, could hold this replica back.
+if (!whole || host.now() - asked.atMillis() > patienceMillis / 2) {
+fail(peer);
+} else if (host.now() - failedMillis > PARDON_MILLIS) {
+failed.clear();
+}
+someoneServed = whole;
+asked = null;
         someoneAnswered = true;
         long expected = page.from();
         for (Decision decision : page.decisions()) {
@@ -132,9 +142,15 @@ public final class DecisionFetcher {
         }
     }
 
-    private void reject(int peer) {
-        host.count(Event.REJECTED_MESSAGE);
-        failed.add(peer);
+    private void fail(int peer) {
+failedMillis = failed.isEmpty() ? host.now() : failedMillis;
+failed.add(peer);
+}
+
+private void reject(int peer) {
+host.count(Event.REJECTED_MESSAGE);
+someoneServed = false;
+fail(peer);
         forget();
     }
 

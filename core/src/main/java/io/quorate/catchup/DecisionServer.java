@@ -19,17 +19,14 @@ public final class DecisionServer {
     public void onFetch(int peer, FetchDecisions fetch) {
         List<Decision> page = new ArrayList<>();
         long bytes = 0;
-        for (long instance = fetch.from(); instance <= fetch.through() && page.size() < Decisions.MOST; instance++) {
-            Decision decision = host.storage().log().decision(instance);
-            if (decision == null) {
-                break;
-            }
-            bytes += decision.encodedBytes();
-            if (bytes > Limits.BATCH_BYTES && !page.isEmpty()) {
-                break;
-            }
-            page.add(decision);
-        }
+for (long instance = fetch.from(); instance <= fetch.through() && !Decisions.isFull(page, bytes); instance++) {
+Decision decision = host.storage().log().decision(instance);
+if (decision == null) {
+break;
+}
+bytes += decision.encodedBytes();
+page.add(decision);
+}
         host.network().send(peer, new Decisions(fetch.reader(), fetch.from(), page));
     }
 }

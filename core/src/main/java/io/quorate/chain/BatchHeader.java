@@ -1,5 +1,7 @@
 package io.quorate.chain;
 
+import java.util.HashSet;
+
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
@@ -39,14 +41,16 @@ public final class BatchHeader implements Encodable {
     }
 
     public static BatchHeader decode(Source source) throws MalformedException {
-        return new BatchHeader(
-                Digest.decode(source),
-                source.getNatural(),
-                Digest.decode(source),
-                source.getInt(),
-                source.getNatural(),
-                source.getList(Limits.BATCH_BUNDLES, Digest::decode),
-                source.getOptional(View::decode));
+        BatchHeader header = new BatchHeader(
+Digest.decode(source),
+source.getNatural(),
+Digest.decode(source),
+source.getInt(),
+source.getNatural(),
+source.getList(Limits.BATCH_BUNDLES, Digest::decode),
+source.getOptional(View::decode));
+Source.require(new HashSet<>(header.bundles).size() == header.bundles.size(), "a batch lists a bundle twice");
+return header;
     }
 
     @Override

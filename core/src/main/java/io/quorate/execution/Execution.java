@@ -134,7 +134,8 @@ public final class Execution implements Closeable {
         responder.onAskAudit(caller, ask);
     }
 
-    public void onRepliesMissed(SessionId session, long first, long last, boolean whole) {
+    /** Sends the kept results of this range of a session's bundles. */
+    public void reply(SessionId session, long first, long last, boolean whole) {
         for (Outcome outcome : usable ? machine.replies().of(session) : List.<Outcome>of()) {
             if (outcome.number() >= first && outcome.number() <= last && outcome.instance() <= executed) {
                 responder.reply(outcome, whole);
@@ -226,7 +227,7 @@ public final class Execution implements Closeable {
         executed = decision.instance();
         if (executed > replied) {
             replied = executed;
-            effects.outcomes.forEach(outcome -> responder.reply(outcome, false));
+            effects.answered.forEach(bundle -> reply(bundle.session(), bundle.number(), bundle.number(), false));
         }
         Checkpoint audited = machine.commit(decision, effects);
         divergence.record(executed, machine.results());
@@ -291,10 +292,13 @@ public final class Execution implements Closeable {
     }
 
     private boolean stepTransfer(Transfer running) throws IOException {
-        if (usable && executed > transferBeyond) {
-            close(); // A peer served the decision after all.
-            return false;
-        }
+        if (transferBeyond >= 0 && isServedAfterAll() && !running.mayPass(decided)) {
+close();
+if (!usable) {
+resume(checkpointer.restore());
+}
+return true;
+}
         boolean busy = running.step();
         usable &= !running.holdsMachine();
         Checkpoint vouched = running.result();
@@ -308,7 +312,12 @@ public final class Execution implements Closeable {
         return busy;
     }
 
-    /** Ends a transfer that is under way. */
+    private boolean isServedAfterAll() {
+return executed > transferBeyond
+|| (decided > transferBeyond && host.storage().log().decision(transferBeyond + 1) != null);
+}
+
+/** Ends a transfer that is under way. */
     @Override
     public void close() throws IOException {
         Transfer ended = transfer;

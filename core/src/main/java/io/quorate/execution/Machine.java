@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class Machine {
     /** What a batch leaves to be done once it is known to be decided. */
     static final class Effects {
-        final List<Outcome> outcomes = new ArrayList<>();
+        /** Their results are found among the replies, which are bounded, as a batch's results are not. */
+final List<Requests> answered = new ArrayList<>();
         boolean audit;
         boolean checkpoint;
     }
@@ -83,7 +84,7 @@ public final class Machine {
                 requests.forEach((operation, payload) -> packer.add(run(session, operation, payload, effects)));
                 Outcome outcome = new Outcome(session.id(), requests.number(), batch.instance(), packer.end());
                 state.replies.add(session, requests.acknowledged(), outcome);
-                effects.outcomes.add(outcome);
+                effects.answered.add(requests);
             }
 
             @Override

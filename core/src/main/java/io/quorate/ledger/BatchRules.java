@@ -54,7 +54,7 @@ public final class BatchRules {
 
     public boolean hasRoomFor(Bundle bundle) {
         return bundles.isEmpty()
-                || (bundles.size() < Limits.BATCH_BUNDLES && bytes + bundle.size() <= Limits.BATCH_BYTES);
+                || (!endsView && bundles.size() < Limits.BATCH_BUNDLES && bytes + bundle.size() <= Limits.BATCH_BYTES);
     }
 
     /** Adds the bundle if it may come next. */
@@ -81,8 +81,8 @@ public final class BatchRules {
             return ledger.sessionClaimedBy(claim) == null && claims.add(claim);
         }
         Rejoin rejoin = (Rejoin) bundle;
-        if (endsView
-                || rejoin.view() != ledger.view().number()
+        // Alone in its batch, whose header everyone keeps for ever.
+if (!bundles.isEmpty() || rejoin.view() != ledger.view().number()
                 || ledger.view().member(rejoin.replica()) == null
                 || !ledger.mayRejoin(rejoin.replica())) {
             return false;

@@ -30,8 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The state of the log after some instance. */
 public final class Ledger {
-    /** A replica may start a new view this often, by agreed time. */
-    private static final long REJOIN_INTERVAL_MILLIS = 5000;
+    
 
     /** Even an empty batch takes room, and certificates to check, so it counts toward the next checkpoint. */
     private static final int BATCH_WEIGHT_BYTES = 8192;
@@ -50,16 +49,7 @@ public final class Ledger {
         default void onExpired(Session session) {}
     }
 
-    private record Rejoined(int replica, Digest nonce, long agreedMillis) implements Encodable {
-        static Rejoined decode(Source source) throws MalformedException {
-            return new Rejoined(source.getInt(), Digest.decode(source), source.getNatural());
-        }
-
-        @Override
-        public void encode(Sink sink) {
-            sink.putInt(replica).put(nonce).putLong(agreedMillis);
-        }
-    }
+    
 
     private final Sessions sessions = new Sessions();
     private final Map<Integer, Rejoined> rejoined = new TreeMap<>();
@@ -127,7 +117,7 @@ public final class Ledger {
 
     public boolean mayRejoin(int replica) {
         Rejoined last = rejoined.get(replica);
-        return last == null || agreedMillis - last.agreedMillis() >= REJOIN_INTERVAL_MILLIS;
+        return last == null || last.allowsAnother(agreedMillis);
     }
 
     /** Whether the header comes next in this chain. */
@@ -189,7 +179,7 @@ public final class Ledger {
             sessions.add(session.at(0, agreedMillis));
             listener.onOpened(session);
         } else if (bundle instanceof Rejoin rejoin) {
-            rejoined.put(rejoin.replica(), new Rejoined(rejoin.replica(), rejoin.nonce(), agreedMillis));
+            rejoined.put(rejoin.replica(), Rejoined.after(rejoined.get(rejoin.replica()), rejoin, agreedMillis));
         }
     }
 

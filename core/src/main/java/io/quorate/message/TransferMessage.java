@@ -1,5 +1,7 @@
 package io.quorate.message;
 
+import io.quorate.chain.Limits;
+
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
 import io.quorate.chain.ViewChain;
@@ -40,6 +42,11 @@ public sealed interface TransferMessage extends Message {
     /** Consecutive decisions; none if the sender does not hold the first. */
     record Decisions(Reader reader, long from, List<Decision> decisions) implements TransferMessage {
         public static final int MOST = 128;
+
+/** Whether a page of this encoded size ends here. A frame has room for any one decision after less. */
+public static boolean isFull(List<Decision> page, long bytes) {
+return page.size() >= MOST || bytes >= Limits.MIB;
+}
 
         static Decisions decode(Source source) throws MalformedException {
             return new Decisions(

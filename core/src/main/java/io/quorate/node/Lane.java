@@ -1,5 +1,8 @@
 package io.quorate.node;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 import io.quorate.chain.Limits;
 import java.io.IOException;
 import java.util.concurrent.Executor;
@@ -11,6 +14,9 @@ import java.util.function.Consumer;
 final class Lane {
     private static final long MOST_BYTES = 48L * Limits.MIB;
 
+/** What any sender may queue while the lane has room, and a peer even when it has none. */
+private static final long SHARE_BYTES = 512 * 1024;
+
     /** Counted for each task, which also bounds their number. */
     private static final int TASK_BYTES = 2048;
 
@@ -21,6 +27,7 @@ final class Lane {
     private final Executor executor;
     private final Consumer<Task> guard;
     private final AtomicLong queuedBytes = new AtomicLong();
+private final Map<Object, Long> bySender = new ConcurrentHashMap<>();
 
     /** The guard runs a task, unless the replica has stopped, and stops the replica if it fails. */
     Lane(Executor executor, Consumer<Task> guard) {
@@ -33,19 +40,30 @@ final class Lane {
         executor.execute(() -> guard.accept(task));
     }
 
-    /** Returns false, and drops the task, if the lane is too far behind. */
-    boolean offer(int bytes, Task task) {
-        if (queuedBytes.get() > MOST_BYTES) {
-            return false;
-        }
-        long cost = (long) bytes + TASK_BYTES;
-        queuedBytes.addAndGet(cost);
-        post(() -> {
-            queuedBytes.addAndGet(-cost);
-            task.run();
-        });
-        return true;
-    }
+    /**
+ * Returns false, and drops the task, if the lane or its sender is too far behind. Past its share a sender may fill
+ * only half of the lane, so that one that floods leaves room for the rest.
+ *
+ * @param sender a client or session, or a replica's id
+ */
+boolean offer(Object sender, int bytes, Task task) {
+boolean withinShare = bySender.getOrDefault(sender, 0L) < SHARE_BYTES;
+if (queuedBytes.get() > (withinShare ? MOST_BYTES : MOST_BYTES / 2) && !(withinShare && sender instanceof Integer)) {
+return false;
+}
+long cost = (long) bytes + TASK_BYTES;
+account(sender, cost);
+post(() -> {
+account(sender, -cost);
+task.run();
+});
+return true;
+}
+
+private void account(Object sender, long change) {
+queuedBytes.addAndGet(change);
+bySender.merge(sender, change, (held, more) -> held + more == 0 ? null : held + more);
+}
 
     /** A signal that queues the task, unless it is queued already. */
     Runnable signal(Task task) {

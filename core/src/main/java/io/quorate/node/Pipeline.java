@@ -1,5 +1,7 @@
 package io.quorate.node;
 
+import io.quorate.chain.Limits;
+
 import io.quorate.Service;
 import io.quorate.catchup.DecisionServer;
 import io.quorate.chain.Batch;
@@ -129,18 +131,18 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     void onPeerMessage(int peer, Message message) {
         if (message instanceof PeerMessage.Marks marks && !marks.marks().isEmpty()) {
-            shedUnless(archiveLane.offer(
-                    0, () -> seeder.onPeerExecuted(peer, marks.marks().get(0).instance())));
+            shedUnless(archiveLane.offer(peer, 0, () -> seeder.onPeerExecuted(peer, marks.marks().get(0).instance())));
         }
         if (message instanceof FetchDecisions fetch) {
-            shedUnless(archiveLane.offer(0, () -> decisions.onFetch(peer, fetch)));
+            // Counted as the page that it asks for, since that is the work that others wait behind.
+shedUnless(archiveLane.offer(peer, Limits.BATCH_BYTES, () -> decisions.onFetch(peer, fetch)));
         } else if (message instanceof FetchChunk || message instanceof TransferMessage.FetchOffers) {
-            shedUnless(archiveLane.offer(0, () -> seeder.onPeerMessage(peer, (TransferMessage) message)));
+            shedUnless(archiveLane.offer(peer, 0, () -> seeder.onPeerMessage(peer, (TransferMessage) message)));
         } else if (message instanceof PeerMessage.Marks
                 || message instanceof TransferMessage.Offers
                 || message instanceof TransferMessage.Chunk
                 || (message instanceof Decisions page && page.reader() == TransferMessage.Reader.EXECUTION)) {
-            toExecution(message.encodedBytes(), () -> execution.onPeerMessage(peer, message));
+            toExecution(peer, message.encodedBytes(), () -> execution.onPeerMessage(peer, message));
         } else {
             order(input -> input.onPeerMessage(peer, message));
         }
@@ -148,9 +150,9 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     void onClientMessage(Caller caller, Message message) {
         if (message instanceof ClientMessage.AskAudit ask) {
-            toExecution(0, () -> execution.onAskAudit(caller, ask));
+            toExecution(caller, 0, () -> execution.onAskAudit(caller, ask));
         } else if (message instanceof FetchChunk fetch) {
-            shedUnless(archiveLane.offer(0, () -> seeder.onClientFetch(caller, fetch)));
+            shedUnless(archiveLane.offer(caller, 0, () -> seeder.onClientFetch(caller, fetch)));
         } else {
             order(input -> input.onClientMessage(caller, message));
         }
@@ -173,8 +175,8 @@ final class Pipeline implements Outlet, Execution.Listener {
         }
     }
 
-    private void toExecution(int bytes, Lane.Task task) {
-        shedUnless(executionLane.offer(bytes, () -> {
+    private void toExecution(Object sender, int bytes, Lane.Task task) {
+shedUnless(executionLane.offer(sender, bytes, () -> {
             task.run();
             execute.run();
         }));
@@ -199,12 +201,12 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     @Override
     public void onStateNeeded(long decided) {
-        toExecution(0, () -> execution.onStateNeeded(decided));
+        toExecution(host.self(), 0, () -> execution.onStateNeeded(decided));
     }
 
     @Override
     public void onRead(Caller caller, ClientMessage.Read read, long instance) {
-        toExecution(read.encodedBytes(), () -> execution.onRead(caller, read, instance));
+        toExecution(caller, read.encodedBytes(), () -> execution.onRead(caller, read, instance));
     }
 
     @Override
@@ -220,7 +222,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     @Override
     public void onRepliesMissed(SessionId session, long first, long last, boolean whole) {
         if (first <= last) {
-            toExecution(0, () -> execution.onRepliesMissed(session, first, last, whole));
+            toExecution(session, 0, () -> execution.reply(session, first, last, whole));
         }
     }
 

@@ -118,7 +118,7 @@ public final class Pending {
         boolean next = !(bundle instanceof Requests requests)
                 || requests.number()
                         == requireNonNull(ledger.session(requests.session())).next();
-        if (pool.hasRoom(bundle, next)) {
+        if (pool.makeRoom(bundle, next)) {
             pool.add(new Waiting(bundle, verified), next);
         } else {
             host.count(Event.SHED);

@@ -1,5 +1,7 @@
 package io.quorate.ordering.pending;
 
+import java.util.Comparator;
+
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Open;
@@ -70,13 +72,26 @@ final class Pool {
                 : null;
     }
 
-    boolean hasRoom(Bundle bundle, boolean next) {
-        if (next) {
-            return bytes < 2 * BUDGET_BYTES;
-        }
-        Line line = line(((Requests) bundle).session());
-        return bytes < BUDGET_BYTES && line.bytes < LINE_BYTES && line.byNumber.size() < Limits.UNACKNOWLEDGED_BUNDLES;
-    }
+    /** Makes room at the cost of sessions that hold more than this bundle's would, and says whether there is any. */
+boolean makeRoom(Bundle bundle, boolean next) {
+long ownBytes = bundle.size();
+if (bundle instanceof Requests requests) {
+Line line = line(requests.session());
+if (!next && (line.bytes >= LINE_BYTES || line.byNumber.size() >= Limits.UNACKNOWLEDGED_BUNDLES)) {
+return false;
+}
+ownBytes += line.bytes;
+}
+while (bytes >= (next ? 2 * BUDGET_BYTES : BUDGET_BYTES)) {
+Line largest = lines.values().stream().max(Comparator.comparingLong(line -> line.bytes)).orElse(null);
+// Sessions of much the same size would only push one another's bundles out.
+if (largest == null || largest.bytes <= 2 * ownBytes) {
+return false;
+}
+remove(largest.byNumber.lastEntry().getValue());
+}
+return true;
+}
 
     void add(Waiting waiting, boolean next) {
         if (waiting.bundle instanceof Requests requests) {

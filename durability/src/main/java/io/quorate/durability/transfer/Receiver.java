@@ -127,7 +127,12 @@ final class Receiver implements Transfer {
     }
 
     @Override
-    public boolean holdsMachine() {
+public boolean mayPass(long instance) {
+return source == null ? survey.isGathering() || survey.choose(instance) != null : source.instance() > instance;
+}
+
+@Override
+public boolean holdsMachine() {
         return holdsMachine;
     }
 

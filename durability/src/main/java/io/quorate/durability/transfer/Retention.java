@@ -78,7 +78,8 @@ final class Retention {
                 .findFirst()
                 .orElse(null);
         Pin pin = pins.get(reader);
-        if (found != null && (pin == null || !holds(pin.checkpoints, found))) {
+        // Or readers could hand an old checkpoint's pin to one another for ever.
+if (found != null && holds(newest(), found) && (pin == null || !holds(pin.checkpoints, found))) {
             pin = new Pin(List.of(found), host.now());
             pins.put(reader, pin);
         }

@@ -124,7 +124,7 @@ final class Survey {
     @Nullable
     Holding choose(long beyond) {
         reports.values().removeIf(report -> host.now() - report.atMillis() > FRESH_MILLIS);
-        if (reports.size() < peers().size() && host.now() - sinceMillis < GATHER_MILLIS) {
+        if (isGathering()) {
             return null;
         }
         int spared = host.settings().transferring().collaborative() ? leader() : -1;
@@ -139,7 +139,11 @@ final class Survey {
                 .orElse(null);
     }
 
-    private boolean canReach(Holding source, long beyond) {
+    boolean isGathering() {
+return reports.size() < peers().size() && host.now() - sinceMillis < GATHER_MILLIS;
+}
+
+private boolean canReach(Holding source, long beyond) {
         int needed = vouchersNeeded(source);
         List<Holding> vouchers = needed == 0 ? List.of(source) : vouchers(source);
         return vouchers.stream().map(Holding::peer).distinct().count() >= needed
