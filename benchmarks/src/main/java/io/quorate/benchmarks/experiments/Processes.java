@@ -90,14 +90,15 @@ public final class Processes implements AutoCloseable {
 
     /** Starts a program of this class path as a child, with a replica's collector and heap. */
     Process java(Class<?> main, Path log, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseParallelGC",
-                "-Xmx4g",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName()));
+        return java(List.of("-XX:+UseParallelGC", "-Xmx4g"), main.getName(), log, arguments);
+    }
+
+    public Process java(List<String> options, String main, Path log, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(options);
+        command.addAll(
+                List.of("--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path"), main));
         command.addAll(List.of(arguments));
         return spawn(new ProcessBuilder(command), log);
     }
@@ -165,7 +166,7 @@ public final class Processes implements AutoCloseable {
         return process(id).isPresent();
     }
 
-    ReplicaLog log(int id) throws IOException {
+    public ReplicaLog log(int id) throws IOException {
         return new ReplicaLog(new String(Files.readAllBytes(logFile(id)), UTF_8));
     }
 
@@ -230,7 +231,7 @@ public final class Processes implements AutoCloseable {
         return directory(id).resolve("replica.log");
     }
 
-    Path directory(int id) {
+    public Path directory(int id) {
         return root.resolve("cluster/replica-" + id);
     }
 

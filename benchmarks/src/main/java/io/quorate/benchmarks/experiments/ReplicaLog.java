@@ -6,9 +6,9 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** What a replica's log says about the work that the experiments time. */
-record ReplicaLog(String text) {
+public record ReplicaLog(String text) {
     /** One replica's pause for one checkpoint. */
-    record Pause(int replica, long startMillis, long millis, long bytes) {}
+    public record Pause(int replica, long startMillis, long millis, long bytes) {}
 
     private static final Pattern CHECKPOINT =
             Pattern.compile("(?m)^(\\S+) .*Replica (\\d+) checkpointed instance \\d+: (\\d+) bytes in (\\d+) ms");
@@ -16,7 +16,7 @@ record ReplicaLog(String text) {
     private static final Pattern FETCH = Pattern.compile("checkpoint of instance \\d+: \\d+ of (\\d+) bytes");
     private static final Pattern RESTORE = Pattern.compile(TimedStore.RESTORED + "(\\d+) ms");
 
-    List<Pause> checkpoints() {
+    public List<Pause> checkpoints() {
         return CHECKPOINT
                 .matcher(text)
                 .results()
@@ -29,7 +29,7 @@ record ReplicaLog(String text) {
     }
 
     /** How long each finished state transfer took. */
-    List<Long> transferMillis() {
+    public List<Long> transferMillis() {
         return numbers(TRANSFER);
     }
 

@@ -1,0 +1,146 @@
+package io.quorate.benchmarks.chaos;
+
+import io.quorate.benchmarks.chaos.Switchboard.Link;
+import io.quorate.benchmarks.experiments.Processes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Injects faults, in rounds of one to three that overlap. Every kind comes up once before any comes up again. */
+final class Faults {
+    enum Kind {
+        KILL_ONE,
+        KILL_LEADER,
+        KILL_ALL,
+        KILL_RESTARTING,
+        PAUSE_ONE,
+        PAUSE_LEADER,
+        WIPE,
+        ISOLATE_LEADER,
+        SPLIT,
+        ONE_WAY,
+        RANDOM_LINKS,
+        MOVING,
+        SEVER;
+
+        String word() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+
+    private static final int N = Processes.IDS.size();
+
+    private final Replicas replicas;
+    private final Switchboard switchboard;
+    private final Random random;
+    private final Consumer<String> journal;
+    private final List<Kind> deck = new ArrayList<>();
+    private final Map<String, Integer> counts = new TreeMap<>();
+
+    Faults(Replicas replicas, Switchboard switchboard, long seed, Consumer<String> journal) {
+        this.replicas = replicas;
+        this.switchboard = switchboard;
+        this.random = new Random(seed);
+        this.journal = journal;
+    }
+
+    Map<String, Integer> counts() {
+        return counts;
+    }
+
+    /** Starts from a cluster in which every replica votes, so that one lost disk is within f. Ends by healing all. */
+    void round(int leader) throws IOException, InterruptedException {
+        boolean wiped = false;
+        for (int left = 1 + random.nextInt(3); left > 0; left--) {
+            if (deck.isEmpty()) {
+                deck.addAll(List.of(Kind.values()));
+                Collections.shuffle(deck, random);
+            }
+            if (wiped && deck.get(0) == Kind.WIPE) {
+                break;
+            }
+            Kind kind = deck.remove(0);
+            wiped |= kind == Kind.WIPE;
+            counts.merge(kind.word(), 1, Integer::sum);
+            inject(kind, leader, random.nextInt(N));
+            // Some end within leader.timeout, and some outlast a call's deadline and a silent connection's.
+            hold(random.nextBoolean() ? 2000 : 8000);
+        }
+        journal.accept("heal");
+        switchboard.cut(link -> false);
+        replicas.revive();
+    }
+
+    private void inject(Kind kind, int leader, int any) throws IOException, InterruptedException {
+        switch (kind) {
+            case KILL_ONE -> kill(List.of(any));
+            case KILL_LEADER -> kill(List.of(leader));
+            case KILL_ALL -> kill(Processes.IDS);
+            case KILL_RESTARTING -> {
+                kill(List.of(any));
+                journal.accept("start or wake every replica");
+                replicas.revive();
+                hold(3000);
+                kill(List.of(any));
+            }
+            case PAUSE_ONE -> pause(any);
+            case PAUSE_LEADER -> pause(leader);
+            case WIPE -> {
+                journal.accept("kill and wipe " + any);
+                replicas.wipe(any);
+            }
+            case ISOLATE_LEADER -> separate(Set.of(leader));
+            case SPLIT -> separate(Set.of(any, (any + 1 + random.nextInt(N - 1)) % N));
+            case ONE_WAY -> {
+                int victim = random.nextBoolean() ? leader : any;
+                boolean mute = random.nextBoolean();
+                cut(link -> (mute ? link.from() : link.to()) == victim);
+            }
+            case RANDOM_LINKS -> cut(link -> random.nextInt(3) == 0);
+            case MOVING -> {
+                // In the order in which they lead, so that it chases the leader.
+                for (int step = 0; step < N; step++) {
+                    separate(Set.of((leader + step) % N));
+                    hold(4000);
+                }
+            }
+            case SEVER -> {
+                journal.accept("break every connection");
+                switchboard.sever();
+            }
+        }
+    }
+
+    private void kill(List<Integer> ids) throws IOException {
+        journal.accept("kill " + ids);
+        replicas.kill(ids);
+    }
+
+    private void pause(int id) throws IOException, InterruptedException {
+        journal.accept("pause " + id);
+        replicas.pause(id);
+    }
+
+    /** Clients still reach both sides. */
+    private void separate(Set<Integer> side) {
+        cut(link -> link.joinsReplicas() && side.contains(link.from()) != side.contains(link.to()));
+    }
+
+    private void cut(Predicate<Link> which) {
+        List<Link> links = Link.ALL.stream().filter(which).toList();
+        journal.accept("cut " + links);
+        switchboard.cut(links::contains);
+    }
+
+    private void hold(int mostMillis) throws InterruptedException {
+        Thread.sleep(random.nextInt(mostMillis / 10, mostMillis));
+    }
+}

@@ -1,0 +1,82 @@
+package io.quorate.benchmarks.chaos;
+
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * The calls on each key, and the few keys that are in use. A write of unknown outcome stays open for ever, and doubles
+ * the checker's work, so a key that has collected several is written no more and a fresh one takes its place.
+ * For any thread.
+ */
+final class History {
+    static final int KEYS_IN_USE = 4;
+
+    private static final int MOST_UNKNOWN = 4;
+
+    private final List<List<Call>> byKey = new ArrayList<>();
+    private final int[] inUse = new int[KEYS_IN_USE];
+    private final int[] unknown = new int[KEYS_IN_USE];
+
+    History() {
+        Arrays.setAll(inUse, place -> freshKey());
+    }
+
+    static String name(int key) {
+        return "key-" + key;
+    }
+
+    synchronized int keyAt(int place) {
+        return inUse[place];
+    }
+
+    /** Keys are numbered from 0. */
+    synchronized int keys() {
+        return byKey.size();
+    }
+
+    synchronized void add(int key, Call call) {
+        byKey.get(key).add(call);
+        for (int place = 0; call.isUnknown() && place < KEYS_IN_USE; place++) {
+            if (inUse[place] == key && ++unknown[place] == MOST_UNKNOWN) {
+                inUse[place] = freshKey();
+                unknown[place] = 0;
+            }
+        }
+    }
+
+    synchronized long count(Predicate<Call> which) {
+        return byKey.stream().flatMap(List::stream).filter(which).count();
+    }
+
+    /** A history is linearizable if that of each key is. */
+    synchronized Optional<String> violation() {
+        return IntStream.range(0, keys())
+                .mapToObj(key -> Linearizability.violation(byKey.get(key))
+                        .map(why -> "The history of " + name(key) + " is not linearizable. " + why))
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    synchronized void write(Path file) throws IOException {
+        try (Writer out = Files.newBufferedWriter(file)) {
+            for (int key = 0; key < keys(); key++) {
+                for (Call call : byKey.get(key)) {
+                    out.write(name(key) + ": " + call + "\n");
+                }
+            }
+        }
+    }
+
+    private int freshKey() {
+        byKey.add(new ArrayList<>());
+        return byKey.size() - 1;
+    }
+}

@@ -1,0 +1,107 @@
+package io.quorate.benchmarks.chaos;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.benchmarks.experiments.Processes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** The replica processes, which are this one's children, so that an exit that nobody asked for is seen with its code. */
+final class Replicas {
+    private static final int SHOWN_LINES = 15;
+
+    private final Processes processes;
+    private final Map<Integer, Process> running = new TreeMap<>();
+    private final Set<Integer> paused = new TreeSet<>();
+
+    Replicas(Processes processes, Switchboard switchboard) throws IOException {
+        this.processes = processes;
+        for (int id : Processes.IDS) {
+            processes.set(id, "listen", switchboard.listen(id));
+            Files.writeString(hostsFile(id), Switchboard.hostsFile(id));
+        }
+    }
+
+    /** Sends SIGKILL to all of them before waiting for any. */
+    void kill(List<Integer> ids) throws IOException {
+        requireNoneExited();
+        List<Process> dying =
+                ids.stream().filter(running::containsKey).map(running::remove).toList();
+        dying.forEach(Process::destroyForcibly);
+        dying.forEach(process -> process.onExit().join());
+        paused.removeAll(ids);
+    }
+
+    void wipe(int id) throws IOException {
+        kill(List.of(id));
+        processes.wipe(id);
+    }
+
+    void pause(int id) throws IOException, InterruptedException {
+        if (running.containsKey(id) && paused.add(id)) {
+            signal(id, "STOP");
+        }
+    }
+
+    /** Wakes those that are paused, and starts those that are dead. */
+    void revive() throws IOException, InterruptedException {
+        for (int id : Processes.IDS) {
+            if (paused.remove(id)) {
+                signal(id, "CONT");
+            } else if (!running.containsKey(id)) {
+                running.put(id, start(id));
+            }
+        }
+    }
+
+    void requireNoneExited() throws IOException {
+        for (Map.Entry<Integer, Process> replica : running.entrySet()) {
+            if (!replica.getValue().isAlive()) {
+                List<String> log =
+                        processes.log(replica.getKey()).text().lines().toList();
+                throw new Failure("Replica " + replica.getKey() + " exited by itself, with code "
+                        + replica.getValue().exitValue() + ". Its log ends:\n  "
+                        + String.join("\n  ", log.subList(Math.max(0, log.size() - SHOWN_LINES), log.size())));
+            }
+        }
+    }
+
+    /** Not through the launcher, which would stop to build if a source changed during a long run. */
+    private Process start(int id) throws IOException {
+        List<String> options = List.of(
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Xmx512m",
+                "-Dquorate.log.traces=true",
+                "-Djdk.net.hosts.file=" + hostsFile(id));
+        return processes.java(
+                options,
+                "io.quorate.cli.Main",
+                processes.logFile(id),
+                "replica",
+                processes.directory(id).toString());
+    }
+
+    private void signal(int id, String name) throws IOException, InterruptedException {
+        requireNoneExited();
+        String pid = String.valueOf(requireNonNull(running.get(id)).pid());
+        // The shell's own kill, since not every system has a program of that name.
+        if (new ProcessBuilder("sh", "-c", "kill -s \"$0\" \"$1\"", name, pid)
+                        .start()
+                        .waitFor()
+                != 0) {
+            requireNoneExited();
+            throw new IOException("SIG" + name + " could not be sent to replica " + id + ".");
+        }
+    }
+
+    private Path hostsFile(int id) {
+        return processes.root().resolve("hosts-" + id);
+    }
+}
