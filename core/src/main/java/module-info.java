@@ -13,6 +13,9 @@ module io.quorate {
     exports io.quorate.ledger to
             io.quorate.durability,
             io.quorate.testkit;
+    exports io.quorate.maintenance to
+            io.quorate.durability,
+            io.quorate.testkit;
     exports io.quorate.catchup to
             io.quorate.durability;
     exports io.quorate.execution to
@@ -46,7 +49,9 @@ module io.quorate {
 
     uses io.quorate.Client.Builder;
     uses io.quorate.Cluster.Builder;
+    uses io.quorate.Maintenance;
     uses io.quorate.Replica.Builder;
+    uses io.quorate.maintenance.MaintenanceProvider;
     uses io.quorate.execution.TransferProvider;
     uses io.quorate.storage.StorageProvider;
 
@@ -54,6 +59,8 @@ module io.quorate {
             io.quorate.runtime.ClientBuilder;
     provides io.quorate.Cluster.Builder with
             io.quorate.runtime.ClusterBuilder;
+    provides io.quorate.Maintenance with
+            io.quorate.runtime.Offline;
     provides io.quorate.Replica.Builder with
             io.quorate.runtime.ReplicaBuilder;
 }

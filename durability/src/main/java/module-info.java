@@ -3,11 +3,15 @@ module io.quorate.durability {
     requires transitive io.quorate;
     requires org.slf4j;
 
+    exports io.quorate.durability.backup to
+            io.quorate.testkit;
     exports io.quorate.durability.disk to
             io.quorate.testkit;
     exports io.quorate.durability.files to
             io.quorate.testkit;
 
+    provides io.quorate.maintenance.MaintenanceProvider with
+            io.quorate.durability.backup.FileMaintenance;
     provides io.quorate.storage.StorageProvider with
             io.quorate.durability.files.FileStorageProvider;
     provides io.quorate.execution.TransferProvider with

@@ -49,6 +49,17 @@ public interface Client extends AutoCloseable {
     /** Has every replica digest its whole state at one instance. Execution pauses for as long as a snapshot takes. */
     Audit audit();
 
+    /**
+     * Writes the whole state, as f+1 replicas vouch for it, to a new file that only its owner may read. The file
+     * appears whole or not at all. Execution pauses for as long as a snapshot takes, and the timeout bounds a stall,
+     * not the whole call. It needs {@code quorate-durability}.
+     *
+     * @param service the service's name, to be noted in the file; may be empty
+     * @throws ConfigurationException if the file exists or cannot be made
+     * @throws java.io.UncheckedIOException if writing it fails
+     */
+    Backup backup(Path file, String service, Progress progress);
+
     /** Fails the unfinished calls, ends the session and frees the threads and sockets. Closing twice is harmless. */
     @Override
     void close();

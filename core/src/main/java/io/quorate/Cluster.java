@@ -38,6 +38,12 @@ public interface Cluster {
         Builder set(String key, String value);
 
         /**
+         * Starts the cluster from a backup's state. {@link #build} checks the whole file, and {@link Cluster#writeTo}
+         * copies the state to every replica. Positions and agreed time go on; instances and sessions start afresh.
+         */
+        Builder restore(Path backup, Progress progress);
+
+        /**
          * Makes fresh keys.
          *
          * @throws ConfigurationException if a replica or a setting is unknown, out of range or contradictory

@@ -24,7 +24,7 @@ public final class DecisionFetcher {
     private static final long PATIENCE_MILLIS = 1000;
     private static final long LONGEST_PATIENCE_MILLIS = 16_000;
     private static final long REST_MILLIS = 250;
-private static final long PARDON_MILLIS = 10_000;
+    private static final long PARDON_MILLIS = 10_000;
 
     private record Fetched(int peer, Decision decision) {}
 
@@ -41,8 +41,8 @@ private static final long PARDON_MILLIS = 10_000;
     private long patienceMillis = PATIENCE_MILLIS;
     private long restUntilMillis = Long.MIN_VALUE;
     private long failedMillis;
-private boolean someoneAnswered;
-private boolean someoneServed;
+    private boolean someoneAnswered;
+    private boolean someoneServed;
 
     public DecisionFetcher(Host host, Notary notary, Reader reader) {
         this.host = host;
@@ -72,11 +72,11 @@ private boolean someoneServed;
         if (left.isEmpty()) {
             patienceMillis = someoneAnswered ? PATIENCE_MILLIS : Math.min(2 * patienceMillis, LONGEST_PATIENCE_MILLIS);
             boolean served = someoneServed;
-someoneAnswered = false;
-someoneServed = false;
-failed.clear();
-restUntilMillis = host.now() + REST_MILLIS;
-return served;
+            someoneAnswered = false;
+            someoneServed = false;
+            failed.clear();
+            restUntilMillis = host.now() + REST_MILLIS;
+            return served;
         }
         asked = new Asked(choose(left, spared), from, through, host.now());
         host.network().send(asked.peer(), new FetchDecisions(reader, from, through));
@@ -98,15 +98,15 @@ return served;
             return;
         }
         boolean whole = page.from() + page.decisions().size() > asked.through()
-|| Decisions.isFull(page.decisions(), page.encodedBytes());
-// Or a peer that answers just in time, or with a decision a time, could hold this replica back.
-if (!whole || host.now() - asked.atMillis() > patienceMillis / 2) {
-fail(peer);
-} else if (host.now() - failedMillis > PARDON_MILLIS) {
-failed.clear();
-}
-someoneServed = whole;
-asked = null;
+                || Decisions.isFull(page.decisions(), page.encodedBytes());
+        // Or a peer that answers just in time, or with a decision a time, could hold this replica back.
+        if (!whole || host.now() - asked.atMillis() > patienceMillis / 2) {
+            fail(peer);
+        } else if (host.now() - failedMillis > PARDON_MILLIS) {
+            failed.clear();
+        }
+        someoneServed = whole;
+        asked = null;
         someoneAnswered = true;
         long expected = page.from();
         for (Decision decision : page.decisions()) {
@@ -143,14 +143,14 @@ asked = null;
     }
 
     private void fail(int peer) {
-failedMillis = failed.isEmpty() ? host.now() : failedMillis;
-failed.add(peer);
-}
+        failedMillis = failed.isEmpty() ? host.now() : failedMillis;
+        failed.add(peer);
+    }
 
-private void reject(int peer) {
-host.count(Event.REJECTED_MESSAGE);
-someoneServed = false;
-fail(peer);
+    private void reject(int peer) {
+        host.count(Event.REJECTED_MESSAGE);
+        someoneServed = false;
+        fail(peer);
         forget();
     }
 

@@ -1,7 +1,6 @@
 package io.quorate.catchup;
 
 import io.quorate.chain.Decision;
-import io.quorate.chain.Limits;
 import io.quorate.host.Host;
 import io.quorate.message.TransferMessage.Decisions;
 import io.quorate.message.TransferMessage.FetchDecisions;
@@ -19,14 +18,14 @@ public final class DecisionServer {
     public void onFetch(int peer, FetchDecisions fetch) {
         List<Decision> page = new ArrayList<>();
         long bytes = 0;
-for (long instance = fetch.from(); instance <= fetch.through() && !Decisions.isFull(page, bytes); instance++) {
-Decision decision = host.storage().log().decision(instance);
-if (decision == null) {
-break;
-}
-bytes += decision.encodedBytes();
-page.add(decision);
-}
+        for (long instance = fetch.from(); instance <= fetch.through() && !Decisions.isFull(page, bytes); instance++) {
+            Decision decision = host.storage().log().decision(instance);
+            if (decision == null) {
+                break;
+            }
+            bytes += decision.encodedBytes();
+            page.add(decision);
+        }
         host.network().send(peer, new Decisions(fetch.reader(), fetch.from(), page));
     }
 }

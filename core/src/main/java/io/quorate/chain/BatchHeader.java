@@ -1,13 +1,12 @@
 package io.quorate.chain;
 
-import java.util.HashSet;
-
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
+import java.util.HashSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -42,15 +41,15 @@ public final class BatchHeader implements Encodable {
 
     public static BatchHeader decode(Source source) throws MalformedException {
         BatchHeader header = new BatchHeader(
-Digest.decode(source),
-source.getNatural(),
-Digest.decode(source),
-source.getInt(),
-source.getNatural(),
-source.getList(Limits.BATCH_BUNDLES, Digest::decode),
-source.getOptional(View::decode));
-Source.require(new HashSet<>(header.bundles).size() == header.bundles.size(), "a batch lists a bundle twice");
-return header;
+                Digest.decode(source),
+                source.getNatural(),
+                Digest.decode(source),
+                source.getInt(),
+                source.getNatural(),
+                source.getList(Limits.BATCH_BUNDLES, Digest::decode),
+                source.getOptional(View::decode));
+        Source.require(new HashSet<>(header.bundles).size() == header.bundles.size(), "a batch lists a bundle twice");
+        return header;
     }
 
     @Override

@@ -54,7 +54,7 @@ final class OrderedCalls {
             }
             session.sendBacklog();
         } else if (opening == null || opening.bundle.maxReplyBytes() > group.maxRequestBytes()) {
-// A liar's notice may have been the lowest heard at first, and no correct replica would take that OPEN.
+            // A liar's notice may have been the lowest heard at first, and no correct replica would take that OPEN.
             opening = new Opening(keys, settings, group, random);
             onProgress();
             group.broadcast(new Submit(opening.bundle, group.replier(), false));

@@ -1,18 +1,18 @@
 package io.quorate.crypto;
 
-import java.util.Arrays;
-import java.security.spec.PKCS8EncodedKeySpec;
-import java.util.HexFormat;
-import java.util.function.UnaryOperator;
-import org.slf4j.Logger;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
-
-import java.security.spec.X509EncodedKeySpec;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.Provider;
 import java.security.Signature;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.security.spec.X509EncodedKeySpec;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Native Ed25519, if the application has the Amazon Corretto Crypto Provider. It is never installed in the JVM. */
 public final class Corretto {
     private static final Logger LOG = LoggerFactory.getLogger(Corretto.class);
@@ -33,7 +33,8 @@ public final class Corretto {
     /** Takes some hundred milliseconds. Absent if the library is missing, or does not work on this platform. */
     public static @Nullable Corretto load() {
         try {
-            Corretto loaded = new Corretto((Provider) Class.forName(PROVIDER).getField("INSTANCE").get(null));
+            Corretto loaded = new Corretto(
+                    (Provider) Class.forName(PROVIDER).getField("INSTANCE").get(null));
             byte[] bytes = new byte[SignatureScheme.KEY_BYTES];
             Signer reference = new Ed25519Scheme().signer(bytes);
             byte[] signature = loaded.signer(bytes).apply(bytes);

@@ -1,11 +1,10 @@
 package io.quorate.crypto;
 
-import java.util.function.UnaryOperator;
-import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
-
+import java.util.function.UnaryOperator;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Ed25519. Bouncy Castle alone defines which signatures are valid, so that one replica's certificate is never another's
  * forgery. Corretto, where it is present, only speeds up the usual cases.
@@ -84,10 +83,8 @@ public final class Ed25519Scheme implements SignatureScheme {
             if (corretto != null) {
                 fast = corretto.verifier(publicKey);
             }
-            return (fast != null &&  fast.verify(message, signature))
+            return (fast != null && fast.verify(message, signature))
                     || Ed25519.verify(signature, 0, point, message, 0, message.length);
         }
     }
-
-    
 }

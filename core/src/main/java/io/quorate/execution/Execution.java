@@ -105,6 +105,11 @@ public final class Execution implements Closeable {
         return executed;
     }
 
+    /** The highest instance that it has stood at, even if its state was replaced since. */
+    public long answered() {
+        return Math.max(replied, executed);
+    }
+
     public boolean isRecovering() {
         return !usable || transfer != null;
     }
@@ -293,12 +298,12 @@ public final class Execution implements Closeable {
 
     private boolean stepTransfer(Transfer running) throws IOException {
         if (transferBeyond >= 0 && isServedAfterAll() && !running.mayPass(decided)) {
-close();
-if (!usable) {
-resume(checkpointer.restore());
-}
-return true;
-}
+            close();
+            if (!usable) {
+                resume(checkpointer.restore());
+            }
+            return true;
+        }
         boolean busy = running.step();
         usable &= !running.holdsMachine();
         Checkpoint vouched = running.result();
@@ -313,11 +318,11 @@ return true;
     }
 
     private boolean isServedAfterAll() {
-return executed > transferBeyond
-|| (decided > transferBeyond && host.storage().log().decision(transferBeyond + 1) != null);
-}
+        return executed > transferBeyond
+                || (decided > transferBeyond && host.storage().log().decision(transferBeyond + 1) != null);
+    }
 
-/** Ends a transfer that is under way. */
+    /** Ends a transfer that is under way. */
     @Override
     public void close() throws IOException {
         Transfer ended = transfer;

@@ -85,7 +85,11 @@ final class GuardedService {
                 ? "The service failed on the request at position " + request.position() + " with " + cause
                         + ". If it stops every replica, and again on each start, an administrator can skip that position"
                 : "The service failed on a read with " + cause;
-        return new LocalFailureException(message, cause);
+        LocalFailureException failure = new LocalFailureException(message, cause);
+        if (ordered) {
+            failure.addSuppressed(new FailedRequest(request.instance, request.position()));
+        }
+        return failure;
     }
 
     void snapshot(OutputStream out) throws IOException {

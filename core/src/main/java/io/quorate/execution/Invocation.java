@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Invocation implements Command, Query {
     private final byte[] payload;
     private final String caller;
+    final long instance;
     private final long position;
     private final long agreedMillis;
     private final Digest batch;
@@ -20,6 +21,7 @@ final class Invocation implements Command, Query {
     Invocation(byte[] payload, String caller, long position, Ledger ledger) {
         this.payload = payload;
         this.caller = caller;
+        this.instance = ledger.instance();
         this.position = position;
         this.agreedMillis = ledger.agreedMillis();
         this.batch = ledger.head();

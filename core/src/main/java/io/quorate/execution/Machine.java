@@ -32,7 +32,8 @@ public final class Machine {
     /** What a batch leaves to be done once it is known to be decided. */
     static final class Effects {
         /** Their results are found among the replies, which are bounded, as a batch's results are not. */
-final List<Requests> answered = new ArrayList<>();
+        final List<Requests> answered = new ArrayList<>();
+
         boolean audit;
         boolean checkpoint;
     }
@@ -99,6 +100,7 @@ final List<Requests> answered = new ArrayList<>();
     private Result run(Session session, Operation operation, byte[] payload, Effects effects) {
         long position = ++state.position;
         if (!skipped.isEmpty() && skipped.contains(position)) {
+            effects.checkpoint = true; // So that a state transfer need not cross this position.
             return Result.failed("An administrator had the request at position " + position + " skipped");
         }
         if (operation == Operation.COMMAND || operation == Operation.QUERY) {

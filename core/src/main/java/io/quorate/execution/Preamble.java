@@ -42,13 +42,22 @@ public final class Preamble {
         state.transferTo(out);
     }
 
+    public Ledger ledger() {
+        return ledger;
+    }
+
+    public long position() {
+        return position;
+    }
+
     void write(OutputStream out) throws IOException {
         Records.write(out, sink -> sink.putInt(FORMAT).putLong(position).put(results));
         ledger.write(out);
         replies.write(out);
     }
 
-    static Preamble read(InputStream in) throws IOException, MalformedException {
+    /** Reads up to the service's snapshot. */
+    public static Preamble read(InputStream in) throws IOException, MalformedException {
         Source source = new Source(ByteBuffer.wrap(Records.readBytes(in, 1024)));
         int format = source.getInt();
         Source.require(format == FORMAT, "state format " + format + " is unknown; this release reads " + FORMAT);

@@ -14,9 +14,9 @@ public interface Transfer extends Closeable {
     boolean step() throws IOException;
 
     /** Whether it may yet bring a state of a later instance. If so, a peer that doles out decisions cannot end it. */
-boolean mayPass(long instance);
+    boolean mayPass(long instance);
 
-/** Whether the machine has been given bytes that nobody has vouched for yet, so that nothing else may use it. */
+    /** Whether the machine has been given bytes that nobody has vouched for yet, so that nothing else may use it. */
     boolean holdsMachine();
 
     /** The checkpoint, vouched for and published, at which the machine now stands; absent until then. */

@@ -29,6 +29,11 @@ public record ReplicaSettings(
             new Transferring(200 * Limits.MIB, true),
             Set.of());
 
+    public ReplicaSettings skipping(Set<Long> positions) {
+        return new ReplicaSettings(
+                signed, maxRequestBytes, timeoutMillis, memoryOnly, checkpointing, transferring, Set.copyOf(positions));
+    }
+
     /** {@code checkpoint.period}, {@code checkpoint.period-bytes} and {@code checkpoint.stagger}. */
     public record Checkpointing(long periodRequests, long periodBytes, boolean staggered) {}
 

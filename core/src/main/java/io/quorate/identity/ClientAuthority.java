@@ -49,6 +49,11 @@ public final class ClientAuthority implements Authority {
                 && verifies(holder.key, message, PlainDSAEncoding.INSTANCE, signature);
     }
 
+    /** Whether the authority's own key signed the message. */
+    public boolean signed(byte[] message, byte[] signature) {
+        return verifies(authorityKey, message, PlainDSAEncoding.INSTANCE, signature);
+    }
+
     /** The client to whom the authority issued this certificate, if it did. */
     public @Nullable String clientOf(byte[] certificate) {
         Holder holder = holderOf(certificate);

@@ -2,6 +2,7 @@ package io.quorate.identity;
 
 import io.quorate.ConfigurationException;
 import io.quorate.FaultModel;
+import io.quorate.crypto.Digest;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.membership.Genesis;
 import io.quorate.membership.Member;
@@ -43,6 +44,7 @@ import org.bouncycastle.asn1.x509.TBSCertificate;
 import org.bouncycastle.asn1.x509.Time;
 import org.bouncycastle.asn1.x509.V3TBSCertificateGenerator;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
+import org.jspecify.annotations.Nullable;
 
 /** A new cluster's certificate authority, which makes its keys and its genesis. Thread-safe. */
 public final class Issuer {
@@ -55,6 +57,15 @@ public final class Issuer {
 
     /** Makes keys for replicas with these ids and advertised addresses. */
     public Issuer(FaultModel model, Map<Integer, Address> addresses, SignatureScheme scheme) {
+        this(model, addresses, scheme, first -> null);
+    }
+
+    /** As above, with the digest of the state, if any, from which a cluster with that first view starts. */
+    public Issuer(
+            FaultModel model,
+            Map<Integer, Address> addresses,
+            SignatureScheme scheme,
+            Function<View, @Nullable Digest> initialState) {
         Map<Integer, Function<Genesis, Identity>> unbound = new HashMap<>();
         List<Member> members = new ArrayList<>();
         addresses.forEach((id, address) -> {
@@ -67,7 +78,8 @@ public final class Issuer {
             unbound.put(id, genesis -> new Identity(genesis, certificate, keys.getPrivate(), voteKey));
         });
         X509Certificate root = certify(Role.AUTHORITY, AUTHORITY_NAME, authorityKeys);
-        Genesis genesis = new Genesis(View.first(model, members), Identity.encoded(root), null);
+        View first = View.first(model, members);
+        Genesis genesis = new Genesis(first, Identity.encoded(root), initialState.apply(first));
         authority = new Identity(genesis, root, authorityKeys.getPrivate(), new byte[0]);
         unbound.forEach((id, identity) -> replicas.put(id, identity.apply(genesis)));
     }

@@ -82,7 +82,8 @@ public final class BatchRules {
         }
         Rejoin rejoin = (Rejoin) bundle;
         // Alone in its batch, whose header everyone keeps for ever.
-if (!bundles.isEmpty() || rejoin.view() != ledger.view().number()
+        if (!bundles.isEmpty()
+                || rejoin.view() != ledger.view().number()
                 || ledger.view().member(rejoin.replica()) == null
                 || !ledger.mayRejoin(rejoin.replica())) {
             return false;

@@ -13,10 +13,8 @@ import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.ViewChain;
 import io.quorate.chain.ViewProof;
-import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Records;
-import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
@@ -30,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The state of the log after some instance. */
 public final class Ledger {
-    
 
     /** Even an empty batch takes room, and certificates to check, so it counts toward the next checkpoint. */
     private static final int BATCH_WEIGHT_BYTES = 8192;
@@ -48,8 +45,6 @@ public final class Ledger {
         /** The session is about to end because it has been idle for too long. */
         default void onExpired(Session session) {}
     }
-
-    
 
     private final Sessions sessions = new Sessions();
     private final Map<Integer, Rejoined> rejoined = new TreeMap<>();

@@ -1,12 +1,12 @@
 package io.quorate.ledger;
 
-import io.quorate.codec.Encodable;
-import org.jspecify.annotations.Nullable;
-import io.quorate.codec.Sink;
 import io.quorate.chain.Rejoin;
+import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A replica's last REJOIN. Each adds a view that everyone keeps for ever, so their rate is limited by agreed time.

@@ -1,9 +1,8 @@
 package io.quorate.message;
 
-import io.quorate.chain.Limits;
-
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
+import io.quorate.chain.Limits;
 import io.quorate.chain.ViewChain;
 import io.quorate.chain.ViewProof;
 import io.quorate.codec.Encodable;
@@ -43,10 +42,10 @@ public sealed interface TransferMessage extends Message {
     record Decisions(Reader reader, long from, List<Decision> decisions) implements TransferMessage {
         public static final int MOST = 128;
 
-/** Whether a page of this encoded size ends here. A frame has room for any one decision after less. */
-public static boolean isFull(List<Decision> page, long bytes) {
-return page.size() >= MOST || bytes >= Limits.MIB;
-}
+        /** Whether a page of this encoded size ends here. A frame has room for any one decision after less. */
+        public static boolean isFull(List<Decision> page, long bytes) {
+            return page.size() >= MOST || bytes >= Limits.MIB;
+        }
 
         static Decisions decode(Source source) throws MalformedException {
             return new Decisions(

@@ -1,10 +1,9 @@
 package io.quorate.node;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-
 import io.quorate.chain.Limits;
 import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,8 +13,8 @@ import java.util.function.Consumer;
 final class Lane {
     private static final long MOST_BYTES = 48L * Limits.MIB;
 
-/** What any sender may queue while the lane has room, and a peer even when it has none. */
-private static final long SHARE_BYTES = 512 * 1024;
+    /** What any sender may queue while the lane has room, and a peer even when it has none. */
+    private static final long SHARE_BYTES = 512 * 1024;
 
     /** Counted for each task, which also bounds their number. */
     private static final int TASK_BYTES = 2048;
@@ -27,7 +26,7 @@ private static final long SHARE_BYTES = 512 * 1024;
     private final Executor executor;
     private final Consumer<Task> guard;
     private final AtomicLong queuedBytes = new AtomicLong();
-private final Map<Object, Long> bySender = new ConcurrentHashMap<>();
+    private final Map<Object, Long> bySender = new ConcurrentHashMap<>();
 
     /** The guard runs a task, unless the replica has stopped, and stops the replica if it fails. */
     Lane(Executor executor, Consumer<Task> guard) {
@@ -41,29 +40,30 @@ private final Map<Object, Long> bySender = new ConcurrentHashMap<>();
     }
 
     /**
- * Returns false, and drops the task, if the lane or its sender is too far behind. Past its share a sender may fill
- * only half of the lane, so that one that floods leaves room for the rest.
- *
- * @param sender a client or session, or a replica's id
- */
-boolean offer(Object sender, int bytes, Task task) {
-boolean withinShare = bySender.getOrDefault(sender, 0L) < SHARE_BYTES;
-if (queuedBytes.get() > (withinShare ? MOST_BYTES : MOST_BYTES / 2) && !(withinShare && sender instanceof Integer)) {
-return false;
-}
-long cost = (long) bytes + TASK_BYTES;
-account(sender, cost);
-post(() -> {
-account(sender, -cost);
-task.run();
-});
-return true;
-}
+     * Returns false, and drops the task, if the lane or its sender is too far behind. Past its share a sender may fill
+     * only half of the lane, so that one that floods leaves room for the rest.
+     *
+     * @param sender a client or session, or a replica's id
+     */
+    boolean offer(Object sender, int bytes, Task task) {
+        boolean withinShare = bySender.getOrDefault(sender, 0L) < SHARE_BYTES;
+        if (queuedBytes.get() > (withinShare ? MOST_BYTES : MOST_BYTES / 2)
+                && !(withinShare && sender instanceof Integer)) {
+            return false;
+        }
+        long cost = (long) bytes + TASK_BYTES;
+        account(sender, cost);
+        post(() -> {
+            account(sender, -cost);
+            task.run();
+        });
+        return true;
+    }
 
-private void account(Object sender, long change) {
-queuedBytes.addAndGet(change);
-bySender.merge(sender, change, (held, more) -> held + more == 0 ? null : held + more);
-}
+    private void account(Object sender, long change) {
+        queuedBytes.addAndGet(change);
+        bySender.merge(sender, change, (held, more) -> held + more == 0 ? null : held + more);
+    }
 
     /** A signal that queues the task, unless it is queued already. */
     Runnable signal(Task task) {

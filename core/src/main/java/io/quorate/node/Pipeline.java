@@ -1,10 +1,9 @@
 package io.quorate.node;
 
-import io.quorate.chain.Limits;
-
 import io.quorate.Service;
 import io.quorate.catchup.DecisionServer;
 import io.quorate.chain.Batch;
+import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
 import io.quorate.execution.Execution;
@@ -131,11 +130,14 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     void onPeerMessage(int peer, Message message) {
         if (message instanceof PeerMessage.Marks marks && !marks.marks().isEmpty()) {
-            shedUnless(archiveLane.offer(peer, 0, () -> seeder.onPeerExecuted(peer, marks.marks().get(0).instance())));
+            shedUnless(archiveLane.offer(
+                    peer,
+                    0,
+                    () -> seeder.onPeerExecuted(peer, marks.marks().get(0).instance())));
         }
         if (message instanceof FetchDecisions fetch) {
             // Counted as the page that it asks for, since that is the work that others wait behind.
-shedUnless(archiveLane.offer(peer, Limits.BATCH_BYTES, () -> decisions.onFetch(peer, fetch)));
+            shedUnless(archiveLane.offer(peer, Limits.BATCH_BYTES, () -> decisions.onFetch(peer, fetch)));
         } else if (message instanceof FetchChunk || message instanceof TransferMessage.FetchOffers) {
             shedUnless(archiveLane.offer(peer, 0, () -> seeder.onPeerMessage(peer, (TransferMessage) message)));
         } else if (message instanceof PeerMessage.Marks
@@ -176,7 +178,7 @@ shedUnless(archiveLane.offer(peer, Limits.BATCH_BYTES, () -> decisions.onFetch(p
     }
 
     private void toExecution(Object sender, int bytes, Lane.Task task) {
-shedUnless(executionLane.offer(sender, bytes, () -> {
+        shedUnless(executionLane.offer(sender, bytes, () -> {
             task.run();
             execute.run();
         }));
@@ -234,6 +236,10 @@ shedUnless(executionLane.offer(sender, bytes, () -> {
     @Override
     public void onCheckpointed() {
         archiveTick.run();
+    }
+
+    long answered() {
+        return execution.answered();
     }
 
     /** Closes the files of transfers. The lanes must have stopped. */

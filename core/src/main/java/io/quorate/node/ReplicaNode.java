@@ -167,6 +167,12 @@ public final class ReplicaNode {
         stopped.set(true);
     }
 
+    /** The last instance whose results this run has given out. For any thread, once the lanes have stopped. */
+    public long answered() {
+        Pipeline running = pipeline;
+        return running == null ? 0 : running.answered();
+    }
+
     /** Closes the files of a transfer that was under way. For any thread, once the lanes have stopped. */
     public void release() throws IOException {
         Pipeline running = pipeline;

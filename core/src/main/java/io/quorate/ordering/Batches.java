@@ -102,9 +102,10 @@ final class Batches {
         if (assembly.whole == null
                 && header != null
                 && missing(assembly, header).isEmpty()) {
-            Batch batch = new Batch(header, header.bundles().stream().map(assembly.parts::get).toList());
-// A faulty leader could list all that waits here, which no frame would hold.
-assembly.whole = batch.bundles().size() > 1 && batch.size() > Limits.BATCH_BYTES ? null : batch;
+            Batch batch = new Batch(
+                    header, header.bundles().stream().map(assembly.parts::get).toList());
+            // A faulty leader could list all that waits here, which no frame would hold.
+            assembly.whole = batch.bundles().size() > 1 && batch.size() > Limits.BATCH_BYTES ? null : batch;
         }
         if (assembly.whole == null) {
             Set<Integer> all = new LinkedHashSet<>(assembly.holders);

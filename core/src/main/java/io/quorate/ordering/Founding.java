@@ -81,12 +81,15 @@ public final class Founding {
         List<Digest> own = view.ids().stream()
                 .map(id -> id == host.self() ? nonce : nonceOf(id))
                 .toList();
-        List<List<Digest>> rivals = named.stream().filter(other -> !other.isEmpty()).distinct().toList();
-if (!own.contains(Digest.ZERO) && rivals.isEmpty()) {
-founders = own;
-} else if (!own.contains(Digest.ZERO) && rivals.size() == 1 && rivals.get(0).contains(nonce)) {
-founders = rivals.get(0); // Another member may have restarted since these were heard.
-} else {
+        List<List<Digest>> rivals =
+                named.stream().filter(other -> !other.isEmpty()).distinct().toList();
+        if (!own.contains(Digest.ZERO) && rivals.isEmpty()) {
+            founders = own;
+        } else if (!own.contains(Digest.ZERO)
+                && rivals.size() == 1
+                && rivals.get(0).contains(nonce)) {
+            founders = rivals.get(0); // Another member may have restarted since these were heard.
+        } else {
             founders = named.stream()
                     .filter(other -> !other.isEmpty() && view.quorum().vouchedBy(Collections.frequency(named, other)))
                     .findFirst()

@@ -177,7 +177,7 @@ public final class Ordering {
     }
 
     public void onTick() {
-peers.onTick();
+        peers.onTick();
         if (participant != null) {
             participant.onTick();
         }

@@ -15,10 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** What this replica has heard of the others. Any single claim may be false. */
 final class Peers {
     /** What a peer said is forgotten after this many ticks without another position. Its link may have died unnoticed. */
-private static final int FRESH_TICKS = 60;
+    private static final int FRESH_TICKS = 60;
 
-static final class Peer {
-private int silentTicks;
+    static final class Peer {
+        private int silentTicks;
+
         @Nullable
         Position position;
 
@@ -60,27 +61,27 @@ private int silentTicks;
         Peer peer = get(id);
         peer.linked = up;
         peer.everLinked |= up;
-forget(peer);
-}
+        forget(peer);
+    }
 
-void onTick() {
-for (Peer peer : peers.values()) {
-if (++peer.silentTicks > FRESH_TICKS) {
-forget(peer);
-}
-}
-}
+    void onTick() {
+        for (Peer peer : peers.values()) {
+            if (++peer.silentTicks > FRESH_TICKS) {
+                forget(peer);
+            }
+        }
+    }
 
-private static void forget(Peer peer) {
-peer.silentTicks = 0;
-peer.position = null;
-peer.decided = 0;
-}
+    private static void forget(Peer peer) {
+        peer.silentTicks = 0;
+        peer.position = null;
+        peer.decided = 0;
+    }
 
     void onPosition(int id, Position position) {
         Peer peer = get(id);
         peer.silentTicks = 0;
-peer.position = position;
+        peer.position = position;
         peer.decided = position.decided();
         peer.heard |= position.standing() == Standing.VOTING;
     }

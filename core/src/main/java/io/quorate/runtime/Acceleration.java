@@ -1,11 +1,11 @@
 package io.quorate.runtime;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import io.quorate.crypto.SignatureScheme;
-import io.quorate.crypto.Ed25519Scheme;
-import org.jspecify.annotations.Nullable;
 import io.quorate.crypto.Corretto;
+import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.crypto.SignatureScheme;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Loads native signatures in the background once they are worth it, so that no start or short-lived client waits. */
 final class Acceleration implements Supplier<@Nullable Corretto> {

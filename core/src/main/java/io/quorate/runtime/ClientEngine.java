@@ -5,9 +5,9 @@ import io.quorate.UnavailableException;
 import io.quorate.client.ClientKeys;
 import io.quorate.client.ClientNode;
 import io.quorate.client.ClientSettings;
-import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.host.Clock;
 import io.quorate.identity.Identity;
+import io.quorate.membership.Genesis;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.transport.ClientTransport;
@@ -27,6 +27,7 @@ final class ClientEngine {
     private static final Logger LOG = LoggerFactory.getLogger(ClientEngine.class);
 
     private final Clock clock = new SystemClock();
+    private final Genesis genesis;
     private final ClientTransport transport;
     private final ClientNode node;
     private final Reach reach;
@@ -43,7 +44,8 @@ final class ClientEngine {
     private boolean closing;
 
     ClientEngine(Identity identity, ClientSettings settings) {
-        view = identity.genesis().view();
+        genesis = identity.genesis();
+        view = genesis.view();
         reach = new Reach(view.quorum());
         completions = new Completions(reach);
         transport = new ClientTransport(Platform.best(), identity, settings.maxRequestBytes(), new Arrivals());
@@ -59,6 +61,10 @@ final class ClientEngine {
 
     long now() {
         return clock.monotonicMillis();
+    }
+
+    Genesis genesis() {
+        return genesis;
     }
 
     /** The newest verified view. */
@@ -94,13 +100,7 @@ final class ClientEngine {
     /** Waits for these replicas' answers. One that cannot be reached at the next attempt is not waited for. */
     <A extends Message> Map<Integer, A> ask(
             List<Integer> replicas, Inquiry<A> inquiry, long deadlineMillis, long graceMillis) {
-        inquiry.begin(replicas, deadlineMillis, graceMillis);
-        synchronized (this) {
-            if (closing) {
-                throw closed();
-            }
-            transport.loop().execute(() -> open(replicas, inquiry));
-        }
+        put(replicas, inquiry, deadlineMillis, graceMillis);
         try {
             return inquiry.outcome.get();
         } catch (InterruptedException e) {
@@ -108,6 +108,17 @@ final class ClientEngine {
             throw new UnavailableException("The caller was interrupted while it waited.", false);
         } catch (ExecutionException e) {
             throw closed();
+        }
+    }
+
+    /** Starts an inquiry, and leaves the waiting to the caller. */
+    void put(List<Integer> replicas, Inquiry<?> inquiry, long deadlineMillis, long graceMillis) {
+        inquiry.begin(replicas, deadlineMillis, graceMillis);
+        synchronized (this) {
+            if (closing) {
+                throw closed();
+            }
+            transport.loop().execute(() -> open(replicas, inquiry));
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.quorate.Cluster;
 import io.quorate.ConfigurationException;
 import io.quorate.FaultModel;
+import io.quorate.Progress;
 import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.identity.Issuer;
 import io.quorate.membership.View;
@@ -18,12 +19,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The implementation of {@link Cluster.Builder}. */
 public final class ClusterBuilder implements Cluster.Builder {
     private final Map<Integer, Address> addresses = new TreeMap<>();
     private FaultModel model = FaultModel.BYZANTINE;
     private Settings settings = Settings.none(Setting.Scope.BOTH);
+
+    private @Nullable Path backup;
+    private Progress progress = Progress.NONE;
 
     /** For {@link java.util.ServiceLoader}. */
     public ClusterBuilder() {}
@@ -62,6 +67,13 @@ public final class ClusterBuilder implements Cluster.Builder {
     }
 
     @Override
+    public Cluster.Builder restore(Path file, Progress listener) {
+        backup = requireNonNull(file, "backup");
+        progress = requireNonNull(listener, "progress");
+        return this;
+    }
+
+    @Override
     public Cluster build() {
         if (addresses.isEmpty() || addresses.size() > View.MAX_MEMBERS) {
             throw new ConfigurationException(
@@ -79,6 +91,17 @@ public final class ClusterBuilder implements Cluster.Builder {
             }
         }
         Places.checkApart(settings.get(Table.LOG_DIR), settings.get(Table.CHECKPOINT_DIR));
-        return new NewCluster(settings.consistent(), new Issuer(model, addresses, new Ed25519Scheme()));
+        if (backup != null && settings.memoryOnly()) {
+            throw new ConfigurationException("log.mode=memory writes no files, so it cannot start from a backup.");
+        }
+        Restoration restoration = backup == null ? null : new Restoration(backup, progress);
+        return new NewCluster(
+                settings.consistent(),
+                new Issuer(
+                        model,
+                        addresses,
+                        new Ed25519Scheme(),
+                        first -> restoration == null ? null : restoration.bindTo(first)),
+                restoration);
     }
 }

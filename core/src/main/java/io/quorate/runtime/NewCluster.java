@@ -15,9 +15,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A cluster's fresh keys, and the directories made from them. */
 final class NewCluster implements Cluster {
@@ -26,7 +28,10 @@ final class NewCluster implements Cluster {
     private final Settings settings;
     private final Issuer issuer;
 
-    NewCluster(Settings settings, Issuer issuer) {
+    private final @Nullable Restoration restoration;
+
+    NewCluster(Settings settings, Issuer issuer, @Nullable Restoration restoration) {
+        this.restoration = restoration;
         this.settings = settings;
         this.issuer = issuer;
     }
@@ -54,19 +59,26 @@ final class NewCluster implements Cluster {
         StorageProvider storage = settings.memoryOnly() ? null : Providers.storage();
         List<Path> made = new ArrayList<>();
         try {
-            Files.createDirectories(directory);
+            if (Files.notExists(directory)) {
+                made.add(Files.createDirectories(directory));
+            }
             for (int id : replicaIds()) {
                 Identity identity = issuer.replica(id);
                 Path home = writeParty(directory.resolve("replica-" + id), identity, made);
                 SettingsFile.write(home, Setting.Scope.REPLICA, settings);
                 if (storage != null) {
-                    storage.format(Places.of(identity.genesis(), id, settings, home, null));
+                    StorageProvider.Place place = Places.of(identity.genesis(), id, settings, home, null);
+                    storage.format(place);
+                    if (restoration != null) {
+                        restoration.plant(storage, place);
+                    }
                 }
             }
             Path client = writeParty(directory.resolve(DEFAULT_CLIENT), issuer.client(DEFAULT_CLIENT), made);
             SettingsFile.write(client, Setting.Scope.CLIENT, settings);
             writeParty(directory.resolve("admin"), issuer.authority(), made);
         } catch (IOException | RuntimeException e) {
+            Collections.reverse(made);
             made.forEach(path -> remove(path, e));
             throw new ConfigurationException(directory + " cannot be written: " + e, e);
         }

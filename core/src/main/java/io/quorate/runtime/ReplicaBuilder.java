@@ -6,7 +6,6 @@ import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
 import io.quorate.Replica;
 import io.quorate.Service;
-import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.execution.TransferProvider;
 import io.quorate.identity.Identity;
@@ -22,6 +21,7 @@ import io.quorate.storage.Storage;
 import io.quorate.storage.StorageProvider;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -85,7 +85,12 @@ public final class ReplicaBuilder implements Replica.Builder {
         Address address = new Address(
                 listen.host().isEmpty() ? self.host() : listen.host(),
                 listen.port() == 0 ? self.port() : listen.port());
-        RunningReplica replica = new RunningReplica(identity, self.id(), scheme, settings.forReplica());
+        // Positions count afresh in each life of a cluster that has no files, so no order can name one.
+        Path home = settings.memoryOnly() ? null : sources.directory() == null ? data : sources.directory();
+        Set<Long> skipped = home == null ? Set.of() : SkipOrder.positionsIn(home, identity.genesis());
+        StopRecord stops = new StopRecord(home, identity.genesis().id());
+        RunningReplica replica = new RunningReplica(
+                identity, self.id(), scheme, settings.forReplica().skipping(skipped), stops);
         replica.start(address, storage, transfers, service);
         return replica;
     }

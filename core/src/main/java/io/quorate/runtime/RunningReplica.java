@@ -41,6 +41,7 @@ final class RunningReplica implements Replica {
 
     private final Keys keys;
     private final ReplicaSettings settings;
+    private final StopRecord stops;
     private final String name;
     private final ReplicaTransport transport;
     private final Lane execution;
@@ -50,10 +51,11 @@ final class RunningReplica implements Replica {
     private volatile @Nullable ReplicaNode node;
     private volatile @Nullable Thread closer;
 
-    RunningReplica(Identity identity, int self, SignatureScheme scheme, ReplicaSettings settings) {
+    RunningReplica(Identity identity, int self, SignatureScheme scheme, ReplicaSettings settings, StopRecord stops) {
         ClientAuthority authority = new ClientAuthority(identity.genesis());
         this.keys = new Keys(identity.genesis(), self, scheme.signer(identity.voteKey()), scheme, authority);
         this.settings = settings;
+        this.stops = stops;
         this.name = "quorate-replica-" + self;
         this.execution = new Lane(name + "-execution", false, this::stop);
         this.archive = new Lane(name + "-archive", false, this::stop);
@@ -67,11 +69,12 @@ final class RunningReplica implements Replica {
             transport.bind(address);
             Storage opened = opener.get();
             storage = opened;
+            stops.onStart();
             Host host = new Host(keys, settings, new SystemClock(), new SecureRandom(), transport, opened, this::count);
             node = new ReplicaNode(
                     host, service, new Lanes(transport.loop(), execution, archive), transfers, this::stop);
         } catch (RuntimeException | Error e) {
-            release();
+            release(e);
             throw e;
         }
         transport.loop().execute(() -> step(ReplicaNode::start));
@@ -120,7 +123,7 @@ final class RunningReplica implements Replica {
             if (failure != null) {
                 LOG.error("Replica {} stops: {}", keys.self(), failure.toString(), failure);
             }
-            release();
+            release(failure);
         } catch (RuntimeException | Error e) {
             LOG.error("Replica {} did not close cleanly", keys.self(), e);
             cause = failure == null ? e : failure;
@@ -133,11 +136,12 @@ final class RunningReplica implements Replica {
         }
     }
 
-    private void release() {
+    private void release(@Nullable Throwable failure) {
         try (Storage closedLast = storage) {
             transport.close();
             execution.close(SERVICE_MILLIS);
             archive.close(SERVICE_MILLIS);
+            stops.onStop(failure, node == null ? 0 : node.answered());
             if (node != null) {
                 node.release();
             }

@@ -1,15 +1,19 @@
 package io.quorate.runtime;
 
 import io.quorate.Audit;
+import io.quorate.Backup;
 import io.quorate.Client;
 import io.quorate.ClusterStatus;
 import io.quorate.ConfigurationException;
+import io.quorate.Progress;
 import io.quorate.UnavailableException;
 import io.quorate.chain.Operation;
+import io.quorate.maintenance.Holders;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.ReplyMessage.AuditReport;
 import io.quorate.message.ReplyMessage.StatusReport;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -78,8 +82,7 @@ final class TimedClient implements Client {
     @Override
     public Audit audit() {
         long deadline = deadline();
-        long instance = ByteBuffer.wrap(admission.call(Operation.AUDIT, new byte[0], deadline))
-                .getLong();
+        long instance = orderSnapshot(Operation.AUDIT, deadline);
         long id = engine.nextInquiryId();
         Inquiry<AuditReport> inquiry =
                 new Inquiry<>(new ClientMessage.AskAudit(id, instance), AuditReport.class, report -> report.id() == id);
@@ -91,8 +94,20 @@ final class TimedClient implements Client {
     }
 
     @Override
+    public Backup backup(Path file, String service, Progress progress) {
+        Holders holders =
+                new RemoteHolders(engine, this, () -> orderSnapshot(Operation.CHECKPOINT, deadline()), timeoutMillis);
+        return Offline.unchecked(() -> Providers.maintenance().backUp(holders, file, service, progress));
+    }
+
+    @Override
     public void close() {
         engine.close();
+    }
+
+    /** Orders an audit or a checkpoint, and returns the instance after which every replica takes it. */
+    private long orderSnapshot(Operation operation, long deadline) {
+        return ByteBuffer.wrap(admission.call(operation, new byte[0], deadline)).getLong();
     }
 
     private long deadline() {

@@ -1,23 +1,22 @@
 package io.quorate.crypto;
 
-import java.util.Random;
-import java.util.Arrays;
-import java.util.Set;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import java.util.stream.Stream;
-import java.util.TreeSet;
-import java.nio.ByteBuffer;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static java.math.BigInteger.ONE;
 import static java.math.BigInteger.TWO;
 import static java.math.BigInteger.ZERO;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** With and without Corretto, the same signatures are made and accepted, whatever a faulty signer contrives. */
 class Ed25519SchemeTest {
@@ -34,7 +33,8 @@ class Ed25519SchemeTest {
 
     private record Point(BigInteger x, BigInteger y) {
         static Point at(BigInteger y) {
-            BigInteger square = divide(y.pow(2).subtract(ONE), D.multiply(y.pow(2)).add(ONE));
+            BigInteger square =
+                    divide(y.pow(2).subtract(ONE), D.multiply(y.pow(2)).add(ONE));
             BigInteger x = square.modPow(P.add(BigInteger.valueOf(3)).shiftRight(3), P);
             if (!x.modPow(TWO, P).equals(square)) {
                 x = x.multiply(TWO.modPow(P.shiftRight(2), P)).mod(P);
@@ -97,13 +97,21 @@ class Ed25519SchemeTest {
             for (BigInteger nonce : List.of(ZERO, BigInteger.valueOf(6789))) {
                 for (int twist = 0; twist < 8 * 8 * 8; twist++) {
                     byte[] key = BASE.times(secret).plus(small.get(twist % 8)).bytes();
-                    byte[] commitment = BASE.times(nonce).plus(small.get(twist / 8 % 8)).bytes();
+                    byte[] commitment =
+                            BASE.times(nonce).plus(small.get(twist / 8 % 8)).bytes();
                     byte[] message = {(byte) (twist / 64)};
-                    BigInteger scalar = challenge(commitment, key, message).multiply(secret).add(nonce).mod(L);
+                    BigInteger scalar = challenge(commitment, key, message)
+                            .multiply(secret)
+                            .add(nonce)
+                            .mod(L);
                     for (BigInteger written : List.of(scalar, scalar.add(L))) {
-                        byte[] signature = ByteBuffer.allocate(64).put(commitment).put(littleEndian(written)).array();
+                        byte[] signature = ByteBuffer.allocate(64)
+                                .put(commitment)
+                                .put(littleEndian(written))
+                                .array();
                         boolean valid = plain.verifier(key).verify(message, signature);
-                        assertThat(accelerated.verifier(key).verify(message, signature)).isEqualTo(valid);
+                        assertThat(accelerated.verifier(key).verify(message, signature))
+                                .isEqualTo(valid);
                         verdicts.add(valid + " " + corretto.verifier(key).verify(message, signature));
                     }
                 }

@@ -1,7 +1,5 @@
 package io.quorate.ordering.pending;
 
-import java.util.Comparator;
-
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Open;
@@ -10,6 +8,7 @@ import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
 import io.quorate.ledger.Session;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -73,25 +72,27 @@ final class Pool {
     }
 
     /** Makes room at the cost of sessions that hold more than this bundle's would, and says whether there is any. */
-boolean makeRoom(Bundle bundle, boolean next) {
-long ownBytes = bundle.size();
-if (bundle instanceof Requests requests) {
-Line line = line(requests.session());
-if (!next && (line.bytes >= LINE_BYTES || line.byNumber.size() >= Limits.UNACKNOWLEDGED_BUNDLES)) {
-return false;
-}
-ownBytes += line.bytes;
-}
-while (bytes >= (next ? 2 * BUDGET_BYTES : BUDGET_BYTES)) {
-Line largest = lines.values().stream().max(Comparator.comparingLong(line -> line.bytes)).orElse(null);
-// Sessions of much the same size would only push one another's bundles out.
-if (largest == null || largest.bytes <= 2 * ownBytes) {
-return false;
-}
-remove(largest.byNumber.lastEntry().getValue());
-}
-return true;
-}
+    boolean makeRoom(Bundle bundle, boolean next) {
+        long ownBytes = bundle.size();
+        if (bundle instanceof Requests requests) {
+            Line line = line(requests.session());
+            if (!next && (line.bytes >= LINE_BYTES || line.byNumber.size() >= Limits.UNACKNOWLEDGED_BUNDLES)) {
+                return false;
+            }
+            ownBytes += line.bytes;
+        }
+        while (bytes >= (next ? 2 * BUDGET_BYTES : BUDGET_BYTES)) {
+            Line largest = lines.values().stream()
+                    .max(Comparator.comparingLong(line -> line.bytes))
+                    .orElse(null);
+            // Sessions of much the same size would only push one another's bundles out.
+            if (largest == null || largest.bytes <= 2 * ownBytes) {
+                return false;
+            }
+            remove(largest.byNumber.lastEntry().getValue());
+        }
+        return true;
+    }
 
     void add(Waiting waiting, boolean next) {
         if (waiting.bundle instanceof Requests requests) {

@@ -127,12 +127,12 @@ final class Receiver implements Transfer {
     }
 
     @Override
-public boolean mayPass(long instance) {
-return source == null ? survey.isGathering() || survey.choose(instance) != null : source.instance() > instance;
-}
+    public boolean mayPass(long instance) {
+        return source == null ? survey.isGathering() || survey.choose(instance) != null : source.instance() > instance;
+    }
 
-@Override
-public boolean holdsMachine() {
+    @Override
+    public boolean holdsMachine() {
         return holdsMachine;
     }
 

@@ -79,7 +79,7 @@ final class Retention {
                 .orElse(null);
         Pin pin = pins.get(reader);
         // Or readers could hand an old checkpoint's pin to one another for ever.
-if (found != null && holds(newest(), found) && (pin == null || !holds(pin.checkpoints, found))) {
+        if (found != null && holds(newest(), found) && (pin == null || !holds(pin.checkpoints, found))) {
             pin = new Pin(List.of(found), host.now());
             pins.put(reader, pin);
         }

@@ -140,10 +140,10 @@ final class Survey {
     }
 
     boolean isGathering() {
-return reports.size() < peers().size() && host.now() - sinceMillis < GATHER_MILLIS;
-}
+        return reports.size() < peers().size() && host.now() - sinceMillis < GATHER_MILLIS;
+    }
 
-private boolean canReach(Holding source, long beyond) {
+    private boolean canReach(Holding source, long beyond) {
         int needed = vouchersNeeded(source);
         List<Holding> vouchers = needed == 0 ? List.of(source) : vouchers(source);
         return vouchers.stream().map(Holding::peer).distinct().count() >= needed

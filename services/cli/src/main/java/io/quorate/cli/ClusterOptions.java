@@ -1,7 +1,5 @@
 package io.quorate.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quorate.Cluster;
 import io.quorate.FaultModel;
 import io.quorate.Replica;
@@ -19,7 +17,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The description of a new cluster, for {@code init} and {@code up}. */
+/** The description of a new cluster, for {@code init}, {@code up} and {@code restore}. */
 final class ClusterOptions {
     static final int PORTS_PER_REPLICA = 10;
 
@@ -62,6 +60,31 @@ final class ClusterOptions {
 
     /** Makes the directory, and gives the replicas' ids. */
     List<Integer> create(Path directory) throws IOException {
+        Cluster cluster = describe().build();
+        cluster.writeTo(directory);
+        return cluster.replicaIds();
+    }
+
+    /** Defaults to the service that a state came from, and refuses another unless it has only been renamed. */
+    void continueService(String earlier, boolean renamed) throws IOException {
+        String chosen = chosenSettings().get(Services.SERVICE);
+        if (chosen == null) {
+            service = earlier;
+        } else if (!renamed && !chosen.equalsIgnoreCase(earlier)) {
+            throw Failure.invalid("The state is of the service " + earlier + ", not of " + chosen
+                    + ". If that is the same service under a new name, add --renamed.");
+        }
+    }
+
+    Supplier<Service> findService() throws IOException {
+        Map<String, String> chosen = chosenSettings();
+        return Services.find(
+                chosen.getOrDefault(Services.SERVICE, Services.DEFAULT),
+                chosen.getOrDefault(Services.CLASSPATH, ""),
+                Path.of(""));
+    }
+
+    Cluster.Builder describe() throws IOException {
         int count = replicas != null ? replicas : hosts.size() > 1 ? hosts.size() : DEFAULT_REPLICAS;
         int firstPort = basePort != null ? basePort : DEFAULT_BASE_PORT;
         if (count < 1) {
@@ -76,8 +99,7 @@ final class ClusterOptions {
         }
         Map<String, String> chosen = chosenSettings();
         chosen.putIfAbsent(Services.SERVICE, Services.DEFAULT);
-        Supplier<Service> unused = Services.find(
-                requireNonNull(chosen.get(Services.SERVICE)), chosen.getOrDefault(Services.CLASSPATH, ""), Path.of(""));
+        Supplier<Service> unused = findService();
 
         Cluster.Builder builder = Cluster.builder();
         if (faultModel != null) {
@@ -88,9 +110,7 @@ final class ClusterOptions {
             builder.replica(id, host.strip(), firstPort + PORTS_PER_REPLICA * id);
         }
         chosen.forEach(builder::set);
-        Cluster cluster = builder.build();
-        cluster.writeTo(directory);
-        return cluster.replicaIds();
+        return builder;
     }
 
     /** Lets the command line that made a cluster start it again, but never pretends to have changed a setting. */

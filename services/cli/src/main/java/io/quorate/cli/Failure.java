@@ -21,6 +21,7 @@ final class Failure extends RuntimeException {
     enum Kind {
         NOT_FOUND(1, "not-found"),
         DISAGREEMENT(1, "disagreement"),
+        DAMAGED(1, "damaged"),
         INVALID(2, "invalid"),
         UNAVAILABLE(3, "unavailable"),
         DENIED(4, "denied"),

@@ -1,0 +1,38 @@
+package io.quorate;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** What a check of a stopped replica's files, or of a backup, found. The sentences are not for parsing. */
+public interface Verification {
+    /** A sentence for each fault, up to a limit; empty if the files are whole. */
+    List<String> damage();
+
+    /** What was checked, and what is worth knowing but is no damage. */
+    List<String> notes();
+
+    /** One decision in a log, without its requests' bytes. */
+    interface Entry {
+        /** The instance that decided it. */
+        long instance();
+
+        /** The number of the view that decided it. */
+        long view();
+
+        /** Its agreed time. */
+        Instant time();
+
+        /** How many requests it holds. */
+        int requests();
+
+        /** Its first request's position; absent if it has none, or no checkpoint before it gives a base. */
+        OptionalLong firstPosition();
+
+        /** The length of its bundles. */
+        long bytes();
+
+        /** Its batch's digest, in hexadecimal. */
+        String digest();
+    }
+}

@@ -1,0 +1,55 @@
+package io.quorate.maintenance;
+
+import io.quorate.Backup;
+import io.quorate.Progress;
+import io.quorate.Salvage;
+import io.quorate.Service;
+import io.quorate.Verification;
+import io.quorate.membership.View;
+import io.quorate.storage.Checkpoint;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** The work behind {@link io.quorate.Maintenance}, found by {@link java.util.ServiceLoader}. */
+public interface MaintenanceProvider {
+    /** A backup's state, as a new cluster starts from it. */
+    interface Seed {
+        /** Describes the new cluster's checkpoint of instance 0. */
+        Checkpoint checkpoint();
+
+        /** Writes that checkpoint's bytes, and fails if the backup has changed. */
+        void writeTo(OutputStream out, String task) throws IOException;
+    }
+
+    /**
+     * How far a stopped replica got.
+     *
+     * @param checkpointed the last position that a checkpoint reflects
+     * @param decided its last decision, unless its votes are lost
+     */
+    record Extent(long checkpointed, OptionalLong decided) {}
+
+    Backup backUp(Holders holders, Path file, String service, Progress progress) throws IOException;
+
+    Backup describe(Path backup) throws IOException;
+
+    void probe(Path backup, Service service) throws IOException;
+
+    /** Reads and checks the whole backup. */
+    Seed seed(Path backup, View first, Progress progress) throws IOException;
+
+    Verification verify(Path backup, Progress progress) throws IOException;
+
+    Verification verify(StoppedReplica replica, Consumer<Verification.Entry> log, Progress progress) throws IOException;
+
+    /** The replicas are distinct members of one cluster. */
+    Salvage salvage(List<StoppedReplica> replicas, Set<Long> skipped, Service service, Path backup, Progress progress)
+            throws IOException;
+
+    Extent extent(StoppedReplica replica) throws IOException;
+}

@@ -1,0 +1,157 @@
+package io.quorate.runtime;
+
+import io.quorate.Backup;
+import io.quorate.ConfigurationException;
+import io.quorate.Maintenance;
+import io.quorate.Progress;
+import io.quorate.Salvage;
+import io.quorate.Service;
+import io.quorate.Verification;
+import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.identity.CredentialsFile;
+import io.quorate.identity.Identity;
+import io.quorate.identity.Role;
+import io.quorate.maintenance.Findings;
+import io.quorate.maintenance.StoppedReplica;
+import io.quorate.runtime.StopRecord.Stop;
+import io.quorate.settings.Setting;
+import io.quorate.settings.Settings;
+import io.quorate.settings.SettingsFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/** The implementation of {@link Maintenance}: it reads credentials and orders, and leaves the data to durability. */
+public final class Offline implements Maintenance {
+    /** Work on files. */
+    interface Task<T> {
+        T run() throws IOException;
+    }
+
+    /** For {@link java.util.ServiceLoader}. */
+    public Offline() {}
+
+    static <T> T unchecked(Task<T> task) {
+        try {
+            return task.run();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public Backup describe(Path backup) {
+        return unchecked(() -> Providers.maintenance().describe(backup));
+    }
+
+    @Override
+    public void probe(Path backup, Service service) {
+        try {
+            Providers.maintenance().probe(backup, service);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public Verification verify(Path path, Consumer<Verification.Entry> log, Progress progress) {
+        if (!Files.isDirectory(path)) {
+            return unchecked(() -> Providers.maintenance().verify(path, progress));
+        }
+        StoppedReplica replica = locate(path);
+        Verification data = unchecked(() -> Providers.maintenance().verify(replica, log, progress));
+        List<String> damage = new ArrayList<>(data.damage());
+        List<String> notes = new ArrayList<>(data.notes());
+        try {
+            Set<Long> skipped = SkipOrder.positionsIn(path, replica.genesis());
+            if (!skipped.isEmpty()) {
+                notes.add("It holds orders to skip positions " + skipped + ".");
+            }
+        } catch (ConfigurationException e) {
+            damage.add(String.valueOf(e.getMessage()));
+        }
+        Stop stop = StopRecord.read(path, replica.genesis().id());
+        if (stop != null) {
+            notes.add("It was stopped by the request at position " + stop.position() + ", in instance "
+                    + stop.instance() + ".");
+        }
+        return new Findings(damage, notes);
+    }
+
+    @Override
+    public Salvage salvage(List<Path> directories, Service service, Path backup, Progress progress) {
+        List<StoppedReplica> replicas = locate(directories);
+        return unchecked(() -> Providers.maintenance().salvage(replicas, skipped(replicas), service, backup, progress));
+    }
+
+    @Override
+    public List<Path> skip(Path admin, long position, List<Path> directories, boolean checked) {
+        if (position < 1 || position >>> 61 != 0) {
+            throw new ConfigurationException("No request has the position " + position + "; they count from 1.");
+        }
+        Identity authority = CredentialsFile.read(admin).as(Role.AUTHORITY);
+        List<StoppedReplica> replicas = locate(directories);
+        if (!replicas.get(0).genesis().id().equals(authority.genesis().id())) {
+            throw new ConfigurationException(admin + " and " + directories.get(0) + " belong to different clusters.");
+        }
+        return unchecked(() -> {
+            // An order that one replica holds has been given, and the others need it whatever has happened since.
+            if (!skipped(replicas).contains(position)) {
+                SkipCheck.require(replicas, position, checked);
+            }
+            SkipOrder order = SkipOrder.sign(authority, position);
+            List<Path> files = new ArrayList<>();
+            for (Path directory : directories) {
+                files.add(order.writeTo(directory));
+            }
+            return files;
+        });
+    }
+
+    private static Set<Long> skipped(List<StoppedReplica> replicas) {
+        Set<Long> positions = new TreeSet<>();
+        replicas.forEach(replica -> positions.addAll(SkipOrder.positionsIn(replica.directory(), replica.genesis())));
+        return positions;
+    }
+
+    private static List<StoppedReplica> locate(List<Path> directories) {
+        if (directories.isEmpty()) {
+            throw new ConfigurationException("Name the directory of at least one replica.");
+        }
+        List<StoppedReplica> replicas = new ArrayList<>();
+        for (Path directory : directories) {
+            StoppedReplica replica = locate(directory);
+            for (StoppedReplica earlier : replicas) {
+                String both = earlier.directory() + " and " + directory;
+                if (!earlier.place().clusterId().equals(replica.place().clusterId())) {
+                    throw new ConfigurationException(both + " belong to different clusters.");
+                }
+                if (earlier.id() == replica.id()) {
+                    throw new ConfigurationException(both + " are both replica " + replica.id() + "; name one.");
+                }
+            }
+            replicas.add(replica);
+        }
+        return replicas;
+    }
+
+    private static StoppedReplica locate(Path directory) {
+        Identity identity = CredentialsFile.read(directory).as(Role.REPLICA);
+        Settings settings = SettingsFile.read(directory, Setting.Scope.REPLICA);
+        if (settings.memoryOnly()) {
+            throw new ConfigurationException(directory + " has log.mode=memory, so it holds no data.");
+        }
+        int id = identity.member(new Ed25519Scheme()).id();
+        return new StoppedReplica(
+                directory,
+                identity.genesis(),
+                Places.of(identity.genesis(), id, settings, directory, null),
+                settings.text("service").orElse(""));
+    }
+}

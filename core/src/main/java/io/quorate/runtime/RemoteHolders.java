@@ -1,0 +1,84 @@
+package io.quorate.runtime;
+
+import io.quorate.Client;
+import io.quorate.ReplicaStatus;
+import io.quorate.crypto.Digest;
+import io.quorate.maintenance.Holders;
+import io.quorate.membership.View;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.ReplyMessage.AuditReport;
+import io.quorate.message.TransferMessage.Chunk;
+import io.quorate.message.TransferMessage.FetchChunk;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+
+/** Puts a backup's questions to the replicas, over a client's connections. */
+final class RemoteHolders implements Holders {
+    private final ClientEngine engine;
+    private final Client client;
+    private final LongSupplier checkpoint;
+    private final long timeoutMillis;
+
+    /** One for all questions about an instance, so that a late answer fits a repeated question. */
+    private long inquiryId;
+
+    RemoteHolders(ClientEngine engine, Client client, LongSupplier checkpoint, long timeoutMillis) {
+        this.engine = engine;
+        this.client = client;
+        this.checkpoint = checkpoint;
+        this.timeoutMillis = timeoutMillis;
+    }
+
+    @Override
+    public Digest clusterId() {
+        return engine.genesis().id();
+    }
+
+    @Override
+    public View view() {
+        return engine.view();
+    }
+
+    @Override
+    public long timeoutMillis() {
+        return timeoutMillis;
+    }
+
+    @Override
+    public long orderCheckpoint() {
+        inquiryId = engine.nextInquiryId();
+        return checkpoint.getAsLong();
+    }
+
+    @Override
+    public Map<Integer, AuditReport> reports(List<Integer> replicas, long instance, long waitMillis) {
+        long id = inquiryId;
+        Inquiry<AuditReport> inquiry =
+                new Inquiry<>(new ClientMessage.AskAudit(id, instance), AuditReport.class, report -> report.id() == id);
+        return engine.ask(replicas, inquiry, engine.now() + waitMillis, waitMillis);
+    }
+
+    @Override
+    public Set<Integer> workingToward(long instance) {
+        return client.status().replicas().stream()
+                .filter(row -> row.state() != ReplicaStatus.State.DOWN && row.executed() < instance)
+                .map(ReplicaStatus::id)
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public CompletableFuture<Optional<byte[]>> fetch(int replica, Digest digest, long offset, long waitMillis) {
+        Inquiry<Chunk> inquiry = new Inquiry<>(
+                new FetchChunk(digest, offset),
+                Chunk.class,
+                chunk -> chunk.offset() == offset && chunk.checkpoint().equals(digest));
+        engine.put(List.of(replica), inquiry, engine.now() + waitMillis, 0);
+        return inquiry.outcome.thenApply(
+                answers -> Optional.ofNullable(answers.get(replica)).map(Chunk::bytes));
+    }
+}

@@ -1,0 +1,41 @@
+package io.quorate.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.Progress;
+import io.quorate.crypto.Digest;
+import io.quorate.maintenance.MaintenanceProvider.Seed;
+import io.quorate.membership.View;
+import io.quorate.storage.Checkpoints;
+import io.quorate.storage.Storage;
+import io.quorate.storage.StorageProvider;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a new cluster a backup's state, as its checkpoint of instance 0. */
+final class Restoration {
+    private final Path backup;
+    private final Progress progress;
+    private @Nullable Seed seed;
+
+    Restoration(Path backup, Progress progress) {
+        this.backup = backup;
+        this.progress = progress;
+    }
+
+    /** Checks the backup, and returns the digest that the genesis is to pin. The state names its view. */
+    Digest bindTo(View first) {
+        seed = Offline.unchecked(() -> Providers.maintenance().seed(backup, first, progress));
+        return seed.checkpoint().digest();
+    }
+
+    void plant(StorageProvider provider, StorageProvider.Place place) throws IOException {
+        Seed bound = requireNonNull(seed);
+        try (Storage storage = provider.open(place, true);
+                Checkpoints.Draft draft = storage.checkpoints().create()) {
+            bound.writeTo(draft.out(), "Writing replica " + place.replica());
+            draft.publish(bound.checkpoint());
+        }
+    }
+}

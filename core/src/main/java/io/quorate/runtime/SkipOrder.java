@@ -1,0 +1,77 @@
+package io.quorate.runtime;
+
+import io.quorate.ConfigurationException;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.identity.ClientAuthority;
+import io.quorate.identity.Identity;
+import io.quorate.membership.Genesis;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** An administrator's word that no replica is to execute one request. It lies outside the data, to outlive a wipe. */
+record SkipOrder(Digest clusterId, long position, byte[] signature) {
+    private static final SmallFile FILE = new SmallFile(0x51534b50, 1); // "QSKP"
+    private static final int MOST = 10_000;
+
+    static SkipOrder sign(Identity authority, long position) {
+        Digest clusterId = authority.genesis().id();
+        return new SkipOrder(clusterId, position, authority.signer().sign(message(clusterId, position)));
+    }
+
+    /**
+     * The positions that the orders in a directory name.
+     *
+     * @throws ConfigurationException if one is not this cluster's administrator's
+     */
+    static Set<Long> positionsIn(Path directory, Genesis genesis) {
+        Set<Long> positions = new TreeSet<>();
+        if (!Files.isDirectory(directory)) {
+            return positions;
+        }
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*.skip")) {
+            for (Path file : files) {
+                positions.add(read(file, genesis).position);
+                if (positions.size() > MOST) {
+                    throw new ConfigurationException(directory + " holds more than " + MOST + " orders to skip.");
+                }
+            }
+        } catch (IOException e) {
+            throw new ConfigurationException("The orders to skip in " + directory + " cannot be read: " + e, e);
+        }
+        return positions;
+    }
+
+    Path writeTo(Path directory) throws IOException {
+        Path file = directory.resolve(position + ".skip");
+        FILE.write(file, sink -> sink.put(clusterId).putLong(position).putBytes(signature));
+        return file;
+    }
+
+    private static SkipOrder read(Path file, Genesis genesis) throws IOException {
+        try {
+            SkipOrder order = FILE.read(
+                    file, source -> new SkipOrder(Digest.decode(source), source.getNatural(), source.getBytes(255)));
+            Source.require(
+                    order.clusterId.equals(genesis.id()),
+                    "it is for another cluster, " + order.clusterId + ", not for " + genesis.id());
+            Source.require(
+                    new ClientAuthority(genesis).signed(message(order.clusterId, order.position), order.signature),
+                    "this cluster's administrator did not sign it");
+            return order;
+        } catch (MalformedException e) {
+            throw new ConfigurationException(
+                    "The order " + file + " is refused: " + e.getMessage() + ". Remove it, or copy it afresh.", e);
+        }
+    }
+
+    /** It starts with the file's mark, as nothing else that the authority signs does. */
+    private static byte[] message(Digest clusterId, long position) {
+        return FILE.encode(sink -> sink.put(clusterId).putLong(position));
+    }
+}

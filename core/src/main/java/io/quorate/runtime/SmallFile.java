@@ -1,0 +1,65 @@
+package io.quorate.runtime;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+
+/** A kind of file that holds a mark, a version and one short value, and that changes atomically and durably. */
+record SmallFile(int mark, int version) {
+    private static final int MOST_BYTES = 1024;
+
+    <T> T read(Path file, Source.Decoder<T> decoder) throws IOException, MalformedException {
+        try (InputStream in = Files.newInputStream(file)) {
+            return Source.whole(in.readNBytes(MOST_BYTES), source -> {
+                Source.require(source.getInt() == mark, "it is another kind of file");
+                int found = source.getInt();
+                Source.require(found == version, "format " + found + " is unknown; this release reads " + version);
+                return decoder.decode(source);
+            });
+        }
+    }
+
+    byte[] encode(Encodable value) {
+        Encodable whole = sink -> sink.putInt(mark).putInt(version).put(value);
+        return whole.toBytes();
+    }
+
+    void write(Path file, Encodable value) throws IOException {
+        Path draft = file.resolveSibling(file.getFileName() + ".draft");
+        try (FileChannel out = FileChannel.open(draft, CREATE, TRUNCATE_EXISTING, WRITE)) {
+            for (ByteBuffer bytes = ByteBuffer.wrap(encode(value)); bytes.hasRemaining(); ) {
+                out.write(bytes);
+            }
+            out.force(true);
+        }
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        syncName(file);
+    }
+
+    static void delete(Path file) throws IOException {
+        if (Files.deleteIfExists(file)) {
+            syncName(file);
+        }
+    }
+
+    /** Only POSIX lets a directory be opened. */
+    private static void syncName(Path file) throws IOException {
+        if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            try (FileChannel directory = FileChannel.open(file.toAbsolutePath().resolveSibling("."), READ)) {
+                directory.force(true);
+            }
+        }
+    }
+}

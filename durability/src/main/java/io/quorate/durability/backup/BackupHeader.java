@@ -1,0 +1,114 @@
+package io.quorate.durability.backup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quorate.Backup;
+import io.quorate.ConfigurationException;
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Records;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.execution.Preamble;
+import io.quorate.ledger.Ledger;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** What opens a backup. Its checksum covers the state's digest, and so the whole file. */
+record BackupHeader(
+        Digest clusterId, String label, long instance, long position, long agreedMillis, long bytes, Digest state)
+        implements Backup {
+    private static final int MARK = 0x5142414b; // "QBAK"
+    private static final int VERSION = 1;
+    private static final int LABEL_BYTES = 1024;
+    private static final int MOST_BYTES = 4096;
+
+    /** A header of the right length, for a state that is yet to be written. */
+    static BackupHeader blank(Digest clusterId, String label) {
+        if (!isLabel(label)) {
+            throw new ConfigurationException(
+                    "A service's name is at most " + LABEL_BYTES + " bytes of printable text.");
+        }
+        return new BackupHeader(clusterId, label, 0, 0, 0, 0, Digest.ZERO);
+    }
+
+    BackupHeader describing(Preamble preamble, long stateBytes, Digest digest) {
+        Ledger ledger = preamble.ledger();
+        return new BackupHeader(
+                clusterId, label, ledger.instance(), preamble.position(), ledger.agreedMillis(), stateBytes, digest);
+    }
+
+    /**
+     * Reads up to the state.
+     *
+     * @throws ConfigurationException if the file is no backup, or one of another version
+     */
+    static BackupHeader read(InputStream in, Path file) throws IOException, MalformedException {
+        Source start = new Source(ByteBuffer.wrap(in.readNBytes(2 * Integer.BYTES)));
+        if (start.remaining() < Integer.BYTES || start.getInt() != MARK) {
+            throw new ConfigurationException(file + " is not a Quorate backup.");
+        }
+        int version = start.getInt();
+        if (version != VERSION) {
+            throw new ConfigurationException(
+                    file + " is damaged, or has backup format " + version + "; this release reads " + VERSION + ".");
+        }
+        byte[] fields = Records.readBytes(in, MOST_BYTES);
+        Source.require(
+                Arrays.equals(in.readNBytes(Digest.BYTES), Digest.of(fields).toBytes()), "its header's checksum fails");
+        BackupHeader header = Source.whole(
+                fields,
+                source -> new BackupHeader(
+                        Digest.decode(source),
+                        source.getString(LABEL_BYTES),
+                        source.getNatural(),
+                        source.getNatural(),
+                        source.getNatural(),
+                        source.getNatural(),
+                        Digest.decode(source)));
+        Source.require(isLabel(header.label), "its service's name is not printable");
+        return header;
+    }
+
+    byte[] toBytes() {
+        Encodable fields = sink -> sink.put(clusterId)
+                .putString(label)
+                .putLong(instance)
+                .putLong(position)
+                .putLong(agreedMillis)
+                .putLong(bytes)
+                .put(state);
+        Encodable whole = sink ->
+                sink.putInt(MARK).putInt(VERSION).putBytes(fields.toBytes()).put(Digest.of(fields));
+        return whole.toBytes();
+    }
+
+    private static boolean isLabel(String text) {
+        return text.getBytes(UTF_8).length <= LABEL_BYTES && text.matches("\\P{C}*");
+    }
+
+    @Override
+    public String cluster() {
+        return clusterId.toHex();
+    }
+
+    @Override
+    public Optional<String> service() {
+        return label.isEmpty() ? Optional.empty() : Optional.of(label);
+    }
+
+    @Override
+    public Instant time() {
+        return Instant.ofEpochMilli(agreedMillis);
+    }
+
+    @Override
+    public String digest() {
+        return state.toHex();
+    }
+}

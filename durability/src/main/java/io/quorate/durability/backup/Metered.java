@@ -1,0 +1,36 @@
+package io.quorate.durability.backup;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.LongConsumer;
+
+/** Tells how many bytes have been read, after each read. Closing it leaves its source open. */
+final class Metered extends InputStream {
+    private final InputStream in;
+    private final LongConsumer listener;
+    private long bytes;
+
+    Metered(InputStream in, LongConsumer listener) {
+        this.in = in;
+        this.listener = listener;
+    }
+
+    @Override
+    public int read() throws IOException {
+        int value = in.read();
+        count(value < 0 ? 0 : 1);
+        return value;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+        int count = in.read(into, offset, length);
+        count(Math.max(0, count));
+        return count;
+    }
+
+    private void count(int more) {
+        bytes += more;
+        listener.accept(bytes);
+    }
+}

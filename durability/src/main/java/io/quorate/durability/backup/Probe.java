@@ -1,0 +1,46 @@
+package io.quorate.durability.backup;
+
+import io.quorate.Service;
+import io.quorate.chain.Limits;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+
+/** Shows a service the start of a snapshot, which is where another service's differs, at no cost in memory. */
+final class Probe extends InputStream {
+    private final InputStream in;
+    private int left = Limits.MIB;
+    private boolean spent;
+
+    private Probe(InputStream in) {
+        this.in = in;
+    }
+
+    /** What the service has against the snapshot, if anything. */
+    static Optional<Throwable> objection(Service service, InputStream snapshot) {
+        Probe probe = new Probe(snapshot);
+        try {
+            service.restore(probe);
+            return Optional.empty();
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            return probe.spent ? Optional.empty() : Optional.of(e);
+        }
+    }
+
+    @Override
+    public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+        if (left == 0) {
+            spent = true;
+            throw new IOException("The trial ends here");
+        }
+        int count = in.read(into, offset, Math.min(length, left));
+        left -= Math.max(0, count);
+        return count;
+    }
+}

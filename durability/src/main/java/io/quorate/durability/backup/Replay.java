@@ -1,0 +1,178 @@
+package io.quorate.durability.backup;
+
+import io.quorate.Progress;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Lock;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.execution.Machine;
+import io.quorate.ledger.Ledger;
+import io.quorate.storage.Checkpoint;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the service from one replica's checkpoint through all that the logs prove, and compares its state with the other
+ * replicas' checkpoints on the way.
+ */
+final class Replay {
+    /** A checkpoint whose proofs hold, and who has it. */
+    record Point(Evidence owner, Checkpoint checkpoint) {
+        long instance() {
+            return checkpoint.instance();
+        }
+
+        int id() {
+            return owner.replica.id();
+        }
+
+        @Override
+        public String toString() {
+            return "replica " + id() + "'s checkpoint of instance " + instance();
+        }
+    }
+
+    final Point start;
+    final Set<Integer> agreeing = new TreeSet<>();
+    final Set<Integer> differing = new TreeSet<>();
+
+    private final List<Evidence> replicas;
+    private final List<Point> points;
+    private final Machine machine;
+    private final BackupDraft scratch;
+    private final Progress progress;
+    private long decided;
+    private boolean usedLock;
+
+    Replay(
+            Point start,
+            List<Evidence> replicas,
+            List<Point> points,
+            Machine machine,
+            BackupDraft scratch,
+            Progress progress) {
+        this.start = start;
+        this.replicas = replicas;
+        this.points = points;
+        this.machine = machine;
+        this.scratch = scratch;
+        this.progress = progress;
+    }
+
+    /** The last instance whose decision was proven. */
+    long decided() {
+        return decided;
+    }
+
+    /** Whether one more batch was executed, which was locked but is not known to be decided. */
+    boolean usedLock() {
+        return usedLock;
+    }
+
+    /** Leaves the machine at the end. A fault of the starting point is a {@link MalformedException}. */
+    void run() throws IOException, MalformedException {
+        restore();
+        long last = replicas.stream()
+                .mapToLong(replica -> replica.files.votes().decided())
+                .max()
+                .orElse(0);
+        compare(start.checkpoint());
+        for (Decision next = nextDecision(); next != null; next = nextDecision()) {
+            machine.replay(next);
+            progress.report(
+                    "Replaying the log",
+                    next.instance() - start.instance(),
+                    Math.max(last, next.instance()) - start.instance());
+            if (!unheard().isEmpty()) {
+                compareOwn();
+            }
+        }
+        decided = machine.ledger().instance();
+        // Locks are synced and decisions are not, so after a power cut an acknowledged batch may be only a lock.
+        Optional<Lock> lock = replicas.stream()
+                .flatMap(replica ->
+                        Stream.ofNullable(replica.files.votes().lock()).filter(held -> isNext(held, replica)))
+                .max(Comparator.comparingLong(held -> held.certificate().regency()));
+        usedLock = lock.isPresent();
+        if (usedLock) {
+            machine.replay(new Decision(lock.get().batch(), lock.get().certificate()));
+        }
+    }
+
+    private void restore() throws MalformedException {
+        Checkpoint checkpoint = start.checkpoint();
+        String task = "Loading " + start;
+        MessageDigest hash = Digest.sha256();
+        try (InputStream file = start.owner().files.read(checkpoint, 0)) {
+            InputStream in = new DigestInputStream(
+                    new Metered(file, done -> progress.report(task, done, checkpoint.bytes())), hash);
+            machine.restore(in, checkpoint);
+            in.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            throw new MalformedException(String.valueOf(e.getMessage()));
+        }
+        Source.require(Digest.finish(hash).equals(checkpoint.digest()), "its state does not have its digest");
+    }
+
+    private @Nullable Decision nextDecision() {
+        Ledger ledger = machine.ledger();
+        for (Evidence replica : replicas) {
+            Decision next = read(replica, ledger.instance());
+            if (next != null && ledger.isFollowedBy(next, replica.notary) && Evidence.isWhole(next.batch())) {
+                return next;
+            }
+        }
+        return null;
+    }
+
+    /** What one log cannot give, another may; and if none can, the salvage says where it ended. */
+    private static @Nullable Decision read(Evidence replica, long after) {
+        try {
+            return replica.files.decisionAfter(after);
+        } catch (IOException e) {
+            return null;
+        }
+    }
+
+    private boolean isNext(Lock lock, Evidence replica) {
+        return machine.ledger().isExtendedBy(lock.batch().header(), replica.notary.clusterId())
+                && replica.holds(lock, machine.ledger().view());
+    }
+
+    /** The checkpoints at the machine's instance, of replicas that have not agreed yet. */
+    private List<Point> unheard() {
+        return points.stream()
+                .filter(point -> point.instance() == machine.ledger().instance() && !agreeing.contains(point.id()))
+                .toList();
+    }
+
+    /** Crafted bytes might leave a service with more than its snapshot shows, so it goes on from what was compared. */
+    private void compareOwn() throws IOException, MalformedException {
+        progress.report("Comparing the replicas at instance " + machine.ledger().instance(), 0, 0);
+        Checkpoint own = machine.save(scratch.rewrite());
+        if (compare(own)) {
+            try (InputStream in = scratch.read()) {
+                machine.restore(in, own);
+            }
+        }
+    }
+
+    private boolean compare(Checkpoint own) {
+        int before = agreeing.size();
+        for (Point point : unheard()) {
+            (point.checkpoint().digest().equals(own.digest()) ? agreeing : differing).add(point.id());
+        }
+        return agreeing.size() > before;
+    }
+}

@@ -1,0 +1,206 @@
+package io.quorate.durability.backup;
+
+import io.quorate.Progress;
+import io.quorate.Verification;
+import io.quorate.chain.Batch;
+import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Lock;
+import io.quorate.chain.Requests;
+import io.quorate.chain.ViewChain;
+import io.quorate.chain.ViewProof;
+import io.quorate.codec.MalformedException;
+import io.quorate.crypto.Digest;
+import io.quorate.durability.files.Damage;
+import io.quorate.execution.Preamble;
+import io.quorate.maintenance.Findings;
+import io.quorate.membership.View;
+import io.quorate.storage.Checkpoint;
+import io.quorate.storage.Votes;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Checks all of one stopped replica's data: checksums, checkpoints' digests, certificates and the hash chain. */
+final class ReplicaCheck {
+    private static final int MOST_DAMAGE = 100;
+
+    private record Row(
+            long instance, long view, Instant time, int requests, OptionalLong firstPosition, long bytes, String digest)
+            implements Verification.Entry {}
+
+    /** Where the chain stands after an instance, and the position of the last request if that is known. */
+    private record Link(Digest head, OptionalLong position) {}
+
+    private final Evidence evidence;
+    private final Progress progress;
+    private final List<String> damage = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+    private final Map<Long, Link> checkpointed = new HashMap<>();
+    private long faults;
+    private ViewChain views;
+
+    /** The instance from which a start would replay the log; -1 if it has no state to start from. */
+    private long base = -1;
+
+    ReplicaCheck(Evidence evidence, Progress progress) {
+        this.evidence = evidence;
+        this.progress = progress;
+        views = ViewChain.of(evidence.replica.genesis().view());
+    }
+
+    Verification run(Consumer<Verification.Entry> log) throws IOException {
+        notes.add("This is replica " + evidence.replica.id() + " of cluster " + evidence.notary.clusterId() + ".");
+        evidence.files.damage().forEach(found -> report(found + "."));
+        evidence.files
+                .loss()
+                .ifPresent(cause -> report("Its votes are lost, so it will have to rejoin: " + cause + "."));
+        evidence.files.checkpoints().forEach(this::check);
+        Votes votes = evidence.files.votes();
+        if (evidence.replica.genesis().initialState() == null) {
+            checkpointed.putIfAbsent(0L, new Link(Digest.ZERO, OptionalLong.of(0)));
+        }
+        if (base < 0 && (votes.decided() > 0 || !checkpointed.containsKey(0L))) {
+            report("It has no whole checkpoint.");
+        }
+        walk(votes.decided(), log);
+        check(votes);
+        if (faults > MOST_DAMAGE) {
+            damage.add((faults - MOST_DAMAGE) + " more faults are not listed.");
+        }
+        return new Findings(damage, notes);
+    }
+
+    private void check(Checkpoint checkpoint) {
+        String name = "checkpoint of instance " + checkpoint.instance();
+        String task = "Checking the " + name;
+        Optional<Damage> found =
+                evidence.files.verify(checkpoint, done -> progress.report(task, done, checkpoint.bytes()));
+        if (found.isPresent()) {
+            report(found.get() + ".");
+            views = views.follow(checkpoint.views(), evidence.notary);
+            return;
+        }
+        try {
+            Preamble preamble = evidence.prove(checkpoint);
+            views = views.follow(checkpoint.views(), evidence.notary);
+            checkpointed.put(
+                    checkpoint.instance(), new Link(preamble.ledger().head(), OptionalLong.of(preamble.position())));
+            base = Math.max(base, checkpoint.instance());
+            notes.add("The " + name + " is whole: " + checkpoint.bytes() + " bytes, up to position "
+                    + preamble.position() + ".");
+        } catch (IOException | MalformedException e) {
+            report("The " + name + " cannot be used: " + e.getMessage() + ".");
+        }
+    }
+
+    private void walk(long decided, Consumer<Verification.Entry> log) throws IOException {
+        long first = 0;
+        long last = 0;
+        long count = 0;
+        Link link = null;
+        for (Decision next = evidence.files.decisionAfter(0); next != null; next = evidence.files.decisionAfter(last)) {
+            if (link == null || next.instance() != last + 1) {
+                reportGap(last, next.instance() - 1);
+                link = checkpointed.get(next.instance() - 1);
+            }
+            link = check(next, link, log);
+            last = next.instance();
+            first = count++ == 0 ? last : first;
+            progress.report("Checking the log", last - first + 1, decided - first + 1);
+        }
+        reportGap(last, decided);
+        notes.add(
+                count == 0
+                        ? "The log holds no decision."
+                        : "The log holds " + count + " decisions, from instance " + first + " to " + last + ".");
+    }
+
+    /** Before the newest checkpoint, truncation and state transfer leave gaps that do no harm. */
+    private void reportGap(long after, long through) {
+        long from = Math.max(after, base) + 1;
+        if (base >= 0 && from <= through) {
+            report("The log lacks instances " + from + " to " + through
+                    + ", which follow its newest whole checkpoint.");
+        }
+    }
+
+    private Link check(Decision decision, @Nullable Link before, Consumer<Verification.Entry> log) {
+        Batch batch = decision.batch();
+        BatchHeader header = batch.header();
+        String name = "Instance " + batch.instance();
+        if (!header.clusterId().equals(evidence.notary.clusterId())
+                || (before != null && !before.head().equals(header.previous()))) {
+            report(name + " does not continue the hash chain.");
+        }
+        if (!Evidence.isWhole(batch)) {
+            report(name + " holds other requests than its header lists.");
+        }
+        View view = viewOf(decision.certificate());
+        if (view == null || !evidence.notary.decides(view, header, decision.certificate())) {
+            report(name
+                    + (view == null ? " is of a view that these files do not prove." : " has no valid certificate."));
+        } else if (header.nextView() != null) {
+            views = views.follow(List.of(new ViewProof(header, decision.certificate())), evidence.notary);
+        }
+        int requests = batch.bundles().stream()
+                .mapToInt(bundle -> bundle instanceof Requests some ? some.count() : 0)
+                .sum();
+        OptionalLong position = before == null ? OptionalLong.empty() : before.position();
+        log.accept(new Row(
+                batch.instance(),
+                decision.certificate().subject().view(),
+                Instant.ofEpochMilli(header.timestampMillis()),
+                requests,
+                requests == 0 ? OptionalLong.empty() : plus(position, 1),
+                batch.size(),
+                batch.digest().toHex()));
+        Link stored = checkpointed.get(batch.instance());
+        if (stored != null && !stored.head().equals(batch.digest())) {
+            report(name + " is another batch in the log than in its checkpoint.");
+        }
+        return new Link(batch.digest(), stored == null ? plus(position, requests) : stored.position());
+    }
+
+    private void check(Votes votes) {
+        Lock lock = votes.lock();
+        View view = lock == null ? null : viewOf(lock.certificate());
+        if (lock != null && (view == null || !evidence.holds(lock, view))) {
+            report("Its lock on instance " + lock.instance() + " has no valid certificate.");
+        }
+        if (votes.lost() && evidence.files.loss().isEmpty()) {
+            notes.add("It lost its votes earlier, and has yet to rejoin.");
+        }
+        if (evidence.files.isTorn()) {
+            notes.add("The log ends in a torn write, as is normal after a crash.");
+        }
+    }
+
+    /** The view that was in force at the certificate's instance, unless that names one beyond the known ones. */
+    private @Nullable View viewOf(Certificate certificate) {
+        if (certificate.subject().view() > views.current().number()) {
+            return null;
+        }
+        return certificate.instance() >= views.current().firstInstance()
+                ? views.current()
+                : views.through(certificate.instance() - 1).current();
+    }
+
+    private static OptionalLong plus(OptionalLong position, int more) {
+        return position.isPresent() ? OptionalLong.of(position.getAsLong() + more) : position;
+    }
+
+    private void report(String fault) {
+        if (++faults <= MOST_DAMAGE) {
+            damage.add(fault);
+        }
+    }
+}

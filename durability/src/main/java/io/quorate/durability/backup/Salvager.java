@@ -1,0 +1,176 @@
+package io.quorate.durability.backup;
+
+import io.quorate.Backup;
+import io.quorate.ConfigurationException;
+import io.quorate.DisagreementException;
+import io.quorate.LocalFailureException;
+import io.quorate.Progress;
+import io.quorate.Salvage;
+import io.quorate.codec.MalformedException;
+import io.quorate.durability.backup.Replay.Point;
+import io.quorate.execution.Machine;
+import io.quorate.membership.Quorum;
+import io.quorate.storage.Checkpoint;
+import io.quorate.storage.Votes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the newest state that some stopped replicas' files support, and says how far it can be trusted. */
+final class Salvager {
+    private record Outcome(Backup backup, boolean vouched, boolean complete, List<String> notes) implements Salvage {}
+
+    private final List<Evidence> replicas;
+    private final Machine machine;
+    private final BackupDraft draft;
+    private final Progress progress;
+    private final List<Point> points = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+
+    Salvager(List<Evidence> replicas, Machine machine, BackupDraft draft, Progress progress) {
+        this.replicas = replicas;
+        this.machine = machine;
+        this.draft = draft;
+        this.progress = progress;
+    }
+
+    Salvage run() throws IOException {
+        for (Evidence replica : replicas) {
+            for (Checkpoint checkpoint : replica.files.checkpoints()) {
+                Point point = new Point(replica, checkpoint);
+                try {
+                    replica.prove(checkpoint);
+                    points.add(point);
+                } catch (IOException | MalformedException e) {
+                    reject(point, e);
+                }
+            }
+        }
+        Replay chosen = choose();
+        progress.report("Writing the state", 0, 0);
+        Backup backup = draft.publish(machine.save(draft.rewrite()).digest());
+        notes.add("The state is " + chosen.start + ", and the certified log up to instance " + chosen.decided() + ".");
+        if (chosen.usedLock()) {
+            notes.add("Instance " + backup.instance()
+                    + " is included. It was locked, and may or may not have been decided.");
+        }
+        boolean vouched = judgeState(chosen);
+        boolean complete = judgeEnd(backup);
+        return new Outcome(backup, vouched, complete, List.copyOf(notes));
+    }
+
+    /**
+     * Tries first the newest checkpoint from which the most replicas can be compared. Leaves the machine at the end of
+     * the replay that it returns.
+     */
+    private Replay choose() throws IOException {
+        List<Point> starts = new ArrayList<>(points);
+        starts.sort(Comparator.comparingLong(this::witnesses)
+                .thenComparingLong(Point::instance)
+                .reversed());
+        long newest = points.stream().mapToLong(Point::instance).max().orElse(0);
+        List<Replay> tried = new ArrayList<>();
+        for (Point start : starts) {
+            Replay replay = replay(start);
+            if (replay != null) {
+                tried.add(replay);
+                if (replay.decided() >= newest && isBelievable(replay, tried)) {
+                    return replay;
+                }
+            }
+        }
+        Optional<Replay> best = tried.stream()
+                .filter(replay -> isBelievable(replay, tried))
+                .max(Comparator.comparingLong(Replay::decided));
+        if (best.isEmpty() && !tried.isEmpty()) {
+            throw new DisagreementException("The replicas' states differ, and no f+1 of these directories support one."
+                    + " Add more directories, or name only those that you trust.");
+        }
+        Replay again = best.isEmpty() ? null : replay(best.get().start);
+        if (again == null) {
+            throw new ConfigurationException(
+                    ("No state can be recovered from these directories. " + String.join(" ", notes)).strip());
+        }
+        return again;
+    }
+
+    private long witnesses(Point start) {
+        return points.stream()
+                .filter(point -> point.instance() >= start.instance())
+                .map(Point::id)
+                .distinct()
+                .count();
+    }
+
+    /** Once two replicas are known to differ, a state that merely met no contradiction is not good enough. */
+    private boolean isBelievable(Replay replay, List<Replay> tried) {
+        return quorum().outnumbersFaults(replay.agreeing.size())
+                || tried.stream().allMatch(other -> other.differing.isEmpty());
+    }
+
+    private @Nullable Replay replay(Point start) throws IOException {
+        Replay replay = new Replay(start, replicas, points, machine, draft, progress);
+        try {
+            replay.run();
+            return replay;
+        } catch (MalformedException | LocalFailureException | IllegalStateException e) {
+            reject(start, e);
+            return null;
+        }
+    }
+
+    private void reject(Point point, Exception cause) {
+        notes.add("Nothing came of " + point + ": " + cause.getMessage() + ".");
+    }
+
+    private boolean judgeState(Replay chosen) {
+        boolean vouched = quorum().outnumbersFaults(chosen.agreeing.size());
+        notes.add(
+                vouched
+                        ? "The checkpoints of replicas " + chosen.agreeing + " vouch for it."
+                        : "It is unvouched: it rests on the checkpoints of replicas " + chosen.agreeing
+                                + " alone, and it takes " + (quorum().f() + 1) + " to rule out a faulty one.");
+        if (!chosen.differing.isEmpty()) {
+            notes.add("Replicas " + chosen.differing + " hold a checkpoint that differs from it.");
+        }
+        return vouched;
+    }
+
+    /** A decided batch is locked at a quorum, so enough whole logs include a truthful one that has it. */
+    private boolean judgeEnd(Backup backup) {
+        int whole = 0;
+        boolean beyond = false;
+        for (Evidence replica : replicas) {
+            Votes votes = replica.files.votes();
+            long last = votes.lock() == null ? votes.decided() : votes.lock().instance();
+            for (Checkpoint checkpoint : replica.files.checkpoints()) {
+                last = Math.max(last, checkpoint.instance());
+            }
+            if (last > backup.instance()) {
+                beyond = true;
+                notes.add("Replica " + replica.replica.id() + " got as far as instance " + last + ", but instance "
+                        + (backup.instance() + 1) + " is damaged or missing in every log.");
+            } else if (votes.lost()) {
+                notes.add("Replica " + replica.replica.id() + " has lost the end of its log.");
+            } else {
+                whole++;
+            }
+        }
+        int needed = quorum().n() - quorum().size() + quorum().liars() + 1;
+        boolean complete = !beyond && whole >= needed;
+        notes.add(
+                complete
+                        ? "No acknowledged request is missing, unless the cluster ran on after these directories were copied."
+                        : "Requests after position " + backup.position() + " (" + backup.time()
+                                + ") may be missing, even" + " acknowledged ones: it takes the whole logs of " + needed
+                                + " replicas to rule that out.");
+        return complete;
+    }
+
+    private Quorum quorum() {
+        return machine.ledger().view().quorum();
+    }
+}

@@ -1,0 +1,95 @@
+package io.quorate.durability.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.DisagreementException;
+import io.quorate.Progress;
+import io.quorate.QuorateException;
+import io.quorate.UnavailableException;
+import io.quorate.crypto.Digest;
+import io.quorate.maintenance.Holders;
+import io.quorate.membership.Quorum;
+import io.quorate.message.ReplyMessage.AuditReport;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A checkpoint that f+1 replicas describe alike.
+ *
+ * @param senders those replicas, and then the ones that had not answered
+ */
+record VouchedState(Digest digest, long bytes, List<Integer> senders) {
+    private static final long ROUND_MILLIS = 500;
+
+    /** A snapshot shows no progress, so replicas that say they are at work are believed, but only for this long. */
+    private static final Duration LONGEST_SNAPSHOT = Duration.ofHours(1);
+
+    private record Claim(Digest digest, long bytes) {}
+
+    /** Orders a checkpoint, and waits until enough replicas have taken it. */
+    static VouchedState order(Holders holders, Progress progress) throws InterruptedException {
+        long instance = holders.orderCheckpoint();
+        Quorum quorum = holders.view().quorum();
+        List<Integer> awaited = new ArrayList<>(holders.view().ids());
+        Map<Claim, List<Integer>> claims = new HashMap<>();
+        Stopwatch whole = new Stopwatch();
+        Stopwatch stall = new Stopwatch();
+        boolean lastRound = false;
+        while (true) {
+            progress.report("Waiting for the replicas to checkpoint instance " + instance, 0, 0);
+            Stopwatch round = new Stopwatch();
+            for (Map.Entry<Integer, AuditReport> answer : holders.reports(List.copyOf(awaited), instance, ROUND_MILLIS)
+                    .entrySet()) {
+                awaited.remove(answer.getKey());
+                Digest state = answer.getValue().state();
+                if (state != null) {
+                    claims.computeIfAbsent(new Claim(state, answer.getValue().bytes()), claim -> new ArrayList<>())
+                            .add(answer.getKey());
+                }
+            }
+            List<Claim> vouched = claims.keySet().stream()
+                    .filter(claim -> quorum.outnumbersFaults(
+                            claims.getOrDefault(claim, List.of()).size()))
+                    .toList();
+            if (vouched.size() == 1) {
+                Claim claim = vouched.get(0);
+                List<Integer> senders = new ArrayList<>(requireNonNull(claims.get(claim)));
+                // The lowest id leads at first, and a leader has other work.
+                Collections.reverse(senders);
+                senders.addAll(awaited);
+                return new VouchedState(claim.digest(), claim.bytes(), senders);
+            }
+            int most = claims.values().stream().mapToInt(List::size).max().orElse(0);
+            if (vouched.size() > 1 || !quorum.outnumbersFaults(most + awaited.size())) {
+                throw failure(instance, claims.values());
+            }
+            if (lastRound) {
+                throw failure(instance, claims.values());
+            }
+            if (stall.millis() > holders.timeoutMillis()) {
+                stall = new Stopwatch();
+                long working = holders.workingToward(instance).stream()
+                        .filter(awaited::contains)
+                        .count();
+                // They are asked once more, since one may have finished between the two questions.
+                lastRound =
+                        !quorum.outnumbersFaults(most + (int) working) || whole.millis() > LONGEST_SNAPSHOT.toMillis();
+            }
+            // Replicas that cannot be reached end a round at once.
+            Thread.sleep(Math.max(0, ROUND_MILLIS - round.millis()));
+        }
+    }
+
+    private static QuorateException failure(long instance, Collection<List<Integer>> camps) {
+        return camps.size() > 1
+                ? new DisagreementException("The replicas' states at instance " + instance + " differ, between " + camps
+                        + ", and no single one has the support of f+1.")
+                : new UnavailableException(
+                        "Too few replicas vouched for a checkpoint of instance " + instance + ".", false);
+    }
+}

@@ -1,0 +1,59 @@
+package io.quorate.cli;
+
+import io.quorate.Backup;
+import io.quorate.Client;
+import io.quorate.ConfigurationException;
+import io.quorate.Replica;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "backup",
+        description = {
+            "Write a running cluster's whole state, as f+1 replicas vouch for it, to a new file.",
+            "--timeout bounds a stall, not the whole backup."
+        },
+        footer = "%nExample:%n  quorate backup monday.backup")
+final class BackupCommand implements Action {
+    @Parameters(paramLabel = "FILE", description = "A file that does not exist yet.")
+    Path file = Path.of("");
+
+    @Override
+    public void run(Invocation invocation) throws IOException {
+        Client client = invocation.client();
+        Backup backup;
+        try (Interruption interruption = new Interruption()) {
+            backup = client.backup(
+                    file, service(invocation.options().clusterDirectory()), new ProgressNotes(invocation));
+        }
+        invocation.result(
+                describe(backup, Json.ok().with("file", file.toAbsolutePath().toString())),
+                "Wrote " + file + ": " + describe(backup));
+    }
+
+    static Json describe(Backup backup, Json json) {
+        return json.with("instance", backup.instance())
+                .with("position", backup.position())
+                .with("time", backup.time().toString())
+                .with("bytes", backup.bytes())
+                .with("digest", backup.digest());
+    }
+
+    static String describe(Backup backup) {
+        return backup.bytes() + " bytes of state, up to position " + backup.position() + " (" + backup.time()
+                + "), with the digest " + backup.digest() + ".";
+    }
+
+    /** Only a replica's settings name the service, and a client's host need not have any that it may read. */
+    private static String service(ClusterDirectory cluster) {
+        try {
+            Path replica = cluster.replicas(List.of()).get(0).directory();
+            return Replica.builder().directory(replica).get(Services.SERVICE).orElse("");
+        } catch (IOException | Failure | ConfigurationException e) {
+            return "";
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.quorate.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BackupCommandsTest {
+    @TempDir
+    Path scratch;
+
+    @Test
+    void aClusterComesBackFromItsBackupAndFromAKilledReplica() throws IOException, InterruptedException {
+        String file = scratch.resolve("backup").toString();
+        String replica = scratch.resolve("old/replica-0").toString();
+        try (TestCluster old = new TestCluster(scratch.resolve("old"))) {
+            old.up("--replicas", "1").succeeds();
+            old.run("kv", "put", "early", "secret").succeeds();
+            Run backup = old.run("backup", file, "--json").succeeds();
+            assertThat(backup.err()).contains("Fetching from replica 0");
+            assertThat(Run.of("verify", file).succeeds().out())
+                    .contains(backup.json().get("digest").asText());
+            old.run("backup", file).fails(2, "exists");
+            old.run("kv", "put", "late", "secret").succeeds();
+            Run.of("verify", replica).fails(2, "locked");
+            DownCommand.kill(old.processes());
+
+            assertThat(Run.of("verify", replica, "--list").succeeds().out())
+                    .contains("positions 3-3")
+                    .doesNotContain("secret");
+            assertThat(Run.of("verify", replica, "--list", "--json")
+                            .succeeds()
+                            .json()
+                            .get("log"))
+                    .isNotEmpty();
+            old.run("skip", "3").fails(2, "may have run");
+            old.run("restore", file).fails(2, "not empty");
+        }
+        try (TestCluster restored = new TestCluster(scratch.resolve("restored"))) {
+            restore(restored, file).succeeds();
+            restored.run("up").succeeds();
+            assertThat(restored.run("kv", "scan").succeeds().out()).isEqualTo("early\tsecret\n");
+        }
+        try (TestCluster salvaged = new TestCluster(scratch.resolve("salvaged"))) {
+            JsonNode result = restore(salvaged, replica).succeeds().json();
+            assertThat(result.get("complete").asBoolean()).isTrue();
+            salvaged.run("up").succeeds();
+            assertThat(salvaged.run("kv", "scan").succeeds().out()).isEqualTo("early\tsecret\nlate\tsecret\n");
+        }
+
+        try (TestCluster refused = new TestCluster(scratch.resolve("refused"))) {
+            refused.run("restore", file, "--service", "echo").fails(2, "of the service kv");
+            refused.run("restore", file, "--service", "echo", "--renamed").fails(2, "not an echo snapshot");
+            refused.run("restore", file, "--set", "log.mode=memory").fails(2, "log.mode=memory");
+            byte[] bytes = Files.readAllBytes(Path.of(file));
+            bytes[bytes.length - 1] ^= 1;
+            Files.write(Path.of(file), bytes);
+            refused.run("restore", file).fails(2, "damaged");
+            assertThat(refused.directory.path()).doesNotExist();
+        }
+        assertThat(Run.of("verify", file, "--json").fails(1, "damaged").json().get("damage"))
+                .hasSize(1);
+        Run.of("verify", scratch.toString()).fails(2, "credentials.pem");
+        assertThat(scratch).isDirectoryNotContaining("glob:**/quorate-*");
+    }
+
+    private static Run restore(TestCluster cluster, String source) {
+        return cluster.run(
+                "restore", source, "--replicas", "1", "--base-port", Integer.toString(cluster.basePort), "--json");
+    }
+}

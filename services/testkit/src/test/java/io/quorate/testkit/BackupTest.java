@@ -1,0 +1,131 @@
+package io.quorate.testkit;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quorate.Audit;
+import io.quorate.Backup;
+import io.quorate.Client;
+import io.quorate.Cluster;
+import io.quorate.ConfigurationException;
+import io.quorate.FaultModel;
+import io.quorate.Maintenance;
+import io.quorate.Progress;
+import io.quorate.Replica;
+import io.quorate.ReplicaStatus;
+import io.quorate.crypto.Digest;
+import io.quorate.durability.backup.FileMaintenance;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BackupTest {
+    private final Maintenance maintenance = Maintenance.create();
+
+    @TempDir
+    Path scratch;
+
+    @Test
+    void aRestoredClusterGoesOnAndSurvivesAWipeBeforeItsFirstCheckpoint() throws IOException {
+        Path file = scratch.resolve("backup");
+        Backup backup;
+        try (LocalCluster cluster = LocalCluster.builder(Ballast::new)
+                .set("request.max-bytes", "1KiB")
+                .start()) {
+            Client client = cluster.client().withTimeout(Waits.PATIENT);
+            Tally.add(client);
+            Tally.add(client);
+            backup = client.backup(file, "ballast", Progress.NONE);
+            Tally.add(client);
+
+            assertThatThrownBy(() -> client.backup(file, "", Progress.NONE))
+                    .isInstanceOf(ConfigurationException.class)
+                    .hasMessageContaining("exists");
+        }
+        assertThat(StoppedFiles.tree(scratch)).containsExactly(scratch, file);
+        assertThat(Files.getPosixFilePermissions(file)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        assertThat(maintenance.describe(file)).isEqualTo(backup);
+        assertThat(backup.service()).contains("ballast");
+
+        try (Restored restored = new Restored(file, scratch.resolve("new"), 4)) {
+            assertThat(Tally.number(restored.client.invoke(Ballast.POSITION))).isEqualTo(backup.position() + 1);
+            assertThat(Tally.add(restored.client)).isEqualTo(3);
+
+            requireNonNull(restored.replicas.get(2)).close();
+            StoppedFiles.of(scratch.resolve("new"), 2).wipe();
+            Replica wiped = restored.start(2);
+            Waits.until("it votes", () -> wiped.status().state() == ReplicaStatus.State.VOTING);
+
+            Audit audit = restored.client.audit();
+            assertThat(audit.digests()).hasSize(4);
+            assertThat(audit.agree()).isTrue();
+        }
+        for (Path replica : StoppedFiles.directories(scratch.resolve("new"), 0, 2)) {
+            assertThat(maintenance.verify(replica, entry -> {}, Progress.NONE).damage())
+                    .isEmpty();
+        }
+    }
+
+    @Test
+    void aSenderThatStopsIsReplaced() {
+        Path file = scratch.resolve("backup");
+        try (LocalCluster cluster = LocalCluster.builder(Ballast::new).start()) {
+            Set<String> senders = new HashSet<>();
+            cluster.client().backup(file, "", (task, done, total) -> {
+                if (task.startsWith("Fetching") && senders.add(task) && senders.size() == 1) {
+                    cluster.stop(Integer.parseInt(task.replaceAll("\\D", "")));
+                }
+            });
+
+            assertThat(senders).hasSizeGreaterThan(1);
+        }
+        assertThat(maintenance.verify(file, entry -> {}, Progress.NONE).damage())
+                .isEmpty();
+    }
+
+    @Test
+    void aCutExtendedOrAlteredBackupIsRefused() throws IOException {
+        Path file = scratch.resolve("backup");
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new).replicas(1).start()) {
+            cluster.client().backup(file, "tally", Progress.NONE);
+        }
+        byte[] whole = Files.readAllBytes(file);
+        List<byte[]> variants = new ArrayList<>();
+        variants.add(Arrays.copyOf(whole, whole.length + 1));
+        for (int i = 0; i < whole.length; i++) {
+            byte[] altered = whole.clone();
+            altered[i] ^= 1;
+            variants.add(altered);
+            variants.add(Arrays.copyOf(whole, i));
+        }
+
+        View first = View.first(FaultModel.CRASH, List.of(new Member(0, "localhost", 1, Digest.ZERO, new byte[32])));
+        for (byte[] variant : variants) {
+            Files.write(file, variant);
+            assertThatThrownBy(() -> new FileMaintenance().seed(file, first, Progress.NONE))
+                    .isInstanceOf(ConfigurationException.class)
+                    .hasMessageContaining(file.toString());
+        }
+
+        Files.write(file, whole);
+        Cluster checked = Restored.describe(2).restore(file, Progress.NONE).build();
+        StoppedFiles.flip(file, whole.length - 1);
+        assertThatThrownBy(() -> checked.writeTo(scratch.resolve("new"))).hasMessageContaining("has changed");
+        assertThat(scratch.resolve("new")).doesNotExist();
+        assertThat(maintenance.verify(file, entry -> {}, Progress.NONE).damage())
+                .singleElement()
+                .asString()
+                .contains("digest");
+    }
+}

@@ -1,0 +1,143 @@
+package io.quorate.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quorate.Audit;
+import io.quorate.Client;
+import io.quorate.ConfigurationException;
+import io.quorate.Maintenance;
+import io.quorate.Progress;
+import io.quorate.Service;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SkipTest {
+    private final Maintenance maintenance = Maintenance.create();
+
+    @TempDir
+    Path scratch;
+
+    @Test
+    void aRequestThatStopsEveryReplicaIsSkippedAlikeOnAll() throws IOException {
+        // Those that stop first could otherwise take with them the votes that the others need to decide.
+        Phaser together = new Phaser(4);
+        Runnable poison = () -> {
+            if (together.getPhase() == 0) {
+                together.arriveAndAwaitAdvance();
+            }
+            throw new StackOverflowError();
+        };
+        try (LocalCluster cluster =
+                LocalCluster.builder(() -> new Ballast(poison)).start()) {
+            Client client = cluster.client().withTimeout(Waits.PATIENT);
+            Waits.untilVoting(cluster);
+            Tally.add(client);
+            CompletableFuture<byte[]> poisoned = client.submit(Ballast.POISON);
+            for (int id : cluster.ids()) {
+                assertThatThrownBy(cluster.replica(id).stopped()::join).hasMessageContaining("position 2");
+            }
+
+            assertThatThrownBy(() -> skip(cluster, 1, true)).hasMessageContaining("only by [2]");
+            List<Path> orders = skip(cluster, 2, true);
+            Files.delete(orders.get(3));
+            StoppedFiles.of(cluster.directory(), 3).wipe();
+
+            cluster.start(0);
+            cluster.start(1);
+            cluster.start(2);
+            assertThatThrownBy(poisoned::join).hasMessageContaining("position 2 skipped");
+            assertThat(Tally.add(client)).isEqualTo(2);
+            assertThatThrownBy(cluster.start(3).stopped()::join).hasMessageContaining("position 2");
+
+            assertThat(skip(cluster, 2, true)).allMatch(Files::exists);
+            StoppedFiles.of(cluster.directory(), 3).wipe();
+            cluster.start(3);
+            Waits.untilVoting(cluster);
+            Audit audit = client.audit();
+            assertThat(audit.digests()).hasSize(4);
+            assertThat(audit.agree()).isTrue();
+        }
+    }
+
+    @Test
+    void aRequestThatHasRunIsNotSkipped() throws IOException {
+        AtomicBoolean failing = new AtomicBoolean(true);
+        try (LocalCluster cluster = LocalCluster.builder(() -> failing.get() ? new Ballast() : new Ballast(() -> {}))
+                .replicas(1)
+                .start()) {
+            var unused = cluster.client().submit(Ballast.POISON);
+            assertThatThrownBy(cluster.replica(0).stopped()::join).hasMessageContaining("position 1");
+            assertThatThrownBy(cluster.restart(0).stopped()::join).hasMessageContaining("position 1");
+            assertThat(maintenance
+                            .verify(cluster.directory(0), entry -> {}, Progress.NONE)
+                            .notes())
+                    .anyMatch(note -> note.contains("stopped by the request at position 1"));
+
+            failing.set(false);
+            cluster.start(0);
+            Tally.add(cluster.client());
+            assertThatThrownBy(() -> skip(cluster, 1, false)).hasMessageContaining("locked");
+            cluster.stop(0);
+            assertThatThrownBy(() -> skip(cluster, 1, true)).hasMessageContaining("may have run");
+
+            cluster.start(0);
+            cluster.client().backup(scratch.resolve("backup"), "", Progress.NONE);
+            cluster.stop(0);
+            assertThatThrownBy(() -> skip(cluster, 1, false)).hasMessageContaining("would fork the state");
+            assertThat(StoppedFiles.of(cluster.directory(), 0).files(".skip")).isEmpty();
+        }
+    }
+
+    @Test
+    void aRequestThatStoppedOnlyOneReplicaIsNotSkipped() {
+        Iterator<Service> services =
+                List.of(new Tally(), new Tally(), new Tally(), new Ballast()).iterator();
+        try (LocalCluster cluster = LocalCluster.builder(services::next).start()) {
+            Waits.untilVoting(cluster);
+            cluster.client().invoke(Ballast.POISON);
+            assertThatThrownBy(cluster.replica(3).stopped()::join).hasMessageContaining("position 1");
+            cluster.ids().forEach(cluster::stop);
+
+            assertThatThrownBy(() -> skip(cluster, 1, true)).hasMessageContaining("may have given its caller a result");
+        }
+    }
+
+    @Test
+    void aForgedOrForeignOrderIsRefused() throws IOException {
+        try (LocalCluster ours = LocalCluster.builder(Tally::new).replicas(1).build();
+                LocalCluster theirs =
+                        LocalCluster.builder(Tally::new).replicas(1).build()) {
+            Path order = skip(ours, 6, false).get(0);
+
+            StoppedFiles.flip(order, 47);
+            assertThatThrownBy(ours::startAll)
+                    .isInstanceOf(ConfigurationException.class)
+                    .hasMessageContaining("did not sign");
+            StoppedFiles.flip(order, 7);
+            assertThatThrownBy(ours::startAll).hasMessageContaining("format 0 is unknown");
+            Files.copy(skip(theirs, 6, false).get(0), order, StandardCopyOption.REPLACE_EXISTING);
+            assertThatThrownBy(ours::startAll).hasMessageContaining("another cluster");
+
+            List<Path> replicas = List.of(theirs.directory(0));
+            assertThatThrownBy(() -> maintenance.skip(ours.directory().resolve("admin"), 7, replicas, false))
+                    .hasMessageContaining("different clusters");
+            assertThatThrownBy(() -> maintenance.skip(theirs.directory().resolve("client"), 7, replicas, false))
+                    .hasMessageContaining("authority");
+        }
+    }
+
+    private List<Path> skip(LocalCluster cluster, long position, boolean checked) {
+        List<Path> replicas = cluster.ids().stream().map(cluster::directory).toList();
+        return maintenance.skip(cluster.directory().resolve("admin"), position, replicas, checked);
+    }
+}

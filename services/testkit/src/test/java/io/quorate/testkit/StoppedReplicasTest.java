@@ -1,0 +1,271 @@
+package io.quorate.testkit;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quorate.Client;
+import io.quorate.ConfigurationException;
+import io.quorate.DisagreementException;
+import io.quorate.Maintenance;
+import io.quorate.Progress;
+import io.quorate.Salvage;
+import io.quorate.Verification;
+import io.quorate.chain.Batch;
+import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Lock;
+import io.quorate.chain.Notary;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Request;
+import io.quorate.chain.Requests;
+import io.quorate.chain.Subject;
+import io.quorate.chain.Vote;
+import io.quorate.codec.MalformedException;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.membership.Genesis;
+import io.quorate.storage.LogRecord;
+import io.quorate.storage.Storage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Verifies and salvages copies of one cluster, whose replica 3 was stopped long before the others. */
+class StoppedReplicasTest {
+    private static final int EARLY = 5;
+    private static final int COMMANDS = 45;
+
+    @TempDir
+    static Path original;
+
+    @TempDir
+    Path scratch;
+
+    private final Maintenance maintenance = Maintenance.create();
+
+    @BeforeAll
+    static void runACluster() {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new)
+                .set("checkpoint.period", "16")
+                .directory(original)
+                .start()) {
+            Client client = cluster.client().withTimeout(Waits.PATIENT);
+            Waits.untilVoting(cluster);
+            for (int i = 0; i < COMMANDS; i++) {
+                Tally.add(client);
+                if (i + 1 == EARLY) {
+                    settle(cluster, 0, 1, 2, 3);
+                    cluster.stop(3);
+                }
+            }
+            settle(cluster, 0, 1, 2);
+            assertThatThrownBy(() -> Maintenance.create().verify(cluster.directory(0), entry -> {}, Progress.NONE))
+                    .isInstanceOf(ConfigurationException.class)
+                    .hasMessageContaining("locked");
+            // Before the client, so that its session stays open.
+            cluster.ids().forEach(cluster::stop);
+        }
+    }
+
+    private static void settle(LocalCluster cluster, int... ids) {
+        Waits.until(
+                "all have executed alike",
+                () -> Arrays.stream(ids)
+                                .mapToLong(id -> cluster.replica(id).status().executed())
+                                .distinct()
+                                .count()
+                        == 1);
+    }
+
+    @BeforeEach
+    void copyIt() throws IOException {
+        StoppedFiles.copy(original, scratch.resolve("old"));
+    }
+
+    @Test
+    void wholeFilesAreListedAndLeftAlone() throws IOException {
+        Map<Path, Digest> before = replica(0).contents();
+        List<Verification.Entry> log = new ArrayList<>();
+
+        assertThat(maintenance
+                        .verify(replica(0).directory(), log::add, Progress.NONE)
+                        .damage())
+                .isEmpty();
+
+        assertThat(log.stream()
+                        .filter(entry -> entry.requests() > 0)
+                        .map(entry -> entry.firstPosition().orElse(0)))
+                .endsWith(COMMANDS - 1L, (long) COMMANDS);
+        salvage(0);
+        assertThat(replica(0).contents()).isEqualTo(before);
+    }
+
+    @Test
+    void damageIsFoundWhereverItLies() throws IOException, MalformedException {
+        StoppedFiles.flip(replica(0).files(".log").get(0), 2000);
+        StoppedFiles.flip(replica(1).files(".checkpoint").get(0), 100);
+        replica(2).forgeCheckpoints(false);
+        replica(3).wipe();
+
+        assertThat(damage(0)).contains(".log at byte");
+        assertThat(damage(1)).contains(".checkpoint at byte");
+        assertThat(damage(2)).contains("does not have its digest", "no whole checkpoint");
+        assertThat(damage(3)).contains("holds no log");
+    }
+
+    @Test
+    void aDecisionThatNoQuorumSignedIsDamageAndIsNotReplayed() throws IOException, MalformedException {
+        Batch batch = nextBatch(true);
+        append(0, new LogRecord.Decided(new Decision(batch, certificate(Subject.Kind.ACCEPT, batch, 0, 1))));
+        Batch stray = nextBatch(false);
+        append(1, new LogRecord.Decided(new Decision(stray, certificate(Subject.Kind.ACCEPT, stray, 0, 1, 2))));
+
+        assertThat(damage(0)).contains("no valid certificate");
+        assertThat(damage(1)).contains("hash chain");
+        Salvage salvage = salvage(0, 1, 2);
+        assertCounts(salvage, COMMANDS);
+        assertThat(salvage.complete()).isFalse();
+    }
+
+    @Test
+    void threeDirectoriesVouchForAStateAndForItsEnd() throws IOException {
+        Salvage salvage = salvage(0, 1, 2);
+
+        assertCounts(salvage, COMMANDS);
+        assertThat(salvage.vouched()).isTrue();
+        assertThat(salvage.complete()).isTrue();
+    }
+
+    @Test
+    void oneDirectoryIsSaidToBeUnvouchedAndPerhapsBehind() throws IOException {
+        Salvage salvage = salvage(3);
+
+        assertCounts(salvage, EARLY);
+        assertThat(salvage.vouched()).isFalse();
+        assertThat(salvage.complete()).isFalse();
+        assertThat(String.join(" ", salvage.notes()))
+                .contains("unvouched", "after position " + EARLY, "may be missing");
+        assertCounts(salvage(3, 1), COMMANDS);
+    }
+
+    @Test
+    void aForgedStateIsOutvotedOrRefused() throws IOException, MalformedException {
+        for (int forger = 0; forger < 3; forger++) {
+            int id = forger;
+            replica(id).forgeCheckpoints(true);
+
+            Salvage salvage = salvage(0, 1, 2);
+            assertCounts(salvage, COMMANDS);
+            assertThat(salvage.vouched()).isTrue();
+            assertThatThrownBy(() -> salvage(id, (id + 1) % 3)).isInstanceOf(DisagreementException.class);
+
+            replica(id).forgeCheckpoints(true); // Which undoes it.
+        }
+    }
+
+    @Test
+    void aDamagedCheckpointGivesWayToTheOlder() throws IOException {
+        List<Path> checkpoints = replica(0).files(".checkpoint");
+        StoppedFiles.flip(checkpoints.get(checkpoints.size() - 1), 100);
+        assertCounts(salvage(0), COMMANDS);
+
+        replica(0).wipe();
+        assertThatThrownBy(() -> salvage(0)).hasMessageContaining("No state can be recovered");
+        assertThatThrownBy(() -> salvage(1, 1)).hasMessageContaining("both replica 1");
+    }
+
+    @Test
+    void aBatchWhoseDecisionAPowerCutTookIsKept() throws IOException, MalformedException {
+        Batch batch = nextBatch(true);
+        append(1, new LogRecord.Locked(new Lock(batch, certificate(Subject.Kind.WRITE, batch, 0, 1, 2))));
+
+        assertCounts(salvage(0, 1, 2), COMMANDS + 1);
+    }
+
+    private StoppedFiles replica(int id) {
+        return StoppedFiles.of(scratch.resolve("old"), id);
+    }
+
+    private String damage(int id) {
+        return String.join(
+                " ",
+                maintenance
+                        .verify(replica(id).directory(), entry -> {}, Progress.NONE)
+                        .damage());
+    }
+
+    private Salvage salvage(int... ids) throws IOException {
+        Path file = scratch.resolve("salvage");
+        Files.deleteIfExists(file);
+        return maintenance.salvage(
+                StoppedFiles.directories(scratch.resolve("old"), ids), new Tally(), file, Progress.NONE);
+    }
+
+    private void assertCounts(Salvage salvage, long count) throws IOException {
+        byte[] file = Files.readAllBytes(scratch.resolve("salvage"));
+        assertThat(ByteBuffer.wrap(file).getLong(file.length - Long.BYTES))
+                .as("%s", salvage.notes())
+                .isEqualTo(count);
+        assertThat(salvage.backup().position()).isEqualTo(count);
+    }
+
+    /** One more command of the session that was open. */
+    private Batch nextBatch(boolean chained) throws IOException, MalformedException {
+        try (Storage storage = replica(2).open()) {
+            Batch last = requireNonNull(
+                            storage.log().decision(storage.log().recovered().decided()))
+                    .batch();
+            Requests before = (Requests) last.bundles().get(last.bundles().size() - 1);
+            Digest cluster = last.header().clusterId();
+            long number = before.number() + 1;
+            Bundle bundle = Requests.of(
+                    cluster,
+                    null,
+                    before.session(),
+                    number,
+                    number,
+                    false,
+                    List.of(new Request(Operation.COMMAND, Tally.ADD)));
+            return new Batch(
+                    new BatchHeader(
+                            cluster,
+                            last.instance() + 1,
+                            chained ? last.digest() : Digest.ZERO,
+                            0,
+                            last.header().timestampMillis(),
+                            List.of(bundle.digest()),
+                            null),
+                    List.of(bundle));
+        }
+    }
+
+    private Certificate certificate(Subject.Kind kind, Batch batch, int... voters)
+            throws IOException, MalformedException {
+        Genesis genesis = replica(0).genesis();
+        Notary notary = new Notary(genesis.id(), new Ed25519Scheme());
+        Subject subject = new Subject(kind, 0, 0, batch.instance(), batch.digest());
+        List<Vote> votes = new ArrayList<>();
+        for (int voter : voters) {
+            votes.add(notary.sign(genesis.view(), subject, voter, replica(voter).voteKey()));
+        }
+        return new Certificate(subject, votes);
+    }
+
+    private void append(int id, LogRecord record) throws IOException, MalformedException {
+        try (Storage storage = replica(id).open()) {
+            storage.log().append(record);
+        }
+    }
+}
