@@ -84,5 +84,12 @@ public interface Client extends AutoCloseable {
          * @throws ConfigurationException if the credentials or a setting cannot be used
          */
         Client connect();
+
+        /**
+         * Connects as {@link #connect} does, with the directory or credentials of the cluster's authority.
+         *
+         * @throws ConfigurationException if they are anyone else's
+         */
+        Administrator administer();
     }
 }

@@ -19,6 +19,9 @@ public interface Cluster {
     /** Issues a client identity with this name, for {@link Client.Builder#credentials}. */
     Credentials client(String name);
 
+    /** The authority's credentials, for {@link Client.Builder#administer}. */
+    Credentials administrator();
+
     /**
      * Writes {@code replica-ID/} for each replica, with formatted storage, and {@code client/} and {@code admin/}.
      *

@@ -31,4 +31,10 @@ public interface ReplicaStatus {
 
     /** What an operator should know, such as a state transfer's progress; empty if all is well. Not for parsing. */
     String note();
+
+    /**
+     * How this replica has contradicted its own vote, if that has been proven; otherwise empty. Whoever reports this has
+     * checked both signatures itself. Not for parsing.
+     */
+    String evidence();
 }

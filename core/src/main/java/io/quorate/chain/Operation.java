@@ -7,10 +7,12 @@ public enum Operation {
     COMMAND,
     /** A read that could not be settled without ordering. */
     QUERY,
-    /** Digest the whole state after this batch. The result is the instance, in eight bytes. */
+    /** Digest the whole state after this batch. The result is the instance, in eight bytes, or 0 for "ask again later". */
     AUDIT,
     /** As {@link #AUDIT}, and keep that state as a checkpoint for a backup to fetch. */
-    CHECKPOINT;
+    CHECKPOINT,
+    /** An {@link Order}, which only an administrator's session may give. */
+    ADMINISTER;
 
     static final List<Operation> ALL = List.of(values());
 }

@@ -1,13 +1,17 @@
 package io.quorate.client;
 
+import io.quorate.DeniedException;
 import io.quorate.RefusedException;
+import io.quorate.chain.Equivocation;
 import io.quorate.host.Clock;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** The face of a client's logic. After each burst of input, call {@link #flush}. */
 public final class ClientNode {
@@ -33,6 +37,18 @@ public final class ClientNode {
         return group.view();
     }
 
+    /** Why the replicas turn this client away, if they do. */
+    public @Nullable DeniedException denial() {
+        return group.isDenied()
+                ? new DeniedException("An administrator has revoked this identity, or replaced its certificate.")
+                : null;
+    }
+
+    /** Tells whether a claim's signatures hold, on any thread. */
+    public Predicate<Equivocation> judge() {
+        return group.judge();
+    }
+
     /** Queues a call. It is for the caller to bound how many are unfinished. */
     public void submit(Call call) {
         if (closed) {
@@ -46,6 +62,12 @@ public final class ClientNode {
 
     /** Sends what may be sent. It never waits to fill a bundle: whatever is queued now goes together. */
     public void flush() {
+        DeniedException denial = denial();
+        if (denial != null) {
+            reads.orderAll();
+            ordered.forgetSession();
+            ordered.failBacklog(denial);
+        }
         reads.flush();
         ordered.flush();
     }

@@ -2,7 +2,9 @@ package io.quorate.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Notary;
+import io.quorate.chain.Order;
 import io.quorate.chain.ViewChain;
 import io.quorate.chain.ViewProof;
 import io.quorate.crypto.Digest;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +42,7 @@ final class Group {
     private int replier = -1;
     private int maxRequestBytes;
     private boolean signs = true;
+    private boolean denied;
     private long refetchMillis = Long.MIN_VALUE;
 
     Group(ClientKeys keys, ClientSettings settings, Clock clock, RandomGenerator random, Links links) {
@@ -64,6 +68,12 @@ final class Group {
         return requireNonNull(notary).clusterId();
     }
 
+    Predicate<Equivocation> judge() {
+        ViewChain known = views;
+        Digest id = notary == null ? null : notary.clusterId();
+        return claim -> id != null && claim.isProven(known, new Notary(id, keys.scheme()));
+    }
+
     /** The replicas that are connected and take requests. */
     List<Integer> ready() {
         return ready;
@@ -77,6 +87,11 @@ final class Group {
     /** Whether a correct replica is in a view that this client has yet to verify. */
     boolean isBehind() {
         return quorum().vouchedBy(ahead().size());
+    }
+
+    /** Whether a quorum turns this client away. Fewer may only be behind the order that added it. */
+    boolean isDenied() {
+        return denied;
     }
 
     String reach() {
@@ -116,7 +131,11 @@ final class Group {
 
     /** Returns whether the cluster has begun a new life, as one without storage does, in which no session survives. */
     boolean onNotice(int replica, Notice notice) {
-        unheard.remove(replica);
+        if (notice.admitted()) {
+            unheard.remove(replica);
+        } else {
+            unheard.add(replica); // It may be behind, and its next notice may be lost.
+        }
         if (notice.equals(notices.put(replica, notice))) {
             return false;
         }
@@ -180,7 +199,9 @@ final class Group {
     }
 
     private void review() {
-        ready = notary == null ? List.of() : support(notary.clusterId());
+        List<Integer> heard = notary == null ? List.of() : support(notary.clusterId());
+        ready = heard.stream().filter(replica -> noticeOf(replica).admitted()).toList();
+        denied = quorum().reachedBy(heard.size() - ready.size());
         if (!isReachable()) {
             return;
         }
@@ -193,6 +214,7 @@ final class Group {
                 .sorted()
                 .toArray();
         maxRequestBytes = Math.min(settings.maxRequestBytes(), limits[quorum().liars()]);
-        signs = ready.stream().anyMatch(replica -> noticeOf(replica).signed());
+        signs = keys.identity().equals(Order.ADMINISTRATOR)
+                || ready.stream().anyMatch(replica -> noticeOf(replica).signed());
     }
 }

@@ -1,5 +1,6 @@
 package io.quorate.client;
 
+import io.quorate.QuorateException;
 import io.quorate.SessionExpiredException;
 import io.quorate.host.Clock;
 import io.quorate.message.ClientMessage.Submit;
@@ -131,11 +132,15 @@ final class OrderedCalls {
         stallMillis = STALL_MILLIS;
     }
 
-    void close() {
+    void failBacklog(QuorateException failure) {
         backlog.removeIf(call -> {
-            call.end(ClientNode.closed());
+            call.end(failure);
             return true;
         });
+    }
+
+    void close() {
+        failBacklog(ClientNode.closed());
         if (session != null) {
             session.abandon(call -> call.abandon("The client was closed", true));
             session.sendClose();

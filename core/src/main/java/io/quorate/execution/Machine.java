@@ -1,5 +1,7 @@
 package io.quorate.execution;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.quorate.Service;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Decision;
@@ -21,6 +23,7 @@ import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +37,7 @@ public final class Machine {
         /** Their results are found among the replies, which are bounded, as a batch's results are not. */
         final List<Requests> answered = new ArrayList<>();
 
+        final Set<String> auditors = new TreeSet<>();
         boolean audit;
         boolean checkpoint;
     }
@@ -83,6 +87,18 @@ public final class Machine {
             public void onRequests(Session session, Requests requests) {
                 packer.begin(Replies.mostBytes(session));
                 requests.forEach((operation, payload) -> packer.add(run(session, operation, payload, effects)));
+                keepResults(session, requests);
+            }
+
+            @Override
+            public void onOrders(Session session, Requests requests, List<Result> results) {
+                packer.begin(Replies.mostBytes(session));
+                state.position += results.size();
+                results.forEach(packer::add);
+                keepResults(session, requests);
+            }
+
+            private void keepResults(Session session, Requests requests) {
                 Outcome outcome = new Outcome(session.id(), requests.number(), batch.instance(), packer.end());
                 state.replies.add(session, requests.acknowledged(), outcome);
                 effects.answered.add(requests);
@@ -107,11 +123,20 @@ public final class Machine {
             Invocation request = new Invocation(payload, session.identity(), position, state.ledger);
             return service.call(request, operation == Operation.COMMAND, true, session.maxReplyBytes());
         }
-        effects.audit |= operation == Operation.AUDIT;
-        effects.checkpoint |= operation == Operation.CHECKPOINT;
+        if (operation == Operation.ADMINISTER) {
+            return new Result(Result.Outcome.DENIED, "Only an administrator may give orders".getBytes(UTF_8));
+        }
+        boolean resting = state.rests.isResting(session.identity(), state.ledger.agreedMillis());
+        if (!resting) {
+            effects.auditors.add(session.identity());
+            effects.audit |= operation == Operation.AUDIT;
+            effects.checkpoint |= operation == Operation.CHECKPOINT;
+        }
         return new Result(
                 Result.Outcome.OK,
-                ByteBuffer.allocate(Long.BYTES).putLong(state.ledger.instance()).array());
+                ByteBuffer.allocate(Long.BYTES)
+                        .putLong(resting ? 0 : state.ledger.instance())
+                        .array());
     }
 
     /**
@@ -123,12 +148,32 @@ public final class Machine {
     @Nullable
     Checkpoint commit(Decision decision, Effects effects) throws IOException {
         state.ledger.certify(decision);
-        if (!effects.audit) {
+        if (effects.auditors.isEmpty()) {
             return null;
         }
-        Checkpoint audited = save(OutputStream.nullOutputStream());
-        state.results = Digest.of(sink -> sink.put(state.results).put(audited.digest()));
+        Checkpoint audited = effects.audit ? save(OutputStream.nullOutputStream()) : null;
+        if (audited != null) {
+            state.results = Digest.of(sink -> sink.put(state.results).put(audited.digest()));
+        }
+        state.rests.onAudited(
+                effects.auditors, audited == null ? snapshotBytes() : audited.bytes(), state.ledger.agreedMillis());
         return audited;
+    }
+
+    private long snapshotBytes() throws IOException {
+        long[] bytes = {0};
+        service.snapshot(new OutputStream() {
+            @Override
+            public void write(int value) {
+                bytes[0]++;
+            }
+
+            @Override
+            public void write(byte[] source, int offset, int length) {
+                bytes[0] += length;
+            }
+        });
+        return bytes[0];
     }
 
     Result answer(String caller, byte[] question, int maxReplyBytes) {

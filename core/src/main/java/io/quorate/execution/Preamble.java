@@ -18,6 +18,8 @@ public final class Preamble {
     final Ledger ledger;
     final Replies replies;
 
+    AuditRests rests = new AuditRests();
+
     /** Of the last request. */
     long position;
 
@@ -54,6 +56,7 @@ public final class Preamble {
         Records.write(out, sink -> sink.putInt(FORMAT).putLong(position).put(results));
         ledger.write(out);
         replies.write(out);
+        rests.write(out);
     }
 
     /** Reads up to the service's snapshot. */
@@ -62,6 +65,7 @@ public final class Preamble {
         int format = source.getInt();
         Source.require(format == FORMAT, "state format " + format + " is unknown; this release reads " + FORMAT);
         Preamble preamble = new Preamble(Ledger.read(in), Replies.read(in));
+        preamble.rests = AuditRests.read(in);
         preamble.position = source.getNatural();
         preamble.results = Digest.decode(source);
         return preamble;

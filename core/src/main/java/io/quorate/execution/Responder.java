@@ -115,7 +115,8 @@ final class Responder {
     }
 
     private void answer(Caller caller, Read read) {
-        if (read.view() != machine.ledger().view().number()) {
+        if (read.view() != machine.ledger().view().number()
+                || !machine.ledger().admits(caller.identity(), caller.certificate())) {
             host.network().reply(caller, Answers.declined(read.id()));
             return;
         }

@@ -1,9 +1,12 @@
 package io.quorate.host;
 
+import io.quorate.crypto.Digest;
+
 /**
  * A client's connection.
  *
  * @param connection never used twice in one run of a replica
  * @param identity the name in the client's certificate
+ * @param certificate the digest of that certificate
  */
-public record Caller(long connection, String identity) {}
+public record Caller(long connection, String identity, Digest certificate) {}

@@ -22,5 +22,11 @@ public enum Event {
     REJECTED_SENDER,
     EXECUTED_EARLY,
     OVERTURNED,
-    OUTVOTED
+    OUTVOTED,
+    /** The leader was accused of being slow, though within the timeout. */
+    SLOW_LEADER,
+    /** A replica was proven to have signed two conflicting votes. */
+    EQUIVOCATION,
+    /** A sender's connection was left unread for a while, because it wasted this replica's time. */
+    PAUSED_SENDER
 }

@@ -26,6 +26,11 @@ public record Host(
         return clock.monotonicMillis();
     }
 
+    /** This host, with one more listener to its events. */
+    public Host alsoTelling(Consumer<Event> listener) {
+        return new Host(keys, settings, clock, random, network, storage, events.andThen(listener));
+    }
+
     public void count(Event event) {
         events.accept(event);
     }

@@ -15,4 +15,10 @@ public interface Network {
     void broadcast(PeerMessage message);
 
     void reply(Caller caller, Message message);
+
+    /** Stops reading from a peer for a while, on the ordering thread. Nothing depends on it but speed. */
+    default void pause(int replica, long millis) {}
+
+    /** Likewise for a client. */
+    default void pause(Caller caller, long millis) {}
 }

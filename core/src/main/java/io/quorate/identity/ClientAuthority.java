@@ -101,7 +101,7 @@ public final class ClientAuthority implements Authority {
             }
             RDN[] subject = certificate.getSubject().getRDNs();
             String name = subject[subject.length - 1].getFirst().getValue().toString();
-            return certificate.getSubject().equals(Issuer.subject(Role.CLIENT, name))
+            return certificate.getSubject().equals(Certifier.subject(Role.CLIENT, name))
                     ? new Holder(name, keyOf(certificate))
                     : null;
         } catch (IOException | RuntimeException e) {

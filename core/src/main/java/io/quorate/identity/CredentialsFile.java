@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.AclEntry;
 import java.nio.file.attribute.AclEntryPermission;
 import java.nio.file.attribute.AclEntryType;
@@ -39,8 +40,30 @@ public final class CredentialsFile {
 
     /** Writes and syncs a new file. Nobody else can read it at any moment when it holds a key. */
     public static void write(Path directory, Identity identity) throws IOException {
+        writeFile(directory.resolve(NAME), identity);
+    }
+
+    /** Takes the step once the new file is on disk, and only if that succeeds puts the file in place of any old one. */
+    public static void replace(Path directory, Identity identity, Runnable step) throws IOException {
+        boolean made = Files.notExists(directory);
+        Path draft = Files.createDirectories(directory).resolve(NAME + ".new");
+        Files.deleteIfExists(draft);
+        try {
+            writeFile(draft, identity);
+            step.run();
+        } catch (IOException | RuntimeException e) {
+            Files.deleteIfExists(draft);
+            if (made) {
+                Files.delete(directory);
+            }
+            throw e;
+        }
+        Files.move(draft, directory.resolve(NAME), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    private static void writeFile(Path file, Identity identity) throws IOException {
         ByteBuffer text = UTF_8.encode(Pem.encode(identity).toPem());
-        try (FileChannel out = create(directory.resolve(NAME))) {
+        try (FileChannel out = create(file)) {
             while (text.hasRemaining()) {
                 out.write(text);
             }

@@ -78,7 +78,9 @@ public final class BatchRules {
         }
         if (bundle instanceof Open open) {
             Digest claim = open.claim();
-            return ledger.sessionClaimedBy(claim) == null && claims.add(claim);
+            return ledger.sessionClaimedBy(claim) == null
+                    && ledger.admits(open.identity(), Digest.of(open.certificate()))
+                    && claims.add(claim);
         }
         Rejoin rejoin = (Rejoin) bundle;
         // Alone in its batch, whose header everyone keeps for ever.

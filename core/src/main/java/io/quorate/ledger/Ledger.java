@@ -8,6 +8,7 @@ import io.quorate.chain.Decision;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Notary;
 import io.quorate.chain.Open;
+import io.quorate.chain.Order;
 import io.quorate.chain.Rejoin;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
@@ -18,10 +19,13 @@ import io.quorate.codec.Records;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
+import io.quorate.message.Result;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +44,11 @@ public final class Ledger {
 
         void onRequests(Session session, Requests requests);
 
+        /** In place of {@link #onRequests} for an administrator's session, whose requests the ledger runs itself. */
+        default void onOrders(Session session, Requests requests, List<Result> results) {}
+
+        default void onIdentitiesChanged() {}
+
         void onEnded(Session session);
 
         /** The session is about to end because it has been idle for too long. */
@@ -47,6 +56,7 @@ public final class Ledger {
     }
 
     private final Sessions sessions = new Sessions();
+    private final Identities identities = new Identities();
     private final Map<Integer, Rejoined> rejoined = new TreeMap<>();
     private ViewChain views;
     private @Nullable Certificate decision;
@@ -105,6 +115,11 @@ public final class Ledger {
         return sessions.find(claim);
     }
 
+    /** Whether the certificate with this digest, which the authority issued, still speaks for its name. */
+    public boolean admits(String identity, Digest certificate) {
+        return identities.admits(identity, certificate);
+    }
+
     public boolean hasRejoined(int replica, Digest nonce) {
         Rejoined last = rejoined.get(replica);
         return last != null && last.nonce().equals(nonce);
@@ -139,10 +154,15 @@ public final class Ledger {
         head = header.digest();
         agreedMillis = header.timestampMillis();
         weightBytes += BATCH_WEIGHT_BYTES + batch.size();
+        List<String> renamed = new ArrayList<>();
         for (int i = 0; i < batch.bundles().size(); i++) {
-            apply(batch.bundles().get(i), i, listener);
+            apply(batch.bundles().get(i), i, renamed, listener);
         }
         // Sessions end only now, so that every bundle of the batch finds its own.
+        for (String identity : renamed) {
+            sessions.of(identity).forEach(session -> end(session, listener));
+            listener.onIdentitiesChanged();
+        }
         for (Bundle bundle : batch.bundles()) {
             if (bundle instanceof Open open) {
                 sessions.surplus(open.identity()).forEach(session -> end(session, listener));
@@ -156,7 +176,7 @@ public final class Ledger {
         }
     }
 
-    private void apply(Bundle bundle, int index, Listener listener) {
+    private void apply(Bundle bundle, int index, List<String> renamed, Listener listener) {
         if (bundle instanceof Requests next) {
             Session session = sessions.find(next.session());
             if (session == null || session.next() != next.number()) {
@@ -164,7 +184,13 @@ public final class Ledger {
             }
             session.at(next.number() + 1, agreedMillis);
             requests += next.count();
-            listener.onRequests(session, next);
+            if (session.isAdministrator()) {
+                List<Result> results = new ArrayList<>();
+                next.forEach((operation, payload) -> results.add(identities.obey(operation, payload, renamed::add)));
+                listener.onOrders(session, next, results);
+            } else {
+                listener.onRequests(session, next);
+            }
             if (next.closes()) {
                 end(session, listener);
             }
@@ -200,6 +226,7 @@ public final class Ledger {
         copy.requests = requests;
         copy.weightBytes = weightBytes;
         copy.rejoined.putAll(rejoined);
+        identities.all().forEach(copy.identities::add);
         sessions.all().forEach(session -> copy.sessions.add(session.copy()));
         return copy;
     }
@@ -213,8 +240,13 @@ public final class Ledger {
                     .putLong(agreedMillis)
                     .putLong(requests)
                     .putLong(weightBytes);
-            sink.putList(rejoined.values()).putInt(sessions.all().size());
+            sink.putList(rejoined.values())
+                    .putInt(identities.all().size())
+                    .putInt(sessions.all().size());
         });
+        for (Order order : identities.all()) {
+            Records.write(out, order);
+        }
         for (Session session : sessions.all()) {
             Records.write(out, session);
         }
@@ -232,6 +264,9 @@ public final class Ledger {
         ledger.weightBytes = source.getNatural();
         for (Rejoined last : source.getList(View.MAX_MEMBERS, Rejoined::decode)) {
             ledger.rejoined.put(last.replica(), last);
+        }
+        for (int left = source.getCount(Identities.MOST); left > 0; left--) {
+            ledger.identities.add(Records.read(in, 1024, Order::decode));
         }
         for (int left = source.getCount(Integer.MAX_VALUE); left > 0; left--) {
             ledger.sessions.add(Records.read(in, 1024, Session::decode));

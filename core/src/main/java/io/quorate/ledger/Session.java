@@ -2,6 +2,7 @@ package io.quorate.ledger;
 
 import io.quorate.chain.Limits;
 import io.quorate.chain.Open;
+import io.quorate.chain.Order;
 import io.quorate.chain.SessionId;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
@@ -34,6 +35,10 @@ public final class Session implements Encodable {
 
     public String identity() {
         return identity;
+    }
+
+    public boolean isAdministrator() {
+        return identity.equals(Order.ADMINISTRATOR);
     }
 
     /** The public key that verifies its bundles. */

@@ -56,16 +56,18 @@ final class Sessions {
                 .toList();
     }
 
+    List<Session> of(String identity) {
+        return all().stream()
+                .filter(session -> session.identity().equals(identity))
+                .toList();
+    }
+
     /** The sessions that must end for this identity to be within its limit. */
     List<Session> surplus(String identity) {
         int surplus = counts.getOrDefault(identity, 0) - MOST_PER_IDENTITY;
         if (surplus <= 0) {
             return List.of();
         }
-        return all().stream()
-                .filter(session -> session.identity().equals(identity))
-                .sorted(DISPENSABLE)
-                .limit(surplus)
-                .toList();
+        return of(identity).stream().sorted(DISPENSABLE).limit(surplus).toList();
     }
 }

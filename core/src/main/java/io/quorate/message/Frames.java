@@ -48,7 +48,11 @@ public final class Frames {
             new Type<>(ReplyMessage.Reply.class, ReplyMessage.Reply::decode),
             new Type<>(ReplyMessage.Answers.class, ReplyMessage.Answers::decode),
             new Type<>(ReplyMessage.StatusReport.class, ReplyMessage.StatusReport::decode),
-            new Type<>(ReplyMessage.AuditReport.class, ReplyMessage.AuditReport::decode));
+            new Type<>(ReplyMessage.AuditReport.class, ReplyMessage.AuditReport::decode),
+            new Type<>(PeerMessage.Ping.class, PeerMessage.Ping::decode),
+            new Type<>(PeerMessage.Pong.class, PeerMessage.Pong::decode),
+            new Type<>(PeerMessage.Testimony.class, PeerMessage.Testimony::decode),
+            new Type<>(PeerMessage.Accusation.class, PeerMessage.Accusation::decode));
 
     private static final Map<Class<?>, Integer> BYTES = IntStream.range(0, TYPES.size())
             .boxed()

@@ -3,7 +3,9 @@ package io.quorate.message;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Certificate;
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Limits;
+import io.quorate.chain.SignedVote;
 import io.quorate.chain.Subject;
 import io.quorate.chain.Vote;
 import io.quorate.codec.Encodable;
@@ -201,6 +203,54 @@ public sealed interface PeerMessage extends Message {
         @Override
         public void encode(Sink sink) {
             sink.put(header).putList(bundles);
+        }
+    }
+
+    /** Asks for a {@link Pong}. The time is on the sender's own clock. */
+    record Ping(long sentMillis) implements PeerMessage {
+        static Ping decode(Source source) throws MalformedException {
+            return new Ping(source.getLong());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(sentMillis);
+        }
+    }
+
+    /** Returns a {@link Ping}'s time, and says how long the sender's syncs take. */
+    record Pong(long sentMillis, long syncMicros) implements PeerMessage {
+        static Pong decode(Source source) throws MalformedException {
+            return new Pong(source.getLong(), source.getNatural());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(sentMillis).putLong(syncMicros);
+        }
+    }
+
+    /** A leader's WRITE for another batch than its regency decided. Others may hold the vote that it contradicts. */
+    record Testimony(SignedVote vote) implements PeerMessage {
+        static Testimony decode(Source source) throws MalformedException {
+            return new Testimony(SignedVote.decode(source));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(vote);
+        }
+    }
+
+    /** Passes on the proof that a replica is faulty. */
+    record Accusation(Equivocation proof) implements PeerMessage {
+        static Accusation decode(Source source) throws MalformedException {
+            return new Accusation(Equivocation.decode(source));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(proof);
         }
     }
 

@@ -1,29 +1,37 @@
 package io.quorate.message;
 
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
+import io.quorate.membership.View;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** From a replica to a client. */
 public sealed interface ReplyMessage extends Message {
-    /** The replica is ready for requests. It is sent on connecting, and again in each new view. */
-    record Notice(Digest clusterId, long view, boolean signed, int maxRequestBytes) implements ReplyMessage {
+    /** The replica is ready for requests, if it admits the client. It is sent on connecting, and at each change. */
+    record Notice(Digest clusterId, long view, boolean signed, int maxRequestBytes, boolean admitted)
+            implements ReplyMessage {
         static Notice decode(Source source) throws MalformedException {
             return new Notice(
                     Digest.decode(source),
                     source.getNatural(),
                     source.getBoolean(),
-                    source.getCount(Limits.REQUEST_BYTES));
+                    source.getCount(Limits.REQUEST_BYTES),
+                    source.getBoolean());
         }
 
         @Override
         public void encode(Sink sink) {
-            sink.put(clusterId).putLong(view).putBoolean(signed).putInt(maxRequestBytes);
+            sink.put(clusterId)
+                    .putLong(view)
+                    .putBoolean(signed)
+                    .putInt(maxRequestBytes)
+                    .putBoolean(admitted);
         }
     }
 
@@ -98,7 +106,8 @@ public sealed interface ReplyMessage extends Message {
             long decided,
             long executed,
             long checkpoint,
-            String note)
+            String note,
+            List<Equivocation> evidence)
             implements ReplyMessage {
         static StatusReport decode(Source source) throws MalformedException {
             return new StatusReport(
@@ -109,13 +118,14 @@ public sealed interface ReplyMessage extends Message {
                     source.getNatural(),
                     source.getNatural(),
                     source.getNatural(),
-                    source.getString(4096));
+                    source.getString(4096),
+                    source.getList(View.MAX_MEMBERS, Equivocation::decode));
         }
 
         @Override
         public void encode(Sink sink) {
             sink.putLong(id).putEnum(standing).putLong(view).putLong(regency).putLong(decided);
-            sink.putLong(executed).putLong(checkpoint).putString(note);
+            sink.putLong(executed).putLong(checkpoint).putString(note).putList(evidence);
         }
     }
 

@@ -3,6 +3,7 @@ package io.quorate.node;
 import io.quorate.Service;
 import io.quorate.catchup.DecisionServer;
 import io.quorate.chain.Batch;
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
@@ -26,6 +27,7 @@ import io.quorate.ordering.Ordering;
 import io.quorate.ordering.Outlet;
 import io.quorate.storage.Log;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -58,6 +60,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     private volatile Progress progress = new Progress(0, null);
     private volatile Position position;
     private volatile int leader;
+    private volatile List<Equivocation> evidence = List.of();
     private volatile Executed executed = new Executed(0, true, "");
 
     /** What a pipeline is made from, besides the host. */
@@ -109,7 +112,15 @@ final class Pipeline implements Outlet, Execution.Listener {
         return position;
     }
 
-    Executed executed() {
+    List<Equivocation> evidence() {
+        return evidence;
+    }
+
+    boolean admits(Caller caller, Message message) {
+        return ordering.admits(caller, message);
+    }
+
+    Executed execution() {
         return executed;
     }
 
@@ -165,6 +176,7 @@ final class Pipeline implements Outlet, Execution.Listener {
         ordering.advance();
         position = ordering.position();
         leader = ordering.leader();
+        evidence = ordering.evidence();
     }
 
     private void execute() throws IOException {
@@ -199,6 +211,11 @@ final class Pipeline implements Outlet, Execution.Listener {
             progress = new Progress(decided, useful);
             execute.run();
         }
+    }
+
+    @Override
+    public long executed() {
+        return executed.instance();
     }
 
     @Override

@@ -121,6 +121,10 @@ public final class ReplicaNode {
 
     public void onClientMessage(Caller caller, Message message) {
         guard(() -> {
+            Pipeline current = pipeline;
+            if (current != null && !current.admits(caller, message)) {
+                return;
+            }
             if (message instanceof ClientMessage.AskStatus ask) {
                 host.network().reply(caller, status(ask.id()));
             } else {
@@ -145,9 +149,9 @@ public final class ReplicaNode {
         Pipeline running = pipeline;
         if (running == null) {
             return new StatusReport(
-                    id, Standing.STARTING, 0, 0, 0, 0, 0, "with log.mode=memory, it waits for all members");
+                    id, Standing.STARTING, 0, 0, 0, 0, 0, "with log.mode=memory, it waits for all members", List.of());
         }
-        Pipeline.Executed executed = running.executed();
+        Pipeline.Executed executed = running.execution();
         Position position = running.position();
         List<Checkpoint> checkpoints = host.storage().checkpoints().list();
         boolean starting = position.standing() == Standing.STARTING;
@@ -159,7 +163,8 @@ public final class ReplicaNode {
                 Math.max(position.decided(), executed.instance()),
                 executed.instance(),
                 checkpoints.isEmpty() ? 0 : checkpoints.get(0).instance(),
-                starting ? "at its first start, it waits to hear from a quorum" : executed.note());
+                starting ? "at its first start, it waits to hear from a quorum" : executed.note(),
+                running.evidence());
     }
 
     /** For any thread. Later tasks do nothing, and a snapshot or restore under way fails. */

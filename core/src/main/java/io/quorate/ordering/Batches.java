@@ -25,6 +25,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Puts together the batches that the open instance might decide, fetching what is missing, and serves them. */
@@ -57,12 +58,15 @@ final class Batches {
     private final Host host;
     private final Pending pending;
     private final Consensus consensus;
+    private final Predicate<SessionId> heldBack;
     private final Map<Digest, Assembly> assemblies = new LinkedHashMap<>();
     private final Map<SessionId, Fetched> fetched = new HashMap<>();
     private long instance;
     private @Nullable Batch previous;
 
-    Batches(Host host, Pending pending, Consensus consensus, long instance) {
+    /** The predicate tells the sessions whose bundles the followers may not have read yet. */
+    Batches(Host host, Pending pending, Consensus consensus, long instance, Predicate<SessionId> heldBack) {
+        this.heldBack = heldBack;
         this.host = host;
         this.pending = pending;
         this.consensus = consensus;
@@ -177,11 +181,12 @@ final class Batches {
         }
     }
 
-    void onFetch(int peer, FetchBatch fetch) {
+    /** Returns how many bytes of bundles it sent. */
+    long onFetch(int peer, FetchBatch fetch) {
         Assembly assembly = assemblies.get(fetch.batch());
         Batch batch = assembly == null ? previous : assembly.whole;
         if (batch == null || !batch.digest().equals(fetch.batch())) {
-            return;
+            return 0;
         }
         Set<Digest> missing = new HashSet<>(fetch.missing());
         List<Bundle> bundles = batch.bundles().stream()
@@ -195,6 +200,7 @@ final class Batches {
                 fetched.put(requests.session(), new Fetched(host.now(), batch.instance(), again));
             }
         }
+        return bundles.stream().mapToLong(Bundle::size).sum();
     }
 
     /** The bundles to send inside a proposal. Clients send theirs to everyone, so large ones go by digest. */
@@ -203,7 +209,9 @@ final class Batches {
     }
 
     private boolean goesInline(Bundle bundle) {
-        if (bundle.size() <= INLINE_BYTES || !(bundle instanceof Requests requests)) {
+        if (bundle.size() <= INLINE_BYTES
+                || !(bundle instanceof Requests requests)
+                || heldBack.test(requests.session())) {
             return true;
         }
         Fetched last = fetched.get(requests.session());

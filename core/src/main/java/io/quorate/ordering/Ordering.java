@@ -1,6 +1,7 @@
 package io.quorate.ordering;
 
 import io.quorate.chain.Certificate;
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Notary;
 import io.quorate.chain.Subject;
 import io.quorate.chain.ViewProof;
@@ -43,18 +44,19 @@ public final class Ordering {
     private @Nullable Ledger restored;
     private @Nullable Participant participant;
     private long positionMillis = Long.MIN_VALUE;
+    private long rejections;
 
     /** Whether the log is freshly formatted, and might yet turn out to be a second copy of one that has voted. */
     private boolean unproven;
 
     /** Makes ordering for a cluster's id. A founder keeps its log in memory, but was there when that id was made. */
     public Ordering(Host host, Digest clusterId, boolean founder, Outlet outlet) {
-        this.host = host;
+        this.host = host.alsoTelling(event -> rejections += event == Event.REJECTED_MESSAGE ? 1 : 0);
         this.notary = new Notary(clusterId, host.keys().scheme());
         this.outlet = outlet;
         this.journal = new Journal(host.storage().log());
         this.firstView = host.keys().genesis().view();
-        this.peers = new Peers(firstView, host.self());
+        this.peers = new Peers(host, firstView);
         this.unproven = journal.votes().regency() == null && !journal.votes().lost();
         if (founder) {
             journal.setLost(false);
@@ -82,6 +84,10 @@ public final class Ordering {
         return participant == null ? firstView.firstLeader() : participant.leader();
     }
 
+    public List<Equivocation> evidence() {
+        return participant == null ? List.of() : participant.evidence();
+    }
+
     /** Takes a ledger from execution: at the start, one at least as far as the log; later, one from a transfer. */
     public void onRestored(Ledger ledger) {
         if (participant == null) {
@@ -107,7 +113,17 @@ public final class Ordering {
     public void onPeerMessage(int peer, Message message) {
         if (!peers.contains(peer)) {
             host.count(Event.REJECTED_MESSAGE);
-        } else if (message instanceof Position position) {
+            return;
+        }
+        long before = rejections;
+        dispatch(peer, message);
+        if (rejections > before) {
+            peers.charge(peer, message.encodedBytes());
+        }
+    }
+
+    private void dispatch(int peer, Message message) {
+        if (message instanceof Position position) {
             onPosition(peer, position);
         } else if (message instanceof History history) {
             if (unproven && notary.isValid(firstView, Subject.Kind.ACCEPT, history.decision())) {
@@ -145,7 +161,7 @@ public final class Ordering {
         if (participant == null) {
             waitingCallers.add(caller);
         } else {
-            participant.reception().onConnected(caller, participant.ledger().view());
+            participant.reception().onConnected(caller, participant.ledger());
         }
     }
 
@@ -154,6 +170,13 @@ public final class Ordering {
         if (participant != null) {
             participant.reception().onClosed(caller);
         }
+    }
+
+    /** Whether a client's message is to be handled at all, on whichever thread. Until it can tell, only a status is. */
+    public boolean admits(Caller caller, Message message) {
+        return participant == null
+                ? message instanceof ClientMessage.AskStatus
+                : participant.reception().admits(caller, message, participant.ledger());
     }
 
     public void onClientMessage(Caller caller, Message message) {
@@ -170,7 +193,7 @@ public final class Ordering {
         } else if (message instanceof TransferMessage.FetchViews fetch) {
             host.network()
                     .reply(caller, new TransferMessage.Views(ledger.views().after(fetch.known())));
-            participant.reception().remind(caller, ledger.view());
+            participant.reception().remind(caller, ledger);
         } else {
             host.count(Event.REJECTED_MESSAGE);
         }
@@ -222,7 +245,7 @@ public final class Ordering {
         participant = new Participant(host, notary, journal, peers, outlet, ledger);
         LOG.info("Replica {} takes part from instance {}", host.self(), ledger.instance() + 1);
         for (Caller caller : waitingCallers) {
-            participant.reception().onConnected(caller, ledger.view());
+            participant.reception().onConnected(caller, ledger);
         }
         waitingCallers.clear();
         announce();

@@ -11,6 +11,9 @@ public interface Outlet {
     /** The log holds every decision up to this instance, and this replica has locked that batch after it. */
     void onProgress(long decided, @Nullable Batch locked);
 
+    /** How far execution has got. */
+    long executed();
+
     /** No peer serves the decision after this one. */
     void onStateNeeded(long decided);
 

@@ -3,6 +3,7 @@ package io.quorate.ordering;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Lock;
 import io.quorate.chain.Notary;
 import io.quorate.host.Caller;
@@ -48,6 +49,9 @@ final class Participant implements LeaderChange.Context {
     private final Voter voter;
     private final CatchUp catchUp;
     private final Rejoining rejoining;
+    private final Evidence evidence;
+    private final Latencies latencies;
+    private final Pace pace;
     private Ledger ledger;
     private LeaderChange term;
     private boolean termDecided = true;
@@ -63,8 +67,11 @@ final class Participant implements LeaderChange.Context {
         suspicion = new Suspicion(host, peers);
         pending = new Pending(host, notary, ledger, suspicion::now);
         reception = new Reception(host, notary.clusterId(), pending, outlet);
-        consensus = new Consensus(host, notary, ledger.view(), ledger.instance() + 1);
-        batches = new Batches(host, pending, consensus, ledger.instance() + 1);
+        evidence = new Evidence(host, notary);
+        latencies = new Latencies(host);
+        pace = new Pace(host, pending, latencies);
+        consensus = new Consensus(host, notary, ledger.view(), ledger.instance() + 1, this::onSuspected);
+        batches = new Batches(host, pending, consensus, ledger.instance() + 1, reception::isHeldBack);
         voter = new Voter(host, notary.clusterId(), journal, consensus, pending, batches);
         catchUp = new CatchUp(host, notary, peers);
         rejoining = new Rejoining(host, notary.clusterId());
@@ -100,6 +107,14 @@ final class Participant implements LeaderChange.Context {
         return term.leader();
     }
 
+    List<Equivocation> evidence() {
+        return evidence.all();
+    }
+
+    private void onSuspected(Equivocation claim) {
+        evidence.onSuspected(claim, ledger.views());
+    }
+
     Position position() {
         boolean lost = votes().lost();
         // Agreed time, which limits the rate of REJOINs, passes only with instances.
@@ -132,9 +147,21 @@ final class Participant implements LeaderChange.Context {
         } else if (message instanceof PeerMessage.Forward forward) {
             pending.onForwarded(peer, forward.bundle());
         } else if (message instanceof PeerMessage.FetchBatch fetch) {
-            batches.onFetch(peer, fetch);
+            long sentBytes = batches.onFetch(peer, fetch);
+            // A faulty client can make a correct peer ask once, but not for the same batch again and again.
+            if (peers.isRepeating(peer, fetch.batch())) {
+                peers.charge(peer, sentBytes);
+            }
         } else if (message instanceof PeerMessage.BatchParts parts) {
             batches.onParts(parts);
+        } else if (message instanceof PeerMessage.Ping ping) {
+            latencies.onPing(peer, ping);
+        } else if (message instanceof PeerMessage.Pong pong) {
+            latencies.onPong(peer, pong);
+        } else if (message instanceof PeerMessage.Testimony testimony) {
+            consensus.onTestimony(testimony.vote());
+        } else if (message instanceof PeerMessage.Accusation accusation) {
+            onSuspected(accusation.proof());
         } else if (message instanceof TransferMessage.Decisions page) {
             catchUp.onDecisions(peer, page);
             fetch();
@@ -158,6 +185,9 @@ final class Participant implements LeaderChange.Context {
             return;
         }
         term.onPosition(peer, position);
+        if (before == null || before.standing() != position.standing()) {
+            evidence.repeatTo(peer);
+        }
         Certificate last = ledger.decision();
         boolean stalled = before != null && before.decided() == position.decided();
         if (stalled && last != null && position.decided() == ledger.instance() - 1) {
@@ -178,7 +208,7 @@ final class Participant implements LeaderChange.Context {
     /** Any quorum holds a correct replica that has locked or decided whatever was decided before the read began. */
     void onRead(Caller caller, Read read) {
         if (read.view() < ledger.view().number()) {
-            reception.remind(caller, ledger.view());
+            reception.remind(caller, ledger);
         }
         if (votes().lost() || read.view() != ledger.view().number()) {
             host.network().reply(caller, Answers.declined(read.id()));
@@ -190,8 +220,10 @@ final class Participant implements LeaderChange.Context {
     void onTick() {
         boolean diskIsBehind = !journal.isSynced(wantedAtLastTick);
         wantedAtLastTick = journal.wanted();
-        suspicion.onTick(diskIsBehind || catchUp.isBehind(ledger));
+        boolean behind = diskIsBehind || catchUp.isBehind(ledger);
+        suspicion.onTick(behind);
         batches.onTick();
+        reception.onTick(ledger);
         catchUp.onTick(ledger);
         if (votes().lost()) {
             List<Integer> farAhead = peers.where(peer -> peer.decided > ledger.instance() + NEAR_INSTANCES);
@@ -205,6 +237,9 @@ final class Participant implements LeaderChange.Context {
         String reason = suspicion.lateness(ledger.view(), term, unfinished);
         if (pending.isOverdue(suspicion.timeoutMillis())) {
             reason = "a request that was forwarded to it is still not ordered";
+        }
+        if (pace.onTick(ledger.view().quorum(), behind)) {
+            reason = "it orders requests far more slowly than the network and the disks allow";
         }
         reason = reason == null ? suspicion.absence(ledger.view(), term) : reason;
         if (reason != null) {
@@ -232,6 +267,10 @@ final class Participant implements LeaderChange.Context {
             }
         }
         fetch();
+        latencies.watch(journal);
+        if (term.leader() != host.self() && !votes().lost()) {
+            pace.watch(term.leader());
+        }
         Lock lock = votes().lock();
         outlet.onProgress(ledger.instance(), lock == null ? null : lock.batch());
     }
@@ -255,6 +294,8 @@ final class Participant implements LeaderChange.Context {
             decision = new Decision(batch, certificate);
             catchUp.onDecidedByVotes();
         }
+        consensus.onDecided(decision.certificate());
+        pace.onDecided(decision.batch());
         View before = ledger.view();
         ledger.apply(decision.batch(), reception);
         ledger.certify(decision);
@@ -272,6 +313,7 @@ final class Participant implements LeaderChange.Context {
             ledger = later;
             journal.skipTo(last);
             pending.onSkipped(later);
+            reception.onIdentitiesChanged();
             moveOn(before, last, null);
         }
     }
@@ -284,7 +326,7 @@ final class Participant implements LeaderChange.Context {
         suspicion.onDecided();
         term.onDecided(decision);
         termDecided = true;
-        reception.retryEarly(ledger);
+        reception.onDecided(ledger, view.number() != before.number());
         if (view.number() != before.number()) {
             enter(view);
         }
@@ -295,10 +337,13 @@ final class Participant implements LeaderChange.Context {
         LOG.info("Replica {} enters view {} after instance {}", host.self(), view.number(), ledger.instance());
         Regency first = new Regency(view.number(), null);
         journal.enter(first);
+        if (view.leader(0) != term.leader()) {
+            pace.onNewLeader();
+        }
         term = new LeaderChange(host, notary, view, first, this);
         voter.onNewRegency();
         suspicion.onNewRegency(false);
-        reception.announce(view);
+
         if (votes().lost() && rejoining.isDone(ledger)) {
             journal.setLost(false);
             host.count(Event.REJOINED);
@@ -317,6 +362,7 @@ final class Participant implements LeaderChange.Context {
         consensus.onNewRegency();
         voter.onNewRegency();
         pending.onNewRegency();
+        pace.onNewLeader();
         batches.keepOnly(votes().lock());
         suspicion.onNewRegency(!termDecided);
         termDecided = false;

@@ -2,6 +2,9 @@ package io.quorate.ordering;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.crypto.Digest;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.Standing;
@@ -18,6 +21,8 @@ final class Peers {
     private static final int FRESH_TICKS = 60;
 
     static final class Peer {
+        private final Penalties penalties = new Penalties();
+        private @Nullable Digest lastFetched;
         private int silentTicks;
 
         @Nullable
@@ -37,8 +42,11 @@ final class Peers {
 
     private final Map<Integer, Peer> peers = new TreeMap<>();
 
-    Peers(View view, int self) {
-        view.ids().stream().filter(id -> id != self).forEach(id -> peers.put(id, new Peer()));
+    private final Host host;
+
+    Peers(Host host, View view) {
+        this.host = host;
+        view.ids().stream().filter(id -> id != host.self()).forEach(id -> peers.put(id, new Peer()));
     }
 
     boolean contains(int id) {
@@ -84,6 +92,22 @@ final class Peers {
         peer.position = position;
         peer.decided = position.decided();
         peer.heard |= position.standing() == Standing.VOTING;
+    }
+
+    /** Whether the peer's last request was for this batch too. */
+    boolean isRepeating(int id, Digest fetched) {
+        boolean repeating = fetched.equals(get(id).lastFetched);
+        get(id).lastFetched = fetched;
+        return repeating;
+    }
+
+    /** The peer has wasted this replica's time. */
+    void charge(int id, long bytes) {
+        long pauseMillis = get(id).penalties.charge(host.now(), bytes);
+        if (pauseMillis > 0) {
+            host.count(Event.PAUSED_SENDER);
+            host.network().pause(id, pauseMillis);
+        }
     }
 
     /** Whoever proposes or votes in an instance has decided the one before. */

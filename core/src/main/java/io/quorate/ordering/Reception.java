@@ -10,14 +10,17 @@ import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
+import io.quorate.host.ReplicaSettings;
 import io.quorate.ledger.Ledger;
 import io.quorate.ledger.Session;
-import io.quorate.membership.View;
+import io.quorate.message.ClientMessage;
 import io.quorate.message.ClientMessage.AskAgain;
 import io.quorate.message.ClientMessage.Submit;
+import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage.Expired;
 import io.quorate.message.ReplyMessage.Notice;
 import io.quorate.message.ReplyMessage.Opened;
+import io.quorate.message.TransferMessage;
 import io.quorate.ordering.pending.Pending;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,6 +39,11 @@ final class Reception implements Ledger.Listener {
     /** A connection serves one session at a time, which bounds what it can make a replica remember. */
     private static final class Connection {
         final List<Submit> early = new ArrayList<>();
+        final Penalties penalties = new Penalties();
+        boolean admitted;
+
+        /** The session's bundles below this number have come on this connection before. */
+        long unseen;
 
         @Nullable
         Digest opening;
@@ -48,40 +56,98 @@ final class Reception implements Ledger.Listener {
     private final Digest clusterId;
     private final Pending pending;
     private final Outlet outlet;
+    private final Shares shares;
     private final Map<Caller, Connection> connections = new LinkedHashMap<>();
     private final Map<Digest, Caller> opening = new HashMap<>();
     private final Map<SessionId, Caller> callers = new HashMap<>();
     private final Set<Caller> withEarly = new LinkedHashSet<>();
     private long earlyBytes;
+    private boolean identitiesChanged;
 
     Reception(Host host, Digest clusterId, Pending pending, Outlet outlet) {
         this.host = host;
         this.clusterId = clusterId;
         this.pending = pending;
         this.outlet = outlet;
+        this.shares = new Shares(host);
     }
 
-    void onConnected(Caller caller, View view) {
+    void onConnected(Caller caller, Ledger ledger) {
         connections.put(caller, new Connection());
-        remind(caller, view);
+        remind(caller, ledger);
     }
 
     /** For a client that shows that it may have missed the last notice. */
-    void remind(Caller caller, View view) {
-        host.network().reply(caller, notice(view));
+    void remind(Caller caller, Ledger ledger) {
+        Connection connection = connections.get(caller);
+        if (connection != null) {
+            connection.admitted = ledger.admits(caller.identity(), caller.certificate());
+            ReplicaSettings own = host.settings();
+            host.network()
+                    .reply(
+                            caller,
+                            new Notice(
+                                    clusterId,
+                                    ledger.view().number(),
+                                    own.signed(),
+                                    own.maxRequestBytes(),
+                                    connection.admitted));
+        }
     }
 
-    void announce(View view) {
-        Notice notice = notice(view);
-        connections.keySet().forEach(caller -> host.network().reply(caller, notice));
+    /** Turns revoked and wasteful clients away, and holds the others to their shares. */
+    boolean admits(Caller caller, Message message, Ledger ledger) {
+        Connection connection = connections.get(caller);
+        if (connection == null) {
+            return false;
+        }
+        boolean overdrawn = connection.penalties.isOverdrawn(host.now());
+        boolean usual = message instanceof Submit
+                || message instanceof ClientMessage.Read
+                || message instanceof TransferMessage.FetchChunk;
+        if (overdrawn || !connection.admitted || !usual) {
+            charge(caller, connection, message);
+        }
+        if (overdrawn) {
+            return false; // It was read before the pause took effect.
+        }
+        if (connection.admitted) {
+            pause(caller, shares.charge(caller.identity(), message));
+        } else {
+            remind(caller, ledger);
+        }
+        return connection.admitted;
     }
 
-    private Notice notice(View view) {
-        return new Notice(
-                clusterId,
-                view.number(),
-                host.settings().signed(),
-                host.settings().maxRequestBytes());
+    boolean isHeldBack(SessionId session) {
+        Caller caller = callers.get(session);
+        return caller != null && shares.isHeldBack(caller.identity());
+    }
+
+    void onTick(Ledger ledger) {
+        shares.onTick(ledger, outlet.executed());
+    }
+
+    private void charge(Caller caller, Connection connection, Message message) {
+        pause(caller, connection.penalties.charge(host.now(), message.encodedBytes()));
+    }
+
+    private void pause(Caller caller, long pauseMillis) {
+        if (pauseMillis > 0) {
+            host.count(Event.PAUSED_SENDER);
+            host.network().pause(caller, pauseMillis);
+        }
+    }
+
+    /** After each step of the ledger. */
+    void onDecided(Ledger ledger, boolean newView) {
+        shares.onDecided(ledger.instance());
+        if (newView || identitiesChanged) {
+            identitiesChanged = false;
+            pending.onIdentitiesChanged();
+            connections.keySet().forEach(caller -> remind(caller, ledger));
+        }
+        retryEarly(ledger);
     }
 
     void onClosed(Caller caller) {
@@ -102,18 +168,24 @@ final class Reception implements Ledger.Listener {
         }
         connection.opening = null;
         connection.session = null;
+        connection.unseen = 0;
     }
 
     void onSubmit(Caller caller, Submit submit, Ledger ledger) {
         Connection connection = connections.get(caller);
-        if (connection != null && submit.bundle() instanceof Requests requests) {
-            onRequests(caller, connection, submit, requests, ledger);
-        } else if (connection != null
-                && submit.bundle() instanceof Open open
-                && open.identity().equals(caller.identity())) {
+        if (connection == null) {
+            return;
+        }
+        boolean news = false;
+        if (submit.bundle() instanceof Requests requests) {
+            news = onRequests(caller, connection, submit, requests, ledger);
+        } else if (submit.bundle() instanceof Open open && open.identity().equals(caller.identity())) {
             onOpen(caller, connection, open, ledger);
         } else {
             host.count(Event.REJECTED_MESSAGE);
+        }
+        if (!news) {
+            charge(caller, connection, submit);
         }
     }
 
@@ -130,27 +202,29 @@ final class Reception implements Ledger.Listener {
         pending.onSubmitted(open);
     }
 
-    private void onRequests(Caller caller, Connection connection, Submit submit, Requests requests, Ledger ledger) {
+    /** Returns whether the bundle is what a correct client sends once: new, in its session, and within the limits. */
+    private boolean onRequests(Caller caller, Connection connection, Submit submit, Requests requests, Ledger ledger) {
         SessionId id = requests.session();
         if (id.instance() > ledger.instance()) {
-            keepEarly(caller, connection, submit);
-            return;
+            return keepEarly(caller, connection, submit);
         }
         Session session = sessionOf(caller, id, ledger);
         if (session == null) {
-            return;
+            return false;
         }
+        boolean news = id.equals(connection.session) && requests.number() >= connection.unseen;
         if (!id.equals(connection.session)) {
             release(caller, connection);
             connection.session = id;
         }
+        connection.unseen = Math.max(connection.unseen, requests.number() + 1);
         callers.put(id, caller);
         if (outlet.route(id, caller, submit.replier())) {
             outlet.onRepliesMissed(id, requests.acknowledged(), session.next() - 1, false);
         } else if (submit.repeat()) {
             outlet.onRepliesMissed(id, requests.number(), Math.min(requests.number(), session.next() - 1), false);
         }
-        pending.onSubmitted(requests);
+        return pending.onSubmitted(requests) && news;
     }
 
     void onAskAgain(Caller caller, AskAgain ask, Ledger ledger) {
@@ -170,14 +244,15 @@ final class Reception implements Ledger.Listener {
         return session;
     }
 
-    private void keepEarly(Caller caller, Connection connection, Submit submit) {
+    private boolean keepEarly(Caller caller, Connection connection, Submit submit) {
         if (earlyBytes > EARLY_BYTES || connection.early.size() >= Limits.UNACKNOWLEDGED_BUNDLES) {
             host.count(Event.SHED);
-            return;
+            return false;
         }
         connection.early.add(submit);
         earlyBytes += submit.bundle().size();
         withEarly.add(caller);
+        return true;
     }
 
     private List<Submit> takeEarly(Caller caller, Connection connection) {
@@ -189,7 +264,7 @@ final class Reception implements Ledger.Listener {
     }
 
     /** Tries again the bundles that came before their session. */
-    void retryEarly(Ledger ledger) {
+    private void retryEarly(Ledger ledger) {
         if (!withEarly.isEmpty()) {
             for (Caller caller : List.copyOf(withEarly)) {
                 takeEarly(caller, requireNonNull(connections.get(caller)))
@@ -208,7 +283,14 @@ final class Reception implements Ledger.Listener {
     }
 
     @Override
-    public void onRequests(Session session, Requests requests) {}
+    public void onRequests(Session session, Requests requests) {
+        shares.onDecided(session.identity(), requests);
+    }
+
+    @Override
+    public void onIdentitiesChanged() {
+        identitiesChanged = true;
+    }
 
     @Override
     public void onExpired(Session session) {

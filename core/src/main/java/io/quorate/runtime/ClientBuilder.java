@@ -1,8 +1,10 @@
 package io.quorate.runtime;
 
+import io.quorate.Administrator;
 import io.quorate.Client;
 import io.quorate.Credentials;
 import io.quorate.client.ClientSettings;
+import io.quorate.identity.Certifier;
 import io.quorate.identity.Identity;
 import io.quorate.identity.Role;
 import io.quorate.settings.Setting;
@@ -45,7 +47,16 @@ public final class ClientBuilder implements Client.Builder {
 
     @Override
     public Client connect() {
-        Identity identity = sources.identity(Role.CLIENT);
+        return connect(sources.identity(Role.CLIENT));
+    }
+
+    @Override
+    public Administrator administer() {
+        Certifier certifier = new Certifier(sources.identity(Role.AUTHORITY));
+        return new Administration(certifier, connect(certifier.administrator()));
+    }
+
+    private TimedClient connect(Identity identity) {
         Settings settings = sources.settings();
         ClientSettings limits =
                 new ClientSettings(settings.get(Table.REQUEST_MAX_BYTES), settings.get(Table.SESSION_TIMEOUT));

@@ -1,7 +1,9 @@
 package io.quorate.runtime;
 
+import io.quorate.DeniedException;
 import io.quorate.RefusedException;
 import io.quorate.UnavailableException;
+import io.quorate.chain.Equivocation;
 import io.quorate.client.ClientKeys;
 import io.quorate.client.ClientNode;
 import io.quorate.client.ClientSettings;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +39,7 @@ final class ClientEngine {
     private final AtomicLong inquiryIds = new AtomicLong();
     private final List<Inquiry<?>> inquiries = new ArrayList<>();
     private volatile View view;
+    private volatile Predicate<Equivocation> isProven = claim -> false;
     private volatile String closedBecause = "The client is closed.";
     private boolean inBurst;
     private boolean ended;
@@ -70,6 +74,11 @@ final class ClientEngine {
     /** The newest verified view. */
     View view() {
         return view;
+    }
+
+    /** Those of these claims whose signatures hold, in the views known when the last inquiry ended. */
+    List<Equivocation> proven(List<Equivocation> claims) {
+        return claims.stream().filter(isProven).toList();
     }
 
     Reach reach() {
@@ -107,7 +116,7 @@ final class ClientEngine {
             Thread.currentThread().interrupt();
             throw new UnavailableException("The caller was interrupted while it waited.", false);
         } catch (ExecutionException e) {
-            throw closed();
+            throw e.getCause() instanceof DeniedException denial ? denial : closed();
         }
     }
 
@@ -164,6 +173,11 @@ final class ClientEngine {
         completions.flush();
         view = node.view();
         if (!inquiries.isEmpty()) {
+            isProven = node.judge();
+            DeniedException denial = node.denial();
+            if (denial != null) {
+                inquiries.forEach(inquiry -> inquiry.outcome.completeExceptionally(denial));
+            }
             long now = now();
             inquiries.removeIf(inquiry -> inquiry.settle(now, view.number()));
         }

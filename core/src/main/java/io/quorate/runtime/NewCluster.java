@@ -52,6 +52,11 @@ final class NewCluster implements Cluster {
     }
 
     @Override
+    public Credentials administrator() {
+        return Pem.encode(issuer.authority());
+    }
+
+    @Override
     public void writeTo(Path directory) {
         if (Places.holdsAnything(directory)) {
             throw new ConfigurationException(directory + " is not empty; a new cluster needs a directory of its own.");

@@ -2,6 +2,7 @@ package io.quorate.runtime;
 
 import io.quorate.ClusterStatus;
 import io.quorate.ReplicaStatus;
+import io.quorate.chain.Equivocation;
 import io.quorate.membership.View;
 import io.quorate.message.ReplyMessage;
 import java.util.ArrayList;
@@ -14,7 +15,11 @@ import java.util.function.IntFunction;
 record Overview(long view, int f, int quorum, long regency, int leader, List<ReplicaStatus> replicas)
         implements ClusterStatus {
     /** The function says why a replica gave no report. */
-    static Overview of(View view, Map<Integer, ReplyMessage.StatusReport> reports, IntFunction<String> silence) {
+    static Overview of(
+            View view,
+            Map<Integer, ReplyMessage.StatusReport> reports,
+            IntFunction<String> silence,
+            List<Equivocation> evidence) {
         List<Long> regencies = reports.values().stream()
                 .filter(report -> report.view() == view.number())
                 .map(ReplyMessage.StatusReport::regency)
@@ -26,7 +31,7 @@ record Overview(long view, int f, int quorum, long regency, int leader, List<Rep
         List<ReplicaStatus> rows = new ArrayList<>();
         for (int id : view.ids()) {
             ReplyMessage.StatusReport report = reports.get(id);
-            rows.add(report == null ? Row.down(id, silence.apply(id)) : Row.of(id, report));
+            rows.add(report == null ? Row.down(id, silence.apply(id), evidence) : Row.of(id, report, evidence));
         }
         return new Overview(
                 view.number(), view.f(), view.quorum().size(), regency, view.leader(regency), List.copyOf(rows));

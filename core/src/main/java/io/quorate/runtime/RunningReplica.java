@@ -15,6 +15,7 @@ import io.quorate.host.ReplicaSettings;
 import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.Identity;
 import io.quorate.message.Message;
+import io.quorate.message.ReplyMessage;
 import io.quorate.node.Lanes;
 import io.quorate.node.ReplicaNode;
 import io.quorate.settings.Address;
@@ -84,9 +85,10 @@ final class RunningReplica implements Replica {
 
     @Override
     public ReplicaStatus status() {
+        ReplyMessage.StatusReport report = requireNonNull(node).status();
         return closer == null
-                ? Row.of(keys.self(), requireNonNull(node).status())
-                : Row.down(keys.self(), "it has stopped");
+                ? Row.of(keys.self(), report, report.evidence())
+                : Row.down(keys.self(), "it has stopped", report.evidence());
     }
 
     @Override

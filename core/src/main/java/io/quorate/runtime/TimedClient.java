@@ -6,17 +6,23 @@ import io.quorate.Client;
 import io.quorate.ClusterStatus;
 import io.quorate.ConfigurationException;
 import io.quorate.Progress;
+import io.quorate.RefusedException;
 import io.quorate.UnavailableException;
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Operation;
 import io.quorate.maintenance.Holders;
+import io.quorate.chain.Order;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.ReplyMessage.AuditReport;
 import io.quorate.message.ReplyMessage.StatusReport;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** The API of a client, with one timeout. All that it shares with its other timeouts is in the engine. */
 final class TimedClient implements Client {
@@ -24,6 +30,8 @@ final class TimedClient implements Client {
 
     /** Once one replica has given its status, how long one that hangs is waited for. */
     private static final long STATUS_GRACE_MILLIS = 2000;
+
+    private static final long RETRY_MILLIS = 200;
 
     private final ClientEngine engine;
     private final Admission admission;
@@ -76,13 +84,17 @@ final class TimedClient implements Client {
         if (reports.isEmpty()) {
             throw engine.reach().explain(new UnavailableException("No replica answered.", false));
         }
-        return Overview.of(engine.view(), reports, engine.reach()::silenceOf);
+        List<Equivocation> claims = reports.values().stream()
+                .flatMap(report -> report.evidence().stream())
+                .toList();
+        return Overview.of(engine.view(), reports, engine.reach()::silenceOf, engine.proven(claims));
     }
 
     @Override
     public Audit audit() {
         long deadline = deadline();
         long instance = orderSnapshot(Operation.AUDIT, deadline);
+        long instance = orderDigest(Operation.AUDIT, deadline);
         long id = engine.nextInquiryId();
         Inquiry<AuditReport> inquiry =
                 new Inquiry<>(new ClientMessage.AskAudit(id, instance), AuditReport.class, report -> report.id() == id);
@@ -108,6 +120,25 @@ final class TimedClient implements Client {
     /** Orders an audit or a checkpoint, and returns the instance after which every replica takes it. */
     private long orderSnapshot(Operation operation, long deadline) {
         return ByteBuffer.wrap(admission.call(operation, new byte[0], deadline)).getLong();
+    /** Returns the instance at which the replicas digest their states, waiting out this identity's rest if need be. */
+    long orderDigest(Operation operation, long deadline) {
+        while (true) {
+            long instance = ByteBuffer.wrap(admission.call(operation, new byte[0], deadline))
+                    .getLong();
+            if (instance > 0) {
+                return instance;
+            }
+            if (engine.now() + 2 * RETRY_MILLIS > deadline) {
+                throw new RefusedException(
+                        "An audit or backup pauses every replica, so after each an identity must wait"
+                                + " one second for every 100 MB of state. Try again, or give a longer timeout.");
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS));
+        }
+    }
+
+    byte[] order(Order order) {
+        return admission.call(Operation.ADMINISTER, order.toBytes(), deadline());
     }
 
     private long deadline() {

@@ -15,6 +15,7 @@ import io.quorate.settings.Text;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
     private final AtomicLong handedOff = new AtomicLong();
     private final Runnable flush = this::flush;
     private @Nullable Future<?> beats;
+    private @Nullable ScheduledFuture<?> resumption;
     private boolean flushing;
     private boolean wrote;
     private boolean failed;
@@ -77,6 +79,33 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
         } else if (!loop.offer(() -> write(frame, cost))) {
             frame.release();
         }
+    }
+
+    /** Reads nothing for this long, from any thread. What has been read already is still delivered. */
+    void pause(long millis) {
+        channel.config().setAutoRead(false);
+        loop.execute(() -> {
+            if (resumption != null && resumption.getDelay(TimeUnit.MILLISECONDS) >= millis) {
+                readIfAllowed();
+                return;
+            }
+            if (resumption != null) {
+                resumption.cancel(false);
+            }
+            resumption = loop.events()
+                    .schedule(
+                            () -> {
+                                resumption = null;
+                                readIfAllowed();
+                            },
+                            millis,
+                            TimeUnit.MILLISECONDS);
+            readIfAllowed();
+        });
+    }
+
+    private void readIfAllowed() {
+        channel.config().setAutoRead(resumption == null && handedOff.get() <= HAND_OFF_BYTES);
     }
 
     /** Writes what is queued, for a short while at most, and closes. */
@@ -127,7 +156,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
             endpoint.onMessage(this, message);
             long left = handedOff.addAndGet(-cost);
             if (left <= HAND_OFF_BYTES && left + cost > HAND_OFF_BYTES) {
-                loop.execute(() -> channel.config().setAutoRead(handedOff.get() <= HAND_OFF_BYTES));
+                loop.execute(this::readIfAllowed);
             }
         });
     }

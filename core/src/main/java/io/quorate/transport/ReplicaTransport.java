@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.host.Network;
 import io.quorate.identity.ClientAuthority;
@@ -57,6 +58,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     private final Map<Integer, PeerLink> ordering = new TreeMap<>();
     private final Map<Integer, PeerLink> bulk = new TreeMap<>();
     private final Map<Long, Connection> clients = new ConcurrentHashMap<>();
+    private final Seats seats = new Seats(CLIENTS);
     private final AtomicLong nextCaller = new AtomicLong();
 
     public ReplicaTransport(
@@ -144,6 +146,22 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     }
 
     @Override
+    public void pause(int replica, long millis) {
+        pause(link(replica, Hello.Purpose.ORDERING).current, millis);
+    }
+
+    @Override
+    public void pause(Caller caller, long millis) {
+        pause(clients.get(caller.connection()), millis);
+    }
+
+    private static void pause(@Nullable Connection connection, long millis) {
+        if (connection != null) {
+            connection.pause(millis);
+        }
+    }
+
+    @Override
     public void close() {
         station.close();
         accepting.close();
@@ -160,9 +178,9 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     private Connection admit(Channel channel, Loop loop, Hello.Purpose purpose, X509Certificate peer)
             throws CertificateException {
         if (purpose == Hello.Purpose.CLIENT) {
-            Caller caller =
-                    new Caller(nextCaller.incrementAndGet(), station.trust().clientOf(peer));
-            if (clients.size() >= CLIENTS) {
+            Caller caller = new Caller(
+                    nextCaller.incrementAndGet(), station.trust().clientOf(peer), Digest.of(peer.getEncoded()));
+            if (!seats.hasRoomFor(caller.identity())) {
                 throw new Refusal("the limit of " + CLIENTS + " clients is reached");
             }
             String name = "client " + caller.identity() + " at " + channel.remoteAddress();
@@ -230,6 +248,10 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         @Override
         public void onOpen(Connection connection) {
             clients.put(caller.connection(), connection);
+            Caller unseated = seats.take(caller);
+            if (unseated != null) {
+                var unused = requireNonNull(clients.get(unseated.connection())).close();
+            }
             listener.onClientConnected(caller);
         }
 
@@ -240,6 +262,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
         @Override
         public void onClosed(Connection connection) {
+            seats.leave(caller);
             clients.remove(caller.connection());
             listener.onClientClosed(caller);
         }

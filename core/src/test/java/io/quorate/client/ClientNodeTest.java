@@ -3,6 +3,7 @@ package io.quorate.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.DeniedException;
 import io.quorate.DisagreementException;
 import io.quorate.QuorateException;
 import io.quorate.SessionExpiredException;
@@ -61,7 +62,7 @@ class ClientNodeTest {
 
     @BeforeEach
     void connect() {
-        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB), 0, 1, 2, 3);
+        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, true), 0, 1, 2, 3);
     }
 
     private void from(Message message, int... replicas) {
@@ -130,6 +131,23 @@ class ClientNodeTest {
                 .matches(sent -> sent.to() <= 1);
         from(reply(result(truth)), 0);
         assertThat(call.outcome).isEqualTo(truth);
+    }
+
+    @Test
+    void onlyAQuorumCanTellAClientThatItIsRevoked() {
+        ReplyMessage.Notice denial = new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, false);
+        from(denial, 0, 1);
+        Recorded call = call(Operation.COMMAND);
+        assertThat(call.outcome).isNull();
+        from(denial, 2);
+        assertThat(call.outcome).isInstanceOf(DeniedException.class);
+    }
+
+    @Test
+    void anOpenIsMadeAgainWhenTheReplicasLimitTurnsOutLower() {
+        call(Operation.COMMAND);
+        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, 4096, true), 0, 1);
+        assertThat(((Open) lastBundle()).maxReplyBytes()).isEqualTo(4096);
     }
 
     @Test

@@ -12,6 +12,9 @@ import io.quorate.ServiceException;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Limits;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Request;
+import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
@@ -177,6 +180,32 @@ class MachineTest {
         assertThat(parts).hasSize(65);
         assertThat(parts.get(64).bytes).isEmpty();
         assertThat(parts.get(64).first).isEqualTo(64);
+    }
+
+    @Test
+    void anIdentityRestsAfterAnAuditOrBackupOfALargeState() throws Exception {
+        Obedient service = new Obedient();
+        Machine machine = machine(service);
+        service.seen = "x".repeat(10_000_000);
+        for (Operation operation : List.of(Operation.AUDIT, Operation.CHECKPOINT)) {
+            assertThat(isGranted(machine, operation)).isTrue();
+            cluster.now += 99;
+            assertThat(isGranted(machine, operation)).isFalse();
+            cluster.now += 1;
+        }
+    }
+
+    private boolean isGranted(Machine machine, Operation operation) throws Exception {
+        long number = ledger.session(session).next();
+        Requests bundle = Requests.of(
+                cluster.genesis.id(),
+                null,
+                session,
+                number,
+                number,
+                false,
+                List.of(new Request(operation, new byte[0])));
+        return !run(machine, cluster.decide(ledger, bundle)).get(0).equals("OK " + "\0".repeat(Long.BYTES));
     }
 
     @Test

@@ -1,16 +1,24 @@
 package io.quorate.ledger;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.chain.Batch;
+import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Open;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Order;
 import io.quorate.chain.Rejoin;
+import io.quorate.chain.Request;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
+import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.Signer;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -80,6 +88,73 @@ class LedgerTest {
         Batch batch = rules.build(cluster.genesis.id(), 3, cluster.now);
         assertThat(BatchRules.allow(ledger, batch)).isTrue();
         assertThat(batch.header().nextView()).isEqualTo(cluster.view.renewed(2, 3));
+    }
+
+    @Test
+    void aRejoinIsAloneInItsBatch() {
+        Rejoin rejoin = Rejoin.of(cluster.genesis.id(), Fixture.key(2), 2, 0, Digest.ZERO);
+        for (List<Bundle> both :
+                List.<List<Bundle>>of(List.of(rejoin, cluster.open("bob")), List.of(cluster.open("bob"), rejoin))) {
+            BatchRules rules = new BatchRules(ledger);
+            assertThat(both.stream().map(rules::add)).containsExactly(true, false);
+        }
+    }
+
+    @Test
+    void rejoinsSlowDownAfterABurst() {
+        Rejoin rejoin = Rejoin.of(cluster.genesis.id(), Fixture.key(2), 2, 0, Digest.ZERO);
+        Rejoined last = null;
+        int allowed = 0;
+        for (long millis = 0; millis < 24 * 3_600_000; millis += 1000) {
+            if (last == null || last.allowsAnother(millis)) {
+                last = Rejoined.after(last, rejoin, millis);
+                allowed++;
+            }
+        }
+        assertThat(allowed).isEqualTo(64 + 24 * 6);
+    }
+
+    @Test
+    void aRevokedNameLosesItsSessionsAndOpensNoMoreUntilThatVeryCertificateIsAdded() throws Exception {
+        SessionId admin = cluster.session(ledger, Order.ADMINISTRATOR);
+        cluster.decide(ledger, order(session, new Order("ada", Digest.ZERO)));
+        assertThat(ledger.session(session)).as("a client's order is not obeyed").isNotNull();
+
+        cluster.decide(ledger, order(admin, new Order("ada", Digest.ZERO)));
+        assertThat(ledger.session(session)).isNull();
+        assertThat(allows(cluster.open("ada"))).isFalse();
+        cluster.decide(ledger, order(admin, new Order("ada", Digest.of(new byte[1]))));
+        assertThat(allows(cluster.open("ada"))).isFalse();
+
+        ByteArrayOutputStream saved = new ByteArrayOutputStream();
+        ledger.write(saved);
+        for (Ledger same : List.of(ledger.copy(), Ledger.read(new ByteArrayInputStream(saved.toByteArray())))) {
+            assertThat(BatchRules.allow(same, cluster.open("ada"))).isFalse();
+        }
+        cluster.decide(
+                ledger,
+                order(admin, new Order("ada", Digest.of(cluster.open("ada").certificate()))));
+        assertThat(allows(cluster.open("ada"))).isTrue();
+    }
+
+    private Requests order(SessionId from, Order order) {
+        long number = ledger.session(from).next();
+        return Requests.of(
+                cluster.genesis.id(),
+                null,
+                from,
+                number,
+                number,
+                false,
+                List.of(new Request(Operation.ADMINISTER, order.toBytes())));
+    }
+
+    @Test
+    void aHeaderThatListsABundleTwiceIsMalformed() {
+        byte[] header = cluster.batch(ledger, 0, cluster.open("x"), cluster.open("x"))
+                .header()
+                .toBytes();
+        assertThatThrownBy(() -> Source.whole(header, BatchHeader::decode)).hasMessageContaining("twice");
     }
 
     @Test

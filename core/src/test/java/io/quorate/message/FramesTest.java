@@ -7,10 +7,12 @@ import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Rejoin;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.SignedVote;
 import io.quorate.chain.ViewProof;
 import io.quorate.codec.MalformedException;
 import io.quorate.crypto.Digest;
@@ -41,6 +43,7 @@ class FramesTest {
         List<ViewProof> views = List.of(new ViewProof(header, proof));
         PeerMessage.StopData report =
                 new PeerMessage.StopData(0, 1, proof, null, proof.votes().get(0));
+        SignedVote vote = new SignedVote(proof.subject(), proof.votes().get(0));
         return List.of(
                 new PeerMessage.Position(digest, Standing.LEARNING, 1, 2, 3, true, false),
                 new PeerMessage.Founding(digest, List.of(digest)),
@@ -67,12 +70,17 @@ class FramesTest {
                 new ClientMessage.Read(1, 2, 3, List.of(new byte[2], new byte[0])),
                 new ClientMessage.AskStatus(1),
                 new ClientMessage.AskAudit(1, 2),
-                new ReplyMessage.Notice(digest, 1, true, 1024),
+                new ReplyMessage.Notice(digest, 1, true, 1024, true),
                 new ReplyMessage.Opened(digest, session),
                 new ReplyMessage.Expired(session),
                 new ReplyMessage.Reply(session, 1, 2, new Content.Whole(new byte[5])),
                 new ReplyMessage.Answers(1, 2, List.of(new Content.Digested(digest))),
-                new ReplyMessage.StatusReport(1, Standing.VOTING, 2, 3, 4, 5, 6, "né"),
+                new ReplyMessage.StatusReport(
+                        1, Standing.VOTING, 2, 3, 4, 5, 6, "né", List.of(new Equivocation(vote, vote))),
+                new PeerMessage.Ping(-1),
+                new PeerMessage.Pong(-1, 2),
+                new PeerMessage.Testimony(vote),
+                new PeerMessage.Accusation(new Equivocation(vote, vote)),
                 new ReplyMessage.AuditReport(1, digest, 2));
     }
 

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.Subject;
 import io.quorate.chain.Subject.Kind;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
+import io.quorate.host.Event;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.ledger.Ledger;
 import io.quorate.message.ClientMessage;
@@ -31,6 +33,7 @@ import io.quorate.storage.Votes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The voting rules, for replica 3 of four, with a log that syncs only when the test says so. */
@@ -156,6 +159,84 @@ class OrderingTest implements Storage, Log, Outlet {
     }
 
     @Test
+    void twoConflictingVotesAreKeptAsEvidenceAndAForgedOneIsNot() {
+        startFresh();
+        Batch y = cluster.batch(ledger, 0);
+        vote(Kind.WRITE, 0, x, 0, 1);
+        deliver(1, new Ballot(new Subject(Kind.WRITE, 0, 0, 1, y.digest()), new byte[64]));
+        vote(Kind.ACCEPT, 0, y, 1);
+        vote(Kind.WRITE, 1, y, 1);
+        assertThat(ordering.evidence()).isEmpty();
+
+        vote(Kind.WRITE, 0, y, 0);
+        assertThat(ordering.evidence()).extracting(Equivocation::culprit).containsExactly(0);
+        assertThat(cluster.sent(PeerMessage.Accusation.class)).hasSize(1);
+    }
+
+    @Test
+    void aLeaderThatToldThisFollowerSomethingElseIsFoundOutAfterTheDecision() {
+        startFresh();
+        vote(Kind.WRITE, 0, cluster.batch(ledger, 0), 0);
+        propose(0, 0, x);
+        vote(Kind.ACCEPT, 0, x, 0, 1, 2);
+        PeerMessage.Testimony testimony =
+                cluster.sent(PeerMessage.Testimony.class).get(0);
+
+        onDisk = Votes.NONE;
+        startFresh();
+        propose(0, 0, x);
+        vote(Kind.WRITE, 0, x, 0);
+        vote(Kind.ACCEPT, 0, x, 0, 1, 2);
+        deliver(1, testimony);
+        assertThat(ordering.evidence()).extracting(Equivocation::culprit).containsExactly(0);
+    }
+
+    @Test
+    void aPeerThatKeepsSendingForgeriesIsLeftUnread() {
+        startFresh();
+        Ballot forged = new Ballot(Subject.stop(0, 1), new byte[64]);
+        IntStream.range(0, 100).forEach(i -> deliver(1, forged));
+        assertThat(cluster.events).doesNotContain(Event.PAUSED_SENDER);
+        IntStream.range(0, 400).forEach(i -> deliver(1, forged));
+        assertThat(cluster.events).contains(Event.PAUSED_SENDER);
+    }
+
+    @Test
+    void aClientThatKeepsRepeatingItselfIsLeftUnreadAndOneThatMovesOnIsNot() {
+        SessionId session = cluster.session(ledger, "ada");
+        startFresh();
+        start(ledger);
+        completeSync();
+        Caller caller = new Caller(1, "ada", Digest.ZERO);
+        ordering.onClientConnected(caller);
+        for (int number = 0; number < 60; number++) {
+            ordering.onClientMessage(
+                    caller,
+                    new ClientMessage.Submit(cluster.requests(session, number, "x".repeat(1_000_000 / 2)), 0, false));
+        }
+        assertThat(cluster.events).doesNotContain(Event.PAUSED_SENDER);
+        ClientMessage.Submit repeat =
+                new ClientMessage.Submit(cluster.requests(session, 0, "x".repeat(1_000_000)), 0, false);
+        IntStream.range(0, 60).forEach(i -> ordering.onClientMessage(caller, repeat));
+        assertThat(cluster.events).contains(Event.PAUSED_SENDER);
+        assertThat(ordering.admits(caller, repeat)).isFalse();
+    }
+
+    @Test
+    void theClaimsOfPeersThatFellSilentDoNotPauseTheTimersForEver() {
+        startFresh();
+        List.of(0, 1, 2).forEach(peer -> ordering.onPeerLink(peer, true));
+        List.of(0, 1)
+                .forEach(peer ->
+                        deliver(peer, new Position(cluster.genesis.id(), Standing.VOTING, 0, 0, 5, true, false)));
+        for (int tick = 0; tick < 200; tick++) {
+            cluster.now += 50;
+            ordering.onTick();
+        }
+        assertThat(cast(Kind.STOP)).hasSize(1);
+    }
+
+    @Test
     void aRestartedReplicaIsFencedUntilAnInstanceIsDecided() {
         startFresh();
         start(ledger);
@@ -226,10 +307,10 @@ class OrderingTest implements Storage, Log, Outlet {
     void aReadWaitsForTheInstanceThatIsLockedWhenItArrives() {
         startFresh();
         ClientMessage.Read read = new ClientMessage.Read(1, 0, 0, List.of());
-        ordering.onClientMessage(new Caller(1, "ada"), read);
+        ordering.onClientMessage(new Caller(1, "ada", Digest.ZERO), read);
         propose(0, 0, x);
         vote(Kind.WRITE, 0, x, 0, 1);
-        ordering.onClientMessage(new Caller(1, "ada"), read);
+        ordering.onClientMessage(new Caller(1, "ada", Digest.ZERO), read);
         assertThat(readsWaitFor).containsExactly(0L, 1L);
     }
 
@@ -295,6 +376,11 @@ class OrderingTest implements Storage, Log, Outlet {
 
     @Override
     public void onProgress(long decided, Batch locked) {}
+
+    @Override
+    public long executed() {
+        return 0;
+    }
 
     @Override
     public void onStateNeeded(long decided) {}

@@ -18,6 +18,7 @@ import io.quorate.message.ReplyMessage.StatusReport;
 import io.quorate.message.Standing;
 import io.quorate.transport.Setback;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -31,7 +32,7 @@ class RuntimeTest {
                     .toList());
 
     private static StatusReport report(long regency, String note) {
-        return new StatusReport(1, Standing.VOTING, 0, regency, 0, 0, 0, note);
+        return new StatusReport(1, Standing.VOTING, 0, regency, 0, 0, 0, note, List.of());
     }
 
     @Test
@@ -49,7 +50,8 @@ class RuntimeTest {
         ClusterStatus status = Overview.of(
                 VIEW,
                 Map.of(5, report(99, "a\u001b[2J\r\nb\u202e"), 9, report(1, ""), 12, report(1, "")),
-                id -> "gone");
+                id -> "gone",
+                List.of());
         assertThat(status.regency()).isEqualTo(1);
         assertThat(status.leader()).isEqualTo(9);
         assertThat(status.replicas()).extracting(ReplicaStatus::note).containsExactly("a [2J b", "", "", "gone");

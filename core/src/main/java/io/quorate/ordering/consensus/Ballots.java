@@ -2,6 +2,7 @@ package io.quorate.ordering.consensus;
 
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Notary;
+import io.quorate.chain.SignedVote;
 import io.quorate.chain.Subject;
 import io.quorate.chain.Vote;
 import io.quorate.membership.Quorum;
@@ -39,6 +40,13 @@ final class Ballots {
                         subject.view(), subject.regency(), before.subject.view(), before.subject.regency())) {
             casts.put(voter, new Cast(subject, new Vote(voter, ballot.signature()), own));
         }
+    }
+
+    /** What this member has said, verified or not. */
+    @Nullable
+    SignedVote of(int voter) {
+        Cast cast = casts.get(voter);
+        return cast == null ? null : new SignedVote(cast.subject, cast.vote);
     }
 
     /** A certificate on any subject that is wanted. Votes that turn out to be forged are dropped. */

@@ -1,9 +1,12 @@
 package io.quorate.ordering.consensus;
 
 import io.quorate.chain.Certificate;
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Notary;
+import io.quorate.chain.SignedVote;
 import io.quorate.chain.Subject;
+import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,12 +46,18 @@ public final class Consensus {
     private final Host host;
     private final Notary notary;
     private final NavigableMap<Long, Round> rounds = new TreeMap<>();
+    /** The WRITEs of recent instances, for a follower that finds out late that it was told something else. */
+    private final NavigableMap<Long, Ballots> pastWrites = new TreeMap<>();
+
+    private final Consumer<Equivocation> onSuspected;
     private final Map<Integer, Long> heldBytes = new HashMap<>();
     private final List<PeerMessage> sent = new ArrayList<>();
     private View view;
     private long instance;
 
-    public Consensus(Host host, Notary notary, View view, long instance) {
+    /** Votes that contradict each other are reported with their signatures unchecked. */
+    public Consensus(Host host, Notary notary, View view, long instance, Consumer<Equivocation> onSuspected) {
+        this.onSuspected = onSuspected;
         this.host = host;
         this.notary = notary;
         this.view = view;
@@ -64,8 +74,11 @@ public final class Consensus {
         instance = next;
         sent.clear();
         while (!rounds.isEmpty() && rounds.firstKey() < next) {
-            rounds.pollFirstEntry().getValue().proposals.forEach((sender, proposal) -> hold(sender, -size(proposal)));
+            Map.Entry<Long, Round> past = rounds.pollFirstEntry();
+            past.getValue().proposals.forEach((sender, proposal) -> hold(sender, -size(proposal)));
+            pastWrites.put(past.getKey(), past.getValue().writes);
         }
+        pastWrites.headMap(next - INSTANCES_AHEAD).clear();
     }
 
     public void onPropose(int sender, Propose proposal) {
@@ -83,11 +96,40 @@ public final class Consensus {
 
     /** Takes a WRITE or an ACCEPT. */
     public void onBallot(int voter, Ballot ballot) {
+        onTestimony(new SignedVote(ballot.subject(), new Vote(voter, ballot.signature())));
         Round round = round(ballot.subject().instance());
         if (round != null) {
             Ballots ballots = ballot.subject().kind() == Subject.Kind.WRITE ? round.writes : round.accepts;
             ballots.add(voter, ballot, voter == host.self());
         }
+    }
+
+    /** Compares a vote with what its voter has told this replica. It counts toward no quorum. */
+    public void onTestimony(SignedVote vote) {
+        SignedVote known = known(
+                vote.subject().kind(), vote.subject().instance(), vote.vote().voter());
+        if (known != null && known.contradicts(vote)) {
+            onSuspected.accept(new Equivocation(known, vote));
+        }
+    }
+
+    /** Looks for those who told this replica one thing and the deciding quorum another. Call it before moving on. */
+    public void onDecided(Certificate decision) {
+        decision.votes().forEach(vote -> onTestimony(new SignedVote(decision.subject(), vote)));
+        SignedVote leaders = known(Subject.Kind.WRITE, instance, view.leader(decision.regency()));
+        if (leaders != null
+                && leaders.subject().regency() == decision.regency()
+                && !leaders.subject().digest().equals(decision.digest())
+                && notary.isGenuine(view, leaders.subject(), leaders.vote())) {
+            host.network().broadcast(new PeerMessage.Testimony(leaders));
+        }
+    }
+
+    private @Nullable SignedVote known(Subject.Kind kind, long about, int voter) {
+        Round round = rounds.get(about);
+        Ballots ballots =
+                round == null ? pastWrites.get(about) : kind == Subject.Kind.WRITE ? round.writes : round.accepts;
+        return ballots == null ? null : ballots.of(voter);
     }
 
     /** Takes a whole ACCEPT certificate, which counts if it is for the open instance. */

@@ -35,9 +35,13 @@ public final class Authenticator {
         return !(bundle instanceof Open open) || open.maxReplyBytes() <= most;
     }
 
-    /** OPEN and REJOIN are signed whatever {@code requests.signed} says. */
-    boolean needsSignature(Bundle bundle) {
-        return host.settings().signed() || !(bundle instanceof Requests);
+    /** Every replica checks OPEN, REJOIN and an administrator's requests, whatever {@code requests.signed} says. */
+    boolean isAlwaysVerified(Bundle bundle, Ledger ledger) {
+        if (bundle instanceof Requests requests) {
+            Session session = ledger.session(requests.session());
+            return session != null && session.isAdministrator();
+        }
+        return true;
     }
 
     boolean isSigned(Bundle bundle, Ledger ledger) {

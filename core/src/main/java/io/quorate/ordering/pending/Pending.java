@@ -7,6 +7,7 @@ import io.quorate.chain.Bundle;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Notary;
 import io.quorate.chain.Open;
+import io.quorate.chain.Rejoin;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
@@ -43,6 +44,7 @@ public final class Pending {
     private Ledger ledger;
     private @Nullable Waiting front;
     private long frontMillis;
+    private @Nullable Digest handedOver;
 
     /** Makes an empty pool, whose timers run on the given clock. */
     public Pending(Host host, Notary notary, Ledger ledger, LongSupplier clock) {
@@ -62,17 +64,35 @@ public final class Pending {
         return waiting == null ? null : waiting.bundle;
     }
 
-    /** Takes a bundle from its own client's connection. Requests are verified only if they are passed on. */
-    public void onSubmitted(Bundle bundle) {
-        if (!(bundle instanceof Requests)) {
+    /** The longest-waiting bundle that could be ordered now. */
+    public @Nullable Digest front() {
+        return isEmpty() ? null : first().bundle.digest();
+    }
+
+    private Waiting first() {
+        return pool.ready().iterator().next();
+    }
+
+    /**
+     * Takes a bundle from its own client's connection. Requests are verified only if they are passed on.
+     *
+     * @return false if it is past a limit, or there is no room for it
+     */
+    public boolean onSubmitted(Bundle bundle) {
+        if (!(bundle instanceof Requests) || authenticator.isAlwaysVerified(bundle, ledger)) {
             admitSigned(bundle);
         } else if (isOrderable(bundle) && pool.rival(bundle) == null) {
-            admit(bundle, !authenticator.needsSignature(bundle));
+            return admit(bundle, !needsSignature(bundle));
         }
+        return authenticator.isWithinLimits(bundle);
+    }
+
+    private boolean needsSignature(Bundle bundle) {
+        return host.settings().signed() || authenticator.isAlwaysVerified(bundle, ledger);
     }
 
     public void onForwarded(int peer, Bundle bundle) {
-        if (authenticator.needsSignature(bundle)) {
+        if (needsSignature(bundle)) {
             admitSigned(bundle);
         } else if (isOrderable(bundle)) {
             // Unsigned bytes are the client's only if a correct replica says so.
@@ -114,22 +134,23 @@ public final class Pending {
         return BatchRules.allow(ledger, bundle);
     }
 
-    private void admit(Bundle bundle, boolean verified) {
+    private boolean admit(Bundle bundle, boolean verified) {
         boolean next = !(bundle instanceof Requests requests)
                 || requests.number()
                         == requireNonNull(ledger.session(requests.session())).next();
-        if (pool.makeRoom(bundle, next)) {
-            pool.add(new Waiting(bundle, verified), next);
-        } else {
+        if (!pool.makeRoom(bundle, next)) {
             host.count(Event.SHED);
+            return false;
         }
+        pool.add(new Waiting(bundle, verified), next);
+        return true;
     }
 
     /** Whether a follower may vote for a proposed bundle. Bytes that it got from the client itself need no check. */
     public boolean isAuthentic(Bundle bundle) {
         return authenticator.isWithinLimits(bundle)
                 && (pool.find(bundle.digest()) != null
-                        || !authenticator.needsSignature(bundle)
+                        || !needsSignature(bundle)
                         || authenticator.isSigned(bundle, ledger));
     }
 
@@ -182,6 +203,11 @@ public final class Pending {
         authenticator.forget(session);
     }
 
+    /** Drops the OPENs that a change of identities has made void. */
+    public void onIdentitiesChanged() {
+        dropSettledSingles();
+    }
+
     /** Moves to a ledger that a state transfer brought. */
     public void onSkipped(Ledger later) {
         ledger = later;
@@ -207,6 +233,34 @@ public final class Pending {
     public void onNewRegency() {
         front = null;
         pool.ready().forEach(waiting -> waiting.forwardedMillis = -1);
+        handedOver = null;
+    }
+
+    /** Passes the front bundle on, once, and returns whether a correct leader must now know of it. */
+    public boolean handOverFront(int leader) {
+        Waiting first = first();
+        // A leader that is one decision behind does not know the newest sessions yet.
+        if ((first.bundle instanceof Requests requests && requests.session().instance() == ledger.instance())
+                || !verify(first)) {
+            return false;
+        }
+        if (!first.bundle.digest().equals(handedOver)) {
+            handedOver = first.bundle.digest();
+            if (needsSignature(first.bundle)) {
+                host.network().send(leader, new Forward(first.bundle));
+            } else {
+                broadcast(first.bundle);
+            }
+        }
+        return isProvable(first.bundle);
+    }
+
+    /** Whether a correct leader may have had no room in this batch for the front bundle. */
+    public boolean isCrowdedOutOf(Batch batch) {
+        return !isEmpty()
+                && (batch.bundles().size() >= PROPOSED_BUNDLES
+                        || batch.size() + first().bundle.size() > Limits.BATCH_BYTES / 2
+                        || first().bundle instanceof Rejoin);
     }
 
     /**
@@ -216,7 +270,7 @@ public final class Pending {
      */
     public boolean isOverdue(long timeoutMillis) {
         long now = clock.getAsLong();
-        Waiting first = isEmpty() ? null : pool.ready().iterator().next();
+        Waiting first = isEmpty() ? null : first();
         if (first == null || !first.equals(front)) {
             front = first;
             frontMillis = now;
@@ -242,21 +296,26 @@ public final class Pending {
                 return;
             }
             if (verify(waiting)) {
-                if (waiting.bundle instanceof Requests requests) {
-                    pool.line(requests.session()).forwarded.put(host.self(), requests.digest());
-                }
+
                 waiting.forwardedMillis = now;
                 bytes += waiting.bundle.size();
                 host.count(Event.FORWARDED);
-                host.network().broadcast(new Forward(waiting.bundle));
+                broadcast(waiting.bundle);
             }
         }
+    }
+
+    private void broadcast(Bundle bundle) {
+        if (bundle instanceof Requests requests) {
+            pool.line(requests.session()).forwarded.put(host.self(), requests.digest());
+        }
+        host.network().broadcast(new Forward(bundle));
     }
 
     /** Whether a correct leader would believe the forwarded bundle: unsigned, f+1 correct replicas must have sent it. */
     private boolean isProvable(Bundle bundle) {
         Quorum quorum = ledger.view().quorum();
-        return authenticator.needsSignature(bundle)
+        return needsSignature(bundle)
                 || quorum.vouchedBy(
                         pool.line(((Requests) bundle).session()).forwarders(bundle.digest()) - quorum.liars());
     }

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Fixture;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Order;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
+import io.quorate.host.Event;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.ledger.BatchRules;
 import io.quorate.ledger.Ledger;
@@ -96,6 +99,27 @@ class PendingTest {
             pending.onDecided(cluster.decide(ledger, served).batch());
         }
         assertThat(cluster.sent).isEmpty();
+    }
+
+    @Test
+    void bundlesParkedBehindAGapMakeRoomForOtherSessions() {
+        String large = "x".repeat(Limits.MIB);
+        for (String name : List.of("eve", "mal")) {
+            SessionId parking = cluster.session(ledger, name);
+            IntStream.range(1, 32).forEach(number -> pending.onSubmitted(cluster.requests(parking, number, large)));
+        }
+        assertThat(cluster.events).contains(Event.SHED);
+        IntStream.range(0, 3).forEach(number -> pending.onSubmitted(cluster.requests(ada, number)));
+        assertThat(proposal()).hasSize(3);
+    }
+
+    @Test
+    void anAdministratorsBundleIsVerifiedInEitherModeFromWhomeverItComes() {
+        dropSignatures();
+        SessionId admin = cluster.session(ledger, Order.ADMINISTRATOR);
+        pending.onSubmitted(unsigned(admin));
+        assertThat(pending.isAuthentic(unsigned(admin))).isFalse();
+        assertThat(pending.isAuthentic(cluster.requests(admin, 0))).isTrue();
     }
 
     @Test

@@ -21,13 +21,26 @@ record ClusterDirectory(Path path) {
     /** The directory of a named identity, or of the default one. */
     Path existingClient(@Nullable String name) {
         requireExists();
-        if (name != null && (name.isEmpty() || name.contains("/") || name.equals(".") || name.equals(".."))) {
-            throw Failure.invalid("--as takes the name of a directory in clients/, not a path.");
-        }
-        Path directory = name == null ? client() : path.resolve("clients").resolve(name);
+        Path directory = name == null ? client() : namedClient(name);
         if (!Files.isDirectory(directory)) {
             throw Failure.invalid("There is no client identity at " + directory
                     + ". --cluster names the directory that holds client/ and clients/.");
+        }
+        return directory;
+    }
+
+    Path namedClient(String name) {
+        if (name.isEmpty() || name.contains("/") || name.equals(".") || name.equals("..")) {
+            throw Failure.invalid("An identity is named by a directory in clients/, not a path.");
+        }
+        return path.resolve("clients").resolve(name);
+    }
+
+    Path admin() {
+        requireExists();
+        Path directory = path.resolve("admin");
+        if (!Files.isDirectory(directory)) {
+            throw Failure.invalid("This needs the authority's key in " + directory + ", which `init` made.");
         }
         return directory;
     }

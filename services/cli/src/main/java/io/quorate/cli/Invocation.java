@@ -1,5 +1,6 @@
 package io.quorate.cli;
 
+import io.quorate.Administrator;
 import io.quorate.Client;
 import io.quorate.kv.KeyValueClient;
 import java.io.IOException;
@@ -80,6 +81,14 @@ final class Invocation implements AutoCloseable {
     /** Opens a further session, which the caller closes. */
     Client connect(Path directory) {
         return Client.builder().directory(directory).timeout(options.timeout).connect();
+    }
+
+    /** Opens an administrator's session, which the caller closes. */
+    Administrator administer() {
+        return Client.builder()
+                .directory(options.clusterDirectory().admin())
+                .timeout(options.timeout)
+                .administer();
     }
 
     /** Runs an action, reports its failure if it has one, and gives the exit code. */

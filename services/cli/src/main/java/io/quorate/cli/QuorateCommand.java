@@ -21,6 +21,7 @@ import picocli.CommandLine.ScopeType;
             RestoreCommand.class,
             VerifyCommand.class,
             SkipCommand.class,
+            ClientCommand.class,
             KvCommand.class,
             ShellCommand.class,
             BenchCommand.class,

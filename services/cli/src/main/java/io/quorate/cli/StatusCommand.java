@@ -28,7 +28,8 @@ final class StatusCommand implements Action {
                     .with("decided", replica.decided())
                     .with("executed", replica.executed())
                     .with("checkpoint", replica.checkpoint())
-                    .with("note", replica.note()));
+                    .with("note", replica.note())
+                    .with("evidence", replica.evidence()));
             table.append(row(
                     replica.id(),
                     state,
@@ -36,6 +37,11 @@ final class StatusCommand implements Action {
                     replica.executed(),
                     replica.checkpoint(),
                     Text.oneLine(replica.note())));
+        }
+        for (ReplicaStatus replica : status.replicas()) {
+            if (!replica.evidence().isEmpty()) {
+                table.append("\nReplica " + replica.id() + " is faulty, or runs twice: " + replica.evidence() + ".");
+            }
         }
         invocation.result(
                 new Json()

@@ -50,6 +50,22 @@ class KvCommandTest {
     }
 
     @Test
+    void anIdentityWorksFromItsAdditionUntilItsRevocation() {
+        cluster.run("client", "add", "billing").succeeds();
+        cluster.run("kv", "put", "identity/a", "1", "--as", "billing").succeeds();
+        cluster.run("client", "add", "billing").fails(2, "still works");
+        cluster.run("client", "add", "../up").fails(2, "not a path");
+        cluster.run("client", "add", "@admin").fails(2, "ASCII letters");
+        cluster.run("client", "revoke", "biling").fails(1, "spelling");
+        cluster.run("client", "revoke", "billing").succeeds();
+        cluster.run("kv", "get", "identity/a", "--as", "billing").fails(4, "revoked");
+        cluster.run("status", "--as", "billing").fails(4, "revoked");
+        cluster.run("client", "add", "billing").succeeds();
+        assertThat(cluster.run("kv", "get", "identity/a", "--as", "billing").out())
+                .isEqualTo("1\n");
+    }
+
+    @Test
     void theShellAnswersEachCommandWithOneLine() {
         String script = """
                 kv put shell/a 'two  words'\r

@@ -2,6 +2,7 @@ package io.quorate.testkit.simulation;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.crypto.Digest;
 import io.quorate.durability.transfer.CollaborativeTransfer;
 import io.quorate.host.Caller;
 import io.quorate.host.Host;
@@ -82,7 +83,7 @@ final class ReplicaProcess implements Network {
         if (peer >= 0) {
             ordering.execute(() -> node.onPeerLink(peer, up));
         } else if (up) {
-            Caller caller = new Caller(connection, SimulatedClient.identity(peer));
+            Caller caller = new Caller(connection, SimulatedClient.identity(peer), Digest.ZERO);
             callers.put(connection, caller);
             clients.put(connection, peer);
             ordering.execute(() -> node.onClientConnected(caller));

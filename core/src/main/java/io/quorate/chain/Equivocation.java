@@ -1,0 +1,39 @@
+package io.quorate.chain;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.membership.View;
+
+/** Two votes that contradict each other, and so prove to anyone that their signer is faulty. */
+public record Equivocation(SignedVote one, SignedVote other) implements Encodable {
+    public int culprit() {
+        return one.vote().voter();
+    }
+
+    /** Votes of the crash model have no signatures, and prove nothing. */
+    public boolean isProven(ViewChain views, Notary notary) {
+        View view = views.through(one.subject().instance() - 1).current();
+        return view.quorum().byzantine()
+                && one.contradicts(other)
+                && notary.isGenuine(view, one.subject(), one.vote())
+                && notary.isGenuine(view, other.subject(), other.vote());
+    }
+
+    public String describe() {
+        Subject subject = one.subject();
+        return "it signed a " + subject.kind() + " for both " + subject.digest() + " and "
+                + other.subject().digest() + " in instance " + subject.instance() + ", view " + subject.view()
+                + ", regency " + subject.regency();
+    }
+
+    public static Equivocation decode(Source source) throws MalformedException {
+        return new Equivocation(SignedVote.decode(source), SignedVote.decode(source));
+    }
+
+    @Override
+    public void encode(Sink sink) {
+        sink.put(one).put(other);
+    }
+}

@@ -1,0 +1,29 @@
+package io.quorate.chain;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+
+/**
+ * The payload of an administrator's request: from now on, only this certificate speaks for this name.
+ *
+ * @param certificate its digest; zero revokes the name
+ */
+public record Order(String name, Digest certificate) implements Encodable {
+    /** The name in an administrator's certificate, which no client can be given. */
+    public static final String ADMINISTRATOR = "@admin";
+
+    private static final int KIND = 0;
+
+    public static Order decode(Source source) throws MalformedException {
+        Source.require(source.getByte() == KIND, "its kind is unknown");
+        return new Order(source.getString(Limits.NAME_BYTES), Digest.decode(source));
+    }
+
+    @Override
+    public void encode(Sink sink) {
+        sink.putByte(KIND).putString(name).put(certificate);
+    }
+}

@@ -1,0 +1,54 @@
+package io.quorate.ledger;
+
+import io.quorate.chain.Operation;
+import io.quorate.chain.Order;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.message.Result;
+import java.util.Collection;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** What administrators have ordered about clients. For any other name, every certificate of the authority's counts. */
+final class Identities {
+    static final int MOST = 100_000;
+
+    private final Map<String, Order> byName = new TreeMap<>();
+
+    boolean admits(String name, Digest certificate) {
+        Order last = byName.get(name);
+        return last == null || (last.certificate().equals(certificate) && !certificate.equals(Digest.ZERO));
+    }
+
+    /** The result is one byte: whether the name was known. If its certificate changed, the consumer is told. */
+    Result obey(Operation operation, byte[] payload, Consumer<String> onChanged) {
+        Order order;
+        try {
+            Source.require(operation == Operation.ADMINISTER, "an administrator's session calls no service");
+            order = Source.whole(payload, Order::decode);
+        } catch (MalformedException e) {
+            return Result.failed("The request is no order");
+        }
+        if (order.name().equals(Order.ADMINISTRATOR)) {
+            return Result.failed("The administrator's own identity cannot be changed");
+        }
+        if (byName.size() >= MOST && !byName.containsKey(order.name())) {
+            return Result.failed("A cluster keeps track of at most " + MOST + " client names");
+        }
+        Order before = byName.put(order.name(), order);
+        if (!order.equals(before)) {
+            onChanged.accept(order.name());
+        }
+        return new Result(Result.Outcome.OK, new byte[] {(byte) (before == null ? 0 : 1)});
+    }
+
+    void add(Order obeyed) {
+        byName.put(obeyed.name(), obeyed);
+    }
+
+    Collection<Order> all() {
+        return byName.values();
+    }
+}

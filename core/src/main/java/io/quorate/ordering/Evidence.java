@@ -1,0 +1,58 @@
+package io.quorate.ordering;
+
+import io.quorate.chain.Equivocation;
+import io.quorate.chain.Notary;
+import io.quorate.chain.ViewChain;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.message.PeerMessage;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one proof against each replica that has contradicted itself, and sees that every replica has it. */
+final class Evidence {
+    private static final Logger LOG = LoggerFactory.getLogger(Evidence.class);
+
+    private final Host host;
+    private final Notary notary;
+    private final Map<Integer, Equivocation> byCulprit = new TreeMap<>();
+    private List<Equivocation> all = List.of();
+
+    Evidence(Host host, Notary notary) {
+        this.host = host;
+        this.notary = notary;
+    }
+
+    List<Equivocation> all() {
+        return all;
+    }
+
+    void onSuspected(Equivocation claim, ViewChain views) {
+        if (byCulprit.containsKey(claim.culprit())) {
+            return;
+        }
+        if (!claim.isProven(views, notary)) {
+            host.count(Event.REJECTED_MESSAGE);
+            return;
+        }
+        byCulprit.put(claim.culprit(), claim);
+        all = List.copyOf(byCulprit.values());
+        host.count(Event.EQUIVOCATION);
+        LOG.error(
+                "Replica {} has proof that replica {} is faulty, or runs twice: {}. The two votes: {}",
+                host.self(),
+                claim.culprit(),
+                claim.describe(),
+                HexFormat.of().formatHex(claim.toBytes()));
+        host.network().broadcast(new PeerMessage.Accusation(claim));
+    }
+
+    /** For a peer that may have restarted. */
+    void repeatTo(int peer) {
+        all.forEach(proof -> host.network().send(peer, new PeerMessage.Accusation(proof)));
+    }
+}

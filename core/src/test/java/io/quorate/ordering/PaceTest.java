@@ -1,0 +1,112 @@
+package io.quorate.ordering;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.Fixture;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.host.Host;
+import io.quorate.ledger.Ledger;
+import io.quorate.message.PeerMessage;
+import io.quorate.ordering.pending.Pending;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class PaceTest {
+    private final Fixture cluster = Fixture.ofFour();
+    private final Host host = cluster.host(1);
+    private final Ledger ledger = new Ledger(cluster.view, 0);
+    private final SessionId ada = cluster.session(ledger, "ada");
+    private final SessionId bob = cluster.session(ledger, "bob");
+    private final Pending pending = new Pending(host, cluster.notary, ledger, () -> cluster.now);
+    private final Latencies latencies = new Latencies(host);
+    private final Pace pace = new Pace(host, pending, latencies);
+
+    private void roundTrips(long... millis) {
+        int[] peers = {0, 2, 3};
+        for (int i = 0; i < peers.length; i++) {
+            latencies.onPong(peers[i], new PeerMessage.Pong(cluster.now - millis[i], 0));
+        }
+    }
+
+    private Requests submit(SessionId session) {
+        Requests bundle = cluster.requests(session, ledger.session(session).next());
+        pending.onSubmitted(bundle);
+        pace.watch(0);
+        return bundle;
+    }
+
+    private boolean decideAfter(long millis, Requests bundle) {
+        cluster.now += millis;
+        Batch batch = cluster.decide(ledger, bundle).batch();
+        pace.onDecided(batch);
+        pending.onDecided(batch);
+        pace.watch(0);
+        return pace.onTick(cluster.view.quorum(), false);
+    }
+
+    private boolean isAccusedWithin(int seconds, LongSupplier instanceMillis) {
+        for (long end = cluster.now + seconds * 1000L; cluster.now < end; ) {
+            Requests bundle = submit(ada);
+            if (decideAfter(instanceMillis.getAsLong(), bundle)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Test
+    void aLeaderJustInsideTheTimeoutIsAccusedEvenIfItClaimsToBeFarAway() {
+        roundTrips(900, 1, 1);
+        assertThat(isAccusedWithin(6, () -> 900)).isTrue();
+    }
+
+    @Test
+    void aLeaderIsJudgedByTheNetwork() {
+        roundTrips(200, 200, 200);
+        assertThat(isAccusedWithin(60, () -> 400)).isFalse();
+        IntStream.range(0, 100).forEach(i -> roundTrips(1, 1, 1));
+        assertThat(isAccusedWithin(6, () -> 30)).isTrue();
+    }
+
+    @Test
+    void occasionalPausesArePaidOff() {
+        roundTrips(10, 10, 10);
+        AtomicInteger instance = new AtomicInteger();
+        assertThat(isAccusedWithin(30, () -> instance.incrementAndGet() % 100 == 0 ? 900 : 15))
+                .isFalse();
+    }
+
+    @Test
+    void aClientThatKeepsItsBundlesFromTheLeaderDeposesNobody() {
+        roundTrips(1, 1, 1);
+        LongSupplier untilHandedOver =
+                () -> cluster.sent.removeIf(sent -> sent.message() instanceof PeerMessage.Forward) ? 2 : 1000;
+        assertThat(isAccusedWithin(120, untilHandedOver)).isFalse();
+    }
+
+    @Test
+    void aLeaderThatIsQuickForEveryoneButOneClientIsAccused() {
+        roundTrips(5, 5, 5);
+        boolean accused = false;
+        for (int round = 0; round < 10; round++) {
+            Requests starved = submit(ada);
+            IntStream.range(0, 50).forEach(i -> decideAfter(10, submit(bob)));
+            accused |= decideAfter(10, starved);
+        }
+        assertThat(accused).isTrue();
+    }
+
+    @Test
+    void theAllowanceGrowsIfEveryLeaderSeemsSlow() {
+        roundTrips(5, 5, 5);
+        int accused = 0;
+        for (; accused < 10 && isAccusedWithin(30, () -> 60); accused++) {
+            pace.onNewLeader();
+        }
+        assertThat(accused).isEqualTo(3);
+    }
+}

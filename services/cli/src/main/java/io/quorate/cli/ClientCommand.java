@@ -1,0 +1,82 @@
+package io.quorate.cli;
+
+import io.quorate.Administrator;
+import io.quorate.Client;
+import io.quorate.DeniedException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "client",
+        description = "Issue or withdraw client identities. Needs admin/ and a running cluster.",
+        subcommands = {ClientCommand.Add.class, ClientCommand.Revoke.class},
+        footer = "%nExample:%n  quorate client add billing%n  quorate kv get balance --as billing")
+final class ClientCommand {
+    private static final String SETTINGS = "quorate.properties";
+
+    private ClientCommand() {}
+
+    @Command(
+            name = "add",
+            description = "Issue an identity into clients/NAME/. Any earlier one of that name stops working.",
+            footer = "%nExample:%n  quorate client add billing")
+    static final class Add implements Action {
+        @Parameters(paramLabel = "NAME", description = "Up to 64 letters, digits, dots, underscores or hyphens.")
+        String name = "";
+
+        @Override
+        public void run(Invocation invocation) throws IOException {
+            ClusterDirectory cluster = invocation.options().clusterDirectory();
+            Path directory = name.equals("client") ? cluster.client() : cluster.namedClient(name);
+            try (Administrator administrator = invocation.administer()) {
+                if (Files.exists(directory.resolve("credentials.pem")) && stillWorks(invocation, directory)) {
+                    throw Failure.invalid(directory + " holds an identity that still works. To replace it, run"
+                            + " `quorate client revoke " + name + "` first.");
+                }
+                administrator.addClient(name, directory);
+            }
+            if (Files.exists(cluster.client().resolve(SETTINGS)) && Files.notExists(directory.resolve(SETTINGS))) {
+                Files.copy(cluster.client().resolve(SETTINGS), directory.resolve(SETTINGS));
+            }
+            invocation.result(
+                    new Json().with("name", name).with("directory", directory.toString()),
+                    "Added " + name + ", in " + directory + ".");
+        }
+
+        private static boolean stillWorks(Invocation invocation, Path directory) {
+            try (Client client = invocation.connect(directory)) {
+                var unused = client.status();
+                return true;
+            } catch (DeniedException e) {
+                return false;
+            }
+        }
+    }
+
+    @Command(
+            name = "revoke",
+            description = "Withdraw an identity, and end its sessions. The one in client/ is named client.",
+            footer = "%nExample:%n  quorate client revoke billing")
+    static final class Revoke implements Action {
+        @Parameters(paramLabel = "NAME")
+        String name = "";
+
+        @Override
+        public void run(Invocation invocation) throws IOException {
+            boolean known;
+            try (Administrator administrator = invocation.administer()) {
+                known = administrator.revokeClient(name);
+            }
+            if (!known && !name.equals("client")) {
+                throw new Failure(
+                        Failure.Kind.NOT_FOUND,
+                        "No identity " + name
+                                + " was ever added; check the spelling. The name is barred all the same.");
+            }
+            invocation.result(new Json().with("name", name).with("revoked", true), "Revoked " + name + ".");
+        }
+    }
+}
