@@ -69,12 +69,9 @@ public final class Issuer {
             members.add(new Member(id, address.host(), address.port(), Identity.linkKey(certificate), publicVoteKey));
             unbound.put(id, genesis -> new Identity(genesis, certificate, keys.getPrivate(), voteKey));
         });
-        X509Certificate root = certify(Role.AUTHORITY, AUTHORITY_NAME, authorityKeys);
-        View first = View.first(model, members);
-        Genesis genesis = new Genesis(first, Identity.encoded(root), initialState.apply(first));
-        X509Certificate root =
-                Certifier.certify(Role.AUTHORITY, Certifier.AUTHORITY_NAME, authorityKeys, authorityKeys.getPrivate());
-        Genesis genesis = new Genesis(View.first(model, members), Identity.encoded(root), null);
+        X509Certificate root = Certifier.certify(Role.AUTHORITY, Certifier.AUTHORITY_NAME, authorityKeys, authorityKeys.getPrivate());
+View first = View.first(model, members);
+Genesis genesis = new Genesis(first, Identity.encoded(root), initialState.apply(first));
         authority = new Identity(genesis, root, authorityKeys.getPrivate(), new byte[0]);
         unbound.forEach((id, identity) -> replicas.put(id, identity.apply(genesis)));
     }

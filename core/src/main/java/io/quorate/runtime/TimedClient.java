@@ -94,7 +94,7 @@ final class TimedClient implements Client {
     public Audit audit() {
         long deadline = deadline();
         long instance = orderSnapshot(Operation.AUDIT, deadline);
-        long instance = orderDigest(Operation.AUDIT, deadline);
+        
         long id = engine.nextInquiryId();
         Inquiry<AuditReport> inquiry =
                 new Inquiry<>(new ClientMessage.AskAudit(id, instance), AuditReport.class, report -> report.id() == id);
@@ -117,11 +117,8 @@ final class TimedClient implements Client {
         engine.close();
     }
 
-    /** Orders an audit or a checkpoint, and returns the instance after which every replica takes it. */
-    private long orderSnapshot(Operation operation, long deadline) {
-        return ByteBuffer.wrap(admission.call(operation, new byte[0], deadline)).getLong();
-    /** Returns the instance at which the replicas digest their states, waiting out this identity's rest if need be. */
-    long orderDigest(Operation operation, long deadline) {
+    /** Orders an audit or a checkpoint, after this identity's rest, and returns the instance at which it is taken. */
+private long orderSnapshot(Operation operation, long deadline) {
         while (true) {
             long instance = ByteBuffer.wrap(admission.call(operation, new byte[0], deadline))
                     .getLong();
