@@ -40,6 +40,9 @@ public final class Execution implements Closeable {
         void onRestored(Ledger ledger);
 
         void onCheckpointed();
+
+        /** A request has asked for the checkpoint that comes next. */
+        void onCheckpointOrdered(long instance);
     }
 
     /** A batch that was run before its decision. If the service failed on it, that counts only once it is decided. */
@@ -236,6 +239,9 @@ public final class Execution implements Closeable {
         }
         Checkpoint audited = machine.commit(decision, effects);
         divergence.record(executed, machine.results());
+        if (effects.checkpoint) {
+            listener.onCheckpointOrdered(executed);
+        }
         Checkpoint digested = effects.checkpoint ? checkpointer.take() : audited;
         if (digested != null) {
             responder.onAudited(digested);

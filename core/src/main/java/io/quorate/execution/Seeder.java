@@ -15,6 +15,9 @@ public interface Seeder {
     /** Takes a client's request for a piece of a backup. */
     void onClientFetch(Caller caller, TransferMessage.FetchChunk fetch);
 
+    /** A checkpoint of this instance is about to be taken for a backup, which has yet to ask for it. For any thread. */
+    void onCheckpointOrdered(long instance);
+
     /** Also called after each new checkpoint. */
     void onTick() throws IOException;
 

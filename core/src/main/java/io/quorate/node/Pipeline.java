@@ -251,6 +251,11 @@ final class Pipeline implements Outlet, Execution.Listener {
     }
 
     @Override
+    public void onCheckpointOrdered(long instance) {
+        seeder.onCheckpointOrdered(instance);
+    }
+
+    @Override
     public void onCheckpointed() {
         archiveTick.run();
     }

@@ -34,7 +34,7 @@ import java.util.function.Consumer;
 
 /** Supplies backups and offline work to core. */
 public final class FileMaintenance implements MaintenanceProvider {
-    /** With a very short period, replicas may drop a checkpoint before they hear that it is wanted. */
+    /** Replicas that restart, or serve several backups at once, may drop a checkpoint that is still wanted. */
     private static final int ATTEMPTS = 5;
 
     /** For {@link java.util.ServiceLoader}. */

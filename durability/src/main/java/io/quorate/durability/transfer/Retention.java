@@ -42,6 +42,8 @@ final class Retention {
         }
     }
 
+    private record Ordered(long instance, long atMillis) {}
+
     private final Host host;
     private final Checkpoints checkpoints;
 
@@ -49,6 +51,7 @@ final class Retention {
     private final Map<Object, Pin> pins = new LinkedHashMap<>();
 
     private long discardedThrough;
+    private volatile @Nullable Ordered ordered;
 
     Retention(Host host) {
         this.host = host;
@@ -101,6 +104,16 @@ final class Retention {
         }
     }
 
+    /** Keeps the last checkpoint that was ordered until its reader has had time to pin it. For any thread. */
+    void onOrdered(long instance) {
+        ordered = new Ordered(instance, host.now());
+    }
+
+    private boolean isAwaited(Checkpoint checkpoint) {
+        Ordered last = ordered;
+        return last != null && last.instance() == checkpoint.instance() && host.now() - last.atMillis() <= IDLE_MILLIS;
+    }
+
     /** Frees what nobody needs. */
     void trim() throws IOException {
         pins.values().removeIf(pin -> host.now() - pin.usedMillis > IDLE_MILLIS || host.now() > pin.endMillis);
@@ -109,7 +122,7 @@ final class Retention {
             return;
         }
         for (Checkpoint old : all.subList(Math.min(KEPT, all.size()), all.size())) {
-            if (pins.values().stream().noneMatch(pin -> holds(pin.checkpoints, old))) {
+            if (!isAwaited(old) && pins.values().stream().noneMatch(pin -> holds(pin.checkpoints, old))) {
                 checkpoints.discard(old);
             }
         }

@@ -104,6 +104,11 @@ final class Sender implements Seeder {
     }
 
     @Override
+    public void onCheckpointOrdered(long instance) {
+        retention.onOrdered(instance);
+    }
+
+    @Override
     public void onPeerExecuted(int peer, long instance) {
         retention.onExecuted(peer, instance);
     }

@@ -126,8 +126,10 @@ final class Startup {
                     && recovering.stream().noneMatch(this::isWanted)) {
                 return true;
             }
+            // Looking once more tells a replica that has just failed from one that waits for its peers.
             if (answering.size() < quorum
-                    && (hasHeardEveryRunning(heard) || hasPassed(invocation.options().timeout, listeningNanos))) {
+                    && (hasHeardEveryRunning(heard) || hasPassed(invocation.options().timeout, listeningNanos))
+                    && launchStopped()) {
                 return false;
             }
             String now = describe(recovering);

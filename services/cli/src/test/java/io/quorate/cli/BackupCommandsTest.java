@@ -3,7 +3,13 @@ package io.quorate.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.Client;
+import io.quorate.Command;
+import io.quorate.Query;
+import io.quorate.Service;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -66,6 +72,43 @@ class BackupCommandsTest {
                 .hasSize(1);
         Run.of("verify", scratch.toString()).fails(2, "credentials.pem");
         assertThat(scratch).isDirectoryNotContaining("glob:**/quorate-*");
+    }
+
+    @Test
+    void aPoisonedClusterStartsOnceTheRequestIsSkipped() throws IOException, InterruptedException {
+        try (TestCluster cluster = new TestCluster(scratch.resolve("cluster"))) {
+            cluster.up("--replicas", "1", "--service", Fragile.class.getName()).succeeds();
+            ProcessHandle replica = cluster.processes().get(0);
+            try (Client client = Client.connect(cluster.directory.client())) {
+                var unused = client.submit(new byte[0]);
+                replica.onExit().join();
+            }
+
+            cluster.run("up").fails(2, "position 1");
+            assertThat(cluster.run("skip", "1", "--json").succeeds().json().get("files"))
+                    .hasSize(1);
+            cluster.run("up").succeeds();
+            cluster.run("audit").succeeds();
+        }
+    }
+
+    /** Stops its replica on any command. */
+    public static final class Fragile implements Service {
+        @Override
+        public byte[] execute(Command command) {
+            throw new StackOverflowError();
+        }
+
+        @Override
+        public byte[] query(Query query) {
+            return new byte[0];
+        }
+
+        @Override
+        public void snapshot(OutputStream out) {}
+
+        @Override
+        public void restore(InputStream in) {}
     }
 
     private static Run restore(TestCluster cluster, String source) {

@@ -78,6 +78,23 @@ class BackupTest {
     }
 
     @Test
+    void laterCheckpointsDoNotPushOutTheOneThatWasOrdered() {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new)
+                .replicas(1)
+                .set("checkpoint.period", "1")
+                .start()) {
+            Client client = cluster.client().withTimeout(Waits.PATIENT);
+            Backup backup = client.backup(scratch.resolve("backup"), "", (task, done, total) -> {
+                for (int i = 0; i < 10; i++) {
+                    Tally.add(client);
+                }
+            });
+
+            assertThat(backup.position()).isEqualTo(1);
+        }
+    }
+
+    @Test
     void aSenderThatStopsIsReplaced() {
         Path file = scratch.resolve("backup");
         try (LocalCluster cluster = LocalCluster.builder(Ballast::new).start()) {
