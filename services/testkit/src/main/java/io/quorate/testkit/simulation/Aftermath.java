@@ -31,7 +31,7 @@ final class Aftermath {
         stage = simulation.stage;
     }
 
-    /** Heals all but as many as may fail, who stay down or cut off, and demands progress of the rest. */
+    /** Heals all but as many as may fail, who stay down or cut off or go on lying, and demands progress of the rest. */
     void verifyWithoutSome() {
         List<SimulatedReplica> faulty = new ArrayList<>(simulation.replicas().stream()
                 .filter(SimulatedReplica::countsTowardF)
@@ -46,6 +46,9 @@ final class Aftermath {
         }
         heal();
         for (SimulatedReplica replica : faulty) {
+            if (replica.isLying() && stage.world.chance(0.7)) {
+                continue;
+            }
             if (stage.world.random().nextBoolean()) {
                 replica.whenStopped(() -> {});
                 replica.kill();
@@ -59,7 +62,7 @@ final class Aftermath {
 
     void verify() {
         heal();
-        if (simulation.replicas().stream().anyMatch(SimulatedReplica::hadStatePlanted)) {
+        if (simulation.correct().stream().anyMatch(SimulatedReplica::hadStatePlanted)) {
             probe(simulation.newClient()); // A wrong state shows only in results.
         }
         converge();
@@ -69,9 +72,13 @@ final class Aftermath {
         simulation.users().forEach(this::probe);
         converge();
         simulation.run(SETTLE_MILLIS);
-        watchIdle();
+        if (stage.traitors.isEmpty() && simulation.rogues().isEmpty()) {
+            watchIdle();
+        } else {
+            watchLeaders();
+        }
         converge();
-        long state = simulation.replicas().get(0).running().service.state();
+        long state = simulation.correct().get(0).running().service.state();
         stage.calls.verify(state);
         stage.checkpoints.verify(state);
         stage.world.schedule().verify();
@@ -80,6 +87,7 @@ final class Aftermath {
     /** Once transfers' pins have lapsed, writes many periods' worth, and sees that the disks have let go of it. */
     void verifyDiskUse() {
         List.copyOf(simulation.users()).forEach(SimulatedClient::close);
+        simulation.rogues().forEach(RogueClient::kill);
         simulation.replicas().forEach(SimulatedReplica::stopLying);
         simulation.run(PIN_MILLIS);
         SimulatedClient client = simulation.newClient();
@@ -137,7 +145,7 @@ final class Aftermath {
 
     private Optional<String> divergence() {
         List<Health.Sample> samples = new ArrayList<>();
-        for (SimulatedReplica machine : simulation.replicas()) {
+        for (SimulatedReplica machine : simulation.correct()) {
             if (!machine.isRunning()) {
                 return Optional.of("Replica " + machine.address() + " is down");
             }
@@ -147,6 +155,14 @@ final class Aftermath {
                     machine.running().service.state()));
         }
         return Health.convergence(samples, stage.decisions.highest());
+    }
+
+    /** Faulty parties can keep a cluster busy, but not without a leader. */
+    private void watchLeaders() {
+        stage.world.trace().note("cluster", "should now keep its correct leaders");
+        stage.leaders.watch();
+        simulation.run(QUIET_MILLIS);
+        stage.leaders.unrest(stage.traitors).ifPresent(simulation::fail);
     }
 
     private void watchIdle() {

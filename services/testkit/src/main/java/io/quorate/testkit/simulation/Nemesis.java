@@ -1,12 +1,9 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.FaultModel;
-import io.quorate.chain.Decision;
 import io.quorate.chain.Subject;
-import io.quorate.message.ClientMessage;
 import io.quorate.message.PeerMessage;
-import io.quorate.message.ReplyMessage;
-import io.quorate.message.TransferMessage;
+import io.quorate.testkit.simulation.lies.CheckpointForger;
 import io.quorate.testkit.simulation.world.Envelope;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.Rule;
@@ -45,18 +42,6 @@ final class Nemesis {
     }
 
     private static final int LONGEST_MILLIS = 6000;
-
-    private static final List<Predicate<Envelope>> KINDS = List.of(
-            sent -> sent.is(PeerMessage.Propose.class),
-            sent -> sent.is(Subject.Kind.WRITE),
-            sent -> sent.is(Subject.Kind.ACCEPT),
-            sent -> sent.is(Subject.Kind.STOP),
-            sent -> sent.is(PeerMessage.StopData.class),
-            sent -> sent.is(PeerMessage.Sync.class),
-            sent -> sent.is(PeerMessage.Position.class),
-            sent -> sent.is(TransferMessage.class),
-            sent -> sent.is(ClientMessage.class),
-            sent -> sent.is(ReplyMessage.class));
 
     private final Simulation simulation;
     private final World world;
@@ -124,7 +109,7 @@ final class Nemesis {
                                 : sent -> sent.to() == id && !side.contains(sent.from()));
             case MOVING_CUT -> moveCut(setup.ids.indexOf(id), 2 + world.random().nextInt(4));
             case SLOW_LINK -> later(millis, wires.hold(sent -> sent.from() == id && side.contains(sent.to()))::lift);
-            case LOSE_ONE_KIND -> drop(millis, world.pick(KINDS).and(sent -> side.contains(sent.to())));
+            case LOSE_ONE_KIND -> drop(millis, world.pick(Envelope.KINDS).and(sent -> side.contains(sent.to())));
             case LONE_LOCK -> {
                 // Only the victim sees a WRITE certificate, or any proposal where that is the lock, and it tells
                 // nobody.
@@ -169,7 +154,7 @@ final class Nemesis {
                 boolean power = world.chance(0.7);
                 simulation.replicas().forEach(machine -> crash(machine, power, world.spread(millis)));
             }
-            case AMBUSH -> ambush(world.pick(KINDS.subList(0, 6)), world.spread(millis));
+            case AMBUSH -> ambush(world.pick(Envelope.KINDS.subList(0, 6)), world.spread(millis));
             case FAILING_DISK ->
                 when(onDisk, () -> victim.failDiskAfter(world.random().nextInt(30)));
             case FULL_DISK ->
@@ -188,7 +173,7 @@ final class Nemesis {
                     restart(victim, millis);
                 });
             case WRONG_STATE -> when(mayLie && victim.isVoting(), victim::plantWrongState);
-            case FORGER -> when(mayLie, () -> forge(victim, millis));
+            case FORGER -> when(mayLie && !victim.isTraitor(), () -> forge(victim, millis));
             default -> throw new IllegalArgumentException(fault + " is a fault of the network");
         }
     }
@@ -255,20 +240,13 @@ final class Nemesis {
         });
     }
 
-    /** Whether the cluster has room for this replica to lose its votes, diverge or lie. */
     private boolean mayFail(SimulatedReplica victim) {
-        long others = simulation.replicas().stream()
-                .filter(machine -> machine.address() != victim.address() && machine.countsTowardF())
-                .count();
-        return others < simulation.stage.quorum().f();
+        return simulation.hasRoomForFaultOf(victim);
     }
 
-    /** Often the last proposer, since trouble for the leader is the most trouble. */
+    /** Often the leader, since trouble for it is the most trouble. */
     private SimulatedReplica victim() {
-        List<Decision> last = simulation.stage.decisions.after(simulation.stage.decisions.highest() - 1);
-        return last.isEmpty() || world.chance(0.6)
-                ? world.pick(simulation.replicas())
-                : simulation.replica(last.get(0).batch().header().proposer());
+        return world.chance(0.6) ? world.pick(simulation.replicas()) : simulation.leader();
     }
 
     private Set<Integer> someParties() {

@@ -1,6 +1,7 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.host.Event;
+import io.quorate.testkit.simulation.lies.Lie;
 import io.quorate.testkit.simulation.world.Trace;
 import io.quorate.testkit.simulation.world.Violation;
 import io.quorate.testkit.simulation.world.Weather;
@@ -17,6 +18,8 @@ public record RandomRun(
         long seed,
         Trace trace,
         Map<Event, Long> events,
+        Map<Lie, Long> lies,
+        Map<Mischief, Long> mischief,
         @Nullable Violation violation) {
     /** Runs a seed. Recording keeps the trace's text, and changes nothing else. */
     public static RandomRun of(long seed, boolean recorded) {
@@ -27,11 +30,19 @@ public record RandomRun(
         Simulation simulation = new Simulation(setup, world);
         Workload workload = new Workload(simulation, setup.realSignatures ? 60 : 600);
         Nemesis nemesis = new Nemesis(simulation);
+        Treason treason = new Treason(simulation);
+        Rogues rogues = new Rogues(simulation);
+        Stage stage = simulation.stage;
+        Violation violation = null;
         try {
             nemesis.start();
+            treason.start();
+            rogues.start();
             workload.start();
             simulation.run(world.random().nextInt(3000, 20_000));
             nemesis.stop();
+            treason.stop();
+            rogues.stop();
             workload.stop();
             if (world.random().nextBoolean()) {
                 new Aftermath(simulation).verifyWithoutSome();
@@ -40,13 +51,14 @@ public record RandomRun(
             // It takes a long history, so only some runs with short periods can afford it.
             if (setup.checkpointing.periodRequests() <= 16
                     && !setup.realSignatures
+                    && stage.traitors.isEmpty()
                     && setup.stateBytes < 10_000
                     && world.chance(0.1)) {
                 new Aftermath(simulation).verifyDiskUse();
             }
-            return new RandomRun(seed, world.trace(), simulation.stage.events, null);
-        } catch (Violation violation) {
-            return new RandomRun(seed, world.trace(), simulation.stage.events, violation);
+        } catch (Violation found) {
+            violation = found;
         }
+        return new RandomRun(seed, world.trace(), stage.events, stage.lies, stage.mischief, violation);
     }
 }

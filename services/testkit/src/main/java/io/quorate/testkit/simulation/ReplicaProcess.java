@@ -12,6 +12,7 @@ import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.node.Lanes;
 import io.quorate.node.ReplicaNode;
+import io.quorate.testkit.simulation.check.QueueChecker;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.SimulatedLane;
 import io.quorate.testkit.simulation.world.World;
@@ -48,7 +49,7 @@ final class ReplicaProcess implements Network {
         Host host = new Host(
                 stage.keys.replica(machine.address()),
                 stage.setup.settings(),
-                stage.newClock(),
+                stage.newClock(machine::clockError),
                 world.random().split(),
                 this,
                 storage,
@@ -74,6 +75,10 @@ final class ReplicaProcess implements Network {
         return node.status();
     }
 
+    void inspectQueues() {
+        QueueChecker.overflow(Party.name(machine.address()), node).ifPresent(stage.world::fail);
+    }
+
     /** The lanes of the log, ordering, execution and the archive. */
     List<SimulatedLane> lanes() {
         return lanes;
@@ -83,7 +88,7 @@ final class ReplicaProcess implements Network {
         if (peer >= 0) {
             ordering.execute(() -> node.onPeerLink(peer, up));
         } else if (up) {
-            Caller caller = new Caller(connection, SimulatedClient.identity(peer), Digest.ZERO);
+            Caller caller = new Caller(connection, stage.identity(peer), Digest.ZERO);
             callers.put(connection, caller);
             clients.put(connection, peer);
             ordering.execute(() -> node.onClientConnected(caller));
@@ -106,7 +111,7 @@ final class ReplicaProcess implements Network {
     @Override
     public void send(int replica, Message message) {
         if (!dead) {
-            stage.votes.onSend(machine.address(), message);
+            stage.onSend(machine.address(), message);
             machine.send(replica, message);
         }
     }
@@ -114,7 +119,7 @@ final class ReplicaProcess implements Network {
     @Override
     public void broadcast(PeerMessage message) {
         if (!dead) {
-            stage.votes.onSend(machine.address(), message);
+            stage.onSend(machine.address(), message);
             for (int peer : stage.setup.ids) {
                 if (peer != machine.address()) {
                     machine.send(peer, message);

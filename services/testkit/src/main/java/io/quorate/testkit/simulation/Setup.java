@@ -45,7 +45,7 @@ public final class Setup {
         int mode = random.nextInt(10);
         setup.logMode = mode == 0 ? LogMode.MEMORY : mode == 1 ? LogMode.UNSYNCED : LogMode.SYNCED;
         setup.signed = random.nextInt(4) > 0;
-        setup.realSignatures = random.nextInt(100) == 0;
+        setup.realSignatures = random.nextInt(200) == 0;
         setup.timeoutMillis = 250L << random.nextInt(3);
         setup.checkpointing = new ReplicaSettings.Checkpointing(
                 8L << random.nextInt(6), 16_384L << random.nextInt(10), random.nextInt(5) > 0);

@@ -1,7 +1,12 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.host.Event;
+import io.quorate.testkit.simulation.lies.Lie;
+import io.quorate.testkit.simulation.mutants.Mutant;
+import io.quorate.testkit.simulation.mutants.MutantHunt;
+import io.quorate.testkit.simulation.mutants.Mutants;
 import io.quorate.testkit.simulation.world.Violation;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.util.Iterator;
 import java.util.List;
@@ -11,18 +16,26 @@ import java.util.Locale;
 public final class Simulate {
     private static final String USAGE = """
             Usage: scripts/simulate [--from SEED] [--runs N] [--threads N] [--messages N] [--keep-going]
+                   scripts/simulate --mutants [--only NAME] [--from SEED] [--runs N] [--threads N]
               --from SEED    the first seed (default 0)
               --runs N       how many consecutive seeds to run (default 200)
               --threads N    how many to run at once, which changes no result (default: one for each core)
               --messages N   how many of the last messages a failure's trace shows (default 200)
-              --keep-going   list every seed that fails, without traces""";
+              --keep-going   list every seed that fails, without traces
+              --mutants      plant bugs in a scratch copy, one at a time, and run seeds until each is caught
+                             (at most 5000 for each, unless --runs is given)
+              --only NAME    plant only this one""";
 
     private static final int MOST_THREADS = 1024;
 
     private final PrintStream out;
     private final Report<Event> events = new Report<>("event", Event.class);
+    private final Report<Lie> lies = new Report<>("lie of a replica", Lie.class);
+    private final Report<Mischief> mischief = new Report<>("lie of a client", Mischief.class);
     private long from;
-    private long runs = 200;
+    private long runs;
+    private boolean hunts;
+    private List<Mutant> mutants = Mutants.ALL;
     private int messages = 200;
     private int threads = Runtime.getRuntime().availableProcessors();
     private boolean keepGoing;
@@ -36,7 +49,7 @@ public final class Simulate {
         System.exit(run(List.of(arguments), System.out, System.err));
     }
 
-    /** Returns 0 if every seed passed, 1 if one failed, and 2 if the arguments make no sense. */
+    /** Returns 0 if every seed passed or every mutant was caught, 1 if not, and 2 if it could not be tried. */
     static int run(List<String> arguments, PrintStream out, PrintStream err) {
         if (arguments.contains("--help")) {
             out.println(USAGE);
@@ -50,7 +63,7 @@ public final class Simulate {
             err.println(USAGE);
             return 2;
         }
-        return command.runSeeds();
+        return command.hunts ? command.huntMutants(err) : command.runSeeds();
     }
 
     private void parse(Iterator<String> arguments) {
@@ -62,9 +75,36 @@ public final class Simulate {
                 case "--messages" -> messages = (int) Math.min(Integer.MAX_VALUE, number(option, arguments, 0));
                 case "--threads" -> threads = (int) Math.min(MOST_THREADS, number(option, arguments, 1));
                 case "--keep-going" -> keepGoing = true;
+                case "--mutants" -> hunts = true;
+                case "--only" -> mutants = List.of(mutant(arguments.hasNext() ? arguments.next() : ""));
                 default -> throw new IllegalArgumentException("There is no option " + option);
             }
         }
+        if (!hunts && !mutants.equals(Mutants.ALL)) {
+            throw new IllegalArgumentException("--only needs --mutants");
+        }
+        if (runs == 0) {
+            runs = hunts ? 5000 : 200;
+        }
+    }
+
+    private static Mutant mutant(String name) {
+        return Mutants.ALL.stream()
+                .filter(mutant -> mutant.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("--only takes one of "
+                        + Mutants.ALL.stream().map(Mutant::name).toList() + ", not '" + name + "'"));
+    }
+
+    private int huntMutants(PrintStream err) {
+        try {
+            return new MutantHunt(from, runs, threads, out).run(mutants) ? 0 : 1;
+        } catch (IOException e) {
+            err.println(e.getMessage());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return 2;
     }
 
     private static long number(String option, Iterator<String> arguments, long least) {
@@ -83,6 +123,8 @@ public final class Simulate {
             return 1;
         }
         events.print(out);
+        lies.print(out);
+        mischief.print(out);
         out.printf(
                 Locale.ROOT,
                 "%d of %d seeds from %d passed in %.1f s%n",
@@ -96,6 +138,8 @@ public final class Simulate {
     /** Returns whether to go on. */
     private boolean take(RandomRun run) {
         events.add(run.events());
+        lies.add(run.lies());
+        mischief.add(run.mischief());
         Violation violation = run.violation();
         if (violation == null) {
             return true;

@@ -13,9 +13,11 @@ import io.quorate.client.Call;
 import io.quorate.client.ClientNode;
 import io.quorate.client.ClientSettings;
 import io.quorate.host.Clock;
+import io.quorate.host.Event;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
+import io.quorate.testkit.simulation.check.QueueChecker;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.SimulatedLane;
 import java.nio.ByteBuffer;
@@ -49,9 +51,9 @@ public final class SimulatedClient implements Party {
         this.address = address;
         int delayMicros = 20 << stage.world.random().nextInt(6);
         lane = new SimulatedLane(stage.world, Party.name(address), () -> delayMicros);
-        clock = stage.newClock();
+        clock = stage.newClock(() -> 0);
         node = new ClientNode(
-                stage.keys.client(identity(address)),
+                stage.keys.client(stage.identity(address)),
                 new ClientSettings(Setup.MAX_REQUEST_BYTES, stage.setup.sessionTimeoutMillis),
                 clock,
                 stage.world.random().split(),
@@ -59,8 +61,8 @@ public final class SimulatedClient implements Party {
     }
 
     /** Some clients share an identity, as two processes with one certificate do. */
-    static String identity(int address) {
-        return "user" + address % 3;
+    static String identity(int index) {
+        return "user" + index % 3;
     }
 
     public Attempt submit(Job job) {
@@ -73,7 +75,11 @@ public final class SimulatedClient implements Party {
             long number = stage.nextCall();
             byte[] payload = job.payload(number);
             stage.calls.onCall(
-                    number, address, identity(address), Job.checksum(payload), job.operation() == Operation.COMMAND);
+                    number,
+                    address,
+                    stage.identity(address),
+                    Job.checksum(payload),
+                    job.operation() == Operation.COMMAND);
             stage.world.trace().detail(address, () -> "call " + number + " is " + job);
             Tracked call = new Tracked(number, job, payload, clock.monotonicMillis() + timeoutMillis, attempt);
             unfinished.add(call);
@@ -133,7 +139,9 @@ public final class SimulatedClient implements Party {
 
     @Override
     public void onMessage(int peer, long connection, Message message) {
-        if (message instanceof ReplyMessage.AuditReport report && report.state() != null) {
+        if (message instanceof ReplyMessage.AuditReport report
+                && report.state() != null
+                && !stage.traitors.contains(peer)) {
             Audited audit = requireNonNull(audits.get(report.id()));
             stage.checkpoints.onAudit(peer, audit.instance(), report.state(), audit.kept());
         }
@@ -147,6 +155,10 @@ public final class SimulatedClient implements Party {
 
     boolean isLeaving() {
         return leaving;
+    }
+
+    void inspectQueues() {
+        QueueChecker.overflow(Party.name(address), node).ifPresent(stage.world::fail);
     }
 
     boolean isIdle() {
@@ -224,7 +236,7 @@ public final class SimulatedClient implements Party {
         }
 
         private boolean isExplained(QuorateException failure) {
-            return failure instanceof SessionExpiredException
+            return (failure instanceof SessionExpiredException && stage.events.containsKey(Event.SESSION_EXPIRED))
                     || (failure instanceof UnavailableException
                             && (leaving || clock.monotonicMillis() >= deadlineMillis))
                     || (failure instanceof RefusedException && leaving)

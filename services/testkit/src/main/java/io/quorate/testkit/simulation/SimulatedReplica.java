@@ -13,6 +13,9 @@ import io.quorate.storage.Storage;
 import io.quorate.storage.StorageProvider;
 import io.quorate.testkit.disk.SimulatedDisk;
 import io.quorate.testkit.simulation.check.Health;
+import io.quorate.testkit.simulation.lies.Dossier;
+import io.quorate.testkit.simulation.lies.Liar;
+import io.quorate.testkit.simulation.lies.Means;
 import io.quorate.testkit.simulation.world.Envelope;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.SimulatedLane;
@@ -21,6 +24,8 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +37,12 @@ public final class SimulatedReplica implements Party {
         CHECKPOINTS
     }
 
+    private record Lying(Liar liar, Dossier dossier) {}
+
     private static final int KILL_NOTICED_MILLIS = 20;
     private static final int POWER_CUT_NOTICED_MILLIS = 5000;
+
+    private static final int LIAR_TICK_MILLIS = 200;
 
     private final Stage stage;
     private final int id;
@@ -41,8 +50,10 @@ public final class SimulatedReplica implements Party {
     private final StorageProvider.Place place;
     private final FaultAccount account;
     private final Map<Event, Long> events = new EnumMap<>(Event.class);
+    private final Map<Integer, Long> connections = new TreeMap<>();
     private @Nullable ReplicaProcess process;
-    private @Nullable Liar liar;
+    private @Nullable Lying lying;
+    private long clockErrorMillis;
     private @Nullable Throwable failure;
     private Runnable onStopped = () -> {};
     private boolean diskFaultInjected;
@@ -158,18 +169,22 @@ public final class SimulatedReplica implements Party {
     }
 
     /** From now on, and across restarts, all that the replica sends and receives passes through a liar. */
-    public void lie(Function<Liar.Means, Liar> maker) {
+    public void lie(Function<Means, Liar> maker) {
         note("begins to lie");
-        liar = maker.apply(new Liar.Means(
-                stage.keys.replica(id),
-                stage.world.random().split(),
-                envelope -> stage.wires.send(id, envelope.to(), envelope.message()),
-                () -> running().storage.checkpoints()));
+        Means means = new Insider(stage, this);
+        Lying begun = new Lying(maker.apply(means), means.dossier());
+        lying = begun;
+        if (!begun.liar.ordersHonestly()) {
+            stage.traitors.add(id);
+        }
+        connections.forEach((peer, connection) -> begun.liar.onLink(peer, connection, true));
+        tick(begun);
     }
 
     public void stopLying() {
         note("stops lying");
-        liar = null;
+        lying = null;
+        clockErrorMillis = 0;
     }
 
     public ReplyMessage.StatusReport status() {
@@ -210,14 +225,48 @@ public final class SimulatedReplica implements Party {
 
     @Override
     public void onLink(int peer, long connection, boolean up) {
+        if (up) {
+            connections.put(peer, connection);
+        } else {
+            connections.remove(peer);
+        }
         running().onLink(peer, connection, up);
+        if (lying != null) {
+            lying.liar.onLink(peer, connection, up);
+        }
     }
 
     @Override
     public void onMessage(int peer, long connection, Message message) {
-        if (liar == null || liar.admit(new Envelope(peer, id, message))) {
-            running().onMessage(peer, connection, message);
+        if (lying != null) {
+            Envelope incoming = new Envelope(peer, id, message);
+            lying.dossier.record(incoming);
+            if (!lying.liar.admit(incoming)) {
+                return;
+            }
         }
+        running().onMessage(peer, connection, message);
+    }
+
+    boolean isLying() {
+        return lying != null;
+    }
+
+    boolean isTraitor() {
+        return stage.traitors.contains(id);
+    }
+
+    Set<Integer> linked() {
+        return connections.keySet();
+    }
+
+    long clockError() {
+        return clockErrorMillis;
+    }
+
+    void setClockError(long millis) {
+        note("has its clock wrong by " + millis + " ms");
+        clockErrorMillis = millis;
     }
 
     boolean hadStatePlanted() {
@@ -225,7 +274,7 @@ public final class SimulatedReplica implements Party {
     }
 
     boolean countsTowardF() {
-        return account.remains(process) || liar != null;
+        return account.remains(process) || isLying() || isTraitor();
     }
 
     ReplicaProcess running() {
@@ -238,10 +287,12 @@ public final class SimulatedReplica implements Party {
     }
 
     void send(int to, Message message) {
-        if (liar == null) {
+        if (lying == null) {
             stage.wires.send(id, to, message);
         } else {
-            liar.rewrite(new Envelope(id, to, message)).forEach(lie -> stage.wires.send(id, to, lie));
+            Envelope outgoing = new Envelope(id, to, message);
+            lying.dossier.record(outgoing);
+            lying.liar.rewrite(outgoing).forEach(lie -> stage.wires.send(id, to, lie));
         }
     }
 
@@ -268,12 +319,28 @@ public final class SimulatedReplica implements Party {
         });
     }
 
+    private void tick(Lying begun) {
+        stage.world.schedule().afterMillis(LIAR_TICK_MILLIS, () -> {
+            if (begun.equals(lying)) {
+                if (process != null) {
+                    begun.liar.onTick();
+                }
+                tick(begun);
+            }
+        });
+    }
+
     private void stop(int noticedMillis) {
         account.remains(process);
         if (process != null) {
             process.end();
             process = null;
             stage.wires.onStop(this, noticedMillis);
+            Lying bereft = lying;
+            if (bereft != null) {
+                connections.forEach((peer, connection) -> bereft.liar.onLink(peer, connection, false));
+            }
+            connections.clear();
         }
         disk.killProcess();
         if (stage.setup.logMode == Setup.LogMode.MEMORY) {

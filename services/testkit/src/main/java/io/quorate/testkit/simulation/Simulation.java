@@ -3,15 +3,14 @@ package io.quorate.testkit.simulation;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.host.Event;
+import io.quorate.testkit.simulation.lies.Lie;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.Rule;
 import io.quorate.testkit.simulation.world.Trace;
 import io.quorate.testkit.simulation.world.Wires;
 import io.quorate.testkit.simulation.world.World;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -19,8 +18,10 @@ import java.util.function.BooleanSupplier;
  * #await}, {@link #finish} and calls that wait, and any of them throws a {@link Violation} when a checker objects.
  */
 public final class Simulation {
+    private static final int INSPECTION_MILLIS = 4000;
+
     final Stage stage;
-    private final Map<Integer, SimulatedReplica> machines = new LinkedHashMap<>();
+    private final List<RogueClient> rogues = new ArrayList<>();
     private final List<SimulatedClient> users = new ArrayList<>();
 
     /** The replicas are formatted and not yet started. The trace is recorded. */
@@ -33,9 +34,10 @@ public final class Simulation {
         world.trace().note("cluster", setup.toString());
         for (int id : setup.ids) {
             SimulatedReplica machine = new SimulatedReplica(stage, id);
-            machines.put(id, machine);
+            stage.machines.put(id, machine);
             stage.wires.add(machine);
         }
+        inspectQueues();
     }
 
     /** Starts every replica, and waits until all vote. */
@@ -46,19 +48,28 @@ public final class Simulation {
     }
 
     public SimulatedReplica replica(int id) {
-        return requireNonNull(machines.get(id), "No replica has this id");
+        return requireNonNull(stage.machines.get(id), "No replica has this id");
     }
 
     public List<SimulatedReplica> replicas() {
-        return List.copyOf(machines.values());
+        return List.copyOf(stage.machines.values());
     }
 
     public SimulatedClient newClient() {
-        SimulatedClient user = new SimulatedClient(stage, -1 - users.size());
+        SimulatedClient user = new SimulatedClient(stage, stage.newAddress(SimulatedClient.identity(users.size())));
         users.add(user);
         stage.wires.add(user);
         user.start();
         return user;
+    }
+
+    /** A faulty client, which does nothing until it is told to. */
+    public RogueClient newRogue() {
+        RogueClient rogue = new RogueClient(stage, stage.newAddress(RogueClient.IDENTITY));
+        rogues.add(rogue);
+        stage.wires.add(rogue);
+        stage.wires.onStart(rogue);
+        return rogue;
     }
 
     /** For dropping and holding messages, and for breaking links. */
@@ -92,6 +103,11 @@ public final class Simulation {
         return stage.events.getOrDefault(event, 0L);
     }
 
+    /** How often the lie has been told. */
+    public long times(Lie lie) {
+        return stage.lies.getOrDefault(lie, 0L);
+    }
+
     /** How many commands the replica's service has in its state, or -1 if no commands lead to that state. */
     public int commandsIn(int id) {
         return stage.histories.length(replica(id).running().service.state());
@@ -108,6 +124,35 @@ public final class Simulation {
 
     List<SimulatedClient> users() {
         return users.stream().filter(user -> !user.isLeaving()).toList();
+    }
+
+    List<RogueClient> rogues() {
+        return rogues.stream().filter(RogueClient::isRunning).toList();
+    }
+
+    /** The replicas that never lied about ordering. Nothing is promised of the others. */
+    List<SimulatedReplica> correct() {
+        return replicas().stream().filter(machine -> !machine.isTraitor()).toList();
+    }
+
+    SimulatedReplica leader() {
+        return replica(stage.leaders.leader());
+    }
+
+    /** Whether this replica may lose its votes, diverge or lie without there being more than f that do. */
+    boolean hasRoomForFaultOf(SimulatedReplica victim) {
+        long others = replicas().stream()
+                .filter(machine -> machine.address() != victim.address() && machine.countsTowardF())
+                .count();
+        return others < stage.quorum().f();
+    }
+
+    private void inspectQueues() {
+        correct().stream()
+                .filter(SimulatedReplica::isRunning)
+                .forEach(machine -> machine.running().inspectQueues());
+        users().forEach(SimulatedClient::inspectQueues);
+        stage.world.schedule().afterMillis(INSPECTION_MILLIS, this::inspectQueues);
     }
 
     void fail(String reason) {

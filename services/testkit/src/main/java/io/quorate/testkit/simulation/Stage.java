@@ -1,23 +1,37 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.chain.Limits;
+import io.quorate.chain.SessionId;
 import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.host.Clock;
 import io.quorate.host.Event;
 import io.quorate.membership.Quorum;
+import io.quorate.message.Message;
+import io.quorate.storage.LogRecord;
 import io.quorate.testkit.simulation.check.CallChecker;
 import io.quorate.testkit.simulation.check.CheckpointChecker;
 import io.quorate.testkit.simulation.check.DecisionChecker;
+import io.quorate.testkit.simulation.check.Health;
 import io.quorate.testkit.simulation.check.Histories;
+import io.quorate.testkit.simulation.check.LeaderChecker;
+import io.quorate.testkit.simulation.check.QuorumChecker;
 import io.quorate.testkit.simulation.check.VoteChecker;
+import io.quorate.testkit.simulation.lies.Lie;
 import io.quorate.testkit.simulation.world.KeyedHashScheme;
 import io.quorate.testkit.simulation.world.Keyring;
 import io.quorate.testkit.simulation.world.SimulatedLane;
 import io.quorate.testkit.simulation.world.Wires;
 import io.quorate.testkit.simulation.world.World;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.LongSupplier;
 
 /** What the replicas and clients of one simulation share: the world, the network, the keys and the checkers. */
 final class Stage {
@@ -32,19 +46,61 @@ final class Stage {
     final DecisionChecker decisions;
     final VoteChecker votes;
     final CheckpointChecker checkpoints;
+    final QuorumChecker quorums;
+    final LeaderChecker leaders;
+    final Map<Integer, SimulatedReplica> machines = new LinkedHashMap<>();
+    /** The replicas that have ever lied about ordering. */
+    final Set<Integer> traitors = new TreeSet<>();
+
+    final Set<SessionId> rogueSessions = new HashSet<>();
     final Map<Event, Long> events = new EnumMap<>(Event.class);
+    final Map<Lie, Long> lies = new EnumMap<>(Lie.class);
+    final Map<Mischief, Long> mischief = new EnumMap<>(Mischief.class);
+    private final List<String> identities = new ArrayList<>();
     private long callNumber;
 
     Stage(Setup setup, World world) {
         this.setup = setup;
         this.world = world;
-        wires = new Wires(world, Limits.frameBytes(Setup.MAX_REQUEST_BYTES));
+        wires = new Wires(world, Limits.frameBytes(Setup.MAX_REQUEST_BYTES), traitors);
         SignatureScheme scheme = setup.realSignatures ? new Ed25519Scheme() : new KeyedHashScheme();
         keys = new Keyring(setup.model, setup.ids, scheme, world.random().split());
         calls = new CallChecker(histories, world::fail);
         decisions = new DecisionChecker(world::fail);
         votes = new VoteChecker(world::fail);
         checkpoints = new CheckpointChecker(histories, world::fail);
+        quorums = new QuorumChecker(keys.genesis().view(), traitors, world::fail);
+        leaders = new LeaderChecker(keys.genesis().view());
+    }
+
+    /** A replica's own code sends a message, which a liar may yet change. */
+    void onSend(int replica, Message message) {
+        if (!traitors.contains(replica)) {
+            votes.onSend(replica, message);
+            quorums.onSend(replica, message);
+        }
+    }
+
+    /** The code behind a liar is honest, so its log is checked like any other. */
+    void onAppend(int replica, LogRecord record) {
+        decisions.onAppend(replica, record);
+        quorums.onAppend(replica, record);
+        leaders.onAppend(record);
+        if (record instanceof LogRecord.Decided decided) {
+            long latestClockMillis = EPOCH_MILLIS + world.schedule().millis() + setup.clockSkewMillis;
+            Health.agreedTime(decided.decision().batch().header(), latestClockMillis)
+                    .ifPresent(world::fail);
+        }
+    }
+
+    /** The address for a new client. */
+    int newAddress(String identity) {
+        identities.add(identity);
+        return -identities.size();
+    }
+
+    String identity(int client) {
+        return identities.get(-1 - client);
     }
 
     Quorum quorum() {
@@ -56,13 +112,16 @@ final class Stage {
     }
 
     /** A process's clock, a little off the true time, and with a monotonic origin of its own that may be negative. */
-    Clock newClock() {
+    Clock newClock(LongSupplier errorMillis) {
         long skew = world.random().nextLong(-setup.clockSkewMillis, setup.clockSkewMillis + 1L);
         long origin = world.random().nextLong(-1_000_000_000, 1_000_000_000);
         return new Clock() {
             @Override
             public long wallMillis() {
-                return EPOCH_MILLIS + skew + world.schedule().millis();
+                return EPOCH_MILLIS
+                        + skew
+                        + errorMillis.getAsLong()
+                        + world.schedule().millis();
             }
 
             @Override

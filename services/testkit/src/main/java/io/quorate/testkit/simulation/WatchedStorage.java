@@ -83,7 +83,7 @@ final class WatchedStorage implements Storage {
 
         @Override
         public long append(LogRecord record) {
-            stage.decisions.onAppend(replica, record);
+            stage.onAppend(replica, record);
             boolean changesStanding = record instanceof LogRecord.Loss || appended.regency() == null;
             appended = appended.after(record);
             long ticket = real.log().append(record);

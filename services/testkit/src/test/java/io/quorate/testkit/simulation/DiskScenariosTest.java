@@ -10,6 +10,7 @@ import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
 import io.quorate.storage.Checkpoint;
+import io.quorate.testkit.simulation.lies.CheckpointForger;
 import io.quorate.testkit.simulation.world.Rule;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,6 +2,13 @@ package io.quorate.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.message.Message;
+import io.quorate.testkit.simulation.lies.Liar;
+import io.quorate.testkit.simulation.world.Envelope;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 
@@ -32,6 +39,37 @@ abstract class Scenarios {
 
     long regency(int id) {
         return replica(id).status().regency();
+    }
+
+    /** Restarts the leader, and waits until it is in a later regency. */
+    void depose(int leader) {
+        long before = regency(leader);
+        replica(leader).kill();
+        cluster.run(100);
+        replica(leader).start();
+        cluster.await("the next regency begins", () -> replica(leader).isVoting() && regency(leader) > before);
+    }
+
+    /** A list that collects these messages as they are sent. */
+    <M extends Message> List<M> watch(Class<M> type, Predicate<Envelope> matches) {
+        List<M> seen = new ArrayList<>();
+        cluster.network().drop(sent -> {
+            if (sent.is(type) && matches.test(sent)) {
+                seen.add(type.cast(sent.message()));
+            }
+            return false;
+        });
+        return seen;
+    }
+
+    /** Makes a replica lie, by changing each message that it sends. */
+    void rewriteAt(int id, UnaryOperator<Message> change) {
+        replica(id).lie(means -> new Liar() {
+            @Override
+            public List<Message> rewrite(Envelope outgoing) {
+                return List.of(change.apply(outgoing.message()));
+            }
+        });
     }
 
     static void succeeds(Attempt attempt) {

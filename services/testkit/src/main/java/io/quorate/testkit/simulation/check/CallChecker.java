@@ -56,6 +56,11 @@ public final class CallChecker {
         calls.put(call, new Entry(client, caller, payloadChecksum, command, longestShown));
     }
 
+    /** A faulty client sends a command. It may run once or never, in any order with that client's others. */
+    public void onRogueCommand(long call, String caller, long payloadChecksum) {
+        onCall(call, Math.toIntExact(call), caller, payloadChecksum, true); // No client's address is positive.
+    }
+
     /** The result shows this state: the one that a command left, or that a read saw. */
     public void onResult(long call, long state) {
         Entry entry = finish(call, Fate.RAN);

@@ -1,5 +1,6 @@
 package io.quorate.testkit.simulation.check;
 
+import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Requests;
@@ -20,7 +21,18 @@ public final class Health {
     /** A client keeps its session alive no more often than this many times in the session's timeout. */
     private static final int KEEP_ALIVES_PER_TIMEOUT = 4;
 
+    private static final long CLOCK_TOLERANCE_MILLIS = 30_000;
+
     private Health() {}
+
+    /** No leader can push agreed time far past the clocks of the correct replicas. */
+    public static Optional<String> agreedTime(BatchHeader decided, long latestClockMillis) {
+        long aheadMillis = decided.timestampMillis() - latestClockMillis;
+        return aheadMillis > CLOCK_TOLERANCE_MILLIS
+                ? Optional.of("The time of instance " + decided.instance() + " is " + aheadMillis
+                        + " ms ahead of every correct clock")
+                : Optional.empty();
+    }
 
     /** A replica may stop only for a disk failure that was injected. */
     public static Optional<String> stop(int replica, Throwable cause, boolean diskFaultInjected) {

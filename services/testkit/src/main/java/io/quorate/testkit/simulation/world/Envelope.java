@@ -1,11 +1,30 @@
 package io.quorate.testkit.simulation.world;
 
 import io.quorate.chain.Subject;
+import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
+import io.quorate.message.TransferMessage;
+import java.util.List;
+import java.util.function.Predicate;
 
 /** A message on its way, between two {@linkplain Party#address addresses}. */
 public record Envelope(int from, int to, Message message) {
+    /** The kinds of message that a fault singles out. The first six are the steps of ordering. */
+    public static final List<Predicate<Envelope>> KINDS = List.of(
+            sent -> sent.is(PeerMessage.Propose.class),
+            sent -> sent.is(Subject.Kind.WRITE),
+            sent -> sent.is(Subject.Kind.ACCEPT),
+            sent -> sent.is(Subject.Kind.STOP),
+            sent -> sent.is(PeerMessage.StopData.class),
+            sent -> sent.is(PeerMessage.Sync.class),
+            sent -> sent.is(PeerMessage.Position.class),
+            sent -> sent.is(PeerMessage.BatchParts.class),
+            sent -> sent.is(TransferMessage.class),
+            sent -> sent.is(ClientMessage.class),
+            sent -> sent.is(ReplyMessage.class));
+
     public boolean is(Class<? extends Message> type) {
         return type.isInstance(message);
     }

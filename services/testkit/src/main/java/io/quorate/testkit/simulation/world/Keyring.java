@@ -84,7 +84,8 @@ public final class Keyring implements Authority {
         return Open.claim(name, key).toBytes();
     }
 
-    private Signer newKey() {
+    /** A key that nobody has vouched for. */
+    public Signer newKey() {
         return scheme.signer(Digest.nonce(random).toBytes());
     }
 }

@@ -1,5 +1,7 @@
 package io.quorate.testkit.simulation.world;
 
+import java.util.Set;
+
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.codec.MalformedException;
@@ -37,6 +39,7 @@ public final class Wires {
 
     private final World world;
     private final int mostFrameBytes;
+private final Set<Integer> traitors;
     private final List<Party> parties = new ArrayList<>();
     private final Map<Integer, Map<Integer, End>> ends = new HashMap<>();
     private final List<Rule> rules = new ArrayList<>();
@@ -44,7 +47,9 @@ public final class Wires {
     private @Nullable Message lastMessage;
     private byte[] lastFrame = new byte[0];
 
-    public Wires(World world, int mostFrameBytes) {
+    /** Makes a network on which a malformed frame from a traitor costs the link, and from anyone else is a violation. */
+public Wires(World world, int mostFrameBytes, Set<Integer> traitors) {
+this.traitors = traitors;
         this.world = world;
         this.mostFrameBytes = mostFrameBytes;
     }
@@ -178,7 +183,11 @@ public final class Wires {
         try {
             end.owner.onMessage(envelope.from(), connection, Frames.decode(ByteBuffer.wrap(frame)));
         } catch (MalformedException e) {
-            world.schedule().fail(Party.name(envelope.from()) + " sent a malformed " + envelope.summary(), e);
+            if (traitors.contains(envelope.from())) {
+reset(envelope.from(), envelope.to());
+} else {
+world.schedule().fail(Party.name(envelope.from()) + " sent a malformed " + envelope.summary(), e);
+}
         }
     }
 

@@ -1,14 +1,12 @@
-package io.quorate.testkit.simulation;
+package io.quorate.testkit.simulation.lies;
 
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
-import io.quorate.chain.Notary;
 import io.quorate.chain.Subject;
 import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
-import io.quorate.host.Keys;
 import io.quorate.message.Message;
 import io.quorate.message.TransferMessage;
 import io.quorate.storage.Checkpoint;
@@ -66,8 +64,14 @@ public final class CheckpointForger implements Liar {
     }
 
     @Override
+    public boolean ordersHonestly() {
+        return true;
+    }
+
+    @Override
     public List<Message> rewrite(Envelope outgoing) {
         if (outgoing.message() instanceof TransferMessage.Offers offers) {
+            means.count(Lie.FORGED_CHECKPOINT);
             List<TransferMessage.Offer> lies = new ArrayList<>();
             offers.offers().forEach(offer -> lies.add(lieAbout(offer, offers.offers())));
             // Naming another replica as the leader draws the receiver, which spares the leader, to this one.
@@ -107,11 +111,9 @@ public final class CheckpointForger implements Liar {
         Subject accepted = truth.certificate().subject();
         Subject subject =
                 new Subject(accepted.kind(), accepted.view(), accepted.regency(), real.instance(), header.digest());
-        Keys keys = means.keys();
-        Vote own = new Notary(real.clusterId(), keys.scheme())
-                .sign(keys.genesis().view(), subject, keys.self(), keys.voteKey());
+        Vote own = means.sign(subject);
         List<Vote> votes = truth.certificate().votes().stream()
-                .map(vote -> vote.voter() == keys.self() ? own : vote)
+                .map(vote -> vote.voter() == means.self() ? own : vote)
                 .toList();
         return new Decision(new Batch(header, List.of()), new Certificate(subject, votes));
     }
@@ -131,7 +133,7 @@ public final class CheckpointForger implements Liar {
                 : Math.min(TransferMessage.Chunk.BYTES, forgery.length - from);
         Message chunk = new TransferMessage.Chunk(
                 fetch.checkpoint(), fetch.offset(), Arrays.copyOfRange(forgery, from, from + length));
-        means.network().accept(new Envelope(incoming.to(), incoming.from(), chunk));
+        means.send(incoming.from(), chunk);
         return false;
     }
 
@@ -184,8 +186,8 @@ public final class CheckpointForger implements Liar {
         return lie;
     }
 
-    private static byte[] withWrongState(byte[] checkpoint) {
-        int at = HashService.find(checkpoint);
+    private byte[] withWrongState(byte[] checkpoint) {
+        int at = means.findState(checkpoint);
         if (at >= 0) {
             checkpoint[at] ^= 1;
         }
@@ -203,7 +205,7 @@ public final class CheckpointForger implements Liar {
 
     /** Empty if the checkpoint cannot be read, which is as good a forgery as any. */
     private byte[] read(Digest digest) {
-        Checkpoints checkpoints = means.checkpoints().get();
+        Checkpoints checkpoints = means.checkpoints();
         for (Checkpoint checkpoint : checkpoints.list()) {
             if (checkpoint.digest().equals(digest)) {
                 try (InputStream in = checkpoints.read(checkpoint, 0)) {

@@ -1,0 +1,205 @@
+package io.quorate.testkit.simulation;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Open;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Request;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.Signer;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import io.quorate.message.ReplyMessage;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.testkit.simulation.world.World;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A client with a real certificate that speaks the protocol by hand, and badly. Nothing is promised to it. */
+public final class RogueClient implements Party {
+    static final String IDENTITY = "rogue";
+
+    /** More than a queue without a limit of its own may hold. */
+    private static final int FLOOD_MESSAGES = 1200;
+    /** Each is ordered, and then takes room in every checkpoint. */
+    private static final int FLOOD_OPENS = 30;
+
+    private final Stage stage;
+    private final World world;
+    private final int address;
+    private final Signer identityKey;
+    private Signer key;
+    private @Nullable Digest clusterId;
+    private @Nullable SessionId session;
+    private long view;
+    private long next;
+    private boolean running = true;
+
+    RogueClient(Stage stage, int address) {
+        this.stage = stage;
+        this.address = address;
+        world = stage.world;
+        identityKey = stage.keys.client(IDENTITY).identityKey();
+        key = newKey();
+    }
+
+    public boolean hasSession() {
+        return session != null;
+    }
+
+    /** Does this once or, if it has no session yet, asks for one. */
+    public void act(Mischief mischief) {
+        SessionId own = session;
+        if (own == null) {
+            if (clusterId != null) {
+                submit(stage.setup.ids, open(IDENTITY, identityKey, key));
+            }
+            return;
+        }
+        stage.mischief.merge(mischief, 1L, Long::sum);
+        world.trace().detail(address, mischief::name);
+        List<Integer> some = stage.setup.ids.stream()
+                .filter(id -> world.random().nextBoolean())
+                .toList();
+        List<Integer> rest =
+                stage.setup.ids.stream().filter(id -> !some.contains(id)).toList();
+        switch (mischief) {
+            case SPLIT_BUNDLE -> {
+                submit(some, bundle(own, next, key));
+                submit(rest, bundle(own, next, key));
+            }
+            case PARTIAL_SEND -> submit(some, bundle(own, next, key));
+            case BAD_SIGNATURE -> {
+                submit(some, world.chance(0.8) ? bundle(own, next, newKey()) : open(IDENTITY, newKey(), newKey()));
+                submit(rest, bundle(own, next, world.random().nextBoolean() ? key : newKey()));
+            }
+            case GAP ->
+                submit(
+                        stage.setup.ids,
+                        bundle(own, Math.max(0, next + world.random().nextInt(-2, 5)), key));
+            case IMPERSONATION -> impersonate();
+            case FLOOD -> flood(own, world.pick(stage.setup.ids));
+            case DEATH_IN_MID_SEND -> {
+                submit(some, bundle(own, next, key));
+                world.schedule().afterMicros(world.spread(4 * world.weather().latencyMicros()), this::kill);
+            }
+        }
+    }
+
+    public void kill() {
+        if (running) {
+            running = false;
+            stage.wires.onStop(this, 2000);
+        }
+    }
+
+    @Override
+    public int address() {
+        return address;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public void onLink(int peer, long connection, boolean up) {}
+
+    /** It believes any one replica. */
+    @Override
+    public void onMessage(int peer, long connection, Message message) {
+        if (message instanceof ReplyMessage.Notice notice) {
+            clusterId = notice.clusterId();
+            view = notice.view();
+        } else if (message instanceof ReplyMessage.Opened opened
+                && opened.claim().equals(Open.claim(IDENTITY, key.publicPart()))) {
+            session = opened.session();
+        } else if (message instanceof ReplyMessage.Reply reply
+                && reply.session().equals(session)
+                && reply.number() == next) {
+            next++;
+        } else if (message instanceof ReplyMessage.Expired expired
+                && expired.session().equals(session)) {
+            session = null;
+            key = newKey();
+            next = 0;
+        }
+    }
+
+    /** The checkers are not told of the command, so it is a violation if it runs. */
+    private void impersonate() {
+        for (Decision decision : stage.decisions.after(stage.decisions.highest() - 1)) {
+            for (Bundle bundle : decision.batch().bundles()) {
+                if (bundle instanceof Requests last && !stage.rogueSessions.contains(last.session())) {
+                    long number = last.number() + 1;
+                    List<Request> command =
+                            List.of(new Request(Operation.COMMAND, Job.COMMAND.payload(stage.nextCall())));
+                    submit(
+                            stage.setup.ids,
+                            Requests.of(clusterId(), key, last.session(), number, number, false, command));
+                }
+            }
+        }
+        submit(stage.setup.ids, open(SimulatedClient.identity(0), identityKey, newKey()));
+    }
+
+    private void flood(SessionId own, int replica) {
+        int kind = world.random().nextInt(6);
+        for (int i = 1; i <= (kind == 0 ? FLOOD_OPENS : FLOOD_MESSAGES); i++) {
+            long far = Integer.MAX_VALUE + (long) i;
+            stage.wires.send(
+                    address,
+                    replica,
+                    switch (kind) {
+                        case 0 -> new ClientMessage.Submit(open(IDENTITY, identityKey, newKey()), replica, false);
+                        case 1 -> new ClientMessage.Submit(empty(own, next + i), replica, true);
+                        case 2 -> new ClientMessage.Submit(empty(new SessionId(far, i), 0), replica, false);
+                        case 3 -> new ClientMessage.AskAudit(i, far);
+                        case 4 -> new ClientMessage.AskAgain(own, Math.max(0, next - 1));
+                        default -> new ClientMessage.Read(i, view, replica, List.of(Job.READ.payload(0)));
+                    });
+        }
+    }
+
+    /** Its command counts as sent, whatever the signature: the bytes reach the replicas on this client's own link. */
+    private Requests bundle(SessionId own, long number, Signer signer) {
+        stage.rogueSessions.add(own);
+        long call = stage.nextCall();
+        byte[] payload = Job.COMMAND.sized(world.chance(0.3) ? 3000 : 0, 0).payload(call);
+        stage.calls.onRogueCommand(call, IDENTITY, Job.checksum(payload));
+        return Requests.of(
+                clusterId(), signer, own, number, number, false, List.of(new Request(Operation.COMMAND, payload)));
+    }
+
+    private Requests empty(SessionId id, long number) {
+        return Requests.of(clusterId(), null, id, number, number, false, List.of());
+    }
+
+    private Open open(String identity, Signer signer, Signer sessionKey) {
+        return Open.of(
+                clusterId(),
+                identity,
+                signer,
+                sessionKey.publicPart(),
+                stage.setup.sessionTimeoutMillis,
+                Setup.MAX_REQUEST_BYTES);
+    }
+
+    private void submit(List<Integer> replicas, Bundle bundle) {
+        Message submit = new ClientMessage.Submit(bundle, world.pick(stage.setup.ids), true);
+        replicas.forEach(replica -> stage.wires.send(address, replica, submit));
+    }
+
+    private Digest clusterId() {
+        return requireNonNull(clusterId);
+    }
+
+    private Signer newKey() {
+        return stage.keys.newKey();
+    }
+}

@@ -1,0 +1,55 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.testkit.simulation.world.World;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Faulty clients that come, misbehave and die as the seed says. */
+final class Rogues {
+    private final Simulation simulation;
+    private final World world;
+    /** A flood costs as much real time as a second of the whole cluster. */
+    private int floodsLeft = 2;
+
+    private boolean stopped;
+
+    Rogues(Simulation simulation) {
+        this.simulation = simulation;
+        world = simulation.stage.world;
+    }
+
+    void start() {
+        for (int rogues = world.chance(0.35) ? 1 + world.random().nextInt(3) : 0; rogues > 0; rogues--) {
+            List<Mischief> habits = Stream.generate(() -> world.pick(List.of(Mischief.values())))
+                    .limit(3)
+                    .toList();
+            world.schedule().afterMillis(world.spread(2000), () -> arrive(habits));
+        }
+    }
+
+    /** No more arrive. In half of the runs, those that are there go on after the healing. */
+    void stop() {
+        stopped = true;
+        if (world.random().nextBoolean()) {
+            simulation.rogues().forEach(RogueClient::kill);
+        }
+    }
+
+    private void arrive(List<Mischief> habits) {
+        if (!stopped) {
+            act(simulation.newRogue(), habits);
+        }
+    }
+
+    private void act(RogueClient rogue, List<Mischief> habits) {
+        if (!rogue.isRunning()) {
+            arrive(habits);
+            return;
+        }
+        Mischief mischief = world.pick(habits);
+        if (mischief != Mischief.FLOOD || !rogue.hasSession() || floodsLeft-- > 0) {
+            rogue.act(mischief);
+        }
+        world.schedule().afterMillis(world.random().nextInt(50, 1000), () -> act(rogue, habits));
+    }
+}

@@ -1,0 +1,101 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.testkit.simulation.lies.Liar;
+import io.quorate.testkit.simulation.lies.Liars;
+import io.quorate.testkit.simulation.lies.Lie;
+import io.quorate.testkit.simulation.lies.Means;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.testkit.simulation.world.World;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/** Turns up to f replicas into liars, each with a few kinds of lie, as soon as the other faults leave room. */
+final class Treason {
+    private static final int RETRY_MILLIS = 100;
+
+    /** Only a leader can tell these, and it is soon deposed for it, so they need more chances than the rest. */
+    private static final List<Lie> OF_LEADERS = List.of(
+            Lie.EQUIVOCATION,
+            Lie.FORGED_SYNC,
+            Lie.REPEATED_REQUEST,
+            Lie.FORGED_REQUEST,
+            Lie.BROKEN_BATCH,
+            Lie.CENSORSHIP,
+            Lie.TWINS);
+
+    private final Simulation simulation;
+    private final World world;
+    private boolean stopped;
+
+    Treason(Simulation simulation) {
+        this.simulation = simulation;
+        world = simulation.stage.world;
+    }
+
+    void start() {
+        int liars = simulation.stage.quorum().liars();
+        if (liars > 0 && world.chance(0.75)) { // Liars that tell the same lies back each other up.
+            Set<Lie> shared = world.random().nextBoolean() ? someLies() : null;
+            for (int left = world.chance(0.8) ? liars : 1; left > 0; left--) {
+                Set<Lie> lies = shared == null ? someLies() : shared;
+                world.schedule().afterMillis(world.spread(3000), () -> recruit(lies));
+            }
+        }
+    }
+
+    /** No more replicas turn. Those that have go on lying. */
+    void stop() {
+        stopped = true;
+    }
+
+    private Set<Lie> someLies() {
+        Set<Lie> lies = EnumSet.noneOf(Lie.class);
+        for (int left = 1 + world.random().nextInt(5); left > 0; left--) {
+            lies.add(world.pick(world.chance(0.25) ? OF_LEADERS : List.of(Lie.values())));
+        }
+        return lies;
+    }
+
+    private void recruit(Set<Lie> lies) {
+        if (stopped) {
+            return;
+        }
+        SimulatedReplica replica = world.chance(0.6) ? simulation.leader() : world.pick(simulation.replicas());
+        if (replica.isLying() || !simulation.hasRoomForFaultOf(replica)) {
+            world.schedule().afterMillis(RETRY_MILLIS, () -> recruit(lies));
+            return;
+        }
+        double rate = world.pick(List.of(0.1, 0.4, 1.0));
+        world.trace().note(Party.name(replica.address()), "will lie at the rate " + rate + ": " + lies);
+        replica.lie(means -> new Liars(lies.stream()
+                .map(lie -> lie == Lie.TWINS ? twins(means) : Liars.of(lie, means, rate))
+                .toList()));
+        if (world.chance(Collections.disjoint(lies, OF_LEADERS) ? 0.2 : 0.7)) {
+            usurp(100 << world.random().nextInt(4));
+        }
+    }
+
+    /** The network is on the liars' side: it breaks the links of every correct leader, until a liar leads. */
+    private void usurp(int everyMillis) {
+        if (stopped) {
+            return;
+        }
+        int leader = simulation.leader().address();
+        if (!simulation.leader().isTraitor()) {
+            simulation.stage.setup.ids.stream()
+                    .filter(id -> id != leader)
+                    .forEach(id -> simulation.network().reset(id, leader));
+        }
+        world.schedule().afterMillis(everyMillis, () -> usurp(everyMillis));
+    }
+
+    private Liar twins(Means means) {
+        Twins twins = new Twins(simulation.stage, means);
+        if (world.random().nextBoolean()) {
+            simulation.network().drop(twins::crosses);
+        }
+        return twins;
+    }
+}

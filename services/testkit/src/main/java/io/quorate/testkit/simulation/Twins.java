@@ -1,0 +1,90 @@
+package io.quorate.testkit.simulation;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.Standing;
+import io.quorate.testkit.simulation.lies.Liar;
+import io.quorate.testkit.simulation.lies.Lie;
+import io.quorate.testkit.simulation.lies.Means;
+import io.quorate.testkit.simulation.world.Envelope;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Runs a second honest copy of a replica, with its keys and a disk of its own. Each peer talks to one copy at a time,
+ * and clients to both. If the cluster has a history, the copy rejoins, and both vote in the view that this starts.
+ */
+final class Twins implements Liar {
+    private final Means means;
+    private final SimulatedReplica copy;
+    private final Map<Integer, Long> connections = new HashMap<>();
+    private List<Integer> withCopy = List.of();
+    /** Until both vote, both talk to every peer. */
+    private boolean apart;
+
+    Twins(Stage stage, Means means) {
+        this.means = means;
+        copy = new SimulatedReplica(stage, means.self());
+        copy.lie(unused -> new Liar() {
+            @Override
+            public List<Message> rewrite(Envelope outgoing) {
+                if (apart && outgoing.to() >= 0 && !withCopy.contains(outgoing.to())) {
+                    return List.of();
+                }
+                if (outgoing.is(PeerMessage.Ballot.class)) {
+                    means.count(Lie.TWINS);
+                }
+                return List.of(outgoing.message());
+            }
+        });
+        copy.start();
+    }
+
+    /** Whether the message passes between two other replicas that talk to different copies. */
+    boolean crosses(Envelope sent) {
+        return sent.from() >= 0
+                && sent.to() >= 0
+                && !sent.touches(means.self())
+                && withCopy.contains(sent.from()) != withCopy.contains(sent.to());
+    }
+
+    @Override
+    public List<Message> rewrite(Envelope outgoing) {
+        return withCopy.contains(outgoing.to()) ? List.of() : List.of(outgoing.message());
+    }
+
+    @Override
+    public boolean admit(Envelope incoming) {
+        int sender = incoming.from();
+        boolean toOne = sender >= 0 && apart;
+        boolean toCopy = withCopy.contains(sender);
+        if (incoming.is(ClientMessage.Read.class)) {
+            // A service may change a question's bytes, so the two cannot share a read.
+            toOne = true;
+            toCopy = means.chance(0.5);
+        }
+        if (toCopy || !toOne) {
+            copy.onMessage(sender, requireNonNull(connections.get(sender)), incoming.message());
+        }
+        return !toCopy || !toOne;
+    }
+
+    @Override
+    public void onLink(int peer, long connection, boolean up) {
+        connections.put(peer, connection);
+        copy.onLink(peer, connection, up);
+    }
+
+    @Override
+    public void onTick() {
+        boolean bothVote = copy.isVoting() && means.status().standing() == Standing.VOTING;
+        if (bothVote != apart || means.chance(0.15)) {
+            apart = bothVote;
+            withCopy = apart ? means.somePeers() : List.of();
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package io.quorate.testkit.simulation.check;
+
+import io.quorate.FaultModel;
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Subject;
+import io.quorate.membership.View;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.storage.LogRecord;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Counts the votes that correct replicas really cast, with arithmetic of its own and without looking at a signature.
+ * So it notices a certificate that was believed wrongly at once, also where no harm comes of it in this run.
+ */
+public final class QuorumChecker {
+    private record Slot(long view, long instance) {}
+
+    private final Consumer<String> violations;
+    private final Set<Integer> traitors;
+    private final boolean byzantine;
+    private final int quorum;
+    private final Map<Subject, Set<Integer>> voters = new HashMap<>();
+    /** The earliest ACCEPT from which a certificate can be made, whether or not anyone has made it. */
+    private final Map<Slot, Subject> chosen = new HashMap<>();
+
+    /** Makes a checker that takes the traitors, a set that may grow, to have voted for everything. */
+    public QuorumChecker(View view, Set<Integer> traitors, Consumer<String> violations) {
+        this.violations = violations;
+        this.traitors = traitors;
+        byzantine = view.model() == FaultModel.BYZANTINE;
+        quorum = (view.members().size() + (byzantine ? view.f() : 0)) / 2 + 1;
+    }
+
+    /** A correct replica sends a message. */
+    public void onSend(int replica, Message message) {
+        if (!(message instanceof PeerMessage.Ballot ballot)) {
+            return;
+        }
+        Subject subject = ballot.subject();
+        voters.computeIfAbsent(subject, absent -> new HashSet<>()).add(replica);
+        if (subject.kind() == Subject.Kind.STOP) {
+            return;
+        }
+        Slot slot = new Slot(subject.view(), subject.instance());
+        Subject earlier = chosen.get(slot);
+        if (earlier != null
+                && earlier.regency() < subject.regency()
+                && !earlier.digest().equals(subject.digest())) {
+            violations.accept("Replica " + replica + " voted for " + subject + " after a quorum had cast " + earlier);
+        } else if (subject.kind() == Subject.Kind.ACCEPT
+                && hasQuorum(subject)
+                && (earlier == null || subject.regency() < earlier.regency())) {
+            chosen.put(slot, subject);
+        }
+    }
+
+    /** A correct replica acts on a certificate. */
+    public void onAppend(int replica, LogRecord record) {
+        Certificate believed = null;
+        if (record instanceof LogRecord.Locked locked && byzantine) {
+            believed = locked.lock().certificate();
+        } else if (record instanceof LogRecord.Decided decided) {
+            believed = decided.decision().certificate();
+        } else if (record instanceof LogRecord.Skipped skipped) {
+            believed = skipped.decision();
+        } else if (record instanceof LogRecord.Entered entered) {
+            believed = entered.regency().stops();
+        }
+        if (believed != null && !hasQuorum(believed.subject())) {
+            violations.accept(
+                    "Replica " + replica + " believed a certificate that no quorum voted for: " + believed.subject());
+        }
+    }
+
+    private boolean hasQuorum(Subject subject) {
+        Set<Integer> all = new HashSet<>(traitors);
+        all.addAll(voters.getOrDefault(subject, Set.of()));
+        return all.size() >= quorum;
+    }
+}

@@ -1,0 +1,119 @@
+package io.quorate.testkit.simulation.lies;
+
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Subject;
+import io.quorate.chain.Vote;
+import io.quorate.crypto.Digest;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.testkit.simulation.world.Envelope;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The recent messages, votes and bundles that a liar has seen, from which it makes its forgeries. */
+public final class Dossier {
+    private static final int KEPT = 128;
+
+    private final List<Message> messages = new ArrayList<>();
+    private final Map<Subject, Map<Integer, Vote>> votes = new LinkedHashMap<>();
+    /** Kept apart, or the many votes of the normal phase would push them out. */
+    private final Map<Subject, Map<Integer, Vote>> stops = new LinkedHashMap<>();
+
+    private final Map<Digest, Bundle> bundles = new LinkedHashMap<>();
+    private final List<PeerMessage.StopData> reports = new ArrayList<>();
+    private final int self;
+    private Digest clusterId;
+
+    public Dossier(int self, Digest clusterId) {
+        this.self = self;
+        this.clusterId = clusterId;
+    }
+
+    public void record(Envelope envelope) {
+        Message message = envelope.message();
+        if (message instanceof PeerMessage.Position position && envelope.from() == self) {
+            clusterId = position.clusterId();
+        } else if (message instanceof PeerMessage.Ballot ballot) {
+            record(ballot.subject(), List.of(new Vote(envelope.from(), ballot.signature())));
+        } else if (message instanceof PeerMessage.Stops proof) {
+            record(proof.certificate().subject(), proof.certificate().votes());
+        } else if (message instanceof PeerMessage.StopData report) {
+            keep(reports, report);
+        } else if (message instanceof PeerMessage.Sync sync) {
+            sync.reports().forEach(report -> keep(reports, report));
+        } else if (message instanceof PeerMessage.Propose proposal) {
+            proposal.inline().forEach(this::record);
+        } else if (message instanceof ClientMessage.Submit submit) {
+            record(submit.bundle());
+        }
+        boolean routine = message instanceof PeerMessage.Position || message instanceof PeerMessage.Marks;
+        if (!(message instanceof ClientMessage) && (!routine || messages.size() < KEPT / 8)) {
+            keep(messages, message);
+        }
+    }
+
+    Digest clusterId() {
+        return clusterId;
+    }
+
+    List<Message> messages() {
+        return messages;
+    }
+
+    List<PeerMessage.StopData> reports() {
+        return reports;
+    }
+
+    List<Bundle> bundles() {
+        return List.copyOf(bundles.values());
+    }
+
+    @Nullable
+    Bundle bundle(Digest digest) {
+        return bundles.get(digest);
+    }
+
+    List<Subject> subjects() {
+        return Stream.concat(stops.keySet().stream(), votes.keySet().stream()).toList();
+    }
+
+    Map<Integer, Vote> votesOn(Subject subject) {
+        return shelf(subject).getOrDefault(subject, Map.of());
+    }
+
+    private Map<Subject, Map<Integer, Vote>> shelf(Subject subject) {
+        return subject.kind() == Subject.Kind.STOP ? stops : votes;
+    }
+
+    private void record(Subject subject, List<Vote> cast) {
+        Map<Integer, Vote> known = shelf(subject).computeIfAbsent(subject, absent -> new TreeMap<>());
+        cast.forEach(vote -> known.putIfAbsent(vote.voter(), vote));
+        trim(shelf(subject).keySet());
+    }
+
+    private void record(Bundle bundle) {
+        bundles.put(bundle.digest(), bundle);
+        trim(bundles.keySet());
+    }
+
+    private static <T> void keep(List<T> kept, T newest) {
+        kept.add(newest);
+        trim(kept);
+    }
+
+    private static void trim(Collection<?> kept) {
+        if (kept.size() > KEPT) {
+            Iterator<?> oldest = kept.iterator();
+            oldest.next();
+            oldest.remove();
+        }
+    }
+}

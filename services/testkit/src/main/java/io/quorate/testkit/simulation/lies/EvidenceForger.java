@@ -1,0 +1,103 @@
+package io.quorate.testkit.simulation.lies;
+
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Subject;
+import io.quorate.chain.Vote;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
+import io.quorate.testkit.simulation.world.Envelope;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Offers proof of decisions and regencies that no quorum has voted for. */
+final class EvidenceForger implements Liar {
+    private final Means means;
+    private final double rate;
+
+    EvidenceForger(Means means, double rate) {
+        this.means = means;
+        this.rate = rate;
+    }
+
+    /** A proposal that is not yet decided is the batch that a deceived peer could deliver. */
+    @Override
+    public boolean admit(Envelope incoming) {
+        if (incoming.message() instanceof PeerMessage.Ballot ballot
+                && incoming.is(Subject.Kind.WRITE)
+                && means.chance(rate / 2)) {
+            offer(new PeerMessage.History(forge(means, ballot.subject().as(Subject.Kind.ACCEPT))));
+        }
+        return true;
+    }
+
+    @Override
+    public void onTick() {
+        if (means.chance(rate)) {
+            ReplyMessage.StatusReport status = means.status();
+            long regency = status.regency() + means.random().nextInt(1, 5);
+            offer(new PeerMessage.Stops(forge(means, Subject.stop(status.view(), regency))));
+        }
+    }
+
+    private void offer(Message evidence) {
+        means.send(means.pick(means.peers()), evidence);
+        means.count(Lie.MIXED_EVIDENCE);
+    }
+
+    /** The real votes on this subject that the liar has, short of a quorum, and then whatever might pass for more. */
+    static Certificate forge(Means means, Subject wanted) {
+        int quorum = means.members().quorum().size();
+        Vote own = means.sign(wanted);
+        List<Vote> votes = new ArrayList<>(List.of(own));
+        means.dossier().votesOn(wanted).values().stream()
+                .filter(vote -> vote.voter() != own.voter())
+                .limit(quorum - 2L)
+                .forEach(votes::add);
+        List<Integer> missing = means.peers().stream()
+                .filter(peer -> votes.stream().noneMatch(vote -> vote.voter() == peer))
+                .toList();
+        List<Subject> similar = similar(means, wanted);
+        int way = means.random().nextInt(8);
+        for (int peer : missing) {
+            Vote filler = switch (way) {
+                case 0 -> null;
+                case 1 -> own;
+                case 2 -> new Vote(peer, own.signature());
+                case 3 -> new Vote(peer + 1000, own.signature());
+                default ->
+                    similar.isEmpty()
+                            ? null
+                            : means.dossier().votesOn(means.pick(similar)).get(peer);
+            };
+            if (filler != null && votes.size() < quorum) {
+                votes.add(filler);
+            }
+        }
+        return new Certificate(wanted, votes);
+    }
+
+    /** The subjects with votes on them that differ least from this one. */
+    private static List<Subject> similar(Means means, Subject wanted) {
+        NavigableMap<Long, List<Subject>> byDifferences = new TreeMap<>();
+        for (Subject other : means.dossier().subjects()) {
+            long differences = Stream.of(
+                            other.kind() != wanted.kind(),
+                            other.view() != wanted.view(),
+                            other.regency() != wanted.regency(),
+                            other.instance() != wanted.instance(),
+                            !other.digest().equals(wanted.digest()))
+                    .filter(differs -> differs)
+                    .count();
+            byDifferences
+                    .computeIfAbsent(differences, absent -> new ArrayList<>())
+                    .add(other);
+        }
+        Map.Entry<Long, List<Subject>> nearest = byDifferences.higherEntry(0L);
+        return nearest == null ? List.of() : nearest.getValue();
+    }
+}

@@ -1,0 +1,193 @@
+package io.quorate.testkit.simulation.lies;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Open;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Rejoin;
+import io.quorate.chain.Request;
+import io.quorate.chain.Requests;
+import io.quorate.chain.Subject;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.Signer;
+import io.quorate.membership.View;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.PeerMessage.Propose;
+import io.quorate.testkit.simulation.world.Envelope;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** As the leader, shows some or all followers another batch than its replica made, and votes for what each was shown. */
+public final class FalseProposer implements Liar {
+    private final Means means;
+    private final Lie lie;
+    private final double rate;
+    private final Supplier<List<Integer>> audience;
+    private final List<Bundle> proposedBefore = new ArrayList<>();
+    private @Nullable Propose truth;
+    private @Nullable Propose forgery;
+    private List<Integer> deceived = List.of();
+
+    /** Makes a liar that asks {@code audience}, for each false batch, who is to see it. */
+    public FalseProposer(Means means, Lie lie, double rate, Supplier<List<Integer>> audience) {
+        this.means = means;
+        this.lie = lie;
+        this.rate = rate;
+        this.audience = audience;
+    }
+
+    @Override
+    public List<Message> rewrite(Envelope outgoing) {
+        if (outgoing.message() instanceof Propose proposal) {
+            if (truth == null || !write(truth).equals(write(proposal))) {
+                prepare(proposal);
+            }
+            if (forgery != null) {
+                Propose shown = deceived.contains(outgoing.to()) ? forgery : proposal;
+                return List.of(
+                        shown,
+                        means.ballot(write(shown)),
+                        means.ballot(write(shown).as(Subject.Kind.ACCEPT)));
+            }
+        } else if (outgoing.message() instanceof PeerMessage.Ballot ballot
+                && forgery != null
+                && ballot.subject().as(Subject.Kind.WRITE).equals(write(requireNonNull(truth)))) {
+            return List.of();
+        }
+        return List.of(outgoing.message());
+    }
+
+    @Override
+    public boolean admit(Envelope incoming) {
+        if (forgery != null
+                && incoming.message() instanceof PeerMessage.FetchBatch fetch
+                && fetch.batch().equals(forgery.header().digest())) {
+            List<Bundle> bundles = new ArrayList<>(forgery.inline());
+            fetch.missing().stream()
+                    .map(means.dossier()::bundle)
+                    .filter(Objects::nonNull)
+                    .forEach(bundles::add);
+            means.send(incoming.from(), new PeerMessage.BatchParts(forgery.header(), bundles));
+        }
+        return true;
+    }
+
+    /** A follower has no proposals to hide a forgery in, so it forwards one. */
+    @Override
+    public void onTick() {
+        List<Bundle> seen = lie == Lie.FORGED_REQUEST && means.chance(rate)
+                ? means.dossier().bundles()
+                : List.of();
+        if (!seen.isEmpty()) {
+            Message forward = new PeerMessage.Forward(forge(seen.get(seen.size() - 1), 1));
+            means.peers().forEach(peer -> means.send(peer, forward));
+            means.count(lie);
+        }
+    }
+
+    private void prepare(Propose proposal) {
+        boolean opensRegency = proposal.regency() > 0 && (truth == null || truth.regency() != proposal.regency());
+        truth = proposal;
+        forgery = means.chance(rate) && (lie != Lie.FORGED_SYNC || opensRegency) ? falsify(proposal) : null;
+        if (forgery != null) {
+            deceived = audience.get();
+            means.count(lie);
+        }
+        if (!proposal.inline().isEmpty()) {
+            proposedBefore.add(means.pick(proposal.inline()));
+        }
+    }
+
+    private @Nullable Propose falsify(Propose real) {
+        List<Bundle> inline = real.inline();
+        return switch (lie) {
+            case EQUIVOCATION, FORGED_SYNC -> holding(real, means.chance(0.5) ? inline : List.of());
+            case REPEATED_REQUEST ->
+                proposedBefore.isEmpty()
+                        ? null
+                        : holding(
+                                real,
+                                Stream.concat(inline.stream(), Stream.of(means.pick(proposedBefore)))
+                                        .toList());
+            case FORGED_REQUEST -> {
+                // Without signatures, followers take the leader's word for a request by design.
+                List<Bundle> guarded = inline.stream()
+                        .filter(bundle -> means.settings().signed() || !(bundle instanceof Requests))
+                        .toList();
+                yield guarded.isEmpty() ? null : holding(real, List.of(forge(guarded.get(0), 0)));
+            }
+            default -> broken(real);
+        };
+    }
+
+    /** A bundle like this one, or like the one so many after it, signed with the only key that the liar has. */
+    private Bundle forge(Bundle real, int ahead) {
+        Digest clusterId = means.dossier().clusterId();
+        Signer key = means.keys().voteKey();
+        if (real instanceof Requests requests) {
+            long number = requests.number() + ahead;
+            List<Request> command = List.of(new Request(Operation.COMMAND, means.unsentCommand()));
+            return Requests.of(clusterId, key, requests.session(), number, number, false, command);
+        }
+        return real instanceof Open open
+                ? Open.of(clusterId, open.identity(), key, key.publicPart(), open.timeoutMillis(), open.maxReplyBytes())
+                : Rejoin.of(
+                        clusterId,
+                        key,
+                        means.pick(means.peers()),
+                        means.status().view(),
+                        Digest.nonce(means.random()));
+    }
+
+    /** Another batch that is sound but for what these bundles are. */
+    private Propose holding(Propose real, List<Bundle> bundles) {
+        BatchHeader old = real.header();
+        View next = bundles.stream().anyMatch(Rejoin.class::isInstance) ? old.nextView() : null;
+        List<Digest> digests = bundles.stream().map(Bundle::digest).toList();
+        BatchHeader header = new BatchHeader(
+                old.clusterId(),
+                old.instance(),
+                old.previous(),
+                means.self(),
+                old.timestampMillis() + 1,
+                digests,
+                next);
+        return new Propose(real.view(), real.regency(), header, bundles);
+    }
+
+    /** The real batch with one field wrong. */
+    private Propose broken(Propose real) {
+        BatchHeader old = real.header();
+        Digest nonsense = Digest.nonce(means.random());
+        int field = means.random().nextInt(7);
+        List<Digest> digests = new ArrayList<>(old.bundles());
+        if (field == 0) {
+            digests.addAll(old.bundles());
+        } else if (field == 1) {
+            digests.add(nonsense);
+        }
+        View all = means.members();
+        View usurped = new View(real.view() + 1, old.instance() + 1, all.model(), 0, means.self(), all.members());
+        BatchHeader header = new BatchHeader(
+                field == 2 ? nonsense : old.clusterId(),
+                old.instance(),
+                field == 3 ? nonsense : old.previous(),
+                field == 4 ? means.pick(means.peers()) : old.proposer(),
+                field == 5 ? old.timestampMillis() - 20_000 : old.timestampMillis(),
+                digests,
+                field == 6 ? usurped : old.nextView());
+        return new Propose(real.view(), real.regency(), header, real.inline());
+    }
+
+    static Subject write(Propose proposal) {
+        BatchHeader header = proposal.header();
+        return new Subject(Subject.Kind.WRITE, proposal.view(), proposal.regency(), header.instance(), header.digest());
+    }
+}

@@ -1,0 +1,64 @@
+package io.quorate.testkit.simulation.lies;
+
+import io.quorate.message.Message;
+import io.quorate.testkit.simulation.world.Envelope;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Several liars in one replica. Each works on what the one before it let through. */
+public record Liars(List<Liar> each) implements Liar {
+    /**
+     * The liar that tells one kind of lie.
+     *
+     * @param rate how many of its chances it takes
+     */
+    public static Liar of(Lie lie, Means means, double rate) {
+        return switch (lie) {
+            case EQUIVOCATION -> new FalseProposer(means, lie, rate, means::somePeers);
+            case REPEATED_REQUEST, FORGED_REQUEST, BROKEN_BATCH -> new FalseProposer(means, lie, rate, means::peers);
+            case FORGED_SYNC ->
+                new Liars(List.of(new SyncForger(means, rate), new FalseProposer(means, lie, 1, means::peers)));
+            case FALSE_STOPDATA -> new StopDataForger(means);
+            case DOUBLE_VOTE -> new DoubleVoter(means);
+            case SILENCE -> new Silence(means);
+            case MUTATION -> new Mutator(means, rate / 2);
+            case MIXED_EVIDENCE -> new EvidenceForger(means, rate);
+            case FORGED_REPLY -> new ReplyForger(means, rate);
+            case STALE_READ -> new StaleReader(means);
+            case FORGED_CHECKPOINT -> new CheckpointForger(means, means.pick(List.of(CheckpointForger.Trick.values())));
+            case FALSE_POSITION -> new PositionForger(means, rate);
+            case CENSORSHIP -> new Censor(means);
+            case SLOW_LEADER -> new SlowLeader(means, means.random().nextDouble(0.5, 0.95));
+            case FLOOD -> new Flooder(means);
+            case REPLAY, FALSE_COMPLAINT, NEEDLESS_REJOIN, FALSE_CLOCK -> new Heckler(means, lie, rate);
+            case TWINS -> throw new IllegalArgumentException("Twins need a second machine, which no liar can make");
+        };
+    }
+
+    @Override
+    public List<Message> rewrite(Envelope outgoing) {
+        List<Message> messages = List.of(outgoing.message());
+        for (Liar liar : each) {
+            List<Message> rewritten = new ArrayList<>();
+            messages.forEach(
+                    message -> rewritten.addAll(liar.rewrite(new Envelope(outgoing.from(), outgoing.to(), message))));
+            messages = rewritten;
+        }
+        return messages;
+    }
+
+    @Override
+    public boolean admit(Envelope incoming) {
+        return each.stream().allMatch(liar -> liar.admit(incoming));
+    }
+
+    @Override
+    public void onLink(int peer, long connection, boolean up) {
+        each.forEach(liar -> liar.onLink(peer, connection, up));
+    }
+
+    @Override
+    public void onTick() {
+        each.forEach(Liar::onTick);
+    }
+}

@@ -1,0 +1,90 @@
+package io.quorate.testkit.simulation.lies;
+
+import io.quorate.chain.Notary;
+import io.quorate.chain.Subject;
+import io.quorate.chain.Vote;
+import io.quorate.host.Keys;
+import io.quorate.host.ReplicaSettings;
+import io.quorate.membership.View;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
+import io.quorate.storage.Checkpoints;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/** What a liar has to work with. */
+public interface Means {
+    /** The replica's real keys. */
+    Keys keys();
+
+    ReplicaSettings settings();
+
+    RandomGenerator random();
+
+    /** What the replica has sent and received since it began to lie. */
+    Dossier dossier();
+
+    /** Where the replica truly stands. */
+    ReplyMessage.StatusReport status();
+
+    Checkpoints checkpoints();
+
+    /** The addresses of the clients that are connected. */
+    List<Integer> clients();
+
+    String identity(int client);
+
+    /** Sends as the replica, past the liar. */
+    void send(int to, Message message);
+
+    /** Runs an action after a while, if the replica is running then. */
+    void later(long millis, Runnable action);
+
+    void setClockError(long millis);
+
+    /** A command that the service would execute, and that no client has sent. */
+    byte[] unsentCommand();
+
+    /** What the replica that lags furthest would answer. */
+    byte[] stalestAnswer(byte[] question);
+
+    /** Where the service's state lies in a checkpoint's bytes, or -1. */
+    int findState(byte[] checkpoint);
+
+    /** Counts a lie that has been told. */
+    void count(Lie lie);
+
+    default int self() {
+        return keys().self();
+    }
+
+    /** The first view, whose members and keys every later one has. */
+    default View members() {
+        return keys().genesis().view();
+    }
+
+    default List<Integer> peers() {
+        return members().ids().stream().filter(id -> id != self()).toList();
+    }
+
+    default List<Integer> somePeers() {
+        return peers().stream().filter(id -> chance(0.5)).toList();
+    }
+
+    default boolean chance(double rate) {
+        return random().nextDouble() < rate;
+    }
+
+    default <T> T pick(List<T> choices) {
+        return choices.get(random().nextInt(choices.size()));
+    }
+
+    default Vote sign(Subject subject) {
+        return new Notary(dossier().clusterId(), keys().scheme()).sign(members(), subject, self(), keys().voteKey());
+    }
+
+    default PeerMessage.Ballot ballot(Subject subject) {
+        return new PeerMessage.Ballot(subject, sign(subject).signature());
+    }
+}

@@ -1,0 +1,69 @@
+package io.quorate.testkit.simulation.lies;
+
+import io.quorate.chain.Limits;
+import io.quorate.crypto.Digest;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.PeerMessage.Position;
+import io.quorate.message.ReplyMessage;
+import io.quorate.message.Standing;
+import io.quorate.message.TransferMessage;
+import io.quorate.testkit.simulation.world.Envelope;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Lies in all that a replica says of itself without proof. */
+final class PositionForger implements Liar {
+    private final Means means;
+    private final double rate;
+
+    PositionForger(Means means, double rate) {
+        this.means = means;
+        this.rate = rate;
+    }
+
+    @Override
+    public List<Message> rewrite(Envelope outgoing) {
+        Message lie = means.chance(rate) ? falsify(outgoing.message()) : null;
+        if (lie == null) {
+            return List.of(outgoing.message());
+        }
+        means.count(Lie.FALSE_POSITION);
+        return List.of(lie);
+    }
+
+    private @Nullable Message falsify(Message message) {
+        if (message instanceof Position real) {
+            return new Position(
+                    real.clusterId(),
+                    means.chance(0.3) ? means.pick(List.of(Standing.values())) : real.standing(),
+                    near(real.view()),
+                    near(real.regency()),
+                    near(real.decided()),
+                    means.chance(0.5),
+                    means.chance(0.2));
+        }
+        if (message instanceof PeerMessage.Marks real) {
+            return new PeerMessage.Marks(
+                    real.clusterId(),
+                    real.marks().stream()
+                            .map(mark -> new PeerMessage.Mark(mark.instance(), Digest.ZERO))
+                            .toList());
+        }
+        if (message instanceof TransferMessage.Offers real) {
+            return new TransferMessage.Offers(List.of(), means.random().nextInt(-1, 8), real.offers());
+        }
+        if (message instanceof ReplyMessage.Notice real) {
+            return new ReplyMessage.Notice(
+                    means.chance(0.2) ? Digest.ZERO : real.clusterId(),
+                    near(real.view()),
+                    means.chance(0.5),
+                    means.pick(List.of(0, real.maxRequestBytes(), Limits.REQUEST_BYTES)));
+        }
+        return null;
+    }
+
+    private long near(long real) {
+        return Math.max(0, real + means.pick(List.of(0, 0, 0, 0, 1, -1, 1_000_000, -1_000_000)));
+    }
+}

@@ -1,0 +1,61 @@
+package io.quorate.testkit.simulation.mutants;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.spi.ToolProvider;
+import java.util.stream.Collectors;
+
+/**
+ * One bug, as a change to one source file.
+ *
+ * @param type the class, as its path below {@code io/quorate}
+ * @param text what to replace; line breaks and spaces do not matter
+ */
+public record Mutant(String name, String type, String text, String replacement) {
+    /** Compiles the changed file into a directory, against this JVM's class path. The checkout is only read. */
+    void compile(Path checkout, Path directory) throws IOException {
+        String module = type.startsWith("durability/") ? "durability" : "core";
+        Path original = checkout.resolve(module + "/src/main/java/io/quorate/" + type + ".java");
+        Path changed = Files.createDirectories(directory).resolve(original.getFileName());
+        Files.writeString(changed, apply(Files.readString(original)));
+        ToolProvider javac = ToolProvider.findFirst("javac")
+                .orElseThrow(() -> new IOException("Mutants need a JDK, and this Java has no compiler"));
+        StringWriter errors = new StringWriter();
+        PrintWriter out = new PrintWriter(errors, true);
+        String classPath = System.getProperty("java.class.path");
+        if (javac.run(
+                        out,
+                        out,
+                        "-proc:none",
+                        "-encoding",
+                        "UTF-8",
+                        "-cp",
+                        classPath,
+                        "-d",
+                        directory.toString(),
+                        changed.toString())
+                != 0) {
+            throw new IOException("The mutant " + name + " does not compile:\n" + errors);
+        }
+    }
+
+    private String apply(String source) throws IOException {
+        String anySpacing = text.replace(" ", "")
+                .chars()
+                .mapToObj(letter -> Pattern.quote(Character.toString(letter)))
+                .collect(Collectors.joining("\\s*"));
+        Matcher matcher = Pattern.compile(anySpacing).matcher(source);
+        long matches = matcher.results().count();
+        if (matches != 1) {
+            throw new IOException(
+                    "The text of the mutant " + name + " must be in " + type + ".java exactly once, and is there "
+                            + matches + " times. Change it in Mutants.java so that it plants the same bug.");
+        }
+        return matcher.replaceFirst(Matcher.quoteReplacement(replacement));
+    }
+}

@@ -1,0 +1,113 @@
+package io.quorate.testkit.simulation.mutants;
+
+import java.util.List;
+
+/** The bugs. If the simulator misses one, it is the simulator that has to change. */
+public final class Mutants {
+    public static final List<Mutant> ALL = List.of(
+            new Mutant(
+                    "quorum-one-too-small",
+                    "membership/Quorum",
+                    "(n + liars()) / 2 + 1",
+                    "Math.max(1, (n + liars()) / 2)"),
+            new Mutant("quorum-ignores-liars", "membership/Quorum", "(n + liars()) / 2 + 1", "n / 2 + 1"),
+            new Mutant("accept-before-sync", "ordering/Voter", "&& journal.isSynced(held.getFirst().ticket())", ""),
+            new Mutant(
+                    "no-fence",
+                    "ordering/Fence",
+                    "inView == view && inRegency == regency && instance <= through",
+                    "false"),
+            new Mutant("fence-one-too-low", "ordering/Fence", "instance <= through", "instance < through"),
+            new Mutant(
+                    "stopdata-before-sync", "ordering/leaderchange/LeaderChange", "|| !context.isRegencySynced()", ""),
+            new Mutant("lost-replica-votes", "ordering/Participant", "if (votes().lost()) { break; }", ""),
+            new Mutant(
+                    "sync-ignores-lock",
+                    "ordering/leaderchange/Start",
+                    "highest == null ? null : highest.digest()",
+                    "null"),
+            new Mutant(
+                    "sync-reports-unchecked",
+                    "ordering/leaderchange/LeaderChange",
+                    "voters.add(report.vote().voter()) && isValid(report)",
+                    "voters.add(report.vote().voter())"),
+            new Mutant(
+                    "follower-ignores-sync",
+                    "ordering/Voter",
+                    "judge(ledger, term, start.boundAt(instance))",
+                    "judge(ledger, term, null)"),
+            new Mutant(
+                    "regency-unsigned",
+                    "chain/Notary",
+                    ".put(clusterId).put(subject)",
+                    ".put(clusterId).put(new Subject(subject.kind(), subject.view(), 0, subject.instance(), subject.digest()))"),
+            new Mutant(
+                    "kind-unsigned",
+                    "chain/Notary",
+                    ".put(clusterId).put(subject)",
+                    ".put(clusterId).put(subject.as(Subject.Kind.WRITE))"),
+            new Mutant(
+                    "voter-counted-twice",
+                    "chain/Notary",
+                    "if (!voters.add(vote.voter()) || !isGenuine(view, subject, vote))",
+                    "if (!voters.add(voters.size()) || !isGenuine(view, subject, vote))"),
+            new Mutant(
+                    "fetched-log-unproven",
+                    "ledger/Ledger",
+                    "&& notary.decides(view(), header, next.certificate())",
+                    ""),
+            new Mutant(
+                    "checkpoint-unvouched",
+                    "durability/transfer/Survey",
+                    "genesis ? 0 : views.current().quorum().liars()",
+                    "0"),
+            new Mutant("read-does-not-wait", "ordering/Participant", "+ (votes().lock() == null ? 0 : 1)", ""),
+            new Mutant(
+                    "read-on-f-plus-one",
+                    "client/ReadFlight",
+                    "tally.agreed(quorum::reachedBy)",
+                    "tally.agreed(quorum::vouchedBy)"),
+            new Mutant(
+                    "one-reply-believed",
+                    "client/Flight",
+                    "tally.agreed(quorum::vouchedBy)",
+                    "tally.agreed(votes -> votes > 0)"),
+            new Mutant(
+                    "one-expiry-believed",
+                    "client/ClientSession",
+                    "group.quorum().vouchedBy(saidExpired.size())",
+                    "true"),
+            new Mutant(
+                    "leader-may-forge",
+                    "ordering/Voter",
+                    "!batch.bundles().stream().allMatch(pending::isAuthentic)",
+                    "false"),
+            new Mutant(
+                    "bundle-may-repeat",
+                    "ledger/BatchRules",
+                    "requests.number() != next.getOrDefault(",
+                    "requests.number() > next.getOrDefault("),
+            new Mutant(
+                    "session-of-anyone",
+                    "ordering/Reception",
+                    "!session.identity().equals(caller.identity())",
+                    "false"),
+            new Mutant(
+                    "clock-unchecked",
+                    "ordering/Voter",
+                    "CLOCK_TOLERANCE_MILLIS = 30_000",
+                    "CLOCK_TOLERANCE_MILLIS = Long.MAX_VALUE"),
+            new Mutant("censorship-unnoticed", "ordering/pending/Pending", "return forwardedBefore;", "return false;"),
+            new Mutant(
+                    "one-stop-deposes",
+                    "ordering/leaderchange/LeaderChange",
+                    "view.quorum().outnumbersFaults(stops.size())",
+                    "true"),
+            new Mutant(
+                    "votes-kept-unbounded",
+                    "ordering/consensus/Consensus",
+                    "|| number > instance + INSTANCES_AHEAD",
+                    ""));
+
+    private Mutants() {}
+}

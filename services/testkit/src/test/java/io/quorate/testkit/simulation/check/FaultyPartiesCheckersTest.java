@@ -1,0 +1,127 @@
+package io.quorate.testkit.simulation.check;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.FaultModel;
+import io.quorate.chain.Batch;
+import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Lock;
+import io.quorate.chain.SessionId;
+import io.quorate.chain.Subject;
+import io.quorate.crypto.Digest;
+import io.quorate.execution.Routes;
+import io.quorate.host.Caller;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
+import io.quorate.message.PeerMessage;
+import io.quorate.storage.LogRecord;
+import io.quorate.storage.Regency;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class FaultyPartiesCheckersTest {
+    private static final Digest X = new Digest(1, 0, 0, 0);
+    private static final Digest Y = new Digest(2, 0, 0, 0);
+    private static final View FOUR = View.first(
+            FaultModel.BYZANTINE,
+            IntStream.range(0, 4)
+                    .mapToObj(id -> new Member(id, "", 1, X, new byte[32]))
+                    .toList());
+
+    private final List<String> violations = new ArrayList<>();
+    private final QuorumChecker quorums = new QuorumChecker(FOUR, Set.of(3), violations::add);
+    private final LeaderChecker leaders = new LeaderChecker(FOUR);
+
+    private static Subject subject(Subject.Kind kind, long regency, Digest digest) {
+        return new Subject(kind, 0, regency, 5, digest);
+    }
+
+    private static LogRecord entered(long regency) {
+        return new LogRecord.Entered(new Regency(0, new Certificate(Subject.stop(0, regency), List.of())));
+    }
+
+    private static BatchHeader header(long timestampMillis) {
+        return new BatchHeader(X, 5, X, 0, timestampMillis, List.of(), null);
+    }
+
+    private void cast(Subject subject, int... voters) {
+        IntStream.of(voters).forEach(voter -> quorums.onSend(voter, new PeerMessage.Ballot(subject, new byte[0])));
+    }
+
+    @Test
+    void aRegencyThatOnlyOneCorrectReplicaAskedFor() {
+        cast(Subject.stop(0, 1), 0, 1);
+        cast(Subject.stop(0, 2), 0, 0);
+
+        quorums.onAppend(2, entered(1));
+        assertThat(violations).isEmpty();
+        quorums.onAppend(2, entered(2));
+
+        assertThat(violations).singleElement().asString().contains("no quorum voted for");
+    }
+
+    @Test
+    void aLockOrDecisionOnVotesOfAnotherKindOrRegency() {
+        cast(subject(Subject.Kind.WRITE, 0, X), 0, 1, 2);
+        Batch batch = new Batch(header(0), List.of());
+        Certificate accepts = new Certificate(subject(Subject.Kind.ACCEPT, 0, X), List.of());
+
+        quorums.onAppend(2, new LogRecord.Decided(new Decision(batch, accepts)));
+        quorums.onAppend(2, new LogRecord.Skipped(accepts));
+        quorums.onAppend(
+                2,
+                new LogRecord.Locked(new Lock(batch, new Certificate(subject(Subject.Kind.WRITE, 1, X), List.of()))));
+
+        assertThat(violations).hasSize(3).allMatch(violation -> violation.contains("no quorum voted for"));
+    }
+
+    @Test
+    void aVoteAgainstWhatALiarCouldProveDecided() {
+        cast(subject(Subject.Kind.ACCEPT, 0, Y), 0);
+        cast(subject(Subject.Kind.ACCEPT, 1, X), 0, 1);
+        cast(subject(Subject.Kind.WRITE, 2, X), 2);
+        assertThat(violations).isEmpty();
+
+        cast(subject(Subject.Kind.WRITE, 3, Y), 2);
+
+        assertThat(violations).singleElement().asString().contains("after a quorum had cast");
+    }
+
+    @Test
+    void twoCorrectLeadersDeposedInACalmNetwork() {
+        leaders.onAppend(entered(1));
+        leaders.onAppend(entered(2));
+        leaders.watch();
+        List.of(3, 3, 4).forEach(regency -> leaders.onAppend(entered(regency)));
+        assertThat(leaders.unrest(Set.of(3))).isEmpty();
+
+        leaders.onAppend(entered(5));
+
+        assertThat(leaders.unrest(Set.of(3))).get().asString().contains("[2, 0]");
+    }
+
+    @Test
+    void anAgreedTimeFarAheadOfEveryClock() {
+        assertThat(Health.agreedTime(header(31_000), 1000)).isEmpty();
+        assertThat(Health.agreedTime(header(31_001), 1000)).get().asString().contains("30001 ms ahead");
+    }
+
+    @Test
+    void aQueuePastItsLimitHoweverDeepItLies() {
+        Routes routes = new Routes();
+        Object node = Map.of("outer", List.of(routes));
+        Caller caller = new Caller(1, "user");
+        IntStream.range(0, QueueChecker.USUAL_LIMIT).forEach(tag -> routes.set(new SessionId(1, tag), caller, 0));
+        assertThat(QueueChecker.overflow("replica-0", node)).isEmpty();
+
+        routes.set(new SessionId(2, 0), caller, 0);
+
+        assertThat(QueueChecker.overflow("replica-0", node)).get().asString().contains("1025 entries in Routes.routes");
+    }
+}
