@@ -17,26 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import org.bouncycastle.asn1.ASN1Encodable;
-import org.bouncycastle.asn1.ASN1Encoding;
-import org.bouncycastle.asn1.ASN1Integer;
-import org.bouncycastle.asn1.DERBitString;
-import org.bouncycastle.asn1.DERGeneralizedTime;
-import org.bouncycastle.asn1.DERSequence;
-import org.bouncycastle.asn1.DERUTCTime;
-import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x500.X500NameBuilder;
-import org.bouncycastle.asn1.x500.style.BCStyle;
-import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
-import org.bouncycastle.asn1.x509.BasicConstraints;
-import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.ExtensionsGenerator;
-import org.bouncycastle.asn1.x509.KeyUsage;
-import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
-import org.bouncycastle.asn1.x509.TBSCertificate;
-import org.bouncycastle.asn1.x509.Time;
-import org.bouncycastle.asn1.x509.V3TBSCertificateGenerator;
-import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.jspecify.annotations.Nullable;
 
 /** A new cluster's certificate authority, which makes its keys and its genesis. Thread-safe. */
@@ -69,9 +49,10 @@ public final class Issuer {
             members.add(new Member(id, address.host(), address.port(), Identity.linkKey(certificate), publicVoteKey));
             unbound.put(id, genesis -> new Identity(genesis, certificate, keys.getPrivate(), voteKey));
         });
-        X509Certificate root = Certifier.certify(Role.AUTHORITY, Certifier.AUTHORITY_NAME, authorityKeys, authorityKeys.getPrivate());
-View first = View.first(model, members);
-Genesis genesis = new Genesis(first, Identity.encoded(root), initialState.apply(first));
+        X509Certificate root =
+                Certifier.certify(Role.AUTHORITY, Certifier.AUTHORITY_NAME, authorityKeys, authorityKeys.getPrivate());
+        View first = View.first(model, members);
+        Genesis genesis = new Genesis(first, Identity.encoded(root), initialState.apply(first));
         authority = new Identity(genesis, root, authorityKeys.getPrivate(), new byte[0]);
         unbound.forEach((id, identity) -> replicas.put(id, identity.apply(genesis)));
     }

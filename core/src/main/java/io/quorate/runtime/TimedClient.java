@@ -10,8 +10,8 @@ import io.quorate.RefusedException;
 import io.quorate.UnavailableException;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Operation;
-import io.quorate.maintenance.Holders;
 import io.quorate.chain.Order;
+import io.quorate.maintenance.Holders;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.ReplyMessage.AuditReport;
 import io.quorate.message.ReplyMessage.StatusReport;
@@ -94,7 +94,7 @@ final class TimedClient implements Client {
     public Audit audit() {
         long deadline = deadline();
         long instance = orderSnapshot(Operation.AUDIT, deadline);
-        
+
         long id = engine.nextInquiryId();
         Inquiry<AuditReport> inquiry =
                 new Inquiry<>(new ClientMessage.AskAudit(id, instance), AuditReport.class, report -> report.id() == id);
@@ -118,7 +118,7 @@ final class TimedClient implements Client {
     }
 
     /** Orders an audit or a checkpoint, after this identity's rest, and returns the instance at which it is taken. */
-private long orderSnapshot(Operation operation, long deadline) {
+    private long orderSnapshot(Operation operation, long deadline) {
         while (true) {
             long instance = ByteBuffer.wrap(admission.call(operation, new byte[0], deadline))
                     .getLong();

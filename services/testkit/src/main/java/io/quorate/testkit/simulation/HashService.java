@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
 import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The simulated service. Its state is a hash of every command so far, with all that the command was told, and every
@@ -28,13 +29,15 @@ final class HashService implements Service {
     private final Setup setup;
     private final IntConsumer takeMillis;
     private final IntSupplier snapshotMillis;
+    private final @Nullable GuestCopy guest;
     private long state = Histories.EMPTY;
     /** Gives the state its size. No command reads it, so a forgery here shows only in digests. */
     private byte[] ballast;
 
-    HashService(Histories histories, Setup setup, IntConsumer takeMillis, IntSupplier snapshotMillis) {
-        this.histories = histories;
-        this.setup = setup;
+    HashService(Stage stage, IntConsumer takeMillis, IntSupplier snapshotMillis) {
+        histories = stage.histories;
+        setup = stage.setup;
+        guest = setup.guest == null ? null : new GuestCopy(setup.guest, stage.guests);
         this.takeMillis = takeMillis;
         this.snapshotMillis = snapshotMillis;
         ballast = padded(1, setup.stateBytes);
@@ -61,13 +64,20 @@ final class HashService implements Service {
                         command.position(),
                         command.time().toEpochMilli(),
                         command.random().nextLong()));
+        if (guest != null) {
+            guest.execute(command, state);
+        }
         return end(job, payload);
     }
 
     @Override
     public byte[] query(Query query) {
         byte[] payload = query.payload();
-        return end(begin(Operation.QUERY, payload), payload);
+        Job job = begin(Operation.QUERY, payload);
+        if (guest != null) {
+            guest.query(query, state);
+        }
+        return end(job, payload);
     }
 
     @Override
@@ -77,7 +87,7 @@ final class HashService implements Service {
                 .putLong(state)
                 .array());
         takeMillis.accept(snapshotMillis.getAsInt());
-        out.write(ballast);
+        out.write(guest == null ? ballast : guest.snapshot(state));
     }
 
     @Override
@@ -89,13 +99,17 @@ final class HashService implements Service {
         }
         long restored = fields.readLong();
         takeMillis.accept(snapshotMillis.getAsInt());
-        fields.readFully(ballast);
+        if (guest == null) {
+            fields.readFully(ballast);
+        } else {
+            guest.restore(fields.readAllBytes(), restored);
+        }
         state = restored;
     }
 
     @Override
     public boolean executesEarly() {
-        return setup.executesEarly;
+        return guest == null ? setup.executesEarly : guest.executesEarly();
     }
 
     /** Where the state lies in a checkpoint's bytes, or -1. */

@@ -3,6 +3,7 @@ package io.quorate.testkit.simulation;
 import io.quorate.chain.Operation;
 import io.quorate.codec.Sink;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.zip.CRC32C;
 
 /**
@@ -48,16 +49,23 @@ public record Job(Operation operation, Ending ending, int requestBytes, int repl
 
     /** The call's number comes first, so that no two payloads are alike. */
     byte[] payload(long call) {
-        if (!isForService()) {
-            return new byte[0];
-        }
-        byte[] payload = HashService.padded(call, HEADER_BYTES + requestBytes);
+        return isForService() ? payload(call, HashService.padded(call, requestBytes)) : new byte[0];
+    }
+
+    /** With a guest's request in place of the padding. */
+    byte[] payload(long call, byte[] body) {
+        byte[] payload = new byte[HEADER_BYTES + body.length];
         Sink.into(ByteBuffer.wrap(payload))
                 .putLong(call)
                 .putEnum(ending)
                 .putInt(replyBytes)
-                .putInt(millis);
+                .putInt(millis)
+                .putRaw(body);
         return payload;
+    }
+
+    static byte[] body(byte[] payload) {
+        return Arrays.copyOfRange(payload, HEADER_BYTES, payload.length);
     }
 
     static long call(byte[] payload) {

@@ -51,12 +51,12 @@ final class Nemesis {
     private final int gapMillis;
     private boolean stopped;
 
-    Nemesis(Simulation simulation) {
+    Nemesis(Simulation simulation, boolean gentle) {
         this.simulation = simulation;
         world = simulation.stage.world;
         setup = simulation.stage.setup;
         wires = simulation.network();
-        gapMillis = 500 << world.random().nextInt(4);
+        gapMillis = (gentle ? 3000 : 500) << world.random().nextInt(4);
         // A few kinds at a time reach deeper than all at once. Forgers need runs of their own, since f leaves them no
         // room beside other losses.
         if (setup.model == FaultModel.BYZANTINE && world.chance(0.15)) {

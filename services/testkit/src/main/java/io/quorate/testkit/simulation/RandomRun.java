@@ -23,14 +23,25 @@ public record RandomRun(
         @Nullable Violation violation) {
     /** Runs a seed. Recording keeps the trace's text, and changes nothing else. */
     public static RandomRun of(long seed, boolean recorded) {
+        return run(seed, recorded, null);
+    }
+
+    /** Runs a seed with an author's service in every replica. */
+    public static RandomRun hosting(Guest guest, long seed) {
+        return run(seed, false, guest);
+    }
+
+    private static RandomRun run(long seed, boolean recorded, @Nullable Guest guest) {
         World world = new World(seed, recorded);
         Setup setup = Setup.random(world.random());
+        setup.guest = guest;
         world.weather(Weather.random(world.random()));
         world.trace().note("network", world.weather().toString());
         Simulation simulation = new Simulation(setup, world);
         Workload workload = new Workload(simulation, setup.realSignatures ? 60 : 600);
-        Nemesis nemesis = new Nemesis(simulation);
         Treason treason = new Treason(simulation);
+        // A liar seldom gets to lead, and to be believed, in a cluster that hardly works.
+        Nemesis nemesis = new Nemesis(simulation, treason.isPlanned() && world.chance(0.6));
         Rogues rogues = new Rogues(simulation);
         Stage stage = simulation.stage;
         Violation violation = null;
@@ -52,6 +63,7 @@ public record RandomRun(
             if (setup.checkpointing.periodRequests() <= 16
                     && !setup.realSignatures
                     && stage.traitors.isEmpty()
+                    && guest == null
                     && setup.stateBytes < 10_000
                     && world.chance(0.1)) {
                 new Aftermath(simulation).verifyDiskUse();

@@ -45,7 +45,7 @@ final class ReplicaProcess implements Network {
         World world = stage.world;
         lanes.add(writer);
         ordering = newLane(20 << world.random().nextInt(4));
-        service = new HashService(stage.histories, stage.setup, this::take, this::snapshotMillis);
+        service = new HashService(stage, this::take, this::snapshotMillis);
         Host host = new Host(
                 stage.keys.replica(machine.address()),
                 stage.setup.settings(),
@@ -133,6 +133,21 @@ final class ReplicaProcess implements Network {
         Integer client = clients.get(caller.connection());
         if (!dead && client != null) {
             machine.send(client, message);
+        }
+    }
+
+    @Override
+    public void pause(int replica, long millis) {
+        if (!dead) {
+            stage.wires.pause(machine.address(), replica, millis);
+        }
+    }
+
+    @Override
+    public void pause(Caller caller, long millis) {
+        Integer client = clients.get(caller.connection());
+        if (client != null) {
+            pause(client, millis);
         }
     }
 

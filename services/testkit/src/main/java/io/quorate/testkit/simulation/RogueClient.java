@@ -124,7 +124,8 @@ public final class RogueClient implements Party {
                 && reply.number() == next) {
             next++;
         } else if (message instanceof ReplyMessage.Expired expired
-                && expired.session().equals(session)) {
+                && expired.session().equals(session)
+                && !stage.revoked.contains(IDENTITY)) {
             session = null;
             key = newKey();
             next = 0;
@@ -161,17 +162,19 @@ public final class RogueClient implements Party {
                         case 2 -> new ClientMessage.Submit(empty(new SessionId(far, i), 0), replica, false);
                         case 3 -> new ClientMessage.AskAudit(i, far);
                         case 4 -> new ClientMessage.AskAgain(own, Math.max(0, next - 1));
-                        default -> new ClientMessage.Read(i, view, replica, List.of(Job.READ.payload(0)));
+                        default -> new ClientMessage.Read(i, view, replica, List.of(stage.payload(Job.READ, 0)));
                     });
         }
     }
 
-    /** Its command counts as sent, whatever the signature: the bytes reach the replicas on this client's own link. */
+    /** Its command may run whatever the signature, since it comes on this client's own link, but not once it is revoked. */
     private Requests bundle(SessionId own, long number, Signer signer) {
         stage.rogueSessions.add(own);
         long call = stage.nextCall();
-        byte[] payload = Job.COMMAND.sized(world.chance(0.3) ? 3000 : 0, 0).payload(call);
-        stage.calls.onRogueCommand(call, IDENTITY, Job.checksum(payload));
+        byte[] payload = stage.payload(Job.COMMAND.sized(world.chance(0.3) ? 3000 : 0, 0), call);
+        if (!stage.revoked.contains(IDENTITY)) {
+            stage.calls.onRogueCommand(call, IDENTITY, Job.checksum(payload));
+        }
         return Requests.of(
                 clusterId(), signer, own, number, number, false, List.of(new Request(Operation.COMMAND, payload)));
     }

@@ -4,7 +4,7 @@ import io.quorate.testkit.simulation.world.World;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Faulty clients that come, misbehave and die as the seed says. */
+/** Faulty clients that come, misbehave, die and are revoked as the seed says. */
 final class Rogues {
     private final Simulation simulation;
     private final World world;
@@ -24,6 +24,11 @@ final class Rogues {
                     .limit(3)
                     .toList();
             world.schedule().afterMillis(world.spread(2000), () -> arrive(habits));
+            if (world.chance(0.1)) {
+                world.schedule()
+                        .afterMillis(
+                                world.spread(3000), () -> Administrator.revoke(simulation.stage, RogueClient.IDENTITY));
+            }
         }
     }
 

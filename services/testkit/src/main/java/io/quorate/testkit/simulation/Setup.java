@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A simulated cluster's members and settings. It starts out as production does, with four durable Byzantine replicas. */
 public final class Setup {
@@ -33,6 +34,9 @@ public final class Setup {
     int stateBytes;
     long sessionTimeoutMillis = 60_000;
     int clockSkewMillis;
+
+    @Nullable
+    Guest guest;
 
     public static Setup random(RandomGenerator random) {
         Setup setup = new Setup();

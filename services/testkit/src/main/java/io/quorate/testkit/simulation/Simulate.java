@@ -8,6 +8,7 @@ import io.quorate.testkit.simulation.mutants.Mutants;
 import io.quorate.testkit.simulation.world.Violation;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -24,7 +25,7 @@ public final class Simulate {
               --keep-going   list every seed that fails, without traces
               --mutants      plant bugs in a scratch copy, one at a time, and run seeds until each is caught
                              (at most 5000 for each, unless --runs is given)
-              --only NAME    plant only this one""";
+              --only NAME    plant only this one; may be repeated""";
 
     private static final int MOST_THREADS = 1024;
 
@@ -35,7 +36,7 @@ public final class Simulate {
     private long from;
     private long runs;
     private boolean hunts;
-    private List<Mutant> mutants = Mutants.ALL;
+    private final List<Mutant> chosen = new ArrayList<>();
     private int messages = 200;
     private int threads = Runtime.getRuntime().availableProcessors();
     private boolean keepGoing;
@@ -76,11 +77,11 @@ public final class Simulate {
                 case "--threads" -> threads = (int) Math.min(MOST_THREADS, number(option, arguments, 1));
                 case "--keep-going" -> keepGoing = true;
                 case "--mutants" -> hunts = true;
-                case "--only" -> mutants = List.of(mutant(arguments.hasNext() ? arguments.next() : ""));
+                case "--only" -> chosen.add(mutant(arguments.hasNext() ? arguments.next() : ""));
                 default -> throw new IllegalArgumentException("There is no option " + option);
             }
         }
-        if (!hunts && !mutants.equals(Mutants.ALL)) {
+        if (!hunts && !chosen.isEmpty()) {
             throw new IllegalArgumentException("--only needs --mutants");
         }
         if (runs == 0) {
@@ -98,7 +99,7 @@ public final class Simulate {
 
     private int huntMutants(PrintStream err) {
         try {
-            return new MutantHunt(from, runs, threads, out).run(mutants) ? 0 : 1;
+            return new MutantHunt(from, runs, threads, out).run(chosen.isEmpty() ? Mutants.ALL : chosen) ? 0 : 1;
         } catch (IOException e) {
             err.println(e.getMessage());
         } catch (InterruptedException e) {

@@ -73,7 +73,7 @@ public final class SimulatedClient implements Party {
         Attempt attempt = new Attempt();
         post(() -> {
             long number = stage.nextCall();
-            byte[] payload = job.payload(number);
+            byte[] payload = stage.payload(job, number);
             stage.calls.onCall(
                     number,
                     address,
@@ -146,6 +146,11 @@ public final class SimulatedClient implements Party {
             stage.checkpoints.onAudit(peer, audit.instance(), report.state(), audit.kept());
         }
         post(() -> node.onMessage(peer, message));
+    }
+
+    /** Submits a call that the checkers do not hear of. */
+    void submit(Call call) {
+        post(() -> node.submit(call));
     }
 
     void start() {

@@ -1,6 +1,7 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.chain.Limits;
+import io.quorate.chain.Operation;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.crypto.SignatureScheme;
@@ -12,6 +13,7 @@ import io.quorate.storage.LogRecord;
 import io.quorate.testkit.simulation.check.CallChecker;
 import io.quorate.testkit.simulation.check.CheckpointChecker;
 import io.quorate.testkit.simulation.check.DecisionChecker;
+import io.quorate.testkit.simulation.check.GuestChecker;
 import io.quorate.testkit.simulation.check.Health;
 import io.quorate.testkit.simulation.check.Histories;
 import io.quorate.testkit.simulation.check.LeaderChecker;
@@ -31,7 +33,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
 
 /** What the replicas and clients of one simulation share: the world, the network, the keys and the checkers. */
 final class Stage {
@@ -48,9 +52,13 @@ final class Stage {
     final CheckpointChecker checkpoints;
     final QuorumChecker quorums;
     final LeaderChecker leaders;
+    final GuestChecker guests;
     final Map<Integer, SimulatedReplica> machines = new LinkedHashMap<>();
     /** The replicas that have ever lied about ordering. */
     final Set<Integer> traitors = new TreeSet<>();
+
+    /** The identities whose revocation an administrator has seen acknowledged. */
+    final Set<String> revoked = new HashSet<>();
 
     final Set<SessionId> rogueSessions = new HashSet<>();
     final Map<Event, Long> events = new EnumMap<>(Event.class);
@@ -70,6 +78,7 @@ final class Stage {
         votes = new VoteChecker(world::fail);
         checkpoints = new CheckpointChecker(histories, world::fail);
         quorums = new QuorumChecker(keys.genesis().view(), traitors, world::fail);
+        guests = new GuestChecker(world::fail);
         leaders = new LeaderChecker(keys.genesis().view());
     }
 
@@ -105,6 +114,14 @@ final class Stage {
 
     Quorum quorum() {
         return keys.genesis().view().quorum();
+    }
+
+    /** The job's bytes, which hold a request for the guest if there is one. */
+    byte[] payload(Job job, long call) {
+        Function<RandomGenerator, byte[]> maker = setup.guest == null || !job.isForService()
+                ? null
+                : job.operation() == Operation.COMMAND ? setup.guest.commands() : setup.guest.queries();
+        return maker == null ? job.payload(call) : job.payload(call, maker.apply(world.random()));
     }
 
     long nextCall() {

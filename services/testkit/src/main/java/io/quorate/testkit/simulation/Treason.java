@@ -27,16 +27,22 @@ final class Treason {
 
     private final Simulation simulation;
     private final World world;
+    private final boolean planned;
     private boolean stopped;
 
     Treason(Simulation simulation) {
         this.simulation = simulation;
         world = simulation.stage.world;
+        planned = simulation.stage.quorum().liars() > 0 && world.chance(0.75);
+    }
+
+    boolean isPlanned() {
+        return planned;
     }
 
     void start() {
         int liars = simulation.stage.quorum().liars();
-        if (liars > 0 && world.chance(0.75)) { // Liars that tell the same lies back each other up.
+        if (planned) { // Liars that tell the same lies back each other up.
             Set<Lie> shared = world.random().nextBoolean() ? someLies() : null;
             for (int left = world.chance(0.8) ? liars : 1; left > 0; left--) {
                 Set<Lie> lies = shared == null ? someLies() : shared;

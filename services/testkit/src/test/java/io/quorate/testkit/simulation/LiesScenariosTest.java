@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Notary;
 import io.quorate.chain.Operation;
 import io.quorate.chain.Subject;
@@ -17,6 +18,7 @@ import io.quorate.message.ReplyMessage;
 import io.quorate.testkit.simulation.lies.FalseProposer;
 import io.quorate.testkit.simulation.lies.Liars;
 import io.quorate.testkit.simulation.lies.Lie;
+import io.quorate.testkit.simulation.lies.SlowLeader;
 import io.quorate.testkit.simulation.world.Rule;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,6 +46,10 @@ class LiesScenariosTest extends Scenarios {
         assertThat(replica(3).times(Event.FETCHED_BATCH) + replica(3).times(Event.CAUGHT_UP))
                 .isPositive();
         cluster.finish();
+        assertThat(cluster.correct())
+                .allSatisfy(replica -> assertThat(replica.status().evidence())
+                        .extracting(Equivocation::culprit)
+                        .containsExactly(0));
     }
 
     @ParameterizedTest
@@ -233,6 +239,46 @@ class LiesScenariosTest extends Scenarios {
         assertThat(cluster.stage.mischief).containsKey(mischief);
         assertThat(load.failures()).isZero();
         assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
+        cluster.finish();
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {0.05, 0.5, 0.9})
+    void aLeaderThatStaysInsideTheTimeoutIsReplaced(double shareOfTimeout) {
+        start(new Setup());
+        Load load = cluster.newClient().keepCalling(Job.COMMAND, 0);
+        load.awaitMore(100);
+        replica(0).lie(means -> new SlowLeader(means, shareOfTimeout));
+        long sinceMillis = cluster.nowMillis();
+
+        cluster.await("it is replaced", () -> regency(1) == 1);
+        assertThat(cluster.nowMillis() - sinceMillis).as("simulated time").isLessThan(10_000);
+        load.awaitMore(1000);
+        load.stop();
+
+        assertThat(cluster.times(Event.SLOW_LEADER)).isPositive();
+        assertThat(regency(1)).isEqualTo(1);
+        cluster.finish();
+    }
+
+    @Test
+    void aRevokedClientGetsNothingMoreExecuted() {
+        start(new Setup());
+        RogueClient rogue = cluster.newRogue();
+        Runnable persist = () -> {
+            for (int acts = 0; acts < 10; acts++) {
+                rogue.act(Mischief.SPLIT_BUNDLE);
+                cluster.run(300);
+            }
+        };
+        persist.run();
+        Administrator.revoke(cluster.stage, RogueClient.IDENTITY);
+        cluster.await("the order is acknowledged", () -> !cluster.stage.revoked.isEmpty());
+        int executed = cluster.commandsIn(0);
+
+        persist.run();
+
+        assertThat(cluster.commandsIn(0)).isPositive().isEqualTo(executed);
         cluster.finish();
     }
 

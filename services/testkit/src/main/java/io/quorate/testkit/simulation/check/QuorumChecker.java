@@ -38,6 +38,11 @@ public final class QuorumChecker {
 
     /** A correct replica sends a message. */
     public void onSend(int replica, Message message) {
+        if (message instanceof PeerMessage.Accusation accusation
+                && !traitors.contains(accusation.proof().culprit())) {
+            violations.accept("Replica " + replica + " holds evidence against the correct replica "
+                    + accusation.proof().culprit());
+        }
         if (!(message instanceof PeerMessage.Ballot ballot)) {
             return;
         }

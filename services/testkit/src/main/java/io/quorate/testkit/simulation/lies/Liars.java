@@ -14,7 +14,7 @@ public record Liars(List<Liar> each) implements Liar {
      */
     public static Liar of(Lie lie, Means means, double rate) {
         return switch (lie) {
-            case EQUIVOCATION -> new FalseProposer(means, lie, rate, means::somePeers);
+            case EQUIVOCATION -> new FalseProposer(means, lie, Math.max(rate, 0.5), means::somePeers);
             case REPEATED_REQUEST, FORGED_REQUEST, BROKEN_BATCH -> new FalseProposer(means, lie, rate, means::peers);
             case FORGED_SYNC ->
                 new Liars(List.of(new SyncForger(means, rate), new FalseProposer(means, lie, 1, means::peers)));
@@ -29,6 +29,7 @@ public record Liars(List<Liar> each) implements Liar {
             case FALSE_POSITION -> new PositionForger(means, rate);
             case CENSORSHIP -> new Censor(means);
             case SLOW_LEADER -> new SlowLeader(means, means.random().nextDouble(0.5, 0.95));
+            case FALSE_ACCUSATION -> new Slanderer(means, rate);
             case FLOOD -> new Flooder(means);
             case REPLAY, FALSE_COMPLAINT, NEEDLESS_REJOIN, FALSE_CLOCK -> new Heckler(means, lie, rate);
             case TWINS -> throw new IllegalArgumentException("Twins need a second machine, which no liar can make");

@@ -32,10 +32,12 @@ public enum Lie {
     STALE_READ,
     /** It lies to replicas that fetch state. */
     FORGED_CHECKPOINT,
-    /** It lies about its view, regency, progress, results and settings. */
+    /** It lies about its view, regency, progress, speed, results and settings. */
     FALSE_POSITION,
     /** It asks for the next regency all the time. */
     FALSE_COMPLAINT,
+    /** It accuses correct replicas of equivocation. */
+    FALSE_ACCUSATION,
     /** It asks to rejoin all the time, which ends views. */
     NEEDLESS_REJOIN,
     /** It ignores the bundles of one client's identity. */

@@ -58,7 +58,11 @@ final class PositionForger implements Liar {
                     means.chance(0.2) ? Digest.ZERO : real.clusterId(),
                     near(real.view()),
                     means.chance(0.5),
-                    means.pick(List.of(0, real.maxRequestBytes(), Limits.REQUEST_BYTES)));
+                    means.pick(List.of(0, real.maxRequestBytes(), Limits.REQUEST_BYTES)),
+                    means.chance(0.8));
+        }
+        if (message instanceof PeerMessage.Pong real) {
+            return new PeerMessage.Pong(real.sentMillis() + means.random().nextInt(-5000, 5000), near(0));
         }
         return null;
     }

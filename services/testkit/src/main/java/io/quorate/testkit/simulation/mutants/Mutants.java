@@ -103,6 +103,7 @@ public final class Mutants {
                     "ordering/leaderchange/LeaderChange",
                     "view.quorum().outnumbersFaults(stops.size())",
                     "true"),
+            new Mutant("evidence-unproven", "ordering/Evidence", "!claim.isProven(views, notary)", "false"),
             new Mutant(
                     "votes-kept-unbounded",
                     "ordering/consensus/Consensus",

@@ -1,7 +1,5 @@
 package io.quorate.testkit.simulation.world;
 
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.codec.MalformedException;
@@ -9,11 +7,14 @@ import io.quorate.message.Frames;
 import io.quorate.message.Message;
 import io.quorate.message.TransferMessage;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,10 @@ public final class Wires {
         final Party peer;
         long connection;
         int severed;
+        /** What has arrived while the owner was not reading. */
+        final Queue<Runnable> unread = new ArrayDeque<>();
+
+        long pausedUntilMicros;
         long lastArrivalMicros;
         long lastBulkArrivalMicros;
 
@@ -39,7 +44,7 @@ public final class Wires {
 
     private final World world;
     private final int mostFrameBytes;
-private final Set<Integer> traitors;
+    private final Set<Integer> traitors;
     private final List<Party> parties = new ArrayList<>();
     private final Map<Integer, Map<Integer, End>> ends = new HashMap<>();
     private final List<Rule> rules = new ArrayList<>();
@@ -48,8 +53,8 @@ private final Set<Integer> traitors;
     private byte[] lastFrame = new byte[0];
 
     /** Makes a network on which a malformed frame from a traitor costs the link, and from anyone else is a violation. */
-public Wires(World world, int mostFrameBytes, Set<Integer> traitors) {
-this.traitors = traitors;
+    public Wires(World world, int mostFrameBytes, Set<Integer> traitors) {
+        this.traitors = traitors;
         this.world = world;
         this.mostFrameBytes = mostFrameBytes;
     }
@@ -95,6 +100,22 @@ this.traitors = traitors;
             end.severed = Math.max(0, end.severed - 1);
             dialSoon(end);
         };
+    }
+
+    /** The owner stops reading its present connection to the peer for a while. Bulk has a connection of its own. */
+    public void pause(int owner, int peer, long millis) {
+        End end = end(owner, peer);
+        long until = world.schedule().micros() + millis * 1000;
+        if (until > end.pausedUntilMicros) {
+            end.pausedUntilMicros = until;
+            world.schedule().afterMillis(millis, () -> resume(end));
+        }
+    }
+
+    private void resume(End end) {
+        while (world.schedule().micros() >= end.pausedUntilMicros && !end.unread.isEmpty()) {
+            end.unread.remove().run();
+        }
     }
 
     public Rule drop(Predicate<Envelope> matches) {
@@ -171,7 +192,16 @@ this.traitors = traitors;
             arrival = Math.max(arrival, end.lastArrivalMicros);
             end.lastArrivalMicros = arrival;
         }
-        world.schedule().afterMicros(arrival - now, () -> deliver(opposite(end), connection, envelope, frame));
+        world.schedule().afterMicros(arrival - now, () -> arrive(opposite(end), connection, envelope, frame));
+    }
+
+    private void arrive(End end, long connection, Envelope envelope, byte[] frame) {
+        boolean bulk = envelope.from() >= 0 && envelope.is(TransferMessage.class);
+        if (!bulk && (world.schedule().micros() < end.pausedUntilMicros || !end.unread.isEmpty())) {
+            end.unread.add(() -> deliver(end, connection, envelope, frame));
+        } else {
+            deliver(end, connection, envelope, frame);
+        }
     }
 
     private void deliver(End end, long connection, Envelope envelope, byte[] frame) {
@@ -184,10 +214,10 @@ this.traitors = traitors;
             end.owner.onMessage(envelope.from(), connection, Frames.decode(ByteBuffer.wrap(frame)));
         } catch (MalformedException e) {
             if (traitors.contains(envelope.from())) {
-reset(envelope.from(), envelope.to());
-} else {
-world.schedule().fail(Party.name(envelope.from()) + " sent a malformed " + envelope.summary(), e);
-}
+                reset(envelope.from(), envelope.to());
+            } else {
+                world.schedule().fail(Party.name(envelope.from()) + " sent a malformed " + envelope.summary(), e);
+            }
         }
     }
 
@@ -210,6 +240,8 @@ world.schedule().fail(Party.name(envelope.from()) + " sent a malformed " + envel
     private void open(End end) {
         close(end);
         end.connection = connections;
+        end.pausedUntilMicros = 0;
+        end.unread.clear();
         end.owner.onLink(end.peer.address(), connections, true);
     }
 

@@ -7,9 +7,12 @@ import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Lock;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.SignedVote;
 import io.quorate.chain.Subject;
+import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
 import io.quorate.execution.Routes;
 import io.quorate.host.Caller;
@@ -94,6 +97,16 @@ class FaultyPartiesCheckersTest {
     }
 
     @Test
+    void evidenceAgainstACorrectReplica() {
+        for (int culprit : List.of(3, 1)) {
+            SignedVote vote = new SignedVote(subject(Subject.Kind.WRITE, 0, X), new Vote(culprit, new byte[0]));
+            quorums.onSend(0, new PeerMessage.Accusation(new Equivocation(vote, vote)));
+        }
+
+        assertThat(violations).singleElement().asString().contains("against the correct replica 1");
+    }
+
+    @Test
     void twoCorrectLeadersDeposedInACalmNetwork() {
         leaders.onAppend(entered(1));
         leaders.onAppend(entered(2));
@@ -116,7 +129,7 @@ class FaultyPartiesCheckersTest {
     void aQueuePastItsLimitHoweverDeepItLies() {
         Routes routes = new Routes();
         Object node = Map.of("outer", List.of(routes));
-        Caller caller = new Caller(1, "user");
+        Caller caller = new Caller(1, "user", X);
         IntStream.range(0, QueueChecker.USUAL_LIMIT).forEach(tag -> routes.set(new SessionId(1, tag), caller, 0));
         assertThat(QueueChecker.overflow("replica-0", node)).isEmpty();
 

@@ -1,0 +1,112 @@
+package io.quorate.testkit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.Service;
+import io.quorate.testkit.simulation.Guest;
+import io.quorate.testkit.simulation.RandomRun;
+import io.quorate.testkit.simulation.Rehearsal;
+import io.quorate.testkit.simulation.world.Violation;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+
+/**
+ * Tests that a service keeps the promises of {@link Service}, with any test framework and no sockets or files.
+ *
+ * <pre>{@code
+ * ServiceCheck.of(Counter::new, random -> new byte[] {(byte) random.nextInt(10)})
+ *         .queries(random -> new byte[0])
+ *         .run();
+ * }</pre>
+ *
+ * <p>For each seed, copies of the service first run the same requests on their own, which finds and names
+ * nondeterminism, a query that changes the state, and a snapshot that does not round-trip. Then the service runs in a
+ * simulated cluster whose networks, processes and disks fail and whose replicas lie, and its copies must still agree.
+ */
+public final class ServiceCheck {
+    private final Guest guest;
+    private final long firstSeed;
+    private final int seeds;
+
+    private ServiceCheck(Guest guest, long firstSeed, int seeds) {
+        this.guest = guest;
+        this.firstSeed = firstSeed;
+        this.seeds = seeds;
+    }
+
+    /**
+     * Makes a check of ten seeds, without queries.
+     *
+     * @param services makes a new, empty copy at each call; copies that are {@link AutoCloseable} are closed after each
+     *     seed
+     * @param commands makes a command of at most 1 MiB, from nothing but the random source that it is given
+     */
+    public static ServiceCheck of(Supplier<? extends Service> services, Function<RandomGenerator, byte[]> commands) {
+        return new ServiceCheck(new Guest(requireNonNull(services), requireNonNull(commands), null), 0, 10);
+    }
+
+    /** Returns a check that also sends queries, which are made as the commands are. */
+    public ServiceCheck queries(Function<RandomGenerator, byte[]> queries) {
+        return new ServiceCheck(
+                new Guest(guest.services(), guest.commands(), requireNonNull(queries)), firstSeed, seeds);
+    }
+
+    /** Returns a check of so many consecutive seeds. A failure names its seed, and {@code seeds(seed, 1)} repeats it. */
+    public ServiceCheck seeds(long first, int count) {
+        if (count < 1) {
+            throw new IllegalArgumentException("A check needs at least one seed, not " + count);
+        }
+        return new ServiceCheck(guest, first, count);
+    }
+
+    /**
+     * Runs the check on the calling thread.
+     *
+     * @throws AssertionError that says what went wrong, and with which seed
+     */
+    public void run() {
+        for (int i = 0; i < seeds; i++) {
+            long seed = firstSeed + i;
+            try (Copies copies = new Copies()) {
+                Guest tracked = new Guest(copies::next, guest.commands(), guest.queries());
+                new Rehearsal(tracked, seed).verify();
+                Violation violation = RandomRun.hosting(tracked, seed).violation();
+                if (violation != null) {
+                    throw new AssertionError(
+                            "In a simulated cluster with faults: " + violation.getMessage() + " (seed " + seed + ")",
+                            violation);
+                }
+            }
+        }
+    }
+
+    private final class Copies implements AutoCloseable {
+        private final Set<Service> made = Collections.newSetFromMap(new IdentityHashMap<>());
+
+        Service next() {
+            Service copy = guest.services().get();
+            if (!made.add(copy)) {
+                throw new AssertionError(
+                        "The supplier returned the same service twice; it must make a new copy each time");
+            }
+            return copy;
+        }
+
+        @Override
+        public void close() {
+            for (Service copy : made) {
+                if (copy instanceof AutoCloseable open) {
+                    try {
+                        open.close();
+                    } catch (Exception e) {
+                        throw new AssertionError("close() threw " + e, e);
+                    }
+                }
+            }
+        }
+    }
+}

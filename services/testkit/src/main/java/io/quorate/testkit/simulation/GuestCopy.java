@@ -1,0 +1,65 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.Command;
+import io.quorate.Query;
+import io.quorate.Service;
+import io.quorate.testkit.simulation.check.GuestChecker;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.Random;
+
+/**
+ * One replica's copy of a guest, which its {@link HashService} carries. The hash names the commands so far, so all that
+ * the guest says under one hash must be the same on every replica, however each got there.
+ */
+final class GuestCopy {
+    private final Guest guest;
+    private final GuestChecker checker;
+    private final Service service;
+    /** Whether it was restored from bytes that a liar made up, which the replica is about to find out. */
+    private boolean forged;
+
+    GuestCopy(Guest guest, GuestChecker checker) {
+        this.guest = guest;
+        this.checker = checker;
+        service = guest.services().get();
+    }
+
+    boolean executesEarly() {
+        return service.executesEarly();
+    }
+
+    void execute(Command command, long stateAfter) {
+        Guest.Asked asked = new Guest.Asked(
+                Job.body(command.payload()), command.caller(), command.position(), command.time(), command.random());
+        String what = "the result of the command " + Guest.describe(asked.payload());
+        report(stateAfter, what, Guest.outcome(() -> service.execute(asked)));
+    }
+
+    void query(Query query, long state) {
+        if (guest.queries() != null) {
+            Guest.Asked asked =
+                    new Guest.Asked(Job.body(query.payload()), query.caller(), 0, query.time(), new Random(0));
+            String what = "the answer to " + query.caller() + "'s query " + Guest.describe(asked.payload()) + " at "
+                    + query.time();
+            report(state, what, Guest.outcome(() -> service.query(asked)));
+        }
+    }
+
+    byte[] snapshot(long state) throws IOException {
+        byte[] bytes = Guest.snapshot(service);
+        report(state, "the snapshot", Guest.describe(bytes));
+        return bytes;
+    }
+
+    void restore(byte[] bytes, long state) throws IOException {
+        forged = !checker.hasHeard(state, "the snapshot", Guest.describe(bytes));
+        service.restore(new ByteArrayInputStream(bytes));
+    }
+
+    private void report(long state, String what, String said) {
+        if (!forged) {
+            checker.onSaid(state, what, said);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.Service;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one list of requests on a guest several times, with no cluster. Each pass differs from an earlier one in one
+ * thing, so the first difference names the promise that the service broke.
+ */
+public final class Rehearsal {
+    private static final int COMMANDS = 100;
+    private static final long START_MILLIS = 1_800_000_000_000L;
+
+    private enum Pass {
+        COMMANDS_ONLY,
+        WITH_QUERIES,
+        /** Before each command, the state moves into a new copy. */
+        MOVING,
+        /** Before each command, the copy runs ahead and is then put back. */
+        REWINDING
+    }
+
+    private record Step(byte[] command, byte @Nullable [] query, String caller, long timeMillis, long random) {}
+
+    private record Said(String what, String text, boolean ofQuery) {}
+
+    private final Guest guest;
+    private final long seed;
+    private final List<Step> steps = new ArrayList<>();
+
+    public Rehearsal(Guest guest, long seed) {
+        this.guest = guest;
+        this.seed = seed;
+        SplittableRandom random = new SplittableRandom(seed);
+        Function<RandomGenerator, byte[]> queries = guest.queries();
+        long timeMillis = START_MILLIS;
+        for (int i = 0; i < COMMANDS; i++) {
+            timeMillis += random.nextInt(1 << random.nextInt(16));
+            steps.add(new Step(
+                    guest.commands().apply(random),
+                    queries == null ? null : queries.apply(random),
+                    SimulatedClient.identity(random.nextInt(COMMANDS)),
+                    timeMillis,
+                    random.nextLong()));
+        }
+    }
+
+    /** Throws an {@link AssertionError} that says what the service does wrong, if it does. */
+    public void verify() {
+        String deterministic = "The service is not deterministic: two new copies were sent the same requests";
+        String sources =
+                "Look for a clock, a random source, a hash order or a static field; Command has agreed time and randomness.";
+        List<Said> plain = run(Pass.COMMANDS_ONLY);
+        compare(plain, run(Pass.COMMANDS_ONLY), deterministic, sources);
+        List<Said> queried = run(Pass.WITH_QUERIES);
+        compare(
+                plain,
+                queried.stream().filter(said -> !said.ofQuery).toList(),
+                "A query changes the state: two copies executed the same commands, and only one was queried",
+                "Replicas answer different queries, so a query may change nothing that a result or a snapshot shows.");
+        compare(queried, run(Pass.WITH_QUERIES), deterministic, sources);
+        compare(
+                queried,
+                run(Pass.MOVING),
+                "The snapshot does not round-trip: one copy was restored from another's snapshot",
+                "snapshot() must write all of the state, and restore() must read all of it.");
+        compare(
+                queried,
+                run(Pass.REWINDING),
+                "restore() does not replace the whole state: one of two copies executed more, and was then restored",
+                "It must discard all that the service held before.");
+    }
+
+    private void compare(List<Said> expected, List<Said> actual, String finding, String advice) {
+        for (int i = 0; i < expected.size(); i++) {
+            Said one = expected.get(i);
+            if (!one.equals(actual.get(i))) {
+                throw new AssertionError(finding + ", and they differ in " + one.what + ": " + one.text + " and "
+                        + actual.get(i).text + ". " + advice + " (seed " + seed + ")");
+            }
+        }
+    }
+
+    private List<Said> run(Pass pass) {
+        // Or a service that reads the clock could get through two passes in one millisecond.
+        for (long start = System.currentTimeMillis(); System.currentTimeMillis() == start; ) {
+            Thread.onSpinWait();
+        }
+        List<Said> said = new ArrayList<>();
+        Service service = guest.services().get();
+        byte[] snapshot = snapshot(service);
+        said.add(new Said("the snapshot before any command", Guest.describe(snapshot), false));
+        for (int i = 0; i < steps.size(); i++) {
+            if (pass == Pass.MOVING) {
+                service = restore(guest.services().get(), snapshot);
+            } else if (pass == Pass.REWINDING) {
+                execute(service, i);
+                execute(service, steps.size() - 1 - i);
+                restore(service, snapshot);
+            }
+            String command = "command " + (i + 1) + " (" + Guest.describe(steps.get(i).command) + ")";
+            said.add(new Said("the result of " + command, execute(service, i), false));
+            byte[] query = steps.get(i).query;
+            if (query != null && pass != Pass.COMMANDS_ONLY) {
+                said.add(new Said(
+                        "the answer to " + Guest.describe(query) + " after " + command,
+                        query(service, i, query),
+                        true));
+            }
+            snapshot = snapshot(service);
+            said.add(new Said("the snapshot after " + command, Guest.describe(snapshot), false));
+        }
+        return said;
+    }
+
+    private String execute(Service service, int index) {
+        return Guest.outcome(() -> service.execute(asked(index, steps.get(index).command)));
+    }
+
+    private String query(Service service, int index, byte[] query) {
+        return Guest.outcome(() -> service.query(asked(index, query)));
+    }
+
+    private Guest.Asked asked(int index, byte[] payload) {
+        Step step = steps.get(index);
+        return new Guest.Asked(
+                payload.clone(),
+                step.caller,
+                index + 1L,
+                Instant.ofEpochMilli(step.timeMillis),
+                new Random(step.random));
+    }
+
+    private byte[] snapshot(Service service) {
+        try {
+            return Guest.snapshot(service);
+        } catch (IOException | RuntimeException e) {
+            throw new AssertionError("snapshot() threw " + e + " (seed " + seed + ")", e);
+        }
+    }
+
+    private Service restore(Service service, byte[] snapshot) {
+        try {
+            service.restore(new ByteArrayInputStream(snapshot));
+            return service;
+        } catch (IOException | RuntimeException e) {
+            throw new AssertionError(
+                    "The snapshot does not round-trip: restore() threw " + e + " on what snapshot() wrote (seed " + seed
+                            + ")",
+                    e);
+        }
+    }
+}
