@@ -5,6 +5,8 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.DefaultChannelPromise;
 import io.quorate.ConfigurationException;
 import io.quorate.codec.MalformedException;
 import io.quorate.settings.Address;
@@ -98,13 +100,16 @@ final class Acceptor extends ChannelInboundHandlerAdapter {
         greeting.add(channel);
         Loop loop = station.spareLoop();
         channel.config().setOption(ChannelOption.TCP_NODELAY, true);
-        loop.events().register(channel).addListener(registered -> {
+        // The listener comes first. Added to a registration that is over, it would run after the first bytes were read.
+        ChannelPromise registration = new DefaultChannelPromise(channel, loop.events());
+        registration.addListener(registered -> {
             if (registered.isSuccess()) {
                 new Incoming(channel, loop).start(tls);
             } else {
                 forget(channel);
             }
         });
+        loop.events().register(registration);
     }
 
     /** Accepting fails when descriptors run out, and would fail again at once. */

@@ -176,6 +176,21 @@ class TransportTest {
         }
     }
 
+    /** Bytes that were read before anything listened for them would leave the connection waiting for ever. */
+    @Test
+    void bytesThatArriveWhileAConnectionMovesToASpareLoopAreHeard() throws Exception {
+        try (Rig rig = new Rig(new Platform(BEST.epoll(), BEST.boringSsl(), 2, BEST.resolver(), 3_600_000))) {
+            rig.replica(0, zero);
+            for (int i = 0; i < 500; i++) {
+                try (Socket socket = rig.plain()) {
+                    socket.getOutputStream().write(new byte[] {'n', 'o', ' ', 'T', 'L', 'S'});
+                    untilClosed(socket);
+                }
+            }
+            assertThat(zero.events).isEmpty();
+        }
+    }
+
     @Test
     void aFrameThatArrivesTogetherWithTheHelloIsHeard() throws Exception {
         try (Rig rig = new Rig(BEST)) {
