@@ -62,7 +62,7 @@ final class Decisions {
             position = index.position(instance);
         }
         try {
-            return position == DecisionIndex.ABSENT ? null : segments.decision(position);
+            return position == DecisionIndex.ABSENT ? null : segments.decision(instance, position);
         } catch (IOException e) {
             LOG.warn("Decision {} cannot be read from the log: {}", instance, e.toString());
             return null;

@@ -73,7 +73,7 @@ public final class Inspection implements AutoCloseable {
     /** The first readable decision after this instance, or null. Start from 0 to walk the log, which may have gaps. */
     public @Nullable Decision decisionAfter(long instance) throws IOException {
         for (long next = scan.index.after(instance); next != DecisionIndex.ABSENT; next = scan.index.after(next)) {
-            Decision decision = scan.segments.decision(scan.index.position(next));
+            Decision decision = scan.segments.decision(next, scan.index.position(next));
             if (decision != null) {
                 return decision;
             }

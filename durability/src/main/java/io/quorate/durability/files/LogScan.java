@@ -166,7 +166,11 @@ final class LogScan {
         } else if (record.kind() == Kind.VOTES) {
             index.dropAfter(record.instance());
         }
-        inDoubt = !read.equals(record.anchors());
+        boolean expected = read.equals(record.anchors());
+        if (!expected && damage.isEmpty()) {
+            onDamage(segment.path, offset, "its anchors contradict the records before it");
+        }
+        inDoubt = !expected;
         if (!inDoubt) {
             knownSegment = segment;
             known = read;

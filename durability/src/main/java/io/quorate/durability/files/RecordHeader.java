@@ -75,11 +75,20 @@ record RecordHeader(Kind kind, int bodyBytes, long instance, int synced, Anchors
         long instance = header.getLong();
         int kind = header.getInt();
         int bodyBytes = header.getInt();
-        if (kind < 0 || kind >= Kind.ALL.size() || bodyBytes < 0 || bodyBytes > MOST_BODY_BYTES) {
-            return null;
-        }
         int synced = header.getInt();
         Anchors anchors = new Anchors(header.getInt(), header.getInt(), header.getInt());
+        // A checksum shows only that bytes are as they were written, and recovery computes offsets from these.
+        if (!isWithin(kind, 0, Kind.ALL.size() - 1)
+                || !isWithin(bodyBytes, 0, MOST_BODY_BYTES)
+                || !isWithin(instance, 0, Long.MAX_VALUE / 4)
+                || !isWithin(synced, FileHeader.BYTES, offset)
+                || !isWithin(anchors.votes(), FileHeader.BYTES, offset)) {
+            return null;
+        }
         return new RecordHeader(Kind.ALL.get(kind), bodyBytes, instance, synced, anchors, header.getInt());
+    }
+
+    private static boolean isWithin(long value, long least, long most) {
+        return value >= least && value <= most;
     }
 }

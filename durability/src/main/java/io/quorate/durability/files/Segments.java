@@ -92,11 +92,11 @@ final class Segments {
         return bySequence.get(position >>> Integer.SIZE);
     }
 
-    /** The decision whose record is at this position, or null if that record or its batch is damaged or gone. */
+    /** The decision of this instance from its position, or null if that record or its batch is damaged or gone. */
     @Nullable
-    Decision decision(long position) throws IOException {
+    Decision decision(long instance, long position) throws IOException {
         Certified certified = read(position, RecordHeader.Kind.DECISION, Certified::decode);
-        if (certified == null) {
+        if (certified == null || certified.certificate().instance() != instance) {
             return null;
         }
         Batch batch = batch(certified);
@@ -105,23 +105,24 @@ final class Segments {
 
     @Nullable
     Batch batch(Certified certified) throws IOException {
-        return read(certified.batchPosition(), RecordHeader.Kind.BATCH, Batch::decodeKnown);
+        Batch batch = read(certified.batchPosition(), RecordHeader.Kind.BATCH, Batch::decodeKnown);
+        return batch != null && batch.instance() == certified.certificate().instance() ? batch : null;
     }
 
     /** The body of a record, or null if it is damaged or gone. */
     <T> @Nullable T read(long position, RecordHeader.Kind kind, Source.Decoder<T> decoder) throws IOException {
         Segment segment = at(position);
-        if (segment == null || segment.header == null) {
+        int offset = (int) position;
+        if (segment == null || segment.header == null || offset < FileHeader.BYTES) {
             return null;
         }
-        int offset = (int) position;
         // A handle of its own: an interrupt closes a channel for all who share it. If the file is recycled under the
         // reader, the salted checksums fail.
         try (DiskFile file = disk.read(segment.path)) {
             ByteBuffer start = ByteBuffer.allocate(RecordHeader.BYTES);
             file.read(start, offset);
             RecordHeader record = RecordHeader.get(start.clear(), 0, segment.header, offset);
-            if (record == null || record.kind() != kind) {
+            if (record == null || record.kind() != kind || record.recordBytes() > file.size() - offset) {
                 return null;
             }
             ByteBuffer body = ByteBuffer.allocate(record.recordBytes() - RecordHeader.BYTES);
