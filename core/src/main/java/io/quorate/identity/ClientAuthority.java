@@ -1,5 +1,6 @@
 package io.quorate.identity;
 
+import io.quorate.ConfigurationException;
 import io.quorate.crypto.Authority;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.Genesis;
@@ -38,7 +39,11 @@ public final class ClientAuthority implements Authority {
     private final Map<Digest, Holder> verified = new LinkedHashMap<>(16, 0.75f, true);
 
     public ClientAuthority(Genesis genesis) {
-        authorityKey = keyOf(Certificate.getInstance(genesis.authority()));
+        try {
+            authorityKey = keyOf(Certificate.getInstance(genesis.authority()));
+        } catch (RuntimeException e) {
+            throw new ConfigurationException("The authority's certificate in these credentials cannot be read.", e);
+        }
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.quorate.crypto.SignatureScheme;
 import io.quorate.crypto.Signer;
 import io.quorate.membership.Genesis;
 import io.quorate.membership.Member;
+import io.quorate.settings.Text;
 import java.io.ByteArrayInputStream;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
@@ -48,8 +49,8 @@ public record Identity(Genesis genesis, X509Certificate certificate, PrivateKey 
     /** This identity, unless its certificate is for another role. */
     public Identity as(Role role) {
         if (!attribute("OU").equals(role.word())) {
-            throw new ConfigurationException("These are the credentials of the " + attribute("OU") + " '" + name()
-                    + "', but a " + role.word() + "'s are needed.");
+            throw new ConfigurationException("These are the credentials of the " + Text.printable(attribute("OU"))
+                    + " '" + Text.printable(name()) + "', but a " + role.word() + "'s are needed.");
         }
         return this;
     }

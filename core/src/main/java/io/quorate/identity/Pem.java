@@ -7,6 +7,7 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.Genesis;
+import io.quorate.settings.Text;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -38,10 +39,16 @@ public final class Pem {
         if (identity.voteKey().length > 0) {
             blocks.put(VOTE_KEY, identity.voteKey());
         }
-        StringBuilder text = new StringBuilder("The private keys of Quorate's " + identity + ". Keep them secret.\n");
+        return Credentials.fromPem(
+                "The private keys of Quorate's " + identity + ". Keep them secret.\n" + sealed(blocks));
+    }
+
+    /** The blocks, which are sorted by label, behind their seal. */
+    static String sealed(Map<String, byte[]> blocks) {
+        StringBuilder text = new StringBuilder();
         append(text, SEAL, seal(blocks));
         blocks.forEach((label, bytes) -> append(text, label, bytes));
-        return Credentials.fromPem(text.toString());
+        return text.toString();
     }
 
     /** Reads credentials; {@code origin} names them in an error. */
@@ -62,7 +69,9 @@ public final class Pem {
                     KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(key)),
                     blocks.getOrDefault(VOTE_KEY, new byte[0]));
         } catch (MalformedException | GeneralSecurityException e) {
-            throw new ConfigurationException(origin + " cannot be used: " + e.getMessage() + ".", e);
+            // The platform's parsers quote what they could not read.
+            String why = Text.printable(String.valueOf(e.getMessage()));
+            throw new ConfigurationException(origin + " cannot be used: " + why + ".", e);
         }
     }
 

@@ -1,5 +1,7 @@
 package io.quorate.settings;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.quorate.ConfigurationException;
 import java.io.IOException;
 import java.io.StringReader;
@@ -22,6 +24,7 @@ public final class SettingsFile {
     private static final String FORMAT_KEY = "format";
     private static final String FORMAT = "1";
     private static final Pattern LINE = Pattern.compile("([^=:\\h]++)\\h*+[=:]?\\h*+(.*)");
+    private static final Pattern COMMENT = Pattern.compile("\\h#.*");
     private static final Pattern QUOTED = Pattern.compile("[\"'\u201C\u2018](.*?)[\"'\u201D\u2019](?:\\h*+#.*)?");
 
     private SettingsFile() {}
@@ -36,7 +39,7 @@ public final class SettingsFile {
         Map<String, Integer> firstLines = new HashMap<>();
         List<String> lines = Text.read(file).lines().toList();
         for (int number = 1; number <= lines.size(); number++) {
-            String line = lines.get(number - 1).replace('\u00A0', ' ').strip();
+            String line = tidied(lines.get(number - 1));
             try {
                 settings = line.isEmpty() || "#!;".indexOf(line.charAt(0)) >= 0
                         ? settings
@@ -55,13 +58,30 @@ public final class SettingsFile {
         for (Setting<?> setting : Table.ALL) {
             Optional<String> value = settings.text(setting.name());
             if (value.isPresent() && setting.scope().overlaps(scope)) {
-                String plain = value.get();
-                text.append(setting.name()).append('=');
-                text.append(valueOf(plain).equals(plain) ? plain : '"' + plain + '"');
-                text.append('\n');
+                text.append(line(setting.name(), value.get())).append('\n');
             }
         }
         Files.writeString(directory.resolve(NAME), text);
+    }
+
+    /** The plainest line that reads back as this value. */
+    private static String line(String name, String value) {
+        for (String quote : List.of("", "\"")) {
+            String line = name + "=" + quote + value + quote;
+            Matcher parts = LINE.matcher(tidied(line));
+            if (parts.matches()
+                    && valueOf(parts.group(2)).equals(value)
+                    && !value.contains("\uFFFD")
+                    && UTF_8.newEncoder().canEncode(value)) {
+                return line;
+            }
+        }
+        throw new ConfigurationException(
+                name + " cannot be '" + value + "': " + NAME + " would not read back as that value.");
+    }
+
+    private static String tidied(String line) {
+        return line.replace('\u00A0', ' ').strip();
     }
 
     private static Settings add(Settings settings, String line, int number, Map<String, Integer> firstLines) {
@@ -95,7 +115,7 @@ public final class SettingsFile {
         if (quoted.matches()) {
             return quoted.group(1);
         }
-        String value = text.replaceFirst("\\h#.*", "").strip();
+        String value = COMMENT.matcher(text).replaceFirst("").strip();
         return value.contains("\\:") || value.contains("\\=") ? unescaped(value) : value;
     }
 

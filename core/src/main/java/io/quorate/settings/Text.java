@@ -15,10 +15,12 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 
 /** Text that came from outside. */
 public final class Text {
     private static final int FILE_BYTES = Limits.MIB;
+    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+");
 
     private Text() {}
 
@@ -42,7 +44,7 @@ public final class Text {
 
     /** The text without what could move a terminal's cursor, reorder its display or forge a line in a log. */
     public static String printable(String text) {
-        return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+", " ").strip();
+        return UNPRINTABLE.matcher(text).replaceAll(" ").strip();
     }
 
     private static Charset charsetOf(byte[] bytes) {

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Reads a number with its unit. */
 enum Units {
@@ -35,19 +36,22 @@ enum Units {
 
     private final String expected;
 
-    @SuppressWarnings("ImmutableEnumChecker") // Map.of is immutable.
-    private final Map<String, Long> factors;
+    @SuppressWarnings("ImmutableEnumChecker") // The map is unmodifiable.
+    private final Map<Pattern, Long> factors;
 
     Units(String expected, Map<String, Long> factors) {
         this.expected = expected;
-        this.factors = factors;
+        this.factors = factors.entrySet().stream()
+                .collect(Collectors.toUnmodifiableMap(unit -> Pattern.compile(unit.getKey()), Map.Entry::getValue));
     }
 
     /** A parser that accepts values from one bound to the other, which are written as a user would. */
     Function<String, Long> between(String least, String most) {
+        BigDecimal lowest = read(least);
+        BigDecimal highest = read(most);
         return text -> {
             BigDecimal value = read(text);
-            if (value.compareTo(read(least)) < 0 || value.compareTo(read(most)) > 0) {
+            if (value.compareTo(lowest) < 0 || value.compareTo(highest) > 0) {
                 throw new IllegalArgumentException("expected a value from " + least + " to " + most);
             }
             return value.longValue();
@@ -58,10 +62,10 @@ enum Units {
         Matcher parts = FORM.matcher(text.toLowerCase(Locale.ROOT));
         if (parts.matches()) {
             BigDecimal number = new BigDecimal(parts.group(1).replace("_", ""));
-            for (Map.Entry<String, Long> unit : factors.entrySet()) {
+            for (Map.Entry<Pattern, Long> unit : factors.entrySet()) {
                 boolean divisible =
                         unit.getValue() > 1 || number.stripTrailingZeros().scale() <= 0;
-                if (divisible && parts.group(2).matches(unit.getKey())) {
+                if (divisible && unit.getKey().matcher(parts.group(2)).matches()) {
                     return number.multiply(BigDecimal.valueOf(unit.getValue()));
                 }
             }

@@ -10,12 +10,15 @@ import io.quorate.FaultModel;
 import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.crypto.Signer;
+import io.quorate.membership.Genesis;
 import io.quorate.settings.Address;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.GeneralSecurityException;
+import java.security.cert.CertificateException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -51,6 +54,23 @@ class IdentityTest {
         assertThat(vouches("alice", newIssuer().client("alice"))).isFalse();
         assertThat(vouches("7", ISSUER.replica(7))).isFalse();
         assertThat(vouches("quorate", ISSUER.authority())).isFalse();
+    }
+
+    @Test
+    void anAuthorityThatIsNoCertificateIsRefusedAsConfiguration() {
+        for (byte[] bytes : List.of(new byte[0], MESSAGE, new byte[] {0x30, 0})) {
+            assertThatThrownBy(() ->
+                            new ClientAuthority(new Genesis(ALICE.genesis().view(), bytes, null)))
+                    .isInstanceOf(ConfigurationException.class);
+        }
+    }
+
+    @Test
+    void aNameInACertificateCannotForgeALine() throws CertificateException {
+        String certificate = new String(Identity.encoded(ALICE.certificate()), StandardCharsets.ISO_8859_1);
+        byte[] altered = certificate.replace("alice", "al\u001b[e").getBytes(StandardCharsets.ISO_8859_1);
+        Identity identity = new Identity(ALICE.genesis(), Identity.parse(altered), ALICE.key(), new byte[0]);
+        assertThatThrownBy(() -> identity.as(Role.REPLICA)).hasMessageContaining("'al [e'");
     }
 
     @Test

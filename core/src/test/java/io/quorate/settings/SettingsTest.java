@@ -82,6 +82,14 @@ class SettingsTest {
                 .hasMessageContainingAll("quorate.properties", "line 3", "line 1", "log.mode");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"a #\"# b", "a\u00a0b", "a\uFFFDb", "a\uD800b"})
+    void aValueThatWouldReadBackAsAnotherIsNotWritten(String value) {
+        assertThatThrownBy(() -> SettingsFile.write(directory, REPLICA, NONE.with("service", value)))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContaining("read back");
+    }
+
     @Test
     void anUnknownFormatIsRefused() {
         assertThatThrownBy(() -> read("format=2", UTF_8)).hasMessageContaining("Format 2 is unknown");
