@@ -28,7 +28,7 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class FramesTest {
-    private static final List<Message> SAMPLES = samples();
+    static final List<Message> SAMPLES = samples();
 
     private static List<Message> samples() {
         Fixture cluster = Fixture.ofFour();

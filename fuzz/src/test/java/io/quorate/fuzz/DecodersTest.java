@@ -1,0 +1,92 @@
+package io.quorate.fuzz;
+
+import com.code_intelligence.jazzer.junit.FuzzTest;
+import io.quorate.durability.backup.BackupFormats;
+import io.quorate.durability.files.CheckpointFormats;
+import io.quorate.durability.files.LogFormats;
+import io.quorate.execution.StateFormats;
+import io.quorate.identity.CredentialsFormats;
+import io.quorate.kv.KeyValueFormats;
+import io.quorate.message.MessageFormats;
+import io.quorate.settings.SettingsFormats;
+import io.quorate.transport.TransportFormats;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The fuzz targets. Maven runs each on its seeds alone, and {@code scripts/fuzz} fuzzes one. */
+@Timeout(10) // Jazzer takes this as the limit for one input.
+class DecodersTest {
+    /** Made along with its seeds, so that a run loads, and counts the coverage of, only its own decoders. */
+    private static Target target;
+
+    static Stream<byte[]> wire() throws Exception {
+        return choose(
+                MessageFormats.message(),
+                MessageFormats.result(),
+                MessageFormats.order(),
+                TransportFormats.hello(),
+                TransportFormats.frames());
+    }
+
+    @MethodSource
+    @FuzzTest
+    void wire(byte[] input) throws Exception {
+        target.run(input);
+    }
+
+    static Stream<byte[]> log() throws Exception {
+        return choose(LogFormats.asStored(), LogFormats.withChecksumsFixed());
+    }
+
+    @MethodSource
+    @FuzzTest
+    void log(byte[] input) throws Exception {
+        target.run(input);
+    }
+
+    static Stream<byte[]> checkpoint() throws Exception {
+        return choose(
+                CheckpointFormats.asStored(),
+                CheckpointFormats.withChecksumsFixed(),
+                BackupFormats.asStored(),
+                BackupFormats.withChecksumsFixed(),
+                StateFormats.state(),
+                KeyValueFormats.snapshot(),
+                KeyValueFormats.requests());
+    }
+
+    @MethodSource
+    @FuzzTest
+    void checkpoint(byte[] input) throws Exception {
+        target.run(input);
+    }
+
+    static Stream<byte[]> settings() throws Exception {
+        return choose(
+                SettingsFormats.file(),
+                SettingsFormats.value(),
+                CredentialsFormats.text(),
+                CredentialsFormats.blocks());
+    }
+
+    @MethodSource
+    @FuzzTest
+    void settings(byte[] input) throws Exception {
+        target.run(input);
+    }
+
+    @AfterAll
+    static void report() {
+        if (target != null) {
+            target.report();
+        }
+    }
+
+    private static Stream<byte[]> choose(Format... formats) throws Exception {
+        report();
+        target = new Target(formats);
+        return target.seeds();
+    }
+}

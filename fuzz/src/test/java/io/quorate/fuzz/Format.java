@@ -1,0 +1,46 @@
+package io.quorate.fuzz;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import java.util.List;
+
+/**
+ * One decoder under test.
+ *
+ * @param samples valid inputs, from which the fuzzer starts
+ * @param fixedBytes what reading may allocate whatever the input, in buffers of a fixed size
+ * @param bytesPerByte what it may allocate beyond that for each byte of input
+ */
+public record Format(String name, Check check, List<byte[]> samples, long fixedBytes, long bytesPerByte) {
+    /** It covers the checks' own copies, and the objects that a few bytes can stand for. */
+    private static final int BYTES_PER_BYTE = 256;
+
+    /** Decodes, and asserts what must hold of the result. Whatever it throws is a finding. */
+    public interface Check {
+        /** False if the decoder refused the input in the way that it declares. */
+        boolean accepts(byte[] input) throws Exception;
+    }
+
+    public Format(String name, Check check, List<byte[]> samples, long fixedBytes) {
+        this(name, check, samples, fixedBytes, BYTES_PER_BYTE);
+    }
+
+    public Format(String name, Check check, List<byte[]> samples) {
+        this(name, check, samples, 128 << 10);
+    }
+
+    /** The check for an encoding that is canonical: whatever is accepted must be what encoding it gives. */
+    public static Check canonical(Source.Decoder<? extends Encodable> decoder) {
+        return input -> {
+            try {
+                assertArrayEquals(input, Source.whole(input, decoder).toBytes(), "the round trip");
+                return true;
+            } catch (MalformedException refused) {
+                return false;
+            }
+        };
+    }
+}

@@ -1,0 +1,19 @@
+package io.quorate.fuzz;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** For decoders that read only from real files. */
+public final class Scratch {
+    private Scratch() {}
+
+    /** A file of this name in a directory of its own. Both go when the JVM exits. */
+    public static Path file(String name) throws IOException {
+        Path directory = Files.createTempDirectory("quorate-fuzz-");
+        Path file = directory.resolve(name);
+        directory.toFile().deleteOnExit();
+        file.toFile().deleteOnExit();
+        return file;
+    }
+}

@@ -1,0 +1,84 @@
+package io.quorate.identity;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.quorate.ConfigurationException;
+import io.quorate.Credentials;
+import io.quorate.FaultModel;
+import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.fuzz.Format;
+import io.quorate.fuzz.Pieces;
+import io.quorate.settings.Address;
+import io.quorate.settings.SettingsFormats;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Credentials as text, and the blocks behind their seal. */
+public final class CredentialsFormats {
+    private static final long FIXED_BYTES = 2 << 20;
+    private static final List<String> LABELS =
+            List.of("CERTIFICATE", "PRIVATE KEY", "QUORATE GENESIS", "QUORATE VOTE KEY");
+    private static final SignatureScheme SCHEME = new Ed25519Scheme();
+    private static final Issuer ISSUER =
+            new Issuer(FaultModel.BYZANTINE, Map.of(0, new Address("localhost", 1)), SCHEME);
+    private static final List<Identity> SAMPLES = List.of(ISSUER.replica(0), ISSUER.client("ada"));
+
+    private CredentialsFormats() {}
+
+    public static Format text() {
+        List<byte[]> samples = SAMPLES.stream()
+                .map(identity -> Pem.encode(identity).toPem().getBytes(UTF_8))
+                .toList();
+        return new Format("credentials", input -> accepts(new String(input, UTF_8)), samples, FIXED_BYTES);
+    }
+
+    /** Each piece of an input is a block, and they are given the seal that fits them. */
+    public static Format blocks() {
+        List<byte[]> samples = SAMPLES.stream()
+                .map(identity -> Pieces.join(List.of(
+                        Identity.encoded(identity.certificate()),
+                        identity.key().getEncoded(),
+                        identity.genesis().toBytes(),
+                        identity.voteKey())))
+                .toList();
+        return new Format("credentials, seal fixed", input -> accepts(sealed(input)), samples, FIXED_BYTES);
+    }
+
+    /** Goes as far with them as the start of a replica or client does before it opens anything. */
+    private static boolean accepts(String text) {
+        try {
+            Identity identity = Pem.decode(Credentials.fromPem(text), "The text");
+            String encoded = Pem.encode(identity).toPem();
+            assertEquals(
+                    encoded,
+                    assertDoesNotThrow(() -> Pem.encode(Pem.decode(Credentials.fromPem(encoded), "It")))
+                            .toPem());
+            var unused = new ClientAuthority(identity.genesis());
+            if (identity.voteKey().length > 0) {
+                assertEquals(
+                        Identity.linkKey(identity.certificate()),
+                        identity.as(Role.REPLICA).member(SCHEME).linkKey());
+            } else {
+                assertArrayEquals(
+                        Identity.encoded(identity.certificate()),
+                        identity.as(Role.CLIENT).signer().publicPart());
+            }
+            return true;
+        } catch (ConfigurationException refusal) {
+            return SettingsFormats.refused(refusal);
+        }
+    }
+
+    private static String sealed(byte[] input) {
+        Map<String, byte[]> blocks = new TreeMap<>();
+        for (byte[] piece : Pieces.split(input, LABELS.size())) {
+            blocks.put(LABELS.get(blocks.size()), piece);
+        }
+        return Pem.sealed(blocks);
+    }
+}
