@@ -48,10 +48,8 @@ class DecodersTest {
 
     static Stream<byte[]> checkpoint() throws Exception {
         return choose(
-                CheckpointFormats.asStored(),
-                CheckpointFormats.withChecksumsFixed(),
-                BackupFormats.asStored(),
-                BackupFormats.withChecksumsFixed(),
+                CheckpointFormats.file(),
+                BackupFormats.file(),
                 StateFormats.state(),
                 KeyValueFormats.snapshot(),
                 KeyValueFormats.requests());

@@ -5,7 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * One decoder under test.
@@ -30,6 +32,14 @@ public record Format(String name, Check check, List<byte[]> samples, long fixedB
 
     public Format(String name, Check check, List<byte[]> samples) {
         this(name, check, samples, 128 << 10);
+    }
+
+    /**
+     * The input with its checksums corrected, seven times in eight. Were this a choice that the fuzzer inherits, it could
+     * keep only the valid input that goes uncorrected, none of whose mutations passes.
+     */
+    public static byte[] mostlyFixed(byte[] input, UnaryOperator<byte[]> fix) {
+        return Arrays.hashCode(input) % 8 == 0 ? input : fix.apply(input.clone());
     }
 
     /** The check for an encoding that is canonical: whatever is accepted must be what encoding it gives. */

@@ -36,15 +36,10 @@ public final class BackupFormats {
 
     private BackupFormats() {}
 
-    public static Format asStored() throws IOException {
+    public static Format file() throws IOException {
         Path file = Scratch.file("backup");
-        return new Format("backup", input -> accepts(file, input), List.of(sample()), FIXED_BYTES);
-    }
-
-    public static Format withChecksumsFixed() throws IOException {
-        Path file = Scratch.file("backup");
-        return new Format(
-                "backup, checksums fixed", input -> accepts(file, fix(input.clone())), List.of(sample()), FIXED_BYTES);
+        Format.Check check = input -> accepts(file, Format.mostlyFixed(input, BackupFormats::fix));
+        return new Format("backup", check, List.of(sample()), FIXED_BYTES);
     }
 
     private static boolean accepts(Path file, byte[] input) throws IOException {

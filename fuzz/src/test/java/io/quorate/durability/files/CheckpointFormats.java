@@ -27,16 +27,9 @@ public final class CheckpointFormats {
 
     private CheckpointFormats() {}
 
-    public static Format asStored() throws IOException {
-        return new Format("checkpoint", CheckpointFormats::accepts, List.of(sample()), StateFormats.FIXED_BYTES);
-    }
-
-    public static Format withChecksumsFixed() throws IOException {
-        return new Format(
-                "checkpoint, checksums fixed",
-                input -> accepts(fix(input.clone())),
-                List.of(sample()),
-                StateFormats.FIXED_BYTES);
+    public static Format file() throws IOException {
+        Format.Check check = input -> accepts(Format.mostlyFixed(input, CheckpointFormats::fix));
+        return new Format("checkpoint", check, List.of(sample()), StateFormats.FIXED_BYTES);
     }
 
     private static boolean accepts(byte[] file) throws IOException {
