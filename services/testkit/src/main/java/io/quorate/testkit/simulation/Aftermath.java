@@ -12,6 +12,7 @@ import java.util.Optional;
 /** Heals a cluster, and then demands that it recover, fall quiet, and account for every call. */
 final class Aftermath {
     private static final int POLL_MILLIS = 100;
+    private static final int UNSEAT_MILLIS = 400;
     /** Longer than any stall that began before the healing, and than the timers that such a stall leaves running. */
     private static final int SETTLE_MILLIS = 5000;
 
@@ -58,6 +59,23 @@ final class Aftermath {
             }
         }
         probe(simulation.newClient());
+    }
+
+    /** Heals the cluster, hands it to a liar, and demands progress for every identity. */
+    void verifyUnderLyingLeader() {
+        heal();
+        converge();
+        for (int tries = 2 * stage.quorum().n();
+                tries > 0 && !simulation.leader().isTraitor();
+                tries--) {
+            simulation.unseatCorrectLeader();
+            simulation.run(UNSEAT_MILLIS);
+        }
+        for (int i = 0; i < SimulatedClient.IDENTITIES; i++) {
+            SimulatedClient client = simulation.newClient();
+            probe(client);
+            client.close();
+        }
     }
 
     void verify() {

@@ -4,6 +4,7 @@ import io.quorate.FaultModel;
 import io.quorate.chain.Subject;
 import io.quorate.message.PeerMessage;
 import io.quorate.testkit.simulation.lies.CheckpointForger;
+import io.quorate.testkit.simulation.lies.Liar;
 import io.quorate.testkit.simulation.world.Envelope;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.Rule;
@@ -180,11 +181,13 @@ final class Nemesis {
 
     /** A forger is of no use unless another replica needs state, so one is taken away until it has fallen behind. */
     private void forge(SimulatedReplica forger, int millis) {
-        CheckpointForger.Trick trick = world.pick(List.of(CheckpointForger.Trick.values()));
-        world.trace().note(Party.name(forger.address()), "will forge: " + trick);
-        forger.lie(means -> new CheckpointForger(means, trick));
-        when(world.random().nextBoolean(), () -> later(2 * millis, forger::stopLying));
-        crash(world.pick(simulation.replicas()), false, millis);
+        forger.lie(means -> {
+            Liar liar = new CheckpointForger(means);
+            world.trace().note(Party.name(forger.address()), "is " + liar);
+            return liar;
+        });
+        when(world.random().nextBoolean(), () -> later(4 * millis, forger::stopLying));
+        crash(world.pick(simulation.replicas()), false, 2 * millis);
     }
 
     /** Stops a replica, or all, just after the next message of some kind has left. */

@@ -58,6 +58,9 @@ public record RandomRun(
             if (world.random().nextBoolean()) {
                 new Aftermath(simulation).verifyWithoutSome();
             }
+            if (!stage.traitors.isEmpty() && world.random().nextBoolean()) {
+                new Aftermath(simulation).verifyUnderLyingLeader();
+            }
             simulation.finish();
             // It takes a long history, so only some runs with short periods can afford it.
             if (setup.checkpointing.periodRequests() <= 16

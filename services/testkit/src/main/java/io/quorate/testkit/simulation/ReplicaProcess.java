@@ -163,7 +163,8 @@ final class ReplicaProcess implements Network {
 
     private void take(int millis) {
         if (millis > 0) {
-            stage.world.schedule().run(millis);
+            // Waits nest, and the script lies beneath them all. So a dead process must not keep its place.
+            stage.world.schedule().runUntil(() -> dead, millis);
             if (dead) {
                 throw new Killed();
             }

@@ -33,6 +33,8 @@ public final class SimulatedClient implements Party {
     /** Long enough for any healthy cluster, however far its timeouts have doubled. */
     static final long PATIENCE_MILLIS = 120_000;
 
+    static final int IDENTITIES = 3;
+
     private record Audited(long instance, boolean kept) {}
 
     private final Stage stage;
@@ -62,7 +64,7 @@ public final class SimulatedClient implements Party {
 
     /** Some clients share an identity, as two processes with one certificate do. */
     static String identity(int index) {
-        return "user" + index % 3;
+        return "user" + index % IDENTITIES;
     }
 
     public Attempt submit(Job job) {

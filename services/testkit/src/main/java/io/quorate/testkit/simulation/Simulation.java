@@ -139,6 +139,16 @@ public final class Simulation {
         return replica(stage.leaders.leader());
     }
 
+    /** Breaks the leader's links, unless it is a liar. */
+    void unseatCorrectLeader() {
+        int leader = leader().address();
+        if (!leader().isTraitor()) {
+            stage.setup.ids.stream()
+                    .filter(id -> id != leader)
+                    .forEach(id -> network().reset(id, leader));
+        }
+    }
+
     /** Whether this replica may lose its votes, diverge or lie without there being more than f that do. */
     boolean hasRoomForFaultOf(SimulatedReplica victim) {
         long others = replicas().stream()

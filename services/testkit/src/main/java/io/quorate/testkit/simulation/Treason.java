@@ -5,6 +5,7 @@ import io.quorate.testkit.simulation.lies.Liars;
 import io.quorate.testkit.simulation.lies.Lie;
 import io.quorate.testkit.simulation.lies.Means;
 import io.quorate.testkit.simulation.world.Party;
+import io.quorate.testkit.simulation.world.Rule;
 import io.quorate.testkit.simulation.world.World;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -78,22 +79,26 @@ final class Treason {
         replica.lie(means -> new Liars(lies.stream()
                 .map(lie -> lie == Lie.TWINS ? twins(means) : Liars.of(lie, means, rate))
                 .toList()));
+        if (lies.contains(Lie.FORGED_CHECKPOINT)) {
+            // Somebody has to fall far enough behind to ask for one.
+            Rule cut = simulation.isolate(world.pick(simulation.correct()).address());
+            world.schedule().afterMillis(world.random().nextInt(2000, 10_000), () -> {
+                if (!stopped) {
+                    cut.lift();
+                }
+            });
+        }
         if (world.chance(Collections.disjoint(lies, OF_LEADERS) ? 0.2 : 0.7)) {
             usurp(100 << world.random().nextInt(4));
         }
     }
 
-    /** The network is on the liars' side: it breaks the links of every correct leader, until a liar leads. */
+    /** The network is on the liars' side: it unseats every correct leader, until a liar leads. */
     private void usurp(int everyMillis) {
         if (stopped) {
             return;
         }
-        int leader = simulation.leader().address();
-        if (!simulation.leader().isTraitor()) {
-            simulation.stage.setup.ids.stream()
-                    .filter(id -> id != leader)
-                    .forEach(id -> simulation.network().reset(id, leader));
-        }
+        simulation.unseatCorrectLeader();
         world.schedule().afterMillis(everyMillis, () -> usurp(everyMillis));
     }
 

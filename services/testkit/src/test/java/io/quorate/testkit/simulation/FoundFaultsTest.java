@@ -71,6 +71,22 @@ class FoundFaultsTest extends Scenarios {
     }
 
     @Test
+    void slowCallsOfKilledProcessesDoNotHoldUpTheScript() {
+        start(new Setup());
+        cluster.newClient().submit(Job.COMMAND.taking(5000));
+        cluster.stage
+                .world
+                .schedule()
+                .afterMillis(1000, () -> cluster.replicas().forEach(SimulatedReplica::kill));
+        long startMillis = cluster.nowMillis();
+
+        cluster.run(1500);
+
+        assertThat(cluster.nowMillis() - startMillis).as("simulated time").isEqualTo(1500);
+        cluster.finish();
+    }
+
+    @Test
     void aFinishedTransferHoldsBackNoLog() {
         start(new Setup().segmentBytes(4096).checkpointEvery(8));
         Load load = cluster.newClient().keepCalling(Job.COMMAND.sized(1000, 0), 50);

@@ -58,6 +58,11 @@ public final class CheckpointForger implements Liar {
     private final Map<Digest, TransferMessage.Offer> offered = new LinkedHashMap<>();
     private final Map<Digest, byte[]> forgeries = new HashMap<>();
 
+    /** Makes a forger of any kind, and often of a wrong state, which is the only one that could do lasting harm. */
+    public CheckpointForger(Means means) {
+        this(means, means.chance(0.35) ? Trick.WRONG_STATE : means.pick(List.of(Trick.values())));
+    }
+
     public CheckpointForger(Means means, Trick trick) {
         this.means = means;
         this.trick = trick;
@@ -65,7 +70,7 @@ public final class CheckpointForger implements Liar {
 
     @Override
     public boolean ordersHonestly() {
-        return true;
+        return trick != Trick.FALSE_LOG; // That takes a signed vote.
     }
 
     @Override
@@ -116,6 +121,11 @@ public final class CheckpointForger implements Liar {
                 .map(vote -> vote.voter() == means.self() ? own : vote)
                 .toList();
         return new Decision(new Batch(header, List.of()), new Certificate(subject, votes));
+    }
+
+    @Override
+    public String toString() {
+        return "a forger of checkpoints: " + trick;
     }
 
     @Override

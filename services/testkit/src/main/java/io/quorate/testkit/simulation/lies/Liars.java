@@ -25,7 +25,7 @@ public record Liars(List<Liar> each) implements Liar {
             case MIXED_EVIDENCE -> new EvidenceForger(means, rate);
             case FORGED_REPLY -> new ReplyForger(means, rate);
             case STALE_READ -> new StaleReader(means);
-            case FORGED_CHECKPOINT -> new CheckpointForger(means, means.pick(List.of(CheckpointForger.Trick.values())));
+            case FORGED_CHECKPOINT -> new CheckpointForger(means);
             case FALSE_POSITION -> new PositionForger(means, rate);
             case CENSORSHIP -> new Censor(means);
             case SLOW_LEADER -> new SlowLeader(means, means.random().nextDouble(0.5, 0.95));
