@@ -83,16 +83,17 @@ final class Checkpointer {
         for (Checkpoint other : checkpoints.list()) {
             if (other.instance() != vouched.instance()) {
                 checkpoints.discard(other);
-            }
-        }
-        period = period();
+}
+}
+// It has just written one, and another would hold up its catching up. The log stays within two periods.
+period = period() + 1;
         lastMillis = null;
         onPublished.run();
     }
 
     /** Takes the period's checkpoint if its point has been passed. While replaying, a period's length says nothing. */
     void takeIfDue(boolean replaying) throws IOException {
-        if (period() == period) {
+        if (period() <= period) {
             return;
         }
         period = period();
