@@ -37,6 +37,11 @@ import org.jspecify.annotations.Nullable;
 final class Pipeline implements Outlet, Execution.Listener {
     private static final long SLOW_TICK_MILLIS = 100;
 
+/** A replica that has heard nothing but positions and marks for this long looks at its timers less often. */
+private static final long IDLE_AFTER_MILLIS = 1000;
+
+private static final int IDLE_TICKS = 3;
+
     /** Execution needs only the newest, since it reads decisions from the log. */
     private record Progress(long decided, @Nullable Batch locked) {}
 
@@ -57,6 +62,8 @@ final class Pipeline implements Outlet, Execution.Listener {
     private final Runnable archiveTick;
     private final AtomicLong synced = new AtomicLong();
     private long slowTickMillis = Long.MIN_VALUE;
+private long workMillis;
+private long ticks;
     private volatile Progress progress = new Progress(0, null);
     private volatile Position position;
     private volatile int leader;
@@ -73,6 +80,7 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     Pipeline(Host host, Parts parts, Digest clusterId, boolean founder) {
         this.host = host;
+workMillis = host.now();
         orderingLane = new Lane(parts.lanes().ordering(), parts.guard());
         executionLane = new Lane(parts.lanes().execution(), parts.guard());
         archiveLane = new Lane(parts.lanes().archive(), parts.guard());
@@ -131,15 +139,27 @@ final class Pipeline implements Outlet, Execution.Listener {
     }
 
     void onTick() {
-        order(Ordering::onTick);
-        if (host.now() >= slowTickMillis) {
-            slowTickMillis = host.now() + SLOW_TICK_MILLIS;
+        boolean idle = host.now() - workMillis > IDLE_AFTER_MILLIS && !executed.recovering();
+if (++ticks % (idle ? IDLE_TICKS : 1) != 0) {
+return;
+}
+order(Ordering::onTick);
+if (host.now() >= slowTickMillis) {
+slowTickMillis = host.now() + (idle ? IDLE_AFTER_MILLIS : SLOW_TICK_MILLIS);
             executionTick.run();
             archiveTick.run();
         }
     }
 
-    void onPeerMessage(int peer, Message message) {
+    private void onWork() {
+workMillis = host.now();
+slowTickMillis = Math.min(slowTickMillis, workMillis + SLOW_TICK_MILLIS);
+}
+
+void onPeerMessage(int peer, Message message) {
+if (!(message instanceof Position || message instanceof PeerMessage.Marks)) {
+onWork();
+}
         if (message instanceof PeerMessage.Marks marks && !marks.marks().isEmpty()) {
             shedUnless(archiveLane.offer(
                     peer,
@@ -162,6 +182,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     }
 
     void onClientMessage(Caller caller, Message message) {
+onWork();
         if (message instanceof ClientMessage.AskAudit ask) {
             toExecution(caller, 0, () -> execution.onAskAudit(caller, ask));
         } else if (message instanceof FetchChunk fetch) {

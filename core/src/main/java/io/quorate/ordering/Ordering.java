@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Ordering {
     private static final Logger LOG = LoggerFactory.getLogger(Ordering.class);
-    private static final long POSITION_MILLIS = 250;
+    static final long POSITION_MILLIS = 250;
 
     private final Host host;
     private final Notary notary;
@@ -44,7 +44,8 @@ public final class Ordering {
     private @Nullable Ledger restored;
     private @Nullable Participant participant;
     private long positionMillis = Long.MIN_VALUE;
-    private long rejections;
+    private @Nullable Position announced;
+private long rejections;
 
     /** Whether the log is freshly formatted, and might yet turn out to be a second copy of one that has voted. */
     private boolean unproven;
@@ -210,8 +211,11 @@ public final class Ordering {
     }
 
     private void announce() {
-        positionMillis = host.now() + POSITION_MILLIS;
-        host.network().broadcast(position());
+        Position position = position();
+boolean idle = position.equals(announced) && participant != null && participant.isIdle();
+announced = position;
+positionMillis = host.now() + Math.max(POSITION_MILLIS, idle ? Math.min(host.settings().timeoutMillis() / 2, 2 * POSITION_MILLIS) : 0);
+host.network().broadcast(position);
     }
 
     /** Takes every step that the input so far allows. */

@@ -232,9 +232,7 @@ final class Participant implements LeaderChange.Context {
             }
             return;
         }
-        boolean unfinished =
-                consensus.isUnderWay() || !term.isProductive() || position().wantsBatch();
-        String reason = suspicion.lateness(ledger.view(), term, unfinished);
+        String reason = suspicion.lateness(ledger.view(), term, needsDecision());
         if (pending.isOverdue(suspicion.timeoutMillis())) {
             reason = "a request that was forwarded to it is still not ordered";
         }
@@ -247,7 +245,15 @@ final class Participant implements LeaderChange.Context {
         }
     }
 
-    /** Takes every step that has become possible. */
+    private boolean needsDecision() {
+return consensus.isUnderWay() || !term.isProductive() || position().wantsBatch();
+}
+
+boolean isIdle() {
+return pending.isEmpty() && !needsDecision() && !votes().lost();
+}
+
+/** Takes every step that has become possible. */
     void advance() {
         while (!journal.isBacklogged()) {
             // Votes on an instance that is already decided would only slow a replica that is behind.

@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
  * its connections are not read. Work is counted in the milliseconds that it takes a small machine.
  */
 final class Shares {
-    private static final double MESSAGE_MILLIS = 0.1;
+    private static final double MESSAGE_MILLIS = 0.2;
     private static final double OPEN_MILLIS = 3;
-    private static final double REQUEST_MILLIS = 0.005;
-    private static final double BYTES_PER_MILLI = 60_000;
+    private static final double REQUEST_MILLIS = 0.007;
+    private static final double BYTES_PER_MILLI = 30_000;
     /** An identity may run this far ahead of its rate, which spans the ticks at which debts are paid. */
     private static final double BURST_MILLIS = 150;
 

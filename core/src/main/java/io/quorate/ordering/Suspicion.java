@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Suspicion {
     /** A longer gap between ticks was a pause of this process. */
-    private static final long LONGEST_TICK_MILLIS = 150;
+    private static final long LONGEST_TICK_MILLIS = 175;
 
     private static final int MOST_DOUBLINGS = 6;
 
@@ -100,7 +100,7 @@ final class Suspicion {
         leader.heard = false;
         // Replicas that are started together come up some moments apart.
         boolean starting = !leader.everLinked && term.regency() == 0;
-        long allowedMillis = starting ? 4 * timeoutMillis() : timeoutMillis() * 3 / 2;
+        long allowedMillis = Math.max(starting ? 4 * timeoutMillis() : timeoutMillis() * 3 / 2, 3 * Ordering.POSITION_MILLIS);
         return now - heardMillis > allowedMillis ? "it has been silent for " + (now - heardMillis) + " ms" : null;
     }
 

@@ -43,7 +43,7 @@ class SharesTest {
 
     @Test
     void aFloodIsHeldToAnEqualPartWhileOthersAreHungry() {
-        assertThat(floodBeside(4, light, 20)).isBetween(350, 450);
+        assertThat(floodBeside(4, light, 20)).isBetween(250, 300);
         assertThat(shares.isHeldBack("flooder")).isTrue();
         assertThat(shares.isHeldBack("other0")).isFalse();
     }
