@@ -31,7 +31,8 @@ final class Comparisons {
 
     private record Contender(String name, Client client) {}
 
-    private static final Duration RAMP = Duration.ofMillis(500);
+    private static final int WARMING_BYTES = 8;
+private static final Duration RAMP = Duration.ofMillis(500);
 
     private Comparisons() {}
 
@@ -41,8 +42,7 @@ final class Comparisons {
                 Client first = startSlow(overlapped, false);
                 Client second = startSlow(serial, true)) {
             List<Contender> pair = List.of(new Contender("overlapped", first), new Contender("serial", second));
-            // Many go first, since they warm the compiler up sooner.
-            warmUp(options, pair, 0);
+            warmUp(options, pair, WARMING_BYTES);
             results.put("manyCallers", compare(options, pair, 0, options.callers));
             results.put("oneCaller", compare(options, pair, 0, 1));
         }

@@ -11,7 +11,10 @@ final class Delay {
     private static final long NANOS = 5_000_000;
     private static final ReentrantLock TURN = new ReentrantLock(true);
 
-    interface Work<E extends Exception> {
+    /** Off while warming up: at a hundred batches a second, the compiler would take minutes. */
+static volatile boolean active;
+
+interface Work<E extends Exception> {
         void run() throws E;
     }
 
@@ -32,7 +35,7 @@ final class Delay {
     }
 
     private static <E extends Exception> void pad(Work<E> work) throws E {
-        long endNanos = System.nanoTime() + NANOS;
+        long endNanos = System.nanoTime() + (active ? NANOS : 0);
         work.run();
         for (long left = endNanos - System.nanoTime(); left > 0; left = endNanos - System.nanoTime()) {
             LockSupport.parkNanos(left);

@@ -30,7 +30,7 @@ final class Options {
     int callers = 128;
 
     @Option(names = "--warmup", paramLabel = "SECONDS", description = "Load before measuring, after each start.")
-    int warmupSeconds = 10;
+    int warmupSeconds = 40;
 
     @Option(names = "--rounds", paramLabel = "N", description = "For overlap and log-modes: turns of each side.")
     int rounds = 3;

@@ -84,7 +84,12 @@ public final class Setup {
         return this;
     }
 
-    public Setup segmentBytes(int bytes) {
+    public Setup timeoutMillis(long millis) {
+timeoutMillis = millis;
+return this;
+}
+
+public Setup segmentBytes(int bytes) {
         segmentBytes = bytes;
         return this;
     }
