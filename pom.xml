@@ -313,7 +313,7 @@
     <profile>
       <id>fuzz</id>
       <modules>
-        <module>fuzz</module>
+        <module>services/fuzz</module>
       </modules>
       <build>
         <plugins>

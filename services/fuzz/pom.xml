@@ -7,7 +7,7 @@
     <groupId>io.quorate</groupId>
     <artifactId>quorate-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../pom.xml</relativePath>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>quorate-fuzz</artifactId>
