@@ -28,7 +28,8 @@ final class Checkpointer {
     private final Checkpoints checkpoints;
     private final BooleanSupplier stopping;
     private final Runnable onPublished;
-    private long period;
+    private long periodBytes;
+private long period;
     private @Nullable Long lastMillis;
 
     Checkpointer(Host host, Machine machine, BooleanSupplier stopping, Runnable onPublished) {
@@ -44,9 +45,8 @@ final class Checkpointer {
         if (!checkpoints.list().isEmpty() || host.keys().genesis().initialState() != null) {
             return false;
         }
-        take();
-        period = period();
-        return true;
+        beginPeriod(take());
+return true;
     }
 
     /** Restores the newest checkpoint that is whole, discarding damaged ones. Returns false if none is left. */
@@ -54,7 +54,7 @@ final class Checkpointer {
         for (Checkpoint checkpoint : checkpoints.list()) {
             try (InputStream in = checkpoints.read(checkpoint, 0)) {
                 machine.restore(in, checkpoint);
-                period = period();
+beginPeriod(checkpoint);
                 lastMillis = null;
                 return true;
             } catch (MalformedException e) {
@@ -85,8 +85,8 @@ final class Checkpointer {
                 checkpoints.discard(other);
 }
 }
-// It has just written one, and another would hold up its catching up. The log stays within two periods.
-period = period() + 1;
+beginPeriod(vouched);
+period++; // Another so soon would hold up its catching up. The log stays within two periods.
         lastMillis = null;
         onPublished.run();
     }
@@ -96,9 +96,8 @@ period = period() + 1;
         if (period() <= period) {
             return;
         }
-        period = period();
         long startMillis = host.now();
-        take();
+beginPeriod(take());
         long tookMillis = host.now() - startMillis;
         if (lastMillis != null && !replaying) {
             warnIfCrowded(tookMillis, startMillis - lastMillis);
@@ -139,12 +138,17 @@ period = period() + 1;
         return checkpoint;
     }
 
-    /** Requests and bytes both use up a period, so neither can exceed its setting, in whatever mix they come. */
+    private void beginPeriod(Checkpoint last) {
+periodBytes = host.settings().checkpointing().periodBytes(last.bytes());
+period = period();
+}
+
+/** Requests and bytes both use up a period, so neither can exceed its setting, in whatever mix they come. */
     private long period() {
         ReplicaSettings.Checkpointing settings = host.settings().checkpointing();
         Ledger ledger = machine.ledger();
         double periods = (double) ledger.requests() / settings.periodRequests()
-                + (double) ledger.weightBytes() / settings.periodBytes();
+                + (double) ledger.weightBytes() / periodBytes;
         View view = ledger.view();
         double offset = settings.staggered()
                 ? (double) view.indexOf(host.self()) / view.members().size()

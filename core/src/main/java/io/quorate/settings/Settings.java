@@ -15,8 +15,7 @@ import java.util.Set;
 public final class Settings {
     private static final int VALUE_CHARS = 65_536;
 
-    /** The log since the older checkpoint stays on the heap, so periods are shorter than on a disk. */
-    private static final long MEMORY_PERIOD_BYTES = 64L * Limits.MIB;
+    
 
     private final Setting.Scope scope;
     private final Map<String, String> given;
@@ -88,16 +87,14 @@ public final class Settings {
     }
 
     public ReplicaSettings forReplica() {
-        long periodBytes = memoryOnly() && !has(Table.CHECKPOINT_PERIOD_BYTES)
-                ? MEMORY_PERIOD_BYTES
-                : get(Table.CHECKPOINT_PERIOD_BYTES);
+        
         return new ReplicaSettings(
                 get(Table.REQUESTS_SIGNED),
                 get(Table.REQUEST_MAX_BYTES),
                 get(Table.LEADER_TIMEOUT),
                 memoryOnly(),
                 new ReplicaSettings.Checkpointing(
-                        get(Table.CHECKPOINT_PERIOD), periodBytes, get(Table.CHECKPOINT_STAGGER)),
+                        get(Table.CHECKPOINT_PERIOD), get(Table.CHECKPOINT_PERIOD_BYTES), get(Table.CHECKPOINT_STAGGER)),
                 new ReplicaSettings.Transferring(get(Table.TRANSFER_RATE), get(Table.SEVERAL_SENDERS)),
                 Set.of());
     }

@@ -1,5 +1,7 @@
 package io.quorate.settings;
 
+import io.quorate.host.ReplicaSettings;
+
 import static io.quorate.host.ReplicaSettings.DEFAULTS;
 import static io.quorate.settings.Setting.Scope.BOTH;
 import static io.quorate.settings.Setting.Scope.CLIENT;
@@ -34,7 +36,7 @@ public final class Table {
     static final Setting<Long> CHECKPOINT_PERIOD_BYTES = new Setting<>(
             "checkpoint.period-bytes",
             REPLICA,
-            Units.BYTES.between("1KiB", "1TiB"),
+            text -> text.equalsIgnoreCase("auto") ? ReplicaSettings.Checkpointing.AUTO : Units.BYTES.between("1KiB", "1TiB").apply(text),
             DEFAULTS.checkpointing().periodBytes());
     static final Setting<Boolean> CHECKPOINT_STAGGER = new Setting<>(
             "checkpoint.stagger", REPLICA, Table::flag, DEFAULTS.checkpointing().staggered());

@@ -129,7 +129,8 @@ class SettingsTest {
     @Test
     void memoryModeCheckpointsSoonerAndTakesNoDirectories() {
         Settings memory = NONE.with("log.mode", "memory");
-        assertThat(memory.forReplica().checkpointing().periodBytes()).isEqualTo(64 << 20);
+        assertThat(LongStream.of(0, 1000 << 20, 1025 << 20).map(memory.forReplica().checkpointing()::periodBytes))
+.containsExactly(64L << 20, 1L << 30, 2L << 30);
         assertThatThrownBy(() -> memory.with("checkpoint.dir", "elsewhere").consistent())
                 .hasMessageContainingAll("checkpoint.dir", "log.mode=memory");
     }
