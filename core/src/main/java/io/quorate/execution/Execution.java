@@ -113,7 +113,11 @@ public final class Execution implements Closeable {
         return Math.max(replied, executed);
     }
 
-    public boolean isRecovering() {
+    public long answeredQuestions() {
+return responder.answeredQuestions();
+}
+
+public boolean isRecovering() {
         return !usable || transfer != null;
     }
 

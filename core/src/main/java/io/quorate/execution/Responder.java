@@ -40,6 +40,7 @@ final class Responder {
     private final Deque<WaitingAudit> askers = new ArrayDeque<>();
     private final NavigableMap<Long, Checkpoint> audits = new TreeMap<>();
     private long readBytes;
+private long answeredQuestions;
 
     Responder(Host host, Machine machine, Routes routes) {
         this.host = host;
@@ -47,7 +48,11 @@ final class Responder {
         this.routes = routes;
     }
 
-    void reply(Outcome outcome, boolean whole) {
+    long answeredQuestions() {
+return answeredQuestions;
+}
+
+void reply(Outcome outcome, boolean whole) {
         Routes.Route route = routes.of(outcome.session());
         if (route != null) {
             for (Part part : outcome.parts()) {
@@ -129,7 +134,8 @@ final class Responder {
                             caller.identity(), question, host.settings().maxRequestBytes())
                     .toBytes();
             answers.add(new Part(0, result).content(read.replier() == host.self()));
-            bytes += result.length;
+            answeredQuestions++;
+bytes += result.length;
             if (bytes - sentBytes > Limits.MIB
                     || first + answers.size() == read.questions().size()) {
                 host.network().reply(caller, new Answers(read.id(), first, answers));

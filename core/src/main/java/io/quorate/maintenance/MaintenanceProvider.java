@@ -30,9 +30,9 @@ public interface MaintenanceProvider {
      * How far a stopped replica got.
      *
      * @param checkpointed the last position that a checkpoint reflects
-     * @param decided its last decision, unless its votes are lost
+     * @param reached the last instance whose results it may have given
      */
-    record Extent(long checkpointed, OptionalLong decided) {}
+    record Extent(long checkpointed, long reached) {}
 
     Backup backUp(Holders holders, Path file, String service, Progress progress) throws IOException;
 

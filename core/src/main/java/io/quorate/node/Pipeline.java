@@ -45,7 +45,7 @@ private static final int IDLE_TICKS = 3;
     /** Execution needs only the newest, since it reads decisions from the log. */
     private record Progress(long decided, @Nullable Batch locked) {}
 
-    record Executed(long instance, boolean recovering, String note) {}
+    
 
     private final Host host;
     private final Lane orderingLane;
@@ -68,7 +68,7 @@ private long ticks;
     private volatile Position position;
     private volatile int leader;
     private volatile List<Equivocation> evidence = List.of();
-    private volatile Executed executed = new Executed(0, true, "");
+    private volatile Executed executed = new Executed(0, 0, true, "");
 
     /** What a pipeline is made from, besides the host. */
     record Parts(
@@ -128,9 +128,7 @@ workMillis = host.now();
         return ordering.admits(caller, message);
     }
 
-    Executed execution() {
-        return executed;
-    }
+    
 
     /** Gives ordering some input. It advances once the burst is over. */
     void order(Consumer<Ordering> input) {
@@ -204,7 +202,7 @@ onWork();
         Progress newest = progress;
         execution.onProgress(newest.decided(), newest.locked());
         boolean more = execution.step();
-        executed = new Executed(execution.executed(), execution.isRecovering(), execution.note());
+        executed = new Executed(execution.executed(), execution.answeredQuestions(), execution.isRecovering(), execution.note());
         if (more) {
             execute.run();
         }
@@ -235,8 +233,8 @@ onWork();
     }
 
     @Override
-    public long executed() {
-        return executed.instance();
+    public Executed executed() {
+return executed;
     }
 
     @Override

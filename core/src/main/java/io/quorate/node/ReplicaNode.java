@@ -1,5 +1,7 @@
 package io.quorate.node;
 
+import io.quorate.ordering.Outlet;
+
 import io.quorate.Service;
 import io.quorate.crypto.Digest;
 import io.quorate.execution.TransferProvider;
@@ -151,7 +153,7 @@ public final class ReplicaNode {
             return new StatusReport(
                     id, Standing.STARTING, 0, 0, 0, 0, 0, "with log.mode=memory, it waits for all members", List.of());
         }
-        Pipeline.Executed executed = running.execution();
+        Outlet.Executed executed = running.executed();
         Position position = running.position();
         List<Checkpoint> checkpoints = host.storage().checkpoints().list();
         boolean starting = position.standing() == Standing.STARTING;

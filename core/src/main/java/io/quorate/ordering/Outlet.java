@@ -11,8 +11,14 @@ public interface Outlet {
     /** The log holds every decision up to this instance, and this replica has locked that batch after it. */
     void onProgress(long decided, @Nullable Batch locked);
 
-    /** How far execution has got. */
-    long executed();
+    /**
+ * How far execution has got.
+ *
+ * @param questions how many it has answered without ordering, in this run
+ */
+record Executed(long instance, long questions, boolean recovering, String note) {}
+
+Executed executed();
 
     /** No peer serves the decision after this one. */
     void onStateNeeded(long decided);

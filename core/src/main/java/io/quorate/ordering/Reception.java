@@ -41,6 +41,7 @@ final class Reception implements Ledger.Listener {
         final List<Submit> early = new ArrayList<>();
         final Penalties penalties = new Penalties();
         boolean admitted;
+long earlyMillis;
 
         /** The session's bundles below this number have come on this connection before. */
         long unseen;
@@ -126,6 +127,12 @@ final class Reception implements Ledger.Listener {
 
     void onTick(Ledger ledger) {
         shares.onTick(ledger, outlet.executed());
+for (Caller caller : List.copyOf(withEarly)) {
+Connection connection = requireNonNull(connections.get(caller));
+if (host.now() - connection.earlyMillis > host.settings().timeoutMillis()) {
+takeEarly(caller, connection).forEach(early -> charge(caller, connection, early));
+}
+}
     }
 
     private void charge(Caller caller, Connection connection, Message message) {
@@ -212,7 +219,7 @@ final class Reception implements Ledger.Listener {
         if (session == null) {
             return false;
         }
-        boolean news = id.equals(connection.session) && requests.number() >= connection.unseen;
+        boolean news = (connection.session == null || id.equals(connection.session)) && requests.number() >= connection.unseen;
         if (!id.equals(connection.session)) {
             release(caller, connection);
             connection.session = id;
@@ -249,7 +256,8 @@ final class Reception implements Ledger.Listener {
             host.count(Event.SHED);
             return false;
         }
-        connection.early.add(submit);
+        connection.earlyMillis = connection.early.isEmpty() ? host.now() : connection.earlyMillis;
+connection.early.add(submit);
         earlyBytes += submit.bundle().size();
         withEarly.add(caller);
         return true;
@@ -267,8 +275,10 @@ final class Reception implements Ledger.Listener {
     private void retryEarly(Ledger ledger) {
         if (!withEarly.isEmpty()) {
             for (Caller caller : List.copyOf(withEarly)) {
-                takeEarly(caller, requireNonNull(connections.get(caller)))
-                        .forEach(early -> onSubmit(caller, early, ledger));
+                Connection connection = requireNonNull(connections.get(caller));
+long sinceMillis = connection.earlyMillis;
+takeEarly(caller, connection).forEach(early -> onSubmit(caller, early, ledger));
+connection.earlyMillis = sinceMillis;
             }
         }
     }

@@ -36,13 +36,13 @@ final class Shares {
     private static final long LONGEST_PAUSE_MILLIS = 5000;
     private static final long IDLE_MILLIS = 5000;
 
-    /** Each tick's weight in a running mean, and what is left of the best rate after it. */
+    /** Each tick's weight in a running mean. */
     private static final double WEIGHT = 0.1;
 
-    private static final double FADE = 0.9995;
+    
 
     /** This many reads in a tick show a caller that does little else. */
-    private static final int EAGER_READS = 4;
+    private static final int EAGER_READS = 8;
 
     private static final class Share {
         double used;
@@ -66,7 +66,10 @@ final class Shares {
     private long instance;
     private double decided;
     private double decidedRate;
-    private double capacity = 1;
+    private long answered;
+
+/** The best rate so far. It does not fade, since while someone is held back the rate says nothing of it. */
+private double capacity = 1;
 
     Shares(Host host) {
         this.host = host;
@@ -121,17 +124,19 @@ final class Shares {
         return share != null && share.debt / share.allowedRate > BURST_MILLIS / 2;
     }
 
-    void onTick(Ledger ledger, long executed) {
+    void onTick(Ledger ledger, Outlet.Executed execution) {
+decided += (execution.questions() - answered) * REQUEST_MILLIS;
+answered = execution.questions();
         double elapsed = (double) Math.max(1, host.now() - tickMillis);
         tickMillis = host.now();
         decidedRate += WEIGHT * (decided / elapsed - decidedRate);
         decided = 0;
-        capacity = Math.max(Math.max(1, capacity * FADE), decidedRate);
+        capacity = Math.max(capacity, decidedRate);
         shares.values().removeIf(share -> host.now() - share.activeMillis > IDLE_MILLIS + LONGEST_PAUSE_MILLIS);
         List<Share> hungry = new ArrayList<>();
         for (Share share : shares.values()) {
             share.rate += WEIGHT * (share.used / elapsed - share.rate);
-            share.hunger += WEIGHT * ((isWaiting(share, ledger, executed) ? 1 : 0) - share.hunger);
+            share.hunger += WEIGHT * ((isWaiting(share, ledger, execution.instance()) ? 1 : 0) - share.hunger);
             share.debt = Math.max(0, share.debt - share.allowedRate * elapsed);
             share.used = 0;
             share.reads = 0;

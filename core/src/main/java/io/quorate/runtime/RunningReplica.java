@@ -70,7 +70,7 @@ final class RunningReplica implements Replica {
             transport.bind(address);
             Storage opened = opener.get();
             storage = opened;
-            stops.onStart();
+            stops.onStart(opened.log().recovered().reached());
             Host host = new Host(keys, settings, new SystemClock(), new SecureRandom(), transport, opened, this::count);
             node = new ReplicaNode(
                     host, service, new Lanes(transport.loop(), execution, archive), transfers, this::stop);

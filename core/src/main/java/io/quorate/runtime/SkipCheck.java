@@ -55,7 +55,7 @@ final class SkipCheck {
         extents.forEach((id, extent) -> {
             Stop stop = stops.get(id);
             if ((stop != null && stop.position() == position)
-                    || extent.decided().orElse(instance) < instance) {
+                    || extent.reached() < instance) {
                 silent.add(id);
             }
         });

@@ -37,6 +37,7 @@ final class StopRecord {
     private final @Nullable Path directory;
     private final Digest clusterId;
     private volatile @Nullable Stop lifted;
+private volatile long earlier;
 
     /** Without a directory, nothing is kept. */
     StopRecord(@Nullable Path directory, Digest clusterId) {
@@ -56,7 +57,9 @@ final class StopRecord {
         }
     }
 
-    void onStart() {
+    /** Earlier runs may have given the results of instances up to {@code reached}. */
+void onStart(long reached) {
+earlier = reached;
         if (directory != null) {
             lifted = read(directory, clusterId);
             try {
@@ -71,7 +74,8 @@ final class StopRecord {
     void onStop(@Nullable Throwable failure, long executed) {
         Stop stop = lifted;
         for (Throwable detail : failure == null ? new Throwable[0] : failure.getSuppressed()) {
-            if (detail instanceof FailedRequest request) {
+            // A request that fails only on replay, say in a smaller heap, has run.
+if (detail instanceof FailedRequest request && request.instance() > earlier) {
                 stop = new Stop(clusterId, request.instance(), request.position());
             }
         }

@@ -9,11 +9,10 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Allowance {
     private static final int UNPOOLED_BYTES = 64 * 1024;
 
-    private final AtomicLong pool;
+    private final Budget pool;
     private long held;
 
-    /** The pool counts the bytes that are still free. */
-    Allowance(AtomicLong pool) {
+    Allowance(Budget pool) {
         this.pool = pool;
     }
 
@@ -23,8 +22,7 @@ final class Allowance {
             return false;
         }
         long drawn = pooled(held + bytes) - pooled(held);
-        if (drawn > 0 && pool.addAndGet(-drawn) < 0) {
-            pool.addAndGet(drawn);
+        if (drawn > 0 && !pool.take(drawn)) {
             return false;
         }
         held += bytes;
@@ -35,7 +33,7 @@ final class Allowance {
         long returned = pooled(held) - pooled(held - bytes);
         held -= bytes;
         if (returned > 0) {
-            pool.addAndGet(returned);
+            pool.giveBack(returned);
         }
     }
 

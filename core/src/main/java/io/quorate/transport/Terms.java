@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * @param arriving the pool for frames that have arrived in part
  * @param leaving the pool for frames that wait to be written
  */
-record Terms(int frameBytes, long beatMillis, AtomicLong arriving, AtomicLong leaving) {
+record Terms(int frameBytes, long beatMillis, Budget arriving, Budget leaving) {
     static final long BURST_BYTES = 64L * Limits.MIB;
     private static final long CLIENTS_POOL_BYTES = 256L * Limits.MIB;
 
@@ -32,6 +32,12 @@ record Terms(int frameBytes, long beatMillis, AtomicLong arriving, AtomicLong le
 
     private static Terms of(int maxRequestBytes, long beatMillis, long poolBytes) {
         return new Terms(
-                Limits.frameBytes(maxRequestBytes), beatMillis, new AtomicLong(poolBytes), new AtomicLong(poolBytes));
-    }
+                Limits.frameBytes(maxRequestBytes), beatMillis, new Budget(poolBytes), new Budget(poolBytes));
+}
+
+/** For the connections of one identity, which must leave room for a frame of any other's. */
+Terms forIdentity() {
+long bytes = Math.max(frameBytes, CLIENTS_POOL_BYTES / 2 + frameBytes / 2);
+return new Terms(frameBytes, beatMillis, arriving.part(bytes), leaving.part(bytes));
+}
 }

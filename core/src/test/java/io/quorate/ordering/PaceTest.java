@@ -25,9 +25,12 @@ class PaceTest {
     private final Latencies latencies = new Latencies(host);
     private final Pace pace = new Pace(host, pending, latencies);
 
-    private void roundTrips(long... millis) {
+    private long[] trips = {};
+
+private void roundTrips(long... millis) {
+trips = millis;
         int[] peers = {0, 2, 3};
-        for (int i = 0; i < peers.length; i++) {
+        for (int i = 0; i < millis.length; i++) {
             latencies.onPong(peers[i], new PeerMessage.Pong(cluster.now - millis[i], 0));
         }
     }
@@ -41,6 +44,7 @@ class PaceTest {
 
     private boolean decideAfter(long millis, Requests bundle) {
         cluster.now += millis;
+roundTrips(trips);
         Batch batch = cluster.decide(ledger, bundle).batch();
         pace.onDecided(batch);
         pending.onDecided(batch);
@@ -73,7 +77,15 @@ class PaceTest {
     }
 
     @Test
-    void occasionalPausesArePaidOff() {
+void aNearPeerThatHasStoppedIsNotCountedOn() {
+roundTrips(1, 100, 1);
+assertThat(isAccusedWithin(2, () -> 2)).isFalse();
+roundTrips(1, 100);
+assertThat(isAccusedWithin(30, () -> 200)).isFalse();
+}
+
+@Test
+void occasionalPausesArePaidOff() {
         roundTrips(10, 10, 10);
         AtomicInteger instance = new AtomicInteger();
         assertThat(isAccusedWithin(30, () -> instance.incrementAndGet() % 100 == 0 ? 900 : 15))

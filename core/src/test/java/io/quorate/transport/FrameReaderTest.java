@@ -20,7 +20,7 @@ class FrameReaderTest implements FrameReader.Receiver {
     private static final int POOL_BYTES = 1 << 20;
 
     private final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true);
-    private final AtomicLong pool = new AtomicLong(POOL_BYTES);
+    private final Budget pool = new Budget(POOL_BYTES);
     private final FrameReader reader = new FrameReader(allocator, new Allowance(pool));
     private final List<byte[]> frames = new ArrayList<>();
 
@@ -57,7 +57,7 @@ class FrameReaderTest implements FrameReader.Receiver {
         assertThatThrownBy(() -> reader.read(Unpooled.wrappedBuffer(new byte[POOL_BYTES]), this))
                 .hasMessageContaining("too many large frames");
         reader.release();
-        assertThat(pool).hasValue(POOL_BYTES);
+        assertThat(List.of(pool.take(POOL_BYTES), pool.take(1))).containsExactly(true, false);
         assertThat(allocator.metric().usedDirectMemory()).isZero();
     }
 }

@@ -49,7 +49,11 @@ final class Ballots {
         return cast == null ? null : new SignedVote(cast.subject, cast.vote);
     }
 
-    /** A certificate on any subject that is wanted. Votes that turn out to be forged are dropped. */
+    void remove(int voter) {
+casts.remove(voter);
+}
+
+/** A certificate on any subject that is wanted. Votes that turn out to be forged are dropped. */
     @Nullable
     Certificate certificate(View view, Predicate<Subject> wanted, Notary notary, Runnable onForgery) {
         Quorum quorum = view.quorum();

@@ -55,7 +55,7 @@ public final class Consensus {
     private View view;
     private long instance;
 
-    /** Votes that contradict each other are reported with their signatures unchecked. */
+    /** Votes that contradict each other are reported with the later one's signature unchecked. */
     public Consensus(Host host, Notary notary, View view, long instance, Consumer<Equivocation> onSuspected) {
         this.onSuspected = onSuspected;
         this.host = host;
@@ -96,7 +96,9 @@ public final class Consensus {
 
     /** Takes a WRITE or an ACCEPT. */
     public void onBallot(int voter, Ballot ballot) {
-        onTestimony(new SignedVote(ballot.subject(), new Vote(voter, ballot.signature())));
+        if (!compare(new SignedVote(ballot.subject(), new Vote(voter, ballot.signature())))) {
+countForgery();
+}
         Round round = round(ballot.subject().instance());
         if (round != null) {
             Ballots ballots = ballot.subject().kind() == Subject.Kind.WRITE ? round.writes : round.accepts;
@@ -106,17 +108,29 @@ public final class Consensus {
 
     /** Compares a vote with what its voter has told this replica. It counts toward no quorum. */
     public void onTestimony(SignedVote vote) {
-        SignedVote known = known(
-                vote.subject().kind(), vote.subject().instance(), vote.vote().voter());
-        if (known != null && known.contradicts(vote)) {
-            onSuspected.accept(new Equivocation(known, vote));
-        }
-    }
+var unused = compare(vote);
+}
+
+/** Returns false if what the voter said before turns out to be forged, which is no fault of any witness's. */
+private boolean compare(SignedVote vote) {
+Ballots ballots = ballots(vote.subject().kind(), vote.subject().instance());
+SignedVote known = ballots == null ? null : ballots.of(vote.vote().voter());
+if (ballots == null || known == null || !known.contradicts(vote) || known.subject().view() != view.number()) {
+return true;
+}
+if (!notary.isGenuine(view, known.subject(), known.vote())) {
+ballots.remove(known.vote().voter());
+return false;
+}
+onSuspected.accept(new Equivocation(known, vote));
+return true;
+}
 
     /** Looks for those who told this replica one thing and the deciding quorum another. Call it before moving on. */
     public void onDecided(Certificate decision) {
         decision.votes().forEach(vote -> onTestimony(new SignedVote(decision.subject(), vote)));
-        SignedVote leaders = known(Subject.Kind.WRITE, instance, view.leader(decision.regency()));
+        Ballots writes = ballots(Subject.Kind.WRITE, instance);
+SignedVote leaders = writes == null ? null : writes.of(view.leader(decision.regency()));
         if (leaders != null
                 && leaders.subject().regency() == decision.regency()
                 && !leaders.subject().digest().equals(decision.digest())
@@ -125,11 +139,9 @@ public final class Consensus {
         }
     }
 
-    private @Nullable SignedVote known(Subject.Kind kind, long about, int voter) {
-        Round round = rounds.get(about);
-        Ballots ballots =
-                round == null ? pastWrites.get(about) : kind == Subject.Kind.WRITE ? round.writes : round.accepts;
-        return ballots == null ? null : ballots.of(voter);
+    private @Nullable Ballots ballots(Subject.Kind kind, long about) {
+Round round = rounds.get(about);
+return round == null ? pastWrites.get(about) : kind == Subject.Kind.WRITE ? round.writes : round.accepts;
     }
 
     /** Takes a whole ACCEPT certificate, which counts if it is for the open instance. */

@@ -1,5 +1,7 @@
 package io.quorate.ordering.pending;
 
+import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Bundle;
@@ -114,7 +116,16 @@ class PendingTest {
     }
 
     @Test
-    void anAdministratorsBundleIsVerifiedInEitherModeFromWhomeverItComes() {
+void aBundleThatMustWaitItsTurnEvictsNoneThatIsNext() {
+String large = "x".repeat(16 * Limits.MIB);
+List<Requests> next = Stream.of("a", "b", "c").map(name -> cluster.requests(cluster.session(ledger, name), 0, large)).toList();
+next.forEach(pending::onSubmitted);
+pending.onSubmitted(cluster.requests(ada, 1));
+assertThat(next).allMatch(bundle -> pending.find(bundle.digest()) != null);
+}
+
+@Test
+void anAdministratorsBundleIsVerifiedInEitherModeFromWhomeverItComes() {
         dropSignatures();
         SessionId admin = cluster.session(ledger, Order.ADMINISTRATOR);
         pending.onSubmitted(unsigned(admin));

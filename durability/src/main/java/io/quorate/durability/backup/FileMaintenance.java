@@ -154,7 +154,7 @@ public final class FileMaintenance implements MaintenanceProvider {
                 }
             }
             Votes votes = evidence.files.votes();
-            return new Extent(position, votes.lost() ? OptionalLong.empty() : OptionalLong.of(votes.decided()));
+            return new Extent(position, votes.reached());
         }
     }
 

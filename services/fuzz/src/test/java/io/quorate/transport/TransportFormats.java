@@ -58,7 +58,7 @@ public final class TransportFormats {
     }
 
     private static boolean acceptsStream(byte[] input) throws IOException {
-        FrameReader reader = new FrameReader(ALLOCATOR, new Allowance(new AtomicLong(FRAME_BYTES)));
+        FrameReader reader = new FrameReader(ALLOCATOR, new Allowance(new Budget(FRAME_BYTES)));
         Collector collector = new Collector();
         ByteBuffer arrived = ByteBuffer.allocate(input.length);
         boolean refused = false;

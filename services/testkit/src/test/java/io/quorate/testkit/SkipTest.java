@@ -99,7 +99,18 @@ class SkipTest {
     }
 
     @Test
-    void aRequestThatStoppedOnlyOneReplicaIsNotSkipped() {
+void aRequestThatFailsOnlyOnReplayIsNotSkipped() {
+Iterator<Service> services = List.<Service>of(new Ballast(() -> {}), new Ballast()).iterator();
+try (LocalCluster cluster = LocalCluster.builder(services::next).replicas(1).start()) {
+cluster.client().withTimeout(Waits.PATIENT).invoke(Ballast.POISON);
+assertThatThrownBy(cluster.restart(0).stopped()::join).hasMessageContaining("position 1");
+
+assertThatThrownBy(() -> skip(cluster, 1, true)).hasMessageContaining("may have run");
+}
+}
+
+@Test
+void aRequestThatStoppedOnlyOneReplicaIsNotSkipped() {
         Iterator<Service> services =
                 List.of(new Tally(), new Tally(), new Tally(), new Ballast()).iterator();
         try (LocalCluster cluster = LocalCluster.builder(services::next).start()) {

@@ -1,0 +1,18 @@
+package io.quorate.transport;
+
+import org.junit.jupiter.api.Test;
+import java.util.stream.IntStream;
+import io.quorate.chain.Limits;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class TermsTest {
+    @Test
+    void anIdentityThatHoldsAllItMayLeavesRoomForAnothersLargestFrame() {
+        Terms all = Terms.towardsClients(Platform.best(), 16 * Limits.MIB);
+        Terms greedy = all.forIdentity();
+        long frames = IntStream.range(0, 100).filter(i -> new Allowance(greedy.arriving()).take(all.frameBytes(), Long.MAX_VALUE)).count();
+
+        assertThat(frames).isEqualTo(6);
+        assertThat(new Allowance(all.forIdentity().arriving()).take(all.frameBytes(), Long.MAX_VALUE)).isTrue();
+    }
+}
