@@ -23,7 +23,7 @@ public record Equivocation(SignedVote one, SignedVote other) implements Encodabl
 
     public String describe() {
         Subject subject = one.subject();
-        return "it signed a " + subject.kind() + " for both " + subject.digest() + " and "
+        return "it signed " + subject.kind() + " for both " + subject.digest() + " and "
                 + other.subject().digest() + " in instance " + subject.instance() + ", view " + subject.view()
                 + ", regency " + subject.regency();
     }

@@ -29,7 +29,7 @@ final class Checkpointer {
     private final BooleanSupplier stopping;
     private final Runnable onPublished;
     private long periodBytes;
-private long period;
+    private long period;
     private @Nullable Long lastMillis;
 
     Checkpointer(Host host, Machine machine, BooleanSupplier stopping, Runnable onPublished) {
@@ -46,7 +46,7 @@ private long period;
             return false;
         }
         beginPeriod(take());
-return true;
+        return true;
     }
 
     /** Restores the newest checkpoint that is whole, discarding damaged ones. Returns false if none is left. */
@@ -54,7 +54,7 @@ return true;
         for (Checkpoint checkpoint : checkpoints.list()) {
             try (InputStream in = checkpoints.read(checkpoint, 0)) {
                 machine.restore(in, checkpoint);
-beginPeriod(checkpoint);
+                beginPeriod(checkpoint);
                 lastMillis = null;
                 return true;
             } catch (MalformedException e) {
@@ -83,10 +83,10 @@ beginPeriod(checkpoint);
         for (Checkpoint other : checkpoints.list()) {
             if (other.instance() != vouched.instance()) {
                 checkpoints.discard(other);
-}
-}
-beginPeriod(vouched);
-period++; // Another so soon would hold up its catching up. The log stays within two periods.
+            }
+        }
+        beginPeriod(vouched);
+        period++; // Another so soon would hold up its catching up. The log stays within two periods.
         lastMillis = null;
         onPublished.run();
     }
@@ -97,7 +97,7 @@ period++; // Another so soon would hold up its catching up. The log stays within
             return;
         }
         long startMillis = host.now();
-beginPeriod(take());
+        beginPeriod(take());
         long tookMillis = host.now() - startMillis;
         if (lastMillis != null && !replaying) {
             warnIfCrowded(tookMillis, startMillis - lastMillis);
@@ -139,16 +139,16 @@ beginPeriod(take());
     }
 
     private void beginPeriod(Checkpoint last) {
-periodBytes = host.settings().checkpointing().periodBytes(last.bytes());
-period = period();
-}
+        periodBytes = host.settings().checkpointing().periodBytes(last.bytes());
+        period = period();
+    }
 
-/** Requests and bytes both use up a period, so neither can exceed its setting, in whatever mix they come. */
+    /** Requests and bytes both use up a period, so neither can exceed its setting, in whatever mix they come. */
     private long period() {
         ReplicaSettings.Checkpointing settings = host.settings().checkpointing();
         Ledger ledger = machine.ledger();
-        double periods = (double) ledger.requests() / settings.periodRequests()
-                + (double) ledger.weightBytes() / periodBytes;
+        double periods =
+                (double) ledger.requests() / settings.periodRequests() + (double) ledger.weightBytes() / periodBytes;
         View view = ledger.view();
         double offset = settings.staggered()
                 ? (double) view.indexOf(host.self()) / view.members().size()

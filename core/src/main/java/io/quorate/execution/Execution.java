@@ -114,10 +114,10 @@ public final class Execution implements Closeable {
     }
 
     public long answeredQuestions() {
-return responder.answeredQuestions();
-}
+        return responder.answeredQuestions();
+    }
 
-public boolean isRecovering() {
+    public boolean isRecovering() {
         return !usable || transfer != null;
     }
 

@@ -40,7 +40,7 @@ final class Responder {
     private final Deque<WaitingAudit> askers = new ArrayDeque<>();
     private final NavigableMap<Long, Checkpoint> audits = new TreeMap<>();
     private long readBytes;
-private long answeredQuestions;
+    private long answeredQuestions;
 
     Responder(Host host, Machine machine, Routes routes) {
         this.host = host;
@@ -49,10 +49,10 @@ private long answeredQuestions;
     }
 
     long answeredQuestions() {
-return answeredQuestions;
-}
+        return answeredQuestions;
+    }
 
-void reply(Outcome outcome, boolean whole) {
+    void reply(Outcome outcome, boolean whole) {
         Routes.Route route = routes.of(outcome.session());
         if (route != null) {
             for (Part part : outcome.parts()) {
@@ -135,7 +135,7 @@ void reply(Outcome outcome, boolean whole) {
                     .toBytes();
             answers.add(new Part(0, result).content(read.replier() == host.self()));
             answeredQuestions++;
-bytes += result.length;
+            bytes += result.length;
             if (bytes - sentBytes > Limits.MIB
                     || first + answers.size() == read.questions().size()) {
                 host.network().reply(caller, new Answers(read.id(), first, answers));

@@ -36,17 +36,19 @@ public record ReplicaSettings(
 
     /** {@code checkpoint.period}, {@code checkpoint.period-bytes} and {@code checkpoint.stagger}. */
     public record Checkpointing(long periodRequests, long periodBytes, boolean staggered) {
-/** The period in bytes that follows the size of the state. */
-public static final long AUTO = 0;
+        /** The period in bytes that follows the size of the state. */
+        public static final long AUTO = 0;
 
-/** Short enough that a small state's log is soon written over old segments, which is several times faster. */
-private static final long SHORTEST_AUTO_BYTES = 64L * Limits.MIB;
+        /** Short enough that a small state's log is soon written over old segments, which is several times faster. */
+        private static final long SHORTEST_AUTO_BYTES = 64L * Limits.MIB;
 
-/** A power of two, so that replicas whose checkpoints differ a little in size still take turns. */
-public long periodBytes(long stateBytes) {
-return periodBytes == AUTO ? Math.max(SHORTEST_AUTO_BYTES, 2 * Long.highestOneBit(stateBytes)) : periodBytes;
-}
-}
+        /** A power of two, so that replicas whose checkpoints differ a little in size still take turns. */
+        public long periodBytes(long stateBytes) {
+            return periodBytes == AUTO
+                    ? Math.max(SHORTEST_AUTO_BYTES, 2 * Long.highestOneBit(stateBytes))
+                    : periodBytes;
+        }
+    }
 
     /** {@code transfer.rate}, for what this replica sends, and whether {@code transfer.senders} is {@code several}. */
     public record Transferring(long bytesPerSecond, boolean collaborative) {}

@@ -37,15 +37,13 @@ import org.jspecify.annotations.Nullable;
 final class Pipeline implements Outlet, Execution.Listener {
     private static final long SLOW_TICK_MILLIS = 100;
 
-/** A replica that has heard nothing but positions and marks for this long looks at its timers less often. */
-private static final long IDLE_AFTER_MILLIS = 1000;
+    /** A replica that has heard nothing but positions and marks for this long looks at its timers less often. */
+    private static final long IDLE_AFTER_MILLIS = 1000;
 
-private static final int IDLE_TICKS = 3;
+    private static final int IDLE_TICKS = 3;
 
     /** Execution needs only the newest, since it reads decisions from the log. */
     private record Progress(long decided, @Nullable Batch locked) {}
-
-    
 
     private final Host host;
     private final Lane orderingLane;
@@ -62,8 +60,8 @@ private static final int IDLE_TICKS = 3;
     private final Runnable archiveTick;
     private final AtomicLong synced = new AtomicLong();
     private long slowTickMillis = Long.MIN_VALUE;
-private long workMillis;
-private long ticks;
+    private long workMillis;
+    private long ticks;
     private volatile Progress progress = new Progress(0, null);
     private volatile Position position;
     private volatile int leader;
@@ -80,7 +78,7 @@ private long ticks;
 
     Pipeline(Host host, Parts parts, Digest clusterId, boolean founder) {
         this.host = host;
-workMillis = host.now();
+        workMillis = host.now();
         orderingLane = new Lane(parts.lanes().ordering(), parts.guard());
         executionLane = new Lane(parts.lanes().execution(), parts.guard());
         archiveLane = new Lane(parts.lanes().archive(), parts.guard());
@@ -128,8 +126,6 @@ workMillis = host.now();
         return ordering.admits(caller, message);
     }
 
-    
-
     /** Gives ordering some input. It advances once the burst is over. */
     void order(Consumer<Ordering> input) {
         input.accept(ordering);
@@ -138,26 +134,26 @@ workMillis = host.now();
 
     void onTick() {
         boolean idle = host.now() - workMillis > IDLE_AFTER_MILLIS && !executed.recovering();
-if (++ticks % (idle ? IDLE_TICKS : 1) != 0) {
-return;
-}
-order(Ordering::onTick);
-if (host.now() >= slowTickMillis) {
-slowTickMillis = host.now() + (idle ? IDLE_AFTER_MILLIS : SLOW_TICK_MILLIS);
+        if (++ticks % (idle ? IDLE_TICKS : 1) != 0) {
+            return;
+        }
+        order(Ordering::onTick);
+        if (host.now() >= slowTickMillis) {
+            slowTickMillis = host.now() + (idle ? IDLE_AFTER_MILLIS : SLOW_TICK_MILLIS);
             executionTick.run();
             archiveTick.run();
         }
     }
 
     private void onWork() {
-workMillis = host.now();
-slowTickMillis = Math.min(slowTickMillis, workMillis + SLOW_TICK_MILLIS);
-}
+        workMillis = host.now();
+        slowTickMillis = Math.min(slowTickMillis, workMillis + SLOW_TICK_MILLIS);
+    }
 
-void onPeerMessage(int peer, Message message) {
-if (!(message instanceof Position || message instanceof PeerMessage.Marks)) {
-onWork();
-}
+    void onPeerMessage(int peer, Message message) {
+        if (!(message instanceof Position || message instanceof PeerMessage.Marks)) {
+            onWork();
+        }
         if (message instanceof PeerMessage.Marks marks && !marks.marks().isEmpty()) {
             shedUnless(archiveLane.offer(
                     peer,
@@ -180,7 +176,7 @@ onWork();
     }
 
     void onClientMessage(Caller caller, Message message) {
-onWork();
+        onWork();
         if (message instanceof ClientMessage.AskAudit ask) {
             toExecution(caller, 0, () -> execution.onAskAudit(caller, ask));
         } else if (message instanceof FetchChunk fetch) {
@@ -202,7 +198,8 @@ onWork();
         Progress newest = progress;
         execution.onProgress(newest.decided(), newest.locked());
         boolean more = execution.step();
-        executed = new Executed(execution.executed(), execution.answeredQuestions(), execution.isRecovering(), execution.note());
+        executed = new Executed(
+                execution.executed(), execution.answeredQuestions(), execution.isRecovering(), execution.note());
         if (more) {
             execute.run();
         }
@@ -234,7 +231,7 @@ onWork();
 
     @Override
     public Executed executed() {
-return executed;
+        return executed;
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.quorate.node;
 
-import io.quorate.ordering.Outlet;
-
 import io.quorate.Service;
 import io.quorate.crypto.Digest;
 import io.quorate.execution.TransferProvider;
@@ -14,6 +12,7 @@ import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.ReplyMessage.StatusReport;
 import io.quorate.message.Standing;
 import io.quorate.ordering.Founding;
+import io.quorate.ordering.Outlet;
 import io.quorate.storage.Checkpoint;
 import java.io.IOException;
 import java.util.LinkedHashSet;

@@ -10,16 +10,16 @@ import java.util.TreeMap;
 final class Latencies {
     private static final long PING_MILLIS = 200;
 
-/** A peer that misses more pings in a row is no longer counted on for a quorum. */
-private static final int MOST_UNANSWERED = 5;
+    /** A peer that misses more pings in a row is no longer counted on for a quorum. */
+    private static final int MOST_UNANSWERED = 5;
 
     /** A running mean, which the clock's whole milliseconds do not bias. */
     private static final class Mean {
         double millis = Double.NaN;
-int unanswered;
+        int unanswered;
 
         void add(double sample) {
-unanswered = 0;
+            unanswered = 0;
             millis = Double.isNaN(millis) ? sample : millis + (sample - millis) / 8;
         }
     }
@@ -55,7 +55,7 @@ unanswered = 0;
     void refresh() {
         if (host.now() >= pingMillis) {
             pingMillis = host.now() + PING_MILLIS;
-peers.values().removeIf(mean -> ++mean.unanswered > MOST_UNANSWERED);
+            peers.values().removeIf(mean -> ++mean.unanswered > MOST_UNANSWERED);
             host.network().broadcast(new PeerMessage.Ping(host.now()));
         }
     }

@@ -45,7 +45,7 @@ public final class Ordering {
     private @Nullable Participant participant;
     private long positionMillis = Long.MIN_VALUE;
     private @Nullable Position announced;
-private long rejections;
+    private long rejections;
 
     /** Whether the log is freshly formatted, and might yet turn out to be a second copy of one that has voted. */
     private boolean unproven;
@@ -212,10 +212,12 @@ private long rejections;
 
     private void announce() {
         Position position = position();
-boolean idle = position.equals(announced) && participant != null && participant.isIdle();
-announced = position;
-positionMillis = host.now() + Math.max(POSITION_MILLIS, idle ? Math.min(host.settings().timeoutMillis() / 2, 2 * POSITION_MILLIS) : 0);
-host.network().broadcast(position);
+        boolean idle = position.equals(announced) && participant != null && participant.isIdle();
+        announced = position;
+        positionMillis = host.now()
+                + Math.max(
+                        POSITION_MILLIS, idle ? Math.min(host.settings().timeoutMillis() / 2, 2 * POSITION_MILLIS) : 0);
+        host.network().broadcast(position);
     }
 
     /** Takes every step that the input so far allows. */

@@ -12,13 +12,13 @@ public interface Outlet {
     void onProgress(long decided, @Nullable Batch locked);
 
     /**
- * How far execution has got.
- *
- * @param questions how many it has answered without ordering, in this run
- */
-record Executed(long instance, long questions, boolean recovering, String note) {}
+     * How far execution has got.
+     *
+     * @param questions how many it has answered without ordering, in this run
+     */
+    record Executed(long instance, long questions, boolean recovering, String note) {}
 
-Executed executed();
+    Executed executed();
 
     /** No peer serves the decision after this one. */
     void onStateNeeded(long decided);

@@ -246,14 +246,14 @@ final class Participant implements LeaderChange.Context {
     }
 
     private boolean needsDecision() {
-return consensus.isUnderWay() || !term.isProductive() || position().wantsBatch();
-}
+        return consensus.isUnderWay() || !term.isProductive() || position().wantsBatch();
+    }
 
-boolean isIdle() {
-return pending.isEmpty() && !needsDecision() && !votes().lost();
-}
+    boolean isIdle() {
+        return pending.isEmpty() && !needsDecision() && !votes().lost();
+    }
 
-/** Takes every step that has become possible. */
+    /** Takes every step that has become possible. */
     void advance() {
         while (!journal.isBacklogged()) {
             // Votes on an instance that is already decided would only slow a replica that is behind.

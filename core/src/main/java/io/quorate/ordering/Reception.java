@@ -41,7 +41,7 @@ final class Reception implements Ledger.Listener {
         final List<Submit> early = new ArrayList<>();
         final Penalties penalties = new Penalties();
         boolean admitted;
-long earlyMillis;
+        long earlyMillis;
 
         /** The session's bundles below this number have come on this connection before. */
         long unseen;
@@ -127,12 +127,12 @@ long earlyMillis;
 
     void onTick(Ledger ledger) {
         shares.onTick(ledger, outlet.executed());
-for (Caller caller : List.copyOf(withEarly)) {
-Connection connection = requireNonNull(connections.get(caller));
-if (host.now() - connection.earlyMillis > host.settings().timeoutMillis()) {
-takeEarly(caller, connection).forEach(early -> charge(caller, connection, early));
-}
-}
+        for (Caller caller : List.copyOf(withEarly)) {
+            Connection connection = requireNonNull(connections.get(caller));
+            if (host.now() - connection.earlyMillis > host.settings().timeoutMillis()) {
+                takeEarly(caller, connection).forEach(early -> charge(caller, connection, early));
+            }
+        }
     }
 
     private void charge(Caller caller, Connection connection, Message message) {
@@ -219,7 +219,8 @@ takeEarly(caller, connection).forEach(early -> charge(caller, connection, early)
         if (session == null) {
             return false;
         }
-        boolean news = (connection.session == null || id.equals(connection.session)) && requests.number() >= connection.unseen;
+        boolean news =
+                (connection.session == null || id.equals(connection.session)) && requests.number() >= connection.unseen;
         if (!id.equals(connection.session)) {
             release(caller, connection);
             connection.session = id;
@@ -257,7 +258,7 @@ takeEarly(caller, connection).forEach(early -> charge(caller, connection, early)
             return false;
         }
         connection.earlyMillis = connection.early.isEmpty() ? host.now() : connection.earlyMillis;
-connection.early.add(submit);
+        connection.early.add(submit);
         earlyBytes += submit.bundle().size();
         withEarly.add(caller);
         return true;
@@ -276,9 +277,9 @@ connection.early.add(submit);
         if (!withEarly.isEmpty()) {
             for (Caller caller : List.copyOf(withEarly)) {
                 Connection connection = requireNonNull(connections.get(caller));
-long sinceMillis = connection.earlyMillis;
-takeEarly(caller, connection).forEach(early -> onSubmit(caller, early, ledger));
-connection.earlyMillis = sinceMillis;
+                long sinceMillis = connection.earlyMillis;
+                takeEarly(caller, connection).forEach(early -> onSubmit(caller, early, ledger));
+                connection.earlyMillis = sinceMillis;
             }
         }
     }

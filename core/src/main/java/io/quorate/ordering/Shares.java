@@ -39,8 +39,6 @@ final class Shares {
     /** Each tick's weight in a running mean. */
     private static final double WEIGHT = 0.1;
 
-    
-
     /** This many reads in a tick show a caller that does little else. */
     private static final int EAGER_READS = 8;
 
@@ -68,8 +66,8 @@ final class Shares {
     private double decidedRate;
     private long answered;
 
-/** The best rate so far. It does not fade, since while someone is held back the rate says nothing of it. */
-private double capacity = 1;
+    /** The best rate so far. It does not fade, since while someone is held back the rate says nothing of it. */
+    private double capacity = 1;
 
     Shares(Host host) {
         this.host = host;
@@ -125,8 +123,8 @@ private double capacity = 1;
     }
 
     void onTick(Ledger ledger, Outlet.Executed execution) {
-decided += (execution.questions() - answered) * REQUEST_MILLIS;
-answered = execution.questions();
+        decided += (execution.questions() - answered) * REQUEST_MILLIS;
+        answered = execution.questions();
         double elapsed = (double) Math.max(1, host.now() - tickMillis);
         tickMillis = host.now();
         decidedRate += WEIGHT * (decided / elapsed - decidedRate);

@@ -100,7 +100,8 @@ final class Suspicion {
         leader.heard = false;
         // Replicas that are started together come up some moments apart.
         boolean starting = !leader.everLinked && term.regency() == 0;
-        long allowedMillis = Math.max(starting ? 4 * timeoutMillis() : timeoutMillis() * 3 / 2, 3 * Ordering.POSITION_MILLIS);
+        long allowedMillis =
+                Math.max(starting ? 4 * timeoutMillis() : timeoutMillis() * 3 / 2, 3 * Ordering.POSITION_MILLIS);
         return now - heardMillis > allowedMillis ? "it has been silent for " + (now - heardMillis) + " ms" : null;
     }
 

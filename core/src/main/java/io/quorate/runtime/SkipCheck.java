@@ -54,8 +54,7 @@ final class SkipCheck {
         Set<Integer> silent = new TreeSet<>();
         extents.forEach((id, extent) -> {
             Stop stop = stops.get(id);
-            if ((stop != null && stop.position() == position)
-                    || extent.reached() < instance) {
+            if ((stop != null && stop.position() == position) || extent.reached() < instance) {
                 silent.add(id);
             }
         });

@@ -37,7 +37,7 @@ final class StopRecord {
     private final @Nullable Path directory;
     private final Digest clusterId;
     private volatile @Nullable Stop lifted;
-private volatile long earlier;
+    private volatile long earlier;
 
     /** Without a directory, nothing is kept. */
     StopRecord(@Nullable Path directory, Digest clusterId) {
@@ -58,8 +58,8 @@ private volatile long earlier;
     }
 
     /** Earlier runs may have given the results of instances up to {@code reached}. */
-void onStart(long reached) {
-earlier = reached;
+    void onStart(long reached) {
+        earlier = reached;
         if (directory != null) {
             lifted = read(directory, clusterId);
             try {
@@ -75,7 +75,7 @@ earlier = reached;
         Stop stop = lifted;
         for (Throwable detail : failure == null ? new Throwable[0] : failure.getSuppressed()) {
             // A request that fails only on replay, say in a smaller heap, has run.
-if (detail instanceof FailedRequest request && request.instance() > earlier) {
+            if (detail instanceof FailedRequest request && request.instance() > earlier) {
                 stop = new Stop(clusterId, request.instance(), request.position());
             }
         }

@@ -1,7 +1,6 @@
 package io.quorate.settings;
 
 import io.quorate.ConfigurationException;
-import io.quorate.chain.Limits;
 import io.quorate.host.ReplicaSettings;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -14,8 +13,6 @@ import java.util.Set;
 /** The settings that were given, each already checked by itself. Immutable. */
 public final class Settings {
     private static final int VALUE_CHARS = 65_536;
-
-    
 
     private final Setting.Scope scope;
     private final Map<String, String> given;
@@ -87,14 +84,16 @@ public final class Settings {
     }
 
     public ReplicaSettings forReplica() {
-        
+
         return new ReplicaSettings(
                 get(Table.REQUESTS_SIGNED),
                 get(Table.REQUEST_MAX_BYTES),
                 get(Table.LEADER_TIMEOUT),
                 memoryOnly(),
                 new ReplicaSettings.Checkpointing(
-                        get(Table.CHECKPOINT_PERIOD), get(Table.CHECKPOINT_PERIOD_BYTES), get(Table.CHECKPOINT_STAGGER)),
+                        get(Table.CHECKPOINT_PERIOD),
+                        get(Table.CHECKPOINT_PERIOD_BYTES),
+                        get(Table.CHECKPOINT_STAGGER)),
                 new ReplicaSettings.Transferring(get(Table.TRANSFER_RATE), get(Table.SEVERAL_SENDERS)),
                 Set.of());
     }

@@ -1,7 +1,5 @@
 package io.quorate.settings;
 
-import io.quorate.host.ReplicaSettings;
-
 import static io.quorate.host.ReplicaSettings.DEFAULTS;
 import static io.quorate.settings.Setting.Scope.BOTH;
 import static io.quorate.settings.Setting.Scope.CLIENT;
@@ -9,6 +7,7 @@ import static io.quorate.settings.Setting.Scope.REPLICA;
 
 import io.quorate.ConfigurationException;
 import io.quorate.chain.Limits;
+import io.quorate.host.ReplicaSettings;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -36,7 +35,9 @@ public final class Table {
     static final Setting<Long> CHECKPOINT_PERIOD_BYTES = new Setting<>(
             "checkpoint.period-bytes",
             REPLICA,
-            text -> text.equalsIgnoreCase("auto") ? ReplicaSettings.Checkpointing.AUTO : Units.BYTES.between("1KiB", "1TiB").apply(text),
+            text -> text.equalsIgnoreCase("auto")
+                    ? ReplicaSettings.Checkpointing.AUTO
+                    : Units.BYTES.between("1KiB", "1TiB").apply(text),
             DEFAULTS.checkpointing().periodBytes());
     static final Setting<Boolean> CHECKPOINT_STAGGER = new Setting<>(
             "checkpoint.stagger", REPLICA, Table::flag, DEFAULTS.checkpointing().staggered());

@@ -27,11 +27,11 @@ public record Votes(
     }
 
     /** The last instance whose results may have been given. A decision is not synced, so its lock counts. */
-public long reached() {
-return lost ? Long.MAX_VALUE : lock == null ? decided() : lock.instance();
-}
+    public long reached() {
+        return lost ? Long.MAX_VALUE : lock == null ? decided() : lock.instance();
+    }
 
-public Votes after(LogRecord record) {
+    public Votes after(LogRecord record) {
         if (record instanceof LogRecord.Locked locked) {
             return new Votes(lost, regency, decision, locked.lock());
         } else if (record instanceof LogRecord.Decided decided) {

@@ -1,7 +1,5 @@
 package io.quorate.transport;
 
-import java.util.concurrent.atomic.AtomicLong;
-
 /**
  * How many bytes one connection may hold in one direction. Past its first few it also draws on a pool that it shares
  * with others, so that thousands of clients cannot each take the most. Thread-safe.

@@ -1,7 +1,7 @@
 package io.quorate.transport;
 
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Bytes that many connections draw on, which may be a part of a larger budget. Thread-safe. */
 final class Budget {

@@ -59,7 +59,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     private final Map<Integer, PeerLink> bulk = new TreeMap<>();
     private final Map<Long, Connection> clients = new ConcurrentHashMap<>();
     private final Map<String, Terms> identityTerms = new ConcurrentHashMap<>();
-private final Seats seats = new Seats(CLIENTS);
+    private final Seats seats = new Seats(CLIENTS);
     private final AtomicLong nextCaller = new AtomicLong();
 
     public ReplicaTransport(
@@ -185,7 +185,13 @@ private final Seats seats = new Seats(CLIENTS);
                 throw new Refusal("the limit of " + CLIENTS + " clients is reached");
             }
             String name = "client " + caller.identity() + " at " + channel.remoteAddress();
-            return new Connection(channel, loop, station.home(), identityTerms.computeIfAbsent(caller.identity(), identity -> clientTerms.forIdentity()), new ClientLink(caller), name);
+            return new Connection(
+                    channel,
+                    loop,
+                    station.home(),
+                    identityTerms.computeIfAbsent(caller.identity(), identity -> clientTerms.forIdentity()),
+                    new ClientLink(caller),
+                    name);
         }
         int replica = station.trust().replicaOf(peer);
         if (replica <= self) {

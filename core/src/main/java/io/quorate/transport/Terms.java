@@ -1,7 +1,6 @@
 package io.quorate.transport;
 
 import io.quorate.chain.Limits;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * What a kind of connection may do.
@@ -31,13 +30,12 @@ record Terms(int frameBytes, long beatMillis, Budget arriving, Budget leaving) {
     }
 
     private static Terms of(int maxRequestBytes, long beatMillis, long poolBytes) {
-        return new Terms(
-                Limits.frameBytes(maxRequestBytes), beatMillis, new Budget(poolBytes), new Budget(poolBytes));
-}
+        return new Terms(Limits.frameBytes(maxRequestBytes), beatMillis, new Budget(poolBytes), new Budget(poolBytes));
+    }
 
-/** For the connections of one identity, which must leave room for a frame of any other's. */
-Terms forIdentity() {
-long bytes = Math.max(frameBytes, CLIENTS_POOL_BYTES / 2 + frameBytes / 2);
-return new Terms(frameBytes, beatMillis, arriving.part(bytes), leaving.part(bytes));
-}
+    /** For the connections of one identity, which must leave room for a frame of any other's. */
+    Terms forIdentity() {
+        long bytes = Math.max(frameBytes, CLIENTS_POOL_BYTES / 2 + frameBytes / 2);
+        return new Terms(frameBytes, beatMillis, arriving.part(bytes), leaving.part(bytes));
+    }
 }

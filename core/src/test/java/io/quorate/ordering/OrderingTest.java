@@ -1,7 +1,5 @@
 package io.quorate.ordering;
 
-import io.quorate.chain.SignedVote;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Batch;
@@ -10,6 +8,7 @@ import io.quorate.chain.Decision;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.SignedVote;
 import io.quorate.chain.Subject;
 import io.quorate.chain.Subject.Kind;
 import io.quorate.crypto.Digest;
@@ -194,30 +193,30 @@ class OrderingTest implements Storage, Log, Outlet {
     }
 
     @Test
-void aLeadersForgedVoteIsNotChargedToThoseWhoTestify() {
-startFresh();
-Subject told = new Subject(Kind.WRITE, 0, 0, 1, x.digest());
-deliver(0, new Ballot(new Subject(Kind.WRITE, 0, 0, 1, Digest.ZERO), new byte[64]));
-deliver(1, new PeerMessage.Testimony(new SignedVote(told, cluster.vote(told, 0))));
-assertThat(cluster.events).doesNotContain(Event.REJECTED_MESSAGE);
-}
+    void aLeadersForgedVoteIsNotChargedToThoseWhoTestify() {
+        startFresh();
+        Subject told = new Subject(Kind.WRITE, 0, 0, 1, x.digest());
+        deliver(0, new Ballot(new Subject(Kind.WRITE, 0, 0, 1, Digest.ZERO), new byte[64]));
+        deliver(1, new PeerMessage.Testimony(new SignedVote(told, cluster.vote(told, 0))));
+        assertThat(cluster.events).doesNotContain(Event.REJECTED_MESSAGE);
+    }
 
-@Test
-void bundlesOfASessionThatNeverOpensAreNotKeptForEver() {
-startFresh();
-Caller caller = new Caller(1, "ada", Digest.ZERO);
-ordering.onClientConnected(caller);
-ClientMessage.Submit early = new ClientMessage.Submit(cluster.requests(new SessionId(1000, 0), 0), 0, false);
-for (int round = 0; round < 2; round++) {
-IntStream.range(0, 64).forEach(i -> ordering.onClientMessage(caller, early));
-cluster.now += 2000;
-ordering.onTick();
-}
-assertThat(cluster.events).doesNotContain(Event.SHED);
-}
+    @Test
+    void bundlesOfASessionThatNeverOpensAreNotKeptForEver() {
+        startFresh();
+        Caller caller = new Caller(1, "ada", Digest.ZERO);
+        ordering.onClientConnected(caller);
+        ClientMessage.Submit early = new ClientMessage.Submit(cluster.requests(new SessionId(1000, 0), 0), 0, false);
+        for (int round = 0; round < 2; round++) {
+            IntStream.range(0, 64).forEach(i -> ordering.onClientMessage(caller, early));
+            cluster.now += 2000;
+            ordering.onTick();
+        }
+        assertThat(cluster.events).doesNotContain(Event.SHED);
+    }
 
-@Test
-void aPeerThatKeepsSendingForgeriesIsLeftUnread() {
+    @Test
+    void aPeerThatKeepsSendingForgeriesIsLeftUnread() {
         startFresh();
         Ballot forged = new Ballot(Subject.stop(0, 1), new byte[64]);
         IntStream.range(0, 100).forEach(i -> deliver(1, forged));
@@ -404,7 +403,7 @@ void aPeerThatKeepsSendingForgeriesIsLeftUnread() {
 
     @Override
     public Executed executed() {
-return new Executed(0, 0, false, "");
+        return new Executed(0, 0, false, "");
     }
 
     @Override

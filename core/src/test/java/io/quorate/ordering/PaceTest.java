@@ -27,8 +27,8 @@ class PaceTest {
 
     private long[] trips = {};
 
-private void roundTrips(long... millis) {
-trips = millis;
+    private void roundTrips(long... millis) {
+        trips = millis;
         int[] peers = {0, 2, 3};
         for (int i = 0; i < millis.length; i++) {
             latencies.onPong(peers[i], new PeerMessage.Pong(cluster.now - millis[i], 0));
@@ -44,7 +44,7 @@ trips = millis;
 
     private boolean decideAfter(long millis, Requests bundle) {
         cluster.now += millis;
-roundTrips(trips);
+        roundTrips(trips);
         Batch batch = cluster.decide(ledger, bundle).batch();
         pace.onDecided(batch);
         pending.onDecided(batch);
@@ -77,15 +77,15 @@ roundTrips(trips);
     }
 
     @Test
-void aNearPeerThatHasStoppedIsNotCountedOn() {
-roundTrips(1, 100, 1);
-assertThat(isAccusedWithin(2, () -> 2)).isFalse();
-roundTrips(1, 100);
-assertThat(isAccusedWithin(30, () -> 200)).isFalse();
-}
+    void aNearPeerThatHasStoppedIsNotCountedOn() {
+        roundTrips(1, 100, 1);
+        assertThat(isAccusedWithin(2, () -> 2)).isFalse();
+        roundTrips(1, 100);
+        assertThat(isAccusedWithin(30, () -> 200)).isFalse();
+    }
 
-@Test
-void occasionalPausesArePaidOff() {
+    @Test
+    void occasionalPausesArePaidOff() {
         roundTrips(10, 10, 10);
         AtomicInteger instance = new AtomicInteger();
         assertThat(isAccusedWithin(30, () -> instance.incrementAndGet() % 100 == 0 ? 900 : 15))

@@ -21,14 +21,14 @@ class SharesTest {
     private final Map<String, Long> pausedUntil = new HashMap<>();
 
     private boolean answers;
-private long answered;
+    private long answered;
 
-/** How many of twenty heavy messages a tick the flooder gets through, beside others who send at this rate. */
+    /** How many of twenty heavy messages a tick the flooder gets through, beside others who send at this rate. */
     private int floodBeside(int others, ClientMessage.Read message, int perTick) {
         int admitted = 0;
         for (int tick = 0; tick < 400; tick++) {
             int sent = send("flooder", heavy, 20);
-answered += answers ? sent * 1000L : 0;
+            answered += answers ? sent * 1000L : 0;
             admitted += tick < 200 ? 0 : sent;
             IntStream.range(0, others).forEach(other -> send("other" + other, message, perTick));
             cluster.now += 50;
@@ -53,15 +53,15 @@ answered += answers ? sent * 1000L : 0;
     }
 
     @Test
-void theShareIsOfWhatTheReplicaHasShownThatItCanDo() {
-answers = true;
-floodBeside(0, light, 0);
-IntStream.range(0, 20).forEach(round -> floodBeside(1, light, 20));
-assertThat(floodBeside(1, light, 20)).isBetween(1800, 2100);
-}
+    void theShareIsOfWhatTheReplicaHasShownThatItCanDo() {
+        answers = true;
+        floodBeside(0, light, 0);
+        IntStream.range(0, 20).forEach(round -> floodBeside(1, light, 20));
+        assertThat(floodBeside(1, light, 20)).isBetween(1800, 2100);
+    }
 
-@Test
-void nobodyIsHeldBackForClientsThatCallNowAndThen() {
+    @Test
+    void nobodyIsHeldBackForClientsThatCallNowAndThen() {
         assertThat(floodBeside(4, light, 1)).isEqualTo(200 * 20);
     }
 

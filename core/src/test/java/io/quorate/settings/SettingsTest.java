@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
+import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.StringLength;
@@ -129,8 +130,9 @@ class SettingsTest {
     @Test
     void memoryModeCheckpointsSoonerAndTakesNoDirectories() {
         Settings memory = NONE.with("log.mode", "memory");
-        assertThat(LongStream.of(0, 1000 << 20, 1025 << 20).map(memory.forReplica().checkpointing()::periodBytes))
-.containsExactly(64L << 20, 1L << 30, 2L << 30);
+        assertThat(LongStream.of(0, 1000 << 20, 1025 << 20)
+                        .map(memory.forReplica().checkpointing()::periodBytes))
+                .containsExactly(64L << 20, 1L << 30, 2L << 30);
         assertThatThrownBy(() -> memory.with("checkpoint.dir", "elsewhere").consistent())
                 .hasMessageContainingAll("checkpoint.dir", "log.mode=memory");
     }

@@ -32,7 +32,7 @@ final class Comparisons {
     private record Contender(String name, Client client) {}
 
     private static final int WARMING_BYTES = 8;
-private static final Duration RAMP = Duration.ofMillis(500);
+    private static final Duration RAMP = Duration.ofMillis(500);
 
     private Comparisons() {}
 

@@ -12,9 +12,9 @@ final class Delay {
     private static final ReentrantLock TURN = new ReentrantLock(true);
 
     /** Off while warming up: at a hundred batches a second, the compiler would take minutes. */
-static volatile boolean active;
+    static volatile boolean active;
 
-interface Work<E extends Exception> {
+    interface Work<E extends Exception> {
         void run() throws E;
     }
 

@@ -17,7 +17,7 @@ public final class SlowService implements Service {
     @Override
     public byte[] execute(Command command) {
         Delay.active = command.payload().length == 0;
-// Commands of one batch share their time, and the slow disk keeps two batches from doing so.
+        // Commands of one batch share their time, and the slow disk keeps two batches from doing so.
         if (!command.time().equals(batchTime)) {
             batchTime = command.time();
             Delay.stretch(() -> {});

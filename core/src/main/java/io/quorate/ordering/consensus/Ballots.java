@@ -50,10 +50,10 @@ final class Ballots {
     }
 
     void remove(int voter) {
-casts.remove(voter);
-}
+        casts.remove(voter);
+    }
 
-/** A certificate on any subject that is wanted. Votes that turn out to be forged are dropped. */
+    /** A certificate on any subject that is wanted. Votes that turn out to be forged are dropped. */
     @Nullable
     Certificate certificate(View view, Predicate<Subject> wanted, Notary notary, Runnable onForgery) {
         Quorum quorum = view.quorum();

@@ -97,8 +97,8 @@ public final class Consensus {
     /** Takes a WRITE or an ACCEPT. */
     public void onBallot(int voter, Ballot ballot) {
         if (!compare(new SignedVote(ballot.subject(), new Vote(voter, ballot.signature())))) {
-countForgery();
-}
+            countForgery();
+        }
         Round round = round(ballot.subject().instance());
         if (round != null) {
             Ballots ballots = ballot.subject().kind() == Subject.Kind.WRITE ? round.writes : round.accepts;
@@ -108,29 +108,32 @@ countForgery();
 
     /** Compares a vote with what its voter has told this replica. It counts toward no quorum. */
     public void onTestimony(SignedVote vote) {
-var unused = compare(vote);
-}
+        var unused = compare(vote);
+    }
 
-/** Returns false if what the voter said before turns out to be forged, which is no fault of any witness's. */
-private boolean compare(SignedVote vote) {
-Ballots ballots = ballots(vote.subject().kind(), vote.subject().instance());
-SignedVote known = ballots == null ? null : ballots.of(vote.vote().voter());
-if (ballots == null || known == null || !known.contradicts(vote) || known.subject().view() != view.number()) {
-return true;
-}
-if (!notary.isGenuine(view, known.subject(), known.vote())) {
-ballots.remove(known.vote().voter());
-return false;
-}
-onSuspected.accept(new Equivocation(known, vote));
-return true;
-}
+    /** Returns false if what the voter said before turns out to be forged, which is no fault of any witness's. */
+    private boolean compare(SignedVote vote) {
+        Ballots ballots = ballots(vote.subject().kind(), vote.subject().instance());
+        SignedVote known = ballots == null ? null : ballots.of(vote.vote().voter());
+        if (ballots == null
+                || known == null
+                || !known.contradicts(vote)
+                || known.subject().view() != view.number()) {
+            return true;
+        }
+        if (!notary.isGenuine(view, known.subject(), known.vote())) {
+            ballots.remove(known.vote().voter());
+            return false;
+        }
+        onSuspected.accept(new Equivocation(known, vote));
+        return true;
+    }
 
     /** Looks for those who told this replica one thing and the deciding quorum another. Call it before moving on. */
     public void onDecided(Certificate decision) {
         decision.votes().forEach(vote -> onTestimony(new SignedVote(decision.subject(), vote)));
         Ballots writes = ballots(Subject.Kind.WRITE, instance);
-SignedVote leaders = writes == null ? null : writes.of(view.leader(decision.regency()));
+        SignedVote leaders = writes == null ? null : writes.of(view.leader(decision.regency()));
         if (leaders != null
                 && leaders.subject().regency() == decision.regency()
                 && !leaders.subject().digest().equals(decision.digest())
@@ -140,8 +143,8 @@ SignedVote leaders = writes == null ? null : writes.of(view.leader(decision.rege
     }
 
     private @Nullable Ballots ballots(Subject.Kind kind, long about) {
-Round round = rounds.get(about);
-return round == null ? pastWrites.get(about) : kind == Subject.Kind.WRITE ? round.writes : round.accepts;
+        Round round = rounds.get(about);
+        return round == null ? pastWrites.get(about) : kind == Subject.Kind.WRITE ? round.writes : round.accepts;
     }
 
     /** Takes a whole ACCEPT certificate, which counts if it is for the open instance. */

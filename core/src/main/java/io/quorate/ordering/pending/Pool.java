@@ -83,9 +83,11 @@ final class Pool {
         }
         while (bytes >= (next ? 2 * BUDGET_BYTES : BUDGET_BYTES)) {
             Line largest = lines.values().stream()
-.filter(line -> line.bytes > 0 && (next || !ready.contains(line.byNumber.lastEntry().getValue())))
-.max(Comparator.comparingLong(line -> line.bytes))
-.orElse(null);
+                    .filter(line -> line.bytes > 0
+                            && (next
+                                    || !ready.contains(line.byNumber.lastEntry().getValue())))
+                    .max(Comparator.comparingLong(line -> line.bytes))
+                    .orElse(null);
             // Sessions of much the same size would only push one another's bundles out.
             if (largest == null || largest.bytes <= 2 * ownBytes) {
                 return false;

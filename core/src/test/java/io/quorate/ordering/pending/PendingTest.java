@@ -1,7 +1,5 @@
 package io.quorate.ordering.pending;
 
-import java.util.stream.Stream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Bundle;
@@ -19,6 +17,7 @@ import io.quorate.storage.MemoryStorage;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PendingTest {
@@ -116,16 +115,18 @@ class PendingTest {
     }
 
     @Test
-void aBundleThatMustWaitItsTurnEvictsNoneThatIsNext() {
-String large = "x".repeat(16 * Limits.MIB);
-List<Requests> next = Stream.of("a", "b", "c").map(name -> cluster.requests(cluster.session(ledger, name), 0, large)).toList();
-next.forEach(pending::onSubmitted);
-pending.onSubmitted(cluster.requests(ada, 1));
-assertThat(next).allMatch(bundle -> pending.find(bundle.digest()) != null);
-}
+    void aBundleThatMustWaitItsTurnEvictsNoneThatIsNext() {
+        String large = "x".repeat(16 * Limits.MIB);
+        List<Requests> next = Stream.of("a", "b", "c")
+                .map(name -> cluster.requests(cluster.session(ledger, name), 0, large))
+                .toList();
+        next.forEach(pending::onSubmitted);
+        pending.onSubmitted(cluster.requests(ada, 1));
+        assertThat(next).allMatch(bundle -> pending.find(bundle.digest()) != null);
+    }
 
-@Test
-void anAdministratorsBundleIsVerifiedInEitherModeFromWhomeverItComes() {
+    @Test
+    void anAdministratorsBundleIsVerifiedInEitherModeFromWhomeverItComes() {
         dropSignatures();
         SessionId admin = cluster.session(ledger, Order.ADMINISTRATOR);
         pending.onSubmitted(unsigned(admin));

@@ -1,8 +1,5 @@
 package io.quorate.cli;
 
-import org.junit.jupiter.api.Test;
-import java.util.stream.Stream;
-
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
@@ -14,6 +11,8 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
@@ -21,7 +20,16 @@ class ArchitectureTest {
             .importPackages("io.quorate");
 
     private static final String[] STATE_MACHINES = within(
-            "ordering..", "ledger", "catchup", "execution", "client", "node", "chain", "message", "membership", "durability.transfer");
+            "ordering..",
+            "ledger",
+            "catchup",
+            "execution",
+            "client",
+            "node",
+            "chain",
+            "message",
+            "membership",
+            "durability.transfer");
 
     private static String[] within(String... packages) {
         return Stream.of(packages).map(name -> "io.quorate." + name).toArray(String[]::new);
@@ -29,35 +37,71 @@ class ArchitectureTest {
 
     @Test
     void stateMachinesOpenNothingStartNoThreadAndTakeNoLock() {
-        noClasses().that().resideInAnyPackage(STATE_MACHINES)
-                .should().dependOnClassesThat().resideInAnyPackage("io.netty..", "java.net..", "java.nio.file..", "java.nio.channels..", "java.util.concurrent.locks..")
-                .orShould().dependOnClassesThat().resideInAnyPackage(within("transport", "runtime", "durability.files", "durability.disk"))
-                .orShould().dependOnClassesThat().haveNameMatching(
+        noClasses()
+                .that()
+                .resideInAnyPackage(STATE_MACHINES)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "io.netty..",
+                        "java.net..",
+                        "java.nio.file..",
+                        "java.nio.channels..",
+                        "java.util.concurrent.locks..")
+                .orShould()
+                .dependOnClassesThat()
+                .resideInAnyPackage(within("transport", "runtime", "durability.files", "durability.disk"))
+                .orShould()
+                .dependOnClassesThat()
+                .haveNameMatching(
                         "java\\.(lang\\.Thread|io\\.(File|RandomAccess).*|util\\.Timer|util\\.concurrent\\.(Executors|.*Pool.*|.*Future|Blocking.*|Semaphore|CountDownLatch))")
                 .check(PRODUCT);
-        noMethods().that().areDeclaredInClassesThat().resideInAnyPackage(STATE_MACHINES).should().haveModifier(SYNCHRONIZED).check(PRODUCT);
+        noMethods()
+                .that()
+                .areDeclaredInClassesThat()
+                .resideInAnyPackage(STATE_MACHINES)
+                .should()
+                .haveModifier(SYNCHRONIZED)
+                .check(PRODUCT);
     }
 
     @Test
     void stateMachinesReadNoClockOrRandomSourceOfTheirOwn() {
-        noClasses().that().resideInAnyPackage(STATE_MACHINES)
-                .should().callCodeUnitWhere(describe("reads the world", call -> call.getTarget().getFullName().matches(
-                        "java\\.(lang\\.System\\.(nanoTime|currentTimeMillis|identityHashCode|get.*)|lang\\.Math\\.random|time\\..*\\.(now|system.*)"
-                                + "|security\\.SecureRandom\\..*|util\\.(UUID\\.randomUUID|concurrent\\.ThreadLocalRandom\\..*))\\(.*\\)|java\\.util\\..*Random\\.<init>\\(\\)")))
+        noClasses()
+                .that()
+                .resideInAnyPackage(STATE_MACHINES)
+                .should()
+                .callCodeUnitWhere(
+                        describe(
+                                "reads the world",
+                                call -> call.getTarget()
+                                        .getFullName()
+                                        .matches(
+                                                "java\\.(lang\\.System\\.(nanoTime|currentTimeMillis|identityHashCode|get.*)|lang\\.Math\\.random|time\\..*\\.(now|system.*)"
+                                                        + "|security\\.SecureRandom\\..*|util\\.(UUID\\.randomUUID|concurrent\\.ThreadLocalRandom\\..*))\\(.*\\)|java\\.util\\..*Random\\.<init>\\(\\)")))
                 .check(PRODUCT);
     }
 
     @Test
     void consensusKnowsNothingOfClientsServicesOrFiles() {
-        noClasses().that().resideInAPackage("io.quorate.ordering.consensus")
-                .should().dependOnClassesThat().resideInAnyPackage(within("ledger", "storage", "execution", "ordering.pending", "ordering"))
+        noClasses()
+                .that()
+                .resideInAPackage("io.quorate.ordering.consensus")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(within("ledger", "storage", "execution", "ordering.pending", "ordering"))
                 .check(PRODUCT);
     }
 
     @Test
     void theBundledServiceAndTheCommandUseOnlyTheApi() {
-        noClasses().that().resideInAnyPackage(within("kv", "cli"))
-                .should().dependOnClassesThat(resideInAPackage("io.quorate..").and(not(resideInAnyPackage("io.quorate", "io.quorate.kv", "io.quorate.cli", "io.quorate.benchmarks.."))))
+        noClasses()
+                .that()
+                .resideInAnyPackage(within("kv", "cli"))
+                .should()
+                .dependOnClassesThat(resideInAPackage("io.quorate..")
+                        .and(not(resideInAnyPackage(
+                                "io.quorate", "io.quorate.kv", "io.quorate.cli", "io.quorate.benchmarks.."))))
                 .check(PRODUCT);
     }
 

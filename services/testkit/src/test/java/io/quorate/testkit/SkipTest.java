@@ -99,18 +99,20 @@ class SkipTest {
     }
 
     @Test
-void aRequestThatFailsOnlyOnReplayIsNotSkipped() {
-Iterator<Service> services = List.<Service>of(new Ballast(() -> {}), new Ballast()).iterator();
-try (LocalCluster cluster = LocalCluster.builder(services::next).replicas(1).start()) {
-cluster.client().withTimeout(Waits.PATIENT).invoke(Ballast.POISON);
-assertThatThrownBy(cluster.restart(0).stopped()::join).hasMessageContaining("position 1");
+    void aRequestThatFailsOnlyOnReplayIsNotSkipped() {
+        Iterator<Service> services =
+                List.<Service>of(new Ballast(() -> {}), new Ballast()).iterator();
+        try (LocalCluster cluster =
+                LocalCluster.builder(services::next).replicas(1).start()) {
+            cluster.client().withTimeout(Waits.PATIENT).invoke(Ballast.POISON);
+            assertThatThrownBy(cluster.restart(0).stopped()::join).hasMessageContaining("position 1");
 
-assertThatThrownBy(() -> skip(cluster, 1, true)).hasMessageContaining("may have run");
-}
-}
+            assertThatThrownBy(() -> skip(cluster, 1, true)).hasMessageContaining("may have run");
+        }
+    }
 
-@Test
-void aRequestThatStoppedOnlyOneReplicaIsNotSkipped() {
+    @Test
+    void aRequestThatStoppedOnlyOneReplicaIsNotSkipped() {
         Iterator<Service> services =
                 List.of(new Tally(), new Tally(), new Tally(), new Ballast()).iterator();
         try (LocalCluster cluster = LocalCluster.builder(services::next).start()) {

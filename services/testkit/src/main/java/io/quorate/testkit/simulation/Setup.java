@@ -85,11 +85,11 @@ public final class Setup {
     }
 
     public Setup timeoutMillis(long millis) {
-timeoutMillis = millis;
-return this;
-}
+        timeoutMillis = millis;
+        return this;
+    }
 
-public Setup segmentBytes(int bytes) {
+    public Setup segmentBytes(int bytes) {
         segmentBytes = bytes;
         return this;
     }

@@ -87,14 +87,14 @@ class FoundFaultsTest extends Scenarios {
     }
 
     @Test
-void anIdleClusterKeepsItsLeaderAtTheShortestTimeout() {
-start(new Setup().timeoutMillis(100));
-cluster.run(20_000);
-assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
-}
+    void anIdleClusterKeepsItsLeaderAtTheShortestTimeout() {
+        start(new Setup().timeoutMillis(100));
+        cluster.run(20_000);
+        assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
+    }
 
-@Test
-void aFinishedTransferHoldsBackNoLog() {
+    @Test
+    void aFinishedTransferHoldsBackNoLog() {
         start(new Setup().segmentBytes(4096).checkpointEvery(8));
         Load load = cluster.newClient().keepCalling(Job.COMMAND.sized(1000, 0), 50);
         load.awaitMore(50);
