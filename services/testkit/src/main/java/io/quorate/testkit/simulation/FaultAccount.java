@@ -40,6 +40,10 @@ final class FaultAccount {
         restartedSinceDamage = false;
     }
 
+    boolean hasUnseenDamage() {
+        return damagedAt != NONE && !restartedSinceDamage;
+    }
+
     void onPlanted() {
         planted = true;
         stage.checkpoints.excuse(replica, Long.MAX_VALUE);

@@ -164,7 +164,7 @@ final class Nemesis {
                     later(millis, victim::repairDisk);
                 });
             case FLIPPED_BIT ->
-                when(onDisk && mayFail(victim), () -> {
+                when(onDisk && running && !victim.hasUnseenDamage() && mayFail(victim), () -> {
                     victim.flipBit(world.pick(List.of(SimulatedReplica.Area.values())));
                     later(world.spread(1000), () -> crash(victim, false, world.spread(millis)));
                 });
@@ -218,7 +218,7 @@ final class Nemesis {
         boolean losesVotes =
                 setup.logMode == Setup.LogMode.MEMORY || (power && setup.logMode == Setup.LogMode.UNSYNCED);
         if (!losesVotes || mayFail(victim)) {
-            if (power) {
+            if (power && !victim.hasUnseenDamage()) {
                 victim.cutPower();
             } else {
                 victim.kill();
@@ -230,7 +230,8 @@ final class Nemesis {
     /** With a power cut, the operation that failed is one that the cut interrupted. */
     private void afterDiskFault(SimulatedReplica machine) {
         when(world.chance(0.8), machine::repairDisk);
-        when(world.random().nextBoolean() && setup.logMode == Setup.LogMode.SYNCED, machine::cutPower);
+        boolean mayLosePower = setup.logMode == Setup.LogMode.SYNCED && !machine.hasUnseenDamage();
+        when(world.random().nextBoolean() && mayLosePower, machine::cutPower);
         restart(machine, world.spread(LONGEST_MILLIS / 2));
     }
 

@@ -248,6 +248,14 @@ public final class SimulatedReplica implements Party {
         running().onMessage(peer, connection, message);
     }
 
+    /**
+     * Whether a bit has flipped since the last start. If it hit the last synced record, only the unsynced mark after it
+     * tells it from a torn write. Losing that mark too, to a power cut or another flip, is beyond what a log can notice.
+     */
+    boolean hasUnseenDamage() {
+        return account.hasUnseenDamage();
+    }
+
     boolean isLying() {
         return lying != null;
     }
