@@ -32,6 +32,9 @@ final class Comparisons {
     private record Contender(String name, Client client) {}
 
     private static final int WARMING_BYTES = 8;
+
+/** Few, since it is the code of each instance that has to be compiled. */
+private static final int WARMING_CALLERS = 3;
     private static final Duration RAMP = Duration.ofMillis(500);
 
     private Comparisons() {}
@@ -42,7 +45,7 @@ final class Comparisons {
                 Client first = startSlow(overlapped, false);
                 Client second = startSlow(serial, true)) {
             List<Contender> pair = List.of(new Contender("overlapped", first), new Contender("serial", second));
-            warmUp(options, pair, WARMING_BYTES);
+            warmUp(options, pair, WARMING_BYTES, WARMING_CALLERS);
             results.put("manyCallers", compare(options, pair, 0, options.callers));
             results.put("oneCaller", compare(options, pair, 0, 1));
         }
@@ -54,7 +57,7 @@ final class Comparisons {
                 Client first = startEcho(synced, "sync");
                 Client second = startEcho(memory, "memory")) {
             List<Contender> pair = List.of(new Contender("sync", first), new Contender("memory", second));
-            warmUp(options, pair, Writers.VALUE_BYTES);
+            warmUp(options, pair, Writers.VALUE_BYTES, options.callers);
             results.putAll(compare(options, pair, Writers.VALUE_BYTES, options.callers));
         }
     }
@@ -82,10 +85,10 @@ final class Comparisons {
         return cluster.connect();
     }
 
-    private static void warmUp(Options options, List<Contender> pair, int requestBytes) throws InterruptedException {
+    private static void warmUp(Options options, List<Contender> pair, int requestBytes, int callers) throws InterruptedException {
         for (Contender contender : pair) {
             Clock.say("Warming up: " + contender.name());
-            turn(contender, requestBytes, options.callers, options.warmupSeconds);
+            turn(contender, requestBytes, callers, options.warmupSeconds);
         }
     }
 
