@@ -1,5 +1,9 @@
 package io.quorate.ordering;
 
+import io.quorate.chain.Limits;
+import java.util.stream.Stream;
+import io.quorate.chain.Bundle;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Batch;
@@ -193,7 +197,24 @@ class OrderingTest implements Storage, Log, Outlet {
     }
 
     @Test
-    void aLeadersForgedVoteIsNotChargedToThoseWhoTestify() {
+void anOversizeBatchOfBundlesThatWaitHereIsNeverPutTogetherOrServed() {
+SessionId session = cluster.session(ledger, "ada");
+startFresh();
+start(ledger);
+completeSync();
+Caller caller = new Caller(1, "ada", Digest.ZERO);
+ordering.onClientConnected(caller);
+Bundle[] bundles = IntStream.range(0, 6).mapToObj(number -> cluster.requests(session, number, "x".repeat(Limits.MIB))).toArray(Bundle[]::new);
+Stream.of(bundles).forEach(bundle -> ordering.onClientMessage(caller, new ClientMessage.Submit(bundle, 0, false)));
+Batch batch = cluster.batch(ledger, 0, bundles);
+deliver(0, new Propose(0, 0, batch.header(), List.of()));
+vote(Kind.WRITE, 0, batch, 0, 1, 2);
+deliver(1, new PeerMessage.FetchBatch(2, batch.digest(), List.of()));
+assertThat(cluster.sent(PeerMessage.BatchParts.class)).isEmpty();
+}
+
+@Test
+void aLeadersForgedVoteIsNotChargedToThoseWhoTestify() {
         startFresh();
         Subject told = new Subject(Kind.WRITE, 0, 0, 1, x.digest());
         deliver(0, new Ballot(new Subject(Kind.WRITE, 0, 0, 1, Digest.ZERO), new byte[64]));

@@ -1,0 +1,53 @@
+package io.quorate.durability.transfer;
+
+import java.io.IOException;
+import io.quorate.storage.Checkpoint;
+import io.quorate.chain.Subject;
+import io.quorate.storage.MemoryStorage;
+import io.quorate.storage.Storage;
+import org.junit.jupiter.api.Test;
+import io.quorate.host.Host;
+import io.quorate.chain.Certificate;
+import io.quorate.crypto.Digest;
+import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.host.Clock;
+class RetentionTest implements Clock {
+    private final Storage storage = new MemoryStorage();
+    private final Retention retention = new Retention(new Host(null, null, this, null, null, storage, event -> {}));
+    private long now;
+
+    private Checkpoint publish(long instance) throws IOException {
+        Digest digest = new Digest(instance, 0, 0, 0);
+        Certificate decision = new Certificate(new Subject(Subject.Kind.ACCEPT, 0, 0, instance, digest), List.of());
+        Checkpoint checkpoint = new Checkpoint(digest, 0, decision, List.of());
+        storage.checkpoints().create().publish(checkpoint);
+        return checkpoint;
+    }
+
+    @Test
+    void readersCannotKeepAnOldCheckpointByTakingTurns() throws IOException {
+        Checkpoint old = publish(1);
+        assertThat(retention.use("first", old.digest())).isEqualTo(old);
+        publish(2);
+        publish(3);
+        for (int minute = 1; minute <= 11; minute++) {
+            assertThat(retention.use("first", old.digest())).isEqualTo(old);
+            retention.use("reader " + minute, old.digest());
+            now += 60_000;
+            retention.trim();
+        }
+        assertThat(storage.checkpoints().list()).extracting(Checkpoint::instance).containsExactly(3L, 2L);
+    }
+
+    @Override
+    public long wallMillis() {
+        return now;
+    }
+
+    @Override
+    public long monotonicMillis() {
+        return now;
+    }
+}
