@@ -83,7 +83,7 @@ final class GuardedService {
     private static LocalFailureException failure(Invocation request, boolean ordered, Throwable cause) {
         String message = ordered
                 ? "The service failed on the request at position " + request.position() + " with " + cause
-                        + ". If it stops every replica, and again on each start, an administrator can skip that position"
+                        + ". If it stops every replica, and again on each start, `quorate skip` can skip that position"
                 : "The service failed on a read with " + cause;
         LocalFailureException failure = new LocalFailureException(message, cause);
         if (ordered) {

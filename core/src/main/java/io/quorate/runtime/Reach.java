@@ -64,6 +64,7 @@ final class Reach {
         if (denied && !failure.mayHaveRun()) {
             return new DeniedException("This client and the replicas do not accept each other." + reasons);
         }
-        return new UnavailableException(failure.getMessage() + reasons, failure.mayHaveRun());
+        return new UnavailableException(
+                String.valueOf(failure.getMessage()).replaceFirst("\\.?$", ".") + reasons, failure.mayHaveRun());
     }
 }

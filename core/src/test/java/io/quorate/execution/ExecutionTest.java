@@ -1,22 +1,23 @@
 package io.quorate.execution;
 
-import java.io.IOException;
-import io.quorate.storage.Checkpoint;
-import java.io.OutputStream;
-import io.quorate.Service;
-import org.junit.jupiter.api.Test;
-import io.quorate.host.Host;
-import io.quorate.message.TransferMessage;
-import io.quorate.chain.Fixture;
-import java.util.function.IntSupplier;
-import io.quorate.storage.LogRecord;
-import io.quorate.chain.Notary;
-import io.quorate.ledger.Ledger;
-import java.io.InputStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.Command;
 import io.quorate.Query;
+import io.quorate.Service;
+import io.quorate.chain.Fixture;
+import io.quorate.chain.Notary;
+import io.quorate.host.Host;
+import io.quorate.ledger.Ledger;
+import io.quorate.message.TransferMessage;
+import io.quorate.storage.Checkpoint;
+import io.quorate.storage.LogRecord;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.function.IntSupplier;
+import org.junit.jupiter.api.Test;
+
 /** When execution gives a state transfer up. */
 class ExecutionTest implements TransferProvider, Transfer, Execution.Listener {
     private static final class Stateless implements Service {
@@ -39,7 +40,8 @@ class ExecutionTest implements TransferProvider, Transfer, Execution.Listener {
 
     private final Fixture cluster = Fixture.ofFour();
     private final Host host = cluster.host(1);
-    private final Execution execution = new Execution(host, cluster.genesis.id(), new Stateless(), new Routes(), this, () -> false, this);
+    private final Execution execution =
+            new Execution(host, cluster.genesis.id(), new Stateless(), new Routes(), this, () -> false, this);
     private long offered;
 
     private void settle() throws IOException {

@@ -1,16 +1,14 @@
 package io.quorate.ordering;
 
-import io.quorate.chain.Limits;
-import java.util.stream.Stream;
-import io.quorate.chain.Bundle;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Batch;
+import io.quorate.chain.Bundle;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Fixture;
+import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.SignedVote;
 import io.quorate.chain.Subject;
@@ -39,6 +37,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The voting rules, for replica 3 of four, with a log that syncs only when the test says so. */
@@ -197,24 +196,27 @@ class OrderingTest implements Storage, Log, Outlet {
     }
 
     @Test
-void anOversizeBatchOfBundlesThatWaitHereIsNeverPutTogetherOrServed() {
-SessionId session = cluster.session(ledger, "ada");
-startFresh();
-start(ledger);
-completeSync();
-Caller caller = new Caller(1, "ada", Digest.ZERO);
-ordering.onClientConnected(caller);
-Bundle[] bundles = IntStream.range(0, 6).mapToObj(number -> cluster.requests(session, number, "x".repeat(Limits.MIB))).toArray(Bundle[]::new);
-Stream.of(bundles).forEach(bundle -> ordering.onClientMessage(caller, new ClientMessage.Submit(bundle, 0, false)));
-Batch batch = cluster.batch(ledger, 0, bundles);
-deliver(0, new Propose(0, 0, batch.header(), List.of()));
-vote(Kind.WRITE, 0, batch, 0, 1, 2);
-deliver(1, new PeerMessage.FetchBatch(2, batch.digest(), List.of()));
-assertThat(cluster.sent(PeerMessage.BatchParts.class)).isEmpty();
-}
+    void anOversizeBatchOfBundlesThatWaitHereIsNeverPutTogetherOrServed() {
+        SessionId session = cluster.session(ledger, "ada");
+        startFresh();
+        start(ledger);
+        completeSync();
+        Caller caller = new Caller(1, "ada", Digest.ZERO);
+        ordering.onClientConnected(caller);
+        Bundle[] bundles = IntStream.range(0, 6)
+                .mapToObj(number -> cluster.requests(session, number, "x".repeat(Limits.MIB)))
+                .toArray(Bundle[]::new);
+        Stream.of(bundles)
+                .forEach(bundle -> ordering.onClientMessage(caller, new ClientMessage.Submit(bundle, 0, false)));
+        Batch batch = cluster.batch(ledger, 0, bundles);
+        deliver(0, new Propose(0, 0, batch.header(), List.of()));
+        vote(Kind.WRITE, 0, batch, 0, 1, 2);
+        deliver(1, new PeerMessage.FetchBatch(2, batch.digest(), List.of()));
+        assertThat(cluster.sent(PeerMessage.BatchParts.class)).isEmpty();
+    }
 
-@Test
-void aLeadersForgedVoteIsNotChargedToThoseWhoTestify() {
+    @Test
+    void aLeadersForgedVoteIsNotChargedToThoseWhoTestify() {
         startFresh();
         Subject told = new Subject(Kind.WRITE, 0, 0, 1, x.digest());
         deliver(0, new Ballot(new Subject(Kind.WRITE, 0, 0, 1, Digest.ZERO), new byte[64]));

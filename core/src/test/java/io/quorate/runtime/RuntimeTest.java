@@ -68,6 +68,8 @@ class RuntimeTest {
         assertThat(reach.explain(new UnavailableException("Late.", true)))
                 .matches(QuorateException::mayHaveRun)
                 .hasMessageContaining("another cluster");
+        assertThat(reach.explain(new UnavailableException("Late", true)))
+                .hasMessageStartingWith("Late. Replica 9, 12: ");
     }
 
     @Test

@@ -33,8 +33,9 @@ final class Comparisons {
 
     private static final int WARMING_BYTES = 8;
 
-/** Few, since it is the code of each instance that has to be compiled. */
-private static final int WARMING_CALLERS = 3;
+    /** Few, since it is the code of each instance that has to be compiled. */
+    private static final int WARMING_CALLERS = 3;
+
     private static final Duration RAMP = Duration.ofMillis(500);
 
     private Comparisons() {}
@@ -85,7 +86,8 @@ private static final int WARMING_CALLERS = 3;
         return cluster.connect();
     }
 
-    private static void warmUp(Options options, List<Contender> pair, int requestBytes, int callers) throws InterruptedException {
+    private static void warmUp(Options options, List<Contender> pair, int requestBytes, int callers)
+            throws InterruptedException {
         for (Contender contender : pair) {
             Clock.say("Warming up: " + contender.name());
             turn(contender, requestBytes, callers, options.warmupSeconds);

@@ -241,6 +241,9 @@ final class FileLog implements Log {
             appender.sync(synced);
             ticket = writtenTicket;
             covered = new Covered(appender.sequence(), appender.votes().decided());
+            // Before any vote rests on the sync, or a kill and then damage would pass for a torn write.
+            appender.mark();
+            appender.flush();
         }
         if (!stopped.get()) {
             requireNonNull(listener).onSynced(ticket);

@@ -1,18 +1,19 @@
 package io.quorate.durability.transfer;
 
-import java.io.IOException;
-import io.quorate.storage.Checkpoint;
-import io.quorate.chain.Subject;
-import io.quorate.storage.MemoryStorage;
-import io.quorate.storage.Storage;
-import org.junit.jupiter.api.Test;
-import io.quorate.host.Host;
-import io.quorate.chain.Certificate;
-import io.quorate.crypto.Digest;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Subject;
+import io.quorate.crypto.Digest;
 import io.quorate.host.Clock;
+import io.quorate.host.Host;
+import io.quorate.storage.Checkpoint;
+import io.quorate.storage.MemoryStorage;
+import io.quorate.storage.Storage;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 class RetentionTest implements Clock {
     private final Storage storage = new MemoryStorage();
     private final Retention retention = new Retention(new Host(null, null, this, null, null, storage, event -> {}));
@@ -38,7 +39,9 @@ class RetentionTest implements Clock {
             now += 60_000;
             retention.trim();
         }
-        assertThat(storage.checkpoints().list()).extracting(Checkpoint::instance).containsExactly(3L, 2L);
+        assertThat(storage.checkpoints().list())
+                .extracting(Checkpoint::instance)
+                .containsExactly(3L, 2L);
     }
 
     @Override

@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
@@ -76,7 +77,11 @@ final class Parser {
 
     private static String explain(ParameterException e) {
         String hint = "";
-        if (e instanceof UnmatchedArgumentException unmatched
+        Set<String> commands = e.getCommandLine().getSubcommands().keySet();
+        if (e instanceof UnmatchedArgumentException unmatched && !unmatched.isUnknownOption() && !commands.isEmpty()) {
+            // Picocli's own guess for `gte` is `delete`.
+            hint = " The commands are " + String.join(", ", commands) + ".";
+        } else if (e instanceof UnmatchedArgumentException unmatched
                 && !unmatched.getSuggestions().isEmpty()) {
             hint = " Did you mean " + unmatched.getSuggestions().get(0) + "?";
         }

@@ -43,12 +43,19 @@ final class StatusCommand implements Action {
                 table.append("\nReplica " + replica.id() + " is faulty, or runs twice: " + replica.evidence() + ".");
             }
         }
+        long voting = status.replicas().stream()
+                .filter(replica -> replica.state() == ReplicaStatus.State.VOTING)
+                .count();
+        if (voting < status.quorum()) {
+            table.append("\nThere is no quorum: it takes " + status.quorum() + " voting replicas. Calls will fail.");
+        }
         invocation.result(
                 new Json()
                         .with("view", status.view())
                         .with("f", status.f())
                         .with("regency", status.regency())
                         .with("leader", status.leader())
+                        .with("hasQuorum", voting >= status.quorum())
                         .with("replicas", rows),
                 table.toString());
     }

@@ -42,6 +42,12 @@ class LifecycleTest {
             assertThat(process.parent()).contains(ProcessHandle.current());
             assertThat(cluster.run("up", "2", "--json").json().get("started")).isEmpty();
             cluster.run("up", "2", "--service", "echo").fails(2, "service=kv");
+            assertThat(cluster.run("status", "--json")
+                            .succeeds()
+                            .json()
+                            .get("hasQuorum")
+                            .asBoolean(true))
+                    .isFalse();
             cluster.run("kv", "put", "k", "v", "--timeout", "200ms").fails(3, " run");
 
             cluster.run("down").succeeds();

@@ -35,6 +35,7 @@ class UsageTest {
     void wrongUsageNamesItsCause() {
         Run.of().fails(2, "command is missing");
         Run.of("staus").fails(2, "staus", "status");
+        Run.of("kv", "gte").fails(2, "gte", "put, get");
         Run.of("kv", "add", "k", "many").fails(2, "many");
         Run.of("kv", "put", "k").fails(2, "VALUE or --file");
         Run.of("kv", "put", "k", "\uFFFD").fails(2, "not valid UTF-8");

@@ -57,7 +57,7 @@ class FileLogTest {
             machine.log.sync();
             ticket = machine.append(Samples.decided(batch));
         }
-        machine.disk.failAfter(2);
+        machine.disk.failAfter(3); // The third writes the sync's mark.
         machine.drain();
         assertThat(machine.syncedTicket).isEqualTo(ticket);
     }

@@ -117,6 +117,21 @@ class LogRecoveryTest {
     }
 
     @Test
+    void soIsSuchDamageWhenTheProcessIsKilledTheMomentThatItHearsOfTheSync() throws IOException {
+        machine.open(true);
+        long ticket = machine.append(Samples.entered(1));
+        machine.drain();
+        Path segment = machine.segments().get(0);
+        int last = machine.written(segment) - 1;
+        machine.log.sync();
+        while (machine.syncedTicket < ticket) {
+            machine.tasks.remove().run();
+        }
+        machine.flip(segment, last);
+        assertThat(machine.killAndOpen().lost()).isTrue();
+    }
+
+    @Test
     void theLossOfAnySegmentThatMattersIsALossAndStaysOne() throws IOException {
         machine.open(true);
         while (machine.segments().size() < 2) {
