@@ -1,6 +1,7 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.SessionExpiredException;
+import io.quorate.chain.Limits;
 import io.quorate.host.Event;
 import io.quorate.testkit.simulation.check.Health;
 import io.quorate.testkit.simulation.world.Party;
@@ -63,8 +64,7 @@ final class Aftermath {
 
     /** Heals the cluster, hands it to a liar, and demands progress for every identity. */
     void verifyUnderLyingLeader() {
-        heal();
-        converge();
+        healAndConverge();
         for (int tries = 2 * stage.quorum().n();
                 tries > 0 && !simulation.leader().isTraitor();
                 tries--) {
@@ -79,11 +79,7 @@ final class Aftermath {
     }
 
     void verify() {
-        heal();
-        if (simulation.correct().stream().anyMatch(SimulatedReplica::hadStatePlanted)) {
-            probe(simulation.newClient()); // A wrong state shows only in results.
-        }
-        converge();
+        healAndConverge();
         simulation.await(
                 "every call has finished", () -> simulation.users().stream().allMatch(SimulatedClient::isIdle));
         probe(simulation.newClient());
@@ -120,6 +116,25 @@ final class Aftermath {
             long checkpointBytes = (long) stage.setup.stateBytes + PREAMBLE_BYTES;
             Health.disk(machine.address(), machine.diskBytes(), periodBytes, checkpointBytes, stage.setup.segmentBytes)
                     .ifPresent(simulation::fail);
+        }
+    }
+
+    private void healAndConverge() {
+        heal();
+        if (simulation.correct().stream().anyMatch(SimulatedReplica::hadStatePlanted)) {
+            probe(simulation.newClient()); // A wrong state shows only in results.
+        }
+        converge();
+    }
+
+    /** A client that has gone may have left bundles with one follower, which forwards them one timeout after another. */
+    private void awaitLeftovers() {
+        long forwarded = -1;
+        for (int round = 0;
+                round < Limits.UNACKNOWLEDGED_BUNDLES && forwarded < simulation.times(Event.FORWARDED);
+                round++) {
+            forwarded = simulation.times(Event.FORWARDED);
+            simulation.run(2 * stage.setup.timeoutMillis);
         }
     }
 
@@ -184,6 +199,7 @@ final class Aftermath {
     }
 
     private void watchIdle() {
+        awaitLeftovers();
         stage.world.trace().note("cluster", "should now be quiet");
         long decided = stage.decisions.highest();
         long regencies = simulation.times(Event.NEW_REGENCY);

@@ -94,6 +94,16 @@ class FoundFaultsTest extends Scenarios {
     }
 
     @Test
+    void aStateChangedAfterTheLastCommandIsBroughtOutBeforeALiarIsMadeLeader() {
+        start(new Setup());
+        replica(3).plantWrongState();
+
+        new Aftermath(cluster).verifyUnderLyingLeader();
+
+        assertThat(replica(3).times(Event.OUTVOTED)).isEqualTo(1);
+    }
+
+    @Test
     void aFinishedTransferHoldsBackNoLog() {
         start(new Setup().segmentBytes(4096).checkpointEvery(8));
         Load load = cluster.newClient().keepCalling(Job.COMMAND.sized(1000, 0), 50);
