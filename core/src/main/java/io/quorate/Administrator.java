@@ -34,6 +34,15 @@ public interface Administrator extends AutoCloseable {
      */
     boolean revokeClient(String name);
 
+    /**
+     * Orders a command of the service, which sees it as {@link Command#byAdministrator}, and waits for its result.
+     * Whether repeating it is harmless is up to the service.
+     */
+    byte[] invoke(byte[] command);
+
+    /** As {@link Client#backup}, whatever {@link Service#mayBackUp} says. */
+    Backup backup(Path file, String service, Progress progress);
+
     /** Frees the threads and sockets. Closing twice is harmless. */
     @Override
     void close();

@@ -2,6 +2,7 @@ package io.quorate;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -30,11 +31,40 @@ public interface Client extends AutoCloseable {
     /** Orders a command. While too many calls are unfinished this waits for room, and is refused at the deadline. */
     CompletableFuture<byte[]> submit(byte[] command);
 
+    /** Orders a command that the service may park, and waits for its result; see {@link #submit(byte[], Duration)}. */
+    byte[] invoke(byte[] command, Duration wait);
+
+    /**
+     * Orders a command that the service may {@linkplain Command#park park}. It must be ordered within the timeout, as
+     * any other; once it is parked, its deadline is later by {@code wait}.
+     *
+     * <p>A call that passes its deadline, or whose future is cancelled or thread interrupted, abandons its command. The
+     * service is told, but an answer that it gave just before is lost. Where that matters, have the service end the wait.
+     */
+    CompletableFuture<byte[]> submit(byte[] command, Duration wait);
+
     /** Asks a read-only question and waits for the answer, which reflects every call completed before this one. */
     byte[] query(byte[] question);
 
     /** Asks a read-only question, waiting for room as {@link #submit} does. */
     CompletableFuture<byte[]> submitQuery(byte[] question);
+
+    /**
+     * Makes a {@link DirectCall} to one replica, whose answer is only that replica's word. It is sent at most once, and
+     * fails with an {@link UnavailableException} as soon as the replica proves unreachable or cannot serve. Calls from
+     * one thread to one replica arrive in order.
+     */
+    CompletableFuture<byte[]> submitTo(int replica, byte[] request);
+
+    /** The ids of the replicas in the newest view that this client has verified, ascending. It does not wait. */
+    List<Integer> replicas();
+
+    /**
+     * The session that this client holds, as {@link Command#session} gives it, or 0 while it holds none. A command opens
+     * one when needed, and the client keeps it alive. A number other than an earlier one shows that the earlier session
+     * has ended, or is about to, with all that a service tied to it.
+     */
+    long session();
 
     /** This client with another timeout for each call. Both share one session, and closing either closes both. */
     Client withTimeout(Duration timeout);

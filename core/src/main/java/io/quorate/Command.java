@@ -1,25 +1,30 @@
 package io.quorate;
 
-import java.time.Instant;
-import java.util.Random;
-
 /** An ordered request, valid only during the call to {@link Service#execute}. It is the same on every replica. */
-public interface Command {
+public interface Command extends Step {
     /** The bytes that the client sent. The service may keep or change the array. */
     byte[] payload();
 
-    /** The name in the client's certificate. */
+    /** The name in the client's certificate. An administrator's is {@code @admin}, which no client can be given. */
     String caller();
 
-    /** The request's place among all ordered requests. It only grows, and may skip numbers. */
-    long position();
-
-    /** The agreed time, in whole milliseconds. It never goes back, and is near the clock of a correct replica. */
-    Instant time();
+    /** Whether it came from {@link Administrator#invoke}. Every replica has then checked its signature. */
+    boolean byAdministrator();
 
     /**
-     * Agreed randomness. The leader can predict and bias it, so it is never for secrets. Across Java versions, rely on
-     * the methods whose algorithm {@link Random} itself specifies, such as {@code nextLong()} and {@code nextInt(n)}.
+     * The caller's session, as {@link Client#session} gives it: a positive number that no other session has had. {@link
+     * Service#onSessionEnd} is called when it ends.
      */
-    Random random();
+    long session();
+
+    /**
+     * Leaves the command unanswered until a step calls {@link #reply} or {@link #fail}, or its caller {@linkplain
+     * Service#onAbandoned abandons} it. What {@code execute} returns is then ignored; if it throws, the command is not
+     * parked after all. The session's other calls go on meanwhile.
+     *
+     * @return the command's ticket, which is its position
+     * @throws RefusedException if the session has 16,384 parked commands, its identity 65,536 or the cluster 262,144.
+     *     One counts until the client has acknowledged its answer.
+     */
+    long park();
 }

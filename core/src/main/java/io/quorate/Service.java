@@ -15,8 +15,9 @@ public interface Service {
      * Runs an ordered command, once, at the same position on every replica.
      *
      * <p>An exception becomes the caller's error, and the changes made before it stay. The caller sees the message of
-     * a {@link ServiceException} or {@link DeniedException}, and only the class name of any other, whose message may
-     * differ between replicas. An {@link Error} or a {@link LocalFailureException} is no result: it stops this replica.
+     * a {@link ServiceException}, {@link DeniedException} or {@link RefusedException}, and only the class name of any
+     * other, whose message may differ between replicas. Deny or refuse only before changing anything. An {@link Error}
+     * or a {@link LocalFailureException} is no result: it stops this replica.
      *
      * @return the result, which the replica copies and never changes
      */
@@ -42,4 +43,52 @@ public interface Service {
     default boolean executesEarly() {
         return false;
     }
+
+    /**
+     * A timer of {@link Step#setTimer} is due, and no longer set. Here and in the other ordered notices, an exception
+     * that would be a caller's error is only logged.
+     */
+    default void onTimer(long timer, Step step) {}
+
+    /**
+     * Nobody waits for a parked command any more: its call passed its deadline or was cancelled, or its session is
+     * about to end. It is no longer parked.
+     */
+    default void onAbandoned(long ticket, Step step) {}
+
+    /**
+     * A session that has executed a command has ended: it was closed, its identity was revoked, or its client was not
+     * heard for its {@code session.timeout}, which an idle cluster notices too. In a cluster that was restored from a
+     * backup, all the old cluster's sessions end before the first command.
+     */
+    default void onSessionEnd(long session, Step step) {}
+
+    /**
+     * Takes a call to this replica alone, after every batch that the replica had locked or decided when it arrived.
+     * Ordered execution waits for this method, so hand slow work to a thread of the service's own and answer from
+     * there. Exceptions are treated as in {@link #execute}.
+     */
+    default void onDirectCall(DirectCall call) {
+        throw new RefusedException("The service takes no direct calls");
+    }
+
+    /**
+     * A connection that has made a direct call is gone, or its identity is revoked. Its unanswered calls are void, and
+     * it makes no more. This is not ordered, so it must change nothing that a result or a snapshot shows.
+     */
+    default void onDisconnect(long connection) {}
+
+    /**
+     * Whether a client may fetch a backup, which holds the whole state. The administrator always may. The answer must
+     * depend on the state alone, and change nothing; an exception means no.
+     */
+    default boolean mayBackUp(String caller) {
+        return true;
+    }
+
+    /**
+     * Frees the service's threads and files. It is called once, from any thread, when its replica has stopped or has
+     * failed to start, and no other call follows. It overlaps one only if that has ignored an interrupt for 30 seconds.
+     */
+    default void close() {}
 }

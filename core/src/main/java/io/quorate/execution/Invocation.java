@@ -2,6 +2,7 @@ package io.quorate.execution;
 
 import io.quorate.Command;
 import io.quorate.Query;
+import io.quorate.QuorateException;
 import io.quorate.crypto.Digest;
 import io.quorate.ledger.Ledger;
 import java.time.Instant;
@@ -53,5 +54,40 @@ final class Invocation implements Command, Query {
             random = new AgreedRandom(batch, position);
         }
         return random;
+    }
+
+    @Override
+    public boolean byAdministrator() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public long session() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public long park() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void setTimer(long timer, Instant due) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void cancelTimer(long timer) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public boolean reply(long ticket, byte[] result) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void fail(long ticket, QuorateException failure) {
+        throw new UnsupportedOperationException();
     }
 }

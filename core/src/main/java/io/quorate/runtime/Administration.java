@@ -1,8 +1,10 @@
 package io.quorate.runtime;
 
 import io.quorate.Administrator;
+import io.quorate.Backup;
 import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
+import io.quorate.Progress;
 import io.quorate.chain.Order;
 import io.quorate.crypto.Digest;
 import io.quorate.identity.Certifier;
@@ -46,6 +48,16 @@ final class Administration implements Administrator {
     @Override
     public boolean revokeClient(String name) {
         return client.order(new Order(Certifier.checkedName(name), Digest.ZERO))[0] == 1;
+    }
+
+    @Override
+    public byte[] invoke(byte[] command) {
+        return client.invoke(command);
+    }
+
+    @Override
+    public Backup backup(Path file, String service, Progress progress) {
+        return client.backup(file, service, progress);
     }
 
     @Override

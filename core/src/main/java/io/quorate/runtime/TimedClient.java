@@ -141,4 +141,29 @@ final class TimedClient implements Client {
     private long deadline() {
         return engine.now() + timeoutMillis;
     }
+
+    @Override
+    public byte[] invoke(byte[] command, Duration wait) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public CompletableFuture<byte[]> submit(byte[] command, Duration wait) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public CompletableFuture<byte[]> submitTo(int replica, byte[] request) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<Integer> replicas() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public long session() {
+        throw new UnsupportedOperationException();
+    }
 }

@@ -4,6 +4,7 @@ import io.quorate.Command;
 import io.quorate.DeniedException;
 import io.quorate.LocalFailureException;
 import io.quorate.Query;
+import io.quorate.QuorateException;
 import io.quorate.Service;
 import io.quorate.ServiceException;
 import io.quorate.crypto.Digest;
@@ -28,7 +29,42 @@ public record Guest(
         @Nullable Function<RandomGenerator, byte[]> queries) {
 
     /** One request as a guest sees it. Each copy of the service gets its own, since it may change the payload. */
-    record Asked(byte[] payload, String caller, long position, Instant time, Random random) implements Command, Query {}
+    record Asked(byte[] payload, String caller, long position, Instant time, Random random) implements Command, Query {
+        @Override
+        public boolean byAdministrator() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public long session() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public long park() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void setTimer(long timer, Instant due) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void cancelTimer(long timer) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public boolean reply(long ticket, byte[] result) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void fail(long ticket, QuorateException failure) {
+            throw new UnsupportedOperationException();
+        }
+    }
 
     /** What the caller would be told, in words that are short enough for a message. Local failures pass through. */
     static String outcome(Supplier<byte[]> call) {

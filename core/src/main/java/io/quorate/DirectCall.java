@@ -1,0 +1,28 @@
+package io.quorate;
+
+/**
+ * A request to this replica alone, from {@link Client#submitTo}. It is neither ordered nor logged, so it must change
+ * nothing that a result or a snapshot shows. Any thread may use it, at any time. Only its first answer counts.
+ *
+ * <p>A connection may have 256 calls unanswered, an identity 2,048 and the replica 8,192. Their payloads may take 64
+ * MiB for an identity and 256 MiB in all. Further calls are refused before the service sees them.
+ */
+public interface DirectCall {
+    /** The bytes that the client sent. The service may keep or change the array. */
+    byte[] payload();
+
+    /** The name in the client's certificate. */
+    String caller();
+
+    /**
+     * The client's connection to this replica, by a number that is not used twice while the replica runs. {@link
+     * Service#onDisconnect} is called when it ends.
+     */
+    long connection();
+
+    /** Answers the call. The array is copied; one past {@code request.max-bytes} becomes a {@link ServiceException}. */
+    void reply(byte[] result);
+
+    /** Ends the call as if {@link Service#onDirectCall} had thrown this exception. */
+    void fail(QuorateException failure);
+}

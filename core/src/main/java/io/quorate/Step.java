@@ -1,0 +1,47 @@
+package io.quorate;
+
+import java.time.Instant;
+import java.util.Random;
+
+/**
+ * One ordered call of a service: a command, a timer or a notice. It is the same on every replica, and valid only during
+ * that call. Timers and parked commands are replicated state which the library keeps, beside the service's snapshot.
+ */
+public interface Step {
+    /** The step's place among all steps. It only grows, and may skip numbers. */
+    long position();
+
+    /** The agreed time, in whole milliseconds. It never goes back, and is near the clock of a correct replica. */
+    Instant time();
+
+    /**
+     * Agreed randomness. The leader can predict and bias it, so it is never for secrets. Across Java versions, rely on
+     * the methods whose algorithm {@link Random} itself specifies, such as {@code nextLong()} and {@code nextInt(n)}.
+     */
+    Random random();
+
+    /**
+     * Has {@link Service#onTimer} called once when agreed time reaches a moment, in an idle cluster too, and before any
+     * command or query sees that time. Timers fire in the order of their moments, and then of their numbers.
+     *
+     * @param timer any number that the service chooses; a timer that has it already is moved
+     * @param due rounded up to a millisecond; one that is not in the future stands for the next millisecond
+     * @throws RefusedException if it would be one more than 1,000,000 timers
+     */
+    void setTimer(long timer, Instant due);
+
+    /** Removes a timer, if it is set. */
+    void cancelTimer(long timer);
+
+    /**
+     * Answers a command that was {@linkplain Command#park parked}. The array is copied.
+     *
+     * @return false if the caller will not get this result: the command was abandoned or answered before, or the result
+     *     is past {@code request.max-bytes} or the 64 MiB that one identity may leave unacknowledged (256 MiB for all),
+     *     in which case the caller gets a {@link ServiceException}. Either way the command is no longer parked.
+     */
+    boolean reply(long ticket, byte[] result);
+
+    /** Ends a parked command as if {@link Service#execute} had thrown this exception. An unknown ticket is ignored. */
+    void fail(long ticket, QuorateException failure);
+}
