@@ -22,6 +22,7 @@
     <module>core</module>
     <module>durability</module>
     <module>services/kv</module>
+    <module>services/jdbc</module>
     <module>services/testkit</module>
     <module>benchmarks</module>
     <module>services/cli</module>
@@ -70,6 +71,11 @@
       <dependency>
         <groupId>io.quorate</groupId>
         <artifactId>quorate-kv</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quorate</groupId>
+        <artifactId>quorate-jdbc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

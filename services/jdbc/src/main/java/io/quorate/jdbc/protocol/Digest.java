@@ -1,0 +1,26 @@
+package io.quorate.jdbc.protocol;
+
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+
+/** A SHA-256 hash, as four big-endian words. */
+public record Digest(long first, long second, long third, long fourth) {
+    public static Digest of(byte[] bytes) {
+        try {
+            ByteBuffer hash =
+                    ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(bytes));
+            return new Digest(hash.getLong(), hash.getLong(), hash.getLong(), hash.getLong());
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every JDK has SHA-256.", e);
+        }
+    }
+
+    void write(Encoder out) {
+        out.writeLong(first).writeLong(second).writeLong(third).writeLong(fourth);
+    }
+
+    static Digest read(Decoder in) {
+        return new Digest(in.readLong(), in.readLong(), in.readLong(), in.readLong());
+    }
+}

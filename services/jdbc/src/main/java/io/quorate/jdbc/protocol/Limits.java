@@ -1,0 +1,28 @@
+package io.quorate.jdbc.protocol;
+
+/** The bounds that both sides check. A cluster's {@code request.max-bytes} also bounds each whole message. */
+public final class Limits {
+    public static final int SQL_BYTES = 1 << 20;
+    public static final int PARAMETERS = 65_535;
+    public static final int COLUMNS = 16_384;
+
+    /** Parameter sets in one {@link Sql}. The driver splits a longer batch. */
+    public static final int BATCH_SETS = 1024;
+
+    /** Steps in one transaction. */
+    public static final int STEPS = 1 << 20;
+
+    /** A page ends with the row that brings it to this size. Changing it changes every digest. */
+    public static final int PAGE_BYTES = 256 << 10;
+
+    /** Pages in one result, which therefore holds about 1 GiB. */
+    public static final int PAGES = 4096;
+
+    /** The size of a wish or a grant. */
+    public static final int RESERVATION_BYTES = 64 << 10;
+
+    /** The most digits of a decimal, and the largest scale in either direction. */
+    public static final int DECIMAL_DIGITS = 100_000;
+
+    private Limits() {}
+}

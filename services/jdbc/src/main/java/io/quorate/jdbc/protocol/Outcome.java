@@ -1,0 +1,104 @@
+package io.quorate.jdbc.protocol;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a statement gave. Every byte of it must be the same on every replica, in speculation and in replay: the
+ * application sees all of it, so the digest covers all of it.
+ */
+public sealed interface Outcome {
+    void write(Encoder out);
+
+    default Digest digest() {
+        Encoder out = new Encoder();
+        write(out);
+        return Digest.of(out.toBytes());
+    }
+
+    static Outcome read(Decoder in) {
+        int code = in.readByte();
+        return switch (code) {
+            case Rows.CODE -> Rows.read(in);
+            case Counts.CODE -> Counts.read(in);
+            case Failure.CODE -> Failure.read(in);
+            default -> throw in.malformed("outcome " + code + " is unknown");
+        };
+    }
+
+    /**
+     * A result, made by a {@link Pager}. It holds its first page and the digests of the others, so it fixes every row:
+     * the driver can take a later page from any replica, and none can change it.
+     */
+    record Rows(List<Column> columns, Page first, List<Digest> later) implements Outcome {
+        static final int CODE = 1;
+
+        /** No columns and no rows. */
+        public static final Rows NONE = new Rows(List.of(), new Page(new byte[0]), List.of());
+
+        static Rows read(Decoder in) {
+            return new Rows(
+                    in.readList(Limits.COLUMNS, Column::read), Page.read(in), in.readList(Limits.PAGES, Digest::read));
+        }
+
+        @Override
+        public void write(Encoder out) {
+            writeContent(out.writeByte(CODE));
+        }
+
+        void writeContent(Encoder out) {
+            out.writeList(columns, Column::write).writeBytes(first.bytes()).writeList(later, Digest::write);
+        }
+    }
+
+    /**
+     * The outcome of a statement that returns no result.
+     *
+     * @param counts the rows that each parameter set changed; 0 for a definition
+     * @param keys the generated keys of all sets, or {@link Rows#NONE}
+     * @param failure why the set after the counted ones failed. If the first fails, the outcome is the bare failure
+     */
+    record Counts(List<Long> counts, Rows keys, @Nullable Failure failure) implements Outcome {
+        static final int CODE = 2;
+
+        static Counts read(Decoder in) {
+            List<Long> counts = in.readList(Limits.BATCH_SETS, Decoder::readLong);
+            return new Counts(counts, Rows.read(in), in.readFlag() ? Failure.read(in) : null);
+        }
+
+        @Override
+        public void write(Encoder out) {
+            keys.writeContent(out.writeByte(CODE).writeList(counts, (count, to) -> to.writeLong(count)));
+            out.writeFlag(failure != null);
+            if (failure != null) {
+                failure.writeContent(out);
+            }
+        }
+    }
+
+    /**
+     * The statement failed and changed nothing, and its transaction goes on. The driver picks the exception's class by
+     * the state: 0A unsupported, 22 a bad value, 23 a constraint, 42 syntax or an unknown name, 42501 a missing right,
+     * 54 a limit. Classes 08 and 40 are the driver's own.
+     */
+    record Failure(String state, String message) implements Outcome {
+        static final int CODE = 3;
+
+        static Failure read(Decoder in) {
+            Failure failure = new Failure(in.readString(), in.readString());
+            if (failure.state.length() != 5) {
+                throw in.malformed("an SQLState does not have five characters");
+            }
+            return failure;
+        }
+
+        @Override
+        public void write(Encoder out) {
+            writeContent(out.writeByte(CODE));
+        }
+
+        void writeContent(Encoder out) {
+            out.writeString(state).writeString(message);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package io.quorate.jdbc.protocol;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts rows into the pages of one {@link Outcome.Rows}, holding no more than two in memory. */
+public final class Pager {
+    private final List<Column> columns;
+    private final BiConsumer<Digest, Page> shelf;
+    private final List<Digest> later = new ArrayList<>();
+    private Encoder open = new Encoder();
+    private @Nullable Page first;
+
+    /** The shelf is given each page but the first, to keep for {@link Request.Fetch}. A replay may drop them. */
+    public Pager(List<Column> columns, BiConsumer<Digest, Page> shelf) {
+        this.columns = List.copyOf(columns);
+        this.shelf = shelf;
+    }
+
+    /** Adds a row with a value for each column, unless the result already has {@link Limits#PAGES} pages. */
+    public boolean add(@Nullable Object[] row) {
+        if (row.length != columns.size()) {
+            throw new IllegalArgumentException(
+                    "A row has " + row.length + " values for " + columns.size() + " columns.");
+        }
+        if (later.size() == Limits.PAGES - 1) {
+            return false;
+        }
+        for (Object value : row) {
+            open.writeValue(value);
+        }
+        if (open.size() >= Limits.PAGE_BYTES) {
+            endPage();
+        }
+        return true;
+    }
+
+    public Outcome.Rows finish() {
+        if (open.size() > 0) {
+            endPage();
+        }
+        return new Outcome.Rows(columns, first == null ? Outcome.Rows.NONE.first() : first, List.copyOf(later));
+    }
+
+    private void endPage() {
+        Page page = new Page(open.toBytes());
+        open = new Encoder();
+        if (first == null) {
+            first = page;
+        } else {
+            Digest digest = page.digest();
+            later.add(digest);
+            shelf.accept(digest, page);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+package io.quorate.jdbc.protocol;
+
+import java.util.List;
+
+/** What the service answers to a {@link Request}. On the wire: the format version, a code, then the fields. */
+public sealed interface Reply {
+    void write(Encoder out);
+
+    default byte[] encode() {
+        Encoder out = new Encoder().writeByte(Encoder.VERSION);
+        write(out);
+        return out.toBytes();
+    }
+
+    static Reply decode(byte[] payload) {
+        Decoder in = new Decoder(payload, "a reply of the SQL service");
+        in.requireVersion();
+        int code = in.readByte();
+        Reply reply = switch (code) {
+            case Welcome.CODE -> new Welcome(in.readString(), in.readString());
+            case Description.CODE ->
+                new Description(
+                        in.readList(Limits.PARAMETERS, Column::read), in.readList(Limits.COLUMNS, Column::read));
+            case Answer.CODE -> new Answer(in.readLong(), Outcome.read(in));
+            case Reserved.CODE -> new Reserved(in.readLong(), in.readBytes(Limits.RESERVATION_BYTES));
+            case Committed.CODE -> new Committed(in.readLong());
+            case Conflict.CODE -> new Conflict(in.readLong(), in.readString());
+            case Needs.CODE -> new Needs(in.readBytes(Limits.RESERVATION_BYTES));
+            case Fetched.CODE -> new Fetched(Page.read(in));
+            case Signal.CODE -> in.readEnum(Signal.class);
+            default -> throw in.malformed("reply " + code + " is unknown");
+        };
+        in.requireEnd();
+        return reply;
+    }
+
+    /** Names the caller, and the dialect of SQL that the whole cluster speaks, such as {@code h2}. */
+    record Welcome(String caller, String dialect) implements Reply {
+        static final int CODE = 65;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeString(caller).writeString(dialect);
+        }
+    }
+
+    /** A statement's parameters, and the columns of its result, of which there are none if it gives a count. */
+    record Description(List<Column> parameters, List<Column> columns) implements Reply {
+        static final int CODE = 66;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeList(parameters, Column::write).writeList(columns, Column::write);
+        }
+    }
+
+    /** A statement's outcome. Here and below, the position is the command's if it was ordered, and otherwise 0. */
+    record Answer(long position, Outcome outcome) implements Reply {
+        static final int CODE = 67;
+
+        @Override
+        public void write(Encoder out) {
+            outcome.write(out.writeByte(CODE).writeLong(position));
+        }
+    }
+
+    /** The driver adds the grant to the record, as a {@link TransactionStep.Granted}, and sends the statement again. */
+    record Reserved(long position, byte[] grant) implements Reply {
+        static final int CODE = 68;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeLong(position).writeBytes(grant);
+        }
+    }
+
+    /** Every step matched. */
+    record Committed(long position) implements Reply {
+        static final int CODE = 69;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeLong(position);
+        }
+    }
+
+    /**
+     * The transaction is over, and the application gets 40001: a digest differs, a grant is no longer good, or, on a
+     * master, it lost a deadlock or waited too long for a lock.
+     *
+     * @param reason a sentence for the user
+     */
+    record Conflict(long position, String reason) implements Reply {
+        static final int CODE = 70;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeLong(position).writeString(reason);
+        }
+    }
+
+    /** The statement needs a time, a seed or values of counters that the transaction's grants do not hold. */
+    record Needs(byte[] wish) implements Reply {
+        static final int CODE = 71;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeBytes(wish);
+        }
+    }
+
+    /** The page that was asked for. */
+    record Fetched(Page page) implements Reply {
+        static final int CODE = 72;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeBytes(page.bytes());
+        }
+    }
+
+    /** The replies that carry nothing. The order of the constants is their code on the wire. */
+    enum Signal implements Reply {
+        /** The statement cannot be answered as a query. */
+        NEEDS_ORDER,
+        /**
+         * This replica does not have the page, or does not have the speculation at that step, as when it gave way to
+         * ordered execution. The driver starts a new speculation with the whole record, on the same master.
+         */
+        LOST,
+        /** This replica cannot be master now: it lags, or is full. The driver tries again shortly, then another. */
+        BEHIND;
+
+        static final int CODE = 73;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeEnum(this);
+        }
+    }
+}

@@ -1,0 +1,217 @@
+package io.quorate.jdbc.protocol;
+
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the driver asks of the service. On the wire: the format version, a code, then the fields.
+ *
+ * <p>Each request travels in one way, which its description names: <em>ordered</em>, as a <em>query</em>, or
+ * <em>direct</em> to one replica. The service refuses one that comes another way, or is malformed, with a {@code
+ * ServiceException}. Whatever a user's SQL can cause, a missing right included, is an {@link Outcome.Failure}, and a
+ * {@link Reply.Answer} with one may stand in for the reply to any ordered request or query.
+ *
+ * <p>The ids of transactions and speculations are chosen by the driver, and mean something only with the caller's name.
+ */
+public sealed interface Request {
+    void write(Encoder out);
+
+    default byte[] encode() {
+        Encoder out = new Encoder().writeByte(Encoder.VERSION);
+        write(out);
+        return out.toBytes();
+    }
+
+    /** Checks the whole request, so that nothing runs on behalf of one that turns out to be malformed. */
+    static Request decode(byte[] payload) {
+        Decoder in = new Decoder(payload, "a request for the SQL service");
+        in.requireVersion();
+        int code = in.readByte();
+        Request request = switch (code) {
+            case Hello.CODE -> new Hello();
+            case Describe.CODE -> new Describe(in.readSqlText());
+            case Lookup.CODE -> Lookup.read(in);
+            case Read.CODE -> new Read(Sql.read(in));
+            case Execute.CODE -> new Execute(Sql.read(in));
+            case Reserve.CODE -> new Reserve(in.readUuid(), in.readBytes(Limits.RESERVATION_BYTES));
+            case Commit.CODE -> new Commit(in.readUuid(), in.readUuid(), readSteps(in), in.readFlag());
+            case Speculate.CODE -> Speculate.read(in);
+            case Abandon.CODE -> new Abandon(in.readUuid());
+            case Fetch.CODE -> new Fetch(Digest.read(in));
+            default -> throw in.malformed("request " + code + " is unknown");
+        };
+        in.requireEnd();
+        return request;
+    }
+
+    private static List<TransactionStep> readSteps(Decoder in) {
+        return in.readList(Limits.STEPS, TransactionStep::read);
+    }
+
+    /**
+     * A query, and also direct: there it asks whether a master whose answer is slow is still alive, so it must not wait
+     * behind a speculation. It needs no right. The reply is {@link Reply.Welcome}.
+     */
+    record Hello() implements Request {
+        static final int CODE = 65;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE);
+        }
+    }
+
+    /**
+     * A query: checks a statement of any kind without running it. The reply is {@link Reply.Description}. The driver
+     * also asks this before a definition commits an open transaction, so that a typing error commits nothing.
+     */
+    record Describe(String text) implements Request {
+        static final int CODE = 66;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeSqlText(text);
+        }
+    }
+
+    /** A query about the schema. Arguments are strings or null. The reply is an answer with the topic's columns. */
+    record Lookup(Topic topic, List<@Nullable Object> arguments) implements Request {
+        static final int CODE = 67;
+
+        static Lookup read(Decoder in) {
+            Topic topic = in.readEnum(Topic.class);
+            List<@Nullable Object> arguments = in.readValues(topic.arguments());
+            if (arguments.size() != topic.arguments()
+                    || !arguments.stream().allMatch(argument -> argument == null || argument instanceof String)) {
+                throw in.malformed(topic + " takes " + topic.arguments() + " texts");
+            }
+            return new Lookup(topic, arguments);
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeEnum(topic).writeValues(arguments);
+        }
+    }
+
+    /**
+     * A query: an auto-commit statement whose first word suggests that it only reads. The reply is an answer, or {@link
+     * Reply.Signal#NEEDS_ORDER} if it writes or needs the time, randomness or a sequence; the driver then sends it as an
+     * {@link Execute}.
+     */
+    record Read(Sql sql) implements Request {
+        static final int CODE = 68;
+
+        @Override
+        public void write(Encoder out) {
+            sql.write(out.writeByte(CODE));
+        }
+    }
+
+    /**
+     * Ordered: runs a statement of any kind as a transaction of its own, with the command's time and randomness and the
+     * next values of the counters. The reply is an answer. Definitions come only this way.
+     */
+    record Execute(Sql sql) implements Request {
+        static final int CODE = 69;
+
+        @Override
+        public void write(Encoder out) {
+            sql.write(out.writeByte(CODE));
+        }
+    }
+
+    /**
+     * Ordered: grants a transaction what its master asked for in {@link Reply.Needs}. The reply is {@link
+     * Reply.Reserved}. The driver looks into neither wish nor grant, and a faulty master or client may have made the
+     * wish up, so the service bounds what it gives. No word comes of a transaction that is rolled back, so what the
+     * service remembers of a grant must expire.
+     */
+    record Reserve(UUID transaction, byte[] wish) implements Request {
+        static final int CODE = 70;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeUuid(transaction).writeBytes(wish);
+        }
+    }
+
+    /**
+     * Ordered: ends the speculation if this replica has it, replays the steps, and commits if every digest matches and
+     * every grant is good. The reply is {@link Reply.Committed}, or {@link Reply.Conflict} with nothing changed. A
+     * definition among the steps must never run.
+     *
+     * @param keep if false, the changes are rolled back even on a match: the driver is only checking on a master
+     */
+    record Commit(UUID transaction, UUID speculation, List<TransactionStep> steps, boolean keep) implements Request {
+        static final int CODE = 71;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeUuid(transaction).writeUuid(speculation);
+            out.writeList(steps, TransactionStep::write).writeFlag(keep);
+        }
+    }
+
+    /**
+     * Direct, to the master: replays some steps of an open transaction, then runs a statement, which becomes the next
+     * step if the reply is an answer. It may wait for a lock. The other replies are {@link Reply.Needs}, after which the
+     * speculation holds the steps but nothing of the statement, and {@link Reply.Conflict}, {@link Reply.Signal#LOST}
+     * and {@link Reply.Signal#BEHIND}, after which it is gone. A definition gets a failure. A speculation that has been
+     * idle for long is dropped, which costs its driver only a replay.
+     *
+     * @param speculation new each time that the driver starts from the first step, on any master
+     * @param after the master must have executed the command at this position, which the driver has seen complete
+     * @param held how many steps the speculation holds already; 0 starts it
+     * @param steps those that follow: grants and savepoints, or the whole record at a new start
+     */
+    record Speculate(UUID transaction, UUID speculation, long after, int held, List<TransactionStep> steps, Sql sql)
+            implements Request {
+        static final int CODE = 72;
+
+        static Speculate read(Decoder in) {
+            return new Speculate(
+                    in.readUuid(),
+                    in.readUuid(),
+                    in.readLong(),
+                    in.readCount(Limits.STEPS),
+                    readSteps(in),
+                    Sql.read(in));
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeUuid(transaction).writeUuid(speculation);
+            sql.write(out.writeLong(after).writeInt(held).writeList(steps, TransactionStep::write));
+        }
+    }
+
+    /**
+     * Direct: stops the statement that a speculation may be running and rolls it back. The driver sends it for a
+     * rollback, a timeout and a cancel. The reply is {@link Reply.Signal#LOST}, whether it was there or not.
+     */
+    record Abandon(UUID speculation) implements Request {
+        static final int CODE = 73;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeUuid(speculation);
+        }
+    }
+
+    /**
+     * Direct: asks for a later page of a result that this replica made for this caller, in any answer or while it
+     * replayed steps for a {@link Speculate}. The reply is {@link Reply.Fetched}, or {@link Reply.Signal#LOST}. Pages
+     * are no part of the state: a replica keeps them, off the heap and within a bound, for as long as it likes. Two
+     * results may share a page, so fetching one does not remove it.
+     */
+    record Fetch(Digest page) implements Request {
+        static final int CODE = 74;
+
+        @Override
+        public void write(Encoder out) {
+            page.write(out.writeByte(CODE));
+        }
+    }
+}
