@@ -20,7 +20,7 @@ public interface DirectCall {
      */
     long connection();
 
-    /** Answers the call. The array is copied; one past {@code request.max-bytes} becomes a {@link ServiceException}. */
+    /** Answers the call. The array is copied; one that is too large for a result becomes a {@link ServiceException}. */
     void reply(byte[] result);
 
     /** Ends the call as if {@link Service#onDirectCall} had thrown this exception. */

@@ -19,7 +19,7 @@ public interface Service {
      * other, whose message may differ between replicas. Deny or refuse only before changing anything. An {@link Error}
      * or a {@link LocalFailureException} is no result: it stops this replica.
      *
-     * @return the result, which the replica copies and never changes
+     * @return the result, which the replica copies and never changes; at most 1 KiB more than {@code request.max-bytes}
      */
     byte[] execute(Command command);
 

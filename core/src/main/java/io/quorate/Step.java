@@ -37,7 +37,7 @@ public interface Step {
      * Answers a command that was {@linkplain Command#park parked}. The array is copied.
      *
      * @return false if the caller will not get this result: the command was abandoned or answered before, or the result
-     *     is past {@code request.max-bytes} or the 64 MiB that one identity may leave unacknowledged (256 MiB for all),
+     *     is too large, or past the 64 MiB that one identity may leave unacknowledged (256 MiB for all),
      *     in which case the caller gets a {@link ServiceException}. Either way the command is no longer parked.
      */
     boolean reply(long ticket, byte[] result);

@@ -2,7 +2,6 @@ package io.quorate;
 
 import java.time.Instant;
 import java.util.List;
-import java.util.OptionalLong;
 
 /** What a check of a stopped replica's files, or of a backup, found. The sentences are not for parsing. */
 public interface Verification {
@@ -25,9 +24,6 @@ public interface Verification {
 
         /** How many requests it holds. */
         int requests();
-
-        /** Its first request's position; absent if it has none, or no checkpoint before it gives a base. */
-        OptionalLong firstPosition();
 
         /** The length of its bundles. */
         long bytes();

@@ -12,7 +12,10 @@ public enum Operation {
     /** As {@link #AUDIT}, and keep that state as a checkpoint for a backup to fetch. */
     CHECKPOINT,
     /** An {@link Order}, which only an administrator's session may give. */
-    ADMINISTER;
+    ADMINISTER,
+
+    /** A list of {@link Slot}s of parked commands, whose answers the client has or no longer wants. */
+    RELEASE;
 
     static final List<Operation> ALL = List.of(values());
 }

@@ -21,6 +21,11 @@ final class Backlog {
         bytes += call.bytes();
     }
 
+    void addFirst(Call call) {
+        calls.addFirst(call);
+        bytes += call.bytes();
+    }
+
     /** Whether there is enough for a message of this size. */
     boolean fills(int count, int size) {
         return calls.size() >= count || bytes >= size;

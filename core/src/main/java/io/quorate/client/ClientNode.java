@@ -20,12 +20,14 @@ public final class ClientNode {
     private final Group group;
     private final OrderedCalls ordered;
     private final Reads reads;
+    private final DirectLines direct;
     private boolean closed;
 
     public ClientNode(ClientKeys keys, ClientSettings settings, Clock clock, RandomGenerator random, Links links) {
         group = new Group(keys, settings, clock, random, links);
         ordered = new OrderedCalls(keys, settings, clock, random, group);
         reads = new Reads(clock, group, ordered::submit);
+        direct = new DirectLines(clock, group);
     }
 
     static RefusedException closed() {
@@ -35,6 +37,11 @@ public final class ClientNode {
     /** The newest view that has been proven to this client. */
     public View view() {
         return group.view();
+    }
+
+    /** The number of the open session, or 0. */
+    public long session() {
+        return ordered.session();
     }
 
     /** Why the replicas turn this client away, if they do. */
@@ -51,8 +58,11 @@ public final class ClientNode {
 
     /** Queues a call. It is for the caller to bound how many are unfinished. */
     public void submit(Call call) {
+        Integer replica = call.replica();
         if (closed) {
             call.end(closed());
+        } else if (replica != null) {
+            direct.submit(replica, call);
         } else if (call.isQuery()) {
             reads.submit(call);
         } else {
@@ -67,7 +77,9 @@ public final class ClientNode {
             reads.orderAll();
             ordered.forgetSession();
             ordered.failBacklog(denial);
+            direct.failAll(denial, "The identity was revoked");
         }
+        direct.flush();
         reads.flush();
         ordered.flush();
     }
@@ -80,6 +92,10 @@ public final class ClientNode {
             ordered.onReply(replica, reply);
         } else if (message instanceof ReplyMessage.Answers answers) {
             reads.onAnswers(replica, answers);
+        } else if (message instanceof ReplyMessage.LateReply reply) {
+            ordered.onLateReply(replica, reply);
+        } else if (message instanceof ReplyMessage.DirectReply reply) {
+            direct.onReply(replica, reply);
         } else if (message instanceof ReplyMessage.Opened opened) {
             ordered.onOpened(replica, opened);
         } else if (message instanceof ReplyMessage.Expired expired) {
@@ -102,6 +118,7 @@ public final class ClientNode {
 
     /** A replica counts as ready only from its notice on. */
     public void onLink(int replica, boolean up) {
+        direct.onLink(replica, up);
         if (up) {
             group.onLinkUp(replica);
         } else {
@@ -110,7 +127,13 @@ public final class ClientNode {
         }
     }
 
+    /** An attempt to connect has failed. */
+    public void onUnreachable(int replica) {
+        direct.onUnreachable(replica);
+    }
+
     public void onTick() {
+        direct.onTick();
         group.onTick();
         reads.onTick();
         ordered.onTick();
@@ -119,6 +142,7 @@ public final class ClientNode {
     /** Fails the unfinished calls, and sends the bundle that ends the session. */
     public void close() {
         closed = true;
+        direct.failAll(closed(), "The client was closed");
         reads.orderAll();
         ordered.close();
     }

@@ -8,6 +8,7 @@ import io.quorate.crypto.Signer;
 import io.quorate.host.Clock;
 import io.quorate.message.ClientMessage.AskAgain;
 import io.quorate.message.ClientMessage.Submit;
+import io.quorate.message.ReplyMessage.LateReply;
 import io.quorate.message.ReplyMessage.Reply;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -38,6 +39,8 @@ final class ClientSession {
     private static final long IDLE_MILLIS = 1000;
 
     final SessionId id;
+    final long number;
+    final LateReplies late;
     private final Signer key;
     private final Group group;
     private final Clock clock;
@@ -59,6 +62,8 @@ final class ClientSession {
         this.clock = clock;
         this.timeoutMillis = timeoutMillis;
         this.backlog = backlog;
+        number = id.number(group.clusterId());
+        late = new LateReplies(id, group, clock, backlog);
         confirm();
     }
 
@@ -82,7 +87,7 @@ final class ClientSession {
     }
 
     boolean carriesCalls() {
-        return flights.stream().anyMatch(flight -> !flight.calls.isEmpty());
+        return !late.isEmpty() || flights.stream().anyMatch(flight -> !flight.calls.isEmpty());
     }
 
     void sendBacklog() {
@@ -90,6 +95,7 @@ final class ClientSession {
             if (flights.size() >= (backlog.fills(FULL_REQUESTS, FULL_BYTES) ? FULL_FLIGHTS : OPEN_FLIGHTS)) {
                 return;
             }
+            late.queueReleases();
             int mostCalls = Math.min(window.room(), Limits.BUNDLE_REQUESTS);
             List<Call> calls = backlog.take(mostCalls, 2 * FULL_BYTES, group.maxRequestBytes());
             if (!calls.isEmpty()) {
@@ -122,7 +128,7 @@ final class ClientSession {
                 flights.isEmpty() ? nextNumber : flights.getFirst().bundle.number();
         Signer signer = group.signs() ? key : null;
         Requests bundle = Requests.of(group.clusterId(), signer, id, nextNumber++, acknowledged, closes, requests);
-        flights.add(new Flight(bundle, calls, group));
+        flights.add(new Flight(bundle, calls, group, late));
         flightBytes += bundle.size();
         retainedBytes = 0;
         window.onSent(calls.size());
@@ -139,6 +145,16 @@ final class ClientSession {
             }
         }
         return false;
+    }
+
+    void onLateReply(int replica, LateReply reply) {
+        Call unsettled = null;
+        for (Flight flight : flights) {
+            if (flight.bundle.number() == reply.slot().number()) {
+                unsettled = flight.unsettledCommand(reply.slot().index());
+            }
+        }
+        late.onReply(replica, reply, unsettled);
     }
 
     private void retire() {
@@ -158,6 +174,7 @@ final class ClientSession {
     }
 
     void onTick() {
+        late.onTick();
         long now = clock.monotonicMillis();
         for (Flight flight : flights) {
             flight.calls.forEach(call -> call.expire(now, true, group));
@@ -195,5 +212,6 @@ final class ClientSession {
     /** Hands over every call whose result is still missing. */
     void abandon(Consumer<Call> unfinished) {
         flights.forEach(flight -> flight.finish(unfinished));
+        late.abandon(unfinished);
     }
 }

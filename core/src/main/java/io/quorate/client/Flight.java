@@ -4,6 +4,7 @@ import io.quorate.DisagreementException;
 import io.quorate.ServiceException;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Requests;
+import io.quorate.chain.Slot;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Flight {
     final Requests bundle;
     final List<Call> calls;
+    private final LateReplies late;
 
     private final NavigableMap<Integer, Tally> parts = new TreeMap<>();
 
@@ -40,7 +42,8 @@ final class Flight {
 
     boolean askedAgain;
 
-    Flight(Requests bundle, List<Call> calls, Group group) {
+    Flight(Requests bundle, List<Call> calls, Group group, LateReplies late) {
+        this.late = late;
         this.bundle = bundle;
         this.calls = calls;
         droppedFrom = new int[group.view().members().size()];
@@ -55,6 +58,13 @@ final class Flight {
 
     long resultBytes() {
         return resultBytes;
+    }
+
+    /** The command at this index, if it waits for its result. */
+    @Nullable
+    Call unsettledCommand(int index) {
+        Call call = index >= next && index < calls.size() ? calls.get(index) : null;
+        return call != null && call.isCommand() && !call.isDone() ? call : null;
     }
 
     /** The tally of the results that are needed next, if any replica has spoken. */
@@ -115,7 +125,12 @@ final class Flight {
         Source source = new Source(ByteBuffer.wrap(results));
         try {
             while (source.remaining() > 0 && next < calls.size()) {
-                calls.get(next).end(Result.decode(source));
+                Result result = Result.decode(source);
+                if (result.outcome() == Result.Outcome.PARKED) {
+                    late.onParked(new Slot(bundle.number(), next), calls.get(next));
+                } else {
+                    calls.get(next).end(result);
+                }
                 next++;
             }
         } catch (MalformedException e) {
@@ -141,7 +156,11 @@ final class Flight {
     /** Gives up on the remaining results. */
     void finish(Consumer<Call> rest) {
         complete = true;
-        calls.subList(next, calls.size()).forEach(rest);
-        next = calls.size();
+        for (; next < calls.size(); next++) {
+            rest.accept(calls.get(next));
+            if (calls.get(next).isCommand()) {
+                late.onUnknown(new Slot(bundle.number(), next));
+            }
+        }
     }
 }

@@ -5,6 +5,7 @@ import io.quorate.SessionExpiredException;
 import io.quorate.host.Clock;
 import io.quorate.message.ClientMessage.Submit;
 import io.quorate.message.ReplyMessage.Expired;
+import io.quorate.message.ReplyMessage.LateReply;
 import io.quorate.message.ReplyMessage.Opened;
 import io.quorate.message.ReplyMessage.Reply;
 import java.util.random.RandomGenerator;
@@ -34,6 +35,10 @@ final class OrderedCalls {
         this.group = group;
     }
 
+    long session() {
+        return session == null ? 0 : session.number;
+    }
+
     void submit(Call call) {
         backlog.add(call);
     }
@@ -47,7 +52,10 @@ final class OrderedCalls {
                 return; // They must be settled first, or later calls could overtake them.
             }
             session.sendClose();
-            session = null;
+            forgetSession();
+            if (backlog.isEmpty()) {
+                return;
+            }
         }
         if (session != null) {
             if (session.isIdle()) {
@@ -73,6 +81,12 @@ final class OrderedCalls {
     void onReply(int replica, Reply reply) {
         if (session != null && session.id.equals(reply.session()) && session.onReply(replica, reply)) {
             onProgress();
+        }
+    }
+
+    void onLateReply(int replica, LateReply reply) {
+        if (session != null && session.id.equals(reply.session())) {
+            session.onLateReply(replica, reply);
         }
     }
 
@@ -103,6 +117,7 @@ final class OrderedCalls {
             group.send(replica, new Submit(opening.bundle, group.replier(), true));
         } else if (session != null) {
             session.repeatTo(replica);
+            session.late.ask(replica);
         }
     }
 

@@ -56,6 +56,7 @@ public final class Execution implements Closeable {
     private final Listener listener;
     private final Checkpointer checkpointer;
     private final Responder responder;
+    private final DirectCalls direct;
     private final Divergence divergence;
     private final DecisionFetcher gaps;
 
@@ -63,6 +64,10 @@ public final class Execution implements Closeable {
     private @Nullable Batch locked;
     private long executed;
     private long replied;
+
+    /** Found only at ticks, since it takes a look at every session. */
+    private long expiryMillis = Long.MAX_VALUE;
+
     private boolean opened;
 
     /** Whether the machine holds a state that can be trusted, at {@link #executed} or one early batch after it. */
@@ -95,6 +100,7 @@ public final class Execution implements Closeable {
         executesEarly = service.executesEarly();
         checkpointer = new Checkpointer(host, machine, stopping, listener::onCheckpointed);
         responder = new Responder(host, machine, routes);
+        direct = new DirectCalls(host, machine);
         divergence = new Divergence(host, clusterId);
         gaps = new DecisionFetcher(host, notary, Reader.EXECUTION);
         decided = host.storage().log().recovered().decided();
@@ -115,6 +121,19 @@ public final class Execution implements Closeable {
 
     public long answeredQuestions() {
         return responder.answeredQuestions();
+    }
+
+    /** The agreed time at which the service is next due to be called, with no request; {@link Long#MAX_VALUE} for never. */
+    public long dueMillis() {
+        if (!usable) {
+            return Long.MAX_VALUE;
+        }
+        long timerMillis = machine.agenda().nextDueMillis();
+        return expiryMillis > machine.ledger().agreedMillis() ? Math.min(timerMillis, expiryMillis) : timerMillis;
+    }
+
+    public boolean mayBackUp(Caller caller) {
+        return usable && machine.mayBackUp(caller.identity());
     }
 
     public boolean isRecovering() {
@@ -142,6 +161,25 @@ public final class Execution implements Closeable {
         responder.onRead(caller, read, instance);
     }
 
+    public void onDirect(Caller caller, ClientMessage.Direct call, long instance) {
+        direct.onCall(caller, call, instance);
+    }
+
+    public void onClientClosed(Caller caller) {
+        direct.onClosed(caller);
+    }
+
+    /** Sends the kept answers to a session's parked commands. */
+    public void replyLate(SessionId session, boolean whole) {
+        if (usable) {
+            for (Parked command : machine.agenda().parking.of(session.number(notary.clusterId()))) {
+                if (command.answeredInstance <= executed) {
+                    responder.reply(command, whole);
+                }
+            }
+        }
+    }
+
     public void onAskAudit(Caller caller, ClientMessage.AskAudit ask) {
         responder.onAskAudit(caller, ask);
     }
@@ -167,6 +205,10 @@ public final class Execution implements Closeable {
     }
 
     public void onTick() throws IOException {
+        if (usable && early == null) {
+            expiryMillis = machine.nextExpiryMillis();
+            direct.dropRevoked();
+        }
         String parted = usable ? divergence.onTick(machine.ledger().view().quorum()) : null;
         if (parted != null) {
             host.count(Event.OUTVOTED);
@@ -184,10 +226,12 @@ public final class Execution implements Closeable {
         boolean busy = transfer != null && stepTransfer(transfer);
         if (!usable) {
             responder.declineAll();
+            direct.declineAll();
             return busy;
         }
         if (early == null) {
             responder.serve();
+            direct.serve();
         }
         if (executed < decided) {
             return executeNext() || busy;
@@ -240,6 +284,7 @@ public final class Execution implements Closeable {
         if (executed > replied) {
             replied = executed;
             effects.answered.forEach(bundle -> reply(bundle.session(), bundle.number(), bundle.number(), false));
+            effects.answeredLate.forEach(command -> responder.reply(command, false));
         }
         Checkpoint audited = machine.commit(decision, effects);
         divergence.record(executed, machine.results());
@@ -251,6 +296,7 @@ public final class Execution implements Closeable {
             responder.onAudited(digested);
         }
         responder.serve();
+        direct.serve();
         checkpointer.takeIfDue(owesLedger);
     }
 

@@ -1,21 +1,20 @@
 package io.quorate.execution;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.quorate.DeniedException;
+import io.quorate.DirectCall;
 import io.quorate.LocalFailureException;
+import io.quorate.Query;
 import io.quorate.Service;
-import io.quorate.ServiceException;
 import io.quorate.message.Result;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,48 +23,80 @@ import org.slf4j.LoggerFactory;
  * Calls the user's service, and tells its three kinds of failure apart: a result for the caller, a failure of the
  * service on this replica ({@link LocalFailureException}), and a failure of the storage under it ({@link IOException}).
  */
-final class GuardedService {
+public final class GuardedService {
     private static final Logger LOG = LoggerFactory.getLogger(GuardedService.class);
-    private static final int MESSAGE_CHARS = 1000;
+    private static final byte[] NOTHING = {};
 
     private final Service service;
     private final BooleanSupplier stopping;
     private final Set<Class<?>> reported = new HashSet<>();
 
-    GuardedService(Service service, BooleanSupplier stopping) {
+    public GuardedService(Service service, BooleanSupplier stopping) {
         this.service = service;
         this.stopping = stopping;
     }
 
-    Result call(Invocation request, boolean changes, boolean ordered, int maxReplyBytes) {
-        byte[] bytes;
+    Result execute(Invocation command, long instance, int maxReplyBytes) {
         try {
-            bytes = changes ? service.execute(request) : service.query(request);
-        } catch (LocalFailureException | Error e) {
-            throw failure(request, ordered, e);
-        } catch (Exception e) {
-            if (stopping.getAsBoolean()) {
-                throw failure(request, ordered, e); // Probably the interruption, which no other replica saw.
-            }
-            return resultOf(e);
+            byte[] bytes = service.execute(command);
+            return Results.of(command.parked == null ? bytes : NOTHING, maxReplyBytes);
+        } catch (Exception | Error e) {
+            return resultOf(e, instance, command.position());
         }
-        if (bytes == null) {
-            return Result.failed("The service returned null");
-        }
-        if (bytes.length > maxReplyBytes) {
-            return Result.failed(
-                    "The result has " + bytes.length + " bytes; request.max-bytes allows " + maxReplyBytes);
-        }
-        return new Result(Result.Outcome.OK, bytes);
     }
 
-    private Result resultOf(Exception e) {
-        if (e instanceof ServiceException || e instanceof DeniedException) {
-            String message = Objects.requireNonNullElse(e.getMessage(), "");
-            byte[] text = message.substring(0, Math.min(message.length(), MESSAGE_CHARS))
-                    .getBytes(UTF_8);
-            return new Result(e instanceof DeniedException ? Result.Outcome.DENIED : Result.Outcome.FAILED, text);
+    /** The position is 0 unless the query is ordered. */
+    public Result query(String caller, byte[] payload, Moment moment, long position, int maxReplyBytes) {
+        try {
+            Query query = new Question(payload, caller, Instant.ofEpochMilli(moment.agreedMillis()));
+            return Results.of(service.query(query), maxReplyBytes);
+        } catch (Exception | Error e) {
+            return resultOf(e, moment.instance(), position);
         }
+    }
+
+    /** Gives a notice, whose failure has no caller to go to. The position is 0 unless the notice is ordered. */
+    public void tell(Consumer<Service> notice, long instance, long position) {
+        try {
+            notice.accept(service);
+        } catch (Exception | Error e) {
+            report(survivable(e, instance, position));
+        }
+    }
+
+    /** Returns the call's result if the service threw. */
+    public @Nullable Result direct(DirectCall call) {
+        try {
+            service.onDirectCall(call);
+            return null;
+        } catch (Exception | Error e) {
+            return resultOf(e, 0, 0);
+        }
+    }
+
+    boolean mayBackUp(String caller, long instance, long position) {
+        boolean[] may = {false};
+        tell(asked -> may[0] = asked.mayBackUp(caller), instance, position);
+        return may[0];
+    }
+
+    private Result resultOf(Throwable thrown, long instance, long position) {
+        Exception e = survivable(thrown, instance, position);
+        if (!Results.isMeant(e)) {
+            report(e);
+        }
+        return Results.of(e);
+    }
+
+    /** While the replica stops, an exception is probably the interruption, which no other replica saw. */
+    private Exception survivable(Throwable thrown, long instance, long position) {
+        if (thrown instanceof Exception e && !(e instanceof LocalFailureException) && !stopping.getAsBoolean()) {
+            return e;
+        }
+        throw failure(instance, position, thrown);
+    }
+
+    private void report(Exception e) {
         if (reported.add(e.getClass())) {
             // The message is left out: it may quote a payload.
             LOG.warn(
@@ -73,21 +104,22 @@ final class GuardedService {
                     e.getClass().getName(),
                     origin(e));
         }
-        return Result.failed("The service threw " + e.getClass().getName());
     }
 
     private static List<StackTraceElement> origin(Exception e) {
         return Arrays.stream(e.getStackTrace()).limit(4).toList();
     }
 
-    private static LocalFailureException failure(Invocation request, boolean ordered, Throwable cause) {
+    private static LocalFailureException failure(long instance, long position, Throwable cause) {
+        boolean ordered = position > 0;
         String message = ordered
-                ? "The service failed on the request at position " + request.position() + " with " + cause
+                ? "The service failed on the request at position " + position + ", in instance " + instance + ", with "
+                        + cause
                         + ". If it stops every replica, and again on each start, `quorate skip` can skip that position"
                 : "The service failed on a read with " + cause;
         LocalFailureException failure = new LocalFailureException(message, cause);
         if (ordered) {
-            failure.addSuppressed(new FailedRequest(request.instance, request.position()));
+            failure.addSuppressed(new FailedRequest(instance, position));
         }
         return failure;
     }

@@ -1,31 +1,26 @@
 package io.quorate.execution;
 
 import io.quorate.Command;
-import io.quorate.Query;
-import io.quorate.QuorateException;
-import io.quorate.crypto.Digest;
-import io.quorate.ledger.Ledger;
-import java.time.Instant;
-import java.util.Random;
+import io.quorate.chain.Order;
+import io.quorate.chain.Slot;
 import org.jspecify.annotations.Nullable;
 
-/** One request, as the service sees it. */
-final class Invocation implements Command, Query {
+/** One command, as the service sees it. */
+final class Invocation extends Turn implements Command {
     private final byte[] payload;
-    private final String caller;
-    final long instance;
-    private final long position;
-    private final long agreedMillis;
-    private final Digest batch;
-    private @Nullable Random random;
+    private final Origin origin;
+    private final long bundle;
+    private final int index;
 
-    Invocation(byte[] payload, String caller, long position, Ledger ledger) {
+    @Nullable
+    Parked parked;
+
+    Invocation(Steps steps, long position, byte[] payload, Origin origin, long bundle, int index) {
+        super(steps, position);
         this.payload = payload;
-        this.caller = caller;
-        this.instance = ledger.instance();
-        this.position = position;
-        this.agreedMillis = ledger.agreedMillis();
-        this.batch = ledger.head();
+        this.origin = origin;
+        this.bundle = bundle;
+        this.index = index;
     }
 
     @Override
@@ -35,59 +30,27 @@ final class Invocation implements Command, Query {
 
     @Override
     public String caller() {
-        return caller;
-    }
-
-    @Override
-    public long position() {
-        return position;
-    }
-
-    @Override
-    public Instant time() {
-        return Instant.ofEpochMilli(agreedMillis);
-    }
-
-    @Override
-    public Random random() {
-        if (random == null) {
-            random = new AgreedRandom(batch, position);
-        }
-        return random;
+        return origin.identity();
     }
 
     @Override
     public boolean byAdministrator() {
-        throw new UnsupportedOperationException();
+        return origin.identity().equals(Order.ADMINISTRATOR);
     }
 
     @Override
     public long session() {
-        throw new UnsupportedOperationException();
+        return origin.number();
     }
 
     @Override
     public long park() {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void setTimer(long timer, Instant due) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void cancelTimer(long timer) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public boolean reply(long ticket, byte[] result) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void fail(long ticket, QuorateException failure) {
-        throw new UnsupportedOperationException();
+        Parking parking = steps().agenda.parking;
+        if (parked == null) {
+            parking.requireRoom(origin);
+            parked = new Parked(position(), origin, new Slot(bundle, index));
+            parking.add(parked);
+        }
+        return position();
     }
 }

@@ -1,11 +1,11 @@
 package io.quorate.execution;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.quorate.Service;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Decision;
-import io.quorate.chain.Operation;
+import io.quorate.chain.Order;
 import io.quorate.chain.Requests;
 import io.quorate.chain.ViewChain;
 import io.quorate.codec.MalformedException;
@@ -18,7 +18,6 @@ import io.quorate.storage.Checkpoint;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +36,7 @@ public final class Machine {
         /** Their results are found among the replies, which are bounded, as a batch's results are not. */
         final List<Requests> answered = new ArrayList<>();
 
+        final List<Parked> answeredLate = new ArrayList<>();
         final Set<String> auditors = new TreeSet<>();
         boolean audit;
         boolean checkpoint;
@@ -69,6 +69,29 @@ public final class Machine {
         return state.replies;
     }
 
+    Agenda agenda() {
+        return state.agenda;
+    }
+
+    GuardedService service() {
+        return service;
+    }
+
+    /** When the first session that the service knows will have expired. Those of a backup's cluster have already. */
+    long nextExpiryMillis() {
+        long earliest = Long.MAX_VALUE;
+        for (Origin origin : state.agenda.parking.origins()) {
+            Session session = state.ledger.session(origin.id());
+            earliest = Math.min(
+                    earliest, session == null ? state.ledger.agreedMillis() + 1 : Ledger.expiryMillis(session));
+        }
+        return earliest;
+    }
+
+    boolean mayBackUp(String identity) {
+        return identity.equals(Order.ADMINISTRATOR) || service.mayBackUp(identity, 0, 0);
+    }
+
     /** Executes the next decision, for its effect on the state alone. */
     public void replay(Decision decision) throws IOException {
         commit(decision, run(decision.batch()));
@@ -79,64 +102,16 @@ public final class Machine {
         Effects effects = new Effects();
         running.reset();
         running.update(state.results.toBytes());
-        state.ledger.apply(batch, new Ledger.Listener() {
-            @Override
-            public void onOpened(Session session) {}
-
-            @Override
-            public void onRequests(Session session, Requests requests) {
-                packer.begin(Replies.mostBytes(session));
-                requests.forEach((operation, payload) -> packer.add(run(session, operation, payload, effects)));
-                keepResults(session, requests);
-            }
-
-            @Override
-            public void onOrders(Session session, Requests requests, List<Result> results) {
-                packer.begin(Replies.mostBytes(session));
-                state.position += results.size();
-                results.forEach(packer::add);
-                keepResults(session, requests);
-            }
-
-            private void keepResults(Session session, Requests requests) {
-                Outcome outcome = new Outcome(session.id(), requests.number(), batch.instance(), packer.end());
-                state.replies.add(session, requests.acknowledged(), outcome);
-                effects.answered.add(requests);
-            }
-
-            @Override
-            public void onEnded(Session session) {
-                state.replies.forget(session.id());
-            }
-        });
+        BatchRun run = new BatchRun(service, state, packer, batch.header(), skipped, effects);
+        state.ledger.apply(batch, run);
+        run.finish();
+        for (Parked command : effects.answeredLate) {
+            Part answer = requireNonNull(command.answer);
+            running.update(Digest.of(sink -> sink.putLong(command.ticket).put(answer.brief()))
+                    .toBytes());
+        }
         state.results = Digest.finish(running);
         return effects;
-    }
-
-    private Result run(Session session, Operation operation, byte[] payload, Effects effects) {
-        long position = ++state.position;
-        if (!skipped.isEmpty() && skipped.contains(position)) {
-            effects.checkpoint = true; // So that a state transfer need not cross this position.
-            return Result.failed("An administrator had the request at position " + position + " skipped");
-        }
-        if (operation == Operation.COMMAND || operation == Operation.QUERY) {
-            Invocation request = new Invocation(payload, session.identity(), position, state.ledger);
-            return service.call(request, operation == Operation.COMMAND, true, session.maxReplyBytes());
-        }
-        if (operation == Operation.ADMINISTER) {
-            return new Result(Result.Outcome.DENIED, "Only an administrator may give orders".getBytes(UTF_8));
-        }
-        boolean resting = state.rests.isResting(session.identity(), state.ledger.agreedMillis());
-        if (!resting) {
-            effects.auditors.add(session.identity());
-            effects.audit |= operation == Operation.AUDIT;
-            effects.checkpoint |= operation == Operation.CHECKPOINT;
-        }
-        return new Result(
-                Result.Outcome.OK,
-                ByteBuffer.allocate(Long.BYTES)
-                        .putLong(resting ? 0 : state.ledger.instance())
-                        .array());
     }
 
     /**
@@ -177,8 +152,7 @@ public final class Machine {
     }
 
     Result answer(String caller, byte[] question, int maxReplyBytes) {
-        return service.call(
-                new Invocation(question, caller, state.position, state.ledger), false, false, maxReplyBytes);
+        return service.query(caller, question, Moment.of(state.ledger), 0, maxReplyBytes);
     }
 
     /** Writes the whole state, and describes it. */

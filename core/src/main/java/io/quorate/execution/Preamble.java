@@ -20,8 +20,7 @@ public final class Preamble {
 
     AuditRests rests = new AuditRests();
 
-    /** Of the last request. */
-    long position;
+    Agenda agenda = new Agenda();
 
     /** The running digest of every result so far. */
     Digest results = Digest.ZERO;
@@ -32,14 +31,14 @@ public final class Preamble {
     }
 
     /**
-     * Copies a state so that a new cluster can start from it. The service's part is kept, and positions and agreed
-     * time go on from where they were; the old cluster's views and sessions are left behind.
+     * Copies a state so that a new cluster can start from it. The service's part and its agenda are kept, and positions
+     * and agreed time go on from where they were; the old cluster's views and sessions are left behind.
      */
     public static void transplant(InputStream state, View first, OutputStream out)
             throws IOException, MalformedException {
         Preamble old = read(state);
         Preamble fresh = new Preamble(new Ledger(first, old.ledger.agreedMillis()), new Replies());
-        fresh.position = old.position;
+        fresh.agenda = old.agenda;
         fresh.write(out);
         state.transferTo(out);
     }
@@ -49,14 +48,15 @@ public final class Preamble {
     }
 
     public long position() {
-        return position;
+        return agenda.position;
     }
 
     void write(OutputStream out) throws IOException {
-        Records.write(out, sink -> sink.putInt(FORMAT).putLong(position).put(results));
+        Records.write(out, sink -> sink.putInt(FORMAT).put(results));
         ledger.write(out);
         replies.write(out);
         rests.write(out);
+        agenda.write(out);
     }
 
     /** Reads up to the service's snapshot. */
@@ -66,7 +66,7 @@ public final class Preamble {
         Source.require(format == FORMAT, "state format " + format + " is unknown; this release reads " + FORMAT);
         Preamble preamble = new Preamble(Ledger.read(in), Replies.read(in));
         preamble.rests = AuditRests.read(in);
-        preamble.position = source.getNatural();
+        preamble.agenda = Agenda.read(in);
         preamble.results = Digest.decode(source);
         return preamble;
     }

@@ -1,12 +1,14 @@
 package io.quorate.execution;
 
 import io.quorate.chain.Limits;
+import io.quorate.chain.SessionId;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.message.ClientMessage.AskAudit;
 import io.quorate.message.ClientMessage.Read;
 import io.quorate.message.Content;
+import io.quorate.message.ReplyMessage;
 import io.quorate.message.ReplyMessage.Answers;
 import io.quorate.message.ReplyMessage.AuditReport;
 import io.quorate.message.ReplyMessage.Reply;
@@ -60,6 +62,16 @@ final class Responder {
                 host.network()
                         .reply(route.caller(), new Reply(outcome.session(), outcome.number(), part.first, content));
             }
+        }
+    }
+
+    /** Sends a parked command's answer, if it has one. */
+    void reply(Parked command, boolean whole) {
+        SessionId session = command.origin.id();
+        Routes.Route route = routes.of(session);
+        if (route != null && command.answer != null) {
+            Content content = command.answer.content(whole || route.replier() == host.self());
+            host.network().reply(route.caller(), new ReplyMessage.LateReply(session, command.slot, content));
         }
     }
 

@@ -40,6 +40,9 @@ public final class Ledger {
 
     /** Hears what a batch does, in order. */
     public interface Listener {
+        /** The ledger stands at the batch's instance and time, and its bundles come next. */
+        default void onBegun() {}
+
         void onOpened(Session session);
 
         void onRequests(Session session, Requests requests);
@@ -111,6 +114,11 @@ public final class Ledger {
         return sessions.find(id);
     }
 
+    /** The earliest agreed time at which a batch would end this session, if it stays idle. */
+    public static long expiryMillis(Session session) {
+        return (session.lastMillis() / EXPIRY_STEP_MILLIS + 1) * EXPIRY_STEP_MILLIS;
+    }
+
     public @Nullable Session sessionClaimedBy(Digest claim) {
         return sessions.find(claim);
     }
@@ -154,6 +162,7 @@ public final class Ledger {
         head = header.digest();
         agreedMillis = header.timestampMillis();
         weightBytes += BATCH_WEIGHT_BYTES + batch.size();
+        listener.onBegun();
         List<String> renamed = new ArrayList<>();
         for (int i = 0; i < batch.bundles().size(); i++) {
             apply(batch.bundles().get(i), i, renamed, listener);
@@ -195,7 +204,7 @@ public final class Ledger {
                 end(session, listener);
             }
         } else if (bundle instanceof Open open) {
-            SessionId id = new SessionId(instance, head.first() + index);
+            SessionId id = SessionId.of(instance, head, index);
             Session session = new Session(id, open.identity(), open.key(), open.timeoutMillis(), open.maxReplyBytes());
             sessions.add(session.at(0, agreedMillis));
             listener.onOpened(session);

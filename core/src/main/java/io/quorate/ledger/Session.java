@@ -63,8 +63,13 @@ public final class Session implements Encodable {
         return activeMillis;
     }
 
+    /** The last agreed time at which it has not expired. */
+    long lastMillis() {
+        return activeMillis + timeoutMillis;
+    }
+
     boolean hasExpired(long agreedMillis) {
-        return agreedMillis - activeMillis > timeoutMillis;
+        return agreedMillis > lastMillis();
     }
 
     Session at(long nextNumber, long agreedMillis) {

@@ -54,6 +54,33 @@ public sealed interface ClientMessage extends Message {
         }
     }
 
+    /** Asks for the answers to a session's parked commands: those given so far, and later ones on this connection. */
+    record AskLate(SessionId session, int replier, boolean whole) implements ClientMessage {
+        static AskLate decode(Source source) throws MalformedException {
+            return new AskLate(SessionId.decode(source), source.getInt(), source.getBoolean());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(session).putInt(replier).putBoolean(whole);
+        }
+    }
+
+    /** A call to this replica's service alone. */
+    record Direct(long id, byte[] payload) implements ClientMessage {
+        /** On one connection. */
+        public static final int MOST_UNANSWERED = 256;
+
+        static Direct decode(Source source) throws MalformedException {
+            return new Direct(source.getNatural(), source.getBytes());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(id).putBytes(payload);
+        }
+    }
+
     /** Asks where the replica stands. */
     record AskStatus(long id) implements ClientMessage {
         static AskStatus decode(Source source) throws MalformedException {

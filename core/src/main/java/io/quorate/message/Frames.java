@@ -52,7 +52,11 @@ public final class Frames {
             new Type<>(PeerMessage.Ping.class, PeerMessage.Ping::decode),
             new Type<>(PeerMessage.Pong.class, PeerMessage.Pong::decode),
             new Type<>(PeerMessage.Testimony.class, PeerMessage.Testimony::decode),
-            new Type<>(PeerMessage.Accusation.class, PeerMessage.Accusation::decode));
+            new Type<>(PeerMessage.Accusation.class, PeerMessage.Accusation::decode),
+            new Type<>(ClientMessage.AskLate.class, ClientMessage.AskLate::decode),
+            new Type<>(ReplyMessage.LateReply.class, ReplyMessage.LateReply::decode),
+            new Type<>(ClientMessage.Direct.class, ClientMessage.Direct::decode),
+            new Type<>(ReplyMessage.DirectReply.class, ReplyMessage.DirectReply::decode));
 
     private static final Map<Class<?>, Integer> BYTES = IntStream.range(0, TYPES.size())
             .boxed()

@@ -3,6 +3,7 @@ package io.quorate.message;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.Slot;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
@@ -75,6 +76,30 @@ public sealed interface ReplyMessage extends Message {
         @Override
         public void encode(Sink sink) {
             sink.put(session).putLong(number).putInt(first).put(content);
+        }
+    }
+
+    /** The encoded {@link Result} of a command that was parked. */
+    record LateReply(SessionId session, Slot slot, Content content) implements ReplyMessage {
+        static LateReply decode(Source source) throws MalformedException {
+            return new LateReply(SessionId.decode(source), Slot.decode(source), Content.decode(source));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(session).put(slot).put(content);
+        }
+    }
+
+    /** Answers {@link ClientMessage.Direct}; with no result if the service never saw the call. */
+    record DirectReply(long id, @Nullable Result result) implements ReplyMessage {
+        static DirectReply decode(Source source) throws MalformedException {
+            return new DirectReply(source.getNatural(), source.getOptional(Result::decode));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putLong(id).putOptional(result);
         }
     }
 

@@ -2,6 +2,10 @@ package io.quorate.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.DeniedException;
+import io.quorate.QuorateException;
+import io.quorate.RefusedException;
+import io.quorate.ServiceException;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
@@ -14,13 +18,27 @@ public record Result(Outcome outcome, byte[] bytes) implements Encodable {
     public enum Outcome {
         OK,
         FAILED,
-        DENIED;
+        DENIED,
+        REFUSED,
+
+        /** Not an end: a {@link ReplyMessage.LateReply} follows. */
+        PARKED;
 
         private static final List<Outcome> ALL = List.of(values());
     }
 
     public static Result failed(String message) {
         return new Result(Outcome.FAILED, message.getBytes(UTF_8));
+    }
+
+    /** What the caller is told, unless the outcome is {@link Outcome#OK}. */
+    public QuorateException failure() {
+        String message = new String(bytes, UTF_8);
+        return switch (outcome) {
+            case DENIED -> new DeniedException(message);
+            case REFUSED -> new RefusedException(message);
+            default -> new ServiceException(message);
+        };
     }
 
     public static Result decode(Source source) throws MalformedException {

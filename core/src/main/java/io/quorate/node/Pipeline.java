@@ -19,6 +19,8 @@ import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Position;
+import io.quorate.message.ReplyMessage;
+import io.quorate.message.Standing;
 import io.quorate.message.TransferMessage;
 import io.quorate.message.TransferMessage.Decisions;
 import io.quorate.message.TransferMessage.FetchChunk;
@@ -27,7 +29,9 @@ import io.quorate.ordering.Ordering;
 import io.quorate.ordering.Outlet;
 import io.quorate.storage.Log;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -66,7 +70,12 @@ final class Pipeline implements Outlet, Execution.Listener {
     private volatile Position position;
     private volatile int leader;
     private volatile List<Equivocation> evidence = List.of();
-    private volatile Executed executed = new Executed(0, 0, true, "");
+    private volatile Executed executed = new Executed(0, 0, Long.MAX_VALUE, true, "");
+
+    /** The last instance that ordering has locked or decided. */
+    private long reached;
+
+    private final Set<Caller> directCallers = new HashSet<>();
 
     /** What a pipeline is made from, besides the host. */
     record Parts(
@@ -180,9 +189,36 @@ final class Pipeline implements Outlet, Execution.Listener {
         if (message instanceof ClientMessage.AskAudit ask) {
             toExecution(caller, 0, () -> execution.onAskAudit(caller, ask));
         } else if (message instanceof FetchChunk fetch) {
-            shedUnless(archiveLane.offer(caller, 0, () -> seeder.onClientFetch(caller, fetch)));
+            toExecution(caller, 0, () -> onBackupFetch(caller, fetch));
+        } else if (message instanceof ClientMessage.Direct call) {
+            onDirect(caller, call);
         } else {
             order(input -> input.onClientMessage(caller, message));
+        }
+    }
+
+    /** On the execution lane, which alone may ask the service. */
+    private void onBackupFetch(Caller caller, FetchChunk fetch) {
+        if (execution.mayBackUp(caller)) {
+            shedUnless(archiveLane.offer(caller, 0, () -> seeder.onClientFetch(caller, fetch)));
+        } else {
+            host.network().reply(caller, new TransferMessage.Chunk(fetch.checkpoint(), fetch.offset(), new byte[0]));
+        }
+    }
+
+    private void onDirect(Caller caller, ClientMessage.Direct call) {
+        long instance = reached;
+        directCallers.add(caller);
+        if (position.standing() != Standing.VOTING
+                || !toExecution(caller, call.payload().length, () -> execution.onDirect(caller, call, instance))) {
+            host.network().reply(caller, new ReplyMessage.DirectReply(call.id(), null));
+        }
+    }
+
+    void onClientClosed(Caller caller) {
+        order(input -> input.onClientClosed(caller));
+        if (directCallers.remove(caller)) {
+            executionLane.post(() -> execution.onClientClosed(caller));
         }
     }
 
@@ -199,27 +235,33 @@ final class Pipeline implements Outlet, Execution.Listener {
         execution.onProgress(newest.decided(), newest.locked());
         boolean more = execution.step();
         executed = new Executed(
-                execution.executed(), execution.answeredQuestions(), execution.isRecovering(), execution.note());
+                execution.executed(),
+                execution.answeredQuestions(),
+                execution.dueMillis(),
+                execution.isRecovering(),
+                execution.note());
         if (more) {
             execute.run();
         }
     }
 
-    private void toExecution(Object sender, int bytes, Lane.Task task) {
-        shedUnless(executionLane.offer(sender, bytes, () -> {
+    private boolean toExecution(Object sender, int bytes, Lane.Task task) {
+        return shedUnless(executionLane.offer(sender, bytes, () -> {
             task.run();
             execute.run();
         }));
     }
 
-    private void shedUnless(boolean queued) {
+    private boolean shedUnless(boolean queued) {
         if (!queued) {
             host.count(Event.SHED);
         }
+        return queued;
     }
 
     @Override
     public void onProgress(long decided, @Nullable Batch locked) {
+        reached = locked == null ? decided : decided + 1;
         Batch useful = execution.executesEarly() ? locked : null;
         Batch before = progress.locked();
         if (decided != progress.decided()
@@ -259,6 +301,11 @@ final class Pipeline implements Outlet, Execution.Listener {
         if (first <= last) {
             toExecution(session, 0, () -> execution.reply(session, first, last, whole));
         }
+    }
+
+    @Override
+    public void onLateRepliesMissed(SessionId session, boolean whole) {
+        toExecution(session, 0, () -> execution.replyLate(session, whole));
     }
 
     @Override

@@ -137,7 +137,7 @@ public final class ReplicaNode {
     public void onClientClosed(Caller caller) {
         guard(() -> {
             callers.remove(caller);
-            withPipeline(running -> running.order(ordering -> ordering.onClientClosed(caller)));
+            withPipeline(running -> running.onClientClosed(caller));
         });
     }
 

@@ -191,6 +191,8 @@ public final class Ordering {
             participant.onRead(caller, read);
         } else if (message instanceof ClientMessage.AskAgain ask) {
             participant.reception().onAskAgain(caller, ask, ledger);
+        } else if (message instanceof ClientMessage.AskLate ask) {
+            participant.reception().onAskLate(caller, ask, ledger);
         } else if (message instanceof TransferMessage.FetchViews fetch) {
             host.network()
                     .reply(caller, new TransferMessage.Views(ledger.views().after(fetch.known())));

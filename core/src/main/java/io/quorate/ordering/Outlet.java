@@ -15,8 +15,9 @@ public interface Outlet {
      * How far execution has got.
      *
      * @param questions how many it has answered without ordering, in this run
+     * @param dueMillis the agreed time at which a timer is due or a session expires; {@link Long#MAX_VALUE} for never
      */
-    record Executed(long instance, long questions, boolean recovering, String note) {}
+    record Executed(long instance, long questions, long dueMillis, boolean recovering, String note) {}
 
     Executed executed();
 
@@ -34,4 +35,7 @@ public interface Outlet {
 
     /** Sends again the kept replies to this range of a session's bundles. */
     void onRepliesMissed(SessionId session, long first, long last, boolean whole);
+
+    /** Sends again the answers to a session's parked commands. */
+    void onLateRepliesMissed(SessionId session, boolean whole);
 }

@@ -52,6 +52,7 @@ final class Participant implements LeaderChange.Context {
     private final Evidence evidence;
     private final Latencies latencies;
     private final Pace pace;
+    private final Alarm alarm;
     private Ledger ledger;
     private LeaderChange term;
     private boolean termDecided = true;
@@ -70,6 +71,7 @@ final class Participant implements LeaderChange.Context {
         evidence = new Evidence(host, notary);
         latencies = new Latencies(host);
         pace = new Pace(host, pending, latencies);
+        alarm = new Alarm(host);
         consensus = new Consensus(host, notary, ledger.view(), ledger.instance() + 1, this::onSuspected);
         batches = new Batches(host, pending, consensus, ledger.instance() + 1, reception::isHeldBack);
         voter = new Voter(host, notary.clusterId(), journal, consensus, pending, batches);
@@ -118,8 +120,9 @@ final class Participant implements LeaderChange.Context {
     Position position() {
         boolean lost = votes().lost();
         // Agreed time, which limits the rate of REJOINs, passes only with instances.
-        boolean wantsBatch =
-                lost ? !ledger.mayRejoin(host.self()) : votes().lock() != null || voter.isFenced(ledger, term);
+        boolean wantsBatch = lost
+                ? !ledger.mayRejoin(host.self())
+                : votes().lock() != null || voter.isFenced(ledger, term) || alarm.isLate();
         return new Position(
                 notary.clusterId(),
                 lost ? Standing.LEARNING : Standing.VOTING,
@@ -232,6 +235,10 @@ final class Participant implements LeaderChange.Context {
             }
             return;
         }
+        alarm.onTick(ledger, outlet.executed());
+        if (alarm.isDue() && term.leader() == host.self()) {
+            voter.onBatchWanted();
+        }
         String reason = suspicion.lateness(ledger.view(), term, needsDecision());
         if (pending.isOverdue(suspicion.timeoutMillis())) {
             reason = "a request that was forwarded to it is still not ordered";
@@ -330,6 +337,7 @@ final class Participant implements LeaderChange.Context {
         batches.open(ledger.instance() + 1, batch);
         voter.onNewInstance();
         suspicion.onDecided();
+        alarm.onDecided(ledger);
         term.onDecided(decision);
         termDecided = true;
         reception.onDecided(ledger, view.number() != before.number());

@@ -105,6 +105,7 @@ final class Reception implements Ledger.Listener {
         boolean overdrawn = connection.penalties.isOverdrawn(host.now());
         boolean usual = message instanceof Submit
                 || message instanceof ClientMessage.Read
+                || message instanceof ClientMessage.Direct
                 || message instanceof TransferMessage.FetchChunk;
         if (overdrawn || !connection.admitted || !usual) {
             charge(caller, connection, message);
@@ -221,18 +222,32 @@ final class Reception implements Ledger.Listener {
         }
         boolean news =
                 (connection.session == null || id.equals(connection.session)) && requests.number() >= connection.unseen;
-        if (!id.equals(connection.session)) {
-            release(caller, connection);
-            connection.session = id;
-        }
+        attach(caller, connection, id);
         connection.unseen = Math.max(connection.unseen, requests.number() + 1);
-        callers.put(id, caller);
         if (outlet.route(id, caller, submit.replier())) {
             outlet.onRepliesMissed(id, requests.acknowledged(), session.next() - 1, false);
         } else if (submit.repeat()) {
             outlet.onRepliesMissed(id, requests.number(), Math.min(requests.number(), session.next() - 1), false);
         }
         return pending.onSubmitted(requests) && news;
+    }
+
+    private void attach(Caller caller, Connection connection, SessionId id) {
+        if (!id.equals(connection.session)) {
+            release(caller, connection);
+            connection.session = id;
+        }
+        callers.put(id, caller);
+    }
+
+    void onAskLate(Caller caller, ClientMessage.AskLate ask, Ledger ledger) {
+        Connection connection = connections.get(caller);
+        SessionId id = ask.session();
+        if (connection != null && id.instance() <= ledger.instance() && sessionOf(caller, id, ledger) != null) {
+            attach(caller, connection, id);
+            outlet.route(id, caller, ask.replier());
+            outlet.onLateRepliesMissed(id, ask.whole());
+        }
     }
 
     void onAskAgain(Caller caller, AskAgain ask, Ledger ledger) {

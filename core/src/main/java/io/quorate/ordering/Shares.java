@@ -87,6 +87,9 @@ final class Shares {
         } else if (message instanceof ClientMessage.Read read) {
             cost += read.questions().size() * REQUEST_MILLIS + read.encodedBytes() / BYTES_PER_MILLI;
             share.reads++;
+        } else if (message instanceof ClientMessage.Direct call) {
+            cost += call.payload().length / BYTES_PER_MILLI;
+            share.reads++;
         }
         share.activeMillis = host.now();
         share.used += cost;

@@ -3,7 +3,9 @@ package io.quorate.runtime;
 import io.quorate.RefusedException;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Operation;
+import io.quorate.client.Call;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /** Lets calls into a client, on their callers' threads. */
@@ -23,16 +25,26 @@ final class Admission {
     }
 
     byte[] call(Operation operation, byte[] payload, long deadlineMillis) {
+        return call(operation, payload, deadlineMillis, call -> {});
+    }
+
+    byte[] call(Operation operation, byte[] payload, long deadlineMillis, Consumer<Call> terms) {
         Room taken = takeRoom(payload, deadlineMillis);
         BlockingCall call = new BlockingCall(operation, payload.clone(), deadlineMillis, taken, engine.reach());
+        terms.accept(call);
         enter(call);
         return call.await();
     }
 
     CompletableFuture<byte[]> submit(Operation operation, byte[] payload, long deadlineMillis) {
+        return submit(operation, payload, deadlineMillis, call -> {});
+    }
+
+    CompletableFuture<byte[]> submit(Operation operation, byte[] payload, long deadlineMillis, Consumer<Call> terms) {
         try {
             Room taken = takeRoom(payload, deadlineMillis);
             FutureCall call = new FutureCall(operation, payload.clone(), deadlineMillis, taken, engine.completions());
+            terms.accept(call);
             enter(call);
             return call.future;
         } catch (RefusedException e) {

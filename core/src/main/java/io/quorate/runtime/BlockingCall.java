@@ -12,6 +12,7 @@ final class BlockingCall extends QueuedCall {
     private final boolean changesState;
     private final Reach reach;
     private volatile @Nullable Object outcome;
+    private volatile boolean interrupted;
 
     BlockingCall(Operation operation, byte[] payload, long deadlineMillis, Room room, Reach reach) {
         super(operation, payload, deadlineMillis, room);
@@ -23,6 +24,7 @@ final class BlockingCall extends QueuedCall {
         Object ended;
         while ((ended = outcome) == null) {
             if (caller.isInterrupted()) {
+                interrupted = true;
                 throw new UnavailableException("The caller was interrupted while it waited.", changesState);
             }
             LockSupport.park(this);
@@ -31,6 +33,11 @@ final class BlockingCall extends QueuedCall {
             throw failure;
         }
         return (byte[]) ended;
+    }
+
+    @Override
+    protected boolean isCancelled() {
+        return interrupted;
     }
 
     @Override

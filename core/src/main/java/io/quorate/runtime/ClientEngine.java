@@ -39,6 +39,7 @@ final class ClientEngine {
     private final AtomicLong inquiryIds = new AtomicLong();
     private final List<Inquiry<?>> inquiries = new ArrayList<>();
     private volatile View view;
+    private volatile long session;
     private volatile Predicate<Equivocation> isProven = claim -> false;
     private volatile String closedBecause = "The client is closed.";
     private boolean inBurst;
@@ -79,6 +80,10 @@ final class ClientEngine {
     /** Those of these claims whose signatures hold, in the views known when the last inquiry ended. */
     List<Equivocation> proven(List<Equivocation> claims) {
         return claims.stream().filter(isProven).toList();
+    }
+
+    long session() {
+        return session;
     }
 
     Reach reach() {
@@ -170,6 +175,7 @@ final class ClientEngine {
         inBurst = false;
         inbox.drain(node::submit);
         node.flush();
+        session = node.session();
         completions.flush();
         view = node.view();
         if (!inquiries.isEmpty()) {
@@ -202,6 +208,7 @@ final class ClientEngine {
             return;
         }
         ended = true;
+        session = 0;
         RefusedException reason = closed();
         try {
             node.close();
@@ -219,7 +226,10 @@ final class ClientEngine {
             for (Inquiry<?> inquiry : inquiries) {
                 inquiry.onMessage(replica, message, now());
             }
-            input(() -> node.onMessage(replica, message));
+            input(() -> {
+                node.onMessage(replica, message);
+                session = node.session();
+            });
         }
 
         @Override
@@ -236,6 +246,7 @@ final class ClientEngine {
         @Override
         public void onSetback(int replica, Setback setback) {
             reach.onSetback(replica, setback);
+            input(() -> node.onUnreachable(replica));
             if (!inquiries.isEmpty()) {
                 input(() -> inquiries.forEach(inquiry -> inquiry.onUnreachable(replica)));
             }

@@ -20,6 +20,11 @@ final class FutureCall extends QueuedCall {
     }
 
     @Override
+    protected boolean isCancelled() {
+        return future.isDone();
+    }
+
+    @Override
     protected void succeed(byte[] given) {
         result = given;
         completions.add(this);

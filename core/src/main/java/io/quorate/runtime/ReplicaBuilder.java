@@ -76,6 +76,19 @@ public final class ReplicaBuilder implements Replica.Builder {
     @Override
     public Replica start(Service service) {
         requireNonNull(service, "service");
+        try {
+            return launch(service);
+        } catch (RuntimeException | Error e) {
+            try {
+                service.close();
+            } catch (RuntimeException also) {
+                e.addSuppressed(also);
+            }
+            throw e;
+        }
+    }
+
+    private Replica launch(Service service) {
         Identity identity = sources.identity(Role.REPLICA);
         Settings settings = sources.settings().consistent();
         Member self = identity.member(scheme);

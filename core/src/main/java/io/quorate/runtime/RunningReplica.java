@@ -52,6 +52,9 @@ final class RunningReplica implements Replica {
     private volatile @Nullable ReplicaNode node;
     private volatile @Nullable Thread closer;
 
+    /** Set once the start has succeeded, before which it is the builder's to close. */
+    private volatile @Nullable Service started;
+
     RunningReplica(Identity identity, int self, SignatureScheme scheme, ReplicaSettings settings, StopRecord stops) {
         ClientAuthority authority = new ClientAuthority(identity.genesis());
         this.keys = new Keys(identity.genesis(), self, scheme.signer(identity.voteKey()), scheme, authority);
@@ -78,6 +81,7 @@ final class RunningReplica implements Replica {
             release(e);
             throw e;
         }
+        started = service;
         transport.loop().execute(() -> step(ReplicaNode::start));
         transport.loop().every(ReplicaNode.TICK_MILLIS, () -> step(ReplicaNode::onTick));
         transport.open();
@@ -149,6 +153,10 @@ final class RunningReplica implements Replica {
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        } finally {
+            if (started != null) {
+                started.close();
+            }
         }
     }
 

@@ -11,6 +11,7 @@ import io.quorate.UnavailableException;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Operation;
 import io.quorate.chain.Order;
+import io.quorate.client.Call;
 import io.quorate.maintenance.Holders;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.ReplyMessage.AuditReport;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /** The API of a client, with one timeout. All that it shares with its other timeouts is in the engine. */
 final class TimedClient implements Client {
@@ -58,6 +60,36 @@ final class TimedClient implements Client {
     @Override
     public CompletableFuture<byte[]> submit(byte[] command) {
         return admission.submit(Operation.COMMAND, command, deadline());
+    }
+
+    @Override
+    public byte[] invoke(byte[] command, Duration wait) {
+        return admission.call(Operation.COMMAND, command, deadline(), waiting(wait));
+    }
+
+    @Override
+    public CompletableFuture<byte[]> submit(byte[] command, Duration wait) {
+        return admission.submit(Operation.COMMAND, command, deadline(), waiting(wait));
+    }
+
+    private static Consumer<Call> waiting(Duration wait) {
+        long waitMillis = wait.isNegative() || wait.isZero() ? 0 : millisOf(wait);
+        return call -> call.waitIfParked(waitMillis);
+    }
+
+    @Override
+    public CompletableFuture<byte[]> submitTo(int replica, byte[] request) {
+        return admission.submit(Operation.COMMAND, request, deadline(), call -> call.directTo(replica));
+    }
+
+    @Override
+    public List<Integer> replicas() {
+        return engine.view().ids();
+    }
+
+    @Override
+    public long session() {
+        return engine.session();
     }
 
     @Override
@@ -140,30 +172,5 @@ final class TimedClient implements Client {
 
     private long deadline() {
         return engine.now() + timeoutMillis;
-    }
-
-    @Override
-    public byte[] invoke(byte[] command, Duration wait) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public CompletableFuture<byte[]> submit(byte[] command, Duration wait) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public CompletableFuture<byte[]> submitTo(int replica, byte[] request) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public List<Integer> replicas() {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public long session() {
-        throw new UnsupportedOperationException();
     }
 }

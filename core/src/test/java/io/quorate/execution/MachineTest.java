@@ -50,7 +50,7 @@ class MachineTest {
                 case "refuse" -> throw new ServiceException("no");
                 case "die" -> throw new StackOverflowError();
                 case "null" -> null;
-                case "huge" -> new byte[Limits.MIB + 1];
+                case "huge" -> new byte[Limits.MIB + 1025];
                 case "large" -> new byte[Limits.MIB];
                 case "random" ->
                     (command.position() + " " + command.time() + " "
@@ -116,7 +116,7 @@ class MachineTest {
                         "FAILED The service threw java.lang.IllegalStateException",
                         "FAILED no",
                         "FAILED The service returned null",
-                        "FAILED The result has 1048577 bytes; request.max-bytes allows 1048576",
+                        "FAILED The result has 1049601 bytes; request.max-bytes allows 1048576 and a header of 1024",
                         "OK fine");
     }
 

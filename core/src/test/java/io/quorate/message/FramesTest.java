@@ -13,6 +13,7 @@ import io.quorate.chain.Rejoin;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.SignedVote;
+import io.quorate.chain.Slot;
 import io.quorate.chain.ViewProof;
 import io.quorate.codec.MalformedException;
 import io.quorate.crypto.Digest;
@@ -68,6 +69,10 @@ class FramesTest {
                 new ClientMessage.Submit(requests, 1, true),
                 new ClientMessage.AskAgain(session, 1),
                 new ClientMessage.Read(1, 2, 3, List.of(new byte[2], new byte[0])),
+                new ClientMessage.AskLate(session, 1, true),
+                new ReplyMessage.LateReply(session, new Slot(1, 2), new Content.Whole(new byte[5])),
+                new ClientMessage.Direct(1, new byte[2]),
+                new ReplyMessage.DirectReply(1, Result.failed("no")),
                 new ClientMessage.AskStatus(1),
                 new ClientMessage.AskAudit(1, 2),
                 new ReplyMessage.Notice(digest, 1, true, 1024, true),

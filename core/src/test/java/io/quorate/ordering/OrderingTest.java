@@ -426,7 +426,7 @@ class OrderingTest implements Storage, Log, Outlet {
 
     @Override
     public Executed executed() {
-        return new Executed(0, 0, false, "");
+        return new Executed(0, 0, Long.MAX_VALUE, false, "");
     }
 
     @Override
@@ -444,6 +444,9 @@ class OrderingTest implements Storage, Log, Outlet {
 
     @Override
     public void unroute(SessionId session, Caller caller) {}
+
+    @Override
+    public void onLateRepliesMissed(SessionId session, boolean whole) {}
 
     @Override
     public void onRepliesMissed(SessionId session, long first, long last, boolean whole) {}

@@ -32,7 +32,7 @@ class SharesTest {
             admitted += tick < 200 ? 0 : sent;
             IntStream.range(0, others).forEach(other -> send("other" + other, message, perTick));
             cluster.now += 50;
-            shares.onTick(ledger, new Outlet.Executed(0, answered, false, ""));
+            shares.onTick(ledger, new Outlet.Executed(0, answered, Long.MAX_VALUE, false, ""));
         }
         return admitted;
     }

@@ -25,7 +25,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,18 +32,14 @@ import org.jspecify.annotations.Nullable;
 final class ReplicaCheck {
     private static final int MOST_DAMAGE = 100;
 
-    private record Row(
-            long instance, long view, Instant time, int requests, OptionalLong firstPosition, long bytes, String digest)
+    private record Row(long instance, long view, Instant time, int requests, long bytes, String digest)
             implements Verification.Entry {}
-
-    /** Where the chain stands after an instance, and the position of the last request if that is known. */
-    private record Link(Digest head, OptionalLong position) {}
 
     private final Evidence evidence;
     private final Progress progress;
     private final List<String> damage = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
-    private final Map<Long, Link> checkpointed = new HashMap<>();
+    private final Map<Long, Digest> checkpointed = new HashMap<>();
     private long faults;
     private ViewChain views;
 
@@ -66,7 +61,7 @@ final class ReplicaCheck {
         evidence.files.checkpoints().forEach(this::check);
         Votes votes = evidence.files.votes();
         if (evidence.replica.genesis().initialState() == null) {
-            checkpointed.putIfAbsent(0L, new Link(Digest.ZERO, OptionalLong.of(0)));
+            checkpointed.putIfAbsent(0L, Digest.ZERO);
         }
         if (base < 0 && (votes.decided() > 0 || !checkpointed.containsKey(0L))) {
             report("It has no whole checkpoint.");
@@ -92,8 +87,7 @@ final class ReplicaCheck {
         try {
             Preamble preamble = evidence.prove(checkpoint);
             views = views.follow(checkpoint.views(), evidence.notary);
-            checkpointed.put(
-                    checkpoint.instance(), new Link(preamble.ledger().head(), OptionalLong.of(preamble.position())));
+            checkpointed.put(checkpoint.instance(), preamble.ledger().head());
             base = Math.max(base, checkpoint.instance());
             notes.add("The " + name + " is whole: " + checkpoint.bytes() + " bytes, up to position "
                     + preamble.position() + ".");
@@ -106,7 +100,7 @@ final class ReplicaCheck {
         long first = 0;
         long last = 0;
         long count = 0;
-        Link link = null;
+        Digest link = null;
         for (Decision next = evidence.files.decisionAfter(0); next != null; next = evidence.files.decisionAfter(last)) {
             if (link == null || next.instance() != last + 1) {
                 reportGap(last, next.instance() - 1);
@@ -133,12 +127,12 @@ final class ReplicaCheck {
         }
     }
 
-    private Link check(Decision decision, @Nullable Link before, Consumer<Verification.Entry> log) {
+    private Digest check(Decision decision, @Nullable Digest before, Consumer<Verification.Entry> log) {
         Batch batch = decision.batch();
         BatchHeader header = batch.header();
         String name = "Instance " + batch.instance();
         if (!header.clusterId().equals(evidence.notary.clusterId())
-                || (before != null && !before.head().equals(header.previous()))) {
+                || (before != null && !before.equals(header.previous()))) {
             report(name + " does not continue the hash chain.");
         }
         if (!Evidence.isWhole(batch)) {
@@ -154,20 +148,19 @@ final class ReplicaCheck {
         int requests = batch.bundles().stream()
                 .mapToInt(bundle -> bundle instanceof Requests some ? some.count() : 0)
                 .sum();
-        OptionalLong position = before == null ? OptionalLong.empty() : before.position();
+
         log.accept(new Row(
                 batch.instance(),
                 decision.certificate().subject().view(),
                 Instant.ofEpochMilli(header.timestampMillis()),
                 requests,
-                requests == 0 ? OptionalLong.empty() : plus(position, 1),
                 batch.size(),
                 batch.digest().toHex()));
-        Link stored = checkpointed.get(batch.instance());
-        if (stored != null && !stored.head().equals(batch.digest())) {
+        Digest stored = checkpointed.get(batch.instance());
+        if (stored != null && !stored.equals(batch.digest())) {
             report(name + " is another batch in the log than in its checkpoint.");
         }
-        return new Link(batch.digest(), stored == null ? plus(position, requests) : stored.position());
+        return batch.digest();
     }
 
     private void check(Votes votes) {
@@ -192,10 +185,6 @@ final class ReplicaCheck {
         return certificate.instance() >= views.current().firstInstance()
                 ? views.current()
                 : views.through(certificate.instance() - 1).current();
-    }
-
-    private static OptionalLong plus(OptionalLong position, int more) {
-        return position.isPresent() ? OptionalLong.of(position.getAsLong() + more) : position;
     }
 
     private void report(String fault) {

@@ -58,26 +58,21 @@ final class VerifyCommand implements Action {
     }
 
     private static void print(Output out, Verification.Entry entry) {
-        StringBuilder line = new StringBuilder("instance " + entry.instance() + "  view " + entry.view() + "  "
-                + entry.time() + "  bytes " + entry.bytes() + "  requests " + entry.requests());
-        entry.firstPosition()
-                .ifPresent(first -> line.append("  positions " + first + "-" + (first + entry.requests() - 1)));
         try {
-            out.line(line.toString());
+            out.line("instance " + entry.instance() + "  view " + entry.view() + "  " + entry.time() + "  bytes "
+                    + entry.bytes() + "  requests " + entry.requests());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     private static Json row(Verification.Entry entry) {
-        Json row = new Json()
+        return new Json()
                 .with("instance", entry.instance())
                 .with("view", entry.view())
                 .with("time", entry.time().toString())
                 .with("bytes", entry.bytes())
                 .with("requests", entry.requests())
                 .with("digest", entry.digest());
-        entry.firstPosition().ifPresent(first -> row.with("firstPosition", first));
-        return row;
     }
 }

@@ -36,14 +36,14 @@ class BackupCommandsTest {
             DownCommand.kill(old.processes());
 
             assertThat(Run.of("verify", replica, "--list").succeeds().out())
-                    .contains("positions 3-3")
+                    .contains("requests 1")
                     .doesNotContain("secret");
             assertThat(Run.of("verify", replica, "--list", "--json")
                             .succeeds()
                             .json()
                             .get("log"))
                     .isNotEmpty();
-            old.run("skip", "3").fails(2, "may have run");
+            old.run("skip", "4").fails(2, "may have run");
             old.run("restore", file).fails(2, "not empty");
         }
         try (TestCluster restored = new TestCluster(scratch.resolve("restored"))) {

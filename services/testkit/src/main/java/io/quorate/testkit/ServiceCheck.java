@@ -25,7 +25,9 @@ import java.util.random.RandomGenerator;
  *
  * <p>For each seed, copies of the service first run the same requests on their own, which finds and names
  * nondeterminism, a query that changes the state, and a snapshot that does not round-trip. Then the service runs in a
- * simulated cluster whose networks, processes and disks fail and whose replicas lie, and its copies must still agree.
+ * simulated cluster whose networks, processes and disks fail and whose replicas lie, and its copies must still agree,
+ * on one order of all calls that is linearizable. In both, timers fire, parked commands are answered or abandoned, and
+ * sessions end. Direct calls are not made.
  */
 public final class ServiceCheck {
     private final Guest guest;
@@ -41,8 +43,7 @@ public final class ServiceCheck {
     /**
      * Makes a check of ten seeds, without queries.
      *
-     * @param services makes a new, empty copy at each call; copies that are {@link AutoCloseable} are closed after each
-     *     seed
+     * @param services makes a new, empty copy at each call; all are closed after each seed
      * @param commands makes a command of at most 1 MiB, from nothing but the random source that it is given
      */
     public static ServiceCheck of(Supplier<? extends Service> services, Function<RandomGenerator, byte[]> commands) {
@@ -99,12 +100,10 @@ public final class ServiceCheck {
         @Override
         public void close() {
             for (Service copy : made) {
-                if (copy instanceof AutoCloseable open) {
-                    try {
-                        open.close();
-                    } catch (Exception e) {
-                        throw new AssertionError("close() threw " + e, e);
-                    }
+                try {
+                    copy.close();
+                } catch (RuntimeException e) {
+                    throw new AssertionError("close() threw " + e, e);
                 }
             }
         }

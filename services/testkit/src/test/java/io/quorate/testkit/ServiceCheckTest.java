@@ -59,7 +59,7 @@ class ServiceCheckTest {
             long before = position;
             position = command.position();
             // The passes without a cluster end before this.
-            boolean unlucky = bug == Bug.DIFFERS_ONLY_LATE && position > 100;
+            boolean unlucky = bug == Bug.DIFFERS_ONLY_LATE && position > 130;
             return bytes(sums.merge(name, amount, Long::sum) + before + (unlucky ? System.identityHashCode(this) : 0));
         }
 

@@ -104,10 +104,9 @@ class StoppedReplicasTest {
                         .damage())
                 .isEmpty();
 
-        assertThat(log.stream()
-                        .filter(entry -> entry.requests() > 0)
-                        .map(entry -> entry.firstPosition().orElse(0)))
-                .endsWith(COMMANDS - 1L, (long) COMMANDS);
+        assertThat(log.stream().filter(entry -> entry.requests() > 0).map(Verification.Entry::requests))
+                .endsWith(1, 1);
+        assertThat(log).extracting(Verification.Entry::instance).isSorted().doesNotHaveDuplicates();
         salvage(0);
         assertThat(replica(0).contents()).isEqualTo(before);
     }

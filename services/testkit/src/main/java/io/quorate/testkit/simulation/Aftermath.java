@@ -86,7 +86,8 @@ final class Aftermath {
         simulation.users().forEach(this::probe);
         converge();
         simulation.run(SETTLE_MILLIS);
-        if (stage.traitors.isEmpty() && simulation.rogues().isEmpty()) {
+        // A guest's timers may never end.
+        if (stage.traitors.isEmpty() && simulation.rogues().isEmpty() && stage.setup.guest == null) {
             watchIdle();
         } else {
             watchLeaders();
@@ -201,9 +202,14 @@ final class Aftermath {
     private void watchIdle() {
         awaitLeftovers();
         stage.world.trace().note("cluster", "should now be quiet");
-        long decided = stage.decisions.highest();
+        long decided;
         long regencies = simulation.times(Event.NEW_REGENCY);
-        simulation.run(QUIET_MILLIS);
+        long noticed;
+        do { // A client that has vanished leaves its session to expire, which takes a batch.
+            decided = stage.decisions.highest();
+            noticed = stage.histories.lastNoticeMillis();
+            simulation.run(QUIET_MILLIS);
+        } while (noticed != stage.histories.lastNoticeMillis());
         Health.quiet(
                         stage.decisions.after(decided),
                         simulation.times(Event.NEW_REGENCY) - regencies,

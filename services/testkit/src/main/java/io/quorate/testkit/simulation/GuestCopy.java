@@ -1,12 +1,12 @@
 package io.quorate.testkit.simulation;
 
-import io.quorate.Command;
 import io.quorate.Query;
 import io.quorate.Service;
+import io.quorate.Step;
 import io.quorate.testkit.simulation.check.GuestChecker;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.util.Random;
+import java.util.function.BiConsumer;
 
 /**
  * One replica's copy of a guest, which its {@link HashService} carries. The hash names the commands so far, so all that
@@ -29,17 +29,30 @@ final class GuestCopy {
         return service.executesEarly();
     }
 
-    void execute(Command command, long stateAfter) {
-        Guest.Asked asked = new Guest.Asked(
-                Job.body(command.payload()), command.caller(), command.position(), command.time(), command.random());
-        String what = "the result of the command " + Guest.describe(asked.payload());
-        report(stateAfter, what, Guest.outcome(() -> service.execute(asked)));
+    /** Returns whether the guest threw. */
+    boolean execute(GuestStep.OfCommand command, long stateAfter) {
+        String what = "the result of the command " + Guest.describe(command.payload());
+        boolean[] threw = {true};
+        String outcome = Guest.outcome(() -> {
+            byte[] result = service.execute(command);
+            threw[0] = false;
+            return result;
+        });
+        report(stateAfter, what, outcome + command.deeds());
+        return threw[0];
+    }
+
+    void tell(String notice, BiConsumer<Service, Step> call, GuestStep step, long stateAfter) {
+        String outcome = Guest.outcome(() -> {
+            call.accept(service, step);
+            return new byte[0];
+        });
+        report(stateAfter, "what it does on " + notice, outcome + step.deeds());
     }
 
     void query(Query query, long state) {
         if (guest.queries() != null) {
-            Guest.Asked asked =
-                    new Guest.Asked(Job.body(query.payload()), query.caller(), 0, query.time(), new Random(0));
+            Guest.Asked asked = new Guest.Asked(Job.body(query.payload()), query.caller(), query.time());
             String what = "the answer to " + query.caller() + "'s query " + Guest.describe(asked.payload()) + " at "
                     + query.time();
             report(state, what, Guest.outcome(() -> service.query(asked)));

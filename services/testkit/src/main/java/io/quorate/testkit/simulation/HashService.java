@@ -5,16 +5,22 @@ import io.quorate.DeniedException;
 import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.ServiceException;
+import io.quorate.Step;
 import io.quorate.chain.Operation;
 import io.quorate.testkit.simulation.check.Histories;
 import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
 import java.util.function.IntSupplier;
+import java.util.function.LongPredicate;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,11 +31,14 @@ final class HashService implements Service {
     /** Comes before the state in a snapshot, so that the state can be found inside a checkpoint. */
     private static final long MARKER = 0x4a6f75726e616c21L;
 
+    static final int LONGEST_PARKED_MILLIS = 3000;
+
     private final Histories histories;
     private final Setup setup;
     private final IntConsumer takeMillis;
     private final IntSupplier snapshotMillis;
     private final @Nullable GuestCopy guest;
+    private final Waiters waiters;
     private long state = Histories.EMPTY;
     /** Gives the state its size. No command reads it, so a forgery here shows only in digests. */
     private byte[] ballast;
@@ -37,6 +46,7 @@ final class HashService implements Service {
     HashService(Stage stage, IntConsumer takeMillis, IntSupplier snapshotMillis) {
         histories = stage.histories;
         setup = stage.setup;
+        waiters = new Waiters(histories);
         guest = setup.guest == null ? null : new GuestCopy(setup.guest, stage.guests);
         this.takeMillis = takeMillis;
         this.snapshotMillis = snapshotMillis;
@@ -55,19 +65,77 @@ final class HashService implements Service {
     public byte[] execute(Command command) {
         byte[] payload = command.payload();
         Job job = begin(Operation.COMMAND, payload);
+        long call = Job.call(payload);
+        require(!waiters.isAnyDue(command.time()), command);
         state = histories.extend(
                 state,
                 new Histories.Step(
-                        Job.call(payload),
+                        call,
                         command.caller(),
                         Job.checksum(payload),
                         command.position(),
                         command.time().toEpochMilli(),
                         command.random().nextLong()));
         if (guest != null) {
-            guest.execute(command, state);
+            LongSupplier park = () -> park(command, call, job, Waiters.NEVER);
+            if (guest.execute(new GuestStep.OfCommand(command, park, answerer(command)), state)) {
+                waiters.answer(command.position(), state, command);
+            }
+        } else if (job.ending() == Job.Ending.PARKS) {
+            Instant due = command.time().plusMillis(1 + command.random().nextInt(LONGEST_PARKED_MILLIS));
+            command.setTimer(park(command, call, job, due.toEpochMilli()), due);
+        } else if (job.ending() == Job.Ending.WAKES && waiters.oldest() != 0) {
+            command.cancelTimer(waiters.oldest());
+            require(waiters.answer(waiters.oldest(), state, command), command);
         }
         return end(job, payload);
+    }
+
+    private long park(Command command, long call, Job job, long dueMillis) {
+        long ticket = command.park();
+        waiters.add(ticket, call, job.replyBytes(), dueMillis);
+        histories.onParked(call);
+        return ticket;
+    }
+
+    private LongPredicate answerer(Step step) {
+        return ticket -> waiters.answer(ticket, state, step);
+    }
+
+    @Override
+    public void onTimer(long timer, Step step) {
+        notice("timer " + timer, step, (service, seen) -> service.onTimer(timer, seen));
+        if (guest == null) {
+            require(waiters.isDue(timer, step.time()) && waiters.answer(timer, state, step), step);
+        }
+    }
+
+    @Override
+    public void onAbandoned(long ticket, Step step) {
+        require(waiters.remove(ticket), step);
+        notice("abandoned ticket " + ticket, step, (service, seen) -> service.onAbandoned(ticket, seen));
+        if (guest == null) {
+            step.cancelTimer(ticket);
+        }
+    }
+
+    @Override
+    public void onSessionEnd(long session, Step step) {
+        notice("the end of session " + session, step, (service, seen) -> service.onSessionEnd(session, seen));
+    }
+
+    private void notice(String what, Step step, BiConsumer<Service, Step> forGuest) {
+        state = histories.extend(state, Histories.Step.notice(what, step));
+        if (guest != null) {
+            guest.tell(what, forGuest, new GuestStep(step, answerer(step)), state);
+        }
+    }
+
+    /** A broken promise goes into the history, since it is no fault on a forged state that is then thrown away. */
+    private void require(boolean kept, Step step) {
+        if (!kept) {
+            state = histories.extend(state, Histories.Step.notice(Histories.BROKEN_PROMISE, step));
+        }
     }
 
     @Override
@@ -86,6 +154,7 @@ final class HashService implements Service {
                 .putLong(MARKER)
                 .putLong(state)
                 .array());
+        waiters.write(new DataOutputStream(out));
         takeMillis.accept(snapshotMillis.getAsInt());
         out.write(guest == null ? ballast : guest.snapshot(state));
     }
@@ -98,6 +167,7 @@ final class HashService implements Service {
             throw new IOException("This is no snapshot of this service");
         }
         long restored = fields.readLong();
+        waiters.read(fields);
         takeMillis.accept(snapshotMillis.getAsInt());
         if (guest == null) {
             fields.readFully(ballast);
@@ -105,6 +175,11 @@ final class HashService implements Service {
             guest.restore(fields.readAllBytes(), restored);
         }
         state = restored;
+    }
+
+    @Override
+    public boolean mayBackUp(String caller) {
+        return !caller.equals(setup.barredFromBackups);
     }
 
     @Override

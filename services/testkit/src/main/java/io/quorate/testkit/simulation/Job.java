@@ -22,7 +22,17 @@ public record Job(Operation operation, Ending ending, int requestBytes, int repl
         /** With an exception that the service did not mean to throw, after changing the state. */
         THROWS,
         /** With a {@code DeniedException}, and no change. */
-        DENIES
+        DENIES,
+
+        /** A command is parked, until its timer fires or it is woken. */
+        PARKS,
+
+        /** A command answers the oldest parked one, and returns. */
+        WAKES;
+
+        boolean returns() {
+            return this == RETURNS || this == PARKS || this == WAKES;
+        }
     }
 
     public static final Job COMMAND = of(Operation.COMMAND);
@@ -33,6 +43,10 @@ public record Job(Operation operation, Ending ending, int requestBytes, int repl
 
     public static Job of(Operation operation) {
         return new Job(operation, Ending.RETURNS, 0, 0, 0);
+    }
+
+    public Job ending(Ending how) {
+        return new Job(operation, how, requestBytes, replyBytes, millis);
     }
 
     public Job taking(int serviceMillis) {

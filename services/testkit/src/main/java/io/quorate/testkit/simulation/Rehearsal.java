@@ -1,15 +1,27 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.Service;
+import io.quorate.chain.SessionId;
+import io.quorate.chain.Slot;
+import io.quorate.crypto.Digest;
+import io.quorate.execution.Agenda;
+import io.quorate.execution.GuardedService;
+import io.quorate.execution.Moment;
+import io.quorate.execution.Origin;
+import io.quorate.execution.Parked;
+import io.quorate.execution.Steps;
+import io.quorate.testkit.solo.Solo;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Rehearsal {
     private static final int COMMANDS = 100;
+    private static final int SESSIONS = 6;
     private static final long START_MILLIS = 1_800_000_000_000L;
 
     private enum Pass {
@@ -29,7 +42,14 @@ public final class Rehearsal {
         REWINDING
     }
 
-    private record Step(byte[] command, byte @Nullable [] query, String caller, long timeMillis, long random) {}
+    /** What happens to a session after its command. */
+    private enum Sequel {
+        NOTHING,
+        GIVES_UP,
+        ENDS
+    }
+
+    private record Step(byte[] command, byte @Nullable [] query, Origin origin, Moment moment, Sequel sequel) {}
 
     private record Said(String what, String text, boolean ofQuery) {}
 
@@ -43,14 +63,23 @@ public final class Rehearsal {
         SplittableRandom random = new SplittableRandom(seed);
         Function<RandomGenerator, byte[]> queries = guest.queries();
         long timeMillis = START_MILLIS;
+        long[] sessions = LongStream.rangeClosed(1, SESSIONS).toArray();
         for (int i = 0; i < COMMANDS; i++) {
             timeMillis += random.nextInt(1 << random.nextInt(16));
+            int client = random.nextInt(SESSIONS);
+            Sequel sequel = random.nextInt(5) == 0 ? Sequel.values()[random.nextInt(3)] : Sequel.NOTHING;
+            long salt = random.nextLong();
             steps.add(new Step(
                     guest.commands().apply(random),
                     queries == null ? null : queries.apply(random),
-                    SimulatedClient.identity(random.nextInt(COMMANDS)),
-                    timeMillis,
-                    random.nextLong()));
+                    new Origin(
+                            sessions[client],
+                            new SessionId(sessions[client], 0),
+                            SimulatedClient.identity(client),
+                            Setup.MAX_REQUEST_BYTES),
+                    new Moment(i + 1L, Digest.of(sink -> sink.putLong(salt)), timeMillis),
+                    sequel));
+            sessions[client] += sequel == Sequel.ENDS ? SESSIONS : 0;
         }
     }
 
@@ -97,18 +126,23 @@ public final class Rehearsal {
         }
         List<Said> said = new ArrayList<>();
         Service service = guest.services().get();
+        Agenda agenda = new Agenda();
         byte[] snapshot = snapshot(service);
         said.add(new Said("the snapshot before any command", Guest.describe(snapshot), false));
         for (int i = 0; i < steps.size(); i++) {
             if (pass == Pass.MOVING) {
                 service = restore(guest.services().get(), snapshot);
             } else if (pass == Pass.REWINDING) {
-                execute(service, i);
-                execute(service, steps.size() - 1 - i);
+                Agenda discarded = Solo.copy(agenda);
+                for (int ahead = i; ahead < Math.min(i + 2, steps.size()); ahead++) {
+                    execute(service, discarded, ahead);
+                }
                 restore(service, snapshot);
             }
             String command = "command " + (i + 1) + " (" + Guest.describe(steps.get(i).command) + ")";
-            said.add(new Said("the result of " + command, execute(service, i), false));
+            said.add(new Said("the result of " + command, execute(service, agenda, i), false));
+            said.add(new Said(
+                    "the timers and parked commands after " + command, Guest.describe(Solo.bytesOf(agenda)), false));
             byte[] query = steps.get(i).query;
             if (query != null && pass != Pass.COMMANDS_ONLY) {
                 said.add(new Said(
@@ -122,22 +156,35 @@ public final class Rehearsal {
         return said;
     }
 
-    private String execute(Service service, int index) {
-        return Guest.outcome(() -> service.execute(asked(index, steps.get(index).command)));
+    /** Runs one batch: the timers that are due, a command and its sequel. */
+    private String execute(Service service, Agenda agenda, int index) {
+        Step step = steps.get(index);
+        Steps batch = new Steps(new GuardedService(service, () -> false), agenda, step.moment, Set.of());
+        batch.fireTimers();
+        StringBuilder said =
+                new StringBuilder(Guest.describe(batch.execute(step.origin, index, 0, step.command.clone())));
+        if (step.sequel == Sequel.GIVES_UP) {
+            batch.release(
+                    step.origin.number(),
+                    IntStream.range(0, index)
+                            .mapToObj(bundle -> new Slot(bundle, 0))
+                            .toList());
+        } else if (step.sequel == Sequel.ENDS) {
+            batch.end(step.origin.number());
+        }
+        for (Parked command : batch.answered()) {
+            said.append(", answering command ")
+                    .append(command.slot().number() + 1)
+                    .append(" with ")
+                    .append(Guest.describe(command.result()));
+        }
+        return said.toString();
     }
 
     private String query(Service service, int index, byte[] query) {
-        return Guest.outcome(() -> service.query(asked(index, query)));
-    }
-
-    private Guest.Asked asked(int index, byte[] payload) {
         Step step = steps.get(index);
-        return new Guest.Asked(
-                payload.clone(),
-                step.caller,
-                index + 1L,
-                Instant.ofEpochMilli(step.timeMillis),
-                new Random(step.random));
+        Instant time = Instant.ofEpochMilli(step.moment.agreedMillis());
+        return Guest.outcome(() -> service.query(new Guest.Asked(query.clone(), step.origin.identity(), time)));
     }
 
     private byte[] snapshot(Service service) {

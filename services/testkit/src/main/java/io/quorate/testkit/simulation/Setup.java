@@ -35,6 +35,11 @@ public final class Setup {
     long sessionTimeoutMillis = 60_000;
     int clockSkewMillis;
 
+    /** The chance that a client gives a parked call up, at each tick. */
+    double cancelling;
+
+    String barredFromBackups = "";
+
     @Nullable
     Guest guest;
 

@@ -84,6 +84,7 @@ public final class SimulatedClient implements Party {
                     job.operation() == Operation.COMMAND);
             stage.world.trace().detail(address, () -> "call " + number + " is " + job);
             Tracked call = new Tracked(number, job, payload, clock.monotonicMillis() + timeoutMillis, attempt);
+            call.waitIfParked(HashService.LONGEST_PARKED_MILLIS);
             unfinished.add(call);
             node.submit(call);
         });
@@ -177,7 +178,8 @@ public final class SimulatedClient implements Party {
         node.onTick();
         node.flush();
         for (Tracked call : unfinished) {
-            if (now > call.deadlineMillis + 2 * ClientNode.TICK_MILLIS) {
+            long waitMillis = stage.histories.wasParked(call.number) ? HashService.LONGEST_PARKED_MILLIS : 0;
+            if (now > call.deadlineMillis + waitMillis + 2 * ClientNode.TICK_MILLIS) {
                 stage.world.fail("Call " + call.number + " hangs past its deadline");
             }
         }
@@ -202,6 +204,7 @@ public final class SimulatedClient implements Party {
         private final Job job;
         private final long deadlineMillis;
         private final Attempt attempt;
+        private boolean cancelled;
 
         Tracked(long number, Job job, byte[] payload, long deadlineMillis, Attempt attempt) {
             super(job.operation(), payload, deadlineMillis);
@@ -209,6 +212,13 @@ public final class SimulatedClient implements Party {
             this.job = job;
             this.deadlineMillis = deadlineMillis;
             this.attempt = attempt;
+        }
+
+        /** Asked at each tick while the call is parked. A guest may never answer it. */
+        @Override
+        protected boolean isCancelled() {
+            cancelled = stage.world.chance(stage.setup.guest == null ? stage.setup.cancelling : 0.02);
+            return cancelled;
         }
 
         @Override
@@ -219,7 +229,7 @@ public final class SimulatedClient implements Party {
                 stage.calls.onRan(number);
                 audits.put(number, new Audited(first, job.operation() == Operation.CHECKPOINT));
                 stage.setup.ids.forEach(id -> stage.wires.send(address, id, new ClientMessage.AskAudit(number, first)));
-            } else if (job.ending() == Job.Ending.RETURNS
+            } else if (job.ending().returns()
                     && Arrays.equals(result, HashService.result(number, first, job.replyBytes()))) {
                 stage.calls.onResult(number, first);
             } else {
@@ -230,6 +240,11 @@ public final class SimulatedClient implements Party {
 
         @Override
         protected void fail(QuorateException failure) {
+            if (cancelled) {
+                stage.calls.onRan(number);
+                finish(null);
+                return;
+            }
             if (failure instanceof ServiceException && job.ending() == Job.Ending.FAILS) {
                 stage.calls.onResult(number, Long.parseLong(requireNonNull(failure.getMessage())));
             } else if (failure instanceof ServiceException && job.ending() == Job.Ending.THROWS) {

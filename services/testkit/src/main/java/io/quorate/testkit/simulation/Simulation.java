@@ -108,7 +108,7 @@ public final class Simulation {
         return stage.lies.getOrDefault(lie, 0L);
     }
 
-    /** How many commands the replica's service has in its state, or -1 if no commands lead to that state. */
+    /** How many commands and notices the replica's service has in its state, or -1 if none lead to that state. */
     public int commandsIn(int id) {
         return stage.histories.length(replica(id).running().service.state());
     }

@@ -14,6 +14,7 @@ final class Workload {
     private final double reads;
     private final double oddities;
     private final double churn;
+    private final double parking;
     /** What is left for large requests and replies, which cost real time. */
     private long largeBytes;
 
@@ -29,6 +30,8 @@ final class Workload {
         reads = world.pick(List.of(0.0, 0.2, 0.5, 0.8));
         oddities = world.pick(List.of(0.0, 0.02, 0.2));
         churn = world.pick(List.of(0.0, 0.0, 0.02, 0.1));
+        parking = world.pick(List.of(0.0, 0.1, 0.5));
+        simulation.stage.setup.cancelling = world.pick(List.of(0.0, 0.02));
         largeBytes = world.chance(0.03) ? 3L * Limits.MIB : world.chance(0.3) ? 200_000 : 10_000;
     }
 
@@ -86,10 +89,20 @@ final class Workload {
         }
         return new Job(
                 world.chance(reads) ? Operation.QUERY : Operation.COMMAND,
-                world.chance(oddities) ? world.pick(List.of(Job.Ending.values())) : Job.Ending.RETURNS,
+                ending(),
                 padding(),
                 padding(),
                 world.chance(oddities / 10) ? world.spread(1500) : 0);
+    }
+
+    private Job.Ending ending() {
+        if (simulation.stage.setup.guest != null) {
+            return Job.Ending.RETURNS; // The guest may park the command, which an exception would undo behind its back.
+        }
+        if (world.chance(parking)) {
+            return world.chance(0.6) ? Job.Ending.PARKS : Job.Ending.WAKES;
+        }
+        return world.chance(oddities) ? world.pick(List.of(Job.Ending.values())) : Job.Ending.RETURNS;
     }
 
     private int padding() {

@@ -219,7 +219,7 @@ class DiskScenariosTest extends Scenarios {
         cluster.await("it has run", () -> cluster.commandsIn(0) == 2);
         Rule requests = cluster.network().drop(sent -> sent.from() == client.address());
         cluster.run(3000);
-        commands(cluster.newClient(), 1); // Agreed time passes only with instances.
+        commands(cluster.newClient(), 1);
         assertThat(cluster.times(Event.SESSION_EXPIRED)).isPositive();
 
         replies.lift();
@@ -227,7 +227,7 @@ class DiskScenariosTest extends Scenarios {
 
         cluster.await("the retry is answered", call::isDone);
         assertThat(call.failure()).isInstanceOf(SessionExpiredException.class);
-        assertThat(cluster.commandsIn(0)).isEqualTo(3);
+        assertThat(cluster.commandsIn(0)).isEqualTo(4); // Three, and the notice of the session's end.
         cluster.finish();
     }
 

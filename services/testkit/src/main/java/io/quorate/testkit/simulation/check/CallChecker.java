@@ -97,7 +97,11 @@ public final class CallChecker {
         for (Map.Entry<Long, Histories.Step> link : history.entrySet()) {
             Histories.Step step = link.getValue();
             Entry entry = calls.get(step.call());
-            if (entry == null
+            if (step.isNotice()) {
+                if (step.caller().equals(Histories.BROKEN_PROMISE)) {
+                    violations.accept("A timer fired early, late or twice, or a parked command was lost: " + step);
+                }
+            } else if (entry == null
                     || !entry.command
                     || !entry.caller.equals(step.caller())
                     || entry.payloadChecksum != step.payloadChecksum()) {
@@ -109,7 +113,7 @@ public final class CallChecker {
             } else if (entry.fate == Fate.NEVER_RAN) {
                 violations.accept(
                         "Call " + step.call() + " was executed, though its client was told that it never would be");
-            } else if (stateAfter.size() <= entry.floor) {
+            } else if (histories.length(link.getKey()) <= entry.floor) {
                 violations.accept("Call " + step.call()
                         + " is not linearizable: it is in a state that was shown before it began");
             }
@@ -128,6 +132,7 @@ public final class CallChecker {
         } else if (entry.shown != null
                 && !(entry.command
                         ? entry.shown.equals(stateAfter)
+                                || (states.contains(entry.shown) && histories.wasAnswered(call, entry.shown))
                         : entry.shown == Histories.EMPTY || states.contains(entry.shown))) {
             violations.accept("Call " + call + " was given a result that does not match the history");
         }

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +19,27 @@ public final class Histories {
     /** The state before any command. */
     public static final long EMPTY = 0;
 
-    /** One command, as a service was given it. */
-    public record Step(long call, String caller, long payloadChecksum, long position, long timeMillis, long random) {}
+    /** The notice that a service makes up when a timer or a parked command was not treated as it should be. */
+    public static final String BROKEN_PROMISE = "a broken promise";
+
+    /** One command, as a service was given it; or a notice, whose call is 0 and whose caller says what it is. */
+    public record Step(long call, String caller, long payloadChecksum, long position, long timeMillis, long random) {
+        public static Step notice(String what, io.quorate.Step step) {
+            return new Step(
+                    0,
+                    what,
+                    0,
+                    step.position(),
+                    step.time().toEpochMilli(),
+                    step.random().nextLong());
+        }
+
+        public boolean isNotice() {
+            return call == 0;
+        }
+    }
+
+    private record Answer(long call, long state) {}
 
     private record Node(
             @Nullable Node parent, long state, @Nullable Step step, int length, int tampered) {}
@@ -26,6 +47,33 @@ public final class Histories {
     private static final int NOBODY = -1;
 
     private final Map<Long, Node> nodes = new HashMap<>(Map.of(EMPTY, new Node(null, EMPTY, null, 0, NOBODY)));
+
+    private final Set<Long> parked = new HashSet<>();
+    private final Set<Answer> answers = new HashSet<>();
+    private long lastNoticeMillis;
+
+    public void onParked(long call) {
+        parked.add(call);
+    }
+
+    /** Whether some copy has parked the call. */
+    public boolean wasParked(long call) {
+        return parked.contains(call);
+    }
+
+    /** The step that led to this state answered a parked call. */
+    public void onAnswered(long call, long state) {
+        answers.add(new Answer(call, state));
+    }
+
+    public boolean wasAnswered(long call, long state) {
+        return answers.contains(new Answer(call, state));
+    }
+
+    /** The agreed time of the latest notice. */
+    public long lastNoticeMillis() {
+        return lastNoticeMillis;
+    }
 
     /** The state after this step. */
     public long extend(long state, Step step) {
@@ -36,6 +84,7 @@ public final class Histories {
             next = (next + field + 1) * 0x9e3779b97f4a7c15L;
             next ^= next >>> 29;
         }
+        lastNoticeMillis = step.isNotice() ? Math.max(lastNoticeMillis, step.timeMillis) : lastNoticeMillis;
         Node parent = nodes.get(state);
         if (parent != null) {
             nodes.putIfAbsent(next, new Node(parent, next, step, parent.length + 1, parent.tampered));

@@ -46,6 +46,8 @@ final class ReplyForger implements Liar {
             tell(
                     outgoing.to(),
                     new ReplyMessage.Reply(reply.session(), reply.number(), reply.first(), falsify(reply.content())));
+        } else if (outgoing.message() instanceof ReplyMessage.LateReply late && means.chance(rate)) {
+            tell(outgoing.to(), new ReplyMessage.LateReply(late.session(), late.slot(), falsify(late.content())));
         } else if (outgoing.message() instanceof ReplyMessage.Answers real && means.chance(rate)) {
             List<Content> answers =
                     real.answers().stream().map(ReplyForger::falsify).toList();

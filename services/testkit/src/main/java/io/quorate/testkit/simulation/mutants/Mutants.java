@@ -73,6 +73,16 @@ public final class Mutants {
                     "tally.agreed(quorum::vouchedBy)",
                     "tally.agreed(votes -> votes > 0)"),
             new Mutant(
+                    "one-late-reply-believed",
+                    "client/LateReplies",
+                    "group.quorum().vouchedBy(agreeing.size())",
+                    "true"),
+            new Mutant(
+                    "idle-timer-never-fires",
+                    "ordering/Alarm",
+                    "executed.dueMillis() > ledger.agreedMillis()",
+                    "false"),
+            new Mutant(
                     "one-expiry-believed",
                     "client/ClientSession",
                     "group.quorum().vouchedBy(saidExpired.size())",

@@ -1,0 +1,240 @@
+package io.quorate.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.DisagreementException;
+import io.quorate.QuorateException;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Operation;
+import io.quorate.chain.SessionId;
+import io.quorate.chain.Slot;
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import io.quorate.host.Clock;
+import io.quorate.message.ClientMessage.AskLate;
+import io.quorate.message.Content;
+import io.quorate.message.ReplyMessage.LateReply;
+import io.quorate.message.Result;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A session's parked calls, from the result that says so until the replicas have been told to forget them. */
+final class LateReplies {
+    /** How often to ask for answers that were lost, or that a replica came by through a transfer and so never sent. */
+    private static final long ASK_MILLIS = 1000;
+
+    /** How long a release waits for a bundle that is sent anyway. */
+    private static final long RELEASE_MILLIS = 250;
+
+    /** For results that too few replicas have confirmed. One that finds no room is asked for again once they have. */
+    private static final long HELD_BYTES = 64L * Limits.MIB;
+
+    private static final int MOST_RELEASED = 4096;
+
+    private record Word(Digest digest, byte @Nullable [] bytes) {}
+
+    private static final class Waiting {
+        final Call call;
+        final Map<Integer, Word> words = new TreeMap<>();
+
+        /** False while only a replica's answer suggests it, which can overtake the others' results. */
+        boolean parked;
+
+        /** The result that enough replicas give, while none has sent it whole. */
+        @Nullable
+        Digest agreed;
+
+        int ticksAgreed;
+
+        Waiting(Call call) {
+            this.call = call;
+        }
+    }
+
+    private final SessionId session;
+    private final Group group;
+    private final Clock clock;
+    private final Backlog backlog;
+    private final Map<Slot, Waiting> waiting = new LinkedHashMap<>();
+    private final Deque<Slot> finished = new ArrayDeque<>();
+    private long heldBytes;
+    private long askMillis;
+    private long releaseMillis = Long.MAX_VALUE;
+
+    LateReplies(SessionId session, Group group, Clock clock, Backlog backlog) {
+        this.session = session;
+        this.group = group;
+        this.clock = clock;
+        this.backlog = backlog;
+    }
+
+    boolean isEmpty() {
+        return waiting.isEmpty();
+    }
+
+    void onParked(Slot slot, Call call) {
+        if (call.isDone()) {
+            forget(slot, 0);
+        } else {
+            call.onParked();
+            await(slot, call).parked = true;
+        }
+    }
+
+    /** The client will never learn whether this command was parked. */
+    void onUnknown(Slot slot) {
+        forget(slot, 0);
+    }
+
+    private Waiting await(Slot slot, Call call) {
+        if (waiting.isEmpty()) {
+            askMillis = clock.monotonicMillis() + ASK_MILLIS;
+        }
+        return waiting.computeIfAbsent(slot, first -> new Waiting(call));
+    }
+
+    /** Counts an answer. The call is the one at its slot, if that still waits for its first result. */
+    void onReply(int replica, LateReply reply, @Nullable Call unsettled) {
+        Waiting entry = unsettled == null ? waiting.get(reply.slot()) : await(reply.slot(), unsettled);
+        if (entry == null) {
+            return;
+        }
+        Word word = reply.content() instanceof Content.Whole whole
+                ? new Word(Digest.of(whole.bytes()), whole.bytes())
+                : new Word(((Content.Digested) reply.content()).digest(), null);
+        drop(entry.words.put(replica, word));
+        heldBytes += size(word);
+        List<Integer> agreeing = agreeing(entry, word.digest);
+        if (group.quorum().vouchedBy(agreeing.size())) {
+            entry.agreed = word.digest;
+            for (int voter : agreeing) {
+                byte[] bytes = requireNonNull(entry.words.get(voter)).bytes;
+                if (bytes != null) {
+                    deliver(entry.call, bytes);
+                    forget(reply.slot(), RELEASE_MILLIS);
+                    return;
+                }
+            }
+        }
+        if (heldBytes > HELD_BYTES && size(word) > Content.SMALL_BYTES) {
+            drop(entry.words.put(replica, new Word(word.digest, null)));
+        }
+    }
+
+    private List<Integer> agreeing(Waiting entry, Digest digest) {
+        return group.view().ids().stream()
+                .filter(replica -> {
+                    Word word = entry.words.get(replica);
+                    return word != null && word.digest.equals(digest);
+                })
+                .toList();
+    }
+
+    private static void deliver(Call call, byte[] result) {
+        try {
+            call.end(Source.whole(result, Result::decode));
+        } catch (MalformedException e) {
+            call.end(new DisagreementException("More replicas than the cluster tolerates sent a malformed result"));
+        }
+    }
+
+    private void forget(Slot slot, long delayMillis) {
+        discard(slot);
+        finished.add(slot);
+        releaseMillis = Math.min(releaseMillis, clock.monotonicMillis() + delayMillis);
+    }
+
+    private void discard(Slot slot) {
+        Waiting entry = waiting.remove(slot);
+        if (entry != null) {
+            entry.words.values().forEach(this::drop);
+        }
+    }
+
+    private void drop(@Nullable Word word) {
+        heldBytes -= word == null ? 0 : size(word);
+    }
+
+    private static int size(Word word) {
+        return word.bytes == null ? 0 : word.bytes.length;
+    }
+
+    void onTick() {
+        long now = clock.monotonicMillis();
+        List<Slot> over = new ArrayList<>();
+        Set<Integer> holders = new TreeSet<>();
+        waiting.forEach((slot, entry) -> {
+            if (entry.call.expireParked(now)) {
+                over.add(slot);
+            } else if (entry.agreed != null && entry.ticksAgreed++ % (ASK_MILLIS / ClientNode.TICK_MILLIS) == 1) {
+                holders.addAll(agreeing(entry, entry.agreed));
+            }
+        });
+        for (Slot slot : over) {
+            if (requireNonNull(waiting.get(slot)).parked) {
+                forget(slot, 0);
+            } else {
+                discard(slot);
+            }
+        }
+        holders.forEach(replica -> group.send(replica, new AskLate(session, group.replier(), true)));
+        if (now >= askMillis) {
+            askMillis = now + ASK_MILLIS;
+            group.ready().forEach(this::ask);
+        }
+        if (now >= releaseMillis) {
+            queueReleases();
+        }
+    }
+
+    /** This also tells a replica on which connection the session now is. */
+    void ask(int replica) {
+        if (!waiting.isEmpty()) {
+            group.send(replica, new AskLate(session, group.replier(), false));
+        }
+    }
+
+    /** They go ahead of other calls, so that a command never finds one parked that its caller has seen end. */
+    void queueReleases() {
+        releaseMillis = Long.MAX_VALUE;
+        int most = Math.min(MOST_RELEASED, (group.maxRequestBytes() - Integer.BYTES) / Slot.BYTES);
+        while (!finished.isEmpty()) {
+            List<Slot> slots = new ArrayList<>();
+            while (!finished.isEmpty() && slots.size() < Math.max(1, most)) {
+                slots.add(finished.removeFirst());
+            }
+            backlog.addFirst(new Release(sink -> sink.putList(slots)));
+        }
+    }
+
+    /** Hands over every parked call. Slots mean nothing in another session, so no release may outlive this one. */
+    void abandon(Consumer<Call> unfinished) {
+        waiting.values().forEach(entry -> unfinished.accept(entry.call));
+        waiting.clear();
+        backlog.removeIf(call -> call instanceof Release);
+    }
+
+    private static final class Release extends Call {
+        Release(Encodable slots) {
+            super(Operation.RELEASE, slots.toBytes(), Long.MAX_VALUE);
+        }
+
+        @Override
+        protected void succeed(byte[] result) {}
+
+        /** Only the session's end can fail it, which releases everything. */
+        @Override
+        protected void fail(QuorateException failure) {}
+    }
+}

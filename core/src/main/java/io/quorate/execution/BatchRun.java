@@ -1,0 +1,143 @@
+package io.quorate.execution;
+
+import io.quorate.DeniedException;
+import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Order;
+import io.quorate.chain.Requests;
+import io.quorate.chain.Slot;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.ledger.Ledger;
+import io.quorate.ledger.Session;
+import io.quorate.message.Result;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Set;
+
+/** Executes one batch as the ledger applies it, and keeps its results. */
+final class BatchRun implements Ledger.Listener {
+    private static final Result DONE = new Result(Result.Outcome.OK, new byte[0]);
+
+    private final GuardedService service;
+    private final Preamble state;
+    private final Packer packer;
+    private final BatchHeader header;
+    private final Machine.Effects effects;
+    private final Steps steps;
+    private int index;
+
+    BatchRun(
+            GuardedService service,
+            Preamble state,
+            Packer packer,
+            BatchHeader header,
+            Set<Long> skipped,
+            Machine.Effects effects) {
+        this.service = service;
+        this.state = state;
+        this.packer = packer;
+        this.header = header;
+        this.effects = effects;
+        Moment moment = new Moment(header.instance(), header.digest(), header.timestampMillis());
+        steps = new Steps(service, state.agenda, moment, skipped);
+    }
+
+    @Override
+    public void onBegun() {
+        if (header.instance() == 1) {
+            // Any that are known by now came with a backup.
+            state.agenda.parking.origins().forEach(origin -> steps.end(origin.number()));
+        }
+        steps.fireTimers();
+    }
+
+    @Override
+    public void onOpened(Session session) {}
+
+    @Override
+    public void onRequests(Session session, Requests requests) {
+        run(session, requests, List.of());
+    }
+
+    @Override
+    public void onOrders(Session session, Requests requests, List<Result> results) {
+        run(session, requests, results);
+    }
+
+    @Override
+    public void onEnded(Session session) {
+        state.replies.forget(session.id());
+        steps.end(session.id().number(header.clusterId()));
+    }
+
+    void finish() {
+        effects.answeredLate.addAll(steps.answered());
+        effects.checkpoint |= steps.hasSkipped(); // So that a state transfer need not cross that position.
+    }
+
+    /** For an administrator's session, the ledger has already obeyed the orders. */
+    private void run(Session session, Requests requests, List<Result> obeyed) {
+        Origin origin = new Origin(
+                session.id().number(header.clusterId()), session.id(), session.identity(), session.maxReplyBytes());
+        packer.begin(Replies.mostBytes(session));
+        index = 0;
+        requests.forEach((operation, payload) -> {
+            packer.add(
+                    switch (operation) {
+                        case COMMAND -> steps.execute(origin, requests.number(), index, payload);
+                        case QUERY -> steps.query(origin, payload);
+                        case RELEASE -> release(origin, payload);
+                        case AUDIT, CHECKPOINT -> orderSnapshot(origin, operation);
+                        case ADMINISTER -> administer(obeyed);
+                    });
+            index++;
+        });
+        Outcome outcome = new Outcome(session.id(), requests.number(), header.instance(), packer.end());
+        state.replies.add(session, requests.acknowledged(), outcome);
+        effects.answered.add(requests);
+    }
+
+    private Result administer(List<Result> obeyed) {
+        state.agenda.position++;
+        return obeyed.isEmpty()
+                ? Results.of(new DeniedException("Only an administrator may give orders"))
+                : obeyed.get(index);
+    }
+
+    private Result release(Origin origin, byte[] payload) {
+        try {
+            steps.release(
+                    origin.number(),
+                    Source.whole(payload, source -> source.getList(Parking.SESSION_COMMANDS, Slot::decode)));
+            return DONE;
+        } catch (MalformedException e) {
+            return Result.failed("The request is no list of slots");
+        }
+    }
+
+    private Result orderSnapshot(Origin origin, Operation operation) {
+        Result skip = steps.advance();
+        if (skip != null) {
+            return skip;
+        }
+        String identity = origin.identity();
+        if (operation == Operation.CHECKPOINT
+                && !identity.equals(Order.ADMINISTRATOR)
+                && !service.mayBackUp(identity, header.instance(), state.agenda.position)) {
+            return Results.of(new DeniedException(
+                    "The service does not let " + identity + " fetch a backup; the administrator always may"));
+        }
+        boolean resting = state.rests.isResting(identity, header.timestampMillis());
+        if (!resting) {
+            effects.auditors.add(identity);
+            effects.audit |= operation == Operation.AUDIT;
+            effects.checkpoint |= operation == Operation.CHECKPOINT;
+        }
+        return new Result(
+                Result.Outcome.OK,
+                ByteBuffer.allocate(Long.BYTES)
+                        .putLong(resting ? 0 : header.instance())
+                        .array());
+    }
+}

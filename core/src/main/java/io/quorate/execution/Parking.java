@@ -1,0 +1,162 @@
+package io.quorate.execution;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.RefusedException;
+import io.quorate.chain.Limits;
+import io.quorate.chain.Slot;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Records;
+import io.quorate.codec.Source;
+import io.quorate.message.Result;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The sessions that the service knows, and their parked commands. They are replicated state, so limits are fixed. */
+final class Parking {
+    static final int SESSION_COMMANDS = 16_384;
+    static final int IDENTITY_COMMANDS = 65_536;
+    static final int TOTAL_COMMANDS = 262_144;
+    static final long IDENTITY_BYTES = 64L * Limits.MIB;
+    static final long TOTAL_BYTES = 256L * Limits.MIB;
+
+    private record Known(Origin origin, NavigableMap<Slot, Parked> parked) {}
+
+    private static final class Use {
+        int commands;
+        long bytes;
+    }
+
+    private final NavigableMap<Long, Known> sessions = new TreeMap<>();
+    private final Map<Long, Parked> byTicket = new HashMap<>();
+    private final Map<String, Use> byIdentity = new HashMap<>();
+    private long bytes;
+
+    void meet(Origin origin) {
+        if (!sessions.containsKey(origin.number())) {
+            sessions.put(origin.number(), new Known(origin, new TreeMap<>()));
+        }
+    }
+
+    boolean knows(long session) {
+        return sessions.containsKey(session);
+    }
+
+    List<Origin> origins() {
+        return sessions.values().stream().map(Known::origin).toList();
+    }
+
+    /** The session's commands, oldest first. */
+    Collection<Parked> of(long session) {
+        Known known = sessions.get(session);
+        return known == null ? List.of() : known.parked.values();
+    }
+
+    @Nullable
+    Parked find(long session, Slot slot) {
+        Known known = sessions.get(session);
+        return known == null ? null : known.parked.get(slot);
+    }
+
+    @Nullable
+    Parked find(long ticket) {
+        return byTicket.get(ticket);
+    }
+
+    void requireRoom(Origin origin) {
+        Use use = byIdentity.get(origin.identity());
+        if (of(origin.number()).size() >= SESSION_COMMANDS
+                || (use != null && use.commands >= IDENTITY_COMMANDS)
+                || byTicket.size() >= TOTAL_COMMANDS) {
+            throw new RefusedException("Too many commands wait already: a session may have " + SESSION_COMMANDS
+                    + ", an identity " + IDENTITY_COMMANDS + " and the cluster " + TOTAL_COMMANDS);
+        }
+    }
+
+    void add(Parked command) {
+        requireNonNull(sessions.get(command.origin.number())).parked.put(command.slot, command);
+        byTicket.put(command.ticket, command);
+        account(command, 1, command.bytes());
+    }
+
+    /** The last result may pass the limits, so that one of any allowed size fits. */
+    boolean hasRoomToAnswer(Parked command) {
+        return bytes < TOTAL_BYTES && requireNonNull(byIdentity.get(command.origin.identity())).bytes < IDENTITY_BYTES;
+    }
+
+    void answer(Parked command, Result result, long instance) {
+        command.answer = new Part(0, result.toBytes());
+        command.answeredInstance = instance;
+        account(command, 0, command.bytes());
+    }
+
+    void remove(Parked command) {
+        requireNonNull(sessions.get(command.origin.number())).parked.remove(command.slot);
+        byTicket.remove(command.ticket);
+        account(command, -1, -command.bytes());
+    }
+
+    /** Returns the commands that it had. */
+    List<Parked> forget(long session) {
+        List<Parked> left = List.copyOf(of(session));
+        left.forEach(this::remove);
+        sessions.remove(session);
+        return left;
+    }
+
+    private void account(Parked command, int commands, long change) {
+        Use use = byIdentity.computeIfAbsent(command.origin.identity(), identity -> new Use());
+        use.commands += commands;
+        use.bytes += change;
+        bytes += change;
+        if (use.commands == 0) {
+            byIdentity.remove(command.origin.identity());
+        }
+    }
+
+    void write(OutputStream out) throws IOException {
+        Records.write(out, sink -> sink.putInt(sessions.size()));
+        for (Known known : sessions.values()) {
+            Records.write(out, sink -> sink.put(known.origin).putInt(known.parked.size()));
+            for (Parked command : known.parked.values()) {
+                Records.write(
+                        out,
+                        sink -> sink.putLong(command.ticket).put(command.slot).putLong(command.answeredInstance));
+                Records.writeBytes(out, command.answer == null ? new byte[0] : command.answer.bytes);
+            }
+        }
+    }
+
+    void read(InputStream in) throws IOException, MalformedException {
+        for (int left = Records.read(in, Integer.BYTES, Source::getInt); left > 0; left--) {
+            Source source = new Source(ByteBuffer.wrap(Records.readBytes(in, 1024)));
+            Origin origin = Origin.decode(source);
+            Source.require(!knows(origin.number()), "a session is listed twice");
+            meet(origin);
+            for (int commands = source.getCount(SESSION_COMMANDS); commands > 0; commands--) {
+                add(readCommand(in, origin));
+            }
+        }
+    }
+
+    private Parked readCommand(InputStream in, Origin origin) throws IOException, MalformedException {
+        Source source = new Source(ByteBuffer.wrap(Records.readBytes(in, 1024)));
+        Parked command = new Parked(source.getNatural(), origin, Slot.decode(source));
+        Source.require(
+                find(command.ticket) == null && find(origin.number(), command.slot) == null,
+                "a parked command is listed twice");
+        command.answeredInstance = source.getNatural();
+        byte[] answer = Records.readBytes(in, Limits.frameBytes(Limits.REQUEST_BYTES));
+        command.answer = answer.length == 0 ? null : new Part(0, answer);
+        return command;
+    }
+}

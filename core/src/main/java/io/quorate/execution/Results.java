@@ -1,0 +1,50 @@
+package io.quorate.execution;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quorate.DeniedException;
+import io.quorate.RefusedException;
+import io.quorate.ServiceException;
+import io.quorate.message.Result;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what a service returns or throws into a result, in bytes that are the same on every replica. */
+public final class Results {
+    private static final int MESSAGE_CHARS = 1000;
+
+    /** So that what only just fitted into a request can come back with a header. */
+    private static final int SLACK_BYTES = 1024;
+
+    private Results() {}
+
+    public static Result of(byte @Nullable [] bytes, int maxReplyBytes) {
+        if (bytes == null) {
+            return Result.failed("The service returned null");
+        }
+        if (bytes.length - SLACK_BYTES > maxReplyBytes) {
+            return Result.failed("The result has " + bytes.length + " bytes; request.max-bytes allows " + maxReplyBytes
+                    + " and a header of " + SLACK_BYTES);
+        }
+        return new Result(Result.Outcome.OK, bytes);
+    }
+
+    public static Result of(Exception thrown) {
+        if (!isMeant(thrown)) {
+            return Result.failed("The service threw " + thrown.getClass().getName());
+        }
+        String message = Objects.requireNonNullElse(thrown.getMessage(), "");
+        return new Result(
+                thrown instanceof DeniedException
+                        ? Result.Outcome.DENIED
+                        : thrown instanceof RefusedException ? Result.Outcome.REFUSED : Result.Outcome.FAILED,
+                message.substring(0, Math.min(message.length(), MESSAGE_CHARS)).getBytes(UTF_8));
+    }
+
+    /** Whether a service throws this to tell its caller something. */
+    static boolean isMeant(Exception thrown) {
+        return thrown instanceof ServiceException
+                || thrown instanceof DeniedException
+                || thrown instanceof RefusedException;
+    }
+}

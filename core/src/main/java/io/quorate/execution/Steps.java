@@ -1,0 +1,158 @@
+package io.quorate.execution;
+
+import io.quorate.QuorateException;
+import io.quorate.Service;
+import io.quorate.Step;
+import io.quorate.chain.Slot;
+import io.quorate.message.Result;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the service through the steps of one batch. The test kit drives a service through it too. */
+public final class Steps {
+    private static final Result PARKED = new Result(Result.Outcome.PARKED, new byte[0]);
+
+    final Agenda agenda;
+    final Moment moment;
+    private final GuardedService service;
+    private final Set<Long> skipped;
+    private final List<Parked> answered = new ArrayList<>();
+    private @Nullable Origin met;
+    private boolean hasSkipped;
+
+    public Steps(GuardedService service, Agenda agenda, Moment moment, Set<Long> skipped) {
+        this.service = service;
+        this.agenda = agenda;
+        this.moment = moment;
+        this.skipped = skipped;
+    }
+
+    /** The parked commands that these steps have answered. */
+    public List<Parked> answered() {
+        return answered;
+    }
+
+    boolean hasSkipped() {
+        return hasSkipped;
+    }
+
+    /** It ends, because a timer that is set meanwhile is due only after this batch. */
+    public void fireTimers() {
+        while (agenda.timers.nextDueMillis() <= moment.agreedMillis()) {
+            long timer = agenda.timers.takeNext();
+            tell((told, step) -> told.onTimer(timer, step));
+        }
+    }
+
+    /** Takes the next position for a request, and gives its result if it is to be skipped. */
+    @Nullable
+    Result advance() {
+        agenda.position++;
+        if (skipped.isEmpty() || !skipped.contains(agenda.position)) {
+            return null;
+        }
+        hasSkipped = true;
+        return Result.failed("An administrator had the request at position " + agenda.position + " skipped");
+    }
+
+    public Result execute(Origin origin, long bundle, int index, byte[] payload) {
+        Result skip = advance();
+        if (skip != null) {
+            return skip;
+        }
+        if (!origin.equals(met)) {
+            agenda.parking.meet(origin);
+            met = origin;
+        }
+        Invocation command = new Invocation(this, agenda.position, payload, origin, bundle, index);
+        Result result = service.execute(command, moment.instance(), origin.maxReplyBytes());
+        command.end();
+        Parked parked = command.parked;
+        if (parked == null) {
+            return result;
+        }
+        if (result.outcome() == Result.Outcome.OK) {
+            return PARKED;
+        }
+        agenda.parking.remove(parked);
+        answered.remove(parked);
+        return result;
+    }
+
+    Result query(Origin origin, byte[] payload) {
+        Result skip = advance();
+        return skip != null
+                ? skip
+                : service.query(origin.identity(), payload, moment, agenda.position, origin.maxReplyBytes());
+    }
+
+    /** The client has the answers to these commands, or no longer waits for them. */
+    public void release(long session, List<Slot> slots) {
+        List<Parked> released = new ArrayList<>();
+        for (Slot slot : slots) {
+            Parked command = agenda.parking.find(session, slot);
+            if (command != null) {
+                agenda.parking.remove(command);
+                released.add(command);
+            }
+        }
+        abandon(released);
+    }
+
+    public void end(long session) {
+        if (agenda.parking.knows(session)) {
+            met = null;
+            abandon(agenda.parking.forget(session));
+            tell((told, step) -> told.onSessionEnd(session, step));
+        }
+    }
+
+    /** All are removed before any notice, which therefore cannot hand a result to another of them. */
+    private void abandon(List<Parked> removed) {
+        for (Parked command : removed) {
+            if (command.answer == null) {
+                tell((told, step) -> told.onAbandoned(command.ticket, step));
+            }
+        }
+    }
+
+    private void tell(BiConsumer<Service, Step> notice) {
+        if (advance() == null) {
+            Turn step = new Turn(this, agenda.position);
+            service.tell(told -> notice.accept(told, step), moment.instance(), agenda.position);
+            step.end();
+        }
+    }
+
+    boolean reply(long ticket, byte[] bytes) {
+        Parked command = unanswered(ticket);
+        if (command == null) {
+            return false;
+        }
+        Result result = agenda.parking.hasRoomToAnswer(command)
+                ? Results.of(bytes, command.origin.maxReplyBytes())
+                : Result.failed("The result was withheld: too many large results were in flight at once");
+        answer(command, result);
+        return result.outcome() == Result.Outcome.OK;
+    }
+
+    void fail(long ticket, QuorateException failure) {
+        Parked command = unanswered(ticket);
+        if (command != null) {
+            answer(command, Results.of(failure));
+        }
+    }
+
+    private @Nullable Parked unanswered(long ticket) {
+        Parked command = agenda.parking.find(ticket);
+        return command == null || command.answer != null ? null : command;
+    }
+
+    private void answer(Parked command, Result result) {
+        agenda.parking.answer(command, result, moment.instance());
+        answered.add(command);
+    }
+}

@@ -1,0 +1,77 @@
+package io.quorate.execution;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.QuorateException;
+import io.quorate.Step;
+import java.time.Instant;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+
+/** One step, as the service sees it. */
+class Turn implements Step {
+    /** Far enough to mean never, and near enough to be a natural number of the codec. */
+    private static final Instant LATEST = Instant.ofEpochMilli(1L << 60);
+
+    private final Steps steps;
+    private final long position;
+    private @Nullable Random random;
+    private boolean over;
+
+    Turn(Steps steps, long position) {
+        this.steps = steps;
+        this.position = position;
+    }
+
+    @Override
+    public final long position() {
+        return position;
+    }
+
+    @Override
+    public final Instant time() {
+        return Instant.ofEpochMilli(steps.moment.agreedMillis());
+    }
+
+    @Override
+    public final Random random() {
+        if (random == null) {
+            random = new AgreedRandom(steps.moment.batch(), position);
+        }
+        return random;
+    }
+
+    @Override
+    public final void setTimer(long timer, Instant due) {
+        Instant soonest = time().plusMillis(1);
+        Instant bounded = due.isBefore(soonest) ? soonest : due.isAfter(LATEST) ? LATEST : due;
+        steps().agenda.timers.set(timer, bounded.plusNanos(999_999).toEpochMilli());
+    }
+
+    @Override
+    public final void cancelTimer(long timer) {
+        steps().agenda.timers.cancel(timer);
+    }
+
+    @Override
+    public final boolean reply(long ticket, byte[] result) {
+        return steps().reply(ticket, requireNonNull(result, "result"));
+    }
+
+    @Override
+    public final void fail(long ticket, QuorateException failure) {
+        steps().fail(ticket, requireNonNull(failure, "failure"));
+    }
+
+    final void end() {
+        over = true;
+    }
+
+    /** A change from a later call, such as a query, would happen on some replicas only. */
+    final Steps steps() {
+        if (over) {
+            throw new IllegalStateException("A step may be used only during the call that it was passed to");
+        }
+        return steps;
+    }
+}

@@ -1,0 +1,88 @@
+package io.quorate.testkit;
+
+import io.quorate.Client;
+import io.quorate.ConfigurationException;
+import io.quorate.Service;
+import io.quorate.chain.Order;
+import io.quorate.testkit.solo.Solo;
+import io.quorate.testkit.solo.SoloClient;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Supplier;
+
+/**
+ * One copy of a service behind real {@link Client}s, with no threads, sockets or files, and a clock that the test moves.
+ * Commands, timers, parked commands and notices run through a replica's own code, on the calling thread. Thread-safe.
+ *
+ * <pre>{@code
+ * SoloCluster<Queue> cluster = SoloCluster.of(Queue::new);
+ * CompletableFuture<byte[]> taken = cluster.client("ada").submit(take, Duration.ofMinutes(1));
+ * cluster.restart();
+ * cluster.advance(Duration.ofSeconds(5));
+ * }</pre>
+ *
+ * <p>A future is complete on return, unless its command is parked. Then it completes during the call that answers it, or
+ * fails once {@link #advance} passes its deadline. A blocking call waits for another thread to do either, or until that
+ * long has really passed. Sessions never expire. Clients have no status, audit or backup, and the replica's id is 0.
+ */
+public final class SoloCluster<S extends Service> implements AutoCloseable {
+    private final Solo<S> solo;
+
+    private SoloCluster(Solo<S> solo) {
+        this.solo = solo;
+    }
+
+    /** Starts a cluster. The supplier makes a new, empty copy at each call. */
+    public static <S extends Service> SoloCluster<S> of(Supplier<S> services) {
+        return new SoloCluster<>(new Solo<>(services));
+    }
+
+    /** A new client with this identity, and a session of its own, which closing it ends. */
+    public Client client(String name) {
+        if (name.equals(Order.ADMINISTRATOR)) {
+            throw new ConfigurationException(name + " is the administrator's name.");
+        }
+        return new SoloClient(solo, name);
+    }
+
+    /** As {@link io.quorate.Administrator#invoke}. */
+    public byte[] administer(byte[] command) {
+        try (Client administrator = new SoloClient(solo, Order.ADMINISTRATOR)) {
+            return administrator.invoke(command);
+        }
+    }
+
+    /** The agreed time, which only {@link #advance} moves. */
+    public Instant time() {
+        return solo.time();
+    }
+
+    /** Moves agreed time on. Each timer on the way fires at its own moment. */
+    public void advance(Duration duration) {
+        if (duration.isNegative()) {
+            throw new IllegalArgumentException("Agreed time cannot go back, as by " + duration + ".");
+        }
+        solo.advance(duration.toMillis());
+    }
+
+    /** Closes the service, and goes on with a new copy that is restored from its snapshot. Clients keep their sessions. */
+    public void restart() {
+        solo.restart();
+    }
+
+    /** What {@link Service#snapshot} writes now. */
+    public byte[] snapshot() {
+        return solo.snapshot();
+    }
+
+    /** The current copy. */
+    public S service() {
+        return solo.service();
+    }
+
+    /** Closes the service. */
+    @Override
+    public void close() {
+        solo.close();
+    }
+}

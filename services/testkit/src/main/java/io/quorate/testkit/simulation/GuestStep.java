@@ -1,0 +1,107 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.Command;
+import io.quorate.QuorateException;
+import io.quorate.Step;
+import io.quorate.execution.Results;
+import java.time.Instant;
+import java.util.Random;
+import java.util.function.LongPredicate;
+import java.util.function.LongSupplier;
+
+/** A step as a guest sees it. It notes all that the guest does, and leaves the answers to the guest's host. */
+class GuestStep implements Step {
+    /** Answers a parked command in the guest's place, and says whether it was parked. */
+    private final LongPredicate answer;
+
+    private final Step step;
+    private final StringBuilder deeds = new StringBuilder();
+
+    GuestStep(Step step, LongPredicate answer) {
+        this.step = step;
+        this.answer = answer;
+    }
+
+    final String deeds() {
+        return deeds.toString();
+    }
+
+    @Override
+    public final long position() {
+        return step.position();
+    }
+
+    @Override
+    public final Instant time() {
+        return step.time();
+    }
+
+    @Override
+    public final Random random() {
+        return step.random();
+    }
+
+    @Override
+    public final void setTimer(long timer, Instant due) {
+        deeds.append(", timer ").append(timer).append(" set for ").append(due);
+        step.setTimer(timer, due);
+    }
+
+    @Override
+    public final void cancelTimer(long timer) {
+        deeds.append(", timer ").append(timer).append(" cancelled");
+        step.cancelTimer(timer);
+    }
+
+    @Override
+    public final boolean reply(long ticket, byte[] result) {
+        deeds.append(", ticket ").append(ticket).append(" given ").append(Guest.describe(result));
+        return answer.test(ticket);
+    }
+
+    @Override
+    public final void fail(long ticket, QuorateException failure) {
+        deeds.append(", ticket ").append(ticket).append(" given ").append(Guest.describe(Results.of(failure)));
+        var unused = answer.test(ticket);
+    }
+
+    /** A command, with the guest's part of the payload. */
+    static final class OfCommand extends GuestStep implements Command {
+        private final Command command;
+        private final byte[] payload;
+        private final LongSupplier park;
+
+        OfCommand(Command command, LongSupplier park, LongPredicate answer) {
+            super(command, answer);
+            this.command = command;
+            this.payload = Job.body(command.payload());
+            this.park = park;
+        }
+
+        @Override
+        public byte[] payload() {
+            return payload;
+        }
+
+        @Override
+        public String caller() {
+            return command.caller();
+        }
+
+        @Override
+        public boolean byAdministrator() {
+            return command.byAdministrator();
+        }
+
+        @Override
+        public long session() {
+            return command.session();
+        }
+
+        @Override
+        public long park() {
+            super.deeds.append(", parked");
+            return park.getAsLong();
+        }
+    }
+}

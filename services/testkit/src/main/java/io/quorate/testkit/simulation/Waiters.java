@@ -1,0 +1,75 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.Step;
+import io.quorate.testkit.simulation.check.Histories;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** The commands that a {@link HashService} has parked. */
+final class Waiters {
+    /** The moment of a command that has no timer. */
+    static final long NEVER = Long.MAX_VALUE;
+
+    private record Waiter(long call, int replyBytes, long dueMillis) {}
+
+    private final Histories histories;
+    private final NavigableMap<Long, Waiter> byTicket = new TreeMap<>();
+
+    Waiters(Histories histories) {
+        this.histories = histories;
+    }
+
+    void add(long ticket, long call, int replyBytes, long dueMillis) {
+        byTicket.put(ticket, new Waiter(call, replyBytes, dueMillis));
+    }
+
+    boolean remove(long ticket) {
+        return byTicket.remove(ticket) != null;
+    }
+
+    /** 0 if there is none. */
+    long oldest() {
+        return byTicket.isEmpty() ? 0 : byTicket.firstKey();
+    }
+
+    boolean isDue(long ticket, Instant time) {
+        Waiter waiter = byTicket.get(ticket);
+        return waiter != null && waiter.dueMillis <= time.toEpochMilli();
+    }
+
+    boolean isAnyDue(Instant time) {
+        return byTicket.keySet().stream().anyMatch(ticket -> isDue(ticket, time));
+    }
+
+    /** Shows the command's caller this state, and returns whether it was still parked. */
+    boolean answer(long ticket, long state, Step step) {
+        Waiter waiter = byTicket.remove(ticket);
+        if (waiter == null) {
+            return false;
+        }
+        histories.onAnswered(waiter.call, state);
+        return step.reply(ticket, HashService.result(waiter.call, state, waiter.replyBytes));
+    }
+
+    void write(DataOutput out) throws IOException {
+        out.writeInt(byTicket.size());
+        for (Map.Entry<Long, Waiter> entry : byTicket.entrySet()) {
+            out.writeLong(entry.getKey());
+            out.writeLong(entry.getValue().call);
+            out.writeInt(entry.getValue().replyBytes);
+            out.writeLong(entry.getValue().dueMillis);
+        }
+    }
+
+    void read(DataInput in) throws IOException {
+        byTicket.clear();
+        for (int left = in.readInt(); left > 0; left--) {
+            add(in.readLong(), in.readLong(), Math.floorMod(in.readInt(), Setup.MAX_REQUEST_BYTES), in.readLong());
+        }
+    }
+}

@@ -1,0 +1,291 @@
+package io.quorate.testkit.solo;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.DirectCall;
+import io.quorate.QuorateException;
+import io.quorate.RefusedException;
+import io.quorate.Service;
+import io.quorate.UnavailableException;
+import io.quorate.chain.SessionId;
+import io.quorate.chain.Slot;
+import io.quorate.codec.MalformedException;
+import io.quorate.crypto.Digest;
+import io.quorate.execution.Agenda;
+import io.quorate.execution.GuardedService;
+import io.quorate.execution.Moment;
+import io.quorate.execution.Origin;
+import io.quorate.execution.Parked;
+import io.quorate.execution.Results;
+import io.quorate.execution.Steps;
+import io.quorate.host.ReplicaSettings;
+import io.quorate.message.Result;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** One copy of a service, for which every call is a batch of its own. */
+public final class Solo<S extends Service> {
+    private static final long START_MILLIS = 1_800_000_000_000L;
+    private static final int MAX_BYTES = ReplicaSettings.DEFAULTS.maxRequestBytes();
+
+    private record Waiting(long session, Slot slot, long deadlineMillis, CompletableFuture<byte[]> future) {}
+
+    private final Supplier<S> services;
+    private final Map<Slot, Waiting> parked = new LinkedHashMap<>();
+    private final NavigableSet<Waiting> byDeadline =
+            new TreeSet<>(Comparator.comparingLong(Waiting::deadlineMillis).thenComparing(Waiting::slot));
+
+    /** Run outside the lock, since an action that is chained to a future may block. */
+    private final Queue<Runnable> completions = new ConcurrentLinkedQueue<>();
+
+    private final Set<Long> open = new HashSet<>();
+
+    /** For the sessions that have made a direct call. */
+    private final Map<Long, Long> connections = new HashMap<>();
+
+    private S service;
+    private GuardedService guarded;
+    private Agenda agenda = new Agenda();
+    private Moment moment = new Moment(0, Digest.ZERO, START_MILLIS);
+    private long numbers;
+    private boolean closed;
+
+    public Solo(Supplier<S> services) {
+        this.services = services;
+        service = services.get();
+        guarded = new GuardedService(service, () -> false);
+    }
+
+    public synchronized S service() {
+        return service;
+    }
+
+    public synchronized Instant time() {
+        return Instant.ofEpochMilli(moment.agreedMillis());
+    }
+
+    public synchronized byte[] snapshot() {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try {
+            service.snapshot(bytes);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    public synchronized void restart() {
+        byte[] snapshot = snapshot();
+        service.close();
+        connections.clear();
+        service = services.get();
+        guarded = new GuardedService(service, () -> false);
+        agenda = copy(agenda);
+        try {
+            service.restore(new ByteArrayInputStream(snapshot));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Takes an agenda through its bytes, as a checkpoint does. */
+    public static Agenda copy(Agenda agenda) {
+        try {
+            return Agenda.read(new ByteArrayInputStream(bytesOf(agenda)));
+        } catch (IOException | MalformedException e) {
+            throw new IllegalStateException("An agenda cannot be read back", e);
+        }
+    }
+
+    public static byte[] bytesOf(Agenda agenda) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try {
+            agenda.write(bytes);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    public void advance(long millis) {
+        long endMillis = time().toEpochMilli() + millis;
+        for (long now = Long.MIN_VALUE; now < endMillis; complete()) {
+            synchronized (this) {
+                long deadline = byDeadline.isEmpty() ? endMillis : byDeadline.first().deadlineMillis;
+                now = Math.max(moment.agreedMillis(), Math.min(Math.min(agenda.nextDueMillis(), deadline), endMillis));
+                batch(now, steps -> {});
+                while (!byDeadline.isEmpty() && byDeadline.first().deadlineMillis <= now) {
+                    abandon(byDeadline.first().slot);
+                }
+            }
+        }
+    }
+
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            service.close();
+        }
+    }
+
+    synchronized Origin open(String identity) {
+        open.add(++numbers);
+        return new Origin(numbers, new SessionId(numbers, 0), identity, MAX_BYTES);
+    }
+
+    synchronized boolean isOpen(Origin origin) {
+        return !closed && open.contains(origin.number());
+    }
+
+    CompletableFuture<byte[]> execute(Origin origin, byte[] command, long patienceMillis) {
+        return call(origin, command, future -> {
+            Slot slot = new Slot(++numbers, 0);
+            batch(moment.agreedMillis(), steps -> {
+                Result result = steps.execute(origin, slot.number(), 0, command.clone());
+                if (result.outcome() != Result.Outcome.PARKED) {
+                    end(future, new Result(result.outcome(), result.bytes().clone()));
+                    return;
+                }
+                Waiting waiting = new Waiting(origin.number(), slot, moment.agreedMillis() + patienceMillis, future);
+                parked.put(slot, waiting);
+                byDeadline.add(waiting);
+                var unused = future.whenComplete((answer, failure) -> {
+                    abandon(slot);
+                    complete();
+                });
+            });
+        });
+    }
+
+    CompletableFuture<byte[]> query(Origin origin, byte[] question) {
+        return call(origin, question, future -> {
+            Result result = guarded.query(origin.identity(), question.clone(), moment, 0, MAX_BYTES);
+            end(future, new Result(result.outcome(), result.bytes().clone()));
+        });
+    }
+
+    CompletableFuture<byte[]> direct(Origin origin, byte[] request) {
+        return call(origin, request, future -> {
+            long connection = connections.computeIfAbsent(origin.number(), session -> ++numbers);
+            Result thrown = guarded.direct(new Direct(request.clone(), origin.identity(), connection, future));
+            if (thrown != null) {
+                end(future, thrown);
+            }
+        });
+    }
+
+    void end(Origin origin) {
+        synchronized (this) {
+            if (!isOpen(origin)) {
+                return;
+            }
+            open.remove(origin.number());
+            for (Waiting waiting : List.copyOf(parked.values())) {
+                if (waiting.session == origin.number()) {
+                    fail(waiting, "The client was closed");
+                }
+            }
+            batch(moment.agreedMillis(), steps -> steps.end(origin.number()));
+            Long connection = connections.remove(origin.number());
+            if (connection != null) {
+                guarded.tell(told -> told.onDisconnect(connection), 0, 0);
+            }
+        }
+        complete();
+    }
+
+    private CompletableFuture<byte[]> call(Origin origin, byte[] payload, Consumer<CompletableFuture<byte[]>> run) {
+        CompletableFuture<byte[]> future = new CompletableFuture<>();
+        synchronized (this) {
+            if (!isOpen(origin)) {
+                future.completeExceptionally(new RefusedException("The client is closed."));
+            } else if (payload.length > MAX_BYTES) {
+                future.completeExceptionally(new RefusedException("The request is larger than request.max-bytes."));
+            } else {
+                run.accept(future);
+            }
+        }
+        complete();
+        return future;
+    }
+
+    private synchronized void abandon(Slot slot) {
+        Waiting waiting = parked.get(slot);
+        if (waiting != null && !closed) {
+            fail(waiting, "The request ran and was parked, but no answer came in time");
+            batch(moment.agreedMillis(), steps -> steps.release(waiting.session, List.of(slot)));
+        }
+    }
+
+    private void fail(Waiting waiting, String cause) {
+        forget(waiting);
+        completions.add(() -> waiting.future.completeExceptionally(new UnavailableException(cause, true)));
+    }
+
+    private void forget(Waiting waiting) {
+        parked.remove(waiting.slot);
+        byDeadline.remove(waiting);
+    }
+
+    private void batch(long agreedMillis, Consumer<Steps> requests) {
+        long instance = moment.instance() + 1;
+        moment = new Moment(instance, Digest.of(sink -> sink.putLong(instance)), agreedMillis);
+        Steps steps = new Steps(guarded, agenda, moment, Set.of());
+        steps.fireTimers();
+        requests.accept(steps);
+        for (Parked command : steps.answered()) {
+            Waiting waiting = requireNonNull(parked.get(command.slot()));
+            forget(waiting);
+            end(waiting.future, command.result());
+            steps.release(waiting.session, List.of(waiting.slot));
+        }
+    }
+
+    private void end(CompletableFuture<byte[]> future, Result result) {
+        completions.add(() -> complete(future, result));
+    }
+
+    private void complete() {
+        for (Runnable next = completions.poll(); next != null; next = completions.poll()) {
+            next.run();
+        }
+    }
+
+    private static void complete(CompletableFuture<byte[]> future, Result result) {
+        if (result.outcome() == Result.Outcome.OK) {
+            future.complete(result.bytes());
+        } else {
+            future.completeExceptionally(result.failure());
+        }
+    }
+
+    private record Direct(byte[] payload, String caller, long connection, CompletableFuture<byte[]> future)
+            implements DirectCall {
+        @Override
+        public void reply(byte[] result) {
+            complete(future, Results.of(result.clone(), MAX_BYTES));
+        }
+
+        @Override
+        public void fail(QuorateException failure) {
+            complete(future, Results.of(failure));
+        }
+    }
+}

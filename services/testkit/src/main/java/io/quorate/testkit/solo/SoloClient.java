@@ -1,0 +1,134 @@
+package io.quorate.testkit.solo;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.Audit;
+import io.quorate.Backup;
+import io.quorate.Client;
+import io.quorate.ClusterStatus;
+import io.quorate.Progress;
+import io.quorate.QuorateException;
+import io.quorate.RefusedException;
+import io.quorate.UnavailableException;
+import io.quorate.execution.Origin;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** A client of a {@link Solo}. */
+public final class SoloClient implements Client {
+    private static final Duration LONGEST = Duration.ofDays(36_500);
+
+    private final Solo<?> solo;
+    private final Origin origin;
+    private final long timeoutMillis;
+
+    public SoloClient(Solo<?> solo, String identity) {
+        this(solo, solo.open(identity), 10_000);
+    }
+
+    private SoloClient(Solo<?> solo, Origin origin, long timeoutMillis) {
+        this.solo = solo;
+        this.origin = origin;
+        this.timeoutMillis = timeoutMillis;
+    }
+
+    @Override
+    public byte[] invoke(byte[] command) {
+        return invoke(command, Duration.ZERO);
+    }
+
+    @Override
+    public CompletableFuture<byte[]> submit(byte[] command) {
+        return submit(command, Duration.ZERO);
+    }
+
+    @Override
+    public byte[] invoke(byte[] command, Duration wait) {
+        return await(submit(command, wait), timeoutMillis + millisOf(wait));
+    }
+
+    @Override
+    public CompletableFuture<byte[]> submit(byte[] command, Duration wait) {
+        return solo.execute(origin, command, timeoutMillis + millisOf(wait));
+    }
+
+    @Override
+    public byte[] query(byte[] question) {
+        return await(submitQuery(question), timeoutMillis);
+    }
+
+    @Override
+    public CompletableFuture<byte[]> submitQuery(byte[] question) {
+        return solo.query(origin, question);
+    }
+
+    @Override
+    public CompletableFuture<byte[]> submitTo(int replica, byte[] request) {
+        return replica == 0
+                ? solo.direct(origin, request)
+                : CompletableFuture.failedFuture(new UnavailableException("There is no replica " + replica, false));
+    }
+
+    @Override
+    public List<Integer> replicas() {
+        return List.of(0);
+    }
+
+    @Override
+    public long session() {
+        return solo.isOpen(origin) ? origin.number() : 0;
+    }
+
+    @Override
+    public Client withTimeout(Duration timeout) {
+        return new SoloClient(solo, origin, millisOf(timeout));
+    }
+
+    @Override
+    public ClusterStatus status() {
+        throw needsReplicas();
+    }
+
+    @Override
+    public Audit audit() {
+        throw needsReplicas();
+    }
+
+    @Override
+    public Backup backup(Path file, String service, Progress progress) {
+        throw needsReplicas();
+    }
+
+    @Override
+    public void close() {
+        solo.end(origin);
+    }
+
+    private static RefusedException needsReplicas() {
+        return new RefusedException("A SoloCluster has no replicas to ask; use a LocalCluster.");
+    }
+
+    private static long millisOf(Duration duration) {
+        return duration.isNegative() ? 0 : (duration.compareTo(LONGEST) > 0 ? LONGEST : duration).toMillis();
+    }
+
+    private static byte[] await(CompletableFuture<byte[]> call, long millis) {
+        try {
+            return call.isDone() ? call.get() : call.get(millis, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            throw (QuorateException) requireNonNull(e.getCause());
+        } catch (TimeoutException e) {
+            call.cancel(false);
+            throw new UnavailableException("No answer came in time.", true);
+        } catch (InterruptedException e) {
+            call.cancel(false);
+            Thread.currentThread().interrupt();
+            throw new UnavailableException("The caller was interrupted while it waited.", true);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.quorate.testkit.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.crypto.Digest;
+import io.quorate.host.Event;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
+import io.quorate.message.TransferMessage;
+import io.quorate.testkit.simulation.world.Rule;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Timers, parked commands and the guard of backups, under faults. */
+class TimerScenariosTest extends Scenarios {
+    private static final Job PARKS = Job.COMMAND.ending(Job.Ending.PARKS);
+
+    /** Returns once every replica has executed the command, and its timer has yet to fire. */
+    private Attempt park(SimulatedClient client, Job job) {
+        commands(client, 1);
+        Attempt attempt = client.submit(job);
+        cluster.await("it is parked", () -> IntStream.range(0, 4).allMatch(id -> cluster.commandsIn(id) == 2));
+        assertThat(attempt.isDone()).isFalse();
+        return attempt;
+    }
+
+    @Test
+    void aTimerTakesOneEmptyBatchInAnIdleCluster() {
+        start(new Setup());
+        Attempt attempt = park(cluster.newClient(), PARKS);
+        long decided = replica(0).status().decided();
+
+        cluster.await("the timer answers", attempt::isDone);
+
+        succeeds(attempt);
+        assertThat(replica(0).status().decided()).isEqualTo(decided + 1);
+        cluster.finish();
+        assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
+    }
+
+    @Test
+    void aLeaderThatSitsOnATimerIsReplaced() {
+        start(new Setup().sessionTimeoutMillis(3_600_000));
+        Attempt attempt = park(cluster.newClient(), PARKS);
+        cluster.network()
+                .drop(sent ->
+                        sent.from() == 0 && (sent.is(PeerMessage.Propose.class) || sent.is(PeerMessage.Ballot.class)));
+
+        cluster.await("the timer answers", attempt::isDone);
+
+        succeeds(attempt);
+        assertThat(regency(1)).isPositive();
+        cluster.finish();
+    }
+
+    @Test
+    void aLostAnswerComesFromReplicasThatHaveItOnlyFromATransfer() {
+        start(new Setup().checkpointEvery(4));
+        Rule loss = cluster.network().drop(sent -> sent.is(ReplyMessage.LateReply.class));
+        Attempt attempt = park(cluster.newClient(), PARKS.sized(0, 5000));
+        SimulatedClient other = cluster.newClient();
+        commands(other, 1);
+        succeeds(other.call(Job.COMMAND.ending(Job.Ending.WAKES)));
+        for (SimulatedReplica replica : cluster.replicas()) {
+            commands(other, 20);
+            replica.wipe();
+            replica.start();
+            cluster.await("it votes again", () -> replica.isVoting() && replica.times(Event.TRANSFERRED) > 0);
+        }
+        assertThat(attempt.isDone()).isFalse();
+
+        loss.lift();
+
+        cluster.await("the answer arrives", attempt::isDone);
+        succeeds(attempt);
+        cluster.finish();
+    }
+
+    @Test
+    void theSessionOfAVanishedClientEndsInAnIdleCluster() {
+        start(new Setup().sessionTimeoutMillis(5000));
+        SimulatedClient client = cluster.newClient();
+        commands(client, 1);
+
+        client.kill();
+
+        cluster.await("the service is told", () -> cluster.commandsIn(0) == 2);
+        cluster.finish();
+    }
+
+    @Test
+    void aClientThatMayNotBackUpGetsNoByteOfACheckpointWhoseDigestItKnows() {
+        Setup setup = new Setup().checkpointEvery(4);
+        setup.barredFromBackups = SimulatedClient.identity(0);
+        start(setup);
+        SimulatedClient barred = cluster.newClient();
+        SimulatedClient allowed = cluster.newClient();
+        commands(barred, 5);
+        commands(allowed, 5);
+        cluster.run(1000);
+        Digest digest = replica(0).checkpoints().get(0).digest();
+
+        assertThat(fetch(allowed, digest)).isNotEmpty();
+        assertThat(fetch(barred, digest)).isEmpty();
+    }
+
+    private byte[] fetch(SimulatedClient client, Digest digest) {
+        List<TransferMessage.Chunk> chunks = watch(TransferMessage.Chunk.class, sent -> sent.to() == client.address());
+        cluster.network().send(client.address(), 0, new TransferMessage.FetchChunk(digest, 0));
+        cluster.await("the replica answers", () -> !chunks.isEmpty());
+        return chunks.get(0).bytes();
+    }
+}
