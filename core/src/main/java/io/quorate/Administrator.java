@@ -1,10 +1,14 @@
 package io.quorate;
 
 import java.nio.file.Path;
+import java.util.OptionalInt;
 
 /**
  * Gives a cluster orders, with the key of its authority. Each is an ordered request, whose signature every replica
  * checks. Calls end as a {@link Client}'s do, and repeating one is harmless. Thread-safe.
+ *
+ * <p>A change of the replicas throws {@link RefusedException}, with the reason, if it would break n &gt;= 3f+1 (2f+1
+ * in the crash model) or leave fewer live members than the new quorum.
  */
 public interface Administrator extends AutoCloseable {
     /** Connects with the key in a cluster's {@code admin} directory; see {@link Client.Builder#administer}. */
@@ -42,6 +46,48 @@ public interface Administrator extends AutoCloseable {
 
     /** As {@link Client#backup}, whatever {@link Service#mayBackUp} says. */
     Backup backup(Path file, String service, Progress progress);
+
+    /** As {@link Client#status}. */
+    ClusterStatus status();
+
+    /**
+     * Registers a learner, which gains its vote by itself once it runs and has caught up. Until then it counts for
+     * nothing, so a wrong address does no harm. If the id is that of a learner that is down, that one is replaced.
+     *
+     * @return its credentials, for {@link Replica.Builder#credentials}; start it with an empty data directory
+     * @throws RefusedException if the id is a member's or a running learner's, or the address is taken
+     */
+    Credentials addReplica(int id, String host, int port);
+
+    /**
+     * Gives a replica fresh keys. Whatever runs with the old ones is shut out, and stops. The replica keeps its id,
+     * address and vote, and counts as one of the f faults until it runs with these credentials and has caught up.
+     */
+    Credentials replaceReplica(int id);
+
+    /** Advertises a replica at another address. If it runs, it listens there unless its settings say otherwise. */
+    void moveReplica(int id, String host, int port);
+
+    /**
+     * Takes a replica out. It stops by itself once the others no longer need it. Unless f was set it follows n, down
+     * to 0.
+     *
+     * @return false if there was no such replica
+     */
+    boolean removeReplica(int id);
+
+    /** Fixes how many faults the cluster tolerates. If empty, it tolerates as many as its size allows, as at first. */
+    void setF(OptionalInt f);
+
+    /** Hands the lead to this member, until there is a reason to change it. */
+    void lead(int id);
+
+    /**
+     * Raises the {@linkplain Step#serviceVersion agreed version} of the service, for good.
+     *
+     * @throws RefusedException unless every replica is up and {@linkplain Service#version supports} it
+     */
+    void raiseServiceVersion(int version);
 
     /** Frees the threads and sockets. Closing twice is harmless. */
     @Override

@@ -11,6 +11,9 @@ public interface Backup {
     /** The name of the service, if whoever made the backup knew it. */
     Optional<String> service();
 
+    /** The {@linkplain Step#serviceVersion agreed version} of the service, at which a restored cluster starts. */
+    int serviceVersion();
+
     /** The last instance that it reflects. */
     long instance();
 

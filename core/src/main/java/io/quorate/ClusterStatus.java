@@ -19,6 +19,9 @@ public interface ClusterStatus {
     /** The id of that regency's leader. */
     int leader();
 
-    /** One row for each member, by ascending id. */
+    /** The {@linkplain Step#serviceVersion agreed version} of the service in that view. */
+    int serviceVersion();
+
+    /** One row for each member and learner, by ascending id. */
     List<ReplicaStatus> replicas();
 }

@@ -2,7 +2,7 @@ package io.quorate;
 
 import static java.util.Objects.requireNonNull;
 
-/** What one replica or client needs to take part in a cluster: its private keys and the cluster's first view. */
+/** What one replica or client needs to take part in a cluster: its private keys and a view to start from. */
 public final class Credentials {
     private final String pem;
 

@@ -19,7 +19,10 @@ public interface Replica extends AutoCloseable {
     /** Where this replica stands now. */
     ReplicaStatus status();
 
-    /** Completes when the replica has stopped: normally after {@link #close}, else with the failure that stopped it. */
+    /**
+     * Completes when the replica has stopped: normally after {@link #close} or once it has been removed from the
+     * cluster, else with the failure that stopped it.
+     */
     CompletableFuture<Void> stopped();
 
     /** Stops the replica and frees its threads, port and files. Closing twice is harmless. */
@@ -52,11 +55,20 @@ public interface Replica extends AutoCloseable {
         Builder format();
 
         /**
+         * Makes a {@code replica-ID} directory for the credentials of a newcomer. Its settings are those given here,
+         * over those of {@link #directory}, which may be any other replica's: what only that replica can use, such as a
+         * port, is left out. The directory appears whole or not at all.
+         *
+         * @throws ConfigurationException if the directory holds anything, or cannot be written
+         */
+        void writeTo(Path directory);
+
+        /**
          * Opens the storage, listens, and returns. The replica then restores the service, which must be in its initial
          * state, and connects to its peers, in any order and for as long as it takes.
          *
-         * @throws ConfigurationException if a setting is wrong, the port is in use, or the data directory is locked or
-         *     belongs to another cluster or replica
+         * @throws ConfigurationException if a setting is wrong, the port is in use, the data directory is locked or
+         *     belongs to another cluster or replica, or the replica has been removed
          */
         Replica start(Service service);
     }

@@ -17,6 +17,18 @@ public interface ReplicaStatus {
     /** The replica's id. */
     int id();
 
+    /** The host name or address at which it is advertised. */
+    String host();
+
+    /** The port at which it is advertised. */
+    int port();
+
+    /** Whether the view counts it in n, whatever it is doing. If not, it is a learner. */
+    boolean hasVote();
+
+    /** The newest {@linkplain Service#version version} that its service supports; 0 if it is down. */
+    int serviceVersion();
+
     /** What it is doing. */
     State state();
 

@@ -45,6 +45,16 @@ public interface Service {
     }
 
     /**
+     * The newest version of its own behaviour that this service supports, from 1. To upgrade one replica at a time,
+     * raise it, and behave in the new way only where {@link Step#serviceVersion} says so. That goes for snapshots too:
+     * keep the version of the last step in the state, and write the old format until it is the new one. A replica
+     * stops rather than execute by a version that its service does not support.
+     */
+    default int version() {
+        return 1;
+    }
+
+    /**
      * A timer of {@link Step#setTimer} is due, and no longer set. Here and in the other ordered notices, an exception
      * that would be a caller's error is only logged.
      */

@@ -7,7 +7,7 @@ import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 
 /** A signed unit of ordering. It is kept as the bytes that were signed, which nobody changes. */
-public sealed interface Bundle extends Encodable permits Requests, Open, Rejoin {
+public sealed interface Bundle extends Encodable permits Requests, Open, Rejoin, Change {
     SignedBytes signed();
 
     default Digest digest() {
@@ -37,6 +37,7 @@ public sealed interface Bundle extends Encodable permits Requests, Open, Rejoin 
             case Requests.KIND -> Requests.parse(signed, body);
             case Open.KIND -> Open.parse(signed, body);
             case Rejoin.KIND -> Rejoin.parse(signed, body);
+            case Change.KIND -> Change.parse(signed, body);
             default -> throw new MalformedException("a bundle's kind is unknown");
         });
     }

@@ -4,6 +4,7 @@ import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
+import io.quorate.membership.Member;
 import io.quorate.membership.View;
 
 /** Two votes that contradict each other, and so prove to anyone that their signer is faulty. */
@@ -12,13 +13,17 @@ public record Equivocation(SignedVote one, SignedVote other) implements Encodabl
         return one.vote().voter();
     }
 
-    /** Votes of the crash model have no signatures, and prove nothing. */
-    public boolean isProven(ViewChain views, Notary notary) {
-        View view = views.through(one.subject().instance() - 1).current();
+    /**
+     * Whether it is proof against whoever has the culprit's id in this view, and not an earlier holder of that id.
+     * Votes of the crash model have no signatures, and prove nothing.
+     */
+    public boolean isProven(View view, Notary notary) {
+        Member holder = view.listed(culprit());
         return view.quorum().byzantine()
+                && holder != null
                 && one.contradicts(other)
-                && notary.isGenuine(view, one.subject(), one.vote())
-                && notary.isGenuine(view, other.subject(), other.vote());
+                && notary.isSignedBy(holder, one.subject(), one.vote())
+                && notary.isSignedBy(holder, other.subject(), other.vote());
     }
 
     public String describe() {

@@ -35,6 +35,9 @@ public final class Notary {
     }
 
     public Verifier verifier(Member member) {
+        if (verifiers.size() > 2 * View.MAX_MEMBERS) {
+            verifiers.clear(); // Keys come and go with the members.
+        }
         return verifiers.computeIfAbsent(ByteBuffer.wrap(member.voteKey()), key -> scheme.verifier(member.voteKey()));
     }
 
@@ -43,7 +46,11 @@ public final class Notary {
         if (member == null || subject.view() != view.number()) {
             return false;
         }
-        return !view.quorum().byzantine() || verifier(member).verify(message(subject), vote.signature());
+        return !view.quorum().byzantine() || isSignedBy(member, subject, vote);
+    }
+
+    boolean isSignedBy(Member member, Subject subject, Vote vote) {
+        return verifier(member).verify(message(subject), vote.signature());
     }
 
     /** Whether a quorum of this view cast votes of this kind on the certificate's subject. */

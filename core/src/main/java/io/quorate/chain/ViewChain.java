@@ -4,7 +4,7 @@ import io.quorate.membership.View;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The first view and the proof of each later one. Immutable, so threads may share it. */
+/** A view that is trusted, and the proof of each later one. Immutable, so threads may share it. */
 public record ViewChain(View first, List<ViewProof> proofs) {
     /** The most proofs that one message carries. */
     public static final int PAGE = 32;
@@ -45,7 +45,7 @@ public record ViewChain(View first, List<ViewProof> proofs) {
 
     /** The next page of proofs for someone who knows this view. */
     public List<ViewProof> after(long view) {
-        int from = (int) Math.min(view, proofs.size());
+        int from = (int) Math.min(Math.max(0, view - first.number()), proofs.size());
         return proofs.subList(from, Math.min(from + PAGE, proofs.size()));
     }
 

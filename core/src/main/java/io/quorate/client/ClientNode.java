@@ -3,6 +3,8 @@ package io.quorate.client;
 import io.quorate.DeniedException;
 import io.quorate.RefusedException;
 import io.quorate.chain.Equivocation;
+import io.quorate.chain.ViewProof;
+import io.quorate.crypto.Digest;
 import io.quorate.host.Clock;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
@@ -42,6 +44,29 @@ public final class ClientNode {
     /** The number of the open session, or 0. */
     public long session() {
         return ordered.session();
+    }
+    /** What signatures cover, once enough replicas have named it. */
+    public @Nullable Digest clusterId() {
+        return group.knowsClusterId() ? group.clusterId() : null;
+    }
+
+    /** Whether so few members answer that the group may have moved on, and is worth looking for. */
+    public boolean isLost() {
+        return !group.isReachable() && !group.isDenied();
+    }
+
+    /** Takes proofs of views from anywhere. */
+    public void onViews(List<ViewProof> proofs) {
+        View before = view();
+        if (closed || !group.onViews(proofs)) {
+            return;
+        }
+        reads.orderAll();
+        // Words counted under one membership say nothing under another.
+        if (!view().members().equals(before.members()) || view().f() != before.f()) {
+            ordered.recount();
+            group.ready().forEach(ordered::onReady);
+        }
     }
 
     /** Why the replicas turn this client away, if they do. */
@@ -85,7 +110,8 @@ public final class ClientNode {
     }
 
     public void onMessage(int replica, Message message) {
-        if (closed || view().member(replica) == null) {
+        boolean anyonesWord = message instanceof ReplyMessage.Notice || message instanceof TransferMessage.Views;
+        if (closed || (anyonesWord ? view().listed(replica) : view().member(replica)) == null) {
             return;
         }
         if (message instanceof ReplyMessage.Reply reply) {
@@ -103,7 +129,7 @@ public final class ClientNode {
         } else if (message instanceof ReplyMessage.Notice notice) {
             onNotice(replica, notice);
         } else if (message instanceof TransferMessage.Views views) {
-            group.onViews(views.proofs());
+            onViews(views.proofs());
         }
     }
 

@@ -201,6 +201,11 @@ final class ClientSession {
         group.ready().forEach(this::repeatTo);
     }
 
+    void recount() {
+        saidExpired.clear();
+        flights.forEach(flight -> flight.recount(group.view()));
+    }
+
     void repeatTo(int replica) {
         for (Flight flight : flights) {
             if (!flight.isComplete()) {

@@ -9,6 +9,7 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.Quorum;
+import io.quorate.membership.View;
 import io.quorate.message.Content;
 import io.quorate.message.ReplyMessage.Reply;
 import io.quorate.message.Result;
@@ -29,9 +30,9 @@ final class Flight {
     private final NavigableMap<Integer, Tally> parts = new TreeMap<>();
 
     /** For each replica, the request from which on it no longer keeps the results. */
-    private final int[] droppedFrom;
+    private int[] droppedFrom;
 
-    private final long[] heldBytes;
+    private long[] heldBytes;
     private final long mostHeldBytes;
     private int next;
     private long resultBytes;
@@ -46,10 +47,18 @@ final class Flight {
         this.late = late;
         this.bundle = bundle;
         this.calls = calls;
-        droppedFrom = new int[group.view().members().size()];
+        mostHeldBytes = 128L * Limits.MIB + group.maxRequestBytes();
+        recount(group.view());
+    }
+
+    /** Starts counting the words of this view's members. */
+    void recount(View view) {
+        parts.clear();
+        droppedFrom = new int[view.members().size()];
         Arrays.fill(droppedFrom, Integer.MAX_VALUE);
         heldBytes = new long[droppedFrom.length];
-        mostHeldBytes = 128L * Limits.MIB + group.maxRequestBytes();
+        waitedForReplier = false;
+        askedAgain = false;
     }
 
     boolean isComplete() {

@@ -9,8 +9,10 @@ import io.quorate.chain.ViewChain;
 import io.quorate.chain.ViewProof;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Clock;
+import io.quorate.membership.Member;
 import io.quorate.membership.Quorum;
 import io.quorate.membership.View;
+import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage.Notice;
 import io.quorate.message.TransferMessage.FetchViews;
@@ -37,7 +39,8 @@ final class Group {
     private final Set<Integer> unheard = new TreeSet<>();
 
     private @Nullable Notary notary;
-    private ViewChain views;
+    private View view;
+    private List<Integer> learners = List.of();
     private List<Integer> ready = List.of();
     private int replier = -1;
     private int maxRequestBytes;
@@ -51,12 +54,12 @@ final class Group {
         this.clock = clock;
         this.random = random;
         this.links = links;
-        this.views = ViewChain.of(keys.genesis().view());
+        this.view = keys.view();
         this.maxRequestBytes = settings.maxRequestBytes();
     }
 
     View view() {
-        return views.current();
+        return view;
     }
 
     Quorum quorum() {
@@ -68,13 +71,17 @@ final class Group {
         return requireNonNull(notary).clusterId();
     }
 
+    boolean knowsClusterId() {
+        return notary != null;
+    }
+
     Predicate<Equivocation> judge() {
-        ViewChain known = views;
+        View known = view;
         Digest id = notary == null ? null : notary.clusterId();
         return claim -> id != null && claim.isProven(known, new Notary(id, keys.scheme()));
     }
 
-    /** The replicas that are connected and take requests. */
+    /** The members that are connected and take requests. */
     List<Integer> ready() {
         return ready;
     }
@@ -86,7 +93,7 @@ final class Group {
 
     /** Whether a correct replica is in a view that this client has yet to verify. */
     boolean isBehind() {
-        return quorum().vouchedBy(ahead().size());
+        return quorum().vouchedBy((int) ahead().stream().filter(ready::contains).count());
     }
 
     /** Whether a quorum turns this client away. Fewer may only be behind the order that added it. */
@@ -127,6 +134,12 @@ final class Group {
         for (int replica : ready) {
             links.send(replica, message);
         }
+        // Large bundles are proposed by their digest alone, so a learner could not keep up without its own copy.
+        if (message instanceof ClientMessage.Submit) {
+            for (int replica : learners) {
+                links.send(replica, message);
+            }
+        }
     }
 
     /** Returns whether the cluster has begun a new life, as one without storage does, in which no session survives. */
@@ -136,7 +149,8 @@ final class Group {
         } else {
             unheard.add(replica); // It may be behind, and its next notice may be lost.
         }
-        if (notice.equals(notices.put(replica, notice))) {
+        // Until the cluster's id is settled a repetition counts too: the sender may have become a member since.
+        if (notice.equals(notices.put(replica, notice)) && notary != null) {
             return false;
         }
         boolean reborn = false;
@@ -145,7 +159,9 @@ final class Group {
                         || !quorum().vouchedBy(support(notary.clusterId()).size()))) {
             reborn = notary != null;
             notary = new Notary(notice.clusterId(), keys.scheme());
-            views = ViewChain.of(views.first());
+        }
+        if (reborn) {
+            enter(keys.genesis().view());
         }
         review();
         fetchViews();
@@ -162,18 +178,35 @@ final class Group {
         review();
     }
 
-    void onViews(List<ViewProof> proofs) {
-        long before = view().number();
-        views = notary == null ? views : views.follow(proofs, notary);
-        if (view().number() > before) {
-            fetchViews();
+    /** Proofs need no trust, so one member that is still there, or a stranger, is enough. Returns whether any held. */
+    boolean onViews(List<ViewProof> proofs) {
+        Notary judge = notary == null ? new Notary(keys.genesis().id(), keys.scheme()) : notary;
+        View newest = ViewChain.of(view).follow(proofs, judge).current();
+        if (newest.number() == view.number()) {
+            return false;
         }
+        enter(newest);
+        review();
+        fetchViews();
+        return true;
+    }
+
+    private void enter(View next) {
+        for (Member member : view.everyone()) {
+            if (!next.lists(member)) {
+                unheard.remove(member.id());
+                notices.remove(member.id());
+            }
+        }
+        view = next;
+        links.follow(next);
     }
 
     void onTick() {
         if (clock.monotonicMillis() >= refetchMillis) {
             fetchViews();
-            unheard.forEach(replica -> links.send(replica, new FetchViews(view().number())));
+            (notary == null ? view.ids() : unheard)
+                    .forEach(replica -> links.send(replica, new FetchViews(view().number())));
         }
     }
 
@@ -183,14 +216,15 @@ final class Group {
     }
 
     private List<Integer> ahead() {
-        return ready.stream()
+        return notices.keySet().stream()
                 .filter(replica -> noticeOf(replica).view() > view().number())
                 .toList();
     }
 
     private List<Integer> support(Digest clusterId) {
         return notices.keySet().stream()
-                .filter(replica -> noticeOf(replica).clusterId().equals(clusterId))
+                .filter(replica -> view.member(replica) != null
+                        && noticeOf(replica).clusterId().equals(clusterId))
                 .toList();
     }
 
@@ -201,6 +235,11 @@ final class Group {
     private void review() {
         List<Integer> heard = notary == null ? List.of() : support(notary.clusterId());
         ready = heard.stream().filter(replica -> noticeOf(replica).admitted()).toList();
+        learners = view.learners().stream()
+                .map(Member::id)
+                .filter(replica ->
+                        notices.containsKey(replica) && noticeOf(replica).admitted())
+                .toList();
         denied = quorum().reachedBy(heard.size() - ready.size());
         if (!isReachable()) {
             return;

@@ -30,6 +30,10 @@ final class Opening {
                 group.maxRequestBytes());
     }
 
+    void recount() {
+        named.clear();
+    }
+
     boolean isSettledBy(int replica, Opened opened, Quorum quorum) {
         if (!opened.claim().equals(bundle.claim())) {
             return false;

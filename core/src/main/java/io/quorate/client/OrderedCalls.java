@@ -111,6 +111,16 @@ final class OrderedCalls {
         opening = null;
     }
 
+    /** Forgets what the replicas have said of whatever is not settled yet. */
+    void recount() {
+        if (opening != null) {
+            opening.recount();
+        }
+        if (session != null) {
+            session.recount();
+        }
+    }
+
     /** The replica may have missed anything so far. */
     void onReady(int replica) {
         if (opening != null) {

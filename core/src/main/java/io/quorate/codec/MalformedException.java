@@ -1,7 +1,7 @@
 package io.quorate.codec;
 
 /** Bytes from outside do not follow their format. It is never a fault of this process. */
-public final class MalformedException extends Exception {
+public class MalformedException extends Exception {
     public MalformedException(String message) {
         super(message);
     }

@@ -151,7 +151,8 @@ final class Checkpointer {
                 (double) ledger.requests() / settings.periodRequests() + (double) ledger.weightBytes() / periodBytes;
         View view = ledger.view();
         double offset = settings.staggered()
-                ? (double) view.indexOf(host.self()) / view.members().size()
+                ? (double) Math.max(0, view.indexOf(host.self()))
+                        / view.members().size()
                 : 0;
         return (long) Math.floor(periods - offset);
     }

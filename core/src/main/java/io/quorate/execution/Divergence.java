@@ -3,6 +3,7 @@ package io.quorate.execution;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Host;
 import io.quorate.membership.Quorum;
+import io.quorate.membership.View;
 import io.quorate.message.PeerMessage.Mark;
 import io.quorate.message.PeerMessage.Marks;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ final class Divergence {
     private final Digest clusterId;
     private final @Nullable Mark[] own = new Mark[REMEMBERED];
     private final Map<Integer, List<Mark>> theirs = new TreeMap<>();
+    private long viewNumber;
     private long latest = -1;
     private long sendMillis = Long.MIN_VALUE;
     private boolean news;
@@ -64,7 +66,13 @@ final class Divergence {
 
     /** Exchanges marks now and then. Returns where this replica parted from the rest, if f+1 of them outvote it. */
     @Nullable
-    String onTick(Quorum quorum) {
+    String onTick(View view) {
+        // An id may have passed to another replica, and a learner's word counts for nothing.
+        if (view.number() != viewNumber) {
+            viewNumber = view.number();
+            theirs.clear();
+        }
+        theirs.keySet().retainAll(view.ids());
         if (host.now() < sendMillis) {
             return null;
         }
@@ -72,7 +80,7 @@ final class Divergence {
         host.network().broadcast(new Marks(clusterId, recent()));
         boolean changed = news;
         news = false;
-        return changed ? compare(quorum) : null;
+        return changed ? compare(view.quorum()) : null;
     }
 
     private List<Mark> recent() {

@@ -209,7 +209,8 @@ public final class Execution implements Closeable {
             expiryMillis = machine.nextExpiryMillis();
             direct.dropRevoked();
         }
-        String parted = usable ? divergence.onTick(machine.ledger().view().quorum()) : null;
+        
+        String parted = usable ? divergence.onTick(host.known().get()) : null;
         if (parted != null) {
             host.count(Event.OUTVOTED);
             LOG.error("Replica {} is outvoted: its results parted from the others' {}", host.self(), parted);
@@ -303,7 +304,7 @@ public final class Execution implements Closeable {
     /** The log lacks a decision: it was damaged, or a transfer ended before the oldest that is kept. */
     private @Nullable Decision fillGap() {
         Decision decision = gaps.take(machine.ledger());
-        List<Integer> peers = machine.ledger().view().ids().stream()
+        List<Integer> peers = host.known().get().ids().stream()
                 .filter(id -> id != host.self())
                 .toList();
         boolean served = gaps.fetch(executed + 1, decided, peers, List.of());

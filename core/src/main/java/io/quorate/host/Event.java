@@ -14,6 +14,10 @@ public enum Event {
     FENCED,
     LOST_VOTES,
     REJOINED,
+    /** This replica has left the cluster. */
+    REMOVED,
+    /** A view was learnt from a proof, ahead of the log. */
+    LEARNT_VIEW,
     SESSION_EXPIRED,
     CHECKPOINTED,
     DAMAGED_CHECKPOINT,

@@ -1,5 +1,6 @@
 package io.quorate.host;
 
+import io.quorate.membership.KnownView;
 import io.quorate.storage.Storage;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -12,6 +13,7 @@ import java.util.random.RandomGenerator;
  */
 public record Host(
         Keys keys,
+        KnownView known,
         ReplicaSettings settings,
         Clock clock,
         RandomGenerator random,
@@ -28,7 +30,7 @@ public record Host(
 
     /** This host, with one more listener to its events. */
     public Host alsoTelling(Consumer<Event> listener) {
-        return new Host(keys, settings, clock, random, network, storage, events.andThen(listener));
+        return new Host(keys, known, settings, clock, random, network, storage, events.andThen(listener));
     }
 
     public void count(Event event) {

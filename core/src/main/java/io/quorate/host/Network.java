@@ -1,7 +1,9 @@
 package io.quorate.host;
 
+import io.quorate.membership.Member;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
+import java.util.List;
 
 /**
  * Sends for a replica, from any thread and without waiting. A message is dropped if its link is down or too far
@@ -10,6 +12,12 @@ import io.quorate.message.PeerMessage;
 public interface Network {
     /** To another replica. A {@link io.quorate.message.TransferMessage} takes the connection for bulk. */
     void send(int replica, Message message);
+
+    /** From now on, links are kept with these replicas and no others. On the ordering thread. */
+    void link(List<Member> peers);
+
+    /** To a replica with which there should be a link and is none, over a brief connection. Likewise. */
+    void introduce(int replica, Message message);
 
     /** To every other replica. */
     void broadcast(PeerMessage message);

@@ -2,6 +2,7 @@ package io.quorate.identity;
 
 import io.quorate.ConfigurationException;
 import io.quorate.chain.Order;
+import io.quorate.crypto.SignatureScheme;
 import io.quorate.settings.Text;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -50,6 +51,19 @@ public final class Certifier {
 
     public Identity administrator() {
         return issue(Order.ADMINISTRATOR);
+    }
+
+    /** Fresh keys, which no view lists yet. */
+    public Identity replica(int id) {
+        KeyPair keys = newKeys();
+        X509Certificate certificate = certify(Role.REPLICA, Integer.toString(id), keys, authority.key());
+        return new Identity(authority.genesis(), certificate, keys.getPrivate(), newVoteKey());
+    }
+
+    static byte[] newVoteKey() {
+        byte[] voteKey = new byte[SignatureScheme.KEY_BYTES];
+        new SecureRandom().nextBytes(voteKey);
+        return voteKey;
     }
 
     private Identity issue(String name) {

@@ -9,6 +9,7 @@ import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1Encoding;
 import org.bouncycastle.asn1.x500.RDN;
 import org.bouncycastle.asn1.x509.Certificate;
@@ -33,7 +34,7 @@ public final class ClientAuthority implements Authority {
     private static final X9ECParameters P256 = CustomNamedCurves.getByName("secp256r1");
     private static final ECDomainParameters DOMAIN = new ECDomainParameters(P256);
 
-    private record Holder(String name, ECPublicKeyParameters key) {}
+    private record Holder(Role role, String name, ECPublicKeyParameters key) {}
 
     private final ECPublicKeyParameters authorityKey;
     private final Map<Digest, Holder> verified = new LinkedHashMap<>(16, 0.75f, true);
@@ -50,6 +51,7 @@ public final class ClientAuthority implements Authority {
     public boolean vouchesFor(String name, byte[] certificate, byte[] message, byte[] signature) {
         Holder holder = holderOf(certificate);
         return holder != null
+                && holder.role == Role.CLIENT
                 && holder.name.equals(name)
                 && verifies(holder.key, message, PlainDSAEncoding.INSTANCE, signature);
     }
@@ -62,7 +64,13 @@ public final class ClientAuthority implements Authority {
     /** The client to whom the authority issued this certificate, if it did. */
     public @Nullable String clientOf(byte[] certificate) {
         Holder holder = holderOf(certificate);
-        return holder == null ? null : holder.name;
+        return holder == null || holder.role != Role.CLIENT ? null : holder.name;
+    }
+
+    /** Whether the authority issued this certificate to a replica, which may never have joined, or have left. */
+    public boolean isOfReplica(byte[] certificate) {
+        Holder holder = holderOf(certificate);
+        return holder != null && holder.role == Role.REPLICA;
     }
 
     private @Nullable Holder holderOf(byte[] certificate) {
@@ -106,9 +114,11 @@ public final class ClientAuthority implements Authority {
             }
             RDN[] subject = certificate.getSubject().getRDNs();
             String name = subject[subject.length - 1].getFirst().getValue().toString();
-            return certificate.getSubject().equals(Certifier.subject(Role.CLIENT, name))
-                    ? new Holder(name, keyOf(certificate))
-                    : null;
+            return Stream.of(Role.CLIENT, Role.REPLICA)
+                    .filter(role -> certificate.getSubject().equals(Certifier.subject(role, name)))
+                    .map(role -> new Holder(role, name, keyOf(certificate)))
+                    .findAny()
+                    .orElse(null);
         } catch (IOException | RuntimeException e) {
             // The parser has no single exception for bytes that are no certificate.
             return null;

@@ -6,6 +6,8 @@ import io.quorate.crypto.SignatureScheme;
 import io.quorate.crypto.Signer;
 import io.quorate.membership.Genesis;
 import io.quorate.membership.Member;
+import io.quorate.membership.View;
+import io.quorate.settings.Address;
 import io.quorate.settings.Text;
 import java.io.ByteArrayInputStream;
 import java.security.GeneralSecurityException;
@@ -21,8 +23,22 @@ import java.util.Arrays;
  * One party's certificate and private keys, with the cluster that it belongs to.
  *
  * @param voteKey a replica's private key for votes, and empty for any other party
+ * @param view the newest that was known when these keys were issued, from which their holder follows the chain
  */
-public record Identity(Genesis genesis, X509Certificate certificate, PrivateKey key, byte[] voteKey) {
+public record Identity(Genesis genesis, X509Certificate certificate, PrivateKey key, byte[] voteKey, View view) {
+    public Identity(Genesis genesis, X509Certificate certificate, PrivateKey key, byte[] voteKey) {
+        this(genesis, certificate, key, voteKey, genesis.view());
+    }
+
+    public Identity startingFrom(View later) {
+        return new Identity(genesis, certificate, key, voteKey, later);
+    }
+
+    /** How a view would list the replica whose keys these are. */
+    public Member asMember(int id, Address address, SignatureScheme scheme) {
+        byte[] publicVoteKey = scheme.signer(voteKey).publicPart();
+        return new Member(id, address.host(), address.port(), linkKey(certificate), publicVoteKey);
+    }
     /** What a view pins a replica's certificate by. */
     public static Digest linkKey(X509Certificate certificate) {
         return Digest.of(certificate.getPublicKey().getEncoded());
@@ -55,10 +71,10 @@ public record Identity(Genesis genesis, X509Certificate certificate, PrivateKey 
         return this;
     }
 
-    /** The member of the first view whose keys these are. */
+    /** The member or learner whose keys these are. */
     public Member member(SignatureScheme scheme) {
         Digest linkKey = linkKey(certificate);
-        for (Member member : genesis.view().members()) {
+        for (Member member : view.everyone()) {
             if (member.linkKey().equals(linkKey)
                     && voteKey.length == SignatureScheme.KEY_BYTES
                     && Arrays.equals(member.voteKey(), scheme.signer(voteKey).publicPart())) {

@@ -7,6 +7,7 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.Genesis;
+import io.quorate.membership.View;
 import io.quorate.settings.Text;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
@@ -27,6 +28,7 @@ public final class Pem {
     private static final String CERTIFICATE = "CERTIFICATE";
     private static final String VOTE_KEY = "QUORATE VOTE KEY";
     private static final String GENESIS = "QUORATE GENESIS";
+    private static final String VIEW = "QUORATE VIEW";
     private static final Pattern BLOCK = Pattern.compile("-----BEGIN ([A-Z ]{1,40})-----([^-]*+)-----END \\1-----");
 
     private Pem() {}
@@ -38,6 +40,9 @@ public final class Pem {
         blocks.put(GENESIS, identity.genesis().toBytes());
         if (identity.voteKey().length > 0) {
             blocks.put(VOTE_KEY, identity.voteKey());
+        }
+        if (identity.view().number() > 0) {
+            blocks.put(VIEW, identity.view().toBytes());
         }
         return Credentials.fromPem(
                 "The private keys of Quorate's " + identity + ". Keep them secret.\n" + sealed(blocks));
@@ -63,11 +68,14 @@ public final class Pem {
             byte[] certificate = need(blocks, CERTIFICATE);
             byte[] key = need(blocks, KEY);
             Source.require(Arrays.equals(seal, seal(blocks)), "the text is damaged, or put together from several");
-            return new Identity(
+            Identity identity = new Identity(
                     Source.whole(genesis, Genesis::decode),
                     Identity.parse(certificate),
                     KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(key)),
                     blocks.getOrDefault(VOTE_KEY, new byte[0]));
+            return blocks.containsKey(VIEW)
+                    ? identity.startingFrom(Source.whole(need(blocks, VIEW), View::decode))
+                    : identity;
         } catch (MalformedException | GeneralSecurityException e) {
             // The platform's parsers quote what they could not read.
             String why = Text.printable(String.valueOf(e.getMessage()));

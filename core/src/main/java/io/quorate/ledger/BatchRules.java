@@ -5,7 +5,6 @@ import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Open;
-import io.quorate.chain.Rejoin;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
@@ -82,16 +81,10 @@ public final class BatchRules {
                     && ledger.admits(open.identity(), Digest.of(open.certificate()))
                     && claims.add(claim);
         }
-        Rejoin rejoin = (Rejoin) bundle;
+
         // Alone in its batch, whose header everyone keeps for ever.
-        if (!bundles.isEmpty()
-                || rejoin.view() != ledger.view().number()
-                || ledger.view().member(rejoin.replica()) == null
-                || !ledger.mayRejoin(rejoin.replica())) {
-            return false;
-        }
-        endsView = true;
-        return true;
+        endsView = bundles.isEmpty() && Succession.allows(ledger, bundle);
+        return endsView;
     }
 
     public Batch build(Digest clusterId, int proposer, long wallMillis) {
@@ -107,6 +100,6 @@ public final class BatchRules {
     }
 
     private @Nullable View nextView(int proposer) {
-        return endsView ? ledger.view().renewed(ledger.instance() + 1, proposer) : null;
+        return endsView ? Succession.after(ledger, bundles.get(0), proposer) : null;
     }
 }

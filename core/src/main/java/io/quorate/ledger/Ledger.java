@@ -208,7 +208,7 @@ public final class Ledger {
             Session session = new Session(id, open.identity(), open.key(), open.timeoutMillis(), open.maxReplyBytes());
             sessions.add(session.at(0, agreedMillis));
             listener.onOpened(session);
-        } else if (bundle instanceof Rejoin rejoin) {
+        } else if (bundle instanceof Rejoin rejoin && !rejoin.promotes()) {
             rejoined.put(rejoin.replica(), Rejoined.after(rejoined.get(rejoin.replica()), rejoin, agreedMillis));
         }
     }
@@ -222,7 +222,11 @@ public final class Ledger {
     public void certify(Decision decided) {
         decision = decided.certificate();
         if (decided.batch().header().nextView() != null) {
+            View before = view();
             views = views.with(new ViewProof(decided.batch().header(), decided.certificate()));
+            before.everyone().stream()
+                    .filter(member -> !view().lists(member))
+                    .forEach(member -> rejoined.remove(member.id()));
         }
     }
 

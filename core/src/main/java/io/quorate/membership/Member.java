@@ -16,6 +16,22 @@ import org.jspecify.annotations.Nullable;
  * @param voteKey the public key that verifies its votes
  */
 public record Member(int id, String host, int port, Digest linkKey, byte[] voteKey) implements Encodable {
+    public Member at(String newHost, int newPort) {
+        return new Member(id, newHost, newPort, linkKey, voteKey);
+    }
+
+    public boolean hasAddressOf(Member other) {
+        return host.equals(other.host) && port == other.port;
+    }
+
+    public boolean hasKeysOf(Member other) {
+        return linkKey.equals(other.linkKey) && Arrays.equals(voteKey, other.voteKey);
+    }
+
+    boolean sharesKeyWith(Member other) {
+        return linkKey.equals(other.linkKey) || Arrays.equals(voteKey, other.voteKey);
+    }
+
     static Member decode(Source source) throws MalformedException {
         return new Member(
                 source.getCount(Integer.MAX_VALUE),

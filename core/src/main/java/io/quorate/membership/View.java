@@ -7,47 +7,89 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import java.util.Comparator;
 import java.util.List;
-import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A numbered membership.
  *
  * @param firstInstance the first instance that this view decides
- * @param members in ascending order of id
+ * @param fixedF the f that an administrator has set; absent while f follows n
+ * @param serviceVersion the version of the service by which its instances are executed
+ * @param members those who vote, in ascending order of id
+ * @param learners those who only follow, and count in neither n nor q; likewise in order
  */
-public record View(long number, long firstInstance, FaultModel model, int f, int firstLeader, List<Member> members)
+public record View(
+        long number,
+        long firstInstance,
+        int firstLeader,
+        FaultModel model,
+        @Nullable Integer fixedF,
+        int serviceVersion,
+        List<Member> members,
+        List<Member> learners)
         implements Encodable {
+    /** Learners included. */
     public static final int MAX_MEMBERS = 256;
 
     public View {
-        members = List.copyOf(members);
+        members = sorted(members);
+        learners = sorted(learners);
+    }
+
+    private static List<Member> sorted(List<Member> any) {
+        return any.stream().sorted(Comparator.comparingInt(Member::id)).toList();
     }
 
     /** A cluster's first view, which tolerates as many faults as it can and is led by its lowest id. */
     public static View first(FaultModel model, List<Member> members) {
-        List<Member> sorted =
-                members.stream().sorted(Comparator.comparingInt(Member::id)).toList();
-        return new View(
-                0,
-                1,
-                model,
-                Quorum.mostFaults(model, sorted.size()),
-                sorted.get(0).id(),
-                sorted);
+        return new View(0, 1, sorted(members).get(0).id(), model, null, 1, members, List.of());
     }
 
     /** The next view with the same members, in which no earlier vote counts. */
     public View renewed(long lastInstance, int leader) {
-        return new View(number + 1, lastInstance + 1, model, f, leader, members);
+        return new View(number + 1, lastInstance + 1, leader, model, fixedF, serviceVersion, members, learners);
+    }
+
+    public View with(List<Member> newMembers, List<Member> newLearners) {
+        return new View(number, firstInstance, firstLeader, model, fixedF, serviceVersion, newMembers, newLearners);
+    }
+
+    public View withF(@Nullable Integer f) {
+        return new View(number, firstInstance, firstLeader, model, f, serviceVersion, members, learners);
+    }
+
+    public View withServiceVersion(int version) {
+        return new View(number, firstInstance, firstLeader, model, fixedF, version, members, learners);
+    }
+
+    /** This view with a learner made a member. */
+    public View promoting(Member learner) {
+        return with(Stream.concat(members.stream(), Stream.of(learner)).toList(), without(learners, learner.id()));
+    }
+
+    static List<Member> without(List<Member> some, int id) {
+        return some.stream().filter(member -> member.id() != id).toList();
+    }
+
+    public int f() {
+        return fixedF == null ? Quorum.mostFaults(model, members.size()) : fixedF;
     }
 
     public Quorum quorum() {
-        return new Quorum(model, members.size(), f);
+        return new Quorum(model, members.size(), f());
     }
 
+    /** Of those who vote. */
     public List<Integer> ids() {
         return members.stream().map(Member::id).toList();
+    }
+
+    /** Members and learners, in ascending order of id. */
+    public List<Member> everyone() {
+        return learners.isEmpty()
+                ? members
+                : sorted(Stream.concat(members.stream(), learners.stream()).toList());
     }
 
     /** The member's place in {@link #members}, or -1. */
@@ -65,6 +107,20 @@ public record View(long number, long firstInstance, FaultModel model, int f, int
         return index < 0 ? null : members.get(index);
     }
 
+    /** The member or learner with this id. */
+    public @Nullable Member listed(int id) {
+        Member member = member(id);
+        return member != null
+                ? member
+                : learners.stream().filter(one -> one.id() == id).findAny().orElse(null);
+    }
+
+    /** Whether the holder of these keys is a member or a learner. An id may pass from one holder to another. */
+    public boolean lists(Member holder) {
+        Member listed = listed(holder.id());
+        return listed != null && listed.hasKeysOf(holder);
+    }
+
     public int leader(long regency) {
         return members.get((int) ((indexOf(firstLeader) + regency) % members.size()))
                 .id();
@@ -74,24 +130,30 @@ public record View(long number, long firstInstance, FaultModel model, int f, int
         View view = new View(
                 source.getNatural(),
                 source.getNatural(),
-                source.getEnum(List.of(FaultModel.values())),
-                source.getCount(MAX_MEMBERS),
                 source.getInt(),
-                source.getList(MAX_MEMBERS, Member::decode));
-        List<Integer> ids = view.ids();
-        Source.require(ids.equals(List.copyOf(new TreeSet<>(ids))), "a view's ids do not ascend");
-        Source.require(ids.contains(view.firstLeader), "a view's leader is no member");
-        Source.require(view.f <= Quorum.mostFaults(view.model, ids.size()), "a view's f is too large");
+                source.getEnum(List.of(FaultModel.values())),
+                source.getOptional(f -> f.getCount(MAX_MEMBERS)),
+                source.getCount(Integer.MAX_VALUE),
+                ascending(source),
+                ascending(source));
+        List<Member> all = view.everyone();
+        Source.require(all.stream().map(Member::id).distinct().count() == all.size(), "a view lists an id twice");
+        Source.require(all.size() <= MAX_MEMBERS, "a view lists too many replicas");
+        Source.require(view.member(view.firstLeader) != null, "a view's leader is no member");
+        Source.require(view.f() <= Quorum.mostFaults(view.model, view.members.size()), "a view's f is too large");
         return view;
+    }
+
+    private static List<Member> ascending(Source source) throws MalformedException {
+        List<Member> some = source.getList(MAX_MEMBERS, Member::decode);
+        Source.require(some.equals(sorted(some)), "a view's ids do not ascend");
+        return some;
     }
 
     @Override
     public void encode(Sink sink) {
-        sink.putLong(number)
-                .putLong(firstInstance)
-                .putEnum(model)
-                .putInt(f)
-                .putInt(firstLeader)
-                .putList(members);
+        sink.putLong(number).putLong(firstInstance).putInt(firstLeader).putEnum(model);
+        sink.putOptional(fixedF == null ? null : f -> f.putInt(f()));
+        sink.putInt(serviceVersion).putList(members).putList(learners);
     }
 }

@@ -131,6 +131,7 @@ public sealed interface ReplyMessage extends Message {
             long decided,
             long executed,
             long checkpoint,
+            int serviceVersion,
             String note,
             List<Equivocation> evidence)
             implements ReplyMessage {
@@ -143,6 +144,7 @@ public sealed interface ReplyMessage extends Message {
                     source.getNatural(),
                     source.getNatural(),
                     source.getNatural(),
+                    source.getCount(Integer.MAX_VALUE),
                     source.getString(4096),
                     source.getList(View.MAX_MEMBERS, Equivocation::decode));
         }
@@ -150,7 +152,11 @@ public sealed interface ReplyMessage extends Message {
         @Override
         public void encode(Sink sink) {
             sink.putLong(id).putEnum(standing).putLong(view).putLong(regency).putLong(decided);
-            sink.putLong(executed).putLong(checkpoint).putString(note).putList(evidence);
+            sink.putLong(executed)
+                    .putLong(checkpoint)
+                    .putInt(serviceVersion)
+                    .putString(note)
+                    .putList(evidence);
         }
     }
 

@@ -6,6 +6,7 @@ import io.quorate.chain.Batch;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.ViewChain;
 import io.quorate.crypto.Digest;
 import io.quorate.execution.Execution;
 import io.quorate.execution.Routes;
@@ -15,6 +16,7 @@ import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.ledger.Ledger;
+import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
@@ -50,6 +52,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     private record Progress(long decided, @Nullable Batch locked) {}
 
     private final Host host;
+    private final ReplicaNode.Owner owner;
     private final Lane orderingLane;
     private final Lane executionLane;
     private final Lane archiveLane;
@@ -69,6 +72,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     private volatile Progress progress = new Progress(0, null);
     private volatile Position position;
     private volatile int leader;
+    private volatile @Nullable ViewChain views;
     private volatile List<Equivocation> evidence = List.of();
     private volatile Executed executed = new Executed(0, 0, Long.MAX_VALUE, true, "");
 
@@ -82,11 +86,13 @@ final class Pipeline implements Outlet, Execution.Listener {
             Service service,
             TransferProvider transfers,
             Lanes lanes,
+            ReplicaNode.Owner owner,
             Consumer<Lane.Task> guard,
             BooleanSupplier stopping) {}
 
     Pipeline(Host host, Parts parts, Digest clusterId, boolean founder) {
         this.host = host;
+        owner = parts.owner();
         workMillis = host.now();
         orderingLane = new Lane(parts.lanes().ordering(), parts.guard());
         executionLane = new Lane(parts.lanes().execution(), parts.guard());
@@ -129,6 +135,11 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     List<Equivocation> evidence() {
         return evidence;
+    }
+
+    @Nullable
+    ViewChain views() {
+        return views;
     }
 
     boolean admits(Caller caller, Message message) {
@@ -227,6 +238,7 @@ final class Pipeline implements Outlet, Execution.Listener {
         ordering.advance();
         position = ordering.position();
         leader = ordering.leader();
+        views = ordering.views();
         evidence = ordering.evidence();
     }
 
@@ -274,6 +286,17 @@ final class Pipeline implements Outlet, Execution.Listener {
     @Override
     public Executed executed() {
         return executed;
+    }
+
+    @Override
+    public void onView(View view) {
+        owner.onView(view);
+    }
+
+    @Override
+    public void onRemoved(View view) {
+        host.count(Event.REMOVED);
+        owner.onRemoved(view);
     }
 
     @Override

@@ -1,10 +1,12 @@
 package io.quorate.node;
 
 import io.quorate.Service;
+import io.quorate.chain.ViewChain;
 import io.quorate.crypto.Digest;
 import io.quorate.execution.TransferProvider;
 import io.quorate.host.Caller;
 import io.quorate.host.Host;
+import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
@@ -27,9 +29,22 @@ import org.jspecify.annotations.Nullable;
 public final class ReplicaNode {
     public static final long TICK_MILLIS = 50;
 
+    /** Whoever runs the replica. Its methods must not wait. */
+    public interface Owner {
+        /** Called once, from any lane, if the replica has to stop. */
+        void onFailure(Throwable cause);
+
+        /** The replica is to start from this view next time. */
+        default void onView(View view) {}
+
+        /** The replica is not in this view, and is to stop for good. */
+        default void onRemoved(View view) {}
+    }
+
     private final Host host;
+    private final int serviceVersion;
     private final Pipeline.Parts parts;
-    private final Consumer<Throwable> onFailure;
+
     private final AtomicBoolean stopped = new AtomicBoolean();
 
     /** Those who came before the pipeline, which without storage must wait for the cluster to be founded. */
@@ -39,17 +54,19 @@ public final class ReplicaNode {
     private @Nullable Founding founding;
     private volatile @Nullable Pipeline pipeline;
 
-    /** Makes a replica that calls {@code onFailure} once, from any lane, if it has to stop. */
-    public ReplicaNode(
-            Host host, Service service, Lanes lanes, TransferProvider transfers, Consumer<Throwable> onFailure) {
+    public ReplicaNode(Host host, Service service, Lanes lanes, TransferProvider transfers, Owner owner) {
         this.host = host;
-        this.onFailure = onFailure;
-        this.parts = new Pipeline.Parts(service, transfers, lanes, this::guard, stopped::get);
+        this.serviceVersion = service.version();
+        this.parts = new Pipeline.Parts(service, transfers, lanes, owner, this::guard, stopped::get);
     }
 
     public void start() {
         guard(() -> {
             if (host.settings().memoryOnly()) {
+                host.network()
+                        .link(host.known().get().everyone().stream()
+                                .filter(member -> member.id() != host.self())
+                                .toList());
                 founding = new Founding(host);
                 beginIfFounded(founding);
             } else {
@@ -94,6 +111,17 @@ public final class ReplicaNode {
                 withPipeline(running -> running.onPeerMessage(replica, message));
             }
         });
+    }
+
+    /** Takes a message that came on an introduction, from a replica or client that may not be in the view. */
+    public void onIntroduction(Message message, Consumer<Message> reply) {
+        guard(() -> withPipeline(running -> running.order(ordering -> ordering.onIntroduction(message, reply))));
+    }
+
+    /** The chain of views as far as the log has got, once it has been read. For any thread. */
+    public @Nullable ViewChain views() {
+        Pipeline running = pipeline;
+        return running == null ? null : running.views();
     }
 
     /** Reports on the connection that orders, not the one for bulk. */
@@ -150,7 +178,16 @@ public final class ReplicaNode {
         Pipeline running = pipeline;
         if (running == null) {
             return new StatusReport(
-                    id, Standing.STARTING, 0, 0, 0, 0, 0, "with log.mode=memory, it waits for all members", List.of());
+                    id,
+                    Standing.STARTING,
+                    0,
+                    0,
+                    0,
+                    0,
+                    0,
+                    serviceVersion,
+                    "with log.mode=memory, it waits for all members",
+                    List.of());
         }
         Outlet.Executed executed = running.executed();
         Position position = running.position();
@@ -164,6 +201,7 @@ public final class ReplicaNode {
                 Math.max(position.decided(), executed.instance()),
                 executed.instance(),
                 checkpoints.isEmpty() ? 0 : checkpoints.get(0).instance(),
+                serviceVersion,
                 starting ? "at its first start, it waits to hear from a quorum" : executed.note(),
                 running.evidence());
     }
@@ -201,7 +239,7 @@ public final class ReplicaNode {
             }
         } catch (IOException | RuntimeException | Error e) {
             if (stopped.compareAndSet(false, true)) {
-                onFailure.accept(e);
+                parts.owner().onFailure(e);
             }
         }
     }

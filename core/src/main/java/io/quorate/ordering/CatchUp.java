@@ -5,6 +5,7 @@ import io.quorate.chain.Decision;
 import io.quorate.chain.Notary;
 import io.quorate.host.Host;
 import io.quorate.ledger.Ledger;
+import io.quorate.membership.View;
 import io.quorate.message.TransferMessage.Decisions;
 import io.quorate.message.TransferMessage.Reader;
 import java.util.List;
@@ -30,7 +31,7 @@ final class CatchUp {
 
     /** Whether a correct replica is known to be ahead. */
     boolean isBehind(Ledger ledger) {
-        return ledger.view().quorum().vouchedBy(ahead(ledger).size());
+        return peers.vouchFor(peer -> peer.decided > ledger.instance());
     }
 
     void onTick(Ledger ledger) {
@@ -66,12 +67,12 @@ final class CatchUp {
             return true;
         }
         // Up to where a correct peer is, or asking for the next page early would pass over the very peers that hold it.
-        long[] claims = ahead.stream()
-                .mapToLong(peer -> peers.get(peer).decided)
-                .sorted()
-                .toArray();
-        long through =
-                claims[Math.max(0, claims.length - 1 - ledger.view().quorum().liars())];
+        View view = host.known().get();
+        List<Integer> voters =
+                ahead.stream().filter(peer -> view.member(peer) != null).toList();
+        long[] claims = (voters.isEmpty() ? ahead : voters)
+                .stream().mapToLong(peer -> peers.get(peer).decided).sorted().toArray();
+        long through = claims[Math.max(0, claims.length - 1 - view.quorum().liars())];
         return fetcher.fetch(ledger.instance() + 1, through, ahead, List.of(leader)) || !isBehind(ledger);
     }
 

@@ -2,9 +2,9 @@ package io.quorate.ordering;
 
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Notary;
-import io.quorate.chain.ViewChain;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
+import io.quorate.membership.View;
 import io.quorate.message.PeerMessage;
 import java.util.HexFormat;
 import java.util.List;
@@ -31,11 +31,11 @@ final class Evidence {
         return all;
     }
 
-    void onSuspected(Equivocation claim, ViewChain views) {
+    void onSuspected(Equivocation claim, View view) {
         if (byCulprit.containsKey(claim.culprit())) {
             return;
         }
-        if (!claim.isProven(views, notary)) {
+        if (!claim.isProven(view, notary)) {
             host.count(Event.REJECTED_MESSAGE);
             return;
         }
@@ -49,6 +49,12 @@ final class Evidence {
                 claim.describe(),
                 HexFormat.of().formatHex(claim.toBytes()));
         host.network().broadcast(new PeerMessage.Accusation(claim));
+    }
+
+    /** Forgets those who have left, whose ids may pass to others. */
+    void onView(View view) {
+        byCulprit.values().removeIf(proof -> !proof.isProven(view, notary));
+        all = List.copyOf(byCulprit.values());
     }
 
     /** For a peer that may have restarted. */

@@ -4,6 +4,7 @@ import io.quorate.chain.Certificate;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Notary;
 import io.quorate.chain.Subject;
+import io.quorate.chain.ViewChain;
 import io.quorate.chain.ViewProof;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
@@ -21,6 +22,7 @@ import io.quorate.storage.Regency;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +42,7 @@ public final class Ordering {
     private final Journal journal;
     private final View firstView;
     private final Peers peers;
+    private final Roster roster;
     private final Set<Caller> waitingCallers = new LinkedHashSet<>();
     private @Nullable Ledger restored;
     private @Nullable Participant participant;
@@ -57,7 +60,8 @@ public final class Ordering {
         this.outlet = outlet;
         this.journal = new Journal(host.storage().log());
         this.firstView = host.keys().genesis().view();
-        this.peers = new Peers(host, firstView);
+        this.peers = new Peers(host);
+        this.roster = new Roster(host, notary, peers, outlet);
         this.unproven = journal.votes().regency() == null && !journal.votes().lost();
         if (founder) {
             journal.setLost(false);
@@ -83,6 +87,11 @@ public final class Ordering {
 
     public int leader() {
         return participant == null ? firstView.firstLeader() : participant.leader();
+    }
+
+    /** Absent until the ledger is restored. */
+    public @Nullable ViewChain views() {
+        return participant == null ? null : participant.ledger().views();
     }
 
     public List<Equivocation> evidence() {
@@ -123,7 +132,15 @@ public final class Ordering {
         }
     }
 
+    /** Takes a message from a replica that is not known to be a peer. It can only prove or ask for views. */
+    public void onIntroduction(Message message, Consumer<Message> reply) {
+        var unused = roster.onMessage(message, reply);
+    }
+
     private void dispatch(int peer, Message message) {
+        if (roster.onMessage(message, answer -> host.network().send(peer, answer))) {
+            return;
+        }
         if (message instanceof Position position) {
             onPosition(peer, position);
         } else if (message instanceof History history) {
@@ -204,7 +221,12 @@ public final class Ordering {
 
     public void onTick() {
         peers.onTick();
+        roster.onTick();
         if (participant != null) {
+            Certificate proof = roster.proof();
+            if (proof != null && proof.instance() > participant.ledger().instance()) {
+                participant.onMessage(host.self(), new History(proof));
+            }
             participant.onTick();
         }
         if (host.now() >= positionMillis) {
@@ -229,6 +251,11 @@ public final class Ordering {
         }
         if (participant != null) {
             participant.advance();
+            roster.onLedger(participant.ledger());
+            if (roster.hasLeavers()
+                    && participant.ledger().view().equals(host.known().get())) {
+                participant.wantBatch();
+            }
         }
     }
 
@@ -237,7 +264,7 @@ public final class Ordering {
         if (ledger == null) {
             return;
         }
-        if (unproven && ledger.instance() > 0) {
+        if (unproven && (ledger.instance() > 0 || host.known().get().number() > 0)) {
             lose();
         }
         if (unproven

@@ -3,6 +3,7 @@ package io.quorate.ordering;
 import io.quorate.chain.Batch;
 import io.quorate.chain.SessionId;
 import io.quorate.host.Caller;
+import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,12 @@ public interface Outlet {
     record Executed(long instance, long questions, long dueMillis, boolean recovering, String note) {}
 
     Executed executed();
+
+    /** A newer view is proven, and lists this replica. */
+    void onView(View view);
+
+    /** This replica is not in this view, and nobody needs it any longer. */
+    void onRemoved(View view);
 
     /** No peer serves the decision after this one. */
     void onStateNeeded(long decided);

@@ -29,12 +29,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A replica that follows the log, and votes unless it has lost its votes. */
+/** A replica that follows the log, and votes if it may. */
 final class Participant implements LeaderChange.Context {
     private static final Logger LOG = LoggerFactory.getLogger(Participant.class);
-
-    /** A learner asks for its vote only when it is this close, so that it does not count before it can help. */
-    private static final long NEAR_INSTANCES = 64;
 
     private final Host host;
     private final Notary notary;
@@ -76,7 +73,7 @@ final class Participant implements LeaderChange.Context {
         batches = new Batches(host, pending, consensus, ledger.instance() + 1, reception::isHeldBack);
         voter = new Voter(host, notary.clusterId(), journal, consensus, pending, batches);
         catchUp = new CatchUp(host, notary, peers);
-        rejoining = new Rejoining(host, notary.clusterId());
+        rejoining = new Rejoining(host, notary.clusterId(), journal, peers, ledger);
 
         Certificate last = ledger.decision();
         if (last != null && last.instance() > journal.votes().decided()) {
@@ -114,18 +111,16 @@ final class Participant implements LeaderChange.Context {
     }
 
     private void onSuspected(Equivocation claim) {
-        evidence.onSuspected(claim, ledger.views());
+        evidence.onSuspected(claim, ledger.view());
     }
 
     Position position() {
-        boolean lost = votes().lost();
-        // Agreed time, which limits the rate of REJOINs, passes only with instances.
-        boolean wantsBatch = lost
-                ? !ledger.mayRejoin(host.self())
-                : votes().lock() != null || voter.isFenced(ledger, term) || alarm.isLate();
+        
+        boolean wantsBatch =
+                mayVote() ? votes().lock() != null || voter.isFenced(ledger, term) || alarm.isLate() : rejoining.waitsForTime(ledger);
         return new Position(
                 notary.clusterId(),
-                lost ? Standing.LEARNING : Standing.VOTING,
+                mayVote() ? Standing.VOTING : Standing.LEARNING,
                 ledger.view().number(),
                 term.regency(),
                 ledger.instance(),
@@ -159,7 +154,7 @@ final class Participant implements LeaderChange.Context {
             batches.onParts(parts);
         } else if (message instanceof PeerMessage.Ping ping) {
             latencies.onPing(peer, ping);
-        } else if (message instanceof PeerMessage.Pong pong) {
+        } else if (message instanceof PeerMessage.Pong pong && ledger.view().member(peer) != null) {
             latencies.onPong(peer, pong);
         } else if (message instanceof PeerMessage.Testimony testimony) {
             consensus.onTestimony(testimony.vote());
@@ -213,7 +208,7 @@ final class Participant implements LeaderChange.Context {
         if (read.view() < ledger.view().number()) {
             reception.remind(caller, ledger);
         }
-        if (votes().lost() || read.view() != ledger.view().number()) {
+        if (!mayVote() || read.view() != ledger.view().number()) {
             host.network().reply(caller, Answers.declined(read.id()));
         } else {
             outlet.onRead(caller, read, ledger.instance() + (votes().lock() == null ? 0 : 1));
@@ -228,11 +223,8 @@ final class Participant implements LeaderChange.Context {
         batches.onTick();
         reception.onTick(ledger);
         catchUp.onTick(ledger);
-        if (votes().lost()) {
-            List<Integer> farAhead = peers.where(peer -> peer.decided > ledger.instance() + NEAR_INSTANCES);
-            if (!ledger.view().quorum().vouchedBy(farAhead.size())) {
-                rejoining.ask(ledger);
-            }
+        if (!mayVote()) {
+            rejoining.ask(ledger, outlet.executed().instance());
             return;
         }
         alarm.onTick(ledger, outlet.executed());
@@ -257,7 +249,12 @@ final class Participant implements LeaderChange.Context {
     }
 
     boolean isIdle() {
-        return pending.isEmpty() && !needsDecision() && !votes().lost();
+        return pending.isEmpty() && !needsDecision() && mayVote();
+    }
+
+    /** Asks for an instance, even an empty one. */
+    void wantBatch() {
+        voter.onBatchWanted();
     }
 
     /** Takes every step that has become possible. */
@@ -267,7 +264,7 @@ final class Participant implements LeaderChange.Context {
             if (decide()) {
                 continue;
             }
-            if (votes().lost()) {
+            if (!mayVote()) {
                 break;
             }
             if (term.leader() == host.self() && voter.isFenced(ledger, term)) {
@@ -281,7 +278,7 @@ final class Participant implements LeaderChange.Context {
         }
         fetch();
         latencies.watch(journal);
-        if (term.leader() != host.self() && !votes().lost()) {
+        if (term.leader() != host.self() && mayVote()) {
             pace.watch(term.leader());
         }
         Lock lock = votes().lock();
@@ -358,11 +355,14 @@ final class Participant implements LeaderChange.Context {
         voter.onNewRegency();
         suspicion.onNewRegency(false);
 
-        if (votes().lost() && rejoining.isDone(ledger)) {
-            journal.setLost(false);
-            host.count(Event.REJOINED);
-            LOG.info("Replica {} has rejoined, and votes again", host.self());
-        }
+        rejoining.onView(ledger);
+        evidence.onView(view);
+        pending.onView();
+    }
+
+    @Override
+    public boolean mayVote() {
+        return rejoining.mayVote();
     }
 
     @Override

@@ -1,16 +1,14 @@
 package io.quorate.ordering;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quorate.crypto.Digest;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
+import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.Standing;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +20,7 @@ final class Peers {
 
     static final class Peer {
         private final Penalties penalties = new Penalties();
+        private @Nullable Member member;
         private @Nullable Digest lastFetched;
         private int silentTicks;
 
@@ -44,21 +43,41 @@ final class Peers {
 
     private final Host host;
 
-    Peers(Host host, View view) {
+    Peers(Host host) {
         this.host = host;
-        view.ids().stream().filter(id -> id != host.self()).forEach(id -> peers.put(id, new Peer()));
+    }
+
+    /** What was heard of an id is kept only while it has the same keys. */
+    void keepOnly(List<Member> members) {
+        Map<Integer, Peer> before = new TreeMap<>(peers);
+        peers.clear();
+        for (Member member : members) {
+            Peer peer = before.get(member.id());
+            peer = peer != null && peer.member != null && peer.member.hasKeysOf(member) ? peer : new Peer();
+            peer.member = member;
+            peers.put(member.id(), peer);
+        }
     }
 
     boolean contains(int id) {
         return peers.containsKey(id);
     }
 
+    /** Of anyone who is not a peer, such as a member of a view long past, nothing has been heard. */
     Peer get(int id) {
-        return requireNonNull(peers.get(id));
+        Peer peer = peers.get(id);
+        return peer == null ? new Peer() : peer;
     }
 
-    Set<Integer> ids() {
-        return peers.keySet();
+    /** Those who vote in this view. Any number of the others may be faulty, so no threshold counts them. */
+    List<Integer> votersWhere(View view, Predicate<Peer> test) {
+        return where(test).stream().filter(id -> view.member(id) != null).toList();
+    }
+
+    /** Whether this holds of a correct member of the newest view. */
+    boolean vouchFor(Predicate<Peer> test) {
+        View view = host.known().get();
+        return view.quorum().vouchedBy(votersWhere(view, test).size());
     }
 
     List<Integer> where(Predicate<Peer> test) {

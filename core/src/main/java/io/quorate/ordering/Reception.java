@@ -2,8 +2,10 @@ package io.quorate.ordering;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.chain.Change;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Open;
+import io.quorate.chain.Order;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
@@ -189,6 +191,9 @@ final class Reception implements Ledger.Listener {
             news = onRequests(caller, connection, submit, requests, ledger);
         } else if (submit.bundle() instanceof Open open && open.identity().equals(caller.identity())) {
             onOpen(caller, connection, open, ledger);
+        } else if (submit.bundle() instanceof Change && caller.identity().equals(Order.ADMINISTRATOR)) {
+            pending.onSubmitted(submit.bundle());
+            remind(caller, ledger);
         } else {
             host.count(Event.REJECTED_MESSAGE);
         }

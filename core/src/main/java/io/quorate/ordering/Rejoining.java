@@ -2,38 +2,84 @@ package io.quorate.ordering;
 
 import io.quorate.chain.Rejoin;
 import io.quorate.crypto.Digest;
+import io.quorate.crypto.Signer;
+import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.ledger.Ledger;
+import io.quorate.membership.View;
 import io.quorate.message.PeerMessage.Forward;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Wins back the vote of a replica that has lost track of what it signed. */
+/** Says whether this replica may vote, and wins it a vote that it has lost or is yet to have. */
 final class Rejoining {
+    private static final Logger LOG = LoggerFactory.getLogger(Rejoining.class);
     private static final long REPEAT_MILLIS = 500;
+
+    /** A learner asks for its vote only when it is this close, so that it does not count before it can help. */
+    private static final long NEAR_INSTANCES = 64;
 
     private final Host host;
     private final Digest clusterId;
+    private final Journal journal;
+    private final Peers peers;
 
     /** Fresh in each run: a REJOIN of an earlier run may have been decided before the loss. */
     private final Digest nonce;
 
+    private boolean listed;
+    private boolean member;
     private long sendMillis = Long.MIN_VALUE;
 
-    Rejoining(Host host, Digest clusterId) {
+    Rejoining(Host host, Digest clusterId, Journal journal, Peers peers, Ledger ledger) {
         this.host = host;
         this.clusterId = clusterId;
+        this.journal = journal;
+        this.peers = peers;
         this.nonce = Digest.nonce(host.random());
+        onView(ledger);
     }
 
-    boolean isDone(Ledger ledger) {
-        return ledger.hasRejoined(host.self(), nonce);
+    boolean mayVote() {
+        return member && !journal.votes().lost();
     }
 
-    void ask(Ledger ledger) {
-        if (host.now() >= sendMillis && ledger.mayRejoin(host.self())) {
-            sendMillis = host.now() + REPEAT_MILLIS;
-            Rejoin rejoin = Rejoin.of(
-                    clusterId, host.keys().voteKey(), host.self(), ledger.view().number(), nonce);
-            host.network().broadcast(new Forward(rejoin));
+    /** Agreed time, which limits the rate of REJOINs, passes only with instances. */
+    boolean waitsForTime(Ledger ledger) {
+        return listed && journal.votes().lost() && !ledger.mayRejoin(host.self());
+    }
+
+    void onView(Ledger ledger) {
+        View view = ledger.view();
+        listed = host.keys().entryIn(view) != null;
+        member = listed && view.member(host.self()) != null;
+        sendMillis = Long.MIN_VALUE;
+        if (journal.votes().lost() && ledger.hasRejoined(host.self(), nonce)) {
+            journal.setLost(false);
+            host.count(Event.REJOINED);
+            LOG.info("Replica {} has {}", host.self(), member ? "rejoined, and votes again" : "caught up");
         }
+    }
+
+    /** For a replica that may not vote. */
+    void ask(Ledger ledger, long executed) {
+        boolean lost = journal.votes().lost();
+        // A member is missed even while it cannot answer clients. A newcomer is not, and may be about to replace one.
+        long reached = lost ? ledger.instance() : executed;
+        if (!listed
+                || host.now() < sendMillis
+                || !journal.isRegencySynced()
+                || waitsForTime(ledger)
+                || peers.vouchFor(peer -> peer.decided > reached + NEAR_INSTANCES)) {
+            return;
+        }
+        sendMillis = host.now() + REPEAT_MILLIS;
+        Signer key = host.keys().voteKey();
+        long view = ledger.view().number();
+        host.network()
+                .broadcast(new Forward(
+                        lost
+                                ? Rejoin.of(clusterId, key, host.self(), view, nonce)
+                                : Rejoin.promoting(clusterId, key, host.self(), view)));
     }
 }

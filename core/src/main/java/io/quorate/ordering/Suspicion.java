@@ -107,6 +107,7 @@ final class Suspicion {
 
     /** Without enough links for a quorum a complaint achieves nothing, and would linger once they are back. */
     private boolean isIsolated(View view) {
-        return !view.quorum().outnumbersFaults(peers.where(peer -> peer.linked).size() + 1);
+        return !view.quorum()
+                .outnumbersFaults(peers.votersWhere(view, peer -> peer.linked).size() + 1);
     }
 }

@@ -2,25 +2,39 @@ package io.quorate.runtime;
 
 import io.quorate.Administrator;
 import io.quorate.Backup;
+import io.quorate.ClusterStatus;
 import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
 import io.quorate.Progress;
+import io.quorate.RefusedException;
+import io.quorate.ReplicaStatus;
+import io.quorate.chain.Change;
 import io.quorate.chain.Order;
 import io.quorate.crypto.Digest;
+import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.crypto.Signer;
 import io.quorate.identity.Certifier;
 import io.quorate.identity.CredentialsFile;
 import io.quorate.identity.Identity;
 import io.quorate.identity.Pem;
+import io.quorate.membership.Amendment;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
+import io.quorate.settings.Address;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** An administrator is a client with a reserved name, whose certificate the authority issues to itself. */
 final class Administration implements Administrator {
     private final Certifier certifier;
     private final TimedClient client;
+    private final Reconfiguration views;
 
-    Administration(Certifier certifier, TimedClient client) {
+    Administration(Certifier certifier, TimedClient client, Signer key) {
         this.certifier = certifier;
+        this.views = new Reconfiguration(client, key);
         this.client = client;
     }
 
@@ -28,17 +42,25 @@ final class Administration implements Administrator {
     public Credentials addClient(String name) {
         Identity identity = certifier.client(name);
         admit(identity);
-        return Pem.encode(identity);
+        return Pem.encode(current(identity));
     }
 
     @Override
     public void addClient(String name, Path directory) {
-        Identity identity = certifier.client(name);
+        var unused = client.status(); // So that the credentials start from the newest view.
+        Identity identity = current(certifier.client(name));
         try {
             CredentialsFile.replace(directory, identity, () -> admit(identity));
         } catch (IOException e) {
             throw new ConfigurationException(directory + " cannot be written: " + e, e);
         }
+    }
+
+    /** The views of a cluster without storage start afresh in its next life. */
+    private Identity current(Identity identity) {
+        return client.engine().isDurable()
+                ? identity.startingFrom(client.engine().view())
+                : identity;
     }
 
     private void admit(Identity identity) {
@@ -58,6 +80,90 @@ final class Administration implements Administrator {
     @Override
     public Backup backup(Path file, String service, Progress progress) {
         return client.backup(file, service, progress);
+    }
+
+    @Override
+    public ClusterStatus status() {
+        return client.status();
+    }
+
+    @Override
+    public Credentials addReplica(int id, String host, int port) {
+        if (id < 0) {
+            throw new ConfigurationException("A replica's id cannot be negative, as " + id + " is.");
+        }
+        Identity identity = certifier.replica(id);
+        Member newcomer = identity.asMember(id, Address.advertised(id, host, port), new Ed25519Scheme());
+        return Pem.encode(identity.startingFrom(amend((view, status) -> {
+            boolean taken = status.replicas().stream()
+                    .anyMatch(row -> row.id() == id && (row.hasVote() || row.state() != ReplicaStatus.State.DOWN));
+            if (taken && !view.lists(newcomer)) {
+                throw new RefusedException("There is a replica " + id + " already; replace it, or choose another id.");
+            }
+            return new Amendment.Enlist(newcomer);
+        })));
+    }
+
+    @Override
+    public Credentials replaceReplica(int id) {
+        Identity identity = certifier.replica(id);
+        return Pem.encode(identity.startingFrom(amend((view, status) -> {
+            Member old = existing(view, id);
+            return new Amendment.Enlist(
+                    identity.asMember(id, new Address(old.host(), old.port()), new Ed25519Scheme()));
+        })));
+    }
+
+    @Override
+    public void moveReplica(int id, String host, int port) {
+        Address address = Address.advertised(id, host, port);
+        amend((view, status) -> new Amendment.Enlist(existing(view, id).at(address.host(), address.port())));
+    }
+
+    @Override
+    public boolean removeReplica(int id) {
+        AtomicBoolean existed = new AtomicBoolean();
+        amend((view, status) -> {
+            existed.compareAndSet(false, view.listed(id) != null);
+            return new Amendment.Remove(id);
+        });
+        return existed.get();
+    }
+
+    @Override
+    public void setF(OptionalInt f) {
+        if (f.orElse(0) < 0 || f.orElse(0) > View.MAX_MEMBERS) {
+            throw new ConfigurationException("f is from 0 to " + View.MAX_MEMBERS + ", not " + f.orElse(0) + ".");
+        }
+        amend((view, status) -> new Amendment.SetF(f.isPresent() ? f.getAsInt() : null));
+    }
+
+    @Override
+    public void lead(int id) {
+        views.carryOut(
+                (view, status) -> {
+                    existing(view, id);
+                    return new Amendment.None();
+                },
+                id);
+    }
+
+    @Override
+    public void raiseServiceVersion(int version) {
+        amend((view, status) -> new Amendment.Upgrade(version));
+    }
+
+    private View amend(Reconfiguration.Plan plan) {
+        return views.carryOut(plan, Change.ANY_LEADER);
+    }
+
+    private static Member existing(View view, int id) {
+        Member member = view.listed(id);
+        if (member == null) {
+            throw new RefusedException("There is no replica " + id + "; the ids are "
+                    + view.everyone().stream().map(Member::id).toList() + ".");
+        }
+        return member;
     }
 
     @Override

@@ -52,15 +52,18 @@ public final class ClientBuilder implements Client.Builder {
 
     @Override
     public Administrator administer() {
-        Certifier certifier = new Certifier(sources.identity(Role.AUTHORITY));
-        return new Administration(certifier, connect(certifier.administrator()));
+        Identity authority = sources.identity(Role.AUTHORITY);
+        Certifier certifier = new Certifier(authority);
+        Identity identity = certifier.administrator().startingFrom(authority.view());
+        return new Administration(certifier, connect(identity), identity.signer());
     }
 
     private TimedClient connect(Identity identity) {
         Settings settings = sources.settings();
         ClientSettings limits =
                 new ClientSettings(settings.get(Table.REQUEST_MAX_BYTES), settings.get(Table.SESSION_TIMEOUT));
-        ClientEngine engine = new ClientEngine(identity, limits);
+        ClientEngine engine = new ClientEngine(
+                identity, limits, new Finder(identity, sources.directory(), settings.get(Table.LOOKUP)));
         engine.start();
         return new TimedClient(engine, new Admission(engine, limits.maxRequestBytes()), timeoutMillis);
     }

@@ -7,11 +7,16 @@ import io.quorate.chain.Equivocation;
 import io.quorate.client.ClientKeys;
 import io.quorate.client.ClientNode;
 import io.quorate.client.ClientSettings;
+import io.quorate.client.Links;
+import io.quorate.crypto.Digest;
 import io.quorate.host.Clock;
 import io.quorate.identity.Identity;
 import io.quorate.membership.Genesis;
+import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
+import io.quorate.message.TransferMessage;
+import io.quorate.message.TransferMessage.FetchViews;
 import io.quorate.transport.ClientTransport;
 import io.quorate.transport.Platform;
 import io.quorate.transport.Setback;
@@ -19,9 +24,13 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,17 +38,23 @@ import org.slf4j.LoggerFactory;
 final class ClientEngine {
     private static final Logger LOG = LoggerFactory.getLogger(ClientEngine.class);
 
+    private static final long SEARCH_MILLIS = 1000;
+
     private final Clock clock = new SystemClock();
     private final Genesis genesis;
     private final ClientTransport transport;
     private final ClientNode node;
+    private final Finder finder;
     private final Reach reach;
     private final Completions completions;
     private final Inbox inbox;
     private final AtomicLong inquiryIds = new AtomicLong();
     private final List<Inquiry<?>> inquiries = new ArrayList<>();
+    private final Object viewChanged = new Object();
     private volatile View view;
     private volatile long session;
+    private volatile @Nullable Digest clusterId;
+    private long searchMillis;
     private volatile Predicate<Equivocation> isProven = claim -> false;
     private volatile String closedBecause = "The client is closed.";
     private boolean inBurst;
@@ -48,20 +63,87 @@ final class ClientEngine {
     /** Guarded by this engine. */
     private boolean closing;
 
-    ClientEngine(Identity identity, ClientSettings settings) {
+    ClientEngine(Identity identity, ClientSettings settings, Finder finder) {
+        this.finder = finder;
         genesis = identity.genesis();
-        view = genesis.view();
-        reach = new Reach(view.quorum());
+        view = finder.start();
+        reach = new Reach(view, finder::explanation);
         completions = new Completions(reach);
         transport = new ClientTransport(Platform.best(), identity, settings.maxRequestBytes(), new Arrivals());
-        ClientKeys keys = new ClientKeys(identity.genesis(), identity.name(), identity.signer(), Acceleration.scheme());
-        node = new ClientNode(keys, settings, clock, new SecureRandom(), transport::send);
+        ClientKeys keys = new ClientKeys(genesis, view, identity.name(), identity.signer(), Acceleration.scheme());
+        node = new ClientNode(keys, settings, clock, new SecureRandom(), new Departures());
         inbox = new Inbox(this::endBurstSoon);
     }
 
     void start() {
-        transport.loop().execute(transport::dial);
-        transport.loop().every(ClientNode.TICK_MILLIS, () -> input(node::onTick));
+        searchMillis = now() + SEARCH_MILLIS / 4;
+        transport.loop().execute(() -> transport.link(view.everyone()));
+        transport.loop().every(ClientNode.TICK_MILLIS, () -> input(this::onTick));
+    }
+
+    private void onTick() {
+        node.onTick();
+        if (node.isLost() && now() >= searchMillis) {
+            beginSearch();
+        }
+    }
+
+    private void beginSearch() {
+        searchMillis = now() + SEARCH_MILLIS;
+        transport.introduce(new FetchViews(view.number()));
+        finder.seek(view, proofs -> onLoop(() -> node.onViews(proofs)).join());
+    }
+
+    /** Looks for a later view now, and waits for as long as that may yet succeed. */
+    void search(View known, long deadlineMillis) {
+        onLoop(this::beginSearch).join();
+        long introducedMillis = now() + (reach.isAnyRefusing() ? SEARCH_MILLIS : 0);
+        while (view.equals(known) && now() < deadlineMillis && (finder.isSeeking() || now() < introducedMillis)) {
+            awaitViewAfter(known.number(), 10);
+        }
+    }
+
+    /** Waits at most this long. */
+    void awaitViewAfter(long number, long millis) {
+        long deadlineMillis = now() + millis;
+        synchronized (viewChanged) {
+            try {
+                while (view.number() <= number && now() < deadlineMillis) {
+                    viewChanged.wait(Math.max(1, deadlineMillis - now()));
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new UnavailableException("The caller was interrupted while it waited.", true);
+            }
+        }
+    }
+
+    /** Sends to every member, and waits for nothing. */
+    void tell(Message message) {
+        var unused = onLoop(() -> view.ids().forEach(replica -> transport.send(replica, message)));
+    }
+
+    /** The result completes once the input has been taken, or at once if the client is closed. */
+    private synchronized CompletableFuture<Boolean> onLoop(Runnable input) {
+        CompletableFuture<Boolean> taken = new CompletableFuture<>();
+        if (closing) {
+            taken.complete(false);
+        } else {
+            transport.loop().execute(() -> {
+                input(input);
+                taken.complete(true);
+            });
+        }
+        return taken;
+    }
+
+    /** What signatures cover: the genesis's id, or that of the present life of a cluster without storage. */
+    Digest clusterId() {
+        return Objects.requireNonNullElse(clusterId, genesis.id());
+    }
+
+    boolean isDurable() {
+        return clusterId().equals(genesis.id());
     }
 
     long now() {
@@ -146,6 +228,7 @@ final class ClientEngine {
         }
         transport.close();
         completions.close();
+        finder.close();
     }
 
     private void open(List<Integer> replicas, Inquiry<?> inquiry) {
@@ -155,7 +238,7 @@ final class ClientEngine {
         }
         inquiries.add(inquiry);
         replicas.forEach(replica -> transport.send(replica, inquiry.question));
-        transport.dial();
+        transport.hurry();
     }
 
     /** Gives the node an input. It is flushed once, after all the other inputs that are ready. */
@@ -177,7 +260,7 @@ final class ClientEngine {
         node.flush();
         session = node.session();
         completions.flush();
-        view = node.view();
+        clusterId = node.clusterId();
         if (!inquiries.isEmpty()) {
             isProven = node.judge();
             DeniedException denial = node.denial();
@@ -220,7 +303,40 @@ final class ClientEngine {
         }
     }
 
+    private final class Departures implements Links {
+        @Override
+        public void send(int replica, Message message) {
+            transport.send(replica, message);
+        }
+
+        @Override
+        public void follow(View next) {
+            for (Member gone : view.everyone()) {
+                if (!next.lists(gone)) {
+                    inquiries.forEach(inquiry -> inquiry.onUnreachable(gone.id()));
+                }
+            }
+            reach.onView(next);
+            transport.link(next.everyone());
+            // The views of a cluster without storage start afresh in its next life.
+            if (Objects.requireNonNullElse(node.clusterId(), genesis.id()).equals(genesis.id())) {
+                finder.remember(next);
+            }
+            synchronized (viewChanged) {
+                view = next;
+                viewChanged.notifyAll();
+            }
+        }
+    }
+
     private final class Arrivals implements ClientTransport.Listener {
+        @Override
+        public void onIntroduction(Message message, Consumer<Message> reply) {
+            if (message instanceof TransferMessage.Views page) {
+                input(() -> node.onViews(page.proofs()));
+            }
+        }
+
         @Override
         public void onMessage(int replica, Message message) {
             for (Inquiry<?> inquiry : inquiries) {

@@ -13,10 +13,7 @@ import io.quorate.settings.Address;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
 import io.quorate.settings.Table;
-import io.quorate.settings.Text;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -35,18 +32,10 @@ public final class ClusterBuilder implements Cluster.Builder {
 
     @Override
     public Cluster.Builder replica(int id, String host, int port) {
-        String bare = host.strip().replaceFirst("^\\[(.*)]$", "$1");
         if (id < 0 || addresses.containsKey(id)) {
             throw new ConfigurationException("Replica " + id + " needs an id of its own that is not negative.");
         }
-        if (!Address.isHost(bare) || bare.matches("[0.]+|[0:]+")) {
-            throw new ConfigurationException("Replica " + id + " cannot be reached at '" + Text.printable(host)
-                    + "'; give a host name or an IP address, without a port.");
-        }
-        if (!Address.isPort(port)) {
-            throw new ConfigurationException("Replica " + id + "'s port " + port + " is not from 1 to 65535.");
-        }
-        Address address = new Address(bare.toLowerCase(Locale.ROOT), port);
+        Address address = Address.advertised(id, host, port);
         if (addresses.containsValue(address)) {
             throw new ConfigurationException("Replica " + id + " cannot share " + address + " with another replica.");
         }
@@ -80,14 +69,17 @@ public final class ClusterBuilder implements Cluster.Builder {
                     "A cluster has 1 to " + View.MAX_MEMBERS + " replicas, not " + addresses.size() + ".");
         }
         long hosts = addresses.values().stream().map(Address::host).distinct().count();
-        if (settings.get(Table.LISTEN).port() != 0 && hosts < addresses.size()) {
-            throw new ConfigurationException("listen names one port for replicas that share a host; leave it out.");
+        for (String name : settings.ownPorts()) {
+            if (hosts < addresses.size()) {
+                throw new ConfigurationException(
+                        name + " names one port for replicas that share a host; leave the port out.");
+            }
         }
-        for (Setting<Path> setting : List.of(Table.LOG_DIR, Table.CHECKPOINT_DIR)) {
-            Path path = settings.get(setting);
-            if (addresses.size() > 1 && (path.isAbsolute() || path.startsWith(".."))) {
-                throw new ConfigurationException(setting.name() + "=" + path + " would be one directory for all"
-                        + " replicas. Move each replica's files later, and set it in that replica's own settings.");
+        for (String name : settings.outsideDirectories()) {
+            if (addresses.size() > 1) {
+                throw new ConfigurationException(
+                        name + "=" + settings.text(name).orElseThrow() + " would be one directory for all"
+                                + " replicas. Move each replica's files later, and set it in that replica's own settings.");
             }
         }
         Places.checkApart(settings.get(Table.LOG_DIR), settings.get(Table.CHECKPOINT_DIR));
@@ -101,6 +93,7 @@ public final class ClusterBuilder implements Cluster.Builder {
                         model,
                         addresses,
                         new Ed25519Scheme(),
+                        restoration == null ? 1 : restoration.serviceVersion(),
                         first -> restoration == null ? null : restoration.bindTo(first)),
                 restoration);
     }

@@ -81,7 +81,10 @@ final class NewCluster implements Cluster {
             }
             Path client = writeParty(directory.resolve(DEFAULT_CLIENT), issuer.client(DEFAULT_CLIENT), made);
             SettingsFile.write(client, Setting.Scope.CLIENT, settings);
-            writeParty(directory.resolve("admin"), issuer.authority(), made);
+            Path admin = writeParty(directory.resolve("admin"), issuer.authority(), made);
+            SettingsFile.write(admin, Setting.Scope.CLIENT, settings);
+            // For newcomers, on a host that has no replica to take the settings from.
+            SettingsFile.write(Files.createDirectory(admin.resolve("replica")), Setting.Scope.REPLICA, settings);
         } catch (IOException | RuntimeException e) {
             Collections.reverse(made);
             made.forEach(path -> remove(path, e));
@@ -96,7 +99,7 @@ final class NewCluster implements Cluster {
     }
 
     /** Half a cluster would be of no use, and would block the next try. */
-    private static void remove(Path tree, Exception cause) {
+    static void remove(Path tree, Exception cause) {
         try (Stream<Path> paths = Files.walk(tree)) {
             for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(path);

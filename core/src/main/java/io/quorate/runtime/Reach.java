@@ -3,7 +3,8 @@ package io.quorate.runtime;
 import io.quorate.DeniedException;
 import io.quorate.QuorateException;
 import io.quorate.UnavailableException;
-import io.quorate.membership.Quorum;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
 import io.quorate.transport.Setback;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -12,16 +13,34 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Which replicas a client reaches, and why not the others. Any thread may ask. */
 final class Reach {
-    private final Quorum quorum;
+    private final Supplier<String> lookups;
+    private volatile View view;
     private final Set<Integer> linked = ConcurrentHashMap.newKeySet();
     private final Map<Integer, Setback> setbacks = new ConcurrentHashMap<>();
 
-    Reach(Quorum quorum) {
-        this.quorum = quorum;
+    /** The supplier says what is wrong with the lookup routes. */
+    Reach(View view, Supplier<String> lookups) {
+        this.view = view;
+        this.lookups = lookups;
+    }
+
+    void onView(View next) {
+        for (Member member : view.everyone()) {
+            if (!next.lists(member)) {
+                linked.remove(member.id());
+                setbacks.remove(member.id());
+            }
+        }
+        view = next;
+    }
+
+    boolean isAnyRefusing() {
+        return setbacks.values().stream().anyMatch(Setback::refused);
     }
 
     void onLink(int replica, boolean up) {
@@ -60,7 +79,8 @@ final class Reach {
                 .append(": ")
                 .append(reason)
                 .append('.'));
-        boolean denied = quorum.outnumbersFaults(refusing) || (refusing > 0 && linked.isEmpty());
+        reasons.append(lookups.get());
+        boolean denied = view.quorum().outnumbersFaults(refusing) || (refusing > 0 && linked.isEmpty());
         if (denied && !failure.mayHaveRun()) {
             return new DeniedException("This client and the replicas do not accept each other." + reasons);
         }

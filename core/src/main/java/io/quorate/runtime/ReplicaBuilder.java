@@ -8,20 +8,26 @@ import io.quorate.Replica;
 import io.quorate.Service;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.execution.TransferProvider;
+import io.quorate.identity.CredentialsFile;
 import io.quorate.identity.Identity;
 import io.quorate.identity.Role;
 import io.quorate.membership.Member;
-import io.quorate.settings.Address;
+import io.quorate.membership.View;
 import io.quorate.settings.LogMode;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
+import io.quorate.settings.SettingsFile;
 import io.quorate.settings.Table;
 import io.quorate.storage.MemoryStorage;
 import io.quorate.storage.Storage;
 import io.quorate.storage.StorageProvider;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -94,18 +100,48 @@ public final class ReplicaBuilder implements Replica.Builder {
         Member self = identity.member(scheme);
         Supplier<Storage> storage = storage(identity, self, settings);
         TransferProvider transfers = Providers.transfers();
-        Address listen = settings.get(Table.LISTEN);
-        Address address = new Address(
-                listen.host().isEmpty() ? self.host() : listen.host(),
-                listen.port() == 0 ? self.port() : listen.port());
+
         // Positions count afresh in each life of a cluster that has no files, so no order can name one.
         Path home = settings.memoryOnly() ? null : sources.directory() == null ? data : sources.directory();
         Set<Long> skipped = home == null ? Set.of() : SkipOrder.positionsIn(home, identity.genesis());
         StopRecord stops = new StopRecord(home, identity.genesis().id());
+        ViewFile viewFile = new ViewFile(settings.memoryOnly() ? null : data == null ? home : data, identity.genesis());
+        View view = viewFile.orNewer(identity.view());
+        if (!view.lists(self)) {
+            throw new ConfigurationException("Replica " + self.id() + " has been removed or replaced: its keys are not"
+                    + " in view " + view.number() + ". An administrator can add it again, with new keys.");
+        }
         RunningReplica replica = new RunningReplica(
-                identity, self.id(), scheme, settings.forReplica().skipping(skipped), stops);
-        replica.start(address, storage, transfers, service);
+                identity.startingFrom(view),
+                scheme,
+                settings.forReplica().skipping(skipped),
+                new RunningReplica.Surroundings(Listening.of(settings), stops, viewFile));
+        replica.start(storage, transfers, service);
         return replica;
+    }
+
+    @Override
+    public void writeTo(Path directory) {
+        Identity identity = sources.identity(Role.REPLICA);
+        Settings settings = sources.sharedSettings().consistent();
+        if (Places.holdsAnything(directory)) {
+            throw new ConfigurationException(directory + " is not empty; a new replica needs a directory of its own.");
+        }
+        Path draft = directory.toAbsolutePath().resolveSibling("." + directory.getFileName() + "." + UUID.randomUUID());
+        try {
+            CredentialsFile.write(Files.createDirectories(draft), identity);
+            SettingsFile.write(draft, Setting.Scope.REPLICA, settings);
+            Path model = sources.directory();
+            if (model != null) {
+                // A newcomer may replay the log that holds those requests.
+                SkipOrder.copy(model, draft, identity.genesis());
+            }
+            Files.deleteIfExists(directory);
+            Files.move(draft, directory, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException | RuntimeException e) {
+            NewCluster.remove(draft, e);
+            throw new ConfigurationException(directory + " cannot be written: " + e, e);
+        }
     }
 
     /** Checks all that can be checked now, and leaves the disk alone until the result is asked for. */

@@ -24,6 +24,10 @@ final class Restoration {
         this.progress = progress;
     }
 
+    int serviceVersion() {
+        return Offline.unchecked(() -> Providers.maintenance().describe(backup)).serviceVersion();
+    }
+
     /** Checks the backup, and returns the digest that the genesis is to pin. The state names its view. */
     Digest bindTo(View first) {
         seed = Offline.unchecked(() -> Providers.maintenance().seed(backup, first, progress));

@@ -3,29 +3,52 @@ package io.quorate.runtime;
 import io.quorate.ReplicaStatus;
 import io.quorate.ReplicaStatus.State;
 import io.quorate.chain.Equivocation;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
 import io.quorate.message.ReplyMessage;
 import io.quorate.settings.Text;
 import java.util.List;
 
 /** One replica's status. */
 record Row(
-        int id, ReplicaStatus.State state, long decided, long executed, long checkpoint, String note, String evidence)
+        int id,
+        String host,
+        int port,
+        boolean hasVote,
+        ReplicaStatus.State state,
+        long decided,
+        long executed,
+        long checkpoint,
+        int serviceVersion,
+        String note,
+        String evidence)
         implements ReplicaStatus {
     /** The evidence must be proven, and may be against anyone. */
-    static Row of(int id, ReplyMessage.StatusReport report, List<Equivocation> evidence) {
+    static Row of(View view, Member member, ReplyMessage.StatusReport report, List<Equivocation> evidence) {
+        boolean hasVote = view.member(member.id()) != null;
         State state = switch (report.standing()) {
             case STARTING, RECOVERING -> State.RECOVERING;
             case LEARNING -> State.LEARNING;
-            case VOTING -> State.VOTING;
+            case VOTING -> hasVote ? State.VOTING : State.LEARNING;
         };
         return new Row(
-                id,
+                member.id(),
+                member.host(),
+                member.port(),
+                hasVote,
                 state,
                 report.decided(),
                 report.executed(),
                 report.checkpoint(),
+                report.serviceVersion(),
                 Text.printable(report.note()),
-                against(id, evidence));
+                against(member.id(), evidence));
+    }
+
+    static Row down(View view, Member member, String note, List<Equivocation> evidence) {
+        int id = member.id();
+        boolean hasVote = view.member(id) != null;
+        return new Row(id, member.host(), member.port(), hasVote, State.DOWN, 0, 0, 0, 0, note, against(id, evidence));
     }
 
     private static String against(int id, List<Equivocation> evidence) {
@@ -34,9 +57,5 @@ record Row(
                 .map(Equivocation::describe)
                 .findFirst()
                 .orElse("");
-    }
-
-    static Row down(int id, String note, List<Equivocation> evidence) {
-        return new Row(id, State.DOWN, 0, 0, 0, note, against(id, evidence));
     }
 }

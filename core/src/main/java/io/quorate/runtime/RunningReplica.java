@@ -2,9 +2,12 @@ package io.quorate.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.ConfigurationException;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
 import io.quorate.Service;
+import io.quorate.chain.ViewChain;
+import io.quorate.chain.ViewPage;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.execution.TransferProvider;
 import io.quorate.host.Caller;
@@ -14,6 +17,9 @@ import io.quorate.host.Keys;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.Identity;
+import io.quorate.membership.KnownView;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
 import io.quorate.node.Lanes;
@@ -23,9 +29,12 @@ import io.quorate.storage.Storage;
 import io.quorate.transport.Loop;
 import io.quorate.transport.Platform;
 import io.quorate.transport.ReplicaTransport;
+import io.quorate.transport.WebServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -42,7 +51,8 @@ final class RunningReplica implements Replica {
 
     private final Keys keys;
     private final ReplicaSettings settings;
-    private final StopRecord stops;
+    private final Surroundings surroundings;
+    private final KnownView known;
     private final String name;
     private final ReplicaTransport transport;
     private final Lane execution;
@@ -51,15 +61,27 @@ final class RunningReplica implements Replica {
     private volatile @Nullable Storage storage;
     private volatile @Nullable ReplicaNode node;
     private volatile @Nullable Thread closer;
+    private volatile @Nullable WebServer web;
+    private volatile @Nullable View removedIn;
 
     /** Set once the start has succeeded, before which it is the builder's to close. */
     private volatile @Nullable Service started;
 
-    RunningReplica(Identity identity, int self, SignatureScheme scheme, ReplicaSettings settings, StopRecord stops) {
+    
+    /** As the newest view that has this replica lists it. */
+    private volatile Member listed;
+
+    /** Where a replica listens, and the small files that it keeps beside its data. */
+    record Surroundings(Listening listening, StopRecord stops, ViewFile viewFile) {}
+
+    RunningReplica(Identity identity, SignatureScheme scheme, ReplicaSettings settings, Surroundings surroundings) {
+        this.listed = identity.member(scheme);
+        int self = listed.id();
         ClientAuthority authority = new ClientAuthority(identity.genesis());
         this.keys = new Keys(identity.genesis(), self, scheme.signer(identity.voteKey()), scheme, authority);
         this.settings = settings;
-        this.stops = stops;
+        this.surroundings = surroundings;
+        this.known = new KnownView(identity.view());
         this.name = "quorate-replica-" + self;
         this.execution = new Lane(name + "-execution", false, this::stop);
         this.archive = new Lane(name + "-archive", false, this::stop);
@@ -68,15 +90,17 @@ final class RunningReplica implements Replica {
     }
 
     /** Takes the port before the disk, so that a start that fails on the port has touched nothing. */
-    void start(Address address, Supplier<Storage> opener, TransferProvider transfers, Service service) {
+    void start(Supplier<Storage> opener, TransferProvider transfers, Service service) {
         try {
-            transport.bind(address);
+            transport.bind(surroundings.listening().forPeers(listed), listed);
+            serveWeb();
             Storage opened = opener.get();
             storage = opened;
-            stops.onStart(opened.log().recovered().reached());
-            Host host = new Host(keys, settings, new SystemClock(), new SecureRandom(), transport, opened, this::count);
+            surroundings.stops().onStart(opened.log().recovered().reached());
+            Host host = new Host(
+                    keys, known, settings, new SystemClock(), new SecureRandom(), transport, opened, this::count);
             node = new ReplicaNode(
-                    host, service, new Lanes(transport.loop(), execution, archive), transfers, this::stop);
+                    host, service, new Lanes(transport.loop(), execution, archive), transfers, new Ownership());
         } catch (RuntimeException | Error e) {
             release(e);
             throw e;
@@ -87,12 +111,49 @@ final class RunningReplica implements Replica {
         transport.open();
     }
 
+    private void serveWeb() {
+        surroundings.listening().forHttp(listed).ifPresent(address -> {
+            web = new WebServer(Platform.best(), name + "-http", address, Map.of("/view", this::viewPage));
+            LOG.info("Replica {} serves http://{}/view", keys.self(), address);
+        });
+    }
+
+    private WebServer.Page viewPage(Map<String, List<String>> parameters) {
+        long after =
+                Long.parseLong(parameters.getOrDefault("after", List.of("0")).get(0));
+        ReplicaNode running = node;
+        ViewChain views = running == null ? null : running.views();
+        return views == null
+                ? new WebServer.Page(503, "The replica is starting.\n")
+                : new WebServer.Page(200, ViewPage.write(views, after));
+    }
+
+    /** On the archive's lane, since it waits for the disk and for the port. */
+    private void follow(View view) {
+        surroundings.viewFile().remember(view);
+        Address before = surroundings.listening().forPeers(listed);
+        listed = requireNonNull(view.listed(keys.self()));
+        Address address = surroundings.listening().forPeers(listed);
+        try {
+            if (!address.equals(before) && closer == null) {
+                transport.bind(address, listed);
+                transport.open();
+            }
+        } catch (ConfigurationException e) {
+            LOG.warn("Replica {} has a new address, and stays at {}: {}", keys.self(), before, e.getMessage());
+        }
+    }
+
     @Override
     public ReplicaStatus status() {
         ReplyMessage.StatusReport report = requireNonNull(node).status();
         return closer == null
-                ? Row.of(keys.self(), report, report.evidence())
-                : Row.down(keys.self(), "it has stopped", report.evidence());
+                ? Row.of(known.get(), listed, report, report.evidence())
+                : Row.down(
+                        known.get(),
+                        listed,
+                        removedIn == null ? "it has stopped" : "it has been removed",
+                        report.evidence());
     }
 
     @Override
@@ -143,11 +204,16 @@ final class RunningReplica implements Replica {
     }
 
     private void release(@Nullable Throwable failure) {
-        try (Storage closedLast = storage) {
+        try (Storage closedLast = storage;
+                WebServer closedNext = web) {
             transport.close();
             execution.close(SERVICE_MILLIS);
             archive.close(SERVICE_MILLIS);
-            stops.onStop(failure, node == null ? 0 : node.answered());
+            View without = removedIn;
+            if (without != null) {
+                surroundings.viewFile().remember(without);
+            }
+            surroundings.stops().onStop(failure, node == null ? 0 : node.answered());
             if (node != null) {
                 node.release();
             }
@@ -173,7 +239,31 @@ final class RunningReplica implements Replica {
         }
     }
 
+    private final class Ownership implements ReplicaNode.Owner {
+        @Override
+        public void onFailure(Throwable cause) {
+            stop(cause);
+        }
+
+        @Override
+        public void onView(View view) {
+            archive.execute(() -> follow(view));
+        }
+
+        @Override
+        public void onRemoved(View view) {
+            LOG.info("Replica {} has been removed from the cluster, and nobody needs it any longer", keys.self());
+            removedIn = view;
+            stop(null);
+        }
+    }
+
     private final class Arrivals implements ReplicaTransport.Listener {
+        @Override
+        public void onIntroduction(Message message, Consumer<Message> reply) {
+            step(running -> running.onIntroduction(message, reply));
+        }
+
         @Override
         public void onPeerMessage(int replica, Message message) {
             step(running -> running.onPeerMessage(replica, message));

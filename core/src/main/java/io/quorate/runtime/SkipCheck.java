@@ -1,9 +1,11 @@
 package io.quorate.runtime;
 
 import io.quorate.ConfigurationException;
+import io.quorate.identity.CredentialsFile;
 import io.quorate.maintenance.MaintenanceProvider.Extent;
 import io.quorate.maintenance.StoppedReplica;
 import io.quorate.membership.Quorum;
+import io.quorate.membership.View;
 import io.quorate.runtime.StopRecord.Stop;
 import java.io.IOException;
 import java.util.List;
@@ -34,7 +36,15 @@ final class SkipCheck {
             }
         }
         if (proof) {
-            requireProof(replicas.get(0).genesis().view().quorum(), position, extents, stops);
+            View view = replicas.get(0).genesis().view();
+            for (StoppedReplica replica : replicas) {
+                View issued = CredentialsFile.read(replica.directory()).view();
+                view = new ViewFile(replica.directory(), replica.genesis())
+                        .orNewer(issued.number() > view.number() ? issued : view);
+            }
+            // Only the word of a member can have given a caller a result.
+            extents.keySet().retainAll(view.ids());
+            requireProof(view.quorum(), position, extents, stops);
         }
     }
 

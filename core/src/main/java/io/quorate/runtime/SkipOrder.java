@@ -47,6 +47,14 @@ record SkipOrder(Digest clusterId, long position, byte[] signature) {
         return positions;
     }
 
+    static void copy(Path from, Path to, Genesis genesis) throws IOException {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(from, "*.skip")) {
+            for (Path file : files) {
+                read(file, genesis).writeTo(to);
+            }
+        }
+    }
+
     Path writeTo(Path directory) throws IOException {
         Path file = directory.resolve(position + ".skip");
         FILE.write(file, sink -> sink.put(clusterId).putLong(position).putBytes(signature));

@@ -15,17 +15,28 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.UUID;
 
 /** A kind of file that holds a mark, a version and one short value, and that changes atomically and durably. */
 record SmallFile(int mark, int version) {
-    private static final int MOST_BYTES = 1024;
+    /** Room for a view with the most members. */
+    private static final int MOST_BYTES = 128 * 1024;
+
+    /** The file is of a later release, and is neither damaged nor to be overwritten. */
+    static final class UnknownFormatException extends MalformedException {
+        UnknownFormatException(String reason) {
+            super(reason);
+        }
+    }
 
     <T> T read(Path file, Source.Decoder<T> decoder) throws IOException, MalformedException {
         try (InputStream in = Files.newInputStream(file)) {
             return Source.whole(in.readNBytes(MOST_BYTES), source -> {
                 Source.require(source.getInt() == mark, "it is another kind of file");
                 int found = source.getInt();
-                Source.require(found == version, "format " + found + " is unknown; this release reads " + version);
+                if (found != version) {
+                    throw new UnknownFormatException("format " + found + " is unknown; this release reads " + version);
+                }
                 return decoder.decode(source);
             });
         }
@@ -37,12 +48,15 @@ record SmallFile(int mark, int version) {
     }
 
     void write(Path file, Encodable value) throws IOException {
-        Path draft = file.resolveSibling(file.getFileName() + ".draft");
+        Path draft = file.resolveSibling(file.getFileName() + "." + UUID.randomUUID() + ".draft");
         try (FileChannel out = FileChannel.open(draft, CREATE, TRUNCATE_EXISTING, WRITE)) {
             for (ByteBuffer bytes = ByteBuffer.wrap(encode(value)); bytes.hasRemaining(); ) {
                 out.write(bytes);
             }
             out.force(true);
+        } catch (IOException e) {
+            Files.deleteIfExists(draft);
+            throw e;
         }
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         syncName(file);

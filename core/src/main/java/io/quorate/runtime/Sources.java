@@ -45,14 +45,23 @@ final class Sources {
     }
 
     Settings settings() {
+        return stored().overriddenBy(overrides);
+    }
+
+    /** Without those of the directory's settings that no other replica could have. */
+    Settings sharedSettings() {
+        return stored().shared().overriddenBy(overrides);
+    }
+
+    private Settings stored() {
         if (directory == null) {
-            return overrides;
+            return Settings.none(scope);
         }
         if (!Files.isDirectory(directory)) {
             throw new ConfigurationException(
                     directory + (Files.exists(directory) ? " is not a directory." : " does not exist."));
         }
-        return SettingsFile.read(directory, scope).overriddenBy(overrides);
+        return SettingsFile.read(directory, scope);
     }
 
     Identity identity(Role role) {

@@ -13,6 +13,8 @@ import io.quorate.chain.Operation;
 import io.quorate.chain.Order;
 import io.quorate.client.Call;
 import io.quorate.maintenance.Holders;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.ReplyMessage.AuditReport;
 import io.quorate.message.ReplyMessage.StatusReport;
@@ -109,17 +111,40 @@ final class TimedClient implements Client {
 
     @Override
     public ClusterStatus status() {
+        return overview();
+    }
+
+    /** Of the newest view that can be found, whose members may be others than those asked first. */
+    Overview overview() {
+        long deadline = deadline();
+        while (true) {
+            View asked = engine.view();
+            Map<Integer, StatusReport> reports = askStatus(asked, deadline);
+            if (!asked.quorum().vouchedBy(reports.size())) {
+                engine.search(asked, deadline);
+            }
+            View view = engine.view();
+            if (view.everyone().equals(asked.everyone()) || engine.now() >= deadline) {
+                return overview(view, reports);
+            }
+        }
+    }
+
+    private Map<Integer, StatusReport> askStatus(View view, long deadline) {
         long id = engine.nextInquiryId();
         Inquiry<StatusReport> inquiry =
                 new Inquiry<>(new ClientMessage.AskStatus(id), StatusReport.class, report -> report.id() == id);
-        Map<Integer, StatusReport> reports = engine.ask(inquiry, deadline(), STATUS_GRACE_MILLIS);
+        return engine.ask(view.everyone().stream().map(Member::id).toList(), inquiry, deadline, STATUS_GRACE_MILLIS);
+    }
+
+    private Overview overview(View view, Map<Integer, StatusReport> reports) {
         if (reports.isEmpty()) {
             throw engine.reach().explain(new UnavailableException("No replica answered.", false));
         }
         List<Equivocation> claims = reports.values().stream()
                 .flatMap(report -> report.evidence().stream())
                 .toList();
-        return Overview.of(engine.view(), reports, engine.reach()::silenceOf, engine.proven(claims));
+        return Overview.of(view, reports, engine.reach()::silenceOf, engine.proven(claims));
     }
 
     @Override
@@ -170,7 +195,11 @@ final class TimedClient implements Client {
         return admission.call(Operation.ADMINISTER, order.toBytes(), deadline());
     }
 
-    private long deadline() {
+    ClientEngine engine() {
+        return engine;
+    }
+
+    long deadline() {
         return engine.now() + timeoutMillis;
     }
 }

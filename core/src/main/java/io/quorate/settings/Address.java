@@ -1,5 +1,7 @@
 package io.quorate.settings;
 
+import io.quorate.ConfigurationException;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,6 +18,19 @@ public record Address(String host, int port) {
 
     public static boolean isPort(int number) {
         return number >= 1 && number <= 65_535;
+    }
+
+    /** Where others are told to reach a replica. */
+    public static Address advertised(int id, String host, int port) {
+        String bare = host.strip().replaceFirst("^\\[(.*)]$", "$1");
+        if (!isHost(bare) || bare.matches("[0.]+|[0:]+")) {
+            throw new ConfigurationException("Replica " + id + " cannot be reached at '" + Text.printable(host)
+                    + "'; give a host name or an IP address, without a port.");
+        }
+        if (!isPort(port)) {
+            throw new ConfigurationException("Replica " + id + "'s port " + port + " is not from 1 to 65535.");
+        }
+        return new Address(bare.toLowerCase(Locale.ROOT), port);
     }
 
     static Address parse(String text) {

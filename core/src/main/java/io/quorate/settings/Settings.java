@@ -7,8 +7,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The settings that were given, each already checked by itself. Immutable. */
 public final class Settings {
@@ -66,6 +68,34 @@ public final class Settings {
     public <T> T get(Setting<T> setting) {
         String text = given.get(setting.name());
         return text == null ? setting.fallback() : setting.parser().apply(text);
+    }
+
+    /** The settings that name a port, which no two replicas of one host can share. */
+    public List<String> ownPorts() {
+        return Stream.of(
+                        get(Table.LISTEN).port() == 0 ? null : Table.LISTEN.name(),
+                        get(Table.HTTP_LISTEN).map(Address::port).orElse(0) == 0 ? null : Table.HTTP_LISTEN.name())
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** The settings that put files outside the replica's directory, where no two replicas can share them. */
+    public List<String> outsideDirectories() {
+        return Stream.of(Table.LOG_DIR, Table.CHECKPOINT_DIR)
+                .filter(setting -> get(setting).isAbsolute() || get(setting).startsWith(".."))
+                .map(Setting::name)
+                .toList();
+    }
+
+    /** Those that any other replica of the cluster could have too. */
+    public Settings shared() {
+        Map<String, String> rest = new HashMap<>(given);
+        ownPorts().forEach(rest::remove);
+        outsideDirectories().forEach(rest::remove);
+        if (!get(Table.LISTEN).host().matches("[0.:]*")) {
+            rest.remove(Table.LISTEN.name());
+        }
+        return new Settings(scope, rest);
     }
 
     public boolean memoryOnly() {

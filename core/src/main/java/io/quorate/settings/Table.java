@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -63,6 +64,12 @@ public final class Table {
     static final Setting<Long> LEADER_TIMEOUT =
             new Setting<>("leader.timeout", REPLICA, Units.MILLIS.between("100ms", "10m"), DEFAULTS.timeoutMillis());
     public static final Setting<Address> LISTEN = new Setting<>("listen", REPLICA, Address::parse, new Address("", 0));
+    public static final Setting<Optional<Address>> HTTP_LISTEN = new Setting<>(
+            "http.listen",
+            REPLICA,
+            text -> text.equalsIgnoreCase("off") ? Optional.empty() : Optional.of(Address.parse(text)),
+            Optional.empty());
+    public static final Setting<Lookups> LOOKUP = new Setting<>("lookup", CLIENT, Lookups::parse, Lookups.NONE);
     public static final Setting<Long> SESSION_TIMEOUT = new Setting<>(
             "session.timeout",
             CLIENT,
@@ -74,6 +81,8 @@ public final class Table {
             new Setting<>("service", REPLICA, Function.identity(), ""),
             new Setting<>("service.classpath", REPLICA, Function.identity(), ""),
             LISTEN,
+            HTTP_LISTEN,
+            LOOKUP,
             LOG_MODE,
             LOG_DIR,
             CHECKPOINT_DIR,
@@ -134,7 +143,7 @@ public final class Table {
     }
 
     /** A backslash separates on every platform, so that a directory prepared on Windows works on its Linux host. */
-    private static Path path(String text) {
+    static Path path(String text) {
         try {
             Path path = Path.of(text.replace('\\', '/')).normalize();
             if (text.startsWith("~") || (text.matches("[A-Za-z]:.*") && !path.isAbsolute())) {

@@ -54,17 +54,22 @@ final class Acceptor extends ChannelInboundHandlerAdapter {
     /** Takes the port, and says what was bound. Connections wait in its backlog until {@link #open}. */
     Address bind(Address address) {
         server.config().setAutoRead(false);
-        server.config().setOption(ChannelOption.SO_REUSEADDR, true);
         server.config().setOption(ChannelOption.SO_BACKLOG, 2 * HANDSHAKES);
         server.pipeline().addLast(this);
-        station.home().events().register(server).syncUninterruptibly();
+        return bind(station.platform(), station.home(), server, address, "listen");
+    }
+
+    /** Not to be called on the loop. An error names the setting that would mend it. */
+    static Address bind(Platform platform, Loop loop, Channel server, Address address, String setting) {
+        server.config().setOption(ChannelOption.SO_REUSEADDR, true);
+        loop.events().register(server).syncUninterruptibly();
         InetSocketAddress local;
         try {
-            local = new InetSocketAddress(station.platform().resolver().resolve(address.host())[0], address.port());
+            local = new InetSocketAddress(platform.resolver().resolve(address.host())[0], address.port());
         } catch (UnknownHostException e) {
             throw new ConfigurationException(
-                    "Cannot listen on " + address + ": the name does not resolve. Set listen to an address of this"
-                            + " machine.",
+                    "Cannot listen on " + address + ": the name does not resolve. Set " + setting
+                            + " to an address of this machine.",
                     e);
         }
         ChannelFuture bound = server.bind(local).awaitUninterruptibly();
@@ -74,10 +79,16 @@ final class Acceptor extends ChannelInboundHandlerAdapter {
                     "Cannot listen on " + address + ": "
                             + (cause.contains("in use")
                                     ? "the port is in use. Is this replica running already?"
-                                    : cause + ". Set listen to an address and port that this process may use."),
+                                    : cause + ". Set " + setting
+                                            + " to an address and port that this process may use."),
                     bound.cause());
         }
         return new Address(local.getAddress().getHostAddress(), local.getPort());
+    }
+
+    /** Gives the port up. The connections that came through it stay. */
+    void close() {
+        server.close();
     }
 
     void open() {

@@ -1,55 +1,79 @@
 package io.quorate.transport;
 
+import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.Identity;
 import io.quorate.membership.Member;
-import io.quorate.membership.View;
 import io.quorate.message.Message;
+import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
 /** A client's connection to each replica. Confined to its {@link #loop}, but for {@link #close}. */
 public final class ClientTransport implements AutoCloseable {
     /** Hears what arrives, on the {@link #loop}. */
-    public interface Listener {
+    public interface Listener extends Link.Listener {
+        @Override
         void onMessage(int replica, Message message);
 
+        @Override
         void onLink(int replica, boolean up);
 
         /** An attempt to connect has failed. Another follows. */
         void onSetback(int replica, Setback setback);
+
+        /** From whichever replica answers at an address that was sent an introduction. */
+        default void onIntroduction(Message message, Consumer<Message> reply) {}
     }
 
     private final Station station;
     private final FrameWriter writer;
+    private final Terms terms;
     private final Listener listener;
-    private final Map<Integer, Link> links = new TreeMap<>();
+    private final Introductions introductions;
+    private Map<Integer, Link> links = Map.of();
 
     public ClientTransport(Platform platform, Identity identity, int maxRequestBytes, Listener listener) {
-        View view = identity.genesis().view();
         this.listener = listener;
-        station = new Station(platform, identity, new Trust(view, certificate -> null), "quorate-client", true);
+        Trust trust = new Trust(() -> new ClientAuthority(identity.genesis()));
+        station = new Station(platform, identity, trust, "quorate-client", true);
         writer = new FrameWriter(station.home());
-        Terms terms = Terms.towardsReplicas(platform, maxRequestBytes);
-        view.members().forEach(member -> links.put(member.id(), new Link(member, terms)));
+        terms = Terms.towardsReplicas(platform, maxRequestBytes);
+        introductions = new Introductions(station, listener::onIntroduction);
     }
 
     public Loop loop() {
         return station.home();
     }
 
-    /** Starts dialling, or tries the replicas that are not linked again at once. */
-    public void dial() {
-        links.values().forEach(Link::dial);
+    /** From now on, links are kept with these replicas and no others. */
+    public void link(List<Member> replicas) {
+        station.trust().pin(replicas);
+        links = Link.renewed(links, replicas, member -> {
+            Link link = new Link(member, listener);
+            link.dial(station, Hello.Purpose.CLIENT, terms, setback -> listener.onSetback(member.id(), setback));
+            return link;
+        });
+    }
+
+    /** Tries the replicas that are not linked again at once. */
+    public void hurry() {
+        links.values().forEach(Link::hurry);
+    }
+
+    /** Sends this to the address of each replica that is not linked, where its successor may be. */
+    public void introduce(Message message) {
+        links.values().stream()
+                .filter(link -> link.current() == null)
+                .forEach(link -> introductions.dial(link.member(), message));
     }
 
     /** Drops the message if the link is down or far behind. */
     public void send(int replica, Message message) {
         Link link = links.get(replica);
         if (link != null) {
-            writer.send(link.current, message);
+            writer.send(link.current(), message);
         }
     }
 
@@ -58,68 +82,27 @@ public final class ClientTransport implements AutoCloseable {
     public void close() {
         station.beginClosing();
         CompletableFuture<Boolean> written = new CompletableFuture<>();
-        AtomicInteger open = new AtomicInteger(links.size());
-        Runnable onDone = () -> {
-            if (open.decrementAndGet() == 0) {
-                written.complete(true);
-            }
-        };
         // TLS gives up after its closing time, so this wait is short.
-        if (station.home().offer(() -> links.values().forEach(link -> link.close(onDone)))) {
+        if (station.home().offer(() -> closeLinks(written))) {
             written.join();
         }
         station.close();
     }
 
-    private final class Link implements Endpoint {
-        private final int replica;
-        private final Dialer dialer;
-        private boolean started;
-        private @Nullable Connection current;
-
-        Link(Member member, Terms terms) {
-            replica = member.id();
-            dialer = new Dialer(
-                    station,
-                    member,
-                    Hello.Purpose.CLIENT,
-                    terms,
-                    this,
-                    setback -> listener.onSetback(member.id(), setback));
-        }
-
-        void dial() {
-            if (started) {
-                dialer.hurry();
-            } else {
-                started = true;
-                dialer.dial();
+    private void closeLinks(CompletableFuture<Boolean> written) {
+        AtomicInteger open = new AtomicInteger(1);
+        Runnable onClosed = () -> {
+            if (open.decrementAndGet() == 0) {
+                written.complete(true);
+            }
+        };
+        for (Link link : links.values()) {
+            Connection connection = link.current();
+            if (connection != null) {
+                open.incrementAndGet();
+                connection.close().addListener(closed -> onClosed.run());
             }
         }
-
-        void close(Runnable onDone) {
-            if (current == null) {
-                onDone.run();
-            } else {
-                current.close().addListener(closed -> onDone.run());
-            }
-        }
-
-        @Override
-        public void onOpen(Connection connection) {
-            current = connection;
-            listener.onLink(replica, true);
-        }
-
-        @Override
-        public void onMessage(Connection connection, Message message) {
-            listener.onMessage(replica, message);
-        }
-
-        @Override
-        public void onClosed(Connection connection) {
-            current = null;
-            listener.onLink(replica, false);
-        }
+        onClosed.run();
     }
 }

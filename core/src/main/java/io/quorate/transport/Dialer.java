@@ -5,6 +5,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.util.NetUtil;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
+import io.quorate.identity.Identity;
 import io.quorate.membership.Member;
 import io.quorate.settings.Address;
 import java.net.InetAddress;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps one connection to a replica open, for ever. Confined to the home loop. */
+/** Keeps one connection to a replica open, until it is stopped. Confined to the home loop. */
 @SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches a listener.
 final class Dialer {
     private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
@@ -35,12 +36,14 @@ final class Dialer {
     private static final int CONNECT_PATIENCE = 3;
 
     private final Station station;
-    private final Member target;
+
     private final Hello hello;
     private final Loop loop;
     private final Terms terms;
     private final Endpoint endpoint;
     private final Consumer<Setback> onSetback;
+    private volatile Member target;
+    private boolean stopped;
     private @Nullable Future<?> retry;
     private String reported = "";
     private long pauseMillis = FIRST_PAUSE_MILLIS;
@@ -62,9 +65,26 @@ final class Dialer {
         this.onSetback = onSetback;
     }
 
+    /** Makes a single attempt at an introduction, to whichever replica answers at the target's address. */
+    static void once(Station station, Member target, Terms terms, Endpoint endpoint, Consumer<Setback> onSetback) {
+        Dialer dialer = new Dialer(station, target, Hello.Purpose.INTRODUCTION, terms, endpoint, onSetback);
+        dialer.dial();
+        dialer.stop();
+    }
+
+    /** The same replica, at what may be another address. */
+    void retarget(Member moved) {
+        target = moved;
+    }
+
+    /** Makes no further attempt. */
+    void stop() {
+        stopped = true;
+    }
+
     void dial() {
         retry = null;
-        if (station.isClosing()) {
+        if (stopped || station.isClosing()) {
             return;
         }
         int attempt = attempts++;
@@ -131,7 +151,7 @@ final class Dialer {
             if (station.isClosing()) {
                 return;
             }
-            if (!setback.reason().equals(reported) && hello.purpose() != Hello.Purpose.BULK) {
+            if (!stopped && !setback.reason().equals(reported) && hello.purpose() != Hello.Purpose.BULK) {
                 reported = setback.reason();
                 if (setback.refused()) {
                     LOG.warn("No link to {}: {}", name(), reported);
@@ -140,12 +160,14 @@ final class Dialer {
                 }
             }
             pause(setback.refused());
-            onSetback.accept(setback);
+            if (!stopped || hello.purpose() == Hello.Purpose.INTRODUCTION) {
+                onSetback.accept(setback);
+            }
         });
     }
 
     private void pause(boolean refused) {
-        if (station.isClosing()) {
+        if (stopped || station.isClosing()) {
             return;
         }
         long longest = hello.purpose() == Hello.Purpose.CLIENT ? CLIENT_PAUSE_MILLIS : REPLICA_PAUSE_MILLIS;
@@ -167,9 +189,9 @@ final class Dialer {
 
         @Override
         void onSecured(X509Certificate peer) throws Refusal {
-            int found = station.trust().replicaOf(peer);
-            if (found != target.id()) {
-                throw new Refusal("replica " + found + " answers at its address");
+            if (hello.purpose() != Hello.Purpose.INTRODUCTION
+                    && !Identity.linkKey(peer).equals(target.linkKey())) {
+                throw new Refusal("replica " + station.trust().replicaOf(peer) + " answers at its address");
             }
             say(hello);
         }

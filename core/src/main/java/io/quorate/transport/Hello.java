@@ -18,7 +18,8 @@ record Hello(Digest genesis, Purpose purpose) implements Encodable {
     enum Purpose {
         ORDERING,
         BULK,
-        CLIENT
+        CLIENT,
+        INTRODUCTION
     }
 
     /** Reads the other end's hello, which must be of this release's format and this cluster. */

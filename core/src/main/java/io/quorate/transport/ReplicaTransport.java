@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import io.quorate.ConfigurationException;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.host.Network;
 import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.Identity;
 import io.quorate.membership.Member;
-import io.quorate.membership.View;
 import io.quorate.message.Frames;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
@@ -18,10 +18,11 @@ import io.quorate.message.TransferMessage;
 import io.quorate.settings.Address;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,6 +40,9 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         /** Tells of the connection that orders, and not the one for bulk. */
         void onPeerLink(int replica, boolean up);
 
+        /** From a party that has a certificate of the cluster's, and need not be in the view. */
+        default void onIntroduction(Message message, Consumer<Message> reply) {}
+
         void onClientConnected(Caller caller);
 
         void onClientMessage(Caller caller, Message message);
@@ -47,20 +51,22 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     }
 
     private final int self;
-    private final View view;
+
     private final Listener listener;
     private final Station station;
     private final Tls accepting;
-    private final Acceptor acceptor;
+    private final Introductions introductions;
     private final FrameWriter writer;
     private final Terms peerTerms;
     private final Terms clientTerms;
-    private final Map<Integer, PeerLink> ordering = new TreeMap<>();
-    private final Map<Integer, PeerLink> bulk = new TreeMap<>();
+
     private final Map<Long, Connection> clients = new ConcurrentHashMap<>();
     private final Map<String, Terms> identityTerms = new ConcurrentHashMap<>();
     private final Seats seats = new Seats(CLIENTS);
     private final AtomicLong nextCaller = new AtomicLong();
+    private volatile Map<Integer, Link> ordering = Map.of();
+    private volatile Map<Integer, Link> bulk = Map.of();
+    private volatile @Nullable Acceptor acceptor;
 
     public ReplicaTransport(
             Platform platform,
@@ -70,50 +76,61 @@ public final class ReplicaTransport implements Network, AutoCloseable {
             int maxRequestBytes,
             Listener listener) {
         this.self = self;
-        this.view = identity.genesis().view();
+
         this.listener = listener;
-        Trust trust = new Trust(view, authority::clientOf);
+        Trust trust = new Trust(() -> authority);
         accepting = Tls.accepting(platform, identity, trust);
         station = new Station(platform, identity, trust, "quorate-replica-" + self, false);
-        acceptor = new Acceptor(station, accepting, this::admit);
+        introductions = new Introductions(station, listener::onIntroduction);
         writer = new FrameWriter(station.home());
         peerTerms = Terms.betweenReplicas(platform, maxRequestBytes);
         clientTerms = Terms.towardsClients(platform, maxRequestBytes);
-        for (int id : view.ids()) {
-            if (id != self) {
-                ordering.put(id, new PeerLink(id, true));
-                bulk.put(id, new PeerLink(id, false));
-            }
-        }
     }
 
     /**
-     * Takes the port. Nothing is heard until {@link #open}.
+     * Takes the port, in place of any that it had. Nothing is heard on it until {@link #open}. Not for the loop.
      *
      * @throws ConfigurationException if it cannot be had
      */
-    public void bind(Address address) {
-        Address bound = acceptor.bind(address);
-        Member member = requireNonNull(view.member(self));
-        LOG.info(
-                "Replica {} listens on {} with {}, and is advertised as {}",
-                self,
-                bound,
-                station.platform(),
-                new Address(member.host(), member.port()));
+    public void bind(Address address, Member advertised) {
+        Acceptor old = acceptor;
+        Acceptor fresh = new Acceptor(station, accepting, this::admit);
+        try {
+            Address bound = fresh.bind(address);
+            LOG.info(
+                    "Replica {} listens on {} with {}, and is advertised as {}",
+                    self,
+                    bound,
+                    station.platform(),
+                    new Address(advertised.host(), advertised.port()));
+        } catch (ConfigurationException e) {
+            fresh.close();
+            throw e;
+        }
+        acceptor = fresh;
+        if (old != null) {
+            old.close();
+        }
     }
 
-    /** Starts accepting and dialling, after whatever is queued on the loop. */
+    /** Starts accepting, after whatever is queued on the loop. */
     public void open() {
-        station.home().execute(() -> {
-            acceptor.open();
-            for (Member peer : view.members()) {
-                if (peer.id() < self) {
-                    dial(peer, Hello.Purpose.ORDERING);
-                    dial(peer, Hello.Purpose.BULK);
-                }
-            }
-        });
+        station.home().execute(requireNonNull(acceptor)::open);
+    }
+
+    @Override
+    public void link(List<Member> peers) {
+        station.trust().pin(peers);
+        ordering = Link.renewed(ordering, peers, peer -> newLink(peer, Hello.Purpose.ORDERING));
+        bulk = Link.renewed(bulk, peers, peer -> newLink(peer, Hello.Purpose.BULK));
+    }
+
+    @Override
+    public void introduce(int replica, Message message) {
+        Link link = ordering.get(replica);
+        if (link != null) {
+            introductions.dial(link.member(), message);
+        }
     }
 
     /** The ordering lane. */
@@ -123,17 +140,19 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
     @Override
     public void send(int replica, Message message) {
-        PeerLink link = (message instanceof TransferMessage ? bulk : ordering).get(replica);
-        if (link != null) {
-            writer.send(link.current, message);
-        }
+        writer.send(connection(message instanceof TransferMessage ? bulk : ordering, replica), message);
+    }
+
+    private static @Nullable Connection connection(Map<Integer, Link> links, int replica) {
+        Link link = links.get(replica);
+        return link == null ? null : link.current();
     }
 
     @Override
     public void broadcast(PeerMessage message) {
         ByteBuf frame = FrameWriter.frame(Frames.of(message));
-        for (PeerLink link : ordering.values()) {
-            Connection connection = link.current;
+        for (Link link : ordering.values()) {
+            Connection connection = link.current();
             if (connection != null) {
                 connection.send(frame.retainedSlice());
             }
@@ -148,7 +167,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
     @Override
     public void pause(int replica, long millis) {
-        pause(link(replica, Hello.Purpose.ORDERING).current, millis);
+        pause(connection(ordering, replica), millis);
     }
 
     @Override
@@ -168,16 +187,19 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         accepting.close();
     }
 
-    private void dial(Member peer, Hello.Purpose purpose) {
-        new Dialer(station, peer, purpose, peerTerms, link(peer.id(), purpose), setback -> {}).dial();
-    }
-
-    private PeerLink link(int replica, Hello.Purpose purpose) {
-        return requireNonNull((purpose == Hello.Purpose.BULK ? bulk : ordering).get(replica));
+    private Link newLink(Member peer, Hello.Purpose purpose) {
+        Link link = new Link(peer, new PeerEvents(purpose == Hello.Purpose.ORDERING));
+        if (peer.id() < self) {
+            link.dial(station, purpose, peerTerms, setback -> {});
+        }
+        return link;
     }
 
     private Connection admit(Channel channel, Loop loop, Hello.Purpose purpose, X509Certificate peer)
             throws CertificateException {
+        if (purpose == Hello.Purpose.INTRODUCTION) {
+            return introductions.admit(channel, loop, peer);
+        }
         if (purpose == Hello.Purpose.CLIENT) {
             Caller caller = new Caller(
                     nextCaller.incrementAndGet(), station.trust().clientOf(peer), Digest.of(peer.getEncoded()));
@@ -194,50 +216,28 @@ public final class ReplicaTransport implements Network, AutoCloseable {
                     name);
         }
         int replica = station.trust().replicaOf(peer);
-        if (replica <= self) {
+        Link link = (purpose == Hello.Purpose.BULK ? bulk : ordering).get(replica);
+        // The view may be changing on another loop, so the key is compared with the link's own.
+        if (replica <= self || link == null || !link.member().linkKey().equals(Identity.linkKey(peer))) {
             throw new Refusal("replica " + replica + " is not to dial replica " + self);
         }
-        return new Connection(channel, loop, station.home(), peerTerms, link(replica, purpose), "replica " + replica);
+        return new Connection(channel, loop, station.home(), peerTerms, link, "replica " + replica);
     }
 
-    private final class PeerLink implements Endpoint {
-        private final int replica;
+    private final class PeerEvents implements Link.Listener {
         private final boolean orders;
-        private volatile @Nullable Connection current;
 
-        PeerLink(int replica, boolean orders) {
-            this.replica = replica;
+        PeerEvents(boolean orders) {
             this.orders = orders;
         }
 
         @Override
-        public void onOpen(Connection connection) {
-            // A peer dials again only when it has given the old connection up, which this end may not have noticed.
-            Connection old = current;
-            if (old != null) {
-                onClosed(old);
-                var unused = old.close();
-            }
-            current = connection;
-            announce(true);
+        public void onMessage(int replica, Message message) {
+            listener.onPeerMessage(replica, message);
         }
 
         @Override
-        public void onMessage(Connection connection, Message message) {
-            if (connection == current) {
-                listener.onPeerMessage(replica, message);
-            }
-        }
-
-        @Override
-        public void onClosed(Connection connection) {
-            if (connection == current) {
-                current = null;
-                announce(false);
-            }
-        }
-
-        private void announce(boolean up) {
+        public void onLink(int replica, boolean up) {
             if (orders && !station.isClosing()) {
                 LOG.info("Replica {}'s link with replica {} is {}", self, replica, up ? "up" : "down");
                 listener.onPeerLink(replica, up);

@@ -1,39 +1,46 @@
 package io.quorate.transport;
 
 import io.quorate.crypto.Digest;
+import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.Identity;
-import io.quorate.membership.View;
+import io.quorate.membership.Member;
 import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedTrustManager;
-import org.jspecify.annotations.Nullable;
 
-/** Whom to believe: replicas by their key in the view, and clients by the authority. Host names play no part. */
+/**
+ * Whom to believe. A handshake needs a certificate from the cluster's authority, and a link with a replica needs its
+ * key to be in the view as well. Host names play no part.
+ */
 final class Trust extends X509ExtendedTrustManager {
-    private final Map<Digest, Integer> replicas = new HashMap<>();
-    private final Function<byte[], @Nullable String> clients;
+    private final Supplier<ClientAuthority> authority;
+    private volatile Map<Digest, Integer> replicas = Map.of();
 
-    /** The function gives the name of the client that a certificate was issued to, if any. */
-    Trust(View view, Function<byte[], @Nullable String> clients) {
-        view.members().forEach(member -> replicas.put(member.linkKey(), member.id()));
-        this.clients = clients;
+    /** The authority is asked for only when a key is not in the view, which spares a client its start-up cost. */
+    Trust(Supplier<ClientAuthority> authority) {
+        this.authority = authority;
+    }
+
+    void pin(List<Member> members) {
+        replicas = members.stream().collect(Collectors.toMap(Member::linkKey, Member::id, (one, other) -> one));
     }
 
     int replicaOf(X509Certificate certificate) throws Refusal {
         Integer id = replicas.get(Identity.linkKey(certificate));
         if (id == null) {
-            throw new Refusal("its key is no member's, so it belongs to another cluster");
+            throw new Refusal("its key is not in the view that this end knows; have the members changed?");
         }
         return id;
     }
 
     String clientOf(X509Certificate certificate) throws CertificateException {
-        String name = clients.apply(certificate.getEncoded());
+        String name = authority.get().clientOf(certificate.getEncoded());
         if (name == null) {
             throw new Refusal("its certificate is not one that this cluster issued to a client");
         }
@@ -41,9 +48,14 @@ final class Trust extends X509ExtendedTrustManager {
         return name;
     }
 
+    private boolean isOfReplica(X509Certificate certificate) throws CertificateException {
+        return replicas.containsKey(Identity.linkKey(certificate))
+                || authority.get().isOfReplica(certificate.getEncoded());
+    }
+
     @Override
     public void checkClientTrusted(X509Certificate[] chain, String type) throws CertificateException {
-        if (!replicas.containsKey(Identity.linkKey(chain[0]))) {
+        if (!isOfReplica(chain[0])) {
             var unused = clientOf(chain[0]);
         }
     }
@@ -60,7 +72,9 @@ final class Trust extends X509ExtendedTrustManager {
 
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String type) throws CertificateException {
-        var unused = replicaOf(chain[0]);
+        if (!isOfReplica(chain[0])) {
+            throw new Refusal("its key is no member's, so it belongs to another cluster");
+        }
     }
 
     @Override

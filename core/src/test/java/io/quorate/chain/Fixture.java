@@ -19,6 +19,7 @@ import io.quorate.host.ReplicaSettings;
 import io.quorate.ledger.Ledger;
 import io.quorate.ledger.Session;
 import io.quorate.membership.Genesis;
+import io.quorate.membership.KnownView;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
@@ -86,6 +87,12 @@ public final class Fixture {
             }
 
             @Override
+            public void link(List<Member> peers) {}
+
+            @Override
+            public void introduce(int replica, Message message) {}
+
+            @Override
             public void broadcast(PeerMessage message) {
                 send(ALL, message);
             }
@@ -97,6 +104,7 @@ public final class Fixture {
         };
         return new Host(
                 new Keys(genesis, self, key(self), SCHEME, authority),
+                new KnownView(genesis.view()),
                 settings,
                 clock,
                 new Random(1),

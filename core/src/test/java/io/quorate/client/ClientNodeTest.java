@@ -16,6 +16,7 @@ import io.quorate.chain.Operation;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
+import io.quorate.membership.View;
 import io.quorate.message.ClientMessage.AskAgain;
 import io.quorate.message.ClientMessage.Read;
 import io.quorate.message.ClientMessage.Submit;
@@ -54,11 +55,19 @@ class ClientNodeTest {
     private final Fixture cluster = Fixture.ofFour();
     private final SessionId session = new SessionId(1, 1);
     private final ClientNode client = new ClientNode(
-            new ClientKeys(cluster.genesis, "ada", Fixture.key(9), Fixture.SCHEME),
+            new ClientKeys(cluster.genesis, cluster.view, "ada", Fixture.key(9), Fixture.SCHEME),
             new ClientSettings(Limits.MIB, 60_000),
             cluster.host(0).clock(),
             new Random(1),
-            cluster.host(0).network()::send);
+            new Links() {
+                @Override
+                public void send(int replica, Message message) {
+                    cluster.host(0).network().send(replica, message);
+                }
+
+                @Override
+                public void follow(View view) {}
+            });
 
     @BeforeEach
     void connect() {

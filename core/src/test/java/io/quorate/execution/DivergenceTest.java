@@ -20,7 +20,7 @@ class DivergenceTest {
         for (int i = 0; i < others.length; i++) {
             divergence.onMarks(i + 1, new Marks(cluster.genesis.id(), marks(others[i])));
         }
-        return divergence.onTick(cluster.view.quorum());
+        return divergence.onTick(cluster.view);
     }
 
     private static List<Mark> marks(String history) {

@@ -81,7 +81,7 @@ class FramesTest {
                 new ReplyMessage.Reply(session, 1, 2, new Content.Whole(new byte[5])),
                 new ReplyMessage.Answers(1, 2, List.of(new Content.Digested(digest))),
                 new ReplyMessage.StatusReport(
-                        1, Standing.VOTING, 2, 3, 4, 5, 6, "né", List.of(new Equivocation(vote, vote))),
+                        1, Standing.VOTING, 2, 3, 4, 5, 6, 7, "né", List.of(new Equivocation(vote, vote))),
                 new PeerMessage.Ping(-1),
                 new PeerMessage.Pong(-1, 2),
                 new PeerMessage.Testimony(vote),

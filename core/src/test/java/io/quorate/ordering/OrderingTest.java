@@ -18,6 +18,7 @@ import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.ledger.Ledger;
+import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
@@ -428,6 +429,12 @@ class OrderingTest implements Storage, Log, Outlet {
     public Executed executed() {
         return new Executed(0, 0, Long.MAX_VALUE, false, "");
     }
+
+    @Override
+    public void onView(View view) {}
+
+    @Override
+    public void onRemoved(View view) {}
 
     @Override
     public void onStateNeeded(long decided) {}

@@ -32,7 +32,7 @@ class RuntimeTest {
                     .toList());
 
     private static StatusReport report(long regency, String note) {
-        return new StatusReport(1, Standing.VOTING, 0, regency, 0, 0, 0, note, List.of());
+        return new StatusReport(1, Standing.VOTING, 0, regency, 0, 0, 0, 1, note, List.of());
     }
 
     @Test
@@ -59,7 +59,7 @@ class RuntimeTest {
 
     @Test
     void aCallThatMayHaveRunIsNeverCalledDenied() {
-        Reach reach = new Reach(VIEW.quorum());
+        Reach reach = new Reach(VIEW, () -> "");
         reach.onLink(5, true);
         reach.onSetback(9, new Setback("it belongs to another cluster", true));
         assertThat(reach.explain(new UnavailableException("Late.", false))).isInstanceOf(UnavailableException.class);

@@ -24,6 +24,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
@@ -41,6 +42,11 @@ final class Rig implements AutoCloseable {
 
     /** Queues all that a transport reports. */
     static class Ear implements ReplicaTransport.Listener, ClientTransport.Listener {
+        @Override
+        public void onIntroduction(Message message, Consumer<Message> reply) {
+            reply.accept(message);
+        }
+
         final BlockingQueue<Object> events = new LinkedBlockingQueue<>();
 
         /** Waits for the next event of this type, passing over others. */
@@ -130,7 +136,13 @@ final class Rig implements AutoCloseable {
         ReplicaTransport transport = new ReplicaTransport(
                 platform, identity, id, new ClientAuthority(identity.genesis()), MAX_REQUEST_BYTES, ear);
         opened.push(transport);
-        transport.bind(new Address(LOOPBACK.getHostAddress(), addresses.get(id).port()));
+        transport.bind(
+                new Address(LOOPBACK.getHostAddress(), addresses.get(id).port()), identity.member(new Ed25519Scheme()));
+        transport
+                .loop()
+                .execute(() -> transport.link(identity.view().members().stream()
+                        .filter(peer -> peer.id() != id)
+                        .toList()));
         transport.open();
         return transport;
     }
@@ -138,7 +150,7 @@ final class Rig implements AutoCloseable {
     ClientTransport client(Identity identity, Ear ear) {
         ClientTransport transport = new ClientTransport(platform, identity, MAX_REQUEST_BYTES, ear);
         opened.push(transport);
-        transport.loop().execute(transport::dial);
+        transport.loop().execute(() -> transport.link(identity.view().members()));
         return transport;
     }
 
@@ -153,7 +165,7 @@ final class Rig implements AutoCloseable {
     /** A TLS socket to replica 0 that has said nothing. */
     Socket secured(Identity identity) throws IOException, GeneralSecurityException {
         SSLContext tls = SSLContext.getInstance("TLSv1.3");
-        Trust trust = new Trust(issuer.authority().genesis().view(), certificate -> null);
+        Trust trust = new Trust(() -> new ClientAuthority(issuer.authority().genesis()));
         tls.init(new KeyManager[] {new OwnKey(identity)}, new TrustManager[] {trust}, null);
         return tls.getSocketFactory().createSocket(plain(), null, 0, true);
     }

@@ -2,6 +2,7 @@ package io.quorate.benchmarks.faulty;
 
 import io.quorate.host.Caller;
 import io.quorate.host.Network;
+import io.quorate.membership.Member;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import java.util.ArrayDeque;
@@ -35,6 +36,16 @@ final class DelayingNetwork implements Network {
     @Override
     public void send(int replica, Message message) {
         pass(message, () -> network.send(replica, message));
+    }
+
+    @Override
+    public void link(List<Member> peers) {
+        network.link(peers);
+    }
+
+    @Override
+    public void introduce(int replica, Message message) {
+        network.introduce(replica, message);
     }
 
     @Override

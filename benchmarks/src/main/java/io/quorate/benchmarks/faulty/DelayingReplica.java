@@ -13,6 +13,7 @@ import io.quorate.host.ReplicaSettings;
 import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.CredentialsFile;
 import io.quorate.identity.Identity;
+import io.quorate.membership.KnownView;
 import io.quorate.membership.Member;
 import io.quorate.message.Message;
 import io.quorate.node.Lanes;
@@ -48,7 +49,7 @@ public final class DelayingReplica implements ReplicaTransport.Listener {
         ClientAuthority authority = new ClientAuthority(identity.genesis());
         transport =
                 new ReplicaTransport(Platform.best(), identity, self.id(), authority, settings.maxRequestBytes(), this);
-        transport.bind(new Address(self.host(), self.port()));
+        transport.bind(new Address(self.host(), self.port()), self);
         network = new DelayingNetwork(transport);
         StorageProvider.Place place = new StorageProvider.Place(
                 identity.genesis().id(),
@@ -59,7 +60,15 @@ public final class DelayingReplica implements ReplicaTransport.Listener {
                 ? new MemoryStorage()
                 : new FileStorageProvider().open(place, given.get(Table.LOG_MODE) == LogMode.SYNC);
         Keys keys = new Keys(identity.genesis(), self.id(), scheme.signer(identity.voteKey()), scheme, authority);
-        Host host = new Host(keys, settings, new MachineClock(), new SecureRandom(), network, storage, event -> {});
+        Host host = new Host(
+                keys,
+                new KnownView(identity.view()),
+                settings,
+                new MachineClock(),
+                new SecureRandom(),
+                network,
+                storage,
+                event -> {});
         Lanes lanes =
                 new Lanes(transport.loop(), Executors.newSingleThreadExecutor(), Executors.newSingleThreadExecutor());
         node = new ReplicaNode(host, new EchoService(), lanes, new CollaborativeTransfer(), Cue::fail);

@@ -35,6 +35,9 @@ public final class LeaderChange {
     public interface Context {
         Votes votes();
 
+        /** Whether this replica is a member of the view, and has not lost its votes. */
+        boolean mayVote();
+
         /** Logs the regency and asks for a sync. */
         void enter(Regency regency);
 
@@ -94,7 +97,7 @@ public final class LeaderChange {
 
     /** Asks for the next regency, and goes on voting in this one. */
     public void complain(String reason) {
-        if (context.votes().lost() || stops.containsKey(host.self())) {
+        if (!context.mayVote() || stops.containsKey(host.self())) {
             return;
         }
         LOG.info("Replica {} asks to replace leader {} of regency {}: {}", host.self(), leader(), regency(), reason);
@@ -156,7 +159,7 @@ public final class LeaderChange {
 
     /** Sends STOPDATA and, as the leader, SYNC, as soon as each may be sent. */
     public void advance() {
-        if (start != null || context.votes().lost() || !context.isRegencySynced()) {
+        if (start != null || !context.mayVote() || !context.isRegencySynced()) {
             return;
         }
         if (ownReport == null) {

@@ -1,8 +1,10 @@
 package io.quorate.ordering.pending;
 
 import io.quorate.chain.Bundle;
+import io.quorate.chain.Change;
 import io.quorate.chain.Notary;
 import io.quorate.chain.Open;
+import io.quorate.chain.Order;
 import io.quorate.chain.Rejoin;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
@@ -31,6 +33,10 @@ public final class Authenticator {
         int most = host.settings().maxRequestBytes();
         if (bundle instanceof Requests requests) {
             return requests.largestBytes() <= most;
+        }
+        if (bundle instanceof Change change) {
+            // Each life of a cluster without storage is founded by its first members.
+            return !host.settings().memoryOnly() || !change.amendment().changesMembers();
         }
         return !(bundle instanceof Open open) || open.maxReplyBytes() <= most;
     }
@@ -62,7 +68,11 @@ public final class Authenticator {
             return (message, signature) ->
                     authority.vouchesFor(open.identity(), open.certificate(), message, signature);
         }
-        Member member = ledger.view().member(((Rejoin) bundle).replica());
+        if (bundle instanceof Change change) {
+            return (message, signature) ->
+                    host.keys().authority().vouchesFor(Order.ADMINISTRATOR, change.certificate(), message, signature);
+        }
+        Member member = ledger.view().listed(((Rejoin) bundle).replica());
         return member == null ? null : notary.verifier(member);
     }
 

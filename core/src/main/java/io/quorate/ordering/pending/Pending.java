@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.chain.Batch;
 import io.quorate.chain.Bundle;
+import io.quorate.chain.Change;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Notary;
 import io.quorate.chain.Open;
@@ -94,7 +95,7 @@ public final class Pending {
     public void onForwarded(int peer, Bundle bundle) {
         if (needsSignature(bundle)) {
             admitSigned(bundle);
-        } else if (isOrderable(bundle)) {
+        } else if (isOrderable(bundle) && ledger.view().member(peer) != null) {
             // Unsigned bytes are the client's only if a correct replica says so.
             Line line = pool.line(((Requests) bundle).session());
             line.forwarded.put(peer, bundle.digest());
@@ -208,6 +209,13 @@ public final class Pending {
         dropSettledSingles();
     }
 
+    /** The word of those who have left no longer counts toward f+1. */
+    public void onView() {
+        pool.sessions()
+                .forEach(id ->
+                        pool.line(id).forwarded.keySet().retainAll(ledger.view().ids()));
+    }
+
     /** Moves to a ledger that a state transfer brought. */
     public void onSkipped(Ledger later) {
         ledger = later;
@@ -260,7 +268,8 @@ public final class Pending {
         return !isEmpty()
                 && (batch.bundles().size() >= PROPOSED_BUNDLES
                         || batch.size() + first().bundle.size() > Limits.BATCH_BYTES / 2
-                        || first().bundle instanceof Rejoin);
+                        || first().bundle instanceof Rejoin
+                        || first().bundle instanceof Change);
     }
 
     /**

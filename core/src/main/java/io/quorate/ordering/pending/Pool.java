@@ -1,6 +1,7 @@
 package io.quorate.ordering.pending;
 
 import io.quorate.chain.Bundle;
+import io.quorate.chain.Change;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Open;
 import io.quorate.chain.Rejoin;
@@ -32,7 +33,7 @@ final class Pool {
     private final Map<SessionId, Line> lines = new LinkedHashMap<>();
     private final Map<Digest, Waiting> byDigest = new HashMap<>();
 
-    /** OPENs by their claim and REJOINs by their replica, of which one each is enough. */
+    /** OPENs by their claim, REJOINs by their replica and changes by their content, of which one each is enough. */
     private final Map<Object, Waiting> singles = new LinkedHashMap<>();
 
     private final Set<Waiting> ready = new LinkedHashSet<>();
@@ -163,6 +164,9 @@ final class Pool {
     }
 
     private static Object key(Bundle single) {
+        if (single instanceof Change change) {
+            return List.of(change.amendment(), change.leader());
+        }
         return single instanceof Open open ? open.claim() : Integer.valueOf(((Rejoin) single).replica());
     }
 }

@@ -21,7 +21,14 @@ import java.util.Optional;
 
 /** What opens a backup. Its checksum covers the state's digest, and so the whole file. */
 record BackupHeader(
-        Digest clusterId, String label, long instance, long position, long agreedMillis, long bytes, Digest state)
+        Digest clusterId,
+        String label,
+        int serviceVersion,
+        long instance,
+        long position,
+        long agreedMillis,
+        long bytes,
+        Digest state)
         implements Backup {
     private static final int MARK = 0x5142414b; // "QBAK"
     private static final int VERSION = 1;
@@ -34,13 +41,20 @@ record BackupHeader(
             throw new ConfigurationException(
                     "A service's name is at most " + LABEL_BYTES + " bytes of printable text.");
         }
-        return new BackupHeader(clusterId, label, 0, 0, 0, 0, Digest.ZERO);
+        return new BackupHeader(clusterId, label, 1, 0, 0, 0, 0, Digest.ZERO);
     }
 
     BackupHeader describing(Preamble preamble, long stateBytes, Digest digest) {
         Ledger ledger = preamble.ledger();
         return new BackupHeader(
-                clusterId, label, ledger.instance(), preamble.position(), ledger.agreedMillis(), stateBytes, digest);
+                clusterId,
+                label,
+                ledger.view().serviceVersion(),
+                ledger.instance(),
+                preamble.position(),
+                ledger.agreedMillis(),
+                stateBytes,
+                digest);
     }
 
     /**
@@ -66,6 +80,7 @@ record BackupHeader(
                 source -> new BackupHeader(
                         Digest.decode(source),
                         source.getString(LABEL_BYTES),
+                        source.getCount(Integer.MAX_VALUE),
                         source.getNatural(),
                         source.getNatural(),
                         source.getNatural(),
@@ -78,6 +93,7 @@ record BackupHeader(
     byte[] toBytes() {
         Encodable fields = sink -> sink.put(clusterId)
                 .putString(label)
+                .putInt(serviceVersion)
                 .putLong(instance)
                 .putLong(position)
                 .putLong(agreedMillis)

@@ -107,8 +107,7 @@ final class Salvager {
 
     /** Once two replicas are known to differ, a state that merely met no contradiction is not good enough. */
     private boolean isBelievable(Replay replay, List<Replay> tried) {
-        return quorum().outnumbersFaults(replay.agreeing.size())
-                || tried.stream().allMatch(other -> other.differing.isEmpty());
+        return isVouched(replay) || tried.stream().allMatch(other -> other.differing.isEmpty());
     }
 
     private @Nullable Replay replay(Point start) throws IOException {
@@ -127,7 +126,7 @@ final class Salvager {
     }
 
     private boolean judgeState(Replay chosen) {
-        boolean vouched = quorum().outnumbersFaults(chosen.agreeing.size());
+        boolean vouched = isVouched(chosen);
         notes.add(
                 vouched
                         ? "The checkpoints of replicas " + chosen.agreeing + " vouch for it."
@@ -155,7 +154,7 @@ final class Salvager {
                         + (backup.instance() + 1) + " is damaged or missing in every log.");
             } else if (votes.lost()) {
                 notes.add("Replica " + replica.replica.id() + " has lost the end of its log.");
-            } else {
+            } else if (isMember(replica.replica.id())) {
                 whole++;
             }
         }
@@ -168,6 +167,16 @@ final class Salvager {
                                 + ") may be missing, even" + " acknowledged ones: it takes the whole logs of " + needed
                                 + " replicas to rule that out.");
         return complete;
+    }
+
+    /** Any number of learners and former members may be faulty. */
+    private boolean isVouched(Replay replay) {
+        return quorum().outnumbersFaults(
+                        (int) replay.agreeing.stream().filter(this::isMember).count());
+    }
+
+    private boolean isMember(int id) {
+        return machine.ledger().view().member(id) != null;
     }
 
     private Quorum quorum() {

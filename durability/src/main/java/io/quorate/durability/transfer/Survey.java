@@ -7,6 +7,7 @@ import io.quorate.chain.Subject;
 import io.quorate.chain.ViewChain;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Host;
+import io.quorate.membership.Member;
 import io.quorate.message.TransferMessage.FetchOffers;
 import io.quorate.message.TransferMessage.Offer;
 import io.quorate.message.TransferMessage.Offers;
@@ -31,7 +32,7 @@ final class Survey {
 
     private static final long PATIENCE_MILLIS = 10_000;
 
-    private record Report(List<Holding> holdings, int leader, long atMillis) {}
+    private record Report(Member sender, List<Holding> holdings, int leader, long atMillis) {}
 
     private final Host host;
     private final Notary notary;
@@ -53,7 +54,7 @@ final class Survey {
     }
 
     List<Integer> peers() {
-        return views.current().ids().stream().filter(id -> id != host.self()).toList();
+        return host.known().get().ids().stream().filter(id -> id != host.self()).toList();
     }
 
     /** Whom most peers call the leader. It only decides who is spared. */
@@ -85,6 +86,10 @@ final class Survey {
     }
 
     void onOffers(int peer, Offers offers) {
+        Member sender = host.known().get().member(peer);
+        if (sender == null) {
+            return;
+        }
         ViewChain longer = views.follow(offers.views(), notary);
         if (longer.proofs().size() - views.proofs().size() == ViewChain.PAGE) {
             host.network().send(peer, new FetchOffers(longer.current().number()));
@@ -94,7 +99,7 @@ final class Survey {
                 .filter(this::isProven)
                 .map(offer -> new Holding(peer, offer))
                 .toList();
-        reports.put(peer, new Report(holdings, offers.leader(), host.now()));
+        reports.put(peer, new Report(sender, holdings, offers.leader(), host.now()));
     }
 
     private boolean isProven(Offer offer) {
@@ -117,12 +122,16 @@ final class Survey {
     /** How many peers besides the sender must give the same digest. The cluster's own genesis needs none. */
     int vouchersNeeded(Holding source) {
         boolean genesis = source.instance() == 0 && host.keys().genesis().initialState() != null;
-        return genesis ? 0 : views.current().quorum().liars();
+        return genesis ? 0 : host.known().get().quorum().liars();
     }
 
     /** The checkpoint to fetch, for a state of an instance above {@code beyond}; absent if there is none yet. */
     @Nullable
     Holding choose(long beyond) {
+        // Only the members of now are known to have at most f liars among them.
+        reports.entrySet()
+                .removeIf(entry -> !host.known().get().lists(entry.getValue().sender()));
+        reports.keySet().retainAll(peers());
         reports.values().removeIf(report -> host.now() - report.atMillis() > FRESH_MILLIS);
         if (isGathering()) {
             return null;
@@ -162,7 +171,7 @@ final class Survey {
                         .orElse(0))
                 .sorted()
                 .toArray();
-        int vouched = sizes.length - 1 - views.current().quorum().liars();
+        int vouched = sizes.length - 1 - host.known().get().quorum().liars();
         long doublings = Math.min((host.now() - sinceMillis) / PATIENCE_MILLIS, 10);
         return (2 * (vouched < 0 ? 0 : sizes[vouched]) + 4L * Limits.MIB) << doublings;
     }

@@ -16,7 +16,8 @@ import org.junit.jupiter.api.Test;
 
 class RetentionTest implements Clock {
     private final Storage storage = new MemoryStorage();
-    private final Retention retention = new Retention(new Host(null, null, this, null, null, storage, event -> {}));
+    private final Retention retention =
+            new Retention(new Host(null, null, null, this, null, null, storage, event -> {}));
     private long now;
 
     private Checkpoint publish(long instance) throws IOException {

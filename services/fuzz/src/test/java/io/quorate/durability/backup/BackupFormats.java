@@ -76,7 +76,7 @@ public final class BackupFormats {
 
     private static byte[] sample() {
         byte[] state = StateFormats.sample().state();
-        byte[] header = new BackupHeader(Digest.ZERO, "kv", 3, 7, 1000, state.length, Digest.of(state)).toBytes();
+        byte[] header = new BackupHeader(Digest.ZERO, "kv", 1, 3, 7, 1000, state.length, Digest.of(state)).toBytes();
         return ByteBuffer.allocate(header.length + state.length)
                 .put(header)
                 .put(state)

@@ -35,13 +35,17 @@ final class Aftermath {
 
     /** Heals all but as many as may fail, who stay down or cut off or go on lying, and demands progress of the rest. */
     void verifyWithoutSome() {
-        List<SimulatedReplica> faulty = new ArrayList<>(simulation.replicas().stream()
-                .filter(SimulatedReplica::countsTowardF)
-                .toList());
+        if (!simulation.isOperatorDone()) {
+            return; // The next view may tolerate fewer.
+        }
+        List<SimulatedReplica> listed = simulation.replicas().stream()
+                .filter(SimulatedReplica::isListed)
+                .toList();
+        List<SimulatedReplica> faulty = new ArrayList<>(
+                listed.stream().filter(SimulatedReplica::countsTowardF).toList());
         while (faulty.size() < stage.quorum().f()) {
-            faulty.add(stage.world.pick(simulation.replicas().stream()
-                    .filter(other -> !faulty.contains(other))
-                    .toList()));
+            faulty.add(stage.world.pick(
+                    listed.stream().filter(other -> !faulty.contains(other)).toList()));
         }
         if (faulty.size() > stage.quorum().f()) {
             return; // Some have yet to start for the first time.
@@ -113,7 +117,7 @@ final class Aftermath {
         converge();
         simulation.run(SETTLE_MILLIS);
         long periodBytes = requests * (job.requestBytes() + INSTANCE_BYTES);
-        for (SimulatedReplica machine : simulation.replicas()) {
+        for (SimulatedReplica machine : simulation.correct()) {
             long checkpointBytes = (long) stage.setup.stateBytes + PREAMBLE_BYTES;
             Health.disk(machine.address(), machine.diskBytes(), periodBytes, checkpointBytes, stage.setup.segmentBytes)
                     .ifPresent(simulation::fail);
@@ -143,6 +147,7 @@ final class Aftermath {
         stage.world.trace().note("cluster", "is healed");
         stage.world.weather(Weather.CALM);
         stage.wires.heal();
+        stage.onInstalled = machine -> {};
         for (SimulatedReplica machine : simulation.replicas()) {
             machine.repairDisk();
             machine.whenStopped(() -> {
@@ -178,6 +183,18 @@ final class Aftermath {
     }
 
     private Optional<String> divergence() {
+        if (!simulation.isOperatorDone()) {
+            return Optional.of("The operator's change is not decided");
+        }
+        for (SimulatedReplica machine : simulation.replicas()) {
+            // One whose every peer has gone too has nobody to tell it.
+            if (!machine.isListed()
+                    && !machine.misleads()
+                    && simulation.correct().stream()
+                            .anyMatch(other -> machine.remembered().lists(other.entry()))) {
+                return Optional.of("Replica " + machine.address() + " has been removed, and does not stop");
+            }
+        }
         List<Health.Sample> samples = new ArrayList<>();
         for (SimulatedReplica machine : simulation.correct()) {
             if (!machine.isRunning()) {

@@ -15,14 +15,16 @@ final class FaultAccount {
     private final int replica;
     private final Set<Digest> plantedCheckpoints = new HashSet<>();
     /** The instance that it must execute, with its votes, to be over a loss. A first start may turn out to be one. */
-    private long lostAt = 0;
+    private long lostAt;
     /** The instance that it must checkpoint, after a restart, to need nothing that a flipped bit may have hit. */
     private long damagedAt = NONE;
 
     private boolean restartedSinceDamage;
     private boolean planted;
 
-    FaultAccount(Stage stage, int replica) {
+    /** A learner starts with nothing to lose, and is no fault until something is done to it. */
+    FaultAccount(Stage stage, int replica, boolean member) {
+        this.lostAt = member ? stage.decisions.highest() : NONE;
         this.stage = stage;
         this.replica = replica;
     }

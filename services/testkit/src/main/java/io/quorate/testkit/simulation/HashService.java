@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * result shows that state. So one wrong step anywhere is visible in all that follows.
  */
 final class HashService implements Service {
+    static final int VERSION = 3;
     /** Comes before the state in a snapshot, so that the state can be found inside a checkpoint. */
     private static final long MARKER = 0x4a6f75726e616c21L;
 
@@ -180,6 +181,11 @@ final class HashService implements Service {
     @Override
     public boolean mayBackUp(String caller) {
         return !caller.equals(setup.barredFromBackups);
+    }
+
+    @Override
+    public int version() {
+        return VERSION;
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.quorate.testkit.simulation;
 import io.quorate.chain.Operation;
 import io.quorate.host.Keys;
 import io.quorate.host.ReplicaSettings;
+import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
 import io.quorate.storage.Checkpoints;
@@ -30,7 +31,12 @@ final class Insider implements Means {
 
     @Override
     public Keys keys() {
-        return stage.keys.replica(machine.address());
+        return machine.keys();
+    }
+
+    @Override
+    public View members() {
+        return machine.remembered();
     }
 
     @Override

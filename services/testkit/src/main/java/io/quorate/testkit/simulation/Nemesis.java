@@ -72,6 +72,7 @@ final class Nemesis {
     }
 
     void start() {
+        simulation.stage.onInstalled = machine -> machine.whenStopped(() -> afterDiskFault(machine));
         for (SimulatedReplica machine : simulation.replicas()) {
             machine.whenStopped(() -> afterDiskFault(machine));
             later(world.chance(0.1) ? world.spread(LONGEST_MILLIS) : world.spread(100), machine::start);
@@ -108,7 +109,8 @@ final class Nemesis {
                         world.random().nextBoolean()
                                 ? sent -> sent.from() == id && !side.contains(sent.to())
                                 : sent -> sent.to() == id && !side.contains(sent.from()));
-            case MOVING_CUT -> moveCut(setup.ids.indexOf(id), 2 + world.random().nextInt(4));
+            case MOVING_CUT ->
+                moveCut(simulation.stage.ids().indexOf(id), 2 + world.random().nextInt(4));
             case SLOW_LINK -> later(millis, wires.hold(sent -> sent.from() == id && side.contains(sent.to()))::lift);
             case LOSE_ONE_KIND -> drop(millis, world.pick(Envelope.KINDS).and(sent -> side.contains(sent.to())));
             case LONE_LOCK -> {
@@ -207,7 +209,8 @@ final class Nemesis {
     }
 
     private void moveCut(int index, int moves) {
-        Rule cut = simulation.isolate(setup.ids.get(index % setup.ids.size()));
+        List<Integer> ids = simulation.stage.ids();
+        Rule cut = simulation.isolate(ids.get(index % ids.size()));
         later(1 + world.random().nextInt(2 * (int) setup.timeoutMillis), () -> {
             cut.lift();
             when(moves > 1, () -> moveCut(index + 1, moves - 1));
@@ -255,7 +258,7 @@ final class Nemesis {
 
     private Set<Integer> someParties() {
         Set<Integer> side = new TreeSet<>();
-        setup.ids.forEach(id -> when(world.random().nextBoolean(), () -> side.add(id)));
+        simulation.stage.ids().forEach(id -> when(world.random().nextBoolean(), () -> side.add(id)));
         simulation.users().forEach(user -> when(world.random().nextBoolean(), () -> side.add(user.address())));
         return side;
     }

@@ -7,6 +7,7 @@ import io.quorate.testkit.simulation.world.Violation;
 import io.quorate.testkit.simulation.world.Weather;
 import io.quorate.testkit.simulation.world.World;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,10 +21,16 @@ public record RandomRun(
         Map<Event, Long> events,
         Map<Lie, Long> lies,
         Map<Mischief, Long> mischief,
+        Map<Shift, Long> changes,
         @Nullable Violation violation) {
     /** Runs a seed. Recording keeps the trace's text, and changes nothing else. */
     public static RandomRun of(long seed, boolean recorded) {
         return run(seed, recorded, null);
+    }
+
+    /** Whether an operator changes the members in this seed's run. */
+    public static boolean changesMembers(long seed) {
+        return seed % 2 == 1;
     }
 
     /** Runs a seed with an author's service in every replica. */
@@ -35,6 +42,10 @@ public record RandomRun(
         World world = new World(seed, recorded);
         Setup setup = Setup.random(world.random());
         setup.guest = guest;
+        boolean reshuffles = changesMembers(seed) && guest == null;
+        if (reshuffles && setup.logMode == Setup.LogMode.MEMORY) {
+            setup.logMode = Setup.LogMode.SYNCED;
+        }
         world.weather(Weather.random(world.random()));
         world.trace().note("network", world.weather().toString());
         Simulation simulation = new Simulation(setup, world);
@@ -43,6 +54,7 @@ public record RandomRun(
         // A liar seldom gets to lead, and to be believed, in a cluster that hardly works.
         Nemesis nemesis = new Nemesis(simulation, treason.isPlanned() && world.chance(0.6));
         Rogues rogues = new Rogues(simulation);
+        Optional<Reshuffle> reshuffle = reshuffles ? Optional.of(new Reshuffle(simulation)) : Optional.empty();
         Stage stage = simulation.stage;
         Violation violation = null;
         try {
@@ -50,7 +62,9 @@ public record RandomRun(
             treason.start();
             rogues.start();
             workload.start();
+            reshuffle.ifPresent(Reshuffle::start);
             simulation.run(world.random().nextInt(3000, 20_000));
+            reshuffle.ifPresent(Reshuffle::stop);
             nemesis.stop();
             treason.stop();
             rogues.stop();
@@ -74,6 +88,6 @@ public record RandomRun(
         } catch (Violation found) {
             violation = found;
         }
-        return new RandomRun(seed, world.trace(), stage.events, stage.lies, stage.mischief, violation);
+        return new RandomRun(seed, world.trace(), stage.events, stage.lies, stage.mischief, stage.changes, violation);
     }
 }

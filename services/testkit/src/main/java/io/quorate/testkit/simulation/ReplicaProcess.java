@@ -2,11 +2,15 @@ package io.quorate.testkit.simulation;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.chain.ViewChain;
 import io.quorate.crypto.Digest;
 import io.quorate.durability.transfer.CollaborativeTransfer;
 import io.quorate.host.Caller;
 import io.quorate.host.Host;
 import io.quorate.host.Network;
+import io.quorate.membership.KnownView;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
@@ -20,9 +24,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One life of a replica's process: a production node on simulated lanes, and all that dies with it. */
-final class ReplicaProcess implements Network {
+final class ReplicaProcess implements Network, ReplicaNode.Owner {
     /** Unwinds a service call that was waiting when its process died. */
     private static final class Killed extends Error {}
 
@@ -35,6 +40,7 @@ final class ReplicaProcess implements Network {
     final HashService service;
     final WatchedStorage storage;
     private final ReplicaNode node;
+    private List<Member> peers = List.of();
     private boolean dead;
 
     /** @param writer the lane that the storage writes on */
@@ -47,7 +53,8 @@ final class ReplicaProcess implements Network {
         ordering = newLane(20 << world.random().nextInt(4));
         service = new HashService(stage, this::take, this::snapshotMillis);
         Host host = new Host(
-                stage.keys.replica(machine.address()),
+                machine.keys(),
+                new KnownView(machine.remembered()),
                 stage.setup.settings(),
                 stage.newClock(machine::clockError),
                 world.random().split(),
@@ -58,7 +65,7 @@ final class ReplicaProcess implements Network {
                 ordering,
                 newLane(20 << world.random().nextInt(8)),
                 newLane(100 << world.random().nextInt(8)));
-        node = new ReplicaNode(host, service, nodeLanes, new CollaborativeTransfer(), this::onFailure);
+        node = new ReplicaNode(host, service, nodeLanes, new CollaborativeTransfer(), this);
     }
 
     void start() {
@@ -116,15 +123,49 @@ final class ReplicaProcess implements Network {
         }
     }
 
+    boolean accepts(Member other) {
+        return peers.stream().anyMatch(peer -> peer.id() == other.id() && peer.hasKeysOf(other));
+    }
+
+    @Nullable
+    ViewChain views() {
+        return node.views();
+    }
+
+    void onIntroduction(int sender, Message message) {
+        ordering.execute(() -> node.onIntroduction(message, answer -> introduce(sender, answer)));
+    }
+
+    @Override
+    public void link(List<Member> wanted) {
+        peers = wanted;
+        if (!dead && machine.equals(stage.machines.get(machine.address()))) {
+            stage.wires.review(machine);
+        }
+    }
+
+    @Override
+    public void introduce(int replica, Message message) {
+        if (!dead) {
+            stage.wires.introduce(machine.address(), replica, message);
+        }
+    }
+
+    @Override
+    public void onView(View view) {
+        machine.onView(view);
+    }
+
+    @Override
+    public void onRemoved(View view) {
+        machine.onRemoved(view);
+    }
+
     @Override
     public void broadcast(PeerMessage message) {
         if (!dead) {
             stage.onSend(machine.address(), message);
-            for (int peer : stage.setup.ids) {
-                if (peer != machine.address()) {
-                    machine.send(peer, message);
-                }
-            }
+            peers.forEach(peer -> machine.send(peer.id(), message));
         }
     }
 
@@ -151,7 +192,8 @@ final class ReplicaProcess implements Network {
         }
     }
 
-    private void onFailure(Throwable cause) {
+    @Override
+    public void onFailure(Throwable cause) {
         if (!dead) {
             machine.onFailure(cause);
         }

@@ -43,7 +43,7 @@ public final class RogueClient implements Party {
         this.stage = stage;
         this.address = address;
         world = stage.world;
-        identityKey = stage.keys.client(IDENTITY).identityKey();
+        identityKey = stage.keys.client(IDENTITY, stage.views.current()).identityKey();
         key = newKey();
     }
 
@@ -56,17 +56,18 @@ public final class RogueClient implements Party {
         SessionId own = session;
         if (own == null) {
             if (clusterId != null) {
-                submit(stage.setup.ids, open(IDENTITY, identityKey, key));
+                submit(stage.views.current().ids(), open(IDENTITY, identityKey, key));
             }
             return;
         }
         stage.mischief.merge(mischief, 1L, Long::sum);
         world.trace().detail(address, mischief::name);
-        List<Integer> some = stage.setup.ids.stream()
+        List<Integer> some = stage.views.current().ids().stream()
                 .filter(id -> world.random().nextBoolean())
                 .toList();
-        List<Integer> rest =
-                stage.setup.ids.stream().filter(id -> !some.contains(id)).toList();
+        List<Integer> rest = stage.views.current().ids().stream()
+                .filter(id -> !some.contains(id))
+                .toList();
         switch (mischief) {
             case SPLIT_BUNDLE -> {
                 submit(some, bundle(own, next, key));
@@ -79,10 +80,10 @@ public final class RogueClient implements Party {
             }
             case GAP ->
                 submit(
-                        stage.setup.ids,
+                        stage.views.current().ids(),
                         bundle(own, Math.max(0, next + world.random().nextInt(-2, 5)), key));
             case IMPERSONATION -> impersonate();
-            case FLOOD -> flood(own, world.pick(stage.setup.ids));
+            case FLOOD -> flood(own, world.pick(stage.views.current().ids()));
             case DEATH_IN_MID_SEND -> {
                 submit(some, bundle(own, next, key));
                 world.schedule().afterMicros(world.spread(4 * world.weather().latencyMicros()), this::kill);
@@ -141,12 +142,12 @@ public final class RogueClient implements Party {
                     List<Request> command =
                             List.of(new Request(Operation.COMMAND, Job.COMMAND.payload(stage.nextCall())));
                     submit(
-                            stage.setup.ids,
+                            stage.views.current().ids(),
                             Requests.of(clusterId(), key, last.session(), number, number, false, command));
                 }
             }
         }
-        submit(stage.setup.ids, open(SimulatedClient.identity(0), identityKey, newKey()));
+        submit(stage.views.current().ids(), open(SimulatedClient.identity(0), identityKey, newKey()));
     }
 
     private void flood(SessionId own, int replica) {
@@ -194,7 +195,8 @@ public final class RogueClient implements Party {
     }
 
     private void submit(List<Integer> replicas, Bundle bundle) {
-        Message submit = new ClientMessage.Submit(bundle, world.pick(stage.setup.ids), true);
+        Message submit = new ClientMessage.Submit(
+                bundle, world.pick(stage.views.current().ids()), true);
         replicas.forEach(replica -> stage.wires.send(address, replica, submit));
     }
 

@@ -16,13 +16,14 @@ import java.util.Locale;
 /** The command behind {@code scripts/simulate}. */
 public final class Simulate {
     private static final String USAGE = """
-            Usage: scripts/simulate [--from SEED] [--runs N] [--threads N] [--messages N] [--keep-going]
+            Usage: scripts/simulate [--from SEED] [--runs N] [--threads N] [--messages N] [--keep-going] [--changes]
                    scripts/simulate --mutants [--only NAME] [--from SEED] [--runs N] [--threads N]
               --from SEED    the first seed (default 0)
               --runs N       how many consecutive seeds to run (default 200)
               --threads N    how many to run at once, which changes no result (default: one for each core)
               --messages N   how many of the last messages a failure's trace shows (default 200)
               --keep-going   list every seed that fails, without traces
+              --changes      run only the odd seeds, in which the members change
               --mutants      plant bugs in a scratch copy, one at a time, and run seeds until each is caught
                              (at most 5000 for each, unless --runs is given)
               --only NAME    plant only this one; may be repeated""";
@@ -33,6 +34,8 @@ public final class Simulate {
     private final Report<Event> events = new Report<>("event", Event.class);
     private final Report<Lie> lies = new Report<>("lie of a replica", Lie.class);
     private final Report<Mischief> mischief = new Report<>("lie of a client", Mischief.class);
+    private final Report<Shift> changes = new Report<>("change of the view", Shift.class);
+    private boolean onlyChanges;
     private long from;
     private long runs;
     private boolean hunts;
@@ -76,6 +79,7 @@ public final class Simulate {
                 case "--messages" -> messages = (int) Math.min(Integer.MAX_VALUE, number(option, arguments, 0));
                 case "--threads" -> threads = (int) Math.min(MOST_THREADS, number(option, arguments, 1));
                 case "--keep-going" -> keepGoing = true;
+                case "--changes" -> onlyChanges = true;
                 case "--mutants" -> hunts = true;
                 case "--only" -> chosen.add(mutant(arguments.hasNext() ? arguments.next() : ""));
                 default -> throw new IllegalArgumentException("There is no option " + option);
@@ -119,13 +123,15 @@ public final class Simulate {
 
     private int runSeeds() {
         long startNanos = System.nanoTime();
-        Seeds.run(from, runs, threads, this::take);
+        from |= onlyChanges ? 1 : 0;
+        Seeds.run(from, onlyChanges ? 2 : 1, runs, threads, this::take);
         if (failures > 0 && !keepGoing) {
             return 1;
         }
         events.print(out);
         lies.print(out);
         mischief.print(out);
+        changes.print(out);
         out.printf(
                 Locale.ROOT,
                 "%d of %d seeds from %d passed in %.1f s%n",
@@ -141,6 +147,7 @@ public final class Simulate {
         events.add(run.events());
         lies.add(run.lies());
         mischief.add(run.mischief());
+        changes.add(run.changes());
         Violation violation = run.violation();
         if (violation == null) {
             return true;

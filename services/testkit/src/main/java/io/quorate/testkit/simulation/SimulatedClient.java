@@ -9,11 +9,14 @@ import io.quorate.ServiceException;
 import io.quorate.SessionExpiredException;
 import io.quorate.UnavailableException;
 import io.quorate.chain.Operation;
+import io.quorate.chain.ViewChain;
 import io.quorate.client.Call;
 import io.quorate.client.ClientNode;
 import io.quorate.client.ClientSettings;
+import io.quorate.client.Links;
 import io.quorate.host.Clock;
 import io.quorate.host.Event;
+import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
@@ -29,11 +32,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A client's process: a production node on one lane, whose every call and answer the checkers hear of. */
-public final class SimulatedClient implements Party {
+public final class SimulatedClient implements Party, Links {
     /** Long enough for any healthy cluster, however far its timeouts have doubled. */
     static final long PATIENCE_MILLIS = 120_000;
 
     static final int IDENTITIES = 3;
+
+    private static final int SEARCH_MILLIS = 1000;
 
     private record Audited(long instance, boolean kept) {}
 
@@ -44,6 +49,8 @@ public final class SimulatedClient implements Party {
     private final ClientNode node;
     private final Set<Tracked> unfinished = new LinkedHashSet<>();
     private final Map<Long, Audited> audits = new HashMap<>();
+    private View view;
+    private long searchMillis;
     private boolean running = true;
     private boolean leaving;
     private boolean flushQueued;
@@ -54,12 +61,16 @@ public final class SimulatedClient implements Party {
         int delayMicros = 20 << stage.world.random().nextInt(6);
         lane = new SimulatedLane(stage.world, Party.name(address), () -> delayMicros);
         clock = stage.newClock(() -> 0);
+        // Credentials may have lain in a drawer.
+        view = stage.setup.logMode == Setup.LogMode.MEMORY
+                ? stage.keys.genesis().view()
+                : stage.world.pick(stage.views.all());
         node = new ClientNode(
-                stage.keys.client(stage.identity(address)),
+                stage.keys.client(stage.identity(address), view),
                 new ClientSettings(Setup.MAX_REQUEST_BYTES, stage.setup.sessionTimeoutMillis),
                 clock,
                 stage.world.random().split(),
-                (replica, message) -> stage.wires.send(address, replica, message));
+                this);
     }
 
     /** Some clients share an identity, as two processes with one certificate do. */
@@ -136,6 +147,23 @@ public final class SimulatedClient implements Party {
     }
 
     @Override
+    public void send(int replica, Message message) {
+        stage.wires.send(address, replica, message);
+    }
+
+    @Override
+    public void follow(View next) {
+        stage.views.onBelieved(Party.name(address), next);
+        view = next;
+        stage.wires.review(this);
+    }
+
+    @Override
+    public boolean accepts(Party other) {
+        return other instanceof SimulatedReplica replica && view.lists(replica.entry());
+    }
+
+    @Override
     public void onLink(int peer, long connection, boolean up) {
         post(() -> node.onLink(peer, up));
     }
@@ -176,12 +204,25 @@ public final class SimulatedClient implements Party {
     private void onTick() {
         long now = clock.monotonicMillis();
         node.onTick();
+        if (node.isLost() && stage.world.schedule().millis() >= searchMillis) {
+            searchMillis = stage.world.schedule().millis() + SEARCH_MILLIS;
+            lookUp();
+        }
         node.flush();
         for (Tracked call : unfinished) {
             long waitMillis = stage.histories.wasParked(call.number) ? HashService.LONGEST_PARKED_MILLIS : 0;
             if (now > call.deadlineMillis + waitMillis + 2 * ClientNode.TICK_MILLIS) {
                 stage.world.fail("Call " + call.number + " hangs past its deadline");
             }
+        }
+    }
+
+    /** The lookup route is whichever replica a name leads to. */
+    private void lookUp() {
+        SimulatedReplica route = requireNonNull(stage.machines.get(stage.world.pick(stage.ids())));
+        ViewChain views = route.isRunning() ? route.running().views() : null;
+        if (views != null) {
+            node.onViews(views.after(view.number()));
         }
     }
 
@@ -228,7 +269,8 @@ public final class SimulatedClient implements Party {
             if (!job.isForService()) {
                 stage.calls.onRan(number);
                 audits.put(number, new Audited(first, job.operation() == Operation.CHECKPOINT));
-                stage.setup.ids.forEach(id -> stage.wires.send(address, id, new ClientMessage.AskAudit(number, first)));
+                
+                view.ids().forEach(id -> stage.wires.send(address, id, new ClientMessage.AskAudit(number, first)));
             } else if (job.ending().returns()
                     && Arrays.equals(result, HashService.result(number, first, job.replyBytes()))) {
                 stage.calls.onResult(number, first);

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.durability.files.FileStorage;
 import io.quorate.host.Event;
+import io.quorate.host.Keys;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.Standing;
@@ -17,6 +20,7 @@ import io.quorate.testkit.simulation.lies.Dossier;
 import io.quorate.testkit.simulation.lies.Liar;
 import io.quorate.testkit.simulation.lies.Means;
 import io.quorate.testkit.simulation.world.Envelope;
+import io.quorate.testkit.simulation.world.Keyring;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.SimulatedLane;
 import java.nio.file.Path;
@@ -48,9 +52,16 @@ public final class SimulatedReplica implements Party {
     private final int id;
     private final SimulatedDisk disk;
     private final StorageProvider.Place place;
-    private final FaultAccount account;
+
     private final Map<Event, Long> events = new EnumMap<>(Event.class);
     private final Map<Integer, Long> connections = new TreeMap<>();
+    private Keyring.Recruit recruit;
+    private FaultAccount account;
+
+    /** As its file would hold it: the newest view that it knows to have it. */
+    private View remembered;
+
+    private boolean retired;
     private @Nullable ReplicaProcess process;
     private @Nullable Lying lying;
     private long clockErrorMillis;
@@ -58,20 +69,23 @@ public final class SimulatedReplica implements Party {
     private Runnable onStopped = () -> {};
     private boolean diskFaultInjected;
 
-    SimulatedReplica(Stage stage, int id) {
+    /** Only a founder's disk is formatted. */
+    SimulatedReplica(Stage stage, Keyring.Recruit recruit, View view) {
         this.stage = stage;
-        this.id = id;
+        this.id = recruit.member().id();
+        this.recruit = recruit;
+        this.remembered = view;
         disk = new SimulatedDisk(stage.world.random().split());
         place = new StorageProvider.Place(stage.keys.genesis().id(), id, Path.of("log"), Path.of("checkpoints"));
-        account = new FaultAccount(stage, id);
-        if (stage.setup.logMode != Setup.LogMode.MEMORY) {
+        account = new FaultAccount(stage, id, view.member(id) != null);
+        if (stage.setup.logMode != Setup.LogMode.MEMORY && stage.keys.founders().contains(recruit)) {
             FileStorage.format(disk, place, stage.setup.segmentBytes);
         }
     }
 
     /** Starts the process unless it is running. A disk fault may stop it again at once. */
     public void start() {
-        if (process != null) {
+        if (process != null || retired) {
             return;
         }
         note("starts");
@@ -223,6 +237,21 @@ public final class SimulatedReplica implements Party {
         return process != null;
     }
 
+    /** Whether it has stopped for good, because it was removed. */
+    public boolean isRetired() {
+        return retired;
+    }
+
+    @Override
+    public boolean accepts(Party other) {
+        return !(other instanceof SimulatedReplica peer) || running().accepts(peer.entry());
+    }
+
+    @Override
+    public void onIntroduction(int sender, Message message) {
+        running().onIntroduction(sender, message);
+    }
+
     @Override
     public void onLink(int peer, long connection, boolean up) {
         if (up) {
@@ -254,6 +283,62 @@ public final class SimulatedReplica implements Party {
      */
     boolean hasUnseenDamage() {
         return account.hasUnseenDamage();
+    }
+
+    /** Gives the id, and an empty disk, to the holder of other keys. */
+    void passTo(Keyring.Recruit successor, View view) {
+        note("gets new keys and an empty disk");
+        stop(KILL_NOTICED_MILLIS);
+        disk.wipe();
+        lying = null;
+        recruit = successor;
+        remembered = view;
+        retired = false;
+        account = new FaultAccount(stage, id, view.member(id) != null);
+    }
+
+    /** A second machine with the same keys, which no wire reaches. */
+    SimulatedReplica copy() {
+        return new SimulatedReplica(stage, recruit, remembered);
+    }
+
+    Keys keys() {
+        return stage.keys.replica(recruit);
+    }
+
+    Member entry() {
+        return recruit.member();
+    }
+
+    View remembered() {
+        return remembered;
+    }
+
+    /** Whether the newest view has it. */
+    boolean isListed() {
+        return stage.views.current().lists(entry());
+    }
+
+    void onView(View view) {
+        stage.views.onBelieved(Party.name(id), view);
+        remembered = view;
+    }
+
+    /** A liar would not stop, so it does not. */
+    void onRemoved(View view) {
+        stage.views.onBelieved(Party.name(id), view);
+        ReplicaProcess leaving = process;
+        stage.world.schedule().afterMicros(0, () -> {
+            if (Objects.equals(process, leaving) && !isTraitor()) {
+                stop(KILL_NOTICED_MILLIS);
+                retired = true;
+            }
+        });
+    }
+
+    /** Whether it may tell a replica or a client something false. */
+    boolean misleads() {
+        return isLying() || isTraitor() || hadStatePlanted();
     }
 
     boolean isLying() {

@@ -3,6 +3,7 @@ package io.quorate.testkit.simulation;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.host.Event;
+import io.quorate.membership.View;
 import io.quorate.testkit.simulation.lies.Lie;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.Rule;
@@ -12,6 +13,7 @@ import io.quorate.testkit.simulation.world.World;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A whole cluster and its clients in simulated time, for a script to act on. Time passes only in {@link #run}, {@link
@@ -23,6 +25,7 @@ public final class Simulation {
     final Stage stage;
     private final List<RogueClient> rogues = new ArrayList<>();
     private final List<SimulatedClient> users = new ArrayList<>();
+    private @Nullable Operator operator;
 
     /** The replicas are formatted and not yet started. The trace is recorded. */
     public Simulation(long seed, Setup setup) {
@@ -32,11 +35,7 @@ public final class Simulation {
     Simulation(Setup setup, World world) {
         stage = new Stage(setup, world);
         world.trace().note("cluster", setup.toString());
-        for (int id : setup.ids) {
-            SimulatedReplica machine = new SimulatedReplica(stage, id);
-            stage.machines.put(id, machine);
-            stage.wires.add(machine);
-        }
+        stage.keys.founders().forEach(stage::install);
         inspectQueues();
     }
 
@@ -51,8 +50,40 @@ public final class Simulation {
         return requireNonNull(stage.machines.get(id), "No replica has this id");
     }
 
+    /** Those that have not left the cluster for good. */
     public List<SimulatedReplica> replicas() {
-        return List.copyOf(stage.machines.values());
+        return stage.machines.values().stream()
+                .filter(machine -> !machine.isRetired())
+                .toList();
+    }
+
+    public Operator operator() {
+        if (operator == null) {
+            operator = new Operator(stage);
+        }
+        return operator;
+    }
+
+    /** The newest view that any replica has decided. */
+    public View view() {
+        return stage.views.current();
+    }
+
+    /** Waits until the operator is done, and every replica of the view votes in it. */
+    public void awaitMembers() {
+        await(
+                "the members have changed",
+                () -> isOperatorDone()
+                        && view().learners().isEmpty()
+                        && view().ids().stream()
+                                .map(this::replica)
+                                .allMatch(machine -> machine.isListed()
+                                        && machine.isVoting()
+                                        && machine.status().view() == view().number()));
+    }
+
+    boolean isOperatorDone() {
+        return operator == null || operator.isDone();
     }
 
     public SimulatedClient newClient() {
@@ -130,9 +161,11 @@ public final class Simulation {
         return rogues.stream().filter(RogueClient::isRunning).toList();
     }
 
-    /** The replicas that never lied about ordering. Nothing is promised of the others. */
+    /** The replicas of the view that never lied about ordering. Nothing is promised of the others. */
     List<SimulatedReplica> correct() {
-        return replicas().stream().filter(machine -> !machine.isTraitor()).toList();
+        return replicas().stream()
+                .filter(machine -> machine.isListed() && !machine.isTraitor())
+                .toList();
     }
 
     SimulatedReplica leader() {
@@ -143,7 +176,7 @@ public final class Simulation {
     void unseatCorrectLeader() {
         int leader = leader().address();
         if (!leader().isTraitor()) {
-            stage.setup.ids.stream()
+            stage.ids().stream()
                     .filter(id -> id != leader)
                     .forEach(id -> network().reset(id, leader));
         }
@@ -151,10 +184,7 @@ public final class Simulation {
 
     /** Whether this replica may lose its votes, diverge or lie without there being more than f that do. */
     boolean hasRoomForFaultOf(SimulatedReplica victim) {
-        long others = replicas().stream()
-                .filter(machine -> machine.address() != victim.address() && machine.countsTowardF())
-                .count();
-        return others < stage.quorum().f();
+        return stage.budget.hasRoomFor(victim);
     }
 
     private void inspectQueues() {

@@ -18,6 +18,7 @@ import io.quorate.testkit.simulation.check.Health;
 import io.quorate.testkit.simulation.check.Histories;
 import io.quorate.testkit.simulation.check.LeaderChecker;
 import io.quorate.testkit.simulation.check.QuorumChecker;
+import io.quorate.testkit.simulation.check.ViewChecker;
 import io.quorate.testkit.simulation.check.VoteChecker;
 import io.quorate.testkit.simulation.lies.Lie;
 import io.quorate.testkit.simulation.world.KeyedHashScheme;
@@ -33,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
@@ -53,6 +55,8 @@ final class Stage {
     final QuorumChecker quorums;
     final LeaderChecker leaders;
     final GuestChecker guests;
+    final ViewChecker views;
+    final FaultBudget budget = new FaultBudget(this);
     final Map<Integer, SimulatedReplica> machines = new LinkedHashMap<>();
     /** The replicas that have ever lied about ordering. */
     final Set<Integer> traitors = new TreeSet<>();
@@ -64,7 +68,9 @@ final class Stage {
     final Map<Event, Long> events = new EnumMap<>(Event.class);
     final Map<Lie, Long> lies = new EnumMap<>(Lie.class);
     final Map<Mischief, Long> mischief = new EnumMap<>(Mischief.class);
+    final Map<Shift, Long> changes = new EnumMap<>(Shift.class);
     private final List<String> identities = new ArrayList<>();
+    Consumer<SimulatedReplica> onInstalled = machine -> {};
     private long callNumber;
 
     Stage(Setup setup, World world) {
@@ -80,6 +86,27 @@ final class Stage {
         quorums = new QuorumChecker(keys.genesis().view(), traitors, world::fail);
         guests = new GuestChecker(world::fail);
         leaders = new LeaderChecker(keys.genesis().view());
+        views = new ViewChecker(keys.genesis().view(), world::fail);
+    }
+
+    /** The machine for these keys, with an empty disk. Whatever had the id before is gone. */
+    SimulatedReplica install(Keyring.Recruit recruit) {
+        int id = recruit.member().id();
+        SimulatedReplica machine = machines.get(id);
+        if (machine == null) {
+            machine = new SimulatedReplica(this, recruit, views.current());
+            machines.put(id, machine);
+            wires.add(machine);
+        } else {
+            machine.passTo(recruit, views.current());
+        }
+        onInstalled.accept(machine);
+        return machine;
+    }
+
+    /** The ids of all machines, of members past and present. */
+    List<Integer> ids() {
+        return List.copyOf(machines.keySet());
     }
 
     /** A replica's own code sends a message, which a liar may yet change. */
@@ -93,6 +120,7 @@ final class Stage {
     /** The code behind a liar is honest, so its log is checked like any other. */
     void onAppend(int replica, LogRecord record) {
         decisions.onAppend(replica, record);
+        views.onAppend(record);
         quorums.onAppend(replica, record);
         leaders.onAppend(record);
         if (record instanceof LogRecord.Decided decided) {
@@ -113,7 +141,7 @@ final class Stage {
     }
 
     Quorum quorum() {
-        return keys.genesis().view().quorum();
+        return views.current().quorum();
     }
 
     /** The job's bytes, which hold a request for the guest if there is one. */

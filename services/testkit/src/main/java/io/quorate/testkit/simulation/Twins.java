@@ -28,7 +28,7 @@ final class Twins implements Liar {
 
     Twins(Stage stage, Means means) {
         this.means = means;
-        copy = new SimulatedReplica(stage, means.self());
+        copy = requireNonNull(stage.machines.get(means.self())).copy();
         copy.lie(unused -> new Liar() {
             @Override
             public List<Message> rewrite(Envelope outgoing) {

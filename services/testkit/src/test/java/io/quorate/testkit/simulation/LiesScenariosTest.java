@@ -368,7 +368,7 @@ class LiesScenariosTest extends Scenarios {
     }
 
     private Vote vote(int voter, Subject subject, Digest clusterId) {
-        Keys keys = cluster.stage.keys.replica(voter);
+        Keys keys = cluster.replica(voter).keys();
         return new Notary(clusterId, keys.scheme()).sign(keys.genesis().view(), subject, voter, keys.voteKey());
     }
 }

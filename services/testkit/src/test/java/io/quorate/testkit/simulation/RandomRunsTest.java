@@ -27,8 +27,8 @@ class RandomRunsTest {
         List<Long> alone = new ArrayList<>();
         List<Long> together = new ArrayList<>();
 
-        Seeds.run(0, 20, 1, run -> alone.add(run.trace().fingerprint()));
-        Seeds.run(0, 20, 3, run -> together.add(run.trace().fingerprint()));
+        Seeds.run(0, 1, 20, 1, run -> alone.add(run.trace().fingerprint()));
+        Seeds.run(0, 1, 20, 3, run -> together.add(run.trace().fingerprint()));
 
         assertThat(together).isEqualTo(alone).hasSize(20).doesNotHaveDuplicates();
     }

@@ -23,7 +23,7 @@ public final class QuorumChecker {
     private final Consumer<String> violations;
     private final Set<Integer> traitors;
     private final boolean byzantine;
-    private final int quorum;
+    private final Map<Long, View> views = new HashMap<>();
     private final Map<Subject, Set<Integer>> voters = new HashMap<>();
     /** The earliest ACCEPT from which a certificate can be made, whether or not anyone has made it. */
     private final Map<Slot, Subject> chosen = new HashMap<>();
@@ -33,7 +33,7 @@ public final class QuorumChecker {
         this.violations = violations;
         this.traitors = traitors;
         byzantine = view.model() == FaultModel.BYZANTINE;
-        quorum = (view.members().size() + (byzantine ? view.f() : 0)) / 2 + 1;
+        views.put(view.number(), view);
     }
 
     /** A correct replica sends a message. */
@@ -71,6 +71,10 @@ public final class QuorumChecker {
             believed = locked.lock().certificate();
         } else if (record instanceof LogRecord.Decided decided) {
             believed = decided.decision().certificate();
+            View next = decided.decision().batch().header().nextView();
+            if (next != null) {
+                views.put(next.number(), next);
+            }
         } else if (record instanceof LogRecord.Skipped skipped) {
             believed = skipped.decision();
         } else if (record instanceof LogRecord.Entered entered) {
@@ -85,6 +89,9 @@ public final class QuorumChecker {
     private boolean hasQuorum(Subject subject) {
         Set<Integer> all = new HashSet<>(traitors);
         all.addAll(voters.getOrDefault(subject, Set.of()));
-        return all.size() >= quorum;
+        View view = views.get(subject.view());
+        return view != null
+                && view.ids().stream().filter(all::contains).count()
+                        > (view.members().size() + (byzantine ? view.f() : 0)) / 2;
     }
 }

@@ -173,8 +173,7 @@ public final class FalseProposer implements Liar {
         } else if (field == 1) {
             digests.add(nonsense);
         }
-        View all = means.members();
-        View usurped = new View(real.view() + 1, old.instance() + 1, all.model(), 0, means.self(), all.members());
+        View usurped = means.members().withF(0).renewed(old.instance(), means.self());
         BatchHeader header = new BatchHeader(
                 field == 2 ? nonsense : old.clusterId(),
                 old.instance(),

@@ -30,6 +30,7 @@ public record Liars(List<Liar> each) implements Liar {
             case CENSORSHIP -> new Censor(means);
             case SLOW_LEADER -> new SlowLeader(means, means.random().nextDouble(0.5, 0.95));
             case FALSE_ACCUSATION -> new Slanderer(means, rate);
+            case FORGED_VIEW -> new ViewForger(means, rate);
             case FLOOD -> new Flooder(means);
             case REPLAY, FALSE_COMPLAINT, NEEDLESS_REJOIN, FALSE_CLOCK -> new Heckler(means, lie, rate);
             case TWINS -> throw new IllegalArgumentException("Twins need a second machine, which no liar can make");

@@ -40,6 +40,8 @@ public enum Lie {
     FALSE_ACCUSATION,
     /** It asks to rejoin all the time, which ends views. */
     NEEDLESS_REJOIN,
+    /** It offers the proof of a view in which it rules alone, and signs changes as if it were an administrator. */
+    FORGED_VIEW,
     /** It ignores the bundles of one client's identity. */
     CENSORSHIP,
     /** Its clock jumps back and forth, by up to a day. */

@@ -5,6 +5,7 @@ import io.quorate.chain.Subject;
 import io.quorate.chain.Vote;
 import io.quorate.host.Keys;
 import io.quorate.host.ReplicaSettings;
+import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
@@ -59,13 +60,14 @@ public interface Means {
         return keys().self();
     }
 
-    /** The first view, whose members and keys every later one has. */
-    default View members() {
-        return keys().genesis().view();
-    }
+    /** The newest view that has this replica, as far as it knows. */
+    View members();
 
     default List<Integer> peers() {
-        return members().ids().stream().filter(id -> id != self()).toList();
+        return members().everyone().stream()
+                .map(Member::id)
+                .filter(id -> id != self())
+                .toList();
     }
 
     default List<Integer> somePeers() {

@@ -20,7 +20,7 @@ public final class Mutants {
             new Mutant("fence-one-too-low", "ordering/Fence", "instance <= through", "instance < through"),
             new Mutant(
                     "stopdata-before-sync", "ordering/leaderchange/LeaderChange", "|| !context.isRegencySynced()", ""),
-            new Mutant("lost-replica-votes", "ordering/Participant", "if (votes().lost()) { break; }", ""),
+            new Mutant("lost-replica-votes", "ordering/Participant", "if (!mayVote()) { break; }", ""),
             new Mutant(
                     "sync-ignores-lock",
                     "ordering/leaderchange/Start",
@@ -59,7 +59,7 @@ public final class Mutants {
             new Mutant(
                     "checkpoint-unvouched",
                     "durability/transfer/Survey",
-                    "genesis ? 0 : views.current().quorum().liars()",
+                    "genesis ? 0 : host.known().get().quorum().liars()",
                     "0"),
             new Mutant("read-does-not-wait", "ordering/Participant", "+ (votes().lock() == null ? 0 : 1)", ""),
             new Mutant(
@@ -113,7 +113,7 @@ public final class Mutants {
                     "ordering/leaderchange/LeaderChange",
                     "view.quorum().outnumbersFaults(stops.size())",
                     "true"),
-            new Mutant("evidence-unproven", "ordering/Evidence", "!claim.isProven(views, notary)", "false"),
+            new Mutant("evidence-unproven", "ordering/Evidence", "!claim.isProven(view, notary)", "false"),
             new Mutant(
                     "votes-kept-unbounded",
                     "ordering/consensus/Consensus",

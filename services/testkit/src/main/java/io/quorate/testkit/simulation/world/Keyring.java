@@ -1,7 +1,5 @@
 package io.quorate.testkit.simulation.world;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quorate.FaultModel;
 import io.quorate.chain.Open;
 import io.quorate.client.ClientKeys;
@@ -16,9 +14,7 @@ import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.random.RandomGenerator;
 
 /** A cluster's keys, and its authority. A certificate is a public key and the authority's signature on it and a name. */
@@ -26,19 +22,18 @@ public final class Keyring implements Authority {
     private final SignatureScheme scheme;
     private final RandomGenerator random;
     private final Signer authority;
-    private final Map<Integer, Signer> voteKeys = new HashMap<>();
+    private final List<Recruit> founders = new ArrayList<>();
     private final Genesis genesis;
+
+    /** A replica's keys, and its entry in a view. */
+    public record Recruit(Member member, Signer voteKey) {}
 
     public Keyring(FaultModel model, List<Integer> ids, SignatureScheme scheme, RandomGenerator random) {
         this.scheme = scheme;
         this.random = random;
         authority = newKey();
-        List<Member> members = new ArrayList<>();
-        for (int id : ids) {
-            Signer key = newKey();
-            voteKeys.put(id, key);
-            members.add(new Member(id, Party.name(id), 1, Digest.nonce(random), key.publicPart()));
-        }
+        ids.forEach(id -> founders.add(recruit(id)));
+        List<Member> members = founders.stream().map(Recruit::member).toList();
         genesis = new Genesis(View.first(model, members), authority.publicPart(), null);
     }
 
@@ -46,11 +41,20 @@ public final class Keyring implements Authority {
         return genesis;
     }
 
-    public Keys replica(int id) {
-        return new Keys(genesis, id, requireNonNull(voteKeys.get(id)), scheme, this);
+    public List<Recruit> founders() {
+        return founders;
     }
 
-    public ClientKeys client(String identity) {
+    public Recruit recruit(int id) {
+        Signer key = newKey();
+        return new Recruit(new Member(id, Party.name(id), 1, Digest.nonce(random), key.publicPart()), key);
+    }
+
+    public Keys replica(Recruit recruit) {
+        return new Keys(genesis, recruit.member().id(), recruit.voteKey(), scheme, this);
+    }
+
+    public ClientKeys client(String identity, View view) {
         Signer key = newKey();
         Encodable certificate =
                 sink -> sink.putRaw(key.publicPart()).putRaw(authority.sign(claim(identity, key.publicPart())));
@@ -66,7 +70,7 @@ public final class Keyring implements Authority {
                 return key.sign(message);
             }
         };
-        return new ClientKeys(genesis, identity, certified, scheme);
+        return new ClientKeys(genesis, view, identity, certified, scheme);
     }
 
     @Override

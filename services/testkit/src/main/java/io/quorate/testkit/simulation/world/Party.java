@@ -13,6 +13,14 @@ public interface Party {
 
     void onMessage(int peer, long connection, Message message);
 
+    /** Whether it wants a link with this party, and takes its keys. A link needs both ends to. */
+    default boolean accepts(Party other) {
+        return true;
+    }
+
+    /** Takes a message that came without a link. */
+    default void onIntroduction(int sender, Message message) {}
+
     static String name(int address) {
         return address < 0 ? "client" + address : "replica-" + address;
     }

@@ -76,6 +76,36 @@ public final class Wires {
         endsOf(party.address()).values().forEach(this::dialSoon);
     }
 
+    /** The party has changed its mind about whom it accepts. */
+    public void review(Party party) {
+        for (End end : endsOf(party.address()).values()) {
+            if (end.connection == 0) {
+                dialSoon(end);
+            } else if (!party.accepts(end.peer)) {
+                close(end);
+                closeSoon(opposite(end), 20);
+            }
+        }
+    }
+
+    /** Sends one message over a connection of its own, whether or not the two accept each other. */
+    public void introduce(int from, int to, Message message) {
+        End end = endsOf(from).get(to);
+        if (end == null || end.severed + opposite(end).severed > 0) {
+            return;
+        }
+        Envelope envelope = new Envelope(from, to, message);
+        if (rules.stream().noneMatch(rule -> rule.catches(envelope, () -> {}))
+                && !world.chance(world.weather().loss())) {
+            world.schedule().afterMicros(world.spread(4 * world.weather().latencyMicros()), () -> {
+                if (end.peer.isRunning()) {
+                    record(envelope, "~ ");
+                    end.peer.onIntroduction(from, message);
+                }
+            });
+        }
+    }
+
     /** The party's process is gone. Its peers notice within this time. */
     public void onStop(Party party, int noticeMillis) {
         for (End end : endsOf(party.address()).values()) {
@@ -141,9 +171,9 @@ public final class Wires {
 
     public void send(int from, int to, Message message) {
         End end = endsOf(from).get(to);
-        if (end == null) {
-            world.fail(Party.name(from) + " sent to " + Party.name(to) + ", which is no peer of it: " + message);
-        } else if (end.connection != 0) {
+        if (from == to) {
+            world.fail(Party.name(from) + " sent to itself: " + message);
+        } else if (end != null && end.connection != 0) {
             route(end, end.connection, new Envelope(from, to, message), encode(message));
         }
     }
@@ -229,12 +259,16 @@ public final class Wires {
         world.schedule().afterMillis(world.spread(LONGEST_REDIAL_MILLIS), () -> {
             End far = opposite(end);
             boolean connected = end.connection != 0 && end.connection == far.connection;
-            if (!connected && end.owner.isRunning() && end.peer.isRunning() && end.severed + far.severed == 0) {
+            if (!connected && isWilling(end) && isWilling(far)) {
                 connections++;
                 open(end);
                 open(far);
             }
         });
+    }
+
+    private static boolean isWilling(End end) {
+        return end.severed == 0 && end.owner.isRunning() && end.owner.accepts(end.peer);
     }
 
     private void open(End end) {

@@ -1,0 +1,62 @@
+package io.quorate.chain;
+
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+
+/**
+ * The text that the lookup route serves: a line that names the format, comments for people, and a line of Base64 for
+ * each proof. Only the proofs count, so it may come from anywhere.
+ */
+public final class ViewPage {
+    /** A page ends with the proof that takes it past this, and the reader asks again. */
+    private static final int FULL_CHARS = Limits.MIB;
+
+    /** What a reader takes: a page that was saved from several, and put on a web server. */
+    public static final int MOST_BYTES = 16 * Limits.MIB;
+
+    private static final String MARK = "quorate-views ";
+    private static final String FORMAT = "1";
+
+    private ViewPage() {}
+
+    /** The page for someone who knows this view. */
+    public static String write(ViewChain views, long known) {
+        View view = views.current();
+        StringBuilder text = new StringBuilder(MARK + FORMAT + "\n# view " + view.number() + ", f " + view.f() + "\n");
+        for (Member member : view.everyone()) {
+            text.append(view.member(member.id()) == null ? "# learner " : "# member ")
+                    .append(member.id() + " at " + member.host() + " port " + member.port() + "\n");
+        }
+        List<ViewProof> proofs = views.proofs();
+        for (long i = Math.max(0, known); i < proofs.size() && text.length() < FULL_CHARS; i++) {
+            text.append(Base64.getEncoder().encodeToString(proofs.get((int) i).toBytes()))
+                    .append('\n');
+        }
+        return text.toString();
+    }
+
+    /** The proofs, unchecked. */
+    public static List<ViewProof> read(String text) throws MalformedException {
+        List<String> lines = text.replace("\uFEFF", "")
+                .lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                .toList();
+        Source.require(!lines.isEmpty() && lines.get(0).startsWith(MARK), "it is not a page of views");
+        Source.require(lines.get(0).equals(MARK + FORMAT), "its format is unknown; this release reads " + FORMAT);
+        List<ViewProof> proofs = new ArrayList<>();
+        for (String line : lines.subList(1, lines.size())) {
+            try {
+                proofs.add(Source.whole(Base64.getDecoder().decode(line), ViewProof::decode));
+            } catch (IllegalArgumentException e) {
+                throw new MalformedException("a proof is not Base64");
+            }
+        }
+        return proofs;
+    }
+}

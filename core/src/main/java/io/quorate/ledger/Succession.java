@@ -1,0 +1,54 @@
+package io.quorate.ledger;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Change;
+import io.quorate.chain.Rejoin;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
+import java.util.List;
+
+/** Which bundles end a view, and what view follows. */
+final class Succession {
+    private Succession() {}
+
+    static boolean allows(Ledger ledger, Bundle bundle) {
+        View view = ledger.view();
+        if (bundle instanceof Change change) {
+            return change.fits(view);
+        }
+        Rejoin rejoin = (Rejoin) bundle;
+        int id = rejoin.replica();
+        return rejoin.view() == view.number()
+                && view.listed(id) != null
+                // A learner is promoted once, so that needs no limit.
+                && (rejoin.promotes() ? view.member(id) == null : ledger.mayRejoin(id));
+    }
+
+    /** The view after the next instance, whose batch is this bundle alone. */
+    static View after(Ledger ledger, Bundle bundle, int proposer) {
+        View view = ledger.view();
+        View next = view;
+        int named = Change.ANY_LEADER;
+        if (bundle instanceof Change change) {
+            next = change.amendment().applyTo(view);
+            named = change.leader();
+        } else if (bundle instanceof Rejoin rejoin && rejoin.promotes()) {
+            next = view.promoting(requireNonNull(view.listed(rejoin.replica())));
+        }
+        return next.renewed(ledger.instance() + 1, named == Change.ANY_LEADER ? heir(view, next, proposer) : named);
+    }
+
+    /** The proposer if it still votes with the same keys, else the next member who does. */
+    private static int heir(View view, View next, int proposer) {
+        List<Member> members = view.members();
+        for (int i = 0; i < members.size(); i++) {
+            Member candidate = members.get(Math.floorMod(view.indexOf(proposer) + i, members.size()));
+            if (next.lists(candidate)) {
+                return candidate.id();
+            }
+        }
+        return next.members().get(0).id();
+    }
+}

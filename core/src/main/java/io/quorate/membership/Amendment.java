@@ -1,0 +1,135 @@
+package io.quorate.membership;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What an administrator may change in a view. Administrators and replicas judge it by the same rules. */
+public sealed interface Amendment extends Encodable {
+    /** The view as amended, under its old number. It is equal to the old one if the amendment is already met. */
+    View applyTo(View view);
+
+    default boolean changesMembers() {
+        return this instanceof Enlist || this instanceof Remove;
+    }
+
+    /** Why this view cannot be amended so, if it cannot. */
+    default @Nullable String objection(View view) {
+        View next = applyTo(view);
+        List<Member> all = next.everyone();
+        int n = next.members().size();
+        if (n == 0) {
+            return "The last voting member cannot be removed.";
+        }
+        if (all.size() > View.MAX_MEMBERS) {
+            return "A cluster has at most " + View.MAX_MEMBERS + " replicas.";
+        }
+        if (next.f() > Quorum.mostFaults(next.model(), n)) {
+            int factor = next.quorum().byzantine() ? 3 : 2;
+            return "With f = " + next.f() + " it takes n >= " + factor + "f+1 = " + (factor * next.f() + 1)
+                    + " voting members, and there would be " + n + ".";
+        }
+        if (next.serviceVersion() < view.serviceVersion()) {
+            return "The service's version is " + view.serviceVersion() + ", and never goes back.";
+        }
+        for (Member one : all) {
+            for (Member other : all) {
+                if (one.id() < other.id() && (one.hasAddressOf(other) || one.sharesKeyWith(other))) {
+                    return "Replicas " + one.id() + " and " + other.id() + " would have the same "
+                            + (one.hasAddressOf(other) ? "address." : "key.");
+                }
+            }
+        }
+        return null;
+    }
+
+    /**
+     * Gives an id these keys and this address. A member stays a member, so that n and f do not drop while it is
+     * replaced. Any other id is a learner's.
+     */
+    record Enlist(Member member) implements Amendment {
+        @Override
+        public View applyTo(View view) {
+            View rest = new Remove(member.id()).applyTo(view);
+            return view.member(member.id()) != null
+                    ? rest.promoting(member)
+                    : rest.with(
+                            rest.members(),
+                            Stream.concat(rest.learners().stream(), Stream.of(member))
+                                    .toList());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putByte(0).put(member);
+        }
+    }
+
+    /** Takes a member or learner out. */
+    record Remove(int id) implements Amendment {
+        @Override
+        public View applyTo(View view) {
+            return view.with(View.without(view.members(), id), View.without(view.learners(), id));
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putByte(1).putInt(id);
+        }
+    }
+
+    /** Fixes f or, without one, lets it follow n. */
+    record SetF(@Nullable Integer f) implements Amendment {
+        @Override
+        public View applyTo(View view) {
+            return view.withF(f);
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            Integer fixed = f;
+            sink.putByte(2).putOptional(fixed == null ? null : value -> value.putInt(fixed));
+        }
+    }
+
+    /** Raises the service's version. */
+    record Upgrade(int version) implements Amendment {
+        @Override
+        public View applyTo(View view) {
+            return view.withServiceVersion(version);
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putByte(3).putInt(version);
+        }
+    }
+
+    /** Changes nothing, for a view that only has another leader. */
+    record None() implements Amendment {
+        @Override
+        public View applyTo(View view) {
+            return view;
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putByte(4);
+        }
+    }
+
+    static Amendment decode(Source source) throws MalformedException {
+        return switch (source.getByte()) {
+            case 0 -> new Enlist(Member.decode(source));
+            case 1 -> new Remove(source.getInt());
+            case 2 -> new SetF(source.getOptional(f -> f.getCount(View.MAX_MEMBERS)));
+            case 3 -> new Upgrade(source.getCount(Integer.MAX_VALUE));
+            case 4 -> new None();
+            default -> throw new MalformedException("an amendment's kind is unknown");
+        };
+    }
+}

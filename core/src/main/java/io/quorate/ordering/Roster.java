@@ -1,0 +1,193 @@
+package io.quorate.ordering;
+
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Notary;
+import io.quorate.chain.Subject;
+import io.quorate.chain.ViewChain;
+import io.quorate.chain.ViewProof;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.ledger.Ledger;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage.History;
+import io.quorate.message.TransferMessage.FetchViews;
+import io.quorate.message.TransferMessage.Views;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Follows the chain of views ahead of the log, so that this replica talks to those who are members now, and notices
+ * when it is itself no longer one.
+ *
+ * <p>A peer with which there is no link may not know this replica's key, or may have dropped it. Such a peer is sent
+ * an introduction, on which the two exchange nothing but proofs.
+ */
+final class Roster {
+    private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
+    private static final long INTRODUCE_MILLIS = 1000;
+    private static final long ASK_MILLIS = 250;
+
+    private final Host host;
+    private final Notary notary;
+    private final Peers peers;
+    private final Outlet outlet;
+
+    /** The ledger's, once there is one. Only these are passed on. */
+    private @Nullable ViewChain views;
+
+    private @Nullable Certificate decision;
+    private @Nullable ViewProof newest;
+
+    /** The first view without this replica. It goes on serving until a quorum of that view has decided something. */
+    private @Nullable View leftIn;
+
+    private boolean retired;
+    private List<Member> linked = List.of();
+    private boolean withLeavers;
+    private long introduceMillis;
+    private long askMillis = Long.MIN_VALUE;
+
+    Roster(Host host, Notary notary, Peers peers, Outlet outlet) {
+        this.host = host;
+        this.notary = notary;
+        this.peers = peers;
+        this.outlet = outlet;
+        introduceMillis = host.now() + INTRODUCE_MILLIS;
+        relink();
+    }
+
+    /** The certificate that started the newest view, if a peer brought it. It may decide the open instance. */
+    @Nullable
+    Certificate proof() {
+        return newest == null ? null : newest.certificate();
+    }
+
+    /** Whether somebody who has left waits for this view's first decision. */
+    boolean hasLeavers() {
+        return withLeavers;
+    }
+
+    void onLedger(Ledger ledger) {
+        boolean news =
+                views == null || ledger.view().number() != views.current().number();
+        views = ledger.views();
+        decision = ledger.decision();
+        if (news) {
+            views.proofs().stream().skip(known().number()).forEach(this::learn);
+        }
+        if (news || withLeavers) {
+            relink();
+        }
+        if (leftIn != null && decision != null && decision.subject().view() >= leftIn.number()) {
+            retire();
+        }
+    }
+
+    /** Takes a message about views from anyone, and returns whether it was one. */
+    boolean onMessage(Message message, Consumer<Message> reply) {
+        if (message instanceof FetchViews fetch) {
+            onFetch(fetch.known(), reply);
+        } else if (message instanceof Views page) {
+            ViewChain longer = ViewChain.of(known()).follow(page.proofs(), notary);
+            longer.proofs().forEach(this::learn);
+            if (!longer.proofs().isEmpty()) {
+                host.count(Event.LEARNT_VIEW);
+                relink();
+                reply.accept(new FetchViews(known().number()));
+            }
+        } else if (leftIn != null && message instanceof History history) {
+            if (notary.isValid(leftIn, Subject.Kind.ACCEPT, history.decision())) {
+                retire();
+            }
+            return false;
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private void onFetch(long theirs, Consumer<Message> reply) {
+        if (theirs > known().number()) {
+            reply.accept(new FetchViews(known().number()));
+        } else if (views != null && theirs < views.current().number()) {
+            reply.accept(new Views(views.after(theirs)));
+        } else if (decision != null && decision.subject().view() == theirs) {
+            reply.accept(new History(decision));
+        }
+    }
+
+    void onTick() {
+        FetchViews question = new FetchViews(known().number());
+        if (host.now() >= askMillis) {
+            askMillis = host.now() + ASK_MILLIS;
+            peers.where(peer -> peer.position != null && (leftIn != null || peer.position.view() > question.known()))
+                    .forEach(peer -> host.network().send(peer, question));
+        }
+        // Without storage the members never change.
+        if (host.now() >= introduceMillis && !host.settings().memoryOnly()) {
+            introduceMillis = host.now() + INTRODUCE_MILLIS;
+            peers.where(peer -> !peer.linked).forEach(peer -> host.network().introduce(peer, question));
+        }
+    }
+
+    private void learn(ViewProof proof) {
+        View view = proof.view();
+        newest = proof;
+        host.known().advance(view);
+        if (leftIn != null) {
+            retire(); // A later view is itself a decision of that one.
+        } else if (host.keys().entryIn(view) == null) {
+            leftIn = view;
+            LOG.info("Replica {} is not in view {}, and stops once that view is at work", host.self(), view.number());
+        } else {
+            outlet.onView(view);
+        }
+    }
+
+    private void retire() {
+        if (!retired) {
+            retired = true;
+            outlet.onRemoved(known());
+        }
+    }
+
+    private void relink() {
+        View view = known();
+        Map<Integer, Member> byId = new TreeMap<>();
+        leavers().forEach(member -> byId.put(member.id(), member));
+        withLeavers = !byId.isEmpty();
+        view.everyone().forEach(member -> byId.put(member.id(), member));
+        byId.remove(host.self());
+        List<Member> wanted = List.copyOf(byId.values());
+        if (!wanted.equals(linked)) {
+            linked = wanted;
+            peers.keepOnly(wanted);
+            host.network().link(wanted);
+        }
+    }
+
+    /** They may be the only ones to know the decision that removed them. */
+    private List<Member> leavers() {
+        View view = known();
+        if (views == null
+                || views.current().number() < view.number() - 1
+                || (decision != null && decision.subject().view() >= view.number())
+                || view.number() == 0) {
+            return List.of();
+        }
+        return views.through(view.firstInstance() - 2).current().everyone().stream()
+                .filter(member -> !view.lists(member))
+                .toList();
+    }
+
+    private View known() {
+        return host.known().get();
+    }
+}

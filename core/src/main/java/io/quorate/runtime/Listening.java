@@ -1,0 +1,26 @@
+package io.quorate.runtime;
+
+import io.quorate.membership.Member;
+import io.quorate.settings.Address;
+import io.quorate.settings.Settings;
+import io.quorate.settings.Table;
+import java.util.Optional;
+
+/** Where a replica listens: at the address that its view gives it, but for what its settings say. */
+record Listening(Address listen, Optional<Address> http) {
+    static Listening of(Settings settings) {
+        return new Listening(settings.get(Table.LISTEN), settings.get(Table.HTTP_LISTEN));
+    }
+
+    Address forPeers(Member self) {
+        return filled(listen, self.host(), self.port());
+    }
+
+    Optional<Address> forHttp(Member self) {
+        return http.map(given -> filled(given, self.host(), forPeers(self).port() + 1));
+    }
+
+    private static Address filled(Address given, String host, int port) {
+        return new Address(given.host().isEmpty() ? host : given.host(), given.port() == 0 ? port : given.port());
+    }
+}

@@ -1,0 +1,134 @@
+package io.quorate.runtime;
+
+import io.quorate.ClusterStatus;
+import io.quorate.RefusedException;
+import io.quorate.ReplicaStatus;
+import io.quorate.UnavailableException;
+import io.quorate.chain.Change;
+import io.quorate.crypto.Signer;
+import io.quorate.membership.Amendment;
+import io.quorate.membership.View;
+import io.quorate.message.ClientMessage.Submit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one change of the view through the cluster, unless it would leave the group without a quorum. */
+final class Reconfiguration {
+    private static final long REPEAT_MILLIS = 500;
+
+    /** A replica that is a moment from voting, or from answering, is no reason to refuse. */
+    private static final long DOUBT_MILLIS = 2000;
+
+    private final TimedClient client;
+    private final ClientEngine engine;
+    private final Signer key;
+
+    Reconfiguration(TimedClient client, Signer key) {
+        this.client = client;
+        this.engine = client.engine();
+        this.key = key;
+    }
+
+    /** Works out what to change from where the group stands, and again if another change comes first. */
+    interface Plan {
+        Amendment of(View view, ClusterStatus status);
+    }
+
+    /** Returns a view in which the amendment is met and, if one is named, that replica leads. */
+    View carryOut(Plan plan, int leader) {
+        long deadline = client.deadline();
+        long doubtUntil = Math.min(deadline, engine.now() + DOUBT_MILLIS);
+        long sentIn = -1;
+        while (true) {
+            Overview status = survey(sentIn >= 0);
+            View view = status.members();
+            Amendment amendment = plan.of(view, status);
+            boolean led = leader == Change.ANY_LEADER
+                    || status.leader() == leader
+                    || (sentIn >= 0 && view.number() > sentIn && view.firstLeader() == leader);
+            boolean current = view.quorum().reachedBy(status.inView());
+            if (amendment.applyTo(view).equals(view) && led && (current || (sentIn >= 0 && sentIn < view.number()))) {
+                return view;
+            }
+            // What has been sent in this view may yet be decided, so it can no longer be called refused.
+            String objection = sentIn == view.number() ? null : objection(amendment, leader, status);
+            if (objection != null && current && (amendment.objection(view) != null || engine.now() >= doubtUntil)) {
+                throw new RefusedException(objection);
+            }
+            if (engine.now() >= deadline) {
+                throw engine.reach()
+                        .explain(new UnavailableException(
+                                sentIn == view.number()
+                                        ? "The change was not decided in time, and may yet be."
+                                        : "Too few replicas answer for a change to be decided.",
+                                sentIn == view.number()));
+            }
+            if (objection == null && current) {
+                sentIn = view.number();
+                int next = leader == Change.ANY_LEADER ? successor(amendment, status) : leader;
+                engine.tell(new Submit(Change.of(engine.clusterId(), key, sentIn, amendment, next), -1, false));
+            }
+            engine.awaitViewAfter(view.number(), objection == null && current ? REPEAT_MILLIS : REPEAT_MILLIS / 5);
+        }
+    }
+
+    private Overview survey(boolean sent) {
+        try {
+            return client.overview();
+        } catch (UnavailableException e) {
+            throw sent ? new UnavailableException(e.getMessage() + " The change may yet be decided.", true) : e;
+        }
+    }
+
+    private @Nullable String objection(Amendment amendment, int leader, Overview status) {
+        View view = status.members();
+        String invalid = amendment.objection(view);
+        if (invalid != null) {
+            return invalid;
+        }
+        if (amendment.changesMembers() && !engine.isDurable()) {
+            return "With log.mode=memory a cluster starts afresh from its first members, so they cannot change.";
+        }
+        View next = amendment.applyTo(view);
+        List<Integer> live = live(next, status);
+        if (!next.quorum().reachedBy(live.size())) {
+            return "It would take " + next.quorum().size() + " of "
+                    + next.members().size() + " members to make a quorum, and only " + live
+                    + " would be up and voting.";
+        }
+        if (leader != Change.ANY_LEADER && !live.contains(leader)) {
+            return "Replica " + leader + " cannot lead: the members that are up and voting are " + live + ".";
+        }
+        List<Integer> behind = status.replicas().stream()
+                .filter(row -> row.serviceVersion() < next.serviceVersion())
+                .map(ReplicaStatus::id)
+                .toList();
+        return next.serviceVersion() > view.serviceVersion() && !behind.isEmpty()
+                ? "Replicas " + behind + " are down, or do not support version " + next.serviceVersion() + "."
+                : null;
+    }
+
+    /** A member that is given another key or address is not counted on. */
+    private static List<Integer> live(View next, Overview status) {
+        return status.replicas().stream()
+                .filter(row -> row.state() == ReplicaStatus.State.VOTING)
+                .map(ReplicaStatus::id)
+                .filter(id -> next.member(id) != null
+                        && Objects.equals(next.member(id), status.members().member(id)))
+                .toList();
+    }
+
+    /** If the leader goes, the next in line might be down. So the live member that is furthest along is named. */
+    private static int successor(Amendment amendment, Overview status) {
+        List<Integer> live = live(amendment.applyTo(status.members()), status);
+        return live.contains(status.leader())
+                ? Change.ANY_LEADER
+                : status.replicas().stream()
+                        .filter(row -> live.contains(row.id()))
+                        .max(Comparator.comparingLong(ReplicaStatus::executed))
+                        .map(ReplicaStatus::id)
+                        .orElse(Change.ANY_LEADER);
+    }
+}

@@ -1,0 +1,44 @@
+package io.quorate.settings;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Where a client looks for a group whose members it no longer knows.
+ *
+ * @param directories other directories of the cluster, whose remembered view is trusted as the client's own is
+ */
+public record Lookups(List<URI> routes, List<Path> directories) {
+    static final Lookups NONE = new Lookups(List.of(), List.of());
+
+    private static final int MOST = 32;
+
+    static Lookups parse(String text) {
+        List<URI> routes = new ArrayList<>();
+        List<Path> directories = new ArrayList<>();
+        for (String entry : text.split("[,;]", -1)) {
+            String place = entry.strip();
+            if (place.matches("(?i)https?://.*")) {
+                routes.add(route(place));
+            } else if (place.contains("://") || place.matches("[^/\\\\]+:\\d+(/.*)?")) {
+                throw new IllegalArgumentException("expected a URL that starts with http:// or https://");
+            } else if (!place.isEmpty()) {
+                directories.add(Table.path(place));
+            }
+        }
+        if (routes.size() + directories.size() > MOST) {
+            throw new IllegalArgumentException("expected at most " + MOST + " places");
+        }
+        return new Lookups(List.copyOf(routes), List.copyOf(directories));
+    }
+
+    private static URI route(String text) {
+        URI uri = URI.create(text);
+        if (uri.getHost() == null || uri.getRawFragment() != null || uri.getPort() > 65_535) {
+            throw new IllegalArgumentException("expected URLs such as http://host:11001/view, with commas between");
+        }
+        return uri.getRawPath().length() <= 1 ? uri.resolve("/view") : uri;
+    }
+}

@@ -1,0 +1,123 @@
+package io.quorate.transport;
+
+import io.quorate.membership.Member;
+import io.quorate.message.Message;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The connection to one replica, across reconnections. Confined to the home loop, but for {@link #current}. */
+final class Link implements Endpoint {
+    /** Hears of a link until it is dropped. */
+    interface Listener {
+        void onMessage(int replica, Message message);
+
+        void onLink(int replica, boolean up);
+    }
+
+    private final Listener listener;
+    private volatile Member member;
+    private @Nullable Dialer dialer;
+    private boolean dropped;
+    private volatile @Nullable Connection current;
+
+    Link(Member member, Listener listener) {
+        this.member = member;
+        this.listener = listener;
+    }
+
+    /**
+     * The links for these members. An old one is kept if its replica has the same keys, and is otherwise dropped.
+     *
+     * @param maker makes those that are missing
+     */
+    static Map<Integer, Link> renewed(Map<Integer, Link> old, List<Member> members, Function<Member, Link> maker) {
+        Map<Integer, Link> links = new TreeMap<>();
+        for (Member member : members) {
+            Link link = old.get(member.id());
+            links.put(
+                    member.id(), link != null && link.member.hasKeysOf(member) ? link.at(member) : maker.apply(member));
+        }
+        old.values().stream().filter(link -> !links.containsValue(link)).forEach(Link::drop);
+        return links;
+    }
+
+    Member member() {
+        return member;
+    }
+
+    @Nullable
+    Connection current() {
+        return current;
+    }
+
+    /** Makes this the end that dials. */
+    void dial(Station station, Hello.Purpose purpose, Terms terms, Consumer<Setback> onSetback) {
+        dialer = new Dialer(station, member, purpose, terms, this, onSetback);
+        dialer.dial();
+    }
+
+    void hurry() {
+        if (dialer != null) {
+            dialer.hurry();
+        }
+    }
+
+    /** A connection that works is kept, so a replica that has been given a new address serves until it moves. */
+    private Link at(Member moved) {
+        member = moved;
+        if (dialer != null) {
+            dialer.retarget(moved);
+        }
+        return this;
+    }
+
+    private void drop() {
+        dropped = true;
+        if (dialer != null) {
+            dialer.stop();
+        }
+        close(current);
+        current = null;
+    }
+
+    private static void close(@Nullable Connection connection) {
+        if (connection != null) {
+            var unused = connection.close();
+        }
+    }
+
+    @Override
+    public void onOpen(Connection connection) {
+        if (dropped) {
+            close(connection);
+            return;
+        }
+        // A peer dials again only when it has given the old connection up, which this end may not have noticed.
+        Connection old = current;
+        if (old != null) {
+            onClosed(old);
+            close(old);
+        }
+        current = connection;
+        listener.onLink(member.id(), true);
+    }
+
+    @Override
+    public void onMessage(Connection connection, Message message) {
+        if (connection == current) {
+            listener.onMessage(member.id(), message);
+        }
+    }
+
+    @Override
+    public void onClosed(Connection connection) {
+        if (connection == current) {
+            current = null;
+            listener.onLink(member.id(), false);
+        }
+    }
+}

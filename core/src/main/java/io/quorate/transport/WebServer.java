@@ -1,0 +1,140 @@
+package io.quorate.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.util.concurrent.Future;
+import io.quorate.settings.Address;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/** Answers GET requests with plain text, for anyone. It has a thread of its own, so visitors never delay a vote. */
+@SuppressWarnings("FutureReturnValueIgnored") // Every connection is closed by its deadline at the latest.
+public final class WebServer implements AutoCloseable {
+    private static final int MOST_CONNECTIONS = 256;
+    private static final long LIFE_MILLIS = 10_000;
+    private static final int HEAD_BYTES = 8192;
+
+    /** An HTTP status, and the text that goes with it. */
+    public record Page(int status, String text) {}
+
+    /** Makes the page of one path, from a request's parameters. */
+    public interface Route extends Function<Map<String, List<String>>, Page> {}
+
+    private final Loop loop;
+    private final Map<String, Route> routes;
+    private final Set<Channel> open = new LinkedHashSet<>();
+
+    /**
+     * Listens.
+     *
+     * @throws ConfigurationException if the address cannot be had
+     */
+    public WebServer(Platform platform, String name, Address address, Map<String, Route> routes) {
+        this.loop = new Loop(platform, name, false);
+        this.routes = routes;
+        Channel server = platform.newServerSocket();
+        server.pipeline().addLast(new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelRead(ChannelHandlerContext context, Object accepted) {
+                serve((Channel) accepted);
+            }
+        });
+        try {
+            var unused = Acceptor.bind(platform, loop, server, address, "http.listen");
+        } catch (RuntimeException e) {
+            loop.close();
+            throw e;
+        }
+    }
+
+    private void serve(Channel channel) {
+        if (open.size() >= MOST_CONNECTIONS) {
+            Channel oldest = open.iterator().next();
+            open.remove(oldest);
+            oldest.close();
+        }
+        open.add(channel);
+        Future<?> deadline = loop.events().schedule(() -> channel.close(), LIFE_MILLIS, TimeUnit.MILLISECONDS);
+        channel.pipeline().addLast(new HttpServerCodec(HEAD_BYTES, HEAD_BYTES, HEAD_BYTES), new Exchange());
+        loop.events().register(channel);
+        channel.closeFuture().addListener(closed -> {
+            open.remove(channel);
+            deadline.cancel(false);
+        });
+    }
+
+    private Page answer(HttpRequest request) {
+        if (!request.decoderResult().isSuccess()) {
+            return new Page(400, "The request is malformed, or its head is too long.\n");
+        }
+        QueryStringDecoder target = new QueryStringDecoder(request.uri());
+        Route route = routes.get(target.rawPath());
+        if (route == null) {
+            return new Page(404, "The routes are " + routes.keySet() + ".\n");
+        }
+        if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
+            return new Page(405, "Only GET is served.\n");
+        }
+        try {
+            return route.apply(target.parameters());
+        } catch (IllegalArgumentException e) {
+            return new Page(400, "A parameter is malformed.\n");
+        }
+    }
+
+    @Override
+    public void close() {
+        loop.close();
+    }
+
+    /** One request and its answer. */
+    private final class Exchange extends SimpleChannelInboundHandler<HttpObject> {
+        private boolean answered;
+
+        @Override
+        protected void channelRead0(ChannelHandlerContext context, HttpObject part) {
+            if (answered || !(part instanceof HttpRequest request)) {
+                return;
+            }
+            answered = true;
+            Page page = answer(request);
+            FullHttpResponse response = new DefaultFullHttpResponse(
+                    HttpVersion.HTTP_1_1,
+                    HttpResponseStatus.valueOf(page.status()),
+                    Unpooled.copiedBuffer(page.text(), UTF_8));
+            response.headers()
+                    .set(HttpHeaderNames.CONTENT_TYPE, "text/plain; charset=utf-8")
+                    .set("x-content-type-options", "nosniff")
+                    .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
+                    .set(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE)
+                    .setInt(HttpHeaderNames.CONTENT_LENGTH, response.content().readableBytes());
+            context.writeAndFlush(response).addListener(ChannelFutureListener.CLOSE);
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            context.close();
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package io.quorate.testkit.simulation;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.chain.Change;
+import io.quorate.membership.Amendment;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
+import io.quorate.testkit.simulation.world.World;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Has the operator make whatever changes the seed says, short of more faults than the next view tolerates. */
+final class Reshuffle {
+    private static final int MOST_REPLICAS = 8;
+
+    private final Stage stage;
+    private final World world;
+    private final Operator operator;
+    private final List<Shift> shifts = new ArrayList<>();
+    private final int gapMillis;
+    private boolean stopped;
+
+    Reshuffle(Simulation simulation) {
+        stage = simulation.stage;
+        world = stage.world;
+        operator = simulation.operator();
+        gapMillis = 200 << world.random().nextInt(4);
+        for (Shift shift : Shift.values()) {
+            boolean ofMembers = shift.compareTo(Shift.REPLACE) <= 0;
+            int weight =
+                    ofMembers ? 1 + world.random().nextInt(6) : world.random().nextInt(2);
+            shifts.addAll(Collections.nCopies(weight, shift));
+        }
+    }
+
+    void start() {
+        world.schedule().afterMillis(1 + world.random().nextInt(gapMillis), () -> {
+            if (!stopped) {
+                if (operator.isDone()) {
+                    change(world.pick(shifts));
+                }
+                start();
+            }
+        });
+    }
+
+    void stop() {
+        stopped = true;
+    }
+
+    private void change(Shift shift) {
+        View view = stage.views.current();
+        Member target = world.chance(0.3)
+                ? requireNonNull(view.listed(world.pick(List.of(view.firstLeader(), view.leader(1)))))
+                : world.pick(view.everyone());
+        int id = target.id();
+        switch (shift) {
+            case ADD -> {
+                if (view.everyone().size() < MOST_REPLICAS) {
+                    operator.enlist(freeId(view), world.spread(2000));
+                }
+            }
+            case REPLACE -> {
+                boolean tolerated = view.member(id) == null || stage.budget.allows(view, id);
+                if (tolerated && isReusable(id)) {
+                    operator.enlist(id, world.spread(2000));
+                }
+            }
+            case REMOVE -> amend(new Amendment.Remove(id), Change.ANY_LEADER);
+            case MOVE -> amend(new Amendment.Enlist(target.at(target.host(), target.port() + 1)), Change.ANY_LEADER);
+            case SET_F ->
+                amend(
+                        new Amendment.SetF(
+                                world.chance(0.5) ? null : world.random().nextInt(3)),
+                        id);
+            case LEAD -> amend(new Amendment.None(), id);
+            case UPGRADE -> amend(new Amendment.Upgrade(1 + world.random().nextInt(HashService.VERSION)), id);
+        }
+    }
+
+    /** An invalid change is sent all the same, for the replicas to refuse. */
+    private void amend(Amendment amendment, int leader) {
+        View view = stage.views.current();
+        if (amendment.objection(view) != null || stage.budget.allows(amendment.applyTo(view), -1)) {
+            operator.amend(amendment, leader);
+        }
+    }
+
+    /** Often the id of a replica that has left, or one below the others', since the higher id dials. */
+    private int freeId(View view) {
+        List<Integer> free = IntStream.range(0, 110)
+                .filter(id -> view.listed(id) == null)
+                .filter(id -> !stage.machines.containsKey(id)
+                        || (requireNonNull(stage.machines.get(id)).isRetired() && isReusable(id)))
+                .boxed()
+                .toList();
+        return world.chance(0.6) ? free.get(0) : world.pick(free);
+    }
+
+    /** The checkers know a liar by its id. */
+    private boolean isReusable(int id) {
+        return !requireNonNull(stage.machines.get(id)).misleads();
+    }
+}

@@ -1,0 +1,29 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.chain.Change;
+import io.quorate.membership.Amendment;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
+
+/** The kinds of change that an administrator makes. */
+public enum Shift {
+    ADD,
+    REMOVE,
+    REPLACE,
+    MOVE,
+    SET_F,
+    LEAD,
+    UPGRADE;
+
+    static Shift of(Change change, View before) {
+        Amendment amendment = change.amendment();
+        if (amendment instanceof Amendment.Enlist enlist) {
+            Member member = enlist.member();
+            return before.listed(member.id()) == null ? ADD : before.lists(member) ? MOVE : REPLACE;
+        }
+        if (amendment instanceof Amendment.Remove) {
+            return REMOVE;
+        }
+        return amendment instanceof Amendment.SetF ? SET_F : amendment instanceof Amendment.Upgrade ? UPGRADE : LEAD;
+    }
+}

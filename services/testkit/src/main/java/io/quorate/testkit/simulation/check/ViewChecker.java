@@ -1,0 +1,79 @@
+package io.quorate.testkit.simulation.check;
+
+import io.quorate.FaultModel;
+import io.quorate.chain.Batch;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Change;
+import io.quorate.chain.Rejoin;
+import io.quorate.crypto.Digest;
+import io.quorate.membership.View;
+import io.quorate.storage.LogRecord;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** There is one history of views, each of them valid, and nobody believes in a view outside it. */
+public final class ViewChecker {
+    private final Consumer<String> violations;
+    private final List<View> views = new ArrayList<>();
+    private final Set<Digest> signed = new HashSet<>();
+    private @Nullable Digest clusterId;
+
+    public ViewChecker(View first, Consumer<String> violations) {
+        this.violations = violations;
+        views.add(first);
+    }
+
+    /** The newest that any replica has decided. */
+    public View current() {
+        return views.get(views.size() - 1);
+    }
+
+    public List<View> all() {
+        return views;
+    }
+
+    /** Absent until something is decided. */
+    public @Nullable Digest clusterId() {
+        return clusterId;
+    }
+
+    /** The administrator has signed this change. */
+    public void onSigned(Change change) {
+        signed.add(change.digest());
+    }
+
+    public void onAppend(LogRecord record) {
+        if (!(record instanceof LogRecord.Decided decided)) {
+            return;
+        }
+        Batch batch = decided.decision().batch();
+        clusterId = batch.header().clusterId();
+        View next = batch.header().nextView();
+        if (next == null || next.number() != views.size()) {
+            return;
+        }
+        View last = current();
+        views.add(next);
+        Bundle cause = batch.bundles().isEmpty() ? null : batch.bundles().get(0);
+        if (next.members().size() <= (next.model() == FaultModel.BYZANTINE ? 3 : 2) * next.f()) {
+            violations.accept("View " + next.number() + " has too few members for its f");
+        } else if (cause instanceof Rejoin ? !next.everyone().equals(last.everyone()) : !isSigned(cause)) {
+            violations.accept("View " + next.number() + " is a change that the administrator never signed");
+        }
+    }
+
+    private boolean isSigned(@Nullable Bundle cause) {
+        return cause != null && signed.contains(cause.digest());
+    }
+
+    /** A correct replica or client has taken this view as proven. */
+    public void onBelieved(String who, View view) {
+        if (view.number() >= views.size() || !view.equals(views.get((int) view.number()))) {
+            violations.accept(who + " believes in a view " + view.number() + " that was never decided");
+        }
+    }
+}
