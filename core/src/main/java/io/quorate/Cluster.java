@@ -37,6 +37,9 @@ public interface Cluster {
         /** Byzantine by default. The cluster tolerates as many faults as its size allows. */
         Builder faultModel(FaultModel model);
 
+        /** The {@linkplain Step#serviceVersion agreed version} to start at: 1 by default, and a backup's own for it. */
+        Builder serviceVersion(int version);
+
         /** Sets a setting in the directories that {@link Cluster#writeTo} writes. */
         Builder set(String key, String value);
 

@@ -12,4 +12,7 @@ public interface Query {
 
     /** The agreed time of the last executed batch, which stands still while the cluster is idle. */
     Instant time();
+
+    /** As {@link Step#serviceVersion}. */
+    int serviceVersion();
 }

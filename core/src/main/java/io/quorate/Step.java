@@ -21,6 +21,12 @@ public interface Step {
     Random random();
 
     /**
+     * The version of the service by which this step is to be taken, on every replica. It is at most {@link
+     * Service#version}, and changes only when an administrator raises it.
+     */
+    int serviceVersion();
+
+    /**
      * Has {@link Service#onTimer} called once when agreed time reaches a moment, in an idle cluster too, and before any
      * command or query sees that time. Timers fire in the order of their moments, and then of their numbers.
      *

@@ -11,13 +11,19 @@ public interface Verification {
     /** What was checked, and what is worth knowing but is no damage. */
     List<String> notes();
 
-    /** One decision in a log, without its requests' bytes. */
+    /** One batch in a log, without its requests' bytes. */
     interface Entry {
         /** The instance that decided it. */
         long instance();
 
         /** The number of the view that decided it. */
         long view();
+
+        /**
+         * Whether the log holds it only as a lock, which can be so of the last. A decision is not synced, so its callers
+         * may have had their results all the same.
+         */
+        boolean onlyLocked();
 
         /** Its agreed time. */
         Instant time();

@@ -62,6 +62,9 @@ public final class ClientNode {
             return;
         }
         reads.orderAll();
+        before.members().stream()
+                .filter(member -> !view().lists(member))
+                .forEach(member -> direct.onLink(member.id(), false));
         // Words counted under one membership say nothing under another.
         if (!view().members().equals(before.members()) || view().f() != before.f()) {
             ordered.recount();

@@ -203,6 +203,7 @@ final class ClientSession {
 
     void recount() {
         saidExpired.clear();
+        late.recount();
         flights.forEach(flight -> flight.recount(group.view()));
     }
 

@@ -79,6 +79,16 @@ final class LateReplies {
         this.backlog = backlog;
     }
 
+    /** Forgets what the replicas have said. They are asked again at the next tick. */
+    void recount() {
+        for (Waiting entry : waiting.values()) {
+            entry.words.clear();
+            entry.agreed = null;
+        }
+        heldBytes = 0;
+        askMillis = clock.monotonicMillis();
+    }
+
     boolean isEmpty() {
         return waiting.isEmpty();
     }

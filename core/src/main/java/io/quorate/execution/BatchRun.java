@@ -39,7 +39,11 @@ final class BatchRun implements Ledger.Listener {
         this.packer = packer;
         this.header = header;
         this.effects = effects;
-        Moment moment = new Moment(header.instance(), header.digest(), header.timestampMillis());
+        Moment moment = new Moment(
+                header.instance(),
+                header.digest(),
+                header.timestampMillis(),
+                state.ledger.view().serviceVersion());
         steps = new Steps(service, state.agenda, moment, skipped);
     }
 

@@ -209,7 +209,7 @@ public final class Execution implements Closeable {
             expiryMillis = machine.nextExpiryMillis();
             direct.dropRevoked();
         }
-        
+
         String parted = usable ? divergence.onTick(host.known().get()) : null;
         if (parted != null) {
             host.count(Event.OUTVOTED);
@@ -220,6 +220,8 @@ public final class Execution implements Closeable {
 
     /** Does one piece of work, and returns whether more may follow. */
     public boolean step() throws IOException {
+        // Or a state of a later version would be taken for a faulty sender's, again and again.
+        machine.service().requireSupportFor(host.known().get());
         if (!opened) {
             opened = true;
             resume(checkpointer.startAfresh() || checkpointer.restore());

@@ -1,9 +1,11 @@
 package io.quorate.execution;
 
+import io.quorate.ConfigurationException;
 import io.quorate.DirectCall;
 import io.quorate.LocalFailureException;
 import io.quorate.Query;
 import io.quorate.Service;
+import io.quorate.membership.View;
 import io.quorate.message.Result;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,6 +38,14 @@ public final class GuardedService {
         this.stopping = stopping;
     }
 
+    /** Stops the replica, which would otherwise diverge. */
+    void requireSupportFor(View view) {
+        if (view.serviceVersion() > service.version()) {
+            throw new ConfigurationException("The cluster has agreed on version " + view.serviceVersion()
+                    + " of the service, and this replica's supports only " + service.version() + ". Upgrade it.");
+        }
+    }
+
     Result execute(Invocation command, long instance, int maxReplyBytes) {
         try {
             byte[] bytes = service.execute(command);
@@ -48,7 +58,8 @@ public final class GuardedService {
     /** The position is 0 unless the query is ordered. */
     public Result query(String caller, byte[] payload, Moment moment, long position, int maxReplyBytes) {
         try {
-            Query query = new Question(payload, caller, Instant.ofEpochMilli(moment.agreedMillis()));
+            Query query =
+                    new Question(payload, caller, Instant.ofEpochMilli(moment.agreedMillis()), moment.serviceVersion());
             return Results.of(service.query(query), maxReplyBytes);
         } catch (Exception | Error e) {
             return resultOf(e, moment.instance(), position);

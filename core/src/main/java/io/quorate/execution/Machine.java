@@ -99,6 +99,7 @@ public final class Machine {
 
     /** Executes the next batch, which need not be decided yet. */
     Effects run(Batch batch) {
+        service.requireSupportFor(state.ledger.view());
         Effects effects = new Effects();
         running.reset();
         running.update(state.results.toBytes());
@@ -123,6 +124,7 @@ public final class Machine {
     @Nullable
     Checkpoint commit(Decision decision, Effects effects) throws IOException {
         state.ledger.certify(decision);
+        service.requireSupportFor(state.ledger.view());
         if (effects.auditors.isEmpty()) {
             return null;
         }
@@ -171,6 +173,7 @@ public final class Machine {
     public void restore(InputStream in, Checkpoint checkpoint) throws IOException, MalformedException {
         Preamble read = Preamble.read(in);
         read.ledger.anchor(new ViewChain(first, checkpoint.views()), checkpoint.decision());
+        service.requireSupportFor(read.ledger.view());
         state = read;
         service.restore(in);
     }

@@ -34,6 +34,11 @@ class Turn implements Step {
     }
 
     @Override
+    public final int serviceVersion() {
+        return steps.moment.serviceVersion();
+    }
+
+    @Override
     public final Random random() {
         if (random == null) {
             random = new AgreedRandom(steps.moment.batch(), position);

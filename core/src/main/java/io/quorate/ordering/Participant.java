@@ -115,9 +115,10 @@ final class Participant implements LeaderChange.Context {
     }
 
     Position position() {
-        
-        boolean wantsBatch =
-                mayVote() ? votes().lock() != null || voter.isFenced(ledger, term) || alarm.isLate() : rejoining.waitsForTime(ledger);
+
+        boolean wantsBatch = mayVote()
+                ? votes().lock() != null || voter.isFenced(ledger, term) || alarm.isLate()
+                : rejoining.waitsForTime(ledger);
         return new Position(
                 notary.clusterId(),
                 mayVote() ? Standing.VOTING : Standing.LEARNING,

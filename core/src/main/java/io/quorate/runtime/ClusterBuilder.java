@@ -24,6 +24,7 @@ public final class ClusterBuilder implements Cluster.Builder {
     private FaultModel model = FaultModel.BYZANTINE;
     private Settings settings = Settings.none(Setting.Scope.BOTH);
 
+    private int serviceVersion = 1;
     private @Nullable Path backup;
     private Progress progress = Progress.NONE;
 
@@ -46,6 +47,15 @@ public final class ClusterBuilder implements Cluster.Builder {
     @Override
     public Cluster.Builder faultModel(FaultModel given) {
         model = requireNonNull(given, "model");
+        return this;
+    }
+
+    @Override
+    public Cluster.Builder serviceVersion(int version) {
+        if (version < 1) {
+            throw new ConfigurationException("A service's versions count from 1, so " + version + " is none.");
+        }
+        serviceVersion = version;
         return this;
     }
 
@@ -93,7 +103,7 @@ public final class ClusterBuilder implements Cluster.Builder {
                         model,
                         addresses,
                         new Ed25519Scheme(),
-                        restoration == null ? 1 : restoration.serviceVersion(),
+                        restoration == null ? serviceVersion : restoration.serviceVersion(),
                         first -> restoration == null ? null : restoration.bindTo(first)),
                 restoration);
     }

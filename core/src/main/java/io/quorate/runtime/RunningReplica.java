@@ -67,7 +67,6 @@ final class RunningReplica implements Replica {
     /** Set once the start has succeeded, before which it is the builder's to close. */
     private volatile @Nullable Service started;
 
-    
     /** As the newest view that has this replica lists it. */
     private volatile Member listed;
 

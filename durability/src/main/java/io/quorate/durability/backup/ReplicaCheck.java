@@ -8,6 +8,7 @@ import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Lock;
 import io.quorate.chain.Requests;
+import io.quorate.chain.Subject;
 import io.quorate.chain.ViewChain;
 import io.quorate.chain.ViewProof;
 import io.quorate.codec.MalformedException;
@@ -32,8 +33,22 @@ import org.jspecify.annotations.Nullable;
 final class ReplicaCheck {
     private static final int MOST_DAMAGE = 100;
 
-    private record Row(long instance, long view, Instant time, int requests, long bytes, String digest)
-            implements Verification.Entry {}
+    private record Row(
+            long instance, long view, boolean onlyLocked, Instant time, int requests, long bytes, String digest)
+            implements Verification.Entry {
+        static Row of(Batch batch, Certificate certificate) {
+            return new Row(
+                    batch.instance(),
+                    certificate.subject().view(),
+                    certificate.subject().kind() == Subject.Kind.WRITE,
+                    Instant.ofEpochMilli(batch.header().timestampMillis()),
+                    batch.bundles().stream()
+                            .mapToInt(bundle -> bundle instanceof Requests some ? some.count() : 0)
+                            .sum(),
+                    batch.size(),
+                    batch.digest().toHex());
+        }
+    }
 
     private final Evidence evidence;
     private final Progress progress;
@@ -68,6 +83,9 @@ final class ReplicaCheck {
         }
         walk(votes.decided(), log);
         check(votes);
+        if (votes.lock() != null) {
+            log.accept(Row.of(votes.lock().batch(), votes.lock().certificate()));
+        }
         if (faults > MOST_DAMAGE) {
             damage.add((faults - MOST_DAMAGE) + " more faults are not listed.");
         }
@@ -145,17 +163,7 @@ final class ReplicaCheck {
         } else if (header.nextView() != null) {
             views = views.follow(List.of(new ViewProof(header, decision.certificate())), evidence.notary);
         }
-        int requests = batch.bundles().stream()
-                .mapToInt(bundle -> bundle instanceof Requests some ? some.count() : 0)
-                .sum();
-
-        log.accept(new Row(
-                batch.instance(),
-                decision.certificate().subject().view(),
-                Instant.ofEpochMilli(header.timestampMillis()),
-                requests,
-                batch.size(),
-                batch.digest().toHex()));
+        log.accept(Row.of(batch, decision.certificate()));
         Digest stored = checkpointed.get(batch.instance());
         if (stored != null && !stored.equals(batch.digest())) {
             report(name + " is another batch in the log than in its checkpoint.");

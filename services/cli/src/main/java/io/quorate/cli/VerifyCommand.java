@@ -60,7 +60,7 @@ final class VerifyCommand implements Action {
     private static void print(Output out, Verification.Entry entry) {
         try {
             out.line("instance " + entry.instance() + "  view " + entry.view() + "  " + entry.time() + "  bytes "
-                    + entry.bytes() + "  requests " + entry.requests());
+                    + entry.bytes() + "  requests " + entry.requests() + (entry.onlyLocked() ? "  only locked" : ""));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -70,6 +70,7 @@ final class VerifyCommand implements Action {
         return new Json()
                 .with("instance", entry.instance())
                 .with("view", entry.view())
+                .with("onlyLocked", entry.onlyLocked())
                 .with("time", entry.time().toString())
                 .with("bytes", entry.bytes())
                 .with("requests", entry.requests())

@@ -38,11 +38,13 @@ class BackupCommandsTest {
             assertThat(Run.of("verify", replica, "--list").succeeds().out())
                     .contains("requests 1")
                     .doesNotContain("secret");
+            // The last put has had its reply, though its decision may not have been written yet.
             assertThat(Run.of("verify", replica, "--list", "--json")
                             .succeeds()
                             .json()
-                            .get("log"))
-                    .isNotEmpty();
+                            .findValues("requests"))
+                    .filteredOn(requests -> requests.asInt() > 0)
+                    .hasSize(3);
             old.run("skip", "4").fails(2, "may have run");
             old.run("restore", file).fails(2, "not empty");
         }

@@ -189,6 +189,12 @@ class StoppedReplicasTest {
     void aBatchWhoseDecisionAPowerCutTookIsKept() throws IOException, MalformedException {
         Batch batch = nextBatch(true);
         append(1, new LogRecord.Locked(new Lock(batch, certificate(Subject.Kind.WRITE, batch, 0, 1, 2))));
+        List<Verification.Entry> listed = new ArrayList<>();
+        Maintenance.create().verify(replica(1).directory(), listed::add, Progress.NONE);
+        assertThat(listed)
+                .filteredOn(Verification.Entry::onlyLocked)
+                .extracting(Verification.Entry::instance)
+                .containsExactly(batch.instance());
 
         assertCounts(salvage(0, 1, 2), COMMANDS + 1);
     }

@@ -26,7 +26,7 @@ public record Guest(
         @Nullable Function<RandomGenerator, byte[]> queries) {
 
     /** One query as a guest sees it. Each copy of the service gets its own, since it may change the payload. */
-    record Asked(byte[] payload, String caller, Instant time) implements Query {}
+    record Asked(byte[] payload, String caller, Instant time, int serviceVersion) implements Query {}
 
     /** What the caller would be told, in words that are short enough for a message. Local failures pass through. */
     static String outcome(Supplier<byte[]> call) {

@@ -52,7 +52,8 @@ final class GuestCopy {
 
     void query(Query query, long state) {
         if (guest.queries() != null) {
-            Guest.Asked asked = new Guest.Asked(Job.body(query.payload()), query.caller(), query.time());
+            Guest.Asked asked =
+                    new Guest.Asked(Job.body(query.payload()), query.caller(), query.time(), query.serviceVersion());
             String what = "the answer to " + query.caller() + "'s query " + Guest.describe(asked.payload()) + " at "
                     + query.time();
             report(state, what, Guest.outcome(() -> service.query(asked)));

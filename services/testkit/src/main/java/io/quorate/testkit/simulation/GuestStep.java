@@ -37,6 +37,11 @@ class GuestStep implements Step {
     }
 
     @Override
+    public final int serviceVersion() {
+        return step.serviceVersion();
+    }
+
+    @Override
     public final Random random() {
         return step.random();
     }

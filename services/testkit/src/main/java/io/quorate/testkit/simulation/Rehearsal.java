@@ -77,7 +77,7 @@ public final class Rehearsal {
                             new SessionId(sessions[client], 0),
                             SimulatedClient.identity(client),
                             Setup.MAX_REQUEST_BYTES),
-                    new Moment(i + 1L, Digest.of(sink -> sink.putLong(salt)), timeMillis),
+                    new Moment(i + 1L, Digest.of(sink -> sink.putLong(salt)), timeMillis, 1),
                     sequel));
             sessions[client] += sequel == Sequel.ENDS ? SESSIONS : 0;
         }
@@ -184,7 +184,7 @@ public final class Rehearsal {
     private String query(Service service, int index, byte[] query) {
         Step step = steps.get(index);
         Instant time = Instant.ofEpochMilli(step.moment.agreedMillis());
-        return Guest.outcome(() -> service.query(new Guest.Asked(query.clone(), step.origin.identity(), time)));
+        return Guest.outcome(() -> service.query(new Guest.Asked(query.clone(), step.origin.identity(), time, 1)));
     }
 
     private byte[] snapshot(Service service) {

@@ -269,7 +269,7 @@ public final class SimulatedClient implements Party, Links {
             if (!job.isForService()) {
                 stage.calls.onRan(number);
                 audits.put(number, new Audited(first, job.operation() == Operation.CHECKPOINT));
-                
+
                 view.ids().forEach(id -> stage.wires.send(address, id, new ClientMessage.AskAudit(number, first)));
             } else if (job.ending().returns()
                     && Arrays.equals(result, HashService.result(number, first, job.replyBytes()))) {

@@ -63,13 +63,14 @@ public final class Solo<S extends Service> {
     private S service;
     private GuardedService guarded;
     private Agenda agenda = new Agenda();
-    private Moment moment = new Moment(0, Digest.ZERO, START_MILLIS);
+    private Moment moment;
     private long numbers;
     private boolean closed;
 
     public Solo(Supplier<S> services) {
         this.services = services;
         service = services.get();
+        moment = new Moment(0, Digest.ZERO, START_MILLIS, service.version());
         guarded = new GuardedService(service, () -> false);
     }
 
@@ -246,7 +247,7 @@ public final class Solo<S extends Service> {
 
     private void batch(long agreedMillis, Consumer<Steps> requests) {
         long instance = moment.instance() + 1;
-        moment = new Moment(instance, Digest.of(sink -> sink.putLong(instance)), agreedMillis);
+        moment = new Moment(instance, Digest.of(sink -> sink.putLong(instance)), agreedMillis, service.version());
         Steps steps = new Steps(guarded, agenda, moment, Set.of());
         steps.fireTimers();
         requests.accept(steps);
