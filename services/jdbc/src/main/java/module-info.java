@@ -2,7 +2,12 @@
 module io.quorate.jdbc {
     requires transitive io.quorate;
     requires transitive java.sql;
+    requires org.slf4j;
 
+    exports io.quorate.jdbc;
     exports io.quorate.jdbc.protocol to
             io.quorate.sql;
+
+    provides java.sql.Driver with
+            io.quorate.jdbc.QuorateDriver;
 }

@@ -95,6 +95,10 @@ public final class Decoder {
         return new MalformedException("This is not " + subject + ": " + reason + ".");
     }
 
+    int offset() {
+        return buffer.position();
+    }
+
     void requireVersion() {
         int version = readByte();
         if (version != Encoder.VERSION) {

@@ -14,7 +14,8 @@ public record Page(byte[] bytes) {
     public List<@Nullable Object[]> rows(int columns) {
         Decoder in = new Decoder(bytes, "a page of rows");
         List<@Nullable Object[]> rows = new ArrayList<>();
-        while (columns > 0 && !in.isAtEnd()) {
+        // No row starts past a page's size, which bounds what a faulty replica's page can cost in memory.
+        while (columns > 0 && !in.isAtEnd() && in.offset() < Limits.PAGE_BYTES) {
             @Nullable Object[] row = new Object[columns];
             for (int i = 0; i < columns; i++) {
                 row[i] = in.readValue();

@@ -65,6 +65,11 @@ public enum Topic {
         return columnsOf(layout);
     }
 
+    /** The pattern that matches this name and no other. */
+    public static String patternFor(String name) {
+        return name.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_");
+    }
+
     /** The columns of a layout such as {@code "NAME SIZE:INTEGER"}, in which the default type is VARCHAR. */
     public static List<Column> columnsOf(String layout) {
         return Stream.of(layout.split(" ", -1))

@@ -1,0 +1,86 @@
+package io.quorate.jdbc;
+
+import io.quorate.Client;
+import io.quorate.ConfigurationException;
+import io.quorate.jdbc.connection.QuorateConnection;
+import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.session.Database;
+import io.quorate.jdbc.session.Session;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Opens connections. Those to one directory share a client, which lasts as long as any of them is open. */
+final class Connector {
+    private final Map<Path, Shared> clients = new HashMap<>();
+
+    private static final class Shared {
+        final Client client;
+        final Database database;
+        int connections;
+
+        Shared(Client client) {
+            this.client = client;
+            this.database = new Database(client);
+        }
+    }
+
+    Connection connect(Settings settings, int loginTimeoutSeconds) throws SQLException {
+        Path directory = settings.directory();
+        Shared shared = acquire(directory);
+        return open(shared.database, settings, loginTimeoutSeconds, () -> release(directory, shared));
+    }
+
+    /** Returns once a quorum has answered as the SQL service. */
+    static Connection open(Database database, Settings settings, int loginTimeoutSeconds, Runnable onClose)
+            throws SQLException {
+        Session session = new Session(database, settings.timeout(), settings.maxTransactionBytes(), onClose);
+        try {
+            String user = session.greet(loginTimeoutSeconds).caller();
+            return new QuorateConnection(session, settings.url(), user, settings.warning());
+        } catch (SQLException e) {
+            session.close(Runnable::run);
+            throw cannotConnect(e);
+        }
+    }
+
+    private static SQLException cannotConnect(SQLException failure) {
+        Throwable cause = failure.getCause();
+        String reason = "Cannot connect. " + (cause == null ? failure : cause).getMessage();
+        if (failure instanceof SQLTimeoutException) {
+            return new SQLTimeoutException(reason, Errors.CANNOT_CONNECT, cause);
+        }
+        return switch (failure.getSQLState()) {
+            case Errors.DENIED -> failure;
+            case Errors.GENERAL ->
+                Errors.of(
+                        Errors.REJECTED,
+                        "The cluster does not answer as the SQL service. " + failure.getMessage(),
+                        cause);
+            default -> Errors.of(Errors.CANNOT_CONNECT, reason, cause);
+        };
+    }
+
+    private synchronized Shared acquire(Path directory) throws SQLException {
+        try {
+            Shared shared = clients.computeIfAbsent(directory, unknown -> new Shared(Client.connect(directory)));
+            shared.connections++;
+            return shared;
+        } catch (ConfigurationException e) {
+            throw Errors.of(Errors.REJECTED, String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    private void release(Path directory, Shared shared) {
+        synchronized (this) {
+            if (--shared.connections > 0) {
+                return;
+            }
+            clients.remove(directory);
+        }
+        shared.client.close();
+    }
+}

@@ -1,0 +1,74 @@
+package io.quorate.jdbc;
+
+import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.metadata.Product;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.DriverPropertyInfo;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.Properties;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The driver for URLs of the form {@code jdbc:quorate:PATH}, where the path is a client directory. {@link DriverManager}
+ * finds it by itself.
+ */
+public final class QuorateDriver implements Driver {
+    static {
+        try {
+            DriverManager.registerDriver(new QuorateDriver());
+        } catch (SQLException e) {
+            throw new IllegalStateException("The driver cannot be registered.", e);
+        }
+    }
+
+    private final Connector connector = new Connector();
+
+    public QuorateDriver() {}
+
+    @Override
+    public @Nullable Connection connect(String url, @Nullable Properties properties) throws SQLException {
+        return acceptsURL(url) ? connector.connect(settings(url, properties), DriverManager.getLoginTimeout()) : null;
+    }
+
+    @Override
+    public boolean acceptsURL(@Nullable String url) throws SQLException {
+        if (url == null) {
+            throw Errors.of(Errors.REJECTED, "The URL is null.");
+        }
+        return url.startsWith(Product.URL_PREFIX);
+    }
+
+    @Override
+    public DriverPropertyInfo[] getPropertyInfo(String url, @Nullable Properties properties) throws SQLException {
+        return settings(url, properties).describe();
+    }
+
+    @Override
+    public int getMajorVersion() {
+        return Product.MAJOR;
+    }
+
+    @Override
+    public int getMinorVersion() {
+        return Product.MINOR;
+    }
+
+    /** False: that title needs a certification that the driver has not been through. */
+    @Override
+    public boolean jdbcCompliant() {
+        return false;
+    }
+
+    @Override
+    public Logger getParentLogger() throws SQLFeatureNotSupportedException {
+        throw Errors.unsupported("java.util.logging: it logs through SLF4J");
+    }
+
+    private static Settings settings(String url, @Nullable Properties properties) throws SQLException {
+        return Settings.of(url, properties == null ? new Properties() : properties);
+    }
+}

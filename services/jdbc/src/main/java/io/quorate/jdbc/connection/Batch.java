@@ -1,0 +1,48 @@
+package io.quorate.jdbc.connection;
+
+import io.quorate.jdbc.protocol.Limits;
+import io.quorate.jdbc.text.Intent;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Statements that wait for {@code executeBatch}. Runs of one text with different parameters travel together. */
+final class Batch {
+    private static final int PART_BYTES = 512 << 10;
+    private static final int FIXED_VALUE_BYTES = 24;
+
+    /** What one request carries. */
+    record Part(Text text, List<List<@Nullable Object>> parameterSets) {}
+
+    private List<Part> parts = new ArrayList<>();
+    private long lastPartBytes;
+
+    void add(Text text, List<@Nullable Object> parameters) {
+        long bytes = 0;
+        for (Object value : parameters) {
+            bytes += value instanceof String string
+                    ? string.length()
+                    : value instanceof byte[] array ? array.length : FIXED_VALUE_BYTES;
+        }
+        if (parts.isEmpty() || !canJoin(parts.get(parts.size() - 1), text, bytes)) {
+            parts.add(new Part(text, new ArrayList<>()));
+            lastPartBytes = 0;
+        }
+        parts.get(parts.size() - 1).parameterSets().add(parameters);
+        lastPartBytes += bytes;
+    }
+
+    /** Empties the batch. */
+    List<Part> take() {
+        List<Part> taken = parts;
+        parts = new ArrayList<>();
+        return taken;
+    }
+
+    private boolean canJoin(Part last, Text text, long bytes) {
+        return last.text().equals(text)
+                && text.intent().kind() == Intent.Kind.OTHER
+                && last.parameterSets().size() < Limits.BATCH_SETS
+                && lastPartBytes + bytes <= PART_BYTES;
+    }
+}

@@ -1,0 +1,105 @@
+package io.quorate.jdbc.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.session.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+
+/** A statement that is given its text at each call. */
+class QuorateStatement extends RunningStatement {
+    QuorateStatement(QuorateConnection connection, Session session) {
+        super(connection, session);
+    }
+
+    /** Checks a text that was given to one of the methods here. */
+    Text accept(String sql) throws SQLException {
+        requireOpen();
+        Text text = Text.of(sql);
+        checkEscapes(sql);
+        return text;
+    }
+
+    @Override
+    Sql.Keys batchKeys() {
+        return Sql.Keys.NONE;
+    }
+
+    @Override
+    public final void addBatch(String sql) throws SQLException {
+        batch.add(accept(sql), List.of());
+    }
+
+    @Override
+    public final ResultSet executeQuery(String sql) throws SQLException {
+        run(accept(sql), List.of(), Sql.Expected.ROWS, Sql.Keys.NONE);
+        return requireNonNull(getResultSet());
+    }
+
+    @Override
+    public final boolean execute(String sql) throws SQLException {
+        return execute(sql, NO_GENERATED_KEYS);
+    }
+
+    @Override
+    public final boolean execute(String sql, int keys) throws SQLException {
+        return run(accept(sql), List.of(), Sql.Expected.EITHER, WantedKeys.of(keys));
+    }
+
+    @Override
+    public final boolean execute(String sql, int[] keyColumns) throws SQLException {
+        return run(accept(sql), List.of(), Sql.Expected.EITHER, WantedKeys.of(keyColumns));
+    }
+
+    @Override
+    public final boolean execute(String sql, String[] keyColumns) throws SQLException {
+        return run(accept(sql), List.of(), Sql.Expected.EITHER, WantedKeys.of(keyColumns));
+    }
+
+    @Override
+    public final int executeUpdate(String sql) throws SQLException {
+        return narrow(executeLargeUpdate(sql));
+    }
+
+    @Override
+    public final int executeUpdate(String sql, int keys) throws SQLException {
+        return narrow(executeLargeUpdate(sql, keys));
+    }
+
+    @Override
+    public final int executeUpdate(String sql, int[] keyColumns) throws SQLException {
+        return narrow(executeLargeUpdate(sql, keyColumns));
+    }
+
+    @Override
+    public final int executeUpdate(String sql, String[] keyColumns) throws SQLException {
+        return narrow(executeLargeUpdate(sql, keyColumns));
+    }
+
+    @Override
+    public final long executeLargeUpdate(String sql) throws SQLException {
+        return update(sql, Sql.Keys.NONE);
+    }
+
+    @Override
+    public final long executeLargeUpdate(String sql, int keys) throws SQLException {
+        return update(sql, WantedKeys.of(keys));
+    }
+
+    @Override
+    public final long executeLargeUpdate(String sql, int[] keyColumns) throws SQLException {
+        return update(sql, WantedKeys.of(keyColumns));
+    }
+
+    @Override
+    public final long executeLargeUpdate(String sql, String[] keyColumns) throws SQLException {
+        return update(sql, WantedKeys.of(keyColumns));
+    }
+
+    private long update(String sql, Sql.Keys keys) throws SQLException {
+        run(accept(sql), List.of(), Sql.Expected.COUNT, keys);
+        return getLargeUpdateCount();
+    }
+}

@@ -1,0 +1,219 @@
+package io.quorate.jdbc.connection;
+
+import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.results.QuorateResultSet;
+import io.quorate.jdbc.session.Cursor;
+import io.quorate.jdbc.session.Result;
+import io.quorate.jdbc.session.Session;
+import io.quorate.jdbc.session.Wait;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs SQL, and holds what the last run gave. */
+abstract class RunningStatement extends StatementOptions implements QuorateResultSet.Owner {
+    private static final long NO_COUNT = -1;
+
+    final Session session;
+    final Batch batch = new Batch();
+    private final QuorateConnection connection;
+    private volatile @Nullable Wait running;
+    private volatile boolean closed;
+    private @Nullable ResultSet results;
+    private long count = NO_COUNT;
+    private Cursor keys = Cursor.empty();
+
+    RunningStatement(QuorateConnection connection, Session session) {
+        this.connection = connection;
+        this.session = session;
+    }
+
+    /** The keys that a batch returns. */
+    abstract Sql.Keys batchKeys();
+
+    /** Says whether the statement gave rows. */
+    final boolean run(Text text, List<@Nullable Object> parameters, Sql.Expected expected, Sql.Keys wanted)
+            throws SQLException {
+        Wait wait = start();
+        try {
+            Result result = send(text, List.of(parameters), expected, wanted, wait);
+            Cursor rows = result.rows();
+            if (rows != null) {
+                results = new QuorateResultSet(rows, this);
+                results.setFetchSize(getFetchSize());
+                return true;
+            }
+            count = result.counts().get(0);
+            keys = result.keys();
+            return false;
+        } finally {
+            running = null;
+        }
+    }
+
+    @Override
+    public final long[] executeLargeBatch() throws SQLException {
+        Wait wait = start();
+        LongStream.Builder counts = LongStream.builder();
+        List<Cursor> allKeys = new ArrayList<>();
+        try {
+            for (Batch.Part part : batch.take()) {
+                Result result = send(part.text(), part.parameterSets(), Sql.Expected.COUNT, batchKeys(), wait);
+                result.counts().forEach(counts::add);
+                allKeys.add(result.keys());
+                if (result.failure() != null) {
+                    throw result.failure();
+                }
+            }
+            return counts.build().toArray();
+        } catch (SQLTimeoutException e) {
+            throw e;
+        } catch (SQLException e) {
+            var stopped = new BatchUpdateException(
+                    e.getMessage(), e.getSQLState(), 0, counts.build().toArray(), e);
+            stopped.setNextException(e);
+            throw stopped;
+        } finally {
+            keys = Cursor.concat(allKeys);
+            running = null;
+        }
+    }
+
+    @Override
+    public final int[] executeBatch() throws SQLException {
+        return LongStream.of(executeLargeBatch())
+                .mapToInt(RunningStatement::narrow)
+                .toArray();
+    }
+
+    @Override
+    public final void clearBatch() throws SQLException {
+        requireOpen();
+        batch.take();
+    }
+
+    @Override
+    public final void cancel() throws SQLException {
+        requireOpen();
+        stopRunning();
+    }
+
+    @Override
+    public final @Nullable ResultSet getResultSet() throws SQLException {
+        requireOpen();
+        return results;
+    }
+
+    @Override
+    public final int getUpdateCount() throws SQLException {
+        return narrow(getLargeUpdateCount());
+    }
+
+    @Override
+    public final long getLargeUpdateCount() throws SQLException {
+        requireOpen();
+        return count;
+    }
+
+    @Override
+    public final ResultSet getGeneratedKeys() throws SQLException {
+        requireOpen();
+        return new QuorateResultSet(keys, this);
+    }
+
+    @Override
+    public final boolean getMoreResults() throws SQLException {
+        return getMoreResults(CLOSE_CURRENT_RESULT);
+    }
+
+    @Override
+    public final boolean getMoreResults(int current) throws SQLException {
+        requireOpen();
+        if (current != CLOSE_CURRENT_RESULT && current != CLOSE_ALL_RESULTS) {
+            throw Errors.unsupported("several open results of one statement");
+        }
+        dropResults();
+        return false;
+    }
+
+    @Override
+    public final Connection getConnection() throws SQLException {
+        requireOpen();
+        return connection;
+    }
+
+    @Override
+    public final Statement statement() {
+        return this;
+    }
+
+    @Override
+    public final void onClosed(ResultSet closedResults) throws SQLException {
+        if (closedResults.equals(results) && !isClosed() && isCloseOnCompletion()) {
+            close();
+        }
+    }
+
+    @Override
+    public final boolean isClosed() {
+        return closed || session.isClosed();
+    }
+
+    @Override
+    public final void close() throws SQLException {
+        closed = true;
+        stopRunning();
+        dropResults();
+        keys = Cursor.empty();
+    }
+
+    @Override
+    final void requireOpen() throws SQLException {
+        session.requireOpen();
+        if (closed) {
+            throw Errors.of(Errors.WRONG_CALL, "The statement is closed.");
+        }
+    }
+
+    static int narrow(long count) {
+        return (int) Math.min(count, Integer.MAX_VALUE);
+    }
+
+    private Wait start() throws SQLException {
+        Wait wait = session.newWait(getQueryTimeout());
+        dropResults();
+        keys = Cursor.empty();
+        running = wait;
+        return wait;
+    }
+
+    private Result send(Text text, List<List<@Nullable Object>> sets, Sql.Expected expected, Sql.Keys wanted, Wait wait)
+            throws SQLException {
+        Sql sql = new Sql(text.sql(), sets, expected, wanted, getLargeMaxRows(), connection.isReadOnly());
+        return session.execute(sql, text.intent(), wait);
+    }
+
+    private void stopRunning() {
+        Wait wait = running;
+        if (wait != null) {
+            wait.cancel();
+        }
+    }
+
+    private void dropResults() throws SQLException {
+        ResultSet dropped = results;
+        results = null;
+        count = NO_COUNT;
+        if (dropped != null) {
+            dropped.close();
+        }
+    }
+}

@@ -1,0 +1,323 @@
+package io.quorate.jdbc.connection;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.values.Legacy;
+import io.quorate.jdbc.values.Parameters;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.net.URL;
+import java.sql.Array;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.Date;
+import java.sql.JDBCType;
+import java.sql.NClob;
+import java.sql.PreparedStatement;
+import java.sql.Ref;
+import java.sql.RowId;
+import java.sql.SQLException;
+import java.sql.SQLType;
+import java.sql.SQLXML;
+import java.sql.Time;
+import java.sql.Timestamp;
+import java.sql.Types;
+import java.time.ZoneOffset;
+import java.util.Calendar;
+import org.jspecify.annotations.Nullable;
+
+/** Binds a parameter from each of the classes that JDBC offers. */
+interface Setters extends PreparedStatement {
+    /** Takes a value of the protocol. */
+    void bind(int index, @Nullable Object value) throws SQLException;
+
+    /** Whether a parameter goes where a time zone is kept. */
+    boolean keepsOffset(int index) throws SQLException;
+
+    @Override
+    default void setObject(int index, @Nullable Object value) throws SQLException {
+        if (value instanceof Timestamp stamp) {
+            setTimestamp(index, stamp);
+        } else {
+            bind(index, Parameters.of(value));
+        }
+    }
+
+    @Override
+    default void setObject(int index, @Nullable Object value, int type) throws SQLException {
+        if (value instanceof Timestamp stamp && type == Types.TIMESTAMP_WITH_TIMEZONE) {
+            bind(index, stamp.toInstant().atOffset(Legacy.offset(stamp, null)));
+        } else if (value instanceof Timestamp stamp && type == Types.TIMESTAMP) {
+            setTimestamp(index, stamp);
+        } else {
+            bind(index, Parameters.of(value, type));
+        }
+    }
+
+    @Override
+    default void setObject(int index, @Nullable Object value, int type, int scaleOrLength) throws SQLException {
+        if (value instanceof InputStream stream) {
+            setBinaryStream(index, stream, scaleOrLength);
+        } else if (value instanceof Reader reader) {
+            setCharacterStream(index, reader, scaleOrLength);
+        } else if (Parameters.of(value, type) instanceof BigDecimal number) {
+            setBigDecimal(index, number.setScale(scaleOrLength, RoundingMode.HALF_UP));
+        } else {
+            setObject(index, value, type);
+        }
+    }
+
+    @Override
+    default void setObject(int index, @Nullable Object value, SQLType type) throws SQLException {
+        setObject(index, value, numberOf(type));
+    }
+
+    @Override
+    default void setObject(int index, @Nullable Object value, SQLType type, int scaleOrLength) throws SQLException {
+        setObject(index, value, numberOf(type), scaleOrLength);
+    }
+
+    @Override
+    default void setDate(int index, @Nullable Date value, @Nullable Calendar zone) throws SQLException {
+        bind(index, value == null ? null : Legacy.local(value, zone).toLocalDate());
+    }
+
+    @Override
+    default void setTime(int index, @Nullable Time value, @Nullable Calendar zone) throws SQLException {
+        bind(index, value == null ? null : Legacy.local(value, zone).toLocalTime());
+    }
+
+    /** The replicas take a timestamp without an offset to be in UTC, so a column that keeps instants is given one. */
+    @Override
+    default void setTimestamp(int index, @Nullable Timestamp value, @Nullable Calendar zone) throws SQLException {
+        if (value == null) {
+            bind(index, null);
+            return;
+        }
+        ZoneOffset offset = Legacy.offset(value, zone);
+        boolean instant = !offset.equals(ZoneOffset.UTC) && keepsOffset(index);
+        bind(index, instant ? value.toInstant().atOffset(offset) : Legacy.local(value, zone));
+    }
+
+    @Override
+    default void setNull(int index, int type) throws SQLException {
+        bind(index, null);
+    }
+
+    @Override
+    default void setBoolean(int index, boolean value) throws SQLException {
+        bind(index, value);
+    }
+
+    @Override
+    default void setByte(int index, byte value) throws SQLException {
+        bind(index, (int) value);
+    }
+
+    @Override
+    default void setShort(int index, short value) throws SQLException {
+        bind(index, (int) value);
+    }
+
+    @Override
+    default void setInt(int index, int value) throws SQLException {
+        bind(index, value);
+    }
+
+    @Override
+    default void setLong(int index, long value) throws SQLException {
+        bind(index, value);
+    }
+
+    @Override
+    default void setFloat(int index, float value) throws SQLException {
+        bind(index, value);
+    }
+
+    @Override
+    default void setDouble(int index, double value) throws SQLException {
+        bind(index, value);
+    }
+
+    @Override
+    default void setBigDecimal(int index, @Nullable BigDecimal value) throws SQLException {
+        bind(index, Parameters.of(value));
+    }
+
+    @Override
+    default void setString(int index, @Nullable String value) throws SQLException {
+        bind(index, Parameters.of(value));
+    }
+
+    @Override
+    default void setBytes(int index, byte @Nullable [] value) throws SQLException {
+        bind(index, Parameters.of(value));
+    }
+
+    @Override
+    default void setDate(int index, @Nullable Date value) throws SQLException {
+        setDate(index, value, null);
+    }
+
+    @Override
+    default void setTime(int index, @Nullable Time value) throws SQLException {
+        setTime(index, value, null);
+    }
+
+    @Override
+    default void setTimestamp(int index, @Nullable Timestamp value) throws SQLException {
+        setTimestamp(index, value, null);
+    }
+
+    @Override
+    default void setAsciiStream(int index, @Nullable InputStream value, int length) throws SQLException {
+        setCharacterStream(index, value == null ? null : new InputStreamReader(value, US_ASCII), length);
+    }
+
+    @Deprecated
+    @Override
+    default void setUnicodeStream(int index, @Nullable InputStream value, int length) throws SQLException {
+        throw Errors.unsupported("setUnicodeStream");
+    }
+
+    @Override
+    default void setBinaryStream(int index, @Nullable InputStream value, int length) throws SQLException {
+        bind(index, Parameters.read(value, length));
+    }
+
+    @Override
+    default void setCharacterStream(int index, @Nullable Reader value, int length) throws SQLException {
+        bind(index, Parameters.read(value, length));
+    }
+
+    @Override
+    default void setRef(int index, @Nullable Ref value) throws SQLException {
+        throw Errors.unsupported("the type REF");
+    }
+
+    @Override
+    default void setBlob(int index, @Nullable Blob value) throws SQLException {
+        bind(index, Parameters.of(value));
+    }
+
+    @Override
+    default void setClob(int index, @Nullable Clob value) throws SQLException {
+        bind(index, Parameters.of(value));
+    }
+
+    @Override
+    default void setArray(int index, @Nullable Array value) throws SQLException {
+        throw Errors.unsupported("the type ARRAY");
+    }
+
+    @Override
+    default void setNull(int index, int type, String typeName) throws SQLException {
+        bind(index, null);
+    }
+
+    @Override
+    default void setURL(int index, @Nullable URL value) throws SQLException {
+        throw Errors.unsupported("the type DATALINK");
+    }
+
+    @Override
+    default void setRowId(int index, @Nullable RowId value) throws SQLException {
+        throw Errors.unsupported("the type ROWID");
+    }
+
+    @Override
+    default void setNString(int index, @Nullable String value) throws SQLException {
+        bind(index, Parameters.of(value));
+    }
+
+    @Override
+    default void setNCharacterStream(int index, @Nullable Reader value, long length) throws SQLException {
+        bind(index, Parameters.read(value, length));
+    }
+
+    @Override
+    default void setNClob(int index, @Nullable NClob value) throws SQLException {
+        bind(index, Parameters.of(value));
+    }
+
+    @Override
+    default void setClob(int index, @Nullable Reader value, long length) throws SQLException {
+        bind(index, Parameters.read(value, length));
+    }
+
+    @Override
+    default void setBlob(int index, @Nullable InputStream value, long length) throws SQLException {
+        bind(index, Parameters.read(value, length));
+    }
+
+    @Override
+    default void setNClob(int index, @Nullable Reader value, long length) throws SQLException {
+        bind(index, Parameters.read(value, length));
+    }
+
+    @Override
+    default void setSQLXML(int index, @Nullable SQLXML value) throws SQLException {
+        throw Errors.unsupported("the type XML");
+    }
+
+    @Override
+    default void setAsciiStream(int index, @Nullable InputStream value, long length) throws SQLException {
+        setCharacterStream(index, value == null ? null : new InputStreamReader(value, US_ASCII), length);
+    }
+
+    @Override
+    default void setBinaryStream(int index, @Nullable InputStream value, long length) throws SQLException {
+        bind(index, Parameters.read(value, length));
+    }
+
+    @Override
+    default void setCharacterStream(int index, @Nullable Reader value, long length) throws SQLException {
+        bind(index, Parameters.read(value, length));
+    }
+
+    @Override
+    default void setAsciiStream(int index, @Nullable InputStream value) throws SQLException {
+        setCharacterStream(index, value == null ? null : new InputStreamReader(value, US_ASCII), Parameters.WHOLE);
+    }
+
+    @Override
+    default void setBinaryStream(int index, @Nullable InputStream value) throws SQLException {
+        bind(index, Parameters.read(value, Parameters.WHOLE));
+    }
+
+    @Override
+    default void setCharacterStream(int index, @Nullable Reader value) throws SQLException {
+        bind(index, Parameters.read(value, Parameters.WHOLE));
+    }
+
+    @Override
+    default void setNCharacterStream(int index, @Nullable Reader value) throws SQLException {
+        bind(index, Parameters.read(value, Parameters.WHOLE));
+    }
+
+    @Override
+    default void setClob(int index, @Nullable Reader value) throws SQLException {
+        bind(index, Parameters.read(value, Parameters.WHOLE));
+    }
+
+    @Override
+    default void setBlob(int index, @Nullable InputStream value) throws SQLException {
+        bind(index, Parameters.read(value, Parameters.WHOLE));
+    }
+
+    @Override
+    default void setNClob(int index, @Nullable Reader value) throws SQLException {
+        bind(index, Parameters.read(value, Parameters.WHOLE));
+    }
+
+    private static int numberOf(SQLType type) throws SQLException {
+        if (type instanceof JDBCType standard) {
+            return standard.getVendorTypeNumber();
+        }
+        throw Errors.unsupported("other vendors' types");
+    }
+}

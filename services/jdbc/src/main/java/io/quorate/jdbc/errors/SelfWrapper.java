@@ -1,0 +1,24 @@
+package io.quorate.jdbc.errors;
+
+import java.sql.SQLException;
+import java.sql.Wrapper;
+
+/** A JDBC object that wraps no other. */
+public interface SelfWrapper extends Wrapper {
+    @Override
+    default <T> T unwrap(Class<T> type) throws SQLException {
+        return unwrap(this, type);
+    }
+
+    static <T> T unwrap(Object self, Class<T> type) throws SQLException {
+        if (!type.isInstance(self)) {
+            throw Errors.of(Errors.BAD_ARGUMENT, "This object is not a " + type.getName() + ".");
+        }
+        return type.cast(self);
+    }
+
+    @Override
+    default boolean isWrapperFor(Class<?> type) {
+        return type.isInstance(this);
+    }
+}

@@ -1,0 +1,12 @@
+package io.quorate.jdbc.metadata;
+
+/** The name and version under which the driver and the database appear. */
+public final class Product {
+    public static final String NAME = "Quorate";
+    public static final String URL_PREFIX = "jdbc:quorate:";
+    public static final int MAJOR = 0;
+    public static final int MINOR = 1;
+    public static final String VERSION = MAJOR + "." + MINOR;
+
+    private Product() {}
+}

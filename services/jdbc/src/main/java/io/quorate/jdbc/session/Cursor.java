@@ -1,0 +1,75 @@
+package io.quorate.jdbc.session;
+
+import io.quorate.jdbc.protocol.Column;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a result, in order. */
+public interface Cursor {
+    List<Column> columns();
+
+    /** The next row, or null after the last. */
+    @Nullable
+    Object @Nullable [] next() throws SQLException;
+
+    /** Reads the remaining rows into memory. */
+    default List<@Nullable Object[]> drain() throws SQLException {
+        List<@Nullable Object[]> rows = new ArrayList<>();
+        for (var row = next(); row != null; row = next()) {
+            rows.add(row);
+        }
+        return rows;
+    }
+
+    static Cursor empty() {
+        return of(List.of(), List.of());
+    }
+
+    static Cursor of(List<Column> columns, List<@Nullable Object[]> rows) {
+        Iterator<@Nullable Object[]> remaining = rows.iterator();
+        return new Cursor() {
+            @Override
+            public List<Column> columns() {
+                return columns;
+            }
+
+            @Override
+            public @Nullable Object @Nullable [] next() {
+                return remaining.hasNext() ? remaining.next() : null;
+            }
+        };
+    }
+
+    /** The rows of several cursors, leaving out those whose columns are not as many as the first one's. */
+    static Cursor concat(List<Cursor> parts) {
+        List<Column> columns = parts.stream()
+                .map(Cursor::columns)
+                .filter(some -> !some.isEmpty())
+                .findFirst()
+                .orElse(List.of());
+        Deque<Cursor> remaining = new ArrayDeque<>(parts);
+        remaining.removeIf(part -> part.columns().size() != columns.size());
+        return new Cursor() {
+            @Override
+            public List<Column> columns() {
+                return columns;
+            }
+
+            @Override
+            public @Nullable Object @Nullable [] next() throws SQLException {
+                for (; !remaining.isEmpty(); remaining.remove()) {
+                    var row = remaining.element().next();
+                    if (row != null) {
+                        return row;
+                    }
+                }
+                return null;
+            }
+        };
+    }
+}

@@ -1,0 +1,126 @@
+package io.quorate.jdbc.session;
+
+import io.quorate.Client;
+import io.quorate.QuorateException;
+import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.protocol.MalformedException;
+import io.quorate.jdbc.protocol.Outcome;
+import io.quorate.jdbc.protocol.Reply;
+import io.quorate.jdbc.protocol.Request;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster that runs the SQL service, as all the connections over one client see it. Thread-safe. */
+public final class Database {
+    private final Client client;
+    private final Masters masters;
+    private final AtomicLong position = new AtomicLong();
+
+    public Database(Client client) {
+        this.client = client;
+        this.masters = new Masters(client::replicas, System::nanoTime);
+    }
+
+    Masters masters() {
+        return masters;
+    }
+
+    /** The position of the newest command that these connections have seen complete. */
+    long position() {
+        return position.get();
+    }
+
+    /** Asks a quorum. */
+    Reply query(Request request, Wait wait) throws SQLException {
+        return call(timed -> timed.submitQuery(request.encode()), wait, false);
+    }
+
+    /** Orders a request. One that changes no data is safe to repeat, so its outcome is never reported as unknown. */
+    Reply order(Request request, Wait wait, boolean changes) throws SQLException {
+        Reply reply = call(timed -> timed.submit(request.encode()), wait, changes);
+        position.accumulateAndGet(positionOf(reply), Math::max);
+        return reply;
+    }
+
+    /** Orders a request that nobody waits for. */
+    CompletableFuture<byte[]> submit(Request request, Duration timeout) {
+        return start(timed -> timed.submit(request.encode()), timeout);
+    }
+
+    /** Asks one replica, whose word is only its own. */
+    CompletableFuture<byte[]> direct(int replica, Request request, Duration timeout) {
+        return start(timed -> timed.submitTo(replica, request.encode()), timeout);
+    }
+
+    /** The reply of the type that a request calls for. A failure in its place is thrown. */
+    static <T extends Reply> T expect(Class<T> type, Reply reply) throws SQLException {
+        if (reply instanceof Reply.Answer answer && answer.outcome() instanceof Outcome.Failure failure) {
+            throw Errors.of(failure.state(), failure.message());
+        }
+        if (!type.isInstance(reply)) {
+            throw Errors.of(
+                    Errors.GENERAL, "The cluster's reply does not fit the request. Is it running the SQL service?");
+        }
+        return type.cast(reply);
+    }
+
+    /** Why a call that has ended gave no reply, or null if it gave one. */
+    static @Nullable QuorateException failureOf(CompletableFuture<byte[]> call) {
+        try {
+            call.join();
+            return null;
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof QuorateException failure) {
+                return failure;
+            }
+            throw e;
+        }
+    }
+
+    private Reply call(Function<Client, CompletableFuture<byte[]>> send, Wait wait, boolean changes)
+            throws SQLException {
+        if (wait.isOver()) {
+            throw wait.failure(null, false);
+        }
+        CompletableFuture<byte[]> call = start(send, wait.remaining());
+        wait.await(call);
+        if (!call.isDone()) {
+            throw wait.failure(null, changes);
+        }
+        QuorateException failure = failureOf(call);
+        if (failure != null) {
+            throw wait.failure(failure, changes);
+        }
+        try {
+            return Reply.decode(call.join());
+        } catch (MalformedException e) {
+            throw Errors.of(changes ? Errors.OUTCOME_UNKNOWN : Errors.GENERAL, String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    private CompletableFuture<byte[]> start(Function<Client, CompletableFuture<byte[]>> send, Duration timeout) {
+        try {
+            return send.apply(client.withTimeout(timeout));
+        } catch (QuorateException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private static long positionOf(Reply reply) {
+        if (reply instanceof Reply.Answer answer) {
+            return answer.position();
+        }
+        if (reply instanceof Reply.Committed committed) {
+            return committed.position();
+        }
+        if (reply instanceof Reply.Reserved reserved) {
+            return reserved.position();
+        }
+        return reply instanceof Reply.Conflict conflict ? conflict.position() : 0;
+    }
+}

@@ -1,0 +1,218 @@
+package io.quorate.jdbc.session;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.QuorateException;
+import io.quorate.ServiceException;
+import io.quorate.UnavailableException;
+import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.protocol.Outcome;
+import io.quorate.jdbc.protocol.Reply;
+import io.quorate.jdbc.protocol.Request;
+import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.protocol.TransactionStep;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** An open transaction: its record, and the speculation that stands for it on some master. */
+final class Transaction {
+    private static final int RESERVATIONS_PER_STATEMENT = 64;
+
+    /** How often one master may put a statement off. The pauses between come to about a second. */
+    private static final int SETBACKS = 16;
+
+    private static final Duration PAUSE = Duration.ofMillis(8);
+    private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(10);
+
+    private final Database database;
+    private final UUID id = UUID.randomUUID();
+    private final Transcript transcript;
+    private @Nullable Speculation speculation;
+
+    /** The last speculation that answered, whose master is judged by the commit. */
+    private @Nullable Speculation witness;
+
+    private boolean sawFailure;
+
+    /** Once set, everything but a rollback fails, so that the second half of a transaction cannot commit alone. */
+    private @Nullable String conflict;
+
+    Transaction(Database database, long maxBytes) {
+        this.database = database;
+        this.transcript = new Transcript(maxBytes);
+    }
+
+    boolean hasRunAnything() {
+        return witness != null || conflict != null;
+    }
+
+    /** Runs a statement on a master, and on others if that one fails. Unless it throws 40001, the transaction goes on. */
+    Outcome run(Sql sql, Wait wait) throws SQLException {
+        requireNoConflict();
+        transcript.requireRoom(sql);
+        int failedMasters = 0;
+        int refusals = 0;
+        while (!wait.isOver()) {
+            try {
+                return runOnOneMaster(sql, wait);
+            } catch (Speculation.MasterFailure failure) {
+                leaveMaster(failure, wait);
+                int members = database.masters().ranked().size();
+                QuorateException reported = failure.reported;
+                if (reported != null && !(reported instanceof UnavailableException) && ++refusals >= members) {
+                    throw wait.failure(reported, false);
+                }
+                if (++failedMasters % members == 0) {
+                    wait.pause(PAUSE.multipliedBy(SETBACKS));
+                }
+            }
+        }
+        throw wait.failure(null, false);
+    }
+
+    /** Adds a step that the master need not hear of before the next statement. */
+    void note(TransactionStep step) throws SQLException {
+        requireNoConflict();
+        transcript.add(step);
+    }
+
+    /** Has a master run the whole record again, which gives it the pages of every result. */
+    void replay(Wait wait) throws SQLException {
+        abandon();
+        run(Sql.of("SELECT 1"), wait);
+    }
+
+    /** Ends the transaction, whether it returns or throws. */
+    void commit(Wait wait) throws SQLException {
+        requireNoConflict();
+        Speculation judged = witness;
+        if (judged == null) {
+            abandon();
+            return;
+        }
+        UUID holder = (speculation == null ? judged : speculation).id();
+        try {
+            Reply reply = database.order(new Request.Commit(id, holder, transcript.from(0), true), wait, true);
+            if (reply instanceof Reply.Conflict lost) {
+                database.masters().onDoubt(judged.master());
+                throw rolledBack(lost.reason());
+            }
+            Database.expect(Reply.Committed.class, reply);
+        } catch (SQLException e) {
+            abandon();
+            throw e;
+        }
+        database.masters().onConfirmed(judged.master());
+    }
+
+    void rollback() {
+        abandon();
+        Speculation judged = witness;
+        if (judged != null && conflict == null && (database.masters().onRollback(judged.master()) || sawFailure)) {
+            check(judged);
+        }
+    }
+
+    private Outcome runOnOneMaster(Sql sql, Wait wait) throws SQLException, Speculation.MasterFailure {
+        int reservations = 0;
+        int setbacks = 0;
+        while (true) {
+            Speculation current = speculation == null ? new Speculation(database, id) : speculation;
+            speculation = current;
+            Reply reply = current.run(transcript, sql, wait);
+            if (reply instanceof Reply.Answer answer) {
+                return accept(current, sql, answer.outcome());
+            }
+            if (reply instanceof Reply.Conflict lost) {
+                speculation = null;
+                conflict = lost.reason();
+                database.masters().onDoubt(current.master());
+                throw rolledBack(lost.reason());
+            }
+            boolean needs = reply instanceof Reply.Needs;
+            if (wait.isOver() || (needs ? ++reservations > RESERVATIONS_PER_STATEMENT : ++setbacks > SETBACKS)) {
+                throw new Speculation.MasterFailure("it keeps putting a statement off", null);
+            }
+            if (reply instanceof Reply.Needs wanted) {
+                reserve(current, wanted.wish(), wait);
+            } else {
+                speculation = null;
+                wait.pause(PAUSE.multipliedBy(reply == Reply.Signal.BEHIND ? setbacks - 1 : 0));
+            }
+        }
+    }
+
+    private Outcome accept(Speculation from, Sql sql, Outcome outcome) throws SQLException {
+        try {
+            transcript.add(new TransactionStep.Ran(sql, outcome.digest()));
+        } catch (SQLException full) {
+            // Grants have taken the room, and the master must not keep a statement that the record lacks.
+            abandon();
+            throw full;
+        }
+        witness = from;
+        sawFailure |= outcome instanceof Outcome.Failure
+                || (outcome instanceof Outcome.Counts counts && counts.failure() != null);
+        return outcome;
+    }
+
+    private void reserve(Speculation asker, byte[] wish, Wait wait) throws SQLException, Speculation.MasterFailure {
+        Reply reply;
+        try {
+            reply = database.order(new Request.Reserve(id, wish), wait, false);
+        } catch (SQLException e) {
+            if (e.getCause() instanceof ServiceException senseless) {
+                throw new Speculation.MasterFailure("the replicas cannot read its wish", senseless);
+            }
+            throw e;
+        }
+        if (!(reply instanceof Reply.Reserved)) {
+            database.masters().onDoubt(asker.master());
+        }
+        transcript.add(new TransactionStep.Granted(
+                Database.expect(Reply.Reserved.class, reply).grant()));
+    }
+
+    /** A cancel says nothing about the master, and a query timeout little. */
+    private void leaveMaster(Speculation.MasterFailure failure, Wait wait) {
+        Masters.Choice master = requireNonNull(speculation).master();
+        abandon();
+        if (wait.hasExpired() && wait.limit() == Wait.Limit.QUERY) {
+            database.masters().onDoubt(master);
+        } else if (!wait.isCancelled()) {
+            database.masters().avoid(master.replica(), String.valueOf(failure.getMessage()));
+        }
+    }
+
+    /** Has the replicas compare the record without committing it, in the background. */
+    private void check(Speculation judged) {
+        var unused = database.submit(new Request.Commit(id, judged.id(), transcript.from(0), false), CHECK_TIMEOUT)
+                .thenApply(Reply::decode)
+                .thenAccept(reply -> {
+                    if (reply instanceof Reply.Committed) {
+                        database.masters().onConfirmed(judged.master());
+                    } else {
+                        database.masters().onDoubt(judged.master());
+                    }
+                });
+    }
+
+    private void abandon() {
+        if (speculation != null) {
+            speculation.abandon();
+            speculation = null;
+        }
+    }
+
+    private void requireNoConflict() throws SQLException {
+        if (conflict != null) {
+            throw rolledBack(conflict);
+        }
+    }
+
+    private static SQLException rolledBack(String reason) {
+        return Errors.of(Errors.CONFLICT, "The transaction was rolled back, and can be tried again. " + reason);
+    }
+}

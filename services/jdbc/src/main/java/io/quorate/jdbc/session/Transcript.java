@@ -1,0 +1,70 @@
+package io.quorate.jdbc.session;
+
+import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.protocol.Digest;
+import io.quorate.jdbc.protocol.Encoder;
+import io.quorate.jdbc.protocol.Limits;
+import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.protocol.TransactionStep;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The record of a transaction, which must fit into one request. */
+final class Transcript {
+    /** Room for a request's own fields, a digest, and the header of the bundle that carries it. */
+    private static final int MARGIN_BYTES = 256;
+
+    private final List<TransactionStep> steps = new ArrayList<>();
+    private final Set<String> texts = new HashSet<>();
+    private final long maxBytes;
+    private long bytes;
+
+    Transcript(long maxBytes) {
+        this.maxBytes = maxBytes;
+    }
+
+    int size() {
+        return steps.size();
+    }
+
+    List<TransactionStep> from(int index) {
+        return List.copyOf(steps.subList(index, steps.size()));
+    }
+
+    /** Checks that a statement will fit before it runs. */
+    void requireRoom(Sql sql) throws SQLException {
+        requireRoom(sizeOf(new TransactionStep.Ran(sql, new Digest(0, 0, 0, 0))));
+    }
+
+    void add(TransactionStep step) throws SQLException {
+        long size = sizeOf(step);
+        requireRoom(size);
+        bytes += size;
+        steps.add(step);
+        if (step instanceof TransactionStep.Ran ran) {
+            texts.add(ran.sql().text());
+        }
+    }
+
+    private void requireRoom(long size) throws SQLException {
+        if (bytes + size + MARGIN_BYTES > maxBytes || steps.size() == Limits.STEPS) {
+            throw Errors.of(
+                    Errors.LIMIT,
+                    "A transaction may have " + Limits.STEPS + " statements, of " + maxBytes
+                            + " bytes with their parameters. Commit more often, or raise the driver's maxTransactionBytes"
+                            + " and the cluster's request.max-bytes.");
+        }
+    }
+
+    private long sizeOf(TransactionStep step) {
+        Encoder out = new Encoder();
+        step.write(out);
+        boolean repeated = step instanceof TransactionStep.Ran ran
+                && texts.contains(ran.sql().text());
+        return (long) out.size()
+                - (repeated ? ((TransactionStep.Ran) step).sql().text().length() : 0);
+    }
+}

@@ -1,0 +1,136 @@
+package io.quorate.jdbc.session;
+
+import io.quorate.DeniedException;
+import io.quorate.QuorateException;
+import io.quorate.RefusedException;
+import io.quorate.SessionExpiredException;
+import io.quorate.UnavailableException;
+import io.quorate.jdbc.errors.Errors;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** The time that one JDBC call may take. One thread waits through it, and any other may cut it short. */
+public final class Wait {
+    /** Where the deadline comes from, which decides what passing it means. */
+    enum Limit {
+        DRIVER,
+        QUERY,
+        NETWORK
+    }
+
+    private static final Duration SHORTEST = Duration.ofMillis(1);
+
+    private final CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
+    private final Duration length;
+    private final long deadlineNanos;
+    private final Limit limit;
+
+    Wait(Duration length, Limit limit) {
+        this.length = length;
+        this.deadlineNanos = System.nanoTime() + length.toNanos();
+        this.limit = limit;
+    }
+
+    public void cancel() {
+        cancelled.complete(true);
+    }
+
+    boolean isCancelled() {
+        return cancelled.isDone();
+    }
+
+    /** The client counts in whole milliseconds, so its deadline may come that much before this one. */
+    boolean hasExpired() {
+        return deadlineNanos - System.nanoTime() <= 2 * SHORTEST.toNanos();
+    }
+
+    boolean isOver() {
+        return isCancelled() || hasExpired();
+    }
+
+    Limit limit() {
+        return limit;
+    }
+
+    Duration remaining() {
+        return Duration.ofNanos(Math.max(SHORTEST.toNanos(), deadlineNanos - System.nanoTime()));
+    }
+
+    Duration remaining(Duration atMost) {
+        Duration remaining = remaining();
+        return remaining.compareTo(atMost) < 0 ? remaining : atMost;
+    }
+
+    /** Waits for a call to end, as each does by its deadline, or for a cancel. An interrupt counts as one. */
+    void await(CompletableFuture<?> call) {
+        await(call, length.plusDays(1));
+    }
+
+    /** Waits as {@link #await(CompletableFuture)} does, but only so long, and says whether the wait is at an end. */
+    boolean await(CompletableFuture<?> call, Duration atMost) {
+        try {
+            CompletableFuture.anyOf(call, cancelled).get(atMost.toNanos(), TimeUnit.NANOSECONDS);
+            return true;
+        } catch (ExecutionException failed) {
+            return true;
+        } catch (TimeoutException unfinished) {
+            return false;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            cancel();
+            return true;
+        }
+    }
+
+    void pause(Duration pause) {
+        await(cancelled, remaining(pause));
+    }
+
+    /**
+     * The exception for a call that gave no reply.
+     *
+     * @param cause null if the call was given up before it ended
+     * @param changes whether the request changes data when it runs
+     */
+    SQLException failure(@Nullable QuorateException cause, boolean changes) {
+        boolean unknown = changes && (cause == null || cause.mayHaveRun());
+        String effect = unknown
+                ? " The outcome is unknown: the changes may have been committed, or may yet be, but never twice."
+                : " It changed nothing.";
+        if (cause == null && isCancelled()) {
+            return Errors.of(unknown ? Errors.OUTCOME_UNKNOWN : Errors.CANCELLED, "The call was cancelled." + effect);
+        }
+        if (limit == Limit.QUERY && hasExpired()) {
+            return new SQLTimeoutException(
+                    "The statement passed its timeout of " + length.toSeconds() + " s." + effect,
+                    unknown ? Errors.OUTCOME_UNKNOWN : Errors.CANCELLED,
+                    cause);
+        }
+        if (cause == null) {
+            return Errors.of(Errors.UNAVAILABLE, "No replica answered within " + length.toMillis() + " ms." + effect);
+        }
+        String message = String.valueOf(cause.getMessage());
+        if (unknown) {
+            return Errors.of(Errors.OUTCOME_UNKNOWN, message + effect, cause);
+        }
+        return Errors.of(stateOf(cause), message, cause);
+    }
+
+    private static String stateOf(QuorateException cause) {
+        if (cause instanceof DeniedException) {
+            return Errors.DENIED;
+        }
+        if (cause instanceof RefusedException) {
+            return Errors.LIMIT;
+        }
+        return cause instanceof UnavailableException || cause instanceof SessionExpiredException
+                ? Errors.UNAVAILABLE
+                : Errors.GENERAL;
+    }
+}

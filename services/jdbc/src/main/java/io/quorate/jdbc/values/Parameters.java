@@ -1,0 +1,200 @@
+package io.quorate.jdbc.values;
+
+import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.protocol.Limits;
+import io.quorate.jdbc.protocol.SqlType;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.Date;
+import java.sql.SQLException;
+import java.sql.Time;
+import java.sql.Types;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.Calendar;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what an application binds into a value of the protocol, which nothing that it does later can change. */
+public final class Parameters {
+    /** No cluster takes a larger request, so a stream is not read beyond this. */
+    private static final int STREAM_BYTES = 256 << 20;
+
+    /** In place of a stream's length, when it is to be read to its end. */
+    public static final long WHOLE = Long.MIN_VALUE;
+
+    private static final Set<Class<?>> UNCHANGED = Set.of(
+            Boolean.class,
+            Integer.class,
+            Long.class,
+            Float.class,
+            Double.class,
+            UUID.class,
+            LocalDate.class,
+            LocalTime.class,
+            LocalDateTime.class,
+            OffsetTime.class,
+            OffsetDateTime.class);
+
+    private Parameters() {}
+
+    public static @Nullable Object of(@Nullable Object given) throws SQLException {
+        if (given == null || UNCHANGED.contains(given.getClass())) {
+            return given;
+        }
+        if (given instanceof CharSequence || given instanceof Character) {
+            return wellFormed(given.toString());
+        }
+        if (given instanceof Byte || given instanceof Short) {
+            return ((Number) given).intValue();
+        }
+        if (given instanceof BigDecimal number) {
+            return bounded(number);
+        }
+        if (given instanceof BigInteger number) {
+            return bounded(new BigDecimal(number));
+        }
+        if (given instanceof byte[] bytes) {
+            return bytes.clone();
+        }
+        if (given instanceof Blob blob) {
+            return read(blob.getBinaryStream(), blob.length());
+        }
+        if (given instanceof Clob clob) {
+            return read(clob.getCharacterStream(), clob.length());
+        }
+        if (given instanceof InputStream stream) {
+            return read(stream, WHOLE);
+        }
+        return given instanceof Reader reader ? read(reader, WHOLE) : ofTemporal(given);
+    }
+
+    /** The value as one of {@link Types}. Types with no class of their own are left to the database to convert. */
+    public static @Nullable Object of(@Nullable Object given, int jdbcType) throws SQLException {
+        Object value = of(given);
+        if (value == null) {
+            return null;
+        }
+        Class<?> target = switch (jdbcType) {
+            case Types.OTHER, Types.JAVA_OBJECT, Types.NULL -> Object.class;
+            case Types.BIT -> Boolean.class;
+            case Types.FLOAT -> Double.class;
+            case Types.DECIMAL -> BigDecimal.class;
+            case Types.LONGVARCHAR, Types.NCHAR, Types.NVARCHAR, Types.LONGNVARCHAR, Types.NCLOB -> String.class;
+            case Types.LONGVARBINARY -> byte[].class;
+            default ->
+                Stream.of(SqlType.values())
+                        .filter(type -> type.jdbcType() == jdbcType)
+                        .findFirst()
+                        .orElseThrow(() -> Errors.unsupported("parameters of JDBC type " + jdbcType))
+                        .valueClass();
+        };
+        return target.isInstance(value) ? value : Conversions.convert(value, target);
+    }
+
+    public static byte @Nullable [] read(@Nullable InputStream stream, long length) throws SQLException {
+        if (stream == null) {
+            return null;
+        }
+        try {
+            byte[] bytes = stream.readNBytes(amount(length));
+            requireLength(bytes.length, length);
+            return bytes;
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    public static @Nullable String read(@Nullable Reader reader, long length) throws SQLException {
+        if (reader == null) {
+            return null;
+        }
+        int wanted = amount(length);
+        StringBuilder text = new StringBuilder();
+        char[] chunk = new char[8192];
+        try {
+            for (int read = 0; read >= 0 && text.length() < wanted; ) {
+                read = reader.read(chunk, 0, Math.min(chunk.length, wanted - text.length()));
+                text.append(chunk, 0, Math.max(read, 0));
+            }
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+        requireLength(text.length(), length);
+        return wellFormed(text.toString());
+    }
+
+    /** Half of a surrogate pair has no UTF-8 form, and would silently become a question mark. */
+    public static String wellFormed(String text) throws SQLException {
+        for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
+            if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i))) {
+                throw Errors.of(Errors.BAD_CHARACTER, "A text has half of a surrogate pair at index " + i + ".");
+            }
+        }
+        return text;
+    }
+
+    static BigDecimal bounded(BigDecimal number) throws SQLException {
+        if (Math.abs((long) number.scale()) > Limits.DECIMAL_DIGITS || number.precision() > Limits.DECIMAL_DIGITS) {
+            throw Errors.of(Errors.OUT_OF_RANGE, "A decimal may have at most " + Limits.DECIMAL_DIGITS + " digits.");
+        }
+        return number;
+    }
+
+    private static Object ofTemporal(Object given) throws SQLException {
+        if (given instanceof Instant instant) {
+            try {
+                return instant.atOffset(ZoneOffset.UTC);
+            } catch (DateTimeException e) {
+                throw Errors.of(Errors.OUT_OF_RANGE, "The instant " + instant + " has no date.", e);
+            }
+        }
+        if (given instanceof ZonedDateTime stamp) {
+            return stamp.toOffsetDateTime();
+        }
+        if (given instanceof Calendar calendar) {
+            return Legacy.local(calendar.getTime(), calendar);
+        }
+        if (given instanceof java.util.Date instant) {
+            LocalDateTime stamp = Legacy.local(instant, null);
+            return given instanceof Date ? stamp.toLocalDate() : given instanceof Time ? stamp.toLocalTime() : stamp;
+        }
+        throw Errors.unsupported("parameters of " + given.getClass());
+    }
+
+    private static int amount(long length) throws SQLException {
+        if (length == WHOLE) {
+            return STREAM_BYTES + 1;
+        }
+        Errors.requireNotNegative(length, "length of a stream");
+        requireLength(length, length);
+        return (int) length;
+    }
+
+    private static void requireLength(long actual, long stated) throws SQLException {
+        if (actual > STREAM_BYTES) {
+            throw Errors.of(Errors.LIMIT, "A parameter may have at most " + STREAM_BYTES + " bytes.");
+        }
+        if (stated != WHOLE && actual != stated) {
+            throw Errors.of(Errors.BAD_ARGUMENT, "A stream of length " + stated + " ended after " + actual + ".");
+        }
+    }
+
+    private static SQLException unreadable(IOException cause) {
+        return Errors.of(Errors.GENERAL, "A parameter's stream cannot be read: " + cause.getMessage(), cause);
+    }
+}

@@ -1,0 +1,107 @@
+package io.quorate.jdbc.values;
+
+import java.sql.Date;
+import java.sql.SQLException;
+import java.sql.Time;
+import java.sql.Timestamp;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
+import java.util.Calendar;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Dates and times as one another and as text. A value without an offset that needs one is in UTC, as on the replicas. */
+final class Temporals {
+    private static final DateTimeFormatter DATE = DateTimeFormatter.ISO_LOCAL_DATE;
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ISO_LOCAL_TIME;
+    private static final DateTimeFormatter ZONED_TIME = new DateTimeFormatterBuilder()
+            .append(TIME)
+            .optionalStart()
+            .appendOffset("+HH:mm:ss", "+00")
+            .toFormatter(Locale.ROOT);
+    private static final DateTimeFormatter STAMP = new DateTimeFormatterBuilder()
+            .append(DATE)
+            .optionalStart()
+            .appendLiteral(' ')
+            .append(ZONED_TIME)
+            .toFormatter(Locale.ROOT);
+
+    private Temporals() {}
+
+    static String format(Temporal value) {
+        return (value.isSupported(ChronoField.EPOCH_DAY) ? STAMP : ZONED_TIME).format(value);
+    }
+
+    static OffsetDateTime toOffsetDateTime(Object given) throws SQLException {
+        Object value = parsed(given);
+        if (value instanceof OffsetDateTime stamp) {
+            return stamp;
+        }
+        if (value instanceof LocalDateTime stamp) {
+            return stamp.atOffset(ZoneOffset.UTC);
+        }
+        if (value instanceof LocalDate date) {
+            return date.atStartOfDay().atOffset(ZoneOffset.UTC);
+        }
+        if (value instanceof LocalTime time) {
+            return time.atDate(LocalDate.EPOCH).atOffset(ZoneOffset.UTC);
+        }
+        if (value instanceof OffsetTime time) {
+            return time.atDate(LocalDate.EPOCH);
+        }
+        throw Conversions.impossible(given, "date or time");
+    }
+
+    static LocalDate toLocalDate(Object given) throws SQLException {
+        Object value = parsed(given);
+        if (value instanceof LocalTime || value instanceof OffsetTime) {
+            throw Conversions.impossible(given, "date");
+        }
+        return toOffsetDateTime(value).toLocalDate();
+    }
+
+    static Timestamp toTimestamp(Object given, @Nullable Calendar zone) throws SQLException {
+        Object value = parsed(given);
+        OffsetDateTime stamp = toOffsetDateTime(value);
+        return hasOffset(value) ? Timestamp.from(stamp.toInstant()) : Legacy.timestamp(stamp.toLocalDateTime(), zone);
+    }
+
+    static Date toDate(Object given, @Nullable Calendar zone) throws SQLException {
+        return Legacy.date(toLocalDate(seenFrom(parsed(given), zone)), zone);
+    }
+
+    static Time toTime(Object given, @Nullable Calendar zone) throws SQLException {
+        return Legacy.time(toOffsetDateTime(seenFrom(parsed(given), zone)).toLocalTime(), zone);
+    }
+
+    private static Object seenFrom(Object value, @Nullable Calendar zone) throws SQLException {
+        return hasOffset(value) ? Legacy.local(toTimestamp(value, zone), zone) : value;
+    }
+
+    private static boolean hasOffset(Object value) {
+        return value instanceof OffsetDateTime || value instanceof OffsetTime;
+    }
+
+    private static Object parsed(Object value) throws SQLException {
+        if (!(value instanceof String written)) {
+            return value;
+        }
+        String text = written.strip().replace('T', ' ').replace("Z", "+00");
+        try {
+            return text.indexOf(':') == 2
+                    ? ZONED_TIME.parseBest(text, OffsetTime::from, LocalTime::from)
+                    : STAMP.parseBest(text, OffsetDateTime::from, LocalDateTime::from, LocalDate::from);
+        } catch (DateTimeException e) {
+            throw Conversions.impossible(value, "date or time");
+        }
+    }
+}
