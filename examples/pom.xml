@@ -20,9 +20,18 @@
       <artifactId>quorate-durability</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-kv</artifactId>
+    </dependency>
+    <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-testkit</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

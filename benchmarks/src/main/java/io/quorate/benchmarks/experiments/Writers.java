@@ -1,8 +1,9 @@
 package io.quorate.benchmarks.experiments;
 
 import io.quorate.Client;
-import io.quorate.kv.Entry;
 import io.quorate.kv.KeyValueClient;
+import io.quorate.kv.Operation;
+import io.quorate.kv.Transaction;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -52,10 +53,10 @@ final class Writers implements AutoCloseable {
         int keys = keys(stateMb);
         IntStream.rangeClosed(0, (keys - 1) / VALUES_PER_FILL)
                 .parallel()
-                .forEach(part -> store.putAll(
+                .forEach(part -> store.run(Transaction.of(
                         IntStream.range(part * VALUES_PER_FILL, Math.min(keys, (part + 1) * VALUES_PER_FILL))
-                                .mapToObj(key -> new Entry(key(key), value))
-                                .toList()));
+                                .mapToObj(key -> Operation.put(key(key), value))
+                                .toList())));
     }
 
     Timeline timeline() {

@@ -8,6 +8,7 @@ import io.quorate.QuorateException;
 import io.quorate.UnavailableException;
 import io.quorate.kv.Entry;
 import io.quorate.kv.KeyValueClient;
+import io.quorate.kv.Range;
 import io.quorate.kv.Records;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -83,7 +84,7 @@ public final class QuorateBinding extends DB {
             @Nullable Set<String> fields,
             Vector<HashMap<String, ByteIterator>> result) {
         return call(client -> {
-            for (Entry entry : client.scan(key(table, ""), key(table, startKey), count)) {
+            for (Entry entry : client.scan(Range.prefix(key(table, "")).from(key(table, startKey)), count)) {
                 HashMap<String, ByteIterator> row = new HashMap<>();
                 select(entry.value(), fields, row);
                 result.add(row);

@@ -1,13 +1,14 @@
 package io.quorate.cli;
 
+import io.quorate.Administrator;
 import io.quorate.Backup;
-import io.quorate.Client;
 import io.quorate.ConfigurationException;
 import io.quorate.Replica;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -21,13 +22,20 @@ final class BackupCommand implements Action {
     @Parameters(paramLabel = "FILE", description = "A file that does not exist yet.")
     Path file = Path.of("");
 
+    @Option(
+            names = "--admin",
+            description = "Fetch it with admin/, as when the service lets no client read everything.")
+    boolean admin;
+
     @Override
     public void run(Invocation invocation) throws IOException {
-        Client client = invocation.client();
+        String service = service(invocation.options().clusterDirectory());
         Backup backup;
-        try (Interruption interruption = new Interruption()) {
-            backup = client.backup(
-                    file, service(invocation.options().clusterDirectory()), new ProgressNotes(invocation));
+        try (Administrator administrator = admin ? invocation.administer() : null;
+                Interruption interruption = new Interruption()) {
+            backup = administrator != null
+                    ? administrator.backup(file, service, new ProgressNotes(invocation))
+                    : invocation.client().backup(file, service, new ProgressNotes(invocation));
         }
         invocation.result(
                 describe(backup, Json.ok().with("file", file.toAbsolutePath().toString())),

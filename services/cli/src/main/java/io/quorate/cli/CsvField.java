@@ -2,6 +2,7 @@ package io.quorate.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.regex.Pattern;
 import org.apache.commons.codec.binary.Base64;
 
 /** How any bytes are spelled as a field of CSV: as themselves if they are text, and otherwise behind a marker. */
@@ -9,12 +10,17 @@ final class CsvField {
     private static final String BASE64 = "quorate:base64:";
     private static final String TEXT = "quorate:text:";
 
+    /** A spreadsheet that expects another separator than the file's starts a cell in the middle of a field. */
+    private static final Pattern INNER_FORMULA = Pattern.compile("[,;\t\r\n][ \"]*+[=+@-]");
+
     private CsvField() {}
 
     /** With {@code inert}, text that a spreadsheet would run as a formula goes behind a marker too. */
     static String encode(byte[] bytes, boolean inert) {
         String text = Text.decode(bytes).orElse(null);
-        if (text == null || text.indexOf('\0') >= 0) {
+        if (text == null
+                || text.indexOf('\0') >= 0
+                || (inert && INNER_FORMULA.matcher(text).find())) {
             return BASE64 + Base64.encodeBase64String(bytes);
         }
         boolean marked = text.startsWith(BASE64) || text.startsWith(TEXT) || (inert && isFormula(text));
@@ -31,11 +37,14 @@ final class CsvField {
         if (!field.startsWith(BASE64)) {
             return (field.startsWith(TEXT) ? field.substring(TEXT.length()) : field).getBytes(UTF_8);
         }
-        String digits = field.substring(BASE64.length());
+        return decodeBase64(field.substring(BASE64.length()));
+    }
+
+    static byte[] decodeBase64(String digits) {
         byte[] bytes = Base64.decodeBase64(digits);
         // The decoder skips what it does not understand.
         if (!Base64.encodeBase64String(bytes).equals(digits)) {
-            throw new IllegalArgumentException("What follows " + BASE64 + " is not Base64.");
+            throw new IllegalArgumentException("A field that is marked as Base64 is not.");
         }
         return bytes;
     }

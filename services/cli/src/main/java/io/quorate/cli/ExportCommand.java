@@ -3,44 +3,76 @@ package io.quorate.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.kv.Entry;
+import io.quorate.kv.Snapshot;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.util.Iterator;
+import java.util.function.Supplier;
 import org.apache.commons.csv.CSVFormat;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "export",
         description = {
-            "Print every entry as CSV that `kv import` reads back exactly.",
-            "It reads page by page, so writes made meanwhile may or may not be in it."
+            "Print the entries of one revision, in a form that `kv import` reads back exactly.",
+            "Writers need not stop. Leases, revisions and history are not exported; a backup has those."
         },
-        footer = "%nExample:%n  quorate kv export > store.csv")
-final class ExportCommand implements Action {
+        footer = "%nExample:%n  quorate kv export > store.csv%n  quorate kv export user/ --format jsonl --at 1h")
+final class ExportCommand extends RangeCommands.Ranged {
+    @Option(names = "--format", paramLabel = "NAME", description = "csv, tsv or jsonl. Default: csv.")
+    Row.Format format = Row.Format.CSV;
+
     @Option(names = "--spreadsheet", description = "Mark text that a spreadsheet would run as a formula.")
     boolean spreadsheet;
 
     @Override
     public void run(Invocation invocation) throws IOException {
-        Iterator<Entry> entries = invocation.store().scan(new byte[0]).iterator();
-        if (invocation.options().json) {
-            KvCommand.printJson(invocation, entries);
-        } else {
-            write(entries, invocation.out().bytes(), spreadsheet);
+        if (spreadsheet && format == Row.Format.JSONL) {
+            throw Failure.invalid("--spreadsheet is for csv and tsv.");
+        }
+        Snapshot past = at.past(invocation.store());
+        try (Snapshot snapshot = past != null ? past : invocation.store().snapshot()) {
+            Iterator<Entry> entries = snapshot.scan(range()).iterator();
+            if (invocation.options().json) {
+                EntryForm.PLAIN.print(invocation, entries);
+                return;
+            }
+            // A denial should come before the header.
+            boolean unused = entries.hasNext();
+            Supplier<@Nullable Row> rows = () -> {
+                Entry entry = entries.hasNext() ? entries.next() : null;
+                return entry == null ? null : new Row(entry.key(), entry.value());
+            };
+            write(rows, invocation.out().bytes(), format, spreadsheet);
         }
     }
 
-    static void write(Iterator<Entry> entries, OutputStream out, boolean inert) throws IOException {
-        CSVFormat format = CSVFormat.RFC4180.builder().setRecordSeparator('\n').get();
+    static void write(Supplier<@Nullable Row> rows, OutputStream out, Row.Format format, boolean inert)
+            throws IOException {
+        if (format == Row.Format.JSONL) {
+            for (Row row = rows.get(); row != null; row = rows.get()) {
+                new Json()
+                        .withBytes("key", row.key())
+                        .withBytes("value", row.value())
+                        .writeTo(out);
+                out.write('\n');
+            }
+            return;
+        }
+        CSVFormat csv = CSVFormat.RFC4180
+                .builder()
+                .setDelimiter(format == Row.Format.TSV ? '\t' : ',')
+                .setRecordSeparator('\n')
+                .get();
         Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
-        format.printRecord(text, "key", "value");
-        while (entries.hasNext()) {
-            Entry entry = entries.next();
-            format.printRecord(text, CsvField.encodeKey(entry.key(), inert), CsvField.encode(entry.value(), inert));
+        csv.printRecord(text, "key", "value");
+        for (Row row = rows.get(); row != null; row = rows.get()) {
+            csv.printRecord(text, CsvField.encodeKey(row.key(), inert), CsvField.encode(row.value(), inert));
         }
         text.flush();
     }

@@ -7,6 +7,7 @@ import io.quorate.DisagreementException;
 import io.quorate.QuorateException;
 import io.quorate.RefusedException;
 import io.quorate.ServiceException;
+import io.quorate.kv.HistoryGoneException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -20,12 +21,14 @@ final class Failure extends RuntimeException {
     /** The outcomes, each with its exit code and its name in JSON. */
     enum Kind {
         NOT_FOUND(1, "not-found"),
+        CONDITION_FALSE(1, "condition-false"),
         DISAGREEMENT(1, "disagreement"),
         DAMAGED(1, "damaged"),
         INVALID(2, "invalid"),
         UNAVAILABLE(3, "unavailable"),
         DENIED(4, "denied"),
         REFUSED(4, "refused"),
+        GONE(4, "history-gone"),
         FAILED(5, "failed");
 
         final int exitCode;
@@ -38,6 +41,7 @@ final class Failure extends RuntimeException {
     }
 
     private final Kind kind;
+    private int exitCode;
 
     Failure(Kind kind, String message) {
         this(kind, message, null);
@@ -46,6 +50,14 @@ final class Failure extends RuntimeException {
     Failure(Kind kind, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.kind = kind;
+        this.exitCode = kind.exitCode;
+    }
+
+    /** A program that the command ran for the user has failed, and its code is passed on. */
+    static Failure ofProgram(int exitCode) {
+        Failure failure = new Failure(Kind.FAILED, "The program exited with " + exitCode + ".");
+        failure.exitCode = exitCode;
+        return failure;
     }
 
     static Failure invalid(String message) {
@@ -63,6 +75,9 @@ final class Failure extends RuntimeException {
         String message = Objects.requireNonNullElse(thrown.getMessage(), thrown.toString());
         if (thrown instanceof QuorateException call) {
             return ofCall(call, message);
+        }
+        if (thrown instanceof HistoryGoneException) {
+            return new Failure(Kind.GONE, message, thrown);
         }
         if (thrown instanceof NoSuchFileException) {
             return new Failure(Kind.INVALID, "There is no such file: " + message, thrown);
@@ -103,6 +118,10 @@ final class Failure extends RuntimeException {
 
     Kind kind() {
         return kind;
+    }
+
+    int exitCode() {
+        return exitCode;
     }
 
     String message() {

@@ -4,16 +4,26 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.QuorateException;
 import io.quorate.RefusedException;
-import io.quorate.kv.Entry;
+import io.quorate.kv.Access;
+import io.quorate.kv.Condition;
 import io.quorate.kv.KeyValueClient;
+import io.quorate.kv.Operation;
+import io.quorate.kv.Transaction;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -21,16 +31,25 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "import",
         description = {
-            "Store the rows of a CSV file with the header key,value.",
+            "Store the rows of a CSV or TSV file with the header key,value, or of JSON Lines with those fields.",
             "The whole file is checked before anything is written."
         },
         footer = "%nExample:%n  quorate kv import store.csv")
 final class ImportCommand implements Action {
     private static final int BATCH_BYTES = 512 << 10;
-    private static final int BATCH_ENTRIES = 8192;
+    private static final int BATCH_ROWS = 4096;
+
+    /** How much longer a transaction of one condition on a value is than the put of that value. */
+    private static final int PROBE_EXCESS_BYTES = 13;
 
     @Parameters(paramLabel = "FILE", description = "The file; - is standard input.")
     Path file = Path.of("-");
+
+    @Option(
+            names = "--format",
+            paramLabel = "NAME",
+            description = "csv, tsv or jsonl. Default: by the file's first line.")
+    Row.@Nullable Format format;
 
     @Option(names = "--encoding", paramLabel = "NAME", description = "Default: by byte order mark, else UTF-8.")
     Charset encoding = UTF_8;
@@ -38,85 +57,150 @@ final class ImportCommand implements Action {
     @Option(names = "--trim", description = "Drop the spaces around fields that are not quoted.")
     boolean trim;
 
+    @Option(names = "--progress", description = "Draw the progress bar even if this is not a terminal.")
+    boolean progress;
+
     @Override
     public void run(Invocation invocation) throws IOException {
         // A private copy can be read twice even if the file is a pipe, and cannot change once it has been checked.
-        Path copy = Files.createTempFile("quorate-import", ".csv");
-        try {
-            try (InputStream in = invocation.open(file);
-                    OutputStream out = Files.newOutputStream(copy)) {
-                in.transferTo(out);
+        Path path = Files.createTempFile("quorate-import", null);
+        try (FileChannel copy = FileChannel.open(
+                path, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+            try (InputStream in = invocation.open(file)) {
+                in.transferTo(Channels.newOutputStream(copy));
             }
-            check(invocation, copy);
-            long rows = write(invocation.store(), copy);
+            long rows = check(invocation, open(copy));
+            write(invocation, open(copy), rows);
             invocation.result(Json.ok().with("imported", rows), "Imported " + rows + (rows == 1 ? " row." : " rows."));
-        } finally {
-            Files.delete(copy);
         }
     }
 
-    private void check(Invocation invocation, Path copy) throws IOException {
-        int largestBytes = 0;
+    static Row.Source open(InputStream in, Charset encoding, Row.@Nullable Format format, boolean trim)
+            throws IOException {
+        DecodedText text = new DecodedText(in, encoding);
+        return (format == null ? text.looksLikeJsonLines() : format == Row.Format.JSONL)
+                ? new JsonRows(text)
+                : new CsvRows(text, trim);
+    }
+
+    private Row.Source open(FileChannel copy) throws IOException {
+        try {
+            return open(Channels.newInputStream(copy.position(0)), encoding, format, trim);
+        } catch (Failure e) {
+            throw e.after("Nothing was imported.");
+        }
+    }
+
+    private Meter meter(Invocation invocation, String task, long total) {
+        return new Meter(invocation, task, total, progress || (Meter.isTerminal() && !invocation.isShell()));
+    }
+
+    /** Gives the number of rows. */
+    private long check(Invocation invocation, Row.Source rows) throws IOException {
+        long count = 0;
+        Row largest = null;
         long largestLine = 0;
         long paddedLine = 0;
-        try (InputStream in = Files.newInputStream(copy)) {
-            CsvRows rows = new CsvRows(in, encoding, trim);
-            for (Entry entry = rows.next(); entry != null; entry = rows.next()) {
-                if (size(entry) > largestBytes) {
-                    largestBytes = size(entry);
+        try (Meter meter = meter(invocation, "Checking", 0)) {
+            Access access = invocation.store().status().access();
+            for (Row row = rows.next(); row != null; row = rows.next()) {
+                requireWritable(row, rows.line(), access);
+                if (largest == null || row.size() > largest.size()) {
+                    largest = row;
                     largestLine = rows.line();
                 }
-                if (paddedLine == 0 && (isPadded(entry.key()) || isPadded(entry.value()))) {
+                if (paddedLine == 0 && (isPadded(row.key()) || isPadded(row.value()))) {
                     paddedLine = rows.line();
                 }
+                meter.reach(++count);
             }
-            invocation.store().requireRoom(largestBytes);
-        } catch (RefusedException e) {
-            throw Failure.of(e).after("Nothing was imported. Line " + largestLine + ":");
+            if (largest != null) {
+                requireFit(invocation.store(), largest, largestLine);
+            }
         } catch (Failure | QuorateException e) {
             throw Failure.of(e).after("Nothing was imported.");
         }
-        if (paddedLine > 0 && !trim) {
+        if (paddedLine > 0 && !trim && rows instanceof CsvRows) {
             invocation.note("Spaces around a field, first on line " + paddedLine + ", are kept; --trim drops them.");
         }
+        return count;
     }
 
-    private long write(KeyValueClient store, Path copy) throws IOException {
+    private static void requireWritable(Row row, long line, Access access) {
+        try {
+            var unused = Operation.put(row.key(), row.value());
+        } catch (IllegalArgumentException e) {
+            throw Failure.of(e).after("Line " + line + ":");
+        }
+        if (!access.mayWrite(row.key())) {
+            throw new Failure(Failure.Kind.DENIED, "Line " + line + ": This identity may not write that key.");
+        }
+    }
+
+    /** Only the cluster knows its largest request, so it is sent a read as long as the row's put. */
+    private static void requireFit(KeyValueClient store, Row row, long line) {
+        byte[] padding = new byte[Math.max(0, row.value().length - PROBE_EXCESS_BYTES)];
+        try {
+            store.run(Transaction.when(Condition.valueIs(row.key(), padding)));
+        } catch (RefusedException e) {
+            throw Failure.of(e).after("Line " + line + ":");
+        }
+    }
+
+    /** Reads each batch while the one before it is on its way. */
+    private void write(Invocation invocation, Row.Source rows, long total) throws IOException {
+        KeyValueClient store = invocation.store();
         long written = 0;
-        try (InputStream in = Files.newInputStream(copy)) {
-            CsvRows rows = new CsvRows(in, encoding, trim);
-            Entry next = rows.next();
-            while (next != null) {
-                List<Entry> batch = new ArrayList<>();
-                for (long bytes = 0; next != null && bytes < BATCH_BYTES && batch.size() < BATCH_ENTRIES; ) {
-                    batch.add(next);
-                    bytes += size(next);
-                    next = rows.next();
+        try (Meter meter = meter(invocation, "Writing", total)) {
+            for (List<Operation<Long>> batch = batch(rows); !batch.isEmpty(); ) {
+                CompletableFuture<?> sent = send(store, batch);
+                List<Operation<Long>> next = batch(rows);
+                for (Deque<List<Operation<Long>>> parts = new ArrayDeque<>(List.of(batch)); !parts.isEmpty(); ) {
+                    List<Operation<Long>> part = parts.pop();
+                    if (wasTaken(part.size() == batch.size() ? sent : send(store, part), part.size())) {
+                        written += part.size();
+                        meter.reach(written);
+                    } else {
+                        parts.push(part.subList(part.size() / 2, part.size()));
+                        parts.push(part.subList(0, part.size() / 2));
+                    }
                 }
-                put(store, batch);
-                written += batch.size();
+                batch = next;
             }
-        } catch (QuorateException e) {
+        } catch (CompletionException e) {
             throw Failure.of(e).after("The import stopped after " + written + " rows, and can be run again.");
         }
-        return written;
     }
 
-    /** Only a refusal says that a batch is more than this cluster takes at once. */
-    private static void put(KeyValueClient store, List<Entry> batch) {
+    private static List<Operation<Long>> batch(Row.Source rows) throws IOException {
+        List<Operation<Long>> batch = new ArrayList<>();
+        long bytes = 0;
+        for (Row row; bytes < BATCH_BYTES && batch.size() < BATCH_ROWS && (row = rows.next()) != null; ) {
+            batch.add(Operation.put(row.key(), row.value()));
+            bytes += row.size();
+        }
+        return batch;
+    }
+
+    private static CompletableFuture<?> send(KeyValueClient store, List<Operation<Long>> puts) {
         try {
-            store.putAll(batch);
-        } catch (RefusedException e) {
-            if (batch.size() == 1) {
-                throw e;
-            }
-            put(store, batch.subList(0, batch.size() / 2));
-            put(store, batch.subList(batch.size() / 2, batch.size()));
+            return puts.size() == 1 ? store.submit(puts.get(0)) : store.submit(Transaction.of(puts));
+        } catch (QuorateException e) {
+            return CompletableFuture.failedFuture(e);
         }
     }
 
-    private static int size(Entry entry) {
-        return entry.key().length + entry.value().length;
+    /** Only a refusal says that several rows are more than this cluster takes at once. */
+    private static boolean wasTaken(CompletableFuture<?> sent, int rows) {
+        try {
+            sent.join();
+            return true;
+        } catch (CompletionException e) {
+            if (rows > 1 && e.getCause() instanceof RefusedException) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     private static boolean isPadded(byte[] field) {

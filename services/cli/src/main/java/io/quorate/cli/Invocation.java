@@ -20,6 +20,7 @@ final class Invocation implements AutoCloseable {
     private final Output out;
     private final PrintStream err;
     private @Nullable Client client;
+    private boolean shell;
 
     Invocation(InputStream in, Output out, PrintStream err) {
         this.in = in;
@@ -29,6 +30,15 @@ final class Invocation implements AutoCloseable {
 
     Options options() {
         return options;
+    }
+
+    void enterShell() {
+        shell = true;
+    }
+
+    /** Whether the command is one line of a shell, which must end by itself and give one result. */
+    boolean isShell() {
+        return shell;
     }
 
     /** Standard input, which can have only one reader. */
@@ -56,6 +66,17 @@ final class Invocation implements AutoCloseable {
     /** Tells the user something that is not the result. */
     void note(String text) {
         err.println(text);
+    }
+
+    /** Writes over the last line of standard error. */
+    void redraw(String text) {
+        err.print('\r' + text);
+        err.flush();
+    }
+
+    /** Prints a result that is a number. */
+    void result(long number) throws IOException {
+        result(Json.ok().with("value", number), Long.toString(number));
     }
 
     /** Prints a result in the form that the user asked for. Empty text prints nothing. */
@@ -91,6 +112,15 @@ final class Invocation implements AutoCloseable {
                 .administer();
     }
 
+    /** As {@link #administer}, among commands where {@code --as} is usual and must not seem to have been obeyed. */
+    Administrator administerStore() {
+        if (options.identity != null) {
+            throw new Failure(
+                    Failure.Kind.DENIED, "Only the administrator may see or change the store's rules; leave out --as.");
+        }
+        return administer();
+    }
+
     /** Runs an action, reports its failure if it has one, and gives the exit code. */
     int perform(Action action) {
         try {
@@ -118,7 +148,7 @@ final class Invocation implements AutoCloseable {
         if (options.verbose) {
             failure.printStackTrace(err);
         }
-        return failure.kind().exitCode;
+        return failure.exitCode();
     }
 
     @Override

@@ -16,7 +16,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns words into the action that they ask for. */
 final class Parser {
-    private static final Pattern DURATION = Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d{1,9})?) ?(ms|s|m|h|)");
+    private static final Pattern DURATION = Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d{1,9})?) ?(ms|s|m|h|d|)");
     private static final Duration LONGEST = Duration.ofDays(7);
 
     private final CommandLine root;
@@ -55,7 +55,25 @@ final class Parser {
                 "A command is missing.\n" + last.getUsageMessage(Ansi.OFF).stripTrailing());
     }
 
+    /** A time that may be years. It needs its unit, since a bare 7 is as likely to mean days as seconds. */
+    static final class Period implements CommandLine.ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) {
+            if (text.equals("0") || text.equalsIgnoreCase("off")) {
+                return Duration.ZERO;
+            }
+            if (text.strip().matches("[0-9.]+")) {
+                throw new TypeConversionException("'" + text + "' needs a unit: ms, s, m, h or d");
+            }
+            return duration(text, Duration.ofDays(3650));
+        }
+    }
+
     static Duration duration(String text) {
+        return duration(text, LONGEST);
+    }
+
+    private static Duration duration(String text, Duration longest) {
         Matcher matcher = DURATION.matcher(text.strip());
         if (!matcher.matches()) {
             throw new TypeConversionException("'" + text + "' is not a time such as 500ms, 10s, 2m or 1h");
@@ -64,13 +82,14 @@ final class Parser {
             case "ms" -> 1;
             case "m" -> 60_000;
             case "h" -> 3_600_000;
+            case "d" -> 86_400_000;
             default -> 1000;
         };
         Duration duration = Duration.ofMillis(new BigDecimal(matcher.group(1))
                 .multiply(BigDecimal.valueOf(unitMillis))
                 .longValue());
-        if (duration.compareTo(LONGEST) > 0) {
-            throw new TypeConversionException("'" + text + "' is longer than " + LONGEST.toDays() + " days");
+        if (duration.compareTo(longest) > 0) {
+            throw new TypeConversionException("'" + text + "' is longer than " + longest.toDays() + " days");
         }
         return duration;
     }

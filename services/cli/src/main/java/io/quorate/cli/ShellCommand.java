@@ -33,6 +33,7 @@ final class ShellCommand implements Action {
         // A wrong directory is the shell's own failure, and connecting early makes the first command quick.
         Client unused = invocation.client();
         InputStream in = new BufferedInputStream(invocation.takeInput());
+        invocation.enterShell();
         Parser parser = new Parser(new Line());
         Failure.Kind firstError = null;
         while (true) {
@@ -54,7 +55,7 @@ final class ShellCommand implements Action {
                 failure = Failure.of(e);
                 invocation.report(failure);
             }
-            if (firstError == null && failure != null && failure.kind() != Failure.Kind.NOT_FOUND) {
+            if (firstError == null && failure != null && failure.exitCode() != Failure.Kind.NOT_FOUND.exitCode) {
                 firstError = failure.kind();
             }
             invocation.out().flush();

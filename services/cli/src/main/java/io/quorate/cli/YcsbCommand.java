@@ -40,7 +40,7 @@ final class YcsbCommand implements Action {
     @Override
     public void run(Invocation invocation) {
         String[] ycsbArguments = ycsbArguments(invocation.options());
-        invocation.store().requireRoom(0);
+        invocation.store().status();
         invocation.close();
 
         Tally tally = QuorateBinding.tally();

@@ -29,7 +29,8 @@ class ArchitectureTest {
             "chain",
             "message",
             "membership",
-            "durability.transfer");
+            "durability.transfer",
+            "kv.state");
 
     private static String[] within(String... packages) {
         return Stream.of(packages).map(name -> "io.quorate." + name).toArray(String[]::new);
@@ -97,11 +98,11 @@ class ArchitectureTest {
     void theBundledServiceAndTheCommandUseOnlyTheApi() {
         noClasses()
                 .that()
-                .resideInAnyPackage(within("kv", "cli"))
+                .resideInAnyPackage(within("kv..", "cli"))
                 .should()
                 .dependOnClassesThat(resideInAPackage("io.quorate..")
                         .and(not(resideInAnyPackage(
-                                "io.quorate", "io.quorate.kv", "io.quorate.cli", "io.quorate.benchmarks.."))))
+                                "io.quorate", "io.quorate.kv..", "io.quorate.cli", "io.quorate.benchmarks.."))))
                 .check(PRODUCT);
     }
 

@@ -125,7 +125,113 @@ class KvCommandTest {
         cluster.runWithInput(start + "\n", "kv", "import", "-").fails(2, "Line 3");
         cluster.runWithInput(start + "," + "x".repeat(2 * MAX_BYTES), "kv", "import", "-")
                 .fails(4, "Line 3", "request.max-bytes");
+        cluster.runWithInput(start + ",1\n,no key", "kv", "import", "-").fails(2, "Line 4");
         cluster.run("kv", "scan", "unwritten/").fails(1, "unwritten/");
+    }
+
+    @Test
+    void theLargestPutCanBeImportedScannedAndWatched() {
+        String value = "x".repeat(MAX_BYTES - 11 - "edge".length());
+        cluster.runWithInput("key,value\nedge," + value + "x", "kv", "import", "-")
+                .fails(4, "Line 2");
+        cluster.runWithInput("key,value\nedge," + value, "kv", "import", "-", "--progress")
+                .succeeds();
+        String revision = cluster.run("kv", "get", "edge", "--details", "--json")
+                .json()
+                .get("revision")
+                .asText();
+        assertThat(cluster.run("kv", "scan", "edge").out()).contains(value);
+        assertThat(cluster.run("kv", "watch", "edge", "--from-revision", revision, "--count", "1")
+                        .out())
+                .contains(value);
+    }
+
+    @Test
+    void conditionsTransactionsAndRangesAnswerInTheShell() {
+        String script = """
+                kv put t/a 1 --if-absent
+                kv put t/a 2 --if-absent
+                kv put t/a 2 --if-value 1
+                kv txn --if 'value t/a 2' --if 'not exists t/b' --then 'add t/b 5' --then "delete 't/no such'"
+                kv txn --if 'missing t/b' --else 'count t/'
+                kv add t/b 1 --idempotency-key first
+                kv add t/b 1 --idempotency-key first
+                kv add t/b 1
+                kv scan t/ --reverse --keys
+                kv count t/ --before t/b
+                kv count t/ --at 0
+                kv watch t/a
+                kv watch t/none --for 10ms
+                kv delete t/a --if-revision 999999
+                kv delete --prefix t/
+                kv lease renew 999999""";
+        assertThat(cluster.runWithInput(script, "shell", "--json")
+                        .succeeds()
+                        .out()
+                        .lines()
+                        .map(Run::parse)
+                        .map(reply -> reply.path("error").asText() + reply.path("value")))
+                .containsExactly(
+                        "",
+                        "condition-false",
+                        "",
+                        "[5,false]",
+                        "condition-false[2]",
+                        "\"6\"",
+                        "\"6\"",
+                        "\"7\"",
+                        "[{\"key\":\"t/b\"},{\"key\":\"t/a\"}]",
+                        "1",
+                        "0",
+                        "invalid",
+                        "[]",
+                        "condition-false",
+                        "2",
+                        "not-found");
+    }
+
+    @Test
+    void aNarrowedIdentityIsDeniedAndWhatItDidCanBeRewound() {
+        cluster.run("client", "add", "intern").succeeds();
+        cluster.run("kv", "history", "r/a").fails(4, "Retention is off");
+        cluster.run("kv", "configure", "--retention", "7").fails(2, "unit");
+        cluster.run("kv", "configure", "--retention", "0", "--as", "intern").fails(4, "administrator");
+        cluster.run("kv", "configure", "--retention", "30d").succeeds();
+        cluster.run("kv", "access", "set", "intern", "--write", "r/").succeeds();
+        String revision =
+                cluster.run("kv", "put", "r/a", "good", "--details").out().strip();
+        cluster.run("kv", "put", "r/a", "bad", "--as", "intern").succeeds();
+        cluster.run("kv", "export", "--as", "intern").fails(4, "may not read");
+        cluster.run("backup", scratch.resolve("stolen").toString(), "--as", "intern")
+                .fails(4, "backup");
+        cluster.run("backup", scratch.resolve("own").toString(), "--admin").succeeds();
+        cluster.runWithInput("key,value\nr/b,1\nelse,2", "kv", "import", "-", "--as", "intern")
+                .fails(4, "Line 3");
+        assertThat(cluster.run("kv", "get", "r/a", "--at", revision).out()).isEqualTo("good\n");
+        cluster.run("kv", "rewind", "--by", "intern", "--to", revision).succeeds();
+        assertThat(cluster.run("kv", "history", "r/a", "--json").json().findValuesAsText("writer"))
+                .containsExactly("client", "intern", "client");
+        assertThat(cluster.run("kv", "export", "r/", "--format", "jsonl").out())
+                .isEqualTo("{\"key\":\"r/a\",\"value\":\"good\"}\n");
+    }
+
+    @Test
+    void aProgramRunsUnderALockWithItsTokenAndExitCode() throws IOException {
+        Path token = scratch.resolve("token");
+        cluster.run(
+                        "kv",
+                        "lock",
+                        "job",
+                        "--ttl",
+                        "10m",
+                        "--",
+                        "sh",
+                        "-c",
+                        "echo $QUORATE_FENCING_TOKEN > \"$0\"; exit 7",
+                        token.toString())
+                .fails(7, "exited with 7");
+        assertThat(Long.parseLong(Files.readString(token).strip())).isPositive();
+        cluster.run("kv", "leader", "job").fails(1, "Nobody");
     }
 
     @Test

@@ -1,16 +1,23 @@
 package io.quorate.kv;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.quorate.ServiceException;
+import io.quorate.Client;
+import io.quorate.QuorateException;
 import io.quorate.fuzz.Format;
 import io.quorate.fuzz.Pieces;
+import io.quorate.kv.wire.Request;
+import io.quorate.testkit.SoloCluster;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Random;
+import java.util.stream.IntStream;
 
 /** The store's snapshot, and its requests with the records and counters that they read. */
 public final class KeyValueFormats {
@@ -21,68 +28,63 @@ public final class KeyValueFormats {
 
     private KeyValueFormats() {}
 
-    public static Format snapshot() throws IOException {
-        DirectStore store = new DirectStore();
-        byte[] empty = store.snapshot();
-        sampleRequests().forEach(store::execute);
-        return new Format(
-                "key-value snapshot", KeyValueFormats::acceptsSnapshot, List.of(empty, store.snapshot()), FIXED_BYTES);
+    public static Format snapshot() {
+        List<byte[]> samples = List.of(
+                new TestStore().cluster.snapshot(),
+                KeyValueStoreTest.lived(1).cluster.snapshot());
+        return new Format("key-value snapshot", KeyValueFormats::acceptsSnapshot, samples, FIXED_BYTES);
     }
 
-    /** The pieces of an input are run on one store. */
+    /** The pieces of an input are run on one store, as the administrator's so that none is denied. */
     public static Format requests() {
-        return new Format(
-                "key-value requests",
-                KeyValueFormats::acceptsRequests,
-                List.of(Pieces.join(sampleRequests())),
-                FIXED_BYTES);
+        byte[] retention = sampleRequests().get(0);
+        List<byte[]> samples = sampleRequests().stream()
+                .map(request -> Pieces.join(List.of(retention, request)))
+                .filter(input -> assertDoesNotThrow(() -> acceptsRequests(input)))
+                .toList();
+        return new Format("key-value requests", KeyValueFormats::acceptsRequests, samples, FIXED_BYTES);
     }
 
     public static List<byte[]> sampleRequests() {
-        byte[] a = {'a'};
-        byte[] b = {'b'};
-        byte[] record = Records.encode(Map.of("field", a));
-        return Stream.<Request>of(
-                        new Request.Put(List.of(new Entry(a, record), new Entry(b, new byte[] {'7'}))),
-                        new Request.Update(a, record),
-                        new Request.Add(b, 1),
-                        new Request.Get(a),
-                        new Request.Scan(new byte[0], a, 10, 100),
-                        new Request.Delete(new byte[] {'c'}),
-                        new Request.Probe(1))
-                .map(Request::encode)
+        Random random = new Random(1);
+        return IntStream.range(0, Samples.KINDS)
+                .mapToObj(kind -> Samples.ofKind(kind, random).encode())
                 .toList();
     }
 
     private static boolean acceptsSnapshot(byte[] input) throws IOException {
-        DirectStore store = new DirectStore();
+        KeyValueStore store = new KeyValueStore();
         ByteArrayInputStream in = new ByteArrayInputStream(input);
         try {
-            store.store.restore(in);
+            store.restore(in);
         } catch (IOException refused) {
             return false;
         }
-        assertArrayEquals(Arrays.copyOf(input, input.length - in.available()), store.snapshot(), "the round trip");
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        store.snapshot(out);
+        assertArrayEquals(Arrays.copyOf(input, input.length - in.available()), out.toByteArray(), "the round trip");
         return true;
     }
 
     private static boolean acceptsRequests(byte[] input) throws IOException {
-        DirectStore store = new DirectStore();
+        SoloCluster<KeyValueStore> cluster = new TestStore().cluster;
+        Client client = cluster.client("ann");
         boolean all = true;
-        byte[] before = store.snapshot();
+        byte[] before = cluster.snapshot();
         for (byte[] payload : Pieces.split(input, MOST_REQUESTS)) {
             try {
-                var unused = store.execute(payload);
-            } catch (ServiceException refused) {
-                assertArrayEquals(before, store.snapshot(), "a request that failed changed the store");
+                Request request = Request.decode(payload);
+                assertArrayEquals(payload, request.encode(), "the round trip");
+                // The administrator's call would wait for a watch's answer.
+                var unused = request instanceof Request.Watch ? client.submit(payload) : cluster.administer(payload);
+                before = cluster.snapshot();
+            } catch (QuorateException refused) {
+                assertFalse(refused.getMessage().contains("java."), "an exception escaped the store");
+                assertArrayEquals(before, cluster.snapshot(), "a request that failed changed the store");
                 all = false;
-                continue;
             }
-            Request request = Request.decode(payload);
-            // A probe's padding is not kept.
-            assertArrayEquals(payload, request instanceof Request.Probe ? payload : request.encode(), "the round trip");
-            before = store.snapshot();
         }
+        assertTrue(acceptsSnapshot(before), "the store's own snapshot");
         return all;
     }
 }

@@ -1,22 +1,78 @@
 package io.quorate.kv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quorate.kv.wire.Rows;
+import java.time.Instant;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A key with its value. Entries are equal when their bytes are. The arrays are not copied. */
-public record Entry(byte[] key, byte[] value) {
+/** One version of a key: its value, and who wrote it when. In a watch or a history it may record a deletion. Immutable. */
+public final class Entry {
+    private final byte[] row;
+
+    Entry(byte[] row) {
+        this.row = row;
+    }
+
+    /** A copy of the key. */
+    public byte[] key() {
+        return Rows.key(row);
+    }
+
+    /** The key, read as UTF-8. */
+    public String keyText() {
+        return new String(key(), UTF_8);
+    }
+
+    /** A copy of the value. A deletion's is empty. */
+    public byte[] value() {
+        return Rows.value(row);
+    }
+
+    /** The value, read as UTF-8. */
+    public String text() {
+        return new String(value(), UTF_8);
+    }
+
+    /** The store's revision that wrote it. All the changes of one transaction have the same. */
+    public long revision() {
+        return Rows.revision(row);
+    }
+
+    /** The agreed time of that revision. */
+    public Instant time() {
+        return Instant.ofEpochMilli(Rows.timeMillis(row));
+    }
+
+    /** The identity that wrote it. The deletions at a lease's end are its owner's. */
+    public String writer() {
+        return Rows.writer(row);
+    }
+
+    /** The id of the lease that the key ends with, or 0 if it has none. */
+    public long lease() {
+        return isDeletion() ? Rows.NO_LEASE : Rows.lease(row);
+    }
+
+    /** Whether it records that the key was deleted. */
+    public boolean isDeletion() {
+        return Rows.isDeletion(row);
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Entry entry && Arrays.equals(key, entry.key) && Arrays.equals(value, entry.value);
+        return other instanceof Entry entry && Arrays.equals(row, entry.row);
     }
 
     @Override
     public int hashCode() {
-        return 31 * Arrays.hashCode(key) + Arrays.hashCode(value);
+        return Arrays.hashCode(row);
     }
 
     @Override
     public String toString() {
-        return "Entry[" + key.length + "-byte key, " + value.length + "-byte value]";
+        return "Entry[revision " + revision() + ", " + Rows.keyLength(row) + "-byte key, "
+                + (isDeletion() ? "deleted" : (row.length - Rows.valueOffset(row)) + "-byte value") + "]";
     }
 }

@@ -4,168 +4,359 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.Client;
-import io.quorate.RefusedException;
-import io.quorate.ServiceException;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.Iterator;
-import java.util.List;
+import io.quorate.kv.wire.Cursor;
+import io.quorate.kv.wire.Limits;
+import io.quorate.kv.wire.Page;
+import io.quorate.kv.wire.Request;
+import io.quorate.kv.wire.Span;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
-import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentMap;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Calls a cluster that runs {@link KeyValueStore}. Thread-safe.
+ * Calls a cluster that runs {@link KeyValueStore}. Thread-safe. Text is stored as UTF-8.
  *
- * <p>Each call but a scan is atomic and linearizable. A call that passes one of the {@link Limits} throws {@link
- * IllegalArgumentException} before anything is sent; other failures are the {@link Client}'s.
+ * <p>Each call is atomic and linearizable, unless it says that it goes in pages or steps. An argument that is past a limit
+ * throws {@link IllegalArgumentException} before anything is sent. A {@link DeniedException}, a {@link RefusedException}
+ * (a quota or a limit) and the store's own {@link ServiceException}s change nothing. Other failures are the {@link Client}'s.
  */
 public final class KeyValueClient {
-    private final Client client;
+    private final Calls calls;
 
     /** Wraps a client, which remains the caller's to close. */
     public KeyValueClient(Client client) {
-        this.client = requireNonNull(client, "client");
+        this(new Calls(requireNonNull(client, "client"), null));
     }
 
-    /** Stores a value. Key and value, with ten more bytes, must fit in {@code request.max-bytes}. */
-    public void put(byte[] key, byte[] value) {
-        putAll(List.of(new Entry(key, value)));
-    }
-
-    /** Stores text, as UTF-8. */
-    public void put(String key, String value) {
-        put(key.getBytes(UTF_8), value.getBytes(UTF_8));
-    }
-
-    /** Stores all the entries or none, in one request. Of two with the same key, the later one stays. */
-    public void putAll(List<Entry> entries) {
-        reply(client.invoke(new Request.Put(entries).encode())).requireEnd();
+    private KeyValueClient(Calls calls) {
+        this.calls = calls;
     }
 
     /** The key's value, if it has one. */
     public Optional<byte[]> get(byte[] key) {
-        Cursor reply = reply(client.query(new Request.Get(key).encode()));
-        return reply.readFlag() ? Optional.of(reply.readString()) : Optional.empty();
+        return run(Operation.value(key));
     }
 
-    /** The key's value, if it has one, read as UTF-8. */
+    /** The key's value, if it has one. */
     public Optional<String> get(String key) {
-        return get(key.getBytes(UTF_8)).map(value -> new String(value, UTF_8));
+        return get(bytes(key)).map(value -> new String(value, UTF_8));
+    }
+
+    /** The key's value with its revision, if it has one. */
+    public Optional<Entry> entry(byte[] key) {
+        return run(Operation.get(key));
+    }
+
+    /** The key's value with its revision, if it has one. */
+    public Optional<Entry> entry(String key) {
+        return entry(bytes(key));
+    }
+
+    /** Stores a value, and gives the revision. Key and value, with 11 more bytes, must fit in {@code request.max-bytes}. */
+    public long put(byte[] key, byte[] value) {
+        return run(Operation.put(key, value));
+    }
+
+    /** Stores a value, and gives the revision. */
+    public long put(String key, String value) {
+        return put(bytes(key), bytes(value));
+    }
+
+    /** Stores a value if the key is missing, and says whether it did. */
+    public boolean putIfAbsent(byte[] key, byte[] value) {
+        return runIf(Condition.exists(key).negated(), Operation.put(key, value));
+    }
+
+    /** Stores a value if the key is missing, and says whether it did. */
+    public boolean putIfAbsent(String key, String value) {
+        return putIfAbsent(bytes(key), bytes(value));
+    }
+
+    /** Stores a value if the key has the expected one, and says whether it did. */
+    public boolean compareAndSet(byte[] key, byte[] expected, byte[] value) {
+        return runIf(Condition.valueIs(key, expected), Operation.put(key, value));
+    }
+
+    /** Stores a value if the key has the expected one, and says whether it did. */
+    public boolean compareAndSet(String key, String expected, String value) {
+        return compareAndSet(bytes(key), bytes(expected), bytes(value));
     }
 
     /** Removes a key, and says whether it was there. */
     public boolean delete(byte[] key) {
-        return reply(client.invoke(new Request.Delete(key).encode())).readFlag();
+        return run(Operation.delete(key));
+    }
+
+    /** Removes a key, and says whether it was there. */
+    public boolean delete(String key) {
+        return delete(bytes(key));
+    }
+
+    /** Removes a key if it has the expected value, and says whether it did. */
+    public boolean compareAndDelete(byte[] key, byte[] expected) {
+        return runIf(Condition.valueIs(key, expected), Operation.delete(key));
+    }
+
+    /** Removes a key if it has the expected value, and says whether it did. */
+    public boolean compareAndDelete(String key, String expected) {
+        return compareAndDelete(bytes(key), bytes(expected));
     }
 
     /**
-     * Adds to a counter, which is stored as decimal text and is 0 while its key is missing.
+     * Removes a range of any size, in atomic steps of up to 8,192 keys, and gives their number. A failure may leave the
+     * later keys. {@link Operation#delete(Range)} is atomic as a whole.
+     */
+    public long delete(Range range) {
+        long count = 0;
+        Span rest = range.span;
+        for (int part = 0; ; part++) {
+            Page step = Page.read(calls.call(new Request.Clear(rest), part));
+            count += step.count();
+            byte[] last = step.last();
+            if (last == null) {
+                return count;
+            }
+            rest = rest.past(last, false);
+        }
+    }
+
+    /**
+     * Adds to a counter, which is stored as decimal text and is 0 while its key is missing. The key keeps its lease.
      *
      * @return the sum
-     * @throws ServiceException if the value is not such a number or the sum overflows; nothing is changed
+     * @throws ServiceException if the value is not such a number or the sum overflows
      */
     public long add(byte[] key, long amount) {
-        return reply(client.invoke(new Request.Add(key, amount).encode())).readLong();
+        return run(Operation.add(key, amount));
+    }
+
+    /** As {@link #add(byte[], long)}. */
+    public long add(String key, long amount) {
+        return add(bytes(key), amount);
     }
 
     /**
-     * Sets these fields of a {@linkplain Records record} and keeps its others.
+     * Sets these fields of a {@linkplain Records record} and keeps its others, and its lease.
      *
      * @return false, having changed nothing, if the key is missing
-     * @throws ServiceException if the value is not a record or would grow past its limit; nothing is changed
+     * @throws ServiceException if the value is not a record or would grow past its limit
      */
     public boolean update(byte[] key, Map<String, byte[]> fields) {
-        return reply(client.invoke(new Request.Update(key, Records.encode(fields)).encode()))
-                .readFlag();
-    }
-
-    /** Every entry whose key starts with the prefix; see {@link #scan(byte[], byte[], long)}. */
-    public Iterable<Entry> scan(byte[] prefix) {
-        return scan(prefix, prefix, Long.MAX_VALUE);
+        return run(Operation.update(key, fields));
     }
 
     /**
-     * Up to {@code limit} entries whose keys start with the prefix and are not below {@code from}, in ascending order.
-     *
-     * <p>Pages are fetched as the iteration reaches them. Each page is a linearizable read, and writes may fall between
-     * two pages. A key that is there throughout is seen exactly once.
+     * The range's entries, fetched in pages as the iteration reaches them. Writes may fall between two pages, and a key
+     * that is there throughout is seen exactly once. A {@link #snapshot} shows one revision.
      */
-    public Iterable<Entry> scan(byte[] prefix, byte[] from, long limit) {
-        if (limit < 0) {
-            throw new IllegalArgumentException("A scan's limit cannot be negative.");
-        }
-        byte[] ownPrefix = prefix.clone();
-        byte[] ownFrom = from.clone();
-        return () -> new Pages(ownPrefix, ownFrom, limit);
+    public Iterable<Entry> scan(Range range) {
+        return scan(range, Long.MAX_VALUE);
+    }
+
+    /** As {@link #scan(Range)}, up to a number of entries. */
+    public Iterable<Entry> scan(Range range, long limit) {
+        return Paged.scan(calls, range, Request.NOW, limit);
+    }
+
+    /** The number of keys in a range. */
+    public long count(Range range) {
+        return run(Operation.count(range));
+    }
+
+    /** Runs an operation and waits for its result. */
+    public <T> T run(Operation<T> operation) {
+        return operation.result.apply(calls.call(operation.op));
+    }
+
+    /** Runs a transaction and waits for its outcome. */
+    public Outcome run(Transaction transaction) {
+        return transaction.outcome(calls.call(transaction.request()));
     }
 
     /**
-     * Checks, without writing, that the cluster would take a put whose key and value have this many bytes together.
-     *
-     * @throws RefusedException if it would not
+     * Starts an operation, as {@link Client#submit} does. One thread's writes run in the order that it submits them. A
+     * read is sure to see only the writes that have completed.
      */
-    public void requireRoom(int keyAndValueBytes) {
-        // A put has one length more than a probe has.
-        reply(client.query(new Request.Probe(Math.addExact(keyAndValueBytes, Integer.BYTES)).encode()))
-                .requireEnd();
+    public <T> CompletableFuture<T> submit(Operation<T> operation) {
+        return calls.submit(operation.op, operation.result);
     }
 
-    private static Cursor reply(byte[] bytes) {
-        return new Cursor(bytes, "a reply from the key-value store");
+    /** Starts a transaction, as {@link #submit(Operation)} does. */
+    public CompletableFuture<Outcome> submit(Transaction transaction) {
+        return calls.submit(transaction.request(), transaction::outcome);
     }
 
-    private final class Pages implements Iterator<Entry> {
-        private final byte[] prefix;
-        private byte[] from;
-        private long unfetched;
-        private int pageBytes = Limits.PAGE_BYTES;
-        private Iterator<Entry> page = Collections.emptyIterator();
+    /**
+     * A client for one write that runs at most once, even if another process of this identity repeats it. Within the
+     * idempotency period, a day by default, the same write with the same key gives the first result, and a different one
+     * a {@link ServiceException}. A write that failed leaves the key unused. Reads, locks, renewed leases and map views
+     * ignore the key.
+     *
+     * @param idempotencyKey 1 to 256 bytes
+     */
+    public KeyValueClient once(String idempotencyKey) {
+        return new KeyValueClient(new Calls(calls.client(), bytes(idempotencyKey)));
+    }
 
-        Pages(byte[] prefix, byte[] from, long limit) {
-            this.prefix = prefix;
-            this.from = from;
-            this.unfetched = limit;
-        }
+    /** The changes to a range from now on. */
+    public Watch watch(Range range) {
+        return watch(range, run(Transaction.of()).revision() + 1);
+    }
 
-        @Override
-        public boolean hasNext() {
-            if (!page.hasNext() && unfetched > 0) {
-                Cursor reply = reply(fetch());
-                boolean more = reply.readFlag();
-                List<Entry> entries = reply.readEntries(Limits.ENTRIES);
-                unfetched = more ? unfetched - entries.size() : 0;
-                if (!entries.isEmpty()) {
-                    // A key's successor is that key with a zero byte appended.
-                    byte[] last = entries.get(entries.size() - 1).key();
-                    from = Arrays.copyOf(last, last.length + 1);
+    /** The changes to a range, starting with those of a revision, which may be past or future. The first revision is 1. */
+    public Watch watch(Range range, long fromRevision) {
+        return new Watch(calls.client(), range.span, fromRevision);
+    }
+
+    /** A lease that is renewed until it is closed. If this process dies, it ends within the time to live. */
+    public Lease lease(Duration timeToLive) {
+        long askedNanos = System.nanoTime();
+        return Lease.keep(calls.client(), plain().grantLease(timeToLive), timeToLive, askedNanos);
+    }
+
+    /** Gives the id of a lease that nothing renews by itself, as for keys that are to expire. It lives 100 ms at least. */
+    public long grantLease(Duration timeToLive) {
+        return calls.call(new Request.Grant(Calls.millis(timeToLive), false, Request.NOW))
+                .readLong();
+    }
+
+    /** Starts the time to live of one of this identity's leases afresh. Gives false if it has ended. */
+    public boolean renewLease(long id) {
+        return calls.plain().call(new Request.Renew(id)).readFlag();
+    }
+
+    /** Ends one of this identity's leases, and deletes its keys in one revision. Gives false if it had ended. */
+    public boolean revokeLease(long id) {
+        return calls.plain().call(new Request.Revoke(id)).readFlag();
+    }
+
+    /** Waits for a lock, which needs the right to write under {@code name/}. It is held by a {@link #lease}. */
+    public Lock lock(String name, Duration timeToLive) throws InterruptedException {
+        return campaign(name, "", timeToLive);
+    }
+
+    /** Waits for a lock, for a time at most. */
+    public Optional<Lock> tryLock(String name, Duration timeToLive, Duration wait) throws InterruptedException {
+        return Lock.acquire(plain(), name, "", timeToLive, wait);
+    }
+
+    /** Waits to become an election's leader. This is a {@link #lock} with a value, such as an address, for others to see. */
+    public Lock campaign(String name, String value, Duration timeToLive) throws InterruptedException {
+        return Lock.acquire(plain(), name, value, timeToLive, Deadline.NEVER).orElseThrow();
+    }
+
+    /**
+     * The leader of an election, or the holder of a lock: the value is its own, and the revision is its fencing token. A
+     * watch on the prefix {@code name/} says when to ask again.
+     */
+    public Optional<Entry> leader(String name) {
+        return Lock.queue(this, name).stream().findFirst();
+    }
+
+    /** The store as it is now, to be read at leisure. */
+    public Snapshot snapshot() {
+        return new Snapshot(calls.plain(), Request.NOW);
+    }
+
+    /**
+     * The store as it was at a revision.
+     *
+     * @throws HistoryGoneException if that is before the {@linkplain StoreStatus#oldestRevision oldest}
+     */
+    public Snapshot snapshot(long revision) {
+        Limits.requireRevision(revision);
+        return new Snapshot(calls.plain(), revision);
+    }
+
+    /**
+     * The revision that the store had at an agreed time. For a time to come, it is the newest.
+     *
+     * @throws HistoryGoneException if that is before the {@linkplain StoreStatus#oldestRevision oldest}
+     */
+    public long revisionAt(Instant time) {
+        return calls.call(new Request.RevisionAt(Calls.millis(Duration.between(Instant.EPOCH, time))))
+                .readLong();
+    }
+
+    /** The kept versions of a key, deletions included, newest first and fetched in pages. It is refused without retention. */
+    public Iterable<Entry> history(byte[] key) {
+        return Paged.history(calls, Limits.requireKey(key.clone()));
+    }
+
+    /** As {@link #history(byte[])}. */
+    public Iterable<Entry> history(String key) {
+        return history(bytes(key));
+    }
+
+    /**
+     * Makes a range what it was at a revision, by new writes in atomic steps of up to 8,192 keys. After a failure it can
+     * be run again. A key whose lease has ended stays away. It is refused without retention.
+     *
+     * @throws HistoryGoneException if the revision is before the {@linkplain StoreStatus#oldestRevision oldest}
+     */
+    public Rewound rewind(Range range, long revision) {
+        return rewindSteps(range, revision, "");
+    }
+
+    /**
+     * Undoes what one identity did to a range after a revision, as {@link #rewind(Range, long)} does for everyone. Each
+     * key that it wrote last gets the value that it found there. A key that another has written since is left as it is.
+     */
+    public Rewound rewind(Range range, long revision, String identity) {
+        return rewindSteps(range, revision, Limits.requireName(identity));
+    }
+
+    /** The store's revision, size and settings. */
+    public StoreStatus status() {
+        return new StoreStatus(calls.call(new Request.Status()));
+    }
+
+    /**
+     * The keys that start with a prefix, as a map of text without that prefix. Each call on one key is atomic, iteration
+     * is a {@link #scan}, and nulls are not stored.
+     */
+    public ConcurrentMap<String, String> asMap(String prefix) {
+        return new MapView(plain(), prefix);
+    }
+
+    private Rewound rewindSteps(Range range, long revision, String identity) {
+        Rewound total = new Rewound(0, 0);
+        Span rest = range.span;
+        try (Snapshot hold = holdIfKept(revision)) {
+            for (int part = 0; ; part++) {
+                Cursor step = calls.call(new Request.Rewind(rest, revision, identity), part);
+                total = new Rewound(total.restored() + step.readInt(), total.left() + step.readInt());
+                byte[] last = step.readString();
+                if (last.length == 0) {
+                    return total;
                 }
-                page = entries.iterator();
+                rest = rest.past(last, false);
             }
-            return page.hasNext();
         }
+    }
 
-        @Override
-        public Entry next() {
-            if (!hasNext()) {
-                throw new NoSuchElementException();
-            }
-            return page.next();
+    /** Keeps a revision from passing out of retention halfway. If it is gone, a repeat still has its first result. */
+    private @Nullable Snapshot holdIfKept(long revision) {
+        try {
+            return snapshot(revision);
+        } catch (HistoryGoneException e) {
+            return null;
         }
+    }
 
-        /** A cluster may allow smaller replies than a full page, and only its refusal says so. */
-        private byte[] fetch() {
-            int maxEntries = (int) Math.min(unfetched, Limits.ENTRIES);
-            while (true) {
-                try {
-                    return client.query(new Request.Scan(prefix, from, maxEntries, pageBytes).encode());
-                } catch (RefusedException | ServiceException e) {
-                    if (pageBytes == 1) {
-                        throw e;
-                    }
-                    pageBytes /= 4;
-                }
-            }
-        }
+    private boolean runIf(Condition condition, Operation<?> operation) {
+        return run(Transaction.when(condition).then(operation)).succeeded();
+    }
+
+    private KeyValueClient plain() {
+        return new KeyValueClient(calls.plain());
+    }
+
+    private static byte[] bytes(String text) {
+        return text.getBytes(UTF_8);
     }
 }

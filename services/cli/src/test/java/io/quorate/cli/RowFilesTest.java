@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.quorate.kv.Entry;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Random;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
@@ -20,8 +20,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class CsvTest {
-    private static final List<Entry> SAMPLE = List.of(entry("a", "1"), entry("é", "x y"));
+class RowFilesTest {
+    private static final List<String> SAMPLE = List.of(text(row("a", "1")), text(row("é", "x y")));
     private static final List<String> PIECES = List.of(
             "a",
             ",",
@@ -43,13 +43,15 @@ class CsvTest {
             "quorate:text:",
             "quorate:base64:");
 
-    @Property(seed = "11", tries = 500)
-    void anyEntriesSurviveExportAndImport(@ForAll long seed, @ForAll boolean inert) throws IOException {
+    @Property(seed = "11", tries = 1000)
+    void anyRowsSurviveExportAndImport(@ForAll long seed, @ForAll Row.Format format, @ForAll boolean inert)
+            throws IOException {
         Random random = new Random(seed);
-        List<Entry> entries = Stream.generate(() -> new Entry(bytes(random, 1), bytes(random, 0)))
+        List<Row> rows = Stream.generate(() -> new Row(bytes(random, 1), bytes(random, 0)))
                 .limit(random.nextInt(8))
                 .toList();
-        assertThat(read(export(entries, inert), UTF_8)).isEqualTo(entries);
+        assertThat(read(export(rows, format, inert), UTF_8))
+                .isEqualTo(rows.stream().map(RowFilesTest::text).toList());
     }
 
     @ParameterizedTest
@@ -61,7 +63,8 @@ class CsvTest {
                 "sep=;\nKey;VALUE\na;1\n;\n\né;x y\n",
                 "My export\n\n\"key\"\t\"value\"\na\t\"1\"\né\tx y\n",
                 "key , value\n a , 1 \né, \"x y\"\n",
-                ",value,key,\n,1,a,\n,x y,é,\n"
+                ",value,key,\n,1,a,\n,x y,é,\n",
+                "\uFEFF{\"key\":\"a\",\"value\":1}\r\n\r\n {\"Value\": \"x y\", \"keyBase64\": \"w6k=\"}"
             })
     void filesAsPeopleSaveThemReadAlike(String file) throws IOException {
         assertThat(read(file.getBytes(UTF_8), UTF_8)).isEqualTo(SAMPLE);
@@ -78,7 +81,7 @@ class CsvTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"lonely", "a,b,c", ",no key", "a,\"open\nb,c", "a,\"x\"y", "a,quorate:base64:*"})
+    @ValueSource(strings = {"lonely", "a,b,c", "a,\"open\nb,c", "a,\"x\"y", "a,quorate:base64:*"})
     void aBadRowIsReportedWithItsFirstLine(String row) {
         byte[] file = ("Title\r\nkey,value\r\nk,\"two\r\nlines\"\r\n\r\n" + row + "\r\n").getBytes(UTF_8);
         assertThatThrownBy(() -> read(file, UTF_8)).hasMessageStartingWith("Line 6: ");
@@ -91,23 +94,57 @@ class CsvTest {
 
     @Test
     void theSpreadsheetFormStartsNoFieldAsAFormula() throws IOException {
-        assertThat(new String(export(List.of(entry("@k", "=1+1")), true), UTF_8))
-                .isEqualTo("key,value\nquorate:text:@k,quorate:text:=1+1\n");
+        assertThat(new String(export(List.of(row("@k", "=1+1"), row("k", "a;=1")), Row.Format.CSV, true), UTF_8))
+                .isEqualTo("key,value\nquorate:text:@k,quorate:text:=1+1\nk,quorate:base64:YTs9MQ==\n");
     }
 
-    private static byte[] export(List<Entry> entries, boolean inert) throws IOException {
+    @Test
+    void jsonThatIsNoStringIsStoredAsItIsSpelled() throws IOException {
+        String value = "{\"a\": [1.10, \"" + "}".repeat(40_000) + "\"]}";
+        assertThat(read(("{\"key\":1.50,\"value\": " + value + " }").getBytes(UTF_8), UTF_8))
+                .containsExactly(text(row("1.50", value)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "[]",
+                "{'key':'a'}",
+                "{'key':'a','value':null}",
+                "{'key':'a','value':'1'",
+                "{'key':'a','value':1} 2",
+                "{'key':'a','value':1,'ttl':5}",
+                "{'key':'a','keyBase64':'YQ==','value':1}",
+                "{'key':'a','valueBase64':'*'}",
+                "{'key':'a','value':'\\ud800'}"
+            })
+    void aBadLineOfJsonIsReportedWithItsNumber(String line) {
+        byte[] file =
+                ("{'key':'a','value':1}\r\n\r\n" + line).replace('\'', '"').getBytes(UTF_8);
+        assertThatThrownBy(() -> read(file, UTF_8)).hasMessageStartingWith("Line 3: ");
+    }
+
+    private static byte[] export(List<Row> rows, Row.Format format, boolean inert) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ExportCommand.write(entries.iterator(), out, inert);
+        ExportCommand.write(new ArrayDeque<>(rows)::poll, out, format, inert);
         return out.toByteArray();
     }
 
-    private static List<Entry> read(byte[] file, Charset encoding) throws IOException {
-        CsvRows rows = new CsvRows(new ByteArrayInputStream(file), encoding, false);
-        return Stream.generate(rows::next).takeWhile(Objects::nonNull).toList();
+    private static List<String> read(byte[] file, Charset encoding) throws IOException {
+        Row.Source source = ImportCommand.open(new ByteArrayInputStream(file), encoding, null, false);
+        List<String> rows = new ArrayList<>();
+        for (Row row = source.next(); row != null; row = source.next()) {
+            rows.add(text(row));
+        }
+        return rows;
     }
 
-    private static Entry entry(String key, String value) {
-        return new Entry(key.getBytes(UTF_8), value.getBytes(UTF_8));
+    private static String text(Row row) {
+        return Text.escape(row.key()) + '\t' + Text.escape(row.value());
+    }
+
+    private static Row row(String key, String value) {
+        return new Row(key.getBytes(UTF_8), value.getBytes(UTF_8));
     }
 
     private static byte[] bytes(Random random, int minPieces) {

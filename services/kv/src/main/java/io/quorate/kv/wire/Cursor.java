@@ -1,42 +1,30 @@
-package io.quorate.kv;
+package io.quorate.kv.wire;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.quorate.ServiceException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** Reads the big-endian numbers and length-prefixed byte strings that requests, replies and records are made of. */
-final class Cursor {
+public final class Cursor {
     private final ByteBuffer bytes;
     private final String subject;
 
     /** The subject names the bytes in error messages. */
-    Cursor(byte[] bytes, String subject) {
+    public Cursor(byte[] bytes, String subject) {
         this.bytes = ByteBuffer.wrap(bytes);
         this.subject = subject;
     }
 
-    static long sizeOf(byte[] first, byte[] second) {
-        return 2L * Integer.BYTES + first.length + second.length;
-    }
-
-    static ByteBuffer write(ByteBuffer out, byte[] string) {
-        return out.putInt(string.length).put(string);
-    }
-
-    static ByteBuffer write(ByteBuffer out, List<Entry> entries) {
-        for (Entry entry : entries) {
-            write(write(out, entry.key()), entry.value());
-        }
-        return out;
-    }
-
-    int readByte() {
+    public int readByte() {
         require(1);
         return Byte.toUnsignedInt(bytes.get());
     }
 
-    boolean readFlag() {
+    public boolean readFlag() {
         int flag = readByte();
         if (flag > 1) {
             throw malformed("a flag is neither 0 nor 1");
@@ -44,17 +32,25 @@ final class Cursor {
         return flag == 1;
     }
 
-    int readInt() {
+    public <T> T readChoice(List<T> choices) {
+        int index = readByte();
+        if (index >= choices.size()) {
+            throw malformed("choice " + index + " is unknown");
+        }
+        return choices.get(index);
+    }
+
+    public int readInt() {
         require(Integer.BYTES);
         return bytes.getInt();
     }
 
-    long readLong() {
+    public long readLong() {
         require(Long.BYTES);
         return bytes.getLong();
     }
 
-    byte[] readString() {
+    public byte[] readString() {
         int length = readInt();
         require(length);
         byte[] string = new byte[length];
@@ -62,25 +58,33 @@ final class Cursor {
         return string;
     }
 
-    /** Reads pairs of strings up to the end. */
-    List<Entry> readEntries(int maxEntries) {
-        List<Entry> entries = new ArrayList<>();
-        while (bytes.hasRemaining()) {
-            if (entries.size() == maxEntries) {
-                throw malformed("it has more than " + maxEntries + " entries");
-            }
-            entries.add(new Entry(readString(), readString()));
-        }
-        return entries;
+    public String readName() {
+        return new String(readString(), ISO_8859_1);
     }
 
-    void requireEnd() {
-        if (bytes.hasRemaining()) {
+    public <T> List<T> readList(Function<Cursor, T> reader) {
+        int count = readInt();
+        if (count < 0 || count > Limits.ENTRIES) {
+            throw malformed("a list has more than " + Limits.ENTRIES + " items");
+        }
+        List<T> items = new ArrayList<>();
+        while (items.size() < count) {
+            items.add(reader.apply(this));
+        }
+        return items;
+    }
+
+    public boolean hasMore() {
+        return bytes.hasRemaining();
+    }
+
+    public void requireEnd() {
+        if (hasMore()) {
             throw malformed("bytes follow its end");
         }
     }
 
-    ServiceException malformed(String reason) {
+    public ServiceException malformed(String reason) {
         return new ServiceException("This is not " + subject + ": " + reason + ".");
     }
 

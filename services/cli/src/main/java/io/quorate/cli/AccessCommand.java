@@ -1,0 +1,119 @@
+package io.quorate.cli;
+
+import io.quorate.Administrator;
+import io.quorate.kv.Access;
+import io.quorate.kv.KeyValueAdministrator;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "access",
+        description = {
+            "Say which identity may read and write which keys. It needs admin/.",
+            "An identity without access of its own has that of '*', which at first is everything."
+        },
+        subcommands = {AccessCommand.Give.class, AccessCommand.Reset.class, AccessCommand.Show.class},
+        footer = "%nExample:%n  quorate kv access set billing --write billing/ --read config/")
+final class AccessCommand {
+    static Json json(Json json, Access access) {
+        return json.with("read", access.readable().stream().map(Text::escape).toList())
+                .with("write", access.writable().stream().map(Text::escape).toList());
+    }
+
+    private static String line(String identity, Access access) {
+        String rights = Stream.concat(
+                        access.readable().stream().map(prefix -> "read '" + Text.escape(prefix) + "'"),
+                        access.writable().stream().map(prefix -> "write '" + Text.escape(prefix) + "'"))
+                .collect(Collectors.joining(", "));
+        return identity + '\t' + (rights.isEmpty() ? "none" : rights);
+    }
+
+    /** Makes a change, and prints everyone's access after it. */
+    private static void change(Invocation invocation, Consumer<KeyValueAdministrator> change) throws IOException {
+        try (Administrator administrator = invocation.administerStore()) {
+            KeyValueAdministrator store = new KeyValueAdministrator(administrator);
+            change.accept(store);
+            Set<Map.Entry<String, Access>> all = store.access().entrySet();
+            invocation.result(
+                    Json.ok()
+                            .with(
+                                    "value",
+                                    all.stream()
+                                            .map(own -> json(new Json().with("identity", own.getKey()), own.getValue()))
+                                            .toList()),
+                    all.stream().map(own -> line(own.getKey(), own.getValue())).collect(Collectors.joining("\n")));
+        }
+    }
+
+    @Command(
+            name = "set",
+            description = "Give an identity exactly this access, in place of what it had.",
+            footer =
+                    "%nExample:%n  quorate kv access set billing --write billing/ --read config/%n  quorate kv access set '*' --none")
+    static final class Give implements Action {
+        @Parameters(paramLabel = "NAME", description = "The identity, or '*' for all that have no access of their own.")
+        String identity = "";
+
+        @Option(
+                names = "--read",
+                paramLabel = "PREFIX",
+                description = "It may read the keys that start with this; '' is all.")
+        List<String> readable = new ArrayList<>();
+
+        @Option(names = "--write", paramLabel = "PREFIX", description = "It may read and write those.")
+        List<String> writable = new ArrayList<>();
+
+        @Option(names = "--none", description = "It may do nothing.")
+        boolean none;
+
+        @Override
+        public void run(Invocation invocation) throws IOException {
+            if (none != (readable.isEmpty() && writable.isEmpty())) {
+                throw Failure.invalid("Give --read or --write, as often as needed, or else --none.");
+            }
+            change(invocation, store -> store.setAccess(identity, access()));
+        }
+
+        private Access access() {
+            Access access = Access.none();
+            for (String prefix : readable) {
+                access = access.read(prefix);
+            }
+            for (String prefix : writable) {
+                access = access.write(prefix);
+            }
+            return access;
+        }
+    }
+
+    @Command(
+            name = "reset",
+            description = "Give an identity the access of '*' again. Resetting '*' lets those do everything.",
+            footer = "%nExample:%n  quorate kv access reset billing")
+    static final class Reset implements Action {
+        @Parameters(paramLabel = "NAME", description = "The identity, or '*'.")
+        String identity = "";
+
+        @Override
+        public void run(Invocation invocation) throws IOException {
+            change(invocation, store -> store.resetAccess(identity));
+        }
+    }
+
+    @Command(name = "list", description = "Print everyone's access.", footer = "%nExample:%n  quorate kv access list")
+    static final class Show implements Action {
+        @Override
+        public void run(Invocation invocation) throws IOException {
+            change(invocation, store -> {});
+        }
+    }
+}

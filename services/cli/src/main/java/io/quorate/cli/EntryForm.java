@@ -1,0 +1,77 @@
+package io.quorate.cli;
+
+import io.quorate.kv.Entry;
+import java.io.IOException;
+import java.util.Iterator;
+
+/** How entries are printed. */
+enum EntryForm {
+    KEYS,
+    PLAIN,
+    DETAILED;
+
+    static final String DETAILS_HELP = "Start each line with the revision, time, writer and put or delete.";
+
+    Json json(Entry entry) {
+        return addTo(new Json().withBytes("key", entry.key()), entry);
+    }
+
+    /** Adds all but the key. */
+    Json addTo(Json json, Entry entry) {
+        if (entry.isDeletion()) {
+            json.with("deleted", true);
+        } else if (this != KEYS) {
+            json.withBytes("value", entry.value());
+        }
+        if (this == DETAILED) {
+            json.with("revision", entry.revision())
+                    .with("time", entry.time().toString())
+                    .with("writer", entry.writer());
+            if (entry.lease() != 0) {
+                json.with("lease", entry.lease());
+            }
+        }
+        return json;
+    }
+
+    String line(Entry entry) {
+        String key = Text.escape(entry.key());
+        String plain = this == KEYS || entry.isDeletion() ? key : key + '\t' + Text.escape(entry.value());
+        return this != DETAILED
+                ? plain
+                : String.join(
+                        "\t",
+                        Long.toString(entry.revision()),
+                        entry.time().toString(),
+                        entry.writer(),
+                        entry.isDeletion() ? "delete" : "put",
+                        plain);
+    }
+
+    /** Prints lines, or one JSON list. The first page is fetched first, so that most failures come before any output. */
+    void print(Invocation invocation, Iterator<Entry> entries) throws IOException {
+        boolean unused = entries.hasNext();
+        if (invocation.options().json) {
+            Iterator<Json> objects = new Iterator<>() {
+                @Override
+                public boolean hasNext() {
+                    return entries.hasNext();
+                }
+
+                @Override
+                public Json next() {
+                    return json(entries.next());
+                }
+            };
+            invocation
+                    .out()
+                    .json(new Json()
+                            .with("value", (Iterable<Json>) () -> objects)
+                            .with("ok", true));
+            return;
+        }
+        while (entries.hasNext()) {
+            invocation.out().line(line(entries.next()));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package io.quorate.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import java.io.IOException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Reads rows from JSON Lines: on each line an object with {@code key} and {@code value}, or their Base64 forms. */
+final class JsonRows implements Row.Source {
+    private final JsonFactory factory = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(DecodedText.MAX_ROW_CHARS)
+                    .build())
+            .build();
+    private final DecodedText text;
+    private long line;
+
+    JsonRows(DecodedText text) {
+        this.text = text;
+    }
+
+    @Override
+    public long line() {
+        return line;
+    }
+
+    @Override
+    public @Nullable Row next() throws IOException {
+        while (true) {
+            line++;
+            String json = text.readLine(DecodedText.MAX_ROW_CHARS);
+            if (json == null) {
+                return null;
+            }
+            try {
+                require(
+                        json.length() < DecodedText.MAX_ROW_CHARS,
+                        "It has more than " + DecodedText.MAX_ROW_CHARS + " characters.");
+                text.requireDecoded(json);
+                if (!json.isBlank()) {
+                    return row(json);
+                }
+            } catch (JsonProcessingException e) {
+                throw Failure.invalid(
+                        "Line " + line + ": It is not one JSON object. " + Text.oneLine(e.getOriginalMessage()));
+            } catch (IllegalArgumentException e) {
+                throw Failure.invalid("Line " + line + ": " + e.getMessage());
+            }
+        }
+    }
+
+    private Row row(String json) throws IOException {
+        byte[] key = null;
+        byte[] value = null;
+        try (JsonParser in = factory.createParser(json)) {
+            require(
+                    in.nextToken() == JsonToken.START_OBJECT,
+                    "Each line must be an object, as in {\"key\":\"a\",\"value\":\"1\"}.");
+            while (in.nextToken() == JsonToken.FIELD_NAME) {
+                String name = in.currentName().toLowerCase(Locale.ROOT);
+                switch (name) {
+                    case "key", "keybase64" -> {
+                        require(key == null, "It has two keys.");
+                        key = field(in, json, name);
+                    }
+                    case "value", "valuebase64" -> {
+                        require(value == null, "It has two values.");
+                        value = field(in, json, name);
+                    }
+                    default ->
+                        throw new IllegalArgumentException(
+                                "It has the field '" + Text.oneLine(in.currentName()) + "' besides key and value.");
+                }
+            }
+            require(in.nextToken() == null, "Something follows the object.");
+        }
+        if (key == null || value == null) {
+            throw new IllegalArgumentException("A key and a value are needed.");
+        }
+        return new Row(key, value);
+    }
+
+    /** A string stands for its text, and anything else for its own JSON, exactly as it is spelled. */
+    private static byte[] field(JsonParser in, String json, String name) throws IOException {
+        JsonToken token = in.nextToken();
+        require(token != JsonToken.VALUE_NULL, "The " + name + " is null, which cannot be stored.");
+        String field = in.getText();
+        if (token.isStructStart()) {
+            int start = (int) in.currentTokenLocation().getCharOffset();
+            field = json.substring(
+                    start, (int) in.skipChildren().currentTokenLocation().getCharOffset() + 1);
+        }
+        require(
+                field.codePoints().noneMatch(point -> Character.getType(point) == Character.SURROGATE),
+                "It has half of a surrogate pair, which is no text.");
+        return name.endsWith("base64") ? CsvField.decodeBase64(field) : field.getBytes(UTF_8);
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new IllegalArgumentException(otherwise);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package io.quorate.cli;
+
+import io.quorate.kv.Entry;
+import io.quorate.kv.KeyValueClient;
+import io.quorate.kv.Lock;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Locks and elections. */
+final class LockCommands {
+    private static final String TOKEN = "QUORATE_FENCING_TOKEN";
+    private static final String HOLDING =
+            "The PROGRAM gets the fencing token in $" + TOKEN + ", and its exit code is this"
+                    + " command's. If the lease is lost, it is stopped and the code is 3. Without a PROGRAM, the token is"
+                    + " printed and held until this command is stopped.";
+    private static final long GRACE_SECONDS = 5;
+
+    private LockCommands() {}
+
+    abstract static class Holding implements Action {
+        @Parameters(index = "0", paramLabel = "NAME", description = "Its keys start with NAME/.")
+        String name = "";
+
+        @Option(
+                names = "--ttl",
+                paramLabel = "TIME",
+                description = "How long it outlives a holder that dies. Default: 10s.")
+        Duration timeToLive = Duration.ofSeconds(10);
+
+        abstract Lock acquire(KeyValueClient store) throws InterruptedException;
+
+        abstract List<String> program();
+
+        @Override
+        public void run(Invocation invocation) throws IOException {
+            if (invocation.isShell()) {
+                throw Failure.invalid("The shell cannot hold a lock. Run this as a command of its own.");
+            }
+            try (Interruption stopped = new Interruption();
+                    Lock lock = acquire(invocation.store())) {
+                CountDownLatch over = new CountDownLatch(1);
+                var unused = lock.lease().ended().thenRun(over::countDown);
+                if (program().isEmpty()) {
+                    invocation.result(lock.token());
+                    invocation.out().flush();
+                    invocation.out().begin();
+                    over.await();
+                    throw lost();
+                }
+                supervise(lock, over);
+            } catch (InterruptedException e) {
+                // Stopped by the user, which is how a lock without a program is given up.
+                Thread.currentThread().interrupt();
+            }
+        }
+
+        private void supervise(Lock lock, CountDownLatch over) throws IOException, InterruptedException {
+            ProcessBuilder builder = new ProcessBuilder(program()).inheritIO();
+            builder.environment().put(TOKEN, Long.toString(lock.token()));
+            Process process = builder.start();
+            try {
+                var unused = process.onExit().thenRun(over::countDown);
+                over.await();
+            } finally {
+                stop(process);
+            }
+            if (!lock.lease().isAlive()) {
+                throw lost();
+            }
+            if (process.exitValue() != 0) {
+                throw Failure.ofProgram(process.exitValue());
+            }
+        }
+
+        /** Nothing that the program started may go on once the lock is given up. */
+        private static void stop(Process process) throws InterruptedException {
+            List<ProcessHandle> family = Stream.concat(Stream.of(process.toHandle()), process.descendants())
+                    .toList();
+            family.forEach(ProcessHandle::destroy);
+            boolean unused = process.waitFor(GRACE_SECONDS, TimeUnit.SECONDS);
+            family.forEach(ProcessHandle::destroyForcibly);
+            process.waitFor();
+        }
+
+        private Failure lost() {
+            return new Failure(
+                    Failure.Kind.UNAVAILABLE,
+                    "'" + Text.oneLine(name) + "' is lost: its lease was revoked, or could not be renewed in time.");
+        }
+    }
+
+    @Command(
+            name = "lock",
+            description = {"Wait for a lock, and hold it while a program runs.", HOLDING},
+            footer = "%nExample:%n  quorate kv lock nightly --wait 1m -- ./report.sh")
+    static final class Acquire extends Holding {
+        @Parameters(index = "1..*", paramLabel = "PROGRAM", description = "A program and its arguments, after --.")
+        List<String> program = new ArrayList<>();
+
+        @Option(
+                names = "--wait",
+                paramLabel = "TIME",
+                description = "Exit with 1 if it is not free by then. Default: for ever.")
+        @Nullable
+        Duration patience;
+
+        @Override
+        Lock acquire(KeyValueClient store) throws InterruptedException {
+            return patience == null
+                    ? store.lock(name, timeToLive)
+                    : store.tryLock(name, timeToLive, patience)
+                            .orElseThrow(() -> new Failure(
+                                    Failure.Kind.CONDITION_FALSE,
+                                    "Another holds the lock '" + Text.oneLine(name) + "'."));
+        }
+
+        @Override
+        List<String> program() {
+            return program;
+        }
+    }
+
+    @Command(
+            name = "elect",
+            description = {"Wait to become an election's leader, and lead while a program runs.", HOLDING},
+            footer = "%nExample:%n  quorate kv elect scheduler host-a:8080 -- ./scheduler")
+    static final class Elect extends Holding {
+        @Parameters(index = "1", paramLabel = "VALUE", description = "What `kv leader` is to print.")
+        String value = "";
+
+        @Parameters(index = "2..*", paramLabel = "PROGRAM", description = "A program and its arguments, after --.")
+        List<String> program = new ArrayList<>();
+
+        @Override
+        Lock acquire(KeyValueClient store) throws InterruptedException {
+            return store.campaign(name, value, timeToLive);
+        }
+
+        @Override
+        List<String> program() {
+            return program;
+        }
+    }
+
+    @Command(
+            name = "leader",
+            description =
+                    "Print the value of an election's leader; with --json, its token too. Exits with 1 if it has none.",
+            footer = "%nExample:%n  quorate kv leader scheduler")
+    static final class Leader implements Action {
+        @Parameters(paramLabel = "NAME", description = "The election or lock.")
+        String name = "";
+
+        @Override
+        public void run(Invocation invocation) throws IOException {
+            Entry leader = invocation
+                    .store()
+                    .leader(name)
+                    .orElseThrow(
+                            () -> new Failure(Failure.Kind.NOT_FOUND, "Nobody holds '" + Text.oneLine(name) + "'."));
+            invocation.result(
+                    Json.ok()
+                            .withBytes("value", leader.value())
+                            .with("token", leader.revision())
+                            .with("writer", leader.writer())
+                            .with("lease", leader.lease()),
+                    Text.escape(leader.value()));
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package io.quorate.cli;
+
+import io.quorate.kv.KeyValueClient;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import picocli.CommandLine.TypeConversionException;
+
+/** A point in the store's past, as a user names it. */
+final class Moment {
+    static final String FORMS = "a revision, a time such as 2027-01-31T09:30:00Z, or an age such as 10m";
+
+    private Moment() {}
+
+    static long revision(String text, KeyValueClient store) {
+        if (text.matches("[0-9]{1,18}")) {
+            return Long.parseLong(text);
+        }
+        try {
+            return store.revisionAt(
+                    text.contains(":")
+                            ? OffsetDateTime.parse(text.replace(' ', 'T')).toInstant()
+                            : Instant.now().minus(new Parser.Period().convert(text)));
+        } catch (DateTimeParseException | TypeConversionException e) {
+            throw Failure.invalid("'" + Text.oneLine(text) + "' is not " + FORMS + ". A time needs its zone.");
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package io.quorate.cli;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** A key and its value, in a file. */
+record Row(byte[] key, byte[] value) {
+    /** Rows in the order of their file. */
+    interface Source {
+        /** The next row, or null at the end. */
+        @Nullable
+        Row next() throws IOException;
+
+        /** The line on which the last row began. */
+        long line();
+    }
+
+    /** The kinds of file. */
+    enum Format {
+        CSV,
+        TSV,
+        JSONL
+    }
+
+    int size() {
+        return key.length + value.length;
+    }
+}

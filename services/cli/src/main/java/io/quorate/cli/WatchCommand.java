@@ -1,0 +1,98 @@
+package io.quorate.cli;
+
+import io.quorate.kv.Entry;
+import io.quorate.kv.Range;
+import io.quorate.kv.Watch;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "watch",
+        description = {
+            "Print each change as it happens: revision, time, writer, put or delete, key and value.",
+            "With --json each change is one line. Exits with 4 if changes were dropped before it read them."
+        },
+        footer =
+                "%nExample:%n  quorate kv watch --prefix config/%n  quorate kv watch job/7 --from-revision 42 --count 1")
+final class WatchCommand implements Action {
+    @Parameters(arity = "0..1", paramLabel = "KEY", description = "The one key to watch.")
+    @Nullable
+    String key;
+
+    @Option(names = "--prefix", paramLabel = "PREFIX", description = "Watch the keys that start with this; '' is all.")
+    @Nullable
+    String prefix;
+
+    @Option(names = "--from-revision", paramLabel = "N", description = "Start with this revision. Default: the next.")
+    @Nullable
+    Long fromRevision;
+
+    @Option(names = "--count", paramLabel = "N", description = "End after this many changes.")
+    long count = Long.MAX_VALUE;
+
+    @Option(names = "--for", paramLabel = "TIME", description = "End after this long.")
+    @Nullable
+    Duration duration;
+
+    @Override
+    public void run(Invocation invocation) throws IOException, InterruptedException {
+        Range range = range();
+        RangeCommands.positive("--count", count);
+        if (invocation.isShell() && count == Long.MAX_VALUE && duration == null) {
+            throw Failure.invalid("In the shell a watch needs --count or --for.");
+        }
+        // A watch itself waits for a cluster that is down, and a wrong directory should not look like silence.
+        long next = invocation.store().status().revision() + 1;
+        long from = fromRevision == null ? next : fromRevision;
+        try (Watch watch = invocation.store().watch(range, from)) {
+            Iterator<Entry> changes = changes(watch);
+            if (invocation.isShell()) {
+                EntryForm.DETAILED.print(invocation, changes);
+                return;
+            }
+            invocation.note("Watching from revision " + from + ".");
+            while (changes.hasNext()) {
+                Entry change = changes.next();
+                invocation.result(EntryForm.DETAILED.json(change), EntryForm.DETAILED.line(change));
+                invocation.out().flush();
+                invocation.out().begin();
+            }
+        }
+    }
+
+    private Range range() {
+        if (key != null && prefix == null) {
+            return Range.key(key);
+        }
+        if (key == null && prefix != null) {
+            return Range.prefix(prefix);
+        }
+        throw Failure.invalid("Give either a KEY or --prefix.");
+    }
+
+    private Iterator<Entry> changes(Watch watch) {
+        long startNanos = System.nanoTime();
+        return Stream.generate(() -> {
+                    try {
+                        if (duration == null) {
+                            return Optional.of(watch.next());
+                        }
+                        Duration left = duration.minusNanos(System.nanoTime() - startNanos);
+                        return left.isNegative() ? Optional.<Entry>empty() : watch.poll(left);
+                    } catch (InterruptedException e) {
+                        throw Failure.of(e);
+                    }
+                })
+                .limit(count)
+                .takeWhile(Optional::isPresent)
+                .map(Optional::orElseThrow)
+                .iterator();
+    }
+}

@@ -1,0 +1,63 @@
+package io.quorate.kv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quorate.kv.wire.Grants;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The prefixes that an identity may read, and those that it may read and write. The empty prefix is all. Immutable. */
+public final class Access {
+    /** In an identity's place: every identity that has no access of its own. At first they may do everything. */
+    public static final String OTHERS = Grants.OTHERS;
+
+    final Grants grants;
+
+    Access(Grants grants) {
+        this.grants = grants;
+    }
+
+    /** No access at all, to start from. */
+    public static Access none() {
+        return new Access(new Grants(List.of(), List.of()));
+    }
+
+    /** This access, and reading the keys that start with a prefix. */
+    public Access read(byte[] prefix) {
+        return new Access(new Grants(with(grants.readable(), prefix), grants.writable()));
+    }
+
+    /** This access, and reading the keys that start with a prefix in UTF-8. */
+    public Access read(String prefix) {
+        return read(prefix.getBytes(UTF_8));
+    }
+
+    /** This access, and reading and writing the keys that start with a prefix. */
+    public Access write(byte[] prefix) {
+        return new Access(new Grants(grants.readable(), with(grants.writable(), prefix)));
+    }
+
+    /** This access, and reading and writing the keys that start with a prefix in UTF-8. */
+    public Access write(String prefix) {
+        return write(prefix.getBytes(UTF_8));
+    }
+
+    /** The prefixes that were given for reading. */
+    public List<byte[]> readable() {
+        return grants.readable().stream().map(byte[]::clone).toList();
+    }
+
+    /** The prefixes that were given for reading and writing. */
+    public List<byte[]> writable() {
+        return grants.writable().stream().map(byte[]::clone).toList();
+    }
+
+    /** Whether it allows writing this key. */
+    public boolean mayWrite(byte[] key) {
+        return grants.allows(key, true);
+    }
+
+    private static List<byte[]> with(List<byte[]> prefixes, byte[] prefix) {
+        return Stream.concat(prefixes.stream(), Stream.of(prefix.clone())).toList();
+    }
+}

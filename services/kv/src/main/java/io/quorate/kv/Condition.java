@@ -1,0 +1,50 @@
+package io.quorate.kv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.kv.wire.Check;
+
+/** Something about one key that a {@link Transaction} tests. Text is UTF-8. Arrays are not copied until it is sent. */
+public final class Condition {
+    final Check check;
+
+    private Condition(Check check) {
+        this.check = check;
+    }
+
+    /** The key is there. */
+    public static Condition exists(byte[] key) {
+        return revisionIs(key, 0).negated();
+    }
+
+    /** The key is there. */
+    public static Condition exists(String key) {
+        return exists(key.getBytes(UTF_8));
+    }
+
+    /** The key is there, with this value. */
+    public static Condition valueIs(byte[] key, byte[] value) {
+        return new Condition(new Check(key, requireNonNull(value, "value"), 0, false));
+    }
+
+    /** The key is there, with this value. */
+    public static Condition valueIs(String key, String value) {
+        return valueIs(key.getBytes(UTF_8), value.getBytes(UTF_8));
+    }
+
+    /** The key was last written at this {@linkplain Entry#revision revision}. That of a missing key is 0. */
+    public static Condition revisionIs(byte[] key, long revision) {
+        return new Condition(new Check(key, null, revision, false));
+    }
+
+    /** The key was last written at this {@linkplain Entry#revision revision}. That of a missing key is 0. */
+    public static Condition revisionIs(String key, long revision) {
+        return revisionIs(key.getBytes(UTF_8), revision);
+    }
+
+    /** The opposite condition. */
+    public Condition negated() {
+        return new Condition(new Check(check.key(), check.value(), check.revision(), !check.negated()));
+    }
+}

@@ -1,0 +1,91 @@
+package io.quorate.kv;
+
+import io.quorate.Administrator;
+import io.quorate.kv.wire.Cursor;
+import io.quorate.kv.wire.Grants;
+import io.quorate.kv.wire.Request;
+import io.quorate.kv.wire.Setting;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+
+/** Sets the store's rules, which are replicated state that no client can change. Repeating a call is harmless. Thread-safe. */
+public final class KeyValueAdministrator {
+    private final UnaryOperator<byte[]> invoke;
+
+    /** Wraps an administrator, which remains the caller's to close. */
+    public KeyValueAdministrator(Administrator administrator) {
+        this(administrator::invoke);
+    }
+
+    KeyValueAdministrator(UnaryOperator<byte[]> invoke) {
+        this.invoke = invoke;
+    }
+
+    /** The store's size and settings. */
+    public StoreStatus status() {
+        return new StoreStatus(call(new Request.Status()));
+    }
+
+    /** Refuses writes that would grow the keys and values past this size; 2 GiB at first. Reads and deletes go on. */
+    public void setQuota(long bytes) {
+        set(Setting.QUOTA_BYTES, bytes);
+    }
+
+    /** Keeps each overwritten or deleted value for so long. Zero, as at first, is off. Shortening it drops history. */
+    public void setRetention(Duration period) {
+        set(Setting.RETENTION_MILLIS, Calls.millis(period));
+    }
+
+    /** Bounds the history; 512 MiB at first. When retained changes fill it, all writes but deletes are refused. */
+    public void setHistoryQuota(long bytes) {
+        set(Setting.HISTORY_QUOTA_BYTES, bytes);
+    }
+
+    /** Keeps so much of the latest history whatever its age, which is how far a watcher may lag; 8 MiB at first. */
+    public void setRecentBytes(long bytes) {
+        set(Setting.RECENT_BYTES, bytes);
+    }
+
+    /** How long the result of a write with an {@linkplain KeyValueClient#once idempotency key} is kept; a day at first. */
+    public void setIdempotencyPeriod(Duration period) {
+        set(Setting.IDEMPOTENCY_MILLIS, Calls.millis(period));
+    }
+
+    /** Gives an identity, or {@link Access#OTHERS}, exactly this access, in place of what it had. */
+    public void setAccess(String identity, Access access) {
+        call(new Request.Permit(identity, access.grants)).requireEnd();
+    }
+
+    /** Makes an identity one of the {@link Access#OTHERS} again. Resetting those lets them do everything. */
+    public void resetAccess(String identity) {
+        call(new Request.Permit(identity, null)).requireEnd();
+    }
+
+    /** The access of each identity that has its own, and of {@link Access#OTHERS}, in the order of their names. */
+    public Map<String, Access> access() {
+        Map<String, Access> all = new TreeMap<>(Map.of(Access.OTHERS, new Access(Grants.ALL)));
+        String last = "";
+        while (true) {
+            List<byte[]> page = call(new Request.ListGrants(last)).readList(Cursor::readString);
+            if (page.isEmpty()) {
+                return all;
+            }
+            for (byte[] item : page) {
+                Cursor in = new Cursor(item, "an identity's access");
+                last = in.readName();
+                all.put(last, new Access(Grants.read(in)));
+            }
+        }
+    }
+
+    private void set(Setting setting, long value) {
+        call(new Request.Configure(setting, value)).requireEnd();
+    }
+
+    private Cursor call(Request request) {
+        return Calls.reply(invoke.apply(request.encode()));
+    }
+}

@@ -1,0 +1,130 @@
+package io.quorate.kv;
+
+import io.quorate.RefusedException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A lock, or the leadership of an election, which is held until it is closed or its lease ends. It is not reentrant, and
+ * any thread may close it.
+ *
+ * <p>Each contender puts a key {@code NAME/LEASE} under a lease of its own. The key of the lowest revision holds the
+ * lock, and every other waits for the one before it, so they are served in order.
+ */
+public final class Lock implements AutoCloseable {
+    /** How often a contender looks at its own lease while it waits. That costs no request. */
+    private static final long GLANCE_NANOS = 200_000_000;
+
+    private final Lease lease;
+    private final String key;
+    private final long token;
+
+    private Lock(Lease lease, String key, long token) {
+        this.lease = lease;
+        this.key = key;
+        this.token = token;
+    }
+
+    /**
+     * The fencing token, which is greater than that of every earlier holder. A holder can lose the lock without knowing
+     * it yet, so a resource outside the store should refuse a token below the highest that it has seen.
+     */
+    public long token() {
+        return token;
+    }
+
+    /** A condition that is true exactly while the lock is held, which fences a transaction in the store itself. */
+    public Condition held() {
+        return Condition.revisionIs(key, token);
+    }
+
+    /** The lease that it is held by, which says when it is lost. Further keys may be put with it. */
+    public Lease lease() {
+        return lease;
+    }
+
+    /** Gives the lock up, as {@link Lease#close} does. */
+    @Override
+    public void close() {
+        lease.close();
+    }
+
+    static Optional<Lock> acquire(KeyValueClient store, String name, String value, Duration timeToLive, Duration wait)
+            throws InterruptedException {
+        Deadline deadline = new Deadline(wait);
+        do {
+            Lease lease = store.lease(timeToLive);
+            boolean acquired = false;
+            try {
+                String key = keyOf(name, lease.id());
+                Lock lock = new Lock(lease, key, store.run(Operation.put(key, value, lease.id())));
+                acquired = lock.awaitTurn(store, name, deadline);
+                if (acquired) {
+                    return Optional.of(lock);
+                }
+            } catch (RefusedException e) {
+                // A lease that ran out before its key was put is like one that runs out later: queue again.
+                if (lease.isAlive()) {
+                    throw e;
+                }
+            } finally {
+                if (!acquired) {
+                    lease.close();
+                }
+            }
+        } while (deadline.remainingNanos() > 0);
+        return Optional.empty();
+    }
+
+    /** The contenders in their order. Keys of other locks, or of anything else, may share the prefix. */
+    static List<Entry> queue(KeyValueClient store, String name) {
+        List<Entry> queue = new ArrayList<>();
+        for (Entry entry : store.scan(Range.prefix(name + "/"))) {
+            if (entry.lease() != 0 && entry.keyText().equals(keyOf(name, entry.lease()))) {
+                queue.add(entry);
+            }
+        }
+        queue.sort(Comparator.comparingLong(Entry::revision));
+        return queue;
+    }
+
+    private static String keyOf(String name, long lease) {
+        if (name.isEmpty()) {
+            throw new IllegalArgumentException("A lock or an election needs a name.");
+        }
+        return name + "/" + HexFormat.of().toHexDigits(lease);
+    }
+
+    /** False if the time is up or the place in the queue is lost. Whoever is ahead was there throughout each scan. */
+    private boolean awaitTurn(KeyValueClient store, String name, Deadline deadline) throws InterruptedException {
+        while (lease.isAlive()) {
+            List<Entry> queue = queue(store, name);
+            int place = queue.stream().map(Entry::revision).toList().indexOf(token);
+            if (place <= 0 || deadline.remainingNanos() <= 0) {
+                return place == 0 && lease.isAlive();
+            }
+            awaitChange(store, queue.get(place - 1), deadline);
+        }
+        return false;
+    }
+
+    private void awaitChange(KeyValueClient store, Entry ahead, Deadline deadline) throws InterruptedException {
+        Outcome unchanged = store.run(Transaction.when(Condition.revisionIs(ahead.key(), ahead.revision())));
+        if (!unchanged.succeeded()) {
+            return;
+        }
+        try (Watch watch = store.watch(Range.key(ahead.key()), unchanged.revision() + 1)) {
+            boolean changed = false;
+            while (!changed && lease.isAlive() && deadline.remainingNanos() > 0) {
+                changed = watch.poll(Duration.ofNanos(Math.min(deadline.remainingNanos(), GLANCE_NANOS)))
+                        .isPresent();
+            }
+        } catch (HistoryGoneException e) {
+            // The next look at the queue shows what was missed.
+        }
+    }
+}

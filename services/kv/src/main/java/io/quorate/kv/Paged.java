@@ -1,0 +1,84 @@
+package io.quorate.kv;
+
+import io.quorate.kv.wire.Limits;
+import io.quorate.kv.wire.Page;
+import io.quorate.kv.wire.Request;
+import io.quorate.kv.wire.Span;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
+
+/** Entries that are fetched a page at a time, as the iteration reaches them. */
+abstract class Paged implements Iterator<Entry> {
+    private Iterator<Entry> page = Collections.emptyIterator();
+    private boolean over;
+
+    /** The next page, which may be empty, or null after the last. */
+    abstract @Nullable List<Entry> fetch();
+
+    @Override
+    public final boolean hasNext() {
+        while (!page.hasNext() && !over) {
+            List<Entry> entries = fetch();
+            over = entries == null;
+            page = entries == null ? page : entries.iterator();
+        }
+        return page.hasNext();
+    }
+
+    @Override
+    public final Entry next() {
+        if (!hasNext()) {
+            throw new NoSuchElementException();
+        }
+        return page.next();
+    }
+
+    static Iterable<Entry> scan(Calls calls, Range range, long revision, long limit) {
+        if (limit < 0) {
+            throw new IllegalArgumentException("A scan's limit cannot be negative.");
+        }
+        return () -> new Paged() {
+            private final PageSize size = new PageSize();
+            private Span rest = range.span;
+            private long wanted = limit;
+
+            @Override
+            @Nullable
+            List<Entry> fetch() {
+                if (wanted == 0) {
+                    return null;
+                }
+                int maxEntries = (int) Math.min(wanted, Limits.ENTRIES);
+                Page page = Page.read(size.fetch(
+                        calls, bytes -> new Request.Scan(rest, range.descending, revision, maxEntries, bytes)));
+                byte[] last = page.last();
+                wanted = last == null ? 0 : wanted - page.count();
+                rest = last == null ? rest : rest.past(last, range.descending);
+                return page.rows().stream().map(Entry::new).toList();
+            }
+        };
+    }
+
+    static Iterable<Entry> history(Calls calls, byte[] key) {
+        return () -> new Paged() {
+            private final PageSize size = new PageSize();
+            private long revision = Long.MAX_VALUE;
+            private int seenOfRevision;
+
+            @Override
+            @Nullable
+            List<Entry> fetch() {
+                List<Entry> versions = Operation.entries(
+                        size.fetch(calls, bytes -> new Request.Versions(key, revision, seenOfRevision, bytes)));
+                for (Entry version : versions) {
+                    seenOfRevision = version.revision() == revision ? seenOfRevision + 1 : 1;
+                    revision = version.revision();
+                }
+                return versions.isEmpty() ? null : versions;
+            }
+        };
+    }
+}

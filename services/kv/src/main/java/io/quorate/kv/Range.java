@@ -1,0 +1,73 @@
+package io.quorate.kv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quorate.kv.wire.Span;
+
+/** Consecutive keys in the order of their unsigned bytes, and a direction to scan them in. Text is UTF-8. Immutable. */
+public final class Range {
+    private static final Range ALL = new Range(Span.ALL, false);
+
+    final Span span;
+    final boolean descending;
+
+    private Range(Span span, boolean descending) {
+        this.span = span;
+        this.descending = descending;
+    }
+
+    /** Every key. */
+    public static Range all() {
+        return ALL;
+    }
+
+    /** One key. */
+    public static Range key(byte[] key) {
+        return new Range(Span.ofKey(key.clone()), false);
+    }
+
+    /** One key. */
+    public static Range key(String key) {
+        return key(key.getBytes(UTF_8));
+    }
+
+    /** The keys that start with a prefix. */
+    public static Range prefix(byte[] prefix) {
+        return new Range(Span.ofPrefix(prefix.clone()), false);
+    }
+
+    /** The keys that start with a prefix. */
+    public static Range prefix(String prefix) {
+        return prefix(prefix.getBytes(UTF_8));
+    }
+
+    /** This range without the keys below one. */
+    public Range from(byte[] key) {
+        return new Range(span.startingAt(key.clone()), descending);
+    }
+
+    /** This range without the keys below one. */
+    public Range from(String key) {
+        return from(key.getBytes(UTF_8));
+    }
+
+    /** This range without a key and those above it. */
+    public Range before(byte[] key) {
+        return new Range(span.endingAt(key.clone()), descending);
+    }
+
+    /** This range without a key and those above it. */
+    public Range before(String key) {
+        return before(key.getBytes(UTF_8));
+    }
+
+    /** What a scan of this range has left after an entry, in its direction: the range of the next page. */
+    public Range after(Entry entry) {
+        return new Range(span.past(entry.key(), descending), descending);
+    }
+
+    /** The same keys, to be scanned in the other direction. */
+    public Range reversed() {
+        return new Range(span, !descending);
+    }
+}

@@ -1,0 +1,88 @@
+package io.quorate.kv;
+
+import io.quorate.kv.wire.Cursor;
+import io.quorate.kv.wire.Grants;
+import io.quorate.kv.wire.Setting;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The store's size and settings at one revision. Bytes are counted alike on every replica, and are close to its heap's. */
+public final class StoreStatus {
+    private final long revision;
+    private final long oldestRevision;
+    private final long keys;
+    private final long bytes;
+    private final long historyBytes;
+    private final List<Long> settings = new ArrayList<>();
+    private final Access access;
+
+    StoreStatus(Cursor in) {
+        revision = in.readLong();
+        oldestRevision = in.readLong();
+        keys = in.readLong();
+        bytes = in.readLong();
+        historyBytes = in.readLong();
+        Setting.ALL.forEach(setting -> settings.add(in.readLong()));
+        access = new Access(Grants.read(in));
+    }
+
+    /** The newest revision. That of a new store is 0. */
+    public long revision() {
+        return revision;
+    }
+
+    /** The oldest revision that can be read or rewound to. A watch can start at the next. */
+    public long oldestRevision() {
+        return oldestRevision;
+    }
+
+    /** The number of keys. */
+    public long keys() {
+        return keys;
+    }
+
+    /** What the keys and their values take. */
+    public long bytes() {
+        return bytes;
+    }
+
+    /** What the history takes. */
+    public long historyBytes() {
+        return historyBytes;
+    }
+
+    /** See {@link KeyValueAdministrator#setQuota}. */
+    public long quota() {
+        return setting(Setting.QUOTA_BYTES);
+    }
+
+    /** See {@link KeyValueAdministrator#setRetention}. */
+    public Duration retention() {
+        return Duration.ofMillis(setting(Setting.RETENTION_MILLIS));
+    }
+
+    /** See {@link KeyValueAdministrator#setHistoryQuota}. */
+    public long historyQuota() {
+        return setting(Setting.HISTORY_QUOTA_BYTES);
+    }
+
+    /** See {@link KeyValueAdministrator#setRecentBytes}. */
+    public long recentBytes() {
+        return setting(Setting.RECENT_BYTES);
+    }
+
+    /** See {@link KeyValueAdministrator#setIdempotencyPeriod}. */
+    public Duration idempotencyPeriod() {
+        return Duration.ofMillis(setting(Setting.IDEMPOTENCY_MILLIS));
+    }
+
+    /** What the identity that asked may do. The administrator is shown that of {@link Access#OTHERS}. */
+    public Access access() {
+        return access;
+    }
+
+    private long setting(Setting setting) {
+        return settings.get(Setting.ALL.indexOf(setting));
+    }
+}

@@ -1,0 +1,108 @@
+package io.quorate.kv;
+
+import io.quorate.Client;
+import io.quorate.QuorateException;
+import io.quorate.ServiceException;
+import io.quorate.SessionExpiredException;
+import io.quorate.UnavailableException;
+import io.quorate.kv.wire.Cursor;
+import io.quorate.kv.wire.Limits;
+import io.quorate.kv.wire.Position;
+import io.quorate.kv.wire.Request;
+import io.quorate.kv.wire.Span;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes to a range, in order and each once. Every one is an ordered result that f+1 replicas confirm. A watch
+ * outlasts leader changes, lost connections and sessions, and a cluster that is down: it asks again from where it was.
+ *
+ * <p>One thread at a time may read it, and any may close it. It fetches at most two pages ahead of its reader.
+ */
+public final class Watch implements AutoCloseable {
+    /** Longer than the replicas leave a watch parked. */
+    private static final Duration PATIENCE = Duration.ofMillis(2 * Limits.WATCH_MILLIS);
+
+    private final Client client;
+    private final Span span;
+    private final PageSize size = new PageSize();
+    private final Queue<Entry> fetched = new ArrayDeque<>();
+    private Position position;
+    private volatile CompletableFuture<byte[]> asked;
+    private volatile boolean closed;
+
+    Watch(Client client, Span span, long fromRevision) {
+        this.client = client;
+        this.span = span;
+        position = new Position(fromRevision, 0);
+        asked = ask();
+    }
+
+    /**
+     * Waits for the next change.
+     *
+     * @throws HistoryGoneException if the reader has fallen so far behind that changes were dropped. Read the range
+     *     afresh, and watch from the revision after that.
+     * @throws DeniedException if the identity may not read the range, or no longer
+     * @throws RefusedException if the client is closed, or there are too many watches
+     * @throws CancellationException if the watch is closed, before or during the wait
+     */
+    public Entry next() throws InterruptedException {
+        return poll(Deadline.NEVER).orElseThrow();
+    }
+
+    /** Waits for the next change, for a time at most. It fails as {@link #next} does. */
+    public Optional<Entry> poll(Duration wait) throws InterruptedException {
+        Deadline deadline = new Deadline(wait);
+        while (!closed && fetched.isEmpty()) {
+            try {
+                Cursor reply = Calls.reply(asked.get(deadline.remainingNanos(), TimeUnit.NANOSECONDS));
+                position = Position.read(reply);
+                fetched.addAll(Operation.entries(reply));
+            } catch (TimeoutException e) {
+                return Optional.empty();
+            } catch (ExecutionException e) {
+                recoverFrom(e.getCause());
+            }
+            asked = ask();
+        }
+        if (closed) {
+            // Once more, since it may have been closed just before it asked again.
+            close();
+            throw new CancellationException("The watch is closed.");
+        }
+        return Optional.of(fetched.remove());
+    }
+
+    /** Stops watching. Closing twice is harmless. */
+    @Override
+    public void close() {
+        closed = true;
+        asked.cancel(false);
+    }
+
+    private CompletableFuture<byte[]> ask() {
+        try {
+            return client.submit(new Request.Watch(span, position, size.bytes()).encode(), PATIENCE);
+        } catch (QuorateException e) {
+            // The changes that were fetched come first.
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private void recoverFrom(@Nullable Throwable failure) {
+        if (failure instanceof ServiceException tooLarge) {
+            size.shrinkAfter(tooLarge);
+        } else if (!(failure instanceof UnavailableException || failure instanceof SessionExpiredException)) {
+            throw failure instanceof RuntimeException known ? known : new IllegalStateException(failure);
+        }
+    }
+}

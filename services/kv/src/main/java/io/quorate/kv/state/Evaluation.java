@@ -1,0 +1,153 @@
+package io.quorate.kv.state;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.quorate.RefusedException;
+import io.quorate.ServiceException;
+import io.quorate.kv.wire.Fields;
+import io.quorate.kv.wire.Limits;
+import io.quorate.kv.wire.Op;
+import io.quorate.kv.wire.Page;
+import io.quorate.kv.wire.Request;
+import io.quorate.kv.wire.Rows;
+import io.quorate.kv.wire.Sink;
+import io.quorate.kv.wire.Span;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one operation or transaction, within its share of work. If it throws, the caller rolls the table back. */
+final class Evaluation {
+    private static final int COUNTER_CHARS = Long.toString(Long.MIN_VALUE).length();
+
+    /** Counting is charged a byte for so many keys. */
+    private static final int KEYS_COUNTED_FOR_A_BYTE = 16;
+
+    private final Table table;
+    private final Leases leases;
+    private final String caller;
+    private final Sink out;
+    private long spentBytes;
+
+    private Evaluation(Table table, Leases leases, String caller, int expectedBytes) {
+        this.table = table;
+        this.leases = leases;
+        this.caller = caller;
+        this.out = new Sink(expectedBytes).putByte(Request.DONE);
+    }
+
+    static byte[] of(Op op, Table table, Leases leases, String caller) {
+        Evaluation evaluation = new Evaluation(table, leases, caller, 1 + Long.BYTES);
+        evaluation.run(op);
+        return evaluation.out.toBytes();
+    }
+
+    static byte[] of(Request.Transact transact, Table table, Leases leases, String caller) {
+        Evaluation evaluation = new Evaluation(table, leases, caller, 64);
+        boolean held = transact.checks().stream().allMatch(check -> check.holdsFor(table.get(check.key())));
+        evaluation.out.putFlag(held);
+        (held ? transact.then() : transact.otherwise()).forEach(evaluation::run);
+        return evaluation.out.putLong(table.revision()).toBytes();
+    }
+
+    private void run(Op op) {
+        if (op instanceof Op.Put put) {
+            requireLease(put);
+            table.put(put.key(), put.value(), put.lease());
+            out.putLong(table.revision());
+        } else if (op instanceof Op.Get get) {
+            byte[] row = read(get.key());
+            if (row != null) {
+                out.putString(row, get.wholeRow() ? 0 : Rows.valueOffset(row));
+            }
+        } else if (op instanceof Op.Update update) {
+            byte[] row = read(update.key());
+            if (row != null) {
+                table.put(update.key(), Fields.merge(Rows.value(row), update.fields()), Rows.lease(row));
+            }
+        } else if (op instanceof Op.Delete delete) {
+            out.putFlag(table.delete(delete.key()));
+        } else if (op instanceof Op.Add add) {
+            add(add);
+        } else if (op instanceof Op.Select select) {
+            Page.writeRows(select(select), out);
+        } else if (op instanceof Op.Count count) {
+            long keys = table.count(count.span());
+            spend(keys / KEYS_COUNTED_FOR_A_BYTE);
+            out.putLong(keys);
+        } else {
+            deleteAll(((Op.DeleteAll) op).span());
+        }
+    }
+
+    /** Also writes the flag for whether the key is there. */
+    private byte @Nullable [] read(byte[] key) {
+        byte[] row = table.get(key);
+        spend(row == null ? 0 : row.length);
+        out.putFlag(row != null);
+        return row;
+    }
+
+    private void requireLease(Op.Put put) {
+        if (put.lease() == Rows.NO_LEASE) {
+            return;
+        }
+        Leases.Lease lease = leases.owned(put.lease(), caller);
+        if (lease == null) {
+            throw new RefusedException("Lease " + put.lease() + " has ended, or was never granted.");
+        }
+        if (lease.keys().size() >= Limits.LEASE_KEYS && !lease.keys().contains(put.key())) {
+            throw new RefusedException("A lease may have at most " + Limits.LEASE_KEYS + " keys.");
+        }
+    }
+
+    private void add(Op.Add add) {
+        byte[] row = table.get(add.key());
+        long sum;
+        try {
+            sum = Math.addExact(row == null ? 0 : counter(row), add.amount());
+        } catch (ArithmeticException e) {
+            throw new ServiceException("The sum would not fit in 64 bits, so the counter is unchanged.");
+        }
+        table.put(add.key(), Long.toString(sum).getBytes(US_ASCII), row == null ? Rows.NO_LEASE : Rows.lease(row));
+        out.putLong(sum);
+    }
+
+    private static long counter(byte[] row) {
+        int length = row.length - Rows.valueOffset(row);
+        try {
+            // ASCII alone: which other characters count as digits depends on the Java version.
+            return Long.parseLong(
+                    length <= COUNTER_CHARS ? new String(row, row.length - length, length, US_ASCII) : "");
+        } catch (NumberFormatException e) {
+            throw new ServiceException("The key's value is not a whole decimal number of 64 bits, so it is unchanged.");
+        }
+    }
+
+    private List<byte[]> select(Op.Select select) {
+        List<byte[]> rows = new ArrayList<>();
+        Walk walk = table.walk(select.span(), select.descending());
+        for (byte[] row = walk.next(); row != null && rows.size() < select.limit(); row = walk.next()) {
+            spend(Integer.BYTES + row.length);
+            rows.add(row);
+        }
+        return rows;
+    }
+
+    private void deleteAll(Span span) {
+        long count = 0;
+        for (byte[] row; (row = table.walk(span, false).next()) != null; count++) {
+            spend(Rows.keyLength(row));
+            table.delete(Rows.key(row));
+        }
+        out.putLong(count);
+    }
+
+    /** The first charge is never refused, or an entry could be too large to read. */
+    private void spend(long bytes) {
+        if (spentBytes > 0 && bytes > 0 && spentBytes + bytes > Limits.TRANSACTION_BYTES) {
+            throw new RefusedException("A transaction may read at most " + Limits.TRANSACTION_BYTES + " stored bytes.");
+        }
+        spentBytes += bytes;
+    }
+}

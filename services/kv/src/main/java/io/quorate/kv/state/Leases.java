@@ -1,0 +1,95 @@
+package io.quorate.kv.state;
+
+import io.quorate.DeniedException;
+import io.quorate.kv.wire.Limits;
+import io.quorate.kv.wire.Rows;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The living leases. Each has a timer of its own id, which the library keeps. */
+final class Leases {
+    private static final int MOST = 200_000;
+    private static final int MOST_OF_ONE = 50_000;
+    static final long NO_HOLD = Long.MAX_VALUE;
+
+    /** @param heldRevision the revision that it keeps readable */
+    record Lease(long id, String owner, long lifeMillis, long heldRevision, NavigableSet<byte[]> keys) {}
+
+    private final NavigableMap<Long, Lease> leases = new TreeMap<>();
+    private final NavigableSet<Lease> holds =
+            new TreeSet<>(Comparator.comparingLong(Lease::heldRevision).thenComparingLong(Lease::id));
+    private final Shares shares = new Shares("leases", MOST, MOST_OF_ONE);
+    private long lastId;
+
+    long lastId() {
+        return lastId;
+    }
+
+    Collection<Lease> all() {
+        return leases.values();
+    }
+
+    /** Leaves the ids through this one unused. */
+    void skipThrough(long id) {
+        Limits.requireWithin("A lease's id", id, lastId, Long.MAX_VALUE / 2);
+        lastId = id;
+    }
+
+    Lease grant(String owner, long lifeMillis, long heldRevision) {
+        shares.requireRoom(owner);
+        shares.add(owner, 1);
+        Lease lease = new Lease(++lastId, owner, lifeMillis, heldRevision, new TreeSet<>(Arrays::compareUnsigned));
+        leases.put(lease.id(), lease);
+        if (heldRevision != NO_HOLD) {
+            holds.add(lease);
+        }
+        return lease;
+    }
+
+    @Nullable
+    Lease get(long id) {
+        return leases.get(id);
+    }
+
+    /** The lease if it lives, for its owner alone. */
+    @Nullable
+    Lease owned(long id, String caller) {
+        Lease lease = leases.get(id);
+        if (lease != null && !lease.owner().equals(caller)) {
+            throw new DeniedException("Lease " + id + " belongs to another identity.");
+        }
+        return lease;
+    }
+
+    void remove(Lease lease) {
+        leases.remove(lease.id());
+        holds.remove(lease);
+        shares.add(lease.owner(), -1);
+    }
+
+    /** Whether a lease still needs this revision. One whose own revision is gone already needs none. */
+    boolean holds(long oldestRevision) {
+        if (holds.isEmpty()) {
+            return false;
+        }
+        Lease next = holds.ceiling(new Lease(0, "", 0, oldestRevision, Collections.emptyNavigableSet()));
+        return next != null && next.heldRevision() == oldestRevision;
+    }
+
+    /** Notes that a row has become current, or has stopped being so. Rows of the past may name leases that are over. */
+    void track(byte[] row, boolean current) {
+        Lease lease = leases.get(Rows.lease(row));
+        if (lease != null && current) {
+            lease.keys().add(Rows.key(row));
+        } else if (lease != null) {
+            lease.keys().remove(Rows.key(row));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package io.quorate.kv.state;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A queue with access by index, whose array follows its size both ways. */
+final class Ring<T> {
+    private @Nullable Object[] items = new Object[2];
+    private int first;
+    private int size;
+
+    int size() {
+        return size;
+    }
+
+    @SuppressWarnings("unchecked") // Only add() stores anything.
+    T get(int index) {
+        return (T) requireNonNull(items[slot(Objects.checkIndex(index, size))]);
+    }
+
+    void add(T item) {
+        if (size == items.length) {
+            resize(2 * size);
+        }
+        items[slot(size++)] = item;
+    }
+
+    T removeFirst() {
+        T item = get(0);
+        items[first] = null;
+        first = slot(1);
+        size--;
+        if (size > 0 && size == items.length / 4) {
+            resize(2 * size);
+        }
+        return item;
+    }
+
+    /** The index of the first item that passes a test which all later ones pass too, or else the size. */
+    int firstWhere(Predicate<T> test) {
+        int low = 0;
+        int high = size;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (test.test(get(middle))) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        return low;
+    }
+
+    /** The array's length is always a power of two. */
+    private int slot(int index) {
+        return (first + index) & (items.length - 1);
+    }
+
+    private void resize(int length) {
+        Object[] resized = new Object[length];
+        for (int i = 0; i < size; i++) {
+            resized[i] = items[slot(i)];
+        }
+        items = resized;
+        first = 0;
+    }
+}

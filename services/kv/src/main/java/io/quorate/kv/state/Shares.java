@@ -1,0 +1,32 @@
+package io.quorate.kv.state;
+
+import io.quorate.RefusedException;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Bounds how much of something there is, and how much of it one identity has, so that none can take it all. */
+final class Shares {
+    private final String unit;
+    private final long most;
+    private final long mostOfOne;
+    private final Map<String, Long> taken = new HashMap<>();
+    private long total;
+
+    Shares(String unit, long most, long mostOfOne) {
+        this.unit = unit;
+        this.most = most;
+        this.mostOfOne = mostOfOne;
+    }
+
+    void requireRoom(String identity) {
+        if (total >= most || taken.getOrDefault(identity, 0L) >= mostOfOne) {
+            throw new RefusedException("The store keeps at most " + mostOfOne + " " + unit + " for one identity and "
+                    + most + " in all. There is room again when some have ended.");
+        }
+    }
+
+    void add(String identity, long amount) {
+        total += amount;
+        taken.merge(identity, amount, (had, more) -> had + more == 0 ? null : had + more);
+    }
+}

@@ -1,0 +1,263 @@
+package io.quorate.kv.state;
+
+import io.quorate.QuorateException;
+import io.quorate.kv.wire.Cursor;
+import io.quorate.kv.wire.Grants;
+import io.quorate.kv.wire.Limits;
+import io.quorate.kv.wire.Request;
+import io.quorate.kv.wire.Rows;
+import io.quorate.kv.wire.Setting;
+import io.quorate.kv.wire.Sink;
+import io.quorate.kv.wire.Span;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The store as a stream: a mark and a version, then sections of length-prefixed items, each ended by a zero length.
+ * The keys are written as they were at the oldest revision, and then each change since, so no row appears twice, and a
+ * restore derives everything else by replaying them.
+ */
+public final class Snapshots {
+    private static final int MARK = 0x514B5653; // QKVS
+    private static final int VERSION = 2;
+    private static final int BUFFER_BYTES = 64 << 10;
+
+    /** A longer item is allocated only as its bytes arrive, so that a false length costs its sender as much as us. */
+    private static final int TRUSTED_BYTES = 1 << 20;
+
+    private Snapshots() {}
+
+    public static void write(Store store, OutputStream stream) throws IOException {
+        Writer out = new Writer(stream);
+        History history = store.table.history();
+        out.number(MARK);
+        out.number(VERSION);
+        out.item(store.settings
+                .write(new Sink()
+                        .putLong(history.oldestRevision())
+                        .putLong(history.oldestMillis())
+                        .putLong(store.leases.lastId()))
+                .toBytes());
+        out.section(store.rights.all().entrySet(), (own, to) -> own.getValue().write(to.putName(own.getKey())));
+        out.section(
+                store.leases.all(),
+                (lease, to) -> to.putLong(lease.id())
+                        .putName(lease.owner())
+                        .putLong(lease.lifeMillis())
+                        .putLong(lease.heldRevision()));
+        out.section(
+                store.receipts.all(),
+                (receipt, to) -> to.putName(receipt.identity())
+                        .putString(receipt.key())
+                        .putInt(receipt.part())
+                        .putLong(receipt.timeMillis())
+                        .putString(receipt.digest())
+                        .putString(receipt.reply()));
+        out.section(
+                store.watchers.all(),
+                (watcher, to) -> to.putLong(watcher.ticket())
+                        .putName(watcher.identity())
+                        .putString(watcher.request().encode()));
+        Walk oldest = store.table.walkAt(history.oldestRevision(), Span.ALL, false);
+        for (byte[] row = oldest.next(); row != null; row = oldest.next()) {
+            if (!Rows.isDeletion(row)) {
+                out.item(row);
+            }
+        }
+        out.number(0);
+        for (int place = 0; place < history.size(); place++) {
+            out.item(history.get(place).after());
+        }
+        out.number(0);
+        out.drain();
+    }
+
+    /** Accepts only what {@link #write} could give again byte for byte, and reads no further than its end. */
+    public static Store read(InputStream in) throws IOException {
+        if (number(in) != MARK) {
+            throw new IOException("This is not a snapshot of the key-value store.");
+        }
+        int version = number(in);
+        if (version != VERSION) {
+            throw new IOException(
+                    "The snapshot has format version " + version + ", and this store reads " + VERSION + ".");
+        }
+        try {
+            Cursor head = cursor(take(in, number(in)));
+            History history = new History(head.readLong(), head.readLong());
+            Limits.requireWithin("The oldest revision", history.oldestRevision(), 0, Long.MAX_VALUE / 2);
+            long lastLease = head.readLong();
+            Store store = new Store(history);
+            Setting.ALL.forEach(setting -> store.settings.set(setting, head.readLong()));
+            head.requireEnd();
+            section(in, item -> readGrants(item, store.rights));
+            section(in, item -> readLease(item, store.leases));
+            store.leases.skipThrough(lastLease);
+            section(in, item -> readReceipt(item, store.receipts));
+            section(in, item -> readWatcher(item, store.watchers));
+            readRows(in, store);
+            return store;
+        } catch (IllegalArgumentException | QuorateException e) {
+            throw new IOException("The key-value snapshot is damaged. " + e.getMessage(), e);
+        }
+    }
+
+    private static void readGrants(Cursor in, Rights rights) {
+        String identity = Limits.requireName(in.readName());
+        require(rights.all().ceilingKey(identity) == null, "Its identities do not ascend.");
+        rights.set(identity, Grants.read(in));
+    }
+
+    private static void readLease(Cursor in, Leases leases) {
+        leases.skipThrough(in.readLong() - 1);
+        String owner = Limits.requireName(in.readName());
+        Request.Grant grant = new Request.Grant(in.readLong(), true, in.readLong());
+        leases.grant(owner, grant.lifeMillis(), grant.revision());
+    }
+
+    private static void readReceipt(Cursor in, Receipts receipts) {
+        Receipts.Receipt receipt = new Receipts.Receipt(
+                Limits.requireName(in.readName()),
+                in.readString(),
+                in.readInt(),
+                in.readLong(),
+                in.readString(),
+                in.readString());
+        require(receipt.digest().length == Receipts.DIGEST_BYTES, "A request's digest has the wrong length.");
+        require(receipts.add(receipt), "An idempotency key appears twice.");
+    }
+
+    private static void readWatcher(Cursor in, Watchers watchers) {
+        long ticket = in.readLong();
+        require(ticket > watchers.lastTicket(), "Its watches do not ascend.");
+        String identity = Limits.requireName(in.readName());
+        if (!(Request.decode(in.readString()) instanceof Request.Watch request)) {
+            throw new IllegalArgumentException("A parked request is not a watch.");
+        }
+        watchers.add(new Watchers.Watcher(ticket, identity, request));
+    }
+
+    private static void readRows(InputStream in, Store store) throws IOException {
+        Table table = store.table;
+        byte[] previous = Table.NOTHING;
+        for (byte[] row = row(in); row != null; row = row(in)) {
+            require(Rows.compareKey(row, previous) > 0, "Its keys do not ascend.");
+            require(
+                    !Rows.isDeletion(row) && Rows.revision(row) <= table.revision(),
+                    "A row is not of the oldest revision.");
+            table.load(row);
+            previous = Rows.key(row);
+        }
+        for (byte[] row = row(in); row != null; row = row(in)) {
+            require(table.replay(row), "A change does not follow from those before it.");
+        }
+        Walk current = table.walk(Span.ALL, false);
+        for (byte[] row = current.next(); row != null; row = current.next()) {
+            if (Rows.lease(row) != Rows.NO_LEASE) {
+                Leases.Lease lease = store.leases.get(Rows.lease(row));
+                require(
+                        lease != null && lease.keys().size() <= Limits.LEASE_KEYS,
+                        "A key's lease is missing or too large.");
+            }
+        }
+    }
+
+    private static byte @Nullable [] row(InputStream in) throws IOException {
+        int length = number(in);
+        if (length == 0) {
+            return null;
+        }
+        byte[] row = take(in, length);
+        require(Rows.isWellFormed(row), "A row is malformed.");
+        return row;
+    }
+
+    private static void section(InputStream in, Consumer<Cursor> reader) throws IOException {
+        for (int length = number(in); length != 0; length = number(in)) {
+            Cursor item = cursor(take(in, length));
+            reader.accept(item);
+            item.requireEnd();
+        }
+    }
+
+    private static Cursor cursor(byte[] item) {
+        return new Cursor(item, "one of its items");
+    }
+
+    private static int number(InputStream in) throws IOException {
+        return ByteBuffer.wrap(take(in, Integer.BYTES)).getInt();
+    }
+
+    private static byte[] take(InputStream in, int length) throws IOException {
+        Limits.requireWithin("An item's length", length, 0, Limits.REQUEST_BYTES);
+        byte[] bytes = new byte[Math.min(length, TRUSTED_BYTES)];
+        int filled = 0;
+        while (true) {
+            filled += in.readNBytes(bytes, filled, bytes.length - filled);
+            if (filled < bytes.length) {
+                throw new EOFException("The key-value snapshot is cut short.");
+            }
+            if (filled == length) {
+                return bytes;
+            }
+            bytes = Arrays.copyOf(bytes, (int) Math.min(length, 2L * filled));
+        }
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new IllegalArgumentException(otherwise);
+        }
+    }
+
+    /** Gathers small items, since a call to the stream for each costs more than the copy. */
+    private static final class Writer {
+        private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
+        private final OutputStream out;
+
+        Writer(OutputStream out) {
+            this.out = out;
+        }
+
+        void number(int number) throws IOException {
+            if (buffer.remaining() < Integer.BYTES) {
+                drain();
+            }
+            buffer.putInt(number);
+        }
+
+        void item(byte[] item) throws IOException {
+            number(item.length);
+            if (item.length > buffer.remaining()) {
+                drain();
+            }
+            if (item.length > buffer.remaining()) {
+                out.write(item);
+            } else {
+                buffer.put(item);
+            }
+        }
+
+        <T> void section(Collection<T> items, BiConsumer<T, Sink> writer) throws IOException {
+            for (T each : items) {
+                Sink item = new Sink();
+                writer.accept(each, item);
+                item(item.toBytes());
+            }
+            number(0);
+        }
+
+        void drain() throws IOException {
+            out.write(buffer.array(), buffer.arrayOffset(), buffer.position());
+            buffer.clear();
+        }
+    }
+}

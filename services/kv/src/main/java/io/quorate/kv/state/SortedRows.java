@@ -1,0 +1,208 @@
+package io.quorate.kv.state;
+
+import io.quorate.kv.wire.Rows;
+import io.quorate.kv.wire.Span;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The current row of each key, in a list of small sorted arrays. A key costs one reference beyond its row, where a tree
+ * map would add a node and a key. How the rows are spread over the leaves depends on the past, so no result may show it.
+ */
+final class SortedRows {
+    private static final int LEAF_ROWS = 128;
+
+    /** Never empty. A leaf is empty only if it is the only one. */
+    private final List<Leaf> leaves = new ArrayList<>(List.of(new Leaf()));
+
+    private long size;
+
+    private static final class Leaf {
+        final byte[][] rows = new byte[LEAF_ROWS][];
+        int size;
+
+        /** As {@link Arrays#binarySearch(int[], int)}. */
+        int search(byte[] key) {
+            int low = 0;
+            int high = size - 1;
+            while (low <= high) {
+                int middle = (low + high) >>> 1;
+                int order = Rows.compareKey(rows[middle], key);
+                if (order == 0) {
+                    return middle;
+                }
+                if (order < 0) {
+                    low = middle + 1;
+                } else {
+                    high = middle - 1;
+                }
+            }
+            return -low - 1;
+        }
+
+        int rowsBelow(byte[] key) {
+            int index = search(key);
+            return index < 0 ? -index - 1 : index;
+        }
+
+        void insert(int index, byte[] row) {
+            System.arraycopy(rows, index, rows, index + 1, size++ - index);
+            rows[index] = row;
+        }
+
+        void moveTail(int from, Leaf to) {
+            System.arraycopy(rows, from, to.rows, to.size, size - from);
+            to.size += size - from;
+            Arrays.fill(rows, from, size, null);
+            size = from;
+        }
+    }
+
+    long size() {
+        return size;
+    }
+
+    byte @Nullable [] get(byte[] key) {
+        Leaf leaf = leaves.get(leafOf(key));
+        int index = leaf.search(key);
+        return index < 0 ? null : leaf.rows[index];
+    }
+
+    /** Gives the row that it replaces. */
+    byte @Nullable [] put(byte[] key, byte[] row) {
+        int place = leafOf(key);
+        Leaf leaf = leaves.get(place);
+        int index = leaf.search(key);
+        if (index >= 0) {
+            byte[] old = leaf.rows[index];
+            leaf.rows[index] = row;
+            return old;
+        }
+        index = -index - 1;
+        if (leaf.size == LEAF_ROWS) {
+            // Keys that arrive in order, as at a restore, leave full leaves behind.
+            int kept = index == LEAF_ROWS && place == leaves.size() - 1 ? LEAF_ROWS : LEAF_ROWS / 2;
+            Leaf next = new Leaf();
+            leaf.moveTail(kept, next);
+            leaves.add(place + 1, next);
+            if (index >= kept) {
+                leaf = next;
+                index -= kept;
+            }
+        }
+        leaf.insert(index, row);
+        size++;
+        return null;
+    }
+
+    byte @Nullable [] remove(byte[] key) {
+        int place = leafOf(key);
+        Leaf leaf = leaves.get(place);
+        int index = leaf.search(key);
+        if (index < 0) {
+            return null;
+        }
+        byte[] old = leaf.rows[index];
+        System.arraycopy(leaf.rows, index + 1, leaf.rows, index, --leaf.size - index);
+        Arrays.fill(leaf.rows, leaf.size, leaf.size + 1, null);
+        size--;
+        if (!mergeWithNext(place)) {
+            mergeWithNext(place - 1);
+        }
+        return old;
+    }
+
+    /** Takes one step for each leaf in the span. */
+    long count(Span span) {
+        if (span.isEmpty()) {
+            return 0;
+        }
+        Place from = placeOf(span.from());
+        Place to = endOf(span);
+        long count = (long) to.index - from.index;
+        for (int place = from.leaf; place < to.leaf; place++) {
+            count += leaves.get(place).size;
+        }
+        return count;
+    }
+
+    /** Nothing may change during the walk. */
+    Walk walk(Span span, boolean descending) {
+        Place start = descending ? endOf(span) : placeOf(span.from());
+        return new Walk() {
+            private int leaf = start.leaf;
+            private int index = start.index;
+
+            @Override
+            public byte @Nullable [] next() {
+                byte[] row = descending ? backward() : forward();
+                return row != null && span.holdsRow(row) ? row : null;
+            }
+
+            private byte @Nullable [] forward() {
+                if (index == leaves.get(leaf).size) {
+                    if (leaf == leaves.size() - 1) {
+                        return null;
+                    }
+                    leaf++;
+                    index = 0;
+                }
+                return leaves.get(leaf).rows[index++];
+            }
+
+            private byte @Nullable [] backward() {
+                if (index == 0) {
+                    if (leaf == 0) {
+                        return null;
+                    }
+                    index = leaves.get(--leaf).size;
+                }
+                return leaves.get(leaf).rows[--index];
+            }
+        };
+    }
+
+    /** A gap between two rows. */
+    private record Place(int leaf, int index) {}
+
+    private Place placeOf(byte[] key) {
+        int leaf = leafOf(key);
+        return new Place(leaf, leaves.get(leaf).rowsBelow(key));
+    }
+
+    private Place endOf(Span span) {
+        int last = leaves.size() - 1;
+        return span.isEndless() ? new Place(last, leaves.get(last).size) : placeOf(span.to());
+    }
+
+    /** The last leaf that does not start after the key, or else the first. */
+    private int leafOf(byte[] key) {
+        int low = 0;
+        int high = leaves.size() - 1;
+        while (low < high) {
+            int middle = (low + high + 1) >>> 1;
+            if (Rows.compareKey(leaves.get(middle).rows[0], key) <= 0) {
+                low = middle;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return low;
+    }
+
+    private boolean mergeWithNext(int place) {
+        if (place < 0 || place == leaves.size() - 1) {
+            return false;
+        }
+        Leaf left = leaves.get(place);
+        Leaf right = leaves.get(place + 1);
+        if (left.size > 0 && right.size > 0 && left.size + right.size > LEAF_ROWS / 2) {
+            return false;
+        }
+        right.moveTail(0, left);
+        leaves.remove(place + 1);
+        return true;
+    }
+}

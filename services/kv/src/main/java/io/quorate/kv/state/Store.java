@@ -1,0 +1,213 @@
+package io.quorate.kv.state;
+
+import io.quorate.Command;
+import io.quorate.Query;
+import io.quorate.ServiceException;
+import io.quorate.Step;
+import io.quorate.kv.wire.Op;
+import io.quorate.kv.wire.Page;
+import io.quorate.kv.wire.Request;
+import io.quorate.kv.wire.Setting;
+import io.quorate.kv.wire.Sink;
+import io.quorate.kv.wire.Span;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The whole state, and what each request does to it. */
+public final class Store {
+    private static final int LISTED_BYTES = 512;
+
+    final Settings settings = new Settings();
+    final Rights rights = new Rights();
+    final Leases leases = new Leases();
+    final Receipts receipts = new Receipts();
+    final Table table;
+    final Watchers watchers;
+
+    public Store() {
+        this(new History(0, 0));
+    }
+
+    Store(History history) {
+        table = new Table(settings, leases, history);
+        watchers = new Watchers(table);
+    }
+
+    public byte[] execute(Command command) {
+        Request request = Request.decode(command.payload());
+        if (!command.byAdministrator()) {
+            rights.require(command.caller(), request);
+        }
+        try {
+            return request instanceof Request.Once once
+                    ? receipts.settle(
+                            command, once, settings.get(Setting.IDEMPOTENCY_MILLIS), () -> run(once.request(), command))
+                    : run(request, command);
+        } catch (Gone gone) {
+            return gone.reply();
+        }
+    }
+
+    public byte[] query(Query query) {
+        Request request = Request.decode(query.payload());
+        if (!request.isRead()) {
+            throw new ServiceException("A query cannot change the store; send this request as a command.");
+        }
+        rights.require(query.caller(), request);
+        try {
+            return read(request, query.caller());
+        } catch (Gone gone) {
+            return gone.reply();
+        }
+    }
+
+    public void onTimer(long timer, Step step) {
+        Leases.Lease lease = leases.get(timer);
+        if (lease != null) {
+            end(lease, step);
+        } else {
+            watchers.release(-timer, step);
+        }
+    }
+
+    public void onAbandoned(long ticket, Step step) {
+        watchers.forget(ticket, step);
+    }
+
+    public boolean mayReadEverything(String caller) {
+        return rights.of(caller).allows(Span.ALL, false);
+    }
+
+    private byte[] run(Request request, Command command) {
+        String caller = command.caller();
+        if (request.isRead()) {
+            return read(request, caller);
+        }
+        if (request instanceof Op op) {
+            return write(caller, command, () -> Evaluation.of(op, table, leases, caller));
+        }
+        if (request instanceof Request.Transact transact) {
+            return write(caller, command, () -> Evaluation.of(transact, table, leases, caller));
+        }
+        if (request instanceof Request.Clear clear) {
+            return write(caller, command, () -> Sweeps.clear(table, clear.span()));
+        }
+        if (request instanceof Request.Rewind rewind) {
+            settings.requireRetention();
+            return write(caller, command, () -> Sweeps.rewind(table, leases, rewind));
+        }
+        if (request instanceof Request.Watch watch) {
+            return watchers.watch(command, watch);
+        }
+        if (request instanceof Request.Grant grant) {
+            return grant(grant, command);
+        }
+        if (request instanceof Request.Renew renew) {
+            return withLease(renew.lease(), caller, lease -> prolong(lease, command));
+        }
+        if (request instanceof Request.Revoke revoke) {
+            return withLease(revoke.lease(), caller, lease -> end(lease, command));
+        }
+        return administer(request, command);
+    }
+
+    private byte[] read(Request request, String caller) {
+        if (request instanceof Op op) {
+            return Evaluation.of(op, table, leases, caller);
+        }
+        if (request instanceof Request.Scan scan) {
+            return Pages.scan(table, scan);
+        }
+        if (request instanceof Request.Transact transact) {
+            return Evaluation.of(transact, table, leases, caller);
+        }
+        if (request instanceof Request.Versions versions) {
+            settings.requireRetention();
+            return Pages.versions(table, versions);
+        }
+        History history = table.history();
+        if (request instanceof Request.RevisionAt at) {
+            return done().putLong(history.revisionAt(at.timeMillis())).toBytes();
+        }
+        Sink status = done().putLong(table.revision())
+                .putLong(history.oldestRevision())
+                .putLong(table.size())
+                .putLong(table.bytes())
+                .putLong(history.bytes());
+        return rights.of(caller).write(settings.write(status)).toBytes();
+    }
+
+    /** Makes all of a body's changes, as one revision, or none. */
+    private byte[] write(String writer, Step step, Supplier<byte[]> body) {
+        table.begin(writer, step.time().toEpochMilli());
+        byte[] reply;
+        int changes;
+        try {
+            reply = body.get();
+            changes = table.commit();
+        } catch (RuntimeException e) {
+            table.rollBack();
+            throw e;
+        }
+        watchers.wake(changes, step);
+        table.trim();
+        return reply;
+    }
+
+    private byte[] grant(Request.Grant grant, Command command) {
+        long revision = grant.revision() == Request.NOW ? table.revision() : grant.revision();
+        table.requireReadable(revision);
+        Leases.Lease lease =
+                leases.grant(command.caller(), grant.lifeMillis(), grant.holds() ? revision : Leases.NO_HOLD);
+        prolong(lease, command);
+        return done().putLong(lease.id()).putLong(revision).toBytes();
+    }
+
+    private byte[] withLease(long id, String caller, Consumer<Leases.Lease> action) {
+        Leases.Lease lease = leases.owned(id, caller);
+        if (lease != null) {
+            action.accept(lease);
+        }
+        return done().putFlag(lease != null).toBytes();
+    }
+
+    private static void prolong(Leases.Lease lease, Step step) {
+        step.setTimer(lease.id(), step.time().plusMillis(lease.lifeMillis()));
+    }
+
+    /** The deletions are in the owner's name, so a rewind of what that identity did covers them. */
+    private void end(Leases.Lease lease, Step step) {
+        step.cancelTimer(lease.id());
+        leases.remove(lease);
+        write(lease.owner(), step, () -> {
+            lease.keys().forEach(table::delete);
+            return Table.NOTHING;
+        });
+    }
+
+    private byte[] administer(Request request, Command command) {
+        if (request instanceof Request.Configure configure) {
+            settings.set(configure.setting(), configure.value());
+            // A write of nothing, for the trimming that follows it.
+            return write(command.caller(), command, () -> done().toBytes());
+        }
+        if (request instanceof Request.Permit permit) {
+            rights.set(permit.identity(), permit.grants());
+            watchers.releaseAllOf(permit.identity(), command);
+            return done().toBytes();
+        }
+        Pages.Filling page = new Pages.Filling(LISTED_BYTES, true);
+        for (var own : rights.all()
+                .tailMap(((Request.ListGrants) request).after(), false)
+                .entrySet()) {
+            if (!page.add(own.getValue().write(new Sink().putName(own.getKey())).toBytes())) {
+                break;
+            }
+        }
+        return Page.writeRows(page.rows, done()).toBytes();
+    }
+
+    private static Sink done() {
+        return new Sink().putByte(Request.DONE);
+    }
+}

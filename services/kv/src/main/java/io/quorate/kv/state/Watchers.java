@@ -1,0 +1,178 @@
+package io.quorate.kv.state;
+
+import io.quorate.Command;
+import io.quorate.Step;
+import io.quorate.kv.wire.Grants;
+import io.quorate.kv.wire.Limits;
+import io.quorate.kv.wire.Page;
+import io.quorate.kv.wire.Position;
+import io.quorate.kv.wire.Request;
+import io.quorate.kv.wire.Rows;
+import io.quorate.kv.wire.Sink;
+import io.quorate.kv.wire.Span;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** The parked watches. Each has a timer, numbered by its ticket's negative, that ends its wait. */
+final class Watchers {
+    private static final int MOST = 20_000;
+    private static final int MOST_OF_ONE = 10_000;
+
+    /** A watch counts once more for so many bytes of its bounds. */
+    private static final int BOUND_BYTES = 1024;
+
+    /** One write may wake every watcher, so each gets little at first, and asks for the rest. */
+    private static final int WAKING_BYTES = 4096;
+
+    private static final int WAKING_CHANGES = 64;
+
+    record Watcher(long ticket, String identity, Request.Watch request) {
+        private int weight() {
+            return 1 + (request.span().from().length + request.span().to().length) / BOUND_BYTES;
+        }
+    }
+
+    private final Table table;
+    private final NavigableMap<Long, Watcher> parked = new TreeMap<>();
+    private final NavigableMap<byte[], NavigableMap<Long, Watcher>> byPrefix = new TreeMap<>(Arrays::compareUnsigned);
+    private final NavigableMap<byte[], NavigableMap<Long, Watcher>> byKey = new TreeMap<>(Arrays::compareUnsigned);
+    private final Shares shares = new Shares("waiting watches", MOST, MOST_OF_ONE);
+
+    Watchers(Table table) {
+        this.table = table;
+    }
+
+    Collection<Watcher> all() {
+        return parked.values();
+    }
+
+    long lastTicket() {
+        return parked.isEmpty() ? -1 : parked.lastKey();
+    }
+
+    byte[] watch(Command command, Request.Watch request) {
+        History history = table.history();
+        Position from = request.from();
+        history.requireKept(from.revision() - 1);
+        int place = Math.min(history.placeOf(from.revision()) + from.offset(), history.size());
+        Pages.Filling page = new Pages.Filling(request.maxBytes(), true);
+        int end = collect(request.span(), place, Limits.ENTRIES, page);
+        if (!page.rows.isEmpty() || end < history.size()) {
+            return reply(request, end, page.rows);
+        }
+        shares.requireRoom(command.caller());
+        long ticket = command.park();
+        command.setTimer(-ticket, command.time().plusMillis(Limits.WATCH_MILLIS));
+        add(new Watcher(ticket, command.caller(), request));
+        return Table.NOTHING;
+    }
+
+    void add(Watcher watcher) {
+        shares.add(watcher.identity(), watcher.weight());
+        parked.put(watcher.ticket(), watcher);
+        groupsOf(watcher)
+                .computeIfAbsent(watcher.request().span().sharedPrefix(), prefix -> new TreeMap<>())
+                .put(watcher.ticket(), watcher);
+    }
+
+    /** Answers those who wait for any of the history's last changes. */
+    void wake(int changes, Step step) {
+        History history = table.history();
+        for (int place = history.size() - changes; place < history.size() && !parked.isEmpty(); place++) {
+            // Those whose spans only lie near the key are answered too, so no watcher is looked at twice.
+            for (Watcher watcher : near(Rows.key(history.get(place).after()))) {
+                Request.Watch request = watcher.request();
+                Pages.Filling page = new Pages.Filling(Math.min(request.maxBytes(), WAKING_BYTES), false);
+                boolean begun = table.revision() >= request.from().revision();
+                int end = begun ? collect(request.span(), place, WAKING_CHANGES, page) : history.size();
+                answer(watcher, reply(request, end, page.rows), step);
+            }
+        }
+    }
+
+    /** Tells a watcher that nothing of its own has changed so far, which keeps it from falling behind the history. */
+    void release(long ticket, Step step) {
+        Watcher watcher = parked.get(ticket);
+        if (watcher != null) {
+            answer(watcher, reply(watcher.request(), table.history().size(), List.of()), step);
+        }
+    }
+
+    /** Has the watchers ask again whose rights may have changed. */
+    void releaseAllOf(String identity, Step step) {
+        for (Watcher watcher : List.copyOf(all())) {
+            if (identity.equals(Grants.OTHERS) || identity.equals(watcher.identity())) {
+                release(watcher.ticket(), step);
+            }
+        }
+    }
+
+    void forget(long ticket, Step step) {
+        Watcher watcher = parked.remove(ticket);
+        if (watcher != null) {
+            step.cancelTimer(-ticket);
+            shares.add(watcher.identity(), -watcher.weight());
+            groupsOf(watcher).computeIfPresent(watcher.request().span().sharedPrefix(), (prefix, group) -> {
+                group.remove(ticket);
+                return group.isEmpty() ? null : group;
+            });
+        }
+    }
+
+    private NavigableMap<byte[], NavigableMap<Long, Watcher>> groupsOf(Watcher watcher) {
+        return watcher.request().span().isOneKey() ? byKey : byPrefix;
+    }
+
+    private void answer(Watcher watcher, byte[] reply, Step step) {
+        forget(watcher.ticket(), step);
+        // A watcher that does not get this asks again from its old position.
+        step.reply(watcher.ticket(), reply);
+    }
+
+    /** The key's own watchers, and those whose shared prefix starts it. Each step finds a group or a shorter prefix. */
+    private List<Watcher> near(byte[] key) {
+        List<Watcher> found = new ArrayList<>(
+                byKey.getOrDefault(key, Collections.emptyNavigableMap()).values());
+        var group = byPrefix.floorEntry(key);
+        while (group != null) {
+            byte[] prefix = group.getKey();
+            if (Span.startsWith(key, prefix)) {
+                found.addAll(group.getValue().values());
+                group = byPrefix.lowerEntry(prefix);
+            } else {
+                group = byPrefix.floorEntry(Arrays.copyOf(key, Arrays.mismatch(key, prefix)));
+            }
+        }
+        return found;
+    }
+
+    /** Gives the place of the first change that it did not take or pass. */
+    private int collect(Span span, int from, int mostChanges, Pages.Filling page) {
+        History history = table.history();
+        int place = from;
+        for (; place < history.size() && place - from < mostChanges; place++) {
+            byte[] row = history.get(place).after();
+            if (span.holdsRow(row) && !page.add(row)) {
+                break;
+            }
+        }
+        return place;
+    }
+
+    private byte[] reply(Request.Watch request, int place, List<byte[]> rows) {
+        History history = table.history();
+        long revision = place == history.size()
+                ? table.revision() + 1
+                : history.get(place).revision();
+        Position next = revision < request.from().revision()
+                ? request.from()
+                : new Position(revision, place - history.placeOf(revision));
+        return Page.writeRows(rows, next.write(new Sink().putByte(Request.DONE)))
+                .toBytes();
+    }
+}

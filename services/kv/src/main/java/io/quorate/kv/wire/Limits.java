@@ -1,0 +1,68 @@
+package io.quorate.kv.wire;
+
+/** The store's bounds. They decide results, so they change only with the request format. */
+public final class Limits {
+    /** The longest key. The shortest has one byte. */
+    public static final int KEY_BYTES = 64 << 10;
+
+    /** The longest request, and so the longest value, however high {@code request.max-bytes} is set. */
+    public static final int REQUEST_BYTES = 1 << 30;
+
+    /** The longest record. Updates can grow one beyond any single request, and it must still fit in a reply. */
+    public static final int RECORD_BYTES = 15 << 20;
+
+    /** The most operations or changes in a transaction, entries in a page, and fields in a record. */
+    public static final int ENTRIES = 1 << 16;
+
+    /** The most stored bytes that a transaction may read, copy or give back, unless they are a single entry. */
+    public static final int TRANSACTION_BYTES = 15 << 20;
+
+    /** The most bytes in a page, unless its only entry is larger. */
+    public static final int PAGE_BYTES = 1 << 20;
+
+    /** The most keys that one step of a range delete or a rewind looks at. */
+    public static final int STEP_KEYS = 8192;
+
+    /** Such a step also ends once it has written this much. */
+    public static final int STEP_BYTES = 4 << 20;
+
+    public static final int NAME_BYTES = 64;
+    public static final int IDEMPOTENCY_KEY_BYTES = 256;
+    public static final long SHORTEST_LEASE_MILLIS = 100;
+    public static final long LONGEST_MILLIS = 3650L * 24 * 3600 * 1000;
+    public static final int LEASE_KEYS = 4096;
+    public static final int GRANTS = 100;
+    public static final int GRANT_PREFIX_BYTES = 1024;
+
+    /** How long a watch stays parked before it is told the revision that nothing of its own has changed through. */
+    public static final long WATCH_MILLIS = 15_000;
+
+    private Limits() {}
+
+    public static byte[] requireKey(byte[] key) {
+        requireWithin("A key's length in bytes", key.length, 1, KEY_BYTES);
+        return key;
+    }
+
+    public static void requireWithin(String what, long number, long least, long most) {
+        if (number < least || number > most) {
+            throw new IllegalArgumentException(
+                    what + " must be from " + least + " to " + most + ", not " + number + ".");
+        }
+    }
+
+    public static void requireRevision(long revision) {
+        if (revision < 0) {
+            throw new IllegalArgumentException("A revision cannot be negative.");
+        }
+    }
+
+    /** Names are ASCII, so their order and bytes are the same everywhere. */
+    public static String requireName(String name) {
+        if (name.isEmpty() || name.length() > NAME_BYTES || !name.chars().allMatch(c -> c > ' ' && c < 0x7F)) {
+            throw new IllegalArgumentException(
+                    "An identity's name has 1 to " + NAME_BYTES + " visible ASCII characters.");
+        }
+        return name;
+    }
+}

@@ -1,0 +1,168 @@
+package io.quorate.kv.wire;
+
+/** An operation, which is a request by itself and a part of a transaction. Each says what its result is. */
+public sealed interface Op extends Request {
+    /** The operation of this code, which has been read. */
+    static Op read(int code, Cursor in) {
+        return switch (code) {
+            case Put.CODE -> new Put(in.readString(), in.readString(), in.readFlag() ? Put.lease(in) : Rows.NO_LEASE);
+            case Delete.CODE -> new Delete(in.readString());
+            case Add.CODE -> new Add(in.readString(), in.readLong());
+            case Update.CODE -> new Update(in.readString(), in.readString());
+            case DeleteAll.CODE -> new DeleteAll(Span.read(in));
+            case Get.CODE -> new Get(in.readString(), in.readFlag());
+            case Select.CODE -> new Select(Span.read(in), in.readFlag(), in.readInt());
+            case Count.CODE -> new Count(Span.read(in));
+            default -> throw in.malformed("operation " + code + " is unknown");
+        };
+    }
+
+    /** An operation on one key. */
+    sealed interface Keyed extends Op {
+        byte[] key();
+    }
+
+    /** An operation on a span. */
+    sealed interface Ranged extends Op {
+        Span span();
+    }
+
+    /** Gives the revision. */
+    record Put(byte[] key, byte[] value, long lease) implements Keyed {
+        static final int CODE = 1;
+
+        public Put {
+            Limits.requireKey(key);
+            Limits.requireWithin("A lease's id", lease, 0, Long.MAX_VALUE);
+        }
+
+        private static long lease(Cursor in) {
+            long lease = in.readLong();
+            Limits.requireWithin("A lease's id", lease, 1, Long.MAX_VALUE);
+            return lease;
+        }
+
+        @Override
+        public int expectedBytes() {
+            return 11 + key.length + Math.min(value.length, Limits.REQUEST_BYTES);
+        }
+
+        @Override
+        public void write(Sink out) {
+            out.putByte(CODE).putString(key).putString(value).putFlag(lease != Rows.NO_LEASE);
+            if (lease != Rows.NO_LEASE) {
+                out.putLong(lease);
+            }
+        }
+    }
+
+    /** Gives a flag: whether the key was there. */
+    record Delete(byte[] key) implements Keyed {
+        static final int CODE = 2;
+
+        public Delete {
+            Limits.requireKey(key);
+        }
+
+        @Override
+        public void write(Sink out) {
+            out.putByte(CODE).putString(key);
+        }
+    }
+
+    /** Gives the sum. */
+    record Add(byte[] key, long amount) implements Keyed {
+        static final int CODE = 3;
+
+        public Add {
+            Limits.requireKey(key);
+        }
+
+        @Override
+        public void write(Sink out) {
+            out.putByte(CODE).putString(key).putLong(amount);
+        }
+    }
+
+    /** Merges one record into another. Gives a flag: whether the key was there. */
+    record Update(byte[] key, byte[] fields) implements Keyed {
+        static final int CODE = 4;
+
+        public Update {
+            Limits.requireKey(key);
+        }
+
+        @Override
+        public void write(Sink out) {
+            out.putByte(CODE).putString(key).putString(fields);
+        }
+    }
+
+    /** Gives the number of keys. */
+    record DeleteAll(Span span) implements Ranged {
+        static final int CODE = 5;
+
+        @Override
+        public void write(Sink out) {
+            span.write(out.putByte(CODE));
+        }
+    }
+
+    /** Gives a flag and, if the key is there, its whole row or its value. */
+    record Get(byte[] key, boolean wholeRow) implements Keyed {
+        static final int CODE = 6;
+
+        public Get {
+            Limits.requireKey(key);
+        }
+
+        @Override
+        public boolean isRead() {
+            return true;
+        }
+
+        @Override
+        public int expectedBytes() {
+            return 7 + key.length;
+        }
+
+        @Override
+        public void write(Sink out) {
+            out.putByte(CODE).putString(key).putFlag(wholeRow);
+        }
+    }
+
+    /** Gives a list of rows. */
+    record Select(Span span, boolean descending, int limit) implements Ranged {
+        static final int CODE = 7;
+
+        public Select {
+            Limits.requireWithin("The limit of an atomic scan", limit, 0, Limits.ENTRIES);
+        }
+
+        @Override
+        public boolean isRead() {
+            return true;
+        }
+
+        @Override
+        public void write(Sink out) {
+            span.write(out.putByte(CODE)).putFlag(descending).putInt(limit);
+        }
+    }
+
+    /** Gives the number of keys. */
+    record Count(Span span) implements Ranged {
+        static final int CODE = 8;
+
+        @Override
+        public boolean isRead() {
+            return true;
+        }
+
+        @Override
+        public void write(Sink out) {
+            span.write(out.putByte(CODE));
+        }
+    }
+}

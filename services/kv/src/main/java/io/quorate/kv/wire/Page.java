@@ -1,0 +1,52 @@
+package io.quorate.kv.wire;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A part of a walk through a span.
+ *
+ * @param count how many keys it found, whether or not their rows were asked for
+ * @param last the last key that it looked at, or null if the walk is over
+ */
+public record Page(int count, List<byte[]> rows, byte @Nullable [] last) {
+    private static final int OVER = 0;
+    private static final int AT_LAST_ROW = 1;
+    private static final int AT_KEY = 2;
+
+    public static Page read(Cursor in) {
+        int count = in.readInt();
+        List<byte[]> rows = in.readList(Cursor::readString);
+        return new Page(
+                count,
+                rows,
+                switch (in.readByte()) {
+                    case OVER -> null;
+                    case AT_LAST_ROW -> Rows.key(rows.get(rows.size() - 1));
+                    default -> in.readString();
+                });
+    }
+
+    public byte[] encode() {
+        Sink out = new Sink(sizeOf(rows) + 6).putByte(Request.DONE).putInt(count);
+        writeRows(rows, out);
+        if (last == null) {
+            return out.putByte(OVER).toBytes();
+        }
+        // A row that only just fits in a reply leaves no room for its key again.
+        boolean atRow = !rows.isEmpty() && Rows.compareKey(rows.get(rows.size() - 1), last) == 0;
+        return (atRow ? out.putByte(AT_LAST_ROW) : out.putByte(AT_KEY).putString(last)).toBytes();
+    }
+
+    public static Sink writeRows(List<byte[]> rows, Sink out) {
+        return out.putList(rows, (row, to) -> to.putString(row));
+    }
+
+    private static int sizeOf(List<byte[]> rows) {
+        int bytes = Integer.BYTES;
+        for (byte[] row : rows) {
+            bytes += Integer.BYTES + row.length;
+        }
+        return bytes;
+    }
+}

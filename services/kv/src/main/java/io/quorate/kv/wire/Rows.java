@@ -1,0 +1,98 @@
+package io.quorate.kv.wire;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/**
+ * A row is one version of one key in a single array, the same in the heap, in a reply and in a snapshot: the key's
+ * length, the revision, the time, the lease, the writer's length, the key, the writer and the value. It never changes.
+ */
+public final class Rows {
+    public static final long NO_LEASE = 0;
+
+    /** In the lease's place, marks the row that records a deletion. */
+    public static final long DELETED = -1;
+
+    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+    private static final int REVISION = 4;
+    private static final int TIME = 12;
+    private static final int LEASE = 20;
+    private static final int WRITER_LENGTH = 28;
+    private static final int KEY = 29;
+
+    private Rows() {}
+
+    public static byte[] of(byte[] key, byte[] value, long lease, long revision, long timeMillis, byte[] writer) {
+        byte[] row = new byte[KEY + key.length + writer.length + value.length];
+        INT.set(row, 0, key.length);
+        LONG.set(row, REVISION, revision);
+        LONG.set(row, TIME, timeMillis);
+        LONG.set(row, LEASE, lease);
+        row[WRITER_LENGTH] = (byte) writer.length;
+        System.arraycopy(key, 0, row, KEY, key.length);
+        System.arraycopy(writer, 0, row, KEY + key.length, writer.length);
+        System.arraycopy(value, 0, row, row.length - value.length, value.length);
+        return row;
+    }
+
+    /** Whether bytes from elsewhere may be given to the other methods. */
+    public static boolean isWellFormed(byte[] row) {
+        return row.length > KEY
+                && keyLength(row) > 0
+                && keyLength(row) <= Limits.KEY_BYTES
+                && row[WRITER_LENGTH] > 0
+                && valueOffset(row) <= row.length
+                && revision(row) > 0
+                && (isDeletion(row) ? valueOffset(row) == row.length : lease(row) >= 0);
+    }
+
+    public static int keyLength(byte[] row) {
+        return (int) INT.get(row, 0);
+    }
+
+    public static byte[] key(byte[] row) {
+        return Arrays.copyOfRange(row, KEY, KEY + keyLength(row));
+    }
+
+    public static int compareKey(byte[] row, byte[] key) {
+        return Arrays.compareUnsigned(row, KEY, KEY + keyLength(row), key, 0, key.length);
+    }
+
+    public static long revision(byte[] row) {
+        return (long) LONG.get(row, REVISION);
+    }
+
+    public static long timeMillis(byte[] row) {
+        return (long) LONG.get(row, TIME);
+    }
+
+    public static long lease(byte[] row) {
+        return (long) LONG.get(row, LEASE);
+    }
+
+    public static boolean isDeletion(byte[] row) {
+        return lease(row) == DELETED;
+    }
+
+    public static String writer(byte[] row) {
+        return new String(row, KEY + keyLength(row), row[WRITER_LENGTH], ISO_8859_1);
+    }
+
+    public static int valueOffset(byte[] row) {
+        return KEY + keyLength(row) + row[WRITER_LENGTH];
+    }
+
+    public static byte[] value(byte[] row) {
+        return Arrays.copyOfRange(row, valueOffset(row), row.length);
+    }
+
+    /** Whether the row's value is the bytes from an offset to the array's end. */
+    public static boolean hasValue(byte[] row, byte[] array, int offset) {
+        return Arrays.equals(row, valueOffset(row), row.length, array, offset, array.length);
+    }
+}

@@ -1,0 +1,35 @@
+package io.quorate.kv.wire;
+
+import java.util.List;
+
+/** What the administrator may set. The order is part of the formats. */
+public enum Setting {
+    QUOTA_BYTES("The quota in bytes", 2L << 30, 0, 1L << 37),
+    RETENTION_MILLIS("The retention period in milliseconds", 0, 0, Limits.LONGEST_MILLIS),
+    HISTORY_QUOTA_BYTES("The history's quota in bytes", 512 << 20, 0, 1L << 37),
+    RECENT_BYTES("The size of the recent changes in bytes", 8 << 20, 0, 1L << 37),
+    IDEMPOTENCY_MILLIS("The period of idempotency keys in milliseconds", 24 * 3600 * 1000, 1000, Limits.LONGEST_MILLIS);
+
+    public static final List<Setting> ALL = List.of(values());
+
+    private final String description;
+    private final long initial;
+    private final long least;
+    private final long most;
+
+    Setting(String description, long initial, long least, long most) {
+        this.description = description;
+        this.initial = initial;
+        this.least = least;
+        this.most = most;
+    }
+
+    public long initial() {
+        return initial;
+    }
+
+    public long require(long value) {
+        Limits.requireWithin(description, value, least, most);
+        return value;
+    }
+}

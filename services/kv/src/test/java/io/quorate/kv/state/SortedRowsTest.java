@@ -1,0 +1,56 @@
+package io.quorate.kv.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.kv.wire.Rows;
+import io.quorate.kv.wire.Span;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+class SortedRowsTest {
+    @Property(seed = "3", tries = 10)
+    void behavesAsATreeWhileLeavesSplitAndMerge(@ForAll long seed) {
+        Random random = new Random(seed);
+        SortedRows rows = new SortedRows();
+        NavigableMap<byte[], byte[]> tree = new TreeMap<>(Arrays::compareUnsigned);
+        for (int phase = 0; phase < 40; phase++) {
+            int first = random.nextInt(2000);
+            int putsInTen = random.nextInt(3) * 5;
+            int stride = new int[] {1, -1, 37}[random.nextInt(3)];
+            for (int i = random.nextInt(2500); i > 0; i--) {
+                byte[] key = key(Math.floorMod(first + i * stride, 2000));
+                byte[] row = Rows.of(key, key, 0, 1, 0, key);
+                assertThat(rows.get(key)).isSameAs(tree.get(key));
+                if (random.nextInt(10) < putsInTen) {
+                    assertThat(rows.put(key, row)).isSameAs(tree.put(key, row));
+                } else {
+                    assertThat(rows.remove(key)).isSameAs(tree.remove(key));
+                }
+            }
+            Span span = new Span(key(first / 2), key(first + 300));
+            NavigableMap<byte[], byte[]> part = tree.subMap(span.from(), true, span.to(), false);
+            assertThat(rows.count(span)).isEqualTo(part.size());
+            assertThat(list(rows.walk(span, true)))
+                    .isEqualTo(List.copyOf(part.descendingMap().values()));
+            assertThat(list(rows.walk(Span.ALL, false)))
+                    .hasSize((int) rows.size())
+                    .isEqualTo(List.copyOf(tree.values()));
+        }
+    }
+
+    private static List<byte[]> list(Walk walk) {
+        return Stream.generate(walk::next).takeWhile(Objects::nonNull).toList();
+    }
+
+    private static byte[] key(int number) {
+        return ByteBuffer.allocate(Integer.BYTES).putInt(number).array();
+    }
+}
