@@ -24,6 +24,7 @@
     <module>services/kv</module>
     <module>services/jdbc</module>
     <module>services/testkit</module>
+    <module>services/fleet</module>
     <module>benchmarks</module>
     <module>services/cli</module>
     <module>examples</module>
@@ -81,6 +82,11 @@
       <dependency>
         <groupId>io.quorate</groupId>
         <artifactId>quorate-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quorate</groupId>
+        <artifactId>quorate-fleet</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

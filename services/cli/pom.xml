@@ -25,6 +25,10 @@
     </dependency>
     <dependency>
       <groupId>io.quorate</groupId>
+      <artifactId>quorate-fleet</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quorate</groupId>
       <artifactId>quorate-kv</artifactId>
     </dependency>
     <dependency>
@@ -64,7 +68,6 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <version>${jackson.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>software.amazon.cryptools</groupId>

@@ -3,6 +3,7 @@ package io.quorate;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -104,6 +105,9 @@ public interface Client extends AutoCloseable {
 
         /** Sets a setting, over a directory's value for it. */
         Builder set(String key, String value);
+
+        /** The value that the directory or {@link #set} gave a setting, if either did. */
+        Optional<String> get(String key);
 
         /** How long a call may take; 10 seconds by default. */
         Builder timeout(Duration timeout);

@@ -12,6 +12,7 @@ import io.quorate.settings.Settings;
 import io.quorate.settings.Table;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 
 /** The implementation of {@link Client.Builder}. */
 public final class ClientBuilder implements Client.Builder {
@@ -37,6 +38,11 @@ public final class ClientBuilder implements Client.Builder {
     public Client.Builder set(String key, String value) {
         sources.set(key, value);
         return this;
+    }
+
+    @Override
+    public Optional<String> get(String key) {
+        return sources.settings().text(key);
     }
 
     @Override

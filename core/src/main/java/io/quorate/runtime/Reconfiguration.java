@@ -49,7 +49,9 @@ final class Reconfiguration {
                     || status.leader() == leader
                     || (sentIn >= 0 && view.number() > sentIn && view.firstLeader() == leader);
             boolean current = view.quorum().reachedBy(status.inView());
-            if (amendment.applyTo(view).equals(view) && led && (current || (sentIn >= 0 && sentIn < view.number()))) {
+            // A stale view may seem to meet it too. One that is new is waited for until it works, if it will.
+            boolean decided = sentIn >= 0 && sentIn < view.number() && engine.now() + DOUBT_MILLIS >= deadline;
+            if (amendment.applyTo(view).equals(view) && led && (current || decided)) {
                 return view;
             }
             // What has been sent in this view may yet be decided, so it can no longer be called refused.

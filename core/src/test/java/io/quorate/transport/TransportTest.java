@@ -219,6 +219,28 @@ class TransportTest {
     }
 
     @Test
+    void aKeyThatHasLeftTheViewLosesItsLinksAndOpensOnlyAnIntroduction() throws Exception {
+        try (Rig rig = new Rig(BEST)) {
+            ReplicaTransport first = rig.replica(0, zero);
+            rig.replica(1, other);
+            assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
+            assertThat(other.next(Link.class)).isEqualTo(new Link(0, true));
+
+            first.loop().execute(() -> first.link(List.of()));
+            assertThat(other.next(Link.class)).isEqualTo(new Link(0, false));
+
+            for (Purpose purpose : List.of(Purpose.ORDERING, Purpose.BULK, Purpose.CLIENT)) {
+                assertThat(untilClosed(rig.greeted(rig.issuer.replica(1), purpose)))
+                        .isEmpty();
+            }
+            Socket visit = rig.greeted(rig.issuer.replica(1), Purpose.INTRODUCTION);
+            Rig.write(visit, Frames.of(SMALL));
+            assertThat(untilClosed(visit)).containsSequence(Frames.of(SMALL).toBytes());
+            assertThat(zero.events).isEmpty();
+        }
+    }
+
+    @Test
     void nobodyIsHeardWithoutTheRightCertificateAndHello() throws Exception {
         try (Rig rig = new Rig(BEST)) {
             rig.replica(0, zero);

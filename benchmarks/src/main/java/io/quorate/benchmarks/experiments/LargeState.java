@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a large state costs the clients. The store is filled once, and every part runs on that cluster. */
 final class LargeState {
+    private static final String UNIT = "4 KiB writes a second";
+
     enum Part {
         /** Checkpoints all at once, beside the staggered ones that are always measured. */
         CHECKPOINTS,
@@ -64,6 +66,7 @@ final class LargeState {
             if (together != null) {
                 Plot.save(
                         options.out.resolve("checkpoints.png"),
+                        UNIT,
                         List.of(panel("Replicas take turns", staggered), panel("All at once", together)));
             }
             if (!parts.contains(Part.TRANSFER)) {
@@ -83,7 +86,7 @@ final class LargeState {
                 load.runFor(options.warmupSeconds);
                 Recovery.Timed one = recovery.timed("one");
                 results.put("oneSender", one.result());
-                Plot.save(options.out.resolve("recovery.png"), List.of(several.panel(), one.panel()));
+                Plot.save(options.out.resolve("recovery.png"), UNIT, List.of(several.panel(), one.panel()));
                 results.put("heap", recovery.capped(idleHeapBytes));
             }
         }

@@ -35,7 +35,10 @@ final class Options {
     @Option(names = "--rounds", paramLabel = "N", description = "For overlap and log-modes: turns of each side.")
     int rounds = 3;
 
-    @Option(names = "--seconds", paramLabel = "SECONDS", description = "The length of one such turn.")
+    @Option(
+            names = "--seconds",
+            paramLabel = "SECONDS",
+            description = "The length of one such turn, or of a step's aftermath.")
     int seconds = 5;
 
     @Option(names = "--ages-mb", paramLabel = "N", split = ",", description = "For ages: restart after these writes.")

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
+import org.knowm.xchart.AnnotationText;
 import org.knowm.xchart.BitmapEncoder;
 import org.knowm.xchart.XYChart;
 import org.knowm.xchart.XYChartBuilder;
@@ -36,7 +37,14 @@ final class Plot {
         }
     }
 
-    record Panel(String title, List<Long> perSecond, List<Bar> bars) {}
+    /** A moment of a run, drawn as a line with its name. */
+    record Mark(String name, double second) {}
+
+    record Panel(String title, List<Long> perSecond, List<Bar> bars, List<Mark> marks) {
+        Panel(String title, List<Long> perSecond, List<Bar> bars) {
+            this(title, perSecond, bars, List.of());
+        }
+    }
 
     private static final int WIDTH = 1000;
     private static final int HEIGHT = 380;
@@ -58,7 +66,7 @@ final class Plot {
         return bars;
     }
 
-    static void save(Path file, List<Panel> panels) throws IOException {
+    static void save(Path file, String unit, List<Panel> panels) throws IOException {
         int seconds = panels.stream()
                 .mapToInt(panel -> panel.perSecond().size())
                 .max()
@@ -69,19 +77,19 @@ final class Plot {
         Graphics2D canvas = image.createGraphics();
         for (int i = 0; i < panels.size(); i++) {
             canvas.drawImage(
-                    BitmapEncoder.getBufferedImage(chart(panels.get(i), seconds, highest)), 0, i * HEIGHT, null);
+                    BitmapEncoder.getBufferedImage(chart(panels.get(i), unit, seconds, highest)), 0, i * HEIGHT, null);
         }
         canvas.dispose();
         ImageIO.write(image, "png", file.toFile());
     }
 
-    private static XYChart chart(Panel panel, int seconds, long highest) {
+    private static XYChart chart(Panel panel, String unit, int seconds, long highest) {
         XYChart chart = new XYChartBuilder()
                 .width(WIDTH)
                 .height(HEIGHT)
                 .title(panel.title())
                 .xAxisTitle("seconds")
-                .yAxisTitle("4 KiB writes a second")
+                .yAxisTitle(unit)
                 .build();
         chart.getStyler()
                 .setXAxisMin(0.0)
@@ -112,6 +120,14 @@ final class Plot {
                     .setLineColor(new Color(bar.kind().rgb))
                     .setLineStyle(new BasicStroke(6, BasicStroke.CAP_SQUARE, BasicStroke.JOIN_MITER))
                     .setShowInLegend(first);
+        }
+        for (Mark mark : panel.marks()) {
+            chart.addSeries(mark.name(), new double[] {mark.second(), mark.second()}, new double[] {0, highest * 1.12})
+                    .setMarker(SeriesMarkers.NONE)
+                    .setLineColor(Color.GRAY)
+                    .setLineStyle(new BasicStroke(1))
+                    .setShowInLegend(false);
+            chart.addAnnotation(new AnnotationText(mark.name(), mark.second(), highest * 1.19, false));
         }
         return chart;
     }

@@ -28,11 +28,11 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Four replica processes on loopback, run by the launcher in a temporary directory. Only their logs outlive it. */
+/** Four replica processes on loopback, and any that join them, run by the launcher in a temporary directory. Only their logs outlive it. */
 public final class Processes implements AutoCloseable {
     public static final List<Integer> IDS = List.of(0, 1, 2, 3);
 
-    private static final int PORTS = 10 * IDS.size();
+    private static final int PORTS = 10 * 12;
     private static final Pattern HISTOGRAM_TOTAL = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)");
 
     private final Path root;
@@ -135,6 +135,10 @@ public final class Processes implements AutoCloseable {
         up(javaOptions(), IDS);
     }
 
+    void command(String... words) throws IOException, InterruptedException {
+        quorate(javaOptions(), List.of(words));
+    }
+
     void down() throws IOException, InterruptedException {
         quorate(javaOptions(), List.of("down"));
     }
@@ -204,7 +208,7 @@ public final class Processes implements AutoCloseable {
         children.forEach(Process::destroyForcibly);
         children.forEach(child -> child.onExit().join());
         try {
-            for (int id : IDS) {
+            for (int id : present()) {
                 kill(id);
             }
             try {
@@ -217,9 +221,16 @@ public final class Processes implements AutoCloseable {
         }
     }
 
+    private List<Integer> present() {
+        return IntStream.range(0, PORTS / 10)
+                .filter(id -> Files.exists(directory(id)))
+                .boxed()
+                .toList();
+    }
+
     private void keepLogs() throws IOException {
         Files.createDirectories(logs);
-        for (int id : IDS) {
+        for (int id : present()) {
             Path log = logFile(id);
             if (Files.exists(log)) {
                 Files.copy(log, logs.resolve("replica-" + id + ".log"), StandardCopyOption.REPLACE_EXISTING);
@@ -248,7 +259,7 @@ public final class Processes implements AutoCloseable {
         }
     }
 
-    private void kill(int id) throws IOException {
+    void kill(int id) throws IOException {
         process(id).ifPresent(ProcessHandle::destroyForcibly);
         // An orphan may stay a zombie for long, but its lock goes as it dies.
         while (isRunning(id)) {

@@ -1,18 +1,19 @@
 package io.quorate.cli;
 
+import io.quorate.fleet.local.Homes;
+import io.quorate.fleet.local.LocalReplica;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The layout of what {@code init} makes. A host may hold only some of its parts. */
 record ClusterDirectory(Path path) {
-    private static final String REPLICA = "replica-";
-    private static final Pattern REPLICA_NAME = Pattern.compile(REPLICA + "(0|[1-9]\\d{0,8})");
+    Homes homes() {
+        return new Homes(path);
+    }
 
     Path client() {
         return path.resolve("client");
@@ -54,18 +55,26 @@ record ClusterDirectory(Path path) {
         }
     }
 
-    /** The replicas with these ids, or all that are here if there are no ids. */
+    /** The replicas with these ids or, if there are no ids, all that are here and have not been removed. */
     List<LocalReplica> replicas(List<Integer> ids) throws IOException {
-        requireExists();
-        List<Integer> present;
-        try (Stream<Path> children = Files.list(path)) {
-            present = children.filter(Files::isDirectory)
-                    .map(child -> child.getFileName().toString())
-                    .filter(REPLICA_NAME.asMatchPredicate())
-                    .map(name -> Integer.valueOf(name.substring(REPLICA.length())))
-                    .sorted()
-                    .toList();
+        List<LocalReplica> named = replicasEver(ids);
+        List<LocalReplica> members =
+                named.stream().filter(replica -> !replica.isRemoved()).toList();
+        if (members.isEmpty() || (!ids.isEmpty() && members.size() < named.size())) {
+            int id = named.stream()
+                    .filter(LocalReplica::isRemoved)
+                    .findFirst()
+                    .orElseThrow()
+                    .id();
+            throw Failure.invalid("Replica " + id + " has been removed. `quorate member add " + id + "` adds it anew.");
         }
+        return members;
+    }
+
+    /** Likewise, with those that have been removed. */
+    List<LocalReplica> replicasEver(List<Integer> ids) throws IOException {
+        requireExists();
+        List<Integer> present = homes().all().stream().map(LocalReplica::id).toList();
         if (present.isEmpty()) {
             throw Failure.invalid(path + " holds no replica-ID directory. Is it a cluster's directory?");
         }
@@ -76,16 +85,15 @@ record ClusterDirectory(Path path) {
         }
         return present.stream()
                 .filter(id -> ids.isEmpty() || ids.contains(id))
-                .map(id -> new LocalReplica(id, path.resolve(REPLICA + id)))
+                .map(homes()::of)
                 .toList();
     }
 
     /** Deletes everything inside. Only for a cluster that this run has just made. */
     void clear() throws IOException {
-        Path root = path.toRealPath();
-        try (Stream<Path> tree = Files.walk(root)) {
-            for (Path each : tree.skip(1).sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(each);
+        try (Stream<Path> children = Files.list(path)) {
+            for (Path child : children.toList()) {
+                Homes.delete(child);
             }
         }
     }

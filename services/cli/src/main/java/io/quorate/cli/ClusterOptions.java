@@ -4,7 +4,8 @@ import io.quorate.Cluster;
 import io.quorate.FaultModel;
 import io.quorate.Replica;
 import io.quorate.Service;
-import java.io.File;
+import io.quorate.fleet.local.Homes;
+import io.quorate.fleet.local.LocalReplica;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,13 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The description of a new cluster, for {@code init}, {@code up} and {@code restore}. */
 final class ClusterOptions {
-    static final int PORTS_PER_REPLICA = 10;
+    static final int PORTS_PER_REPLICA = Homes.PORTS_PER_REPLICA;
 
     private static final int DEFAULT_REPLICAS = 4;
     private static final int DEFAULT_BASE_PORT = 11_000;
@@ -36,6 +36,9 @@ final class ClusterOptions {
     @Option(names = "--classpath", paramLabel = "PATH", description = "The jars and directories of that class.")
     @Nullable
     String classPath;
+
+    @Option(names = "--service-version", paramLabel = "N", description = "The version to start it at. Default: 1.")
+    int serviceVersion = 1;
 
     @Option(names = "--fault-model", paramLabel = "MODEL", description = "byzantine (the default) or crash.")
     @Nullable
@@ -101,7 +104,7 @@ final class ClusterOptions {
         chosen.putIfAbsent(Services.SERVICE, Services.DEFAULT);
         Supplier<Service> unused = findService();
 
-        Cluster.Builder builder = Cluster.builder();
+        Cluster.Builder builder = Cluster.builder().serviceVersion(serviceVersion);
         if (faultModel != null) {
             builder.faultModel(faultModel);
         }
@@ -141,11 +144,7 @@ final class ClusterOptions {
         choose(chosen, Services.CLASSPATH, classPath);
         String given = chosen.get(Services.CLASSPATH);
         if (given != null) {
-            chosen.put(
-                    Services.CLASSPATH,
-                    Services.entries(given, Path.of("")).stream()
-                            .map(Path::toString)
-                            .collect(Collectors.joining(File.pathSeparator)));
+            chosen.put(Services.CLASSPATH, Services.absolute(given));
         }
         return chosen;
     }

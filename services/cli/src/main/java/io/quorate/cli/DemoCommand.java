@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.Audit;
 import io.quorate.Client;
+import io.quorate.fleet.local.LocalReplica;
 import io.quorate.kv.KeyValueClient;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,18 +2,22 @@ package io.quorate.cli;
 
 import io.quorate.Administrator;
 import io.quorate.Client;
+import io.quorate.fleet.local.LocalReplica;
 import io.quorate.kv.KeyValueClient;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One run of the command: its options, its streams, and the session that it opens when one is first needed. */
 final class Invocation implements AutoCloseable {
     /** Starts each error message, so that `up` can find one in a replica's log. */
-    static final String ERROR_PREFIX = "quorate: ";
+    static final String ERROR_PREFIX = LocalReplica.ERROR_PREFIX;
 
     private final Options options = new Options();
     private @Nullable InputStream in;
@@ -100,16 +104,31 @@ final class Invocation implements AutoCloseable {
     }
 
     /** Opens a further session, which the caller closes. */
+    /** If admin/ is here too, the client starts from the view that it remembers. */
     Client connect(Path directory) {
-        return Client.builder().directory(directory).timeout(options.timeout).connect();
+        Client.Builder builder = Client.builder().directory(directory).timeout(options.timeout);
+        Path admin = options.clusterDirectory().path().resolve("admin").toAbsolutePath();
+        List<String> places = new ArrayList<>();
+        Optional.ofNullable(options.lookup).or(() -> builder.get("lookup")).ifPresent(places::add);
+        if (Files.isDirectory(admin)) {
+            places.add(directory.toAbsolutePath().relativize(admin).toString());
+        }
+        return (places.isEmpty() ? builder : builder.set("lookup", String.join(",", places))).connect();
+    }
+
+    /** Has client/ remember the newest view, for programs that will use it later. */
+    void refreshClient() {
+        Path directory = options.clusterDirectory().client();
+        if (Files.exists(directory.resolve("credentials.pem"))) {
+            connect(directory).close();
+        }
     }
 
     /** Opens an administrator's session, which the caller closes. */
     Administrator administer() {
-        return Client.builder()
-                .directory(options.clusterDirectory().admin())
-                .timeout(options.timeout)
-                .administer();
+        Client.Builder builder =
+                Client.builder().directory(options.clusterDirectory().admin()).timeout(options.timeout);
+        return (options.lookup == null ? builder : builder.set("lookup", options.lookup)).administer();
     }
 
     /** As {@link #administer}, among commands where {@code --as} is usual and must not seem to have been obeyed. */

@@ -31,6 +31,14 @@ final class Options {
             description = "How long each call may take, such as 500ms or 2m. Default: 10s.")
     Duration timeout = Duration.ofSeconds(10);
 
+    @Option(
+            names = "--lookup",
+            paramLabel = "URL",
+            scope = ScopeType.INHERIT,
+            description = "Where to ask for the members if none that is known answers.")
+    @Nullable
+    String lookup;
+
     @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print the result as one line of JSON.")
     boolean json;
 

@@ -21,6 +21,8 @@ import picocli.CommandLine.ScopeType;
             RestoreCommand.class,
             VerifyCommand.class,
             SkipCommand.class,
+            MemberCommand.class,
+            FleetCommand.class,
             ClientCommand.class,
             KvCommand.class,
             ShellCommand.class,

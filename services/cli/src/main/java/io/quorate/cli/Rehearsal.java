@@ -1,6 +1,7 @@
 package io.quorate.cli;
 
 import io.quorate.Replica;
+import io.quorate.fleet.local.LocalReplica;
 import io.quorate.kv.KeyValueStore;
 import java.io.IOException;
 import java.io.InputStream;

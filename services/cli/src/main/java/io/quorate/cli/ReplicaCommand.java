@@ -3,6 +3,8 @@ package io.quorate.cli;
 import io.quorate.ConfigurationException;
 import io.quorate.Replica;
 import io.quorate.Service;
+import io.quorate.fleet.local.LocalReplica;
+import io.quorate.fleet.local.PidFile;
 import java.io.IOException;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
@@ -47,9 +49,13 @@ final class ReplicaCommand implements Action {
         try (Replica replica = builder.start(service);
                 PidFile pid = claim(invocation, home)) {
             CompletableFuture.anyOf(signalled, replica.stopped()).join();
+            boolean byItself = !signalled.isDone();
             // The pid file goes last: while it is there, the port and the data are taken.
             replica.close();
             replica.stopped().join();
+            if (byItself) {
+                LocalReplica.markRemoved(home);
+            }
         } catch (CompletionException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             throw cause instanceof ConfigurationException

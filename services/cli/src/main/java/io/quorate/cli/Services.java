@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Interprets the settings {@code service} and {@code service.classpath}. */
@@ -55,6 +56,13 @@ final class Services {
             }
         }
         return entries;
+    }
+
+    /** A class path as typed, made to hold from any directory. */
+    static String absolute(String classPath) throws IOException {
+        return entries(classPath, Path.of("")).stream()
+                .map(Path::toString)
+                .collect(Collectors.joining(File.pathSeparator));
     }
 
     private static Supplier<Service> load(String name, List<Path> classPath) throws IOException {

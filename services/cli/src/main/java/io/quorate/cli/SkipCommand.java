@@ -1,6 +1,7 @@
 package io.quorate.cli;
 
 import io.quorate.Maintenance;
+import io.quorate.fleet.local.LocalReplica;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -5,9 +5,12 @@ import io.quorate.ClusterStatus;
 import io.quorate.ReplicaStatus;
 import io.quorate.ReplicaStatus.State;
 import io.quorate.UnavailableException;
+import io.quorate.fleet.local.Exits;
+import io.quorate.fleet.local.LocalReplica;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,7 +36,7 @@ final class Startup {
     Startup(Invocation invocation, ClusterDirectory cluster, List<LocalReplica> wanted) {
         this.invocation = invocation;
         this.cluster = cluster;
-        this.wanted = wanted;
+        this.wanted = new ArrayList<>(wanted);
     }
 
     /** The ids of the replicas that were not running already. */
@@ -64,9 +67,9 @@ final class Startup {
     }
 
     /** Stops what this launched, and launches no more. Any thread may call it. */
-    synchronized void abandon() throws InterruptedException {
+    synchronized void abandon() throws IOException, InterruptedException {
         abandoned = true;
-        DownCommand.stop(launches.values().stream()
+        Exits.stop(launches.values().stream()
                 .map(launch -> launch.process().toHandle())
                 .toList());
     }
@@ -74,15 +77,21 @@ final class Startup {
     /** Also catches a replica that seemed to run but was still dying. Says whether all of them listen. */
     private synchronized boolean launchStopped() throws IOException {
         boolean listening = true;
-        for (LocalReplica replica : wanted) {
+        for (LocalReplica replica : List.copyOf(wanted)) {
             LocalReplica.Launch launch = launches.get(replica.id());
-            if (launch != null && !launch.process().isAlive()) {
+            boolean exited = launch != null && !launch.process().isAlive();
+            if (replica.isRemoved()) {
+                invocation.note("Replica " + replica.id() + " has learnt that it was removed.");
+                wanted.remove(replica);
+                continue;
+            }
+            if (launch != null && exited) {
                 throw Failure.invalid("Replica " + replica.id() + " could not start. " + launch.cause());
             }
             if (!replica.isRunning()) {
                 listening = false;
                 if (launch == null && !abandoned) {
-                    launches.put(replica.id(), replica.launch());
+                    launches.put(replica.id(), replica.launch(OwnCommand.words()));
                 }
             }
         }
@@ -147,8 +156,8 @@ final class Startup {
     }
 
     private boolean hasHeardEveryRunning(Set<Integer> heard) throws IOException {
-        for (LocalReplica replica : cluster.replicas(List.of())) {
-            if (!heard.contains(replica.id()) && replica.isRunning()) {
+        for (LocalReplica replica : cluster.homes().all()) {
+            if (!heard.contains(replica.id()) && !replica.isRemoved() && replica.isRunning()) {
                 return false;
             }
         }

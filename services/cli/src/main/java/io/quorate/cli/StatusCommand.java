@@ -18,13 +18,17 @@ final class StatusCommand implements Action {
         ClusterStatus status = invocation.client().status();
         List<Json> rows = new ArrayList<>();
         StringBuilder table = new StringBuilder("view " + status.view() + ", f " + status.f() + ", regency "
-                + status.regency() + ", leader " + status.leader());
-        table.append(row("replica", "state", "decided", "executed", "checkpoint", ""));
+                + status.regency() + ", leader " + status.leader()
+                + (status.serviceVersion() == 1 ? "" : ", service version " + status.serviceVersion()));
+        table.append(row("replica", "state", "decided", "executed", "checkpoint", "address", ""));
         for (ReplicaStatus replica : status.replicas()) {
             String state = replica.state().name().toLowerCase(Locale.ROOT);
             rows.add(new Json()
                     .with("id", replica.id())
                     .with("state", state)
+                    .with("hasVote", replica.hasVote())
+                    .with("address", HostAndPort.of(replica).toString())
+                    .with("serviceVersion", replica.serviceVersion())
                     .with("decided", replica.decided())
                     .with("executed", replica.executed())
                     .with("checkpoint", replica.checkpoint())
@@ -36,7 +40,8 @@ final class StatusCommand implements Action {
                     replica.decided(),
                     replica.executed(),
                     replica.checkpoint(),
-                    Text.oneLine(replica.note())));
+                    HostAndPort.of(replica),
+                    (replica.hasVote() ? "" : "(no vote yet) ") + Text.oneLine(replica.note())));
         }
         for (ReplicaStatus replica : status.replicas()) {
             if (!replica.evidence().isEmpty()) {
@@ -55,13 +60,14 @@ final class StatusCommand implements Action {
                         .with("f", status.f())
                         .with("regency", status.regency())
                         .with("leader", status.leader())
+                        .with("serviceVersion", status.serviceVersion())
                         .with("hasQuorum", voting >= status.quorum())
                         .with("replicas", rows),
                 table.toString());
     }
 
     private static String row(Object... cells) {
-        return String.format(Locale.ROOT, "%n%-8s %-11s %12s %12s %12s  %s", cells)
+        return String.format(Locale.ROOT, "%n%-8s %-11s %12s %12s %12s  %-21s %s", cells)
                 .stripTrailing();
     }
 }

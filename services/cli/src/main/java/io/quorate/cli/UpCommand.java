@@ -1,5 +1,6 @@
 package io.quorate.cli;
 
+import io.quorate.fleet.local.LocalReplica;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;

@@ -98,11 +98,15 @@ class ArchitectureTest {
     void theBundledServiceAndTheCommandUseOnlyTheApi() {
         noClasses()
                 .that()
-                .resideInAnyPackage(within("kv..", "cli"))
+                .resideInAnyPackage(within("kv..", "fleet..", "cli"))
                 .should()
                 .dependOnClassesThat(resideInAPackage("io.quorate..")
                         .and(not(resideInAnyPackage(
-                                "io.quorate", "io.quorate.kv..", "io.quorate.cli", "io.quorate.benchmarks.."))))
+                                "io.quorate",
+                                "io.quorate.kv..",
+                                "io.quorate.fleet..",
+                                "io.quorate.cli",
+                                "io.quorate.benchmarks.."))))
                 .check(PRODUCT);
     }
 

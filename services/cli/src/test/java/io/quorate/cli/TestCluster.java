@@ -2,6 +2,7 @@ package io.quorate.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.fleet.local.LocalReplica;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
 /** A cluster directory to run commands against. Closing it kills whatever still runs there. */
 final class TestCluster implements AutoCloseable {
     final ClusterDirectory directory;
-    final int basePort = FreePorts.basePort(4);
+    final int basePort = FreePorts.basePort(10);
 
     TestCluster(Path path) {
         directory = new ClusterDirectory(path);
@@ -54,7 +55,7 @@ final class TestCluster implements AutoCloseable {
 
     List<ProcessHandle> processes(Integer... ids) throws IOException {
         List<ProcessHandle> processes = new ArrayList<>();
-        for (LocalReplica replica : directory.replicas(List.of(ids))) {
+        for (LocalReplica replica : directory.replicasEver(List.of(ids))) {
             replica.process().ifPresent(processes::add);
         }
         return processes;

@@ -26,6 +26,8 @@ class DecodersTest {
                 MessageFormats.message(),
                 MessageFormats.result(),
                 MessageFormats.order(),
+                MessageFormats.change(),
+                MessageFormats.viewPage(),
                 TransportFormats.hello(),
                 TransportFormats.frames());
     }

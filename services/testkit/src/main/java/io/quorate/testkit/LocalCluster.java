@@ -2,6 +2,7 @@ package io.quorate.testkit;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.Administrator;
 import io.quorate.Client;
 import io.quorate.Cluster;
 import io.quorate.FaultModel;
@@ -12,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,11 +46,12 @@ public final class LocalCluster implements AutoCloseable {
     private final boolean temporary;
     private final Map<Integer, Replica> running = new TreeMap<>();
     private final List<Client> clients = new ArrayList<>();
+    private @Nullable Administrator administrator;
     private boolean closed;
 
     private LocalCluster(Builder builder, Cluster keys, Map<Integer, Integer> ports, Path directory) {
         this.keys = keys;
-        this.ports = ports;
+        this.ports = new ConcurrentSkipListMap<>(ports);
         this.services = builder.services;
         this.directory = directory;
         this.temporary = builder.directory == null;
@@ -60,7 +64,7 @@ public final class LocalCluster implements AutoCloseable {
 
     /** The replicas' ids, ascending. */
     public List<Integer> ids() {
-        return keys.replicaIds();
+        return List.copyOf(ports.keySet());
     }
 
     /** The cluster directory, with {@code replica-ID/}, {@code client/} and {@code admin/}. */
@@ -140,10 +144,40 @@ public final class LocalCluster implements AutoCloseable {
         closed = true;
         clients.forEach(Client::close);
         clients.clear();
+        if (administrator != null) {
+            administrator.close();
+        }
         ids().forEach(this::stop);
         if (temporary) {
             delete(directory);
         }
+    }
+
+    /** The cluster's administrator, which is closed with it. Its calls may take a minute. */
+    public synchronized Administrator administrator() {
+        requireOpen();
+        if (administrator == null) {
+            administrator = Client.builder()
+                    .directory(directory.resolve("admin"))
+                    .timeout(Duration.ofMinutes(1))
+                    .administer();
+        }
+        return administrator;
+    }
+
+    /** Registers a replica under a new id and starts it. It votes once it has caught up. */
+    public synchronized Replica add(int id) {
+        if (ports.containsKey(id)) {
+            throw new IllegalArgumentException("This cluster has had a replica " + id + " already.");
+        }
+        int port = FreePorts.next();
+        Replica.builder()
+                .directory(directory.resolve("admin").resolve("replica"))
+                .credentials(administrator()
+                        .addReplica(id, InetAddress.getLoopbackAddress().getHostAddress(), port))
+                .writeTo(directory.resolve("replica-" + id));
+        ports.put(id, port);
+        return start(id);
     }
 
     private synchronized Client connect(Client.Builder builder) {

@@ -113,6 +113,18 @@ public final class Mutants {
                     "ordering/leaderchange/LeaderChange",
                     "view.quorum().outnumbersFaults(stops.size())",
                     "true"),
+            new Mutant(
+                    "view-unproven",
+                    "chain/ViewChain",
+                    "!notary.decides(current, proof.header(), proof.certificate())",
+                    "false"),
+            new Mutant(
+                    "anyone-changes-members",
+                    "ordering/pending/Authenticator",
+                    "host.keys().authority().vouchesFor(Order.ADMINISTRATOR, change.certificate(), message, signature)",
+                    "true"),
+            new Mutant("invalid-change-ordered", "chain/Change", "&& amendment.objection(current) == null", ""),
+            new Mutant("learner-counts", "chain/Notary", "view.member(vote.voter())", "view.listed(vote.voter())"),
             new Mutant("evidence-unproven", "ordering/Evidence", "!claim.isProven(view, notary)", "false"),
             new Mutant(
                     "votes-kept-unbounded",

@@ -1,4 +1,4 @@
-package io.quorate.cli;
+package io.quorate.fleet.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
@@ -21,7 +21,7 @@ import java.util.OptionalLong;
  * A replica's {@code replica.pid}. The replica writes it once it listens, and keeps it locked for as long as it lives.
  * The number counts only while that lock is held, so a file left by a crash, a reboot or a copy misleads nobody.
  */
-final class PidFile implements Closeable {
+public final class PidFile implements Closeable {
     private static final String NAME = "replica.pid";
     private static final int MAX_BYTES = 20;
 
@@ -34,7 +34,7 @@ final class PidFile implements Closeable {
     }
 
     /** Publishes this process's id. The file appears already locked and written. */
-    static PidFile claim(Path directory) throws IOException {
+    public static PidFile claim(Path directory) throws IOException {
         Path path = directory.resolve(NAME);
         Path draft = directory.resolve(NAME + ".new");
         FileChannel channel = FileChannel.open(draft, CREATE, WRITE, TRUNCATE_EXISTING);

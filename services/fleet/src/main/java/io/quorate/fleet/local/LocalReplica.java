@@ -1,4 +1,4 @@
-package io.quorate.cli;
+package io.quorate.fleet.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,22 +14,36 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.Stream;
 
 /** A replica whose directory is on this host, as a process to start and find. */
-record LocalReplica(int id, Path directory) {
+public record LocalReplica(int id, Path directory) {
+    /** What the command puts before the message that it ends with. */
+    public static final String ERROR_PREFIX = "quorate: ";
+
     private static final long LOG_BYTES = 16 << 20;
     private static final int EXCERPT_BYTES = 4 << 10;
+    private static final String REMOVED = "removed";
 
-    Path log() {
+    public Path log() {
         return directory.resolve("replica.log");
     }
 
-    boolean isRunning() throws IOException {
+    public boolean isRunning() throws IOException {
         return PidFile.holder(directory).isPresent();
     }
 
-    Optional<ProcessHandle> process() throws IOException {
+    public boolean isRemoved() {
+        return Files.exists(directory.resolve(REMOVED));
+    }
+
+    /** Notes in a replica's directory that it is no member, so that nothing starts it or counts on its files. */
+    public static void markRemoved(Path directory) throws IOException {
+        if (Files.isDirectory(directory) && Files.isWritable(directory)) {
+            Files.write(directory.resolve(REMOVED), new byte[0]);
+        }
+    }
+
+    public Optional<ProcessHandle> process() throws IOException {
         OptionalLong pid = PidFile.holder(directory);
         if (pid.isEmpty()) {
             return Optional.empty();
@@ -40,25 +54,32 @@ record LocalReplica(int id, Path directory) {
                         found -> !found.info().command().orElse("java").contains("java"))
                 .orElse(true);
         if (foreign && isRunning()) {
-            throw Failure.invalid("Replica " + id + " is running, but not as process " + pid.getAsLong()
+            throw new IOException("Replica " + id + " is running, but not as process " + pid.getAsLong()
                     + " of this host. If it is in a container or on another host, stop it there.");
         }
         return foreign ? Optional.empty() : process;
     }
 
-    /** Starts the replica's JVM so that it outlives this one and its terminal. */
-    Launch launch() throws IOException {
+    /** Stops its process, if it has one. */
+    public void stop() throws IOException, InterruptedException {
+        var unused = Exits.stop(process().stream().toList());
+    }
+
+    /**
+     * Starts the replica so that it outlives this process and its terminal.
+     *
+     * @param quorate the words that run the command
+     */
+    public Launch launch(List<String> quorate) throws IOException {
         if (Files.exists(log()) && Files.size(log()) > LOG_BYTES) {
             Files.move(log(), directory.resolve("replica.log.1"), StandardCopyOption.REPLACE_EXISTING);
         }
         List<String> command = new ArrayList<>();
         // Both become the JVM rather than fork it, so the child's id is the JVM's.
         onPath("setsid").or(() -> onPath("nohup")).ifPresent(command::add);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.add("-D" + Logging.TRACES_PROPERTY + "=true");
-        command.addAll(jvmFlags());
-        command.addAll(List.of("-cp", ClasspathCommand.classPath(), Main.class.getName()));
+        command.addAll(quorate);
         command.addAll(List.of("replica", directory.toAbsolutePath().toString()));
+
         long logOffset = log().toFile().length();
         Process process = new ProcessBuilder(command)
                 .redirectErrorStream(true)
@@ -66,15 +87,6 @@ record LocalReplica(int id, Path directory) {
                 .start();
         process.getOutputStream().close();
         return new Launch(this, process, logOffset);
-    }
-
-    /** The launcher lists the flags, a line each. Without it there is only {@code JAVA_OPTS}. */
-    private static List<String> jvmFlags() {
-        String listed = System.getenv("QUORATE_JVM_FLAGS");
-        Stream<String> flags = listed != null
-                ? listed.lines()
-                : Arrays.stream(System.getenv().getOrDefault("JAVA_OPTS", "").split("\\s+"));
-        return flags.filter(flag -> !flag.isEmpty()).toList();
     }
 
     private static Optional<String> onPath(String program) {
@@ -86,17 +98,17 @@ record LocalReplica(int id, Path directory) {
     }
 
     /** One attempt to start a replica, whose output begins at this offset of its log. */
-    record Launch(LocalReplica replica, Process process, long logOffset) {
+    public record Launch(LocalReplica replica, Process process, long logOffset) {
         /** Why the process ended: the command's own message, or else its last words, such as the JVM's. */
-        String cause() throws IOException {
+        public String cause() throws IOException {
             List<String> lines;
             try (InputStream in = Files.newInputStream(replica.log())) {
                 in.skipNBytes(Math.max(logOffset, Files.size(replica.log()) - EXCERPT_BYTES));
                 lines = new String(in.readNBytes(EXCERPT_BYTES), UTF_8).lines().toList();
             }
             for (String line : lines) {
-                if (line.startsWith(Invocation.ERROR_PREFIX)) {
-                    return line.substring(Invocation.ERROR_PREFIX.length());
+                if (line.startsWith(ERROR_PREFIX)) {
+                    return line.substring(ERROR_PREFIX.length());
                 }
             }
             return "It exited with code " + process.exitValue() + ", and " + replica.log() + " ends:\n"

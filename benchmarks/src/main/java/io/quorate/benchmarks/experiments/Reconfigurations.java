@@ -1,0 +1,129 @@
+package io.quorate.benchmarks.experiments;
+
+import io.quorate.Client;
+import io.quorate.ClusterStatus;
+import io.quorate.ReplicaStatus;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Throughput while the members change, with one client that is started before it all. */
+final class Reconfigurations {
+    private static final int THREADS = 30;
+
+    private interface Deed {
+        void perform(Processes cluster) throws IOException, InterruptedException;
+    }
+
+    private record Step(String name, Deed deed) {}
+
+    private Reconfigurations() {}
+
+    /** The four events of figure 2.8 in the TClouds report D2.2.4. */
+    static void events(Options options, Map<String, Object> results) throws IOException, InterruptedException {
+        run(
+                "membership",
+                options,
+                results,
+                List.of(
+                        new Step("add replica 4", cluster -> {
+                            cluster.command("member", "add", "4");
+                            cluster.command("up", "4");
+                        }),
+                        new Step("kill the leader", cluster -> cluster.kill(leader(cluster))),
+                        new Step("restart it", cluster -> cluster.command("up")),
+                        new Step("remove replica 3", cluster -> cluster.command("member", "remove", "3"))));
+    }
+
+    /** From four members to seven and back, and then every one of them replaced. */
+    static void turnover(Options options, Map<String, Object> results) throws IOException, InterruptedException {
+        List<Step> steps = new ArrayList<>();
+        for (String id : List.of("4", "5", "6")) {
+            steps.add(new Step("add " + id, cluster -> {
+                cluster.command("member", "add", id);
+                cluster.command("up", id);
+            }));
+        }
+        for (String id : List.of("4", "5", "6")) {
+            steps.add(new Step("remove " + id, cluster -> cluster.command("member", "remove", id)));
+        }
+        steps.add(new Step("fleet roll", cluster -> cluster.command("fleet", "roll")));
+        run("turnover", options, results, steps);
+    }
+
+    private static int leader(Processes cluster) {
+        try (Client client = cluster.connect()) {
+            return client.status().leader();
+        }
+    }
+
+    private static void run(String name, Options options, Map<String, Object> results, List<Step> steps)
+            throws IOException, InterruptedException {
+        try (Processes cluster = options.processes(name)) {
+            cluster.init(ListWriters.SERVICE, "service.classpath=" + System.getProperty("quorate.examples", "."));
+            cluster.up();
+            // The default timeout, so that a long stall fails calls as it would a user's.
+            try (Client client = cluster.connect().withTimeout(Duration.ofSeconds(10))) {
+                ListWriters writers = new ListWriters(client, THREADS);
+                try (writers) {
+                    Thread.sleep(options.warmupSeconds * 1000L);
+                    Plot.Panel panel = perform(steps, cluster, client, writers.timeline, options, results);
+                    Plot.save(options.out.resolve(name + ".png"), "calls a second", List.of(panel));
+                } finally {
+                    results.putAll(writers.totals());
+                }
+                results.put("auditAgrees", client.audit().agree());
+            }
+        }
+    }
+
+    private static Plot.Panel perform(
+            List<Step> steps,
+            Processes cluster,
+            Client client,
+            Timeline timeline,
+            Options options,
+            Map<String, Object> results)
+            throws IOException, InterruptedException {
+        long startMillis = Clock.millis();
+        List<Plot.Mark> marks = new ArrayList<>();
+        List<Map<String, Object>> rows = new ArrayList<>();
+        results.put("steps", rows);
+        for (Step step : Stream.concat(Stream.of(new Step("before", none -> {})), steps.stream())
+                .toList()) {
+            long fromMillis = Clock.millis();
+            Clock.say(step.name());
+            step.deed().perform(cluster);
+            long tookMillis = Clock.millis() - fromMillis;
+            Thread.sleep(options.seconds * 1000L);
+            Timeline.Series series = timeline.between(fromMillis, Clock.millis());
+            Map<String, Object> row = new LinkedHashMap<>();
+            row.put("step", step.name());
+            row.put("tookMillis", tookMillis);
+            row.put("opsPerSecond", series.opsPerSecond());
+            row.put("longestGapMillis", series.longestGapMillis());
+            row.put("members", describe(client.status()));
+            rows.add(row);
+            marks.add(new Plot.Mark(step.name(), (fromMillis - startMillis) / 1e3));
+        }
+        Timeline.Series whole = timeline.between(startMillis, Clock.millis());
+        results.put("longestGapMillis", whole.longestGapMillis());
+        return new Plot.Panel(
+                THREADS + " threads append to lists", whole.perSecond(), List.of(), marks.subList(1, marks.size()));
+    }
+
+    private static String describe(ClusterStatus status) {
+        return status.replicas().stream()
+                .map(row -> row.id()
+                        + (row.state() == ReplicaStatus.State.VOTING
+                                ? ""
+                                : " " + row.state().name().toLowerCase(Locale.ROOT)))
+                .collect(Collectors.joining(", ", "f " + status.f() + ", leader " + status.leader() + ": ", ""));
+    }
+}

@@ -1,0 +1,88 @@
+package io.quorate.examples.maplist;
+
+import io.quorate.Command;
+import io.quorate.Query;
+import io.quorate.Service;
+import io.quorate.ServiceException;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The replicas' side. A request is a verb, then its key, then any values. */
+public final class MapListService implements Service {
+    /** Sorted, so that equal states give equal snapshots. */
+    private final Map<String, List<String>> lists = new TreeMap<>();
+
+    @Override
+    public byte[] execute(Command command) {
+        List<String> request = Words.decode(command.payload());
+        String key = request.get(1);
+        List<String> values = request.subList(2, request.size());
+        return switch (request.get(0)) {
+            case "put" -> found(key, lists.put(key, new ArrayList<>(values)));
+            case "remove" -> found(key, lists.remove(key));
+            case "putEntry" -> {
+                List<String> list = lists.computeIfAbsent(key, absent -> new ArrayList<>());
+                list.addAll(values);
+                yield number(list.size());
+            }
+            default -> throw new ServiceException("There is no such command");
+        };
+    }
+
+    @Override
+    public byte[] query(Query query) {
+        List<String> request = Words.decode(query.payload());
+        return switch (request.get(0)) {
+            case "size" -> number(lists.size());
+            case "keys" -> Words.encode(List.copyOf(lists.keySet()));
+            case "containsKey" -> number(lists.containsKey(request.get(1)) ? 1 : 0);
+            case "get" -> found(request.get(1), lists.get(request.get(1)));
+            default -> throw new ServiceException("There is no such query");
+        };
+    }
+
+    /** The key and its values, or nothing. */
+    private static byte[] found(String key, @Nullable List<String> values) {
+        return Words.encode(values == null ? List.of() : entry(key, values));
+    }
+
+    private static List<String> entry(String key, List<String> values) {
+        return Stream.concat(Stream.of(key), values.stream()).toList();
+    }
+
+    private static byte[] number(int value) {
+        return Words.encode(List.of(Integer.toString(value)));
+    }
+
+    @Override
+    public void snapshot(OutputStream out) throws IOException {
+        DataOutputStream data = new DataOutputStream(out);
+        for (Map.Entry<String, List<String>> list : lists.entrySet()) {
+            Words.write(data, entry(list.getKey(), list.getValue()));
+        }
+        Words.write(data, List.of());
+    }
+
+    @Override
+    public void restore(InputStream in) throws IOException {
+        lists.clear();
+        DataInputStream data = new DataInputStream(in);
+        for (List<String> entry = Words.read(data); !entry.isEmpty(); entry = Words.read(data)) {
+            lists.put(entry.get(0), new ArrayList<>(entry.subList(1, entry.size())));
+        }
+    }
+
+    @Override
+    public boolean executesEarly() {
+        return true;
+    }
+}

@@ -1,0 +1,31 @@
+package io.quorate.cli;
+
+import io.quorate.ReplicaStatus;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** An address as a user types it. The library checks the host. */
+record HostAndPort(String host, int port) {
+    private static final Pattern FORM = Pattern.compile("(?:\\[(.+)]|([^:]+)):(\\d{1,5})");
+
+    static HostAndPort parse(String text) {
+        Matcher parts = FORM.matcher(text.strip());
+        if (!parts.matches()) {
+            throw Failure.invalid(
+                    "'" + Text.oneLine(text) + "' is not HOST:PORT, such as db5.example.org:11040 or [::1]:11040.");
+        }
+        String host = Objects.requireNonNullElse(parts.group(1), parts.group(2));
+        return new HostAndPort(host.toLowerCase(Locale.ROOT), Integer.parseInt(parts.group(3)));
+    }
+
+    static HostAndPort of(ReplicaStatus replica) {
+        return new HostAndPort(replica.host(), replica.port());
+    }
+
+    @Override
+    public String toString() {
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+}

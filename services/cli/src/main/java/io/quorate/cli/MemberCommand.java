@@ -1,0 +1,236 @@
+package io.quorate.cli;
+
+import io.quorate.Administrator;
+import io.quorate.ClusterStatus;
+import io.quorate.RefusedException;
+import io.quorate.Replica;
+import io.quorate.ReplicaStatus;
+import io.quorate.fleet.local.Homes;
+import io.quorate.fleet.local.LocalReplica;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "member",
+        description = "Change the replicas of a running cluster. Needs admin/. Repeating a change is harmless.",
+        subcommands = {
+            MemberCommand.Add.class,
+            MemberCommand.Remove.class,
+            MemberCommand.Replace.class,
+            MemberCommand.Move.class,
+            MemberCommand.SetF.class,
+            MemberCommand.Lead.class,
+            MemberCommand.Upgrade.class
+        },
+        footer = "%nExample:%n  quorate member add 4%n  quorate up 4%n  quorate member remove 0")
+final class MemberCommand {
+    private MemberCommand() {}
+
+    /** One change, after which the view is printed. */
+    private abstract static class Change implements Action {
+        /** Returns a sentence on what was done. */
+        abstract String make(Administrator administrator, ClusterStatus before, Invocation invocation)
+                throws IOException, InterruptedException;
+
+        @Override
+        public void run(Invocation invocation) throws IOException, InterruptedException {
+            try (Administrator administrator = invocation.administer()) {
+                ClusterStatus before = administrator.status();
+                String done = make(administrator, before, invocation);
+                Membership.report(invocation, before, administrator.status(), done);
+            }
+        }
+    }
+
+    /** A change of one replica. */
+    private abstract static class OfReplica extends Change {
+        @Parameters(paramLabel = "ID")
+        int id;
+
+        Optional<ReplicaStatus> row(ClusterStatus status) {
+            return status.replicas().stream().filter(row -> row.id() == id).findAny();
+        }
+
+        String install(Homes homes, Replica.Builder newcomer) throws IOException, InterruptedException {
+            return homes.install(id, newcomer)
+                    .map(aside -> " The old directory is now " + aside + ".")
+                    .orElse("");
+        }
+    }
+
+    @Command(
+            name = "add",
+            description = "Make replica-ID/ and register a learner, which votes once it runs and has caught up.",
+            footer = "%nExample:%n  quorate member add 4%n  quorate up 4")
+    static final class Add extends OfReplica {
+        @Option(
+                names = "--address",
+                paramLabel = "HOST:PORT",
+                description = "Where the others reach it. Default: their host, at the base port + 10*ID.")
+        @Nullable
+        String address;
+
+        @Mixin
+        NewcomerOptions options = new NewcomerOptions();
+
+        @Override
+        String make(Administrator administrator, ClusterStatus before, Invocation invocation)
+                throws IOException, InterruptedException {
+            if (id < 0 || id > 999_999_999) {
+                throw Failure.invalid("A replica's id is from 0 to 999999999, which " + id + " is not.");
+            }
+            Homes homes = invocation.options().clusterDirectory().homes();
+            LocalReplica home = homes.of(id);
+            Optional<ReplicaStatus> listed = row(before);
+            HostAndPort wanted = address != null
+                    ? HostAndPort.parse(address)
+                    : listed.map(HostAndPort::of).orElseGet(() -> usualAddress(before));
+            // A learner whose keys are nowhere to be seen is added afresh: the last attempt may have been cut short.
+            boolean hasKeys = Files.exists(home.directory()) && !home.isRemoved();
+            if (listed.filter(row -> hasKeys || row.hasVote() || row.state() != ReplicaStatus.State.DOWN)
+                    .isPresent()) {
+                if (!HostAndPort.of(listed.get()).equals(wanted)) {
+                    throw new RefusedException("Replica " + id + " is there already, at " + HostAndPort.of(listed.get())
+                            + ". To give it another address, run `quorate member move`.");
+                }
+                return "Replica " + id + " is there already.";
+            }
+            Replica.Builder newcomer = homes.describe(id, options.chosen());
+            String aside =
+                    install(homes, newcomer.credentials(administrator.addReplica(id, wanted.host(), wanted.port())));
+            return "Replica " + id + " is a learner at " + wanted + ". Start " + home.directory() + " there, as with"
+                    + " `quorate up " + id + "`." + aside;
+        }
+
+        private HostAndPort usualAddress(ClusterStatus status) {
+            ReplicaStatus model = status.replicas().get(0);
+            long port = Homes.usualPort(id, model);
+            if (status.replicas().stream().anyMatch(row -> !row.host().equals(model.host()))) {
+                throw Failure.invalid("The replicas are on several hosts; say where this one is with --address.");
+            }
+            if (port < 1 || port > 65_535) {
+                throw Failure.invalid("The usual port of replica " + id + " would be " + port + "; give --address.");
+            }
+            return new HostAndPort(model.host(), (int) port);
+        }
+    }
+
+    @Command(
+            name = "remove",
+            description = "Take a replica out. It stops by itself, and its directory is left as it is.",
+            footer = "%nExample:%n  quorate member remove 0")
+    static final class Remove extends OfReplica {
+        @Override
+        String make(Administrator administrator, ClusterStatus before, Invocation invocation) throws IOException {
+            boolean existed = administrator.removeReplica(id);
+            LocalReplica.markRemoved(
+                    invocation.options().clusterDirectory().homes().of(id).directory());
+            return existed ? "Replica " + id + " is removed." : "There is no replica " + id + ".";
+        }
+    }
+
+    @Command(
+            name = "replace",
+            description = {
+                "Give a replica fresh keys and an empty replica-ID/, and restart it if it ran on this host.",
+                "Until it has caught up it counts as a fault. `fleet replace` adds before it removes."
+            },
+            footer = "%nExample:%n  quorate member replace 2%n  quorate up 2")
+    static final class Replace extends OfReplica {
+        @Option(names = "--address", paramLabel = "HOST:PORT", description = "Its new address. Default: the old one.")
+        @Nullable
+        String address;
+
+        @Mixin
+        NewcomerOptions options = new NewcomerOptions();
+
+        @Override
+        String make(Administrator administrator, ClusterStatus before, Invocation invocation)
+                throws IOException, InterruptedException {
+            ClusterDirectory cluster = invocation.options().clusterDirectory();
+            LocalReplica home = cluster.homes().of(id);
+            Replica.Builder newcomer = cluster.homes().describe(id, options.chosen());
+            boolean ran = home.isRunning();
+            if (address != null) {
+                HostAndPort moved = HostAndPort.parse(address);
+                administrator.moveReplica(id, moved.host(), moved.port());
+                ran &= row(before)
+                        .filter(old -> old.host().equals(moved.host()))
+                        .isPresent();
+            }
+            String aside = install(cluster.homes(), newcomer.credentials(administrator.replaceReplica(id)));
+            if (ran) {
+                new Startup(invocation, cluster, List.of(home)).run();
+            }
+            return "Replica " + id + " has new keys" + (ran ? ", and runs." : ". Start " + home.directory() + ".")
+                    + aside;
+        }
+    }
+
+    @Command(
+            name = "move",
+            description = "Give a replica another address. If it runs on that host, it listens there by itself.",
+            footer = "%nExample:%n  quorate member move 2 --address db7.example.org:11020")
+    static final class Move extends OfReplica {
+        @Option(names = "--address", paramLabel = "HOST:PORT", required = true)
+        String address = "";
+
+        @Override
+        String make(Administrator administrator, ClusterStatus before, Invocation invocation) {
+            HostAndPort moved = HostAndPort.parse(address);
+            administrator.moveReplica(id, moved.host(), moved.port());
+            return "Replica " + id + " is advertised at " + moved + ".";
+        }
+    }
+
+    @Command(
+            name = "set-f",
+            description = "Fix how many faults the cluster tolerates, or with `auto` let that follow its size again.",
+            footer = "%nExample:%n  quorate member set-f 1")
+    static final class SetF extends Change {
+        @Parameters(paramLabel = "N|auto")
+        String f = "";
+
+        @Override
+        String make(Administrator administrator, ClusterStatus before, Invocation invocation) {
+            if (!f.strip().matches("(?i)auto|\\d{1,9}")) {
+                throw Failure.invalid("f is a whole number from 0, or auto, not '" + Text.oneLine(f) + "'.");
+            }
+            boolean follows = f.strip().equalsIgnoreCase("auto");
+            administrator.setF(follows ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(f.strip())));
+            return follows ? "f follows n." : "f is fixed.";
+        }
+    }
+
+    @Command(name = "lead", description = "Hand the lead to a member.", footer = "%nExample:%n  quorate member lead 2")
+    static final class Lead extends OfReplica {
+        @Override
+        String make(Administrator administrator, ClusterStatus before, Invocation invocation) {
+            administrator.lead(id);
+            return "Replica " + id + " leads.";
+        }
+    }
+
+    @Command(
+            name = "upgrade",
+            description = "Raise the service's agreed version, for good, once every replica supports it.",
+            footer = "%nExample:%n  quorate member upgrade 2")
+    static final class Upgrade extends Change {
+        @Parameters(paramLabel = "VERSION")
+        int version;
+
+        @Override
+        String make(Administrator administrator, ClusterStatus before, Invocation invocation) {
+            administrator.raiseServiceVersion(version);
+            return "The service's version is " + version + ".";
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package io.quorate.cli;
+
+import io.quorate.ClusterStatus;
+import io.quorate.ReplicaStatus;
+import java.io.IOException;
+import java.util.List;
+
+/** What a command that has changed the members prints. */
+final class Membership {
+    private Membership() {}
+
+    static void report(Invocation invocation, ClusterStatus before, ClusterStatus after, String done)
+            throws IOException {
+        if (after.f() == 0 && before.f() > 0) {
+            invocation.note("Warning: f is now 0, so the cluster tolerates no faulty replica.");
+        }
+        invocation.refreshClient();
+        List<Integer> members = ids(after, true);
+        List<Integer> learners = ids(after, false);
+        invocation.result(
+                Json.ok()
+                        .with("view", after.view())
+                        .with("f", after.f())
+                        .with("leader", after.leader())
+                        .with("serviceVersion", after.serviceVersion())
+                        .with("members", members)
+                        .with("learners", learners),
+                (done + "\nView " + after.view() + " has the members " + members
+                                + (learners.isEmpty() ? "" : ", the learners " + learners) + " and f " + after.f()
+                                + ".")
+                        .strip());
+    }
+
+    private static List<Integer> ids(ClusterStatus status, boolean withVote) {
+        return status.replicas().stream()
+                .filter(row -> row.hasVote() == withVote)
+                .map(ReplicaStatus::id)
+                .toList();
+    }
+}

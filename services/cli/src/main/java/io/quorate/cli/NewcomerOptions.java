@@ -1,0 +1,25 @@
+package io.quorate.cli;
+
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The settings in which a new replica differs from the others. */
+final class NewcomerOptions {
+    @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting, over those of the other replicas.")
+    Map<String, String> settings = new LinkedHashMap<>();
+
+    @Option(names = "--classpath", paramLabel = "PATH", description = "The service's jars, such as a new version's.")
+    @Nullable
+    String classPath;
+
+    Map<String, String> chosen() throws IOException {
+        Map<String, String> chosen = new LinkedHashMap<>(settings);
+        if (classPath != null) {
+            chosen.put(Services.CLASSPATH, Services.absolute(classPath));
+        }
+        return chosen;
+    }
+}

@@ -1,0 +1,218 @@
+package io.quorate.fleet;
+
+import io.quorate.Administrator;
+import io.quorate.Client;
+import io.quorate.ClusterStatus;
+import io.quorate.ConfigurationException;
+import io.quorate.QuorateException;
+import io.quorate.ReplicaStatus;
+import io.quorate.fleet.local.Homes;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+
+/**
+ * Changes a running cluster's replicas, one at a time, and always adds before it removes. Each newcomer has a fresh
+ * id, fresh keys and an empty disk. The directory of a replica that the fleet has removed is deleted.
+ *
+ * <p>Each step is written down first. A fleet that was killed finishes it at its next call, or undoes it if the
+ * newcomer does not gain its vote. The cluster never depends on a fleet. Not thread-safe.
+ *
+ * <p>Calls throw {@link IOException} if the provisioner fails or a newcomer does not gain its vote in time, and {@link
+ * QuorateException} if the cluster refuses a change or is unavailable.
+ */
+public final class Fleet implements Closeable {
+    private static final int MOST_MEMBERS = 255;
+    private static final long LOOK_MILLIS = 500;
+    private static final long SHORTEST_REST_MILLIS = 2000;
+    private static final long LONGEST_REST_MILLIS = 300_000;
+
+    /**
+     * How a fleet goes about its work.
+     *
+     * @param settings for each newcomer, over those of the newest replica in the cluster's directory
+     * @param timeout for each call to the cluster
+     * @param patience how long a newcomer may take to catch up
+     * @param notes hears a sentence for each thing that is done
+     */
+    public record Options(Map<String, String> settings, Duration timeout, Duration patience, Consumer<String> notes) {
+        /** No settings, 10 seconds, an hour, and silence. */
+        public static final Options DEFAULTS =
+                new Options(Map.of(), Duration.ofSeconds(10), Duration.ofHours(1), note -> {});
+    }
+
+    private final Administrator administrator;
+    private final Journal journal;
+    private final Steps steps;
+    private final Consumer<String> notes;
+
+    private Fleet(Administrator administrator, Journal journal, Steps steps, Consumer<String> notes) {
+        this.administrator = administrator;
+        this.journal = journal;
+        this.steps = steps;
+        this.notes = notes;
+    }
+
+    /**
+     * Takes charge of the cluster whose directory, with {@code admin/} in it, this is.
+     *
+     * @throws RefusedException if another fleet is in charge of that directory
+     */
+    public static Fleet open(Path cluster, Provisioner provisioner, Options options) throws IOException {
+        Administrator administrator = Client.builder()
+                .directory(cluster.resolve("admin"))
+                .timeout(options.timeout())
+                .administer();
+        try {
+            Homes homes = new Homes(cluster);
+            Journal journal = new Journal(homes);
+            return new Fleet(
+                    administrator,
+                    journal,
+                    new Steps(administrator, provisioner, journal, homes, options),
+                    options.notes());
+        } catch (IOException | RuntimeException e) {
+            administrator.close();
+            throw e;
+        }
+    }
+
+    /** Where the cluster stands. */
+    public ClusterStatus status() {
+        return administrator.status();
+    }
+
+    /** Finishes or undoes a step that was cut short, if there is one. Every other call does this first. */
+    public void resume() throws IOException, InterruptedException {
+        if (journal.joining().isPresent() || journal.leaving().isPresent()) {
+            notes.accept("Finishing the step that was cut short.");
+            steps.finish();
+        }
+    }
+
+    /** Adds a member, and returns its id once it votes. */
+    public int add() throws IOException, InterruptedException {
+        resume();
+        return add(Optional.empty());
+    }
+
+    /** Removes a replica and stops it. If there is none with this id, it does nothing. */
+    public void remove(int id) throws IOException, InterruptedException {
+        resume();
+        steps.take(Optional.empty(), find(id).map(steps::siteOf));
+    }
+
+    /**
+     * Adds a member and, once that votes, removes this one.
+     *
+     * @return the newcomer's id; empty if there is no such replica, or no longer
+     */
+    public OptionalInt replace(int id) throws IOException, InterruptedException {
+        resume();
+        Optional<ReplicaStatus> old = find(id);
+        return old.isEmpty() ? OptionalInt.empty() : OptionalInt.of(add(old));
+    }
+
+    /** Adds or removes members until there are this many. Liars and the unwell go first, then the oldest. */
+    public void resize(int members) throws IOException, InterruptedException {
+        checkedSize(members);
+        resume();
+        for (List<ReplicaStatus> now = members(); now.size() != members; now = members()) {
+            if (now.size() < members) {
+                add(Optional.empty());
+            } else {
+                remove(now.get(0).id());
+            }
+        }
+    }
+
+    /**
+     * Replaces every member, the leader last. With other settings or another provisioner, this rolls the cluster onto
+     * another version or other machines.
+     */
+    public void roll() throws IOException, InterruptedException {
+        resume();
+        for (ReplicaStatus member : members()) {
+            replace(member.id());
+        }
+    }
+
+    /**
+     * Keeps a policy up for this long, or until the thread is interrupted. A step that fails is noted, and tried again
+     * after a rest that doubles up to five minutes.
+     */
+    public void supervise(Policy policy, Duration duration) throws IOException, InterruptedException {
+        Supervisor supervisor = new Supervisor(policy);
+        if (policy.period != null && journal.rejuvenated().isEmpty()) {
+            journal.recordRejuvenation(Instant.now());
+        }
+        long startNanos = System.nanoTime();
+        long restMillis = SHORTEST_REST_MILLIS;
+        while (Duration.ofNanos(System.nanoTime() - startNanos).compareTo(duration) < 0) {
+            try {
+                resume();
+                follow(supervisor);
+                restMillis = SHORTEST_REST_MILLIS;
+                Thread.sleep(LOOK_MILLIS);
+            } catch (IOException | QuorateException | IllegalStateException e) {
+                notes.accept(e.getMessage() + " Trying again in " + restMillis / 1000 + " s.");
+                Duration left = duration.minusNanos(System.nanoTime() - startNanos);
+                Thread.sleep(left.toSeconds() < restMillis / 1000 ? Math.max(0, left.toMillis()) : restMillis);
+                restMillis = Math.min(2 * restMillis, LONGEST_REST_MILLIS);
+            }
+        }
+    }
+
+    private void follow(Supervisor supervisor) throws IOException, InterruptedException {
+        Instant now = Instant.now();
+        Optional<Supervisor.Move> next =
+                supervisor.next(status(), now, journal.rejuvenated().orElse(now));
+        if (next.isPresent()) {
+            Supervisor.Move move = next.get();
+            notes.accept(move.reason());
+            steps.take(
+                    move.adds() ? Optional.of(steps.place()) : Optional.empty(),
+                    move.leaving().map(steps::siteOf));
+            if (move.scheduled()) {
+                journal.recordRejuvenation(now);
+            }
+        }
+    }
+
+    private int add(Optional<ReplicaStatus> leaving) throws IOException, InterruptedException {
+        Site site = steps.place();
+        steps.take(Optional.of(site), leaving.map(steps::siteOf));
+        return site.id();
+    }
+
+    private List<ReplicaStatus> members() {
+        return Supervisor.byTurn(status());
+    }
+
+    private Optional<ReplicaStatus> find(int id) {
+        return status().replicas().stream().filter(row -> row.id() == id).findAny();
+    }
+
+    /** One short of the most replicas, which leaves room to add before removing. */
+    static int checkedSize(int members) {
+        if (members < 1 || members > MOST_MEMBERS) {
+            throw new ConfigurationException("A fleet keeps 1 to " + MOST_MEMBERS + " members, not " + members + ".");
+        }
+        return members;
+    }
+
+    /** Lets another fleet take charge. The replicas run on. */
+    @Override
+    public void close() throws IOException {
+        try (journal) {
+            administrator.close();
+        }
+    }
+}

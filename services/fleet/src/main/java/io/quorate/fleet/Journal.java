@@ -1,0 +1,148 @@
+package io.quorate.fleet;
+
+import io.quorate.ConfigurationException;
+import io.quorate.RefusedException;
+import io.quorate.fleet.local.Homes;
+import java.io.Closeable;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.stream.Stream;
+
+/**
+ * What a fleet was doing, written before it does it, in the file {@code admin/fleet}. While it is open no other fleet
+ * can be.
+ */
+final class Journal implements Closeable {
+    private static final String FORMAT = "1";
+
+    private final Path file;
+    private final Homes homes;
+    private final FileChannel lock;
+    private final Properties entries = new Properties();
+
+    Journal(Homes homes) throws IOException {
+        this.homes = homes;
+        file = homes.cluster().resolve("admin").resolve("fleet");
+        lock = FileChannel.open(file.resolveSibling("fleet.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        try {
+            claim();
+            read();
+        } catch (IOException | RuntimeException e) {
+            lock.close();
+            throw e;
+        }
+    }
+
+    private void claim() throws IOException {
+        try {
+            if (lock.tryLock() != null) {
+                return;
+            }
+        } catch (OverlappingFileLockException e) {
+            // The other is in this JVM.
+        }
+        throw new RefusedException("Another fleet is at work on " + homes.cluster() + ".");
+    }
+
+    private void read() throws IOException {
+        if (Files.notExists(file)) {
+            return;
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            entries.load(in);
+            if (!FORMAT.equals(entries.getProperty("format"))) {
+                throw new ConfigurationException(file + " has an unknown format; this release reads " + FORMAT + ".");
+            }
+            var unused = List.of(joining(), leaving(), nextId(), rejuvenated());
+        } catch (NumberFormatException e) {
+            throw new ConfigurationException(
+                    file + " is damaged. Delete it, and remove any learner that `status` shows.", e);
+        }
+    }
+
+    /** The replica that is being added. */
+    Optional<Site> joining() {
+        return site("joining");
+    }
+
+    /** The replica that is to go, once any that is being added votes. */
+    Optional<Site> leaving() {
+        return site("leaving");
+    }
+
+    /** No replica of this fleet's has had an id this high. */
+    int nextId() {
+        return Integer.parseInt(entries.getProperty("next-id", "0"));
+    }
+
+    Optional<Instant> rejuvenated() {
+        return Optional.ofNullable(entries.getProperty("rejuvenated"))
+                .map(millis -> Instant.ofEpochMilli(Long.parseLong(millis)));
+    }
+
+    void record(Optional<Site> joining, Optional<Site> leaving) throws IOException {
+        put("joining", joining);
+        put("leaving", leaving);
+        int nextId = Stream.concat(joining.stream(), leaving.stream())
+                .mapToInt(site -> site.id() + 1)
+                .reduce(nextId(), Math::max);
+        entries.setProperty("next-id", Integer.toString(nextId));
+        write();
+    }
+
+    void recordRejuvenation(Instant time) throws IOException {
+        entries.setProperty("rejuvenated", Long.toString(time.toEpochMilli()));
+        write();
+    }
+
+    private Optional<Site> site(String role) {
+        return Optional.ofNullable(entries.getProperty(role + ".id"))
+                .map(Integer::valueOf)
+                .map(id -> new Site(
+                        id,
+                        entries.getProperty(role + ".host", ""),
+                        Integer.parseInt(entries.getProperty(role + ".port", "")),
+                        homes.of(id).directory()));
+    }
+
+    private void put(String role, Optional<Site> site) {
+        entries.keySet().removeIf(key -> key.toString().startsWith(role + "."));
+        site.ifPresent(present -> {
+            entries.setProperty(role + ".id", Integer.toString(present.id()));
+            entries.setProperty(role + ".host", present.host());
+            entries.setProperty(role + ".port", Integer.toString(present.port()));
+        });
+    }
+
+    private void write() throws IOException {
+        entries.setProperty("format", FORMAT);
+        Path draft = file.resolveSibling("fleet.draft");
+        try (FileOutputStream out = new FileOutputStream(draft.toFile())) {
+            entries.store(out, "The step that Quorate's fleet has under way");
+            out.getFD().sync();
+        }
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        // Only POSIX lets a directory be opened.
+        if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            try (FileChannel directory = FileChannel.open(file.toAbsolutePath().resolveSibling("."))) {
+                directory.force(true);
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

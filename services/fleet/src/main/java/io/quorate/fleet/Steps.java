@@ -1,0 +1,155 @@
+package io.quorate.fleet;
+
+import io.quorate.Administrator;
+import io.quorate.ConfigurationException;
+import io.quorate.QuorateException;
+import io.quorate.RefusedException;
+import io.quorate.Replica;
+import io.quorate.ReplicaStatus;
+import io.quorate.fleet.local.Homes;
+import io.quorate.fleet.local.LocalReplica;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Takes one step: adds a replica, removes one, or does the one and then the other. Every part of it may be repeated. */
+final class Steps {
+    private static final long POLL_MILLIS = 100;
+
+    private final Administrator administrator;
+    private final Provisioner provisioner;
+    private final Journal journal;
+    private final Homes homes;
+    private final Fleet.Options options;
+
+    Steps(Administrator administrator, Provisioner provisioner, Journal journal, Homes homes, Fleet.Options options) {
+        this.administrator = administrator;
+        this.provisioner = provisioner;
+        this.journal = journal;
+        this.homes = homes;
+        this.options = options;
+    }
+
+    /** A site under an id that has never been used here. */
+    Site place() throws IOException, InterruptedException {
+        List<ReplicaStatus> present = administrator.status().replicas();
+        int id = IntStream.concat(
+                        present.stream().mapToInt(ReplicaStatus::id),
+                        homes.all().stream().mapToInt(LocalReplica::id))
+                .map(used -> used + 1)
+                .reduce(journal.nextId(), Math::max);
+        var unused = homes.describe(id, options.settings()); // A wrong setting is refused before anything is rented.
+        InetSocketAddress address = provisioner.place(id, present);
+        return new Site(
+                id, address.getHostString(), address.getPort(), homes.of(id).directory());
+    }
+
+    Site siteOf(ReplicaStatus row) {
+        return new Site(row.id(), row.host(), row.port(), homes.of(row.id()).directory());
+    }
+
+    void take(Optional<Site> joining, Optional<Site> leaving) throws IOException, InterruptedException {
+        journal.record(joining, leaving);
+        finish();
+    }
+
+    /**
+     * Finishes the step in the journal, if there is one. If the newcomer cannot be made to vote it is taken out again,
+     * and nobody else leaves. While the cluster is unavailable the step stays in the journal.
+     */
+    void finish() throws IOException, InterruptedException {
+        Optional<Site> joining = journal.joining();
+        if (joining.isPresent()) {
+            try {
+                join(joining.get());
+                journal.record(Optional.empty(), journal.leaving());
+            } catch (IOException | RefusedException | ConfigurationException e) {
+                undo(joining.get(), e);
+                throw e;
+            }
+        }
+        Optional<Site> leaving = journal.leaving();
+        if (leaving.isPresent()) {
+            leave(leaving.get());
+        }
+    }
+
+    private void undo(Site newcomer, Exception cause) throws IOException, InterruptedException {
+        note("Replica " + newcomer.id() + " has not joined, and is taken out again. " + cause.getMessage());
+        journal.record(Optional.empty(), Optional.of(newcomer));
+        try {
+            leave(newcomer);
+        } catch (IOException | QuorateException e) {
+            cause.addSuppressed(e);
+        }
+    }
+
+    private void join(Site site) throws IOException, InterruptedException {
+        Optional<ReplicaStatus> listed = row(site.id());
+        if (listed.isPresent() && !siteOf(listed.get()).equals(site) && Files.notExists(site.directory())) {
+            journal.record(Optional.empty(), Optional.empty());
+            throw new IllegalStateException("Somebody else has added a replica " + site.id() + "; try again.");
+        }
+        if (listed.isEmpty() || Files.notExists(site.directory())) {
+            note("Adding replica " + site.id() + " at " + site.host() + ":" + site.port() + ".");
+            Replica.Builder newcomer = homes.describe(site.id(), options.settings());
+            homes.install(
+                    site.id(), newcomer.credentials(administrator.addReplica(site.id(), site.host(), site.port())));
+        }
+        if (!listed.map(Steps::votes).orElse(false)) {
+            provisioner.start(site);
+        }
+        long startNanos = System.nanoTime();
+        for (listed = row(site.id()); !listed.map(Steps::votes).orElse(false); listed = row(site.id())) {
+            if (listed.isEmpty()
+                    || System.nanoTime() - startNanos > options.patience().toNanos()) {
+                throw new IOException("Replica " + site.id() + " did not gain its vote within "
+                        + options.patience().toSeconds() + " s"
+                        + listed.map(row -> ": it is " + row.state().name().toLowerCase(Locale.ROOT)
+                                        + (row.note().isEmpty() ? "" : "; " + row.note()))
+                                .orElse(": it was removed")
+                        + ".");
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+        note("Replica " + site.id() + " votes.");
+    }
+
+    private void leave(Site site) throws IOException, InterruptedException {
+        try {
+            administrator.removeReplica(site.id());
+        } catch (RefusedException e) {
+            journal.record(Optional.empty(), Optional.empty());
+            throw e;
+        }
+        LocalReplica.markRemoved(site.directory());
+        try {
+            provisioner.stop(site);
+            Homes.delete(site.directory());
+            note("Replica " + site.id() + " has left.");
+        } catch (IOException e) {
+            // Often its host is gone, which is why it was replaced. That must not hold up the next step.
+            note("Replica " + site.id() + " has left, but what it had on " + site.host() + " is not freed. "
+                    + e.getMessage());
+        }
+        journal.record(Optional.empty(), Optional.empty());
+    }
+
+    private Optional<ReplicaStatus> row(int id) {
+        return administrator.status().replicas().stream()
+                .filter(row -> row.id() == id)
+                .findAny();
+    }
+
+    static boolean votes(ReplicaStatus row) {
+        return row.state() == ReplicaStatus.State.VOTING;
+    }
+
+    private void note(String text) {
+        options.notes().accept(text);
+    }
+}

@@ -1,0 +1,104 @@
+package io.quorate.fleet.local;
+
+import io.quorate.Replica;
+import io.quorate.ReplicaStatus;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The {@code replica-ID} directories in a cluster's directory. A host may hold only some of them. */
+public record Homes(Path cluster) {
+    /** Replica i has the ports from the base port plus this many times i. */
+    public static final int PORTS_PER_REPLICA = 10;
+
+    private static final String PREFIX = "replica-";
+    private static final Pattern NAME = Pattern.compile(PREFIX + "(0|[1-9]\\d{0,8})");
+
+    public LocalReplica of(int id) {
+        return new LocalReplica(id, cluster.resolve(PREFIX + id));
+    }
+
+    /** By ascending id, those that have been removed too. */
+    public List<LocalReplica> all() throws IOException {
+        try (Stream<Path> children = Files.list(cluster)) {
+            return children.filter(Files::isDirectory)
+                    .map(child -> child.getFileName().toString())
+                    .filter(NAME.asMatchPredicate())
+                    .map(name -> Integer.valueOf(name.substring(PREFIX.length())))
+                    .sorted()
+                    .map(this::of)
+                    .toList();
+        }
+    }
+
+    /**
+     * Describes a newcomer, but for its credentials. Its settings are those of its predecessor under this id, else of
+     * the newest replica here, else those that the cluster began with. So they are checked before anything is ordered.
+     */
+    public Replica.Builder describe(int id, Map<String, String> settings) throws IOException {
+        List<LocalReplica> present =
+                all().stream().filter(replica -> !replica.isRemoved()).toList();
+        boolean succeeds = present.contains(of(id));
+        Path model = succeeds
+                ? of(id).directory()
+                : present.isEmpty()
+                        ? cluster.resolve("admin").resolve("replica")
+                        : present.get(present.size() - 1).directory();
+        Replica.Builder builder = Replica.builder().directory(model);
+        for (String own : List.of("listen", "http.listen", "log.dir", "checkpoint.dir")) {
+            builder.get(own).filter(value -> succeeds).ifPresent(value -> builder.set(own, value));
+        }
+        settings.forEach(builder::set);
+        if (!Files.isWritable(cluster)) {
+            throw new IOException(cluster + " cannot be written, so no replica's directory can be made in it.");
+        }
+        return builder;
+    }
+
+    /** Makes the directory. Whatever had the id is stopped, and its directory renamed to the one that is returned. */
+    public Optional<Path> install(int id, Replica.Builder newcomer) throws IOException, InterruptedException {
+        LocalReplica home = of(id);
+        if (Files.notExists(home.directory())) {
+            newcomer.writeTo(home.directory());
+            return Optional.empty();
+        }
+        Path fresh = unused(id, ".new");
+        newcomer.writeTo(fresh);
+        home.stop();
+        LocalReplica.markRemoved(home.directory());
+        Path aside = Files.move(home.directory(), unused(id, ".old"));
+        Files.move(fresh, home.directory());
+        return Optional.of(aside);
+    }
+
+    private Path unused(int id, String suffix) {
+        return Stream.iterate(1, number -> number + 1)
+                .map(number -> cluster.resolve(PREFIX + id + suffix + number))
+                .filter(Files::notExists)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** The port that the layout gives this id, going by a replica that has its own. */
+    public static long usualPort(int id, ReplicaStatus model) {
+        return model.port() + (long) PORTS_PER_REPLICA * (id - model.id());
+    }
+
+    /** Deletes a directory with all that is in it. Links are not followed. */
+    public static void delete(Path tree) throws IOException {
+        if (Files.exists(tree, LinkOption.NOFOLLOW_LINKS)) {
+            try (Stream<Path> paths = Files.walk(tree)) {
+                for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(path);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,285 @@
+package io.quorate.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quorate.Administrator;
+import io.quorate.Client;
+import io.quorate.Cluster;
+import io.quorate.Command;
+import io.quorate.Credentials;
+import io.quorate.Progress;
+import io.quorate.Query;
+import io.quorate.RefusedException;
+import io.quorate.Replica;
+import io.quorate.ReplicaStatus;
+import io.quorate.Service;
+import io.quorate.UnavailableException;
+import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Subject;
+import io.quorate.chain.ViewChain;
+import io.quorate.chain.ViewPage;
+import io.quorate.chain.ViewProof;
+import io.quorate.codec.MalformedException;
+import io.quorate.membership.View;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.assertj.core.api.ThrowableAssert;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Changes of the members, over real sockets and files. */
+class MembershipTest {
+    @TempDir
+    Path scratch;
+
+    @Test
+    void growsToSevenLosesTwoAndRestarts() {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new).start()) {
+            Client client = cluster.client().withTimeout(Waits.PATIENT);
+            assertThat(Tally.add(client)).isEqualTo(1);
+            List.of(4, 5, 6).forEach(cluster::add);
+            Waits.untilVoting(cluster);
+
+            cluster.stop(0);
+            cluster.stop(4);
+            assertThat(Tally.add(client)).isEqualTo(2);
+            cluster.ids().forEach(cluster::stop);
+            List.of(6, 5, 3, 2, 1).forEach(cluster::start);
+
+            assertThat(Tally.add(client)).isEqualTo(3);
+            assertThat(client.status().f()).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void unsafeChangesAreRefusedWithTheReasonAndRepeatsAreHarmless() {
+        try (LocalCluster cluster =
+                LocalCluster.builder(Tally::new).set("leader.timeout", "1m").start()) {
+            Administrator admin = cluster.administrator();
+            Waits.untilVoting(cluster);
+            admin.setF(OptionalInt.of(1));
+            admin.setF(OptionalInt.of(1));
+            assertThat(admin.removeReplica(9)).isFalse();
+            admin.lead(2);
+            assertThat(admin.status().leader()).isEqualTo(2);
+            Waits.untilVoting(cluster);
+            long view = admin.status().view();
+
+            refused(() -> admin.setF(OptionalInt.of(2)), "n >= 3f+1 = 7");
+            refused(() -> admin.removeReplica(0), "n >= 3f+1 = 4");
+            refused(() -> admin.addReplica(1, "127.0.0.1", 9), "already");
+            refused(() -> admin.addReplica(4, "127.0.0.1", cluster.port(1)), "same address");
+            refused(() -> admin.replaceReplica(9), "no replica 9");
+            refused(() -> admin.raiseServiceVersion(0), "never goes back");
+            cluster.stop(3);
+            refused(() -> admin.replaceReplica(0), "only [1, 2] would be up");
+            refused(() -> admin.lead(3), "cannot lead");
+
+            assertThat(admin.status().view()).isEqualTo(view);
+            assertThat(Tally.add(cluster.client().withTimeout(Waits.PATIENT))).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void aRemovedReplicaStopsByItselfAndDoesNotStartAgain() {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new).replicas(6).start()) {
+            Replica leader = cluster.replica(0);
+            Waits.untilVoting(cluster);
+            cluster.stop(5);
+
+            assertThat(cluster.administrator().removeReplica(5)).isTrue();
+            assertThat(cluster.administrator().removeReplica(0)).isTrue();
+
+            assertThat(leader.stopped()).succeedsWithin(Waits.PATIENT);
+            assertThat(cluster.start(5).stopped()).as("one that was down").succeedsWithin(Waits.PATIENT);
+            assertThatThrownBy(() -> cluster.start(0)).hasMessageContaining("has been removed");
+            assertThat(Tally.add(cluster.client().withTimeout(Waits.PATIENT))).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void aClientThatWasOfflineFindsTheGroupAndRejectsAForgedAnswer() throws IOException, MalformedException {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new).replicas(1).start()) {
+            Credentials offline = cluster.administrator().addClient("offline");
+            Client online = cluster.client().withTimeout(Waits.PATIENT);
+            assertThat(Tally.add(online)).isEqualTo(1);
+            int http = FreePorts.next();
+            Replica.builder()
+                    .credentials(cluster.administrator().addReplica(7, "127.0.0.1", FreePorts.next()))
+                    .set("http.listen", ":" + http)
+                    .writeTo(scratch.resolve("replica-7"));
+            try (Replica successor = Replica.start(scratch.resolve("replica-7"), new Tally())) {
+                Waits.until("it votes", () -> successor.status().state() == ReplicaStatus.State.VOTING);
+                cluster.administrator().removeReplica(0);
+                assertThat(cluster.replica(0).stopped()).succeedsWithin(Waits.PATIENT);
+                String route = "http://127.0.0.1:" + http + "/view";
+                assertThat(Tally.add(online)).isEqualTo(2);
+
+                try (Client lost = Client.builder().credentials(offline).connect()) {
+                    assertThatThrownBy(lost::status).isInstanceOf(UnavailableException.class);
+                }
+                try (PageServer forger = new PageServer(forged(route));
+                        Client deceived = connect(offline, forger.url());
+                        Client found = connect(offline, forger.url() + ", " + route)) {
+                    assertThatThrownBy(deceived::status).hasMessageContaining("proof of view 1 is forged");
+                    assertThat(Tally.add(found)).isEqualTo(3);
+                    assertThat(found.status().replicas())
+                            .extracting(ReplicaStatus::id)
+                            .containsExactly(7);
+                }
+                online.close();
+                try (Client later = Client.connect(cluster.directory().resolve("client"))) {
+                    assertThat(Tally.read(later.withTimeout(Waits.PATIENT)))
+                            .as("remembered")
+                            .isEqualTo(3);
+                }
+            }
+        }
+    }
+
+    @Test
+    void aMemberGetsAnotherKeyAndAnotherAddress() throws IOException {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new).start()) {
+            Client client = cluster.client().withTimeout(Waits.PATIENT);
+            assertThat(Tally.add(client)).isEqualTo(1);
+            Waits.untilVoting(cluster);
+            int port = FreePorts.next();
+            cluster.administrator().moveReplica(1, "127.0.0.1", port);
+            Waits.until("it listens there", () -> accepts(port) && !accepts(cluster.port(1)));
+
+            Credentials fresh = cluster.administrator().replaceReplica(2);
+            assertThat(cluster.replica(2).stopped()).succeedsWithin(Waits.PATIENT);
+            try (Replica successor =
+                    Replica.builder().credentials(fresh).dataDirectory(scratch).start(new Tally())) {
+                Waits.until("it votes", () -> successor.status().state() == ReplicaStatus.State.VOTING);
+                cluster.stop(0);
+                assertThat(Tally.add(client)).isEqualTo(2);
+            }
+        }
+    }
+
+    @Test
+    void aServiceIsUpgradedOneReplicaAtATime() {
+        AtomicInteger installed = new AtomicInteger(1);
+        Path backup = scratch.resolve("backup");
+        try (LocalCluster cluster =
+                LocalCluster.builder(() -> new Versioned(installed.get())).start()) {
+            Client client = cluster.client().withTimeout(Waits.PATIENT);
+            Administrator admin = cluster.administrator();
+            Waits.untilVoting(cluster);
+            installed.set(2);
+            List.of(0, 1, 2).forEach(cluster::restart);
+            assertThat(client.invoke(new byte[0])).containsExactly(1);
+            Waits.untilVoting(cluster);
+            refused(() -> admin.raiseServiceVersion(2), "do not support version 2");
+
+            cluster.restart(3);
+            Waits.until(
+                    "all support it",
+                    () -> admin.status().replicas().stream()
+                            .allMatch(row -> row.serviceVersion() == 2 && row.state() == ReplicaStatus.State.VOTING));
+            admin.raiseServiceVersion(2);
+            assertThat(client.query(new byte[0])).containsExactly(2);
+            assertThat(client.invoke(new byte[0])).containsExactly(2);
+            assertThat(client.backup(backup, "", Progress.NONE).serviceVersion())
+                    .isEqualTo(2);
+
+            installed.set(1);
+            assertThat(cluster.restart(3).stopped())
+                    .failsWithin(Waits.PATIENT)
+                    .withThrowableThat()
+                    .withMessageContaining("supports only 1");
+        }
+        Cluster.builder()
+                .replica(0, "127.0.0.1", FreePorts.next())
+                .restore(backup, Progress.NONE)
+                .build()
+                .writeTo(scratch.resolve("restored"));
+        try (Replica unused = Replica.start(scratch.resolve("restored/replica-0"), new Versioned(2));
+                Client client = Client.connect(scratch.resolve("restored/client"))) {
+            assertThat(client.withTimeout(Waits.PATIENT).invoke(new byte[0])).containsExactly(2);
+        }
+    }
+
+    @Test
+    void aClusterWithoutStorageKeepsItsMembers() {
+        try (LocalCluster cluster =
+                LocalCluster.builder(Tally::new).set("log.mode", "memory").start()) {
+            Waits.untilVoting(cluster);
+            cluster.administrator().lead(1);
+            refused(() -> cluster.administrator().removeReplica(3), "log.mode=memory");
+        }
+    }
+
+    private static void refused(ThrowableAssert.ThrowingCallable change, String reason) {
+        assertThatThrownBy(change).isInstanceOf(RefusedException.class).hasMessageContaining(reason);
+    }
+
+    private static Client connect(Credentials credentials, String lookup) {
+        return Client.builder()
+                .credentials(credentials)
+                .set("lookup", lookup)
+                .timeout(Waits.PATIENT)
+                .connect();
+    }
+
+    private static boolean accepts(int port) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return socket.isConnected();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** The route's real page, with one member's address changed in the first proof. */
+    private static String forged(String route) throws IOException, MalformedException {
+        ViewProof real;
+        try (InputStream in = URI.create(route).toURL().openStream()) {
+            real = ViewPage.read(new String(in.readAllBytes(), UTF_8)).get(0);
+        }
+        BatchHeader old = real.header();
+        View elsewhere = real.view().with(List.of(real.view().members().get(0).at("127.0.0.1", 9)), List.of());
+        BatchHeader header = new BatchHeader(
+                old.clusterId(),
+                old.instance(),
+                old.previous(),
+                old.proposer(),
+                old.timestampMillis(),
+                old.bundles(),
+                elsewhere);
+        Subject subject = new Subject(Subject.Kind.ACCEPT, 0, 0, old.instance(), header.digest());
+        ViewProof proof = new ViewProof(
+                header, new Certificate(subject, real.certificate().votes()));
+        return ViewPage.write(new ViewChain(elsewhere, List.of(proof)), 0);
+    }
+
+    /** Answers with the version that it is told to follow. */
+    private record Versioned(int version) implements Service {
+        @Override
+        public byte[] execute(Command command) {
+            return new byte[] {(byte) command.serviceVersion()};
+        }
+
+        @Override
+        public byte[] query(Query query) {
+            return new byte[] {(byte) query.serviceVersion()};
+        }
+
+        @Override
+        public void snapshot(OutputStream out) {}
+
+        @Override
+        public void restore(InputStream in) {}
+    }
+}
