@@ -16,6 +16,7 @@
 
   <properties>
     <jackson.version>2.22.4</jackson.version>
+    <jline.version>3.29.0</jline.version>
   </properties>
 
   <dependencies>
@@ -34,6 +35,21 @@
     <dependency>
       <groupId>io.quorate</groupId>
       <artifactId>quorate-benchmarks</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-reader</artifactId>
+      <version>${jline.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal-jni</artifactId>
+      <version>${jline.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

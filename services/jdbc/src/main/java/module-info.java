@@ -3,6 +3,9 @@ module io.quorate.jdbc {
     requires transitive io.quorate;
     requires transitive java.sql;
     requires org.slf4j;
+    requires static flyway.core;
+    requires static liquibase.core;
+    requires static org.hibernate.orm.core;
 
     exports io.quorate.jdbc;
     exports io.quorate.jdbc.protocol to

@@ -9,7 +9,7 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "classpath",
-        description = "Print a class path with the library and its services.",
+        description = "Print a class path with the library, its services and the JDBC driver.",
         footer = "%nExample:%n  java -cp \"$(quorate classpath)\" MyProgram.java")
 final class ClasspathCommand implements Action {
     @Override

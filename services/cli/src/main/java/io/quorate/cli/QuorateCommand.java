@@ -25,6 +25,7 @@ import picocli.CommandLine.ScopeType;
             FleetCommand.class,
             ClientCommand.class,
             KvCommand.class,
+            SqlCommand.class,
             ShellCommand.class,
             BenchCommand.class,
             YcsbCommand.class,

@@ -81,7 +81,7 @@ final class Pages implements Cursor {
         for (int replica : replicas) {
             CompletableFuture<byte[]> call =
                     database.direct(replica, new Request.Fetch(digest), wait.remaining(patience));
-            wait.await(call);
+            wait.await(call, wait.remaining(patience));
             Page page =
                     call.isDone() && !call.isCompletedExceptionally() ? verified(call.join(), digest, replica) : null;
             if (page != null) {

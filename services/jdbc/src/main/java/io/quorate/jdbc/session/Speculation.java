@@ -75,10 +75,10 @@ final class Speculation {
     }
 
     private byte[] await(CompletableFuture<byte[]> call, Wait wait) throws MasterFailure {
-        while (!wait.await(call, SILENCE)) {
+        while (!wait.await(call, wait.remaining(SILENCE)) && !wait.isOver()) {
             CompletableFuture<byte[]> probe = database.direct(master.replica(), new Request.Hello(), GRACE);
-            wait.await(CompletableFuture.anyOf(call, probe));
-            if (probe.isCompletedExceptionally()) {
+            if (!wait.await(CompletableFuture.anyOf(call, probe), wait.remaining(GRACE))
+                    || probe.isCompletedExceptionally()) {
                 break;
             }
         }

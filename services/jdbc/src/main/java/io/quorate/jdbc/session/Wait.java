@@ -26,6 +26,9 @@ public final class Wait {
 
     private static final Duration SHORTEST = Duration.ofMillis(1);
 
+    /** The client ends a call at the deadline, and knows whether it may have run. It gets this long to say so. */
+    private static final Duration LATENESS = Duration.ofMillis(500);
+
     private final CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
     private final Duration length;
     private final long deadlineNanos;
@@ -69,7 +72,7 @@ public final class Wait {
 
     /** Waits for a call to end, as each does by its deadline, or for a cancel. An interrupt counts as one. */
     void await(CompletableFuture<?> call) {
-        await(call, length.plusDays(1));
+        await(call, remaining().plus(LATENESS));
     }
 
     /** Waits as {@link #await(CompletableFuture)} does, but only so long, and says whether the wait is at an end. */
@@ -113,7 +116,9 @@ public final class Wait {
                     cause);
         }
         if (cause == null) {
-            return Errors.of(Errors.UNAVAILABLE, "No replica answered within " + length.toMillis() + " ms." + effect);
+            return Errors.of(
+                    unknown ? Errors.OUTCOME_UNKNOWN : Errors.UNAVAILABLE,
+                    "No answer came within " + length.toMillis() + " ms." + effect);
         }
         String message = String.valueOf(cause.getMessage());
         if (unknown) {

@@ -13,6 +13,7 @@ import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.util.Calendar;
@@ -27,13 +28,15 @@ final class Temporals {
             .append(TIME)
             .optionalStart()
             .appendOffset("+HH:mm:ss", "+00")
-            .toFormatter(Locale.ROOT);
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
     private static final DateTimeFormatter STAMP = new DateTimeFormatterBuilder()
             .append(DATE)
             .optionalStart()
             .appendLiteral(' ')
             .append(ZONED_TIME)
-            .toFormatter(Locale.ROOT);
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
 
     private Temporals() {}
 

@@ -1,0 +1,147 @@
+package io.quorate.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.jdbc.QuorateDriver;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "sql",
+        description = {
+            "Run SQL: statements, a script, or what is typed at a prompt or piped in.",
+            "Each statement commits by itself unless it is between BEGIN and COMMIT. A script stops at its first error."
+        },
+        footer = "%nExample:%n  quorate up --service sql%n  quorate sql -e 'CREATE TABLE t (id INT PRIMARY KEY)'%n"
+                + "  quorate sql -f data.sql%n  quorate sql --csv -e 'SELECT * FROM t'")
+final class SqlCommand implements Action {
+    @Option(
+            names = {"-e", "--execute"},
+            paramLabel = "SQL",
+            description = "Statements, separated by semicolons. May be repeated.")
+    List<String> texts = new ArrayList<>();
+
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "FILE",
+            description = "A script; - is standard input. May be repeated.")
+    List<Path> files = new ArrayList<>();
+
+    @Option(
+            names = "--encoding",
+            paramLabel = "NAME",
+            description = "Of a script without a byte order mark. Default: UTF-8.")
+    Charset encoding = UTF_8;
+
+    @Option(names = "--csv", description = "Print rows as CSV with a header. A null is an empty field without quotes.")
+    boolean csv;
+
+    @Option(names = "--spreadsheet", description = "As --csv, marking text that a spreadsheet would run as a formula.")
+    boolean spreadsheet;
+
+    @Option(
+            names = "--history",
+            paramLabel = "FILE",
+            description = "The prompt's history. Default: ~/.quorate_sql_history.")
+    Path history = Path.of(System.getProperty("user.home"), ".quorate_sql_history");
+
+    @Override
+    public void run(Invocation invocation) throws IOException {
+        SqlPrinter.Form form = form(invocation.options());
+        if (!texts.isEmpty() && !files.isEmpty()) {
+            throw Failure.invalid("Give -e or -f, not both.");
+        }
+        for (Path file : files) {
+            if (!file.toString().equals("-") && !Files.exists(file)) {
+                throw Failure.invalid("There is no such file: " + file);
+            }
+        }
+        try (Connection connection = connect(invocation.options())) {
+            SqlRunner runner = new SqlRunner(connection, invocation.out(), form);
+            if (texts.isEmpty() && files.isEmpty() && System.console() != null) {
+                new SqlPrompt(invocation, runner).run(history);
+            } else {
+                runScripts(invocation, runner);
+            }
+        } catch (SQLException e) {
+            throw SqlFailures.of(e);
+        }
+    }
+
+    private void runScripts(Invocation invocation, SqlRunner runner) throws IOException {
+        for (String text : texts) {
+            runScript(new DecodedText(new ByteArrayInputStream(text.getBytes(UTF_8)), UTF_8), null, runner);
+        }
+        for (Path file : texts.isEmpty() && files.isEmpty() ? List.of(Path.of("-")) : files) {
+            try (InputStream in = invocation.open(file)) {
+                runScript(
+                        new DecodedText(in, encoding),
+                        file.toString().equals("-") ? "the input" : file.toString(),
+                        runner);
+            }
+        }
+        if (runner.isInTransaction()) {
+            throw Failure.invalid("A transaction was still open at the end, and was rolled back. End it with COMMIT.");
+        }
+    }
+
+    private static void runScript(DecodedText script, @Nullable String name, SqlRunner runner) throws IOException {
+        SqlSplitter splitter = new SqlSplitter();
+        Reader reader = script.reader();
+        for (int next = 0; next >= 0; ) {
+            next = reader.read();
+            if (next < 0) {
+                splitter.finish();
+            } else {
+                splitter.add((char) next);
+            }
+            SqlSplitter.Statement statement = splitter.poll();
+            if (statement != null) {
+                runStatement(statement, script, name, runner);
+            }
+        }
+    }
+
+    private static void runStatement(
+            SqlSplitter.Statement statement, DecodedText script, @Nullable String name, SqlRunner runner)
+            throws IOException {
+        try {
+            script.requireDecoded(statement.text());
+            runner.run(statement);
+        } catch (Failure | IllegalArgumentException e) {
+            Failure failure = Failure.of(e);
+            String place = "line " + statement.line() + (name == null ? "" : " of " + name);
+            throw name == null && statement.line() == 1 ? failure : failure.after("In the statement at " + place + ":");
+        }
+    }
+
+    private SqlPrinter.Form form(Options options) {
+        if (options.json && (csv || spreadsheet)) {
+            throw Failure.invalid("Give --csv or --json, not both.");
+        }
+        if (options.json) {
+            return SqlPrinter.Form.JSON;
+        }
+        return spreadsheet ? SqlPrinter.Form.SPREADSHEET : csv ? SqlPrinter.Form.CSV : SqlPrinter.Form.TABLE;
+    }
+
+    private static Connection connect(Options options) throws SQLException {
+        Properties properties = new Properties();
+        properties.setProperty("timeoutMillis", Long.toString(options.timeout.toMillis()));
+        return requireNonNull(new QuorateDriver().connect("jdbc:quorate:" + options.clientDirectory(), properties));
+    }
+}

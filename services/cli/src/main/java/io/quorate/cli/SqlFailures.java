@@ -1,0 +1,47 @@
+package io.quorate.cli;
+
+import io.quorate.QuorateException;
+import java.sql.SQLException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Gives the driver's exceptions their exit codes, by SQLState. */
+final class SqlFailures {
+    private static final Pattern PLACE = Pattern.compile("^Syntax error at line (\\d{1,9}), column (\\d{1,9})");
+
+    private SqlFailures() {}
+
+    static Failure of(SQLException failure) {
+        return of(failure, String.valueOf(failure.getMessage()));
+    }
+
+    /** The service counts lines within a statement, and the user within a script. */
+    static Failure of(SQLException failure, SqlSplitter.Statement statement) {
+        Matcher place = PLACE.matcher(String.valueOf(failure.getMessage()));
+        return of(failure, place.replaceFirst(found -> {
+            int line = Integer.parseInt(found.group(1));
+            int column = Integer.parseInt(found.group(2)) + (line == 1 ? statement.column() - 1 : 0);
+            return "Syntax error at line " + (statement.line() + line - 1) + ", column " + column;
+        }));
+    }
+
+    private static Failure of(SQLException failure, String message) {
+        String state = String.valueOf(failure.getSQLState());
+        Failure.Kind kind = switch (state) {
+            case "08001", "08003", "08006", "08007", "57014", "72000" -> Failure.Kind.UNAVAILABLE;
+            case "28000", "42501" -> Failure.Kind.DENIED;
+            case "40001" -> Failure.Kind.REFUSED;
+            default ->
+                failure.getCause() instanceof QuorateException call
+                        ? Failure.of(call).kind()
+                        : Failure.Kind.INVALID;
+        };
+        String effect = kind != Failure.Kind.UNAVAILABLE
+                ? ""
+                : state.equals("08007") ? " The request may have run." : " The request did not run.";
+        return new Failure(
+                kind,
+                Text.oneLine(message) + (message.contains(effect.strip()) ? "" : effect) + " (SQLState " + state + ")",
+                failure);
+    }
+}

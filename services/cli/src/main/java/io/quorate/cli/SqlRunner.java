@@ -1,0 +1,59 @@
+package io.quorate.cli;
+
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** Runs statements over one connection, and prints what they give. */
+final class SqlRunner {
+    private final Connection connection;
+    private final Output out;
+    private final SqlPrinter printer;
+    private volatile @Nullable Statement running;
+
+    SqlRunner(Connection connection, Output out, SqlPrinter.Form form) {
+        this.connection = connection;
+        this.out = out;
+        this.printer = new SqlPrinter(out, form);
+    }
+
+    void run(SqlSplitter.Statement sql) throws IOException {
+        out.begin();
+        try (Statement statement = connection.createStatement()) {
+            running = statement;
+            if (statement.execute(sql.text())) {
+                printer.printRows(statement.getResultSet());
+            } else {
+                printer.printCount(statement.getLargeUpdateCount());
+            }
+        } catch (SQLException e) {
+            throw SqlFailures.of(e, sql);
+        } finally {
+            running = null;
+        }
+        out.begin();
+        out.flush();
+    }
+
+    /** Stops the statement that is running or printing, from any thread. */
+    void interrupt() {
+        Statement statement = running;
+        try {
+            if (statement != null) {
+                statement.close();
+            }
+        } catch (SQLException e) {
+            throw SqlFailures.of(e);
+        }
+    }
+
+    boolean isInTransaction() {
+        try {
+            return !connection.getAutoCommit();
+        } catch (SQLException e) {
+            throw SqlFailures.of(e);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package io.quorate.jdbc.flyway;
+
+import java.sql.SQLException;
+import org.flywaydb.core.internal.database.base.Table;
+import org.flywaydb.core.internal.jdbc.JdbcTemplate;
+
+/** A table, as Flyway looks for and drops it. */
+final class MigratedTable extends Table<MigratedDatabase, MigratedSchema> {
+    MigratedTable(JdbcTemplate template, MigratedDatabase database, MigratedSchema schema, String name) {
+        super(template, database, schema, name);
+    }
+
+    @Override
+    protected boolean doExists() throws SQLException {
+        return schema.relations("TABLE").contains(name);
+    }
+
+    /** Flyway calls this to renew a lock that a definition's commit may have freed. {@link MigratingConnection}'s stays. */
+    @Override
+    protected void doLock() {}
+
+    @Override
+    protected void doDrop() throws SQLException {
+        jdbcTemplate.execute("DROP TABLE " + this + " CASCADE");
+    }
+}

@@ -1,0 +1,109 @@
+package io.quorate.jdbc.hibernate;
+
+import java.util.Map;
+import org.hibernate.dialect.DatabaseVersion;
+import org.hibernate.dialect.H2Dialect;
+import org.hibernate.dialect.identity.H2IdentityColumnSupport;
+import org.hibernate.dialect.identity.IdentityColumnSupport;
+import org.hibernate.engine.jdbc.dialect.spi.DialectResolutionInfo;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.exception.ConstraintViolationException;
+import org.hibernate.exception.ConstraintViolationException.ConstraintKind;
+import org.hibernate.exception.spi.SQLExceptionConversionDelegate;
+import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.metamodel.spi.RuntimeModelCreationContext;
+import org.hibernate.persister.entity.mutation.EntityMutationTarget;
+import org.hibernate.query.sqm.mutation.internal.inline.InlineMutationStrategy;
+import org.hibernate.query.sqm.mutation.internal.temptable.LocalTemporaryTableInsertStrategy;
+import org.hibernate.query.sqm.mutation.spi.SqmMultiTableInsertStrategy;
+import org.hibernate.query.sqm.mutation.spi.SqmMultiTableMutationStrategy;
+import org.hibernate.sql.model.MutationOperation;
+import org.hibernate.sql.model.internal.OptionalTableUpdate;
+import org.hibernate.sql.model.jdbc.OptionalTableUpdateOperation;
+import org.jspecify.annotations.Nullable;
+
+/** H2's dialect, less what the service refuses: temporary tables, arrays, row ids, and reading from a change. */
+public final class QuorateDialect extends H2Dialect {
+    /** The oldest H2 whose dialect Hibernate has, which asks the least of the service. */
+    private static final DatabaseVersion H2_VERSION = DatabaseVersion.make(2, 1, 214);
+
+    private static final Map<String, ConstraintKind> CONSTRAINTS = Map.of(
+            "23502", ConstraintKind.NOT_NULL,
+            "23503", ConstraintKind.FOREIGN_KEY,
+            "23505", ConstraintKind.UNIQUE,
+            "23506", ConstraintKind.FOREIGN_KEY,
+            "23513", ConstraintKind.CHECK,
+            "23514", ConstraintKind.CHECK);
+
+    public QuorateDialect() {
+        super(H2_VERSION);
+    }
+
+    @Override
+    public DatabaseVersion determineDatabaseVersion(DialectResolutionInfo info) {
+        return H2_VERSION;
+    }
+
+    @Override
+    public String getQuerySequencesString() {
+        return "show sequences";
+    }
+
+    @Override
+    public String getCurrentTimestampSelectString() {
+        return "select current_timestamp";
+    }
+
+    @Override
+    public IdentityColumnSupport getIdentityColumnSupport() {
+        return H2IdentityColumnSupport.INSTANCE;
+    }
+
+    @Override
+    public boolean supportsInsertReturning() {
+        return false;
+    }
+
+    @Override
+    public boolean supportsStandardArrays() {
+        return false;
+    }
+
+    @Override
+    public boolean canDisableConstraints() {
+        return false;
+    }
+
+    @Override
+    public @Nullable String rowId(String rowId) {
+        return null;
+    }
+
+    @Override
+    public MutationOperation createOptionalTableUpdateOperation(
+            EntityMutationTarget target, OptionalTableUpdate update, SessionFactoryImplementor factory) {
+        return new OptionalTableUpdateOperation(target, update, factory);
+    }
+
+    @Override
+    public SqmMultiTableMutationStrategy getFallbackSqmMutationStrategy(
+            EntityMappingType entity, RuntimeModelCreationContext context) {
+        return new InlineMutationStrategy(this);
+    }
+
+    /** Every strategy needs a table of its own. This one asks for it only on use, so only that use is refused. */
+    @Override
+    public SqmMultiTableInsertStrategy getFallbackSqmInsertStrategy(
+            EntityMappingType entity, RuntimeModelCreationContext context) {
+        return new LocalTemporaryTableInsertStrategy(entity, context);
+    }
+
+    /** H2's dialect goes by vendor codes, which are all 0 here. Hibernate itself handles the other states. */
+    @Override
+    public SQLExceptionConversionDelegate buildSQLExceptionConversionDelegate() {
+        return (failure, message, sql) -> {
+            ConstraintKind kind = CONSTRAINTS.get(String.valueOf(failure.getSQLState()));
+            return kind == null ? null : new ConstraintViolationException(message, failure, sql, kind, null);
+        };
+    }
+}

@@ -1,0 +1,57 @@
+package io.quorate.jdbc.liquibase;
+
+import io.quorate.jdbc.QuorateDriver;
+import io.quorate.jdbc.metadata.Product;
+import liquibase.database.DatabaseConnection;
+import liquibase.database.core.H2Database;
+import liquibase.exception.DatabaseException;
+import liquibase.structure.DatabaseObject;
+import liquibase.structure.core.Catalog;
+import org.jspecify.annotations.Nullable;
+
+/** Has Liquibase write the SQL of H2 version 2, for a database that has no catalog. */
+public final class QuorateDatabase extends H2Database {
+    private static final int H2_MAJOR_VERSION = 2;
+
+    @Override
+    public String getShortName() {
+        return "quorate";
+    }
+
+    @Override
+    protected String getDefaultDatabaseProductName() {
+        return Product.NAME;
+    }
+
+    @Override
+    public boolean isCorrectDatabaseImplementation(DatabaseConnection connection) throws DatabaseException {
+        return Product.NAME.equals(connection.getDatabaseProductName());
+    }
+
+    @Override
+    public @Nullable String getDefaultDriver(String url) {
+        return url.startsWith(Product.URL_PREFIX) ? QuorateDriver.class.getName() : null;
+    }
+
+    @Override
+    public int getDatabaseMajorVersion() {
+        return H2_MAJOR_VERSION;
+    }
+
+    @Override
+    public boolean supports(Class<? extends DatabaseObject> type) {
+        return !Catalog.class.isAssignableFrom(type) && super.supports(type);
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // Parts of Liquibase still ask this way.
+    public boolean supportsCatalogs() {
+        return false;
+    }
+
+    /** H2 counts as a developer's own database unless its URL names a server. A cluster never does. */
+    @Override
+    public boolean isSafeToRunUpdate() {
+        return false;
+    }
+}

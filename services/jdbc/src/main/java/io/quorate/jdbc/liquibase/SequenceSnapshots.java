@@ -1,0 +1,29 @@
+package io.quorate.jdbc.liquibase;
+
+import liquibase.database.Database;
+import liquibase.snapshot.SnapshotGenerator;
+import liquibase.snapshot.jvm.SequenceSnapshotGenerator;
+import liquibase.statement.SqlStatement;
+import liquibase.statement.core.RawParameterizedSqlStatement;
+import liquibase.structure.DatabaseObject;
+import liquibase.structure.core.Schema;
+
+/** Lists sequences without H2's own tables. */
+@SuppressWarnings({"unchecked", "rawtypes"}) // Liquibase's own signatures need both.
+public final class SequenceSnapshots extends SequenceSnapshotGenerator {
+    @Override
+    public int getPriority(Class<? extends DatabaseObject> type, Database database) {
+        int usual = super.getPriority(type, database);
+        return database instanceof QuorateDatabase && usual > 0 ? usual + PRIORITY_DATABASE : PRIORITY_NONE;
+    }
+
+    @Override
+    public Class<? extends SnapshotGenerator>[] replaces() {
+        return new Class[] {SequenceSnapshotGenerator.class};
+    }
+
+    @Override
+    protected SqlStatement getSelectSequenceStatement(Schema schema, Database database) {
+        return new RawParameterizedSqlStatement("SHOW SEQUENCES");
+    }
+}

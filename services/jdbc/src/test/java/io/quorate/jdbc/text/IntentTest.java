@@ -1,0 +1,36 @@
+package io.quorate.jdbc.text;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class IntentTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            /* a /* nested */ drop */ select 1 | QUERY         | ~~
+            (SELECT 1) UNION (SELECT 2)        | QUERY         | ~~
+            Create table t (a int)             | DEFINITION    | ~~
+            "CREATE" table                     | OTHER         | ~~
+            insert into t values (1)           | OTHER         | ~~
+            commit work; -- done               | COMMIT        | ~~
+            commit; drop table t               | OTHER         | ~~
+            commit and chain                   | OTHER         | ~~
+            rollback to savepoint "a""b"       | ROLLBACK_TO   | a"b
+            rollback to savepoint              | ROLLBACK_TO   | SAVEPOINT
+            release one                        | RELEASE       | ONE
+            show columns from t;               | SHOW_COLUMNS  | T
+            /* not closed                      | OTHER         | ~~
+            ;                                  | OTHER         | ~~
+            """)
+    void theFirstWordsDecideAndNothingAfterThemIsDropped(String sql, Intent.Kind kind, String name) {
+        assertThat(Intent.of(sql)).isEqualTo(new Intent(kind, name));
+    }
+
+    @Test
+    void questionMarksInQuotesAndCommentsAreNoParameters() {
+        assertThat(Lexer.count("select ?, '?''?', \"?\", `?` /* ? */ -- ?\n, ? // ?\r, ?", "?"))
+                .isEqualTo(3);
+    }
+}
