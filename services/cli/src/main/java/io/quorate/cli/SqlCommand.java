@@ -70,9 +70,9 @@ final class SqlCommand implements Action {
                 throw Failure.invalid("There is no such file: " + file);
             }
         }
-        try (Connection connection = connect(invocation.options())) {
+        try (Connection connection = connect(invocation)) {
             SqlRunner runner = new SqlRunner(connection, invocation.out(), form);
-            if (texts.isEmpty() && files.isEmpty() && System.console() != null) {
+            if (texts.isEmpty() && files.isEmpty() && Meter.isTerminal()) {
                 new SqlPrompt(invocation, runner).run(history);
             } else {
                 runScripts(invocation, runner);
@@ -139,9 +139,10 @@ final class SqlCommand implements Action {
         return spreadsheet ? SqlPrinter.Form.SPREADSHEET : csv ? SqlPrinter.Form.CSV : SqlPrinter.Form.TABLE;
     }
 
-    private static Connection connect(Options options) throws SQLException {
-        Properties properties = new Properties();
-        properties.setProperty("timeoutMillis", Long.toString(options.timeout.toMillis()));
-        return requireNonNull(new QuorateDriver().connect("jdbc:quorate:" + options.clientDirectory(), properties));
+    /** The size of a transaction is left to the cluster to judge, up to the most that any cluster takes. */
+    private static Connection connect(Invocation invocation) throws SQLException {
+        QuorateDataSource source = new QuorateDataSource(invocation.client());
+        source.setUrl("jdbc:quorate:?timeoutMillis=" + invocation.options().timeout.toMillis() + "&maxTransactionBytes=" + (256 << 20));
+        return source.getConnection();
     }
 }

@@ -60,13 +60,14 @@ final class SqlPrinter {
         for (int column = 1; column <= columns.getColumnCount(); column++) {
             labels.add(columns.getColumnLabel(column));
         }
-        Iterable<List<@Nullable Object>> rows = Stream.iterate(
-                next(results, labels.size()), Objects::nonNull, last -> next(results, labels.size()))::iterator;
+        Iterator<List<@Nullable Object>> rows = Stream.iterate(
+                next(results, labels.size()), Objects::nonNull, last -> next(results, labels.size())).iterator();
+        Iterable<List<@Nullable Object>> once = () -> rows;
         switch (form) {
-            case TABLE -> printTable(labels, columns, rows.iterator());
+            case TABLE -> printTable(labels, columns, rows);
             case CSV, SPREADSHEET -> printCsv(labels, rows);
             case JSON ->
-                out.json(new Json().with("rows", rows).with("columns", labels).with("ok", true));
+                out.json(new Json().with("rows", once).with("columns", labels).with("ok", true));
         }
     }
 
@@ -87,14 +88,14 @@ final class SqlPrinter {
         }
     }
 
-    private void printCsv(List<String> labels, Iterable<List<@Nullable Object>> rows) throws IOException {
+    private void printCsv(List<String> labels, Iterator<List<@Nullable Object>> rows) throws IOException {
         Writer text = new BufferedWriter(new OutputStreamWriter(out.bytes(), UTF_8));
         CSVFormat plain = CSVFormat.RFC4180;
         // Quotes are what tells an empty text from a null.
         CSVFormat quoting = plain.builder().setQuoteMode(QuoteMode.ALL).get();
-        Iterator<List<@Nullable Object>> remaining = rows.iterator();
+        
         try {
-            for (List<?> row = labels; row != null; row = remaining.hasNext() ? remaining.next() : null) {
+            for (List<?> row = labels; row != null; row = rows.hasNext() ? rows.next() : null) {
                 for (int i = 0; i < row.size(); i++) {
                     String field = fieldOf(row.get(i));
                     (field != null && field.isEmpty() ? quoting : plain).print(field, text, i == 0);

@@ -105,6 +105,7 @@ class ArchitectureTest {
                                 "io.quorate",
                                 "io.quorate.kv..",
                                 "io.quorate.fleet..",
+                                "io.quorate.jdbc",
                                 "io.quorate.cli",
                                 "io.quorate.benchmarks.."))))
                 .check(PRODUCT);

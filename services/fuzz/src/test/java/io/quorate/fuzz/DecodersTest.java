@@ -6,6 +6,7 @@ import io.quorate.durability.files.CheckpointFormats;
 import io.quorate.durability.files.LogFormats;
 import io.quorate.execution.StateFormats;
 import io.quorate.identity.CredentialsFormats;
+import io.quorate.jdbc.protocol.SqlMessageFormats;
 import io.quorate.kv.KeyValueFormats;
 import io.quorate.message.MessageFormats;
 import io.quorate.settings.SettingsFormats;
@@ -28,6 +29,8 @@ class DecodersTest {
                 MessageFormats.order(),
                 MessageFormats.change(),
                 MessageFormats.viewPage(),
+                SqlMessageFormats.request(),
+                SqlMessageFormats.reply(),
                 TransportFormats.hello(),
                 TransportFormats.frames());
     }
