@@ -45,11 +45,6 @@
     </dependency>
     <dependency>
       <groupId>io.quorate</groupId>
-      <artifactId>quorate-testkit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.quorate</groupId>
       <artifactId>quorate-kv</artifactId>
     </dependency>
     <dependency>

@@ -1,9 +1,8 @@
 package io.quorate.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import io.quorate.jdbc.QuorateDriver;
+import io.quorate.jdbc.QuorateDataSource;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,7 +14,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -142,7 +140,8 @@ final class SqlCommand implements Action {
     /** The size of a transaction is left to the cluster to judge, up to the most that any cluster takes. */
     private static Connection connect(Invocation invocation) throws SQLException {
         QuorateDataSource source = new QuorateDataSource(invocation.client());
-        source.setUrl("jdbc:quorate:?timeoutMillis=" + invocation.options().timeout.toMillis() + "&maxTransactionBytes=" + (256 << 20));
+        source.setUrl("jdbc:quorate:?timeoutMillis="
+                + invocation.options().timeout.toMillis() + "&maxTransactionBytes=" + (256 << 20));
         return source.getConnection();
     }
 }

@@ -61,7 +61,8 @@ final class SqlPrinter {
             labels.add(columns.getColumnLabel(column));
         }
         Iterator<List<@Nullable Object>> rows = Stream.iterate(
-                next(results, labels.size()), Objects::nonNull, last -> next(results, labels.size())).iterator();
+                        next(results, labels.size()), Objects::nonNull, last -> next(results, labels.size()))
+                .iterator();
         Iterable<List<@Nullable Object>> once = () -> rows;
         switch (form) {
             case TABLE -> printTable(labels, columns, rows);
@@ -93,7 +94,7 @@ final class SqlPrinter {
         CSVFormat plain = CSVFormat.RFC4180;
         // Quotes are what tells an empty text from a null.
         CSVFormat quoting = plain.builder().setQuoteMode(QuoteMode.ALL).get();
-        
+
         try {
             for (List<?> row = labels; row != null; row = rows.hasNext() ? rows.next() : null) {
                 for (int i = 0; i < row.size(); i++) {
