@@ -3,6 +3,7 @@ package io.quorate.jdbc.protocol;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import io.quorate.fuzz.Format;
+import java.util.function.UnaryOperator;
 
 /** What the JDBC driver and the SQL service send each other. */
 public final class SqlMessageFormats {
@@ -18,7 +19,8 @@ public final class SqlMessageFormats {
     public static Format reply() {
         return new Format(
                 "SQL reply",
-                input -> settles(input, bytes -> withRowsRead(Reply.decode(bytes)).encode()),
+                input -> settles(
+                        input, bytes -> withRowsRead(Reply.decode(bytes)).encode()),
                 Samples.replies().stream().map(Reply::encode).toList());
     }
 
