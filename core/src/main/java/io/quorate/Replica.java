@@ -56,8 +56,8 @@ public interface Replica extends AutoCloseable {
 
         /**
          * Makes a {@code replica-ID} directory for the credentials of a newcomer. Its settings are those given here,
-         * over those of {@link #directory}, which may be any other replica's: what only that replica can use, such as a
-         * port, is left out. The directory appears whole or not at all.
+         * over those of {@link #directory}, which may be any other replica's: its own address is left out, as are ports and outside
+         * directories if the newcomer shares a host with any replica. The directory appears whole or not at all.
          *
          * @throws ConfigurationException if the directory holds anything, or cannot be written
          */

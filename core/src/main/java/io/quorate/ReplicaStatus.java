@@ -23,6 +23,9 @@ public interface ReplicaStatus {
     /** The port at which it is advertised. */
     int port();
 
+    /** The SHA-256 of the public key in its certificate, in hexadecimal. It tells one holder of an id from the next. */
+    String fingerprint();
+
     /** Whether the view counts it in n, whatever it is doing. If not, it is a learner. */
     boolean hasVote();
 

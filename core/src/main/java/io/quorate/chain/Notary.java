@@ -1,5 +1,7 @@
 package io.quorate.chain;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quorate.codec.Encodable;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.SignatureScheme;
@@ -31,7 +33,22 @@ public final class Notary {
     }
 
     public Vote sign(View view, Subject subject, int voter, Signer key) {
-        return new Vote(voter, view.quorum().byzantine() ? key.sign(message(subject)) : new byte[0]);
+        return view.quorum().byzantine() ? signAlways(subject, voter, key) : new Vote(voter, new byte[0]);
+    }
+
+    /** For the ACCEPT that ends a view. Its proof passes through strangers, so the crash model signs it too. */
+    public Vote signAlways(Subject subject, int voter, Signer key) {
+        return new Vote(voter, key.sign(message(subject)));
+    }
+
+    /** Whether a quorum of this view has signed for the next. */
+    public boolean proves(View view, ViewProof proof) {
+        Certificate certificate = proof.certificate();
+        return decides(view, proof.header(), certificate)
+                && (view.quorum().byzantine()
+                        || certificate.votes().stream()
+                                .allMatch(vote -> isSignedBy(
+                                        requireNonNull(view.member(vote.voter())), certificate.subject(), vote)));
     }
 
     public Verifier verifier(Member member) {

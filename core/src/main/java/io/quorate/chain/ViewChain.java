@@ -34,13 +34,21 @@ public record ViewChain(View first, List<ViewProof> proofs) {
         for (ViewProof proof : offered) {
             View current = chain.current();
             if (proof.view().number() == current.number() + 1) {
-                if (!notary.decides(current, proof.header(), proof.certificate())) {
+                if (!notary.proves(current, proof)) {
                     break;
                 }
                 chain = chain.with(proof);
             }
         }
         return chain;
+    }
+
+    /** Whether the chain has got as far as this view's number, and has another view there. */
+    public boolean contradicts(View view) {
+        long place = view.number() - first.number();
+        return place >= 0
+                && place <= proofs.size()
+                && !view.equals(place == 0 ? first : proofs.get((int) place - 1).view());
     }
 
     /** The next page of proofs for someone who knows this view. */

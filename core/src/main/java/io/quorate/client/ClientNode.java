@@ -52,7 +52,7 @@ public final class ClientNode {
 
     /** Whether so few members answer that the group may have moved on, and is worth looking for. */
     public boolean isLost() {
-        return !group.isReachable() && !group.isDenied();
+        return !group.quorum().reachedBy(group.ready().size()) && !group.isDenied();
     }
 
     /** Takes proofs of views from anywhere. */

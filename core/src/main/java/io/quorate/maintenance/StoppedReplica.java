@@ -1,6 +1,7 @@
 package io.quorate.maintenance;
 
 import io.quorate.membership.Genesis;
+import io.quorate.membership.Member;
 import io.quorate.storage.StorageProvider.Place;
 import java.nio.file.Path;
 
@@ -9,7 +10,7 @@ import java.nio.file.Path;
  *
  * @param service the setting of that name, or empty
  */
-public record StoppedReplica(Path directory, Genesis genesis, Place place, String service) {
+public record StoppedReplica(Path directory, Genesis genesis, Member member, Place place, String service) {
     public int id() {
         return place.replica();
     }

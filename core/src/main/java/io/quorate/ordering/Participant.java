@@ -38,7 +38,7 @@ final class Participant implements LeaderChange.Context {
     private final Journal journal;
     private final Peers peers;
     private final Outlet outlet;
-    private final Suspicion suspicion;
+    private final Watch watch;
     private final Pending pending;
     private final Reception reception;
     private final Consensus consensus;
@@ -47,13 +47,10 @@ final class Participant implements LeaderChange.Context {
     private final CatchUp catchUp;
     private final Rejoining rejoining;
     private final Evidence evidence;
-    private final Latencies latencies;
-    private final Pace pace;
+
     private final Alarm alarm;
     private Ledger ledger;
     private LeaderChange term;
-    private boolean termDecided = true;
-    private long wantedAtLastTick;
 
     Participant(Host host, Notary notary, Journal journal, Peers peers, Outlet outlet, Ledger ledger) {
         this.host = host;
@@ -62,12 +59,11 @@ final class Participant implements LeaderChange.Context {
         this.peers = peers;
         this.outlet = outlet;
         this.ledger = ledger;
-        suspicion = new Suspicion(host, peers);
+        Suspicion suspicion = new Suspicion(host, peers);
         pending = new Pending(host, notary, ledger, suspicion::now);
         reception = new Reception(host, notary.clusterId(), pending, outlet);
         evidence = new Evidence(host, notary);
-        latencies = new Latencies(host);
-        pace = new Pace(host, pending, latencies);
+        watch = new Watch(host, journal, suspicion, pending);
         alarm = new Alarm(host);
         consensus = new Consensus(host, notary, ledger.view(), ledger.instance() + 1, this::onSuspected);
         batches = new Batches(host, pending, consensus, ledger.instance() + 1, reception::isHeldBack);
@@ -154,9 +150,9 @@ final class Participant implements LeaderChange.Context {
         } else if (message instanceof PeerMessage.BatchParts parts) {
             batches.onParts(parts);
         } else if (message instanceof PeerMessage.Ping ping) {
-            latencies.onPing(peer, ping);
+            watch.latencies().onPing(peer, ping);
         } else if (message instanceof PeerMessage.Pong pong && ledger.view().member(peer) != null) {
-            latencies.onPong(peer, pong);
+            watch.latencies().onPong(peer, pong);
         } else if (message instanceof PeerMessage.Testimony testimony) {
             consensus.onTestimony(testimony.vote());
         } else if (message instanceof PeerMessage.Accusation accusation) {
@@ -217,10 +213,7 @@ final class Participant implements LeaderChange.Context {
     }
 
     void onTick() {
-        boolean diskIsBehind = !journal.isSynced(wantedAtLastTick);
-        wantedAtLastTick = journal.wanted();
-        boolean behind = diskIsBehind || catchUp.isBehind(ledger);
-        suspicion.onTick(behind);
+        watch.onTick(catchUp.isBehind(ledger));
         batches.onTick();
         reception.onTick(ledger);
         catchUp.onTick(ledger);
@@ -232,14 +225,7 @@ final class Participant implements LeaderChange.Context {
         if (alarm.isDue() && term.leader() == host.self()) {
             voter.onBatchWanted();
         }
-        String reason = suspicion.lateness(ledger.view(), term, needsDecision());
-        if (pending.isOverdue(suspicion.timeoutMillis())) {
-            reason = "a request that was forwarded to it is still not ordered";
-        }
-        if (pace.onTick(ledger.view().quorum(), behind)) {
-            reason = "it orders requests far more slowly than the network and the disks allow";
-        }
-        reason = reason == null ? suspicion.absence(ledger.view(), term) : reason;
+        String reason = watch.complaint(ledger.view(), term, needsDecision());
         if (reason != null) {
             term.complain(reason);
         }
@@ -278,10 +264,7 @@ final class Participant implements LeaderChange.Context {
             }
         }
         fetch();
-        latencies.watch(journal);
-        if (term.leader() != host.self() && mayVote()) {
-            pace.watch(term.leader());
-        }
+        watch.afterBurst(term.leader(), term.leader() != host.self() && mayVote());
         Lock lock = votes().lock();
         outlet.onProgress(ledger.instance(), lock == null ? null : lock.batch());
     }
@@ -306,7 +289,7 @@ final class Participant implements LeaderChange.Context {
             catchUp.onDecidedByVotes();
         }
         consensus.onDecided(decision.certificate());
-        pace.onDecided(decision.batch());
+        watch.onDecided(decision.batch());
         View before = ledger.view();
         ledger.apply(decision.batch(), reception);
         ledger.certify(decision);
@@ -334,27 +317,23 @@ final class Participant implements LeaderChange.Context {
         consensus.open(view, ledger.instance() + 1);
         batches.open(ledger.instance() + 1, batch);
         voter.onNewInstance();
-        suspicion.onDecided();
+        watch.onNewInstance();
         alarm.onDecided(ledger);
         term.onDecided(decision);
-        termDecided = true;
+
         reception.onDecided(ledger, view.number() != before.number());
         if (view.number() != before.number()) {
             enter(view);
         }
     }
 
-    /** The timers of pending bundles run on, so that changes of view cannot shield a leader. */
     private void enter(View view) {
         LOG.info("Replica {} enters view {} after instance {}", host.self(), view.number(), ledger.instance());
         Regency first = new Regency(view.number(), null);
         journal.enter(first);
-        if (view.leader(0) != term.leader()) {
-            pace.onNewLeader();
-        }
+        watch.onNewView(view.leader(0) == term.leader());
         term = new LeaderChange(host, notary, view, first, this);
         voter.onNewRegency();
-        suspicion.onNewRegency(false);
 
         rejoining.onView(ledger);
         evidence.onView(view);
@@ -377,10 +356,9 @@ final class Participant implements LeaderChange.Context {
         consensus.onNewRegency();
         voter.onNewRegency();
         pending.onNewRegency();
-        pace.onNewLeader();
+        watch.onNewRegency();
         batches.keepOnly(votes().lock());
-        suspicion.onNewRegency(!termDecided);
-        termDecided = false;
+
         // The new leader may need this replica's decisions before it can use its STOPDATA.
         host.network().broadcast(position());
     }

@@ -27,6 +27,9 @@ final class Rejoining {
     /** Fresh in each run: a REJOIN of an earlier run may have been decided before the loss. */
     private final Digest nonce;
 
+    /** The view that was trusted before the log was. The keys of earlier ones may have leaked since. */
+    private final View trusted;
+
     private boolean listed;
     private boolean member;
     private long sendMillis = Long.MIN_VALUE;
@@ -37,6 +40,7 @@ final class Rejoining {
         this.journal = journal;
         this.peers = peers;
         this.nonce = Digest.nonce(host.random());
+        this.trusted = host.known().get();
         onView(ledger);
     }
 
@@ -51,10 +55,16 @@ final class Rejoining {
 
     void onView(Ledger ledger) {
         View view = ledger.view();
+        if (ledger.views().contradicts(trusted)) {
+            throw new IllegalStateException(
+                    "The log leads to another view " + trusted.number() + " than the one that"
+                            + " this replica trusts, so it was forged with old keys. Replace this replica, and check its peers.");
+        }
         listed = host.keys().entryIn(view) != null;
         member = listed && view.member(host.self()) != null;
         sendMillis = Long.MIN_VALUE;
-        if (journal.votes().lost() && ledger.hasRejoined(host.self(), nonce)) {
+        // Only a decision of the trusted view shows, by the hash chain, that all before it is the real history.
+        if (journal.votes().lost() && view.number() > trusted.number() && ledger.hasRejoined(host.self(), nonce)) {
             journal.setLost(false);
             host.count(Event.REJOINED);
             LOG.info("Replica {} has {}", host.self(), member ? "rejoined, and votes again" : "caught up");

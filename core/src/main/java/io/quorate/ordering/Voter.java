@@ -31,7 +31,14 @@ final class Voter {
     private static final long CLOCK_TOLERANCE_MILLIS = 30_000;
 
     /** An ACCEPT that waits for the sync of its lock. */
-    private record Held(Subject accept, long ticket) {}
+    private record Held(Subject accept, boolean endsView, long ticket) {
+        Held(Lock lock, long ticket) {
+            this(
+                    lock.certificate().subject().as(Subject.Kind.ACCEPT),
+                    lock.batch().header().nextView() != null,
+                    ticket);
+        }
+    }
 
     private final Host host;
     private final Digest clusterId;
@@ -64,7 +71,7 @@ final class Voter {
         if (lock != null
                 && lock.certificate().regency() == regency
                 && !journal.votes().lost()) {
-            held.add(new Held(lock.certificate().subject().as(Subject.Kind.ACCEPT), 0));
+            held.add(new Held(lock, 0));
         }
     }
 
@@ -108,7 +115,8 @@ final class Voter {
             }
         }
         while (!held.isEmpty() && journal.isSynced(held.getFirst().ticket())) {
-            consensus.vote(held.removeFirst().accept());
+            Held due = held.removeFirst();
+            consensus.vote(due.accept(), due.endsView());
         }
     }
 
@@ -181,7 +189,7 @@ final class Voter {
         Subject subject = new Subject(Subject.Kind.WRITE, view.number(), regency, batch.instance(), batch.digest());
         if (view.quorum().byzantine()) {
             journal.propose(batch);
-            consensus.vote(subject);
+            consensus.vote(subject, false);
         } else if (!isLockedIn(regency)) {
             lock(batch, new Certificate(subject, List.of()));
         }
@@ -193,8 +201,9 @@ final class Voter {
     }
 
     private void lock(Batch batch, Certificate certificate) {
-        long ticket = journal.lock(new Lock(batch, certificate));
+        Lock lock = new Lock(batch, certificate);
+        long ticket = journal.lock(lock);
         // It is sent even if the others decide first: a faulty one among them may have withheld its vote from some.
-        held.add(new Held(certificate.subject().as(Subject.Kind.ACCEPT), ticket));
+        held.add(new Held(lock, ticket));
     }
 }

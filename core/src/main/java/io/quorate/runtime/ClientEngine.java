@@ -12,7 +12,6 @@ import io.quorate.crypto.Digest;
 import io.quorate.host.Clock;
 import io.quorate.identity.Identity;
 import io.quorate.membership.Genesis;
-import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.TransferMessage;
@@ -21,7 +20,6 @@ import io.quorate.transport.ClientTransport;
 import io.quorate.transport.Platform;
 import io.quorate.transport.Setback;
 import java.security.SecureRandom;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -49,9 +47,7 @@ final class ClientEngine {
     private final Completions completions;
     private final Inbox inbox;
     private final AtomicLong inquiryIds = new AtomicLong();
-    private final List<Inquiry<?>> inquiries = new ArrayList<>();
-    private final Object viewChanged = new Object();
-    private volatile View view;
+    private final Inquiries inquiries;
     private volatile long session;
     private volatile @Nullable Digest clusterId;
     private long searchMillis;
@@ -66,18 +62,18 @@ final class ClientEngine {
     ClientEngine(Identity identity, ClientSettings settings, Finder finder) {
         this.finder = finder;
         genesis = identity.genesis();
-        view = finder.start();
-        reach = new Reach(view, finder::explanation);
+        reach = new Reach(view(), finder::explanation);
         completions = new Completions(reach);
         transport = new ClientTransport(Platform.best(), identity, settings.maxRequestBytes(), new Arrivals());
-        ClientKeys keys = new ClientKeys(genesis, view, identity.name(), identity.signer(), Acceleration.scheme());
+        inquiries = new Inquiries(transport);
+        ClientKeys keys = new ClientKeys(genesis, view(), identity.name(), identity.signer(), Acceleration.scheme());
         node = new ClientNode(keys, settings, clock, new SecureRandom(), new Departures());
         inbox = new Inbox(this::endBurstSoon);
     }
 
     void start() {
         searchMillis = now() + SEARCH_MILLIS / 4;
-        transport.loop().execute(() -> transport.link(view.everyone()));
+        transport.loop().execute(() -> transport.link(view().everyone()));
         transport.loop().every(ClientNode.TICK_MILLIS, () -> input(this::onTick));
     }
 
@@ -90,37 +86,26 @@ final class ClientEngine {
 
     private void beginSearch() {
         searchMillis = now() + SEARCH_MILLIS;
-        transport.introduce(new FetchViews(view.number()));
-        finder.seek(view, proofs -> onLoop(() -> node.onViews(proofs)).join());
+        transport.introduce(new FetchViews(view().number()));
+        finder.seek(proofs -> onLoop(() -> node.onViews(proofs)).join());
     }
 
     /** Looks for a later view now, and waits for as long as that may yet succeed. */
     void search(View known, long deadlineMillis) {
         onLoop(this::beginSearch).join();
         long introducedMillis = now() + (reach.isAnyRefusing() ? SEARCH_MILLIS : 0);
-        while (view.equals(known) && now() < deadlineMillis && (finder.isSeeking() || now() < introducedMillis)) {
-            awaitViewAfter(known.number(), 10);
+        while (view().equals(known) && now() < deadlineMillis && (finder.isSeeking() || now() < introducedMillis)) {
+            finder.awaitViewAfter(known, 10);
         }
     }
 
-    /** Waits at most this long. */
-    void awaitViewAfter(long number, long millis) {
-        long deadlineMillis = now() + millis;
-        synchronized (viewChanged) {
-            try {
-                while (view.number() <= number && now() < deadlineMillis) {
-                    viewChanged.wait(Math.max(1, deadlineMillis - now()));
-                }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new UnavailableException("The caller was interrupted while it waited.", true);
-            }
-        }
+    Finder finder() {
+        return finder;
     }
 
     /** Sends to every member, and waits for nothing. */
     void tell(Message message) {
-        var unused = onLoop(() -> view.ids().forEach(replica -> transport.send(replica, message)));
+        var unused = onLoop(() -> view().ids().forEach(replica -> transport.send(replica, message)));
     }
 
     /** The result completes once the input has been taken, or at once if the client is closed. */
@@ -156,7 +141,7 @@ final class ClientEngine {
 
     /** The newest verified view. */
     View view() {
-        return view;
+        return finder.view();
     }
 
     /** Those of these claims whose signatures hold, in the views known when the last inquiry ended. */
@@ -190,7 +175,7 @@ final class ClientEngine {
     }
 
     <A extends Message> Map<Integer, A> ask(Inquiry<A> inquiry, long deadlineMillis, long graceMillis) {
-        return ask(view.ids(), inquiry, deadlineMillis, graceMillis);
+        return ask(view().ids(), inquiry, deadlineMillis, graceMillis);
     }
 
     /** Waits for these replicas' answers. One that cannot be reached at the next attempt is not waited for. */
@@ -236,9 +221,7 @@ final class ClientEngine {
             inquiry.outcome.completeExceptionally(closed());
             return;
         }
-        inquiries.add(inquiry);
-        replicas.forEach(replica -> transport.send(replica, inquiry.question));
-        transport.hurry();
+        inquiries.add(replicas, inquiry);
     }
 
     /** Gives the node an input. It is flushed once, after all the other inputs that are ready. */
@@ -265,10 +248,9 @@ final class ClientEngine {
             isProven = node.judge();
             DeniedException denial = node.denial();
             if (denial != null) {
-                inquiries.forEach(inquiry -> inquiry.outcome.completeExceptionally(denial));
+                inquiries.failAll(denial);
             }
-            long now = now();
-            inquiries.removeIf(inquiry -> inquiry.settle(now, view.number()));
+            inquiries.settle(now(), view());
         }
     }
 
@@ -297,8 +279,7 @@ final class ClientEngine {
             node.close();
         } finally {
             inbox.close(call -> call.refuse(reason));
-            inquiries.forEach(inquiry -> inquiry.outcome.completeExceptionally(reason));
-            inquiries.clear();
+            inquiries.failAll(reason);
             completions.flush();
         }
     }
@@ -311,21 +292,14 @@ final class ClientEngine {
 
         @Override
         public void follow(View next) {
-            for (Member gone : view.everyone()) {
-                if (!next.lists(gone)) {
-                    inquiries.forEach(inquiry -> inquiry.onUnreachable(gone.id()));
-                }
-            }
+            view().everyone().stream()
+                    .filter(old -> !next.lists(old))
+                    .forEach(gone -> inquiries.onUnreachable(gone.id()));
             reach.onView(next);
             transport.link(next.everyone());
             // The views of a cluster without storage start afresh in its next life.
-            if (Objects.requireNonNullElse(node.clusterId(), genesis.id()).equals(genesis.id())) {
-                finder.remember(next);
-            }
-            synchronized (viewChanged) {
-                view = next;
-                viewChanged.notifyAll();
-            }
+            clusterId = node.clusterId();
+            finder.advance(next, isDurable());
         }
     }
 
@@ -339,9 +313,7 @@ final class ClientEngine {
 
         @Override
         public void onMessage(int replica, Message message) {
-            for (Inquiry<?> inquiry : inquiries) {
-                inquiry.onMessage(replica, message, now());
-            }
+            inquiries.onMessage(replica, message, clock);
             input(() -> {
                 node.onMessage(replica, message);
                 session = node.session();
@@ -351,10 +323,8 @@ final class ClientEngine {
         @Override
         public void onLink(int replica, boolean up) {
             reach.onLink(replica, up);
-            for (Inquiry<?> inquiry : inquiries) {
-                if (up && inquiry.awaits(replica)) {
-                    transport.send(replica, inquiry.question);
-                }
+            if (up) {
+                inquiries.onLinkUp(replica);
             }
             input(() -> node.onLink(replica, up));
         }
@@ -363,9 +333,7 @@ final class ClientEngine {
         public void onSetback(int replica, Setback setback) {
             reach.onSetback(replica, setback);
             input(() -> node.onUnreachable(replica));
-            if (!inquiries.isEmpty()) {
-                input(() -> inquiries.forEach(inquiry -> inquiry.onUnreachable(replica)));
-            }
+            inquiries.onUnreachable(replica);
         }
     }
 }

@@ -1,28 +1,32 @@
 package io.quorate.runtime;
 
+import io.quorate.UnavailableException;
 import io.quorate.chain.ViewProof;
 import io.quorate.identity.Identity;
 import io.quorate.membership.View;
 import io.quorate.settings.Lookups;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Remembers a client's view, and looks for the group when the members of that view do not answer. Thread-safe. */
+/** Holds and remembers a client's view, and looks for the group when the members of that view do not answer. Thread-safe. */
 final class Finder {
     private static final Logger LOG = LoggerFactory.getLogger(Finder.class);
     private static final long CLOSING_MILLIS = 2000;
 
     private final ViewFile file;
     private final Lookup lookup;
-    private final View start;
+
     private final Lane writer = new Lane("quorate-client-view", true, Finder::report);
     private final Lane seeker = new Lane("quorate-client-lookup", true, Finder::report);
     private final AtomicBoolean seeking = new AtomicBoolean();
+
+    private volatile View view;
 
     Finder(Identity identity, @Nullable Path directory, Lookups lookups) {
         file = new ViewFile(directory, identity.genesis());
@@ -33,23 +37,37 @@ final class Finder {
             newest = new ViewFile(directory == null ? other : directory.resolve(other), identity.genesis())
                     .orNewer(newest);
         }
-        start = newest;
-        if (start.number() > own.number()) {
-            remember(start);
-        }
+        advance(newest, newest.number() > own.number());
     }
 
     private static void report(Throwable failure) {
         LOG.error("The client cannot follow the views", failure);
     }
 
-    /** The newest view that the credentials or a directory hold. */
-    View start() {
-        return start;
+    /** The newest that has been verified; at first, the newest that the credentials or a directory hold. */
+    View view() {
+        return view;
     }
 
-    void remember(View view) {
-        writer.execute(() -> file.remember(view));
+    synchronized void advance(View next, boolean remember) {
+        if (remember) {
+            writer.execute(() -> file.remember(next));
+        }
+        view = next;
+        notifyAll();
+    }
+
+    /** Waits at most this long. */
+    synchronized void awaitViewAfter(View known, long millis) {
+        long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+        try {
+            while (view.number() <= known.number() && System.nanoTime() - deadlineNanos < 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new UnavailableException("The caller was interrupted while it waited.", true);
+        }
     }
 
     boolean isSeeking() {
@@ -57,11 +75,11 @@ final class Finder {
     }
 
     /** Starts a round of the lookup routes, unless one is under way. It ends once the consumer has returned. */
-    void seek(View known, Consumer<List<ViewProof>> onFound) {
+    void seek(Consumer<List<ViewProof>> onFound) {
         if (lookup.isConfigured() && seeking.compareAndSet(false, true)) {
             seeker.execute(() -> {
                 try {
-                    onFound.accept(lookup.after(known));
+                    onFound.accept(lookup.after(view));
                 } finally {
                     seeking.set(false);
                 }

@@ -13,6 +13,7 @@ import io.quorate.identity.Identity;
 import io.quorate.identity.Role;
 import io.quorate.maintenance.Findings;
 import io.quorate.maintenance.StoppedReplica;
+import io.quorate.membership.Member;
 import io.quorate.runtime.StopRecord.Stop;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
@@ -147,11 +148,12 @@ public final class Offline implements Maintenance {
         if (settings.memoryOnly()) {
             throw new ConfigurationException(directory + " has log.mode=memory, so it holds no data.");
         }
-        int id = identity.member(new Ed25519Scheme()).id();
+        Member member = identity.member(new Ed25519Scheme());
         return new StoppedReplica(
                 directory,
                 identity.genesis(),
-                Places.of(identity.genesis(), id, settings, directory, null),
+                member,
+                Places.of(identity.genesis(), member.id(), settings, directory, null),
                 settings.text("service").orElse(""));
     }
 }

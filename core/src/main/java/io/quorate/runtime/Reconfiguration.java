@@ -49,9 +49,8 @@ final class Reconfiguration {
                     || status.leader() == leader
                     || (sentIn >= 0 && view.number() > sentIn && view.firstLeader() == leader);
             boolean current = view.quorum().reachedBy(status.inView());
-            // A stale view may seem to meet it too. One that is new is waited for until it works, if it will.
-            boolean decided = sentIn >= 0 && sentIn < view.number() && engine.now() + DOUBT_MILLIS >= deadline;
-            if (amendment.applyTo(view).equals(view) && led && (current || decided)) {
+            // A stale view may seem to meet it too. And until a new one works, those who have left it are needed.
+            if (amendment.applyTo(view).equals(view) && led && current) {
                 return view;
             }
             // What has been sent in this view may yet be decided, so it can no longer be called refused.
@@ -62,17 +61,17 @@ final class Reconfiguration {
             if (engine.now() >= deadline) {
                 throw engine.reach()
                         .explain(new UnavailableException(
-                                sentIn == view.number()
-                                        ? "The change was not decided in time, and may yet be."
+                                sentIn >= 0
+                                        ? "The change has not taken effect in time, and may yet."
                                         : "Too few replicas answer for a change to be decided.",
-                                sentIn == view.number()));
+                                sentIn >= 0));
             }
             if (objection == null && current) {
                 sentIn = view.number();
                 int next = leader == Change.ANY_LEADER ? successor(amendment, status) : leader;
                 engine.tell(new Submit(Change.of(engine.clusterId(), key, sentIn, amendment, next), -1, false));
             }
-            engine.awaitViewAfter(view.number(), objection == null && current ? REPEAT_MILLIS : REPEAT_MILLIS / 5);
+            engine.finder().awaitViewAfter(view, objection == null && current ? REPEAT_MILLIS : REPEAT_MILLIS / 5);
         }
     }
 

@@ -123,7 +123,8 @@ public final class ReplicaBuilder implements Replica.Builder {
     @Override
     public void writeTo(Path directory) {
         Identity identity = sources.identity(Role.REPLICA);
-        Settings settings = sources.sharedSettings().consistent();
+        Settings settings =
+                sources.settingsFor(identity.member(scheme), identity.view()).consistent();
         if (Places.holdsAnything(directory)) {
             throw new ConfigurationException(directory + " is not empty; a new replica needs a directory of its own.");
         }

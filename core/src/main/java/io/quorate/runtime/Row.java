@@ -14,6 +14,7 @@ record Row(
         int id,
         String host,
         int port,
+        String fingerprint,
         boolean hasVote,
         ReplicaStatus.State state,
         long decided,
@@ -35,6 +36,7 @@ record Row(
                 member.id(),
                 member.host(),
                 member.port(),
+                member.linkKey().toHex(),
                 hasVote,
                 state,
                 report.decided(),
@@ -48,7 +50,19 @@ record Row(
     static Row down(View view, Member member, String note, List<Equivocation> evidence) {
         int id = member.id();
         boolean hasVote = view.member(id) != null;
-        return new Row(id, member.host(), member.port(), hasVote, State.DOWN, 0, 0, 0, 0, note, against(id, evidence));
+        return new Row(
+                id,
+                member.host(),
+                member.port(),
+                member.linkKey().toHex(),
+                hasVote,
+                State.DOWN,
+                0,
+                0,
+                0,
+                0,
+                note,
+                against(id, evidence));
     }
 
     private static String against(int id, List<Equivocation> evidence) {

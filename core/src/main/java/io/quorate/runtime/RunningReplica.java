@@ -70,6 +70,8 @@ final class RunningReplica implements Replica {
     /** As the newest view that has this replica lists it. */
     private volatile Member listed;
 
+    private volatile @Nullable Address bound;
+
     /** Where a replica listens, and the small files that it keeps beside its data. */
     record Surroundings(Listening listening, StopRecord stops, ViewFile viewFile) {}
 
@@ -91,7 +93,7 @@ final class RunningReplica implements Replica {
     /** Takes the port before the disk, so that a start that fails on the port has touched nothing. */
     void start(Supplier<Storage> opener, TransferProvider transfers, Service service) {
         try {
-            transport.bind(surroundings.listening().forPeers(listed), listed);
+            bind();
             serveWeb();
             Storage opened = opener.get();
             storage = opened;
@@ -108,6 +110,12 @@ final class RunningReplica implements Replica {
         transport.loop().execute(() -> step(ReplicaNode::start));
         transport.loop().every(ReplicaNode.TICK_MILLIS, () -> step(ReplicaNode::onTick));
         transport.open();
+    }
+
+    private void bind() {
+        Address address = surroundings.listening().forPeers(listed);
+        transport.bind(address, listed);
+        bound = address;
     }
 
     private void serveWeb() {
@@ -130,16 +138,15 @@ final class RunningReplica implements Replica {
     /** On the archive's lane, since it waits for the disk and for the port. */
     private void follow(View view) {
         surroundings.viewFile().remember(view);
-        Address before = surroundings.listening().forPeers(listed);
+
         listed = requireNonNull(view.listed(keys.self()));
-        Address address = surroundings.listening().forPeers(listed);
         try {
-            if (!address.equals(before) && closer == null) {
-                transport.bind(address, listed);
+            if (!surroundings.listening().forPeers(listed).equals(bound) && closer == null) {
+                bind();
                 transport.open();
             }
         } catch (ConfigurationException e) {
-            LOG.warn("Replica {} has a new address, and stays at {}: {}", keys.self(), before, e.getMessage());
+            LOG.warn("Replica {} has a new address, and stays at {}: {}", keys.self(), bound, e.getMessage());
         }
     }
 

@@ -43,7 +43,11 @@ final class SkipCheck {
                         .orNewer(issued.number() > view.number() ? issued : view);
             }
             // Only the word of a member can have given a caller a result.
-            extents.keySet().retainAll(view.ids());
+            for (StoppedReplica replica : replicas) {
+                if (view.member(replica.id()) == null || !view.lists(replica.member())) {
+                    extents.remove(replica.id());
+                }
+            }
             requireProof(view.quorum(), position, extents, stops);
         }
     }

@@ -8,6 +8,8 @@ import io.quorate.identity.CredentialsFile;
 import io.quorate.identity.Identity;
 import io.quorate.identity.Pem;
 import io.quorate.identity.Role;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
 import io.quorate.settings.SettingsFile;
@@ -48,9 +50,11 @@ final class Sources {
         return stored().overriddenBy(overrides);
     }
 
-    /** Without those of the directory's settings that no other replica could have. */
-    Settings sharedSettings() {
-        return stored().shared().overriddenBy(overrides);
+    /** For a newcomer, to which the directory is only a model. */
+    Settings settingsFor(Member newcomer, View view) {
+        boolean alone = view.everyone().stream()
+                .noneMatch(other -> other.id() != newcomer.id() && other.host().equals(newcomer.host()));
+        return stored().sharedWith(newcomer.host(), alone).overriddenBy(overrides);
     }
 
     private Settings stored() {

@@ -120,7 +120,7 @@ final class TimedClient implements Client {
         while (true) {
             View asked = engine.view();
             Map<Integer, StatusReport> reports = askStatus(asked, deadline);
-            if (!asked.quorum().vouchedBy(reports.size())) {
+            if (!asked.quorum().reachedBy(reports.size())) {
                 engine.search(asked, deadline);
             }
             View view = engine.view();

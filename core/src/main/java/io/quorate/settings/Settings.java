@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The settings that were given, each already checked by itself. Immutable. */
@@ -87,14 +88,22 @@ public final class Settings {
                 .toList();
     }
 
-    /** Those that any other replica of the cluster could have too. */
-    public Settings shared() {
+    /**
+     * As much of these settings as another replica can have too. None can have another machine's address, and one that
+     * shares its host has no claim to a given port, or to a directory outside its own.
+     */
+    public Settings sharedWith(String host, boolean alone) {
         Map<String, String> rest = new HashMap<>(given);
-        ownPorts().forEach(rest::remove);
-        outsideDirectories().forEach(rest::remove);
-        if (!get(Table.LISTEN).host().matches("[0.:]*")) {
-            rest.remove(Table.LISTEN.name());
+        if (!alone) {
+            outsideDirectories().forEach(rest::remove);
         }
+        Function<Address, String> shared = own -> {
+            String anywhere = own.host().matches("[0.:]+|127\\.[\\d.]+|::1|localhost") ? own.host() : host;
+            return (anywhere.contains(":") ? "[" + anywhere + "]" : anywhere)
+                    + (alone && own.port() != 0 ? ":" + own.port() : "");
+        };
+        rest.computeIfPresent(Table.LISTEN.name(), (name, text) -> shared.apply(get(Table.LISTEN)));
+        get(Table.HTTP_LISTEN).ifPresent(own -> rest.put(Table.HTTP_LISTEN.name(), shared.apply(own)));
         return new Settings(scope, rest);
     }
 

@@ -2,9 +2,11 @@ package io.quorate.chain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.FaultModel;
 import io.quorate.chain.Subject.Kind;
 import io.quorate.crypto.Digest;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class NotaryTest {
@@ -43,6 +45,24 @@ class NotaryTest {
                 .isFalse();
         assertThat(cluster.notary.isValid(cluster.view.renewed(1, 0), Kind.ACCEPT, certificate))
                 .isFalse();
+    }
+
+    @Test
+    void theCrashModelFollowsOnlyViewsThatAreSigned() {
+        Fixture crash = new Fixture(FaultModel.CRASH, 3);
+        BatchHeader header =
+                new BatchHeader(crash.genesis.id(), 1, Digest.ZERO, 0, 0, List.of(), crash.view.renewed(1, 0));
+        Subject accept = new Subject(Kind.ACCEPT, 0, 0, 1, header.digest());
+        Certificate signed = new Certificate(
+                accept,
+                Stream.of(0, 1)
+                        .map(id -> crash.notary.signAlways(accept, id, Fixture.key(id)))
+                        .toList());
+
+        assertThat(crash.notary.proves(crash.view, new ViewProof(header, crash.certificate(accept, 0, 1))))
+                .isFalse();
+        assertThat(crash.notary.proves(crash.view, new ViewProof(header, signed)))
+                .isTrue();
     }
 
     @Test

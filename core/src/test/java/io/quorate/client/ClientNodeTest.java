@@ -74,6 +74,14 @@ class ClientNodeTest {
         from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, true), 0, 1, 2, 3);
     }
 
+    @Test
+    void replicasThatAnswerButAreNoQuorumMayHaveBeenLeftBehind() {
+        client.onLink(0, false);
+        assertThat(client.isLost()).isFalse();
+        client.onLink(1, false);
+        assertThat(client.isLost()).isTrue();
+    }
+
     private void from(Message message, int... replicas) {
         for (int replica : replicas) {
             client.onMessage(replica, message);

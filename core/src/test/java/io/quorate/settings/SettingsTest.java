@@ -151,6 +151,23 @@ class SettingsTest {
     }
 
     @Test
+    void aNewcomerInheritsPortsAndOutsideDirectoriesOnlyOnAHostOfItsOwn() {
+        Settings model = Settings.none(Setting.Scope.REPLICA)
+                .with("listen", "10.0.0.1:11000")
+                .with("http.listen", "[::]:8080")
+                .with("log.dir", "../log");
+
+        Settings alone = model.sharedWith("db5", true);
+        assertThat(alone.text("listen")).contains("db5:11000");
+        assertThat(alone.text("http.listen")).contains("[::]:8080");
+        assertThat(alone.text("log.dir")).contains("../log");
+        Settings beside = model.sharedWith("db5", false);
+        assertThat(beside.text("listen")).contains("db5");
+        assertThat(beside.text("http.listen")).contains("[::]");
+        assertThat(beside.text("log.dir")).isEmpty();
+    }
+
+    @Test
     void theManualListsEverySetting() throws IOException {
         String manual = Files.readString(Path.of("..", "docs", "settings.md"));
         assertThat(Table.ALL).allSatisfy(setting -> assertThat(manual).contains("| `" + setting.name() + "` |"));

@@ -100,6 +100,7 @@ final class Reconfigurations {
             long fromMillis = Clock.millis();
             Clock.say(step.name());
             step.deed().perform(cluster);
+            awaitVotes(client, fromMillis + options.patienceSeconds * 1000L);
             long tookMillis = Clock.millis() - fromMillis;
             Thread.sleep(options.seconds * 1000L);
             Timeline.Series series = timeline.between(fromMillis, Clock.millis());
@@ -116,6 +117,17 @@ final class Reconfigurations {
         results.put("longestGapMillis", whole.longestGapMillis());
         return new Plot.Panel(
                 THREADS + " threads append to lists", whole.perSecond(), List.of(), marks.subList(1, marks.size()));
+    }
+
+    private static void awaitVotes(Client client, long deadlineMillis) throws IOException, InterruptedException {
+        while (client.status().replicas().stream()
+                .anyMatch(
+                        row -> row.state() != ReplicaStatus.State.VOTING && row.state() != ReplicaStatus.State.DOWN)) {
+            if (Clock.millis() > deadlineMillis) {
+                throw new IOException("A replica never gained its vote: " + describe(client.status()));
+            }
+            Thread.sleep(100);
+        }
     }
 
     private static String describe(ClusterStatus status) {

@@ -8,6 +8,7 @@ import io.quorate.chain.SignedVote;
 import io.quorate.chain.Subject;
 import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
+import io.quorate.crypto.Signer;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.membership.View;
@@ -201,10 +202,11 @@ public final class Consensus {
         send(proposal, instance);
     }
 
-    public void vote(Subject subject) {
-        Ballot ballot = new Ballot(
-                subject,
-                notary.sign(view, subject, host.self(), host.keys().voteKey()).signature());
+    public void vote(Subject subject, boolean endsView) {
+        Signer key = host.keys().voteKey();
+        Vote vote =
+                endsView ? notary.signAlways(subject, host.self(), key) : notary.sign(view, subject, host.self(), key);
+        Ballot ballot = new Ballot(subject, vote.signature());
         onBallot(host.self(), ballot);
         send(ballot, subject.instance());
     }

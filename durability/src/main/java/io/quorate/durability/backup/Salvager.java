@@ -10,6 +10,7 @@ import io.quorate.codec.MalformedException;
 import io.quorate.durability.backup.Replay.Point;
 import io.quorate.execution.Machine;
 import io.quorate.membership.Quorum;
+import io.quorate.membership.View;
 import io.quorate.storage.Checkpoint;
 import io.quorate.storage.Votes;
 import java.io.IOException;
@@ -176,7 +177,9 @@ final class Salvager {
     }
 
     private boolean isMember(int id) {
-        return machine.ledger().view().member(id) != null;
+        View view = machine.ledger().view();
+        return view.member(id) != null
+                && replicas.stream().anyMatch(one -> one.replica.id() == id && view.lists(one.replica.member()));
     }
 
     private Quorum quorum() {

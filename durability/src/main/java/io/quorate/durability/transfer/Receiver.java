@@ -89,7 +89,9 @@ final class Receiver implements Transfer {
             }
             return fault != null;
         }
-        if (copy.matchesOffer()) {
+        if (!survey.stillSupports(from, beyond)) {
+            source = null; // The bytes are kept, in case the next sender has the same.
+        } else if (copy.matchesOffer()) {
             vouching = new Vouching(host, notary, machine, survey, from, copy, beyond);
         } else {
             close();

@@ -8,6 +8,7 @@ import io.quorate.chain.ViewChain;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Host;
 import io.quorate.membership.Member;
+import io.quorate.membership.View;
 import io.quorate.message.TransferMessage.FetchOffers;
 import io.quorate.message.TransferMessage.Offer;
 import io.quorate.message.TransferMessage.Offers;
@@ -39,6 +40,10 @@ final class Survey {
     private final Map<Integer, Report> reports = new TreeMap<>();
     private final Map<Integer, Integer> strikes = new HashMap<>();
     private ViewChain views;
+
+    /** Only the members of one view are known to have at most f liars among them. */
+    private View view;
+
     private long askMillis = Long.MIN_VALUE;
     private long sinceMillis;
 
@@ -46,6 +51,7 @@ final class Survey {
         this.host = host;
         this.notary = notary;
         this.views = ViewChain.of(host.keys().genesis().view());
+        this.view = host.known().get();
         this.sinceMillis = host.now();
     }
 
@@ -122,16 +128,13 @@ final class Survey {
     /** How many peers besides the sender must give the same digest. The cluster's own genesis needs none. */
     int vouchersNeeded(Holding source) {
         boolean genesis = source.instance() == 0 && host.keys().genesis().initialState() != null;
-        return genesis ? 0 : host.known().get().quorum().liars();
+        return genesis ? 0 : view.quorum().liars();
     }
 
     /** The checkpoint to fetch, for a state of an instance above {@code beyond}; absent if there is none yet. */
     @Nullable
     Holding choose(long beyond) {
-        // Only the members of now are known to have at most f liars among them.
-        reports.entrySet()
-                .removeIf(entry -> !host.known().get().lists(entry.getValue().sender()));
-        reports.keySet().retainAll(peers());
+        followView();
         reports.values().removeIf(report -> host.now() - report.atMillis() > FRESH_MILLIS);
         if (isGathering()) {
             return null;
@@ -146,6 +149,20 @@ final class Survey {
                         .thenComparingLong(
                                 source -> strikes(source.peer()) % 2 == 0 ? -source.instance() : source.instance()))
                 .orElse(null);
+    }
+
+    /** Whether the sender and enough vouchers are members of the newest view, which may have changed since the choice. */
+    boolean stillSupports(Holding source, long beyond) {
+        followView();
+        return reports.containsKey(source.peer()) && canReach(source, beyond);
+    }
+
+    private void followView() {
+        View newest = host.known().get();
+        reports.entrySet()
+                .removeIf(entry -> newest.member(entry.getKey()) == null
+                        || !newest.lists(entry.getValue().sender()));
+        view = newest;
     }
 
     boolean isGathering() {
@@ -171,7 +188,7 @@ final class Survey {
                         .orElse(0))
                 .sorted()
                 .toArray();
-        int vouched = sizes.length - 1 - host.known().get().quorum().liars();
+        int vouched = sizes.length - 1 - view.quorum().liars();
         long doublings = Math.min((host.now() - sinceMillis) / PATIENCE_MILLIS, 10);
         return (2 * (vouched < 0 ? 0 : sizes[vouched]) + 4L * Limits.MIB) << doublings;
     }

@@ -63,8 +63,18 @@ final class FleetCommand {
             Provisioner chosen = provisioner == null && Files.notExists(usual)
                     ? Provisioner.localProcesses(OwnCommand.words())
                     : ProvisionerFile.read(provisioner == null ? usual : provisioner, patience);
+            if (invocation.options().lookup != null) {
+                try (Administrator administrator = invocation.administer()) {
+                    var unused = administrator.status(); // So that admin/ remembers what the lookup finds.
+                }
+            }
             Fleet.Options options =
-                    new Fleet.Options(newcomers.chosen(), invocation.options().timeout, patience, invocation::note);
+                    new Fleet.Options(newcomers.chosen(), invocation.options().timeout, patience, note -> {
+                        invocation.note(note);
+                        if (this instanceof Supervise) {
+                            invocation.refreshClient(); // It may never end.
+                        }
+                    });
             try (Fleet fleet = Fleet.open(cluster.path(), chosen, options)) {
                 Optional<ClusterStatus> before =
                         this instanceof Supervise ? Optional.empty() : Optional.of(fleet.status());

@@ -189,6 +189,12 @@ final class MemberCommand {
             administrator.moveReplica(id, moved.host(), moved.port());
             return "Replica " + id + " is advertised at " + moved + ".";
         }
+
+        @Override
+        public void run(Invocation invocation) throws IOException, InterruptedException {
+            super.run(invocation);
+            invocation.options().clusterDirectory().homes().passViewTo(id);
+        }
     }
 
     @Command(

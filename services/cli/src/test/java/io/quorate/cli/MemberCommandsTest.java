@@ -41,6 +41,11 @@ class MemberCommandsTest {
             cluster.run("member", "set-f", "1").fails(4, "2f+1");
             cluster.run("member", "remove", "0").fails(4, "last voting member");
             cluster.run("member", "lead", "1").fails(4, "cannot lead");
+
+            String elsewhere = "127.0.0.1:" + (cluster.basePort + 90);
+            cluster.run("member", "move", "1", "--address", elsewhere).succeeds();
+            assertThat(cluster.directory.homes().of(1).directory().resolve("view"))
+                    .hasSameBinaryContentAs(cluster.directory.admin().resolve("view"));
             cluster.run("member", "remove", "1").succeeds();
             cluster.run("up", "1").fails(2, "has been removed");
 

@@ -106,7 +106,7 @@ public final class Fleet implements Closeable {
     /** Removes a replica and stops it. If there is none with this id, it does nothing. */
     public void remove(int id) throws IOException, InterruptedException {
         resume();
-        steps.take(Optional.empty(), find(id).map(steps::siteOf));
+        steps.take(Optional.empty(), find(id));
     }
 
     /**
@@ -177,9 +177,7 @@ public final class Fleet implements Closeable {
         if (next.isPresent()) {
             Supervisor.Move move = next.get();
             notes.accept(move.reason());
-            steps.take(
-                    move.adds() ? Optional.of(steps.place()) : Optional.empty(),
-                    move.leaving().map(steps::siteOf));
+            steps.take(move.adds() ? Optional.of(steps.place()) : Optional.empty(), move.leaving());
             if (move.scheduled()) {
                 journal.recordRejuvenation(now);
             }
@@ -188,7 +186,7 @@ public final class Fleet implements Closeable {
 
     private int add(Optional<ReplicaStatus> leaving) throws IOException, InterruptedException {
         Site site = steps.place();
-        steps.take(Optional.of(site), leaving.map(steps::siteOf));
+        steps.take(Optional.of(site), leaving);
         return site.id();
     }
 

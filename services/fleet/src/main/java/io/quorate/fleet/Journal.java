@@ -2,6 +2,7 @@ package io.quorate.fleet;
 
 import io.quorate.ConfigurationException;
 import io.quorate.RefusedException;
+import io.quorate.ReplicaStatus;
 import io.quorate.fleet.local.Homes;
 import java.io.Closeable;
 import java.io.FileOutputStream;
@@ -15,8 +16,10 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -25,6 +28,7 @@ import java.util.stream.Stream;
  */
 final class Journal implements Closeable {
     private static final String FORMAT = "1";
+    private static final String SETTING = "set.";
 
     private final Path file;
     private final Homes homes;
@@ -89,6 +93,47 @@ final class Journal implements Closeable {
     Optional<Instant> rejuvenated() {
         return Optional.ofNullable(entries.getProperty("rejuvenated"))
                 .map(millis -> Instant.ofEpochMilli(Long.parseLong(millis)));
+    }
+
+    /** The fingerprint of the replica at one of this step's sites; empty while a newcomer has none. */
+    String keyOf(Site site) {
+        return entries.getProperty("key." + site.id(), "");
+    }
+
+    /** Those that the step was begun with. */
+    Map<String, String> settings() {
+        return entries.stringPropertyNames().stream()
+                .filter(name -> name.startsWith(SETTING))
+                .collect(Collectors.toMap(name -> name.substring(SETTING.length()), entries::getProperty));
+    }
+
+    String provisioner() {
+        return entries.getProperty("provisioner", "");
+    }
+
+    void begin(
+            Optional<Site> joining, Optional<ReplicaStatus> leaving, Map<String, String> settings, String provisioner)
+            throws IOException {
+        entries.keySet()
+                .removeIf(key ->
+                        key.toString().startsWith("key.") || key.toString().startsWith(SETTING));
+        settings.forEach((name, value) -> entries.setProperty(SETTING + name, value));
+        entries.setProperty("provisioner", provisioner);
+        leaving.ifPresent(row -> entries.setProperty("key." + row.id(), row.fingerprint()));
+        record(joining, leaving.map(this::siteOf));
+    }
+
+    void recordKey(ReplicaStatus newcomer) throws IOException {
+        entries.setProperty("key." + newcomer.id(), newcomer.fingerprint());
+        write();
+    }
+
+    Site siteOf(ReplicaStatus row) {
+        return new Site(row.id(), row.host(), row.port(), homes.of(row.id()).directory());
+    }
+
+    void clear() throws IOException {
+        record(Optional.empty(), Optional.empty());
     }
 
     void record(Optional<Site> joining, Optional<Site> leaving) throws IOException {

@@ -48,13 +48,13 @@ final class Steps {
                 id, address.getHostString(), address.getPort(), homes.of(id).directory());
     }
 
-    Site siteOf(ReplicaStatus row) {
-        return new Site(row.id(), row.host(), row.port(), homes.of(row.id()).directory());
+    void take(Optional<Site> joining, Optional<ReplicaStatus> leaving) throws IOException, InterruptedException {
+        journal.begin(joining, leaving, options.settings(), kind());
+        finish();
     }
 
-    void take(Optional<Site> joining, Optional<Site> leaving) throws IOException, InterruptedException {
-        journal.record(joining, leaving);
-        finish();
+    private String kind() {
+        return provisioner.getClass().getName();
     }
 
     /**
@@ -62,6 +62,10 @@ final class Steps {
      * and nobody else leaves. While the cluster is unavailable the step stays in the journal.
      */
     void finish() throws IOException, InterruptedException {
+        if (!journal.provisioner().equals(kind())) {
+            throw new ConfigurationException("The step that was cut short used another kind of provisioner, "
+                    + journal.provisioner() + ". Finish it with that one.");
+        }
         Optional<Site> joining = journal.joining();
         if (joining.isPresent()) {
             try {
@@ -90,15 +94,21 @@ final class Steps {
 
     private void join(Site site) throws IOException, InterruptedException {
         Optional<ReplicaStatus> listed = row(site.id());
-        if (listed.isPresent() && !siteOf(listed.get()).equals(site) && Files.notExists(site.directory())) {
-            journal.record(Optional.empty(), Optional.empty());
+        // Keys that are neither on record nor in a directory are this step's own, issued just before a kill.
+        if (listed.filter(row -> !row.fingerprint().equals(journal.keyOf(site))
+                        && (Files.exists(site.directory())
+                                || row.state() != ReplicaStatus.State.DOWN
+                                || !journal.siteOf(row).equals(site)))
+                .isPresent()) {
+            journal.clear();
             throw new IllegalStateException("Somebody else has added a replica " + site.id() + "; try again.");
         }
         if (listed.isEmpty() || Files.notExists(site.directory())) {
             note("Adding replica " + site.id() + " at " + site.host() + ":" + site.port() + ".");
-            Replica.Builder newcomer = homes.describe(site.id(), options.settings());
-            homes.install(
-                    site.id(), newcomer.credentials(administrator.addReplica(site.id(), site.host(), site.port())));
+            Replica.Builder newcomer = homes.describe(site.id(), journal.settings());
+            newcomer.credentials(administrator.addReplica(site.id(), site.host(), site.port()));
+            journal.recordKey(row(site.id()).orElseThrow(() -> new IOException("The newcomer was removed at once.")));
+            homes.install(site.id(), newcomer);
         }
         if (!listed.map(Steps::votes).orElse(false)) {
             provisioner.start(site);
@@ -120,10 +130,18 @@ final class Steps {
     }
 
     private void leave(Site site) throws IOException, InterruptedException {
+        if (row(site.id())
+                .filter(row ->
+                        !journal.keyOf(site).isEmpty() && !row.fingerprint().equals(journal.keyOf(site)))
+                .isPresent()) {
+            note("Replica " + site.id() + " has other keys by now, and stays.");
+            journal.clear();
+            return;
+        }
         try {
             administrator.removeReplica(site.id());
         } catch (RefusedException e) {
-            journal.record(Optional.empty(), Optional.empty());
+            journal.clear();
             throw e;
         }
         LocalReplica.markRemoved(site.directory());
@@ -136,7 +154,7 @@ final class Steps {
             note("Replica " + site.id() + " has left, but what it had on " + site.host() + " is not freed. "
                     + e.getMessage());
         }
-        journal.record(Optional.empty(), Optional.empty());
+        journal.clear();
     }
 
     private Optional<ReplicaStatus> row(int id) {

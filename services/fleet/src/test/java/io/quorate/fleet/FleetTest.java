@@ -81,6 +81,22 @@ class FleetTest {
     }
 
     @Test
+    void aStepThatWasCutShortSparesTheNextHolderOfItsId() throws Exception {
+        provisioner.diesAt = "stop 3";
+        try (Fleet fleet = open(PATIENT)) {
+            assertThatThrownBy(() -> fleet.remove(3)).isInstanceOf(Killed.class);
+        }
+        cluster.stop(3);
+        cluster.administrator().addReplica(3, "127.0.0.1", cluster.port(3));
+        provisioner.diesAt = "";
+        try (Fleet fleet = open(PATIENT)) {
+            fleet.resume();
+            assertThat(ids(fleet)).contains(3);
+        }
+        assertThat(cluster.directory(3)).exists();
+    }
+
+    @Test
     void keysThatWereLostBeforeTheyWereWrittenAreIssuedAgain() throws Exception {
         provisioner.diesAt = "start 4";
         try (Fleet fleet = open(PATIENT)) {

@@ -101,6 +101,7 @@ class SupervisorTest {
             boolean hasVote,
             State state,
             String evidence,
+            String fingerprint,
             String host,
             int port,
             long decided,
@@ -110,7 +111,7 @@ class SupervisorTest {
             String note)
             implements ReplicaStatus {
         Row(int id, boolean hasVote, State state, String evidence) {
-            this(id, hasVote, state, evidence, "host", 1 + id, 0, 0, 0, 1, "");
+            this(id, hasVote, state, evidence, "key", "host", 1 + id, 0, 0, 0, 1, "");
         }
     }
 }

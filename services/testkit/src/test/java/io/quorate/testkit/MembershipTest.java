@@ -9,6 +9,7 @@ import io.quorate.Client;
 import io.quorate.Cluster;
 import io.quorate.Command;
 import io.quorate.Credentials;
+import io.quorate.Maintenance;
 import io.quorate.Progress;
 import io.quorate.Query;
 import io.quorate.RefusedException;
@@ -166,6 +167,12 @@ class MembershipTest {
                 cluster.stop(0);
                 assertThat(Tally.add(client)).isEqualTo(2);
             }
+
+            List<Path> withFormerMember = List.of(cluster.directory(0), cluster.directory(2));
+            assertThat(Maintenance.create()
+                            .salvage(withFormerMember, new Tally(), scratch.resolve("backup"), Progress.NONE)
+                            .vouched())
+                    .isFalse();
         }
     }
 

@@ -1,11 +1,13 @@
 package io.quorate.fleet.local;
 
+import io.quorate.ConfigurationException;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -52,8 +54,15 @@ public record Homes(Path cluster) {
                         ? cluster.resolve("admin").resolve("replica")
                         : present.get(present.size() - 1).directory();
         Replica.Builder builder = Replica.builder().directory(model);
-        for (String own : List.of("listen", "http.listen", "log.dir", "checkpoint.dir")) {
-            builder.get(own).filter(value -> succeeds).ifPresent(value -> builder.set(own, value));
+        for (String name : succeeds ? List.of("log.dir", "checkpoint.dir") : List.<String>of()) {
+            Path files = model.resolve(builder.get(name).orElse("").replace('\\', '/'));
+            if (!settings.containsKey(name) && !files.normalize().startsWith(model.normalize())) {
+                throw new ConfigurationException("Replica " + id + " has " + name + "=" + files + ", which holds its"
+                        + " old data. Set " + name + " to an empty directory for its successor.");
+            }
+        }
+        for (String name : succeeds ? List.of("listen", "http.listen") : List.<String>of()) {
+            builder.get(name).ifPresent(value -> builder.set(name, value));
         }
         settings.forEach(builder::set);
         if (!Files.isWritable(cluster)) {
@@ -76,6 +85,15 @@ public record Homes(Path cluster) {
         Path aside = Files.move(home.directory(), unused(id, ".old"));
         Files.move(fresh, home.directory());
         return Optional.of(aside);
+    }
+
+    /** Gives a stopped replica the view that the administrator remembers, since it may be unable to listen without. */
+    public void passViewTo(int id) throws IOException {
+        LocalReplica home = of(id);
+        Path view = cluster.resolve("admin").resolve("view");
+        if (Files.exists(view) && Files.isDirectory(home.directory()) && !home.isRemoved() && !home.isRunning()) {
+            Files.copy(view, home.directory().resolve("view"), StandardCopyOption.REPLACE_EXISTING);
+        }
     }
 
     private Path unused(int id, String suffix) {

@@ -57,10 +57,7 @@ public final class Mutants {
                     "&& notary.decides(view(), header, next.certificate())",
                     ""),
             new Mutant(
-                    "checkpoint-unvouched",
-                    "durability/transfer/Survey",
-                    "genesis ? 0 : host.known().get().quorum().liars()",
-                    "0"),
+                    "checkpoint-unvouched", "durability/transfer/Survey", "genesis ? 0 : view.quorum().liars()", "0"),
             new Mutant("read-does-not-wait", "ordering/Participant", "+ (votes().lock() == null ? 0 : 1)", ""),
             new Mutant(
                     "read-on-f-plus-one",
@@ -113,18 +110,14 @@ public final class Mutants {
                     "ordering/leaderchange/LeaderChange",
                     "view.quorum().outnumbersFaults(stops.size())",
                     "true"),
-            new Mutant(
-                    "view-unproven",
-                    "chain/ViewChain",
-                    "!notary.decides(current, proof.header(), proof.certificate())",
-                    "false"),
+            new Mutant("view-unproven", "chain/ViewChain", "!notary.proves(current, proof)", "false"),
             new Mutant(
                     "anyone-changes-members",
                     "ordering/pending/Authenticator",
                     "host.keys().authority().vouchesFor(Order.ADMINISTRATOR, change.certificate(), message, signature)",
                     "true"),
             new Mutant("invalid-change-ordered", "chain/Change", "&& amendment.objection(current) == null", ""),
-            new Mutant("learner-counts", "chain/Notary", "view.member(vote.voter())", "view.listed(vote.voter())"),
+            new Mutant("learner-counts", "chain/Notary", "= view.member(vote.voter())", "= view.listed(vote.voter())"),
             new Mutant("evidence-unproven", "ordering/Evidence", "!claim.isProven(view, notary)", "false"),
             new Mutant(
                     "votes-kept-unbounded",

@@ -1,0 +1,54 @@
+package io.quorate.runtime;
+
+import io.quorate.QuorateException;
+import io.quorate.host.Clock;
+import io.quorate.membership.View;
+import io.quorate.message.Message;
+import io.quorate.transport.ClientTransport;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A client's open {@link Inquiry inquiries}. Confined to its event loop. */
+final class Inquiries {
+    private final ClientTransport transport;
+    private final List<Inquiry<?>> open = new ArrayList<>();
+
+    Inquiries(ClientTransport transport) {
+        this.transport = transport;
+    }
+
+    boolean isEmpty() {
+        return open.isEmpty();
+    }
+
+    void add(List<Integer> replicas, Inquiry<?> inquiry) {
+        open.add(inquiry);
+        replicas.forEach(replica -> transport.send(replica, inquiry.question));
+        transport.hurry();
+    }
+
+    void onMessage(int replica, Message message, Clock clock) {
+        for (Inquiry<?> inquiry : open) {
+            inquiry.onMessage(replica, message, clock.monotonicMillis());
+        }
+    }
+
+    void onLinkUp(int replica) {
+        open.stream()
+                .filter(inquiry -> inquiry.awaits(replica))
+                .forEach(each -> transport.send(replica, each.question));
+    }
+
+    void onUnreachable(int replica) {
+        open.forEach(inquiry -> inquiry.onUnreachable(replica));
+    }
+
+    void settle(long nowMillis, View known) {
+        open.removeIf(inquiry -> inquiry.settle(nowMillis, known.number()));
+    }
+
+    void failAll(QuorateException failure) {
+        open.forEach(inquiry -> inquiry.outcome.completeExceptionally(failure));
+        open.clear();
+    }
+}

@@ -1,0 +1,26 @@
+package io.quorate.fleet.local;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class HomesTest {
+    @TempDir
+    Path scratch;
+
+    @Test
+    void aSuccessorDoesNotInheritItsPredecessorsData() throws IOException {
+        Homes homes = new Homes(scratch);
+        Path settings = Files.createDirectory(homes.of(2).directory()).resolve("quorate.properties");
+        Files.writeString(settings, "log.dir = ../fast-disk");
+
+        assertThatThrownBy(() -> homes.describe(2, Map.of())).hasMessageContaining("holds its old data");
+        assertThat(homes.describe(2, Map.of("log.dir", "fresh")).get("log.dir")).contains("fresh");
+    }
+}
