@@ -44,7 +44,7 @@ final class DecodedText {
         return reader;
     }
 
-    /** Whether it starts with a brace, or is empty, as the JSON Lines of an empty store are. Nothing is consumed. */
+    /** Whether the first visible character is a brace. Nothing is consumed. */
     boolean looksLikeJsonLines() throws IOException {
         reader.mark(PEEK_CHARS);
         int c = reader.read();
@@ -52,7 +52,7 @@ final class DecodedText {
             c = reader.read();
         }
         reader.reset();
-        return c == '{' || c < 0;
+        return c == '{';
     }
 
     /** The next line, or its first so many characters, or null at the end. */

@@ -1,5 +1,7 @@
 package io.quorate.cli;
 
+import io.quorate.fuzz.Format;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.QuorateException;
@@ -48,7 +50,7 @@ final class ImportCommand implements Action {
     @Option(
             names = "--format",
             paramLabel = "NAME",
-            description = "csv, tsv or jsonl. Default: by the file's first line.")
+            description = "csv, tsv or jsonl. Default: by the file's name or start.")
     Row.@Nullable Format format;
 
     @Option(names = "--encoding", paramLabel = "NAME", description = "Default: by byte order mark, else UTF-8.")
@@ -85,7 +87,8 @@ final class ImportCommand implements Action {
 
     private Row.Source open(FileChannel copy) throws IOException {
         try {
-            return open(Channels.newInputStream(copy.position(0)), encoding, format, trim);
+            boolean named = format == null && file.toString().matches("(?is).*\\.(jsonl|ndjson)");
+            return open(Channels.newInputStream(copy.position(0)), encoding, named ? Row.Format.JSONL : format, trim);
         } catch (Failure e) {
             throw e.after("Nothing was imported.");
         }

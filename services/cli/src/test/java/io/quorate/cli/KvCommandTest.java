@@ -130,6 +130,20 @@ class KvCommandTest {
     }
 
     @Test
+    void anEmptyFileIsAnErrorUnlessItIsJsonLines() throws IOException {
+        cluster.run(
+                        "kv",
+                        "import",
+                        Files.createFile(scratch.resolve("empty.csv")).toString())
+                .fails(2, "header");
+        cluster.run(
+                        "kv",
+                        "import",
+                        Files.createFile(scratch.resolve("empty.jsonl")).toString())
+                .succeeds();
+    }
+
+    @Test
     void theLargestPutCanBeImportedScannedAndWatched() {
         String value = "x".repeat(MAX_BYTES - 11 - "edge".length());
         cluster.runWithInput("key,value\nedge," + value + "x", "kv", "import", "-")

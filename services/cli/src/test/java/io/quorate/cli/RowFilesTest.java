@@ -48,7 +48,7 @@ class RowFilesTest {
             throws IOException {
         Random random = new Random(seed);
         List<Row> rows = Stream.generate(() -> new Row(bytes(random, 1), bytes(random, 0)))
-                .limit(random.nextInt(8))
+                .limit(random.nextInt(format == Row.Format.JSONL ? 1 : 0, 8))
                 .toList();
         assertThat(read(export(rows, format, inert), UTF_8))
                 .isEqualTo(rows.stream().map(RowFilesTest::text).toList());

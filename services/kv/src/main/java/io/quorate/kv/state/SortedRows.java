@@ -8,28 +8,47 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The current row of each key, in a list of small sorted arrays. A key costs one reference beyond its row, where a tree
- * map would add a node and a key. How the rows are spread over the leaves depends on the past, so no result may show it.
+ * The current row of each key, in a list of small sorted arrays. A key costs a reference and a hint beyond its row,
+ * where a tree map would add a node and a key. How the rows are spread over the leaves depends on the past, so no result
+ * may show it.
+ *
+ * <p>Rows lie all over the heap, so a search avoids them: it picks the leaf by its floor, and the row by eight bytes of
+ * its key that the leaf holds in one array.
  */
 final class SortedRows {
     private static final int LEAF_ROWS = 128;
 
     /** Never empty. A leaf is empty only if it is the only one. */
-    private final List<Leaf> leaves = new ArrayList<>(List.of(new Leaf()));
+    private final List<Leaf> leaves = new ArrayList<>(List.of(new Leaf(Table.NOTHING)));
 
     private long size;
 
     private static final class Leaf {
         final byte[][] rows = new byte[LEAF_ROWS][];
+        final long[] hints = new long[LEAF_ROWS];
+
+        /** The keys from this one to the next leaf's belong here. */
+        final byte[] floor;
+
+        /** How many first bytes all those keys share. The hints start after them. */
+        int shared;
+
         int size;
+
+        Leaf(byte[] floor) {
+            this.floor = floor;
+        }
 
         /** As {@link Arrays#binarySearch(int[], int)}. */
         int search(byte[] key) {
             int low = 0;
             int high = size - 1;
+            long hint = Rows.hintOfKey(key, shared);
             while (low <= high) {
                 int middle = (low + high) >>> 1;
-                int order = Rows.compareKey(rows[middle], key);
+                int order = hints[middle] != hint
+                        ? Long.compareUnsigned(hints[middle], hint)
+                        : Rows.compareKey(rows[middle], key);
                 if (order == 0) {
                     return middle;
                 }
@@ -48,8 +67,18 @@ final class SortedRows {
         }
 
         void insert(int index, byte[] row) {
-            System.arraycopy(rows, index, rows, index + 1, size++ - index);
+            System.arraycopy(rows, index, rows, index + 1, size - index);
+            System.arraycopy(hints, index, hints, index + 1, size - index);
             rows[index] = row;
+            hints[index] = Rows.hint(row, shared);
+            size++;
+        }
+
+        void remove(int index) {
+            size--;
+            System.arraycopy(rows, index + 1, rows, index, size - index);
+            System.arraycopy(hints, index + 1, hints, index, size - index);
+            Arrays.fill(rows, size, size + 1, null);
         }
 
         void moveTail(int from, Leaf to) {
@@ -84,10 +113,12 @@ final class SortedRows {
         if (leaf.size == LEAF_ROWS) {
             // Keys that arrive in order, as at a restore, leave full leaves behind.
             int kept = index == LEAF_ROWS && place == leaves.size() - 1 ? LEAF_ROWS : LEAF_ROWS / 2;
-            Leaf next = new Leaf();
+            Leaf next = new Leaf(kept == LEAF_ROWS ? key.clone() : Rows.key(leaf.rows[kept]));
             leaf.moveTail(kept, next);
             leaves.add(place + 1, next);
-            if (index >= kept) {
+            renewHints(place);
+            renewHints(place + 1);
+            if (index > kept || kept == LEAF_ROWS) {
                 leaf = next;
                 index -= kept;
             }
@@ -105,8 +136,7 @@ final class SortedRows {
             return null;
         }
         byte[] old = leaf.rows[index];
-        System.arraycopy(leaf.rows, index + 1, leaf.rows, index, --leaf.size - index);
-        Arrays.fill(leaf.rows, leaf.size, leaf.size + 1, null);
+        leaf.remove(index);
         size--;
         if (!mergeWithNext(place)) {
             mergeWithNext(place - 1);
@@ -177,13 +207,13 @@ final class SortedRows {
         return span.isEndless() ? new Place(last, leaves.get(last).size) : placeOf(span.to());
     }
 
-    /** The last leaf that does not start after the key, or else the first. */
+    /** The last leaf whose floor is not above the key. */
     private int leafOf(byte[] key) {
         int low = 0;
         int high = leaves.size() - 1;
         while (low < high) {
             int middle = (low + high + 1) >>> 1;
-            if (Rows.compareKey(leaves.get(middle).rows[0], key) <= 0) {
+            if (Arrays.compareUnsigned(leaves.get(middle).floor, key) <= 0) {
                 low = middle;
             } else {
                 high = middle - 1;
@@ -203,6 +233,15 @@ final class SortedRows {
         }
         right.moveTail(0, left);
         leaves.remove(place + 1);
+        renewHints(place);
         return true;
+    }
+
+    private void renewHints(int place) {
+        Leaf leaf = leaves.get(place);
+        leaf.shared = place == leaves.size() - 1 ? 0 : Arrays.mismatch(leaf.floor, leaves.get(place + 1).floor);
+        for (int i = 0; i < leaf.size; i++) {
+            leaf.hints[i] = Rows.hint(leaf.rows[i], leaf.shared);
+        }
     }
 }

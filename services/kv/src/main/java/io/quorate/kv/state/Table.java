@@ -20,7 +20,7 @@ final class Table {
     static final byte[] NOTHING = {};
 
     /** A row's array header, its padding and its place in a leaf. */
-    private static final int ROW_OVERHEAD_BYTES = 32;
+    private static final int ROW_OVERHEAD_BYTES = 40;
 
     /** The node and array header of a key in its lease's set. */
     private static final int LEASED_OVERHEAD_BYTES = 64;

@@ -63,6 +63,26 @@ public final class Rows {
         return Arrays.compareUnsigned(row, KEY, KEY + keyLength(row), key, 0, key.length);
     }
 
+    /** Eight bytes of the row's key from an offset, padded with zeros. Where two hints differ, they order as the keys do. */
+    public static long hint(byte[] row, int offset) {
+        return eightBytes(row, KEY + offset, KEY + keyLength(row));
+    }
+
+    public static long hintOfKey(byte[] key, int offset) {
+        return eightBytes(key, offset, key.length);
+    }
+
+    private static long eightBytes(byte[] array, int from, int end) {
+        if (end - from >= Long.BYTES) {
+            return (long) LONG.get(array, from);
+        }
+        long bytes = 0;
+        for (int i = from; i < from + Long.BYTES; i++) {
+            bytes = (bytes << Byte.SIZE) | (i < end ? Byte.toUnsignedLong(array[i]) : 0);
+        }
+        return bytes;
+    }
+
     public static long revision(byte[] row) {
         return (long) LONG.get(row, REVISION);
     }

@@ -51,6 +51,13 @@ class SortedRowsTest {
     }
 
     private static byte[] key(int number) {
-        return ByteBuffer.allocate(Integer.BYTES).putInt(number).array();
+        // Keys of several lengths, some of which differ only past their hints, or by zeros at their end.
+        byte[] key = ByteBuffer.allocate(16)
+                .putInt(number / 16)
+                .put(14, (byte) (number % 16 / 8 * 200))
+                .array();
+        return number % 16 < 8
+                ? Arrays.copyOf(key, 4 + number % 8)
+                : ByteBuffer.wrap(key).put(15, (byte) (number % 8)).array();
     }
 }
