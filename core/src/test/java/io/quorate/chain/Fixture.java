@@ -163,7 +163,11 @@ public final class Fixture {
     }
 
     public Decision decide(Ledger ledger, Bundle... bundles) {
-        Decision decision = decision(batch(ledger, 0, bundles));
+        return decide(ledger, batch(ledger, 0, bundles));
+    }
+
+    public Decision decide(Ledger ledger, Batch batch) {
+        Decision decision = decision(batch);
         ledger.apply(decision.batch(), new Ledger.Listener() {
             @Override
             public void onOpened(Session session) {}

@@ -3,10 +3,12 @@ package io.quorate.ordering;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quorate.chain.Bundle;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Rejoin;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Host;
+import io.quorate.ledger.BatchRules;
 import io.quorate.ledger.Ledger;
 import io.quorate.message.PeerMessage;
 import io.quorate.storage.Log;
@@ -40,7 +42,7 @@ class RejoiningTest {
     @Test
     void aLogThatLeadsPastTheTrustedViewStopsTheReplica() {
         cluster.decide(ledger);
-        ledger.certify(cluster.decide(ledger, Rejoin.of(cluster.genesis.id(), Fixture.key(2), 2, 0, Digest.ZERO)));
+        endView(Rejoin.of(cluster.genesis.id(), Fixture.key(2), 2, 0, Digest.ZERO));
 
         assertThatThrownBy(() -> rejoining.onView(ledger)).hasMessageContaining("forged with old keys");
     }
@@ -48,11 +50,16 @@ class RejoiningTest {
     @Test
     void onlyADecisionOfTheTrustedViewClearsTheLoss() {
         rejoining.ask(ledger, 0);
-        ledger.certify(cluster.decide(
-                ledger, cluster.sent(PeerMessage.Forward.class).get(0).bundle()));
+        endView(cluster.sent(PeerMessage.Forward.class).get(0).bundle());
         rejoining.onView(ledger);
 
         assertThat(ledger.view()).isEqualTo(host.known().get());
         assertThat(rejoining.mayVote()).isFalse();
+    }
+
+    private void endView(Bundle rejoin) {
+        BatchRules rules = new BatchRules(ledger);
+        assertThat(rules.add(rejoin)).isTrue();
+        cluster.decide(ledger, rules.build(cluster.genesis.id(), 0, cluster.now));
     }
 }
