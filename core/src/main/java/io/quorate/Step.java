@@ -11,7 +11,11 @@ public interface Step {
     /** The step's place among all steps. It only grows, and may skip numbers. */
     long position();
 
-    /** The agreed time, in whole milliseconds. It never goes back, and is near the clock of a correct replica. */
+    /**
+     * The agreed time, in whole milliseconds. It never goes back, and is within {@code clock.tolerance}, 30 s by
+     * default, of a correct replica's clock. A faulty leader can move it about within that, and so make a timer early or
+     * late by up to twice as much.
+     */
     Instant time();
 
     /**

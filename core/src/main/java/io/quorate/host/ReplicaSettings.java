@@ -9,6 +9,7 @@ import java.util.Set;
  * @param signed {@code requests.signed}
  * @param maxRequestBytes {@code request.max-bytes}
  * @param timeoutMillis {@code leader.timeout}
+ * @param clockToleranceMillis {@code clock.tolerance}
  * @param memoryOnly whether {@code log.mode} is {@code memory}
  * @param skipped the positions that an administrator's signed orders say to skip, the same on every replica
  */
@@ -16,6 +17,7 @@ public record ReplicaSettings(
         boolean signed,
         int maxRequestBytes,
         long timeoutMillis,
+        long clockToleranceMillis,
         boolean memoryOnly,
         Checkpointing checkpointing,
         Transferring transferring,
@@ -24,6 +26,7 @@ public record ReplicaSettings(
             true,
             16 * Limits.MIB,
             1000,
+            30_000,
             false,
             new Checkpointing(10_000_000, Checkpointing.AUTO, true),
             new Transferring(200 * Limits.MIB, true),
@@ -31,7 +34,14 @@ public record ReplicaSettings(
 
     public ReplicaSettings skipping(Set<Long> positions) {
         return new ReplicaSettings(
-                signed, maxRequestBytes, timeoutMillis, memoryOnly, checkpointing, transferring, Set.copyOf(positions));
+                signed,
+                maxRequestBytes,
+                timeoutMillis,
+                clockToleranceMillis,
+                memoryOnly,
+                checkpointing,
+                transferring,
+                Set.copyOf(positions));
     }
 
     /** {@code checkpoint.period}, {@code checkpoint.period-bytes} and {@code checkpoint.stagger}. */

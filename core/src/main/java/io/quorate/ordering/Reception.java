@@ -3,7 +3,6 @@ package io.quorate.ordering;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.chain.Change;
-import io.quorate.chain.Limits;
 import io.quorate.chain.Open;
 import io.quorate.chain.Order;
 import io.quorate.chain.Requests;
@@ -24,26 +23,19 @@ import io.quorate.message.ReplyMessage.Notice;
 import io.quorate.message.ReplyMessage.Opened;
 import io.quorate.message.TransferMessage;
 import io.quorate.ordering.pending.Pending;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Ties clients' connections to their sessions, and lets in only a session's own identity. */
 final class Reception implements Ledger.Listener {
-    /** For bundles of sessions whose OPEN this replica has yet to decide. */
-    private static final long EARLY_BYTES = 32L * Limits.MIB;
 
     /** A connection serves one session at a time, which bounds what it can make a replica remember. */
     private static final class Connection {
-        final List<Submit> early = new ArrayList<>();
+
         final Penalties penalties = new Penalties();
         boolean admitted;
-        long earlyMillis;
 
         /** The session's bundles below this number have come on this connection before. */
         long unseen;
@@ -63,8 +55,7 @@ final class Reception implements Ledger.Listener {
     private final Map<Caller, Connection> connections = new LinkedHashMap<>();
     private final Map<Digest, Caller> opening = new HashMap<>();
     private final Map<SessionId, Caller> callers = new HashMap<>();
-    private final Set<Caller> withEarly = new LinkedHashSet<>();
-    private long earlyBytes;
+    private final EarlyBundles early = new EarlyBundles();
     private boolean identitiesChanged;
 
     Reception(Host host, Digest clusterId, Pending pending, Outlet outlet) {
@@ -130,12 +121,9 @@ final class Reception implements Ledger.Listener {
 
     void onTick(Ledger ledger) {
         shares.onTick(ledger, outlet.executed());
-        for (Caller caller : List.copyOf(withEarly)) {
-            Connection connection = requireNonNull(connections.get(caller));
-            if (host.now() - connection.earlyMillis > host.settings().timeoutMillis()) {
-                takeEarly(caller, connection).forEach(early -> charge(caller, connection, early));
-            }
-        }
+        early.expire(
+                host.now() - host.settings().timeoutMillis(),
+                (caller, submit) -> charge(caller, requireNonNull(connections.get(caller)), submit));
     }
 
     private void charge(Caller caller, Connection connection, Message message) {
@@ -157,13 +145,13 @@ final class Reception implements Ledger.Listener {
             pending.onIdentitiesChanged();
             connections.keySet().forEach(caller -> remind(caller, ledger));
         }
-        retryEarly(ledger);
+        early.retry((caller, submit) -> onSubmit(caller, submit, ledger));
     }
 
     void onClosed(Caller caller) {
         Connection connection = connections.remove(caller);
         if (connection != null) {
-            takeEarly(caller, connection);
+            early.take(caller);
             release(caller, connection);
         }
     }
@@ -219,7 +207,11 @@ final class Reception implements Ledger.Listener {
     private boolean onRequests(Caller caller, Connection connection, Submit submit, Requests requests, Ledger ledger) {
         SessionId id = requests.session();
         if (id.instance() > ledger.instance()) {
-            return keepEarly(caller, connection, submit);
+            boolean kept = early.keep(caller, submit, host.now());
+            if (!kept) {
+                host.count(Event.SHED);
+            }
+            return kept;
         }
         Session session = sessionOf(caller, id, ledger);
         if (session == null) {
@@ -270,38 +262,6 @@ final class Reception implements Ledger.Listener {
             return null;
         }
         return session;
-    }
-
-    private boolean keepEarly(Caller caller, Connection connection, Submit submit) {
-        if (earlyBytes > EARLY_BYTES || connection.early.size() >= Limits.UNACKNOWLEDGED_BUNDLES) {
-            host.count(Event.SHED);
-            return false;
-        }
-        connection.earlyMillis = connection.early.isEmpty() ? host.now() : connection.earlyMillis;
-        connection.early.add(submit);
-        earlyBytes += submit.bundle().size();
-        withEarly.add(caller);
-        return true;
-    }
-
-    private List<Submit> takeEarly(Caller caller, Connection connection) {
-        List<Submit> early = List.copyOf(connection.early);
-        connection.early.clear();
-        withEarly.remove(caller);
-        earlyBytes -= early.stream().mapToLong(submit -> submit.bundle().size()).sum();
-        return early;
-    }
-
-    /** Tries again the bundles that came before their session. */
-    private void retryEarly(Ledger ledger) {
-        if (!withEarly.isEmpty()) {
-            for (Caller caller : List.copyOf(withEarly)) {
-                Connection connection = requireNonNull(connections.get(caller));
-                long sinceMillis = connection.earlyMillis;
-                takeEarly(caller, connection).forEach(early -> onSubmit(caller, early, ledger));
-                connection.earlyMillis = sinceMillis;
-            }
-        }
     }
 
     @Override

@@ -27,9 +27,6 @@ import org.slf4j.LoggerFactory;
 final class Voter {
     private static final Logger LOG = LoggerFactory.getLogger(Voter.class);
 
-    /** How far a proposal's timestamp may be from a follower's clock. */
-    private static final long CLOCK_TOLERANCE_MILLIS = 30_000;
-
     /** An ACCEPT that waits for the sync of its lock. */
     private record Held(Subject accept, boolean endsView, long ticket) {
         Held(Lock lock, long ticket) {
@@ -174,9 +171,10 @@ final class Voter {
             return "it does not follow from the log";
         }
         long aheadMillis = header.timestampMillis() - host.clock().wallMillis();
+        long toleranceMillis = host.settings().clockToleranceMillis();
         // Time may not go back, so a timestamp that an earlier leader pushed ahead must be allowed to stand still.
-        if (aheadMillis < -CLOCK_TOLERANCE_MILLIS
-                || (aheadMillis > CLOCK_TOLERANCE_MILLIS && header.timestampMillis() > ledger.agreedMillis())) {
+        if (aheadMillis < -toleranceMillis
+                || (aheadMillis > toleranceMillis && header.timestampMillis() > ledger.agreedMillis())) {
             return "its time is " + aheadMillis + " ms from this host's clock; check the clocks of both";
         }
         if (!batch.bundles().stream().allMatch(pending::isAuthentic)) {

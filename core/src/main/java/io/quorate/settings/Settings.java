@@ -128,6 +128,7 @@ public final class Settings {
                 get(Table.REQUESTS_SIGNED),
                 get(Table.REQUEST_MAX_BYTES),
                 get(Table.LEADER_TIMEOUT),
+                get(Table.CLOCK_TOLERANCE),
                 memoryOnly(),
                 new ReplicaSettings.Checkpointing(
                         get(Table.CHECKPOINT_PERIOD),

@@ -63,6 +63,8 @@ public final class Table {
             DEFAULTS.maxRequestBytes());
     static final Setting<Long> LEADER_TIMEOUT =
             new Setting<>("leader.timeout", REPLICA, Units.MILLIS.between("100ms", "10m"), DEFAULTS.timeoutMillis());
+    static final Setting<Long> CLOCK_TOLERANCE = new Setting<>(
+            "clock.tolerance", REPLICA, Units.MILLIS.between("500ms", "10m"), DEFAULTS.clockToleranceMillis());
     public static final Setting<Address> LISTEN = new Setting<>("listen", REPLICA, Address::parse, new Address("", 0));
     public static final Setting<Optional<Address>> HTTP_LISTEN = new Setting<>(
             "http.listen",
@@ -94,6 +96,7 @@ public final class Table {
             REQUESTS_SIGNED,
             REQUEST_MAX_BYTES,
             LEADER_TIMEOUT,
+            CLOCK_TOLERANCE,
             SESSION_TIMEOUT);
 
     private Table() {}

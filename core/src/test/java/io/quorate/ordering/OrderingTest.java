@@ -29,6 +29,8 @@ import io.quorate.message.PeerMessage.StopData;
 import io.quorate.message.PeerMessage.Stops;
 import io.quorate.message.PeerMessage.Sync;
 import io.quorate.message.Standing;
+import io.quorate.settings.Setting;
+import io.quorate.settings.Settings;
 import io.quorate.storage.Checkpoints;
 import io.quorate.storage.Log;
 import io.quorate.storage.LogRecord;
@@ -49,12 +51,13 @@ class OrderingTest implements Storage, Log, Outlet {
     private final List<Long> readsWaitFor = new ArrayList<>();
     private final Batch x = cluster.batch(ledger, 0, cluster.open("x"));
     private Votes onDisk = Votes.NONE;
+    private ReplicaSettings settings = ReplicaSettings.DEFAULTS;
     private Ordering ordering;
 
     private void start(Ledger from) {
         records.clear();
         cluster.sent.clear();
-        ordering = new Ordering(cluster.host(3, ReplicaSettings.DEFAULTS, this), cluster.genesis.id(), false, this);
+        ordering = new Ordering(cluster.host(3, settings, this), cluster.genesis.id(), false, this);
         ordering.onRestored(from.copy());
         ordering.advance();
     }
@@ -140,6 +143,17 @@ class OrderingTest implements Storage, Log, Outlet {
         propose(0, 0, x);
         propose(0, 0, cluster.batch(ledger, 0));
         assertThat(cast(Kind.WRITE)).containsExactly(x.digest());
+    }
+
+    @Test
+    void theToleranceOfTheClockCanBeNarrowed() {
+        settings = Settings.none(Setting.Scope.REPLICA)
+                .with("clock.tolerance", "2s")
+                .forReplica();
+        startFresh();
+        cluster.now += 3000;
+        propose(0, 0, x);
+        assertThat(cast(Kind.WRITE)).isEmpty();
     }
 
     @Test

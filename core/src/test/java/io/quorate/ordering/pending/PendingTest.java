@@ -36,7 +36,14 @@ class PendingTest {
     private void dropSignatures() {
         ReplicaSettings base = ReplicaSettings.DEFAULTS;
         pending = pending(new ReplicaSettings(
-                false, base.maxRequestBytes(), TIMEOUT, false, base.checkpointing(), base.transferring(), Set.of()));
+                false,
+                base.maxRequestBytes(),
+                TIMEOUT,
+                base.clockToleranceMillis(),
+                false,
+                base.checkpointing(),
+                base.transferring(),
+                Set.of()));
     }
 
     private List<Bundle> proposal() {

@@ -119,6 +119,7 @@ public final class Setup {
                 signed,
                 MAX_REQUEST_BYTES,
                 timeoutMillis,
+                ReplicaSettings.DEFAULTS.clockToleranceMillis(),
                 logMode == LogMode.MEMORY,
                 checkpointing,
                 transferring,

@@ -99,11 +99,7 @@ public final class Mutants {
                     "ordering/Reception",
                     "!session.identity().equals(caller.identity())",
                     "false"),
-            new Mutant(
-                    "clock-unchecked",
-                    "ordering/Voter",
-                    "CLOCK_TOLERANCE_MILLIS = 30_000",
-                    "CLOCK_TOLERANCE_MILLIS = Long.MAX_VALUE"),
+            new Mutant("clock-unchecked", "ordering/Voter", "host.settings().clockToleranceMillis()", "Long.MAX_VALUE"),
             new Mutant("censorship-unnoticed", "ordering/pending/Pending", "return forwardedBefore;", "return false;"),
             new Mutant(
                     "one-stop-deposes",
