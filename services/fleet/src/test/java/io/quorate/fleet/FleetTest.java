@@ -22,9 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 
 class FleetTest {
     private static final Duration PATIENT = Duration.ofSeconds(60);
@@ -32,15 +30,6 @@ class FleetTest {
     private final LocalCluster cluster = LocalCluster.builder(Count::new).start();
     private final Client client = cluster.client().withTimeout(PATIENT);
     private final InProcess provisioner = new InProcess();
-
-    /** One that made its first start after a decision would count as a fault until it had rejoined. */
-    @BeforeEach
-    @Timeout(60)
-    void awaitVotes() throws InterruptedException {
-        while (!cluster.ids().stream().map(id -> cluster.replica(id).status()).allMatch(Steps::votes)) {
-            Thread.sleep(5);
-        }
-    }
 
     @AfterEach
     void stopAll() {

@@ -7,6 +7,7 @@ import io.quorate.Client;
 import io.quorate.Cluster;
 import io.quorate.FaultModel;
 import io.quorate.Replica;
+import io.quorate.ReplicaStatus;
 import io.quorate.Service;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -187,6 +190,20 @@ public final class LocalCluster implements AutoCloseable {
         return client;
     }
 
+    private void awaitVotes() {
+        long deadlineNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+        for (int id : ids()) {
+            Replica replica = replica(id);
+            while (replica.status().state() != ReplicaStatus.State.VOTING
+                    && !replica.stopped().isDone()) {
+                if (System.nanoTime() - deadlineNanos > 0) {
+                    throw new IllegalStateException("A replica does not vote after a minute: " + replica.status());
+                }
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2));
+            }
+        }
+    }
+
     private int known(int id) {
         if (!ports.containsKey(id)) {
             throw new IllegalArgumentException("There is no replica " + id + "; the ids are " + ids() + ".");
@@ -266,10 +283,16 @@ public final class LocalCluster implements AutoCloseable {
             return cluster.closingOnFailure(() -> keys.writeTo(cluster.directory));
         }
 
-        /** Builds the cluster and starts all its replicas. */
+        /**
+         * Builds the cluster, starts all its replicas, and waits until each votes or has stopped. One whose first start
+         * came after a decision would have to rejoin, and be a fault that the test did not mean to have.
+         */
         public LocalCluster start() {
             LocalCluster cluster = build();
-            return cluster.closingOnFailure(cluster::startAll);
+            return cluster.closingOnFailure(() -> {
+                cluster.startAll();
+                cluster.awaitVotes();
+            });
         }
 
         private static Path scratch() {

@@ -4,6 +4,7 @@ import io.quorate.Client;
 import io.quorate.Cluster;
 import io.quorate.Progress;
 import io.quorate.Replica;
+import io.quorate.ReplicaStatus;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,6 +20,10 @@ final class Restored implements AutoCloseable {
         Cluster cluster = describe(size).restore(backup, Progress.NONE).build();
         cluster.writeTo(directory);
         cluster.replicaIds().forEach(this::start);
+        Waits.until(
+                "all vote",
+                () -> replicas.values().stream()
+                        .allMatch(replica -> replica.status().state() == ReplicaStatus.State.VOTING));
         client = Client.builder()
                 .directory(directory.resolve("client"))
                 .timeout(Waits.PATIENT)
