@@ -1,6 +1,5 @@
 package io.quorate.cli;
 
-import io.quorate.fuzz.Format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
