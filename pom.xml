@@ -23,6 +23,7 @@
     <module>durability</module>
     <module>services/kv</module>
     <module>services/jdbc</module>
+    <module>services/sql</module>
     <module>services/testkit</module>
     <module>services/fleet</module>
     <module>benchmarks</module>
@@ -72,6 +73,11 @@
       <dependency>
         <groupId>io.quorate</groupId>
         <artifactId>quorate-kv</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quorate</groupId>
+        <artifactId>quorate-sql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

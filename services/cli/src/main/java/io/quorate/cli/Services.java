@@ -1,5 +1,7 @@
 package io.quorate.cli;
 
+import io.quorate.sql.SqlService;
+
 import io.quorate.Service;
 import io.quorate.benchmarks.EchoService;
 import io.quorate.kv.KeyValueStore;
@@ -31,9 +33,10 @@ final class Services {
         return switch (name.toLowerCase(Locale.ROOT)) {
             case "kv" -> KeyValueStore::new;
             case "echo" -> EchoService::new;
-            case "tuples", "sql" ->
+            case "sql" -> SqlService::new;
+            case "tuples" ->
                 throw Failure.invalid(
-                        "The service '" + name + "' is not part of this version. Choose kv, echo or a class name.");
+                        "The service '" + name + "' is not part of this version. Choose kv, sql, echo or a class name.");
             default -> load(name, entries(classPath, base));
         };
     }

@@ -106,6 +106,7 @@ class ArchitectureTest {
                                 "io.quorate.kv..",
                                 "io.quorate.fleet..",
                                 "io.quorate.jdbc",
+                                "io.quorate.sql",
                                 "io.quorate.cli",
                                 "io.quorate.benchmarks.."))))
                 .check(PRODUCT);

@@ -64,7 +64,6 @@ class UsageTest {
     @Test
     void aBadDescriptionMakesNothing() {
         String cluster = scratch.resolve("cluster").toString();
-        Run.of("init", "--cluster", cluster, "--service", "sql").fails(2, "sql", "not part of this version");
         Run.of("init", "--cluster", cluster, "--service", "no.Such").fails(2, "no.Such");
         Run.of("init", "--cluster", cluster, "--service", "java.lang.String").fails(2, "implement");
         Run.of("up", "--cluster", cluster, "--base-port", "65530").fails(2, "--base-port");

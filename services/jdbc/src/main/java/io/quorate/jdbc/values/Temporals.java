@@ -41,6 +41,9 @@ final class Temporals {
     private Temporals() {}
 
     static String format(Temporal value) {
+        if (value instanceof LocalDate) {
+            return DATE.format(value);
+        }
         return (value.isSupported(ChronoField.EPOCH_DAY) ? STAMP : ZONED_TIME).format(value);
     }
 

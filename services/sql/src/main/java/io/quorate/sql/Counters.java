@@ -1,0 +1,84 @@
+package io.quorate.sql;
+
+import io.quorate.jdbc.protocol.Decoder;
+import io.quorate.jdbc.protocol.Encoder;
+import io.quorate.sql.schema.Draft;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Series;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.SqlError;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Where each sequence and identity column stands. Only ordered commands move them; an engine has none of its own. */
+final class Counters {
+    /** A counter's last value, or, until that is drawn, its next. */
+    record Counter(Series series, long value, boolean drawn) {
+        /** This counter after one draw, unless it has run out. */
+        Optional<Counter> step() {
+            OptionalLong next = drawn ? series.after(value) : OptionalLong.of(value);
+            return next.isPresent() && next.getAsLong() >= series.min() && next.getAsLong() <= series.max()
+                    ? Optional.of(new Counter(series, next.getAsLong(), true))
+                    : Optional.empty();
+        }
+    }
+
+    private final SortedMap<String, Counter> counters = new TreeMap<>();
+
+    static SqlError exhausted(String counter) {
+        return new SqlError("2200H", "The counter of " + counter + " has reached its bound.");
+    }
+
+    static Counters read(Decoder in, Schema schema) {
+        Counters read = new Counters();
+        schema.counters().forEach((name, series) -> read.put(name, new Counter(series, in.readLong(), in.readFlag())));
+        return read;
+    }
+
+    void write(Encoder out) {
+        counters.values().forEach(counter -> out.writeLong(counter.value()).writeFlag(counter.drawn()));
+    }
+
+    @Nullable
+    Counter get(String name) {
+        return counters.get(name);
+    }
+
+    void put(String name, Counter counter) {
+        counters.put(name, counter);
+    }
+
+    /** Whether a value that was reserved from these counters is still one that the later ones will not give. */
+    boolean areKeptBy(Counters later) {
+        return later.counters.entrySet().containsAll(counters.entrySet());
+    }
+
+    /** The counters of the next schema, which follow their tables and columns through a change of name. */
+    Counters carriedTo(Schema schema, Draft draft) {
+        Map<String, String> earlierNames = new HashMap<>();
+        for (Table table : schema.tables().values()) {
+            if (table.fields().stream().anyMatch(field -> field.identity() != null)) {
+                draft.origin(table.name())
+                        .ifPresent(origin -> origin.columns()
+                                .forEach((column, earlier) -> earlierNames.put(
+                                        Schema.counter(table.name(), column),
+                                        Schema.counter(origin.table(), earlier))));
+            }
+        }
+        Counters next = new Counters();
+        schema.counters().forEach((name, series) -> {
+            Counter old = counters.get(earlierNames.getOrDefault(name, name));
+            next.put(
+                    name,
+                    old == null || draft.restarts().containsKey(name)
+                            ? new Counter(series, draft.restarts().getOrDefault(name, series.start()), false)
+                            : new Counter(series, old.value(), old.drawn()));
+        });
+        return next;
+    }
+}

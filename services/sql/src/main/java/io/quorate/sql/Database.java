@@ -1,0 +1,17 @@
+package io.quorate.sql;
+
+import io.quorate.sql.engine.Engine;
+import io.quorate.sql.schema.Schema;
+
+/** The replicated state: the rows in an engine, and what the service keeps beside them. */
+final class Database {
+    final Engine engine;
+    Schema schema = Schema.EMPTY;
+    Counters counters = new Counters();
+    Reservations reservations = new Reservations();
+    Rights rights = new Rights();
+
+    Database(Engine engine) {
+        this.engine = engine;
+    }
+}

@@ -1,0 +1,157 @@
+package io.quorate.sql;
+
+import io.quorate.LocalFailureException;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Draws;
+import io.quorate.sql.engine.Engine;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.schema.Draft;
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.schema.View;
+import io.quorate.sql.syntax.SqlError;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies one definition, wholly or not at all. A table that it changes is made again and refilled, just as a restore
+ * would make it, so no engine's ALTER TABLE is involved and nothing can exist that a dump would not bring back.
+ */
+final class Migration {
+    private final Database database;
+    private final Engine engine;
+    private final Schema before;
+    private final Schema after;
+    private final Draft draft;
+    private final List<Table> removed;
+    private final List<Table> made;
+    private final Map<String, List<@Nullable Object[]>> saved = new HashMap<>();
+
+    Migration(Database database, Consumer<Draft> definition) {
+        this.database = database;
+        this.engine = database.engine;
+        this.before = database.schema;
+        this.draft = new Draft(before);
+        definition.accept(draft);
+        this.after = draft.finish();
+        this.removed = changed(before, after);
+        this.made = changed(after, before);
+    }
+
+    /** No transaction may be open. The session is for checking views. */
+    void apply(Seed seed, Session session) {
+        Counters counters = database.counters.carriedTo(after, draft);
+        OrderedDraws draws = new OrderedDraws(seed, counters);
+        for (Table table : removed) {
+            List<@Nullable Object[]> rows = new ArrayList<>();
+            engine.scan(table, rows::add);
+            saved.put(table.name(), rows);
+        }
+        try {
+            removed.forEach(table -> engine.drop(table.name()));
+            Context context = new Context(draws);
+            for (Table table : made) {
+                engine.create(table, after, context);
+                draft.origin(table.name()).ifPresent(origin -> refill(table, origin, context));
+            }
+            link(after, made, true);
+            checkViews(session);
+        } catch (LocalFailureException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            undo();
+            throw e;
+        }
+        if (!draft.restarts().isEmpty() || !database.counters.areKeptBy(counters)) {
+            database.reservations = new Reservations();
+        }
+        draws.keep();
+        database.counters = counters;
+        database.schema = after;
+    }
+
+    private List<Table> changed(Schema from, Schema to) {
+        return from.tables().values().stream()
+                .filter(table -> !table.equals(to.tables().get(table.name())) || draft.isEmptied(table.name()))
+                .toList();
+    }
+
+    private void refill(Table table, Draft.Origin origin, Context context) {
+        List<String> columns = table.storedColumns().stream()
+                .filter(origin.columns()::containsKey)
+                .toList();
+        List<String> earlier = before.table(origin.table()).storedColumns();
+        int[] places = columns.stream()
+                .mapToInt(column -> earlier.indexOf(origin.columns().get(column)))
+                .toArray();
+        List<@Nullable Object[]> rows = new ArrayList<>();
+        for (@Nullable Object[] old : saved.getOrDefault(origin.table(), List.of())) {
+            @Nullable Object[] row = new Object[places.length];
+            Arrays.setAll(row, i -> old[places[i]]);
+            rows.add(row);
+        }
+        engine.load(table, columns, rows, context);
+    }
+
+    /** Makes the foreign keys from and to some new tables. */
+    private void link(Schema schema, List<Table> fresh, boolean verify) {
+        Set<String> names = fresh.stream().map(Table::name).collect(Collectors.toSet());
+        for (Table table : schema.tables().values()) {
+            if (names.contains(table.name())
+                    || table.rules(Rule.Reference.class).stream().anyMatch(to -> names.contains(to.parent()))) {
+                engine.link(table, verify);
+            }
+        }
+    }
+
+    private void checkViews(Session session) {
+        boolean onlyAdds = removed.isEmpty()
+                && before.views().values().stream()
+                        .allMatch(view -> isSame(view, after.views().get(view.name())));
+        for (View view : after.views().values()) {
+            boolean isNew = !isSame(view, before.views().get(view.name()));
+            if (isNew || !onlyAdds) {
+                checkView(view, isNew, session);
+            }
+        }
+    }
+
+    private void checkView(View view, boolean isNew, Session session) {
+        try {
+            session.prepare(view.selectAll(), List.of(), List.of(), after, new Context(Draws.PLACEHOLDERS))
+                    .close();
+        } catch (SqlError e) {
+            throw isNew ? e : SqlError.invalid("This would break the view " + view.name() + ". " + e.getMessage());
+        } finally {
+            session.rollBack();
+        }
+    }
+
+    private static boolean isSame(View view, @Nullable View other) {
+        return other != null
+                && view.columns().equals(other.columns())
+                && view.query().text().equals(other.query().text());
+    }
+
+    private void undo() {
+        try {
+            made.forEach(table -> engine.drop(table.name()));
+            for (Table table : removed) {
+                engine.create(table, before, Context.unbounded());
+                engine.load(
+                        table, table.storedColumns(), saved.getOrDefault(table.name(), List.of()), Context.unbounded());
+            }
+            link(before, removed, false);
+        } catch (RuntimeException e) {
+            throw new LocalFailureException("The database could not undo a definition that failed", e);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package io.quorate.sql;
+
+import io.quorate.Command;
+import io.quorate.ServiceException;
+import io.quorate.jdbc.protocol.Outcome;
+import io.quorate.jdbc.protocol.Reply;
+import io.quorate.jdbc.protocol.Request;
+import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.protocol.TransactionStep;
+import io.quorate.sql.engine.Blocked;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.syntax.SqlError;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The commands that change the state. Their outcomes owe nothing to speculation, which only ever gives way to them. */
+final class OrderedPath {
+    private final Database database;
+    private final Session session;
+    private final Statements statements;
+    private final Speculations speculations;
+    private final Shelf shelf;
+
+    OrderedPath(Database database, Session session, Statements statements, Speculations speculations, Shelf shelf) {
+        this.database = database;
+        this.session = session;
+        this.statements = statements;
+        this.speculations = speculations;
+        this.shelf = shelf;
+    }
+
+    Reply execute(Request request, Command command) {
+        try {
+            if (request instanceof Request.Execute execute) {
+                return new Reply.Answer(command.position(), execute(execute.sql(), command));
+            }
+            if (request instanceof Request.Reserve reserve) {
+                return reserve(reserve, command);
+            }
+            if (request instanceof Request.Commit commit) {
+                return commit(commit, command);
+            }
+        } catch (SqlError e) {
+            return new Reply.Answer(command.position(), e.failure());
+        } catch (Transaction.Mismatch e) {
+            return new Reply.Conflict(command.position(), e.reason);
+        }
+        throw new ServiceException("This request cannot be ordered.");
+    }
+
+    private Outcome execute(Sql sql, Command command) {
+        Statements.Admitted admitted = statements.admit(sql.text());
+        Seed seed = Seed.of(command);
+        if (admitted instanceof Statements.Definition definition) {
+            return define(definition, sql, seed, command.caller());
+        }
+        Runner runner = new Runner(database, session, command.caller(), shelf.of(command.caller()));
+        return unblocked(() -> {
+            OrderedDraws draws = new OrderedDraws(seed, database.counters);
+            Outcome outcome = runner.run(((Statements.OnRows) admitted).parsed(), sql, new Context(draws));
+            session.commit();
+            draws.keep();
+            return outcome;
+        });
+    }
+
+    private Outcome define(Statements.Definition definition, Sql sql, Seed seed, String caller) {
+        Runner.requireFits(sql, false, true, 0);
+        if (sql.parameterSets().size() > 1) {
+            throw SqlError.refused("A definition in a prepared batch");
+        }
+        database.rights.require(caller, Right.SCHEMA);
+        Migration migration = new Migration(database, definition.change());
+        speculations.evictAll();
+        migration.apply(seed, session);
+        return new Outcome.Counts(List.of(0L), Outcome.Rows.NONE, null);
+    }
+
+    private Reply reserve(Request.Reserve reserve, Command command) {
+        Wish wish = Wish.decode(reserve.wish());
+        database.rights.requireAny(command.caller());
+        if (!wish.counter().isEmpty()) {
+            database.rights.require(command.caller(), Right.WRITE);
+        }
+        return new Reply.Reserved(
+                command.position(),
+                database.reservations.grant(
+                        command.caller(), reserve.transaction(), wish, Seed.of(command), database.counters));
+    }
+
+    private Reply commit(Request.Commit commit, Command command) {
+        String caller = command.caller();
+        speculations.end(caller, commit.speculation());
+        List<byte[]> grants = commit.steps().stream()
+                .filter(TransactionStep.Granted.class::isInstance)
+                .map(step -> ((TransactionStep.Granted) step).grant())
+                .toList();
+        if (!database.reservations.hold(caller, commit.transaction(), grants, command.time())) {
+            throw new Transaction.Mismatch("What the transaction had reserved has expired, or a definition voided it.");
+        }
+        if (commit.keep()) {
+            database.reservations.release(caller, commit.transaction(), grants);
+        }
+        return unblocked(() -> {
+            Transaction transaction = new Transaction(database, session, statements, caller, Shelf.Place.NOWHERE);
+            commit.steps().forEach(transaction::replay);
+            if (commit.keep()) {
+                transaction.commit();
+            }
+            return new Reply.Committed(command.position());
+        });
+    }
+
+    /** Runs a transaction from its start until no speculation is in its way, and rolls back what it does not commit. */
+    private <T> T unblocked(Supplier<T> transaction) {
+        while (true) {
+            try {
+                return transaction.get();
+            } catch (Blocked e) {
+                speculations.evict(e.holders());
+            } finally {
+                session.rollBack();
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package io.quorate.sql;
+
+import io.quorate.ServiceException;
+import io.quorate.jdbc.protocol.Outcome;
+import io.quorate.jdbc.protocol.Reply;
+import io.quorate.jdbc.protocol.Request;
+import io.quorate.jdbc.protocol.Sql;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Draws;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.syntax.Parsed;
+import io.quorate.sql.syntax.SqlError;
+import java.util.List;
+
+/** The requests that a quorum answers from the committed state, without ordering them. */
+final class ReadPath {
+    private final Database database;
+    private final Session session;
+    private final Statements statements;
+    private final Shelf shelf;
+
+    ReadPath(Database database, Session session, Statements statements, Shelf shelf) {
+        this.database = database;
+        this.session = session;
+        this.statements = statements;
+        this.shelf = shelf;
+    }
+
+    Reply answer(Request request, String caller) {
+        if (request instanceof Request.Hello) {
+            return new Reply.Welcome(caller, database.engine.dialect());
+        }
+        try {
+            if (request instanceof Request.Read read) {
+                return read(read.sql(), caller);
+            }
+            if (request instanceof Request.Describe describe) {
+                database.rights.requireAny(caller);
+                return describe(describe.text(), caller);
+            }
+            if (request instanceof Request.Lookup lookup) {
+                database.rights.requireAny(caller);
+                Lookups lookups = new Lookups(
+                        database.schema,
+                        lookup,
+                        view -> describe(view.selectAll()).columns(),
+                        shelf.of(caller));
+                return new Reply.Answer(0, lookups.answer());
+            }
+        } catch (SqlError e) {
+            return new Reply.Answer(0, e.failure());
+        } finally {
+            session.rollBack();
+        }
+        throw new ServiceException("This request cannot be a query.");
+    }
+
+    private Reply read(Sql sql, String caller) {
+        if (!(statements.admit(sql.text()) instanceof Statements.OnRows admitted) || Runner.writes(admitted.parsed())) {
+            return Reply.Signal.NEEDS_ORDER;
+        }
+        try {
+            Context withoutGrants = new Context(new GrantedDraws(database.counters));
+            Outcome outcome =
+                    new Runner(database, session, caller, shelf.of(caller)).run(admitted.parsed(), sql, withoutGrants);
+            return new Reply.Answer(0, outcome);
+        } catch (Wish.Unmet e) {
+            return Reply.Signal.NEEDS_ORDER;
+        }
+    }
+
+    private Reply describe(String text, String caller) {
+        if (!(statements.admit(text) instanceof Statements.OnRows admitted)) {
+            database.rights.require(caller, Right.SCHEMA);
+            return new Reply.Description(List.of(), List.of());
+        }
+        return describe(admitted.parsed());
+    }
+
+    private Reply.Description describe(Parsed parsed) {
+        try (Session.Prepared prepared =
+                session.prepare(parsed, List.of(), List.of(), database.schema, new Context(Draws.PLACEHOLDERS))) {
+            return prepared.describe();
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package io.quorate.sql;
+
+import io.quorate.jdbc.protocol.Decoder;
+import io.quorate.jdbc.protocol.Digest;
+import io.quorate.jdbc.protocol.Encoder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** The grants that no commit has used yet, so that none can be forged, borrowed or used twice. */
+final class Reservations {
+    private static final Duration LIFETIME = Duration.ofHours(1);
+
+    /** Past these the oldest go, which costs their transactions a retry. */
+    private static final int MAX_PER_CALLER = 16_384;
+
+    private static final int MAX_IN_ALL = 262_144;
+
+    /** For each caller, the digests of its grants with their transactions, and when each was made; the oldest first. */
+    private final SortedMap<String, LinkedHashMap<Digest, Long>> open = new TreeMap<>();
+
+    private int count;
+
+    static Reservations read(Decoder in) {
+        Reservations read = new Reservations();
+        for (int left = in.readCount(MAX_IN_ALL); left > 0; left--) {
+            read.add(
+                    in.readString(),
+                    new Digest(in.readLong(), in.readLong(), in.readLong(), in.readLong()),
+                    in.readLong());
+        }
+        return read;
+    }
+
+    void write(Encoder out) {
+        out.writeInt(count);
+        open.forEach((caller, grants) -> grants.forEach((digest, madeMillis) -> out.writeString(caller)
+                .writeLong(digest.first())
+                .writeLong(digest.second())
+                .writeLong(digest.third())
+                .writeLong(digest.fourth())
+                .writeLong(madeMillis)));
+    }
+
+    /** Takes the wished values from their counter, for good. */
+    byte[] grant(String caller, UUID transaction, Wish wish, Seed seed, Counters counters) {
+        Counters.Counter counter = counters.get(wish.counter());
+        long first = 0;
+        int values = 0;
+        while (counter != null && values < wish.values() && counter.step().isPresent()) {
+            counter = counter.step().orElseThrow();
+            first = values++ == 0 ? counter.value() : first;
+        }
+        if (counter != null) {
+            counters.put(wish.counter(), counter);
+        }
+        byte[] grant = (counter == null
+                        ? new Grant(seed, "", 0, 0, 0)
+                        : new Grant(seed, wish.counter(), first, counter.value(), values))
+                .encode();
+        makeRoom(caller, seed.time());
+        add(caller, digest(transaction, grant), seed.time().toEpochMilli());
+        return grant;
+    }
+
+    /** Whether each of these was granted to this transaction, is still good, and is listed once. */
+    boolean hold(String caller, UUID transaction, List<byte[]> grants, Instant now) {
+        Map<Digest, Long> own = open.getOrDefault(caller, new LinkedHashMap<>());
+        Set<Digest> seen = new HashSet<>();
+        return grants.stream().map(grant -> digest(transaction, grant)).allMatch(digest -> {
+            Long madeMillis = own.get(digest);
+            return madeMillis != null && !isExpired(madeMillis, now) && seen.add(digest);
+        });
+    }
+
+    void release(String caller, UUID transaction, List<byte[]> grants) {
+        grants.forEach(grant -> remove(caller, digest(transaction, grant)));
+    }
+
+    private void makeRoom(String caller, Instant now) {
+        for (String each : List.copyOf(open.keySet())) {
+            while (open.containsKey(each) && isExpired(oldest(each).getValue(), now)) {
+                remove(each, oldest(each).getKey());
+            }
+        }
+        if (size(caller) == MAX_PER_CALLER) {
+            remove(caller, oldest(caller).getKey());
+        } else if (count == MAX_IN_ALL) {
+            String largest = Collections.max(open.keySet(), Comparator.comparingInt(this::size));
+            remove(largest, oldest(largest).getKey());
+        }
+    }
+
+    private int size(String caller) {
+        return open.getOrDefault(caller, new LinkedHashMap<>()).size();
+    }
+
+    private Map.Entry<Digest, Long> oldest(String caller) {
+        return Objects.requireNonNull(open.get(caller)).entrySet().iterator().next();
+    }
+
+    private void add(String caller, Digest digest, long madeMillis) {
+        if (open.computeIfAbsent(caller, name -> new LinkedHashMap<>()).put(digest, madeMillis) == null) {
+            count++;
+        }
+    }
+
+    private void remove(String caller, Digest digest) {
+        open.computeIfPresent(caller, (name, own) -> {
+            count -= own.remove(digest) == null ? 0 : 1;
+            return own.isEmpty() ? null : own;
+        });
+    }
+
+    private static boolean isExpired(long madeMillis, Instant now) {
+        return now.toEpochMilli() - madeMillis > LIFETIME.toMillis();
+    }
+
+    private static Digest digest(UUID transaction, byte[] grant) {
+        return Digest.of(new Encoder().writeUuid(transaction).writeBytes(grant).toBytes());
+    }
+}

@@ -1,0 +1,53 @@
+package io.quorate.sql;
+
+import io.quorate.jdbc.protocol.Column;
+import io.quorate.jdbc.protocol.Limits;
+import io.quorate.jdbc.protocol.Outcome;
+import io.quorate.jdbc.protocol.Pager;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.syntax.SqlError;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one result, and charges for its size. */
+final class ResultWriter implements Consumer<@Nullable Object[]> {
+    private static final long MAX_ROW_BYTES = 1 << 26;
+    private static final int BYTES_PER_STEP = 16;
+
+    private final Shelf.Place shelf;
+    private final Context context;
+    private @Nullable Pager pager;
+
+    ResultWriter(Shelf.Place shelf, Context context) {
+        this.shelf = shelf;
+        this.context = context;
+    }
+
+    ResultWriter start(List<Column> columns) {
+        pager = new Pager(columns, shelf);
+        return this;
+    }
+
+    @Override
+    public void accept(@Nullable Object[] row) {
+        long bytes = 0;
+        for (Object value : row) {
+            bytes += value instanceof String text
+                    ? text.length()
+                    : value instanceof byte[] raw ? raw.length : Long.BYTES;
+        }
+        if (bytes > MAX_ROW_BYTES) {
+            throw SqlError.limit("the bytes of a row in a result", MAX_ROW_BYTES);
+        }
+        context.spend(1 + bytes / BYTES_PER_STEP);
+        if (!Objects.requireNonNull(pager).add(row)) {
+            throw SqlError.limit("the pages of a result", Limits.PAGES);
+        }
+    }
+
+    Outcome.Rows finish() {
+        return pager == null ? Outcome.Rows.NONE : pager.finish();
+    }
+}

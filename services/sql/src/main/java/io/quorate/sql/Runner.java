@@ -1,0 +1,164 @@
+package io.quorate.sql;
+
+import io.quorate.LocalFailureException;
+import io.quorate.jdbc.protocol.Column;
+import io.quorate.jdbc.protocol.Outcome;
+import io.quorate.jdbc.protocol.Sql;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.schema.Field;
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Parsed;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.syntax.Statement;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one caller's statements on rows. Speculation, replay, reads and auto-commit all go through here. */
+final class Runner {
+    private static final int PREPARE_STEPS = 100;
+    private static final int SET_STEPS = 10;
+
+    private final Database database;
+    private final Session session;
+    private final String caller;
+    private final Shelf.Place shelf;
+
+    Runner(Database database, Session session, String caller, Shelf.Place shelf) {
+        this.database = database;
+        this.session = session;
+        this.caller = caller;
+        this.shelf = shelf;
+    }
+
+    /** Whether a statement changes or locks anything, as far as its text shows. */
+    static boolean writes(Parsed parsed) {
+        return parsed.draws() || !(parsed.statement() instanceof Query query) || query.forUpdate();
+    }
+
+    /** Refuses a statement that the caller did not mean to send, before it runs. */
+    static void requireFits(Sql sql, boolean givesRows, boolean writes, int parameters) {
+        if (sql.expected() == (givesRows ? Sql.Expected.COUNT : Sql.Expected.ROWS)
+                || (givesRows && sql.parameterSets().size() > 1)) {
+            throw givesRows
+                    ? new SqlError("07003", "This statement returns rows. Use executeQuery.")
+                    : new SqlError("07005", "This statement returns no rows. Use executeUpdate.");
+        }
+        if (writes && sql.readOnly()) {
+            throw new SqlError("25006", "The connection is read-only.");
+        }
+        for (List<@Nullable Object> set : sql.parameterSets()) {
+            if (set.size() != parameters) {
+                throw new SqlError(
+                        "07001", "The statement has " + parameters + " parameters, but was given " + set.size() + ".");
+            }
+        }
+    }
+
+    /** Whether it fails or throws, a statement leaves the transaction as it was. */
+    Outcome run(Parsed parsed, Sql sql, Context context) {
+        Session.Mark start = session.mark();
+        try {
+            context.spend(PREPARE_STEPS);
+            requireFits(sql, parsed.statement() instanceof Query, writes(parsed), parsed.parameters());
+            if (writes(parsed)) {
+                database.rights.require(caller, Right.WRITE);
+            }
+            if (parsed.reads()) {
+                database.rights.require(caller, Right.READ);
+            }
+            database.rights.requireAny(caller);
+            return parsed.statement() instanceof Statement.Change change
+                    ? change(parsed, change, sql, context)
+                    : query(parsed, sql, context);
+        } catch (LocalFailureException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            start.rollBack();
+            if (e instanceof SqlError error) {
+                return error.failure();
+            }
+            throw e;
+        }
+    }
+
+    private Outcome query(Parsed parsed, Sql sql, Context context) {
+        List<@Nullable Object> parameters = checked(sql.parameterSets().get(0));
+        ResultWriter result = new ResultWriter(shelf, context);
+        try (Session.Prepared prepared = session.prepare(parsed, parameters, List.of(), database.schema, context)) {
+            prepared.query(parameters, sql.maxRows(), result::start);
+        }
+        return result.finish();
+    }
+
+    private Outcome change(Parsed parsed, Statement.Change change, Sql sql, Context context) {
+        List<Column> keyColumns = keyColumns(change, sql.keys());
+        List<String> keyNames = keyColumns.stream().map(Column::name).toList();
+        ResultWriter keys = new ResultWriter(shelf, context);
+        if (!keyColumns.isEmpty()) {
+            keys.start(keyColumns);
+        }
+        List<Long> counts = new ArrayList<>();
+        try (Session.Prepared prepared = session.prepare(parsed, List.of(), keyNames, database.schema, context)) {
+            for (List<@Nullable Object> set : sql.parameterSets()) {
+                Session.Mark before = session.mark();
+                List<@Nullable Object[]> generated = new ArrayList<>();
+                try {
+                    context.spend(SET_STEPS);
+                    counts.add(prepared.change(checked(set), generated::add));
+                } catch (SqlError e) {
+                    before.rollBack();
+                    return counts.isEmpty() ? e.failure() : new Outcome.Counts(counts, keys.finish(), e.failure());
+                }
+                generated.forEach(keys);
+            }
+        }
+        return new Outcome.Counts(counts, keys.finish(), null);
+    }
+
+    private List<Column> keyColumns(Statement.Change change, Sql.Keys keys) {
+        if (!keys.wanted() || change instanceof Statement.Update || change instanceof Statement.Delete) {
+            return List.of();
+        }
+        Table table = database.schema.table(change.table());
+        List<Field> fields = new ArrayList<>();
+        for (String name : keys.names()) {
+            fields.add(table.find(name)
+                    .or(() -> table.fields().stream()
+                            .filter(field -> field.name().equalsIgnoreCase(name))
+                            .findFirst())
+                    .orElseGet(() -> table.field(SqlError.excerpt(name))));
+        }
+        for (int position : keys.positions()) {
+            if (position < 1 || position > table.fields().size()) {
+                throw new SqlError("42S22", "The table " + table.name() + " has no column " + position + ".");
+            }
+            fields.add(table.fields().get(position - 1));
+        }
+        if (fields.isEmpty()) {
+            List<String> primary = table.primaryKey().map(Rule.Key::columns).orElse(List.of());
+            table.fields().stream().filter(field -> field.identity() != null).forEach(fields::add);
+            primary.stream()
+                    .map(table::field)
+                    .filter(field -> field.identity() == null)
+                    .forEach(fields::add);
+        }
+        return fields.stream().map(field -> table.describe(field, field.name())).toList();
+    }
+
+    private static List<@Nullable Object> checked(List<@Nullable Object> parameters) {
+        for (Object value : parameters) {
+            if (value instanceof BigDecimal number
+                    && Math.max(number.precision(), Math.abs(number.scale())) > 2 * DataType.MAX_DIGITS) {
+                throw new SqlError(
+                        "22003", "A decimal parameter has more than " + 2 * DataType.MAX_DIGITS + " digits.");
+            }
+        }
+        return parameters;
+    }
+}

@@ -1,0 +1,25 @@
+package io.quorate.sql;
+
+import io.quorate.Step;
+import io.quorate.jdbc.protocol.Digest;
+import io.quorate.jdbc.protocol.Encoder;
+import java.time.Instant;
+import java.util.Random;
+
+/** The time and the randomness of one transaction. */
+record Seed(Instant time, long high, long low) {
+    static Seed of(Step step) {
+        Random random = step.random();
+        return new Seed(step.time(), random.nextLong(), random.nextLong());
+    }
+
+    /** A random number, by its place among those of the transaction. */
+    long random(long index) {
+        return Digest.of(new Encoder()
+                        .writeLong(high)
+                        .writeLong(low)
+                        .writeLong(index)
+                        .toBytes())
+                .first();
+    }
+}

@@ -1,0 +1,113 @@
+package io.quorate.sql;
+
+import io.quorate.jdbc.protocol.Digest;
+import io.quorate.jdbc.protocol.Page;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The later pages of recent results, in a temporary file that is used as a ring. Losing one costs a client a replay. */
+final class Shelf implements AutoCloseable {
+    /** Takes the later pages of one caller's results. */
+    interface Place extends BiConsumer<Digest, Page> {
+        Place NOWHERE = (digest, page) -> {};
+    }
+
+    private static final long CAPACITY_BYTES = 1L << 30;
+    private static final int MAX_PAGES = 65_536;
+    private static final Logger LOG = LoggerFactory.getLogger(Shelf.class);
+
+    private record Key(String caller, Digest page) {}
+
+    /** The start counts all bytes ever written, so it also says when a page is overwritten. */
+    private record Slot(long start, int length) {}
+
+    private final Map<Key, Slot> slots = new LinkedHashMap<>();
+    private @Nullable FileChannel file;
+    private long end;
+
+    Place of(String caller) {
+        return (digest, page) -> put(new Key(caller, digest), page.bytes());
+    }
+
+    Optional<Page> find(String caller, Digest digest) {
+        Slot slot = slots.get(new Key(caller, digest));
+        if (slot == null) {
+            return Optional.empty();
+        }
+        ByteBuffer bytes = ByteBuffer.allocate(slot.length());
+        try {
+            while (bytes.hasRemaining()) {
+                if (file().read(bytes, slot.start() % CAPACITY_BYTES + bytes.position()) < 0) {
+                    throw new EOFException();
+                }
+            }
+            return Optional.of(new Page(bytes.array()));
+        } catch (IOException e) {
+            fail(e);
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public void close() {
+        slots.clear();
+        end = 0;
+        try (FileChannel closing = file) {
+            file = null;
+        } catch (IOException e) {
+            LOG.debug("The file of result pages did not close", e);
+        }
+    }
+
+    private void put(Key key, byte[] page) {
+        Slot known = slots.get(key);
+        if (known != null && end - known.start() < CAPACITY_BYTES / 4) {
+            return;
+        }
+        long room = CAPACITY_BYTES - end % CAPACITY_BYTES;
+        long start = page.length <= room ? end : end + room;
+        end = start + page.length;
+        slots.remove(key);
+        for (Iterator<Slot> oldest = slots.values().iterator();
+                oldest.hasNext() && (end - oldest.next().start() > CAPACITY_BYTES || slots.size() >= MAX_PAGES); ) {
+            oldest.remove();
+        }
+        try {
+            for (ByteBuffer bytes = ByteBuffer.wrap(page); bytes.hasRemaining(); ) {
+                file().write(bytes, start % CAPACITY_BYTES + bytes.position());
+            }
+            slots.put(key, new Slot(start, page.length));
+        } catch (IOException e) {
+            fail(e);
+        }
+    }
+
+    private FileChannel file() throws IOException {
+        if (file == null) {
+            // Only its owner may read it, and on Unix it has no name from here on.
+            file = FileChannel.open(
+                    Files.createTempFile("quorate-sql-", ".pages"),
+                    StandardOpenOption.READ,
+                    StandardOpenOption.WRITE,
+                    StandardOpenOption.DELETE_ON_CLOSE);
+        }
+        return file;
+    }
+
+    private void fail(IOException e) {
+        LOG.warn("This replica cannot keep the pages of large results in java.io.tmpdir: {}", e.toString());
+        close();
+    }
+}

@@ -1,0 +1,303 @@
+package io.quorate.sql;
+
+import io.quorate.DirectCall;
+import io.quorate.LocalFailureException;
+import io.quorate.ServiceException;
+import io.quorate.jdbc.protocol.Outcome;
+import io.quorate.jdbc.protocol.Reply;
+import io.quorate.jdbc.protocol.Request;
+import io.quorate.jdbc.protocol.TransactionStep;
+import io.quorate.sql.engine.Blocked;
+import io.quorate.sql.engine.Session;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The open transactions for which this replica is the master. Nothing here is replicated state, and nothing here is ever
+ * committed, so any of them may be dropped at any time: its driver then replays it.
+ *
+ * <p>No thread waits for a lock. A call that needs one is put aside, and tried again, in the order of arrival, when a
+ * holder ends.
+ */
+final class Speculations {
+    private static final int MAX_OPEN = 512;
+    private static final int MAX_OPEN_PER_CALLER = 256;
+
+    /** After this a waiter takes the lock, so a client that stalls or vanishes holds up nobody for longer. */
+    private static final Duration LOCK_WAIT = Duration.ofSeconds(2);
+
+    private static final Duration CATCH_UP_WAIT = Duration.ofSeconds(1);
+    private static final Duration IDLE = Duration.ofMinutes(1);
+    private static final Logger LOG = LoggerFactory.getLogger(Speculations.class);
+
+    private record Key(String caller, UUID id) {}
+
+    private static final class Speculation {
+        final Key key;
+        final long connection;
+        final Session session;
+
+        @Nullable
+        Transaction transaction;
+
+        int held;
+
+        /** When it last ran, or began to wait for its present holders. */
+        long sinceNanos;
+
+        Speculation(Key key, long connection, Session session) {
+            this.key = key;
+            this.connection = connection;
+            this.session = session;
+        }
+    }
+
+    /** An unanswered call. Without holders, it waits for ordered execution to catch up. */
+    private static final class Waiter {
+        final DirectCall call;
+        final Request.Speculate request;
+        Set<Session> holders = Set.of();
+        boolean due;
+
+        Waiter(DirectCall call, Request.Speculate request) {
+            this.call = call;
+            this.request = request;
+        }
+    }
+
+    private final Database database;
+    private final Statements statements;
+    private final Shelf shelf;
+    private final LongSupplier nanos;
+    private final Map<Key, Speculation> open = new HashMap<>();
+    private final Map<Session, Speculation> bySession = new HashMap<>();
+    private final Map<Speculation, Waiter> waiters = new LinkedHashMap<>();
+    private final Deque<Session> idleSessions = new ArrayDeque<>();
+
+    /** The last command executed. After a restore it is not known, and nobody is made to wait. */
+    private long position = Long.MAX_VALUE;
+
+    Speculations(Database database, Statements statements, Shelf shelf, LongSupplier nanos) {
+        this.database = database;
+        this.statements = statements;
+        this.shelf = shelf;
+        this.nanos = nanos;
+    }
+
+    void onSpeculate(DirectCall call, Request.Speculate request) {
+        Key key = new Key(call.caller(), request.speculation());
+        Speculation speculation = open.get(key);
+        if (speculation != null && (waiters.containsKey(speculation) || speculation.held != request.held())) {
+            drop(speculation);
+            speculation = null;
+        }
+        if (speculation == null && request.held() > 0) {
+            call.reply(Reply.Signal.LOST.encode());
+        } else if (speculation == null && !makeRoom(call.caller())) {
+            call.reply(Reply.Signal.BEHIND.encode());
+        } else {
+            speculation = speculation == null ? start(key, call.connection()) : speculation;
+            speculation.sinceNanos = nanos.getAsLong();
+            waiters.put(speculation, new Waiter(call, request));
+        }
+        resume();
+    }
+
+    /** Ends a speculation, if it is here. Its locks go to nobody until {@link #resume}, so its replay comes first. */
+    void end(String caller, UUID id) {
+        Speculation speculation = open.get(new Key(caller, id));
+        if (speculation != null) {
+            drop(speculation);
+        }
+    }
+
+    void evict(Set<Session> holders) {
+        holders.stream().map(bySession::get).filter(Objects::nonNull).toList().forEach(this::drop);
+    }
+
+    void evictAll() {
+        List.copyOf(open.values()).forEach(this::drop);
+    }
+
+    void onDisconnect(long connection) {
+        open.values().stream()
+                .filter(speculation -> speculation.connection == connection)
+                .toList()
+                .forEach(this::drop);
+        resume();
+    }
+
+    void onExecuted(long executed) {
+        position = executed;
+        resume();
+    }
+
+    /** Ends the waits that have lasted too long. */
+    void onTick() {
+        for (Speculation speculation : List.copyOf(open.values())) {
+            Waiter waiter = waiters.get(speculation);
+            Duration waited = Duration.ofNanos(nanos.getAsLong() - speculation.sinceNanos);
+            if (waiter == null) {
+                if (waited.compareTo(IDLE) >= 0) {
+                    drop(speculation);
+                }
+            } else if (waiter.holders.isEmpty()) {
+                if (waited.compareTo(CATCH_UP_WAIT) >= 0) {
+                    finish(speculation, Reply.Signal.BEHIND);
+                }
+            } else if (!waiter.due && waited.compareTo(LOCK_WAIT) >= 0) {
+                evict(waiter.holders);
+            }
+        }
+        resume();
+    }
+
+    boolean isEmpty() {
+        return open.isEmpty();
+    }
+
+    /** Tries each call that may now get further. */
+    void resume() {
+        for (Speculation next = nextDue(); next != null; next = nextDue()) {
+            advance(next, Objects.requireNonNull(waiters.get(next)));
+        }
+    }
+
+    private @Nullable Speculation nextDue() {
+        for (Map.Entry<Speculation, Waiter> entry : waiters.entrySet()) {
+            Waiter waiter = entry.getValue();
+            if (waiter.due || (waiter.holders.isEmpty() && waiter.request.after() <= position)) {
+                return entry.getKey();
+            }
+        }
+        return null;
+    }
+
+    private void advance(Speculation speculation, Waiter waiter) {
+        Request.Speculate request = waiter.request;
+        String caller = speculation.key.caller();
+        if (speculation.transaction == null) {
+            speculation.transaction =
+                    new Transaction(database, speculation.session, statements, caller, shelf.of(caller));
+        }
+        waiter.due = false;
+        try {
+            for (TransactionStep step : request.steps()
+                    .subList(speculation.held - request.held(), request.steps().size())) {
+                speculation.transaction.replay(step);
+                speculation.held++;
+                if (step instanceof TransactionStep.RollbackTo) {
+                    wakeWaitersOn(speculation.session);
+                }
+            }
+            answer(speculation, run(speculation, speculation.transaction, request));
+        } catch (Blocked e) {
+            waiter.holders = e.holders();
+            if (isDeadlocked(speculation)) {
+                finish(speculation, new Reply.Conflict(0, "It was in a deadlock with another transaction."));
+            }
+        } catch (Transaction.Mismatch e) {
+            finish(speculation, new Reply.Conflict(0, e.reason));
+        } catch (LocalFailureException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            // It must not reach the ordered command or the other caller whose turn woke it.
+            LOG.warn("A speculation failed", e);
+            waiter.call.fail(
+                    new ServiceException("The service threw " + e.getClass().getName()));
+            drop(speculation);
+        }
+        speculation.sinceNanos = nanos.getAsLong();
+    }
+
+    private static Reply run(Speculation speculation, Transaction transaction, Request.Speculate request) {
+        try {
+            Outcome outcome = transaction.run(request.sql());
+            speculation.held++;
+            return new Reply.Answer(0, outcome);
+        } catch (Wish.Unmet e) {
+            return new Reply.Needs(e.wish.encode());
+        }
+    }
+
+    /** Whether all that it waits for, however indirectly, are waiting too. */
+    private boolean isDeadlocked(Speculation start) {
+        Set<Speculation> seen = new HashSet<>(Set.of(start));
+        Deque<Speculation> next = new ArrayDeque<>(seen);
+        while (!next.isEmpty()) {
+            Waiter waiter = waiters.get(next.pop());
+            if (waiter == null || waiter.due || waiter.holders.isEmpty()) {
+                return false;
+            }
+            waiter.holders.stream().map(bySession::get).filter(seen::add).forEach(next::add);
+        }
+        return true;
+    }
+
+    /** Drops the longest idle speculation if there are too many, since that costs its driver only a replay. */
+    private boolean makeRoom(String caller) {
+        if (open.size() < MAX_OPEN_PER_CALLER) {
+            return true;
+        }
+        List<Speculation> own = open.values().stream()
+                .filter(speculation -> speculation.key.caller().equals(caller))
+                .toList();
+        if (own.size() < MAX_OPEN_PER_CALLER && open.size() < MAX_OPEN) {
+            return true;
+        }
+        Optional<Speculation> idlest = (own.size() < MAX_OPEN_PER_CALLER ? open.values() : own)
+                .stream()
+                        .filter(speculation -> !waiters.containsKey(speculation))
+                        .min(Comparator.comparingLong(speculation -> speculation.sinceNanos));
+        idlest.ifPresent(this::drop);
+        return idlest.isPresent();
+    }
+
+    private Speculation start(Key key, long connection) {
+        Session session = idleSessions.isEmpty() ? database.engine.open() : idleSessions.pop();
+        Speculation speculation = new Speculation(key, connection, session);
+        open.put(key, speculation);
+        bySession.put(session, speculation);
+        return speculation;
+    }
+
+    private void answer(Speculation speculation, Reply reply) {
+        Waiter waiter = waiters.remove(speculation);
+        if (waiter != null) {
+            waiter.call.reply(reply.encode());
+        }
+    }
+
+    private void drop(Speculation speculation) {
+        finish(speculation, Reply.Signal.LOST);
+    }
+
+    private void finish(Speculation speculation, Reply reply) {
+        if (open.remove(speculation.key, speculation)) {
+            answer(speculation, reply);
+            bySession.remove(speculation.session);
+            speculation.session.rollBack();
+            idleSessions.push(speculation.session);
+            wakeWaitersOn(speculation.session);
+        }
+    }
+
+    private void wakeWaitersOn(Session holder) {
+        waiters.values().forEach(waiter -> waiter.due |= waiter.holders.contains(holder));
+    }
+}

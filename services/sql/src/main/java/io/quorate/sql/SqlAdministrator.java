@@ -1,0 +1,44 @@
+package io.quorate.sql;
+
+import io.quorate.Administrator;
+import io.quorate.jdbc.protocol.Decoder;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** Sets identities' rights, which are replicated state that no client can change. Thread-safe. */
+public final class SqlAdministrator {
+    /** Stands for every identity that has no rights of its own. At first they may do everything. */
+    public static final String OTHERS = "*";
+
+    private final UnaryOperator<byte[]> invoke;
+
+    /** Wraps an administrator, which remains the caller's to close. */
+    public SqlAdministrator(Administrator administrator) {
+        this(administrator::invoke);
+    }
+
+    SqlAdministrator(UnaryOperator<byte[]> invoke) {
+        this.invoke = invoke;
+    }
+
+    /** Gives an identity, or {@link #OTHERS}, exactly these rights. An open transaction needs them when it commits. */
+    public void setRights(String identity, Set<Right> rights) {
+        call(Rights.setting(identity, rights));
+    }
+
+    /** Makes an identity one of the {@link #OTHERS} again. Resetting those lets them do everything. */
+    public void resetRights(String identity) {
+        call(Rights.resetting(identity));
+    }
+
+    /** The rights of {@link #OTHERS} and of each identity that has its own, in the order of their names. */
+    public Map<String, Set<Right>> rights() {
+        return call(Rights.listing());
+    }
+
+    private Map<String, Set<Right>> call(byte[] command) {
+        return Rights.read(new Decoder(invoke.apply(command), "a list of rights"))
+                .all();
+    }
+}

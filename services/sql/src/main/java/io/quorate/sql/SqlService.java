@@ -1,0 +1,186 @@
+package io.quorate.sql;
+
+import io.quorate.Command;
+import io.quorate.DirectCall;
+import io.quorate.Query;
+import io.quorate.Service;
+import io.quorate.ServiceException;
+import io.quorate.jdbc.protocol.MalformedException;
+import io.quorate.jdbc.protocol.Reply;
+import io.quorate.jdbc.protocol.Request;
+import io.quorate.sql.engine.Engine;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.h2.H2Engine;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The replicas' side of a SQL database, on embedded H2. The rows are in the heap: the replica's log and checkpoints are
+ * what lasts, and the database is rebuilt from them at each start.
+ */
+public final class SqlService implements Service {
+    private static final long TICK_MILLIS = 100;
+    private static final Logger LOG = LoggerFactory.getLogger(SqlService.class);
+
+    /** All that stands on one database, and is replaced with it. */
+    private record Parts(Database database, Speculations speculations, OrderedPath ordered, ReadPath reads) {}
+
+    private final Supplier<Engine> engines;
+    private final LongSupplier nanos;
+    private final Statements statements = new Statements();
+    private final Shelf shelf = new Shelf();
+
+    /** Ends speculations' waits. Its thread, which starts when first needed, is why the methods are synchronized. */
+    private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor(task -> {
+        Thread thread = new Thread(task, "quorate-sql-ticker");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private Parts parts;
+    private boolean ticking;
+
+    /** Makes an empty database. */
+    public SqlService() {
+        this(H2Engine::new, System::nanoTime);
+    }
+
+    SqlService(Supplier<Engine> engines, LongSupplier nanos) {
+        this.engines = engines;
+        this.nanos = nanos;
+        this.parts = empty();
+    }
+
+    @Override
+    public synchronized byte[] execute(Command command) {
+        try {
+            return command.byAdministrator()
+                    ? parts.database().rights.administer(command.payload())
+                    : parts.ordered()
+                            .execute(Request.decode(command.payload()), command)
+                            .encode();
+        } catch (MalformedException e) {
+            throw malformed(e);
+        } finally {
+            parts.speculations().onExecuted(command.position());
+        }
+    }
+
+    @Override
+    public synchronized byte[] query(Query query) {
+        return parts.reads().answer(decode(query.payload()), query.caller()).encode();
+    }
+
+    @Override
+    public synchronized void onDirectCall(DirectCall call) {
+        Request request = decode(call.payload());
+        if (request instanceof Request.Speculate speculate) {
+            parts.speculations().onSpeculate(call, speculate);
+            keepTicking();
+        } else if (request instanceof Request.Abandon abandon) {
+            parts.speculations().end(call.caller(), abandon.speculation());
+            call.reply(Reply.Signal.LOST.encode());
+            parts.speculations().resume();
+        } else if (request instanceof Request.Fetch fetch) {
+            Optional<Reply> page = shelf.find(call.caller(), fetch.page()).map(Reply.Fetched::new);
+            call.reply(page.orElse(Reply.Signal.LOST).encode());
+        } else if (request instanceof Request.Hello) {
+            call.reply(parts.reads().answer(request, call.caller()).encode());
+        } else {
+            throw new ServiceException("This request cannot be a direct call.");
+        }
+    }
+
+    @Override
+    public synchronized void onDisconnect(long connection) {
+        parts.speculations().onDisconnect(connection);
+    }
+
+    @Override
+    public synchronized void snapshot(OutputStream out) throws IOException {
+        Dump.write(parts.database(), out);
+    }
+
+    @Override
+    public synchronized void restore(InputStream in) throws IOException {
+        // The heap need not hold two databases at once.
+        discard();
+        parts = empty();
+        Dump.read(in, parts.database());
+    }
+
+    @Override
+    public boolean executesEarly() {
+        return true;
+    }
+
+    @Override
+    public synchronized boolean mayBackUp(String caller) {
+        return parts.database().rights.of(caller).contains(Right.READ);
+    }
+
+    @Override
+    public synchronized void close() {
+        ticker.shutdownNow();
+        shelf.close();
+        parts.database().engine.close();
+    }
+
+    private Parts empty() {
+        Database database = new Database(engines.get());
+        Session session = database.engine.open();
+        Speculations speculations = new Speculations(database, statements, shelf, nanos);
+        return new Parts(
+                database,
+                speculations,
+                new OrderedPath(database, session, statements, speculations, shelf),
+                new ReadPath(database, session, statements, shelf));
+    }
+
+    private void discard() {
+        parts.speculations().evictAll();
+        parts.database().engine.close();
+    }
+
+    private void keepTicking() {
+        if (!ticking && !parts.speculations().isEmpty()) {
+            ticking = true;
+            var unused = ticker.schedule(this::tick, TICK_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private synchronized void tick() {
+        if (ticker.isShutdown()) {
+            return;
+        }
+        try {
+            parts.speculations().onTick();
+        } catch (RuntimeException e) {
+            // If the database has failed, the next command finds that too, and stops the replica.
+            LOG.warn("A speculation that had waited could not go on", e);
+        }
+        ticking = false;
+        keepTicking();
+    }
+
+    private static Request decode(byte[] payload) {
+        try {
+            return Request.decode(payload);
+        } catch (MalformedException e) {
+            throw malformed(e);
+        }
+    }
+
+    private static ServiceException malformed(MalformedException e) {
+        return new ServiceException(String.valueOf(e.getMessage()));
+    }
+}

@@ -1,0 +1,46 @@
+package io.quorate.sql;
+
+import io.quorate.sql.schema.DefinitionParser;
+import io.quorate.sql.schema.Draft;
+import io.quorate.sql.syntax.Parsed;
+import io.quorate.sql.syntax.StatementParser;
+import io.quorate.sql.syntax.Tokens;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Parses statements, and remembers the trees of the short ones that came last. */
+final class Statements {
+    private static final int KEPT = 1024;
+    private static final int KEPT_CHARS = 4096;
+
+    private final Map<String, Admitted> recent = new LinkedHashMap<>(16, 0.75f, true);
+
+    /** A statement of either kind. */
+    sealed interface Admitted {}
+
+    /** One that reads or changes rows. */
+    record OnRows(Parsed parsed) implements Admitted {}
+
+    /** One that changes the schema. */
+    record Definition(Consumer<Draft> change) implements Admitted {}
+
+    Admitted admit(String text) {
+        Admitted admitted = recent.get(text);
+        if (admitted != null) {
+            return admitted;
+        }
+        Tokens in = new Tokens(text);
+        if (DefinitionParser.atDefinition(in)) {
+            return new Definition(DefinitionParser.parse(in));
+        }
+        admitted = new OnRows(StatementParser.parse(in));
+        if (text.length() <= KEPT_CHARS) {
+            recent.put(text, admitted);
+            if (recent.size() > KEPT) {
+                recent.remove(recent.keySet().iterator().next());
+            }
+        }
+        return admitted;
+    }
+}

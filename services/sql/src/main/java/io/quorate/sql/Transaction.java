@@ -1,0 +1,101 @@
+package io.quorate.sql;
+
+import io.quorate.jdbc.protocol.MalformedException;
+import io.quorate.jdbc.protocol.Outcome;
+import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.protocol.TransactionStep;
+import io.quorate.sql.engine.Blocked;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.syntax.SqlError;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** An open transaction in a session: the same thing on the master that speculates and on a replica that replays. */
+final class Transaction {
+    private static final long MAX_STEPS = 2 * Context.STATEMENT_STEPS;
+
+    /** The record is not what happens here, so the transaction cannot commit. */
+    static final class Mismatch extends RuntimeException {
+        final String reason;
+
+        Mismatch(String reason) {
+            super(reason, null, false, false);
+            this.reason = reason;
+        }
+    }
+
+    private record Savepoint(int number, Session.Mark mark) {}
+
+    private final Session session;
+    private final Statements statements;
+    private final Runner runner;
+    private final GrantedDraws draws;
+    private final Deque<Savepoint> savepoints = new ArrayDeque<>();
+    private long spent;
+
+    Transaction(Database database, Session session, Statements statements, String caller, Shelf.Place shelf) {
+        this.session = session;
+        this.statements = statements;
+        this.runner = new Runner(database, session, caller, shelf);
+        this.draws = new GrantedDraws(database.counters);
+    }
+
+    /** Takes the record's next step. If it throws {@link Blocked}, nothing of the step is left. */
+    void replay(TransactionStep step) {
+        try {
+            if (step instanceof TransactionStep.Ran ran) {
+                if (!run(ran.sql()).digest().equals(ran.digest())) {
+                    throw new Mismatch("Another transaction changed what this statement saw: "
+                            + SqlError.excerpt(ran.sql().text()));
+                }
+            } else if (step instanceof TransactionStep.Granted granted) {
+                draws.add(Grant.decode(granted.grant()));
+            } else if (step instanceof TransactionStep.Savepoint savepoint) {
+                savepoints.push(new Savepoint(savepoint.number(), session.mark()));
+            } else {
+                rollBackTo(((TransactionStep.RollbackTo) step).number());
+            }
+        } catch (Wish.Unmet e) {
+            throw new Mismatch("A statement now needs a time or values that the transaction had not reserved.");
+        } catch (MalformedException e) {
+            throw new Mismatch("The transaction's record holds a grant that was never made.");
+        }
+    }
+
+    /** If it throws {@link Blocked} or {@link Wish.Unmet}, nothing of the statement is left, and it may run again. */
+    Outcome run(Sql sql) {
+        Context context = new Context(draws, Math.min(Context.STATEMENT_STEPS, MAX_STEPS - spent));
+        Runnable undraw = draws.begin(sql.parameterSets().size());
+        Outcome outcome;
+        try {
+            context.spend(sql.text().length());
+            if (!(statements.admit(sql.text()) instanceof Statements.OnRows admitted)) {
+                throw new SqlError("25001", "A definition cannot run inside a transaction.");
+            }
+            outcome = runner.run(admitted.parsed(), sql, context);
+        } catch (SqlError e) {
+            outcome = e.failure();
+        } catch (Blocked | Wish.Unmet e) {
+            undraw.run();
+            throw e;
+        }
+        spent += context.spent();
+        return outcome;
+    }
+
+    void commit() {
+        session.commit();
+        draws.giveBack();
+    }
+
+    private void rollBackTo(int number) {
+        while (!savepoints.isEmpty() && savepoints.element().number() != number) {
+            savepoints.pop();
+        }
+        if (savepoints.isEmpty()) {
+            throw new Mismatch("The transaction's record goes back to a savepoint that is not set.");
+        }
+        savepoints.element().mark().rollBack();
+    }
+}

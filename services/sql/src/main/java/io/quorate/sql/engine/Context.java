@@ -1,0 +1,47 @@
+package io.quorate.sql.engine;
+
+import io.quorate.sql.syntax.SqlError;
+
+/** What one statement may draw and spend. Work is counted in steps, of which visiting a row is one, and never in time. */
+public final class Context {
+    public static final long STATEMENT_STEPS = 40_000_000;
+    public static final int BYTES_PER_STEP = 8;
+
+    private final Draws draws;
+    private final long allowed;
+    private long spent;
+
+    public Context(Draws draws) {
+        this(draws, STATEMENT_STEPS);
+    }
+
+    public Context(Draws draws, long allowed) {
+        this.draws = draws;
+        this.allowed = allowed;
+    }
+
+    /** For the service's own work on rows that were admitted before. */
+    public static Context unbounded() {
+        return new Context(Draws.PLACEHOLDERS, Long.MAX_VALUE);
+    }
+
+    public Draws draws() {
+        return draws;
+    }
+
+    public long spent() {
+        return spent;
+    }
+
+    public void spend(long steps) {
+        spent += steps;
+        if (spent > allowed) {
+            throw new SqlError(
+                    "54001",
+                    allowed < STATEMENT_STEPS
+                            ? "The transaction is past its limit on work. Commit or roll it back."
+                            : "The statement was cut off at its limit of " + allowed
+                                    + " steps of work. Narrow it, split it or add an index.");
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package io.quorate.sql.engine;
+
+import io.quorate.sql.syntax.SqlError;
+import java.util.Arrays;
+
+/** A pattern of LIKE. Matching goes back only to the last {@code %}, and is charged for. */
+public final class LikePattern {
+    private static final int ANY_ONE = -1;
+    private static final int ANY_RUN = -2;
+    private static final int COMPARISONS_PER_STEP = 16;
+
+    private final int[] parts;
+
+    /** An empty escape is none. */
+    public LikePattern(String pattern, String escape) {
+        if (escape.length() > 1) {
+            throw new SqlError("22019", "The escape of LIKE must be one character.");
+        }
+        int[] read = new int[pattern.length()];
+        int count = 0;
+        int at = 0;
+        while (at < pattern.length()) {
+            char next = pattern.charAt(at++);
+            if (escape.indexOf(next) < 0) {
+                read[count++] = next == '%' ? ANY_RUN : next == '_' ? ANY_ONE : next;
+            } else if (at < pattern.length()) {
+                read[count++] = pattern.charAt(at++);
+            } else {
+                throw new SqlError("22025", "A pattern of LIKE ends in its escape character.");
+            }
+        }
+        parts = Arrays.copyOf(read, count);
+    }
+
+    /** Whether a pattern is plain characters and then one {@code %}. */
+    public static boolean isPrefix(String pattern, String escape) {
+        return pattern.length() > 1
+                && pattern.indexOf('%') == pattern.length() - 1
+                && pattern.indexOf('_') < 0
+                && (escape.isEmpty() || (escape.length() == 1 && !pattern.contains(escape)));
+    }
+
+    public boolean matches(String text, Context context) {
+        int part = 0;
+        int at = 0;
+        int partAfterRun = -1;
+        int runEnd = 0;
+        for (long compared = 1; at < text.length(); compared++) {
+            if (compared % COMPARISONS_PER_STEP == 0) {
+                context.spend(1);
+            }
+            if (part < parts.length && parts[part] == ANY_RUN) {
+                partAfterRun = ++part;
+                runEnd = at;
+            } else if (part < parts.length && (parts[part] == ANY_ONE || parts[part] == text.charAt(at))) {
+                part++;
+                at++;
+            } else if (partAfterRun >= 0) {
+                part = partAfterRun;
+                at = ++runEnd;
+            } else {
+                return false;
+            }
+        }
+        while (part < parts.length && parts[part] == ANY_RUN) {
+            part++;
+        }
+        return part == parts.length;
+    }
+}

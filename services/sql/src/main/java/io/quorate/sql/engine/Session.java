@@ -1,0 +1,54 @@
+package io.quorate.sql.engine;
+
+import io.quorate.jdbc.protocol.Column;
+import io.quorate.jdbc.protocol.Reply;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.syntax.Parsed;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One transaction after another, under a database user who can only read and change rows. It sees what is committed and
+ * its own changes. It never waits for another session, but throws {@link Blocked}.
+ */
+public interface Session {
+    /** A statement that is ready to run. A run that fails may leave changes, which the caller rolls back. */
+    interface Prepared extends AutoCloseable {
+        Reply.Description describe();
+
+        /** Runs a query, and gives its rows to what {@code result} returns for its columns. */
+        void query(
+                List<@Nullable Object> parameters,
+                long maxRows,
+                Function<List<Column>, Consumer<@Nullable Object[]>> result);
+
+        /** Runs a change, gives the key columns of each row that it inserted, and returns its count. */
+        long change(List<@Nullable Object> parameters, Consumer<@Nullable Object[]> keys);
+
+        @Override
+        void close();
+    }
+
+    /** A point in the open transaction. */
+    interface Mark {
+        /** Undoes the changes since, and frees their locks. */
+        void rollBack();
+    }
+
+    /**
+     * Checks and plans a statement.
+     *
+     * @param parameters the values that it will run with, if they are known; they may help to plan it
+     * @param keys the columns to give of inserted rows
+     */
+    Prepared prepare(
+            Parsed parsed, List<@Nullable Object> parameters, List<String> keys, Schema schema, Context context);
+
+    Mark mark();
+
+    void commit();
+
+    void rollBack();
+}

@@ -1,0 +1,274 @@
+package io.quorate.sql.h2;
+
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Draws;
+import io.quorate.sql.engine.LikePattern;
+import io.quorate.sql.syntax.SqlError;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.UUID;
+import org.h2.value.Value;
+import org.h2.value.ValueNull;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The functions that H2 calls in place of its own, which use the local clock, counters or locale, depend on the
+ * processor, or do work that nobody counts. H2 gives NULL for a call with NULL in a primitive parameter.
+ */
+public final class Builtins {
+    /** The admitted functions that are here, under their names in lower case. */
+    static final Set<String> REPLACED = Set.of(
+            "RAND", "UPPER", "LOWER", "CONCAT", "REPLACE", "REPEAT", "LPAD", "RPAD", "LOCATE", "POWER", "EXP", "LN",
+            "LOG10", "SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN", "ATAN2");
+
+    /** H2 must neither fold these into constants nor reuse the result of a query that calls them. */
+    static final Set<String> VOLATILE = Set.of("step", "next", "later", "rand", "uuid");
+
+    private static final int MAX_TEXT_CHARS = 1 << 24;
+    private static final int COMPARISONS_PER_STEP = 32;
+
+    private Builtins() {}
+
+    public static boolean step(int steps) {
+        Run run = Run.current();
+        run.spend(steps + run.weight);
+        return true;
+    }
+
+    /** Charges for a row that a join gives. The columns only keep H2 from calling it before it has the whole row. */
+    public static boolean kept(int steps, Value... columns) {
+        Run.current().spend(steps);
+        return true;
+    }
+
+    public static long next(String counter) {
+        return Run.current().draw(draws -> draws.next(counter));
+    }
+
+    public static OffsetDateTime now() {
+        return Run.current().draw(Draws::time).atOffset(ZoneOffset.UTC);
+    }
+
+    /** The time for a column's default, which is asked for long after H2 has parsed it. */
+    public static OffsetDateTime later() {
+        return now();
+    }
+
+    public static double rand() {
+        return (random() >>> 11) * 0x1.0p-53;
+    }
+
+    public static UUID uuid() {
+        return new UUID((random() & ~0xF000L) | 0x4000L, (random() >>> 2) | Long.MIN_VALUE);
+    }
+
+    /** Charges for a text that H2 has made. */
+    public static @Nullable String text(Value value) {
+        String text = textOf(value);
+        if (text != null) {
+            Run.current().spend(text.length() / Context.BYTES_PER_STEP);
+        }
+        return text;
+    }
+
+    /** The operator {@code ||}. */
+    public static @Nullable String append(Value... parts) {
+        return List.of(parts).contains(ValueNull.INSTANCE) ? null : concat(parts);
+    }
+
+    public static String concat(Value... parts) {
+        return join("", parts);
+    }
+
+    /** CONCAT_WS. */
+    public static String join(@Nullable String separator, Value... parts) {
+        String between = separator == null ? "" : separator;
+        List<String> texts = new ArrayList<>();
+        long length = 0;
+        for (Value part : parts) {
+            String text = textOf(part);
+            if (text != null) {
+                length += text.length() + (texts.isEmpty() ? 0 : between.length());
+                texts.add(text);
+            }
+        }
+        make(length);
+        return String.join(between, texts);
+    }
+
+    public static @Nullable String upper(@Nullable String text) {
+        return text == null ? null : made(text.toUpperCase(Locale.ROOT));
+    }
+
+    public static @Nullable String lower(@Nullable String text) {
+        return text == null ? null : made(text.toLowerCase(Locale.ROOT));
+    }
+
+    public static @Nullable String replace(@Nullable String text, @Nullable String sought) {
+        return replace(text, sought, "");
+    }
+
+    public static @Nullable String replace(@Nullable String text, @Nullable String sought, @Nullable String with) {
+        if (text == null || sought == null || with == null) {
+            return null;
+        }
+        if (sought.isEmpty()) {
+            return text;
+        }
+        search(text, sought);
+        long length = text.length();
+        for (int at = text.indexOf(sought); at >= 0; at = text.indexOf(sought, at + sought.length())) {
+            length += with.length() - sought.length();
+        }
+        make(length);
+        return text.replace(sought, with);
+    }
+
+    public static @Nullable String repeat(@Nullable String text, int times) {
+        if (text == null) {
+            return null;
+        }
+        make((long) text.length() * Math.max(0, times));
+        return text.repeat(Math.max(0, times));
+    }
+
+    public static @Nullable String lpad(@Nullable String text, int length) {
+        return lpad(text, length, " ");
+    }
+
+    public static @Nullable String lpad(@Nullable String text, int length, @Nullable String filler) {
+        return text == null || filler == null ? null : padding(text, length, filler) + cut(text, length);
+    }
+
+    public static @Nullable String rpad(@Nullable String text, int length) {
+        return rpad(text, length, " ");
+    }
+
+    public static @Nullable String rpad(@Nullable String text, int length, @Nullable String filler) {
+        return text == null || filler == null ? null : cut(text, length) + padding(text, length, filler);
+    }
+
+    public static @Nullable Integer locate(@Nullable String sought, @Nullable String text) {
+        return locate(sought, text, 1);
+    }
+
+    /** A negative start counts from the end, and searches backwards. */
+    public static @Nullable Integer locate(@Nullable String sought, @Nullable String text, int start) {
+        if (sought == null || text == null) {
+            return null;
+        }
+        search(text, sought);
+        return 1 + (start < 0 ? text.lastIndexOf(sought, text.length() + start) : text.indexOf(sought, start - 1));
+    }
+
+    public static @Nullable Boolean like(@Nullable String text, @Nullable String pattern, @Nullable String escape) {
+        if (text == null || pattern == null || escape == null) {
+            return null;
+        }
+        Run run = Run.current();
+        try {
+            run.spend(pattern.length() / COMPARISONS_PER_STEP);
+            return new LikePattern(pattern, escape).matches(text, run.context);
+        } catch (SqlError e) {
+            throw run.stop(e);
+        }
+    }
+
+    public static double power(double base, double exponent) {
+        return StrictMath.pow(base, exponent);
+    }
+
+    public static double exp(double x) {
+        return StrictMath.exp(x);
+    }
+
+    public static double ln(double x) {
+        return StrictMath.log(within(x > 0, x));
+    }
+
+    public static double log10(double x) {
+        return StrictMath.log10(within(x > 0, x));
+    }
+
+    public static double sin(double x) {
+        return StrictMath.sin(x);
+    }
+
+    public static double cos(double x) {
+        return StrictMath.cos(x);
+    }
+
+    public static double tan(double x) {
+        return StrictMath.tan(x);
+    }
+
+    public static double asin(double x) {
+        return StrictMath.asin(within(Math.abs(x) <= 1, x));
+    }
+
+    public static double acos(double x) {
+        return StrictMath.acos(within(Math.abs(x) <= 1, x));
+    }
+
+    public static double atan(double x) {
+        return StrictMath.atan(x);
+    }
+
+    public static double atan2(double y, double x) {
+        return StrictMath.atan2(y, x);
+    }
+
+    private static double within(boolean defined, double x) {
+        if (!defined) {
+            throw Run.current()
+                    .stop(new SqlError("22023", "A logarithm, ASIN or ACOS is not defined for its argument."));
+        }
+        return x;
+    }
+
+    private static long random() {
+        Run run = Run.current();
+        run.spend(4);
+        return run.draw(Draws::random);
+    }
+
+    private static @Nullable String textOf(Value value) {
+        int type = value.getValueType();
+        if (type == Value.BINARY || type == Value.VARBINARY || type == Value.ROW) {
+            throw Run.current().stop(SqlError.refused("Cutting or joining a value that is binary or a row"));
+        }
+        return value.getString();
+    }
+
+    private static String cut(String text, int length) {
+        return text.substring(0, Math.min(text.length(), Math.max(0, length)));
+    }
+
+    private static String padding(String text, int length, String filler) {
+        make(Math.max(0, length));
+        int missing = Math.max(0, length) - text.length();
+        return missing <= 0 || filler.isEmpty() ? "" : cut(filler.repeat(missing / filler.length() + 1), missing);
+    }
+
+    private static void search(String text, String sought) {
+        Run.current().spend((long) text.length() * Math.max(1, sought.length() / 8) / COMPARISONS_PER_STEP);
+    }
+
+    private static String made(String text) {
+        make(text.length());
+        return text;
+    }
+
+    /** Comes before a text of this length is allocated. */
+    private static void make(long length) {
+        Run run = Run.current();
+        if (length > MAX_TEXT_CHARS) {
+            throw run.stop(SqlError.limit("the characters of a computed text", MAX_TEXT_CHARS));
+        }
+        run.spend(length / Context.BYTES_PER_STEP);
+    }
+}

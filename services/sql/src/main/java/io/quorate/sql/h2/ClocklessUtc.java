@@ -1,0 +1,47 @@
+package io.quorate.sql.h2;
+
+import io.quorate.sql.syntax.SqlError;
+import org.h2.util.DateTimeUtils;
+import org.h2.util.TimeZoneProvider;
+
+/**
+ * A session's time zone. H2 reads this replica's clock to give a TIME a date or a zone, in conversions that no parser
+ * can see. It asks the zone for an offset whenever it does, which is the one place at which to stop it.
+ */
+final class ClocklessUtc extends TimeZoneProvider {
+    private static final StackWalker STACK = StackWalker.getInstance();
+
+    @Override
+    public int getTimeZoneOffsetUTC(long epochSeconds) {
+        boolean readsClock = STACK.walk(frames -> frames.skip(1)
+                .limit(1)
+                .anyMatch(caller -> caller.getClassName().equals(DateTimeUtils.class.getName())
+                        && caller.getMethodName().equals("currentTimestamp")));
+        if (readsClock) {
+            throw Run.current()
+                    .stop(SqlError.refused(
+                            "Converting a TIME to a timestamp, or to or from a time zone", "it takes today's date"));
+        }
+        return 0;
+    }
+
+    @Override
+    public int getTimeZoneOffsetLocal(long dateValue, long timeNanos) {
+        return 0;
+    }
+
+    @Override
+    public long getEpochSecondsFromLocal(long dateValue, long timeNanos) {
+        return UTC.getEpochSecondsFromLocal(dateValue, timeNanos);
+    }
+
+    @Override
+    public String getId() {
+        return UTC.getId();
+    }
+
+    @Override
+    public String getShortId(long epochSeconds) {
+        return UTC.getShortId(epochSeconds);
+    }
+}

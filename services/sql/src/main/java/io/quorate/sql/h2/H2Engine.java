@@ -1,0 +1,254 @@
+package io.quorate.sql.h2;
+
+import io.quorate.ConfigurationException;
+import io.quorate.LocalFailureException;
+import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Engine;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.schema.Field;
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.Formula;
+import io.quorate.sql.syntax.Token;
+import java.lang.reflect.Method;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Properties;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.h2.jdbc.JdbcConnection;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** A database of H2's in this process's memory, which no file and no other user can reach. */
+public final class H2Engine implements Engine {
+    static final String INDEX_PREFIX = "$index ";
+    static final String ONE_ROW = "$one";
+
+    private static final String VERSION = "2.5.252";
+    private static final String SETTINGS = ";DB_CLOSE_ON_EXIT=FALSE;TRACE_LEVEL_FILE=0;TRACE_LEVEL_SYSTEM_OUT=0"
+            + ";ANALYZE_AUTO=0;QUERY_CACHE_SIZE=0;DEFAULT_TABLE_ENGINE=" + OrderedTables.class.getName();
+
+    private final String url = "jdbc:h2:mem:quorate-" + UUID.randomUUID();
+    private final String password = UUID.randomUUID().toString();
+    private final Locks locks = new Locks();
+    private final List<JdbcConnection> connections = new ArrayList<>();
+    /** Sets the database up, and makes empty tables, which with a table engine nobody else may. It never sees a row. */
+    private final H2Session administrator;
+
+    /** Indexes and fills tables. It evaluates their defaults and checks, so it is as confined as a client's session. */
+    private final H2Session owner;
+
+    public H2Engine() {
+        try {
+            JdbcConnection first =
+                    new JdbcConnection(url + SETTINGS, new Properties(), "ADMINISTRATOR", password, false);
+            String version = first.getMetaData().getDatabaseProductVersion();
+            if (!version.startsWith(VERSION + " ")) {
+                first.close();
+                throw new ConfigurationException(
+                        "The SQL service needs H2 " + VERSION + ", but the class path has " + version + ".");
+            }
+            connections.add(first);
+            administrator = new H2Session(first, locks);
+            setUp();
+            owner = connect("OWNER");
+        } catch (SQLException e) {
+            throw new LocalFailureException("H2 did not start", e);
+        }
+        define(administrator, Context.unbounded(), "CREATE TABLE " + Token.quoted(ONE_ROW) + " (X INT PRIMARY KEY)");
+        define(Context.unbounded(), "INSERT INTO " + Token.quoted(ONE_ROW) + " VALUES (1)");
+        owner.commit();
+    }
+
+    @Override
+    public String dialect() {
+        return "h2";
+    }
+
+    @Override
+    public Session open() {
+        try {
+            return connect("CLIENT");
+        } catch (SQLException e) {
+            throw new LocalFailureException("H2 gave no connection", e);
+        }
+    }
+
+    @Override
+    public void create(Table table, Schema schema, Context context) {
+        String name = Token.quoted(table.name());
+        List<String> columns = new ArrayList<>();
+        table.fields().forEach(field -> columns.add(column(table, field, schema)));
+        List<String> order = new ArrayList<>(table.storedColumns());
+        if (table.primaryKey().isEmpty()) {
+            // Times in different zones can compare as equal, and only identical rows may tie.
+            for (Field field : table.fields()) {
+                SqlType type = field.type().type();
+                if (!field.isComputed()
+                        && (type == SqlType.TIMESTAMP_WITH_TIME_ZONE || type == SqlType.TIME_WITH_TIME_ZONE)) {
+                    order.add("$" + field.name());
+                    columns.add(Token.quoted("$" + field.name()) + " VARCHAR INVISIBLE GENERATED ALWAYS AS (CAST("
+                            + Token.quoted(field.name()) + " AS VARCHAR))");
+                }
+            }
+        }
+        define(administrator, context, "CREATE TABLE " + name + " (" + String.join(", ", columns) + ")");
+        // The first index is the one that orders the table.
+        define(
+                context,
+                table.primaryKey()
+                        .map(key -> add(table, key, key.sql()))
+                        .orElse("CREATE INDEX " + Token.quoted("$order " + table.name()) + " ON " + name
+                                + Token.quoted(order)));
+        for (Rule.Key key : table.rules(Rule.Key.class)) {
+            if (!key.primary()) {
+                define(context, add(table, key, key.sql()));
+            }
+        }
+        for (Rule.Index index : table.rules(Rule.Index.class)) {
+            define(context, index.sql(INDEX_PREFIX + index.name(), table.name()));
+        }
+        for (Rule.Check check : table.rules(Rule.Check.class)) {
+            define(context, add(table, check, "CHECK (" + formula(check.condition(), schema) + ")"));
+        }
+    }
+
+    @Override
+    public void link(Table table, boolean verify) {
+        List<Rule.Reference> references = table.rules(Rule.Reference.class);
+        // H2 lets foreign keys share indexes, in a way that depends on the order in which they are made.
+        for (Rule.Reference reference : references) {
+            define(
+                    Context.unbounded(),
+                    "ALTER TABLE " + Token.quoted(table.name()) + " DROP CONSTRAINT IF EXISTS "
+                            + Token.quoted(reference.name()));
+        }
+        for (Rule.Reference reference : references) {
+            define(Context.unbounded(), add(table, reference, reference.sql()) + (verify ? "" : " NOCHECK"));
+        }
+    }
+
+    @Override
+    public void drop(String table) {
+        define(Context.unbounded(), "DROP TABLE IF EXISTS " + Token.quoted(table) + " CASCADE");
+    }
+
+    @Override
+    public void load(Table table, List<String> columns, List<@Nullable Object[]> rows, Context context) {
+        String sql = "INSERT INTO " + Token.quoted(table.name()) + " " + Token.quoted(columns) + " VALUES ("
+                + String.join(", ", Collections.nCopies(columns.size(), "?")) + ")";
+        try {
+            new Run(owner, context, 0, false).call(() -> {
+                try (PreparedStatement insert = owner.connection.prepareStatement(sql)) {
+                    for (@Nullable Object[] row : rows) {
+                        H2Session.bind(insert, Arrays.asList(row));
+                        insert.executeUpdate();
+                    }
+                }
+                return true;
+            });
+            owner.commit();
+        } finally {
+            owner.rollBack();
+        }
+    }
+
+    @Override
+    public void scan(Table table, Consumer<@Nullable Object[]> rows) {
+        String sql = table.storedColumns().stream().map(Token::quoted).collect(Collectors.joining(", ", "SELECT ", ""))
+                + " FROM " + Token.quoted(table.name()) + " USE INDEX ()";
+        owner.local.setLazyQueryExecution(true);
+        try {
+            new Run(owner, Context.unbounded(), 0, false).call(() -> {
+                try (Statement statement = owner.connection.createStatement();
+                        ResultSet result = statement.executeQuery(sql)) {
+                    Results.read(result, rows);
+                }
+                return true;
+            });
+        } finally {
+            owner.local.setLazyQueryExecution(false);
+            owner.rollBack();
+        }
+    }
+
+    @Override
+    public void close() {
+        // The database goes with its last connection.
+        for (JdbcConnection connection : connections) {
+            try {
+                connection.close();
+            } catch (SQLException e) {
+                LoggerFactory.getLogger(H2Engine.class).debug("A connection to H2 did not close", e);
+            }
+        }
+        connections.clear();
+    }
+
+    private void setUp() throws SQLException {
+        try (Statement statement = administrator.connection.createStatement()) {
+            statement.execute("CREATE USER OWNER PASSWORD " + Token.literal(password));
+            statement.execute("GRANT ALTER ANY SCHEMA TO OWNER");
+            statement.execute("CREATE USER CLIENT PASSWORD " + Token.literal(password));
+            statement.execute("GRANT SELECT, INSERT, UPDATE, DELETE ON SCHEMA PUBLIC TO CLIENT");
+            for (Method method : Builtins.class.getMethods()) {
+                String name = method.getName();
+                if (method.getDeclaringClass() == Builtins.class) {
+                    statement.execute("CREATE ALIAS IF NOT EXISTS " + Translator.builtin(name)
+                            + (Builtins.VOLATILE.contains(name) ? "" : " DETERMINISTIC") + " FOR "
+                            + Token.literal(Builtins.class.getName() + "." + name));
+                }
+            }
+        }
+    }
+
+    private H2Session connect(String user) throws SQLException {
+        JdbcConnection connection = new JdbcConnection(url, new Properties(), user, password, true);
+        connections.add(connection);
+        return new H2Session(connection, locks);
+    }
+
+    private void define(Context context, String sql) {
+        define(owner, context, sql);
+    }
+
+    private static void define(H2Session session, Context context, String sql) {
+        new Run(session, context, 0, true).call(() -> {
+            try (Statement statement = session.connection.createStatement()) {
+                return statement.execute(sql);
+            }
+        });
+    }
+
+    private static String add(Table table, Rule rule, String body) {
+        return "ALTER TABLE " + Token.quoted(table.name()) + " ADD CONSTRAINT " + Token.quoted(rule.name()) + " "
+                + body;
+    }
+
+    private static String column(Table table, Field field, Schema schema) {
+        String filling = "";
+        if (field.identity() != null) {
+            filling = " DEFAULT " + Translator.next(Schema.counter(table.name(), field.name()));
+        } else if (field.formula() != null) {
+            filling =
+                    (field.always() ? " GENERATED ALWAYS AS (" : " DEFAULT (") + formula(field.formula(), schema) + ")";
+        }
+        return Token.quoted(field.name()) + " " + Translator.type(field.type()) + filling
+                + (field.nullable() ? "" : " NOT NULL");
+    }
+
+    private static String formula(Formula formula, Schema schema) {
+        return new Translator(schema, List.of(), true).write(formula.value(), new Scope(schema));
+    }
+}

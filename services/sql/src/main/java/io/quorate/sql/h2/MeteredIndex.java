@@ -1,0 +1,157 @@
+package io.quorate.sql.h2;
+
+import org.h2.command.query.AllColumnsForPlan;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Cursor;
+import org.h2.index.Index;
+import org.h2.mvstore.db.MVSecondaryIndex;
+import org.h2.result.Row;
+import org.h2.result.RowFactory;
+import org.h2.result.SearchRow;
+import org.h2.result.SortOrder;
+import org.h2.table.Column;
+import org.h2.table.TableFilter;
+
+/** An index as statements see it: each row that it gives is charged, and its cost knows nothing of the table's size. */
+final class MeteredIndex extends Index {
+    static final long ASSUMED_ROWS = 10_000;
+
+    private final Index shown;
+    private final Index read;
+
+    /** It looks like one index and reads another. They differ for a scan, which reads the table's key. */
+    MeteredIndex(Index shown, Index read) {
+        super(
+                shown.getTable(),
+                shown.getId(),
+                shown.getName(),
+                shown.getIndexColumns(),
+                shown.getUniqueColumnCount(),
+                shown.getIndexType());
+        this.shown = shown;
+        this.read = read;
+    }
+
+    @Override
+    public Cursor find(SessionLocal session, SearchRow first, SearchRow last, boolean reverse) {
+        boolean scans = getIndexType().isScan();
+        Cursor rows = read.find(session, scans ? null : first, scans ? null : last, reverse);
+        Run run = Run.current();
+        return new Cursor() {
+            @Override
+            public boolean next() {
+                run.spend(run.weight);
+                return rows.next();
+            }
+
+            @Override
+            public boolean previous() {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public Row get() {
+                return rows.get();
+            }
+
+            @Override
+            public SearchRow getSearchRow() {
+                return scans ? rows.get() : rows.getSearchRow();
+            }
+        };
+    }
+
+    @Override
+    public double getCost(
+            SessionLocal session,
+            int[] masks,
+            TableFilter[] filters,
+            int filter,
+            SortOrder order,
+            AllColumnsForPlan columns,
+            boolean selects) {
+        Run.current().plan();
+        boolean holdsRows = !(shown instanceof MVSecondaryIndex);
+        return 10.0 * getCostRangeIndex(masks, ASSUMED_ROWS, filters, filter, order, holdsRows, columns, selects);
+    }
+
+    @Override
+    public long getRowCountApproximation(SessionLocal session) {
+        return ASSUMED_ROWS;
+    }
+
+    @Override
+    public long getRowCount(SessionLocal session) {
+        return read.getRowCount(session);
+    }
+
+    @Override
+    public boolean canGetFirstOrLast() {
+        return shown.canGetFirstOrLast();
+    }
+
+    @Override
+    public Cursor findFirstOrLast(SessionLocal session, boolean first) {
+        return shown.findFirstOrLast(session, first);
+    }
+
+    @Override
+    public int getColumnIndex(Column column) {
+        return shown.getColumnIndex(column);
+    }
+
+    @Override
+    public boolean isFirstColumn(Column column) {
+        return shown.isFirstColumn(column);
+    }
+
+    @Override
+    public boolean isRowIdIndex() {
+        return read.isRowIdIndex();
+    }
+
+    @Override
+    public RowFactory getRowFactory() {
+        return shown.getRowFactory();
+    }
+
+    @Override
+    public String getCreateSQL() {
+        return shown.getCreateSQL();
+    }
+
+    @Override
+    public String getPlanSQL() {
+        return shown.getPlanSQL();
+    }
+
+    @Override
+    public boolean needRebuild() {
+        return false;
+    }
+
+    @Override
+    public void close(SessionLocal session) {}
+
+    // A table changes its own indexes, never these.
+
+    @Override
+    public void add(SessionLocal session, Row row) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void remove(SessionLocal session, Row row) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void remove(SessionLocal session) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void truncate(SessionLocal session) {
+        throw new UnsupportedOperationException();
+    }
+}

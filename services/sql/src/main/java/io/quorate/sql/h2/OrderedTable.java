@@ -1,0 +1,224 @@
+package io.quorate.sql.h2;
+
+import io.quorate.sql.engine.Blocked;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.syntax.SqlError;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.h2.api.ErrorCode;
+import org.h2.command.ddl.CreateTableData;
+import org.h2.constraint.Constraint;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Index;
+import org.h2.index.IndexType;
+import org.h2.message.DbException;
+import org.h2.mvstore.db.MVDelegateIndex;
+import org.h2.mvstore.db.MVTable;
+import org.h2.result.LocalResult;
+import org.h2.result.Row;
+import org.h2.table.Column;
+import org.h2.table.IndexColumn;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table whose behaviour follows from its definition and its rows alone, and not from their history.
+ *
+ * <p>Its first index is its key. A scan follows that index, and every other index ends in its columns, so no order is
+ * left to H2's row numbers. Statements see each index as a {@link MeteredIndex}.
+ */
+final class OrderedTable extends MVTable {
+    private static final int WRITE_STEPS = 8;
+
+    private static final Set<Integer> CONTENDED = Set.of(
+            ErrorCode.CONCURRENT_UPDATE_1,
+            ErrorCode.LOCK_TIMEOUT_1,
+            ErrorCode.DEADLOCK_1,
+            ErrorCode.ROW_NOT_FOUND_WHEN_DELETING_1,
+            ErrorCode.ROW_NOT_FOUND_IN_PRIMARY_INDEX);
+
+    private @Nullable Index key;
+    private List<Index> metered = List.of();
+
+    OrderedTable(CreateTableData data) {
+        super(data, data.session.getDatabase().getStore());
+    }
+
+    @Override
+    public Index addIndex(
+            SessionLocal session,
+            String name,
+            int id,
+            IndexColumn[] columns,
+            int uniqueColumns,
+            IndexType type,
+            boolean create,
+            String comment) {
+        List<IndexColumn> all = new ArrayList<>(List.of(columns));
+        // A key of one integer is H2's row number, which ends every index anyway.
+        if (key != null && !(key instanceof MVDelegateIndex)) {
+            for (Column column : key.getColumns()) {
+                if (all.stream().noneMatch(each -> each.column.equals(column))) {
+                    all.add(new IndexColumn(column));
+                }
+            }
+        }
+        Index index = super.addIndex(
+                session, name, id, all.toArray(IndexColumn[]::new), uniqueColumns, type, create, comment);
+        key = key == null ? index : key;
+        return index;
+    }
+
+    /** Constraints are checked, and cascade, in the order of this list. */
+    @Override
+    public void addConstraint(Constraint added) {
+        List<Constraint> all = new ArrayList<>();
+        getConstraints().forEach(all::add);
+        all.forEach(this::removeConstraint);
+        all.add(added);
+        all.sort(Comparator.comparing(Constraint::getName));
+        all.forEach(super::addConstraint);
+    }
+
+    @Override
+    public List<Index> getIndexes() {
+        if (Run.isDefining()) {
+            metered = List.of();
+            return super.getIndexes();
+        }
+        if (metered.isEmpty()) {
+            List<Index> own = super.getIndexes();
+            // The planner takes the first of equally good indexes, and those of foreign keys come and go.
+            metered = Stream.concat(
+                            Stream.<Index>of(new MeteredIndex(own.get(0), Objects.requireNonNull(key))),
+                            own.stream()
+                                    .skip(1)
+                                    .sorted(Comparator.comparing(this::shape))
+                                    .map(index -> new MeteredIndex(index, index)))
+                    .toList();
+        }
+        return metered;
+    }
+
+    @Override
+    public Index getScanIndex(SessionLocal session) {
+        return getIndexes().get(0);
+    }
+
+    @Override
+    public long getRowCountApproximation(SessionLocal session) {
+        return MeteredIndex.ASSUMED_ROWS;
+    }
+
+    @Override
+    public @Nullable Row lockRow(SessionLocal session, Row row, int timeoutMillis) {
+        Run run = Run.current();
+        lock(run, row);
+        try {
+            return super.lockRow(session, row, timeoutMillis);
+        } catch (DbException e) {
+            throw explain(run, e);
+        }
+    }
+
+    @Override
+    public void addRow(SessionLocal session, Row row) {
+        Run run = Run.current();
+        admit(run, row);
+        write(run, () -> super.addRow(session, row));
+        lock(run, row);
+    }
+
+    @Override
+    public void removeRow(SessionLocal session, Row row) {
+        Run run = Run.current();
+        run.spend((long) WRITE_STEPS * run.weight);
+        write(run, () -> super.removeRow(session, row));
+    }
+
+    /** The rows are pairs of an old and a new one. */
+    @Override
+    public void updateRows(SessionLocal session, LocalResult rows, Runnable cancellationCheck) {
+        Run run = Run.current();
+        while (rows.next()) {
+            rows.next();
+            admit(run, rows.currentRowForTable());
+        }
+        rows.reset();
+        write(run, () -> super.updateRows(session, rows, cancellationCheck));
+    }
+
+    private String shape(Index index) {
+        return (index.equals(key) ? "" : "+") + index.getUniqueColumnCount() + Arrays.toString(index.getIndexColumns());
+    }
+
+    private void admit(Run run, Row row) {
+        long bytes;
+        try {
+            bytes = StoredValues.check(row);
+        } catch (SqlError e) {
+            throw run.stop(e);
+        }
+        if (run.weight > 0) {
+            run.spend(WRITE_STEPS + run.weight + bytes / (8 * Context.BYTES_PER_STEP));
+        }
+    }
+
+    private void lock(Run run, Row row) {
+        Locks.Lock lock = new Locks.Lock(this, row.getKey());
+        Set<Session> others = run.session.othersHolding(lock);
+        if (!others.isEmpty()) {
+            throw run.stop(new Blocked(others));
+        }
+        if (run.weight > 0) {
+            run.session.take(lock);
+            run.session.take(new Locks.Lock(this, null));
+        }
+    }
+
+    private void write(Run run, Runnable write) {
+        try {
+            write.run();
+        } catch (DbException e) {
+            throw explain(run, e);
+        }
+    }
+
+    /** Also keeps H2 from running the statement again, which it would do for as long as a timer allows. */
+    private RuntimeException explain(Run run, DbException e) {
+        if (e.getErrorCode() == ErrorCode.DUPLICATE_KEY_1 && e.getSource() instanceof Index index) {
+            Index unique = index.getIndexType().isScan() ? Objects.requireNonNull(key) : index;
+            String columns = Stream.of(unique.getColumns())
+                    .limit(Math.max(1, unique.getUniqueColumnCount()))
+                    .map(Column::getName)
+                    .collect(Collectors.joining(", "));
+            return run.stop(new SqlError(
+                    "23505",
+                    "Unique index or primary key violation: \"" + nameOf(unique) + "\": " + getName()
+                            + " has a row with the same (" + columns + ")."));
+        }
+        if (!CONTENDED.contains(e.getErrorCode())) {
+            return e;
+        }
+        Set<Session> writers = run.session.othersHolding(new Locks.Lock(this, null));
+        return run.stop(writers.isEmpty() ? Errors.faulted() : new Blocked(writers));
+    }
+
+    private String nameOf(Index unique) {
+        if (unique.getName().startsWith(H2Engine.INDEX_PREFIX)) {
+            return unique.getName().substring(H2Engine.INDEX_PREFIX.length());
+        }
+        for (Constraint constraint : getConstraints()) {
+            if (constraint.getConstraintType().isUnique() && constraint.usesIndex(unique)) {
+                return constraint.getName();
+            }
+        }
+        return getName();
+    }
+}

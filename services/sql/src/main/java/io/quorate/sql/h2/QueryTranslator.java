@@ -1,0 +1,282 @@
+package io.quorate.sql.h2;
+
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.syntax.Body;
+import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.Source;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.syntax.Token;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Writes queries in H2's SQL: with views and common table expressions in place, with a whole order wherever the order
+ * shows, and with calls that charge for the rows which no {@link MeteredIndex} gives.
+ */
+final class QueryTranslator {
+    /** H2 parses and plans a subquery in FROM again for each one around it. */
+    private static final int MAX_DERIVED_DEPTH = 10;
+
+    private static final int MAX_SELECTS = 1000;
+
+    /** A row that is held until the result is complete costs memory as well as time. */
+    private static final int KEPT_STEPS = 8;
+
+    private static final int RECURSION_STEPS = 32;
+
+    /** From this many tables on, H2 gives up planning after a time that grows with the cost of its best plan. */
+    private static final int TIMED_JOIN = 6;
+
+    /** H2 tests the cheaper condition first. This one is never reached, and makes the one beside it come last. */
+    private static final String COSTLY = "EXISTS (SELECT 1 FROM " + Token.quoted(H2Engine.ONE_ROW) + ")";
+
+    /** How often H2 may go through a query's rows. */
+    enum Use {
+        ONCE,
+        /** Once, unless it depends on the row outside. */
+        SUBQUERY,
+        REPEATED,
+        /** Repeatedly, by a reader that charges nothing. So H2 must run it anew each time. */
+        COUNTED
+    }
+
+    private final Translator expressions;
+    private int derivedDepth;
+    private int recursionDepth;
+    private int selects;
+
+    QueryTranslator(Translator expressions) {
+        this.expressions = expressions;
+    }
+
+    /** A query whose rows go to the client, or into a table, in an order that their values fix. */
+    String ordered(Query query, Scope scope) {
+        return write(query, scope, Use.ONCE, true);
+    }
+
+    String write(Query query, Scope scope, Use use) {
+        return write(query, scope, use, query.isCut());
+    }
+
+    /** What follows FROM or USING, for a reader that may go through it repeatedly. */
+    String source(Source source, Scope scope) {
+        return source(source, scope, false, false);
+    }
+
+    private String write(Query query, Scope outer, Use use, boolean ordered) {
+        Scope scope = outer.inside(query);
+        Use bodyUse = use == Use.SUBQUERY && !query.order().isEmpty() ? Use.REPEATED : use;
+        Body body = query.body();
+        // H2 would let these clauses replace those inside the parentheses.
+        boolean wraps = body instanceof Query || (body instanceof Body.Values && (ordered || use != Use.ONCE));
+        StringBuilder sql = new StringBuilder(body(wraps ? selectAll(body) : body, scope, bodyUse));
+        List<String> keys = new ArrayList<>();
+        query.order().forEach(key -> keys.add(expressions.write(key, scope)));
+        if (ordered && !(body instanceof Body.Select select && select.from().isEmpty())) {
+            if (keys.isEmpty() && body instanceof Query inner && !inner.order().isEmpty()) {
+                throw SqlError.refused("ORDER BY inside parentheses with only LIMIT or WITH outside", "move it out");
+            }
+            IntStream.rangeClosed(1, scope.columns(body).size()).forEach(i -> keys.add(Integer.toString(i)));
+        }
+        if (!keys.isEmpty()) {
+            sql.append(" ORDER BY ").append(String.join(", ", keys));
+        }
+        if (query.offset() != null) {
+            sql.append(expressions.clause("OFFSET", query.offset(), scope)).append(" ROWS");
+        }
+        if (query.fetch() != null) {
+            sql.append(expressions.clause("FETCH FIRST", query.fetch(), scope)).append(" ROWS ONLY");
+        }
+        return sql.append(query.forUpdate() ? " FOR UPDATE" : "").toString();
+    }
+
+    private static Body selectAll(Body body) {
+        Query query = body instanceof Query inner ? inner : new Query(List.of(), body, List.of(), null, null, false);
+        Source source = new Source.Derived(query, "$", List.of());
+        return new Body.Select(false, List.of(new Body.Star(null)), List.of(source), null, List.of(), null);
+    }
+
+    private String body(Body body, Scope scope, Use use) {
+        if (++selects > MAX_SELECTS) {
+            throw SqlError.limit("the queries in a statement with its views written out", MAX_SELECTS);
+        }
+        return expressions.deeper(() -> {
+            if (body instanceof Body.Select select) {
+                return select(select, scope, use);
+            }
+            if (body instanceof Body.Values values) {
+                return use == Use.ONCE ? values(values, scope) : select((Body.Select) selectAll(values), scope, use);
+            }
+            if (body instanceof Body.Combination both) {
+                Use side = use == Use.ONCE ? Use.ONCE : Use.COUNTED;
+                return "(" + body(both.left(), scope, side) + ") " + both.operator() + " ("
+                        + body(both.right(), scope, side) + ")";
+            }
+            return write((Query) body, scope, use);
+        });
+    }
+
+    String values(Body.Values values, Scope scope) {
+        return "VALUES " + expressions.list(List.copyOf(values.rows()), scope);
+    }
+
+    private String select(Body.Select select, Scope scope, Use use) {
+        int firstNamed = expressions.named.size();
+        int volatileBefore = expressions.volatileParts;
+        List<String> items = new ArrayList<>();
+        select.items().forEach(item -> items.add(item(item, scope)));
+        List<String> conditions = new ArrayList<>();
+        if (select.where() != null) {
+            conditions.add("(" + expressions.write(select.where(), scope) + ")");
+        }
+        String groups = select.groups().isEmpty() ? "" : " GROUP BY " + expressions.list(select.groups(), scope);
+        String having = expressions.clause("HAVING", select.having(), scope);
+
+        List<Source.Single> singles = select.singles();
+        boolean once = singles.size() == 1
+                && (use == Use.ONCE
+                        || (use == Use.SUBQUERY
+                                && expressions.volatileParts == volatileBefore
+                                && namesOnly(singles.get(0), firstNamed, scope)));
+        List<String> sources = new ArrayList<>();
+        select.from().forEach(source -> sources.add(source(source, scope, once, singles.size() >= TIMED_JOIN)));
+        int width = scope.columns(select).size();
+        if (singles.size() > 1) {
+            conditions.add(kept(singles, width, scope));
+        } else {
+            expressions.weighAtLeast(width / 4);
+        }
+        long recursions = singles.stream()
+                .filter(single -> scope.meaning(single) instanceof Scope.Working)
+                .count();
+        if (recursions > 1) {
+            throw SqlError.refused("Joining a recursive query to itself within its own definition");
+        }
+        if (recursions == 1) {
+            conditions.add(step(RECURSION_STEPS + width));
+        } else if (use == Use.COUNTED) {
+            conditions.add(step(0));
+        }
+        return (select.distinct() ? "SELECT DISTINCT " : "SELECT ")
+                + String.join(", ", items)
+                + (sources.isEmpty() ? "" : " FROM " + String.join(", ", sources))
+                + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions))
+                + groups
+                + having;
+    }
+
+    private boolean namesOnly(Source.Single source, int firstNamed, Scope scope) {
+        Set<String> own = Set.copyOf(scope.columns(source));
+        return expressions.named.subList(firstNamed, expressions.named.size()).stream()
+                .allMatch(column -> own.contains(column.name())
+                        && (column.table() == null || column.table().equals(source.alias())));
+    }
+
+    private String item(Body.Item item, Scope scope) {
+        if (item instanceof Body.Output output) {
+            String value = expressions.write(output.value(), scope);
+            boolean same = output.value() instanceof Expression.ColumnName column
+                    && column.name().equals(output.label());
+            return same ? value : value + " AS " + Token.quoted(output.label());
+        }
+        String table = ((Body.Star) item).table();
+        return table == null ? "*" : Token.quoted(table) + ".*";
+    }
+
+    private static String kept(List<Source.Single> singles, int width, Scope scope) {
+        Set<String> aliases = new HashSet<>();
+        StringBuilder call = new StringBuilder("(" + Translator.builtin("kept") + "(" + (KEPT_STEPS + width / 2));
+        for (Source.Single single : singles) {
+            if (!aliases.add(single.alias())) {
+                throw new SqlError("42712", "The name " + single.alias() + " stands twice in FROM; give one an alias.");
+            }
+            call.append(", ").append(Token.quoted(single.alias())).append('.');
+            call.append(Token.quoted(scope.columns(single).get(0)));
+        }
+        return call.append(") OR ").append(COSTLY).append(')').toString();
+    }
+
+    private static String step(int steps) {
+        return Translator.builtin("step") + "(" + steps + ")";
+    }
+
+    private String source(Source source, Scope scope, boolean once, boolean timed) {
+        if (source instanceof Source.Single single) {
+            return single(single, scope, once, timed);
+        }
+        Source.Join join = (Source.Join) source;
+        String right = source(join.right(), scope, false, timed);
+        return source(join.left(), scope, false, timed) + " " + join.kind() + " JOIN "
+                + (join.right() instanceof Source.Join ? "(" + right + ")" : right)
+                + expressions.clause("ON", join.on(), scope)
+                + (join.using().isEmpty() ? "" : " USING " + Token.quoted(join.using()));
+    }
+
+    private String single(Source.Single single, Scope scope, boolean once, boolean timed) {
+        Scope.Meaning meaning = scope.meaning(single);
+        List<String> columns = scope.columns(single);
+        String alias = " " + Token.quoted(single.alias());
+        expressions.count(alias);
+        String renamed = alias + Token.quoted(columns);
+        if (meaning instanceof Scope.Stored stored) {
+            return Token.quoted(stored.table().name()) + (single.columns().isEmpty() ? alias : renamed);
+        }
+        expressions.count(renamed);
+        if (meaning instanceof Scope.Working working) {
+            if (derivedDepth != recursionDepth) {
+                throw SqlError.refused("Naming the recursive query " + working.name() + " in a subquery of its own");
+            }
+            return Token.quoted("$" + working.name()) + (single.columns().isEmpty() ? alias : renamed);
+        }
+        int levels = (once ? 1 : 2) + (meaning instanceof Scope.Recursive ? 2 : 0);
+        derivedDepth += levels;
+        if (derivedDepth > MAX_DERIVED_DEPTH) {
+            throw SqlError.limit("views and subqueries within one another in FROM", MAX_DERIVED_DEPTH);
+        }
+        String sql;
+        boolean opaque = true;
+        if (meaning instanceof Scope.Computed computed) {
+            Query query = computed.query();
+            opaque = query.isCut() || !(query.body() instanceof Body.Select);
+            // The rows of VALUES are charged for by whoever reads them.
+            Use use = once || (query.body() instanceof Body.Values && !query.isCut()) ? Use.ONCE : Use.REPEATED;
+            sql = "(" + write(query, computed.scope(), use) + ")";
+        } else {
+            sql = recursion((Scope.Recursive) meaning);
+        }
+        derivedDepth -= levels;
+        return once ? sql + renamed : counted(sql, 0, opaque, timed) + renamed;
+    }
+
+    private String recursion(Scope.Recursive recursive) {
+        Query query = recursive.query();
+        if (!(query.body() instanceof Body.Combination both)
+                || !both.operator().startsWith("UNION")
+                || query.isCut()
+                || !query.order().isEmpty()) {
+            throw SqlError.invalid("The recursive query " + recursive.name() + " must be a UNION and nothing more.");
+        }
+        String name = Token.quoted("$" + recursive.name());
+        int outside = recursionDepth;
+        recursionDepth = derivedDepth;
+        String union = write(query, recursive.scope(), Use.REPEATED);
+        recursionDepth = outside;
+        return "(WITH RECURSIVE " + name + Token.quoted(recursive.columns()) + " AS (" + union + ") SELECT * FROM "
+                + name + ")";
+    }
+
+    /**
+     * Charges for each row that is read from a result which H2 keeps.
+     *
+     * @param opaque whether H2 would test the reader's conditions on that result itself, uncharged; a limit stops it
+     * @param timed whether to make it look costly enough that planning never ends by the clock
+     */
+    private static String counted(String source, int steps, boolean opaque, boolean timed) {
+        return "(SELECT \"$\".* FROM " + source + " \"$\"" + (timed ? ", " + Token.quoted(H2Engine.ONE_ROW) : "")
+                + " WHERE " + step(steps) + (opaque ? " FETCH FIRST " + Integer.MAX_VALUE + " ROWS ONLY)" : ")");
+    }
+}

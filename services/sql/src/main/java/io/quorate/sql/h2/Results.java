@@ -1,0 +1,92 @@
+package io.quorate.sql.h2;
+
+import io.quorate.jdbc.protocol.Column;
+import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.schema.Field;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.SqlError;
+import java.sql.ParameterMetaData;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns H2's results and their descriptions into the protocol's. */
+final class Results {
+    private static final Map<String, SqlType> TYPES =
+            Stream.of(SqlType.values()).collect(Collectors.toUnmodifiableMap(SqlType::sqlName, type -> type));
+
+    private Results() {}
+
+    static List<Column> columns(ResultSetMetaData result, Schema schema) throws SQLException {
+        List<Column> columns = new ArrayList<>();
+        for (int i = 1; i <= result.getColumnCount(); i++) {
+            String label = result.getColumnLabel(i);
+            SqlType type = type(result.getColumnTypeName(i));
+            Table table = schema.tables().get(result.getTableName(i));
+            // A subquery's alias can be the name of a table, so the types must agree too.
+            Field field =
+                    table == null ? null : table.find(result.getColumnName(i)).orElse(null);
+            if (table != null && field != null && type == stored(field.type().type())) {
+                columns.add(table.describe(field, label));
+            } else {
+                int precision = type == SqlType.DOUBLE ? DataType.of(type).precision() : result.getPrecision(i);
+                int scale = type == SqlType.DOUBLE ? 0 : result.getScale(i);
+                columns.add(new Column(label, label, "", type, precision, scale, Column.Nullability.UNKNOWN, false));
+            }
+        }
+        return columns;
+    }
+
+    static List<Column> parameters(ParameterMetaData parameters) throws SQLException {
+        List<Column> columns = new ArrayList<>();
+        for (int i = 1; i <= parameters.getParameterCount(); i++) {
+            SqlType type = type(parameters.getParameterTypeName(i));
+            int precision = Math.max(0, parameters.getPrecision(i));
+            int scale = Math.max(0, parameters.getScale(i));
+            columns.add(new Column("?" + i, "?" + i, "", type, precision, scale, Column.Nullability.UNKNOWN, false));
+        }
+        return columns;
+    }
+
+    static void read(ResultSet result, Consumer<@Nullable Object[]> rows) throws SQLException {
+        ResultSetMetaData description = result.getMetaData();
+        Class<?>[] classes = new Class<?>[description.getColumnCount()];
+        for (int i = 0; i < classes.length; i++) {
+            SqlType type = type(description.getColumnTypeName(i + 1));
+            classes[i] = type == SqlType.NULL ? String.class : type.valueClass();
+        }
+        while (result.next()) {
+            @Nullable Object[] row = new Object[classes.length];
+            for (int i = 0; i < row.length; i++) {
+                row[i] = result.getObject(i + 1, classes[i]);
+            }
+            rows.accept(row);
+        }
+    }
+
+    private static SqlType stored(SqlType declared) {
+        return declared == SqlType.CLOB ? SqlType.VARCHAR : declared == SqlType.BLOB ? SqlType.VARBINARY : declared;
+    }
+
+    private static SqlType type(String name) {
+        if (name.startsWith("ROW")) {
+            throw SqlError.refused("A row as a column of a result");
+        }
+        return switch (name) {
+            case "DECIMAL" -> SqlType.NUMERIC;
+            // No column has this type: it is how H2 adds floating-point numbers.
+            case "DECFLOAT", "FLOAT" -> SqlType.DOUBLE;
+            case "UNKNOWN" -> SqlType.NULL;
+            default -> name.startsWith("ENUM") ? SqlType.VARCHAR : TYPES.getOrDefault(name, SqlType.OTHER);
+        };
+    }
+}

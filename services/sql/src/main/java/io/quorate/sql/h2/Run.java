@@ -1,0 +1,101 @@
+package io.quorate.sql.h2;
+
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Draws;
+import io.quorate.sql.syntax.SqlError;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The call that H2 is working on. Tables and functions find it by their thread, since H2 passes them nothing of ours. */
+final class Run {
+    /** A bound on planning, which is kept apart because it is done once however often a statement runs. */
+    private static final long MAX_PLANNED_INDEXES = 20_000_000;
+
+    private static final ThreadLocal<@Nullable Run> CURRENT = new ThreadLocal<>();
+
+    /** Work on H2. */
+    interface Work<T extends @Nullable Object> {
+        T run() throws SQLException;
+    }
+
+    final H2Session session;
+    final Context context;
+
+    /** The steps for each row visited; 0 for the service's own work. */
+    final int weight;
+
+    /** H2 must see its own indexes while it makes and drops them. */
+    final boolean defines;
+
+    private long plannedIndexes;
+    private @Nullable RuntimeException stop;
+
+    Run(H2Session session, Context context, int weight, boolean defines) {
+        this.session = session;
+        this.context = context;
+        this.weight = weight;
+        this.defines = defines;
+    }
+
+    static Run current() {
+        return Objects.requireNonNull(CURRENT.get());
+    }
+
+    static boolean isDefining() {
+        Run run = CURRENT.get();
+        return run == null || run.defines;
+    }
+
+    <T extends @Nullable Object> T call(Work<T> work) {
+        CURRENT.set(this);
+        stop = null;
+        try {
+            T result = work.run();
+            rethrow();
+            return result;
+        } catch (SQLException e) {
+            rethrow();
+            throw Errors.translate(e);
+        } finally {
+            CURRENT.remove();
+        }
+    }
+
+    /** Notes why the call must end, since H2 wraps an exception that passes through it, and may swallow it. */
+    RuntimeException stop(RuntimeException reason) {
+        if (stop == null) {
+            stop = reason;
+        }
+        return reason;
+    }
+
+    void spend(long steps) {
+        try {
+            context.spend(steps);
+        } catch (SqlError e) {
+            throw stop(e);
+        }
+    }
+
+    <T> T draw(Function<Draws, T> draw) {
+        try {
+            return draw.apply(context.draws());
+        } catch (RuntimeException e) {
+            throw stop(e);
+        }
+    }
+
+    void plan() {
+        if (++plannedIndexes > MAX_PLANNED_INDEXES) {
+            throw stop(new SqlError("54001", "The statement is too complex to plan."));
+        }
+    }
+
+    private void rethrow() {
+        if (stop != null) {
+            throw stop;
+        }
+    }
+}

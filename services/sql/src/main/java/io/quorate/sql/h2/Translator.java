@@ -1,0 +1,251 @@
+package io.quorate.sql.h2;
+
+import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.LikePattern;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.Functions;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.syntax.Token;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one statement's expressions in H2's SQL, and keeps count of its size. */
+final class Translator {
+    private static final int MAX_DEPTH = 200;
+    private static final int MAX_CHARS = 1 << 23;
+    private static final int OPERATIONS_PER_STEP = 64;
+    private static final int CONSTANTS_PER_STEP = 512;
+
+    /** The columns named so far, and how many parts so far may differ from one evaluation to the next. */
+    final List<Expression.ColumnName> named = new ArrayList<>();
+
+    int volatileParts;
+
+    private final Schema schema;
+    private final List<@Nullable Object> parameters;
+    private final boolean stored;
+    private final QueryTranslator queries = new QueryTranslator(this);
+    private int depth;
+    private int operations;
+    private int constants;
+    private long chars;
+    private int extraWeight;
+
+    /** A stored text is one that H2 will keep in its schema. */
+    Translator(Schema schema, List<@Nullable Object> parameters, boolean stored) {
+        this.schema = schema;
+        this.parameters = parameters;
+        this.stored = stored;
+    }
+
+    /** The name of one of the {@link Builtins}. No client can write it. */
+    static String builtin(String method) {
+        return Token.quoted("$" + method);
+    }
+
+    /** Large objects are plain strings to H2, so that they can be ordered. */
+    static String type(DataType type) {
+        return switch (type.type()) {
+            case CLOB -> "VARCHAR(" + type.size() + ")";
+            case BLOB -> "VARBINARY(" + type.size() + ")";
+            default -> type.sql();
+        };
+    }
+
+    static String next(String counter) {
+        return builtin("next") + "(" + Token.literal(counter) + ")";
+    }
+
+    /** The steps that each visited row costs, since H2 may evaluate all that was written for each. */
+    int weight() {
+        return 1 + operations / OPERATIONS_PER_STEP + constants / CONSTANTS_PER_STEP + extraWeight;
+    }
+
+    void weighAtLeast(int steps) {
+        extraWeight = Math.max(extraWeight, steps);
+    }
+
+    QueryTranslator queries() {
+        return queries;
+    }
+
+    String clause(String keyword, @Nullable Expression expression, Scope scope) {
+        return expression == null ? "" : " " + keyword + " " + write(expression, scope);
+    }
+
+    String list(List<Expression> expressions, Scope scope) {
+        return join(expressions, ", ", scope);
+    }
+
+    String write(Expression expression, Scope scope) {
+        return deeper(() -> {
+            String leaf = leaf(expression);
+            if (leaf == null) {
+                return composite(expression, scope);
+            }
+            count(leaf);
+            return leaf;
+        });
+    }
+
+    /** Views make a statement deeper than its parser saw, and a chain of operators is as deep as it is long. */
+    String deeper(Supplier<String> part) {
+        if (++depth > MAX_DEPTH) {
+            throw SqlError.limit("nested or chained operations", MAX_DEPTH);
+        }
+        String sql = part.get();
+        depth--;
+        return sql;
+    }
+
+    void count(String text) {
+        chars += text.length() + 4;
+        if (chars > MAX_CHARS) {
+            throw SqlError.limit("the characters of a statement with its views written out", MAX_CHARS);
+        }
+    }
+
+    private String join(List<Expression> expressions, String separator, Scope scope) {
+        List<String> parts = new ArrayList<>(expressions.size());
+        for (Expression expression : expressions) {
+            parts.add(write(expression, scope));
+        }
+        return String.join(separator, parts);
+    }
+
+    private @Nullable String leaf(Expression expression) {
+        if (expression instanceof Expression.ColumnName column) {
+            operations++;
+            named.add(column);
+            return (column.table() == null ? "" : Token.quoted(column.table()) + ".") + Token.quoted(column.name());
+        }
+        if (expression instanceof Expression.Words words) {
+            constants++;
+            return words.sql();
+        }
+        if (expression instanceof Expression.Text text) {
+            constants++;
+            return Token.literal(text.value());
+        }
+        if (expression instanceof Expression.Parameter parameter) {
+            constants++;
+            return "?" + (parameter.index() + 1);
+        }
+        if (expression instanceof Expression.Now now) {
+            return "CAST(" + builtin(stored ? "later" : "now") + "() AS " + type(now.type()) + ")";
+        }
+        if (expression instanceof Expression.NextValue draw) {
+            if (!schema.sequences().containsKey(draw.sequence())) {
+                throw Schema.noSequence(draw.sequence());
+            }
+            volatileParts++;
+            return next(Schema.counter(draw.sequence()));
+        }
+        return null;
+    }
+
+    private String composite(Expression expression, Scope scope) {
+        operations++;
+        if (expression instanceof Expression.Phrase phrase) {
+            return join(phrase.parts(), " ", scope);
+        }
+        if (expression instanceof Expression.Row row) {
+            return "(" + list(row.values(), scope) + ")";
+        }
+        if (expression instanceof Expression.Call call) {
+            return function(call.function()) + "(" + list(call.arguments(), scope) + ")";
+        }
+        if (expression instanceof Expression.NewText text) {
+            return builtin("text") + "(" + write(text.value(), scope) + ")";
+        }
+        if (expression instanceof Expression.Cast cast) {
+            return cast(cast, scope);
+        }
+        if (expression instanceof Expression.Like like) {
+            return like(like, scope);
+        }
+        if (expression instanceof Expression.RowIn in) {
+            return "(" + rowIn(in, scope) + ")";
+        }
+        volatileParts++;
+        return expression instanceof Expression.Subquery subquery
+                ? "(" + queries.write(subquery.query(), scope, QueryTranslator.Use.SUBQUERY) + ")"
+                : "(" + queries.write(((Expression.Quantified) expression).query(), scope, QueryTranslator.Use.COUNTED)
+                        + ")";
+    }
+
+    private String function(String name) {
+        if (Functions.isRandom(name)) {
+            volatileParts++;
+        }
+        return switch (name) {
+            case "||" -> builtin("append");
+            case "CONCAT_WS" -> builtin("join");
+            case "RANDOM_UUID" -> builtin("uuid");
+            default -> Builtins.REPLACED.contains(name) ? builtin(name.toLowerCase(Locale.ROOT)) : name;
+        };
+    }
+
+    private String cast(Expression.Cast cast, Scope scope) {
+        DataType type = cast.type();
+        String sql = "CAST(" + write(cast.value(), scope) + " AS " + type(type) + ")";
+        if (type.type() == SqlType.CHAR || type.type() == SqlType.BINARY) {
+            operations += type.size() * OPERATIONS_PER_STEP / Context.BYTES_PER_STEP;
+            return sql;
+        }
+        return type.isText() ? builtin("text") + "(" + sql + ")" : sql;
+    }
+
+    /** Spelt out, since H2 mixes up a row's columns in an index, and takes a row with one NULL for wholly unknown. */
+    private String rowIn(Expression.RowIn in, Scope scope) {
+        List<Expression> own = in.row().values();
+        List<Expression> firsts = new ArrayList<>();
+        StringJoiner any = new StringJoiner(" OR ", "(", ")").setEmptyValue("FALSE");
+        for (Expression candidate : in.candidates()) {
+            if (!(candidate instanceof Expression.Row row) || row.values().size() != own.size()) {
+                throw new SqlError("21S02", "Each entry after IN must be a row of " + own.size() + " values.");
+            }
+            StringJoiner all = new StringJoiner(" AND ", "(", ")");
+            for (int i = 0; i < own.size(); i++) {
+                all.add("(" + write(own.get(i), scope) + ") = ("
+                        + write(row.values().get(i), scope) + ")");
+            }
+            any.add(all.toString());
+            firsts.add(row.values().get(0));
+        }
+        // This says nothing more, but lets an index be used.
+        return "(" + write(own.get(0), scope) + ") IN (" + list(firsts, scope) + ") AND " + any;
+    }
+
+    /** H2's own LIKE can use an index, but backtracks without bound, so it gets only a plain prefix. */
+    private String like(Expression.Like like, Scope scope) {
+        String value = write(like.value(), scope);
+        String pattern = write(like.pattern(), scope);
+        String escape = write(like.escape(), scope);
+        if (like.ignoresCase()) {
+            String lower = builtin("lower");
+            return builtin("like") + "(" + lower + "(" + value + "), " + lower + "(" + pattern + "), " + lower + "("
+                    + escape + "))";
+        }
+        return known(like.pattern()) instanceof String text
+                        && known(like.escape()) instanceof String mark
+                        && LikePattern.isPrefix(text, mark)
+                ? "(" + value + " LIKE " + pattern + " ESCAPE " + escape + ")"
+                : builtin("like") + "(" + value + ", " + pattern + ", " + escape + ")";
+    }
+
+    private @Nullable Object known(Expression expression) {
+        if (expression instanceof Expression.Parameter parameter && parameter.index() < parameters.size()) {
+            return parameters.get(parameter.index());
+        }
+        return expression instanceof Expression.Text text ? text.value() : null;
+    }
+}

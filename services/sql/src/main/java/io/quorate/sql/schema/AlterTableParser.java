@@ -1,0 +1,185 @@
+package io.quorate.sql.schema;
+
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Formula;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.syntax.Tokens;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Parses what follows {@code ALTER TABLE name}. */
+final class AlterTableParser {
+    private final Tokens in;
+    private final String table;
+
+    AlterTableParser(Tokens in, String table) {
+        this.in = in;
+        this.table = table;
+    }
+
+    Consumer<Draft> action() {
+        if (in.accept("ADD")) {
+            return add();
+        }
+        if (in.accept("DROP")) {
+            return drop();
+        }
+        if (in.accept("RENAME")) {
+            return rename();
+        }
+        if (in.accept("ALTER")) {
+            in.accept("COLUMN");
+            return alterColumn(in.name());
+        }
+        throw in.refusedAfter("ALTER TABLE ..");
+    }
+
+    private Consumer<Draft> add() {
+        Elements elements = new Elements(in);
+        in.accept("COLUMN");
+        boolean optional = in.accept("IF", "NOT", "EXISTS");
+        if (in.at("(")) {
+            elements.readAll();
+        } else {
+            elements.readOne();
+        }
+        if (in.at("FIRST") || in.at("BEFORE") || in.at("AFTER")) {
+            throw in.refusedAfter("ADD COLUMN ..");
+        }
+        return draft -> {
+            List<String> present = draft.table(table).columns();
+            if (!optional || elements.fields.stream().noneMatch(field -> present.contains(field.name()))) {
+                elements.addTo(draft, table);
+            }
+        };
+    }
+
+    private Consumer<Draft> drop() {
+        Consumer<Draft> drop;
+        if (in.accept("PRIMARY", "KEY")) {
+            drop = draft -> {
+                Rule key = draft.table(table)
+                        .primaryKey()
+                        .orElseThrow(() -> SqlError.invalid("The table " + table + " has no primary key."));
+                draft.dropRule(draft.table(table), key.name(), false);
+            };
+        } else if (in.accept("CONSTRAINT")) {
+            boolean optional = in.accept("IF", "EXISTS");
+            String name = in.objectName();
+            drop = draft -> {
+                if (!optional || draft.owner(name, false).isPresent()) {
+                    draft.dropRule(draft.table(table), name, false);
+                }
+            };
+        } else {
+            in.accept("COLUMN");
+            boolean optional = in.accept("IF", "EXISTS");
+            List<String> columns = in.at("(") ? in.names() : List.of(in.name());
+            drop = draft -> columns.stream()
+                    .filter(column ->
+                            !optional || draft.table(table).find(column).isPresent())
+                    .forEach(column -> draft.dropField(table, column));
+        }
+        return DefinitionParser.cascades(in) ? drop.andThen(Draft::dropOrphans) : drop;
+    }
+
+    private Consumer<Draft> rename() {
+        if (in.accept("TO")) {
+            String to = in.objectName();
+            return draft -> draft.renameTable(table, to);
+        }
+        boolean constraint = "CONSTRAINT".equals(in.acceptAny("CONSTRAINT", "COLUMN"));
+        String from = in.name();
+        in.expect("TO");
+        String to = in.name();
+        return constraint
+                ? draft -> draft.addRule(
+                        table, draft.dropRule(draft.table(table), from, false).named(to))
+                : draft -> draft.renameField(table, from, to);
+    }
+
+    private Consumer<Draft> alterColumn(String column) {
+        if (in.accept("RENAME", "TO")) {
+            String to = in.name();
+            return draft -> draft.renameField(table, column, to);
+        }
+        if (in.at("RESTART") || in.at("SET", "INCREMENT")) {
+            SeriesOptions options = SeriesOptions.read(in);
+            return draft -> draft.changeField(table, column, field -> {
+                if (field.identity() == null) {
+                    throw SqlError.invalid("The column " + column + " is not an identity column.");
+                }
+                Series series = options.alter(field.identity(), draft, Schema.counter(table, column));
+                return field.filledBy(null, series, field.always());
+            });
+        }
+        UnaryOperator<Field> change = columnChange();
+        return change == null ? redefinition(column) : draft -> draft.changeField(table, column, change);
+    }
+
+    private @Nullable UnaryOperator<Field> columnChange() {
+        if (in.accept("SET", "NOT", "NULL")) {
+            return field -> field.nullable(false);
+        }
+        if (in.accept("DROP", "NOT", "NULL") || in.accept("SET", "NULL")) {
+            return field -> field.nullable(true);
+        }
+        if (in.accept("SET", "DEFAULT")) {
+            Formula formula = Formula.readOperand(in);
+            return field -> stored(field).filledBy(formula, field.identity(), false);
+        }
+        if (in.accept("DROP", "DEFAULT")) {
+            return field -> stored(field).filledBy(null, field.identity(), field.always());
+        }
+        if (in.accept("DROP", "IDENTITY")) {
+            return field -> stored(field).filledBy(field.formula(), null, false);
+        }
+        if (in.accept("SET", "DATA", "TYPE") || in.accept("TYPE")) {
+            DataType type = DataType.read(in);
+            return field -> retyped(field, type);
+        }
+        if (in.at("SET") || in.at("DROP")) {
+            throw in.refusedAfter("ALTER COLUMN .. " + in.expectAny("SET", "DROP"));
+        }
+        return null;
+    }
+
+    /** A column's whole definition again. What it does not mention stays. */
+    private Consumer<Draft> redefinition(String column) {
+        Elements elements = new Elements(in);
+        elements.readField(column);
+        Field given = elements.fields.get(0);
+        boolean saysNull = in.since(in.mark() - 1).get(0).text().equals("NULL") && given.formula() == null;
+        return draft -> {
+            draft.changeField(table, column, old -> {
+                Field field = retyped(old, given.type());
+                if (given.formula() != null || given.identity() != null) {
+                    field = stored(field).filledBy(given.formula(), given.identity(), given.always());
+                }
+                field = given.comment() == null ? field : field.commented(given.comment());
+                return field.nullable(given.nullable() && (saysNull || field.nullable()));
+            });
+            elements.addRulesTo(draft, table);
+        };
+    }
+
+    /** An identity column that could use all of its old type can use all of the new one. */
+    private static Field retyped(Field field, DataType type) {
+        Series old = field.identity();
+        if (old == null || old.max() != new SeriesOptions().series(field.type()).max()) {
+            return field.typed(type);
+        }
+        long max = new SeriesOptions().series(type).max();
+        return field.typed(type)
+                .filledBy(null, new Series(old.start(), old.increment(), old.min(), max, old.cycles()), field.always());
+    }
+
+    private static Field stored(Field field) {
+        if (field.isComputed()) {
+            throw SqlError.refused("Changing how the generated column " + field.name() + " is filled");
+        }
+        return field;
+    }
+}

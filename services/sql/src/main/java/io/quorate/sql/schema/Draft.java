@@ -1,0 +1,334 @@
+package io.quorate.sql.schema;
+
+import io.quorate.sql.syntax.Formula;
+import io.quorate.sql.syntax.SqlError;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** A schema that a definition is changing, and where its rows and counters are to come from. */
+public final class Draft {
+    private static final int MAX_OBJECTS = 10_000;
+    private static final int MAX_COLUMNS = 1000;
+    private static final int MAX_RULES = 256;
+    private static final int NAME_STEM_CHARS = 100;
+
+    /** The table whose rows a table keeps, and each kept column's earlier name by its new one. */
+    public record Origin(String table, Map<String, String> columns) {}
+
+    final SortedMap<String, Table> tables;
+    final SortedMap<String, View> views;
+    final SortedMap<String, Series> sequences;
+
+    private final Map<String, Origin> origins = new HashMap<>();
+    private final Set<String> emptied = new HashSet<>();
+    private final Map<String, Long> restarts = new HashMap<>();
+    private final Schema before;
+    private final boolean restoring;
+
+    public Draft(Schema before) {
+        this(before, false);
+    }
+
+    Draft(Schema before, boolean restoring) {
+        this.before = before;
+        this.restoring = restoring;
+        this.tables = new TreeMap<>(before.tables());
+        this.views = new TreeMap<>(before.views());
+        this.sequences = new TreeMap<>(before.sequences());
+    }
+
+    /** Where the rows of a table come from, unless it is new or emptied. */
+    public Optional<Origin> origin(String table) {
+        Table old = before.tables().get(table);
+        if (emptied.contains(table) || (old == null && !origins.containsKey(table))) {
+            return Optional.empty();
+        }
+        return Optional.of(origins.computeIfAbsent(table, name -> {
+            Map<String, String> columns = new HashMap<>();
+            before.table(name).storedColumns().forEach(column -> columns.put(column, column));
+            return new Origin(name, columns);
+        }));
+    }
+
+    public boolean isEmptied(String table) {
+        return emptied.contains(table);
+    }
+
+    /** The counters that are set, by name. */
+    public Map<String, Long> restarts() {
+        return restarts;
+    }
+
+    /** Checks what no single change could, and gives the result. */
+    public Schema finish() {
+        if (tables.size() + views.size() + sequences.size() > MAX_OBJECTS) {
+            throw SqlError.limit("tables, views and sequences", MAX_OBJECTS);
+        }
+        tables.values().forEach(this::check);
+        return new Schema(tables, views, sequences);
+    }
+
+    /** Whether the definitions are a schema's own script, whose views are complete and come in any order. */
+    boolean isRestoring() {
+        return restoring;
+    }
+
+    Schema before() {
+        return before;
+    }
+
+    Table table(String name) {
+        Table table = tables.get(name);
+        if (table == null) {
+            throw Schema.noTable(name);
+        }
+        return table;
+    }
+
+    void put(Table table) {
+        if (table.fields().size() > MAX_COLUMNS) {
+            throw SqlError.limit("the columns of a table", MAX_COLUMNS);
+        }
+        if (table.rules().size() > MAX_RULES) {
+            throw SqlError.limit("the constraints and indexes of a table", MAX_RULES);
+        }
+        tables.put(table.name(), table);
+    }
+
+    boolean exists(String name) {
+        return tables.containsKey(name) || views.containsKey(name);
+    }
+
+    void requireNew(String name) {
+        if (exists(name)) {
+            throw new SqlError("42S01", "A table or view " + name + " exists already.");
+        }
+    }
+
+    void addField(String name, Field field) {
+        Table table = table(name);
+        requireNewColumn(table, field.name());
+        put(table.withFields(fields -> Stream.concat(fields, Stream.of(field))));
+    }
+
+    void changeField(String name, String column, UnaryOperator<Field> change) {
+        Field changed = change.apply(table(name).field(column));
+        put(table(name).withFields(fields -> fields.map(field -> field.name().equals(column) ? changed : field)));
+    }
+
+    /** Takes the constraints and indexes on the column with it. */
+    void dropField(String name, String column) {
+        Field dropped = table(name).field(column);
+        put(table(name)
+                .withFields(fields -> fields.filter(field -> !field.equals(dropped)))
+                .withRules(rules -> rules.filter(rule -> !rule.columns().equals(List.of(column)))));
+        origin(name).ifPresent(origin -> origin.columns().remove(column));
+    }
+
+    void renameField(String name, String from, String to) {
+        requireNewColumn(table(name), to);
+        changeField(name, from, field -> field.named(to));
+        put(table(name)
+                .withFields(fields -> fields.map(field -> field.formula() == null
+                        ? field
+                        : field.filledBy(field.formula().renaming(from, to), null, field.always())))
+                .withRules(rules -> rules.map(rule -> rule.renaming(from, to))));
+        changeReferences(name, reference -> reference.to(name, Rule.replace(reference.parentColumns(), from, to)));
+        origin(name).ifPresent(origin -> {
+            String earlier = origin.columns().remove(from);
+            if (earlier != null) {
+                origin.columns().put(to, earlier);
+            }
+        });
+    }
+
+    void renameTable(String from, String to) {
+        Table table = table(from);
+        requireNew(to);
+        origin(from).ifPresent(origin -> origins.put(to, origin));
+        tables.remove(from);
+        put(new Table(to, table.fields(), table.rules(), table.comment()));
+        changeReferences(from, reference -> reference.to(to, reference.parentColumns()));
+    }
+
+    /** The table that has a constraint, or an index, of this name. Each of the two kinds has its own names. */
+    Optional<Table> owner(String rule, boolean index) {
+        return tables.values().stream()
+                .filter(table -> table.rules().stream().anyMatch(each -> is(each, rule, index)))
+                .findFirst();
+    }
+
+    void addRule(String name, Rule given) {
+        Rule rule = given.name().isEmpty() ? given.named(freshName(name, given)) : given;
+        if (owner(rule.name(), rule instanceof Rule.Index).isPresent()) {
+            throw rule instanceof Rule.Index
+                    ? new SqlError("42S11", "An index " + rule.name() + " exists already.")
+                    : new SqlError("42710", "A constraint " + rule.name() + " exists already.");
+        }
+        if (rule instanceof Rule.Key key && key.primary()) {
+            if (table(name).primaryKey().isPresent()) {
+                throw SqlError.invalid("The table " + name + " has a primary key already.");
+            }
+            key.columns().forEach(column -> changeField(name, column, field -> field.nullable(false)));
+        }
+        Rule added = rule instanceof Rule.Reference reference ? resolved(reference) : rule;
+        put(table(name).withRules(rules -> Stream.concat(rules, Stream.of(added))));
+    }
+
+    Rule dropRule(Table table, String name, boolean index) {
+        Rule dropped = table.rules().stream()
+                .filter(rule -> is(rule, name, index))
+                .findFirst()
+                .orElseThrow(() -> new SqlError("42704", table.name() + " has no constraint " + name + "."));
+        put(table.withRules(rules -> rules.filter(rule -> !rule.equals(dropped))));
+        return dropped;
+    }
+
+    /** Drops the foreign keys that no longer have a key to stand on. */
+    void dropOrphans() {
+        for (Table table : List.copyOf(tables.values())) {
+            put(table.withRules(rules -> rules.filter(rule -> !(rule instanceof Rule.Reference to) || stands(to))));
+        }
+    }
+
+    /** Drops the views that read from a table or view, and those that read from them. */
+    void dropViewsOn(String name) {
+        Deque<String> gone = new ArrayDeque<>(List.of(name));
+        while (!gone.isEmpty()) {
+            String source = gone.remove();
+            for (View view : List.copyOf(views.values())) {
+                if (view.query().tables().contains(source)) {
+                    views.remove(view.name());
+                    gone.add(view.name());
+                }
+            }
+        }
+    }
+
+    void empty(String name) {
+        for (Table child : tables.values()) {
+            for (Rule.Reference reference : child.rules(Rule.Reference.class)) {
+                if (reference.parent().equals(name) && !child.name().equals(name)) {
+                    throw needed(name, "the foreign key " + reference.name() + " of " + child.name());
+                }
+            }
+        }
+        emptied.add(table(name).name());
+    }
+
+    /** Has a counter give this value next. */
+    void restart(String counter, Series series, long next) {
+        if (next < series.min() || next > series.max()) {
+            throw SqlError.invalid(counter + " cannot restart outside its bounds.");
+        }
+        restarts.put(counter, next);
+    }
+
+    private void check(Table table) {
+        if (table.storedColumns().isEmpty()) {
+            throw SqlError.invalid("The table " + table.name() + " needs a column that is not generated.");
+        }
+        table.fields().forEach(field -> check(table, field));
+        for (Rule rule : table.rules()) {
+            for (String column : rule.columns()) {
+                if (table.find(column).isEmpty()) {
+                    throw new SqlError(
+                            "42S22", rule.name() + " needs a column " + column + " in " + table.name() + ".");
+                }
+            }
+            if (Set.copyOf(rule.columns()).size() < rule.columns().size()) {
+                throw new SqlError("42S21", rule.name() + " names a column twice.");
+            }
+            if (rule instanceof Rule.Reference reference && !stands(reference)) {
+                throw needed(
+                        "A primary key or unique constraint on " + reference.parent() + " " + reference.parentColumns(),
+                        "the foreign key " + rule.name() + " of " + table.name());
+            }
+        }
+        for (String column : table.primaryKey().map(Rule.Key::columns).orElse(List.of())) {
+            if (table.field(column).nullable()) {
+                throw SqlError.invalid("The column " + column + " is in the primary key, so it must be NOT NULL.");
+            }
+        }
+    }
+
+    private void check(Table table, Field field) {
+        Formula formula = field.formula();
+        if (formula == null) {
+            return;
+        }
+        for (String sequence : formula.sequences()) {
+            if (!sequences.containsKey(sequence)) {
+                throw needed("The sequence " + sequence, "the default of " + table.name() + "." + field.name());
+            }
+        }
+        if (formula.columns().stream().anyMatch(column -> table.field(column).isComputed())) {
+            throw SqlError.refused("A generated column that names another");
+        }
+    }
+
+    private boolean stands(Rule.Reference reference) {
+        Table parent = tables.get(reference.parent());
+        return parent != null && parent.keyOn(reference.parentColumns()).isPresent();
+    }
+
+    private Rule.Reference resolved(Rule.Reference reference) {
+        Table parent = table(reference.parent());
+        List<String> key = !reference.parentColumns().isEmpty()
+                ? reference.parentColumns()
+                : parent.primaryKey()
+                        .orElseThrow(() -> SqlError.invalid("The table " + parent.name() + " has no primary key."))
+                        .columns();
+        if (key.size() != reference.columns().size()) {
+            throw SqlError.invalid("The foreign key " + reference.name() + " and its key differ in their columns.");
+        }
+        return reference.to(parent.name(), key);
+    }
+
+    private void changeReferences(String parent, UnaryOperator<Rule.Reference> change) {
+        for (Table table : List.copyOf(tables.values())) {
+            put(table.withRules(rules -> rules.map(rule ->
+                    rule instanceof Rule.Reference to && to.parent().equals(parent) ? change.apply(to) : rule)));
+        }
+    }
+
+    private String freshName(String table, Rule rule) {
+        String stem = rule instanceof Rule.Key key && key.primary()
+                ? table
+                : String.join("_", table, String.join("_", rule.columns()));
+        String suffix = rule instanceof Rule.Key key
+                ? key.primary() ? "_PKEY" : "_KEY"
+                : rule instanceof Rule.Reference ? "_FKEY" : rule instanceof Rule.Check ? "_CHECK" : "_IDX";
+        int end = Math.min(stem.length(), NAME_STEM_CHARS);
+        String base = stem.substring(0, Character.isHighSurrogate(stem.charAt(end - 1)) ? end - 1 : end) + suffix;
+        String name = base;
+        for (int i = 2; owner(name, rule instanceof Rule.Index).isPresent(); i++) {
+            name = base + i;
+        }
+        return name;
+    }
+
+    private static boolean is(Rule rule, String name, boolean index) {
+        return rule.name().equals(name) && (rule instanceof Rule.Index) == index;
+    }
+
+    private static void requireNewColumn(Table table, String column) {
+        if (table.find(column).isPresent()) {
+            throw new SqlError("42S21", "The table " + table.name() + " has a column " + column + " already.");
+        }
+    }
+
+    private static SqlError needed(String what, String by) {
+        return SqlError.invalid(what + " is needed by " + by + ".");
+    }
+}

@@ -1,0 +1,164 @@
+package io.quorate.sql.schema;
+
+import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Formula;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.syntax.Tokens;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The columns and constraints that one definition lists. */
+final class Elements {
+    private static final Map<String, SqlType> SERIALS = Map.of(
+            "SMALLSERIAL", SqlType.SMALLINT,
+            "SERIAL", SqlType.INTEGER,
+            "BIGSERIAL", SqlType.BIGINT,
+            "IDENTITY", SqlType.BIGINT);
+
+    final List<Field> fields = new ArrayList<>();
+    final List<Rule> rules = new ArrayList<>();
+
+    private final Tokens in;
+
+    Elements(Tokens in) {
+        this.in = in;
+    }
+
+    static boolean atConstraint(Tokens in) {
+        return Stream.of("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK").anyMatch(in::at);
+    }
+
+    /** Reads a list in parentheses. */
+    void readAll() {
+        in.expect("(");
+        do {
+            readOne();
+        } while (in.accept(","));
+        in.expect(")");
+    }
+
+    void readOne() {
+        if (!atConstraint(in)) {
+            readField(in.name());
+            return;
+        }
+        String name = in.accept("CONSTRAINT") ? in.objectName() : "";
+        if (in.accept("FOREIGN", "KEY")) {
+            List<String> columns = in.names();
+            in.expect("REFERENCES");
+            rules.add(reference(name, columns));
+        } else if (!readRule(name, in::names)) {
+            throw in.expected("PRIMARY KEY, UNIQUE, FOREIGN KEY or CHECK");
+        }
+    }
+
+    /** Reads what follows a column's name. */
+    void readField(String name) {
+        String serial = in.acceptAny("SMALLSERIAL", "SERIAL", "BIGSERIAL", "IDENTITY");
+        DataType type = serial == null ? DataType.read(in) : DataType.of(Objects.requireNonNull(SERIALS.get(serial)));
+        Field field = new Field(name, type, true, null, null, false, null);
+        if (serial != null) {
+            field = identity(field, false);
+        }
+        for (Field next = option(field); next != null; next = option(field)) {
+            field = next;
+        }
+        fields.add(field);
+    }
+
+    /** Adds them to a table. Foreign keys come last, as one may refer to a key that is listed after it. */
+    void addTo(Draft draft, String table) {
+        fields.forEach(field -> draft.addField(table, field));
+        addRulesTo(draft, table);
+    }
+
+    void addRulesTo(Draft draft, String table) {
+        rules.stream()
+                .sorted(Comparator.comparing(rule -> rule instanceof Rule.Reference))
+                .forEach(rule -> draft.addRule(table, rule));
+    }
+
+    private @Nullable Field option(Field field) {
+        String constraint = in.accept("CONSTRAINT") ? in.objectName() : "";
+        if (in.accept("NOT", "NULL")) {
+            return field.nullable(false);
+        }
+        if (in.accept("NULL") || readRule(constraint, () -> List.of(field.name()))) {
+            return field;
+        }
+        if (in.accept("REFERENCES")) {
+            rules.add(reference(constraint, List.of(field.name())));
+            return field;
+        }
+        if (in.accept("DEFAULT")) {
+            return field.filledBy(Formula.readOperand(in), field.identity(), false);
+        }
+        if (in.accept("AUTO_INCREMENT") || in.accept("GENERATED", "BY", "DEFAULT", "AS", "IDENTITY")) {
+            return identity(field, false);
+        }
+        if (in.accept("GENERATED", "ALWAYS", "AS", "IDENTITY")) {
+            return identity(field, true);
+        }
+        if (in.accept("GENERATED", "ALWAYS", "AS", "(") || in.accept("AS", "(")) {
+            Formula formula = Formula.read(in);
+            in.expect(")");
+            in.accept("STORED");
+            return field.filledBy(formula, field.identity(), true);
+        }
+        if (in.at("ON", "UPDATE")) {
+            throw SqlError.refused("ON UPDATE for a column");
+        }
+        return in.accept("COMMENT") ? field.commented(in.string()) : null;
+    }
+
+    private Field identity(Field field, boolean always) {
+        return field.filledBy(field.formula(), SeriesOptions.readOptional(in).series(field.type()), always);
+    }
+
+    private boolean readRule(String name, Supplier<List<String>> columns) {
+        if (in.accept("PRIMARY", "KEY")) {
+            rules.add(new Rule.Key(name, columns.get(), true));
+        } else if (in.accept("UNIQUE")) {
+            in.accept("NULLS", "DISTINCT");
+            rules.add(new Rule.Key(name, columns.get(), false));
+        } else if (in.accept("CHECK", "(")) {
+            rules.add(new Rule.Check(name, Formula.read(in)));
+            in.expect(")");
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private Rule reference(String name, List<String> columns) {
+        String parent = in.objectName();
+        List<String> key = in.at("(") ? in.names() : List.of();
+        Map<String, String> actions = new HashMap<>();
+        while (in.accept("ON")) {
+            actions.put(in.expectAny("DELETE", "UPDATE"), action());
+        }
+        in.accept("NOT", "DEFERRABLE");
+        return new Rule.Reference(
+                name,
+                columns,
+                parent,
+                key,
+                actions.getOrDefault("DELETE", "RESTRICT"),
+                actions.getOrDefault("UPDATE", "RESTRICT"));
+    }
+
+    private String action() {
+        if (in.accept("NO", "ACTION")) {
+            return "RESTRICT";
+        }
+        return in.accept("SET") ? "SET " + in.expectAny("NULL", "DEFAULT") : in.expectAny("CASCADE", "RESTRICT");
+    }
+}

@@ -1,0 +1,172 @@
+package io.quorate.sql.schema;
+
+import io.quorate.sql.syntax.Body;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.Source;
+import io.quorate.sql.syntax.SqlError;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Says what the names after FROM mean at one place in a statement, and which columns a query has. */
+public final class Scope {
+    public static final int MAX_COLUMNS = 4096;
+
+    /** What a name stands for. */
+    public sealed interface Meaning {
+        List<String> columns();
+    }
+
+    /** A table. */
+    public record Stored(Table table) implements Meaning {
+        @Override
+        public List<String> columns() {
+            return table.columns();
+        }
+    }
+
+    /** A view, a common table expression or a subquery, with the scope in which its query is to be read. */
+    public record Computed(Query query, Scope scope, List<String> columns) implements Meaning {}
+
+    /** A recursive common table expression. In its scope its own name is {@link Working}. */
+    public record Recursive(String name, Query query, Scope scope, List<String> columns) implements Meaning {}
+
+    /** The rows that the last round of a recursion added. */
+    public record Working(String name, List<String> columns) implements Meaning {}
+
+    private final Schema schema;
+    private final @Nullable Scope outer;
+    private final Map<String, Meaning> names;
+
+    /** Without it, each level of nesting would work out all the levels below it again. */
+    private final IdentityHashMap<Query, Scope> inner = new IdentityHashMap<>();
+
+    private final IdentityHashMap<Body, List<String>> known = new IdentityHashMap<>();
+
+    public Scope(Schema schema) {
+        this(schema, null, Map.of());
+    }
+
+    private Scope(Schema schema, @Nullable Scope outer, Map<String, Meaning> names) {
+        this.schema = schema;
+        this.outer = outer;
+        this.names = names;
+    }
+
+    /** The scope of a query's body, in which its common table expressions are known. */
+    public Scope inside(Query query) {
+        Scope scope = query.with().isEmpty() ? this : inner.get(query);
+        if (scope == null) {
+            scope = this;
+            for (Query.With with : query.with()) {
+                scope = new Scope(schema, scope, Map.of(with.name(), scope.define(with)));
+            }
+            inner.put(query, scope);
+        }
+        return scope;
+    }
+
+    /** What a table or a subquery stands for. */
+    public Meaning meaning(Source.Single source) {
+        if (source instanceof Source.Derived derived) {
+            return new Computed(derived.query(), this, columns(derived.query()));
+        }
+        String name = ((Source.Named) source).name();
+        for (Scope scope = this; scope != null; scope = scope.outer) {
+            Meaning meaning = scope.names.get(name);
+            if (meaning != null) {
+                return meaning;
+            }
+        }
+        View view = schema.views().get(name);
+        return view == null
+                ? new Stored(schema.table(name))
+                : new Computed(view.query().query(), new Scope(schema), view.columns());
+    }
+
+    /** The labels of a query's columns. */
+    public List<String> columns(Body body) {
+        List<String> columns = known.get(body);
+        if (columns == null) {
+            columns = workOut(body);
+            known.put(body, columns);
+        }
+        return columns;
+    }
+
+    /** The columns that {@code *} stands for. */
+    public List<String> columns(Source source) {
+        if (source instanceof Source.Single single) {
+            return single.columns().isEmpty() ? meaning(single).columns() : single.columns();
+        }
+        Source.Join join = (Source.Join) source;
+        List<String> left = columns(join.left());
+        List<String> right = columns(join.right());
+        List<String> shared = join.kind().equals("NATURAL")
+                ? left.stream().filter(Set.copyOf(right)::contains).toList()
+                : join.using();
+        Set<String> once = Set.copyOf(shared);
+        return Stream.concat(
+                        shared.stream(),
+                        Stream.concat(left.stream(), right.stream()).filter(column -> !once.contains(column)))
+                .toList();
+    }
+
+    private Meaning define(Query.With with) {
+        Query query = with.query();
+        List<String> columns = with.columns().isEmpty() ? columns(query) : with.columns();
+        if (!with.recursive()) {
+            return new Computed(query, this, columns);
+        }
+        Scope body = new Scope(schema, this, Map.of(with.name(), new Working(with.name(), columns)));
+        return new Recursive(with.name(), query, body, columns);
+    }
+
+    private List<String> workOut(Body body) {
+        if (body instanceof Query query) {
+            return inside(query).columns(query.body());
+        }
+        if (body instanceof Body.Combination combination) {
+            return columns(combination.left());
+        }
+        if (body instanceof Body.Values values) {
+            return IntStream.rangeClosed(1, values.rows().get(0).values().size())
+                    .mapToObj(i -> "C" + i)
+                    .toList();
+        }
+        Body.Select select = (Body.Select) body;
+        List<String> columns = new ArrayList<>();
+        for (Body.Item item : select.items()) {
+            if (item instanceof Body.Output output) {
+                columns.add(output.label());
+            } else {
+                columns.addAll(expand((Body.Star) item, select));
+            }
+            if (columns.size() > MAX_COLUMNS) {
+                throw SqlError.limit("the columns of a query", MAX_COLUMNS);
+            }
+        }
+        return columns;
+    }
+
+    private List<String> expand(Body.Star star, Body.Select select) {
+        if (select.from().isEmpty()) {
+            throw SqlError.invalid("A * needs a FROM.");
+        }
+        String table = star.table();
+        if (table == null) {
+            return select.from().stream()
+                    .flatMap(source -> columns(source).stream())
+                    .toList();
+        }
+        return columns(select.singles().stream()
+                .filter(single -> single.alias().equals(table))
+                .findFirst()
+                .orElseThrow(() -> Schema.noTable(table)));
+    }
+}

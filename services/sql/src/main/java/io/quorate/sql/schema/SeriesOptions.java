@@ -1,0 +1,101 @@
+package io.quorate.sql.schema;
+
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Token;
+import io.quorate.sql.syntax.Tokens;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The options of a sequence or an identity column, as far as a definition gives them. */
+final class SeriesOptions {
+    private final Map<String, Long> given = new HashMap<>();
+    private final Set<String> unbounded = new HashSet<>();
+    private @Nullable Boolean cycles;
+    private boolean restarts;
+
+    static SeriesOptions read(Tokens in) {
+        SeriesOptions options = new SeriesOptions();
+        while (options.readOne(in)) {
+            in.accept(",");
+        }
+        return options;
+    }
+
+    /** Reads options in parentheses, if there are any. A bare number is the start, and a second the increment. */
+    static SeriesOptions readOptional(Tokens in) {
+        if (!in.accept("(")) {
+            return new SeriesOptions();
+        }
+        SeriesOptions options = read(in);
+        if (in.peek(0).kind() == Token.Kind.NUMBER) {
+            options.given.put("START", in.integer());
+            options.given.put("INCREMENT", in.accept(",") ? in.integer() : 1);
+        }
+        in.expect(")");
+        return options;
+    }
+
+    /** A new series for a type. */
+    Series series(DataType type) {
+        long highest = switch (type.type()) {
+            case TINYINT -> Byte.MAX_VALUE;
+            case SMALLINT -> Short.MAX_VALUE;
+            case INTEGER -> Integer.MAX_VALUE;
+            default -> Long.MAX_VALUE;
+        };
+        long increment = given.getOrDefault("INCREMENT", 1L);
+        long origin = given.getOrDefault("START", increment > 0 ? 1L : -1L);
+        long min = given.getOrDefault("MINVALUE", increment > 0 ? Math.min(1, origin) : -highest - 1);
+        long max = given.getOrDefault("MAXVALUE", increment > 0 ? highest : Math.max(-1, origin));
+        long start = given.getOrDefault("START", increment > 0 ? min : max);
+        return new Series(start, increment, min, max, Boolean.TRUE.equals(cycles));
+    }
+
+    /** An old series with these options, whose counter is restarted if they say so. */
+    Series alter(Series old, Draft draft, String counter) {
+        Series series = new Series(
+                given.getOrDefault("START", old.start()),
+                given.getOrDefault("INCREMENT", old.increment()),
+                given.getOrDefault("MINVALUE", unbounded.contains("MINVALUE") ? Long.MIN_VALUE : old.min()),
+                given.getOrDefault("MAXVALUE", unbounded.contains("MAXVALUE") ? Long.MAX_VALUE : old.max()),
+                cycles == null ? old.cycles() : cycles);
+        restart(series, draft, counter);
+        return series;
+    }
+
+    void restart(Series series, Draft draft, String counter) {
+        if (restarts) {
+            draft.restart(counter, series, given.getOrDefault("RESTART", series.start()));
+        }
+    }
+
+    private boolean readOne(Tokens in) {
+        in.accept("SET");
+        if (in.accept("RESTART")) {
+            restarts = true;
+            if (in.accept("WITH")) {
+                given.put("RESTART", in.integer());
+            }
+            return true;
+        }
+        // A cache is a hint to an engine's own counters, which are not used.
+        String option = in.acceptAny("START", "INCREMENT", "MINVALUE", "MAXVALUE", "CACHE");
+        if (option != null) {
+            in.acceptAny("WITH", "BY");
+            given.put(option, in.integer());
+            return true;
+        }
+        String word = in.accept("NO")
+                ? "NO" + in.expectAny("CYCLE", "MINVALUE", "MAXVALUE", "CACHE")
+                : in.acceptAny("CYCLE", "NOCYCLE", "NOMINVALUE", "NOMAXVALUE", "NOCACHE");
+        if (word != null && word.endsWith("CYCLE")) {
+            cycles = word.equals("CYCLE");
+        } else if (word != null) {
+            unbounded.add(word.substring("NO".length()));
+        }
+        return word != null;
+    }
+}

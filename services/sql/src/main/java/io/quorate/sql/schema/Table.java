@@ -1,0 +1,83 @@
+package io.quorate.sql.schema;
+
+import io.quorate.jdbc.protocol.Column;
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.SqlError;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table. Its rules are in the order of their names, so that it does not show how it came to be. */
+public record Table(
+        String name,
+        List<Field> fields,
+        List<Rule> rules,
+        @Nullable String comment) {
+    public Table {
+        fields = List.copyOf(fields);
+        rules = rules.stream()
+                .sorted(Comparator.comparing(Rule::name).thenComparing(rule -> rule instanceof Rule.Index))
+                .toList();
+    }
+
+    public List<String> columns() {
+        return fields.stream().map(Field::name).toList();
+    }
+
+    /** The columns that are not computed from others. */
+    public List<String> storedColumns() {
+        return fields.stream()
+                .filter(field -> !field.isComputed())
+                .map(Field::name)
+                .toList();
+    }
+
+    public Optional<Field> find(String column) {
+        return fields.stream().filter(field -> field.name().equals(column)).findFirst();
+    }
+
+    public Field field(String column) {
+        return find(column)
+                .orElseThrow(() -> new SqlError("42S22", "The table " + name + " has no column " + column + "."));
+    }
+
+    /** A column as a result shows it. */
+    public Column describe(Field field, String label) {
+        DataType type = field.type();
+        return new Column(
+                label,
+                field.name(),
+                name,
+                type.type(),
+                type.precision(),
+                type.scale(),
+                field.nullable() ? Column.Nullability.ALLOWED : Column.Nullability.NEVER,
+                field.identity() != null);
+    }
+
+    public <T extends Rule> List<T> rules(Class<T> kind) {
+        return rules.stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+
+    public Optional<Rule.Key> primaryKey() {
+        return rules(Rule.Key.class).stream().filter(Rule.Key::primary).findFirst();
+    }
+
+    /** The key that a foreign key to these columns stands on. */
+    public Optional<Rule.Key> keyOn(List<String> columns) {
+        return rules(Rule.Key.class).stream()
+                .filter(key -> key.columns().size() == columns.size() && columns.containsAll(key.columns()))
+                .findFirst();
+    }
+
+    Table withFields(UnaryOperator<Stream<Field>> change) {
+        return new Table(name, change.apply(fields.stream()).toList(), rules, comment);
+    }
+
+    Table withRules(UnaryOperator<Stream<Rule>> change) {
+        return new Table(name, fields, change.apply(rules.stream()).toList(), comment);
+    }
+}

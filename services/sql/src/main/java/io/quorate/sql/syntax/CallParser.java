@@ -1,0 +1,283 @@
+package io.quorate.sql.syntax;
+
+import static io.quorate.sql.syntax.Expression.phrase;
+import static io.quorate.sql.syntax.Expression.words;
+
+import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.syntax.Token.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Parses calls of the admitted functions, and refuses all others. */
+final class CallParser {
+    /** An engine goes through a sliding frame once for each row, and that work is not counted. */
+    private static final int MAX_FRAME_ROWS = 100;
+
+    private static final int MAX_SEPARATOR_CHARS = 64;
+    private static final Map<String, SqlType> CLOCKS = Map.of(
+            "CURRENT_TIMESTAMP", SqlType.TIMESTAMP_WITH_TIME_ZONE,
+            "LOCALTIMESTAMP", SqlType.TIMESTAMP,
+            "CURRENT_TIME", SqlType.TIME_WITH_TIME_ZONE,
+            "LOCALTIME", SqlType.TIME,
+            "CURRENT_DATE", SqlType.DATE);
+
+    private final Tokens in;
+    private final Findings found;
+    private final ExpressionParser expressions;
+
+    CallParser(Tokens in, Findings found, ExpressionParser expressions) {
+        this.in = in;
+        this.found = found;
+        this.expressions = expressions;
+    }
+
+    static SqlError unlisted(String function) {
+        return SqlError.refused(
+                "The function " + SqlError.excerpt(function), "it is not among those known to be deterministic");
+    }
+
+    /** The call that comes next, if one does. */
+    @Nullable
+    Expression call() {
+        if (in.accept("NEXT", "VALUE", "FOR")) {
+            return draw(in.objectName());
+        }
+        if (in.at("CURRENT", "VALUE", "FOR")) {
+            throw SqlError.refused("CURRENT VALUE FOR", "a connection has no state on the replicas");
+        }
+        Token word = in.peek(0);
+        if (word.kind() != Kind.WORD || !(in.peek(1).is("(") || CLOCKS.containsKey(word.text()))) {
+            return null;
+        }
+        String name = Functions.mainName(word.text());
+        if (!in.atName() && !CLOCKS.containsKey(name) && !name.equals("CAST") && !Functions.isScalar(name)) {
+            return null;
+        }
+        in.next();
+        SqlType clock = CLOCKS.get(name);
+        if (clock != null) {
+            return now(clock);
+        }
+        in.expect("(");
+        return in.nested(() -> {
+            if (Functions.AGGREGATES.contains(name) || Functions.WINDOWED.contains(name)) {
+                return aggregate(name);
+            }
+            if (Functions.JOINING.contains(name)) {
+                return joining();
+            }
+            Expression call = scalar(name);
+            in.expect(")");
+            return call;
+        });
+    }
+
+    private Expression scalar(String name) {
+        return switch (name) {
+            case "CAST" -> {
+                Expression value = expressions.expression();
+                in.expect("AS");
+                yield new Expression.Cast(value, DataType.read(in));
+            }
+            case "NEXTVAL" -> {
+                Tokens sequence = new Tokens(in.string());
+                Expression draw = draw(sequence.objectName());
+                sequence.expectEnd();
+                yield draw;
+            }
+            case "EXTRACT" -> {
+                String field = field();
+                in.expect("FROM");
+                yield extract(field);
+            }
+            case "DATEADD", "DATEDIFF", "DATE_TRUNC" -> {
+                Expression field = words(field());
+                in.expect(",");
+                List<Expression> arguments = new ArrayList<>(List.of(field));
+                arguments.addAll(in.list(expressions::expression));
+                yield new Expression.Call(name, arguments);
+            }
+            case "POSITION" -> {
+                Expression sought = expressions.operand();
+                in.expectAny("IN", ",");
+                yield new Expression.Call("LOCATE", List.of(sought, expressions.expression()));
+            }
+            case "TRIM" -> new Expression.NewText(trim());
+            default -> Functions.FIELDS.contains(name) ? extract(name) : listed(name);
+        };
+    }
+
+    private Expression listed(String name) {
+        if (!Functions.isScalar(name)) {
+            throw unlisted(name);
+        }
+        List<Expression> arguments = new ArrayList<>(in.at(")") ? List.of() : in.list(expressions::expression));
+        if (name.equals("SUBSTRING") && in.accept("FROM")) {
+            arguments.add(expressions.expression());
+            if (in.accept("FOR")) {
+                arguments.add(expressions.expression());
+            }
+        }
+        if (Functions.isRandom(name)) {
+            found.varies = true;
+            if (!arguments.isEmpty()) {
+                throw SqlError.refused(name + " with an argument", "the seed is agreed among the replicas");
+            }
+        }
+        Expression call = new Expression.Call(name, arguments);
+        return Functions.CUTTING.contains(name) ? new Expression.NewText(call) : call;
+    }
+
+    private Expression draw(String sequence) {
+        found.varies = true;
+        found.sequences.add(sequence);
+        return new Expression.NextValue(sequence);
+    }
+
+    private Expression now(SqlType type) {
+        found.varies = true;
+        int scale = type == SqlType.TIMESTAMP || type == SqlType.TIMESTAMP_WITH_TIME_ZONE ? 6 : 0;
+        return new Expression.Now(
+                new DataType(type, 0, in.accept("(", ")") ? scale : DataType.number(in, scale, 0, 9), List.of()));
+    }
+
+    private String field() {
+        String written = in.next().text().toUpperCase(Locale.ROOT);
+        String field = written.startsWith("SQL_TSI_") ? written.substring("SQL_TSI_".length()) : written;
+        if (!Functions.FIELDS.contains(field)) {
+            throw SqlError.refused(
+                    "The field " + SqlError.excerpt(field), "it is unknown, or depends on a locale as WEEK does");
+        }
+        return field;
+    }
+
+    private Expression extract(String field) {
+        return phrase(words("EXTRACT(" + field + " FROM"), expressions.expression(), words(")"));
+    }
+
+    private Expression trim() {
+        String side = in.acceptAny("LEADING", "TRAILING", "BOTH");
+        Expression opening = words("TRIM(" + (side == null ? "BOTH" : side));
+        if (in.accept("FROM")) {
+            return phrase(opening, words("FROM"), expressions.expression(), words(")"));
+        }
+        Expression first = expressions.expression();
+        return in.accept("FROM")
+                ? phrase(opening, first, words("FROM"), expressions.expression(), words(")"))
+                : phrase(opening, words("FROM"), first, words(")"));
+    }
+
+    private Expression aggregate(String name) {
+        List<Expression> parts = new ArrayList<>();
+        boolean distinct = "DISTINCT".equals(in.acceptAny("DISTINCT", "ALL"));
+        parts.add(words(name + (distinct ? "(DISTINCT" : "(")));
+        if (name.equals("COUNT") && in.accept("*")) {
+            parts.add(words("*"));
+        } else if (!in.at(")")) {
+            addAll(parts, in.list(expressions::expression));
+        }
+        in.expect(")");
+        parts.add(words(")"));
+        filter(parts);
+        if (in.accept("OVER")) {
+            if (distinct) {
+                throw SqlError.refused("DISTINCT in a window function");
+            }
+            window(parts);
+        }
+        return new Expression.Phrase(parts);
+    }
+
+    /** LISTAGG in any of its three spellings. Without an order, the values themselves give one. */
+    private Expression joining() {
+        List<Expression> parts =
+                new ArrayList<>(List.of(words(in.accept("DISTINCT") ? "LISTAGG(DISTINCT" : "LISTAGG(")));
+        Expression value = expressions.expression();
+        String separator = in.accept(",") ? in.string() : ",";
+        List<Expression> order = new ArrayList<>(in.accept("ORDER", "BY") ? expressions.sortKeys() : List.of());
+        separator = in.accept("SEPARATOR") ? in.string() : separator;
+        in.expect(")");
+        if (in.accept("WITHIN", "GROUP", "(", "ORDER", "BY")) {
+            order.addAll(expressions.sortKeys());
+            in.expect(")");
+        }
+        if (separator.length() > MAX_SEPARATOR_CHARS) {
+            throw SqlError.limit("the characters of a separator", MAX_SEPARATOR_CHARS);
+        }
+        order.add(value);
+        addAll(parts, List.of(new Expression.NewText(value), new Expression.Text(separator)));
+        parts.add(words(") WITHIN GROUP (ORDER BY"));
+        addAll(parts, order);
+        parts.add(words(")"));
+        filter(parts);
+        if (in.at("OVER", "(")) {
+            throw SqlError.refused("LISTAGG as a window function");
+        }
+        return new Expression.Phrase(parts);
+    }
+
+    private void filter(List<Expression> parts) {
+        if (in.accept("FILTER", "(", "WHERE")) {
+            parts.add(phrase(words("FILTER (WHERE"), expressions.expression(), words(")")));
+            in.expect(")");
+        }
+    }
+
+    private void window(List<Expression> parts) {
+        in.expect("(");
+        parts.add(words("OVER ("));
+        if (in.accept("PARTITION", "BY")) {
+            parts.add(words("PARTITION BY"));
+            addAll(parts, in.list(expressions::expression));
+        }
+        if (in.accept("ORDER", "BY")) {
+            parts.add(words("ORDER BY"));
+            addAll(parts, expressions.sortKeys());
+        }
+        String unit = in.acceptAny("ROWS", "RANGE");
+        if (unit != null) {
+            parts.add(words(unit + " " + frame(unit.equals("ROWS"))));
+        }
+        in.expect(")");
+        parts.add(words(")"));
+    }
+
+    private String frame(boolean rows) {
+        boolean between = in.accept("BETWEEN");
+        String start = bound();
+        String end = "CURRENT ROW";
+        if (between) {
+            in.expect("AND");
+            end = bound();
+        }
+        boolean grows = start.equals("UNBOUNDED PRECEDING") && (end.equals("CURRENT ROW") || end.startsWith("UNB"));
+        boolean slides = rows && !start.startsWith("UNBOUNDED") && !end.startsWith("UNBOUNDED");
+        if (!grows && !slides) {
+            throw SqlError.refused("A window frame from " + start + " to " + end, "its work is not bounded");
+        }
+        return "BETWEEN " + start + " AND " + end;
+    }
+
+    private String bound() {
+        if (in.accept("CURRENT", "ROW")) {
+            return "CURRENT ROW";
+        }
+        if (in.accept("UNBOUNDED")) {
+            return "UNBOUNDED " + in.expectAny("PRECEDING", "FOLLOWING");
+        }
+        long rows = in.integer();
+        if (rows > MAX_FRAME_ROWS) {
+            throw SqlError.limit("the rows on each side of a window frame", MAX_FRAME_ROWS);
+        }
+        return rows + " " + in.expectAny("PRECEDING", "FOLLOWING");
+    }
+
+    private static void addAll(List<Expression> parts, List<Expression> list) {
+        for (int i = 0; i < list.size(); i++) {
+            parts.add(i == 0 ? list.get(i) : phrase(words(","), list.get(i)));
+        }
+    }
+}

@@ -1,0 +1,314 @@
+package io.quorate.sql.syntax;
+
+import static io.quorate.sql.syntax.Expression.phrase;
+import static io.quorate.sql.syntax.Expression.words;
+
+import io.quorate.jdbc.protocol.Limits;
+import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.syntax.Token.Kind;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Parses expressions, by the precedence of standard SQL. */
+final class ExpressionParser {
+    private static final String[] COMPARISONS = {"=", "<>", "!=", "<", "<=", ">", ">="};
+    private static final String[] INTERVAL_FIELDS = {"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"};
+
+    private final Tokens in;
+    private final Findings found;
+    private final QueryParser queries;
+    private final CallParser calls;
+
+    ExpressionParser(Tokens in, Findings found, QueryParser queries) {
+        this.in = in;
+        this.found = found;
+        this.queries = queries;
+        this.calls = new CallParser(in, found, this);
+    }
+
+    Expression expression() {
+        return in.nested(() -> connected("OR", () -> connected("AND", this::negation)));
+    }
+
+    /** An expression without predicates. */
+    Expression operand() {
+        Expression first = sum();
+        if (!in.at("||")) {
+            return first;
+        }
+        List<Expression> parts = new ArrayList<>(List.of(first));
+        while (in.accept("||")) {
+            parts.add(sum());
+        }
+        return new Expression.Call("||", parts);
+    }
+
+    /** The keys after ORDER BY. */
+    List<Expression> sortKeys() {
+        return in.list(() -> {
+            Expression key = expression();
+            String direction = "DESC".equals(in.acceptAny("ASC", "DESC")) ? "DESC" : "ASC";
+            String nulls = in.accept("NULLS") ? " NULLS " + in.expectAny("FIRST", "LAST") : "";
+            return phrase(key, words(direction + nulls));
+        });
+    }
+
+    Expression parameter() {
+        if (found.parameters == Limits.PARAMETERS) {
+            throw SqlError.limit("parameters", Limits.PARAMETERS);
+        }
+        return new Expression.Parameter(found.parameters++);
+    }
+
+    private Expression connected(String connective, Supplier<Expression> term) {
+        Expression first = term.get();
+        if (!in.at(connective)) {
+            return first;
+        }
+        List<Expression> parts = new ArrayList<>(List.of(first));
+        while (in.accept(connective)) {
+            if (connective.equals("AND")) {
+                found.conjunct();
+            }
+            parts.add(words(connective));
+            parts.add(term.get());
+        }
+        return new Expression.Phrase(parts);
+    }
+
+    private Expression negation() {
+        if (in.accept("NOT")) {
+            return phrase(words("NOT"), in.nested(this::negation));
+        }
+        Expression value = operand();
+        for (Expression next = predicate(value); next != null; next = predicate(value)) {
+            value = next;
+        }
+        return value;
+    }
+
+    private @Nullable Expression predicate(Expression left) {
+        String comparison = in.acceptAny(COMPARISONS);
+        if (comparison != null) {
+            String quantifier = in.acceptAny("ANY", "SOME", "ALL");
+            return quantifier == null
+                    ? phrase(compared(left), words(comparison), compared(operand()))
+                    : phrase(
+                            compared(left),
+                            words(comparison + " " + quantifier),
+                            new Expression.Quantified(subquery()));
+        }
+        if (in.accept("IS")) {
+            String is = in.accept("NOT") ? "IS NOT " : "IS ";
+            return in.accept("DISTINCT", "FROM")
+                    ? phrase(compared(left), words(is + "DISTINCT FROM"), compared(operand()))
+                    : phrase(compared(left), words(is + in.expectAny("NULL", "TRUE", "FALSE", "UNKNOWN")));
+        }
+        String not = in.accept("NOT") ? "NOT " : "";
+        if (in.accept("BETWEEN")) {
+            Expression low = operand();
+            in.expect("AND");
+            found.conjunct();
+            return phrase(left, words(not + "BETWEEN"), low, words("AND"), operand());
+        }
+        if (in.accept("IN")) {
+            Expression candidates = candidates();
+            return compared(left) instanceof Expression.Row row
+                            && row.values().size() > 1
+                            && candidates instanceof Expression.Row rows
+                    ? phrase(words("(" + not), new Expression.RowIn(row, rows.values()), words(")"))
+                    : phrase(left, words(not + "IN"), candidates);
+        }
+        String like = in.acceptAny("LIKE", "ILIKE");
+        if (like != null) {
+            Expression pattern = operand();
+            Expression escape = in.accept("ESCAPE") ? operand() : new Expression.Text("\\");
+            Expression match = new Expression.Like(left, pattern, escape, like.equals("ILIKE"));
+            return not.isEmpty() ? match : phrase(words("(NOT"), match, words(")"));
+        }
+        if (!not.isEmpty()) {
+            throw in.expected("BETWEEN, IN or LIKE");
+        }
+        return null;
+    }
+
+    private Expression compared(Expression value) {
+        if (value instanceof Expression.Row row && row.values().size() > 1) {
+            found.looseRows--;
+        }
+        return value;
+    }
+
+    private Expression candidates() {
+        if (in.accept("(", ")")) {
+            return new Expression.Row(List.of());
+        }
+        return parenthesized(() -> compared(expression()));
+    }
+
+    /** A subquery, or values in parentheses. Which it is shows only after {@code ((SELECT ..)}. */
+    private Expression parenthesized(Supplier<Expression> value) {
+        in.expect("(");
+        Expression inside;
+        if (queries.atQuery()) {
+            inside = new Expression.Subquery(queries.subquery());
+        } else {
+            List<Expression> values = in.list(value);
+            inside = values.size() == 1 && values.get(0) instanceof Expression.Subquery first
+                    ? new Expression.Subquery(queries.continuing(first.query()))
+                    : new Expression.Row(values);
+        }
+        in.expect(")");
+        return inside;
+    }
+
+    private Query subquery() {
+        in.expect("(");
+        Query query = queries.subquery();
+        in.expect(")");
+        return query;
+    }
+
+    private Expression sum() {
+        return chain(() -> chain(this::signed, "*", "/", "%"), "+", "-");
+    }
+
+    private Expression chain(Supplier<Expression> term, String... operators) {
+        Expression value = term.get();
+        for (String operator = in.acceptAny(operators); operator != null; operator = in.acceptAny(operators)) {
+            value = phrase(value, words(operator), term.get());
+        }
+        return value;
+    }
+
+    private Expression signed() {
+        String sign = in.acceptAny("-", "+");
+        if (sign != null) {
+            return phrase(words(sign), in.nested(this::signed));
+        }
+
+        Expression value = primary();
+        while (in.accept("::")) {
+            value = new Expression.Cast(value, DataType.read(in));
+        }
+        return value;
+    }
+
+    private Expression primary() {
+        Expression constant = constant();
+        if (constant != null) {
+
+            return constant;
+        }
+        if (in.accept("?")) {
+            return parameter();
+        }
+        if (in.at("(")) {
+            Expression inside = parenthesized(this::expression);
+            if (inside instanceof Expression.Row row && row.values().size() > 1) {
+                found.looseRows++;
+            }
+            return inside;
+        }
+        if (in.accept("EXISTS")) {
+            return phrase(words("EXISTS"), new Expression.Subquery(subquery()));
+        }
+        if (in.accept("CASE")) {
+            return cases();
+        }
+        Expression call = calls.call();
+        return call != null ? call : column();
+    }
+
+    private @Nullable Expression constant() {
+        Token next = in.peek(0);
+        if (next.kind() == Kind.NUMBER) {
+            in.next();
+            // As a decimal, 1E999999999 would take for ever to add to.
+            return next.text().contains("E")
+                    ? new Expression.Cast(new Expression.Text(next.text()), DataType.of(SqlType.DOUBLE))
+                    : words(next.text());
+        }
+        if (next.kind() == Kind.STRING) {
+            return new Expression.Text(in.string());
+        }
+        if (next.kind() == Kind.BINARY) {
+            if (next.text().length() % 2 != 0 || !next.text().chars().allMatch(HexFormat::isHexDigit)) {
+                throw in.expected("pairs of hexadecimal digits");
+            }
+            return words(in.next().spelling());
+        }
+        String word = in.acceptAny("NULL", "TRUE", "FALSE");
+        return word != null ? words(word) : in.accept("INTERVAL") ? interval() : temporal();
+    }
+
+    private @Nullable Expression temporal() {
+        if (!in.at("DATE") && !in.at("TIME") && !in.at("TIMESTAMP")) {
+            return null;
+        }
+        if (in.peek(1).kind() != Kind.STRING && !in.peek(2).is("TIME")) {
+            return null;
+        }
+        if (in.peek(1).kind() != Kind.STRING
+                && !in.peek(1).is("WITH")
+                && !in.peek(1).is("WITHOUT")) {
+            return null;
+        }
+        String type = in.next().text();
+        boolean zoned = !in.accept("WITHOUT", "TIME", "ZONE") && in.accept("WITH", "TIME", "ZONE");
+        return phrase(words(zoned ? type + " WITH TIME ZONE" : type), new Expression.Text(in.string()));
+    }
+
+    private Expression interval() {
+        String amount = in.peek(0).kind() == Kind.STRING ? in.string() : Long.toString(in.integer());
+        String fields = in.expectAny(INTERVAL_FIELDS) + (in.accept("TO") ? " TO " + in.expectAny(INTERVAL_FIELDS) : "");
+        return phrase(words("INTERVAL"), new Expression.Text(amount), words(fields));
+    }
+
+    private Expression cases() {
+        List<Expression> parts = new ArrayList<>(List.of(words("CASE")));
+        if (!in.at("WHEN")) {
+            parts.add(expression());
+        }
+        do {
+            for (String keyword : List.of("WHEN", "THEN")) {
+                in.expect(keyword);
+                parts.add(words(keyword));
+                parts.add(expression());
+            }
+        } while (in.at("WHEN"));
+        if (in.accept("ELSE")) {
+            parts.add(words("ELSE"));
+            parts.add(expression());
+        }
+        in.expect("END");
+        parts.add(words("END"));
+        return new Expression.Phrase(parts);
+    }
+
+    private Expression column() {
+        if (!in.atName()) {
+            throw in.expected("an expression");
+        }
+        String table = null;
+        int offset = in.peek(0).offset();
+        String name = in.name();
+        while (in.accept(".")) {
+            if (table != null) {
+                Tokens.requireSchema(table);
+            }
+            table = name;
+            offset = in.peek(0).offset();
+            name = in.name();
+        }
+        if (in.at("(")) {
+            throw CallParser.unlisted(name);
+        }
+        Expression.ColumnName column = new Expression.ColumnName(table, name, offset);
+        found.columns.add(column);
+        return column;
+    }
+}

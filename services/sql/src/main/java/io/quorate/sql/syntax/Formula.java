@@ -1,0 +1,68 @@
+package io.quorate.sql.syntax;
+
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * An expression that the schema keeps: a default, a check or a generated column.
+ *
+ * @param text its one spelling, from which the rest follows
+ * @param columns the columns that it names
+ * @param sequences the sequences that it draws from
+ * @param varies whether it uses the time, randomness or a sequence
+ */
+public record Formula(String text, Expression value, Set<String> columns, Set<String> sequences, boolean varies) {
+    /** Reads any expression. */
+    public static Formula read(Tokens in) {
+        return read(in, ExpressionParser::expression);
+    }
+
+    /** Reads an expression without predicates, after which NOT NULL may follow. */
+    public static Formula readOperand(Tokens in) {
+        return read(in, ExpressionParser::operand);
+    }
+
+    private static Formula read(Tokens in, Function<ExpressionParser, Expression> rule) {
+        int start = in.mark();
+        Findings found = new Findings();
+        Expression value = rule.apply(new QueryParser(in, found).expressions());
+        found.requireRowsCompared();
+        if (found.parameters > 0 || found.queries > 0) {
+            throw SqlError.refused("A parameter or subquery in a default, a check or a generated column");
+        }
+        if (found.columns.stream().anyMatch(column -> column.table() != null)) {
+            throw SqlError.refused("A qualified column in a default, a check or a generated column");
+        }
+        Set<String> columns = new TreeSet<>();
+        found.columns.forEach(column -> columns.add(column.name()));
+        return new Formula(Token.spellForDump(in.since(start)), value, columns, found.sequences, found.varies);
+    }
+
+    /** This formula after a column has changed its name. */
+    public Formula renaming(String from, String to) {
+        Tokens in = new Tokens(text);
+        Findings found = new Findings();
+        new QueryParser(in, found).expressions().expression();
+        Set<Integer> offsets = found.columns.stream()
+                .filter(column -> column.name().equals(from))
+                .map(Expression.ColumnName::offset)
+                .collect(Collectors.toSet());
+        List<Token> renamed = in.since(0).stream()
+                .map(token -> offsets.contains(token.offset()) ? new Token(Token.Kind.QUOTED, to, 0) : token)
+                .toList();
+        return read(new Tokens(Token.spell(renamed)));
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Formula formula && text.equals(formula.text);
+    }
+
+    @Override
+    public int hashCode() {
+        return text.hashCode();
+    }
+}

@@ -1,0 +1,277 @@
+package io.quorate.sql.syntax;
+
+import io.quorate.sql.syntax.Token.Kind;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Parses queries. */
+final class QueryParser {
+    /** Planning a join takes time in the fourth power of its tables. */
+    private static final int MAX_JOINED = 64;
+
+    private static final int MAX_COMBINED = 100;
+
+    private final Tokens in;
+    private final Findings found;
+    private final ExpressionParser expressions;
+    private int joined;
+    private int combined;
+    private int unnamed;
+
+    QueryParser(Tokens in, Findings found) {
+        this.in = in;
+        this.found = found;
+        this.expressions = new ExpressionParser(in, found, this);
+    }
+
+    ExpressionParser expressions() {
+        return expressions;
+    }
+
+    boolean atQuery() {
+        return in.at("SELECT") || in.at("WITH") || in.at("VALUES") || in.at("TABLE");
+    }
+
+    Query query() {
+        return in.nested(() -> {
+            found.queries++;
+            List<Query.With> with = List.of();
+            if (in.accept("WITH")) {
+                boolean recursive = in.accept("RECURSIVE");
+                with = in.list(() -> with(recursive));
+            }
+            return rest(with, term());
+        });
+    }
+
+    Query subquery() {
+        return unlocked(query());
+    }
+
+    /** The query that begins with one in parentheses, which has been read. */
+    Query continuing(Query first) {
+        return unlocked(rest(List.of(), first));
+    }
+
+    /** The rows after VALUES. */
+    Body.Values values(Supplier<Expression> value) {
+        return new Body.Values(in.list(() -> {
+            in.accept("ROW");
+            return new Expression.Row(in.at("(") ? in.parenthesized(value) : List.of(value.get()));
+        }));
+    }
+
+    /** A table or a subquery, or a join in parentheses. */
+    Source source() {
+        if (!in.accept("(")) {
+            String name = in.objectName();
+            if (in.at("(")) {
+                throw CallParser.unlisted(name);
+            }
+            found.tables.add(name);
+            countJoined();
+            String alias = alias();
+            return new Source.Named(name, alias == null ? name : alias, renaming(alias));
+        }
+        Query query;
+        if (atQuery()) {
+            query = subquery();
+            countJoined();
+        } else {
+            Source inside = in.nested(this::joins);
+            if (!(inside instanceof Source.Derived first && first.alias().startsWith("$"))) {
+                in.expect(")");
+                return inside;
+            }
+            query = continuing(first.query());
+        }
+        in.expect(")");
+        String alias = alias();
+        return new Source.Derived(query, alias == null ? "$" + ++unnamed : alias, renaming(alias));
+    }
+
+    @Nullable
+    String alias() {
+        return in.accept("AS") || in.atName() ? in.name() : null;
+    }
+
+    @Nullable
+    Expression clause(String keyword) {
+        return in.accept(keyword) ? expressions.expression() : null;
+    }
+
+    private static Query unlocked(Query query) {
+        if (query.forUpdate()) {
+            throw SqlError.refused("FOR UPDATE in a subquery");
+        }
+        return query;
+    }
+
+    private Query.With with(boolean recursive) {
+        String name = in.name();
+        List<String> columns = in.at("(") ? in.names() : List.of();
+        in.expect("AS", "(");
+        Set<String> earlier = new TreeSet<>(found.tables);
+        found.tables.clear();
+        Query query = subquery();
+        boolean namesItself = found.tables.contains(name);
+        found.tables.addAll(earlier);
+        in.expect(")");
+        return new Query.With(name, columns, query, recursive && namesItself);
+    }
+
+    private Query rest(List<Query.With> with, Body first) {
+        Body body = intersections(first);
+        for (String operator = combinator(); operator != null; operator = combinator()) {
+            body = combination(body, operator, intersections(term()));
+        }
+        List<Expression> order = in.accept("ORDER", "BY") ? expressions.sortKeys() : List.of();
+        Expression fetch = in.accept("LIMIT") ? count() : null;
+        Expression offset = null;
+        if (fetch != null && in.accept(",")) {
+            offset = fetch;
+            fetch = count();
+        } else if (in.accept("OFFSET")) {
+            offset = count();
+            in.acceptAny("ROW", "ROWS");
+        }
+        if (fetch == null && in.accept("FETCH")) {
+            in.expectAny("FIRST", "NEXT");
+            fetch = in.at("ROW") || in.at("ROWS") ? Expression.words("1") : count();
+            in.expectAny("ROW", "ROWS");
+            in.accept("WITH");
+            in.expect("ONLY");
+        }
+        boolean forUpdate = !in.accept("FOR", "READ", "ONLY") && in.accept("FOR", "UPDATE");
+        if (forUpdate && in.accept("OF")) {
+            in.list(expressions::operand);
+        }
+        boolean bare = with.isEmpty() && order.isEmpty() && fetch == null && offset == null && !forUpdate;
+        return bare && body instanceof Query query ? query : new Query(with, body, order, offset, fetch, forUpdate);
+    }
+
+    private @Nullable String combinator() {
+        String operator = in.acceptAny("UNION", "EXCEPT", "MINUS");
+        if (operator == null) {
+            return null;
+        }
+        boolean all = "ALL".equals(in.acceptAny("ALL", "DISTINCT"));
+        if (operator.equals("UNION")) {
+            return all ? "UNION ALL" : "UNION";
+        }
+        if (all) {
+            throw SqlError.refused("EXCEPT ALL");
+        }
+        return "EXCEPT";
+    }
+
+    private Body intersections(Body first) {
+        Body body = first;
+        while (in.accept("INTERSECT")) {
+            in.accept("DISTINCT");
+            body = combination(body, "INTERSECT", term());
+        }
+        return body;
+    }
+
+    private Body combination(Body left, String operator, Body right) {
+        if (++combined > MAX_COMBINED) {
+            throw SqlError.limit("UNIONs, EXCEPTs and INTERSECTs in a statement", MAX_COMBINED);
+        }
+        return new Body.Combination(left, operator, right);
+    }
+
+    private Expression count() {
+        return in.accept("?") ? expressions.parameter() : Expression.words(Long.toString(in.integer()));
+    }
+
+    private Body term() {
+        if (in.accept("(")) {
+            Query query = subquery();
+            in.expect(")");
+            return query;
+        }
+        if (in.accept("VALUES")) {
+            return values(expressions::expression);
+        }
+        if (in.accept("TABLE")) {
+            found.starred = true;
+            return new Body.Select(false, List.of(new Body.Star(null)), List.of(source()), null, List.of(), null);
+        }
+        in.expect("SELECT");
+        if (in.at("TOP") && in.peek(1).kind() == Kind.NUMBER) {
+            throw SqlError.refused("TOP", "write FETCH FIRST or LIMIT");
+        }
+        boolean distinct = "DISTINCT".equals(in.acceptAny("DISTINCT", "ALL"));
+        if (distinct && in.at("ON")) {
+            throw SqlError.refused("DISTINCT ON");
+        }
+        List<Body.Item> items = in.list(this::item);
+        int joinedOutside = joined;
+        joined = 0;
+        List<Source> from = in.accept("FROM") ? in.list(this::joins) : List.of();
+        joined = joinedOutside;
+        Expression where = clause("WHERE");
+        List<Expression> groups = in.accept("GROUP", "BY") ? in.list(expressions::expression) : List.of();
+        return new Body.Select(distinct, items, from, where, groups, clause("HAVING"));
+    }
+
+    private Body.Item item() {
+        boolean qualified = in.peek(1).is(".") && in.peek(2).is("*");
+        if (qualified || in.at("*")) {
+            found.starred = true;
+            String table = qualified ? in.name() : null;
+            in.accept(".");
+            in.expect("*");
+            return new Body.Star(table);
+        }
+        int start = in.mark();
+        Expression value = expressions.expression();
+        List<Token> written = in.since(start);
+        String alias = alias();
+        if (alias != null) {
+            return new Body.Output(value, alias);
+        }
+        if (value instanceof Expression.ColumnName column) {
+            return new Body.Output(value, column.name());
+        }
+        String text = Token.spell(written);
+        return new Body.Output(value, text.length() <= Tokens.MAX_NAME_CHARS ? text : "_UNNAMED_" + ++unnamed);
+    }
+
+    private Source joins() {
+        Source left = source();
+        while (true) {
+            String kind = in.at("JOIN") ? "INNER" : in.acceptAny("INNER", "LEFT", "RIGHT", "CROSS", "NATURAL");
+            if (kind == null) {
+                return left;
+            }
+            if (kind.equals("LEFT") || kind.equals("RIGHT")) {
+                in.accept("OUTER");
+            }
+            in.expect("JOIN");
+            Source right = source();
+            boolean conditional = !kind.equals("CROSS") && !kind.equals("NATURAL");
+            Expression on = conditional ? clause("ON") : null;
+            List<String> using = conditional && on == null && in.accept("USING") ? in.names() : List.of();
+            boolean crossed = kind.equals("INNER") && on == null && using.isEmpty();
+            if (conditional && !crossed && on == null && using.isEmpty()) {
+                throw in.expected("ON or USING");
+            }
+            left = new Source.Join(left, crossed ? "CROSS" : kind, right, on, using);
+        }
+    }
+
+    private List<String> renaming(@Nullable String alias) {
+        return alias != null && in.at("(") ? in.names() : List.of();
+    }
+
+    private void countJoined() {
+        if (++joined > MAX_JOINED) {
+            throw SqlError.limit("the tables of a join", MAX_JOINED);
+        }
+    }
+}

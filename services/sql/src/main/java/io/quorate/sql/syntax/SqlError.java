@@ -1,0 +1,45 @@
+package io.quorate.sql.syntax;
+
+import io.quorate.jdbc.protocol.Outcome;
+
+/** A statement's failure that every replica finds alike, and in the same words. */
+public final class SqlError extends RuntimeException {
+    private static final int EXCERPT_CHARS = 80;
+
+    private final String state;
+    private final String text;
+
+    public SqlError(String state, String text) {
+        super(text, null, false, false);
+        this.state = state;
+        this.text = text;
+    }
+
+    /** A construct that the dialect leaves out. */
+    public static SqlError refused(String construct) {
+        return new SqlError("0A000", construct + " is not supported.");
+    }
+
+    public static SqlError refused(String construct, String reason) {
+        return new SqlError("0A000", construct + " is not supported: " + reason + ".");
+    }
+
+    public static SqlError invalid(String sentence) {
+        return new SqlError("42000", sentence);
+    }
+
+    public static SqlError limit(String what, long most) {
+        return new SqlError("54000", "The limit on " + what + " is " + most + ".");
+    }
+
+    /** The start of a user's text, short enough for a message. */
+    public static String excerpt(String text) {
+        return text.codePointCount(0, text.length()) <= EXCERPT_CHARS
+                ? text
+                : text.substring(0, text.offsetByCodePoints(0, EXCERPT_CHARS)) + "...";
+    }
+
+    public Outcome.Failure failure() {
+        return new Outcome.Failure(state, text);
+    }
+}
