@@ -22,6 +22,7 @@
     <module>core</module>
     <module>durability</module>
     <module>services/kv</module>
+    <module>services/tuples</module>
     <module>services/jdbc</module>
     <module>services/sql</module>
     <module>services/testkit</module>
@@ -73,6 +74,11 @@
       <dependency>
         <groupId>io.quorate</groupId>
         <artifactId>quorate-kv</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quorate</groupId>
+        <artifactId>quorate-tuples</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -34,6 +34,10 @@
     </dependency>
     <dependency>
       <groupId>io.quorate</groupId>
+      <artifactId>quorate-tuples</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quorate</groupId>
       <artifactId>quorate-sql</artifactId>
     </dependency>
     <dependency>

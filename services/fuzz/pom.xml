@@ -32,6 +32,11 @@
     </dependency>
     <dependency>
       <groupId>io.quorate</groupId>
+      <artifactId>quorate-tuples</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.quorate</groupId>
       <artifactId>quorate-core</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

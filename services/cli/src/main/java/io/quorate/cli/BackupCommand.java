@@ -3,6 +3,7 @@ package io.quorate.cli;
 import io.quorate.Administrator;
 import io.quorate.Backup;
 import io.quorate.ConfigurationException;
+import io.quorate.DeniedException;
 import io.quorate.Replica;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,6 +37,8 @@ final class BackupCommand implements Action {
             backup = administrator != null
                     ? administrator.backup(file, service, new ProgressNotes(invocation))
                     : invocation.client().backup(file, service, new ProgressNotes(invocation));
+        } catch (DeniedException e) {
+            throw admin ? e : Failure.of(e).after("Try --admin.");
         }
         invocation.result(
                 describe(backup, Json.ok().with("file", file.toAbsolutePath().toString())),

@@ -96,7 +96,7 @@ final class Invocation implements AutoCloseable {
         if (client == null) {
             client = connect(options.clientDirectory());
         }
-        return client;
+        return client.withTimeout(options.timeout); // A shell's line may have its own.
     }
 
     KeyValueClient store() {

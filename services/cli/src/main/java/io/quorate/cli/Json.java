@@ -31,8 +31,13 @@ final class Json {
     }
 
     void writeTo(OutputStream out) throws IOException {
+        writeTo(out, this);
+    }
+
+    /** Writes any value that {@link #with} takes. */
+    static void writeTo(OutputStream out, Object value) throws IOException {
         try (JsonGenerator generator = Factory.INSTANCE.createGenerator(out)) {
-            write(generator, this);
+            write(generator, value);
         }
     }
 

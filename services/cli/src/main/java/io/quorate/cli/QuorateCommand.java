@@ -25,6 +25,7 @@ import picocli.CommandLine.ScopeType;
             FleetCommand.class,
             ClientCommand.class,
             KvCommand.class,
+            TupleCommand.class,
             SqlCommand.class,
             ShellCommand.class,
             BenchCommand.class,

@@ -5,6 +5,7 @@ import io.quorate.sql.SqlService;
 import io.quorate.Service;
 import io.quorate.benchmarks.EchoService;
 import io.quorate.kv.KeyValueStore;
+import io.quorate.tuples.service.TupleSpaceService;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.ServiceConfigurationError;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -33,10 +35,8 @@ final class Services {
         return switch (name.toLowerCase(Locale.ROOT)) {
             case "kv" -> KeyValueStore::new;
             case "echo" -> EchoService::new;
+            case "tuples" -> tuples(loader(entries(classPath, base)));
             case "sql" -> SqlService::new;
-            case "tuples" ->
-                throw Failure.invalid(
-                        "The service '" + name + "' is not part of this version. Choose kv, sql, echo or a class name.");
             default -> load(name, entries(classPath, base));
         };
     }
@@ -68,20 +68,35 @@ final class Services {
                 .collect(Collectors.joining(File.pathSeparator));
     }
 
-    private static Supplier<Service> load(String name, List<Path> classPath) throws IOException {
+    private static Supplier<Service> tuples(ClassLoader loader) {
+        return () -> {
+            try {
+                return TupleSpaceService.load(loader);
+            } catch (ServiceConfigurationError | LinkageError e) {
+                throw new Failure(Failure.Kind.INVALID, "A policy or trigger cannot be loaded: " + e.getMessage(), e);
+            }
+        };
+    }
+
+    private static ClassLoader loader(List<Path> classPath) throws IOException {
         URL[] urls = new URL[classPath.size()];
         for (int i = 0; i < urls.length; i++) {
             urls[i] = classPath.get(i).toUri().toURL();
         }
         // Never closed: the service loads classes for as long as the process lives.
-        ClassLoader loader = new URLClassLoader(urls, Services.class.getClassLoader());
+        return new URLClassLoader(urls, Services.class.getClassLoader());
+    }
+
+    private static Supplier<Service> load(String name, List<Path> classPath) throws IOException {
+        ClassLoader loader = loader(classPath);
         Constructor<? extends Service> constructor;
         try {
             constructor =
                     Class.forName(name, false, loader).asSubclass(Service.class).getConstructor();
         } catch (ClassNotFoundException e) {
-            throw Failure.invalid("The service '" + name + "' is neither kv, echo nor a class on the class path "
-                    + classPath + ", which --classpath gives.");
+            throw Failure.invalid(
+                    "The service '" + name + "' is neither kv, tuples, echo nor a class on the class path " + classPath
+                            + ", which --classpath gives.");
         } catch (ClassCastException | NoSuchMethodException e) {
             throw Failure.invalid("The class " + name
                     + " must be public, implement io.quorate.Service and have a public constructor without arguments.");

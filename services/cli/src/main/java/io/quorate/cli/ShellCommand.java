@@ -5,6 +5,7 @@ import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -14,7 +15,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "shell",
         description = {
-            "Run kv commands from standard input, a line each, over one session.",
+            "Run kv and tuple commands from standard input, a line each, over one session.",
             "Quote as in a POSIX shell. With --json, each command is answered by one line."
         },
         footer = "%nExample:%n  printf 'kv put a \"two words\"\\nkv get a\\n' | quorate shell --json")
@@ -22,10 +23,17 @@ final class ShellCommand implements Action {
     private static final int MAX_LINE_BYTES = 64 << 20;
 
     /** What a line may say. */
-    @Command(name = "", subcommands = KvCommand.class, footer = "%nEnd with exit, or the end of the input.")
+    @Command(
+            name = "",
+            subcommands = {KvCommand.class, TupleCommand.class},
+            footer = "%nEnd with exit, or the end of the input.")
     static final class Line {
         @Option(names = "--help", usageHelp = true, scope = ScopeType.INHERIT, description = "Show this help.")
         boolean help;
+
+        @Option(names = "--timeout", paramLabel = "TIME", scope = ScopeType.INHERIT, description = "For this line.")
+        @Nullable
+        Duration timeout;
     }
 
     @Override
@@ -34,7 +42,9 @@ final class ShellCommand implements Action {
         Client unused = invocation.client();
         InputStream in = new BufferedInputStream(invocation.takeInput());
         invocation.enterShell();
-        Parser parser = new Parser(new Line());
+        Line said = new Line();
+        Parser parser = new Parser(said);
+        Duration usual = invocation.options().timeout;
         Failure.Kind firstError = null;
         while (true) {
             Failure failure = null;
@@ -46,10 +56,11 @@ final class ShellCommand implements Action {
                     break;
                 }
                 if (!words.isEmpty()) {
-                    String[] command = words.equals(List.of("help"))
-                            ? new String[] {"kv", "--help"}
-                            : words.toArray(String[]::new);
-                    perform(parser.parse(command), invocation);
+                    String[] command =
+                            words.equals(List.of("help")) ? new String[] {"--help"} : words.toArray(String[]::new);
+                    Action action = parser.parse(command);
+                    invocation.options().timeout = said.timeout == null ? usual : said.timeout;
+                    perform(action, invocation);
                 }
             } catch (RuntimeException e) {
                 failure = Failure.of(e);

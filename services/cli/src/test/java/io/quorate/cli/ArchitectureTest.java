@@ -98,12 +98,13 @@ class ArchitectureTest {
     void theBundledServiceAndTheCommandUseOnlyTheApi() {
         noClasses()
                 .that()
-                .resideInAnyPackage(within("kv..", "fleet..", "cli"))
+                .resideInAnyPackage(within("kv..", "tuples..", "fleet..", "cli"))
                 .should()
                 .dependOnClassesThat(resideInAPackage("io.quorate..")
                         .and(not(resideInAnyPackage(
                                 "io.quorate",
                                 "io.quorate.kv..",
+                                "io.quorate.tuples..",
                                 "io.quorate.fleet..",
                                 "io.quorate.jdbc",
                                 "io.quorate.sql",

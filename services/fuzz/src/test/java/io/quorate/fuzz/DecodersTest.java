@@ -1,4 +1,5 @@
 package io.quorate.fuzz;
+import io.quorate.tuples.TupleFormats;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.quorate.durability.backup.BackupFormats;
@@ -56,6 +57,9 @@ class DecodersTest {
                 CheckpointFormats.file(),
                 BackupFormats.file(),
                 StateFormats.state(),
+                TupleFormats.snapshot(),
+                TupleFormats.requests(),
+                TupleFormats.answer(),
                 KeyValueFormats.snapshot(),
                 KeyValueFormats.requests());
     }

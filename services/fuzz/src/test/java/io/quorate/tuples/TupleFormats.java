@@ -1,0 +1,122 @@
+package io.quorate.tuples;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.ByteArrayOutputStream;
+import java.util.stream.Stream;
+
+import io.quorate.tuples.wire.Answer;
+import io.quorate.Client;
+import java.time.Duration;
+import java.util.List;
+import io.quorate.tuples.wire.Op;
+import io.quorate.tuples.Operation;
+import io.quorate.tuples.Pattern;
+import io.quorate.QuorateException;
+import io.quorate.tuples.wire.Request;
+import io.quorate.testkit.SoloCluster;
+import io.quorate.tuples.SpaceRules;
+import io.quorate.tuples.Terms;
+import io.quorate.tuples.Tuple;
+import io.quorate.tuples.service.TupleSpaceService;
+
+import static io.quorate.tuples.Pattern.ANY;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import io.quorate.fuzz.Format;
+import io.quorate.fuzz.Pieces;
+
+/** The tuple space's snapshot, requests and answers. */
+public final class TupleFormats {
+    /** A snapshot's reader believes a record's length of just over 1 MiB. */
+    private static final long FIXED_BYTES = 2 << 20;
+
+    private static final int MOST_REQUESTS = 8;
+
+    private TupleFormats() {}
+
+    public static Format snapshot() {
+        SoloCluster<TupleSpaceService> cluster = SoloCluster.of(TupleSpaceService::new);
+        byte[] empty = cluster.snapshot();
+        Client client = cluster.client("ada");
+        for (byte[] request : samples()) {
+            var unused = client.submit(request); // One stays parked.
+        }
+        return new Format("tuple snapshot", TupleFormats::acceptsSnapshot, List.of(empty, cluster.snapshot()), FIXED_BYTES);
+    }
+
+    /** The pieces of an input are run on one service. */
+    public static Format requests() {
+        return new Format("tuple requests", TupleFormats::acceptsRequests, List.of(Pieces.join(samples())), FIXED_BYTES);
+    }
+
+    public static Format answer() {
+        Answer sample = new Answer(true, List.of(new Answer.Found(true, 1, List.of(Tuple.of("a", 1.5).bytes))));
+        return new Format("tuple answer", TupleFormats::acceptsAnswer, List.of(sample.toBytes()));
+    }
+
+    private static List<byte[]> samples() {
+        Pattern pairs = Pattern.of(ANY, ANY);
+        Terms terms = Terms.PLAIN.ttl(Duration.ofSeconds(1)).endingWithSession().readers("ada");
+        return Stream.<Request>of(
+                        new Request.Define("s", true, SpaceRules.OPEN.withTriggers(SpaceRules.RENAME).rules),
+                        new Request.Run(
+                                "s",
+                                List.of(
+                                        Operation.out(Tuple.of("/a", true), terms).op,
+                                        Operation.cas(Pattern.of(1), Tuple.of("/a/é", new byte[2]), terms).op,
+                                        Operation.replace(pairs, Tuple.of("/b", 1.5), Terms.PLAIN).op)),
+                        new Request.Await("s", 1, 1000, Op.search(Op.Kind.BORROW, pairs.bytes, 500)),
+                        new Request.Await("s", 2, 1000, Operation.inp(Pattern.of(7)).op),
+                        new Request.Cancel(3),
+                        new Request.Delete("t"),
+                        new Request.Survey())
+                .map(Request::toBytes)
+                .toList();
+    }
+
+    private static boolean acceptsSnapshot(byte[] input) throws IOException {
+        byte[] once;
+        try {
+            once = restored(input);
+        } catch (IOException refused) {
+            return false;
+        }
+        assertArrayEquals(once, restored(once), "the round trip");
+        return true;
+    }
+
+    private static byte[] restored(byte[] snapshot) throws IOException {
+        TupleSpaceService service = new TupleSpaceService();
+        service.restore(new ByteArrayInputStream(snapshot));
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        service.snapshot(out);
+        return out.toByteArray();
+    }
+
+    private static boolean acceptsRequests(byte[] input) throws IOException {
+        SoloCluster<TupleSpaceService> cluster = SoloCluster.of(TupleSpaceService::new);
+        Client client = cluster.client("ada");
+        boolean all = true;
+        for (byte[] payload : Pieces.split(input, MOST_REQUESTS)) {
+            byte[] before = cluster.snapshot();
+            Throwable failure = client.submit(payload).handle((answer, thrown) -> thrown).getNow(null);
+            if (failure != null) {
+                assertFalse(String.valueOf(failure.getMessage()).startsWith("The service threw"), failure::toString);
+                assertArrayEquals(before, cluster.snapshot(), "a request that failed changed the state");
+                all = false;
+            }
+        }
+        assertArrayEquals(cluster.snapshot(), restored(cluster.snapshot()), "the round trip");
+        return all;
+    }
+
+    private static boolean acceptsAnswer(byte[] input) {
+        try {
+            assertArrayEquals(input, Answer.decode(input).toBytes(), "the round trip");
+            return true;
+        } catch (QuorateException refused) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.quorate</groupId>
+    <artifactId>quorate-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>quorate-tuples</artifactId>
+  <name>Quorate tuple space</name>
+  <description>A replicated tuple space, for coordination</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

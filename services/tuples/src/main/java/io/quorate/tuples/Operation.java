@@ -1,0 +1,101 @@
+package io.quorate.tuples;
+
+import io.quorate.tuples.wire.Limits;
+import io.quorate.tuples.wire.Op;
+import java.time.Duration;
+
+/**
+ * One part of an {@linkplain TupleSpace#atomically atomic step}. Each does what the {@link TupleSpace} or {@link Loan}
+ * method of its name does, and succeeds where that would find something or return true. Immutable.
+ */
+public final class Operation {
+    final Op op;
+
+    Operation(Op op) {
+        this.op = op;
+    }
+
+    /** Inserts a tuple. */
+    public static Operation out(Tuple tuple) {
+        return out(tuple, Terms.PLAIN);
+    }
+
+    /** Inserts a tuple on these terms. */
+    public static Operation out(Tuple tuple, Terms terms) {
+        return new Operation(Op.insert(Op.Kind.OUT, Op.NONE, tuple.bytes, terms.keeping));
+    }
+
+    /** Reads the oldest match. */
+    public static Operation rdp(Pattern pattern) {
+        return rdAll(pattern, 1);
+    }
+
+    /** Takes the oldest match. */
+    public static Operation inp(Pattern pattern) {
+        return inAll(pattern, 1);
+    }
+
+    /** Reads the oldest matches. */
+    public static Operation rdAll(Pattern pattern, int limit) {
+        return new Operation(Op.search(Op.Kind.READ, pattern.bytes, checked(limit)));
+    }
+
+    /** Takes the oldest matches. */
+    public static Operation inAll(Pattern pattern, int limit) {
+        return new Operation(Op.search(Op.Kind.TAKE, pattern.bytes, checked(limit)));
+    }
+
+    /** Counts the matches. */
+    public static Operation count(Pattern pattern) {
+        return new Operation(Op.search(Op.Kind.COUNT, pattern.bytes, 0));
+    }
+
+    /** Succeeds if nothing matches. Like {@link #cas}, it sees every tuple, and needs the right to insert. */
+    public static Operation absent(Pattern pattern) {
+        return new Operation(Op.search(Op.Kind.ABSENT, pattern.bytes, 0));
+    }
+
+    /** Inserts a tuple if nothing matches. */
+    public static Operation cas(Pattern pattern, Tuple tuple, Terms terms) {
+        return new Operation(Op.insert(Op.Kind.CAS, pattern.bytes, tuple.bytes, terms.keeping));
+    }
+
+    /** Takes the oldest match and inserts a tuple, if something matches. */
+    public static Operation replace(Pattern pattern, Tuple tuple, Terms terms) {
+        return new Operation(Op.insert(Op.Kind.REPLACE, pattern.bytes, tuple.bytes, terms.keeping));
+    }
+
+    /** Gives the oldest match a new time to live. */
+    public static Operation renew(Pattern pattern, Duration ttl) {
+        return new Operation(Op.search(Op.Kind.RENEW, pattern.bytes, Limits.leaseMillis(ttl)));
+    }
+
+    /** Starts a loan's lease again. Made {@linkplain #required required}, it lets only the loan's holder act. */
+    public static Operation extend(Loan loan) {
+        return new Operation(Op.onLoan(Op.Kind.EXTEND, loan.number(), loan.leaseMillis));
+    }
+
+    /** Ends a loan and leaves its tuple. */
+    public static Operation giveBack(Loan loan) {
+        return new Operation(Op.onLoan(Op.Kind.GIVE_BACK, loan.number(), 0));
+    }
+
+    /** Ends a loan and removes its tuple. */
+    public static Operation consume(Loan loan) {
+        return new Operation(Op.onLoan(Op.Kind.CONSUME, loan.number(), 0));
+    }
+
+    /** This operation, such that the whole step changes nothing unless it succeeds. */
+    public Operation required() {
+        return new Operation(
+                new Op(op.kind(), true, op.pattern(), op.tuple(), op.keeping(), op.amount(), op.subject()));
+    }
+
+    private static int checked(int limit) {
+        if (limit < 1) {
+            throw new IllegalArgumentException("A limit must be at least 1, not " + limit + ".");
+        }
+        Limits.require(limit <= Limits.MANY, "tuples in one answer", Limits.MANY);
+        return limit;
+    }
+}

@@ -1,0 +1,121 @@
+package io.quorate.tuples;
+
+import io.quorate.Administrator;
+import io.quorate.Client;
+import io.quorate.tuples.wire.Answer;
+import io.quorate.tuples.wire.Inventory;
+import io.quorate.tuples.wire.Limits;
+import io.quorate.tuples.wire.Request;
+import io.quorate.tuples.wire.Who;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Makes, lists and deletes the spaces of a cluster, of which there may be 1,024. Thread-safe. */
+public final class Spaces {
+    /** A space as it was at one moment. */
+    public static final class Space {
+        private final Inventory.Item item;
+
+        private Space(Inventory.Item item) {
+            this.item = item;
+        }
+
+        /** Its name. */
+        public String name() {
+            return item.name();
+        }
+
+        /** Its rules. */
+        public SpaceRules rules() {
+            return new SpaceRules(item.rules());
+        }
+
+        /** How many tuples it holds, whoever may read them. */
+        public long tuples() {
+            return item.tuples();
+        }
+
+        /** What they count for: their bytes, 128 more for each tuple, 48 for each field and 128 for each name. */
+        public long bytes() {
+            return item.bytes();
+        }
+
+        /** How many calls wait in it. */
+        public int waiters() {
+            return item.waiters();
+        }
+    }
+
+    private final UnaryOperator<byte[]> commands;
+    private final UnaryOperator<byte[]> queries;
+
+    /** Acts with a client's rights. */
+    public Spaces(Client client) {
+        commands = client::invoke;
+        queries = client::query;
+    }
+
+    /** Acts with every right. Only the administrator owns the default space, and may call the setters. */
+    public Spaces(Administrator administrator) {
+        commands = administrator::invoke;
+        queries = commands;
+    }
+
+    /**
+     * Makes a space, and returns false if one has this name, whatever its rules.
+     *
+     * @param name 1 to 64 ASCII letters, digits, dots, underscores or hyphens
+     * @throws io.quorate.ServiceException if the rules name a policy or trigger that is not installed
+     */
+    public boolean create(String name, SpaceRules rules) {
+        return order(new Request.Define(Limits.name(name), true, rules.rules));
+    }
+
+    /** Replaces a space's rules, and returns false if it is missing. Its tuples and waiters stay. */
+    public boolean configure(String name, SpaceRules rules) {
+        return order(new Request.Define(Limits.name(name), false, rules.rules));
+    }
+
+    /** Deletes a space with its tuples, and returns false if it is missing. Its waiters fail, and no trigger runs. */
+    public boolean delete(String name) {
+        return order(new Request.Delete(Limits.name(name)));
+    }
+
+    /** Every space, by name. */
+    public List<Space> list() {
+        return survey().spaces().stream().map(Space::new).toList();
+    }
+
+    /** What all spaces together may hold, counted as {@link Space#bytes} counts; 2 GiB at first. */
+    public long capacity() {
+        return survey().capacityBytes();
+    }
+
+    /** Sets the capacity. It should be at most half of each replica's heap. Below what is held, only inserts fail. */
+    public void setCapacity(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("A size cannot be negative, as " + bytes + " is.");
+        }
+        order(new Request.SetCapacity(bytes));
+    }
+
+    /** Who may make spaces; absent for everyone, as at first. */
+    public Optional<List<String>> creators() {
+        return survey().creators().listed();
+    }
+
+    /** Lets only these identities, at most 64, make spaces; with null, everyone. */
+    public void setCreators(@Nullable List<String> identities) {
+        order(new Request.SetCreators(identities == null ? Who.EVERYONE : Who.of(identities.toArray(String[]::new))));
+    }
+
+    private Inventory survey() {
+        return Inventory.decode(queries.apply(new Request.Survey().toBytes()));
+    }
+
+    private boolean order(Request request) {
+        return Answer.decode(commands.apply(request.toBytes())).applied();
+    }
+}

@@ -1,0 +1,216 @@
+package io.quorate.tuples;
+
+import io.quorate.Client;
+import io.quorate.tuples.wire.Keeping;
+import io.quorate.tuples.wire.Limits;
+import io.quorate.tuples.wire.Op;
+import io.quorate.tuples.wire.Request;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+
+/**
+ * One named space of a cluster that runs the tuple space. Thread-safe, and as cheap to make as to keep.
+ *
+ * <p>Every operation is linearizable. Among matches the oldest wins, and tuples that the caller has no right to, or that
+ * are on loan, do not match. Waiters are served in the order in which they came; their timeouts are in agreed time, and
+ * add to the client's. Calls fail as a {@link Client}'s do: with a {@link io.quorate.RefusedException} at a limit, a
+ * {@link io.quorate.DeniedException} without a right, and a {@link io.quorate.ServiceException} if the space is missing.
+ */
+public final class TupleSpace {
+    /** The name of the space that always exists. */
+    public static final String DEFAULT = Request.DEFAULT_SPACE;
+
+    /** So that the replicas' timer ends a wait, with a certain outcome, before even a short timeout of the client's does. */
+    private static final long GRACE_MILLIS = 2000;
+
+    private final Client client;
+    private final String name;
+
+    /** The default space. The client stays the caller's to close. */
+    public TupleSpace(Client client) {
+        this(client, DEFAULT);
+    }
+
+    /** A space that {@link Spaces#create} has made, or will. */
+    public TupleSpace(Client client, String name) {
+        this.client = client;
+        this.name = Limits.name(name);
+    }
+
+    /** Inserts a tuple, and returns its number, which is greater than that of every earlier tuple. */
+    public long out(Tuple tuple) {
+        return out(tuple, Terms.PLAIN);
+    }
+
+    /** Inserts a tuple on these terms, and returns its number. */
+    public long out(Tuple tuple, Terms terms) {
+        return atomically(Operation.out(tuple, terms)).number(0);
+    }
+
+    /** Inserts up to 10,000 tuples in their order, all or none. */
+    public void outAll(List<Tuple> tuples, Terms terms) {
+        atomically(tuples.stream().map(tuple -> Operation.out(tuple, terms)).toList());
+    }
+
+    /** Reads the oldest match, if there is one. */
+    public Optional<Tuple> rdp(Pattern pattern) {
+        return atomically(Operation.rdp(pattern)).first();
+    }
+
+    /** Takes the oldest match, if there is one. */
+    public Optional<Tuple> inp(Pattern pattern) {
+        return atomically(Operation.inp(pattern)).first();
+    }
+
+    /** Reads the oldest matches, up to a limit of at most 10,000. It is refused if they have over 8 MiB. */
+    public List<Tuple> rdAll(Pattern pattern, int limit) {
+        return atomically(Operation.rdAll(pattern, limit)).tuples(0);
+    }
+
+    /** Takes the oldest matches, within the limits of {@link #rdAll}. */
+    public List<Tuple> inAll(Pattern pattern, int limit) {
+        return atomically(Operation.inAll(pattern, limit)).tuples(0);
+    }
+
+    /**
+     * Reads any number of matches, oldest first, a page at a time as they are needed. It is not one step: it gives every
+     * tuple that matches throughout, once, and may give those that come or go meanwhile.
+     */
+    public Iterable<Tuple> scan(Pattern pattern) {
+        return () -> new Pages(after -> atomically(
+                new Operation(new Op(Op.Kind.PAGE, false, pattern.bytes, Op.NONE, Keeping.PLAIN, Limits.MANY, after))));
+    }
+
+    /** Counts the matches. */
+    public long count(Pattern pattern) {
+        return atomically(Operation.count(pattern)).number(0);
+    }
+
+    /** As {@link #cas(Pattern, Tuple, Terms)}, on plain terms. */
+    public boolean cas(Pattern pattern, Tuple tuple) {
+        return cas(pattern, tuple, Terms.PLAIN);
+    }
+
+    /**
+     * Inserts a tuple only if nothing matches, and says whether it did. So that it is exclusive, it also sees tuples on
+     * loan and those that the caller may not read: whoever may insert can test a guess about any tuple.
+     */
+    public boolean cas(Pattern pattern, Tuple tuple, Terms terms) {
+        return atomically(Operation.cas(pattern, tuple, terms)).succeeded(0);
+    }
+
+    /** As {@link #replace(Pattern, Tuple, Terms)}, on plain terms. */
+    public Optional<Tuple> replace(Pattern pattern, Tuple tuple) {
+        return replace(pattern, tuple, Terms.PLAIN);
+    }
+
+    /** Takes the oldest match and inserts a tuple, as the newest and on its own terms, only if something matches. */
+    public Optional<Tuple> replace(Pattern pattern, Tuple tuple, Terms terms) {
+        return atomically(Operation.replace(pattern, tuple, terms)).first();
+    }
+
+    /** Has the oldest match that the caller may take end after this time from now, and says whether there was one. */
+    public boolean renew(Pattern pattern, Duration ttl) {
+        return atomically(Operation.renew(pattern, ttl)).succeeded(0);
+    }
+
+    /** Reads the oldest match, or waits for one. */
+    public Optional<Tuple> rd(Pattern pattern, Duration timeout) throws InterruptedException {
+        return submitRd(pattern, timeout).await(Optional::isEmpty);
+    }
+
+    /** Reads the oldest matches once there are so many at one moment, at most 10,000. At the timeout it gives none. */
+    public List<Tuple> rd(Pattern pattern, int count, Duration timeout) throws InterruptedException {
+        return submitRd(pattern, count, timeout).await(List::isEmpty);
+    }
+
+    /**
+     * Takes the oldest match, or waits for one. A call that times out or throws {@link InterruptedException} took nothing.
+     * If a tuple came just before the interrupt, it is returned, and the thread stays interrupted.
+     */
+    public Optional<Tuple> in(Pattern pattern, Duration timeout) throws InterruptedException {
+        return submitIn(pattern, timeout).await(Optional::isEmpty);
+    }
+
+    /** As {@link #in}, but the tuple comes back unless it is {@linkplain Loan#consume consumed} within the lease. */
+    public Optional<Loan> borrow(Pattern pattern, Duration lease, Duration timeout) throws InterruptedException {
+        return submitBorrow(pattern, lease, timeout).await(Optional::isEmpty);
+    }
+
+    /** Starts {@link #rd(Pattern, Duration)}. */
+    public Wait<Optional<Tuple>> submitRd(Pattern pattern, Duration timeout) {
+        return await(Operation.rdp(pattern).op, timeout, Outcome::first);
+    }
+
+    /** Starts {@link #rd(Pattern, int, Duration)}. */
+    public Wait<List<Tuple>> submitRd(Pattern pattern, int count, Duration timeout) {
+        return await(Operation.rdAll(pattern, count).op, timeout, outcome -> outcome.tuples(0));
+    }
+
+    /** Starts {@link #in}. */
+    public Wait<Optional<Tuple>> submitIn(Pattern pattern, Duration timeout) {
+        return await(Operation.inp(pattern).op, timeout, Outcome::first);
+    }
+
+    /** Starts {@link #borrow}. */
+    public Wait<Optional<Loan>> submitBorrow(Pattern pattern, Duration lease, Duration timeout) {
+        long leaseMillis = Limits.leaseMillis(lease);
+        return await(
+                Op.search(Op.Kind.BORROW, pattern.bytes, leaseMillis),
+                timeout,
+                outcome -> outcome.first().map(tuple -> new Loan(this, outcome.number(0), tuple, leaseMillis)));
+    }
+
+    /** As {@link #atomically(List)}. */
+    public Outcome atomically(Operation... operations) {
+        return atomically(List.of(operations));
+    }
+
+    /**
+     * Runs operations in their order as one step, each seeing the changes of those before it. Nothing changes if one
+     * throws, or if a {@linkplain Operation#required required} one does not succeed. Waiters are served after the step.
+     *
+     * @param operations at most 10,000, of which at most 64 have a pattern
+     */
+    public Outcome atomically(List<Operation> operations) {
+        byte[] request = request(operations);
+        return new Outcome(onlyRead(operations) ? client.query(request) : client.invoke(request));
+    }
+
+    /** Starts {@link #atomically(List)}. Steps that one thread submits, and that may change something, run in order. */
+    public CompletableFuture<Outcome> submit(List<Operation> operations) {
+        byte[] request = request(operations);
+        return (onlyRead(operations) ? client.submitQuery(request) : client.submit(request)).thenApply(Outcome::new);
+    }
+
+    private byte[] request(List<Operation> operations) {
+        List<Op> ops = new ArrayList<>(operations.size());
+        operations.forEach(operation -> ops.add(operation.op));
+        return new Request.Run(name, ops).toBytes();
+    }
+
+    private static boolean onlyRead(List<Operation> operations) {
+        for (Operation operation : operations) {
+            if (!operation.op.kind().onlyReads()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private <T> Wait<T> await(Op op, Duration timeout, Function<Outcome, T> result) {
+        long key = ThreadLocalRandom.current().nextLong();
+        long timeoutMillis = Limits.millis(timeout);
+        byte[] request = new Request.Await(name, key, timeoutMillis, op).toBytes();
+        return new Wait<>(
+                client,
+                key,
+                client.submit(request, Duration.ofMillis(timeoutMillis + GRACE_MILLIS))
+                        .thenApply(answer -> result.apply(new Outcome(answer))));
+    }
+}

@@ -1,0 +1,63 @@
+package io.quorate.tuples.service;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Rows or leases that end at a time or with a session. */
+final class Endings<T> {
+    private final ToLongFunction<T> dueMillis;
+    private final ToLongFunction<T> session;
+    private final Comparator<T> oldestFirst;
+    private final NavigableSet<T> byDue;
+    private final Map<Long, NavigableSet<T>> bySession = new HashMap<>();
+
+    /** A time or session of 0 stands for none. Neither may change while the thing is here. */
+    Endings(ToLongFunction<T> number, ToLongFunction<T> dueMillis, ToLongFunction<T> session) {
+        this.dueMillis = dueMillis;
+        this.session = session;
+        oldestFirst = Comparator.comparingLong(number);
+        byDue = new TreeSet<>(Comparator.comparingLong(dueMillis).thenComparing(oldestFirst));
+    }
+
+    void add(T thing) {
+        if (dueMillis.applyAsLong(thing) != 0) {
+            byDue.add(thing);
+        }
+        if (session.applyAsLong(thing) != 0) {
+            bySession
+                    .computeIfAbsent(session.applyAsLong(thing), first -> new TreeSet<>(oldestFirst))
+                    .add(thing);
+        }
+    }
+
+    void remove(T thing) {
+        if (dueMillis.applyAsLong(thing) != 0) {
+            byDue.remove(thing);
+        }
+        if (session.applyAsLong(thing) != 0) {
+            bySession.computeIfPresent(
+                    session.applyAsLong(thing), (same, all) -> all.remove(thing) && all.isEmpty() ? null : all);
+        }
+    }
+
+    /** {@link Long#MAX_VALUE} if nothing has a time. */
+    long nextDueMillis() {
+        return byDue.isEmpty() ? Long.MAX_VALUE : dueMillis.applyAsLong(byDue.first());
+    }
+
+    @Nullable
+    T firstDue(long nowMillis) {
+        return nextDueMillis() <= nowMillis ? byDue.first() : null;
+    }
+
+    @Nullable
+    T firstOf(long ended) {
+        NavigableSet<T> all = bySession.get(ended);
+        return all == null ? null : all.first();
+    }
+}

@@ -1,0 +1,168 @@
+package io.quorate.tuples.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.DeniedException;
+import io.quorate.LocalFailureException;
+import io.quorate.ServiceException;
+import io.quorate.tuples.Pattern;
+import io.quorate.tuples.SpaceRules;
+import io.quorate.tuples.Tuple;
+import io.quorate.tuples.wire.Fields;
+import io.quorate.tuples.wire.Limits;
+import io.quorate.tuples.wire.Op;
+import io.quorate.tuples.wire.Rules;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The policies and triggers that are installed on this replica, and how they are called. */
+final class Extensions {
+    private record Asked(String caller, Policy.Action action, Op op) implements Policy.Attempt {
+        @Override
+        public Optional<Pattern> pattern() {
+            return op.kind().hasPattern() ? Optional.of(Pattern.of(values(op.pattern()))) : Optional.empty();
+        }
+
+        @Override
+        public Optional<Tuple> tuple() {
+            return op.kind().hasTuple() ? Optional.of(Tuple.of(values(op.tuple()))) : Optional.empty();
+        }
+
+        private static Object[] values(byte[] fields) {
+            return Fields.decode(fields).toArray();
+        }
+    }
+
+    private record Changed(Optional<Tuple> removed, Optional<Tuple> inserted, Optional<String> caller)
+            implements Trigger.Change {}
+
+    private final Map<String, Policy> policies;
+    private final Map<String, Trigger> triggers;
+
+    Extensions(Map<String, Policy> policies, Map<String, Trigger> triggers) {
+        this.policies = Map.copyOf(policies);
+        this.triggers = Map.copyOf(triggers);
+        policies.keySet().forEach(Limits::name);
+        triggers.keySet().forEach(Limits::name);
+        if (triggers.containsKey(SpaceRules.RENAME)) {
+            throw new IllegalArgumentException("The trigger '" + SpaceRules.RENAME + "' is built in.");
+        }
+    }
+
+    void requireInstalled(Rules rules) {
+        if (rules.policy() != null && !policies.containsKey(rules.policy())) {
+            throw new ServiceException("No policy '" + rules.policy() + "' is installed on the replicas.");
+        }
+        for (String name : rules.triggers()) {
+            if (!name.equals(SpaceRules.RENAME) && !triggers.containsKey(name)) {
+                throw new ServiceException("No trigger '" + name + "' is installed on the replicas.");
+            }
+        }
+    }
+
+    void requireConsent(Space space, Caller caller, Op op, long nowMillis) {
+        String policy = space.rules.policy();
+        Policy.Action action = policy == null ? null : actionOf(op.kind());
+        if (action != null && !allows(space, new Asked(caller.identity(), action, op), nowMillis)) {
+            throw new DeniedException(
+                    "The policy '" + policy + "' of the space '" + space.name + "' does not allow this operation.");
+        }
+    }
+
+    private boolean allows(Space space, Asked asked, long nowMillis) {
+        Policy policy = requireNonNull(policies.get(space.rules.policy()));
+        try {
+            return policy.allows(asked, new View(space, nowMillis));
+        } catch (LocalFailureException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            return false;
+        }
+    }
+
+    /** What is done with a loan was allowed with the loan. */
+    private static Policy.@Nullable Action actionOf(Op.Kind kind) {
+        return switch (kind) {
+            case OUT -> Policy.Action.INSERT;
+            case CAS -> Policy.Action.INSERT_IF_ABSENT;
+            case REPLACE -> Policy.Action.REPLACE;
+            case READ, COUNT, ABSENT, PAGE -> Policy.Action.READ;
+            case TAKE, BORROW -> Policy.Action.TAKE;
+            case RENEW -> Policy.Action.RENEW;
+            case EXTEND, GIVE_BACK, CONSUME -> null;
+        };
+    }
+
+    /** At least one of the rows is given. The caller is absent if a row ended by itself. */
+    void onChange(@Nullable Row removed, @Nullable Row inserted, @Nullable Caller caller, Edit edit) {
+        Row subject = inserted == null ? requireNonNull(removed) : inserted;
+        Space space = subject.space;
+        for (String name : space.rules.triggers()) {
+            Trigger trigger = triggers.get(name);
+            if (trigger != null) {
+                Changed change = new Changed(
+                        Optional.ofNullable(removed).map(Row::toTuple),
+                        Optional.ofNullable(inserted).map(Row::toTuple),
+                        Optional.ofNullable(caller).map(Caller::identity));
+                trigger.onChange(change, new EditedView(subject, edit));
+            } else if (removed != null && inserted != null && caller != null) {
+                requireNonNull(space.paths).rename(removed, inserted, caller, edit);
+            }
+        }
+    }
+
+    private static class View implements Contents {
+        private final Space space;
+        private final long nowMillis;
+
+        View(Space space, long nowMillis) {
+            this.space = space;
+            this.nowMillis = nowMillis;
+        }
+
+        final List<Row> find(Pattern pattern, int limit) {
+            return space.find(Fields.encode(pattern.fields(), true), 1, limit, row -> true);
+        }
+
+        @Override
+        public final List<Tuple> rdAll(Pattern pattern, int limit) {
+            return find(pattern, limit).stream().map(Row::toTuple).toList();
+        }
+
+        @Override
+        public final long count(Pattern pattern) {
+            return space.count(Fields.encode(pattern.fields(), true), row -> true);
+        }
+
+        @Override
+        public final Instant time() {
+            return Instant.ofEpochMilli(nowMillis);
+        }
+    }
+
+    private static final class EditedView extends View implements Trigger.Editor {
+        private final Row subject;
+        private final Edit edit;
+
+        EditedView(Row subject, Edit edit) {
+            super(subject.space, edit.nowMillis);
+            this.subject = subject;
+            this.edit = edit;
+        }
+
+        @Override
+        public void out(Tuple tuple) {
+            edit.insert(subject.space, Fields.encode(tuple.fields(), false), subject.readers, subject.takers, 0, 0);
+        }
+
+        @Override
+        public List<Tuple> inAll(Pattern pattern, int limit) {
+            List<Row> rows = find(pattern, limit);
+            rows.forEach(edit::remove);
+            return rows.stream().map(Row::toTuple).toList();
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.quorate.tuples.service;
+
+import io.quorate.tuples.wire.Fields;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.random.RandomGenerator;
+
+/**
+ * Hashes fields for the indexes. Each copy of the service has a seed of its own, so that no client can pick tuples that
+ * collide. No result depends on it: an index only proposes rows, in their order, and each is then compared.
+ */
+final class Hashes {
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private final long seed;
+    private final long multiplier;
+
+    Hashes(RandomGenerator random) {
+        seed = random.nextLong();
+        multiplier = random.nextLong() | 1L << 62 | 1;
+    }
+
+    /** One hash for each field. */
+    long[] of(byte[] fields) {
+        long[] hashes = new long[Fields.count(fields)];
+        for (int i = 0, at = 0; i < hashes.length; i++) {
+            int end = Fields.end(fields, at);
+            long hash = seed;
+            for (; at + Long.BYTES <= end; at += Long.BYTES) {
+                hash = mix(hash ^ (long) LONGS.get(fields, at));
+            }
+            long rest = 1;
+            for (; at < end; at++) {
+                rest = rest << 8 | (fields[at] & 0xff);
+            }
+            hashes[i] = mix(hash ^ rest);
+        }
+        return hashes;
+    }
+
+    /** One hash for the fields in a mask. */
+    long key(long[] hashes, int mask) {
+        long key = seed;
+        for (int left = mask; left != 0; left &= left - 1) {
+            key = mix(key ^ hashes[Integer.numberOfTrailingZeros(left)]);
+        }
+        return key;
+    }
+
+    private long mix(long value) {
+        return value * multiplier ^ Math.multiplyHigh(value, multiplier);
+    }
+}

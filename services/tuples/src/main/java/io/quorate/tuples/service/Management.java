@@ -1,0 +1,104 @@
+package io.quorate.tuples.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.DeniedException;
+import io.quorate.ServiceException;
+import io.quorate.Step;
+import io.quorate.tuples.wire.Inventory;
+import io.quorate.tuples.wire.Limits;
+import io.quorate.tuples.wire.Request;
+import io.quorate.tuples.wire.Rules;
+import io.quorate.tuples.wire.Who;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The requests about spaces, rather than about their tuples. */
+record Management(Store store, Extensions extensions) {
+    Inventory survey() {
+        return new Inventory(
+                store.capacityBytes,
+                store.creators,
+                store.spaces.values().stream()
+                        .map(space -> new Inventory.Item(
+                                space.name, space.rules, space.tuples, space.bytes, space.waiting.size()))
+                        .toList());
+    }
+
+    /** Returns false if the space was there, or was not, against the request's assumption. */
+    boolean obey(Request request, Caller caller, Step step) {
+        if (request instanceof Request.Define define) {
+            return define.create() ? create(define, caller) : configure(define, caller);
+        }
+        if (request instanceof Request.Delete delete) {
+            return delete(delete.space(), caller, step);
+        }
+        if (!caller.administrator()) {
+            throw new DeniedException("Only the administrator may set the capacity, or who makes spaces.");
+        }
+        if (request instanceof Request.SetCapacity capacity) {
+            store.capacityBytes = capacity.bytes();
+        } else {
+            store.creators = ((Request.SetCreators) request).creators();
+        }
+        return true;
+    }
+
+    private boolean create(Request.Define define, Caller caller) {
+        if (store.spaces.containsKey(define.space())) {
+            return false;
+        }
+        if (!caller.isAmong(store.creators)) {
+            throw new DeniedException(caller.identity() + " may not make spaces.");
+        }
+        Limits.require(store.spaces.size() < Limits.SPACES, "spaces", Limits.SPACES);
+        extensions.requireInstalled(define.rules());
+        Who creator = caller.administrator() ? Who.of() : Who.of(caller.identity());
+        setRules(store.create(define.space()), define.rules(), creator);
+        return true;
+    }
+
+    private boolean configure(Request.Define define, Caller caller) {
+        Space space = owned(define.space(), caller);
+        if (space != null) {
+            extensions.requireInstalled(define.rules());
+            setRules(space, define.rules(), requireNonNull(space.rules.owners()));
+        }
+        return space != null;
+    }
+
+    private void setRules(Space space, Rules rules, Who otherwise) {
+        space.setRules(rules.owners() == null ? rules.ownedBy(otherwise) : rules);
+        store.secretive |= rules.policy() != null;
+    }
+
+    private boolean delete(String name, Caller caller, Step step) {
+        if (name.equals(Request.DEFAULT_SPACE)) {
+            throw new ServiceException("The default space cannot be deleted.");
+        }
+        Space space = owned(name, caller);
+        if (space == null) {
+            return false;
+        }
+        for (Waiter waiter : List.copyOf(store.waiters.all())) {
+            if (waiter.space().equals(space)) {
+                store.waiters.remove(waiter, step);
+                step.fail(waiter.ticket(), new ServiceException("The space '" + name + "' was deleted."));
+            }
+        }
+        for (Row row : space.all()) {
+            store.setLease(row, null);
+            store.leave(row);
+        }
+        store.spaces.remove(name);
+        return true;
+    }
+
+    private @Nullable Space owned(String name, Caller caller) {
+        Space space = store.spaces.get(name);
+        if (space != null && !caller.isAmong(requireNonNull(space.rules.owners()))) {
+            throw new DeniedException(caller.identity() + " does not own the space '" + name + "'.");
+        }
+        return space;
+    }
+}

@@ -1,0 +1,67 @@
+package io.quorate.tuples.service;
+
+import io.quorate.ServiceException;
+import io.quorate.Step;
+import io.quorate.tuples.wire.Limits;
+import io.quorate.tuples.wire.Request;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The waiters of all spaces. Each has the timer whose number is its ticket. */
+final class Waiters {
+    private record Name(long session, long key) implements Comparable<Name> {
+        /** Lets a hash map bear keys that a client chose to collide. */
+        @Override
+        public int compareTo(Name other) {
+            return session == other.session ? Long.compare(key, other.key) : Long.compare(session, other.session);
+        }
+    }
+
+    private final NavigableMap<Long, Waiter> byTicket = new TreeMap<>();
+    private final Map<Name, Waiter> byName = new HashMap<>();
+    private long bytes;
+
+    Collection<Waiter> all() {
+        return byTicket.values();
+    }
+
+    @Nullable
+    Waiter find(long ticket) {
+        return byTicket.get(ticket);
+    }
+
+    @Nullable
+    Waiter find(long session, long key) {
+        return byName.get(new Name(session, key));
+    }
+
+    void requireRoom(Space space, Caller caller, Request.Await request) {
+        if (find(caller.session(), request.key()) != null) {
+            throw new ServiceException("The session has a wait with this key already.");
+        }
+        Limits.require(
+                bytes + request.op().pattern().length <= Limits.WAITING_BYTES,
+                "bytes of waiting patterns",
+                Limits.WAITING_BYTES);
+        space.waiting.requireRoom(request.op().pattern());
+    }
+
+    void add(Waiter waiter) {
+        byTicket.put(waiter.ticket(), waiter);
+        byName.put(new Name(waiter.caller().session(), waiter.request().key()), waiter);
+        bytes += waiter.pattern().length;
+        waiter.space().waiting.add(waiter);
+    }
+
+    void remove(Waiter waiter, Step step) {
+        byTicket.remove(waiter.ticket());
+        byName.remove(new Name(waiter.caller().session(), waiter.request().key()));
+        bytes -= waiter.pattern().length;
+        waiter.space().waiting.remove(waiter);
+        step.cancelTimer(waiter.ticket());
+    }
+}

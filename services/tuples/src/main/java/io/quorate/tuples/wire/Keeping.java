@@ -1,0 +1,25 @@
+package io.quorate.tuples.wire;
+
+/**
+ * How a tuple is to be kept.
+ *
+ * @param ttlMillis 0 for no end
+ */
+public record Keeping(long ttlMillis, boolean endsWithSession, Who readers, Who takers) {
+    public static final Keeping PLAIN = new Keeping(0, false, Who.EVERYONE, Who.EVERYONE);
+
+    static Keeping read(Reader in) {
+        return in.getBoolean()
+                ? new Keeping(in.getLong(0, Limits.LONGEST_MILLIS), in.getBoolean(), Who.read(in), Who.read(in))
+                : PLAIN;
+    }
+
+    void write(Writer out) {
+        out.putBoolean(!equals(PLAIN));
+        if (!equals(PLAIN)) {
+            out.putLong(ttlMillis).putBoolean(endsWithSession);
+            readers.write(out);
+            takers.write(out);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.quorate.tuples.wire;
+
+import java.util.List;
+
+/**
+ * One operation on a space. Only the parts that its kind has are sent.
+ *
+ * @param amount the most tuples to find, or a lease in milliseconds
+ * @param subject a loan's number, or the tuple after which a page starts
+ */
+public record Op(
+        Kind kind, boolean required, byte[] pattern, byte[] tuple, Keeping keeping, long amount, long subject) {
+    public static final byte[] NONE = {};
+
+    /** The kinds of operation. A kind's place is its byte, so kinds are only ever added at the end. */
+    public enum Kind {
+        OUT,
+        READ,
+        TAKE,
+        COUNT,
+        ABSENT,
+        CAS,
+        REPLACE,
+        RENEW,
+        BORROW,
+        EXTEND,
+        GIVE_BACK,
+        CONSUME,
+        PAGE;
+
+        private static final List<Kind> ALL = List.of(values());
+
+        public boolean hasPattern() {
+            return this != OUT && !hasLoan();
+        }
+
+        public boolean hasTuple() {
+            return this == OUT || this == CAS || this == REPLACE;
+        }
+
+        public boolean onlyReads() {
+            return this == READ || this == COUNT || this == ABSENT || this == PAGE;
+        }
+
+        private boolean hasLoan() {
+            return this == EXTEND || this == GIVE_BACK || this == CONSUME;
+        }
+
+        /** The largest amount, or 0 if it has none. */
+        private long most() {
+            return switch (this) {
+                case READ, TAKE, PAGE -> Limits.MANY;
+                case RENEW, BORROW, EXTEND -> Limits.LONGEST_MILLIS;
+                default -> 0;
+            };
+        }
+    }
+
+    public static Op search(Kind kind, byte[] pattern, long amount) {
+        return new Op(kind, false, pattern, NONE, Keeping.PLAIN, amount, 0);
+    }
+
+    public static Op insert(Kind kind, byte[] pattern, byte[] tuple, Keeping keeping) {
+        return new Op(kind, false, pattern, tuple, keeping, 0, 0);
+    }
+
+    public static Op onLoan(Kind kind, long loan, long leaseMillis) {
+        return new Op(kind, false, NONE, NONE, Keeping.PLAIN, leaseMillis, loan);
+    }
+
+    public static Op read(Reader in) {
+        int index = in.getByte();
+        Reader.require(index < Kind.ALL.size(), "an operation is unknown");
+        Kind kind = Kind.ALL.get(index);
+        return new Op(
+                kind,
+                in.getBoolean(),
+                kind.hasPattern() ? Fields.read(in, true) : NONE,
+                kind.hasTuple() ? Fields.read(in, false) : NONE,
+                kind.hasTuple() ? Keeping.read(in) : Keeping.PLAIN,
+                kind.most() > 0 ? in.getLong(1, kind.most()) : 0,
+                kind.hasLoan() || kind == Kind.PAGE ? in.getLong() : 0);
+    }
+
+    public void write(Writer out) {
+        out.putByte(Kind.ALL.indexOf(kind)).putBoolean(required);
+        if (kind.hasPattern()) {
+            out.putBytes(pattern);
+        }
+        if (kind.hasTuple()) {
+            keeping.write(out.putBytes(tuple));
+        }
+        if (kind.most() > 0) {
+            out.putLong(amount);
+        }
+        if (kind.hasLoan() || kind == Kind.PAGE) {
+            out.putLong(subject);
+        }
+    }
+}

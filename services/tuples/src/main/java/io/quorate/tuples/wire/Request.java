@@ -1,0 +1,128 @@
+package io.quorate.tuples.wire;
+
+import io.quorate.ServiceException;
+import java.util.List;
+
+/** What a client asks. Its first byte is the format, which no request of another bundled service starts with. */
+public sealed interface Request {
+    int FORMAT = 0x71;
+
+    /** The space that always exists. */
+    String DEFAULT_SPACE = "default";
+
+    /** Operations to be run as one step. */
+    record Run(String space, List<Op> ops) implements Request {
+        @Override
+        public byte[] toBytes() {
+            int bytes = 10 + space.length();
+            for (Op op : ops) {
+                bytes += 7 + op.pattern().length + op.tuple().length;
+            }
+            return start(0, bytes).putText(space).putList(ops, Op::write).toBytes();
+        }
+    }
+
+    /**
+     * A read, take or loan that waits until it finds as many tuples as it asks for.
+     *
+     * @param key names the wait within its session, for {@link Cancel}
+     */
+    record Await(String space, long key, long timeoutMillis, Op op) implements Request {
+        public static Await read(Reader in) {
+            Await wait = new Await(in.getName(), in.getLong(), in.getLong(0, Limits.LONGEST_MILLIS), Op.read(in));
+            Op.Kind kind = wait.op.kind();
+            Reader.require(
+                    kind == Op.Kind.READ || kind == Op.Kind.BORROW || (kind == Op.Kind.TAKE && wait.op.amount() == 1),
+                    "the operation cannot wait");
+            return wait;
+        }
+
+        public Writer write(Writer out) {
+            op.write(out.putText(space).putLong(key).putLong(timeoutMillis));
+            return out;
+        }
+
+        @Override
+        public byte[] toBytes() {
+            return write(start(1, 64)).toBytes();
+        }
+    }
+
+    /** Ends a wait, unless it is over. */
+    record Cancel(long key) implements Request {
+        @Override
+        public byte[] toBytes() {
+            return start(2, 10).putLong(key).toBytes();
+        }
+    }
+
+    /** Makes a space, or changes the rules of one. */
+    record Define(String space, boolean create, Rules rules) implements Request {
+        @Override
+        public byte[] toBytes() {
+            Writer out = start(3, 64).putText(space).putBoolean(create);
+            rules.write(out);
+            return out.toBytes();
+        }
+    }
+
+    /** Removes a space with all that it holds. */
+    record Delete(String space) implements Request {
+        @Override
+        public byte[] toBytes() {
+            return start(4, 64).putText(space).toBytes();
+        }
+    }
+
+    /** Asks for an {@link Inventory}. */
+    record Survey() implements Request {
+        @Override
+        public byte[] toBytes() {
+            return start(5, 2).toBytes();
+        }
+    }
+
+    /** The administrator's bound on all spaces together. */
+    record SetCapacity(long bytes) implements Request {
+        @Override
+        public byte[] toBytes() {
+            return start(6, 10).putLong(bytes).toBytes();
+        }
+    }
+
+    /** The administrator's list of who may make spaces. */
+    record SetCreators(Who creators) implements Request {
+        @Override
+        public byte[] toBytes() {
+            Writer out = start(7, 64);
+            creators.write(out);
+            return out.toBytes();
+        }
+    }
+
+    byte[] toBytes();
+
+    static Request decode(byte[] bytes) {
+        return Reader.<Request>whole(bytes, in -> {
+            if (in.getByte() != FORMAT) {
+                throw new ServiceException(
+                        "This cluster runs the tuple space, and the request is not one of its format.");
+            }
+            return switch (in.getByte()) {
+                case 0 -> new Run(in.getName(), in.getList(Limits.MANY, "operations in one step", Op::read));
+                case 1 -> Await.read(in);
+                case 2 -> new Cancel(in.getLong());
+                case 3 -> new Define(in.getName(), in.getBoolean(), Rules.read(in));
+                case 4 -> new Delete(in.getName());
+                case 5 -> new Survey();
+                case 6 -> new SetCapacity(in.getLong(0, Long.MAX_VALUE));
+                case 7 -> new SetCreators(Who.read(in));
+                default -> throw Reader.malformed("a request's kind is unknown");
+            };
+        });
+    }
+
+    private static Writer start(int kind, int expectedBytes) {
+        return new Writer(expectedBytes).putByte(FORMAT).putByte(kind);
+    }
+}

@@ -1,0 +1,44 @@
+package io.quorate.tuples.wire;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A space's settings.
+ *
+ * @param owners absent in a request that leaves them to be the creator, or as they are
+ */
+public record Rules(
+        Who inserters,
+        @Nullable Who owners,
+        long maxBytes,
+        @Nullable String policy,
+        List<String> triggers) {
+    public static final Rules OPEN = new Rules(Who.EVERYONE, null, Long.MAX_VALUE, null, List.of());
+
+    public static Rules read(Reader in) {
+        return new Rules(
+                Who.read(in),
+                in.getBoolean() ? Who.read(in) : null,
+                in.getLong(0, Long.MAX_VALUE),
+                in.getBoolean() ? in.getName() : null,
+                in.getList(Limits.TRIGGERS, "triggers in a space", Reader::getName));
+    }
+
+    public void write(Writer out) {
+        inserters.write(out);
+        out.putBoolean(owners != null);
+        if (owners != null) {
+            owners.write(out);
+        }
+        out.putLong(maxBytes).putBoolean(policy != null);
+        if (policy != null) {
+            out.putText(policy);
+        }
+        out.putList(triggers, (name, to) -> to.putText(name));
+    }
+
+    public Rules ownedBy(Who who) {
+        return new Rules(inserters, who, maxBytes, policy, triggers);
+    }
+}

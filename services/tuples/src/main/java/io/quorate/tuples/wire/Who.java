@@ -1,0 +1,48 @@
+package io.quorate.tuples.wire;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The identities that have some right.
+ *
+ * @param names ascending; absent for everyone
+ */
+public record Who(@Nullable List<String> names) {
+    public static final Who EVERYONE = new Who(null);
+
+    public static Who of(String... names) {
+        List<String> sorted =
+                Stream.of(names).map(Limits::name).distinct().sorted().toList();
+        Limits.require(sorted.size() <= Limits.NAMES, "names in a list", Limits.NAMES);
+        return new Who(sorted);
+    }
+
+    public static Who read(Reader in) {
+        return in.getBoolean()
+                ? of(in.getList(Limits.NAMES, "names in a list", Reader::getName)
+                        .toArray(String[]::new))
+                : EVERYONE;
+    }
+
+    public void write(Writer out) {
+        out.putBoolean(names != null);
+        if (names != null) {
+            out.putList(names, (name, to) -> to.putText(name));
+        }
+    }
+
+    public boolean includes(String identity) {
+        return names == null || names.contains(identity);
+    }
+
+    public int count() {
+        return names == null ? 0 : names.size();
+    }
+
+    public Optional<List<String>> listed() {
+        return Optional.ofNullable(names);
+    }
+}
