@@ -39,8 +39,9 @@ public interface Client extends AutoCloseable {
      * Orders a command that the service may {@linkplain Command#park park}. It must be ordered within the timeout, as
      * any other; once it is parked, its deadline is later by {@code wait}.
      *
-     * <p>A call that passes its deadline, or whose future is cancelled or thread interrupted, abandons its command. The
-     * service is told, but an answer that it gave just before is lost. Where that matters, have the service end the wait.
+     * <p>A call that passes its deadline, or whose future is cancelled or thread interrupted, abandons its command. That
+     * may still run, and the service is told once it is parked; an answer that it gave before is lost. Where that
+     * matters, have the service end the wait.
      */
     CompletableFuture<byte[]> submit(byte[] command, Duration wait);
 

@@ -5,7 +5,8 @@ package io.quorate;
  * nothing that a result or a snapshot shows. Any thread may use it, at any time. Only its first answer counts.
  *
  * <p>A connection may have 256 calls unanswered, an identity 2,048 and the replica 8,192. Their payloads may take 64
- * MiB for an identity and 256 MiB in all. Further calls are refused before the service sees them.
+ * MiB for an identity and 256 MiB in all. Further calls are refused before the service sees them. A call counts until
+ * it is answered or its connection ends, even past its caller's deadline, so answer each within a time of your own.
  */
 public interface DirectCall {
     /** The bytes that the client sent. The service may keep or change the array. */

@@ -12,6 +12,7 @@ import io.quorate.ledger.Ledger;
 import io.quorate.ledger.Session;
 import io.quorate.message.Result;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -25,6 +26,9 @@ final class BatchRun implements Ledger.Listener {
     private final BatchHeader header;
     private final Machine.Effects effects;
     private final Steps steps;
+    /** Sessions that have ended since the last bundle ran. */
+    private final List<Long> ended = new ArrayList<>();
+
     private int index;
 
     BatchRun(
@@ -51,7 +55,8 @@ final class BatchRun implements Ledger.Listener {
     public void onBegun() {
         if (header.instance() == 1) {
             // Any that are known by now came with a backup.
-            state.agenda.parking.origins().forEach(origin -> steps.end(origin.number()));
+            steps.end(
+                    state.agenda.parking.origins().stream().map(Origin::number).toList());
         }
         steps.fireTimers();
     }
@@ -72,16 +77,25 @@ final class BatchRun implements Ledger.Listener {
     @Override
     public void onEnded(Session session) {
         state.replies.forget(session.id());
-        steps.end(session.id().number(header.clusterId()));
+        ended.add(session.id().number(header.clusterId()));
+    }
+
+    private void tellOfEnded() {
+        if (!ended.isEmpty()) {
+            steps.end(ended);
+            ended.clear();
+        }
     }
 
     void finish() {
+        tellOfEnded();
         effects.answeredLate.addAll(steps.answered());
         effects.checkpoint |= steps.hasSkipped(); // So that a state transfer need not cross that position.
     }
 
     /** For an administrator's session, the ledger has already obeyed the orders. */
     private void run(Session session, Requests requests, List<Result> obeyed) {
+        tellOfEnded();
         Origin origin = new Origin(
                 session.id().number(header.clusterId()), session.id(), session.identity(), session.maxReplyBytes());
         packer.begin(Replies.mostBytes(session));

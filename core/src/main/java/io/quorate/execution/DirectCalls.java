@@ -95,9 +95,10 @@ final class DirectCalls {
         waiting.clear();
     }
 
+    /** A caller with a call that waits may have been admitted by a batch that has yet to be executed. */
     void dropRevoked() {
         for (Caller caller : List.copyOf(connections.keySet())) {
-            if (!isAdmitted(caller)) {
+            if (!isAdmitted(caller) && waiting.stream().noneMatch(call -> call.caller.equals(caller))) {
                 requireNonNull(connections.get(caller)).forEach(call -> call.end(revoked()));
                 onClosed(caller);
             }

@@ -172,7 +172,7 @@ public final class Execution implements Closeable {
     /** Sends the kept answers to a session's parked commands. */
     public void replyLate(SessionId session, boolean whole) {
         if (usable) {
-            for (Parked command : machine.agenda().parking.of(session.number(notary.clusterId()))) {
+            for (Parked command : machine.agenda().parking.answered(session.number(notary.clusterId()))) {
                 if (command.answeredInstance <= executed) {
                     responder.reply(command, whole);
                 }

@@ -29,7 +29,7 @@ final class Parking {
     static final long IDENTITY_BYTES = 64L * Limits.MIB;
     static final long TOTAL_BYTES = 256L * Limits.MIB;
 
-    private record Known(Origin origin, NavigableMap<Slot, Parked> parked) {}
+    private record Known(Origin origin, NavigableMap<Slot, Parked> parked, NavigableMap<Slot, Parked> answered) {}
 
     private static final class Use {
         int commands;
@@ -43,7 +43,7 @@ final class Parking {
 
     void meet(Origin origin) {
         if (!sessions.containsKey(origin.number())) {
-            sessions.put(origin.number(), new Known(origin, new TreeMap<>()));
+            sessions.put(origin.number(), new Known(origin, new TreeMap<>(), new TreeMap<>()));
         }
     }
 
@@ -59,6 +59,12 @@ final class Parking {
     Collection<Parked> of(long session) {
         Known known = sessions.get(session);
         return known == null ? List.of() : known.parked.values();
+    }
+
+    /** Those of them that have an answer. */
+    Collection<Parked> answered(long session) {
+        Known known = sessions.get(session);
+        return known == null ? List.of() : known.answered.values();
     }
 
     @Nullable
@@ -83,7 +89,10 @@ final class Parking {
     }
 
     void add(Parked command) {
-        requireNonNull(sessions.get(command.origin.number())).parked.put(command.slot, command);
+        sessionOf(command).parked.put(command.slot, command);
+        if (command.answer != null) {
+            sessionOf(command).answered.put(command.slot, command);
+        }
         byTicket.put(command.ticket, command);
         account(command, 1, command.bytes());
     }
@@ -96,11 +105,13 @@ final class Parking {
     void answer(Parked command, Result result, long instance) {
         command.answer = new Part(0, result.toBytes());
         command.answeredInstance = instance;
+        sessionOf(command).answered.put(command.slot, command);
         account(command, 0, command.bytes());
     }
 
     void remove(Parked command) {
-        requireNonNull(sessions.get(command.origin.number())).parked.remove(command.slot);
+        sessionOf(command).parked.remove(command.slot);
+        sessionOf(command).answered.remove(command.slot);
         byTicket.remove(command.ticket);
         account(command, -1, -command.bytes());
     }
@@ -111,6 +122,10 @@ final class Parking {
         left.forEach(this::remove);
         sessions.remove(session);
         return left;
+    }
+
+    private Known sessionOf(Parked command) {
+        return requireNonNull(sessions.get(command.origin.number()));
     }
 
     private void account(Parked command, int commands, long change) {

@@ -6,7 +6,9 @@ import io.quorate.Step;
 import io.quorate.chain.Slot;
 import io.quorate.message.Result;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -102,12 +104,19 @@ public final class Steps {
         abandon(released);
     }
 
-    public void end(long session) {
-        if (agenda.parking.knows(session)) {
-            met = null;
-            abandon(agenda.parking.forget(session));
-            tell((told, step) -> told.onSessionEnd(session, step));
+    /** All are forgotten before any notice, which therefore cannot hand a result to another of them. */
+    public void end(List<Long> sessions) {
+        Map<Long, List<Parked>> left = new LinkedHashMap<>();
+        for (long session : sessions) {
+            if (agenda.parking.knows(session)) {
+                left.put(session, agenda.parking.forget(session));
+            }
         }
+        met = null;
+        left.forEach((session, commands) -> {
+            abandon(commands);
+            tell((told, step) -> told.onSessionEnd(session, step));
+        });
     }
 
     /** All are removed before any notice, which therefore cannot hand a result to another of them. */

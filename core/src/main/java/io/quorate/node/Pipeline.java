@@ -48,8 +48,12 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     private static final int IDLE_TICKS = 3;
 
+    private static final long LATE_ASK_MILLIS = 500;
+
     /** Execution needs only the newest, since it reads decisions from the log. */
     private record Progress(long decided, @Nullable Batch locked) {}
+
+    private record LateAsk(SessionId session, boolean whole) {}
 
     private final Host host;
     private final ReplicaNode.Owner owner;
@@ -80,6 +84,11 @@ final class Pipeline implements Outlet, Execution.Listener {
     private long reached;
 
     private final Set<Caller> directCallers = new HashSet<>();
+
+    /** A small message asks for all of a session's late answers, so each kind is obeyed once in a while. */
+    private final Set<LateAsk> lateAsks = new HashSet<>();
+
+    private long lateAsksMillis = Long.MIN_VALUE;
 
     /** What a pipeline is made from, besides the host. */
     record Parts(
@@ -328,7 +337,13 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     @Override
     public void onLateRepliesMissed(SessionId session, boolean whole) {
-        toExecution(session, 0, () -> execution.replyLate(session, whole));
+        if (host.now() >= lateAsksMillis) {
+            lateAsksMillis = host.now() + LATE_ASK_MILLIS;
+            lateAsks.clear();
+        }
+        if (lateAsks.add(new LateAsk(session, whole))) {
+            toExecution(session, 0, () -> execution.replyLate(session, whole));
+        }
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.quorate.cli;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.QuorateException;

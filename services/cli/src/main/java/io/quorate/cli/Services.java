@@ -1,10 +1,9 @@
 package io.quorate.cli;
 
-import io.quorate.sql.SqlService;
-
 import io.quorate.Service;
 import io.quorate.benchmarks.EchoService;
 import io.quorate.kv.KeyValueStore;
+import io.quorate.sql.SqlService;
 import io.quorate.tuples.service.TupleSpaceService;
 import java.io.File;
 import java.io.IOException;
@@ -95,8 +94,8 @@ final class Services {
                     Class.forName(name, false, loader).asSubclass(Service.class).getConstructor();
         } catch (ClassNotFoundException e) {
             throw Failure.invalid(
-                    "The service '" + name + "' is neither kv, tuples, echo nor a class on the class path " + classPath
-                            + ", which --classpath gives.");
+                    "The service '" + name + "' is neither kv, tuples, sql, echo nor a class on the class path "
+                            + classPath + ", which --classpath gives.");
         } catch (ClassCastException | NoSuchMethodException e) {
             throw Failure.invalid("The class " + name
                     + " must be public, implement io.quorate.Service and have a public constructor without arguments.");

@@ -80,6 +80,9 @@ final class Mailbox implements Service {
     @Override
     public void onSessionEnd(long session, Step step) {
         diary += ", ended " + session;
+        for (long ticket : takers) {
+            diary += keeper.isEmpty() || !step.reply(ticket, new byte[0]) ? "" : ", bequeathed";
+        }
     }
 
     @Override

@@ -130,8 +130,10 @@ class ServiceApiTest {
             administrator.invoke(bytes("keeper bob"));
             assertThatThrownBy(() -> client.backup(file, "", Progress.NONE)).isInstanceOf(DeniedException.class);
             cluster.client("bob").withTimeout(PATIENT).backup(scratch.resolve("bob"), "", Progress.NONE);
-            var unused = client.submit(bytes("take"), PATIENT);
-            session = Long.parseLong(text(client.invoke(bytes("who"))));
+            // A later session than the first, whose end must not be able to hand it anything.
+            Client taker = cluster.client().withTimeout(PATIENT);
+            var unused = taker.submit(bytes("take"), PATIENT);
+            session = Long.parseLong(text(taker.invoke(bytes("who"))));
             administrator.backup(file, "", Progress.NONE);
         }
         Path home = scratch.resolve("restored");
@@ -143,6 +145,7 @@ class ServiceApiTest {
         try (Replica replica = Replica.start(home.resolve("replica-0"), new Mailbox());
                 Client client = Client.connect(home.resolve("client")).withTimeout(PATIENT)) {
             Waits.until("the old session ends", () -> diary(client).contains("abandoned, ended " + session));
+            assertThat(diary(client)).doesNotContain("bequeathed");
             assertThat(replica.stopped()).isNotDone();
         }
     }

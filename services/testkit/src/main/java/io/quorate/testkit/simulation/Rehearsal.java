@@ -170,7 +170,7 @@ public final class Rehearsal {
                             .mapToObj(bundle -> new Slot(bundle, 0))
                             .toList());
         } else if (step.sequel == Sequel.ENDS) {
-            batch.end(step.origin.number());
+            batch.end(List.of(step.origin.number()));
         }
         for (Parked command : batch.answered()) {
             said.append(", answering command ")

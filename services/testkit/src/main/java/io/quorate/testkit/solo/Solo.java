@@ -203,7 +203,7 @@ public final class Solo<S extends Service> {
                     fail(waiting, "The client was closed");
                 }
             }
-            batch(moment.agreedMillis(), steps -> steps.end(origin.number()));
+            batch(moment.agreedMillis(), steps -> steps.end(List.of(origin.number())));
             Long connection = connections.remove(origin.number());
             if (connection != null) {
                 guarded.tell(told -> told.onDisconnect(connection), 0, 0);

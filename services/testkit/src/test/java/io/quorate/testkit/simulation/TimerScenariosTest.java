@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.crypto.Digest;
 import io.quorate.host.Event;
+import io.quorate.message.ClientMessage;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
@@ -74,6 +75,29 @@ class TimerScenariosTest extends Scenarios {
 
         cluster.await("the answer arrives", attempt::isDone);
         succeeds(attempt);
+        cluster.finish();
+    }
+
+    @Test
+    void aClientThatKeepsAskingForItsAnswersGetsThemOnlyOnceInAWhile() {
+        start(new Setup());
+        SimulatedClient client = cluster.newClient();
+        List<ReplyMessage.LateReply> sent = watch(ReplyMessage.LateReply.class, envelope -> envelope.from() == 0);
+        Rule loss = cluster.network().drop(envelope -> envelope.is(ReplyMessage.LateReply.class));
+        park(client, PARKS);
+        cluster.await("the timer answers", () -> !sent.isEmpty());
+
+        for (int i = 0; i < 100; i++) {
+            cluster.network()
+                    .send(
+                            client.address(),
+                            0,
+                            new ClientMessage.AskLate(sent.get(0).session(), 0, true));
+        }
+        cluster.run(400);
+
+        assertThat(sent).hasSizeBetween(2, 5);
+        loss.lift();
         cluster.finish();
     }
 

@@ -29,7 +29,7 @@ public final class QueueChecker {
     public static final int USUAL_LIMIT = 1024;
 
     /** The fields whose stated limit is higher. */
-    private static final Map<String, Integer> LIMITS = Map.of("Responder.reads", 16_384);
+    private static final Map<String, Integer> LIMITS = Map.of("Responder.reads", 16_384, "DirectCalls.waiting", 8192);
 
     private record Reached(String name, Object value) {}
 
