@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.Audit;
 import io.quorate.Client;
+import io.quorate.fleet.local.Exits;
 import io.quorate.fleet.local.LocalReplica;
 import io.quorate.kv.KeyValueClient;
 import java.io.IOException;
@@ -101,7 +102,7 @@ final class DemoCommand implements Action {
         for (LocalReplica replica : replicas) {
             replica.process().ifPresent(processes::add);
         }
-        DownCommand.kill(processes);
+        Exits.kill(processes);
     }
 
     private synchronized void cleanUp(Invocation invocation, ClusterDirectory cluster) {

@@ -4,7 +4,6 @@ import io.quorate.fleet.local.Exits;
 import io.quorate.fleet.local.LocalReplica;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -33,9 +32,5 @@ final class DownCommand implements Action {
         invocation.result(
                 Json.ok().with("stopped", running.keySet()),
                 running.isEmpty() ? "No replica was running." : "Replicas " + running.keySet() + " have stopped.");
-    }
-
-    static void kill(Collection<ProcessHandle> processes) throws InterruptedException {
-        Exits.kill(processes);
     }
 }

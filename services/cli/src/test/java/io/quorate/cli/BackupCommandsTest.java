@@ -7,6 +7,7 @@ import io.quorate.Client;
 import io.quorate.Command;
 import io.quorate.Query;
 import io.quorate.Service;
+import io.quorate.fleet.local.Exits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -33,7 +34,7 @@ class BackupCommandsTest {
             old.run("backup", file).fails(2, "exists");
             old.run("kv", "put", "late", "secret").succeeds();
             Run.of("verify", replica).fails(2, "locked");
-            DownCommand.kill(old.processes());
+            Exits.kill(old.processes());
 
             assertThat(Run.of("verify", replica, "--list").succeeds().out())
                     .contains("requests 1")

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.Client;
+import io.quorate.fleet.local.Exits;
 import io.quorate.kv.KeyValueClient;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,13 +43,13 @@ class KillTest {
 
                 int leader =
                         cluster.run("status", "--json").json().get("leader").asInt();
-                DownCommand.kill(cluster.processes(leader));
+                Exits.kill(cluster.processes(leader));
                 awaitProgress();
                 JsonNode status = cluster.run("status", "--json").succeeds().json();
                 assertThat(status.get("leader").asInt()).isNotEqualTo(leader);
                 assertThat(status.at("/replicas/" + leader + "/state").asText()).isEqualTo("down");
 
-                DownCommand.kill(cluster.processes());
+                Exits.kill(cluster.processes());
                 assertThat(cluster.run("up", "--json").succeeds().json().get("started"))
                         .hasSize(4);
                 awaitProgress();

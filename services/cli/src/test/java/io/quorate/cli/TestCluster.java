@@ -2,6 +2,7 @@ package io.quorate.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.fleet.local.Exits;
 import io.quorate.fleet.local.LocalReplica;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -64,7 +65,7 @@ final class TestCluster implements AutoCloseable {
     @Override
     public void close() throws IOException, InterruptedException {
         if (!directory.isMissingOrEmpty()) {
-            DownCommand.kill(processes());
+            Exits.kill(processes());
         }
     }
 

@@ -3,6 +3,7 @@ package io.quorate.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.Client;
+import io.quorate.fleet.local.Exits;
 import io.quorate.tuples.Pattern;
 import io.quorate.tuples.Tuple;
 import io.quorate.tuples.TupleSpace;
@@ -57,9 +58,9 @@ class TupleKillTest {
             awaitTaken(JOBS / 4);
             int leader = cluster.run("status", "--json").json().get("leader").asInt();
             allowed.release(JOBS / 4);
-            DownCommand.kill(cluster.processes(leader));
+            Exits.kill(cluster.processes(leader));
             awaitTaken(JOBS * 3 / 8);
-            DownCommand.kill(cluster.processes());
+            Exits.kill(cluster.processes());
             cluster.run("up").succeeds();
             allowed.release(JOBS);
             awaitTaken(JOBS - JOBS / 4 - JOBS * 3 / 8);

@@ -16,10 +16,8 @@ import io.quorate.storage.Storage;
 import io.quorate.storage.StorageProvider;
 import io.quorate.testkit.disk.SimulatedDisk;
 import io.quorate.testkit.simulation.check.Health;
-import io.quorate.testkit.simulation.lies.Dossier;
 import io.quorate.testkit.simulation.lies.Liar;
 import io.quorate.testkit.simulation.lies.Means;
-import io.quorate.testkit.simulation.world.Envelope;
 import io.quorate.testkit.simulation.world.Keyring;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.SimulatedLane;
@@ -29,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -41,12 +38,8 @@ public final class SimulatedReplica implements Party {
         CHECKPOINTS
     }
 
-    private record Lying(Liar liar, Dossier dossier) {}
-
     private static final int KILL_NOTICED_MILLIS = 20;
     private static final int POWER_CUT_NOTICED_MILLIS = 5000;
-
-    private static final int LIAR_TICK_MILLIS = 200;
 
     private final Stage stage;
     private final int id;
@@ -54,7 +47,7 @@ public final class SimulatedReplica implements Party {
     private final StorageProvider.Place place;
 
     private final Map<Event, Long> events = new EnumMap<>(Event.class);
-    private final Map<Integer, Long> connections = new TreeMap<>();
+    private final Mouthpiece mouthpiece;
     private Keyring.Recruit recruit;
     private FaultAccount account;
 
@@ -63,7 +56,7 @@ public final class SimulatedReplica implements Party {
 
     private boolean retired;
     private @Nullable ReplicaProcess process;
-    private @Nullable Lying lying;
+
     private long clockErrorMillis;
     private @Nullable Throwable failure;
     private Runnable onStopped = () -> {};
@@ -75,6 +68,7 @@ public final class SimulatedReplica implements Party {
         this.id = recruit.member().id();
         this.recruit = recruit;
         this.remembered = view;
+        mouthpiece = new Mouthpiece(stage, this);
         disk = new SimulatedDisk(stage.world.random().split());
         place = new StorageProvider.Place(stage.keys.genesis().id(), id, Path.of("log"), Path.of("checkpoints"));
         account = new FaultAccount(stage, id, view.member(id) != null);
@@ -186,18 +180,12 @@ public final class SimulatedReplica implements Party {
     public void lie(Function<Means, Liar> maker) {
         note("begins to lie");
         Means means = new Insider(stage, this);
-        Lying begun = new Lying(maker.apply(means), means.dossier());
-        lying = begun;
-        if (!begun.liar.ordersHonestly()) {
-            stage.traitors.add(id);
-        }
-        connections.forEach((peer, connection) -> begun.liar.onLink(peer, connection, true));
-        tick(begun);
+        mouthpiece.handTo(maker.apply(means), means.dossier());
     }
 
     public void stopLying() {
         note("stops lying");
-        lying = null;
+        mouthpiece.takeBack();
         clockErrorMillis = 0;
     }
 
@@ -254,27 +242,15 @@ public final class SimulatedReplica implements Party {
 
     @Override
     public void onLink(int peer, long connection, boolean up) {
-        if (up) {
-            connections.put(peer, connection);
-        } else {
-            connections.remove(peer);
-        }
         running().onLink(peer, connection, up);
-        if (lying != null) {
-            lying.liar.onLink(peer, connection, up);
-        }
+        mouthpiece.onLink(peer, connection, up);
     }
 
     @Override
     public void onMessage(int peer, long connection, Message message) {
-        if (lying != null) {
-            Envelope incoming = new Envelope(peer, id, message);
-            lying.dossier.record(incoming);
-            if (!lying.liar.admit(incoming)) {
-                return;
-            }
+        if (mouthpiece.admits(peer, message)) {
+            running().onMessage(peer, connection, message);
         }
-        running().onMessage(peer, connection, message);
     }
 
     /**
@@ -290,7 +266,7 @@ public final class SimulatedReplica implements Party {
         note("gets new keys and an empty disk");
         stop(KILL_NOTICED_MILLIS);
         disk.wipe();
-        lying = null;
+        mouthpiece.takeBack();
         recruit = successor;
         remembered = view;
         retired = false;
@@ -342,7 +318,7 @@ public final class SimulatedReplica implements Party {
     }
 
     boolean isLying() {
-        return lying != null;
+        return mouthpiece.isLying();
     }
 
     boolean isTraitor() {
@@ -350,7 +326,7 @@ public final class SimulatedReplica implements Party {
     }
 
     Set<Integer> linked() {
-        return connections.keySet();
+        return mouthpiece.linked();
     }
 
     long clockError() {
@@ -380,13 +356,7 @@ public final class SimulatedReplica implements Party {
     }
 
     void send(int to, Message message) {
-        if (lying == null) {
-            stage.wires.send(id, to, message);
-        } else {
-            Envelope outgoing = new Envelope(id, to, message);
-            lying.dossier.record(outgoing);
-            lying.liar.rewrite(outgoing).forEach(lie -> stage.wires.send(id, to, lie));
-        }
+        mouthpiece.send(to, message);
     }
 
     void count(Event event) {
@@ -412,28 +382,13 @@ public final class SimulatedReplica implements Party {
         });
     }
 
-    private void tick(Lying begun) {
-        stage.world.schedule().afterMillis(LIAR_TICK_MILLIS, () -> {
-            if (begun.equals(lying)) {
-                if (process != null) {
-                    begun.liar.onTick();
-                }
-                tick(begun);
-            }
-        });
-    }
-
     private void stop(int noticedMillis) {
         account.remains(process);
         if (process != null) {
             process.end();
             process = null;
             stage.wires.onStop(this, noticedMillis);
-            Lying bereft = lying;
-            if (bereft != null) {
-                connections.forEach((peer, connection) -> bereft.liar.onLink(peer, connection, false));
-            }
-            connections.clear();
+            mouthpiece.onStopped();
         }
         disk.killProcess();
         if (stage.setup.logMode == Setup.LogMode.MEMORY) {
