@@ -73,6 +73,10 @@ final class CsvRows implements Row.Source {
         }
     }
 
+    long linesAboveHeader() {
+        return header.line() - 1;
+    }
+
     private Row row(List<String> fields) {
         if (fields.size() <= Math.max(header.keyColumn(), header.valueColumn())) {
             throw bad("A key and a value are needed, with '" + separator() + "' between them.");

@@ -35,6 +35,10 @@ final class ExportCommand extends RangeCommands.Ranged {
         if (spreadsheet && format == Row.Format.JSONL) {
             throw Failure.invalid("--spreadsheet is for csv and tsv.");
         }
+        if (invocation.options().json && (spreadsheet || format != Row.Format.CSV)) {
+            throw Failure.invalid(
+                    "--json prints one list, which `kv import` does not read. Leave it out to get that format.");
+        }
         Snapshot past = at.past(invocation.store());
         try (Snapshot snapshot = past != null ? past : invocation.store().snapshot()) {
             Iterator<Entry> entries = snapshot.scan(range()).iterator();

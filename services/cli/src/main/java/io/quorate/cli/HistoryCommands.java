@@ -1,16 +1,22 @@
 package io.quorate.cli;
 
+import io.quorate.Administrator;
 import io.quorate.QuorateException;
 import io.quorate.kv.Entry;
+import io.quorate.kv.HistoryGoneException;
+import io.quorate.kv.KeyValueAdministrator;
 import io.quorate.kv.KeyValueClient;
 import io.quorate.kv.Range;
+import io.quorate.kv.Rewind;
 import io.quorate.kv.Rewound;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.List;
+import java.util.function.Function;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -50,7 +56,7 @@ final class HistoryCommands {
             },
             footer =
                     "%nExample:%n  quorate kv rewind config/ --to 10m%n  quorate kv rewind --by intern --to 2027-01-31T09:30:00Z")
-    static final class Rewind implements Action {
+    static final class Undo implements Action {
         @Parameters(arity = "0..1", paramLabel = "PREFIX", description = "Only keys that start with this; '' is all.")
         @Nullable
         String prefix;
@@ -65,40 +71,75 @@ final class HistoryCommands {
         @Option(
                 names = "--by",
                 paramLabel = "NAME",
-                description = "Only this identity's changes. Later ones by others stay.")
-        @Nullable
-        String identity;
+                description = "Only this identity's changes; may be repeated. Later ones by others stay.")
+        List<String> identities = new ArrayList<>();
 
-        @Mixin
-        final KvOptions.Once once = new KvOptions.Once();
+        @Option(names = "--lapsed", description = "Also bring back keys whose leases have ended, without a lease.")
+        boolean lapsed;
+
+        @Option(names = "--dry-run", description = "Only count.")
+        boolean dry;
+
+        @Option(names = "--admin", description = "Rewind with admin/, as when no client may write all those keys.")
+        boolean admin;
 
         @Override
         public void run(Invocation invocation) throws IOException {
-            if (prefix == null && identity == null) {
+            if (prefix == null && identities.isEmpty()) {
                 throw Failure.invalid("Give a PREFIX or --by. The prefix '' rewinds the whole store.");
             }
-            KeyValueClient store = once.store(invocation);
-            Range range = Range.prefix(prefix == null ? "" : prefix);
-            long revision = Moment.revision(when, store);
-            long before = store.status().revision();
-            Rewound rewound;
+            if (!admin) {
+                KeyValueClient store = invocation.store();
+                rewind(
+                        invocation,
+                        Moment.revision(when, store::revisionAt),
+                        store.status().revision(),
+                        store::run);
+                return;
+            }
+            try (Administrator administrator = invocation.administerStore()) {
+                KeyValueAdministrator store = new KeyValueAdministrator(administrator);
+                rewind(
+                        invocation,
+                        Moment.revision(when, store::revisionAt),
+                        store.status().revision(),
+                        store::run);
+            }
+        }
+
+        private void rewind(Invocation invocation, long to, long from, Function<Rewind, Rewound> store)
+                throws IOException {
+            Rewind rewind = Rewind.of(Range.prefix(prefix == null ? "" : prefix), to);
+            for (String identity : identities) {
+                rewind = rewind.by(identity);
+            }
+            rewind = lapsed ? rewind.withLapsedKeys() : rewind;
+            Rewound done;
             try {
-                rewound = identity == null ? store.rewind(range, revision) : store.rewind(range, revision, identity);
-            } catch (QuorateException e) {
-                throw Failure.of(e)
-                        .after("The rewind to revision " + revision + " is not complete, and can be run again.");
+                done = store.apply(dry ? rewind.dryRun() : rewind);
+            } catch (QuorateException | HistoryGoneException e) {
+                throw Failure.of(e).after("The rewind to revision " + to + " is not complete.");
+            }
+            List<String> someLeft = done.someLeft().stream().map(Text::escape).toList();
+            StringBuilder text = new StringBuilder(dry ? "Would rewind " : "Rewound ")
+                    .append(done.restored() + (done.restored() == 1 ? " key" : " keys") + " from revision " + from
+                            + " to " + to + ".");
+            if (done.lapsed() > 0) {
+                text.append("\nKeys whose leases have ended, which --lapsed brings back: " + done.lapsed() + ".");
+            }
+            if (done.left() > 0) {
+                text.append("\nKeys left because others have written them since: " + done.left() + ".");
+                someLeft.forEach(key -> text.append("\n  ").append(key));
             }
             invocation.result(
                     Json.ok()
-                            .with("restored", rewound.restored())
-                            .with("left", rewound.left())
-                            .with("from", before)
-                            .with("to", revision),
-                    "Rewound " + rewound.restored() + (rewound.restored() == 1 ? " key" : " keys") + " from revision "
-                            + before + " to " + revision + "."
-                            + (rewound.left() == 0
-                                    ? ""
-                                    : " Left " + rewound.left() + " that others have written since."));
+                            .with("restored", done.restored())
+                            .with("lapsed", done.lapsed())
+                            .with("left", done.left())
+                            .with("someLeft", someLeft)
+                            .with("from", from)
+                            .with("to", to),
+                    text.toString());
         }
     }
 }

@@ -121,6 +121,10 @@ final class ImportCommand implements Action {
         } catch (Failure | QuorateException e) {
             throw Failure.of(e).after("Nothing was imported.");
         }
+        if (rows instanceof CsvRows csv && csv.linesAboveHeader() > 0) {
+            invocation.note(
+                    "The header is on line " + (csv.linesAboveHeader() + 1) + ". What is above it is not imported.");
+        }
         if (paddedLine > 0 && !trim && rows instanceof CsvRows) {
             invocation.note("Spaces around a field, first on line " + paddedLine + ", are kept; --trim drops them.");
         }

@@ -20,7 +20,7 @@ import picocli.CommandLine.Command;
             LockCommands.Elect.class,
             LockCommands.Leader.class,
             HistoryCommands.History.class,
-            HistoryCommands.Rewind.class,
+            HistoryCommands.Undo.class,
             ImportCommand.class,
             ExportCommand.class,
             StoreCommands.Status.class,

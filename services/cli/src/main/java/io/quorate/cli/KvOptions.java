@@ -53,7 +53,7 @@ final class KvOptions {
         /** Null for the present. */
         @Nullable
         Snapshot past(KeyValueClient store) {
-            return when == null ? null : store.snapshot(Moment.revision(when, store));
+            return when == null ? null : store.snapshot(Moment.revision(when, store::revisionAt));
         }
     }
 

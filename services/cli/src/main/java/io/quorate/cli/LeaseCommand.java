@@ -1,7 +1,9 @@
 package io.quorate.cli;
 
+import io.quorate.Administrator;
 import io.quorate.SessionExpiredException;
 import io.quorate.UnavailableException;
+import io.quorate.kv.KeyValueAdministrator;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +15,12 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "lease",
         description = "Grant, renew and revoke leases. A key that is put with --lease is deleted when that lease ends.",
-        subcommands = {LeaseCommand.Grant.class, LeaseCommand.Renew.class, LeaseCommand.Revoke.class},
+        subcommands = {
+            LeaseCommand.Grant.class,
+            LeaseCommand.Renew.class,
+            LeaseCommand.Revoke.class,
+            LeaseCommand.RevokeAll.class
+        },
         footer = "%nExample:%n  id=$(quorate kv lease grant 30s)%n  quorate kv put worker/a up --lease $id")
 final class LeaseCommand {
     @Command(
@@ -30,6 +37,23 @@ final class LeaseCommand {
         @Override
         public void run(Invocation invocation) throws IOException {
             invocation.result(once.store(invocation).grantLease(timeToLive));
+        }
+    }
+
+    @Command(
+            name = "revoke-all",
+            description =
+                    "End all of an identity's leases, delete their keys, and print their number. It needs admin/.",
+            footer = "%nExample:%n  quorate kv lease revoke-all intern")
+    static final class RevokeAll implements Action {
+        @Parameters(paramLabel = "NAME", description = "The identity.")
+        String identity = "";
+
+        @Override
+        public void run(Invocation invocation) throws IOException {
+            try (Administrator administrator = invocation.administerStore()) {
+                invocation.result(new KeyValueAdministrator(administrator).revokeLeases(identity));
+            }
         }
     }
 

@@ -22,7 +22,7 @@ final class LockCommands {
             "The PROGRAM gets the fencing token in $" + TOKEN + ", and its exit code is this"
                     + " command's. If the lease is lost, it is stopped and the code is 3. Without a PROGRAM, the token is"
                     + " printed and held until this command is stopped.";
-    private static final long GRACE_SECONDS = 5;
+    private static final long GRACE_MILLIS = 5000;
 
     private LockCommands() {}
 
@@ -67,13 +67,20 @@ final class LockCommands {
             ProcessBuilder builder = new ProcessBuilder(program()).inheritIO();
             builder.environment().put(TOKEN, Long.toString(lock.token()));
             Process process = builder.start();
+            boolean endangered = false;
             try {
                 var unused = process.onExit().thenRun(over::countDown);
-                over.await();
+                // The program must have ended by the time that the next holder can begin.
+                Duration warning = timeToLive.dividedBy(4);
+                while (!endangered && process.isAlive()) {
+                    Duration left = lock.lease().remaining().minus(warning);
+                    endangered = left.isNegative();
+                    boolean unusedWoken = over.await(left.toNanos(), TimeUnit.NANOSECONDS);
+                }
             } finally {
-                stop(process);
+                stop(process, lock.lease().remaining());
             }
-            if (!lock.lease().isAlive()) {
+            if (endangered || !lock.lease().isAlive()) {
                 throw lost();
             }
             if (process.exitValue() != 0) {
@@ -81,12 +88,12 @@ final class LockCommands {
             }
         }
 
-        /** Nothing that the program started may go on once the lock is given up. */
-        private static void stop(Process process) throws InterruptedException {
+        /** Ends the program, if it still runs, with its children. */
+        private static void stop(Process process, Duration grace) throws InterruptedException {
             List<ProcessHandle> family = Stream.concat(Stream.of(process.toHandle()), process.descendants())
                     .toList();
             family.forEach(ProcessHandle::destroy);
-            boolean unused = process.waitFor(GRACE_SECONDS, TimeUnit.SECONDS);
+            boolean unused = process.waitFor(Math.min(grace.toMillis(), GRACE_MILLIS), TimeUnit.MILLISECONDS);
             family.forEach(ProcessHandle::destroyForcibly);
             process.waitFor();
         }

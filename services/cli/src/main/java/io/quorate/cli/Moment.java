@@ -1,9 +1,9 @@
 package io.quorate.cli;
 
-import io.quorate.kv.KeyValueClient;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.function.ToLongFunction;
 import picocli.CommandLine.TypeConversionException;
 
 /** A point in the store's past, as a user names it. */
@@ -12,12 +12,12 @@ final class Moment {
 
     private Moment() {}
 
-    static long revision(String text, KeyValueClient store) {
+    static long revision(String text, ToLongFunction<Instant> revisionAt) {
         if (text.matches("[0-9]{1,18}")) {
             return Long.parseLong(text);
         }
         try {
-            return store.revisionAt(
+            return revisionAt.applyAsLong(
                     text.contains(":")
                             ? OffsetDateTime.parse(text.replace(' ', 'T')).toInstant()
                             : Instant.now().minus(new Parser.Period().convert(text)));

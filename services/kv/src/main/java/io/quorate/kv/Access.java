@@ -1,7 +1,5 @@
 package io.quorate.kv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.quorate.kv.wire.Grants;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,7 +27,7 @@ public final class Access {
 
     /** This access, and reading the keys that start with a prefix in UTF-8. */
     public Access read(String prefix) {
-        return read(prefix.getBytes(UTF_8));
+        return read(Utf8.bytes(prefix));
     }
 
     /** This access, and reading and writing the keys that start with a prefix. */
@@ -39,7 +37,7 @@ public final class Access {
 
     /** This access, and reading and writing the keys that start with a prefix in UTF-8. */
     public Access write(String prefix) {
-        return write(prefix.getBytes(UTF_8));
+        return write(Utf8.bytes(prefix));
     }
 
     /** The prefixes that were given for reading. */

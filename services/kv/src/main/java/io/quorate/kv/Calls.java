@@ -4,6 +4,7 @@ import io.quorate.Client;
 import io.quorate.kv.wire.Cursor;
 import io.quorate.kv.wire.Request;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -36,6 +37,10 @@ record Calls(Client client, byte @Nullable [] idempotencyKey) {
             throw new HistoryGoneException(in.readLong());
         }
         return in;
+    }
+
+    static Request revisionAt(Instant time) {
+        return new Request.RevisionAt(millis(Duration.between(Instant.EPOCH, time)));
     }
 
     /** Saturates, so that the store's own limit names the mistake. */

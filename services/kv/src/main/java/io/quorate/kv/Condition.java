@@ -1,6 +1,5 @@
 package io.quorate.kv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.kv.wire.Check;
@@ -20,7 +19,7 @@ public final class Condition {
 
     /** The key is there. */
     public static Condition exists(String key) {
-        return exists(key.getBytes(UTF_8));
+        return exists(Utf8.bytes(key));
     }
 
     /** The key is there, with this value. */
@@ -30,7 +29,7 @@ public final class Condition {
 
     /** The key is there, with this value. */
     public static Condition valueIs(String key, String value) {
-        return valueIs(key.getBytes(UTF_8), value.getBytes(UTF_8));
+        return valueIs(Utf8.bytes(key), Utf8.bytes(value));
     }
 
     /** The key was last written at this {@linkplain Entry#revision revision}. That of a missing key is 0. */
@@ -40,7 +39,7 @@ public final class Condition {
 
     /** The key was last written at this {@linkplain Entry#revision revision}. That of a missing key is 0. */
     public static Condition revisionIs(String key, long revision) {
-        return revisionIs(key.getBytes(UTF_8), revision);
+        return revisionIs(Utf8.bytes(key), revision);
     }
 
     /** The opposite condition. */

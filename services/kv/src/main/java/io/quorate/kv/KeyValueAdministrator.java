@@ -6,6 +6,7 @@ import io.quorate.kv.wire.Grants;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Setting;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -39,7 +40,7 @@ public final class KeyValueAdministrator {
         set(Setting.RETENTION_MILLIS, Calls.millis(period));
     }
 
-    /** Bounds the history; 512 MiB at first. When retained changes fill it, all writes but deletes are refused. */
+    /** Bounds the history; 512 MiB at first. When retained changes fill it, puts are refused. */
     public void setHistoryQuota(long bytes) {
         set(Setting.HISTORY_QUOTA_BYTES, bytes);
     }
@@ -79,6 +80,25 @@ public final class KeyValueAdministrator {
                 all.put(last, new Access(Grants.read(in)));
             }
         }
+    }
+
+    /** Ends all of an identity's leases, which outlive its revocation, and deletes their keys. Gives their number. */
+    public long revokeLeases(String identity) {
+        long total = 0;
+        for (int ended; (ended = call(new Request.RevokeAll(identity)).readInt()) > 0; ) {
+            total += ended;
+        }
+        return total;
+    }
+
+    /** As {@link KeyValueClient#run(Rewind)}, whatever access the clients have. The writer is {@code @admin}. */
+    public Rewound run(Rewind rewind) {
+        return rewind.run((request, part) -> call(request));
+    }
+
+    /** As {@link KeyValueClient#revisionAt}. */
+    public long revisionAt(Instant time) {
+        return call(Calls.revisionAt(time)).readLong();
     }
 
     private void set(Setting setting, long value) {

@@ -1,10 +1,11 @@
 package io.quorate.kv;
 
+import static io.quorate.kv.Utf8.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.Client;
-import io.quorate.kv.wire.Cursor;
+import io.quorate.RefusedException;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Page;
 import io.quorate.kv.wire.Request;
@@ -278,8 +279,7 @@ public final class KeyValueClient {
      * @throws HistoryGoneException if that is before the {@linkplain StoreStatus#oldestRevision oldest}
      */
     public long revisionAt(Instant time) {
-        return calls.call(new Request.RevisionAt(Calls.millis(Duration.between(Instant.EPOCH, time))))
-                .readLong();
+        return calls.call(Calls.revisionAt(time)).readLong();
     }
 
     /** The kept versions of a key, deletions included, newest first and fetched in pages. It is refused without retention. */
@@ -293,21 +293,14 @@ public final class KeyValueClient {
     }
 
     /**
-     * Makes a range what it was at a revision, by new writes in atomic steps of up to 8,192 keys. After a failure it can
-     * be run again. A key whose lease has ended stays away. It is refused without retention.
+     * Undoes changes.
      *
      * @throws HistoryGoneException if the revision is before the {@linkplain StoreStatus#oldestRevision oldest}
      */
-    public Rewound rewind(Range range, long revision) {
-        return rewindSteps(range, revision, "");
-    }
-
-    /**
-     * Undoes what one identity did to a range after a revision, as {@link #rewind(Range, long)} does for everyone. Each
-     * key that it wrote last gets the value that it found there. A key that another has written since is left as it is.
-     */
-    public Rewound rewind(Range range, long revision, String identity) {
-        return rewindSteps(range, revision, Limits.requireName(identity));
+    public Rewound run(Rewind rewind) {
+        try (Snapshot hold = holdIfKept(rewind.revision())) {
+            return rewind.run(calls::call);
+        }
     }
 
     /** The store's revision, size and settings. */
@@ -323,27 +316,11 @@ public final class KeyValueClient {
         return new MapView(plain(), prefix);
     }
 
-    private Rewound rewindSteps(Range range, long revision, String identity) {
-        Rewound total = new Rewound(0, 0);
-        Span rest = range.span;
-        try (Snapshot hold = holdIfKept(revision)) {
-            for (int part = 0; ; part++) {
-                Cursor step = calls.call(new Request.Rewind(rest, revision, identity), part);
-                total = new Rewound(total.restored() + step.readInt(), total.left() + step.readInt());
-                byte[] last = step.readString();
-                if (last.length == 0) {
-                    return total;
-                }
-                rest = rest.past(last, false);
-            }
-        }
-    }
-
-    /** Keeps a revision from passing out of retention halfway. If it is gone, a repeat still has its first result. */
+    /** Keeps a revision from passing out of retention halfway. The rewind may well succeed without that. */
     private @Nullable Snapshot holdIfKept(long revision) {
         try {
             return snapshot(revision);
-        } catch (HistoryGoneException e) {
+        } catch (HistoryGoneException | RefusedException e) {
             return null;
         }
     }
@@ -354,9 +331,5 @@ public final class KeyValueClient {
 
     private KeyValueClient plain() {
         return new KeyValueClient(calls.plain());
-    }
-
-    private static byte[] bytes(String text) {
-        return text.getBytes(UTF_8);
     }
 }

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A lease that a daemon thread of its own renews, three times in each time to live, until it is closed. Keys that are
@@ -30,6 +31,8 @@ public final class Lease implements AutoCloseable {
 
     /** When the last renewal that succeeded was sent. The replicas count from a later moment. */
     private volatile long renewedNanos;
+
+    private volatile @Nullable Condition purpose;
 
     private Lease(Client client, long id, Duration timeToLive, long askedNanos) {
         this.client = client;
@@ -57,10 +60,15 @@ public final class Lease implements AutoCloseable {
 
     /**
      * Whether a renewal was confirmed within the time to live, by this machine's clock. That can change before the
-     * caller acts on it, so guard what matters with a condition or a fencing token.
+     * caller acts on it, and a faulty leader can move agreed time by up to {@code clock.tolerance}. So guard what matters with a condition or a fencing token.
      */
     public boolean isAlive() {
         return over.getCount() > 0 && remainingNanos() > 0;
+    }
+
+    /** For how much longer {@link #isAlive} stays true if no further renewal is confirmed. */
+    public Duration remaining() {
+        return Duration.ofNanos(over.getCount() > 0 ? Math.max(0, remainingNanos()) : 0);
     }
 
     /** Completes when it is closed, is found revoked, or could not be renewed in time. It is never renewed after that. */
@@ -80,6 +88,11 @@ public final class Lease implements AutoCloseable {
         } catch (QuorateException e) {
             // Nothing renews it any more, so it expires.
         }
+    }
+
+    /** Has each renewal test a condition first, and the lease end if that is false. */
+    void keepOnlyWhile(Condition condition) {
+        purpose = condition;
     }
 
     private void keepAlive() {
@@ -106,7 +119,13 @@ public final class Lease implements AutoCloseable {
 
     private void renew(Client through) {
         long sentNanos = System.nanoTime();
-        if (Calls.reply(through.invoke(new Request.Renew(id).encode())).readFlag()) {
+        Condition condition = purpose;
+        boolean wanted = condition == null
+                || Calls.reply(through.query(
+                                Transaction.when(condition).request().encode()))
+                        .readFlag();
+        if (wanted
+                && Calls.reply(through.invoke(new Request.Renew(id).encode())).readFlag()) {
             renewedNanos = sentNanos;
         } else {
             end();

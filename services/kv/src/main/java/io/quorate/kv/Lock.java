@@ -42,7 +42,7 @@ public final class Lock implements AutoCloseable {
         return Condition.revisionIs(key, token);
     }
 
-    /** The lease that it is held by, which says when it is lost. Further keys may be put with it. */
+    /** The lease that it is held by, for further keys. It also ends, at its next renewal, if the lock's key is removed. */
     public Lease lease() {
         return lease;
     }
@@ -62,6 +62,7 @@ public final class Lock implements AutoCloseable {
             try {
                 String key = keyOf(name, lease.id());
                 Lock lock = new Lock(lease, key, store.run(Operation.put(key, value, lease.id())));
+                lease.keepOnlyWhile(lock.held());
                 acquired = lock.awaitTurn(store, name, deadline);
                 if (acquired) {
                     return Optional.of(lock);

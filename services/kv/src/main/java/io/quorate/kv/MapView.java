@@ -1,6 +1,5 @@
 package io.quorate.kv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.util.AbstractCollection;
@@ -209,7 +208,7 @@ final class MapView extends AbstractMap<String, String> implements ConcurrentMap
             return new SimpleEntry<>(entry.keyText().substring(prefix.length()), entry.text()) {
                 @Override
                 public String setValue(String value) {
-                    store.put(entry.key(), value.getBytes(UTF_8));
+                    store.put(entry.key(), Utf8.bytes(value));
                     return super.setValue(value);
                 }
             };

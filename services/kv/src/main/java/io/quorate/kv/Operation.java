@@ -1,7 +1,5 @@
 package io.quorate.kv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.quorate.kv.wire.Cursor;
 import io.quorate.kv.wire.Op;
 import io.quorate.kv.wire.Rows;
@@ -31,7 +29,7 @@ public final class Operation<T> {
 
     /** Reads a key's entry, if it has one. */
     public static Operation<Optional<Entry>> get(String key) {
-        return get(key.getBytes(UTF_8));
+        return get(Utf8.bytes(key));
     }
 
     /** Stores a value, without a lease, and gives the revision. */
@@ -51,7 +49,7 @@ public final class Operation<T> {
 
     /** Stores a value that is deleted when one of the caller's leases ends, and gives the revision. Lease 0 is none. */
     public static Operation<Long> put(String key, String value, long lease) {
-        return put(key.getBytes(UTF_8), value.getBytes(UTF_8), lease);
+        return put(Utf8.bytes(key), Utf8.bytes(value), lease);
     }
 
     /** Removes a key, and says whether it was there. */
@@ -61,7 +59,7 @@ public final class Operation<T> {
 
     /** Removes a key, and says whether it was there. */
     public static Operation<Boolean> delete(String key) {
-        return delete(key.getBytes(UTF_8));
+        return delete(Utf8.bytes(key));
     }
 
     /** Removes a range at once, and gives the number of keys. It is refused if they are more than 65,536. */
@@ -76,7 +74,7 @@ public final class Operation<T> {
 
     /** As {@link KeyValueClient#add(byte[], long)}. */
     public static Operation<Long> add(String key, long amount) {
-        return add(key.getBytes(UTF_8), amount);
+        return add(Utf8.bytes(key), amount);
     }
 
     /** As {@link KeyValueClient#update}. */

@@ -19,7 +19,12 @@ final class PageSize {
         if (bytes == 1) {
             throw failure;
         }
-        bytes /= 4;
+        bytes = Math.max(1, bytes / 4);
+    }
+
+    /** For a reader that lives long, since a result can also fail for the moment, when many large ones are on their way. */
+    void grow() {
+        bytes = Math.min(Limits.PAGE_BYTES, 2 * bytes);
     }
 
     Cursor fetch(Calls calls, IntFunction<Request> requestOfSize) {

@@ -1,7 +1,5 @@
 package io.quorate.kv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.quorate.kv.wire.Span;
 
 /** Consecutive keys in the order of their unsigned bytes, and a direction to scan them in. Text is UTF-8. Immutable. */
@@ -28,7 +26,7 @@ public final class Range {
 
     /** One key. */
     public static Range key(String key) {
-        return key(key.getBytes(UTF_8));
+        return key(Utf8.bytes(key));
     }
 
     /** The keys that start with a prefix. */
@@ -38,7 +36,7 @@ public final class Range {
 
     /** The keys that start with a prefix. */
     public static Range prefix(String prefix) {
-        return prefix(prefix.getBytes(UTF_8));
+        return prefix(Utf8.bytes(prefix));
     }
 
     /** This range without the keys below one. */
@@ -48,7 +46,7 @@ public final class Range {
 
     /** This range without the keys below one. */
     public Range from(String key) {
-        return from(key.getBytes(UTF_8));
+        return from(Utf8.bytes(key));
     }
 
     /** This range without a key and those above it. */
@@ -58,7 +56,7 @@ public final class Range {
 
     /** This range without a key and those above it. */
     public Range before(String key) {
-        return before(key.getBytes(UTF_8));
+        return before(Utf8.bytes(key));
     }
 
     /** What a scan of this range has left after an entry, in its direction: the range of the next page. */

@@ -18,7 +18,7 @@ public final class Records {
      */
     public static byte[] encode(Map<String, byte[]> fields) {
         NavigableMap<byte[], byte[]> sorted = Fields.none();
-        fields.forEach((name, value) -> sorted.put(name.getBytes(UTF_8), value));
+        fields.forEach((name, value) -> sorted.put(Utf8.bytes(name), value));
         return Fields.write(sorted, IllegalArgumentException::new);
     }
 

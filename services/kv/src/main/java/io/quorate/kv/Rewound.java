@@ -1,9 +1,46 @@
 package io.quorate.kv;
 
-/**
- * What a rewind did.
- *
- * @param restored the keys that it put back or deleted
- * @param left the keys that the identity changed but someone else has written since, which still differ from before
- */
-public record Rewound(long restored, long left) {}
+import io.quorate.kv.wire.Cursor;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a {@link Rewind} did. */
+public final class Rewound {
+    private static final int MOST_NAMED = 100;
+
+    private final List<byte[]> someLeft = new ArrayList<>();
+    private long restored;
+    private long lapsed;
+    private long left;
+
+    Rewound() {}
+
+    void add(Cursor step) {
+        restored += step.readInt();
+        lapsed += step.readInt();
+        left += step.readInt();
+        step.readList(Cursor::readString).stream()
+                .limit(MOST_NAMED - someLeft.size())
+                .forEach(someLeft::add);
+    }
+
+    /** The number of keys that it put back or deleted. */
+    public long restored() {
+        return restored;
+    }
+
+    /** The number of keys that it did not bring back because their leases have ended; see {@link Rewind#withLapsedKeys}. */
+    public long lapsed() {
+        return lapsed;
+    }
+
+    /** The number of keys that the identities changed but another has written since, and that differ from before. */
+    public long left() {
+        return left;
+    }
+
+    /** Some of those keys, up to 100, for a look at their history. */
+    public List<byte[]> someLeft() {
+        return someLeft.stream().map(byte[]::clone).toList();
+    }
+}

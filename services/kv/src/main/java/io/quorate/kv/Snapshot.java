@@ -1,7 +1,5 @@
 package io.quorate.kv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.quorate.kv.wire.Cursor;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Page;
@@ -18,7 +16,7 @@ import java.util.Optional;
  * read throws {@link HistoryGoneException}.
  */
 public final class Snapshot implements AutoCloseable {
-    private static final Duration HOLD = Duration.ofSeconds(60);
+    private static final Duration HOLD = Duration.ofMillis(Limits.HOLD_MILLIS);
 
     private final Calls calls;
     private final Lease hold;
@@ -45,7 +43,7 @@ public final class Snapshot implements AutoCloseable {
 
     /** The key's entry then, if it had one. */
     public Optional<Entry> entry(String key) {
-        return entry(key.getBytes(UTF_8));
+        return entry(Utf8.bytes(key));
     }
 
     /** The range's entries then, fetched in pages as the iteration reaches them. */

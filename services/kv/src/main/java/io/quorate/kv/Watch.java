@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +66,7 @@ public final class Watch implements AutoCloseable {
         while (!closed && fetched.isEmpty()) {
             try {
                 Cursor reply = Calls.reply(asked.get(deadline.remainingNanos(), TimeUnit.NANOSECONDS));
+                size.grow();
                 position = Position.read(reply);
                 fetched.addAll(Operation.entries(reply));
             } catch (TimeoutException e) {
@@ -82,11 +84,50 @@ public final class Watch implements AutoCloseable {
         return Optional.of(fetched.remove());
     }
 
+    /**
+     * Gives each change to an action, in place of reading them and with no thread of its own. The action runs on this
+     * thread or on the client's, where it must not block for long.
+     *
+     * @return completes when the watch is closed, or fails as {@link #next} or the action does
+     */
+    public CompletableFuture<Void> forEach(Consumer<? super Entry> action) {
+        CompletableFuture<Void> over = new CompletableFuture<>();
+        deliver(action, over);
+        return over;
+    }
+
+    /**
+     * The revision through which every change has been given to the reader. It moves on past other keys' changes too, so
+     * the next one is where to resume. A transaction's changes are complete once it has reached their revision.
+     */
+    public long revision() {
+        return (fetched.isEmpty() ? position.revision() : fetched.element().revision()) - 1;
+    }
+
     /** Stops watching. Closing twice is harmless. */
     @Override
     public void close() {
         closed = true;
         asked.cancel(false);
+    }
+
+    private void deliver(Consumer<? super Entry> action, CompletableFuture<Void> over) {
+        try {
+            for (Optional<Entry> change = poll(Duration.ZERO); change.isPresent(); change = poll(Duration.ZERO)) {
+                action.accept(change.get());
+            }
+            var unused = asked.whenComplete((reply, failure) -> deliver(action, over));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            over.completeExceptionally(e);
+        } catch (RuntimeException | Error e) {
+            if (closed && e instanceof CancellationException) {
+                over.complete(null);
+            } else {
+                close();
+                over.completeExceptionally(e);
+            }
+        }
     }
 
     private CompletableFuture<byte[]> ask() {

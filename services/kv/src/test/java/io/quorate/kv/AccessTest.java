@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.DeniedException;
+import io.quorate.RefusedException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -56,8 +57,8 @@ class AccessTest {
                 client -> client.delete(range),
                 client -> client.run(Operation.delete(range)),
                 client -> client.run(Transaction.of().otherwise(Operation.put(key, ""))),
-                client -> client.rewind(range, 0),
-                client -> client.rewind(range, 0, "client"));
+                client -> client.run(Rewind.of(range, 0).dryRun()),
+                client -> client.run(Rewind.of(range, 0).by("client")));
     }
 
     @Test
@@ -102,11 +103,22 @@ class AccessTest {
     }
 
     @Test
+    void anIdentityWithAllItsLeasesTakenCanStillExportAndTheAdministratorEndsThem() {
+        long others = owner.grantLease(Duration.ofDays(1));
+        assertThatThrownBy(() -> IntStream.range(0, 50_001).forEach(i -> ann.grantLease(Duration.ofDays(1))))
+                .isInstanceOf(RefusedException.class);
+        ann.snapshot().close();
+        assertThat(store.administrator.revokeLeases("ann")).isEqualTo(50_000);
+        assertThat(owner.renewLease(others)).isTrue();
+    }
+
+    @Test
     void onlyTheAdministratorHasTheRulesAndOnlyAReaderOfEverythingABackup() {
         KeyValueAdministrator pretender = new KeyValueAdministrator(store.cluster.client("client")::invoke);
         assertDenied(() -> pretender.setRetention(Duration.ZERO));
         assertDenied(() -> pretender.resetAccess("ann"));
         assertDenied(pretender::access);
+        assertDenied(() -> pretender.revokeLeases("ann"));
         IntStream.range(0, 100)
                 .forEach(i ->
                         store.administrator.setAccess("app" + i, Access.none().write("app" + i)));

@@ -117,6 +117,8 @@ class KeyValueStoreTest {
 
     @Test
     void argumentsOutOfRangeAreRefusedBeforeTheyAreSent() {
+        assertThatThrownBy(() -> client.put("\uD83D\uDC00\uD83D", "v")).hasMessageContaining("surrogate");
+        client.put("\uD83D\uDC00", "a whole pair");
         assertThatThrownBy(() -> client.put("", "v")).isInstanceOf(IllegalArgumentException.class);
         assertThatThrownBy(() -> client.get(new byte[Limits.KEY_BYTES + 1]))
                 .isInstanceOf(IllegalArgumentException.class);

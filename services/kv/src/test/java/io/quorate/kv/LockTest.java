@@ -79,6 +79,15 @@ class LockTest {
     }
 
     @Test
+    void aHolderLearnsThatItsKeyWasDeleted() throws Exception {
+        try (Lock lock = client.lock("job", Duration.ofMillis(600))) {
+            client.delete(Range.all());
+            lock.lease().ended().get();
+            assertThat(lock.lease().remaining()).isZero();
+        }
+    }
+
+    @Test
     void aHolderLearnsThatItsLeaseWasRevoked() throws Exception {
         try (Lease lease = client.lease(Duration.ofMillis(300))) {
             client.revokeLease(lease.id());

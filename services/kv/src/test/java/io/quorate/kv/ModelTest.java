@@ -66,6 +66,7 @@ class ModelTest {
         private final NavigableMap<Long, Granted> leases = new TreeMap<>();
         private final List<Watching> watches = new ArrayList<>();
         private final List<Runnable> repeats = new ArrayList<>();
+        private final Map<List<Object>, Long> origins = new HashMap<>();
         private final Random random;
         private final boolean retains;
         private String name;
@@ -343,34 +344,50 @@ class ModelTest {
             Model.Draft draft = draft();
             long restored = 0;
             long left = 0;
+            long lapsed = 0;
             for (String key : since.keySet()) {
-                List<Version> kept = new ArrayList<>(since.get(key));
-                while (!kept.isEmpty()
-                        && (culprit == null
-                                || kept.get(kept.size() - 1).writer().equals(culprit))) {
-                    kept.remove(kept.size() - 1);
+                long to = culprit == null ? revision : before(culprit, since.get(key), revision);
+                Version target = model.at(Math.max(to, revision)).get(key);
+                if (to < 0) {
+                    boolean touched = since.get(key).stream()
+                            .anyMatch(change -> change.writer().equals(culprit));
+                    left += touched && !isSame(draft.state.get(key), target) ? 1 : 0;
+                    continue;
                 }
-                Version original = model.at(revision).get(key);
-                Version target = kept.isEmpty() ? original : kept.get(kept.size() - 1);
-                if (kept.size() == since.get(key).size()) {
-                    boolean touched =
-                            kept.stream().anyMatch(change -> change.writer().equals(culprit));
-                    left += touched && !isSame(draft.state.get(key), original) ? 1 : 0;
-                } else if (target == null
-                        || target.value() == null
-                        || (target.lease() != 0 && !leases.containsKey(target.lease()))) {
-                    restored += draft.delete(key) ? 1 : 0;
-                } else if (!isSame(draft.state.get(key), target)) {
-                    draft.put(key, target.value(), target.lease());
+                if (target != null && target.lease() != 0 && !leases.containsKey(target.lease())) {
+                    lapsed++;
+                    target = null;
+                }
+                if (!isSame(draft.state.get(key), target)) {
                     restored++;
+                    origins.put(List.of(key, model.revision() + 1), to);
+                    var unused = target == null ? draft.delete(key) : draft.put(key, target.value(), target.lease());
                 }
             }
             draft.commit();
-            assertThat(
-                            culprit == null
-                                    ? client.rewind(keys.range(), revision)
-                                    : client.rewind(keys.range(), revision, culprit))
-                    .isEqualTo(new Rewound(restored, left));
+            Rewind rewind = culprit == null
+                    ? Rewind.of(keys.range(), revision)
+                    : Rewind.of(keys.range(), revision).by(culprit);
+            for (Rewound done : List.of(client.run(rewind.dryRun()), client.run(rewind))) {
+                assertThat(List.of(done.restored(), done.lapsed(), done.left()))
+                        .containsExactly(restored, lapsed, left);
+            }
+        }
+
+        /** The revision before the culprit's last changes, looking through others' rewinds, or -1 if it has none. */
+        private long before(String culprit, List<Version> changes, long since) {
+            long found = -1;
+            long through = Long.MAX_VALUE;
+            for (int i = changes.size() - 1; i >= 0 && through > since; i--) {
+                Version change = changes.get(i);
+                if (change.revision() <= through && change.writer().equals(culprit)) {
+                    through = change.revision() - 1;
+                    found = through;
+                } else if (change.revision() <= through) {
+                    through = origins.getOrDefault(List.of(change.key(), change.revision()), 0L);
+                }
+            }
+            return found;
         }
 
         private static boolean isSame(Version one, Version other) {

@@ -63,6 +63,7 @@ class ReplicationTest {
         Request request = Samples.any(random);
         boolean ruling = request instanceof Request.Configure
                 || request instanceof Request.Permit
+                || request instanceof Request.RevokeAll
                 || request instanceof Request.ListGrants;
         byte[] payload = request.encode();
         byte[] signed = Arrays.copyOf(payload, payload.length + 1);

@@ -1,11 +1,14 @@
 package io.quorate.kv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.RefusedException;
 import io.quorate.kv.wire.Limits;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -34,7 +37,9 @@ class RetentionTest {
         client.put("key/7", "mended");
         store.cluster.restart();
 
-        assertThat(client.rewind(Range.all(), before, "thief")).isEqualTo(new Rewound(99_999, 1));
+        Rewound done = client.run(Rewind.of(Range.all(), before).by("thief"));
+        assertThat(done.restored()).isEqualTo(99_999);
+        assertThat(done.someLeft()).containsExactly("key/7".getBytes(UTF_8));
         assertThat(client.scan(Range.all()))
                 .hasSize(100_000)
                 .allMatch(entry -> entry.text()
@@ -62,6 +67,84 @@ class RetentionTest {
         store.cluster.advance(Duration.ofMillis(1));
         client.put("b", "");
         assertThat(client.status().historyBytes()).isLessThanOrEqualTo(10_000);
+    }
+
+    @Test
+    void aRewindCanBeFollowedByOneThatGoesFurtherOrNamesAnotherIdentity() {
+        store.administrator.setRetention(Duration.ofDays(1));
+        long good = client.put("k", "good");
+        store.client("first").put("k", "junk 1");
+        long tooLate = store.client("second").put("k", "junk 2");
+        store.client("second").delete("k");
+        client.run(Rewind.of(Range.all(), tooLate).by("second"));
+        assertThat(client.get("k")).contains("junk 2");
+        store.administrator.run(Rewind.of(Range.all(), good).by("second"));
+        assertThat(client.get("k")).contains("junk 1");
+        client.run(Rewind.of(Range.all(), good).by("first"));
+        assertThat(client.get("k")).contains("good");
+    }
+
+    @Test
+    void keysThatWentWithARevokedLeaseAreCountedAndCanBeBroughtBack() {
+        store.administrator.setRetention(Duration.ofDays(1));
+        long lease = client.grantLease(Duration.ofDays(30));
+        Rewind rewind = Rewind.of(Range.all(), client.run(Operation.put("k", "good", lease)))
+                .by("ann");
+        client.revokeLease(lease);
+        assertThat(store.administrator.run(rewind).lapsed()).isOne();
+        assertThat(store.administrator.run(rewind.withLapsedKeys()).restored()).isOne();
+        assertThat(client.get("k")).contains("good");
+    }
+
+    @Test
+    void aRewindPassesAQuotaThatTheThiefHasFilled() {
+        store.administrator.setRetention(Duration.ofDays(1));
+        fill(client, 10_000, "");
+        StoreStatus good = client.status();
+        store.administrator.setQuota(good.bytes());
+        KeyValueClient thief = store.client("thief");
+        thief.delete(Range.all());
+        thief.put(new byte[] {'z'}, new byte[(int) good.bytes() - 100]);
+        client.run(Rewind.of(Range.all(), good.revision()));
+        assertThat(client.count(Range.prefix("key/")))
+                .isEqualTo(client.status().keys())
+                .isEqualTo(10_000);
+    }
+
+    @Test
+    void deletesStayWithinBothQuotasAndTheirHistoryGoesByItself() {
+        fill(client, 300_000, "");
+        long lease = client.grantLease(Duration.ofMinutes(1));
+        client.run(Operation.put("leased", "", lease));
+        store.administrator.setHistoryQuota(1000);
+        store.administrator.setQuota(70 << 20);
+        store.administrator.setRetention(Duration.ofHours(1));
+        assertThatThrownBy(() -> client.delete(Range.prefix("key/"))).isInstanceOf(RefusedException.class);
+        StoreStatus full = client.status();
+        assertThat(full.bytes() + full.historyBytes()).isLessThanOrEqualTo(full.quota() + full.historyQuota());
+        assertThat(300_000 - full.keys()).as("more than one command drops").isGreaterThan(2 * Limits.ENTRIES);
+
+        store.administrator.setQuota(0);
+        store.cluster.advance(Duration.ofMinutes(1));
+        assertThat(client.get("leased")).isEmpty();
+        store.administrator.setQuota(70 << 20);
+        store.cluster.advance(Duration.ofHours(1));
+        client.put("a", "fits again");
+    }
+
+    @Test
+    void aWatchDeliversWithoutAThreadAndSaysWhenATransactionIsComplete() {
+        Watch watch = client.watch(Range.prefix("w/"));
+        List<String> seen = new ArrayList<>();
+        var over = watch.forEach(
+                change -> seen.add(change.keyText() + (watch.revision() >= change.revision() ? "." : "")));
+        client.run(Transaction.of(Operation.put("w/a", ""), Operation.put("w/b", "")));
+        long last = client.put("other", "");
+        store.cluster.advance(Duration.ofMillis(Limits.WATCH_MILLIS));
+        assertThat(seen).containsExactly("w/a", "w/b.");
+        assertThat(watch.revision()).isEqualTo(last);
+        watch.close();
+        assertThat(over).isCompleted();
     }
 
     @Test

@@ -49,7 +49,13 @@ final class Samples {
                         random.nextInt(200));
             case 5 -> new Request.Versions(key(random), Long.MAX_VALUE, 0, 200);
             case 6 -> new Request.RevisionAt(random.nextLong());
-            case 7 -> new Request.Rewind(span(random), revision, random.nextBoolean() ? "" : "ann");
+            case 7 ->
+                new Request.Rewind(
+                        span(random),
+                        revision,
+                        random.nextBoolean() ? List.of() : List.of("ann"),
+                        random.nextBoolean(),
+                        random.nextInt(5) == 0);
             case 8 -> new Request.Clear(span(random));
             case 9 -> new Request.Renew(lease);
             case 10 -> new Request.Status();
@@ -59,7 +65,7 @@ final class Samples {
             case 12 ->
                 new Request.Permit(
                         "bob", random.nextBoolean() ? null : new Grants(List.of(new byte[0]), List.of(key(random))));
-            case 13 -> new Request.ListGrants("");
+            case 13 -> random.nextBoolean() ? new Request.ListGrants("") : new Request.RevokeAll("bob");
             case 14, 15 -> new Request.Watch(span(random), new Position(revision + 1, 0), 300);
             case 16 -> new Request.Revoke(lease);
             default -> operation(kind - 17, random);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Change(byte @Nullable [] before, byte[] after, int bytes) {
     /** This object, its places in the log and the index, and the header of a deletion's row. */
-    private static final int OVERHEAD_BYTES = 200;
+    static final int OVERHEAD_BYTES = 200;
 
     Change(byte @Nullable [] before, byte[] after) {
         this(before, after, OVERHEAD_BYTES + 2 * Rows.keyLength(after) + (before == null ? 0 : before.length));

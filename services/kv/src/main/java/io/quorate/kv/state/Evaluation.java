@@ -96,7 +96,7 @@ final class Evaluation {
         if (lease == null) {
             throw new RefusedException("Lease " + put.lease() + " has ended, or was never granted.");
         }
-        if (lease.keys().size() >= Limits.LEASE_KEYS && !lease.keys().contains(put.key())) {
+        if (!leases.hasRoom(put.lease(), put.key())) {
             throw new RefusedException("A lease may have at most " + Limits.LEASE_KEYS + " keys.");
         }
     }
@@ -134,7 +134,24 @@ final class Evaluation {
         return rows;
     }
 
+    /** One step of a range delete of any size. */
+    static byte[] clear(Table table, Span span) {
+        int count = 0;
+        byte[] last = null;
+        for (long bytes = 0; count < Limits.STEP_KEYS && bytes < Limits.STEP_BYTES; count++) {
+            byte[] row = table.walk(span, false).next();
+            if (row == null) {
+                return new Page(count, List.of(), null).encode();
+            }
+            last = Rows.key(row);
+            table.delete(last);
+            bytes += last.length;
+        }
+        return new Page(count, List.of(), last).encode();
+    }
+
     private void deleteAll(Span span) {
+        table.requireFewChanges(table.count(span));
         long count = 0;
         for (byte[] row; (row = table.walk(span, false).next()) != null; count++) {
             spend(Rows.keyLength(row));

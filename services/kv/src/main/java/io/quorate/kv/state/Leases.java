@@ -26,6 +26,9 @@ final class Leases {
     private final NavigableSet<Lease> holds =
             new TreeSet<>(Comparator.comparingLong(Lease::heldRevision).thenComparingLong(Lease::id));
     private final Shares shares = new Shares("leases", MOST, MOST_OF_ONE);
+    /** Apart from the others, so that no number of those keeps an export or a rewind from running. */
+    private final Shares holdShares = new Shares("open snapshots", MOST / 10, MOST_OF_ONE / 50);
+
     private long lastId;
 
     long lastId() {
@@ -43,8 +46,8 @@ final class Leases {
     }
 
     Lease grant(String owner, long lifeMillis, long heldRevision) {
-        shares.requireRoom(owner);
-        shares.add(owner, 1);
+        sharesOf(heldRevision).requireRoom(owner);
+        sharesOf(heldRevision).add(owner, 1);
         Lease lease = new Lease(++lastId, owner, lifeMillis, heldRevision, new TreeSet<>(Arrays::compareUnsigned));
         leases.put(lease.id(), lease);
         if (heldRevision != NO_HOLD) {
@@ -71,7 +74,18 @@ final class Leases {
     void remove(Lease lease) {
         leases.remove(lease.id());
         holds.remove(lease);
-        shares.add(lease.owner(), -1);
+        sharesOf(lease.heldRevision()).add(lease.owner(), -1);
+    }
+
+    /** Whether a lease lives, and has the key or can take it. */
+    boolean hasRoom(long id, byte[] key) {
+        Lease lease = leases.get(id);
+        return lease != null
+                && (lease.keys().size() < Limits.LEASE_KEYS || lease.keys().contains(key));
+    }
+
+    private Shares sharesOf(long heldRevision) {
+        return heldRevision == NO_HOLD ? shares : holdShares;
     }
 
     /** Whether a lease still needs this revision. One whose own revision is gone already needs none. */

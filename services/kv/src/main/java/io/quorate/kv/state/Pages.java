@@ -17,6 +17,9 @@ final class Pages {
 
     static byte[] scan(Table table, Request.Scan scan) {
         long revision = scan.revision() == Request.NOW ? table.revision() : scan.revision();
+        if (scan.maxBytes() == 0 && revision == table.revision()) {
+            return new Page(Math.toIntExact(table.count(scan.span())), List.of(), null).encode();
+        }
         Walk walk = table.walkAt(revision, scan.span(), scan.descending());
         Filling page = new Filling(scan.maxBytes(), true);
         int count = 0;

@@ -43,6 +43,7 @@ final class Rights {
     /** Decides from the request alone, before anything is read, so that a denial tells nothing about the keys. */
     void require(String caller, Request request) {
         if (request instanceof Request.Configure
+                || request instanceof Request.RevokeAll
                 || request instanceof Request.Permit
                 || request instanceof Request.ListGrants) {
             throw new DeniedException("Only the administrator may see or change the store's rules.");
@@ -60,8 +61,8 @@ final class Rights {
 
     private record Holder(String name, Grants grants) {
         void require(Request request) {
-            // To give up a lease needs no right. Even a condition on no key would tell of the store's activity.
-            if (grants.isEmpty() && !(request instanceof Request.Revoke)) {
+            // Even a condition on no key would tell of the store's activity.
+            if (grants.isEmpty()) {
                 throw new DeniedException("The identity " + name + " has no rights in the store.");
             }
             if (request instanceof Op.Keyed op) {

@@ -119,8 +119,10 @@ public final class Snapshots {
     private static void readLease(Cursor in, Leases leases) {
         leases.skipThrough(in.readLong() - 1);
         String owner = Limits.requireName(in.readName());
-        Request.Grant grant = new Request.Grant(in.readLong(), true, in.readLong());
-        leases.grant(owner, grant.lifeMillis(), grant.revision());
+        long lifeMillis = in.readLong();
+        long heldRevision = in.readLong();
+        Request.Grant checked = new Request.Grant(lifeMillis, heldRevision != Leases.NO_HOLD, heldRevision);
+        leases.grant(owner, checked.lifeMillis(), heldRevision);
     }
 
     private static void readReceipt(Cursor in, Receipts receipts) {

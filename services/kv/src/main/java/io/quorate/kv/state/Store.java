@@ -4,18 +4,26 @@ import io.quorate.Command;
 import io.quorate.Query;
 import io.quorate.ServiceException;
 import io.quorate.Step;
+import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Op;
 import io.quorate.kv.wire.Page;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Setting;
 import io.quorate.kv.wire.Sink;
 import io.quorate.kv.wire.Span;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The whole state, and what each request does to it. */
 public final class Store {
     private static final int LISTED_BYTES = 512;
+
+    /** Above the timers of leases, which are their ids. Those of watches are not positive. */
+    private static final long TRIMMING_TIMER = Long.MAX_VALUE;
 
     final Settings settings = new Settings();
     final Rights rights = new Rights();
@@ -65,6 +73,8 @@ public final class Store {
         Leases.Lease lease = leases.get(timer);
         if (lease != null) {
             end(lease, step);
+        } else if (timer == TRIMMING_TIMER) {
+            trim(step);
         } else {
             watchers.release(-timer, step);
         }
@@ -90,11 +100,11 @@ public final class Store {
             return write(caller, command, () -> Evaluation.of(transact, table, leases, caller));
         }
         if (request instanceof Request.Clear clear) {
-            return write(caller, command, () -> Sweeps.clear(table, clear.span()));
+            return write(caller, command, () -> Evaluation.clear(table, clear.span()));
         }
         if (request instanceof Request.Rewind rewind) {
             settings.requireRetention();
-            return write(caller, command, () -> Sweeps.rewind(table, leases, rewind));
+            return write(caller, command, new Rewinding(table, leases, rewind)::run);
         }
         if (request instanceof Request.Watch watch) {
             return watchers.watch(command, watch);
@@ -151,7 +161,13 @@ public final class Store {
         }
         watchers.wake(changes, step);
         table.trim();
+        table.overdueMillis().ifPresent(due -> step.setTimer(TRIMMING_TIMER, Instant.ofEpochMilli(due)));
         return reply;
+    }
+
+    /** A write of nothing, for the trimming that follows it. */
+    private void trim(Step step) {
+        write("", step, () -> Table.NOTHING);
     }
 
     private byte[] grant(Request.Grant grant, Command command) {
@@ -175,7 +191,7 @@ public final class Store {
         step.setTimer(lease.id(), step.time().plusMillis(lease.lifeMillis()));
     }
 
-    /** The deletions are in the owner's name, so a rewind of what that identity did covers them. */
+    /** The deletions are in the owner's name, so a rewind of what that identity did counts them. */
     private void end(Leases.Lease lease, Step step) {
         step.cancelTimer(lease.id());
         leases.remove(lease);
@@ -185,11 +201,28 @@ public final class Store {
         });
     }
 
+    private int endSome(String owner, Step step) {
+        List<Leases.Lease> some = new ArrayList<>();
+        int work = 0;
+        for (Iterator<Leases.Lease> all = leases.all().iterator(); all.hasNext() && work < Limits.STEP_KEYS; ) {
+            Leases.Lease lease = all.next();
+            if (lease.owner().equals(owner)) {
+                some.add(lease);
+                work += 1 + lease.keys().size();
+            }
+        }
+        some.forEach(lease -> end(lease, step));
+        return some.size();
+    }
+
     private byte[] administer(Request request, Command command) {
         if (request instanceof Request.Configure configure) {
             settings.set(configure.setting(), configure.value());
-            // A write of nothing, for the trimming that follows it.
-            return write(command.caller(), command, () -> done().toBytes());
+            trim(command);
+            return done().toBytes();
+        }
+        if (request instanceof Request.RevokeAll revoke) {
+            return done().putInt(endSome(revoke.identity(), command)).toBytes();
         }
         if (request instanceof Request.Permit permit) {
             rights.set(permit.identity(), permit.grants());

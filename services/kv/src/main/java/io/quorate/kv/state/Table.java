@@ -10,6 +10,7 @@ import io.quorate.kv.wire.Setting;
 import io.quorate.kv.wire.Span;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,9 +22,6 @@ final class Table {
 
     /** A row's array header, its padding and its place in a leaf. */
     private static final int ROW_OVERHEAD_BYTES = 40;
-
-    /** The node and array header of a key in its lease's set. */
-    private static final int LEASED_OVERHEAD_BYTES = 64;
 
     /** Kept whatever their size, within the history's quota, so that a watcher can follow large values. */
     private static final int RECENT_REVISIONS = 8;
@@ -40,6 +38,7 @@ final class Table {
 
     private final List<Change> pending = new ArrayList<>();
     private long bytesAtBegin;
+    private boolean borrows;
     private long timeMillis;
     private String writer = "";
     private byte[] writerBytes = NOTHING;
@@ -102,6 +101,31 @@ final class Table {
         // A backup may be restored on hosts whose clocks are behind, and the history is searched by time.
         timeMillis = Math.max(nowMillis, newestMillis());
         bytesAtBegin = bytes;
+        borrows = false;
+    }
+
+    /** Lets these writes pass one quota by what is free of the other, as deletions always may. */
+    void mayBorrow() {
+        borrows = true;
+    }
+
+    /** A rewind's put, or its deletion if that is in the lease's place. */
+    void bringBack(byte[] key, byte[] value, long lease, long origin) {
+        byte[] row = Rows.withOrigin(Rows.of(key, value, lease, revision + 1, timeMillis, writerBytes), origin);
+        note(new Change(replace(key, Rows.isDeletion(row) ? null : row), row));
+    }
+
+    void requireFewChanges(long more) {
+        if (pending.size() + more > Limits.ENTRIES) {
+            throw new RefusedException("A transaction may make at most " + Limits.ENTRIES + " changes.");
+        }
+    }
+
+    /** When more history can be dropped, if it is past its quota. Writes are refused then, so none will see to it. */
+    OptionalLong overdueMillis() {
+        return history.bytes() > settings.get(Setting.HISTORY_QUOTA_BYTES)
+                ? OptionalLong.of(history.get(0).timeMillis() + settings.get(Setting.RETENTION_MILLIS))
+                : OptionalLong.empty();
     }
 
     void put(byte[] key, byte[] value, long lease) {
@@ -179,10 +203,9 @@ final class Table {
     }
 
     private void note(Change change) {
+        // Added first, so that it is rolled back too.
         pending.add(change);
-        if (pending.size() > Limits.ENTRIES) {
-            throw new RefusedException("A transaction may make at most " + Limits.ENTRIES + " changes.");
-        }
+        requireFewChanges(0);
     }
 
     private byte @Nullable [] replace(byte[] key, byte @Nullable [] row) {
@@ -199,25 +222,32 @@ final class Table {
     private void account(byte[] row, boolean current) {
         long cost = (long) ROW_OVERHEAD_BYTES + row.length;
         if (Rows.lease(row) != Rows.NO_LEASE) {
-            cost += LEASED_OVERHEAD_BYTES + Rows.keyLength(row);
+            // Its place in the lease, and then its deletion, which cannot be refused and so is paid for now.
+            cost += Change.OVERHEAD_BYTES + 2L * Rows.keyLength(row);
             leases.track(row, current);
         }
         bytes += current ? cost : -cost;
     }
 
-    /** Deletions always pass: they only move bytes from the keys to the history, which puts then cannot add to. */
+    /** The keys and the history together never grow past the sum of their quotas. */
     private void requireRoom() {
         long quota = settings.get(Setting.QUOTA_BYTES);
-        if (bytes > quota && bytes > bytesAtBegin) {
+        if (bytes > quota && bytes > bytesAtBegin && !borrows) {
             throw new RefusedException("The store would have " + bytes + " bytes, and its quota is " + quota
                     + ". Delete some keys, or have the administrator raise the quota.");
         }
-        if (settings.get(Setting.RETENTION_MILLIS) == 0
-                || pending.stream().allMatch(change -> Rows.isDeletion(change.after()))) {
+        if (settings.get(Setting.RETENTION_MILLIS) == 0) {
             return;
         }
         long needed = pending.stream().mapToLong(Change::bytes).sum();
         long historyQuota = settings.get(Setting.HISTORY_QUOTA_BYTES);
+        long allowed = historyQuota;
+        if (borrows || pending.stream().allMatch(change -> Rows.isDeletion(change.after()))) {
+            if (bytes + needed <= bytesAtBegin) {
+                return;
+            }
+            allowed += bytes > bytesAtBegin ? quota - bytes : Math.max(0, quota - bytes);
+        }
         // A write that is refused changes nothing, so this only works out what trimming will be able to drop.
         long kept = history.bytes() + needed;
         for (int place = 0;
@@ -227,7 +257,7 @@ final class Table {
                 place++) {
             kept -= history.get(place).bytes();
         }
-        if (kept > historyQuota) {
+        if (kept > allowed) {
             throw new RefusedException(
                     "The history's quota of " + historyQuota + " bytes is full, and nothing in it may be"
                             + " dropped yet. Wait for the retention period to pass, or have the administrator raise that quota.");

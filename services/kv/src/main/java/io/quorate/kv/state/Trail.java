@@ -9,21 +9,20 @@ import org.jspecify.annotations.Nullable;
 final class Trail {
     private final Ring<Change> changes = new Ring<>();
 
-    /** The revision from which every change has had one writer. */
-    private long runRevision;
+    /** The revisions at which the writer changed. Most keys have none. */
+    private @Nullable Ring<Long> turns;
 
-    /** The last revision of each writer before that run. Most keys have none. */
+    /** The last revision of each writer before the last turn. */
     private @Nullable Map<String, Long> earlierWriters;
 
     void add(Change change) {
-        if (changes.size() == 0) {
-            runRevision = change.revision();
-        } else if (!lastWriter().equals(Rows.writer(change.after()))) {
-            if (earlierWriters == null) {
+        if (changes.size() > 0 && !lastWriter().equals(Rows.writer(change.after()))) {
+            if (earlierWriters == null || turns == null) {
                 earlierWriters = new HashMap<>(2);
+                turns = new Ring<>();
             }
             earlierWriters.put(lastWriter(), last().revision());
-            runRevision = change.revision();
+            turns.add(change.revision());
         }
         changes.add(change);
     }
@@ -33,6 +32,9 @@ final class Trail {
         Change dropped = changes.removeFirst();
         if (earlierWriters != null) {
             earlierWriters.remove(Rows.writer(dropped.after()), dropped.revision());
+        }
+        if (turns != null && turns.size() > 0 && turns.get(0) <= dropped.revision()) {
+            turns.removeFirst();
         }
         return changes.size() > 0;
     }
@@ -55,13 +57,14 @@ final class Trail {
         return count == 0 ? changes.get(0).before() : changes.get(count - 1).after();
     }
 
-    String lastWriter() {
+    private String lastWriter() {
         return Rows.writer(last().after());
     }
 
-    /** The revision just before the last writer's unbroken run of changes. */
-    long beforeLastWriter() {
-        return runRevision - 1;
+    /** The revision just before the unbroken run of one writer's changes that a kept change is in. */
+    long beforeRunOf(long revision) {
+        int earlierTurns = turns == null ? 0 : turns.firstWhere(turn -> turn > revision);
+        return (turns == null || earlierTurns == 0 ? changes.get(0).revision() : turns.get(earlierTurns - 1)) - 1;
     }
 
     boolean hadEarlierWriter(String writer, long afterRevision) {

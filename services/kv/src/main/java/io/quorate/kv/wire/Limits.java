@@ -31,6 +31,8 @@ public final class Limits {
     public static final long SHORTEST_LEASE_MILLIS = 100;
     public static final long LONGEST_MILLIS = 3650L * 24 * 3600 * 1000;
     public static final int LEASE_KEYS = 4096;
+    public static final long HOLD_MILLIS = 60_000;
+    public static final int REWOUND_IDENTITIES = 64;
     public static final int GRANTS = 100;
     public static final int GRANT_PREFIX_BYTES = 1024;
 

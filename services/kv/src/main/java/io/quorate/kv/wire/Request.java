@@ -23,6 +23,7 @@ public sealed interface Request
                 Request.Grant,
                 Request.Renew,
                 Request.Revoke,
+                Request.RevokeAll,
                 Request.Status,
                 Request.Configure,
                 Request.Permit,
@@ -79,7 +80,9 @@ public sealed interface Request
         return switch (code) {
             case Transact.CODE -> new Transact(in.readList(Check::read), readOps(in), readOps(in));
             case Clear.CODE -> new Clear(Span.read(in));
-            case Rewind.CODE -> new Rewind(Span.read(in), in.readLong(), in.readName());
+            case Rewind.CODE ->
+                new Rewind(Span.read(in), in.readLong(), in.readList(Cursor::readName), in.readFlag(), in.readFlag());
+            case RevokeAll.CODE -> new RevokeAll(in.readName());
             case Scan.CODE -> new Scan(Span.read(in), in.readFlag(), in.readLong(), in.readInt(), in.readInt());
             case Versions.CODE -> new Versions(in.readString(), in.readLong(), in.readInt(), in.readInt());
             case RevisionAt.CODE -> new RevisionAt(in.readLong());
@@ -164,22 +167,26 @@ public sealed interface Request
     }
 
     /**
-     * One step of a rewind, of everyone's changes if the identity is empty. Gives the number of keys
-     * put back, the number left to another writer, and the last key that it looked at, which is empty at the end.
+     * One step of a rewind, of everyone's changes if there are no identities. Gives the numbers of keys restored, lapsed
+     * and left, a list of some that were left, and the last key that it looked at, which is empty at the end.
      */
-    record Rewind(Span span, long revision, String identity) implements Request {
+    record Rewind(Span span, long revision, List<String> identities, boolean restoresLapsed, boolean dry)
+            implements Request {
         static final int CODE = 19;
 
         public Rewind {
             Limits.requireRevision(revision);
-            if (!identity.isEmpty()) {
-                Limits.requireName(identity);
-            }
+            Limits.requireWithin("A rewind's number of identities", identities.size(), 0, Limits.REWOUND_IDENTITIES);
+            identities.forEach(Limits::requireName);
         }
 
         @Override
         public void write(Sink out) {
-            span.write(out.putByte(CODE)).putLong(revision).putName(identity);
+            span.write(out.putByte(CODE))
+                    .putLong(revision)
+                    .putList(identities, (name, to) -> to.putName(name))
+                    .putFlag(restoresLapsed)
+                    .putFlag(dry);
         }
     }
 
@@ -268,7 +275,7 @@ public sealed interface Request
                     "A lease's time to live in milliseconds",
                     lifeMillis,
                     Limits.SHORTEST_LEASE_MILLIS,
-                    Limits.LONGEST_MILLIS);
+                    holds ? Limits.HOLD_MILLIS : Limits.LONGEST_MILLIS);
             requireRevisionOrNow(revision);
         }
 
@@ -310,6 +317,20 @@ public sealed interface Request
         @Override
         public void write(Sink out) {
             out.putByte(CODE);
+        }
+    }
+
+    /** The administrator's. Ends some of an identity's leases, and gives their number, which is 0 once none is left. */
+    record RevokeAll(String identity) implements Request {
+        static final int CODE = 31;
+
+        public RevokeAll {
+            Limits.requireName(identity);
+        }
+
+        @Override
+        public void write(Sink out) {
+            out.putByte(CODE).putName(identity);
         }
     }
 

@@ -9,7 +9,8 @@ import java.util.Arrays;
 
 /**
  * A row is one version of one key in a single array, the same in the heap, in a reply and in a snapshot: the key's
- * length, the revision, the time, the lease, the writer's length, the key, the writer and the value. It never changes.
+ * length, the revision, the time, the lease, the writer's length, the key, the writer and the value. It never changes. A
+ * rewind's row has a mark on the writer's length, and its origin before the value.
  */
 public final class Rows {
     public static final long NO_LEASE = 0;
@@ -24,6 +25,7 @@ public final class Rows {
     private static final int LEASE = 20;
     private static final int WRITER_LENGTH = 28;
     private static final int KEY = 29;
+    private static final int REWOUND = 0x80;
 
     private Rows() {}
 
@@ -40,14 +42,38 @@ public final class Rows {
         return row;
     }
 
+    /** A copy of a row that says which revision's state of the key it brings back. */
+    public static byte[] withOrigin(byte[] row, long origin) {
+        int offset = valueOffset(row);
+        byte[] marked = Arrays.copyOf(row, row.length + Long.BYTES);
+        marked[WRITER_LENGTH] |= (byte) REWOUND;
+        LONG.set(marked, offset, origin);
+        System.arraycopy(row, offset, marked, offset + Long.BYTES, row.length - offset);
+        return marked;
+    }
+
+    /** The revision whose state a rewind's row brought back, and 0 for any other row. */
+    public static long origin(byte[] row) {
+        return isRewound(row) ? (long) LONG.get(row, valueOffset(row) - Long.BYTES) : 0;
+    }
+
+    private static boolean isRewound(byte[] row) {
+        return (row[WRITER_LENGTH] & REWOUND) != 0;
+    }
+
+    private static int writerLength(byte[] row) {
+        return row[WRITER_LENGTH] & (REWOUND - 1);
+    }
+
     /** Whether bytes from elsewhere may be given to the other methods. */
     public static boolean isWellFormed(byte[] row) {
         return row.length > KEY
                 && keyLength(row) > 0
                 && keyLength(row) <= Limits.KEY_BYTES
-                && row[WRITER_LENGTH] > 0
+                && writerLength(row) > 0
                 && valueOffset(row) <= row.length
-                && revision(row) > 0
+                && origin(row) >= 0
+                && revision(row) > origin(row)
                 && (isDeletion(row) ? valueOffset(row) == row.length : lease(row) >= 0);
     }
 
@@ -100,11 +126,11 @@ public final class Rows {
     }
 
     public static String writer(byte[] row) {
-        return new String(row, KEY + keyLength(row), row[WRITER_LENGTH], ISO_8859_1);
+        return new String(row, KEY + keyLength(row), writerLength(row), ISO_8859_1);
     }
 
     public static int valueOffset(byte[] row) {
-        return KEY + keyLength(row) + row[WRITER_LENGTH];
+        return KEY + keyLength(row) + writerLength(row) + (isRewound(row) ? Long.BYTES : 0);
     }
 
     public static byte[] value(byte[] row) {

@@ -1,0 +1,68 @@
+package io.quorate.kv;
+
+import io.quorate.kv.wire.Cursor;
+import io.quorate.kv.wire.Request;
+import io.quorate.kv.wire.Span;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/**
+ * Which changes to undo. Immutable.
+ *
+ * <p>A rewind makes new writes, in atomic steps of up to 8,192 keys. It can be run again after a failure, with an earlier
+ * revision or with another identity, and it can itself be rewound. It is refused without retention.
+ */
+public final class Rewind {
+    private final Request.Rewind first;
+
+    private Rewind(Span span, long revision, List<String> identities, boolean restoresLapsed, boolean dry) {
+        first = new Request.Rewind(span, revision, identities, restoresLapsed, dry);
+    }
+
+    /** Makes a range what it was at a revision. */
+    public static Rewind of(Range range, long revision) {
+        return new Rewind(range.span, revision, List.of(), false, false);
+    }
+
+    /**
+     * Undoes only this identity's changes, and those of any that were named before. Each key that they wrote last gets the
+     * value that they found there. A key that another has written since is left as it is.
+     */
+    public Rewind by(String identity) {
+        List<String> identities =
+                Stream.concat(first.identities().stream(), Stream.of(identity)).toList();
+        return new Rewind(first.span(), first.revision(), identities, first.restoresLapsed(), first.dry());
+    }
+
+    /** Also brings back the keys whose leases have ended, without a lease. They then stay until they are deleted. */
+    public Rewind withLapsedKeys() {
+        return new Rewind(first.span(), first.revision(), first.identities(), true, first.dry());
+    }
+
+    /** Only counts, and changes nothing. */
+    public Rewind dryRun() {
+        return new Rewind(first.span(), first.revision(), first.identities(), first.restoresLapsed(), true);
+    }
+
+    long revision() {
+        return first.revision();
+    }
+
+    /** Sends each step, with its number. */
+    Rewound run(BiFunction<Request, Integer, Cursor> call) {
+        Rewound total = new Rewound();
+        Span rest = first.span();
+        for (int part = 0; ; part++) {
+            Cursor step = call.apply(
+                    new Request.Rewind(rest, first.revision(), first.identities(), first.restoresLapsed(), first.dry()),
+                    part);
+            total.add(step);
+            byte[] last = step.readString();
+            if (last.length == 0) {
+                return total;
+            }
+            rest = rest.past(last, false);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package io.quorate.kv.state;
+
+import io.quorate.kv.wire.Limits;
+import io.quorate.kv.wire.Page;
+import io.quorate.kv.wire.Request;
+import io.quorate.kv.wire.Rows;
+import io.quorate.kv.wire.Sink;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One step of a rewind. It is made of new writes, so watchers see it, and it can be rewound in its turn. */
+final class Rewinding {
+    /** How far one key's changes are followed back. A further rewind goes on from there. */
+    private static final int MOST_HOPS = 1024;
+
+    private static final int NAMED_BYTES = 512;
+    private static final long NOTHING_TO_UNDO = -1;
+
+    private final Table table;
+    private final Leases leases;
+    private final Request.Rewind rewind;
+    private final Pages.Filling named = new Pages.Filling(NAMED_BYTES, false);
+    private int work;
+    private long bytes;
+    private int restored;
+    private int lapsed;
+    private int left;
+
+    Rewinding(Table table, Leases leases, Request.Rewind rewind) {
+        this.table = table;
+        this.leases = leases;
+        this.rewind = rewind;
+    }
+
+    byte[] run() {
+        table.requireReadable(rewind.revision());
+        table.mayBorrow();
+        byte[] last = Table.NOTHING;
+        for (Map.Entry<byte[], Trail> changed :
+                table.history().trails(rewind.span()).entrySet()) {
+            undo(changed.getKey(), changed.getValue());
+            if (++work >= Limits.STEP_KEYS || bytes >= Limits.STEP_BYTES) {
+                last = changed.getKey();
+                break;
+            }
+        }
+        if (rewind.dry()) {
+            table.rollBack();
+        }
+        Sink out =
+                new Sink().putByte(Request.DONE).putInt(restored).putInt(lapsed).putInt(left);
+        return Page.writeRows(named.rows, out).putString(last).toBytes();
+    }
+
+    private void undo(byte[] key, Trail trail) {
+        long revision = rewind.identities().isEmpty() ? rewind.revision() : beforeTheirChanges(trail);
+        byte[] row = trail.rowAt(Math.max(revision, rewind.revision()));
+        bytes += key.length + (row == null ? 0 : row.length);
+        if (revision != NOTHING_TO_UNDO) {
+            restore(key, row, revision);
+        } else if (rewind.identities().stream().anyMatch(name -> trail.hadEarlierWriter(name, rewind.revision()))
+                && !isSame(trail.last().after(), row)) {
+            left++;
+            named.add(key);
+        }
+    }
+
+    /** Goes back over the identities' changes, and through each earlier rewind to the version that it brought back. */
+    private long beforeTheirChanges(Trail trail) {
+        long found = NOTHING_TO_UNDO;
+        long revision = Long.MAX_VALUE;
+        for (int hops = 0; hops < MOST_HOPS && revision > rewind.revision(); hops++) {
+            byte[] row = trail.rowAt(revision);
+            if (row == null || Rows.revision(row) <= rewind.revision()) {
+                break;
+            }
+            if (rewind.identities().contains(Rows.writer(row))) {
+                revision = Math.max(trail.beforeRunOf(Rows.revision(row)), rewind.revision());
+                found = revision;
+            } else {
+                revision = Rows.origin(row);
+            }
+            work += hops > 0 ? 1 : 0;
+        }
+        return found;
+    }
+
+    private void restore(byte[] key, byte @Nullable [] row, long origin) {
+        byte[] current = table.get(key);
+        boolean exists = row != null && !Rows.isDeletion(row);
+        long lease = row != null && exists ? Rows.lease(row) : Rows.DELETED;
+        if (exists && lease != Rows.NO_LEASE && !leases.hasRoom(lease, key)) {
+            // Without its lease it stays for ever, perhaps as a worker that is long dead. So that must be asked for.
+            lease = rewind.restoresLapsed() ? Rows.NO_LEASE : Rows.DELETED;
+            lapsed += rewind.restoresLapsed() ? 0 : 1;
+        }
+        byte[] value = row == null || lease == Rows.DELETED ? Table.NOTHING : Rows.value(row);
+        if (current == null
+                ? lease != Rows.DELETED
+                : Rows.lease(current) != lease || !Rows.hasValue(current, value, 0)) {
+            table.bringBack(key, value, lease, origin);
+            restored++;
+        }
+    }
+
+    private static boolean isSame(byte[] now, byte @Nullable [] then) {
+        return then == null
+                ? Rows.isDeletion(now)
+                : Rows.lease(now) == Rows.lease(then) && Rows.hasValue(now, then, Rows.valueOffset(then));
+    }
+}
