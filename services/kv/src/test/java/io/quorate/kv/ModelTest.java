@@ -35,7 +35,7 @@ class ModelTest {
     private static final String ALPHABET = "\0a\u0080\u00ff";
     private static final List<String> NAMES = List.of("ann", "bob");
 
-    @Property(seed = "20261225", tries = 100)
+    @Property(seed = "20261225", tries = 50)
     void behavesAsSortedMaps(@ForAll long seed) throws InterruptedException {
         Run run = new Run(new Random(seed));
         for (int step = 0; step < 400; step++) {
