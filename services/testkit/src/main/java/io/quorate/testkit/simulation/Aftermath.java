@@ -18,6 +18,10 @@ final class Aftermath {
     private static final int SETTLE_MILLIS = 5000;
 
     private static final int QUIET_MILLIS = 5000;
+
+    /** Far longer than a command is parked, and shorter than the usual wait for a keep-alive. */
+    private static final int TIMER_MILLIS = 19_000;
+
     private static final int PIN_MILLIS = 125_000;
     private static final int PERIODS = 24;
     /** What the log takes for an instance besides its requests, and a checkpoint besides the service's state. */
@@ -93,6 +97,7 @@ final class Aftermath {
         // A guest's timers may never end.
         if (stage.traitors.isEmpty() && simulation.rogues().isEmpty() && stage.setup.guest == null) {
             watchIdle();
+            awaitTimer();
         } else {
             watchLeaders();
         }
@@ -206,6 +211,15 @@ final class Aftermath {
                     machine.running().service.state()));
         }
         return Health.convergence(samples, stage.decisions.highest());
+    }
+
+    /** With no other client, only the timer itself can bring the batch that fires it. */
+    private void awaitTimer() {
+        List.copyOf(simulation.users()).forEach(SimulatedClient::close);
+        Attempt attempt = simulation.newClient().submit(Job.COMMAND.ending(Job.Ending.PARKS));
+        if (!stage.world.schedule().runUntil(attempt::isDone, TIMER_MILLIS)) {
+            simulation.fail("A timer does not fire in the idle cluster");
+        }
     }
 
     /** Faulty parties can keep a cluster busy, but not without a leader. */
