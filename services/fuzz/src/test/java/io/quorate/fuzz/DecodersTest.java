@@ -1,5 +1,4 @@
 package io.quorate.fuzz;
-import io.quorate.tuples.TupleFormats;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.quorate.durability.backup.BackupFormats;
@@ -12,6 +11,7 @@ import io.quorate.kv.KeyValueFormats;
 import io.quorate.message.MessageFormats;
 import io.quorate.settings.SettingsFormats;
 import io.quorate.transport.TransportFormats;
+import io.quorate.tuples.TupleFormats;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Timeout;

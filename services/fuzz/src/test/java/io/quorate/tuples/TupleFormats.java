@@ -1,30 +1,24 @@
 package io.quorate.tuples;
 
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.ByteArrayOutputStream;
-import java.util.stream.Stream;
-
-import io.quorate.tuples.wire.Answer;
-import io.quorate.Client;
-import java.time.Duration;
-import java.util.List;
-import io.quorate.tuples.wire.Op;
-import io.quorate.tuples.Operation;
-import io.quorate.tuples.Pattern;
-import io.quorate.QuorateException;
-import io.quorate.tuples.wire.Request;
-import io.quorate.testkit.SoloCluster;
-import io.quorate.tuples.SpaceRules;
-import io.quorate.tuples.Terms;
-import io.quorate.tuples.Tuple;
-import io.quorate.tuples.service.TupleSpaceService;
-
 import static io.quorate.tuples.Pattern.ANY;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import io.quorate.Client;
+import io.quorate.QuorateException;
 import io.quorate.fuzz.Format;
 import io.quorate.fuzz.Pieces;
+import io.quorate.testkit.SoloCluster;
+import io.quorate.tuples.service.TupleSpaceService;
+import io.quorate.tuples.wire.Answer;
+import io.quorate.tuples.wire.Op;
+import io.quorate.tuples.wire.Request;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** The tuple space's snapshot, requests and answers. */
 public final class TupleFormats {
@@ -42,12 +36,14 @@ public final class TupleFormats {
         for (byte[] request : samples()) {
             var unused = client.submit(request); // One stays parked.
         }
-        return new Format("tuple snapshot", TupleFormats::acceptsSnapshot, List.of(empty, cluster.snapshot()), FIXED_BYTES);
+        return new Format(
+                "tuple snapshot", TupleFormats::acceptsSnapshot, List.of(empty, cluster.snapshot()), FIXED_BYTES);
     }
 
     /** The pieces of an input are run on one service. */
     public static Format requests() {
-        return new Format("tuple requests", TupleFormats::acceptsRequests, List.of(Pieces.join(samples())), FIXED_BYTES);
+        return new Format(
+                "tuple requests", TupleFormats::acceptsRequests, List.of(Pieces.join(samples())), FIXED_BYTES);
     }
 
     public static Format answer() {
@@ -100,7 +96,8 @@ public final class TupleFormats {
         boolean all = true;
         for (byte[] payload : Pieces.split(input, MOST_REQUESTS)) {
             byte[] before = cluster.snapshot();
-            Throwable failure = client.submit(payload).handle((answer, thrown) -> thrown).getNow(null);
+            Throwable failure =
+                    client.submit(payload).handle((answer, thrown) -> thrown).getNow(null);
             if (failure != null) {
                 assertFalse(String.valueOf(failure.getMessage()).startsWith("The service threw"), failure::toString);
                 assertArrayEquals(before, cluster.snapshot(), "a request that failed changed the state");
