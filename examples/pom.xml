@@ -61,6 +61,11 @@
       <artifactId>quorate-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-sql</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

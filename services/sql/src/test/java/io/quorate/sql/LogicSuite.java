@@ -85,7 +85,7 @@ class LogicSuite {
                 Result reference = record.runOn(plain);
                 Result result = record.runOn(ours.connection);
                 passedByH2 += reference.verdict() == Verdict.PASSED ? 1 : 0;
-                if (result.verdict() == Verdict.WRONG && reference.verdict() == Verdict.WRONG) {
+                if (result.verdict() == Verdict.WRONG && result.equals(reference)) {
                     wrongLikeH2++;
                 } else if (result.verdict() == Verdict.WRONG) {
                     wrong.add(record.sql() + " gave " + result.detail() + " for " + record.expected());

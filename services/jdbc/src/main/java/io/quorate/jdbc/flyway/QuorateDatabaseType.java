@@ -38,7 +38,8 @@ public final class QuorateDatabaseType extends BaseDatabaseType {
 
     @Override
     public boolean handlesDatabaseProductNameAndVersion(String name, String version, Connection connection) {
-        return Product.NAME.equals(name);
+        // Flyway appends the version to the name.
+        return name.startsWith(Product.NAME);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.quorate.jdbc.hibernate;
 
 import java.util.Map;
+import org.hibernate.ScrollMode;
 import org.hibernate.dialect.DatabaseVersion;
 import org.hibernate.dialect.H2Dialect;
 import org.hibernate.dialect.identity.H2IdentityColumnSupport;
@@ -13,6 +14,7 @@ import org.hibernate.exception.spi.SQLExceptionConversionDelegate;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.spi.RuntimeModelCreationContext;
 import org.hibernate.persister.entity.mutation.EntityMutationTarget;
+import org.hibernate.query.common.TemporalUnit;
 import org.hibernate.query.sqm.mutation.internal.inline.InlineMutationStrategy;
 import org.hibernate.query.sqm.mutation.internal.temptable.LocalTemporaryTableInsertStrategy;
 import org.hibernate.query.sqm.mutation.spi.SqmMultiTableInsertStrategy;
@@ -62,6 +64,41 @@ public final class QuorateDialect extends H2Dialect {
     @Override
     public boolean supportsInsertReturning() {
         return false;
+    }
+
+    /** Hibernate would expect generated keys of an update too. It reads other generated columns back with a query. */
+    @Override
+    public boolean supportsInsertReturningGeneratedKeys() {
+        return false;
+    }
+
+    @Override
+    public ScrollMode defaultScrollMode() {
+        return ScrollMode.FORWARD_ONLY;
+    }
+
+    /** H2's own day of the week depends on a locale. Hibernate's starts with Sunday as 1. */
+    @Override
+    public String extractPattern(TemporalUnit unit) {
+        return unit == TemporalUnit.DAY_OF_WEEK
+                ? "(mod(extract(iso_day_of_week from ?2),7)+1)"
+                : super.extractPattern(unit);
+    }
+
+    /** Constraints cannot be switched off, so Hibernate drops them while it truncates. */
+    @Override
+    public boolean dropConstraints() {
+        return true;
+    }
+
+    @Override
+    public @Nullable String getDisableConstraintsStatement() {
+        return null;
+    }
+
+    @Override
+    public @Nullable String getEnableConstraintsStatement() {
+        return null;
     }
 
     @Override

@@ -45,7 +45,7 @@ public final class Wait {
     }
 
     boolean isCancelled() {
-        return cancelled.isDone();
+        return cancelled.isDone() || Thread.currentThread().isInterrupted();
     }
 
     /** The client counts in whole milliseconds, so its deadline may come that much before this one. */

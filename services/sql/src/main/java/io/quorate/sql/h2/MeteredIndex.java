@@ -70,7 +70,7 @@ final class MeteredIndex extends Index {
             SortOrder order,
             AllColumnsForPlan columns,
             boolean selects) {
-        Run.current().plan();
+        Run.current().plan(filters == null ? null : filters[filter]);
         boolean holdsRows = !(shown instanceof MVSecondaryIndex);
         return 10.0 * getCostRangeIndex(masks, ASSUMED_ROWS, filters, filter, order, holdsRows, columns, selects);
     }

@@ -119,7 +119,7 @@ final class OrderedTable extends MVTable {
     @Override
     public @Nullable Row lockRow(SessionLocal session, Row row, int timeoutMillis) {
         Run run = Run.current();
-        lock(run, row);
+        lock(run, row.getKey());
         try {
             return super.lockRow(session, row, timeoutMillis);
         } catch (DbException e) {
@@ -132,13 +132,14 @@ final class OrderedTable extends MVTable {
         Run run = Run.current();
         admit(run, row);
         write(run, () -> super.addRow(session, row));
-        lock(run, row);
+        lock(run, row.getKey());
     }
 
     @Override
     public void removeRow(SessionLocal session, Row row) {
         Run run = Run.current();
         run.spend((long) WRITE_STEPS * run.weight);
+        lock(run, row.getKey());
         write(run, () -> super.removeRow(session, row));
     }
 
@@ -147,6 +148,7 @@ final class OrderedTable extends MVTable {
     public void updateRows(SessionLocal session, LocalResult rows, Runnable cancellationCheck) {
         Run run = Run.current();
         while (rows.next()) {
+            lock(run, rows.currentRowForTable().getKey());
             rows.next();
             admit(run, rows.currentRowForTable());
         }
@@ -168,10 +170,17 @@ final class OrderedTable extends MVTable {
         if (run.weight > 0) {
             run.spend(WRITE_STEPS + run.weight + bytes / (8 * Context.BYTES_PER_STEP));
         }
+        if (key instanceof MVDelegateIndex) {
+            lock(run, row.getValue(getMainIndexColumn()).getLong());
+        }
     }
 
-    private void lock(Run run, Row row) {
-        Locks.Lock lock = new Locks.Lock(this, row.getKey());
+    /**
+     * Comes before H2 touches a row number that another session may hold. H2 must never wait for one: if the holder has
+     * ever gone back to a savepoint, it spins without a timeout until the holder ends, which on one thread is never.
+     */
+    private void lock(Run run, long row) {
+        Locks.Lock lock = new Locks.Lock(this, row);
         Set<Session> others = run.session.othersHolding(lock);
         if (!others.isEmpty()) {
             throw run.stop(new Blocked(others));

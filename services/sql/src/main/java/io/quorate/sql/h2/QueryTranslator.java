@@ -75,7 +75,7 @@ final class QueryTranslator {
         boolean wraps = body instanceof Query || (body instanceof Body.Values && (ordered || use != Use.ONCE));
         StringBuilder sql = new StringBuilder(body(wraps ? selectAll(body) : body, scope, bodyUse));
         List<String> keys = new ArrayList<>();
-        query.order().forEach(key -> keys.add(expressions.write(key, scope)));
+        query.order().forEach(key -> keys.add(expressions.write(key.value(), scope) + key.direction()));
         if (ordered && !(body instanceof Body.Select select && select.from().isEmpty())) {
             if (keys.isEmpty() && body instanceof Query inner && !inner.order().isEmpty()) {
                 throw SqlError.refused("ORDER BY inside parentheses with only LIMIT or WITH outside", "move it out");
@@ -249,7 +249,7 @@ final class QueryTranslator {
             sql = recursion((Scope.Recursive) meaning);
         }
         derivedDepth -= levels;
-        return once ? sql + renamed : counted(sql, 0, opaque, timed) + renamed;
+        return once ? sql + renamed : counted(sql, opaque, timed || derivedDepth > 0) + renamed;
     }
 
     private String recursion(Scope.Recursive recursive) {
@@ -273,10 +273,10 @@ final class QueryTranslator {
      * Charges for each row that is read from a result which H2 keeps.
      *
      * @param opaque whether H2 would test the reader's conditions on that result itself, uncharged; a limit stops it
-     * @param timed whether to make it look costly enough that planning never ends by the clock
+     * @param anchored whether to join a table to it, so that its planning is counted and never ends by the clock
      */
-    private static String counted(String source, int steps, boolean opaque, boolean timed) {
-        return "(SELECT \"$\".* FROM " + source + " \"$\"" + (timed ? ", " + Token.quoted(H2Engine.ONE_ROW) : "")
-                + " WHERE " + step(steps) + (opaque ? " FETCH FIRST " + Integer.MAX_VALUE + " ROWS ONLY)" : ")");
+    private static String counted(String source, boolean opaque, boolean anchored) {
+        return "(SELECT \"$\".* FROM " + source + " \"$\"" + (anchored ? ", " + Token.quoted(H2Engine.ONE_ROW) : "")
+                + " WHERE " + step(0) + (opaque ? " FETCH FIRST " + Integer.MAX_VALUE + " ROWS ONLY)" : ")");
     }
 }

@@ -4,14 +4,21 @@ import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.syntax.SqlError;
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
+import org.h2.table.TableFilter;
 import org.jspecify.annotations.Nullable;
 
 /** The call that H2 is working on. Tables and functions find it by their thread, since H2 passes them nothing of ours. */
 final class Run {
     /** A bound on planning, which is kept apart because it is done once however often a statement runs. */
     private static final long MAX_PLANNED_INDEXES = 20_000_000;
+
+    /** H2 parses a subquery in FROM anew for each way of joining it, and so on for those within it. */
+    private static final int MAX_PLANNED_TABLES = 3000;
 
     private static final ThreadLocal<@Nullable Run> CURRENT = new ThreadLocal<>();
 
@@ -29,6 +36,7 @@ final class Run {
     /** H2 must see its own indexes while it makes and drops them. */
     final boolean defines;
 
+    private final Set<TableFilter> plannedTables = Collections.newSetFromMap(new IdentityHashMap<>());
     private long plannedIndexes;
     private @Nullable RuntimeException stop;
 
@@ -87,9 +95,13 @@ final class Run {
         }
     }
 
-    void plan() {
-        if (++plannedIndexes > MAX_PLANNED_INDEXES) {
-            throw stop(new SqlError("54001", "The statement is too complex to plan."));
+    void plan(@Nullable TableFilter table) {
+        // One without a query is a change's target, as in each of a foreign key's cascades.
+        if (table != null && table.getSelect() != null) {
+            plannedTables.add(table);
+        }
+        if (++plannedIndexes > MAX_PLANNED_INDEXES || plannedTables.size() > MAX_PLANNED_TABLES) {
+            throw stop(new SqlError("54001", "The statement is too complex to plan. Nest fewer views and subqueries."));
         }
     }
 

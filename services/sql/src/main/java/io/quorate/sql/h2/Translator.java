@@ -82,7 +82,11 @@ final class Translator {
     }
 
     String list(List<Expression> expressions, Scope scope) {
-        return join(expressions, ", ", scope);
+        List<String> parts = new ArrayList<>(expressions.size());
+        for (Expression expression : expressions) {
+            parts.add(write(expression, scope));
+        }
+        return String.join(", ", parts);
     }
 
     String write(Expression expression, Scope scope) {
@@ -113,21 +117,13 @@ final class Translator {
         }
     }
 
-    private String join(List<Expression> expressions, String separator, Scope scope) {
-        List<String> parts = new ArrayList<>(expressions.size());
-        for (Expression expression : expressions) {
-            parts.add(write(expression, scope));
-        }
-        return String.join(separator, parts);
-    }
-
     private @Nullable String leaf(Expression expression) {
         if (expression instanceof Expression.ColumnName column) {
             operations++;
             named.add(column);
             return (column.table() == null ? "" : Token.quoted(column.table()) + ".") + Token.quoted(column.name());
         }
-        if (expression instanceof Expression.Words words) {
+        if (expression instanceof Expression.Word words) {
             constants++;
             return words.sql();
         }
@@ -154,11 +150,9 @@ final class Translator {
 
     private String composite(Expression expression, Scope scope) {
         operations++;
-        if (expression instanceof Expression.Phrase phrase) {
-            return join(phrase.parts(), " ", scope);
-        }
-        if (expression instanceof Expression.Row row) {
-            return "(" + list(row.values(), scope) + ")";
+        String phrase = new Phrases(part -> write(part, scope)).spell(expression);
+        if (phrase != null) {
+            return phrase;
         }
         if (expression instanceof Expression.Call call) {
             return function(call.function()) + "(" + list(call.arguments(), scope) + ")";
@@ -176,10 +170,11 @@ final class Translator {
             return "(" + rowIn(in, scope) + ")";
         }
         volatileParts++;
-        return expression instanceof Expression.Subquery subquery
-                ? "(" + queries.write(subquery.query(), scope, QueryTranslator.Use.SUBQUERY) + ")"
-                : "(" + queries.write(((Expression.Quantified) expression).query(), scope, QueryTranslator.Use.COUNTED)
-                        + ")";
+        if (expression instanceof Expression.Subquery subquery) {
+            return "(" + queries.write(subquery.query(), scope, QueryTranslator.Use.SUBQUERY) + ")";
+        }
+        Expression.Quantified rows = (Expression.Quantified) expression;
+        return (rows.all() ? "ALL (" : "ANY (") + queries.write(rows.query(), scope, QueryTranslator.Use.COUNTED) + ")";
     }
 
     private String function(String name) {

@@ -1,14 +1,12 @@
 package io.quorate.sql.syntax;
 
-import static io.quorate.sql.syntax.Expression.phrase;
-import static io.quorate.sql.syntax.Expression.words;
-
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.syntax.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Parses calls of the admitted functions, and refuses all others. */
@@ -94,7 +92,7 @@ final class CallParser {
                 yield extract(field);
             }
             case "DATEADD", "DATEDIFF", "DATE_TRUNC" -> {
-                Expression field = words(field());
+                Expression field = new Expression.Word(field());
                 in.expect(",");
                 List<Expression> arguments = new ArrayList<>(List.of(field));
                 arguments.addAll(in.list(expressions::expression));
@@ -155,49 +153,39 @@ final class CallParser {
     }
 
     private Expression extract(String field) {
-        return phrase(words("EXTRACT(" + field + " FROM"), expressions.expression(), words(")"));
+        return new Expression.Extract(field, expressions.expression());
     }
 
     private Expression trim() {
-        String side = in.acceptAny("LEADING", "TRAILING", "BOTH");
-        Expression opening = words("TRIM(" + (side == null ? "BOTH" : side));
+        String side = Objects.requireNonNullElse(in.acceptAny("LEADING", "TRAILING", "BOTH"), "BOTH");
         if (in.accept("FROM")) {
-            return phrase(opening, words("FROM"), expressions.expression(), words(")"));
+            return new Expression.Trim(side, null, expressions.expression());
         }
         Expression first = expressions.expression();
         return in.accept("FROM")
-                ? phrase(opening, first, words("FROM"), expressions.expression(), words(")"))
-                : phrase(opening, words("FROM"), first, words(")"));
+                ? new Expression.Trim(side, first, expressions.expression())
+                : new Expression.Trim(side, null, first);
     }
 
     private Expression aggregate(String name) {
-        List<Expression> parts = new ArrayList<>();
         boolean distinct = "DISTINCT".equals(in.acceptAny("DISTINCT", "ALL"));
-        parts.add(words(name + (distinct ? "(DISTINCT" : "(")));
-        if (name.equals("COUNT") && in.accept("*")) {
-            parts.add(words("*"));
-        } else if (!in.at(")")) {
-            addAll(parts, in.list(expressions::expression));
-        }
+        boolean bare = name.equals("COUNT") ? !distinct && in.accept("*") : in.at(")");
+        List<Expression> arguments = bare ? List.of() : in.list(expressions::expression);
         in.expect(")");
-        parts.add(words(")"));
-        filter(parts);
-        if (in.accept("OVER")) {
-            if (distinct) {
-                throw SqlError.refused("DISTINCT in a window function");
-            }
-            window(parts);
+        Expression filter = filter();
+        Expression.Window window = in.accept("OVER") ? window() : null;
+        if (distinct && window != null) {
+            throw SqlError.refused("DISTINCT in a window function");
         }
-        return new Expression.Phrase(parts);
+        return new Expression.Aggregate(name, distinct, arguments, List.of(), filter, window);
     }
 
     /** LISTAGG in any of its three spellings. Without an order, the values themselves give one. */
     private Expression joining() {
-        List<Expression> parts =
-                new ArrayList<>(List.of(words(in.accept("DISTINCT") ? "LISTAGG(DISTINCT" : "LISTAGG(")));
+        boolean distinct = in.accept("DISTINCT");
         Expression value = expressions.expression();
         String separator = in.accept(",") ? in.string() : ",";
-        List<Expression> order = new ArrayList<>(in.accept("ORDER", "BY") ? expressions.sortKeys() : List.of());
+        List<SortKey> order = new ArrayList<>(in.accept("ORDER", "BY") ? expressions.sortKeys() : List.of());
         separator = in.accept("SEPARATOR") ? in.string() : separator;
         in.expect(")");
         if (in.accept("WITHIN", "GROUP", "(", "ORDER", "BY")) {
@@ -207,42 +195,32 @@ final class CallParser {
         if (separator.length() > MAX_SEPARATOR_CHARS) {
             throw SqlError.limit("the characters of a separator", MAX_SEPARATOR_CHARS);
         }
-        order.add(value);
-        addAll(parts, List.of(new Expression.NewText(value), new Expression.Text(separator)));
-        parts.add(words(") WITHIN GROUP (ORDER BY"));
-        addAll(parts, order);
-        parts.add(words(")"));
-        filter(parts);
+        order.add(new SortKey(value, false, true));
+        Expression filter = filter();
         if (in.at("OVER", "(")) {
             throw SqlError.refused("LISTAGG as a window function");
         }
-        return new Expression.Phrase(parts);
+        List<Expression> arguments = List.of(new Expression.NewText(value), new Expression.Text(separator));
+        return new Expression.Aggregate("LISTAGG", distinct, arguments, order, filter, null);
     }
 
-    private void filter(List<Expression> parts) {
-        if (in.accept("FILTER", "(", "WHERE")) {
-            parts.add(phrase(words("FILTER (WHERE"), expressions.expression(), words(")")));
-            in.expect(")");
+    private @Nullable Expression filter() {
+        if (!in.accept("FILTER", "(", "WHERE")) {
+            return null;
         }
-    }
-
-    private void window(List<Expression> parts) {
-        in.expect("(");
-        parts.add(words("OVER ("));
-        if (in.accept("PARTITION", "BY")) {
-            parts.add(words("PARTITION BY"));
-            addAll(parts, in.list(expressions::expression));
-        }
-        if (in.accept("ORDER", "BY")) {
-            parts.add(words("ORDER BY"));
-            addAll(parts, expressions.sortKeys());
-        }
-        String unit = in.acceptAny("ROWS", "RANGE");
-        if (unit != null) {
-            parts.add(words(unit + " " + frame(unit.equals("ROWS"))));
-        }
+        Expression condition = expressions.expression();
         in.expect(")");
-        parts.add(words(")"));
+        return condition;
+    }
+
+    private Expression.Window window() {
+        in.expect("(");
+        List<Expression> partition = in.accept("PARTITION", "BY") ? in.list(expressions::expression) : List.of();
+        List<SortKey> order = in.accept("ORDER", "BY") ? expressions.sortKeys() : List.of();
+        String unit = in.acceptAny("ROWS", "RANGE");
+        String frame = unit == null ? "" : unit + " " + frame(unit.equals("ROWS"));
+        in.expect(")");
+        return new Expression.Window(partition, order, frame);
     }
 
     private String frame(boolean rows) {
@@ -273,11 +251,5 @@ final class CallParser {
             throw SqlError.limit("the rows on each side of a window frame", MAX_FRAME_ROWS);
         }
         return rows + " " + in.expectAny("PRECEDING", "FOLLOWING");
-    }
-
-    private static void addAll(List<Expression> parts, List<Expression> list) {
-        for (int i = 0; i < list.size(); i++) {
-            parts.add(i == 0 ? list.get(i) : phrase(words(","), list.get(i)));
-        }
     }
 }

@@ -1,21 +1,25 @@
 package io.quorate.sql.syntax;
 
+import io.quorate.jdbc.protocol.SqlType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A value in a statement. Only what an engine or the service must treat specially has a node of its own. */
+/** A value in a statement. Whatever a node calls a word, the parser chose: it is never a client's free text. */
 public sealed interface Expression {
-    /** Keywords, operators or a number: standard SQL that the parser chose, and never a client's free text. */
-    record Words(String sql) implements Expression {}
-
-    /** Standard SQL, written as its parts in turn. */
-    record Phrase(List<Expression> parts) implements Expression {}
-
-    /** Values in parentheses, with commas between. */
-    record Row(List<Expression> values) implements Expression {}
+    /** A number, NULL, TRUE, FALSE, bytes in hexadecimal, DEFAULT, or the name of a field of a date. */
+    record Word(String sql) implements Expression {}
 
     /** A string literal. */
     record Text(String value) implements Expression {}
+
+    /** A literal such as {@code DATE '2001-02-03'}. */
+    record Temporal(SqlType type, String text) implements Expression {}
+
+    /** A literal such as {@code INTERVAL '1' DAY}. */
+    record Interval(String amount, String fields) implements Expression {}
+
+    /** Values in parentheses, with commas between. */
+    record Row(List<Expression> values) implements Expression {}
 
     /** A column, and the offset in the statement at which its own name stands. */
     record ColumnName(@Nullable String table, String name, int offset) implements Expression {}
@@ -23,20 +27,71 @@ public sealed interface Expression {
     /** A parameter, counted from 0. */
     record Parameter(int index) implements Expression {}
 
+    /** A sign, NOT or EXISTS. */
+    record Prefixed(String operator, Expression value) implements Expression {}
+
+    /** One of {@code + - * / %}. */
+    record Arithmetic(Expression left, String operator, Expression right) implements Expression {}
+
+    /** One of {@code = <> < <= > >=}, or IS [NOT] DISTINCT FROM. */
+    record Comparison(Expression left, String operator, Expression right) implements Expression {}
+
+    /** Terms joined by AND, or by OR. */
+    record Connected(String connective, List<Expression> terms) implements Expression {}
+
+    /** A test for NULL, TRUE, FALSE or UNKNOWN. */
+    record Is(Expression value, boolean negated, String what) implements Expression {}
+
+    /** A test for a range. */
+    record Between(Expression value, boolean negated, Expression low, Expression high) implements Expression {}
+
+    /** A test against a {@link Row} of candidates or a {@link Subquery}. */
+    record In(Expression value, boolean negated, Expression candidates) implements Expression {}
+
+    /** Values in parentheses before IN, and the list after it. */
+    record RowIn(Row row, List<Expression> candidates) implements Expression {}
+
+    /** The query after ANY or ALL, whose rows are gone through for each comparison. */
+    record Quantified(boolean all, Query query) implements Expression {}
+
+    /** A match against a pattern. An empty escape is none. */
+    record Like(Expression value, Expression pattern, Expression escape, boolean ignoresCase) implements Expression {}
+
+    /** With a subject, each test is a value to compare it with. */
+    record Case(
+            @Nullable Expression subject,
+            List<Expression> tests,
+            List<Expression> results,
+            @Nullable Expression otherwise)
+            implements Expression {}
+
     /** A scalar function that {@link Functions} admits, under its main name. */
     record Call(String function, List<Expression> arguments) implements Expression {}
+
+    /** A field of a date or time. */
+    record Extract(String field, Expression value) implements Expression {}
+
+    /** The side is LEADING, TRAILING or BOTH. Without characters it takes off spaces. */
+    record Trim(String side, @Nullable Expression characters, Expression value) implements Expression {}
+
+    /** A function of many rows. COUNT has no arguments for {@code *}, and only LISTAGG has an order. */
+    record Aggregate(
+            String function,
+            boolean distinct,
+            List<Expression> arguments,
+            List<SortKey> order,
+            @Nullable Expression filter,
+            @Nullable Window window)
+            implements Expression {}
+
+    /** What follows OVER. The frame is words, or empty. */
+    record Window(List<Expression> partition, List<SortKey> order, String frame) {}
 
     /** Text that may be a new copy, whose length therefore counts as work. */
     record NewText(Expression value) implements Expression {}
 
     /** A conversion. */
     record Cast(Expression value, DataType type) implements Expression {}
-
-    /** A match against a pattern. An empty escape is none. */
-    record Like(Expression value, Expression pattern, Expression escape, boolean ignoresCase) implements Expression {}
-
-    /** Values in parentheses before IN, and the list after it. */
-    record RowIn(Row row, List<Expression> candidates) implements Expression {}
 
     /** The transaction's time. */
     record Now(DataType type) implements Expression {}
@@ -46,15 +101,4 @@ public sealed interface Expression {
 
     /** A query in parentheses. */
     record Subquery(Query query) implements Expression {}
-
-    /** The query after ANY or ALL, whose rows are gone through for each comparison. */
-    record Quantified(Query query) implements Expression {}
-
-    static Expression words(String sql) {
-        return new Words(sql);
-    }
-
-    static Expression phrase(Expression... parts) {
-        return new Phrase(List.of(parts));
-    }
 }

@@ -1,8 +1,5 @@
 package io.quorate.sql.syntax;
 
-import static io.quorate.sql.syntax.Expression.phrase;
-import static io.quorate.sql.syntax.Expression.words;
-
 import io.quorate.jdbc.protocol.Limits;
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.syntax.Token.Kind;
@@ -47,12 +44,13 @@ final class ExpressionParser {
     }
 
     /** The keys after ORDER BY. */
-    List<Expression> sortKeys() {
+    List<SortKey> sortKeys() {
         return in.list(() -> {
             Expression key = expression();
-            String direction = "DESC".equals(in.acceptAny("ASC", "DESC")) ? "DESC" : "ASC";
-            String nulls = in.accept("NULLS") ? " NULLS " + in.expectAny("FIRST", "LAST") : "";
-            return phrase(key, words(direction + nulls));
+            boolean descending = "DESC".equals(in.acceptAny("ASC", "DESC"));
+            boolean nullsFirst =
+                    in.accept("NULLS") ? in.expectAny("FIRST", "LAST").equals("FIRST") : !descending;
+            return new SortKey(key, descending, nullsFirst);
         });
     }
 
@@ -73,15 +71,14 @@ final class ExpressionParser {
             if (connective.equals("AND")) {
                 found.conjunct();
             }
-            parts.add(words(connective));
             parts.add(term.get());
         }
-        return new Expression.Phrase(parts);
+        return new Expression.Connected(connective, parts);
     }
 
     private Expression negation() {
         if (in.accept("NOT")) {
-            return phrase(words("NOT"), in.nested(this::negation));
+            return new Expression.Prefixed("NOT", in.nested(this::negation));
         }
         Expression value = operand();
         for (Expression next = predicate(value); next != null; next = predicate(value)) {
@@ -94,45 +91,49 @@ final class ExpressionParser {
         String comparison = in.acceptAny(COMPARISONS);
         if (comparison != null) {
             String quantifier = in.acceptAny("ANY", "SOME", "ALL");
-            return quantifier == null
-                    ? phrase(compared(left), words(comparison), compared(operand()))
-                    : phrase(
-                            compared(left),
-                            words(comparison + " " + quantifier),
-                            new Expression.Quantified(subquery()));
+            return new Expression.Comparison(
+                    compared(left),
+                    comparison.equals("!=") ? "<>" : comparison,
+                    quantifier == null
+                            ? compared(operand())
+                            : new Expression.Quantified(quantifier.equals("ALL"), subquery()));
         }
         if (in.accept("IS")) {
-            String is = in.accept("NOT") ? "IS NOT " : "IS ";
+            boolean negated = in.accept("NOT");
             return in.accept("DISTINCT", "FROM")
-                    ? phrase(compared(left), words(is + "DISTINCT FROM"), compared(operand()))
-                    : phrase(compared(left), words(is + in.expectAny("NULL", "TRUE", "FALSE", "UNKNOWN")));
+                    ? new Expression.Comparison(
+                            compared(left), negated ? "IS NOT DISTINCT FROM" : "IS DISTINCT FROM", compared(operand()))
+                    : new Expression.Is(compared(left), negated, in.expectAny("NULL", "TRUE", "FALSE", "UNKNOWN"));
         }
-        String not = in.accept("NOT") ? "NOT " : "";
+        boolean not = in.accept("NOT");
         if (in.accept("BETWEEN")) {
             Expression low = operand();
             in.expect("AND");
             found.conjunct();
-            return phrase(left, words(not + "BETWEEN"), low, words("AND"), operand());
+            return new Expression.Between(left, not, low, operand());
         }
         if (in.accept("IN")) {
             Expression candidates = candidates();
             return compared(left) instanceof Expression.Row row
                             && row.values().size() > 1
                             && candidates instanceof Expression.Row rows
-                    ? phrase(words("(" + not), new Expression.RowIn(row, rows.values()), words(")"))
-                    : phrase(left, words(not + "IN"), candidates);
+                    ? negated(not, new Expression.RowIn(row, rows.values()))
+                    : new Expression.In(left, not, candidates);
         }
         String like = in.acceptAny("LIKE", "ILIKE");
         if (like != null) {
             Expression pattern = operand();
             Expression escape = in.accept("ESCAPE") ? operand() : new Expression.Text("\\");
-            Expression match = new Expression.Like(left, pattern, escape, like.equals("ILIKE"));
-            return not.isEmpty() ? match : phrase(words("(NOT"), match, words(")"));
+            return negated(not, new Expression.Like(left, pattern, escape, like.equals("ILIKE")));
         }
-        if (!not.isEmpty()) {
+        if (not) {
             throw in.expected("BETWEEN, IN or LIKE");
         }
         return null;
+    }
+
+    private static Expression negated(boolean not, Expression test) {
+        return not ? new Expression.Row(List.of(new Expression.Prefixed("NOT", test))) : test;
     }
 
     private Expression compared(Expression value) {
@@ -179,7 +180,7 @@ final class ExpressionParser {
     private Expression chain(Supplier<Expression> term, String... operators) {
         Expression value = term.get();
         for (String operator = in.acceptAny(operators); operator != null; operator = in.acceptAny(operators)) {
-            value = phrase(value, words(operator), term.get());
+            value = new Expression.Arithmetic(value, operator, term.get());
         }
         return value;
     }
@@ -187,7 +188,7 @@ final class ExpressionParser {
     private Expression signed() {
         String sign = in.acceptAny("-", "+");
         if (sign != null) {
-            return phrase(words(sign), in.nested(this::signed));
+            return new Expression.Prefixed(sign, in.nested(this::signed));
         }
 
         Expression value = primary();
@@ -214,7 +215,7 @@ final class ExpressionParser {
             return inside;
         }
         if (in.accept("EXISTS")) {
-            return phrase(words("EXISTS"), new Expression.Subquery(subquery()));
+            return new Expression.Prefixed("EXISTS", new Expression.Subquery(subquery()));
         }
         if (in.accept("CASE")) {
             return cases();
@@ -230,7 +231,7 @@ final class ExpressionParser {
             // As a decimal, 1E999999999 would take for ever to add to.
             return next.text().contains("E")
                     ? new Expression.Cast(new Expression.Text(next.text()), DataType.of(SqlType.DOUBLE))
-                    : words(next.text());
+                    : new Expression.Word(next.text());
         }
         if (next.kind() == Kind.STRING) {
             return new Expression.Text(in.string());
@@ -239,10 +240,10 @@ final class ExpressionParser {
             if (next.text().length() % 2 != 0 || !next.text().chars().allMatch(HexFormat::isHexDigit)) {
                 throw in.expected("pairs of hexadecimal digits");
             }
-            return words(in.next().spelling());
+            return new Expression.Word(in.next().spelling());
         }
         String word = in.acceptAny("NULL", "TRUE", "FALSE");
-        return word != null ? words(word) : in.accept("INTERVAL") ? interval() : temporal();
+        return word != null ? new Expression.Word(word) : in.accept("INTERVAL") ? interval() : temporal();
     }
 
     private @Nullable Expression temporal() {
@@ -259,34 +260,31 @@ final class ExpressionParser {
         }
         String type = in.next().text();
         boolean zoned = !in.accept("WITHOUT", "TIME", "ZONE") && in.accept("WITH", "TIME", "ZONE");
-        return phrase(words(zoned ? type + " WITH TIME ZONE" : type), new Expression.Text(in.string()));
+        if (zoned && type.equals("DATE")) {
+            throw in.expected("a date without a time zone");
+        }
+        return new Expression.Temporal(SqlType.valueOf(zoned ? type + "_WITH_TIME_ZONE" : type), in.string());
     }
 
     private Expression interval() {
         String amount = in.peek(0).kind() == Kind.STRING ? in.string() : Long.toString(in.integer());
         String fields = in.expectAny(INTERVAL_FIELDS) + (in.accept("TO") ? " TO " + in.expectAny(INTERVAL_FIELDS) : "");
-        return phrase(words("INTERVAL"), new Expression.Text(amount), words(fields));
+        return new Expression.Interval(amount, fields);
     }
 
     private Expression cases() {
-        List<Expression> parts = new ArrayList<>(List.of(words("CASE")));
-        if (!in.at("WHEN")) {
-            parts.add(expression());
-        }
+        Expression subject = in.at("WHEN") ? null : expression();
+        List<Expression> tests = new ArrayList<>();
+        List<Expression> results = new ArrayList<>();
         do {
-            for (String keyword : List.of("WHEN", "THEN")) {
-                in.expect(keyword);
-                parts.add(words(keyword));
-                parts.add(expression());
-            }
+            in.expect("WHEN");
+            tests.add(expression());
+            in.expect("THEN");
+            results.add(expression());
         } while (in.at("WHEN"));
-        if (in.accept("ELSE")) {
-            parts.add(words("ELSE"));
-            parts.add(expression());
-        }
+        Expression otherwise = in.accept("ELSE") ? expression() : null;
         in.expect("END");
-        parts.add(words("END"));
-        return new Expression.Phrase(parts);
+        return new Expression.Case(subject, tests, results, otherwise);
     }
 
     private Expression column() {

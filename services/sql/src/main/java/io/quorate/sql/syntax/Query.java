@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public record Query(
         List<With> with,
         Body body,
-        List<Expression> order,
+        List<SortKey> order,
         @Nullable Expression offset,
         @Nullable Expression fetch,
         boolean forUpdate)

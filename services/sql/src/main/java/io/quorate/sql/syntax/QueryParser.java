@@ -128,7 +128,7 @@ final class QueryParser {
         for (String operator = combinator(); operator != null; operator = combinator()) {
             body = combination(body, operator, intersections(term()));
         }
-        List<Expression> order = in.accept("ORDER", "BY") ? expressions.sortKeys() : List.of();
+        List<SortKey> order = in.accept("ORDER", "BY") ? expressions.sortKeys() : List.of();
         Expression fetch = in.accept("LIMIT") ? count() : null;
         Expression offset = null;
         if (fetch != null && in.accept(",")) {
@@ -140,7 +140,7 @@ final class QueryParser {
         }
         if (fetch == null && in.accept("FETCH")) {
             in.expectAny("FIRST", "NEXT");
-            fetch = in.at("ROW") || in.at("ROWS") ? Expression.words("1") : count();
+            fetch = in.at("ROW") || in.at("ROWS") ? new Expression.Word("1") : count();
             in.expectAny("ROW", "ROWS");
             in.accept("WITH");
             in.expect("ONLY");
@@ -185,7 +185,7 @@ final class QueryParser {
     }
 
     private Expression count() {
-        return in.accept("?") ? expressions.parameter() : Expression.words(Long.toString(in.integer()));
+        return in.accept("?") ? expressions.parameter() : new Expression.Word(Long.toString(in.integer()));
     }
 
     private Body term() {

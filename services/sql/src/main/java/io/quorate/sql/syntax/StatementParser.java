@@ -9,7 +9,7 @@ import java.util.Set;
 /** Parses the statements that read and change rows. */
 public final class StatementParser {
     /** Stands for a column's default in VALUES and SET. */
-    public static final Expression DEFAULT = Expression.words("DEFAULT");
+    public static final Expression DEFAULT = new Expression.Word("DEFAULT");
 
     private static final Set<String> REFUSED = Keywords.setOf("""
             ANALYZE BACKUP CALL CHECKPOINT DEALLOCATE DECLARE EXEC EXECUTE EXPLAIN GRANT HELP LOCK PREPARE REFRESH RENAME

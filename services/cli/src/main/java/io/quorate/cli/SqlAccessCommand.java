@@ -1,0 +1,83 @@
+package io.quorate.cli;
+
+import io.quorate.Administrator;
+import io.quorate.sql.Right;
+import io.quorate.sql.SqlAdministrator;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "access",
+        description = {
+            "Print or set which identity may read, write and change the schema. It needs admin/.",
+            "An identity without rights of its own has those of '*', which at first are all."
+        },
+        footer = "%nExample:%n  quorate sql access billing --read --write%n  quorate sql access '*' --none%n"
+                + "  quorate sql access")
+final class SqlAccessCommand implements Action {
+    @Parameters(arity = "0..1", paramLabel = "NAME", description = "Give this identity, or '*', exactly these rights.")
+    @Nullable
+    String identity;
+
+    @Option(names = "--read", description = "It may query, and take a backup.")
+    boolean read;
+
+    @Option(names = "--write", description = "It may insert, and with --read also update and delete.")
+    boolean write;
+
+    @Option(names = "--schema", description = "It may create, alter and drop.")
+    boolean schema;
+
+    @Option(names = "--none", description = "It may do nothing.")
+    boolean none;
+
+    @Option(names = "--reset", description = "It has the rights of '*' again; for '*', all.")
+    boolean reset;
+
+    @Override
+    public void run(Invocation invocation) throws IOException {
+        Map<Right, Boolean> asked = Map.of(Right.READ, read, Right.WRITE, write, Right.SCHEMA, schema);
+        Set<Right> rights = Stream.of(Right.values())
+                .filter(right -> asked.getOrDefault(right, false))
+                .collect(Collectors.toSet());
+        long choices = Stream.of(!rights.isEmpty(), none, reset)
+                .filter(chosen -> chosen)
+                .count();
+        if (choices != (identity == null ? 0 : 1)) {
+            throw Failure.invalid("Give a name with any of --read, --write and --schema, or with --none or --reset.");
+        }
+        try (Administrator administrator = invocation.administerStore()) {
+            SqlAdministrator database = new SqlAdministrator(administrator);
+            if (identity != null && reset) {
+                database.resetRights(identity);
+            } else if (identity != null) {
+                database.setRights(identity, rights);
+            }
+            print(invocation, database.rights());
+        }
+    }
+
+    private static void print(Invocation invocation, Map<String, Set<Right>> all) throws IOException {
+        List<Json> entries = new ArrayList<>();
+        List<String> lines = new ArrayList<>();
+        all.forEach((name, rights) -> {
+            List<String> words = rights.stream()
+                    .sorted()
+                    .map(right -> right.name().toLowerCase(Locale.ROOT))
+                    .toList();
+            entries.add(new Json().with("identity", name).with("rights", words));
+            lines.add(name + '\t' + (words.isEmpty() ? "none" : String.join(", ", words)));
+        });
+        invocation.result(Json.ok().with("value", entries), String.join("\n", lines));
+    }
+}

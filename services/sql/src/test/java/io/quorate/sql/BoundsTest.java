@@ -1,0 +1,186 @@
+package io.quorate.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.jdbc.protocol.Outcome;
+import io.quorate.jdbc.protocol.Sql;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Draws;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.h2.H2Engine;
+import io.quorate.sql.schema.DefinitionParser;
+import io.quorate.sql.syntax.Body;
+import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.Parsed;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.syntax.StatementParser;
+import io.quorate.sql.syntax.Tokens;
+import io.quorate.testkit.SoloCluster;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BoundsTest {
+    /** Far below the real limit, so that reaching it is quick, and far above what one pass over the table takes. */
+    private static final long STEPS = 300_000;
+
+    private static final Seed SEED = new Seed(Instant.EPOCH, 1, 2);
+    private static Database database;
+    private static Session session;
+
+    @BeforeAll
+    static void fill() {
+        database = new Database(new H2Engine());
+        session = database.engine.open();
+        for (String text :
+                List.of("create table t (id int primary key, n int, s varchar)", "create view v as table t")) {
+            new Migration(database, DefinitionParser.parse(new Tokens(text))).apply(SEED, session);
+        }
+        String fill = "insert into t with recursive r (i) as (select 1 union all select i + 1 from r where i < 2000)"
+                + " select i, i, 'row ' || i from r";
+        assertThat(state(fill)).isEqualTo("ok");
+        session.commit();
+    }
+
+    @AfterAll
+    static void close() {
+        database.engine.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "with recursive r (i) as (select 1 union all select i from r) select count(*) from r",
+                "with recursive r (s) as (select 'x' union all select s || s from r) select count(*) from r",
+                "select count(*) from t a, t b, t c",
+                "select * from t a, t b where a.n + b.n < 0",
+                "select * from t a left join t b on a.n = -b.n",
+                "select * from v a, v b where a.n + b.n < 0",
+                "select * from (table t limit 1999) a join (table t limit 1999) b on a.n = b.n + 5000",
+                "select (select count(*) from v b where b.n <> a.n) from t a",
+                "select * from t a where exists (select 1 from (table t limit 1999) b where b.n = -a.n)",
+                "select * from t where n in (select -n from t union select -id from t)",
+                "select * from t where n + 5000 > all (select n from t)",
+                "update t a set n = (select max(b.n + a.n) from t b)",
+                "insert into t select -(a.id * 2000 + b.id), 0, '' from t a, t b",
+                "select repeat(s, 100000) from t",
+                "select lpad(s, 1000000) from t",
+                "select substring(repeat('x', 100000), id) from t",
+                "select repeat('a', 100000) like '%' || repeat('a', 10000) || 'b'",
+                "select listagg(repeat('x', 100000)) from t"
+            })
+    void runawayWorkIsCutOffAndLeavesNothing(String sql) {
+        assertThat(state(sql)).isEqualTo("54001");
+        assertThat(run("select count(*), sum(n) from t").digest())
+                .isEqualTo(untouched().digest());
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "select * from t a join t b on b.id = a.n",
+                "select * from v a join v b on b.id = a.n",
+                "select * from t where n in (select id from t)",
+                "select * from t where n > (select avg(n) from v)",
+                "select * from t, (select avg(n) mean from t) m where n > mean",
+                "select (select s from t b where b.id = a.n) from t a",
+                "select * from t a where exists (select 1 from t b where (b.id, b.n) in ((1, 1), (2, a.n)))",
+                "select count(*) from (select id from t limit 300) a, (select id from t limit 300) b where a.id = b.id",
+                "update t set n = n where id in (select id from v)"
+            })
+    void ordinaryWorkIsNot(String sql) {
+        assertThat(state(sql)).isEqualTo("ok");
+        session.rollBack();
+    }
+
+    @Test
+    void nestingIsCutOffBeforeAnyStackOverflows() throws InterruptedException {
+        List<IntFunction<String>> shapes = List.of(
+                n -> "select " + "(".repeat(n) + "n" + ")".repeat(n) + " from t",
+                n -> "select " + "abs(".repeat(n) + "n" + ")".repeat(n) + " from t",
+                n -> "select " + "- ".repeat(n) + "n from t",
+                n -> "select " + "not ".repeat(n) + "n = 1 from t",
+                n -> "select n" + " + n".repeat(n) + " from t",
+                n -> "select n" + "::int".repeat(n) + " from t",
+                n -> "select 1 from t a, t b where a.id = 1 and b.id = 1" + " and a.n > 0".repeat(n),
+                n -> "select " + "(select ".repeat(n) + "1" + ")".repeat(n),
+                n -> "select 1" + " union select 1".repeat(n),
+                n -> "select * from " + "(select * from ".repeat(n) + "t" + ") x".repeat(n),
+                n -> "select 1 from " + "(select a.id from t a join ".repeat(n) + "t" + " b on a.id = b.id)".repeat(n),
+                n -> "with c0 as (select 1 a)"
+                        + IntStream.range(0, n)
+                                .mapToObj(i -> ", c" + (i + 1) + " as (select (select a from c" + i + ") a)")
+                                .collect(Collectors.joining())
+                        + " select * from c" + n);
+        List<String> outcomes = new ArrayList<>();
+        Runnable all = () -> shapes.forEach(
+                shape -> outcomes.add(IntStream.of(1, 2, 3, 4, 5, 6, 8, 10, 11, 24, 48, 96, 190, 990, 20_000)
+                        .mapToObj(n -> state(shape.apply(n)))
+                        .distinct()
+                        .collect(Collectors.joining(" "))));
+        // Half of a thread's usual stack.
+        Thread thread = new Thread(null, all, "shallow", 512 << 10);
+        thread.start();
+        thread.join();
+        assertThat(outcomes).hasSameSizeAs(shapes).allMatch(states -> states.matches("ok( 5400[01])+"));
+    }
+
+    @Test
+    void theRealLimitEndsAnEndlessStatementAndTheTransactionGoesOn() throws SQLException {
+        try (SoloCluster<SqlService> cluster = SoloCluster.of(SqlService::new);
+                Caller caller = new Caller(cluster.client("ada"))) {
+            caller.run("create table u (s varchar)");
+            String endless = "with recursive r (i) as (select 1 union all select i + 1 from r)"
+                    + " select count(*) from r where length(repeat('x', i)) < 0 or i > 0";
+            String costly = "select length(repeat(s, 16000000)) from u";
+            caller.run("insert into u values " + String.join(", ", Collections.nCopies(25, "('x')")));
+            caller.begin();
+            assertThat(caller.attempt(costly)).startsWith("!54001 The statement was cut off");
+            assertThat(caller.run("delete from u where s = 'y'")).isEqualTo("#0");
+            assertThat(caller.attempt(costly)).startsWith("!54001 The transaction is past");
+            assertThat(caller.attempt(endless)).startsWith("!54001 The transaction is past");
+            assertThat(caller.commit()).isEqualTo("ok");
+        }
+    }
+
+    @Test
+    void evenPastTheParserAClientsSessionCannotReachFiles() {
+        for (String sql : List.of("FILE_READ('absent')", "MEMORY_FREE()")) {
+            Body select = new Body.Select(
+                    false, List.of(new Body.Output(new Expression.Word(sql), "A")), List.of(), null, List.of(), null);
+            Parsed past = new Parsed(new Query(List.of(), select, List.of(), null, null, false), 0, false, false);
+            Outcome outcome = new Runner(database, session, "ada", Shelf.Place.NOWHERE)
+                    .run(past, Sql.of(sql), Context.unbounded());
+            assertThat(outcome).isEqualTo(new Outcome.Failure("42000", "Admin rights are required for this operation"));
+        }
+    }
+
+    private static Outcome untouched() {
+        session.rollBack();
+        return run("select count(*), sum(n) from t");
+    }
+
+    private static String state(String sql) {
+        return run(sql) instanceof Outcome.Failure failure ? failure.state() : "ok";
+    }
+
+    private static Outcome run(String sql) {
+        try {
+            return new Runner(database, session, "ada", Shelf.Place.NOWHERE)
+                    .run(StatementParser.parse(new Tokens(sql)), Sql.of(sql), new Context(Draws.PLACEHOLDERS, STEPS));
+        } catch (SqlError e) {
+            return e.failure();
+        }
+    }
+}
