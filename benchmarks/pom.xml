@@ -57,5 +57,23 @@
       <version>2.22.4</version>
       <scope>provided</scope>
     </dependency>
+    <!-- The engines of TPC-C's baseline; H2 comes with the SQL service. -->
+    <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-sql</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.hsqldb</groupId>
+      <artifactId>hsqldb</artifactId>
+      <version>2.7.4</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -3,22 +3,22 @@ package io.quorate.benchmarks.experiments;
 import java.util.Locale;
 
 /** Time that never steps, counted as the timestamps in the replicas' logs are. */
-final class Clock {
+public final class Clock {
     private static final long ORIGIN_MILLIS = System.currentTimeMillis();
     private static final long ORIGIN_NANOS = System.nanoTime();
 
     private Clock() {}
 
-    static long millis() {
+    public static long millis() {
         return ORIGIN_MILLIS + (System.nanoTime() - ORIGIN_NANOS) / 1_000_000;
     }
 
-    static double secondsSince(long millis) {
+    public static double secondsSince(long millis) {
         return (millis() - millis) / 1000.0;
     }
 
     /** Reports progress. */
-    static void say(String text) {
+    public static void say(String text) {
         System.err.printf(Locale.ROOT, "%6.1f s  %s%n", secondsSince(ORIGIN_MILLIS), text);
     }
 }

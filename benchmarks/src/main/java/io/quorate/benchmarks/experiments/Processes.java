@@ -53,7 +53,7 @@ public final class Processes implements AutoCloseable {
         return root;
     }
 
-    void init(String service, String... settings) throws IOException, InterruptedException {
+    public void init(String service, String... settings) throws IOException, InterruptedException {
         List<String> arguments =
                 new ArrayList<>(List.of("init", "--service", service, "--base-port", String.valueOf(freeBasePort())));
         for (String setting : settings) {
@@ -144,7 +144,7 @@ public final class Processes implements AutoCloseable {
     }
 
     /** A client patient enough to outlast any stall, so that a stall shows as a gap rather than as an error. */
-    Client connect() {
+    public Client connect() {
         return Client.builder()
                 .directory(root.resolve("cluster/client"))
                 .timeout(Duration.ofMinutes(2))

@@ -1,0 +1,71 @@
+package io.quorate.benchmarks.tpcc;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Threads that work on a database, of which the first to fail stops the others. */
+final class Crew implements AutoCloseable {
+    private final List<Thread> threads = new ArrayList<>();
+    private final CountDownLatch stop = new CountDownLatch(1);
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+    interface Work {
+        void run(int member, BooleanSupplier stopped) throws SQLException;
+    }
+
+    Crew(int size, Work work) {
+        for (int i = 0; i < size; i++) {
+            int member = i;
+            Thread thread = new Thread(() -> run(work, member), "tpcc-" + member);
+            thread.setDaemon(true);
+            threads.add(thread);
+            thread.start();
+        }
+    }
+
+    /** Lets them work for that long, unless one fails. */
+    void watch(Duration length) throws SQLException, InterruptedException {
+        if (stop.await(length.toNanos(), TimeUnit.NANOSECONDS)) {
+            join();
+        }
+    }
+
+    void join() throws SQLException, InterruptedException {
+        for (Thread thread : threads) {
+            thread.join();
+        }
+        Throwable first = failure.get();
+        if (first instanceof SQLException refusal) {
+            throw refusal;
+        }
+        if (first != null) {
+            throw new IllegalStateException(first.toString(), first);
+        }
+    }
+
+    /** Asks them to stop. None is interrupted, since that would close an embedded database's file. */
+    void stop() {
+        stop.countDown();
+    }
+
+    @Override
+    public void close() {
+        stop();
+    }
+
+    private void run(Work work, int member) {
+        try {
+            work.run(member, () -> stop.getCount() == 0);
+        } catch (SQLException | RuntimeException | Error e) {
+            failure.compareAndSet(null, e);
+            stop.countDown();
+        }
+    }
+}

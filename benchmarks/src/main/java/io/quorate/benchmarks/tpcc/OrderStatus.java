@@ -1,0 +1,31 @@
+package io.quorate.benchmarks.tpcc;
+
+import java.sql.SQLException;
+
+/** Clause 2.6. */
+record OrderStatus(Customer customer) implements Transaction {
+    @Override
+    public boolean run(Session session) throws SQLException {
+        int warehouse = customer.warehouse();
+        int district = customer.district();
+        int number = customer.find(session);
+        session.one(
+                "SELECT c_balance, c_first, c_middle, c_last FROM customer WHERE c_w_id = ? AND c_d_id = ? AND c_id = ?",
+                warehouse,
+                district,
+                number);
+        Row latest = session.one(
+                "SELECT o_id, o_entry_d, o_carrier_id FROM orders WHERE o_w_id = ? AND o_d_id = ? AND o_c_id = ?"
+                        + " ORDER BY o_id DESC LIMIT 1",
+                warehouse,
+                district,
+                number);
+        session.query(
+                "SELECT ol_i_id, ol_supply_w_id, ol_quantity, ol_amount, ol_delivery_d FROM order_line"
+                        + " WHERE ol_w_id = ? AND ol_d_id = ? AND ol_o_id = ? ORDER BY ol_number",
+                warehouse,
+                district,
+                latest.integer(1));
+        return true;
+    }
+}

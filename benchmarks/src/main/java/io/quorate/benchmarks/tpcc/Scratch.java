@@ -1,0 +1,72 @@
+package io.quorate.benchmarks.tpcc;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** A temporary folder that is removed on closing, or when the JVM is told to end. */
+final class Scratch implements Closeable {
+    private final Path folder;
+    private final Thread cleaner = new Thread(this::removeAtExit);
+    private Closeable tenant = () -> {};
+    private boolean removed;
+
+    interface Step {
+        void run() throws IOException, InterruptedException;
+    }
+
+    Scratch(Path parent, String prefix) throws IOException {
+        this.folder = Files.createTempDirectory(parent, prefix).toAbsolutePath();
+        Runtime.getRuntime().addShutdownHook(cleaner);
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    /** Names what must stop before the folder goes. */
+    synchronized void closeFirst(Closeable user) {
+        tenant = user;
+    }
+
+    /** Holds off the removal, which would miss what is only being started. */
+    synchronized void use(Step step) throws IOException, InterruptedException {
+        if (removed) {
+            throw new IOException(folder + " has been removed.");
+        }
+        step.run();
+    }
+
+    @Override
+    public void close() throws IOException {
+        remove();
+        Runtime.getRuntime().removeShutdownHook(cleaner);
+    }
+
+    private void removeAtExit() {
+        try {
+            remove();
+        } catch (IOException e) {
+            System.err.println("Cannot clear " + folder + ": " + e.getMessage());
+        }
+    }
+
+    private synchronized void remove() throws IOException {
+        if (removed) {
+            return;
+        }
+        removed = true;
+        try {
+            tenant.close();
+        } finally {
+            try (Stream<Path> files = Files.walk(folder)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.deleteIfExists(file);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package io.quorate.benchmarks.tpcc;
+
+import java.sql.SQLException;
+
+/** Clause 2.8. */
+record StockLevel(int warehouse, int district, int threshold) implements Transaction {
+    private static final int ORDERS = 20;
+
+    @Override
+    public boolean run(Session session) throws SQLException {
+        int next = session.one("SELECT d_next_o_id FROM district WHERE d_w_id = ? AND d_id = ?", warehouse, district)
+                .integer(1);
+        session.one(
+                "SELECT COUNT(DISTINCT s_i_id) FROM order_line JOIN stock ON s_w_id = ol_w_id AND s_i_id = ol_i_id"
+                        + " WHERE ol_w_id = ? AND ol_d_id = ? AND ol_o_id >= ? AND ol_o_id < ? AND s_quantity < ?",
+                warehouse,
+                district,
+                next - ORDERS,
+                next,
+                threshold);
+        return true;
+    }
+}

@@ -1,0 +1,40 @@
+package io.quorate.benchmarks.tpcc;
+
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** An amount for each id, which is zero if none was added. */
+final class Sums {
+    private final Map<Integer, BigDecimal> amounts = new HashMap<>();
+
+    /** A column, by the ids in the first. */
+    static Sums of(List<Row> rows, int column) {
+        return new Sums().plus(rows, column);
+    }
+
+    Sums plus(List<Row> rows, int column) {
+        Sums sum = new Sums();
+        sum.amounts.putAll(amounts);
+        rows.forEach(row -> sum.add(row.integer(1), row.decimal(column)));
+        return sum;
+    }
+
+    void add(int id, BigDecimal amount) {
+        amounts.merge(id, amount, BigDecimal::add);
+    }
+
+    BigDecimal get(int id) {
+        return amounts.getOrDefault(id, BigDecimal.ZERO);
+    }
+
+    Optional<Integer> firstDifference(Sums other) {
+        return Stream.concat(amounts.keySet().stream(), other.amounts.keySet().stream())
+                .filter(id -> get(id).compareTo(other.get(id)) != 0)
+                .min(Comparator.naturalOrder());
+    }
+}
