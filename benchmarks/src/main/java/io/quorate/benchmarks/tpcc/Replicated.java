@@ -11,7 +11,6 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,7 +26,7 @@ final class Replicated implements Site {
 
     private final TpccOptions options;
     private final Processes processes;
-    private final List<PostgresServer> servers = new ArrayList<>();
+    private final Map<Integer, PostgresServer> servers = new TreeMap<>();
     private final Map<Integer, Process> running = new TreeMap<>();
 
     Replicated(TpccOptions options) throws IOException {
@@ -36,6 +35,12 @@ final class Replicated implements Site {
     }
 
     void start() throws IOException, InterruptedException {
+        // First, so that their ports are taken when the replicas' are chosen.
+        for (int id : Processes.IDS) {
+            if (options.engines.get(id) == Engine.POSTGRESQL) {
+                servers.put(id, PostgresServer.start(options.scratch));
+            }
+        }
         if (options.dialect == TpccOptions.Dialect.PORTABLE) {
             processes.init("sql", "sql.dialect=portable");
         } else {
@@ -102,17 +107,16 @@ final class Replicated implements Site {
     public void close() throws IOException {
         // A server that this fails to reach is still removed when the JVM ends.
         processes.close();
-        for (PostgresServer server : servers) {
+        for (PostgresServer server : servers.values()) {
             server.close();
         }
     }
 
-    private void configure(int id, Engine engine) throws IOException, InterruptedException {
+    private void configure(int id, Engine engine) throws IOException {
         if (engine == Engine.HSQLDB) {
             processes.set(id, "sql.url", "jdbc:hsqldb:mem:replica" + id);
         } else if (engine == Engine.POSTGRESQL) {
-            PostgresServer server = PostgresServer.start(options.scratch);
-            servers.add(server);
+            PostgresServer server = Objects.requireNonNull(servers.get(id));
             processes.set(id, "sql.url", server.url());
             processes.set(id, "sql.user", server.user());
             processes.set(id, "sql.password-file", server.passwordFile().toString());
