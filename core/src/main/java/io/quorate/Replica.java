@@ -1,5 +1,6 @@
 package io.quorate;
 
+import java.util.function.Supplier;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -71,5 +72,12 @@ public interface Replica extends AutoCloseable {
          *     belongs to another cluster or replica, or the replica has been removed
          */
         Replica start(Service service);
+
+        /**
+         * Like {@link #start}, but when the service fails {@linkplain LocalFailureException#temporary temporarily}, or
+         * cannot be made for such a reason, the replica starts again with a fresh one, after pauses of up to 8 s and
+         * for as long as it takes. It is down meanwhile. Do not change the builder afterwards.
+         */
+        Replica keepRunning(Supplier<? extends Service> services);
     }
 }

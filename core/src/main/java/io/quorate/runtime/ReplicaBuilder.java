@@ -1,5 +1,6 @@
 package io.quorate.runtime;
 
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.ConfigurationException;
@@ -92,6 +93,13 @@ public final class ReplicaBuilder implements Replica.Builder {
             }
             throw e;
         }
+    }
+
+    @Override
+    public Replica keepRunning(Supplier<? extends Service> services) {
+        Identity identity = sources.identity(Role.REPLICA);
+        return RestartingReplica.start(
+                () -> start(services.get()), Row.down(identity.view(), identity.member(scheme), "it is waiting to start", List.of()));
     }
 
     private Replica launch(Service service) {

@@ -82,6 +82,11 @@ public final class Table {
     static final List<Setting<?>> ALL = List.of(
             new Setting<>("service", REPLICA, Function.identity(), ""),
             new Setting<>("service.classpath", REPLICA, Function.identity(), ""),
+            new Setting<>("sql.dialect", REPLICA, Function.identity(), ""),
+            new Setting<>("sql.url", REPLICA, Function.identity(), ""),
+            new Setting<>("sql.user", REPLICA, Function.identity(), ""),
+            new Setting<>("sql.password-file", REPLICA, Function.identity(), ""),
+            new Setting<>("sql.password-env", REPLICA, Function.identity(), ""),
             LISTEN,
             HTTP_LISTEN,
             LOOKUP,

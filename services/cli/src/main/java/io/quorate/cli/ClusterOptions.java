@@ -81,10 +81,7 @@ final class ClusterOptions {
 
     Supplier<Service> findService() throws IOException {
         Map<String, String> chosen = chosenSettings();
-        return Services.find(
-                chosen.getOrDefault(Services.SERVICE, Services.DEFAULT),
-                chosen.getOrDefault(Services.CLASSPATH, ""),
-                Path.of(""));
+        return Services.find(key -> chosen.getOrDefault(key, ""), Path.of(""));
     }
 
     Cluster.Builder describe() throws IOException {

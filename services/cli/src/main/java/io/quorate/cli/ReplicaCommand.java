@@ -1,5 +1,6 @@
 package io.quorate.cli;
 
+import java.util.function.Supplier;
 import io.quorate.ConfigurationException;
 import io.quorate.Replica;
 import io.quorate.Service;
@@ -39,14 +40,10 @@ final class ReplicaCommand implements Action {
         // Nobody can add --verbose after the event, so a log that goes to a file keeps its stack traces.
         Logging.showProgress(invocation.options().verbose || Boolean.getBoolean(Logging.TRACES_PROPERTY));
         Replica.Builder builder = Replica.builder().directory(home);
-        Service service = Services.find(
-                        builder.get(Services.SERVICE).orElse(Services.DEFAULT),
-                        builder.get(Services.CLASSPATH).orElse(""),
-                        home)
-                .get();
+        Supplier<Service> services = Services.find(key -> builder.get(key).orElse(""), home);
         CompletableFuture<Boolean> signalled = new CompletableFuture<>();
         onTermination(() -> signalled.complete(true));
-        try (Replica replica = builder.start(service);
+        try (Replica replica = builder.keepRunning(services);
                 PidFile pid = claim(invocation, home)) {
             CompletableFuture.anyOf(signalled, replica.stopped()).join();
             boolean byItself = !signalled.isDone();

@@ -1,5 +1,6 @@
 package io.quorate.cli;
 
+import java.util.function.UnaryOperator;
 import io.quorate.Service;
 import io.quorate.benchmarks.EchoService;
 import io.quorate.kv.KeyValueStore;
@@ -29,13 +30,15 @@ final class Services {
 
     private Services() {}
 
-    /** Finds a service without running any of its code. Relative entries of the class path start from the base. */
-    static Supplier<Service> find(String name, String classPath, Path base) throws IOException {
+    /** Finds a service without running any of its code. A missing setting is empty, and relative paths start from the base. */
+    static Supplier<Service> find(UnaryOperator<String> settings, Path base) throws IOException {
+        String name = settings.apply(SERVICE).isEmpty() ? DEFAULT : settings.apply(SERVICE);
+        String classPath = settings.apply(CLASSPATH);
         return switch (name.toLowerCase(Locale.ROOT)) {
             case "kv" -> KeyValueStore::new;
             case "echo" -> EchoService::new;
             case "tuples" -> tuples(loader(entries(classPath, base)));
-            case "sql" -> SqlService::new;
+            case "sql" -> SqlSettings.service(settings, base);
             default -> load(name, entries(classPath, base));
         };
     }

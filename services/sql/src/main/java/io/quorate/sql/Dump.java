@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The state as a stream that belongs to no engine: a mark and a version, then blocks, each with its length. The first
- * holds the schema's script, the counters, the reservations and the rights. Each table follows, by name, as blocks of
+ * holds the dialect's name, the schema's script, the counters, the reservations and the rights. Each table follows, by name, as blocks of
  * whole rows in key order and then an empty block.
  */
 final class Dump {
@@ -41,6 +41,7 @@ final class Dump {
         Dump dump = new Dump(stream);
         dump.out.writeInt(MARK);
         dump.out.writeInt(VERSION);
+        dump.block.writeString(database.engine.dialect());
         dump.block.writeList(database.schema.script(), (definition, to) -> to.writeString(definition));
         database.counters.write(dump.block);
         database.reservations.write(dump.block);
@@ -72,6 +73,10 @@ final class Dump {
                         "The dump has format version " + version + ", and this service reads " + VERSION + ".");
             }
             Decoder head = readBlock(in);
+            String dialect = head.readString();
+            if (!dialect.equals(database.engine.dialect())) {
+                throw new IOException("The data is in the SQL dialect '" + SqlError.excerpt(dialect) + "', and this replica's sql.dialect is '" + database.engine.dialect() + "'.");
+            }
             database.schema = Schema.of(head.readList(Integer.MAX_VALUE, Decoder::readString));
             database.counters = Counters.read(head, database.schema);
             database.reservations = Reservations.read(head);

@@ -1,5 +1,7 @@
 package io.quorate.sql;
 
+import io.quorate.sql.store.Location;
+import io.quorate.sql.store.PortableEngine;
 import io.quorate.Command;
 import io.quorate.DirectCall;
 import io.quorate.Query;
@@ -24,8 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The replicas' side of a SQL database, on embedded H2. The rows are in the heap: the replica's log and checkpoints are
- * what lasts, and the database is rebuilt from them at each start.
+ * The replicas' side of a SQL database. The replica's log and checkpoints are what lasts, and the database is rebuilt
+ * from them at each start. All replicas of a cluster must have the same dialect, for all its life.
  */
 public final class SqlService implements Service {
     private static final long TICK_MILLIS = 100;
@@ -49,7 +51,7 @@ public final class SqlService implements Service {
     private Parts parts;
     private boolean ticking;
 
-    /** Makes an empty database. */
+    /** Makes an empty database in the dialect {@code h2}, on an embedded H2 whose rows are in the heap. */
     public SqlService() {
         this(H2Engine::new, System::nanoTime);
     }
@@ -58,6 +60,36 @@ public final class SqlService implements Service {
         this.engines = engines;
         this.nanos = nanos;
         this.parts = empty();
+    }
+
+    /** Makes an empty database in the dialect {@code portable}, on an embedded H2 whose rows are in the heap. */
+    public static SqlService portable() {
+        return portable(Location.embedded());
+    }
+
+    /**
+     * Makes an empty database in the dialect {@code portable}, in the schema {@code QUORATE} of a PostgreSQL, H2 or
+     * HSQLDB that is this replica's alone. Start the replica with {@link io.quorate.Replica.Builder#keepRunning}, so
+     * that it outlives a restart of that server.
+     *
+     * @throws io.quorate.ConfigurationException if the URL or account will not do, or the schema holds another's tables
+     * @throws io.quorate.LocalFailureException if the database cannot be reached now, or another replica is using it
+     */
+    public static SqlService portable(String url, String user, String password) {
+        return portable(new Location(url, user, password));
+    }
+
+    /**
+     * Checks a URL for {@link #portable(String, String, String)} without connecting.
+     *
+     * @throws io.quorate.ConfigurationException if it is not of a supported engine
+     */
+    public static void requireSupported(String url) {
+        var unused = new Location(url, "", "");
+    }
+
+    private static SqlService portable(Location location) {
+        return new SqlService(() -> new PortableEngine(location), System::nanoTime);
     }
 
     @Override
@@ -119,8 +151,9 @@ public final class SqlService implements Service {
     }
 
     @Override
-    public boolean executesEarly() {
-        return true;
+    public synchronized boolean executesEarly() {
+        // Undoing an early batch rebuilds the database, which is quick only in the heap.
+        return parts.database().engine instanceof H2Engine;
     }
 
     @Override

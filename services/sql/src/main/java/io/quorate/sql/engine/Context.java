@@ -25,6 +25,10 @@ public final class Context {
         return new Context(Draws.PLACEHOLDERS, Long.MAX_VALUE);
     }
 
+    public boolean isUnbounded() {
+        return allowed == Long.MAX_VALUE;
+    }
+
     public Draws draws() {
         return draws;
     }
@@ -33,15 +37,26 @@ public final class Context {
         return spent;
     }
 
+    /** Charges beforehand. What cannot be afforded is refused, and then costs nothing. */
+    public void afford(double steps) {
+        if (steps > allowed - spent) {
+            throw exceeded("might pass");
+        }
+        spent += (long) steps;
+    }
+
     public void spend(long steps) {
         spent += steps;
         if (spent > allowed) {
-            throw new SqlError(
-                    "54001",
-                    allowed < STATEMENT_STEPS
-                            ? "The transaction is past its limit on work. Commit or roll it back."
-                            : "The statement was cut off at its limit of " + allowed
-                                    + " steps of work. Narrow it, split it or add an index.");
+            throw exceeded("was cut off at");
         }
+    }
+
+    private SqlError exceeded(String how) {
+        return new SqlError(
+                "54001",
+                allowed < STATEMENT_STEPS
+                        ? "The transaction is past its limit on work. Commit or roll it back."
+                        : "The statement " + how + " its limit of " + allowed + " steps of work. Narrow it, split it or add an index.");
     }
 }

@@ -1,5 +1,6 @@
 package io.quorate.sql.engine;
 
+import java.util.UUID;
 import java.time.Instant;
 
 /** Where a statement gets what an engine would take from its own clock, generator and counters. Any call may throw. */
@@ -25,6 +26,16 @@ public interface Draws {
     Instant time();
 
     long random();
+
+    /** A number from 0 up to 1. */
+    default double fraction() {
+        return (random() >>> 11) * 0x1.0p-53;
+    }
+
+    /** A UUID of version 4. */
+    default UUID uuid() {
+        return new UUID((random() & ~0xF000L) | 0x4000L, (random() >>> 2) | Long.MIN_VALUE);
+    }
 
     /** The next value of a counter that {@link Schema#counters} names. */
     long next(String counter);

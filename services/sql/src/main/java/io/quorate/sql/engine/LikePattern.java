@@ -1,5 +1,6 @@
 package io.quorate.sql.engine;
 
+import java.util.stream.IntStream;
 import io.quorate.sql.syntax.SqlError;
 import java.util.Arrays;
 
@@ -38,6 +39,25 @@ public final class LikePattern {
                 && pattern.indexOf('%') == pattern.length() - 1
                 && pattern.indexOf('_') < 0
                 && (escape.isEmpty() || (escape.length() == 1 && !pattern.contains(escape)));
+    }
+
+    /** How many {@code %} it has, counting neighbours as one. */
+    public long runs() {
+        return IntStream.range(0, parts.length).filter(i -> parts[i] == ANY_RUN && (i == 0 || parts[i - 1] != ANY_RUN)).count();
+    }
+
+    /** The same pattern with another escape. */
+    public String spelt(char escape) {
+        StringBuilder text = new StringBuilder();
+        for (int i = 0; i < parts.length; i++) {
+            if (parts[i] == '%' || parts[i] == '_' || parts[i] == escape) {
+                text.append(escape);
+            }
+            if (parts[i] != ANY_RUN || i == 0 || parts[i - 1] != ANY_RUN) {
+                text.append(parts[i] == ANY_RUN ? '%' : parts[i] == ANY_ONE ? '_' : (char) parts[i]);
+            }
+        }
+        return text.toString();
     }
 
     public boolean matches(String text, Context context) {

@@ -40,6 +40,12 @@ public record Field(
         return always && formula != null;
     }
 
+    public void requireSettable() {
+        if (always) {
+            throw new SqlError("428C9", "The column " + name + " is GENERATED ALWAYS, so it cannot be set.");
+        }
+    }
+
     Field named(String to) {
         return new Field(to, type, nullable, formula, identity, always, comment);
     }

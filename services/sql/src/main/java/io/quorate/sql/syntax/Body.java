@@ -5,6 +5,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a query that makes its rows. */
 public sealed interface Body permits Body.Select, Body.Values, Body.Combination, Query {
+    /** All the rows of a body, as a SELECT that can take clauses of its own. */
+    static Select selectAll(Body body) {
+        Query query = body instanceof Query inner ? inner : new Query(List.of(), body, List.of(), null, null, false);
+        Source source = new Source.Derived(query, "$", List.of());
+        return new Select(false, List.of(new Star(null)), List.of(source), null, List.of(), null);
+    }
+
     /** A SELECT, up to its HAVING. */
     record Select(
             boolean distinct,

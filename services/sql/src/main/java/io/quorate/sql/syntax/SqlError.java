@@ -24,6 +24,11 @@ public final class SqlError extends RuntimeException {
         return new SqlError("0A000", construct + " is not supported: " + reason + ".");
     }
 
+    /** A fault in the engine that the statement provokes wherever that engine runs. */
+    public static SqlError engineFault() {
+        return new SqlError("0A000", "The database engine cannot run this statement. Write it in another way.");
+    }
+
     public static SqlError invalid(String sentence) {
         return new SqlError("42000", sentence);
     }

@@ -1,0 +1,123 @@
+package io.quorate.runtime;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import io.quorate.LocalFailureException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.quorate.Replica;
+import io.quorate.ReplicaStatus;
+import java.util.function.Supplier;
+import java.util.concurrent.TimeUnit;
+/** A replica that is started again after each temporary failure of its service, just as after a crash. */
+final class RestartingReplica implements Replica {
+    private static final Logger LOG = LoggerFactory.getLogger(RestartingReplica.class);
+    private static final long FIRST_PAUSE_MILLIS = 250;
+    private static final long LONGEST_PAUSE_MILLIS = 8000;
+    private static final long SETTLED_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private final Supplier<Replica> starts;
+    private final ReplicaStatus down;
+    private final CompletableFuture<Void> closing = new CompletableFuture<>();
+    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    private volatile @Nullable Replica current;
+    private long pauseMillis = FIRST_PAUSE_MILLIS;
+    private long startedNanos;
+    private String lastReason = "";
+
+    private RestartingReplica(Supplier<Replica> starts, ReplicaStatus down) {
+        this.starts = starts;
+        this.down = down;
+    }
+
+    /** The first start is on the caller's thread, so that it throws what waiting cannot mend. */
+    static Replica start(Supplier<Replica> starts, ReplicaStatus down) {
+        RestartingReplica replica = new RestartingReplica(starts, down);
+        replica.attempt();
+        new Thread(replica::watch, "quorate-replica-" + down.id() + "-keeper").start();
+        return replica;
+    }
+
+    @Override
+    public ReplicaStatus status() {
+        Replica running = current;
+        return running == null ? down : running.status();
+    }
+
+    @Override
+    public CompletableFuture<Void> stopped() {
+        return stopped;
+    }
+
+    @Override
+    public void close() {
+        closing.complete(null);
+        Replica running = current;
+        if (running != null) {
+            // This alone knows whether the caller is the service, which must not wait for itself.
+            running.close();
+        }
+        if (running == null || running.stopped().isDone()) {
+            stopped.exceptionally(failure -> null).join();
+        }
+    }
+
+    private void watch() {
+        try {
+            while (awaitFailure() && pause()) {
+                attempt();
+            }
+            stopped.complete(null);
+        } catch (CompletionException e) {
+            stopped.completeExceptionally(Objects.requireNonNullElse(e.getCause(), e));
+        } catch (RuntimeException | Error e) {
+            stopped.completeExceptionally(e);
+        }
+    }
+
+    private void attempt() {
+        current = null;
+        startedNanos = System.nanoTime();
+        try {
+            current = starts.get();
+            lastReason = "";
+        } catch (LocalFailureException e) {
+            if (!e.isTemporary()) {
+                throw e;
+            }
+            if (!lastReason.equals(e.toString())) {
+                lastReason = e.toString();
+                LOG.warn("Replica {} cannot start yet, and will keep trying: {}", down.id(), e.getMessage());
+            }
+        }
+    }
+
+    /** Returns false once it has stopped for good, and throws if that was by a failure. */
+    private boolean awaitFailure() {
+        Replica running = current;
+        if (running == null) {
+            return true;
+        }
+        CompletableFuture.anyOf(closing, running.stopped()).exceptionally(failure -> null).join();
+        running.close();
+        try {
+            running.stopped().join();
+            return false;
+        } catch (CompletionException e) {
+            if (!(e.getCause() instanceof LocalFailureException failure && failure.isTemporary())) {
+                throw e;
+            }
+            LOG.warn("Replica {} will start again with a fresh service", down.id());
+            return true;
+        }
+    }
+
+    /** Returns false if it is closed meanwhile. */
+    private boolean pause() {
+        pauseMillis = System.nanoTime() - startedNanos > SETTLED_NANOS ? FIRST_PAUSE_MILLIS : Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
+        closing.copy().completeOnTimeout(null, pauseMillis, TimeUnit.MILLISECONDS).join();
+        return !closing.isDone();
+    }
+}

@@ -1,0 +1,75 @@
+package io.quorate.cli;
+
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Locale;
+import java.nio.file.Path;
+import io.quorate.Service;
+import io.quorate.sql.SqlService;
+import java.nio.charset.StandardCharsets;
+import java.util.function.Supplier;
+import java.net.URL;
+import java.util.function.UnaryOperator;
+/** Interprets the settings that choose the SQL service's dialect and database. */
+final class SqlSettings {
+    static final String DIALECT = "sql.dialect";
+
+    private static final String URL = "sql.url";
+    private static final String PASSWORD_FILE = "sql.password-file";
+    private static final String PASSWORD_VARIABLE = "sql.password-env";
+    private static final int MAX_PASSWORD_BYTES = 4096;
+
+    private SqlSettings() {}
+
+    /** Checks the settings now. The password is read each time that the service is made, so it can be changed. */
+    static Supplier<Service> service(UnaryOperator<String> settings, Path base) {
+        String dialect = settings.apply(DIALECT).toLowerCase(Locale.ROOT);
+        String url = settings.apply(URL);
+        if (!List.of("", "h2", "portable").contains(dialect)) {
+            throw Failure.invalid(DIALECT + " must be h2 or portable. PostgreSQL and HSQLDB run the portable one.");
+        }
+        if (!dialect.equals("portable") && !url.isEmpty()) {
+            throw Failure.invalid(URL + " needs a cluster that was made with --set " + DIALECT + "=portable.");
+        }
+        if (!settings.apply(PASSWORD_FILE).isEmpty() && !settings.apply(PASSWORD_VARIABLE).isEmpty()) {
+            throw Failure.invalid("Give " + PASSWORD_FILE + " or " + PASSWORD_VARIABLE + ", not both.");
+        }
+        if (url.isEmpty()) {
+            return dialect.equals("portable") ? SqlService::portable : SqlService::new;
+        }
+        SqlService.requireSupported(url);
+        return () -> SqlService.portable(url, settings.apply("sql.user"), password(settings, base));
+    }
+
+    private static String password(UnaryOperator<String> settings, Path base) {
+        String variable = settings.apply(PASSWORD_VARIABLE);
+        if (!variable.isEmpty()) {
+            String password = System.getenv(variable);
+            if (password == null) {
+                throw Failure.invalid(PASSWORD_VARIABLE + " names " + variable + ", which is not in the environment.");
+            }
+            return password;
+        }
+        String name = settings.apply(PASSWORD_FILE);
+        return name.isEmpty() ? "" : read(base.resolve(name));
+    }
+
+    /** The one line that is not blank. Spaces around it would be hard to see, so they do not count. */
+    static String read(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_PASSWORD_BYTES + 1);
+            boolean wide = bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE;
+            String text = (wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            List<String> lines = text.replaceFirst("^\\x{FEFF}", "").lines().map(String::strip).filter(line -> !line.isEmpty()).toList();
+            if (bytes.length > MAX_PASSWORD_BYTES || lines.size() != 1) {
+                throw Failure.invalid(file + " must hold the password on one line, and nothing else.");
+            }
+            return lines.get(0);
+        } catch (IOException e) {
+            throw new Failure(Failure.Kind.INVALID, PASSWORD_FILE + " names " + file + ", which cannot be read as UTF-8 or UTF-16: " + e, e);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package io.quorate.sql.portable;
+
+import java.util.List;
+/** The most rows that a query can give, and the steps that it is charged before it runs. */
+public record Bound(double rows, double steps) {
+    /** What all replicas know alike of a table as one transaction sees it. */
+    public interface Sizes {
+        double rows(String table);
+
+        double bytesPerRow(String table);
+
+        /** At least the most rows that are equal in these columns. */
+        double matches(String table, List<String> columns);
+    }
+
+    /** Works out a query's bound. */
+    public interface Estimate {
+        Bound of(Sizes sizes);
+    }
+}

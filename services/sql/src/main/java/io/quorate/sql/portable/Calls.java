@@ -1,0 +1,187 @@
+package io.quorate.sql.portable;
+
+import io.quorate.sql.engine.Draws;
+import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.Functions;
+import java.util.List;
+import java.util.Set;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.jdbc.protocol.SqlType;
+import java.util.stream.Stream;
+/** Finds the meaning of an operator or a function, or refuses it. */
+final class Calls {
+    private static final Set<String> DATE_FIELDS = Set.of("YEAR", "QUARTER", "MONTH", "DAY");
+    private static final Set<String> TIME_FIELDS = Set.of("HOUR", "MINUTE", "SECOND");
+    private static final int MAX_EXTREMES = 8;
+
+    private final Compilation compilation;
+    private final Texts texts;
+
+    Calls(Compilation compilation) {
+        this.compilation = compilation;
+        this.texts = new Texts(compilation);
+    }
+
+    /** How often an engine works out an expression on rows is up to its plan. */
+    static void requireSingle(String draw, Frame frame) {
+        if (!frame.isSingle()) {
+            throw Refusal.of(draw + " in an expression on rows", "it can be a whole value of INSERT or SET");
+        }
+    }
+
+    Term of(Expression expression, Frame frame) {
+        Terms terms = compilation.terms;
+        if (expression instanceof Expression.Arithmetic sum) {
+            Term left = terms.of(sum.left(), frame);
+            if (sum.right() instanceof Expression.Interval interval && "+-".contains(sum.operator())) {
+                Term amount = compilation.number(interval.amount().trim());
+                return moved(left, sum.operator().equals("-") ? signed("-", amount) : amount, interval.fields());
+            }
+            return arithmetic(left, sum.operator(), terms.of(sum.right(), frame));
+        }
+        if (expression instanceof Expression.Prefixed sign) {
+            return signed(sign.operator(), terms.of(sign.value(), frame));
+        }
+        if (expression instanceof Expression.Extract extract) {
+            return extract(extract.field(), terms.of(extract.value(), frame));
+        }
+        if (expression instanceof Expression.Trim trim) {
+            return texts.trim(trim.side(), trim.characters() == null ? null : terms.of(trim.characters(), frame), terms.of(trim.value(), frame));
+        }
+        if (!(expression instanceof Expression.Call call)) {
+            throw Refusal.of("An interval that is not added to a constant");
+        }
+        List<Expression> arguments = call.arguments();
+        if (call.function().equals("DATEADD") && arguments.size() == 3) {
+            return moved(terms.of(arguments.get(2), frame), terms.of(arguments.get(1), frame), ((Expression.Word) arguments.get(0)).sql());
+        }
+        if (call.function().startsWith("DATE")) {
+            throw Refusal.of("The function " + call.function());
+        }
+        if (Functions.isRandom(call.function())) {
+            requireSingle(call.function(), frame);
+            Draws draws = compilation.context.draws();
+            return compilation.constants.given(call.function().equals("RAND") ? (Object) draws.fraction() : draws.uuid(), -1);
+        }
+        return function(call.function(), terms.all(arguments, frame));
+    }
+
+    private Term function(String name, List<Term> given) {
+        Term first = given.isEmpty() ? null : given.get(0);
+        if (first == null) {
+            throw Refusal.of("The function " + name + " without arguments");
+        }
+        return switch (name) {
+            case "COALESCE" -> coalesce(given);
+            case "GREATEST", "LEAST" -> extreme(name, given);
+            case "||", "CONCAT" -> texts.joined(given, name.equals("CONCAT"));
+            default -> fixed(name, first, given);
+        };
+    }
+
+    private Term fixed(String name, Term first, List<Term> given) {
+        return switch (name + "/" + given.size()) {
+            case "NULLIF/2" -> nullIf(given);
+            case "ABS/1" -> Numbers.absolute(number(first));
+            case "SIGN/1" -> Numbers.sign(Numbers.exact(number(first), name));
+            case "MOD/2" -> arithmetic(first, "%", given.get(1));
+            case "CEIL/1", "FLOOR/1", "ROUND/1", "TRUNC/1" -> rounded(name, number(first), 0);
+            case "ROUND/2", "TRUNC/2" -> rounded(name, number(first), whole(compilation, given.get(1), "The places of " + name));
+            case "CHAR_LENGTH/1" -> texts.length(first);
+            case "UPPER/1", "LOWER/1" -> texts.recased(first, name.equals("UPPER"));
+            case "LOCATE/2" -> texts.locate(first, given.get(1));
+            case "SUBSTRING/2" -> texts.substring(first, given.get(1), null);
+            case "SUBSTRING/3" -> texts.substring(first, given.get(1), given.get(2));
+            case "LEFT/2" -> texts.substring(first, null, given.get(1));
+            case "RIGHT/2" -> texts.right(first, given.get(1));
+            case "LTRIM/1" -> texts.trim("LEADING", null, first);
+            case "RTRIM/1" -> texts.trim("TRAILING", null, first);
+            case "BTRIM/1" -> texts.trim("BOTH", null, first);
+            case "REPLACE/3" -> texts.replace(first, given.get(1), given.get(2));
+            default -> throw Refusal.of("The function " + name + " with " + given.size() + " arguments");
+        };
+    }
+
+    private Term arithmetic(Term left, String operator, Term right) {
+        Type model = !left.isLoose() ? left.type() : !right.isLoose() ? right.type() : Type.INTEGER;
+        return Numbers.apply(left.isLoose() ? compilation.coercion.like(model, left, operator) : left, operator, right.isLoose() ? compilation.coercion.like(model, right, operator) : right);
+    }
+
+    private Term signed(String sign, Term given) {
+        Term term = number(given);
+        if (term.constant() != null && term.constant().value() instanceof Number value && sign.equals("-")) {
+            return term.type().family() == Type.Family.FLOAT
+                    ? compilation.constants.given(-value.doubleValue(), -1)
+                    : term.type().isInteger() ? compilation.number(Conversions.decimal(value).negate().toPlainString())
+                    : compilation.constants.given(Conversions.decimal(value).negate(), -1);
+        }
+        return sign.equals("-") ? Numbers.negated(term) : Numbers.exact(term, "A sign");
+    }
+
+    private Term rounded(String name, Term term, long places) {
+        if (places < 0) {
+            throw Refusal.of(name + " to a negative number of places");
+        }
+        return Numbers.rounded(name, term, term.type().name(), (int) Math.min(places, term.type().scale()));
+    }
+
+    private Term coalesce(List<Term> given) {
+        List<Term> all = compilation.coercion.unified("COALESCE", given);
+        // HSQLDB nests a longer one, and doubles its work with each argument.
+        String sql = all.size() == 2
+                ? "COALESCE(" + all.get(0).sql() + ", " + all.get(1).sql() + ")"
+                : "CASE " + Relation.join(all.stream().map(term -> "WHEN " + term.sql() + " IS NOT NULL THEN " + term.sql()), " ") + " END";
+        return Term.cast(sql, all.get(0).type());
+    }
+
+    private Term nullIf(List<Term> given) {
+        List<Term> both = compilation.coercion.unified("NULLIF", given);
+        return Term.cast("NULLIF(" + both.get(0).sql() + ", " + both.get(1).sql() + ")", both.get(0).type());
+    }
+
+    /** NULL if any is, which engines do not agree on. */
+    private Term extreme(String name, List<Term> given) {
+        if (given.size() > MAX_EXTREMES) {
+            throw SqlError.limit("the arguments of " + name, MAX_EXTREMES);
+        }
+        List<Term> all = compilation.coercion.unified(name, given);
+        String beats = name.equals("GREATEST") ? " >= " : " <= ";
+        Stream<String> whens = all.stream().map(one -> "WHEN " + Relation.join(all.stream().map(other -> one.sql() + beats + other.sql()), " AND ") + " THEN " + one.sql());
+        return Term.cast("CASE " + Relation.join(whens, " ") + " END", all.get(0).type());
+    }
+
+    private Term extract(String field, Term term) {
+        Type.Family family = term.type().family();
+        boolean dated = DATE_FIELDS.contains(field) && (family == Type.Family.DATE || family == Type.Family.TIMESTAMP);
+        boolean timed = TIME_FIELDS.contains(field) && (family == Type.Family.TIME || family == Type.Family.TIMESTAMP);
+        if (!dated && !timed) {
+            throw Refusal.of("Extracting " + field + " from " + term.type().name().sqlName());
+        }
+        String sql = "EXTRACT(" + field + " FROM " + term.sql() + ")";
+        return Term.cast(field.equals("SECOND") ? "FLOOR(" + sql + ")" : sql, new Type(SqlType.INTEGER, 4, 0));
+    }
+
+    private Term moved(Term time, Term amount, String field) {
+        Type.Family family = time.type().family();
+        if (time.constant() == null || (family != Type.Family.DATE && family != Type.Family.TIMESTAMP)) {
+            throw Refusal.of("Adding time to anything but a constant date or timestamp", "move it to the other side of the comparison");
+        }
+        boolean stays = family == Type.Family.TIMESTAMP || DATE_FIELDS.contains(field);
+        Type type = stays ? time.type() : new Type(SqlType.TIMESTAMP, 0, Type.MAX_SECOND_DIGITS);
+        Object value = time.constant().value();
+        return compilation.constants.typed(type, value == null ? null : Times.plus(type.declared(), value, whole(compilation, amount, "The amount of time"), field));
+    }
+
+    /** An integer that must be known beforehand. NULL, as when a statement is only described, counts as 0. */
+    static long whole(Compilation compilation, Term term, String what) {
+        Term.Constant constant = compilation.coercion.like(Type.BIGINT, term, what).constant();
+        if (constant == null) {
+            throw Refusal.of(what + " from a column or a computation", "give a literal or a parameter");
+        }
+        return Conversions.to(Type.BIGINT.declared(), constant.value()) instanceof Long number ? number : 0;
+    }
+
+    private Term number(Term term) {
+        return term.isLoose() ? compilation.coercion.like(Type.INTEGER, term, "A function of numbers") : term;
+    }
+}

@@ -1,0 +1,95 @@
+package io.quorate.sql.portable;
+
+import java.util.List;
+import io.quorate.jdbc.protocol.SqlType;
+/** Brings terms that meet in one expression into one family. */
+final class Coercion {
+    /** PostgreSQL fails where a decimal is too large or too small for a double. */
+    private static final int MAX_DOUBLE_DIGITS = 300;
+
+    private final Compilation compilation;
+
+    Coercion(Compilation compilation) {
+        this.compilation = compilation;
+    }
+
+    /** The terms, each of the same family. All NULL counts as text. */
+    List<Term> alike(String what, List<Term> terms) {
+        Type model = null;
+        for (Term term : terms) {
+            if (!term.isLoose()) {
+                model = model == null ? term.type() : leading(what, model, term.type());
+            }
+        }
+        Type chosen = model == null ? Type.text(0) : model;
+        return terms.stream().map(term -> like(chosen, term, what)).toList();
+    }
+
+    /** The terms, each in the one type that holds them all. */
+    List<Term> unified(String what, List<Term> terms) {
+        if (terms.stream().allMatch(term -> term.type().family() == Type.Family.NULL)) {
+            return terms;
+        }
+        List<Term> alike = alike(what, terms);
+        Type common = alike.stream().map(Term::type).reduce(Type.NULL, Type::or);
+        return alike.stream().map(term -> term.widened(common)).toList();
+    }
+
+    /** A term that must be of the model's family, or become so without loss. */
+    Term like(Type model, Term term, String what) {
+        Term.Constant constant = term.constant();
+        Type.Family from = term.type().family();
+        Type.Family to = model.family();
+        if (constant != null && constant.parameter() >= 0) {
+            compilation.expect(constant.parameter(), model);
+        }
+        if (from == Type.Family.NULL) {
+            return compilation.constants.typed(model, null);
+        }
+        if (constant != null && constant.loose() && constant.value() instanceof String text) {
+            return parsed(model, text);
+        }
+        if (from == to) {
+            return term;
+        }
+        if (!widens(from, to)) {
+            throw Refusal.mismatch(what, model.name().sqlName(), term.type().name().sqlName());
+        }
+        Type wide = to == Type.Family.FLOAT ? Type.DOUBLE : model;
+        if (constant != null) {
+            return compilation.constants.typed(wide, Conversions.to(wide.declared(), constant.value()));
+        }
+        if (term.type().size() > MAX_DOUBLE_DIGITS) {
+            throw Refusal.of("Mixing floating-point numbers with decimals of over " + MAX_DOUBLE_DIGITS + " digits");
+        }
+        return Term.cast(term.sql(), wide);
+    }
+
+    private Term parsed(Type model, String text) {
+        Constants constants = compilation.constants;
+        return switch (model.family()) {
+            case TEXT, NULL -> constants.typed(Type.text(text.length()), model.name() == SqlType.CHAR ? Conversions.unpadded(text) : text);
+            case EXACT -> compilation.number(text.trim());
+            case FLOAT -> constants.typed(Type.DOUBLE, Conversions.to(Type.DOUBLE.declared(), text));
+            default -> {
+                boolean timed = model.family() == Type.Family.TIME || model.family() == Type.Family.TIMESTAMP;
+                Type type = timed ? new Type(model.name(), 0, Type.MAX_SECOND_DIGITS) : model;
+                yield constants.typed(type, Conversions.to(type.declared(), text));
+            }
+        };
+    }
+
+    private static Type leading(String what, Type one, Type other) {
+        if (one.family() == other.family() || widens(other.family(), one.family())) {
+            return one;
+        }
+        if (!widens(one.family(), other.family())) {
+            throw Refusal.mismatch(what, one.name().sqlName(), other.name().sqlName());
+        }
+        return other;
+    }
+
+    private static boolean widens(Type.Family from, Type.Family to) {
+        return (from == Type.Family.EXACT && to == Type.Family.FLOAT) || (from == Type.Family.DATE && to == Type.Family.TIMESTAMP);
+    }
+}

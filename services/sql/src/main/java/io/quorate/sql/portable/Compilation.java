@@ -1,0 +1,134 @@
+package io.quorate.sql.portable;
+
+import java.util.ArrayList;
+import java.math.BigDecimal;
+import io.quorate.jdbc.protocol.Column;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.schema.Field;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.syntax.SqlError;
+import java.util.function.Supplier;
+import io.quorate.sql.schema.Table;
+/** The translation of one run of one statement. It knows the parameters' values, and draws what the statement needs. */
+public final class Compilation {
+    
+
+    private static final int MAX_DEPTH = 100;
+    private static final int MAX_SOURCES = 256;
+
+    final Schema schema;
+    final Context context;
+    final Constants constants = new Constants();
+    final Coercion coercion = new Coercion(this);
+    final Terms terms = new Terms(this);
+    final Queries queries = new Queries(this);
+
+    private final List<@Nullable Object> parameters;
+    private final Map<Integer, Type> expected = new HashMap<>();
+    private final List<Plan.Read> reads = new ArrayList<>();
+    private int aliases;
+    private int depth;
+
+    /** Parameters that the list lacks count as NULL, which is enough to describe a statement. */
+    public Compilation(Schema schema, List<@Nullable Object> parameters, Context context) {
+        this.schema = schema;
+        this.parameters = parameters;
+        this.context = context;
+    }
+
+    /** A query whose rows come in an order that their values fix. */
+    public Plan query(Query query, long maxRows) {
+        Queries.Result result = queries.outermost(query, maxRows);
+        return plan(result.sql(), result.outputs(), result.estimate(), result.locked());
+    }
+
+    /** The rows of a table that meet a condition, in the order of their key, each followed by some values. */
+    public Plan rows(Table table, String alias, @Nullable Expression where, List<Expression> values, List<Field> targets) {
+        Select select = Select.ofRows(this, table, alias, where, values, targets);
+        return plan(select.ordered(), select.outputs(), select.estimate(), null);
+    }
+
+    /** An expression on no table, in which the columns of one row, if given, are constants. */
+    public Term value(Expression expression, @Nullable Field target, List<Field> fields, @Nullable Object[] row, List<Bound.Estimate> work) {
+        Frame frame = new Frame(new Scope(schema), null);
+        for (int i = 0; i < fields.size(); i++) {
+            Term term = constants.typed(Type.of(fields.get(i).type()), row[i]);
+            frame.entries.add(new Frame.Entry(null, fields.get(i).name(), term, false));
+        }
+        Term term = target == null ? terms.condition(expression, frame) : terms.of(expression, frame);
+        frame.subqueries.forEach(inner -> work.add(inner.estimate()));
+        return target == null ? term : assigned(term, target);
+    }
+
+    /** The query that gives some values as one row. */
+    public Plan values(List<Term> values, List<Bound.Estimate> work) {
+        List<Relation.Output> outputs = values.stream().map(term -> new Relation.Output("", term)).toList();
+        String sql = "SELECT " + Relation.list(values) + " FROM " + Sources.ONE_ROW;
+        return plan(sql, outputs, sizes -> new Bound(1, work.stream().mapToDouble(each -> each.of(sizes).steps()).sum()), null);
+    }
+
+    /** The types that the parameters' places suggest. */
+    public List<Column> describeParameters(int count) {
+        return IntStream.range(0, count).mapToObj(i -> expected.getOrDefault(i, Type.NULL).describe("?" + (i + 1))).toList();
+    }
+
+    Term assigned(Term term, Field target) {
+        if (term.constant() != null && term.constant().parameter() >= 0) {
+            expect(term.constant().parameter(), Type.of(target.type()));
+        }
+        return term;
+    }
+
+    Term parameter(int index) {
+        return constants.given(index < parameters.size() ? parameters.get(index) : null, index);
+    }
+
+    void expect(int parameter, Type type) {
+        expected.put(parameter, type);
+    }
+
+    Term number(String text) {
+        BigDecimal number = Conversions.decimal(text);
+        int bits = number.scale() == 0 && text.indexOf('.') < 0 ? number.unscaledValue().bitLength() : Long.SIZE;
+        return constants.given(bits < Integer.SIZE ? (Object) number.intValue() : bits < Long.SIZE ? (Object) number.longValue() : number, -1);
+    }
+
+    String alias() {
+        if (++aliases > MAX_SOURCES) {
+            throw SqlError.limit("the tables and subqueries of a statement with its views written out", MAX_SOURCES);
+        }
+        return "t" + aliases;
+    }
+
+    void reads(Plan.Read read) {
+        reads.add(read);
+    }
+
+    <T> T deeper(Supplier<T> part) {
+        if (++depth > MAX_DEPTH) {
+            throw SqlError.limit("nested or chained operations", MAX_DEPTH);
+        }
+        T made = part.get();
+        depth--;
+        return made;
+    }
+
+    private Plan plan(String marked, List<Relation.Output> outputs, Bound.Estimate estimate, @Nullable Table locked) {
+        context.spend(Relation.checked(marked).length() / Context.BYTES_PER_STEP);
+        context.afford(Nesting.steps(marked));
+        List<Type> types = new ArrayList<>();
+        List<@Nullable Object> values = new ArrayList<>();
+        String sql = constants.resolve(marked, types, values);
+        // HSQLDB's work grows with the square of the parameters.
+        context.afford((double) values.size() * values.size() / Context.BYTES_PER_STEP);
+        return new Plan(new Bind(sql, types, values), outputs, List.copyOf(reads), estimate, locked);
+    }
+}

@@ -1,0 +1,235 @@
+package io.quorate.sql.portable;
+
+import java.util.Arrays;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import io.quorate.sql.syntax.DataType;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Locale;
+import java.math.MathContext;
+import org.jspecify.annotations.Nullable;
+import java.time.OffsetDateTime;
+import java.util.regex.Pattern;
+import java.math.RoundingMode;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.jdbc.protocol.SqlType;
+import java.util.UUID;
+import java.time.ZoneOffset;
+/** Converts values by this dialect's rules. No engine is left to round, cut or refuse one. */
+public final class Conversions {
+    private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d{1,2000}(\\.\\d{0,2000})?|\\.\\d{1,2000})([eE][+-]?\\d{1,4})?");
+    private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final MathContext DOUBLE_DIGITS = new MathContext(15);
+    private static final MathContext REAL_DIGITS = new MathContext(6);
+
+    private Conversions() {}
+
+    /** The value as a column of this type holds it. */
+    public static @Nullable Object to(DataType type, @Nullable Object value) {
+        if (value == null) {
+            return null;
+        }
+        return switch (Type.familyOf(type.type())) {
+            case BOOLEAN -> truth(value);
+            case EXACT -> exact(type, value);
+            case FLOAT -> floating(type.type(), value);
+            case TEXT -> fitted(type, text(value));
+            case BINARY -> bytes(type, value);
+            case UUID -> uuid(value);
+            case DATE, TIME, TIMESTAMP -> Times.to(type, value);
+            case NULL -> throw unfit(value, "NULL");
+        };
+    }
+
+    /** What an engine gave for a term, as a client gets it. */
+    public static @Nullable Object read(Type type, @Nullable Object held) {
+        if (held == null) {
+            return null;
+        }
+        return switch (type.name()) {
+            case TINYINT, SMALLINT, INTEGER, BIGINT -> integer(type.name(), held);
+            case NUMERIC -> decimal(held).setScale(type.scale(), RoundingMode.HALF_UP);
+            case REAL -> (Object) ((Double) held).floatValue();
+            case TIMESTAMP_WITH_TIME_ZONE -> ((LocalDateTime) held).atOffset(ZoneOffset.UTC);
+            default -> held;
+        };
+    }
+
+    /** What an engine is given for a value of a type. */
+    public static @Nullable Object held(Type type, @Nullable Object value) {
+        if (value instanceof Number number) {
+            if (type.family() == Type.Family.FLOAT) {
+                return number.doubleValue();
+            }
+            return type.isLong() ? (Object) number.longValue() : decimal(number);
+        }
+        return value instanceof OffsetDateTime stamp ? stamp.toLocalDateTime() : value;
+    }
+
+    static BigDecimal decimal(Object value) {
+        if (value instanceof BigDecimal number) {
+            return number;
+        }
+        if (value instanceof Integer || value instanceof Long) {
+            return BigDecimal.valueOf(((Number) value).longValue());
+        }
+        if (value instanceof Number number) {
+            // Not by its text, which differs between JDKs.
+            return new BigDecimal(finite(number.doubleValue()))
+                    .round(value instanceof Float ? REAL_DIGITS : DOUBLE_DIGITS)
+                    .stripTrailingZeros();
+        }
+        if (!(value instanceof String text)) {
+            throw unfit(value, "a number");
+        }
+        if (!NUMBER.matcher(text.trim()).matches()) {
+            throw unreadable(text, "a number");
+        }
+        return new BigDecimal(text.trim());
+    }
+
+    static String text(Object value) {
+        if (value instanceof String text) {
+            return text;
+        }
+        if (value instanceof Boolean truth) {
+            return truth ? "TRUE" : "FALSE";
+        }
+        if (value instanceof Number) {
+            return decimal(value).toPlainString();
+        }
+        if (value instanceof UUID || value instanceof LocalDate) {
+            return value.toString();
+        }
+        throw unfit(value, "text");
+    }
+
+    /** Refuses the texts that not every engine can hold. */
+    static String checked(String text) {
+        for (int i = 0; i < text.length(); ) {
+            int point = text.codePointAt(i);
+            if (point == 0 || (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE)) {
+                throw new SqlError("22021", "A text cannot hold the character 0, or half of a surrogate pair.");
+            }
+            i += Character.charCount(point);
+        }
+        return text;
+    }
+
+    static String unpadded(String text) {
+        int end = text.length();
+        while (end > 0 && text.charAt(end - 1) == ' ') {
+            end--;
+        }
+        return text.substring(0, end);
+    }
+
+    static SqlError unfit(Object value, String wanted) {
+        return new SqlError("42804", "A value of class " + value.getClass().getSimpleName() + " cannot become " + wanted + ".");
+    }
+
+    static SqlError unreadable(String text, String wanted) {
+        return new SqlError("22018", "'" + SqlError.excerpt(text) + "' is not " + wanted + ".");
+    }
+
+    private static Object exact(DataType type, Object value) {
+        if (type.isInteger()) {
+            return integer(type.type(), value);
+        }
+        BigDecimal number = decimal(value).setScale(type.scale(), RoundingMode.HALF_UP);
+        if (number.signum() != 0 && number.precision() > type.size()) {
+            throw outOfRange(type.sql());
+        }
+        return number;
+    }
+
+    private static Object integer(SqlType type, Object value) {
+        long number;
+        try {
+            number = value instanceof Long || value instanceof Integer
+                    ? ((Number) value).longValue()
+                    : decimal(value).setScale(0, RoundingMode.HALF_UP).longValueExact();
+        } catch (ArithmeticException e) {
+            throw outOfRange(type.sqlName());
+        }
+        if (type == SqlType.BIGINT) {
+            return number;
+        }
+        if (number != (type == SqlType.TINYINT ? (byte) number : type == SqlType.SMALLINT ? (short) number : (int) number)) {
+            throw outOfRange(type.sqlName());
+        }
+        return (int) number;
+    }
+
+    private static Object floating(SqlType type, Object value) {
+        double number = value instanceof Double || value instanceof Float
+                ? ((Number) value).doubleValue()
+                : Double.parseDouble(decimal(value).toString());
+        return type == SqlType.REAL ? (Object) (float) finite((float) number) : (Object) finite(number);
+    }
+
+    /** Engines order NaN and the two zeros differently. */
+    private static double finite(double number) {
+        if (!Double.isFinite(number)) {
+            throw new SqlError("22003", "A floating-point number must be finite.");
+        }
+        return number + 0.0;
+    }
+
+    private static String fitted(DataType type, String given) {
+        String text = checked(type.type() == SqlType.CHAR ? unpadded(given) : given);
+        if (!type.labels().isEmpty() && !type.labels().contains(text)) {
+            throw new SqlError("22030", "'" + SqlError.excerpt(text) + "' is not a value of its ENUM.");
+        }
+        requireLength(type, text.length());
+        return text;
+    }
+
+    private static byte[] bytes(DataType type, Object value) {
+        if (!(value instanceof byte[] bytes)) {
+            throw unfit(value, "bytes");
+        }
+        requireLength(type, bytes.length);
+        return type.type() == SqlType.BINARY ? Arrays.copyOf(bytes, type.size()) : bytes;
+    }
+
+    private static void requireLength(DataType type, int length) {
+        int most = Math.min(type.size(), Type.MAX_VALUE_LENGTH);
+        if (length > most) {
+            throw new SqlError("22001", "A value of length " + length + " is too long: the most is " + most + ".");
+        }
+    }
+
+    private static Boolean truth(Object value) {
+        if (value instanceof Boolean truth) {
+            return truth;
+        }
+        if (value instanceof Number) {
+            return decimal(value).signum() != 0;
+        }
+        return switch (text(value).trim().toLowerCase(Locale.ROOT)) {
+            case "true", "t", "yes", "1" -> true;
+            case "false", "f", "no", "0" -> false;
+            default -> throw unreadable(text(value), "TRUE or FALSE");
+        };
+    }
+
+    private static UUID uuid(Object value) {
+        if (value instanceof UUID uuid) {
+            return uuid;
+        }
+        if (value instanceof byte[] bytes && bytes.length == 2 * Long.BYTES) {
+            ByteBuffer bits = ByteBuffer.wrap(bytes);
+            return new UUID(bits.getLong(), bits.getLong());
+        }
+        if (!UUID_TEXT.matcher(text(value)).matches()) {
+            throw unreadable(text(value), "a UUID");
+        }
+        return UUID.fromString(text(value));
+    }
+
+    private static SqlError outOfRange(String type) {
+        return new SqlError("22003", "A number is out of range for " + type + ".");
+    }
+}

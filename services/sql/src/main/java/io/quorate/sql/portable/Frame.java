@@ -1,0 +1,70 @@
+package io.quorate.sql.portable;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.syntax.SqlError;
+/** The columns that an expression can name, and what its query notes about the expressions in it. */
+final class Frame {
+    /** A column. The qualifier is null for one that a join has merged, and a hidden one needs its qualifier. */
+    record Entry(@Nullable String qualifier, String name, Term term, boolean hidden) {}
+
+    /** A query within an expression. */
+    record Inner(Bound.Estimate estimate, boolean correlated) {}
+
+    final Scope scope;
+    final List<Entry> entries = new ArrayList<>();
+    final List<String> aliases = new ArrayList<>();
+    final List<Inner> subqueries = new ArrayList<>();
+
+    /** The conjuncts that say that two terms are equal, each both ways round. */
+    final List<List<Term>> equalities = new ArrayList<>();
+
+    /** Where aggregates may stand, what collects them. */
+    @Nullable
+    Grouping grouping;
+
+    private final @Nullable Frame outer;
+
+    Frame(Scope scope, @Nullable Frame outer) {
+        this.scope = scope;
+        this.outer = outer;
+    }
+
+    Term column(@Nullable String qualifier, String name) {
+        Term found = null;
+        for (Entry entry : entries) {
+            if (entry.name().equals(name) && (qualifier == null ? !entry.hidden() : qualifier.equals(entry.qualifier()))) {
+                if (found != null) {
+                    throw new SqlError("42702", "The column name " + name + " is ambiguous.");
+                }
+                found = entry.term();
+            }
+        }
+        if (found == null && outer == null) {
+            throw new SqlError("42S22", "There is no column " + (qualifier == null ? "" : qualifier + ".") + name + " here.");
+        }
+        return found != null ? found : Objects.requireNonNull(outer).column(qualifier, name);
+    }
+
+    /** Whether a text uses this query's own tables. */
+    boolean isUsedBy(String sql) {
+        return aliases.stream().anyMatch(alias -> sql.contains(alias + "."));
+    }
+
+    /** Whether a text uses the tables of a query around this one. */
+    boolean isOuterUsedBy(String sql) {
+        return outer != null && (outer.isUsedBy(sql) || outer.isOuterUsedBy(sql));
+    }
+
+    boolean isNested() {
+        return outer != null;
+    }
+
+    /** Whether an expression here is worked out once, and not for each of some rows. */
+    boolean isSingle() {
+        return aliases.isEmpty() && outer == null;
+    }
+}

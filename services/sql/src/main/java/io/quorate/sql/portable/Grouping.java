@@ -1,0 +1,181 @@
+package io.quorate.sql.portable;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import io.quorate.sql.syntax.Expression;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.jdbc.protocol.SqlType;
+import java.util.stream.Stream;
+import java.util.UUID;
+/** The aggregates and GROUP BY of one SELECT. It checks the grouping itself, since engines allow different things. */
+final class Grouping {
+    /** A table has fewer rows than this many digits can count, and so has any join that is admitted. */
+    private static final int COUNT_DIGITS = 12;
+
+    private static final Type COUNT = new Type(SqlType.BIGINT, COUNT_DIGITS, 0);
+
+    private final Compilation compilation;
+    private final Frame frame;
+    private final List<Term> arguments = new ArrayList<>();
+    private final List<Term> keys = new ArrayList<>();
+    private boolean grouped;
+
+    /** The alias of the subquery that computes keys which are more than columns. Engines match those unreliably. */
+    private @Nullable String inner;
+
+    Grouping(Compilation compilation, Frame frame) {
+        this.compilation = compilation;
+        this.frame = frame;
+    }
+
+    boolean isGrouped() {
+        return grouped;
+    }
+
+    List<Term> keys() {
+        return keys;
+    }
+
+    /** Groups by these terms; with none, the rows are one group. */
+    void by(List<Term> terms) {
+        grouped = true;
+        for (Term term : terms) {
+            if (term.sql().contains("SELECT ") || term.sql().contains("@") || frame.isOuterUsedBy(term.sql())) {
+                throw Refusal.of("A subquery, an aggregate or an outer column in GROUP BY");
+            }
+            if (keys.stream().noneMatch(key -> key.sql().equals(term.sql()))) {
+                keys.add(term);
+            }
+        }
+        if (keys.stream().anyMatch(key -> key.origin() == null)) {
+            inner = compilation.alias();
+        }
+    }
+
+    /** The columns of a table whose primary key is among the keys change no group, so they may be named too. */
+    void addDependents(List<Sources.Member> members, String used) {
+        for (Sources.Member member : members) {
+            if (!keys.isEmpty() && !member.primaryKey().isEmpty() && member.primaryKey().stream().allMatch(this::isKey)) {
+                member.columns().stream().filter(column -> used.contains(column.sql()) && !isKey(column)).forEach(keys::add);
+            }
+        }
+    }
+
+    Term aggregate(Expression.Aggregate call) {
+        String name = call.function();
+        if (call.window() != null) {
+            throw Refusal.of("A window function");
+        }
+        if (call.arguments().size() != 1 && !(name.equals("COUNT") && call.arguments().isEmpty())) {
+            throw Refusal.of("The aggregate " + name + " with " + call.arguments().size() + " arguments");
+        }
+        grouped = true;
+        if (call.arguments().isEmpty() && call.filter() == null) {
+            return Term.cast("COUNT(*)", COUNT);
+        }
+        Term value = argument(call);
+        String of = (call.distinct() ? "(DISTINCT " : "(") + value.sql() + ")";
+        return switch (name) {
+            case "COUNT" -> Term.cast("COUNT" + of, COUNT);
+            case "SUM" -> sum(value, of);
+            case "AVG" -> Numbers.quotient(sum(value, of), Term.cast("COUNT" + of, COUNT));
+            case "MIN", "MAX" -> extreme(name, value);
+            case "EVERY", "BOOL_AND" -> extreme("MIN", compilation.coercion.like(Type.BOOLEAN, value, name));
+            case "BOOL_OR" -> extreme("MAX", compilation.coercion.like(Type.BOOLEAN, value, name));
+            default -> throw Refusal.of("The aggregate " + name);
+        };
+    }
+
+    /** A term of the list, HAVING or ORDER BY, in terms of the groups. */
+    Term over(Term term) {
+        if (!grouped) {
+            return term;
+        }
+        String sql = term.sql();
+        List<Term> longestFirst = keys.stream().sorted(Comparator.comparingInt(key -> -key.sql().length())).toList();
+        for (Term key : longestFirst) {
+            sql = key.constant() != null ? sql : sql.replace(key.sql(), "@k" + keys.indexOf(key) + "@");
+        }
+        if (frame.isUsedBy(sql)) {
+            throw new SqlError("42803", "A column must be in GROUP BY, or inside an aggregate.");
+        }
+        StringBuilder resolved = new StringBuilder();
+        String[] parts = sql.split("@", -1);
+        for (int i = 0; i < parts.length; i++) {
+            resolved.append(i % 2 == 0 ? parts[i] : resolve(parts[i]));
+            if (resolved.length() > Term.MAX_CHARS) {
+                break;
+            }
+        }
+        return term.spelt(resolved.toString());
+    }
+
+    /** What follows the list of the SELECT, up to HAVING. */
+    String around(String from) {
+        if (keys.isEmpty()) {
+            return from;
+        }
+        String by = " GROUP BY " + Relation.join(IntStream.range(0, keys.size()).mapToObj(i -> resolve("k" + i)), ", ");
+        if (inner == null) {
+            return from + by;
+        }
+        String rows = "SELECT " + Relation.list(Stream.concat(keys.stream(), arguments.stream()).toList()) + from;
+        if (frame.isOuterUsedBy(rows)) {
+            throw Refusal.of("GROUP BY an expression in a subquery that names outer columns");
+        }
+        return " FROM (" + rows + ") " + inner + by;
+    }
+
+    private String resolve(String mark) {
+        int index = Integer.parseInt(mark.substring(1));
+        boolean isKey = mark.charAt(0) == 'k';
+        return inner == null ? (isKey ? keys : arguments).get(index).sql() : inner + "." + Relation.name(index + (isKey ? 0 : keys.size()));
+    }
+
+    private boolean isKey(Term column) {
+        return keys.stream().anyMatch(key -> key.sql().equals(column.sql()));
+    }
+
+    /** The argument, as a mark that {@link #over} leaves alone until the end. */
+    private Term argument(Expression.Aggregate call) {
+        frame.grouping = null;
+        Term value = call.arguments().isEmpty() ? compilation.number("1") : compilation.terms.of(call.arguments().get(0), frame);
+        if (value.type().family() == Type.Family.NULL) {
+            value = compilation.constants.typed(Type.INTEGER, null);
+        }
+        if (call.filter() != null) {
+            value = Term.cast("CASE WHEN " + compilation.terms.condition(call.filter(), frame).sql() + " THEN " + value.sql() + " END", value.type());
+        }
+        frame.grouping = this;
+        if (frame.isOuterUsedBy(value.sql()) || value.sql().contains("SELECT ")) {
+            throw Refusal.of("A subquery or an outer column inside an aggregate");
+        }
+        String sql = value.sql();
+        int index = IntStream.range(0, arguments.size()).filter(i -> arguments.get(i).sql().equals(sql)).findFirst().orElse(arguments.size());
+        if (index == Relation.MAX_COLUMNS) {
+            throw SqlError.limit("the aggregates of a query", Relation.MAX_COLUMNS);
+        }
+        if (index == arguments.size()) {
+            arguments.add(value);
+        }
+        return Term.of("@a" + index + "@", value.type());
+    }
+
+    private static Term sum(Term value, String of) {
+        Type type = Numbers.exact(value, "SUM or AVG").type();
+        SqlType name = type.isInteger() && type.name() != SqlType.BIGINT ? SqlType.BIGINT : SqlType.NUMERIC;
+        return Term.cast("SUM" + of, Type.exact(name, type.whole() + COUNT_DIGITS, type.scale()));
+    }
+
+    private static Term extreme(String name, Term value) {
+        String sql = value.sql();
+        return switch (value.type().family()) {
+            case BOOLEAN -> Term.test(name + "(" + value.asNumber() + ") = 1");
+            case BINARY, UUID -> throw Refusal.of(name + " of " + value.type().name().sqlName());
+            default -> Term.of(name + "(" + sql + ")", value.type());
+        };
+    }
+}

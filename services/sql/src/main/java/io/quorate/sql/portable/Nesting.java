@@ -1,0 +1,45 @@
+package io.quorate.sql.portable;
+
+import io.quorate.sql.engine.Context;
+import java.util.Map;
+import io.quorate.sql.syntax.SqlError;
+/** Charges for a text that an engine must parse and plan, which for some constructs doubles with each level. */
+final class Nesting {
+    private static final int MAX_LEVELS = 96;
+
+    
+
+    private Nesting() {}
+
+    static double steps(String sql) {
+        double[] weights = new double[MAX_LEVELS + 1];
+        weights[0] = 1;
+        int level = 0;
+        double total = 0;
+        for (int i = 0; i < sql.length(); i++) {
+            char c = sql.charAt(i);
+            if (c == '(' || (c == ' ' && ends(sql, i, "CASE ") )) {
+                if (++level > MAX_LEVELS) {
+                    throw SqlError.limit("nested or chained operations, as the engine gets them,", MAX_LEVELS);
+                }
+                weights[level] = weights[level - 1] * factor(sql, i);
+            } else if (c == ')' || (c == ' ' && sql.startsWith(" END", i))) {
+                level--;
+            }
+            total += weights[level];
+        }
+        return total / Context.BYTES_PER_STEP;
+    }
+
+    /** How many times over H2 or HSQLDB goes through what opens here. */
+    private static int factor(String sql, int at) {
+        if (sql.charAt(at) == ' ' || ends(sql, at, "NULLIF(")) {
+            return 2;
+        }
+        return ends(sql, at, "COALESCE(") ? 3 : sql.startsWith("(SELECT ", at) ? 6 : 1;
+    }
+
+    private static boolean ends(String sql, int at, String word) {
+        return sql.startsWith(word, at + 1 - word.length());
+    }
+}

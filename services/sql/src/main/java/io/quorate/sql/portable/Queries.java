@@ -1,0 +1,162 @@
+package io.quorate.sql.portable;
+
+import java.util.ArrayList;
+import io.quorate.sql.syntax.Body;
+import java.util.stream.Collectors;
+import io.quorate.sql.syntax.Expression;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.syntax.SqlError;
+import java.util.stream.Stream;
+import io.quorate.sql.schema.Table;
+import java.util.function.UnaryOperator;
+/** Translates whole queries: their order and limit, VALUES, and the set operations. */
+final class Queries {
+    /** H2 and HSQLDB plan a subquery in FROM anew for each one around it. */
+    private static final int MAX_DERIVED_DEPTH = 6;
+
+    private static final long NO_LIMIT = Integer.MAX_VALUE / 2;
+
+    /** The query that a client gets the rows of. */
+    record Result(String sql, List<Relation.Output> outputs, Bound.Estimate estimate, @Nullable Table locked) {}
+
+    private final Compilation compilation;
+    private @Nullable Table locked;
+    private int derivedDepth;
+
+    Queries(Compilation compilation) {
+        this.compilation = compilation;
+    }
+
+    Result outermost(Query query, long maxRows) {
+        Relation rows = query(query, new Scope(compilation.schema), null, true, maxRows > 0 ? maxRows : NO_LIMIT);
+        return new Result(rows.sql(), rows.outputs(), rows.estimate(), locked);
+    }
+
+    /** A query within an expression, which must have so many columns unless that is 0. */
+    Relation subquery(Query query, Frame around, int columns) {
+        Relation rows = query(query, around.scope, around, false, NO_LIMIT);
+        if (columns > 0 && rows.outputs().size() != columns) {
+            throw new SqlError("21S02", "This subquery must have one column.");
+        }
+        String sql = rows.sql();
+        // HSQLDB runs an EXISTS again for each row, whatever it names.
+        around.subqueries.add(new Frame.Inner(rows.estimate(), columns == 0 || around.isUsedBy(sql) || around.isOuterUsedBy(sql)));
+        return rows;
+    }
+
+    Relation derived(Query query, Scope scope) {
+        if (++derivedDepth > MAX_DERIVED_DEPTH) {
+            throw SqlError.limit("views and subqueries within one another in FROM", MAX_DERIVED_DEPTH);
+        }
+        Relation rows = query(query, scope, new Frame(scope, null), false, NO_LIMIT);
+        derivedDepth--;
+        return rows;
+    }
+
+    private Relation query(Query query, Scope outside, @Nullable Frame around, boolean shows, long maxRows) {
+        Scope scope = outside.inside(query);
+        boolean ordered = shows || query.isCut();
+        if (!ordered && query.order().isEmpty()) {
+            return body(query.body(), scope, around);
+        }
+        if (query.order().isEmpty() && query.body() instanceof Query inner && !inner.order().isEmpty()) {
+            throw SqlError.refused("ORDER BY inside parentheses with only LIMIT or WITH outside", "move it out");
+        }
+        Body.Select body = query.body() instanceof Body.Select select ? select : Body.selectAll(query.body());
+        Select select = compilation.deeper(() -> Select.of(compilation, new Frame(scope, around), body, query.order()));
+        if (query.forUpdate()) {
+            locked = select.addKey();
+        }
+        long offset = count(query.offset(), 0, scope);
+        long most = Math.min(maxRows, count(query.fetch(), NO_LIMIT, scope));
+        if (most == 0) {
+            // HSQLDB takes a limit of 0 for none.
+            return select.relation(false, " OFFSET " + NO_LIMIT + " ROWS FETCH FIRST 1 ROWS ONLY", 0);
+        }
+        String cut = (offset > 0 ? " OFFSET " + offset + " ROWS" : "") + (most < NO_LIMIT ? " FETCH FIRST " + most + " ROWS ONLY" : "");
+        return select.relation(ordered, cut, most);
+    }
+
+    private long count(@Nullable Expression count, long otherwise, Scope scope) {
+        if (count == null) {
+            return otherwise;
+        }
+        long rows = Calls.whole(compilation, compilation.terms.of(count, new Frame(scope, null)), "A limit");
+        if (rows < 0) {
+            throw new SqlError("22023", "LIMIT and OFFSET cannot be negative.");
+        }
+        return Math.min(rows, NO_LIMIT);
+    }
+
+    private Relation body(Body body, Scope scope, @Nullable Frame around) {
+        return compilation.deeper(() -> {
+            if (body instanceof Body.Select select) {
+                return Select.of(compilation, new Frame(scope, around), select, List.of()).relation(false, "", Long.MAX_VALUE);
+            }
+            if (body instanceof Body.Combination both) {
+                return combination(body(both.left(), scope, around), both.operator(), body(both.right(), scope, around));
+            }
+            return body instanceof Body.Values values ? values(values, scope) : query((Query) body, scope, around, false, NO_LIMIT);
+        });
+    }
+
+    private Relation combination(Relation left, String operator, Relation right) {
+        if (left.outputs().size() != right.outputs().size()) {
+            throw new SqlError("21S02", "Both sides of " + operator + " must have as many columns.");
+        }
+        List<Relation.Output> outputs = new ArrayList<>();
+        for (Relation.Output output : left.outputs()) {
+            List<Term> both = List.of(output.term(), right.outputs().get(outputs.size()).term());
+            outputs.add(new Relation.Output(output.label(), Term.of("", compilation.coercion.unified(operator, both).get(0).type())));
+        }
+        return new Relation(
+                outputs,
+                conversions -> {
+                    List<UnaryOperator<Term>> all = new ArrayList<>();
+                    for (Relation.Output output : outputs) {
+                        Type type = output.term().type();
+                        UnaryOperator<Term> then = conversions.get(all.size());
+                        all.add(term -> then.apply(compilation.coercion.like(type, term, operator).widened(type)));
+                    }
+                    return Relation.checked("(" + left.text().apply(all) + ") " + operator + " (" + right.text().apply(all) + ")");
+                },
+                sizes -> {
+                    Bound one = left.estimate().of(sizes);
+                    Bound other = right.estimate().of(sizes);
+                    return new Bound(one.rows() + other.rows(), one.steps() + other.steps());
+                },
+                false,
+                List.of());
+    }
+
+    private Relation values(Body.Values values, Scope scope) {
+        Frame frame = new Frame(scope, new Frame(scope, null));
+        int width = values.rows().get(0).values().size();
+        if (values.rows().stream().anyMatch(row -> row.values().size() != width)) {
+            throw new SqlError("21S02", "Each row of VALUES must have as many values.");
+        }
+        String alias = compilation.alias();
+        List<List<Term>> columns = new ArrayList<>();
+        List<Relation.Output> outputs = new ArrayList<>();
+        for (int i = 0; i < width; i++) {
+            int column = i;
+            columns.add(compilation.coercion.unified("VALUES", compilation.terms.all(values.rows().stream().map(row -> row.values().get(column)).toList(), frame)));
+            outputs.add(new Relation.Output("C" + (i + 1), Term.of(alias + ".v" + i, columns.get(i).get(0).type())));
+        }
+        if (!frame.subqueries.isEmpty()) {
+            throw Refusal.of("A subquery in VALUES, other than those of INSERT,");
+        }
+        Stream<String> rows = IntStream.range(0, values.rows().size()).mapToObj(row -> "(" + Relation.join(columns.stream().map(column -> column.get(row).sql()), ", ") + ")");
+        String from = " FROM (VALUES " + Relation.join(rows, ", ") + ") " + alias + IntStream.range(0, width).mapToObj(i -> "v" + i).collect(Collectors.joining(", ", " (", ")"));
+        return new Relation(
+                outputs,
+                conversions -> "SELECT " + Relation.list(IntStream.range(0, width).mapToObj(i -> conversions.get(i).apply(outputs.get(i).term())).toList()) + from,
+                sizes -> new Bound(values.rows().size(), 0),
+                values.rows().size() == 1,
+                List.of());
+    }
+}

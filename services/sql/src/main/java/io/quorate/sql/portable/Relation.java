@@ -1,0 +1,66 @@
+package io.quorate.sql.portable;
+
+import java.util.Collections;
+import io.quorate.jdbc.protocol.Column;
+import java.util.function.Function;
+import java.util.List;
+import io.quorate.sql.syntax.SqlError;
+import java.util.stream.Stream;
+import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
+/**
+ * A translated query, whose columns can still be converted for a UNION or a comparison.
+ *
+ * @param text gives its text for the columns as converted
+ * @param single whether it gives at most one row, whatever the tables hold
+ * @param key the places of columns in which no two of its rows are equal, or empty
+ */
+record Relation(List<Output> outputs, Function<List<UnaryOperator<Term>>, String> text, Bound.Estimate estimate, boolean single, List<Integer> key) {
+    /** PostgreSQL takes 1,664, counting what a query sorts and groups by. */
+    static final int MAX_COLUMNS = 750;
+
+    /** A column. One without a label is for the service alone. */
+    record Output(String label, Term term) {
+        Column describe() {
+            Term.Origin origin = term.origin();
+            return origin == null ? term.type().describe(label) : origin.table().describe(origin.field(), label);
+        }
+    }
+
+    String sql() {
+        return text.apply(Collections.nCopies(outputs.size(), UnaryOperator.identity()));
+    }
+
+    /** The engine's name for a column. With its quotes, no name's text is a part of another's. */
+    static String name(int index) {
+        return "\"c" + index + "\"";
+    }
+
+    /** The terms as the list of a SELECT. */
+    static String list(List<Term> terms) {
+        if (terms.size() > MAX_COLUMNS) {
+            throw SqlError.limit("the columns of a query", MAX_COLUMNS);
+        }
+        StringJoiner list = new StringJoiner(", ");
+        for (int i = 0; i < terms.size(); i++) {
+            list.add(terms.get(i).sql() + " AS " + name(i));
+        }
+        return list.toString();
+    }
+
+    static String checked(String sql) {
+        return Term.of(sql, Type.NULL).sql();
+    }
+
+    /** Joins texts, and stops as soon as they are too long. */
+    static String join(Stream<String> parts, String separator) {
+        StringBuilder joined = new StringBuilder();
+        parts.forEachOrdered(part -> {
+            joined.append(joined.isEmpty() ? "" : separator).append(part);
+            if (joined.length() > Term.MAX_CHARS) {
+                checked(joined.toString());
+            }
+        });
+        return joined.toString();
+    }
+}

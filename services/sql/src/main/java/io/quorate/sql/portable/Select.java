@@ -1,0 +1,255 @@
+package io.quorate.sql.portable;
+
+import java.util.ArrayList;
+import io.quorate.sql.syntax.Body;
+import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.schema.Field;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.syntax.SortKey;
+import io.quorate.sql.syntax.Source;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.syntax.StatementParser;
+import java.util.stream.Stream;
+import io.quorate.sql.schema.Table;
+/** One SELECT, with the ORDER BY that belongs to it. */
+final class Select {
+    private final Compilation compilation;
+    private final Frame frame;
+    private final Sources sources;
+    private final Grouping grouping;
+    private final Join join;
+    private final List<Relation.Output> outputs = new ArrayList<>();
+    private final List<SortKey> order = new ArrayList<>();
+    private final List<Term> sorted = new ArrayList<>();
+    private final String from;
+    private boolean distinct;
+    private @Nullable Term having;
+
+    private Select(Compilation compilation, Frame frame, List<Source> tables, @Nullable Expression where) {
+        this.compilation = compilation;
+        this.frame = frame;
+        this.sources = new Sources(compilation, frame);
+        this.grouping = new Grouping(compilation, frame);
+        this.join = new Join(frame, sources);
+        String joined = sources.write(tables);
+        this.from = " FROM " + joined + (where == null ? "" : " WHERE " + compilation.terms.filter(where, frame).sql());
+        for (Sources.Member member : sources.members) {
+            if (member.table() != null) {
+                compilation.reads(new Plan.Read(member.table().name(), join.soughtKey()));
+            }
+        }
+    }
+
+    static Select of(Compilation compilation, Frame frame, Body.Select body, List<SortKey> order) {
+        if (body.distinct() || !body.groups().isEmpty()) {
+            compilation.constants.share();
+        }
+        Select select = new Select(compilation, frame, body.from(), body.where());
+        select.distinct = body.distinct();
+        select.list(body, order);
+        return select;
+    }
+
+    /** Each whole row, with its hidden key if it has one, and then the values. */
+    static Select ofRows(Compilation compilation, Table table, String alias, @Nullable Expression where, List<Expression> values, List<Field> targets) {
+        Frame frame = new Frame(new Scope(compilation.schema), null);
+        Select select = new Select(compilation, frame, List.of(new Source.Named(table.name(), alias, List.of())), where);
+        Sources.Member member = select.sources.members.get(0);
+        member.columns().forEach(select::addHidden);
+        if (member.primaryKey().isEmpty()) {
+            select.addHidden(hiddenKey(member));
+        }
+        for (Term column : member.primaryKey().isEmpty() ? member.columns() : member.primaryKey()) {
+            select.order.add(new SortKey(StatementParser.DEFAULT, false, true));
+            select.sorted.add(column);
+        }
+        List<Term> terms = compilation.terms.all(values, frame);
+        for (int i = 0; i < terms.size(); i++) {
+            select.addHidden(compilation.assigned(terms.get(i), targets.get(i)));
+        }
+        return select;
+    }
+
+    List<Relation.Output> outputs() {
+        return outputs;
+    }
+
+    /** Adds the key of each row to be locked, and gives its table, if the rows are those of one table. */
+    @Nullable
+    Table addKey() {
+        if (distinct || grouping.isGrouped() || sources.members.size() != 1 || sources.members.get(0).table() == null) {
+            return null;
+        }
+        Sources.Member member = sources.members.get(0);
+        (member.primaryKey().isEmpty() ? List.of(hiddenKey(member)) : member.primaryKey()).forEach(this::addHidden);
+        return member.table();
+    }
+
+    /** For {@link #ofRows}, whose order is whole as it stands. */
+    String ordered() {
+        return text(terms()) + (isSingle() ? "" : orderBy(false));
+    }
+
+    /** The relation, in a whole order if the order shows, and with what follows that. */
+    Relation relation(boolean ordered, String cut, long most) {
+        String tail = (ordered && !isSingle() ? orderBy(true) : "") + cut;
+        Bound.Estimate uncut = estimate();
+        return new Relation(
+                List.copyOf(outputs),
+                conversions -> text(IntStream.range(0, outputs.size()).mapToObj(i -> conversions.get(i).apply(outputs.get(i).term())).toList()) + tail,
+                sizes -> {
+                    Bound bound = uncut.of(sizes);
+                    return new Bound(Math.min(bound.rows(), (double) most), bound.steps());
+                },
+                most <= 1 || isSingle(),
+                key());
+    }
+
+    Bound.Estimate estimate() {
+        int chars = from.length() + terms().stream().mapToInt(term -> term.sql().length()).sum() + (having == null ? 0 : having.sql().length()) + sorted.stream().mapToInt(term -> term.sql().length()).sum();
+        boolean whole = grouping.isGrouped() && grouping.keys().isEmpty();
+        return sizes -> {
+            Bound bound = join.bound(sizes, chars, whole ? 0 : outputs.size());
+            return whole ? new Bound(1, bound.steps()) : bound;
+        };
+    }
+
+    private void list(Body.Select body, List<SortKey> keys) {
+        frame.grouping = grouping;
+        body.items().forEach(this::addItem);
+        having = body.having() == null ? null : compilation.terms.condition(body.having(), frame);
+        for (SortKey key : keys) {
+            order.add(key);
+            sorted.add(keyed(key.value(), true));
+        }
+        frame.grouping = null;
+        if (!body.groups().isEmpty() || having != null) {
+            grouping.by(body.groups().stream().map(group -> keyed(group, false)).toList());
+            Stream<Term> used = Stream.of(terms().stream(), sorted.stream(), Stream.ofNullable(having)).flatMap(Function.identity());
+            grouping.addDependents(sources.members, Relation.join(used.map(Term::sql), " "));
+        }
+        if (grouping.isGrouped() && Stream.of(terms().stream(), sorted.stream(), Stream.ofNullable(having)).flatMap(Function.identity()).anyMatch(term -> term.sql().contains("SELECT ") && frame.isUsedBy(term.sql().substring(term.sql().indexOf("SELECT "))))) {
+            throw Refusal.of("A subquery that names the columns of a group");
+        }
+        outputs.replaceAll(output -> new Relation.Output(output.label(), grouping.over(output.term())));
+        sorted.replaceAll(grouping::over);
+        having = having == null ? null : grouping.over(having);
+        if (distinct && sorted.stream().anyMatch(term -> place(term) < 0)) {
+            throw SqlError.invalid("With DISTINCT, ORDER BY can name only what is selected.");
+        }
+    }
+
+    private void addItem(Body.Item item) {
+        if (item instanceof Body.Output output) {
+            outputs.add(new Relation.Output(output.label(), compilation.terms.of(output.value(), frame)));
+        } else {
+            String table = ((Body.Star) item).table();
+            int before = outputs.size();
+            frame.entries.stream()
+                    .filter(entry -> table == null ? !entry.hidden() : table.equals(entry.qualifier()))
+                    .forEach(entry -> outputs.add(new Relation.Output(entry.name(), entry.term())));
+            if (outputs.size() == before) {
+                throw table == null ? SqlError.invalid("A * needs a FROM.") : Schema.noTable(table);
+            }
+        }
+        if (outputs.size() > Relation.MAX_COLUMNS || terms().stream().mapToLong(term -> term.sql().length()).sum() > Term.MAX_CHARS) {
+            throw SqlError.limit("the columns of a query", Relation.MAX_COLUMNS);
+        }
+    }
+
+    /** An entry of ORDER BY or GROUP BY: a position, a label or an expression. GROUP BY prefers a column to a label. */
+    private Term keyed(Expression key, boolean prefersLabel) {
+        if (key instanceof Expression.Word word && word.sql().chars().allMatch(Character::isDigit)) {
+            int position = word.sql().length() > 4 ? 0 : Integer.parseInt(word.sql());
+            if (position < 1 || position > outputs.size()) {
+                throw SqlError.invalid("The query has no column " + SqlError.excerpt(word.sql()) + ".");
+            }
+            return outputs.get(position - 1).term();
+        }
+        if (key instanceof Expression.ColumnName name && name.table() == null
+                && (prefersLabel || frame.entries.stream().noneMatch(entry -> entry.name().equals(name.name())))) {
+            for (Relation.Output output : outputs) {
+                if (output.label().equals(name.name())) {
+                    return output.term();
+                }
+            }
+        }
+        return compilation.terms.of(key, frame);
+    }
+
+    private void addHidden(Term term) {
+        outputs.add(new Relation.Output("", term));
+    }
+
+    private static Term hiddenKey(Sources.Member member) {
+        return Term.of(member.alias() + "." + Names.ROW, Type.BIGINT);
+    }
+
+    private List<Term> terms() {
+        return outputs.stream().map(Relation.Output::term).toList();
+    }
+
+    private String text(List<Term> columns) {
+        return (distinct ? "SELECT DISTINCT " : "SELECT ") + Relation.list(columns) + grouping.around(from) + (having == null ? "" : " HAVING " + having.sql());
+    }
+
+    /** Rows that tie are put in the order of their columns, unless a primary key has settled it. */
+    private String orderBy(boolean completes) {
+        Map<String, String> keys = new LinkedHashMap<>();
+        for (int i = 0; i < sorted.size(); i++) {
+            addSortKey(keys, sorted.get(i), order.get(i).descending(), order.get(i).nullsFirst());
+        }
+        List<Term> primary = sources.members.size() == 1 && !grouping.isGrouped() ? sources.members.get(0).primaryKey() : List.of();
+        for (Relation.Output output : completes ? outputs : List.<Relation.Output>of()) {
+            if (!output.label().isEmpty() && (primary.isEmpty() || !primary.stream().allMatch(column -> keys.containsKey(column.sql())))) {
+                addSortKey(keys, output.term(), false, true);
+            }
+        }
+        if (keys.size() > Relation.MAX_COLUMNS) {
+            throw SqlError.limit("the keys of ORDER BY", Relation.MAX_COLUMNS);
+        }
+        return keys.isEmpty() ? "" : " ORDER BY " + Relation.join(keys.values().stream(), ", ");
+    }
+
+    /** Where NULL cannot occur, saying nothing of it lets PostgreSQL follow an index. */
+    private void addSortKey(Map<String, String> keys, Term term, boolean descending, boolean nullsFirst) {
+        if (frame.isOuterUsedBy(term.sql())) {
+            throw Refusal.of("An outer column in the order of a subquery");
+        }
+        if (term.constant() == null) {
+            int place = place(term);
+            String key = (place < 0 ? term.sql() : Integer.toString(place + 1)) + (descending ? " DESC" : "");
+            // HSQLDB follows an index backwards, to find NULL last, unless some key asks for it there.
+            String nulls = !nullsFirst ? " NULLS LAST" : descending ? " NULLS FIRST, " + key + " NULLS LAST" : " NULLS FIRST";
+            keys.putIfAbsent(term.sql(), key + (term.nullable() ? nulls : ""));
+        }
+    }
+
+    private int place(Term term) {
+        for (int i = 0; i < outputs.size(); i++) {
+            if (outputs.get(i).term().sql().equals(term.sql())) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    private boolean isSingle() {
+        return (grouping.isGrouped() && grouping.keys().isEmpty()) || join.isSingle();
+    }
+
+    private List<Integer> key() {
+        List<Term> key = grouping.isGrouped()
+                ? grouping.keys().stream().map(grouping::over).toList()
+                : distinct ? terms() : sources.members.size() == 1 ? sources.members.get(0).primaryKey() : List.of();
+        List<Integer> places = key.stream().map(this::place).toList();
+        return places.contains(-1) ? List.of() : places;
+    }
+}

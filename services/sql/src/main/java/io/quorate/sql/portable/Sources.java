@@ -1,0 +1,190 @@
+package io.quorate.sql.portable;
+
+import java.util.Collections;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import io.quorate.sql.schema.Field;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.quorate.sql.schema.Scope;
+import java.util.Set;
+import io.quorate.sql.syntax.Source;
+import io.quorate.sql.syntax.SqlError;
+import java.util.stream.Stream;
+import io.quorate.sql.schema.Table;
+/** What follows FROM in one SELECT: it puts the columns in the frame, and notes each member for the bound. */
+final class Sources {
+    static final String ONE_ROW = "(VALUES (1)) one (x)";
+
+    /** The engines' planners search the orders of a join. */
+    private static final int MAX_JOINED = 24;
+
+    /** A table, or a subquery with its bound. */
+    record Member(String alias, List<Term> columns, @Nullable Table table, @Nullable Relation rows) {
+        List<Term> columns(List<String> names) {
+            List<String> all = Objects.requireNonNull(table).columns();
+            return names.stream().map(name -> columns.get(all.indexOf(name))).toList();
+        }
+
+        List<Term> primaryKey() {
+            return table == null ? List.of() : table.primaryKey().map(key -> columns(key.columns())).orElse(List.of());
+        }
+    }
+
+    final List<Member> members = new ArrayList<>();
+
+    /** The equalities of an outer join, which limit only the rows of the members on its optional side. */
+    final Map<Member, List<List<Term>>> optional = new IdentityHashMap<>();
+
+    private final Compilation compilation;
+    private final Frame frame;
+
+    Sources(Compilation compilation, Frame frame) {
+        this.compilation = compilation;
+        this.frame = frame;
+    }
+
+    String write(List<Source> from) {
+        if (from.isEmpty()) {
+            return ONE_ROW;
+        }
+        Set<String> names = new HashSet<>();
+        from.stream().flatMap(Source::singles).forEach(single -> {
+            if (!names.add(single.alias())) {
+                throw new SqlError("42712", "The name " + single.alias() + " stands twice in FROM; give one an alias.");
+            }
+        });
+        if (names.size() > MAX_JOINED) {
+            throw SqlError.limit("the tables of a join", MAX_JOINED);
+        }
+        return write(from.stream().reduce((left, right) -> new Source.Join(left, "CROSS", right, null, List.of())).orElseThrow());
+    }
+
+    private String write(Source source) {
+        return source instanceof Source.Single single ? single(single) : join((Source.Join) source);
+    }
+
+    private String single(Source.Single single) {
+        Scope.Meaning meaning = frame.scope.meaning(single);
+        List<String> names = frame.scope.columns(single);
+        if (names.size() != meaning.columns().size()) {
+            throw new SqlError("21S02", single.alias() + " must name each of its " + meaning.columns().size() + " columns.");
+        }
+        String alias = compilation.alias();
+        List<Term> columns = new ArrayList<>();
+        String sql;
+        if (meaning instanceof Scope.Stored stored) {
+            Table table = stored.table();
+            for (Field field : table.fields()) {
+                columns.add(new Term(alias + "." + Names.quoted(field.name()), Type.of(field.type()), field.nullable(), null, new Term.Origin(table, field)));
+            }
+            members.add(new Member(alias, columns, table, null));
+            sql = Names.quoted(table.name());
+        } else if (meaning instanceof Scope.Computed computed) {
+            // H2 lets no subquery in FROM name the columns around it.
+            Relation rows = compilation.queries.derived(computed.query(), computed.scope());
+            if (rows.outputs().size() != names.size()) {
+                throw new SqlError("21S02", single.alias() + " must name each of its " + rows.outputs().size() + " columns.");
+            }
+            for (Relation.Output output : rows.outputs()) {
+                columns.add(new Term(alias + "." + Relation.name(columns.size()), output.term().type(), true, null, output.term().origin()));
+            }
+            members.add(new Member(alias, columns, null, rows));
+            sql = "(" + rows.text().apply(Collections.nCopies(names.size(), Sources::comparable)) + ")";
+        } else {
+            throw Refusal.of("A recursive query", "its work cannot be bounded beforehand");
+        }
+        frame.aliases.add(alias);
+        for (int i = 0; i < names.size(); i++) {
+            frame.entries.add(new Frame.Entry(single.alias(), names.get(i), columns.get(i), false));
+        }
+        return sql + " " + alias;
+    }
+
+    private String join(Source.Join join) {
+        int firstEntry = frame.entries.size();
+        int firstMember = members.size();
+        int firstEquality = frame.equalities.size();
+        String left = write(join.left());
+        int middleEntry = frame.entries.size();
+        int middleMember = members.size();
+        int middleEquality = frame.equalities.size();
+        String right = write(join.right());
+        boolean keepsRight = join.kind().equals("RIGHT");
+        boolean outer = keepsRight || join.kind().equals("LEFT");
+        int ownEquality = frame.equalities.size();
+
+        // The condition sees only the two sides.
+        List<Frame.Entry> earlier = new ArrayList<>(frame.entries.subList(0, firstEntry));
+        frame.entries.subList(0, firstEntry).clear();
+        int middle = middleEntry - firstEntry;
+        List<String> shared = join.kind().equals("NATURAL") ? common(middle) : join.using();
+        String on = join.on() != null ? compilation.terms.filter(join.on(), frame).sql() : using(shared, middle);
+        if (outer) {
+            if (on.contains("SELECT ") || frame.isOuterUsedBy(on)) {
+                throw Refusal.of("A subquery or an outer column in the condition of an outer join");
+            }
+            List<List<Term>> own = new ArrayList<>(frame.equalities.subList(ownEquality, frame.equalities.size()));
+            frame.equalities.subList(ownEquality, frame.equalities.size()).clear();
+            List<List<Term>> within = frame.equalities.subList(keepsRight ? firstEquality : middleEquality, keepsRight ? middleEquality : ownEquality);
+            own.addAll(within);
+            within.clear();
+            for (Member member : keepsRight ? members.subList(firstMember, middleMember) : members.subList(middleMember, members.size())) {
+                optional.computeIfAbsent(member, key -> new ArrayList<>()).addAll(own);
+            }
+            (keepsRight ? frame.entries.subList(0, middle) : frame.entries.subList(middle, frame.entries.size())).replaceAll(Sources::nullable);
+        }
+        merge(shared, middle, keepsRight);
+        frame.entries.addAll(0, earlier);
+
+        // HSQLDB's RIGHT JOIN loses rows and misplaces others.
+        String kind = outer ? " LEFT JOIN " : on.isEmpty() ? " CROSS JOIN " : " INNER JOIN ";
+        String second = keepsRight ? left : right;
+        boolean nested = (keepsRight ? join.left() : join.right()) instanceof Source.Join;
+        return Relation.checked((keepsRight ? right : left) + kind + (nested ? "(" + second + ")" : second) + (on.isEmpty() ? "" : " ON " + on));
+    }
+
+    private List<String> common(int middle) {
+        Set<String> right = visible(middle, frame.entries.size()).map(Frame.Entry::name).collect(Collectors.toSet());
+        return visible(0, middle).map(Frame.Entry::name).filter(right::contains).toList();
+    }
+
+    private String using(List<String> shared, int middle) {
+        return Relation.join(shared.stream().map(name -> compilation.terms.equal(named(name, 0, middle).term(), named(name, middle, frame.entries.size()).term(), frame).sql()), " AND ");
+    }
+
+    /** A shared column comes first and once, from the side whose rows are all kept. */
+    private void merge(List<String> shared, int middle, boolean keepsRight) {
+        List<Frame.Entry> merged = shared.stream()
+                .map(name -> new Frame.Entry(null, name, (keepsRight ? named(name, middle, frame.entries.size()) : named(name, 0, middle)).term(), false))
+                .toList();
+        frame.entries.replaceAll(entry -> shared.contains(entry.name()) ? new Frame.Entry(entry.qualifier(), entry.name(), entry.term(), true) : entry);
+        frame.entries.addAll(0, merged);
+    }
+
+    private Frame.Entry named(String name, int from, int to) {
+        List<Frame.Entry> found = visible(from, to).filter(entry -> entry.name().equals(name)).toList();
+        if (found.size() != 1) {
+            throw new SqlError("42S22", "Each side of the join must have one column " + name + ".");
+        }
+        return found.get(0);
+    }
+
+    private Stream<Frame.Entry> visible(int from, int to) {
+        return frame.entries.subList(from, to).stream().filter(entry -> !entry.hidden());
+    }
+
+    /** H2 moves a join's condition into the subquery, and cannot parse what it then makes of an EXISTS. */
+    private static Term comparable(Term column) {
+        return column.type().family() == Type.Family.BOOLEAN && column.sql().contains("EXISTS (") ? Term.test(column.asNumber() + " = 1") : column;
+    }
+
+    private static Frame.Entry nullable(Frame.Entry entry) {
+        Term term = entry.term();
+        return new Frame.Entry(entry.qualifier(), entry.name(), new Term(term.sql(), term.type(), true, null, term.origin()), entry.hidden());
+    }
+}

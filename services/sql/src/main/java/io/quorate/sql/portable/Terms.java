@@ -1,0 +1,188 @@
+package io.quorate.sql.portable;
+
+import java.util.ArrayList;
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Expression;
+import java.util.HexFormat;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.jdbc.protocol.SqlType;
+import java.util.stream.Stream;
+import java.time.ZoneOffset;
+/** Types expressions. Tests, arithmetic, text and calls each have a class of their own. */
+final class Terms {
+    private final Compilation compilation;
+    private final Tests tests;
+    private final Calls calls;
+
+    Terms(Compilation compilation) {
+        this.compilation = compilation;
+        this.tests = new Tests(compilation);
+        this.calls = new Calls(compilation);
+    }
+
+    Term of(Expression expression, Frame frame) {
+        if (expression instanceof Expression.ColumnName column) {
+            return frame.column(column.table(), column.name());
+        }
+        if (expression instanceof Expression.Parameter parameter) {
+            return compilation.parameter(parameter.index());
+        }
+        return compilation.deeper(() -> {
+            Term constant = constant(expression, frame);
+            return constant != null ? constant : composite(expression, frame);
+        });
+    }
+
+    List<Term> all(List<Expression> expressions, Frame frame) {
+        List<Term> terms = new ArrayList<>(expressions.size());
+        long chars = 0;
+        for (Expression expression : expressions) {
+            terms.add(of(expression, frame));
+            chars += terms.get(terms.size() - 1).sql().length();
+            if (chars > Term.MAX_CHARS) {
+                throw SqlError.limit("the characters of a statement as its engine gets it", Term.MAX_CHARS);
+            }
+        }
+        return terms;
+    }
+
+    Term condition(Expression expression, Frame frame) {
+        return compilation.coercion.like(Type.BOOLEAN, of(expression, frame), "A condition");
+    }
+
+    /** A condition that every row of the frame's query meets, whose equalities the frame is therefore told. */
+    Term filter(Expression expression, Frame frame) {
+        return tests.filter(expression, frame);
+    }
+
+    Term equal(Term left, Term right, Frame frame) {
+        return tests.equal(left, right, frame);
+    }
+
+    private @Nullable Term constant(Expression expression, Frame frame) {
+        Constants constants = compilation.constants;
+        if (expression instanceof Expression.Text text) {
+            return constants.given(text.value(), -1);
+        }
+        if (expression instanceof Expression.Word word) {
+            return word(word.sql());
+        }
+        if (expression instanceof Expression.Temporal literal) {
+            int scale = literal.type() == SqlType.DATE ? 0 : Type.MAX_SECOND_DIGITS;
+            return converted(new DataType(literal.type(), 0, scale, List.of()), literal.text());
+        }
+        if (expression instanceof Expression.Now now) {
+            DataType type = now.type();
+            return converted(
+                    type.type() == SqlType.TIME_WITH_TIME_ZONE ? new DataType(SqlType.TIME, 0, type.scale(), List.of()) : type,
+                    compilation.context.draws().time().atOffset(ZoneOffset.UTC));
+        }
+        if (expression instanceof Expression.NextValue draw) {
+            if (!compilation.schema.sequences().containsKey(draw.sequence())) {
+                throw Schema.noSequence(draw.sequence());
+            }
+            Calls.requireSingle("NEXT VALUE", frame);
+            return constants.typed(Type.BIGINT, compilation.context.draws().next(Schema.counter(draw.sequence())));
+        }
+        return null;
+    }
+
+    private Term word(String word) {
+        return switch (word) {
+            case "NULL" -> compilation.constants.given(null, -1);
+            case "TRUE", "FALSE" -> compilation.constants.given(word.equals("TRUE"), -1);
+            case "DEFAULT" -> throw SqlError.invalid("DEFAULT can stand only for a whole value in VALUES or SET.");
+            default -> word.startsWith("X")
+                    ? compilation.constants.given(HexFormat.of().parseHex(word, 2, word.length() - 1), -1)
+                    : compilation.number(word);
+        };
+    }
+
+    private Term composite(Expression expression, Frame frame) {
+        if (expression instanceof Expression.Row row) {
+            if (row.values().size() != 1) {
+                throw Refusal.of("A row value here");
+            }
+            return of(row.values().get(0), frame);
+        }
+        if (expression instanceof Expression.NewText text) {
+            return of(text.value(), frame);
+        }
+        if (expression instanceof Expression.Cast cast) {
+            return cast(of(cast.value(), frame), cast.type());
+        }
+        if (expression instanceof Expression.Case choice) {
+            return cases(choice, frame);
+        }
+        if (expression instanceof Expression.Aggregate aggregate) {
+            if (frame.grouping == null) {
+                throw new SqlError("42803", "The aggregate " + aggregate.function() + " cannot stand here.");
+            }
+            return frame.grouping.aggregate(aggregate);
+        }
+        if (expression instanceof Expression.Subquery subquery) {
+            return scalar(subquery.query(), frame);
+        }
+        Term test = tests.of(expression, frame);
+        return test != null ? test : calls.of(expression, frame);
+    }
+
+    private Term scalar(Query query, Frame frame) {
+        Relation rows = compilation.queries.subquery(query, frame, 1);
+        if (!rows.single()) {
+            // Whether an engine comes to a second row, and fails, would depend on its plan.
+            throw Refusal.of("A subquery that stands for one value but might give several", "use an aggregate, a unique key or LIMIT 1");
+        }
+        return Term.cast("(" + rows.sql() + ")", rows.outputs().get(0).term().type());
+    }
+
+    private Term cases(Expression.Case choice, Frame frame) {
+        List<Term> results = all(choice.results(), frame);
+        results.add(choice.otherwise() == null ? compilation.constants.given(null, -1) : of(choice.otherwise(), frame));
+        List<Term> unified = compilation.coercion.unified("CASE", results);
+        Term subject = choice.subject() == null ? null : of(choice.subject(), frame);
+        Stream<String> whens = IntStream.range(0, choice.tests().size()).mapToObj(i -> {
+            Expression test = choice.tests().get(i);
+            Term condition = subject == null ? condition(test, frame) : tests.compare(subject, "=", of(test, frame));
+            return "WHEN " + condition.sql() + " THEN " + unified.get(i).sql();
+        });
+        Term last = unified.get(unified.size() - 1);
+        return Term.cast("CASE " + Relation.join(whens, " ") + " ELSE " + last.sql() + " END", last.type());
+    }
+
+    private Term cast(Term term, DataType declared) {
+        Type to = Type.of(declared);
+        Type from = term.type();
+        Term.Constant constant = term.constant();
+        if (constant != null || from.family() == Type.Family.NULL) {
+            if (constant != null && constant.parameter() >= 0) {
+                compilation.expect(constant.parameter(), to);
+            }
+            Object value = constant == null ? null : constant.value();
+            return converted(declared, value instanceof String text && declared.isText() ? text.substring(0, Math.min(text.length(), to.size())) : value);
+        }
+        if (to.family() == Type.Family.EXACT && from.family() == Type.Family.EXACT) {
+            return Numbers.rounded("ROUND", term, to.name(), to.scale());
+        }
+        if (declared.isText()) {
+            return Texts.cut(Texts.of(term), to);
+        }
+        boolean narrows = from.family() == to.family() && (to.scale() < from.scale() || to.size() < from.size() || to.name() == SqlType.REAL || to.name() == SqlType.BINARY || !declared.labels().isEmpty());
+        if (from.family() == Type.Family.TIMESTAMP && to.family() == Type.Family.DATE) {
+            return Term.cast(term.sql(), to);
+        }
+        if (narrows || from.family() == Type.Family.TEXT || to.name() == SqlType.REAL) {
+            throw Refusal.of("Casting a column from " + from.name().sqlName() + " to " + declared.sql(), "it could fail or round");
+        }
+        return compilation.coercion.like(to, term, "CAST").widened(to);
+    }
+
+    private Term converted(DataType type, @Nullable Object value) {
+        return compilation.constants.typed(Type.of(type), Conversions.to(type, value));
+    }
+}

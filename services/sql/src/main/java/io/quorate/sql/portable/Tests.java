@@ -1,0 +1,201 @@
+package io.quorate.sql.portable;
+
+import io.quorate.sql.syntax.Expression;
+import java.util.function.Function;
+import io.quorate.sql.engine.LikePattern;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.SqlError;
+import java.util.stream.Stream;
+/** Writes the expressions that are true, false or unknown. */
+final class Tests {
+    /** Two of the engines try every way to match, which takes the text's length to the power of the runs less one. */
+    private static final int MAX_LIKE_RUNS = 3;
+
+    private static final int MAX_PATTERN_CHARS = 1000;
+    private static final int MAX_TERMS = 500;
+
+    private final Compilation compilation;
+
+    Tests(Compilation compilation) {
+        this.compilation = compilation;
+    }
+
+    /** Gives null for an expression that is no test. */
+    @Nullable
+    Term of(Expression expression, Frame frame) {
+        if (expression instanceof Expression.Comparison test) {
+            return comparison(test, frame);
+        }
+        if (expression instanceof Expression.Connected connected) {
+            return connect(connected.connective(), connected.terms(), term -> compilation.terms.condition(term, frame));
+        }
+        if (expression instanceof Expression.Prefixed not && not.operator().equals("NOT")) {
+            return negated(true, compilation.terms.condition(not.value(), frame));
+        }
+        if (expression instanceof Expression.Prefixed exists && exists.operator().equals("EXISTS")) {
+            Query query = ((Expression.Subquery) exists.value()).query();
+            return Term.test("EXISTS (" + compilation.queries.subquery(query, frame, 0).sql() + ")");
+        }
+        if (expression instanceof Expression.Is test) {
+            return negated(test.negated(), is(test, frame));
+        }
+        if (expression instanceof Expression.Between test) {
+            Term value = term(test.value(), frame);
+            return negated(test.negated(), Term.test(compare(value, ">=", term(test.low(), frame)).sql() + " AND " + compare(value, "<=", term(test.high(), frame)).sql()));
+        }
+        if (expression instanceof Expression.In test) {
+            return negated(test.negated(), in(test, frame));
+        }
+        if (expression instanceof Expression.RowIn test) {
+            return connect("OR", test.candidates(), row -> comparison(new Expression.Comparison(test.row(), "=", row), frame));
+        }
+        return expression instanceof Expression.Like like ? like(like, frame) : null;
+    }
+
+    Term filter(Expression expression, Frame frame) {
+        if (expression instanceof Expression.Row row && row.values().size() == 1) {
+            return filter(row.values().get(0), frame);
+        }
+        if (expression instanceof Expression.Connected all && all.connective().equals("AND")) {
+            return connect("AND", all.terms(), term -> filter(term, frame));
+        }
+        if (expression instanceof Expression.Comparison test && test.operator().equals("=") && !isRow(test.left()) && !(test.right() instanceof Expression.Quantified)) {
+            return equal(term(test.left(), frame), term(test.right(), frame), frame);
+        }
+        return compilation.terms.condition(expression, frame);
+    }
+
+    Term equal(Term left, Term right, Frame frame) {
+        List<Term> both = compilation.coercion.alike("A comparison", List.of(left, right));
+        frame.equalities.add(both);
+        frame.equalities.add(List.of(both.get(1), both.get(0)));
+        return compare(both.get(0), "=", both.get(1));
+    }
+
+    Term compare(Term left, String operator, Term right) {
+        List<Term> both = compilation.coercion.alike("A comparison", List.of(left, right));
+        String one = unindexed(both.get(0), both.get(1));
+        String other = unindexed(both.get(1), both.get(0));
+        if (!operator.startsWith("IS")) {
+            return Term.test(one + " " + operator + " " + other);
+        }
+        return negated(!operator.contains("NOT"), holds(Term.test(one + " = " + other + " OR (" + one + " IS NULL AND " + other + " IS NULL)")));
+    }
+
+    private Term comparison(Expression.Comparison test, Frame frame) {
+        if (test.right() instanceof Expression.Quantified rows) {
+            if (!test.operator().equals(rows.all() ? "<>" : "=")) {
+                throw Refusal.of(test.operator() + (rows.all() ? " ALL" : " ANY"), "compare with MIN or MAX, or use EXISTS");
+            }
+            return negated(rows.all(), among(term(test.left(), frame), rows.query(), frame));
+        }
+        if (!isRow(test.left())) {
+            return compare(term(test.left(), frame), test.operator(), term(test.right(), frame));
+        }
+        List<Expression> left = ((Expression.Row) test.left()).values();
+        if (!(test.right() instanceof Expression.Row right) || right.values().size() != left.size() || test.operator().startsWith("IS")) {
+            throw Refusal.of("Comparing a row with anything but a row of as many values");
+        }
+        return rows(compilation.terms.all(left, frame), test.operator(), compilation.terms.all(right.values(), frame));
+    }
+
+    /** The first pair that differs decides. */
+    private Term rows(List<Term> left, String operator, List<Term> right) {
+        int last = left.size() - 1;
+        Term rest = compare(left.get(last), operator, right.get(last));
+        for (int i = last - 1; i >= 0; i--) {
+            String same = compare(left.get(i), "=", right.get(i)).sql();
+            rest = Term.test(switch (operator) {
+                case "=" -> same + " AND " + rest.sql();
+                case "<>" -> "NOT " + same + " OR " + rest.sql();
+                default -> compare(left.get(i), operator.substring(0, 1), right.get(i)).sql() + " OR " + same + " AND " + rest.sql();
+            });
+        }
+        return rest;
+    }
+
+    private Term is(Expression.Is test, Frame frame) {
+        if (test.what().equals("NULL")) {
+            return Term.test(term(test.value(), frame).sql() + " IS NULL");
+        }
+        Term value = compilation.terms.condition(test.value(), frame);
+        return test.what().equals("UNKNOWN") ? Term.test(value.sql() + " IS NULL") : holds(negated(test.what().equals("FALSE"), value));
+    }
+
+    private Term in(Expression.In test, Frame frame) {
+        Term value = term(test.value(), frame);
+        if (test.candidates() instanceof Expression.Subquery rows) {
+            return among(value, rows.query(), frame);
+        }
+        List<Term> all = compilation.terms.all(((Expression.Row) test.candidates()).values(), frame);
+        if (all.isEmpty()) {
+            return compilation.constants.given(false, -1);
+        }
+        all.add(0, value);
+        List<Term> alike = compilation.coercion.alike("IN", all);
+        Type common = alike.stream().map(Term::type).reduce(Type.NULL, Type::or);
+        Stream<String> candidates = alike.stream().skip(1).map(term -> term.widened(common).sql());
+        return Term.test(alike.get(0).widened(common).sql() + " IN (" + Relation.join(candidates, ", ") + ")");
+    }
+
+    private Term among(Term value, Query query, Frame frame) {
+        Relation rows = compilation.queries.subquery(query, frame, 1);
+        Term first = rows.outputs().get(0).term();
+        Term sought = compilation.coercion.unified("IN", List.of(value, first)).get(0);
+        Type common = sought.type();
+        String candidates = rows.text().apply(List.of(term -> compilation.coercion.like(common, term, "IN").widened(common)));
+        return Term.test(sought.sql() + " IN (" + candidates + ")");
+    }
+
+    private Term like(Expression.Like like, Frame frame) {
+        Term value = compilation.coercion.like(Type.text(0), term(like.value(), frame), "LIKE");
+        String pattern = Texts.known(compilation, term(like.pattern(), frame), "The pattern of LIKE");
+        String escape = Texts.known(compilation, term(like.escape(), frame), "The escape of LIKE");
+        if (pattern == null || escape == null) {
+            return compilation.constants.typed(Type.BOOLEAN, null);
+        }
+        if (pattern.length() > MAX_PATTERN_CHARS) {
+            throw SqlError.limit("the characters of a pattern", MAX_PATTERN_CHARS);
+        }
+        LikePattern parsed = new LikePattern(pattern, escape);
+        if (parsed.runs() > MAX_LIKE_RUNS) {
+            throw SqlError.limit("the % signs of a pattern", MAX_LIKE_RUNS);
+        }
+        String spelt = parsed.spelt('!');
+        Term sought = compilation.constants.given(like.ignoresCase() ? Letters.map(spelt, false) : spelt, -1);
+        return Term.test((like.ignoresCase() ? Letters.sql(value.sql(), false) : value.sql()) + " LIKE " + sought.sql() + " ESCAPE '!'");
+    }
+
+    private Term connect(String connective, List<Expression> terms, Function<Expression, Term> each) {
+        if (terms.size() > MAX_TERMS) {
+            throw SqlError.limit("the terms of one " + connective, MAX_TERMS);
+        }
+        return terms.isEmpty()
+                ? compilation.constants.given(false, -1)
+                : Term.test(Relation.join(terms.stream().map(term -> each.apply(term).sql()), " " + connective + " "));
+    }
+
+    private Term term(Expression expression, Frame frame) {
+        return compilation.terms.of(expression, frame);
+    }
+
+    /** HSQLDB may look a column up by a value from the same row, which it has not read yet. */
+    private static String unindexed(Term term, Term other) {
+        String sql = term.sql();
+        return term.isColumn() && other.mentions(sql.substring(0, sql.indexOf('.'))) ? "COALESCE(" + sql + ", " + sql + ")" : sql;
+    }
+
+    private static Term holds(Term test) {
+        return Term.test("CASE WHEN " + test.sql() + " THEN 1 ELSE 0 END = 1");
+    }
+
+    private static Term negated(boolean not, Term test) {
+        return not ? Term.test("NOT " + test.sql()) : test;
+    }
+
+    private static boolean isRow(Expression expression) {
+        return expression instanceof Expression.Row row && row.values().size() > 1;
+    }
+}

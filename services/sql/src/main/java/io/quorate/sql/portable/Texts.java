@@ -1,0 +1,135 @@
+package io.quorate.sql.portable;
+
+import io.quorate.sql.engine.Context;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.jdbc.protocol.SqlType;
+import java.util.UUID;
+/** Functions of text. Lengths and positions count UTF-16 units, as Java does. */
+final class Texts {
+    private final Compilation compilation;
+
+    Texts(Compilation compilation) {
+        this.compilation = compilation;
+    }
+
+    /** A column's value as text, where all engines spell it alike. */
+    static Term of(Term term) {
+        Type type = term.type();
+        return switch (type.family()) {
+            case TEXT, NULL -> term;
+            case DATE, UUID -> Term.cast(term.sql(), Type.text(36));
+            case BOOLEAN -> truth(term);
+            default -> {
+                if (type.family() != Type.Family.EXACT || type.scale() > 0) {
+                    throw Refusal.of("Turning a column of " + type.name().sqlName() + " into text", "engines spell it differently");
+                }
+                yield Term.cast(term.sql(), Type.text(type.size() + 1L));
+            }
+        };
+    }
+
+    static Term cut(Term text, Type to) {
+        String sql = text.type().size() <= to.size() ? text.sql() : "SUBSTRING(" + text.sql() + " FROM 1 FOR " + to.size() + ")";
+        return Term.cast(to.name() == SqlType.CHAR ? "TRIM(TRAILING FROM " + sql + ")" : sql, new Type(to.name(), Math.min(to.size(), text.type().size()), 0));
+    }
+
+    /** The value of an argument that must be known before the statement runs. */
+    static @Nullable String known(Compilation compilation, Term term, String what) {
+        Term.Constant constant = compilation.coercion.like(Type.text(0), term, what).constant();
+        if (constant == null) {
+            throw Refusal.of(what + " from a column or a computation", "give a literal or a parameter");
+        }
+        return (String) constant.value();
+    }
+
+    /** The operator {@code ||}, or CONCAT, which skips NULL. */
+    Term joined(List<Term> parts, boolean skipsNull) {
+        List<Term> texts = parts.stream().map(part -> part.constant() == null || part.constant().value() == null ? of(part) : compilation.constants.given(Conversions.text(part.constant().value()), -1)).toList();
+        Type type = Type.text(texts.stream().mapToLong(part -> part.type().size()).sum());
+        if (texts.stream().allMatch(part -> part.constant() != null)) {
+            List<String> values = texts.stream().map(part -> known(compilation, part, "||")).filter(Objects::nonNull).toList();
+            if (type.size() > Type.MAX_VALUE_LENGTH) {
+                throw SqlError.limit("the characters of a text", Type.MAX_VALUE_LENGTH);
+            }
+            compilation.context.spend(type.size() / Context.BYTES_PER_STEP);
+            return compilation.constants.typed(type, skipsNull || values.size() == texts.size() ? String.join("", values) : null);
+        }
+        return Term.cast(Relation.join(texts.stream().map(part -> skipsNull ? "COALESCE(" + part.sql() + ", '')" : part.sql()), " || "), type);
+    }
+
+    Term recased(Term term, boolean up) {
+        Term text = text(term);
+        return text.constant() != null && text.constant().value() instanceof String value
+                ? compilation.constants.given(Letters.map(value, up), -1)
+                : Term.cast(Letters.sql(text.sql(), up), Type.text(text.type().size()));
+    }
+
+    Term length(Term term) {
+        return Term.cast("CHAR_LENGTH(" + text(term).sql() + ")", Type.INTEGER);
+    }
+
+    Term locate(Term sought, Term text) {
+        return Term.cast("POSITION(" + text(sought).sql() + " IN " + text(text).sql() + ")", Type.INTEGER);
+    }
+
+    /** A start below 1 counts as 1, and a negative length as 0. */
+    Term substring(Term term, @Nullable Term start, @Nullable Term length) {
+        Term text = text(term);
+        return part("SUBSTRING(" + text.sql() + " FROM " + (start == null ? "1" : clamped(start, 1)) + (length == null ? "" : " FOR " + clamped(length, 0)) + ")", text);
+    }
+
+    Term right(Term term, Term length) {
+        Term text = text(term);
+        return part("RIGHT(" + text.sql() + ", " + clamped(length, 0) + ")", text);
+    }
+
+    Term trim(String side, @Nullable Term characters, Term term) {
+        Term text = text(term);
+        String character = characters == null ? " " : known(compilation, characters, "What TRIM takes off");
+        if (character == null) {
+            return compilation.constants.typed(text.type(), null);
+        }
+        if (character.length() != 1) {
+            throw Refusal.of("TRIM of anything but one character");
+        }
+        return part("TRIM(" + side + " " + compilation.constants.given(character, -1).sql() + " FROM " + text.sql() + ")", text);
+    }
+
+    Term replace(Term term, Term soughtTerm, Term withTerm) {
+        Term text = text(term);
+        String sought = known(compilation, soughtTerm, "What REPLACE seeks");
+        String with = known(compilation, withTerm, "What REPLACE puts in");
+        if (sought == null || with == null) {
+            return compilation.constants.typed(text.type(), null);
+        }
+        return sought.isEmpty()
+                ? text
+                : Term.cast("REPLACE(" + text.sql() + ", " + text(soughtTerm).sql() + ", " + text(withTerm).sql() + ")",
+                        Type.text((long) text.type().size() * (1 + with.length() / sought.length())));
+    }
+
+    private String clamped(Term term, int least) {
+        Term number = Numbers.exact(compilation.coercion.like(Type.INTEGER, term, "A position"), "A position");
+        if (number.type().scale() > 0) {
+            throw Refusal.of("A position or length with a fraction");
+        }
+        String sql = number.sql();
+        int most = Type.MAX_COMPUTED_LENGTH + 1;
+        return "CAST(CASE WHEN " + sql + " < " + least + " THEN " + least + " WHEN " + sql + " > " + most + " THEN " + most + " ELSE " + sql + " END AS INTEGER)";
+    }
+
+    private Term text(Term term) {
+        return compilation.coercion.like(Type.text(0), term, "A function of text");
+    }
+
+    private static Term part(String sql, Term whole) {
+        return Term.cast(sql, Type.text(whole.type().size()));
+    }
+
+    private static Term truth(Term term) {
+        return Term.cast("TRIM(CASE WHEN " + term.sql() + " THEN 'TRUE ' WHEN NOT " + term.sql() + " THEN 'FALSE' END)", Type.text(5));
+    }
+}

@@ -1,0 +1,105 @@
+package io.quorate.sql.portable;
+
+import java.math.BigInteger;
+import java.time.temporal.ChronoUnit;
+import io.quorate.sql.syntax.DataType;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.time.OffsetDateTime;
+import java.util.regex.Pattern;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.jdbc.protocol.SqlType;
+import java.time.ZoneOffset;
+/** Dates and times. Those with a zone are kept as their instant, in UTC. */
+final class Times {
+    /** HSQLDB moves the days before the Gregorian calendar began. */
+    private static final int FIRST_YEAR = 1583;
+    private static final int LAST_YEAR = 9999;
+    private static final int NANO_DIGITS = 9;
+    private static final String CLOCK = "(\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)";
+    private static final Pattern STAMP = Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?:[ T]" + CLOCK + " ?(Z|[+-]\\d\\d(?::?\\d\\d)?)?)?");
+    private static final Map<String, ChronoUnit> UNITS = Map.of(
+            "YEAR", ChronoUnit.YEARS, "MONTH", ChronoUnit.MONTHS, "DAY", ChronoUnit.DAYS, "HOUR", ChronoUnit.HOURS,
+            "MINUTE", ChronoUnit.MINUTES, "SECOND", ChronoUnit.SECONDS, "MILLISECOND", ChronoUnit.MILLIS);
+
+    private Times() {}
+
+    static Object to(DataType type, Object value) {
+        try {
+            if (type.type() == SqlType.TIME) {
+                LocalTime time = value instanceof LocalTime given ? given
+                        : value instanceof String text && text.trim().matches(CLOCK) ? LocalTime.parse(text.trim())
+                        : stamp(value).toLocalTime();
+                LocalDateTime rounded = rounded(time.atDate(LocalDate.EPOCH), type.scale());
+                // The last moment of a day must not become its first.
+                return rounded.toLocalDate().equals(LocalDate.EPOCH) ? rounded.toLocalTime() : cut(time, type.scale());
+            }
+            LocalDateTime stamp = type.type() == SqlType.DATE ? stamp(value) : rounded(stamp(value), type.scale());
+            if (stamp.getYear() < FIRST_YEAR || stamp.getYear() > LAST_YEAR) {
+                throw outOfRange();
+            }
+            return switch (type.type()) {
+                case DATE -> stamp.toLocalDate();
+                case TIMESTAMP -> stamp;
+                default -> stamp.atOffset(ZoneOffset.UTC);
+            };
+        } catch (DateTimeException e) {
+            throw new SqlError("22007", "'" + SqlError.excerpt(value.toString()) + "' is no valid " + type.type().sqlName() + ".");
+        }
+    }
+
+    /** A constant moved by so many of a unit. */
+    static Object plus(DataType type, Object value, long amount, String field) {
+        ChronoUnit unit = UNITS.get(field);
+        if (unit == null) {
+            throw Refusal.of("Adding " + field);
+        }
+        try {
+            return to(type, stamp(value).plus(amount, unit));
+        } catch (DateTimeException | ArithmeticException e) {
+            throw outOfRange();
+        }
+    }
+
+    private static LocalDateTime stamp(Object value) {
+        if (value instanceof LocalDateTime stamp) {
+            return stamp;
+        }
+        if (value instanceof LocalDate date) {
+            return date.atStartOfDay();
+        }
+        if (value instanceof OffsetDateTime stamp) {
+            return stamp.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime();
+        }
+        if (!(value instanceof String text)) {
+            throw Conversions.unfit(value, "a date or time");
+        }
+        Matcher parts = STAMP.matcher(text.trim());
+        if (!parts.matches()) {
+            throw new DateTimeException("unreadable");
+        }
+        LocalDateTime local = LocalDate.parse(parts.group(1)).atTime(parts.group(2) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(2)));
+        return parts.group(3) == null ? local : stamp(local.atOffset(ZoneOffset.of(parts.group(3))));
+    }
+
+    private static LocalDateTime rounded(LocalDateTime stamp, int scale) {
+        LocalDateTime later = stamp.plusNanos(stepNanos(scale) / 2);
+        return later.with(cut(later.toLocalTime(), scale));
+    }
+
+    private static LocalTime cut(LocalTime time, int scale) {
+        return time.minusNanos(time.getNano() % stepNanos(scale));
+    }
+
+    private static long stepNanos(int scale) {
+        return BigInteger.TEN.pow(NANO_DIGITS - scale).longValue();
+    }
+
+    private static SqlError outOfRange() {
+        return new SqlError("22008", "A year must be from " + FIRST_YEAR + " to " + LAST_YEAR + ".");
+    }
+}

@@ -1,0 +1,142 @@
+package io.quorate.sql.portable;
+
+import io.quorate.jdbc.protocol.Column;
+import io.quorate.sql.syntax.DataType;
+import java.util.List;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.jdbc.protocol.SqlType;
+import java.util.UUID;
+/**
+ * The type of a term. The name is what a client is told. The size bounds what an engine may meet on the way, and may
+ * be more than the name allows: INTEGER times INTEGER has 20 digits, and is checked only where it is read or stored.
+ */
+public record Type(SqlType name, int size, int scale) {
+    /** Stand for the types that each engine names in its own way. */
+    public static final String TEXT_NAME = "$TEXT";
+
+    public static final String BYTES_NAME = "$BYTES";
+    public static final int MAX_VALUE_LENGTH = 1 << 24;
+    public static final int MAX_COMPUTED_LENGTH = 1 << 28;
+    static final int MAX_SECOND_DIGITS = 6;
+
+    /** An integer of at most so many digits fits in 64 bits. A computed one that might not is given more. */
+    static final int LONG_DIGITS = 19;
+
+    static final Type NULL = of(SqlType.NULL);
+    static final Type BOOLEAN = of(SqlType.BOOLEAN);
+    static final Type INTEGER = of(SqlType.INTEGER);
+    static final Type DOUBLE = of(SqlType.DOUBLE);
+    public static final Type BIGINT = of(SqlType.BIGINT);
+
+    /** Types whose values an engine holds and compares in one way. */
+    public enum Family {
+        NULL,
+        BOOLEAN,
+        EXACT,
+        FLOAT,
+        TEXT,
+        BINARY,
+        DATE,
+        TIME,
+        TIMESTAMP,
+        UUID
+    }
+
+    public Type {
+        if (familyOf(name) == Family.EXACT && size > DataType.MAX_DIGITS) {
+            throw SqlError.limit("the digits that a computed number may need", DataType.MAX_DIGITS);
+        }
+        if (size > MAX_COMPUTED_LENGTH) {
+            throw SqlError.limit("the characters that a computed text may need", MAX_COMPUTED_LENGTH);
+        }
+    }
+
+    public static Type of(DataType declared) {
+        Family family = familyOf(declared.type());
+        if ((family == Family.TIME || family == Family.TIMESTAMP) && declared.scale() > MAX_SECOND_DIGITS) {
+            throw Refusal.of("A time finer than microseconds");
+        }
+        int size = family == Family.EXACT
+                ? Math.max(declared.precision(), declared.scale())
+                : Math.min(declared.size(), MAX_VALUE_LENGTH);
+        return new Type(declared.type(), size, declared.scale());
+    }
+
+    static Type of(SqlType name) {
+        return of(DataType.of(name));
+    }
+
+    static Type text(long length) {
+        return new Type(SqlType.VARCHAR, (int) Math.min(length, Integer.MAX_VALUE), 0);
+    }
+
+    /** A number that was computed. */
+    static Type exact(SqlType name, int wholeDigits, int scale) {
+        int size = Math.max(1, wholeDigits + scale);
+        return new Type(name, name != SqlType.NUMERIC && size == LONG_DIGITS ? size + 1 : size, scale);
+    }
+
+    /** The type that holds the values of both, which are of one family or NULL. */
+    Type or(Type other) {
+        if (name == SqlType.NULL || other.name == SqlType.NULL || equals(other)) {
+            return name == SqlType.NULL ? other : this;
+        }
+        SqlType wider = name.compareTo(other.name) > 0 ? name : other.name;
+        int scales = Math.max(scale, other.scale);
+        return new Type(wider, Math.max(whole(), other.whole()) + scales, scales);
+    }
+
+    public Family family() {
+        return familyOf(name);
+    }
+
+    boolean isInteger() {
+        return family() == Family.EXACT && name != SqlType.NUMERIC;
+    }
+
+    /** Whether an engine holds it in 64 bits. */
+    public boolean isLong() {
+        return isInteger() && size <= LONG_DIGITS;
+    }
+
+    int whole() {
+        return size - scale;
+    }
+
+    /** How an engine holds it. */
+    public String sql() {
+        return switch (family()) {
+            case BOOLEAN, DATE, UUID -> family().name();
+            case EXACT -> isLong() ? "BIGINT" : "NUMERIC(" + size + ", " + scale + ")";
+            case FLOAT -> "DOUBLE PRECISION";
+            case TEXT, NULL -> TEXT_NAME;
+            case BINARY -> BYTES_NAME;
+            case TIME, TIMESTAMP -> family().name() + "(" + MAX_SECOND_DIGITS + ")";
+        };
+    }
+
+    /** How a client sees it. */
+    DataType declared() {
+        return isInteger() ? DataType.of(name) : new DataType(name, size, scale, List.of());
+    }
+
+    Column describe(String label) {
+        return new Column(label, label, "", name, declared().precision(), scale, Column.Nullability.UNKNOWN, false);
+    }
+
+    static Family familyOf(SqlType name) {
+        return switch (name) {
+            case NULL -> Family.NULL;
+            case BOOLEAN -> Family.BOOLEAN;
+            case TINYINT, SMALLINT, INTEGER, BIGINT, NUMERIC -> Family.EXACT;
+            case REAL, DOUBLE -> Family.FLOAT;
+            case CHAR, VARCHAR, CLOB -> Family.TEXT;
+            case BINARY, VARBINARY, BLOB -> Family.BINARY;
+            case DATE -> Family.DATE;
+            case TIME -> Family.TIME;
+            case TIMESTAMP, TIMESTAMP_WITH_TIME_ZONE -> Family.TIMESTAMP;
+            case UUID -> Family.UUID;
+            case TIME_WITH_TIME_ZONE, OTHER -> throw Refusal.of("The type " + name.sqlName());
+        };
+    }
+}

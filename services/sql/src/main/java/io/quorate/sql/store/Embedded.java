@@ -1,0 +1,126 @@
+package io.quorate.sql.store;
+
+import java.sql.Connection;
+import java.util.Properties;
+import java.sql.SQLException;
+import java.util.Set;
+import io.quorate.sql.syntax.Token;
+import io.quorate.sql.portable.Type;
+import java.util.UUID;
+/** A database in this process, in memory or in files. The service makes itself a user that owns only its schema. */
+abstract sealed class Embedded implements Vendor {
+    private static final String USER = "QUORATE_CLIENT";
+
+    private final String password = UUID.randomUUID().toString();
+
+    @Override
+    public Connection connect(Location location) throws SQLException {
+        return location.connect(location.user().isEmpty() ? "SA" : location.user(), location.password(), options());
+    }
+
+    @Override
+    public boolean claim(Connection first) throws SQLException {
+        // Another process cannot open its files at all.
+        return !Vendor.texts(first, "SELECT USER_NAME FROM INFORMATION_SCHEMA." + prefix() + "SESSIONS").contains(USER);
+    }
+
+    @Override
+    public void prepare(Connection first) throws SQLException {
+        boolean known = Vendor.texts(first, "SELECT USER_NAME FROM INFORMATION_SCHEMA." + prefix() + "USERS").contains(USER);
+        Vendor.run(first, (known ? "ALTER USER " + USER + " SET" : "CREATE USER " + USER) + " PASSWORD " + Token.literal(password));
+        if (!Vendor.texts(first, "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA").contains(SCHEMA)) {
+            Vendor.run(first, "CREATE SCHEMA " + SCHEMA + " AUTHORIZATION " + USER);
+        }
+    }
+
+    @Override
+    public Connection confined(Location location) throws SQLException {
+        Connection connection = location.connect(USER, password, new Properties());
+        Vendor.run(connection, "SET SCHEMA " + SCHEMA, "SET TIME ZONE INTERVAL '+00:00' HOUR TO MINUTE");
+        connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+        return connection;
+    }
+
+    @Override
+    public String spell(String sql) {
+        return sql.replace(Type.TEXT_NAME, "VARCHAR(" + Type.MAX_COMPUTED_LENGTH + ")").replace(Type.BYTES_NAME, "VARBINARY(" + Type.MAX_VALUE_LENGTH + ")");
+    }
+
+    abstract Properties options();
+
+    /** What the names of the engine's own views start with. */
+    abstract String prefix();
+
+    /** H2, through its public interface alone. */
+    static final class H2 extends Embedded {
+        /** Memory, files, a closed database, a lock, and a table or column that has gone. */
+        private static final Set<Integer> LOCAL = Set.of(90108, 90028, 90031, 90030, 90007, 90098, 90121, 90067, 57014, 50200, 40001, 90131, 42102, 42104, 42122);
+
+        @Override
+        Properties options() {
+            Properties options = new Properties();
+            options.setProperty("DB_CLOSE_ON_EXIT", "FALSE");
+            options.setProperty("TRACE_LEVEL_FILE", "0");
+            return options;
+        }
+
+        @Override
+        String prefix() {
+            return "";
+        }
+
+        @Override
+        public void prepare(Connection first) throws SQLException {
+            super.prepare(first);
+            // Its files need not survive a power cut, so old pages can be reused at once.
+            Vendor.run(first, "SET RETENTION_TIME 0");
+        }
+
+        @Override
+        public String tableKind() {
+            return "CACHED";
+        }
+
+        @Override
+        public boolean isLocal(SQLException failure) {
+            return LOCAL.contains(failure.getErrorCode());
+        }
+    }
+
+    /** HSQLDB. */
+    static final class Hsqldb extends Embedded {
+        @Override
+        Properties options() {
+            return new Properties();
+        }
+
+        @Override
+        String prefix() {
+            return "SYSTEM_";
+        }
+
+        @Override
+        public void prepare(Connection first) throws SQLException {
+            super.prepare(first);
+            Vendor.run(first, "SET DATABASE TRANSACTION CONTROL MVCC", "SET DATABASE COLLATION SQL_TEXT NO PAD", "SET FILES LOG FALSE");
+        }
+
+        @Override
+        public String tableKind() {
+            return "CACHED";
+        }
+
+        @Override
+        public boolean isLocal(SQLException failure) {
+            String state = String.valueOf(failure.getSQLState());
+            int code = Math.abs(failure.getErrorCode());
+            // Its errors of files and memory, and its name for a missing object.
+            return state.startsWith("08") || state.startsWith("40") || (code >= 451 && code <= 471 && code != 458) || code == 5501;
+        }
+
+        @Override
+        public void release(Connection first) throws SQLException {
+            Vendor.run(first, "SHUTDOWN IMMEDIATELY");
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package io.quorate.sql.store;
+
+import java.util.Arrays;
+import io.quorate.jdbc.protocol.Column;
+import io.quorate.sql.portable.Compilation;
+import java.util.function.Consumer;
+import io.quorate.sql.engine.Context;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import io.quorate.message.PeerMessage.Mark;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.quorate.sql.syntax.Parsed;
+import io.quorate.sql.portable.Plan;
+import io.quorate.sql.syntax.Query;
+import io.quorate.jdbc.protocol.Reply;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.syntax.Statement;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.portable.Type;
+/** One transaction after another. It holds a connection only while it has changes open in the database. */
+final class PortableSession implements Session {
+    private final PortableEngine engine;
+    private final Writes writes;
+
+    PortableSession(PortableEngine engine, Map<Stored.Key, Session> locks) {
+        this.engine = engine;
+        this.writes = new Writes(this, engine.links, locks);
+    }
+
+    Reader reader(Context context) {
+        return new Reader(engine, writes, context);
+    }
+
+    @Override
+    public Prepared prepare(Parsed parsed, List<@Nullable Object> parameters, List<String> keys, Schema schema, Context context) {
+        return new Ready(parsed, keys, schema, reader(context));
+    }
+
+    @Override
+    public Mark mark() {
+        int mark = writes.mark();
+        return () -> writes.rollBackTo(mark);
+    }
+
+    @Override
+    public void commit() {
+        engine.call(() -> writes.end(true).forEach(engine::onGrown));
+    }
+
+    @Override
+    public void rollBack() {
+        engine.call(() -> writes.end(false));
+    }
+
+    /** It is translated when it runs, since its parameters' values give it its types. */
+    private record Ready(Parsed parsed, List<String> keys, Schema schema, Reader reader) implements Prepared {
+        @Override
+        public Reply.Description describe() {
+            Compilation compilation = new Compilation(schema, List.of(), reader.context);
+            List<Column> columns = List.of();
+            if (parsed.statement() instanceof Statement.Change change) {
+                new Changes(reader, schema, change.table(), List.of(), compilation).apply(change);
+            } else {
+                columns = compilation.query((Query) parsed.statement(), 0).columns();
+            }
+            return new Reply.Description(compilation.describeParameters(parsed.parameters()), columns);
+        }
+
+        @Override
+        public void query(List<@Nullable Object> parameters, long maxRows, Function<List<Column>, Consumer<@Nullable Object[]>> result) {
+            Plan plan = new Compilation(schema, parameters, reader.context).query((Query) parsed.statement(), maxRows);
+            List<Column> columns = plan.columns();
+            List<Type> types = plan.types().subList(0, columns.size());
+            Table locked = plan.locked();
+            Consumer<@Nullable Object[]> rows = result.apply(columns);
+            reader.run(plan, held -> {
+                if (locked != null) {
+                    reader.writes.lock(reader.engine.table(locked.name()), new Stored.Key(locked.name(), Arrays.asList(held).subList(types.size(), held.length)));
+                }
+                rows.accept(Reader.read(types, held));
+            });
+        }
+
+        @Override
+        public long change(List<@Nullable Object> parameters, Consumer<@Nullable Object[]> generated) {
+            Statement.Change statement = (Statement.Change) parsed.statement();
+            List<Integrity.Change> changes = new Changes(reader, schema, statement.table(), parameters, null).apply(statement);
+            int[] places = reader.engine.table(statement.table()).places(keys);
+            for (Integrity.Change change : keys.isEmpty() ? List.<Integrity.Change>of() : changes) {
+                reader.context.spend(places.length);
+                generated.accept(IntStream.of(places).mapToObj(place -> Objects.requireNonNull(change.row())[place]).toArray());
+            }
+            return changes.size();
+        }
+
+        @Override
+        public void close() {}
+    }
+}

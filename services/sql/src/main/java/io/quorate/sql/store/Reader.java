@@ -1,0 +1,152 @@
+package io.quorate.sql.store;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.quorate.sql.portable.Bind;
+import io.quorate.sql.portable.Bound;
+import java.util.function.Consumer;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.portable.Conversions;
+import java.util.HashMap;
+import java.util.List;
+import io.quorate.LocalFailureException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.portable.Plan;
+import java.sql.SQLException;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.portable.Type;
+/** Runs one statement's queries on what its transaction sees, and charges for them beforehand. */
+final class Reader {
+    private static final int QUERY_STEPS = 20;
+    private static final int MEASURED_ROWS_PER_STEP = 16;
+
+    /** Past this, it is worth a look at the data to find a lower bound. */
+    private static final long DOUBTFUL_STEPS = Context.STATEMENT_STEPS / 8;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Reader.class);
+
+    final PortableEngine engine;
+    final Writes writes;
+    final Context context;
+
+    Reader(PortableEngine engine, Writes writes, Context context) {
+        this.engine = engine;
+        this.writes = writes;
+        this.context = context;
+    }
+
+    /** Gives the rows as the database holds them. */
+    void run(Plan plan, Consumer<@Nullable Object[]> rows) {
+        Bound bound = plan.bound(new Sizes(false));
+        if (bound.steps() > DOUBTFUL_STEPS) {
+            bound = plan.bound(new Sizes(true));
+        }
+        context.afford(QUERY_STEPS + bound.steps());
+        for (Plan.Read read : plan.reads()) {
+            reveal(engine.table(read.table()), read.key() == null ? null : new Stored.Key(read.table(), read.key()));
+        }
+        query(plan.statement(), plan.types(), bound.rows(), rows);
+    }
+
+    /** How many rows have these values, counting no further than two. The caller charges. */
+    int count(Stored table, int[] places, List<@Nullable Object> values) {
+        boolean byKey = Arrays.equals(places, table.key);
+        Boolean own = byKey ? writes.has(new Stored.Key(table.table.name(), values)) : null;
+        if (own != null) {
+            return own ? 1 : 0;
+        }
+        if (!byKey) {
+            reveal(table, null);
+        }
+        int[] count = {0};
+        String sql = "SELECT 1 FROM " + table.name + table.where(places) + " FETCH FIRST 2 ROWS ONLY";
+        query(new Bind(sql, table.types(places), values), List.of(), 2, row -> count[0]++);
+        return count[0];
+    }
+
+    /** The whole rows that have these values, in the order of their key. */
+    List<@Nullable Object[]> find(Stored table, int[] places, List<@Nullable Object> values) {
+        context.spend(QUERY_STEPS);
+        reveal(table, null);
+        List<@Nullable Object[]> rows = new ArrayList<>();
+        String sql = "SELECT " + table.list(table.all(), "", ", ") + " FROM " + table.name + table.where(places) + table.orderBy();
+        query(new Bind(sql, table.types(places), values), table.types, writes.rows(table), held -> rows.add(kept(table, held)));
+        return rows;
+    }
+
+    /** A table's row from the start of a result's, which the statement will hold until it ends. */
+    @Nullable
+    Object[] kept(Stored table, @Nullable Object[] held) {
+        context.spend(1 + Stored.bytes(held) / Context.BYTES_PER_STEP);
+        return read(table.types, held);
+    }
+
+    static @Nullable Object[] read(List<Type> types, @Nullable Object[] held) {
+        @Nullable Object[] row = new Object[types.size()];
+        for (int i = 0; i < row.length; i++) {
+            row[i] = Conversions.read(types.get(i), held[i]);
+        }
+        return row;
+    }
+
+    void query(Bind query, List<Type> columns, double mostRows, Consumer<@Nullable Object[]> rows) {
+        try {
+            writes.link().query(query, columns, mostRows, rows);
+        } catch (SQLException e) {
+            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+                if (cause instanceof Error || cause instanceof InterruptedException) {
+                    throw new LocalFailureException("The database failed with " + cause, e);
+                }
+            }
+            if (engine.links.vendor.isLocal(e)) {
+                throw engine.links.lost(e);
+            }
+            // A fault in the engine, which every replica with that engine meets. To stop would stop them all.
+            LOG.warn("The database could not run {} (SQLState {})", query.sql(), e.getSQLState());
+            LOG.debug("Its error", e);
+            engine.call(writes::withdraw);
+            throw SqlError.engineFault();
+        }
+    }
+
+    private void reveal(Stored table, Stored.@Nullable Key key) {
+        engine.call(() -> writes.reveal(table, key));
+    }
+
+    private final class Sizes implements Bound.Sizes {
+        private final boolean measures;
+        private final Map<List<Object>, Double> measured = new HashMap<>();
+
+        Sizes(boolean measures) {
+            this.measures = measures;
+        }
+
+        @Override
+        public double rows(String table) {
+            return (double) writes.rows(engine.table(table));
+        }
+
+        @Override
+        public double bytesPerRow(String table) {
+            return (double) writes.bytes(engine.table(table)) / Math.max(1, rows(table));
+        }
+
+        @Override
+        public double matches(String table, List<String> columns) {
+            return measures ? measured.computeIfAbsent(List.of(table, columns), key -> measure(engine.table(table), columns)) : rows(table);
+        }
+
+        private double measure(Stored table, List<String> columns) {
+            context.spend(QUERY_STEPS + writes.rows(table) / MEASURED_ROWS_PER_STEP);
+            reveal(table, null);
+            int[] places = table.places(columns);
+            String sql = "SELECT MAX(n) FROM (SELECT COUNT(*) AS n FROM " + table.name + " WHERE " + table.list(places, " IS NOT NULL", " AND ") + " GROUP BY " + table.list(places, "", ", ") + ") g";
+            double[] most = {0};
+            query(new Bind(sql, List.of(), List.of()), List.of(Type.BIGINT), 1, row -> most[0] = row[0] instanceof Long count ? (double) count : 0);
+            return most[0];
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package io.quorate.sql.store;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.quorate.sql.portable.Bound;
+import io.quorate.sql.portable.Compilation;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.portable.Conversions;
+import io.quorate.sql.engine.Draws;
+import io.quorate.sql.schema.Field;
+import io.quorate.sql.syntax.Formula;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.quorate.sql.portable.Plan;
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.portable.Term;
+/** Makes a table's new rows: it fills in defaults and computed columns, converts, and tests NOT NULL and the checks. */
+final class RowMaker {
+    /** Stands in a row for a value that its column's default is to give. */
+    static final Object DEFAULT = new Object();
+
+    private final Reader reader;
+    private final Stored table;
+    private final List<Field> fields;
+
+    RowMaker(Reader reader, Stored table) {
+        this.reader = reader;
+        this.table = table;
+        this.fields = table.table.fields();
+    }
+
+    /** Refuses a table whose formulas the dialect does not have. */
+    static void requireSupported(Stored table) {
+        List<Field> fields = table.table.fields();
+        Compilation compilation = new Compilation(table.schema, List.of(), new Context(Draws.PLACEHOLDERS));
+        @Nullable Object[] nulls = new Object[fields.size()];
+        for (Field field : fields) {
+            if (field.formula() != null) {
+                compilation.value(field.formula().value(), field, fields, nulls, new ArrayList<>());
+            }
+        }
+        for (Rule.Check check : table.table.rules(Rule.Check.class)) {
+            compilation.value(check.condition().value(), null, fields, nulls, new ArrayList<>());
+        }
+    }
+
+    @Nullable
+    Object[] blank() {
+        @Nullable Object[] row = new Object[table.types.size()];
+        Arrays.fill(row, DEFAULT);
+        return row;
+    }
+
+    /** Completes a row in place. One that was admitted before need not be checked again. */
+    @Nullable
+    Object[] finish(@Nullable Object[] row, boolean checks) {
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
+            row[i] = field.isComputed() ? null : converted(field, DEFAULT.equals(row[i]) ? defaultOf(field) : row[i]);
+        }
+        if (!table.isKeyed() && DEFAULT.equals(row[fields.size()])) {
+            row[fields.size()] = reader.engine.nextRow();
+        }
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
+            if (field.isComputed()) {
+                row[i] = converted(field, evaluate(Objects.requireNonNull(field.formula()), field, row));
+            }
+            if (row[i] == null && !field.nullable()) {
+                throw new SqlError("23502", "The column " + field.name() + " of " + table.table.name() + " cannot be NULL.");
+            }
+        }
+        table.requireFits(row);
+        for (Rule.Check check : checks ? table.table.rules(Rule.Check.class) : List.<Rule.Check>of()) {
+            if (Boolean.FALSE.equals(evaluate(check.condition(), null, row))) {
+                throw new SqlError("23513", "A row of " + table.table.name() + " fails the check " + check.name() + ".");
+            }
+        }
+        return row;
+    }
+
+    /** The values of terms on no table. Those that are not constants take one query together. */
+    static List<@Nullable Object> values(Reader reader, Compilation compilation, List<Term> terms, List<Bound.Estimate> work) {
+        List<Term> open = terms.stream().filter(term -> term.constant() == null).toList();
+        List<@Nullable Object> computed = new ArrayList<>();
+        if (!open.isEmpty()) {
+            Plan plan = compilation.values(open, work);
+            reader.run(plan, held -> computed.addAll(Arrays.asList(Reader.read(plan.types(), held))));
+        }
+        Iterator<@Nullable Object> next = computed.iterator();
+        List<@Nullable Object> values = new ArrayList<>();
+        terms.forEach(term -> values.add(term.constant() == null ? next.next() : term.constant().value()));
+        return values;
+    }
+
+    private @Nullable Object defaultOf(Field field) {
+        if (field.identity() != null) {
+            return reader.context.draws().next(Schema.counter(table.table.name(), field.name()));
+        }
+        return field.formula() == null ? null : evaluate(field.formula(), field, new Object[0]);
+    }
+
+    private @Nullable Object evaluate(Formula formula, @Nullable Field target, @Nullable Object[] row) {
+        reader.context.spend(formula.text().length() / Context.BYTES_PER_STEP);
+        Compilation compilation = new Compilation(table.schema, List.of(), reader.context);
+        Term term = compilation.value(formula.value(), target, row.length == 0 ? List.of() : fields, row, new ArrayList<>());
+        return values(reader, compilation, List.of(term), List.of()).get(0);
+    }
+
+    private @Nullable Object converted(Field field, @Nullable Object value) {
+        try {
+            return Conversions.to(field.type(), value);
+        } catch (SqlError e) {
+            throw new SqlError(e.failure().state(), "Column " + field.name() + " of " + table.table.name() + ": " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package io.quorate.sql.store;
+
+import java.util.ArrayList;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import io.quorate.sql.portable.Conversions;
+import io.quorate.sql.schema.Field;
+import java.util.HashMap;
+import io.quorate.sql.portable.Indexes;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import io.quorate.sql.portable.Names;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.portable.Type;
+/**
+ * A table as the database holds it: with every column, computed ones too, and with no constraint but its key. A row is
+ * its columns' values, and then the hidden key if the table declares none.
+ */
+final class Stored {
+    /** So that the widest row fits in a page of PostgreSQL's, and the widest key in a third of one. */
+    private static final int MAX_COLUMNS = 250;
+
+    private static final int MAX_INDEX_COLUMNS = 32;
+    private static final int MAX_INDEX_BYTES = 2000;
+    private static final int MAX_ROW_BYTES = 1 << 26;
+
+    /** A row's identity. Its values are as the database holds them, and compare by content. */
+    record Key(String table, List<@Nullable Object> values) {
+        Key {
+            values = values.stream().<@Nullable Object>map(value -> value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value).toList();
+        }
+    }
+
+    final Table table;
+    final Schema schema;
+    final String name;
+    final List<Type> types = new ArrayList<>();
+    final int[] key;
+    final List<Rule.Index> indexes;
+    final String insert;
+    final String update;
+    final String delete;
+
+    /** Of the committed rows. */
+    long rows;
+
+    long bytes;
+    long analyzedRows;
+
+    private final List<String> columns = new ArrayList<>();
+    private final Map<String, Integer> places = new HashMap<>();
+    private final List<int[]> indexed = new ArrayList<>();
+
+    Stored(Table table, Schema schema) {
+        this.table = table;
+        this.schema = schema;
+        this.name = Names.quoted(table.name());
+        if (table.fields().size() > MAX_COLUMNS) {
+            throw SqlError.limit("the columns of a table", MAX_COLUMNS);
+        }
+        for (Field field : table.fields()) {
+            places.put(field.name(), columns.size());
+            columns.add(Names.quoted(field.name()));
+            types.add(Type.of(field.type()));
+        }
+        if (!isKeyed()) {
+            columns.add(Names.ROW);
+            types.add(Type.BIGINT);
+        }
+        key = table.primaryKey().map(primary -> places(primary.columns())).orElse(new int[] {columns.size() - 1});
+        indexes = Indexes.of(table);
+        for (Rule.Index index : indexes) {
+            if (index.columns().size() > MAX_INDEX_COLUMNS) {
+                throw SqlError.limit("the columns of an index", MAX_INDEX_COLUMNS);
+            }
+            indexed.add(places(index.columns()));
+        }
+        insert = "INSERT INTO " + name + " VALUES (" + String.join(", ", Collections.nCopies(columns.size(), "?")) + ")";
+        update = "UPDATE " + name + " SET " + list(rest(), " = ?", ", ") + where(key);
+        delete = "DELETE FROM " + name + where(key);
+    }
+
+    boolean isKeyed() {
+        return table.primaryKey().isPresent();
+    }
+
+    int place(String column) {
+        return Objects.requireNonNull(places.get(table.field(column).name()));
+    }
+
+    int[] places(List<String> names) {
+        return names.stream().mapToInt(this::place).toArray();
+    }
+
+    int[] all() {
+        return IntStream.range(0, columns.size()).toArray();
+    }
+
+    /** The columns outside the key. */
+    int[] rest() {
+        return IntStream.range(0, columns.size()).filter(i -> IntStream.of(key).noneMatch(place -> place == i)).toArray();
+    }
+
+    Key keyOf(@Nullable Object[] row) {
+        return new Key(table.name(), held(row, key));
+    }
+
+    List<@Nullable Object> held(@Nullable Object[] row, int[] at) {
+        List<@Nullable Object> values = new ArrayList<>(at.length);
+        for (int place : at) {
+            values.add(Conversions.held(types.get(place), row[place]));
+        }
+        return values;
+    }
+
+    List<Type> types(int[] at) {
+        return IntStream.of(at).mapToObj(types::get).toList();
+    }
+
+    String list(int[] at, String suffix, String separator) {
+        return IntStream.of(at).mapToObj(i -> columns.get(i) + suffix).collect(Collectors.joining(separator));
+    }
+
+    String where(int[] at) {
+        return " WHERE " + list(at, " = ?", " AND ");
+    }
+
+    /** The order of a dump: by primary key, or by all columns if there is none. */
+    String orderBy() {
+        return " ORDER BY " + (isKeyed() ? list(key, "", ", ") : list(rest(), " NULLS FIRST", ", "));
+    }
+
+    List<String> definitions(Vendor vendor) {
+        List<String> definitions = new ArrayList<>();
+        String prefix = "\"$" + Names.of(table.name());
+        String body = IntStream.of(all()).mapToObj(i -> columns.get(i) + " " + types.get(i).sql()).collect(Collectors.joining(", "));
+        definitions.add("CREATE " + vendor.tableKind() + " TABLE " + name + " (" + body + ", CONSTRAINT " + prefix + " key\" PRIMARY KEY (" + list(key, "", ", ") + "))");
+        for (int i = isKeyed() ? 1 : 0; i < indexes.size(); i++) {
+            definitions.add("CREATE INDEX " + prefix + " " + i + "\" ON " + name + " (" + list(indexed.get(i), "", ", ") + ")");
+        }
+        return definitions;
+    }
+
+    /** Refuses a row that some engine could not hold or index. */
+    void requireFits(@Nullable Object[] row) {
+        if (bytes(row) > MAX_ROW_BYTES) {
+            throw SqlError.limit("the bytes of a row", MAX_ROW_BYTES);
+        }
+        for (int[] at : indexed) {
+            if (IntStream.of(at).mapToLong(i -> Long.BYTES + (row[i] instanceof String text ? encodedBytes(text) : bytes(row[i]))).sum() > MAX_INDEX_BYTES) {
+                throw SqlError.limit("the bytes of a key or an index entry", MAX_INDEX_BYTES);
+            }
+        }
+    }
+
+    static long bytes(@Nullable Object @Nullable [] row) {
+        long bytes = 0;
+        for (int i = 0; row != null && i < row.length; i++) {
+            bytes += bytes(row[i]);
+        }
+        return bytes;
+    }
+
+    private static long bytes(@Nullable Object value) {
+        return Long.BYTES + (value instanceof String text ? text.length() : value instanceof byte[] raw ? raw.length : value instanceof BigDecimal number ? number.precision() / 2 : 0);
+    }
+
+    private static long encodedBytes(String text) {
+        return text.chars().mapToLong(unit -> unit < 0x80 ? 1 : unit < 0x800 ? 2 : unit < Character.MIN_SURROGATE ? 3 : 4).sum();
+    }
+}

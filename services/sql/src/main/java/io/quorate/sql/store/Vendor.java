@@ -1,0 +1,87 @@
+package io.quorate.sql.store;
+
+import java.util.ArrayList;
+import io.quorate.ConfigurationException;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Locale;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+/** What is particular to one kind of database. */
+interface Vendor {
+    String SCHEMA = "QUORATE";
+
+    static Vendor of(String url) {
+        if (url.toLowerCase(Locale.ROOT).matches("(?s).*[?&;]password=.*")) {
+            throw new ConfigurationException("The database's URL holds a password. Give it in a file or the environment.");
+        }
+        if (url.startsWith("jdbc:postgresql:")) {
+            return new Postgres();
+        }
+        if (url.matches("jdbc:h2:(mem:|file:)[^;]+")) {
+            return new Embedded.H2();
+        }
+        if (url.matches("jdbc:hsqldb:(mem:|file:)[^;]+")) {
+            return new Embedded.Hsqldb();
+        }
+        String kind = url.startsWith("jdbc:") ? url.split("[:;?/]", 3)[1] : "";
+        String supported = " The supported URLs are jdbc:postgresql:.., and jdbc:h2: or jdbc:hsqldb: with mem:NAME or file:PATH and no options.";
+        throw new ConfigurationException((kind.matches("\\w{1,40}") ? "This URL of the engine '" + kind + "' is not supported." : "The database's URL is no JDBC URL.") + supported);
+    }
+
+    /** Connects with the operator's account. */
+    Connection connect(Location location) throws SQLException;
+
+    /** Takes the database for as long as this connection lasts, or returns false if another has it. */
+    boolean claim(Connection first) throws SQLException;
+
+    /** Makes the schema if it is missing, and sets the database up to follow the dialect. */
+    void prepare(Connection first) throws SQLException;
+
+    /** A connection that can use the schema, and cannot reach files or programs. */
+    Connection confined(Location location) throws SQLException;
+
+    /** The statement in this database's names for types. */
+    String spell(String sql);
+
+    /** The words between CREATE and TABLE. */
+    String tableKind();
+
+    default String encode(String text) {
+        return text;
+    }
+
+    default String decode(String text) {
+        return text;
+    }
+
+    /** The statement that tells the planner of a table's growth, or empty if it needs none. */
+    default String analysis(String table) {
+        return "";
+    }
+
+    /** Whether a failure owes something to this database's state or surroundings, and not just to the statement. */
+    boolean isLocal(SQLException failure);
+
+    /** Frees what closing the connections does not. */
+    default void release(Connection first) throws SQLException {}
+
+    static void run(Connection connection, String... statements) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            for (String sql : statements) {
+                statement.execute(sql);
+            }
+        }
+    }
+
+    static List<String> texts(Connection connection, String query) throws SQLException {
+        try (Statement statement = connection.createStatement(); ResultSet rows = statement.executeQuery(query)) {
+            List<String> texts = new ArrayList<>();
+            while (rows.next()) {
+                texts.add(rows.getString(1));
+            }
+            return texts;
+        }
+    }
+}

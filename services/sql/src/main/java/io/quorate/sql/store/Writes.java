@@ -1,0 +1,227 @@
+package io.quorate.sql.store;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.quorate.sql.engine.Blocked;
+import java.util.HashSet;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.sql.SQLException;
+import io.quorate.sql.engine.Session;
+import java.util.Set;
+/**
+ * The rows that one transaction has locked and changed. A change reaches the database only when a query could see it,
+ * or at the commit, so most speculation never writes there. Since the database has no constraint but each table's key,
+ * the changes can be sent in any order, and sent again.
+ */
+final class Writes {
+    private static final int BATCH_ROWS = 1024;
+
+    private static final class Entry {
+        final Stored table;
+        final Stored.Key key;
+
+        /** Whether the row was changed, or else only locked. */
+        boolean changed;
+
+        @Nullable
+        Object @Nullable [] committed;
+
+        @Nullable
+        Object @Nullable [] row;
+
+        /** What the open transaction in the database has. */
+        @Nullable
+        Object @Nullable [] sent;
+
+        /** Whether the database may hold a lock on it too, which only the transaction's end frees. */
+        boolean touched;
+
+        Entry(Stored table, Stored.Key key) {
+            this.table = table;
+            this.key = key;
+        }
+    }
+
+    private record Undo(Entry entry, boolean made, @Nullable Object @Nullable [] row) {}
+
+    private final Session owner;
+    private final Links links;
+    private final Map<Stored.Key, Session> locks;
+    private final Map<Stored.Key, Entry> entries = new LinkedHashMap<>();
+    private final Map<Stored, Set<Entry>> unsent = new LinkedHashMap<>();
+
+    /** The rows and bytes added to each table. */
+    private final Map<Stored, long[]> growth = new LinkedHashMap<>();
+
+    private final List<Undo> undos = new ArrayList<>();
+    private @Nullable Link link;
+
+    Writes(Session owner, Links links, Map<Stored.Key, Session> locks) {
+        this.owner = owner;
+        this.links = links;
+        this.locks = locks;
+    }
+
+    /** The link on which to query. */
+    Link link() throws SQLException {
+        return link != null ? link : links.free();
+    }
+
+    void lock(Stored table, Stored.Key key) {
+        Session holder = locks.putIfAbsent(key, owner);
+        if (holder == null) {
+            Entry entry = new Entry(table, key);
+            entries.put(key, entry);
+            undos.add(new Undo(entry, true, null));
+        } else if (!holder.equals(owner)) {
+            throw new Blocked(Set.of(holder));
+        }
+    }
+
+    /** Whether this transaction has left a row with this key; null if it has not changed that one. */
+    @Nullable
+    Boolean has(Stored.Key key) {
+        Entry entry = entries.get(key);
+        return entry == null || !entry.changed ? null : entry.row != null;
+    }
+
+    /** Replaces what a key holds, where null is no row. */
+    void put(Stored table, Stored.Key key, @Nullable Object @Nullable [] old, @Nullable Object @Nullable [] row) {
+        lock(table, key);
+        Entry entry = Objects.requireNonNull(entries.get(key));
+        if (!entry.changed) {
+            entry.changed = true;
+            entry.committed = old;
+            entry.sent = old;
+            entry.row = old;
+        }
+        undos.add(new Undo(entry, false, entry.row));
+        set(entry, row);
+    }
+
+    long rows(Stored table) {
+        long[] grown = growth.get(table);
+        return table.rows + (grown == null ? 0 : grown[0]);
+    }
+
+    long bytes(Stored table) {
+        long[] grown = growth.get(table);
+        return table.bytes + (grown == null ? 0 : grown[1]);
+    }
+
+    /** Lets the database see a table's changes, if the row with this key, or without a key any row, has one. */
+    void reveal(Stored table, Stored.@Nullable Key key) throws SQLException {
+        Set<Entry> waiting = unsent.get(table);
+        if (waiting != null && (key == null || waiting.contains(entries.get(key)))) {
+            send(table, waiting);
+            unsent.remove(table);
+        }
+    }
+
+    int mark() {
+        return undos.size();
+    }
+
+    void rollBackTo(int mark) {
+        while (undos.size() > mark) {
+            Undo undo = undos.remove(undos.size() - 1);
+            Entry entry = undo.entry();
+            if (!undo.made()) {
+                set(entry, undo.row());
+            } else if (!entry.touched) {
+                entries.remove(entry.key);
+                locks.remove(entry.key);
+                unsent.getOrDefault(entry.table, new HashSet<>()).remove(entry);
+            }
+        }
+    }
+
+    /** Gives up the link, and with it what was sent. */
+    void withdraw() throws SQLException {
+        Link held = link;
+        link = null;
+        for (Entry entry : entries.values()) {
+            if (entry.touched) {
+                entry.sent = entry.committed;
+                set(entry, entry.row);
+            }
+        }
+        if (held != null) {
+            held.end(false);
+        }
+    }
+
+    /** Ends the transaction, and returns the tables that it changed for good. */
+    List<Stored> end(boolean commit) throws SQLException {
+        if (entries.isEmpty()) {
+            return List.of();
+        }
+        try {
+            for (Stored table : commit ? List.copyOf(unsent.keySet()) : List.<Stored>of()) {
+                reveal(table, null);
+            }
+            if (link != null) {
+                link.end(commit);
+            }
+            List<Stored> changed = commit ? List.copyOf(growth.keySet()) : List.of();
+            for (Stored table : changed) {
+                table.rows = rows(table);
+                table.bytes = bytes(table);
+            }
+            return changed;
+        } finally {
+            link = null;
+            entries.keySet().forEach(locks::remove);
+            entries.clear();
+            unsent.clear();
+            growth.clear();
+            undos.clear();
+        }
+    }
+
+    private void set(Entry entry, @Nullable Object @Nullable [] row) {
+        long[] grown = growth.computeIfAbsent(entry.table, table -> new long[2]);
+        grown[0] += (row == null ? 0 : 1) - (entry.row == null ? 0 : 1);
+        grown[1] += Stored.bytes(row) - Stored.bytes(entry.row);
+        entry.row = row;
+        unsent.computeIfAbsent(entry.table, table -> new LinkedHashSet<>()).add(entry);
+    }
+
+    private void send(Stored table, Set<Entry> waiting) throws SQLException {
+        int[] updated = IntStream.concat(IntStream.of(table.rest()), IntStream.of(table.key)).toArray();
+        List<@Nullable Object[]> inserts = new ArrayList<>();
+        List<@Nullable Object[]> updates = new ArrayList<>();
+        List<@Nullable Object[]> deletes = new ArrayList<>();
+        for (Entry entry : waiting) {
+            if (entry.row != null && entry.sent == null) {
+                inserts.add(entry.row);
+            } else if (entry.row == null && entry.sent != null) {
+                deletes.add(entry.sent);
+            } else if (entry.row != null && !Arrays.deepEquals(entry.row, entry.sent)) {
+                updates.add(entry.row);
+            }
+            entry.sent = entry.row;
+            entry.touched = true;
+        }
+        write(table, table.delete, table.key, deletes);
+        write(table, table.update, updated, updates);
+        write(table, table.insert, table.all(), inserts);
+    }
+
+    private void write(Stored table, String sql, int[] places, List<@Nullable Object[]> rows) throws SQLException {
+        for (int from = 0; from < rows.size(); from += BATCH_ROWS) {
+            if (link == null) {
+                link = links.free();
+                link.begin(this);
+            }
+            List<@Nullable Object[]> part = rows.subList(from, Math.min(rows.size(), from + BATCH_ROWS));
+            link.write(sql, table.types(places), part.stream().map(row -> table.held(row, places)).toList());
+        }
+    }
+}
