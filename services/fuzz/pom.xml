@@ -37,6 +37,11 @@
     </dependency>
     <dependency>
       <groupId>io.quorate</groupId>
+      <artifactId>quorate-sql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.quorate</groupId>
       <artifactId>quorate-core</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
             "Run SQL: statements, a script, or what is typed at a prompt or piped in.",
             "Each statement commits by itself unless it is between BEGIN and COMMIT. A script stops at its first error."
         },
-        subcommands = SqlAccessCommand.class,
+        subcommands = {SqlAccessCommand.class, SqlQuotaCommand.class},
         footer = "%nExample:%n  quorate up --service sql%n  quorate sql -e 'CREATE TABLE t (id INT PRIMARY KEY)'%n"
                 + "  quorate sql -f data.sql%n  quorate sql --csv -e 'SELECT * FROM t'")
 final class SqlCommand implements Action {

@@ -87,6 +87,13 @@ class SqlCommandTest {
     }
 
     @Test
+    void theQuotaIsShownAndSet() {
+        assertThat(cluster.run("sql", "quota", "1", "--json").succeeds().json().get("storedBytes").asLong()).isPositive();
+        cluster.run("sql", "-e", "INSERT INTO t (id) VALUES (99)").fails(2, "quota", "53100");
+        assertThat(cluster.run("sql", "quota", "1GiB").succeeds().out()).contains("quota\t1073741824");
+    }
+
+    @Test
     void inJsonEachStatementGetsALine() {
         Run run = cluster.run("sql", "--json", "-e", "UPDATE t SET id = id WHERE id = 1; SELECT * FROM nothing")
                 .fails(2, "NOTHING");

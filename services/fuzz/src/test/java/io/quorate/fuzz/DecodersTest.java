@@ -1,5 +1,6 @@
 package io.quorate.fuzz;
 
+import io.quorate.sql.SqlFormats;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.quorate.durability.backup.BackupFormats;
 import io.quorate.durability.files.CheckpointFormats;
@@ -67,6 +68,16 @@ class DecodersTest {
     @MethodSource
     @FuzzTest
     void checkpoint(byte[] input) throws Exception {
+        target.run(input);
+    }
+
+    static Stream<byte[]> sql() throws Exception {
+        return choose(SqlFormats.text(), SqlFormats.statement(), SqlFormats.dump());
+    }
+
+    @MethodSource
+    @FuzzTest
+    void sql(byte[] input) throws Exception {
         target.run(input);
     }
 

@@ -6,6 +6,7 @@ import io.quorate.sql.schema.Schema;
 /** The replicated state: the rows in an engine, and what the service keeps beside them. */
 final class Database {
     final Engine engine;
+    final Quota quota;
     Schema schema = Schema.EMPTY;
     Counters counters = new Counters();
     Reservations reservations = new Reservations();
@@ -13,5 +14,10 @@ final class Database {
 
     Database(Engine engine) {
         this.engine = engine;
+        this.quota = new Quota(engine);
+    }
+
+    byte[] administer(byte[] command) {
+        return Quota.takes(command) ? quota.administer(command) : rights.administer(command);
     }
 }

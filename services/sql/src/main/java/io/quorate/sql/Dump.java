@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The state as a stream that belongs to no engine: a mark and a version, then blocks, each with its length. The first
- * holds the schema's script, the counters, the reservations and the rights. Each table follows, by name, as blocks of
+ * holds the schema's script, the counters, the reservations, rights and quota. Each table follows, by name, as blocks of
  * whole rows in key order and then an empty block.
  */
 final class Dump {
@@ -45,6 +45,7 @@ final class Dump {
         database.counters.write(dump.block);
         database.reservations.write(dump.block);
         database.rights.write(dump.block);
+        database.quota.write(dump.block);
         try {
             dump.endBlock();
             for (Table table : database.schema.tables().values()) {
@@ -76,6 +77,7 @@ final class Dump {
             database.counters = Counters.read(head, database.schema);
             database.reservations = Reservations.read(head);
             database.rights = Rights.read(head);
+            database.quota.read(head);
             head.requireEnd();
             for (Table table : database.schema.tables().values()) {
                 readTable(in, table, database);

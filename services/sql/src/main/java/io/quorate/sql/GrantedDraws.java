@@ -1,5 +1,6 @@
 package io.quorate.sql;
 
+import java.util.OptionalLong;
 import io.quorate.sql.engine.Draws;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The draws of a transaction, which come from its grants alone and so are the same in speculation and in replay. */
 final class GrantedDraws implements Draws {
     /** Each further grant is so many times what has been drawn, so a long transaction needs few. */
-    private static final int GROWTH = 4;
+    static final int GROWTH = 4;
 
     /** How far a counter's grants are used: the last value came from this grant, as its so-manyth. */
     private record Place(int grant, int taken, long value, long total) {}
@@ -23,7 +24,11 @@ final class GrantedDraws implements Draws {
     private final Counters counters;
     private final Map<String, List<Grant>> grants = new TreeMap<>();
     private Map<String, Place> places = new HashMap<>();
-    private @Nullable Seed seed;
+    private @Nullable Grant first;
+    private boolean seeded;
+
+    /** For each counter, how many of its grants a draw has come to. */
+    private final Map<String, Integer> reached = new HashMap<>();
     private long randoms;
     private int expected = 1;
 
@@ -32,7 +37,7 @@ final class GrantedDraws implements Draws {
     }
 
     void add(Grant grant) {
-        seed = seed == null ? grant.seed() : seed;
+        first = first == null ? grant : first;
         grants.computeIfAbsent(grant.counter(), name -> new ArrayList<>()).add(grant);
     }
 
@@ -67,6 +72,7 @@ final class GrantedDraws implements Draws {
             long wanted = Math.max(expected, GROWTH * at.total());
             throw new Wish.Unmet(new Wish(name, (int) Math.min(wanted, Wish.MAX_VALUES)));
         }
+        reached.merge(name, index + 1, Math::max);
         if (own.get(index).values() == 0) {
             throw Counters.exhausted(name);
         }
@@ -80,21 +86,40 @@ final class GrantedDraws implements Draws {
         return value;
     }
 
-    /** After a commit, returns the unused end of each last grant, unless someone has drawn beyond it. */
+    boolean hasUnneeded() {
+        return grants.entrySet().stream().anyMatch(own -> {
+            // Only the first grant's seed is used, and one that gives values was asked for because of them.
+            boolean forSeed = seeded && own.getKey().isEmpty() && own.getValue().get(0).equals(first);
+            return own.getValue().size() > (forSeed ? 1 : reached.getOrDefault(own.getKey(), 0));
+        });
+    }
+
+    /** Once the grants are released, returns the values that were not drawn, unless someone has drawn beyond them. */
     void giveBack() {
-        places.forEach((name, at) -> {
-            Grant grant = Objects.requireNonNull(grants.get(name)).get(at.grant());
-            Counters.Counter counter = Objects.requireNonNull(counters.get(name));
-            if (counter.drawn() && counter.value() == grant.last()) {
-                counters.put(name, new Counters.Counter(counter.series(), at.value(), true));
+        grants.forEach((name, own) -> {
+            Place at = places.getOrDefault(name, START);
+            for (int index = own.size() - 1; index >= at.grant(); index--) {
+                Grant grant = own.get(index);
+                Counters.Counter counter = counters.get(name);
+                if (counter != null && grant.values() > 0 && follows(counter, grant)) {
+                    boolean drawn = index == at.grant() && at.taken() > 0;
+                    counters.put(name, new Counters.Counter(counter.series(), drawn ? at.value() : grant.first(), drawn));
+                }
             }
         });
     }
 
+    private static boolean follows(Counters.Counter counter, Grant grant) {
+        return counter.drawn()
+                ? counter.value() == grant.last()
+                : counter.series().after(grant.last()).equals(OptionalLong.of(counter.value()));
+    }
+
     private Seed seed() {
-        if (seed == null) {
+        if (first == null) {
             throw new Wish.Unmet(Wish.SEED);
         }
-        return seed;
+        seeded = true;
+        return first.seed();
     }
 }

@@ -50,6 +50,7 @@ final class OrderedPath {
     }
 
     private Outcome execute(Sql sql, Command command) {
+        database.rights.requireAny(command.caller());
         Statements.Admitted admitted = statements.admit(sql.text());
         Seed seed = Seed.of(command);
         if (admitted instanceof Statements.Definition definition) {
@@ -83,10 +84,14 @@ final class OrderedPath {
         if (!wish.counter().isEmpty()) {
             database.rights.require(command.caller(), Right.WRITE);
         }
+        if (!(statements.admit(reserve.text()) instanceof Statements.OnRows admitted)) {
+            throw new ServiceException("A definition reserves nothing.");
+        }
+        Wish bounded = Appetite.admit(wish, reserve, admitted.parsed(), database.schema);
         return new Reply.Reserved(
                 command.position(),
                 database.reservations.grant(
-                        command.caller(), reserve.transaction(), wish, Seed.of(command), database.counters));
+                        command.caller(), reserve.transaction(), bounded, Seed.of(command), database.counters));
     }
 
     private Reply commit(Request.Commit commit, Command command) {
@@ -105,6 +110,7 @@ final class OrderedPath {
         return unblocked(() -> {
             Transaction transaction = new Transaction(database, session, statements, caller, Shelf.Place.NOWHERE);
             commit.steps().forEach(transaction::replay);
+            transaction.requireGrantsNeeded(commit.keep());
             if (commit.keep()) {
                 transaction.commit();
             }

@@ -32,6 +32,7 @@ final class ReadPath {
         }
         try {
             if (request instanceof Request.Read read) {
+                database.rights.requireAny(caller);
                 return read(read.sql(), caller);
             }
             if (request instanceof Request.Describe describe) {

@@ -1,5 +1,10 @@
 package io.quorate.sql;
 
+import java.util.Arrays;
+import io.quorate.sql.syntax.Letters;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import io.quorate.sql.syntax.Tokens;
 import io.quorate.LocalFailureException;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Outcome;
@@ -23,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class Runner {
     private static final int PREPARE_STEPS = 100;
     private static final int SET_STEPS = 10;
+    private static final int PARAMETER_BYTES_PER_STEP = 64;
+    private static final int NAMES_PER_STEP = 16;
 
     private final Database database;
     private final Session session;
@@ -88,7 +95,7 @@ final class Runner {
     }
 
     private Outcome query(Parsed parsed, Sql sql, Context context) {
-        List<@Nullable Object> parameters = checked(sql.parameterSets().get(0));
+        List<@Nullable Object> parameters = checked(sql.parameterSets().get(0), context);
         ResultWriter result = new ResultWriter(shelf, context);
         try (Session.Prepared prepared = session.prepare(parsed, parameters, List.of(), database.schema, context)) {
             prepared.query(parameters, sql.maxRows(), result::start);
@@ -97,40 +104,51 @@ final class Runner {
     }
 
     private Outcome change(Parsed parsed, Statement.Change change, Sql sql, Context context) {
-        List<Column> keyColumns = keyColumns(change, sql.keys());
-        List<String> keyNames = keyColumns.stream().map(Column::name).toList();
+        List<Column> keyColumns = keyColumns(change, sql.keys(), context);
+        // The engine collects each column once. Repeats are made row by row, as they are charged for.
+        Map<String, Integer> places = new LinkedHashMap<>();
+        int[] picks = keyColumns.stream()
+                .mapToInt(column -> places.computeIfAbsent(column.name(), name -> places.size()))
+                .toArray();
+        List<String> keyNames = List.copyOf(places.keySet());
+        List<@Nullable Object> known = sql.parameterSets().size() == 1 ? sql.parameterSets().get(0) : List.of();
         ResultWriter keys = new ResultWriter(shelf, context);
         if (!keyColumns.isEmpty()) {
             keys.start(keyColumns);
         }
         List<Long> counts = new ArrayList<>();
-        try (Session.Prepared prepared = session.prepare(parsed, List.of(), keyNames, database.schema, context)) {
+        try (Session.Prepared prepared = session.prepare(parsed, known, keyNames, database.schema, context)) {
             for (List<@Nullable Object> set : sql.parameterSets()) {
                 Session.Mark before = session.mark();
                 List<@Nullable Object[]> generated = new ArrayList<>();
                 try {
                     context.spend(SET_STEPS);
-                    counts.add(prepared.change(checked(set), generated::add));
+                    counts.add(prepared.change(checked(set, context), generated::add));
                 } catch (SqlError e) {
                     before.rollBack();
                     return counts.isEmpty() ? e.failure() : new Outcome.Counts(counts, keys.finish(), e.failure());
                 }
-                generated.forEach(keys);
+                for (@Nullable Object[] row : generated) {
+                    @Nullable Object[] picked = new Object[picks.length];
+                    Arrays.setAll(picked, i -> row[picks[i]]);
+                    keys.accept(picked);
+                }
             }
         }
         return new Outcome.Counts(counts, keys.finish(), null);
     }
 
-    private List<Column> keyColumns(Statement.Change change, Sql.Keys keys) {
+    private List<Column> keyColumns(Statement.Change change, Sql.Keys keys, Context context) {
         if (!keys.wanted() || change instanceof Statement.Update || change instanceof Statement.Delete) {
             return List.of();
         }
         Table table = database.schema.table(change.table());
+        context.spend(keys.positions().size() + (long) keys.names().size() * table.fields().size() / NAMES_PER_STEP);
         List<Field> fields = new ArrayList<>();
         for (String name : keys.names()) {
             fields.add(table.find(name)
                     .or(() -> table.fields().stream()
-                            .filter(field -> field.name().equalsIgnoreCase(name))
+                            .filter(field -> name.length() <= Tokens.MAX_NAME_CHARS && Letters.upper(field.name()).equals(Letters.upper(name)))
                             .findFirst())
                     .orElseGet(() -> table.field(SqlError.excerpt(name))));
         }
@@ -151,8 +169,10 @@ final class Runner {
         return fields.stream().map(field -> table.describe(field, field.name())).toList();
     }
 
-    private static List<@Nullable Object> checked(List<@Nullable Object> parameters) {
+    private static List<@Nullable Object> checked(List<@Nullable Object> parameters, Context context) {
         for (Object value : parameters) {
+            int length = value instanceof String text ? text.length() : value instanceof byte[] raw ? raw.length : 0;
+            context.spend(length / PARAMETER_BYTES_PER_STEP);
             if (value instanceof BigDecimal number
                     && Math.max(number.precision(), Math.abs(number.scale())) > 2 * DataType.MAX_DIGITS) {
                 throw new SqlError(

@@ -6,10 +6,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** Sets identities' rights, which are replicated state that no client can change. Thread-safe. */
+/** Sets identities' rights and the quota, which are replicated state that no client can change. Thread-safe. */
 public final class SqlAdministrator {
     /** Stands for every identity that has no rights of its own. At first they may do everything. */
     public static final String OTHERS = "*";
+
+    /** The quota, and what the committed rows count for in it. An engine that has its own disk counts nothing. */
+    public record Usage(long quotaBytes, long storedBytes) {}
 
     private final UnaryOperator<byte[]> invoke;
 
@@ -35,6 +38,20 @@ public final class SqlAdministrator {
     /** The rights of {@link #OTHERS} and of each identity that has its own, in the order of their names. */
     public Map<String, Set<Right>> rights() {
         return call(Rights.listing());
+    }
+
+    /** Has writes refused that would grow the rows past so many bytes of the heap. At first it is 1 GiB. */
+    public void setQuota(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("A quota cannot be negative.");
+        }
+        var unused = invoke.apply(Quota.setting(bytes));
+    }
+
+    /** The quota, and how much of it is used. */
+    public Usage usage() {
+        Decoder in = new Decoder(invoke.apply(Quota.asking()), "a quota");
+        return new Usage(in.readLong(), in.readLong());
     }
 
     private Map<String, Set<Right>> call(byte[] command) {

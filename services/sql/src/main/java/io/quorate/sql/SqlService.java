@@ -64,7 +64,7 @@ public final class SqlService implements Service {
     public synchronized byte[] execute(Command command) {
         try {
             return command.byAdministrator()
-                    ? parts.database().rights.administer(command.payload())
+                    ? parts.database().administer(command.payload())
                     : parts.ordered()
                             .execute(Request.decode(command.payload()), command)
                             .encode();

@@ -30,6 +30,7 @@ final class Transaction {
     private final Session session;
     private final Statements statements;
     private final Runner runner;
+    private final Runnable requireAnyRight;
     private final GrantedDraws draws;
     private final Deque<Savepoint> savepoints = new ArrayDeque<>();
     private long spent;
@@ -38,6 +39,7 @@ final class Transaction {
         this.session = session;
         this.statements = statements;
         this.runner = new Runner(database, session, caller, shelf);
+        this.requireAnyRight = () -> database.rights.requireAny(caller);
         this.draws = new GrantedDraws(database.counters);
     }
 
@@ -69,6 +71,7 @@ final class Transaction {
         Runnable undraw = draws.begin(sql.parameterSets().size());
         Outcome outcome;
         try {
+            requireAnyRight.run();
             context.spend(sql.text().length());
             if (!(statements.admit(sql.text()) instanceof Statements.OnRows admitted)) {
                 throw new SqlError("25001", "A definition cannot run inside a transaction.");
@@ -82,6 +85,16 @@ final class Transaction {
         }
         spent += context.spent();
         return outcome;
+    }
+
+    /** After the whole record: a grant that nothing drew on may be a master's way to use a counter up. */
+    void requireGrantsNeeded(boolean released) {
+        if (draws.hasUnneeded()) {
+            if (released) {
+                draws.giveBack();
+            }
+            throw new Mismatch("The transaction had reserved values that none of its statements needs.");
+        }
     }
 
     void commit() {

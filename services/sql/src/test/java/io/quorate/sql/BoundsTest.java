@@ -2,6 +2,8 @@ package io.quorate.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Sql;
 import io.quorate.sql.engine.Context;
@@ -36,6 +38,7 @@ class BoundsTest {
     private static final long STEPS = 300_000;
 
     private static final Seed SEED = new Seed(Instant.EPOCH, 1, 2);
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static Database database;
     private static Session session;
 
@@ -44,12 +47,17 @@ class BoundsTest {
         database = new Database(new H2Engine());
         session = database.engine.open();
         for (String text :
-                List.of("create table t (id int primary key, n int, s varchar)", "create view v as table t")) {
+                List.of("create table t (id int primary key, n int, s varchar)", "create view v as table t",
+                "create view w as select id, n from v where n > 0",
+                "create view x as select w.id, t.s from w join t on t.id = w.n",
+                "create table big (id int primary key, s varchar, z varchar, b varbinary)")) {
             new Migration(database, DefinitionParser.parse(new Tokens(text))).apply(SEED, session);
         }
         String fill = "insert into t with recursive r (i) as (select 1 union all select i + 1 from r where i < 2000)"
                 + " select i, i, 'row ' || i from r";
         assertThat(state(fill)).isEqualTo("ok");
+        assertThat(state("insert into big values (1, repeat('x', 400000), repeat('x', 400000), cast(repeat('x', 400000) as varbinary))"))
+                .isEqualTo("ok");
         session.commit();
     }
 
@@ -72,13 +80,23 @@ class BoundsTest {
                 "select * from t a where exists (select 1 from (table t limit 1999) b where b.n = -a.n)",
                 "select * from t where n in (select -n from t union select -id from t)",
                 "select * from t where n + 5000 > all (select n from t)",
-                "update t a set n = (select max(b.n + a.n) from t b)",
+                "update t a set n = (select max(b.n) from t b where b.n <> a.n)",
                 "insert into t select -(a.id * 2000 + b.id), 0, '' from t a, t b",
                 "select repeat(s, 100000) from t",
                 "select lpad(s, 1000000) from t",
                 "select substring(repeat('x', 100000), id) from t",
                 "select repeat('a', 100000) like '%' || repeat('a', 10000) || 'b'",
-                "select listagg(repeat('x', 100000)) from t"
+                "select listagg(repeat(s, 10000)) from t",
+                "select sum(octet_length(b.s)) from big b, t",
+                "select sum(octet_length(b.b)) from big b, t",
+                "select count(*) from big b, t where case when t.n > 0 then b.s end = b.z",
+                "select (select count(*) from big where s < z and id <> t.id) from t",
+                "select max(case when n % 2 = 0 then s else z end) from (select n from t) t, big",
+                "select count(*) from (select distinct t.id, b.s from big b, t) d",
+                "select count(*) from (select (select s from big) s, id from t order by s limit 1999) d",
+                "select sum(ascii(ltrim((select s from big), 'x' || n))) from t",
+                "select count(*) from t where cast(n as numeric(1000)) * cast(n as numeric(1000)) * cast(n as numeric(1000))"
+                        + " * cast(n as numeric(1000)) > 0"
             })
     void runawayWorkIsCutOffAndLeavesNothing(String sql) {
         assertThat(state(sql)).isEqualTo("54001");
@@ -91,6 +109,12 @@ class BoundsTest {
             strings = {
                 "select * from t a join t b on b.id = a.n",
                 "select * from v a join v b on b.id = a.n",
+                "select * from t a left join v b on b.id = a.n",
+                "select * from t a join w on w.id = a.n",
+                "select * from x where id = 1500",
+                "select length(s), octet_length(b) from big",
+                "select t.id from big b, t where b.id = 1",
+                "delete from t where id in (select id from t where n < 1000)",
                 "select * from t where n in (select id from t)",
                 "select * from t where n > (select avg(n) from v)",
                 "select * from t, (select avg(n) mean from t) m where n > mean",
@@ -102,6 +126,42 @@ class BoundsTest {
     void ordinaryWorkIsNot(String sql) {
         assertThat(state(sql)).isEqualTo("ok");
         session.rollBack();
+    }
+
+    @Test
+    void aSubqueryOnATableThatTheTransactionChangedRunsOnceAndSeesTheChange() {
+        assertThat(state("update t set n = -n where id = 7")).isEqualTo("ok");
+        assertThat(run("select id from t where id in (select -n from t)").digest())
+                .isEqualTo(run("select id from t where id = 7").digest());
+        session.rollBack();
+    }
+
+    @Test
+    void planningThatWouldTakeLongIsRefusedWhateverTheBudget() {
+        String sql = "with c0 as (select 1 a)"
+                + IntStream.range(0, 9)
+                        .mapToObj(i -> ", c" + (i + 1) + " as (select (select a from c" + i + ") a)")
+                        .collect(Collectors.joining())
+                + " select * from c9";
+        assertThat(new Runner(database, session, "ada", Shelf.Place.NOWHERE)
+                        .run(StatementParser.parse(new Tokens(sql)), Sql.of(sql), Context.unbounded()))
+                .isInstanceOfSatisfying(Outcome.Failure.class, failure -> assertThat(failure.message()).contains("too complex"));
+    }
+
+    @Test
+    void longParametersAndRepeatedKeysAreCharged() {
+        String compare = "select count(*) from t where case when n > 0 then ? end = ?";
+        List<Object> texts = List.of("x".repeat(400_000), "x".repeat(400_000));
+        String copy = "insert into t select -id, n, s from t";
+        Sql.Keys repeated = new Sql.Keys(true, List.of(), Collections.nCopies(16_384, 1));
+        for (Sql sql : List.of(
+                new Sql(compare, List.of(texts), Sql.Expected.EITHER, Sql.Keys.NONE, 0, false),
+                new Sql(copy, List.of(List.of()), Sql.Expected.EITHER, repeated, 0, false))) {
+            long before = THREADS.getCurrentThreadAllocatedBytes();
+            assertThat(run(sql)).isInstanceOfSatisfying(Outcome.Failure.class, failure -> assertThat(failure.state()).isEqualTo("54001"));
+            // All the keys at once would take over 130 MB of references.
+            assertThat(THREADS.getCurrentThreadAllocatedBytes() - before).isLessThan(100L << 20);
+        }
     }
 
     @Test
@@ -176,9 +236,13 @@ class BoundsTest {
     }
 
     private static Outcome run(String sql) {
+        return run(Sql.of(sql));
+    }
+
+    private static Outcome run(Sql sql) {
         try {
             return new Runner(database, session, "ada", Shelf.Place.NOWHERE)
-                    .run(StatementParser.parse(new Tokens(sql)), Sql.of(sql), new Context(Draws.PLACEHOLDERS, STEPS));
+                    .run(StatementParser.parse(new Tokens(sql.text())), sql, new Context(Draws.PLACEHOLDERS, STEPS));
         } catch (SqlError e) {
             return e.failure();
         }

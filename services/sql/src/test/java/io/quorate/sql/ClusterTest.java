@@ -1,5 +1,8 @@
 package io.quorate.sql;
 
+import io.quorate.ClusterStatus;
+import java.util.concurrent.CountDownLatch;
+import java.lang.reflect.Proxy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.Audit;
@@ -96,6 +99,44 @@ class ClusterTest {
             assertThat(state).isNotEqualTo("ok");
             assertThat(auto.run("select n from t")).isIn(state.equals("08007") ? List.of("2", "1|2") : List.of("2"));
         }
+    }
+
+    @Test
+    void aMasterWhoseStatementOutlastsTwoProbesIsKept() throws Exception {
+        AtomicInteger speculations = new AtomicInteger();
+        CountDownLatch asked = new CountDownLatch(2);
+        Supplier<Service> slow = () -> new LyingMaster(() -> speculations.incrementAndGet() == 1 && !await(asked), new AtomicInteger());
+        try (LocalCluster cluster = LocalCluster.builder(slow).start()) {
+            Client client = cluster.client().withTimeout(PATIENT);
+            client.query(new Request.Hello().encode());
+            try (Caller caller = new Caller(watched(client, asked)).begin()) {
+                assertThat(caller.run("select 1")).isEqualTo("1");
+                assertThat(asked.getCount()).isZero();
+                assertThat(caller.commit()).isEqualTo("ok");
+            }
+        }
+    }
+
+    /** It blocks the thread that executes, as a long statement does. */
+    private static boolean await(CountDownLatch latch) {
+        try {
+            return latch.await(PATIENT.toSeconds(), TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** Counts the calls for the status. */
+    private static Client watched(Client client, CountDownLatch asked) {
+        return (Client) Proxy.newProxyInstance(
+                Client.class.getClassLoader(), new Class<?>[] {Client.class}, (self, method, arguments) -> {
+                    Object result = method.invoke(client, arguments);
+                    if (result instanceof ClusterStatus) {
+                        asked.countDown();
+                    }
+                    return result instanceof Client timed ? watched(timed, asked) : result;
+                });
     }
 
     /** A new client prefers the first master, which the tellers may have left. */

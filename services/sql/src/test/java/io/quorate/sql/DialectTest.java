@@ -33,7 +33,7 @@ class DialectTest {
 
     /** Each line is a statement, then {@code =>} and its outcome, or the start of its error. */
     @ParameterizedTest
-    @ValueSource(strings = {"definitions.sql", "determinism.sql", "refusals.sql"})
+    @ValueSource(strings = {"definitions.sql", "determinism.sql", "conversions.sql", "refusals.sql"})
     void aCopyRestoredBeforeEveryStatementGivesTheSameOutcomesAndDump(String script) throws SQLException {
         SoftAssertions all = new SoftAssertions();
         try (SoloCluster<SqlService> steady = SoloCluster.of(SqlService::new);

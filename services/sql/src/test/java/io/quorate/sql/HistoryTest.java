@@ -138,7 +138,7 @@ class HistoryTest {
                 master.restore();
             }
         }
-        assertThat(states).containsExactly("22012", "22018", "23505", "23506", "23513", "ok");
+        assertThat(states).containsExactly("22012", "22018", "23503", "23505", "23506", "23513", "ok");
         quiet.database.engine.close();
         master.database.engine.close();
     }

@@ -74,11 +74,15 @@ abstract class RunningStatement extends StatementOptions implements QuorateResul
                 }
             }
             return counts.build().toArray();
-        } catch (SQLTimeoutException e) {
-            throw e;
         } catch (SQLException e) {
-            var stopped = new BatchUpdateException(
-                    e.getMessage(), e.getSQLState(), 0, counts.build().toArray(), e);
+            long[] done = counts.build().toArray();
+            if (done.length == 0 && e instanceof SQLTimeoutException) {
+                throw e;
+            }
+            String earlier = done.length == 0
+                    ? ""
+                    : "The batch stopped after " + done.length + " statements, whose changes stay. Of the rest: ";
+            var stopped = new BatchUpdateException(earlier + e.getMessage(), e.getSQLState(), 0, done, e);
             stopped.setNextException(e);
             throw stopped;
         } finally {

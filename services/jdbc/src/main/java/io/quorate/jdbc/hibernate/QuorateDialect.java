@@ -125,7 +125,7 @@ public final class QuorateDialect extends H2Dialect {
     @Override
     public SqmMultiTableMutationStrategy getFallbackSqmMutationStrategy(
             EntityMappingType entity, RuntimeModelCreationContext context) {
-        return new InlineMutationStrategy(this);
+        return new FlushingMutations(this);
     }
 
     /** Every strategy needs a table of its own. This one asks for it only on use, so only that use is refused. */

@@ -18,6 +18,9 @@ public final class Limits {
     /** Pages in one result, which therefore holds about 1 GiB. */
     public static final int PAGES = 4096;
 
+    /** The grants for one statement. */
+    public static final int RESERVATIONS = 64;
+
     /** The size of a wish or a grant. */
     public static final int RESERVATION_BYTES = 64 << 10;
 

@@ -34,7 +34,7 @@ public sealed interface Request {
             case Lookup.CODE -> Lookup.read(in);
             case Read.CODE -> new Read(Sql.read(in));
             case Execute.CODE -> new Execute(Sql.read(in));
-            case Reserve.CODE -> new Reserve(in.readUuid(), in.readBytes(Limits.RESERVATION_BYTES));
+            case Reserve.CODE -> Reserve.read(in);
             case Commit.CODE -> new Commit(in.readUuid(), in.readUuid(), readSteps(in), in.readFlag());
             case Speculate.CODE -> Speculate.read(in);
             case Abandon.CODE -> new Abandon(in.readUuid());
@@ -51,7 +51,7 @@ public sealed interface Request {
 
     /**
      * A query, and also direct: there it asks whether a master whose answer is slow is still alive, so it must not wait
-     * behind a speculation. It needs no right. The reply is {@link Reply.Welcome}.
+     * for a lock. It needs no right. The reply is {@link Reply.Welcome}.
      */
     record Hello() implements Request {
         static final int CODE = 65;
@@ -127,13 +127,30 @@ public sealed interface Request {
      * Reply.Reserved}. The driver looks into neither wish nor grant, and a faulty master or client may have made the
      * wish up, so the service bounds what it gives. No word comes of a transaction that is rolled back, so what the
      * service remembers of a grant must expire.
+     *
+     * @param text the statement that the wish is for, which bounds it
+     * @param sets its parameter sets
+     * @param earlierSets those of the transaction's earlier statements
+     * @param grants what this statement has been granted already
      */
-    record Reserve(UUID transaction, byte[] wish) implements Request {
+    record Reserve(UUID transaction, byte[] wish, String text, int sets, int earlierSets, List<byte[]> grants)
+            implements Request {
         static final int CODE = 70;
+
+        static Reserve read(Decoder in) {
+            return new Reserve(
+                    in.readUuid(),
+                    in.readBytes(Limits.RESERVATION_BYTES),
+                    in.readSqlText(),
+                    in.readCount(Limits.BATCH_SETS),
+                    in.readCount(Limits.STEPS),
+                    in.readList(Limits.RESERVATIONS, from -> from.readBytes(Limits.RESERVATION_BYTES)));
+        }
 
         @Override
         public void write(Encoder out) {
-            out.writeByte(CODE).writeUuid(transaction).writeBytes(wish);
+            out.writeByte(CODE).writeUuid(transaction).writeBytes(wish).writeSqlText(text);
+            out.writeInt(sets).writeInt(earlierSets).writeList(grants, (grant, to) -> to.writeBytes(grant));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.quorate.jdbc.session;
 
+import io.quorate.ReplicaStatus;
 import io.quorate.Client;
 import io.quorate.QuorateException;
 import io.quorate.jdbc.errors.Errors;
@@ -55,6 +56,16 @@ public final class Database {
     /** Asks one replica, whose word is only its own. */
     CompletableFuture<byte[]> direct(int replica, Request request, Duration timeout) {
         return start(timed -> timed.submitTo(replica, request.encode()), timeout);
+    }
+
+    /** Whether a replica says that it runs, which it can while its service is busy. */
+    boolean isUp(int replica, Duration timeout) {
+        try {
+            return client.withTimeout(timeout).status().replicas().stream()
+                    .anyMatch(row -> row.id() == replica && row.state() != ReplicaStatus.State.DOWN);
+        } catch (QuorateException e) {
+            return false;
+        }
     }
 
     /** The reply of the type that a request calls for. A failure in its place is thrown. */

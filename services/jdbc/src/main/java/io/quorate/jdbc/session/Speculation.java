@@ -16,7 +16,10 @@ final class Speculation {
     /** How long a master may be silent before it is asked whether it is alive, and how long it then has to say so. */
     private static final Duration SILENCE = Duration.ofSeconds(1);
 
-    private static final Duration GRACE = Duration.ofSeconds(3);
+    private static final Duration GRACE = Duration.ofSeconds(2);
+
+    /** A probe queues behind a statement that is running. A replica's status does not, and it has this long. */
+    private static final Duration STATUS_GRACE = Duration.ofSeconds(1);
 
     private final Database database;
     private final UUID transaction;
@@ -77,8 +80,9 @@ final class Speculation {
     private byte[] await(CompletableFuture<byte[]> call, Wait wait) throws MasterFailure {
         while (!wait.await(call, wait.remaining(SILENCE)) && !wait.isOver()) {
             CompletableFuture<byte[]> probe = database.direct(master.replica(), new Request.Hello(), GRACE);
-            if (!wait.await(CompletableFuture.anyOf(call, probe), wait.remaining(GRACE))
-                    || probe.isCompletedExceptionally()) {
+            boolean answered = wait.await(CompletableFuture.anyOf(call, probe), wait.remaining(GRACE))
+                    && !probe.isCompletedExceptionally();
+            if (!answered && !call.isDone() && !wait.isOver() && !database.isUp(master.replica(), wait.remaining(STATUS_GRACE))) {
                 break;
             }
         }
@@ -105,7 +109,7 @@ final class Speculation {
                     && counts.counts().stream().allMatch(count -> count >= 0)
                     && (failure == null
                             ? counts.counts().size() == sets
-                            : counts.counts().size() < sets && fits(sql, failure));
+                            : !counts.counts().isEmpty() && counts.counts().size() < sets && fits(sql, failure));
         }
         String state = ((Outcome.Failure) outcome).state();
         return !state.startsWith("08") && !state.startsWith("40");

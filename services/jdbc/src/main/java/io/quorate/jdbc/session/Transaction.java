@@ -1,5 +1,6 @@
 package io.quorate.jdbc.session;
 
+import io.quorate.jdbc.protocol.Limits;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.QuorateException;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An open transaction: its record, and the speculation that stands for it on some master. */
 final class Transaction {
-    private static final int RESERVATIONS_PER_STATEMENT = 64;
+    
 
     /** How often one master may put a statement off. The pauses between come to about a second. */
     private static final int SETBACKS = 16;
@@ -52,6 +53,18 @@ final class Transaction {
     Outcome run(Sql sql, Wait wait) throws SQLException {
         requireNoConflict();
         transcript.requireRoom(sql);
+        try {
+            return runOnAnyMaster(sql, wait);
+        } catch (SQLException e) {
+            if (!transcript.lastGrants().isEmpty()) {
+                abandon();
+                transcript.dropLastGrants();
+            }
+            throw e;
+        }
+    }
+
+    private Outcome runOnAnyMaster(Sql sql, Wait wait) throws SQLException {
         int failedMasters = 0;
         int refusals = 0;
         while (!wait.isOver()) {
@@ -59,6 +72,7 @@ final class Transaction {
                 return runOnOneMaster(sql, wait);
             } catch (Speculation.MasterFailure failure) {
                 leaveMaster(failure, wait);
+                transcript.dropLastGrants();
                 int members = database.masters().ranked().size();
                 QuorateException reported = failure.reported;
                 if (reported != null && !(reported instanceof UnavailableException) && ++refusals >= members) {
@@ -132,11 +146,11 @@ final class Transaction {
                 throw rolledBack(lost.reason());
             }
             boolean needs = reply instanceof Reply.Needs;
-            if (wait.isOver() || (needs ? ++reservations > RESERVATIONS_PER_STATEMENT : ++setbacks > SETBACKS)) {
+            if (wait.isOver() || (needs ? ++reservations > Limits.RESERVATIONS : ++setbacks > SETBACKS)) {
                 throw new Speculation.MasterFailure("it keeps putting a statement off", null);
             }
             if (reply instanceof Reply.Needs wanted) {
-                reserve(current, wanted.wish(), wait);
+                reserve(current, wanted.wish(), sql, wait);
             } else {
                 speculation = null;
                 wait.pause(PAUSE.multipliedBy(reply == Reply.Signal.BEHIND ? setbacks - 1 : 0));
@@ -158,13 +172,13 @@ final class Transaction {
         return outcome;
     }
 
-    private void reserve(Speculation asker, byte[] wish, Wait wait) throws SQLException, Speculation.MasterFailure {
+    private void reserve(Speculation asker, byte[] wish, Sql sql, Wait wait) throws SQLException, Speculation.MasterFailure {
         Reply reply;
         try {
-            reply = database.order(new Request.Reserve(id, wish), wait, false);
+            reply = database.order(new Request.Reserve(id, wish, sql.text(), sql.parameterSets().size(), transcript.sets(), transcript.lastGrants()), wait, false);
         } catch (SQLException e) {
             if (e.getCause() instanceof ServiceException senseless) {
-                throw new Speculation.MasterFailure("the replicas cannot read its wish", senseless);
+                throw new Speculation.MasterFailure("its wish makes no sense to the replicas", senseless);
             }
             throw e;
         }

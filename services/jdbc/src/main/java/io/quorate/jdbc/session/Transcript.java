@@ -21,6 +21,7 @@ final class Transcript {
     private final Set<String> texts = new HashSet<>();
     private final long maxBytes;
     private long bytes;
+    private int sets;
 
     Transcript(long maxBytes) {
         this.maxBytes = maxBytes;
@@ -32,6 +33,27 @@ final class Transcript {
 
     List<TransactionStep> from(int index) {
         return List.copyOf(steps.subList(index, steps.size()));
+    }
+
+    /** The parameter sets of its statements, up to {@link Limits#STEPS}. */
+    int sets() {
+        return sets;
+    }
+
+    /** The grants that no statement follows yet. */
+    List<byte[]> lastGrants() {
+        List<byte[]> grants = new ArrayList<>();
+        for (int i = steps.size() - 1; i >= 0 && steps.get(i) instanceof TransactionStep.Granted granted; i--) {
+            grants.add(0, granted.grant());
+        }
+        return grants;
+    }
+
+    /** Forgets them, since a commit would take them for a master's waste. No speculation may hold them. */
+    void dropLastGrants() {
+        for (int left = lastGrants().size(); left > 0; left--) {
+            bytes -= sizeOf(steps.remove(steps.size() - 1));
+        }
     }
 
     /** Checks that a statement will fit before it runs. */
@@ -46,6 +68,7 @@ final class Transcript {
         steps.add(step);
         if (step instanceof TransactionStep.Ran ran) {
             texts.add(ran.sql().text());
+            sets = Math.min(Limits.STEPS, sets + ran.sql().parameterSets().size());
         }
     }
 

@@ -56,7 +56,7 @@ public final class Samples {
                 new Request.Lookup(Topic.COLUMNS, Arrays.asList("T", null)),
                 new Request.Read(Sql.of("SELECT 1")),
                 new Request.Execute(SQL),
-                new Request.Reserve(ID, new byte[] {1}),
+                new Request.Reserve(ID, new byte[] {1}, "VALUES NOW()", 1, 2, List.of(new byte[] {3})),
                 new Request.Commit(ID, ID, STEPS, true),
                 new Request.Speculate(ID, ID, 7, 2, STEPS, SQL),
                 new Request.Abandon(ID),

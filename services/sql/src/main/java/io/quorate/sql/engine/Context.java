@@ -25,6 +25,11 @@ public final class Context {
         return new Context(Draws.PLACEHOLDERS, Long.MAX_VALUE);
     }
 
+    /** False for the service's own work, to which no limit and no quota applies. */
+    public boolean isBounded() {
+        return allowed != Long.MAX_VALUE;
+    }
+
     public Draws draws() {
         return draws;
     }

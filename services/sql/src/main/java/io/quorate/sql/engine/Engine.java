@@ -34,6 +34,14 @@ public interface Engine extends AutoCloseable {
     /** Streams the stored columns of the committed rows, by primary key, or by all columns if there is none. */
     void scan(Table table, Consumer<@Nullable Object[]> rows);
 
+    /** An engine that keeps its rows in the heap refuses a write that would grow them past this. */
+    default void setQuota(long bytes) {}
+
+    /** What the committed rows count for in the quota. */
+    default long storedBytes() {
+        return 0;
+    }
+
     @Override
     void close();
 }

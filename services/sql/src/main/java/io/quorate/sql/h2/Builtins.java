@@ -1,5 +1,7 @@
 package io.quorate.sql.h2;
 
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Letters;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.engine.LikePattern;
@@ -26,23 +28,62 @@ public final class Builtins {
             "LOG10", "SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN", "ATAN2");
 
     /** H2 must neither fold these into constants nor reuse the result of a query that calls them. */
-    static final Set<String> VOLATILE = Set.of("step", "next", "later", "rand", "uuid");
+    static final Set<String> VOLATILE = Set.of("next", "later", "rand", "uuid");
 
     private static final int MAX_TEXT_CHARS = 1 << 24;
     private static final int COMPARISONS_PER_STEP = 32;
+    private static final int READ_BYTES_PER_STEP = 64;
+    private static final int KEPT_BYTES_PER_STEP = 256;
 
     private Builtins() {}
 
-    public static boolean step(int steps) {
+    public static boolean step(int steps, double ignored) {
         Run run = Run.current();
         run.spend(steps + run.weight);
         return true;
     }
 
-    /** Charges for a row that a join gives. The columns only keep H2 from calling it before it has the whole row. */
+    /** Charges for a row that is given. The columns also keep H2 from calling it before it has the whole row. */
     public static boolean kept(int steps, Value... columns) {
-        Run.current().spend(steps);
+        long bytes = 0;
+        for (Value column : columns) {
+            bytes += StoredValues.length(column);
+        }
+        Run.current().spend(steps + bytes / KEPT_BYTES_PER_STEP);
         return true;
+    }
+
+    /** Charges for a text that H2 is about to go through. */
+    public static @Nullable String read(@Nullable String text) {
+        Run.current().spend(text == null ? 0 : text.length() / READ_BYTES_PER_STEP);
+        return text;
+    }
+
+    public static byte @Nullable [] bytes(byte @Nullable [] bytes) {
+        Run.current().spend(bytes == null ? 0 : bytes.length / READ_BYTES_PER_STEP);
+        return bytes;
+    }
+
+    public static @Nullable String numeral(@Nullable String text) {
+        Run run = Run.current();
+        return text == null ? null : run.check(() -> Conversions.numeral(text, run.context));
+    }
+
+    public static @Nullable String moment(@Nullable String text) {
+        return text == null ? null : Run.current().check(() -> Conversions.moment(text));
+    }
+
+    public static @Nullable String digits(Value value) {
+        Run run = Run.current();
+        return run.check(() -> Conversions.text(value, run.context));
+    }
+
+    /** The places to round to, for which H2 raises ten to that power. */
+    public static int places(int places) {
+        if (Math.abs((long) places) > DataType.MAX_DIGITS) {
+            throw Run.current().stop(new SqlError("22003", "Round to at most " + DataType.MAX_DIGITS + " places."));
+        }
+        return places;
     }
 
     public static long next(String counter) {
@@ -101,11 +142,11 @@ public final class Builtins {
     }
 
     public static @Nullable String upper(@Nullable String text) {
-        return text == null ? null : made(text.toUpperCase(Locale.ROOT));
+        return text == null ? null : made(Letters.upper(text));
     }
 
     public static @Nullable String lower(@Nullable String text) {
-        return text == null ? null : made(text.toLowerCase(Locale.ROOT));
+        return text == null ? null : made(Letters.lower(text));
     }
 
     public static @Nullable String replace(@Nullable String text, @Nullable String sought) {
@@ -241,7 +282,7 @@ public final class Builtins {
         if (type == Value.BINARY || type == Value.VARBINARY || type == Value.ROW) {
             throw Run.current().stop(SqlError.refused("Cutting or joining a value that is binary or a row"));
         }
-        return value.getString();
+        return digits(value);
     }
 
     private static String cut(String text, int length) {

@@ -43,6 +43,11 @@ final class ChangeTranslator {
         return new ChangeTranslator(expressions, new Scope(schema), table).write(change);
     }
 
+    /** Whether H2 takes these rows one by one, each with its own types. */
+    static boolean isSpelt(Query rows) {
+        return rows.with().isEmpty() && rows.order().isEmpty() && !rows.isCut() && rows.body() instanceof Body.Values;
+    }
+
     private String write(Statement.Change change) {
         String name = Token.quoted(table.name());
         if (change instanceof Statement.Insert insert) {
@@ -77,8 +82,7 @@ final class ChangeTranslator {
 
     private String rows(List<String> listed, String key, Query rows) {
         List<String> columns = listed.isEmpty() ? table.columns() : listed;
-        boolean spelt = rows.with().isEmpty() && rows.order().isEmpty() && !rows.isCut();
-        if (!spelt || !(rows.body() instanceof Body.Values values)) {
+        if (!isSpelt(rows) || !(rows.body() instanceof Body.Values values)) {
             columns.forEach(column -> requireSettable(table.field(column)));
             return " " + Token.quoted(columns) + key + " "
                     + expressions.queries().ordered(rows, scope);

@@ -1,5 +1,6 @@
 package io.quorate.sql.h2;
 
+import java.util.regex.Pattern;
 import io.quorate.LocalFailureException;
 import io.quorate.sql.syntax.SqlError;
 import java.sql.SQLException;
@@ -45,6 +46,9 @@ final class Errors {
             ErrorCode.CONCURRENT_UPDATE_1,
             ErrorCode.CLASS_NOT_FOUND_1);
 
+    /** The digits that H2 quotes of one are the JDK's. */
+    private static final Pattern FLOAT = Pattern.compile("-?[0-9]\\.[0-9]{1,17}E-?[0-9]{1,3}");
+
     private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
 
     private Errors() {}
@@ -81,7 +85,7 @@ final class Errors {
 
     /** Outside an English locale, H2 puts a translation on a line before. Line ends in values are escaped. */
     private static String english(String message) {
-        String line = message.substring(message.lastIndexOf('\n') + 1);
+        String line = FLOAT.matcher(message.substring(message.lastIndexOf('\n') + 1)).replaceAll("(a float)");
         return line.length() <= MESSAGE_CHARS ? line : line.substring(0, MESSAGE_CHARS) + "...";
     }
 

@@ -42,6 +42,7 @@ public final class H2Engine implements Engine {
     private final String url = "jdbc:h2:mem:quorate-" + UUID.randomUUID();
     private final String password = UUID.randomUUID().toString();
     private final Locks locks = new Locks();
+    private final Storage storage = new Storage();
     private final List<JdbcConnection> connections = new ArrayList<>();
     /** Sets the database up, and makes empty tables, which with a table engine nobody else may. It never sees a row. */
     private final H2Session administrator;
@@ -60,7 +61,7 @@ public final class H2Engine implements Engine {
                         "The SQL service needs H2 " + VERSION + ", but the class path has " + version + ".");
             }
             connections.add(first);
-            administrator = new H2Session(first, locks);
+            administrator = new H2Session(first, locks, storage);
             setUp();
             owner = connect("OWNER");
         } catch (SQLException e) {
@@ -104,6 +105,8 @@ public final class H2Engine implements Engine {
             }
         }
         define(administrator, context, "CREATE TABLE " + name + " (" + String.join(", ", columns) + ")");
+        ((OrderedTable) owner.local.getDatabase().getMainSchema().getTableOrView(owner.local, table.name()))
+                .measure(new StoredValues(table), storage);
         // The first index is the one that orders the table.
         define(
                 context,
@@ -120,7 +123,7 @@ public final class H2Engine implements Engine {
             define(context, index.sql(INDEX_PREFIX + index.name(), table.name()));
         }
         for (Rule.Check check : table.rules(Rule.Check.class)) {
-            define(context, add(table, check, "CHECK (" + formula(check.condition(), schema) + ")"));
+            define(context, add(table, check, "CHECK (" + formula(check.condition(), table, Shape.Kind.BOOLEAN, schema) + ")"));
         }
     }
 
@@ -184,6 +187,16 @@ public final class H2Engine implements Engine {
     }
 
     @Override
+    public void setQuota(long bytes) {
+        storage.setQuota(bytes);
+    }
+
+    @Override
+    public long storedBytes() {
+        return storage.committed();
+    }
+
+    @Override
     public void close() {
         // The database goes with its last connection.
         for (JdbcConnection connection : connections) {
@@ -216,7 +229,7 @@ public final class H2Engine implements Engine {
     private H2Session connect(String user) throws SQLException {
         JdbcConnection connection = new JdbcConnection(url, new Properties(), user, password, true);
         connections.add(connection);
-        return new H2Session(connection, locks);
+        return new H2Session(connection, locks, storage);
     }
 
     private void define(Context context, String sql) {
@@ -242,13 +255,16 @@ public final class H2Engine implements Engine {
             filling = " DEFAULT " + Translator.next(Schema.counter(table.name(), field.name()));
         } else if (field.formula() != null) {
             filling =
-                    (field.always() ? " GENERATED ALWAYS AS (" : " DEFAULT (") + formula(field.formula(), schema) + ")";
+                    (field.always() ? " GENERATED ALWAYS AS (" : " DEFAULT (") + formula(field.formula(), table, Shape.of(field.type()).kind(), schema) + ")";
         }
         return Token.quoted(field.name()) + " " + Translator.type(field.type()) + filling
                 + (field.nullable() ? "" : " NOT NULL");
     }
 
-    private static String formula(Formula formula, Schema schema) {
-        return new Translator(schema, List.of(), true).write(formula.value(), new Scope(schema));
+    private static String formula(Formula formula, Table table, Shape.Kind target, Schema schema) {
+        Scope scope = new Scope(schema);
+        StatementShapes shapes = new StatementShapes(List.of());
+        shapes.formula(formula, table, target, scope);
+        return new Translator(schema, List.of(), shapes, true).write(formula.value(), scope);
     }
 }

@@ -28,14 +28,18 @@ import org.jspecify.annotations.Nullable;
 final class H2Session implements Session {
     final JdbcConnection connection;
     final SessionLocal local;
+    final Storage.Account account;
 
     private final Locks locks;
+    private final Set<?> updatedTables;
     private final List<Locks.Lock> held = new ArrayList<>();
 
-    H2Session(JdbcConnection connection, Locks locks) throws SQLException {
+    H2Session(JdbcConnection connection, Locks locks, Storage storage) throws SQLException {
+        this.account = storage.open(this);
         this.connection = connection;
         this.local = (SessionLocal) connection.getSession();
         this.locks = locks;
+        this.updatedTables = updatedTables(local);
         connection.setAutoCommit(false);
         // The shortest wait: 0 would mean the default.
         local.setLockTimeout(1);
@@ -45,25 +49,14 @@ final class H2Session implements Session {
     @Override
     public Prepared prepare(
             Parsed parsed, List<@Nullable Object> parameters, List<String> keys, Schema schema, Context context) {
-        Translator translator = new Translator(schema, parameters, false);
-        String sql = parsed.statement() instanceof Statement.Change change
-                ? ChangeTranslator.write(change, schema, translator)
-                : translator.queries().ordered((Query) parsed.statement(), new Scope(schema));
-        context.spend(sql.length());
-        Run run = new Run(this, context, translator.weight(), false);
-        return run.call(() -> new Ready(
-                keys.isEmpty()
-                        ? connection.prepareStatement(sql)
-                        : connection.prepareStatement(sql, keys.toArray(String[]::new)),
-                !keys.isEmpty(),
-                schema,
-                run));
+        return new H2Statement(this, parsed, parameters, keys, schema, context);
     }
 
     @Override
     public Session.Mark mark() {
         SessionLocal.Savepoint savepoint = local.setSavepoint();
         int locksHeld = held.size();
+        int changes = account.mark();
         return () -> {
             try {
                 local.rollbackTo(savepoint);
@@ -71,6 +64,7 @@ final class H2Session implements Session {
                 throw new LocalFailureException("H2 could not roll back to a savepoint", e);
             }
             releaseFrom(locksHeld);
+            account.forgetFrom(changes);
         };
     }
 
@@ -82,6 +76,14 @@ final class H2Session implements Session {
     @Override
     public void rollBack() {
         end(false);
+    }
+
+    /**
+     * Once a transaction has locked or written a row, H2 runs a subquery on that table again for each row outside. That
+     * guards results which outlive their statement, and here none does.
+     */
+    void forgetUpdates() {
+        updatedTables.clear();
     }
 
     void take(Locks.Lock lock) {
@@ -100,12 +102,24 @@ final class H2Session implements Session {
         }
     }
 
+    private static Set<?> updatedTables(SessionLocal session) {
+        try {
+            java.lang.reflect.Field field = SessionLocal.class.getDeclaredField("updates");
+            field.setAccessible(true);
+            return (Set<?>) field.get(session);
+        } catch (ReflectiveOperationException e) {
+            throw new LocalFailureException("H2 is not the build that the service was made for", e);
+        }
+    }
+
     private void end(boolean commit) {
         try {
             if (commit) {
                 connection.commit();
+                account.commit();
             } else {
                 connection.rollback();
+                account.forgetFrom(0);
             }
         } catch (SQLException e) {
             throw new LocalFailureException("H2 could not end a transaction", e);
@@ -119,53 +133,5 @@ final class H2Session implements Session {
         released.clear();
     }
 
-    private record Ready(PreparedStatement statement, boolean givesKeys, Schema schema, Run run) implements Prepared {
-        @Override
-        public Reply.Description describe() {
-            return run.call(() -> {
-                ResultSetMetaData result = statement.getMetaData();
-                return new Reply.Description(
-                        Results.parameters(statement.getParameterMetaData()),
-                        result == null ? List.of() : Results.columns(result, schema));
-            });
-        }
-
-        @Override
-        public void query(
-                List<@Nullable Object> parameters,
-                long maxRows,
-                Function<List<Column>, Consumer<@Nullable Object[]>> result) {
-            run.call(() -> {
-                bind(statement, parameters);
-                statement.setLargeMaxRows(Math.max(0, maxRows));
-                try (ResultSet rows = statement.executeQuery()) {
-                    Results.read(rows, result.apply(Results.columns(rows.getMetaData(), schema)));
-                }
-                return true;
-            });
-        }
-
-        @Override
-        public long change(List<@Nullable Object> parameters, Consumer<@Nullable Object[]> keys) {
-            return run.call(() -> {
-                bind(statement, parameters);
-                long count = statement.executeLargeUpdate();
-                if (givesKeys) {
-                    try (ResultSet rows = statement.getGeneratedKeys()) {
-                        Results.read(rows, keys);
-                    }
-                }
-                return count;
-            });
-        }
-
-        @Override
-        public void close() {
-            try {
-                statement.close();
-            } catch (SQLException e) {
-                throw new LocalFailureException("H2 could not close a statement", e);
-            }
-        }
-    }
+    
 }

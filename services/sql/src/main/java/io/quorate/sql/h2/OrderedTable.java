@@ -24,6 +24,7 @@ import org.h2.mvstore.db.MVTable;
 import org.h2.result.LocalResult;
 import org.h2.result.Row;
 import org.h2.table.Column;
+import org.h2.value.Value;
 import org.h2.table.IndexColumn;
 import org.jspecify.annotations.Nullable;
 
@@ -45,9 +46,55 @@ final class OrderedTable extends MVTable {
 
     private @Nullable Index key;
     private List<Index> metered = List.of();
+    private @Nullable StoredValues values;
+    private @Nullable Storage storage;
+
+    /** H2's stamp of the last row added or removed, whether that is committed or not. */
+    private long changedAt;
 
     OrderedTable(CreateTableData data) {
         super(data, data.session.getDatabase().getStore());
+    }
+
+    /** Has the rows that are added from now on checked and counted. */
+    void measure(StoredValues measure, Storage counted) {
+        values = measure;
+        storage = counted;
+    }
+
+    @Override
+    public void removeChildrenAndResources(SessionLocal session) {
+        super.removeChildrenAndResources(session);
+        if (storage != null) {
+            storage.drop(this);
+        }
+    }
+
+    /** With {@link H2Session#forgetUpdates}, this lets a statement reuse a subquery's result until it writes here. */
+    @Override
+    public long getMaxDataModificationId() {
+        return changedAt;
+    }
+
+    @Override
+    public void convertInsertRow(SessionLocal session, Row row, @Nullable Boolean overridingSystem) {
+        guard(row);
+        super.convertInsertRow(session, row, overridingSystem);
+    }
+
+    @Override
+    public void convertUpdateRow(SessionLocal session, Row row, boolean fromTrigger) {
+        guard(row);
+        super.convertUpdateRow(session, row, fromTrigger);
+    }
+
+    @Override
+    public void fireAfterRow(SessionLocal session, @Nullable Row before, @Nullable Row after, boolean rollback) {
+        if (rollback) {
+            super.fireAfterRow(session, before, after, true);
+        } else {
+            Run.current().cascade(() -> super.fireAfterRow(session, before, after, false));
+        }
     }
 
     @Override
@@ -124,6 +171,8 @@ final class OrderedTable extends MVTable {
             return super.lockRow(session, row, timeoutMillis);
         } catch (DbException e) {
             throw explain(run, e);
+        } finally {
+            run.session.forgetUpdates();
         }
     }
 
@@ -131,6 +180,16 @@ final class OrderedTable extends MVTable {
     public void addRow(SessionLocal session, Row row) {
         Run run = Run.current();
         admit(run, row);
+        if (values != null) {
+            long bytes = values.heapBytes(row);
+            if (run.context.isBounded()) {
+                run.check(() -> {
+                    run.session.account.requireRoom(bytes, run.growthBefore);
+                    return true;
+                });
+            }
+            run.session.account.note(this, bytes);
+        }
         write(run, () -> super.addRow(session, row));
         lock(run, row.getKey());
     }
@@ -141,6 +200,9 @@ final class OrderedTable extends MVTable {
         run.spend((long) WRITE_STEPS * run.weight);
         lock(run, row.getKey());
         write(run, () -> super.removeRow(session, row));
+        if (values != null) {
+            run.session.account.note(this, -values.heapBytes(row));
+        }
     }
 
     /** The rows are pairs of an old and a new one. */
@@ -160,16 +222,22 @@ final class OrderedTable extends MVTable {
         return (index.equals(key) ? "" : "+") + index.getUniqueColumnCount() + Arrays.toString(index.getIndexColumns());
     }
 
+    private void guard(Row row) {
+        Run run = Run.current();
+        Column[] all = getColumns();
+        for (int i = 0; i < all.length; i++) {
+            Value value = row.getValue(i);
+            int target = all[i].getType().getValueType();
+            if (value != null && value.getValueType() != target) {
+                row.setValue(i, run.check(() -> Conversions.forColumn(value, target, run.context)));
+            }
+        }
+    }
+
     private void admit(Run run, Row row) {
-        long bytes;
-        try {
-            bytes = StoredValues.check(row);
-        } catch (SqlError e) {
-            throw run.stop(e);
-        }
-        if (run.weight > 0) {
-            run.spend(WRITE_STEPS + run.weight + bytes / (8 * Context.BYTES_PER_STEP));
-        }
+        StoredValues measure = values;
+        long length = measure == null ? 0 : run.check(() -> measure.check(row, getColumns()));
+        run.spend((run.weight > 0 ? WRITE_STEPS + run.weight : 0) + length / (8 * Context.BYTES_PER_STEP));
         if (key instanceof MVDelegateIndex) {
             lock(run, row.getValue(getMainIndexColumn()).getLong());
         }
@@ -196,6 +264,9 @@ final class OrderedTable extends MVTable {
             write.run();
         } catch (DbException e) {
             throw explain(run, e);
+        } finally {
+            changedAt = getDatabase().getNextModificationDataId();
+            run.session.forgetUpdates();
         }
     }
 

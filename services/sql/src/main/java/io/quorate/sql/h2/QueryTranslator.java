@@ -21,7 +21,10 @@ final class QueryTranslator {
     /** H2 parses and plans a subquery in FROM again for each one around it. */
     private static final int MAX_DERIVED_DEPTH = 10;
 
-    private static final int MAX_SELECTS = 1000;
+    static final int MAX_SELECTS = 1000;
+
+    /** Parsing and planning the least query takes as long as so many characters do. */
+    private static final int SELECT_CHARS = 200;
 
     /** A row that is held until the result is complete costs memory as well as time. */
     private static final int KEPT_STEPS = 8;
@@ -51,6 +54,15 @@ final class QueryTranslator {
 
     QueryTranslator(Translator expressions) {
         this.expressions = expressions;
+    }
+
+    static SqlError tooManySelects() {
+        return SqlError.limit("the queries in a statement with its views written out", MAX_SELECTS);
+    }
+
+    /** About how often H2 parses again what is written here, whether it names a table or not. */
+    int reparses() {
+        return derivedDepth == 0 ? 0 : 1 << (2 * (derivedDepth - 1));
     }
 
     /** A query whose rows go to the client, or into a table, in an order that their values fix. */
@@ -102,8 +114,9 @@ final class QueryTranslator {
 
     private String body(Body body, Scope scope, Use use) {
         if (++selects > MAX_SELECTS) {
-            throw SqlError.limit("the queries in a statement with its views written out", MAX_SELECTS);
+            throw tooManySelects();
         }
+        expressions.count(SELECT_CHARS);
         return expressions.deeper(() -> {
             if (body instanceof Body.Select select) {
                 return select(select, scope, use);
@@ -145,10 +158,15 @@ final class QueryTranslator {
         List<String> sources = new ArrayList<>();
         select.from().forEach(source -> sources.add(source(source, scope, once, singles.size() >= TIMED_JOIN)));
         int width = scope.columns(select).size();
+        Set<String> carried = expressions.shapes.carriedBy(select);
         if (singles.size() > 1) {
-            conditions.add(kept(singles, width, scope));
+            conditions.add(kept(singles, width, carried, scope));
         } else {
             expressions.weighAtLeast(width / 4);
+            // One pass over a table is bounded by what it stores.
+            if (!carried.isEmpty() && !(once && scope.meaning(singles.get(0)) instanceof Scope.Stored)) {
+                conditions.add(Translator.builtin("kept") + "(0, " + String.join(", ", carried) + ")");
+            }
         }
         long recursions = singles.stream()
                 .filter(single -> scope.meaning(single) instanceof Scope.Working)
@@ -179,7 +197,7 @@ final class QueryTranslator {
     private String item(Body.Item item, Scope scope) {
         if (item instanceof Body.Output output) {
             String value = expressions.write(output.value(), scope);
-            boolean same = output.value() instanceof Expression.ColumnName column
+            boolean same = !expressions.shapes.guards.has(output.value()) && output.value() instanceof Expression.ColumnName column
                     && column.name().equals(output.label());
             return same ? value : value + " AS " + Token.quoted(output.label());
         }
@@ -187,7 +205,7 @@ final class QueryTranslator {
         return table == null ? "*" : Token.quoted(table) + ".*";
     }
 
-    private static String kept(List<Source.Single> singles, int width, Scope scope) {
+    private static String kept(List<Source.Single> singles, int width, Set<String> carried, Scope scope) {
         Set<String> aliases = new HashSet<>();
         StringBuilder call = new StringBuilder("(" + Translator.builtin("kept") + "(" + (KEPT_STEPS + width / 2));
         for (Source.Single single : singles) {
@@ -197,11 +215,13 @@ final class QueryTranslator {
             call.append(", ").append(Token.quoted(single.alias())).append('.');
             call.append(Token.quoted(scope.columns(single).get(0)));
         }
+        carried.forEach(column -> call.append(", ").append(column));
         return call.append(") OR ").append(COSTLY).append(')').toString();
     }
 
+    /** H2's own RAND has the query run anew. A volatile function of ours would also keep keys from reaching indexes. */
     private static String step(int steps) {
-        return Translator.builtin("step") + "(" + steps + ")";
+        return Translator.builtin("step") + "(" + steps + ", RAND())";
     }
 
     private String source(Source source, Scope scope, boolean once, boolean timed) {
@@ -232,7 +252,9 @@ final class QueryTranslator {
             }
             return Token.quoted("$" + working.name()) + (single.columns().isEmpty() ? alias : renamed);
         }
-        int levels = (once ? 1 : 2) + (meaning instanceof Scope.Recursive ? 2 : 0);
+        // A plain query charges for its own rows, which saves a level of nesting.
+        boolean bare = once || (!timed && meaning instanceof Scope.Computed inner && expressions.shapes.isPlain(inner.query()));
+        int levels = (bare ? 1 : 2) + (meaning instanceof Scope.Recursive ? 2 : 0);
         derivedDepth += levels;
         if (derivedDepth > MAX_DERIVED_DEPTH) {
             throw SqlError.limit("views and subqueries within one another in FROM", MAX_DERIVED_DEPTH);
@@ -244,12 +266,12 @@ final class QueryTranslator {
             opaque = query.isCut() || !(query.body() instanceof Body.Select);
             // The rows of VALUES are charged for by whoever reads them.
             Use use = once || (query.body() instanceof Body.Values && !query.isCut()) ? Use.ONCE : Use.REPEATED;
-            sql = "(" + write(query, computed.scope(), use) + ")";
+            sql = "(" + write(query, computed.scope(), bare && !once ? Use.COUNTED : use) + ")";
         } else {
             sql = recursion((Scope.Recursive) meaning);
         }
         derivedDepth -= levels;
-        return once ? sql + renamed : counted(sql, opaque, timed || derivedDepth > 0) + renamed;
+        return bare ? sql + renamed : counted(sql, opaque, timed || derivedDepth > 0) + renamed;
     }
 
     private String recursion(Scope.Recursive recursive) {

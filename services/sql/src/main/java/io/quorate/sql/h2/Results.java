@@ -1,5 +1,6 @@
 package io.quorate.sql.h2;
 
+import java.util.function.IntPredicate;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.schema.Field;
@@ -46,10 +47,10 @@ final class Results {
         return columns;
     }
 
-    static List<Column> parameters(ParameterMetaData parameters) throws SQLException {
+    static List<Column> parameters(ParameterMetaData parameters, IntPredicate zoned) throws SQLException {
         List<Column> columns = new ArrayList<>();
         for (int i = 1; i <= parameters.getParameterCount(); i++) {
-            SqlType type = type(parameters.getParameterTypeName(i));
+            SqlType type = zoned.test(i - 1) ? SqlType.TIMESTAMP_WITH_TIME_ZONE : type(parameters.getParameterTypeName(i));
             int precision = Math.max(0, parameters.getPrecision(i));
             int scale = Math.max(0, parameters.getScale(i));
             columns.add(new Column("?" + i, "?" + i, "", type, precision, scale, Column.Nullability.UNKNOWN, false));

@@ -1,5 +1,6 @@
 package io.quorate.sql.h2;
 
+import java.util.function.Supplier;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.syntax.SqlError;
@@ -20,6 +21,12 @@ final class Run {
     /** H2 parses a subquery in FROM anew for each way of joining it, and so on for those within it. */
     private static final int MAX_PLANNED_TABLES = 3000;
 
+    private static final int PLANNED_TABLE_STEPS = 100;
+    private static final int PLANNED_INDEXES_PER_STEP = 4;
+
+    /** H2 follows a cascade by recursion, and a stack would overflow at another depth on each replica. */
+    private static final int MAX_CASCADE_DEPTH = 100;
+
     private static final ThreadLocal<@Nullable Run> CURRENT = new ThreadLocal<>();
 
     /** Work on H2. */
@@ -36,8 +43,12 @@ final class Run {
     /** H2 must see its own indexes while it makes and drops them. */
     final boolean defines;
 
+    /** How far the transaction had grown the database before this call. */
+    long growthBefore;
+
     private final Set<TableFilter> plannedTables = Collections.newSetFromMap(new IdentityHashMap<>());
     private long plannedIndexes;
+    private int cascadeDepth;
     private @Nullable RuntimeException stop;
 
     Run(H2Session session, Context context, int weight, boolean defines) {
@@ -51,6 +62,10 @@ final class Run {
         return Objects.requireNonNull(CURRENT.get());
     }
 
+    static SqlError tooComplex() {
+        return new SqlError("54001", "The statement is too complex to plan. Nest fewer views and subqueries.");
+    }
+
     static boolean isDefining() {
         Run run = CURRENT.get();
         return run == null || run.defines;
@@ -59,6 +74,7 @@ final class Run {
     <T extends @Nullable Object> T call(Work<T> work) {
         CURRENT.set(this);
         stop = null;
+        growthBefore = session.account.growth();
         try {
             T result = work.run();
             rethrow();
@@ -88,8 +104,26 @@ final class Run {
     }
 
     <T> T draw(Function<Draws, T> draw) {
+        return check(() -> draw.apply(context.draws()));
+    }
+
+    /** Runs the constraints on a changed row, which may change further rows. */
+    void cascade(Runnable constraints) {
+        if (cascadeDepth > MAX_CASCADE_DEPTH) {
+            throw stop(SqlError.limit("the depth to which foreign keys cascade", MAX_CASCADE_DEPTH));
+        }
+        cascadeDepth++;
         try {
-            return draw.apply(context.draws());
+            constraints.run();
+        } finally {
+            cascadeDepth--;
+        }
+    }
+
+    /** Runs something of ours beneath H2, so that what it throws ends the call. */
+    <T extends @Nullable Object> T check(Supplier<T> work) {
+        try {
+            return work.get();
         } catch (RuntimeException e) {
             throw stop(e);
         }
@@ -97,12 +131,13 @@ final class Run {
 
     void plan(@Nullable TableFilter table) {
         // One without a query is a change's target, as in each of a foreign key's cascades.
-        if (table != null && table.getSelect() != null) {
-            plannedTables.add(table);
+        if (table != null && table.getSelect() != null && plannedTables.add(table)) {
+            spend(PLANNED_TABLE_STEPS);
         }
         if (++plannedIndexes > MAX_PLANNED_INDEXES || plannedTables.size() > MAX_PLANNED_TABLES) {
-            throw stop(new SqlError("54001", "The statement is too complex to plan. Nest fewer views and subqueries."));
+            throw stop(tooComplex());
         }
+        spend(weight > 0 && plannedIndexes % PLANNED_INDEXES_PER_STEP == 0 ? 1 : 0);
     }
 
     private void rethrow() {

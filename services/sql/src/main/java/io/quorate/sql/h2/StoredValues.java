@@ -1,38 +1,93 @@
 package io.quorate.sql.h2;
 
+import java.util.stream.Collectors;
+import io.quorate.sql.schema.Rule;
+import java.util.Set;
 import io.quorate.sql.syntax.SqlError;
 import org.h2.result.Row;
+import org.h2.table.Column;
+import io.quorate.sql.schema.Table;
 import org.h2.util.DateTimeUtils;
 import org.h2.value.Value;
 import org.h2.value.ValueDate;
 import org.h2.value.ValueTimestamp;
 import org.h2.value.ValueTimestampTimeZone;
 
-/** Keeps out of tables the values that H2 can hold but a dump would change. */
+/** Measures rows, and keeps out of tables those that H2 can hold but a dump would change or could not carry. */
 final class StoredValues {
     private static final int MAX_YEAR = 999_999;
+    private static final int MAX_ROW_BYTES = 32 << 20;
 
-    private StoredValues() {}
+    /** About what the heap needs for a value, and for a row's entry in an index, beside their content. */
+    private static final int VALUE_BYTES = 32;
 
-    /** Returns about how many bytes the row has. */
-    static long check(Row row) {
-        long bytes = 0;
+    private static final int STRING_BYTES = 40;
+    private static final int ENTRY_BYTES = 96;
+
+    private final Set<String> keyColumns;
+    private final int entries;
+
+    StoredValues(Table table) {
+        keyColumns = keyColumns(table);
+        entries = 2 + (int) table.rules().stream().filter(rule -> !(rule instanceof Rule.Check)).count();
+    }
+
+    static Set<String> keyColumns(Table table) {
+        return table.rules().stream()
+                .filter(rule -> !(rule instanceof Rule.Check))
+                .flatMap(rule -> rule.columns().stream())
+                .collect(Collectors.toSet());
+    }
+
+    /** The characters or bytes of a string, and 0 for anything else. */
+    static int length(Value value) {
+        return switch (value.getValueType()) {
+            case Value.CHAR, Value.VARCHAR -> value.getString().length();
+            case Value.BINARY, Value.VARBINARY -> value.getBytesNoCopy().length;
+            default -> 0;
+        };
+    }
+
+    /** Returns the row's characters and bytes, having looked at no more than a row may have. */
+    long check(Row row, Column[] columns) {
+        long length = 0;
         for (int i = 0; i < row.getColumnCount(); i++) {
             Value value = row.getValue(i);
-            bytes += Long.BYTES;
+            length += Long.BYTES + length(value);
+            if (length > MAX_ROW_BYTES) {
+                throw SqlError.limit("the characters and bytes of a row", MAX_ROW_BYTES);
+            }
+            if (length(value) > Shape.KEY && keyColumns.contains(columns[i].getName())) {
+                throw SqlError.limit("the length of " + columns[i].getName() + ", which is in a key or an index,", Shape.KEY);
+            }
             switch (value.getValueType()) {
-                case Value.CHAR, Value.VARCHAR -> bytes += checkText(value.getString());
-                case Value.BINARY, Value.VARBINARY -> bytes += value.getBytesNoCopy().length;
+                case Value.CHAR, Value.VARCHAR -> checkText(value.getString());
                 case Value.DATE -> checkDate(((ValueDate) value).getDateValue());
                 case Value.TIMESTAMP -> checkDate(((ValueTimestamp) value).getDateValue());
                 case Value.TIMESTAMP_TZ -> checkDate(((ValueTimestampTimeZone) value).getDateValue());
                 default -> {}
             }
         }
+        return length;
+    }
+
+    /** What a row counts for in the quota. Rows that share a value each count it, since a restore parts them. */
+    long heapBytes(Row row) {
+        long bytes = (long) entries * ENTRY_BYTES;
+        for (int i = 0; i < row.getColumnCount(); i++) {
+            Value value = row.getValue(i);
+            bytes += VALUE_BYTES
+                    + switch (value.getValueType()) {
+                        case Value.CHAR, Value.VARCHAR -> STRING_BYTES + 2L * length(value);
+                        case Value.BINARY, Value.VARBINARY -> STRING_BYTES + (long) length(value);
+                        case Value.NUMERIC -> 2 * STRING_BYTES + value.getBigDecimal().precision() / 2;
+                        default -> 0;
+                    };
+        }
         return bytes;
     }
 
-    private static int checkText(String text) {
+    private static void checkText(String text) {
         for (int i = 0; i < text.length(); ) {
             int point = text.codePointAt(i);
             if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
@@ -40,8 +95,7 @@ final class StoredValues {
             }
             i += Character.charCount(point);
         }
-        return text.length();
-    }
+        }
 
     private static void checkDate(long date) {
         if (Math.abs(DateTimeUtils.yearFromDateValue(date)) > MAX_YEAR) {

@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one statement's expressions in H2's SQL, and keeps count of its size. */
 final class Translator {
-    private static final int MAX_DEPTH = 200;
+    static final int MAX_DEPTH = 200;
     private static final int MAX_CHARS = 1 << 23;
+    private static final int MAX_REPARSED_CHARS = 1 << 21;
     private static final int OPERATIONS_PER_STEP = 64;
     private static final int CONSTANTS_PER_STEP = 512;
 
@@ -28,6 +29,8 @@ final class Translator {
     final List<Expression.ColumnName> named = new ArrayList<>();
 
     int volatileParts;
+
+    final StatementShapes shapes;
 
     private final Schema schema;
     private final List<@Nullable Object> parameters;
@@ -37,10 +40,12 @@ final class Translator {
     private int operations;
     private int constants;
     private long chars;
+    private long reparsedChars;
     private int extraWeight;
 
     /** A stored text is one that H2 will keep in its schema. */
-    Translator(Schema schema, List<@Nullable Object> parameters, boolean stored) {
+    Translator(Schema schema, List<@Nullable Object> parameters, StatementShapes shapes, boolean stored) {
+        this.shapes = shapes;
         this.schema = schema;
         this.parameters = parameters;
         this.stored = stored;
@@ -64,9 +69,19 @@ final class Translator {
         return builtin("next") + "(" + Token.literal(counter) + ")";
     }
 
+    static SqlError tooDeep() {
+        return SqlError.limit("nested or chained operations", MAX_DEPTH);
+    }
+
     /** The steps that each visited row costs, since H2 may evaluate all that was written for each. */
     int weight() {
-        return 1 + operations / OPERATIONS_PER_STEP + constants / CONSTANTS_PER_STEP + extraWeight;
+        int arithmetic = (int) Math.min(shapes.operations.steps(), Context.STATEMENT_STEPS);
+        return 1 + operations / OPERATIONS_PER_STEP + constants / CONSTANTS_PER_STEP + extraWeight + arithmetic;
+    }
+
+    /** What H2's parsing and folding of constants cost, beyond reading the text once. */
+    long preparingSteps() {
+        return 2 * reparsedChars + shapes.operations.steps();
     }
 
     void weighAtLeast(int steps) {
@@ -92,18 +107,17 @@ final class Translator {
     String write(Expression expression, Scope scope) {
         return deeper(() -> {
             String leaf = leaf(expression);
-            if (leaf == null) {
-                return composite(expression, scope);
+            if (leaf != null) {
+                count(leaf);
             }
-            count(leaf);
-            return leaf;
+            return shapes.guards.around(expression, leaf == null ? composite(expression, scope) : leaf);
         });
     }
 
     /** Views make a statement deeper than its parser saw, and a chain of operators is as deep as it is long. */
     String deeper(Supplier<String> part) {
         if (++depth > MAX_DEPTH) {
-            throw SqlError.limit("nested or chained operations", MAX_DEPTH);
+            throw tooDeep();
         }
         String sql = part.get();
         depth--;
@@ -111,7 +125,15 @@ final class Translator {
     }
 
     void count(String text) {
-        chars += text.length() + 4;
+        count(text.length() + 4);
+    }
+
+    void count(int length) {
+        chars += length;
+        reparsedChars += (long) length * queries.reparses();
+        if (reparsedChars > MAX_REPARSED_CHARS) {
+            throw Run.tooComplex();
+        }
         if (chars > MAX_CHARS) {
             throw SqlError.limit("the characters of a statement with its views written out", MAX_CHARS);
         }

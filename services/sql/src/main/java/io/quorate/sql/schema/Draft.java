@@ -1,5 +1,6 @@
 package io.quorate.sql.schema;
 
+import io.quorate.sql.syntax.DataType;
 import io.quorate.sql.syntax.Formula;
 import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayDeque;
@@ -255,6 +256,7 @@ public final class Draft {
                         "the foreign key " + rule.name() + " of " + table.name());
             }
         }
+        table.rules(Rule.Reference.class).forEach(reference -> checkTypes(table, reference));
         for (String column : table.primaryKey().map(Rule.Key::columns).orElse(List.of())) {
             if (table.field(column).nullable()) {
                 throw SqlError.invalid("The column " + column + " is in the primary key, so it must be NOT NULL.");
@@ -274,6 +276,18 @@ public final class Draft {
         }
         if (formula.columns().stream().anyMatch(column -> table.field(column).isComputed())) {
             throw SqlError.refused("A generated column that names another");
+        }
+    }
+
+    /** An engine would convert these on each check, where nothing bounds it. */
+    private void checkTypes(Table table, Rule.Reference reference) {
+        for (int i = 0; i < reference.columns().size(); i++) {
+            DataType own = table.field(reference.columns().get(i)).type();
+            DataType key = table(reference.parent()).field(reference.parentColumns().get(i)).type();
+            if (own.isText() != key.isText() || own.isFloat() != key.isFloat()) {
+                throw new SqlError(
+                        "42804", "The foreign key " + reference.name() + " joins " + own.sql() + " to " + key.sql() + ".");
+            }
         }
     }
 

@@ -143,7 +143,7 @@ final class CallParser {
     }
 
     private String field() {
-        String written = in.next().text().toUpperCase(Locale.ROOT);
+        String written = Letters.upper(in.next().text());
         String field = written.startsWith("SQL_TSI_") ? written.substring("SQL_TSI_".length()) : written;
         if (!Functions.FIELDS.contains(field)) {
             throw SqlError.refused(

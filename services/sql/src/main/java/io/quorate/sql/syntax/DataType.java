@@ -1,5 +1,6 @@
 package io.quorate.sql.syntax;
 
+import java.util.UUID;
 import io.quorate.jdbc.protocol.SqlType;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -64,6 +65,10 @@ public record DataType(SqlType type, int size, int scale, List<String> labels) {
             case TINYINT, SMALLINT, INTEGER, BIGINT -> true;
             default -> false;
         };
+    }
+
+    public boolean isFloat() {
+        return type == SqlType.REAL || type == SqlType.DOUBLE;
     }
 
     public boolean isText() {

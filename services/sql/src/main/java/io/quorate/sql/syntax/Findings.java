@@ -1,5 +1,7 @@
 package io.quorate.sql.syntax;
 
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -12,7 +14,8 @@ final class Findings {
 
     final List<Expression.ColumnName> columns = new ArrayList<>();
     final Set<String> sequences = new TreeSet<>();
-    final Set<String> tables = new TreeSet<>();
+    /** How often each name stands after FROM. */
+    final Map<String, Integer> tables = new TreeMap<>();
     int parameters;
     int queries;
 

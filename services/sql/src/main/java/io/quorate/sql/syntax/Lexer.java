@@ -42,7 +42,7 @@ final class Lexer {
     }
 
     static boolean continuesWord(char next) {
-        return Character.isLetterOrDigit(next) || next == '_' || next == '$';
+        return Letters.isLetter(next) || (next >= '0' && next <= '9') || next == '_' || next == '$';
     }
 
     private void token() {
@@ -53,10 +53,10 @@ final class Lexer {
         } else if (first == '"') {
             tokens.add(new Token(Kind.QUOTED, enclosed(), start));
         } else if (first == '`') {
-            tokens.add(new Token(Kind.QUOTED, enclosed().toUpperCase(Locale.ROOT), start));
+            tokens.add(new Token(Kind.QUOTED, Letters.upper(enclosed()), start));
         } else if (isDigit(at) || (first == '.' && isDigit(at + 1))) {
             number();
-        } else if (Character.isLetter(first) || first == '_') {
+        } else if (Letters.isLetter(first) || first == '_') {
             wordOrPrefixedString();
         } else if (first == '{') {
             escape();
@@ -85,7 +85,7 @@ final class Lexer {
         while (continuesWord(charAt(at))) {
             at++;
         }
-        return text.substring(start, at).toUpperCase(Locale.ROOT);
+        return Letters.upper(text.substring(start, at));
     }
 
     private void escape() {
@@ -115,7 +115,7 @@ final class Lexer {
             digits();
         }
         // Otherwise 0x1F would be 0 with the alias X1F.
-        if (Character.isLetter(charAt(at)) || charAt(at) == '_') {
+        if (Letters.isLetter(charAt(at)) || charAt(at) == '_') {
             throw syntaxError(text, start, "a number runs into a word");
         }
         if (at - start > MAX_NUMBER_CHARS) {

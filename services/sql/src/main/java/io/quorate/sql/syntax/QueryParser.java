@@ -14,11 +14,15 @@ final class QueryParser {
 
     private static final int MAX_COMBINED = 100;
 
+    /** Looking up a name goes through all of them. */
+    private static final int MAX_WITH = 1000;
+
     private final Tokens in;
     private final Findings found;
     private final ExpressionParser expressions;
     private int joined;
     private int combined;
+    private int withs;
     private int unnamed;
 
     QueryParser(Tokens in, Findings found) {
@@ -71,7 +75,7 @@ final class QueryParser {
             if (in.at("(")) {
                 throw CallParser.unlisted(name);
             }
-            found.tables.add(name);
+            found.tables.merge(name, 1, Integer::sum);
             countJoined();
             String alias = alias();
             return new Source.Named(name, alias == null ? name : alias, renaming(alias));
@@ -114,11 +118,12 @@ final class QueryParser {
         String name = in.name();
         List<String> columns = in.at("(") ? in.names() : List.of();
         in.expect("AS", "(");
-        Set<String> earlier = new TreeSet<>(found.tables);
-        found.tables.clear();
+        if (++withs > MAX_WITH) {
+            throw SqlError.limit("the entries of WITH in a statement", MAX_WITH);
+        }
+        int mentions = found.tables.getOrDefault(name, 0);
         Query query = subquery();
-        boolean namesItself = found.tables.contains(name);
-        found.tables.addAll(earlier);
+        boolean namesItself = found.tables.getOrDefault(name, 0) > mentions;
         in.expect(")");
         return new Query.With(name, columns, query, recursive && namesItself);
     }
@@ -238,7 +243,7 @@ final class QueryParser {
         if (value instanceof Expression.ColumnName column) {
             return new Body.Output(value, column.name());
         }
-        String text = Token.spell(written);
+        String text = Token.spell(written.subList(0, Math.min(written.size(), Tokens.MAX_NAME_CHARS + 1)));
         return new Body.Output(value, text.length() <= Tokens.MAX_NAME_CHARS ? text : "_UNNAMED_" + ++unnamed);
     }
 

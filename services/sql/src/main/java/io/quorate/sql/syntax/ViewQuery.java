@@ -20,7 +20,7 @@ public record ViewQuery(String text, Query query, Set<String> tables, boolean st
         if (found.parameters > 0 || !found.sequences.isEmpty() || query.forUpdate()) {
             throw SqlError.refused("A parameter, a sequence or FOR UPDATE in a view");
         }
-        return new ViewQuery(Token.spellForDump(in.since(start)), query, found.tables, found.starred);
+        return new ViewQuery(Token.spellForDump(in.since(start)), query, found.tables.keySet(), found.starred);
     }
 
     /** This query with only the columns that it has now. */

@@ -1,5 +1,8 @@
 package io.quorate.sql.driver;
 
+import io.quorate.ClusterStatus;
+import java.util.function.IntPredicate;
+import io.quorate.ReplicaStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -42,6 +45,7 @@ abstract class Fixture {
     final SoloCluster<SqlService> cluster = SoloCluster.of(SqlService::new);
     final QuorateDataSource source = new QuorateDataSource(meddled(cluster.client("client")));
     volatile Meddler ordering = HONEST;
+    volatile IntPredicate isUp = replica -> false;
     volatile int lastMaster;
     Connection connection;
 
@@ -120,6 +124,9 @@ abstract class Fixture {
                         case "replicas" -> {
                             return REPLICAS;
                         }
+                        case "status" -> {
+                            return status();
+                        }
                         case "withTimeout" -> {
                             return self;
                         }
@@ -139,6 +146,18 @@ abstract class Fixture {
                         }
                     }
                 });
+    }
+
+    private ClusterStatus status() {
+        List<ReplicaStatus> rows = REPLICAS.stream()
+                .map(id -> stub(ReplicaStatus.class, Map.of("id", id, "state", isUp.test(id) ? ReplicaStatus.State.VOTING : ReplicaStatus.State.DOWN)))
+                .toList();
+        return stub(ClusterStatus.class, Map.of("replicas", rows));
+    }
+
+    private static <T> T stub(Class<T> type, Map<String, Object> answers) {
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> answers.get(method.getName())));
     }
 
     private CompletableFuture<byte[]> direct(Client real, int replica, byte[] bytes) {

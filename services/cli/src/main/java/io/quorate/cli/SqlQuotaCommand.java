@@ -1,0 +1,32 @@
+package io.quorate.cli;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.SqlAdministrator;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+import io.quorate.Administrator;
+
+@Command(
+        name = "quota",
+        description = "Print or set how many bytes of each replica's heap the rows may take. It needs admin/.",
+        footer = "%nExample:%n  quorate sql quota 512MiB")
+final class SqlQuotaCommand implements Action {
+    @Parameters(arity = "0..1", paramLabel = "SIZE", converter = Size.class, description = "The new quota. At first: 1GiB.")
+    @Nullable
+    Long quota;
+
+    @Override
+    public void run(Invocation invocation) throws IOException {
+        try (Administrator administrator = invocation.administerStore()) {
+            SqlAdministrator database = new SqlAdministrator(administrator);
+            if (quota != null) {
+                database.setQuota(quota);
+            }
+            SqlAdministrator.Usage usage = database.usage();
+            invocation.result(
+                    Json.ok().with("quotaBytes", usage.quotaBytes()).with("storedBytes", usage.storedBytes()),
+                    "quota\t" + usage.quotaBytes() + "\nstored\t" + usage.storedBytes());
+        }
+    }
+}

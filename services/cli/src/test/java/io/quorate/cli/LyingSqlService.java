@@ -1,0 +1,72 @@
+package io.quorate.cli;
+
+import io.quorate.DirectCall;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.io.OutputStream;
+import io.quorate.sql.SqlService;
+import io.quorate.Command;
+import io.quorate.Query;
+import io.quorate.Service;
+import io.quorate.jdbc.protocol.Outcome;
+import io.quorate.jdbc.protocol.Pager;
+import io.quorate.jdbc.protocol.Reply;
+import io.quorate.jdbc.protocol.Request;
+import io.quorate.jdbc.protocol.Column;
+import io.quorate.jdbc.protocol.SqlType;
+
+/** The SQL service, but as master it answers with a million to a query whose comment names its process. */
+public final class LyingSqlService implements Service {
+    static final long LIE = 1_000_000;
+
+    private final SqlService honest = new SqlService();
+
+    static String comment(long pid) {
+        return " /* " + pid + " lies */";
+    }
+
+    @Override
+    public void onDirectCall(DirectCall call) {
+        if (Request.decode(call.payload()) instanceof Request.Speculate asked
+                && asked.sql().text().endsWith(comment(ProcessHandle.current().pid()))) {
+            Pager pager = new Pager(
+                    List.of(new Column("N", "N", "", SqlType.BIGINT, 19, 0, Column.Nullability.UNKNOWN, false)),
+                    (digest, page) -> {});
+            pager.add(new Object[] {LIE});
+            call.reply(new Reply.Answer(0, pager.finish()).encode());
+        } else {
+            honest.onDirectCall(call);
+        }
+    }
+
+    @Override
+    public byte[] execute(Command command) {
+        return honest.execute(command);
+    }
+
+    @Override
+    public byte[] query(Query query) {
+        return honest.query(query);
+    }
+
+    @Override
+    public void snapshot(OutputStream out) throws IOException {
+        honest.snapshot(out);
+    }
+
+    @Override
+    public void restore(InputStream in) throws IOException {
+        honest.restore(in);
+    }
+
+    @Override
+    public void onDisconnect(long connection) {
+        honest.onDisconnect(connection);
+    }
+
+    @Override
+    public void close() {
+        honest.close();
+    }
+}

@@ -1,0 +1,65 @@
+package io.quorate.sql;
+
+import java.util.Arrays;
+import io.quorate.jdbc.protocol.Decoder;
+import io.quorate.jdbc.protocol.Encoder;
+import io.quorate.sql.engine.Engine;
+/** The most that the rows may take in an engine that keeps them in the heap, and the administrator's command on it. */
+final class Quota {
+    private static final long DEFAULT_BYTES = 1L << 30;
+    private static final long UNCHANGED = -1;
+
+    /** The version, and the code after those of {@link Rights}. */
+    private static final byte[] HEAD = {1, 3};
+
+    private final Engine engine;
+    private long bytes;
+
+    Quota(Engine engine) {
+        this.engine = engine;
+        set(DEFAULT_BYTES);
+    }
+
+    static byte[] setting(long bytes) {
+        return new Encoder().writeByte(HEAD[0]).writeByte(HEAD[1]).writeLong(bytes).toBytes();
+    }
+
+    static byte[] asking() {
+        return setting(UNCHANGED);
+    }
+
+    static boolean takes(byte[] command) {
+        return command.length > 1 && command[0] == HEAD[0] && command[1] == HEAD[1];
+    }
+
+    /** Answers with the quota and what is stored. */
+    byte[] administer(byte[] command) {
+        Decoder in = new Decoder(Arrays.copyOfRange(command, HEAD.length, command.length), "a quota");
+        long wanted = in.readLong();
+        in.requireEnd();
+        if (wanted != UNCHANGED) {
+            set(checked(wanted, in));
+        }
+        return new Encoder().writeLong(bytes).writeLong(engine.storedBytes()).toBytes();
+    }
+
+    void read(Decoder in) {
+        set(checked(in.readLong(), in));
+    }
+
+    void write(Encoder out) {
+        out.writeLong(bytes);
+    }
+
+    private void set(long quota) {
+        bytes = quota;
+        engine.setQuota(quota);
+    }
+
+    private static long checked(long quota, Decoder in) {
+        if (quota < 0) {
+            throw in.malformed("a quota is negative");
+        }
+        return quota;
+    }
+}

@@ -1,0 +1,80 @@
+package io.quorate.sql.h2;
+
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.syntax.DataType;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.syntax.SqlError;
+import org.h2.value.Value;
+import org.h2.value.ValueVarchar;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Makes a value safe for H2 to convert: in bounded time, and alike on every JDK. */
+final class Conversions {
+    private static final int MAX_CHARS = 2 * DataType.MAX_DIGITS + 16;
+    private static final int CHARS_PER_STEP = 32;
+    private static final int FLOAT_STEPS = 8;
+    private static final Pattern EXPONENT = Pattern.compile("[eE][+-]?0*+([0-9]++)$");
+    private static final Pattern NAME = Pattern.compile("(?<![A-Za-z])(?!(?:UTC|GMT)(?![A-Za-z]))[A-Za-z]{2}");
+
+    private Conversions() {}
+
+    /** A text that will be read as a number. Which other scripts have digits depends on the JDK. */
+    static String numeral(String text, Context context) {
+        if (text.length() > MAX_CHARS) {
+            throw new SqlError("22003", "A text of more than " + MAX_CHARS + " characters is not read as a number.");
+        }
+        if (text.chars().anyMatch(c -> c > '~')) {
+            throw new SqlError("22018", "A number must be written in ASCII: " + SqlError.excerpt(text));
+        }
+        Matcher exponent = EXPONENT.matcher(text.trim());
+        int power = !exponent.find()
+                ? 0
+                : exponent.group(1).length() > 4 ? Integer.MAX_VALUE : Integer.parseInt(exponent.group(1));
+        if (power > DataType.MAX_DIGITS) {
+            throw new SqlError("22003", "The exponent of a number may be at most " + DataType.MAX_DIGITS + ".");
+        }
+        context.spend((text.length() + power) / (CHARS_PER_STEP / 2));
+        return text;
+    }
+
+    /** A text that will be read as a date or a time. The rules of a named zone are those of the JDK's last update. */
+    static String moment(String text) {
+        if (text.length() > Shape.SMALL
+                || text.chars().anyMatch(c -> c > '~')
+                || NAME.matcher(text).find()) {
+            throw new SqlError(
+                    "22007",
+                    "A date or time must be in digits, and its zone an offset or UTC: " + SqlError.excerpt(text));
+        }
+        return text;
+    }
+
+    /** The text of any value, or null for NULL. */
+    static @Nullable String text(Value value, Context context) {
+        int type = value.getValueType();
+        if (type != Value.DOUBLE && type != Value.REAL) {
+            return value.getString();
+        }
+        double number = value.getDouble();
+        context.spend(FLOAT_STEPS + (number == 0 ? 0 : Math.abs(Math.getExponent(number)) / 8));
+        return type == Value.REAL ? Floats.text(value.getFloat()) : Floats.text(number);
+    }
+
+    /** A value that is about to be stored in a column of one of H2's types. */
+    static Value forColumn(Value value, int target, Context context) {
+        int type = value.getValueType();
+        if (type == Value.VARCHAR || type == Value.CHAR) {
+            if (org.h2.value.DataType.isNumericType(target) || target == Value.BOOLEAN) {
+                numeral(value.getString(), context);
+            } else if (org.h2.value.DataType.isDateTimeType(target)) {
+                moment(value.getString());
+            } else if (target != Value.VARCHAR) {
+                context.spend(value.getString().length() / CHARS_PER_STEP);
+            }
+        }
+        boolean spelt = (type == Value.DOUBLE || type == Value.REAL)
+                && (target == Value.NUMERIC || target == Value.VARCHAR || target == Value.CHAR);
+        return spelt ? ValueVarchar.get(text(value, context)) : value;
+    }
+}

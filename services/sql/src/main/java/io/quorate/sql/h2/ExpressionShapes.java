@@ -1,0 +1,223 @@
+package io.quorate.sql.h2;
+
+import java.util.ArrayList;
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Expression;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.schema.Scope;
+import java.util.Set;
+import io.quorate.sql.h2.Guards.Term;
+import io.quorate.sql.h2.Shape.Kind;
+
+/** Works out the shape of each expression, and with it the {@link Guards} on its parts. */
+final class ExpressionShapes {
+    private static final Shape TRUTH = Shape.of(Kind.BOOLEAN);
+
+    private final StatementShapes statement;
+    private final Guards guards;
+    private final Operations operations;
+    private final List<Shape> parameters;
+    private final Scope scope;
+    private final Frame frame;
+
+    ExpressionShapes(StatementShapes statement, Scope scope, Frame frame) {
+        this.statement = statement;
+        this.guards = statement.guards;
+        this.operations = statement.operations;
+        this.parameters = statement.parameters;
+        this.scope = scope;
+        this.frame = frame;
+    }
+
+    Term of(Expression expression) {
+        if (expression instanceof Expression.Row row && row.values().size() == 1) {
+            return statement.deeper(() -> of(row.values().get(0)));
+        }
+        Shape shape = statement.known.get(expression);
+        if (shape == null) {
+            shape = statement.deeper(() -> shape(expression));
+            statement.known.put(expression, shape);
+        }
+        return new Term(shape, List.of(expression), false);
+    }
+
+    void condition(@Nullable Expression condition) {
+        if (condition != null) {
+            guards.convert(of(condition), Kind.BOOLEAN);
+        }
+    }
+
+    private List<Term> all(List<Expression> expressions) {
+        List<Term> terms = new ArrayList<>(expressions.size());
+        for (Expression expression : expressions) {
+            terms.add(of(expression));
+        }
+        return terms;
+    }
+
+    private Shape shape(Expression expression) {
+        if (expression instanceof Expression.ColumnName column) {
+            return column(column);
+        }
+        if (expression instanceof Expression.Word word) {
+            return repeated(word, Shape.of(word));
+        }
+        if (expression instanceof Expression.Text text) {
+            return repeated(text, Shape.of(Kind.TEXT, text.value().length()));
+        }
+        if (expression instanceof Expression.Parameter parameter) {
+            return parameter.index() < parameters.size()
+                    ? repeated(parameter, parameters.get(parameter.index()))
+                    : new Shape(Kind.NONE, 0, Set.of(parameter.index()));
+        }
+        if (expression instanceof Expression.Subquery subquery) {
+            return repeated(
+                    subquery,
+                    statement.columns(subquery.query(), scope, frame).get(0).shape());
+        }
+        if (expression instanceof Expression.Temporal literal) {
+            Conversions.moment(literal.text());
+            return Shape.of(DataType.of(literal.type()));
+        }
+        if (expression instanceof Expression.Now now) {
+            return Shape.of(now.type());
+        }
+        if (expression instanceof Expression.NextValue) {
+            return Shape.of(Kind.BIGINT);
+        }
+        return expression instanceof Expression.Interval ? Shape.of(Kind.OTHER) : operation(expression);
+    }
+
+    private Shape operation(Expression expression) {
+        if (expression instanceof Expression.Arithmetic sum) {
+            return operations.arithmetic(of(sum.left()), sum.operator(), of(sum.right()));
+        }
+        if (expression instanceof Expression.Call call) {
+            return operations.call(call, call.function(), all(call.arguments()));
+        }
+        if (expression instanceof Expression.Cast cast) {
+            return operations.cast(of(cast.value()), cast.type());
+        }
+        if (expression instanceof Expression.NewText text) {
+            return Shape.of(Kind.TEXT, of(text.value()).shape().size());
+        }
+        if (expression instanceof Expression.Trim trim) {
+            return operations.trimmed(
+                    all(trim.characters() == null ? List.of(trim.value()) : List.of(trim.value(), trim.characters())));
+        }
+        if (expression instanceof Expression.Extract extract) {
+            operations.moment(of(extract.value()));
+            return Shape.of(extract.field().equals("EPOCH") ? Kind.DECIMAL : Kind.INTEGER);
+        }
+        if (expression instanceof Expression.Case choice) {
+            return cases(choice);
+        }
+        if (expression instanceof Expression.Aggregate aggregate) {
+            return aggregate(aggregate);
+        }
+        if (expression instanceof Expression.Prefixed signed && signed.operator().length() == 1) {
+            Term value = of(signed.value());
+            guards.convert(value, Kind.INTEGER);
+            return value.shape();
+        }
+        predicate(expression);
+        return TRUTH;
+    }
+
+    private void predicate(Expression expression) {
+        if (expression instanceof Expression.Comparison test) {
+            compare(test.left(), List.of(test.right()));
+        } else if (expression instanceof Expression.Between test) {
+            compare(test.value(), List.of(test.low(), test.high()));
+        } else if (expression instanceof Expression.RowIn test) {
+            compare(test.row(), test.candidates());
+        } else if (expression instanceof Expression.In test) {
+            compare(
+                    test.value(),
+                    test.candidates() instanceof Expression.Subquery rows
+                            ? List.of(new Expression.Quantified(false, rows.query()))
+                            : ((Expression.Row) test.candidates()).values());
+        } else if (expression instanceof Expression.Connected connected) {
+            connected.terms().forEach(this::condition);
+        } else if (expression instanceof Expression.Like like) {
+            all(List.of(like.value(), like.pattern(), like.escape())).forEach(term -> guards.convert(term, Kind.TEXT));
+            guards.read(of(like.pattern()), Shape.KEY);
+        } else if (expression instanceof Expression.Is test) {
+            fields(test.value()).forEach(term -> guards.convert(term, test.what().equals("NULL") ? term.kind() : Kind.BOOLEAN));
+        } else if (expression instanceof Expression.Prefixed test) {
+            if (test.operator().equals("NOT")) {
+                condition(test.value());
+            } else {
+                statement.columns(((Expression.Subquery) test.value()).query(), scope, frame);
+            }
+        } else {
+            fields(expression);
+        }
+    }
+
+    private void compare(Expression value, List<Expression> others) {
+        List<List<Term>> rows = new ArrayList<>(List.of(fields(value)));
+        others.forEach(other -> rows.add(fields(other)));
+        StatementShapes.byColumn(rows).forEach(guards::compare);
+    }
+
+    /** The values of a row, or the one value of anything else. */
+    private List<Term> fields(Expression expression) {
+        if (expression instanceof Expression.Row row) {
+            return row.values().size() == 1 ? statement.deeper(() -> fields(row.values().get(0))) : all(row.values());
+        }
+        if (expression instanceof Expression.Quantified rows) {
+            return statement.columns(rows.query(), scope, frame);
+        }
+        if (expression instanceof Expression.Subquery row && scope.columns(row.query()).size() > 1) {
+            return statement.columns(row.query(), scope, frame);
+        }
+        return List.of(of(expression));
+    }
+
+    private Shape column(Expression.ColumnName column) {
+        Frame.Named own = frame.own(column);
+        if (own != null) {
+            frame.carry(own);
+            return own.shape();
+        }
+        Shape labelled = frame.labelled(column);
+        return labelled != null ? labelled : repeated(column, frame.outside(column));
+    }
+
+    /** A long value that comes from no row here can still be put in every row of a result. */
+    private Shape repeated(Expression expression, Shape shape) {
+        if (frame.carrying) {
+            guards.read(new Term(shape, List.of(expression), false), Shape.KEY);
+        }
+        return shape;
+    }
+
+    private Shape cases(Expression.Case choice) {
+        if (choice.subject() == null) {
+            choice.tests().forEach(this::condition);
+        } else {
+            compare(choice.subject(), choice.tests());
+        }
+        List<Term> results = all(choice.results());
+        if (choice.otherwise() != null) {
+            results.add(of(choice.otherwise()));
+        }
+        return guards.unify(results);
+    }
+
+    private Shape aggregate(Expression.Aggregate call) {
+        frame.aggregates = true;
+        List<Expression> keys = new ArrayList<>();
+        call.order().forEach(key -> keys.add(key.value()));
+        Expression.Window window = call.window();
+        if (window != null) {
+            keys.addAll(window.partition());
+            window.order().forEach(key -> keys.add(key.value()));
+        }
+        all(keys).forEach(key -> guards.read(key, Shape.KEY));
+        condition(call.filter());
+        return operations.aggregate(call, all(call.arguments()));
+    }
+}

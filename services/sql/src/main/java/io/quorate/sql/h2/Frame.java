@@ -1,0 +1,81 @@
+package io.quorate.sql.h2;
+
+import io.quorate.sql.syntax.Expression;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import io.quorate.sql.syntax.Token;
+/** The columns that one SELECT or change can name, with their shapes. */
+final class Frame {
+    /** A column, or if it has no table, the label of an output. */
+    record Named(@Nullable String table, String name, Shape shape) {}
+
+    /** The columns that can be long, and that are sorted, grouped or given out. */
+    final Set<String> carried = new LinkedHashSet<>();
+
+    /** Whether the expressions at hand are those that are sorted, grouped or given out. */
+    boolean carrying;
+
+    /** Whether an aggregate or a window function stands here. */
+    boolean aggregates;
+
+    private final @Nullable Frame outer;
+    private final Map<String, Map<String, Shape>> tables = new LinkedHashMap<>();
+    private final Map<String, Shape> labels = new HashMap<>();
+
+    Frame(@Nullable Frame outer) {
+        this.outer = outer;
+    }
+
+    void add(String table, Map<String, Shape> columns) {
+        tables.putIfAbsent(table, columns);
+    }
+
+    void label(String label, Shape shape) {
+        labels.putIfAbsent(label, shape);
+    }
+
+    List<Named> columns(String table) {
+        return tables.getOrDefault(table, Map.of()).entrySet().stream()
+                .map(column -> new Named(table, column.getKey(), column.getValue()))
+                .toList();
+    }
+
+    /** A column of this frame's own tables. */
+    @Nullable
+    Named own(Expression.ColumnName column) {
+        for (Map.Entry<String, Map<String, Shape>> table : tables.entrySet()) {
+            Shape shape = table.getValue().get(column.name());
+            if (shape != null && (column.table() == null || column.table().equals(table.getKey()))) {
+                return new Named(table.getKey(), column.name(), shape);
+            }
+        }
+        return null;
+    }
+
+    /** The shape of a label, if a name means that and not a column. */
+    @Nullable
+    Shape labelled(Expression.ColumnName column) {
+        return column.table() == null ? labels.get(column.name()) : null;
+    }
+
+    /** H2 reports a name that means nothing. */
+    Shape outside(Expression.ColumnName column) {
+        if (outer == null) {
+            return Shape.NONE;
+        }
+        Named named = outer.own(column);
+        Shape shape = named == null ? outer.labelled(column) : named.shape();
+        return shape == null ? outer.outside(column) : shape;
+    }
+
+    void carry(Named column) {
+        if (carrying && column.table() != null && column.shape().isLongerThan(Shape.KEY)) {
+            carried.add(Token.quoted(column.table()) + "." + Token.quoted(column.name()));
+        }
+    }
+}

@@ -1,0 +1,178 @@
+package io.quorate.sql.h2;
+
+import java.util.BitSet;
+import io.quorate.sql.syntax.Expression;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.h2.Shape.Kind;
+
+/**
+ * What must be written around a statement's expressions where values of different kinds meet. H2 converts there unasked:
+ * text to a number without bound, and text to a time or a float to a decimal by the rules of the JDK at hand.
+ */
+final class Guards {
+    /** A call around an expression. */
+    enum Guard {
+        NUMERAL(call("numeral"), ")"),
+        MOMENT(call("moment"), ")"),
+        DIGITS(call("digits"), ")"),
+        /** Its exponent has no bound, so such a value must be used at once and never passed on. */
+        DECFLOAT("CAST(" + call("digits"), ") AS DECFLOAT(17))"),
+        DOUBLE("CAST(", " AS DOUBLE PRECISION)"),
+        REAL("CAST(", " AS REAL)"),
+        PLACES(call("places"), ")"),
+        READ(call("read"), ")"),
+        READ_BYTES(call("bytes"), ")");
+
+        private final String before;
+        private final String after;
+
+        Guard(String before, String after) {
+            this.before = before;
+            this.after = after;
+        }
+
+        private static String call(String method) {
+            return Translator.builtin(method) + "(";
+        }
+    }
+
+    /**
+     * A value, and the expressions that give it: one, or one in each side of a UNION.
+     *
+     * @param implied whether it also comes from a {@code *} or USING, where there is nothing to write around
+     */
+    record Term(Shape shape, List<Expression> sites, boolean implied) {
+        static Term implied(Shape shape) {
+            return new Term(shape, List.of(), true);
+        }
+
+        Kind kind() {
+            return shape.kind();
+        }
+
+        private boolean isColumn() {
+            return sites.size() == 1 && sites.get(0) instanceof Expression.ColumnName;
+        }
+    }
+
+    private final Map<Expression, Set<Guard>> guards = new IdentityHashMap<>();
+    private final BitSet zoned = new BitSet();
+
+    String around(Expression expression, String sql) {
+        String guarded = sql;
+        for (Guard guard : guards.getOrDefault(expression, Set.of())) {
+            guarded = guard.before + guarded + guard.after;
+        }
+        return guarded;
+    }
+
+    boolean has(Expression expression) {
+        return guards.containsKey(expression);
+    }
+
+    /** Whether a parameter meets a TIMESTAMP WITH TIME ZONE, which H2 itself notices in few places. */
+    boolean isZoned(int parameter) {
+        return zoned.get(parameter);
+    }
+
+    void add(Term term, Guard guard) {
+        if (term.implied()) {
+            throw new SqlError(
+                    "42804",
+                    "A column that * or USING stands for meets a value of another type. Name the column, and cast it.");
+        }
+        term.sites().forEach(site -> add(site, guard));
+    }
+
+    void add(Expression site, Guard guard) {
+        guards.computeIfAbsent(site, key -> new LinkedHashSet<>()).add(guard);
+    }
+
+    /** Charges for going through a value, if it can be longer than this. */
+    void read(Term term, int length) {
+        if (term.shape().isLongerThan(length)) {
+            term.sites().forEach(site -> add(site, term.kind() == Kind.TEXT ? Guard.READ : Guard.READ_BYTES));
+        }
+    }
+
+    /** Notes that a value becomes one of this kind, where the table that takes it does the guarding. */
+    void expect(Term term, Kind target) {
+        if (target == Kind.ZONED) {
+            term.shape().parameters().forEach(zoned::set);
+        }
+    }
+
+    void convert(Term term, Kind target) {
+        expect(term, target);
+        if (term.kind() == Kind.TEXT && (target.isNumber() || target.isMoment())) {
+            add(term, target.isNumber() ? Guard.NUMERAL : Guard.MOMENT);
+        } else if (term.kind().isFloat() && (target == Kind.TEXT || target == Kind.DECIMAL)) {
+            add(term, Guard.DIGITS);
+        } else if (target != Kind.TEXT && target != term.kind()) {
+            read(term, Shape.SMALL);
+        }
+    }
+
+    /** Values of which one is the result. A float among exact numbers makes them all floats. */
+    Shape unify(List<Term> terms) {
+        Shape common = common(terms);
+        boolean widens = false;
+        for (Term term : terms) {
+            convert(term, common.kind());
+            if (common.kind().isFloat() && isWide(term)) {
+                add(term, Guard.DOUBLE);
+            }
+            widens |= common.kind() == Kind.REAL && (isWide(term) || term.kind() == Kind.INTEGER);
+        }
+        return widens ? Shape.of(Kind.DOUBLE) : common;
+    }
+
+    /** The first value is compared with each of the others. A column is left bare where it can be, for its index. */
+    void compare(List<Term> terms) {
+        Kind common = common(terms).kind();
+        boolean mixed = common.isFloat() && terms.stream().anyMatch(Guards::isWide);
+        boolean exact = terms.get(0).isColumn() && isWide(terms.get(0))
+                || terms.stream().noneMatch(term -> term.kind().isFloat() && term.isColumn());
+        for (Term term : terms) {
+            convert(term, common);
+            if (mixed && exact && term.kind().isFloat()) {
+                add(term, Guard.DECFLOAT);
+            } else if (mixed && !exact && isWide(term)) {
+                add(term, common == Kind.REAL && term.shape().size() <= Floats.REAL_DIGITS ? Guard.REAL : Guard.DOUBLE);
+            }
+        }
+        if (terms.get(0).shape().isLongerThan(Shape.KEY)) {
+            terms.subList(1, terms.size()).forEach(term -> read(term, Shape.KEY));
+        }
+    }
+
+    /** H2 takes a float and one of these to DECFLOAT. */
+    private static boolean isWide(Term term) {
+        return term.kind() == Kind.TEXT || term.kind() == Kind.BIGINT || term.kind() == Kind.DECIMAL;
+    }
+
+    private static Shape common(List<Term> terms) {
+        Kind kind = Kind.NONE;
+        int size = 0;
+        Set<Integer> parameters = new HashSet<>();
+        for (Term term : terms) {
+            kind = term.kind().compareTo(kind) > 0 ? term.kind() : kind;
+            size = Math.max(size, term.shape().size());
+            parameters.addAll(term.shape().parameters());
+        }
+        return new Shape(kind, kind.isNumber() ? digits(terms) : size, parameters);
+    }
+
+    private static int digits(List<Term> terms) {
+        return terms.stream()
+                .mapToInt(term -> term.kind() == Kind.TEXT ? 100 : term.shape().size())
+                .max()
+                .orElse(0);
+    }
+}

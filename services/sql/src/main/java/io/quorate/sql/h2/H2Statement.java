@@ -1,0 +1,134 @@
+package io.quorate.sql.h2;
+
+import java.util.ArrayList;
+import java.util.function.Consumer;
+import io.quorate.sql.engine.Context;
+import java.util.function.Function;
+import java.util.List;
+import io.quorate.LocalFailureException;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.syntax.Parsed;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.syntax.Statement;
+import io.quorate.sql.syntax.Query;
+import io.quorate.jdbc.protocol.Column;
+import io.quorate.jdbc.protocol.Reply;
+
+/** A statement that is ready to run. What H2 is given depends on the parameters' shapes, so a batch may need several. */
+final class H2Statement implements Session.Prepared {
+    private final H2Session session;
+    private final Parsed parsed;
+    private final List<String> keys;
+    private final Schema schema;
+    private final Context context;
+    private Plan plan;
+
+    private record Plan(PreparedStatement statement, Run run, StatementShapes shapes) {}
+
+    H2Statement(
+            H2Session session,
+            Parsed parsed,
+            List<@Nullable Object> parameters,
+            List<String> keys,
+            Schema schema,
+            Context context) {
+        this.session = session;
+        this.parsed = parsed;
+        this.keys = keys;
+        this.schema = schema;
+        this.context = context;
+        this.plan = plan(parameters, shapesOf(parameters));
+    }
+
+    @Override
+    public Reply.Description describe() {
+        return plan.run().call(() -> {
+            ResultSetMetaData result = plan.statement().getMetaData();
+            return new Reply.Description(
+                    Results.parameters(plan.statement().getParameterMetaData(), plan.shapes().guards::isZoned),
+                    result == null ? List.of() : Results.columns(result, schema));
+        });
+    }
+
+    @Override
+    public void query(
+            List<@Nullable Object> parameters,
+            long maxRows,
+            Function<List<Column>, Consumer<@Nullable Object[]>> result) {
+        PreparedStatement statement = fitted(parameters);
+        plan.run().call(() -> {
+            H2Session.bind(statement, parameters);
+            statement.setLargeMaxRows(Math.max(0, maxRows));
+            try (ResultSet rows = statement.executeQuery()) {
+                Results.read(rows, result.apply(Results.columns(rows.getMetaData(), schema)));
+            }
+            return true;
+        });
+    }
+
+    @Override
+    public long change(List<@Nullable Object> parameters, Consumer<@Nullable Object[]> generated) {
+        PreparedStatement statement = fitted(parameters);
+        return plan.run().call(() -> {
+            H2Session.bind(statement, parameters);
+            long count = statement.executeLargeUpdate();
+            if (!keys.isEmpty()) {
+                try (ResultSet rows = statement.getGeneratedKeys()) {
+                    Results.read(rows, generated);
+                }
+            }
+            return count;
+        });
+    }
+
+    @Override
+    public void close() {
+        try {
+            plan.statement().close();
+        } catch (SQLException e) {
+            throw new LocalFailureException("H2 could not close a statement", e);
+        }
+    }
+
+    private PreparedStatement fitted(List<@Nullable Object> parameters) {
+        List<Shape> before = plan.shapes().parameters;
+        List<Shape> shapes = shapesOf(parameters);
+        for (int i = 0; i < before.size(); i++) {
+            if (before.get(i).covers(shapes.get(i))) {
+                shapes.set(i, before.get(i));
+            }
+        }
+        if (!shapes.equals(before)) {
+            close();
+            plan = plan(List.of(), shapes);
+        }
+        return plan.statement();
+    }
+
+    private Plan plan(List<@Nullable Object> known, List<Shape> parameters) {
+        StatementShapes shapes = new StatementShapes(parameters);
+        shapes.statement(parsed.statement(), schema);
+        Translator translator = new Translator(schema, known, shapes, false);
+        String sql = parsed.statement() instanceof Statement.Change change
+                ? ChangeTranslator.write(change, schema, translator)
+                : translator.queries().ordered((Query) parsed.statement(), new Scope(schema));
+        context.spend(sql.length() + translator.preparingSteps());
+        Run run = new Run(session, context, translator.weight(), false);
+        PreparedStatement statement = run.call(() -> keys.isEmpty()
+                ? session.connection.prepareStatement(sql)
+                : session.connection.prepareStatement(sql, keys.toArray(String[]::new)));
+        return new Plan(statement, run, shapes);
+    }
+
+    private static List<Shape> shapesOf(List<@Nullable Object> parameters) {
+        List<Shape> shapes = new ArrayList<>(parameters.size());
+        parameters.forEach(value -> shapes.add(Shape.ofParameter(value)));
+        return shapes;
+    }
+}

@@ -1,0 +1,213 @@
+package io.quorate.sql.h2;
+
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Expression;
+import java.util.List;
+import java.util.Set;
+import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.h2.Guards.Guard;
+import io.quorate.sql.h2.Guards.Term;
+import io.quorate.sql.h2.Shape.Kind;
+
+/** What each operator and function converts its arguments to, and the shape of its result. */
+final class Operations {
+    private static final int DIGITS_PER_STEP = 256;
+
+    private final Guards guards;
+    private long steps;
+
+    Operations(Guards guards) {
+        this.guards = guards;
+    }
+
+    /** What evaluating the arithmetic so far costs once, where its decimals can be long. */
+    long steps() {
+        return steps;
+    }
+
+    Shape arithmetic(Term left, String operator, Term right) {
+        List<Term> both = List.of(left, right);
+        if (both.stream().anyMatch(term -> term.kind().isMoment() || term.kind() == Kind.OTHER)) {
+            return temporal(left, operator, right);
+        }
+        both.forEach(term -> guards.convert(term, Kind.INTEGER));
+        Shape common = guards.unify(both);
+        if (common.kind() != Kind.DECIMAL) {
+            return common;
+        }
+        long digits = switch (operator) {
+            case "+", "-" -> common.size() + 1L;
+            case "/" -> digits(left) + 2 * digits(right);
+            default -> digits(left) + digits(right);
+        };
+        Shape result = Shape.of(Kind.DECIMAL, digits);
+        steps += (long) (result.size() / DIGITS_PER_STEP) * (result.size() / DIGITS_PER_STEP);
+        return result;
+    }
+
+    Shape cast(Term value, DataType type) {
+        Shape target = Shape.of(type);
+        guards.convert(value, target.kind());
+        return target.kind() == Kind.TEXT && type.type() != SqlType.CHAR && value.kind() != Kind.NONE
+                ? Shape.of(Kind.TEXT, Math.min(target.size(), value.shape().size() + 2L))
+                : target;
+    }
+
+    Shape call(Expression call, String function, List<Term> arguments) {
+        if (arguments.isEmpty()) {
+            return Shape.of(function.equals("RANDOM_UUID") ? Kind.OTHER : Kind.DOUBLE);
+        }
+        Term first = arguments.get(0);
+        Term last = arguments.get(arguments.size() - 1);
+        return switch (function) {
+            case "COALESCE" -> guards.unify(arguments);
+            case "NVL2" -> guards.unify(arguments.subList(1, arguments.size()));
+            case "GREATEST", "LEAST" -> {
+                arguments.forEach(term -> guards.read(term, Shape.KEY));
+                yield guards.unify(arguments);
+            }
+            case "NULLIF" -> {
+                guards.read(last, Shape.KEY);
+                Shape common = guards.unify(arguments);
+                yield common.kind().isFloat() && first.kind() != Kind.INTEGER ? common : first.shape();
+            }
+            case "MOD" -> arithmetic(first, "%", last);
+            case "BITAND", "BITOR", "BITXOR", "BITNOT", "ABS", "CEIL", "FLOOR" -> {
+                arguments.forEach(term -> guards.convert(term, Kind.INTEGER));
+                Shape common = guards.unify(arguments);
+                yield common.kind() == Kind.TEXT ? Shape.of(Kind.DECIMAL, DataType.MAX_DIGITS) : common;
+            }
+            case "ROUND", "TRUNC" -> rounded(call, first, arguments);
+            case "DATEADD", "DATE_TRUNC", "LAST_DAY" -> {
+                arguments.subList(0, arguments.size() - 1).forEach(term -> guards.convert(term, Kind.BIGINT));
+                yield moment(last);
+            }
+            case "DATEDIFF" -> {
+                arguments.forEach(this::moment);
+                guards.unify(arguments);
+                yield Shape.of(Kind.BIGINT);
+            }
+            case "||", "CONCAT", "CONCAT_WS" -> {
+                guards.convert(first, Kind.TEXT);
+                long length = arguments.stream()
+                        .mapToLong(term -> term.shape().size() + 2L)
+                        .sum();
+                yield Shape.of(Kind.TEXT, function.equals("CONCAT_WS") ? length * arguments.size() : length);
+            }
+            case "UPPER", "LOWER", "LTRIM", "RTRIM", "BTRIM" -> trimmed(arguments);
+            case "SUBSTRING", "LEFT", "RIGHT" ->
+                ofText(arguments, "tii", Shape.of(Kind.TEXT, first.shape().size() + 2L));
+            case "REPEAT", "LPAD", "RPAD" -> ofText(arguments, "tit", Shape.of(Kind.TEXT, Shape.ANY_SIZE));
+            case "REPLACE" -> ofText(arguments, "ttt", Shape.of(Kind.TEXT, Shape.ANY_SIZE));
+            case "CHAR" -> ofText(arguments, "i", Shape.of(Kind.TEXT));
+            case "LOCATE", "ASCII" -> ofText(arguments, "tti", Shape.of(Kind.INTEGER));
+            case "CHAR_LENGTH", "OCTET_LENGTH" -> ofText(arguments, "t", Shape.of(Kind.BIGINT));
+            default -> {
+                arguments.forEach(term -> guards.convert(term, Kind.DOUBLE));
+                yield Shape.of(function.equals("SIGN") ? Kind.INTEGER : Kind.DOUBLE);
+            }
+        };
+    }
+
+    Shape aggregate(Expression.Aggregate call, List<Term> arguments) {
+        arguments.forEach(term -> guards.read(term, Shape.KEY));
+        if (arguments.isEmpty()) {
+            return Shape.of(Set.of("PERCENT_RANK", "CUME_DIST").contains(call.function()) ? Kind.DOUBLE : Kind.BIGINT);
+        }
+        Term first = arguments.get(0);
+        return switch (call.function()) {
+            case "COUNT", "NTILE" -> Shape.of(Kind.BIGINT);
+            case "LISTAGG" -> Shape.of(Kind.TEXT, Shape.ANY_SIZE);
+            case "MIN", "MAX", "FIRST_VALUE", "LAST_VALUE" -> first.shape();
+            case "LAG", "LEAD" -> {
+                // The default becomes a value of the first argument's type.
+                arguments.stream().skip(2).forEach(term -> guards.convert(term, first.kind()));
+                yield first.shape();
+            }
+            case "SUM", "AVG" -> total(call, first);
+            case "EVERY", "BOOL_AND", "BOOL_OR" -> {
+                guards.convert(first, Kind.BOOLEAN);
+                yield Shape.of(Kind.BOOLEAN);
+            }
+            default -> {
+                guards.convert(first, Kind.DOUBLE);
+                yield Shape.of(Kind.DOUBLE);
+            }
+        };
+    }
+
+    /** The first argument is the text, which keeps about its length. */
+    Shape trimmed(List<Term> arguments) {
+        return ofText(
+                arguments, "tt", Shape.of(Kind.TEXT, arguments.get(0).shape().size() + 2L));
+    }
+
+    Shape moment(Term value) {
+        guards.convert(value, Kind.LOCAL);
+        return value.kind() == Kind.TEXT ? Shape.of(Kind.LOCAL) : value.shape();
+    }
+
+    private Shape total(Expression.Aggregate call, Term value) {
+        guards.convert(value, Kind.INTEGER);
+        return switch (value.kind()) {
+            case DOUBLE -> throughDecimal(call, value, Guard.DOUBLE);
+            case REAL -> Shape.of(Kind.DOUBLE);
+            case INTEGER, BOOLEAN -> Shape.of(call.function().equals("SUM") ? Kind.BIGINT : Kind.DOUBLE);
+            case OTHER -> value.shape();
+            default -> Shape.of(Kind.DECIMAL, digits(value) + 10);
+        };
+    }
+
+    private Shape rounded(Expression call, Term value, List<Term> arguments) {
+        arguments.stream().skip(1).forEach(places -> guards.add(places, Guard.PLACES));
+        if (value.kind().isFloat()) {
+            return throughDecimal(call, value, value.kind() == Kind.REAL ? Guard.REAL : Guard.DOUBLE);
+        }
+        if (value.kind() == Kind.TEXT) {
+            guards.convert(value, Kind.INTEGER);
+            return moment(value);
+        }
+        return value.shape();
+    }
+
+    private Shape throughDecimal(Expression call, Term value, Guard back) {
+        guards.add(value, Guard.DECFLOAT);
+        guards.add(call, back);
+        return value.shape();
+    }
+
+    /** Arithmetic with a date, a time or an interval. */
+    private Shape temporal(Term left, String operator, Term right) {
+        for (Term term : List.of(left, right)) {
+            if (term.kind() == Kind.TEXT) {
+                guards.add(term, Guard.NUMERAL);
+                guards.add(term, Guard.MOMENT);
+            } else if (term.kind().isFloat()) {
+                guards.add(term, Guard.DECFLOAT);
+            }
+        }
+        if (operator.equals("-") && (right.kind().isMoment() || !right.shape().parameters().isEmpty())) {
+            guards.expect(left, right.kind());
+            guards.expect(right, left.kind());
+        }
+        if (right.kind().isMoment()) {
+            return operator.equals("-") ? Shape.of(Kind.OTHER) : right.shape();
+        }
+        return left.kind().isMoment() || right.kind() == Kind.OTHER && left.kind() == Kind.NONE
+                ? left.shape()
+                : right.kind() == Kind.NONE ? right.shape() : Shape.of(Kind.OTHER);
+    }
+
+    /** The signature has a t for each argument that is a text, and an i for a whole number. */
+    private Shape ofText(List<Term> arguments, String signature, Shape result) {
+        for (int i = 0; i < Math.min(arguments.size(), signature.length()); i++) {
+            guards.convert(arguments.get(i), signature.charAt(i) == 't' ? Kind.TEXT : Kind.INTEGER);
+            guards.read(arguments.get(i), Shape.SMALL);
+        }
+        return result;
+    }
+
+    private static long digits(Term term) {
+        return term.kind() == Kind.TEXT ? 100 : term.shape().size();
+    }
+}

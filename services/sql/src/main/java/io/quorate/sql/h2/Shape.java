@@ -1,0 +1,129 @@
+package io.quorate.sql.h2;
+
+import java.math.BigDecimal;
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Expression;
+import java.util.stream.IntStream;
+import io.quorate.jdbc.protocol.Limits;
+import org.jspecify.annotations.Nullable;
+import java.time.OffsetDateTime;
+import java.util.Set;
+import java.time.temporal.Temporal;
+/**
+ * As much of a value's type as decides what H2 would convert it to, and what working on it costs.
+ *
+ * @param size at most so many characters, bytes or digits
+ * @param parameters those whose values are not known, and whose type this value would have
+ */
+record Shape(Kind kind, int size, Set<Integer> parameters) {
+    /** Work on a value up to this size is part of the step that a row costs. */
+    static final int SMALL = 1024;
+
+    /** The longest value in a key or an index, so that comparing those needs no charge that would hide the index. */
+    static final int KEY = 8192;
+
+    static final int ANY_SIZE = DataType.MAX_LENGTH;
+    static final Shape NONE = of(Kind.NONE);
+
+    /** Where two meet, H2 converts to the later. */
+    enum Kind {
+        NONE,
+        TEXT,
+        BYTES,
+        OTHER,
+        BOOLEAN,
+        INTEGER,
+        BIGINT,
+        DECIMAL,
+        REAL,
+        DOUBLE,
+        LOCAL,
+        ZONED;
+
+        boolean isFloat() {
+            return this == REAL || this == DOUBLE;
+        }
+
+        boolean isNumber() {
+            return compareTo(BOOLEAN) >= 0 && compareTo(DOUBLE) <= 0;
+        }
+
+        boolean isMoment() {
+            return this == LOCAL || this == ZONED;
+        }
+    }
+
+    static Shape of(Kind kind) {
+        return of(kind, kind == Kind.NONE ? 0 : kind == Kind.INTEGER ? 10 : kind == Kind.BIGINT ? 19 : 40);
+    }
+
+    static Shape of(Kind kind, long size) {
+        return new Shape(kind, (int) Math.min(size, kind == Kind.DECIMAL ? Limits.DECIMAL_DIGITS : ANY_SIZE), Set.of());
+    }
+
+    static Shape of(DataType type) {
+        return switch (type.type()) {
+            case CHAR, VARCHAR, CLOB -> of(type.isText() ? Kind.TEXT : Kind.OTHER, type.size());
+            case BINARY, VARBINARY, BLOB -> of(Kind.BYTES, type.size());
+            case BOOLEAN -> of(Kind.BOOLEAN);
+            case TINYINT, SMALLINT, INTEGER -> of(Kind.INTEGER);
+            case BIGINT -> of(Kind.BIGINT);
+            case NUMERIC -> of(Kind.DECIMAL, Math.max(type.size(), type.scale()));
+            case REAL -> of(Kind.REAL);
+            case DOUBLE -> of(Kind.DOUBLE);
+            case DATE, TIME, TIME_WITH_TIME_ZONE, TIMESTAMP -> of(Kind.LOCAL);
+            case TIMESTAMP_WITH_TIME_ZONE -> of(Kind.ZONED);
+            default -> of(Kind.OTHER);
+        };
+    }
+
+    static Shape of(Expression.Word word) {
+        String sql = word.sql();
+        if (sql.startsWith("X'")) {
+            return of(Kind.BYTES, sql.length() / 2);
+        }
+        if (sql.charAt(0) > '9') {
+            return sql.equals("TRUE") || sql.equals("FALSE") ? of(Kind.BOOLEAN) : NONE;
+        }
+        if (sql.contains(".") || sql.length() > 18) {
+            return of(Kind.DECIMAL, sql.length() - 1L);
+        }
+        return of(Long.parseLong(sql) <= Integer.MAX_VALUE ? Kind.INTEGER : Kind.BIGINT);
+    }
+
+    /** Sizes are rounded up, so that the sets of a batch seldom differ. */
+    static Shape ofParameter(@Nullable Object value) {
+        if (value instanceof String text) {
+            return of(Kind.TEXT, roundedUp(text.length(), SMALL, KEY));
+        }
+        if (value instanceof byte[] bytes) {
+            return of(Kind.BYTES, roundedUp(bytes.length, SMALL, KEY));
+        }
+        if (value instanceof BigDecimal number) {
+            int digits = Math.max(number.precision(), number.scale()) - Math.min(0, number.scale());
+            return of(Kind.DECIMAL, roundedUp(digits, Floats.REAL_DIGITS, 100, 4 * DataType.MAX_DIGITS));
+        }
+        if (value instanceof Number) {
+            boolean whole = value instanceof Integer || value instanceof Long;
+            boolean wide = value instanceof Long || value instanceof Double;
+            return of(whole ? (wide ? Kind.BIGINT : Kind.INTEGER) : wide ? Kind.DOUBLE : Kind.REAL);
+        }
+        if (value instanceof Temporal) {
+            return of(value instanceof OffsetDateTime ? Kind.ZONED : Kind.LOCAL);
+        }
+        return value == null ? NONE : of(value instanceof Boolean ? Kind.BOOLEAN : Kind.OTHER);
+    }
+
+    /** Whether what was written for this shape also does for the other. */
+    boolean covers(Shape other) {
+        return other.kind == Kind.NONE || (kind == other.kind && size >= other.size);
+    }
+
+    boolean isLongerThan(int length) {
+        return size > length && (kind == Kind.TEXT || kind == Kind.BYTES);
+    }
+
+    private static int roundedUp(int size, int... steps) {
+        return IntStream.of(steps).filter(step -> size <= step).findFirst().orElse(ANY_SIZE);
+    }
+}

@@ -1,0 +1,105 @@
+package io.quorate.sql.h2;
+
+import java.util.ArrayList;
+import io.quorate.sql.engine.Blocked;
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.engine.Session;
+
+/** Counts the bytes that rows take in the heap. What is committed is the same on every replica, and has a quota. */
+final class Storage {
+    /** A transaction that has written more than the first waits while the others together hold more than the second. */
+    private static final long SMALL_BYTES = 1L << 20;
+
+    private static final long UNCOMMITTED_BYTES = 256L << 20;
+
+    private record Change(OrderedTable table, long bytes) {}
+
+    private final Map<OrderedTable, Long> tables = new HashMap<>();
+    private final List<Account> accounts = new ArrayList<>();
+    private long quota = Long.MAX_VALUE;
+    private long committed;
+    private long uncommitted;
+
+    void setQuota(long bytes) {
+        quota = bytes;
+    }
+
+    long committed() {
+        return committed;
+    }
+
+    Account open(Session session) {
+        Account account = new Account(session);
+        accounts.add(account);
+        return account;
+    }
+
+    void drop(OrderedTable table) {
+        committed -= Objects.requireNonNullElse(tables.remove(table), 0L);
+    }
+
+    /** What one session's open transaction has added and removed. */
+    final class Account {
+        private final Session session;
+        private final List<Change> changes = new ArrayList<>();
+        private long growth;
+        private long added;
+
+        private Account(Session session) {
+            this.session = session;
+        }
+
+        long growth() {
+            return growth;
+        }
+
+        int mark() {
+            return changes.size();
+        }
+
+        /** A statement that has so far only shrunk the rows may go on, whatever the quota. */
+        void requireRoom(long bytes, long growthBefore) {
+            if (growth + bytes > growthBefore && committed + growth + bytes > quota) {
+                throw new SqlError(
+                        "53100",
+                        "The database is at its quota of " + quota
+                                + " bytes. Delete rows, or have the administrator raise it.");
+            }
+            if (added + bytes > SMALL_BYTES && uncommitted - added > UNCOMMITTED_BYTES) {
+                throw new Blocked(accounts.stream()
+                        .filter(other -> !other.equals(this) && other.added > 0)
+                        .map(other -> other.session)
+                        .collect(Collectors.toSet()));
+            }
+        }
+
+        /** The bytes of a row that is removed are negative. */
+        void note(OrderedTable table, long bytes) {
+            changes.add(new Change(table, bytes));
+            count(bytes, 1);
+        }
+
+        void forgetFrom(int mark) {
+            List<Change> forgotten = changes.subList(mark, changes.size());
+            forgotten.forEach(change -> count(change.bytes(), -1));
+            forgotten.clear();
+        }
+
+        void commit() {
+            changes.forEach(change -> tables.merge(change.table(), change.bytes(), Long::sum));
+            committed += growth;
+            forgetFrom(0);
+        }
+
+        private void count(long bytes, int sign) {
+            growth += sign * bytes;
+            added += sign * Math.max(0, bytes);
+            uncommitted += sign * Math.max(0, bytes);
+        }
+    }
+}
