@@ -112,6 +112,7 @@ class BoundsTest {
                 "select * from t a left join v b on b.id = a.n",
                 "select * from t a join w on w.id = a.n",
                 "select * from x where id = 1500",
+                "select * from t a join (select id, count(*) c from t group by id) g on g.id = a.n",
                 "select length(s), octet_length(b) from big",
                 "select t.id from big b, t where b.id = 1",
                 "delete from t where id in (select id from t where n < 1000)",

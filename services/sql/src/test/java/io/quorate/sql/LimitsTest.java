@@ -150,7 +150,7 @@ class LimitsTest {
                 "at = case when id = 1 then ? end",
                 "case at when ? then true end",
                 "at = cast(? as timestamp with time zone)",
-                "at + interval '1' day = ? + interval '1' day",
+                "at - interval '0' day = ?",
                 "at = dateadd(day, 0, ?)",
                 "datediff(second, at, ?) = 0",
                 "at - ? = interval '0' second",

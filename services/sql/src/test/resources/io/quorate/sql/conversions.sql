@@ -1,6 +1,6 @@
 create table c (id int primary key, n numeric(30, 2), s varchar, d double, r real, at timestamp with time zone, b boolean)
 insert into c values (1, '1.5E1', '1E300000000', 2e23, 1.1, '2024-01-01 10:00:00+01:00', 'true')
-select n, b from c => 15,true
+select n, b from c => 15,TRUE
 -- A text is read as a number only if that is quick, wherever H2 would do it.
 insert into c (id, n) values (2, '1E300000000') => !22003
 insert into c (id, n) select 2, s from c => !22003
@@ -23,7 +23,7 @@ select case when id = 1 then s else n end from c => !22003
 select case s when 1.5 then 1 end from c => !22003
 select max(s) m from c having m > 1.5 => !22003
 select s from c union select n from c => !22003
-select lag(n, 1, s) over () from c => !22003
+select lag(n, 1, s) over (order by id) from c => !22003
 select * from (select s from c) t union select n from c => !42804
 select * from (select s x from c) t join (select n x from c) u using (x) => !42804
 with recursive r (x) as (select null union all select s from r, c where x is null) select x + 1.5 from r => !42804

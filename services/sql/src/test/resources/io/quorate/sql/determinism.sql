@@ -40,3 +40,9 @@ select count(distinct id), count(distinct at), count(distinct luck), count(disti
 -- Plain H2 gets these wrong.
 select id from numbered where (id, v) in ((3, '5'), (4, 'x'), (1, 'y')) => 3|4
 select id from numbered where (v, n) not in (('0', 10), ('x', null)) => 2|3
+
+-- An index must not keep a value that only compares as equal to the row's.
+create table moved (id int primary key, t timestamp with time zone unique)
+insert into moved values (1, '2024-01-01 10:00:00+01:00')
+update moved set t = '2024-01-01 09:00:00Z'
+select extract(hour from t) from moved where t > '2020-01-01 00:00:00Z' => 9

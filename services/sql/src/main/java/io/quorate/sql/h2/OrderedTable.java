@@ -180,16 +180,7 @@ final class OrderedTable extends MVTable {
     public void addRow(SessionLocal session, Row row) {
         Run run = Run.current();
         admit(run, row);
-        if (values != null) {
-            long bytes = values.heapBytes(row);
-            if (run.context.isBounded()) {
-                run.check(() -> {
-                    run.session.account.requireRoom(bytes, run.growthBefore);
-                    return true;
-                });
-            }
-            run.session.account.note(this, bytes);
-        }
+        count(run, 0, heapBytes(row));
         write(run, () -> super.addRow(session, row));
         lock(run, row.getKey());
     }
@@ -200,26 +191,49 @@ final class OrderedTable extends MVTable {
         run.spend((long) WRITE_STEPS * run.weight);
         lock(run, row.getKey());
         write(run, () -> super.removeRow(session, row));
-        if (values != null) {
-            run.session.account.note(this, -values.heapBytes(row));
-        }
+        count(run, heapBytes(row), 0);
     }
 
     /** The rows are pairs of an old and a new one. */
     @Override
     public void updateRows(SessionLocal session, LocalResult rows, Runnable cancellationCheck) {
         Run run = Run.current();
+        long removed = 0;
+        long added = 0;
         while (rows.next()) {
-            lock(run, rows.currentRowForTable().getKey());
+            Row before = rows.currentRowForTable();
+            lock(run, before.getKey());
             rows.next();
-            admit(run, rows.currentRowForTable());
+            Row after = rows.currentRowForTable();
+            admit(run, after);
+            removed += heapBytes(before);
+            added += heapBytes(after);
         }
+        count(run, removed, added);
         rows.reset();
         write(run, () -> super.updateRows(session, rows, cancellationCheck));
     }
 
     private String shape(Index index) {
         return (index.equals(key) ? "" : "+") + index.getUniqueColumnCount() + Arrays.toString(index.getIndexColumns());
+    }
+
+    private long heapBytes(Row row) {
+        return values == null ? 0 : values.heapBytes(row);
+    }
+
+    /** A statement that fails is rolled back to a mark, which takes this back too. */
+    private void count(Run run, long removed, long added) {
+        Storage.Account account = run.session.account;
+        account.note(this, -removed);
+        if (added > 0 && run.context.isBounded()) {
+            try {
+                account.requireRoom(added, run.growthBefore);
+            } catch (SqlError | Blocked e) {
+                throw run.stop(e);
+            }
+        }
+        account.note(this, added);
     }
 
     private void guard(Row row) {

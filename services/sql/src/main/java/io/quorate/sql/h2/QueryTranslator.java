@@ -263,7 +263,7 @@ final class QueryTranslator {
         boolean opaque = true;
         if (meaning instanceof Scope.Computed computed) {
             Query query = computed.query();
-            opaque = query.isCut() || !(query.body() instanceof Body.Select);
+            opaque = !expressions.shapes.isPlain(query) && !isGroupedByKey(query, computed.scope());
             // The rows of VALUES are charged for by whoever reads them.
             Use use = once || (query.body() instanceof Body.Values && !query.isCut()) ? Use.ONCE : Use.REPEATED;
             sql = "(" + write(query, computed.scope(), bare && !once ? Use.COUNTED : use) + ")";
@@ -272,6 +272,17 @@ final class QueryTranslator {
         }
         derivedDepth -= levels;
         return bare ? sql + renamed : counted(sql, opaque, timed || derivedDepth > 0) + renamed;
+    }
+
+    /** Whether an index finds one group. Any other aggregate is better computed once than for each row outside. */
+    private static boolean isGroupedByKey(Query query, Scope scope) {
+        return !query.isCut()
+                && query.body() instanceof Body.Select select
+                && !select.groups().isEmpty()
+                && select.groups().get(0) instanceof Expression.ColumnName column
+                && select.singles().stream()
+                        .anyMatch(single -> scope.inside(query).meaning(single) instanceof Scope.Stored stored
+                                && StoredValues.keyColumns(stored.table()).contains(column.name()));
     }
 
     private String recursion(Scope.Recursive recursive) {

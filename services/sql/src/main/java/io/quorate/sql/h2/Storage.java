@@ -80,8 +80,10 @@ final class Storage {
 
         /** The bytes of a row that is removed are negative. */
         void note(OrderedTable table, long bytes) {
-            changes.add(new Change(table, bytes));
-            count(bytes, 1);
+            if (bytes != 0) {
+                changes.add(new Change(table, bytes));
+                count(bytes, 1);
+            }
         }
 
         void forgetFrom(int mark) {

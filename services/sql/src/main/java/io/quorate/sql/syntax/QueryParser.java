@@ -204,7 +204,7 @@ final class QueryParser {
         }
         if (in.accept("TABLE")) {
             found.starred = true;
-            return new Body.Select(false, List.of(new Body.Star(null)), List.of(source()), null, List.of(), null);
+            return new Body.Select(false, List.of(new Body.Star(null)), from(() -> List.of(source())), null, List.of(), null);
         }
         in.expect("SELECT");
         if (in.at("TOP") && in.peek(1).kind() == Kind.NUMBER) {
@@ -215,13 +215,18 @@ final class QueryParser {
             throw SqlError.refused("DISTINCT ON");
         }
         List<Body.Item> items = in.list(this::item);
-        int joinedOutside = joined;
-        joined = 0;
-        List<Source> from = in.accept("FROM") ? in.list(this::joins) : List.of();
-        joined = joinedOutside;
+        List<Source> from = in.accept("FROM") ? from(() -> in.list(this::joins)) : List.of();
         Expression where = clause("WHERE");
         List<Expression> groups = in.accept("GROUP", "BY") ? in.list(expressions::expression) : List.of();
         return new Body.Select(distinct, items, from, where, groups, clause("HAVING"));
+    }
+
+    private List<Source> from(Supplier<List<Source>> sources) {
+        int joinedOutside = joined;
+        joined = 0;
+        List<Source> from = sources.get();
+        joined = joinedOutside;
+        return from;
     }
 
     private Body.Item item() {
