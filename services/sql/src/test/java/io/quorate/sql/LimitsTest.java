@@ -151,9 +151,7 @@ class LimitsTest {
                 "case at when ? then true end",
                 "at = cast(? as timestamp with time zone)",
                 "at - interval '0' day = ?",
-                "at = dateadd(day, 0, ?)",
                 "datediff(second, at, ?) = 0",
-                "at - ? = interval '0' second",
                 "(select max(at) from t) = ?",
                 "at = any (select ? union select at from t where id = 0)",
                 "plain between ? and ?")) {

@@ -1,5 +1,6 @@
 package io.quorate.sql.h2;
 
+import java.util.IdentityHashMap;
 import java.util.ArrayList;
 import io.quorate.sql.engine.Blocked;
 import java.util.stream.Collectors;
@@ -19,7 +20,8 @@ final class Storage {
 
     private record Change(OrderedTable table, long bytes) {}
 
-    private final Map<OrderedTable, Long> tables = new HashMap<>();
+    /** H2 compares tables by their number, which a dropped one loses. */
+    private final Map<OrderedTable, Long> tables = new IdentityHashMap<>();
     private final List<Account> accounts = new ArrayList<>();
     private long quota = Long.MAX_VALUE;
     private long committed;
