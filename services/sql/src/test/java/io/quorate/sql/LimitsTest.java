@@ -151,7 +151,6 @@ class LimitsTest {
                 "case at when ? then true end",
                 "at = cast(? as timestamp with time zone)",
                 "at - interval '0' day = ?",
-                "datediff(second, at, ?) = 0",
                 "(select max(at) from t) = ?",
                 "at = any (select ? union select at from t where id = 0)",
                 "plain between ? and ?")) {

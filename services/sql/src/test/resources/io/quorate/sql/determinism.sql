@@ -46,3 +46,4 @@ create table moved (id int primary key, t timestamp with time zone unique)
 insert into moved values (1, '2024-01-01 10:00:00+01:00')
 update moved set t = '2024-01-01 09:00:00Z'
 select extract(hour from t) from moved where t > '2020-01-01 00:00:00Z' => 9
+select extract(hour from max(t)) from moved => 9

@@ -1,5 +1,6 @@
 package io.quorate.sql.h2;
 
+import java.util.stream.Stream;
 import org.h2.command.query.AllColumnsForPlan;
 import org.h2.engine.SessionLocal;
 import org.h2.index.Cursor;
@@ -11,6 +12,7 @@ import org.h2.result.SearchRow;
 import org.h2.result.SortOrder;
 import org.h2.table.Column;
 import org.h2.table.TableFilter;
+import org.h2.value.Value;
 
 /** An index as statements see it: each row that it gives is charged, and its cost knows nothing of the table's size. */
 final class MeteredIndex extends Index {
@@ -18,6 +20,9 @@ final class MeteredIndex extends Index {
 
     private final Index shown;
     private final Index read;
+
+    /** An entry keeps the zone that it was first made with, when its row changes to an equal time in another. */
+    private final boolean zoned;
 
     /** It looks like one index and reads another. They differ for a scan, which reads the table's key. */
     MeteredIndex(Index shown, Index read) {
@@ -30,6 +35,9 @@ final class MeteredIndex extends Index {
                 shown.getIndexType());
         this.shown = shown;
         this.read = read;
+        this.zoned = Stream.of(read.getColumns())
+                .map(column -> column.getType().getValueType())
+                .anyMatch(type -> type == Value.TIMESTAMP_TZ || type == Value.TIME_TZ);
     }
 
     @Override
@@ -56,7 +64,7 @@ final class MeteredIndex extends Index {
 
             @Override
             public SearchRow getSearchRow() {
-                return scans ? rows.get() : rows.getSearchRow();
+                return scans || zoned ? rows.get() : rows.getSearchRow();
             }
         };
     }
@@ -87,7 +95,7 @@ final class MeteredIndex extends Index {
 
     @Override
     public boolean canGetFirstOrLast() {
-        return shown.canGetFirstOrLast();
+        return !zoned && shown.canGetFirstOrLast();
     }
 
     @Override

@@ -200,7 +200,7 @@ final class OrderedTable extends MVTable {
         Run run = Run.current();
         long removed = 0;
         long added = 0;
-        boolean rezoned = false;
+        
         while (rows.next()) {
             Row before = rows.currentRowForTable();
             lock(run, before.getKey());
@@ -209,38 +209,11 @@ final class OrderedTable extends MVTable {
             admit(run, after);
             removed += heapBytes(before);
             added += heapBytes(after);
-            rezoned |= changesOnlyZone(session, before, after);
+            
         }
         count(run, removed, added);
         rows.reset();
-        write(run, rezoned ? () -> replaceRows(session, rows) : () -> super.updateRows(session, rows, cancellationCheck));
-    }
-
-    /** H2 would leave the old zone in an index, where a restored replica has the new one. */
-    private boolean changesOnlyZone(SessionLocal session, Row before, Row after) {
-        for (int i = 0; i < before.getColumnCount(); i++) {
-            Value old = before.getValue(i);
-            if ((old.getValueType() == Value.TIMESTAMP_TZ || old.getValueType() == Value.TIME_TZ)
-                    && !old.equals(after.getValue(i))
-                    && compareValues(session, old, after.getValue(i)) == 0) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private void replaceRows(SessionLocal session, LocalResult rows) {
-        while (rows.next()) {
-            super.removeRow(session, rows.currentRowForTable());
-            rows.next();
-        }
-        rows.reset();
-        while (rows.next()) {
-            rows.next();
-            Row row = rows.currentRowForTable();
-            super.addRow(session, row);
-            lock(Run.current(), row.getKey());
-        }
+        write(run, () -> super.updateRows(session, rows, cancellationCheck));
     }
 
     private String shape(Index index) {
