@@ -34,6 +34,12 @@ public interface Engine extends AutoCloseable {
     /** Streams the stored columns of the committed rows, by primary key, or by all columns if there is none. */
     void scan(Table table, Consumer<@Nullable Object[]> rows);
 
+    /** A write that would grow the rows past this is refused. */
+    void setQuota(long bytes);
+
+    /** What the committed rows count for in the quota. */
+    long storedBytes();
+
     @Override
     void close();
 }

@@ -164,8 +164,8 @@ final class Tests {
             throw SqlError.limit("the % signs of a pattern", MAX_LIKE_RUNS);
         }
         String spelt = parsed.spelt('!');
-        Term sought = compilation.constants.given(like.ignoresCase() ? Letters.map(spelt, false) : spelt, -1);
-        return Term.test((like.ignoresCase() ? Letters.sql(value.sql(), false) : value.sql()) + " LIKE " + sought.sql() + " ESCAPE '!'");
+        Term sought = compilation.constants.given(like.ignoresCase() ? Cases.map(spelt, false) : spelt, -1);
+        return Term.test((like.ignoresCase() ? Cases.sql(value.sql(), false) : value.sql()) + " LIKE " + sought.sql() + " ESCAPE '!'");
     }
 
     private Term connect(String connective, List<Expression> terms, Function<Expression, Term> each) {

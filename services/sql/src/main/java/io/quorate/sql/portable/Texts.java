@@ -63,8 +63,8 @@ final class Texts {
     Term recased(Term term, boolean up) {
         Term text = text(term);
         return text.constant() != null && text.constant().value() instanceof String value
-                ? compilation.constants.given(Letters.map(value, up), -1)
-                : Term.cast(Letters.sql(text.sql(), up), Type.text(text.type().size()));
+                ? compilation.constants.given(Cases.map(value, up), -1)
+                : Term.cast(Cases.sql(text.sql(), up), Type.text(text.type().size()));
     }
 
     Term length(Term term) {

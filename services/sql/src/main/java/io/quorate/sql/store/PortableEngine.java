@@ -1,5 +1,6 @@
 package io.quorate.sql.store;
 
+import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
 import io.quorate.sql.portable.Bind;
 import java.util.function.Consumer;
@@ -45,6 +46,8 @@ public final class PortableEngine implements Engine {
     private final Map<Stored.Key, Session> locks = new HashMap<>();
     private final PortableSession own;
     private long lastRow;
+    private long quota = Long.MAX_VALUE;
+    private long storedBytes;
 
     public PortableEngine(Location location) {
         links = new Links(location);
@@ -96,7 +99,9 @@ public final class PortableEngine implements Engine {
 
     @Override
     public void drop(String table) {
-        if (tables.remove(table) != null) {
+        Stored dropped = tables.remove(table);
+        if (dropped != null) {
+            storedBytes -= dropped.bytes;
             children.clear();
             call(() -> links.drop(table));
         }
@@ -115,9 +120,12 @@ public final class PortableEngine implements Engine {
                 for (@Nullable Object[] given : rows.subList(from, Math.min(rows.size(), from + LOAD_ROWS))) {
                     @Nullable Object[] row = maker.blank();
                     IntStream.range(0, places.length).forEach(i -> row[places[i]] = given[i]);
-                    part.add(new Integrity.Change(null, maker.finish(row, !context.isUnbounded())));
+                    part.add(new Integrity.Change(null, maker.finish(row, context.isBounded())));
                 }
-                new Integrity(reader).write(stored, part, !context.isUnbounded());
+                new Integrity(reader).write(stored, part, context.isBounded());
+                if (context.isBounded()) {
+                    requireRoom(0, reader.writes.growth());
+                }
                 own.commit();
             }
         } finally {
@@ -132,6 +140,16 @@ public final class PortableEngine implements Engine {
         List<Type> types = stored.types(places);
         Bind all = new Bind("SELECT " + stored.list(places, "", ", ") + " FROM " + stored.name + stored.orderBy(), List.of(), List.of());
         call(() -> links.free().query(all, types, Double.POSITIVE_INFINITY, held -> rows.accept(Reader.read(types, held))));
+    }
+
+    @Override
+    public void setQuota(long bytes) {
+        quota = bytes;
+    }
+
+    @Override
+    public long storedBytes() {
+        return storedBytes;
     }
 
     @Override
@@ -155,7 +173,19 @@ public final class PortableEngine implements Engine {
         return ++lastRow;
     }
 
-    void onGrown(Stored table) {
+    /** Any replica may keep its rows in the heap, so all have the quota. A statement that adds nothing may pass it. */
+    void requireRoom(long growthBefore, long growth) {
+        if (growth > growthBefore && storedBytes + growth > quota) {
+            throw SqlError.atQuota(quota);
+        }
+    }
+
+    void onCommitted(long growth, List<Stored> changed) {
+        storedBytes += growth;
+        changed.forEach(this::analyze);
+    }
+
+    private void analyze(Stored table) {
         String analysis = links.vendor.analysis(table.name);
         if (!analysis.isEmpty() && table.rows > 2 * table.analyzedRows + UNANALYZED_ROWS) {
             table.analyzedRows = table.rows;

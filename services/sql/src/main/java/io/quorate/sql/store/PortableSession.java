@@ -48,7 +48,7 @@ final class PortableSession implements Session {
 
     @Override
     public void commit() {
-        engine.call(() -> writes.end(true).forEach(engine::onGrown));
+        engine.call(() -> engine.onCommitted(writes.growth(), writes.end(true)));
     }
 
     @Override
@@ -88,7 +88,9 @@ final class PortableSession implements Session {
         @Override
         public long change(List<@Nullable Object> parameters, Consumer<@Nullable Object[]> generated) {
             Statement.Change statement = (Statement.Change) parsed.statement();
+            long growthBefore = reader.writes.growth();
             List<Integrity.Change> changes = new Changes(reader, schema, statement.table(), parameters, null).apply(statement);
+            reader.engine.requireRoom(growthBefore, reader.writes.growth());
             int[] places = reader.engine.table(statement.table()).places(keys);
             for (Integrity.Change change : keys.isEmpty() ? List.<Integrity.Change>of() : changes) {
                 reader.context.spend(places.length);

@@ -32,6 +32,9 @@ final class Stored {
     private static final int MAX_INDEX_BYTES = 2000;
     private static final int MAX_ROW_BYTES = 1 << 26;
 
+    /** About what an embedded engine takes to hold any value. */
+    private static final int VALUE_BYTES = 24;
+
     /** A row's identity. Its values are as the database holds them, and compare by content. */
     record Key(String table, List<@Nullable Object> values) {
         Key {
@@ -155,7 +158,7 @@ final class Stored {
             throw SqlError.limit("the bytes of a row", MAX_ROW_BYTES);
         }
         for (int[] at : indexed) {
-            if (IntStream.of(at).mapToLong(i -> Long.BYTES + (row[i] instanceof String text ? encodedBytes(text) : bytes(row[i]))).sum() > MAX_INDEX_BYTES) {
+            if (IntStream.of(at).mapToLong(i -> (row[i] instanceof String text ? VALUE_BYTES + encodedBytes(text) : bytes(row[i]))).sum() > MAX_INDEX_BYTES) {
                 throw SqlError.limit("the bytes of a key or an index entry", MAX_INDEX_BYTES);
             }
         }
@@ -170,7 +173,7 @@ final class Stored {
     }
 
     private static long bytes(@Nullable Object value) {
-        return Long.BYTES + (value instanceof String text ? text.length() : value instanceof byte[] raw ? raw.length : value instanceof BigDecimal number ? number.precision() / 2 : 0);
+        return VALUE_BYTES + (value instanceof String text ? text.length() : value instanceof byte[] raw ? raw.length : value instanceof BigDecimal number ? number.precision() / 2 : 0);
     }
 
     private static long encodedBytes(String text) {

@@ -115,6 +115,15 @@ final class Writes {
         return table.bytes + (grown == null ? 0 : grown[1]);
     }
 
+    /** The bytes that it has added to all tables. */
+    long growth() {
+        long bytes = 0;
+        for (long[] grown : growth.values()) {
+            bytes += grown[1];
+        }
+        return bytes;
+    }
+
     /** Lets the database see a table's changes, if the row with this key, or without a key any row, has one. */
     void reveal(Stored table, Stored.@Nullable Key key) throws SQLException {
         Set<Entry> waiting = unsent.get(table);
@@ -159,7 +168,7 @@ final class Writes {
 
     /** Ends the transaction, and returns the tables that it changed for good. */
     List<Stored> end(boolean commit) throws SQLException {
-        if (entries.isEmpty()) {
+        if (entries.isEmpty() && growth.isEmpty()) {
             return List.of();
         }
         try {

@@ -29,6 +29,13 @@ public final class SqlError extends RuntimeException {
         return new SqlError("0A000", "The database engine cannot run this statement. Write it in another way.");
     }
 
+    public static SqlError atQuota(long quota) {
+ return new SqlError(
+                        "53100",
+                        "The database is at its quota of " + quota
+                                + " bytes. Delete rows, or have the administrator raise it.");
+}
+
     public static SqlError invalid(String sentence) {
         return new SqlError("42000", sentence);
     }

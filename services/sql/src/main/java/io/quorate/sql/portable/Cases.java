@@ -2,7 +2,7 @@ package io.quorate.sql.portable;
 
 import java.util.stream.Collectors;
 /** Upper and lower case, by a fixed table: an engine's own follows its locale or its JDK. */
-final class Letters {
+final class Cases {
     /** Latin with the accents of Western and Central Europe, Greek and Cyrillic. */
     private static final String UPPER = "ABCDEFGHIJKLMNOPQRSTUVWXYZÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÐÑÒÓÔÕÖØÙÚÛÜÝÞ"
             + "ĀĂĄĆČĎĐĒĖĘĚĞĢĪĮĶĹĻĽŁŃŅŇŐŒŔŘŚŞŠŢŤŪŮŰŲŸŹŻŽȘȚ"
@@ -10,7 +10,7 @@ final class Letters {
 
     private static final String LOWER = UPPER.chars().map(Character::toLowerCase).mapToObj(Character::toString).collect(Collectors.joining());
 
-    private Letters() {}
+    private Cases() {}
 
     static String sql(String text, boolean up) {
         return "TRANSLATE(" + text + ", '" + (up ? LOWER : UPPER) + "', '" + (up ? UPPER : LOWER) + "')";
