@@ -76,7 +76,7 @@ class TupleCommandTest {
 
             String answers =
                     cluster.runWithInput("""
-                    tuple space create log --policy AppendOnly --max-bytes 500
+                    tuple space create log --policy AppendOnly --max-bytes 700
                     tuple out '[1]' --space log --readers client
                     tuple out '[2]' --space log
                     tuple inp '[1]' --space log

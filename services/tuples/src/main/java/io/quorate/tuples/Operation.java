@@ -91,7 +91,7 @@ public final class Operation {
                 new Op(op.kind(), true, op.pattern(), op.tuple(), op.keeping(), op.amount(), op.subject()));
     }
 
-    private static int checked(int limit) {
+    static int checked(int limit) {
         if (limit < 1) {
             throw new IllegalArgumentException("A limit must be at least 1, not " + limit + ".");
         }

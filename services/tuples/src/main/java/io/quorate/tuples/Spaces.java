@@ -37,7 +37,7 @@ public final class Spaces {
             return item.tuples();
         }
 
-        /** What they count for: their bytes, 128 more for each tuple, 48 for each field and 128 for each name. */
+        /** What they count for: their bytes, 256 more for each tuple, 96 for each field and 128 for each name. */
         public long bytes() {
             return item.bytes();
         }

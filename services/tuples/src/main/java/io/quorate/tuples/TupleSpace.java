@@ -129,6 +129,11 @@ public final class TupleSpace {
         return submitRd(pattern, count, timeout).await(List::isEmpty);
     }
 
+    /** Waits until so many tuples match at one moment, at most 10,000, without fetching them. It is false at the timeout. */
+    public boolean awaitCount(Pattern pattern, int count, Duration timeout) throws InterruptedException {
+        return submitAwaitCount(pattern, count, timeout).await(reached -> !reached);
+    }
+
     /**
      * Takes the oldest match, or waits for one. A call that times out or throws {@link InterruptedException} took nothing.
      * If a tuple came just before the interrupt, it is returned, and the thread stays interrupted.
@@ -150,6 +155,11 @@ public final class TupleSpace {
     /** Starts {@link #rd(Pattern, int, Duration)}. */
     public Wait<List<Tuple>> submitRd(Pattern pattern, int count, Duration timeout) {
         return await(Operation.rdAll(pattern, count).op, timeout, outcome -> outcome.tuples(0));
+    }
+
+    /** Starts {@link #awaitCount}. */
+    public Wait<Boolean> submitAwaitCount(Pattern pattern, int count, Duration timeout) {
+        return await(Op.search(Op.Kind.ENOUGH, pattern.bytes, Operation.checked(count)), timeout, Outcome::applied);
     }
 
     /** Starts {@link #in}. */

@@ -208,7 +208,11 @@ class ModelTest {
         int amount = 1 + random.nextInt(4);
         Wait<?> handle;
         Act act;
-        switch (random.nextInt(3)) {
+        switch (random.nextInt(4)) {
+            case 3 -> {
+                handle = member.space.submitAwaitCount(pattern, amount, timeout);
+                act = m -> new Result(m.visible(user, wanted, false, amount).size() == amount, 0, List.of());
+            }
             case 0 -> {
                 handle = member.space.submitRd(pattern, amount, timeout);
                 act = m -> {
@@ -247,6 +251,10 @@ class ModelTest {
             return false;
         }
         Object result = wait.handle.result().join();
+        if (result instanceof Boolean reached) {
+            assertThat(reached).isEqualTo(expected.succeeded());
+            return true;
+        }
         List<?> found = result instanceof Optional<?> one ? one.stream().toList() : (List<?>) result;
         if (!found.isEmpty() && found.get(0) instanceof Loan loan) {
             assertThat(loan.number()).isEqualTo(expected.number());

@@ -36,10 +36,9 @@ class SimulationTest {
                             .toList());
         }
         if (choice < 88) {
-            Op.Kind kind = pick(random, List.of(Op.Kind.READ, Op.Kind.TAKE, Op.Kind.BORROW));
-            long amount = kind == Op.Kind.BORROW
-                    ? 1 + random.nextInt(2000)
-                    : kind == Op.Kind.READ ? 1 + random.nextInt(3) : 1;
+            Op.Kind kind = pick(random, List.of(Op.Kind.READ, Op.Kind.ENOUGH, Op.Kind.TAKE, Op.Kind.BORROW));
+            long amount =
+                    kind == Op.Kind.BORROW ? 1 + random.nextInt(2000) : kind.onlyReads() ? 1 + random.nextInt(3) : 1;
             return new Request.Await(
                     space, random.nextInt(8), random.nextInt(4000), Op.search(kind, fields(random, true), amount));
         }

@@ -8,19 +8,22 @@ import io.quorate.Client;
 import io.quorate.DeniedException;
 import io.quorate.QuorateException;
 import io.quorate.RefusedException;
+import io.quorate.Service;
 import io.quorate.ServiceException;
+import io.quorate.Step;
 import io.quorate.testkit.LocalCluster;
 import io.quorate.testkit.SoloCluster;
 import io.quorate.tuples.service.Policy;
 import io.quorate.tuples.service.Trigger;
 import io.quorate.tuples.service.TupleSpaceService;
-import io.quorate.tuples.wire.Limits;
 import io.quorate.tuples.wire.Op;
 import io.quorate.tuples.wire.Request;
 import io.quorate.tuples.wire.Who;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -29,7 +32,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert;
 import org.junit.jupiter.api.Test;
 
@@ -41,8 +43,13 @@ class TupleSpaceTest {
     /** Each may vote once, and only as itself. */
     private static final Policy BALLOT = (attempt, space) -> attempt.action() == Policy.Action.READ
             || (attempt.action() == Policy.Action.INSERT
+                    && attempt.onPlainTerms()
                     && attempt.tuple().orElseThrow().getString(0).equals(attempt.caller())
                     && space.count(Pattern.of(attempt.caller(), ANY)) == 0);
+
+    /** With the trigger below, only one tuple is ever taken. */
+    private static final Policy RATION = (attempt, space) ->
+            attempt.action() != Policy.Action.TAKE || space.count(Pattern.of("gone", ANY, ANY)) == 0;
 
     private static final Trigger MOURN = (change, space) -> change.removed().ifPresent(gone -> {
         space.out(Tuple.of("gone", gone.getString(0), change.caller().orElse("time")));
@@ -51,8 +58,8 @@ class TupleSpaceTest {
         }
     });
 
-    private final SoloCluster<TupleSpaceService> cluster =
-            SoloCluster.of(() -> new TupleSpaceService(Map.of("ballot", BALLOT), Map.of("mourn", MOURN)));
+    private final SoloCluster<TupleSpaceService> cluster = SoloCluster.of(
+            () -> new TupleSpaceService(Map.of("ballot", BALLOT, "ration", RATION), Map.of("mourn", MOURN)));
     private final Client ada = cluster.client("ada");
     private final Client bob = cluster.client("bob");
     private final TupleSpace space = new TupleSpace(ada);
@@ -119,7 +126,7 @@ class TupleSpaceTest {
 
     @Test
     void aFullSpaceRefusesInsertsWholeAndStillGivesUpTuples() {
-        TupleSpace small = made(SpaceRules.OPEN.withMaxBytes(500));
+        TupleSpace small = made(SpaceRules.OPEN.withMaxBytes(1000));
         small.out(Tuple.of("a", 1));
         fails(
                 RefusedException.class,
@@ -163,25 +170,6 @@ class TupleSpaceTest {
             fails(ServiceException.class, "request.max-bytes", () -> taker.inp(PAIRS));
             assertThat(wide.in(PAIRS, Duration.ZERO)).isPresent();
         }
-    }
-
-    @Test
-    void waitersAreBoundedInNumberAndInKinds() {
-        for (int mask = 0; mask <= Limits.WAITING_MASKS; mask++) {
-            int bits = mask;
-            Object[] fields = IntStream.range(0, 7)
-                    .mapToObj(i -> (bits >> i & 1) == 0 ? ANY : i)
-                    .toArray();
-            assertThat(space.submitRd(Pattern.of(fields), HOUR).result().isCompletedExceptionally())
-                    .isEqualTo(mask == Limits.WAITING_MASKS);
-        }
-        List<TupleSpace> sessions = Stream.generate(() -> new TupleSpace(cluster.client("ada")))
-                .limit(3)
-                .toList();
-        for (int i = Limits.WAITING_MASKS; i < Limits.SPACE_WAITERS; i++) {
-            sessions.get(i % 3).submitIn(Pattern.of(i), HOUR);
-        }
-        fails(RefusedException.class, "32768 waiters", () -> space.in(Pattern.of(0), HOUR));
     }
 
     @Test
@@ -231,6 +219,10 @@ class TupleSpaceTest {
     void aPolicyJudgesEveryOperationAndMustBeInstalled() {
         fails(ServiceException.class, "No policy 'x'", () -> spaces.create("s", SpaceRules.OPEN.withPolicy("x")));
         TupleSpace votes = made(SpaceRules.OPEN.withPolicy("ballot"));
+        for (Terms sly : List.of(Terms.PLAIN.ttl(HOUR), Terms.PLAIN.endingWithSession(), Terms.PLAIN.readers("ada"))) {
+            fails(DeniedException.class, "policy 'ballot'", () -> votes.out(Tuple.of("ada", true), sly));
+        }
+        fails(DeniedException.class, "policy 'ballot'", () -> votes.atomically(Operation.absent(PAIRS)));
         votes.out(Tuple.of("ada", true));
         for (Tuple cheat : List.of(Tuple.of("ada", false), Tuple.of("bob", true), Tuple.of(1, 2))) {
             fails(DeniedException.class, "policy 'ballot'", () -> votes.out(cheat));
@@ -241,6 +233,58 @@ class TupleSpaceTest {
                 IOException.class,
                 "No policy 'ballot'",
                 () -> new TupleSpaceService().restore(new ByteArrayInputStream(cluster.snapshot())));
+    }
+
+    @Test
+    void waitingGetsNobodyPastAPolicy() {
+        TupleSpace rationed = made(SpaceRules.OPEN.withPolicy("ration").withTriggers("mourn"));
+        Wait<Optional<Tuple>> first = rationed.submitIn(PAIRS, HOUR);
+        Wait<Optional<Tuple>> second = rationed.submitIn(PAIRS, HOUR);
+        rationed.outAll(List.of(Tuple.of("a", 1), Tuple.of("b", 1)), Terms.PLAIN);
+        assertThat(first.result().join()).contains(Tuple.of("a", 1));
+        assertThatThrownBy(second.result()::join).hasCauseInstanceOf(DeniedException.class);
+
+        Wait<Optional<Tuple>> earlier = rationed.submitIn(Pattern.of("c", ANY), HOUR);
+        assertThatThrownBy(earlier.result()::join).hasCauseInstanceOf(DeniedException.class);
+        spaces.configure("s", SpaceRules.OPEN);
+        earlier = rationed.submitIn(Pattern.of("ada", ANY), HOUR);
+        spaces.configure("s", SpaceRules.OPEN.withPolicy("ballot"));
+        rationed.out(Tuple.of("ada", true));
+        assertThatThrownBy(earlier.result()::join).hasCauseInstanceOf(DeniedException.class);
+        assertThat(rationed.count(PAIRS)).isEqualTo(2);
+    }
+
+    @Test
+    void aTakerWhoseTimeRanOutDuringAnOutageIsNotGivenALoanThatEndedInIt() throws InterruptedException {
+        SoloCluster<Service> outage = SoloCluster.of(TupleSpaceTest::anHourLateForTimers);
+        TupleSpace jobs = new TupleSpace(outage.client("ada"));
+        jobs.out(Tuple.of("job", 1));
+        assertThat(jobs.borrow(PAIRS, Duration.ofSeconds(1), Duration.ZERO)).isPresent();
+        Wait<Optional<Tuple>> gone = jobs.submitIn(PAIRS, Duration.ofSeconds(5));
+        Wait<Optional<Tuple>> patient = jobs.submitIn(PAIRS, HOUR.plus(HOUR));
+        outage.restart();
+        outage.advance(Duration.ofSeconds(1));
+        assertThat(gone.result().getNow(null)).isEmpty();
+        assertThat(patient.result().getNow(null)).contains(Tuple.of("job", 1));
+    }
+
+    /** A solo cluster fires each timer at its moment, and one that was down fires them all at the time of its return. */
+    private static Service anHourLateForTimers() {
+        Service service = new TupleSpaceService();
+        return proxy(Service.class, (self, method, arguments) -> {
+            if (method.getName().equals("onTimer")) {
+                Step step = (Step) arguments[1];
+                arguments[1] = proxy(
+                        Step.class,
+                        (late, asked, given) ->
+                                asked.getName().equals("time") ? step.time().plus(HOUR) : asked.invoke(step, given));
+            }
+            return method.invoke(service, arguments);
+        });
+    }
+
+    private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
     }
 
     @Test

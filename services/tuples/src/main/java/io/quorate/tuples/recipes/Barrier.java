@@ -24,7 +24,7 @@ public final class Barrier {
     public boolean await(String party, Duration timeout) throws InterruptedException {
         Tuple arrival = Tuple.of("barrier", name, party);
         space.cas(Pattern.exactly(arrival), arrival);
-        return !space.rd(Pattern.of("barrier", name, ANY), parties, timeout).isEmpty();
+        return space.awaitCount(Pattern.of("barrier", name, ANY), parties, timeout);
     }
 
     /** Removes the arrivals. A party that has arrived and not yet passed then waits for new ones. */

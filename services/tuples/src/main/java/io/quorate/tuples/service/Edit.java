@@ -17,6 +17,7 @@ final class Edit implements AutoCloseable {
     private final List<Row> removed = new ArrayList<>(0);
     private final List<Row> offered = new ArrayList<>(1);
     private int changes;
+    private long insertedBytes;
     private boolean committed;
 
     Edit(Store store, Instant now) {
@@ -31,6 +32,9 @@ final class Edit implements AutoCloseable {
 
     Row insert(Space space, byte[] fields, Who readers, Who takers, long session, long dueMillis) {
         count();
+        insertedBytes += fields.length;
+        Limits.require(
+                insertedBytes <= Limits.INSERTED_BYTES, "bytes inserted or renamed in one step", Limits.INSERTED_BYTES);
         Row row = new Row(space, ++store.lastNumber, fields, readers, takers, session, dueMillis);
         long weight = row.weight();
         if (weight > space.rules.maxBytes() - space.bytes) {

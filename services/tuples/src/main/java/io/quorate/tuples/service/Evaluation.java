@@ -7,6 +7,7 @@ import io.quorate.tuples.wire.Keeping;
 import io.quorate.tuples.wire.Limits;
 import io.quorate.tuples.wire.Op;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
             searches += op.kind().hasPattern() ? 1 : 0;
             Limits.require(searches <= Limits.SEARCHES, "operations with a pattern in one step", Limits.SEARCHES);
             admit(op);
-            Found found = apply(op, 1);
+            Found found = apply(op);
             results.add(found);
             if (op.required() && !found.succeeded()) {
                 return new Answer(false, results);
@@ -39,19 +40,31 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
 
     /** Runs an operation that waits. It does not succeed, and changes nothing, unless it finds all that it asks for. */
     Found attempt(Op op) {
-        return apply(op, op.kind() == Op.Kind.READ ? op.amount() : 1);
+        List<Row> rows = find(op, op.awaited(), op.awaited());
+        return rows.isEmpty() ? Found.NOTHING : grant(op, rows);
+    }
+
+    /** Runs an operation that waits, on the first of these matches, which are enough for it. */
+    Found grant(Op op, Collection<Row> matches) {
+        return switch (op.kind()) {
+            case ENOUGH -> Found.SUCCESS;
+            case READ -> found(matches.stream().limit(op.amount()).toList(), 0);
+            case TAKE -> take(List.of(matches.iterator().next()));
+            default -> change(op, matches.iterator().next());
+        };
     }
 
     /** Whether the row is one that the operation could find. */
     static boolean isEligible(Row row, Op op, Caller caller) {
-        return row.lease == null && caller.isAmong(op.kind().onlyReads() ? row.readers : row.takers);
+        return !row.removed && row.lease == null && caller.isAmong(op.kind().onlyReads() ? row.readers : row.takers);
     }
 
-    private Found apply(Op op, long least) {
+    private Found apply(Op op) {
         return switch (op.kind()) {
             case OUT -> inserted(op, null);
-            case READ -> found(find(op, least, op.amount()), 0);
-            case TAKE -> take(op);
+            case READ -> found(find(op, 1, op.amount()), 0);
+            case TAKE -> take(find(op, 1, op.amount()));
+            case ENOUGH -> attempt(op);
             case COUNT -> {
                 long count = space.count(op.pattern(), row -> isEligible(row, op, caller));
                 yield new Found(count > 0, count, List.of());
@@ -88,8 +101,7 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
         return new Found(true, row.number, replaced == null ? List.of() : List.of(replaced.fields));
     }
 
-    private Found take(Op op) {
-        List<Row> rows = find(op, 1, op.amount());
+    private Found take(List<Row> rows) {
         rows.forEach(edit::remove);
         rows.forEach(row -> extensions.onChange(row, null, caller, edit));
         return found(rows, 0);
@@ -102,7 +114,7 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
         }
         if (op.kind() == Op.Kind.RENEW) {
             edit.renew(match, op.amount());
-            return new Found(true, 0, List.of());
+            return Found.SUCCESS;
         }
         return found(List.of(match), edit.lend(match, caller, op.amount()));
     }
@@ -122,7 +134,7 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
                 extensions.onChange(lease.row(), null, caller, edit);
             }
         }
-        return new Found(true, 0, List.of());
+        return Found.SUCCESS;
     }
 
     /** Its number is where the next page starts, or 0 if there is none. */

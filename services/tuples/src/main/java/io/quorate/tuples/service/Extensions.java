@@ -9,6 +9,7 @@ import io.quorate.tuples.Pattern;
 import io.quorate.tuples.SpaceRules;
 import io.quorate.tuples.Tuple;
 import io.quorate.tuples.wire.Fields;
+import io.quorate.tuples.wire.Keeping;
 import io.quorate.tuples.wire.Limits;
 import io.quorate.tuples.wire.Op;
 import io.quorate.tuples.wire.Rules;
@@ -29,6 +30,11 @@ final class Extensions {
         @Override
         public Optional<Tuple> tuple() {
             return op.kind().hasTuple() ? Optional.of(Tuple.of(values(op.tuple()))) : Optional.empty();
+        }
+
+        @Override
+        public boolean onPlainTerms() {
+            return op.keeping().equals(Keeping.PLAIN);
         }
 
         private static Object[] values(byte[] fields) {
@@ -89,7 +95,8 @@ final class Extensions {
             case OUT -> Policy.Action.INSERT;
             case CAS -> Policy.Action.INSERT_IF_ABSENT;
             case REPLACE -> Policy.Action.REPLACE;
-            case READ, COUNT, ABSENT, PAGE -> Policy.Action.READ;
+            case READ, COUNT, PAGE, ENOUGH -> Policy.Action.READ;
+            case ABSENT -> Policy.Action.TEST_ABSENCE;
             case TAKE, BORROW -> Policy.Action.TAKE;
             case RENEW -> Policy.Action.RENEW;
             case EXTEND, GIVE_BACK, CONSUME -> null;

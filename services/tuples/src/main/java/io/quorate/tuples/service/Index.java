@@ -7,18 +7,19 @@ import java.util.Arrays;
  * so that a million rows give the garbage collector nothing to follow.
  */
 final class Index {
-    final int mask;
+    private static final int FIRST_CELLS = 4;
 
+    final int mask;
     /** Circular chains, by slot. */
     private int[] next;
 
     private int[] previous;
 
     /** An open-addressed table of chains, in which a length of 0 marks a free cell. */
-    private long[] keys = new long[4];
+    private long[] keys = new long[FIRST_CELLS];
 
-    private int[] firsts = new int[4];
-    private int[] lengths = new int[4];
+    private int[] firsts = new int[FIRST_CELLS];
+    private int[] lengths = new int[FIRST_CELLS];
     private int chains;
 
     Index(int mask, int slots) {
@@ -57,7 +58,7 @@ final class Index {
         firsts[cell] = slot;
         link(slot, slot);
         if (++chains > keys.length / 4 * 3) {
-            enlarge();
+            resize(2 * keys.length);
         }
     }
 
@@ -66,6 +67,9 @@ final class Index {
         if (--lengths[cell] == 0) {
             chains--;
             close(cell);
+            if (chains < keys.length / 4 && keys.length > FIRST_CELLS) {
+                resize(keys.length / 2);
+            }
             return;
         }
         firsts[cell] = firsts[cell] == slot ? next[slot] : firsts[cell];
@@ -99,11 +103,11 @@ final class Index {
         }
     }
 
-    private void enlarge() {
+    private void resize(int cells) {
         long[] oldKeys = keys;
         int[] oldFirsts = firsts;
         int[] oldLengths = lengths;
-        keys = new long[2 * oldKeys.length];
+        keys = new long[cells];
         firsts = new int[keys.length];
         lengths = new int[keys.length];
         for (int old = 0; old < oldKeys.length; old++) {

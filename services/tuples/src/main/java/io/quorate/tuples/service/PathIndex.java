@@ -4,34 +4,50 @@ import io.quorate.DeniedException;
 import io.quorate.ServiceException;
 import io.quorate.tuples.wire.Fields;
 import io.quorate.tuples.wire.Limits;
+import io.quorate.tuples.wire.Who;
+import io.quorate.tuples.wire.Writer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.Set;
-import java.util.TreeMap;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The rows whose first field is a string, by that string. It is the built-in trigger's, which renames subtrees. */
 final class PathIndex {
-    private final NavigableMap<String, Set<Row>> byPath = new TreeMap<>();
+    /** It compares the rows' own bytes, since a copy of each path would be heap that no limit counts. */
+    private final NavigableSet<Row> byPath = new TreeSet<>(PathIndex::compare);
+
+    private static int compare(Row one, Row other) {
+        int order = Arrays.compareUnsigned(
+                one.fields,
+                Fields.HEADER_BYTES,
+                Fields.end(one.fields, 0),
+                other.fields,
+                Fields.HEADER_BYTES,
+                Fields.end(other.fields, 0));
+        return order == 0 ? Long.compare(one.number, other.number) : order;
+    }
 
     private static @Nullable String pathOf(Row row) {
         return Fields.startsWithString(row.fields) ? (String) Fields.valueAt(row.fields, 0) : null;
     }
 
+    /** Sorts before every row of that path, which may be a byte longer than a tuple can be. */
+    private static Row bound(Row like, String path) {
+        byte[] fields = new Writer(0).putByte(like.fields[0]).putText(path).toBytes();
+        return new Row(like.space, 0, fields, Who.EVERYONE, Who.EVERYONE, 0, 0);
+    }
+
     void add(Row row) {
-        String path = pathOf(row);
-        if (path != null) {
-            byPath.computeIfAbsent(path, first -> new TreeSet<>(Row.OLDEST_FIRST))
-                    .add(row);
+        if (Fields.startsWithString(row.fields)) {
+            byPath.add(row);
         }
     }
 
     void remove(Row row) {
-        String path = pathOf(row);
-        if (path != null) {
-            byPath.computeIfPresent(path, (same, rows) -> rows.remove(row) && rows.isEmpty() ? null : rows);
+        if (Fields.startsWithString(row.fields)) {
+            byPath.remove(row);
         }
     }
 
@@ -49,8 +65,7 @@ final class PathIndex {
             throw new ServiceException("A path cannot be renamed to one inside itself.");
         }
         // '0' is the character after '/'.
-        List<Row> subtree = byPath.subMap(from + "/", from + "0").values().stream()
-                .flatMap(Set::stream)
+        List<Row> subtree = byPath.subSet(bound(removed, from + "/"), bound(removed, from + "0")).stream()
                 .filter(row -> !row.removed)
                 .limit(Limits.CHANGES)
                 .sorted(Row.OLDEST_FIRST)

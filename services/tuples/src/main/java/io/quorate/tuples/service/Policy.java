@@ -21,8 +21,10 @@ public interface Policy {
         /** {@code replace}. */
         REPLACE,
 
-        /** A read, blocking or not, a count, a scan or {@code absent}. */
+        /** A read, blocking or not, a count or a scan. */
         READ,
+        /** {@code absent}, which unlike a read also sees the tuples that its caller may not. */
+        TEST_ABSENCE,
 
         /** A take or a loan, blocking or not. */
         TAKE,
@@ -44,8 +46,11 @@ public interface Policy {
 
         /** The tuple that it would insert. */
         Optional<Tuple> tuple();
+
+        /** False if that tuple would end by itself, with a time or a session, or have a list of readers or takers. */
+        boolean onPlainTerms();
     }
 
-    /** Whether the operation may run. One that waits is asked about once, when it arrives. An exception means no. */
+    /** Whether the operation may run. One that waits is asked about again when it is served. An exception means no. */
     boolean allows(Attempt attempt, Contents space);
 }

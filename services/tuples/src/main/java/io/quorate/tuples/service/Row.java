@@ -41,9 +41,9 @@ final class Row {
         this.dueMillis = dueMillis;
     }
 
-    /** Roughly the heap that it takes, with its index entries. */
+    /** At least half of the heap that it can come to take, with a loan, joint indexes and tables that are three quarters empty. */
     long weight() {
-        return fields.length + 128L + 48L * Fields.count(fields) + 128L * (readers.count() + takers.count());
+        return fields.length + 256L + 96L * Fields.count(fields) + 128L * (readers.count() + takers.count());
     }
 
     Tuple toTuple() {

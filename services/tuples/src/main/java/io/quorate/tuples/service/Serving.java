@@ -1,46 +1,53 @@
 package io.quorate.tuples.service;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quorate.LocalFailureException;
 import io.quorate.QuorateException;
 import io.quorate.ServiceException;
 import io.quorate.Step;
 import io.quorate.tuples.wire.Answer;
-import io.quorate.tuples.wire.Op;
+import io.quorate.tuples.wire.Limits;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
  * Serves the waiters that new rows can satisfy, always the one that came first. No waiter could be satisfied before
- * those rows came, so only the lines whose patterns they match are walked, and each only while one of its rows is left.
+ * those rows came, so one that needs a single row gets a new one, without a search. And where the head of a queue cannot
+ * be satisfied, nobody behind it can.
  */
 final class Serving {
-    /** A place in a line, and the new rows that led to it. */
-    private static final class Walk {
+    /** The rows that are available to a line, oldest first. Some may have been taken since. */
+    private static final class Supply {
         final WaitingRoom.Line line;
         final Deque<Row> rows = new ArrayDeque<>();
+        /** Whether it also has the rows from before this step, which count toward a wait for several. */
+        boolean whole;
 
-        /** Of the next waiter to try. */
-        long ticket;
+        long prunedAtTakes;
 
-        Walk(WaitingRoom.Line line) {
+        Supply(WaitingRoom.Line line) {
             this.line = line;
         }
     }
 
+    private record Turn(Waiter waiter, Supply supply) {}
+
     private final Store store;
     private final Extensions extensions;
     private final Step step;
-    private final Map<WaitingRoom.Line, Walk> walks = new HashMap<>();
+    private final Map<WaitingRoom.Line, Supply> supplies = new HashMap<>();
+    /** The heads of the queues that may be satisfied, by ticket. */
+    private final NavigableMap<Long, Turn> turns = new TreeMap<>();
 
-    /** A waiter is in one line, so no two walks are at one ticket. */
-    private final NavigableMap<Long, Walk> byTicket = new TreeMap<>();
+    private final Map<String, Long> answeredBytes = new HashMap<>();
+    private long takes;
 
     private Serving(Store store, Extensions extensions, Step step) {
         this.store = store;
@@ -51,63 +58,85 @@ final class Serving {
     static void offer(List<Row> rows, Store store, Extensions extensions, Step step) {
         if (!rows.isEmpty() && !store.waiters.all().isEmpty()) {
             Serving serving = new Serving(store, extensions, step);
-            serving.add(rows);
+            serving.add(rows.stream().sorted(Row.OLDEST_FIRST).toList());
             serving.run();
         }
     }
 
+    /** The rows are oldest first, and newer than any that were added before. */
     private void add(List<Row> rows) {
+        Set<Supply> grown = new HashSet<>();
         for (Row row : rows) {
             for (WaitingRoom.Line line : row.space.waiting.linesFor(row)) {
-                Walk walk = walks.computeIfAbsent(line, Walk::new);
-                walk.rows.add(row);
-                byTicket.remove(walk.ticket, walk);
-                moveOn(walk, 0);
+                Supply supply = supplies.computeIfAbsent(line, Supply::new);
+                supply.rows.add(row);
+                grown.add(supply);
             }
+        }
+        for (Supply supply : grown) {
+            if (!supply.whole && supply.line.queues.lastKey() > 1) {
+                complete(supply);
+            }
+            supply.line.queues.headMap(supply.rows.size(), true).keySet().forEach(needed -> callNext(supply, needed));
         }
     }
 
-    private void moveOn(Walk walk, long after) {
-        Long next = walk.line.waiters.higherKey(after);
-        if (next != null) {
-            walk.ticket = next;
-            byTicket.put(next, walk);
+    private static void complete(Supply supply) {
+        Waiter sample = supply.line.sample;
+        supply.rows.clear();
+        supply.rows.addAll(
+                sample.space().find(sample.pattern(), supply.line.queues.firstKey(), Long.MAX_VALUE, sample::mayHave));
+        supply.whole = !supply.rows.isEmpty();
+    }
+
+    private void callNext(Supply supply, int needed) {
+        NavigableMap<Long, Waiter> queue = supply.line.queues.get(needed);
+        if (queue != null) {
+            turns.put(queue.firstKey(), new Turn(queue.firstEntry().getValue(), supply));
         }
     }
 
     private void run() {
-        while (!byTicket.isEmpty()) {
-            Walk walk = byTicket.pollFirstEntry().getValue();
-            while (!walk.rows.isEmpty() && (walk.rows.getFirst().removed || walk.rows.getFirst().lease != null)) {
-                walk.rows.removeFirst();
-            }
-            if (!walk.rows.isEmpty()) {
-                Waiter waiter = requireNonNull(walk.line.waiters.get(walk.ticket));
-                Op op = waiter.request().op();
-                moveOn(walk, waiter.ticket());
-                if (walk.rows.stream()
-                        .anyMatch(row -> !row.removed && Evaluation.isEligible(row, op, waiter.caller()))) {
-                    add(serve(waiter));
-                }
+        while (!turns.isEmpty()) {
+            Turn turn = turns.pollFirstEntry().getValue();
+            int needed = turn.waiter.op().awaited();
+            if (has(turn.supply, needed)) {
+                store.waiters.remove(turn.waiter, step);
+                callNext(turn.supply, needed);
+                add(serve(turn.waiter, turn.supply.rows));
             }
         }
     }
 
+    /** If so, its first so many rows are all still available. */
+    private boolean has(Supply supply, int needed) {
+        Waiter sample = supply.line.sample;
+        if (needed > 1 && supply.prunedAtTakes < takes) {
+            supply.rows.removeIf(row -> !sample.mayHave(row));
+            supply.prunedAtTakes = takes;
+        }
+        while (!supply.rows.isEmpty() && !sample.mayHave(supply.rows.getFirst())) {
+            supply.rows.removeFirst();
+        }
+        return supply.rows.size() >= needed;
+    }
+
     /** Returns the rows that its triggers inserted. A take whose answer cannot be delivered is undone. */
-    private List<Row> serve(Waiter waiter) {
+    private List<Row> serve(Waiter waiter, Collection<Row> available) {
+        // After an outage agreed time leaps, and a loan that ended early in it comes before this waiter's own timer.
+        if (waiter.dueMillis() < step.time().toEpochMilli()) {
+            step.reply(waiter.ticket(), Answer.NO.toBytes());
+            return List.of();
+        }
         try (Edit edit = new Edit(store, step.time())) {
-            Answer.Found found = new Evaluation(store, extensions, waiter.space(), waiter.caller(), edit)
-                    .attempt(waiter.request().op());
-            if (!found.succeeded()) {
+            if (!step.reply(waiter.ticket(), answer(waiter, available, edit)) || edit.isEmpty()) {
                 return List.of();
             }
-            boolean delivered = step.reply(waiter.ticket(), new Answer(true, List.of(found)).toBytes());
-            store.waiters.remove(waiter, step);
-            return delivered ? edit.commit() : List.of();
+            takes++;
+            return edit.commit();
         } catch (LocalFailureException e) {
             throw e;
         } catch (RuntimeException e) {
-            store.waiters.remove(waiter, step);
             step.fail(
                     waiter.ticket(),
                     e instanceof QuorateException meant
@@ -116,5 +145,18 @@ final class Serving {
                                     "A trigger threw " + e.getClass().getName()));
             return List.of();
         }
+    }
+
+    private byte[] answer(Waiter waiter, Collection<Row> available, Edit edit) {
+        String identity = waiter.caller().identity();
+        Limits.require(
+                answeredBytes.getOrDefault(identity, 0L) < Limits.SERVED_BYTES,
+                "bytes of answers to one identity's waiters in one step",
+                Limits.SERVED_BYTES);
+        Evaluation evaluation = new Evaluation(store, extensions, waiter.space(), waiter.caller(), edit);
+        evaluation.admit(waiter.op());
+        Answer.Found found = evaluation.grant(waiter.op(), available);
+        answeredBytes.merge(identity, found.bytes(), Long::sum);
+        return new Answer(true, List.of(found)).toBytes();
     }
 }

@@ -23,6 +23,8 @@ final class Shape {
     /** So few are passed sooner than an index is made. */
     private static final int FREE_MISSES = 32;
 
+    private static final int BOOKMARKS = 61;
+
     private final int length;
     private final Hashes hashes;
 
@@ -30,6 +32,9 @@ final class Shape {
     private final List<Index> indexes = new ArrayList<>();
 
     private final Map<Integer, Long> missesByMask = new HashMap<>();
+    /** The slots at which pages have lately ended, by their rows' numbers. They are hints, and checked before use. */
+    private final int[] bookmarks = new int[BOOKMARKS];
+
     private @Nullable Row[] rows = new Row[0];
     private int[] freeSlots = new int[0];
     private int free;
@@ -82,7 +87,7 @@ final class Shape {
         freeSlots[free++] = row.slot;
         size--;
         // Or the heap would stay taken while the space counts as nearly empty.
-        if (rows.length > 64 && size < rows.length / 8) {
+        if (rows.length > 16 && size < rows.length / 4) {
             List<Row> left = all();
             reset(Math.max(FIRST_SLOTS, 2 * size));
             left.forEach(this::add);
@@ -118,14 +123,20 @@ final class Shape {
         }
         int seen = 0;
         int misses = 0;
-        int slot = best.first(hashes.key(fields, best.mask));
-        for (boolean more = shortest >= least; more && seen < shortest; seen++, slot = best.after(slot)) {
+        int first = best.first(hashes.key(fields, best.mask));
+        int slot = after == 0 ? first : resumption(pattern, after, first);
+        for (boolean more = shortest > 0 && shortest >= least;
+                more && (seen == 0 || slot != first);
+                seen++, slot = best.after(slot)) {
             Row row = requireNonNull(rows[slot]);
             if (row.removed || row.number <= after) {
                 continue;
             }
             if (Fields.matches(pattern, row.fields)) {
                 more = visitor.test(row);
+                if (!more && after != 0) {
+                    bookmarks[Math.floorMod(row.number, BOOKMARKS)] = slot;
+                }
             } else {
                 misses++;
             }
@@ -134,6 +145,13 @@ final class Shape {
             onMisses(mask, misses);
         }
         return seen;
+    }
+
+    /** A row that matches is in whichever chain the search follows, so a page need not pass all earlier ones to get there. */
+    private int resumption(byte[] pattern, long after, int first) {
+        int slot = bookmarks[Math.floorMod(after, BOOKMARKS)];
+        Row marked = slot < rows.length ? rows[slot] : null;
+        return marked != null && marked.number == after && Fields.matches(pattern, marked.fields) ? slot : first;
     }
 
     /** An index is made once its lack has cost as much as making it will, so no run of searches can make that a waste. */

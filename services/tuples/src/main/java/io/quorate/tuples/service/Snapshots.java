@@ -40,7 +40,8 @@ final class Snapshots {
             }
         }
         for (Waiter waiter : store.waiters.all()) {
-            waiter.caller().write(waiter.request().write(record.putLong(waiter.ticket())));
+            record.putLong(waiter.ticket()).putLong(waiter.dueMillis());
+            waiter.caller().write(waiter.request().write(record));
             record.drainTo(out);
         }
     }
@@ -130,8 +131,9 @@ final class Snapshots {
 
     private static Waiter readWaiter(Reader record, Store store) {
         long ticket = record.getLong(1, LARGEST);
+        long dueMillis = record.getLong(1, LARGEST);
         Request.Await request = Request.Await.read(record);
-        Waiter waiter = new Waiter(ticket, store.space(request.space()), Caller.read(record), request);
+        Waiter waiter = new Waiter(ticket, dueMillis, store.space(request.space()), Caller.read(record), request);
         Reader.require(store.waiters.find(ticket) == null, "a waiter is listed twice");
         store.waiters.requireRoom(waiter.space(), waiter.caller(), request);
         return waiter;

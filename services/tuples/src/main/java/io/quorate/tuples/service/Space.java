@@ -21,7 +21,7 @@ final class Space {
     long bytes;
     int loans;
 
-    /** Only while the space has the trigger that renames. */
+    /** From when the space first has the trigger that renames. Were it dropped, each small command could have it rebuilt. */
     @Nullable
     PathIndex paths;
 
@@ -36,9 +36,7 @@ final class Space {
 
     void setRules(Rules changed) {
         rules = changed;
-        if (!changed.triggers().contains(SpaceRules.RENAME)) {
-            paths = null;
-        } else if (paths == null) {
+        if (paths == null && changed.triggers().contains(SpaceRules.RENAME)) {
             paths = new PathIndex();
             all().forEach(paths::add);
         }

@@ -102,8 +102,9 @@ public final class TupleSpaceService implements Service {
             if (await.timeoutMillis() > 0) {
                 store.waiters.requireRoom(evaluation.space(), caller, await);
                 long ticket = command.park();
-                command.setTimer(ticket, command.time().plusMillis(await.timeoutMillis()));
-                store.waiters.add(new Waiter(ticket, evaluation.space(), caller, await));
+                Instant due = command.time().plusMillis(await.timeoutMillis());
+                command.setTimer(ticket, due);
+                store.waiters.add(new Waiter(ticket, due.toEpochMilli(), evaluation.space(), caller, await));
             }
             return yesOrNo(false);
         }

@@ -23,6 +23,7 @@ final class Waiters {
 
     private final NavigableMap<Long, Waiter> byTicket = new TreeMap<>();
     private final Map<Name, Waiter> byName = new HashMap<>();
+    private final Map<String, Long> bytesByIdentity = new HashMap<>();
     private long bytes;
 
     Collection<Waiter> all() {
@@ -43,25 +44,34 @@ final class Waiters {
         if (find(caller.session(), request.key()) != null) {
             throw new ServiceException("The session has a wait with this key already.");
         }
+        byte[] pattern = request.op().pattern();
         Limits.require(
-                bytes + request.op().pattern().length <= Limits.WAITING_BYTES,
-                "bytes of waiting patterns",
-                Limits.WAITING_BYTES);
-        space.waiting.requireRoom(request.op().pattern());
+                bytesByIdentity.getOrDefault(caller.identity(), 0L) + pattern.length <= Limits.OWN_WAITING_BYTES,
+                "bytes of one identity's waiting patterns",
+                Limits.OWN_WAITING_BYTES);
+        Limits.require(
+                bytes + pattern.length <= Limits.WAITING_BYTES, "bytes of waiting patterns", Limits.WAITING_BYTES);
+        space.waiting.requireRoom(caller.identity(), pattern);
     }
 
     void add(Waiter waiter) {
         byTicket.put(waiter.ticket(), waiter);
         byName.put(new Name(waiter.caller().session(), waiter.request().key()), waiter);
-        bytes += waiter.pattern().length;
+        account(waiter, 1);
         waiter.space().waiting.add(waiter);
     }
 
     void remove(Waiter waiter, Step step) {
         byTicket.remove(waiter.ticket());
         byName.remove(new Name(waiter.caller().session(), waiter.request().key()));
-        bytes -= waiter.pattern().length;
+        account(waiter, -1);
         waiter.space().waiting.remove(waiter);
         step.cancelTimer(waiter.ticket());
+    }
+
+    private void account(Waiter waiter, long sign) {
+        long change = sign * waiter.pattern().length;
+        bytes += change;
+        bytesByIdentity.merge(waiter.caller().identity(), change, (had, more) -> had + more == 0 ? null : had + more);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.quorate.tuples.wire.Fields;
 import io.quorate.tuples.wire.Limits;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,18 +13,38 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** A space's waiters, arranged so that a new row finds those whose patterns it matches without looking at the rest. */
+/** A space's waiters, arranged so that a new row finds those that it can serve without looking at the rest. */
 final class WaitingRoom {
-    /** Waiters with one pattern, or with patterns whose hashes collide, by ticket. */
+    /** Waiters to whom exactly the same rows are available: they have one pattern, one identity and one right. */
     static final class Line {
-        final NavigableMap<Long, Waiter> waiters = new TreeMap<>();
+        final Waiter sample;
+        /** By the number of rows that they need, and then by ticket. */
+        final NavigableMap<Integer, NavigableMap<Long, Waiter>> queues = new TreeMap<>();
+
+        private Line(Waiter sample) {
+            this.sample = sample;
+        }
+
+        private boolean suits(Waiter waiter) {
+            return waiter.caller().identity().equals(sample.caller().identity())
+                    && waiter.op().kind().onlyReads() == sample.op().kind().onlyReads()
+                    && Arrays.equals(waiter.pattern(), sample.pattern());
+        }
+    }
+
+    /** What one identity has here. Its limits are its own, so that it cannot keep others from waiting. */
+    private static final class Share {
+        /** How many waiters have each mask, by the pattern's length. */
+        final Map<Integer, Map<Integer, Integer>> masks = new HashMap<>();
+
+        int size;
     }
 
     private final Hashes hashes;
-
     /** By the pattern's length, its mask and its key. */
-    private final Map<Integer, Map<Integer, Map<Long, Line>>> lines = new HashMap<>();
+    private final Map<Integer, Map<Integer, Map<Long, List<Line>>>> lines = new HashMap<>();
 
+    private final Map<String, Share> shares = new HashMap<>();
     private int size;
 
     WaitingRoom(Hashes hashes) {
@@ -34,42 +55,75 @@ final class WaitingRoom {
         return size;
     }
 
-    void requireRoom(byte[] pattern) {
-        Limits.require(size < Limits.SPACE_WAITERS, "waiters in a space", Limits.SPACE_WAITERS);
-        Set<Integer> masks = lines.getOrDefault(Fields.count(pattern), Map.of()).keySet();
-        Limits.require(
-                masks.size() < Limits.WAITING_MASKS || masks.contains(Fields.mask(pattern)),
-                "arrangements of wildcards among a space's waiting patterns of one length",
-                Limits.WAITING_MASKS);
+    void requireRoom(String identity, byte[] pattern) {
+        int length = Fields.count(pattern);
+        Share share = shares.getOrDefault(identity, new Share());
+        Limits.require(share.size < Limits.OWN_WAITERS, "waiters of one identity in a space", Limits.OWN_WAITERS);
+        requireMask(share.masks.getOrDefault(length, Map.of()).keySet(), pattern, "one identity's", Limits.OWN_MASKS);
+        requireMask(lines.getOrDefault(length, Map.of()).keySet(), pattern, "all", Limits.WAITING_MASKS);
+    }
+
+    private static void requireMask(Set<Integer> masks, byte[] pattern, String whose, int most) {
+        if (masks.size() >= most) {
+            Limits.require(
+                    masks.contains(Fields.mask(pattern)),
+                    "arrangements of wildcards among " + whose + " waiting patterns of one length in a space",
+                    most);
+        }
     }
 
     void add(Waiter waiter) {
         long[] fields = hashes.of(waiter.pattern());
         int mask = Fields.mask(waiter.pattern());
-        lines.computeIfAbsent(fields.length, length -> new HashMap<>())
+        List<Line> alike = lines.computeIfAbsent(fields.length, length -> new HashMap<>())
                 .computeIfAbsent(mask, same -> new HashMap<>())
-                .computeIfAbsent(hashes.key(fields, mask), key -> new Line())
-                .waiters
+                .computeIfAbsent(hashes.key(fields, mask), key -> new ArrayList<>(1));
+        if (alike.stream().noneMatch(line -> line.suits(waiter))) {
+            alike.add(new Line(waiter));
+        }
+        lineOf(waiter, alike)
+                .queues
+                .computeIfAbsent(waiter.op().awaited(), rows -> new TreeMap<>())
                 .put(waiter.ticket(), waiter);
-        size++;
+        account(waiter, 1);
     }
 
     void remove(Waiter waiter) {
         long[] fields = hashes.of(waiter.pattern());
         int mask = Fields.mask(waiter.pattern());
-        Map<Integer, Map<Long, Line>> byMask = requireNonNull(lines.get(fields.length));
-        Map<Long, Line> byKey = requireNonNull(byMask.get(mask));
-        byKey.computeIfPresent(hashes.key(fields, mask), (key, line) -> {
-            line.waiters.remove(waiter.ticket());
-            return line.waiters.isEmpty() ? null : line;
+        Map<Integer, Map<Long, List<Line>>> byMask = requireNonNull(lines.get(fields.length));
+        Map<Long, List<Line>> byKey = requireNonNull(byMask.get(mask));
+        byKey.computeIfPresent(hashes.key(fields, mask), (key, alike) -> {
+            lineOf(waiter, alike).queues.computeIfPresent(waiter.op().awaited(), (rows, queue) -> {
+                queue.remove(waiter.ticket());
+                return queue.isEmpty() ? null : queue;
+            });
+            alike.removeIf(line -> line.queues.isEmpty());
+            return alike.isEmpty() ? null : alike;
         });
         if (byKey.isEmpty()) {
             byMask.remove(mask);
         }
-        size--;
+        account(waiter, -1);
     }
 
-    /** The lines that the row may serve, in no fixed order. */
+    private static Line lineOf(Waiter waiter, List<Line> alike) {
+        return alike.stream().filter(line -> line.suits(waiter)).findAny().orElseThrow();
+    }
+
+    private void account(Waiter waiter, int sign) {
+        Share share = shares.computeIfAbsent(waiter.caller().identity(), first -> new Share());
+        share.masks
+                .computeIfAbsent(Fields.count(waiter.pattern()), length -> new HashMap<>())
+                .merge(Fields.mask(waiter.pattern()), sign, (had, more) -> had + more == 0 ? null : had + more);
+        share.size += sign;
+        size += sign;
+        if (share.size == 0) {
+            shares.remove(waiter.caller().identity());
+        }
+    }
+
+    /** The lines to which the row is available, in no fixed order. */
     List<Line> linesFor(Row row) {
         if (size == 0) {
             return List.of();
@@ -77,9 +131,10 @@ final class WaitingRoom {
         long[] fields = hashes.of(row.fields);
         List<Line> found = new ArrayList<>();
         lines.getOrDefault(fields.length, Map.of()).forEach((mask, byKey) -> {
-            Line line = byKey.get(hashes.key(fields, mask));
-            if (line != null) {
-                found.add(line);
+            for (Line line : byKey.getOrDefault(hashes.key(fields, mask), List.of())) {
+                if (line.sample.mayHave(row) && Fields.matches(line.sample.pattern(), row.fields)) {
+                    found.add(line);
+                }
             }
         });
         return found;

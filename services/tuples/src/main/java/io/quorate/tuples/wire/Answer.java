@@ -18,6 +18,7 @@ public record Answer(boolean applied, List<Found> found) {
      */
     public record Found(boolean succeeded, long number, List<byte[]> tuples) {
         public static final Found NOTHING = new Found(false, 0, List.of());
+        public static final Found SUCCESS = new Found(true, 0, List.of());
 
         public long bytes() {
             long bytes = 13;

@@ -15,7 +15,7 @@ public record Inventory(long capacityBytes, Who creators, List<Item> spaces) {
     }
 
     private static Item readItem(Reader in) {
-        return new Item(in.getName(), Rules.read(in), in.getLong(), in.getLong(), in.getCount(Limits.SPACE_WAITERS));
+        return new Item(in.getName(), Rules.read(in), in.getLong(), in.getLong(), in.getCount(Integer.MAX_VALUE));
     }
 
     public byte[] toBytes() {

@@ -17,18 +17,28 @@ public final class Limits {
     /** Tuples that one step inserts or removes, with those of its triggers. */
     public static final int CHANGES = 200_000;
 
+    /** Of the tuples that one step inserts. Those that it removes stay in the heap until it ends, and count no longer. */
+    public static final long INSERTED_BYTES = 128L << 20;
+    /** Of the answers that one step gives to one identity's waiters. */
+    public static final long SERVED_BYTES = 64L << 20;
+
     public static final int ANSWER_BYTES = 8 << 20;
     public static final int PAGE_BYTES = 256 << 10;
     public static final int NAMES = 64;
     public static final int TRIGGERS = 8;
     public static final int SPACES = 1024;
-    public static final int SPACE_WAITERS = 32_768;
+
     public static final int SPACE_LOANS = 32_768;
 
     /** Different arrangements of wildcards among the waiters of one space and length. An insert looks up each. */
-    public static final int WAITING_MASKS = 64;
+    public static final int WAITING_MASKS = 256;
 
     public static final long WAITING_BYTES = 64L << 20;
+    /** One identity's waiters in a space, and its shares of the two limits above. */
+    public static final int OWN_WAITERS = 32_768;
+
+    public static final int OWN_MASKS = WAITING_MASKS / 4;
+    public static final long OWN_WAITING_BYTES = WAITING_BYTES / 4;
     public static final long LONGEST_MILLIS = 36_500L * 24 * 3_600_000;
 
     private Limits() {}

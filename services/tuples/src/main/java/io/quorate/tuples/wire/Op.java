@@ -26,7 +26,9 @@ public record Op(
         EXTEND,
         GIVE_BACK,
         CONSUME,
-        PAGE;
+        PAGE,
+        /** Succeeds if so many match, and gives none of them. */
+        ENOUGH;
 
         private static final List<Kind> ALL = List.of(values());
 
@@ -39,7 +41,7 @@ public record Op(
         }
 
         public boolean onlyReads() {
-            return this == READ || this == COUNT || this == ABSENT || this == PAGE;
+            return this == READ || this == COUNT || this == ABSENT || this == PAGE || this == ENOUGH;
         }
 
         private boolean hasLoan() {
@@ -49,7 +51,7 @@ public record Op(
         /** The largest amount, or 0 if it has none. */
         private long most() {
             return switch (this) {
-                case READ, TAKE, PAGE -> Limits.MANY;
+                case READ, TAKE, PAGE, ENOUGH -> Limits.MANY;
                 case RENEW, BORROW, EXTEND -> Limits.LONGEST_MILLIS;
                 default -> 0;
             };
@@ -80,6 +82,11 @@ public record Op(
                 kind.hasTuple() ? Keeping.read(in) : Keeping.PLAIN,
                 kind.most() > 0 ? in.getLong(1, kind.most()) : 0,
                 kind.hasLoan() || kind == Kind.PAGE ? in.getLong() : 0);
+    }
+
+    /** How many matches it needs, if it waits. */
+    public int awaited() {
+        return kind.onlyReads() ? (int) amount : 1;
     }
 
     public void write(Writer out) {

@@ -32,7 +32,10 @@ public sealed interface Request {
             Await wait = new Await(in.getName(), in.getLong(), in.getLong(0, Limits.LONGEST_MILLIS), Op.read(in));
             Op.Kind kind = wait.op.kind();
             Reader.require(
-                    kind == Op.Kind.READ || kind == Op.Kind.BORROW || (kind == Op.Kind.TAKE && wait.op.amount() == 1),
+                    kind == Op.Kind.READ
+                            || kind == Op.Kind.ENOUGH
+                            || kind == Op.Kind.BORROW
+                            || (kind == Op.Kind.TAKE && wait.op.amount() == 1),
                     "the operation cannot wait");
             return wait;
         }

@@ -88,6 +88,14 @@ class RecipesTest {
     }
 
     @Test
+    void aBarrierSendsNoPartyTheOthersArrivals() throws InterruptedException {
+        Barrier barrier = new Barrier(ada, "b", 100);
+        for (int party = 1; party <= 100; party++) {
+            assertThat(barrier.await(party + "x".repeat(100_000), NOW)).isEqualTo(party == 100);
+        }
+    }
+
+    @Test
     void aDeadWorkersJobIsTheNextToBeTakenAndIsFinishedOnce() throws InterruptedException {
         WorkQueue queue = new WorkQueue(bob, "q", HOUR);
         queue.put(new byte[] {1});

@@ -10,6 +10,7 @@ import io.quorate.tuples.wire.Who;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ShapeTest {
@@ -48,6 +49,7 @@ class ShapeTest {
     void searchesAgreeWithAListWhileItGrowsAndShrinks() {
         Random random = new Random(1);
         List<Row> rows = new ArrayList<>();
+        long[] mark = {0};
         for (int step = 0; step < 24_000; step++) {
             if (rows.isEmpty() || random.nextInt(100) < (step / 4000 % 2 == 0 ? 75 : 24)) {
                 rows.add(add(random.nextInt(3), random.nextInt(10), random.nextInt(3000)));
@@ -60,10 +62,16 @@ class ShapeTest {
                 wanted.replaceAll(field -> random.nextBoolean() ? ANY : field);
                 byte[] pattern = Fields.encode(wanted, true);
                 List<Row> found = new ArrayList<>();
-                shape.search(pattern, 0, 1, found::add);
+                // The mark is left by a search for another pattern, and its row may go.
+                long after = random.nextBoolean() ? 0 : mark[0];
+                shape.search(pattern, after, 1, found::add);
+                shape.search(pattern, 1 + random.nextLong(numbers), 1, row -> {
+                    mark[0] = row.number;
+                    return false;
+                });
                 assertThat(found)
                         .isEqualTo(rows.stream()
-                                .filter(row -> Fields.matches(pattern, row.fields))
+                                .filter(row -> row.number > after && Fields.matches(pattern, row.fields))
                                 .toList());
             }
         }
@@ -73,10 +81,30 @@ class ShapeTest {
     void aNewRowFindsOnlyTheWaitersThatItMatches() {
         for (int i = 1; i <= 1000; i++) {
             Op op = Op.search(Op.Kind.TAKE, Fields.encode(List.of("job", i, ANY), true), 1);
-            space.waiting.add(new Waiter(i, space, new Caller("ada", 1, false), new Request.Await("s", i, 1, op)));
+            space.waiting.add(new Waiter(i, 1, space, new Caller("ada", 1, false), new Request.Await("s", i, 1, op)));
         }
         assertThat(space.waiting.linesFor(add("job", 7, "x")))
                 .singleElement()
-                .satisfies(line -> assertThat(line.waiters).containsOnlyKeys(7L));
+                .satisfies(line -> assertThat(line.queues.get(1)).containsOnlyKeys(7L));
+        Row secret =
+                new Row(space, 1, Fields.encode(List.of("job", 7, "x"), false), Who.of("bob"), Who.of("bob"), 0, 0);
+        assertThat(space.waiting.linesFor(secret)).isEmpty();
+    }
+
+    @Test
+    void aPageDoesNotPassThoseBeforeIt() {
+        List<Row> rows = IntStream.range(0, 10_000)
+                .mapToObj(i -> add(i % 2, 0, i))
+                .filter(row -> row.number % 2 == 1)
+                .toList();
+        byte[] pattern = Fields.encode(List.of(0, ANY, ANY), true);
+        List<Row> found = new ArrayList<>();
+        int seen = 0;
+        for (int page = 0; page <= 50; page++) {
+            long after = page == 0 ? 0 : found.get(found.size() - 1).number;
+            seen += shape.search(pattern, after, 1, row -> found.add(row) && found.size() % 100 > 0);
+        }
+        assertThat(found).isEqualTo(rows);
+        assertThat(seen).isLessThan(5200);
     }
 }
