@@ -21,7 +21,8 @@ import picocli.CommandLine.Parameters;
         description = "Measures four replica processes on this machine. See docs/performance.md.")
 public final class Experiment implements Callable<Integer> {
     private static final String NAMES =
-            "checkpoints, recovery, durability (both), overlap, log-modes, scaling, ages, tuples, misbehaviour, membership or turnover";
+            "checkpoints, recovery, durability (both), overlap, log-modes, scaling, ages, kv-size, kv-rewind, kv-lock, tuples,"
+                    + " misbehaviour, membership or turnover";
 
     @Parameters(paramLabel = "NAME", description = NAMES, showDefaultValue = CommandLine.Help.Visibility.NEVER)
     String name = "";
@@ -61,6 +62,9 @@ public final class Experiment implements Callable<Integer> {
                 case "log-modes" -> Comparisons.logModes(options, results);
                 case "scaling" -> Scaling.run(options, results);
                 case "ages" -> Scaling.ages(options, results);
+                case "kv-size" -> StoreSize.run(options, results);
+                case "kv-rewind" -> StoreRewind.run(options, results);
+                case "kv-lock" -> StoreLock.run(options, results);
                 case "tuples" -> Tuples.run(options, results);
                 case "misbehaviour" -> Misbehaviour.run(options, misbehaviour, results);
                 case "membership" -> Reconfigurations.events(options, results);

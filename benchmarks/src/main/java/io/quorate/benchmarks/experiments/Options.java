@@ -32,7 +32,10 @@ final class Options {
     @Option(names = "--warmup", paramLabel = "SECONDS", description = "Load before measuring, after each start.")
     int warmupSeconds = 40;
 
-    @Option(names = "--rounds", paramLabel = "N", description = "For overlap and log-modes: turns of each side.")
+    @Option(
+            names = "--rounds",
+            paramLabel = "N",
+            description = "Turns of each side of a comparison; for kv-lock, kills.")
     int rounds = 3;
 
     @Option(

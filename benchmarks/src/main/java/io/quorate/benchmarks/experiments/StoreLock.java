@@ -1,0 +1,85 @@
+package io.quorate.benchmarks.experiments;
+
+import io.quorate.Client;
+import io.quorate.kv.KeyValueClient;
+import io.quorate.kv.Lock;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Eight processes contend for one lock of the key-value store, while one leader after another is killed. */
+final class StoreLock {
+    private static final int CONTENDERS = 8;
+    private static final int HOLDS_BETWEEN_STEPS = 10 * CONTENDERS;
+    private static final long HOLD_MILLIS = 10;
+    private static final long POLL_MILLIS = 50;
+
+    private StoreLock() {}
+
+    static void run(Options options, Map<String, Object> results) throws IOException, InterruptedException {
+        try (Processes cluster = options.processes("kv-lock")) {
+            cluster.init("kv");
+            cluster.up();
+            Path file = Files.createFile(cluster.root().resolve("holds"));
+            for (int i = 0; i < CONTENDERS; i++) {
+                cluster.java(
+                        List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx128m"),
+                        StoreLock.class.getName(),
+                        options.out.resolve("contenders.log"),
+                        cluster.root().resolve("cluster/client").toString(),
+                        file.toString());
+            }
+            List<Integer> killed = new ArrayList<>();
+            try (Client client = cluster.connect()) {
+                awaitHolds(file, options);
+                for (int round = 0; round < options.rounds; round++) {
+                    int leader = client.status().leader();
+                    Clock.say("Killing replica " + leader + ", the leader.");
+                    cluster.kill(leader);
+                    killed.add(leader);
+                    awaitHolds(file, options);
+                    cluster.up(Processes.javaOptions(), List.of(leader));
+                    awaitHolds(file, options);
+                }
+            }
+            results.put("leadersKilled", killed);
+            results.put("holds", Holds.read(file).size());
+            results.put("holders", Holds.read(file).stream().distinct().count());
+        }
+    }
+
+    /** Waits until the lock has changed hands many more times, and every contender has had it. */
+    private static void awaitHolds(Path file, Options options) throws IOException, InterruptedException {
+        int before = Holds.read(file).size();
+        for (long startMillis = Clock.millis(); Clock.secondsSince(startMillis) < options.patienceSeconds; ) {
+            List<Long> holders = Holds.read(file);
+            List<Long> since = holders.subList(before, holders.size());
+            if (since.size() >= HOLDS_BETWEEN_STEPS && Set.copyOf(since).size() == CONTENDERS) {
+                return;
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+        throw new IllegalStateException("Not every contender got the lock. See contenders.log in " + options.out + ".");
+    }
+
+    /** A contender, given a client's directory and the file of holds. It does not outlive the experiment. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        Path file = Path.of(arguments[1]);
+        ProcessHandle experiment = ProcessHandle.current().parent().orElseThrow();
+        try (Client client = Client.connect(Path.of(arguments[0]))) {
+            KeyValueClient store = new KeyValueClient(client.withTimeout(Duration.ofMinutes(1)));
+            while (experiment.isAlive()) {
+                try (Lock lock = store.lock("one", Duration.ofSeconds(10))) {
+                    Holds.append(file, "begin", lock.token());
+                    Thread.sleep(HOLD_MILLIS);
+                    Holds.append(file, "end", lock.token());
+                }
+            }
+        }
+    }
+}

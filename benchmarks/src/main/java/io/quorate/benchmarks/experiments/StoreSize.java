@@ -1,0 +1,112 @@
+package io.quorate.benchmarks.experiments;
+
+import io.quorate.Client;
+import io.quorate.kv.Entry;
+import io.quorate.kv.KeyValueClient;
+import io.quorate.kv.Range;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** The key-value store with a million entries: its import, its heap, and its reads against those of a tenth the size. */
+final class StoreSize {
+    private static final int SMALL = 100_000;
+    private static final int LARGE = 1_000_000;
+    private static final int SCANNED = 10;
+    private static final int READS = 8000;
+
+    private StoreSize() {}
+
+    static void run(Options options, Map<String, Object> results) throws IOException, InterruptedException {
+        try (Processes large = options.processes("kv-large");
+                Processes small = options.processes("kv-small")) {
+            results.put("importSeconds", fill(large, LARGE));
+            List<Long> heapsMb = new ArrayList<>();
+            for (int id : Processes.IDS) {
+                heapsMb.add(large.liveHeapBytes(id) / 1_000_000);
+            }
+            results.put("liveHeapMb", heapsMb);
+            fill(small, SMALL);
+            try (Client ofSmall = small.connect();
+                    Client ofLarge = large.connect()) {
+                compareReads(new KeyValueClient(ofSmall), new KeyValueClient(ofLarge), results);
+            }
+        }
+    }
+
+    /** Gives the seconds that the command took. */
+    private static double fill(Processes cluster, int entries) throws IOException, InterruptedException {
+        Path file = cluster.root().resolve("entries.csv");
+        try (BufferedWriter out = Files.newBufferedWriter(file)) {
+            out.write("key,value\n");
+            for (int i = 0; i < entries; i++) {
+                out.write(key(i) + "," + value(i) + "\n");
+            }
+        }
+        cluster.init("kv");
+        cluster.up("-Xmx400m " + Processes.javaOptions(), Processes.IDS);
+        Clock.say("Importing " + entries + " entries.");
+        long startMillis = Clock.millis();
+        cluster.command("kv", "import", file.toString());
+        return Clock.secondsSince(startMillis);
+    }
+
+    /** One caller reads from the two stores alternately, so that they share the machine's moods. */
+    private static void compareReads(KeyValueClient small, KeyValueClient large, Map<String, Object> results) {
+        if (small.count(Range.all()) != SMALL || large.count(Range.all()) != LARGE) {
+            throw new IllegalStateException("An import left out entries.");
+        }
+        Map<String, List<Long>> nanos = new LinkedHashMap<>();
+        for (int i = 0; i < 2 * READS; i++) {
+            for (int size : List.of(SMALL, LARGE)) {
+                KeyValueClient store = size == SMALL ? small : large;
+                nanos.computeIfAbsent("getMicrosAmong" + size, name -> new ArrayList<>())
+                        .add(getNanos(store, size));
+                nanos.computeIfAbsent("scanMicrosAmong" + size, name -> new ArrayList<>())
+                        .add(scanNanos(store, size));
+            }
+        }
+        nanos.forEach((name, all) ->
+                results.put(name, Math.round(Figures.median(all.subList(READS, 2 * READS)) / 1000)));
+    }
+
+    private static long getNanos(KeyValueClient store, int size) {
+        int number = ThreadLocalRandom.current().nextInt(size);
+        long startNanos = System.nanoTime();
+        Optional<String> found = store.get(key(number));
+        long nanos = System.nanoTime() - startNanos;
+        if (!found.equals(Optional.of(value(number)))) {
+            throw new IllegalStateException(key(number) + " has the value " + found + ".");
+        }
+        return nanos;
+    }
+
+    private static long scanNanos(KeyValueClient store, int size) {
+        String from = key(ThreadLocalRandom.current().nextInt(size));
+        List<Entry> found = new ArrayList<>();
+        long startNanos = System.nanoTime();
+        store.scan(Range.all().from(from), SCANNED).forEach(found::add);
+        long nanos = System.nanoTime() - startNanos;
+        if (found.isEmpty() || !found.get(0).keyText().equals(from)) {
+            throw new IllegalStateException("A scan did not start at " + from + ".");
+        }
+        return nanos;
+    }
+
+    /** Twelve characters that differ for each number, in no order. */
+    private static String key(int number) {
+        return "key-" + HexFormat.of().toHexDigits(number * 0x9e3779b9);
+    }
+
+    private static String value(int number) {
+        return HexFormat.of().toHexDigits(number).repeat(12) + "....";
+    }
+}
