@@ -1,16 +1,15 @@
 package io.quorate.cli;
 
-import java.util.ArrayList;
-import java.util.stream.Stream;
 import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -31,10 +30,11 @@ final class CsvRows implements Row.Source {
     private long line;
 
     /**
- * @param names in lower case, and empty for a column that has none
- * @param spaced whether its cells are padded, in which case the padding of unquoted fields is no part of them
- */
-private record Header(long line, char separator, List<String> names, int keyColumn, int valueColumn, boolean spaced) {}
+     * @param names in lower case, and empty for a column that has none
+     * @param spaced whether its cells are padded, in which case the padding of unquoted fields is no part of them
+     */
+    private record Header(
+            long line, char separator, List<String> names, int keyColumn, int valueColumn, boolean spaced) {}
 
     CsvRows(DecodedText text, boolean trim) throws IOException {
         this.text = text;
@@ -83,22 +83,27 @@ private record Header(long line, char separator, List<String> names, int keyColu
     }
 
     /** The header's names besides key and value. */
-List<String> otherColumns() {
-    return header.names().stream().filter(name -> !List.of("", "key", "value").contains(name)).toList();
-}
+    List<String> otherColumns() {
+        return header.names().stream()
+                .filter(name -> !List.of("", "key", "value").contains(name))
+                .toList();
+    }
 
-private Row row(List<String> fields) {
+    private Row row(List<String> fields) {
         if (fields.size() <= Math.max(header.keyColumn(), header.valueColumn())) {
             throw bad("A key and a value are needed, with '" + separator() + "' between them.");
         }
         for (int column = 0; column < fields.size(); column++) {
             String field = fields.get(column);
             if (column == header.keyColumn() || column == header.valueColumn()) {
-    text.requireDecoded(field);
-} else if (!field.isBlank() && (column >= header.names().size() || header.names().get(column).isEmpty())) {
-    throw bad("There are more fields than the header names. Quote a field that holds '" + separator() + "'.");
-}
-}
+                text.requireDecoded(field);
+            } else if (!field.isBlank()
+                    && (column >= header.names().size()
+                            || header.names().get(column).isEmpty())) {
+                throw bad(
+                        "There are more fields than the header names. Quote a field that holds '" + separator() + "'.");
+            }
+        }
         return new Row(
                 CsvField.decode(fields.get(header.keyColumn())), CsvField.decode(fields.get(header.valueColumn())));
     }
@@ -125,16 +130,18 @@ private Row row(List<String> fields) {
                         .toList();
                 if (names.contains("key") && names.contains("value")) {
                     int key = names.indexOf("key");
-int value = names.indexOf("value");
-if (key != names.lastIndexOf("key") || value != names.lastIndexOf("value")) {
-    throw Failure.invalid("Line " + line + ": The header has key or value twice.");
-}
-// The rest of it would be taken for a row.
-if (candidate.length() >= MAX_HEADER_CHARS || candidate.chars().filter(c -> c == '"').count() % 2 == 1) {
-    throw Failure.invalid("Line " + line + ": The header must be one line of under " + MAX_HEADER_CHARS + " characters, with its quotes closed.");
-}
-boolean spaced = Stream.of(key, value).map(cells::get).anyMatch(cell -> !cell.equals(cell.strip()));
-return new Header(line, separator, names, key, value, spaced);
+                    int value = names.indexOf("value");
+                    if (key != names.lastIndexOf("key") || value != names.lastIndexOf("value")) {
+                        throw Failure.invalid("Line " + line + ": The header has key or value twice.");
+                    }
+                    // The rest of it would be taken for a row.
+                    if (candidate.length() >= MAX_HEADER_CHARS
+                            || candidate.chars().filter(c -> c == '"').count() % 2 == 1) {
+                        throw Failure.invalid("Line " + line + ": The header must be one line of under "
+                                + MAX_HEADER_CHARS + " characters, with its quotes closed.");
+                    }
+                    boolean spaced = Stream.of(key, value).map(cells::get).anyMatch(cell -> !cell.equals(cell.strip()));
+                    return new Header(line, separator, names, key, value, spaced);
                 }
             }
         }
@@ -144,22 +151,22 @@ return new Header(line, separator, names, key, value, spaced);
     }
 
     /** With their quotes and padding, which the parser would drop. Any line will do, since a title need not be CSV. */
-private static List<String> cells(String line, char separator) {
-    List<String> cells = new ArrayList<>();
-    boolean quoted = false;
-    int start = 0;
-    for (int at = 0; at < line.length(); at++) {
-        quoted ^= line.charAt(at) == '"';
-        if (line.charAt(at) == separator && !quoted) {
-            cells.add(line.substring(start, at));
-            start = at + 1;
+    private static List<String> cells(String line, char separator) {
+        List<String> cells = new ArrayList<>();
+        boolean quoted = false;
+        int start = 0;
+        for (int at = 0; at < line.length(); at++) {
+            quoted ^= line.charAt(at) == '"';
+            if (line.charAt(at) == separator && !quoted) {
+                cells.add(line.substring(start, at));
+                start = at + 1;
+            }
         }
+        cells.add(line.substring(start));
+        return cells;
     }
-    cells.add(line.substring(start));
-    return cells;
-}
 
-/** Keeps one stray quote from pulling a file of any size into memory. */
+    /** Keeps one stray quote from pulling a file of any size into memory. */
     private static final class Bounded extends FilterReader {
         long chars;
 

@@ -126,9 +126,10 @@ final class ImportCommand implements Action {
                     "The header is on line " + (csv.linesAboveHeader() + 1) + ". What is above it is not imported.");
         }
         if (rows instanceof CsvRows csv && !csv.otherColumns().isEmpty()) {
-    invocation.note("Only key and value are imported, and not " + Text.oneLine(csv.otherColumns().toString()) + ".");
-}
-if (paddedLine > 0 && !trim && rows instanceof CsvRows) {
+            invocation.note("Only key and value are imported, and not "
+                    + Text.oneLine(csv.otherColumns().toString()) + ".");
+        }
+        if (paddedLine > 0 && !trim && rows instanceof CsvRows) {
             invocation.note("Spaces around a field, first on line " + paddedLine + ", are kept; --trim drops them.");
         }
         return count;

@@ -64,7 +64,7 @@ class RowFilesTest {
                 "My export\n\n\"key\"\t\"value\"\na\t\"1\"\né\tx y\n",
                 "key , value\n a , 1 \né, \"x y\"\n",
                 ",value,key,\n,1,a,\n,x y,é,\n",
-"\"No., old\",key,value,Remarks \n7,a,1,\"so, so\"\n8,é,x y\n",
+                "\"No., old\",key,value,Remarks \n7,a,1,\"so, so\"\n8,é,x y\n",
                 "\uFEFF{\"key\":\"a\",\"value\":1}\r\n\r\n {\"Value\": \"x y\", \"keyBase64\": \"w6k=\"}"
             })
     void filesAsPeopleSaveThemReadAlike(String file) throws IOException {
@@ -89,19 +89,21 @@ class RowFilesTest {
     }
 
     @Test
-void furtherColumnsAreNamedAndHideNoMistake() throws IOException {
-    String header = "key,value,Remarks ";
-    DecodedText text = new DecodedText(new ByteArrayInputStream(header.getBytes(UTF_8)), UTF_8);
-    assertThat(new CsvRows(text, false).otherColumns()).containsExactly("remarks");
-    assertThat(read((header + "\na, 1 ,x").getBytes(UTF_8), UTF_8)).containsExactly(text(row("a", " 1 ")));
-    assertThatThrownBy(() -> read((header + "\na,1,5,x").getBytes(UTF_8), UTF_8)).hasMessageContaining("Line 2: There are more fields");
-    for (String more : List.of(",value", ",\"two\nlines,b\"", ",column".repeat(1000))) {
-        assertThatThrownBy(() -> read((header + more).getBytes(UTF_8), UTF_8)).hasMessageContaining("Line 1: The header");
+    void furtherColumnsAreNamedAndHideNoMistake() throws IOException {
+        String header = "key,value,Remarks ";
+        DecodedText text = new DecodedText(new ByteArrayInputStream(header.getBytes(UTF_8)), UTF_8);
+        assertThat(new CsvRows(text, false).otherColumns()).containsExactly("remarks");
+        assertThat(read((header + "\na, 1 ,x").getBytes(UTF_8), UTF_8)).containsExactly(text(row("a", " 1 ")));
+        assertThatThrownBy(() -> read((header + "\na,1,5,x").getBytes(UTF_8), UTF_8))
+                .hasMessageContaining("Line 2: There are more fields");
+        for (String more : List.of(",value", ",\"two\nlines,b\"", ",column".repeat(1000))) {
+            assertThatThrownBy(() -> read((header + more).getBytes(UTF_8), UTF_8))
+                    .hasMessageContaining("Line 1: The header");
+        }
     }
-}
 
-@Test
-void rowsWithoutAHeaderAreRefused() {
+    @Test
+    void rowsWithoutAHeaderAreRefused() {
         assertThatThrownBy(() -> read("a,1\n".getBytes(UTF_8), UTF_8)).hasMessageContaining("header");
     }
 

@@ -25,11 +25,12 @@ final class TestStore {
         return new KeyValueClient((Client) Proxy.newProxyInstance(
                 Client.class.getClassLoader(), new Class<?>[] {Client.class}, (proxy, method, arguments) -> {
                     // Small pages end within a revision.
-if (method.getName().equals("submit") && Request.decode((byte[]) arguments[0]) instanceof Request.Watch watch) {
-    arguments[0] = new Request.Watch(watch.span(), watch.from(), maxReplyBytes / 4).encode();
-}
-try {
-Object result = method.invoke(real, arguments);
+                    if (method.getName().equals("submit")
+                            && Request.decode((byte[]) arguments[0]) instanceof Request.Watch watch) {
+                        arguments[0] = new Request.Watch(watch.span(), watch.from(), maxReplyBytes / 4).encode();
+                    }
+                    try {
+                        Object result = method.invoke(real, arguments);
                         if (method.getName().equals("query")
                                 && isPaged(Request.decode((byte[]) arguments[0]))
                                 && ((byte[]) result).length > maxReplyBytes) {
@@ -47,9 +48,9 @@ Object result = method.invoke(real, arguments);
         List<Entry> changes = new ArrayList<>();
         for (var next = watch.poll(Duration.ZERO); next.isPresent(); next = watch.poll(Duration.ZERO)) {
             changes.add(next.get());
-if (changes.size() > 200_000) {
-    throw new AssertionError("The watch repeats its changes without end.");
-}
+            if (changes.size() > 200_000) {
+                throw new AssertionError("The watch repeats its changes without end.");
+            }
         }
         return changes;
     }

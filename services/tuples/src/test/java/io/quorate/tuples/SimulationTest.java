@@ -29,11 +29,11 @@ class SimulationTest {
         String space = pick(random, SPACES);
         int choice = random.nextInt(100);
         // Calls wait, and contend for a tuple, only while there are few.
-if (choice < 12) {
-    byte[] any = Fields.encode(List.of(Fields.ANY, Fields.ANY), true);
-    return new Request.Run(space, List.of(Op.search(Op.Kind.TAKE, any, 100)));
-}
-if (choice < 42) {
+        if (choice < 12) {
+            byte[] any = Fields.encode(List.of(Fields.ANY, Fields.ANY), true);
+            return new Request.Run(space, List.of(Op.search(Op.Kind.TAKE, any, 100)));
+        }
+        if (choice < 42) {
             return new Request.Run(
                     space,
                     Stream.generate(() -> op(random))
@@ -41,7 +41,8 @@ if (choice < 42) {
                             .toList());
         }
         if (choice < 88) {
-            Op.Kind kind = pick(random, List.of(Op.Kind.READ, Op.Kind.ENOUGH, Op.Kind.TAKE, Op.Kind.TAKE, Op.Kind.BORROW));
+            Op.Kind kind =
+                    pick(random, List.of(Op.Kind.READ, Op.Kind.ENOUGH, Op.Kind.TAKE, Op.Kind.TAKE, Op.Kind.BORROW));
             long amount =
                     kind == Op.Kind.BORROW ? 1 + random.nextInt(2000) : kind.onlyReads() ? 1 + random.nextInt(3) : 1;
             return new Request.Await(

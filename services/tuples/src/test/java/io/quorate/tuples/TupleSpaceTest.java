@@ -173,17 +173,17 @@ class TupleSpaceTest {
     }
 
     @Test
-void aWaiterGetsTheOldestOfTheLoansThatEndTogether() throws InterruptedException {
-    space.outAll(List.of(Tuple.of("old", 1), Tuple.of("new", 2)), Terms.PLAIN);
-    assertThat(space.borrow(Pattern.of("new", ANY), HOUR, HOUR)).isPresent();
-    assertThat(space.borrow(Pattern.of("old", ANY), HOUR, HOUR)).isPresent();
-    Wait<Optional<Tuple>> wait = new TupleSpace(bob).submitIn(PAIRS, HOUR);
-    ada.close();
-    assertThat(wait.result().join()).contains(Tuple.of("old", 1));
-}
+    void aWaiterGetsTheOldestOfTheLoansThatEndTogether() throws InterruptedException {
+        space.outAll(List.of(Tuple.of("old", 1), Tuple.of("new", 2)), Terms.PLAIN);
+        assertThat(space.borrow(Pattern.of("new", ANY), HOUR, HOUR)).isPresent();
+        assertThat(space.borrow(Pattern.of("old", ANY), HOUR, HOUR)).isPresent();
+        Wait<Optional<Tuple>> wait = new TupleSpace(bob).submitIn(PAIRS, HOUR);
+        ada.close();
+        assertThat(wait.result().join()).contains(Tuple.of("old", 1));
+    }
 
-@Test
-void anInterruptedTakerTakesNothing() {
+    @Test
+    void anInterruptedTakerTakesNothing() {
         Thread.currentThread().interrupt();
         assertThatThrownBy(() -> space.in(PAIRS, HOUR)).isInstanceOf(InterruptedException.class);
         space.out(Tuple.of(1, 2));
