@@ -1,0 +1,117 @@
+package io.quorate.cli.engines;
+
+import org.junit.jupiter.api.AfterAll;
+import java.util.ArrayList;
+import java.util.Arrays;
+import org.junit.jupiter.api.BeforeAll;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import io.quorate.benchmarks.tpcc.PostgresServer;
+import io.quorate.jdbc.QuorateDataSource;
+import java.sql.ResultSet;
+import org.assertj.core.api.SoftAssertions;
+import java.sql.Statement;
+import org.junit.jupiter.api.Test;
+import java.util.UUID;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+class PortableDialectTest {
+    private static PostgresServer postgres;
+
+    @BeforeAll
+    static void start() throws Exception {
+        postgres = Engines.startPostgres();
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        if (postgres != null) {
+            postgres.close();
+        }
+    }
+
+    @Test
+    void eachStatementMeansWhatTheManualSaysOnEveryEngineAndAfterARestore() throws Exception {
+        SoftAssertions all = new SoftAssertions();
+        try (Engines engines = new Engines(postgres)) {
+            for (String line : script()) {
+                String[] parts = line.split(" => ?", -1);
+                engines.attempt(parts[0], List.of(), false).forEach((engine, outcome) -> {
+                    var that = all.assertThat(outcome).as("%s: %.200s", engine, line);
+                    if (parts.length == 1 || parts[1].startsWith("!")) {
+                        that.startsWith(parts.length == 1 ? "#" : parts[1]);
+                    } else {
+                        that.isEqualTo(parts[1]);
+                    }
+                });
+                if (line.startsWith("update team") || line.startsWith("create table wide")) {
+                    engines.copies.forEach(copy -> copy.cluster.restart());
+                }
+            }
+            all.assertAll();
+            engines.assertSameDumps("at the end");
+        }
+    }
+
+    @Test
+    void parametersOfEveryClassComeBackAlikeAndTextThatNoEngineHoldsIsRefused() throws Exception {
+        try (Engines engines = new Engines(postgres)) {
+            engines.attempt("CREATE TABLE t (" + Values.COLUMNS + ")", List.of(), false);
+            List<Object> row = Arrays.asList(1, "2", 3L, new BigDecimal("1.005"), 0.1, -0.0, 0.1f, "\uFFFF\uE000", "c ", true, LocalDate.of(2024, 3, 31),
+                    LocalDateTime.of(2024, 3, 31, 2, 30), OffsetDateTime.parse("2024-03-31T02:30:00.0005+02:00"), LocalTime.MAX, new byte[] {-1, 0}, new UUID(-1, 1));
+
+            assertThat(engines.attempt("INSERT INTO t VALUES (?" + ", ?".repeat(15) + ")", row, false).values()).containsOnly("#1");
+            assertThat(engines.attempt("SELECT * FROM t WHERE u = ? AND d > ?", List.of(new UUID(-1, 1).toString(), 1), false).values())
+                    .containsOnly("1,2,3,1.01,0.1000000000,0.0,0.1,\uFFFF\uE000,c,TRUE,2024-03-31,2024-03-31 02:30:00,2024-03-31 00:30:00.001+00,23:59:59.999999,ff00,ffffffff-ffff-ffff-0000-000000000001");
+            assertThat(engines.attempt("SELECT i FROM t WHERE s = ?", List.of("a\0"), false).values()).allMatch(outcome -> outcome.startsWith("!22021"));
+            assertThat(engines.attempt("UPDATE t SET f = ?", List.of(Double.NaN), false).values()).allMatch(outcome -> outcome.startsWith("!22003"));
+        }
+    }
+
+    @Test
+    void moreTransactionsThanConnectionsEachSeeTheirOwnChangesAndAllCommit() throws Exception {
+        try (Engines engines = new Engines(postgres)) {
+            engines.attempt("CREATE TABLE t (id INT PRIMARY KEY, owner INT)", List.of(), false);
+            for (Copy copy : engines.copies) {
+                List<Connection> open = new ArrayList<>();
+                for (int i = 0; i < 20; i++) {
+                    open.add(new QuorateDataSource(copy.cluster.client("ada")).getConnection());
+                    open.get(i).setAutoCommit(false);
+                }
+                for (int round = 1; round <= 3; round++) {
+                    for (int i = 0; i < open.size(); i++) {
+                        try (Statement statement = open.get(i).createStatement()) {
+                            statement.execute("INSERT INTO t VALUES (" + (10 * i + round) + ", " + i + ")");
+                            ResultSet own = statement.executeQuery("SELECT COUNT(*) FROM t WHERE owner = " + i);
+                            assertThat(own.next() ? own.getInt(1) : 0).as(copy.engine).isEqualTo(round);
+                        }
+                    }
+                }
+                for (Connection connection : open) {
+                    connection.commit();
+                    connection.close();
+                }
+            }
+            assertThat(engines.attempt("SELECT COUNT(*) FROM t", List.of(), false).values()).containsOnly("60");
+        }
+    }
+
+    private static List<String> script() throws IOException {
+        try (InputStream in = PortableDialectTest.class.getResourceAsStream("portable.sql")) {
+            return new String(in.readAllBytes(), UTF_8)
+                    .replace("{2100}", "y".repeat(2100))
+                    .replace("{digits}", "(values 0, 1, 2, 3, 4, 5, 6, 7, 8, 9)")
+                    .replace("{30 cases}", "case when id > 0 then 1 else ".repeat(30) + "0" + " end".repeat(30))
+                    .lines()
+                    .filter(line -> !line.isBlank() && !line.startsWith("--"))
+                    .toList();
+        }
+    }
+}
