@@ -1,9 +1,9 @@
 package io.quorate;
 
-import java.util.function.Supplier;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** One running member of a cluster. Thread-safe. */
 public interface Replica extends AutoCloseable {

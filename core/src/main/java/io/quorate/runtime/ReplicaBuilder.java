@@ -1,6 +1,5 @@
 package io.quorate.runtime;
 
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.ConfigurationException;
@@ -26,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -99,7 +99,8 @@ public final class ReplicaBuilder implements Replica.Builder {
     public Replica keepRunning(Supplier<? extends Service> services) {
         Identity identity = sources.identity(Role.REPLICA);
         return RestartingReplica.start(
-                () -> start(services.get()), Row.down(identity.view(), identity.member(scheme), "it is waiting to start", List.of()));
+                () -> start(services.get()),
+                Row.down(identity.view(), identity.member(scheme), "it is waiting to start", List.of()));
     }
 
     private Replica launch(Service service) {

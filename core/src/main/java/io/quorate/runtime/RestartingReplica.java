@@ -1,16 +1,17 @@
 package io.quorate.runtime;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import io.quorate.LocalFailureException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
-import java.util.function.Supplier;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** A replica that is started again after each temporary failure of its service, just as after a crash. */
 final class RestartingReplica implements Replica {
     private static final Logger LOG = LoggerFactory.getLogger(RestartingReplica.class);
@@ -100,7 +101,9 @@ final class RestartingReplica implements Replica {
         if (running == null) {
             return true;
         }
-        CompletableFuture.anyOf(closing, running.stopped()).exceptionally(failure -> null).join();
+        CompletableFuture.anyOf(closing, running.stopped())
+                .exceptionally(failure -> null)
+                .join();
         running.close();
         try {
             running.stopped().join();
@@ -116,8 +119,12 @@ final class RestartingReplica implements Replica {
 
     /** Returns false if it is closed meanwhile. */
     private boolean pause() {
-        pauseMillis = System.nanoTime() - startedNanos > SETTLED_NANOS ? FIRST_PAUSE_MILLIS : Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
-        closing.copy().completeOnTimeout(null, pauseMillis, TimeUnit.MILLISECONDS).join();
+        pauseMillis = System.nanoTime() - startedNanos > SETTLED_NANOS
+                ? FIRST_PAUSE_MILLIS
+                : Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
+        closing.copy()
+                .completeOnTimeout(null, pauseMillis, TimeUnit.MILLISECONDS)
+                .join();
         return !closing.isDone();
     }
 }

@@ -76,7 +76,8 @@ final class Dump {
             Decoder head = readBlock(in);
             String dialect = head.readString();
             if (!dialect.equals(database.engine.dialect())) {
-                throw new IOException("The data is in the SQL dialect '" + SqlError.excerpt(dialect) + "', and this replica's sql.dialect is '" + database.engine.dialect() + "'.");
+                throw new IOException("The data is in the SQL dialect '" + SqlError.excerpt(dialect)
+                        + "', and this replica's sql.dialect is '" + database.engine.dialect() + "'.");
             }
             database.schema = Schema.of(head.readList(Integer.MAX_VALUE, Decoder::readString));
             database.counters = Counters.read(head, database.schema);

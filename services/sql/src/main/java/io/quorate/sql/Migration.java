@@ -125,7 +125,8 @@ final class Migration {
     }
 
     private void checkView(View view, boolean isNew, Session session) {
-        try (Session.Prepared all = session.prepare(view.selectAll(), List.of(), List.of(), after, new Context(Draws.PLACEHOLDERS))) {
+        try (Session.Prepared all =
+                session.prepare(view.selectAll(), List.of(), List.of(), after, new Context(Draws.PLACEHOLDERS))) {
             all.describe();
         } catch (SqlError e) {
             throw isNew ? e : SqlError.invalid("This would break the view " + view.name() + ". " + e.getMessage());

@@ -1,7 +1,5 @@
 package io.quorate.sql;
 
-import io.quorate.sql.store.Location;
-import io.quorate.sql.store.PortableEngine;
 import io.quorate.Command;
 import io.quorate.DirectCall;
 import io.quorate.Query;
@@ -13,6 +11,8 @@ import io.quorate.jdbc.protocol.Request;
 import io.quorate.sql.engine.Engine;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.h2.H2Engine;
+import io.quorate.sql.store.Location;
+import io.quorate.sql.store.PortableEngine;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -58,6 +58,7 @@ public final class Context {
                 "54001",
                 allowed < STATEMENT_STEPS
                         ? "The transaction is past its limit on work. Commit or roll it back."
-                        : "The statement " + how + " its limit of " + allowed + " steps of work. Narrow it, split it or add an index.");
+                        : "The statement " + how + " its limit of " + allowed
+                                + " steps of work. Narrow it, split it or add an index.");
     }
 }

@@ -1,7 +1,7 @@
 package io.quorate.sql.engine;
 
-import java.util.UUID;
 import java.time.Instant;
+import java.util.UUID;
 
 /** Where a statement gets what an engine would take from its own clock, generator and counters. Any call may throw. */
 public interface Draws {

@@ -1,8 +1,8 @@
 package io.quorate.sql.engine;
 
-import java.util.stream.IntStream;
 import io.quorate.sql.syntax.SqlError;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** A pattern of LIKE. Matching goes back only to the last {@code %}, and is charged for. */
 public final class LikePattern {
@@ -43,7 +43,9 @@ public final class LikePattern {
 
     /** How many {@code %} it has, counting neighbours as one. */
     public long runs() {
-        return IntStream.range(0, parts.length).filter(i -> parts[i] == ANY_RUN && (i == 0 || parts[i - 1] != ANY_RUN)).count();
+        return IntStream.range(0, parts.length)
+                .filter(i -> parts[i] == ANY_RUN && (i == 0 || parts[i - 1] != ANY_RUN))
+                .count();
     }
 
     /** The same pattern with another escape. */

@@ -1,9 +1,9 @@
 package io.quorate.sql.h2;
 
 import java.math.BigDecimal;
-import java.util.function.Predicate;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.function.Predicate;
 
 /** The digits of floating-point numbers. Those of {@link Double#toString} changed in JDK 19, and H2 uses them. */
 final class Floats {

@@ -1,15 +1,15 @@
 package io.quorate.sql.h2;
 
-import java.util.BitSet;
+import io.quorate.sql.h2.Shape.Kind;
 import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.SqlError;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import io.quorate.sql.syntax.SqlError;
-import io.quorate.sql.h2.Shape.Kind;
 
 /**
  * What must be written around a statement's expressions where values of different kinds meet. H2 converts there unasked:

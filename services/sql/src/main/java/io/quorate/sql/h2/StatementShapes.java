@@ -1,32 +1,31 @@
 package io.quorate.sql.h2;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
+import io.quorate.sql.h2.Guards.Term;
+import io.quorate.sql.h2.Shape.Kind;
+import io.quorate.sql.schema.Field;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.Body;
 import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.Formula;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.Source;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.syntax.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.quorate.sql.schema.Schema;
-import io.quorate.sql.schema.Scope;
 import java.util.Set;
-import io.quorate.sql.syntax.SqlError;
-import java.util.stream.Stream;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import io.quorate.sql.h2.Guards.Term;
-import io.quorate.sql.h2.Shape.Kind;
-import io.quorate.sql.syntax.Statement;
-import io.quorate.sql.syntax.Query;
-import io.quorate.sql.syntax.Source;
-import io.quorate.sql.schema.Table;
-import io.quorate.sql.schema.Field;
-import io.quorate.sql.schema.View;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Goes through a statement before it is written, to find the shapes of its values and the guards that they need. */
 final class StatementShapes {

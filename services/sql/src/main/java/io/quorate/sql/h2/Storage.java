@@ -1,15 +1,14 @@
 package io.quorate.sql.h2;
 
-import java.util.IdentityHashMap;
-import java.util.ArrayList;
 import io.quorate.sql.engine.Blocked;
-import java.util.stream.Collectors;
-import java.util.HashMap;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.syntax.SqlError;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.quorate.sql.syntax.SqlError;
-import io.quorate.sql.engine.Session;
+import java.util.stream.Collectors;
 
 /** Counts the bytes that rows take in the heap. What is committed is the same on every replica, and has a quota. */
 final class Storage {
@@ -22,6 +21,7 @@ final class Storage {
 
     /** H2 compares tables by their number, which a dropped one loses. */
     private final Map<OrderedTable, Long> tables = new IdentityHashMap<>();
+
     private final List<Account> accounts = new ArrayList<>();
     private long quota = Long.MAX_VALUE;
     private long committed;

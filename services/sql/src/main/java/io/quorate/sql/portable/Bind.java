@@ -2,5 +2,6 @@ package io.quorate.sql.portable;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** A statement for an engine, with the types of its parameters and their values as an engine holds them. */
 public record Bind(String sql, List<Type> types, List<@Nullable Object> values) {}

@@ -1,6 +1,7 @@
 package io.quorate.sql.portable;
 
 import java.util.List;
+
 /** The most rows that a query can give, and the steps that it is charged before it runs. */
 public record Bound(double rows, double steps) {
     /** What all replicas know alike of a table as one transaction sees it. */

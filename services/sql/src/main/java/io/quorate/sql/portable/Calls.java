@@ -1,13 +1,14 @@
 package io.quorate.sql.portable;
 
+import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.Functions;
+import io.quorate.sql.syntax.SqlError;
 import java.util.List;
 import java.util.Set;
-import io.quorate.sql.syntax.SqlError;
-import io.quorate.jdbc.protocol.SqlType;
 import java.util.stream.Stream;
+
 /** Finds the meaning of an operator or a function, or refuses it. */
 final class Calls {
     private static final Set<String> DATE_FIELDS = Set.of("YEAR", "QUARTER", "MONTH", "DAY");
@@ -46,14 +47,20 @@ final class Calls {
             return extract(extract.field(), terms.of(extract.value(), frame));
         }
         if (expression instanceof Expression.Trim trim) {
-            return texts.trim(trim.side(), trim.characters() == null ? null : terms.of(trim.characters(), frame), terms.of(trim.value(), frame));
+            return texts.trim(
+                    trim.side(),
+                    trim.characters() == null ? null : terms.of(trim.characters(), frame),
+                    terms.of(trim.value(), frame));
         }
         if (!(expression instanceof Expression.Call call)) {
             throw Refusal.of("An interval that is not added to a constant");
         }
         List<Expression> arguments = call.arguments();
         if (call.function().equals("DATEADD") && arguments.size() == 3) {
-            return moved(terms.of(arguments.get(2), frame), terms.of(arguments.get(1), frame), ((Expression.Word) arguments.get(0)).sql());
+            return moved(
+                    terms.of(arguments.get(2), frame),
+                    terms.of(arguments.get(1), frame),
+                    ((Expression.Word) arguments.get(0)).sql());
         }
         if (call.function().startsWith("DATE")) {
             throw Refusal.of("The function " + call.function());
@@ -61,7 +68,8 @@ final class Calls {
         if (Functions.isRandom(call.function())) {
             requireSingle(call.function(), frame);
             Draws draws = compilation.context.draws();
-            return compilation.constants.given(call.function().equals("RAND") ? (Object) draws.fraction() : draws.uuid(), -1);
+            return compilation.constants.given(
+                    call.function().equals("RAND") ? (Object) draws.fraction() : draws.uuid(), -1);
         }
         return function(call.function(), terms.all(arguments, frame));
     }
@@ -86,7 +94,8 @@ final class Calls {
             case "SIGN/1" -> Numbers.sign(Numbers.exact(number(first), name));
             case "MOD/2" -> arithmetic(first, "%", given.get(1));
             case "CEIL/1", "FLOOR/1", "ROUND/1", "TRUNC/1" -> rounded(name, number(first), 0);
-            case "ROUND/2", "TRUNC/2" -> rounded(name, number(first), whole(compilation, given.get(1), "The places of " + name));
+            case "ROUND/2", "TRUNC/2" ->
+                rounded(name, number(first), whole(compilation, given.get(1), "The places of " + name));
             case "CHAR_LENGTH/1" -> texts.length(first);
             case "UPPER/1", "LOWER/1" -> texts.recased(first, name.equals("UPPER"));
             case "LOCATE/2" -> texts.locate(first, given.get(1));
@@ -104,7 +113,10 @@ final class Calls {
 
     private Term arithmetic(Term left, String operator, Term right) {
         Type model = !left.isLoose() ? left.type() : !right.isLoose() ? right.type() : Type.INTEGER;
-        return Numbers.apply(left.isLoose() ? compilation.coercion.like(model, left, operator) : left, operator, right.isLoose() ? compilation.coercion.like(model, right, operator) : right);
+        return Numbers.apply(
+                left.isLoose() ? compilation.coercion.like(model, left, operator) : left,
+                operator,
+                right.isLoose() ? compilation.coercion.like(model, right, operator) : right);
     }
 
     private Term signed(String sign, Term given) {
@@ -112,8 +124,11 @@ final class Calls {
         if (term.constant() != null && term.constant().value() instanceof Number value && sign.equals("-")) {
             return term.type().family() == Type.Family.FLOAT
                     ? compilation.constants.given(-value.doubleValue(), -1)
-                    : term.type().isInteger() ? compilation.number(Conversions.decimal(value).negate().toPlainString())
-                    : compilation.constants.given(Conversions.decimal(value).negate(), -1);
+                    : term.type().isInteger()
+                            ? compilation.number(
+                                    Conversions.decimal(value).negate().toPlainString())
+                            : compilation.constants.given(
+                                    Conversions.decimal(value).negate(), -1);
         }
         return sign.equals("-") ? Numbers.negated(term) : Numbers.exact(term, "A sign");
     }
@@ -122,7 +137,8 @@ final class Calls {
         if (places < 0) {
             throw Refusal.of(name + " to a negative number of places");
         }
-        return Numbers.rounded(name, term, term.type().name(), (int) Math.min(places, term.type().scale()));
+        return Numbers.rounded(name, term, term.type().name(), (int)
+                Math.min(places, term.type().scale()));
     }
 
     private Term coalesce(List<Term> given) {
@@ -130,13 +146,18 @@ final class Calls {
         // HSQLDB nests a longer one, and doubles its work with each argument.
         String sql = all.size() == 2
                 ? "COALESCE(" + all.get(0).sql() + ", " + all.get(1).sql() + ")"
-                : "CASE " + Relation.join(all.stream().map(term -> "WHEN " + term.sql() + " IS NOT NULL THEN " + term.sql()), " ") + " END";
+                : "CASE "
+                        + Relation.join(
+                                all.stream().map(term -> "WHEN " + term.sql() + " IS NOT NULL THEN " + term.sql()), " ")
+                        + " END";
         return Term.cast(sql, all.get(0).type());
     }
 
     private Term nullIf(List<Term> given) {
         List<Term> both = compilation.coercion.unified("NULLIF", given);
-        return Term.cast("NULLIF(" + both.get(0).sql() + ", " + both.get(1).sql() + ")", both.get(0).type());
+        return Term.cast(
+                "NULLIF(" + both.get(0).sql() + ", " + both.get(1).sql() + ")",
+                both.get(0).type());
     }
 
     /** NULL if any is, which engines do not agree on. */
@@ -146,8 +167,11 @@ final class Calls {
         }
         List<Term> all = compilation.coercion.unified(name, given);
         String beats = name.equals("GREATEST") ? " >= " : " <= ";
-        Stream<String> whens = all.stream().map(one -> "WHEN " + Relation.join(all.stream().map(other -> one.sql() + beats + other.sql()), " AND ") + " THEN " + one.sql());
-        return Term.cast("CASE " + Relation.join(whens, " ") + " END", all.get(0).type());
+        Stream<String> whens = all.stream()
+                .map(one -> "WHEN " + Relation.join(all.stream().map(other -> one.sql() + beats + other.sql()), " AND ")
+                        + " THEN " + one.sql());
+        return Term.cast(
+                "CASE " + Relation.join(whens, " ") + " END", all.get(0).type());
     }
 
     private Term extract(String field, Term term) {
@@ -155,7 +179,8 @@ final class Calls {
         boolean dated = DATE_FIELDS.contains(field) && (family == Type.Family.DATE || family == Type.Family.TIMESTAMP);
         boolean timed = TIME_FIELDS.contains(field) && (family == Type.Family.TIME || family == Type.Family.TIMESTAMP);
         if (!dated && !timed) {
-            throw Refusal.of("Extracting " + field + " from " + term.type().name().sqlName());
+            throw Refusal.of(
+                    "Extracting " + field + " from " + term.type().name().sqlName());
         }
         String sql = "EXTRACT(" + field + " FROM " + term.sql() + ")";
         return Term.cast(field.equals("SECOND") ? "FLOOR(" + sql + ")" : sql, new Type(SqlType.INTEGER, 4, 0));
@@ -164,17 +189,24 @@ final class Calls {
     private Term moved(Term time, Term amount, String field) {
         Type.Family family = time.type().family();
         if (time.constant() == null || (family != Type.Family.DATE && family != Type.Family.TIMESTAMP)) {
-            throw Refusal.of("Adding time to anything but a constant date or timestamp", "move it to the other side of the comparison");
+            throw Refusal.of(
+                    "Adding time to anything but a constant date or timestamp",
+                    "move it to the other side of the comparison");
         }
         boolean stays = family == Type.Family.TIMESTAMP || DATE_FIELDS.contains(field);
         Type type = stays ? time.type() : new Type(SqlType.TIMESTAMP, 0, Type.MAX_SECOND_DIGITS);
         Object value = time.constant().value();
-        return compilation.constants.typed(type, value == null ? null : Times.plus(type.declared(), value, whole(compilation, amount, "The amount of time"), field));
+        return compilation.constants.typed(
+                type,
+                value == null
+                        ? null
+                        : Times.plus(type.declared(), value, whole(compilation, amount, "The amount of time"), field));
     }
 
     /** An integer that must be known beforehand. NULL, as when a statement is only described, counts as 0. */
     static long whole(Compilation compilation, Term term, String what) {
-        Term.Constant constant = compilation.coercion.like(Type.BIGINT, term, what).constant();
+        Term.Constant constant =
+                compilation.coercion.like(Type.BIGINT, term, what).constant();
         if (constant == null) {
             throw Refusal.of(what + " from a column or a computation", "give a literal or a parameter");
         }

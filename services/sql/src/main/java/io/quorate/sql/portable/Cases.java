@@ -1,6 +1,7 @@
 package io.quorate.sql.portable;
 
 import java.util.stream.Collectors;
+
 /** Upper and lower case, by a fixed table: an engine's own follows its locale or its JDK. */
 final class Cases {
     /** Latin with the accents of Western and Central Europe, Greek and Cyrillic. */
@@ -8,7 +9,10 @@ final class Cases {
             + "ĀĂĄĆČĎĐĒĖĘĚĞĢĪĮĶĹĻĽŁŃŅŇŐŒŔŘŚŞŠŢŤŪŮŰŲŸŹŻŽȘȚ"
             + "ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩΆΈΉΊΌΎΏАБВГДЕЖЗИЙКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯЁЂЄІЇЈЉЊЋЎЏҐ";
 
-    private static final String LOWER = UPPER.chars().map(Character::toLowerCase).mapToObj(Character::toString).collect(Collectors.joining());
+    private static final String LOWER = UPPER.chars()
+            .map(Character::toLowerCase)
+            .mapToObj(Character::toString)
+            .collect(Collectors.joining());
 
     private Cases() {}
 

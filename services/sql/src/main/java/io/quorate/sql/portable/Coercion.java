@@ -1,7 +1,8 @@
 package io.quorate.sql.portable;
 
-import java.util.List;
 import io.quorate.jdbc.protocol.SqlType;
+import java.util.List;
+
 /** Brings terms that meet in one expression into one family. */
 final class Coercion {
     /** PostgreSQL fails where a decimal is too large or too small for a double. */
@@ -53,7 +54,8 @@ final class Coercion {
             return term;
         }
         if (!widens(from, to)) {
-            throw Refusal.mismatch(what, model.name().sqlName(), term.type().name().sqlName());
+            throw Refusal.mismatch(
+                    what, model.name().sqlName(), term.type().name().sqlName());
         }
         Type wide = to == Type.Family.FLOAT ? Type.DOUBLE : model;
         if (constant != null) {
@@ -68,7 +70,9 @@ final class Coercion {
     private Term parsed(Type model, String text) {
         Constants constants = compilation.constants;
         return switch (model.family()) {
-            case TEXT, NULL -> constants.typed(Type.text(text.length()), model.name() == SqlType.CHAR ? Conversions.unpadded(text) : text);
+            case TEXT, NULL ->
+                constants.typed(
+                        Type.text(text.length()), model.name() == SqlType.CHAR ? Conversions.unpadded(text) : text);
             case EXACT -> compilation.number(text.trim());
             case FLOAT -> constants.typed(Type.DOUBLE, Conversions.to(Type.DOUBLE.declared(), text));
             default -> {
@@ -90,6 +94,7 @@ final class Coercion {
     }
 
     private static boolean widens(Type.Family from, Type.Family to) {
-        return (from == Type.Family.EXACT && to == Type.Family.FLOAT) || (from == Type.Family.DATE && to == Type.Family.TIMESTAMP);
+        return (from == Type.Family.EXACT && to == Type.Family.FLOAT)
+                || (from == Type.Family.DATE && to == Type.Family.TIMESTAMP);
     }
 }

@@ -1,28 +1,29 @@
 package io.quorate.sql.portable;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.sql.engine.Context;
-import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.schema.Field;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.quorate.sql.syntax.Query;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Scope;
-import io.quorate.sql.syntax.SqlError;
-import java.util.function.Supplier;
 import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.SqlError;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** The translation of one run of one statement. It knows the parameters' values, and draws what the statement needs. */
 public final class Compilation {
-    
 
     private static final int MAX_DEPTH = 100;
     private static final int MAX_SOURCES = 256;
+    private static final int CHARS_PER_STEP = 16;
 
     final Schema schema;
     final Context context;
@@ -51,13 +52,19 @@ public final class Compilation {
     }
 
     /** The rows of a table that meet a condition, in the order of their key, each followed by some values. */
-    public Plan rows(Table table, String alias, @Nullable Expression where, List<Expression> values, List<Field> targets) {
+    public Plan rows(
+            Table table, String alias, @Nullable Expression where, List<Expression> values, List<Field> targets) {
         Select select = Select.ofRows(this, table, alias, where, values, targets);
         return plan(select.ordered(), select.outputs(), select.estimate(), null);
     }
 
     /** An expression on no table, in which the columns of one row, if given, are constants. */
-    public Term value(Expression expression, @Nullable Field target, List<Field> fields, @Nullable Object[] row, List<Bound.Estimate> work) {
+    public Term value(
+            Expression expression,
+            @Nullable Field target,
+            List<Field> fields,
+            @Nullable Object[] row,
+            List<Bound.Estimate> work) {
         Frame frame = new Frame(new Scope(schema), null);
         for (int i = 0; i < fields.size(); i++) {
             Term term = constants.typed(Type.of(fields.get(i).type()), row[i]);
@@ -70,14 +77,30 @@ public final class Compilation {
 
     /** The query that gives some values as one row. */
     public Plan values(List<Term> values, List<Bound.Estimate> work) {
-        List<Relation.Output> outputs = values.stream().map(term -> new Relation.Output("", term)).toList();
+        List<Relation.Output> outputs =
+                values.stream().map(term -> new Relation.Output("", term)).toList();
         String sql = "SELECT " + Relation.list(values) + " FROM " + Sources.ONE_ROW;
-        return plan(sql, outputs, sizes -> new Bound(1, work.stream().mapToDouble(each -> each.of(sizes).steps()).sum()), null);
+        return plan(
+                sql,
+                outputs,
+                sizes -> new Bound(
+                        1,
+                        work.stream()
+                                .mapToDouble(each -> each.of(sizes).steps())
+                                .sum()),
+                null);
     }
 
     /** The types that the parameters' places suggest. */
     public List<Column> describeParameters(int count) {
-        return IntStream.range(0, count).mapToObj(i -> expected.getOrDefault(i, Type.NULL).describe("?" + (i + 1))).toList();
+        return IntStream.range(0, count)
+                .mapToObj(i -> expected.getOrDefault(i, Type.NULL).describe("?" + (i + 1)))
+                .toList();
+    }
+
+    Term charged(Term term) {
+        context.spend(term.sql().length() / CHARS_PER_STEP);
+        return term;
     }
 
     Term assigned(Term term, Field target) {
@@ -97,8 +120,14 @@ public final class Compilation {
 
     Term number(String text) {
         BigDecimal number = Conversions.decimal(text);
-        int bits = number.scale() == 0 && text.indexOf('.') < 0 ? number.unscaledValue().bitLength() : Long.SIZE;
-        return constants.given(bits < Integer.SIZE ? (Object) number.intValue() : bits < Long.SIZE ? (Object) number.longValue() : number, -1);
+        int bits = number.scale() == 0 && text.indexOf('.') < 0
+                ? number.unscaledValue().bitLength()
+                : Long.SIZE;
+        return constants.given(
+                bits < Integer.SIZE
+                        ? (Object) number.intValue()
+                        : bits < Long.SIZE ? (Object) number.longValue() : number,
+                -1);
     }
 
     String alias() {

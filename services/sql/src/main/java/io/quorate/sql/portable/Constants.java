@@ -1,14 +1,15 @@
 package io.quorate.sql.portable;
 
-import java.util.ArrayList;
+import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.syntax.SqlError;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.quorate.sql.syntax.SqlError;
-import io.quorate.jdbc.protocol.SqlType;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** One statement's known values. Each stands in the text as a mark, which becomes a parameter at the end. */
 final class Constants {
     private static final char MARK = '#';
@@ -72,7 +73,12 @@ final class Constants {
             }
             sql = MARK + Integer.toString(mark) + MARK;
         }
-        return new Term("CAST(" + sql + " AS " + type.sql() + ")", type, value == null, new Term.Constant(value, loose, parameter), null);
+        return new Term(
+                "CAST(" + sql + " AS " + type.sql() + ")",
+                type,
+                value == null,
+                new Term.Constant(value, loose, parameter),
+                null);
     }
 
     private static Type typeOf(Object value, boolean literal) {
@@ -92,8 +98,12 @@ final class Constants {
         if (value instanceof byte[] bytes) {
             return new Type(SqlType.VARBINARY, bytes.length, 0);
         }
-        SqlType name = Stream.of(SqlType.values()).filter(type -> type.valueClass() == value.getClass()).findFirst().orElseThrow();
+        SqlType name = Stream.of(SqlType.values())
+                .filter(type -> type.valueClass() == value.getClass())
+                .findFirst()
+                .orElseThrow();
         Type.Family family = Type.familyOf(name);
-        return new Type(name, 0, family == Type.Family.TIME || family == Type.Family.TIMESTAMP ? Type.MAX_SECOND_DIGITS : 0);
+        return new Type(
+                name, 0, family == Type.Family.TIME || family == Type.Family.TIMESTAMP ? Type.MAX_SECOND_DIGITS : 0);
     }
 }

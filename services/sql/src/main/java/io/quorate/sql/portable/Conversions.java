@@ -1,24 +1,26 @@
 package io.quorate.sql.portable;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
+import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.SqlError;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.util.Locale;
-import java.math.MathContext;
-import org.jspecify.annotations.Nullable;
 import java.time.OffsetDateTime;
-import java.util.regex.Pattern;
-import java.math.RoundingMode;
-import io.quorate.sql.syntax.SqlError;
-import io.quorate.jdbc.protocol.SqlType;
-import java.util.UUID;
 import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** Converts values by this dialect's rules. No engine is left to round, cut or refuse one. */
 public final class Conversions {
-    private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d{1,2000}(\\.\\d{0,2000})?|\\.\\d{1,2000})([eE][+-]?\\d{1,4})?");
+    private static final Pattern NUMBER =
+            Pattern.compile("[+-]?(\\d{1,2000}(\\.\\d{0,2000})?|\\.\\d{1,2000})([eE][+-]?\\d{1,4})?");
     private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final MathContext DOUBLE_DIGITS = new MathContext(15);
     private static final MathContext REAL_DIGITS = new MathContext(6);
@@ -126,7 +128,8 @@ public final class Conversions {
     }
 
     static SqlError unfit(Object value, String wanted) {
-        return new SqlError("42804", "A value of class " + value.getClass().getSimpleName() + " cannot become " + wanted + ".");
+        return new SqlError(
+                "42804", "A value of class " + value.getClass().getSimpleName() + " cannot become " + wanted + ".");
     }
 
     static SqlError unreadable(String text, String wanted) {
@@ -156,7 +159,10 @@ public final class Conversions {
         if (type == SqlType.BIGINT) {
             return number;
         }
-        if (number != (type == SqlType.TINYINT ? (byte) number : type == SqlType.SMALLINT ? (short) number : (int) number)) {
+        if (number
+                != (type == SqlType.TINYINT
+                        ? (byte) number
+                        : type == SqlType.SMALLINT ? (short) number : (int) number)) {
             throw outOfRange(type.sqlName());
         }
         return (int) number;

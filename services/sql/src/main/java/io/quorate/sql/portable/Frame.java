@@ -1,11 +1,12 @@
 package io.quorate.sql.portable;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.quorate.sql.schema.Scope;
 import io.quorate.sql.syntax.SqlError;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** The columns that an expression can name, and what its query notes about the expressions in it. */
 final class Frame {
     /** A column. The qualifier is null for one that a join has merged, and a hidden one needs its qualifier. */
@@ -36,7 +37,8 @@ final class Frame {
     Term column(@Nullable String qualifier, String name) {
         Term found = null;
         for (Entry entry : entries) {
-            if (entry.name().equals(name) && (qualifier == null ? !entry.hidden() : qualifier.equals(entry.qualifier()))) {
+            if (entry.name().equals(name)
+                    && (qualifier == null ? !entry.hidden() : qualifier.equals(entry.qualifier()))) {
                 if (found != null) {
                     throw new SqlError("42702", "The column name " + name + " is ambiguous.");
                 }
@@ -44,7 +46,8 @@ final class Frame {
             }
         }
         if (found == null && outer == null) {
-            throw new SqlError("42S22", "There is no column " + (qualifier == null ? "" : qualifier + ".") + name + " here.");
+            throw new SqlError(
+                    "42S22", "There is no column " + (qualifier == null ? "" : qualifier + ".") + name + " here.");
         }
         return found != null ? found : Objects.requireNonNull(outer).column(qualifier, name);
     }
@@ -57,6 +60,11 @@ final class Frame {
     /** Whether a text uses the tables of a query around this one. */
     boolean isOuterUsedBy(String sql) {
         return outer != null && (outer.isUsedBy(sql) || outer.isOuterUsedBy(sql));
+    }
+
+    /** How many columns are in sight. */
+    int width() {
+        return entries.size() + (outer == null ? 0 : outer.width());
     }
 
     boolean isNested() {

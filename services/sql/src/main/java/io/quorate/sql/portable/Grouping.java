@@ -1,15 +1,16 @@
 package io.quorate.sql.portable;
 
+import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
 import java.util.Comparator;
-import io.quorate.sql.syntax.Expression;
-import java.util.stream.IntStream;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.quorate.sql.syntax.SqlError;
-import io.quorate.jdbc.protocol.SqlType;
-import java.util.stream.Stream;
 import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The aggregates and GROUP BY of one SELECT. It checks the grouping itself, since engines allow different things. */
 final class Grouping {
     /** A table has fewer rows than this many digits can count, and so has any join that is admitted. */
@@ -58,8 +59,12 @@ final class Grouping {
     /** The columns of a table whose primary key is among the keys change no group, so they may be named too. */
     void addDependents(List<Sources.Member> members, String used) {
         for (Sources.Member member : members) {
-            if (!keys.isEmpty() && !member.primaryKey().isEmpty() && member.primaryKey().stream().allMatch(this::isKey)) {
-                member.columns().stream().filter(column -> used.contains(column.sql()) && !isKey(column)).forEach(keys::add);
+            if (!keys.isEmpty()
+                    && !member.primaryKey().isEmpty()
+                    && member.primaryKey().stream().allMatch(this::isKey)) {
+                member.columns().stream()
+                        .filter(column -> used.contains(column.sql()) && !isKey(column))
+                        .forEach(keys::add);
             }
         }
     }
@@ -69,8 +74,10 @@ final class Grouping {
         if (call.window() != null) {
             throw Refusal.of("A window function");
         }
-        if (call.arguments().size() != 1 && !(name.equals("COUNT") && call.arguments().isEmpty())) {
-            throw Refusal.of("The aggregate " + name + " with " + call.arguments().size() + " arguments");
+        if (call.arguments().size() != 1
+                && !(name.equals("COUNT") && call.arguments().isEmpty())) {
+            throw Refusal.of(
+                    "The aggregate " + name + " with " + call.arguments().size() + " arguments");
         }
         grouped = true;
         if (call.arguments().isEmpty() && call.filter() == null) {
@@ -95,7 +102,9 @@ final class Grouping {
             return term;
         }
         String sql = term.sql();
-        List<Term> longestFirst = keys.stream().sorted(Comparator.comparingInt(key -> -key.sql().length())).toList();
+        List<Term> longestFirst = keys.stream()
+                .sorted(Comparator.comparingInt(key -> -key.sql().length()))
+                .toList();
         for (Term key : longestFirst) {
             sql = key.constant() != null ? sql : sql.replace(key.sql(), "@k" + keys.indexOf(key) + "@");
         }
@@ -122,7 +131,8 @@ final class Grouping {
         if (inner == null) {
             return from + by;
         }
-        String rows = "SELECT " + Relation.list(Stream.concat(keys.stream(), arguments.stream()).toList()) + from;
+        String rows = "SELECT "
+                + Relation.list(Stream.concat(keys.stream(), arguments.stream()).toList()) + from;
         if (frame.isOuterUsedBy(rows)) {
             throw Refusal.of("GROUP BY an expression in a subquery that names outer columns");
         }
@@ -132,7 +142,9 @@ final class Grouping {
     private String resolve(String mark) {
         int index = Integer.parseInt(mark.substring(1));
         boolean isKey = mark.charAt(0) == 'k';
-        return inner == null ? (isKey ? keys : arguments).get(index).sql() : inner + "." + Relation.name(index + (isKey ? 0 : keys.size()));
+        return inner == null
+                ? (isKey ? keys : arguments).get(index).sql()
+                : inner + "." + Relation.name(index + (isKey ? 0 : keys.size()));
     }
 
     private boolean isKey(Term column) {
@@ -142,19 +154,27 @@ final class Grouping {
     /** The argument, as a mark that {@link #over} leaves alone until the end. */
     private Term argument(Expression.Aggregate call) {
         frame.grouping = null;
-        Term value = call.arguments().isEmpty() ? compilation.number("1") : compilation.terms.of(call.arguments().get(0), frame);
+        Term value = call.arguments().isEmpty()
+                ? compilation.number("1")
+                : compilation.terms.of(call.arguments().get(0), frame);
         if (value.type().family() == Type.Family.NULL) {
             value = compilation.constants.typed(Type.INTEGER, null);
         }
         if (call.filter() != null) {
-            value = Term.cast("CASE WHEN " + compilation.terms.condition(call.filter(), frame).sql() + " THEN " + value.sql() + " END", value.type());
+            value = Term.cast(
+                    "CASE WHEN "
+                            + compilation.terms.condition(call.filter(), frame).sql() + " THEN " + value.sql() + " END",
+                    value.type());
         }
         frame.grouping = this;
         if (frame.isOuterUsedBy(value.sql()) || value.sql().contains("SELECT ")) {
             throw Refusal.of("A subquery or an outer column inside an aggregate");
         }
         String sql = value.sql();
-        int index = IntStream.range(0, arguments.size()).filter(i -> arguments.get(i).sql().equals(sql)).findFirst().orElse(arguments.size());
+        int index = IntStream.range(0, arguments.size())
+                .filter(i -> arguments.get(i).sql().equals(sql))
+                .findFirst()
+                .orElse(arguments.size());
         if (index == Relation.MAX_COLUMNS) {
             throw SqlError.limit("the aggregates of a query", Relation.MAX_COLUMNS);
         }
@@ -174,7 +194,8 @@ final class Grouping {
         String sql = value.sql();
         return switch (value.type().family()) {
             case BOOLEAN -> Term.test(name + "(" + value.asNumber() + ") = 1");
-            case BINARY, UUID -> throw Refusal.of(name + " of " + value.type().name().sqlName());
+            case BINARY, UUID ->
+                throw Refusal.of(name + " of " + value.type().name().sqlName());
             default -> Term.of(name + "(" + sql + ")", value.type());
         };
     }

@@ -1,10 +1,11 @@
 package io.quorate.sql.portable;
 
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.schema.Table;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import io.quorate.sql.schema.Rule;
-import io.quorate.sql.schema.Table;
+
 /** The indexes that a table has in every engine: for its keys, those declared, and for its foreign keys. */
 public final class Indexes {
     private Indexes() {}
@@ -14,7 +15,11 @@ public final class Indexes {
         table.rules(Rule.Index.class).stream().filter(index -> !index.unique()).forEach(all::add);
         for (Rule.Reference reference : table.rules(Rule.Reference.class)) {
             List<String> columns = reference.columns();
-            if (all.stream().noneMatch(index -> index.columns().stream().limit(columns.size()).toList().containsAll(columns))) {
+            if (all.stream()
+                    .noneMatch(index -> index.columns().stream()
+                            .limit(columns.size())
+                            .toList()
+                            .containsAll(columns))) {
                 all.add(ascending(reference, false));
             }
         }
@@ -35,6 +40,7 @@ public final class Indexes {
     }
 
     private static Rule.Index ascending(Rule rule, boolean unique) {
-        return new Rule.Index(rule.name(), rule.columns(), Collections.nCopies(rule.columns().size(), false), unique);
+        return new Rule.Index(
+                rule.name(), rule.columns(), Collections.nCopies(rule.columns().size(), false), unique);
     }
 }

@@ -1,15 +1,16 @@
 package io.quorate.sql.portable;
 
-import java.util.ArrayList;
 import io.quorate.sql.engine.Context;
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.schema.Table;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.quorate.sql.schema.Rule;
 import java.util.stream.Stream;
-import io.quorate.sql.schema.Table;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Bounds the rows of one SELECT's join. A member whose unique key is equated with what is known adds none. One with
  * such an index adds as many as can match, and any other all that it has.
@@ -35,6 +36,18 @@ final class Join {
         this.sources = sources;
     }
 
+    /** What the search for a bound can cost. */
+    double planningSteps() {
+        double members = sources.members.size();
+        int rules = sources.members.stream()
+                .mapToInt(member ->
+                        member.table() == null ? 1 : 1 + member.table().rules().size())
+                .sum();
+        int equalities = frame.equalities.size()
+                + sources.optional.values().stream().mapToInt(List::size).max().orElse(0);
+        return members * members * members * rules * equalities / VISITS_PER_STEP;
+    }
+
     /** Whether there is at most one row, whatever the tables hold. */
     boolean isSingle() {
         List<Sources.Member> unknown = new ArrayList<>(sources.members);
@@ -53,13 +66,15 @@ final class Join {
             Term value = frame.equalities.stream()
                     .filter(pair -> pair.get(0).sql().equals(column.sql()))
                     .map(pair -> pair.get(1))
-                    .filter(other -> other.constant() != null && other.type().sql().equals(column.type().sql()))
+                    .filter(other -> other.constant() != null
+                            && other.type().sql().equals(column.type().sql()))
                     .findFirst()
                     .orElse(null);
             if (value == null) {
                 return null;
             }
-            key.add(Conversions.held(value.type(), Objects.requireNonNull(value.constant()).value()));
+            key.add(Conversions.held(
+                    value.type(), Objects.requireNonNull(value.constant()).value()));
         }
         return key;
     }
@@ -72,7 +87,9 @@ final class Join {
         double bytes = 0;
         for (Sources.Member member : sources.members) {
             Table table = member.table();
-            Bound bound = table == null ? Objects.requireNonNull(member.rows()).estimate().of(sizes) : new Bound(sizes.rows(table.name()), 0);
+            Bound bound = table == null
+                    ? Objects.requireNonNull(member.rows()).estimate().of(sizes)
+                    : new Bound(sizes.rows(table.name()), 0);
             own.put(member, Math.max(1, bound.rows()));
             steps += bound.steps();
             bytes += table == null ? 0 : sizes.bytesPerRow(table.name());
@@ -82,7 +99,9 @@ final class Join {
         for (Sources.Member first : sources.members) {
             rows = Math.min(rows, from(first, own, sizes));
         }
-        boolean lookup = sources.members.size() == 1 && !frame.isNested() && !matched(sources.members.get(0), sources.members).isEmpty();
+        boolean lookup = sources.members.size() == 1
+                && !frame.isNested()
+                && !matched(sources.members.get(0), sources.members).isEmpty();
         steps += rows * weight / (lookup ? LOOKUP_VISITS_PER_STEP : VISITS_PER_STEP);
         if (width > 0 && rows > sources.members.stream().mapToDouble(own::get).sum()) {
             steps += rows * (KEPT_STEPS + width / 2.0 + bytes / Context.BYTES_PER_STEP / KEPT_STEPS);
@@ -99,11 +118,16 @@ final class Join {
         for (settle(unknown); !unknown.isEmpty(); settle(unknown)) {
             Sources.Member next = unknown.contains(first)
                     ? first
-                    : unknown.stream().filter(member -> !matched(member, unknown).isEmpty()).findFirst().orElse(unknown.get(0));
+                    : unknown.stream()
+                            .filter(member -> !matched(member, unknown).isEmpty())
+                            .findFirst()
+                            .orElse(unknown.get(0));
             List<String> matched = matched(next, unknown);
             rows *= matched.isEmpty()
                     ? Objects.requireNonNull(own.get(next))
-                    : Math.max(1, sizes.matches(Objects.requireNonNull(next.table()).name(), matched));
+                    : Math.max(
+                            1,
+                            sizes.matches(Objects.requireNonNull(next.table()).name(), matched));
             unknown.remove(next);
         }
         return rows;
@@ -123,16 +147,24 @@ final class Join {
         Table table = member.table();
         if (table == null) {
             Relation rows = Objects.requireNonNull(member.rows());
-            return rows.single() || (!rows.key().isEmpty() && rows.key().stream().allMatch(i -> isEquated(member, member.columns().get(i), unknown)));
+            return rows.single()
+                    || (!rows.key().isEmpty()
+                            && rows.key().stream()
+                                    .allMatch(i ->
+                                            isEquated(member, member.columns().get(i), unknown)));
         }
-        return Indexes.unique(table).stream().anyMatch(key -> member.columns(key.columns()).stream().allMatch(column -> isEquated(member, column, unknown)));
+        return Indexes.unique(table).stream()
+                .anyMatch(key ->
+                        member.columns(key.columns()).stream().allMatch(column -> isEquated(member, column, unknown)));
     }
 
     /** The longest start of an index whose columns are all equated. */
     private List<String> matched(Sources.Member member, List<Sources.Member> unknown) {
         List<String> best = List.of();
         for (Rule.Index index : member.table() == null ? List.<Rule.Index>of() : Indexes.of(member.table())) {
-            int equated = (int) member.columns(index.columns()).stream().takeWhile(column -> isEquated(member, column, unknown)).count();
+            int equated = (int) member.columns(index.columns()).stream()
+                    .takeWhile(column -> isEquated(member, column, unknown))
+                    .count();
             best = equated > best.size() ? index.columns().subList(0, equated) : best;
         }
         return best;
@@ -140,6 +172,7 @@ final class Join {
 
     private boolean isEquated(Sources.Member member, Term column, List<Sources.Member> unknown) {
         return Stream.concat(frame.equalities.stream(), sources.optional.getOrDefault(member, List.of()).stream())
-                .anyMatch(pair -> pair.get(0).sql().equals(column.sql()) && unknown.stream().noneMatch(other -> pair.get(1).mentions(other.alias())));
+                .anyMatch(pair -> pair.get(0).sql().equals(column.sql())
+                        && unknown.stream().noneMatch(other -> pair.get(1).mentions(other.alias())));
     }
 }

@@ -1,9 +1,11 @@
 package io.quorate.sql.portable;
 
-import java.util.HexFormat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.HexFormat;
+
 /** The names that tables and columns have in an engine, which has its own limits on their length and letters. */
 public final class Names {
     /** The key of a table that declares none. Its values are this replica's own, and never show. */

@@ -1,13 +1,11 @@
 package io.quorate.sql.portable;
 
 import io.quorate.sql.engine.Context;
-import java.util.Map;
 import io.quorate.sql.syntax.SqlError;
+
 /** Charges for a text that an engine must parse and plan, which for some constructs doubles with each level. */
 final class Nesting {
     private static final int MAX_LEVELS = 96;
-
-    
 
     private Nesting() {}
 
@@ -18,7 +16,7 @@ final class Nesting {
         double total = 0;
         for (int i = 0; i < sql.length(); i++) {
             char c = sql.charAt(i);
-            if (c == '(' || (c == ' ' && ends(sql, i, "CASE ") )) {
+            if (c == '(' || (c == ' ' && ends(sql, i, "CASE "))) {
                 if (++level > MAX_LEVELS) {
                     throw SqlError.limit("nested or chained operations, as the engine gets them,", MAX_LEVELS);
                 }

@@ -1,6 +1,7 @@
 package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.SqlType;
+
 /** Exact arithmetic, in types wide enough that it cannot overflow. Dividing by zero gives NULL. */
 final class Numbers {
     private static final int QUOTIENT_SCALE = 6;
@@ -13,8 +14,14 @@ final class Numbers {
         SqlType name = one.or(other).or(Type.INTEGER).name();
         int scale = Math.max(one.scale(), other.scale());
         return switch (operator) {
-            case "+", "-" -> combined(left, operator, right, Type.exact(name, Math.max(one.whole(), other.whole()) + 1, scale));
-            case "*" -> combined(left, operator, right, Type.exact(name, one.whole() + other.whole(), one.scale() + other.scale()));
+            case "+", "-" ->
+                combined(left, operator, right, Type.exact(name, Math.max(one.whole(), other.whole()) + 1, scale));
+            case "*" ->
+                combined(
+                        left,
+                        operator,
+                        right,
+                        Type.exact(name, one.whole() + other.whole(), one.scale() + other.scale()));
             case "/" -> name == SqlType.NUMERIC ? quotient(left, right) : wholeQuotient(left, right, name);
             default -> remainder(left, right, name);
         };
@@ -22,8 +29,10 @@ final class Numbers {
 
     /** A quotient rounded half up. */
     static Term quotient(Term left, Term right) {
-        int scale = Math.max(QUOTIENT_SCALE, Math.max(left.type().scale(), right.type().scale()));
-        Type type = Type.exact(SqlType.NUMERIC, left.type().whole() + right.type().scale() + 1, scale);
+        int scale = Math.max(
+                QUOTIENT_SCALE, Math.max(left.type().scale(), right.type().scale()));
+        Type type =
+                Type.exact(SqlType.NUMERIC, left.type().whole() + right.type().scale() + 1, scale);
         return Term.cast("ROUND(" + precise(left, right, scale) + ", " + scale + ")", type);
     }
 
@@ -37,24 +46,31 @@ final class Numbers {
 
     static Term sign(Term term) {
         String sql = term.sql();
-        return Term.cast("CASE WHEN " + sql + " > 0 THEN 1 WHEN " + sql + " < 0 THEN -1 WHEN " + sql + " = 0 THEN 0 END", new Type(SqlType.INTEGER, 1, 0));
+        return Term.cast(
+                "CASE WHEN " + sql + " > 0 THEN 1 WHEN " + sql + " < 0 THEN -1 WHEN " + sql + " = 0 THEN 0 END",
+                new Type(SqlType.INTEGER, 1, 0));
     }
 
     /** By ROUND, TRUNC, CEIL or FLOOR, to a scale that is not negative. */
     static Term rounded(String function, Term term, SqlType name, int scale) {
         Type from = exact(term, function).type();
         if (scale >= from.scale()) {
-            return term.widened(from.isInteger() && name != SqlType.NUMERIC ? new Type(name, from.size(), 0) : Type.exact(name, from.whole(), scale));
+            return term.widened(
+                    from.isInteger() && name != SqlType.NUMERIC
+                            ? new Type(name, from.size(), 0)
+                            : Type.exact(name, from.whole(), scale));
         }
         // Rounding up may need one more digit than an engine gives the argument's type.
-        String sql = term.widened(Type.exact(SqlType.NUMERIC, from.whole() + 1, from.scale())).sql();
+        String sql = term.widened(Type.exact(SqlType.NUMERIC, from.whole() + 1, from.scale()))
+                .sql();
         String places = function.equals("ROUND") || function.equals("TRUNC") ? ", " + scale : "";
         return Term.cast(function + "(" + sql + places + ")", Type.exact(name, from.whole() + 1, scale));
     }
 
     static Term exact(Term term, String what) {
         if (term.type().family() == Type.Family.FLOAT) {
-            throw Refusal.of(what + " on floating-point numbers", "engines overflow and add up differently, so use DECIMAL");
+            throw Refusal.of(
+                    what + " on floating-point numbers", "engines overflow and add up differently, so use DECIMAL");
         }
         if (term.type().family() != Type.Family.EXACT) {
             throw Refusal.of(what + " on " + term.type().name().sqlName());
@@ -64,13 +80,20 @@ final class Numbers {
 
     private static Term combined(Term left, String operator, Term right, Type type) {
         // HSQLDB gives a difference no more digits than its operands have.
-        Term first = type.isLong() ? left : left.widened(Type.exact(SqlType.NUMERIC, type.whole(), left.type().scale()));
+        Term first = type.isLong()
+                ? left
+                : left.widened(
+                        Type.exact(SqlType.NUMERIC, type.whole(), left.type().scale()));
         return Term.cast(first.sql() + " " + operator + " " + right.sql(), type);
     }
 
     private static Term wholeQuotient(Term left, Term right, SqlType name) {
         Type type = Type.exact(name, left.type().size(), 0);
-        return Term.cast(type.isLong() && right.type().isLong() ? left.sql() + " / " + nonZero(right) : "TRUNC(" + precise(left, right, 0) + ", 0)", type);
+        return Term.cast(
+                type.isLong() && right.type().isLong()
+                        ? left.sql() + " / " + nonZero(right)
+                        : "TRUNC(" + precise(left, right, 0) + ", 0)",
+                type);
     }
 
     private static Term remainder(Term left, Term right, SqlType name) {
@@ -78,7 +101,9 @@ final class Numbers {
             throw Refusal.of("MOD of fractions");
         }
         Type type = left.type().or(right.type());
-        return Term.cast("MOD(" + left.widened(type).sql() + ", " + nonZero(right.widened(type)) + ")", new Type(name, type.size(), 0));
+        return Term.cast(
+                "MOD(" + left.widened(type).sql() + ", " + nonZero(right.widened(type)) + ")",
+                new Type(name, type.size(), 0));
     }
 
     /**
@@ -87,15 +112,16 @@ final class Numbers {
      */
     private static String precise(Term left, Term right, int scale) {
         int digits = Math.max(scale, left.type().scale()) + right.type().size() + 2;
-        Type dividend = Type.exact(SqlType.NUMERIC, left.type().whole() + right.type().scale() + 1, digits);
-        return left.widened(dividend).sql() + " / " + nonZero(right.widened(Type.exact(SqlType.NUMERIC, right.type().whole(), right.type().scale())));
+        Type dividend =
+                Type.exact(SqlType.NUMERIC, left.type().whole() + right.type().scale() + 1, digits);
+        return left.widened(dividend).sql() + " / "
+                + nonZero(right.widened(Type.exact(
+                        SqlType.NUMERIC, right.type().whole(), right.type().scale())));
     }
 
     private static String nonZero(Term term) {
         return "NULLIF(" + term.sql() + ", 0)";
     }
-
-    
 
     /** The least BIGINT has no opposite in 64 bits. */
     private static Term roomy(Term term) {

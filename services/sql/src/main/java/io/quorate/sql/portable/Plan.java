@@ -1,9 +1,10 @@
 package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.Column;
+import io.quorate.sql.schema.Table;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.quorate.sql.schema.Table;
+
 /** A query that is ready for any engine. */
 public final class Plan {
     /** A table that it reads: any row, or only the one with this primary key. */
@@ -15,7 +16,12 @@ public final class Plan {
     private final Bound.Estimate estimate;
     private final @Nullable Table locked;
 
-    Plan(Bind statement, List<Relation.Output> outputs, List<Read> reads, Bound.Estimate estimate, @Nullable Table locked) {
+    Plan(
+            Bind statement,
+            List<Relation.Output> outputs,
+            List<Read> reads,
+            Bound.Estimate estimate,
+            @Nullable Table locked) {
         this.statement = statement;
         this.outputs = outputs;
         this.reads = reads;
@@ -46,6 +52,9 @@ public final class Plan {
 
     /** The columns that a client gets. */
     public List<Column> columns() {
-        return outputs.stream().filter(output -> !output.label().isEmpty()).map(Relation.Output::describe).toList();
+        return outputs.stream()
+                .filter(output -> !output.label().isEmpty())
+                .map(Relation.Output::describe)
+                .toList();
     }
 }

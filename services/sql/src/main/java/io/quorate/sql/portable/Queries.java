@@ -1,18 +1,19 @@
 package io.quorate.sql.portable;
 
-import java.util.ArrayList;
-import io.quorate.sql.syntax.Body;
-import java.util.stream.Collectors;
-import io.quorate.sql.syntax.Expression;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.quorate.sql.syntax.Query;
 import io.quorate.sql.schema.Scope;
-import io.quorate.sql.syntax.SqlError;
-import java.util.stream.Stream;
 import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.Body;
+import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.SqlError;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Translates whole queries: their order and limit, VALUES, and the set operations. */
 final class Queries {
     /** H2 and HSQLDB plan a subquery in FROM anew for each one around it. */
@@ -21,7 +22,11 @@ final class Queries {
     private static final long NO_LIMIT = Integer.MAX_VALUE / 2;
 
     /** The query that a client gets the rows of. */
-    record Result(String sql, List<Relation.Output> outputs, Bound.Estimate estimate, @Nullable Table locked) {}
+    record Result(
+            String sql,
+            List<Relation.Output> outputs,
+            Bound.Estimate estimate,
+            @Nullable Table locked) {}
 
     private final Compilation compilation;
     private @Nullable Table locked;
@@ -44,7 +49,8 @@ final class Queries {
         }
         String sql = rows.sql();
         // HSQLDB runs an EXISTS again for each row, whatever it names.
-        around.subqueries.add(new Frame.Inner(rows.estimate(), columns == 0 || around.isUsedBy(sql) || around.isOuterUsedBy(sql)));
+        around.subqueries.add(
+                new Frame.Inner(rows.estimate(), columns == 0 || around.isUsedBy(sql) || around.isOuterUsedBy(sql)));
         return rows;
     }
 
@@ -63,7 +69,9 @@ final class Queries {
         if (!ordered && query.order().isEmpty()) {
             return body(query.body(), scope, around);
         }
-        if (query.order().isEmpty() && query.body() instanceof Query inner && !inner.order().isEmpty()) {
+        if (query.order().isEmpty()
+                && query.body() instanceof Query inner
+                && !inner.order().isEmpty()) {
             throw SqlError.refused("ORDER BY inside parentheses with only LIMIT or WITH outside", "move it out");
         }
         Body.Select body = query.body() instanceof Body.Select select ? select : Body.selectAll(query.body());
@@ -77,7 +85,8 @@ final class Queries {
             // HSQLDB takes a limit of 0 for none.
             return select.relation(false, " OFFSET " + NO_LIMIT + " ROWS FETCH FIRST 1 ROWS ONLY", 0);
         }
-        String cut = (offset > 0 ? " OFFSET " + offset + " ROWS" : "") + (most < NO_LIMIT ? " FETCH FIRST " + most + " ROWS ONLY" : "");
+        String cut = (offset > 0 ? " OFFSET " + offset + " ROWS" : "")
+                + (most < NO_LIMIT ? " FETCH FIRST " + most + " ROWS ONLY" : "");
         return select.relation(ordered, cut, most);
     }
 
@@ -95,12 +104,16 @@ final class Queries {
     private Relation body(Body body, Scope scope, @Nullable Frame around) {
         return compilation.deeper(() -> {
             if (body instanceof Body.Select select) {
-                return Select.of(compilation, new Frame(scope, around), select, List.of()).relation(false, "", Long.MAX_VALUE);
+                return Select.of(compilation, new Frame(scope, around), select, List.of())
+                        .relation(false, "", Long.MAX_VALUE);
             }
             if (body instanceof Body.Combination both) {
-                return combination(body(both.left(), scope, around), both.operator(), body(both.right(), scope, around));
+                return combination(
+                        body(both.left(), scope, around), both.operator(), body(both.right(), scope, around));
             }
-            return body instanceof Body.Values values ? values(values, scope) : query((Query) body, scope, around, false, NO_LIMIT);
+            return body instanceof Body.Values values
+                    ? values(values, scope)
+                    : query((Query) body, scope, around, false, NO_LIMIT);
         });
     }
 
@@ -110,8 +123,13 @@ final class Queries {
         }
         List<Relation.Output> outputs = new ArrayList<>();
         for (Relation.Output output : left.outputs()) {
-            List<Term> both = List.of(output.term(), right.outputs().get(outputs.size()).term());
-            outputs.add(new Relation.Output(output.label(), Term.of("", compilation.coercion.unified(operator, both).get(0).type())));
+            List<Term> both =
+                    List.of(output.term(), right.outputs().get(outputs.size()).term());
+            outputs.add(new Relation.Output(
+                    output.label(),
+                    Term.of(
+                            "",
+                            compilation.coercion.unified(operator, both).get(0).type())));
         }
         return new Relation(
                 outputs,
@@ -120,9 +138,11 @@ final class Queries {
                     for (Relation.Output output : outputs) {
                         Type type = output.term().type();
                         UnaryOperator<Term> then = conversions.get(all.size());
-                        all.add(term -> then.apply(compilation.coercion.like(type, term, operator).widened(type)));
+                        all.add(term -> then.apply(
+                                compilation.coercion.like(type, term, operator).widened(type)));
                     }
-                    return Relation.checked("(" + left.text().apply(all) + ") " + operator + " (" + right.text().apply(all) + ")");
+                    return Relation.checked("(" + left.text().apply(all) + ") " + operator + " ("
+                            + right.text().apply(all) + ")");
                 },
                 sizes -> {
                     Bound one = left.estimate().of(sizes);
@@ -144,17 +164,34 @@ final class Queries {
         List<Relation.Output> outputs = new ArrayList<>();
         for (int i = 0; i < width; i++) {
             int column = i;
-            columns.add(compilation.coercion.unified("VALUES", compilation.terms.all(values.rows().stream().map(row -> row.values().get(column)).toList(), frame)));
-            outputs.add(new Relation.Output("C" + (i + 1), Term.of(alias + ".v" + i, columns.get(i).get(0).type())));
+            columns.add(compilation.coercion.unified(
+                    "VALUES",
+                    compilation.terms.all(
+                            values.rows().stream()
+                                    .map(row -> row.values().get(column))
+                                    .toList(),
+                            frame)));
+            outputs.add(new Relation.Output(
+                    "C" + (i + 1),
+                    Term.of(alias + ".v" + i, columns.get(i).get(0).type())));
         }
         if (!frame.subqueries.isEmpty()) {
             throw Refusal.of("A subquery in VALUES, other than those of INSERT,");
         }
-        Stream<String> rows = IntStream.range(0, values.rows().size()).mapToObj(row -> "(" + Relation.join(columns.stream().map(column -> column.get(row).sql()), ", ") + ")");
-        String from = " FROM (VALUES " + Relation.join(rows, ", ") + ") " + alias + IntStream.range(0, width).mapToObj(i -> "v" + i).collect(Collectors.joining(", ", " (", ")"));
+        Stream<String> rows = IntStream.range(0, values.rows().size())
+                .mapToObj(row -> "("
+                        + Relation.join(
+                                columns.stream().map(column -> column.get(row).sql()), ", ") + ")");
+        String from = " FROM (VALUES " + Relation.join(rows, ", ") + ") " + alias
+                + IntStream.range(0, width).mapToObj(i -> "v" + i).collect(Collectors.joining(", ", " (", ")"));
         return new Relation(
                 outputs,
-                conversions -> "SELECT " + Relation.list(IntStream.range(0, width).mapToObj(i -> conversions.get(i).apply(outputs.get(i).term())).toList()) + from,
+                conversions -> "SELECT "
+                        + Relation.list(IntStream.range(0, width)
+                                .mapToObj(i ->
+                                        conversions.get(i).apply(outputs.get(i).term()))
+                                .toList())
+                        + from,
                 sizes -> new Bound(values.rows().size(), 0),
                 values.rows().size() == 1,
                 List.of());

@@ -1,6 +1,7 @@
 package io.quorate.sql.portable;
 
 import io.quorate.sql.syntax.SqlError;
+
 /** The errors for what this dialect leaves out. */
 public final class Refusal {
     private Refusal() {}

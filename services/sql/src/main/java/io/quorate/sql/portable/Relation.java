@@ -1,13 +1,14 @@
 package io.quorate.sql.portable;
 
-import java.util.Collections;
 import io.quorate.jdbc.protocol.Column;
-import java.util.function.Function;
-import java.util.List;
 import io.quorate.sql.syntax.SqlError;
-import java.util.stream.Stream;
+import java.util.Collections;
+import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
 /**
  * A translated query, whose columns can still be converted for a UNION or a comparison.
  *
@@ -15,7 +16,12 @@ import java.util.function.UnaryOperator;
  * @param single whether it gives at most one row, whatever the tables hold
  * @param key the places of columns in which no two of its rows are equal, or empty
  */
-record Relation(List<Output> outputs, Function<List<UnaryOperator<Term>>, String> text, Bound.Estimate estimate, boolean single, List<Integer> key) {
+record Relation(
+        List<Output> outputs,
+        Function<List<UnaryOperator<Term>>, String> text,
+        Bound.Estimate estimate,
+        boolean single,
+        List<Integer> key) {
     /** PostgreSQL takes 1,664, counting what a query sorts and groups by. */
     static final int MAX_COLUMNS = 750;
 

@@ -1,23 +1,24 @@
 package io.quorate.sql.portable;
 
-import java.util.ArrayList;
-import io.quorate.sql.syntax.Body;
-import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.schema.Field;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Scope;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.Body;
+import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.SortKey;
 import io.quorate.sql.syntax.Source;
 import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.StatementParser;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import io.quorate.sql.schema.Table;
+import org.jspecify.annotations.Nullable;
+
 /** One SELECT, with the ORDER BY that belongs to it. */
 final class Select {
     private final Compilation compilation;
@@ -39,7 +40,11 @@ final class Select {
         this.grouping = new Grouping(compilation, frame);
         this.join = new Join(frame, sources);
         String joined = sources.write(tables);
-        this.from = " FROM " + joined + (where == null ? "" : " WHERE " + compilation.terms.filter(where, frame).sql());
+        this.from = " FROM " + joined
+                + (where == null
+                        ? ""
+                        : " WHERE " + compilation.terms.filter(where, frame).sql());
+        compilation.context.afford(join.planningSteps());
         for (Sources.Member member : sources.members) {
             if (member.table() != null) {
                 compilation.reads(new Plan.Read(member.table().name(), join.soughtKey()));
@@ -48,6 +53,9 @@ final class Select {
     }
 
     static Select of(Compilation compilation, Frame frame, Body.Select body, List<SortKey> order) {
+        if (Math.max(body.groups().size(), order.size()) > Relation.MAX_COLUMNS / 2) {
+            throw SqlError.limit("the keys of GROUP BY or ORDER BY", Relation.MAX_COLUMNS / 2);
+        }
         if (body.distinct() || !body.groups().isEmpty()) {
             compilation.constants.share();
         }
@@ -58,9 +66,16 @@ final class Select {
     }
 
     /** Each whole row, with its hidden key if it has one, and then the values. */
-    static Select ofRows(Compilation compilation, Table table, String alias, @Nullable Expression where, List<Expression> values, List<Field> targets) {
+    static Select ofRows(
+            Compilation compilation,
+            Table table,
+            String alias,
+            @Nullable Expression where,
+            List<Expression> values,
+            List<Field> targets) {
         Frame frame = new Frame(new Scope(compilation.schema), null);
-        Select select = new Select(compilation, frame, List.of(new Source.Named(table.name(), alias, List.of())), where);
+        Select select =
+                new Select(compilation, frame, List.of(new Source.Named(table.name(), alias, List.of())), where);
         Sources.Member member = select.sources.members.get(0);
         member.columns().forEach(select::addHidden);
         if (member.primaryKey().isEmpty()) {
@@ -84,7 +99,10 @@ final class Select {
     /** Adds the key of each row to be locked, and gives its table, if the rows are those of one table. */
     @Nullable
     Table addKey() {
-        if (distinct || grouping.isGrouped() || sources.members.size() != 1 || sources.members.get(0).table() == null) {
+        if (distinct
+                || grouping.isGrouped()
+                || sources.members.size() != 1
+                || sources.members.get(0).table() == null) {
             return null;
         }
         Sources.Member member = sources.members.get(0);
@@ -103,7 +121,11 @@ final class Select {
         Bound.Estimate uncut = estimate();
         return new Relation(
                 List.copyOf(outputs),
-                conversions -> text(IntStream.range(0, outputs.size()).mapToObj(i -> conversions.get(i).apply(outputs.get(i).term())).toList()) + tail,
+                conversions -> text(IntStream.range(0, outputs.size())
+                                .mapToObj(i ->
+                                        conversions.get(i).apply(outputs.get(i).term()))
+                                .toList())
+                        + tail,
                 sizes -> {
                     Bound bound = uncut.of(sizes);
                     return new Bound(Math.min(bound.rows(), (double) most), bound.steps());
@@ -113,7 +135,10 @@ final class Select {
     }
 
     Bound.Estimate estimate() {
-        int chars = from.length() + terms().stream().mapToInt(term -> term.sql().length()).sum() + (having == null ? 0 : having.sql().length()) + sorted.stream().mapToInt(term -> term.sql().length()).sum();
+        int chars = from.length()
+                + terms().stream().mapToInt(term -> term.sql().length()).sum()
+                + (having == null ? 0 : having.sql().length())
+                + sorted.stream().mapToInt(term -> term.sql().length()).sum();
         boolean whole = grouping.isGrouped() && grouping.keys().isEmpty();
         return sizes -> {
             Bound bound = join.bound(sizes, chars, whole ? 0 : outputs.size());
@@ -127,15 +152,23 @@ final class Select {
         having = body.having() == null ? null : compilation.terms.condition(body.having(), frame);
         for (SortKey key : keys) {
             order.add(key);
-            sorted.add(keyed(key.value(), true));
+            sorted.add(compilation.charged(keyed(key.value(), true)));
         }
         frame.grouping = null;
         if (!body.groups().isEmpty() || having != null) {
-            grouping.by(body.groups().stream().map(group -> keyed(group, false)).toList());
-            Stream<Term> used = Stream.of(terms().stream(), sorted.stream(), Stream.ofNullable(having)).flatMap(Function.identity());
+            grouping.by(body.groups().stream()
+                    .map(group -> compilation.charged(keyed(group, false)))
+                    .toList());
+            Stream<Term> used = Stream.of(terms().stream(), sorted.stream(), Stream.ofNullable(having))
+                    .flatMap(Function.identity());
             grouping.addDependents(sources.members, Relation.join(used.map(Term::sql), " "));
         }
-        if (grouping.isGrouped() && Stream.of(terms().stream(), sorted.stream(), Stream.ofNullable(having)).flatMap(Function.identity()).anyMatch(term -> term.sql().contains("SELECT ") && frame.isUsedBy(term.sql().substring(term.sql().indexOf("SELECT "))))) {
+        if (grouping.isGrouped()
+                && Stream.of(terms().stream(), sorted.stream(), Stream.ofNullable(having))
+                        .flatMap(Function.identity())
+                        .anyMatch(term -> term.sql().contains("SELECT ")
+                                && frame.isUsedBy(
+                                        term.sql().substring(term.sql().indexOf("SELECT "))))) {
             throw Refusal.of("A subquery that names the columns of a group");
         }
         outputs.replaceAll(output -> new Relation.Output(output.label(), grouping.over(output.term())));
@@ -159,7 +192,8 @@ final class Select {
                 throw table == null ? SqlError.invalid("A * needs a FROM.") : Schema.noTable(table);
             }
         }
-        if (outputs.size() > Relation.MAX_COLUMNS || terms().stream().mapToLong(term -> term.sql().length()).sum() > Term.MAX_CHARS) {
+        if (outputs.size() > Relation.MAX_COLUMNS
+                || terms().stream().mapToLong(term -> term.sql().length()).sum() > Term.MAX_CHARS) {
             throw SqlError.limit("the columns of a query", Relation.MAX_COLUMNS);
         }
     }
@@ -173,8 +207,11 @@ final class Select {
             }
             return outputs.get(position - 1).term();
         }
-        if (key instanceof Expression.ColumnName name && name.table() == null
-                && (prefersLabel || frame.entries.stream().noneMatch(entry -> entry.name().equals(name.name())))) {
+        if (key instanceof Expression.ColumnName name
+                && name.table() == null
+                && (prefersLabel
+                        || frame.entries.stream()
+                                .noneMatch(entry -> entry.name().equals(name.name())))) {
             for (Relation.Output output : outputs) {
                 if (output.label().equals(name.name())) {
                     return output.term();
@@ -197,24 +234,29 @@ final class Select {
     }
 
     private String text(List<Term> columns) {
-        return (distinct ? "SELECT DISTINCT " : "SELECT ") + Relation.list(columns) + grouping.around(from) + (having == null ? "" : " HAVING " + having.sql());
+        return (distinct ? "SELECT DISTINCT " : "SELECT ")
+                + Relation.list(columns)
+                + grouping.around(from)
+                + (having == null ? "" : " HAVING " + having.sql());
     }
 
     /** Rows that tie are put in the order of their columns, unless a primary key has settled it. */
     private String orderBy(boolean completes) {
         Map<String, String> keys = new LinkedHashMap<>();
         for (int i = 0; i < sorted.size(); i++) {
-            addSortKey(keys, sorted.get(i), order.get(i).descending(), order.get(i).nullsFirst());
+            addSortKey(
+                    keys, sorted.get(i), order.get(i).descending(), order.get(i).nullsFirst());
         }
-        List<Term> primary = sources.members.size() == 1 && !grouping.isGrouped() ? sources.members.get(0).primaryKey() : List.of();
+        List<Term> primary = sources.members.size() == 1 && !grouping.isGrouped()
+                ? sources.members.get(0).primaryKey()
+                : List.of();
         for (Relation.Output output : completes ? outputs : List.<Relation.Output>of()) {
-            if (!output.label().isEmpty() && (primary.isEmpty() || !primary.stream().allMatch(column -> keys.containsKey(column.sql())))) {
+            if (!output.label().isEmpty()
+                    && (primary.isEmpty() || !primary.stream().allMatch(column -> keys.containsKey(column.sql())))) {
                 addSortKey(keys, output.term(), false, true);
             }
         }
-        if (keys.size() > Relation.MAX_COLUMNS) {
-            throw SqlError.limit("the keys of ORDER BY", Relation.MAX_COLUMNS);
-        }
+
         return keys.isEmpty() ? "" : " ORDER BY " + Relation.join(keys.values().stream(), ", ");
     }
 
@@ -227,7 +269,8 @@ final class Select {
             int place = place(term);
             String key = (place < 0 ? term.sql() : Integer.toString(place + 1)) + (descending ? " DESC" : "");
             // HSQLDB follows an index backwards, to find NULL last, unless some key asks for it there.
-            String nulls = !nullsFirst ? " NULLS LAST" : descending ? " NULLS FIRST, " + key + " NULLS LAST" : " NULLS FIRST";
+            String nulls =
+                    !nullsFirst ? " NULLS LAST" : descending ? " NULLS FIRST, " + key + " NULLS LAST" : " NULLS FIRST";
             keys.putIfAbsent(term.sql(), key + (term.nullable() ? nulls : ""));
         }
     }
@@ -248,7 +291,9 @@ final class Select {
     private List<Integer> key() {
         List<Term> key = grouping.isGrouped()
                 ? grouping.keys().stream().map(grouping::over).toList()
-                : distinct ? terms() : sources.members.size() == 1 ? sources.members.get(0).primaryKey() : List.of();
+                : distinct
+                        ? terms()
+                        : sources.members.size() == 1 ? sources.members.get(0).primaryKey() : List.of();
         List<Integer> places = key.stream().map(this::place).toList();
         return places.contains(-1) ? List.of() : places;
     }

@@ -1,21 +1,22 @@
 package io.quorate.sql.portable;
 
-import java.util.Collections;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.quorate.sql.schema.Field;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.Source;
+import io.quorate.sql.syntax.SqlError;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.quorate.sql.schema.Scope;
 import java.util.Set;
-import io.quorate.sql.syntax.Source;
-import io.quorate.sql.syntax.SqlError;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.quorate.sql.schema.Table;
+import org.jspecify.annotations.Nullable;
+
 /** What follows FROM in one SELECT: it puts the columns in the frame, and notes each member for the bound. */
 final class Sources {
     static final String ONE_ROW = "(VALUES (1)) one (x)";
@@ -24,14 +25,20 @@ final class Sources {
     private static final int MAX_JOINED = 24;
 
     /** A table, or a subquery with its bound. */
-    record Member(String alias, List<Term> columns, @Nullable Table table, @Nullable Relation rows) {
+    record Member(
+            String alias,
+            List<Term> columns,
+            @Nullable Table table,
+            @Nullable Relation rows) {
         List<Term> columns(List<String> names) {
             List<String> all = Objects.requireNonNull(table).columns();
             return names.stream().map(name -> columns.get(all.indexOf(name))).toList();
         }
 
         List<Term> primaryKey() {
-            return table == null ? List.of() : table.primaryKey().map(key -> columns(key.columns())).orElse(List.of());
+            return table == null
+                    ? List.of()
+                    : table.primaryKey().map(key -> columns(key.columns())).orElse(List.of());
         }
     }
 
@@ -61,7 +68,9 @@ final class Sources {
         if (names.size() > MAX_JOINED) {
             throw SqlError.limit("the tables of a join", MAX_JOINED);
         }
-        return write(from.stream().reduce((left, right) -> new Source.Join(left, "CROSS", right, null, List.of())).orElseThrow());
+        return write(from.stream()
+                .reduce((left, right) -> new Source.Join(left, "CROSS", right, null, List.of()))
+                .orElseThrow());
     }
 
     private String write(Source source) {
@@ -72,7 +81,10 @@ final class Sources {
         Scope.Meaning meaning = frame.scope.meaning(single);
         List<String> names = frame.scope.columns(single);
         if (names.size() != meaning.columns().size()) {
-            throw new SqlError("21S02", single.alias() + " must name each of its " + meaning.columns().size() + " columns.");
+            throw new SqlError(
+                    "21S02",
+                    single.alias() + " must name each of its "
+                            + meaning.columns().size() + " columns.");
         }
         String alias = compilation.alias();
         List<Term> columns = new ArrayList<>();
@@ -80,7 +92,12 @@ final class Sources {
         if (meaning instanceof Scope.Stored stored) {
             Table table = stored.table();
             for (Field field : table.fields()) {
-                columns.add(new Term(alias + "." + Names.quoted(field.name()), Type.of(field.type()), field.nullable(), null, new Term.Origin(table, field)));
+                columns.add(new Term(
+                        alias + "." + Names.quoted(field.name()),
+                        Type.of(field.type()),
+                        field.nullable(),
+                        null,
+                        new Term.Origin(table, field)));
             }
             members.add(new Member(alias, columns, table, null));
             sql = Names.quoted(table.name());
@@ -88,10 +105,18 @@ final class Sources {
             // H2 lets no subquery in FROM name the columns around it.
             Relation rows = compilation.queries.derived(computed.query(), computed.scope());
             if (rows.outputs().size() != names.size()) {
-                throw new SqlError("21S02", single.alias() + " must name each of its " + rows.outputs().size() + " columns.");
+                throw new SqlError(
+                        "21S02",
+                        single.alias() + " must name each of its "
+                                + rows.outputs().size() + " columns.");
             }
             for (Relation.Output output : rows.outputs()) {
-                columns.add(new Term(alias + "." + Relation.name(columns.size()), output.term().type(), true, null, output.term().origin()));
+                columns.add(new Term(
+                        alias + "." + Relation.name(columns.size()),
+                        output.term().type(),
+                        true,
+                        null,
+                        output.term().origin()));
             }
             members.add(new Member(alias, columns, null, rows));
             sql = "(" + rows.text().apply(Collections.nCopies(names.size(), Sources::comparable)) + ")";
@@ -123,20 +148,25 @@ final class Sources {
         frame.entries.subList(0, firstEntry).clear();
         int middle = middleEntry - firstEntry;
         List<String> shared = join.kind().equals("NATURAL") ? common(middle) : join.using();
-        String on = join.on() != null ? compilation.terms.filter(join.on(), frame).sql() : using(shared, middle);
+        String on =
+                join.on() != null ? compilation.terms.filter(join.on(), frame).sql() : using(shared, middle);
         if (outer) {
             if (on.contains("SELECT ") || frame.isOuterUsedBy(on)) {
                 throw Refusal.of("A subquery or an outer column in the condition of an outer join");
             }
             List<List<Term>> own = new ArrayList<>(frame.equalities.subList(ownEquality, frame.equalities.size()));
             frame.equalities.subList(ownEquality, frame.equalities.size()).clear();
-            List<List<Term>> within = frame.equalities.subList(keepsRight ? firstEquality : middleEquality, keepsRight ? middleEquality : ownEquality);
+            List<List<Term>> within = frame.equalities.subList(
+                    keepsRight ? firstEquality : middleEquality, keepsRight ? middleEquality : ownEquality);
             own.addAll(within);
             within.clear();
-            for (Member member : keepsRight ? members.subList(firstMember, middleMember) : members.subList(middleMember, members.size())) {
+            for (Member member : keepsRight
+                    ? members.subList(firstMember, middleMember)
+                    : members.subList(middleMember, members.size())) {
                 optional.computeIfAbsent(member, key -> new ArrayList<>()).addAll(own);
             }
-            (keepsRight ? frame.entries.subList(0, middle) : frame.entries.subList(middle, frame.entries.size())).replaceAll(Sources::nullable);
+            (keepsRight ? frame.entries.subList(0, middle) : frame.entries.subList(middle, frame.entries.size()))
+                    .replaceAll(Sources::nullable);
         }
         merge(shared, middle, keepsRight);
         frame.entries.addAll(0, earlier);
@@ -145,29 +175,50 @@ final class Sources {
         String kind = outer ? " LEFT JOIN " : on.isEmpty() ? " CROSS JOIN " : " INNER JOIN ";
         String second = keepsRight ? left : right;
         boolean nested = (keepsRight ? join.left() : join.right()) instanceof Source.Join;
-        return Relation.checked((keepsRight ? right : left) + kind + (nested ? "(" + second + ")" : second) + (on.isEmpty() ? "" : " ON " + on));
+        return Relation.checked((keepsRight ? right : left)
+                + kind
+                + (nested ? "(" + second + ")" : second)
+                + (on.isEmpty() ? "" : " ON " + on));
     }
 
     private List<String> common(int middle) {
-        Set<String> right = visible(middle, frame.entries.size()).map(Frame.Entry::name).collect(Collectors.toSet());
+        Set<String> right =
+                visible(middle, frame.entries.size()).map(Frame.Entry::name).collect(Collectors.toSet());
         return visible(0, middle).map(Frame.Entry::name).filter(right::contains).toList();
     }
 
     private String using(List<String> shared, int middle) {
-        return Relation.join(shared.stream().map(name -> compilation.terms.equal(named(name, 0, middle).term(), named(name, middle, frame.entries.size()).term(), frame).sql()), " AND ");
+        return Relation.join(
+                shared.stream()
+                        .map(name -> compilation
+                                .terms
+                                .equal(
+                                        named(name, 0, middle).term(),
+                                        named(name, middle, frame.entries.size())
+                                                .term(),
+                                        frame)
+                                .sql()),
+                " AND ");
     }
 
     /** A shared column comes first and once, from the side whose rows are all kept. */
     private void merge(List<String> shared, int middle, boolean keepsRight) {
         List<Frame.Entry> merged = shared.stream()
-                .map(name -> new Frame.Entry(null, name, (keepsRight ? named(name, middle, frame.entries.size()) : named(name, 0, middle)).term(), false))
+                .map(name -> new Frame.Entry(
+                        null,
+                        name,
+                        (keepsRight ? named(name, middle, frame.entries.size()) : named(name, 0, middle)).term(),
+                        false))
                 .toList();
-        frame.entries.replaceAll(entry -> shared.contains(entry.name()) ? new Frame.Entry(entry.qualifier(), entry.name(), entry.term(), true) : entry);
+        frame.entries.replaceAll(entry -> shared.contains(entry.name())
+                ? new Frame.Entry(entry.qualifier(), entry.name(), entry.term(), true)
+                : entry);
         frame.entries.addAll(0, merged);
     }
 
     private Frame.Entry named(String name, int from, int to) {
-        List<Frame.Entry> found = visible(from, to).filter(entry -> entry.name().equals(name)).toList();
+        List<Frame.Entry> found =
+                visible(from, to).filter(entry -> entry.name().equals(name)).toList();
         if (found.size() != 1) {
             throw new SqlError("42S22", "Each side of the join must have one column " + name + ".");
         }
@@ -180,11 +231,17 @@ final class Sources {
 
     /** H2 moves a join's condition into the subquery, and cannot parse what it then makes of an EXISTS. */
     private static Term comparable(Term column) {
-        return column.type().family() == Type.Family.BOOLEAN && column.sql().contains("EXISTS (") ? Term.test(column.asNumber() + " = 1") : column;
+        return column.type().family() == Type.Family.BOOLEAN && column.sql().contains("EXISTS (")
+                ? Term.test(column.asNumber() + " = 1")
+                : column;
     }
 
     private static Frame.Entry nullable(Frame.Entry entry) {
         Term term = entry.term();
-        return new Frame.Entry(entry.qualifier(), entry.name(), new Term(term.sql(), term.type(), true, null, term.origin()), entry.hidden());
+        return new Frame.Entry(
+                entry.qualifier(),
+                entry.name(),
+                new Term(term.sql(), term.type(), true, null, term.origin()),
+                entry.hidden());
     }
 }

@@ -1,16 +1,22 @@
 package io.quorate.sql.portable;
 
 import io.quorate.sql.schema.Field;
-import org.jspecify.annotations.Nullable;
-import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.SqlError;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A typed expression as an engine gets it. Its text can stand anywhere without more parentheses.
  *
  * @param constant its value, if that is known without an engine
  * @param origin the column that it is, if it is one
  */
-public record Term(String sql, Type type, boolean nullable, @Nullable Constant constant, @Nullable Origin origin) {
+public record Term(
+        String sql,
+        Type type,
+        boolean nullable,
+        @Nullable Constant constant,
+        @Nullable Origin origin) {
     /** Some terms repeat their parts, so a short statement can make a long text. */
     static final int MAX_CHARS = 1 << 21;
 

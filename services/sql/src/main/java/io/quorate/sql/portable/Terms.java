@@ -1,20 +1,22 @@
 package io.quorate.sql.portable;
 
-import java.util.ArrayList;
+import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.schema.Schema;
 import io.quorate.sql.syntax.DataType;
 import io.quorate.sql.syntax.Expression;
-import java.util.HexFormat;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.quorate.sql.syntax.Query;
-import io.quorate.sql.schema.Schema;
 import io.quorate.sql.syntax.SqlError;
-import io.quorate.jdbc.protocol.SqlType;
-import java.util.stream.Stream;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Types expressions. Tests, arithmetic, text and calls each have a class of their own. */
 final class Terms {
+    private static final int NAMES_PER_STEP = 32;
     private final Compilation compilation;
     private final Tests tests;
     private final Calls calls;
@@ -26,7 +28,12 @@ final class Terms {
     }
 
     Term of(Expression expression, Frame frame) {
+        return compilation.charged(uncharged(expression, frame));
+    }
+
+    private Term uncharged(Expression expression, Frame frame) {
         if (expression instanceof Expression.ColumnName column) {
+            compilation.context.spend(frame.width() / NAMES_PER_STEP);
             return frame.column(column.table(), column.name());
         }
         if (expression instanceof Expression.Parameter parameter) {
@@ -79,7 +86,9 @@ final class Terms {
         if (expression instanceof Expression.Now now) {
             DataType type = now.type();
             return converted(
-                    type.type() == SqlType.TIME_WITH_TIME_ZONE ? new DataType(SqlType.TIME, 0, type.scale(), List.of()) : type,
+                    type.type() == SqlType.TIME_WITH_TIME_ZONE
+                            ? new DataType(SqlType.TIME, 0, type.scale(), List.of())
+                            : type,
                     compilation.context.draws().time().atOffset(ZoneOffset.UTC));
         }
         if (expression instanceof Expression.NextValue draw) {
@@ -97,9 +106,10 @@ final class Terms {
             case "NULL" -> compilation.constants.given(null, -1);
             case "TRUE", "FALSE" -> compilation.constants.given(word.equals("TRUE"), -1);
             case "DEFAULT" -> throw SqlError.invalid("DEFAULT can stand only for a whole value in VALUES or SET.");
-            default -> word.startsWith("X")
-                    ? compilation.constants.given(HexFormat.of().parseHex(word, 2, word.length() - 1), -1)
-                    : compilation.number(word);
+            default ->
+                word.startsWith("X")
+                        ? compilation.constants.given(HexFormat.of().parseHex(word, 2, word.length() - 1), -1)
+                        : compilation.number(word);
         };
     }
 
@@ -136,7 +146,9 @@ final class Terms {
         Relation rows = compilation.queries.subquery(query, frame, 1);
         if (!rows.single()) {
             // Whether an engine comes to a second row, and fails, would depend on its plan.
-            throw Refusal.of("A subquery that stands for one value but might give several", "use an aggregate, a unique key or LIMIT 1");
+            throw Refusal.of(
+                    "A subquery that stands for one value but might give several",
+                    "use an aggregate, a unique key or LIMIT 1");
         }
         return Term.cast("(" + rows.sql() + ")", rows.outputs().get(0).term().type());
     }
@@ -164,7 +176,11 @@ final class Terms {
                 compilation.expect(constant.parameter(), to);
             }
             Object value = constant == null ? null : constant.value();
-            return converted(declared, value instanceof String text && declared.isText() ? text.substring(0, Math.min(text.length(), to.size())) : value);
+            return converted(
+                    declared,
+                    value instanceof String text && declared.isText()
+                            ? text.substring(0, Math.min(text.length(), to.size()))
+                            : value);
         }
         if (to.family() == Type.Family.EXACT && from.family() == Type.Family.EXACT) {
             return Numbers.rounded("ROUND", term, to.name(), to.scale());
@@ -172,12 +188,19 @@ final class Terms {
         if (declared.isText()) {
             return Texts.cut(Texts.of(term), to);
         }
-        boolean narrows = from.family() == to.family() && (to.scale() < from.scale() || to.size() < from.size() || to.name() == SqlType.REAL || to.name() == SqlType.BINARY || !declared.labels().isEmpty());
+        boolean narrows = from.family() == to.family()
+                && (to.scale() < from.scale()
+                        || to.size() < from.size()
+                        || to.name() == SqlType.REAL
+                        || to.name() == SqlType.BINARY
+                        || !declared.labels().isEmpty());
         if (from.family() == Type.Family.TIMESTAMP && to.family() == Type.Family.DATE) {
             return Term.cast(term.sql(), to);
         }
         if (narrows || from.family() == Type.Family.TEXT || to.name() == SqlType.REAL) {
-            throw Refusal.of("Casting a column from " + from.name().sqlName() + " to " + declared.sql(), "it could fail or round");
+            throw Refusal.of(
+                    "Casting a column from " + from.name().sqlName() + " to " + declared.sql(),
+                    "it could fail or round");
         }
         return compilation.coercion.like(to, term, "CAST").widened(to);
     }

@@ -1,13 +1,14 @@
 package io.quorate.sql.portable;
 
-import io.quorate.sql.syntax.Expression;
-import java.util.function.Function;
 import io.quorate.sql.engine.LikePattern;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.Query;
 import io.quorate.sql.syntax.SqlError;
+import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Writes the expressions that are true, false or unknown. */
 final class Tests {
     /** Two of the engines try every way to match, which takes the text's length to the power of the runs less one. */
@@ -34,22 +35,28 @@ final class Tests {
         if (expression instanceof Expression.Prefixed not && not.operator().equals("NOT")) {
             return negated(true, compilation.terms.condition(not.value(), frame));
         }
-        if (expression instanceof Expression.Prefixed exists && exists.operator().equals("EXISTS")) {
+        if (expression instanceof Expression.Prefixed exists
+                && exists.operator().equals("EXISTS")) {
             Query query = ((Expression.Subquery) exists.value()).query();
-            return Term.test("EXISTS (" + compilation.queries.subquery(query, frame, 0).sql() + ")");
+            return Term.test(
+                    "EXISTS (" + compilation.queries.subquery(query, frame, 0).sql() + ")");
         }
         if (expression instanceof Expression.Is test) {
             return negated(test.negated(), is(test, frame));
         }
         if (expression instanceof Expression.Between test) {
             Term value = term(test.value(), frame);
-            return negated(test.negated(), Term.test(compare(value, ">=", term(test.low(), frame)).sql() + " AND " + compare(value, "<=", term(test.high(), frame)).sql()));
+            return negated(
+                    test.negated(),
+                    Term.test(compare(value, ">=", term(test.low(), frame)).sql() + " AND "
+                            + compare(value, "<=", term(test.high(), frame)).sql()));
         }
         if (expression instanceof Expression.In test) {
             return negated(test.negated(), in(test, frame));
         }
         if (expression instanceof Expression.RowIn test) {
-            return connect("OR", test.candidates(), row -> comparison(new Expression.Comparison(test.row(), "=", row), frame));
+            return connect(
+                    "OR", test.candidates(), row -> comparison(new Expression.Comparison(test.row(), "=", row), frame));
         }
         return expression instanceof Expression.Like like ? like(like, frame) : null;
     }
@@ -61,7 +68,10 @@ final class Tests {
         if (expression instanceof Expression.Connected all && all.connective().equals("AND")) {
             return connect("AND", all.terms(), term -> filter(term, frame));
         }
-        if (expression instanceof Expression.Comparison test && test.operator().equals("=") && !isRow(test.left()) && !(test.right() instanceof Expression.Quantified)) {
+        if (expression instanceof Expression.Comparison test
+                && test.operator().equals("=")
+                && !isRow(test.left())
+                && !(test.right() instanceof Expression.Quantified)) {
             return equal(term(test.left(), frame), term(test.right(), frame), frame);
         }
         return compilation.terms.condition(expression, frame);
@@ -81,13 +91,16 @@ final class Tests {
         if (!operator.startsWith("IS")) {
             return Term.test(one + " " + operator + " " + other);
         }
-        return negated(!operator.contains("NOT"), holds(Term.test(one + " = " + other + " OR (" + one + " IS NULL AND " + other + " IS NULL)")));
+        return negated(
+                !operator.contains("NOT"),
+                holds(Term.test(one + " = " + other + " OR (" + one + " IS NULL AND " + other + " IS NULL)")));
     }
 
     private Term comparison(Expression.Comparison test, Frame frame) {
         if (test.right() instanceof Expression.Quantified rows) {
             if (!test.operator().equals(rows.all() ? "<>" : "=")) {
-                throw Refusal.of(test.operator() + (rows.all() ? " ALL" : " ANY"), "compare with MIN or MAX, or use EXISTS");
+                throw Refusal.of(
+                        test.operator() + (rows.all() ? " ALL" : " ANY"), "compare with MIN or MAX, or use EXISTS");
             }
             return negated(rows.all(), among(term(test.left(), frame), rows.query(), frame));
         }
@@ -95,7 +108,9 @@ final class Tests {
             return compare(term(test.left(), frame), test.operator(), term(test.right(), frame));
         }
         List<Expression> left = ((Expression.Row) test.left()).values();
-        if (!(test.right() instanceof Expression.Row right) || right.values().size() != left.size() || test.operator().startsWith("IS")) {
+        if (!(test.right() instanceof Expression.Row right)
+                || right.values().size() != left.size()
+                || test.operator().startsWith("IS")) {
             throw Refusal.of("Comparing a row with anything but a row of as many values");
         }
         return rows(compilation.terms.all(left, frame), test.operator(), compilation.terms.all(right.values(), frame));
@@ -107,11 +122,14 @@ final class Tests {
         Term rest = compare(left.get(last), operator, right.get(last));
         for (int i = last - 1; i >= 0; i--) {
             String same = compare(left.get(i), "=", right.get(i)).sql();
-            rest = Term.test(switch (operator) {
-                case "=" -> same + " AND " + rest.sql();
-                case "<>" -> "NOT " + same + " OR " + rest.sql();
-                default -> compare(left.get(i), operator.substring(0, 1), right.get(i)).sql() + " OR " + same + " AND " + rest.sql();
-            });
+            rest = Term.test(
+                    switch (operator) {
+                        case "=" -> same + " AND " + rest.sql();
+                        case "<>" -> "NOT " + same + " OR " + rest.sql();
+                        default ->
+                            compare(left.get(i), operator.substring(0, 1), right.get(i))
+                                            .sql() + " OR " + same + " AND " + rest.sql();
+                    });
         }
         return rest;
     }
@@ -121,7 +139,9 @@ final class Tests {
             return Term.test(term(test.value(), frame).sql() + " IS NULL");
         }
         Term value = compilation.terms.condition(test.value(), frame);
-        return test.what().equals("UNKNOWN") ? Term.test(value.sql() + " IS NULL") : holds(negated(test.what().equals("FALSE"), value));
+        return test.what().equals("UNKNOWN")
+                ? Term.test(value.sql() + " IS NULL")
+                : holds(negated(test.what().equals("FALSE"), value));
     }
 
     private Term in(Expression.In test, Frame frame) {
@@ -136,7 +156,8 @@ final class Tests {
         all.add(0, value);
         List<Term> alike = compilation.coercion.alike("IN", all);
         Type common = alike.stream().map(Term::type).reduce(Type.NULL, Type::or);
-        Stream<String> candidates = alike.stream().skip(1).map(term -> term.widened(common).sql());
+        Stream<String> candidates =
+                alike.stream().skip(1).map(term -> term.widened(common).sql());
         return Term.test(alike.get(0).widened(common).sql() + " IN (" + Relation.join(candidates, ", ") + ")");
     }
 
@@ -145,7 +166,9 @@ final class Tests {
         Term first = rows.outputs().get(0).term();
         Term sought = compilation.coercion.unified("IN", List.of(value, first)).get(0);
         Type common = sought.type();
-        String candidates = rows.text().apply(List.of(term -> compilation.coercion.like(common, term, "IN").widened(common)));
+        String candidates = rows.text()
+                .apply(List.of(
+                        term -> compilation.coercion.like(common, term, "IN").widened(common)));
         return Term.test(sought.sql() + " IN (" + candidates + ")");
     }
 
@@ -165,7 +188,8 @@ final class Tests {
         }
         String spelt = parsed.spelt('!');
         Term sought = compilation.constants.given(like.ignoresCase() ? Cases.map(spelt, false) : spelt, -1);
-        return Term.test((like.ignoresCase() ? Cases.sql(value.sql(), false) : value.sql()) + " LIKE " + sought.sql() + " ESCAPE '!'");
+        return Term.test((like.ignoresCase() ? Cases.sql(value.sql(), false) : value.sql()) + " LIKE " + sought.sql()
+                + " ESCAPE '!'");
     }
 
     private Term connect(String connective, List<Expression> terms, Function<Expression, Term> each) {
@@ -174,7 +198,8 @@ final class Tests {
         }
         return terms.isEmpty()
                 ? compilation.constants.given(false, -1)
-                : Term.test(Relation.join(terms.stream().map(term -> each.apply(term).sql()), " " + connective + " "));
+                : Term.test(Relation.join(
+                        terms.stream().map(term -> each.apply(term).sql()), " " + connective + " "));
     }
 
     private Term term(Expression expression, Frame frame) {
@@ -184,7 +209,9 @@ final class Tests {
     /** HSQLDB may look a column up by a value from the same row, which it has not read yet. */
     private static String unindexed(Term term, Term other) {
         String sql = term.sql();
-        return term.isColumn() && other.mentions(sql.substring(0, sql.indexOf('.'))) ? "COALESCE(" + sql + ", " + sql + ")" : sql;
+        return term.isColumn() && other.mentions(sql.substring(0, sql.indexOf('.')))
+                ? "COALESCE(" + sql + ", " + sql + ")"
+                : sql;
     }
 
     private static Term holds(Term test) {

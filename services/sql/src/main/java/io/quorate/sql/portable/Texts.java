@@ -1,12 +1,13 @@
 package io.quorate.sql.portable;
 
-import io.quorate.sql.engine.Context;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.quorate.sql.syntax.SqlError;
 import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.syntax.SqlError;
+import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /** Functions of text. Lengths and positions count UTF-16 units, as Java does. */
 final class Texts {
     private final Compilation compilation;
@@ -24,7 +25,9 @@ final class Texts {
             case BOOLEAN -> truth(term);
             default -> {
                 if (type.family() != Type.Family.EXACT || type.scale() > 0) {
-                    throw Refusal.of("Turning a column of " + type.name().sqlName() + " into text", "engines spell it differently");
+                    throw Refusal.of(
+                            "Turning a column of " + type.name().sqlName() + " into text",
+                            "engines spell it differently");
                 }
                 yield Term.cast(term.sql(), Type.text(type.size() + 1L));
             }
@@ -32,13 +35,18 @@ final class Texts {
     }
 
     static Term cut(Term text, Type to) {
-        String sql = text.type().size() <= to.size() ? text.sql() : "SUBSTRING(" + text.sql() + " FROM 1 FOR " + to.size() + ")";
-        return Term.cast(to.name() == SqlType.CHAR ? "TRIM(TRAILING FROM " + sql + ")" : sql, new Type(to.name(), Math.min(to.size(), text.type().size()), 0));
+        String sql = text.type().size() <= to.size()
+                ? text.sql()
+                : "SUBSTRING(" + text.sql() + " FROM 1 FOR " + to.size() + ")";
+        return Term.cast(
+                to.name() == SqlType.CHAR ? "TRIM(TRAILING FROM " + sql + ")" : sql,
+                new Type(to.name(), Math.min(to.size(), text.type().size()), 0));
     }
 
     /** The value of an argument that must be known before the statement runs. */
     static @Nullable String known(Compilation compilation, Term term, String what) {
-        Term.Constant constant = compilation.coercion.like(Type.text(0), term, what).constant();
+        Term.Constant constant =
+                compilation.coercion.like(Type.text(0), term, what).constant();
         if (constant == null) {
             throw Refusal.of(what + " from a column or a computation", "give a literal or a parameter");
         }
@@ -47,17 +55,31 @@ final class Texts {
 
     /** The operator {@code ||}, or CONCAT, which skips NULL. */
     Term joined(List<Term> parts, boolean skipsNull) {
-        List<Term> texts = parts.stream().map(part -> part.constant() == null || part.constant().value() == null ? of(part) : compilation.constants.given(Conversions.text(part.constant().value()), -1)).toList();
-        Type type = Type.text(texts.stream().mapToLong(part -> part.type().size()).sum());
+        List<Term> texts = parts.stream()
+                .map(part -> part.constant() == null || part.constant().value() == null
+                        ? of(part)
+                        : compilation.constants.given(
+                                Conversions.text(part.constant().value()), -1))
+                .toList();
+        Type type =
+                Type.text(texts.stream().mapToLong(part -> part.type().size()).sum());
         if (texts.stream().allMatch(part -> part.constant() != null)) {
-            List<String> values = texts.stream().map(part -> known(compilation, part, "||")).filter(Objects::nonNull).toList();
+            List<String> values = texts.stream()
+                    .map(part -> known(compilation, part, "||"))
+                    .filter(Objects::nonNull)
+                    .toList();
             if (type.size() > Type.MAX_VALUE_LENGTH) {
                 throw SqlError.limit("the characters of a text", Type.MAX_VALUE_LENGTH);
             }
             compilation.context.spend(type.size() / Context.BYTES_PER_STEP);
-            return compilation.constants.typed(type, skipsNull || values.size() == texts.size() ? String.join("", values) : null);
+            return compilation.constants.typed(
+                    type, skipsNull || values.size() == texts.size() ? String.join("", values) : null);
         }
-        return Term.cast(Relation.join(texts.stream().map(part -> skipsNull ? "COALESCE(" + part.sql() + ", '')" : part.sql()), " || "), type);
+        return Term.cast(
+                Relation.join(
+                        texts.stream().map(part -> skipsNull ? "COALESCE(" + part.sql() + ", '')" : part.sql()),
+                        " || "),
+                type);
     }
 
     Term recased(Term term, boolean up) {
@@ -78,7 +100,10 @@ final class Texts {
     /** A start below 1 counts as 1, and a negative length as 0. */
     Term substring(Term term, @Nullable Term start, @Nullable Term length) {
         Term text = text(term);
-        return part("SUBSTRING(" + text.sql() + " FROM " + (start == null ? "1" : clamped(start, 1)) + (length == null ? "" : " FOR " + clamped(length, 0)) + ")", text);
+        return part(
+                "SUBSTRING(" + text.sql() + " FROM " + (start == null ? "1" : clamped(start, 1))
+                        + (length == null ? "" : " FOR " + clamped(length, 0)) + ")",
+                text);
     }
 
     Term right(Term term, Term length) {
@@ -95,7 +120,10 @@ final class Texts {
         if (character.length() != 1) {
             throw Refusal.of("TRIM of anything but one character");
         }
-        return part("TRIM(" + side + " " + compilation.constants.given(character, -1).sql() + " FROM " + text.sql() + ")", text);
+        return part(
+                "TRIM(" + side + " "
+                        + compilation.constants.given(character, -1).sql() + " FROM " + text.sql() + ")",
+                text);
     }
 
     Term replace(Term term, Term soughtTerm, Term withTerm) {
@@ -107,7 +135,9 @@ final class Texts {
         }
         return sought.isEmpty()
                 ? text
-                : Term.cast("REPLACE(" + text.sql() + ", " + text(soughtTerm).sql() + ", " + text(withTerm).sql() + ")",
+                : Term.cast(
+                        "REPLACE(" + text.sql() + ", " + text(soughtTerm).sql() + ", "
+                                + text(withTerm).sql() + ")",
                         Type.text((long) text.type().size() * (1 + with.length() / sought.length())));
     }
 
@@ -118,7 +148,8 @@ final class Texts {
         }
         String sql = number.sql();
         int most = Type.MAX_COMPUTED_LENGTH + 1;
-        return "CAST(CASE WHEN " + sql + " < " + least + " THEN " + least + " WHEN " + sql + " > " + most + " THEN " + most + " ELSE " + sql + " END AS INTEGER)";
+        return "CAST(CASE WHEN " + sql + " < " + least + " THEN " + least + " WHEN " + sql + " > " + most + " THEN "
+                + most + " ELSE " + sql + " END AS INTEGER)";
     }
 
     private Term text(Term term) {
@@ -130,6 +161,8 @@ final class Texts {
     }
 
     private static Term truth(Term term) {
-        return Term.cast("TRIM(CASE WHEN " + term.sql() + " THEN 'TRUE ' WHEN NOT " + term.sql() + " THEN 'FALSE' END)", Type.text(5));
+        return Term.cast(
+                "TRIM(CASE WHEN " + term.sql() + " THEN 'TRUE ' WHEN NOT " + term.sql() + " THEN 'FALSE' END)",
+                Type.text(5));
     }
 }

@@ -1,39 +1,56 @@
 package io.quorate.sql.portable;
 
-import java.math.BigInteger;
-import java.time.temporal.ChronoUnit;
+import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.SqlError;
+import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.regex.Matcher;
-import java.time.OffsetDateTime;
 import java.util.regex.Pattern;
-import io.quorate.sql.syntax.SqlError;
-import io.quorate.jdbc.protocol.SqlType;
-import java.time.ZoneOffset;
+
 /** Dates and times. Those with a zone are kept as their instant, in UTC. */
 final class Times {
     /** HSQLDB moves the days before the Gregorian calendar began. */
     private static final int FIRST_YEAR = 1583;
+
     private static final int LAST_YEAR = 9999;
     private static final int NANO_DIGITS = 9;
     private static final String CLOCK = "(\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)";
-    private static final Pattern STAMP = Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?:[ T]" + CLOCK + " ?(Z|[+-]\\d\\d(?::?\\d\\d)?)?)?");
+    private static final Pattern STAMP =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?:[ T]" + CLOCK + " ?(Z|[+-]\\d\\d(?::?\\d\\d)?)?)?");
     private static final Map<String, ChronoUnit> UNITS = Map.of(
-            "YEAR", ChronoUnit.YEARS, "MONTH", ChronoUnit.MONTHS, "DAY", ChronoUnit.DAYS, "HOUR", ChronoUnit.HOURS,
-            "MINUTE", ChronoUnit.MINUTES, "SECOND", ChronoUnit.SECONDS, "MILLISECOND", ChronoUnit.MILLIS);
+            "YEAR",
+            ChronoUnit.YEARS,
+            "MONTH",
+            ChronoUnit.MONTHS,
+            "DAY",
+            ChronoUnit.DAYS,
+            "HOUR",
+            ChronoUnit.HOURS,
+            "MINUTE",
+            ChronoUnit.MINUTES,
+            "SECOND",
+            ChronoUnit.SECONDS,
+            "MILLISECOND",
+            ChronoUnit.MILLIS);
 
     private Times() {}
 
     static Object to(DataType type, Object value) {
         try {
             if (type.type() == SqlType.TIME) {
-                LocalTime time = value instanceof LocalTime given ? given
-                        : value instanceof String text && text.trim().matches(CLOCK) ? LocalTime.parse(text.trim())
-                        : stamp(value).toLocalTime();
+                LocalTime time = value instanceof LocalTime given
+                        ? given
+                        : value instanceof String text && text.trim().matches(CLOCK)
+                                ? LocalTime.parse(text.trim())
+                                : stamp(value).toLocalTime();
                 LocalDateTime rounded = rounded(time.atDate(LocalDate.EPOCH), type.scale());
                 // The last moment of a day must not become its first.
                 return rounded.toLocalDate().equals(LocalDate.EPOCH) ? rounded.toLocalTime() : cut(time, type.scale());
@@ -48,7 +65,10 @@ final class Times {
                 default -> stamp.atOffset(ZoneOffset.UTC);
             };
         } catch (DateTimeException e) {
-            throw new SqlError("22007", "'" + SqlError.excerpt(value.toString()) + "' is no valid " + type.type().sqlName() + ".");
+            throw new SqlError(
+                    "22007",
+                    "'" + SqlError.excerpt(value.toString()) + "' is no valid "
+                            + type.type().sqlName() + ".");
         }
     }
 
@@ -82,7 +102,8 @@ final class Times {
         if (!parts.matches()) {
             throw new DateTimeException("unreadable");
         }
-        LocalDateTime local = LocalDate.parse(parts.group(1)).atTime(parts.group(2) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(2)));
+        LocalDateTime local = LocalDate.parse(parts.group(1))
+                .atTime(parts.group(2) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(2)));
         return parts.group(3) == null ? local : stamp(local.atOffset(ZoneOffset.of(parts.group(3))));
     }
 

@@ -1,11 +1,12 @@
 package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.Column;
-import io.quorate.sql.syntax.DataType;
-import java.util.List;
-import io.quorate.sql.syntax.SqlError;
 import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.SqlError;
+import java.util.List;
 import java.util.UUID;
+
 /**
  * The type of a term. The name is what a client is told. The size bounds what an engine may meet on the way, and may
  * be more than the name allows: INTEGER times INTEGER has 20 digits, and is checked only where it is read or stored.

@@ -6,4 +6,3 @@
  * it only as parameters. This package depends on the syntax and the schema, and opens no connection.
  */
 package io.quorate.sql.portable;
-

@@ -1,31 +1,32 @@
 package io.quorate.sql.store;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.quorate.sql.syntax.Body;
-import io.quorate.sql.portable.Bound;
-import java.util.Collections;
-import io.quorate.sql.portable.Compilation;
-import java.util.function.Consumer;
 import io.quorate.sql.engine.Context;
+import io.quorate.sql.portable.Bound;
+import io.quorate.sql.portable.Compilation;
 import io.quorate.sql.portable.Conversions;
-import io.quorate.sql.syntax.Expression;
-import io.quorate.sql.schema.Field;
-import io.quorate.sql.syntax.Functions;
 import io.quorate.sql.portable.Indexes;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.quorate.sql.portable.Plan;
-import io.quorate.sql.syntax.Query;
 import io.quorate.sql.portable.Refusal;
+import io.quorate.sql.portable.Term;
+import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Schema;
-import java.util.Set;
+import io.quorate.sql.syntax.Body;
+import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.Functions;
+import io.quorate.sql.syntax.Query;
 import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.Statement;
 import io.quorate.sql.syntax.StatementParser;
-import io.quorate.sql.portable.Term;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Works out the rows that an INSERT, UPDATE, DELETE or MERGE changes, in an order that their values fix. */
 final class Changes {
     private final Reader reader;
@@ -37,7 +38,12 @@ final class Changes {
     /** While a statement is only described, the one compilation that sees all of it. Nothing is then run. */
     private final @Nullable Compilation describing;
 
-    Changes(Reader reader, Schema schema, String table, List<@Nullable Object> parameters, @Nullable Compilation describing) {
+    Changes(
+            Reader reader,
+            Schema schema,
+            String table,
+            List<@Nullable Object> parameters,
+            @Nullable Compilation describing) {
         this.reader = reader;
         this.schema = schema;
         this.table = reader.engine.table(schema.table(table).name());
@@ -53,11 +59,14 @@ final class Changes {
         }
         List<Integrity.Change> changes = new ArrayList<>();
         if (statement instanceof Statement.Insert insert) {
-            given(insert.columns(), insert.rows()).forEach(row -> changes.add(new Integrity.Change(null, maker.finish(row, true))));
+            given(insert.columns(), insert.rows())
+                    .forEach(row -> changes.add(new Integrity.Change(null, maker.finish(row, true))));
         } else if (statement instanceof Statement.Update update) {
             update(update, changes);
         } else if (statement instanceof Statement.Delete delete) {
-            run(compilation().rows(table.table, delete.alias(), delete.where(), List.of(), List.of()), held -> changes.add(new Integrity.Change(reader.kept(table, held), null)));
+            run(
+                    compilation().rows(table.table, delete.alias(), delete.where(), List.of(), List.of()),
+                    held -> changes.add(new Integrity.Change(reader.kept(table, held), null)));
         } else {
             throw Refusal.of("MERGE with USING");
         }
@@ -66,11 +75,22 @@ final class Changes {
     }
 
     private void update(Statement.Update update, List<Integrity.Change> changes) {
-        List<Field> targets = targets(update.assignments().stream().map(Statement.Assignment::column).toList());
-        List<Expression> values = update.assignments().stream().map(Statement.Assignment::value).toList();
+        List<Field> targets = targets(
+                update.assignments().stream().map(Statement.Assignment::column).toList());
+        List<Expression> values =
+                update.assignments().stream().map(Statement.Assignment::value).toList();
         // The database is asked only for what may depend on the row.
-        List<Integer> asked = IntStream.range(0, values.size()).filter(i -> !isOwn(values.get(i))).boxed().toList();
-        Plan plan = compilation().rows(table.table, update.alias(), update.where(), asked.stream().map(values::get).toList(), asked.stream().map(targets::get).toList());
+        List<Integer> asked = IntStream.range(0, values.size())
+                .filter(i -> !isOwn(values.get(i)))
+                .boxed()
+                .toList();
+        Plan plan = compilation()
+                .rows(
+                        table.table,
+                        update.alias(),
+                        update.where(),
+                        asked.stream().map(values::get).toList(),
+                        asked.stream().map(targets::get).toList());
         IntStream.range(0, values.size()).forEach(i -> requireSettable(targets.get(i), values.get(i)));
         List<@Nullable Object[]> found = new ArrayList<>();
         run(plan, held -> {
@@ -78,14 +98,23 @@ final class Changes {
             found.add(Reader.read(plan.types(), held));
         });
         if (describing != null) {
-            evaluate(values.stream().map(value -> isOwn(value) ? value : StatementParser.DEFAULT).toList(), targets);
+            evaluate(
+                    values.stream()
+                            .map(value -> isOwn(value) ? value : StatementParser.DEFAULT)
+                            .toList(),
+                    targets);
         }
         for (@Nullable Object[] both : found) {
             @Nullable Object[] old = Arrays.copyOf(both, table.types.size());
             @Nullable Object[] row = old.clone();
-            List<@Nullable Object> own = evaluate(values.stream().map(value -> isOwn(value) ? value : StatementParser.DEFAULT).toList(), targets);
+            List<@Nullable Object> own = evaluate(
+                    values.stream()
+                            .map(value -> isOwn(value) ? value : StatementParser.DEFAULT)
+                            .toList(),
+                    targets);
             for (int i = 0; i < values.size(); i++) {
-                row[table.place(targets.get(i).name())] = asked.contains(i) ? both[old.length + asked.indexOf(i)] : own.get(i);
+                row[table.place(targets.get(i).name())] =
+                        asked.contains(i) ? both[old.length + asked.indexOf(i)] : own.get(i);
             }
             changes.add(new Integrity.Change(old, maker.finish(row, true)));
         }
@@ -94,9 +123,13 @@ final class Changes {
     /** Row by row, since a later one may replace an earlier. */
     private List<Integrity.Change> upsert(Statement.Upsert upsert) {
         List<String> names = upsert.key().isEmpty()
-                ? table.table.primaryKey().orElseThrow(() -> SqlError.invalid("MERGE needs KEY, since the table has no primary key.")).columns()
+                ? table.table
+                        .primaryKey()
+                        .orElseThrow(() -> SqlError.invalid("MERGE needs KEY, since the table has no primary key."))
+                        .columns()
                 : upsert.key();
-        if (Indexes.unique(table.table).stream().noneMatch(index -> Set.copyOf(index.columns()).equals(Set.copyOf(names)))) {
+        if (Indexes.unique(table.table).stream()
+                .noneMatch(index -> Set.copyOf(index.columns()).equals(Set.copyOf(names)))) {
             throw Refusal.of("MERGE on a KEY that is not unique");
         }
         int[] key = table.places(names);
@@ -112,7 +145,10 @@ final class Changes {
             List<@Nullable Object[]> found = reader.find(table, key, table.held(row, key));
             @Nullable Object[] old = found.isEmpty() ? null : found.get(0);
             for (int i = 0; old != null && i < row.length; i++) {
-                boolean listed = i < table.table.fields().size() && (upsert.columns().isEmpty() || upsert.columns().contains(table.table.fields().get(i).name()));
+                boolean listed = i < table.table.fields().size()
+                        && (upsert.columns().isEmpty()
+                                || upsert.columns()
+                                        .contains(table.table.fields().get(i).name()));
                 row[i] = listed ? row[i] : old[i];
             }
             Integrity.Change change = new Integrity.Change(old, maker.finish(row, true));
@@ -131,7 +167,9 @@ final class Changes {
             for (Expression.Row row : values.rows()) {
                 boolean allDefaults = listed.isEmpty() && row.values().isEmpty();
                 requireWidth(allDefaults ? targets.size() : row.values().size(), targets);
-                IntStream.range(0, row.values().size()).forEach(i -> requireSettable(targets.get(i), row.values().get(i)));
+                IntStream.range(0, row.values().size())
+                        .forEach(i ->
+                                requireSettable(targets.get(i), row.values().get(i)));
                 rows.add(placed(targets, evaluate(row.values(), targets)));
             }
             return describing == null ? rows : List.of();
@@ -157,7 +195,10 @@ final class Changes {
 
     /** Takes the draws out of the list of a SELECT, to be made for each row in turn. */
     private static Query withoutDraws(Query query, List<Expression> drawn) {
-        if (!(query.body() instanceof Body.Select select) || select.distinct() || select.items().size() != drawn.size() || select.items().stream().anyMatch(Body.Star.class::isInstance)) {
+        if (!(query.body() instanceof Body.Select select)
+                || select.distinct()
+                || select.items().size() != drawn.size()
+                || select.items().stream().anyMatch(Body.Star.class::isInstance)) {
             return query;
         }
         List<Body.Item> items = new ArrayList<>(select.items());
@@ -183,9 +224,13 @@ final class Changes {
             }
         }
         reader.context.spend(terms.size());
-        Iterator<@Nullable Object> next = (describing == null ? RowMaker.values(reader, compilation, terms, work) : Collections.<@Nullable Object>nCopies(terms.size(), null)).iterator();
+        Iterator<@Nullable Object> next = (describing == null
+                        ? RowMaker.values(reader, compilation, terms, work)
+                        : Collections.<@Nullable Object>nCopies(terms.size(), null))
+                .iterator();
         List<@Nullable Object> values = new ArrayList<>();
-        expressions.forEach(expression -> values.add(expression.equals(StatementParser.DEFAULT) ? RowMaker.DEFAULT : next.next()));
+        expressions.forEach(
+                expression -> values.add(expression.equals(StatementParser.DEFAULT) ? RowMaker.DEFAULT : next.next()));
         return values;
     }
 
@@ -215,11 +260,17 @@ final class Changes {
     }
 
     private static boolean isOwn(Expression value) {
-        return value instanceof Expression.Parameter || value instanceof Expression.Text || value instanceof Expression.Word || isDraw(value);
+        return value instanceof Expression.Parameter
+                || value instanceof Expression.Text
+                || value instanceof Expression.Word
+                || isDraw(value);
     }
 
     private static boolean isDraw(Expression value) {
-        return value instanceof Expression.Cast cast ? isDraw(cast.value()) : value instanceof Expression.NextValue || (value instanceof Expression.Call call && Functions.isRandom(call.function()));
+        return value instanceof Expression.Cast cast
+                ? isDraw(cast.value())
+                : value instanceof Expression.NextValue
+                        || (value instanceof Expression.Call call && Functions.isRandom(call.function()));
     }
 
     private static void requireWidth(int values, List<Field> targets) {

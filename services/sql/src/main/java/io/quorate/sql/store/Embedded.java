@@ -1,12 +1,13 @@
 package io.quorate.sql.store;
 
-import java.sql.Connection;
-import java.util.Properties;
-import java.sql.SQLException;
-import java.util.Set;
-import io.quorate.sql.syntax.Token;
 import io.quorate.sql.portable.Type;
+import io.quorate.sql.syntax.Token;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Properties;
+import java.util.Set;
 import java.util.UUID;
+
 /** A database in this process, in memory or in files. The service makes itself a user that owns only its schema. */
 abstract sealed class Embedded implements Vendor {
     private static final String USER = "QUORATE_CLIENT";
@@ -21,14 +22,20 @@ abstract sealed class Embedded implements Vendor {
     @Override
     public boolean claim(Connection first) throws SQLException {
         // Another process cannot open its files at all.
-        return !Vendor.texts(first, "SELECT USER_NAME FROM INFORMATION_SCHEMA." + prefix() + "SESSIONS").contains(USER);
+        return !Vendor.texts(first, "SELECT USER_NAME FROM INFORMATION_SCHEMA." + prefix() + "SESSIONS")
+                .contains(USER);
     }
 
     @Override
     public void prepare(Connection first) throws SQLException {
-        boolean known = Vendor.texts(first, "SELECT USER_NAME FROM INFORMATION_SCHEMA." + prefix() + "USERS").contains(USER);
-        Vendor.run(first, (known ? "ALTER USER " + USER + " SET" : "CREATE USER " + USER) + " PASSWORD " + Token.literal(password));
-        if (!Vendor.texts(first, "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA").contains(SCHEMA)) {
+        boolean known = Vendor.texts(first, "SELECT USER_NAME FROM INFORMATION_SCHEMA." + prefix() + "USERS")
+                .contains(USER);
+        Vendor.run(
+                first,
+                (known ? "ALTER USER " + USER + " SET" : "CREATE USER " + USER) + " PASSWORD "
+                        + Token.literal(password));
+        if (!Vendor.texts(first, "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA")
+                .contains(SCHEMA)) {
             Vendor.run(first, "CREATE SCHEMA " + SCHEMA + " AUTHORIZATION " + USER);
         }
     }
@@ -43,7 +50,8 @@ abstract sealed class Embedded implements Vendor {
 
     @Override
     public String spell(String sql) {
-        return sql.replace(Type.TEXT_NAME, "VARCHAR(" + Type.MAX_COMPUTED_LENGTH + ")").replace(Type.BYTES_NAME, "VARBINARY(" + Type.MAX_VALUE_LENGTH + ")");
+        return sql.replace(Type.TEXT_NAME, "VARCHAR(" + Type.MAX_COMPUTED_LENGTH + ")")
+                .replace(Type.BYTES_NAME, "VARBINARY(" + Type.MAX_VALUE_LENGTH + ")");
     }
 
     abstract Properties options();
@@ -53,8 +61,9 @@ abstract sealed class Embedded implements Vendor {
 
     /** H2, through its public interface alone. */
     static final class H2 extends Embedded {
-        /** Memory, files, a closed database, a lock, and a table or column that has gone. */
-        private static final Set<Integer> LOCAL = Set.of(90108, 90028, 90031, 90030, 90007, 90098, 90121, 90067, 57014, 50200, 40001, 90131, 42102, 42104, 42122);
+        /** Memory, files, a closed database, and locks. */
+        private static final Set<Integer> LOCAL =
+                Set.of(90108, 90028, 90031, 90030, 90007, 90098, 90121, 90067, 57014, 50200, 40001, 90131);
 
         @Override
         Properties options() {
@@ -89,6 +98,9 @@ abstract sealed class Embedded implements Vendor {
 
     /** HSQLDB. */
     static final class Hsqldb extends Embedded {
+        /** It cannot hold a row that is larger than its cache. */
+        private static final int CACHE_KIBIBYTES = 512 << 10;
+
         @Override
         Properties options() {
             return new Properties();
@@ -102,7 +114,12 @@ abstract sealed class Embedded implements Vendor {
         @Override
         public void prepare(Connection first) throws SQLException {
             super.prepare(first);
-            Vendor.run(first, "SET DATABASE TRANSACTION CONTROL MVCC", "SET DATABASE COLLATION SQL_TEXT NO PAD", "SET FILES LOG FALSE");
+            Vendor.run(
+                    first,
+                    "SET DATABASE TRANSACTION CONTROL MVCC",
+                    "SET DATABASE COLLATION SQL_TEXT NO PAD",
+                    "SET FILES LOG FALSE",
+                    "SET FILES CACHE SIZE " + CACHE_KIBIBYTES);
         }
 
         @Override
@@ -114,8 +131,8 @@ abstract sealed class Embedded implements Vendor {
         public boolean isLocal(SQLException failure) {
             String state = String.valueOf(failure.getSQLState());
             int code = Math.abs(failure.getErrorCode());
-            // Its errors of files and memory, and its name for a missing object.
-            return state.startsWith("08") || state.startsWith("40") || (code >= 451 && code <= 471 && code != 458) || code == 5501;
+            // These codes are its errors of files and memory, but for one that stands for any fault.
+            return state.startsWith("08") || state.startsWith("40") || (code >= 451 && code <= 471 && code != 458);
         }
 
         @Override

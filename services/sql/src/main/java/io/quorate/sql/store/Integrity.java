@@ -1,18 +1,19 @@
 package io.quorate.sql.store;
 
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import io.quorate.sql.engine.Context;
 import java.util.Deque;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.quorate.sql.schema.Rule;
-import io.quorate.sql.syntax.SqlError;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Applies one statement's rows, and keeps the keys and foreign keys. As the standard has it, they must hold when the
  * statement ends and not in between, so {@code SET id = id + 1} works in any order.
@@ -22,7 +23,8 @@ final class Integrity {
     private static final int PROBE_STEPS = 10;
 
     /** One row's change. An insert has no old row, and a delete no new one. */
-    record Change(@Nullable Object @Nullable [] old, @Nullable Object @Nullable [] row) {}
+    record Change(
+            @Nullable Object @Nullable [] old, @Nullable Object @Nullable [] row) {}
 
     private record Round(Stored table, Supplier<List<Change>> changes) {}
 
@@ -62,7 +64,10 @@ final class Integrity {
             if (change.row() != null && moves(change, table.key)) {
                 Stored.Key key = table.keyOf(change.row());
                 reader.writes.lock(table, key);
-                if (table.isKeyed() && reader.engine.seen.add("", key) && checks && reader.count(table, table.key, table.held(change.row(), table.key)) > 0) {
+                if (table.isKeyed()
+                        && reader.engine.seen.add("", key)
+                        && checks
+                        && reader.count(table, table.key, table.held(change.row(), table.key)) > 0) {
                     throw duplicate(table, table.indexes.get(0));
                 }
                 reader.writes.put(table, key, null, change.row());
@@ -82,7 +87,9 @@ final class Integrity {
             if (values != null && moves(change, places)) {
                 // Charged alike whether or not the filter, which is this replica's own, spares the query.
                 reader.context.spend(PROBE_STEPS);
-                if (reader.engine.seen.add(index.name(), new Stored.Key(table.table.name(), values)) && checks && reader.count(table, places, values) > 1) {
+                if (reader.engine.seen.add(index.name(), new Stored.Key(table.table.name(), values))
+                        && checks
+                        && reader.count(table, places, values) > 1) {
                     throw duplicate(table, index);
                 }
             }
@@ -129,12 +136,19 @@ final class Integrity {
         for (Change change : changes) {
             String action = action(reference, change);
             @Nullable Object[] moved = change.row();
-            for (@Nullable Object[] old : reader.find(child, to, parent.held(Objects.requireNonNull(change.old()), from))) {
+            for (@Nullable
+            Object[] old : reader.find(child, to, parent.held(Objects.requireNonNull(change.old()), from))) {
                 @Nullable Object[] row = old.clone();
                 for (int i = 0; i < to.length; i++) {
-                    row[to[i]] = action.equals("SET DEFAULT") ? RowMaker.DEFAULT : action.equals("CASCADE") && moved != null ? moved[from[i]] : null;
+                    row[to[i]] = action.equals("SET DEFAULT")
+                            ? RowMaker.DEFAULT
+                            : action.equals("CASCADE") && moved != null ? moved[from[i]] : null;
                 }
-                consequences.add(new Change(old, action.equals("CASCADE") && moved == null ? null : new RowMaker(reader, child).finish(row, true)));
+                consequences.add(new Change(
+                        old,
+                        action.equals("CASCADE") && moved == null
+                                ? null
+                                : new RowMaker(reader, child).finish(row, true)));
             }
         }
         return consequences;
@@ -142,7 +156,11 @@ final class Integrity {
 
     private void doubt(Doubt doubt) {
         reader.context.spend(PROBE_STEPS);
-        doubts.putIfAbsent(List.of(doubt.reference().name(), new Stored.Key(doubt.child().table.name(), doubt.values())), doubt);
+        doubts.putIfAbsent(
+                List.of(
+                        doubt.reference().name(),
+                        new Stored.Key(doubt.child().table.name(), doubt.values())),
+                doubt);
     }
 
     private void settle(Doubt doubt) {
@@ -155,12 +173,18 @@ final class Integrity {
     }
 
     static SqlError orphan(Stored child, Rule.Reference reference, boolean fromChild) {
-        return new SqlError(fromChild ? "23506" : "23503", "Referential integrity constraint violation: \"" + reference.name() + ": a row of " + child.table.name() + " would have no parent in " + reference.parent() + "\".");
+        return new SqlError(
+                fromChild ? "23506" : "23503",
+                "Referential integrity constraint violation: \"" + reference.name() + ": a row of " + child.table.name()
+                        + " would have no parent in " + reference.parent() + "\".");
     }
 
     /** In H2's words, from which Hibernate takes the constraint's name. */
     private static SqlError duplicate(Stored table, Rule.Index index) {
-        return new SqlError("23505", "Unique index or primary key violation: \"" + index.name() + "\": " + table.table.name() + " has a row with the same (" + String.join(", ", index.columns()) + ").");
+        return new SqlError(
+                "23505",
+                "Unique index or primary key violation: \"" + index.name() + "\": " + table.table.name()
+                        + " has a row with the same (" + String.join(", ", index.columns()) + ").");
     }
 
     private static String action(Rule.Reference reference, Change change) {
@@ -168,13 +192,18 @@ final class Integrity {
     }
 
     /** Some values of a row, or null if there is no row or one of them is NULL. */
-    private static @Nullable List<@Nullable Object> whole(Stored table, @Nullable Object @Nullable [] row, int[] places) {
-        return row == null || IntStream.of(places).anyMatch(place -> row[place] == null) ? null : table.held(row, places);
+    private static @Nullable List<@Nullable Object> whole(
+            Stored table, @Nullable Object @Nullable [] row, int[] places) {
+        return row == null || IntStream.of(places).anyMatch(place -> row[place] == null)
+                ? null
+                : table.held(row, places);
     }
 
     private static boolean moves(Change change, int[] places) {
         @Nullable Object[] old = change.old();
         @Nullable Object[] row = change.row();
-        return old == null || row == null || IntStream.of(places).anyMatch(place -> !Objects.deepEquals(old[place], row[place]));
+        return old == null
+                || row == null
+                || IntStream.of(places).anyMatch(place -> !Objects.deepEquals(old[place], row[place]));
     }
 }

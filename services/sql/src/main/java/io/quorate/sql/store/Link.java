@@ -1,21 +1,22 @@
 package io.quorate.sql.store;
 
 import io.quorate.sql.portable.Bind;
+import io.quorate.sql.portable.Type;
 import java.sql.Connection;
-import java.util.function.Consumer;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import io.quorate.sql.portable.Type;
 import java.sql.Types;
+import java.time.LocalDateTime;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** One connection to the database, with the statements that it has prepared. */
 final class Link {
     private static final int KEPT = 256;
@@ -127,7 +128,8 @@ final class Link {
         return statement;
     }
 
-    private void bind(PreparedStatement statement, List<Type> types, List<@Nullable Object> values) throws SQLException {
+    private void bind(PreparedStatement statement, List<Type> types, List<@Nullable Object> values)
+            throws SQLException {
         for (int i = 0; i < values.size(); i++) {
             Object value = values.get(i);
             if (value == null) {

@@ -1,17 +1,18 @@
 package io.quorate.sql.store;
 
-import java.util.ArrayList;
 import io.quorate.ConfigurationException;
-import java.sql.Connection;
-import java.util.List;
 import io.quorate.LocalFailureException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.quorate.sql.portable.Names;
-import java.util.Objects;
-import java.sql.SQLException;
 import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.Token;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * A replica's hold on its database. Every connection is made at the start, and none is made again: a new one could
  * reach a server that has restarted and emptied its tables, and its answers would be taken for the truth.
@@ -76,7 +77,9 @@ final class Links implements AutoCloseable {
 
     /** The replica stops, and comes back by rebuilding the database. */
     LocalFailureException lost(SQLException cause) {
-        return LocalFailureException.temporary("The database at " + location + " failed with SQLState " + cause.getSQLState() + firstLine(cause), cause);
+        return LocalFailureException.temporary(
+                "The database at " + location + " failed with SQLState " + cause.getSQLState() + firstLine(cause),
+                cause);
     }
 
     @Override
@@ -97,15 +100,21 @@ final class Links implements AutoCloseable {
     private void claim() throws SQLException {
         if (!vendor.claim(first)) {
             // It may be this replica's last life, whose end the server has yet to notice.
-            throw LocalFailureException.temporary("Another replica is using the database at " + location + "; each needs its own", new IllegalStateException("in use"));
+            throw LocalFailureException.temporary(
+                    "Another replica is using the database at " + location + "; each needs its own",
+                    new IllegalStateException("in use"));
         }
-        List<String> present = Vendor.texts(first, "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = '" + Vendor.SCHEMA + "' ORDER BY 1");
+        List<String> present = Vendor.texts(
+                first,
+                "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = '" + Vendor.SCHEMA
+                        + "' ORDER BY 1");
         boolean registered = present.remove(REGISTER);
         String register = Token.quoted(Vendor.SCHEMA) + "." + Token.quoted(REGISTER);
         List<String> ours = registered ? Vendor.texts(first, "SELECT N FROM " + register) : List.of();
         present.removeAll(ours);
         if (!present.isEmpty()) {
-            throw new ConfigurationException("The schema " + Vendor.SCHEMA + " at " + location + " holds the table " + Token.quoted(SqlError.excerpt(present.get(0)))
+            throw new ConfigurationException("The schema " + Vendor.SCHEMA + " at " + location + " holds the table "
+                    + Token.quoted(SqlError.excerpt(present.get(0)))
                     + ", which this service did not make. Give the replica a database of its own.");
         }
         vendor.prepare(first);
@@ -145,6 +154,8 @@ final class Links implements AutoCloseable {
     /** An error about a row may quote it. */
     private static String firstLine(SQLException e) {
         String state = String.valueOf(e.getSQLState());
-        return state.startsWith("2") && !state.startsWith("28") ? "" : ": " + String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+        return state.startsWith("2") && !state.startsWith("28")
+                ? ""
+                : ": " + String.valueOf(e.getMessage()).lines().findFirst().orElse("");
     }
 }

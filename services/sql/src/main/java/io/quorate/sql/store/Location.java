@@ -2,9 +2,10 @@ package io.quorate.sql.store;
 
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.util.Properties;
 import java.sql.SQLException;
+import java.util.Properties;
 import java.util.UUID;
+
 /** Where a replica's database is. */
 public record Location(String url, String user, String password) {
     public Location {

@@ -1,28 +1,29 @@
 package io.quorate.sql.store;
 
-import io.quorate.sql.syntax.SqlError;
-import java.util.ArrayList;
-import io.quorate.sql.portable.Bind;
-import java.util.function.Consumer;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Engine;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.portable.Bind;
+import io.quorate.sql.portable.Names;
+import io.quorate.sql.portable.Refusal;
+import io.quorate.sql.portable.Type;
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.SqlError;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import io.quorate.sql.portable.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.quorate.sql.portable.Refusal;
-import io.quorate.sql.schema.Rule;
-import java.sql.SQLException;
-import io.quorate.sql.schema.Schema;
-import io.quorate.sql.engine.Session;
 import java.util.SortedMap;
 import java.util.StringJoiner;
-import io.quorate.sql.schema.Table;
 import java.util.TreeMap;
-import io.quorate.sql.portable.Type;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** A replica's database under the portable dialect. It starts empty: whatever an earlier run left is dropped. */
 public final class PortableEngine implements Engine {
     public static final String DIALECT = "portable";
@@ -82,14 +83,19 @@ public final class PortableEngine implements Engine {
             int[] to = parent.places(reference.parentColumns());
             StringJoiner equal = new StringJoiner(" AND ");
             for (int i = 0; i < from.length; i++) {
-                if (!child.types.get(from[i]).sql().equals(parent.types.get(to[i]).sql())) {
+                if (!child.types
+                        .get(from[i])
+                        .sql()
+                        .equals(parent.types.get(to[i]).sql())) {
                     throw Refusal.of("The foreign key " + reference.name() + ", between columns of different types,");
                 }
-                equal.add("p." + Names.quoted(reference.parentColumns().get(i)) + " = c." + Names.quoted(reference.columns().get(i)));
+                equal.add("p." + Names.quoted(reference.parentColumns().get(i)) + " = c."
+                        + Names.quoted(reference.columns().get(i)));
             }
             if (verify && child.rows > 0) {
                 String orphans = "SELECT 1 FROM " + child.name + " c WHERE " + child.list(from, " IS NOT NULL", " AND ")
-                        + " AND NOT EXISTS (SELECT 1 FROM " + parent.name + " p WHERE " + equal + ") FETCH FIRST 1 ROWS ONLY";
+                        + " AND NOT EXISTS (SELECT 1 FROM " + parent.name + " p WHERE " + equal
+                        + ") FETCH FIRST 1 ROWS ONLY";
                 own.reader(Context.unbounded()).query(new Bind(orphans, List.of(), List.of()), List.of(), 1, row -> {
                     throw Integrity.orphan(child, reference, true);
                 });
@@ -138,8 +144,12 @@ public final class PortableEngine implements Engine {
         Stored stored = table(table.name());
         int[] places = stored.places(table.storedColumns());
         List<Type> types = stored.types(places);
-        Bind all = new Bind("SELECT " + stored.list(places, "", ", ") + " FROM " + stored.name + stored.orderBy(), List.of(), List.of());
-        call(() -> links.free().query(all, types, Double.POSITIVE_INFINITY, held -> rows.accept(Reader.read(types, held))));
+        Bind all = new Bind(
+                "SELECT " + stored.list(places, "", ", ") + " FROM " + stored.name + stored.orderBy(),
+                List.of(),
+                List.of());
+        call(() -> links.free()
+                .query(all, types, Double.POSITIVE_INFINITY, held -> rows.accept(Reader.read(types, held))));
     }
 
     @Override
@@ -163,10 +173,13 @@ public final class PortableEngine implements Engine {
 
     /** The foreign keys to a table, in the order of their tables' names and their own. */
     List<Child> children(Stored parent) {
-        return children.computeIfAbsent(parent.table.name(), name -> tables.values().stream()
-                .flatMap(table -> table.table.rules(Rule.Reference.class).stream().map(reference -> new Child(table, reference)))
-                .filter(child -> child.reference().parent().equals(name))
-                .toList());
+        return children.computeIfAbsent(
+                parent.table.name(),
+                name -> tables.values().stream()
+                        .flatMap(table -> table.table.rules(Rule.Reference.class).stream()
+                                .map(reference -> new Child(table, reference)))
+                        .filter(child -> child.reference().parent().equals(name))
+                        .toList());
     }
 
     long nextRow() {

@@ -1,26 +1,26 @@
 package io.quorate.sql.store;
 
-import java.util.Arrays;
 import io.quorate.jdbc.protocol.Column;
-import io.quorate.sql.portable.Compilation;
-import java.util.function.Consumer;
+import io.quorate.jdbc.protocol.Reply;
 import io.quorate.sql.engine.Context;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.portable.Compilation;
+import io.quorate.sql.portable.Plan;
+import io.quorate.sql.portable.Type;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.Parsed;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.Statement;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import io.quorate.message.PeerMessage.Mark;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.quorate.sql.syntax.Parsed;
-import io.quorate.sql.portable.Plan;
-import io.quorate.sql.syntax.Query;
-import io.quorate.jdbc.protocol.Reply;
-import io.quorate.sql.schema.Schema;
-import io.quorate.sql.engine.Session;
-import io.quorate.sql.syntax.Statement;
-import io.quorate.sql.schema.Table;
-import io.quorate.sql.portable.Type;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** One transaction after another. It holds a connection only while it has changes open in the database. */
 final class PortableSession implements Session {
     private final PortableEngine engine;
@@ -36,7 +36,8 @@ final class PortableSession implements Session {
     }
 
     @Override
-    public Prepared prepare(Parsed parsed, List<@Nullable Object> parameters, List<String> keys, Schema schema, Context context) {
+    public Prepared prepare(
+            Parsed parsed, List<@Nullable Object> parameters, List<String> keys, Schema schema, Context context) {
         return new Ready(parsed, keys, schema, reader(context));
     }
 
@@ -71,7 +72,10 @@ final class PortableSession implements Session {
         }
 
         @Override
-        public void query(List<@Nullable Object> parameters, long maxRows, Function<List<Column>, Consumer<@Nullable Object[]>> result) {
+        public void query(
+                List<@Nullable Object> parameters,
+                long maxRows,
+                Function<List<Column>, Consumer<@Nullable Object[]>> result) {
             Plan plan = new Compilation(schema, parameters, reader.context).query((Query) parsed.statement(), maxRows);
             List<Column> columns = plan.columns();
             List<Type> types = plan.types().subList(0, columns.size());
@@ -79,7 +83,9 @@ final class PortableSession implements Session {
             Consumer<@Nullable Object[]> rows = result.apply(columns);
             reader.run(plan, held -> {
                 if (locked != null) {
-                    reader.writes.lock(reader.engine.table(locked.name()), new Stored.Key(locked.name(), Arrays.asList(held).subList(types.size(), held.length)));
+                    reader.writes.lock(
+                            reader.engine.table(locked.name()),
+                            new Stored.Key(locked.name(), Arrays.asList(held).subList(types.size(), held.length)));
                 }
                 rows.accept(Reader.read(types, held));
             });
@@ -89,12 +95,15 @@ final class PortableSession implements Session {
         public long change(List<@Nullable Object> parameters, Consumer<@Nullable Object[]> generated) {
             Statement.Change statement = (Statement.Change) parsed.statement();
             long growthBefore = reader.writes.growth();
-            List<Integrity.Change> changes = new Changes(reader, schema, statement.table(), parameters, null).apply(statement);
+            List<Integrity.Change> changes =
+                    new Changes(reader, schema, statement.table(), parameters, null).apply(statement);
             reader.engine.requireRoom(growthBefore, reader.writes.growth());
             int[] places = reader.engine.table(statement.table()).places(keys);
             for (Integrity.Change change : keys.isEmpty() ? List.<Integrity.Change>of() : changes) {
                 reader.context.spend(places.length);
-                generated.accept(IntStream.of(places).mapToObj(place -> Objects.requireNonNull(change.row())[place]).toArray());
+                generated.accept(IntStream.of(places)
+                        .mapToObj(place -> Objects.requireNonNull(change.row())[place])
+                        .toArray());
             }
             return changes.size();
         }

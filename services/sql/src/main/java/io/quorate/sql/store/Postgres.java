@@ -1,12 +1,13 @@
 package io.quorate.sql.store;
 
 import io.quorate.ConfigurationException;
-import java.sql.Connection;
-import java.util.stream.IntStream;
-import java.util.Properties;
-import java.sql.SQLException;
-import java.util.Set;
 import io.quorate.sql.portable.Type;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Properties;
+import java.util.Set;
+import java.util.stream.IntStream;
+
 /** PostgreSQL, from version 14. Its tables are unlogged, since the replica's own log is what lasts. */
 final class Postgres implements Vendor {
     private static final int OLDEST_VERSION = 14;
@@ -21,10 +22,7 @@ final class Postgres implements Vendor {
     /** Text that is ordered by its bytes, whatever the database's own collation is. */
     private static final String TEXT = "\"$text\"";
 
-    private static final Set<String> STATEMENT_CLASSES = Set.of("0A", "21", "22", "42", "54");
-
-    /** A table, column or right has gone behind the replica's back. */
-    private static final Set<String> TAMPERED = Set.of("42P01", "42703", "42501");
+    private static final Set<String> STATEMENT_CLASSES = Set.of("0A", "21", "22", "42", "54", "XX000");
 
     @Override
     public Connection connect(Location location) throws SQLException {
@@ -38,10 +36,13 @@ final class Postgres implements Vendor {
         properties.setProperty("preparedStatementCacheQueries", "0");
         Connection connection = location.connect(location.user(), location.password(), properties);
         try {
-            Vendor.run(connection, "SET search_path = \"" + SCHEMA + "\"; SET TimeZone = 'UTC'; SET DateStyle = ISO; SET extra_float_digits = 3;"
-                    + " SET synchronous_commit = off; SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0;"
-                    + " SET lock_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET jit = off; SET default_statistics_target = 10;"
-                    + " SET max_parallel_workers_per_gather = 0; SET random_page_cost = 1.1; SET enable_seqscan = off");
+            Vendor.run(
+                    connection,
+                    "SET search_path = \"" + SCHEMA
+                            + "\"; SET TimeZone = 'UTC'; SET DateStyle = ISO; SET extra_float_digits = 3;"
+                            + " SET synchronous_commit = off; SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0;"
+                            + " SET lock_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET jit = off; SET default_statistics_target = 10;"
+                            + " SET max_parallel_workers_per_gather = 0; SET random_page_cost = 1.1; SET enable_seqscan = off");
             return connection;
         } catch (SQLException e) {
             connection.close();
@@ -62,8 +63,13 @@ final class Postgres implements Vendor {
         if (!Vendor.texts(first, "SHOW server_encoding").contains("UTF8")) {
             throw new ConfigurationException("The PostgreSQL database must have the encoding UTF8.");
         }
-        Vendor.run(first, "SET idle_session_timeout = 0", "CREATE SCHEMA IF NOT EXISTS \"" + SCHEMA + "\"" + (isSuperuser(first) ? " AUTHORIZATION pg_database_owner" : ""));
-        if (Vendor.texts(first, "SELECT 1 WHERE to_regtype('" + TEXT + "') IS NOT NULL").isEmpty()) {
+        Vendor.run(
+                first,
+                "SET idle_session_timeout = 0",
+                "CREATE SCHEMA IF NOT EXISTS \"" + SCHEMA + "\""
+                        + (isSuperuser(first) ? " AUTHORIZATION pg_database_owner" : ""));
+        if (Vendor.texts(first, "SELECT 1 WHERE to_regtype('" + TEXT + "') IS NOT NULL")
+                .isEmpty()) {
             Vendor.run(first, "CREATE DOMAIN " + TEXT + " AS TEXT COLLATE \"C\"");
         }
     }
@@ -72,7 +78,9 @@ final class Postgres implements Vendor {
     public Connection confined(Location location) throws SQLException {
         Connection connection = connect(location);
         try {
-            Vendor.run(connection, "SET idle_session_timeout = 0" + (isSuperuser(connection) ? "; SET ROLE pg_database_owner" : ""));
+            Vendor.run(
+                    connection,
+                    "SET idle_session_timeout = 0" + (isSuperuser(connection) ? "; SET ROLE pg_database_owner" : ""));
             return connection;
         } catch (SQLException e) {
             connection.close();
@@ -82,8 +90,7 @@ final class Postgres implements Vendor {
 
     @Override
     public String spell(String sql) {
-        return sql.replace(Type.TEXT_NAME, TEXT)
-                .replace(Type.BYTES_NAME, "BYTEA");
+        return sql.replace(Type.TEXT_NAME, TEXT).replace(Type.BYTES_NAME, "BYTEA");
     }
 
     @Override
@@ -93,12 +100,16 @@ final class Postgres implements Vendor {
 
     @Override
     public String encode(String text) {
-        return isPlain(text) ? text : join(text.chars().map(unit -> unit < Character.MIN_SURROGATE ? unit : unit + SHIFT));
+        return isPlain(text)
+                ? text
+                : join(text.chars().map(unit -> unit < Character.MIN_SURROGATE ? unit : unit + SHIFT));
     }
 
     @Override
     public String decode(String text) {
-        return isPlain(text) ? text : join(text.codePoints().map(point -> point < Character.MIN_SURROGATE + SHIFT ? point : point - SHIFT));
+        return isPlain(text)
+                ? text
+                : join(text.codePoints().map(point -> point < Character.MIN_SURROGATE + SHIFT ? point : point - SHIFT));
     }
 
     @Override
@@ -109,7 +120,7 @@ final class Postgres implements Vendor {
     @Override
     public boolean isLocal(SQLException failure) {
         String state = String.valueOf(failure.getSQLState());
-        return TAMPERED.contains(state) || STATEMENT_CLASSES.stream().noneMatch(state::startsWith);
+        return STATEMENT_CLASSES.stream().noneMatch(state::startsWith);
     }
 
     private static boolean isSuperuser(Connection connection) throws SQLException {
@@ -126,6 +137,7 @@ final class Postgres implements Vendor {
     }
 
     private static String join(IntStream points) {
-        return points.collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append).toString();
+        return points.collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
+                .toString();
     }
 }

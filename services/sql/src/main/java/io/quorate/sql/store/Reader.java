@@ -1,23 +1,24 @@
 package io.quorate.sql.store;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.quorate.LocalFailureException;
+import io.quorate.sql.engine.Context;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Bound;
-import java.util.function.Consumer;
-import io.quorate.sql.engine.Context;
 import io.quorate.sql.portable.Conversions;
+import io.quorate.sql.portable.Plan;
+import io.quorate.sql.portable.Type;
+import io.quorate.sql.syntax.SqlError;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import io.quorate.LocalFailureException;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.quorate.sql.portable.Plan;
-import java.sql.SQLException;
-import io.quorate.sql.syntax.SqlError;
-import io.quorate.sql.portable.Type;
+
 /** Runs one statement's queries on what its transaction sees, and charges for them beforehand. */
 final class Reader {
     private static final int QUERY_STEPS = 20;
@@ -72,8 +73,13 @@ final class Reader {
         context.spend(QUERY_STEPS);
         reveal(table, null);
         List<@Nullable Object[]> rows = new ArrayList<>();
-        String sql = "SELECT " + table.list(table.all(), "", ", ") + " FROM " + table.name + table.where(places) + table.orderBy();
-        query(new Bind(sql, table.types(places), values), table.types, writes.rows(table), held -> rows.add(kept(table, held)));
+        String sql = "SELECT " + table.list(table.all(), "", ", ") + " FROM " + table.name + table.where(places)
+                + table.orderBy();
+        query(
+                new Bind(sql, table.types(places), values),
+                table.types,
+                writes.rows(table),
+                held -> rows.add(kept(table, held)));
         return rows;
     }
 
@@ -136,16 +142,23 @@ final class Reader {
 
         @Override
         public double matches(String table, List<String> columns) {
-            return measures ? measured.computeIfAbsent(List.of(table, columns), key -> measure(engine.table(table), columns)) : rows(table);
+            return measures
+                    ? measured.computeIfAbsent(List.of(table, columns), key -> measure(engine.table(table), columns))
+                    : rows(table);
         }
 
         private double measure(Stored table, List<String> columns) {
             context.spend(QUERY_STEPS + writes.rows(table) / MEASURED_ROWS_PER_STEP);
             reveal(table, null);
             int[] places = table.places(columns);
-            String sql = "SELECT MAX(n) FROM (SELECT COUNT(*) AS n FROM " + table.name + " WHERE " + table.list(places, " IS NOT NULL", " AND ") + " GROUP BY " + table.list(places, "", ", ") + ") g";
+            String sql = "SELECT MAX(n) FROM (SELECT COUNT(*) AS n FROM " + table.name + " WHERE "
+                    + table.list(places, " IS NOT NULL", " AND ") + " GROUP BY " + table.list(places, "", ", ") + ") g";
             double[] most = {0};
-            query(new Bind(sql, List.of(), List.of()), List.of(Type.BIGINT), 1, row -> most[0] = row[0] instanceof Long count ? (double) count : 0);
+            query(
+                    new Bind(sql, List.of(), List.of()),
+                    List.of(Type.BIGINT),
+                    1,
+                    row -> most[0] = row[0] instanceof Long count ? (double) count : 0);
             return most[0];
         }
     }

@@ -1,23 +1,24 @@
 package io.quorate.sql.store;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Draws;
 import io.quorate.sql.portable.Bound;
 import io.quorate.sql.portable.Compilation;
-import io.quorate.sql.engine.Context;
 import io.quorate.sql.portable.Conversions;
-import io.quorate.sql.engine.Draws;
-import io.quorate.sql.schema.Field;
-import io.quorate.sql.syntax.Formula;
-import java.util.Iterator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.quorate.sql.portable.Plan;
+import io.quorate.sql.portable.Term;
+import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Schema;
+import io.quorate.sql.syntax.Formula;
 import io.quorate.sql.syntax.SqlError;
-import io.quorate.sql.portable.Term;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** Makes a table's new rows: it fills in defaults and computed columns, converts, and tests NOT NULL and the checks. */
 final class RowMaker {
     /** Stands in a row for a value that its column's default is to give. */
@@ -71,20 +72,23 @@ final class RowMaker {
                 row[i] = converted(field, evaluate(Objects.requireNonNull(field.formula()), field, row));
             }
             if (row[i] == null && !field.nullable()) {
-                throw new SqlError("23502", "The column " + field.name() + " of " + table.table.name() + " cannot be NULL.");
+                throw new SqlError(
+                        "23502", "The column " + field.name() + " of " + table.table.name() + " cannot be NULL.");
             }
         }
         table.requireFits(row);
         for (Rule.Check check : checks ? table.table.rules(Rule.Check.class) : List.<Rule.Check>of()) {
             if (Boolean.FALSE.equals(evaluate(check.condition(), null, row))) {
-                throw new SqlError("23513", "A row of " + table.table.name() + " fails the check " + check.name() + ".");
+                throw new SqlError(
+                        "23513", "A row of " + table.table.name() + " fails the check " + check.name() + ".");
             }
         }
         return row;
     }
 
     /** The values of terms on no table. Those that are not constants take one query together. */
-    static List<@Nullable Object> values(Reader reader, Compilation compilation, List<Term> terms, List<Bound.Estimate> work) {
+    static List<@Nullable Object> values(
+            Reader reader, Compilation compilation, List<Term> terms, List<Bound.Estimate> work) {
         List<Term> open = terms.stream().filter(term -> term.constant() == null).toList();
         List<@Nullable Object> computed = new ArrayList<>();
         if (!open.isEmpty()) {
@@ -93,7 +97,8 @@ final class RowMaker {
         }
         Iterator<@Nullable Object> next = computed.iterator();
         List<@Nullable Object> values = new ArrayList<>();
-        terms.forEach(term -> values.add(term.constant() == null ? next.next() : term.constant().value()));
+        terms.forEach(term -> values.add(
+                term.constant() == null ? next.next() : term.constant().value()));
         return values;
     }
 
@@ -107,7 +112,8 @@ final class RowMaker {
     private @Nullable Object evaluate(Formula formula, @Nullable Field target, @Nullable Object[] row) {
         reader.context.spend(formula.text().length() / Context.BYTES_PER_STEP);
         Compilation compilation = new Compilation(table.schema, List.of(), reader.context);
-        Term term = compilation.value(formula.value(), target, row.length == 0 ? List.of() : fields, row, new ArrayList<>());
+        Term term = compilation.value(
+                formula.value(), target, row.length == 0 ? List.of() : fields, row, new ArrayList<>());
         return values(reader, compilation, List.of(term), List.of()).get(0);
     }
 
@@ -115,7 +121,9 @@ final class RowMaker {
         try {
             return Conversions.to(field.type(), value);
         } catch (SqlError e) {
-            throw new SqlError(e.failure().state(), "Column " + field.name() + " of " + table.table.name() + ": " + e.getMessage());
+            throw new SqlError(
+                    e.failure().state(),
+                    "Column " + field.name() + " of " + table.table.name() + ": " + e.getMessage());
         }
     }
 }

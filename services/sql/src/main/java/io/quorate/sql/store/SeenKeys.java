@@ -2,6 +2,7 @@ package io.quorate.sql.store;
 
 import java.util.BitSet;
 import java.util.Objects;
+
 /** A Bloom filter of every key that was ever written, which spares most inserts a query. It decides no outcome. */
 final class SeenKeys {
     private static final int INDEX_BITS = 26;

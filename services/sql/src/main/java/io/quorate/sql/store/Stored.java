@@ -1,25 +1,26 @@
 package io.quorate.sql.store;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import java.util.stream.Collectors;
 import io.quorate.sql.portable.Conversions;
-import io.quorate.sql.schema.Field;
-import java.util.HashMap;
 import io.quorate.sql.portable.Indexes;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
 import io.quorate.sql.portable.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import io.quorate.sql.portable.Type;
+import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Schema;
-import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.schema.Table;
-import io.quorate.sql.portable.Type;
+import io.quorate.sql.syntax.SqlError;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A table as the database holds it: with every column, computed ones too, and with no constraint but its key. A row is
  * its columns' values, and then the hidden key if the table declares none.
@@ -38,7 +39,9 @@ final class Stored {
     /** A row's identity. Its values are as the database holds them, and compare by content. */
     record Key(String table, List<@Nullable Object> values) {
         Key {
-            values = values.stream().<@Nullable Object>map(value -> value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value).toList();
+            values = values.stream()
+                    .<@Nullable Object>map(value -> value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value)
+                    .toList();
         }
     }
 
@@ -86,7 +89,8 @@ final class Stored {
             }
             indexed.add(places(index.columns()));
         }
-        insert = "INSERT INTO " + name + " VALUES (" + String.join(", ", Collections.nCopies(columns.size(), "?")) + ")";
+        insert =
+                "INSERT INTO " + name + " VALUES (" + String.join(", ", Collections.nCopies(columns.size(), "?")) + ")";
         update = "UPDATE " + name + " SET " + list(rest(), " = ?", ", ") + where(key);
         delete = "DELETE FROM " + name + where(key);
     }
@@ -109,7 +113,9 @@ final class Stored {
 
     /** The columns outside the key. */
     int[] rest() {
-        return IntStream.range(0, columns.size()).filter(i -> IntStream.of(key).noneMatch(place -> place == i)).toArray();
+        return IntStream.range(0, columns.size())
+                .filter(i -> IntStream.of(key).noneMatch(place -> place == i))
+                .toArray();
     }
 
     Key keyOf(@Nullable Object[] row) {
@@ -144,10 +150,14 @@ final class Stored {
     List<String> definitions(Vendor vendor) {
         List<String> definitions = new ArrayList<>();
         String prefix = "\"$" + Names.of(table.name());
-        String body = IntStream.of(all()).mapToObj(i -> columns.get(i) + " " + types.get(i).sql()).collect(Collectors.joining(", "));
-        definitions.add("CREATE " + vendor.tableKind() + " TABLE " + name + " (" + body + ", CONSTRAINT " + prefix + " key\" PRIMARY KEY (" + list(key, "", ", ") + "))");
+        String body = IntStream.of(all())
+                .mapToObj(i -> columns.get(i) + " " + types.get(i).sql())
+                .collect(Collectors.joining(", "));
+        definitions.add("CREATE " + vendor.tableKind() + " TABLE " + name + " (" + body + ", CONSTRAINT " + prefix
+                + " key\" PRIMARY KEY (" + list(key, "", ", ") + "))");
         for (int i = isKeyed() ? 1 : 0; i < indexes.size(); i++) {
-            definitions.add("CREATE INDEX " + prefix + " " + i + "\" ON " + name + " (" + list(indexed.get(i), "", ", ") + ")");
+            definitions.add(
+                    "CREATE INDEX " + prefix + " " + i + "\" ON " + name + " (" + list(indexed.get(i), "", ", ") + ")");
         }
         return definitions;
     }
@@ -158,7 +168,11 @@ final class Stored {
             throw SqlError.limit("the bytes of a row", MAX_ROW_BYTES);
         }
         for (int[] at : indexed) {
-            if (IntStream.of(at).mapToLong(i -> (row[i] instanceof String text ? VALUE_BYTES + encodedBytes(text) : bytes(row[i]))).sum() > MAX_INDEX_BYTES) {
+            if (IntStream.of(at)
+                            .mapToLong(i ->
+                                    (row[i] instanceof String text ? VALUE_BYTES + encodedBytes(text) : bytes(row[i])))
+                            .sum()
+                    > MAX_INDEX_BYTES) {
                 throw SqlError.limit("the bytes of a key or an index entry", MAX_INDEX_BYTES);
             }
         }
@@ -173,10 +187,17 @@ final class Stored {
     }
 
     private static long bytes(@Nullable Object value) {
-        return VALUE_BYTES + (value instanceof String text ? text.length() : value instanceof byte[] raw ? raw.length : value instanceof BigDecimal number ? number.precision() / 2 : 0);
+        return VALUE_BYTES
+                + (value instanceof String text
+                        ? text.length()
+                        : value instanceof byte[] raw
+                                ? raw.length
+                                : value instanceof BigDecimal number ? number.precision() / 2 : 0);
     }
 
     private static long encodedBytes(String text) {
-        return text.chars().mapToLong(unit -> unit < 0x80 ? 1 : unit < 0x800 ? 2 : unit < Character.MIN_SURROGATE ? 3 : 4).sum();
+        return text.chars()
+                .mapToLong(unit -> unit < 0x80 ? 1 : unit < 0x800 ? 2 : unit < Character.MIN_SURROGATE ? 3 : 4)
+                .sum();
     }
 }

@@ -1,20 +1,22 @@
 package io.quorate.sql.store;
 
-import java.util.ArrayList;
 import io.quorate.ConfigurationException;
 import java.sql.Connection;
-import java.util.List;
-import java.util.Locale;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
 /** What is particular to one kind of database. */
 interface Vendor {
     String SCHEMA = "QUORATE";
 
     static Vendor of(String url) {
         if (url.toLowerCase(Locale.ROOT).matches("(?s).*[?&;]password=.*")) {
-            throw new ConfigurationException("The database's URL holds a password. Give it in a file or the environment.");
+            throw new ConfigurationException(
+                    "The database's URL holds a password. Give it in a file or the environment.");
         }
         if (url.startsWith("jdbc:postgresql:")) {
             return new Postgres();
@@ -26,8 +28,12 @@ interface Vendor {
             return new Embedded.Hsqldb();
         }
         String kind = url.startsWith("jdbc:") ? url.split("[:;?/]", 3)[1] : "";
-        String supported = " The supported URLs are jdbc:postgresql:.., and jdbc:h2: or jdbc:hsqldb: with mem:NAME or file:PATH and no options.";
-        throw new ConfigurationException((kind.matches("\\w{1,40}") ? "This URL of the engine '" + kind + "' is not supported." : "The database's URL is no JDBC URL.") + supported);
+        String supported =
+                " The supported URLs are jdbc:postgresql:.., and jdbc:h2: or jdbc:hsqldb: with mem:NAME or file:PATH and no options.";
+        throw new ConfigurationException((kind.matches("\\w{1,40}")
+                        ? "This URL of the engine '" + kind + "' is not supported."
+                        : "The database's URL is no JDBC URL.")
+                + supported);
     }
 
     /** Connects with the operator's account. */
@@ -76,7 +82,8 @@ interface Vendor {
     }
 
     static List<String> texts(Connection connection, String query) throws SQLException {
-        try (Statement statement = connection.createStatement(); ResultSet rows = statement.executeQuery(query)) {
+        try (Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery(query)) {
             List<String> texts = new ArrayList<>();
             while (rows.next()) {
                 texts.add(rows.getString(1));

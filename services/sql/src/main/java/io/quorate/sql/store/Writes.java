@@ -1,19 +1,20 @@
 package io.quorate.sql.store;
 
+import io.quorate.sql.engine.Blocked;
+import io.quorate.sql.engine.Session;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.quorate.sql.engine.Blocked;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.sql.SQLException;
-import io.quorate.sql.engine.Session;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The rows that one transaction has locked and changed. A change reaches the database only when a query could see it,
  * or at the commit, so most speculation never writes there. Since the database has no constraint but each table's key,
@@ -203,7 +204,8 @@ final class Writes {
     }
 
     private void send(Stored table, Set<Entry> waiting) throws SQLException {
-        int[] updated = IntStream.concat(IntStream.of(table.rest()), IntStream.of(table.key)).toArray();
+        int[] updated = IntStream.concat(IntStream.of(table.rest()), IntStream.of(table.key))
+                .toArray();
         List<@Nullable Object[]> inserts = new ArrayList<>();
         List<@Nullable Object[]> updates = new ArrayList<>();
         List<@Nullable Object[]> deletes = new ArrayList<>();
@@ -230,7 +232,10 @@ final class Writes {
                 link.begin(this);
             }
             List<@Nullable Object[]> part = rows.subList(from, Math.min(rows.size(), from + BATCH_ROWS));
-            link.write(sql, table.types(places), part.stream().map(row -> table.held(row, places)).toList());
+            link.write(
+                    sql,
+                    table.types(places),
+                    part.stream().map(row -> table.held(row, places)).toList());
         }
     }
 }

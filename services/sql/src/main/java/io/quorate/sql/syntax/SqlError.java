@@ -30,11 +30,11 @@ public final class SqlError extends RuntimeException {
     }
 
     public static SqlError atQuota(long quota) {
- return new SqlError(
-                        "53100",
-                        "The database is at its quota of " + quota
-                                + " bytes. Delete rows, or have the administrator raise it.");
-}
+        return new SqlError(
+                "53100",
+                "The database is at its quota of " + quota
+                        + " bytes. Delete rows, or have the administrator raise it.");
+    }
 
     public static SqlError invalid(String sentence) {
         return new SqlError("42000", sentence);
