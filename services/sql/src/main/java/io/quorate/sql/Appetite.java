@@ -1,20 +1,20 @@
 package io.quorate.sql;
 
+import io.quorate.ServiceException;
+import io.quorate.jdbc.protocol.Request;
+import io.quorate.sql.schema.Field;
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.Body;
 import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.Formula;
-import java.util.List;
 import io.quorate.sql.syntax.Parsed;
-import io.quorate.jdbc.protocol.Request;
-import io.quorate.sql.schema.Rule;
-import io.quorate.sql.schema.Schema;
-import io.quorate.ServiceException;
-import io.quorate.sql.syntax.StatementParser;
-import java.util.stream.Stream;
-import io.quorate.sql.syntax.Statement;
 import io.quorate.sql.syntax.Query;
-import io.quorate.sql.schema.Table;
-import io.quorate.sql.schema.Field;
+import io.quorate.sql.syntax.Statement;
+import io.quorate.sql.syntax.StatementParser;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Bounds a wish by what its statement could need, since the master that made it may be lying. */
 final class Appetite {
@@ -55,7 +55,8 @@ final class Appetite {
     /** The most values that one run of a statement draws from the counter. */
     private long of(Parsed parsed) {
         Statement statement = parsed.statement();
-        if (parsed.draws() && schema.sequences().keySet().stream().map(Schema::counter).anyMatch(counter::equals)) {
+        if (parsed.draws()
+                && schema.sequences().keySet().stream().map(Schema::counter).anyMatch(counter::equals)) {
             return named(statement);
         }
         if (!(statement instanceof Statement.Change change)) {
@@ -63,11 +64,17 @@ final class Appetite {
         }
         long each = byDefault(schema.table(change.table()));
         if (change instanceof Statement.Insert insert) {
-            return Math.min(ANY, each * (insert.rows().body() instanceof Body.Values values ? values.rows().size() : ANY));
+            return Math.min(
+                    ANY,
+                    each
+                            * (insert.rows().body() instanceof Body.Values values
+                                    ? values.rows().size()
+                                    : ANY));
         }
         boolean cascades = schema.tables().values().stream()
                 .anyMatch(table -> table.rules(Rule.Reference.class).stream()
-                                .anyMatch(to -> to.onDelete().equals("SET DEFAULT") || to.onUpdate().equals("SET DEFAULT"))
+                                .anyMatch(to -> to.onDelete().equals("SET DEFAULT")
+                                        || to.onUpdate().equals("SET DEFAULT"))
                         && byDefault(table) > 0);
         boolean fills = change instanceof Statement.Update update
                 ? update.assignments().stream().anyMatch(set -> set.value().equals(StatementParser.DEFAULT))
@@ -87,7 +94,8 @@ final class Appetite {
         if (statement instanceof Statement.Insert insert
                 && insert.rows().order().isEmpty()
                 && insert.rows().body() instanceof Body.Values values) {
-            long defaults = byDefault(schema.table(insert.table())) * values.rows().size();
+            long defaults =
+                    byDefault(schema.table(insert.table())) * values.rows().size();
             return Math.min(ANY, defaults + in(values.rows().stream().flatMap(row -> row.values().stream())));
         }
         return ANY;
@@ -97,9 +105,11 @@ final class Appetite {
         long draws = 0;
         for (Field field : table.fields()) {
             Formula formula = field.formula();
-            if (field.identity() != null && Schema.counter(table.name(), field.name()).equals(counter)) {
+            if (field.identity() != null
+                    && Schema.counter(table.name(), field.name()).equals(counter)) {
                 draws++;
-            } else if (formula != null && formula.sequences().stream().map(Schema::counter).anyMatch(counter::equals)) {
+            } else if (formula != null
+                    && formula.sequences().stream().map(Schema::counter).anyMatch(counter::equals)) {
                 draws += in(Stream.of(formula.value()));
             }
         }
@@ -114,7 +124,9 @@ final class Appetite {
         if (value instanceof Expression.NextValue draw) {
             return Schema.counter(draw.sequence()).equals(counter) ? 1 : 0;
         }
-        return value instanceof Expression.Parameter || value instanceof Expression.Word || value instanceof Expression.Text
+        return value instanceof Expression.Parameter
+                        || value instanceof Expression.Word
+                        || value instanceof Expression.Text
                 ? 0
                 : ANY;
     }

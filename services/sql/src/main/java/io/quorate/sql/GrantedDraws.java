@@ -1,6 +1,5 @@
 package io.quorate.sql;
 
-import java.util.OptionalLong;
 import io.quorate.sql.engine.Draws;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +29,7 @@ final class GrantedDraws implements Draws {
 
     /** For each counter, how many of its grants a draw has come to. */
     private final Map<String, Integer> reached = new HashMap<>();
+
     private long randoms;
     private int expected = 1;
 
@@ -89,7 +90,8 @@ final class GrantedDraws implements Draws {
     boolean hasUnneeded() {
         return grants.entrySet().stream().anyMatch(own -> {
             // Only the first grant's seed is used, and one that gives values was asked for because of them.
-            boolean forSeed = seeded && own.getKey().isEmpty() && own.getValue().get(0).equals(first);
+            boolean forSeed =
+                    seeded && own.getKey().isEmpty() && own.getValue().get(0).equals(first);
             return own.getValue().size() > (forSeed ? 1 : reached.getOrDefault(own.getKey(), 0));
         });
     }
@@ -103,7 +105,8 @@ final class GrantedDraws implements Draws {
                 Counters.Counter counter = counters.get(name);
                 if (counter != null && grant.values() > 0 && follows(counter, grant)) {
                     boolean drawn = index == at.grant() && at.taken() > 0;
-                    counters.put(name, new Counters.Counter(counter.series(), drawn ? at.value() : grant.first(), drawn));
+                    counters.put(
+                            name, new Counters.Counter(counter.series(), drawn ? at.value() : grant.first(), drawn));
                 }
             }
         });

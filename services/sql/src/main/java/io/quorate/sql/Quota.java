@@ -1,9 +1,10 @@
 package io.quorate.sql;
 
-import java.util.Arrays;
 import io.quorate.jdbc.protocol.Decoder;
 import io.quorate.jdbc.protocol.Encoder;
 import io.quorate.sql.engine.Engine;
+import java.util.Arrays;
+
 /** The most that the rows may take in an engine that keeps them in the heap, and the administrator's command on it. */
 final class Quota {
     private static final long DEFAULT_BYTES = 1L << 30;
@@ -21,7 +22,11 @@ final class Quota {
     }
 
     static byte[] setting(long bytes) {
-        return new Encoder().writeByte(HEAD[0]).writeByte(HEAD[1]).writeLong(bytes).toBytes();
+        return new Encoder()
+                .writeByte(HEAD[0])
+                .writeByte(HEAD[1])
+                .writeLong(bytes)
+                .toBytes();
     }
 
     static byte[] asking() {

@@ -1,10 +1,5 @@
 package io.quorate.sql;
 
-import java.util.Arrays;
-import io.quorate.sql.syntax.Letters;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import io.quorate.sql.syntax.Tokens;
 import io.quorate.LocalFailureException;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Outcome;
@@ -15,13 +10,18 @@ import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Letters;
 import io.quorate.sql.syntax.Parsed;
 import io.quorate.sql.syntax.Query;
 import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.Statement;
+import io.quorate.sql.syntax.Tokens;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one caller's statements on rows. Speculation, replay, reads and auto-commit all go through here. */
@@ -111,7 +111,8 @@ final class Runner {
                 .mapToInt(column -> places.computeIfAbsent(column.name(), name -> places.size()))
                 .toArray();
         List<String> keyNames = List.copyOf(places.keySet());
-        List<@Nullable Object> known = sql.parameterSets().size() == 1 ? sql.parameterSets().get(0) : List.of();
+        List<@Nullable Object> known =
+                sql.parameterSets().size() == 1 ? sql.parameterSets().get(0) : List.of();
         ResultWriter keys = new ResultWriter(shelf, context);
         if (!keyColumns.isEmpty()) {
             keys.start(keyColumns);
@@ -143,12 +144,14 @@ final class Runner {
             return List.of();
         }
         Table table = database.schema.table(change.table());
-        context.spend(keys.positions().size() + (long) keys.names().size() * table.fields().size() / NAMES_PER_STEP);
+        context.spend(keys.positions().size()
+                + (long) keys.names().size() * table.fields().size() / NAMES_PER_STEP);
         List<Field> fields = new ArrayList<>();
         for (String name : keys.names()) {
             fields.add(table.find(name)
                     .or(() -> table.fields().stream()
-                            .filter(field -> name.length() <= Tokens.MAX_NAME_CHARS && Letters.upper(field.name()).equals(Letters.upper(name)))
+                            .filter(field -> name.length() <= Tokens.MAX_NAME_CHARS
+                                    && Letters.upper(field.name()).equals(Letters.upper(name)))
                             .findFirst())
                     .orElseGet(() -> table.field(SqlError.excerpt(name))));
         }

@@ -3,7 +3,6 @@ package io.quorate.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import java.lang.management.ManagementFactory;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Sql;
 import io.quorate.sql.engine.Context;
@@ -19,6 +18,7 @@ import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.StatementParser;
 import io.quorate.sql.syntax.Tokens;
 import io.quorate.testkit.SoloCluster;
+import java.lang.management.ManagementFactory;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -46,8 +46,9 @@ class BoundsTest {
     static void fill() {
         database = new Database(new H2Engine());
         session = database.engine.open();
-        for (String text :
-                List.of("create table t (id int primary key, n int, s varchar)", "create view v as table t",
+        for (String text : List.of(
+                "create table t (id int primary key, n int, s varchar)",
+                "create view v as table t",
                 "create view w as select id, n from v where n > 0",
                 "create view x as select w.id, t.s from w join t on t.id = w.n",
                 "create table big (id int primary key, s varchar, z varchar, b varbinary)")) {
@@ -56,7 +57,9 @@ class BoundsTest {
         String fill = "insert into t with recursive r (i) as (select 1 union all select i + 1 from r where i < 2000)"
                 + " select i, i, 'row ' || i from r";
         assertThat(state(fill)).isEqualTo("ok");
-        assertThat(state("insert into big values (1, repeat('x', 400000), repeat('x', 400000), cast(repeat('x', 400000) as varbinary))"))
+        assertThat(
+                        state(
+                                "insert into big values (1, repeat('x', 400000), repeat('x', 400000), cast(repeat('x', 400000) as varbinary))"))
                 .isEqualTo("ok");
         session.commit();
     }
@@ -146,7 +149,9 @@ class BoundsTest {
                 + " select * from c9";
         assertThat(new Runner(database, session, "ada", Shelf.Place.NOWHERE)
                         .run(StatementParser.parse(new Tokens(sql)), Sql.of(sql), Context.unbounded()))
-                .isInstanceOfSatisfying(Outcome.Failure.class, failure -> assertThat(failure.message()).contains("too complex"));
+                .isInstanceOfSatisfying(
+                        Outcome.Failure.class,
+                        failure -> assertThat(failure.message()).contains("too complex"));
     }
 
     @Test
@@ -159,7 +164,10 @@ class BoundsTest {
                 new Sql(compare, List.of(texts), Sql.Expected.EITHER, Sql.Keys.NONE, 0, false),
                 new Sql(copy, List.of(List.of()), Sql.Expected.EITHER, repeated, 0, false))) {
             long before = THREADS.getCurrentThreadAllocatedBytes();
-            assertThat(run(sql)).isInstanceOfSatisfying(Outcome.Failure.class, failure -> assertThat(failure.state()).isEqualTo("54001"));
+            assertThat(run(sql))
+                    .isInstanceOfSatisfying(
+                            Outcome.Failure.class,
+                            failure -> assertThat(failure.state()).isEqualTo("54001"));
             // All the keys at once would take over 130 MB of references.
             assertThat(THREADS.getCurrentThreadAllocatedBytes() - before).isLessThan(100L << 20);
         }

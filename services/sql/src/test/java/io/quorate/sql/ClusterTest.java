@@ -1,23 +1,23 @@
 package io.quorate.sql;
 
-import io.quorate.ClusterStatus;
-import java.util.concurrent.CountDownLatch;
-import java.lang.reflect.Proxy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.Audit;
 import io.quorate.Client;
+import io.quorate.ClusterStatus;
 import io.quorate.ReplicaStatus;
 import io.quorate.Service;
 import io.quorate.jdbc.protocol.Request;
 import io.quorate.testkit.LocalCluster;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -105,7 +105,8 @@ class ClusterTest {
     void aMasterWhoseStatementOutlastsTwoProbesIsKept() throws Exception {
         AtomicInteger speculations = new AtomicInteger();
         CountDownLatch asked = new CountDownLatch(2);
-        Supplier<Service> slow = () -> new LyingMaster(() -> speculations.incrementAndGet() == 1 && !await(asked), new AtomicInteger());
+        Supplier<Service> slow =
+                () -> new LyingMaster(() -> speculations.incrementAndGet() == 1 && !await(asked), new AtomicInteger());
         try (LocalCluster cluster = LocalCluster.builder(slow).start()) {
             Client client = cluster.client().withTimeout(PATIENT);
             client.query(new Request.Hello().encode());

@@ -1,26 +1,27 @@
 package io.quorate.sql;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.sql.BatchUpdateException;
-import java.math.BigDecimal;
-import java.util.Calendar;
-import java.util.stream.Collectors;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Locale;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import java.util.TimeZone;
-import java.sql.Timestamp;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+
 import io.quorate.testkit.SoloCluster;
+import java.math.BigDecimal;
+import java.sql.BatchUpdateException;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Calendar;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TimeZone;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The limits on what is stored and parsed, through the driver. */
 class LimitsTest {
@@ -52,7 +53,8 @@ class LimitsTest {
         Thread thread = new Thread(null, both, "shallow", 512 << 10);
         thread.start();
         thread.join();
-        assertThat(outcomes).containsExactly("!54000 The limit on the depth to which foreign keys cascade is 100.", "#1");
+        assertThat(outcomes)
+                .containsExactly("!54000 The limit on the depth to which foreign keys cascade is 100.", "#1");
         assertThat(ada.run("select count(*) from chain where b = 0")).isEqualTo("0");
     }
 
@@ -63,14 +65,17 @@ class LimitsTest {
         assertThat(ada.attempt("insert into t (n) values (?)", "1E300000000")).startsWith("!22003");
         assertThat(ada.attempt("select 1 from t where n = ?", "1E300000000")).startsWith("!22003");
         assertThat(ada.attempt("select 1 from t where s = ?", BigDecimal.ONE)).startsWith("!22003");
-        assertThat(ada.run("select n from t where s = ? and n = ?", "1E300000000", "12")).isEqualTo("12");
+        assertThat(ada.run("select n from t where s = ? and n = ?", "1E300000000", "12"))
+                .isEqualTo("12");
         try (PreparedStatement add = ada.connection.prepareStatement("update t set n = n + ?")) {
             for (Object value : List.of(1, "2", 3.0, "1E300000000")) {
                 add.setObject(1, value);
                 add.addBatch();
             }
             assertThat((Throwable) catchThrowable(add::executeBatch))
-                    .isInstanceOfSatisfying(BatchUpdateException.class, stopped -> assertThat(stopped.getSQLState()).isEqualTo("22003"));
+                    .isInstanceOfSatisfying(
+                            BatchUpdateException.class,
+                            stopped -> assertThat(stopped.getSQLState()).isEqualTo("22003"));
         }
         assertThat(ada.run("select n from t")).isEqualTo("18");
     }
@@ -79,7 +84,8 @@ class LimitsTest {
     void aRowAndAKeyHaveALargestSize() {
         ada.run("create table t (k varchar primary key, a varchar, b varchar, c varchar)");
         ada.run("insert into t (k, a) values (repeat('k', 8192), repeat('x', 12000000))");
-        assertThat(ada.attempt("update t set b = a, c = a")).startsWith("!54000 The limit on the characters and bytes of a row");
+        assertThat(ada.attempt("update t set b = a, c = a"))
+                .startsWith("!54000 The limit on the characters and bytes of a row");
         assertThat(ada.attempt("update t set k = k || 'k'")).startsWith("!54000 The limit on the length of K");
         assertThat(ada.attempt("create index on t (a)")).startsWith("!54000 The limit on the length of A");
     }
@@ -100,7 +106,8 @@ class LimitsTest {
         try (Caller open = new Caller(cluster.client("bob")).begin()) {
             open.run("delete from t where id = 1");
             open.run("insert into t (id, s) values (3, repeat('y', 10000))");
-            assertThat(open.attempt("insert into t (id, s) values (4, repeat('y', 10000))")).startsWith("!53100");
+            assertThat(open.attempt("insert into t (id, s) values (4, repeat('y', 10000))"))
+                    .startsWith("!53100");
             assertThat(administrator.usage()).isEqualTo(usage);
             assertThat(open.commit()).isEqualTo("ok");
         }
@@ -118,7 +125,8 @@ class LimitsTest {
         administrator.setQuota(Long.MAX_VALUE);
         ada.run("create table t (id int primary key)");
         ada.run("insert into t with recursive r (i) as (select 1 union all select i + 1 from r where i < 200) table r");
-        assertThat(ada.attempt("alter table t add c varbinary default cast(repeat('x', 16000000) as varbinary)")).startsWith("!54001");
+        assertThat(ada.attempt("alter table t add c varbinary default cast(repeat('x', 16000000) as varbinary)"))
+                .startsWith("!54001");
         assertThat(ada.run("select * from t where id = 1")).isEqualTo("1");
     }
 

@@ -47,7 +47,8 @@ final class Wire {
     Outcome run(String text) {
         Reply reply = send(text).join();
         while (reply instanceof Reply.Needs needs) {
-            Reply.Reserved reserved = (Reply.Reserved) order(new Request.Reserve(transaction, needs.wish(), text, 1, steps.size(), List.of()));
+            Reply.Reserved reserved = (Reply.Reserved)
+                    order(new Request.Reserve(transaction, needs.wish(), text, 1, steps.size(), List.of()));
             steps.add(new TransactionStep.Granted(reserved.grant()));
             reply = send(text).join();
         }

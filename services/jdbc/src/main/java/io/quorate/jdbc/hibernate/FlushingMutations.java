@@ -4,7 +4,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.hibernate.dialect.Dialect;
-import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.query.spi.DomainQueryExecutionContext;
 import org.hibernate.query.spi.QueryOptions;
 import org.hibernate.query.sqm.internal.DomainParameterXref;
@@ -21,7 +20,6 @@ import org.hibernate.sql.exec.spi.JdbcParameterBindings;
  */
 final class FlushingMutations implements SqmMultiTableMutationStrategy {
     private final SqmMultiTableMutationStrategy inline;
-    
 
     FlushingMutations(Dialect dialect) {
         this.inline = new InlineMutationStrategy(dialect);
@@ -29,7 +27,9 @@ final class FlushingMutations implements SqmMultiTableMutationStrategy {
 
     @Override
     public MultiTableHandlerBuildResult buildHandler(
-            SqmDeleteOrUpdateStatement<?> statement, DomainParameterXref parameters, DomainQueryExecutionContext context) {
+            SqmDeleteOrUpdateStatement<?> statement,
+            DomainParameterXref parameters,
+            DomainQueryExecutionContext context) {
         MultiTableHandlerBuildResult built = inline.buildHandler(statement, parameters, context);
         return new MultiTableHandlerBuildResult(
                 new Flushing(built.multiTableHandler()), built.firstJdbcParameterBindings());

@@ -1,8 +1,8 @@
 package io.quorate.jdbc.session;
 
-import io.quorate.ReplicaStatus;
 import io.quorate.Client;
 import io.quorate.QuorateException;
+import io.quorate.ReplicaStatus;
 import io.quorate.jdbc.errors.Errors;
 import io.quorate.jdbc.protocol.MalformedException;
 import io.quorate.jdbc.protocol.Outcome;

@@ -82,7 +82,10 @@ final class Speculation {
             CompletableFuture<byte[]> probe = database.direct(master.replica(), new Request.Hello(), GRACE);
             boolean answered = wait.await(CompletableFuture.anyOf(call, probe), wait.remaining(GRACE))
                     && !probe.isCompletedExceptionally();
-            if (!answered && !call.isDone() && !wait.isOver() && !database.isUp(master.replica(), wait.remaining(STATUS_GRACE))) {
+            if (!answered
+                    && !call.isDone()
+                    && !wait.isOver()
+                    && !database.isUp(master.replica(), wait.remaining(STATUS_GRACE))) {
                 break;
             }
         }

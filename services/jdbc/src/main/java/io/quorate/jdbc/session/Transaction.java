@@ -1,12 +1,12 @@
 package io.quorate.jdbc.session;
 
-import io.quorate.jdbc.protocol.Limits;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.QuorateException;
 import io.quorate.ServiceException;
 import io.quorate.UnavailableException;
 import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.protocol.Limits;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An open transaction: its record, and the speculation that stands for it on some master. */
 final class Transaction {
-    
 
     /** How often one master may put a statement off. The pauses between come to about a second. */
     private static final int SETBACKS = 16;
@@ -172,10 +171,20 @@ final class Transaction {
         return outcome;
     }
 
-    private void reserve(Speculation asker, byte[] wish, Sql sql, Wait wait) throws SQLException, Speculation.MasterFailure {
+    private void reserve(Speculation asker, byte[] wish, Sql sql, Wait wait)
+            throws SQLException, Speculation.MasterFailure {
         Reply reply;
         try {
-            reply = database.order(new Request.Reserve(id, wish, sql.text(), sql.parameterSets().size(), transcript.sets(), transcript.lastGrants()), wait, false);
+            reply = database.order(
+                    new Request.Reserve(
+                            id,
+                            wish,
+                            sql.text(),
+                            sql.parameterSets().size(),
+                            transcript.sets(),
+                            transcript.lastGrants()),
+                    wait,
+                    false);
         } catch (SQLException e) {
             if (e.getCause() instanceof ServiceException senseless) {
                 throw new Speculation.MasterFailure("its wish makes no sense to the replicas", senseless);

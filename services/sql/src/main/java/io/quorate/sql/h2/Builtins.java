@@ -1,16 +1,15 @@
 package io.quorate.sql.h2;
 
-import io.quorate.sql.syntax.DataType;
-import io.quorate.sql.syntax.Letters;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.engine.LikePattern;
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Letters;
 import io.quorate.sql.syntax.SqlError;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
 import org.h2.value.Value;

@@ -2,12 +2,12 @@ package io.quorate.sql.h2;
 
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.syntax.DataType;
-import org.jspecify.annotations.Nullable;
 import io.quorate.sql.syntax.SqlError;
-import org.h2.value.Value;
-import org.h2.value.ValueVarchar;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.h2.value.Value;
+import org.h2.value.ValueVarchar;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a value safe for H2 to convert: in bounded time, and alike on every JDK. */
 final class Conversions {

@@ -1,11 +1,11 @@
 package io.quorate.sql.h2;
 
-import java.util.regex.Pattern;
 import io.quorate.LocalFailureException;
 import io.quorate.sql.syntax.SqlError;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.h2.api.ErrorCode;
 import org.h2.jdbc.JdbcException;
@@ -85,7 +85,8 @@ final class Errors {
 
     /** Outside an English locale, H2 puts a translation on a line before. Line ends in values are escaped. */
     private static String english(String message) {
-        String line = FLOAT.matcher(message.substring(message.lastIndexOf('\n') + 1)).replaceAll("(a float)");
+        String line =
+                FLOAT.matcher(message.substring(message.lastIndexOf('\n') + 1)).replaceAll("(a float)");
         return line.length() <= MESSAGE_CHARS ? line : line.substring(0, MESSAGE_CHARS) + "...";
     }
 

@@ -1,14 +1,14 @@
 package io.quorate.sql.h2;
 
-import java.util.ArrayList;
-import io.quorate.sql.syntax.DataType;
-import io.quorate.sql.syntax.Expression;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.quorate.sql.schema.Scope;
-import java.util.Set;
 import io.quorate.sql.h2.Guards.Term;
 import io.quorate.sql.h2.Shape.Kind;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Expression;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Works out the shape of each expression, and with it the {@link Guards} on its parts. */
 final class ExpressionShapes {
@@ -116,7 +116,8 @@ final class ExpressionShapes {
         if (expression instanceof Expression.Aggregate aggregate) {
             return aggregate(aggregate);
         }
-        if (expression instanceof Expression.Prefixed signed && signed.operator().length() == 1) {
+        if (expression instanceof Expression.Prefixed signed
+                && signed.operator().length() == 1) {
             Term value = of(signed.value());
             guards.convert(value, Kind.INTEGER);
             return value.shape();
@@ -144,7 +145,8 @@ final class ExpressionShapes {
             all(List.of(like.value(), like.pattern(), like.escape())).forEach(term -> guards.convert(term, Kind.TEXT));
             guards.read(of(like.pattern()), Shape.KEY);
         } else if (expression instanceof Expression.Is test) {
-            fields(test.value()).forEach(term -> guards.convert(term, test.what().equals("NULL") ? term.kind() : Kind.BOOLEAN));
+            fields(test.value())
+                    .forEach(term -> guards.convert(term, test.what().equals("NULL") ? term.kind() : Kind.BOOLEAN));
         } else if (expression instanceof Expression.Prefixed test) {
             if (test.operator().equals("NOT")) {
                 condition(test.value());
@@ -165,12 +167,15 @@ final class ExpressionShapes {
     /** The values of a row, or the one value of anything else. */
     private List<Term> fields(Expression expression) {
         if (expression instanceof Expression.Row row) {
-            return row.values().size() == 1 ? statement.deeper(() -> fields(row.values().get(0))) : all(row.values());
+            return row.values().size() == 1
+                    ? statement.deeper(() -> fields(row.values().get(0)))
+                    : all(row.values());
         }
         if (expression instanceof Expression.Quantified rows) {
             return statement.columns(rows.query(), scope, frame);
         }
-        if (expression instanceof Expression.Subquery row && scope.columns(row.query()).size() > 1) {
+        if (expression instanceof Expression.Subquery row
+                && scope.columns(row.query()).size() > 1) {
             return statement.columns(row.query(), scope, frame);
         }
         return List.of(of(expression));

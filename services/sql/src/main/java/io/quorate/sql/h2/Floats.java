@@ -1,9 +1,9 @@
 package io.quorate.sql.h2;
 
 import java.math.BigDecimal;
-import java.util.function.Predicate;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.function.Predicate;
 
 /** The digits of floating-point numbers. Those of {@link Double#toString} changed in JDK 19, and H2 uses them. */
 final class Floats {
@@ -32,10 +32,12 @@ final class Floats {
 
     /** The exact value, rounded to the fewest digits that read back. A JDK's own are those, if they are few. */
     private static String text(double number, String jdks, int unique, Predicate<String> readsBack) {
-        if (number == 0
-                || !Double.isFinite(number)
-                || new BigDecimal(jdks).stripTrailingZeros().precision() <= unique) {
-            return number == 0 || !Double.isFinite(number) ? jdks : spell(new BigDecimal(jdks));
+        if (number == 0 || !Double.isFinite(number)) {
+            return jdks;
+        }
+        BigDecimal known = new BigDecimal(jdks).stripTrailingZeros();
+        if (known.precision() <= unique) {
+            return spell(known);
         }
         BigDecimal exact = new BigDecimal(number);
         for (int digits = Math.max(2, unique); ; digits++) {

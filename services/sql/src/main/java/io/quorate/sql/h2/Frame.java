@@ -1,14 +1,15 @@
 package io.quorate.sql.h2;
 
 import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.Token;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import io.quorate.sql.syntax.Token;
+import org.jspecify.annotations.Nullable;
+
 /** The columns that one SELECT or change can name, with their shapes. */
 final class Frame {
     /** A column, or if it has no table, the label of an output. */

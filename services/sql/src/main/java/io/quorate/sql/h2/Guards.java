@@ -1,15 +1,14 @@
 package io.quorate.sql.h2;
 
-import java.util.BitSet;
+import io.quorate.sql.h2.Shape.Kind;
 import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.SqlError;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import io.quorate.sql.syntax.SqlError;
-import io.quorate.sql.h2.Shape.Kind;
 
 /**
  * What must be written around a statement's expressions where values of different kinds meet. H2 converts there unasked:
@@ -61,7 +60,7 @@ final class Guards {
         }
     }
 
-    private final Map<Expression, Set<Guard>> guards = new IdentityHashMap<>();
+    private final IdentityHashMap<Expression, Set<Guard>> guards = new IdentityHashMap<>();
     private final BitSet zoned = new BitSet();
 
     String around(Expression expression, String sql) {
@@ -137,7 +136,7 @@ final class Guards {
     void compare(List<Term> terms) {
         Kind common = common(terms).kind();
         boolean mixed = common.isFloat() && terms.stream().anyMatch(Guards::isWide);
-        boolean exact = terms.get(0).isColumn() && isWide(terms.get(0))
+        boolean exact = (terms.get(0).isColumn() && isWide(terms.get(0)))
                 || terms.stream().noneMatch(term -> term.kind().isFloat() && term.isColumn());
         for (Term term : terms) {
             convert(term, common);

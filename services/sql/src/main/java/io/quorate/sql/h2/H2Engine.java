@@ -123,7 +123,9 @@ public final class H2Engine implements Engine {
             define(context, index.sql(INDEX_PREFIX + index.name(), table.name()));
         }
         for (Rule.Check check : table.rules(Rule.Check.class)) {
-            define(context, add(table, check, "CHECK (" + formula(check.condition(), table, Shape.Kind.BOOLEAN, schema) + ")"));
+            define(
+                    context,
+                    add(table, check, "CHECK (" + formula(check.condition(), table, Shape.Kind.BOOLEAN, schema) + ")"));
         }
     }
 
@@ -254,8 +256,8 @@ public final class H2Engine implements Engine {
         if (field.identity() != null) {
             filling = " DEFAULT " + Translator.next(Schema.counter(table.name(), field.name()));
         } else if (field.formula() != null) {
-            filling =
-                    (field.always() ? " GENERATED ALWAYS AS (" : " DEFAULT (") + formula(field.formula(), table, Shape.of(field.type()).kind(), schema) + ")";
+            filling = (field.always() ? " GENERATED ALWAYS AS (" : " DEFAULT (")
+                    + formula(field.formula(), table, Shape.of(field.type()).kind(), schema) + ")";
         }
         return Token.quoted(field.name()) + " " + Translator.type(field.type()) + filling
                 + (field.nullable() ? "" : " NOT NULL");

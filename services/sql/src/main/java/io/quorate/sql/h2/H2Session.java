@@ -1,24 +1,15 @@
 package io.quorate.sql.h2;
 
 import io.quorate.LocalFailureException;
-import io.quorate.jdbc.protocol.Column;
-import io.quorate.jdbc.protocol.Reply;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.schema.Schema;
-import io.quorate.sql.schema.Scope;
 import io.quorate.sql.syntax.Parsed;
-import io.quorate.sql.syntax.Query;
-import io.quorate.sql.syntax.Statement;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.message.DbException;
@@ -132,6 +123,4 @@ final class H2Session implements Session {
         released.forEach(lock -> locks.release(lock, this));
         released.clear();
     }
-
-    
 }

@@ -1,24 +1,24 @@
 package io.quorate.sql.h2;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import io.quorate.sql.engine.Context;
-import java.util.function.Function;
-import java.util.List;
 import io.quorate.LocalFailureException;
-import org.jspecify.annotations.Nullable;
+import io.quorate.jdbc.protocol.Column;
+import io.quorate.jdbc.protocol.Reply;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Scope;
 import io.quorate.sql.syntax.Parsed;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.Statement;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import io.quorate.sql.schema.Schema;
-import io.quorate.sql.schema.Scope;
-import io.quorate.sql.engine.Session;
-import io.quorate.sql.syntax.Statement;
-import io.quorate.sql.syntax.Query;
-import io.quorate.jdbc.protocol.Column;
-import io.quorate.jdbc.protocol.Reply;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A statement that is ready to run. What H2 is given depends on the parameters' shapes, so a batch may need several. */
 final class H2Statement implements Session.Prepared {

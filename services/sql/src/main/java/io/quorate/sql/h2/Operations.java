@@ -1,13 +1,13 @@
 package io.quorate.sql.h2;
 
-import io.quorate.sql.syntax.DataType;
-import io.quorate.sql.syntax.Expression;
-import java.util.List;
-import java.util.Set;
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.h2.Guards.Guard;
 import io.quorate.sql.h2.Guards.Term;
 import io.quorate.sql.h2.Shape.Kind;
+import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Expression;
+import java.util.List;
+import java.util.Set;
 
 /** What each operator and function converts its arguments to, and the shape of its result. */
 final class Operations {
@@ -186,14 +186,15 @@ final class Operations {
                 guards.add(term, Guard.DECFLOAT);
             }
         }
-        if (operator.equals("-") && (right.kind().isMoment() || !right.shape().parameters().isEmpty())) {
+        if (operator.equals("-")
+                && (right.kind().isMoment() || !right.shape().parameters().isEmpty())) {
             guards.expect(left, right.kind());
             guards.expect(right, left.kind());
         }
         if (right.kind().isMoment()) {
             return operator.equals("-") ? Shape.of(Kind.OTHER) : right.shape();
         }
-        return left.kind().isMoment() || right.kind() == Kind.OTHER && left.kind() == Kind.NONE
+        return left.kind().isMoment() || (right.kind() == Kind.OTHER && left.kind() == Kind.NONE)
                 ? left.shape()
                 : right.kind() == Kind.NONE ? right.shape() : Shape.of(Kind.OTHER);
     }

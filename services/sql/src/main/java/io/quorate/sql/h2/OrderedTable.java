@@ -24,8 +24,8 @@ import org.h2.mvstore.db.MVTable;
 import org.h2.result.LocalResult;
 import org.h2.result.Row;
 import org.h2.table.Column;
-import org.h2.value.Value;
 import org.h2.table.IndexColumn;
+import org.h2.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -200,7 +200,7 @@ final class OrderedTable extends MVTable {
         Run run = Run.current();
         long removed = 0;
         long added = 0;
-        
+
         while (rows.next()) {
             Row before = rows.currentRowForTable();
             lock(run, before.getKey());
@@ -209,7 +209,6 @@ final class OrderedTable extends MVTable {
             admit(run, after);
             removed += heapBytes(before);
             added += heapBytes(after);
-            
         }
         count(run, removed, added);
         rows.reset();

@@ -197,7 +197,8 @@ final class QueryTranslator {
     private String item(Body.Item item, Scope scope) {
         if (item instanceof Body.Output output) {
             String value = expressions.write(output.value(), scope);
-            boolean same = !expressions.shapes.guards.has(output.value()) && output.value() instanceof Expression.ColumnName column
+            boolean same = !expressions.shapes.guards.has(output.value())
+                    && output.value() instanceof Expression.ColumnName column
                     && column.name().equals(output.label());
             return same ? value : value + " AS " + Token.quoted(output.label());
         }
@@ -253,7 +254,8 @@ final class QueryTranslator {
             return Token.quoted("$" + working.name()) + (single.columns().isEmpty() ? alias : renamed);
         }
         // A plain query charges for its own rows, which saves a level of nesting.
-        boolean bare = once || (!timed && meaning instanceof Scope.Computed inner && expressions.shapes.isPlain(inner.query()));
+        boolean bare = once
+                || (!timed && meaning instanceof Scope.Computed inner && expressions.shapes.isPlain(inner.query()));
         int levels = (bare ? 1 : 2) + (meaning instanceof Scope.Recursive ? 2 : 0);
         derivedDepth += levels;
         if (derivedDepth > MAX_DERIVED_DEPTH) {

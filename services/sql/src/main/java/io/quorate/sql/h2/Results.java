@@ -1,6 +1,5 @@
 package io.quorate.sql.h2;
 
-import java.util.function.IntPredicate;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.schema.Field;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +50,8 @@ final class Results {
     static List<Column> parameters(ParameterMetaData parameters, IntPredicate zoned) throws SQLException {
         List<Column> columns = new ArrayList<>();
         for (int i = 1; i <= parameters.getParameterCount(); i++) {
-            SqlType type = zoned.test(i - 1) ? SqlType.TIMESTAMP_WITH_TIME_ZONE : type(parameters.getParameterTypeName(i));
+            SqlType type =
+                    zoned.test(i - 1) ? SqlType.TIMESTAMP_WITH_TIME_ZONE : type(parameters.getParameterTypeName(i));
             int precision = Math.max(0, parameters.getPrecision(i));
             int scale = Math.max(0, parameters.getScale(i));
             columns.add(new Column("?" + i, "?" + i, "", type, precision, scale, Column.Nullability.UNKNOWN, false));

@@ -1,6 +1,5 @@
 package io.quorate.sql.h2;
 
-import java.util.function.Supplier;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.syntax.SqlError;
@@ -10,6 +9,7 @@ import java.util.IdentityHashMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.h2.table.TableFilter;
 import org.jspecify.annotations.Nullable;
 

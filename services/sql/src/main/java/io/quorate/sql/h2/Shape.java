@@ -1,14 +1,15 @@
 package io.quorate.sql.h2;
 
-import java.math.BigDecimal;
+import io.quorate.jdbc.protocol.Limits;
 import io.quorate.sql.syntax.DataType;
 import io.quorate.sql.syntax.Expression;
-import java.util.stream.IntStream;
-import io.quorate.jdbc.protocol.Limits;
-import org.jspecify.annotations.Nullable;
+import java.math.BigDecimal;
 import java.time.OffsetDateTime;
-import java.util.Set;
 import java.time.temporal.Temporal;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * As much of a value's type as decides what H2 would convert it to, and what working on it costs.
  *

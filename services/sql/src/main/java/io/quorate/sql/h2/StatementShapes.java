@@ -1,32 +1,30 @@
 package io.quorate.sql.h2;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
+import io.quorate.sql.h2.Guards.Term;
+import io.quorate.sql.h2.Shape.Kind;
+import io.quorate.sql.schema.Field;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.Body;
 import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.Formula;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.Source;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.syntax.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.quorate.sql.schema.Schema;
-import io.quorate.sql.schema.Scope;
 import java.util.Set;
-import io.quorate.sql.syntax.SqlError;
-import java.util.stream.Stream;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import io.quorate.sql.h2.Guards.Term;
-import io.quorate.sql.h2.Shape.Kind;
-import io.quorate.sql.syntax.Statement;
-import io.quorate.sql.syntax.Query;
-import io.quorate.sql.syntax.Source;
-import io.quorate.sql.schema.Table;
-import io.quorate.sql.schema.Field;
-import io.quorate.sql.schema.View;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Goes through a statement before it is written, to find the shapes of its values and the guards that they need. */
 final class StatementShapes {
@@ -37,10 +35,10 @@ final class StatementShapes {
     final List<Shape> parameters;
 
     /** A view or a common table expression is gone through once, however often it is named. */
-    final Map<Expression, Shape> known = new IdentityHashMap<>();
+    final IdentityHashMap<Expression, Shape> known = new IdentityHashMap<>();
 
-    private final Map<Body, List<Term>> bodies = new IdentityHashMap<>();
-    private final Map<Body, Frame> frames = new IdentityHashMap<>();
+    private final IdentityHashMap<Body, List<Term>> bodies = new IdentityHashMap<>();
+    private final IdentityHashMap<Body, Frame> frames = new IdentityHashMap<>();
     private final Map<String, Map<String, Shape>> tables = new HashMap<>();
     private final Map<String, List<Shape>> working = new HashMap<>();
     private int depth;
@@ -169,8 +167,7 @@ final class StatementShapes {
         }
         ExpressionShapes expressions = new ExpressionShapes(this, scope, frame);
         query.order().forEach(key -> expressions.of(key.value()));
-        Stream.of(query.offset(), query.fetch())
-                .filter(Objects::nonNull)
+        Stream.concat(Stream.ofNullable(query.offset()), Stream.ofNullable(query.fetch()))
                 .forEach(count -> guards.convert(expressions.of(count), Kind.BIGINT));
         return columns;
     }
@@ -312,7 +309,9 @@ final class StatementShapes {
             return List.of();
         }
         List<Shape> first = shapes(columns(both.left(), recursive.scope().inside(query), null)).stream()
-                .map(shape -> shape.isLongerThan(-1) ? Shape.of(shape.kind(), Shape.ANY_SIZE) : shape)
+                .map(shape -> shape.kind() == Kind.TEXT || shape.kind() == Kind.BYTES
+                        ? Shape.of(shape.kind(), Shape.ANY_SIZE)
+                        : shape)
                 .toList();
         List<Shape> hidden = working.put(recursive.name(), first);
         List<Shape> all = shapes(columns(query, recursive.scope(), null));

@@ -1,15 +1,13 @@
 package io.quorate.sql.h2;
 
-import java.util.IdentityHashMap;
-import java.util.ArrayList;
 import io.quorate.sql.engine.Blocked;
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.engine.Session;
+import io.quorate.sql.syntax.SqlError;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
 
 /** Counts the bytes that rows take in the heap. What is committed is the same on every replica, and has a quota. */
 final class Storage {
@@ -21,7 +19,8 @@ final class Storage {
     private record Change(OrderedTable table, long bytes) {}
 
     /** H2 compares tables by their number, which a dropped one loses. */
-    private final Map<OrderedTable, Long> tables = new IdentityHashMap<>();
+    private final IdentityHashMap<OrderedTable, Long> tables = new IdentityHashMap<>();
+
     private final List<Account> accounts = new ArrayList<>();
     private long quota = Long.MAX_VALUE;
     private long committed;

@@ -1,12 +1,12 @@
 package io.quorate.sql.h2;
 
-import java.util.stream.Collectors;
 import io.quorate.sql.schema.Rule;
-import java.util.Set;
+import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.SqlError;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.h2.result.Row;
 import org.h2.table.Column;
-import io.quorate.sql.schema.Table;
 import org.h2.util.DateTimeUtils;
 import org.h2.value.Value;
 import org.h2.value.ValueDate;
@@ -29,7 +29,10 @@ final class StoredValues {
 
     StoredValues(Table table) {
         keyColumns = keyColumns(table);
-        entries = 2 + (int) table.rules().stream().filter(rule -> !(rule instanceof Rule.Check)).count();
+        entries = 2
+                + (int) table.rules().stream()
+                        .filter(rule -> !(rule instanceof Rule.Check))
+                        .count();
     }
 
     static Set<String> keyColumns(Table table) {
@@ -58,7 +61,8 @@ final class StoredValues {
                 throw SqlError.limit("the characters and bytes of a row", MAX_ROW_BYTES);
             }
             if (length(value) > Shape.KEY && keyColumns.contains(columns[i].getName())) {
-                throw SqlError.limit("the length of " + columns[i].getName() + ", which is in a key or an index,", Shape.KEY);
+                throw SqlError.limit(
+                        "the length of " + columns[i].getName() + ", which is in a key or an index,", Shape.KEY);
             }
             switch (value.getValueType()) {
                 case Value.CHAR, Value.VARCHAR -> checkText(value.getString());
@@ -80,7 +84,8 @@ final class StoredValues {
                     + switch (value.getValueType()) {
                         case Value.CHAR, Value.VARCHAR -> STRING_BYTES + 2L * length(value);
                         case Value.BINARY, Value.VARBINARY -> STRING_BYTES + (long) length(value);
-                        case Value.NUMERIC -> 2 * STRING_BYTES + value.getBigDecimal().precision() / 2;
+                        case Value.NUMERIC ->
+                            2 * STRING_BYTES + value.getBigDecimal().precision() / 2;
                         default -> 0;
                     };
         }
@@ -95,7 +100,7 @@ final class StoredValues {
             }
             i += Character.charCount(point);
         }
-        }
+    }
 
     private static void checkDate(long date) {
         if (Math.abs(DateTimeUtils.yearFromDateValue(date)) > MAX_YEAR) {

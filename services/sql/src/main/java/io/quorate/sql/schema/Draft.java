@@ -283,10 +283,13 @@ public final class Draft {
     private void checkTypes(Table table, Rule.Reference reference) {
         for (int i = 0; i < reference.columns().size(); i++) {
             DataType own = table.field(reference.columns().get(i)).type();
-            DataType key = table(reference.parent()).field(reference.parentColumns().get(i)).type();
+            DataType key = table(reference.parent())
+                    .field(reference.parentColumns().get(i))
+                    .type();
             if (own.isText() != key.isText() || own.isFloat() != key.isFloat()) {
                 throw new SqlError(
-                        "42804", "The foreign key " + reference.name() + " joins " + own.sql() + " to " + key.sql() + ".");
+                        "42804",
+                        "The foreign key " + reference.name() + " joins " + own.sql() + " to " + key.sql() + ".");
             }
         }
     }

@@ -4,7 +4,6 @@ import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.syntax.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package io.quorate.sql.syntax;
 
-import java.util.UUID;
 import io.quorate.jdbc.protocol.SqlType;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**

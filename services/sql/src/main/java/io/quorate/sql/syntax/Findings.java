@@ -1,10 +1,10 @@
 package io.quorate.sql.syntax;
 
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** What the parsers note about one statement as they go. */
@@ -16,6 +16,7 @@ final class Findings {
     final Set<String> sequences = new TreeSet<>();
     /** How often each name stands after FROM. */
     final Map<String, Integer> tables = new TreeMap<>();
+
     int parameters;
     int queries;
 

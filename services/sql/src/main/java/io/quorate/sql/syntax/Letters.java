@@ -1,6 +1,7 @@
 package io.quorate.sql.syntax;
 
 import java.util.Locale;
+
 /**
  * Letters and their cases, alike on every JDK. Each JDK knows another version of Unicode, so only these ranges count,
  * all of whose characters were assigned by version 13.
@@ -8,15 +9,46 @@ import java.util.Locale;
 public final class Letters {
     /** Pairs of a first and a last character, ascending. */
     private static final int[] RANGES = {
-        0x0000, 0x0293, // Latin
-        0x0386, 0x0386, 0x0388, 0x038A, 0x038C, 0x038C, 0x038E, 0x03A1, 0x03A3, 0x052F, // Greek, Cyrillic
-        0x0531, 0x0556, 0x0561, 0x0587, // Armenian
-        0x05D0, 0x05EA, 0x0620, 0x064A, // Hebrew, Arabic
-        0x0904, 0x0939, 0x0E01, 0x0E30, // Devanagari, Thai
-        0x10D0, 0x10FA, 0x1C90, 0x1CBA, // Georgian
-        0x1E00, 0x1EFF, // Latin, for Vietnamese among others
-        0x3041, 0x3096, 0x30A1, 0x30FF, 0x4E00, 0x9FFC, 0xAC00, 0xD7A3, // Kana, Han, Hangul
-        0xFF21, 0xFF5A // Latin of full width
+        0x0000,
+        0x0293, // Latin
+        0x0386,
+        0x0386,
+        0x0388,
+        0x038A,
+        0x038C,
+        0x038C,
+        0x038E,
+        0x03A1,
+        0x03A3,
+        0x052F, // Greek, Cyrillic
+        0x0531,
+        0x0556,
+        0x0561,
+        0x0587, // Armenian
+        0x05D0,
+        0x05EA,
+        0x0620,
+        0x064A, // Hebrew, Arabic
+        0x0904,
+        0x0939,
+        0x0E01,
+        0x0E30, // Devanagari, Thai
+        0x10D0,
+        0x10FA,
+        0x1C90,
+        0x1CBA, // Georgian
+        0x1E00,
+        0x1EFF, // Latin, for Vietnamese among others
+        0x3041,
+        0x3096,
+        0x30A1,
+        0x30FF,
+        0x4E00,
+        0x9FFC,
+        0xAC00,
+        0xD7A3, // Kana, Han, Hangul
+        0xFF21,
+        0xFF5A // Latin of full width
     };
 
     private static final char SIGMA = 'Σ';

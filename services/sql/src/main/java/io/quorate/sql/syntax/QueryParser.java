@@ -2,8 +2,6 @@ package io.quorate.sql.syntax;
 
 import io.quorate.sql.syntax.Token.Kind;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -204,7 +202,8 @@ final class QueryParser {
         }
         if (in.accept("TABLE")) {
             found.starred = true;
-            return new Body.Select(false, List.of(new Body.Star(null)), from(() -> List.of(source())), null, List.of(), null);
+            return new Body.Select(
+                    false, List.of(new Body.Star(null)), from(() -> List.of(source())), null, List.of(), null);
         }
         in.expect("SELECT");
         if (in.at("TOP") && in.peek(1).kind() == Kind.NUMBER) {

@@ -1,12 +1,11 @@
 package io.quorate.sql.driver;
 
-import io.quorate.ClusterStatus;
-import java.util.function.IntPredicate;
-import io.quorate.ReplicaStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.quorate.Client;
+import io.quorate.ClusterStatus;
+import io.quorate.ReplicaStatus;
 import io.quorate.jdbc.QuorateDataSource;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -150,14 +150,22 @@ abstract class Fixture {
 
     private ClusterStatus status() {
         List<ReplicaStatus> rows = REPLICAS.stream()
-                .map(id -> stub(ReplicaStatus.class, Map.of("id", id, "state", isUp.test(id) ? ReplicaStatus.State.VOTING : ReplicaStatus.State.DOWN)))
+                .map(id -> stub(
+                        ReplicaStatus.class,
+                        Map.of(
+                                "id",
+                                id,
+                                "state",
+                                isUp.test(id) ? ReplicaStatus.State.VOTING : ReplicaStatus.State.DOWN)))
                 .toList();
         return stub(ClusterStatus.class, Map.of("replicas", rows));
     }
 
     private static <T> T stub(Class<T> type, Map<String, Object> answers) {
         return type.cast(Proxy.newProxyInstance(
-                type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> answers.get(method.getName())));
+                type.getClassLoader(),
+                new Class<?>[] {type},
+                (self, method, arguments) -> answers.get(method.getName())));
     }
 
     private CompletableFuture<byte[]> direct(Client real, int replica, byte[] bytes) {

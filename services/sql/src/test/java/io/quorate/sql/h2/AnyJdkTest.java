@@ -1,10 +1,11 @@
 package io.quorate.sql.h2;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.quorate.sql.syntax.Letters;
+import io.quorate.sql.syntax.Tokens;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import io.quorate.sql.syntax.Tokens;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The checksums are those of JDK 17, and every later one must give them too. */
 class AnyJdkTest {
