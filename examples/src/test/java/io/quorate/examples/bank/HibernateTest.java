@@ -140,7 +140,7 @@ class HibernateTest {
         item.length = Duration.ofMinutes(90);
         sessions.inTransaction(session -> session.persist(item));
         assertThat(item.shelf.made).isNotNull();
-        assertThat((Item) sessions.fromTransaction(session -> session.find(Item.class, item.id)))
+        assertThat(sessions.<Item>fromTransaction(session -> session.find(Item.class, item.id)))
                 .usingRecursiveComparison()
                 .isEqualTo(item);
     }
@@ -181,7 +181,7 @@ class HibernateTest {
                 .isInstanceOf(OptimisticLockException.class);
         assertThatThrownBy(() -> sessions.inStatelessTransaction(session -> session.update(stale)))
                 .isInstanceOfAny(OptimisticLockException.class, org.hibernate.StaleStateException.class);
-        assertThat((String) sessions.fromTransaction(session -> session.find(Shelf.class, stale.id).label))
+        assertThat(sessions.<String>fromTransaction(session -> session.find(Shelf.class, stale.id).label))
                 .isEqualTo("first");
     }
 
@@ -204,7 +204,7 @@ class HibernateTest {
             }
         });
         sessions.getSchemaManager().truncate();
-        assertThat((Shelf) sessions.fromTransaction(session -> session.find(Shelf.class, rarity.shelf.id)))
+        assertThat(sessions.<Shelf>fromTransaction(session -> session.find(Shelf.class, rarity.shelf.id)))
                 .isNull();
     }
 

@@ -3,7 +3,6 @@ package io.quorate.sql;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import io.quorate.sql.engine.Context;
-import io.quorate.jdbc.session.Database;
 import io.quorate.sql.Dump;
 import io.quorate.sql.engine.Engine;
 import io.quorate.sql.h2.H2Engine;
@@ -19,7 +18,7 @@ import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.Statements;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.quorate.fuzz.Format;
 import io.quorate.sql.schema.Draft;
 import io.quorate.sql.engine.Session;
@@ -106,7 +105,7 @@ public final class SqlFormats {
 
     private static Database filled(Engine engine) {
         Database database = new Database(engine);
-        SETUP.forEach(text -> assertEquals(true, run(database, text), text));
+        SETUP.forEach(text -> assertTrue(run(database, text), text));
         return database;
     }
 

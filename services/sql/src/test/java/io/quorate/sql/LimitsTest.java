@@ -72,7 +72,7 @@ class LimitsTest {
                 add.setObject(1, value);
                 add.addBatch();
             }
-            assertThat((Throwable) catchThrowable(add::executeBatch))
+            assertThat(catchThrowable(add::executeBatch))
                     .isInstanceOfSatisfying(
                             BatchUpdateException.class,
                             stopped -> assertThat(stopped.getSQLState()).isEqualTo("22003"));
