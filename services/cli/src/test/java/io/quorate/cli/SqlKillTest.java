@@ -85,7 +85,7 @@ class SqlKillTest {
             checkTheBooks(url);
             var audit = cluster.run("audit", "--json").succeeds().json();
             assertThat(audit.get("agree").asBoolean()).isTrue();
-            System.out.println("AUDIT " + audit + " " + committed.size() + " of " + tickets + " unknown " + unknown.size() + " lies " + lies.availablePermits());
+            
         } finally {
             closed = true;
             pool.shutdownNow();
