@@ -45,7 +45,8 @@ class LogicSuite {
                         IntStream.rangeClosed(1, 5).mapToObj(i -> "select" + i),
                         EVIDENCE.stream().map(name -> "evidence/" + name),
                         Stream.of("between", "commute", "delete", "in", "orderby", "orderby_nosort", "random", "view")
-                                .map(folder -> "index/" + folder + "/10/slt_good_0"),
+                                // The jar's first file of views is empty.
+                                .map(folder -> "index/" + folder + "/10/slt_good_" + (folder.equals("view") ? 1 : 0)),
                         Stream.of("aggregates", "expr", "groupby", "select")
                                 .map(folder -> "random/" + folder + "/slt_good_0"))
                 .flatMap(Function.identity())
