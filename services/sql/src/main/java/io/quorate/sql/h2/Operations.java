@@ -194,7 +194,7 @@ final class Operations {
         if (right.kind().isMoment()) {
             return operator.equals("-") ? Shape.of(Kind.OTHER) : right.shape();
         }
-        return left.kind().isMoment() || right.kind() == Kind.OTHER && left.kind() == Kind.NONE
+        return left.kind().isMoment() || (right.kind() == Kind.OTHER && left.kind() == Kind.NONE)
                 ? left.shape()
                 : right.kind() == Kind.NONE ? right.shape() : Shape.of(Kind.OTHER);
     }

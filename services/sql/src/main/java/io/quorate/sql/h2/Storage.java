@@ -6,7 +6,6 @@ import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
@@ -20,7 +19,7 @@ final class Storage {
     private record Change(OrderedTable table, long bytes) {}
 
     /** H2 compares tables by their number, which a dropped one loses. */
-    private final Map<OrderedTable, Long> tables = new IdentityHashMap<>();
+    private final IdentityHashMap<OrderedTable, Long> tables = new IdentityHashMap<>();
 
     private final List<Account> accounts = new ArrayList<>();
     private long quota = Long.MAX_VALUE;
