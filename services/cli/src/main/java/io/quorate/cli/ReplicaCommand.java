@@ -1,6 +1,5 @@
 package io.quorate.cli;
 
-import java.util.function.Supplier;
 import io.quorate.ConfigurationException;
 import io.quorate.Replica;
 import io.quorate.Service;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

@@ -1,10 +1,8 @@
 package io.quorate.cli;
 
-import java.util.function.UnaryOperator;
 import io.quorate.Service;
 import io.quorate.benchmarks.EchoService;
 import io.quorate.kv.KeyValueStore;
-import io.quorate.sql.SqlService;
 import io.quorate.tuples.service.TupleSpaceService;
 import java.io.File;
 import java.io.IOException;
@@ -19,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.ServiceConfigurationError;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 

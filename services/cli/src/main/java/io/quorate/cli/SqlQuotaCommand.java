@@ -1,18 +1,22 @@
 package io.quorate.cli;
 
+import io.quorate.Administrator;
+import io.quorate.sql.SqlAdministrator;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import io.quorate.sql.SqlAdministrator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import io.quorate.Administrator;
 
 @Command(
         name = "quota",
         description = "Print or set how many bytes of each replica's heap the rows may take. It needs admin/.",
         footer = "%nExample:%n  quorate sql quota 512MiB")
 final class SqlQuotaCommand implements Action {
-    @Parameters(arity = "0..1", paramLabel = "SIZE", converter = Size.class, description = "The new quota. At first: 1GiB.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "SIZE",
+            converter = Size.class,
+            description = "The new quota. At first: 1GiB.")
     @Nullable
     Long quota;
 

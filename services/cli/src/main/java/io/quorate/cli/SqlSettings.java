@@ -1,18 +1,19 @@
 package io.quorate.cli;
 
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Locale;
-import java.nio.file.Path;
 import io.quorate.Service;
 import io.quorate.sql.SqlService;
-import java.nio.charset.StandardCharsets;
-import java.util.function.Supplier;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URL;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+
 /** Interprets the settings that choose the SQL service's dialect and database. */
 final class SqlSettings {
     static final String DIALECT = "sql.dialect";
@@ -34,7 +35,8 @@ final class SqlSettings {
         if (!dialect.equals("portable") && !url.isEmpty()) {
             throw Failure.invalid(URL + " needs a cluster that was made with --set " + DIALECT + "=portable.");
         }
-        if (!settings.apply(PASSWORD_FILE).isEmpty() && !settings.apply(PASSWORD_VARIABLE).isEmpty()) {
+        if (!settings.apply(PASSWORD_FILE).isEmpty()
+                && !settings.apply(PASSWORD_VARIABLE).isEmpty()) {
             throw Failure.invalid("Give " + PASSWORD_FILE + " or " + PASSWORD_VARIABLE + ", not both.");
         }
         if (url.isEmpty()) {
@@ -62,14 +64,24 @@ final class SqlSettings {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_PASSWORD_BYTES + 1);
             boolean wide = bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE;
-            String text = (wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-            List<String> lines = text.replaceFirst("^\\x{FEFF}", "").lines().map(String::strip).filter(line -> !line.isEmpty()).toList();
+            String text = (wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8)
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
+            List<String> lines = text.replaceFirst("^\\x{FEFF}", "")
+                    .lines()
+                    .map(String::strip)
+                    .filter(line -> !line.isEmpty())
+                    .toList();
             if (bytes.length > MAX_PASSWORD_BYTES || lines.size() != 1) {
                 throw Failure.invalid(file + " must hold the password on one line, and nothing else.");
             }
             return lines.get(0);
         } catch (IOException e) {
-            throw new Failure(Failure.Kind.INVALID, PASSWORD_FILE + " names " + file + ", which cannot be read as UTF-8 or UTF-16: " + e, e);
+            throw new Failure(
+                    Failure.Kind.INVALID,
+                    PASSWORD_FILE + " names " + file + ", which cannot be read as UTF-8 or UTF-16: " + e,
+                    e);
         }
     }
 }

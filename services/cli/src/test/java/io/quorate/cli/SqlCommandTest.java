@@ -88,7 +88,12 @@ class SqlCommandTest {
 
     @Test
     void theQuotaIsShownAndSet() {
-        assertThat(cluster.run("sql", "quota", "1", "--json").succeeds().json().get("storedBytes").asLong()).isPositive();
+        assertThat(cluster.run("sql", "quota", "1", "--json")
+                        .succeeds()
+                        .json()
+                        .get("storedBytes")
+                        .asLong())
+                .isPositive();
         cluster.run("sql", "-e", "INSERT INTO t (id) VALUES (99)").fails(2, "quota", "53100");
         assertThat(cluster.run("sql", "quota", "1GiB").succeeds().out()).contains("quota\t1073741824");
     }

@@ -1,30 +1,31 @@
 package io.quorate.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.quorate.fleet.local.Exits;
 import java.nio.file.Files;
-import java.util.stream.IntStream;
-import java.util.List;
 import java.nio.file.Path;
-import java.util.Random;
-import java.util.concurrent.Semaphore;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
-import java.sql.Statement;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Transfers among four processes. A pair of accounts may not be overdrawn together, so write skew would show. */
 class SqlKillTest {
@@ -45,14 +46,26 @@ class SqlKillTest {
             throws Exception {
         ExecutorService pool = Executors.newCachedThreadPool();
         try (TestCluster cluster = new TestCluster(scratch.resolve("cluster"))) {
-            Path classes = Path.of(LyingSqlService.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-            cluster.up("--service", LyingSqlService.class.getName(), "--classpath", classes.toString(), "--set", "checkpoint.period=" + 4 * TRANSFERS)
+            Path classes = Path.of(LyingSqlService.class
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toURI());
+            cluster.up(
+                            "--service",
+                            LyingSqlService.class.getName(),
+                            "--classpath",
+                            classes.toString(),
+                            "--set",
+                            "checkpoint.period=" + 4 * TRANSFERS)
                     .succeeds();
             String url = "jdbc:quorate:" + cluster.directory.client() + "?timeoutMillis=120000";
             run(url, "CREATE TABLE account (id INT PRIMARY KEY, balance BIGINT)");
             run(url, "INSERT INTO account VALUES (0, 100), (1, 100), (2, 100), (3, 100)");
-            run(url, "CREATE TABLE ledger (id INT GENERATED ALWAYS AS IDENTITY, ticket BIGINT, source INT, target INT,"
-                    + " amount BIGINT, at TIMESTAMP DEFAULT NOW())");
+            run(
+                    url,
+                    "CREATE TABLE ledger (id INT GENERATED ALWAYS AS IDENTITY, ticket BIGINT, source INT, target INT,"
+                            + " amount BIGINT, at TIMESTAMP DEFAULT NOW())");
             List<Future<Boolean>> tellers = IntStream.range(0, TELLERS)
                     .mapToObj(i -> pool.submit(() -> work(url, new Random(i))))
                     .toList();
@@ -85,7 +98,7 @@ class SqlKillTest {
             checkTheBooks(url);
             var audit = cluster.run("audit", "--json").succeeds().json();
             assertThat(audit.get("agree").asBoolean()).isTrue();
-            
+
         } finally {
             closed = true;
             pool.shutdownNow();
@@ -94,10 +107,15 @@ class SqlKillTest {
 
     private void checkTheBooks(String url) throws SQLException {
         List<Long> ledger = run(url, "SELECT ticket FROM ledger");
-        assertThat(ledger).doesNotHaveDuplicates().containsAll(committed).allMatch(ticket -> committed.contains(ticket) || unknown.contains(ticket));
-        assertThat(run(url, "SELECT id FROM account a WHERE balance <> 100"
-                        + " - (SELECT COALESCE(SUM(amount), 0) FROM ledger WHERE source = a.id)"
-                        + " + (SELECT COALESCE(SUM(amount), 0) FROM ledger WHERE target = a.id)"))
+        assertThat(ledger)
+                .doesNotHaveDuplicates()
+                .containsAll(committed)
+                .allMatch(ticket -> committed.contains(ticket) || unknown.contains(ticket));
+        assertThat(run(
+                        url,
+                        "SELECT id FROM account a WHERE balance <> 100"
+                                + " - (SELECT COALESCE(SUM(amount), 0) FROM ledger WHERE source = a.id)"
+                                + " + (SELECT COALESCE(SUM(amount), 0) FROM ledger WHERE target = a.id)"))
                 .isEmpty();
         assertThat(run(url, "SELECT SUM(balance) FROM account GROUP BY id / 2")).allMatch(pair -> pair >= 0);
         assertThat(run(url, "SELECT amount FROM ledger")).allMatch(amount -> amount >= 0 && amount <= 100 * ACCOUNTS);
@@ -117,7 +135,8 @@ class SqlKillTest {
                 } catch (SQLException e) {
                     if (e.getSQLState().equals("08007")) {
                         unknown.add(ticket);
-                    } else if (!e.getSQLState().equals("40001") && !e.getSQLState().startsWith("08")) {
+                    } else if (!e.getSQLState().equals("40001")
+                            && !e.getSQLState().startsWith("08")) {
                         throw e;
                     }
                     connection.rollback();
@@ -129,14 +148,19 @@ class SqlKillTest {
 
     private void transfer(Statement statement, long ticket, int source, int side) throws SQLException {
         int target = source ^ 2 ^ side;
-        long own = run(statement, "SELECT balance FROM account WHERE id = " + source).get(0);
-        long other = run(statement, "SELECT balance FROM account WHERE id = " + (source ^ 1) + comment).get(0);
+        long own = run(statement, "SELECT balance FROM account WHERE id = " + source)
+                .get(0);
+        long other = run(statement, "SELECT balance FROM account WHERE id = " + (source ^ 1) + comment)
+                .get(0);
         lies.release(other == LyingSqlService.LIE ? 1 : 0);
         // More than half, so that two at once from one pair would overdraw it.
         long amount = (own + other) * 2 / 3;
         run(statement, "UPDATE account SET balance = " + (own - amount) + " WHERE id = " + source);
         run(statement, "UPDATE account SET balance = balance + " + amount + " WHERE id = " + target);
-        run(statement, "INSERT INTO ledger (ticket, source, target, amount) VALUES (" + ticket + ", " + source + ", " + target + ", " + amount + ")");
+        run(
+                statement,
+                "INSERT INTO ledger (ticket, source, target, amount) VALUES (" + ticket + ", " + source + ", " + target
+                        + ", " + amount + ")");
     }
 
     private void awaitTransfers() throws InterruptedException {

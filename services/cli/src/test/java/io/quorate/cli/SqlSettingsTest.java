@@ -1,35 +1,48 @@
 package io.quorate.cli;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class SqlSettingsTest {
     @TempDir
     Path folder;
 
     @Test
     void aPasswordFileIsReadAsEditorsSaveIt() throws IOException {
-        for (byte[] saved : List.of("pä ss".getBytes(UTF_8), "\uFEFFpä ss\r\n\r\n".getBytes(UTF_8), "\n pä ss \n".getBytes(UTF_8),
-                "\uFEFFpä ss\r\n".getBytes(StandardCharsets.UTF_16LE), "pä ss".getBytes(StandardCharsets.UTF_16))) {
-            assertThat(SqlSettings.read(Files.write(folder.resolve("password"), saved))).isEqualTo("pä ss");
+        for (byte[] saved : List.of(
+                "pä ss".getBytes(UTF_8),
+                "\uFEFFpä ss\r\n\r\n".getBytes(UTF_8),
+                "\n pä ss \n".getBytes(UTF_8),
+                "\uFEFFpä ss\r\n".getBytes(StandardCharsets.UTF_16LE),
+                "pä ss".getBytes(StandardCharsets.UTF_16))) {
+            assertThat(SqlSettings.read(Files.write(folder.resolve("password"), saved)))
+                    .isEqualTo("pä ss");
         }
     }
 
     @Test
     void aFileThatMayHoldSomethingElseIsRefusedWithoutQuotingIt() throws IOException {
-        for (byte[] saved : List.of(new byte[0], "title\nsecret".getBytes(UTF_8), "secret".repeat(1000).getBytes(UTF_8), "secretä".getBytes(StandardCharsets.ISO_8859_1))) {
+        for (byte[] saved : List.of(
+                new byte[0],
+                "title\nsecret".getBytes(UTF_8),
+                "secret".repeat(1000).getBytes(UTF_8),
+                "secretä".getBytes(StandardCharsets.ISO_8859_1))) {
             Path file = Files.write(folder.resolve("password"), saved);
-            assertThatThrownBy(() -> SqlSettings.read(file)).hasMessageContaining(file.toString()).hasMessageNotContaining("secret");
+            assertThatThrownBy(() -> SqlSettings.read(file))
+                    .hasMessageContaining(file.toString())
+                    .hasMessageNotContaining("secret");
         }
     }
 
@@ -43,7 +56,8 @@ class SqlSettingsTest {
     void initRefusesSettingsThatCannotWork(String settings, String reason) throws Exception {
         try (TestCluster cluster = new TestCluster(folder.resolve("cluster"))) {
             Stream<String> options = Stream.of(settings.split(" ", -1)).flatMap(setting -> Stream.of("--set", setting));
-            Run run = cluster.run(Stream.concat(Stream.of("init", "--service", "sql"), options).toArray(String[]::new));
+            Run run = cluster.run(Stream.concat(Stream.of("init", "--service", "sql"), options)
+                    .toArray(String[]::new));
 
             assertThat(run.exitCode()).isEqualTo(2);
             assertThat(run.err()).contains(reason);

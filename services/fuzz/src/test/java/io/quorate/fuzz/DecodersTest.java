@@ -1,6 +1,5 @@
 package io.quorate.fuzz;
 
-import io.quorate.sql.SqlFormats;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.quorate.durability.backup.BackupFormats;
 import io.quorate.durability.files.CheckpointFormats;
@@ -11,6 +10,7 @@ import io.quorate.jdbc.protocol.SqlMessageFormats;
 import io.quorate.kv.KeyValueFormats;
 import io.quorate.message.MessageFormats;
 import io.quorate.settings.SettingsFormats;
+import io.quorate.sql.SqlFormats;
 import io.quorate.transport.TransportFormats;
 import io.quorate.tuples.TupleFormats;
 import java.util.stream.Stream;

@@ -1,29 +1,22 @@
 package io.quorate.sql;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import io.quorate.sql.engine.Context;
-import io.quorate.sql.Dump;
-import io.quorate.sql.engine.Engine;
-import io.quorate.sql.h2.H2Engine;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import io.quorate.sql.Migration;
-import io.quorate.sql.OrderedDraws;
-import io.quorate.sql.Runner;
-import io.quorate.sql.Seed;
-import io.quorate.sql.Shelf;
-import io.quorate.sql.syntax.SqlError;
-import io.quorate.sql.Statements;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import io.quorate.fuzz.Format;
-import io.quorate.sql.schema.Draft;
-import io.quorate.sql.engine.Session;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Sql;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Engine;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.h2.H2Engine;
+import io.quorate.sql.syntax.SqlError;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
 
 /** The SQL service's dump and its statements. */
 public final class SqlFormats {
@@ -87,7 +80,8 @@ public final class SqlFormats {
             byte[] before = dumpOf(database);
             boolean ran = run(database, new String(input, UTF_8));
             byte[] after = dumpOf(database);
-            assertArrayEquals(ran ? restored(after) : before, after, ran ? "the round trip" : "a statement that failed");
+            assertArrayEquals(
+                    ran ? restored(after) : before, after, ran ? "the round trip" : "a statement that failed");
             return ran;
         }
     }

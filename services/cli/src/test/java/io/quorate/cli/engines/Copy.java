@@ -1,17 +1,18 @@
 package io.quorate.cli.engines;
 
-import java.sql.Connection;
-import java.util.HexFormat;
-import java.util.List;
-import java.sql.PreparedStatement;
 import io.quorate.jdbc.QuorateDataSource;
+import io.quorate.sql.SqlService;
+import io.quorate.testkit.SoloCluster;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import io.quorate.testkit.SoloCluster;
-import io.quorate.sql.SqlService;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
+
 /** One copy of the service on one engine, whose outcomes are texts. */
 final class Copy implements AutoCloseable {
     final String engine;
@@ -43,7 +44,8 @@ final class Copy implements AutoCloseable {
     private static String heading(ResultSetMetaData columns) throws SQLException {
         StringJoiner heading = new StringJoiner(",", "[", "]");
         for (int i = 1; i <= columns.getColumnCount(); i++) {
-            heading.add(columns.getColumnTypeName(i) + " " + columns.getPrecision(i) + " " + columns.getScale(i) + " " + columns.isNullable(i));
+            heading.add(columns.getColumnTypeName(i) + " " + columns.getPrecision(i) + " " + columns.getScale(i) + " "
+                    + columns.isNullable(i));
         }
         return heading.toString();
     }
@@ -53,7 +55,10 @@ final class Copy implements AutoCloseable {
         while (rows.next()) {
             StringJoiner line = new StringJoiner(",");
             for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
-                line.add(rows.getObject(i) instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : rows.getString(i));
+                line.add(
+                        rows.getObject(i) instanceof byte[] bytes
+                                ? HexFormat.of().formatHex(bytes)
+                                : rows.getString(i));
             }
             lines.add(line.toString());
         }

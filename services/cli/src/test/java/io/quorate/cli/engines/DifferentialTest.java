@@ -1,17 +1,19 @@
 package io.quorate.cli.engines;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.benchmarks.tpcc.PostgresServer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.Collectors;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import io.quorate.benchmarks.tpcc.PostgresServer;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Generated statements on every engine. {@code -Ddifferential.from} and {@code -Ddifferential.seeds} choose more. */
 class DifferentialTest {
     private static final int ROWS = 45;
@@ -30,7 +32,10 @@ class DifferentialTest {
             }
         }
         System.out.println("Outcomes: " + kinds + "; disagreements: " + disagreements.size());
-        disagreements.stream().sorted(Comparator.comparingInt(String::length)).limit(Long.getLong("differential.shown", 10)).forEach(System.out::println);
+        disagreements.stream()
+                .sorted(Comparator.comparingInt(String::length))
+                .limit(Long.getLong("differential.shown", 10))
+                .forEach(System.out::println);
 
         assertThat(disagreements.size()).isZero();
         int all = kinds.values().stream().mapToInt(Integer::intValue).sum();
@@ -47,8 +52,15 @@ class DifferentialTest {
         for (String sql : script) {
             Map<String, String> outcomes = engines.attempt(sql, List.of(), true);
             String first = outcomes.get("H2");
-            kinds.merge(first.startsWith("!") ? first.substring(1, 6) : first.startsWith("#") ? "count" : first.endsWith("]") ? "empty" : "rows", 1, Integer::sum);
-            if (Set.copyOf(outcomes.values()).size() > 1 || first.contains("engine cannot") || first.contains("The service threw")) {
+            kinds.merge(
+                    first.startsWith("!")
+                            ? first.substring(1, 6)
+                            : first.startsWith("#") ? "count" : first.endsWith("]") ? "empty" : "rows",
+                    1,
+                    Integer::sum);
+            if (Set.copyOf(outcomes.values()).size() > 1
+                    || first.contains("engine cannot")
+                    || first.contains("The service threw")) {
                 disagreements.add("Seed " + seed + ": " + sql + differences(outcomes));
                 if (!sql.startsWith("SELECT") && !sql.startsWith("(")) {
                     return;
@@ -63,10 +75,16 @@ class DifferentialTest {
     /** Each outcome from about where they part. */
     private static String differences(Map<String, String> outcomes) {
         char[] first = outcomes.get("H2").toCharArray();
-        int parting = outcomes.values().stream().mapToInt(other -> Arrays.mismatch(first, other.toCharArray())).filter(at -> at >= 0).min().orElse(0);
+        int parting = outcomes.values().stream()
+                .mapToInt(other -> Arrays.mismatch(first, other.toCharArray()))
+                .filter(at -> at >= 0)
+                .min()
+                .orElse(0);
         int start = Math.max(0, parting - 30);
         return outcomes.entrySet().stream()
-                .map(each -> "\n  " + each.getKey() + ": " + each.getValue().substring(start, Math.min(each.getValue().length(), start + 90)))
+                .map(each -> "\n  " + each.getKey() + ": "
+                        + each.getValue()
+                                .substring(start, Math.min(each.getValue().length(), start + 90)))
                 .collect(Collectors.joining());
     }
 }

@@ -1,18 +1,20 @@
 package io.quorate.cli.engines;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.benchmarks.tpcc.PostgresServer;
+import io.quorate.sql.SqlService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.file.Files;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.quorate.benchmarks.tpcc.PostgresServer;
-import java.sql.SQLException;
-import io.quorate.sql.SqlService;
 import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** One copy on each engine. Without PostgreSQL installed, it says so and has the other two. */
 final class Engines implements AutoCloseable {
     final List<Copy> copies = new ArrayList<>();
@@ -46,7 +48,9 @@ final class Engines implements AutoCloseable {
     void assertSameDumps(String when) {
         byte[] first = copies.get(0).cluster.snapshot();
         for (Copy copy : copies) {
-            assertThat(Arrays.equals(copy.cluster.snapshot(), first)).as("the dump of %s %s", copy.engine, when).isTrue();
+            assertThat(Arrays.equals(copy.cluster.snapshot(), first))
+                    .as("the dump of %s %s", copy.engine, when)
+                    .isTrue();
         }
     }
 

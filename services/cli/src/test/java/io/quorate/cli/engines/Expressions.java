@@ -2,9 +2,10 @@ package io.quorate.cli.engines;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Random;
+
 /** Random expressions of a wanted kind, over the tables in sight. Some are wrong, or outside the dialect. */
 final class Expressions {
     final List<String> aliases = new ArrayList<>();
@@ -26,7 +27,9 @@ final class Expressions {
     }
 
     Values kind() {
-        return random.nextBoolean() ? pick(List.of(Values.INT, Values.DECIMAL, Values.TEXT)) : pick(List.of(Values.values()));
+        return random.nextBoolean()
+                ? pick(List.of(Values.INT, Values.DECIMAL, Values.TEXT))
+                : pick(List.of(Values.values()));
     }
 
     String literal(Values kind) {
@@ -42,14 +45,67 @@ final class Expressions {
             return random.nextInt(3) == 0 ? literal(kind) : column(kind);
         }
         String form = random.nextInt(4) == 0
-                ? pick("COALESCE($, $)", "NULLIF($, $)", "CASE WHEN $B THEN $ ELSE $ END", "CASE $X WHEN $X THEN $ END", "GREATEST($, $)", "LEAST($, $, $)", "$Q")
+                ? pick(
+                        "COALESCE($, $)",
+                        "NULLIF($, $)",
+                        "CASE WHEN $B THEN $ ELSE $ END",
+                        "CASE $X WHEN $X THEN $ END",
+                        "GREATEST($, $)",
+                        "LEAST($, $, $)",
+                        "$Q")
                 : switch (kind) {
-                    case INT -> pick("($ + $)", "($ - $)", "($ * $)", "($ / $)", "MOD($, $)", "(- $)", "ABS($)", "SIGN($D)", "CAST($D AS BIGINT)", "CHAR_LENGTH($T)",
-                            "POSITION($T IN $T)", "EXTRACT(" + pick("YEAR", "QUARTER", "MONTH", "DAY") + " FROM " + pick("$A", "$S") + ")", "EXTRACT(" + pick("HOUR", "MINUTE", "SECOND") + " FROM " + pick("$M", "$S") + ")");
-                    case DECIMAL -> pick("($ + $)", "($ - $I)", "($ * $)", "($I * $)", "($ / $)", "($I / $)", "($ / $I)", "(- $)", "ABS($)", "ROUND($)", "ROUND($, 1)", "TRUNC($, 1)", "CEIL($)", "FLOOR($)", "CAST($ AS DECIMAL(50, 1))", "$I");
+                    case INT ->
+                        pick(
+                                "($ + $)",
+                                "($ - $)",
+                                "($ * $)",
+                                "($ / $)",
+                                "MOD($, $)",
+                                "(- $)",
+                                "ABS($)",
+                                "SIGN($D)",
+                                "CAST($D AS BIGINT)",
+                                "CHAR_LENGTH($T)",
+                                "POSITION($T IN $T)",
+                                "EXTRACT(" + pick("YEAR", "QUARTER", "MONTH", "DAY") + " FROM " + pick("$A", "$S")
+                                        + ")",
+                                "EXTRACT(" + pick("HOUR", "MINUTE", "SECOND") + " FROM " + pick("$M", "$S") + ")");
+                    case DECIMAL ->
+                        pick(
+                                "($ + $)",
+                                "($ - $I)",
+                                "($ * $)",
+                                "($I * $)",
+                                "($ / $)",
+                                "($I / $)",
+                                "($ / $I)",
+                                "(- $)",
+                                "ABS($)",
+                                "ROUND($)",
+                                "ROUND($, 1)",
+                                "TRUNC($, 1)",
+                                "CEIL($)",
+                                "FLOOR($)",
+                                "CAST($ AS DECIMAL(50, 1))",
+                                "$I");
                     case FLOAT -> pick("CAST($D AS DOUBLE)", "CAST($I AS DOUBLE)", "$", "$D");
-                    case TEXT -> pick("($ || $)", "CONCAT($, $I)", "UPPER($)", "LOWER($)", "SUBSTRING($, $I)", "SUBSTRING($ FROM $I FOR $I)", "LEFT($, $I)", "RIGHT($, $I)", "TRIM($)", "RTRIM($)",
-                            "TRIM(LEADING 'a' FROM $)", "REPLACE($, " + literal(kind) + ", " + literal(kind) + ")", "CAST(" + pick("$I", "$A", "$B", "$U", "ROUND($D)") + " AS VARCHAR)", "CAST($ AS VARCHAR(1))", "CAST($ AS CHAR(2))");
+                    case TEXT ->
+                        pick(
+                                "($ || $)",
+                                "CONCAT($, $I)",
+                                "UPPER($)",
+                                "LOWER($)",
+                                "SUBSTRING($, $I)",
+                                "SUBSTRING($ FROM $I FOR $I)",
+                                "LEFT($, $I)",
+                                "RIGHT($, $I)",
+                                "TRIM($)",
+                                "RTRIM($)",
+                                "TRIM(LEADING 'a' FROM $)",
+                                "REPLACE($, " + literal(kind) + ", " + literal(kind) + ")",
+                                "CAST(" + pick("$I", "$A", "$B", "$U", "ROUND($D)") + " AS VARCHAR)",
+                                "CAST($ AS VARCHAR(1))",
+                                "CAST($ AS CHAR(2))");
                     case BOOLEAN -> test();
                     case DATE -> pick("CAST($S AS DATE)", "$");
                     case STAMP -> pick("CAST($A AS TIMESTAMP)", "$", "$A");
@@ -60,28 +116,55 @@ final class Expressions {
 
     private String test() {
         String comparison = pick(" = ", " <> ", " < ", " <= ", " > ", " >= ");
-        return "(" + pick("$X" + comparison + "$X", "$X" + comparison + "$X", "$X = $X", "$ AND $", "$ OR $", "NOT $", "$X IS NULL", "$ IS NOT TRUE", "$ IS FALSE", "$X IS DISTINCT FROM $X",
-                "$X BETWEEN $X AND $X", "$X " + pick("", "NOT ") + "IN ($X, $X)", "($I, $T)" + comparison + "($I, $T)", "$I" + comparison + "$D", "$N", "$E",
-                "$T " + pick("LIKE", "NOT LIKE", "ILIKE") + " " + pick("'a%'", "'%b'", "'_'", "'__'", "'a'", "'a '", "''", "'%'", "'%\\%'", "'\\_'", "'!'", "'a_%b'", "'%😀%'", "'é'")) + ")";
+        return "("
+                + pick(
+                        "$X" + comparison + "$X",
+                        "$X" + comparison + "$X",
+                        "$X = $X",
+                        "$ AND $",
+                        "$ OR $",
+                        "NOT $",
+                        "$X IS NULL",
+                        "$ IS NOT TRUE",
+                        "$ IS FALSE",
+                        "$X IS DISTINCT FROM $X",
+                        "$X BETWEEN $X AND $X",
+                        "$X " + pick("", "NOT ") + "IN ($X, $X)",
+                        "($I, $T)" + comparison + "($I, $T)",
+                        "$I" + comparison + "$D",
+                        "$N",
+                        "$E",
+                        "$T " + pick("LIKE", "NOT LIKE", "ILIKE") + " "
+                                + pick(
+                                        "'a%'",
+                                        "'%b'", "'_'", "'__'", "'a'", "'a '", "''", "'%'", "'%\\%'", "'\\_'", "'!'",
+                                        "'a_%b'", "'%😀%'", "'é'"))
+                + ")";
     }
 
     /** A lone $ is of the wanted kind, each $X of one other, and $Q, $N and $E are subqueries. */
     private String fill(String form, Values kind, int depth) {
         Values other = kind();
-        return Pattern.compile("\\$([A-Z]?)").matcher(form).replaceAll(hole -> Matcher.quoteReplacement(switch (hole.group(1)) {
-            case "" -> of(kind, depth);
-            case "X" -> of(other, depth);
-            case "I" -> of(Values.INT, depth);
-            case "D" -> of(Values.DECIMAL, depth);
-            case "T" -> of(Values.TEXT, depth);
-            case "B" -> of(Values.BOOLEAN, depth);
-            case "A" -> of(Values.DATE, depth);
-            case "S" -> of(Values.STAMP, depth);
-            case "M" -> of(Values.TIME, depth);
-            case "U" -> of(Values.UUID, depth);
-            case "Q" -> "(" + statements.scalar(kind, depth) + ")";
-            case "N" -> of(other, depth) + pick(" IN (", " NOT IN (") + statements.select(List.of(other), depth) + ")";
-            default -> pick("EXISTS (", "NOT EXISTS (") + statements.select(List.of(other), depth) + ")";
-        }));
+        return Pattern.compile("\\$([A-Z]?)")
+                .matcher(form)
+                .replaceAll(hole -> Matcher.quoteReplacement(
+                        switch (hole.group(1)) {
+                            case "" -> of(kind, depth);
+                            case "X" -> of(other, depth);
+                            case "I" -> of(Values.INT, depth);
+                            case "D" -> of(Values.DECIMAL, depth);
+                            case "T" -> of(Values.TEXT, depth);
+                            case "B" -> of(Values.BOOLEAN, depth);
+                            case "A" -> of(Values.DATE, depth);
+                            case "S" -> of(Values.STAMP, depth);
+                            case "M" -> of(Values.TIME, depth);
+                            case "U" -> of(Values.UUID, depth);
+                            case "Q" -> "(" + statements.scalar(kind, depth) + ")";
+                            case "N" ->
+                                of(other, depth) + pick(" IN (", " NOT IN (") + statements.select(List.of(other), depth)
+                                        + ")";
+                            default ->
+                                pick("EXISTS (", "NOT EXISTS (") + statements.select(List.of(other), depth) + ")";
+                        }));
     }
 }

@@ -1,27 +1,29 @@
 package io.quorate.cli.engines;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeAll;
-import java.math.BigDecimal;
-import java.sql.Connection;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.benchmarks.tpcc.PostgresServer;
+import io.quorate.jdbc.QuorateDataSource;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.Statement;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
-import io.quorate.benchmarks.tpcc.PostgresServer;
-import io.quorate.jdbc.QuorateDataSource;
-import java.sql.ResultSet;
-import org.assertj.core.api.SoftAssertions;
-import java.sql.Statement;
-import org.junit.jupiter.api.Test;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
 class PortableDialectTest {
     private static PostgresServer postgres;
 
@@ -64,14 +66,40 @@ class PortableDialectTest {
     void parametersOfEveryClassComeBackAlikeAndTextThatNoEngineHoldsIsRefused() throws Exception {
         try (Engines engines = new Engines(postgres)) {
             engines.attempt("CREATE TABLE t (" + Values.COLUMNS + ")", List.of(), false);
-            List<Object> row = Arrays.asList(1, "2", 3L, new BigDecimal("1.005"), 0.1, -0.0, 0.1f, "\uFFFF\uE000", "c ", true, LocalDate.of(2024, 3, 31),
-                    LocalDateTime.of(2024, 3, 31, 2, 30), OffsetDateTime.parse("2024-03-31T02:30:00.0005+02:00"), LocalTime.MAX, new byte[] {-1, 0}, new UUID(-1, 1));
+            List<Object> row = Arrays.asList(
+                    1,
+                    "2",
+                    3L,
+                    new BigDecimal("1.005"),
+                    0.1,
+                    -0.0,
+                    0.1f,
+                    "\uFFFF\uE000",
+                    "c ",
+                    true,
+                    LocalDate.of(2024, 3, 31),
+                    LocalDateTime.of(2024, 3, 31, 2, 30),
+                    OffsetDateTime.parse("2024-03-31T02:30:00.0005+02:00"),
+                    LocalTime.MAX,
+                    new byte[] {-1, 0},
+                    new UUID(-1, 1));
 
-            assertThat(engines.attempt("INSERT INTO t VALUES (?" + ", ?".repeat(15) + ")", row, false).values()).containsOnly("#1");
-            assertThat(engines.attempt("SELECT * FROM t WHERE u = ? AND d > ?", List.of(new UUID(-1, 1).toString(), 1), false).values())
-                    .containsOnly("1,2,3,1.01,0.1000000000,0.0,0.1,\uFFFF\uE000,c,TRUE,2024-03-31,2024-03-31 02:30:00,2024-03-31 00:30:00.001+00,23:59:59.999999,ff00,ffffffff-ffff-ffff-0000-000000000001");
-            assertThat(engines.attempt("SELECT i FROM t WHERE s = ?", List.of("a\0"), false).values()).allMatch(outcome -> outcome.startsWith("!22021"));
-            assertThat(engines.attempt("UPDATE t SET f = ?", List.of(Double.NaN), false).values()).allMatch(outcome -> outcome.startsWith("!22003"));
+            assertThat(engines.attempt("INSERT INTO t VALUES (?" + ", ?".repeat(15) + ")", row, false)
+                            .values())
+                    .containsOnly("#1");
+            assertThat(engines.attempt(
+                                    "SELECT * FROM t WHERE u = ? AND d > ?",
+                                    List.of(new UUID(-1, 1).toString(), 1),
+                                    false)
+                            .values())
+                    .containsOnly(
+                            "1,2,3,1.01,0.1000000000,0.0,0.1,\uFFFF\uE000,c,TRUE,2024-03-31,2024-03-31 02:30:00,2024-03-31 00:30:00.001+00,23:59:59.999999,ff00,ffffffff-ffff-ffff-0000-000000000001");
+            assertThat(engines.attempt("SELECT i FROM t WHERE s = ?", List.of("a\0"), false)
+                            .values())
+                    .allMatch(outcome -> outcome.startsWith("!22021"));
+            assertThat(engines.attempt("UPDATE t SET f = ?", List.of(Double.NaN), false)
+                            .values())
+                    .allMatch(outcome -> outcome.startsWith("!22003"));
         }
     }
 
@@ -90,7 +118,9 @@ class PortableDialectTest {
                         try (Statement statement = open.get(i).createStatement()) {
                             statement.execute("INSERT INTO t VALUES (" + (10 * i + round) + ", " + i + ")");
                             ResultSet own = statement.executeQuery("SELECT COUNT(*) FROM t WHERE owner = " + i);
-                            assertThat(own.next() ? own.getInt(1) : 0).as(copy.engine).isEqualTo(round);
+                            assertThat(own.next() ? own.getInt(1) : 0)
+                                    .as(copy.engine)
+                                    .isEqualTo(round);
                         }
                     }
                 }
@@ -99,7 +129,9 @@ class PortableDialectTest {
                     connection.close();
                 }
             }
-            assertThat(engines.attempt("SELECT COUNT(*) FROM t", List.of(), false).values()).containsOnly("60");
+            assertThat(engines.attempt("SELECT COUNT(*) FROM t", List.of(), false)
+                            .values())
+                    .containsOnly("60");
         }
     }
 

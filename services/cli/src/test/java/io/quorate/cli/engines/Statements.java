@@ -1,13 +1,14 @@
 package io.quorate.cli.engines;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.function.Function;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.Stream;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Random statements on three tables: one with a key and indexes, its child, and one with neither. */
 final class Statements {
     static final List<String> SCHEMA = List.of(
@@ -15,7 +16,8 @@ final class Statements {
             "CREATE INDEX by_k ON p (k, d)",
             "CREATE INDEX by_c ON p (c DESC)",
             "CREATE INDEX by_ts ON p (ts)",
-            "CREATE TABLE q (" + Values.COLUMNS + ", PRIMARY KEY (s, i), FOREIGN KEY (k) REFERENCES p ON DELETE SET NULL ON UPDATE CASCADE)",
+            "CREATE TABLE q (" + Values.COLUMNS
+                    + ", PRIMARY KEY (s, i), FOREIGN KEY (k) REFERENCES p ON DELETE SET NULL ON UPDATE CASCADE)",
             "CREATE INDEX by_e ON q (e)",
             "CREATE INDEX by_v ON q (v, u, dt, f)",
             "CREATE TABLE h (" + Values.COLUMNS + ")");
@@ -37,7 +39,10 @@ final class Statements {
                 // Mostly values that fit, or few rows would ever arrive.
                 boolean narrow = List.of("i", "k", "d", "r").contains(column);
                 columns.add(column);
-                values.add(narrow ? expressions.pick(kind.literals.subList(0, kind == Values.FLOAT ? 7 : 9)) : expressions.literal(kind));
+                values.add(
+                        narrow
+                                ? expressions.pick(kind.literals.subList(0, kind == Values.FLOAT ? 7 : 9))
+                                : expressions.literal(kind));
             }
         }
         return "INSERT INTO " + table() + " (" + columns + ") VALUES (" + values + ")";
@@ -61,11 +66,13 @@ final class Statements {
 
     String select(List<Values> kinds, int depth) {
         if (random.nextInt(8) == 0 && depth > 0) {
-            return "(" + select(kinds, depth - 1) + ") " + expressions.pick("UNION", "UNION ALL", "EXCEPT", "INTERSECT") + " (" + select(kinds, depth - 1) + ")";
+            return "(" + select(kinds, depth - 1) + ") " + expressions.pick("UNION", "UNION ALL", "EXCEPT", "INTERSECT")
+                    + " (" + select(kinds, depth - 1) + ")";
         }
         return within(from -> {
             if (random.nextInt(4) > 0) {
-                return "SELECT " + expressions.pick("", "", "DISTINCT ") + list(kinds, kind -> expressions.of(kind, depth)) + from + where(depth);
+                return "SELECT " + expressions.pick("", "", "DISTINCT ")
+                        + list(kinds, kind -> expressions.of(kind, depth)) + from + where(depth);
             }
             List<String> keys = new ArrayList<>();
             String items = list(kinds, kind -> {
@@ -75,16 +82,19 @@ final class Statements {
                 keys.add("(" + expressions.of(kind, random.nextInt(2)) + ")");
                 return keys.get(keys.size() - 1);
             });
-            return "SELECT " + items + from + where(depth) + (keys.isEmpty() ? "" : " GROUP BY " + String.join(", ", keys))
+            return "SELECT " + items + from + where(depth)
+                    + (keys.isEmpty() ? "" : " GROUP BY " + String.join(", ", keys))
                     + (random.nextInt(3) == 0 ? " HAVING " + aggregate(Values.INT, 0) + " > 1" : "");
         });
     }
 
     private String query() {
-        List<Values> kinds = Stream.generate(expressions::kind).limit(1 + random.nextInt(3)).toList();
+        List<Values> kinds =
+                Stream.generate(expressions::kind).limit(1 + random.nextInt(3)).toList();
         int depth = random.nextInt(4);
         if (random.nextInt(4) == 0) {
-            return within(from -> "SELECT " + list(kinds, expressions::column) + from + where(depth) + " ORDER BY " + key() + cut());
+            return within(from ->
+                    "SELECT " + list(kinds, expressions::column) + from + where(depth) + " ORDER BY " + key() + cut());
         }
         return select(kinds, depth) + (random.nextInt(3) == 0 ? " ORDER BY 1" + direction() : "") + cut();
     }
@@ -94,12 +104,18 @@ final class Statements {
         expressions.aliases.add(table);
         Values kind = expressions.kind();
         String sql = switch (random.nextInt(6)) {
-            case 0 -> "DELETE FROM " + table + " WHERE " + table + ".i = " + expressions.literal(Values.INT) + " AND " + expressions.of(Values.BOOLEAN, 1);
+            case 0 ->
+                "DELETE FROM " + table + " WHERE " + table + ".i = " + expressions.literal(Values.INT) + " AND "
+                        + expressions.of(Values.BOOLEAN, 1);
             case 1 -> "UPDATE " + table + " SET i = " + expressions.pick("i + 1", "3 - i", "i / 2") + where(1);
-            default -> "UPDATE " + table + " SET " + expressions.pick(kind.columns) + " = " + expressions.of(kind, 2) + where(2);
+            default ->
+                "UPDATE " + table + " SET " + expressions.pick(kind.columns) + " = " + expressions.of(kind, 2)
+                        + where(2);
         };
         expressions.aliases.clear();
-        return random.nextInt(12) == 0 ? "INSERT INTO h (i, s) " + select(List.of(Values.INT, Values.TEXT), 1) + " LIMIT 2" : sql;
+        return random.nextInt(12) == 0
+                ? "INSERT INTO h (i, s) " + select(List.of(Values.INT, Values.TEXT), 1) + " LIMIT 2"
+                : sql;
     }
 
     /** Writes a query whose expressions can name its own tables, and those around it. */
@@ -110,9 +126,18 @@ final class Statements {
         while (random.nextInt(outer.isEmpty() ? 3 : 8) == 0 && expressions.aliases.size() < 3) {
             Values kind = expressions.kind();
             String left = expressions.column(kind);
-            from.append(expressions.pick(" JOIN ", " LEFT JOIN ", " LEFT JOIN ", " RIGHT JOIN ")).append(source());
-            from.append(" ON ").append(left).append(" = a").append(aliases).append('.').append(expressions.pick(kind.columns));
-            from.append(random.nextInt(3) == 0 ? expressions.pick(" AND ", " OR ") + expressions.of(Values.BOOLEAN, 1) : "");
+            from.append(expressions.pick(" JOIN ", " LEFT JOIN ", " LEFT JOIN ", " RIGHT JOIN "))
+                    .append(source());
+            from.append(" ON ")
+                    .append(left)
+                    .append(" = a")
+                    .append(aliases)
+                    .append('.')
+                    .append(expressions.pick(kind.columns));
+            from.append(
+                    random.nextInt(3) == 0
+                            ? expressions.pick(" AND ", " OR ") + expressions.of(Values.BOOLEAN, 1)
+                            : "");
         }
         if (random.nextBoolean()) {
             expressions.aliases.addAll(outer);
@@ -129,8 +154,11 @@ final class Statements {
             List<String> beside = List.copyOf(expressions.aliases);
             expressions.aliases.clear();
             expressions.aliases.add(source);
-            Function<Values, String> items = kind -> kind.columns.stream().map(column -> (random.nextInt(4) == 0 ? expressions.of(kind, 1) + " AS " : "") + column).collect(Collectors.joining(", "));
-            source = "(SELECT " + expressions.pick("", "DISTINCT ") + list(List.of(Values.values()), items) + " FROM " + source + where(1) + cut() + ")";
+            Function<Values, String> items = kind -> kind.columns.stream()
+                    .map(column -> (random.nextInt(4) == 0 ? expressions.of(kind, 1) + " AS " : "") + column)
+                    .collect(Collectors.joining(", "));
+            source = "(SELECT " + expressions.pick("", "DISTINCT ") + list(List.of(Values.values()), items) + " FROM "
+                    + source + where(1) + cut() + ")";
             expressions.aliases.clear();
             expressions.aliases.addAll(beside);
         }
@@ -146,15 +174,18 @@ final class Statements {
             default -> expressions.pick("MIN", "MAX");
         };
         String argument = expressions.of(function.equals("COUNT") ? expressions.kind() : kind, Math.min(depth, 1));
-        return function.equals("COUNT") && random.nextBoolean() ? "COUNT(*)"
-                : function + expressions.pick("(", "(", "(DISTINCT ") + argument + ")" + (random.nextInt(8) == 0 ? " FILTER (WHERE " + expressions.of(Values.BOOLEAN, 1) + ")" : "");
+        return function.equals("COUNT") && random.nextBoolean()
+                ? "COUNT(*)"
+                : function + expressions.pick("(", "(", "(DISTINCT ") + argument + ")"
+                        + (random.nextInt(8) == 0 ? " FILTER (WHERE " + expressions.of(Values.BOOLEAN, 1) + ")" : "");
     }
 
     private String where(int depth) {
         if (random.nextInt(4) == 0) {
             // Such a test lets an engine use an index.
             Values kind = expressions.kind();
-            return " WHERE " + expressions.column(kind) + expressions.pick(" = ", " = ", " < ", " >= ", " <> ") + expressions.of(kind == Values.INT && random.nextBoolean() ? Values.DECIMAL : kind, 0);
+            return " WHERE " + expressions.column(kind) + expressions.pick(" = ", " = ", " < ", " >= ", " <> ")
+                    + expressions.of(kind == Values.INT && random.nextBoolean() ? Values.DECIMAL : kind, 0);
         }
         return random.nextBoolean() ? "" : " WHERE " + expressions.of(Values.BOOLEAN, depth);
     }
@@ -168,7 +199,9 @@ final class Statements {
     }
 
     private String cut() {
-        return random.nextInt(4) > 0 ? "" : " LIMIT " + random.nextInt(5) + expressions.pick("", " OFFSET 1", " OFFSET 50");
+        return random.nextInt(4) > 0
+                ? ""
+                : " LIMIT " + random.nextInt(5) + expressions.pick("", " OFFSET 1", " OFFSET 50");
     }
 
     private String table() {

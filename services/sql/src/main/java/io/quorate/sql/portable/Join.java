@@ -81,7 +81,7 @@ final class Join {
 
     /** The width is that of the rows that are held, or 0 if they are only aggregated. */
     Bound bound(Bound.Sizes sizes, int chars, int width) {
-        Map<Sources.Member, Double> own = new IdentityHashMap<>();
+        IdentityHashMap<Sources.Member, Double> own = new IdentityHashMap<>();
         double steps = 0;
         double weight = 1 + chars / (double) CHARS_PER_VISIT;
         double bytes = 0;
@@ -112,7 +112,7 @@ final class Join {
         return new Bound(rows, steps);
     }
 
-    private double from(Sources.Member first, Map<Sources.Member, Double> own, Bound.Sizes sizes) {
+    private double from(Sources.Member first, IdentityHashMap<Sources.Member, Double> own, Bound.Sizes sizes) {
         List<Sources.Member> unknown = new ArrayList<>(sources.members);
         double rows = 1;
         for (settle(unknown); !unknown.isEmpty(); settle(unknown)) {

@@ -45,7 +45,7 @@ final class Sources {
     final List<Member> members = new ArrayList<>();
 
     /** The equalities of an outer join, which limit only the rows of the members on its optional side. */
-    final Map<Member, List<List<Term>>> optional = new IdentityHashMap<>();
+    final IdentityHashMap<Member, List<List<Term>>> optional = new IdentityHashMap<>();
 
     private final Compilation compilation;
     private final Frame frame;

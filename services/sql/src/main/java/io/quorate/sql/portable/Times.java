@@ -113,7 +113,7 @@ final class Times {
     }
 
     private static LocalTime cut(LocalTime time, int scale) {
-        return time.minusNanos(time.getNano() % stepNanos(scale));
+        return time.minusNanos(time.toNanoOfDay() % stepNanos(scale));
     }
 
     private static long stepNanos(int scale) {

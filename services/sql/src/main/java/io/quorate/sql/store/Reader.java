@@ -78,7 +78,7 @@ final class Reader {
         query(
                 new Bind(sql, table.types(places), values),
                 table.types,
-                writes.rows(table),
+                (double) writes.rows(table),
                 held -> rows.add(kept(table, held)));
         return rows;
     }

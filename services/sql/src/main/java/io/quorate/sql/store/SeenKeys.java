@@ -17,7 +17,7 @@ final class SeenKeys {
             hash = (Long.rotateLeft(hash, 29) + Objects.hashCode(value)) * MIX;
         }
         int one = (int) (hash >>> (Long.SIZE - INDEX_BITS));
-        int other = (int) (Long.rotateLeft(hash, 29) * MIX >>> (Long.SIZE - INDEX_BITS));
+        int other = (int) ((Long.rotateLeft(hash, 29) * MIX) >>> (Long.SIZE - INDEX_BITS));
         boolean seen = bits.get(one) && bits.get(other);
         bits.set(one);
         bits.set(other);

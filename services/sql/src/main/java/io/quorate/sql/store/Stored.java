@@ -34,7 +34,7 @@ final class Stored {
     private static final int MAX_ROW_BYTES = 1 << 26;
 
     /** About what an embedded engine takes to hold any value. */
-    private static final int VALUE_BYTES = 24;
+    private static final long VALUE_BYTES = 24;
 
     /** A row's identity. Its values are as the database holds them, and compare by content. */
     record Key(String table, List<@Nullable Object> values) {

@@ -89,7 +89,7 @@ final class Writes {
     @Nullable
     Boolean has(Stored.Key key) {
         Entry entry = entries.get(key);
-        return entry == null || !entry.changed ? null : entry.row != null;
+        return (entry == null || !entry.changed) ? null : entry.row != null;
     }
 
     /** Replaces what a key holds, where null is no row. */
