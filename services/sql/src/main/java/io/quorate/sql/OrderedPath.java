@@ -1,5 +1,6 @@
 package io.quorate.sql;
 
+import java.util.ArrayList;
 import io.quorate.Command;
 import io.quorate.ServiceException;
 import io.quorate.jdbc.protocol.Outcome;
@@ -109,6 +110,7 @@ final class OrderedPath {
         }
         return unblocked(() -> {
             Transaction transaction = new Transaction(database, session, statements, caller, Shelf.Place.NOWHERE);
+            session.foresee(() -> coming(commit), database.schema);
             commit.steps().forEach(transaction::replay);
             transaction.requireGrantsNeeded(commit.keep());
             if (commit.keep()) {
@@ -116,6 +118,16 @@ final class OrderedPath {
             }
             return new Reply.Committed(command.position());
         });
+    }
+
+    private List<Session.Coming> coming(Request.Commit commit) {
+        List<Session.Coming> coming = new ArrayList<>();
+        for (TransactionStep step : commit.steps()) {
+            if (step instanceof TransactionStep.Ran ran && coming.size() < Runner.MOST_FORESEEN) {
+                statements.recall(ran.sql().text()).ifPresent(parsed -> Runner.coming(parsed, ran.sql()).forEach(coming::add));
+            }
+        }
+        return coming;
     }
 
     /** Runs a transaction from its start until no speculation is in its way, and rolls back what it does not commit. */

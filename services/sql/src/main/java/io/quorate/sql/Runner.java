@@ -1,5 +1,6 @@
 package io.quorate.sql;
 
+import java.util.stream.Stream;
 import io.quorate.LocalFailureException;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Outcome;
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one caller's statements on rows. Speculation, replay, reads and auto-commit all go through here. */
 final class Runner {
+    static final int MOST_FORESEEN = 256;
+
     private static final int PREPARE_STEPS = 100;
     private static final int SET_STEPS = 10;
     private static final int PARAMETER_BYTES_PER_STEP = 64;
@@ -65,6 +68,11 @@ final class Runner {
                         "07001", "The statement has " + parameters + " parameters, but was given " + set.size() + ".");
             }
         }
+    }
+
+    static Stream<Session.Coming> coming(Parsed parsed, Sql sql) {
+        long maxRows = parsed.statement() instanceof Query ? sql.maxRows() : 0;
+        return sql.parameterSets().stream().limit(MOST_FORESEEN).map(set -> new Session.Coming(parsed, set, maxRows));
     }
 
     /** Whether it fails or throws, a statement leaves the transaction as it was. */
@@ -118,6 +126,9 @@ final class Runner {
             keys.start(keyColumns);
         }
         List<Long> counts = new ArrayList<>();
+        if (sql.parameterSets().size() > 1) {
+            session.foresee(() -> coming(parsed, sql).toList(), database.schema);
+        }
         try (Session.Prepared prepared = session.prepare(parsed, known, keyNames, database.schema, context)) {
             for (List<@Nullable Object> set : sql.parameterSets()) {
                 Session.Mark before = session.mark();

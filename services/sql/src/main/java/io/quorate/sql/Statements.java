@@ -1,5 +1,6 @@
 package io.quorate.sql;
 
+import java.util.Optional;
 import io.quorate.sql.schema.DefinitionParser;
 import io.quorate.sql.schema.Draft;
 import io.quorate.sql.syntax.Parsed;
@@ -24,6 +25,11 @@ final class Statements {
 
     /** One that changes the schema. */
     record Definition(Consumer<Draft> change) implements Admitted {}
+
+    /** The tree of a statement on rows, if that needs no parsing. */
+    Optional<Parsed> recall(String text) {
+        return recent.get(text) instanceof OnRows known ? Optional.of(known.parsed()) : Optional.empty();
+    }
 
     Admitted admit(String text) {
         Admitted admitted = recent.get(text);

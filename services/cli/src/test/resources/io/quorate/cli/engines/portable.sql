@@ -104,3 +104,40 @@ create table fine (t timestamp(9)) => !0A000 A time finer
 create table rooted (n int check (sqrt(n) > 0)) => !0A000 The function SQRT
 create table linked (n varchar references team) => !
 select pg_read_file('x') => !0A000
+
+-- One group is one row, also if no aggregate is selected
+create table a (id int primary key, x int, s varchar)
+insert into a values (1, 10, 'aa'), (2, 20, 'b'), (3, 30, null)
+select 1 from a having 1 = 1 => 1
+select 1 from a where id > 9 having true => 1
+select 1 from a order by count(*) => 1
+select replace(max(s), 'a', null) from a where id > 9 => null
+select x from a group by x having count(*) >= (select min(id) from a) and x > 10 => 20|30
+select s = 'b', count(*) from a where s is not null group by s = 'b' => FALSE,1|TRUE,1
+select a.id from a left join a b on b.id = 1 and a.id = 1 where a.id = coalesce(b.id, 2) order by a.id desc => 2|1
+select -cast(1 as bigint) * 2000000000 * 2, -2147483648, -9223372036854775807 - 1 => -4000000000,-2147483648,-9223372036854775808
+(select id from a order by id desc limit 1) union all select 1e0 => !0A000 Mixing floats
+
+-- Searching and making text count as work
+select id from a where s like '%a%a%' => 1
+update a set s = '{2100}' where id = 3
+select id from a where id = 3 and s like '%y%y%b_' => !54001
+select count(replace(replace(s, 'y', 'yyyyyyyyyyyyyyyy'), 'y', 'yyyyyyyyyyyyyyyy')) from a => !54000
+create table u (s varchar(20))
+insert into u select 'yyyyyyyyyyyyyyyyyyyy' from {digits} a(n)
+select replace(replace(s, 'y', '{2100}'), 'y', '{2100}') from u => !54001
+
+-- A child follows the parent that it had when the statement began
+create table ten (t int primary key)
+create table usr (t int references ten on update cascade, u int, primary key (t, u))
+create table doc (id int primary key, t int references ten on update cascade, u int, foreign key (t, u) references usr on update cascade)
+insert into ten values (1), (2)
+insert into usr values (1, 1), (2, 1)
+insert into doc values (10, 1, 1), (20, 2, 1)
+update ten set t = t + 1 => #2
+select * from doc => 10,2,1|20,3,1
+create table tree (id int primary key, up int references tree on update cascade)
+insert into tree values (1, null), (2, 1), (3, 2)
+update tree set id = id + 1, up = up + 1 => #3
+select * from tree => 2,null|3,2|4,3
+update tree set id = id + 1, up = up - 1 => !27000

@@ -38,6 +38,10 @@ public final class Context {
         return spent;
     }
 
+    public boolean canAfford(long steps) {
+        return steps < allowed - spent;
+    }
+
     /** Charges beforehand. What cannot be afforded is refused, and then costs nothing. */
     public void afford(double steps) {
         if (steps > allowed - spent) {

@@ -48,6 +48,10 @@ public final class LikePattern {
                 .count();
     }
 
+    public boolean endsInRun() {
+        return parts.length > 0 && parts[parts.length - 1] == ANY_RUN;
+    }
+
     /** The same pattern with another escape. */
     public String spelt(char escape) {
         StringBuilder text = new StringBuilder();

@@ -1,5 +1,6 @@
 package io.quorate.sql.engine;
 
+import java.util.function.Supplier;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.sql.schema.Schema;
@@ -45,6 +46,12 @@ public interface Session {
      */
     Prepared prepare(
             Parsed parsed, List<@Nullable Object> parameters, List<String> keys, Schema schema, Context context);
+
+    /** A statement with one set of parameters. */
+    record Coming(Parsed parsed, List<@Nullable Object> parameters, long maxRows) {}
+
+    /** A hint that the open transaction is about to run these. It changes no outcome and no cost. */
+    default void foresee(Supplier<List<Coming>> statements, Schema schema) {}
 
     Mark mark();
 

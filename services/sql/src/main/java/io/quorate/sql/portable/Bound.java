@@ -12,6 +12,17 @@ public record Bound(double rows, double steps) {
 
         /** At least the most rows that are equal in these columns. */
         double matches(String table, List<String> columns);
+
+        /** At least the length of a column's longest value. */
+        double longest(String table, String column);
+
+        /** A figure, which is worked out only once however many others rest on it. */
+        double once(Figure figure);
+    }
+
+    /** A number that follows from the sizes. */
+    public interface Figure {
+        double of(Sizes sizes);
     }
 
     /** Works out a query's bound. */

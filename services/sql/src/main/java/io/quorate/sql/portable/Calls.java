@@ -1,5 +1,7 @@
 package io.quorate.sql.portable;
 
+import java.math.BigDecimal;
+import java.util.Objects;
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.syntax.Expression;
@@ -67,11 +69,18 @@ final class Calls {
         }
         if (Functions.isRandom(call.function())) {
             requireSingle(call.function(), frame);
-            Draws draws = compilation.context.draws();
+            Draws draws = compilation.draws();
             return compilation.constants.given(
                     call.function().equals("RAND") ? (Object) draws.fraction() : draws.uuid(), -1);
         }
-        return function(call.function(), terms.all(arguments, frame));
+        List<Term> given = terms.all(arguments, frame);
+        if (given.size() > 1 && (call.function().equals("LOCATE") || call.function().equals("REPLACE"))) {
+            frame.searches.add(sizes -> given.get(0).longest(sizes) * given.get(1).longest(sizes));
+        }
+        if (given.size() == 1 && (call.function().equals("UPPER") || call.function().equals("LOWER"))) {
+            frame.searches.add(Cases.comparisons(given.get(0)));
+        }
+        return function(call.function(), given);
     }
 
     private Term function(String name, List<Term> given) {
@@ -124,13 +133,13 @@ final class Calls {
         if (term.constant() != null && term.constant().value() instanceof Number value && sign.equals("-")) {
             return term.type().family() == Type.Family.FLOAT
                     ? compilation.constants.given(-value.doubleValue(), -1)
-                    : term.type().isInteger()
-                            ? compilation.number(
-                                    Conversions.decimal(value).negate().toPlainString())
-                            : compilation.constants.given(
-                                    Conversions.decimal(value).negate(), -1);
+                    : compilation.constants.typed(Numbers.negated(term).type(), negated(term.type(), Conversions.decimal(value)));
         }
         return sign.equals("-") ? Numbers.negated(term) : Numbers.exact(term, "A sign");
+    }
+
+    private static Object negated(Type type, BigDecimal value) {
+        return Objects.requireNonNull(Conversions.to(type.declared(), value.negate()));
     }
 
     private Term rounded(String name, Term term, long places) {
@@ -150,14 +159,13 @@ final class Calls {
                         + Relation.join(
                                 all.stream().map(term -> "WHEN " + term.sql() + " IS NOT NULL THEN " + term.sql()), " ")
                         + " END";
-        return Term.cast(sql, all.get(0).type());
+        return Term.cast(sql, all.get(0).type()).within(all);
     }
 
     private Term nullIf(List<Term> given) {
         List<Term> both = compilation.coercion.unified("NULLIF", given);
         return Term.cast(
-                "NULLIF(" + both.get(0).sql() + ", " + both.get(1).sql() + ")",
-                both.get(0).type());
+                "NULLIF(" + both.get(0).sql() + ", " + both.get(1).sql() + ")", both.get(0).type()).within(both);
     }
 
     /** NULL if any is, which engines do not agree on. */
@@ -171,7 +179,7 @@ final class Calls {
                 .map(one -> "WHEN " + Relation.join(all.stream().map(other -> one.sql() + beats + other.sql()), " AND ")
                         + " THEN " + one.sql());
         return Term.cast(
-                "CASE " + Relation.join(whens, " ") + " END", all.get(0).type());
+                "CASE " + Relation.join(whens, " ") + " END", all.get(0).type()).within(all);
     }
 
     private Term extract(String field, Term term) {
@@ -205,7 +213,7 @@ final class Calls {
 
     /** An integer that must be known beforehand. NULL, as when a statement is only described, counts as 0. */
     static long whole(Compilation compilation, Term term, String what) {
-        Term.Constant constant =
+        Constant constant =
                 compilation.coercion.like(Type.BIGINT, term, what).constant();
         if (constant == null) {
             throw Refusal.of(what + " from a column or a computation", "give a literal or a parameter");

@@ -20,6 +20,11 @@ final class Cases {
         return "TRANSLATE(" + text + ", '" + (up ? LOWER : UPPER) + "', '" + (up ? UPPER : LOWER) + "')";
     }
 
+    /** An engine goes through the table for each character. */
+    static Bound.Figure comparisons(Term text) {
+        return sizes -> text.longest(sizes) * UPPER.length();
+    }
+
     static String map(String text, boolean up) {
         char[] letters = text.toCharArray();
         for (int i = 0; i < letters.length; i++) {

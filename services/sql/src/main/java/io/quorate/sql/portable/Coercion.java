@@ -38,16 +38,19 @@ final class Coercion {
 
     /** A term that must be of the model's family, or become so without loss. */
     Term like(Type model, Term term, String what) {
-        Term.Constant constant = term.constant();
+        Constant constant = term.constant();
         Type.Family from = term.type().family();
         Type.Family to = model.family();
-        if (constant != null && constant.parameter() >= 0) {
-            compilation.expect(constant.parameter(), model);
+        if (constant != null && constant.parameter >= 0) {
+            compilation.expect(constant.parameter, model);
         }
         if (from == Type.Family.NULL) {
             return compilation.constants.typed(model, null);
         }
-        if (constant != null && constant.loose() && constant.value() instanceof String text) {
+        if (from == Type.Family.TEXT && to == from && model.name() != SqlType.CHAR) {
+            return term;
+        }
+        if (constant != null && constant.loose && constant.value() instanceof String text) {
             return parsed(model, text);
         }
         if (from == to) {

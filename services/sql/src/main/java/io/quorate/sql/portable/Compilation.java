@@ -1,5 +1,6 @@
 package io.quorate.sql.portable;
 
+import io.quorate.sql.engine.Draws;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.schema.Field;
@@ -71,7 +72,7 @@ public final class Compilation {
             frame.entries.add(new Frame.Entry(null, fields.get(i).name(), term, false));
         }
         Term term = target == null ? terms.condition(expression, frame) : terms.of(expression, frame);
-        frame.subqueries.forEach(inner -> work.add(inner.estimate()));
+        work.add(sizes -> new Bound(1, frame.steps(sizes, 1, 1)));
         return target == null ? term : assigned(term, target);
     }
 
@@ -91,11 +92,21 @@ public final class Compilation {
                 null);
     }
 
+    /** Whether its plan serves any parameters of the same types. */
+    public boolean isReusable() {
+        return !constants.isSpecific();
+    }
+
     /** The types that the parameters' places suggest. */
     public List<Column> describeParameters(int count) {
         return IntStream.range(0, count)
                 .mapToObj(i -> expected.getOrDefault(i, Type.NULL).describe("?" + (i + 1)))
                 .toList();
+    }
+
+    Draws draws() {
+        constants.markSpecific();
+        return context.draws();
     }
 
     Term charged(Term term) {
@@ -104,8 +115,8 @@ public final class Compilation {
     }
 
     Term assigned(Term term, Field target) {
-        if (term.constant() != null && term.constant().parameter() >= 0) {
-            expect(term.constant().parameter(), Type.of(target.type()));
+        if (term.constant() != null && term.constant().parameter >= 0) {
+            expect(term.constant().parameter, Type.of(target.type()));
         }
         return term;
     }
@@ -153,11 +164,10 @@ public final class Compilation {
     private Plan plan(String marked, List<Relation.Output> outputs, Bound.Estimate estimate, @Nullable Table locked) {
         context.spend(Relation.checked(marked).length() / Context.BYTES_PER_STEP);
         context.afford(Nesting.steps(marked));
-        List<Type> types = new ArrayList<>();
-        List<@Nullable Object> values = new ArrayList<>();
-        String sql = constants.resolve(marked, types, values);
+        List<Constant> used = new ArrayList<>();
+        String sql = constants.resolve(marked, used);
         // HSQLDB's work grows with the square of the parameters.
-        context.afford((double) values.size() * values.size() / Context.BYTES_PER_STEP);
-        return new Plan(new Bind(sql, types, values), outputs, List.copyOf(reads), estimate, locked);
+        context.afford((double) used.size() * used.size() / Context.BYTES_PER_STEP);
+        return new Plan(sql, used, outputs, List.copyOf(reads), estimate, locked);
     }
 }

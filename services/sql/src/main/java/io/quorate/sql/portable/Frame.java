@@ -1,5 +1,6 @@
 package io.quorate.sql.portable;
 
+import io.quorate.sql.engine.Context;
 import io.quorate.sql.schema.Scope;
 import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
@@ -15,6 +16,8 @@ final class Frame {
     /** A query within an expression. */
     record Inner(Bound.Estimate estimate, boolean correlated) {}
 
+    private static final int COMPARISONS_PER_STEP = 128;
+
     final Scope scope;
     final List<Entry> entries = new ArrayList<>();
     final List<String> aliases = new ArrayList<>();
@@ -22,6 +25,14 @@ final class Frame {
 
     /** The conjuncts that say that two terms are equal, each both ways round. */
     final List<List<Term>> equalities = new ArrayList<>();
+
+    /** For each row: the comparisons that searching in texts may take, and the characters of the texts that are made. */
+    final List<Bound.Figure> searches = new ArrayList<>();
+
+    final List<Bound.Figure> texts = new ArrayList<>();
+
+    /** Whether a subquery that stands where aggregates may has named this query's columns. */
+    boolean namedAfterGrouping;
 
     /** Where aggregates may stand, what collects them. */
     @Nullable
@@ -60,6 +71,24 @@ final class Frame {
     /** Whether a text uses the tables of a query around this one. */
     boolean isOuterUsedBy(String sql) {
         return outer != null && (outer.isUsedBy(sql) || outer.isOuterUsedBy(sql));
+    }
+
+    /** What its expressions cost beyond a glance at each of so many rows. */
+    double steps(Bound.Sizes sizes, double rows, int visitsPerStep) {
+        double steps = 0;
+        for (Bound.Figure search : searches) {
+            steps += rows * search.of(sizes) / COMPARISONS_PER_STEP;
+        }
+        double held = 0;
+        for (Bound.Figure text : texts) {
+            held += rows * text.of(sizes) / Context.BYTES_PER_STEP;
+        }
+        // The texts may all be held at once, so what would not fit gets no allowance for being a worst case.
+        steps += held > Context.STATEMENT_STEPS ? held : held / visitsPerStep;
+        for (Inner inner : subqueries) {
+            steps += inner.estimate().of(sizes).steps() * (inner.correlated() ? rows : 1);
+        }
+        return steps;
     }
 
     /** How many columns are in sight. */

@@ -81,7 +81,7 @@ final class Grouping {
         }
         grouped = true;
         if (call.arguments().isEmpty() && call.filter() == null) {
-            return Term.cast("COUNT(*)", COUNT);
+            return Term.cast("@*@", COUNT);
         }
         Term value = argument(call);
         String of = (call.distinct() ? "(DISTINCT " : "(") + value.sql() + ")";
@@ -94,6 +94,13 @@ final class Grouping {
             case "BOOL_OR" -> extreme("MAX", compilation.coercion.like(Type.BOOLEAN, value, name));
             default -> throw Refusal.of("The aggregate " + name);
         };
+    }
+
+    /** HAVING, with an aggregate if the list has none: only that tells an engine that all rows are one group. */
+    @Nullable
+    Term having(@Nullable Term having, List<Term> list) {
+        boolean unsaid = grouped && keys.isEmpty() && list.stream().noneMatch(term -> term.sql().contains("@"));
+        return unsaid ? Term.test("@*@ >= 0" + (having == null ? "" : " AND " + having.sql())) : having;
     }
 
     /** A term of the list, HAVING or ORDER BY, in terms of the groups. */
@@ -140,6 +147,9 @@ final class Grouping {
     }
 
     private String resolve(String mark) {
+        if (mark.equals("*")) {
+            return "COUNT(*)";
+        }
         int index = Integer.parseInt(mark.substring(1));
         boolean isKey = mark.charAt(0) == 'k';
         return inner == null
@@ -181,7 +191,7 @@ final class Grouping {
         if (index == arguments.size()) {
             arguments.add(value);
         }
-        return Term.of("@a" + index + "@", value.type());
+        return Term.of("@a" + index + "@", value.type()).within(List.of(value));
     }
 
     private static Term sum(Term value, String of) {
@@ -196,7 +206,7 @@ final class Grouping {
             case BOOLEAN -> Term.test(name + "(" + value.asNumber() + ") = 1");
             case BINARY, UUID ->
                 throw Refusal.of(name + " of " + value.type().name().sqlName());
-            default -> Term.of(name + "(" + sql + ")", value.type());
+            default -> Term.of(name + "(" + sql + ")", value.type()).within(List.of(value));
         };
     }
 }

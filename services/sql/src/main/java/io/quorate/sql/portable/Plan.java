@@ -1,36 +1,46 @@
 package io.quorate.sql.portable;
 
+import java.util.ArrayList;
 import io.quorate.jdbc.protocol.Column;
-import io.quorate.sql.schema.Table;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
+import io.quorate.sql.schema.Table;
 /** A query that is ready for any engine. */
 public final class Plan {
-    /** A table that it reads: any row, or only the one with this primary key. */
-    public record Read(String table, @Nullable List<@Nullable Object> key) {}
+    /** A table that it reads: any row, or only the one whose primary key these constants give. */
+    public record Read(String table, @Nullable List<Constant> key) {
+        public @Nullable List<@Nullable Object> key(@Nullable Arguments arguments) {
+            return key == null ? null : held(key, arguments);
+        }
+    }
 
-    private final Bind statement;
-    private final List<Relation.Output> outputs;
+    private final String sql;
+    private final List<Constant> constants;
+    private final List<Type> constantTypes;
+    private final List<Type> types;
+    private final List<Column> columns;
     private final List<Read> reads;
     private final Bound.Estimate estimate;
     private final @Nullable Table locked;
 
-    Plan(
-            Bind statement,
-            List<Relation.Output> outputs,
-            List<Read> reads,
-            Bound.Estimate estimate,
-            @Nullable Table locked) {
-        this.statement = statement;
-        this.outputs = outputs;
+    Plan(String sql, List<Constant> constants, List<Relation.Output> outputs, List<Read> reads, Bound.Estimate estimate, @Nullable Table locked) {
+        this.sql = sql;
+        this.constants = constants;
+        this.constantTypes = constants.stream().map(Constant::type).toList();
+        this.types = outputs.stream().map(output -> output.term().type()).toList();
+        this.columns = outputs.stream().filter(output -> !output.label().isEmpty()).map(Relation.Output::describe).toList();
         this.reads = reads;
         this.estimate = estimate;
         this.locked = locked;
     }
 
-    public Bind statement() {
-        return statement;
+    /** For a run with these arguments, or without any, for the run that it was made for. */
+    public Bind statement(@Nullable Arguments arguments) {
+        return new Bind(sql, constantTypes, held(constants, arguments));
+    }
+
+    public int chars() {
+        return sql.length();
     }
 
     public List<Read> reads() {
@@ -47,14 +57,19 @@ public final class Plan {
     }
 
     public List<Type> types() {
-        return outputs.stream().map(output -> output.term().type()).toList();
+        return types;
     }
 
     /** The columns that a client gets. */
     public List<Column> columns() {
-        return outputs.stream()
-                .filter(output -> !output.label().isEmpty())
-                .map(Relation.Output::describe)
-                .toList();
+        return columns;
+    }
+
+    private static List<@Nullable Object> held(List<Constant> constants, @Nullable Arguments arguments) {
+        List<@Nullable Object> values = new ArrayList<>(constants.size());
+        for (Constant constant : constants) {
+            values.add(constant.held(arguments));
+        }
+        return values;
     }
 }

@@ -48,6 +48,7 @@ final class Queries {
             throw new SqlError("21S02", "This subquery must have one column.");
         }
         String sql = rows.sql();
+        around.namedAfterGrouping |= around.grouping != null && around.isUsedBy(sql);
         // HSQLDB runs an EXISTS again for each row, whatever it names.
         around.subqueries.add(
                 new Frame.Inner(rows.estimate(), columns == 0 || around.isUsedBy(sql) || around.isOuterUsedBy(sql)));
@@ -129,7 +130,7 @@ final class Queries {
                     output.label(),
                     Term.of(
                             "",
-                            compilation.coercion.unified(operator, both).get(0).type())));
+                            compilation.coercion.unified(operator, both).get(0).type()).within(both)));
         }
         return new Relation(
                 outputs,
@@ -138,8 +139,7 @@ final class Queries {
                     for (Relation.Output output : outputs) {
                         Type type = output.term().type();
                         UnaryOperator<Term> then = conversions.get(all.size());
-                        all.add(term -> then.apply(
-                                compilation.coercion.like(type, term, operator).widened(type)));
+                        all.add(term -> Relation.converted(compilation.coercion.like(type, term, operator).widened(type), then, !operator.equals("UNION ALL")));
                     }
                     return Relation.checked("(" + left.text().apply(all) + ") " + operator + " ("
                             + right.text().apply(all) + ")");
@@ -192,7 +192,7 @@ final class Queries {
                                         conversions.get(i).apply(outputs.get(i).term()))
                                 .toList())
                         + from,
-                sizes -> new Bound(values.rows().size(), 0),
+                sizes -> new Bound(values.rows().size(), frame.steps(sizes, 1, 1)),
                 values.rows().size() == 1,
                 List.of());
     }

@@ -38,16 +38,18 @@ final class Select {
         this.frame = frame;
         this.sources = new Sources(compilation, frame);
         this.grouping = new Grouping(compilation, frame);
-        this.join = new Join(frame, sources);
+        
         String joined = sources.write(tables);
         this.from = " FROM " + joined
                 + (where == null
                         ? ""
                         : " WHERE " + compilation.terms.filter(where, frame).sql());
-        compilation.context.afford(join.planningSteps());
+        Route route = new Route(frame, sources);
+        compilation.context.afford(route.steps());
+        this.join = new Join(frame, sources.members, route.all());
         for (Sources.Member member : sources.members) {
             if (member.table() != null) {
-                compilation.reads(new Plan.Read(member.table().name(), join.soughtKey()));
+                compilation.reads(new Plan.Read(member.table().name(), route.soughtKey()));
             }
         }
     }
@@ -123,7 +125,7 @@ final class Select {
                 List.copyOf(outputs),
                 conversions -> text(IntStream.range(0, outputs.size())
                                 .mapToObj(i ->
-                                        conversions.get(i).apply(outputs.get(i).term()))
+                                        Relation.converted(outputs.get(i).term(), conversions.get(i), distinct || !cut.isEmpty()))
                                 .toList())
                         + tail,
                 sizes -> {
@@ -163,14 +165,12 @@ final class Select {
                     .flatMap(Function.identity());
             grouping.addDependents(sources.members, Relation.join(used.map(Term::sql), " "));
         }
-        if (grouping.isGrouped()
-                && Stream.of(terms().stream(), sorted.stream(), Stream.ofNullable(having))
-                        .flatMap(Function.identity())
-                        .anyMatch(term -> term.sql().contains("SELECT ")
-                                && frame.isUsedBy(
-                                        term.sql().substring(term.sql().indexOf("SELECT "))))) {
+        if (grouping.isGrouped() && frame.namedAfterGrouping) {
             throw Refusal.of("A subquery that names the columns of a group");
         }
+        having = grouping.having(having, terms());
+        // Each row gets its own copy of a constant.
+        terms().stream().filter(term -> term.constant() != null).forEach(term -> frame.texts.add(term::longest));
         outputs.replaceAll(output -> new Relation.Output(output.label(), grouping.over(output.term())));
         sorted.replaceAll(grouping::over);
         having = having == null ? null : grouping.over(having);

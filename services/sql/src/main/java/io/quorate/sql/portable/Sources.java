@@ -44,8 +44,14 @@ final class Sources {
 
     final List<Member> members = new ArrayList<>();
 
-    /** The equalities of an outer join, which limit only the rows of the members on its optional side. */
-    final IdentityHashMap<Member, List<List<Term>>> optional = new IdentityHashMap<>();
+    /** What outer joins say of a member on their optional side. Their equalities limit no other member's rows. */
+    record Side(List<List<Term>> equalities, String conditions) {
+        Side and(Side other) {
+            return new Side(Stream.concat(equalities.stream(), other.equalities.stream()).toList(), conditions + other.conditions);
+        }
+    }
+
+    final IdentityHashMap<Member, Side> optional = new IdentityHashMap<>();
 
     private final Compilation compilation;
     private final Frame frame;
@@ -97,7 +103,7 @@ final class Sources {
                         Type.of(field.type()),
                         field.nullable(),
                         null,
-                        new Term.Origin(table, field)));
+                        new Term.Origin(table, field), sizes -> sizes.longest(table.name(), field.name())));
             }
             members.add(new Member(alias, columns, table, null));
             sql = Names.quoted(table.name());
@@ -111,12 +117,7 @@ final class Sources {
                                 + rows.outputs().size() + " columns.");
             }
             for (Relation.Output output : rows.outputs()) {
-                columns.add(new Term(
-                        alias + "." + Relation.name(columns.size()),
-                        output.term().type(),
-                        true,
-                        null,
-                        output.term().origin()));
+                columns.add(output.term().named(alias + "." + Relation.name(columns.size())));
             }
             members.add(new Member(alias, columns, null, rows));
             sql = "(" + rows.text().apply(Collections.nCopies(names.size(), Sources::comparable)) + ")";
@@ -163,7 +164,7 @@ final class Sources {
             for (Member member : keepsRight
                     ? members.subList(firstMember, middleMember)
                     : members.subList(middleMember, members.size())) {
-                optional.computeIfAbsent(member, key -> new ArrayList<>()).addAll(own);
+                optional.merge(member, new Side(own, on), Side::and);
             }
             (keepsRight ? frame.entries.subList(0, middle) : frame.entries.subList(middle, frame.entries.size()))
                     .replaceAll(Sources::nullable);
@@ -241,7 +242,7 @@ final class Sources {
         return new Frame.Entry(
                 entry.qualifier(),
                 entry.name(),
-                new Term(term.sql(), term.type(), true, null, term.origin()),
+                term.named(term.sql()),
                 entry.hidden());
     }
 }

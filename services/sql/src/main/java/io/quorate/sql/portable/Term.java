@@ -1,5 +1,6 @@
 package io.quorate.sql.portable;
 
+import java.util.List;
 import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.SqlError;
@@ -10,23 +11,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param constant its value, if that is known without an engine
  * @param origin the column that it is, if it is one
+ * @param extent the longest that its text or bytes are in the tables as they stand, if that may be less than its type's size
  */
 public record Term(
         String sql,
         Type type,
         boolean nullable,
         @Nullable Constant constant,
-        @Nullable Origin origin) {
+        @Nullable Origin origin, Bound.@Nullable Figure extent) {
     /** Some terms repeat their parts, so a short statement can make a long text. */
     static final int MAX_CHARS = 1 << 21;
 
-    /**
-     * A known value.
-     *
-     * @param loose whether it is a text or NULL that takes the type of what it is compared or combined with
-     * @param parameter its index, or -1
-     */
-    public record Constant(@Nullable Object value, boolean loose, int parameter) {}
+    
 
     /** A column of a table. */
     record Origin(Table table, Field field) {}
@@ -38,7 +34,7 @@ public record Term(
     }
 
     static Term of(String sql, Type type) {
-        return new Term(sql, type, true, null, null);
+        return new Term(sql, type, true, null, null, null);
     }
 
     /** What an engine computes, held to this type whatever the engine would make of it. */
@@ -53,7 +49,7 @@ public record Term(
     /** This term in a type of its family that holds all its values. */
     Term widened(Type to) {
         if (to.sql().equals(type.sql())) {
-            return new Term(sql, to, nullable, null, null);
+            return new Term(sql, to, nullable, null, null, null).within(List.of(this));
         }
         return cast(type.family() == Type.Family.NULL ? "NULL" : sql, to);
     }
@@ -64,7 +60,29 @@ public record Term(
     }
 
     Term spelt(String otherwise) {
-        return new Term(otherwise, type, nullable, constant, origin);
+        return new Term(otherwise, type, nullable, constant, origin, extent);
+    }
+
+    /** A column of a subquery or of an outer join, which holds this term's values or NULL. */
+    Term named(String name) {
+        return new Term(name, type, true, null, origin, extent);
+    }
+
+    Term extending(Bound.Figure to) {
+        return new Term(sql, type, nullable, constant, origin, to);
+    }
+
+    /** This term, known to be no longer than the longest of some others. */
+    Term within(List<Term> others) {
+        return extending(sizes -> others.stream().mapToDouble(other -> other.longest(sizes)).max().orElse(0));
+    }
+
+    /** 0 for what is neither text nor bytes. */
+    double longest(Bound.Sizes sizes) {
+        if (type.family() != Type.Family.TEXT && type.family() != Type.Family.BINARY) {
+            return 0;
+        }
+        return extent == null ? type.size() : Math.min(type.size(), sizes.once(extent));
     }
 
     /** Whether it is a column of a table or a subquery: all other texts start with a keyword or a sign. */
@@ -73,7 +91,7 @@ public record Term(
     }
 
     boolean isLoose() {
-        return type.family() == Type.Family.NULL || (constant != null && constant.loose());
+        return type.family() == Type.Family.NULL || (constant != null && constant.loose);
     }
 
     /** Its text holds nothing of a client's, so an alias in it is one that it uses. */

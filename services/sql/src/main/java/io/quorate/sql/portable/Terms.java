@@ -89,14 +89,14 @@ final class Terms {
                     type.type() == SqlType.TIME_WITH_TIME_ZONE
                             ? new DataType(SqlType.TIME, 0, type.scale(), List.of())
                             : type,
-                    compilation.context.draws().time().atOffset(ZoneOffset.UTC));
+                    compilation.draws().time().atOffset(ZoneOffset.UTC));
         }
         if (expression instanceof Expression.NextValue draw) {
             if (!compilation.schema.sequences().containsKey(draw.sequence())) {
                 throw Schema.noSequence(draw.sequence());
             }
             Calls.requireSingle("NEXT VALUE", frame);
-            return constants.typed(Type.BIGINT, compilation.context.draws().next(Schema.counter(draw.sequence())));
+            return constants.typed(Type.BIGINT, compilation.draws().next(Schema.counter(draw.sequence())));
         }
         return null;
     }
@@ -139,7 +139,14 @@ final class Terms {
             return scalar(subquery.query(), frame);
         }
         Term test = tests.of(expression, frame);
-        return test != null ? test : calls.of(expression, frame);
+        if (test != null) {
+            return test;
+        }
+        Term result = calls.of(expression, frame);
+        if (result.type().family() == Type.Family.TEXT && result.constant() == null) {
+            frame.texts.add(result::longest);
+        }
+        return result;
     }
 
     private Term scalar(Query query, Frame frame) {
@@ -150,7 +157,8 @@ final class Terms {
                     "A subquery that stands for one value but might give several",
                     "use an aggregate, a unique key or LIMIT 1");
         }
-        return Term.cast("(" + rows.sql() + ")", rows.outputs().get(0).term().type());
+        Term value = rows.outputs().get(0).term();
+        return Term.cast("(" + rows.sql() + ")", value.type()).within(List.of(value));
     }
 
     private Term cases(Expression.Case choice, Frame frame) {
@@ -164,16 +172,16 @@ final class Terms {
             return "WHEN " + condition.sql() + " THEN " + unified.get(i).sql();
         });
         Term last = unified.get(unified.size() - 1);
-        return Term.cast("CASE " + Relation.join(whens, " ") + " ELSE " + last.sql() + " END", last.type());
+        return Term.cast("CASE " + Relation.join(whens, " ") + " ELSE " + last.sql() + " END", last.type()).within(unified);
     }
 
     private Term cast(Term term, DataType declared) {
         Type to = Type.of(declared);
         Type from = term.type();
-        Term.Constant constant = term.constant();
+        Constant constant = term.constant();
         if (constant != null || from.family() == Type.Family.NULL) {
-            if (constant != null && constant.parameter() >= 0) {
-                compilation.expect(constant.parameter(), to);
+            if (constant != null && constant.parameter >= 0) {
+                compilation.expect(constant.parameter, to);
             }
             Object value = constant == null ? null : constant.value();
             return converted(

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the expressions that are true, false or unknown. */
 final class Tests {
-    /** Two of the engines try every way to match, which takes the text's length to the power of the runs less one. */
+    /** Two of the engines try every way to match, which takes the text's length to the power of the runs. */
     private static final int MAX_LIKE_RUNS = 3;
 
     private static final int MAX_PATTERN_CHARS = 1000;
@@ -187,6 +187,11 @@ final class Tests {
             throw SqlError.limit("the % signs of a pattern", MAX_LIKE_RUNS);
         }
         String spelt = parsed.spelt('!');
+        long searching = parsed.runs() - (parsed.endsInRun() ? 1 : 0);
+        frame.searches.add(sizes -> Math.pow(value.longest(sizes), (double) searching) * spelt.length() / 2);
+        if (like.ignoresCase()) {
+            frame.searches.add(Cases.comparisons(value));
+        }
         Term sought = compilation.constants.given(like.ignoresCase() ? Cases.map(spelt, false) : spelt, -1);
         return Term.test((like.ignoresCase() ? Cases.sql(value.sql(), false) : value.sql()) + " LIKE " + sought.sql()
                 + " ESCAPE '!'");

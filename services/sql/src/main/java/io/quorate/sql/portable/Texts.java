@@ -40,12 +40,12 @@ final class Texts {
                 : "SUBSTRING(" + text.sql() + " FROM 1 FOR " + to.size() + ")";
         return Term.cast(
                 to.name() == SqlType.CHAR ? "TRIM(TRAILING FROM " + sql + ")" : sql,
-                new Type(to.name(), Math.min(to.size(), text.type().size()), 0));
+                new Type(to.name(), Math.min(to.size(), text.type().size()), 0)).within(List.of(text));
     }
 
     /** The value of an argument that must be known before the statement runs. */
     static @Nullable String known(Compilation compilation, Term term, String what) {
-        Term.Constant constant =
+        Constant constant =
                 compilation.coercion.like(Type.text(0), term, what).constant();
         if (constant == null) {
             throw Refusal.of(what + " from a column or a computation", "give a literal or a parameter");
@@ -78,15 +78,14 @@ final class Texts {
         return Term.cast(
                 Relation.join(
                         texts.stream().map(part -> skipsNull ? "COALESCE(" + part.sql() + ", '')" : part.sql()),
-                        " || "),
-                type);
+                        " || "), type).extending(sizes -> texts.stream().mapToDouble(part -> part.longest(sizes)).sum());
     }
 
     Term recased(Term term, boolean up) {
         Term text = text(term);
         return text.constant() != null && text.constant().value() instanceof String value
                 ? compilation.constants.given(Cases.map(value, up), -1)
-                : Term.cast(Cases.sql(text.sql(), up), Type.text(text.type().size()));
+                : part(Cases.sql(text.sql(), up), text);
     }
 
     Term length(Term term) {
@@ -138,7 +137,7 @@ final class Texts {
                 : Term.cast(
                         "REPLACE(" + text.sql() + ", " + text(soughtTerm).sql() + ", "
                                 + text(withTerm).sql() + ")",
-                        Type.text((long) text.type().size() * (1 + with.length() / sought.length())));
+                        Type.text((long) text.type().size() * (1 + with.length() / sought.length()))).extending(sizes -> text.longest(sizes) * (1 + (double) with.length() / sought.length()));
     }
 
     private String clamped(Term term, int least) {
@@ -157,7 +156,7 @@ final class Texts {
     }
 
     private static Term part(String sql, Term whole) {
-        return Term.cast(sql, Type.text(whole.type().size()));
+        return Term.cast(sql, Type.text(whole.type().size())).within(List.of(whole));
     }
 
     private static Term truth(Term term) {

@@ -1,5 +1,6 @@
 package io.quorate.sql.portable;
 
+import java.math.BigDecimal;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.syntax.DataType;
@@ -22,6 +23,9 @@ public record Type(SqlType name, int size, int scale) {
 
     /** An integer of at most so many digits fits in 64 bits. A computed one that might not is given more. */
     static final int LONG_DIGITS = 19;
+
+    private static final int DIGITS_STEP = 10;
+    private static final int LEAST_LENGTH = 64;
 
     static final Type NULL = of(SqlType.NULL);
     static final Type BOOLEAN = of(SqlType.BOOLEAN);
@@ -65,6 +69,30 @@ public record Type(SqlType name, int size, int scale) {
 
     static Type of(SqlType name) {
         return of(DataType.of(name));
+    }
+
+    /** The type that a value suggests. A parameter's size goes up in steps, so that its values share translations. */
+    static Type ofValue(Object value, boolean literal) {
+        if (value instanceof Integer || value instanceof Long) {
+            Type type = value instanceof Long ? BIGINT : INTEGER;
+            return literal ? new Type(type.name(), Conversions.decimal(value).precision(), 0) : type;
+        }
+        if (value instanceof BigDecimal number) {
+            int whole = Math.max(1, number.precision() - number.scale());
+            return exact(SqlType.NUMERIC, (whole + DIGITS_STEP - 1) / DIGITS_STEP * DIGITS_STEP, Math.max(0, number.scale()));
+        }
+        if (value instanceof String || value instanceof byte[]) {
+            int length = value instanceof String text ? text.length() : ((byte[]) value).length;
+            int size = literal ? length : Math.max(LEAST_LENGTH, Integer.highestOneBit(Math.max(1, length - 1)) * 2);
+            return new Type(value instanceof String ? SqlType.VARCHAR : SqlType.VARBINARY, size, 0);
+        }
+        for (SqlType name : SqlType.values()) {
+            if (name.valueClass() == value.getClass()) {
+                Family family = familyOf(name);
+                return new Type(name, 0, family == Family.TIME || family == Family.TIMESTAMP ? MAX_SECOND_DIGITS : 0);
+            }
+        }
+        throw Conversions.unfit(value, "an SQL value");
     }
 
     static Type text(long length) {

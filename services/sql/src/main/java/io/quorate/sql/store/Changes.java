@@ -1,5 +1,7 @@
 package io.quorate.sql.store;
 
+import java.util.BitSet;
+import java.util.function.Function;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.portable.Bound;
 import io.quorate.sql.portable.Compilation;
@@ -64,9 +66,8 @@ final class Changes {
         } else if (statement instanceof Statement.Update update) {
             update(update, changes);
         } else if (statement instanceof Statement.Delete delete) {
-            run(
-                    compilation().rows(table.table, delete.alias(), delete.where(), List.of(), List.of()),
-                    held -> changes.add(new Integrity.Change(reader.kept(table, held), null)));
+            run(plan(delete, compilation -> compilation.rows(table.table, delete.alias(), delete.where(), List.of(), List.of())),
+                    held -> changes.add(new Integrity.Change(reader.kept(table.types, held), null)));
         } else {
             throw Refusal.of("MERGE with USING");
         }
@@ -75,47 +76,32 @@ final class Changes {
     }
 
     private void update(Statement.Update update, List<Integrity.Change> changes) {
-        List<Field> targets = targets(
-                update.assignments().stream().map(Statement.Assignment::column).toList());
-        List<Expression> values =
-                update.assignments().stream().map(Statement.Assignment::value).toList();
+        List<String> columns = new ArrayList<>();
+        List<Expression> own = new ArrayList<>();
+        List<Expression> asked = new ArrayList<>();
+        List<Field> askedTargets = new ArrayList<>();
         // The database is asked only for what may depend on the row.
-        List<Integer> asked = IntStream.range(0, values.size())
-                .filter(i -> !isOwn(values.get(i)))
-                .boxed()
-                .toList();
-        Plan plan = compilation()
-                .rows(
-                        table.table,
-                        update.alias(),
-                        update.where(),
-                        asked.stream().map(values::get).toList(),
-                        asked.stream().map(targets::get).toList());
-        IntStream.range(0, values.size()).forEach(i -> requireSettable(targets.get(i), values.get(i)));
+        for (Statement.Assignment assignment : update.assignments()) {
+            Field field = table.table.fields().get(table.place(assignment.column()));
+            requireSettable(field, assignment.value());
+            columns.add(field.name());
+            own.add(isOwn(assignment.value()) ? assignment.value() : StatementParser.DEFAULT);
+            if (!isOwn(assignment.value())) {
+                asked.add(assignment.value());
+                askedTargets.add(field);
+            }
+        }
+        List<Field> targets = targets(columns);
+        Plans.Run run = plan(update, compilation -> compilation.rows(table.table, update.alias(), update.where(), asked, askedTargets));
         List<@Nullable Object[]> found = new ArrayList<>();
-        run(plan, held -> {
-            reader.kept(table, held);
-            found.add(Reader.read(plan.types(), held));
-        });
+        run(run, held -> found.add(reader.kept(run.plan().types(), held)));
         if (describing != null) {
-            evaluate(
-                    values.stream()
-                            .map(value -> isOwn(value) ? value : StatementParser.DEFAULT)
-                            .toList(),
-                    targets);
+            evaluate(own, targets);
         }
         for (@Nullable Object[] both : found) {
             @Nullable Object[] old = Arrays.copyOf(both, table.types.size());
-            @Nullable Object[] row = old.clone();
-            List<@Nullable Object> own = evaluate(
-                    values.stream()
-                            .map(value -> isOwn(value) ? value : StatementParser.DEFAULT)
-                            .toList(),
-                    targets);
-            for (int i = 0; i < values.size(); i++) {
-                row[table.place(targets.get(i).name())] =
-                        asked.contains(i) ? both[old.length + asked.indexOf(i)] : own.get(i);
-            }
+            @Nullable Object[] row = placed(old.clone(), targets, evaluate(own, targets));
+            placed(row, askedTargets, Arrays.asList(both).subList(old.length, both.length));
             changes.add(new Integrity.Change(old, maker.finish(row, true)));
         }
     }
@@ -160,17 +146,17 @@ final class Changes {
 
     /** The rows after INSERT, with {@link RowMaker#DEFAULT} wherever they give nothing. */
     private List<@Nullable Object[]> given(List<String> listed, Query query) {
-        List<Field> targets = targets(listed.isEmpty() ? table.table.columns() : listed);
+        List<Field> targets = listed.isEmpty() ? table.table.fields() : targets(listed);
         boolean spelt = query.with().isEmpty() && query.order().isEmpty() && !query.isCut();
         List<@Nullable Object[]> rows = new ArrayList<>();
         if (spelt && query.body() instanceof Body.Values values) {
             for (Expression.Row row : values.rows()) {
                 boolean allDefaults = listed.isEmpty() && row.values().isEmpty();
                 requireWidth(allDefaults ? targets.size() : row.values().size(), targets);
-                IntStream.range(0, row.values().size())
-                        .forEach(i ->
-                                requireSettable(targets.get(i), row.values().get(i)));
-                rows.add(placed(targets, evaluate(row.values(), targets)));
+                for (int i = 0; i < row.values().size(); i++) {
+                    requireSettable(targets.get(i), row.values().get(i));
+                }
+                rows.add(placed(maker.blank(), targets, evaluate(row.values(), targets)));
             }
             return describing == null ? rows : List.of();
         }
@@ -179,16 +165,16 @@ final class Changes {
         Plan plan = compilation().query(withoutDraws(query, drawn), 0);
         requireWidth(plan.types().size(), targets);
         List<@Nullable Object[]> found = new ArrayList<>();
-        run(plan, held -> {
-            reader.context.spend(table.types.size() + Stored.bytes(held) / Context.BYTES_PER_STEP);
-            found.add(Reader.read(plan.types(), held));
+        run(new Plans.Run(plan, null), held -> {
+            reader.context.spend(table.types.size());
+            found.add(reader.kept(plan.types(), held));
         });
         for (@Nullable Object[] selected : found) {
             List<@Nullable Object> values = evaluate(drawn, targets);
             for (int i = 0; i < selected.length; i++) {
                 values.set(i, isDraw(drawn.get(i)) ? values.get(i) : selected[i]);
             }
-            rows.add(placed(targets, values));
+            rows.add(placed(maker.blank(), targets, values));
         }
         return rows;
     }
@@ -215,27 +201,30 @@ final class Changes {
 
     /** The values of expressions on no table, with {@link RowMaker#DEFAULT} for DEFAULT. */
     private List<@Nullable Object> evaluate(List<Expression> expressions, List<Field> targets) {
-        Compilation compilation = compilation();
-        List<Term> terms = new ArrayList<>();
-        List<Bound.Estimate> work = new ArrayList<>();
-        for (int i = 0; i < expressions.size(); i++) {
-            if (!expressions.get(i).equals(StatementParser.DEFAULT)) {
-                terms.add(compilation.value(expressions.get(i), targets.get(i), List.of(), new Object[0], work));
+        reader.context.spend(expressions.size());
+        List<@Nullable Object> values = new ArrayList<>(expressions.size());
+        List<Integer> open = new ArrayList<>();
+        for (Expression expression : expressions) {
+            if (expression instanceof Expression.Parameter parameter && describing == null) {
+                values.add(parameters.get(parameter.index()));
+            } else {
+                if (!expression.equals(StatementParser.DEFAULT)) {
+                    open.add(values.size());
+                }
+                values.add(RowMaker.DEFAULT);
             }
         }
-        reader.context.spend(terms.size());
-        Iterator<@Nullable Object> next = (describing == null
-                        ? RowMaker.values(reader, compilation, terms, work)
-                        : Collections.<@Nullable Object>nCopies(terms.size(), null))
-                .iterator();
-        List<@Nullable Object> values = new ArrayList<>();
-        expressions.forEach(
-                expression -> values.add(expression.equals(StatementParser.DEFAULT) ? RowMaker.DEFAULT : next.next()));
+        if (!open.isEmpty()) {
+            Compilation compilation = compilation();
+            List<Bound.Estimate> work = new ArrayList<>();
+            List<Term> terms = open.stream().map(i -> compilation.value(expressions.get(i), targets.get(i), List.of(), new Object[0], work)).toList();
+            List<@Nullable Object> computed = describing == null ? RowMaker.values(reader, compilation, terms, work) : List.of();
+            IntStream.range(0, computed.size()).forEach(i -> values.set(open.get(i), computed.get(i)));
+        }
         return values;
     }
 
-    private @Nullable Object[] placed(List<Field> targets, List<@Nullable Object> values) {
-        @Nullable Object[] row = maker.blank();
+    private @Nullable Object[] placed(@Nullable Object[] row, List<Field> targets, List<@Nullable Object> values) {
         for (int i = 0; i < values.size(); i++) {
             row[table.place(targets.get(i).name())] = values.get(i);
         }
@@ -243,15 +232,25 @@ final class Changes {
     }
 
     private List<Field> targets(List<String> columns) {
-        if (Set.copyOf(columns).size() < columns.size()) {
-            throw new SqlError("42S21", "A column is set twice.");
+        List<Field> fields = new ArrayList<>(columns.size());
+        BitSet set = new BitSet();
+        for (int place : table.places(columns)) {
+            if (set.get(place)) {
+                throw new SqlError("42S21", "A column is set twice.");
+            }
+            set.set(place);
+            fields.add(table.table.fields().get(place));
         }
-        return columns.stream().map(table.table::field).toList();
+        return fields;
     }
 
-    private void run(Plan plan, Consumer<@Nullable Object[]> rows) {
+    private Plans.Run plan(Statement statement, Function<Compilation, Plan> translation) {
+        return describing != null ? new Plans.Run(translation.apply(describing), null) : reader.engine.plans.get(statement, parameters, 0, schema, reader.context, translation);
+    }
+
+    private void run(Plans.Run run, Consumer<@Nullable Object[]> rows) {
         if (describing == null) {
-            reader.run(plan, rows);
+            reader.run(run, rows);
         }
     }
 

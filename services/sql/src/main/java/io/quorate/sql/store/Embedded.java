@@ -1,5 +1,6 @@
 package io.quorate.sql.store;
 
+import io.quorate.ConfigurationException;
 import io.quorate.sql.portable.Type;
 import io.quorate.sql.syntax.Token;
 import java.sql.Connection;
@@ -113,10 +114,11 @@ abstract sealed class Embedded implements Vendor {
 
         @Override
         public void prepare(Connection first) throws SQLException {
+            if (!Vendor.texts(first, "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA NOT IN ('" + SCHEMA + "', 'INFORMATION_SCHEMA', 'SYSTEM_LOBS')").isEmpty()) {
+                throw new ConfigurationException("The HSQLDB database holds other tables, which the replica's settings would endanger. Give it one of its own.");
+            }
             super.prepare(first);
-            Vendor.run(
-                    first,
-                    "SET DATABASE TRANSACTION CONTROL MVCC",
+            Vendor.run(first, "SET DATABASE TRANSACTION CONTROL MVCC",
                     "SET DATABASE COLLATION SQL_TEXT NO PAD",
                     "SET FILES LOG FALSE",
                     "SET FILES CACHE SIZE " + CACHE_KIBIBYTES);

@@ -32,11 +32,13 @@ final class Integrity {
     private record Doubt(Stored child, Rule.Reference reference, List<@Nullable Object> values, boolean fromChild) {}
 
     private final Reader reader;
+    private final Cascades cascades;
     private final Deque<Round> rounds = new ArrayDeque<>();
     private final Map<List<Object>, Doubt> doubts = new LinkedHashMap<>();
 
     Integrity(Reader reader) {
         this.reader = reader;
+        this.cascades = new Cascades(reader);
     }
 
     void apply(Stored table, List<Change> changes) {
@@ -97,7 +99,7 @@ final class Integrity {
     }
 
     private void follow(Stored table, List<Change> changes) {
-        for (Rule.Reference reference : table.table.rules(Rule.Reference.class)) {
+        for (Rule.Reference reference : table.references) {
             int[] places = table.places(reference.columns());
             for (Change change : changes) {
                 List<@Nullable Object> values = whole(table, change.row(), places);
@@ -106,8 +108,10 @@ final class Integrity {
                 }
             }
         }
-        if (changes.stream().anyMatch(change -> change.old() != null)) {
-            reader.engine.children(table).forEach(child -> cascade(table, changes, child.table(), child.reference()));
+        List<PortableEngine.Child> children = reader.engine.children(table);
+        if (!children.isEmpty() || !table.references.isEmpty()) {
+            List<Change> overall = cascades.note(table, changes);
+            children.forEach(child -> cascade(table, overall, child.table(), child.reference()));
         }
     }
 
@@ -124,35 +128,11 @@ final class Integrity {
             }
         }
         if (!acting.isEmpty()) {
-            rounds.add(new Round(child, () -> consequences(parent, acting, child, reference)));
+            rounds.add(new Round(child, () -> cascades.of(parent, acting, child, reference)));
         }
     }
 
-    /** All children are found before any is changed, or keys that trade places would take each other's. */
-    private List<Change> consequences(Stored parent, List<Change> changes, Stored child, Rule.Reference reference) {
-        int[] from = parent.places(reference.parentColumns());
-        int[] to = child.places(reference.columns());
-        List<Change> consequences = new ArrayList<>();
-        for (Change change : changes) {
-            String action = action(reference, change);
-            @Nullable Object[] moved = change.row();
-            for (@Nullable
-            Object[] old : reader.find(child, to, parent.held(Objects.requireNonNull(change.old()), from))) {
-                @Nullable Object[] row = old.clone();
-                for (int i = 0; i < to.length; i++) {
-                    row[to[i]] = action.equals("SET DEFAULT")
-                            ? RowMaker.DEFAULT
-                            : action.equals("CASCADE") && moved != null ? moved[from[i]] : null;
-                }
-                consequences.add(new Change(
-                        old,
-                        action.equals("CASCADE") && moved == null
-                                ? null
-                                : new RowMaker(reader, child).finish(row, true)));
-            }
-        }
-        return consequences;
-    }
+    
 
     private void doubt(Doubt doubt) {
         reader.context.spend(PROBE_STEPS);
@@ -187,7 +167,7 @@ final class Integrity {
                         + " has a row with the same (" + String.join(", ", index.columns()) + ").");
     }
 
-    private static String action(Rule.Reference reference, Change change) {
+    static String action(Rule.Reference reference, Change change) {
         return change.row() == null ? reference.onDelete() : reference.onUpdate();
     }
 
@@ -202,8 +182,11 @@ final class Integrity {
     private static boolean moves(Change change, int[] places) {
         @Nullable Object[] old = change.old();
         @Nullable Object[] row = change.row();
-        return old == null
-                || row == null
-                || IntStream.of(places).anyMatch(place -> !Objects.deepEquals(old[place], row[place]));
+        for (int place : places) {
+            if (old == null || row == null || !Objects.deepEquals(old[place], row[place])) {
+                return true;
+            }
+        }
+        return false;
     }
 }

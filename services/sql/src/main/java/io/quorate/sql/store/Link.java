@@ -1,5 +1,6 @@
 package io.quorate.sql.store;
 
+import java.util.ArrayList;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Type;
 import java.sql.Connection;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection to the database, with the statements that it has prepared. */
 final class Link {
+    static final Bind COMMIT = new Bind("COMMIT", List.of(), List.of());
+
+    private static final int BATCH_ROWS = 1024;
     private static final int KEPT = 256;
     private static final int KEPT_CHARS = 16_384;
     private static final int FETCH_ROWS = 1000;
@@ -29,7 +33,7 @@ final class Link {
 
     private final Vendor vendor;
     private final Connection connection;
-    private final Map<String, PreparedStatement> prepared = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<List<String>, PreparedStatement> prepared = new LinkedHashMap<>(16, 0.75f, true);
 
     Link(Vendor vendor, Connection connection) {
         this.vendor = vendor;
@@ -38,22 +42,16 @@ final class Link {
 
     /** Gives each row's values as the database holds them. A result that may be long is read in parts. */
     void query(Bind query, List<Type> columns, double mostRows, Consumer<@Nullable Object[]> rows) throws SQLException {
-        PreparedStatement statement = prepare(query.sql());
+        PreparedStatement statement = query.sql().length() > KEPT_CHARS ? connection.prepareStatement(vendor.spell(query.sql())) : prepare(List.of(query.sql()));
         boolean streams = mostRows > FETCH_ROWS;
         if (streams && holder == null) {
             connection.setAutoCommit(false);
         }
         try {
             statement.setFetchSize(streams ? FETCH_ROWS : 0);
-            bind(statement, query.types(), query.values());
+            bind(statement, 0, query);
             try (ResultSet result = statement.executeQuery()) {
-                while (result.next()) {
-                    @Nullable Object[] row = new Object[columns.size()];
-                    for (int i = 0; i < row.length; i++) {
-                        row[i] = read(result, i + 1, columns.get(i));
-                    }
-                    rows.accept(row);
-                }
+                read(result, columns, rows);
             }
         } finally {
             if (streams && holder == null && !connection.isClosed()) {
@@ -65,20 +63,50 @@ final class Link {
         }
     }
 
-    /** Runs a write for each set of values, in the open transaction. Each must find its one row. */
-    void write(String sql, List<Type> types, List<List<@Nullable Object>> sets) throws SQLException {
-        PreparedStatement statement = prepare(sql);
-        for (List<@Nullable Object> set : sets) {
-            bind(statement, types, set);
-            statement.addBatch();
+    /**
+     * Runs statements in one round trip, where the vendor {@linkplain Vendor#pipelines can}, and gives the rows of each
+     * that is a query.
+     */
+    List<List<@Nullable Object[]>> together(List<Bind> statements, List<Type> columns) throws SQLException {
+        List<String> texts = new ArrayList<>(statements.size());
+        statements.forEach(each -> texts.add(each.sql()));
+        PreparedStatement statement = prepare(texts);
+        int bound = 0;
+        for (Bind each : statements) {
+            bound = bind(statement, bound, each);
         }
-        for (int count : statement.executeBatch()) {
-            if (count != 1 && count != Statement.SUCCESS_NO_INFO) {
-                throw new SQLException("A row is not as the replica left it", "23000");
+        List<List<@Nullable Object[]>> results = new ArrayList<>();
+        boolean givesRows = statement.execute();
+        for (Bind each : statements) {
+            if (givesRows) {
+                results.add(new ArrayList<>());
+                read(statement.getResultSet(), columns, results.get(results.size() - 1)::add);
+            } else if (!each.equals(COMMIT)) {
+                requireOneRow(statement.getUpdateCount());
+            }
+            givesRows = statement.getMoreResults();
+        }
+        return results;
+    }
+
+    /** Runs writes, each of which must find its one row. Neighbours with one text go as a batch. */
+    void write(List<Bind> writes) throws SQLException {
+        for (int from = 0, to = 0; from < writes.size(); from = to) {
+            String sql = writes.get(from).sql();
+            PreparedStatement statement = prepare(List.of(sql));
+            for (; to < writes.size() && to < from + BATCH_ROWS && writes.get(to).sql().equals(sql); to++) {
+                bind(statement, 0, writes.get(to));
+                statement.addBatch();
+            }
+            for (int count : statement.executeBatch()) {
+                requireOneRow(count);
             }
         }
-        if (sql.length() > KEPT_CHARS) {
-            statement.close();
+    }
+
+    private static void requireOneRow(int count) throws SQLException {
+        if (count != 1 && count != Statement.SUCCESS_NO_INFO) {
+            throw new SQLException("A row is not as the replica left it", "23000");
         }
     }
 
@@ -112,13 +140,11 @@ final class Link {
         prepared.clear();
     }
 
-    private PreparedStatement prepare(String sql) throws SQLException {
-        PreparedStatement statement = prepared.get(sql);
+    private PreparedStatement prepare(List<String> texts) throws SQLException {
+        PreparedStatement statement = prepared.get(texts);
         if (statement == null) {
-            statement = connection.prepareStatement(vendor.spell(sql));
-            if (sql.length() <= KEPT_CHARS) {
-                prepared.put(sql, statement);
-            }
+            statement = connection.prepareStatement(vendor.spell(String.join("; ", texts)));
+            prepared.put(texts, statement);
             if (prepared.size() > KEPT) {
                 Iterator<PreparedStatement> oldest = prepared.values().iterator();
                 oldest.next().close();
@@ -128,20 +154,22 @@ final class Link {
         return statement;
     }
 
-    private void bind(PreparedStatement statement, List<Type> types, List<@Nullable Object> values)
-            throws SQLException {
-        for (int i = 0; i < values.size(); i++) {
-            Object value = values.get(i);
+    /** Binds after so many parameters, and returns how many are then bound. */
+    private int bind(PreparedStatement statement, int before, Bind bind) throws SQLException {
+        int index = before;
+        for (Object value : bind.values()) {
+            index++;
             if (value == null) {
-                statement.setNull(i + 1, jdbcType(types.get(i)));
+                statement.setNull(index, jdbcType(bind.types().get(index - before - 1)));
             } else if (value instanceof Long number) {
-                statement.setLong(i + 1, number);
+                statement.setLong(index, number);
             } else if (value instanceof String text) {
-                statement.setString(i + 1, vendor.encode(text));
+                statement.setString(index, vendor.encode(text));
             } else {
-                statement.setObject(i + 1, value);
+                statement.setObject(index, value);
             }
         }
+        return index;
     }
 
     private static int jdbcType(Type type) {
@@ -153,6 +181,16 @@ final class Link {
             case TIMESTAMP -> Types.TIMESTAMP;
             default -> type.name().jdbcType();
         };
+    }
+
+    private void read(ResultSet result, List<Type> columns, Consumer<@Nullable Object[]> rows) throws SQLException {
+        while (result.next()) {
+            @Nullable Object[] row = new Object[columns.size()];
+            for (int i = 0; i < row.length; i++) {
+                row[i] = read(result, i + 1, columns.get(i));
+            }
+            rows.accept(row);
+        }
     }
 
     private @Nullable Object read(ResultSet result, int column, Type type) throws SQLException {

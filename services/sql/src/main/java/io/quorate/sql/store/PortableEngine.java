@@ -41,6 +41,7 @@ public final class PortableEngine implements Engine {
 
     final Links links;
     final SeenKeys seen = new SeenKeys();
+    final Plans plans = new Plans();
 
     private final SortedMap<String, Stored> tables = new TreeMap<>();
     private final Map<String, List<Child>> children = new HashMap<>();
@@ -49,6 +50,7 @@ public final class PortableEngine implements Engine {
     private long lastRow;
     private long quota = Long.MAX_VALUE;
     private long storedBytes;
+    private long commits;
 
     public PortableEngine(Location location) {
         links = new Links(location);
@@ -182,6 +184,17 @@ public final class PortableEngine implements Engine {
                         .toList());
     }
 
+    long commits() {
+        return commits;
+    }
+
+    /** A table, a column or a right that has gone behind the replica's back is its failure, and no statement's. */
+    void requireIntact() {
+        for (Stored table : tables.values()) {
+            call(() -> links.free().run("SELECT " + table.list(table.all(), "", ", ") + " FROM " + table.name + " WHERE 1 = 0"));
+        }
+    }
+
     long nextRow() {
         return ++lastRow;
     }
@@ -194,6 +207,7 @@ public final class PortableEngine implements Engine {
     }
 
     void onCommitted(long growth, List<Stored> changed) {
+        commits++;
         storedBytes += growth;
         changed.forEach(this::analyze);
     }

@@ -1,5 +1,7 @@
 package io.quorate.sql.store;
 
+import java.util.ArrayList;
+import java.util.function.Supplier;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.sql.engine.Context;
@@ -25,14 +27,31 @@ import org.jspecify.annotations.Nullable;
 final class PortableSession implements Session {
     private final PortableEngine engine;
     private final Writes writes;
+    private final Lookahead lookahead;
 
     PortableSession(PortableEngine engine, Map<Stored.Key, Session> locks) {
         this.engine = engine;
         this.writes = new Writes(this, engine.links, locks);
+        this.lookahead = new Lookahead(engine, writes);
     }
 
     Reader reader(Context context) {
-        return new Reader(engine, writes, context);
+        return new Reader(engine, writes, lookahead, context);
+    }
+
+    @Override
+    public void foresee(Supplier<List<Coming>> statements, Schema schema) {
+        if (engine.links.vendor.pipelines()) {
+            List<Plans.Run> runs = new ArrayList<>();
+            for (Coming coming : statements.get()) {
+                Statement statement = coming.parsed().statement();
+                Plans.Run run = statement instanceof Statement.Insert ? null : engine.plans.find(statement, coming.parameters(), coming.maxRows(), schema);
+                if (run != null) {
+                    runs.add(run);
+                }
+            }
+            reader(Context.unbounded()).foresee(runs);
+        }
     }
 
     @Override
@@ -54,6 +73,7 @@ final class PortableSession implements Session {
 
     @Override
     public void rollBack() {
+        lookahead.clear();
         engine.call(() -> writes.end(false));
     }
 
@@ -76,12 +96,14 @@ final class PortableSession implements Session {
                 List<@Nullable Object> parameters,
                 long maxRows,
                 Function<List<Column>, Consumer<@Nullable Object[]>> result) {
-            Plan plan = new Compilation(schema, parameters, reader.context).query((Query) parsed.statement(), maxRows);
+            Query query = (Query) parsed.statement();
+            Plans.Run run = reader.engine.plans.get(query, parameters, maxRows, schema, reader.context, compilation -> compilation.query(query, maxRows));
+            Plan plan = run.plan();
             List<Column> columns = plan.columns();
             List<Type> types = plan.types().subList(0, columns.size());
             Table locked = plan.locked();
             Consumer<@Nullable Object[]> rows = result.apply(columns);
-            reader.run(plan, held -> {
+            reader.run(run, held -> {
                 if (locked != null) {
                     reader.writes.lock(
                             reader.engine.table(locked.name()),

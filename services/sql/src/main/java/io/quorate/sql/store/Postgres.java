@@ -30,7 +30,8 @@ final class Postgres implements Vendor {
         properties.setProperty("ApplicationName", "quorate");
         properties.setProperty("tcpKeepAlive", "true");
         properties.setProperty("loginTimeout", "10");
-        properties.setProperty("prepareThreshold", "2");
+        properties.setProperty("socketTimeout", "900");
+        properties.setProperty("prepareThreshold", "1");
         properties.setProperty("reWriteBatchedInserts", "true");
         // A statement that a link closes must really go: its table may be made again in another shape.
         properties.setProperty("preparedStatementCacheQueries", "0");
@@ -42,7 +43,7 @@ final class Postgres implements Vendor {
                             + "\"; SET TimeZone = 'UTC'; SET DateStyle = ISO; SET extra_float_digits = 3;"
                             + " SET synchronous_commit = off; SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0;"
                             + " SET lock_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET jit = off; SET default_statistics_target = 10;"
-                            + " SET max_parallel_workers_per_gather = 0; SET random_page_cost = 1.1; SET enable_seqscan = off");
+                            + " SET max_parallel_workers_per_gather = 0; SET random_page_cost = 1.1; SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan");
             return connection;
         } catch (SQLException e) {
             connection.close();
@@ -96,6 +97,17 @@ final class Postgres implements Vendor {
     @Override
     public String tableKind() {
         return "UNLOGGED";
+    }
+
+    @Override
+    public boolean pipelines() {
+        return true;
+    }
+
+    /** Or the lock would outlast the connection by a moment, and a restore would find the database taken. */
+    @Override
+    public void release(Connection first) throws SQLException {
+        Vendor.run(first, "SELECT pg_advisory_unlock(" + LOCK + ")");
     }
 
     @Override

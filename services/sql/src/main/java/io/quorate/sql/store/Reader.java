@@ -33,23 +33,42 @@ final class Reader {
     final Writes writes;
     final Context context;
 
-    Reader(PortableEngine engine, Writes writes, Context context) {
+    private final Lookahead lookahead;
+
+    Reader(PortableEngine engine, Writes writes, Lookahead lookahead, Context context) {
+        this.lookahead = lookahead;
         this.engine = engine;
         this.writes = writes;
         this.context = context;
     }
 
     /** Gives the rows as the database holds them. */
-    void run(Plan plan, Consumer<@Nullable Object[]> rows) {
+    void run(Plans.Run run, Consumer<@Nullable Object[]> rows) {
+        Plan plan = run.plan();
         Bound bound = plan.bound(new Sizes(false));
         if (bound.steps() > DOUBTFUL_STEPS) {
             bound = plan.bound(new Sizes(true));
         }
         context.afford(QUERY_STEPS + bound.steps());
-        for (Plan.Read read : plan.reads()) {
-            reveal(engine.table(read.table()), read.key() == null ? null : new Stored.Key(read.table(), read.key()));
+        Bind statement = run.statement();
+        List<@Nullable Object[]> foreseen = lookahead.take(run, statement);
+        if (foreseen != null) {
+            foreseen.forEach(rows);
+            return;
         }
-        query(plan.statement(), plan.types(), bound.rows(), rows);
+        for (Plan.Read read : plan.reads()) {
+            reveal(engine.table(read.table()), run.key(read));
+        }
+        query(statement, plan.types(), bound.rows(), rows);
+    }
+
+    /** Asks ahead for what these runs will. A fault of the engine's is left for the run itself to meet. */
+    void foresee(List<Plans.Run> runs) {
+        try {
+            lookahead.fetch(runs, new Sizes(false));
+        } catch (SQLException e) {
+            recover(e);
+        }
     }
 
     /** How many rows have these values, counting no further than two. The caller charges. */
@@ -79,15 +98,15 @@ final class Reader {
                 new Bind(sql, table.types(places), values),
                 table.types,
                 (double) writes.rows(table),
-                held -> rows.add(kept(table, held)));
+                held -> rows.add(kept(table.types, held)));
         return rows;
     }
 
-    /** A table's row from the start of a result's, which the statement will hold until it ends. */
+    /** A row that the statement will hold until it ends. */
     @Nullable
-    Object[] kept(Stored table, @Nullable Object[] held) {
+    Object[] kept(List<Type> types, @Nullable Object[] held) {
         context.spend(1 + Stored.bytes(held) / Context.BYTES_PER_STEP);
-        return read(table.types, held);
+        return read(types, held);
     }
 
     static @Nullable Object[] read(List<Type> types, @Nullable Object[] held) {
@@ -102,20 +121,26 @@ final class Reader {
         try {
             writes.link().query(query, columns, mostRows, rows);
         } catch (SQLException e) {
-            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-                if (cause instanceof Error || cause instanceof InterruptedException) {
-                    throw new LocalFailureException("The database failed with " + cause, e);
-                }
-            }
-            if (engine.links.vendor.isLocal(e)) {
-                throw engine.links.lost(e);
-            }
-            // A fault in the engine, which every replica with that engine meets. To stop would stop them all.
+            recover(e);
+            // Every replica with this engine meets it, so to stop would stop them all.
             LOG.warn("The database could not run {} (SQLState {})", query.sql(), e.getSQLState());
             LOG.debug("Its error", e);
-            engine.call(writes::withdraw);
             throw SqlError.engineFault();
         }
+    }
+
+    /** Returns only if the failure is a fault of the engine that a statement has provoked. */
+    private void recover(SQLException failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof Error || cause instanceof InterruptedException) {
+                throw new LocalFailureException("The database failed with " + cause, failure);
+            }
+        }
+        if (engine.links.vendor.isLocal(failure)) {
+            throw engine.links.lost(failure);
+        }
+        engine.call(writes::withdraw);
+        engine.requireIntact();
     }
 
     private void reveal(Stored table, Stored.@Nullable Key key) {
@@ -125,6 +150,8 @@ final class Reader {
     private final class Sizes implements Bound.Sizes {
         private final boolean measures;
         private final Map<List<Object>, Double> measured = new HashMap<>();
+
+        private final Map<Bound.Figure, Double> figures = new HashMap<>();
 
         Sizes(boolean measures) {
             this.measures = measures;
@@ -145,6 +172,22 @@ final class Reader {
             return measures
                     ? measured.computeIfAbsent(List.of(table, columns), key -> measure(engine.table(table), columns))
                     : rows(table);
+        }
+
+        @Override
+        public double longest(String table, String column) {
+            Stored stored = engine.table(table);
+            return writes.longest(stored, stored.place(column));
+        }
+
+        @Override
+        public double once(Bound.Figure figure) {
+            Double known = figures.get(figure);
+            if (known == null) {
+                known = figure.of(this);
+                figures.put(figure, known);
+            }
+            return known;
         }
 
         private double measure(Stored table, List<String> columns) {

@@ -77,7 +77,7 @@ final class RowMaker {
             }
         }
         table.requireFits(row);
-        for (Rule.Check check : checks ? table.table.rules(Rule.Check.class) : List.<Rule.Check>of()) {
+        for (Rule.Check check : checks ? table.checks : List.<Rule.Check>of()) {
             if (Boolean.FALSE.equals(evaluate(check.condition(), null, row))) {
                 throw new SqlError(
                         "23513", "A row of " + table.table.name() + " fails the check " + check.name() + ".");
@@ -93,7 +93,7 @@ final class RowMaker {
         List<@Nullable Object> computed = new ArrayList<>();
         if (!open.isEmpty()) {
             Plan plan = compilation.values(open, work);
-            reader.run(plan, held -> computed.addAll(Arrays.asList(Reader.read(plan.types(), held))));
+            reader.run(new Plans.Run(plan, null), held -> computed.addAll(Arrays.asList(Reader.read(plan.types(), held))));
         }
         Iterator<@Nullable Object> next = computed.iterator();
         List<@Nullable Object> values = new ArrayList<>();
@@ -112,9 +112,9 @@ final class RowMaker {
     private @Nullable Object evaluate(Formula formula, @Nullable Field target, @Nullable Object[] row) {
         reader.context.spend(formula.text().length() / Context.BYTES_PER_STEP);
         Compilation compilation = new Compilation(table.schema, List.of(), reader.context);
-        Term term = compilation.value(
-                formula.value(), target, row.length == 0 ? List.of() : fields, row, new ArrayList<>());
-        return values(reader, compilation, List.of(term), List.of()).get(0);
+        List<Bound.Estimate> work = new ArrayList<>();
+        Term term = compilation.value(formula.value(), target, row.length == 0 ? List.of() : fields, row, work);
+        return values(reader, compilation, List.of(term), work).get(0);
     }
 
     private @Nullable Object converted(Field field, @Nullable Object value) {

@@ -1,5 +1,7 @@
 package io.quorate.sql.store;
 
+import java.util.Arrays;
+import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Conversions;
 import io.quorate.sql.portable.Indexes;
 import io.quorate.sql.portable.Names;
@@ -39,11 +41,17 @@ final class Stored {
     /** A row's identity. Its values are as the database holds them, and compare by content. */
     record Key(String table, List<@Nullable Object> values) {
         Key {
-            values = values.stream()
-                    .<@Nullable Object>map(value -> value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value)
-                    .toList();
+            for (int i = 0; i < values.size(); i++) {
+                if (values.get(i) instanceof byte[] bytes) {
+                    values = new ArrayList<>(values);
+                    values.set(i, ByteBuffer.wrap(bytes));
+                }
+            }
         }
     }
+
+    /** A statement on one row, with the columns that it binds. */
+    record Write(String sql, int[] places, List<Type> types) {}
 
     final Table table;
     final Schema schema;
@@ -51,16 +59,22 @@ final class Stored {
     final List<Type> types = new ArrayList<>();
     final int[] key;
     final List<Rule.Index> indexes;
-    final String insert;
-    final String update;
-    final String delete;
+    final List<Rule.Check> checks;
+    final List<Rule.Reference> references;
+    final Write insert;
+    final Write update;
+    final Write delete;
 
     /** Of the committed rows. */
     long rows;
 
     long bytes;
     long analyzedRows;
+    final Lengths lengths;
 
+    
+
+    private final boolean keyed;
     private final List<String> columns = new ArrayList<>();
     private final Map<String, Integer> places = new HashMap<>();
     private final List<int[]> indexed = new ArrayList<>();
@@ -69,6 +83,9 @@ final class Stored {
         this.table = table;
         this.schema = schema;
         this.name = Names.quoted(table.name());
+        this.keyed = table.primaryKey().isPresent();
+        this.checks = table.rules(Rule.Check.class);
+        this.references = table.rules(Rule.Reference.class);
         if (table.fields().size() > MAX_COLUMNS) {
             throw SqlError.limit("the columns of a table", MAX_COLUMNS);
         }
@@ -82,6 +99,8 @@ final class Stored {
             types.add(Type.BIGINT);
         }
         key = table.primaryKey().map(primary -> places(primary.columns())).orElse(new int[] {columns.size() - 1});
+        lengths = new Lengths(columns.size());
+        
         indexes = Indexes.of(table);
         for (Rule.Index index : indexes) {
             if (index.columns().size() > MAX_INDEX_COLUMNS) {
@@ -89,22 +108,32 @@ final class Stored {
             }
             indexed.add(places(index.columns()));
         }
-        insert =
-                "INSERT INTO " + name + " VALUES (" + String.join(", ", Collections.nCopies(columns.size(), "?")) + ")";
-        update = "UPDATE " + name + " SET " + list(rest(), " = ?", ", ") + where(key);
-        delete = "DELETE FROM " + name + where(key);
+        insert = write("INSERT INTO " + name + " VALUES (" + String.join(", ", Collections.nCopies(columns.size(), "?")) + ")", all());
+        update = write("UPDATE " + name + " SET " + list(rest(), " = ?", ", ") + where(key), IntStream.concat(IntStream.of(rest()), IntStream.of(key)).toArray());
+        delete = write("DELETE FROM " + name + where(key), key);
+    }
+
+    private Write write(String sql, int[] bound) {
+        return new Write(sql, bound, types(bound));
+    }
+
+    Bind bind(Write write, @Nullable Object[] row) {
+        return new Bind(write.sql(), write.types(), held(row, write.places()));
     }
 
     boolean isKeyed() {
-        return table.primaryKey().isPresent();
+        return keyed;
     }
 
     int place(String column) {
-        return Objects.requireNonNull(places.get(table.field(column).name()));
+        Integer place = places.get(column);
+        return place != null ? place : table.fields().indexOf(table.field(column));
     }
 
     int[] places(List<String> names) {
-        return names.stream().mapToInt(this::place).toArray();
+        int[] found = new int[names.size()];
+        Arrays.setAll(found, i -> place(names.get(i)));
+        return found;
     }
 
     int[] all() {
@@ -131,7 +160,11 @@ final class Stored {
     }
 
     List<Type> types(int[] at) {
-        return IntStream.of(at).mapToObj(types::get).toList();
+        List<Type> some = new ArrayList<>(at.length);
+        for (int place : at) {
+            some.add(types.get(place));
+        }
+        return some;
     }
 
     String list(int[] at, String suffix, String separator) {
@@ -164,15 +197,16 @@ final class Stored {
 
     /** Refuses a row that some engine could not hold or index. */
     void requireFits(@Nullable Object[] row) {
-        if (bytes(row) > MAX_ROW_BYTES) {
+        long all = bytes(row);
+        if (all > MAX_ROW_BYTES) {
             throw SqlError.limit("the bytes of a row", MAX_ROW_BYTES);
         }
         for (int[] at : indexed) {
-            if (IntStream.of(at)
-                            .mapToLong(i ->
-                                    (row[i] instanceof String text ? VALUE_BYTES + encodedBytes(text) : bytes(row[i])))
-                            .sum()
-                    > MAX_INDEX_BYTES) {
+            long bytes = 0;
+            for (int place : at) {
+                bytes += row[place] instanceof String text ? VALUE_BYTES + encodedBytes(text) : bytes(row[place]);
+            }
+            if (bytes > MAX_INDEX_BYTES) {
                 throw SqlError.limit("the bytes of a key or an index entry", MAX_INDEX_BYTES);
             }
         }

@@ -14,7 +14,7 @@ interface Vendor {
     String SCHEMA = "QUORATE";
 
     static Vendor of(String url) {
-        if (url.toLowerCase(Locale.ROOT).matches("(?s).*[?&;]password=.*")) {
+        if (url.toLowerCase(Locale.ROOT).matches("(?s).*password=.*|[^?]*//[^?]*@.*")) {
             throw new ConfigurationException(
                     "The database's URL holds a password. Give it in a file or the environment.");
         }
@@ -53,6 +53,11 @@ interface Vendor {
 
     /** The words between CREATE and TABLE. */
     String tableKind();
+
+    /** Whether it takes several statements as one, which saves round trips to a server. */
+    default boolean pipelines() {
+        return false;
+    }
 
     default String encode(String text) {
         return text;

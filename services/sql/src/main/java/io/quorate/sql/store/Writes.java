@@ -1,5 +1,7 @@
 package io.quorate.sql.store;
 
+import io.quorate.sql.portable.Bind;
+import java.util.HashMap;
 import io.quorate.sql.engine.Blocked;
 import io.quorate.sql.engine.Session;
 import java.sql.SQLException;
@@ -21,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * the changes can be sent in any order, and sent again.
  */
 final class Writes {
-    private static final int BATCH_ROWS = 1024;
+    /** More writes than this go as batches, since each combination of statements must be prepared. */
+    private static final int MOST_TOGETHER = 40;
 
     private static final class Entry {
         final Stored table;
@@ -59,6 +62,9 @@ final class Writes {
 
     /** The rows and bytes added to each table. */
     private final Map<Stored, long[]> growth = new LinkedHashMap<>();
+
+    /** Of every row that it has written, also if that was undone. */
+    private final Map<Stored, Lengths> lengths = new HashMap<>();
 
     private final List<Undo> undos = new ArrayList<>();
     private @Nullable Link link;
@@ -103,6 +109,7 @@ final class Writes {
             entry.row = old;
         }
         undos.add(new Undo(entry, false, entry.row));
+        lengths.computeIfAbsent(table, each -> new Lengths(each.types.size())).add(row, 1);
         set(entry, row);
     }
 
@@ -114,6 +121,11 @@ final class Writes {
     long bytes(Stored table) {
         long[] grown = growth.get(table);
         return table.bytes + (grown == null ? 0 : grown[1]);
+    }
+
+    int longest(Stored table, int column) {
+        Lengths own = lengths.get(table);
+        return Math.max(table.lengths.longest(column), own == null ? 0 : own.longest(column));
     }
 
     /** The bytes that it has added to all tables. */
@@ -129,8 +141,9 @@ final class Writes {
     void reveal(Stored table, Stored.@Nullable Key key) throws SQLException {
         Set<Entry> waiting = unsent.get(table);
         if (waiting != null && (key == null || waiting.contains(entries.get(key)))) {
-            send(table, waiting);
-            unsent.remove(table);
+            List<Bind> writes = new ArrayList<>();
+            collect(table, writes);
+            send(writes, false);
         }
     }
 
@@ -173,8 +186,14 @@ final class Writes {
             return List.of();
         }
         try {
-            for (Stored table : commit ? List.copyOf(unsent.keySet()) : List.<Stored>of()) {
-                reveal(table, null);
+            if (commit) {
+                List<Bind> writes = new ArrayList<>();
+                List.copyOf(unsent.keySet()).forEach(table -> collect(table, writes));
+                send(writes, true);
+                for (Entry entry : entries.values()) {
+                    entry.table.lengths.add(entry.committed, -1);
+                    entry.table.lengths.add(entry.row, 1);
+                }
             }
             if (link != null) {
                 link.end(commit);
@@ -191,6 +210,7 @@ final class Writes {
             entries.clear();
             unsent.clear();
             growth.clear();
+            lengths.clear();
             undos.clear();
         }
     }
@@ -203,39 +223,40 @@ final class Writes {
         unsent.computeIfAbsent(entry.table, table -> new LinkedHashSet<>()).add(entry);
     }
 
-    private void send(Stored table, Set<Entry> waiting) throws SQLException {
-        int[] updated = IntStream.concat(IntStream.of(table.rest()), IntStream.of(table.key))
-                .toArray();
-        List<@Nullable Object[]> inserts = new ArrayList<>();
-        List<@Nullable Object[]> updates = new ArrayList<>();
-        List<@Nullable Object[]> deletes = new ArrayList<>();
-        for (Entry entry : waiting) {
+    /** Adds the statements that bring a table up to date: first the deletes, then the updates, then the inserts. */
+    private void collect(Stored table, List<Bind> writes) {
+        List<Bind> inserts = new ArrayList<>();
+        List<Bind> updates = new ArrayList<>();
+        for (Entry entry : Objects.requireNonNull(unsent.remove(table))) {
             if (entry.row != null && entry.sent == null) {
-                inserts.add(entry.row);
+                inserts.add(table.bind(table.insert, entry.row));
             } else if (entry.row == null && entry.sent != null) {
-                deletes.add(entry.sent);
+                writes.add(table.bind(table.delete, entry.sent));
             } else if (entry.row != null && !Arrays.deepEquals(entry.row, entry.sent)) {
-                updates.add(entry.row);
+                updates.add(table.bind(table.update, entry.row));
             }
             entry.sent = entry.row;
             entry.touched = true;
         }
-        write(table, table.delete, table.key, deletes);
-        write(table, table.update, updated, updates);
-        write(table, table.insert, table.all(), inserts);
+        writes.addAll(updates);
+        writes.addAll(inserts);
     }
 
-    private void write(Stored table, String sql, int[] places, List<@Nullable Object[]> rows) throws SQLException {
-        for (int from = 0; from < rows.size(); from += BATCH_ROWS) {
-            if (link == null) {
-                link = links.free();
-                link.begin(this);
+    private void send(List<Bind> writes, boolean commits) throws SQLException {
+        if (writes.isEmpty()) {
+            return;
+        }
+        if (link == null) {
+            link = links.free();
+            link.begin(this);
+        }
+        if (links.vendor.pipelines() && writes.size() <= MOST_TOGETHER) {
+            if (commits) {
+                writes.add(Link.COMMIT);
             }
-            List<@Nullable Object[]> part = rows.subList(from, Math.min(rows.size(), from + BATCH_ROWS));
-            link.write(
-                    sql,
-                    table.types(places),
-                    part.stream().map(row -> table.held(row, places)).toList());
+            link.together(writes, List.of());
+        } else {
+            link.write(writes);
         }
     }
 }

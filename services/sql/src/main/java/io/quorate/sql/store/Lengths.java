@@ -1,0 +1,34 @@
+package io.quorate.sql.store;
+
+import org.jspecify.annotations.Nullable;
+/** How many of a table's values are in each power of two of length. Unlike a maximum, that follows from the rows alone. */
+final class Lengths {
+    private final long[] @Nullable [] counts;
+
+    Lengths(int columns) {
+        counts = new long[columns][];
+    }
+
+    void add(@Nullable Object @Nullable [] row, int sign) {
+        for (int i = 0; row != null && i < row.length; i++) {
+            int length = row[i] instanceof String text ? text.length() : row[i] instanceof byte[] bytes ? bytes.length : 0;
+            if (length > 0) {
+                if (counts[i] == null) {
+                    counts[i] = new long[Integer.SIZE];
+                }
+                counts[i][Integer.SIZE - Integer.numberOfLeadingZeros(length - 1)] += sign;
+            }
+        }
+    }
+
+    /** At least the longest length, and less than twice it. */
+    int longest(int column) {
+        long[] powers = counts[column];
+        for (int power = Integer.SIZE - 1; powers != null && power >= 0; power--) {
+            if (powers[power] > 0) {
+                return 1 << power;
+            }
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,82 @@
+package io.quorate.sql.store;
+
+import java.util.ArrayList;
+import io.quorate.sql.portable.Bind;
+import io.quorate.sql.portable.Bound;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.portable.Plan;
+import java.sql.SQLException;
+/**
+ * Lookups by key that a transaction is known to make, asked for together to save round trips. An answer is used only
+ * while nothing has been committed and the transaction has not changed that row, so it is what the database would say.
+ */
+final class Lookahead {
+    private static final int MOST = 256;
+    private static final int MOST_STEPS = 8;
+
+    /** How many go in one round trip. Few sizes make few statements to prepare. */
+    private static final int[] GROUPS = {8, 4, 2};
+
+    private final PortableEngine engine;
+    private final Writes writes;
+    private final Map<Bind, List<@Nullable Object[]>> answers = new HashMap<>();
+    private long commits;
+
+    Lookahead(PortableEngine engine, Writes writes) {
+        this.engine = engine;
+        this.writes = writes;
+    }
+
+    void fetch(List<Plans.Run> runs, Bound.Sizes sizes) throws SQLException {
+        if (commits != engine.commits()) {
+            clear();
+        }
+        Map<Plan, List<Bind>> byPlan = new LinkedHashMap<>();
+        for (Plans.Run run : runs.subList(0, Math.min(runs.size(), Math.max(0, MOST - answers.size())))) {
+            if (isUnchangedLookup(run)) {
+                byPlan.computeIfAbsent(run.plan(), plan -> new ArrayList<>()).add(run.statement());
+            }
+        }
+        for (Map.Entry<Plan, List<Bind>> same : byPlan.entrySet()) {
+            List<Bind> rest = same.getValue();
+            rest.removeIf(answers::containsKey);
+            if (rest.size() > 1 && same.getKey().bound(sizes).steps() <= MOST_STEPS) {
+                fetch(same.getKey(), rest);
+            }
+        }
+    }
+
+    /** Gives null if the database must be asked. */
+    @Nullable
+    List<@Nullable Object[]> take(Plans.Run run, Bind statement) {
+        List<@Nullable Object[]> rows = answers.isEmpty() ? null : answers.remove(statement);
+        return rows != null && commits == engine.commits() && isUnchangedLookup(run) ? rows : null;
+    }
+
+    void clear() {
+        answers.clear();
+        commits = engine.commits();
+    }
+
+    private void fetch(Plan plan, List<Bind> lookups) throws SQLException {
+        int from = 0;
+        for (int size : GROUPS) {
+            for (; from + size <= lookups.size(); from += size) {
+                List<Bind> group = lookups.subList(from, from + size);
+                List<List<@Nullable Object[]>> results = writes.link().together(group, plan.types());
+                for (int i = 0; i < size; i++) {
+                    answers.put(group.get(i), results.get(i));
+                }
+            }
+        }
+    }
+
+    private boolean isUnchangedLookup(Plans.Run run) {
+        Stored.Key key = run.plan().reads().size() == 1 ? run.key(run.plan().reads().get(0)) : null;
+        return key != null && writes.has(key) == null;
+    }
+}

@@ -1,0 +1,94 @@
+package io.quorate.sql.store;
+
+import io.quorate.sql.portable.Arguments;
+import io.quorate.sql.portable.Bind;
+import io.quorate.sql.portable.Compilation;
+import io.quorate.sql.engine.Context;
+import java.util.function.Function;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.portable.Plan;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.syntax.Statement;
+import io.quorate.sql.portable.Type;
+/** Remembers translations. One that is found costs the steps that making it did, so no outcome depends on what is here. */
+final class Plans {
+    private static final int KEPT = 512;
+    private static final int KEPT_CHARS = 16_384;
+
+    /** A plan with the arguments of one run. */
+    record Run(Plan plan, @Nullable Arguments arguments) {
+        Bind statement() {
+            return plan.statement(arguments);
+        }
+
+        /** The one row of a table that it reads, or null if it may read any. */
+        Stored.@Nullable Key key(Plan.Read read) {
+            List<@Nullable Object> key = read.key(arguments);
+            return key == null ? null : new Stored.Key(read.table(), key);
+        }
+    }
+
+    /** Trees are large, and the service hands the same one over for the same text, so it stands for itself. */
+    private record Key(Statement statement, List<Type> types, long maxRows) {
+        @Override
+        @SuppressWarnings("ReferenceEquality")
+        public boolean equals(Object other) {
+            return other instanceof Key key && statement == key.statement && maxRows == key.maxRows && types.equals(key.types);
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * System.identityHashCode(statement) + types.hashCode();
+        }
+    }
+
+    private record Kept(Plan plan, long steps) {}
+
+    private final Map<Key, Kept> kept = new LinkedHashMap<>(16, 0.75f, true);
+    private Schema known = Schema.EMPTY;
+
+    Run get(Statement statement, List<@Nullable Object> parameters, long maxRows, Schema schema, Context context, Function<Compilation, Plan> translation) {
+        Arguments arguments = Arguments.of(parameters);
+        Key key = new Key(statement, arguments.types(), maxRows);
+        Kept found = of(schema).get(key);
+        if (found != null && context.canAfford(found.steps())) {
+            context.spend(found.steps());
+            return new Run(found.plan(), arguments);
+        }
+        long before = context.spent();
+        Compilation compilation = new Compilation(schema, parameters, context);
+        Plan plan = translation.apply(compilation);
+        if (compilation.isReusable() && plan.chars() <= KEPT_CHARS ) {
+            kept.put(key, new Kept(plan, context.spent() - before));
+            if (kept.size() > KEPT) {
+                kept.remove(kept.keySet().iterator().next());
+            }
+        }
+        return new Run(plan, null);
+    }
+
+    /** Gives null unless the translation is at hand. */
+    @Nullable
+    Run find(Statement statement, List<@Nullable Object> parameters, long maxRows, Schema schema) {
+        try {
+            Arguments arguments = Arguments.of(parameters);
+            Kept found = of(schema).get(new Key(statement, arguments.types(), maxRows));
+            return found == null ? null : new Run(found.plan(), arguments);
+        } catch (SqlError e) {
+            return null;
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private Map<Key, Kept> of(Schema schema) {
+        if (schema != known) {
+            known = schema;
+            kept.clear();
+        }
+        return kept;
+    }
+}
