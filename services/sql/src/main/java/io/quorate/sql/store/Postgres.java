@@ -43,7 +43,7 @@ final class Postgres implements Vendor {
                             + "\"; SET TimeZone = 'UTC'; SET DateStyle = ISO; SET extra_float_digits = 3;"
                             + " SET synchronous_commit = off; SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0;"
                             + " SET lock_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET jit = off; SET default_statistics_target = 10;"
-                            + " SET max_parallel_workers_per_gather = 0; SET random_page_cost = 1.1; SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan");
+                            + " SET max_parallel_workers_per_gather = 0; SET random_page_cost = 1.1; SET enable_seqscan = off");
             return connection;
         } catch (SQLException e) {
             connection.close();
