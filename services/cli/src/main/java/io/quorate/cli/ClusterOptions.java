@@ -1,5 +1,6 @@
 package io.quorate.cli;
 
+import java.util.Set;
 import io.quorate.Cluster;
 import io.quorate.FaultModel;
 import io.quorate.Replica;
@@ -79,8 +80,10 @@ final class ClusterOptions {
         }
     }
 
+    /** For trying a state out, which must touch no replica's database. */
     Supplier<Service> findService() throws IOException {
         Map<String, String> chosen = chosenSettings();
+        chosen.remove(SqlSettings.URL);
         return Services.find(key -> chosen.getOrDefault(key, ""), Path.of(""));
     }
 
@@ -99,7 +102,10 @@ final class ClusterOptions {
         }
         Map<String, String> chosen = chosenSettings();
         chosen.putIfAbsent(Services.SERVICE, Services.DEFAULT);
-        Supplier<Service> unused = findService();
+        Supplier<Service> unused = Services.find(key -> chosen.getOrDefault(key, ""), Path.of(""));
+        if (count > 1 && Set.copyOf(hosts).size() < count && Homes.isOutside(chosen.getOrDefault(SqlSettings.URL, ""))) {
+            throw Failure.invalid("Replicas on one host would share that " + SqlSettings.URL + ", and each needs its own. Leave it out, and set it in each replica's quorate.properties.");
+        }
 
         Cluster.Builder builder = Cluster.builder().serviceVersion(serviceVersion);
         if (faultModel != null) {

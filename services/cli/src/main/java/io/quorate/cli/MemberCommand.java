@@ -103,7 +103,7 @@ final class MemberCommand {
                 }
                 return "Replica " + id + " is there already.";
             }
-            Replica.Builder newcomer = homes.describe(id, options.chosen());
+            Replica.Builder newcomer = options.describe(homes, id);
             String aside =
                     install(homes, newcomer.credentials(administrator.addReplica(id, wanted.host(), wanted.port())));
             return "Replica " + id + " is a learner at " + wanted + ". Start " + home.directory() + " there, as with"
@@ -157,7 +157,7 @@ final class MemberCommand {
                 throws IOException, InterruptedException {
             ClusterDirectory cluster = invocation.options().clusterDirectory();
             LocalReplica home = cluster.homes().of(id);
-            Replica.Builder newcomer = cluster.homes().describe(id, options.chosen());
+            Replica.Builder newcomer = options.describe(cluster.homes(), id);
             boolean ran = home.isRunning();
             if (address != null) {
                 HostAndPort moved = HostAndPort.parse(address);

@@ -1,5 +1,7 @@
 package io.quorate.cli;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import io.quorate.Service;
 import io.quorate.sql.SqlService;
 import java.io.IOException;
@@ -18,9 +20,10 @@ import java.util.function.UnaryOperator;
 final class SqlSettings {
     static final String DIALECT = "sql.dialect";
 
-    private static final String URL = "sql.url";
+    static final String URL = "sql.url";
     private static final String PASSWORD_FILE = "sql.password-file";
     private static final String PASSWORD_VARIABLE = "sql.password-env";
+    private static final Pattern FILE_URL = Pattern.compile("(jdbc:\\w+:file:)([^~].*)");
     private static final int MAX_PASSWORD_BYTES = 4096;
 
     private SqlSettings() {}
@@ -43,7 +46,9 @@ final class SqlSettings {
             return dialect.equals("portable") ? SqlService::portable : SqlService::new;
         }
         SqlService.requireSupported(url);
-        return () -> SqlService.portable(url, settings.apply("sql.user"), password(settings, base));
+        Matcher file = FILE_URL.matcher(url);
+        String absolute = file.matches() ? file.group(1) + base.toAbsolutePath().resolve(file.group(2)).normalize() : url;
+        return () -> SqlService.portable(absolute, settings.apply("sql.user"), password(settings, base));
     }
 
     private static String password(UnaryOperator<String> settings, Path base) {

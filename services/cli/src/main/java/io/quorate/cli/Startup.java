@@ -1,5 +1,7 @@
 package io.quorate.cli;
 
+import java.util.Objects;
+import java.util.Optional;
 import io.quorate.Client;
 import io.quorate.ClusterStatus;
 import io.quorate.ReplicaStatus;
@@ -23,6 +25,9 @@ final class Startup {
 
     /** A recovery may take any time, so only one that shows no progress for this long is given up on. */
     private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    /** A database may itself be starting. */
+    private static final Duration OBSTACLE_WAIT = Duration.ofSeconds(5);
 
     /** A status call waits this long for replicas that are silent. */
     private static final Duration STATUS_TIMEOUT = Duration.ofSeconds(1);
@@ -135,8 +140,12 @@ final class Startup {
                     && recovering.stream().noneMatch(this::isWanted)) {
                 return true;
             }
+            String obstacles = obstacles(heard);
+            if (!obstacles.isEmpty() && hasPassed(OBSTACLE_WAIT, listeningNanos)) {
+                throw new Failure(Failure.Kind.UNAVAILABLE, obstacles + (enough ? "The others are serving." : "There is no quorum yet."));
+            }
             // Looking once more tells a replica that has just failed from one that waits for its peers.
-            if (answering.size() < quorum
+            if (answering.size() < quorum && obstacles.isEmpty()
                     && (hasHeardEveryRunning(heard) || hasPassed(invocation.options().timeout, listeningNanos))
                     && launchStopped()) {
                 return false;
@@ -153,6 +162,15 @@ final class Startup {
             }
             Thread.sleep(POLL_MILLIS);
         }
+    }
+
+    private String obstacles(Set<Integer> heard) throws IOException {
+        StringBuilder text = new StringBuilder();
+        for (int id : launched()) {
+            Optional<String> obstacle = heard.contains(id) ? Optional.empty() : Objects.requireNonNull(launches.get(id)).obstacle();
+            obstacle.ifPresent(reason -> text.append("Replica " + id + " will start by itself once this is mended: " + reason + "\n"));
+        }
+        return text.toString();
     }
 
     private boolean hasHeardEveryRunning(Set<Integer> heard) throws IOException {

@@ -51,6 +51,7 @@ class SqlSettingsTest {
         "sql.dialect=postgresql, must be h2 or portable",
         "sql.url=jdbc:postgresql:db, sql.dialect=portable",
         "sql.dialect=Portable sql.url=jdbc:oracle:thin:db, 'oracle'",
+        "sql.dialect=portable sql.url=jdbc:postgresql:db, each needs its own",
         "sql.dialect=portable sql.password-file=a sql.password-env=B, not both"
     })
     void initRefusesSettingsThatCannotWork(String settings, String reason) throws Exception {

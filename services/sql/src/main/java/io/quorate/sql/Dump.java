@@ -77,7 +77,7 @@ final class Dump {
             String dialect = head.readString();
             if (!dialect.equals(database.engine.dialect())) {
                 throw new IOException("The data is in the SQL dialect '" + SqlError.excerpt(dialect)
-                        + "', and this replica's sql.dialect is '" + database.engine.dialect() + "'.");
+                        + "', not '" + database.engine.dialect() + "'. Set sql.dialect to match.");
             }
             database.schema = Schema.of(head.readList(Integer.MAX_VALUE, Decoder::readString));
             database.counters = Counters.read(head, database.schema);

@@ -152,8 +152,7 @@ public final class SqlService implements Service {
 
     @Override
     public synchronized boolean executesEarly() {
-        // Undoing an early batch rebuilds the database, which is quick only in the heap.
-        return parts.database().engine instanceof H2Engine;
+        return parts.database().engine.isPrivate();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.quorate.sql;
 
+import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,6 +29,10 @@ import org.junit.jupiter.params.provider.MethodSource;
  * takes a regular expression for the files, and {@code -Dlogic.replicas=4} runs them on a cluster over loopback.
  */
 class LogicSuite {
+    /** In the portable dialect, which refuses more, only wrong answers fail the test. */
+    private static final boolean PORTABLE = "portable".equals(System.getProperty("logic.dialect"));
+
+    private static final Supplier<SqlService> SERVICE = PORTABLE ? SqlService::portable : SqlService::new;
     private static final List<String> EVIDENCE = List.of(
             "in1",
             "in2",
@@ -58,13 +63,13 @@ class LogicSuite {
     void passesWhatPlainH2PassesAndGivesNoWrongAnswer(String file) throws IOException, SQLException {
         int replicas = Integer.getInteger("logic.replicas", 1);
         if (replicas == 1) {
-            try (SoloCluster<SqlService> cluster = SoloCluster.of(SqlService::new)) {
+            try (SoloCluster<SqlService> cluster = SoloCluster.of(SERVICE)) {
                 compare(file, cluster.client("ada"));
             }
             return;
         }
         try (LocalCluster cluster =
-                        LocalCluster.builder(SqlService::new).replicas(replicas).start();
+                        LocalCluster.builder(SERVICE::get).replicas(replicas).start();
                 Client client = cluster.client()) {
             compare(file, client);
             assertThat(client.audit().agree()).isTrue();
@@ -104,6 +109,6 @@ class LogicSuite {
         assertThat(passedByH2).isPositive();
         assertThat(wrong).isEmpty();
         // The evidence files are short, and test SQLite's own extensions.
-        assertThat(failed).isLessThanOrEqualTo(file.startsWith("evidence") ? passedByH2 / 10 : passedByH2 / 100);
+        assertThat(PORTABLE ? 0 : failed).isLessThanOrEqualTo(file.startsWith("evidence") ? passedByH2 / 10 : passedByH2 / 100);
     }
 }

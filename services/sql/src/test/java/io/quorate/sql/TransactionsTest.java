@@ -1,5 +1,6 @@
 package io.quorate.sql;
 
+import io.quorate.sql.engine.Engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -31,9 +32,13 @@ import org.junit.jupiter.api.Test;
 
 class TransactionsTest {
     private final AtomicLong nanos = new AtomicLong();
-    private final SoloCluster<SqlService> cluster = SoloCluster.of(() -> new SqlService(H2Engine::new, nanos::get));
+    private final SoloCluster<SqlService> cluster = SoloCluster.of(() -> new SqlService(this::engine, nanos::get));
     private final Client client = cluster.client("ada");
     private final Caller auto = new Caller(client);
+
+    Engine engine() {
+        return new H2Engine();
+    }
 
     @BeforeEach
     void fill() {

@@ -17,6 +17,9 @@ import java.util.stream.Stream;
 
 /** The {@code replica-ID} directories in a cluster's directory. A host may hold only some of them. */
 public record Homes(Path cluster) {
+    private static final String DATABASE = "sql.url";
+
+
     /** Replica i has the ports from the base port plus this many times i. */
     public static final int PORTS_PER_REPLICA = 10;
 
@@ -63,6 +66,9 @@ public record Homes(Path cluster) {
         }
         for (String name : succeeds ? List.of("listen", "http.listen") : List.<String>of()) {
             builder.get(name).ifPresent(value -> builder.set(name, value));
+        }
+        if (!succeeds && !settings.containsKey(DATABASE) && isOutside(builder.get(DATABASE).orElse(""))) {
+            throw new ConfigurationException("Replica " + id + " needs a database of its own, since the others have theirs. Set " + DATABASE + " for it.");
         }
         settings.forEach(builder::set);
         if (!Files.isWritable(cluster)) {
@@ -118,5 +124,10 @@ public record Homes(Path cluster) {
                 }
             }
         }
+    }
+
+    /** Whether a database is outside its replica's process and directory, so that another with that URL would share it. */
+    public static boolean isOutside(String url) {
+        return !url.isEmpty() && !url.matches("jdbc:\\w+:(mem:.*|file:[^/~\\\\:]+(/[^:]*)?)");
     }
 }

@@ -21,6 +21,7 @@ public record LocalReplica(int id, Path directory) {
     public static final String ERROR_PREFIX = "quorate: ";
 
     private static final long LOG_BYTES = 16 << 20;
+    private static final String WAITING = " will keep trying: ";
     private static final int EXCERPT_BYTES = 4 << 10;
     private static final String REMOVED = "removed";
 
@@ -99,13 +100,24 @@ public record LocalReplica(int id, Path directory) {
 
     /** One attempt to start a replica, whose output begins at this offset of its log. */
     public record Launch(LocalReplica replica, Process process, long logOffset) {
-        /** Why the process ended: the command's own message, or else its last words, such as the JVM's. */
-        public String cause() throws IOException {
-            List<String> lines;
+        /** What it waits for, if its last words are that it cannot start yet. */
+        public Optional<String> obstacle() throws IOException {
+            List<String> lines = lastLines();
+            String last = lines.isEmpty() ? "" : lines.get(lines.size() - 1);
+            int at = last.indexOf(WAITING);
+            return at < 0 ? Optional.empty() : Optional.of(last.substring(at + WAITING.length()));
+        }
+
+        private List<String> lastLines() throws IOException {
             try (InputStream in = Files.newInputStream(replica.log())) {
                 in.skipNBytes(Math.max(logOffset, Files.size(replica.log()) - EXCERPT_BYTES));
-                lines = new String(in.readNBytes(EXCERPT_BYTES), UTF_8).lines().toList();
+                return new String(in.readNBytes(EXCERPT_BYTES), UTF_8).lines().toList();
             }
+        }
+
+        /** Why the process ended: the command's own message, or else its last words, such as the JVM's. */
+        public String cause() throws IOException {
+            List<String> lines = lastLines();
             for (String line : lines) {
                 if (line.startsWith(ERROR_PREFIX)) {
                     return line.substring(ERROR_PREFIX.length());

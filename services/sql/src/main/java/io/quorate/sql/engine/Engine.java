@@ -17,6 +17,9 @@ public interface Engine extends AutoCloseable {
     /** The name of the dialect that this engine gives the statements, for clients to see. */
     String dialect();
 
+    /** Whether it lives in this process's heap under no name, so that nothing it does can be seen outside. */
+    boolean isPrivate();
+
     Session open();
 
     /** Makes an empty table with all but its foreign keys. */

@@ -1,5 +1,6 @@
 package io.quorate.sql.h2;
 
+import java.util.function.Function;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.engine.LikePattern;
@@ -99,11 +100,11 @@ public final class Builtins {
     }
 
     public static double rand() {
-        return (random() >>> 11) * 0x1.0p-53;
+        return random(Draws::fraction);
     }
 
     public static UUID uuid() {
-        return new UUID((random() & ~0xF000L) | 0x4000L, (random() >>> 2) | Long.MIN_VALUE);
+        return random(Draws::uuid);
     }
 
     /** Charges for a text that H2 has made. */
@@ -270,10 +271,10 @@ public final class Builtins {
         return x;
     }
 
-    private static long random() {
+    private static <T> T random(Function<Draws, T> draw) {
         Run run = Run.current();
-        run.spend(4);
-        return run.draw(Draws::random);
+        run.spend(8);
+        return run.draw(draw);
     }
 
     private static @Nullable String textOf(Value value) {

@@ -83,7 +83,7 @@ final class ChangeTranslator {
     private String rows(List<String> listed, String key, Query rows) {
         List<String> columns = listed.isEmpty() ? table.columns() : listed;
         if (!isSpelt(rows) || !(rows.body() instanceof Body.Values values)) {
-            columns.forEach(column -> requireSettable(table.field(column)));
+            columns.forEach(column -> table.field(column).requireSettable());
             return " " + Token.quoted(columns) + key + " "
                     + expressions.queries().ordered(rows, scope);
         }
@@ -94,7 +94,7 @@ final class ChangeTranslator {
             Field field = table.field(columns.get(i));
             for (Expression.Row row : values.rows()) {
                 if (i < row.values().size() && !row.values().get(i).equals(StatementParser.DEFAULT)) {
-                    requireSettable(field);
+                    field.requireSettable();
                 }
             }
         }
@@ -106,16 +106,12 @@ final class ChangeTranslator {
         for (Statement.Assignment assignment : update.assignments()) {
             Field field = table.field(assignment.column());
             if (!assignment.value().equals(StatementParser.DEFAULT)) {
-                requireSettable(field);
+                field.requireSettable();
             }
             parts.add(Token.quoted(field.name()) + " = " + expressions.write(assignment.value(), scope));
         }
         return " SET " + String.join(", ", parts);
     }
 
-    private static void requireSettable(Field field) {
-        if (field.always()) {
-            throw new SqlError("428C9", "The column " + field.name() + " is GENERATED ALWAYS, so it cannot be set.");
-        }
-    }
+    
 }

@@ -62,7 +62,7 @@ final class Errors {
             // A fault in H2 that a statement provokes does so on every replica. Stopping would stop them all.
             case ErrorCode.GENERAL_ERROR_1, ErrorCode.EXCEPTION_IN_FUNCTION_1 -> {
                 LOG.debug("H2 could not run a statement", e);
-                yield faulted();
+                yield SqlError.engineFault();
             }
             // Its text would quote the statement as it was rewritten.
             case ErrorCode.SYNTAX_ERROR_1, ErrorCode.SYNTAX_ERROR_2 -> {
@@ -74,9 +74,7 @@ final class Errors {
         };
     }
 
-    static SqlError faulted() {
-        return new SqlError("0A000", "The database engine cannot run this statement. Write it in another way.");
-    }
+    
 
     private static String state(SQLException e) {
         String state = e.getSQLState();

@@ -78,6 +78,11 @@ public final class H2Engine implements Engine {
     }
 
     @Override
+    public boolean isPrivate() {
+        return true;
+    }
+
+    @Override
     public Session open() {
         try {
             return connect("CLIENT");

@@ -302,7 +302,7 @@ final class OrderedTable extends MVTable {
             return e;
         }
         Set<Session> writers = run.session.othersHolding(new Locks.Lock(this, null));
-        return run.stop(writers.isEmpty() ? Errors.faulted() : new Blocked(writers));
+        return run.stop(writers.isEmpty() ? SqlError.engineFault() : new Blocked(writers));
     }
 
     private String nameOf(Index unique) {

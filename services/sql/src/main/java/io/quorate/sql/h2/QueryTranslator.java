@@ -85,7 +85,7 @@ final class QueryTranslator {
         Body body = query.body();
         // H2 would let these clauses replace those inside the parentheses.
         boolean wraps = body instanceof Query || (body instanceof Body.Values && (ordered || use != Use.ONCE));
-        StringBuilder sql = new StringBuilder(body(wraps ? selectAll(body) : body, scope, bodyUse));
+        StringBuilder sql = new StringBuilder(body(wraps ? Body.selectAll(body) : body, scope, bodyUse));
         List<String> keys = new ArrayList<>();
         query.order().forEach(key -> keys.add(expressions.write(key.value(), scope) + key.direction()));
         if (ordered && !(body instanceof Body.Select select && select.from().isEmpty())) {
@@ -106,11 +106,7 @@ final class QueryTranslator {
         return sql.append(query.forUpdate() ? " FOR UPDATE" : "").toString();
     }
 
-    private static Body selectAll(Body body) {
-        Query query = body instanceof Query inner ? inner : new Query(List.of(), body, List.of(), null, null, false);
-        Source source = new Source.Derived(query, "$", List.of());
-        return new Body.Select(false, List.of(new Body.Star(null)), List.of(source), null, List.of(), null);
-    }
+    
 
     private String body(Body body, Scope scope, Use use) {
         if (++selects > MAX_SELECTS) {
@@ -122,7 +118,7 @@ final class QueryTranslator {
                 return select(select, scope, use);
             }
             if (body instanceof Body.Values values) {
-                return use == Use.ONCE ? values(values, scope) : select((Body.Select) selectAll(values), scope, use);
+                return use == Use.ONCE ? values(values, scope) : select(Body.selectAll(values), scope, use);
             }
             if (body instanceof Body.Combination both) {
                 Use side = use == Use.ONCE ? Use.ONCE : Use.COUNTED;

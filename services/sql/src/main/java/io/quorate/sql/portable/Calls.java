@@ -199,7 +199,7 @@ final class Calls {
         if (time.constant() == null || (family != Type.Family.DATE && family != Type.Family.TIMESTAMP)) {
             throw Refusal.of(
                     "Adding time to anything but a constant date or timestamp",
-                    "move it to the other side of the comparison");
+                    "in a comparison, move it to the other side; otherwise add it in the application");
         }
         boolean stays = family == Type.Family.TIMESTAMP || DATE_FIELDS.contains(field);
         Type type = stays ? time.type() : new Type(SqlType.TIMESTAMP, 0, Type.MAX_SECOND_DIGITS);

@@ -116,7 +116,9 @@ final class Grouping {
             sql = key.constant() != null ? sql : sql.replace(key.sql(), "@k" + keys.indexOf(key) + "@");
         }
         if (frame.isUsedBy(sql)) {
-            throw new SqlError("42803", "A column must be in GROUP BY, or inside an aggregate.");
+            String rest = sql;
+            String column = frame.entries.stream().filter(entry -> rest.contains(entry.term().sql())).map(Frame.Entry::name).findFirst().orElse("");
+            throw new SqlError("42803", "The column " + column + " must be in GROUP BY, or inside an aggregate.");
         }
         StringBuilder resolved = new StringBuilder();
         String[] parts = sql.split("@", -1);

@@ -274,7 +274,7 @@ final class Changes {
 
     private static void requireWidth(int values, List<Field> targets) {
         if (values != targets.size()) {
-            throw new SqlError("21S02", "There are " + values + " values for " + targets.size() + " columns.");
+            throw new SqlError("21S02", "The number of values, " + values + ", is not that of the columns, " + targets.size() + ".");
         }
     }
 

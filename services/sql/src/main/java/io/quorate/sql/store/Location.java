@@ -8,13 +8,19 @@ import java.util.UUID;
 
 /** Where a replica's database is. */
 public record Location(String url, String user, String password) {
+    private static final String PRIVATE = "jdbc:h2:mem:private-";
+
     public Location {
         Vendor.of(url);
     }
 
     /** An H2 in this process's memory, which nothing else can name. */
     public static Location embedded() {
-        return new Location("jdbc:h2:mem:quorate-" + UUID.randomUUID(), "", "");
+        return new Location(PRIVATE + UUID.randomUUID(), "", "");
+    }
+
+    boolean isPrivate() {
+        return url.startsWith(PRIVATE);
     }
 
     Connection connect(String as, String secret, Properties more) throws SQLException {

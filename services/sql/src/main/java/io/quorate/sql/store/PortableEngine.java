@@ -47,12 +47,14 @@ public final class PortableEngine implements Engine {
     private final Map<String, List<Child>> children = new HashMap<>();
     private final Map<Stored.Key, Session> locks = new HashMap<>();
     private final PortableSession own;
+    private final boolean isPrivate;
     private long lastRow;
     private long quota = Long.MAX_VALUE;
     private long storedBytes;
     private long commits;
 
     public PortableEngine(Location location) {
+        isPrivate = location.isPrivate();
         links = new Links(location);
         own = new PortableSession(this, locks);
     }
@@ -60,6 +62,11 @@ public final class PortableEngine implements Engine {
     @Override
     public String dialect() {
         return DIALECT;
+    }
+
+    @Override
+    public boolean isPrivate() {
+        return isPrivate;
     }
 
     @Override

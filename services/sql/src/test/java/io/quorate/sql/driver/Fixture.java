@@ -42,12 +42,16 @@ abstract class Fixture {
     static final Meddler HONEST = (request, honest) -> honest.get();
 
     final Map<Integer, Meddler> meddlers = new ConcurrentHashMap<>();
-    final SoloCluster<SqlService> cluster = SoloCluster.of(SqlService::new);
+    final SoloCluster<SqlService> cluster = SoloCluster.of(this::service);
     final QuorateDataSource source = new QuorateDataSource(meddled(cluster.client("client")));
     volatile Meddler ordering = HONEST;
     volatile IntPredicate isUp = replica -> false;
     volatile int lastMaster;
     Connection connection;
+
+    SqlService service() {
+        return new SqlService();
+    }
 
     @BeforeEach
     void connect() throws SQLException {
