@@ -1,5 +1,8 @@
 package io.quorate.cli.engines;
 
+import java.util.stream.Collectors;
+import java.sql.PreparedStatement;
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -100,6 +103,43 @@ class PortableDialectTest {
             assertThat(engines.attempt("UPDATE t SET f = ?", List.of(Double.NaN), false)
                             .values())
                     .allMatch(outcome -> outcome.startsWith("!22003"));
+        }
+    }
+
+    @Test
+    void manyRowsOfEveryTypeAreWrittenAndLookedUpTogetherAsTheyAreOneByOne() throws Exception {
+        try (Engines engines = new Engines(postgres)) {
+            engines.attempt("CREATE TABLE one (" + Values.COLUMNS + ")", List.of(), false);
+            engines.attempt("CREATE TABLE many (id INT PRIMARY KEY, " + Values.COLUMNS + ")", List.of(), false);
+            Statements statements = new Statements(1);
+            for (int i = 0; i < 60; i++) {
+                engines.attempt(statements.insert().replaceFirst("INTO \\w", "INTO one"), List.of(), false);
+            }
+            engines.attempt("CREATE SEQUENCE s", List.of(), false);
+            String columns = Stream.of(Values.values()).flatMap(kind -> kind.columns.stream()).collect(Collectors.joining(", "));
+            engines.attempt("INSERT INTO many SELECT NEXT VALUE FOR s, " + columns + " FROM one", List.of(), false);
+            assertThat(engines.attempt("SELECT " + columns + " FROM many", List.of(), false)).isEqualTo(engines.attempt("SELECT * FROM one", List.of(), false));
+
+            for (Copy copy : engines.copies) {
+                copy.connection.setAutoCommit(false);
+                try (PreparedStatement update = copy.connection.prepareStatement("UPDATE many SET n = COALESCE(k, 0) + id, k = COALESCE(k, 0) + ?, s = ? WHERE id = ?")) {
+                    // The first round leaves a translation for the second. Some keys repeat, and some are missing.
+                    for (int round = 0; round < 2; round++) {
+                        for (int id : new int[] {1, 2, 3, 2, 999, 4, 1}) {
+                            update.setInt(1, 1);
+                            update.setString(2, "😀\",\\{");
+                            update.setInt(3, id);
+                            update.addBatch();
+                        }
+                        assertThat(update.executeBatch()).containsExactly(1, 1, 1, 1, 0, 1, 1);
+                        copy.connection.commit();
+                    }
+                }
+                copy.connection.setAutoCommit(true);
+            }
+            engines.attempt("DELETE FROM many WHERE id > 10", List.of(), false);
+            assertThat(engines.attempt("SELECT COUNT(*) FROM many", List.of(), false).values()).containsOnly("10");
+            engines.assertSameDumps("after the batches");
         }
     }
 

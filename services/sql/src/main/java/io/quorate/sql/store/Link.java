@@ -20,9 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection to the database, with the statements that it has prepared. */
 final class Link {
-    static final Bind COMMIT = new Bind("COMMIT", List.of(), List.of());
-
-    private static final int BATCH_ROWS = 1024;
+    
     private static final int KEPT = 256;
     private static final int KEPT_CHARS = 16_384;
     private static final int FETCH_ROWS = 1000;
@@ -63,49 +61,39 @@ final class Link {
         }
     }
 
-    /**
-     * Runs statements in one round trip, where the vendor {@linkplain Vendor#pipelines can}, and gives the rows of each
-     * that is a query.
-     */
-    List<List<@Nullable Object[]>> together(List<Bind> statements, List<Type> columns) throws SQLException {
-        List<String> texts = new ArrayList<>(statements.size());
-        statements.forEach(each -> texts.add(each.sql()));
+    /** Runs writes in one round trip to a server, each of which must change so many rows. */
+    void together(List<Bind> writes, List<Integer> counts, boolean commits) throws SQLException {
+        List<String> texts = new ArrayList<>();
+        writes.forEach(each -> texts.add(each.sql()));
+        if (commits) {
+            texts.add("COMMIT");
+        }
         PreparedStatement statement = prepare(texts);
         int bound = 0;
-        for (Bind each : statements) {
+        for (Bind each : writes) {
             bound = bind(statement, bound, each);
         }
-        List<List<@Nullable Object[]>> results = new ArrayList<>();
-        boolean givesRows = statement.execute();
-        for (Bind each : statements) {
-            if (givesRows) {
-                results.add(new ArrayList<>());
-                read(statement.getResultSet(), columns, results.get(results.size() - 1)::add);
-            } else if (!each.equals(COMMIT)) {
-                requireOneRow(statement.getUpdateCount());
-            }
-            givesRows = statement.getMoreResults();
-        }
-        return results;
-    }
-
-    /** Runs writes, each of which must find its one row. Neighbours with one text go as a batch. */
-    void write(List<Bind> writes) throws SQLException {
-        for (int from = 0, to = 0; from < writes.size(); from = to) {
-            String sql = writes.get(from).sql();
-            PreparedStatement statement = prepare(List.of(sql));
-            for (; to < writes.size() && to < from + BATCH_ROWS && writes.get(to).sql().equals(sql); to++) {
-                bind(statement, 0, writes.get(to));
-                statement.addBatch();
-            }
-            for (int count : statement.executeBatch()) {
-                requireOneRow(count);
-            }
+        statement.execute();
+        for (int count : counts) {
+            requireCount(statement.getUpdateCount(), count);
+            statement.getMoreResults();
         }
     }
 
-    private static void requireOneRow(int count) throws SQLException {
-        if (count != 1 && count != Statement.SUCCESS_NO_INFO) {
+    /** Runs one write for each of some rows. */
+    void batch(List<Bind> writes) throws SQLException {
+        PreparedStatement statement = prepare(List.of(writes.get(0).sql()));
+        for (Bind write : writes) {
+            bind(statement, 0, write);
+            statement.addBatch();
+        }
+        for (int count : statement.executeBatch()) {
+            requireCount(count, 1);
+        }
+    }
+
+    private static void requireCount(int count, int expected) throws SQLException {
+        if (count != expected) {
             throw new SQLException("A row is not as the replica left it", "23000");
         }
     }

@@ -1,5 +1,6 @@
 package io.quorate.sql.store;
 
+import org.jspecify.annotations.Nullable;
 import io.quorate.ConfigurationException;
 import io.quorate.LocalFailureException;
 import io.quorate.sql.portable.Names;
@@ -27,6 +28,9 @@ final class Links implements AutoCloseable {
 
     final Vendor vendor;
 
+    /** Null for a database in this process, where a statement costs too little to be worth merging. */
+    final @Nullable Merged merged;
+
     private final Location location;
     private final Connection first;
     private final List<Link> links = new ArrayList<>();
@@ -37,6 +41,7 @@ final class Links implements AutoCloseable {
     Links(Location location) {
         this.location = location;
         this.vendor = Vendor.of(location.url());
+        this.merged = vendor instanceof Postgres ? new Merged(vendor) : null;
         try {
             first = vendor.connect(location);
         } catch (SQLException e) {

@@ -1,5 +1,8 @@
 package io.quorate.sql.store;
 
+import java.util.Arrays;
+import java.util.Objects;
+import io.quorate.sql.portable.Type;
 import java.util.ArrayList;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Bound;
@@ -18,8 +21,7 @@ final class Lookahead {
     private static final int MOST = 256;
     private static final int MOST_STEPS = 8;
 
-    /** How many go in one round trip. Few sizes make few statements to prepare. */
-    private static final int[] GROUPS = {8, 4, 2};
+    
 
     private final PortableEngine engine;
     private final Writes writes;
@@ -44,7 +46,7 @@ final class Lookahead {
         for (Map.Entry<Plan, List<Bind>> same : byPlan.entrySet()) {
             List<Bind> rest = same.getValue();
             rest.removeIf(answers::containsKey);
-            if (rest.size() > 1 && same.getKey().bound(sizes).steps() <= MOST_STEPS) {
+            if (rest.size() >= Merged.LEAST_RUNS && isSmall(same.getKey().bound(sizes))) {
                 fetch(same.getKey(), rest);
             }
         }
@@ -63,16 +65,20 @@ final class Lookahead {
     }
 
     private void fetch(Plan plan, List<Bind> lookups) throws SQLException {
-        int from = 0;
-        for (int size : GROUPS) {
-            for (; from + size <= lookups.size(); from += size) {
-                List<Bind> group = lookups.subList(from, from + size);
-                List<List<@Nullable Object[]>> results = writes.link().together(group, plan.types());
-                for (int i = 0; i < size; i++) {
-                    answers.put(group.get(i), results.get(i));
-                }
-            }
+        List<Type> columns = new ArrayList<>(plan.types());
+        columns.add(Type.BIGINT);
+        List<List<@Nullable Object[]>> results = new ArrayList<>();
+        lookups.forEach(each -> results.add(new ArrayList<>(1)));
+        int last = plan.types().size();
+        writes.link().query(Objects.requireNonNull(engine.links.merged).query(lookups), columns, 1, row -> results.get(((Long) Objects.requireNonNull(row[last])).intValue()).add(Arrays.copyOf(row, last)));
+        for (int i = 0; i < lookups.size(); i++) {
+            answers.put(lookups.get(i), results.get(i));
         }
+    }
+
+    /** With more than one row, their order would be lost. */
+    private static boolean isSmall(Bound bound) {
+        return bound.rows() <= 1 && bound.steps() <= MOST_STEPS;
     }
 
     private boolean isUnchangedLookup(Plans.Run run) {

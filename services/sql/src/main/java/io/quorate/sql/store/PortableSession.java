@@ -1,5 +1,6 @@
 package io.quorate.sql.store;
 
+import io.quorate.message.PeerMessage.Mark;
 import java.util.ArrayList;
 import java.util.function.Supplier;
 import io.quorate.jdbc.protocol.Column;
@@ -41,7 +42,7 @@ final class PortableSession implements Session {
 
     @Override
     public void foresee(Supplier<List<Coming>> statements, Schema schema) {
-        if (engine.links.vendor.pipelines()) {
+        if (engine.links.merged != null) {
             List<Plans.Run> runs = new ArrayList<>();
             for (Coming coming : statements.get()) {
                 Statement statement = coming.parsed().statement();

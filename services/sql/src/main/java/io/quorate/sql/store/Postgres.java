@@ -32,7 +32,7 @@ final class Postgres implements Vendor {
         properties.setProperty("loginTimeout", "10");
         properties.setProperty("socketTimeout", "900");
         properties.setProperty("prepareThreshold", "1");
-        properties.setProperty("reWriteBatchedInserts", "true");
+        
         // A statement that a link closes must really go: its table may be made again in another shape.
         properties.setProperty("preparedStatementCacheQueries", "0");
         Connection connection = location.connect(location.user(), location.password(), properties);
@@ -99,10 +99,7 @@ final class Postgres implements Vendor {
         return "UNLOGGED";
     }
 
-    @Override
-    public boolean pipelines() {
-        return true;
-    }
+    
 
     /** Or the lock would outlast the connection by a moment, and a restore would find the database taken. */
     @Override

@@ -1,5 +1,6 @@
 package io.quorate.sql.store;
 
+import java.util.BitSet;
 import java.util.Arrays;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Conversions;
@@ -34,6 +35,7 @@ final class Stored {
     private static final int MAX_INDEX_COLUMNS = 32;
     private static final int MAX_INDEX_BYTES = 2000;
     private static final int MAX_ROW_BYTES = 1 << 26;
+    private static final int KEPT_UPDATES = 64;
 
     /** About what an embedded engine takes to hold any value. */
     private static final long VALUE_BYTES = 24;
@@ -50,8 +52,7 @@ final class Stored {
         }
     }
 
-    /** A statement on one row, with the columns that it binds. */
-    record Write(String sql, int[] places, List<Type> types) {}
+    
 
     final Table table;
     final Schema schema;
@@ -61,9 +62,8 @@ final class Stored {
     final List<Rule.Index> indexes;
     final List<Rule.Check> checks;
     final List<Rule.Reference> references;
-    final Write insert;
-    final Write update;
-    final Write delete;
+    final RowWrite insert;
+    final RowWrite delete;
 
     /** Of the committed rows. */
     long rows;
@@ -75,6 +75,7 @@ final class Stored {
     
 
     private final boolean keyed;
+    private final Map<BitSet, RowWrite> updates = new HashMap<>();
     private final List<String> columns = new ArrayList<>();
     private final Map<String, Integer> places = new HashMap<>();
     private final List<int[]> indexed = new ArrayList<>();
@@ -108,17 +109,21 @@ final class Stored {
             }
             indexed.add(places(index.columns()));
         }
-        insert = write("INSERT INTO " + name + " VALUES (" + String.join(", ", Collections.nCopies(columns.size(), "?")) + ")", all());
-        update = write("UPDATE " + name + " SET " + list(rest(), " = ?", ", ") + where(key), IntStream.concat(IntStream.of(rest()), IntStream.of(key)).toArray());
-        delete = write("DELETE FROM " + name + where(key), key);
+        insert = RowWrite.insert(this);
+        delete = RowWrite.delete(this);
     }
 
-    private Write write(String sql, int[] bound) {
-        return new Write(sql, bound, types(bound));
-    }
-
-    Bind bind(Write write, @Nullable Object[] row) {
-        return new Bind(write.sql(), write.types(), held(row, write.places()));
+    /** The update that sets just the columns which differ, or null if none does. */
+    @Nullable
+    RowWrite update(@Nullable Object[] from, @Nullable Object[] to) {
+        BitSet changed = new BitSet();
+        for (int i = 0; i < to.length; i++) {
+            changed.set(i, !Objects.deepEquals(from[i], to[i]));
+        }
+        if (updates.size() > KEPT_UPDATES) {
+            updates.clear();
+        }
+        return changed.isEmpty() ? null : updates.computeIfAbsent(changed, set -> RowWrite.update(this, set.stream().toArray()));
     }
 
     boolean isKeyed() {

@@ -54,10 +54,7 @@ interface Vendor {
     /** The words between CREATE and TABLE. */
     String tableKind();
 
-    /** Whether it takes several statements as one, which saves round trips to a server. */
-    default boolean pipelines() {
-        return false;
-    }
+    
 
     default String encode(String text) {
         return text;

@@ -23,8 +23,7 @@ import org.jspecify.annotations.Nullable;
  * the changes can be sent in any order, and sent again.
  */
 final class Writes {
-    /** More writes than this go as batches, since each combination of statements must be prepared. */
-    private static final int MOST_TOGETHER = 40;
+    
 
     private static final class Entry {
         final Stored table;
@@ -141,7 +140,7 @@ final class Writes {
     void reveal(Stored table, Stored.@Nullable Key key) throws SQLException {
         Set<Entry> waiting = unsent.get(table);
         if (waiting != null && (key == null || waiting.contains(entries.get(key)))) {
-            List<Bind> writes = new ArrayList<>();
+            Outbox writes = new Outbox();
             collect(table, writes);
             send(writes, false);
         }
@@ -187,7 +186,7 @@ final class Writes {
         }
         try {
             if (commit) {
-                List<Bind> writes = new ArrayList<>();
+                Outbox writes = new Outbox();
                 List.copyOf(unsent.keySet()).forEach(table -> collect(table, writes));
                 send(writes, true);
                 for (Entry entry : entries.values()) {
@@ -223,26 +222,23 @@ final class Writes {
         unsent.computeIfAbsent(entry.table, table -> new LinkedHashSet<>()).add(entry);
     }
 
-    /** Adds the statements that bring a table up to date: first the deletes, then the updates, then the inserts. */
-    private void collect(Stored table, List<Bind> writes) {
-        List<Bind> inserts = new ArrayList<>();
-        List<Bind> updates = new ArrayList<>();
+    /** Adds the writes that bring a table up to date. */
+    private void collect(Stored table, Outbox writes) {
         for (Entry entry : Objects.requireNonNull(unsent.remove(table))) {
-            if (entry.row != null && entry.sent == null) {
-                inserts.add(table.bind(table.insert, entry.row));
-            } else if (entry.row == null && entry.sent != null) {
-                writes.add(table.bind(table.delete, entry.sent));
-            } else if (entry.row != null && !Arrays.deepEquals(entry.row, entry.sent)) {
-                updates.add(table.bind(table.update, entry.row));
+            if (entry.row != null) {
+                RowWrite write = entry.sent == null ? table.insert : table.update(entry.sent, entry.row);
+                if (write != null) {
+                    writes.add(write, entry.row);
+                }
+            } else if (entry.sent != null) {
+                writes.add(table.delete, entry.sent);
             }
             entry.sent = entry.row;
             entry.touched = true;
         }
-        writes.addAll(updates);
-        writes.addAll(inserts);
     }
 
-    private void send(List<Bind> writes, boolean commits) throws SQLException {
+    private void send(Outbox writes, boolean commits) throws SQLException {
         if (writes.isEmpty()) {
             return;
         }
@@ -250,13 +246,6 @@ final class Writes {
             link = links.free();
             link.begin(this);
         }
-        if (links.vendor.pipelines() && writes.size() <= MOST_TOGETHER) {
-            if (commits) {
-                writes.add(Link.COMMIT);
-            }
-            link.together(writes, List.of());
-        } else {
-            link.write(writes);
-        }
+        writes.send(link, links.merged, commits);
     }
 }

@@ -1,0 +1,93 @@
+package io.quorate.sql.store;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.quorate.sql.portable.Bind;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+import io.quorate.sql.portable.Type;
+/**
+ * Makes one statement for PostgreSQL out of many runs of another, with an array for each parameter. To start a
+ * statement costs it far more than to find or write a row.
+ */
+final class Merged {
+    /** Stands in a statement for the table of its runs, whose columns are k.p0, k.p1 and so on. */
+    static final String RUNS = "$RUNS";
+
+    /** Fewer runs than this are quicker one by one. */
+    static final int LEAST_RUNS = 3;
+
+    private static final int KEPT = 256;
+
+    private final Vendor vendor;
+    private final Map<String, String> texts = new HashMap<>();
+
+    Merged(Vendor vendor) {
+        this.vendor = vendor;
+    }
+
+    /** Each row ends in the number of its run. */
+    Bind query(List<Bind> runs) {
+        Bind first = runs.get(0);
+        return new Bind(text(first.sql(), () -> lateral(first)), List.of(), arrays(runs));
+    }
+
+    /** The statement has {@link #RUNS} in it. */
+    Bind write(String sql, List<Bind> runs) {
+        return new Bind(text(sql, () -> sql.replace(RUNS, table(runs.get(0).types()))), List.of(), arrays(runs));
+    }
+
+    private String text(String key, Supplier<String> made) {
+        if (texts.size() > KEPT) {
+            texts.clear();
+        }
+        return texts.computeIfAbsent(key, sql -> made.get());
+    }
+
+    private static String lateral(Bind query) {
+        String[] parts = query.sql().split("\\?", -1);
+        StringBuilder sql = new StringBuilder("SELECT q.*, k.n FROM " + table(query.types()) + ", LATERAL (" + parts[0]);
+        for (int i = 1; i < parts.length; i++) {
+            sql.append("k.p").append(i - 1).append(parts[i]);
+        }
+        return sql.append(") q").toString();
+    }
+
+    private static String table(List<Type> types) {
+        StringBuilder sql = new StringBuilder("(SELECT ");
+        for (int i = 0; i < types.size(); i++) {
+            sql.append("UNNEST(CAST(? AS ").append(types.get(i).isLong() ? "BIGINT" : "VARCHAR").append("[])) AS p").append(i).append(", ");
+        }
+        return sql.append("UNNEST(CAST(? AS BIGINT[])) AS n) k").toString();
+    }
+
+    private List<@Nullable Object> arrays(List<Bind> runs) {
+        List<@Nullable Object> arrays = new ArrayList<>();
+        List<Type> types = runs.get(0).types();
+        for (int i = 0; i < types.size(); i++) {
+            boolean whole = types.get(i).isLong();
+            @Nullable Object[] values = whole ? new Long[runs.size()] : new String[runs.size()];
+            for (int run = 0; run < values.length; run++) {
+                Object value = runs.get(run).values().get(i);
+                values[run] = (whole || value == null) ? value : spelt(value);
+            }
+            arrays.add(values);
+        }
+        long[] numbers = new long[runs.size()];
+        Arrays.setAll(numbers, run -> run);
+        arrays.add(numbers);
+        return arrays;
+    }
+
+    /** As PostgreSQL reads a value of its type from text. */
+    private String spelt(Object value) {
+        if (value instanceof String text) {
+            return vendor.encode(text);
+        }
+        return value instanceof byte[] bytes ? "\\x" + HexFormat.of().formatHex(bytes) : value.toString();
+    }
+}

@@ -1,0 +1,61 @@
+package io.quorate.sql.store;
+
+import io.quorate.sql.portable.Bind;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.quorate.sql.portable.Type;
+/** A statement that inserts, updates or deletes one row of a table by its key. */
+final class RowWrite {
+    /** The same for many rows, with {@link Merged#RUNS} in it. */
+    final String merged;
+
+    private final Stored table;
+    private final String sql;
+    private final int[] places;
+    private final List<Type> types;
+
+    private RowWrite(Stored table, int[] places, String sql, String merged) {
+        this.table = table;
+        this.places = places;
+        this.types = table.types(places);
+        this.sql = sql;
+        this.merged = merged;
+    }
+
+    static RowWrite insert(Stored table) {
+        int[] all = table.all();
+        String start = "INSERT INTO " + table.name;
+        String values = IntStream.of(all).mapToObj(i -> value(table, all, i)).collect(Collectors.joining(", "));
+        return new RowWrite(table, all, start + " VALUES (" + String.join(", ", Collections.nCopies(all.length, "?")) + ")", start + " SELECT " + values + " FROM " + Merged.RUNS);
+    }
+
+    static RowWrite update(Stored table, int[] changed) {
+        int[] places = IntStream.concat(IntStream.of(changed), IntStream.of(table.key)).toArray();
+        String start = "UPDATE " + table.name + " SET ";
+        return new RowWrite(
+                table,
+                places,
+                start + table.list(changed, " = ?", ", ") + table.where(table.key),
+                start + equal(table, places, 0, changed.length, ", ") + " FROM " + Merged.RUNS + " WHERE " + equal(table, places, changed.length, places.length, " AND "));
+    }
+
+    static RowWrite delete(Stored table) {
+        String start = "DELETE FROM " + table.name;
+        return new RowWrite(table, table.key, start + table.where(table.key), start + " USING " + Merged.RUNS + " WHERE " + equal(table, table.key, 0, table.key.length, " AND "));
+    }
+
+    Bind bind(@Nullable Object[] row) {
+        return new Bind(sql, types, table.held(row, places));
+    }
+
+    private static String equal(Stored table, int[] places, int from, int to, String separator) {
+        return IntStream.range(from, to).mapToObj(i -> table.list(new int[] {places[i]}, " = " + value(table, places, i), "")).collect(Collectors.joining(separator));
+    }
+
+    private static String value(Stored table, int[] places, int index) {
+        return "CAST(k.p" + index + " AS " + table.types.get(places[index]).sql() + ")";
+    }
+}
