@@ -69,7 +69,7 @@ class LogicSuite {
             return;
         }
         try (LocalCluster cluster =
-                        LocalCluster.builder(SERVICE::get).replicas(replicas).start();
+                        LocalCluster.builder(SERVICE).replicas(replicas).start();
                 Client client = cluster.client()) {
             compare(file, client);
             assertThat(client.audit().agree()).isTrue();

@@ -1,6 +1,5 @@
 package io.quorate.sql.store;
 
-import io.quorate.message.PeerMessage.Mark;
 import java.util.ArrayList;
 import java.util.function.Supplier;
 import io.quorate.jdbc.protocol.Column;
