@@ -1,5 +1,6 @@
 package io.quorate;
 
+import java.util.Set;
 import java.nio.file.Path;
 import java.util.OptionalInt;
 
@@ -78,6 +79,21 @@ public interface Administrator extends AutoCloseable {
 
     /** Fixes how many faults the cluster tolerates. If empty, it tolerates as many as its size allows, as at first. */
     void setF(OptionalInt f);
+
+    /**
+     * Gives these 2f members more weight, so that they and any one other are a quorum. That pays where there are more
+     * than 3f+1 members and some are far away. With none, all votes are equal, as they are again after any change of n
+     * or f that names no heavy members.
+     *
+     * @throws RefusedException unless the model is Byzantine, f is at least 1 and these are 2f of the members
+     */
+    void weigh(Set<Integer> heavy);
+
+    /** As {@link #removeReplica(int)} and {@link #weigh}, in one change. */
+    boolean removeReplica(int id, Set<Integer> heavy);
+
+    /** As {@link #setF(OptionalInt)} and {@link #weigh}, in one change. */
+    void setF(OptionalInt f, Set<Integer> heavy);
 
     /** Hands the lead to this member, until there is a reason to change it. */
     void lead(int id);

@@ -1,5 +1,6 @@
 package io.quorate;
 
+import java.util.Collection;
 import java.util.List;
 
 /** What the replicas said of themselves at one moment. It is for operators: a faulty replica's own row may be false. */
@@ -10,8 +11,14 @@ public interface ClusterStatus {
     /** How many faulty replicas that view tolerates. */
     int f();
 
-    /** How many voting replicas that view needs to make progress. */
+    /** The fewest voting replicas with which that view makes progress. With {@link #heavy} ones, it matters which. */
     int quorum();
+
+    /** Whether that view makes progress with these replicas alone. Ids that have no vote count for nothing. */
+    boolean isQuorum(Collection<Integer> ids);
+
+    /** The ids of the members whose votes {@linkplain Administrator#weigh weigh more}, ascending; often none. */
+    List<Integer> heavy();
 
     /** The newest regency of that view. */
     long regency();

@@ -85,7 +85,7 @@ public final class Notary {
                 return false;
             }
         }
-        return view.quorum().reachedBy(voters.size());
+        return view.quorum().reachedBy(voters);
     }
 
     /** Whether the certificate shows that this view decided this batch. */

@@ -52,7 +52,7 @@ public final class ClientNode {
 
     /** Whether so few members answer that the group may have moved on, and is worth looking for. */
     public boolean isLost() {
-        return !group.quorum().reachedBy(group.ready().size()) && !group.isDenied();
+        return !group.quorum().reachedBy(group.ready()) && !group.isDenied();
     }
 
     /** Takes proofs of views from anywhere. */
@@ -66,7 +66,7 @@ public final class ClientNode {
                 .filter(member -> !view().lists(member))
                 .forEach(member -> direct.onLink(member.id(), false));
         // Words counted under one membership say nothing under another.
-        if (!view().members().equals(before.members()) || view().f() != before.f()) {
+        if (!view().members().equals(before.members()) || !view().quorum().equals(before.quorum())) {
             ordered.recount();
             group.ready().forEach(ordered::onReady);
         }

@@ -179,7 +179,7 @@ final class ClientSession {
         for (Flight flight : flights) {
             flight.calls.forEach(call -> call.expire(now, true, group));
             Tally tally = flight.isComplete() || flight.askedAgain ? null : flight.awaited();
-            List<Integer> agreeing = tally == null ? List.of() : tally.agreeing(group.quorum()::vouchedBy);
+            List<Integer> agreeing = tally == null ? List.of() : tally.agreeing();
             if (!agreeing.isEmpty() && flight.waitedForReplier) {
                 flight.askedAgain = true;
                 group.send(group.replaceReplier(agreeing), new AskAgain(id, flight.bundle.number()));
@@ -191,7 +191,7 @@ final class ClientSession {
     /** Nothing has been settled for a while. */
     void onStalled() {
         for (Flight flight : flights) {
-            if (!flight.isComplete() && flight.isDisputed(group.quorum())) {
+            if (!flight.isComplete() && flight.isDisputed()) {
                 flight.disagree("The request ran, but the replicas' results differ; is the service deterministic?");
             } else if (!flight.isComplete() && flight.awaited() != null) {
                 group.broadcast(new AskAgain(id, flight.bundle.number()));

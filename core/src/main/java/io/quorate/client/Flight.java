@@ -34,6 +34,7 @@ final class Flight {
 
     private long[] heldBytes;
     private final long mostHeldBytes;
+    private View view;
     private int next;
     private long resultBytes;
     private boolean complete;
@@ -52,7 +53,8 @@ final class Flight {
     }
 
     /** Starts counting the words of this view's members. */
-    void recount(View view) {
+    void recount(View counted) {
+        view = counted;
         parts.clear();
         droppedFrom = new int[view.members().size()];
         Arrays.fill(droppedFrom, Integer.MAX_VALUE);
@@ -96,11 +98,11 @@ final class Flight {
                 && reply.first() < calls.size()
                 && (reply.first() == next || heldBytes[place] < mostHeldBytes)) {
             heldBytes[place] += length;
-            parts.computeIfAbsent(reply.first(), first -> new Tally(droppedFrom.length))
+            parts.computeIfAbsent(reply.first(), first -> Tally.ofVouchers(view))
                     .add(place, reply.content());
         }
         int before = next;
-        for (byte[] results = agreed(quorum); results != null; results = agreed(quorum)) {
+        for (byte[] results = agreed(); results != null; results = agreed()) {
             deliver(results);
         }
         if (!complete && quorum.vouchedBy(dropped())) {
@@ -124,9 +126,9 @@ final class Flight {
         return replicas;
     }
 
-    private byte @Nullable [] agreed(Quorum quorum) {
+    private byte @Nullable [] agreed() {
         Tally tally = complete ? null : awaited();
-        return tally == null ? null : tally.agreed(quorum::vouchedBy);
+        return tally == null ? null : tally.agreed();
     }
 
     private void deliver(byte[] results) {
@@ -150,12 +152,11 @@ final class Flight {
     }
 
     /** Whether a quorum has answered without enough of it agreeing, which correct replicas would. */
-    boolean isDisputed(Quorum quorum) {
+    boolean isDisputed() {
         Tally tally = awaited();
         return tally != null
                 && dropped() == 0
-                && quorum.reachedBy(tally.voters())
-                && tally.agreeing(quorum::vouchedBy).isEmpty();
+                && tally.hasHeardQuorum() && tally.agreeing().isEmpty();
     }
 
     void disagree(String message) {

@@ -96,14 +96,14 @@ final class Group {
         return quorum().vouchedBy((int) ahead().stream().filter(ready::contains).count());
     }
 
-    /** Whether a quorum turns this client away. Fewer may only be behind the order that added it. */
+    /** Whether all but f turn this client away. Fewer, even a quorum, may only be behind the order that added it. */
     boolean isDenied() {
         return denied;
     }
 
     String reach() {
         return ready.size() + " of " + view().members().size() + " replicas are ready, and a quorum is "
-                + quorum().size();
+                + (quorum().heavy().isEmpty() ? String.valueOf(quorum().fewest()) : quorum().describe());
     }
 
     int maxRequestBytes() {
@@ -240,7 +240,7 @@ final class Group {
                 .filter(replica ->
                         notices.containsKey(replica) && noticeOf(replica).admitted())
                 .toList();
-        denied = quorum().reachedBy(heard.size() - ready.size());
+        denied = !quorum().outnumbersFaults(quorum().n() - (heard.size() - ready.size()));
         if (!isReachable()) {
             return;
         }

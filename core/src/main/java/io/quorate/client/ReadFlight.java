@@ -36,8 +36,7 @@ final class ReadFlight {
         replierPlace = group.view().indexOf(group.replier());
         asked = new HashSet<>(group.ready());
         tallies = new Tally[calls.size()];
-        int replicas = group.view().members().size();
-        Arrays.setAll(tallies, index -> new Tally(replicas));
+        Arrays.setAll(tallies, index -> Tally.ofQuorum(group.view()));
         left = calls.size();
     }
 
@@ -58,26 +57,26 @@ final class ReadFlight {
             onGone(replica);
         }
         int place = group.view().indexOf(replica);
-        Quorum quorum = group.quorum();
+        
         int count = Math.min(answers.answers().size(), tallies.length - answers.first());
         for (int i = 0; i < count; i++) {
             int index = answers.first() + i;
             Tally tally = tallies[index];
             if (tally != null) {
                 tally.add(place, answers.answers().get(i));
-                if (quorum.reachedBy(tally.voters())) {
-                    settle(index, tally, quorum);
+                if (tally.hasHeardQuorum()) {
+                    settle(index, tally);
                 }
             }
         }
     }
 
-    private void settle(int index, Tally tally, Quorum quorum) {
-        byte[] agreed = tally.agreed(quorum::reachedBy);
+    private void settle(int index, Tally tally) {
+        byte[] agreed = tally.agreed();
         if (agreed == null) {
             // The rest might yet make a match, but one of them may be paused: only the replier's bytes are awaited.
             if (tally.hasWordOf(replierPlace)
-                    || tally.agreeing(quorum::reachedBy).isEmpty()) {
+                    || tally.agreeing().isEmpty()) {
                 giveUp(index);
             }
             return;
@@ -94,7 +93,7 @@ final class ReadFlight {
 
     void onGone(int replica) {
         asked.remove(replica);
-        if (!group.quorum().reachedBy(asked.size())) {
+        if (!group.quorum().reachedBy(asked)) {
             giveUp();
         }
     }
@@ -105,7 +104,7 @@ final class ReadFlight {
             Tally tally = tallies[i];
             if (tally != null) {
                 calls.get(i).expire(nowMillis, false, group);
-                agreeing = agreeing.isEmpty() ? tally.agreeing(group.quorum()::reachedBy) : agreeing;
+                agreeing = agreeing.isEmpty() ? tally.agreeing() : agreeing;
             }
         }
         if (!agreeing.isEmpty() && waitedForReplier) {

@@ -42,7 +42,7 @@ final class Reads {
             return;
         }
         long now = clock.monotonicMillis();
-        if (!group.quorum().reachedBy(group.ready().size()) || group.isBehind()) {
+        if (!group.quorum().reachedBy(group.ready()) || group.isBehind()) {
             blockedMillis = blockedMillis == null ? Long.valueOf(now) : blockedMillis;
             if (now - blockedMillis >= QUORUM_MILLIS) {
                 orderBacklog();

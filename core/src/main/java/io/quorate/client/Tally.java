@@ -1,15 +1,16 @@
 package io.quorate.client;
 
-import io.quorate.crypto.Digest;
-import io.quorate.message.Content;
 import java.util.ArrayList;
 import java.util.Arrays;
+import io.quorate.message.Content;
+import io.quorate.crypto.Digest;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
-
-/** The replicas' latest words on one result. A replica that says it again replaces what it said. */
+import java.util.Objects;
+import io.quorate.membership.Quorum;
+import io.quorate.chain.Subject;
+import io.quorate.membership.View;
+/** The members' latest words on one result. A member that says it again replaces what it said. */
 final class Tally {
     private static final class Candidate {
         byte @Nullable [] bytes;
@@ -17,21 +18,47 @@ final class Tally {
         @Nullable
         Digest digest;
 
+        @Nullable
+        Subject basis;
+
         int votes;
+        int weight;
     }
 
+    private final View view;
+    private final Quorum quorum;
+    private final boolean needsQuorum;
     private final @Nullable Candidate[] words;
-    private int voters;
+    private int heardWeight;
 
-    Tally(int replicas) {
-        words = new Candidate[replicas];
+    private Tally(View view, boolean needsQuorum) {
+        this.view = view;
+        this.quorum = view.quorum();
+        this.needsQuorum = needsQuorum;
+        words = new Candidate[view.members().size()];
     }
 
-    int voters() {
-        return voters;
+    /** For results of decided batches, which one correct replica's word settles. */
+    static Tally ofVouchers(View view) {
+        return new Tally(view, false);
+    }
+
+    /** For reads and tentative replies. */
+    static Tally ofQuorum(View view) {
+        return new Tally(view, true);
+    }
+
+    /** Whether a quorum has spoken, alike or not. */
+    boolean hasHeardQuorum() {
+        return quorum.reachedByWeight(heardWeight);
     }
 
     void add(int index, Content content) {
+        add(index, content, null);
+    }
+
+    /** Words agree only if they have the same basis too. */
+    void add(int index, Content content, @Nullable Subject basis) {
         byte[] bytes = content instanceof Content.Whole whole ? whole.bytes() : null;
         Digest digest = content instanceof Content.Digested digested ? digested.digest() : null;
         if (bytes != null && bytes.length > Content.SMALL_BYTES) {
@@ -40,28 +67,33 @@ final class Tally {
         Candidate match = new Candidate();
         for (Candidate other : words) {
             if (other != null
+                    && Objects.equals(basis, other.basis)
                     && Objects.equals(digest, other.digest)
                     && (digest != null || Arrays.equals(bytes, other.bytes))) {
                 match = other;
                 break;
             }
         }
+        match.basis = basis;
         match.digest = digest;
         match.bytes = bytes == null ? match.bytes : bytes;
+        int weight = quorum.weightOf(view.members().get(index).id());
         Candidate before = words[index];
         if (before == null) {
-            voters++;
+            heardWeight += weight;
         } else {
             before.votes--;
+            before.weight -= weight;
         }
         match.votes++;
+        match.weight += weight;
         words[index] = match;
     }
 
     /** The result that enough replicas give, once one of them has sent it whole. */
-    byte @Nullable [] agreed(IntPredicate enough) {
+    byte @Nullable [] agreed() {
         for (Candidate word : words) {
-            if (word != null && word.bytes != null && enough.test(word.votes)) {
+            if (word != null && word.bytes != null && isEnough(word)) {
                 return word.bytes;
             }
         }
@@ -69,11 +101,11 @@ final class Tally {
     }
 
     /** The places of the replicas that agree, if enough do. */
-    List<Integer> agreeing(IntPredicate enough) {
+    List<Integer> agreeing() {
         List<Integer> places = new ArrayList<>();
         for (int i = 0; i < words.length; i++) {
             Candidate word = words[i];
-            if (word != null && enough.test(word.votes)) {
+            if (word != null && isEnough(word)) {
                 places.add(i);
             }
         }
@@ -82,5 +114,9 @@ final class Tally {
 
     boolean hasWordOf(int index) {
         return words[index] != null;
+    }
+
+    private boolean isEnough(Candidate word) {
+        return needsQuorum ? quorum.reachedByWeight(word.weight) : quorum.vouchedBy(word.votes);
     }
 }

@@ -1,5 +1,7 @@
 package io.quorate.execution;
 
+import java.util.Set;
+import java.util.stream.Stream;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Host;
 import io.quorate.membership.Quorum;
@@ -126,12 +128,16 @@ final class Divergence {
                 return agreed == mine.instance() - 1
                         ? "at instance " + mine.instance()
                         : (agreed < 0 ? "" : "after instance " + agreed + " and ") + "by instance " + mine.instance();
-            } else if (quorum.reachedBy(others.size() + 1)) {
+            } else if (quorum.reachedBy(withSelf(at.getValue().keySet()))) {
                 reportDeadlock(mine.instance());
                 return null;
             }
         }
         return null;
+    }
+
+    private List<Integer> withSelf(Set<Integer> peers) {
+        return Stream.concat(peers.stream(), Stream.of(host.self())).toList();
     }
 
     private void reportDeadlock(long instance) {

@@ -44,7 +44,7 @@ public sealed interface Amendment extends Encodable {
                 }
             }
         }
-        return null;
+        return next.flawOfWeights();
     }
 
     /**
@@ -54,13 +54,14 @@ public sealed interface Amendment extends Encodable {
     record Enlist(Member member) implements Amendment {
         @Override
         public View applyTo(View view) {
-            View rest = new Remove(member.id()).applyTo(view);
             return view.member(member.id()) != null
-                    ? rest.promoting(member)
-                    : rest.with(
-                            rest.members(),
-                            Stream.concat(rest.learners().stream(), Stream.of(member))
-                                    .toList());
+                    ? view.with(including(view.members()), view.learners())
+                    : view.with(view.members(), including(view.learners()));
+        }
+
+        private List<Member> including(List<Member> others) {
+            return Stream.concat(View.without(others, member.id()).stream(), Stream.of(member))
+                    .toList();
         }
 
         @Override
@@ -122,8 +123,39 @@ public sealed interface Amendment extends Encodable {
         }
     }
 
+    /** Makes another change, and then these members the heavy ones. With none, all votes are equal. */
+    record Weigh(Amendment first, List<Integer> heavy) implements Amendment {
+        private static final int KIND = 5;
+
+        public Weigh {
+            heavy = heavy.stream().sorted().toList();
+        }
+
+        @Override
+        public View applyTo(View view) {
+            return first.applyTo(view).withHeavy(heavy);
+        }
+
+        @Override
+        public boolean changesMembers() {
+            return first.changesMembers();
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            View.encodeIds(sink.putByte(KIND).put(first), heavy);
+        }
+    }
+
     static Amendment decode(Source source) throws MalformedException {
-        return switch (source.getByte()) {
+        int kind = source.getByte();
+        return kind == Weigh.KIND
+                ? new Weigh(decode(source.getByte(), source), View.decodeIds(source))
+                : decode(kind, source);
+    }
+
+    private static Amendment decode(int kind, Source source) throws MalformedException {
+        return switch (kind) {
             case 0 -> new Enlist(Member.decode(source));
             case 1 -> new Remove(source.getInt());
             case 2 -> new SetF(source.getOptional(f -> f.getCount(View.MAX_MEMBERS)));

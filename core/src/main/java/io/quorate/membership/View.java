@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param serviceVersion the version of the service by which its instances are executed
  * @param members those who vote, in ascending order of id
  * @param learners those who only follow, and count in neither n nor q; likewise in order
+ * @param heavy the ids of the 2f members whose votes weigh more, ascending; empty if all are equal
  */
 public record View(
         long number,
@@ -27,7 +28,8 @@ public record View(
         @Nullable Integer fixedF,
         int serviceVersion,
         List<Member> members,
-        List<Member> learners)
+        List<Member> learners,
+        List<Integer> heavy)
         implements Encodable {
     /** Learners included. */
     public static final int MAX_MEMBERS = 256;
@@ -35,6 +37,7 @@ public record View(
     public View {
         members = sorted(members);
         learners = sorted(learners);
+        heavy = heavy.stream().sorted().toList();
     }
 
     private static List<Member> sorted(List<Member> any) {
@@ -43,24 +46,48 @@ public record View(
 
     /** A cluster's first view, which tolerates as many faults as it can and is led by its lowest id. */
     public static View first(FaultModel model, List<Member> members) {
-        return new View(0, 1, sorted(members).get(0).id(), model, null, 1, members, List.of());
+        return new View(0, 1, sorted(members).get(0).id(), model, null, 1, members, List.of(), List.of());
     }
 
     /** The next view with the same members, in which no earlier vote counts. */
     public View renewed(long lastInstance, int leader) {
-        return new View(number + 1, lastInstance + 1, leader, model, fixedF, serviceVersion, members, learners);
+        return new View(number + 1, lastInstance + 1, leader, model, fixedF, serviceVersion, members, learners, heavy);
     }
 
     public View with(List<Member> newMembers, List<Member> newLearners) {
-        return new View(number, firstInstance, firstLeader, model, fixedF, serviceVersion, newMembers, newLearners);
+        return weighedAsBefore(
+                new View(number, firstInstance, firstLeader, model, fixedF, serviceVersion, newMembers, newLearners, List.of()));
     }
 
     public View withF(@Nullable Integer f) {
-        return new View(number, firstInstance, firstLeader, model, f, serviceVersion, members, learners);
+        return weighedAsBefore(new View(number, firstInstance, firstLeader, model, f, serviceVersion, members, learners, List.of()));
+    }
+
+    public View withHeavy(List<Integer> ids) {
+        return new View(number, firstInstance, firstLeader, model, fixedF, serviceVersion, members, learners, ids);
+    }
+
+    /** Weights are chosen for one n and f, and end with them. */
+    private View weighedAsBefore(View changed) {
+        return changed.f() == f() && changed.ids().equals(ids()) ? changed.withHeavy(heavy) : changed;
+    }
+
+    /** Why the weights would not make safe quorums, if they would not. */
+    @Nullable
+    String flawOfWeights() {
+        if (heavy.isEmpty()) {
+            return null;
+        }
+        if (model != FaultModel.BYZANTINE || f() < 1) {
+            return "Weights need the Byzantine model and f >= 1.";
+        }
+        return heavy.size() == 2 * f() && heavy.equals(ids().stream().filter(heavy::contains).toList())
+                ? null
+                : "The heavy replicas must be 2f = " + 2 * f() + " different members of " + ids() + ", not " + heavy + ".";
     }
 
     public View withServiceVersion(int version) {
-        return new View(number, firstInstance, firstLeader, model, fixedF, version, members, learners);
+        return new View(number, firstInstance, firstLeader, model, fixedF, version, members, learners, heavy);
     }
 
     /** This view with a learner made a member. */
@@ -77,7 +104,7 @@ public record View(
     }
 
     public Quorum quorum() {
-        return new Quorum(model, members.size(), f());
+        return new Quorum(model, members.size(), f(), heavy);
     }
 
     /** Of those who vote. */
@@ -135,13 +162,26 @@ public record View(
                 source.getOptional(f -> f.getCount(MAX_MEMBERS)),
                 source.getCount(Integer.MAX_VALUE),
                 ascending(source),
-                ascending(source));
+                ascending(source),
+                decodeIds(source));
         List<Member> all = view.everyone();
         Source.require(all.stream().map(Member::id).distinct().count() == all.size(), "a view lists an id twice");
         Source.require(all.size() <= MAX_MEMBERS, "a view lists too many replicas");
         Source.require(view.member(view.firstLeader) != null, "a view's leader is no member");
         Source.require(view.f() <= Quorum.mostFaults(view.model, view.members.size()), "a view's f is too large");
+        Source.require(view.flawOfWeights() == null, "a view's weights are not valid");
         return view;
+    }
+
+    static List<Integer> decodeIds(Source source) throws MalformedException {
+        List<Integer> ids = source.getList(MAX_MEMBERS, Source::getInt);
+        Source.require(ids.equals(ids.stream().sorted().toList()), "the heavy ids do not ascend");
+        return ids;
+    }
+
+    static void encodeIds(Sink sink, List<Integer> ids) {
+        sink.putInt(ids.size());
+        ids.forEach(sink::putInt);
     }
 
     private static List<Member> ascending(Source source) throws MalformedException {
@@ -155,5 +195,6 @@ public record View(
         sink.putLong(number).putLong(firstInstance).putInt(firstLeader).putEnum(model);
         sink.putOptional(fixedF == null ? null : f -> f.putInt(f()));
         sink.putInt(serviceVersion).putList(members).putList(learners);
+        encodeIds(sink, heavy);
     }
 }

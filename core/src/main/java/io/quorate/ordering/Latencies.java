@@ -77,7 +77,7 @@ final class Latencies {
                 peers.values().stream()
                         .mapToDouble(mean -> mean.millis)
                         .sorted()
-                        .skip(Math.max(0, quorum.size() - 2))
+                        .skip(Math.max(0, quorum.n() - quorum.f() - 2))
                         .findFirst()
                         .orElse(Double.POSITIVE_INFINITY));
     }

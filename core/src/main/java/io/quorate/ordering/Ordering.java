@@ -1,5 +1,6 @@
 package io.quorate.ordering;
 
+import java.util.ArrayList;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Notary;
@@ -267,11 +268,10 @@ public final class Ordering {
         if (unproven && (ledger.instance() > 0 || host.known().get().number() > 0)) {
             lose();
         }
-        if (unproven
-                && firstView
-                        .quorum()
-                        .reachedBy(peers.where(Ordering::knowsNoHistory).size() + 1)) {
-            unproven = false;
+        if (unproven) {
+            List<Integer> blank = new ArrayList<>(peers.votersWhere(firstView, Ordering::knowsNoHistory));
+            blank.add(host.self());
+            unproven = !firstView.quorum().reachedBy(blank);
         }
         if (unproven || !journal.isRegencySynced()) {
             return;

@@ -1,5 +1,7 @@
 package io.quorate.runtime;
 
+import java.util.List;
+import java.util.Set;
 import io.quorate.Administrator;
 import io.quorate.Backup;
 import io.quorate.ClusterStatus;
@@ -122,20 +124,50 @@ final class Administration implements Administrator {
 
     @Override
     public boolean removeReplica(int id) {
+        return remove(id, new Amendment.Remove(id));
+    }
+
+    @Override
+    public boolean removeReplica(int id, Set<Integer> heavy) {
+        return remove(id, weighing(new Amendment.Remove(id), heavy));
+    }
+
+    private boolean remove(int id, Amendment removal) {
         AtomicBoolean existed = new AtomicBoolean();
         amend((view, status) -> {
             existed.compareAndSet(false, view.listed(id) != null);
-            return new Amendment.Remove(id);
+            return removal;
         });
         return existed.get();
     }
 
     @Override
     public void setF(OptionalInt f) {
+        Amendment amendment = fixing(f);
+        amend((view, status) -> amendment);
+    }
+
+    @Override
+    public void setF(OptionalInt f, Set<Integer> heavy) {
+        Amendment amendment = weighing(fixing(f), heavy);
+        amend((view, status) -> amendment);
+    }
+
+    @Override
+    public void weigh(Set<Integer> heavy) {
+        Amendment amendment = weighing(new Amendment.None(), heavy);
+        amend((view, status) -> amendment);
+    }
+
+    private static Amendment weighing(Amendment first, Set<Integer> heavy) {
+        return new Amendment.Weigh(first, List.copyOf(heavy));
+    }
+
+    private static Amendment fixing(OptionalInt f) {
         if (f.orElse(0) < 0 || f.orElse(0) > View.MAX_MEMBERS) {
             throw new ConfigurationException("f is from 0 to " + View.MAX_MEMBERS + ", not " + f.orElse(0) + ".");
         }
-        amend((view, status) -> new Amendment.SetF(f.isPresent() ? f.getAsInt() : null));
+        return new Amendment.SetF(f.isPresent() ? f.getAsInt() : null);
     }
 
     @Override

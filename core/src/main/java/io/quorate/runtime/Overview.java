@@ -1,5 +1,7 @@
 package io.quorate.runtime;
 
+import java.util.Collection;
+import java.util.TreeMap;
 import io.quorate.ClusterStatus;
 import io.quorate.ReplicaStatus;
 import io.quorate.chain.Equivocation;
@@ -16,19 +18,20 @@ import java.util.function.IntFunction;
 /**
  * The replicas' status reports, put together.
  *
- * @param inView how many members say that they vote in this view
+ * @param inView the members that say that they vote in this view
  */
-record Overview(View members, int inView, long regency, List<ReplicaStatus> replicas) implements ClusterStatus {
+record Overview(View members, List<Integer> inView, long regency, List<ReplicaStatus> replicas) implements ClusterStatus {
     /** The function says why a replica gave no report. */
     static Overview of(
             View view, Map<Integer, StatusReport> reports, IntFunction<String> silence, List<Equivocation> evidence) {
-        List<StatusReport> current = view.ids().stream()
-                .map(reports::get)
-                .filter(report -> report != null && report.view() == view.number())
+        Map<Integer, StatusReport> ofView = new TreeMap<>(reports);
+        ofView.keySet().retainAll(view.ids());
+        ofView.values().removeIf(report -> report.view() != view.number());
+        List<StatusReport> current = ofView.values().stream()
                 .sorted(Comparator.comparingLong(StatusReport::regency).reversed())
                 .toList();
         // A quorum installs each regency, so passing over as many reports as may be lies still finds the newest.
-        int doubted = view.quorum().reachedBy(current.size()) ? view.quorum().liars() : 0;
+        int doubted = view.quorum().reachedBy(ofView.keySet()) ? view.quorum().liars() : 0;
         long regency = current.isEmpty() ? 0 : current.get(doubted).regency();
         List<ReplicaStatus> rows = new ArrayList<>();
         for (Member member : view.everyone()) {
@@ -38,10 +41,8 @@ record Overview(View members, int inView, long regency, List<ReplicaStatus> repl
                             ? Row.down(view, member, silence.apply(member.id()), evidence)
                             : Row.of(view, member, report, evidence));
         }
-        long voting = current.stream()
-                .filter(report -> report.standing() == Standing.VOTING)
-                .count();
-        return new Overview(view, (int) voting, regency, List.copyOf(rows));
+        ofView.values().removeIf(report -> report.standing() != Standing.VOTING);
+        return new Overview(view, List.copyOf(ofView.keySet()), regency, List.copyOf(rows));
     }
 
     @Override
@@ -56,7 +57,17 @@ record Overview(View members, int inView, long regency, List<ReplicaStatus> repl
 
     @Override
     public int quorum() {
-        return members.quorum().size();
+        return members.quorum().fewest();
+    }
+
+    @Override
+    public boolean isQuorum(Collection<Integer> ids) {
+        return members.quorum().reachedBy(members.ids().stream().filter(ids::contains).toList());
+    }
+
+    @Override
+    public List<Integer> heavy() {
+        return members.heavy();
     }
 
     @Override

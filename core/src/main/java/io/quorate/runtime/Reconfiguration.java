@@ -94,9 +94,8 @@ final class Reconfiguration {
         }
         View next = amendment.applyTo(view);
         List<Integer> live = live(next, status);
-        if (!next.quorum().reachedBy(live.size())) {
-            return "It would take " + next.quorum().size() + " of "
-                    + next.members().size() + " members to make a quorum, and only " + live
+        if (!next.quorum().reachedBy(live)) {
+            return "It would take " + next.quorum().describe() + " to make a quorum, and only " + live
                     + " would be up and voting.";
         }
         if (leader != Change.ANY_LEADER && !live.contains(leader)) {

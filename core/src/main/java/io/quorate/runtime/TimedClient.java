@@ -120,7 +120,7 @@ final class TimedClient implements Client {
         while (true) {
             View asked = engine.view();
             Map<Integer, StatusReport> reports = askStatus(asked, deadline);
-            if (!asked.quorum().reachedBy(reports.size())) {
+            if (!asked.quorum().reachedBy(asked.ids().stream().filter(reports::containsKey).toList())) {
                 engine.search(asked, deadline);
             }
             View view = engine.view();

@@ -57,7 +57,7 @@ final class Ballots {
     @Nullable
     Certificate certificate(View view, Predicate<Subject> wanted, Notary notary, Runnable onForgery) {
         Quorum quorum = view.quorum();
-        if (!quorum.reachedBy(casts.size())) {
+        if (!quorum.reachedBy(casts.keySet())) {
             return null;
         }
         Map<Subject, List<Cast>> groups = new LinkedHashMap<>();
@@ -68,10 +68,15 @@ final class Ballots {
             }
         }
         for (List<Cast> group : groups.values()) {
-            if (!quorum.reachedBy(group.size())) {
+            int claimed = 0;
+            for (Cast cast : group) {
+                claimed += quorum.weightOf(cast.vote.voter());
+            }
+            if (!quorum.reachedByWeight(claimed)) {
                 continue;
             }
             List<Vote> votes = new ArrayList<>();
+            int weight = 0;
             for (Cast cast : group) {
                 cast.verified = cast.verified || notary.isGenuine(view, cast.subject, cast.vote);
                 if (!cast.verified) {
@@ -80,7 +85,8 @@ final class Ballots {
                     continue;
                 }
                 votes.add(cast.vote);
-                if (quorum.reachedBy(votes.size())) {
+                weight += quorum.weightOf(cast.vote.voter());
+                if (quorum.reachedByWeight(weight)) {
                     return new Certificate(cast.subject, votes);
                 }
             }

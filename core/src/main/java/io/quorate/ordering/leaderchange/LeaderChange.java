@@ -127,7 +127,7 @@ public final class LeaderChange {
     }
 
     private void installIfAgreed() {
-        if (view.quorum().reachedBy(stops.size())) {
+        if (view.quorum().reachedBy(stops.keySet())) {
             install(new Certificate(Subject.stop(view.number(), regency() + 1), List.copyOf(stops.values())));
         }
     }
@@ -170,10 +170,10 @@ public final class LeaderChange {
                 host.network().send(leader(), ownReport);
             }
         }
-        if (leader() == host.self() && view.quorum().reachedBy(reports.size())) {
+        if (leader() == host.self() && view.quorum().reachedBy(reports.keySet())) {
             List<StopData> usable =
                     reports.values().stream().filter(this::canHonour).toList();
-            if (view.quorum().reachedBy(usable.size())) {
+            if (view.quorum().reachedBy(usable.stream().map(report -> report.vote().voter()).toList())) {
                 ownSync = new Sync(view.number(), regency(), usable);
                 host.network().broadcast(ownSync);
                 begin(usable);
@@ -218,7 +218,7 @@ public final class LeaderChange {
         }
         Set<Integer> voters = new HashSet<>();
         if (sync.reports().stream().allMatch(report -> voters.add(report.vote().voter()) && isValid(report))
-                && view.quorum().reachedBy(voters.size())) {
+                && view.quorum().reachedBy(voters)) {
             begin(sync.reports());
         } else {
             host.count(Event.REJECTED_MESSAGE);

@@ -1,5 +1,7 @@
 package io.quorate.durability.backup;
 
+import java.util.Set;
+import java.util.TreeSet;
 import io.quorate.Backup;
 import io.quorate.ConfigurationException;
 import io.quorate.DisagreementException;
@@ -141,7 +143,7 @@ final class Salvager {
 
     /** A decided batch is locked at a quorum, so enough whole logs include a truthful one that has it. */
     private boolean judgeEnd(Backup backup) {
-        int whole = 0;
+        Set<Integer> whole = new TreeSet<>();
         boolean beyond = false;
         for (Evidence replica : replicas) {
             Votes votes = replica.files.votes();
@@ -156,17 +158,17 @@ final class Salvager {
             } else if (votes.lost()) {
                 notes.add("Replica " + replica.replica.id() + " has lost the end of its log.");
             } else if (isMember(replica.replica.id())) {
-                whole++;
+                whole.add(replica.replica.id());
             }
         }
-        int needed = quorum().n() - quorum().size() + quorum().liars() + 1;
-        boolean complete = !beyond && whole >= needed;
+        int needed = quorum().n() - quorum().fewest() + quorum().liars() + 1;
+        boolean complete = !beyond && quorum().meetsEveryQuorum(whole);
         notes.add(
                 complete
                         ? "No acknowledged request is missing, unless the cluster ran on after these directories were copied."
                         : "Requests after position " + backup.position() + " (" + backup.time()
                                 + ") may be missing, even" + " acknowledged ones: it takes the whole logs of " + needed
-                                + " replicas to rule that out.");
+                                + " replicas" + (quorum().heavy().isEmpty() ? "" : ", or of a quorum,") + " to rule that out.");
         return complete;
     }
 

@@ -1,5 +1,8 @@
 package io.quorate.cli;
 
+import java.util.ArrayList;
+import java.util.Set;
+import java.util.TreeSet;
 import io.quorate.Administrator;
 import io.quorate.ClusterStatus;
 import io.quorate.RefusedException;
@@ -28,11 +31,27 @@ import picocli.CommandLine.Parameters;
             MemberCommand.Move.class,
             MemberCommand.SetF.class,
             MemberCommand.Lead.class,
+            MemberCommand.Weigh.class,
             MemberCommand.Upgrade.class
         },
         footer = "%nExample:%n  quorate member add 4%n  quorate up 4%n  quorate member remove 0")
 final class MemberCommand {
+    private static final String HEAVY_AFTER = "The 2f heavy members afterwards. Default: a change of n or f leaves none.";
+
     private MemberCommand() {}
+
+    private static Set<Integer> heavyIds(String text) {
+        if (text.strip().equalsIgnoreCase("none")) {
+            return Set.of();
+        }
+        Set<Integer> ids = new TreeSet<>();
+        for (String word : text.strip().split("[\\s,]+", -1)) {
+            if (!word.matches("[0-9]{1,9}") || !ids.add(Integer.valueOf(word))) {
+                throw Failure.invalid("The heavy members are different ids, or none, not '" + Text.oneLine(text) + "'.");
+            }
+        }
+        return ids;
+    }
 
     /** One change, after which the view is printed. */
     private abstract static class Change implements Action {
@@ -128,9 +147,12 @@ final class MemberCommand {
             description = "Take a replica out. It stops by itself, and its directory is left as it is.",
             footer = "%nExample:%n  quorate member remove 0")
     static final class Remove extends OfReplica {
+        @Option(names = "--heavy", paramLabel = "ID,..", description = HEAVY_AFTER)
+        @Nullable
+        String heavy;
         @Override
         String make(Administrator administrator, ClusterStatus before, Invocation invocation) throws IOException {
-            boolean existed = administrator.removeReplica(id);
+            boolean existed = heavy == null ? administrator.removeReplica(id) : administrator.removeReplica(id, heavyIds(heavy));
             LocalReplica.markRemoved(
                     invocation.options().clusterDirectory().homes().of(id).directory());
             return existed ? "Replica " + id + " is removed." : "There is no replica " + id + ".";
@@ -205,13 +227,22 @@ final class MemberCommand {
         @Parameters(paramLabel = "N|auto")
         String f = "";
 
+        @Option(names = "--heavy", paramLabel = "ID,..", description = HEAVY_AFTER)
+        @Nullable
+        String heavy;
+
         @Override
         String make(Administrator administrator, ClusterStatus before, Invocation invocation) {
             if (!f.strip().matches("(?i)auto|\\d{1,9}")) {
                 throw Failure.invalid("f is a whole number from 0, or auto, not '" + Text.oneLine(f) + "'.");
             }
             boolean follows = f.strip().equalsIgnoreCase("auto");
-            administrator.setF(follows ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(f.strip())));
+            OptionalInt fixed = follows ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(f.strip()));
+            if (heavy == null) {
+                administrator.setF(fixed);
+            } else {
+                administrator.setF(fixed, heavyIds(heavy));
+            }
             return follows ? "f follows n." : "f is fixed.";
         }
     }
@@ -222,6 +253,21 @@ final class MemberCommand {
         String make(Administrator administrator, ClusterStatus before, Invocation invocation) {
             administrator.lead(id);
             return "Replica " + id + " leads.";
+        }
+    }
+
+    @Command(
+            name = "weigh",
+            description = "Give 2f members more weight, so that they and one other are a quorum; or with `none`, nobody.",
+            footer = "%nExample:%n  quorate member weigh 1 4")
+    static final class Weigh extends Change {
+        @Parameters(paramLabel = "ID|none", arity = "1..*")
+        List<String> heavy = new ArrayList<>();
+
+        @Override
+        String make(Administrator administrator, ClusterStatus before, Invocation invocation) {
+            administrator.weigh(heavyIds(String.join(" ", heavy)));
+            return "";
         }
     }
 

@@ -14,6 +14,9 @@ final class Membership {
         if (after.f() == 0 && before.f() > 0) {
             invocation.note("Warning: f is now 0, so the cluster tolerates no faulty replica.");
         }
+        if (after.heavy().isEmpty() && !before.heavy().isEmpty()) {
+            invocation.note("All votes now weigh the same.");
+        }
         invocation.refreshClient();
         List<Integer> members = ids(after, true);
         List<Integer> learners = ids(after, false);
@@ -24,9 +27,11 @@ final class Membership {
                         .with("leader", after.leader())
                         .with("serviceVersion", after.serviceVersion())
                         .with("members", members)
-                        .with("learners", learners),
+                        .with("learners", learners)
+                        .with("heavy", after.heavy()),
                 (done + "\nView " + after.view() + " has the members " + members
-                                + (learners.isEmpty() ? "" : ", the learners " + learners) + " and f " + after.f()
+                                + (learners.isEmpty() ? "" : ", the learners " + learners)
+                                + (after.heavy().isEmpty() ? "" : ", the heavy ones " + after.heavy()) + " and f " + after.f()
                                 + ".")
                         .strip());
     }

@@ -1,5 +1,6 @@
 package io.quorate.cli;
 
+import java.util.function.Predicate;
 import io.quorate.Client;
 import io.quorate.ClusterStatus;
 import io.quorate.ReplicaStatus;
@@ -115,10 +116,10 @@ final class Startup {
         while (true) {
             awaitListening();
             List<ReplicaStatus> answering = List.of();
-            int quorum = 1;
+            Predicate<Set<Integer>> isQuorum = ids -> false;
             try {
                 ClusterStatus status = client.status();
-                quorum = status.quorum();
+                isQuorum = status::isQuorum;
                 answering = status.replicas().stream()
                         .filter(row -> row.state() != State.DOWN)
                         .toList();
@@ -129,14 +130,17 @@ final class Startup {
             List<ReplicaStatus> recovering = answering.stream()
                     .filter(row -> row.state() == State.RECOVERING)
                     .toList();
-            boolean enough = answering.size() - recovering.size() >= quorum;
+            boolean enough = isQuorum.test(answering.stream()
+                    .filter(row -> row.state() != State.RECOVERING)
+                    .map(ReplicaStatus::id)
+                    .collect(Collectors.toSet()));
             if (enough
                     && wanted.stream().allMatch(replica -> heard.contains(replica.id()))
                     && recovering.stream().noneMatch(this::isWanted)) {
                 return true;
             }
             // Looking once more tells a replica that has just failed from one that waits for its peers.
-            if (answering.size() < quorum
+            if (!isQuorum.test(heard)
                     && (hasHeardEveryRunning(heard) || hasPassed(invocation.options().timeout, listeningNanos))
                     && launchStopped()) {
                 return false;

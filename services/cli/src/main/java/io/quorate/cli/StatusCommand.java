@@ -19,6 +19,7 @@ final class StatusCommand implements Action {
         List<Json> rows = new ArrayList<>();
         StringBuilder table = new StringBuilder("view " + status.view() + ", f " + status.f() + ", regency "
                 + status.regency() + ", leader " + status.leader()
+                + (status.heavy().isEmpty() ? "" : ", heavy " + status.heavy())
                 + (status.serviceVersion() == 1 ? "" : ", service version " + status.serviceVersion()));
         table.append(row("replica", "state", "decided", "executed", "checkpoint", "address", ""));
         for (ReplicaStatus replica : status.replicas()) {
@@ -48,11 +49,14 @@ final class StatusCommand implements Action {
                 table.append("\nReplica " + replica.id() + " is faulty, or runs twice: " + replica.evidence() + ".");
             }
         }
-        long voting = status.replicas().stream()
+        boolean hasQuorum = status.isQuorum(status.replicas().stream()
                 .filter(replica -> replica.state() == ReplicaStatus.State.VOTING)
-                .count();
-        if (voting < status.quorum()) {
-            table.append("\nThere is no quorum: it takes " + status.quorum() + " voting replicas. Calls will fail.");
+                .map(ReplicaStatus::id)
+                .toList());
+        if (!hasQuorum) {
+            table.append("\nThere is no quorum: it takes " + status.quorum() + " voting replicas"
+                    + (status.heavy().isEmpty() ? "" : " with all the heavy ones, and otherwise more")
+                    + ". Calls will fail.");
         }
         invocation.result(
                 new Json()
@@ -61,7 +65,8 @@ final class StatusCommand implements Action {
                         .with("regency", status.regency())
                         .with("leader", status.leader())
                         .with("serviceVersion", status.serviceVersion())
-                        .with("hasQuorum", voting >= status.quorum())
+                        .with("hasQuorum", hasQuorum)
+                        .with("heavy", status.heavy())
                         .with("replicas", rows),
                 table.toString());
     }

@@ -36,7 +36,7 @@ final class Supervisor {
 
     Optional<Move> next(ClusterStatus status, Instant now, Instant rejuvenated) {
         List<ReplicaStatus> members = byTurn(status);
-        if (members.stream().filter(Steps::votes).count() < status.quorum()) {
+        if (!status.isQuorum(members.stream().filter(Steps::votes).map(ReplicaStatus::id).toList())) {
             // It may be the fleet that is cut off, and nothing could be changed anyway.
             downSince.clear();
             return Optional.empty();

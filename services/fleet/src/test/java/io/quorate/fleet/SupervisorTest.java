@@ -1,5 +1,6 @@
 package io.quorate.fleet;
 
+import java.util.Collection;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.ClusterStatus;
@@ -94,7 +95,17 @@ class SupervisorTest {
 
     private record Status(
             long view, int f, int quorum, long regency, int leader, int serviceVersion, List<ReplicaStatus> replicas)
-            implements ClusterStatus {}
+            implements ClusterStatus {
+        @Override
+        public boolean isQuorum(Collection<Integer> ids) {
+            return ids.size() >= quorum;
+        }
+
+        @Override
+        public List<Integer> heavy() {
+            return List.of();
+        }
+    }
 
     private record Row(
             int id,

@@ -1,5 +1,10 @@
 package io.quorate.message;
 
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Frames;
+import io.quorate.message.FramesTest;
+import io.quorate.message.Message;
+import io.quorate.message.Result;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -75,6 +80,7 @@ public final class MessageFormats {
                 new Amendment.Remove(1),
                 new Amendment.SetF(1),
                 new Amendment.Upgrade(2),
+                new Amendment.Weigh(new Amendment.SetF(1), List.of(0, 2)),
                 new Amendment.None());
         return new Format(
                 "amendment",

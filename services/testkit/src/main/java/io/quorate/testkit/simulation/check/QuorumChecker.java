@@ -90,6 +90,14 @@ public final class QuorumChecker {
         Set<Integer> all = new HashSet<>(traitors);
         all.addAll(voters.getOrDefault(subject, Set.of()));
         View view = views.get(subject.view());
+        if (view != null && !view.heavy().isEmpty()) {
+            // A light vote is 1, a heavy one 1 + spares/f, and a quorum 2(f + spares) + 1.
+            int f = view.f();
+            int spares = view.members().size() - 3 * f - 1;
+            long cast = view.ids().stream().filter(all::contains).count();
+            long heavy = view.heavy().stream().filter(all::contains).count();
+            return heavy * spares >= f * (2L * (f + spares) + 1 - cast);
+        }
         return view != null
                 && view.ids().stream().filter(all::contains).count()
                         > (view.members().size() + (byzantine ? view.f() : 0)) / 2;

@@ -1,5 +1,6 @@
 package io.quorate.testkit.simulation.check;
 
+import io.quorate.membership.Amendment;
 import io.quorate.FaultModel;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Bundle;
@@ -61,9 +62,22 @@ public final class ViewChecker {
         Bundle cause = batch.bundles().isEmpty() ? null : batch.bundles().get(0);
         if (next.members().size() <= (next.model() == FaultModel.BYZANTINE ? 3 : 2) * next.f()) {
             violations.accept("View " + next.number() + " has too few members for its f");
+        } else if (!hasValidWeights(next, last, cause)) {
+            violations.accept("View " + next.number() + " has the weights " + next.heavy() + ", which it must not");
         } else if (cause instanceof Rejoin ? !next.everyone().equals(last.everyone()) : !isSigned(cause)) {
             violations.accept("View " + next.number() + " is a change that the administrator never signed");
         }
+    }
+
+    private static boolean hasValidWeights(View next, View last, @Nullable Bundle cause) {
+        if (cause instanceof Change change && change.amendment() instanceof Amendment.Weigh) {
+            return next.heavy().isEmpty()
+                    || (next.model() == FaultModel.BYZANTINE
+                            && Set.copyOf(next.heavy()).size() == 2 * next.f()
+                            && next.ids().containsAll(next.heavy()));
+        }
+        boolean resized = next.f() != last.f() || next.members().size() != last.members().size();
+        return next.heavy().equals(resized ? List.of() : last.heavy());
     }
 
     private boolean isSigned(@Nullable Bundle cause) {

@@ -51,7 +51,7 @@ final class EvidenceForger implements Liar {
 
     /** The real votes on this subject that the liar has, short of a quorum, and then whatever might pass for more. */
     static Certificate forge(Means means, Subject wanted) {
-        int quorum = means.members().quorum().size();
+        int quorum = means.members().quorum().fewest();
         Vote own = means.sign(wanted);
         List<Vote> votes = new ArrayList<>(List.of(own));
         means.dossier().votesOn(wanted).values().stream()

@@ -59,16 +59,8 @@ public final class Mutants {
             new Mutant(
                     "checkpoint-unvouched", "durability/transfer/Survey", "genesis ? 0 : view.quorum().liars()", "0"),
             new Mutant("read-does-not-wait", "ordering/Participant", "+ (votes().lock() == null ? 0 : 1)", ""),
-            new Mutant(
-                    "read-on-f-plus-one",
-                    "client/ReadFlight",
-                    "tally.agreed(quorum::reachedBy)",
-                    "tally.agreed(quorum::vouchedBy)"),
-            new Mutant(
-                    "one-reply-believed",
-                    "client/Flight",
-                    "tally.agreed(quorum::vouchedBy)",
-                    "tally.agreed(votes -> votes > 0)"),
+            new Mutant("read-on-f-plus-one", "client/ReadFlight", "Tally.ofQuorum(", "Tally.ofVouchers("),
+            new Mutant("one-reply-believed", "client/Tally", "quorum.vouchedBy(word.votes)", "word.votes > 0"),
             new Mutant(
                     "one-late-reply-believed",
                     "client/LateReplies",

@@ -1,0 +1,74 @@
+package io.quorate.membership;
+
+import io.quorate.crypto.Digest;
+import io.quorate.FaultModel;
+import io.quorate.chain.Fixture;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/** How weights enter a view, and leave it. */
+class WeightsTest {
+    private static Member member(int id) {
+        return new Member(id, "host" + id, 1, Digest.of(new byte[] {(byte) id}), Fixture.key(id).publicPart());
+    }
+
+    private static View view(FaultModel model, int n) {
+        return View.first(model, IntStream.range(0, n).mapToObj(WeightsTest::member).toList());
+    }
+
+    private static Amendment weigh(Integer... heavy) {
+        return new Amendment.Weigh(new Amendment.None(), List.of(heavy));
+    }
+
+    private final View eight = weigh(7, 1, 2, 3).applyTo(view(FaultModel.BYZANTINE, 8));
+
+    @Test
+    void onlyTwoFDifferentMembersOfAByzantineViewMayBeHeavy() {
+        View five = view(FaultModel.BYZANTINE, 5).with(view(FaultModel.BYZANTINE, 5).members(), List.of(member(5)));
+        assertThat(weigh(4, 0).objection(five)).isNull();
+        assertThat(weigh().objection(five)).isNull();
+        for (Amendment wrong : List.of(weigh(0), weigh(0, 0), weigh(0, 1, 2), weigh(0, 5), weigh(0, 9))) {
+            assertThat(wrong.objection(five)).contains("2f = 2 different members");
+            assertThatThrownBy(() -> Source.whole(wrong.applyTo(five).toBytes(), View::decode))
+                    .hasMessageContaining("weights");
+        }
+        assertThat(weigh(0, 1).objection(view(FaultModel.CRASH, 4))).contains("Byzantine");
+        assertThat(weigh(0, 1).objection(five.withF(0))).contains("f >= 1");
+    }
+
+    @Test
+    void aChangeOfNOrFEndsThemUnlessItGivesNewOnes() {
+        assertThat(new Amendment.Remove(0).applyTo(eight).heavy()).isEmpty();
+        assertThat(new Amendment.SetF(1).applyTo(eight).heavy()).isEmpty();
+        assertThat(eight.promoting(member(8)).heavy()).isEmpty();
+        Amendment both = new Amendment.Weigh(new Amendment.SetF(1), List.of(4, 5));
+        assertThat(both.objection(eight)).isNull();
+        assertThat(both.applyTo(eight).heavy()).containsExactly(4, 5);
+        assertThat(new Amendment.Weigh(new Amendment.Remove(7), eight.heavy()).objection(eight)).isNotNull();
+    }
+
+    @Test
+    void everyOtherChangeKeepsThem() throws MalformedException {
+        for (Amendment other : List.of(
+                new Amendment.Enlist(member(8)),
+                new Amendment.Enlist(member(7).at("elsewhere", 2)),
+                new Amendment.Remove(99),
+                new Amendment.SetF(2),
+                new Amendment.Upgrade(2))) {
+            View next = other.applyTo(eight).renewed(9, 0);
+            assertThat(Source.whole(next.toBytes(), View::decode).heavy()).containsExactly(1, 2, 3, 7);
+        }
+    }
+
+    @Test
+    void weighingsDoNotNest() throws MalformedException {
+        assertThat(Source.whole(weigh(1, 0).toBytes(), Amendment::decode)).isEqualTo(weigh(0, 1));
+        assertThatThrownBy(() -> Source.whole(new Amendment.Weigh(weigh(), List.of()).toBytes(), Amendment::decode))
+                .isInstanceOf(MalformedException.class);
+    }
+}
