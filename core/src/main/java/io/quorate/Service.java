@@ -38,7 +38,8 @@ public interface Service {
     /**
      * Whether commands may run while their batch is still being synced, which hides the disk's latency. Say so only if
      * the service has no effect outside the state that {@link #restore} replaces: in the rare case that another batch
-     * is decided, the state is rebuilt. No client sees a result before its decision.
+     * is decided, the state is rebuilt. No client sees a result that may yet be undone. {@code replies.tentative}
+     * works only for such a service.
      */
     default boolean executesEarly() {
         return false;

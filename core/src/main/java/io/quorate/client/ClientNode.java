@@ -119,6 +119,8 @@ public final class ClientNode {
         }
         if (message instanceof ReplyMessage.Reply reply) {
             ordered.onReply(replica, reply);
+        } else if (message instanceof ReplyMessage.Tentative reply) {
+            ordered.onTentative(replica, reply);
         } else if (message instanceof ReplyMessage.Answers answers) {
             reads.onAnswers(replica, answers);
         } else if (message instanceof ReplyMessage.LateReply reply) {

@@ -1,5 +1,6 @@
 package io.quorate.client;
 
+import io.quorate.message.ReplyMessage;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Request;
 import io.quorate.chain.Requests;
@@ -140,6 +141,21 @@ final class ClientSession {
         for (Flight flight : flights) {
             if (flight.bundle.number() == reply.number() && !flight.isComplete()) {
                 boolean settled = flight.onReply(group.view().indexOf(replica), reply, group.quorum(), backlog::add);
+                retire();
+                return settled;
+            }
+        }
+        return false;
+    }
+
+    /** Likewise. Only a view's own members and weights can show what it will decide. */
+    boolean onTentative(int replica, ReplyMessage.Tentative reply) {
+        if (reply.accept().view() != group.view().number()) {
+            return false;
+        }
+        for (Flight flight : flights) {
+            if (flight.bundle.number() == reply.number() && !flight.isComplete()) {
+                boolean settled = flight.onTentative(group.view().indexOf(replica), reply);
                 retire();
                 return settled;
             }

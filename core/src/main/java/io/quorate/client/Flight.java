@@ -1,5 +1,6 @@
 package io.quorate.client;
 
+import io.quorate.message.ReplyMessage;
 import io.quorate.DisagreementException;
 import io.quorate.ServiceException;
 import io.quorate.chain.Limits;
@@ -35,6 +36,9 @@ final class Flight {
     private long[] heldBytes;
     private final long mostHeldBytes;
     private View view;
+
+    /** Kept apart from the parts, since f+1 of these prove nothing. */
+    private @Nullable Tally tentative;
     private int next;
     private long resultBytes;
     private boolean complete;
@@ -55,6 +59,7 @@ final class Flight {
     /** Starts counting the words of this view's members. */
     void recount(View counted) {
         view = counted;
+        tentative = null;
         parts.clear();
         droppedFrom = new int[view.members().size()];
         Arrays.fill(droppedFrom, Integer.MAX_VALUE);
@@ -116,6 +121,19 @@ final class Flight {
             });
         }
         return complete || next > before;
+    }
+
+    /** Counts a tentative reply of the client's own view, and returns whether it settled the calls. */
+    boolean onTentative(int place, ReplyMessage.Tentative reply) {
+        if (tentative == null) {
+            tentative = Tally.ofQuorum(view);
+        }
+        tentative.add(place, reply.content(), reply.accept());
+        byte[] results = next == 0 ? tentative.agreed() : null;
+        if (results != null) {
+            deliver(results);
+        }
+        return results != null;
     }
 
     private int dropped() {

@@ -1,5 +1,6 @@
 package io.quorate.client;
 
+import io.quorate.message.ReplyMessage;
 import io.quorate.QuorateException;
 import io.quorate.SessionExpiredException;
 import io.quorate.host.Clock;
@@ -80,6 +81,12 @@ final class OrderedCalls {
 
     void onReply(int replica, Reply reply) {
         if (session != null && session.id.equals(reply.session()) && session.onReply(replica, reply)) {
+            onProgress();
+        }
+    }
+
+    void onTentative(int replica, ReplyMessage.Tentative reply) {
+        if (session != null && session.id.equals(reply.session()) && session.onTentative(replica, reply)) {
             onProgress();
         }
     }

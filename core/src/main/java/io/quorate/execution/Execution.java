@@ -1,5 +1,6 @@
 package io.quorate.execution;
 
+import io.quorate.chain.Subject;
 import io.quorate.LocalFailureException;
 import io.quorate.Service;
 import io.quorate.catchup.DecisionFetcher;
@@ -64,6 +65,10 @@ public final class Execution implements Closeable {
     private @Nullable Batch locked;
     private long executed;
     private long replied;
+    private @Nullable Subject accepted;
+
+    /** The ACCEPT on which the last tentative replies rested. */
+    private @Nullable Subject promised;
 
     /** Found only at ticks, since it takes a look at every session. */
     private long expiryMillis = Long.MAX_VALUE;
@@ -110,13 +115,18 @@ public final class Execution implements Closeable {
         return executesEarly;
     }
 
+    /** For any thread. */
+    public boolean repliesTentatively() {
+        return executesEarly && host.settings().tentative();
+    }
+
     public long executed() {
         return executed;
     }
 
-    /** The highest instance that it has stood at, even if its state was replaced since. */
+    /** The highest instance that it has stood at or replied for, even if its state was replaced since. */
     public long answered() {
-        return Math.max(replied, executed);
+        return Math.max(Math.max(replied, executed), promised == null ? 0 : promised.instance());
     }
 
     public long answeredQuestions() {
@@ -148,6 +158,11 @@ public final class Execution implements Closeable {
     public void onProgress(long nowDecided, @Nullable Batch nowLocked) {
         decided = Math.max(decided, nowDecided);
         locked = nowLocked;
+    }
+
+    /** This replica has cast this ACCEPT, and tentative replies are wanted. */
+    public void onAccepted(@Nullable Subject accept) {
+        accepted = accept;
     }
 
     /** Ordering is stuck after this instance. */
@@ -242,7 +257,24 @@ public final class Execution implements Closeable {
         if (early == null) {
             onCaughtUp();
         }
+        replyTentatively();
         return busy;
+    }
+
+    /** Once for each regency in which this replica accepts the batch that it has run. */
+    private void replyTentatively() {
+        Machine.Effects effects = early == null ? null : early.effects();
+        if (early == null
+                || effects == null
+                || accepted == null
+                || accepted.equals(promised)
+                || !accepted.digest().equals(early.batch().digest())) {
+            return;
+        }
+        promised = accepted;
+        if (responder.replyTentatively(accepted, effects)) {
+            host.count(Event.REPLIED_TENTATIVELY);
+        }
     }
 
     private void resume(boolean restored) throws IOException {

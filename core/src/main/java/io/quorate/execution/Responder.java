@@ -1,5 +1,8 @@
 package io.quorate.execution;
 
+import io.quorate.chain.Requests;
+import io.quorate.ledger.Session;
+import io.quorate.chain.Subject;
 import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
 import io.quorate.host.Caller;
@@ -63,6 +66,31 @@ final class Responder {
                         .reply(route.caller(), new Reply(outcome.session(), outcome.number(), part.first, content));
             }
         }
+    }
+
+    /** Sends the small results of a batch that is run and not yet decided. Returns whether there were any. */
+    boolean replyTentatively(Subject accept, Machine.Effects effects) {
+        boolean any = false;
+        for (Requests bundle : effects.answered) {
+            Session session = machine.ledger().session(bundle.session());
+            Routes.Route route = routes.of(bundle.session());
+            // Whoever has given an order, or asked for a snapshot, next expects replicas to have acted on it.
+            if (route == null || session == null || session.isAdministrator() || effects.auditors.contains(session.identity())) {
+                continue;
+            }
+            for (Outcome outcome : machine.replies().of(bundle.session())) {
+                if (outcome.number() == bundle.number()
+                        && outcome.parts().size() == 1
+                        && outcome.bytes() > 0
+                        && outcome.bytes() <= ReplyMessage.Tentative.MOST_BYTES) {
+                    Content content = outcome.parts().get(0).content(route.replier() == host.self());
+                    host.network()
+                            .reply(route.caller(), new ReplyMessage.Tentative(accept, bundle.session(), bundle.number(), content));
+                    any = true;
+                }
+            }
+        }
+        return any;
     }
 
     /** Sends a parked command's answer, if it has one. */

@@ -25,6 +25,8 @@ public enum Event {
     TRANSFERRED,
     REJECTED_SENDER,
     EXECUTED_EARLY,
+    /** A batch's results were sent before its decision. */
+    REPLIED_TENTATIVELY,
     OVERTURNED,
     OUTVOTED,
     /** The leader was accused of being slow, though within the timeout. */

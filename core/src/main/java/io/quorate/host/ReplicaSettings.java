@@ -11,6 +11,7 @@ import java.util.Set;
  * @param timeoutMillis {@code leader.timeout}
  * @param clockToleranceMillis {@code clock.tolerance}
  * @param memoryOnly whether {@code log.mode} is {@code memory}
+ * @param tentative {@code replies.tentative}
  * @param skipped the positions that an administrator's signed orders say to skip, the same on every replica
  */
 public record ReplicaSettings(
@@ -21,6 +22,7 @@ public record ReplicaSettings(
         boolean memoryOnly,
         Checkpointing checkpointing,
         Transferring transferring,
+        boolean tentative,
         Set<Long> skipped) {
     public static final ReplicaSettings DEFAULTS = new ReplicaSettings(
             true,
@@ -30,6 +32,7 @@ public record ReplicaSettings(
             false,
             new Checkpointing(10_000_000, Checkpointing.AUTO, true),
             new Transferring(200 * Limits.MIB, true),
+            false,
             Set.of());
 
     public ReplicaSettings skipping(Set<Long> positions) {
@@ -41,6 +44,7 @@ public record ReplicaSettings(
                 memoryOnly,
                 checkpointing,
                 transferring,
+                tentative,
                 Set.copyOf(positions));
     }
 

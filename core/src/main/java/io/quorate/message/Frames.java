@@ -56,7 +56,8 @@ public final class Frames {
             new Type<>(ClientMessage.AskLate.class, ClientMessage.AskLate::decode),
             new Type<>(ReplyMessage.LateReply.class, ReplyMessage.LateReply::decode),
             new Type<>(ClientMessage.Direct.class, ClientMessage.Direct::decode),
-            new Type<>(ReplyMessage.DirectReply.class, ReplyMessage.DirectReply::decode));
+            new Type<>(ReplyMessage.DirectReply.class, ReplyMessage.DirectReply::decode),
+            new Type<>(ReplyMessage.Tentative.class, ReplyMessage.Tentative::decode));
 
     private static final Map<Class<?>, Integer> BYTES = IntStream.range(0, TYPES.size())
             .boxed()

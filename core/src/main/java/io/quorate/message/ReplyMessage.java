@@ -1,5 +1,6 @@
 package io.quorate.message;
 
+import io.quorate.chain.Subject;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
@@ -76,6 +77,32 @@ public sealed interface ReplyMessage extends Message {
         @Override
         public void encode(Sink sink) {
             sink.put(session).putLong(number).putInt(first).put(content);
+        }
+    }
+
+    /**
+     * All the results of one bundle, should its batch be decided. A quorum of these that are equal in every field shows
+     * that it will be. Fewer show nothing.
+     *
+     * @param accept the ACCEPT that the sender has cast for that batch
+     */
+    record Tentative(Subject accept, SessionId session, long number, Content content) implements ReplyMessage {
+        /** Larger results take longer to send, twice, than a decision does. */
+        public static final int MOST_BYTES = 64 * 1024;
+
+        static Tentative decode(Source source) throws MalformedException {
+            Tentative reply = new Tentative(
+                    Subject.decode(source), SessionId.decode(source), source.getNatural(), Content.decode(source));
+            Source.require(reply.accept.kind() == Subject.Kind.ACCEPT, "a tentative reply rests on no ACCEPT");
+            Source.require(
+                    !(reply.content instanceof Content.Whole whole) || whole.bytes().length <= MOST_BYTES,
+                    "a tentative reply is too large");
+            return reply;
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(accept).put(session).putLong(number).put(content);
         }
     }
 

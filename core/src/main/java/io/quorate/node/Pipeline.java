@@ -1,5 +1,7 @@
 package io.quorate.node;
 
+import java.util.Objects;
+import io.quorate.chain.Subject;
 import io.quorate.Service;
 import io.quorate.catchup.DecisionServer;
 import io.quorate.chain.Batch;
@@ -51,7 +53,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     private static final long LATE_ASK_MILLIS = 500;
 
     /** Execution needs only the newest, since it reads decisions from the log. */
-    private record Progress(long decided, @Nullable Batch locked) {}
+    private record Progress(long decided, @Nullable Batch locked, @Nullable Subject accepted) {}
 
     private record LateAsk(SessionId session, boolean whole) {}
 
@@ -73,7 +75,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     private long slowTickMillis = Long.MIN_VALUE;
     private long workMillis;
     private long ticks;
-    private volatile Progress progress = new Progress(0, null);
+    private volatile Progress progress = new Progress(0, null, null);
     private volatile Position position;
     private volatile int leader;
     private volatile @Nullable ViewChain views;
@@ -254,6 +256,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     private void execute() throws IOException {
         Progress newest = progress;
         execution.onProgress(newest.decided(), newest.locked());
+        execution.onAccepted(newest.accepted());
         boolean more = execution.step();
         executed = new Executed(
                 execution.executed(),
@@ -281,13 +284,15 @@ final class Pipeline implements Outlet, Execution.Listener {
     }
 
     @Override
-    public void onProgress(long decided, @Nullable Batch locked) {
+    public void onProgress(long decided, @Nullable Batch locked, @Nullable Subject accepted) {
         reached = locked == null ? decided : decided + 1;
         Batch useful = execution.executesEarly() ? locked : null;
         Batch before = progress.locked();
+        Subject promised = useful != null && execution.repliesTentatively() ? accepted : null;
         if (decided != progress.decided()
+                || !Objects.equals(promised, progress.accepted())
                 || (useful != null && (before == null || !before.digest().equals(useful.digest())))) {
-            progress = new Progress(decided, useful);
+            progress = new Progress(decided, useful, promised);
             execute.run();
         }
     }

@@ -1,5 +1,6 @@
 package io.quorate.ordering;
 
+import io.quorate.chain.Subject;
 import io.quorate.chain.Batch;
 import io.quorate.chain.SessionId;
 import io.quorate.host.Caller;
@@ -9,8 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What ordering hands on. Its methods are called on the ordering thread, and must not wait. */
 public interface Outlet {
-    /** The log holds every decision up to this instance, and this replica has locked that batch after it. */
-    void onProgress(long decided, @Nullable Batch locked);
+    /**
+     * The log holds every decision up to this instance, and this replica has locked that batch after it.
+     *
+     * @param accepted the last ACCEPT that it has cast, which may be for an earlier lock
+     */
+    void onProgress(long decided, @Nullable Batch locked, @Nullable Subject accepted);
 
     /**
      * How far execution has got.

@@ -266,7 +266,7 @@ final class Participant implements LeaderChange.Context {
         fetch();
         watch.afterBurst(term.leader(), term.leader() != host.self() && mayVote());
         Lock lock = votes().lock();
-        outlet.onProgress(ledger.instance(), lock == null ? null : lock.batch());
+        outlet.onProgress(ledger.instance(), lock == null ? null : lock.batch(), voter.accepted());
     }
 
     private void fetch() {

@@ -51,6 +51,8 @@ final class Voter {
 
     private boolean batchWanted;
 
+    private @Nullable Subject accepted;
+
     Voter(Host host, Digest clusterId, Journal journal, Consensus consensus, Pending pending, Batches batches) {
         this.host = host;
         this.clusterId = clusterId;
@@ -70,6 +72,12 @@ final class Voter {
                 && !journal.votes().lost()) {
             held.add(new Held(lock, 0));
         }
+    }
+
+    /** The last ACCEPT that it has cast. Every later STOPDATA owns up to it, so clients may be told of it. */
+    @Nullable
+    Subject accepted() {
+        return accepted;
     }
 
     void onNewInstance() {
@@ -114,6 +122,7 @@ final class Voter {
         while (!held.isEmpty() && journal.isSynced(held.getFirst().ticket())) {
             Held due = held.removeFirst();
             consensus.vote(due.accept(), due.endsView());
+            accepted = due.accept();
         }
     }
 

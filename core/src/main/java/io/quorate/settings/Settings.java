@@ -135,6 +135,7 @@ public final class Settings {
                         get(Table.CHECKPOINT_PERIOD_BYTES),
                         get(Table.CHECKPOINT_STAGGER)),
                 new ReplicaSettings.Transferring(get(Table.TRANSFER_RATE), get(Table.SEVERAL_SENDERS)),
+                get(Table.REPLIES_TENTATIVE),
                 Set.of());
     }
 

@@ -52,6 +52,8 @@ public final class Table {
             REPLICA,
             text -> oneOf(text, "several", "one").equals("several"),
             DEFAULTS.transferring().collaborative());
+    static final Setting<Boolean> REPLIES_TENTATIVE =
+            new Setting<>("replies.tentative", REPLICA, Table::flag, DEFAULTS.tentative());
     static final Setting<Boolean> REQUESTS_SIGNED =
             new Setting<>("requests.signed", REPLICA, Table::flag, DEFAULTS.signed());
     public static final Setting<Integer> REQUEST_MAX_BYTES = new Setting<>(
@@ -98,6 +100,7 @@ public final class Table {
             CHECKPOINT_STAGGER,
             TRANSFER_RATE,
             SEVERAL_SENDERS,
+            REPLIES_TENTATIVE,
             REQUESTS_SIGNED,
             REQUEST_MAX_BYTES,
             LEADER_TIMEOUT,

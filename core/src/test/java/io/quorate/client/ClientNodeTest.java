@@ -1,5 +1,6 @@
 package io.quorate.client;
 
+import io.quorate.chain.Subject;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -131,6 +132,45 @@ class ClientNodeTest {
         assertThat(call.outcome).isNull();
         from(reply(result("truth")), 1);
         assertThat(call.outcome).isEqualTo("truth");
+    }
+
+    private ReplyMessage.Tentative tentative(long view, long regency, long instance, Digest batch, String text) {
+        return new ReplyMessage.Tentative(
+                new Subject(Subject.Kind.ACCEPT, view, regency, instance, batch), session, 0, result(text));
+    }
+
+    @Test
+    void tentativeRepliesNeedAQuorumThatIsEqualInEveryField() {
+        Recorded call = command();
+        ReplyMessage.Tentative usual = tentative(0, 0, 2, Digest.ZERO, "soon");
+        from(usual, 0, 1, 1);
+        from(tentative(1, 0, 2, Digest.ZERO, "soon"), 2, 3);
+        from(tentative(0, 1, 2, Digest.ZERO, "soon"), 2, 3);
+        from(tentative(0, 0, 3, Digest.ZERO, "soon"), 2, 3);
+        from(tentative(0, 0, 2, Digest.of(new byte[1]), "soon"), 2, 3);
+        from(tentative(0, 0, 2, Digest.ZERO, "other"), 2, 3);
+        from(usual, 7);
+        assertThat(call.outcome).isNull();
+        from(usual, 3);
+        assertThat(call.outcome).isEqualTo("soon");
+    }
+
+    @Test
+    void tentativeRepliesOfAViewThatIsNotVerifiedCountForNothing() {
+        Recorded call = command();
+        from(tentative(1, 0, 2, Digest.ZERO, "soon"), 0, 1, 2, 3);
+        assertThat(call.outcome).isNull();
+    }
+
+    @Test
+    void tentativeRepliesAndFinalOnesAreNeverAddedUp() {
+        Recorded call = command();
+        from(tentative(0, 0, 2, Digest.ZERO, "undone"), 0, 1);
+        from(reply(result("undone")), 3);
+        from(reply(result("decided")), 0);
+        assertThat(call.outcome).isNull();
+        from(reply(result("decided")), 1);
+        assertThat(call.outcome).isEqualTo("decided");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.quorate.message;
 
+import io.quorate.chain.Subject;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -82,6 +83,8 @@ class FramesTest {
                 new ReplyMessage.Answers(1, 2, List.of(new Content.Digested(digest))),
                 new ReplyMessage.StatusReport(
                         1, Standing.VOTING, 2, 3, 4, 5, 6, 7, "né", List.of(new Equivocation(vote, vote))),
+                new ReplyMessage.Tentative(
+                        new Subject(Subject.Kind.ACCEPT, 1, 2, 3, Digest.ZERO), new SessionId(1, 2), 3, new Content.Whole(new byte[5])),
                 new PeerMessage.Ping(-1),
                 new PeerMessage.Pong(-1, 2),
                 new PeerMessage.Testimony(vote),

@@ -437,7 +437,7 @@ class OrderingTest implements Storage, Log, Outlet {
     public void discardThrough(long instance) {}
 
     @Override
-    public void onProgress(long decided, Batch locked) {}
+    public void onProgress(long decided, Batch locked, Subject accepted) {}
 
     @Override
     public Executed executed() {

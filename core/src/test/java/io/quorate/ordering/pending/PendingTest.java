@@ -43,6 +43,7 @@ class PendingTest {
                 false,
                 base.checkpointing(),
                 base.transferring(),
+                false,
                 Set.of()));
     }
 

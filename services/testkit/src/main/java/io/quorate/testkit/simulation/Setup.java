@@ -31,6 +31,7 @@ public final class Setup {
     ReplicaSettings.Transferring transferring = ReplicaSettings.DEFAULTS.transferring();
     int segmentBytes = 64 * 1024;
     boolean executesEarly;
+    boolean tentative;
     int stateBytes;
     long sessionTimeoutMillis = 60_000;
     int clockSkewMillis;
@@ -123,6 +124,7 @@ public final class Setup {
                 logMode == LogMode.MEMORY,
                 checkpointing,
                 transferring,
+                tentative,
                 Set.of());
     }
 
