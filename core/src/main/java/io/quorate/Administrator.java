@@ -1,8 +1,8 @@
 package io.quorate;
 
-import java.util.Set;
 import java.nio.file.Path;
 import java.util.OptionalInt;
+import java.util.Set;
 
 /**
  * Gives a cluster orders, with the key of its authority. Each is an ordered request, whose signature every replica
@@ -97,6 +97,17 @@ public interface Administrator extends AutoCloseable {
 
     /** Hands the lead to this member, until there is a reason to change it. */
     void lead(int id);
+
+    /**
+     * Predicts the leader and weights that give the lowest latency, and changes nothing. They are the present ones
+     * unless others gain 3% and 2 ms.
+     *
+     * @throws UnavailableException if more than f members are down
+     */
+    Placement bestPlacement();
+
+    /** As {@link #lead} and {@link #weigh}, in one change. */
+    void place(int leader, Set<Integer> heavy);
 
     /**
      * Raises the {@linkplain Step#serviceVersion agreed version} of the service, for good.

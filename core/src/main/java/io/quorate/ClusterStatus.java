@@ -1,7 +1,9 @@
 package io.quorate;
 
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 
 /** What the replicas said of themselves at one moment. It is for operators: a faulty replica's own row may be false. */
 public interface ClusterStatus {
@@ -19,6 +21,12 @@ public interface ClusterStatus {
 
     /** The ids of the members whose votes {@linkplain Administrator#weigh weigh more}, ascending; often none. */
     List<Integer> heavy();
+
+    /**
+     * The recent round trip from a replica to a member, in whole milliseconds, as the former says. Empty if either is
+     * down, or has only just started.
+     */
+    Optional<Duration> roundTrip(int from, int to);
 
     /** The newest regency of that view. */
     long regency();

@@ -1,6 +1,5 @@
 package io.quorate.client;
 
-import io.quorate.message.ReplyMessage;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Request;
 import io.quorate.chain.Requests;
@@ -9,6 +8,7 @@ import io.quorate.crypto.Signer;
 import io.quorate.host.Clock;
 import io.quorate.message.ClientMessage.AskAgain;
 import io.quorate.message.ClientMessage.Submit;
+import io.quorate.message.ReplyMessage;
 import io.quorate.message.ReplyMessage.LateReply;
 import io.quorate.message.ReplyMessage.Reply;
 import java.util.ArrayDeque;
@@ -93,7 +93,10 @@ final class ClientSession {
 
     void sendBacklog() {
         while (!backlog.isEmpty() && window.room() > 0 && flightBytes < FLIGHT_BYTES) {
-            if (flights.size() >= (backlog.fills(FULL_REQUESTS, FULL_BYTES) ? FULL_FLIGHTS : OPEN_FLIGHTS)) {
+            if (flights.size()
+                    >= (backlog.fills(FULL_REQUESTS, FULL_BYTES)
+                            ? FULL_FLIGHTS
+                            : OPEN_FLIGHTS + group.distance().furtherFlights())) {
                 return;
             }
             late.queueReleases();
@@ -129,7 +132,7 @@ final class ClientSession {
                 flights.isEmpty() ? nextNumber : flights.getFirst().bundle.number();
         Signer signer = group.signs() ? key : null;
         Requests bundle = Requests.of(group.clusterId(), signer, id, nextNumber++, acknowledged, closes, requests);
-        flights.add(new Flight(bundle, calls, group, late));
+        flights.add(new Flight(bundle, calls, group, late, clock.monotonicMillis()));
         flightBytes += bundle.size();
         retainedBytes = 0;
         window.onSent(calls.size());
@@ -141,6 +144,7 @@ final class ClientSession {
         for (Flight flight : flights) {
             if (flight.bundle.number() == reply.number() && !flight.isComplete()) {
                 boolean settled = flight.onReply(group.view().indexOf(replica), reply, group.quorum(), backlog::add);
+                preferNearReplier(flight);
                 retire();
                 return settled;
             }
@@ -156,11 +160,18 @@ final class ClientSession {
         for (Flight flight : flights) {
             if (flight.bundle.number() == reply.number() && !flight.isComplete()) {
                 boolean settled = flight.onTentative(group.view().indexOf(replica), reply);
+                preferNearReplier(flight);
                 retire();
                 return settled;
             }
         }
         return false;
+    }
+
+    private void preferNearReplier(Flight flight) {
+        if (!flight.isComplete() && Distance.isLong(group.distance().leastMillis())) {
+            group.preferReplier(flight.aheadOfReplier());
+        }
     }
 
     void onLateReply(int replica, LateReply reply) {
@@ -179,6 +190,7 @@ final class ClientSession {
             flightBytes -= flight.bundle.size();
             retainedBytes += flight.resultBytes();
             window.onEnded(flight.calls.size(), flight.resultBytes());
+            group.distance().onSettled(clock.monotonicMillis() - flight.sentMillis);
             confirm();
         }
     }

@@ -1,6 +1,5 @@
 package io.quorate.client;
 
-import io.quorate.message.ReplyMessage;
 import io.quorate.DisagreementException;
 import io.quorate.ServiceException;
 import io.quorate.chain.Limits;
@@ -12,6 +11,7 @@ import io.quorate.crypto.Digest;
 import io.quorate.membership.Quorum;
 import io.quorate.membership.View;
 import io.quorate.message.Content;
+import io.quorate.message.ReplyMessage;
 import io.quorate.message.ReplyMessage.Reply;
 import io.quorate.message.Result;
 import java.nio.ByteBuffer;
@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Flight {
     final Requests bundle;
     final List<Call> calls;
+    final long sentMillis;
     private final LateReplies late;
 
     private final NavigableMap<Integer, Tally> parts = new TreeMap<>();
@@ -39,6 +40,7 @@ final class Flight {
 
     /** Kept apart from the parts, since f+1 of these prove nothing. */
     private @Nullable Tally tentative;
+
     private int next;
     private long resultBytes;
     private boolean complete;
@@ -48,7 +50,8 @@ final class Flight {
 
     boolean askedAgain;
 
-    Flight(Requests bundle, List<Call> calls, Group group, LateReplies late) {
+    Flight(Requests bundle, List<Call> calls, Group group, LateReplies late, long sentMillis) {
+        this.sentMillis = sentMillis;
         this.late = late;
         this.bundle = bundle;
         this.calls = calls;
@@ -136,6 +139,13 @@ final class Flight {
         return results != null;
     }
 
+    /** The places of replicas that are enough to settle the next results, had one of them sent the bytes. */
+    List<Integer> aheadOfReplier() {
+        Tally decided = awaited();
+        List<Integer> places = tentative == null || next > 0 ? List.of() : tentative.agreeing();
+        return places.isEmpty() && decided != null ? decided.agreeing() : places;
+    }
+
     private int dropped() {
         int replicas = 0;
         for (int from : droppedFrom) {
@@ -174,7 +184,8 @@ final class Flight {
         Tally tally = awaited();
         return tally != null
                 && dropped() == 0
-                && tally.hasHeardQuorum() && tally.agreeing().isEmpty();
+                && tally.hasHeardQuorum()
+                && tally.agreeing().isEmpty();
     }
 
     void disagree(String message) {

@@ -38,6 +38,8 @@ final class Group {
     /** Connected replicas whose notice has not come. Asking for views makes them repeat it. */
     private final Set<Integer> unheard = new TreeSet<>();
 
+    private final Distance distance = new Distance();
+
     private @Nullable Notary notary;
     private View view;
     private List<Integer> learners = List.of();
@@ -60,6 +62,10 @@ final class Group {
 
     View view() {
         return view;
+    }
+
+    Distance distance() {
+        return distance;
     }
 
     Quorum quorum() {
@@ -124,6 +130,13 @@ final class Group {
         replier =
                 view().members().get(places.get(random.nextInt(places.size()))).id();
         return replier;
+    }
+
+    /** These places agreed before the replier was heard, over links so long that a nearer one is worth having. */
+    void preferReplier(List<Integer> places) {
+        if (!places.isEmpty() && !places.contains(view.indexOf(replier))) {
+            replaceReplier(places);
+        }
     }
 
     void send(int replica, Message message) {

@@ -1,10 +1,10 @@
 package io.quorate.client;
 
-import io.quorate.message.ReplyMessage;
 import io.quorate.QuorateException;
 import io.quorate.SessionExpiredException;
 import io.quorate.host.Clock;
 import io.quorate.message.ClientMessage.Submit;
+import io.quorate.message.ReplyMessage;
 import io.quorate.message.ReplyMessage.Expired;
 import io.quorate.message.ReplyMessage.LateReply;
 import io.quorate.message.ReplyMessage.Opened;
@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gets ordered calls a session, and a new one whenever that is safe and needed. */
 final class OrderedCalls {
-    private static final long STALL_MILLIS = 1000;
-    private static final long LONGEST_STALL_MILLIS = 4000;
 
     private final ClientKeys keys;
     private final ClientSettings settings;
@@ -26,7 +24,7 @@ final class OrderedCalls {
     private @Nullable Opening opening;
     private @Nullable ClientSession session;
     private long progressMillis;
-    private long stallMillis = STALL_MILLIS;
+    private long stallMillis;
 
     OrderedCalls(ClientKeys keys, ClientSettings settings, Clock clock, RandomGenerator random, Group group) {
         this.keys = keys;
@@ -34,6 +32,7 @@ final class OrderedCalls {
         this.clock = clock;
         this.random = random;
         this.group = group;
+        stallMillis = group.distance().patienceMillis();
     }
 
     long session() {
@@ -150,7 +149,7 @@ final class OrderedCalls {
         }
         if (now - progressMillis >= stallMillis) {
             progressMillis = now;
-            stallMillis = Math.min(2 * stallMillis, LONGEST_STALL_MILLIS);
+            stallMillis = Math.min(2 * stallMillis, Distance.LONGEST_PATIENCE_MILLIS);
             if (session == null) {
                 group.ready().forEach(this::onReady);
             } else {
@@ -161,7 +160,7 @@ final class OrderedCalls {
 
     private void onProgress() {
         progressMillis = clock.monotonicMillis();
-        stallMillis = STALL_MILLIS;
+        stallMillis = group.distance().patienceMillis();
     }
 
     void failBacklog(QuorateException failure) {

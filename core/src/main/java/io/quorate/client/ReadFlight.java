@@ -2,7 +2,6 @@ package io.quorate.client;
 
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
-import io.quorate.membership.Quorum;
 import io.quorate.message.ReplyMessage.Answers;
 import io.quorate.message.Result;
 import java.util.Arrays;
@@ -52,12 +51,12 @@ final class ReadFlight {
         return resultBytes;
     }
 
-    void onAnswers(int replica, Answers answers) {
+    void onAnswers(int replica, Answers answers, long nowMillis) {
         if (answers.answers().isEmpty()) {
             onGone(replica);
         }
         int place = group.view().indexOf(replica);
-        
+
         int count = Math.min(answers.answers().size(), tallies.length - answers.first());
         for (int i = 0; i < count; i++) {
             int index = answers.first() + i;
@@ -65,19 +64,20 @@ final class ReadFlight {
             if (tally != null) {
                 tally.add(place, answers.answers().get(i));
                 if (tally.hasHeardQuorum()) {
-                    settle(index, tally);
+                    settle(index, tally, nowMillis);
                 }
             }
         }
     }
 
-    private void settle(int index, Tally tally) {
+    private void settle(int index, Tally tally, long nowMillis) {
         byte[] agreed = tally.agreed();
         if (agreed == null) {
             // The rest might yet make a match, but one of them may be paused: only the replier's bytes are awaited.
-            if (tally.hasWordOf(replierPlace)
-                    || tally.agreeing().isEmpty()) {
+            if (tally.hasWordOf(replierPlace) || tally.agreeing().isEmpty()) {
                 giveUp(index);
+            } else if (Distance.isLong(nowMillis - sentMillis)) {
+                group.preferReplier(tally.agreeing());
             }
             return;
         }

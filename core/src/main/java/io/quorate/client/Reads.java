@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 final class Reads {
     private static final int FLIGHTS = 4;
     private static final int READ_BYTES = 256 * 1024;
-    private static final long ANSWER_MILLIS = 1000;
 
     /** The last connections of a quorum, or a view's proof, are usually moments away. */
     private static final long QUORUM_MILLIS = 500;
@@ -50,7 +49,9 @@ final class Reads {
             return;
         }
         blockedMillis = null;
-        while (!backlog.isEmpty() && window.room() > 0 && flights.size() < FLIGHTS) {
+        while (!backlog.isEmpty()
+                && window.room() > 0
+                && flights.size() < FLIGHTS + group.distance().furtherFlights()) {
             List<Call> calls = backlog.take(Math.min(window.room(), Read.MOST), READ_BYTES, group.maxRequestBytes());
             if (!calls.isEmpty()) {
                 window.onSent(calls.size());
@@ -65,7 +66,7 @@ final class Reads {
     void onAnswers(int replica, Answers answers) {
         ReadFlight flight = flights.get(answers.id());
         if (flight != null) {
-            flight.onAnswers(replica, answers);
+            flight.onAnswers(replica, answers, clock.monotonicMillis());
             retire();
         }
     }
@@ -80,7 +81,7 @@ final class Reads {
         backlog.removeIf(call -> call.expire(now, false, group));
         for (ReadFlight flight : flights.values()) {
             flight.onTick(now);
-            if (now - flight.sentMillis >= ANSWER_MILLIS) {
+            if (now - flight.sentMillis >= group.distance().patienceMillis()) {
                 flight.giveUp();
             }
         }

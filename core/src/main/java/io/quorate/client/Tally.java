@@ -1,15 +1,16 @@
 package io.quorate.client;
 
+import io.quorate.chain.Subject;
+import io.quorate.crypto.Digest;
+import io.quorate.membership.Quorum;
+import io.quorate.membership.View;
+import io.quorate.message.Content;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.quorate.message.Content;
-import io.quorate.crypto.Digest;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.quorate.membership.Quorum;
-import io.quorate.chain.Subject;
-import io.quorate.membership.View;
+import org.jspecify.annotations.Nullable;
+
 /** The members' latest words on one result. A member that says it again replaces what it said. */
 final class Tally {
     private static final class Candidate {

@@ -1,7 +1,5 @@
 package io.quorate.execution;
 
-import java.util.Set;
-import java.util.stream.Stream;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Host;
 import io.quorate.membership.Quorum;
@@ -14,7 +12,9 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -1,6 +1,5 @@
 package io.quorate.execution;
 
-import io.quorate.chain.Subject;
 import io.quorate.LocalFailureException;
 import io.quorate.Service;
 import io.quorate.catchup.DecisionFetcher;
@@ -8,6 +7,7 @@ import io.quorate.chain.Batch;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Notary;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;

@@ -1,13 +1,13 @@
 package io.quorate.execution;
 
-import io.quorate.chain.Requests;
-import io.quorate.ledger.Session;
-import io.quorate.chain.Subject;
 import io.quorate.chain.Limits;
+import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.Subject;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
+import io.quorate.ledger.Session;
 import io.quorate.message.ClientMessage.AskAudit;
 import io.quorate.message.ClientMessage.Read;
 import io.quorate.message.Content;
@@ -75,7 +75,10 @@ final class Responder {
             Session session = machine.ledger().session(bundle.session());
             Routes.Route route = routes.of(bundle.session());
             // Whoever has given an order, or asked for a snapshot, next expects replicas to have acted on it.
-            if (route == null || session == null || session.isAdministrator() || effects.auditors.contains(session.identity())) {
+            if (route == null
+                    || session == null
+                    || session.isAdministrator()
+                    || effects.auditors.contains(session.identity())) {
                 continue;
             }
             for (Outcome outcome : machine.replies().of(bundle.session())) {
@@ -85,7 +88,9 @@ final class Responder {
                         && outcome.bytes() <= ReplyMessage.Tentative.MOST_BYTES) {
                     Content content = outcome.parts().get(0).content(route.replier() == host.self());
                     host.network()
-                            .reply(route.caller(), new ReplyMessage.Tentative(accept, bundle.session(), bundle.number(), content));
+                            .reply(
+                                    route.caller(),
+                                    new ReplyMessage.Tentative(accept, bundle.session(), bundle.number(), content));
                     any = true;
                 }
             }

@@ -1,9 +1,10 @@
 package io.quorate.membership;
 
+import io.quorate.FaultModel;
 import java.util.Collection;
 import java.util.Collections;
-import io.quorate.FaultModel;
 import java.util.List;
+
 /**
  * All the counting of replicas. Callers count only distinct members of one view.
  *

@@ -55,12 +55,13 @@ public record View(
     }
 
     public View with(List<Member> newMembers, List<Member> newLearners) {
-        return weighedAsBefore(
-                new View(number, firstInstance, firstLeader, model, fixedF, serviceVersion, newMembers, newLearners, List.of()));
+        return weighedAsBefore(new View(
+                number, firstInstance, firstLeader, model, fixedF, serviceVersion, newMembers, newLearners, List.of()));
     }
 
     public View withF(@Nullable Integer f) {
-        return weighedAsBefore(new View(number, firstInstance, firstLeader, model, f, serviceVersion, members, learners, List.of()));
+        return weighedAsBefore(
+                new View(number, firstInstance, firstLeader, model, f, serviceVersion, members, learners, List.of()));
     }
 
     public View withHeavy(List<Integer> ids) {
@@ -81,9 +82,11 @@ public record View(
         if (model != FaultModel.BYZANTINE || f() < 1) {
             return "Weights need the Byzantine model and f >= 1.";
         }
-        return heavy.size() == 2 * f() && heavy.equals(ids().stream().filter(heavy::contains).toList())
+        return heavy.size() == 2 * f()
+                        && heavy.equals(ids().stream().filter(heavy::contains).toList())
                 ? null
-                : "The heavy replicas must be 2f = " + 2 * f() + " different members of " + ids() + ", not " + heavy + ".";
+                : "The heavy replicas must be 2f = " + 2 * f() + " different members of " + ids() + ", not " + heavy
+                        + ".";
     }
 
     public View withServiceVersion(int version) {

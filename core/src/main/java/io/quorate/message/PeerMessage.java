@@ -206,27 +206,27 @@ public sealed interface PeerMessage extends Message {
         }
     }
 
-    /** Asks for a {@link Pong}. The time is on the sender's own clock. */
-    record Ping(long sentMillis) implements PeerMessage {
+    /** Asks for a {@link Pong}. The nonce is random, and for this peer alone. */
+    record Ping(long nonce) implements PeerMessage {
         static Ping decode(Source source) throws MalformedException {
             return new Ping(source.getLong());
         }
 
         @Override
         public void encode(Sink sink) {
-            sink.putLong(sentMillis);
+            sink.putLong(nonce);
         }
     }
 
-    /** Returns a {@link Ping}'s time, and says how long the sender's syncs take. */
-    record Pong(long sentMillis, long syncMicros) implements PeerMessage {
+    /** Returns a {@link Ping}'s nonce, and says how long the sender's syncs take. */
+    record Pong(long nonce, long syncMicros) implements PeerMessage {
         static Pong decode(Source source) throws MalformedException {
             return new Pong(source.getLong(), source.getNatural());
         }
 
         @Override
         public void encode(Sink sink) {
-            sink.putLong(sentMillis).putLong(syncMicros);
+            sink.putLong(nonce).putLong(syncMicros);
         }
     }
 

@@ -1,10 +1,10 @@
 package io.quorate.message;
 
-import io.quorate.chain.Subject;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.Slot;
+import io.quorate.chain.Subject;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
@@ -160,7 +160,9 @@ public sealed interface ReplyMessage extends Message {
             long checkpoint,
             int serviceVersion,
             String note,
-            List<Equivocation> evidence)
+            List<Equivocation> evidence,
+            boolean tentative,
+            List<RoundTrip> roundTrips)
             implements ReplyMessage {
         static StatusReport decode(Source source) throws MalformedException {
             return new StatusReport(
@@ -173,7 +175,9 @@ public sealed interface ReplyMessage extends Message {
                     source.getNatural(),
                     source.getCount(Integer.MAX_VALUE),
                     source.getString(4096),
-                    source.getList(View.MAX_MEMBERS, Equivocation::decode));
+                    source.getList(View.MAX_MEMBERS, Equivocation::decode),
+                    source.getBoolean(),
+                    source.getList(View.MAX_MEMBERS, RoundTrip::decode));
         }
 
         @Override
@@ -183,7 +187,9 @@ public sealed interface ReplyMessage extends Message {
                     .putLong(checkpoint)
                     .putInt(serviceVersion)
                     .putString(note)
-                    .putList(evidence);
+                    .putList(evidence)
+                    .putBoolean(tentative)
+                    .putList(roundTrips);
         }
     }
 

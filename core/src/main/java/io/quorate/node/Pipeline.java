@@ -1,13 +1,12 @@
 package io.quorate.node;
 
-import java.util.Objects;
-import io.quorate.chain.Subject;
 import io.quorate.Service;
 import io.quorate.catchup.DecisionServer;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.Subject;
 import io.quorate.chain.ViewChain;
 import io.quorate.crypto.Digest;
 import io.quorate.execution.Execution;
@@ -24,6 +23,7 @@ import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.ReplyMessage;
+import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
 import io.quorate.message.TransferMessage;
 import io.quorate.message.TransferMessage.Decisions;
@@ -35,6 +35,7 @@ import io.quorate.storage.Log;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -45,7 +46,7 @@ import org.jspecify.annotations.Nullable;
 final class Pipeline implements Outlet, Execution.Listener {
     private static final long SLOW_TICK_MILLIS = 100;
 
-    /** A replica that has heard nothing but positions and marks for this long looks at its timers less often. */
+    /** A replica that has heard nothing but positions, marks and pings for this long looks at its timers less often. */
     private static final long IDLE_AFTER_MILLIS = 1000;
 
     private static final int IDLE_TICKS = 3;
@@ -53,7 +54,8 @@ final class Pipeline implements Outlet, Execution.Listener {
     private static final long LATE_ASK_MILLIS = 500;
 
     /** Execution needs only the newest, since it reads decisions from the log. */
-    private record Progress(long decided, @Nullable Batch locked, @Nullable Subject accepted) {}
+    private record Progress(
+            long decided, @Nullable Batch locked, @Nullable Subject accepted) {}
 
     private record LateAsk(SessionId session, boolean whole) {}
 
@@ -80,6 +82,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     private volatile int leader;
     private volatile @Nullable ViewChain views;
     private volatile List<Equivocation> evidence = List.of();
+    private volatile List<RoundTrip> roundTrips = List.of();
     private volatile Executed executed = new Executed(0, 0, Long.MAX_VALUE, true, "");
 
     /** The last instance that ordering has locked or decided. */
@@ -144,6 +147,14 @@ final class Pipeline implements Outlet, Execution.Listener {
         return position;
     }
 
+    List<RoundTrip> roundTrips() {
+        return roundTrips;
+    }
+
+    boolean repliesTentatively() {
+        return execution.repliesTentatively();
+    }
+
     List<Equivocation> evidence() {
         return evidence;
     }
@@ -182,7 +193,10 @@ final class Pipeline implements Outlet, Execution.Listener {
     }
 
     void onPeerMessage(int peer, Message message) {
-        if (!(message instanceof Position || message instanceof PeerMessage.Marks)) {
+        if (!(message instanceof Position
+                || message instanceof PeerMessage.Marks
+                || message instanceof PeerMessage.Ping
+                || message instanceof PeerMessage.Pong)) {
             onWork();
         }
         if (message instanceof PeerMessage.Marks marks && !marks.marks().isEmpty()) {
@@ -251,6 +265,7 @@ final class Pipeline implements Outlet, Execution.Listener {
         leader = ordering.leader();
         views = ordering.views();
         evidence = ordering.evidence();
+        roundTrips = ordering.roundTrips();
     }
 
     private void execute() throws IOException {

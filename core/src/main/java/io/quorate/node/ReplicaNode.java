@@ -187,6 +187,8 @@ public final class ReplicaNode {
                     0,
                     serviceVersion,
                     "with log.mode=memory, it waits for all members",
+                    List.of(),
+                    false,
                     List.of());
         }
         Outlet.Executed executed = running.executed();
@@ -203,7 +205,9 @@ public final class ReplicaNode {
                 checkpoints.isEmpty() ? 0 : checkpoints.get(0).instance(),
                 serviceVersion,
                 starting ? "at its first start, it waits to hear from a quorum" : executed.note(),
-                running.evidence());
+                running.evidence(),
+                running.repliesTentatively(),
+                running.roundTrips());
     }
 
     /** For any thread. Later tasks do nothing, and a snapshot or restore under way fails. */

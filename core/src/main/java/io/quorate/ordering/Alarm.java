@@ -11,14 +11,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class Alarm {
     private final Host host;
+    private final Latencies latencies;
     private boolean due;
     private boolean late;
 
     /** Agreed time less the monotonic clock, at the last decision. */
     private @Nullable Long offsetMillis;
 
-    Alarm(Host host) {
+    Alarm(Host host, Latencies latencies) {
         this.host = host;
+        this.latencies = latencies;
     }
 
     /** Looks only at ticks, so that timers cause at most one instance a tick. */
@@ -28,7 +30,7 @@ final class Alarm {
         // Or one replica whose clock is ahead would keep an idle cluster busy.
         long expectedMillis = offsetMillis == null ? wallMillis : Math.min(wallMillis, host.now() + offsetMillis);
         due = unserved && wallMillis >= executed.dueMillis();
-        late = unserved && expectedMillis - host.settings().timeoutMillis() / 2 > executed.dueMillis();
+        late = unserved && expectedMillis - latencies.timeoutMillis() / 2 > executed.dueMillis();
     }
 
     void onDecided(Ledger ledger) {

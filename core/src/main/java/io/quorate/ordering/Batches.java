@@ -58,6 +58,7 @@ final class Batches {
     private final Host host;
     private final Pending pending;
     private final Consensus consensus;
+    private final Latencies latencies;
     private final Predicate<SessionId> heldBack;
     private final Map<Digest, Assembly> assemblies = new LinkedHashMap<>();
     private final Map<SessionId, Fetched> fetched = new HashMap<>();
@@ -65,7 +66,14 @@ final class Batches {
     private @Nullable Batch previous;
 
     /** The predicate tells the sessions whose bundles the followers may not have read yet. */
-    Batches(Host host, Pending pending, Consensus consensus, long instance, Predicate<SessionId> heldBack) {
+    Batches(
+            Host host,
+            Pending pending,
+            Consensus consensus,
+            Latencies latencies,
+            long instance,
+            Predicate<SessionId> heldBack) {
+        this.latencies = latencies;
         this.heldBack = heldBack;
         this.host = host;
         this.pending = pending;
@@ -168,7 +176,8 @@ final class Batches {
         List<Digest> missing = header == null ? List.of() : missing(assembly, header);
         if (header == null || !missing.isEmpty()) {
             int holder = assembly.holders.get(assembly.asked % assembly.holders.size());
-            assembly.askMillis = host.now() + RETRY_MILLIS * Math.min(++assembly.asked, 8);
+            assembly.askMillis =
+                    host.now() + latencies.roundTripMillis() + RETRY_MILLIS * Math.min(++assembly.asked, 8);
             host.count(Event.FETCHED_BATCH);
             host.network().send(holder, new FetchBatch(instance, digest, missing));
         }

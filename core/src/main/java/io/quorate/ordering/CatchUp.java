@@ -18,12 +18,14 @@ final class CatchUp {
 
     private final Host host;
     private final Peers peers;
+    private final Latencies latencies;
     private final DecisionFetcher fetcher;
     private long stalledAt = -1;
     private long stalledMillis;
     private boolean active;
 
-    CatchUp(Host host, Notary notary, Peers peers) {
+    CatchUp(Host host, Notary notary, Peers peers, Latencies latencies) {
+        this.latencies = latencies;
         this.host = host;
         this.peers = peers;
         this.fetcher = new DecisionFetcher(host, notary, Reader.ORDERING);
@@ -41,7 +43,7 @@ final class CatchUp {
         } else if (stalledAt != ledger.instance()) {
             stalledAt = ledger.instance();
             stalledMillis = host.now();
-        } else if (host.now() - stalledMillis >= STALL_MILLIS) {
+        } else if (host.now() - stalledMillis >= STALL_MILLIS + latencies.roundTripMillis()) {
             active = true;
         }
     }

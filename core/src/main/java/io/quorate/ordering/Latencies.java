@@ -1,48 +1,66 @@
 package io.quorate.ordering;
 
 import io.quorate.host.Host;
-import io.quorate.membership.Quorum;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
 import io.quorate.message.PeerMessage;
+import io.quorate.message.RoundTrip;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
 
 /** How long the network and the disks take, measured in a way that no leader can influence. */
 final class Latencies {
-    private static final long PING_MILLIS = 200;
+    private static final long BUSY_PING_MILLIS = 200;
+    private static final long IDLE_PING_MILLIS = 1000;
 
-    /** A peer that misses more pings in a row is no longer counted on for a quorum. */
+    /** A peer that misses more pings in a row, beyond those that may be on their way, is no longer counted on. */
     private static final int MOST_UNANSWERED = 5;
 
-    /** A running mean, which the clock's whole milliseconds do not bias. */
-    private static final class Mean {
-        double millis = Double.NaN;
-        int unanswered;
+    private static final int RECENT = 9;
 
-        void add(double sample) {
-            unanswered = 0;
-            millis = Double.isNaN(millis) ? sample : millis + (sample - millis) / 8;
-        }
+    /** The first answers of a process that has just started say little. */
+    private static final int SETTLED = 3;
+
+    /** A bundle may wait for two instances, each of up to two round trips, and the rest is for jitter. */
+    private static final int ROUND_TRIPS_PER_TIMEOUT = 6;
+
+    private static final class Measure {
+        final Deque<Integer> recent = new ArrayDeque<>();
+        int medianMillis;
+
+        /** Of the round trip through its ordering thread plus the sync time that it reports. */
+        double meanMillis = Double.NaN;
+
+        int unanswered;
     }
 
     private final Host host;
-    private final Mean ownSync = new Mean();
-
-    /** For each peer, the round trip through its ordering thread plus the sync time that it reports. */
-    private final Map<Integer, Mean> peers = new TreeMap<>();
-
-    private long pingMillis = Long.MIN_VALUE;
+    private final Map<Integer, Pings> pings = new TreeMap<>();
+    private final Map<Integer, Measure> peers = new TreeMap<>();
+    private List<RoundTrip> roundTrips = List.of();
+    private boolean news;
+    private long roundTripMillis;
+    private double ownSyncMillis;
     private long timedTicket;
     private long timedMillis;
 
     Latencies(Host host) {
         this.host = host;
-        ownSync.add(0);
+    }
+
+    /** A running mean, which the clock's whole milliseconds do not bias. */
+    private static double mean(double before, double sample) {
+        return Double.isNaN(before) ? sample : before + (sample - before) / 8;
     }
 
     /** Times one sync after another. */
     void watch(Journal journal) {
         if (timedTicket > 0 && journal.isSynced(timedTicket)) {
-            ownSync.add((double) (host.now() - timedMillis));
+            ownSyncMillis = mean(ownSyncMillis, (double) (host.now() - timedMillis));
             timedTicket = 0;
         }
         if (timedTicket == 0 && !journal.isSynced(journal.wanted())) {
@@ -51,34 +69,106 @@ final class Latencies {
         }
     }
 
-    /** To be called while there is work, so that an idle cluster stays quiet. */
+    void onTick() {
+        ping(IDLE_PING_MILLIS);
+        if (news) {
+            news = false;
+            List<Integer> members = host.known().get().ids();
+            pings.keySet().retainAll(members);
+            peers.keySet().retainAll(members);
+            roundTrips = peers.entrySet().stream()
+                    .filter(peer -> peer.getValue().recent.size() >= SETTLED)
+                    .map(peer -> new RoundTrip(peer.getKey(), peer.getValue().medianMillis))
+                    .toList();
+            double millis = ofAllButF(measure -> measure.medianMillis);
+            roundTripMillis = Double.isInfinite(millis) ? roundTripMillis : (long) millis;
+        }
+    }
+
+    /** To be called while there is work, so that an idle cluster stays nearly quiet. */
     void refresh() {
-        if (host.now() >= pingMillis) {
-            pingMillis = host.now() + PING_MILLIS;
-            peers.values().removeIf(mean -> ++mean.unanswered > MOST_UNANSWERED);
-            host.network().broadcast(new PeerMessage.Ping(host.now()));
+        ping(BUSY_PING_MILLIS);
+    }
+
+    private void ping(long everyMillis) {
+        for (Member member : host.known().get().members()) {
+            if (member.id() == host.self()) {
+                continue;
+            }
+            Pings sent = pings.computeIfAbsent(member.id(), id -> new Pings());
+            Measure measure = peers.get(member.id());
+            boolean unsettled = measure != null && measure.recent.size() < RECENT;
+            if (sent.isDue(host.now(), unsettled ? BUSY_PING_MILLIS : everyMillis)) {
+                host.network().send(member.id(), sent.next(host.now(), host.random()));
+                if (measure != null
+                        && ++measure.unanswered > MOST_UNANSWERED + measure.medianMillis / BUSY_PING_MILLIS) {
+                    peers.remove(member.id());
+                    news = true;
+                }
+            }
         }
     }
 
     void onPing(int peer, PeerMessage.Ping ping) {
-        host.network().send(peer, new PeerMessage.Pong(ping.sentMillis(), Math.round(ownSync.millis * 1000)));
+        host.network().send(peer, new PeerMessage.Pong(ping.nonce(), Math.round(ownSyncMillis * 1000)));
     }
 
     void onPong(int peer, PeerMessage.Pong pong) {
-        double sample = Math.max(0, (double) host.now() - (double) pong.sentMillis()) + pong.syncMicros() / 1000.0;
-        peers.computeIfAbsent(peer, id -> new Mean())
-                .add(Math.min(sample, (double) host.settings().timeoutMillis()));
+        Pings sent = pings.get(peer);
+        if (sent != null) {
+            sent.answer(pong.nonce(), host.now()).ifPresent(millis -> onMeasured(peer, millis, pong.syncMicros()));
+        }
     }
 
-    /** What the slowest of the fastest quorum takes, which liars cannot raise. Infinite until a quorum has answered. */
-    double quorumMillis(Quorum quorum) {
-        return Math.max(
-                ownSync.millis,
-                peers.values().stream()
-                        .mapToDouble(mean -> mean.millis)
-                        .sorted()
-                        .skip(Math.max(0, quorum.n() - quorum.f() - 2))
-                        .findFirst()
-                        .orElse(Double.POSITIVE_INFINITY));
+    void onMeasured(int peer, long millis, long syncMicros) {
+        Measure measure = peers.computeIfAbsent(peer, id -> new Measure());
+        measure.unanswered = 0;
+        measure.meanMillis = mean(measure.meanMillis, Math.min(millis + syncMicros / 1000.0, (double) timeoutMillis()));
+        if (measure.recent.size() == RECENT) {
+            measure.recent.removeFirst();
+        }
+        measure.recent.add((int) Math.min(millis, RoundTrip.LONGEST_MILLIS));
+        measure.medianMillis = measure.recent.stream().sorted().toList().get((measure.recent.size() - 1) / 2);
+        news = true;
+    }
+
+    /** To each member that answers, as of the last tick. */
+    List<RoundTrip> roundTrips() {
+        return roundTrips;
+    }
+
+    /** Within which all but f members answer, or last did. */
+    long roundTripMillis() {
+        return roundTripMillis;
+    }
+
+    /** {@code leader.timeout}, unless the network needs more. */
+    long timeoutMillis() {
+        return Math.max(host.settings().timeoutMillis(), ROUND_TRIPS_PER_TIMEOUT * roundTripMillis);
+    }
+
+    /** A round trip and a sync. Infinite until a quorum has answered. */
+    double stepMillis() {
+        return Math.max(ownSyncMillis, ofAllButF(measure -> measure.meanMillis));
+    }
+
+    /**
+     * The most that any member takes but the f slowest, so liars cannot raise it. The nearest quorum would not do: with
+     * weights it may be far nearer than a correct leader is.
+     */
+    private double ofAllButF(ToDoubleFunction<Measure> millis) {
+        View view = host.known().get();
+        List<Integer> answering = view.ids().stream()
+                .filter(id -> id == host.self() || peers.containsKey(id))
+                .toList();
+        if (!view.quorum().reachedBy(answering)) {
+            return Double.POSITIVE_INFINITY;
+        }
+        double[] sorted = answering.stream()
+                .map(peers::get)
+                .mapToDouble(measure -> measure == null ? 0 : millis.applyAsDouble(measure))
+                .sorted()
+                .toArray();
+        return sorted[Math.min(sorted.length, view.members().size() - view.f()) - 1];
     }
 }

@@ -1,6 +1,5 @@
 package io.quorate.ordering;
 
-import java.util.ArrayList;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Notary;
@@ -17,9 +16,11 @@ import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage.History;
 import io.quorate.message.PeerMessage.Position;
+import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
 import io.quorate.message.TransferMessage;
 import io.quorate.storage.Regency;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -93,6 +94,10 @@ public final class Ordering {
     /** Absent until the ledger is restored. */
     public @Nullable ViewChain views() {
         return participant == null ? null : participant.ledger().views();
+    }
+
+    public List<RoundTrip> roundTrips() {
+        return participant == null ? List.of() : participant.roundTrips();
     }
 
     public List<Equivocation> evidence() {

@@ -1,8 +1,8 @@
 package io.quorate.ordering;
 
-import io.quorate.chain.Subject;
 import io.quorate.chain.Batch;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.Subject;
 import io.quorate.host.Caller;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;

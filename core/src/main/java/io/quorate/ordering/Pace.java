@@ -4,7 +4,6 @@ import io.quorate.chain.Batch;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
-import io.quorate.membership.Quorum;
 import io.quorate.ordering.pending.Pending;
 import org.jspecify.annotations.Nullable;
 
@@ -100,14 +99,14 @@ final class Pace {
     }
 
     /** Returns whether the leader has been too slow. Time for which this replica is itself behind does not count. */
-    boolean onTick(Quorum quorum, boolean behind) {
+    boolean onTick(boolean behind) {
         if (behind) {
             restart();
         }
         if (busy) {
             busy = awaited != null;
             latencies.refresh();
-            latencyMillis = latencies.quorumMillis(quorum);
+            latencyMillis = latencies.stepMillis();
         }
         long quietMillis = host.now() - accusedMillis;
         if (accusations > 0 && quietMillis > (accusations == 1 ? RELAPSE_MILLIS : LENIENCY_MILLIS)) {
@@ -131,6 +130,6 @@ final class Pace {
     }
 
     private double timeoutMillis() {
-        return (double) host.settings().timeoutMillis();
+        return (double) latencies.timeoutMillis();
     }
 }

@@ -17,6 +17,7 @@ import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Ballot;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.ReplyMessage.Answers;
+import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
 import io.quorate.message.TransferMessage;
 import io.quorate.ordering.consensus.Consensus;
@@ -38,6 +39,7 @@ final class Participant implements LeaderChange.Context {
     private final Journal journal;
     private final Peers peers;
     private final Outlet outlet;
+    private final Latencies latencies;
     private final Watch watch;
     private final Pending pending;
     private final Reception reception;
@@ -59,16 +61,17 @@ final class Participant implements LeaderChange.Context {
         this.peers = peers;
         this.outlet = outlet;
         this.ledger = ledger;
-        Suspicion suspicion = new Suspicion(host, peers);
+        latencies = new Latencies(host);
+        Suspicion suspicion = new Suspicion(host, peers, latencies);
         pending = new Pending(host, notary, ledger, suspicion::now);
         reception = new Reception(host, notary.clusterId(), pending, outlet);
         evidence = new Evidence(host, notary);
-        watch = new Watch(host, journal, suspicion, pending);
-        alarm = new Alarm(host);
+        watch = new Watch(host, journal, suspicion, pending, latencies);
+        alarm = new Alarm(host, latencies);
         consensus = new Consensus(host, notary, ledger.view(), ledger.instance() + 1, this::onSuspected);
-        batches = new Batches(host, pending, consensus, ledger.instance() + 1, reception::isHeldBack);
+        batches = new Batches(host, pending, consensus, latencies, ledger.instance() + 1, reception::isHeldBack);
         voter = new Voter(host, notary.clusterId(), journal, consensus, pending, batches);
-        catchUp = new CatchUp(host, notary, peers);
+        catchUp = new CatchUp(host, notary, peers, latencies);
         rejoining = new Rejoining(host, notary.clusterId(), journal, peers, ledger);
 
         Certificate last = ledger.decision();
@@ -100,6 +103,10 @@ final class Participant implements LeaderChange.Context {
 
     int leader() {
         return term.leader();
+    }
+
+    List<RoundTrip> roundTrips() {
+        return latencies.roundTrips();
     }
 
     List<Equivocation> evidence() {
@@ -150,9 +157,9 @@ final class Participant implements LeaderChange.Context {
         } else if (message instanceof PeerMessage.BatchParts parts) {
             batches.onParts(parts);
         } else if (message instanceof PeerMessage.Ping ping) {
-            watch.latencies().onPing(peer, ping);
-        } else if (message instanceof PeerMessage.Pong pong && ledger.view().member(peer) != null) {
-            watch.latencies().onPong(peer, pong);
+            latencies.onPing(peer, ping);
+        } else if (message instanceof PeerMessage.Pong pong) {
+            latencies.onPong(peer, pong);
         } else if (message instanceof PeerMessage.Testimony testimony) {
             consensus.onTestimony(testimony.vote());
         } else if (message instanceof PeerMessage.Accusation accusation) {

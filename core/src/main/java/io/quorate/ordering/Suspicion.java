@@ -19,13 +19,15 @@ final class Suspicion {
 
     private final Host host;
     private final Peers peers;
+    private final Latencies latencies;
     private long lastTickMillis;
     private long now;
     private long heardMillis;
     private long progressMillis;
     private int doublings;
 
-    Suspicion(Host host, Peers peers) {
+    Suspicion(Host host, Peers peers, Latencies latencies) {
+        this.latencies = latencies;
         this.host = host;
         this.peers = peers;
         this.lastTickMillis = host.now();
@@ -36,7 +38,7 @@ final class Suspicion {
     }
 
     long timeoutMillis() {
-        return host.settings().timeoutMillis() << doublings;
+        return latencies.timeoutMillis() << doublings;
     }
 
     void onTick(boolean behind) {

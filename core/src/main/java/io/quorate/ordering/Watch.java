@@ -19,22 +19,19 @@ final class Watch {
     private boolean behind;
 
     /** The pool's timers must run on the suspicion's clock. */
-    Watch(Host host, Journal journal, Suspicion suspicion, Pending pending) {
+    Watch(Host host, Journal journal, Suspicion suspicion, Pending pending, Latencies latencies) {
         this.journal = journal;
         this.suspicion = suspicion;
         this.pending = pending;
-        latencies = new Latencies(host);
+        this.latencies = latencies;
         pace = new Pace(host, pending, latencies);
-    }
-
-    Latencies latencies() {
-        return latencies;
     }
 
     /** Time does not count against the leader while this replica lags behind its peers, or its disk behind it. */
     void onTick(boolean behindPeers) {
         behind = behindPeers || !journal.isSynced(wantedAtLastTick);
         wantedAtLastTick = journal.wanted();
+        latencies.onTick();
         suspicion.onTick(behind);
     }
 
@@ -49,7 +46,7 @@ final class Watch {
         if (pending.isOverdue(suspicion.timeoutMillis())) {
             reason = "a request that was forwarded to it is still not ordered";
         }
-        if (pace.onTick(view.quorum(), behind)) {
+        if (pace.onTick(behind)) {
             reason = "it orders requests far more slowly than the network and the disks allow";
         }
         return reason == null ? suspicion.absence(view, term) : reason;

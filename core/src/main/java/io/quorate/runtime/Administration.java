@@ -1,12 +1,11 @@
 package io.quorate.runtime;
 
-import java.util.List;
-import java.util.Set;
 import io.quorate.Administrator;
 import io.quorate.Backup;
 import io.quorate.ClusterStatus;
 import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
+import io.quorate.Placement;
 import io.quorate.Progress;
 import io.quorate.RefusedException;
 import io.quorate.ReplicaStatus;
@@ -25,7 +24,9 @@ import io.quorate.membership.View;
 import io.quorate.settings.Address;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** An administrator is a client with a reserved name, whose certificate the authority issues to itself. */
@@ -172,10 +173,24 @@ final class Administration implements Administrator {
 
     @Override
     public void lead(int id) {
+        handOver(id, new Amendment.None());
+    }
+
+    @Override
+    public Placement bestPlacement() {
+        return Advice.ask(client);
+    }
+
+    @Override
+    public void place(int leader, Set<Integer> heavy) {
+        handOver(leader, weighing(new Amendment.None(), heavy));
+    }
+
+    private void handOver(int id, Amendment amendment) {
         views.carryOut(
                 (view, status) -> {
                     existing(view, id);
-                    return new Amendment.None();
+                    return amendment;
                 },
                 id);
     }

@@ -10,17 +10,26 @@ import io.quorate.identity.Role;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
 import io.quorate.settings.Table;
+import io.quorate.transport.Platform;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The implementation of {@link Client.Builder}. */
 public final class ClientBuilder implements Client.Builder {
     private final Sources sources = new Sources(Setting.Scope.CLIENT);
     private long timeoutMillis = 10_000;
+    private Platform.@Nullable Resolver resolver;
 
     /** For {@link java.util.ServiceLoader}. */
     public ClientBuilder() {}
+
+    /** Not API. It lets a benchmark put the clients of one JVM behind different proxies. */
+    public Client.Builder resolvingWith(Platform.Resolver names) {
+        resolver = names;
+        return this;
+    }
 
     @Override
     public Client.Builder directory(Path directory) {
@@ -69,7 +78,10 @@ public final class ClientBuilder implements Client.Builder {
         ClientSettings limits =
                 new ClientSettings(settings.get(Table.REQUEST_MAX_BYTES), settings.get(Table.SESSION_TIMEOUT));
         ClientEngine engine = new ClientEngine(
-                identity, limits, new Finder(identity, sources.directory(), settings.get(Table.LOOKUP)));
+                resolver == null ? Platform.best() : Platform.best().resolvingWith(resolver),
+                identity,
+                limits,
+                new Finder(identity, sources.directory(), settings.get(Table.LOOKUP)));
         engine.start();
         return new TimedClient(engine, new Admission(engine, limits.maxRequestBytes()), timeoutMillis);
     }

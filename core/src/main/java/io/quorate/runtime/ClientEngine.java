@@ -59,12 +59,12 @@ final class ClientEngine {
     /** Guarded by this engine. */
     private boolean closing;
 
-    ClientEngine(Identity identity, ClientSettings settings, Finder finder) {
+    ClientEngine(Platform platform, Identity identity, ClientSettings settings, Finder finder) {
         this.finder = finder;
         genesis = identity.genesis();
         reach = new Reach(view(), finder::explanation);
         completions = new Completions(reach);
-        transport = new ClientTransport(Platform.best(), identity, settings.maxRequestBytes(), new Arrivals());
+        transport = new ClientTransport(platform, identity, settings.maxRequestBytes(), new Arrivals());
         inquiries = new Inquiries(transport);
         ClientKeys keys = new ClientKeys(genesis, view(), identity.name(), identity.signer(), Acceleration.scheme());
         node = new ClientNode(keys, settings, clock, new SecureRandom(), new Departures());

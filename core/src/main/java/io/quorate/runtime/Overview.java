@@ -1,7 +1,7 @@
 package io.quorate.runtime;
 
-import java.util.Collection;
-import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+
 import io.quorate.ClusterStatus;
 import io.quorate.ReplicaStatus;
 import io.quorate.chain.Equivocation;
@@ -9,10 +9,14 @@ import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.ReplyMessage.StatusReport;
 import io.quorate.message.Standing;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.IntFunction;
 
 /**
@@ -20,7 +24,13 @@ import java.util.function.IntFunction;
  *
  * @param inView the members that say that they vote in this view
  */
-record Overview(View members, List<Integer> inView, long regency, List<ReplicaStatus> replicas) implements ClusterStatus {
+record Overview(
+        View members,
+        List<Integer> inView,
+        long regency,
+        List<ReplicaStatus> replicas,
+        Map<Integer, StatusReport> reports)
+        implements ClusterStatus {
     /** The function says why a replica gave no report. */
     static Overview of(
             View view, Map<Integer, StatusReport> reports, IntFunction<String> silence, List<Equivocation> evidence) {
@@ -42,7 +52,7 @@ record Overview(View members, List<Integer> inView, long regency, List<ReplicaSt
                             : Row.of(view, member, report, evidence));
         }
         ofView.values().removeIf(report -> report.standing() != Standing.VOTING);
-        return new Overview(view, List.copyOf(ofView.keySet()), regency, List.copyOf(rows));
+        return new Overview(view, List.copyOf(ofView.keySet()), regency, List.copyOf(rows), Map.copyOf(reports));
     }
 
     @Override
@@ -62,12 +72,34 @@ record Overview(View members, List<Integer> inView, long regency, List<ReplicaSt
 
     @Override
     public boolean isQuorum(Collection<Integer> ids) {
-        return members.quorum().reachedBy(members.ids().stream().filter(ids::contains).toList());
+        return members.quorum()
+                .reachedBy(members.ids().stream().filter(ids::contains).toList());
     }
 
     @Override
     public List<Integer> heavy() {
         return members.heavy();
+    }
+
+    @Override
+    public Optional<Duration> roundTrip(int from, int to) {
+        StatusReport report = members.listed(from) == null || members.member(to) == null ? null : reports.get(from);
+        if (report == null) {
+            return Optional.empty();
+        }
+        return from == to
+                ? Optional.of(Duration.ZERO)
+                : report.roundTrips().stream()
+                        .filter(trip -> trip.peer() == to)
+                        .findFirst()
+                        .map(trip -> Duration.ofMillis(trip.millis()));
+    }
+
+    /** Whether enough members send tentative replies for them to be of use. */
+    boolean repliesTentatively() {
+        return isQuorum(inView.stream()
+                .filter(id -> requireNonNull(reports.get(id)).tentative())
+                .toList());
     }
 
     @Override

@@ -120,7 +120,8 @@ final class TimedClient implements Client {
         while (true) {
             View asked = engine.view();
             Map<Integer, StatusReport> reports = askStatus(asked, deadline);
-            if (!asked.quorum().reachedBy(asked.ids().stream().filter(reports::containsKey).toList())) {
+            if (!asked.quorum()
+                    .reachedBy(asked.ids().stream().filter(reports::containsKey).toList())) {
                 engine.search(asked, deadline);
             }
             View view = engine.view();

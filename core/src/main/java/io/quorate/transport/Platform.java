@@ -32,6 +32,10 @@ public record Platform(boolean epoll, boolean boringSsl, int spareLoops, Resolve
         return new Platform(Epoll.isAvailable(), OpenSsl.isAvailable(), spareLoops, InetAddress::getAllByName, 1000);
     }
 
+    public Platform resolvingWith(Resolver names) {
+        return new Platform(epoll, boringSsl, spareLoops, names, patienceMillis);
+    }
+
     IoHandlerFactory ioHandlers() {
         return epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory();
     }

@@ -1,11 +1,11 @@
 package io.quorate.client;
 
-import io.quorate.chain.Subject;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.DeniedException;
 import io.quorate.DisagreementException;
+import io.quorate.FaultModel;
 import io.quorate.QuorateException;
 import io.quorate.SessionExpiredException;
 import io.quorate.UnavailableException;
@@ -16,6 +16,7 @@ import io.quorate.chain.Open;
 import io.quorate.chain.Operation;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage.AskAgain;
@@ -55,20 +56,24 @@ class ClientNodeTest {
 
     private final Fixture cluster = Fixture.ofFour();
     private final SessionId session = new SessionId(1, 1);
-    private final ClientNode client = new ClientNode(
-            new ClientKeys(cluster.genesis, cluster.view, "ada", Fixture.key(9), Fixture.SCHEME),
-            new ClientSettings(Limits.MIB, 60_000),
-            cluster.host(0).clock(),
-            new Random(1),
-            new Links() {
-                @Override
-                public void send(int replica, Message message) {
-                    cluster.host(0).network().send(replica, message);
-                }
+    private ClientNode client = newClient(cluster.view);
 
-                @Override
-                public void follow(View view) {}
-            });
+    private ClientNode newClient(View first) {
+        return new ClientNode(
+                new ClientKeys(cluster.genesis, first, "ada", Fixture.key(9), Fixture.SCHEME),
+                new ClientSettings(Limits.MIB, 60_000),
+                cluster.host(0).clock(),
+                new Random(1),
+                new Links() {
+                    @Override
+                    public void send(int replica, Message message) {
+                        cluster.host(0).network().send(replica, message);
+                    }
+
+                    @Override
+                    public void follow(View view) {}
+                });
+    }
 
     @BeforeEach
     void connect() {
@@ -198,6 +203,17 @@ class ClientNodeTest {
         assertThat(call.outcome).isNull();
         from(denial, 2);
         assertThat(call.outcome).isInstanceOf(DeniedException.class);
+    }
+
+    @Test
+    void aQuorumThatMayBeBehindTheOrderThatAddedAClientDoesNotDenyIt() {
+        View weighted = new Fixture(FaultModel.BYZANTINE, 5).view.withHeavy(List.of(0, 1));
+        client = newClient(weighted);
+        ReplyMessage.Notice denial = new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, false);
+        from(denial, 0, 1, 2);
+        assertThat(client.denial()).isNull();
+        from(denial, 3);
+        assertThat(client.denial()).isNotNull();
     }
 
     @Test

@@ -1,16 +1,20 @@
 package io.quorate.membership;
 
-import io.quorate.FaultModel;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.FaultModel;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class QuorumTest {
     private static final int EXHAUSTIVE_N = 11;
 
     private static List<Integer> ids(int set) {
-        return IntStream.range(0, Integer.SIZE).filter(id -> (set >> id & 1) == 1).boxed().toList();
+        return IntStream.range(0, Integer.SIZE)
+                .filter(id -> (set >> id & 1) == 1)
+                .boxed()
+                .toList();
     }
 
     private static List<Integer> range(int from, int until) {
@@ -41,7 +45,9 @@ class QuorumTest {
             for (int heavy = 1; heavy < 1 << n; heavy++) {
                 int f = Integer.bitCount(heavy) / 2;
                 if (Integer.bitCount(heavy) == 2 * f && 3 * f < n) {
-                    assertThat(flawOf(new Quorum(FaultModel.BYZANTINE, n, f, ids(heavy)))).as("%d of %d", heavy, n).isEmpty();
+                    assertThat(flawOf(new Quorum(FaultModel.BYZANTINE, n, f, ids(heavy))))
+                            .as("%d of %d", heavy, n)
+                            .isEmpty();
                     assignments++;
                 }
             }
@@ -57,7 +63,9 @@ class QuorumTest {
         for (int set = 0; set <= everyone; set++) {
             reached[set] = quorum.reachedBy(sets.get(set));
         }
-        int[] faults = IntStream.rangeClosed(0, everyone).filter(set -> Integer.bitCount(set) == quorum.f()).toArray();
+        int[] faults = IntStream.rangeClosed(0, everyone)
+                .filter(set -> Integer.bitCount(set) == quorum.f())
+                .toArray();
         int fewest = quorum.n();
         for (int set = 0; set <= everyone; set++) {
             // Whether some quorum shares none but faulty members with this set.
@@ -77,7 +85,8 @@ class QuorumTest {
         return fewest == quorum.fewest() ? "" : "the smallest quorum has " + fewest;
     }
 
-    private static final List<List<Integer>> SETS = IntStream.range(0, 1 << EXHAUSTIVE_N).mapToObj(QuorumTest::ids).toList();
+    private static final List<List<Integer>> SETS =
+            IntStream.range(0, 1 << EXHAUSTIVE_N).mapToObj(QuorumTest::ids).toList();
 
     @Test
     void theWeightsLeaveNoMarginToRoundingInAnyGroup() {

@@ -1,24 +1,31 @@
 package io.quorate.membership;
 
-import io.quorate.crypto.Digest;
-import io.quorate.FaultModel;
-import io.quorate.chain.Fixture;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.quorate.codec.MalformedException;
-import io.quorate.codec.Source;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quorate.FaultModel;
+import io.quorate.chain.Fixture;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.crypto.Digest;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** How weights enter a view, and leave it. */
 class WeightsTest {
     private static Member member(int id) {
-        return new Member(id, "host" + id, 1, Digest.of(new byte[] {(byte) id}), Fixture.key(id).publicPart());
+        return new Member(
+                id,
+                "host" + id,
+                1,
+                Digest.of(new byte[] {(byte) id}),
+                Fixture.key(id).publicPart());
     }
 
     private static View view(FaultModel model, int n) {
-        return View.first(model, IntStream.range(0, n).mapToObj(WeightsTest::member).toList());
+        return View.first(
+                model, IntStream.range(0, n).mapToObj(WeightsTest::member).toList());
     }
 
     private static Amendment weigh(Integer... heavy) {
@@ -29,7 +36,8 @@ class WeightsTest {
 
     @Test
     void onlyTwoFDifferentMembersOfAByzantineViewMayBeHeavy() {
-        View five = view(FaultModel.BYZANTINE, 5).with(view(FaultModel.BYZANTINE, 5).members(), List.of(member(5)));
+        View five =
+                view(FaultModel.BYZANTINE, 5).with(view(FaultModel.BYZANTINE, 5).members(), List.of(member(5)));
         assertThat(weigh(4, 0).objection(five)).isNull();
         assertThat(weigh().objection(five)).isNull();
         for (Amendment wrong : List.of(weigh(0), weigh(0, 0), weigh(0, 1, 2), weigh(0, 5), weigh(0, 9))) {
@@ -49,7 +57,8 @@ class WeightsTest {
         Amendment both = new Amendment.Weigh(new Amendment.SetF(1), List.of(4, 5));
         assertThat(both.objection(eight)).isNull();
         assertThat(both.applyTo(eight).heavy()).containsExactly(4, 5);
-        assertThat(new Amendment.Weigh(new Amendment.Remove(7), eight.heavy()).objection(eight)).isNotNull();
+        assertThat(new Amendment.Weigh(new Amendment.Remove(7), eight.heavy()).objection(eight))
+                .isNotNull();
     }
 
     @Test

@@ -1,6 +1,5 @@
 package io.quorate.message;
 
-import io.quorate.chain.Subject;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +14,7 @@ import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.SignedVote;
 import io.quorate.chain.Slot;
+import io.quorate.chain.Subject;
 import io.quorate.chain.ViewProof;
 import io.quorate.codec.MalformedException;
 import io.quorate.crypto.Digest;
@@ -82,9 +82,23 @@ class FramesTest {
                 new ReplyMessage.Reply(session, 1, 2, new Content.Whole(new byte[5])),
                 new ReplyMessage.Answers(1, 2, List.of(new Content.Digested(digest))),
                 new ReplyMessage.StatusReport(
-                        1, Standing.VOTING, 2, 3, 4, 5, 6, 7, "né", List.of(new Equivocation(vote, vote))),
+                        1,
+                        Standing.VOTING,
+                        2,
+                        3,
+                        4,
+                        5,
+                        6,
+                        7,
+                        "né",
+                        List.of(new Equivocation(vote, vote)),
+                        true,
+                        List.of(new RoundTrip(8, 9))),
                 new ReplyMessage.Tentative(
-                        new Subject(Subject.Kind.ACCEPT, 1, 2, 3, Digest.ZERO), new SessionId(1, 2), 3, new Content.Whole(new byte[5])),
+                        new Subject(Subject.Kind.ACCEPT, 1, 2, 3, Digest.ZERO),
+                        new SessionId(1, 2),
+                        3,
+                        new Content.Whole(new byte[5])),
                 new PeerMessage.Ping(-1),
                 new PeerMessage.Pong(-1, 2),
                 new PeerMessage.Testimony(vote),

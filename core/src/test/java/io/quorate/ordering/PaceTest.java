@@ -31,7 +31,7 @@ class PaceTest {
         trips = millis;
         int[] peers = {0, 2, 3};
         for (int i = 0; i < millis.length; i++) {
-            latencies.onPong(peers[i], new PeerMessage.Pong(cluster.now - millis[i], 0));
+            latencies.onMeasured(peers[i], millis[i], 0);
         }
     }
 
@@ -49,7 +49,7 @@ class PaceTest {
         pace.onDecided(batch);
         pending.onDecided(batch);
         pace.watch(0);
-        return pace.onTick(cluster.view.quorum(), false);
+        return pace.onTick(false);
     }
 
     private boolean isAccusedWithin(int seconds, LongSupplier instanceMillis) {

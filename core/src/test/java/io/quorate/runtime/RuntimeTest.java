@@ -15,11 +15,13 @@ import io.quorate.crypto.Digest;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.ReplyMessage.StatusReport;
+import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
 import io.quorate.transport.Setback;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,7 +34,7 @@ class RuntimeTest {
                     .toList());
 
     private static StatusReport report(long regency, String note) {
-        return new StatusReport(1, Standing.VOTING, 0, regency, 0, 0, 0, 1, note, List.of());
+        return new StatusReport(1, Standing.VOTING, 0, regency, 0, 0, 0, 1, note, List.of(), false, List.of());
     }
 
     @Test
@@ -55,6 +57,33 @@ class RuntimeTest {
         assertThat(status.regency()).isEqualTo(1);
         assertThat(status.leader()).isEqualTo(9);
         assertThat(status.replicas()).extracting(ReplicaStatus::note).containsExactly("a [2J b", "", "", "gone");
+    }
+
+    /** Replicas 9, 12 and 40 are 20 ms apart, and measure 200 ms to the leader, replica 5. */
+    private static Overview surveyed(int claimOfLeader, List<Integer> answering) {
+        Map<Integer, StatusReport> reports = new TreeMap<>();
+        for (int from : answering) {
+            List<RoundTrip> trips = VIEW.ids().stream()
+                    .map(to -> new RoundTrip(to, from == 5 ? claimOfLeader : to == 5 ? 200 : 20))
+                    .toList();
+            reports.put(from, new StatusReport(1, Standing.VOTING, 0, 0, 0, 0, 0, 1, "", List.of(), from == 5, trips));
+        }
+        return Overview.of(VIEW, reports, id -> "gone", List.of());
+    }
+
+    @Test
+    void aReplicaGainsNothingByClaimingToBeNearerThanItIsMeasured() {
+        Advice honest = Advice.of(surveyed(200, VIEW.ids()));
+        assertThat(honest.leader()).isNotEqualTo(5);
+        assertThat(honest.commandLatency()).hasMillis(50);
+        assertThat(Advice.of(surveyed(0, VIEW.ids()))).isEqualTo(honest);
+    }
+
+    @Test
+    void aPredictionNeedsAllButF() {
+        assertThat(Advice.of(surveyed(0, List.of(9, 12, 40))).presentCommandLatency())
+                .isEmpty();
+        assertThatThrownBy(() -> Advice.of(surveyed(0, List.of(9, 12)))).isInstanceOf(UnavailableException.class);
     }
 
     @Test

@@ -173,7 +173,9 @@ public final class LeaderChange {
         if (leader() == host.self() && view.quorum().reachedBy(reports.keySet())) {
             List<StopData> usable =
                     reports.values().stream().filter(this::canHonour).toList();
-            if (view.quorum().reachedBy(usable.stream().map(report -> report.vote().voter()).toList())) {
+            if (view.quorum()
+                    .reachedBy(
+                            usable.stream().map(report -> report.vote().voter()).toList())) {
                 ownSync = new Sync(view.number(), regency(), usable);
                 host.network().broadcast(ownSync);
                 begin(usable);

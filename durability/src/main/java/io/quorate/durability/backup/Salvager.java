@@ -1,7 +1,5 @@
 package io.quorate.durability.backup;
 
-import java.util.Set;
-import java.util.TreeSet;
 import io.quorate.Backup;
 import io.quorate.ConfigurationException;
 import io.quorate.DisagreementException;
@@ -20,6 +18,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the newest state that some stopped replicas' files support, and says how far it can be trusted. */
@@ -168,7 +168,8 @@ final class Salvager {
                         ? "No acknowledged request is missing, unless the cluster ran on after these directories were copied."
                         : "Requests after position " + backup.position() + " (" + backup.time()
                                 + ") may be missing, even" + " acknowledged ones: it takes the whole logs of " + needed
-                                + " replicas" + (quorum().heavy().isEmpty() ? "" : ", or of a quorum,") + " to rule that out.");
+                                + " replicas" + (quorum().heavy().isEmpty() ? "" : ", or of a quorum,")
+                                + " to rule that out.");
         return complete;
     }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies one checkpoint to the disk, a few chunks at a time. It resumes with any peer that holds the same bytes. */
 final class Download implements Closeable {
-    private static final int WINDOW_CHUNKS = 8;
+
     private static final long REPEAT_MILLIS = 1000;
 
     /** A sender is judged by what it sends in each such interval. */
@@ -29,6 +29,7 @@ final class Download implements Closeable {
     private final Checkpoints.Draft draft;
     private final MessageDigest hash = Digest.sha256();
     private final Map<Long, byte[]> ahead = new HashMap<>();
+    private ChunkWindow window = new ChunkWindow(0, 0);
     private int sender;
     private int leniency;
     private long received;
@@ -54,6 +55,7 @@ final class Download implements Closeable {
         leniency = Math.min(strikes, 8);
         fault = null;
         ahead.clear();
+        window = new ChunkWindow(host.now(), received);
         requested = received;
         progressMillis = host.now();
         intervalMillis = host.now();
@@ -95,6 +97,7 @@ final class Download implements Closeable {
             draft.out().write(next);
             hash.update(next);
             received += next.length;
+            window.onReceived(host.now(), received);
             progressMillis = host.now();
         }
     }
@@ -114,9 +117,10 @@ final class Download implements Closeable {
         }
         if (now - progressMillis >= REPEAT_MILLIS) {
             progressMillis = now;
+            window = new ChunkWindow(now, received);
             requested = received;
         }
-        while (fault == null && requested < offer.bytes() && requested - received < WINDOW_CHUNKS * Chunk.BYTES) {
+        while (fault == null && requested < offer.bytes() && requested - received < window.bytes()) {
             host.network().send(sender, new FetchChunk(offer.digest(), requested));
             requested += Chunk.BYTES;
         }

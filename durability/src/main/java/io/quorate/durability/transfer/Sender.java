@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 final class Sender implements Seeder {
     private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
     private static final int MOST_READERS = 64;
-    private static final int MOST_QUEUED = 32;
+    private static final int MOST_QUEUED = ChunkWindow.MOST;
     private static final long BURST_MILLIS = 200;
     private static final long IDLE_MILLIS = 5000;
 

@@ -1,8 +1,5 @@
 package io.quorate.cli;
 
-import java.util.ArrayList;
-import java.util.Set;
-import java.util.TreeSet;
 import io.quorate.Administrator;
 import io.quorate.ClusterStatus;
 import io.quorate.RefusedException;
@@ -12,9 +9,12 @@ import io.quorate.fleet.local.Homes;
 import io.quorate.fleet.local.LocalReplica;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,11 +32,13 @@ import picocli.CommandLine.Parameters;
             MemberCommand.SetF.class,
             MemberCommand.Lead.class,
             MemberCommand.Weigh.class,
+            PlaceCommand.class,
             MemberCommand.Upgrade.class
         },
         footer = "%nExample:%n  quorate member add 4%n  quorate up 4%n  quorate member remove 0")
 final class MemberCommand {
-    private static final String HEAVY_AFTER = "The 2f heavy members afterwards. Default: a change of n or f leaves none.";
+    private static final String HEAVY_AFTER =
+            "The 2f heavy members afterwards. Default: a change of n or f leaves none.";
 
     private MemberCommand() {}
 
@@ -47,7 +49,8 @@ final class MemberCommand {
         Set<Integer> ids = new TreeSet<>();
         for (String word : text.strip().split("[\\s,]+", -1)) {
             if (!word.matches("[0-9]{1,9}") || !ids.add(Integer.valueOf(word))) {
-                throw Failure.invalid("The heavy members are different ids, or none, not '" + Text.oneLine(text) + "'.");
+                throw Failure.invalid(
+                        "The heavy members are different ids, or none, not '" + Text.oneLine(text) + "'.");
             }
         }
         return ids;
@@ -150,9 +153,11 @@ final class MemberCommand {
         @Option(names = "--heavy", paramLabel = "ID,..", description = HEAVY_AFTER)
         @Nullable
         String heavy;
+
         @Override
         String make(Administrator administrator, ClusterStatus before, Invocation invocation) throws IOException {
-            boolean existed = heavy == null ? administrator.removeReplica(id) : administrator.removeReplica(id, heavyIds(heavy));
+            boolean existed =
+                    heavy == null ? administrator.removeReplica(id) : administrator.removeReplica(id, heavyIds(heavy));
             LocalReplica.markRemoved(
                     invocation.options().clusterDirectory().homes().of(id).directory());
             return existed ? "Replica " + id + " is removed." : "There is no replica " + id + ".";
@@ -258,7 +263,8 @@ final class MemberCommand {
 
     @Command(
             name = "weigh",
-            description = "Give 2f members more weight, so that they and one other are a quorum; or with `none`, nobody.",
+            description =
+                    "Give 2f members more weight, so that they and one other are a quorum; or with `none`, nobody.",
             footer = "%nExample:%n  quorate member weigh 1 4")
     static final class Weigh extends Change {
         @Parameters(paramLabel = "ID|none", arity = "1..*")

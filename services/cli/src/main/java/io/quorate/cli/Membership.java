@@ -31,7 +31,8 @@ final class Membership {
                         .with("heavy", after.heavy()),
                 (done + "\nView " + after.view() + " has the members " + members
                                 + (learners.isEmpty() ? "" : ", the learners " + learners)
-                                + (after.heavy().isEmpty() ? "" : ", the heavy ones " + after.heavy()) + " and f " + after.f()
+                                + (after.heavy().isEmpty() ? "" : ", the heavy ones " + after.heavy()) + " and f "
+                                + after.f()
                                 + ".")
                         .strip());
     }

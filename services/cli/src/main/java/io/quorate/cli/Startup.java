@@ -1,6 +1,5 @@
 package io.quorate.cli;
 
-import java.util.function.Predicate;
 import io.quorate.Client;
 import io.quorate.ClusterStatus;
 import io.quorate.ReplicaStatus;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Brings local replicas up: all of them or, if one cannot start, none of those that it launched. */

@@ -33,6 +33,7 @@ final class StatusCommand implements Action {
                     .with("decided", replica.decided())
                     .with("executed", replica.executed())
                     .with("checkpoint", replica.checkpoint())
+                    .with("roundTripMillis", RoundTripTable.row(status, replica.id()))
                     .with("note", replica.note())
                     .with("evidence", replica.evidence()));
             table.append(row(
@@ -44,6 +45,7 @@ final class StatusCommand implements Action {
                     HostAndPort.of(replica),
                     (replica.hasVote() ? "" : "(no vote yet) ") + Text.oneLine(replica.note())));
         }
+        table.append(RoundTripTable.text(status));
         for (ReplicaStatus replica : status.replicas()) {
             if (!replica.evidence().isEmpty()) {
                 table.append("\nReplica " + replica.id() + " is faulty, or runs twice: " + replica.evidence() + ".");

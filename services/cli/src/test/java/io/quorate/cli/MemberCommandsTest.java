@@ -39,6 +39,13 @@ class MemberCommandsTest {
             cluster.run("member", "add", "2", "--address", "nowhere").fails(2, "HOST:PORT");
             cluster.run("member", "add", "2", "--set", "log.mod=sync").fails(2, "log.mode");
             cluster.run("member", "set-f", "1").fails(4, "2f+1");
+            cluster.run("member", "weigh", "0,", "1").fails(4, "Byzantine");
+            cluster.run("member", "set-f", "0", "--heavy", "0,0").fails(2, "different ids");
+            assertThat(cluster.run("member", "place", "--json")
+                            .succeeds()
+                            .json()
+                            .get("changed"))
+                    .hasToString("false");
             cluster.run("member", "remove", "0").fails(4, "last voting member");
             cluster.run("member", "lead", "1").fails(4, "cannot lead");
 

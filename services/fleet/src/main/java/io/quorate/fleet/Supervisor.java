@@ -36,7 +36,8 @@ final class Supervisor {
 
     Optional<Move> next(ClusterStatus status, Instant now, Instant rejuvenated) {
         List<ReplicaStatus> members = byTurn(status);
-        if (!status.isQuorum(members.stream().filter(Steps::votes).map(ReplicaStatus::id).toList())) {
+        if (!status.isQuorum(
+                members.stream().filter(Steps::votes).map(ReplicaStatus::id).toList())) {
             // It may be the fleet that is cut off, and nothing could be changed anyway.
             downSince.clear();
             return Optional.empty();

@@ -1,6 +1,5 @@
 package io.quorate.fleet;
 
-import java.util.Collection;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.ClusterStatus;
@@ -8,8 +7,10 @@ import io.quorate.ReplicaStatus;
 import io.quorate.ReplicaStatus.State;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -99,6 +100,11 @@ class SupervisorTest {
         @Override
         public boolean isQuorum(Collection<Integer> ids) {
             return ids.size() >= quorum;
+        }
+
+        @Override
+        public Optional<Duration> roundTrip(int from, int to) {
+            return Optional.empty();
         }
 
         @Override

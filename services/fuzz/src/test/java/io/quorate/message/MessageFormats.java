@@ -1,10 +1,5 @@
 package io.quorate.message;
 
-import io.quorate.message.ClientMessage;
-import io.quorate.message.Frames;
-import io.quorate.message.FramesTest;
-import io.quorate.message.Message;
-import io.quorate.message.Result;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;

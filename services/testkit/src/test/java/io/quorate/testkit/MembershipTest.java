@@ -34,6 +34,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.ThrowableAssert;
 import org.junit.jupiter.api.Test;
@@ -89,6 +90,32 @@ class MembershipTest {
 
             assertThat(admin.status().view()).isEqualTo(view);
             assertThat(Tally.add(cluster.client().withTimeout(Waits.PATIENT))).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void weightsMakeASmallQuorumAndEndWithAChangeOfNUnlessItGivesNewOnes() {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new)
+                .replicas(6)
+                .set("leader.timeout", "1m")
+                .start()) {
+            Administrator admin = cluster.administrator();
+            Waits.untilVoting(cluster);
+            refused(() -> admin.weigh(Set.of(0)), "2f = 2 different members");
+            assertThat(admin.bestPlacement().presentCommandLatency()).isPresent();
+            admin.place(1, Set.of(1, 4));
+            assertThat(admin.status().leader()).isEqualTo(1);
+            assertThat(admin.status().heavy()).containsExactly(1, 4);
+
+            admin.removeReplica(5, Set.of(1, 2));
+            cluster.stop(0);
+            cluster.stop(4);
+            assertThat(Tally.add(cluster.client().withTimeout(Waits.PATIENT))).isEqualTo(1);
+            assertThat(admin.status().isQuorum(List.of(1, 2, 3))).isTrue();
+            assertThat(admin.status().isQuorum(List.of(0, 1, 1, 3, 5))).isFalse();
+
+            admin.removeReplica(4);
+            assertThat(admin.status().heavy()).isEmpty();
         }
     }
 

@@ -33,6 +33,11 @@ public record RandomRun(
         return seed % 2 == 1;
     }
 
+    /** Whether this seed's group has weights and tentative replies. */
+    public static boolean isWide(long seed) {
+        return seed % 5 == 4;
+    }
+
     /** Runs a seed with an author's service in every replica. */
     public static RandomRun hosting(Guest guest, long seed) {
         return run(seed, false, guest);
@@ -42,6 +47,9 @@ public record RandomRun(
         World world = new World(seed, recorded);
         Setup setup = Setup.random(world.random());
         setup.guest = guest;
+        if (isWide(seed)) {
+            setup.widen(world.random());
+        }
         boolean reshuffles = changesMembers(seed) && guest == null;
         if (reshuffles && setup.logMode == Setup.LogMode.MEMORY) {
             setup.logMode = Setup.LogMode.SYNCED;

@@ -173,6 +173,7 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
     public void reply(Caller caller, Message message) {
         Integer client = clients.get(caller.connection());
         if (!dead && client != null) {
+            stage.onSend(machine.address(), message);
             machine.send(client, message);
         }
     }

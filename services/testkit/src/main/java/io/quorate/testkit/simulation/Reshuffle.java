@@ -21,12 +21,14 @@ final class Reshuffle {
     private final Operator operator;
     private final List<Shift> shifts = new ArrayList<>();
     private final int gapMillis;
+    private final boolean likesWeights;
     private boolean stopped;
 
     Reshuffle(Simulation simulation) {
         stage = simulation.stage;
         world = stage.world;
         operator = simulation.operator();
+        likesWeights = !stage.setup.heavy.isEmpty();
         gapMillis = 200 << world.random().nextInt(4);
         for (Shift shift : Shift.values()) {
             boolean ofMembers = shift.compareTo(Shift.REPLACE) <= 0;
@@ -40,7 +42,9 @@ final class Reshuffle {
         world.schedule().afterMillis(1 + world.random().nextInt(gapMillis), () -> {
             if (!stopped) {
                 if (operator.isDone()) {
-                    change(world.pick(shifts));
+                    boolean unweighted =
+                            likesWeights && stage.views.current().heavy().isEmpty();
+                    change(unweighted && world.chance(0.6) ? Shift.WEIGH : world.pick(shifts));
                 }
                 start();
             }
@@ -77,12 +81,27 @@ final class Reshuffle {
                                 world.chance(0.5) ? null : world.random().nextInt(3)),
                         id);
             case LEAD -> amend(new Amendment.None(), id);
+            case WEIGH -> amend(weighing(new Amendment.None()), world.chance(0.5) ? id : Change.ANY_LEADER);
             case UPGRADE -> amend(new Amendment.Upgrade(1 + world.random().nextInt(HashService.VERSION)), id);
         }
     }
 
+    /** Now and then with too few, too many or a learner. */
+    private Amendment weighing(Amendment first) {
+        View next = first.applyTo(stage.views.current());
+        List<Integer> all = next.everyone().stream().map(Member::id).toList();
+        int count = world.chance(0.15) ? world.random().nextInt(5) : 2 * next.f();
+        return new Amendment.Weigh(
+                first,
+                next.members().isEmpty()
+                        ? List.of()
+                        : Setup.some(world.chance(0.1) ? all : next.ids(), count, world.random()));
+    }
+
     /** An invalid change is sent all the same, for the replicas to refuse. */
-    private void amend(Amendment amendment, int leader) {
+    private void amend(Amendment plain, int leader) {
+        boolean resizes = plain instanceof Amendment.Remove || plain instanceof Amendment.SetF;
+        Amendment amendment = resizes && likesWeights && world.chance(0.5) ? weighing(plain) : plain;
         View view = stage.views.current();
         if (amendment.objection(view) != null || stage.budget.allows(amendment.applyTo(view), -1)) {
             operator.amend(amendment, leader);

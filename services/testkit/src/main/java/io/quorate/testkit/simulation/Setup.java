@@ -3,7 +3,10 @@ package io.quorate.testkit.simulation;
 import io.quorate.FaultModel;
 import io.quorate.chain.Limits;
 import io.quorate.host.ReplicaSettings;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
 import io.quorate.message.TransferMessage;
+import io.quorate.testkit.simulation.world.Sites;
 import java.util.List;
 import java.util.Set;
 import java.util.random.RandomGenerator;
@@ -23,6 +26,15 @@ public final class Setup {
 
     FaultModel model = FaultModel.BYZANTINE;
     List<Integer> ids = List.of(0, 1, 2, 3);
+    List<Integer> heavy = List.of();
+
+    @Nullable
+    Integer fixedF;
+
+    @Nullable
+    Integer leader;
+
+    Sites sites = Sites.ONE;
     LogMode logMode = LogMode.SYNCED;
     boolean signed = true;
     boolean realSignatures;
@@ -66,7 +78,54 @@ public final class Setup {
         setup.stateBytes = random.nextInt(random.nextInt(40) == 0 ? 3 * TransferMessage.Chunk.BYTES : 2000);
         setup.sessionTimeoutMillis = random.nextInt(3) == 0 ? random.nextLong(1000, 5000) : 60_000;
         setup.clockSkewMillis = random.nextBoolean() ? 0 : random.nextInt(200);
+        setup.tentative = random.nextInt(3) == 0;
         return setup;
+    }
+
+    /** Makes it a Byzantine group with spares, weights and tentative replies, and often far apart. */
+    void widen(RandomGenerator random) {
+        int n = new int[] {5, 5, 5, 5, 5, 5, 5, 5, 6, 6, 7, 8}[random.nextInt(12)];
+        model = FaultModel.BYZANTINE;
+        ids = random.ints(0, random.nextInt(4) == 0 ? 100 : n)
+                .distinct()
+                .limit(n)
+                .sorted()
+                .boxed()
+                .toList();
+        fixedF = n == 7 ? Integer.valueOf(1) : null;
+        heavy = some(ids, n == 8 ? 4 : 2, random);
+        sites = random.nextBoolean() ? Sites.ONE : Sites.random(random);
+        repliesTentatively();
+    }
+
+    static List<Integer> some(List<Integer> ids, int count, RandomGenerator random) {
+        return random.ints(0, ids.size())
+                .distinct()
+                .limit(Math.min(count, ids.size()))
+                .mapToObj(ids::get)
+                .toList();
+    }
+
+    /** The first view. Production's has no weights, but the first change may give it some. */
+    View found(List<Member> members) {
+        View view = View.first(model, members).withF(fixedF);
+        return new View(
+                0, 1, leader == null ? view.firstLeader() : leader, model, fixedF, 1, members, List.of(), heavy);
+    }
+
+    public Setup heavy(Integer... members) {
+        heavy = List.of(members);
+        return this;
+    }
+
+    public Setup sites(Sites where) {
+        sites = where;
+        return this;
+    }
+
+    public Setup repliesTentatively() {
+        tentative = true;
+        return executesEarly();
     }
 
     public Setup members(FaultModel faultModel, Integer... ascendingIds) {
@@ -130,9 +189,12 @@ public final class Setup {
 
     @Override
     public String toString() {
-        return model + " " + ids + ", log " + logMode + ", signed " + signed + (realSignatures ? " with Ed25519" : "")
+        return model + " " + ids + (heavy.isEmpty() ? "" : ", heavy " + heavy)
+                + (sites.count() == 1 ? "" : ", round trips " + sites) + ", log " + logMode + ", signed " + signed
+                + (realSignatures ? " with Ed25519" : "")
                 + ", timeout " + timeoutMillis + " ms, " + checkpointing + ", " + transferring + ", segments of "
-                + segmentBytes + ", state of " + stateBytes + ", early " + executesEarly + ", sessions of "
+                + segmentBytes + ", state of " + stateBytes + ", early " + executesEarly + ", tentative " + tentative
+                + ", sessions of "
                 + sessionTimeoutMillis + " ms, skew " + clockSkewMillis + " ms";
     }
 }

@@ -13,13 +13,17 @@ public enum Shift {
     MOVE,
     SET_F,
     LEAD,
-    UPGRADE;
+    UPGRADE,
+    WEIGH;
 
     static Shift of(Change change, View before) {
         Amendment amendment = change.amendment();
         if (amendment instanceof Amendment.Enlist enlist) {
             Member member = enlist.member();
             return before.listed(member.id()) == null ? ADD : before.lists(member) ? MOVE : REPLACE;
+        }
+        if (amendment instanceof Amendment.Weigh) {
+            return WEIGH;
         }
         if (amendment instanceof Amendment.Remove) {
             return REMOVE;

@@ -16,7 +16,7 @@ import java.util.Locale;
 /** The command behind {@code scripts/simulate}. */
 public final class Simulate {
     private static final String USAGE = """
-            Usage: scripts/simulate [--from SEED] [--runs N] [--threads N] [--messages N] [--keep-going] [--changes]
+            Usage: scripts/simulate [--from SEED] [--runs N] [--threads N] [--messages N] [--keep-going] [--changes] [--wide]
                    scripts/simulate --mutants [--only NAME] [--from SEED] [--runs N] [--threads N]
               --from SEED    the first seed (default 0)
               --runs N       how many consecutive seeds to run (default 200)
@@ -24,6 +24,7 @@ public final class Simulate {
               --messages N   how many of the last messages a failure's trace shows (default 200)
               --keep-going   list every seed that fails, without traces
               --changes      run only the odd seeds, in which the members change
+              --wide         run only the seeds that end in 4 or 9, with weights and tentative replies
               --mutants      plant bugs in a scratch copy, one at a time, and run seeds until each is caught
                              (at most 5000 for each, unless --runs is given)
               --only NAME    plant only this one; may be repeated""";
@@ -36,6 +37,7 @@ public final class Simulate {
     private final Report<Mischief> mischief = new Report<>("lie of a client", Mischief.class);
     private final Report<Shift> changes = new Report<>("change of the view", Shift.class);
     private boolean onlyChanges;
+    private boolean onlyWide;
     private long from;
     private long runs;
     private boolean hunts;
@@ -80,6 +82,7 @@ public final class Simulate {
                 case "--threads" -> threads = (int) Math.min(MOST_THREADS, number(option, arguments, 1));
                 case "--keep-going" -> keepGoing = true;
                 case "--changes" -> onlyChanges = true;
+                case "--wide" -> onlyWide = true;
                 case "--mutants" -> hunts = true;
                 case "--only" -> chosen.add(mutant(arguments.hasNext() ? arguments.next() : ""));
                 default -> throw new IllegalArgumentException("There is no option " + option);
@@ -123,8 +126,10 @@ public final class Simulate {
 
     private int runSeeds() {
         long startNanos = System.nanoTime();
-        from |= onlyChanges ? 1 : 0;
-        Seeds.run(from, onlyChanges ? 2 : 1, runs, threads, this::take);
+        while ((onlyChanges && !RandomRun.changesMembers(from)) || (onlyWide && !RandomRun.isWide(from))) {
+            from++;
+        }
+        Seeds.run(from, (onlyChanges ? 2 : 1) * (onlyWide ? 5 : 1), runs, threads, this::take);
         if (failures > 0 && !keepGoing) {
             return 1;
         }

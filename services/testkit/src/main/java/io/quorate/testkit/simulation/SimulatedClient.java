@@ -264,6 +264,9 @@ public final class SimulatedClient implements Party, Links {
 
         @Override
         protected void succeed(byte[] result) {
+            if (job.operation() == Operation.COMMAND) {
+                stage.promises.onAcknowledged(number);
+            }
             long first =
                     result.length < Long.BYTES ? 0 : ByteBuffer.wrap(result).getLong();
             if (!job.isForService()) {

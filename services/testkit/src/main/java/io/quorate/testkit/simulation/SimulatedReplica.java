@@ -362,7 +362,7 @@ public final class SimulatedReplica implements Party {
     void count(Event event) {
         events.merge(event, 1L, Long::sum);
         stage.events.merge(event, 1L, Long::sum);
-        if (event != Event.EXECUTED_EARLY) {
+        if (event != Event.EXECUTED_EARLY && event != Event.REPLIED_TENTATIVELY) {
             note(event.name());
         }
     }

@@ -17,6 +17,7 @@ import io.quorate.testkit.simulation.check.GuestChecker;
 import io.quorate.testkit.simulation.check.Health;
 import io.quorate.testkit.simulation.check.Histories;
 import io.quorate.testkit.simulation.check.LeaderChecker;
+import io.quorate.testkit.simulation.check.PromiseChecker;
 import io.quorate.testkit.simulation.check.QuorumChecker;
 import io.quorate.testkit.simulation.check.ViewChecker;
 import io.quorate.testkit.simulation.check.VoteChecker;
@@ -53,6 +54,7 @@ final class Stage {
     final VoteChecker votes;
     final CheckpointChecker checkpoints;
     final QuorumChecker quorums;
+    final PromiseChecker promises;
     final LeaderChecker leaders;
     final GuestChecker guests;
     final ViewChecker views;
@@ -76,14 +78,16 @@ final class Stage {
     Stage(Setup setup, World world) {
         this.setup = setup;
         this.world = world;
+        world.sites(setup.sites);
         wires = new Wires(world, Limits.frameBytes(Setup.MAX_REQUEST_BYTES), traitors);
         SignatureScheme scheme = setup.realSignatures ? new Ed25519Scheme() : new KeyedHashScheme();
-        keys = new Keyring(setup.model, setup.ids, scheme, world.random().split());
+        keys = new Keyring(setup::found, setup.ids, scheme, world.random().split());
         calls = new CallChecker(histories, world::fail);
         decisions = new DecisionChecker(world::fail);
         votes = new VoteChecker(world::fail);
         checkpoints = new CheckpointChecker(histories, world::fail);
         quorums = new QuorumChecker(keys.genesis().view(), traitors, world::fail);
+        promises = new PromiseChecker(quorums::isChosen, Job::call, world::fail);
         guests = new GuestChecker(world::fail);
         leaders = new LeaderChecker(keys.genesis().view());
         views = new ViewChecker(keys.genesis().view(), world::fail);
@@ -114,6 +118,7 @@ final class Stage {
         if (!traitors.contains(replica)) {
             votes.onSend(replica, message);
             quorums.onSend(replica, message);
+            promises.onSend(replica, message);
         }
     }
 
@@ -122,6 +127,7 @@ final class Stage {
         decisions.onAppend(replica, record);
         views.onAppend(record);
         quorums.onAppend(replica, record);
+        promises.onAppend(record);
         leaders.onAppend(record);
         if (record instanceof LogRecord.Decided decided) {
             long latestClockMillis = EPOCH_MILLIS + world.schedule().millis() + setup.clockSkewMillis;

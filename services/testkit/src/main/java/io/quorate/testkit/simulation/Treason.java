@@ -69,7 +69,10 @@ final class Treason {
         if (stopped) {
             return;
         }
-        SimulatedReplica replica = world.chance(0.6) ? simulation.leader() : world.pick(simulation.replicas());
+        List<Integer> heavy = simulation.view().heavy();
+        SimulatedReplica replica = !heavy.isEmpty() && world.chance(0.7)
+                ? simulation.replica(world.pick(heavy))
+                : world.chance(0.6) ? simulation.leader() : world.pick(simulation.replicas());
         if (replica.isLying() || !simulation.hasRoomForFaultOf(replica)) {
             world.schedule().afterMillis(RETRY_MILLIS, () -> recruit(lies));
             return;

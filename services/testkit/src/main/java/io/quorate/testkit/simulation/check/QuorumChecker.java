@@ -3,9 +3,11 @@ package io.quorate.testkit.simulation.check;
 import io.quorate.FaultModel;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Subject;
+import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
 import io.quorate.storage.LogRecord;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,6 +27,8 @@ public final class QuorumChecker {
     private final boolean byzantine;
     private final Map<Long, View> views = new HashMap<>();
     private final Map<Subject, Set<Integer>> voters = new HashMap<>();
+    private final Map<Digest, Set<Subject>> acceptsOf = new HashMap<>();
+    private long highestAccepted;
     /** The earliest ACCEPT from which a certificate can be made, whether or not anyone has made it. */
     private final Map<Slot, Subject> chosen = new HashMap<>();
 
@@ -43,6 +47,10 @@ public final class QuorumChecker {
             violations.accept("Replica " + replica + " holds evidence against the correct replica "
                     + accusation.proof().culprit());
         }
+        if (message instanceof ReplyMessage.Tentative reply
+                && !voters.getOrDefault(reply.accept(), Set.of()).contains(replica)) {
+            violations.accept("Replica " + replica + " replied tentatively without having cast " + reply.accept());
+        }
         if (!(message instanceof PeerMessage.Ballot ballot)) {
             return;
         }
@@ -50,6 +58,12 @@ public final class QuorumChecker {
         voters.computeIfAbsent(subject, absent -> new HashSet<>()).add(replica);
         if (subject.kind() == Subject.Kind.STOP) {
             return;
+        }
+        if (subject.kind() == Subject.Kind.ACCEPT) {
+            acceptsOf
+                    .computeIfAbsent(subject.digest(), absent -> new HashSet<>())
+                    .add(subject);
+            highestAccepted = Math.max(highestAccepted, subject.instance());
         }
         Slot slot = new Slot(subject.view(), subject.instance());
         Subject earlier = chosen.get(slot);
@@ -84,6 +98,16 @@ public final class QuorumChecker {
             violations.accept(
                     "Replica " + replica + " believed a certificate that no quorum voted for: " + believed.subject());
         }
+    }
+
+    /** Whether a quorum has accepted this batch in one regency. */
+    public boolean isChosen(Digest batch) {
+        return acceptsOf.getOrDefault(batch, Set.of()).stream().anyMatch(this::hasQuorum);
+    }
+
+    /** The last instance for which a correct replica has cast ACCEPT. */
+    public long highestAccepted() {
+        return highestAccepted;
     }
 
     private boolean hasQuorum(Subject subject) {

@@ -1,12 +1,12 @@
 package io.quorate.testkit.simulation.check;
 
-import io.quorate.membership.Amendment;
 import io.quorate.FaultModel;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Change;
 import io.quorate.chain.Rejoin;
 import io.quorate.crypto.Digest;
+import io.quorate.membership.Amendment;
 import io.quorate.membership.View;
 import io.quorate.storage.LogRecord;
 import java.util.ArrayList;
@@ -76,7 +76,8 @@ public final class ViewChecker {
                             && Set.copyOf(next.heavy()).size() == 2 * next.f()
                             && next.ids().containsAll(next.heavy()));
         }
-        boolean resized = next.f() != last.f() || next.members().size() != last.members().size();
+        boolean resized =
+                next.f() != last.f() || next.members().size() != last.members().size();
         return next.heavy().equals(resized ? List.of() : last.heavy());
     }
 

@@ -3,6 +3,7 @@ package io.quorate.testkit.simulation.lies;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Subject;
 import io.quorate.chain.Vote;
+import io.quorate.membership.Quorum;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
@@ -31,6 +32,12 @@ final class EvidenceForger implements Liar {
                 && incoming.is(Subject.Kind.WRITE)
                 && means.chance(rate / 2)) {
             offer(new PeerMessage.History(forge(means, ballot.subject().as(Subject.Kind.ACCEPT))));
+        } else if (incoming.message() instanceof PeerMessage.Ballot ballot
+                && !incoming.is(Subject.Kind.WRITE)
+                && !means.members().heavy().isEmpty()
+                && means.chance(rate)) {
+            Certificate light = light(means, ballot.subject());
+            offer(incoming.is(Subject.Kind.STOP) ? new PeerMessage.Stops(light) : new PeerMessage.History(light));
         }
         return true;
     }
@@ -47,6 +54,19 @@ final class EvidenceForger implements Liar {
     private void offer(Message evidence) {
         means.send(means.pick(means.peers()), evidence);
         means.count(Lie.MIXED_EVIDENCE);
+    }
+
+    /** As many real votes as fall short by weight, however many heads they are. */
+    private static Certificate light(Means means, Subject wanted) {
+        Quorum quorum = means.members().quorum();
+        Map<Integer, Vote> votes = new TreeMap<>(means.dossier().votesOn(wanted));
+        votes.put(means.self(), means.sign(wanted));
+        for (int heavy : quorum.heavy()) {
+            if (quorum.reachedBy(votes.keySet())) {
+                votes.remove(heavy);
+            }
+        }
+        return new Certificate(wanted, List.copyOf(votes.values()));
     }
 
     /** The real votes on this subject that the liar has, short of a quorum, and then whatever might pass for more. */

@@ -62,7 +62,7 @@ final class PositionForger implements Liar {
                     means.chance(0.8));
         }
         if (message instanceof PeerMessage.Pong real) {
-            return new PeerMessage.Pong(real.sentMillis() + means.random().nextInt(-5000, 5000), near(0));
+            return new PeerMessage.Pong(near(real.nonce()), near(0));
         }
         return null;
     }

@@ -3,6 +3,7 @@ package io.quorate.testkit.simulation.lies;
 import io.quorate.chain.Open;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Content;
@@ -46,6 +47,17 @@ final class ReplyForger implements Liar {
             tell(
                     outgoing.to(),
                     new ReplyMessage.Reply(reply.session(), reply.number(), reply.first(), falsify(reply.content())));
+        } else if (outgoing.message() instanceof ReplyMessage.Tentative real && means.chance(rate)) {
+            Subject cast = real.accept();
+            // A true result under another regency or view might complete the replies of those who are there.
+            Subject claimed = new Subject(
+                    cast.kind(),
+                    cast.view() + (means.chance(0.2) ? 1 : 0),
+                    Math.max(0, cast.regency() + means.random().nextInt(-1, 2)),
+                    cast.instance(),
+                    cast.digest());
+            Content content = claimed.equals(cast) ? falsify(real.content()) : real.content();
+            tell(outgoing.to(), new ReplyMessage.Tentative(claimed, real.session(), real.number(), content));
         } else if (outgoing.message() instanceof ReplyMessage.LateReply late && means.chance(rate)) {
             tell(outgoing.to(), new ReplyMessage.LateReply(late.session(), late.slot(), falsify(late.content())));
         } else if (outgoing.message() instanceof ReplyMessage.Answers real && means.chance(rate)) {

@@ -15,8 +15,16 @@ import java.util.stream.Collectors;
  *
  * @param type the class, as its path below {@code io/quorate}
  * @param text what to replace; line breaks and spaces do not matter
+ * @param wide whether only seeds with weights and tentative replies are tried
  */
-public record Mutant(String name, String type, String text, String replacement) {
+public record Mutant(String name, String type, String text, String replacement, boolean wide) {
+    public Mutant(String name, String type, String text, String replacement) {
+        this(name, type, text, replacement, false);
+    }
+
+    static Mutant wide(String name, String type, String text, String replacement) {
+        return new Mutant(name, type, text, replacement, true);
+    }
     /** Compiles the changed file into a directory, against this JVM's class path. The checkout is only read. */
     void compile(Path checkout, Path directory) throws IOException {
         String module = type.startsWith("durability/") ? "durability" : "core";

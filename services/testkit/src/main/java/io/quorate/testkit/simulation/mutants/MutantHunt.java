@@ -59,17 +59,18 @@ public final class MutantHunt {
     }
 
     private boolean catches(Mutant mutant, Path classes) throws IOException, InterruptedException {
-        Matcher failure = FAILURE.matcher(simulate(classes));
+        Matcher failure = FAILURE.matcher(simulate(classes, mutant.wide()));
         if (!failure.find()) {
             print(mutant, runs, "NOT CAUGHT");
             return false;
         }
         long seed = Long.parseLong(failure.group(1));
+        long seeds = (seed - from) / (mutant.wide() ? 5 : 1) + 1;
         if (RandomRun.of(seed, false).violation() != null) {
-            print(mutant, seed - from + 1, "NOT PROVEN: seed " + seed + " fails without the mutant too");
+            print(mutant, seeds, "NOT PROVEN: seed " + seed + " fails without the mutant too");
             return false;
         }
-        print(mutant, seed - from + 1, failure.group(2));
+        print(mutant, seeds, failure.group(2));
         return true;
     }
 
@@ -77,7 +78,7 @@ public final class MutantHunt {
         out.printf(Locale.ROOT, "%-24s %6d  %s%n", mutant.name(), seeds, verdict);
     }
 
-    private String simulate(Path classes) throws IOException, InterruptedException {
+    private String simulate(Path classes, boolean wide) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         // Most mutants fall within seconds, before the optimizing compiler has paid for itself.
@@ -86,6 +87,9 @@ public final class MutantHunt {
         command.addAll(List.of("-cp", classes + File.pathSeparator + System.getProperty("java.class.path")));
         command.add(Simulate.class.getName());
         command.addAll(List.of("--from", "" + from, "--runs", "" + runs, "--threads", "" + threads, "--messages", "0"));
+        if (wide) {
+            command.add("--wide");
+        }
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         try {
             String output = new String(process.getInputStream().readAllBytes(), UTF_8);

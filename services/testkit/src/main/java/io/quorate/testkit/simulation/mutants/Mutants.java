@@ -106,6 +106,50 @@ public final class Mutants {
                     "true"),
             new Mutant("invalid-change-ordered", "chain/Change", "&& amendment.objection(current) == null", ""),
             new Mutant("learner-counts", "chain/Notary", "= view.member(vote.voter())", "= view.listed(vote.voter())"),
+            Mutant.wide("any-three-of-five", "membership/Quorum", "heavy.isEmpty() ? 1 : f;", "heavyWeight();"),
+            Mutant.wide("weight-one-too-low", "membership/Quorum", "(2 * (f + spares()) + 1)", "2 * (f + spares())"),
+            Mutant.wide(
+                    "proof-by-heads",
+                    "chain/Notary",
+                    "view.quorum().reachedBy(voters)",
+                    "voters.size() >= view.quorum().fewest()"),
+            Mutant.wide(
+                    "stops-by-heads",
+                    "ordering/leaderchange/LeaderChange",
+                    "view.quorum().reachedBy(stops.keySet())",
+                    "stops.size() >= view.quorum().fewest()"),
+            Mutant.wide(
+                    "client-by-heads",
+                    "client/Tally",
+                    "quorum.reachedByWeight(word.weight)",
+                    "word.votes >= quorum.fewest()"),
+            Mutant.wide(
+                    "heavy-vouches-alone",
+                    "client/Tally",
+                    "quorum.vouchedBy(word.votes)",
+                    "quorum.vouchedBy(word.weight)"),
+            Mutant.wide(
+                    "weights-outlive-n",
+                    "membership/View",
+                    "&& changed.ids().equals(ids())",
+                    "&& changed.ids().containsAll(heavy)"),
+            Mutant.wide("invalid-weights-ordered", "membership/Amendment", "next.flawOfWeights()", "null"),
+            Mutant.wide(
+                    "tentative-before-sync",
+                    "ordering/Voter",
+                    "held.add(new Held(lock, ticket));",
+                    "held.add(new Held(lock, ticket)); accepted = held.getLast().accept();"),
+            Mutant.wide(
+                    "tentative-of-any-batch",
+                    "execution/Execution",
+                    "|| !accepted.digest().equals(early.batch().digest())",
+                    ""),
+            Mutant.wide("tentative-on-f-plus-one", "client/Flight", "Tally.ofQuorum(", "Tally.ofVouchers("),
+            Mutant.wide(
+                    "tentative-any-regency",
+                    "client/Flight",
+                    "reply.content(), reply.accept())",
+                    "reply.content(), new io.quorate.chain.Subject(reply.accept().kind(), view.number(), 0, 0, reply.accept().digest()))"),
             new Mutant("evidence-unproven", "ordering/Evidence", "!claim.isProven(view, notary)", "false"),
             new Mutant(
                     "votes-kept-unbounded",

@@ -15,6 +15,7 @@ import io.quorate.membership.View;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
 /** A cluster's keys, and its authority. A certificate is a public key and the authority's signature on it and a name. */
@@ -29,12 +30,18 @@ public final class Keyring implements Authority {
     public record Recruit(Member member, Signer voteKey) {}
 
     public Keyring(FaultModel model, List<Integer> ids, SignatureScheme scheme, RandomGenerator random) {
+        this(members -> View.first(model, members), ids, scheme, random);
+    }
+
+    /** The function makes the first view. */
+    public Keyring(
+            Function<List<Member>, View> founding, List<Integer> ids, SignatureScheme scheme, RandomGenerator random) {
         this.scheme = scheme;
         this.random = random;
         authority = newKey();
         ids.forEach(id -> founders.add(recruit(id)));
         List<Member> members = founders.stream().map(Recruit::member).toList();
-        genesis = new Genesis(View.first(model, members), authority.publicPart(), null);
+        genesis = new Genesis(founding.apply(members), authority.publicPart(), null);
     }
 
     public Genesis genesis() {

@@ -97,12 +97,16 @@ public final class Wires {
         Envelope envelope = new Envelope(from, to, message);
         if (rules.stream().noneMatch(rule -> rule.catches(envelope, () -> {}))
                 && !world.chance(world.weather().loss())) {
-            world.schedule().afterMicros(world.spread(4 * world.weather().latencyMicros()), () -> {
-                if (end.peer.isRunning()) {
-                    record(envelope, "~ ");
-                    end.peer.onIntroduction(from, message);
-                }
-            });
+            world.schedule()
+                    .afterMicros(
+                            world.sites().oneWayMicros(from, to)
+                                    + world.spread(4 * world.weather().latencyMicros()),
+                            () -> {
+                                if (end.peer.isRunning()) {
+                                    record(envelope, "~ ");
+                                    end.peer.onIntroduction(from, message);
+                                }
+                            });
         }
     }
 
@@ -213,6 +217,7 @@ public final class Wires {
         Weather weather = world.weather();
         long now = world.schedule().micros();
         long arrival = now + 20 + world.random().nextInt(weather.latencyMicros()) + frame.length / BYTES_PER_MICRO;
+        arrival += world.sites().oneWayMicros(envelope.from(), envelope.to());
         if (world.chance(weather.reordering())) {
             arrival += world.spread(50 * weather.latencyMicros());
         } else if (envelope.message() instanceof TransferMessage) {

@@ -9,6 +9,7 @@ public final class World {
     private final Trace trace;
     private final SplittableRandom random;
     private Weather weather = Weather.CALM;
+    private Sites sites = Sites.ONE;
 
     public World(long seed, boolean recorded) {
         random = new SplittableRandom(seed);
@@ -33,6 +34,15 @@ public final class World {
 
     public void weather(Weather next) {
         weather = next;
+    }
+
+    Sites sites() {
+        return sites;
+    }
+
+    /** Distances outlast the healing. */
+    public void sites(Sites where) {
+        sites = where;
     }
 
     public boolean chance(double rate) {

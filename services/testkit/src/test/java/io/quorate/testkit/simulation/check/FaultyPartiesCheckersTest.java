@@ -9,6 +9,9 @@ import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Lock;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Request;
+import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.SignedVote;
 import io.quorate.chain.Subject;
@@ -18,7 +21,9 @@ import io.quorate.execution.Routes;
 import io.quorate.host.Caller;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
+import io.quorate.message.Content;
 import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
 import io.quorate.storage.LogRecord;
 import io.quorate.storage.Regency;
 import java.util.ArrayList;
@@ -94,6 +99,43 @@ class FaultyPartiesCheckersTest {
         cast(subject(Subject.Kind.WRITE, 3, Y), 2);
 
         assertThat(violations).singleElement().asString().contains("after a quorum had cast");
+    }
+
+    @Test
+    void aCertificateOfEnoughHeadsAndTooLittleWeight() {
+        View five = FOUR.promoting(new Member(4, "", 1, X, new byte[32])).withHeavy(List.of(0, 1));
+        QuorumChecker weighing = new QuorumChecker(five, Set.of(3), violations::add);
+        PeerMessage.Ballot stop = new PeerMessage.Ballot(Subject.stop(0, 1), new byte[0]);
+        List.of(0, 2).forEach(voter -> weighing.onSend(voter, stop));
+        weighing.onAppend(2, entered(1));
+        weighing.onSend(4, stop);
+        weighing.onAppend(2, entered(1));
+        assertThat(violations).singleElement().asString().contains("no quorum voted for");
+    }
+
+    @Test
+    void aPromiseOrAResultThatNoAcceptsBack() {
+        SessionId session = new SessionId(1, 1);
+        Requests bundle =
+                Requests.of(X, null, session, 0, 0, false, List.of(new Request(Operation.COMMAND, new byte[8])));
+        Batch batch = new Batch(header(0), List.of(bundle));
+        Subject accept = subject(Subject.Kind.ACCEPT, 0, batch.digest());
+        PromiseChecker promises = new PromiseChecker(quorums::isChosen, payload -> 7, violations::add);
+        promises.onAppend(new LogRecord.Locked(new Lock(batch, new Certificate(accept, List.of()))));
+        Content nothing = new Content.Whole(new byte[0]);
+        cast(accept, 0);
+        cast(subject(Subject.Kind.ACCEPT, 1, batch.digest()), 1);
+
+        quorums.onSend(1, new ReplyMessage.Tentative(accept, session, 0, nothing));
+        promises.onSend(0, new ReplyMessage.Tentative(accept, session, 1, nothing));
+        promises.onAcknowledged(7);
+        assertThat(violations).hasSize(3);
+
+        cast(accept, 2);
+        quorums.onSend(2, new ReplyMessage.Tentative(accept, session, 0, nothing));
+        promises.onSend(0, new ReplyMessage.Tentative(accept, session, 0, nothing));
+        promises.onAcknowledged(7);
+        assertThat(violations).hasSize(3);
     }
 
     @Test

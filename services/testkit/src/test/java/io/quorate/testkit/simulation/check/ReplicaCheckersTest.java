@@ -65,7 +65,10 @@ class ReplicaCheckersTest {
 
     private static Health.Sample sample(Standing standing, long regency, long executed, long state) {
         return new Health.Sample(
-                1, new ReplyMessage.StatusReport(0, standing, 0, regency, 5, executed, 0, 1, "", List.of()), state);
+                1,
+                new ReplyMessage.StatusReport(
+                        0, standing, 0, regency, 5, executed, 0, 1, "", List.of(), false, List.of()),
+                state);
     }
 
     private void objects(String reason) {

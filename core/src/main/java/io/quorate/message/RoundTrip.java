@@ -1,0 +1,21 @@
+package io.quorate.message;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+
+/** How long the sender's pings to one peer take, as the median of the last few. */
+public record RoundTrip(int peer, int millis) implements Encodable {
+    /** A longer one counts as this. */
+    public static final int LONGEST_MILLIS = 10_000;
+
+    static RoundTrip decode(Source source) throws MalformedException {
+        return new RoundTrip(source.getInt(), source.getCount(LONGEST_MILLIS));
+    }
+
+    @Override
+    public void encode(Sink sink) {
+        sink.putInt(peer).putInt(millis);
+    }
+}

@@ -1,0 +1,71 @@
+package io.quorate.runtime;
+
+import io.quorate.Placement;
+import io.quorate.UnavailableException;
+import io.quorate.membership.Forecast;
+import io.quorate.membership.Planner;
+import io.quorate.membership.View;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** The best placement for the round trips that the members report. */
+record Advice(
+        int leader,
+        List<Integer> heavy,
+        Duration commandLatency,
+        Duration queryLatency,
+        Optional<Duration> presentCommandLatency)
+        implements Placement {
+    /** Members that have just started measure each other within this time. */
+    private static final long MEASURING_MILLIS = 5000;
+
+    private static final long RETRY_MILLIS = 200;
+
+    static Advice ask(TimedClient client) {
+        long until = Math.min(client.deadline(), client.engine().now() + MEASURING_MILLIS);
+        Overview status = client.overview();
+        while (!isMeasured(status) && client.engine().now() < until) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS));
+            status = client.overview();
+        }
+        return of(status);
+    }
+
+    private static boolean isMeasured(Overview status) {
+        List<Integer> voting = status.inView();
+        return status.isQuorum(voting)
+                && voting.stream()
+                        .allMatch(from -> voting.stream()
+                                .allMatch(to -> status.roundTrip(from, to).isPresent()));
+    }
+
+    static Advice of(Overview status) {
+        View view = status.members();
+        Forecast.Claims claims = (from, to) -> status.roundTrip(from, to)
+                .filter(trip -> status.inView().contains(from))
+                .map(trip -> (double) trip.toMillis())
+                .orElse(Double.POSITIVE_INFINITY);
+        Forecast forecast = new Forecast(view, claims, status.repliesTentatively());
+        Planner.Plan plan = Planner.best(forecast, status.leader());
+        if (Double.isInfinite(plan.costMillis())) {
+            throw new UnavailableException(
+                    "It takes the round trips between all but f members to predict anything, and the members that vote are "
+                            + status.inView() + ".",
+                    false);
+        }
+        return new Advice(
+                plan.leader(),
+                plan.heavy(),
+                median(forecast.commandMillis(plan.leader(), plan.heavy())).orElseThrow(),
+                median(forecast.queryMillis(plan.heavy())).orElseThrow(),
+                median(forecast.commandMillis(status.leader(), view.heavy())));
+    }
+
+    private static Optional<Duration> median(double[] bySite) {
+        double millis = Forecast.median(bySite);
+        return Double.isInfinite(millis) ? Optional.empty() : Optional.of(Duration.ofMillis(Math.round(millis)));
+    }
+}

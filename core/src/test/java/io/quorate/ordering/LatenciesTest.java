@@ -1,0 +1,76 @@
+package io.quorate.ordering;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.chain.Fixture;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.RoundTrip;
+import org.junit.jupiter.api.Test;
+
+class LatenciesTest {
+    private final Fixture cluster = Fixture.ofFour();
+    private final Latencies latencies = new Latencies(cluster.host(0));
+
+    private long nonceFor(int peer) {
+        return cluster.sent.stream()
+                .filter(sent -> sent.to() == peer)
+                .map(sent -> ((PeerMessage.Ping) sent.message()).nonce())
+                .reduce((first, second) -> second)
+                .orElseThrow();
+    }
+
+    /** Replicas 1, 2 and so on answer after these times, which ascend. */
+    private void measure(int rounds, int... millis) {
+        for (int round = 0; round < rounds; round++) {
+            cluster.now += 1000;
+            latencies.onTick();
+            long sentMillis = cluster.now;
+            for (int i = 0; i < millis.length; i++) {
+                cluster.now = sentMillis + millis[i];
+                latencies.onPong(i + 1, new PeerMessage.Pong(nonceFor(i + 1), 0));
+            }
+        }
+        latencies.onTick();
+    }
+
+    @Test
+    void theTimeoutFollowsTheNetworkAndNeverFallsBelowTheSetting() {
+        measure(9, 100, 400, 500);
+        assertThat(latencies.roundTrips())
+                .containsExactly(new RoundTrip(1, 100), new RoundTrip(2, 400), new RoundTrip(3, 500));
+        assertThat(latencies.timeoutMillis()).isEqualTo(2400);
+        measure(5, 1, 1, 1);
+        assertThat(latencies.timeoutMillis()).isEqualTo(1000);
+    }
+
+    @Test
+    void neitherOneSlowPeerNorAFewSlowAnswersRaiseIt() {
+        measure(9, 1, 1, 9000);
+        measure(4, 900, 900, 9000);
+        assertThat(latencies.timeoutMillis()).isEqualTo(1000);
+    }
+
+    @Test
+    void aPeerCannotAnswerAPingThatItHasNotSeen() {
+        for (int round = 0; round < 9; round++) {
+            cluster.now += 1000;
+            latencies.onTick();
+            latencies.onPong(3, new PeerMessage.Pong(cluster.now, 0));
+            latencies.onPong(3, new PeerMessage.Pong(nonceFor(1), 0));
+            cluster.now += 300;
+            latencies.onPong(3, new PeerMessage.Pong(nonceFor(3), 0));
+            cluster.now += 500;
+            latencies.onPong(3, new PeerMessage.Pong(nonceFor(3), 0));
+            latencies.onPong(3, new PeerMessage.Pong(nonceFor(3), 0));
+        }
+        latencies.onTick();
+        assertThat(latencies.roundTrips()).containsExactly(new RoundTrip(3, 300));
+    }
+
+    @Test
+    void aPeerThatFallsSilentLeavesTheMatrix() {
+        measure(9, 1, 2, 3);
+        measure(7, 1, 2);
+        assertThat(latencies.roundTrips()).extracting(RoundTrip::peer).containsExactly(1, 2);
+    }
+}

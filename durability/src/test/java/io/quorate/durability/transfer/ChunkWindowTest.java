@@ -1,0 +1,28 @@
+package io.quorate.durability.transfer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.chain.Limits;
+import org.junit.jupiter.api.Test;
+
+class ChunkWindowTest {
+    /** The window after twenty rounds, each of which takes a round trip or as long as its bytes need. */
+    private static long settledBytes(long roundTripMillis, long bytesPerMilli) {
+        ChunkWindow window = new ChunkWindow(0, 0);
+        long now = 0;
+        long received = 0;
+        for (int round = 0; round < 20; round++) {
+            now += Math.max(roundTripMillis, window.bytes() / bytesPerMilli);
+            received += window.bytes();
+            window.onReceived(now, received);
+        }
+        return window.bytes();
+    }
+
+    @Test
+    void itOpensOnlyWhereDistanceSetsThePace() {
+        assertThat(settledBytes(200, 200_000)).isEqualTo(16L * Limits.MIB);
+        assertThat(settledBytes(200, 1000)).isEqualTo(4L * Limits.MIB);
+        assertThat(settledBytes(1, 1_000_000)).isEqualTo(2L * Limits.MIB);
+    }
+}

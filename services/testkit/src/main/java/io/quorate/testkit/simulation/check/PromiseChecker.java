@@ -1,0 +1,82 @@
+package io.quorate.testkit.simulation.check;
+
+import io.quorate.chain.Batch;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import io.quorate.message.Message;
+import io.quorate.message.ReplyMessage;
+import io.quorate.storage.LogRecord;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+
+/**
+ * A client takes a result only of a batch that a quorum has accepted, and so can never be undone. It notices a client
+ * that was too trusting at once, also where that batch is then decided.
+ */
+public final class PromiseChecker {
+    private record Sent(SessionId session, long number) {}
+
+    private final Predicate<Digest> isChosen;
+    private final ToLongFunction<byte[]> callOf;
+    private final Consumer<String> violations;
+    private final Map<Digest, Set<Sent>> bundlesOf = new HashMap<>();
+    private final Map<Long, Set<Digest>> batchesOf = new HashMap<>();
+
+    /** The function finds a call's number in its payload. */
+    public PromiseChecker(Predicate<Digest> isChosen, ToLongFunction<byte[]> callOf, Consumer<String> violations) {
+        this.isChosen = isChosen;
+        this.callOf = callOf;
+        this.violations = violations;
+    }
+
+    public void onAppend(LogRecord record) {
+        if (record instanceof LogRecord.Locked locked) {
+            onLocked(locked.lock().batch());
+        }
+    }
+
+    private void onLocked(Batch batch) {
+        Set<Sent> bundles = new HashSet<>();
+        if (bundlesOf.putIfAbsent(batch.digest(), bundles) != null) {
+            return;
+        }
+        for (Bundle bundle : batch.bundles()) {
+            if (bundle instanceof Requests requests) {
+                bundles.add(new Sent(requests.session(), requests.number()));
+                requests.forEach((operation, payload) -> {
+                    if (operation == Operation.COMMAND && payload.length >= Long.BYTES) {
+                        batchesOf
+                                .computeIfAbsent(callOf.applyAsLong(payload), call -> new HashSet<>())
+                                .add(batch.digest());
+                    }
+                });
+            }
+        }
+    }
+
+    /** A correct replica sends a message. */
+    public void onSend(int replica, Message message) {
+        if (message instanceof ReplyMessage.Tentative reply
+                && !bundlesOf
+                        .getOrDefault(reply.accept().digest(), Set.of())
+                        .contains(new Sent(reply.session(), reply.number()))) {
+            violations.accept(
+                    "Replica " + replica + " replied tentatively to a bundle that is not in " + reply.accept());
+        }
+    }
+
+    /** A command has given its caller a result. */
+    public void onAcknowledged(long call) {
+        if (batchesOf.getOrDefault(call, Set.of()).stream().noneMatch(isChosen)) {
+            violations.accept("Call " + call + " was acknowledged before a quorum had accepted it");
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package io.quorate.testkit.simulation.world;
+
+import java.util.Arrays;
+import java.util.random.RandomGenerator;
+
+/** Where the parties are. Replicas go round the sites in the order of their ids, and clients in that of their arrival. */
+public final class Sites {
+    public static final Sites ONE = new Sites(new double[1][1]);
+
+    private final double[][] roundTripMillis;
+
+    public Sites(double[][] roundTripMillis) {
+        this.roundTripMillis = roundTripMillis;
+    }
+
+    /** Two to five points on a plane, with round trips of up to about 400 ms. */
+    public static Sites random(RandomGenerator random) {
+        int count = random.nextInt(2, 6);
+        double width = 35 << random.nextInt(4);
+        double[] x = random.doubles(count, 0, width).toArray();
+        double[] y = random.doubles(count, 0, width).toArray();
+        double[][] millis = new double[count][count];
+        for (int from = 0; from < count; from++) {
+            for (int to = 0; to < count; to++) {
+                millis[from][to] = (double) Math.round(StrictMath.hypot(x[from] - x[to], y[from] - y[to]));
+            }
+        }
+        return new Sites(millis);
+    }
+
+    public int count() {
+        return roundTripMillis.length;
+    }
+
+    public double roundTripMillis(int from, int to) {
+        return roundTripMillis[siteOf(from)][siteOf(to)];
+    }
+
+    long oneWayMicros(int from, int to) {
+        return (long) (500 * roundTripMillis(from, to));
+    }
+
+    private int siteOf(int address) {
+        return (address < 0 ? -1 - address : address) % count();
+    }
+
+    @Override
+    public String toString() {
+        return Arrays.deepToString(roundTripMillis);
+    }
+}
