@@ -1,0 +1,142 @@
+package io.quorate.benchmarks.wan;
+
+import io.quorate.Client;
+import io.quorate.ClusterStatus;
+import io.quorate.Placement;
+import java.awt.Color;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.imageio.ImageIO;
+import org.knowm.xchart.BitmapEncoder;
+import org.knowm.xchart.XYChart;
+import org.knowm.xchart.XYChartBuilder;
+import org.knowm.xchart.style.markers.SeriesMarkers;
+
+/** Measures one matrix with four plain replicas, and with five as each feature is added. */
+final class Comparison {
+    private static final String NORMAL = "four plain";
+    private static final String TUNED = "five placed, tentative";
+    private static final String READS = "reads of those five";
+    private static final Duration WARM_UP = Duration.ofSeconds(2);
+
+    private final Matrix matrix;
+    private final int rounds;
+    private final Path out;
+    private final Map<String, List<Calls.Sample>> series = new LinkedHashMap<>();
+    private final Map<String, Map<String, Object>> details = new LinkedHashMap<>();
+    private long predictedMillis;
+
+    Comparison(Matrix matrix, int rounds, Path out) {
+        this.matrix = matrix;
+        this.rounds = rounds;
+        this.out = out;
+    }
+
+    void run() throws IOException, InterruptedException {
+        try (Deployment group = deploy(4, false)) {
+            commands(NORMAL, group);
+        }
+        try (Deployment group = deploy(5, false)) {
+            commands("five plain", group);
+            Placement placement = group.place();
+            commands("five placed", group)
+                    .put("predictedMillis", placement.commandLatency().toMillis());
+        }
+        try (Deployment group = deploy(5, true)) {
+            Placement placement = group.place();
+            predictedMillis = placement.commandLatency().toMillis();
+            commands(TUNED, group).put("predictedMillis", predictedMillis);
+            record(READS, Calls.inTurns(group, rounds, Client::query))
+                    .put("predictedMillis", placement.queryLatency().toMillis());
+        }
+        plot();
+    }
+
+    /** The four medians that {@code --json} prints. */
+    Map<String, Object> headline() {
+        Map<String, Object> medians = new LinkedHashMap<>();
+        medians.put("normalMillis", median(NORMAL));
+        medians.put("tunedMillis", median(TUNED));
+        medians.put("predictedMillis", predictedMillis);
+        medians.put("readMillis", median(READS));
+        return medians;
+    }
+
+    Map<String, Map<String, Object>> details() {
+        return details;
+    }
+
+    private double median(String name) {
+        return Calls.percentile(Objects.requireNonNull(series.get(name)), 50);
+    }
+
+    private Deployment deploy(int replicas, boolean tentative) throws IOException, InterruptedException {
+        Path logs = out.resolve("logs").resolve(matrix.name + "-" + replicas + (tentative ? "-tentative" : ""));
+        return new Deployment(matrix, replicas, tentative, Jitter.CALM, logs);
+    }
+
+    private Map<String, Object> commands(String name, Deployment group) throws InterruptedException {
+        Calls.together(group, Calls.allSites(), WARM_UP);
+        List<Calls.Sample> together = Calls.together(
+                group, Calls.allSites(), Duration.ofMillis(Math.round(rounds * 1.5 * matrix.longestMillis())));
+        Map<String, Object> row = record(name, Calls.inTurns(group, rounds, Client::invoke));
+        ClusterStatus status = group.client(0).status();
+        row.put("togetherMillis", Calls.percentile(together, 50));
+        row.put("leader", matrix.sites.get(status.leader()));
+        row.put("heavy", status.heavy().stream().map(matrix.sites::get).toList());
+        return row;
+    }
+
+    private Map<String, Object> record(String name, List<Calls.Sample> samples) {
+        series.put(name, samples);
+        Map<String, Object> row = Calls.summary(samples);
+        Map<String, Double> bySite = new LinkedHashMap<>();
+        for (int site : Calls.allSites()) {
+            bySite.put(
+                    matrix.sites.get(site),
+                    Calls.percentile(
+                            samples.stream()
+                                    .filter(sample -> sample.site() == site)
+                                    .toList(),
+                            50));
+        }
+        row.put("bySite", bySite);
+        details.put(name, row);
+        System.err.println(matrix.name + ", " + name + ": " + median(name) + " ms");
+        return row;
+    }
+
+    private void plot() throws IOException {
+        XYChart chart = new XYChartBuilder()
+                .width(1000)
+                .height(420)
+                .title("Latency on the matrix '" + matrix.name + "', from a client at each site")
+                .xAxisTitle("milliseconds")
+                .yAxisTitle("share of calls")
+                .build();
+        chart.getStyler().setXAxisMin(0.0).setYAxisMin(0.0).setYAxisMax(1.0).setChartBackgroundColor(Color.WHITE);
+        chart.getStyler()
+                .setSeriesColors(Stream.of(0x000000, 0x999999, 0xE69F00, 0x0072B2, 0x009E73)
+                        .map(Color::new)
+                        .toArray(Color[]::new));
+        series.forEach((name, samples) -> {
+            double[] millis =
+                    samples.stream().mapToDouble(Calls.Sample::millis).sorted().toArray();
+            double[] shares = IntStream.rangeClosed(1, millis.length)
+                    .mapToDouble(rank -> (double) rank / millis.length)
+                    .toArray();
+            chart.addSeries(name, millis, shares).setMarker(SeriesMarkers.NONE);
+        });
+        ImageIO.write(
+                BitmapEncoder.getBufferedImage(chart),
+                "png",
+                out.resolve("wan-" + matrix.name + ".png").toFile());
+    }
+}
