@@ -37,8 +37,9 @@ final class Suspicion {
         return now;
     }
 
+    /** Doubling is for delays that are not known, so what has been measured is not doubled too. */
     long timeoutMillis() {
-        return latencies.timeoutMillis() << doublings;
+        return Math.max(host.settings().timeoutMillis() << doublings, latencies.timeoutMillis());
     }
 
     void onTick(boolean behind) {

@@ -1,5 +1,6 @@
 package io.quorate.ordering;
 
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Fixture;
@@ -41,6 +42,15 @@ class LatenciesTest {
         assertThat(latencies.timeoutMillis()).isEqualTo(2400);
         measure(5, 1, 1, 1);
         assertThat(latencies.timeoutMillis()).isEqualTo(1000);
+    }
+
+    @Test
+    void regenciesThatDecideNothingDoubleTheSettingAndNotTheMeasure() {
+        Suspicion suspicion = new Suspicion(cluster.host(0), new Peers(cluster.host(0)), latencies);
+        measure(9, 400, 400, 400);
+        assertThat(suspicion.timeoutMillis()).isEqualTo(2400);
+        IntStream.range(0, 10).forEach(regency -> suspicion.onNewRegency(true));
+        assertThat(suspicion.timeoutMillis()).isEqualTo(64_000);
     }
 
     @Test

@@ -119,9 +119,9 @@ final class Comparison {
                 .height(420)
                 .title("Latency on the matrix '" + matrix.name + "', from a client at each site")
                 .xAxisTitle("milliseconds")
-                .yAxisTitle("share of calls")
+                .yAxisTitle("percent of calls")
                 .build();
-        chart.getStyler().setXAxisMin(0.0).setYAxisMin(0.0).setYAxisMax(1.0).setChartBackgroundColor(Color.WHITE);
+        chart.getStyler().setXAxisMin(0.0).setYAxisMin(0.0).setYAxisMax(100.0).setYAxisDecimalPattern("0").setChartBackgroundColor(Color.WHITE);
         chart.getStyler()
                 .setSeriesColors(Stream.of(0x000000, 0x999999, 0xE69F00, 0x0072B2, 0x009E73)
                         .map(Color::new)
@@ -130,7 +130,7 @@ final class Comparison {
             double[] millis =
                     samples.stream().mapToDouble(Calls.Sample::millis).sorted().toArray();
             double[] shares = IntStream.rangeClosed(1, millis.length)
-                    .mapToDouble(rank -> (double) rank / millis.length)
+                    .mapToDouble(rank -> 100.0 * (rank - 1) / (millis.length - 1))
                     .toArray();
             chart.addSeries(name, millis, shares).setMarker(SeriesMarkers.NONE);
         });

@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A client's process: a production node on one lane, whose every call and answer the checkers hear of. */
 public final class SimulatedClient implements Party, Links {
-    /** Long enough for any healthy cluster, however far its timeouts have doubled. */
-    static final long PATIENCE_MILLIS = 120_000;
+    /** Long enough for any healthy cluster: two faulty leaders in a row may each take two timeouts of 64 s. */
+    static final long PATIENCE_MILLIS = 300_000;
 
     static final int IDENTITIES = 3;
 
