@@ -33,8 +33,8 @@ public final class Wan implements Callable<Integer> {
     @Option(
             names = "--rounds",
             paramLabel = "N",
-            description = "Timed calls from each site, to each group. Default: 10.")
-    int rounds = 10;
+            description = "Timed calls from each site, to each group. Default: 6.")
+    int rounds = 6;
 
     @Option(
             names = "--soak",
