@@ -73,6 +73,9 @@ public final class Execution implements Closeable {
     /** Found only at ticks, since it takes a look at every session. */
     private long expiryMillis = Long.MAX_VALUE;
 
+    /** Where it was found. Any later batch may have renewed that session. */
+    private long expiryInstance;
+
     private boolean opened;
 
     /** Whether the machine holds a state that can be trusted, at {@link #executed} or one early batch after it. */
@@ -139,7 +142,9 @@ public final class Execution implements Closeable {
             return Long.MAX_VALUE;
         }
         long timerMillis = machine.agenda().nextDueMillis();
-        return expiryMillis > machine.ledger().agreedMillis() ? Math.min(timerMillis, expiryMillis) : timerMillis;
+        return expiryInstance == executed && expiryMillis > machine.ledger().agreedMillis()
+                ? Math.min(timerMillis, expiryMillis)
+                : timerMillis;
     }
 
     public boolean mayBackUp(Caller caller) {
@@ -222,6 +227,7 @@ public final class Execution implements Closeable {
     public void onTick() throws IOException {
         if (usable && early == null) {
             expiryMillis = machine.nextExpiryMillis();
+            expiryInstance = executed;
             direct.dropRevoked();
         }
 

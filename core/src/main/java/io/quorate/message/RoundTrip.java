@@ -5,7 +5,7 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
-/** How long the sender's pings to one peer take, as the median of the last few. */
+/** How long the sender's pings to one peer take, as the least of the last few. */
 public record RoundTrip(int peer, int millis) implements Encodable {
     /** A longer one counts as this. */
     public static final int LONGEST_MILLIS = 10_000;

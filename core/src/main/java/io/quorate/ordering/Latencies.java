@@ -6,6 +6,7 @@ import io.quorate.membership.View;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.RoundTrip;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +79,7 @@ final class Latencies {
             peers.keySet().retainAll(members);
             roundTrips = peers.entrySet().stream()
                     .filter(peer -> peer.getValue().recent.size() >= SETTLED)
-                    .map(peer -> new RoundTrip(peer.getKey(), peer.getValue().medianMillis))
+                    .map(peer -> new RoundTrip(peer.getKey(), Collections.min(peer.getValue().recent)))
                     .toList();
             double millis = ofAllButF(measure -> measure.medianMillis);
             roundTripMillis = Double.isInfinite(millis) ? roundTripMillis : (long) millis;
@@ -132,7 +133,7 @@ final class Latencies {
         news = true;
     }
 
-    /** To each member that answers, as of the last tick. */
+    /** To each member that answers, as of the last tick. The least of a few is the distance, whatever the load. */
     List<RoundTrip> roundTrips() {
         return roundTrips;
     }

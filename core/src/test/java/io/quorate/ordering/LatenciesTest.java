@@ -1,11 +1,11 @@
 package io.quorate.ordering;
 
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Fixture;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.RoundTrip;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class LatenciesTest {

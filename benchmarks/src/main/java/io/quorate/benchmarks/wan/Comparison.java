@@ -24,7 +24,7 @@ final class Comparison {
     private static final String NORMAL = "four plain";
     private static final String TUNED = "five placed, tentative";
     private static final String READS = "reads of those five";
-    private static final Duration WARM_UP = Duration.ofSeconds(2);
+    
 
     private final Matrix matrix;
     private final int rounds;
@@ -83,10 +83,8 @@ final class Comparison {
     }
 
     private Map<String, Object> commands(String name, Deployment group) throws InterruptedException {
-        Calls.together(group, Calls.allSites(), WARM_UP);
-        List<Calls.Sample> together = Calls.together(
-                group, Calls.allSites(), Duration.ofMillis(Math.round(rounds * 1.5 * matrix.longestMillis())));
         Map<String, Object> row = record(name, Calls.inTurns(group, rounds, Client::invoke));
+        List<Calls.Sample> together = Calls.together(group, Calls.allSites(), Duration.ofMillis(Math.round(2 * rounds * matrix.longestMillis())));
         ClusterStatus status = group.client(0).status();
         row.put("togetherMillis", Calls.percentile(together, 50));
         row.put("leader", matrix.sites.get(status.leader()));

@@ -29,6 +29,7 @@ import java.util.stream.IntStream;
  */
 final class Deployment implements AutoCloseable {
     private static final String HOST = "localhost";
+    private static final Duration WARM_UP = Duration.ofSeconds(4);
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     /** The replicas listen at the address after the sites'. */
@@ -60,6 +61,7 @@ final class Deployment implements AutoCloseable {
                 clients.add(at(site).credentials(cluster.client("site-" + site)).connect());
             }
             awaitAll();
+            Calls.together(this, Calls.allSites(), WARM_UP);
         } catch (IOException | InterruptedException | RuntimeException e) {
             close();
             throw e;
@@ -135,9 +137,8 @@ final class Deployment implements AutoCloseable {
         }
     }
 
-    /** What {@code quorate member place} does, once the JVMs are warm enough to answer pings promptly. */
+    /** What {@code quorate member place} does. */
     Placement place() {
-        Calls.together(this, Calls.allSites(), Duration.ofSeconds(3));
         try (Administrator administrator =
                 at(0).credentials(cluster.administrator()).administer()) {
             Placement best = administrator.bestPlacement();

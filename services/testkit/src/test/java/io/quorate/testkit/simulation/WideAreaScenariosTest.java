@@ -260,6 +260,20 @@ class WideAreaScenariosTest extends Scenarios {
     }
 
     @Test
+    void aSessionThatWasRenewedJustInTimeCostsNoEmptyBatch() {
+        double[][] far = new double[4][4];
+        IntStream.range(0, 4).forEach(from -> Arrays.setAll(far[from], to -> from == to ? 0 : 260));
+        start(new Setup().executesEarly().sites(new Sites(far)).sessionTimeoutMillis(1300));
+        commands(cluster.newClient(), 1);
+        commands(cluster.newClient(), 1);
+        long decided = cluster.stage.decisions.highest();
+        cluster.run(20_000);
+        assertThat(cluster.stage.decisions.after(decided))
+                .isNotEmpty()
+                .noneMatch(decision -> decision.batch().bundles().isEmpty());
+    }
+
+    @Test
     void theStudyCountsEveryVote() {
         Study.Finding tuned = Study.of(ROUND_TRIPS, 5, 1, true);
         assertThat(tuned.quorum()).isEqualTo(3);
