@@ -41,16 +41,20 @@ public final class PortableEngine implements Engine {
 
     final Links links;
     final SeenKeys seen = new SeenKeys();
+    final Plans plans = new Plans();
 
     private final SortedMap<String, Stored> tables = new TreeMap<>();
     private final Map<String, List<Child>> children = new HashMap<>();
     private final Map<Stored.Key, Session> locks = new HashMap<>();
     private final PortableSession own;
+    private final boolean isPrivate;
     private long lastRow;
     private long quota = Long.MAX_VALUE;
     private long storedBytes;
+    private long commits;
 
     public PortableEngine(Location location) {
+        isPrivate = location.isPrivate();
         links = new Links(location);
         own = new PortableSession(this, locks);
     }
@@ -58,6 +62,11 @@ public final class PortableEngine implements Engine {
     @Override
     public String dialect() {
         return DIALECT;
+    }
+
+    @Override
+    public boolean isPrivate() {
+        return isPrivate;
     }
 
     @Override
@@ -182,6 +191,17 @@ public final class PortableEngine implements Engine {
                         .toList());
     }
 
+    long commits() {
+        return commits;
+    }
+
+    /** A table, a column or a right that has gone behind the replica's back is its failure, and no statement's. */
+    void requireIntact() {
+        for (Stored table : tables.values()) {
+            call(() -> links.free().run("SELECT " + table.list(table.all(), "", ", ") + " FROM " + table.name + " WHERE 1 = 0"));
+        }
+    }
+
     long nextRow() {
         return ++lastRow;
     }
@@ -194,6 +214,7 @@ public final class PortableEngine implements Engine {
     }
 
     void onCommitted(long growth, List<Stored> changed) {
+        commits++;
         storedBytes += growth;
         changed.forEach(this::analyze);
     }

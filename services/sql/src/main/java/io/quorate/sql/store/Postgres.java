@@ -30,7 +30,8 @@ final class Postgres implements Vendor {
         properties.setProperty("ApplicationName", "quorate");
         properties.setProperty("tcpKeepAlive", "true");
         properties.setProperty("loginTimeout", "10");
-        properties.setProperty("prepareThreshold", "2");
+        properties.setProperty("socketTimeout", "900");
+        properties.setProperty("prepareThreshold", "1");
         properties.setProperty("reWriteBatchedInserts", "true");
         // A statement that a link closes must really go: its table may be made again in another shape.
         properties.setProperty("preparedStatementCacheQueries", "0");
@@ -96,6 +97,17 @@ final class Postgres implements Vendor {
     @Override
     public String tableKind() {
         return "UNLOGGED";
+    }
+
+    @Override
+    public boolean pipelines() {
+        return true;
+    }
+
+    /** Or the lock would outlast the connection by a moment, and a restore would find the database taken. */
+    @Override
+    public void release(Connection first) throws SQLException {
+        Vendor.run(first, "SELECT pg_advisory_unlock(" + LOCK + ")");
     }
 
     @Override
