@@ -22,6 +22,7 @@ final class Latencies {
     private static final int MOST_UNANSWERED = 5;
 
     private static final int RECENT = 9;
+    private static final int NOBODY = -1;
 
     /** The first answers of a process that has just started say little. */
     private static final int SETTLED = 3;
@@ -81,7 +82,7 @@ final class Latencies {
                     .filter(peer -> peer.getValue().recent.size() >= SETTLED)
                     .map(peer -> new RoundTrip(peer.getKey(), Collections.min(peer.getValue().recent)))
                     .toList();
-            double millis = ofAllButF(measure -> measure.medianMillis);
+            double millis = ofAllButF(measure -> measure.medianMillis, NOBODY);
             roundTripMillis = Double.isInfinite(millis) ? roundTripMillis : (long) millis;
         }
     }
@@ -148,24 +149,29 @@ final class Latencies {
         return Math.max(host.settings().timeoutMillis(), ROUND_TRIPS_PER_TIMEOUT * roundTripMillis);
     }
 
-    /** A round trip and a sync. Infinite until a quorum has answered. */
-    double stepMillis() {
-        return Math.max(ownSyncMillis, ofAllButF(measure -> measure.meanMillis));
+    /**
+     * A round trip and a sync, to judge this leader by. Infinite until a quorum has answered. The leader is one of the f
+     * that are left out: only if it is faulty must liars be unable to raise this, and if it is not, a near liar may
+     * answer pings and leave the voting to a far member.
+     */
+    double stepMillis(int leader) {
+        return Math.max(ownSyncMillis, ofAllButF(measure -> measure.meanMillis, leader));
     }
 
     /**
      * The most that any member takes but the f slowest, so liars cannot raise it. The nearest quorum would not do: with
      * weights it may be far nearer than a correct leader is.
      */
-    private double ofAllButF(ToDoubleFunction<Measure> millis) {
+    private double ofAllButF(ToDoubleFunction<Measure> millis, int leftOut) {
         View view = host.known().get();
         List<Integer> answering = view.ids().stream()
                 .filter(id -> id == host.self() || peers.containsKey(id))
                 .toList();
-        if (!view.quorum().reachedBy(answering)) {
+        if (!view.quorum().reachedBy(answering) || answering.equals(List.of(leftOut))) {
             return Double.POSITIVE_INFINITY;
         }
         double[] sorted = answering.stream()
+                .filter(id -> id != leftOut || id == host.self())
                 .map(peers::get)
                 .mapToDouble(measure -> measure == null ? 0 : millis.applyAsDouble(measure))
                 .sorted()

@@ -41,6 +41,7 @@ final class Pace {
     private boolean handedOver;
     private double debtMillis;
     private double latencyMillis = Double.POSITIVE_INFINITY;
+    private int judged;
     private boolean busy;
     private boolean accused;
     private long accusedMillis;
@@ -54,6 +55,7 @@ final class Pace {
 
     /** For a follower, after each burst of input. */
     void watch(int leader) {
+        judged = leader;
         Digest front = pending.front();
         if (awaited != null && !awaited.equals(front)) {
             settle();
@@ -106,7 +108,7 @@ final class Pace {
         if (busy) {
             busy = awaited != null;
             latencies.refresh();
-            latencyMillis = latencies.stepMillis();
+            latencyMillis = latencies.stepMillis(judged);
         }
         long quietMillis = host.now() - accusedMillis;
         if (accusations > 0 && quietMillis > (accusations == 1 ? RELAPSE_MILLIS : LENIENCY_MILLIS)) {

@@ -85,6 +85,12 @@ class PaceTest {
     }
 
     @Test
+    void aNearFollowerThatAnswersPingsAndLeavesTheVotingToAFarOneDeposesNobody() {
+        roundTrips(30, 1, 190);
+        assertThat(isAccusedWithin(60, () -> 300)).isFalse();
+    }
+
+    @Test
     void occasionalPausesArePaidOff() {
         roundTrips(10, 10, 10);
         AtomicInteger instance = new AtomicInteger();
