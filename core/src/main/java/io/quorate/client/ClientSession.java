@@ -8,6 +8,7 @@ import io.quorate.crypto.Signer;
 import io.quorate.host.Clock;
 import io.quorate.message.ClientMessage.AskAgain;
 import io.quorate.message.ClientMessage.Submit;
+import io.quorate.message.ReplyMessage;
 import io.quorate.message.ReplyMessage.LateReply;
 import io.quorate.message.ReplyMessage.Reply;
 import java.util.ArrayDeque;
@@ -92,7 +93,10 @@ final class ClientSession {
 
     void sendBacklog() {
         while (!backlog.isEmpty() && window.room() > 0 && flightBytes < FLIGHT_BYTES) {
-            if (flights.size() >= (backlog.fills(FULL_REQUESTS, FULL_BYTES) ? FULL_FLIGHTS : OPEN_FLIGHTS)) {
+            if (flights.size()
+                    >= (backlog.fills(FULL_REQUESTS, FULL_BYTES)
+                            ? FULL_FLIGHTS
+                            : OPEN_FLIGHTS + group.distance().furtherFlights())) {
                 return;
             }
             late.queueReleases();
@@ -128,7 +132,7 @@ final class ClientSession {
                 flights.isEmpty() ? nextNumber : flights.getFirst().bundle.number();
         Signer signer = group.signs() ? key : null;
         Requests bundle = Requests.of(group.clusterId(), signer, id, nextNumber++, acknowledged, closes, requests);
-        flights.add(new Flight(bundle, calls, group, late));
+        flights.add(new Flight(bundle, calls, group, late, clock.monotonicMillis()));
         flightBytes += bundle.size();
         retainedBytes = 0;
         window.onSent(calls.size());
@@ -140,11 +144,34 @@ final class ClientSession {
         for (Flight flight : flights) {
             if (flight.bundle.number() == reply.number() && !flight.isComplete()) {
                 boolean settled = flight.onReply(group.view().indexOf(replica), reply, group.quorum(), backlog::add);
+                preferNearReplier(flight);
                 retire();
                 return settled;
             }
         }
         return false;
+    }
+
+    /** Likewise. Only a view's own members and weights can show what it will decide. */
+    boolean onTentative(int replica, ReplyMessage.Tentative reply) {
+        if (reply.accept().view() != group.view().number()) {
+            return false;
+        }
+        for (Flight flight : flights) {
+            if (flight.bundle.number() == reply.number() && !flight.isComplete()) {
+                boolean settled = flight.onTentative(group.view().indexOf(replica), reply);
+                preferNearReplier(flight);
+                retire();
+                return settled;
+            }
+        }
+        return false;
+    }
+
+    private void preferNearReplier(Flight flight) {
+        if (!flight.isComplete() && Distance.isLong(group.distance().leastMillis())) {
+            group.preferReplier(flight.aheadOfReplier());
+        }
     }
 
     void onLateReply(int replica, LateReply reply) {
@@ -163,6 +190,7 @@ final class ClientSession {
             flightBytes -= flight.bundle.size();
             retainedBytes += flight.resultBytes();
             window.onEnded(flight.calls.size(), flight.resultBytes());
+            group.distance().onSettled(clock.monotonicMillis() - flight.sentMillis);
             confirm();
         }
     }
@@ -179,7 +207,7 @@ final class ClientSession {
         for (Flight flight : flights) {
             flight.calls.forEach(call -> call.expire(now, true, group));
             Tally tally = flight.isComplete() || flight.askedAgain ? null : flight.awaited();
-            List<Integer> agreeing = tally == null ? List.of() : tally.agreeing(group.quorum()::vouchedBy);
+            List<Integer> agreeing = tally == null ? List.of() : tally.agreeing();
             if (!agreeing.isEmpty() && flight.waitedForReplier) {
                 flight.askedAgain = true;
                 group.send(group.replaceReplier(agreeing), new AskAgain(id, flight.bundle.number()));
@@ -191,7 +219,7 @@ final class ClientSession {
     /** Nothing has been settled for a while. */
     void onStalled() {
         for (Flight flight : flights) {
-            if (!flight.isComplete() && flight.isDisputed(group.quorum())) {
+            if (!flight.isComplete() && flight.isDisputed()) {
                 flight.disagree("The request ran, but the replicas' results differ; is the service deterministic?");
             } else if (!flight.isComplete() && flight.awaited() != null) {
                 group.broadcast(new AskAgain(id, flight.bundle.number()));

@@ -11,6 +11,7 @@ import io.quorate.crypto.Digest;
 import io.quorate.membership.Quorum;
 import io.quorate.membership.View;
 import io.quorate.message.Content;
+import io.quorate.message.ReplyMessage;
 import io.quorate.message.ReplyMessage.Reply;
 import io.quorate.message.Result;
 import java.nio.ByteBuffer;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Flight {
     final Requests bundle;
     final List<Call> calls;
+    final long sentMillis;
     private final LateReplies late;
 
     private final NavigableMap<Integer, Tally> parts = new TreeMap<>();
@@ -34,6 +36,11 @@ final class Flight {
 
     private long[] heldBytes;
     private final long mostHeldBytes;
+    private View view;
+
+    /** Kept apart from the parts, since f+1 of these prove nothing. */
+    private @Nullable Tally tentative;
+
     private int next;
     private long resultBytes;
     private boolean complete;
@@ -43,7 +50,8 @@ final class Flight {
 
     boolean askedAgain;
 
-    Flight(Requests bundle, List<Call> calls, Group group, LateReplies late) {
+    Flight(Requests bundle, List<Call> calls, Group group, LateReplies late, long sentMillis) {
+        this.sentMillis = sentMillis;
         this.late = late;
         this.bundle = bundle;
         this.calls = calls;
@@ -52,7 +60,9 @@ final class Flight {
     }
 
     /** Starts counting the words of this view's members. */
-    void recount(View view) {
+    void recount(View counted) {
+        view = counted;
+        tentative = null;
         parts.clear();
         droppedFrom = new int[view.members().size()];
         Arrays.fill(droppedFrom, Integer.MAX_VALUE);
@@ -96,11 +106,11 @@ final class Flight {
                 && reply.first() < calls.size()
                 && (reply.first() == next || heldBytes[place] < mostHeldBytes)) {
             heldBytes[place] += length;
-            parts.computeIfAbsent(reply.first(), first -> new Tally(droppedFrom.length))
+            parts.computeIfAbsent(reply.first(), first -> Tally.ofVouchers(view))
                     .add(place, reply.content());
         }
         int before = next;
-        for (byte[] results = agreed(quorum); results != null; results = agreed(quorum)) {
+        for (byte[] results = agreed(); results != null; results = agreed()) {
             deliver(results);
         }
         if (!complete && quorum.vouchedBy(dropped())) {
@@ -116,6 +126,26 @@ final class Flight {
         return complete || next > before;
     }
 
+    /** Counts a tentative reply of the client's own view, and returns whether it settled the calls. */
+    boolean onTentative(int place, ReplyMessage.Tentative reply) {
+        if (tentative == null) {
+            tentative = Tally.ofQuorum(view);
+        }
+        tentative.add(place, reply.content(), reply.accept());
+        byte[] results = next == 0 ? tentative.agreed() : null;
+        if (results != null) {
+            deliver(results);
+        }
+        return results != null;
+    }
+
+    /** The places of replicas that are enough to settle the next results, had one of them sent the bytes. */
+    List<Integer> aheadOfReplier() {
+        Tally decided = awaited();
+        List<Integer> places = tentative == null || next > 0 ? List.of() : tentative.agreeing();
+        return places.isEmpty() && decided != null ? decided.agreeing() : places;
+    }
+
     private int dropped() {
         int replicas = 0;
         for (int from : droppedFrom) {
@@ -124,9 +154,9 @@ final class Flight {
         return replicas;
     }
 
-    private byte @Nullable [] agreed(Quorum quorum) {
+    private byte @Nullable [] agreed() {
         Tally tally = complete ? null : awaited();
-        return tally == null ? null : tally.agreed(quorum::vouchedBy);
+        return tally == null ? null : tally.agreed();
     }
 
     private void deliver(byte[] results) {
@@ -150,12 +180,12 @@ final class Flight {
     }
 
     /** Whether a quorum has answered without enough of it agreeing, which correct replicas would. */
-    boolean isDisputed(Quorum quorum) {
+    boolean isDisputed() {
         Tally tally = awaited();
         return tally != null
                 && dropped() == 0
-                && quorum.reachedBy(tally.voters())
-                && tally.agreeing(quorum::vouchedBy).isEmpty();
+                && tally.hasHeardQuorum()
+                && tally.agreeing().isEmpty();
     }
 
     void disagree(String message) {

@@ -38,6 +38,8 @@ final class Group {
     /** Connected replicas whose notice has not come. Asking for views makes them repeat it. */
     private final Set<Integer> unheard = new TreeSet<>();
 
+    private final Distance distance = new Distance();
+
     private @Nullable Notary notary;
     private View view;
     private List<Integer> learners = List.of();
@@ -60,6 +62,10 @@ final class Group {
 
     View view() {
         return view;
+    }
+
+    Distance distance() {
+        return distance;
     }
 
     Quorum quorum() {
@@ -96,14 +102,14 @@ final class Group {
         return quorum().vouchedBy((int) ahead().stream().filter(ready::contains).count());
     }
 
-    /** Whether a quorum turns this client away. Fewer may only be behind the order that added it. */
+    /** Whether all but f turn this client away. Fewer, even a quorum, may only be behind the order that added it. */
     boolean isDenied() {
         return denied;
     }
 
     String reach() {
         return ready.size() + " of " + view().members().size() + " replicas are ready, and a quorum is "
-                + quorum().size();
+                + (quorum().heavy().isEmpty() ? String.valueOf(quorum().fewest()) : quorum().describe());
     }
 
     int maxRequestBytes() {
@@ -124,6 +130,13 @@ final class Group {
         replier =
                 view().members().get(places.get(random.nextInt(places.size()))).id();
         return replier;
+    }
+
+    /** These places agreed before the replier was heard, over links so long that a nearer one is worth having. */
+    void preferReplier(List<Integer> places) {
+        if (!places.isEmpty() && !places.contains(view.indexOf(replier))) {
+            replaceReplier(places);
+        }
     }
 
     void send(int replica, Message message) {
@@ -240,7 +253,7 @@ final class Group {
                 .filter(replica ->
                         notices.containsKey(replica) && noticeOf(replica).admitted())
                 .toList();
-        denied = quorum().reachedBy(heard.size() - ready.size());
+        denied = !quorum().outnumbersFaults(quorum().n() - (heard.size() - ready.size()));
         if (!isReachable()) {
             return;
         }

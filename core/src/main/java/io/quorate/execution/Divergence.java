@@ -12,7 +12,9 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -126,12 +128,16 @@ final class Divergence {
                 return agreed == mine.instance() - 1
                         ? "at instance " + mine.instance()
                         : (agreed < 0 ? "" : "after instance " + agreed + " and ") + "by instance " + mine.instance();
-            } else if (quorum.reachedBy(others.size() + 1)) {
+            } else if (quorum.reachedBy(withSelf(at.getValue().keySet()))) {
                 reportDeadlock(mine.instance());
                 return null;
             }
         }
         return null;
+    }
+
+    private List<Integer> withSelf(Set<Integer> peers) {
+        return Stream.concat(peers.stream(), Stream.of(host.self())).toList();
     }
 
     private void reportDeadlock(long instance) {

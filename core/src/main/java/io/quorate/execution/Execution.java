@@ -7,6 +7,7 @@ import io.quorate.chain.Batch;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Notary;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
@@ -64,9 +65,16 @@ public final class Execution implements Closeable {
     private @Nullable Batch locked;
     private long executed;
     private long replied;
+    private @Nullable Subject accepted;
+
+    /** The ACCEPT on which the last tentative replies rested. */
+    private @Nullable Subject promised;
 
     /** Found only at ticks, since it takes a look at every session. */
     private long expiryMillis = Long.MAX_VALUE;
+
+    /** Where it was found. Any later batch may have renewed that session. */
+    private long expiryInstance;
 
     private boolean opened;
 
@@ -110,13 +118,18 @@ public final class Execution implements Closeable {
         return executesEarly;
     }
 
+    /** For any thread. */
+    public boolean repliesTentatively() {
+        return executesEarly && host.settings().tentative();
+    }
+
     public long executed() {
         return executed;
     }
 
-    /** The highest instance that it has stood at, even if its state was replaced since. */
+    /** The highest instance that it has stood at or replied for, even if its state was replaced since. */
     public long answered() {
-        return Math.max(replied, executed);
+        return Math.max(Math.max(replied, executed), promised == null ? 0 : promised.instance());
     }
 
     public long answeredQuestions() {
@@ -129,7 +142,9 @@ public final class Execution implements Closeable {
             return Long.MAX_VALUE;
         }
         long timerMillis = machine.agenda().nextDueMillis();
-        return expiryMillis > machine.ledger().agreedMillis() ? Math.min(timerMillis, expiryMillis) : timerMillis;
+        return expiryInstance == executed && expiryMillis > machine.ledger().agreedMillis()
+                ? Math.min(timerMillis, expiryMillis)
+                : timerMillis;
     }
 
     public boolean mayBackUp(Caller caller) {
@@ -148,6 +163,11 @@ public final class Execution implements Closeable {
     public void onProgress(long nowDecided, @Nullable Batch nowLocked) {
         decided = Math.max(decided, nowDecided);
         locked = nowLocked;
+    }
+
+    /** This replica has cast this ACCEPT, and tentative replies are wanted. */
+    public void onAccepted(@Nullable Subject accept) {
+        accepted = accept;
     }
 
     /** Ordering is stuck after this instance. */
@@ -207,6 +227,7 @@ public final class Execution implements Closeable {
     public void onTick() throws IOException {
         if (usable && early == null) {
             expiryMillis = machine.nextExpiryMillis();
+            expiryInstance = executed;
             direct.dropRevoked();
         }
 
@@ -242,7 +263,24 @@ public final class Execution implements Closeable {
         if (early == null) {
             onCaughtUp();
         }
+        replyTentatively();
         return busy;
+    }
+
+    /** Once for each regency in which this replica accepts the batch that it has run. */
+    private void replyTentatively() {
+        Machine.Effects effects = early == null ? null : early.effects();
+        if (early == null
+                || effects == null
+                || accepted == null
+                || accepted.equals(promised)
+                || !accepted.digest().equals(early.batch().digest())) {
+            return;
+        }
+        promised = accepted;
+        if (responder.replyTentatively(accepted, effects)) {
+            host.count(Event.REPLIED_TENTATIVELY);
+        }
     }
 
     private void resume(boolean restored) throws IOException {

@@ -4,6 +4,7 @@ import io.quorate.chain.Equivocation;
 import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.Slot;
+import io.quorate.chain.Subject;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
@@ -79,6 +80,32 @@ public sealed interface ReplyMessage extends Message {
         }
     }
 
+    /**
+     * All the results of one bundle, should its batch be decided. A quorum of these that are equal in every field shows
+     * that it will be. Fewer show nothing.
+     *
+     * @param accept the ACCEPT that the sender has cast for that batch
+     */
+    record Tentative(Subject accept, SessionId session, long number, Content content) implements ReplyMessage {
+        /** Larger results take longer to send, twice, than a decision does. */
+        public static final int MOST_BYTES = 64 * 1024;
+
+        static Tentative decode(Source source) throws MalformedException {
+            Tentative reply = new Tentative(
+                    Subject.decode(source), SessionId.decode(source), source.getNatural(), Content.decode(source));
+            Source.require(reply.accept.kind() == Subject.Kind.ACCEPT, "a tentative reply rests on no ACCEPT");
+            Source.require(
+                    !(reply.content instanceof Content.Whole whole) || whole.bytes().length <= MOST_BYTES,
+                    "a tentative reply is too large");
+            return reply;
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.put(accept).put(session).putLong(number).put(content);
+        }
+    }
+
     /** The encoded {@link Result} of a command that was parked. */
     record LateReply(SessionId session, Slot slot, Content content) implements ReplyMessage {
         static LateReply decode(Source source) throws MalformedException {
@@ -133,7 +160,9 @@ public sealed interface ReplyMessage extends Message {
             long checkpoint,
             int serviceVersion,
             String note,
-            List<Equivocation> evidence)
+            List<Equivocation> evidence,
+            boolean tentative,
+            List<RoundTrip> roundTrips)
             implements ReplyMessage {
         static StatusReport decode(Source source) throws MalformedException {
             return new StatusReport(
@@ -146,7 +175,9 @@ public sealed interface ReplyMessage extends Message {
                     source.getNatural(),
                     source.getCount(Integer.MAX_VALUE),
                     source.getString(4096),
-                    source.getList(View.MAX_MEMBERS, Equivocation::decode));
+                    source.getList(View.MAX_MEMBERS, Equivocation::decode),
+                    source.getBoolean(),
+                    source.getList(View.MAX_MEMBERS, RoundTrip::decode));
         }
 
         @Override
@@ -156,7 +187,9 @@ public sealed interface ReplyMessage extends Message {
                     .putLong(checkpoint)
                     .putInt(serviceVersion)
                     .putString(note)
-                    .putList(evidence);
+                    .putList(evidence)
+                    .putBoolean(tentative)
+                    .putList(roundTrips);
         }
     }
 

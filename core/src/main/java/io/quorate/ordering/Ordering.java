@@ -16,9 +16,11 @@ import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage.History;
 import io.quorate.message.PeerMessage.Position;
+import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
 import io.quorate.message.TransferMessage;
 import io.quorate.storage.Regency;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -92,6 +94,10 @@ public final class Ordering {
     /** Absent until the ledger is restored. */
     public @Nullable ViewChain views() {
         return participant == null ? null : participant.ledger().views();
+    }
+
+    public List<RoundTrip> roundTrips() {
+        return participant == null ? List.of() : participant.roundTrips();
     }
 
     public List<Equivocation> evidence() {
@@ -267,11 +273,10 @@ public final class Ordering {
         if (unproven && (ledger.instance() > 0 || host.known().get().number() > 0)) {
             lose();
         }
-        if (unproven
-                && firstView
-                        .quorum()
-                        .reachedBy(peers.where(Ordering::knowsNoHistory).size() + 1)) {
-            unproven = false;
+        if (unproven) {
+            List<Integer> blank = new ArrayList<>(peers.votersWhere(firstView, Ordering::knowsNoHistory));
+            blank.add(host.self());
+            unproven = !firstView.quorum().reachedBy(blank);
         }
         if (unproven || !journal.isRegencySynced()) {
             return;

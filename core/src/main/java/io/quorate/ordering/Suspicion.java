@@ -19,13 +19,15 @@ final class Suspicion {
 
     private final Host host;
     private final Peers peers;
+    private final Latencies latencies;
     private long lastTickMillis;
     private long now;
     private long heardMillis;
     private long progressMillis;
     private int doublings;
 
-    Suspicion(Host host, Peers peers) {
+    Suspicion(Host host, Peers peers, Latencies latencies) {
+        this.latencies = latencies;
         this.host = host;
         this.peers = peers;
         this.lastTickMillis = host.now();
@@ -35,8 +37,9 @@ final class Suspicion {
         return now;
     }
 
+    /** Doubling is for delays that are not known, so what has been measured is not doubled too. */
     long timeoutMillis() {
-        return host.settings().timeoutMillis() << doublings;
+        return Math.max(host.settings().timeoutMillis() << doublings, latencies.timeoutMillis());
     }
 
     void onTick(boolean behind) {

@@ -5,6 +5,7 @@ import io.quorate.Backup;
 import io.quorate.ClusterStatus;
 import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
+import io.quorate.Placement;
 import io.quorate.Progress;
 import io.quorate.RefusedException;
 import io.quorate.ReplicaStatus;
@@ -23,7 +24,9 @@ import io.quorate.membership.View;
 import io.quorate.settings.Address;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** An administrator is a client with a reserved name, whose certificate the authority issues to itself. */
@@ -122,28 +125,72 @@ final class Administration implements Administrator {
 
     @Override
     public boolean removeReplica(int id) {
+        return remove(id, new Amendment.Remove(id));
+    }
+
+    @Override
+    public boolean removeReplica(int id, Set<Integer> heavy) {
+        return remove(id, weighing(new Amendment.Remove(id), heavy));
+    }
+
+    private boolean remove(int id, Amendment removal) {
         AtomicBoolean existed = new AtomicBoolean();
         amend((view, status) -> {
             existed.compareAndSet(false, view.listed(id) != null);
-            return new Amendment.Remove(id);
+            return removal;
         });
         return existed.get();
     }
 
     @Override
     public void setF(OptionalInt f) {
+        Amendment amendment = fixing(f);
+        amend((view, status) -> amendment);
+    }
+
+    @Override
+    public void setF(OptionalInt f, Set<Integer> heavy) {
+        Amendment amendment = weighing(fixing(f), heavy);
+        amend((view, status) -> amendment);
+    }
+
+    @Override
+    public void weigh(Set<Integer> heavy) {
+        Amendment amendment = weighing(new Amendment.None(), heavy);
+        amend((view, status) -> amendment);
+    }
+
+    private static Amendment weighing(Amendment first, Set<Integer> heavy) {
+        return new Amendment.Weigh(first, List.copyOf(heavy));
+    }
+
+    private static Amendment fixing(OptionalInt f) {
         if (f.orElse(0) < 0 || f.orElse(0) > View.MAX_MEMBERS) {
             throw new ConfigurationException("f is from 0 to " + View.MAX_MEMBERS + ", not " + f.orElse(0) + ".");
         }
-        amend((view, status) -> new Amendment.SetF(f.isPresent() ? f.getAsInt() : null));
+        return new Amendment.SetF(f.isPresent() ? f.getAsInt() : null);
     }
 
     @Override
     public void lead(int id) {
+        handOver(id, new Amendment.None());
+    }
+
+    @Override
+    public Placement bestPlacement() {
+        return Advice.ask(client);
+    }
+
+    @Override
+    public void place(int leader, Set<Integer> heavy) {
+        handOver(leader, weighing(new Amendment.None(), heavy));
+    }
+
+    private void handOver(int id, Amendment amendment) {
         views.carryOut(
                 (view, status) -> {
                     existing(view, id);
-                    return new Amendment.None();
+                    return amendment;
                 },
                 id);
     }

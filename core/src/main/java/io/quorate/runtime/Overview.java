@@ -1,5 +1,7 @@
 package io.quorate.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quorate.ClusterStatus;
 import io.quorate.ReplicaStatus;
 import io.quorate.chain.Equivocation;
@@ -7,28 +9,39 @@ import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.ReplyMessage.StatusReport;
 import io.quorate.message.Standing;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.IntFunction;
 
 /**
  * The replicas' status reports, put together.
  *
- * @param inView how many members say that they vote in this view
+ * @param inView the members that say that they vote in this view
  */
-record Overview(View members, int inView, long regency, List<ReplicaStatus> replicas) implements ClusterStatus {
+record Overview(
+        View members,
+        List<Integer> inView,
+        long regency,
+        List<ReplicaStatus> replicas,
+        Map<Integer, StatusReport> reports)
+        implements ClusterStatus {
     /** The function says why a replica gave no report. */
     static Overview of(
             View view, Map<Integer, StatusReport> reports, IntFunction<String> silence, List<Equivocation> evidence) {
-        List<StatusReport> current = view.ids().stream()
-                .map(reports::get)
-                .filter(report -> report != null && report.view() == view.number())
+        Map<Integer, StatusReport> ofView = new TreeMap<>(reports);
+        ofView.keySet().retainAll(view.ids());
+        ofView.values().removeIf(report -> report.view() != view.number());
+        List<StatusReport> current = ofView.values().stream()
                 .sorted(Comparator.comparingLong(StatusReport::regency).reversed())
                 .toList();
         // A quorum installs each regency, so passing over as many reports as may be lies still finds the newest.
-        int doubted = view.quorum().reachedBy(current.size()) ? view.quorum().liars() : 0;
+        int doubted = view.quorum().reachedBy(ofView.keySet()) ? view.quorum().liars() : 0;
         long regency = current.isEmpty() ? 0 : current.get(doubted).regency();
         List<ReplicaStatus> rows = new ArrayList<>();
         for (Member member : view.everyone()) {
@@ -38,10 +51,8 @@ record Overview(View members, int inView, long regency, List<ReplicaStatus> repl
                             ? Row.down(view, member, silence.apply(member.id()), evidence)
                             : Row.of(view, member, report, evidence));
         }
-        long voting = current.stream()
-                .filter(report -> report.standing() == Standing.VOTING)
-                .count();
-        return new Overview(view, (int) voting, regency, List.copyOf(rows));
+        ofView.values().removeIf(report -> report.standing() != Standing.VOTING);
+        return new Overview(view, List.copyOf(ofView.keySet()), regency, List.copyOf(rows), Map.copyOf(reports));
     }
 
     @Override
@@ -56,7 +67,39 @@ record Overview(View members, int inView, long regency, List<ReplicaStatus> repl
 
     @Override
     public int quorum() {
-        return members.quorum().size();
+        return members.quorum().fewest();
+    }
+
+    @Override
+    public boolean isQuorum(Collection<Integer> ids) {
+        return members.quorum()
+                .reachedBy(members.ids().stream().filter(ids::contains).toList());
+    }
+
+    @Override
+    public List<Integer> heavy() {
+        return members.heavy();
+    }
+
+    @Override
+    public Optional<Duration> roundTrip(int from, int to) {
+        StatusReport report = members.listed(from) == null || members.member(to) == null ? null : reports.get(from);
+        if (report == null) {
+            return Optional.empty();
+        }
+        return from == to
+                ? Optional.of(Duration.ZERO)
+                : report.roundTrips().stream()
+                        .filter(trip -> trip.peer() == to)
+                        .findFirst()
+                        .map(trip -> Duration.ofMillis(trip.millis()));
+    }
+
+    /** Whether enough members send tentative replies for them to be of use. */
+    boolean repliesTentatively() {
+        return isQuorum(inView.stream()
+                .filter(id -> requireNonNull(reports.get(id)).tentative())
+                .toList());
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.DeniedException;
 import io.quorate.DisagreementException;
+import io.quorate.FaultModel;
 import io.quorate.QuorateException;
 import io.quorate.SessionExpiredException;
 import io.quorate.UnavailableException;
@@ -15,6 +16,7 @@ import io.quorate.chain.Open;
 import io.quorate.chain.Operation;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage.AskAgain;
@@ -54,20 +56,24 @@ class ClientNodeTest {
 
     private final Fixture cluster = Fixture.ofFour();
     private final SessionId session = new SessionId(1, 1);
-    private final ClientNode client = new ClientNode(
-            new ClientKeys(cluster.genesis, cluster.view, "ada", Fixture.key(9), Fixture.SCHEME),
-            new ClientSettings(Limits.MIB, 60_000),
-            cluster.host(0).clock(),
-            new Random(1),
-            new Links() {
-                @Override
-                public void send(int replica, Message message) {
-                    cluster.host(0).network().send(replica, message);
-                }
+    private ClientNode client = newClient(cluster.view);
 
-                @Override
-                public void follow(View view) {}
-            });
+    private ClientNode newClient(View first) {
+        return new ClientNode(
+                new ClientKeys(cluster.genesis, first, "ada", Fixture.key(9), Fixture.SCHEME),
+                new ClientSettings(Limits.MIB, 60_000),
+                cluster.host(0).clock(),
+                new Random(1),
+                new Links() {
+                    @Override
+                    public void send(int replica, Message message) {
+                        cluster.host(0).network().send(replica, message);
+                    }
+
+                    @Override
+                    public void follow(View view) {}
+                });
+    }
 
     @BeforeEach
     void connect() {
@@ -133,6 +139,45 @@ class ClientNodeTest {
         assertThat(call.outcome).isEqualTo("truth");
     }
 
+    private ReplyMessage.Tentative tentative(long view, long regency, long instance, Digest batch, String text) {
+        return new ReplyMessage.Tentative(
+                new Subject(Subject.Kind.ACCEPT, view, regency, instance, batch), session, 0, result(text));
+    }
+
+    @Test
+    void tentativeRepliesNeedAQuorumThatIsEqualInEveryField() {
+        Recorded call = command();
+        ReplyMessage.Tentative usual = tentative(0, 0, 2, Digest.ZERO, "soon");
+        from(usual, 0, 1, 1);
+        from(tentative(1, 0, 2, Digest.ZERO, "soon"), 2, 3);
+        from(tentative(0, 1, 2, Digest.ZERO, "soon"), 2, 3);
+        from(tentative(0, 0, 3, Digest.ZERO, "soon"), 2, 3);
+        from(tentative(0, 0, 2, Digest.of(new byte[1]), "soon"), 2, 3);
+        from(tentative(0, 0, 2, Digest.ZERO, "other"), 2, 3);
+        from(usual, 7);
+        assertThat(call.outcome).isNull();
+        from(usual, 3);
+        assertThat(call.outcome).isEqualTo("soon");
+    }
+
+    @Test
+    void tentativeRepliesOfAViewThatIsNotVerifiedCountForNothing() {
+        Recorded call = command();
+        from(tentative(1, 0, 2, Digest.ZERO, "soon"), 0, 1, 2, 3);
+        assertThat(call.outcome).isNull();
+    }
+
+    @Test
+    void tentativeRepliesAndFinalOnesAreNeverAddedUp() {
+        Recorded call = command();
+        from(tentative(0, 0, 2, Digest.ZERO, "undone"), 0, 1);
+        from(reply(result("undone")), 3);
+        from(reply(result("decided")), 0);
+        assertThat(call.outcome).isNull();
+        from(reply(result("decided")), 1);
+        assertThat(call.outcome).isEqualTo("decided");
+    }
+
     @Test
     void aLargeResultIsAskedForAgainWhenTheReplierLies() {
         Recorded call = command();
@@ -158,6 +203,17 @@ class ClientNodeTest {
         assertThat(call.outcome).isNull();
         from(denial, 2);
         assertThat(call.outcome).isInstanceOf(DeniedException.class);
+    }
+
+    @Test
+    void aQuorumThatMayBeBehindTheOrderThatAddedAClientDoesNotDenyIt() {
+        View weighted = new Fixture(FaultModel.BYZANTINE, 5).view.withHeavy(List.of(0, 1));
+        client = newClient(weighted);
+        ReplyMessage.Notice denial = new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, false);
+        from(denial, 0, 1, 2);
+        assertThat(client.denial()).isNull();
+        from(denial, 3);
+        assertThat(client.denial()).isNotNull();
     }
 
     @Test

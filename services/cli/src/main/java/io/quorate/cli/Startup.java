@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Brings local replicas up: all of them or, if one cannot start, none of those that it launched. */
@@ -120,10 +121,10 @@ final class Startup {
         while (true) {
             awaitListening();
             List<ReplicaStatus> answering = List.of();
-            int quorum = 1;
+            Predicate<Set<Integer>> isQuorum = ids -> false;
             try {
                 ClusterStatus status = client.status();
-                quorum = status.quorum();
+                isQuorum = status::isQuorum;
                 answering = status.replicas().stream()
                         .filter(row -> row.state() != State.DOWN)
                         .toList();
@@ -134,7 +135,10 @@ final class Startup {
             List<ReplicaStatus> recovering = answering.stream()
                     .filter(row -> row.state() == State.RECOVERING)
                     .toList();
-            boolean enough = answering.size() - recovering.size() >= quorum;
+            boolean enough = isQuorum.test(answering.stream()
+                    .filter(row -> row.state() != State.RECOVERING)
+                    .map(ReplicaStatus::id)
+                    .collect(Collectors.toSet()));
             if (enough
                     && wanted.stream().allMatch(replica -> heard.contains(replica.id()))
                     && recovering.stream().noneMatch(this::isWanted)) {
@@ -145,7 +149,7 @@ final class Startup {
                 throw new Failure(Failure.Kind.UNAVAILABLE, obstacles + (enough ? "The others are serving." : "There is no quorum yet."));
             }
             // Looking once more tells a replica that has just failed from one that waits for its peers.
-            if (answering.size() < quorum && obstacles.isEmpty()
+            if (!isQuorum.test(heard) && obstacles.isEmpty()
                     && (hasHeardEveryRunning(heard) || hasPassed(invocation.options().timeout, listeningNanos))
                     && launchStopped()) {
                 return false;

@@ -7,8 +7,10 @@ import io.quorate.ReplicaStatus;
 import io.quorate.ReplicaStatus.State;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -94,7 +96,22 @@ class SupervisorTest {
 
     private record Status(
             long view, int f, int quorum, long regency, int leader, int serviceVersion, List<ReplicaStatus> replicas)
-            implements ClusterStatus {}
+            implements ClusterStatus {
+        @Override
+        public boolean isQuorum(Collection<Integer> ids) {
+            return ids.size() >= quorum;
+        }
+
+        @Override
+        public Optional<Duration> roundTrip(int from, int to) {
+            return Optional.empty();
+        }
+
+        @Override
+        public List<Integer> heavy() {
+            return List.of();
+        }
+    }
 
     private record Row(
             int id,

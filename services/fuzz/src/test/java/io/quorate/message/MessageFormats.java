@@ -75,6 +75,7 @@ public final class MessageFormats {
                 new Amendment.Remove(1),
                 new Amendment.SetF(1),
                 new Amendment.Upgrade(2),
+                new Amendment.Weigh(new Amendment.SetF(1), List.of(0, 2)),
                 new Amendment.None());
         return new Format(
                 "amendment",
