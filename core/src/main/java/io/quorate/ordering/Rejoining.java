@@ -6,8 +6,12 @@ import io.quorate.crypto.Signer;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.ledger.Ledger;
+import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage.Forward;
+import io.quorate.message.Standing;
+import java.util.ArrayList;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -71,6 +75,17 @@ final class Rejoining {
         }
     }
 
+    /** A promotion ends the weights, without which those who are up may be too few. */
+    private boolean leavesQuorum(View view) {
+        Member self = view.listed(host.self());
+        if (view.heavy().isEmpty() || self == null) {
+            return true;
+        }
+        List<Integer> voters = new ArrayList<>(peers.votersWhere(view, peer -> peer.standing() == Standing.VOTING));
+        voters.add(host.self());
+        return view.promoting(self).quorum().reachedBy(voters);
+    }
+
     /** For a replica that may not vote. */
     void ask(Ledger ledger, long executed) {
         boolean lost = journal.votes().lost();
@@ -80,6 +95,7 @@ final class Rejoining {
                 || host.now() < sendMillis
                 || !journal.isRegencySynced()
                 || waitsForTime(ledger)
+                || (!lost && !leavesQuorum(ledger.view()))
                 || peers.vouchFor(peer -> peer.decided > reached + NEAR_INSTANCES)) {
             return;
         }

@@ -40,6 +40,15 @@ class PlannerTest {
     }
 
     @Test
+    void aFarMemberThatClaimsToBeNearEveryoneGainsNothing() {
+        int[] places = {0, 100, 101, 103, 400};
+        View view = new Fixture(FaultModel.BYZANTINE, places.length).view;
+        Forecast lied = new Forecast(view, (from, to) -> from == 4 ? 0 : 2 * Math.abs(places[from] - places[to]), true);
+
+        assertThat(Planner.best(lied, 0)).isEqualTo(Planner.best(line(FaultModel.BYZANTINE, null, true, places), 0));
+    }
+
+    @Test
     void aSmallGainChangesNothing() {
         Planner.Plan plan = Planner.best(line(FaultModel.BYZANTINE, null, false, 0, 0, 0, 1, 0), 3);
         assertThat(plan.leader()).isEqualTo(3);

@@ -24,7 +24,6 @@ final class Comparison {
     private static final String NORMAL = "four plain";
     private static final String TUNED = "five placed, tentative";
     private static final String READS = "reads of those five";
-    
 
     private final Matrix matrix;
     private final int rounds;
@@ -84,7 +83,8 @@ final class Comparison {
 
     private Map<String, Object> commands(String name, Deployment group) throws InterruptedException {
         Map<String, Object> row = record(name, Calls.inTurns(group, rounds, Client::invoke));
-        List<Calls.Sample> together = Calls.together(group, Calls.allSites(), Duration.ofMillis(Math.round(2 * rounds * matrix.longestMillis())));
+        List<Calls.Sample> together = Calls.together(
+                group, Calls.allSites(), Duration.ofMillis(Math.round(2 * rounds * matrix.longestMillis())));
         ClusterStatus status = group.client(0).status();
         row.put("togetherMillis", Calls.percentile(together, 50));
         row.put("leader", matrix.sites.get(status.leader()));
@@ -119,7 +119,12 @@ final class Comparison {
                 .xAxisTitle("milliseconds")
                 .yAxisTitle("percent of calls")
                 .build();
-        chart.getStyler().setXAxisMin(0.0).setYAxisMin(0.0).setYAxisMax(100.0).setYAxisDecimalPattern("0").setChartBackgroundColor(Color.WHITE);
+        chart.getStyler()
+                .setXAxisMin(0.0)
+                .setYAxisMin(0.0)
+                .setYAxisMax(100.0)
+                .setYAxisDecimalPattern("0")
+                .setChartBackgroundColor(Color.WHITE);
         chart.getStyler()
                 .setSeriesColors(Stream.of(0x000000, 0x999999, 0xE69F00, 0x0072B2, 0x009E73)
                         .map(Color::new)

@@ -1,6 +1,5 @@
 package io.quorate.cli;
 
-import java.util.Set;
 import io.quorate.Cluster;
 import io.quorate.FaultModel;
 import io.quorate.Replica;
@@ -14,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -103,8 +103,11 @@ final class ClusterOptions {
         Map<String, String> chosen = chosenSettings();
         chosen.putIfAbsent(Services.SERVICE, Services.DEFAULT);
         Supplier<Service> unused = Services.find(key -> chosen.getOrDefault(key, ""), Path.of(""));
-        if (count > 1 && Set.copyOf(hosts).size() < count && Homes.isOutside(chosen.getOrDefault(SqlSettings.URL, ""))) {
-            throw Failure.invalid("Replicas on one host would share that " + SqlSettings.URL + ", and each needs its own. Leave it out, and set it in each replica's quorate.properties.");
+        if (count > 1
+                && Set.copyOf(hosts).size() < count
+                && Homes.isOutside(chosen.getOrDefault(SqlSettings.URL, ""))) {
+            throw Failure.invalid("Replicas on one host would share that " + SqlSettings.URL
+                    + ", and each needs its own. Leave it out, and set it in each replica's quorate.properties.");
         }
 
         Cluster.Builder builder = Cluster.builder().serviceVersion(serviceVersion);

@@ -125,7 +125,8 @@ final class HistoryCommands {
                     .append(done.restored() + (done.restored() == 1 ? " key" : " keys") + " from revision " + from
                             + " to " + to + ".");
             if (!identities.isEmpty() && done.restored() + done.lapsed() + done.left() == 0) {
-                invocation.note("Warning: nothing by " + Text.oneLine(String.join(" or ", identities)) + " is left to rewind. Check the name with `kv history`.");
+                invocation.note("Warning: nothing by " + Text.oneLine(String.join(" or ", identities))
+                        + " is left to rewind. Check the name with `kv history`.");
             }
             if (done.lapsed() > 0) {
                 text.append("\nKeys whose leases have ended, which --lapsed brings back: " + done.lapsed() + ".");

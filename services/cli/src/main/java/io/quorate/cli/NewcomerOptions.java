@@ -1,7 +1,7 @@
 package io.quorate.cli;
 
-import io.quorate.fleet.local.Homes;
 import io.quorate.Replica;
+import io.quorate.fleet.local.Homes;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -21,7 +21,8 @@ final class NewcomerOptions {
     Replica.Builder describe(Homes homes, int id) throws IOException {
         Replica.Builder newcomer = homes.describe(id, chosen());
         if (newcomer.get(Services.SERVICE).orElse("").equalsIgnoreCase("sql")) {
-            var unused = SqlSettings.service(key -> newcomer.get(key).orElse(""), homes.of(id).directory());
+            var unused = SqlSettings.service(
+                    key -> newcomer.get(key).orElse(""), homes.of(id).directory());
         }
         return newcomer;
     }

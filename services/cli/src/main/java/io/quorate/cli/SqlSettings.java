@@ -1,7 +1,5 @@
 package io.quorate.cli;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import io.quorate.Service;
 import io.quorate.sql.SqlService;
 import java.io.IOException;
@@ -15,6 +13,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Interprets the settings that choose the SQL service's dialect and database. */
 final class SqlSettings {
@@ -47,7 +47,9 @@ final class SqlSettings {
         }
         SqlService.requireSupported(url);
         Matcher file = FILE_URL.matcher(url);
-        String absolute = file.matches() ? file.group(1) + base.toAbsolutePath().resolve(file.group(2)).normalize() : url;
+        String absolute = file.matches()
+                ? file.group(1) + base.toAbsolutePath().resolve(file.group(2)).normalize()
+                : url;
         return () -> SqlService.portable(absolute, settings.apply("sql.user"), password(settings, base));
     }
 

@@ -1,7 +1,5 @@
 package io.quorate.cli;
 
-import java.util.Objects;
-import java.util.Optional;
 import io.quorate.Client;
 import io.quorate.ClusterStatus;
 import io.quorate.ReplicaStatus;
@@ -15,6 +13,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -146,10 +146,13 @@ final class Startup {
             }
             String obstacles = obstacles(heard);
             if (!obstacles.isEmpty() && hasPassed(OBSTACLE_WAIT, listeningNanos)) {
-                throw new Failure(Failure.Kind.UNAVAILABLE, obstacles + (enough ? "The others are serving." : "There is no quorum yet."));
+                throw new Failure(
+                        Failure.Kind.UNAVAILABLE,
+                        obstacles + (enough ? "The others are serving." : "There is no quorum yet."));
             }
             // Looking once more tells a replica that has just failed from one that waits for its peers.
-            if (!isQuorum.test(heard) && obstacles.isEmpty()
+            if (!isQuorum.test(heard)
+                    && obstacles.isEmpty()
                     && (hasHeardEveryRunning(heard) || hasPassed(invocation.options().timeout, listeningNanos))
                     && launchStopped()) {
                 return false;
@@ -171,8 +174,11 @@ final class Startup {
     private String obstacles(Set<Integer> heard) throws IOException {
         StringBuilder text = new StringBuilder();
         for (int id : launched()) {
-            Optional<String> obstacle = heard.contains(id) ? Optional.empty() : Objects.requireNonNull(launches.get(id)).obstacle();
-            obstacle.ifPresent(reason -> text.append("Replica " + id + " will start by itself once this is mended: " + reason + "\n"));
+            Optional<String> obstacle = heard.contains(id)
+                    ? Optional.empty()
+                    : Objects.requireNonNull(launches.get(id)).obstacle();
+            obstacle.ifPresent(reason ->
+                    text.append("Replica " + id + " will start by itself once this is mended: " + reason + "\n"));
         }
         return text.toString();
     }

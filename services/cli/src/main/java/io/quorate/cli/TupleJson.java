@@ -107,7 +107,8 @@ final class TupleJson {
         }
         return mistakeAt(
                 text.length() - (number > 1 ? rest.substring(1).stripLeading() : rest).length(),
-                "field " + number + " is missing or not JSON; a string needs double quotes, which the shell must not remove");
+                "field " + number
+                        + " is missing or not JSON; a string needs double quotes, which the shell must not remove");
     }
 
     private long end() {

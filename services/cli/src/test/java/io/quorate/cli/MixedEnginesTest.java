@@ -86,9 +86,12 @@ class MixedEnginesTest {
             awaitAgreement(65);
             assertThat(cluster.processes(1)).containsExactly(process);
 
-            assertThat(cluster.run("member", "replace", "2", "--set", "sql.url=jdbc:postgres:typo").exitCode()).isEqualTo(2);
+            assertThat(cluster.run("member", "replace", "2", "--set", "sql.url=jdbc:postgres:typo")
+                            .exitCode())
+                    .isEqualTo(2);
             assertThat(cluster.processes(2)).hasSize(1);
-            cluster.run("member", "replace", "2", "--set", "sql.url=jdbc:h2:file:swapped").succeeds();
+            cluster.run("member", "replace", "2", "--set", "sql.url=jdbc:h2:file:swapped")
+                    .succeeds();
             awaitAgreement(65);
             assertThat(replica(2).resolve("swapped.mv.db")).exists();
 
@@ -96,7 +99,13 @@ class MixedEnginesTest {
             assertThat(cluster.run("member", "add", "4").err()).contains("a database of its own");
             String backup = scratch.resolve("backup").toString();
             cluster.run("backup", backup).succeeds();
-            assertThat(Run.of("restore", backup, "--cluster", scratch.resolve("other").toString()).err()).contains("Set sql.dialect");
+            assertThat(Run.of(
+                                    "restore",
+                                    backup,
+                                    "--cluster",
+                                    scratch.resolve("other").toString())
+                            .err())
+                    .contains("Set sql.dialect");
         }
     }
 

@@ -76,8 +76,8 @@ final class Dump {
             Decoder head = readBlock(in);
             String dialect = head.readString();
             if (!dialect.equals(database.engine.dialect())) {
-                throw new IOException("The data is in the SQL dialect '" + SqlError.excerpt(dialect)
-                        + "', not '" + database.engine.dialect() + "'. Set sql.dialect to match.");
+                throw new IOException("The data is in the SQL dialect '" + SqlError.excerpt(dialect) + "', not '"
+                        + database.engine.dialect() + "'. Set sql.dialect to match.");
             }
             database.schema = Schema.of(head.readList(Integer.MAX_VALUE, Decoder::readString));
             database.counters = Counters.read(head, database.schema);

@@ -1,6 +1,5 @@
 package io.quorate.sql;
 
-import java.util.ArrayList;
 import io.quorate.Command;
 import io.quorate.ServiceException;
 import io.quorate.jdbc.protocol.Outcome;
@@ -12,6 +11,7 @@ import io.quorate.sql.engine.Blocked;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.syntax.SqlError;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -124,7 +124,9 @@ final class OrderedPath {
         List<Session.Coming> coming = new ArrayList<>();
         for (TransactionStep step : commit.steps()) {
             if (step instanceof TransactionStep.Ran ran && coming.size() < Runner.MOST_FORESEEN) {
-                statements.recall(ran.sql().text()).ifPresent(parsed -> Runner.coming(parsed, ran.sql()).forEach(coming::add));
+                statements
+                        .recall(ran.sql().text())
+                        .ifPresent(parsed -> Runner.coming(parsed, ran.sql()).forEach(coming::add));
             }
         }
         return coming;

@@ -1,6 +1,5 @@
 package io.quorate.sql;
 
-import java.util.stream.Stream;
 import io.quorate.LocalFailureException;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Outcome;
@@ -23,6 +22,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one caller's statements on rows. Speculation, replay, reads and auto-commit all go through here. */

@@ -1,6 +1,5 @@
 package io.quorate.sql;
 
-import java.util.Optional;
 import io.quorate.sql.schema.DefinitionParser;
 import io.quorate.sql.schema.Draft;
 import io.quorate.sql.syntax.Parsed;
@@ -8,6 +7,7 @@ import io.quorate.sql.syntax.StatementParser;
 import io.quorate.sql.syntax.Tokens;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Parses statements, and remembers the trees of the short ones that came last. */

@@ -1,6 +1,5 @@
 package io.quorate.sql;
 
-import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -109,6 +109,7 @@ class LogicSuite {
         assertThat(passedByH2).isPositive();
         assertThat(wrong).isEmpty();
         // The evidence files are short, and test SQLite's own extensions.
-        assertThat(PORTABLE ? 0 : failed).isLessThanOrEqualTo(file.startsWith("evidence") ? passedByH2 / 10 : passedByH2 / 100);
+        assertThat(PORTABLE ? 0 : failed)
+                .isLessThanOrEqualTo(file.startsWith("evidence") ? passedByH2 / 10 : passedByH2 / 100);
     }
 }

@@ -4,6 +4,7 @@ import io.quorate.sql.engine.Engine;
 import io.quorate.sql.store.Location;
 import io.quorate.sql.store.PortableEngine;
 import java.util.UUID;
+
 /** The same transactions on the engine whose own locks would wait for ever. */
 class PortableTransactionsTest extends TransactionsTest {
     @Override

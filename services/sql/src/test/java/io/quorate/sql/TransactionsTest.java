@@ -1,6 +1,5 @@
 package io.quorate.sql;
 
-import io.quorate.sql.engine.Engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +9,7 @@ import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
 import io.quorate.jdbc.protocol.Sql;
 import io.quorate.jdbc.protocol.TransactionStep;
+import io.quorate.sql.engine.Engine;
 import io.quorate.sql.h2.H2Engine;
 import io.quorate.testkit.SoloCluster;
 import java.sql.SQLException;

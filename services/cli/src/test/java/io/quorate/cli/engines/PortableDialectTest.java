@@ -1,8 +1,5 @@
 package io.quorate.cli.engines;
 
-import java.util.stream.Collectors;
-import java.sql.PreparedStatement;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.time.LocalDate;
@@ -22,6 +20,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -116,13 +116,17 @@ class PortableDialectTest {
                 engines.attempt(statements.insert().replaceFirst("INTO \\w", "INTO one"), List.of(), false);
             }
             engines.attempt("CREATE SEQUENCE s", List.of(), false);
-            String columns = Stream.of(Values.values()).flatMap(kind -> kind.columns.stream()).collect(Collectors.joining(", "));
+            String columns = Stream.of(Values.values())
+                    .flatMap(kind -> kind.columns.stream())
+                    .collect(Collectors.joining(", "));
             engines.attempt("INSERT INTO many SELECT NEXT VALUE FOR s, " + columns + " FROM one", List.of(), false);
-            assertThat(engines.attempt("SELECT " + columns + " FROM many", List.of(), false)).isEqualTo(engines.attempt("SELECT * FROM one", List.of(), false));
+            assertThat(engines.attempt("SELECT " + columns + " FROM many", List.of(), false))
+                    .isEqualTo(engines.attempt("SELECT * FROM one", List.of(), false));
 
             for (Copy copy : engines.copies) {
                 copy.connection.setAutoCommit(false);
-                try (PreparedStatement update = copy.connection.prepareStatement("UPDATE many SET n = COALESCE(k, 0) + id, k = COALESCE(k, 0) + ?, s = ? WHERE id = ?")) {
+                try (PreparedStatement update = copy.connection.prepareStatement(
+                        "UPDATE many SET n = COALESCE(k, 0) + id, k = COALESCE(k, 0) + ?, s = ? WHERE id = ?")) {
                     // The first round leaves a translation for the second. Some keys repeat, and some are missing.
                     for (int round = 0; round < 2; round++) {
                         for (int id : new int[] {1, 2, 3, 2, 999, 4, 1}) {
@@ -138,7 +142,9 @@ class PortableDialectTest {
                 copy.connection.setAutoCommit(true);
             }
             engines.attempt("DELETE FROM many WHERE id > 10", List.of(), false);
-            assertThat(engines.attempt("SELECT COUNT(*) FROM many", List.of(), false).values()).containsOnly("10");
+            assertThat(engines.attempt("SELECT COUNT(*) FROM many", List.of(), false)
+                            .values())
+                    .containsOnly("10");
             engines.assertSameDumps("after the batches");
         }
     }

@@ -19,7 +19,6 @@ import java.util.stream.Stream;
 public record Homes(Path cluster) {
     private static final String DATABASE = "sql.url";
 
-
     /** Replica i has the ports from the base port plus this many times i. */
     public static final int PORTS_PER_REPLICA = 10;
 
@@ -67,8 +66,11 @@ public record Homes(Path cluster) {
         for (String name : succeeds ? List.of("listen", "http.listen") : List.<String>of()) {
             builder.get(name).ifPresent(value -> builder.set(name, value));
         }
-        if (!succeeds && !settings.containsKey(DATABASE) && isOutside(builder.get(DATABASE).orElse(""))) {
-            throw new ConfigurationException("Replica " + id + " needs a database of its own, since the others have theirs. Set " + DATABASE + " for it.");
+        if (!succeeds
+                && !settings.containsKey(DATABASE)
+                && isOutside(builder.get(DATABASE).orElse(""))) {
+            throw new ConfigurationException("Replica " + id
+                    + " needs a database of its own, since the others have theirs. Set " + DATABASE + " for it.");
         }
         settings.forEach(builder::set);
         if (!Files.isWritable(cluster)) {

@@ -1,6 +1,5 @@
 package io.quorate.sql.engine;
 
-import java.util.function.Supplier;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.sql.schema.Schema;
@@ -8,6 +7,7 @@ import io.quorate.sql.syntax.Parsed;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**

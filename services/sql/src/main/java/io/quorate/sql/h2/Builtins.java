@@ -1,6 +1,5 @@
 package io.quorate.sql.h2;
 
-import java.util.function.Function;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.engine.LikePattern;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import org.h2.value.Value;
 import org.h2.value.ValueNull;
 import org.jspecify.annotations.Nullable;

@@ -8,7 +8,6 @@ import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.Body;
 import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.Query;
-import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.Statement;
 import io.quorate.sql.syntax.StatementParser;
 import io.quorate.sql.syntax.Token;
@@ -112,6 +111,4 @@ final class ChangeTranslator {
         }
         return " SET " + String.join(", ", parts);
     }
-
-    
 }

@@ -74,8 +74,6 @@ final class Errors {
         };
     }
 
-    
-
     private static String state(SQLException e) {
         String state = e.getSQLState();
         return Stream.of("21", "22", "23", "42", "54").anyMatch(state::startsWith) ? state : "42000";

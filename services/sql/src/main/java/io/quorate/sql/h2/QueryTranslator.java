@@ -106,8 +106,6 @@ final class QueryTranslator {
         return sql.append(query.forUpdate() ? " FOR UPDATE" : "").toString();
     }
 
-    
-
     private String body(Body body, Scope scope, Use use) {
         if (++selects > MAX_SELECTS) {
             throw tooManySelects();

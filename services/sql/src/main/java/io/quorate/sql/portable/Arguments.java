@@ -3,6 +3,7 @@ package io.quorate.sql.portable;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** The parameters of one run: their types, on which alone most translations depend, and their values for an engine. */
 public record Arguments(List<Type> types, List<@Nullable Object> held) {
     public static Arguments of(List<@Nullable Object> parameters) {

@@ -1,13 +1,13 @@
 package io.quorate.sql.portable;
 
-import java.math.BigDecimal;
-import java.util.Objects;
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.Functions;
 import io.quorate.sql.syntax.SqlError;
+import java.math.BigDecimal;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -74,10 +74,13 @@ final class Calls {
                     call.function().equals("RAND") ? (Object) draws.fraction() : draws.uuid(), -1);
         }
         List<Term> given = terms.all(arguments, frame);
-        if (given.size() > 1 && (call.function().equals("LOCATE") || call.function().equals("REPLACE"))) {
-            frame.searches.add(sizes -> given.get(0).longest(sizes) * given.get(1).longest(sizes));
+        if (given.size() > 1
+                && (call.function().equals("LOCATE") || call.function().equals("REPLACE"))) {
+            frame.searches.add(
+                    sizes -> given.get(0).longest(sizes) * given.get(1).longest(sizes));
         }
-        if (given.size() == 1 && (call.function().equals("UPPER") || call.function().equals("LOWER"))) {
+        if (given.size() == 1
+                && (call.function().equals("UPPER") || call.function().equals("LOWER"))) {
             frame.searches.add(Cases.comparisons(given.get(0)));
         }
         return function(call.function(), given);
@@ -133,7 +136,8 @@ final class Calls {
         if (term.constant() != null && term.constant().value() instanceof Number value && sign.equals("-")) {
             return term.type().family() == Type.Family.FLOAT
                     ? compilation.constants.given(-value.doubleValue(), -1)
-                    : compilation.constants.typed(Numbers.negated(term).type(), negated(term.type(), Conversions.decimal(value)));
+                    : compilation.constants.typed(
+                            Numbers.negated(term).type(), negated(term.type(), Conversions.decimal(value)));
         }
         return sign.equals("-") ? Numbers.negated(term) : Numbers.exact(term, "A sign");
     }
@@ -165,7 +169,9 @@ final class Calls {
     private Term nullIf(List<Term> given) {
         List<Term> both = compilation.coercion.unified("NULLIF", given);
         return Term.cast(
-                "NULLIF(" + both.get(0).sql() + ", " + both.get(1).sql() + ")", both.get(0).type()).within(both);
+                        "NULLIF(" + both.get(0).sql() + ", " + both.get(1).sql() + ")",
+                        both.get(0).type())
+                .within(both);
     }
 
     /** NULL if any is, which engines do not agree on. */
@@ -179,7 +185,8 @@ final class Calls {
                 .map(one -> "WHEN " + Relation.join(all.stream().map(other -> one.sql() + beats + other.sql()), " AND ")
                         + " THEN " + one.sql());
         return Term.cast(
-                "CASE " + Relation.join(whens, " ") + " END", all.get(0).type()).within(all);
+                        "CASE " + Relation.join(whens, " ") + " END", all.get(0).type())
+                .within(all);
     }
 
     private Term extract(String field, Term term) {
@@ -213,8 +220,7 @@ final class Calls {
 
     /** An integer that must be known beforehand. NULL, as when a statement is only described, counts as 0. */
     static long whole(Compilation compilation, Term term, String what) {
-        Constant constant =
-                compilation.coercion.like(Type.BIGINT, term, what).constant();
+        Constant constant = compilation.coercion.like(Type.BIGINT, term, what).constant();
         if (constant == null) {
             throw Refusal.of(what + " from a column or a computation", "give a literal or a parameter");
         }

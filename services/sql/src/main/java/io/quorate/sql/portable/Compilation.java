@@ -1,8 +1,8 @@
 package io.quorate.sql.portable;
 
-import io.quorate.sql.engine.Draws;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Draws;
 import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Scope;

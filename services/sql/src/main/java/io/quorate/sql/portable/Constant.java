@@ -1,6 +1,7 @@
 package io.quorate.sql.portable;
 
 import org.jspecify.annotations.Nullable;
+
 /** A value that is known without an engine. */
 public final class Constant {
     /** Whether it is a text or NULL that takes the type of what it is compared or combined with. */

@@ -1,11 +1,12 @@
 package io.quorate.sql.portable;
 
-import java.util.ArrayList;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** One statement's known values. Each stands in the text as a mark, which becomes a parameter at the end. */
 final class Constants {
     private static final char MARK = '#';
@@ -66,7 +67,9 @@ final class Constants {
             int mark = slots.size();
             if (shares) {
                 specific |= parameter >= 0;
-                mark = marks.computeIfAbsent(List.of(type, value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value), key -> slots.size());
+                mark = marks.computeIfAbsent(
+                        List.of(type, value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value),
+                        key -> slots.size());
             }
             if (mark == slots.size()) {
                 slots.add(constant);

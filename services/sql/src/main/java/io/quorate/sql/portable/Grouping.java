@@ -99,7 +99,9 @@ final class Grouping {
     /** HAVING, with an aggregate if the list has none: only that tells an engine that all rows are one group. */
     @Nullable
     Term having(@Nullable Term having, List<Term> list) {
-        boolean unsaid = grouped && keys.isEmpty() && list.stream().noneMatch(term -> term.sql().contains("@"));
+        boolean unsaid = grouped
+                && keys.isEmpty()
+                && list.stream().noneMatch(term -> term.sql().contains("@"));
         return unsaid ? Term.test("@*@ >= 0" + (having == null ? "" : " AND " + having.sql())) : having;
     }
 
@@ -117,7 +119,11 @@ final class Grouping {
         }
         if (frame.isUsedBy(sql)) {
             String rest = sql;
-            String column = frame.entries.stream().filter(entry -> rest.contains(entry.term().sql())).map(Frame.Entry::name).findFirst().orElse("");
+            String column = frame.entries.stream()
+                    .filter(entry -> rest.contains(entry.term().sql()))
+                    .map(Frame.Entry::name)
+                    .findFirst()
+                    .orElse("");
             throw new SqlError("42803", "The column " + column + " must be in GROUP BY, or inside an aggregate.");
         }
         StringBuilder resolved = new StringBuilder();

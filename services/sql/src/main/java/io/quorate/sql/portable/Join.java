@@ -1,9 +1,10 @@
 package io.quorate.sql.portable;
 
 import io.quorate.sql.engine.Context;
+import io.quorate.sql.schema.Table;
 import java.util.List;
 import java.util.Objects;
-import io.quorate.sql.schema.Table;
+
 /** Bounds the rows and the work of one SELECT. */
 final class Join {
     /** A bound is a worst case, which few statements come near. */
@@ -27,7 +28,9 @@ final class Join {
         this.frame = frame;
         this.members = members;
         this.routes = routes;
-        this.lookup = members.size() == 1 && !frame.isNested() && (isSingle() || !routes.get(0).get(0).matched().isEmpty());
+        this.lookup = members.size() == 1
+                && !frame.isNested()
+                && (isSingle() || !routes.get(0).get(0).matched().isEmpty());
     }
 
     /** Whether there is at most one row, whatever the tables hold. */
@@ -44,10 +47,13 @@ final class Join {
         for (int i = 0; i < own.length; i++) {
             Table table = members.get(i).table();
             if (table == null) {
-                Bound bound = Objects.requireNonNull(members.get(i).rows()).estimate().of(sizes);
+                Bound bound =
+                        Objects.requireNonNull(members.get(i).rows()).estimate().of(sizes);
                 own[i] = bound.rows();
                 steps += bound.steps();
-                bytes += members.get(i).columns().stream().mapToDouble(column -> column.longest(sizes)).sum();
+                bytes += members.get(i).columns().stream()
+                        .mapToDouble(column -> column.longest(sizes))
+                        .sum();
             } else {
                 own[i] = sizes.rows(table.name());
                 bytes += sizes.bytesPerRow(table.name());
@@ -69,7 +75,11 @@ final class Join {
             double rows = 1;
             for (Route.Factor factor : route) {
                 Table table = members.get(factor.member()).table();
-                rows *= Math.max(1, table == null || factor.matched().isEmpty() ? own[factor.member()] : sizes.matches(table.name(), factor.matched()));
+                rows *= Math.max(
+                        1,
+                        table == null || factor.matched().isEmpty()
+                                ? own[factor.member()]
+                                : sizes.matches(table.name(), factor.matched()));
             }
             least = Math.min(least, rows);
         }

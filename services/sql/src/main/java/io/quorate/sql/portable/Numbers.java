@@ -70,7 +70,8 @@ final class Numbers {
     static Term exact(Term term, String what) {
         if (term.type().family() == Type.Family.FLOAT) {
             throw Refusal.of(
-                    what + " on floating-point numbers", "engines overflow and add up differently, so use DECIMAL, and setBigDecimal for a parameter");
+                    what + " on floating-point numbers",
+                    "engines overflow and add up differently, so use DECIMAL, and setBigDecimal for a parameter");
         }
         if (term.type().family() != Type.Family.EXACT) {
             throw Refusal.of(what + " on " + term.type().name().sqlName());

@@ -1,10 +1,11 @@
 package io.quorate.sql.portable;
 
-import java.util.ArrayList;
 import io.quorate.jdbc.protocol.Column;
+import io.quorate.sql.schema.Table;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.quorate.sql.schema.Table;
+
 /** A query that is ready for any engine. */
 public final class Plan {
     /** A table that it reads: any row, or only the one whose primary key these constants give. */
@@ -23,12 +24,21 @@ public final class Plan {
     private final Bound.Estimate estimate;
     private final @Nullable Table locked;
 
-    Plan(String sql, List<Constant> constants, List<Relation.Output> outputs, List<Read> reads, Bound.Estimate estimate, @Nullable Table locked) {
+    Plan(
+            String sql,
+            List<Constant> constants,
+            List<Relation.Output> outputs,
+            List<Read> reads,
+            Bound.Estimate estimate,
+            @Nullable Table locked) {
         this.sql = sql;
         this.constants = constants;
         this.constantTypes = constants.stream().map(Constant::type).toList();
         this.types = outputs.stream().map(output -> output.term().type()).toList();
-        this.columns = outputs.stream().filter(output -> !output.label().isEmpty()).map(Relation.Output::describe).toList();
+        this.columns = outputs.stream()
+                .filter(output -> !output.label().isEmpty())
+                .map(Relation.Output::describe)
+                .toList();
         this.reads = reads;
         this.estimate = estimate;
         this.locked = locked;

@@ -129,8 +129,13 @@ final class Queries {
             outputs.add(new Relation.Output(
                     output.label(),
                     Term.of(
-                            "",
-                            compilation.coercion.unified(operator, both).get(0).type()).within(both)));
+                                    "",
+                                    compilation
+                                            .coercion
+                                            .unified(operator, both)
+                                            .get(0)
+                                            .type())
+                            .within(both)));
         }
         return new Relation(
                 outputs,
@@ -139,7 +144,10 @@ final class Queries {
                     for (Relation.Output output : outputs) {
                         Type type = output.term().type();
                         UnaryOperator<Term> then = conversions.get(all.size());
-                        all.add(term -> Relation.converted(compilation.coercion.like(type, term, operator).widened(type), then, !operator.equals("UNION ALL")));
+                        all.add(term -> Relation.converted(
+                                compilation.coercion.like(type, term, operator).widened(type),
+                                then,
+                                !operator.equals("UNION ALL")));
                     }
                     return Relation.checked("(" + left.text().apply(all) + ") " + operator + " ("
                             + right.text().apply(all) + ")");

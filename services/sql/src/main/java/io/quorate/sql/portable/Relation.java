@@ -57,8 +57,12 @@ record Relation(
     /** Numbers that differ may become the same float, which must not happen before their rows are compared. */
     static Term converted(Term column, UnaryOperator<Term> conversion, boolean compared) {
         Term converted = conversion.apply(column);
-        if (compared && column.type().family() == Type.Family.EXACT && converted.type().family() == Type.Family.FLOAT) {
-            throw Refusal.of("Mixing floats with the exact numbers of a query that has DISTINCT, LIMIT or a set operation", "cast them");
+        if (compared
+                && column.type().family() == Type.Family.EXACT
+                && converted.type().family() == Type.Family.FLOAT) {
+            throw Refusal.of(
+                    "Mixing floats with the exact numbers of a query that has DISTINCT, LIMIT or a set operation",
+                    "cast them");
         }
         return converted;
     }

@@ -1,12 +1,13 @@
 package io.quorate.sql.portable;
 
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.schema.Table;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.quorate.sql.schema.Rule;
 import java.util.stream.Stream;
-import io.quorate.sql.schema.Table;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Finds how the rows of one SELECT's join can multiply. A member whose unique key is equated with what is known adds
  * none. One with such an index adds as many as can match, and any other all that it has.
@@ -28,14 +29,23 @@ final class Route {
     /** What the search can cost. */
     double steps() {
         double members = sources.members.size();
-        int rules = sources.members.stream().mapToInt(member -> member.table() == null ? 1 : 1 + member.table().rules().size()).sum();
-        int equalities = frame.equalities.size() + sources.optional.values().stream().mapToInt(side -> side.equalities().size()).max().orElse(0);
+        int rules = sources.members.stream()
+                .mapToInt(member ->
+                        member.table() == null ? 1 : 1 + member.table().rules().size())
+                .sum();
+        int equalities = frame.equalities.size()
+                + sources.optional.values().stream()
+                        .mapToInt(side -> side.equalities().size())
+                        .max()
+                        .orElse(0);
         return members * members * members * rules * equalities / TESTS_PER_STEP;
     }
 
     /** One way through the join from each member. Without factors there is at most one row, whatever the tables hold. */
     List<List<Factor>> all() {
-        return sources.members.isEmpty() ? List.of(List.of()) : sources.members.stream().map(this::from).distinct().toList();
+        return sources.members.isEmpty()
+                ? List.of(List.of())
+                : sources.members.stream().map(this::from).distinct().toList();
     }
 
     /** The primary key that is sought, if there is one table and constants give its whole key. */
@@ -47,7 +57,8 @@ final class Route {
         List<Constant> key = new ArrayList<>();
         for (Term column : sources.members.get(0).primaryKey()) {
             frame.equalities.stream()
-                    .filter(pair -> pair.get(0).sql().equals(column.sql()) && pair.get(1).type().sql().equals(column.type().sql()))
+                    .filter(pair -> pair.get(0).sql().equals(column.sql())
+                            && pair.get(1).type().sql().equals(column.type().sql()))
                     .flatMap(pair -> Stream.ofNullable(pair.get(1).constant()))
                     .findFirst()
                     .ifPresent(key::add);
@@ -61,7 +72,10 @@ final class Route {
         for (settle(unknown); !unknown.isEmpty(); settle(unknown)) {
             Sources.Member next = unknown.contains(first)
                     ? first
-                    : unknown.stream().filter(member -> !matched(member, unknown).isEmpty()).findFirst().orElse(unknown.get(0));
+                    : unknown.stream()
+                            .filter(member -> !matched(member, unknown).isEmpty())
+                            .findFirst()
+                            .orElse(unknown.get(0));
             factors.add(new Factor(sources.members.indexOf(next), matched(next, unknown)));
             unknown.remove(next);
         }
@@ -82,16 +96,24 @@ final class Route {
         Table table = member.table();
         if (table == null) {
             Relation rows = Objects.requireNonNull(member.rows());
-            return (rows.single() && isDecided(member, unknown)) || (!rows.key().isEmpty() && rows.key().stream().allMatch(i -> isEquated(member, member.columns().get(i), unknown)));
+            return (rows.single() && isDecided(member, unknown))
+                    || (!rows.key().isEmpty()
+                            && rows.key().stream()
+                                    .allMatch(i ->
+                                            isEquated(member, member.columns().get(i), unknown)));
         }
-        return Indexes.unique(table).stream().anyMatch(key -> member.columns(key.columns()).stream().allMatch(column -> isEquated(member, column, unknown)));
+        return Indexes.unique(table).stream()
+                .anyMatch(key ->
+                        member.columns(key.columns()).stream().allMatch(column -> isEquated(member, column, unknown)));
     }
 
     /** The longest start of an index whose columns are all equated. */
     private List<String> matched(Sources.Member member, List<Sources.Member> unknown) {
         List<String> best = List.of();
         for (Rule.Index index : member.table() == null ? List.<Rule.Index>of() : Indexes.of(member.table())) {
-            int equated = (int) member.columns(index.columns()).stream().takeWhile(column -> isEquated(member, column, unknown)).count();
+            int equated = (int) member.columns(index.columns()).stream()
+                    .takeWhile(column -> isEquated(member, column, unknown))
+                    .count();
             best = equated > best.size() ? index.columns().subList(0, equated) : best;
         }
         return best;
@@ -99,13 +121,19 @@ final class Route {
 
     private boolean isEquated(Sources.Member member, Term column, List<Sources.Member> unknown) {
         Sources.Side side = sources.optional.get(member);
-        return Stream.concat(frame.equalities.stream(), side != null && isDecided(member, unknown) ? side.equalities().stream() : Stream.empty())
-                .anyMatch(pair -> pair.get(0).sql().equals(column.sql()) && unknown.stream().noneMatch(other -> pair.get(1).mentions(other.alias())));
+        return Stream.concat(
+                        frame.equalities.stream(),
+                        side != null && isDecided(member, unknown) ? side.equalities().stream() : Stream.empty())
+                .anyMatch(pair -> pair.get(0).sql().equals(column.sql())
+                        && unknown.stream().noneMatch(other -> pair.get(1).mentions(other.alias())));
     }
 
     /** Whether an outer join gives a member's row or NULLs depends on all that its condition names. */
     private boolean isDecided(Sources.Member member, List<Sources.Member> unknown) {
         Sources.Side side = sources.optional.get(member);
-        return side == null || unknown.stream().noneMatch(other -> !other.alias().equals(member.alias()) && side.conditions().contains(other.alias() + "."));
+        return side == null
+                || unknown.stream()
+                        .noneMatch(other -> !other.alias().equals(member.alias())
+                                && side.conditions().contains(other.alias() + "."));
     }
 }

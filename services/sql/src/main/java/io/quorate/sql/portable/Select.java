@@ -38,7 +38,7 @@ final class Select {
         this.frame = frame;
         this.sources = new Sources(compilation, frame);
         this.grouping = new Grouping(compilation, frame);
-        
+
         String joined = sources.write(tables);
         this.from = " FROM " + joined
                 + (where == null
@@ -124,8 +124,8 @@ final class Select {
         return new Relation(
                 List.copyOf(outputs),
                 conversions -> text(IntStream.range(0, outputs.size())
-                                .mapToObj(i ->
-                                        Relation.converted(outputs.get(i).term(), conversions.get(i), distinct || !cut.isEmpty()))
+                                .mapToObj(i -> Relation.converted(
+                                        outputs.get(i).term(), conversions.get(i), distinct || !cut.isEmpty()))
                                 .toList())
                         + tail,
                 sizes -> {

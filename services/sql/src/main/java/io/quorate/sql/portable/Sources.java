@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -47,7 +46,10 @@ final class Sources {
     /** What outer joins say of a member on their optional side. Their equalities limit no other member's rows. */
     record Side(List<List<Term>> equalities, String conditions) {
         Side and(Side other) {
-            return new Side(Stream.concat(equalities.stream(), other.equalities.stream()).toList(), conditions + other.conditions);
+            return new Side(
+                    Stream.concat(equalities.stream(), other.equalities.stream())
+                            .toList(),
+                    conditions + other.conditions);
         }
     }
 
@@ -103,7 +105,8 @@ final class Sources {
                         Type.of(field.type()),
                         field.nullable(),
                         null,
-                        new Term.Origin(table, field), sizes -> sizes.longest(table.name(), field.name())));
+                        new Term.Origin(table, field),
+                        sizes -> sizes.longest(table.name(), field.name())));
             }
             members.add(new Member(alias, columns, table, null));
             sql = Names.quoted(table.name());
@@ -239,10 +242,6 @@ final class Sources {
 
     private static Frame.Entry nullable(Frame.Entry entry) {
         Term term = entry.term();
-        return new Frame.Entry(
-                entry.qualifier(),
-                entry.name(),
-                term.named(term.sql()),
-                entry.hidden());
+        return new Frame.Entry(entry.qualifier(), entry.name(), term.named(term.sql()), entry.hidden());
     }
 }

@@ -1,9 +1,9 @@
 package io.quorate.sql.portable;
 
-import java.util.List;
 import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.SqlError;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +18,10 @@ public record Term(
         Type type,
         boolean nullable,
         @Nullable Constant constant,
-        @Nullable Origin origin, Bound.@Nullable Figure extent) {
+        @Nullable Origin origin,
+        Bound.@Nullable Figure extent) {
     /** Some terms repeat their parts, so a short statement can make a long text. */
     static final int MAX_CHARS = 1 << 21;
-
-    
 
     /** A column of a table. */
     record Origin(Table table, Field field) {}
@@ -74,7 +73,8 @@ public record Term(
 
     /** This term, known to be no longer than the longest of some others. */
     Term within(List<Term> others) {
-        return extending(sizes -> others.stream().mapToDouble(other -> other.longest(sizes)).max().orElse(0));
+        return extending(sizes ->
+                others.stream().mapToDouble(other -> other.longest(sizes)).max().orElse(0));
     }
 
     /** 0 for what is neither text nor bytes. */

@@ -172,7 +172,8 @@ final class Terms {
             return "WHEN " + condition.sql() + " THEN " + unified.get(i).sql();
         });
         Term last = unified.get(unified.size() - 1);
-        return Term.cast("CASE " + Relation.join(whens, " ") + " ELSE " + last.sql() + " END", last.type()).within(unified);
+        return Term.cast("CASE " + Relation.join(whens, " ") + " ELSE " + last.sql() + " END", last.type())
+                .within(unified);
     }
 
     private Term cast(Term term, DataType declared) {

@@ -39,14 +39,14 @@ final class Texts {
                 ? text.sql()
                 : "SUBSTRING(" + text.sql() + " FROM 1 FOR " + to.size() + ")";
         return Term.cast(
-                to.name() == SqlType.CHAR ? "TRIM(TRAILING FROM " + sql + ")" : sql,
-                new Type(to.name(), Math.min(to.size(), text.type().size()), 0)).within(List.of(text));
+                        to.name() == SqlType.CHAR ? "TRIM(TRAILING FROM " + sql + ")" : sql,
+                        new Type(to.name(), Math.min(to.size(), text.type().size()), 0))
+                .within(List.of(text));
     }
 
     /** The value of an argument that must be known before the statement runs. */
     static @Nullable String known(Compilation compilation, Term term, String what) {
-        Constant constant =
-                compilation.coercion.like(Type.text(0), term, what).constant();
+        Constant constant = compilation.coercion.like(Type.text(0), term, what).constant();
         if (constant == null) {
             throw Refusal.of(what + " from a column or a computation", "give a literal or a parameter");
         }
@@ -76,9 +76,12 @@ final class Texts {
                     type, skipsNull || values.size() == texts.size() ? String.join("", values) : null);
         }
         return Term.cast(
-                Relation.join(
-                        texts.stream().map(part -> skipsNull ? "COALESCE(" + part.sql() + ", '')" : part.sql()),
-                        " || "), type).extending(sizes -> texts.stream().mapToDouble(part -> part.longest(sizes)).sum());
+                        Relation.join(
+                                texts.stream().map(part -> skipsNull ? "COALESCE(" + part.sql() + ", '')" : part.sql()),
+                                " || "),
+                        type)
+                .extending(sizes ->
+                        texts.stream().mapToDouble(part -> part.longest(sizes)).sum());
     }
 
     Term recased(Term term, boolean up) {
@@ -135,9 +138,11 @@ final class Texts {
         return sought.isEmpty()
                 ? text
                 : Term.cast(
-                        "REPLACE(" + text.sql() + ", " + text(soughtTerm).sql() + ", "
-                                + text(withTerm).sql() + ")",
-                        Type.text((long) text.type().size() * (1 + with.length() / sought.length()))).extending(sizes -> text.longest(sizes) * (1 + (double) with.length() / sought.length()));
+                                "REPLACE(" + text.sql() + ", "
+                                        + text(soughtTerm).sql() + ", "
+                                        + text(withTerm).sql() + ")",
+                                Type.text((long) text.type().size() * (1 + with.length() / sought.length())))
+                        .extending(sizes -> text.longest(sizes) * (1 + (double) with.length() / sought.length()));
     }
 
     private String clamped(Term term, int least) {

@@ -1,10 +1,10 @@
 package io.quorate.sql.portable;
 
-import java.math.BigDecimal;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.syntax.DataType;
 import io.quorate.sql.syntax.SqlError;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.UUID;
 
@@ -79,7 +79,10 @@ public record Type(SqlType name, int size, int scale) {
         }
         if (value instanceof BigDecimal number) {
             int whole = Math.max(1, number.precision() - number.scale());
-            return exact(SqlType.NUMERIC, (whole + DIGITS_STEP - 1) / DIGITS_STEP * DIGITS_STEP, Math.max(0, number.scale()));
+            return exact(
+                    SqlType.NUMERIC,
+                    (whole + DIGITS_STEP - 1) / DIGITS_STEP * DIGITS_STEP,
+                    Math.max(0, number.scale()));
         }
         if (value instanceof String || value instanceof byte[]) {
             int length = value instanceof String text ? text.length() : ((byte[]) value).length;

@@ -1,16 +1,17 @@
 package io.quorate.sql.store;
 
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.quorate.sql.schema.Rule;
-import io.quorate.sql.syntax.SqlError;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Works out what a foreign key's action does to its children. A row belongs to the parent that it had when the statement
  * began: by its present values, it could follow one parent, and then another that had the key which it was just given.
@@ -49,13 +50,18 @@ final class Cascades {
         Map<Stored.Key, List<Integrity.Change>> byFirstParent = new HashMap<>();
         updated.forEach((key, change) -> {
             if (key.table().equals(name)) {
-                byFirstParent.computeIfAbsent(new Stored.Key(name, child.held(Objects.requireNonNull(change.old()), to)), values -> new ArrayList<>()).add(change);
+                byFirstParent
+                        .computeIfAbsent(
+                                new Stored.Key(name, child.held(Objects.requireNonNull(change.old()), to)),
+                                values -> new ArrayList<>())
+                        .add(change);
             }
         });
         List<Integrity.Change> consequences = new ArrayList<>();
         for (Integrity.Change change : changes) {
             List<@Nullable Object> values = parent.held(Objects.requireNonNull(change.old()), from);
-            List<Integrity.Change> children = new ArrayList<>(byFirstParent.getOrDefault(new Stored.Key(name, values), List.of()));
+            List<Integrity.Change> children =
+                    new ArrayList<>(byFirstParent.getOrDefault(new Stored.Key(name, values), List.of()));
             for (@Nullable Object[] row : reader.find(child, to, values)) {
                 if (!updated.containsKey(child.keyOf(row))) {
                     children.add(new Integrity.Change(row, row));
@@ -68,7 +74,8 @@ final class Cascades {
         return consequences;
     }
 
-    private Optional<Integrity.Change> follow(Stored child, Integrity.Change soFar, Rule.Reference reference, Integrity.Change parent, int[] from) {
+    private Optional<Integrity.Change> follow(
+            Stored child, Integrity.Change soFar, Rule.Reference reference, Integrity.Change parent, int[] from) {
         String action = Integrity.action(reference, parent);
         @Nullable Object[] first = Objects.requireNonNull(soFar.old());
         @Nullable Object[] now = Objects.requireNonNull(soFar.row());
@@ -88,7 +95,9 @@ final class Cascades {
         new RowMaker(reader, child).finish(row, true);
         for (int place : to) {
             if (!Objects.deepEquals(first[place], now[place]) && !Objects.deepEquals(now[place], row[place])) {
-                throw new SqlError("27000", "The statement and the foreign key " + reference.name() + " give one column two new values.");
+                throw new SqlError(
+                        "27000",
+                        "The statement and the foreign key " + reference.name() + " give one column two new values.");
             }
         }
         return Arrays.deepEquals(now, row) ? Optional.empty() : Optional.of(new Integrity.Change(now, row));

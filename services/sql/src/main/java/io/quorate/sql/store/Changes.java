@@ -1,8 +1,5 @@
 package io.quorate.sql.store;
 
-import java.util.BitSet;
-import java.util.function.Function;
-import io.quorate.sql.engine.Context;
 import io.quorate.sql.portable.Bound;
 import io.quorate.sql.portable.Compilation;
 import io.quorate.sql.portable.Conversions;
@@ -21,11 +18,12 @@ import io.quorate.sql.syntax.Statement;
 import io.quorate.sql.syntax.StatementParser;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +64,11 @@ final class Changes {
         } else if (statement instanceof Statement.Update update) {
             update(update, changes);
         } else if (statement instanceof Statement.Delete delete) {
-            run(plan(delete, compilation -> compilation.rows(table.table, delete.alias(), delete.where(), List.of(), List.of())),
+            run(
+                    plan(
+                            delete,
+                            compilation -> compilation.rows(
+                                    table.table, delete.alias(), delete.where(), List.of(), List.of())),
                     held -> changes.add(new Integrity.Change(reader.kept(table.types, held), null)));
         } else {
             throw Refusal.of("MERGE with USING");
@@ -92,7 +94,9 @@ final class Changes {
             }
         }
         List<Field> targets = targets(columns);
-        Plans.Run run = plan(update, compilation -> compilation.rows(table.table, update.alias(), update.where(), asked, askedTargets));
+        Plans.Run run = plan(
+                update,
+                compilation -> compilation.rows(table.table, update.alias(), update.where(), asked, askedTargets));
         List<@Nullable Object[]> found = new ArrayList<>();
         run(run, held -> found.add(reader.kept(run.plan().types(), held)));
         if (describing != null) {
@@ -217,8 +221,11 @@ final class Changes {
         if (!open.isEmpty()) {
             Compilation compilation = compilation();
             List<Bound.Estimate> work = new ArrayList<>();
-            List<Term> terms = open.stream().map(i -> compilation.value(expressions.get(i), targets.get(i), List.of(), new Object[0], work)).toList();
-            List<@Nullable Object> computed = describing == null ? RowMaker.values(reader, compilation, terms, work) : List.of();
+            List<Term> terms = open.stream()
+                    .map(i -> compilation.value(expressions.get(i), targets.get(i), List.of(), new Object[0], work))
+                    .toList();
+            List<@Nullable Object> computed =
+                    describing == null ? RowMaker.values(reader, compilation, terms, work) : List.of();
             IntStream.range(0, computed.size()).forEach(i -> values.set(open.get(i), computed.get(i)));
         }
         return values;
@@ -245,7 +252,9 @@ final class Changes {
     }
 
     private Plans.Run plan(Statement statement, Function<Compilation, Plan> translation) {
-        return describing != null ? new Plans.Run(translation.apply(describing), null) : reader.engine.plans.get(statement, parameters, 0, schema, reader.context, translation);
+        return describing != null
+                ? new Plans.Run(translation.apply(describing), null)
+                : reader.engine.plans.get(statement, parameters, 0, schema, reader.context, translation);
     }
 
     private void run(Plans.Run run, Consumer<@Nullable Object[]> rows) {
@@ -274,7 +283,9 @@ final class Changes {
 
     private static void requireWidth(int values, List<Field> targets) {
         if (values != targets.size()) {
-            throw new SqlError("21S02", "The number of values, " + values + ", is not that of the columns, " + targets.size() + ".");
+            throw new SqlError(
+                    "21S02",
+                    "The number of values, " + values + ", is not that of the columns, " + targets.size() + ".");
         }
     }
 

@@ -114,11 +114,18 @@ abstract sealed class Embedded implements Vendor {
 
         @Override
         public void prepare(Connection first) throws SQLException {
-            if (!Vendor.texts(first, "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA NOT IN ('" + SCHEMA + "', 'INFORMATION_SCHEMA', 'SYSTEM_LOBS')").isEmpty()) {
-                throw new ConfigurationException("The HSQLDB database holds other tables, which the replica's settings would endanger. Give it one of its own.");
+            if (!Vendor.texts(
+                            first,
+                            "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA NOT IN ('" + SCHEMA
+                                    + "', 'INFORMATION_SCHEMA', 'SYSTEM_LOBS')")
+                    .isEmpty()) {
+                throw new ConfigurationException(
+                        "The HSQLDB database holds other tables, which the replica's settings would endanger. Give it one of its own.");
             }
             super.prepare(first);
-            Vendor.run(first, "SET DATABASE TRANSACTION CONTROL MVCC",
+            Vendor.run(
+                    first,
+                    "SET DATABASE TRANSACTION CONTROL MVCC",
                     "SET DATABASE COLLATION SQL_TEXT NO PAD",
                     "SET FILES LOG FALSE",
                     "SET FILES CACHE SIZE " + CACHE_KIBIBYTES);

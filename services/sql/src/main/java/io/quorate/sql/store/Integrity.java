@@ -132,8 +132,6 @@ final class Integrity {
         }
     }
 
-    
-
     private void doubt(Doubt doubt) {
         reader.context.spend(PROBE_STEPS);
         doubts.putIfAbsent(

@@ -1,6 +1,7 @@
 package io.quorate.sql.store;
 
 import org.jspecify.annotations.Nullable;
+
 /** How many of a table's values are in each power of two of length. Unlike a maximum, that follows from the rows alone. */
 final class Lengths {
     private final long[] @Nullable [] counts;
@@ -11,7 +12,8 @@ final class Lengths {
 
     void add(@Nullable Object @Nullable [] row, int sign) {
         for (int i = 0; row != null && i < row.length; i++) {
-            int length = row[i] instanceof String text ? text.length() : row[i] instanceof byte[] bytes ? bytes.length : 0;
+            int length =
+                    row[i] instanceof String text ? text.length() : row[i] instanceof byte[] bytes ? bytes.length : 0;
             if (length > 0) {
                 if (counts[i] == null) {
                     counts[i] = new long[Integer.SIZE];

@@ -1,15 +1,14 @@
 package io.quorate.sql.store;
 
-import java.util.ArrayList;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Type;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.sql.Types;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection to the database, with the statements that it has prepared. */
 final class Link {
-    
+
     private static final int KEPT = 256;
     private static final int KEPT_CHARS = 16_384;
     private static final int FETCH_ROWS = 1000;
@@ -40,7 +39,9 @@ final class Link {
 
     /** Gives each row's values as the database holds them. A result that may be long is read in parts. */
     void query(Bind query, List<Type> columns, double mostRows, Consumer<@Nullable Object[]> rows) throws SQLException {
-        PreparedStatement statement = query.sql().length() > KEPT_CHARS ? connection.prepareStatement(vendor.spell(query.sql())) : prepare(List.of(query.sql()));
+        PreparedStatement statement = query.sql().length() > KEPT_CHARS
+                ? connection.prepareStatement(vendor.spell(query.sql()))
+                : prepare(List.of(query.sql()));
         boolean streams = mostRows > FETCH_ROWS;
         if (streams && holder == null) {
             connection.setAutoCommit(false);

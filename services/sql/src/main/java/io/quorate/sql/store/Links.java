@@ -1,6 +1,5 @@
 package io.quorate.sql.store;
 
-import org.jspecify.annotations.Nullable;
 import io.quorate.ConfigurationException;
 import io.quorate.LocalFailureException;
 import io.quorate.sql.portable.Names;
@@ -11,6 +10,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -1,18 +1,19 @@
 package io.quorate.sql.store;
 
-import java.util.Arrays;
-import java.util.Objects;
-import io.quorate.sql.portable.Type;
-import java.util.ArrayList;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Bound;
+import io.quorate.sql.portable.Plan;
+import io.quorate.sql.portable.Type;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import io.quorate.sql.portable.Plan;
-import java.sql.SQLException;
+
 /**
  * Lookups by key that a transaction is known to make, asked for together to save round trips. An answer is used only
  * while nothing has been committed and the transaction has not changed that row, so it is what the database would say.
@@ -20,8 +21,6 @@ import java.sql.SQLException;
 final class Lookahead {
     private static final int MOST = 256;
     private static final int MOST_STEPS = 8;
-
-    
 
     private final PortableEngine engine;
     private final Writes writes;
@@ -70,7 +69,13 @@ final class Lookahead {
         List<List<@Nullable Object[]>> results = new ArrayList<>();
         lookups.forEach(each -> results.add(new ArrayList<>(1)));
         int last = plan.types().size();
-        writes.link().query(Objects.requireNonNull(engine.links.merged).query(lookups), columns, 1, row -> results.get(((Long) Objects.requireNonNull(row[last])).intValue()).add(Arrays.copyOf(row, last)));
+        writes.link()
+                .query(
+                        Objects.requireNonNull(engine.links.merged).query(lookups),
+                        columns,
+                        1,
+                        row -> results.get(((Long) Objects.requireNonNull(row[last])).intValue())
+                                .add(Arrays.copyOf(row, last)));
         for (int i = 0; i < lookups.size(); i++) {
             answers.put(lookups.get(i), results.get(i));
         }
@@ -82,7 +87,8 @@ final class Lookahead {
     }
 
     private boolean isUnchangedLookup(Plans.Run run) {
-        Stored.Key key = run.plan().reads().size() == 1 ? run.key(run.plan().reads().get(0)) : null;
+        Stored.Key key =
+                run.plan().reads().size() == 1 ? run.key(run.plan().reads().get(0)) : null;
         return key != null && writes.has(key) == null;
     }
 }

@@ -1,15 +1,16 @@
 package io.quorate.sql.store;
 
+import io.quorate.sql.portable.Bind;
+import io.quorate.sql.portable.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.quorate.sql.portable.Bind;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
-import io.quorate.sql.portable.Type;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Makes one statement for PostgreSQL out of many runs of another, with an array for each parameter. To start a
  * statement costs it far more than to find or write a row.
@@ -50,7 +51,8 @@ final class Merged {
 
     private static String lateral(Bind query) {
         String[] parts = query.sql().split("\\?", -1);
-        StringBuilder sql = new StringBuilder("SELECT q.*, k.n FROM " + table(query.types()) + ", LATERAL (" + parts[0]);
+        StringBuilder sql =
+                new StringBuilder("SELECT q.*, k.n FROM " + table(query.types()) + ", LATERAL (" + parts[0]);
         for (int i = 1; i < parts.length; i++) {
             sql.append("k.p").append(i - 1).append(parts[i]);
         }
@@ -60,7 +62,11 @@ final class Merged {
     private static String table(List<Type> types) {
         StringBuilder sql = new StringBuilder("(SELECT ");
         for (int i = 0; i < types.size(); i++) {
-            sql.append("UNNEST(CAST(? AS ").append(types.get(i).isLong() ? "BIGINT" : "VARCHAR").append("[])) AS p").append(i).append(", ");
+            sql.append("UNNEST(CAST(? AS ")
+                    .append(types.get(i).isLong() ? "BIGINT" : "VARCHAR")
+                    .append("[])) AS p")
+                    .append(i)
+                    .append(", ");
         }
         return sql.append("UNNEST(CAST(? AS BIGINT[])) AS n) k").toString();
     }

@@ -1,13 +1,14 @@
 package io.quorate.sql.store;
 
-import java.util.ArrayList;
 import io.quorate.sql.portable.Bind;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
+
 /** Writes that are on their way to the database. Each must find its one row. */
 final class Outbox {
     /** Bounds one batch or merged statement. */

@@ -1,19 +1,20 @@
 package io.quorate.sql.store;
 
+import io.quorate.sql.engine.Context;
 import io.quorate.sql.portable.Arguments;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Compilation;
-import io.quorate.sql.engine.Context;
-import java.util.function.Function;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.quorate.sql.portable.Plan;
+import io.quorate.sql.portable.Type;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.Statement;
-import io.quorate.sql.portable.Type;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** Remembers translations. One that is found costs the steps that making it did, so no outcome depends on what is here. */
 final class Plans {
     private static final int KEPT = 512;
@@ -37,7 +38,10 @@ final class Plans {
         @Override
         @SuppressWarnings("ReferenceEquality")
         public boolean equals(Object other) {
-            return other instanceof Key key && statement == key.statement && maxRows == key.maxRows && types.equals(key.types);
+            return other instanceof Key key
+                    && statement == key.statement
+                    && maxRows == key.maxRows
+                    && types.equals(key.types);
         }
 
         @Override
@@ -51,7 +55,13 @@ final class Plans {
     private final Map<Key, Kept> kept = new LinkedHashMap<>(16, 0.75f, true);
     private Schema known = Schema.EMPTY;
 
-    Run get(Statement statement, List<@Nullable Object> parameters, long maxRows, Schema schema, Context context, Function<Compilation, Plan> translation) {
+    Run get(
+            Statement statement,
+            List<@Nullable Object> parameters,
+            long maxRows,
+            Schema schema,
+            Context context,
+            Function<Compilation, Plan> translation) {
         Arguments arguments = Arguments.of(parameters);
         Key key = new Key(statement, arguments.types(), maxRows);
         Kept found = of(schema).get(key);
@@ -62,7 +72,7 @@ final class Plans {
         long before = context.spent();
         Compilation compilation = new Compilation(schema, parameters, context);
         Plan plan = translation.apply(compilation);
-        if (compilation.isReusable() && plan.chars() <= KEPT_CHARS ) {
+        if (compilation.isReusable() && plan.chars() <= KEPT_CHARS) {
             kept.put(key, new Kept(plan, context.spent() - before));
             if (kept.size() > KEPT) {
                 kept.remove(kept.keySet().iterator().next());

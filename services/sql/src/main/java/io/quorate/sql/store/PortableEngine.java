@@ -198,7 +198,8 @@ public final class PortableEngine implements Engine {
     /** A table, a column or a right that has gone behind the replica's back is its failure, and no statement's. */
     void requireIntact() {
         for (Stored table : tables.values()) {
-            call(() -> links.free().run("SELECT " + table.list(table.all(), "", ", ") + " FROM " + table.name + " WHERE 1 = 0"));
+            call(() -> links.free()
+                    .run("SELECT " + table.list(table.all(), "", ", ") + " FROM " + table.name + " WHERE 1 = 0"));
         }
     }
 

@@ -1,7 +1,5 @@
 package io.quorate.sql.store;
 
-import java.util.ArrayList;
-import java.util.function.Supplier;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.sql.engine.Context;
@@ -14,12 +12,14 @@ import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.Parsed;
 import io.quorate.sql.syntax.Query;
 import io.quorate.sql.syntax.Statement;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +45,9 @@ final class PortableSession implements Session {
             List<Plans.Run> runs = new ArrayList<>();
             for (Coming coming : statements.get()) {
                 Statement statement = coming.parsed().statement();
-                Plans.Run run = statement instanceof Statement.Insert ? null : engine.plans.find(statement, coming.parameters(), coming.maxRows(), schema);
+                Plans.Run run = statement instanceof Statement.Insert
+                        ? null
+                        : engine.plans.find(statement, coming.parameters(), coming.maxRows(), schema);
                 if (run != null) {
                     runs.add(run);
                 }
@@ -97,7 +99,13 @@ final class PortableSession implements Session {
                 long maxRows,
                 Function<List<Column>, Consumer<@Nullable Object[]>> result) {
             Query query = (Query) parsed.statement();
-            Plans.Run run = reader.engine.plans.get(query, parameters, maxRows, schema, reader.context, compilation -> compilation.query(query, maxRows));
+            Plans.Run run = reader.engine.plans.get(
+                    query,
+                    parameters,
+                    maxRows,
+                    schema,
+                    reader.context,
+                    compilation -> compilation.query(query, maxRows));
             Plan plan = run.plan();
             List<Column> columns = plan.columns();
             List<Type> types = plan.types().subList(0, columns.size());

@@ -32,7 +32,7 @@ final class Postgres implements Vendor {
         properties.setProperty("loginTimeout", "10");
         properties.setProperty("socketTimeout", "900");
         properties.setProperty("prepareThreshold", "1");
-        
+
         // A statement that a link closes must really go: its table may be made again in another shape.
         properties.setProperty("preparedStatementCacheQueries", "0");
         Connection connection = location.connect(location.user(), location.password(), properties);
@@ -98,8 +98,6 @@ final class Postgres implements Vendor {
     public String tableKind() {
         return "UNLOGGED";
     }
-
-    
 
     /** Or the lock would outlast the connection by a moment, and a restore would find the database taken. */
     @Override

@@ -93,7 +93,8 @@ final class RowMaker {
         List<@Nullable Object> computed = new ArrayList<>();
         if (!open.isEmpty()) {
             Plan plan = compilation.values(open, work);
-            reader.run(new Plans.Run(plan, null), held -> computed.addAll(Arrays.asList(Reader.read(plan.types(), held))));
+            reader.run(
+                    new Plans.Run(plan, null), held -> computed.addAll(Arrays.asList(Reader.read(plan.types(), held))));
         }
         Iterator<@Nullable Object> next = computed.iterator();
         List<@Nullable Object> values = new ArrayList<>();

@@ -1,12 +1,13 @@
 package io.quorate.sql.store;
 
 import io.quorate.sql.portable.Bind;
+import io.quorate.sql.portable.Type;
 import java.util.Collections;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.quorate.sql.portable.Type;
+
 /** A statement that inserts, updates or deletes one row of a table by its key. */
 final class RowWrite {
     /** The same for many rows, with {@link Merged#RUNS} in it. */
@@ -29,22 +30,32 @@ final class RowWrite {
         int[] all = table.all();
         String start = "INSERT INTO " + table.name;
         String values = IntStream.of(all).mapToObj(i -> value(table, all, i)).collect(Collectors.joining(", "));
-        return new RowWrite(table, all, start + " VALUES (" + String.join(", ", Collections.nCopies(all.length, "?")) + ")", start + " SELECT " + values + " FROM " + Merged.RUNS);
+        return new RowWrite(
+                table,
+                all,
+                start + " VALUES (" + String.join(", ", Collections.nCopies(all.length, "?")) + ")",
+                start + " SELECT " + values + " FROM " + Merged.RUNS);
     }
 
     static RowWrite update(Stored table, int[] changed) {
-        int[] places = IntStream.concat(IntStream.of(changed), IntStream.of(table.key)).toArray();
+        int[] places =
+                IntStream.concat(IntStream.of(changed), IntStream.of(table.key)).toArray();
         String start = "UPDATE " + table.name + " SET ";
         return new RowWrite(
                 table,
                 places,
                 start + table.list(changed, " = ?", ", ") + table.where(table.key),
-                start + equal(table, places, 0, changed.length, ", ") + " FROM " + Merged.RUNS + " WHERE " + equal(table, places, changed.length, places.length, " AND "));
+                start + equal(table, places, 0, changed.length, ", ") + " FROM " + Merged.RUNS + " WHERE "
+                        + equal(table, places, changed.length, places.length, " AND "));
     }
 
     static RowWrite delete(Stored table) {
         String start = "DELETE FROM " + table.name;
-        return new RowWrite(table, table.key, start + table.where(table.key), start + " USING " + Merged.RUNS + " WHERE " + equal(table, table.key, 0, table.key.length, " AND "));
+        return new RowWrite(
+                table,
+                table.key,
+                start + table.where(table.key),
+                start + " USING " + Merged.RUNS + " WHERE " + equal(table, table.key, 0, table.key.length, " AND "));
     }
 
     Bind bind(@Nullable Object[] row) {
@@ -52,7 +63,9 @@ final class RowWrite {
     }
 
     private static String equal(Stored table, int[] places, int from, int to, String separator) {
-        return IntStream.range(from, to).mapToObj(i -> table.list(new int[] {places[i]}, " = " + value(table, places, i), "")).collect(Collectors.joining(separator));
+        return IntStream.range(from, to)
+                .mapToObj(i -> table.list(new int[] {places[i]}, " = " + value(table, places, i), ""))
+                .collect(Collectors.joining(separator));
     }
 
     private static String value(Stored table, int[] places, int index) {

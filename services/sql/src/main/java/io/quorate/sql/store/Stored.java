@@ -1,8 +1,5 @@
 package io.quorate.sql.store;
 
-import java.util.BitSet;
-import java.util.Arrays;
-import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Conversions;
 import io.quorate.sql.portable.Indexes;
 import io.quorate.sql.portable.Names;
@@ -15,7 +12,8 @@ import io.quorate.sql.syntax.SqlError;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,8 +50,6 @@ final class Stored {
         }
     }
 
-    
-
     final Table table;
     final Schema schema;
     final String name;
@@ -71,8 +67,6 @@ final class Stored {
     long bytes;
     long analyzedRows;
     final Lengths lengths;
-
-    
 
     private final boolean keyed;
     private final Map<BitSet, RowWrite> updates = new HashMap<>();
@@ -101,7 +95,7 @@ final class Stored {
         }
         key = table.primaryKey().map(primary -> places(primary.columns())).orElse(new int[] {columns.size() - 1});
         lengths = new Lengths(columns.size());
-        
+
         indexes = Indexes.of(table);
         for (Rule.Index index : indexes) {
             if (index.columns().size() > MAX_INDEX_COLUMNS) {
@@ -123,7 +117,10 @@ final class Stored {
         if (updates.size() > KEPT_UPDATES) {
             updates.clear();
         }
-        return changed.isEmpty() ? null : updates.computeIfAbsent(changed, set -> RowWrite.update(this, set.stream().toArray()));
+        return changed.isEmpty()
+                ? null
+                : updates.computeIfAbsent(
+                        changed, set -> RowWrite.update(this, set.stream().toArray()));
     }
 
     boolean isKeyed() {

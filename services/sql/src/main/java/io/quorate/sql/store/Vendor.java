@@ -54,8 +54,6 @@ interface Vendor {
     /** The words between CREATE and TABLE. */
     String tableKind();
 
-    
-
     default String encode(String text) {
         return text;
     }

@@ -1,12 +1,10 @@
 package io.quorate.sql.store;
 
-import io.quorate.sql.portable.Bind;
-import java.util.HashMap;
 import io.quorate.sql.engine.Blocked;
 import io.quorate.sql.engine.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -14,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * the changes can be sent in any order, and sent again.
  */
 final class Writes {
-    
 
     private static final class Entry {
         final Stored table;

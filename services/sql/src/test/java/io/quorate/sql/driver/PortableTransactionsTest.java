@@ -1,6 +1,7 @@
 package io.quorate.sql.driver;
 
 import io.quorate.sql.SqlService;
+
 class PortableTransactionsTest extends TransactionsTest {
     @Override
     SqlService service() {

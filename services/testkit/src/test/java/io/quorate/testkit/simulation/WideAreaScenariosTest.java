@@ -77,6 +77,20 @@ class WideAreaScenariosTest extends Scenarios {
     }
 
     @Test
+    void aLearnerWaitsWhileOnlyTheWeightsMakeAQuorum() {
+        start(new Setup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4, 5).heavy(0, 1));
+        SimulatedClient client = opened();
+        List.of(3, 4, 5).forEach(id -> replica(id).kill());
+        cluster.operator().enlist(6, 0);
+        cluster.run(10_000);
+        commands(client, 3);
+        assertThat(replica(6).status().decided()).isPositive();
+
+        List.of(3, 4, 5).forEach(id -> replica(id).start());
+        cluster.finish();
+    }
+
+    @Test
     void aSyncOfThreeLightReportsIsRefused() {
         start(five().heavy(0, 4));
         SimulatedClient client = opened();
