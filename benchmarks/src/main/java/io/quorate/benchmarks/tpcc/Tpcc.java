@@ -1,5 +1,6 @@
 package io.quorate.benchmarks.tpcc;
 
+import java.util.Collections;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.quorate.benchmarks.experiments.Clock;
 import java.io.IOException;
@@ -71,7 +72,7 @@ public final class Tpcc implements Callable<Integer> {
         Clock.say("The replicas' logs will be in " + options.out + ".");
         try (Replicated site = new Replicated(options)) {
             site.start();
-            Measurement measurement = Measurement.take(site, options);
+            Measurement measurement = Measurement.take(site, options, options.warmup());
             report.put("tpmC", measurement.tpmC());
             report.put("abortRate", measurement.measured().all().abortRate());
             report.put("abortRates", measurement.byKind(Tally.Counts::abortRate));
@@ -92,7 +93,7 @@ public final class Tpcc implements Callable<Integer> {
         try (Site site = engine == Engine.POSTGRESQL
                 ? new StandalonePostgres(PostgresServer.start(options.scratch))
                 : new StandaloneFile(engine, options.scratch)) {
-            Measurement measurement = Measurement.take(site, options);
+            Measurement measurement = Measurement.take(site, options, Collections.min(List.of(options.warmup(), BASELINE_WARMUP)));
             report.put("standaloneTpmC", measurement.tpmC());
             report.put("standaloneAbortRate", measurement.measured().all().abortRate());
             report.put("standaloneMeanLatencyMillis", measurement.byKind(Tally.Counts::meanMillis));

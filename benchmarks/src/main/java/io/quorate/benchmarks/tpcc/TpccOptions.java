@@ -38,8 +38,8 @@ final class TpccOptions {
     @Option(names = "--terminals", paramLabel = "N", description = "Default: 10.")
     int terminals = 10;
 
-    @Option(names = "--warmup", paramLabel = "TIME", description = "Such as 0, 45s or 2m. Default: 30s.")
-    String warmup = "30s";
+    @Option(names = "--warmup", paramLabel = "TIME", description = "Such as 0, 45s or 2m. Default: 3m.")
+    String warmup = "3m";
 
     @Option(names = "--duration", paramLabel = "TIME", description = "The measured time. Default: 30s.")
     String duration = "30s";

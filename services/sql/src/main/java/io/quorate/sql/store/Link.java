@@ -62,19 +62,22 @@ final class Link {
         }
     }
 
+    /** Runs queries in one round trip to a server, and gives each one's rows. */
+    List<List<@Nullable Object[]>> together(List<Bind> queries, List<List<Type>> columns) throws SQLException {
+        PreparedStatement statement = execute(queries, false);
+        List<List<@Nullable Object[]>> results = new ArrayList<>();
+        for (List<Type> types : columns) {
+            List<@Nullable Object[]> rows = new ArrayList<>();
+            read(statement.getResultSet(), types, rows::add);
+            results.add(rows);
+            statement.getMoreResults();
+        }
+        return results;
+    }
+
     /** Runs writes in one round trip to a server, each of which must change so many rows. */
-    void together(List<Bind> writes, List<Integer> counts, boolean commits) throws SQLException {
-        List<String> texts = new ArrayList<>();
-        writes.forEach(each -> texts.add(each.sql()));
-        if (commits) {
-            texts.add("COMMIT");
-        }
-        PreparedStatement statement = prepare(texts);
-        int bound = 0;
-        for (Bind each : writes) {
-            bound = bind(statement, bound, each);
-        }
-        statement.execute();
+    void writeTogether(List<Bind> writes, List<Integer> counts, boolean commits) throws SQLException {
+        PreparedStatement statement = execute(writes, commits);
         for (int count : counts) {
             requireCount(statement.getUpdateCount(), count);
             statement.getMoreResults();
@@ -91,6 +94,22 @@ final class Link {
         for (int count : statement.executeBatch()) {
             requireCount(count, 1);
         }
+    }
+
+    private PreparedStatement execute(List<Bind> statements, boolean commits) throws SQLException {
+        List<String> texts = new ArrayList<>();
+        statements.forEach(each -> texts.add(each.sql()));
+        if (commits) {
+            texts.add("COMMIT");
+        }
+        PreparedStatement statement = prepare(texts);
+        int bound = 0;
+        for (Bind each : statements) {
+            bound = bind(statement, bound, each);
+        }
+        statement.setFetchSize(0);
+        statement.execute();
+        return statement;
     }
 
     private static void requireCount(int count, int expected) throws SQLException {

@@ -1,5 +1,7 @@
 package io.quorate.sql.store;
 
+import java.util.Collections;
+import java.util.Iterator;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Bound;
 import io.quorate.sql.portable.Plan;
@@ -22,6 +24,12 @@ final class Lookahead {
     private static final int MOST = 256;
     private static final int MOST_STEPS = 8;
 
+    /** Each combination of statements must be prepared. */
+    private static final int MOST_GROUPS = 12;
+
+    /** Lookups that go as one statement. */
+    private record Group(Plan plan, List<Bind> lookups) {}
+
     private final PortableEngine engine;
     private final Writes writes;
     private final Map<Bind, List<@Nullable Object[]>> answers = new HashMap<>();
@@ -42,12 +50,20 @@ final class Lookahead {
                 byPlan.computeIfAbsent(run.plan(), plan -> new ArrayList<>()).add(run.statement());
             }
         }
-        for (Map.Entry<Plan, List<Bind>> same : byPlan.entrySet()) {
-            List<Bind> rest = same.getValue();
-            rest.removeIf(answers::containsKey);
-            if (rest.size() >= Merged.LEAST_RUNS && isSmall(same.getKey().bound(sizes))) {
-                fetch(same.getKey(), rest);
+        List<Group> groups = new ArrayList<>();
+        byPlan.forEach((plan, lookups) -> {
+            lookups.removeIf(answers::containsKey);
+            if (!isSmall(plan.bound(sizes))) {
+                return;
             }
+            if (lookups.size() >= Merged.LEAST_RUNS) {
+                groups.add(new Group(plan, lookups));
+            } else {
+                lookups.forEach(lookup -> groups.add(new Group(plan, List.of(lookup))));
+            }
+        });
+        if (!groups.isEmpty()) {
+            fetch(groups.subList(0, Math.min(groups.size(), MOST_GROUPS)));
         }
     }
 
@@ -63,21 +79,26 @@ final class Lookahead {
         commits = engine.commits();
     }
 
-    private void fetch(Plan plan, List<Bind> lookups) throws SQLException {
-        List<Type> columns = new ArrayList<>(plan.types());
-        columns.add(Type.BIGINT);
-        List<List<@Nullable Object[]>> results = new ArrayList<>();
-        lookups.forEach(each -> results.add(new ArrayList<>(1)));
-        int last = plan.types().size();
-        writes.link()
-                .query(
-                        Objects.requireNonNull(engine.links.merged).query(lookups),
-                        columns,
-                        1,
-                        row -> results.get(((Long) Objects.requireNonNull(row[last])).intValue())
-                                .add(Arrays.copyOf(row, last)));
-        for (int i = 0; i < lookups.size(); i++) {
-            answers.put(lookups.get(i), results.get(i));
+    private void fetch(List<Group> groups) throws SQLException {
+        List<Bind> queries = new ArrayList<>();
+        List<List<Type>> columns = new ArrayList<>();
+        for (Group group : groups) {
+            boolean merges = group.lookups().size() > 1;
+            queries.add(merges ? Objects.requireNonNull(engine.links.merged).query(group.lookups()) : group.lookups().get(0));
+            List<Type> types = new ArrayList<>(group.plan().types());
+            if (merges) {
+                types.add(Type.BIGINT);
+            }
+            columns.add(types);
+        }
+        Iterator<List<@Nullable Object[]>> results = writes.link().together(queries, columns).iterator();
+        for (Group group : groups) {
+            int width = group.plan().types().size();
+            group.lookups().forEach(lookup -> answers.put(lookup, List.of()));
+            for (@Nullable Object[] row : results.next()) {
+                int run = row.length > width && row[width] instanceof Long number ? number.intValue() : 0;
+                answers.put(group.lookups().get(run), Collections.singletonList(Arrays.copyOf(row, width)));
+            }
         }
     }
 

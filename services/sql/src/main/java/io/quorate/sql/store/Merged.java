@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes one statement for PostgreSQL out of many runs of another, with an array for each parameter. To start a
+ * Saves PostgreSQL statements, above all by making one out of many runs of another, with an array for each parameter. To start a
  * statement costs it far more than to find or write a row.
  */
 final class Merged {
@@ -27,6 +27,8 @@ final class Merged {
     private final Vendor vendor;
     private final Map<String, String> texts = new HashMap<>();
 
+    private final Map<List<Object>, String> onRows = new HashMap<>();
+
     Merged(Vendor vendor) {
         this.vendor = vendor;
     }
@@ -40,6 +42,18 @@ final class Merged {
     /** The statement has {@link #RUNS} in it. */
     Bind write(String sql, List<Bind> runs) {
         return new Bind(text(sql, () -> sql.replace(RUNS, table(runs.get(0).types()))), List.of(), arrays(runs));
+    }
+
+    /** A query that seeks one row of a table, run on that row as given, which then need not be written first. */
+    Bind onRow(Bind query, Stored table, @Nullable Object[] row) {
+        List<Type> types = new ArrayList<>(table.types);
+        types.addAll(query.types());
+        List<@Nullable Object> values = table.held(row, table.all());
+        values.addAll(query.values());
+        if (onRows.size() > KEPT) {
+            onRows.clear();
+        }
+        return new Bind(onRows.computeIfAbsent(List.of(table, query.sql()), key -> table.standIn() + query.sql()), types, values);
     }
 
     private String text(String key, Supplier<String> made) {

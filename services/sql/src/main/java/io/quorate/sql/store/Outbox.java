@@ -48,14 +48,14 @@ final class Outbox {
                     counts.add(part.size());
                 }
                 if (statements.size() >= MOST_TOGETHER) {
-                    link.together(statements, counts, false);
+                    link.writeTogether(statements, counts, false);
                     statements.clear();
                     counts.clear();
                 }
             }
         }
         if (!statements.isEmpty()) {
-            link.together(statements, counts, commits);
+            link.writeTogether(statements, counts, commits);
         }
     }
 

@@ -56,6 +56,13 @@ final class Reader {
             foreseen.forEach(rows);
             return;
         }
+        Merged merged = engine.links.merged;
+        Stored.Key key = plan.reads().size() == 1 ? run.key(plan.reads().get(0)) : null;
+        @Nullable Object[] own = key == null ? null : writes.row(key);
+        if (merged != null && key != null && own != null) {
+            query(merged.onRow(statement, engine.table(key.table()), own), plan.types(), bound.rows(), rows);
+            return;
+        }
         for (Plan.Read read : plan.reads()) {
             reveal(engine.table(read.table()), run.key(read));
         }

@@ -177,6 +177,11 @@ final class Stored {
         return " WHERE " + list(at, " = ?", " AND ");
     }
 
+    /** What goes before a query for it to see, under this table's name, one row that its parameters give. */
+    String standIn() {
+        return IntStream.of(all()).mapToObj(i -> "CAST(? AS " + types.get(i).sql() + ") AS " + columns.get(i)).collect(Collectors.joining(", ", "WITH " + name + " AS (SELECT ", ") "));
+    }
+
     /** The order of a dump: by primary key, or by all columns if there is none. */
     String orderBy() {
         return " ORDER BY " + (isKeyed() ? list(key, "", ", ") : list(rest(), " NULLS FIRST", ", "));

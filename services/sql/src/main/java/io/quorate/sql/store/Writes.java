@@ -93,6 +93,13 @@ final class Writes {
         return (entry == null || !entry.changed) ? null : entry.row != null;
     }
 
+    /** The row that this transaction has left with this key, if it has changed it and left one. */
+    @Nullable
+    Object @Nullable [] row(Stored.Key key) {
+        Entry entry = entries.get(key);
+        return entry == null ? null : entry.row;
+    }
+
     /** Replaces what a key holds, where null is no row. */
     void put(Stored table, Stored.Key key, @Nullable Object @Nullable [] old, @Nullable Object @Nullable [] row) {
         lock(table, key);
