@@ -42,7 +42,9 @@
     <!-- Qualified exports name modules that are built later, and some libraries are automatic modules. -->
     <lint>-Xlint:all,-module,-processing,-requires-automatic,-requires-transitive-automatic,-serial,-classfile,-try,-exports</lint>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone>
-    <test.jvm>-Xmx2g -XX:+UseParallelGC --enable-native-access=ALL-UNNAMED</test.jvm>
+    <!-- Most tests end before the optimising compiler has paid for the core that it takes. -->
+    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
+    <test.jvm>${test.jit} -Xmx2g -XX:+UseParallelGC --enable-native-access=ALL-UNNAMED</test.jvm>
   </properties>
 
   <dependencyManagement>

@@ -115,6 +115,15 @@
     <plugins>
       <!-- One unsigned jar for the launcher: the JVM neither verifies it at each start nor leaves it out of its class archive. -->
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <!-- For the replicas that the tests start, which live for seconds. -->
+            <JAVA_OPTS>${test.jit} -XX:+UseSerialGC</JAVA_OPTS>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.1</version>
         <executions>

@@ -14,6 +14,11 @@
   <name>Quorate test kit</name>
   <description>An in-process cluster and a deterministic simulator</description>
 
+  <properties>
+    <!-- The simulator does gain from the optimising compiler, if that inlines little. -->
+    <test.jit>-XX:MaxInlineLevel=5 -XX:FreqInlineSize=80 -XX:InlineSmallCode=500</test.jit>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.quorate</groupId>

@@ -16,7 +16,8 @@ import java.util.function.ToDoubleFunction;
 record Measurement(double loadSeconds, long tpmC, Tally measured, Map<String, String> violations) {
     private static final Duration PROGRESS_PERIOD = Duration.ofSeconds(5);
 
-    static Measurement take(Site site, TpccOptions options, Duration warmup) throws SQLException, IOException, InterruptedException {
+    static Measurement take(Site site, TpccOptions options, Duration warmup)
+            throws SQLException, IOException, InterruptedException {
         Scale scale = options.scale();
         long began = Clock.millis();
         Loader.load(site, scale, Clock::say);

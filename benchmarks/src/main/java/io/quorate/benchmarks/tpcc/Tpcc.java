@@ -1,11 +1,12 @@
 package io.quorate.benchmarks.tpcc;
 
-import java.util.Collections;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.quorate.benchmarks.experiments.Clock;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -24,6 +25,9 @@ import picocli.CommandLine.Option;
         description = "Runs TPC-C on four replicas, then on one unreplicated database. See docs/tpcc.md.",
         footer = "%nExample:%n  scripts/tpcc --engines h2,postgresql,hsqldb,h2 --json")
 public final class Tpcc implements Callable<Integer> {
+    /** It has levelled off by then, and a longer run would only let its tables grow. */
+    private static final Duration BASELINE_WARMUP = Duration.ofSeconds(30);
+
     @Mixin
     TpccOptions options = new TpccOptions();
 
@@ -93,7 +97,8 @@ public final class Tpcc implements Callable<Integer> {
         try (Site site = engine == Engine.POSTGRESQL
                 ? new StandalonePostgres(PostgresServer.start(options.scratch))
                 : new StandaloneFile(engine, options.scratch)) {
-            Measurement measurement = Measurement.take(site, options, Collections.min(List.of(options.warmup(), BASELINE_WARMUP)));
+            Measurement measurement =
+                    Measurement.take(site, options, Collections.min(List.of(options.warmup(), BASELINE_WARMUP)));
             report.put("standaloneTpmC", measurement.tpmC());
             report.put("standaloneAbortRate", measurement.measured().all().abortRate());
             report.put("standaloneMeanLatencyMillis", measurement.byKind(Tally.Counts::meanMillis));

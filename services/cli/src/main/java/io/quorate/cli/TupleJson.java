@@ -108,7 +108,7 @@ final class TupleJson {
         return mistakeAt(
                 text.length() - (number > 1 ? rest.substring(1).stripLeading() : rest).length(),
                 "field " + number
-                        + " is missing or not JSON; a string needs double quotes, which the shell must not remove");
+                        + " is not JSON; a string needs double quotes, which the shell must not remove, and a comma needs a field after it");
     }
 
     private long end() {

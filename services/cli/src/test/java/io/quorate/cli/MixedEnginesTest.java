@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Four replica processes on H2, PostgreSQL, HSQLDB and H2. */
 class MixedEnginesTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(120);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private TestCluster cluster;
     private PostgresServer postgres;

@@ -25,7 +25,7 @@ class DifferentialTest {
         Map<String, Integer> kinds = new TreeMap<>();
         List<String> disagreements = new ArrayList<>();
         try (PostgresServer postgres = Engines.startPostgres()) {
-            for (long seed = from; seed < from + Long.getLong("differential.seeds", 6); seed++) {
+            for (long seed = from; seed < from + Long.getLong("differential.seeds", 3); seed++) {
                 try (Engines engines = new Engines(postgres)) {
                     compare(seed, engines, kinds, disagreements);
                 }

@@ -142,7 +142,9 @@ class PortableDialectTest {
                 for (int id = 11; id < 30; id++) {
                     String before = copy.attempt("SELECT " + columns + " FROM many WHERE id = ?", List.of(id), true);
                     copy.attempt("UPDATE many SET i = i WHERE id = ?", List.of(id), false);
-                    assertThat(copy.attempt("SELECT " + columns + " FROM many WHERE id = ?", List.of(id), true)).as(copy.engine).isEqualTo(before);
+                    assertThat(copy.attempt("SELECT " + columns + " FROM many WHERE id = ?", List.of(id), true))
+                            .as(copy.engine)
+                            .isEqualTo(before);
                 }
                 copy.connection.setAutoCommit(true);
             }

@@ -1,7 +1,5 @@
 package io.quorate.sql.store;
 
-import java.util.Collections;
-import java.util.Iterator;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Bound;
 import io.quorate.sql.portable.Plan;
@@ -9,7 +7,9 @@ import io.quorate.sql.portable.Type;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,14 +84,18 @@ final class Lookahead {
         List<List<Type>> columns = new ArrayList<>();
         for (Group group : groups) {
             boolean merges = group.lookups().size() > 1;
-            queries.add(merges ? Objects.requireNonNull(engine.links.merged).query(group.lookups()) : group.lookups().get(0));
+            queries.add(
+                    merges
+                            ? Objects.requireNonNull(engine.links.merged).query(group.lookups())
+                            : group.lookups().get(0));
             List<Type> types = new ArrayList<>(group.plan().types());
             if (merges) {
                 types.add(Type.BIGINT);
             }
             columns.add(types);
         }
-        Iterator<List<@Nullable Object[]>> results = writes.link().together(queries, columns).iterator();
+        Iterator<List<@Nullable Object[]>> results =
+                writes.link().together(queries, columns).iterator();
         for (Group group : groups) {
             int width = group.plan().types().size();
             group.lookups().forEach(lookup -> answers.put(lookup, List.of()));

@@ -53,7 +53,10 @@ final class Merged {
         if (onRows.size() > KEPT) {
             onRows.clear();
         }
-        return new Bind(onRows.computeIfAbsent(List.of(table, query.sql()), key -> table.standIn() + query.sql()), types, values);
+        return new Bind(
+                onRows.computeIfAbsent(List.of(table, query.sql()), key -> table.standIn() + query.sql()),
+                types,
+                values);
     }
 
     private String text(String key, Supplier<String> made) {

@@ -179,7 +179,9 @@ final class Stored {
 
     /** What goes before a query for it to see, under this table's name, one row that its parameters give. */
     String standIn() {
-        return IntStream.of(all()).mapToObj(i -> "CAST(? AS " + types.get(i).sql() + ") AS " + columns.get(i)).collect(Collectors.joining(", ", "WITH " + name + " AS (SELECT ", ") "));
+        return IntStream.of(all())
+                .mapToObj(i -> "CAST(? AS " + types.get(i).sql() + ") AS " + columns.get(i))
+                .collect(Collectors.joining(", ", "WITH " + name + " AS (SELECT ", ") "));
     }
 
     /** The order of a dump: by primary key, or by all columns if there is none. */
