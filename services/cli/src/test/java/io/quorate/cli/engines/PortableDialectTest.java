@@ -157,6 +157,41 @@ class PortableDialectTest {
     }
 
     @Test
+    void aTransactionSeesItsOwnRowsThroughAnyPartOfTheirKeyAndNoneThatAConditionExcludes() throws Exception {
+        String[][] steps = {
+            {"CREATE TABLE t (a INT, b VARCHAR(4), c INT, v INT UNIQUE, PRIMARY KEY (a, b, c))", "#0"},
+            {"INSERT INTO t VALUES (1, 'x', 1, 10), (2, 'x', 1, 20)", "#2"},
+            {"BEGIN", "#0"},
+            {"UPDATE t SET v = 11 WHERE a = 1 AND b = 'x' AND c = 1", "#1"},
+            {"SELECT v, a FROM t WHERE c = 1 AND 'x' = b AND a = 1 FOR UPDATE", "11,1"},
+            {"SELECT v + 1 FROM t WHERE a = 1 AND b = 'x' AND c = 1", "12"},
+            {"SELECT COUNT(v) FROM t WHERE a = 1 AND b = 'x' AND c = 1", "1"},
+            {"SELECT v FROM t WHERE a = 1 AND b = 'x' AND c = 1 AND v = 10", ""},
+            {"SELECT v FROM t WHERE a = 1 AND b = 'x' AND c = 1 AND c = 2", ""},
+            {"SELECT v FROM t WHERE (a = 1 AND v = 10) AND b = 'x' AND c = 1", ""},
+            {"SELECT v FROM t WHERE a = 1 AND b = 'x' AND c = 1 OFFSET 1 ROWS", ""},
+            {"SELECT v FROM t WHERE a = 2", "20"},
+            {"SELECT v FROM t WHERE a = 1 AND c = 1", "11"},
+            {"DELETE FROM t WHERE a = 2 AND b = 'x' AND c = 1", "#1"},
+            {"SELECT v FROM t WHERE b = 'x'", "11"},
+            {"INSERT INTO t VALUES (2, 'y', 1, 21)", "#1"},
+            {"SELECT v FROM t WHERE a = 2 AND b = 'y'", "21"},
+            {"INSERT INTO t VALUES (3, 'y', 1, 21)", "!23505"},
+            {"COMMIT", "#0"},
+            {"INSERT INTO t VALUES (2, 'y', 1, 22)", "!23505"},
+            {"INSERT INTO t VALUES (3, 'y', 1, 21)", "!23505"}
+        };
+        try (Engines engines = new Engines(postgres)) {
+            for (String[] step : steps) {
+                assertThat(engines.attempt(step[0], List.of(), false).values())
+                        .as(step[0])
+                        .map(outcome -> outcome.replaceFirst(" .*", ""))
+                        .containsOnly(step[1]);
+            }
+        }
+    }
+
+    @Test
     void moreTransactionsThanConnectionsEachSeeTheirOwnChangesAndAllCommit() throws Exception {
         try (Engines engines = new Engines(postgres)) {
             engines.attempt("CREATE TABLE t (id INT PRIMARY KEY, owner INT)", List.of(), false);

@@ -48,15 +48,14 @@ public final class Compilation {
 
     /** A query whose rows come in an order that their values fix. */
     public Plan query(Query query, long maxRows) {
-        Queries.Result result = queries.outermost(query, maxRows);
-        return plan(result.sql(), result.outputs(), result.estimate(), result.locked());
+        return plan(queries.outermost(query, maxRows));
     }
 
     /** The rows of a table that meet a condition, in the order of their key, each followed by some values. */
     public Plan rows(
             Table table, String alias, @Nullable Expression where, List<Expression> values, List<Field> targets) {
         Select select = Select.ofRows(this, table, alias, where, values, targets);
-        return plan(select.ordered(), select.outputs(), select.estimate(), null);
+        return plan(new Queries.Result(select.ordered(), select.outputs(), select.estimate(), null, select.copied()));
     }
 
     /** An expression on no table, in which the columns of one row, if given, are constants. */
@@ -81,7 +80,7 @@ public final class Compilation {
         List<Relation.Output> outputs =
                 values.stream().map(term -> new Relation.Output("", term)).toList();
         String sql = "SELECT " + Relation.list(values) + " FROM " + Sources.ONE_ROW;
-        return plan(
+        return plan(new Queries.Result(
                 sql,
                 outputs,
                 sizes -> new Bound(
@@ -89,7 +88,8 @@ public final class Compilation {
                         work.stream()
                                 .mapToDouble(each -> each.of(sizes).steps())
                                 .sum()),
-                null);
+                null,
+                null));
     }
 
     /** Whether its plan serves any parameters of the same types. */
@@ -161,13 +161,14 @@ public final class Compilation {
         return made;
     }
 
-    private Plan plan(String marked, List<Relation.Output> outputs, Bound.Estimate estimate, @Nullable Table locked) {
+    private Plan plan(Queries.Result result) {
+        String marked = result.sql();
         context.spend(Relation.checked(marked).length() / Context.BYTES_PER_STEP);
         context.afford(Nesting.steps(marked));
         List<Constant> used = new ArrayList<>();
         String sql = constants.resolve(marked, used);
         // HSQLDB's work grows with the square of the parameters.
         context.afford((double) used.size() * used.size() / Context.BYTES_PER_STEP);
-        return new Plan(sql, used, outputs, List.copyOf(reads), estimate, locked);
+        return new Plan(sql, used, result, List.copyOf(reads));
     }
 }

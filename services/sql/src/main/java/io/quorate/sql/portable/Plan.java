@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A query that is ready for any engine. */
 public final class Plan {
-    /** A table that it reads: any row, or only the one whose primary key these constants give. */
-    public record Read(String table, @Nullable List<Constant> key) {
-        public @Nullable List<@Nullable Object> key(@Nullable Arguments arguments) {
-            return key == null ? null : held(key, arguments);
+    /** A table that it reads: only the rows whose primary key starts with these constants, which may be all of it. */
+    public record Read(String table, List<Constant> start, boolean isWhole) {
+        public List<@Nullable Object> start(@Nullable Arguments arguments) {
+            return held(start, arguments);
         }
     }
 
@@ -23,14 +23,10 @@ public final class Plan {
     private final List<Read> reads;
     private final Bound.Estimate estimate;
     private final @Nullable Table locked;
+    private final int @Nullable [] copied;
 
-    Plan(
-            String sql,
-            List<Constant> constants,
-            List<Relation.Output> outputs,
-            List<Read> reads,
-            Bound.Estimate estimate,
-            @Nullable Table locked) {
+    Plan(String sql, List<Constant> constants, Queries.Result result, List<Read> reads) {
+        List<Relation.Output> outputs = result.outputs();
         this.sql = sql;
         this.constants = constants;
         this.constantTypes = constants.stream().map(Constant::type).toList();
@@ -40,8 +36,9 @@ public final class Plan {
                 .map(Relation.Output::describe)
                 .toList();
         this.reads = reads;
-        this.estimate = estimate;
-        this.locked = locked;
+        this.estimate = result.estimate();
+        this.locked = result.locked();
+        this.copied = result.copied();
     }
 
     /** For a run with these arguments, or without any, for the run that it was made for. */
@@ -64,6 +61,11 @@ public final class Plan {
     /** For FOR UPDATE, the table whose key follows the columns of each row. */
     public @Nullable Table locked() {
         return locked;
+    }
+
+    /** If it only copies columns of the row with a given key, their places in the table. */
+    public int @Nullable [] copied() {
+        return copied;
     }
 
     public List<Type> types() {

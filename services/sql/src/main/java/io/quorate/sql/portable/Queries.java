@@ -26,10 +26,12 @@ final class Queries {
             String sql,
             List<Relation.Output> outputs,
             Bound.Estimate estimate,
-            @Nullable Table locked) {}
+            @Nullable Table locked,
+            int @Nullable [] copied) {}
 
     private final Compilation compilation;
     private @Nullable Table locked;
+    private int @Nullable [] copied;
     private int derivedDepth;
 
     Queries(Compilation compilation) {
@@ -38,7 +40,7 @@ final class Queries {
 
     Result outermost(Query query, long maxRows) {
         Relation rows = query(query, new Scope(compilation.schema), null, true, maxRows > 0 ? maxRows : NO_LIMIT);
-        return new Result(rows.sql(), rows.outputs(), rows.estimate(), locked);
+        return new Result(rows.sql(), rows.outputs(), rows.estimate(), locked, copied);
     }
 
     /** A query within an expression, which must have so many columns unless that is 0. */
@@ -79,6 +81,9 @@ final class Queries {
         Select select = compilation.deeper(() -> Select.of(compilation, new Frame(scope, around), body, query.order()));
         if (query.forUpdate()) {
             locked = select.addKey();
+        }
+        if (shows && !query.isCut()) {
+            copied = select.copied();
         }
         long offset = count(query.offset(), 0, scope);
         long most = Math.min(maxRows, count(query.fetch(), NO_LIMIT, scope));

@@ -5,8 +5,8 @@ import io.quorate.sql.schema.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds how the rows of one SELECT's join can multiply. A member whose unique key is equated with what is known adds
@@ -48,22 +48,21 @@ final class Route {
                 : sources.members.stream().map(this::from).distinct().toList();
     }
 
-    /** The primary key that is sought, if there is one table and constants give its whole key. */
-    @Nullable
-    List<Constant> soughtKey() {
-        if (sources.members.size() != 1 || sources.members.get(0).primaryKey().isEmpty()) {
-            return null;
-        }
-        List<Constant> key = new ArrayList<>();
-        for (Term column : sources.members.get(0).primaryKey()) {
-            frame.equalities.stream()
+    /** If there is one table, as much of the start of its primary key as constants give. */
+    List<Constant> soughtStart() {
+        List<Constant> start = new ArrayList<>();
+        for (Term column : sources.members.size() == 1 ? sources.members.get(0).primaryKey() : List.<Term>of()) {
+            Optional<Constant> given = frame.equalities.stream()
                     .filter(pair -> pair.get(0).sql().equals(column.sql())
                             && pair.get(1).type().sql().equals(column.type().sql()))
                     .flatMap(pair -> Stream.ofNullable(pair.get(1).constant()))
-                    .findFirst()
-                    .ifPresent(key::add);
+                    .findFirst();
+            if (given.isEmpty()) {
+                break;
+            }
+            start.add(given.get());
         }
-        return key.size() == sources.members.get(0).primaryKey().size() ? key : null;
+        return start;
     }
 
     private List<Factor> from(Sources.Member first) {

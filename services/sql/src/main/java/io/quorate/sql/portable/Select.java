@@ -11,6 +11,7 @@ import io.quorate.sql.syntax.Source;
 import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.StatementParser;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,10 @@ final class Select {
     private final List<SortKey> order = new ArrayList<>();
     private final List<Term> sorted = new ArrayList<>();
     private final String from;
+
+    /** Whether it names one table, and its condition says nothing but the whole key. */
+    private final boolean byKeyAlone;
+
     private boolean distinct;
     private @Nullable Term having;
 
@@ -47,11 +52,19 @@ final class Select {
         Route route = new Route(frame, sources);
         compilation.context.afford(route.steps());
         this.join = new Join(frame, sources.members, route.all());
+        List<Constant> start = route.soughtStart();
+        boolean whole = !start.isEmpty()
+                && start.size() == sources.members.get(0).primaryKey().size();
         for (Sources.Member member : sources.members) {
             if (member.table() != null) {
-                compilation.reads(new Plan.Read(member.table().name(), route.soughtKey()));
+                compilation.reads(new Plan.Read(member.table().name(), start, whole));
             }
         }
+        List<@Nullable Expression> tests =
+                where instanceof Expression.Connected all ? all.terms() : Collections.singletonList(where);
+        this.byKeyAlone = whole
+                && tests.size() == start.size()
+                && tests.stream().allMatch(Expression.Comparison.class::isInstance);
     }
 
     static Select of(Compilation compilation, Frame frame, Body.Select body, List<SortKey> order) {
@@ -96,6 +109,18 @@ final class Select {
 
     List<Relation.Output> outputs() {
         return outputs;
+    }
+
+    /** If it only copies columns of the row with a given key, their places in the table. */
+    int @Nullable [] copied() {
+        if (!byKeyAlone || grouping.isGrouped() || having != null) {
+            return null;
+        }
+        List<String> columns =
+                sources.members.get(0).columns().stream().map(Term::sql).toList();
+        int[] places =
+                terms().stream().mapToInt(term -> columns.indexOf(term.sql())).toArray();
+        return IntStream.of(places).allMatch(place -> place >= 0) ? places : null;
     }
 
     /** Adds the key of each row to be locked, and gives its table, if the rows are those of one table. */

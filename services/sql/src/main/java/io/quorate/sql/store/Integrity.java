@@ -67,7 +67,7 @@ final class Integrity {
                 Stored.Key key = table.keyOf(change.row());
                 reader.writes.lock(table, key);
                 if (table.isKeyed()
-                        && reader.engine.seen.add("", key)
+                        && reader.writes.seen.add("", key)
                         && checks
                         && reader.count(table, table.key, table.held(change.row(), table.key)) > 0) {
                     throw duplicate(table, table.indexes.get(0));
@@ -89,7 +89,7 @@ final class Integrity {
             if (values != null && moves(change, places)) {
                 // Charged alike whether or not the filter, which is this replica's own, spares the query.
                 reader.context.spend(PROBE_STEPS);
-                if (reader.engine.seen.add(index.name(), new Stored.Key(table.table.name(), values))
+                if (reader.writes.seen.add(index.name(), new Stored.Key(table.table.name(), values))
                         && checks
                         && reader.count(table, places, values) > 1) {
                     throw duplicate(table, index);

@@ -28,8 +28,7 @@ final class Plans {
 
         /** The one row of a table that it reads, or null if it may read any. */
         Stored.@Nullable Key key(Plan.Read read) {
-            List<@Nullable Object> key = read.key(arguments);
-            return key == null ? null : new Stored.Key(read.table(), key);
+            return read.isWhole() ? new Stored.Key(read.table(), read.start(arguments)) : null;
         }
     }
 

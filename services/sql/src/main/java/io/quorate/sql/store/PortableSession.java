@@ -31,7 +31,7 @@ final class PortableSession implements Session {
 
     PortableSession(PortableEngine engine, Map<Stored.Key, Session> locks) {
         this.engine = engine;
-        this.writes = new Writes(this, engine.links, locks);
+        this.writes = new Writes(this, engine.links, locks, engine.seen.new Draft());
         this.lookahead = new Lookahead(engine, writes);
     }
 

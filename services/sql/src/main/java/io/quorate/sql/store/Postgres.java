@@ -4,8 +4,10 @@ import io.quorate.ConfigurationException;
 import io.quorate.sql.portable.Type;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Properties;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** PostgreSQL, from version 14. Its tables are unlogged, since the replica's own log is what lasts. */
@@ -97,6 +99,18 @@ final class Postgres implements Vendor {
     @Override
     public String tableKind() {
         return "UNLOGGED";
+    }
+
+    /**
+     * Room in each page lets an update leave the indexes alone. A table lasts only until the next start, so it is not
+     * vacuumed for inserts alone. The server's own analyses take a sample as small as this connection's.
+     */
+    @Override
+    public List<String> tuning(String table, List<String> columns) {
+        return List.of("ALTER TABLE " + table + " SET (fillfactor = 90, autovacuum_vacuum_insert_threshold = -1)"
+                + columns.stream()
+                        .map(column -> ", ALTER " + column + " SET STATISTICS 10")
+                        .collect(Collectors.joining()));
     }
 
     /** Or the lock would outlast the connection by a moment, and a restore would find the database taken. */

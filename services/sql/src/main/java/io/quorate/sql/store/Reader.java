@@ -60,11 +60,17 @@ final class Reader {
         Stored.Key key = plan.reads().size() == 1 ? run.key(plan.reads().get(0)) : null;
         @Nullable Object[] own = key == null ? null : writes.row(key);
         if (merged != null && key != null && own != null) {
-            query(merged.onRow(statement, engine.table(key.table()), own), plan.types(), bound.rows(), rows);
+            Stored table = engine.table(key.table());
+            int[] copied = plan.copied();
+            if (copied != null) {
+                rows.accept(table.held(own, copied).toArray());
+            } else {
+                query(merged.onRow(statement, table, own), plan.types(), bound.rows(), rows);
+            }
             return;
         }
         for (Plan.Read read : plan.reads()) {
-            reveal(engine.table(read.table()), run.key(read));
+            reveal(engine.table(read.table()), read.start(run.arguments()));
         }
         query(statement, plan.types(), bound.rows(), rows);
     }
@@ -86,7 +92,7 @@ final class Reader {
             return own ? 1 : 0;
         }
         if (!byKey) {
-            reveal(table, null);
+            reveal(table, List.of());
         }
         int[] count = {0};
         String sql = "SELECT 1 FROM " + table.name + table.where(places) + " FETCH FIRST 2 ROWS ONLY";
@@ -97,7 +103,7 @@ final class Reader {
     /** The whole rows that have these values, in the order of their key. */
     List<@Nullable Object[]> find(Stored table, int[] places, List<@Nullable Object> values) {
         context.spend(QUERY_STEPS);
-        reveal(table, null);
+        reveal(table, List.of());
         List<@Nullable Object[]> rows = new ArrayList<>();
         String sql = "SELECT " + table.list(table.all(), "", ", ") + " FROM " + table.name + table.where(places)
                 + table.orderBy();
@@ -150,8 +156,8 @@ final class Reader {
         engine.requireIntact();
     }
 
-    private void reveal(Stored table, Stored.@Nullable Key key) {
-        engine.call(() -> writes.reveal(table, key));
+    private void reveal(Stored table, List<@Nullable Object> start) {
+        engine.call(() -> writes.reveal(table, start));
     }
 
     private final class Sizes implements Bound.Sizes {
@@ -199,7 +205,7 @@ final class Reader {
 
         private double measure(Stored table, List<String> columns) {
             context.spend(QUERY_STEPS + writes.rows(table) / MEASURED_ROWS_PER_STEP);
-            reveal(table, null);
+            reveal(table, List.of());
             int[] places = table.places(columns);
             String sql = "SELECT MAX(n) FROM (SELECT COUNT(*) AS n FROM " + table.name + " WHERE "
                     + table.list(places, " IS NOT NULL", " AND ") + " GROUP BY " + table.list(places, "", ", ") + ") g";

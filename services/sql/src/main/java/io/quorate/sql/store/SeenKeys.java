@@ -1,26 +1,46 @@
 package io.quorate.sql.store;
 
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.Objects;
+import java.util.Set;
 
-/** A Bloom filter of every key that was ever written, which spares most inserts a query. It decides no outcome. */
+/** A Bloom filter of every key that was ever committed, which spares most inserts a query. It decides no outcome. */
 final class SeenKeys {
     private static final int INDEX_BITS = 26;
     private static final long MIX = 0x9E3779B97F4A7C15L;
 
     private final BitSet bits = new BitSet();
 
-    /** Returns false if the key is certainly new. */
-    boolean add(String rule, Stored.Key key) {
-        long hash = key.table().hashCode() * MIX + rule.hashCode();
-        for (Object value : key.values()) {
-            hash = (Long.rotateLeft(hash, 29) + Objects.hashCode(value)) * MIX;
+    /** One transaction's keys. They stay its own until it commits, or a master's replay would meet its speculation's. */
+    final class Draft {
+        private Set<Long> own = new HashSet<>();
+
+        /** Returns false if the key is certainly new. */
+        boolean add(String rule, Stored.Key key) {
+            long hash = key.table().hashCode() * MIX + rule.hashCode();
+            for (Object value : key.values()) {
+                hash = (Long.rotateLeft(hash, 29) + Objects.hashCode(value)) * MIX;
+            }
+            return !own.add(hash) || (bits.get(one(hash)) && bits.get(other(hash)));
         }
-        int one = (int) (hash >>> (Long.SIZE - INDEX_BITS));
-        int other = (int) ((Long.rotateLeft(hash, 29) * MIX) >>> (Long.SIZE - INDEX_BITS));
-        boolean seen = bits.get(one) && bits.get(other);
-        bits.set(one);
-        bits.set(other);
-        return seen;
+
+        void end(boolean commit) {
+            if (commit) {
+                for (long hash : own) {
+                    bits.set(one(hash));
+                    bits.set(other(hash));
+                }
+            }
+            own = new HashSet<>();
+        }
+    }
+
+    private static int one(long hash) {
+        return (int) (hash >>> (Long.SIZE - INDEX_BITS));
+    }
+
+    private static int other(long hash) {
+        return one(Long.rotateLeft(hash, 29) * MIX);
     }
 }

@@ -197,6 +197,7 @@ final class Stored {
                 .collect(Collectors.joining(", "));
         definitions.add("CREATE " + vendor.tableKind() + " TABLE " + name + " (" + body + ", CONSTRAINT " + prefix
                 + " key\" PRIMARY KEY (" + list(key, "", ", ") + "))");
+        definitions.addAll(vendor.tuning(name, columns));
         for (int i = isKeyed() ? 1 : 0; i < indexes.size(); i++) {
             definitions.add(
                     "CREATE INDEX " + prefix + " " + i + "\" ON " + name + " (" + list(indexed.get(i), "", ", ") + ")");

@@ -54,6 +54,11 @@ interface Vendor {
     /** The words between CREATE and TABLE. */
     String tableKind();
 
+    /** The statements that tune a new table with these columns. */
+    default List<String> tuning(String table, List<String> columns) {
+        return List.of();
+    }
+
     default String encode(String text) {
         return text;
     }

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Writes {
 
+    /** Past this many changes, to send them is cheaper than to look through them for every query. */
+    private static final int MOST_SEARCHED = 64;
+
     private static final class Entry {
         final Stored table;
         final Stored.Key key;
@@ -49,6 +52,8 @@ final class Writes {
 
     private record Undo(Entry entry, boolean made, @Nullable Object @Nullable [] row) {}
 
+    final SeenKeys.Draft seen;
+
     private final Session owner;
     private final Links links;
     private final Map<Stored.Key, Session> locks;
@@ -64,7 +69,8 @@ final class Writes {
     private final List<Undo> undos = new ArrayList<>();
     private @Nullable Link link;
 
-    Writes(Session owner, Links links, Map<Stored.Key, Session> locks) {
+    Writes(Session owner, Links links, Map<Stored.Key, Session> locks, SeenKeys.Draft seen) {
+        this.seen = seen;
         this.owner = owner;
         this.links = links;
         this.locks = locks;
@@ -139,14 +145,24 @@ final class Writes {
         return bytes;
     }
 
-    /** Lets the database see a table's changes, if the row with this key, or without a key any row, has one. */
-    void reveal(Stored table, Stored.@Nullable Key key) throws SQLException {
+    /** Lets the database see a table's changes, if a row whose key starts with these values may have one. */
+    void reveal(Stored table, List<@Nullable Object> start) throws SQLException {
         Set<Entry> waiting = unsent.get(table);
-        if (waiting != null && (key == null || waiting.contains(entries.get(key)))) {
+        if (waiting != null && mayHold(table, waiting, new Stored.Key(table.table.name(), start))) {
             Outbox writes = new Outbox();
             collect(table, writes);
             send(writes, false);
         }
+    }
+
+    private boolean mayHold(Stored table, Set<Entry> waiting, Stored.Key start) {
+        int length = start.values().size();
+        if (length == table.key.length) {
+            return waiting.contains(entries.get(start));
+        }
+        return waiting.size() > MOST_SEARCHED
+                || waiting.stream()
+                        .anyMatch(entry -> entry.key.values().subList(0, length).equals(start.values()));
     }
 
     int mark() {
@@ -184,6 +200,7 @@ final class Writes {
 
     /** Ends the transaction, and returns the tables that it changed for good. */
     List<Stored> end(boolean commit) throws SQLException {
+        seen.end(commit);
         if (entries.isEmpty() && growth.isEmpty()) {
             return List.of();
         }
