@@ -152,10 +152,11 @@ final class Latencies {
     /**
      * A round trip and a sync, to judge this leader by. Infinite until a quorum has answered. The leader is one of the f
      * that are left out: only if it is faulty must liars be unable to raise this, and if it is not, a near liar may
-     * answer pings and leave the voting to a far member.
+     * answer pings and leave the voting to a far member. Where f is 0, nobody is left out.
      */
     double stepMillis(int leader) {
-        return Math.max(ownSyncMillis, ofAllButF(measure -> measure.meanMillis, leader));
+        int leftOut = host.known().get().f() > 0 ? leader : NOBODY;
+        return Math.max(ownSyncMillis, ofAllButF(measure -> measure.meanMillis, leftOut));
     }
 
     /**

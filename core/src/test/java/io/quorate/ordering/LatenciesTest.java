@@ -2,6 +2,7 @@ package io.quorate.ordering;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.FaultModel;
 import io.quorate.chain.Fixture;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.RoundTrip;
@@ -75,6 +76,14 @@ class LatenciesTest {
         }
         latencies.onTick();
         assertThat(latencies.roundTrips()).containsExactly(new RoundTrip(3, 300));
+    }
+
+    @Test
+    void whereNobodyMayFailTheLeadersOwnDistanceCounts() {
+        Fixture pair = new Fixture(FaultModel.BYZANTINE, 2);
+        Latencies follower = new Latencies(pair.host(1));
+        follower.onMeasured(0, 28, 2000);
+        assertThat(follower.stepMillis(0)).isEqualTo(30);
     }
 
     @Test

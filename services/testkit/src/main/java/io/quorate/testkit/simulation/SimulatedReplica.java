@@ -266,6 +266,7 @@ public final class SimulatedReplica implements Party {
         note("gets new keys and an empty disk");
         stop(KILL_NOTICED_MILLIS);
         disk.wipe();
+        repairDisk();
         mouthpiece.takeBack();
         recruit = successor;
         remembered = view;
