@@ -18,6 +18,11 @@ public final class SignedBytes implements Encodable {
     private final @Nullable Digest bodyDigest;
     private final Digest digest;
 
+    /** A check that has passed, perhaps on the thread that read the bundle, and need not be repeated. */
+    private volatile @Nullable Check passed;
+
+    private record Check(Verifier verifier, Digest clusterId) {}
+
     private SignedBytes(byte[] body, byte[] signature, @Nullable Digest bodyDigest, Digest digest) {
         this.body = body;
         this.signature = signature;
@@ -51,7 +56,14 @@ public final class SignedBytes implements Encodable {
     }
 
     public boolean isSignedBy(Verifier verifier, Digest clusterId) {
-        return verifier.verify(message(clusterId, bodyDigest == null ? Digest.of(body) : bodyDigest), signature);
+        Check check = new Check(verifier, clusterId);
+        if (!check.equals(passed)) {
+            if (!verifier.verify(message(clusterId, bodyDigest == null ? Digest.of(body) : bodyDigest), signature)) {
+                return false;
+            }
+            passed = check;
+        }
+        return true;
     }
 
     byte[] body() {

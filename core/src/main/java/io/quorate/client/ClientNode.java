@@ -98,8 +98,24 @@ public final class ClientNode {
         }
     }
 
-    /** Sends what may be sent. It never waits to fill a bundle: whatever is queued now goes together. */
+    /** How many ordered calls have had their results since this was last asked. */
+    public int takeSettledCalls() {
+        return ordered.takeSettledCalls();
+    }
+
+    /** Whether ordered calls wait, and too few to fill a bundle. */
+    public boolean isGathering() {
+        return ordered.isGathering();
+    }
+
+    /** Sends what may be sent: whatever is queued now goes together. */
     public void flush() {
+        flushUnordered();
+        ordered.flush();
+    }
+
+    /** As {@link #flush}, but leaves the ordered calls for later. */
+    public void flushUnordered() {
         DeniedException denial = denial();
         if (denial != null) {
             reads.orderAll();
@@ -109,7 +125,6 @@ public final class ClientNode {
         }
         direct.flush();
         reads.flush();
-        ordered.flush();
     }
 
     public void onMessage(int replica, Message message) {

@@ -24,8 +24,8 @@ import java.util.function.Consumer;
  * their deadlines, since the session can get past it in no other way.
  */
 final class ClientSession {
-    /** One is being ordered while the next waits at the leader. Further calls gather, and share a signature. */
-    private static final int OPEN_FLIGHTS = 2;
+    /** Instances run one after another, so a second small bundle would only take one of its own. Calls gather instead. */
+    private static final int OPEN_FLIGHTS = 1;
 
     /** Full bundles have nothing to gain by waiting. */
     private static final int FULL_FLIGHTS = 32;
@@ -53,6 +53,7 @@ final class ClientSession {
     private long nextNumber;
     private long flightBytes;
     private long retainedBytes;
+    private int settledCalls;
     private long confirmedMillis;
     private long confirmedWallMillis;
 
@@ -87,14 +88,25 @@ final class ClientSession {
         return flights.isEmpty();
     }
 
+    /** How many calls have had their results since this was last asked. */
+    int takeSettledCalls() {
+        int count = settledCalls;
+        settledCalls = 0;
+        return count;
+    }
+
     boolean carriesCalls() {
         return !late.isEmpty() || flights.stream().anyMatch(flight -> !flight.calls.isEmpty());
+    }
+
+    static boolean isFull(Backlog backlog) {
+        return backlog.fills(FULL_REQUESTS, FULL_BYTES);
     }
 
     void sendBacklog() {
         while (!backlog.isEmpty() && window.room() > 0 && flightBytes < FLIGHT_BYTES) {
             if (flights.size()
-                    >= (backlog.fills(FULL_REQUESTS, FULL_BYTES)
+                    >= (isFull(backlog)
                             ? FULL_FLIGHTS
                             : OPEN_FLIGHTS + group.distance().furtherFlights())) {
                 return;
@@ -188,6 +200,7 @@ final class ClientSession {
         while (!flights.isEmpty() && flights.getFirst().isComplete()) {
             Flight flight = flights.removeFirst();
             flightBytes -= flight.bundle.size();
+            settledCalls += flight.calls.size();
             retainedBytes += flight.resultBytes();
             window.onEnded(flight.calls.size(), flight.resultBytes());
             group.distance().onSettled(clock.monotonicMillis() - flight.sentMillis);

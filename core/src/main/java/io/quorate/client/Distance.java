@@ -5,6 +5,10 @@ import java.util.Arrays;
 /** How long ordered calls take when nothing holds them up, which sets a client's timers and its bundles in flight. */
 final class Distance {
     private static final int RECENT = 8;
+
+    /** From this long on, it pays to have the next bundle wait at the leader. */
+    private static final long NEAR_MILLIS = 5;
+
     private static final long LONG_MILLIS = 20;
     private static final long SHORTEST_PATIENCE_MILLIS = 1000;
     static final long LONGEST_PATIENCE_MILLIS = 4000;
@@ -12,7 +16,7 @@ final class Distance {
     /** On a long link a call waits about this long, at most, for a bundle of its own. */
     private static final long FLIGHT_GAP_MILLIS = 50;
 
-    private static final int MOST_FURTHER_FLIGHTS = 14;
+    private static final int MOST_FURTHER_FLIGHTS = 15;
 
     private final long[] recent = new long[RECENT];
     private int next;
@@ -51,6 +55,8 @@ final class Distance {
 
     /** From the least time ever, since more and smaller bundles would only add to an overload. */
     int furtherFlights() {
-        return (int) Math.min(leastMillis / FLIGHT_GAP_MILLIS, MOST_FURTHER_FLIGHTS);
+        return leastMillis < NEAR_MILLIS
+                ? 0
+                : (int) Math.min(1 + leastMillis / FLIGHT_GAP_MILLIS, MOST_FURTHER_FLIGHTS);
     }
 }

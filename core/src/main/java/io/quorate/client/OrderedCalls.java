@@ -39,6 +39,15 @@ final class OrderedCalls {
         return session == null ? 0 : session.number;
     }
 
+    int takeSettledCalls() {
+        return session == null ? 0 : session.takeSettledCalls();
+    }
+
+    /** Whether calls wait that more could share a bundle with. */
+    boolean isGathering() {
+        return !backlog.isEmpty() && !ClientSession.isFull(backlog);
+    }
+
     void submit(Call call) {
         backlog.add(call);
     }

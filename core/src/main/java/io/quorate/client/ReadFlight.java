@@ -2,18 +2,26 @@ package io.quorate.client;
 
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
+import io.quorate.message.Content;
 import io.quorate.message.ReplyMessage.Answers;
 import io.quorate.message.Result;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One read message's questions, each settled by a quorum of matching answers or else handed over to be ordered. */
+/**
+ * One read message's questions, each settled by a quorum of matching answers or else handed over to be ordered. Mostly
+ * a quorum sends the very same bytes, and only otherwise are its answers counted one by one.
+ */
 final class ReadFlight {
     private final List<Call> calls;
+    private final BitSet open = new BitSet();
     private final @Nullable Tally[] tallies;
     private final Group group;
     private final int replierPlace;
@@ -22,8 +30,11 @@ final class ReadFlight {
     /** Replicas that were asked and have neither declined nor gone. */
     private final Set<Integer> asked;
 
+    /** Each replica's answers to all the questions, while it is too early to count any. */
+    private final Map<Integer, Answers> uncounted = new LinkedHashMap<>();
+
     final long sentMillis;
-    private int left;
+    private boolean counting;
     private long resultBytes;
     private boolean waitedForReplier;
 
@@ -35,12 +46,11 @@ final class ReadFlight {
         replierPlace = group.view().indexOf(group.replier());
         asked = new HashSet<>(group.ready());
         tallies = new Tally[calls.size()];
-        Arrays.setAll(tallies, index -> Tally.ofQuorum(group.view()));
-        left = calls.size();
+        open.set(0, calls.size());
     }
 
     boolean isComplete() {
-        return left == 0;
+        return open.isEmpty();
     }
 
     int size() {
@@ -52,25 +62,45 @@ final class ReadFlight {
     }
 
     void onAnswers(int replica, Answers answers, long nowMillis) {
-        if (answers.answers().isEmpty()) {
+        if (answers.count() == 0) {
             onGone(replica);
+        } else if (!counting && answers.first() == 0 && answers.count() == calls.size()) {
+            uncounted.put(replica, answers);
+            if (group.quorum().reachedBy(uncounted.keySet())) {
+                if (uncounted.values().stream().allMatch(other -> Arrays.equals(other.packed(), answers.packed()))) {
+                    answers.forEachResult(this::settle);
+                }
+                beginCounting(nowMillis);
+            }
+        } else {
+            beginCounting(nowMillis);
+            count(replica, answers, nowMillis);
         }
-        int place = group.view().indexOf(replica);
+    }
 
-        int count = Math.min(answers.answers().size(), tallies.length - answers.first());
-        for (int i = 0; i < count; i++) {
+    private void beginCounting(long nowMillis) {
+        counting = true;
+        uncounted.forEach((replica, answers) -> count(replica, answers, nowMillis));
+        uncounted.clear();
+    }
+
+    private void count(int replica, Answers answers, long nowMillis) {
+        int place = group.view().indexOf(replica);
+        List<Content> contents = isComplete() ? List.of() : answers.contents();
+        for (int i = 0; i < contents.size(); i++) {
             int index = answers.first() + i;
-            Tally tally = tallies[index];
-            if (tally != null) {
-                tally.add(place, answers.answers().get(i));
+            if (open.get(index)) {
+                Tally tally = tallies[index] == null ? Tally.ofQuorum(group.view()) : tallies[index];
+                tallies[index] = tally;
+                tally.add(place, contents.get(i));
                 if (tally.hasHeardQuorum()) {
-                    settle(index, tally, nowMillis);
+                    judge(index, tally, nowMillis);
                 }
             }
         }
     }
 
-    private void settle(int index, Tally tally, long nowMillis) {
+    private void judge(int index, Tally tally, long nowMillis) {
         byte[] agreed = tally.agreed();
         if (agreed == null) {
             // The rest might yet make a match, but one of them may be paused: only the replier's bytes are awaited.
@@ -82,12 +112,16 @@ final class ReadFlight {
             return;
         }
         try {
-            calls.get(index).end(Source.whole(agreed, Result::decode));
-            resultBytes += agreed.length;
-            tallies[index] = null;
-            left--;
+            settle(Source.whole(agreed, Result::decode), index);
         } catch (MalformedException e) {
             giveUp(index);
+        }
+    }
+
+    private void settle(Result result, int index) {
+        if (open.get(index)) {
+            close(index).end(result);
+            resultBytes += Result.HEADER_BYTES + result.bytes().length;
         }
     }
 
@@ -100,12 +134,10 @@ final class ReadFlight {
 
     void onTick(long nowMillis) {
         List<Integer> agreeing = List.of();
-        for (int i = 0; i < tallies.length; i++) {
+        for (int i = open.nextSetBit(0); i >= 0; i = open.nextSetBit(i + 1)) {
+            calls.get(i).expire(nowMillis, false, group);
             Tally tally = tallies[i];
-            if (tally != null) {
-                calls.get(i).expire(nowMillis, false, group);
-                agreeing = agreeing.isEmpty() ? tally.agreeing() : agreeing;
-            }
+            agreeing = agreeing.isEmpty() && tally != null ? tally.agreeing() : agreeing;
         }
         if (!agreeing.isEmpty() && waitedForReplier) {
             group.replaceReplier(agreeing);
@@ -115,16 +147,18 @@ final class ReadFlight {
     }
 
     void giveUp() {
-        for (int i = 0; i < tallies.length; i++) {
-            if (tallies[i] != null) {
-                giveUp(i);
-            }
+        for (int i = open.nextSetBit(0); i >= 0; i = open.nextSetBit(i + 1)) {
+            giveUp(i);
         }
     }
 
     private void giveUp(int index) {
+        order.accept(close(index));
+    }
+
+    private Call close(int index) {
+        open.clear(index);
         tallies[index] = null;
-        left--;
-        order.accept(calls.get(index));
+        return calls.get(index);
     }
 }

@@ -63,7 +63,7 @@ public final class Sink {
 
     /** Writes the bytes without their length. */
     public Sink putRaw(byte[] bytes) {
-        if (buffer != null) {
+        if (buffer != null && bytes.length > 0) {
             buffer.put(bytes);
         }
         written = Math.addExact(written, bytes.length);

@@ -15,6 +15,8 @@ public final class Source {
         T decode(Source source) throws MalformedException;
     }
 
+    private static final byte[] EMPTY = {};
+
     private final ByteBuffer buffer;
 
     public Source(ByteBuffer buffer) {
@@ -86,6 +88,9 @@ public final class Source {
     }
 
     public byte[] getRaw(int length) throws MalformedException {
+        if (length == 0) {
+            return EMPTY;
+        }
         need(length);
         byte[] bytes = new byte[length];
         buffer.get(bytes);

@@ -11,7 +11,6 @@ import java.util.List;
 /** Encodes a bundle's results into parts, cut alike on every replica, and feeds them to the running digest. */
 final class Packer {
     private static final int PART_BYTES = 256 * 1024;
-    private static final int RESULT_HEADER_BYTES = 5;
 
     private final MessageDigest running;
     private ByteBuffer buffer = ByteBuffer.allocate(1024);
@@ -35,7 +34,7 @@ final class Packer {
 
     void add(Result result) {
         count++;
-        int total = buffer.position() + RESULT_HEADER_BYTES + result.bytes().length;
+        int total = buffer.position() + Result.HEADER_BYTES + result.bytes().length;
         if (total >= PART_BYTES) {
             ByteBuffer part = ByteBuffer.allocate(total).put(buffer.flip());
             result.encode(Sink.into(part));

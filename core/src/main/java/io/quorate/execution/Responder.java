@@ -17,10 +17,8 @@ import io.quorate.message.ReplyMessage.AuditReport;
 import io.quorate.message.ReplyMessage.Reply;
 import io.quorate.storage.Checkpoint;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
-import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
@@ -170,22 +168,16 @@ final class Responder {
             host.network().reply(caller, Answers.declined(read.id()));
             return;
         }
-        List<Content> answers = new ArrayList<>();
-        int first = 0;
+        AnswerPacker answers = new AnswerPacker(read.id(), read.replier() == host.self());
+        int left = read.questions().size();
         long bytes = 0;
         long sentBytes = 0;
         for (byte[] question : read.questions()) {
-            byte[] result = machine.answer(
-                            caller.identity(), question, host.settings().maxRequestBytes())
-                    .toBytes();
-            answers.add(new Part(0, result).content(read.replier() == host.self()));
+            bytes += answers.add(
+                    machine.answer(caller.identity(), question, host.settings().maxRequestBytes()));
             answeredQuestions++;
-            bytes += result.length;
-            if (bytes - sentBytes > Limits.MIB
-                    || first + answers.size() == read.questions().size()) {
-                host.network().reply(caller, new Answers(read.id(), first, answers));
-                first += answers.size();
-                answers = new ArrayList<>();
+            if (--left == 0 || bytes - sentBytes > Limits.MIB) {
+                host.network().reply(caller, answers.take());
                 sentBytes = bytes;
             }
             if (sentBytes > ANSWER_BYTES) {

@@ -40,7 +40,7 @@ public sealed interface ClientMessage extends Message {
 
     /** Unordered queries, to be answered only in this view. */
     record Read(long id, long view, int replier, List<byte[]> questions) implements ClientMessage {
-        public static final int MOST = 1024;
+        public static final int MOST = 4096;
 
         static Read decode(Source source) throws MalformedException {
             return new Read(

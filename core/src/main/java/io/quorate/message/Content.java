@@ -11,8 +11,18 @@ public sealed interface Content extends Encodable {
     /** Above this size a digest is worth its cost. */
     int SMALL_BYTES = 512;
 
+    /** The most that comes before the bytes or the digest. */
+    int HEADER_BYTES = 1 + Integer.BYTES;
+
     /** The bytes themselves. */
     record Whole(byte[] bytes) implements Content {
+        /** Writes what one that held this result would, without making it. */
+        public static void encode(Result result, Sink sink) {
+            sink.putBoolean(true)
+                    .putInt(Result.HEADER_BYTES + result.bytes().length)
+                    .put(result);
+        }
+
         @Override
         public void encode(Sink sink) {
             sink.putBoolean(true).putBytes(bytes);

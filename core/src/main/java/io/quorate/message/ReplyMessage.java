@@ -5,12 +5,16 @@ import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.Slot;
 import io.quorate.chain.Subject;
+import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** From a replica to a client. */
@@ -130,22 +134,61 @@ public sealed interface ReplyMessage extends Message {
         }
     }
 
-    /** An encoded {@link Result} for each of a read's questions from {@code first} on; none if it cannot answer. */
-    record Answers(long id, int first, List<Content> answers) implements ReplyMessage {
+    /**
+     * An encoded {@link Result} for each of a read's questions from {@code first} on; none if it cannot answer.
+     *
+     * @param packed so many {@link Content}s, left encoded since a client mostly just compares them
+     */
+    record Answers(long id, int first, int count, byte[] packed) implements ReplyMessage {
+        public static Answers of(long id, int first, List<Content> contents) {
+            Encodable packed = sink -> contents.forEach(sink::put);
+            return new Answers(id, first, contents.size(), packed.toBytes());
+        }
+
         public static Answers declined(long id) {
-            return new Answers(id, 0, List.of());
+            return of(id, 0, List.of());
+        }
+
+        /** Gives those before the first that is malformed. */
+        public List<Content> contents() {
+            Source source = new Source(ByteBuffer.wrap(packed));
+            List<Content> contents = new ArrayList<>();
+            try {
+                while (contents.size() < count) {
+                    contents.add(Content.decode(source));
+                }
+                return contents;
+            } catch (MalformedException e) {
+                return contents;
+            }
+        }
+
+        /** Hands each result over with its question's index, until one is a digest or malformed. */
+        public void forEachResult(ObjIntConsumer<Result> taker) {
+            Source source = new Source(ByteBuffer.wrap(packed));
+            try {
+                for (int i = 0; i < count && source.getBoolean(); i++) {
+                    int length = source.getInt();
+                    Result result = Result.decode(source);
+                    Source.require(length == Result.HEADER_BYTES + result.bytes().length, "a result's length is wrong");
+                    taker.accept(result, first + i);
+                }
+            } catch (MalformedException e) {
+                return;
+            }
         }
 
         static Answers decode(Source source) throws MalformedException {
             return new Answers(
                     source.getNatural(),
                     source.getCount(ClientMessage.Read.MOST),
-                    source.getList(ClientMessage.Read.MOST, Content::decode));
+                    source.getCount(ClientMessage.Read.MOST),
+                    source.getBytes());
         }
 
         @Override
         public void encode(Sink sink) {
-            sink.putLong(id).putInt(first).putList(answers);
+            sink.putLong(id).putInt(first).putInt(count).putBytes(packed);
         }
     }
 

@@ -14,6 +14,8 @@ import java.util.List;
 
 /** How one request ended on the replicas. Unless it is {@link Outcome#OK}, the bytes are a message in UTF-8. */
 public record Result(Outcome outcome, byte[] bytes) implements Encodable {
+    public static final int HEADER_BYTES = 1 + Integer.BYTES;
+
     /** The ways a request ends. */
     public enum Outcome {
         OK,

@@ -5,6 +5,7 @@ import io.quorate.catchup.DecisionServer;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Limits;
+import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.Subject;
 import io.quorate.chain.ViewChain;
@@ -217,6 +218,16 @@ final class Pipeline implements Outlet, Execution.Listener {
             toExecution(peer, message.encodedBytes(), () -> execution.onPeerMessage(peer, message));
         } else {
             order(input -> input.onPeerMessage(peer, message));
+        }
+    }
+
+    /** For any thread. Only a leader verifies what comes straight from a client. */
+    void prepare(Message message) {
+        if (leader == host.self()
+                && message instanceof ClientMessage.Submit submit
+                && !submit.repeat()
+                && submit.bundle() instanceof Requests requests) {
+            ordering.checkAhead(requests);
         }
     }
 

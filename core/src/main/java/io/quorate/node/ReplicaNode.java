@@ -148,6 +148,11 @@ public final class ReplicaNode {
         });
     }
 
+    /** For any thread. Takes work on a client's message off the ordering lane, before it is handed over. */
+    public void prepare(Message message) {
+        withPipeline(running -> running.prepare(message));
+    }
+
     public void onClientMessage(Caller caller, Message message) {
         guard(() -> {
             Pipeline current = pipeline;

@@ -3,6 +3,7 @@ package io.quorate.ordering;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Notary;
+import io.quorate.chain.Requests;
 import io.quorate.chain.Subject;
 import io.quorate.chain.ViewChain;
 import io.quorate.chain.ViewProof;
@@ -19,6 +20,7 @@ import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
 import io.quorate.message.TransferMessage;
+import io.quorate.ordering.pending.Pending;
 import io.quorate.storage.Regency;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -48,6 +50,7 @@ public final class Ordering {
     private final Set<Caller> waitingCallers = new LinkedHashSet<>();
     private @Nullable Ledger restored;
     private @Nullable Participant participant;
+    private volatile @Nullable Pending pending;
     private long positionMillis = Long.MIN_VALUE;
     private @Nullable Position announced;
     private long rejections;
@@ -203,6 +206,14 @@ public final class Ordering {
                 : participant.reception().admits(caller, message, participant.ledger());
     }
 
+    /** The one method for any thread: it verifies a bundle that this replica is about to be handed, and to propose. */
+    public void checkAhead(Requests requests) {
+        Pending pool = pending;
+        if (pool != null) {
+            pool.checkAhead(requests);
+        }
+    }
+
     public void onClientMessage(Caller caller, Message message) {
         if (participant == null) {
             return; // The client sends again when it gets this replica's notice.
@@ -283,6 +294,7 @@ public final class Ordering {
         }
         restored = null;
         participant = new Participant(host, notary, journal, peers, outlet, ledger);
+        pending = participant.pending();
         LOG.info("Replica {} takes part from instance {}", host.self(), ledger.instance() + 1);
         for (Caller caller : waitingCallers) {
             participant.reception().onConnected(caller, ledger);

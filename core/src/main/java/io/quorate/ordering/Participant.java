@@ -101,6 +101,10 @@ final class Participant implements LeaderChange.Context {
         return reception;
     }
 
+    Pending pending() {
+        return pending;
+    }
+
     int leader() {
         return term.leader();
     }

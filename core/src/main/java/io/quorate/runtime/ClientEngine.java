@@ -46,6 +46,7 @@ final class ClientEngine {
     private final Reach reach;
     private final Completions completions;
     private final Inbox inbox;
+    private final Gathering gathering = new Gathering();
     private final AtomicLong inquiryIds = new AtomicLong();
     private final Inquiries inquiries;
     private volatile long session;
@@ -54,6 +55,7 @@ final class ClientEngine {
     private volatile Predicate<Equivocation> isProven = claim -> false;
     private volatile String closedBecause = "The client is closed.";
     private boolean inBurst;
+    private boolean willLookAgain;
     private boolean ended;
 
     /** Guarded by this engine. */
@@ -239,8 +241,13 @@ final class ClientEngine {
 
     private void endBurst() {
         inBurst = false;
-        inbox.drain(node::submit);
-        node.flush();
+        long holdNanos = gathering.onBurst(inbox.drain(node::submit), node.takeSettledCalls(), System.nanoTime());
+        if (holdNanos > 0 && node.isGathering()) {
+            node.flushUnordered();
+            lookAgainAfter(holdNanos);
+        } else {
+            node.flush();
+        }
         session = node.session();
         completions.flush();
         clusterId = node.clusterId();
@@ -251,6 +258,13 @@ final class ClientEngine {
                 inquiries.failAll(denial);
             }
             inquiries.settle(now(), view());
+        }
+    }
+
+    private void lookAgainAfter(long nanos) {
+        if (!willLookAgain) {
+            willLookAgain = true;
+            transport.loop().after(nanos, () -> input(() -> willLookAgain = false));
         }
     }
 

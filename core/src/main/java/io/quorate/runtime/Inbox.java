@@ -33,11 +33,9 @@ final class Inbox {
         return true;
     }
 
-    /** On the event loop. */
-    void drain(Consumer<QueuedCall> taker) {
-        if (newest.get() instanceof QueuedCall) {
-            hand(newest.getAndSet(null), taker);
-        }
+    /** On the event loop. Returns how many there were. */
+    int drain(Consumer<QueuedCall> taker) {
+        return newest.get() instanceof QueuedCall ? hand(newest.getAndSet(null), taker) : 0;
     }
 
     /** On the event loop. */
@@ -45,7 +43,7 @@ final class Inbox {
         hand(newest.getAndSet(CLOSED), taker);
     }
 
-    private static void hand(@Nullable Object taken, Consumer<QueuedCall> taker) {
+    private static int hand(@Nullable Object taken, Consumer<QueuedCall> taker) {
         QueuedCall oldest = null;
         QueuedCall call = taken instanceof QueuedCall last ? last : null;
         while (call != null) {
@@ -54,11 +52,13 @@ final class Inbox {
             oldest = call;
             call = older;
         }
-        while (oldest != null) {
+        int count = 0;
+        for (; oldest != null; count++) {
             QueuedCall newer = oldest.next;
             oldest.next = null;
             taker.accept(oldest);
             oldest = newer;
         }
+        return count;
     }
 }

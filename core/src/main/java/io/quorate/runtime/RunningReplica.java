@@ -286,6 +286,11 @@ final class RunningReplica implements Replica {
         }
 
         @Override
+        public void prepare(Message message) {
+            step(running -> running.prepare(message));
+        }
+
+        @Override
         public void onClientMessage(Caller caller, Message message) {
             step(running -> running.onClientMessage(caller, message));
         }

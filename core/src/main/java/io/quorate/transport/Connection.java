@@ -149,6 +149,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
             endpoint.onMessage(this, message);
             return;
         }
+        endpoint.prepare(message);
         if (handedOff.addAndGet(cost) > HAND_OFF_BYTES) {
             channel.config().setAutoRead(false);
         }

@@ -53,6 +53,13 @@ public final class Loop implements Executor, AutoCloseable {
         var unused = offer(task);
     }
 
+    /** Runs the task once, unless the loop has closed by then. For the loop's own thread. */
+    public void after(long nanos, Runnable task) {
+        if (!events.isShuttingDown()) {
+            var unused = events.schedule(task, nanos, TimeUnit.NANOSECONDS);
+        }
+    }
+
     /** Repeats the task until the loop closes. */
     public void every(long millis, Runnable task) {
         var unused = events.scheduleWithFixedDelay(task, millis, millis, TimeUnit.MILLISECONDS);

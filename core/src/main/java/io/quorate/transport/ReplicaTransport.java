@@ -45,6 +45,9 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
         void onClientConnected(Caller caller);
 
+        /** The exception: it sees a client's message first, on the spare loop that read it, if one did. */
+        default void prepare(Message message) {}
+
         void onClientMessage(Caller caller, Message message);
 
         void onClientClosed(Caller caller);
@@ -260,6 +263,11 @@ public final class ReplicaTransport implements Network, AutoCloseable {
                 var unused = requireNonNull(clients.get(unseated.connection())).close();
             }
             listener.onClientConnected(caller);
+        }
+
+        @Override
+        public void prepare(Message message) {
+            listener.prepare(message);
         }
 
         @Override

@@ -31,6 +31,7 @@ import io.quorate.message.Result;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -234,17 +235,45 @@ class ClientNodeTest {
     @Test
     void aReadNeedsAFullQuorumAndIsOtherwiseOrdered() {
         Recorded settled = call(Operation.QUERY);
-        from(new Answers(0, 0, List.of(result("old"))), 0, 1);
+        from(Answers.of(0, 0, List.of(result("old"))), 0, 1);
         assertThat(settled.outcome).isNull();
-        from(new Answers(0, 0, List.of(result("old"))), 2);
+        from(Answers.of(0, 0, List.of(result("old"))), 2);
         assertThat(settled.outcome).isEqualTo("old");
         assertThat(cluster.sent(Submit.class)).isEmpty();
 
         Recorded contended = call(Operation.QUERY);
         assertThat(cluster.sent(Read.class)).hasSize(8);
-        from(new Answers(1, 0, List.of(result("old"))), 0, 1);
-        from(new Answers(1, 0, List.of(result("new"))), 2);
+        from(Answers.of(1, 0, List.of(result("old"))), 0, 1);
+        from(Answers.of(1, 0, List.of(result("new"))), 2);
         assertThat(contended.outcome).isNull();
+        assertThat(lastBundle()).isInstanceOf(Open.class);
+    }
+
+    @Test
+    void questionsThatShareAReadAreSettledOrOrderedEachByItself() {
+        Recorded first = call(Operation.QUERY);
+        from(Answers.of(0, 0, List.of(result("a"))), 0, 1, 2);
+        assertThat(first.outcome).isEqualTo("a");
+
+        List<Recorded> calls = Stream.generate(() -> new Recorded(Operation.QUERY, cluster.now + 10_000))
+                .limit(3)
+                .toList();
+        calls.forEach(client::submit);
+        client.flush();
+        from(Answers.of(1, 0, List.of(result("a"), result("old"), result("c"))), 0, 0, 1);
+        assertThat(calls).allMatch(call -> call.outcome == null);
+        from(Answers.of(1, 0, List.of(result("a"), result("new"), result("c"))), 2);
+        assertThat(calls).extracting(call -> call.outcome).containsExactly("a", null, "c");
+        assertThat(lastBundle()).isInstanceOf(Open.class);
+    }
+
+    @Test
+    void answersThatAreMalformedCountForNothing() {
+        Recorded call = call(Operation.QUERY);
+        from(new Answers(0, 0, 1, new byte[] {1, 0, 0}), 0, 1, 2);
+        from(Answers.of(0, Read.MOST, List.of(result("a"))), 0, 1, 2);
+        assertThat(call.outcome).isNull();
+        pass(1000);
         assertThat(lastBundle()).isInstanceOf(Open.class);
     }
 

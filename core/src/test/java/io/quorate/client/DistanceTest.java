@@ -12,7 +12,7 @@ class DistanceTest {
     void aLongLinkGetsMoreTimeAndMoreBundlesInFlight() {
         distance.onSettled(600);
         assertThat(distance.patienceMillis()).isEqualTo(1800);
-        assertThat(distance.furtherFlights()).isEqualTo(12);
+        assertThat(distance.furtherFlights()).isEqualTo(13);
     }
 
     @Test

@@ -80,7 +80,7 @@ class FramesTest {
                 new ReplyMessage.Opened(digest, session),
                 new ReplyMessage.Expired(session),
                 new ReplyMessage.Reply(session, 1, 2, new Content.Whole(new byte[5])),
-                new ReplyMessage.Answers(1, 2, List.of(new Content.Digested(digest))),
+                ReplyMessage.Answers.of(1, 2, List.of(new Content.Digested(digest))),
                 new ReplyMessage.StatusReport(
                         1,
                         Standing.VOTING,

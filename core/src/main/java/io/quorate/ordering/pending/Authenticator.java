@@ -14,15 +14,15 @@ import io.quorate.host.Host;
 import io.quorate.ledger.Ledger;
 import io.quorate.ledger.Session;
 import io.quorate.membership.Member;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that a bundle is within this replica's limits, and signed by whom it claims. */
 public final class Authenticator {
     private final Host host;
     private final Notary notary;
-    private final Map<SessionId, Verifier> sessionKeys = new HashMap<>();
+    private final Map<SessionId, Verifier> sessionKeys = new ConcurrentHashMap<>();
 
     public Authenticator(Host host, Notary notary) {
         this.host = host;
@@ -53,6 +53,14 @@ public final class Authenticator {
     boolean isSigned(Bundle bundle, Ledger ledger) {
         Verifier key = key(bundle, ledger);
         return key != null && bundle.signed().isSignedBy(key, notary.clusterId());
+    }
+
+    /** For any thread. If it has checked this session before, does the work of {@link #isSigned} ahead of time. */
+    void checkAhead(Requests requests) {
+        Verifier key = sessionKeys.get(requests.session());
+        if (key != null) {
+            var unused = requests.signed().isSignedBy(key, notary.clusterId());
+        }
     }
 
     private @Nullable Verifier key(Bundle bundle, Ledger ledger) {

@@ -88,6 +88,11 @@ public final class Pending {
         return authenticator.isWithinLimits(bundle);
     }
 
+    /** For any thread. Spares a later check of this bundle its work, and changes nothing else. */
+    public void checkAhead(Requests requests) {
+        authenticator.checkAhead(requests);
+    }
+
     private boolean needsSignature(Bundle bundle) {
         return host.settings().signed() || authenticator.isAlwaysVerified(bundle, ledger);
     }

@@ -8,6 +8,8 @@ import io.quorate.chain.Limits;
 import io.quorate.chain.Order;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.Verifier;
 import io.quorate.host.Event;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.ledger.BatchRules;
@@ -16,6 +18,7 @@ import io.quorate.message.PeerMessage.Forward;
 import io.quorate.storage.MemoryStorage;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -77,6 +80,25 @@ class PendingTest {
         pending.onSubmitted(unsigned(ada));
         pending.onSubmitted(good);
         assertThat(proposal()).containsExactly(good);
+    }
+
+    @Test
+    void aCheckAheadPassesNoForgeryAndHoldsOnlyForItsOwnKeyAndCluster() {
+        assertThat(pending.isAuthentic(cluster.requests(ada, 0))).isTrue();
+        Requests forged = unsigned(ada);
+        Requests good = cluster.requests(ada, 0);
+        pending.checkAhead(forged);
+        pending.checkAhead(good);
+        assertThat(pending.isAuthentic(forged)).isFalse();
+        assertThat(pending.isAuthentic(good)).isTrue();
+
+        AtomicInteger checks = new AtomicInteger();
+        Verifier once = (message, signature) -> checks.incrementAndGet() == 1;
+        assertThat(good.signed().isSignedBy((message, signature) -> false, cluster.genesis.id()))
+                .isFalse();
+        assertThat(good.signed().isSignedBy(once, cluster.genesis.id())).isTrue();
+        assertThat(good.signed().isSignedBy(once, cluster.genesis.id())).isTrue();
+        assertThat(good.signed().isSignedBy(once, Digest.ZERO)).isFalse();
     }
 
     @Test

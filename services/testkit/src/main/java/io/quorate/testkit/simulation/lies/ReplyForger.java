@@ -62,8 +62,8 @@ final class ReplyForger implements Liar {
             tell(outgoing.to(), new ReplyMessage.LateReply(late.session(), late.slot(), falsify(late.content())));
         } else if (outgoing.message() instanceof ReplyMessage.Answers real && means.chance(rate)) {
             List<Content> answers =
-                    real.answers().stream().map(ReplyForger::falsify).toList();
-            tell(outgoing.to(), new ReplyMessage.Answers(real.id(), real.first(), answers));
+                    real.contents().stream().map(ReplyForger::falsify).toList();
+            tell(outgoing.to(), ReplyMessage.Answers.of(real.id(), real.first(), answers));
         } else {
             return List.of(outgoing.message());
         }

@@ -25,7 +25,7 @@ final class StaleReader implements Liar {
                     Result.Outcome.OK, means.stalestAnswer(read.questions().get(i)));
             means.send(
                     incoming.from(),
-                    new ReplyMessage.Answers(read.id(), i, List.of(new Content.Whole(stale.toBytes()))));
+                    ReplyMessage.Answers.of(read.id(), i, List.of(new Content.Whole(stale.toBytes()))));
         }
         means.count(Lie.STALE_READ);
         return false;

@@ -60,6 +60,11 @@ public final class Mutants {
                     "checkpoint-unvouched", "durability/transfer/Survey", "genesis ? 0 : view.quorum().liars()", "0"),
             new Mutant("read-does-not-wait", "ordering/Participant", "+ (votes().lock() == null ? 0 : 1)", ""),
             new Mutant("read-on-f-plus-one", "client/ReadFlight", "Tally.ofQuorum(", "Tally.ofVouchers("),
+            new Mutant(
+                    "alike-read-on-f-plus-one",
+                    "client/ReadFlight",
+                    "group.quorum().reachedBy(uncounted.keySet())",
+                    "group.quorum().vouchedBy(uncounted.size())"),
             new Mutant("one-reply-believed", "client/Tally", "quorum.vouchedBy(word.votes)", "word.votes > 0"),
             new Mutant(
                     "one-late-reply-believed",

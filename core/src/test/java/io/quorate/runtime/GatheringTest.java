@@ -1,0 +1,41 @@
+package io.quorate.runtime;
+
+import static io.quorate.runtime.Gathering.LONGEST_NANOS;
+import static io.quorate.runtime.Gathering.QUIET_NANOS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class GatheringTest {
+    private final Gathering gathering = new Gathering();
+
+    @Test
+    void aLoneCallerIsNeverHeld() {
+        for (int call = 0; call < 3; call++) {
+            assertThat(gathering.onBurst(1, 0, 10L * call)).isZero();
+            gathering.onBurst(0, 1, 10L * call + 5);
+        }
+    }
+
+    @Test
+    void theBundleGoesOnceAllAreBackOrTheRestStayAway() {
+        assertThat(gathering.onBurst(0, 3, 0)).isPositive();
+        assertThat(gathering.onBurst(2, 0, 10)).isPositive();
+        assertThat(gathering.onBurst(1, 0, 20)).isZero();
+
+        assertThat(gathering.onBurst(0, 3, 100)).isPositive();
+        assertThat(gathering.onBurst(1, 0, 110)).isEqualTo(QUIET_NANOS);
+        assertThat(gathering.onBurst(0, 0, 110 + QUIET_NANOS)).isZero();
+        assertThat(gathering.onBurst(1, 0, 120 + QUIET_NANOS)).isZero();
+    }
+
+    @Test
+    void aStreamOfCallsAndResultsCannotHoldItForLong() {
+        long now = 0;
+        while (gathering.onBurst(1, 10, now) > 0) {
+            now += 1000;
+            assertThat(now).isLessThanOrEqualTo(LONGEST_NANOS);
+        }
+        assertThat(now).isEqualTo(LONGEST_NANOS);
+    }
+}
