@@ -41,7 +41,8 @@
     <corretto.platform>linux-x86_64</corretto.platform>
     <!-- Qualified exports name modules that are built later, and some libraries are automatic modules. -->
     <lint>-Xlint:all,-module,-processing,-requires-automatic,-requires-transitive-automatic,-serial,-classfile,-try,-exports</lint>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone>
+    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF ${errorprone.paths}</errorprone>
+    <errorprone.paths></errorprone.paths>
     <!-- Most tests end before the optimising compiler has paid for the core that it takes. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
     <test.jvm>${test.jit} -Xmx2g -XX:+UseParallelGC --enable-native-access=ALL-UNNAMED</test.jvm>
@@ -380,6 +381,14 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Adds the modules that need JMH and SOFAJRaft. It runs no benchmark. -->
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks/jmh</module>
+        <module>benchmarks/jraft</module>
+      </modules>
     </profile>
   </profiles>
 </project>

@@ -22,7 +22,7 @@ class ClosedLoopTest {
         AtomicLong sent = new AtomicLong();
         ExecutorService replies = Executors.newSingleThreadExecutor();
         try {
-            ClosedLoop.Sender sender = () -> {
+            Sender sender = () -> {
                 sent.incrementAndGet();
                 most.accumulateAndGet(inFlight.incrementAndGet(), Math::max);
                 return CompletableFuture.supplyAsync(
@@ -32,7 +32,7 @@ class ClosedLoopTest {
                         },
                         replies);
             };
-            ClosedLoop.Result result = ClosedLoop.run(List.of(sender, sender), 4, 3, BRIEFLY, BRIEFLY);
+            Measured result = ClosedLoop.run(List.of(sender, sender), 4, 3, BRIEFLY, BRIEFLY);
             assertThat(result.errors()).isZero();
             assertThat(result.operations()).isBetween(1L, sent.get());
             assertThat(most.get()).isBetween(1, 8);
@@ -44,14 +44,14 @@ class ClosedLoopTest {
 
     @Test
     void failuresAndWrongRepliesAreErrorsNotOperations() throws InterruptedException {
-        List<ClosedLoop.Sender> senders = List.of(
+        List<Sender> senders = List.of(
                 () -> CompletableFuture.completedFuture(new byte[1]),
                 () -> CompletableFuture.failedFuture(new RefusedException("full")),
                 () -> {
                     throw new RefusedException("closed");
                 });
-        for (ClosedLoop.Sender sender : senders) {
-            ClosedLoop.Result result = ClosedLoop.run(List.of(sender), 2, 0, Duration.ZERO, BRIEFLY);
+        for (Sender sender : senders) {
+            Measured result = ClosedLoop.run(List.of(sender), 2, 0, Duration.ZERO, BRIEFLY);
             assertThat(result.operations()).isZero();
             assertThat(result.errors()).isPositive();
             assertThat(result.firstError()).isPresent();

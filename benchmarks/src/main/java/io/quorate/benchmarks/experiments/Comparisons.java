@@ -3,6 +3,7 @@ package io.quorate.benchmarks.experiments;
 import io.quorate.Client;
 import io.quorate.benchmarks.ClosedLoop;
 import io.quorate.benchmarks.EchoService;
+import io.quorate.benchmarks.Measured;
 import io.quorate.storage.StorageProvider;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,14 +18,13 @@ import java.util.Map;
 final class Comparisons {
     /** One cluster's rounds, and their medians. */
     record Side(double opsPerSecond, double p50Micros, List<Long> rounds) {
-        static Side of(List<ClosedLoop.Result> results) {
+        static Side of(List<Measured> results) {
             List<Long> rounds = results.stream()
                     .map(result -> Math.round(result.opsPerSecond()))
                     .toList();
             return new Side(
                     Figures.median(rounds),
-                    Figures.median(
-                            results.stream().map(ClosedLoop.Result::p50Micros).toList()),
+                    Figures.median(results.stream().map(Measured::p50Micros).toList()),
                     rounds);
         }
     }
@@ -96,10 +96,10 @@ final class Comparisons {
 
     private static Map<String, Object> compare(Options options, List<Contender> pair, int requestBytes, int callers)
             throws InterruptedException {
-        List<List<ClosedLoop.Result>> rounds = List.of(new ArrayList<>(), new ArrayList<>());
+        List<List<Measured>> rounds = List.of(new ArrayList<>(), new ArrayList<>());
         for (int round = 0; round < options.rounds; round++) {
             for (int side : List.of(round % 2, 1 - round % 2)) {
-                ClosedLoop.Result result = turn(pair.get(side), requestBytes, callers, options.seconds);
+                Measured result = turn(pair.get(side), requestBytes, callers, options.seconds);
                 rounds.get(side).add(result);
                 Clock.say(pair.get(side).name() + ", " + callers + " in flight: " + Math.round(result.opsPerSecond())
                         + " a second");
@@ -115,10 +115,10 @@ final class Comparisons {
         return results;
     }
 
-    private static ClosedLoop.Result turn(Contender contender, int requestBytes, int callers, int seconds)
+    private static Measured turn(Contender contender, int requestBytes, int callers, int seconds)
             throws InterruptedException {
         byte[] request = EchoService.request(requestBytes, 0);
-        ClosedLoop.Result result = ClosedLoop.run(
+        Measured result = ClosedLoop.run(
                 List.of(() -> contender.client().submit(request)), callers, 0, RAMP, Duration.ofSeconds(seconds));
         result.firstError().ifPresent(cause -> {
             throw new IllegalStateException(

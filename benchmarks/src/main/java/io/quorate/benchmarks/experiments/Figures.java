@@ -2,11 +2,11 @@ package io.quorate.benchmarks.experiments;
 
 import java.util.Collection;
 
-/** The arithmetic of reports. */
-final class Figures {
+/** The arithmetic of options and reports. */
+public final class Figures {
     private Figures() {}
 
-    static double median(Collection<? extends Number> values) {
+    public static double median(Collection<? extends Number> values) {
         double[] sorted =
                 values.stream().mapToDouble(Number::doubleValue).sorted().toArray();
         if (sorted.length == 0) {
@@ -16,10 +16,17 @@ final class Figures {
     }
 
     /** To three decimals. */
-    static double ratio(double part, double whole) {
+    public static double ratio(double part, double whole) {
         if (whole == 0) {
             throw new IllegalStateException("The figure to compare with is 0; measure for longer, or a larger state.");
         }
         return Math.round(part / whole * 1000) / 1000.0;
+    }
+
+    /** Checks an option. */
+    public static void require(String name, int value, int least, int most) {
+        if (value < least || value > most) {
+            throw new IllegalArgumentException(name + " must be " + least + " to " + most + ", not " + value + ".");
+        }
     }
 }

@@ -42,12 +42,12 @@ final class MisbehaviourOptions {
     Map<String, String> settings = new LinkedHashMap<>();
 
     void validate() {
-        Options.require("--before", beforeSeconds, 1, 3600);
-        Options.require("--from", fromSeconds, 0, 3599);
-        Options.require("--until", untilSeconds, fromSeconds + 1, 3600);
-        Options.require("--clients", clients, 1, 256);
-        Options.require("--request-bytes", requestBytes, 0, 1 << 16);
-        Options.require("--large-bytes", largeBytes, 1, 16 << 20);
+        Figures.require("--before", beforeSeconds, 1, 3600);
+        Figures.require("--from", fromSeconds, 0, 3599);
+        Figures.require("--until", untilSeconds, fromSeconds + 1, 3600);
+        Figures.require("--clients", clients, 1, 256);
+        Figures.require("--request-bytes", requestBytes, 0, 1 << 16);
+        Figures.require("--large-bytes", largeBytes, 1, 16 << 20);
         for (String name : cases) {
             if (!name.matches("none|delay-[1-9]\\d{0,5}") && flood(name).isEmpty()) {
                 throw new IllegalArgumentException(

@@ -1,5 +1,7 @@
 package io.quorate.benchmarks.experiments;
 
+import static io.quorate.benchmarks.experiments.Figures.require;
+
 import io.quorate.Client;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -79,11 +81,5 @@ final class Options {
 
     Writers writers(Client client, int sizeMb) {
         return new Writers(client, sizeMb, callers, Duration.ofSeconds(patienceSeconds));
-    }
-
-    static void require(String name, int value, int least, int most) {
-        if (value < least || value > most) {
-            throw new IllegalArgumentException(name + " must be " + least + " to " + most + ", not " + value + ".");
-        }
     }
 }

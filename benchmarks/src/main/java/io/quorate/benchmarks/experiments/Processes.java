@@ -135,8 +135,9 @@ public final class Processes implements AutoCloseable {
         up(javaOptions(), IDS);
     }
 
-    void command(String... words) throws IOException, InterruptedException {
-        quorate(javaOptions(), List.of(words));
+    /** Returns what it printed. */
+    public String command(String... words) throws IOException, InterruptedException {
+        return quorate(javaOptions(), List.of(words));
     }
 
     void down() throws IOException, InterruptedException {
@@ -184,7 +185,7 @@ public final class Processes implements AutoCloseable {
     }
 
     /** The size of the objects that a full collection leaves. */
-    long liveHeapBytes(int id) throws IOException, InterruptedException {
+    public long liveHeapBytes(int id) throws IOException, InterruptedException {
         String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
         String pid = String.valueOf(process(id).orElseThrow().pid());
         Matcher total = HISTOGRAM_TOTAL.matcher(run(new ProcessBuilder(jcmd, pid, "GC.class_histogram")));
@@ -268,7 +269,7 @@ public final class Processes implements AutoCloseable {
     }
 
     /** Holds off the clean-up, which would miss a replica that is only being started. */
-    private synchronized void quorate(String javaOptions, List<String> arguments)
+    public synchronized String quorate(String javaOptions, List<String> arguments)
             throws IOException, InterruptedException {
         if (removed) {
             throw new IOException("The experiment was stopped.");
@@ -278,7 +279,7 @@ public final class Processes implements AutoCloseable {
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("JAVA_OPTS", javaOptions);
-        run(builder);
+        return run(builder);
     }
 
     private String run(ProcessBuilder builder) throws IOException, InterruptedException {

@@ -4,12 +4,16 @@ import io.quorate.Client;
 import io.quorate.ServiceException;
 import io.quorate.benchmarks.ClosedLoop;
 import io.quorate.benchmarks.EchoService;
+import io.quorate.benchmarks.Measured;
+import io.quorate.benchmarks.OpenLoop;
+import io.quorate.benchmarks.Sender;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -20,6 +24,7 @@ import picocli.CommandLine.Option;
 final class BenchCommand implements Action {
     private static final int MAX_CLIENTS = 1000;
     private static final int MAX_IN_FLIGHT = 1_000_000;
+    private static final int MAX_RATE = 10_000_000;
 
     @Option(names = "--request-bytes", paramLabel = "N", description = "Default: 0. At least 5 go if a reply has any.")
     int requestBytes;
@@ -32,6 +37,13 @@ final class BenchCommand implements Action {
 
     @Option(names = "--in-flight", paramLabel = "N", description = "Requests that each keeps going. Default: 1.")
     int inFlight = 1;
+
+    @Option(
+            names = "--rate",
+            paramLabel = "N",
+            description = "Send N a second in all, answered or not, in place of --in-flight.")
+    @Nullable
+    Integer rate;
 
     @Option(names = "--reads", description = "Send queries, which are not ordered.")
     boolean reads;
@@ -48,10 +60,13 @@ final class BenchCommand implements Action {
             throw Failure.invalid("--clients must be 1 to " + MAX_CLIENTS + " and --in-flight at least 1, with at most "
                     + MAX_IN_FLIGHT + " requests in flight altogether.");
         }
+        if (rate != null && (rate < 1 || rate > MAX_RATE || inFlight != 1)) {
+            throw Failure.invalid("--rate must be 1 to " + MAX_RATE + ", and excludes --in-flight.");
+        }
         if (duration.isZero()) {
             throw Failure.invalid("--duration must be more than 0.");
         }
-        ClosedLoop.Result result = measure(invocation, EchoService.request(requestBytes, replyBytes));
+        Measured result = measure(invocation, EchoService.request(requestBytes, replyBytes));
         invocation.result(
                 new Json()
                         .with("opsPerSecond", Math.round(result.opsPerSecond() * 10) / 10.0)
@@ -75,25 +90,27 @@ final class BenchCommand implements Action {
         });
     }
 
-    private ClosedLoop.Result measure(Invocation invocation, byte[] request) throws InterruptedException {
+    private Measured measure(Invocation invocation, byte[] request) throws InterruptedException {
         List<Client> sessions = new ArrayList<>();
         try {
-            List<ClosedLoop.Sender> senders = new ArrayList<>();
+            List<Sender> senders = new ArrayList<>();
             for (int i = 0; i < clients; i++) {
                 Client client = invocation.connect(invocation.options().clientDirectory());
                 sessions.add(client);
-                ClosedLoop.Sender sender = reads ? () -> client.submitQuery(request) : () -> client.submit(request);
+                Sender sender = reads ? () -> client.submitQuery(request) : () -> client.submit(request);
                 requireEcho(sender);
                 senders.add(sender);
             }
-            return ClosedLoop.run(senders, inFlight, replyBytes, warmup, duration);
+            return rate == null
+                    ? ClosedLoop.run(senders, inFlight, replyBytes, warmup, duration)
+                    : OpenLoop.run(senders, rate, replyBytes, warmup, duration);
         } finally {
             sessions.forEach(Client::close);
         }
     }
 
     /** Also opens the session, and finds a dead cluster or an oversize request before the clock starts. */
-    private void requireEcho(ClosedLoop.Sender sender) {
+    private void requireEcho(Sender sender) {
         String advice = "bench needs a cluster made with --service echo, and sizes within request.max-bytes.";
         try {
             if (sender.send().join().length != replyBytes) {

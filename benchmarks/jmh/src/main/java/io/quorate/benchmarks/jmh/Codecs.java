@@ -1,0 +1,52 @@
+package io.quorate.benchmarks.jmh;
+
+import io.quorate.chain.Request;
+import io.quorate.chain.Subject;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Frames;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.openjdk.jmh.annotations.Benchmark;
+
+/** A vote, and a bundle of 100 requests of 100 bytes, to and from a frame. A bundle is hashed at both ends. */
+public class Codecs extends Defaults {
+    private final Message vote =
+            new PeerMessage.Ballot(new Subject(Subject.Kind.WRITE, 0, 0, 1, Samples.CLUSTER), Samples.bytes(1, 64));
+    private final List<Request> requests = Samples.requests(100, 100);
+    private final ByteBuffer frame = ByteBuffer.allocateDirect(1 << 16);
+    private final ByteBuffer voteFrame = copy(encodeVote());
+    private final ByteBuffer bundleFrame = copy(encodeBundle());
+
+    @Benchmark
+    public ByteBuffer encodeVote() {
+        return encode(vote);
+    }
+
+    @Benchmark
+    public Message decodeVote() throws MalformedException {
+        return Frames.decode(voteFrame.rewind());
+    }
+
+    @Benchmark
+    public ByteBuffer encodeBundle() {
+        return encode(new ClientMessage.Submit(Samples.bundle(requests), 0, false));
+    }
+
+    @Benchmark
+    public Message decodeBundle() throws MalformedException {
+        return Frames.decode(bundleFrame.rewind());
+    }
+
+    private ByteBuffer encode(Message message) {
+        Frames.of(message).encode(Sink.into(frame.clear()));
+        return frame.flip();
+    }
+
+    private static ByteBuffer copy(ByteBuffer frame) {
+        return ByteBuffer.allocateDirect(frame.remaining()).put(frame);
+    }
+}

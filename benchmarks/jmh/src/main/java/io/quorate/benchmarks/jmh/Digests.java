@@ -1,0 +1,20 @@
+package io.quorate.benchmarks.jmh;
+
+import io.quorate.crypto.Digest;
+import org.openjdk.jmh.annotations.Benchmark;
+
+/** SHA-256 of a header's size, and of a large request's. */
+public class Digests extends Defaults {
+    private final byte[] small = Samples.bytes(1, 128);
+    private final byte[] large = Samples.bytes(1, 4096);
+
+    @Benchmark
+    public Digest of128Bytes() {
+        return Digest.of(small);
+    }
+
+    @Benchmark
+    public Digest of4096Bytes() {
+        return Digest.of(large);
+    }
+}

@@ -1,0 +1,48 @@
+package io.quorate.benchmarks.jmh;
+
+import io.quorate.crypto.Corretto;
+import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.crypto.Signer;
+import io.quorate.crypto.Verifier;
+import java.util.Objects;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Setup;
+
+/** Ed25519 on a message of a vote's size. */
+@SuppressWarnings("NullAway.Init") // JMH calls the setup.
+public class Signatures extends Defaults {
+    @Param({"corretto", "bouncy-castle"})
+    public String provider;
+
+    private final byte[] message = Samples.bytes(1, 93);
+    private Signer signer;
+    private Verifier verifier;
+    private byte[] signature;
+
+    static SignatureScheme accelerated() {
+        Corretto corretto = Objects.requireNonNull(Corretto.load(), "Corretto does not load on this platform");
+        return new Ed25519Scheme(() -> corretto);
+    }
+
+    @Setup
+    public void makeKeys() {
+        SignatureScheme scheme = provider.equals("corretto") ? accelerated() : new Ed25519Scheme();
+        signer = scheme.signer(Samples.bytes(2, SignatureScheme.KEY_BYTES));
+        verifier = scheme.verifier(signer.publicPart());
+        signature = sign();
+    }
+
+    @Benchmark
+    public byte[] sign() {
+        return signer.sign(message);
+    }
+
+    @Benchmark
+    public void verify() {
+        if (!verifier.verify(message, signature)) {
+            throw new IllegalStateException("A good signature was refused.");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** JMH benchmarks of the hot parts. See docs/performance.md. */
+@NullMarked
+package io.quorate.benchmarks.jmh;
+
+import org.jspecify.annotations.NullMarked;

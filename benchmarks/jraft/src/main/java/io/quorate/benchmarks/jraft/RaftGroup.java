@@ -1,0 +1,146 @@
+package io.quorate.benchmarks.jraft;
+
+import com.alipay.remoting.InvokeCallback;
+import com.alipay.remoting.ProtocolCode;
+import com.alipay.remoting.ProtocolManager;
+import com.alipay.remoting.config.BoltClientOption;
+import com.alipay.remoting.exception.RemotingException;
+import com.alipay.remoting.rpc.RpcClient;
+import com.alipay.remoting.rpc.RpcClientRemoting;
+import com.alipay.remoting.rpc.protocol.RpcProtocol;
+import com.google.common.util.concurrent.MoreExecutors;
+import io.quorate.benchmarks.experiments.Clock;
+import io.quorate.benchmarks.experiments.Processes;
+import io.quorate.benchmarks.speed.Contender;
+import io.quorate.benchmarks.speed.Load;
+import io.quorate.benchmarks.speed.Peer;
+import io.quorate.benchmarks.speed.Sample;
+import io.quorate.benchmarks.speed.Session;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
+
+/** Three nodes' processes and their client, as a {@link Peer}. Its arguments are a scratch and a log directory. */
+public final class RaftGroup implements Contender {
+    private static final int NODES = 3;
+    private static final int PATIENCE_MILLIS = 120_000;
+    private static final int CALL_MILLIS = 10_000;
+    private static final int POLL_MILLIS = 200;
+
+    private static final List<String> JVM = List.of(
+            "-XX:+UseParallelGC",
+            "-Xmx4g",
+            "-Xmn512m",
+            "-XX:+IgnoreUnrecognizedVMOptions",
+            "-XX:+UseTransparentHugePages",
+            "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+            "-Dio.netty.tryReflectionSetAccessible=true",
+            "-Dio.netty.leakDetection.level=disabled");
+
+    private final Processes processes;
+    private final List<String> addresses;
+
+    private RaftGroup(Path scratch, Path logs) throws IOException {
+        int base = Processes.freeBasePort();
+        addresses = IntStream.range(0, NODES)
+                .mapToObj(id -> "127.0.0.1:" + Processes.port(base, id))
+                .toList();
+        processes = new Processes(scratch, Files.createDirectories(logs));
+        for (int id = 0; id < NODES; id++) {
+            processes.java(
+                    JVM,
+                    RaftNode.class.getName(),
+                    logs.resolve("node-" + id + ".log"),
+                    processes.root().resolve("node-" + id).toString(),
+                    addresses.get(id),
+                    String.join(",", addresses));
+        }
+    }
+
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        Envelope.configureBolt();
+        // Bolt's own pool would cost each reply a hand-off, and drops those past its queue.
+        var unused = new RpcClientRemoting(null, null, null); // Its class registers the protocol.
+        ProtocolManager.getProtocol(ProtocolCode.fromBytes(RpcProtocol.PROTOCOL_CODE))
+                .getCommandHandler()
+                .registerDefaultExecutor(MoreExecutors.newDirectExecutorService());
+        try (RaftGroup group = new RaftGroup(Path.of(arguments[0]), Path.of(arguments[1]))) {
+            group.leader();
+            Peer.serve(group);
+        }
+        System.exit(0);
+    }
+
+    @Override
+    public Sample run(Load load) throws IOException, InterruptedException {
+        String leader = leader();
+        Envelope request = new Envelope(new byte[load.requestBytes()]);
+        return Session.measure(load, () -> connect(leader, request));
+    }
+
+    @Override
+    public void close() {
+        processes.close();
+    }
+
+    private String leader() throws IOException, InterruptedException {
+        long deadlineMillis = Clock.millis() + PATIENCE_MILLIS;
+        for (int i = 0; Clock.millis() < deadlineMillis; i++) {
+            Session probe = connect(addresses.get(i % NODES), new Envelope(new byte[0]));
+            boolean leads = probe.sender()
+                    .send()
+                    .handle((reply, failure) -> failure == null)
+                    .join();
+            probe.closer().run();
+            if (leads) {
+                return addresses.get(i % NODES);
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+        throw new IOException("JRaft has elected no leader.");
+    }
+
+    private static Session connect(String address, Envelope request) {
+        RpcClient client = new RpcClient();
+        client.option(BoltClientOption.NETTY_FLUSH_CONSOLIDATION, true);
+        client.startup();
+        return new Session(
+                () -> {
+                    Call call = new Call();
+                    try {
+                        client.invokeWithCallback(address, request, call, CALL_MILLIS);
+                    } catch (RemotingException | InterruptedException e) {
+                        call.onException(e);
+                    }
+                    return call;
+                },
+                client::shutdown);
+    }
+
+    private static final class Call extends CompletableFuture<byte[]> implements InvokeCallback {
+        @Override
+        public void onResponse(Object response) {
+            if (response instanceof Envelope reply) {
+                complete(reply.bytes());
+            } else {
+                onException(new IOException(String.valueOf(response)));
+            }
+        }
+
+        @Override
+        public void onException(Throwable failure) {
+            completeExceptionally(failure);
+        }
+
+        /** Straight on the thread that read the reply. */
+        @Override
+        public Executor getExecutor() {
+            return Runnable::run;
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package io.quorate.benchmarks.jraft;
+
+import com.alipay.remoting.AsyncContext;
+import com.alipay.remoting.BizContext;
+import com.alipay.remoting.rpc.RpcServer;
+import com.alipay.remoting.rpc.protocol.AsyncUserProcessor;
+import com.alipay.sofa.jraft.Iterator;
+import com.alipay.sofa.jraft.JRaftUtils;
+import com.alipay.sofa.jraft.Node;
+import com.alipay.sofa.jraft.RaftGroupService;
+import com.alipay.sofa.jraft.Status;
+import com.alipay.sofa.jraft.core.StateMachineAdapter;
+import com.alipay.sofa.jraft.entity.PeerId;
+import com.alipay.sofa.jraft.entity.Task;
+import com.alipay.sofa.jraft.option.ApplyTaskMode;
+import com.alipay.sofa.jraft.option.NodeOptions;
+import com.alipay.sofa.jraft.rpc.RaftRpcServerFactory;
+import com.alipay.sofa.jraft.rpc.impl.BoltRpcServer;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** One node's process. Its arguments are its directory, its address and all addresses. It ends with its input. */
+public final class RaftNode {
+    /** The default of 32 makes it sync more often than it needs to. */
+    private static final int APPLY_BATCH = Integer.getInteger("jraft.batch", 1024);
+
+    private static final int QUEUED = 65_536;
+
+    /** A turn of another system must not pass for a dead leader. */
+    private static final int ELECTION_MILLIS = 5000;
+
+    private static final Envelope DONE = new Envelope(new byte[0]);
+
+    private RaftNode() {}
+
+    public static void main(String[] arguments) throws IOException {
+        Envelope.configureBolt();
+        Path directory = Files.createDirectories(Path.of(arguments[0]));
+        PeerId self = JRaftUtils.getPeerId(arguments[1]);
+        NodeOptions options = new NodeOptions();
+        options.setInitialConf(JRaftUtils.getConfiguration(arguments[2]));
+        options.setLogUri(directory.resolve("log").toString());
+        options.setRaftMetaUri(directory.resolve("meta").toString());
+        options.setElectionTimeoutMs(ELECTION_MILLIS);
+        options.setApplyTaskMode(ApplyTaskMode.Blocking);
+        options.setDisableCli(true);
+        options.setFsm(new Idle());
+        options.getRaftOptions().setApplyBatch(APPLY_BATCH);
+        options.getRaftOptions().setDisruptorBufferSize(QUEUED);
+        options.getRaftOptions().setOpenStatistics(false);
+
+        // JRaft's own factory would listen on every interface.
+        RpcServer bolt = new RpcServer(self.getIp(), self.getPort(), true);
+        BoltRpcServer server = new BoltRpcServer(bolt);
+        RaftRpcServerFactory.addRaftRequestProcessors(server);
+        Node node = new RaftGroupService("compare", self, options, server).start(false);
+        bolt.registerUserProcessor(new Intake(node));
+        server.init(null);
+        System.in.transferTo(OutputStream.nullOutputStream());
+        System.exit(0);
+    }
+
+    private static final class Idle extends StateMachineAdapter {
+        @Override
+        public void onApply(Iterator entries) {
+            for (; entries.hasNext(); entries.next()) {
+                if (entries.done() != null) {
+                    entries.done().run(Status.OK());
+                }
+            }
+        }
+    }
+
+    private static final class Intake extends AsyncUserProcessor<Envelope> {
+        private final Node node;
+
+        Intake(Node node) {
+            this.node = node;
+        }
+
+        @Override
+        public void handleRequest(BizContext context, AsyncContext reply, Envelope request) {
+            node.apply(new Task(
+                    ByteBuffer.wrap(request.bytes()),
+                    status -> reply.sendResponse(status.isOk() ? DONE : status.toString())));
+        }
+
+        @Override
+        public boolean processInIOThread() {
+            return true;
+        }
+
+        @Override
+        public String interest() {
+            return Envelope.class.getName();
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package io.quorate.benchmarks;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A load that sends on a fixed schedule, whatever has been answered. A latency counts from the moment at which its
+ * request was due, so time spent waiting to be sent is not hidden.
+ */
+public final class OpenLoop {
+    private final Score score;
+    private final LongAdder answered = new LongAdder();
+    private final long startNanos = System.nanoTime();
+    private final long fromNanos;
+    private final long untilNanos;
+
+    private OpenLoop(int replyBytes, Duration warmup, Duration duration) {
+        score = new Score(replyBytes);
+        fromNanos = warmup.toNanos();
+        untilNanos = fromNanos + duration.toNanos();
+    }
+
+    /**
+     * Shares the rate among the senders, each on its own thread. The latencies are of all requests that were due in the
+     * measured period; one that there was no time left to send counts with what it had waited by then.
+     */
+    public static Measured run(
+            List<Sender> senders, double perSecond, int replyBytes, Duration warmup, Duration duration)
+            throws InterruptedException {
+        OpenLoop loop = new OpenLoop(replyBytes, warmup, duration);
+        double gapNanos = 1e9 / perSecond;
+        List<Thread> threads = new ArrayList<>();
+        for (Sender sender : senders) {
+            double firstNanos = threads.size() * gapNanos;
+            Thread thread =
+                    new Thread(() -> loop.new Line(sender).run(firstNanos, gapNanos * senders.size()), "quorate-load");
+            thread.setDaemon(true);
+            threads.add(thread);
+            thread.start();
+        }
+        for (Thread thread : threads) {
+            thread.join();
+        }
+        return loop.score.result(loop.answered.sum(), duration.toNanos(), loop.score.takeLatencies());
+    }
+
+    private long now() {
+        return System.nanoTime() - startNanos;
+    }
+
+    private void record(long dueNanos, long endNanos) {
+        if (dueNanos >= fromNanos) {
+            score.record(endNanos - dueNanos);
+        }
+    }
+
+    /** One sender's part of the schedule. */
+    private final class Line {
+        private final Sender sender;
+        private final Semaphore ended = new Semaphore(0);
+
+        Line(Sender sender) {
+            this.sender = sender;
+        }
+
+        void run(double firstNanos, double gapNanos) {
+            long sent = 0;
+            for (long i = 0; firstNanos + i * gapNanos < untilNanos; i++) {
+                long due = (long) (firstNanos + i * gapNanos);
+                long now = now();
+                for (; now < due; now = now()) {
+                    LockSupport.parkNanos(due - now);
+                }
+                if (now < untilNanos) {
+                    send(due);
+                    sent++;
+                } else {
+                    record(due, now);
+                }
+            }
+            for (; sent > 0; sent--) {
+                ended.acquireUninterruptibly();
+            }
+        }
+
+        private void send(long dueNanos) {
+            try {
+                var unused = sender.send().whenComplete((reply, failure) -> end(dueNanos, reply, failure));
+            } catch (RuntimeException e) {
+                end(dueNanos, null, e);
+            }
+        }
+
+        private void end(long dueNanos, byte @Nullable [] reply, @Nullable Throwable failure) {
+            long now = now();
+            record(dueNanos, now);
+            if (score.accepts(reply, failure) && now >= fromNanos && now < untilNanos) {
+                answered.increment();
+            }
+            ended.release();
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package io.quorate.benchmarks.speed;
+
+import io.quorate.benchmarks.experiments.Clock;
+import io.quorate.benchmarks.experiments.Figures;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** Loads Quorate and its peers in turns, so that a drift of the machine falls on all. */
+@CommandLine.Command(
+        name = "compare",
+        showDefaultValues = true,
+        sortOptions = false,
+        usageHelpWidth = 120,
+        description = "Measures Quorate, with its defaults, against SOFAJRaft. See docs/performance.md.",
+        footer = "%nExample:%n  scripts/compare --rounds 5")
+public final class Compare extends Sitting {
+    private static final String QUORATE = "quorate";
+    private static final String JRAFT = "jraft";
+    private static final List<Row> ORDERED = List.of(Row.EMPTY, Row.LARGE, Row.SHARED, Row.SEPARATE, Row.ALONE);
+
+    @Option(names = "--rounds", paramLabel = "N", description = "Runs of each system on each row.")
+    int rounds = 3;
+
+    @Option(names = "--tail-seconds", paramLabel = "SECONDS", description = "The run at half of Quorate's peak.")
+    int tailSeconds = 30;
+
+    @Option(
+            names = "--peer",
+            paramLabel = "NAME=PROGRAM",
+            description = "A further system; the manual has its protocol.")
+    Map<String, Path> peers = new LinkedHashMap<>();
+
+    private Compare() {
+        super("compare");
+    }
+
+    public static void main(String[] arguments) {
+        System.exit(new Compare().execute(arguments));
+    }
+
+    @Override
+    void measure(Map<String, Object> results) throws IOException, InterruptedException {
+        Figures.require("--rounds", rounds, 1, 1000);
+        Figures.require("--tail-seconds", tailSeconds, 1, 3600);
+        if (peers.containsKey(QUORATE) || peers.containsKey(JRAFT)) {
+            throw new IllegalArgumentException("--peer needs a name other than quorate and jraft.");
+        }
+        Map<String, List<String>> commands = new LinkedHashMap<>(Map.of(JRAFT, jraft()));
+        peers.forEach((name, program) ->
+                commands.put(name, List.of(program.toAbsolutePath().toString())));
+        List<Peer> started = new ArrayList<>();
+        try (Group group = Group.echo(this, QUORATE)) {
+            List<Entrant> entrants = new ArrayList<>(List.of(new Entrant(QUORATE, group, List.of(Row.values()))));
+            for (Map.Entry<String, List<String>> peer : commands.entrySet()) {
+                Clock.say("Starting " + peer.getKey() + ".");
+                started.add(new Peer(peer.getKey(), peer.getValue()));
+                entrants.add(new Entrant(peer.getKey(), started.get(started.size() - 1), ORDERED));
+            }
+            contest(entrants);
+            report(entrants, results);
+            results.put("halfOfPeak", tail(group, entrants.get(0)));
+        } finally {
+            for (Peer peer : started) {
+                peer.close();
+            }
+        }
+    }
+
+    /** It has a class path of its own, with the Netty that it was built for. */
+    private List<String> jraft() {
+        return List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseParallelGC",
+                "-Xmx1g",
+                "-Xmn192m",
+                "-Dio.netty.leakDetection.level=disabled",
+                "-cp",
+                System.getenv().getOrDefault("JRAFT_CLASSPATH", ""),
+                "io.quorate.benchmarks.jraft.RaftGroup",
+                scratch.toString(),
+                out.resolve("logs").resolve(JRAFT).toString());
+    }
+
+    private void contest(List<Entrant> entrants) throws IOException, InterruptedException {
+        for (Entrant entrant : entrants) {
+            entrant.warmUp(warmupSeconds);
+            entrant.choose();
+        }
+        List<Entrant> order = new ArrayList<>(entrants);
+        for (int round = 1; round <= rounds; round++) {
+            Clock.say("Round " + round + " of " + rounds + ".");
+            for (Row row : Row.values()) {
+                for (Entrant entrant : order) {
+                    if (entrant.runs(row)) {
+                        entrant.measure(row, seconds);
+                    }
+                }
+            }
+            Collections.rotate(order, 1);
+        }
+    }
+
+    private void report(List<Entrant> entrants, Map<String, Object> results) throws IOException {
+        Entrant own = entrants.get(0);
+        Table table = new Table();
+        for (Row row : ORDERED) {
+            Map<String, Object> figures = new LinkedHashMap<>();
+            Map<String, Double> ratios = new LinkedHashMap<>();
+            for (Entrant entrant : entrants) {
+                Entrant.Summary summary = entrant.summary(row);
+                figures.put(entrant.name, summary);
+                table.add(row.title, entrant.name, summary.median());
+                ratios.put(entrant.name, Figures.ratio(own.summary(row).median(), summary.median()));
+            }
+            ratios.remove(QUORATE);
+            figures.put("ratios", ratios);
+            results.put(row.key, figures);
+        }
+        Entrant.Summary reads = own.summary(Row.READS);
+        double overOrdered =
+                Figures.ratio(reads.median(), own.summary(Row.EMPTY).median());
+        results.put(Row.READS.key, Map.of(QUORATE, reads, "ratios", Map.of("ordered", overOrdered)));
+        table.plot(out.resolve("compare.png"), "Medians of interleaved runs");
+    }
+
+    private Map<String, Object> tail(Group group, Entrant own) throws IOException, InterruptedException {
+        Load load = Load.of(0, 0).at(own.summary(Row.EMPTY).median() / 2);
+        Clock.say("Sending " + load + ".");
+        int before = group.checkpoints();
+        Sample sample = group.run(load.lasting(tailSeconds)).requireClean();
+        Map<String, Object> figures = new LinkedHashMap<>();
+        figures.put("offered", load.rate());
+        figures.put(QUORATE, sample);
+        figures.put("checkpoints", group.checkpoints() - before);
+        figures.put("p99OverP50", Figures.ratio((double) sample.p99Micros(), (double) sample.p50Micros()));
+        return figures;
+    }
+}

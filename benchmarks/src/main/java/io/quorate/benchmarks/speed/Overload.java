@@ -1,0 +1,73 @@
+package io.quorate.benchmarks.speed;
+
+import io.quorate.benchmarks.experiments.Clock;
+import io.quorate.benchmarks.experiments.Figures;
+import io.quorate.benchmarks.experiments.Processes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+
+/** Offers replicas with small heaps twice what they can take. */
+final class Overload {
+    private static final int CLIENTS = 2;
+    private static final int HEAP_SAMPLES = 5;
+
+    private Overload() {}
+
+    static Map<String, Object> measure(Sitting sitting, int requestBytes, int seconds)
+            throws IOException, InterruptedException {
+        try (Group group = Group.start(sitting, "overload", "-Xmx256m", "--service", "echo")) {
+            Load peak = Sweeps.peak(requestBytes, 0);
+            Sweeps sweeps = new Sweeps(sitting, group);
+            sweeps.warmUp(List.of(peak));
+            List<Long> peaks = new ArrayList<>();
+            addPeaks(sweeps, peak, peaks);
+            Load load = peak.from(CLIENTS, 0).at(2 * Figures.median(peaks)).lasting(seconds);
+            long regency = group.regency();
+
+            FutureTask<Sample> run = new FutureTask<>(() -> group.run(load));
+            Thread sender = new Thread(run, "quorate-overload");
+            sender.setDaemon(true);
+            sender.start();
+            List<Long> heaps = watchHeaps(group.processes, seconds);
+            Sample sample = run.get();
+            // The machine drifts, so the peak is taken on both sides.
+            addPeaks(sweeps, peak, peaks);
+
+            Map<String, Object> results = new LinkedHashMap<>();
+            results.put("peaks", peaks);
+            results.put("offered", load.rate());
+            results.put("load", sample);
+            results.put("kept", Figures.ratio((double) sample.opsPerSecond(), Figures.median(peaks)));
+            results.put("largestLiveHeapMb", heaps);
+            results.put("leaderChanges", group.regency() - regency);
+            return results;
+        } catch (ExecutionException e) {
+            throw new IOException("The overload failed: " + e.getCause(), e);
+        }
+    }
+
+    private static void addPeaks(Sweeps sweeps, Load peak, List<Long> peaks) throws InterruptedException {
+        peaks.add(sweeps.run(peak).opsPerSecond());
+        peaks.add(sweeps.run(peak).opsPerSecond());
+    }
+
+    private static List<Long> watchHeaps(Processes processes, int seconds) throws IOException, InterruptedException {
+        List<Long> heaps = new ArrayList<>();
+        long startMillis = Clock.millis();
+        for (int i = 0; i < HEAP_SAMPLES; i++) {
+            Thread.sleep(Math.max(0, startMillis + (2 * i + 1) * 500L * seconds / HEAP_SAMPLES - Clock.millis()));
+            long largest = 0;
+            for (int id : Processes.IDS) {
+                largest = Math.max(largest, processes.liveHeapBytes(id));
+            }
+            heaps.add(largest / 1_000_000);
+            Clock.say("Overloaded; the largest live heap has " + largest / 1_000_000 + " MB.");
+        }
+        return heaps;
+    }
+}

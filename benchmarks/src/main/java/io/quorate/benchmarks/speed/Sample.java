@@ -1,0 +1,31 @@
+package io.quorate.benchmarks.speed;
+
+import io.quorate.benchmarks.Measured;
+
+/** A run's figures, as they are reported. The first error is empty if there was none. */
+public record Sample(
+        long opsPerSecond, long p50Micros, long p99Micros, long maxMicros, long errors, String firstError) {
+    static Sample of(Measured measured) {
+        return new Sample(
+                Math.round(measured.opsPerSecond()),
+                measured.p50Micros(),
+                measured.p99Micros(),
+                measured.maxMicros(),
+                measured.errors(),
+                measured.firstError().map(Throwable::toString).orElse(""));
+    }
+
+    /** A rate that was reached while calls failed is no figure to quote. */
+    Sample requireClean() {
+        if (errors > 0) {
+            throw new IllegalStateException(errors + " calls failed, the first with " + firstError);
+        }
+        return this;
+    }
+
+    @Override
+    public String toString() {
+        return opsPerSecond + " a second, p50 " + p50Micros + " us, p99 " + p99Micros + " us"
+                + (errors > 0 ? ", " + errors + " errors: " + firstError : "");
+    }
+}

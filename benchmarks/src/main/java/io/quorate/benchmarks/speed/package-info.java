@@ -1,0 +1,5 @@
+/** The microbenchmarks, and the comparison with other systems. See docs/performance.md. */
+@NullMarked
+package io.quorate.benchmarks.speed;
+
+import org.jspecify.annotations.NullMarked;
