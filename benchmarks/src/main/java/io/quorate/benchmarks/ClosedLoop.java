@@ -44,7 +44,7 @@ public final class ClosedLoop {
             loop.stopping = true;
         }
         loop.unfinished.await();
-        return loop.score.result(measured.getTotalCount(), elapsedNanos, measured);
+        return loop.score.result(measured.getTotalCount(), 0, elapsedNanos, measured);
     }
 
     private void start(List<Sender> senders, int inFlight) {

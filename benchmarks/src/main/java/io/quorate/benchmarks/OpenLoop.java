@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class OpenLoop {
     private final Score score;
     private final LongAdder answered = new LongAdder();
+    private final LongAdder unsent = new LongAdder();
     private final long startNanos = System.nanoTime();
     private final long fromNanos;
     private final long untilNanos;
@@ -46,7 +47,8 @@ public final class OpenLoop {
         for (Thread thread : threads) {
             thread.join();
         }
-        return loop.score.result(loop.answered.sum(), duration.toNanos(), loop.score.takeLatencies());
+        return loop.score.result(
+                loop.answered.sum(), loop.unsent.sum(), duration.toNanos(), loop.score.takeLatencies());
     }
 
     private long now() {
@@ -81,6 +83,7 @@ public final class OpenLoop {
                     sent++;
                 } else {
                     record(due, now);
+                    unsent.increment();
                 }
             }
             for (; sent > 0; sent--) {

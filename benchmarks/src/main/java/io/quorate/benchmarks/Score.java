@@ -40,13 +40,14 @@ final class Score {
         return latencyMicros.getIntervalHistogram();
     }
 
-    Measured result(long operations, long nanos, Histogram latencies) {
+    Measured result(long operations, long unsent, long nanos, Histogram latencies) {
         return new Measured(
                 operations,
                 operations * 1e9 / nanos,
                 latencies.getValueAtPercentile(50),
                 latencies.getValueAtPercentile(99),
                 latencies.getMaxValue(),
+                unsent,
                 errors.get(),
                 Optional.ofNullable(firstError.get()));
     }

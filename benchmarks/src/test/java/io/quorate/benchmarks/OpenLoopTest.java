@@ -23,6 +23,7 @@ class OpenLoopTest {
         Measured result = OpenLoop.run(List.of(stalling), 1000, 0, Duration.ZERO, LENGTH);
 
         assertThat(sent.get()).isLessThanOrEqualTo(1);
+        assertThat(result.unsent()).isEqualTo(400 - sent.get());
         assertThat(result.operations()).isZero();
         assertThat(result.p50Micros()).isGreaterThanOrEqualTo(LENGTH.toMillis() * 1000 / 2 - 1000);
     }

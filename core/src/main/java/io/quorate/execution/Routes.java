@@ -18,6 +18,11 @@ public final class Routes {
         return before == null || !before.caller().equals(caller);
     }
 
+    public boolean leadsTo(SessionId session, Caller caller) {
+        Route route = routes.get(session);
+        return route != null && route.caller().equals(caller);
+    }
+
     public void clear(SessionId session, Caller caller) {
         routes.computeIfPresent(session, (id, route) -> route.caller().equals(caller) ? null : route);
     }

@@ -221,14 +221,13 @@ final class Pipeline implements Outlet, Execution.Listener {
         }
     }
 
-    /** For any thread. Only a leader verifies what comes straight from a client. */
-    void prepare(Message message) {
-        if (leader == host.self()
-                && message instanceof ClientMessage.Submit submit
-                && !submit.repeat()
-                && submit.bundle() instanceof Requests requests) {
-            ordering.checkAhead(requests);
-        }
+    /** Only a leader verifies what comes straight from a client, and only for the connection that has the session. */
+    boolean prepare(Caller caller, Message message) {
+        return leader != host.self()
+                || !(message instanceof ClientMessage.Submit submit && submit.bundle() instanceof Requests requests)
+                || submit.repeat()
+                || !routes.leadsTo(requests.session(), caller)
+                || ordering.checkAhead(requests);
     }
 
     void onClientMessage(Caller caller, Message message) {

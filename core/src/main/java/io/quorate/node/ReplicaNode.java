@@ -148,9 +148,14 @@ public final class ReplicaNode {
         });
     }
 
-    /** For any thread. Takes work on a client's message off the ordering lane, before it is handed over. */
-    public void prepare(Message message) {
-        withPipeline(running -> running.prepare(message));
+    /**
+     * For any thread. Takes work on a client's message off the ordering lane, before it is handed over.
+     *
+     * @return false if the client has wasted that work, and is to get no more
+     */
+    public boolean prepare(Caller caller, Message message) {
+        Pipeline running = pipeline;
+        return running == null || running.prepare(caller, message);
     }
 
     public void onClientMessage(Caller caller, Message message) {

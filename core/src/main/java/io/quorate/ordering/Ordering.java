@@ -206,12 +206,10 @@ public final class Ordering {
                 : participant.reception().admits(caller, message, participant.ledger());
     }
 
-    /** The one method for any thread: it verifies a bundle that this replica is about to be handed, and to propose. */
-    public void checkAhead(Requests requests) {
+    /** The one method for any thread: verifies a bundle that this replica is about to be handed. False if it is forged. */
+    public boolean checkAhead(Requests requests) {
         Pending pool = pending;
-        if (pool != null) {
-            pool.checkAhead(requests);
-        }
+        return pool == null || pool.checkAhead(requests);
     }
 
     public void onClientMessage(Caller caller, Message message) {

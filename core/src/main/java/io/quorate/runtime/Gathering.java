@@ -22,14 +22,15 @@ final class Gathering {
      * @return for how long to hold what is queued, or 0
      */
     long onBurst(int calls, int settled, long nowNanos) {
-        if (calls > 0) {
-            expected = Math.max(0, expected - calls);
-            lastCallNanos = nowNanos;
-        }
         if (settled > 0) {
             sinceNanos = expected == 0 ? nowNanos : sinceNanos;
             lastCallNanos = nowNanos;
             expected += settled;
+        }
+        // Second, since a caller that blocks may be back within the burst that settled its call.
+        if (calls > 0) {
+            expected = Math.max(0, expected - calls);
+            lastCallNanos = nowNanos;
         }
         long left = Math.min(lastCallNanos - nowNanos + QUIET_NANOS, sinceNanos - nowNanos + LONGEST_NANOS);
         if (left <= 0) {

@@ -286,8 +286,8 @@ final class RunningReplica implements Replica {
         }
 
         @Override
-        public void prepare(Message message) {
-            step(running -> running.prepare(message));
+        public boolean prepare(Caller caller, Message message) {
+            return requireNonNull(node).prepare(caller, message);
         }
 
         @Override

@@ -45,8 +45,10 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
         void onClientConnected(Caller caller);
 
-        /** The exception: it sees a client's message first, on the spare loop that read it, if one did. */
-        default void prepare(Message message) {}
+        /** The exception: sees a client's messages first, on the spare loop that reads them, until it returns false. */
+        default boolean prepare(Caller caller, Message message) {
+            return false;
+        }
 
         void onClientMessage(Caller caller, Message message);
 
@@ -251,6 +253,9 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     private final class ClientLink implements Endpoint {
         private final Caller caller;
 
+        /** Confined to the connection's own loop. */
+        private boolean prepares = true;
+
         ClientLink(Caller caller) {
             this.caller = caller;
         }
@@ -267,7 +272,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
         @Override
         public void prepare(Message message) {
-            listener.prepare(message);
+            prepares = prepares && listener.prepare(caller, message);
         }
 
         @Override

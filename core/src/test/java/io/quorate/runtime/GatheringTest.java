@@ -15,6 +15,8 @@ class GatheringTest {
             assertThat(gathering.onBurst(1, 0, 10L * call)).isZero();
             gathering.onBurst(0, 1, 10L * call + 5);
         }
+        assertThat(gathering.onBurst(1, 0, 100)).isZero();
+        assertThat(gathering.onBurst(1, 1, 110)).isZero();
     }
 
     @Test

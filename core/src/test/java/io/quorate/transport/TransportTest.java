@@ -31,6 +31,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -71,6 +72,28 @@ class TransportTest {
             return heard.toByteArray();
         }
         return heard.toByteArray();
+    }
+
+    @Test
+    void aSpareLoopPreparesAClientsMessagesUntilOneWastesTheWork() throws Exception {
+        List<String> threads = new CopyOnWriteArrayList<>();
+        Ear preparing = new Ear() {
+            @Override
+            public boolean prepare(Caller caller, Message message) {
+                threads.add(Thread.currentThread().getName());
+                return threads.size() < 2;
+            }
+        };
+        try (Rig rig = new Rig(new Platform(BEST.epoll(), BEST.boringSsl(), 2, BEST.resolver(), 1000))) {
+            rig.replica(0, preparing);
+            ClientTransport client = rig.client(rig.issuer.client("alice"), other);
+            other.next(Link.class);
+            for (int i = 0; i < 4; i++) {
+                client.loop().execute(() -> client.send(0, SMALL));
+                preparing.next(Heard.class);
+            }
+            assertThat(threads).hasSize(2).noneMatch(name -> name.contains("ordering"));
+        }
     }
 
     @ParameterizedTest

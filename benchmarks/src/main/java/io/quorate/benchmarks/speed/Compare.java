@@ -3,6 +3,7 @@ package io.quorate.benchmarks.speed;
 import io.quorate.benchmarks.experiments.Clock;
 import io.quorate.benchmarks.experiments.Figures;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -73,19 +74,18 @@ public final class Compare extends Sitting {
         }
     }
 
-    /** It has a class path of its own, with the Netty that it was built for. */
+    /** It gets this JVM's options, and a class path of its own, with the Netty that it was built for. */
     private List<String> jraft() {
-        return List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseParallelGC",
-                "-Xmx1g",
-                "-Xmn192m",
-                "-Dio.netty.leakDetection.level=disabled",
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.addAll(List.of(
                 "-cp",
                 System.getenv().getOrDefault("JRAFT_CLASSPATH", ""),
                 "io.quorate.benchmarks.jraft.RaftGroup",
                 scratch.toString(),
-                out.resolve("logs").resolve(JRAFT).toString());
+                out.resolve("logs").resolve(JRAFT).toString()));
+        return command;
     }
 
     private void contest(List<Entrant> entrants) throws IOException, InterruptedException {

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
-/** Offers replicas with small heaps twice what they can take. */
+/** Offers replicas with small heaps twice what they can take. What the clients have no room for stays unsent. */
 final class Overload {
     private static final int CLIENTS = 2;
     private static final int HEAP_SAMPLES = 5;

@@ -4,13 +4,20 @@ import io.quorate.benchmarks.Measured;
 
 /** A run's figures, as they are reported. The first error is empty if there was none. */
 public record Sample(
-        long opsPerSecond, long p50Micros, long p99Micros, long maxMicros, long errors, String firstError) {
+        long opsPerSecond,
+        long p50Micros,
+        long p99Micros,
+        long maxMicros,
+        long unsent,
+        long errors,
+        String firstError) {
     static Sample of(Measured measured) {
         return new Sample(
                 Math.round(measured.opsPerSecond()),
                 measured.p50Micros(),
                 measured.p99Micros(),
                 measured.maxMicros(),
+                measured.unsent(),
                 measured.errors(),
                 measured.firstError().map(Throwable::toString).orElse(""));
     }
@@ -26,6 +33,7 @@ public record Sample(
     @Override
     public String toString() {
         return opsPerSecond + " a second, p50 " + p50Micros + " us, p99 " + p99Micros + " us"
+                + (unsent > 0 ? ", " + unsent + " unsent" : "")
                 + (errors > 0 ? ", " + errors + " errors: " + firstError : "");
     }
 }

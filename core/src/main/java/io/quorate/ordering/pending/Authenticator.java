@@ -55,12 +55,14 @@ public final class Authenticator {
         return key != null && bundle.signed().isSignedBy(key, notary.clusterId());
     }
 
-    /** For any thread. If it has checked this session before, does the work of {@link #isSigned} ahead of time. */
-    void checkAhead(Requests requests) {
+    /**
+     * For any thread. If it has checked this session before, does the work of {@link #isSigned} ahead of time.
+     *
+     * @return false if the signature is found to be wrong
+     */
+    boolean checkAhead(Requests requests) {
         Verifier key = sessionKeys.get(requests.session());
-        if (key != null) {
-            var unused = requests.signed().isSignedBy(key, notary.clusterId());
-        }
+        return key == null || requests.signed().isSignedBy(key, notary.clusterId());
     }
 
     private @Nullable Verifier key(Bundle bundle, Ledger ledger) {

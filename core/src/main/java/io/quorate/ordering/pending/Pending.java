@@ -88,9 +88,9 @@ public final class Pending {
         return authenticator.isWithinLimits(bundle);
     }
 
-    /** For any thread. Spares a later check of this bundle its work, and changes nothing else. */
-    public void checkAhead(Requests requests) {
-        authenticator.checkAhead(requests);
+    /** For any thread. Spares a later check of this bundle its work, and changes nothing else. False if it is forged. */
+    public boolean checkAhead(Requests requests) {
+        return authenticator.checkAhead(requests);
     }
 
     private boolean needsSignature(Bundle bundle) {

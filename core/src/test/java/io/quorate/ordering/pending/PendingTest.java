@@ -87,8 +87,8 @@ class PendingTest {
         assertThat(pending.isAuthentic(cluster.requests(ada, 0))).isTrue();
         Requests forged = unsigned(ada);
         Requests good = cluster.requests(ada, 0);
-        pending.checkAhead(forged);
-        pending.checkAhead(good);
+        assertThat(pending.checkAhead(forged)).isFalse();
+        assertThat(pending.checkAhead(good)).isTrue();
         assertThat(pending.isAuthentic(forged)).isFalse();
         assertThat(pending.isAuthentic(good)).isTrue();
 

@@ -82,6 +82,10 @@ final class BenchCommand implements Action {
                         result.p99Micros(),
                         result.maxMicros(),
                         result.errors()));
+        if (result.unsent() > 0) {
+            invocation.note(
+                    "The cluster is slower than --rate: " + result.unsent() + " requests found no room in time.");
+        }
         result.firstError().map(Failure::of).ifPresent(failure -> {
             if (result.operations() == 0) {
                 throw failure;

@@ -64,7 +64,7 @@ class LifecycleTest {
         try (TestCluster cluster = new TestCluster(scratch.resolve("cluster"))) {
             cluster.up("--service", "echo", "--replicas", "1", "--fault-model", "crash")
                     .succeeds();
-            for (String kind : List.of("--clients 2 --in-flight 50", "--reads --reply-bytes 100")) {
+            for (String kind : List.of("--clients 2 --in-flight 50", "--reads --reply-bytes 100", "--rate 200")) {
                 Run bench = cluster.run(("bench --json --warmup 0s --duration 1s " + kind).split(" "));
                 assertThat(bench.succeeds().json().get("opsPerSecond").asDouble())
                         .isPositive();

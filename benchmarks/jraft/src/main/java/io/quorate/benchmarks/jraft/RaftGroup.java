@@ -17,8 +17,10 @@ import io.quorate.benchmarks.speed.Peer;
 import io.quorate.benchmarks.speed.Sample;
 import io.quorate.benchmarks.speed.Session;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -31,16 +33,15 @@ public final class RaftGroup implements Contender {
     private static final int CALL_MILLIS = 10_000;
     private static final int POLL_MILLIS = 200;
 
+    /** After this JVM's own, which are those of Quorate's load. */
     private static final List<String> JVM = List.of(
-            "-XX:+UseParallelGC",
             "-Xmx4g",
             "-Xmn512m",
             "-XX:+IgnoreUnrecognizedVMOptions",
             "-XX:+UseTransparentHugePages",
             "--add-opens=java.base/java.nio=ALL-UNNAMED",
             "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
-            "-Dio.netty.tryReflectionSetAccessible=true",
-            "-Dio.netty.leakDetection.level=disabled");
+            "-Dio.netty.tryReflectionSetAccessible=true");
 
     private final Processes processes;
     private final List<String> addresses;
@@ -51,9 +52,12 @@ public final class RaftGroup implements Contender {
                 .mapToObj(id -> "127.0.0.1:" + Processes.port(base, id))
                 .toList();
         processes = new Processes(scratch, Files.createDirectories(logs));
+        List<String> options =
+                new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        options.addAll(JVM);
         for (int id = 0; id < NODES; id++) {
             processes.java(
-                    JVM,
+                    options,
                     RaftNode.class.getName(),
                     logs.resolve("node-" + id + ".log"),
                     processes.root().resolve("node-" + id).toString(),

@@ -4,6 +4,7 @@ import com.alipay.remoting.AsyncContext;
 import com.alipay.remoting.BizContext;
 import com.alipay.remoting.rpc.RpcServer;
 import com.alipay.remoting.rpc.protocol.AsyncUserProcessor;
+import com.alipay.sofa.jraft.Closure;
 import com.alipay.sofa.jraft.Iterator;
 import com.alipay.sofa.jraft.JRaftUtils;
 import com.alipay.sofa.jraft.Node;
@@ -16,6 +17,8 @@ import com.alipay.sofa.jraft.option.ApplyTaskMode;
 import com.alipay.sofa.jraft.option.NodeOptions;
 import com.alipay.sofa.jraft.rpc.RaftRpcServerFactory;
 import com.alipay.sofa.jraft.rpc.impl.BoltRpcServer;
+import com.alipay.sofa.jraft.storage.snapshot.SnapshotReader;
+import com.alipay.sofa.jraft.storage.snapshot.SnapshotWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -25,9 +28,12 @@ import java.nio.file.Path;
 /** One node's process. Its arguments are its directory, its address and all addresses. It ends with its input. */
 public final class RaftNode {
     /** The default of 32 makes it sync more often than it needs to. */
-    private static final int APPLY_BATCH = Integer.getInteger("jraft.batch", 1024);
+    private static final int APPLY_BATCH = 1024;
 
     private static final int QUEUED = 65_536;
+
+    /** It truncates its log only behind a snapshot. */
+    private static final int SNAPSHOT_SECONDS = 30;
 
     /** A turn of another system must not pass for a dead leader. */
     private static final int ELECTION_MILLIS = 5000;
@@ -44,6 +50,8 @@ public final class RaftNode {
         options.setInitialConf(JRaftUtils.getConfiguration(arguments[2]));
         options.setLogUri(directory.resolve("log").toString());
         options.setRaftMetaUri(directory.resolve("meta").toString());
+        options.setSnapshotUri(directory.resolve("snapshots").toString());
+        options.setSnapshotIntervalSecs(SNAPSHOT_SECONDS);
         options.setElectionTimeoutMs(ELECTION_MILLIS);
         options.setApplyTaskMode(ApplyTaskMode.Blocking);
         options.setDisableCli(true);
@@ -64,6 +72,16 @@ public final class RaftNode {
     }
 
     private static final class Idle extends StateMachineAdapter {
+        @Override
+        public void onSnapshotSave(SnapshotWriter writer, Closure done) {
+            done.run(Status.OK());
+        }
+
+        @Override
+        public boolean onSnapshotLoad(SnapshotReader reader) {
+            return true;
+        }
+
         @Override
         public void onApply(Iterator entries) {
             for (; entries.hasNext(); entries.next()) {
