@@ -100,13 +100,21 @@ public final class FalseProposer implements Liar {
             deceived = audience.get();
             means.count(lie);
         }
-        if (!proposal.inline().isEmpty()) {
-            proposedBefore.add(means.pick(proposal.inline()));
+        if (!usable(proposal).isEmpty()) {
+            proposedBefore.add(means.pick(usable(proposal)));
         }
     }
 
+    /** Without signatures, to list a bundle that another liar has changed would be to forge a request. */
+    private List<Bundle> usable(Propose proposal) {
+        return proposal.inline().stream()
+                .filter(bundle -> means.settings().signed()
+                        || proposal.header().bundles().contains(bundle.digest()))
+                .toList();
+    }
+
     private @Nullable Propose falsify(Propose real) {
-        List<Bundle> inline = real.inline();
+        List<Bundle> inline = usable(real);
         return switch (lie) {
             case EQUIVOCATION, FORGED_SYNC -> holding(real, means.chance(0.5) ? inline : List.of());
             case REPEATED_REQUEST ->
