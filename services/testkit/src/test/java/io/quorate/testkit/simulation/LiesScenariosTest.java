@@ -8,6 +8,8 @@ import io.quorate.chain.Decision;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Notary;
 import io.quorate.chain.Operation;
+import io.quorate.chain.Request;
+import io.quorate.chain.Requests;
 import io.quorate.chain.Subject;
 import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
@@ -16,9 +18,11 @@ import io.quorate.host.Keys;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.testkit.simulation.lies.FalseProposer;
+import io.quorate.testkit.simulation.lies.Liar;
 import io.quorate.testkit.simulation.lies.Liars;
 import io.quorate.testkit.simulation.lies.Lie;
 import io.quorate.testkit.simulation.lies.SlowLeader;
+import io.quorate.testkit.simulation.network.Envelope;
 import io.quorate.testkit.simulation.world.Rule;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,6 +68,42 @@ class LiesScenariosTest extends Scenarios {
 
         assertThat(cluster.times(lie)).isPositive();
         assertThat(regency(1)).isEqualTo(1);
+        cluster.finish();
+    }
+
+    @Test
+    void withoutSignaturesTwoLiarsTogetherStillForgeNoRequest() {
+        Setup unsigned = new Setup();
+        unsigned.signed = false;
+        start(unsigned);
+        SimulatedClient client = cluster.newClient();
+        commands(client, 1);
+        replica(0)
+                .lie(means -> new Liars(List.of(
+                        new Liar() {
+                            @Override
+                            public List<Message> rewrite(Envelope outgoing) {
+                                if (!(outgoing.message() instanceof PeerMessage.Propose real)
+                                        || real.inline().isEmpty()
+                                        || !(real.inline().get(0) instanceof Requests sent)) {
+                                    return List.of(outgoing.message());
+                                }
+                                List<Request> other = List.of(new Request(Operation.COMMAND, means.unsentCommand()));
+                                Requests changed = Requests.of(
+                                        Digest.ZERO,
+                                        null,
+                                        sent.session(),
+                                        sent.number(),
+                                        sent.acknowledged(),
+                                        false,
+                                        other);
+                                return List.of(new PeerMessage.Propose(0, 0, real.header(), List.of(changed)));
+                            }
+                        },
+                        new FalseProposer(means, Lie.EQUIVOCATION, 1, means::peers))));
+        commands(client, 5);
+
+        assertThat(cluster.times(Lie.EQUIVOCATION)).isPositive();
         cluster.finish();
     }
 

@@ -108,8 +108,8 @@ public final class FalseProposer implements Liar {
     /** Without signatures, to list a bundle that another liar has changed would be to forge a request. */
     private List<Bundle> usable(Propose proposal) {
         return proposal.inline().stream()
-                .filter(bundle -> means.settings().signed()
-                        || proposal.header().bundles().contains(bundle.digest()))
+                .filter(bundle ->
+                        means.settings().signed() || proposal.header().bundles().contains(bundle.digest()))
                 .toList();
     }
 
