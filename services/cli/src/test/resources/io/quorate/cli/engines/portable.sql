@@ -45,6 +45,12 @@ select case when pay > 15 then 'high' else 'low' end k, count(*) from player gro
 select team from player union select 2.5 except select 1 => 2.0|2.5
 with few as (select id from team order by id desc limit 2) select * from few join (values (4, 'x')) v(id, w) using (id) => 4,x
 select id from player where (team, id) > (1, 1) and not exists (select 1 from player b where b.boss = player.id) => 3
+create table flag (i int primary key, n bigint, b boolean)
+insert into flag values (1, 1, true), (2, 3, false), (3, null, null) => #3
+select z.i, greatest(y.n, x.c) from (select distinct i, b, 7 c from flag) x join flag y on x.i = y.i right join flag z on y.n = z.i or y.b between x.b and true where greatest(z.b, false) => 1,7|1,7
+select count(*) from team t left join (player a join player b on a.id = b.id) on a.team = b.team and t.id = 1 where a.team = b.team => 3
+select ceil(1.5), count(*) from player where greatest(id = 1, exists (select 1 from team where false)) group by ceil(1.5) => 2,1
+select count(*) from (select id, exists (select 1 from team where false) e from player where (id = 1) = exists (select 1 from team)) a join team t on a.e = (t.id = 1) => 3
 select id from team where id not in (select boss from player) =>
 
 -- Constraints hold when a statement ends, and a failure leaves nothing

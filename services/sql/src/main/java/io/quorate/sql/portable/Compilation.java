@@ -36,6 +36,7 @@ public final class Compilation {
     private final List<@Nullable Object> parameters;
     private final Map<Integer, Type> expected = new HashMap<>();
     private final List<Plan.Read> reads = new ArrayList<>();
+    private final Map<String, List<String>> sameRow = new HashMap<>();
     private int aliases;
     private int depth;
 
@@ -146,6 +147,16 @@ public final class Compilation {
             throw SqlError.limit("the tables and subqueries of a statement with its views written out", MAX_SOURCES);
         }
         return "t" + aliases;
+    }
+
+    /** HSQLDB makes one table of a join in parentheses, for whatever stands outside them. */
+    void readAsOneRow(List<String> joined) {
+        joined.forEach(alias -> sameRow.put(alias, joined));
+    }
+
+    /** The aliases whose columns an engine reads together with this one's. */
+    List<String> sameRow(String alias) {
+        return sameRow.getOrDefault(alias, List.of(alias));
     }
 
     void reads(Plan.Read read) {

@@ -6,7 +6,6 @@ import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.Source;
 import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -123,7 +122,7 @@ final class Sources {
                 columns.add(output.term().named(alias + "." + Relation.name(columns.size())));
             }
             members.add(new Member(alias, columns, null, rows));
-            sql = "(" + rows.text().apply(Collections.nCopies(names.size(), Sources::comparable)) + ")";
+            sql = "(" + rows.sql() + ")";
         } else {
             throw Refusal.of("A recursive query", "its work cannot be bounded beforehand");
         }
@@ -146,6 +145,9 @@ final class Sources {
         boolean keepsRight = join.kind().equals("RIGHT");
         boolean outer = keepsRight || join.kind().equals("LEFT");
         int ownEquality = frame.equalities.size();
+        List<Member> secondMembers =
+                keepsRight ? members.subList(firstMember, middleMember) : members.subList(middleMember, members.size());
+        compilation.readAsOneRow(secondMembers.stream().map(Member::alias).toList());
 
         // The condition sees only the two sides.
         List<Frame.Entry> earlier = new ArrayList<>(frame.entries.subList(0, firstEntry));
@@ -164,9 +166,7 @@ final class Sources {
                     keepsRight ? firstEquality : middleEquality, keepsRight ? middleEquality : ownEquality);
             own.addAll(within);
             within.clear();
-            for (Member member : keepsRight
-                    ? members.subList(firstMember, middleMember)
-                    : members.subList(middleMember, members.size())) {
+            for (Member member : secondMembers) {
                 optional.merge(member, new Side(own, on), Side::and);
             }
             (keepsRight ? frame.entries.subList(0, middle) : frame.entries.subList(middle, frame.entries.size()))
@@ -231,13 +231,6 @@ final class Sources {
 
     private Stream<Frame.Entry> visible(int from, int to) {
         return frame.entries.subList(from, to).stream().filter(entry -> !entry.hidden());
-    }
-
-    /** H2 moves a join's condition into the subquery, and cannot parse what it then makes of an EXISTS. */
-    private static Term comparable(Term column) {
-        return column.type().family() == Type.Family.BOOLEAN && column.sql().contains("EXISTS (")
-                ? Term.test(column.asNumber() + " = 1")
-                : column;
     }
 
     private static Frame.Entry nullable(Frame.Entry entry) {

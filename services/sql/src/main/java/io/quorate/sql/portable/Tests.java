@@ -38,8 +38,9 @@ final class Tests {
         if (expression instanceof Expression.Prefixed exists
                 && exists.operator().equals("EXISTS")) {
             Query query = ((Expression.Subquery) exists.value()).query();
-            return Term.test(
-                    "EXISTS (" + compilation.queries.subquery(query, frame, 0).sql() + ")");
+            // H2 writes a subquery in FROM out again, and cannot parse what it makes of a bare EXISTS that is compared.
+            return holds(Term.test(
+                    "EXISTS (" + compilation.queries.subquery(query, frame, 0).sql() + ")"));
         }
         if (expression instanceof Expression.Is test) {
             return negated(test.negated(), is(test, frame));
@@ -212,9 +213,11 @@ final class Tests {
     }
 
     /** HSQLDB may look a column up by a value from the same row, which it has not read yet. */
-    private static String unindexed(Term term, Term other) {
+    private String unindexed(Term term, Term other) {
         String sql = term.sql();
-        return term.isColumn() && other.mentions(sql.substring(0, sql.indexOf('.')))
+        return term.isColumn()
+                        && compilation.sameRow(sql.substring(0, sql.indexOf('.'))).stream()
+                                .anyMatch(other::mentions)
                 ? "COALESCE(" + sql + ", " + sql + ")"
                 : sql;
     }
