@@ -117,7 +117,10 @@ final class Responder {
     }
 
     void onAskAudit(Caller caller, AskAudit ask) {
-        askers.add(new WaitingAudit(caller, ask));
+        WaitingAudit asker = new WaitingAudit(caller, ask);
+        if (!askers.contains(asker)) {
+            askers.add(asker);
+        }
         if (askers.size() > AUDITS) {
             askers.removeFirst();
         }

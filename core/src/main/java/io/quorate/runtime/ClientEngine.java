@@ -223,7 +223,7 @@ final class ClientEngine {
             inquiry.outcome.completeExceptionally(closed());
             return;
         }
-        inquiries.add(replicas, inquiry);
+        inquiries.add(replicas, inquiry, now());
     }
 
     /** Gives the node an input. It is flushed once, after all the other inputs that are ready. */

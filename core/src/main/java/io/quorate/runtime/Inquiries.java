@@ -21,8 +21,9 @@ final class Inquiries {
         return open.isEmpty();
     }
 
-    void add(List<Integer> replicas, Inquiry<?> inquiry) {
+    void add(List<Integer> replicas, Inquiry<?> inquiry, long nowMillis) {
         open.add(inquiry);
+        inquiry.onAsked(nowMillis);
         replicas.forEach(replica -> transport.send(replica, inquiry.question));
         transport.hurry();
     }
@@ -45,6 +46,9 @@ final class Inquiries {
 
     void settle(long nowMillis, View known) {
         open.removeIf(inquiry -> inquiry.settle(nowMillis, known.number()));
+        for (Inquiry<?> inquiry : open) {
+            inquiry.overdue(nowMillis).forEach(replica -> transport.send(replica, inquiry.question));
+        }
     }
 
     void failAll(QuorateException failure) {

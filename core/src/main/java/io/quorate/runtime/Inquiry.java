@@ -2,8 +2,10 @@ package io.quorate.runtime;
 
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
+import io.quorate.message.TransferMessage;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -15,6 +17,8 @@ import java.util.function.Predicate;
  * chunk. It is made by the asker, and from then on confined to the event loop.
  */
 final class Inquiry<A extends Message> {
+    static final long REPEAT_MILLIS = 1000;
+
     final Message question;
     final CompletableFuture<Map<Integer, A>> outcome = new CompletableFuture<>();
     private final Class<A> type;
@@ -24,6 +28,7 @@ final class Inquiry<A extends Message> {
     private long deadlineMillis;
     private long graceMillis;
     private long newestView;
+    private long askedMillis;
 
     Inquiry(Message question, Class<A> type, Predicate<A> fits) {
         this.question = question;
@@ -40,6 +45,22 @@ final class Inquiry<A extends Message> {
 
     boolean awaits(int replica) {
         return awaited.contains(replica);
+    }
+
+    void onAsked(long now) {
+        askedMillis = now;
+    }
+
+    /**
+     * The replicas to ask again now: one that is starting or overloaded drops questions. A chunk may be slow in coming,
+     * so its asker turns to another holder instead.
+     */
+    List<Integer> overdue(long now) {
+        if (now - askedMillis < REPEAT_MILLIS || question instanceof TransferMessage.FetchChunk) {
+            return List.of();
+        }
+        askedMillis = now;
+        return List.copyOf(awaited);
     }
 
     void onMessage(int replica, Message message, long now) {
