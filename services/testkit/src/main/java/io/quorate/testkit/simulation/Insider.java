@@ -1,8 +1,11 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.chain.Operation;
+import io.quorate.chain.Subject;
+import io.quorate.chain.Vote;
 import io.quorate.host.Keys;
 import io.quorate.host.ReplicaSettings;
+import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
@@ -11,6 +14,7 @@ import io.quorate.testkit.simulation.lies.Dossier;
 import io.quorate.testkit.simulation.lies.Lie;
 import io.quorate.testkit.simulation.lies.Means;
 import io.quorate.testkit.simulation.world.Party;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -112,6 +116,22 @@ final class Insider implements Means {
     @Override
     public int findState(byte[] checkpoint) {
         return HashService.find(checkpoint);
+    }
+
+    @Override
+    public List<Vote> learnersVotes(Subject subject) {
+        List<View> views = stage.views.all();
+        List<Vote> votes = new ArrayList<>();
+        if (subject.view() >= 0 && subject.view() < views.size()) {
+            for (Member learner : views.get((int) subject.view()).learners()) {
+                SimulatedReplica accomplice = stage.machines.get(learner.id());
+                if (accomplice != null && accomplice.entry().hasKeysOf(learner)) {
+                    votes.add(notary().signAlways(
+                                    subject, learner.id(), accomplice.keys().voteKey()));
+                }
+            }
+        }
+        return votes;
     }
 
     @Override

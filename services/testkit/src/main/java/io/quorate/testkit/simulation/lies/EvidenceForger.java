@@ -38,6 +38,10 @@ final class EvidenceForger implements Liar {
                 && means.chance(rate)) {
             Certificate light = light(means, ballot.subject());
             offer(incoming.is(Subject.Kind.STOP) ? new PeerMessage.Stops(light) : new PeerMessage.History(light));
+        } else if (incoming.message() instanceof PeerMessage.Ballot ballot
+                && incoming.is(Subject.Kind.STOP)
+                && !means.members().learners().isEmpty()) {
+            offer(new PeerMessage.Stops(forge(means, ballot.subject())));
         }
         return true;
     }
@@ -78,6 +82,11 @@ final class EvidenceForger implements Liar {
                 .filter(vote -> vote.voter() != own.voter())
                 .limit(quorum - 2L)
                 .forEach(votes::add);
+        List<Vote> learners = means.learnersVotes(wanted);
+        if (!learners.isEmpty() && means.chance(0.75)) {
+            learners.stream().filter(vote -> vote.voter() != own.voter()).forEach(votes::add);
+            return new Certificate(wanted, votes);
+        }
         List<Integer> missing = means.peers().stream()
                 .filter(peer -> votes.stream().noneMatch(vote -> vote.voter() == peer))
                 .toList();

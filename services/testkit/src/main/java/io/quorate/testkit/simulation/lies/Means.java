@@ -53,6 +53,9 @@ public interface Means {
     /** Where the service's state lies in a checkpoint's bytes, or -1. */
     int findState(byte[] checkpoint);
 
+    /** Real signatures of those who only learn in the subject's view. They count toward no f, so all may be accomplices. */
+    List<Vote> learnersVotes(Subject subject);
+
     /** Counts a lie that has been told. */
     void count(Lie lie);
 
@@ -83,7 +86,11 @@ public interface Means {
     }
 
     default Vote sign(Subject subject) {
-        return new Notary(dossier().clusterId(), keys().scheme()).sign(members(), subject, self(), keys().voteKey());
+        return notary().sign(members(), subject, self(), keys().voteKey());
+    }
+
+    default Notary notary() {
+        return new Notary(dossier().clusterId(), keys().scheme());
     }
 
     default PeerMessage.Ballot ballot(Subject subject) {
