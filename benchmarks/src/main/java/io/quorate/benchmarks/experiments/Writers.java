@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +28,6 @@ final class Writers implements AutoCloseable {
     }
 
     private final Timeline timeline = new Timeline(Clock.millis());
-    private final AtomicLong completed = new AtomicLong();
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
     private final List<Thread> threads = new ArrayList<>();
     private final Duration patience;
@@ -61,10 +59,6 @@ final class Writers implements AutoCloseable {
 
     Timeline timeline() {
         return timeline;
-    }
-
-    long writtenBytes() {
-        return completed.get() * VALUE_BYTES;
     }
 
     /** Returns false if patience runs out first. A write that fails ends the experiment. */
@@ -123,7 +117,6 @@ final class Writers implements AutoCloseable {
             while (!stopping) {
                 store.put(key(ThreadLocalRandom.current().nextInt(keys)), value);
                 timeline.add(Clock.millis());
-                completed.incrementAndGet();
             }
         } catch (RuntimeException e) {
             failure.compareAndSet(null, e);

@@ -34,10 +34,6 @@ public class Account {
         return id;
     }
 
-    public int version() {
-        return version;
-    }
-
     public String owner() {
         return owner;
     }

@@ -28,10 +28,6 @@ public class Transfer {
         this.amount = amount;
     }
 
-    public long id() {
-        return id;
-    }
-
     @Override
     public String toString() {
         return amount + " from account " + payer + " to account " + payee;

@@ -49,10 +49,10 @@ public final class Lexer {
             at++;
         }
         if (at > start) {
-            return new Token(Token.Kind.WORD, sql.substring(start, at).toUpperCase(Locale.ROOT), start);
+            return new Token(Token.Kind.WORD, sql.substring(start, at).toUpperCase(Locale.ROOT));
         }
         at++;
-        return new Token(Token.Kind.SYMBOL, String.valueOf(first), start);
+        return new Token(Token.Kind.SYMBOL, String.valueOf(first));
     }
 
     private static boolean isInWord(char character) {
@@ -69,11 +69,11 @@ public final class Lexer {
             at = end + 1;
         } while (at < sql.length() && sql.charAt(at) == quote);
         if (quote == '\'') {
-            return new Token(Token.Kind.STRING, sql.substring(start, at), start);
+            return new Token(Token.Kind.STRING, sql.substring(start, at));
         }
         String mark = String.valueOf(quote);
         return new Token(
-                Token.Kind.QUOTED_NAME, sql.substring(start + 1, at - 1).replace(mark + mark, mark), start);
+                Token.Kind.QUOTED_NAME, sql.substring(start + 1, at - 1).replace(mark + mark, mark));
     }
 
     private void skipLine() {
@@ -98,6 +98,6 @@ public final class Lexer {
 
     private Token unclosed(int start) {
         at = sql.length();
-        return new Token(Token.Kind.UNCLOSED, sql.substring(start, start + 1), start);
+        return new Token(Token.Kind.UNCLOSED, sql.substring(start, start + 1));
     }
 }

@@ -4,9 +4,8 @@ package io.quorate.jdbc.text;
  * A piece of SQL text.
  *
  * @param text a word in upper case, a quoted name without its quotes, or else the characters as written
- * @param start the offset of its first character
  */
-public record Token(Kind kind, String text, int start) {
+public record Token(Kind kind, String text) {
     public enum Kind {
         WORD,
         QUOTED_NAME,

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** A simulated cluster's members and settings. It starts out as production does, with four durable Byzantine replicas. */
 public final class Setup {
     /** The values of {@code log.mode}. */
-    public enum LogMode {
+    enum LogMode {
         SYNCED,
         UNSYNCED,
         MEMORY
@@ -131,11 +131,6 @@ public final class Setup {
     public Setup members(FaultModel faultModel, Integer... ascendingIds) {
         model = faultModel;
         ids = List.of(ascendingIds);
-        return this;
-    }
-
-    public Setup logMode(LogMode mode) {
-        logMode = mode;
         return this;
     }
 
