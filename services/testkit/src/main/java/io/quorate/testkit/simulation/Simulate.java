@@ -3,7 +3,6 @@ package io.quorate.testkit.simulation;
 import io.quorate.host.Event;
 import io.quorate.testkit.simulation.lies.Lie;
 import io.quorate.testkit.simulation.mutants.Mutant;
-import io.quorate.testkit.simulation.mutants.MutantHunt;
 import io.quorate.testkit.simulation.mutants.Mutants;
 import io.quorate.testkit.simulation.world.Violation;
 import java.io.IOException;

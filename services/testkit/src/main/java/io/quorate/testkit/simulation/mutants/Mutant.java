@@ -25,8 +25,9 @@ public record Mutant(String name, String type, String text, String replacement, 
     static Mutant wide(String name, String type, String text, String replacement) {
         return new Mutant(name, type, text, replacement, true);
     }
+
     /** Compiles the changed file into a directory, against this JVM's class path. The checkout is only read. */
-    void compile(Path checkout, Path directory) throws IOException {
+    public void compile(Path checkout, Path directory) throws IOException {
         String module = type.startsWith("durability/") ? "durability" : "core";
         Path original = checkout.resolve(module + "/src/main/java/io/quorate/" + type + ".java");
         Path changed = Files.createDirectories(directory).resolve(original.getFileName());

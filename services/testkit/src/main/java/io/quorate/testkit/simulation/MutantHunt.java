@@ -1,9 +1,8 @@
-package io.quorate.testkit.simulation.mutants;
+package io.quorate.testkit.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quorate.testkit.simulation.RandomRun;
-import io.quorate.testkit.simulation.Simulate;
+import io.quorate.testkit.simulation.mutants.Mutant;
 import io.quorate.testkit.simulation.world.TraceLogging;
 import java.io.File;
 import java.io.IOException;
@@ -19,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Runs random seeds against each mutant, in a JVM that has the changed class first on its class path. */
-public final class MutantHunt {
+final class MutantHunt {
     private static final Pattern FAILURE = Pattern.compile("^Seed ([0-9]+) failed: (.*)$", Pattern.MULTILINE);
 
     private final long from;
@@ -28,7 +27,7 @@ public final class MutantHunt {
     private final PrintStream out;
 
     /** Makes a hunt that gives each mutant so many seeds. */
-    public MutantHunt(long from, long runs, int threads, PrintStream out) {
+    MutantHunt(long from, long runs, int threads, PrintStream out) {
         this.from = from;
         this.runs = runs;
         this.threads = threads;
@@ -36,7 +35,7 @@ public final class MutantHunt {
     }
 
     /** Returns whether every one was caught. The working directory must be the checkout. */
-    public boolean run(List<Mutant> mutants) throws IOException, InterruptedException {
+    boolean run(List<Mutant> mutants) throws IOException, InterruptedException {
         Path scratch = Files.createTempDirectory("quorate-mutants");
         try {
             for (Mutant mutant : mutants) {
