@@ -1,40 +1,28 @@
 package io.quorate.benchmarks.chaos;
 
+import io.quorate.benchmarks.Relay;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
 
 /** Carries the connections that one party dials to another, through a gate in each direction. */
 final class Proxy implements AutoCloseable {
     private static final int BUFFER_BYTES = 16 << 10;
 
-    private final ServerSocket server = new ServerSocket();
-    private final InetSocketAddress target;
+    private final Relay relay;
     private final Gate forth;
     private final Gate back;
-    private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private volatile boolean used;
 
     Proxy(InetSocketAddress address, InetSocketAddress target, Gate forth, Gate back) throws IOException {
-        this.target = target;
         this.forth = forth;
         this.back = back;
-        try {
-            server.bind(address);
-        } catch (IOException e) {
-            server.close();
-            throw new IOException("A proxy cannot listen on " + address + ": " + e.getMessage(), e);
-        }
-        background(this::accept);
+        relay = new Relay(address, target);
+        relay.accept(caller -> Relay.background(() -> join(caller)));
     }
 
     int port() {
-        return server.getLocalPort();
+        return relay.port();
     }
 
     /** Whether it has ever joined a caller to its target. */
@@ -44,43 +32,21 @@ final class Proxy implements AutoCloseable {
 
     /** Breaks every connection, losing the bytes that wait. */
     void sever() {
-        sockets.forEach(this::drop);
+        relay.dropAll();
     }
 
     @Override
     public void close() throws IOException {
-        server.close();
-        sever();
-    }
-
-    private void accept() {
-        while (!server.isClosed()) {
-            try {
-                Socket caller = server.accept();
-                background(() -> join(caller));
-            } catch (IOException e) {
-                LockSupport.parkNanos(10_000_000); // Closed, or out of files for now.
-            }
-        }
+        relay.close();
     }
 
     private void join(Socket caller) {
-        Socket callee = new Socket();
-        sockets.addAll(List.of(caller, callee));
-        try {
-            // Else the port that the system picks for this end could keep a replica from listening on it.
-            callee.setReuseAddress(true);
-            callee.connect(target);
-            caller.setTcpNoDelay(true);
-            callee.setTcpNoDelay(true);
-        } catch (IOException down) {
-            drop(caller);
-            drop(callee);
-            return;
+        Socket callee = relay.pair(caller);
+        if (relay.connect(caller, callee)) {
+            used = true;
+            Relay.background(() -> pump(callee, caller, back));
+            pump(caller, callee, forth);
         }
-        used = true;
-        background(() -> pump(callee, caller, back));
-        pump(caller, callee, forth);
     }
 
     private void pump(Socket from, Socket to, Gate gate) {
@@ -97,23 +63,8 @@ final class Proxy implements AutoCloseable {
         } catch (IOException | InterruptedException ended) {
             // Both ends learn of it from their sockets.
         } finally {
-            drop(from);
-            drop(to);
+            relay.drop(from);
+            relay.drop(to);
         }
-    }
-
-    private void drop(Socket socket) {
-        sockets.remove(socket);
-        try {
-            socket.close();
-        } catch (IOException e) {
-            // It is closed all the same.
-        }
-    }
-
-    private static void background(Runnable task) {
-        Thread thread = new Thread(task, "proxy");
-        thread.setDaemon(true);
-        thread.start();
     }
 }

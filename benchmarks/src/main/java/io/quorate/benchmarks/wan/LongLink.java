@@ -1,11 +1,10 @@
 package io.quorate.benchmarks.wan;
 
+import io.quorate.benchmarks.Relay;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -29,11 +28,9 @@ final class LongLink implements AutoCloseable {
         }
     }
 
-    private final ServerSocket server = new ServerSocket();
-    private final InetSocketAddress target;
+    private final Relay relay;
     private final LongSupplier forthNanos;
     private final LongSupplier backNanos;
-    private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
 
     /** Those whose bytes, and whose closing, reach nobody any more. */
     private final Set<Socket> dead = ConcurrentHashMap.newKeySet();
@@ -43,75 +40,51 @@ final class LongLink implements AutoCloseable {
     /** The delays are asked for on several threads. */
     LongLink(InetSocketAddress address, InetSocketAddress target, LongSupplier forthNanos, LongSupplier backNanos)
             throws IOException {
-        this.target = target;
         this.forthNanos = forthNanos;
         this.backNanos = backNanos;
-        try {
-            server.bind(address);
-        } catch (IOException e) {
-            server.close();
-            throw new IOException("A proxy cannot listen on " + address + ": " + e.getMessage(), e);
-        }
-        background(this::accept);
+        relay = new Relay(address, target);
+        relay.accept(this::join);
     }
 
     int port() {
-        return server.getLocalPort();
+        return relay.port();
     }
 
     /** Connections that meet the silence never recover, and neither end is told. */
     synchronized void setSilent(boolean now) {
         silent = now;
         if (now) {
-            dead.addAll(sockets);
+            dead.addAll(relay.sockets());
         }
     }
 
     @Override
     public void close() throws IOException {
-        server.close();
-        sockets.forEach(this::drop);
-    }
-
-    private void accept() {
-        while (!server.isClosed()) {
-            try {
-                join(server.accept());
-            } catch (IOException e) {
-                LockSupport.parkNanos(10_000_000); // Closed, or out of files for now.
-            }
-        }
+        relay.close();
     }
 
     private synchronized void join(Socket caller) {
-        Socket callee = new Socket();
-        sockets.addAll(List.of(caller, callee));
+        Socket callee = relay.pair(caller);
         setSilent(silent);
-        try {
-            // Else the port that the system picks for this end could keep a replica from listening on it.
-            callee.setReuseAddress(true);
-            callee.connect(target);
-            caller.setTcpNoDelay(true);
-            callee.setTcpNoDelay(true);
-        } catch (IOException down) {
-            drop(caller);
-            drop(callee);
-            return;
+        if (relay.connect(caller, callee)) {
+            carry(caller, callee, forthNanos);
+            carry(callee, caller, backNanos);
+        } else {
+            dead.remove(caller);
+            dead.remove(callee);
         }
-        carry(caller, callee, forthNanos);
-        carry(callee, caller, backNanos);
     }
 
     private void carry(Socket from, Socket to, LongSupplier delayNanos) {
         BlockingQueue<Piece> underWay = new ArrayBlockingQueue<>(MOST_PIECES);
-        background(() -> {
+        Relay.background(() -> {
             byte[] buffer = new byte[PIECE_BYTES];
             for (int count = 1; count > 0; ) {
                 count = read(from, buffer);
                 underWay.put(new Piece(System.nanoTime() + delayNanos.getAsLong(), Arrays.copyOf(buffer, count)));
             }
         });
-        background(() -> {
+        Relay.background(() -> {
             while (deliver(underWay.take(), to)) {
                 // Until the end of the stream.
             }
@@ -145,30 +118,7 @@ final class LongLink implements AutoCloseable {
     }
 
     private void drop(Socket socket) {
-        sockets.remove(socket);
-        try {
-            socket.close();
-        } catch (IOException e) {
-            // It is closed all the same.
-        }
+        relay.drop(socket);
         dead.remove(socket);
-    }
-
-    private interface Task {
-        void run() throws InterruptedException;
-    }
-
-    private static void background(Task task) {
-        Thread thread = new Thread(
-                () -> {
-                    try {
-                        task.run();
-                    } catch (InterruptedException e) {
-                        Thread.currentThread().interrupt();
-                    }
-                },
-                "long-link");
-        thread.setDaemon(true);
-        thread.start();
     }
 }
