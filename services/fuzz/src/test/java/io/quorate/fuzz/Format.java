@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -24,6 +25,11 @@ public record Format(String name, Check check, List<byte[]> samples, long fixedB
     public interface Check {
         /** False if the decoder refused the input in the way that it declares. */
         boolean accepts(byte[] input) throws Exception;
+    }
+
+    /** Restores a state from its bytes, and writes it again. */
+    public interface Restorer {
+        byte[] restored(byte[] state) throws IOException;
     }
 
     public Format(String name, Check check, List<byte[]> samples, long fixedBytes) {
@@ -51,6 +57,20 @@ public record Format(String name, Check check, List<byte[]> samples, long fixedB
             } catch (MalformedException refused) {
                 return false;
             }
+        };
+    }
+
+    /** The check for a state that has several spellings: whatever is accepted must keep its bytes once it is rewritten. */
+    public static Check stable(Restorer restorer) {
+        return input -> {
+            byte[] once;
+            try {
+                once = restorer.restored(input);
+            } catch (IOException refused) {
+                return false;
+            }
+            assertArrayEquals(once, restorer.restored(once), "the round trip");
+            return true;
         };
     }
 }

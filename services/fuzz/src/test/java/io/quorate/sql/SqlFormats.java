@@ -45,7 +45,8 @@ public final class SqlFormats {
 
     public static Format dump() throws IOException {
         try (Engine engine = new H2Engine()) {
-            return new Format("SQL dump", SqlFormats::acceptsDump, List.of(dumpOf(filled(engine))), FIXED_BYTES);
+            return new Format(
+                    "SQL dump", Format.stable(SqlFormats::restored), List.of(dumpOf(filled(engine))), FIXED_BYTES);
         }
     }
 
@@ -84,17 +85,6 @@ public final class SqlFormats {
                     ran ? restored(after) : before, after, ran ? "the round trip" : "a statement that failed");
             return ran;
         }
-    }
-
-    private static boolean acceptsDump(byte[] input) throws IOException {
-        byte[] once;
-        try {
-            once = restored(input);
-        } catch (IOException refused) {
-            return false;
-        }
-        assertArrayEquals(once, restored(once), "the round trip");
-        return true;
     }
 
     private static Database filled(Engine engine) {

@@ -37,7 +37,10 @@ public final class TupleFormats {
             var unused = client.submit(request); // One stays parked.
         }
         return new Format(
-                "tuple snapshot", TupleFormats::acceptsSnapshot, List.of(empty, cluster.snapshot()), FIXED_BYTES);
+                "tuple snapshot",
+                Format.stable(TupleFormats::restored),
+                List.of(empty, cluster.snapshot()),
+                FIXED_BYTES);
     }
 
     /** The pieces of an input are run on one service. */
@@ -69,17 +72,6 @@ public final class TupleFormats {
                         new Request.Survey())
                 .map(Request::toBytes)
                 .toList();
-    }
-
-    private static boolean acceptsSnapshot(byte[] input) throws IOException {
-        byte[] once;
-        try {
-            once = restored(input);
-        } catch (IOException refused) {
-            return false;
-        }
-        assertArrayEquals(once, restored(once), "the round trip");
-        return true;
     }
 
     private static byte[] restored(byte[] snapshot) throws IOException {
