@@ -6,4 +6,7 @@
  * tables are replaced by {@link io.quorate.sql.h2.OrderedTable}, through its hook for table engines. That relies on
  * classes outside H2's stable API, and is why only one version of H2 is accepted.
  */
+@NullMarked
 package io.quorate.sql.h2;
+
+import org.jspecify.annotations.NullMarked;

@@ -5,4 +5,7 @@
  * that shows is whole, and work is bounded beforehand from the sizes of the tables. A client's text and numbers reach
  * it only as parameters. This package depends on the syntax and the schema, and opens no connection.
  */
+@NullMarked
 package io.quorate.sql.portable;
+
+import org.jspecify.annotations.NullMarked;

@@ -6,4 +6,7 @@
  * first owes nothing to its plan. It depends on {@code portable}, and only the {@link io.quorate.sql.store.Vendor}s
  * know one database from another.
  */
+@NullMarked
 package io.quorate.sql.store;
+
+import org.jspecify.annotations.NullMarked;
