@@ -35,7 +35,7 @@ public final class Fleet implements Closeable {
     private static final long LONGEST_REST_MILLIS = 300_000;
 
     /**
-     * How a fleet goes about its work.
+     * How a fleet goes about its work. The map is not copied, and notes are heard on the thread that calls the fleet.
      *
      * @param settings for each newcomer, over those of the newest replica in the cluster's directory
      * @param timeout for each call to the cluster
@@ -89,7 +89,12 @@ public final class Fleet implements Closeable {
         return administrator.status();
     }
 
-    /** Finishes or undoes a step that was cut short, if there is one. Every other call does this first. */
+    /**
+     * Finishes or undoes a step that was cut short, if there is one. Every call that changes the cluster does this
+     * first.
+     *
+     * @throws ConfigurationException if that step was begun with another class of provisioner
+     */
     public void resume() throws IOException, InterruptedException {
         if (journal.joining().isPresent() || journal.leaving().isPresent()) {
             notes.accept("Finishing the step that was cut short.");
@@ -120,7 +125,11 @@ public final class Fleet implements Closeable {
         return old.isEmpty() ? OptionalInt.empty() : OptionalInt.of(add(old));
     }
 
-    /** Adds or removes members until there are this many. Liars and the unwell go first, then the oldest. */
+    /**
+     * Adds or removes members until there are this many. Liars and the unwell go first, then the oldest.
+     *
+     * @throws ConfigurationException unless the number is from 1 to 255
+     */
     public void resize(int members) throws IOException, InterruptedException {
         checkedSize(members);
         resume();

@@ -19,17 +19,29 @@ public final class Policy {
         this.size = size;
     }
 
-    /** Proactive recovery: the members are replaced at even intervals, oldest first, each once in this period. */
+    /**
+     * Proactive recovery: the members are replaced at even intervals, oldest first, each once in this period.
+     *
+     * @throws ConfigurationException unless the time is longer than zero
+     */
     public Policy rejuvenatingEvery(Duration time) {
         return new Policy(positive(time), downFor, size);
     }
 
-    /** A member that has not answered for this long is replaced. */
+    /**
+     * A member that has not answered for this long is replaced.
+     *
+     * @throws ConfigurationException unless the time is longer than zero
+     */
     public Policy replacingAfterDownFor(Duration time) {
         return new Policy(period, positive(time), size);
     }
 
-    /** The cluster is grown or shrunk to this many members. */
+    /**
+     * The cluster is grown or shrunk to this many members.
+     *
+     * @throws ConfigurationException unless the number is from 1 to 255
+     */
     public Policy keepingSize(int members) {
         return new Policy(period, downFor, Fleet.checkedSize(members));
     }

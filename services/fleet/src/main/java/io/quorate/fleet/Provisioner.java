@@ -18,10 +18,18 @@ public interface Provisioner {
      */
     InetSocketAddress place(int id, List<ReplicaStatus> present) throws IOException, InterruptedException;
 
-    /** Starts the replica unless it runs. It need not wait for it to serve. */
+    /**
+     * Starts the replica unless it runs. It need not wait for it to serve.
+     *
+     * @throws IOException if it cannot; the fleet then takes the newcomer out again
+     */
     void start(Site site) throws IOException, InterruptedException;
 
-    /** Stops a replica that has left the cluster, or never joined it, and frees what it had. */
+    /**
+     * Stops a replica that has left the cluster, or never joined it, and frees what it had.
+     *
+     * @throws IOException if it cannot; the fleet notes that, keeps the directory and goes on
+     */
     void stop(Site site) throws IOException, InterruptedException;
 
     /**

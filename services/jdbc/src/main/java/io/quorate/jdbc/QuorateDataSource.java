@@ -31,7 +31,7 @@ public final class QuorateDataSource implements DataSource {
         this("");
     }
 
-    /** A source for a URL as {@link QuorateDriver} takes it. */
+    /** A source for a URL as {@link QuorateDriver} takes it. It is checked when a connection is asked for. */
     public QuorateDataSource(String url) {
         this.given = null;
         this.url = requireNonNull(url, "url");
@@ -43,6 +43,7 @@ public final class QuorateDataSource implements DataSource {
         this.url = NO_DIRECTORY;
     }
 
+    /** The URL as it was last given; empty if there is none yet, and a stand-in if the source was given a client. */
     public String getUrl() {
         return url;
     }

@@ -13,8 +13,8 @@ import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The driver for URLs of the form {@code jdbc:quorate:PATH}, where the path is a client directory. {@link DriverManager}
- * finds it by itself.
+ * The driver for URLs of the form {@code jdbc:quorate:PATH}, where the path is a client directory. {@link
+ * DriverManager} finds it by itself. Thread-safe.
  */
 public final class QuorateDriver implements Driver {
     static {
@@ -27,6 +27,7 @@ public final class QuorateDriver implements Driver {
 
     private final Connector connector = new Connector();
 
+    /** Makes a driver that is not registered, as for a pool that is given the class name. */
     public QuorateDriver() {}
 
     @Override

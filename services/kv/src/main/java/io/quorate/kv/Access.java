@@ -4,7 +4,12 @@ import io.quorate.kv.wire.Grants;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The prefixes that an identity may read, and those that it may read and write. The empty prefix is all. Immutable. */
+/**
+ * The prefixes that an identity may read, and those that it may read and write. The empty prefix is all. Immutable.
+ *
+ * <p>It holds at most 100 prefixes, of at most 1,024 bytes each. Adding one past that throws {@link
+ * IllegalArgumentException}.
+ */
 public final class Access {
     /** In an identity's place: every identity that has no access of its own. At first they may do everything. */
     public static final String OTHERS = Grants.OTHERS;

@@ -4,7 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.kv.wire.Check;
 
-/** Something about one key that a {@link Transaction} tests. Text is UTF-8. Arrays are not copied until it is sent. */
+/**
+ * Something about one key that a {@link Transaction} tests. Text is UTF-8. Arrays are not copied until it is sent. Any
+ * thread may use it, any number of times.
+ *
+ * <p>A key has 1 to 65,536 bytes. Any other, or a negative revision, throws {@link IllegalArgumentException}.
+ */
 public final class Condition {
     final Check check;
 

@@ -12,7 +12,13 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
-/** Sets the store's rules, which are replicated state that no client can change. Repeating a call is harmless. Thread-safe. */
+/**
+ * Sets the store's rules, which are replicated state that no client can change. Repeating a call is harmless.
+ * Thread-safe.
+ *
+ * <p>Sizes go from 0 to 128 GiB, and periods up to 3,650 days. An argument that is past a limit throws {@link
+ * IllegalArgumentException} before anything is sent. Other failures are the {@link Administrator}'s.
+ */
 public final class KeyValueAdministrator {
     private final UnaryOperator<byte[]> invoke;
 
@@ -50,12 +56,19 @@ public final class KeyValueAdministrator {
         set(Setting.RECENT_BYTES, bytes);
     }
 
-    /** How long the result of a write with an {@linkplain KeyValueClient#once idempotency key} is kept; a day at first. */
+    /**
+     * How long the result of a write with an {@linkplain KeyValueClient#once idempotency key} is kept: at least a
+     * second, and a day at first.
+     */
     public void setIdempotencyPeriod(Duration period) {
         set(Setting.IDEMPOTENCY_MILLIS, Calls.millis(period));
     }
 
-    /** Gives an identity, or {@link Access#OTHERS}, exactly this access, in place of what it had. */
+    /**
+     * Gives an identity, or {@link Access#OTHERS}, exactly this access, in place of what it had.
+     *
+     * @throws io.quorate.RefusedException if too many identities, or bytes of prefixes, would be listed
+     */
     public void setAccess(String identity, Access access) {
         call(new Request.Permit(identity, access.grants)).requireEnd();
     }

@@ -213,34 +213,51 @@ public final class KeyValueClient {
         return new Watch(calls.client(), range.span, fromRevision);
     }
 
-    /** A lease that is renewed until it is closed. If this process dies, it ends within the time to live. */
+    /**
+     * A lease that is renewed until it is closed. If this process dies, it ends within the time to live, which has the
+     * limits of {@link #grantLease}.
+     */
     public Lease lease(Duration timeToLive) {
         long askedNanos = System.nanoTime();
         return Lease.keep(calls.client(), plain().grantLease(timeToLive), timeToLive, askedNanos);
     }
 
-    /** Gives the id of a lease that nothing renews by itself, as for keys that are to expire. It lives 100 ms at least. */
+    /**
+     * Gives the id of a lease that nothing renews by itself, as for keys that are to expire. The time to live is from
+     * 100 ms to 3,650 days.
+     */
     public long grantLease(Duration timeToLive) {
         return calls.call(new Request.Grant(Calls.millis(timeToLive), false, Request.NOW))
                 .readLong();
     }
 
-    /** Starts the time to live of one of this identity's leases afresh. Gives false if it has ended. */
+    /**
+     * Starts the time to live of one of this identity's leases afresh. Gives false if it has ended.
+     *
+     * @throws DeniedException if it is another identity's
+     */
     public boolean renewLease(long id) {
         return calls.plain().call(new Request.Renew(id)).readFlag();
     }
 
-    /** Ends one of this identity's leases, and deletes its keys in one revision. Gives false if it had ended. */
+    /**
+     * Ends one of this identity's leases, and deletes its keys in one revision. Gives false if it had ended.
+     *
+     * @throws DeniedException if it is another identity's
+     */
     public boolean revokeLease(long id) {
         return calls.plain().call(new Request.Revoke(id)).readFlag();
     }
 
-    /** Waits for a lock, which needs the right to write under {@code name/}. It is held by a {@link #lease}. */
+    /**
+     * Waits for a lock, which needs the right to write under {@code name/}. It is held by a {@link #lease}. The name
+     * must not be empty.
+     */
     public Lock lock(String name, Duration timeToLive) throws InterruptedException {
         return campaign(name, "", timeToLive);
     }
 
-    /** Waits for a lock, for a time at most. */
+    /** As {@link #lock}, but it waits for a time at most, and is empty if the lock was not had by then. */
     public Optional<Lock> tryLock(String name, Duration timeToLive, Duration wait) throws InterruptedException {
         return Lock.acquire(plain(), name, "", timeToLive, wait);
     }

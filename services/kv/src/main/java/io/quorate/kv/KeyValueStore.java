@@ -10,7 +10,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 
-/** The replicas' side of the store: byte strings in memory, sorted by their keys' unsigned bytes. */
+/**
+ * The replicas' side of the store: byte strings in memory, sorted by their keys' unsigned bytes. Give each replica one
+ * of its own, and call it through a {@link KeyValueClient}. Not thread-safe.
+ */
 public final class KeyValueStore implements Service {
     private Store store = new Store();
 

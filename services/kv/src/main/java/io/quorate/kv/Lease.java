@@ -60,7 +60,8 @@ public final class Lease implements AutoCloseable {
 
     /**
      * Whether a renewal was confirmed within the time to live, by this machine's clock. That can change before the
-     * caller acts on it, and a faulty leader can move agreed time by up to {@code clock.tolerance}. So guard what matters with a condition or a fencing token.
+     * caller acts on it, and a faulty leader can move agreed time by up to {@code clock.tolerance}. So guard what
+     * matters with a condition or a fencing token.
      */
     public boolean isAlive() {
         return over.getCount() > 0 && remainingNanos() > 0;

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A lock, or the leadership of an election, which is held until it is closed or its lease ends. It is not reentrant, and
- * any thread may close it.
+ * A lock, or the leadership of an election, which is held until it is closed or its lease ends. It is not reentrant. It
+ * is thread-safe, and any thread may close it.
  *
  * <p>Each contender puts a key {@code NAME/LEASE} under a lease of its own. The key of the lowest revision holds the
  * lock, and every other waits for the one before it, so they are served in order.

@@ -10,8 +10,10 @@ import java.util.function.Function;
 
 /**
  * One atomic read or write with a result of type {@code T}, to be {@linkplain KeyValueClient#run(Operation) run},
- * {@linkplain KeyValueClient#submit(Operation) submitted} or put in a {@link Transaction}. Text is UTF-8. Arrays are not
- * copied until it is sent.
+ * {@linkplain KeyValueClient#submit(Operation) submitted} or put in a {@link Transaction}. Text is UTF-8. Arrays are
+ * not copied until it is sent. Any thread may use it, any number of times.
+ *
+ * <p>A key has 1 to 65,536 bytes. An argument that is past a limit throws {@link IllegalArgumentException}.
  */
 public final class Operation<T> {
     final Op op;

@@ -2,7 +2,7 @@ package io.quorate.kv;
 
 import java.util.Map;
 
-/** What a {@link Transaction} did. */
+/** What a {@link Transaction} did. It never changes, so any thread may read it. */
 public final class Outcome {
     private final boolean succeeded;
     private final Map<Operation<?>, Object> results;

@@ -2,7 +2,12 @@ package io.quorate.kv;
 
 import io.quorate.kv.wire.Span;
 
-/** Consecutive keys in the order of their unsigned bytes, and a direction to scan them in. Text is UTF-8. Immutable. */
+/**
+ * Consecutive keys in the order of their unsigned bytes, and a direction to scan them in. Text is UTF-8. Immutable.
+ *
+ * <p>An argument of more than 65,537 bytes throws {@link IllegalArgumentException}, as does one of {@link #key(byte[])}
+ * that is no key.
+ */
 public final class Range {
     private static final Range ALL = new Range(Span.ALL, false);
 

@@ -20,14 +20,20 @@ public final class Rewind {
         first = new Request.Rewind(span, revision, identities, restoresLapsed, dry);
     }
 
-    /** Makes a range what it was at a revision. */
+    /**
+     * Makes a range what it was at a revision.
+     *
+     * @throws IllegalArgumentException if the revision is negative
+     */
     public static Rewind of(Range range, long revision) {
         return new Rewind(range.span, revision, List.of(), false, false);
     }
 
     /**
-     * Undoes only this identity's changes, and those of any that were named before. Each key that they wrote last gets the
-     * value that they found there. A key that another has written since is left as it is.
+     * Undoes only this identity's changes, and those of any that were named before. Each key that they wrote last gets
+     * the value that they found there. A key that another has written since is left as it is.
+     *
+     * @throws IllegalArgumentException past 64 identities, or if this is not 1 to 64 visible ASCII characters
      */
     public Rewind by(String identity) {
         List<String> identities =

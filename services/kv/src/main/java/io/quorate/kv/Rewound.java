@@ -4,7 +4,7 @@ import io.quorate.kv.wire.Cursor;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a {@link Rewind} did. */
+/** What a {@link Rewind} did, or in a dry run would do. It does not change once it has been returned. */
 public final class Rewound {
     private static final int MOST_NAMED = 100;
 

@@ -10,7 +10,8 @@ import java.util.Iterator;
 import java.util.Optional;
 
 /**
- * The store as it was at one revision, however much is written meanwhile. Thread-safe.
+ * The store as it was at one revision, however much is written meanwhile. It holds a {@link Lease}, with its thread, so
+ * close it. Thread-safe.
  *
  * <p>Until it is closed, the replicas keep the changes since, as long as the history is within its quota. Past that, a
  * read throws {@link HistoryGoneException}.

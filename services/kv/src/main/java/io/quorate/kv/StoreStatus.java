@@ -7,7 +7,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The store's size and settings at one revision. Bytes are counted alike on every replica, and are close to its heap's. */
+/**
+ * The store's size and settings at one revision. Bytes are counted alike on every replica, and are close to its heap's.
+ * Immutable.
+ */
 public final class StoreStatus {
     private final long revision;
     private final long oldestRevision;

@@ -13,6 +13,9 @@ import java.util.stream.Stream;
  *
  * <p>It is atomic: the operations run in order, each sees the writes before it, and together they are one revision. If
  * one fails, none has happened. The caller needs the rights for both branches.
+ *
+ * <p>It may have 65,536 conditions and operations in all. Running one with more throws {@link
+ * IllegalArgumentException}.
  */
 public final class Transaction {
     private final List<Condition> conditions;

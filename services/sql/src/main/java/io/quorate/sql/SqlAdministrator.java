@@ -6,12 +6,23 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** Sets identities' rights and the quota, which are replicated state that no client can change. Thread-safe. */
+/**
+ * Sets identities' rights and the quota, which are replicated state that no client can change. Thread-safe.
+ *
+ * <p>Repeating a call is harmless. Calls fail as the {@link Administrator}'s do, and with a {@link
+ * io.quorate.ServiceException} if an identity is not {@link #OTHERS} or 1 to 64 ASCII letters, digits, dots,
+ * underscores or hyphens.
+ */
 public final class SqlAdministrator {
     /** Stands for every identity that has no rights of its own. At first they may do everything. */
     public static final String OTHERS = "*";
 
-    /** The quota, and what the committed rows count for in it. */
+    /**
+     * The quota, and how much of it is used.
+     *
+     * @param quotaBytes as {@link SqlAdministrator#setQuota} set it
+     * @param storedBytes what the committed rows count for
+     */
     public record Usage(long quotaBytes, long storedBytes) {}
 
     private final UnaryOperator<byte[]> invoke;
@@ -25,7 +36,11 @@ public final class SqlAdministrator {
         this.invoke = invoke;
     }
 
-    /** Gives an identity, or {@link #OTHERS}, exactly these rights. An open transaction needs them when it commits. */
+    /**
+     * Gives an identity, or {@link #OTHERS}, exactly these rights. An open transaction needs them when it commits.
+     *
+     * @throws io.quorate.RefusedException if {@link #rights} would have more than 10,000 entries
+     */
     public void setRights(String identity, Set<Right> rights) {
         call(Rights.setting(identity, rights));
     }
@@ -40,7 +55,11 @@ public final class SqlAdministrator {
         return call(Rights.listing());
     }
 
-    /** Has writes refused that would grow the rows past so many bytes of the heap. At first it is 1 GiB. */
+    /**
+     * Has writes refused that would grow the rows past so many bytes of the heap. At first it is 1 GiB.
+     *
+     * @throws IllegalArgumentException if it is negative
+     */
     public void setQuota(long bytes) {
         if (bytes < 0) {
             throw new IllegalArgumentException("A quota cannot be negative.");

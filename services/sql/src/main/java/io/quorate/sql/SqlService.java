@@ -28,6 +28,8 @@ import org.slf4j.LoggerFactory;
 /**
  * The replicas' side of a SQL database. The replica's log and checkpoints are what lasts, and the database is rebuilt
  * from them at each start. All replicas of a cluster must have the same dialect, for all its life.
+ *
+ * <p>Give each replica one of its own. It holds a database, and at times a thread, until it is closed. Thread-safe.
  */
 public final class SqlService implements Service {
     private static final long TICK_MILLIS = 100;

@@ -16,6 +16,7 @@ import java.util.random.RandomGenerator;
 
 /**
  * Tests that a service keeps the promises of {@link Service}, with any test framework and no sockets or files.
+ * Immutable.
  *
  * <pre>{@code
  * ServiceCheck.of(Counter::new, random -> new byte[] {(byte) random.nextInt(10)})
@@ -56,7 +57,11 @@ public final class ServiceCheck {
                 new Guest(guest.services(), guest.commands(), requireNonNull(queries)), firstSeed, seeds);
     }
 
-    /** Returns a check of so many consecutive seeds. A failure names its seed, and {@code seeds(seed, 1)} repeats it. */
+    /**
+     * Returns a check of so many consecutive seeds. A failure names its seed, and {@code seeds(seed, 1)} repeats it.
+     *
+     * @throws IllegalArgumentException if the count is less than 1
+     */
     public ServiceCheck seeds(long first, int count) {
         if (count < 1) {
             throw new IllegalArgumentException("A check needs at least one seed, not " + count);

@@ -37,7 +37,11 @@ public final class SoloCluster<S extends Service> implements AutoCloseable {
         return new SoloCluster<>(new Solo<>(services));
     }
 
-    /** A new client with this identity, and a session of its own, which closing it ends. */
+    /**
+     * A new client with this identity, and a session of its own, which closing it ends.
+     *
+     * @throws ConfigurationException if the name is the administrator's
+     */
     public Client client(String name) {
         if (name.equals(Order.ADMINISTRATOR)) {
             throw new ConfigurationException(name + " is the administrator's name.");
@@ -57,7 +61,11 @@ public final class SoloCluster<S extends Service> implements AutoCloseable {
         return solo.time();
     }
 
-    /** Moves agreed time on. Each timer on the way fires at its own moment. */
+    /**
+     * Moves agreed time on. Each timer on the way fires at its own moment.
+     *
+     * @throws IllegalArgumentException if the duration is negative
+     */
     public void advance(Duration duration) {
         if (duration.isNegative()) {
             throw new IllegalArgumentException("Agreed time cannot go back, as by " + duration + ".");
@@ -75,7 +83,7 @@ public final class SoloCluster<S extends Service> implements AutoCloseable {
         return solo.snapshot();
     }
 
-    /** The current copy. */
+    /** The current copy, which {@link #restart} replaces. Use it only while no other thread calls the cluster. */
     public S service() {
         return solo.service();
     }

@@ -7,6 +7,9 @@ import java.time.Duration;
 /**
  * One part of an {@linkplain TupleSpace#atomically atomic step}. Each does what the {@link TupleSpace} or {@link Loan}
  * method of its name does, and succeeds where that would find something or return true. Immutable.
+ *
+ * <p>A limit below 1, or a time to live that is not longer than zero, throws {@link IllegalArgumentException}. A limit
+ * above 10,000 throws {@link io.quorate.RefusedException}.
  */
 public final class Operation {
     final Op op;

@@ -4,7 +4,10 @@ import io.quorate.tuples.wire.Answer;
 import java.util.List;
 import java.util.Optional;
 
-/** How an atomic step ended. Operations are named by their index in it, from 0. Immutable. */
+/**
+ * How an atomic step ended. Operations are named by their index in it, from 0. If the step was applied, any other index
+ * throws {@link IndexOutOfBoundsException}. Immutable.
+ */
 public final class Outcome {
     private final Answer answer;
 

@@ -8,7 +8,12 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 
-/** The settings of a space. Immutable: each method with a parameter returns changed rules. */
+/**
+ * The settings of a space. Immutable: each method with a parameter returns changed rules.
+ *
+ * <p>A name is 1 to 64 ASCII letters, digits, dots, underscores or hyphens, and any other throws {@link
+ * IllegalArgumentException}. Too many identities throw {@link io.quorate.RefusedException}.
+ */
 public final class SpaceRules {
     /** Anyone may insert, only its creator may change or delete it, and it has no limit, policy or trigger of its own. */
     public static final SpaceRules OPEN = new SpaceRules(Rules.OPEN);
@@ -36,7 +41,11 @@ public final class SpaceRules {
         return new SpaceRules(rules.ownedBy(Who.of(identities)));
     }
 
-    /** Inserts are refused once the tuples would take more than this; see {@link Spaces.Space#bytes}. */
+    /**
+     * Inserts are refused once the tuples would take more than this; see {@link Spaces.Space#bytes}.
+     *
+     * @throws IllegalArgumentException if it is negative
+     */
     public SpaceRules withMaxBytes(long bytes) {
         if (bytes < 0) {
             throw new IllegalArgumentException("A size cannot be negative, as " + bytes + " is.");

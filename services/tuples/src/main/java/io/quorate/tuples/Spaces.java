@@ -12,9 +12,15 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Makes, lists and deletes the spaces of a cluster, of which there may be 1,024. Thread-safe. */
+/**
+ * Makes, lists and deletes the spaces of a cluster, of which there may be 1,024. Thread-safe.
+ *
+ * <p>Calls fail as a {@link Client}'s do, and with a {@link io.quorate.DeniedException} if the caller may not make
+ * spaces, does not own the space, or calls a setter without being the administrator. The client or administrator stays
+ * the caller's to close.
+ */
 public final class Spaces {
-    /** A space as it was at one moment. */
+    /** A space as it was at one moment. Immutable. */
     public static final class Space {
         private final Inventory.Item item;
 
@@ -73,12 +79,20 @@ public final class Spaces {
         return order(new Request.Define(Limits.name(name), true, rules.rules));
     }
 
-    /** Replaces a space's rules, and returns false if it is missing. Its tuples and waiters stay. */
+    /**
+     * Replaces a space's rules, and returns false if it is missing. Its tuples and waiters stay.
+     *
+     * @throws io.quorate.ServiceException if the rules name a policy or trigger that is not installed
+     */
     public boolean configure(String name, SpaceRules rules) {
         return order(new Request.Define(Limits.name(name), false, rules.rules));
     }
 
-    /** Deletes a space with its tuples, and returns false if it is missing. Its waiters fail, and no trigger runs. */
+    /**
+     * Deletes a space with its tuples, and returns false if it is missing. Its waiters fail, and no trigger runs.
+     *
+     * @throws io.quorate.ServiceException if it is the default space
+     */
     public boolean delete(String name) {
         return order(new Request.Delete(Limits.name(name)));
     }
@@ -93,7 +107,11 @@ public final class Spaces {
         return survey().capacityBytes();
     }
 
-    /** Sets the capacity. It should be at most half of each replica's heap. Below what is held, only inserts fail. */
+    /**
+     * Sets the capacity. It should be at most half of each replica's heap. Below what is held, only inserts fail.
+     *
+     * @throws IllegalArgumentException if it is negative
+     */
     public void setCapacity(long bytes) {
         if (bytes < 0) {
             throw new IllegalArgumentException("A size cannot be negative, as " + bytes + " is.");

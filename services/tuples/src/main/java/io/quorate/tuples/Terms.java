@@ -5,7 +5,11 @@ import io.quorate.tuples.wire.Limits;
 import io.quorate.tuples.wire.Who;
 import java.time.Duration;
 
-/** How long a new tuple stays, and who may read and take it. Immutable: each method returns changed terms. */
+/**
+ * How long a new tuple stays, and who may read and take it. Immutable: each method returns changed terms.
+ *
+ * <p>Identities are checked as {@link SpaceRules} checks them.
+ */
 public final class Terms {
     /** The tuple stays until it is taken, and anyone may read or take it. */
     public static final Terms PLAIN = new Terms(Keeping.PLAIN, false);
@@ -18,7 +22,11 @@ public final class Terms {
         this.namesTakers = namesTakers;
     }
 
-    /** The tuple ends after this much agreed time, unless it is {@linkplain TupleSpace#renew renewed}. */
+    /**
+     * The tuple ends after this much agreed time, unless it is {@linkplain TupleSpace#renew renewed}.
+     *
+     * @throws IllegalArgumentException unless it is longer than zero
+     */
     public Terms ttl(Duration ttl) {
         return new Terms(
                 new Keeping(Limits.leaseMillis(ttl), keeping.endsWithSession(), keeping.readers(), keeping.takers()),

@@ -37,7 +37,10 @@ public final class Tuple {
         return Fields.decode(bytes);
     }
 
-    /** The string at an index, from 0. This and the other getters throw a {@link ClassCastException} on another type. */
+    /**
+     * The string at an index, from 0. This and the other getters throw a {@link ClassCastException} on another type,
+     * and an {@link IndexOutOfBoundsException} if there is no such field.
+     */
     public String getString(int index) {
         return get(index, String.class);
     }

@@ -36,7 +36,11 @@ public final class TupleSpace {
         this(client, DEFAULT);
     }
 
-    /** A space that {@link Spaces#create} has made, or will. */
+    /**
+     * A space that {@link Spaces#create} has made, or will.
+     *
+     * @throws IllegalArgumentException if no space can have this name
+     */
     public TupleSpace(Client client, String name) {
         this.client = client;
         this.name = Limits.name(name);

@@ -19,7 +19,10 @@ public final class Wait<T> {
         this.result = result;
     }
 
-    /** The result, which is empty or false if the wait timed out or was cancelled. Cancelling this future does not end the wait. */
+    /**
+     * The result, which is empty or false if the wait timed out or was cancelled. Cancelling this future does not end
+     * the wait.
+     */
     public CompletableFuture<T> result() {
         return result.copy();
     }

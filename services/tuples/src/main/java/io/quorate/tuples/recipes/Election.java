@@ -18,7 +18,12 @@ import java.util.concurrent.CompletableFuture;
  * ("election", name)}, and announces itself as {@code ("leader", name, candidate, term)}. Thread-safe.
  */
 public final class Election {
-    /** A leader, and its term: a fencing token, greater than every earlier leader's. */
+    /**
+     * A leader, as it announced itself.
+     *
+     * @param candidate the name that it campaigned under
+     * @param term a fencing token, greater than every earlier leader's
+     */
     public record Leader(String candidate, long term) {}
 
     /** One candidate's time as the leader. Thread-safe. */
@@ -31,7 +36,7 @@ public final class Election {
             this.announcement = announcement;
         }
 
-        /** The term. */
+        /** The term: a fencing token, greater than every earlier leader's. */
         public long term() {
             return loan.number();
         }

@@ -24,8 +24,8 @@ public final class LeasedLock {
     }
 
     /**
-     * Waits for the lock. Closing the loan releases it, {@link Loan#number} is its fencing token, and {@link Loan#ended}
-     * tells when it is lost.
+     * Waits for the lock. Closing the loan releases it, {@link Loan#number} is its fencing token, and {@link
+     * Loan#ended} tells when it is lost. It is empty at the timeout.
      */
     public Optional<Loan> acquire(Duration timeout) throws InterruptedException {
         space.cas(Pattern.exactly(token), token);

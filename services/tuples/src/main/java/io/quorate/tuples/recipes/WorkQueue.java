@@ -55,12 +55,16 @@ public final class WorkQueue {
         this.lease = lease;
     }
 
-    /** Adds a job. */
+    /**
+     * Adds a job.
+     *
+     * @throws io.quorate.RefusedException if its tuple would have more than 1 MiB, or the space is full
+     */
     public void put(byte[] payload) {
         space.out(Tuple.of("job", name, payload));
     }
 
-    /** Waits for a job. */
+    /** Waits for a job, which is the caller's to close. It is empty at the timeout. */
     public Optional<Job> take(Duration timeout) throws InterruptedException {
         return space.borrow(Pattern.of("job", name, ANY), lease, timeout).map(loan -> new Job(loan.keepAlive()));
     }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The tuple space, for {@link io.quorate.Replica#start}. It keeps every tuple in the heap. All replicas must have the
- * same policies and triggers: one that lacks any that a space names cannot restore its state.
+ * same policies and triggers: one that lacks any that a space names cannot restore its state. Not thread-safe.
  */
 public final class TupleSpaceService implements Service {
     /** The one timer of all rows and leases. A waiter's is its ticket, which is positive. */
@@ -42,12 +42,21 @@ public final class TupleSpaceService implements Service {
         this(Map.of(), Map.of());
     }
 
-    /** A service with these policies and triggers, by the names that spaces know them by. */
+    /**
+     * A service with these policies and triggers, by the names that spaces know them by.
+     *
+     * @throws IllegalArgumentException if a name is not one that {@link io.quorate.tuples.SpaceRules} takes, or a
+     *     trigger has the built-in one's
+     */
     public TupleSpaceService(Map<String, Policy> policies, Map<String, Trigger> triggers) {
         extensions = new Extensions(policies, triggers);
     }
 
-    /** A service with the policies and triggers that {@link ServiceLoader} finds, each under its class's simple name. */
+    /**
+     * A service with the policies and triggers that {@link ServiceLoader} finds, each under its class's simple name.
+     *
+     * @throws ConfigurationException if two policies, or two triggers, have the same name
+     */
     public static TupleSpaceService load(ClassLoader loader) {
         return new TupleSpaceService(
                 byName(ServiceLoader.load(Policy.class, loader)), byName(ServiceLoader.load(Trigger.class, loader)));
