@@ -63,7 +63,7 @@ public final class Fleet implements Closeable {
     /**
      * Takes charge of the cluster whose directory, with {@code admin/} in it, this is.
      *
-     * @throws RefusedException if another fleet is in charge of that directory
+     * @throws io.quorate.RefusedException if another fleet is in charge of that directory
      */
     public static Fleet open(Path cluster, Provisioner provisioner, Options options) throws IOException {
         Administrator administrator = Client.builder()

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  * Calls a cluster that runs {@link KeyValueStore}. Thread-safe. Text is stored as UTF-8.
  *
  * <p>Each call is atomic and linearizable, unless it says that it goes in pages or steps. An argument that is past a limit
- * throws {@link IllegalArgumentException} before anything is sent. A {@link DeniedException}, a {@link RefusedException}
- * (a quota or a limit) and the store's own {@link ServiceException}s change nothing. Other failures are the {@link Client}'s.
+ * throws {@link IllegalArgumentException} before anything is sent. A {@link io.quorate.DeniedException}, a {@link
+ * RefusedException} (a quota or a limit) and the store's own {@link io.quorate.ServiceException}s change nothing. Other
+ * failures are the {@link Client}'s.
  */
 public final class KeyValueClient {
     private final Calls calls;
@@ -129,7 +130,7 @@ public final class KeyValueClient {
      * Adds to a counter, which is stored as decimal text and is 0 while its key is missing. The key keeps its lease.
      *
      * @return the sum
-     * @throws ServiceException if the value is not such a number or the sum overflows
+     * @throws io.quorate.ServiceException if the value is not such a number or the sum overflows
      */
     public long add(byte[] key, long amount) {
         return run(Operation.add(key, amount));
@@ -144,7 +145,7 @@ public final class KeyValueClient {
      * Sets these fields of a {@linkplain Records record} and keeps its others, and its lease.
      *
      * @return false, having changed nothing, if the key is missing
-     * @throws ServiceException if the value is not a record or would grow past its limit
+     * @throws io.quorate.ServiceException if the value is not a record or would grow past its limit
      */
     public boolean update(byte[] key, Map<String, byte[]> fields) {
         return run(Operation.update(key, fields));
@@ -193,9 +194,9 @@ public final class KeyValueClient {
 
     /**
      * A client for one write that runs at most once, even if another process of this identity repeats it. Within the
-     * idempotency period, a day by default, the same write with the same key gives the first result, and a different one
-     * a {@link ServiceException}. A write that failed leaves the key unused. Reads, locks, renewed leases and map views
-     * ignore the key.
+     * idempotency period, a day by default, the same write with the same key gives the first result, and a different
+     * one a {@link io.quorate.ServiceException}. A write that failed leaves the key unused. Reads, locks, renewed
+     * leases and map views ignore the key.
      *
      * @param idempotencyKey 1 to 256 bytes
      */
@@ -234,7 +235,7 @@ public final class KeyValueClient {
     /**
      * Starts the time to live of one of this identity's leases afresh. Gives false if it has ended.
      *
-     * @throws DeniedException if it is another identity's
+     * @throws io.quorate.DeniedException if it is another identity's
      */
     public boolean renewLease(long id) {
         return calls.plain().call(new Request.Renew(id)).readFlag();
@@ -243,7 +244,7 @@ public final class KeyValueClient {
     /**
      * Ends one of this identity's leases, and deletes its keys in one revision. Gives false if it had ended.
      *
-     * @throws DeniedException if it is another identity's
+     * @throws io.quorate.DeniedException if it is another identity's
      */
     public boolean revokeLease(long id) {
         return calls.plain().call(new Request.Revoke(id)).readFlag();

@@ -25,7 +25,7 @@ public final class Records {
     /**
      * The fields of a value, in the order of their names' bytes.
      *
-     * @throws ServiceException if the value is not a record
+     * @throws io.quorate.ServiceException if the value is not a record
      */
     public static Map<String, byte[]> decode(byte[] value) {
         Map<String, byte[]> fields = new LinkedHashMap<>();

@@ -52,8 +52,8 @@ public final class Watch implements AutoCloseable {
      *
      * @throws HistoryGoneException if the reader has fallen so far behind that changes were dropped. Read the range
      *     afresh, and watch from the revision after that.
-     * @throws DeniedException if the identity may not read the range, or no longer
-     * @throws RefusedException if the client is closed, or there are too many watches
+     * @throws io.quorate.DeniedException if the identity may not read the range, or no longer
+     * @throws io.quorate.RefusedException if the client is closed, or there are too many watches
      * @throws CancellationException if the watch is closed, before or during the wait
      */
     public Entry next() throws InterruptedException {
