@@ -15,6 +15,7 @@
   <description>The quorate command</description>
 
   <properties>
+    <commonmark.version>0.33.0</commonmark.version>
     <jackson.version>2.22.4</jackson.version>
     <jline.version>3.29.0</jline.version>
   </properties>
@@ -107,6 +108,12 @@
     <dependency>
       <groupId>io.quorate</groupId>
       <artifactId>quorate-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark</artifactId>
+      <version>${commonmark.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
