@@ -1,0 +1,12 @@
+#@ skip quorate demo because the demo starts nine JVMs, and `mvn verify` is the build that runs this test
+if thorough; then
+  #@ line quorate demo
+  printed 'Nothing was lost'
+fi
+
+# The real `up` and `down`, which the other pages do without. One process shows as much as four.
+export REAL_PROCESSES=1
+#@ swap quorate up => quorate up --replicas 1
+#@ run kv put greeting
+printed hello
+printed 'Replicas [0] have stopped.'

@@ -1,0 +1,1 @@
+#@ skip StorageBenchmark because it is a benchmark, run by Maven

@@ -1,0 +1,2 @@
+#@ run --service io.quorate.examples.Counter
+prints '"agree":true' quorate audit --json

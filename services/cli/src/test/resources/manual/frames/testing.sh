@@ -1,0 +1,1 @@
+#@ skip scripts/simulate because it builds with Maven, and runs for minutes

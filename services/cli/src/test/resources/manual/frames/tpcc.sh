@@ -1,0 +1,1 @@
+#@ skip scripts/tpcc because it is a long benchmark

@@ -1,0 +1,3 @@
+#@ after start each replica => quorate up
+#@ run quorate member place
+printed 'the network takes'
