@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.quorate</groupId>
     <artifactId>quorate-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
     <relativePath>../pom.xml</relativePath>
   </parent>
 
@@ -18,6 +18,14 @@
     <dependency>
       <groupId>io.quorate</groupId>
       <artifactId>quorate-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
     <dependency>
       <groupId>ch.qos.logback</groupId>

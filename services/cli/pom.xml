@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.quorate</groupId>
     <artifactId>quorate-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
@@ -18,6 +18,8 @@
     <commonmark.version>0.33.0</commonmark.version>
     <jackson.version>2.22.4</jackson.version>
     <jline.version>3.29.0</jline.version>
+    <archive.skip>false</archive.skip>
+    <left.out>deployment</left.out>
   </properties>
 
   <dependencies>
@@ -116,11 +118,16 @@
       <version>${commonmark.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.27.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
-      <!-- One unsigned jar for the launcher: the JVM neither verifies it at each start nor leaves it out of its class archive. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
@@ -128,8 +135,30 @@
             <!-- For the replicas that the tests start, which live for seconds. -->
             <JAVA_OPTS>${test.jit} -XX:+UseSerialGC</JAVA_OPTS>
           </environmentVariables>
+          <systemPropertyVariables>
+            <quorate.version>${project.version}</quorate.version>
+            <quorate.maven>${maven.home}</quorate.maven>
+            <quorate.repository>${settings.localRepository}</quorate.repository>
+          </systemPropertyVariables>
         </configuration>
+        <executions>
+          <!-- These try what has been packaged. -->
+          <execution>
+            <id>release</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/*IT.java</include>
+              </includes>
+              <excludedGroups>${left.out}</excludedGroups>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
+      <!-- One unsigned jar for the launcher: the JVM neither verifies it at each start nor leaves it out of its class archive. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.1</version>
@@ -155,6 +184,18 @@
                 </filter>
               </filters>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.quorate.cli.Main</mainClass>
@@ -168,6 +209,63 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>completion</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${archive.skip}</skip>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-jar</argument>
+                <argument>${project.build.directory}/quorate.jar</argument>
+                <argument>completion</argument>
+              </arguments>
+              <outputFile>${project.build.directory}/quorate.bash</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <skipAssembly>${archive.skip}</skipAssembly>
+              <descriptors>
+                <descriptor>src/main/archive/assembly.xml</descriptor>
+              </descriptors>
+              <finalName>quorate-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Adds the tests that take minutes, or need root or validators. See docs/testing.md. -->
+    <profile>
+      <id>deployment</id>
+      <properties>
+        <left.out>none</left.out>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,6 +1,9 @@
 /** Byzantine fault-tolerant state machine replication. Only {@code io.quorate} is API. */
 module io.quorate {
     requires transitive org.jspecify;
+    // Only a replica needs these two, and it gets them with io.quorate.durability.
+    requires static micrometer.core;
+    requires static micrometer.registry.prometheus;
     requires io.netty.buffer;
     requires io.netty.codec;
     requires io.netty.codec.http;
@@ -22,6 +25,8 @@ module io.quorate {
             io.quorate.durability;
     exports io.quorate.execution to
             io.quorate.durability,
+            io.quorate.testkit;
+    exports io.quorate.scratch to
             io.quorate.testkit;
     exports io.quorate.client to
             io.quorate.testkit;

@@ -1,6 +1,8 @@
 /** The log, checkpoints, state transfer and backups. Applications reach them through the core's API. */
 module io.quorate.durability {
     requires transitive io.quorate;
+    requires micrometer.core;
+    requires micrometer.registry.prometheus;
     requires org.slf4j;
 
     exports io.quorate.durability.backup to

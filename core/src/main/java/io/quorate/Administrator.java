@@ -1,6 +1,7 @@
 package io.quorate;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.OptionalInt;
 import java.util.Set;
 
@@ -40,6 +41,22 @@ public interface Administrator extends AutoCloseable {
     boolean revokeClient(String name);
 
     /**
+     * Certifies the keys of a client or replica again, for the setting {@code certificate.lifetime} from now. It orders
+     * nothing, so it needs no running replica. The old credentials work until their own end, and what is revoked or
+     * removed stays so.
+     *
+     * @throws ConfigurationException unless this cluster's authority issued them
+     */
+    Credentials renew(Credentials credentials);
+
+    /**
+     * Renews the credentials in a client's or replica's directory. Whatever runs from it uses them after its next start.
+     *
+     * @return when they will expire
+     */
+    Instant renew(Path directory);
+
+    /**
      * Orders a command of the service, which sees it as {@link Command#byAdministrator}, and waits for its result.
      * Whether repeating it is harmless is up to the service.
      */
@@ -61,10 +78,21 @@ public interface Administrator extends AutoCloseable {
     Credentials addReplica(int id, String host, int port);
 
     /**
+     * As {@link #addReplica(int, String, int)}, for a replica that has made its own keys.
+     *
+     * @param publicKeys from {@link Replica.Builder#publicKeys}
+     * @return its credentials, which hold no private key
+     */
+    Credentials addReplica(int id, String host, int port, String publicKeys);
+
+    /**
      * Gives a replica fresh keys. Whatever runs with the old ones is shut out, and stops. The replica keeps its id,
      * address and vote, and counts as one of the f faults until it runs with these credentials and has caught up.
      */
     Credentials replaceReplica(int id);
+
+    /** As {@link #replaceReplica(int)}, with keys from {@link Replica.Builder#publicKeys}. */
+    Credentials replaceReplica(int id, String publicKeys);
 
     /** Advertises a replica at another address. If it runs, it listens there unless its settings say otherwise. */
     void moveReplica(int id, String host, int port);

@@ -34,13 +34,20 @@ public interface Cluster {
         /** Adds a replica, which the others and the clients reach at this host name or address, and port. */
         Builder replica(int id, String host, int port);
 
+        /**
+         * Adds a replica that has made its own keys, so that its credentials hold no private one.
+         *
+         * @param publicKeys from {@link Replica.Builder#publicKeys}
+         */
+        Builder replica(int id, String host, int port, String publicKeys);
+
         /** Byzantine by default. The cluster tolerates as many faults as its size allows. */
         Builder faultModel(FaultModel model);
 
         /** The {@linkplain Step#serviceVersion agreed version} to start at: 1 by default, and a backup's own for it. */
         Builder serviceVersion(int version);
 
-        /** Sets a setting in the directories that {@link Cluster#writeTo} writes. */
+        /** Sets a setting in the directories that {@link Cluster#writeTo} writes, over the environment's value for it. */
         Builder set(String key, String value);
 
         /**

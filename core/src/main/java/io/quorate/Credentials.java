@@ -15,7 +15,7 @@ public final class Credentials {
         return new Credentials(requireNonNull(pem, "pem"));
     }
 
-    /** The credentials as text, for a secret store. It holds private keys. */
+    /** The credentials as text, for a secret store. It holds private keys, unless it is of a replica that made its own. */
     public String toPem() {
         return pem;
     }

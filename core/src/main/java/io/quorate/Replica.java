@@ -1,6 +1,8 @@
 package io.quorate;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -38,13 +40,37 @@ public interface Replica extends AutoCloseable {
         /** Gives the credentials, in place of a directory's. */
         Builder credentials(Credentials credentials);
 
+        /**
+         * Takes the private keys from a key store, in place of the setting {@code keys.file}. It must hold an EC key on
+         * the curve secp256r1 under the alias {@code quorate-link} and an Ed25519 key under {@code quorate-vote}, and give
+         * them out. The password is not kept.
+         *
+         * @throws ConfigurationException if it does not, or the password is wrong
+         */
+        Builder keyStore(KeyStore store, char[] password);
+
+        /**
+         * The public halves of the replica's own keys, as text for {@link Cluster.Builder#replica(int, String, int,
+         * String)} or {@link Administrator#addReplica(int, String, int, String)}. It needs no credentials. Without a key
+         * store, the keys are those in {@code keys.file}, which is made if it is missing.
+         *
+         * @throws ConfigurationException if the file cannot be read or made
+         */
+        String publicKeys();
+
+        /**
+         * Publishes the replica's meters in this registry too, until the replica stops. Their names start with {@code
+         * quorate.}, and their tags {@code cluster} and {@code replica} keep several replicas apart.
+         */
+        Builder meterRegistry(MeterRegistry registry);
+
         /** Says where the log and checkpoints live, in place of a directory's {@code data/}. */
         Builder dataDirectory(Path directory);
 
-        /** Sets a setting, over a directory's value for it. */
+        /** Sets a setting, over the value that a directory or a variable such as {@code QUORATE_LOG_MODE} gives it. */
         Builder set(String key, String value);
 
-        /** The value that the directory or {@link #set} gave a setting, if either did. */
+        /** The value that the directory, the environment or {@link #set} gave a setting, if any did. */
         Optional<String> get(String key);
 
         /**

@@ -3,7 +3,6 @@ package io.quorate.catchup;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Notary;
-import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.ledger.Ledger;
 import io.quorate.message.TransferMessage.Decisions;
@@ -148,7 +147,7 @@ public final class DecisionFetcher {
     }
 
     private void reject(int peer) {
-        host.count(Event.REJECTED_MESSAGE);
+        host.reject(peer);
         someoneServed = false;
         fail(peer);
         forget();

@@ -7,11 +7,11 @@ import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 
 /**
- * The payload of an administrator's request: from now on, only this certificate speaks for this name.
+ * The payload of an administrator's request: from now on, only this key speaks for this name.
  *
- * @param certificate its digest; zero revokes the name
+ * @param key its digest; zero revokes the name
  */
-public record Order(String name, Digest certificate) implements Encodable {
+public record Order(String name, Digest key) implements Encodable {
     /** The name in an administrator's certificate, which no client can be given. */
     public static final String ADMINISTRATOR = "@admin";
 
@@ -24,6 +24,6 @@ public record Order(String name, Digest certificate) implements Encodable {
 
     @Override
     public void encode(Sink sink) {
-        sink.putByte(KIND).putString(name).put(certificate);
+        sink.putByte(KIND).putString(name).put(key);
     }
 }

@@ -15,10 +15,6 @@ public final class Agenda {
     /** Of the last step. */
     long position;
 
-    public long position() {
-        return position;
-    }
-
     /** When the next timer is due; {@link Long#MAX_VALUE} if there is none. */
     public long nextDueMillis() {
         return timers.nextDueMillis();

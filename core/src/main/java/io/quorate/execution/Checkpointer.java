@@ -3,6 +3,7 @@ package io.quorate.execution;
 import io.quorate.codec.MalformedException;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
+import io.quorate.host.Probe;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.Quorum;
@@ -122,6 +123,7 @@ final class Checkpointer {
 
     Checkpoint take() throws IOException {
         long startMillis = host.now();
+        host.probe().begin(Probe.Stage.CHECKPOINT);
         Checkpoint checkpoint;
         try (Checkpoints.Draft draft = checkpoints.create()) {
             checkpoint = machine.save(draft.out());
@@ -133,6 +135,7 @@ final class Checkpointer {
                 checkpoint.instance(),
                 checkpoint.bytes(),
                 host.now() - startMillis);
+        host.probe().end(Probe.Stage.CHECKPOINT);
         host.count(Event.CHECKPOINTED);
         onPublished.run();
         return checkpoint;

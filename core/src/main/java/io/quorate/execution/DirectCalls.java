@@ -116,7 +116,7 @@ final class DirectCalls {
     }
 
     private boolean isAdmitted(Caller caller) {
-        return machine.ledger().admits(caller.identity(), caller.certificate());
+        return machine.ledger().admits(caller.identity(), caller.key());
     }
 
     private static Result revoked() {

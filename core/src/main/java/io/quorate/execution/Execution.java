@@ -12,6 +12,7 @@ import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
+import io.quorate.host.Probe;
 import io.quorate.ledger.Ledger;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
@@ -234,7 +235,11 @@ public final class Execution implements Closeable {
         String parted = usable ? divergence.onTick(host.known().get()) : null;
         if (parted != null) {
             host.count(Event.OUTVOTED);
-            LOG.error("Replica {} is outvoted: its results parted from the others' {}", host.self(), parted);
+            LOG.error(
+                    "Replica {} is outvoted: its results parted from the others' {}. It repairs itself; if this recurs,"
+                            + " the service is not deterministic, or this host is faulty.",
+                    host.self(),
+                    parted);
             replaceState("its results parted from the others' " + parted);
         }
     }
@@ -316,8 +321,15 @@ public final class Execution implements Closeable {
             return true;
         }
         early = null;
-        finish(decision, effects == null ? machine.run(decision.batch()) : effects);
+        finish(decision, effects == null ? run(decision.batch()) : effects);
         return true;
+    }
+
+    private Machine.Effects run(Batch batch) {
+        host.probe().begin(Probe.Stage.EXECUTION);
+        Machine.Effects effects = machine.run(batch);
+        host.probe().end(Probe.Stage.EXECUTION);
+        return effects;
     }
 
     private void finish(Decision decision, Machine.Effects effects) throws IOException {
@@ -370,7 +382,7 @@ public final class Execution implements Closeable {
         if (executesEarly && next != null && machine.ledger().isExtendedBy(next.header(), notary.clusterId())) {
             host.count(Event.EXECUTED_EARLY);
             try {
-                early = new Early(next, machine.run(next));
+                early = new Early(next, run(next));
             } catch (LocalFailureException e) {
                 early = new Early(next, null);
             }

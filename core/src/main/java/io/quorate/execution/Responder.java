@@ -167,7 +167,7 @@ final class Responder {
 
     private void answer(Caller caller, Read read) {
         if (read.view() != machine.ledger().view().number()
-                || !machine.ledger().admits(caller.identity(), caller.certificate())) {
+                || !machine.ledger().admits(caller.identity(), caller.key())) {
             host.network().reply(caller, Answers.declined(read.id()));
             return;
         }

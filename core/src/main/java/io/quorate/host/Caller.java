@@ -7,6 +7,6 @@ import io.quorate.crypto.Digest;
  *
  * @param connection never used twice in one run of a replica
  * @param identity the name in the client's certificate
- * @param certificate the digest of that certificate
+ * @param key the digest of the key in that certificate
  */
-public record Caller(long connection, String identity, Digest certificate) {}
+public record Caller(long connection, String identity, Digest key) {}

@@ -19,7 +19,21 @@ public record Host(
         RandomGenerator random,
         Network network,
         Storage storage,
-        Consumer<Event> events) {
+        Consumer<Event> events,
+        Probe probe) {
+    /** A host that nobody measures. */
+    public Host(
+            Keys keys,
+            KnownView known,
+            ReplicaSettings settings,
+            Clock clock,
+            RandomGenerator random,
+            Network network,
+            Storage storage,
+            Consumer<Event> events) {
+        this(keys, known, settings, clock, random, network, storage, events, Probe.NONE);
+    }
+
     public int self() {
         return keys.self();
     }
@@ -30,10 +44,16 @@ public record Host(
 
     /** This host, with one more listener to its events. */
     public Host alsoTelling(Consumer<Event> listener) {
-        return new Host(keys, known, settings, clock, random, network, storage, events.andThen(listener));
+        return new Host(keys, known, settings, clock, random, network, storage, events.andThen(listener), probe);
     }
 
     public void count(Event event) {
         events.accept(event);
+    }
+
+    /** Counts an invalid message against a replica, or {@link Probe#CLIENTS}. */
+    public void reject(int sender) {
+        count(Event.REJECTED_MESSAGE);
+        probe.onRejected(sender);
     }
 }

@@ -2,7 +2,6 @@ package io.quorate.identity;
 
 import io.quorate.ConfigurationException;
 import io.quorate.chain.Order;
-import io.quorate.crypto.SignatureScheme;
 import io.quorate.settings.Text;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -10,15 +9,19 @@ import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.SecureRandom;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Date;
+import java.util.Locale;
 import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1Encoding;
 import org.bouncycastle.asn1.ASN1Integer;
 import org.bouncycastle.asn1.DERBitString;
-import org.bouncycastle.asn1.DERGeneralizedTime;
 import org.bouncycastle.asn1.DERSequence;
 import org.bouncycastle.asn1.DERUTCTime;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -39,37 +42,59 @@ import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 public final class Certifier {
     static final String AUTHORITY_NAME = "quorate";
 
-    private final Identity authority;
+    /** What X.509 takes for no end at all. */
+    static final Instant NEVER = Instant.parse("9999-12-31T23:59:59Z");
 
-    public Certifier(Identity authority) {
+    private final Identity authority;
+    private final Duration lifetime;
+
+    public Certifier(Identity authority, Duration lifetime) {
         this.authority = authority;
+        this.lifetime = lifetime;
     }
 
     public Identity client(String name) {
-        return issue(checkedName(name));
+        return issue(checkedName(name), end());
     }
 
+    /** It is never stored, and its holder has the authority's key anyway. */
     public Identity administrator() {
-        return issue(Order.ADMINISTRATOR);
+        return issue(Order.ADMINISTRATOR, NEVER);
     }
 
-    /** Fresh keys, which no view lists yet. */
-    public Identity replica(int id) {
+    /** For keys that no view lists yet. */
+    public Identity replica(int id, ReplicaKeys keys) {
+        X509Certificate certificate = certify(Role.REPLICA, Integer.toString(id), keys.link(), authority.key(), end());
+        return new Identity(authority.genesis(), certificate, keys.privateLink(), keys.privateVote());
+    }
+
+    /** The same keys and name, with a whole lifetime from now. */
+    public Identity renew(Identity old) {
+        if (!old.genesis().id().equals(authority.genesis().id())) {
+            throw new ConfigurationException("The credentials of " + old + " are another cluster's.");
+        }
+        if (old.is(Role.AUTHORITY)) {
+            throw new ConfigurationException("The authority's own certificate never expires.");
+        }
+        // Anyone can write a file, and a certificate in it must not come out signed unless it went in so.
+        ClientAuthority issuer = new ClientAuthority(authority.genesis());
+        byte[] encoded = Identity.encoded(old.certificate());
+        if (old.is(Role.REPLICA) ? !issuer.isOfReplica(encoded) : !old.name().equals(issuer.clientOf(encoded))) {
+            throw new ConfigurationException("This cluster's authority has not issued that certificate.");
+        }
+        X509Certificate renewed =
+                certify(old.role(), old.name(), old.certificate().getPublicKey(), authority.key(), end());
+        return new Identity(old.genesis(), renewed, old.ownKey(), old.voteKey(), old.view());
+    }
+
+    private Identity issue(String name, Instant end) {
         KeyPair keys = newKeys();
-        X509Certificate certificate = certify(Role.REPLICA, Integer.toString(id), keys, authority.key());
-        return new Identity(authority.genesis(), certificate, keys.getPrivate(), newVoteKey());
-    }
-
-    static byte[] newVoteKey() {
-        byte[] voteKey = new byte[SignatureScheme.KEY_BYTES];
-        new SecureRandom().nextBytes(voteKey);
-        return voteKey;
-    }
-
-    private Identity issue(String name) {
-        KeyPair keys = newKeys();
-        X509Certificate certificate = certify(Role.CLIENT, name, keys, authority.key());
+        X509Certificate certificate = certify(Role.CLIENT, name, keys.getPublic(), authority.key(), end);
         return new Identity(authority.genesis(), certificate, keys.getPrivate(), new byte[0]);
+    }
+
+    private Instant end() {
+        return Instant.now().plus(lifetime);
     }
 
     public static String checkedName(String name) {
@@ -87,18 +112,18 @@ public final class Certifier {
                 .build();
     }
 
-    static X509Certificate certify(Role role, String name, KeyPair keys, PrivateKey authorityKey) {
+    @SuppressWarnings("JavaUtilDate") // Bouncy Castle takes no other.
+    static X509Certificate certify(Role role, String name, PublicKey key, PrivateKey authorityKey, Instant end) {
         AlgorithmIdentifier algorithm = new AlgorithmIdentifier(X9ObjectIdentifiers.ecdsa_with_SHA256);
         V3TBSCertificateGenerator fields = new V3TBSCertificateGenerator();
         fields.setSerialNumber(new ASN1Integer(new BigInteger(127, new SecureRandom()).add(BigInteger.ONE)));
         fields.setSignature(algorithm);
         fields.setIssuer(subject(Role.AUTHORITY, AUTHORITY_NAME));
         fields.setSubject(subject(role, name));
-        fields.setSubjectPublicKeyInfo(
-                SubjectPublicKeyInfo.getInstance(keys.getPublic().getEncoded()));
-        // A certificate that ran out, or a host with a wrong clock, must not take a cluster down.
+        fields.setSubjectPublicKeyInfo(SubjectPublicKeyInfo.getInstance(key.getEncoded()));
+        // A host whose clock is behind must not refuse a new certificate.
         fields.setStartDate(new Time(new DERUTCTime("700101000000Z")));
-        fields.setEndDate(new Time(new DERGeneralizedTime("99991231235959Z")));
+        fields.setEndDate(new Time(Date.from(end), Locale.ROOT));
         try {
             boolean issues = role == Role.AUTHORITY;
             ExtensionsGenerator extensions = new ExtensionsGenerator();
@@ -115,6 +140,13 @@ public final class Certifier {
         } catch (IOException | CertificateException e) {
             throw new IllegalStateException("A certificate could not be encoded", e);
         }
+    }
+
+    static boolean isP256(PublicKey key) {
+        AlgorithmIdentifier algorithm =
+                SubjectPublicKeyInfo.getInstance(key.getEncoded()).getAlgorithm();
+        return X9ObjectIdentifiers.id_ecPublicKey.equals(algorithm.getAlgorithm())
+                && X9ObjectIdentifiers.prime256v1.equals(algorithm.getParameters());
     }
 
     /** P-256, because BoringSSL accepts no Ed25519 certificates. */

@@ -2,6 +2,7 @@ package io.quorate.identity;
 
 import io.quorate.ConfigurationException;
 import io.quorate.crypto.Authority;
+import io.quorate.crypto.CertifiedKey;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.Genesis;
 import java.io.IOException;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It uses Bouncy Castle alone, so that replicas on different Java versions accept exactly the same bytes.
  */
 public final class ClientAuthority implements Authority {
-    private static final int CERTIFICATE_BYTES = 1024;
+
     private static final int REMEMBERED = 4096;
     private static final X9ECParameters P256 = CustomNamedCurves.getByName("secp256r1");
     private static final ECDomainParameters DOMAIN = new ECDomainParameters(P256);
@@ -74,7 +75,7 @@ public final class ClientAuthority implements Authority {
     }
 
     private @Nullable Holder holderOf(byte[] certificate) {
-        if (certificate.length > CERTIFICATE_BYTES) {
+        if (certificate.length > CertifiedKey.CERTIFICATE_BYTES) {
             return null;
         }
         Digest digest = Digest.of(certificate);

@@ -1,29 +1,19 @@
 package io.quorate.identity;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
 import io.quorate.settings.Text;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.AclEntry;
-import java.nio.file.attribute.AclEntryPermission;
-import java.nio.file.attribute.AclEntryType;
-import java.nio.file.attribute.AclFileAttributeView;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.List;
-import java.util.Set;
+import java.nio.file.attribute.UserPrincipal;
 
 /** {@code credentials.pem}, which only its owner may read. */
 public final class CredentialsFile {
     private static final String NAME = "credentials.pem";
+    private static final String DRAFT = NAME + ".new";
 
     private CredentialsFile() {}
 
@@ -38,18 +28,18 @@ public final class CredentialsFile {
         return Pem.decode(Credentials.fromPem(Text.read(file)), file.toString());
     }
 
-    /** Writes and syncs a new file. Nobody else can read it at any moment when it holds a key. */
+    /** Writes and syncs a new file. */
     public static void write(Path directory, Identity identity) throws IOException {
-        writeFile(directory.resolve(NAME), identity);
+        SecretFile.create(directory.resolve(NAME), Pem.encode(identity).toPem());
     }
 
     /** Takes the step once the new file is on disk, and only if that succeeds puts the file in place of any old one. */
     public static void replace(Path directory, Identity identity, Runnable step) throws IOException {
         boolean made = Files.notExists(directory);
-        Path draft = Files.createDirectories(directory).resolve(NAME + ".new");
+        Path draft = Files.createDirectories(directory).resolve(DRAFT);
         Files.deleteIfExists(draft);
         try {
-            writeFile(draft, identity);
+            SecretFile.create(draft, Pem.encode(identity).toPem());
             step.run();
         } catch (IOException | RuntimeException e) {
             Files.deleteIfExists(draft);
@@ -61,32 +51,15 @@ public final class CredentialsFile {
         Files.move(draft, directory.resolve(NAME), StandardCopyOption.ATOMIC_MOVE);
     }
 
-    private static void writeFile(Path file, Identity identity) throws IOException {
-        ByteBuffer text = UTF_8.encode(Pem.encode(identity).toPem());
-        try (FileChannel out = create(file)) {
-            while (text.hasRemaining()) {
-                out.write(text);
+    /** Puts a renewed identity in place of the directory's. The file stays its owner's, whoever renews it. */
+    public static void renew(Path directory, Identity identity) throws IOException {
+        UserPrincipal owner = Files.getOwner(directory.resolve(NAME));
+        replace(directory, identity, () -> {
+            try {
+                Files.setOwner(directory.resolve(DRAFT), owner);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
-            out.force(true);
-        }
-    }
-
-    private static FileChannel create(Path file) throws IOException {
-        if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-            return FileChannel.open(
-                    file,
-                    Set.of(CREATE_NEW, WRITE),
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-        }
-        AclFileAttributeView access = Files.getFileAttributeView(Files.createFile(file), AclFileAttributeView.class);
-        if (access == null) {
-            throw new IOException("its file system cannot keep a key from other users");
-        }
-        access.setAcl(List.of(AclEntry.newBuilder()
-                .setType(AclEntryType.ALLOW)
-                .setPrincipal(access.getOwner())
-                .setPermissions(AclEntryPermission.values())
-                .build()));
-        return FileChannel.open(file, WRITE);
+        });
     }
 }

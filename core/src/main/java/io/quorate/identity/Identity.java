@@ -1,5 +1,7 @@
 package io.quorate.identity;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quorate.ConfigurationException;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.SignatureScheme;
@@ -7,7 +9,6 @@ import io.quorate.crypto.Signer;
 import io.quorate.membership.Genesis;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
-import io.quorate.settings.Address;
 import io.quorate.settings.Text;
 import java.io.ByteArrayInputStream;
 import java.security.GeneralSecurityException;
@@ -17,29 +18,60 @@ import java.security.cert.CertificateEncodingException;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One party's certificate and private keys, with the cluster that it belongs to.
  *
+ * @param ownKey absent from the credentials of a replica that keeps its private keys to itself
  * @param voteKey a replica's private key for votes, and empty for any other party
  * @param view the newest that was known when these keys were issued, from which their holder follows the chain
  */
-public record Identity(Genesis genesis, X509Certificate certificate, PrivateKey key, byte[] voteKey, View view) {
-    public Identity(Genesis genesis, X509Certificate certificate, PrivateKey key, byte[] voteKey) {
+public record Identity(
+        Genesis genesis,
+        X509Certificate certificate,
+        @Nullable PrivateKey ownKey,
+        byte[] voteKey,
+        View view) {
+    public Identity(Genesis genesis, X509Certificate certificate, @Nullable PrivateKey key, byte[] voteKey) {
         this(genesis, certificate, key, voteKey, genesis.view());
     }
 
     public Identity startingFrom(View later) {
-        return new Identity(genesis, certificate, key, voteKey, later);
+        return new Identity(genesis, certificate, ownKey, voteKey, later);
     }
 
-    /** How a view would list the replica whose keys these are. */
-    public Member asMember(int id, Address address, SignatureScheme scheme) {
-        byte[] publicVoteKey = scheme.signer(voteKey).publicPart();
-        return new Member(id, address.host(), address.port(), linkKey(certificate), publicVoteKey);
+    public boolean hasKeys() {
+        return ownKey != null;
     }
-    /** What a view pins a replica's certificate by. */
+
+    public PrivateKey key() {
+        return requireNonNull(ownKey, "the private keys");
+    }
+
+    /** A replica's credentials, completed with the keys that it has kept to itself. */
+    public Identity with(ReplicaKeys keys, String origin) {
+        if (!Arrays.equals(keys.link().getEncoded(), certificate.getPublicKey().getEncoded())) {
+            throw new ConfigurationException("The keys in " + origin + " are not those that the credentials of " + this
+                    + " were issued for. Is this another replica's directory?");
+        }
+        return new Identity(genesis, certificate, keys.privateLink(), keys.privateVote(), view);
+    }
+
+    public Instant expiry() {
+        return certificate.getNotAfter().toInstant();
+    }
+
+    Role role() {
+        return is(Role.AUTHORITY) ? Role.AUTHORITY : is(Role.REPLICA) ? Role.REPLICA : Role.CLIENT;
+    }
+
+    boolean is(Role role) {
+        return attribute("OU").equals(role.word());
+    }
+    /** What a view pins a replica by, and an order a client. It outlasts a renewal of the certificate. */
     public static Digest linkKey(X509Certificate certificate) {
         return Digest.of(certificate.getPublicKey().getEncoded());
     }
@@ -64,7 +96,7 @@ public record Identity(Genesis genesis, X509Certificate certificate, PrivateKey 
 
     /** This identity, unless its certificate is for another role. */
     public Identity as(Role role) {
-        if (!attribute("OU").equals(role.word())) {
+        if (!is(role)) {
             throw new ConfigurationException("These are the credentials of the " + Text.printable(attribute("OU"))
                     + " '" + Text.printable(name()) + "', but a " + role.word() + "'s are needed.");
         }
@@ -76,8 +108,11 @@ public record Identity(Genesis genesis, X509Certificate certificate, PrivateKey 
         Digest linkKey = linkKey(certificate);
         for (Member member : view.everyone()) {
             if (member.linkKey().equals(linkKey)
-                    && voteKey.length == SignatureScheme.KEY_BYTES
-                    && Arrays.equals(member.voteKey(), scheme.signer(voteKey).publicPart())) {
+                    && (!hasKeys()
+                            || (voteKey.length == SignatureScheme.KEY_BYTES
+                                    && Arrays.equals(
+                                            member.voteKey(),
+                                            scheme.signer(voteKey).publicPart())))) {
                 return member;
             }
         }
@@ -94,7 +129,7 @@ public record Identity(Genesis genesis, X509Certificate certificate, PrivateKey 
 
             @Override
             public byte[] sign(byte[] message) {
-                return Identity.sign("SHA256withECDSAinP1363Format", key, message);
+                return Identity.sign("SHA256withECDSAinP1363Format", key(), message);
             }
         };
     }

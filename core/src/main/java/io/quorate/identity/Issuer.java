@@ -3,15 +3,15 @@ package io.quorate.identity;
 import io.quorate.ConfigurationException;
 import io.quorate.FaultModel;
 import io.quorate.crypto.Digest;
-import io.quorate.crypto.SignatureScheme;
 import io.quorate.membership.Genesis;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.settings.Address;
+import io.quorate.settings.Table;
 import java.security.KeyPair;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -20,40 +20,47 @@ import org.jspecify.annotations.Nullable;
 
 /** A new cluster's certificate authority, which makes its keys and its genesis. Thread-safe. */
 public final class Issuer {
-
-    private final KeyPair authorityKeys = Certifier.newKeys();
     private final Map<Integer, Identity> replicas = new TreeMap<>();
     private final Identity authority;
+    private final Certifier certifier;
 
-    /** Makes keys for replicas with these ids and advertised addresses. */
-    public Issuer(FaultModel model, Map<Integer, Address> addresses, SignatureScheme scheme) {
-        this(model, addresses, scheme, 1, first -> null);
-    }
-
-    /** As above, for a cluster that starts from a state: its service's version, and its digest under a first view. */
-    public Issuer(
+    /**
+     * What a cluster begins with.
+     *
+     * @param ownKeys of the replicas that have made theirs themselves
+     * @param initialState the digest of the state that it starts from, if any, under its first view
+     */
+    public record Plan(
             FaultModel model,
             Map<Integer, Address> addresses,
-            SignatureScheme scheme,
+            Map<Integer, ReplicaKeys> ownKeys,
+            Duration lifetime,
             int serviceVersion,
-            Function<View, @Nullable Digest> initialState) {
-        Map<Integer, Function<Genesis, Identity>> unbound = new HashMap<>();
+            Function<View, @Nullable Digest> initialState) {}
+
+    /** Makes keys for replicas with these ids and advertised addresses. */
+    public Issuer(FaultModel model, Map<Integer, Address> addresses) {
+        this(new Plan(model, addresses, Map.of(), Table.CERTIFICATE_LIFETIME.fallback(), 1, first -> null));
+    }
+
+    public Issuer(Plan plan) {
+        Map<Integer, ReplicaKeys> keys = new TreeMap<>(plan.ownKeys());
         List<Member> members = new ArrayList<>();
-        addresses.forEach((id, address) -> {
-            KeyPair keys = Certifier.newKeys();
-            X509Certificate certificate =
-                    Certifier.certify(Role.REPLICA, id.toString(), keys, authorityKeys.getPrivate());
-            byte[] voteKey = Certifier.newVoteKey();
-            byte[] publicVoteKey = scheme.signer(voteKey).publicPart();
-            members.add(new Member(id, address.host(), address.port(), Identity.linkKey(certificate), publicVoteKey));
-            unbound.put(id, genesis -> new Identity(genesis, certificate, keys.getPrivate(), voteKey));
-        });
-        X509Certificate root =
-                Certifier.certify(Role.AUTHORITY, Certifier.AUTHORITY_NAME, authorityKeys, authorityKeys.getPrivate());
-        View first = View.first(model, members).withServiceVersion(serviceVersion);
-        Genesis genesis = new Genesis(first, Identity.encoded(root), initialState.apply(first));
-        authority = new Identity(genesis, root, authorityKeys.getPrivate(), new byte[0]);
-        unbound.forEach((id, identity) -> replicas.put(id, identity.apply(genesis)));
+        plan.addresses()
+                .forEach((id, address) -> members.add(
+                        keys.computeIfAbsent(id, absent -> ReplicaKeys.fresh()).asMember(id, address)));
+        KeyPair own = Certifier.newKeys();
+        // It is part of the cluster's id, and so could not be renewed.
+        X509Certificate root = Certifier.certify(
+                Role.AUTHORITY, Certifier.AUTHORITY_NAME, own.getPublic(), own.getPrivate(), Certifier.NEVER);
+        View first = View.first(plan.model(), members).withServiceVersion(plan.serviceVersion());
+        Genesis genesis =
+                new Genesis(first, Identity.encoded(root), plan.initialState().apply(first));
+        authority = new Identity(genesis, root, own.getPrivate(), new byte[0]);
+        certifier = new Certifier(authority, plan.lifetime());
+        for (Map.Entry<Integer, ReplicaKeys> replica : keys.entrySet()) {
+            replicas.put(replica.getKey(), certifier.replica(replica.getKey(), replica.getValue()));
+        }
     }
 
     public Identity authority() {
@@ -69,6 +76,6 @@ public final class Issuer {
     }
 
     public Identity client(String name) {
-        return new Certifier(authority).client(name);
+        return certifier.client(name);
     }
 }

@@ -7,6 +7,7 @@ import io.quorate.chain.Limits;
 import io.quorate.chain.Open;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
+import io.quorate.crypto.CertifiedKey;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
 import java.util.ArrayList;
@@ -78,7 +79,7 @@ public final class BatchRules {
         if (bundle instanceof Open open) {
             Digest claim = open.claim();
             return ledger.sessionClaimedBy(claim) == null
-                    && ledger.admits(open.identity(), Digest.of(open.certificate()))
+                    && ledger.admits(open.identity(), CertifiedKey.of(open.certificate()))
                     && claims.add(claim);
         }
 

@@ -17,12 +17,12 @@ final class Identities {
 
     private final Map<String, Order> byName = new TreeMap<>();
 
-    boolean admits(String name, Digest certificate) {
+    boolean admits(String name, Digest key) {
         Order last = byName.get(name);
-        return last == null || (last.certificate().equals(certificate) && !certificate.equals(Digest.ZERO));
+        return last == null || (last.key().equals(key) && !key.equals(Digest.ZERO));
     }
 
-    /** The result is one byte: whether the name was known. If its certificate changed, the consumer is told. */
+    /** The result is one byte: whether the name was known. If its key changed, the consumer is told. */
     Result obey(Operation operation, byte[] payload, Consumer<String> onChanged) {
         Order order;
         try {

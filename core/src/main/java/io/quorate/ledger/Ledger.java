@@ -110,6 +110,10 @@ public final class Ledger {
         return weightBytes;
     }
 
+    public int sessionCount() {
+        return sessions.all().size();
+    }
+
     public @Nullable Session session(SessionId id) {
         return sessions.find(id);
     }
@@ -123,9 +127,9 @@ public final class Ledger {
         return sessions.find(claim);
     }
 
-    /** Whether the certificate with this digest, which the authority issued, still speaks for its name. */
-    public boolean admits(String identity, Digest certificate) {
-        return identities.admits(identity, certificate);
+    /** Whether the key with this digest, which the authority has certified, still speaks for its name. */
+    public boolean admits(String identity, Digest key) {
+        return identities.admits(identity, key);
     }
 
     public boolean hasRejoined(int replica, Digest nonce) {

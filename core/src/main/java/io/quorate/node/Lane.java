@@ -60,6 +60,10 @@ final class Lane {
         return true;
     }
 
+    long queuedBytes() {
+        return queuedBytes.get();
+    }
+
     private void account(Object sender, long change) {
         queuedBytes.addAndGet(change);
         bySender.merge(sender, change, (held, more) -> held + more == 0 ? null : held + more);

@@ -148,6 +148,15 @@ final class Pipeline implements Outlet, Execution.Listener {
         return position;
     }
 
+    Vitals vitals() {
+        return new Vitals(
+                ordering.outlook(),
+                executed.questions(),
+                host.storage().log().backlogBytes(),
+                executionLane.queuedBytes(),
+                archiveLane.queuedBytes());
+    }
+
     List<RoundTrip> roundTrips() {
         return roundTrips;
     }

@@ -39,6 +39,11 @@ public final class ReplicaNode {
 
         /** The replica is not in this view, and is to stop for good. */
         default void onRemoved(View view) {}
+
+        /** What the replica's status is to say when its logic has nothing to report. For any thread. */
+        default String note() {
+            return "";
+        }
     }
 
     private final Host host;
@@ -179,6 +184,11 @@ public final class ReplicaNode {
         });
     }
 
+    public Vitals vitals() {
+        Pipeline running = pipeline;
+        return running == null ? Vitals.NONE : running.vitals();
+    }
+
     /** For any thread. */
     public StatusReport status() {
         return status(0);
@@ -214,7 +224,9 @@ public final class ReplicaNode {
                 executed.instance(),
                 checkpoints.isEmpty() ? 0 : checkpoints.get(0).instance(),
                 serviceVersion,
-                starting ? "at its first start, it waits to hear from a quorum" : executed.note(),
+                starting
+                        ? "at its first start, it waits to hear from a quorum"
+                        : executed.note().isEmpty() ? parts.owner().note() : executed.note(),
                 running.evidence(),
                 running.repliesTentatively(),
                 running.roundTrips());

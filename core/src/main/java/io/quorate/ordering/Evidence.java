@@ -31,19 +31,20 @@ final class Evidence {
         return all;
     }
 
-    void onSuspected(Equivocation claim, View view) {
+    void onSuspected(int sender, Equivocation claim, View view) {
         if (byCulprit.containsKey(claim.culprit())) {
             return;
         }
         if (!claim.isProven(view, notary)) {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(sender);
             return;
         }
         byCulprit.put(claim.culprit(), claim);
         all = List.copyOf(byCulprit.values());
         host.count(Event.EQUIVOCATION);
         LOG.error(
-                "Replica {} has proof that replica {} is faulty, or runs twice: {}. The two votes: {}",
+                "Replica {} has proof that replica {} is faulty, or runs twice: {}. Look for a second copy of its"
+                        + " directory, and give it new keys with `quorate member replace`. The two votes: {}",
                 host.self(),
                 claim.culprit(),
                 claim.describe(),

@@ -11,6 +11,7 @@ import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
+import io.quorate.host.Probe;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
@@ -103,6 +104,17 @@ public final class Ordering {
         return participant == null ? List.of() : participant.roundTrips();
     }
 
+    /** What this replica has heard of the others, and what waits to be ordered. */
+    public Outlook outlook() {
+        return participant == null
+                ? new Outlook(peers.sightings(), 0, 0, waitingCallers.size())
+                : new Outlook(
+                        peers.sightings(),
+                        participant.pending().bytes(),
+                        participant.ledger().sessionCount(),
+                        participant.reception().connectionCount());
+    }
+
     public List<Equivocation> evidence() {
         return participant == null ? List.of() : participant.evidence();
     }
@@ -131,7 +143,7 @@ public final class Ordering {
 
     public void onPeerMessage(int peer, Message message) {
         if (!peers.contains(peer)) {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(peer);
             return;
         }
         long before = rejections;
@@ -230,7 +242,7 @@ public final class Ordering {
                     .reply(caller, new TransferMessage.Views(ledger.views().after(fetch.known())));
             participant.reception().remind(caller, ledger);
         } else {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(Probe.CLIENTS);
         }
     }
 
@@ -316,6 +328,9 @@ public final class Ordering {
 
     private void reportLoss(String reason) {
         host.count(Event.LOST_VOTES);
-        LOG.warn("Replica {} will catch up and rejoin before it votes: {}", host.self(), reason);
+        LOG.warn(
+                "Replica {} will catch up and rejoin before it votes, and counts as a fault until then: {}",
+                host.self(),
+                reason);
     }
 }

@@ -9,6 +9,7 @@ import io.quorate.chain.Notary;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
+import io.quorate.host.Probe;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage.Read;
@@ -118,7 +119,7 @@ final class Participant implements LeaderChange.Context {
     }
 
     private void onSuspected(Equivocation claim) {
-        evidence.onSuspected(claim, ledger.view());
+        evidence.onSuspected(claim.culprit(), claim, ledger.view());
     }
 
     Position position() {
@@ -143,13 +144,13 @@ final class Participant implements LeaderChange.Context {
             peers.onActivity(peer, proposal.header().instance());
             consensus.onPropose(peer, proposal);
         } else if (message instanceof PeerMessage.Stops stops) {
-            term.onStops(stops.certificate());
+            term.onStops(peer, stops.certificate());
         } else if (message instanceof PeerMessage.StopData report) {
             term.onStopData(peer, report);
         } else if (message instanceof PeerMessage.Sync sync) {
             term.onSync(peer, sync);
         } else if (message instanceof PeerMessage.History history) {
-            consensus.onProof(history.decision());
+            consensus.onProof(peer, history.decision());
         } else if (message instanceof PeerMessage.Forward forward) {
             pending.onForwarded(peer, forward.bundle());
         } else if (message instanceof PeerMessage.FetchBatch fetch) {
@@ -167,7 +168,7 @@ final class Participant implements LeaderChange.Context {
         } else if (message instanceof PeerMessage.Testimony testimony) {
             consensus.onTestimony(testimony.vote());
         } else if (message instanceof PeerMessage.Accusation accusation) {
-            onSuspected(accusation.proof());
+            evidence.onSuspected(peer, accusation.proof(), ledger.view());
         } else if (message instanceof TransferMessage.Decisions page) {
             catchUp.onDecisions(peer, page);
             fetch();
@@ -181,7 +182,7 @@ final class Participant implements LeaderChange.Context {
                 consensus.onBallot(peer, ballot);
             }
             case STOP -> term.onStop(peer, ballot);
-            case STOPDATA -> host.count(Event.REJECTED_MESSAGE);
+            case STOPDATA -> host.reject(peer);
         }
     }
 
@@ -298,6 +299,7 @@ final class Participant implements LeaderChange.Context {
             }
             decision = new Decision(batch, certificate);
             catchUp.onDecidedByVotes();
+            host.probe().end(Probe.Stage.AGREEMENT);
         }
         consensus.onDecided(decision.certificate());
         watch.onDecided(decision.batch());
@@ -305,6 +307,7 @@ final class Participant implements LeaderChange.Context {
         ledger.apply(decision.batch(), reception);
         ledger.certify(decision);
         journal.decide(decision);
+        host.probe().onDecided(decision.batch());
         pending.onDecided(decision.batch());
         moveOn(before, decision.certificate(), decision.batch());
         return true;

@@ -7,6 +7,7 @@ import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.Standing;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -82,6 +83,13 @@ final class Peers {
 
     List<Integer> where(Predicate<Peer> test) {
         return peers.keySet().stream().filter(id -> test.test(get(id))).toList();
+    }
+
+    List<Outlook.Sighting> sightings() {
+        List<Outlook.Sighting> sightings = new ArrayList<>();
+        peers.forEach((id, peer) ->
+                sightings.add(new Outlook.Sighting(id, peer.position == null ? null : peer.standing(), peer.decided)));
+        return sightings;
     }
 
     void onLink(int id, boolean up) {

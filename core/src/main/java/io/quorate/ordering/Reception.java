@@ -11,6 +11,7 @@ import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
+import io.quorate.host.Probe;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.ledger.Ledger;
 import io.quorate.ledger.Session;
@@ -75,7 +76,7 @@ final class Reception implements Ledger.Listener {
     void remind(Caller caller, Ledger ledger) {
         Connection connection = connections.get(caller);
         if (connection != null) {
-            connection.admitted = ledger.admits(caller.identity(), caller.certificate());
+            connection.admitted = ledger.admits(caller.identity(), caller.key());
             ReplicaSettings own = host.settings();
             host.network()
                     .reply(
@@ -183,7 +184,7 @@ final class Reception implements Ledger.Listener {
             pending.onSubmitted(submit.bundle());
             remind(caller, ledger);
         } else {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(Probe.CLIENTS);
         }
         if (!news) {
             charge(caller, connection, submit);
@@ -253,12 +254,16 @@ final class Reception implements Ledger.Listener {
         }
     }
 
+    int connectionCount() {
+        return connections.size();
+    }
+
     private @Nullable Session sessionOf(Caller caller, SessionId id, Ledger ledger) {
         Session session = ledger.session(id);
         if (session == null) {
             host.network().reply(caller, new Expired(id));
         } else if (!session.identity().equals(caller.identity())) {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(Probe.CLIENTS);
             return null;
         }
         return session;

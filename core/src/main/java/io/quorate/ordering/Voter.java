@@ -6,8 +6,8 @@ import io.quorate.chain.Certificate;
 import io.quorate.chain.Lock;
 import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
-import io.quorate.host.Event;
 import io.quorate.host.Host;
+import io.quorate.host.Probe;
 import io.quorate.ledger.BatchRules;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.View;
@@ -167,7 +167,7 @@ final class Voter {
         if (objection == null) {
             write(ledger.view(), term.regency(), batch);
         } else {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(term.leader());
             LOG.warn("Replica {} refuses leader {}'s {}: {}", host.self(), term.leader(), batch.header(), objection);
         }
     }
@@ -193,6 +193,7 @@ final class Voter {
     }
 
     private void write(View view, long regency, Batch batch) {
+        host.probe().begin(Probe.Stage.AGREEMENT);
         Subject subject = new Subject(Subject.Kind.WRITE, view.number(), regency, batch.instance(), batch.digest());
         if (view.quorum().byzantine()) {
             journal.propose(batch);

@@ -12,18 +12,21 @@ import io.quorate.ReplicaStatus;
 import io.quorate.chain.Change;
 import io.quorate.chain.Order;
 import io.quorate.crypto.Digest;
-import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.crypto.Signer;
 import io.quorate.identity.Certifier;
 import io.quorate.identity.CredentialsFile;
 import io.quorate.identity.Identity;
+import io.quorate.identity.KeysText;
 import io.quorate.identity.Pem;
+import io.quorate.identity.ReplicaKeys;
 import io.quorate.membership.Amendment;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.settings.Address;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -67,7 +70,7 @@ final class Administration implements Administrator {
     }
 
     private void admit(Identity identity) {
-        var unused = client.order(new Order(identity.name(), Digest.of(Identity.encoded(identity.certificate()))));
+        var unused = client.order(new Order(identity.name(), Identity.linkKey(identity.certificate())));
     }
 
     @Override
@@ -91,12 +94,37 @@ final class Administration implements Administrator {
     }
 
     @Override
+    public Credentials renew(Credentials credentials) {
+        return Pem.encode(certifier.renew(Pem.decode(credentials, "The credentials")));
+    }
+
+    @Override
+    public Instant renew(Path directory) {
+        Identity renewed = certifier.renew(CredentialsFile.read(directory));
+        try {
+            CredentialsFile.renew(directory, renewed);
+        } catch (IOException | UncheckedIOException e) {
+            throw new ConfigurationException(directory + " cannot be written: " + e, e);
+        }
+        return renewed.expiry();
+    }
+
+    @Override
     public Credentials addReplica(int id, String host, int port) {
+        return add(id, host, port, ReplicaKeys.fresh());
+    }
+
+    @Override
+    public Credentials addReplica(int id, String host, int port, String publicKeys) {
+        return add(id, host, port, KeysText.publicKeys(publicKeys, "The keys of replica " + id));
+    }
+
+    private Credentials add(int id, String host, int port, ReplicaKeys keys) {
         if (id < 0) {
             throw new ConfigurationException("A replica's id cannot be negative, as " + id + " is.");
         }
-        Identity identity = certifier.replica(id);
-        Member newcomer = identity.asMember(id, Address.advertised(id, host, port), new Ed25519Scheme());
+        Identity identity = certifier.replica(id, keys);
+        Member newcomer = keys.asMember(id, Address.advertised(id, host, port));
         return Pem.encode(identity.startingFrom(amend((view, status) -> {
             boolean taken = status.replicas().stream()
                     .anyMatch(row -> row.id() == id && (row.hasVote() || row.state() != ReplicaStatus.State.DOWN));
@@ -109,11 +137,19 @@ final class Administration implements Administrator {
 
     @Override
     public Credentials replaceReplica(int id) {
-        Identity identity = certifier.replica(id);
+        return replace(id, ReplicaKeys.fresh());
+    }
+
+    @Override
+    public Credentials replaceReplica(int id, String publicKeys) {
+        return replace(id, KeysText.publicKeys(publicKeys, "The keys of replica " + id));
+    }
+
+    private Credentials replace(int id, ReplicaKeys keys) {
+        Identity identity = certifier.replica(id, keys);
         return Pem.encode(identity.startingFrom(amend((view, status) -> {
             Member old = existing(view, id);
-            return new Amendment.Enlist(
-                    identity.asMember(id, new Address(old.host(), old.port()), new Ed25519Scheme()));
+            return new Amendment.Enlist(keys.asMember(id, new Address(old.host(), old.port())));
         })));
     }
 

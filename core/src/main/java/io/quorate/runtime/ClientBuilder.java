@@ -68,7 +68,7 @@ public final class ClientBuilder implements Client.Builder {
     @Override
     public Administrator administer() {
         Identity authority = sources.identity(Role.AUTHORITY);
-        Certifier certifier = new Certifier(authority);
+        Certifier certifier = new Certifier(authority, sources.settings().get(Table.CERTIFICATE_LIFETIME));
         Identity identity = certifier.administrator().startingFrom(authority.view());
         return new Administration(certifier, connect(identity), identity.signer());
     }

@@ -10,6 +10,7 @@ import io.quorate.client.ClientSettings;
 import io.quorate.client.Links;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Clock;
+import io.quorate.identity.Expiry;
 import io.quorate.identity.Identity;
 import io.quorate.membership.Genesis;
 import io.quorate.membership.View;
@@ -49,6 +50,7 @@ final class ClientEngine {
     private final Gathering gathering = new Gathering();
     private final AtomicLong inquiryIds = new AtomicLong();
     private final Inquiries inquiries;
+    private final Expiry expiry;
     private volatile long session;
     private volatile @Nullable Digest clusterId;
     private long searchMillis;
@@ -64,7 +66,8 @@ final class ClientEngine {
     ClientEngine(Platform platform, Identity identity, ClientSettings settings, Finder finder) {
         this.finder = finder;
         genesis = identity.genesis();
-        reach = new Reach(view(), finder::explanation);
+        expiry = Expiry.of(identity);
+        reach = new Reach(view(), () -> finder.explanation() + (expiry.hasPassed() ? " " + expiry.warning() : ""));
         completions = new Completions(reach);
         transport = new ClientTransport(platform, identity, settings.maxRequestBytes(), new Arrivals());
         inquiries = new Inquiries(transport);
@@ -77,6 +80,8 @@ final class ClientEngine {
         searchMillis = now() + SEARCH_MILLIS / 4;
         transport.loop().execute(() -> transport.link(view().everyone()));
         transport.loop().every(ClientNode.TICK_MILLIS, () -> input(this::onTick));
+        expiry.announce();
+        transport.loop().every(Expiry.REPEAT_MILLIS, expiry::announce);
     }
 
     private void onTick() {

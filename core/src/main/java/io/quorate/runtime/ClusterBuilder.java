@@ -6,10 +6,12 @@ import io.quorate.Cluster;
 import io.quorate.ConfigurationException;
 import io.quorate.FaultModel;
 import io.quorate.Progress;
-import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.identity.Issuer;
+import io.quorate.identity.KeysText;
+import io.quorate.identity.ReplicaKeys;
 import io.quorate.membership.View;
 import io.quorate.settings.Address;
+import io.quorate.settings.Environment;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
 import io.quorate.settings.Table;
@@ -21,8 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** The implementation of {@link Cluster.Builder}. */
 public final class ClusterBuilder implements Cluster.Builder {
     private final Map<Integer, Address> addresses = new TreeMap<>();
+    private final Map<Integer, ReplicaKeys> ownKeys = new TreeMap<>();
     private FaultModel model = FaultModel.BYZANTINE;
-    private Settings settings = Settings.none(Setting.Scope.BOTH);
+    private Settings settings = Environment.read(Setting.Scope.BOTH);
 
     private int serviceVersion = 1;
     private @Nullable Path backup;
@@ -41,6 +44,17 @@ public final class ClusterBuilder implements Cluster.Builder {
             throw new ConfigurationException("Replica " + id + " cannot share " + address + " with another replica.");
         }
         addresses.put(id, address);
+        return this;
+    }
+
+    @Override
+    public Cluster.Builder replica(int id, String host, int port, String publicKeys) {
+        ReplicaKeys keys = KeysText.publicKeys(publicKeys, "The keys of replica " + id);
+        if (ownKeys.values().stream().anyMatch(keys::sharesOneWith)) {
+            throw new ConfigurationException("Replica " + id + " has a key of another replica's; each needs its own.");
+        }
+        replica(id, host, port);
+        ownKeys.put(id, keys);
         return this;
     }
 
@@ -99,12 +113,13 @@ public final class ClusterBuilder implements Cluster.Builder {
         Restoration restoration = backup == null ? null : new Restoration(backup, progress);
         return new NewCluster(
                 settings.consistent(),
-                new Issuer(
+                new Issuer(new Issuer.Plan(
                         model,
                         addresses,
-                        new Ed25519Scheme(),
+                        ownKeys,
+                        settings.get(Table.CERTIFICATE_LIFETIME),
                         restoration == null ? serviceVersion : restoration.serviceVersion(),
-                        first -> restoration == null ? null : restoration.bindTo(first)),
+                        first -> restoration == null ? null : restoration.bindTo(first))),
                 restoration);
     }
 }

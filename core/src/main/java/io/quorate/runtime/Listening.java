@@ -6,10 +6,15 @@ import io.quorate.settings.Settings;
 import io.quorate.settings.Table;
 import java.util.Optional;
 
-/** Where a replica listens: at the address that its view gives it, but for what its settings say. */
-record Listening(Address listen, Optional<Address> http) {
+/**
+ * Where a replica listens: at the address that its view gives it, but for what its settings say.
+ *
+ * @param httpAsked whether somebody has set {@code http.listen}, and so relies on it
+ */
+record Listening(Address listen, Optional<Address> http, boolean httpAsked) {
     static Listening of(Settings settings) {
-        return new Listening(settings.get(Table.LISTEN), settings.get(Table.HTTP_LISTEN));
+        return new Listening(
+                settings.get(Table.LISTEN), settings.get(Table.HTTP_LISTEN), settings.has(Table.HTTP_LISTEN));
     }
 
     Address forPeers(Member self) {
@@ -17,7 +22,7 @@ record Listening(Address listen, Optional<Address> http) {
     }
 
     Optional<Address> forHttp(Member self) {
-        return http.map(given -> filled(given, self.host(), forPeers(self).port() + 1));
+        return http.map(given -> filled(given, Address.LOOPBACK, forPeers(self).port() + 1));
     }
 
     private static Address filled(Address given, String host, int port) {

@@ -7,6 +7,7 @@ import io.quorate.identity.CredentialsFile;
 import io.quorate.identity.Identity;
 import io.quorate.identity.Issuer;
 import io.quorate.identity.Pem;
+import io.quorate.scratch.Trees;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
 import io.quorate.settings.SettingsFile;
@@ -16,9 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster's fresh keys, and the directories made from them. */
@@ -100,10 +99,8 @@ final class NewCluster implements Cluster {
 
     /** Half a cluster would be of no use, and would block the next try. */
     static void remove(Path tree, Exception cause) {
-        try (Stream<Path> paths = Files.walk(tree)) {
-            for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(path);
-            }
+        try {
+            Trees.delete(tree);
         } catch (IOException e) {
             cause.addSuppressed(e);
         }

@@ -15,6 +15,7 @@ import io.quorate.maintenance.Findings;
 import io.quorate.maintenance.StoppedReplica;
 import io.quorate.membership.Member;
 import io.quorate.runtime.StopRecord.Stop;
+import io.quorate.settings.Environment;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
 import io.quorate.settings.SettingsFile;
@@ -144,7 +145,8 @@ public final class Offline implements Maintenance {
 
     private static StoppedReplica locate(Path directory) {
         Identity identity = CredentialsFile.read(directory).as(Role.REPLICA);
-        Settings settings = SettingsFile.read(directory, Setting.Scope.REPLICA);
+        Settings settings = SettingsFile.read(directory, Setting.Scope.REPLICA)
+                .overriddenBy(Environment.read(Setting.Scope.REPLICA));
         if (settings.memoryOnly()) {
             throw new ConfigurationException(directory + " has log.mode=memory, so it holds no data.");
         }

@@ -2,6 +2,7 @@ package io.quorate.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
 import io.quorate.Replica;
@@ -10,6 +11,9 @@ import io.quorate.crypto.SignatureScheme;
 import io.quorate.execution.TransferProvider;
 import io.quorate.identity.CredentialsFile;
 import io.quorate.identity.Identity;
+import io.quorate.identity.KeysText;
+import io.quorate.identity.OwnKeys;
+import io.quorate.identity.ReplicaKeys;
 import io.quorate.identity.Role;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
@@ -25,6 +29,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.security.KeyStore;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,6 +42,8 @@ public final class ReplicaBuilder implements Replica.Builder {
     private final Sources sources = new Sources(Setting.Scope.REPLICA);
     private final SignatureScheme scheme = Acceleration.scheme();
     private @Nullable Path data;
+    private @Nullable ReplicaKeys stored;
+    private @Nullable MeterRegistry registry;
 
     /** For {@link java.util.ServiceLoader}. */
     public ReplicaBuilder() {}
@@ -50,6 +57,26 @@ public final class ReplicaBuilder implements Replica.Builder {
     @Override
     public Replica.Builder credentials(Credentials credentials) {
         sources.credentials(credentials);
+        return this;
+    }
+
+    @Override
+    public Replica.Builder keyStore(KeyStore store, char[] password) {
+        stored = OwnKeys.from(requireNonNull(store, "store"), requireNonNull(password, "password"));
+        return this;
+    }
+
+    @Override
+    public String publicKeys() {
+        Settings settings = sources.settings();
+        boolean isNew =
+                stored == null && !settings.has(Table.KEYS_PASSWORD_FILE) && Files.notExists(keysFile(settings));
+        return KeysText.encode((isNew ? OwnKeys.create(keysFile(settings)) : ownKeys(settings)).publicPart());
+    }
+
+    @Override
+    public Replica.Builder meterRegistry(MeterRegistry given) {
+        registry = requireNonNull(given, "registry");
         return this;
     }
 
@@ -104,8 +131,8 @@ public final class ReplicaBuilder implements Replica.Builder {
     }
 
     private Replica launch(Service service) {
-        Identity identity = sources.identity(Role.REPLICA);
         Settings settings = sources.settings().consistent();
+        Identity identity = withKeys(sources.identity(Role.REPLICA), settings);
         Member self = identity.member(scheme);
         Supplier<Storage> storage = storage(identity, self, settings);
         TransferProvider transfers = Providers.transfers();
@@ -124,7 +151,7 @@ public final class ReplicaBuilder implements Replica.Builder {
                 identity.startingFrom(view),
                 scheme,
                 settings.forReplica().skipping(skipped),
-                new RunningReplica.Surroundings(Listening.of(settings), stops, viewFile));
+                new RunningReplica.Surroundings(Listening.of(settings), stops, viewFile, registry));
         replica.start(storage, transfers, service);
         return replica;
     }
@@ -152,6 +179,41 @@ public final class ReplicaBuilder implements Replica.Builder {
             NewCluster.remove(draft, e);
             throw new ConfigurationException(directory + " cannot be written: " + e, e);
         }
+    }
+
+    private Identity withKeys(Identity identity, Settings settings) {
+        if (identity.hasKeys()) {
+            if (stored != null) {
+                throw new ConfigurationException(
+                        "The credentials of " + identity + " hold keys of their own, so the key"
+                                + " store would go unused. Have them issued for its public keys.");
+            }
+            return identity;
+        }
+        if (stored == null && Files.notExists(keysFile(settings))) {
+            throw new ConfigurationException(
+                    "The credentials of " + identity + " hold no private keys, and there is no " + keysFile(settings)
+                            + ". Set keys.file to the file that `quorate keys` made on this host.");
+        }
+        return identity.with(
+                ownKeys(settings), stored == null ? keysFile(settings).toString() : "the key store");
+    }
+
+    private ReplicaKeys ownKeys(Settings settings) {
+        return stored != null
+                ? stored
+                : OwnKeys.read(
+                        keysFile(settings),
+                        settings.get(Table.KEYS_PASSWORD_FILE).map(this::beside).orElse(null));
+    }
+
+    private Path keysFile(Settings settings) {
+        return beside(settings.get(Table.KEYS_FILE));
+    }
+
+    private Path beside(Path file) {
+        Path base = sources.directory() == null ? data : sources.directory();
+        return base == null ? file : base.resolve(file);
     }
 
     /** Checks all that can be checked now, and leaves the disk alone until the result is asked for. */

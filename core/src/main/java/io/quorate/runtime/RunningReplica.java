@@ -2,26 +2,29 @@ package io.quorate.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import io.quorate.ConfigurationException;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
 import io.quorate.Service;
 import io.quorate.chain.ViewChain;
-import io.quorate.chain.ViewPage;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.execution.TransferProvider;
 import io.quorate.host.Caller;
+import io.quorate.host.Clock;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.host.Keys;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.identity.ClientAuthority;
+import io.quorate.identity.Expiry;
 import io.quorate.identity.Identity;
 import io.quorate.membership.KnownView;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
+import io.quorate.monitor.Monitor;
 import io.quorate.node.Lanes;
 import io.quorate.node.ReplicaNode;
 import io.quorate.settings.Address;
@@ -33,8 +36,6 @@ import io.quorate.transport.WebServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -57,6 +58,9 @@ final class RunningReplica implements Replica {
     private final ReplicaTransport transport;
     private final Lane execution;
     private final Lane archive;
+    private final Clock clock = new SystemClock();
+    private final Monitor monitor;
+    private final Expiry expiry;
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private volatile @Nullable Storage storage;
     private volatile @Nullable ReplicaNode node;
@@ -72,8 +76,12 @@ final class RunningReplica implements Replica {
 
     private volatile @Nullable Address bound;
 
-    /** Where a replica listens, and the small files that it keeps beside its data. */
-    record Surroundings(Listening listening, StopRecord stops, ViewFile viewFile) {}
+    /** Where a replica listens, the small files that it keeps beside its data, and where else its meters go. */
+    record Surroundings(
+            Listening listening,
+            StopRecord stops,
+            ViewFile viewFile,
+            @Nullable MeterRegistry registry) {}
 
     RunningReplica(Identity identity, SignatureScheme scheme, ReplicaSettings settings, Surroundings surroundings) {
         this.listed = identity.member(scheme);
@@ -84,6 +92,9 @@ final class RunningReplica implements Replica {
         this.surroundings = surroundings;
         this.known = new KnownView(identity.view());
         this.name = "quorate-replica-" + self;
+        this.expiry = Expiry.of(identity);
+        this.monitor = new Monitor(
+                identity, self, clock, surroundings.listening().http().isPresent(), surroundings.registry());
         this.execution = new Lane(name + "-execution", false, this::stop);
         this.archive = new Lane(name + "-archive", false, this::stop);
         this.transport = new ReplicaTransport(
@@ -94,12 +105,20 @@ final class RunningReplica implements Replica {
     void start(Supplier<Storage> opener, TransferProvider transfers, Service service) {
         try {
             bind();
-            serveWeb();
-            Storage opened = opener.get();
+            web = Site.open(surroundings.listening(), listed, known.get(), monitor.routes(), this::views);
+            Storage opened = monitor.timing(opener.get());
             storage = opened;
             surroundings.stops().onStart(opened.log().recovered().reached());
             Host host = new Host(
-                    keys, known, settings, new SystemClock(), new SecureRandom(), transport, opened, this::count);
+                    keys,
+                    known,
+                    settings,
+                    clock,
+                    new SecureRandom(),
+                    transport,
+                    opened,
+                    monitor::count,
+                    monitor.probe());
             node = new ReplicaNode(
                     host, service, new Lanes(transport.loop(), execution, archive), transfers, new Ownership());
         } catch (RuntimeException | Error e) {
@@ -108,7 +127,9 @@ final class RunningReplica implements Replica {
         }
         started = service;
         transport.loop().execute(() -> step(ReplicaNode::start));
-        transport.loop().every(ReplicaNode.TICK_MILLIS, () -> step(ReplicaNode::onTick));
+        transport.loop().every(ReplicaNode.TICK_MILLIS, () -> step(this::onTick));
+        expiry.announce();
+        transport.loop().every(Expiry.REPEAT_MILLIS, expiry::announce);
         transport.open();
     }
 
@@ -118,21 +139,14 @@ final class RunningReplica implements Replica {
         bound = address;
     }
 
-    private void serveWeb() {
-        surroundings.listening().forHttp(listed).ifPresent(address -> {
-            web = new WebServer(Platform.best(), name + "-http", address, Map.of("/view", this::viewPage));
-            LOG.info("Replica {} serves http://{}/view", keys.self(), address);
-        });
+    private @Nullable ViewChain views() {
+        ReplicaNode running = node;
+        return running == null ? null : running.views();
     }
 
-    private WebServer.Page viewPage(Map<String, List<String>> parameters) {
-        long after =
-                Long.parseLong(parameters.getOrDefault("after", List.of("0")).get(0));
-        ReplicaNode running = node;
-        ViewChain views = running == null ? null : running.views();
-        return views == null
-                ? new WebServer.Page(503, "The replica is starting.\n")
-                : new WebServer.Page(200, ViewPage.write(views, after));
+    private void onTick(ReplicaNode running) {
+        running.onTick();
+        monitor.onTick(running, known.get());
     }
 
     /** On the archive's lane, since it waits for the disk and for the port. */
@@ -211,7 +225,8 @@ final class RunningReplica implements Replica {
 
     private void release(@Nullable Throwable failure) {
         try (Storage closedLast = storage;
-                WebServer closedNext = web) {
+                Monitor closedThen = monitor;
+                WebServer closedFirst = web) {
             transport.close();
             execution.close(SERVICE_MILLIS);
             archive.close(SERVICE_MILLIS);
@@ -232,10 +247,6 @@ final class RunningReplica implements Replica {
         }
     }
 
-    private void count(Event event) {
-        LOG.trace("Replica {} counts {}", keys.self(), event);
-    }
-
     /** What the node throws is a broken invariant of ours, and must not pass for the fault of a connection. */
     private void step(Consumer<ReplicaNode> input) {
         try {
@@ -249,6 +260,11 @@ final class RunningReplica implements Replica {
         @Override
         public void onFailure(Throwable cause) {
             stop(cause);
+        }
+
+        @Override
+        public String note() {
+            return expiry.warning();
         }
 
         @Override
@@ -273,6 +289,12 @@ final class RunningReplica implements Replica {
         @Override
         public void onPeerMessage(int replica, Message message) {
             step(running -> running.onPeerMessage(replica, message));
+        }
+
+        @Override
+        public void onMalformed(int sender) {
+            monitor.count(Event.REJECTED_MESSAGE);
+            monitor.probe().onRejected(sender);
         }
 
         @Override

@@ -10,6 +10,7 @@ import io.quorate.identity.Pem;
 import io.quorate.identity.Role;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
+import io.quorate.settings.Environment;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
 import io.quorate.settings.SettingsFile;
@@ -17,15 +18,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Where a replica or client takes its identity and settings from: a directory, and what a builder sets over it. */
+/** Where a replica or client takes its identity and settings from: a directory, the environment over that, and a builder over both. */
 final class Sources {
     private final Setting.Scope scope;
+    private final Settings environment;
     private Settings overrides;
     private @Nullable Path directory;
     private @Nullable Credentials credentials;
 
     Sources(Setting.Scope scope) {
         this.scope = scope;
+        this.environment = Environment.read(scope);
         this.overrides = Settings.none(scope);
     }
 
@@ -47,7 +50,7 @@ final class Sources {
     }
 
     Settings settings() {
-        return stored().overriddenBy(overrides);
+        return stored().overriddenBy(environment).overriddenBy(overrides);
     }
 
     /** For a newcomer, to which the directory is only a model. */

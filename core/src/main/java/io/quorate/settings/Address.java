@@ -5,8 +5,10 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Where to listen. An empty host or a port of 0 stands for the advertised one. */
+/** Where to listen. An empty host or a port of 0 stands for the default. */
 public record Address(String host, int port) {
+    public static final String LOOPBACK = "127.0.0.1";
+
     private static final Pattern HOST =
             Pattern.compile("[A-Za-z0-9_][A-Za-z0-9._-]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*(%[\\w.-]+)?");
     private static final Pattern FORM = Pattern.compile("(?:\\[(.+)]|([^:]*))(?::(\\d{1,5}))?");

@@ -103,7 +103,12 @@ public final class Settings {
                     + (alone && own.port() != 0 ? ":" + own.port() : "");
         };
         rest.computeIfPresent(Table.LISTEN.name(), (name, text) -> shared.apply(get(Table.LISTEN)));
-        get(Table.HTTP_LISTEN).ifPresent(own -> rest.put(Table.HTTP_LISTEN.name(), shared.apply(own)));
+        if (has(Table.HTTP_LISTEN)) {
+            get(Table.HTTP_LISTEN)
+                    .ifPresent(own -> rest.put(
+                            Table.HTTP_LISTEN.name(),
+                            shared.apply(own.host().isEmpty() ? new Address(Address.LOOPBACK, own.port()) : own)));
+        }
         return new Settings(scope, rest);
     }
 

@@ -10,13 +10,11 @@ import io.quorate.chain.Limits;
 import io.quorate.host.ReplicaSettings;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.Comparator;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /** Every setting, with its form, range and default. */
 public final class Table {
@@ -72,7 +70,15 @@ public final class Table {
             "http.listen",
             REPLICA,
             text -> text.equalsIgnoreCase("off") ? Optional.empty() : Optional.of(Address.parse(text)),
-            Optional.empty());
+            Optional.of(new Address("", 0)));
+    public static final Setting<Path> KEYS_FILE = new Setting<>("keys.file", REPLICA, Table::path, Path.of("keys.pem"));
+    public static final Setting<Optional<Path>> KEYS_PASSWORD_FILE =
+            new Setting<>("keys.password-file", REPLICA, text -> Optional.of(path(text)), Optional.empty());
+    public static final Setting<Duration> CERTIFICATE_LIFETIME = new Setting<>(
+            "certificate.lifetime",
+            CLIENT,
+            Units.MILLIS.between("1s", "36500d").andThen(Duration::ofMillis),
+            Duration.ofDays(3650));
     public static final Setting<Lookups> LOOKUP = new Setting<>("lookup", CLIENT, Lookups::parse, Lookups.NONE);
     public static final Setting<Long> SESSION_TIMEOUT = new Setting<>(
             "session.timeout",
@@ -91,6 +97,9 @@ public final class Table {
             new Setting<>("sql.password-env", REPLICA, Function.identity(), ""),
             LISTEN,
             HTTP_LISTEN,
+            KEYS_FILE,
+            KEYS_PASSWORD_FILE,
+            CERTIFICATE_LIFETIME,
             LOOKUP,
             LOG_MODE,
             LOG_DIR,
@@ -118,23 +127,9 @@ public final class Table {
             }
         }
         String shown = name.substring(0, Math.min(name.length(), 80));
-        Setting<?> nearest = Collections.min(ALL, Comparator.comparingInt(other -> distance(shown, other.name())));
+        String nearest = Spelling.nearest(shown, ALL.stream().map(Setting::name).toList());
         throw new ConfigurationException(
-                "The setting '" + Text.printable(shown) + "' is unknown; the nearest is " + nearest.name() + ".");
-    }
-
-    /** How many letters must be added, dropped or changed to turn one word into the other. */
-    private static int distance(String from, String to) {
-        int[] row = IntStream.rangeClosed(0, to.length()).toArray();
-        for (int i = 0; i < from.length(); i++) {
-            int diagonal = row[0]++;
-            for (int j = 0; j < to.length(); j++) {
-                int changed = diagonal + (from.charAt(i) == to.charAt(j) ? 0 : 1);
-                diagonal = row[j + 1];
-                row[j + 1] = Math.min(changed, Math.min(row[j], diagonal) + 1);
-            }
-        }
-        return row[to.length()];
+                "The setting '" + Text.printable(shown) + "' is unknown; the nearest is " + nearest + ".");
     }
 
     private static String oneOf(String text, String... words) {

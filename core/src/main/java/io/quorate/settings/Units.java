@@ -24,12 +24,18 @@ enum Units {
                     "gb", 1_000_000_000L,
                     "tb", 1_000_000_000_000L)),
     MILLIS(
-            "a duration with its unit, such as 500ms, 10s, 5m or 1h",
+            "a duration with its unit, such as 500ms, 10s, 5m, 1h or 90d",
             Map.of(
-                    "ms|millis|milliseconds?", 1L,
-                    "s|secs?|seconds?", 1_000L,
-                    "m|mins?|minutes?", 60_000L,
-                    "h|hours?", 3_600_000L));
+                    "ms|millis|milliseconds?",
+                    1L,
+                    "s|secs?|seconds?",
+                    1_000L,
+                    "m|mins?|minutes?",
+                    60_000L,
+                    "h|hours?",
+                    3_600_000L,
+                    "d|days?",
+                    86_400_000L));
 
     /** Digits may be grouped by underscores. Commas, and three decimals, mean different things in different places. */
     private static final Pattern FORM = Pattern.compile("\\+?(\\d[\\d_]{0,30}(?:\\.\\d{1,2})?)\\h*([a-z]*)");

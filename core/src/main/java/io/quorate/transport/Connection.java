@@ -179,6 +179,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
         } else {
             LOG.warn("Dropped the connection with {}: {}", name, Text.printable(cause.toString()));
         }
+        if (cause instanceof MalformedException) {
+            endpoint.onMalformed();
+        }
         abort();
     }
 

@@ -11,5 +11,8 @@ interface Endpoint {
 
     void onMessage(Connection connection, Message message);
 
+    /** The other end has sent what is no message, and is about to be dropped. This is called on its connection's loop. */
+    default void onMalformed() {}
+
     void onClosed(Connection connection);
 }

@@ -16,6 +16,8 @@ final class Link implements Endpoint {
         void onMessage(int replica, Message message);
 
         void onLink(int replica, boolean up);
+
+        default void onMalformed(int replica) {}
     }
 
     private final Listener listener;
@@ -119,5 +121,10 @@ final class Link implements Endpoint {
             current = null;
             listener.onLink(member.id(), false);
         }
+    }
+
+    @Override
+    public void onMalformed() {
+        listener.onMalformed(member().id());
     }
 }

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.quorate.ConfigurationException;
-import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.host.Network;
+import io.quorate.host.Probe;
 import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.Identity;
 import io.quorate.membership.Member;
@@ -36,6 +36,9 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     /** Hears what arrives, on the {@link #loop}. */
     public interface Listener {
         void onPeerMessage(int replica, Message message);
+
+        /** A replica, or one of {@link Probe#CLIENTS}, has sent what is no message. From any thread. */
+        default void onMalformed(int sender) {}
 
         /** Tells of the connection that orders, and not the one for bulk. */
         void onPeerLink(int replica, boolean up);
@@ -206,8 +209,8 @@ public final class ReplicaTransport implements Network, AutoCloseable {
             return introductions.admit(channel, loop, peer);
         }
         if (purpose == Hello.Purpose.CLIENT) {
-            Caller caller = new Caller(
-                    nextCaller.incrementAndGet(), station.trust().clientOf(peer), Digest.of(peer.getEncoded()));
+            Caller caller =
+                    new Caller(nextCaller.incrementAndGet(), station.trust().clientOf(peer), Identity.linkKey(peer));
             if (!seats.hasRoomFor(caller.identity())) {
                 throw new Refusal("the limit of " + CLIENTS + " clients is reached");
             }
@@ -242,6 +245,11 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         }
 
         @Override
+        public void onMalformed(int replica) {
+            listener.onMalformed(replica);
+        }
+
+        @Override
         public void onLink(int replica, boolean up) {
             if (orders && !station.isClosing()) {
                 LOG.info("Replica {}'s link with replica {} is {}", self, replica, up ? "up" : "down");
@@ -258,6 +266,11 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
         ClientLink(Caller caller) {
             this.caller = caller;
+        }
+
+        @Override
+        public void onMalformed() {
+            listener.onMalformed(Probe.CLIENTS);
         }
 
         @Override

@@ -7,6 +7,7 @@ import io.quorate.membership.Member;
 import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -44,13 +45,27 @@ final class Trust extends X509ExtendedTrustManager {
         if (name == null) {
             throw new Refusal("its certificate is not one that this cluster issued to a client");
         }
-        certificate.checkValidity();
+        requireUnexpired(certificate);
         return name;
     }
 
     private boolean isOfReplica(X509Certificate certificate) throws CertificateException {
-        return replicas.containsKey(Identity.linkKey(certificate))
-                || authority.get().isOfReplica(certificate.getEncoded());
+        if (replicas.containsKey(Identity.linkKey(certificate))) {
+            // The view vouches for it, so no certificate's end can take a cluster down.
+            return true;
+        }
+        boolean issued = authority.get().isOfReplica(certificate.getEncoded());
+        if (issued) {
+            requireUnexpired(certificate);
+        }
+        return issued;
+    }
+
+    private static void requireUnexpired(X509Certificate certificate) throws Refusal {
+        Instant end = certificate.getNotAfter().toInstant();
+        if (Instant.now().isAfter(end)) {
+            throw new Refusal("its certificate expired at " + end + "; `quorate renew` renews it");
+        }
     }
 
     @Override

@@ -25,10 +25,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
-/** Answers GET requests with plain text, for anyone. It has a thread of its own, so visitors never delay a vote. */
+/** Answers GET requests for anyone. It has a thread of its own, so visitors never delay a vote. */
 @SuppressWarnings("FutureReturnValueIgnored") // Every connection is closed by its deadline at the latest.
 public final class WebServer implements AutoCloseable {
     private static final int MOST_CONNECTIONS = 256;
@@ -36,7 +37,11 @@ public final class WebServer implements AutoCloseable {
     private static final int HEAD_BYTES = 8192;
 
     /** An HTTP status, and the text that goes with it. */
-    public record Page(int status, String text) {}
+    public record Page(int status, String type, String text) {
+        public Page(int status, String text) {
+            this(status, "text/plain; charset=utf-8", text);
+        }
+    }
 
     /** Makes the page of one path, from a request's parameters. */
     public interface Route extends Function<Map<String, List<String>>, Page> {}
@@ -91,7 +96,7 @@ public final class WebServer implements AutoCloseable {
         QueryStringDecoder target = new QueryStringDecoder(request.uri());
         Route route = routes.get(target.rawPath());
         if (route == null) {
-            return new Page(404, "The routes are " + routes.keySet() + ".\n");
+            return new Page(404, "The routes are " + new TreeSet<>(routes.keySet()) + ".\n");
         }
         if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
             return new Page(405, "Only GET is served.\n");
@@ -124,7 +129,10 @@ public final class WebServer implements AutoCloseable {
                     HttpResponseStatus.valueOf(page.status()),
                     Unpooled.copiedBuffer(page.text(), UTF_8));
             response.headers()
-                    .set(HttpHeaderNames.CONTENT_TYPE, "text/plain; charset=utf-8")
+                    .set(HttpHeaderNames.CONTENT_TYPE, page.type())
+                    .set(
+                            HttpHeaderNames.CONTENT_SECURITY_POLICY,
+                            "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
                     .set("x-content-type-options", "nosniff")
                     .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
                     .set(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE)

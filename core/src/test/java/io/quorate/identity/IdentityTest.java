@@ -35,7 +35,7 @@ class IdentityTest {
     private final ClientAuthority authority = new ClientAuthority(ALICE.genesis());
 
     private static Issuer newIssuer() {
-        return new Issuer(FaultModel.CRASH, Map.of(7, new Address("localhost", 1)), SCHEME);
+        return new Issuer(FaultModel.CRASH, Map.of(7, new Address("localhost", 1)));
     }
 
     private boolean vouches(String name, Identity identity) {

@@ -10,19 +10,20 @@ import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.Identity;
 import io.quorate.identity.Issuer;
 import io.quorate.message.Message;
+import io.quorate.scratch.FreePorts;
 import io.quorate.settings.Address;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import javax.net.ssl.KeyManager;
@@ -42,6 +43,8 @@ final class Rig implements AutoCloseable {
 
     /** Queues all that a transport reports. */
     static class Ear implements ReplicaTransport.Listener, ClientTransport.Listener {
+        final List<Integer> malformed = new CopyOnWriteArrayList<>();
+
         @Override
         public void onIntroduction(Message message, Consumer<Message> reply) {
             reply.accept(message);
@@ -58,6 +61,11 @@ final class Rig implements AutoCloseable {
                     return type.cast(event);
                 }
             }
+        }
+
+        @Override
+        public void onMalformed(int sender) {
+            malformed.add(sender);
         }
 
         @Override
@@ -115,20 +123,9 @@ final class Rig implements AutoCloseable {
     Rig(Platform platform, String host) {
         this.platform = platform;
         while (addresses.size() < 3) {
-            int port = ThreadLocalRandom.current().nextInt(12_000, 20_000);
-            if (isFree(port) && !addresses.containsValue(new Address(host, port))) {
-                addresses.put(addresses.size(), new Address(host, port));
-            }
+            addresses.put(addresses.size(), new Address(host, FreePorts.next()));
         }
-        issuer = new Issuer(FaultModel.CRASH, addresses, new Ed25519Scheme());
-    }
-
-    private static boolean isFree(int port) {
-        try (ServerSocket probe = new ServerSocket(port, 1, LOOPBACK)) {
-            return probe.isBound();
-        } catch (IOException e) {
-            return false;
-        }
+        issuer = new Issuer(FaultModel.CRASH, addresses);
     }
 
     ReplicaTransport replica(int id, Ear ear) {

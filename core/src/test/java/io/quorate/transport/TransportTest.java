@@ -7,7 +7,6 @@ import io.quorate.FaultModel;
 import io.quorate.chain.Limits;
 import io.quorate.codec.Encodable;
 import io.quorate.crypto.Digest;
-import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.host.Caller;
 import io.quorate.identity.Identity;
 import io.quorate.identity.Issuer;
@@ -160,7 +159,7 @@ class TransportTest {
     void aClientLearnsWhyItIsRefused(Platform platform) throws Exception {
         try (Rig rig = new Rig(platform)) {
             rig.replica(0, zero);
-            Identity foreign = new Issuer(FaultModel.CRASH, rig.addresses, new Ed25519Scheme()).client("alice");
+            Identity foreign = new Issuer(FaultModel.CRASH, rig.addresses).client("alice");
             rig.client(foreign, other);
             assertThat(other.next(Setback.class))
                     .matches(Setback::refused)
@@ -234,6 +233,7 @@ class TransportTest {
             assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
             Rig.write(first, sink -> sink.putByte(200));
             assertThat(zero.next(Link.class)).isEqualTo(new Link(1, false));
+            assertThat(zero.malformed).containsExactly(1);
             Socket second = rig.greeted(rig.issuer.replica(1), Purpose.ORDERING);
             assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
             Rig.write(second, Frames.of(SMALL));

@@ -44,7 +44,7 @@ public final class Counter implements Service {
         if (!home.toFile().exists()) {
             Cluster.Builder cluster = Cluster.builder();
             for (int id = 0; id < 4; id++) {
-                cluster.replica(id, "127.0.0.1", Integer.parseInt(args[1]) + id);
+                cluster.replica(id, "127.0.0.1", Integer.parseInt(args[1]) + 10 * id);
             }
             cluster.build().writeTo(home);
         }

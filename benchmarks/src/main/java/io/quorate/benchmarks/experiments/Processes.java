@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.Client;
 import io.quorate.Cluster;
+import io.quorate.scratch.FreePorts;
+import io.quorate.scratch.Trees;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
@@ -18,10 +18,8 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -164,7 +162,7 @@ public final class Processes implements AutoCloseable {
     /** Kills a replica with SIGKILL, and deletes its log and checkpoints. */
     public void wipe(int id) throws IOException {
         kill(id);
-        delete(directory(id).resolve("data"));
+        Trees.delete(directory(id).resolve("data"));
     }
 
     boolean isRunning(int id) throws IOException {
@@ -215,7 +213,7 @@ public final class Processes implements AutoCloseable {
             try {
                 keepLogs();
             } finally {
-                delete(root);
+                Trees.delete(root);
             }
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot clear " + root + ": " + e, e);
@@ -295,30 +293,7 @@ public final class Processes implements AutoCloseable {
         return text;
     }
 
-    private static void delete(Path tree) throws IOException {
-        try (Stream<Path> files = Files.walk(tree)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
-    }
-
-    /** The first of a free run of ports below the ephemeral range. */
-    public static int freeBasePort() throws IOException {
-        for (int attempt = 0; attempt < 100; attempt++) {
-            int base = ThreadLocalRandom.current().nextInt(20_000, 30_000);
-            if (IntStream.range(base, base + PORTS).allMatch(Processes::isFree)) {
-                return base;
-            }
-        }
-        throw new IOException("No " + PORTS + " neighbouring ports are free between 20000 and 30000.");
-    }
-
-    private static boolean isFree(int port) {
-        try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-            return probe.isBound();
-        } catch (IOException e) {
-            return false;
-        }
+    public static int freeBasePort() {
+        return FreePorts.run(PORTS);
     }
 }

@@ -1,11 +1,10 @@
 package io.quorate.benchmarks.tpcc;
 
+import io.quorate.scratch.Trees;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
 /** A temporary folder that is removed on closing, or when the JVM is told to end. */
 final class Scratch implements Closeable {
@@ -62,11 +61,7 @@ final class Scratch implements Closeable {
         try {
             tenant.close();
         } finally {
-            try (Stream<Path> files = Files.walk(folder)) {
-                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.deleteIfExists(file);
-                }
-            }
+            Trees.delete(folder);
         }
     }
 }

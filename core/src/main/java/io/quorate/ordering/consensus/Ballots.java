@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +56,7 @@ final class Ballots {
 
     /** A certificate on any subject that is wanted. Votes that turn out to be forged are dropped. */
     @Nullable
-    Certificate certificate(View view, Predicate<Subject> wanted, Notary notary, Runnable onForgery) {
+    Certificate certificate(View view, Predicate<Subject> wanted, Notary notary, IntConsumer onForgery) {
         Quorum quorum = view.quorum();
         if (!quorum.reachedBy(casts.keySet())) {
             return null;
@@ -81,7 +82,7 @@ final class Ballots {
                 cast.verified = cast.verified || notary.isGenuine(view, cast.subject, cast.vote);
                 if (!cast.verified) {
                     casts.remove(cast.vote.voter());
-                    onForgery.run();
+                    onForgery.accept(cast.vote.voter());
                     continue;
                 }
                 votes.add(cast.vote);

@@ -9,7 +9,6 @@ import io.quorate.chain.Subject;
 import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.Signer;
-import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage;
@@ -98,7 +97,7 @@ public final class Consensus {
     /** Takes a WRITE or an ACCEPT. */
     public void onBallot(int voter, Ballot ballot) {
         if (!compare(new SignedVote(ballot.subject(), new Vote(voter, ballot.signature())))) {
-            countForgery();
+            host.reject(voter);
         }
         Round round = round(ballot.subject().instance());
         if (round != null) {
@@ -149,7 +148,7 @@ public final class Consensus {
     }
 
     /** Takes a whole ACCEPT certificate, which counts if it is for the open instance. */
-    public void onProof(Certificate decision) {
+    public void onProof(int sender, Certificate decision) {
         Round round = decision.instance() == instance ? round(instance) : null;
         if (round == null || round.proof != null) {
             return;
@@ -157,7 +156,7 @@ public final class Consensus {
         if (notary.isValid(view, Subject.Kind.ACCEPT, decision)) {
             round.proof = decision;
         } else {
-            countForgery();
+            host.reject(sender);
         }
     }
 
@@ -185,7 +184,7 @@ public final class Consensus {
         Round round = rounds.get(instance);
         return round == null
                 ? null
-                : round.writes.certificate(view, subject -> subject.regency() == regency, notary, this::countForgery);
+                : round.writes.certificate(view, subject -> subject.regency() == regency, notary, host::reject);
     }
 
     /** An ACCEPT certificate decides in whatever regency it was made. */
@@ -194,7 +193,7 @@ public final class Consensus {
         if (round != null && round.proof != null) {
             return round.proof;
         }
-        return round == null ? null : round.accepts.certificate(view, subject -> true, notary, this::countForgery);
+        return round == null ? null : round.accepts.certificate(view, subject -> true, notary, host::reject);
     }
 
     public void propose(Propose proposal) {
@@ -245,9 +244,5 @@ public final class Consensus {
 
     private static long size(Propose proposal) {
         return proposal.encodedBytes();
-    }
-
-    private void countForgery() {
-        host.count(Event.REJECTED_MESSAGE);
     }
 }

@@ -58,6 +58,7 @@ public final class LeaderChange {
     private @Nullable Sync ownSync;
     private @Nullable Start start;
     private boolean productive;
+    private @Nullable String complaint;
 
     public LeaderChange(Host host, Notary notary, View view, Regency regency, Context context) {
         this.host = host;
@@ -101,6 +102,7 @@ public final class LeaderChange {
             return;
         }
         LOG.info("Replica {} asks to replace leader {} of regency {}: {}", host.self(), leader(), regency(), reason);
+        complaint = reason;
         Subject subject = Subject.stop(view.number(), regency() + 1);
         Vote vote = notary.sign(view, subject, host.self(), host.keys().voteKey());
         stops.put(host.self(), vote);
@@ -114,14 +116,14 @@ public final class LeaderChange {
         }
         Vote vote = new Vote(voter, ballot.signature());
         if (!notary.isGenuine(view, ballot.subject(), vote)) {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(voter);
             return;
         }
         stops.put(voter, vote);
         if (voter == leader()) {
             complain("it resigned");
         } else if (view.quorum().outnumbersFaults(stops.size())) {
-            complain("replicas " + stops.keySet() + " asked for it");
+            complain("replicas " + stops.keySet() + " asked for it, whose logs say why");
         }
         installIfAgreed();
     }
@@ -132,18 +134,19 @@ public final class LeaderChange {
         }
     }
 
-    public void onStops(Certificate proof) {
+    public void onStops(int sender, Certificate proof) {
         if (proof.regency() <= regency() || proof.subject().view() != view.number()) {
             return;
         }
         if (notary.isValid(view, Subject.Kind.STOP, proof)) {
             install(proof);
         } else {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(sender);
         }
     }
 
     private void install(Certificate proof) {
+        int deposed = leader();
         regency = new Regency(view.number(), proof);
         stops.clear();
         reports.clear();
@@ -151,7 +154,19 @@ public final class LeaderChange {
         ownSync = null;
         start = null;
         productive = false;
-        LOG.info("Replica {} enters regency {} of view {}, led by {}", host.self(), regency(), view.number(), leader());
+        LOG.warn(
+                "Replica {} enters regency {} of view {}, led by {}. Leader {} was replaced because {}. Unless replica {}"
+                        + " was stopped on purpose, check its log, disk, clock and network.",
+                host.self(),
+                regency(),
+                view.number(),
+                leader(),
+                deposed,
+                complaint != null
+                        ? complaint
+                        : "replicas " + proof.votes().stream().map(Vote::voter).toList() + " asked for it",
+                deposed);
+        complaint = null;
         host.count(Event.NEW_REGENCY);
         host.network().broadcast(new Stops(proof));
         context.enter(regency);
@@ -210,7 +225,7 @@ public final class LeaderChange {
         if (report.vote().voter() == sender && (reports.containsKey(sender) || isValid(report))) {
             reports.putIfAbsent(sender, report);
         } else {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(sender);
         }
     }
 
@@ -223,7 +238,7 @@ public final class LeaderChange {
                 && view.quorum().reachedBy(voters)) {
             begin(sync.reports());
         } else {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(sender);
         }
     }
 

@@ -14,6 +14,7 @@ import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
+import io.quorate.host.Probe;
 import io.quorate.ledger.BatchRules;
 import io.quorate.ledger.Ledger;
 import io.quorate.ledger.Session;
@@ -81,8 +82,8 @@ public final class Pending {
      */
     public boolean onSubmitted(Bundle bundle) {
         if (!(bundle instanceof Requests) || authenticator.isAlwaysVerified(bundle, ledger)) {
-            admitSigned(bundle);
-        } else if (isOrderable(bundle) && pool.rival(bundle) == null) {
+            admitSigned(Probe.CLIENTS, bundle);
+        } else if (isOrderable(Probe.CLIENTS, bundle) && pool.rival(bundle) == null) {
             return admit(bundle, !needsSignature(bundle));
         }
         return authenticator.isWithinLimits(bundle);
@@ -99,8 +100,8 @@ public final class Pending {
 
     public void onForwarded(int peer, Bundle bundle) {
         if (needsSignature(bundle)) {
-            admitSigned(bundle);
-        } else if (isOrderable(bundle) && ledger.view().member(peer) != null) {
+            admitSigned(peer, bundle);
+        } else if (isOrderable(peer, bundle) && ledger.view().member(peer) != null) {
             // Unsigned bytes are the client's only if a correct replica says so.
             Line line = pool.line(((Requests) bundle).session());
             line.forwarded.put(peer, bundle.digest());
@@ -110,8 +111,8 @@ public final class Pending {
         }
     }
 
-    private void admitSigned(Bundle bundle) {
-        if (!isOrderable(bundle) || pool.find(bundle.digest()) != null) {
+    private void admitSigned(int sender, Bundle bundle) {
+        if (!isOrderable(sender, bundle) || pool.find(bundle.digest()) != null) {
             return;
         }
         Waiting rival = pool.rival(bundle);
@@ -119,7 +120,7 @@ public final class Pending {
             return;
         }
         if (!authenticator.isSigned(bundle, ledger)) {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(sender);
             return;
         }
         if (rival != null) {
@@ -128,9 +129,9 @@ public final class Pending {
         admit(bundle, true);
     }
 
-    private boolean isOrderable(Bundle bundle) {
+    private boolean isOrderable(int sender, Bundle bundle) {
         if (!authenticator.isWithinLimits(bundle)) {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(sender);
             return false;
         }
         if (bundle instanceof Requests requests) {
@@ -148,7 +149,7 @@ public final class Pending {
             host.count(Event.SHED);
             return false;
         }
-        pool.add(new Waiting(bundle, verified), next);
+        pool.add(new Waiting(bundle, verified, host.now()), next);
         return true;
     }
 
@@ -179,7 +180,7 @@ public final class Pending {
     private boolean verify(Waiting waiting) {
         waiting.verified = waiting.verified || authenticator.isSigned(waiting.bundle, ledger);
         if (!waiting.verified) {
-            host.count(Event.REJECTED_MESSAGE);
+            host.reject(Probe.CLIENTS);
             pool.remove(waiting);
         }
         return waiting.verified;
@@ -189,6 +190,10 @@ public final class Pending {
     public void onDecided(Batch batch) {
         for (Bundle bundle : batch.bundles()) {
             if (bundle instanceof Requests requests) {
+                Waiting waiting = pool.find(bundle.digest());
+                if (waiting != null) {
+                    host.probe().onOrdered(host.now() - waiting.arrivedMillis);
+                }
                 Session session = ledger.session(requests.session());
                 if (session != null) {
                     pool.advance(session);
@@ -202,6 +207,10 @@ public final class Pending {
                 dropSettledSingles();
             }
         }
+    }
+
+    public long bytes() {
+        return pool.bytes();
     }
 
     public void onEnded(SessionId session) {

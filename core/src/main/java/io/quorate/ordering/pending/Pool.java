@@ -53,6 +53,10 @@ final class Pool {
         return byDigest.get(digest);
     }
 
+    long bytes() {
+        return bytes;
+    }
+
     Line line(SessionId session) {
         return lines.computeIfAbsent(session, id -> new Line());
     }

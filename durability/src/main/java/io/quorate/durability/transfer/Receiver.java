@@ -48,6 +48,7 @@ final class Receiver implements Transfer {
             survey.onOffers(peer, offers);
         } else if (message instanceof Chunk chunk && source != null && download != null && vouching == null) {
             download.onChunk(peer, chunk);
+            host.probe().onTransfer(download.received(), source.offer().bytes());
         } else if (message instanceof Decisions page && vouching != null) {
             vouching.onDecisions(peer, page);
         }
@@ -159,6 +160,7 @@ final class Receiver implements Transfer {
     public void close() throws IOException {
         Download ended = download;
         download = null;
+        host.probe().onTransfer(0, 0);
         if (ended != null) {
             ended.close();
         }

@@ -81,6 +81,10 @@ final class AccessCommand {
                 throw Failure.invalid("Give --read or --write, as often as needed, or else --none.");
             }
             change(invocation, store -> store.setAccess(identity, access()));
+            if (identity.equals("*")) {
+                invocation.note("This holds for client/ too, unless the identity `client` has access of its own."
+                        + " `quorate kv access reset '*'` undoes it.");
+            }
         }
 
         private Access access() {

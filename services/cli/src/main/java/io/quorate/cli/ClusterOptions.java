@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -30,7 +31,10 @@ final class ClusterOptions {
     @Nullable
     Integer replicas;
 
-    @Option(names = "--service", paramLabel = "NAME", description = "kv (the default), echo, or a class's name.")
+    @Option(
+            names = "--service",
+            paramLabel = "NAME",
+            description = "kv (the default), tuples, sql, echo, or a class's name.")
     @Nullable
     String service;
 
@@ -58,6 +62,13 @@ final class ClusterOptions {
             split = ",",
             description = "Each replica's host, or one for all. Default: 127.0.0.1.")
     List<String> hosts = new ArrayList<>();
+
+    @Option(
+            names = "--public-keys",
+            paramLabel = "FILE",
+            split = ",",
+            description = "What `quorate keys` printed on each replica's host. Default: make the keys here.")
+    List<Path> publicKeys = new ArrayList<>();
 
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for quorate.properties.")
     Map<String, String> settings = new LinkedHashMap<>();
@@ -88,7 +99,9 @@ final class ClusterOptions {
     }
 
     Cluster.Builder describe() throws IOException {
-        int count = replicas != null ? replicas : hosts.size() > 1 ? hosts.size() : DEFAULT_REPLICAS;
+        int count = replicas != null
+                ? replicas
+                : hosts.size() > 1 ? hosts.size() : publicKeys.isEmpty() ? DEFAULT_REPLICAS : publicKeys.size();
         int firstPort = basePort != null ? basePort : DEFAULT_BASE_PORT;
         if (count < 1) {
             throw Failure.invalid("--replicas must be at least 1.");
@@ -96,16 +109,20 @@ final class ClusterOptions {
         if (hosts.size() > 1 && hosts.size() != count) {
             throw Failure.invalid("--hosts names " + hosts.size() + " hosts for " + count + " replicas.");
         }
+        if (!publicKeys.isEmpty() && publicKeys.size() != count) {
+            throw Failure.invalid("--public-keys names " + publicKeys.size() + " files for " + count + " replicas.");
+        }
         if (firstPort < 1 || firstPort + PORTS_PER_REPLICA * (count - 1L) > MAX_PORT) {
             throw Failure.invalid("With --base-port " + firstPort + " and --replicas " + count
                     + ", not every port would be in 1 to " + MAX_PORT + ".");
         }
         Map<String, String> chosen = chosenSettings();
-        chosen.putIfAbsent(Services.SERVICE, Services.DEFAULT);
-        Supplier<Service> unused = Services.find(key -> chosen.getOrDefault(key, ""), Path.of(""));
-        if (count > 1
-                && Set.copyOf(hosts).size() < count
-                && Homes.isOutside(chosen.getOrDefault(SqlSettings.URL, ""))) {
+        Replica.Builder environment = Replica.builder();
+        chosen.putIfAbsent(Services.SERVICE, environment.get(Services.SERVICE).orElse(Services.DEFAULT));
+        Function<String, String> valueOf =
+                key -> chosen.getOrDefault(key, environment.get(key).orElse(""));
+        Supplier<Service> unused = Services.find(valueOf::apply, Path.of(""));
+        if (count > 1 && Set.copyOf(hosts).size() < count && Homes.isOutside(valueOf.apply(SqlSettings.URL))) {
             throw Failure.invalid("Replicas on one host would share that " + SqlSettings.URL
                     + ", and each needs its own. Leave it out, and set it in each replica's quorate.properties.");
         }
@@ -116,7 +133,12 @@ final class ClusterOptions {
         }
         for (int id = 0; id < count; id++) {
             String host = hosts.isEmpty() ? "127.0.0.1" : hosts.get(id % hosts.size());
-            builder.replica(id, host.strip(), firstPort + PORTS_PER_REPLICA * id);
+            int port = firstPort + PORTS_PER_REPLICA * id;
+            if (publicKeys.isEmpty()) {
+                builder.replica(id, host.strip(), port);
+            } else {
+                builder.replica(id, host.strip(), port, PublicKeys.read(publicKeys.get(id)));
+            }
         }
         chosen.forEach(builder::set);
         return builder;
@@ -140,7 +162,7 @@ final class ClusterOptions {
     }
 
     boolean describesMembers() {
-        return replicas != null || faultModel != null || basePort != null || !hosts.isEmpty();
+        return replicas != null || faultModel != null || basePort != null || !hosts.isEmpty() || !publicKeys.isEmpty();
     }
 
     private Map<String, String> chosenSettings() throws IOException {

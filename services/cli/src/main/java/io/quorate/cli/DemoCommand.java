@@ -7,6 +7,7 @@ import io.quorate.Client;
 import io.quorate.fleet.local.Exits;
 import io.quorate.fleet.local.LocalReplica;
 import io.quorate.kv.KeyValueClient;
+import io.quorate.scratch.FreePorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -35,7 +36,7 @@ final class DemoCommand implements Action {
         Runtime.getRuntime().addShutdownHook(new Thread(cleanUp));
         try {
             ClusterOptions description = new ClusterOptions();
-            description.basePort = FreePorts.basePort(REPLICAS);
+            description.basePort = FreePorts.run(REPLICAS * ClusterOptions.PORTS_PER_REPLICA);
             description.create(cluster.path());
             say(invocation, "Starting four replicas, each a process with its own keys and its own log on disk.");
             start(invocation, cluster);

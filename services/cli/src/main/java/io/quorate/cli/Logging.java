@@ -10,6 +10,7 @@ import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import java.time.Instant;
+import java.util.List;
 
 /**
  * Sends the log to standard error, unless the user has a Logback file. Logback finds this class as a service. It is
@@ -20,6 +21,9 @@ public final class Logging extends ContextAwareBase implements Configurator {
 
     private static final String LEVEL_PROPERTY = "quorate.log.level";
     private static final String PROJECT = "io.quorate";
+
+    /** A certificate near its end, or a misspelt variable, is no failure yet, and would otherwise go unseen. */
+    private static final List<String> WARNINGS_FOR_ALL = List.of(PROJECT + ".identity", PROJECT + ".settings");
 
     /** A client command explains its own failure, and so logs only errors; a replica's log tells its story. */
     private static volatile boolean progress;
@@ -46,6 +50,9 @@ public final class Logging extends ContextAwareBase implements Configurator {
         root.setLevel(progress ? Level.WARN : Level.ERROR);
         loggers.getLogger(PROJECT)
                 .setLevel(Level.toLevel(System.getProperty(LEVEL_PROPERTY), progress ? Level.INFO : Level.ERROR));
+        if (!progress) {
+            WARNINGS_FOR_ALL.forEach(name -> loggers.getLogger(name).setLevel(Level.WARN));
+        }
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
     }
 

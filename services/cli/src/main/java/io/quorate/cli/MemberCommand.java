@@ -2,6 +2,7 @@ package io.quorate.cli;
 
 import io.quorate.Administrator;
 import io.quorate.ClusterStatus;
+import io.quorate.Credentials;
 import io.quorate.RefusedException;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
@@ -9,6 +10,7 @@ import io.quorate.fleet.local.Homes;
 import io.quorate.fleet.local.LocalReplica;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -100,6 +102,10 @@ final class MemberCommand {
         @Nullable
         String address;
 
+        @Option(names = "--public-keys", paramLabel = "FILE", description = "What `quorate keys` printed on its host.")
+        @Nullable
+        Path publicKeys;
+
         @Mixin
         NewcomerOptions options = new NewcomerOptions();
 
@@ -126,8 +132,10 @@ final class MemberCommand {
                 return "Replica " + id + " is there already.";
             }
             Replica.Builder newcomer = options.describe(homes, id);
-            String aside =
-                    install(homes, newcomer.credentials(administrator.addReplica(id, wanted.host(), wanted.port())));
+            Credentials credentials = publicKeys == null
+                    ? administrator.addReplica(id, wanted.host(), wanted.port())
+                    : administrator.addReplica(id, wanted.host(), wanted.port(), PublicKeys.read(publicKeys));
+            String aside = install(homes, newcomer.credentials(credentials));
             return "Replica " + id + " is a learner at " + wanted + ". Start " + home.directory() + " there, as with"
                     + " `quorate up " + id + "`." + aside;
         }
@@ -158,9 +166,18 @@ final class MemberCommand {
         String make(Administrator administrator, ClusterStatus before, Invocation invocation) throws IOException {
             boolean existed =
                     heavy == null ? administrator.removeReplica(id) : administrator.removeReplica(id, heavyIds(heavy));
-            LocalReplica.markRemoved(
-                    invocation.options().clusterDirectory().homes().of(id).directory());
-            return existed ? "Replica " + id + " is removed." : "There is no replica " + id + ".";
+            Path directory =
+                    invocation.options().clusterDirectory().homes().of(id).directory();
+            if (!existed && !Files.exists(directory)) {
+                throw new Failure(
+                        Failure.Kind.NOT_FOUND,
+                        "There is no replica " + id + "; the ids are "
+                                + before.replicas().stream()
+                                        .map(ReplicaStatus::id)
+                                        .toList() + ".");
+            }
+            LocalReplica.markRemoved(directory);
+            return "Replica " + id + (existed ? " is removed." : " has been removed already.");
         }
     }
 
@@ -176,6 +193,10 @@ final class MemberCommand {
         @Nullable
         String address;
 
+        @Option(names = "--public-keys", paramLabel = "FILE", description = "What `quorate keys` printed on its host.")
+        @Nullable
+        Path publicKeys;
+
         @Mixin
         NewcomerOptions options = new NewcomerOptions();
 
@@ -185,7 +206,8 @@ final class MemberCommand {
             ClusterDirectory cluster = invocation.options().clusterDirectory();
             LocalReplica home = cluster.homes().of(id);
             Replica.Builder newcomer = options.describe(cluster.homes(), id);
-            boolean ran = home.isRunning();
+            String ownKeys = publicKeys == null ? null : PublicKeys.read(publicKeys);
+            boolean ran = home.isRunning() && ownKeys == null;
             if (address != null) {
                 HostAndPort moved = HostAndPort.parse(address);
                 administrator.moveReplica(id, moved.host(), moved.port());
@@ -193,7 +215,9 @@ final class MemberCommand {
                         .filter(old -> old.host().equals(moved.host()))
                         .isPresent();
             }
-            String aside = install(cluster.homes(), newcomer.credentials(administrator.replaceReplica(id)));
+            Credentials credentials =
+                    ownKeys == null ? administrator.replaceReplica(id) : administrator.replaceReplica(id, ownKeys);
+            String aside = install(cluster.homes(), newcomer.credentials(credentials));
             if (ran) {
                 new Startup(invocation, cluster, List.of(home)).run();
             }

@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -45,14 +46,36 @@ final class Parser {
         }
         CommandLine last = path.get(path.size() - 1);
         if (path.stream().anyMatch(CommandLine::isUsageHelpRequested)) {
-            String usage = last.getUsageMessage(Ansi.OFF).stripTrailing();
-            return invocation -> invocation.result(Json.ok().with("value", usage), usage);
+            return printing(last.getUsageMessage(Ansi.OFF));
+        }
+        if (root.isVersionHelpRequested()) {
+            return printing("quorate "
+                    + Objects.requireNonNullElse(
+                            Parser.class.getPackage().getImplementationVersion(), "(not packaged)"));
         }
         if (last.getCommandSpec().userObject() instanceof Action action) {
             return action;
         }
         throw Failure.invalid(
                 "A command is missing.\n" + last.getUsageMessage(Ansi.OFF).stripTrailing());
+    }
+
+    Action helpFor(List<String> words) {
+        CommandLine command = root;
+        for (String word : words) {
+            CommandLine below = command.getSubcommands().get(word);
+            if (below == null) {
+                String name = command.getCommandSpec().qualifiedName();
+                throw Failure.invalid(
+                        name + " has no command '" + Text.oneLine(word) + "'. See `" + name + " --help`.");
+            }
+            command = below;
+        }
+        return printing(command.getUsageMessage(Ansi.OFF));
+    }
+
+    private static Action printing(String text) {
+        return invocation -> invocation.result(Json.ok().with("value", text.stripTrailing()), text.stripTrailing());
     }
 
     /** A time that may be years. It needs its unit, since a bare 7 is as likely to mean days as seconds. */
@@ -99,7 +122,8 @@ final class Parser {
         Set<String> commands = e.getCommandLine().getSubcommands().keySet();
         if (e instanceof UnmatchedArgumentException unmatched && !unmatched.isUnknownOption() && !commands.isEmpty()) {
             // Picocli's own guess for `gte` is `delete`.
-            hint = " The commands are " + String.join(", ", commands) + ".";
+            hint = (e.getCommandLine().getCommand() instanceof SqlCommand ? " Put -e before a statement." : "")
+                    + " The commands are " + String.join(", ", commands) + ".";
         } else if (e instanceof UnmatchedArgumentException unmatched
                 && !unmatched.getSuggestions().isEmpty()) {
             hint = " Did you mean " + unmatched.getSuggestions().get(0) + "?";

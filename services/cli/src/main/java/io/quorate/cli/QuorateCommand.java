@@ -24,13 +24,17 @@ import picocli.CommandLine.ScopeType;
             MemberCommand.class,
             FleetCommand.class,
             ClientCommand.class,
+            KeysCommand.class,
+            RenewCommand.class,
             KvCommand.class,
             TupleCommand.class,
             SqlCommand.class,
             ShellCommand.class,
             BenchCommand.class,
             YcsbCommand.class,
-            ClasspathCommand.class
+            ClasspathCommand.class,
+            CompletionCommand.class,
+            HelpCommand.class
         },
         footer = {
             "%nExit codes: 0 done, 1 a clean no, 2 wrong usage or input, 3 cluster unavailable, 4 denied or refused, "
@@ -47,6 +51,9 @@ final class QuorateCommand {
             scope = ScopeType.INHERIT,
             description = "Show this help.")
     boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
 
     QuorateCommand(Options options) {
         this.options = options;

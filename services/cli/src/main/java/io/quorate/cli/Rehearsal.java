@@ -3,6 +3,7 @@ package io.quorate.cli;
 import io.quorate.Replica;
 import io.quorate.fleet.local.LocalReplica;
 import io.quorate.kv.KeyValueStore;
+import io.quorate.scratch.FreePorts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -24,7 +25,11 @@ public final class Rehearsal {
         ClusterDirectory cluster = new ClusterDirectory(Files.createTempDirectory("quorate-rehearsal"));
         List<Replica> replicas = new ArrayList<>();
         try {
-            run(cluster, "init", "--base-port", Integer.toString(FreePorts.basePort(REPLICAS)));
+            run(
+                    cluster,
+                    "init",
+                    "--base-port",
+                    Integer.toString(FreePorts.run(REPLICAS * ClusterOptions.PORTS_PER_REPLICA)));
             for (LocalReplica replica : cluster.replicas(List.of())) {
                 replicas.add(Replica.start(replica.directory(), new KeyValueStore()));
             }

@@ -1,80 +1,71 @@
 package io.quorate.cli;
 
-import io.quorate.ClusterStatus;
-import io.quorate.ReplicaStatus;
+import io.quorate.UnavailableException;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "status",
         description = "Show where each replica stands.",
-        footer = "%nExample:%n  quorate status --json")
+        footer = "%nExample:%n  quorate status --json%n  quorate status --watch")
 final class StatusCommand implements Action {
+    private static final Duration SHORTEST = Duration.ofMillis(100);
+    private static final String CLEAR_SCREEN = "\033[H\033[J";
+
+    @Option(names = "--watch", description = "Show it again and again, until Ctrl-C. With --json, a line each time.")
+    boolean watch;
+
+    @Option(names = "--every", paramLabel = "TIME", description = "With --watch: how often. Default: 1s.")
+    @Nullable
+    Duration every;
+
+    @Option(names = "--count", paramLabel = "N", description = "With --watch: stop after this many.")
+    @Nullable
+    Long count;
+
     @Override
-    public void run(Invocation invocation) throws IOException {
-        ClusterStatus status = invocation.client().status();
-        List<Json> rows = new ArrayList<>();
-        StringBuilder table = new StringBuilder("view " + status.view() + ", f " + status.f() + ", regency "
-                + status.regency() + ", leader " + status.leader()
-                + (status.heavy().isEmpty() ? "" : ", heavy " + status.heavy())
-                + (status.serviceVersion() == 1 ? "" : ", service version " + status.serviceVersion()));
-        table.append(row("replica", "state", "decided", "executed", "checkpoint", "address", ""));
-        for (ReplicaStatus replica : status.replicas()) {
-            String state = replica.state().name().toLowerCase(Locale.ROOT);
-            rows.add(new Json()
-                    .with("id", replica.id())
-                    .with("state", state)
-                    .with("hasVote", replica.hasVote())
-                    .with("address", HostAndPort.of(replica).toString())
-                    .with("serviceVersion", replica.serviceVersion())
-                    .with("decided", replica.decided())
-                    .with("executed", replica.executed())
-                    .with("checkpoint", replica.checkpoint())
-                    .with("roundTripMillis", RoundTripTable.row(status, replica.id()))
-                    .with("note", replica.note())
-                    .with("evidence", replica.evidence()));
-            table.append(row(
-                    replica.id(),
-                    state,
-                    replica.decided(),
-                    replica.executed(),
-                    replica.checkpoint(),
-                    HostAndPort.of(replica),
-                    (replica.hasVote() ? "" : "(no vote yet) ") + Text.oneLine(replica.note())));
+    public void run(Invocation invocation) throws IOException, InterruptedException {
+        if (watch) {
+            watch(invocation, every == null ? Duration.ofSeconds(1) : every, count == null ? Long.MAX_VALUE : count);
+        } else if (every != null || count != null) {
+            throw Failure.invalid("--every and --count go with --watch.");
+        } else {
+            StatusTable table = StatusTable.of(invocation.client().status());
+            invocation.result(table.json(), table.text());
         }
-        table.append(RoundTripTable.text(status));
-        for (ReplicaStatus replica : status.replicas()) {
-            if (!replica.evidence().isEmpty()) {
-                table.append("\nReplica " + replica.id() + " is faulty, or runs twice: " + replica.evidence() + ".");
-            }
-        }
-        boolean hasQuorum = status.isQuorum(status.replicas().stream()
-                .filter(replica -> replica.state() == ReplicaStatus.State.VOTING)
-                .map(ReplicaStatus::id)
-                .toList());
-        if (!hasQuorum) {
-            table.append("\nThere is no quorum: it takes " + status.quorum() + " voting replicas"
-                    + (status.heavy().isEmpty() ? "" : " with all the heavy ones, and otherwise more")
-                    + ". Calls will fail.");
-        }
-        invocation.result(
-                new Json()
-                        .with("view", status.view())
-                        .with("f", status.f())
-                        .with("regency", status.regency())
-                        .with("leader", status.leader())
-                        .with("serviceVersion", status.serviceVersion())
-                        .with("hasQuorum", hasQuorum)
-                        .with("heavy", status.heavy())
-                        .with("replicas", rows),
-                table.toString());
     }
 
-    private static String row(Object... cells) {
-        return String.format(Locale.ROOT, "%n%-8s %-11s %12s %12s %12s  %-21s %s", cells)
-                .stripTrailing();
+    private static void watch(Invocation invocation, Duration pause, long times)
+            throws IOException, InterruptedException {
+        if (pause.compareTo(SHORTEST) < 0 || times < 1) {
+            throw Failure.invalid("--every is at least 100ms, and --count at least 1.");
+        }
+        boolean terminal = Meter.isTerminal();
+        long dueNanos = System.nanoTime();
+        for (long shown = 0; shown < times; shown++) {
+            TimeUnit.NANOSECONDS.sleep(dueNanos - System.nanoTime());
+            dueNanos = System.nanoTime() + pause.toNanos();
+            StatusTable table = look(invocation);
+            String before = terminal ? CLEAR_SCREEN : shown == 0 ? "" : "\n";
+            invocation.result(
+                    table.json(), before + Instant.now().truncatedTo(ChronoUnit.SECONDS) + "\n" + table.text());
+            invocation.out().flush();
+        }
+    }
+
+    /** An outage is what one watches for, so it does not end the watch. */
+    private static StatusTable look(Invocation invocation) {
+        try {
+            return StatusTable.of(invocation.client().status());
+        } catch (UnavailableException e) {
+            Failure failure = Failure.of(e);
+            return new StatusTable(failure.toJson(), failure.message());
+        }
     }
 }

@@ -131,6 +131,13 @@ final class TupleCommand {
                 throws IOException, InterruptedException;
     }
 
+    private static Duration positive(Duration ttl) {
+        if (ttl.isZero()) {
+            throw Failure.invalid("--ttl must be at least 1ms. Leave it out for a tuple that stays.");
+        }
+        return ttl;
+    }
+
     /** The terms of a new tuple. */
     static final class TermsOptions {
         @Option(names = "--ttl", paramLabel = "TIME", description = "The tuple ends after this time, such as 5s.")
@@ -146,8 +153,11 @@ final class TupleCommand {
         @Option(names = "--takers", paramLabel = "NAME", split = ",", description = "Only they may take it.")
         String @Nullable [] takers;
 
-        Terms terms() {
-            Terms terms = ttl == null ? Terms.PLAIN : Terms.PLAIN.ttl(ttl);
+        Terms terms(Invocation invocation) {
+            if (session && !invocation.isShell()) {
+                invocation.note("With --session the tuple ends as this command does. Use it in `quorate shell`.");
+            }
+            Terms terms = ttl == null ? Terms.PLAIN : Terms.PLAIN.ttl(positive(ttl));
             terms = session ? terms.endingWithSession() : terms;
             terms = readers == null ? terms : terms.readers(readers);
             return takers == null ? terms : terms.takers(takers);
@@ -175,7 +185,7 @@ final class TupleCommand {
                     throw tuples.length == 1 ? e : e.after("Argument " + (parsed.size() + 1) + " is wrong.");
                 }
             }
-            space(invocation).outAll(parsed, terms.terms());
+            space(invocation).outAll(parsed, terms.terms(invocation));
             invocation.result(Json.ok(), "");
         }
     }
@@ -215,6 +225,8 @@ final class TupleCommand {
         void await(Pattern wanted, Duration timeout, Invocation invocation) throws IOException, InterruptedException {
             if (count == null) {
                 print(space(invocation).rd(wanted, timeout), invocation);
+            } else if (count < 1) {
+                throw Failure.invalid("--count must be at least 1.");
             } else {
                 print(space(invocation).rd(wanted, count, timeout).stream(), invocation);
             }
@@ -249,7 +261,7 @@ final class TupleCommand {
         @Override
         void run(Pattern wanted, Invocation invocation) throws IOException {
             Tuple inserted = TupleJson.tuple(tuple);
-            if (!space(invocation).cas(wanted, inserted, terms.terms())) {
+            if (!space(invocation).cas(wanted, inserted, terms.terms(invocation))) {
                 throw new Failure(Failure.Kind.CONDITION_FALSE, "A tuple matches, so nothing was inserted.");
             }
             invocation.result(Json.ok(), "");
@@ -264,7 +276,7 @@ final class TupleCommand {
         @Override
         void run(Pattern wanted, Invocation invocation) throws IOException {
             Tuple inserted = TupleJson.tuple(tuple);
-            print(space(invocation).replace(wanted, inserted, terms.terms()), invocation);
+            print(space(invocation).replace(wanted, inserted, terms.terms(invocation)), invocation);
         }
     }
 
@@ -322,7 +334,7 @@ final class TupleCommand {
 
         @Override
         void run(Pattern wanted, Invocation invocation) throws IOException {
-            if (!space(invocation).renew(wanted, ttl)) {
+            if (!space(invocation).renew(wanted, positive(ttl))) {
                 throw noMatch();
             }
             invocation.result(Json.ok(), "");

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
-            .withImportOption(location -> !location.contains("Test") && !location.contains("test"))
+            .withImportOption(location -> !location.contains("/test-classes/") && !location.contains("-tests.jar"))
             .importPackages("io.quorate");
 
     private static final String[] STATE_MACHINES = within(
@@ -51,7 +51,7 @@ class ArchitectureTest {
                         "java.util.concurrent.locks..")
                 .orShould()
                 .dependOnClassesThat()
-                .resideInAnyPackage(within("transport", "runtime", "durability.files", "durability.disk"))
+                .resideInAnyPackage(within("transport", "runtime", "monitor", "durability.files", "durability.disk"))
                 .orShould()
                 .dependOnClassesThat()
                 .haveNameMatching(
@@ -109,6 +109,7 @@ class ArchitectureTest {
                                 "io.quorate.jdbc",
                                 "io.quorate.sql",
                                 "io.quorate.cli",
+                                "io.quorate.scratch",
                                 "io.quorate.benchmarks.."))))
                 .check(PRODUCT);
     }

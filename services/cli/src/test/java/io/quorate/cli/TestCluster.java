@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.fleet.local.Exits;
 import io.quorate.fleet.local.LocalReplica;
+import io.quorate.scratch.FreePorts;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,7 +16,7 @@ import java.util.stream.Stream;
 /** A cluster directory to run commands against. Closing it kills whatever still runs there. */
 final class TestCluster implements AutoCloseable {
     final ClusterDirectory directory;
-    final int basePort = FreePorts.basePort(10);
+    final int basePort = FreePorts.run(10 * ClusterOptions.PORTS_PER_REPLICA);
 
     TestCluster(Path path) {
         directory = new ClusterDirectory(path);

@@ -24,8 +24,7 @@ public final class CredentialsFormats {
     private static final List<String> LABELS =
             List.of("CERTIFICATE", "PRIVATE KEY", "QUORATE GENESIS", "QUORATE VOTE KEY");
     private static final SignatureScheme SCHEME = new Ed25519Scheme();
-    private static final Issuer ISSUER =
-            new Issuer(FaultModel.BYZANTINE, Map.of(0, new Address("localhost", 1)), SCHEME);
+    private static final Issuer ISSUER = new Issuer(FaultModel.BYZANTINE, Map.of(0, new Address("localhost", 1)));
     private static final List<Identity> SAMPLES = List.of(ISSUER.replica(0), ISSUER.client("ada"));
 
     private CredentialsFormats() {}
@@ -59,7 +58,7 @@ public final class CredentialsFormats {
                     assertDoesNotThrow(() -> Pem.encode(Pem.decode(Credentials.fromPem(encoded), "It")))
                             .toPem());
             var unused = new ClientAuthority(identity.genesis());
-            if (identity.voteKey().length > 0) {
+            if (identity.voteKey().length > 0 || !identity.hasKeys()) {
                 assertEquals(
                         Identity.linkKey(identity.certificate()),
                         identity.as(Role.REPLICA).member(SCHEME).linkKey());
@@ -79,6 +78,6 @@ public final class CredentialsFormats {
         for (byte[] piece : Pieces.split(input, LABELS.size())) {
             blocks.put(LABELS.get(blocks.size()), piece);
         }
-        return Pem.sealed(blocks);
+        return Blocks.write(Pem.SEAL, blocks);
     }
 }

@@ -9,6 +9,8 @@ import io.quorate.FaultModel;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
 import io.quorate.Service;
+import io.quorate.scratch.FreePorts;
+import io.quorate.scratch.Trees;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -16,7 +18,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,7 +28,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -218,10 +218,8 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     private static void delete(Path tree) {
-        try (Stream<Path> paths = Files.walk(tree)) {
-            for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(path);
-            }
+        try {
+            Trees.delete(tree);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -230,7 +228,7 @@ public final class LocalCluster implements AutoCloseable {
     /** The description of a local cluster. Not thread-safe. */
     public static final class Builder {
         private final Supplier<? extends Service> services;
-        private final Map<String, String> settings = new LinkedHashMap<>();
+        private final Map<String, String> settings = new LinkedHashMap<>(Map.of("http.listen", "off"));
         private int[] ids = {0, 1, 2, 3};
         private FaultModel model = FaultModel.BYZANTINE;
         private @Nullable Path directory;
@@ -256,7 +254,7 @@ public final class LocalCluster implements AutoCloseable {
             return this;
         }
 
-        /** Sets a setting on the replicas or clients that it concerns. */
+        /** Sets a setting on the replicas or clients that it concerns. Only {@code http.listen} has another default here: off. */
         public Builder set(String key, String value) {
             settings.put(key, value);
             return this;

@@ -12,6 +12,7 @@ import io.quorate.Credentials;
 import io.quorate.DeniedException;
 import io.quorate.RefusedException;
 import io.quorate.Replica;
+import io.quorate.scratch.FreePorts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -11,6 +11,7 @@ import io.quorate.Query;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
 import io.quorate.Service;
+import io.quorate.scratch.FreePorts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

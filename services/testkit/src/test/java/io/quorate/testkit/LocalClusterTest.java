@@ -19,6 +19,7 @@ import io.quorate.ReplicaStatus;
 import io.quorate.ReplicaStatus.State;
 import io.quorate.Service;
 import io.quorate.UnavailableException;
+import io.quorate.scratch.FreePorts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -25,6 +25,7 @@ import io.quorate.chain.ViewPage;
 import io.quorate.chain.ViewProof;
 import io.quorate.codec.MalformedException;
 import io.quorate.membership.View;
+import io.quorate.scratch.FreePorts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -5,6 +5,7 @@ import io.quorate.Cluster;
 import io.quorate.Progress;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
+import io.quorate.scratch.FreePorts;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;

@@ -16,6 +16,7 @@ import io.quorate.Progress;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
 import io.quorate.UnavailableException;
+import io.quorate.scratch.FreePorts;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -7,6 +7,7 @@ import io.quorate.chain.Decision;
 import io.quorate.chain.Lock;
 import io.quorate.chain.Subject;
 import io.quorate.durability.files.FileStorageProvider;
+import io.quorate.scratch.Trees;
 import io.quorate.storage.Log;
 import io.quorate.storage.LogRecord;
 import io.quorate.storage.Storage;
@@ -15,11 +16,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
-import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
@@ -54,11 +53,7 @@ public class LogAppend extends Defaults implements Log.Listener {
     @TearDown
     public void close() throws IOException {
         storage.close();
-        try (Stream<Path> files = Files.walk(root)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
+        Trees.delete(root);
     }
 
     @Benchmark

@@ -2,6 +2,7 @@ package io.quorate.testkit.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.scratch.Trees;
 import io.quorate.testkit.simulation.mutants.Mutant;
 import io.quorate.testkit.simulation.world.TraceLogging;
 import java.io.File;
@@ -10,12 +11,10 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Runs random seeds against each mutant, in a JVM that has the changed class first on its class path. */
 final class MutantHunt {
@@ -49,11 +48,7 @@ final class MutantHunt {
             out.println(caught + " of " + mutants.size() + " mutants were caught");
             return caught == mutants.size();
         } finally {
-            try (Stream<Path> files = Files.walk(scratch)) {
-                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(file);
-                }
-            }
+            Trees.delete(scratch);
         }
     }
 

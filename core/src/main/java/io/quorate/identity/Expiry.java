@@ -1,0 +1,37 @@
+package io.quorate.identity;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.slf4j.LoggerFactory;
+
+/** Announces the end of one party's certificate. */
+public record Expiry(String holder, Instant end) {
+    /** How often a running party repeats the warning. */
+    public static final long REPEAT_MILLIS = Duration.ofDays(1).toMillis();
+
+    private static final Duration NOTICE = Duration.ofDays(30);
+
+    public static Expiry of(Identity identity) {
+        return new Expiry(identity.toString(), identity.expiry());
+    }
+
+    public boolean hasPassed() {
+        return Instant.now().isAfter(end);
+    }
+
+    /** Empty while the end is far off. */
+    public String warning() {
+        return Instant.now().plus(NOTICE).isBefore(end)
+                ? ""
+                : "The certificate of " + holder + (hasPassed() ? " expired at " : " expires at ")
+                        + end.truncatedTo(ChronoUnit.SECONDS) + ". Renew it with `quorate renew`, and start it again.";
+    }
+
+    public void announce() {
+        String warning = warning();
+        if (!warning.isEmpty()) {
+            LoggerFactory.getLogger(Expiry.class).warn(warning);
+        }
+    }
+}

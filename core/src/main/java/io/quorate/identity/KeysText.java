@@ -1,0 +1,72 @@
+package io.quorate.identity;
+
+import static io.quorate.identity.Blocks.KEY;
+import static io.quorate.identity.Blocks.VOTE_KEY;
+import static io.quorate.identity.Blocks.need;
+
+import io.quorate.ConfigurationException;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.crypto.SignatureScheme;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.spec.X509EncodedKeySpec;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A replica's own keys as text: both halves for itself, or the public ones for the administrator. */
+public final class KeysText {
+    static final String SEAL = "QUORATE KEYS";
+
+    private static final String LINK = "PUBLIC KEY";
+    private static final String VOTE = "QUORATE PUBLIC VOTE KEY";
+
+    private KeysText() {}
+
+    public static String encode(ReplicaKeys keys) {
+        Map<String, byte[]> blocks = new TreeMap<>(Map.of(LINK, keys.link().getEncoded(), VOTE, keys.vote()));
+        PrivateKey secret = keys.privateLink();
+        if (secret == null) {
+            return "The public keys of a Quorate replica, for its administrator.\n" + Blocks.write(SEAL, blocks);
+        }
+        blocks.put(KEY, secret.getEncoded());
+        blocks.put(VOTE_KEY, keys.privateVote());
+        return "The private keys of a Quorate replica. Keep them on its host.\n" + Blocks.write(SEAL, blocks);
+    }
+
+    /** Reads what a replica has handed out; {@code origin} names it in an error. */
+    public static ReplicaKeys publicKeys(String text, String origin) {
+        ReplicaKeys keys = decode(text, origin);
+        if (keys.privateLink() != null) {
+            throw new ConfigurationException(origin + " hold the private keys too, which are to stay on the replica's"
+                    + " host. Make new ones there, and send only what `quorate keys` prints.");
+        }
+        return keys;
+    }
+
+    static ReplicaKeys privateKeys(String text, String origin) {
+        ReplicaKeys keys = decode(text, origin);
+        if (keys.privateLink() == null) {
+            throw new ConfigurationException(origin + " holds only public keys; name the file that they came from.");
+        }
+        return keys;
+    }
+
+    private static ReplicaKeys decode(String text, String origin) {
+        try {
+            Map<String, byte[]> blocks = Blocks.read(text, SEAL, LINK, VOTE);
+            PublicKey link = KeyFactory.getInstance("EC").generatePublic(new X509EncodedKeySpec(need(blocks, LINK)));
+            Source.require(Certifier.isP256(link), "the key for TLS is not on the curve P-256");
+            boolean secret = blocks.containsKey(KEY);
+            byte[] vote = need(blocks, secret ? VOTE_KEY : VOTE);
+            Source.require(vote.length == SignatureScheme.KEY_BYTES, "the key for votes is not one of Ed25519");
+            return secret
+                    ? ReplicaKeys.of(link, Pem.privateKey(need(blocks, KEY)), vote)
+                    : new ReplicaKeys(link, vote, null, new byte[0]);
+        } catch (MalformedException | GeneralSecurityException e) {
+            throw Blocks.unusable(origin, e);
+        }
+    }
+}

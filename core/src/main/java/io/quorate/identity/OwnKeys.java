@@ -1,0 +1,91 @@
+package io.quorate.identity;
+
+import io.quorate.ConfigurationException;
+import io.quorate.settings.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.Key;
+import java.security.KeyStore;
+import java.security.KeyStoreException;
+import java.security.PublicKey;
+import java.security.cert.Certificate;
+import java.security.interfaces.EdECPrivateKey;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Where a replica keeps private keys that never travel: in a file of its own making, or in a key store. */
+public final class OwnKeys {
+    private static final String LINK_ALIAS = "quorate-link";
+    private static final String VOTE_ALIAS = "quorate-vote";
+
+    private OwnKeys() {}
+
+    /** With a file that holds a password, the keys are in a key store. */
+    public static ReplicaKeys read(Path file, @Nullable Path passwordFile) {
+        String text = Text.read(file);
+        if (passwordFile == null) {
+            if (text.contains("\0") || text.contains("\uFFFD")) {
+                throw new ConfigurationException(
+                        file + " is not text. If it is a key store, it needs a password file.");
+            }
+            return KeysText.privateKeys(text, file.toString());
+        }
+        if (text.contains(KeysText.SEAL)) {
+            throw new ConfigurationException(file + " is no key store, so it takes no password file.");
+        }
+        char[] password = Text.read(passwordFile).lines().findFirst().orElse("").toCharArray();
+        try {
+            return from(KeyStore.getInstance(file.toFile(), password), password);
+        } catch (IOException | GeneralSecurityException e) {
+            throw Blocks.unusable("The key store " + file, e);
+        }
+    }
+
+    /** Makes keys, and a new file that only its owner may read. */
+    public static ReplicaKeys create(Path file) {
+        ReplicaKeys keys = ReplicaKeys.fresh();
+        try {
+            Path parent = file.toAbsolutePath().getParent();
+            if (parent != null) {
+                Files.createDirectories(parent);
+            }
+            SecretFile.create(file, KeysText.encode(keys));
+        } catch (IOException e) {
+            throw new ConfigurationException(file + " cannot be written: " + e, e);
+        }
+        return keys;
+    }
+
+    public static ReplicaKeys from(KeyStore store, char[] password) {
+        try {
+            Key link = key(store, LINK_ALIAS, password);
+            Key vote = key(store, VOTE_ALIAS, password);
+            Certificate certificate = store.getCertificate(LINK_ALIAS);
+            PublicKey publicLink = certificate == null ? null : certificate.getPublicKey();
+            if (publicLink == null || !Certifier.isP256(publicLink)) {
+                throw new KeyStoreException(LINK_ALIAS + " is not an EC key on the curve secp256r1");
+            }
+            if (!(vote instanceof EdECPrivateKey edwards
+                    && edwards.getParams().getName().equals("Ed25519"))) {
+                throw new KeyStoreException(VOTE_ALIAS + " is not an Ed25519 key");
+            }
+            Optional<byte[]> seed = edwards.getBytes();
+            if (link.getEncoded() == null || seed.isEmpty()) {
+                throw new KeyStoreException("it does not give its keys out, and a replica signs too often to ask it");
+            }
+            return ReplicaKeys.of(publicLink, Pem.privateKey(link.getEncoded()), seed.get());
+        } catch (GeneralSecurityException e) {
+            throw Blocks.unusable("The key store", e);
+        }
+    }
+
+    private static Key key(KeyStore store, String alias, char[] password) throws GeneralSecurityException {
+        Key key = store.getKey(alias, password);
+        if (key == null) {
+            throw new KeyStoreException("it has no private key with the alias " + alias);
+        }
+        return key;
+    }
+}

@@ -1,0 +1,53 @@
+package io.quorate.identity;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.AclEntry;
+import java.nio.file.attribute.AclEntryPermission;
+import java.nio.file.attribute.AclEntryType;
+import java.nio.file.attribute.AclFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Set;
+
+/** A file that nobody but its owner can read at any moment when it holds a key. */
+final class SecretFile {
+    private SecretFile() {}
+
+    /** Writes and syncs a new one. */
+    static void create(Path file, String content) throws IOException {
+        ByteBuffer text = UTF_8.encode(content);
+        try (FileChannel out = open(file)) {
+            while (text.hasRemaining()) {
+                out.write(text);
+            }
+            out.force(true);
+        }
+    }
+
+    private static FileChannel open(Path file) throws IOException {
+        if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            return FileChannel.open(
+                    file,
+                    Set.of(CREATE_NEW, WRITE),
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        }
+        AclFileAttributeView access = Files.getFileAttributeView(Files.createFile(file), AclFileAttributeView.class);
+        if (access == null) {
+            throw new IOException("its file system cannot keep a key from other users");
+        }
+        access.setAcl(List.of(AclEntry.newBuilder()
+                .setType(AclEntryType.ALLOW)
+                .setPrincipal(access.getOwner())
+                .setPermissions(AclEntryPermission.values())
+                .build()));
+        return FileChannel.open(file, WRITE);
+    }
+}

@@ -1,0 +1,210 @@
+package io.quorate.monitor;
+
+import static java.util.Objects.requireNonNull;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import io.quorate.chain.Batch;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Requests;
+import io.quorate.host.Event;
+import io.quorate.host.Probe;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.DoubleSupplier;
+import java.util.stream.LongStream;
+
+/** The meters that the replica's work feeds: once a batch or a bundle, and never once a request. */
+final class Meters implements Probe {
+    /** From a fast disk's sync to a large state's checkpoint. */
+    private static final Duration[] TIME_BUCKETS = LongStream.of(
+                    100,
+                    300,
+                    1_000,
+                    3_000,
+                    10_000,
+                    30_000,
+                    100_000,
+                    300_000,
+                    1_000_000,
+                    3_000_000,
+                    10_000_000,
+                    30_000_000)
+            .mapToObj(micros -> Duration.ofNanos(1000 * micros))
+            .toArray(Duration[]::new);
+
+    private final MeterRegistry registry;
+    private final Tags tags;
+    private final Map<Event, Counter> events = new EnumMap<>(Event.class);
+    private final Map<Integer, Counter> rejections = new ConcurrentHashMap<>();
+    private final Timer[] stages;
+    private final long[] begunNanos = new long[Stage.values().length];
+    private final Timer ordering;
+    private final Timer syncs;
+    private final DistributionSummary batchRequests;
+    private final DistributionSummary batchBytes;
+
+    /** Micrometer holds them only weakly. */
+    private final List<DoubleSupplier> totals = new ArrayList<>();
+
+    private volatile long requests;
+    private volatile long transferReceived;
+    private volatile long transferTotal;
+
+    Meters(MeterRegistry registry, Tags tags) {
+        this.registry = registry;
+        this.tags = tags;
+        stages = new Timer[] {
+            timer("agreement", "From this replica's vote for a batch to its decision"),
+            timer("execution", "The service's work on one batch"),
+            timer("checkpoint", "Taking one checkpoint")
+        };
+        ordering = timer("ordering", "From the arrival of a client's bundle of requests to its decision");
+        syncs = timer("log.sync", "From asking for a sync of the log to its end");
+        batchRequests = summary("batch.requests", "Requests in a decided batch", 1, 10, 100, 1e3, 1e4, 1e5);
+        batchBytes = summary("batch.bytes", "The size of a decided batch", 1e3, 1e4, 1e5, 1e6, 1e7);
+        for (Event event : Event.values()) {
+            events.put(
+                    event,
+                    event == Event.NEW_REGENCY
+                            ? counter("leader.changes", "Leaders that were replaced", Tags.empty())
+                            : counter(
+                                    "events",
+                                    "Whatever is rare, or a sign of trouble",
+                                    Tags.of("event", wordFor(event))));
+        }
+        total("requests", "Requests that were decided", () -> requests);
+        gauge(
+                "transfer.received.bytes",
+                "What has come of the checkpoint being fetched",
+                Tags.empty(),
+                () -> transferReceived);
+        gauge("transfer.size.bytes", "The size of that checkpoint, or 0", Tags.empty(), () -> transferTotal);
+        expect(CLIENTS);
+    }
+
+    static String wordFor(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    void count(Event event) {
+        requireNonNull(events.get(event)).increment();
+    }
+
+    long requests() {
+        return requests;
+    }
+
+    /** A counter that appears only with its first count shows no increase. */
+    void expect(int sender) {
+        var unused = rejectionsOf(sender);
+    }
+
+    void onSynced(long nanos) {
+        syncs.record(nanos, TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    @SuppressWarnings("EnumOrdinal") // Each slot is one thread's alone, which a shared map would not be.
+    public void begin(Stage stage) {
+        begunNanos[stage.ordinal()] = System.nanoTime();
+    }
+
+    @Override
+    @SuppressWarnings("EnumOrdinal")
+    public void end(Stage stage) {
+        int slot = stage.ordinal();
+        if (begunNanos[slot] != 0) {
+            stages[slot].record(System.nanoTime() - begunNanos[slot], TimeUnit.NANOSECONDS);
+            begunNanos[slot] = 0;
+        }
+    }
+
+    @Override
+    @SuppressWarnings({"NonAtomicVolatileUpdate", "EnumOrdinal"}) // Only the ordering thread writes it.
+    public void onDecided(Batch batch) {
+        // A decision that was fetched ends no vote of this replica's.
+        begunNanos[Stage.AGREEMENT.ordinal()] = 0;
+        int count = 0;
+        for (Bundle bundle : batch.bundles()) {
+            count += bundle instanceof Requests some ? some.count() : 0;
+        }
+        requests += count;
+        batchRequests.record(count);
+        batchBytes.record((double) batch.size());
+    }
+
+    @Override
+    public void onOrdered(long waitedMillis) {
+        ordering.record(waitedMillis, TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public void onRejected(int sender) {
+        rejectionsOf(sender).increment();
+    }
+
+    @Override
+    public void onTransfer(long receivedBytes, long totalBytes) {
+        transferReceived = receivedBytes;
+        transferTotal = totalBytes;
+    }
+
+    void gauge(String name, String meaning, Tags more, DoubleSupplier value) {
+        Gauge.builder("quorate." + name, value::getAsDouble)
+                .description(meaning)
+                .tags(tags.and(more))
+                .register(registry);
+    }
+
+    void total(String name, String meaning, DoubleSupplier value) {
+        totals.add(value);
+        FunctionCounter.builder("quorate." + name, value, DoubleSupplier::getAsDouble)
+                .description(meaning)
+                .tags(tags)
+                .register(registry);
+    }
+
+    private Counter rejectionsOf(int sender) {
+        return rejections.computeIfAbsent(
+                sender,
+                id -> counter(
+                        "rejected",
+                        "Messages that were dropped as invalid, by their sender",
+                        Tags.of("peer", id == CLIENTS ? "clients" : id.toString())));
+    }
+
+    private Counter counter(String name, String meaning, Tags more) {
+        return Counter.builder("quorate." + name)
+                .description(meaning)
+                .tags(tags.and(more))
+                .register(registry);
+    }
+
+    private Timer timer(String name, String meaning) {
+        return Timer.builder("quorate." + name)
+                .description(meaning)
+                .tags(tags)
+                .serviceLevelObjectives(TIME_BUCKETS)
+                .register(registry);
+    }
+
+    private DistributionSummary summary(String name, String meaning, double... buckets) {
+        return DistributionSummary.builder("quorate." + name)
+                .description(meaning)
+                .tags(tags)
+                .serviceLevelObjectives(buckets)
+                .register(registry);
+    }
+}

@@ -1,0 +1,169 @@
+package io.quorate.monitor;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.quorate.host.Clock;
+import io.quorate.host.Event;
+import io.quorate.host.Probe;
+import io.quorate.identity.Identity;
+import io.quorate.membership.View;
+import io.quorate.node.ReplicaNode;
+import io.quorate.settings.Text;
+import io.quorate.storage.Storage;
+import io.quorate.transport.WebServer.Page;
+import io.quorate.transport.WebServer.Route;
+import java.util.List;
+import java.util.Map;
+import java.util.function.DoubleSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Watches one replica, for a registry and for visitors. They see its last picture, and so never wait for it. */
+public final class Monitor implements AutoCloseable {
+    private static final long PICTURE_MILLIS = 200;
+
+    /** Far longer than a pause of the collector, since whoever asks will kill the process. */
+    private static final long STUCK_MILLIS = 30_000;
+
+    private static final int CLUSTER_CHARS = 8;
+    private static final String PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8";
+
+    private final Clock clock;
+    private final String cluster;
+    private final @Nullable PrometheusMeterRegistry prometheus;
+    private final CompositeMeterRegistry registries = new CompositeMeterRegistry();
+    private final Meters meters;
+    private final Readiness readiness = new Readiness();
+    private final Rates rates;
+
+    private volatile Picture picture;
+    private volatile long pictureMillis = Long.MIN_VALUE;
+
+    /** @param served whether anyone can ask for {@link #routes} */
+    public Monitor(Identity identity, int self, Clock clock, boolean served, @Nullable MeterRegistry embedders) {
+        this.clock = clock;
+        cluster = identity.genesis().id().toHex().substring(0, CLUSTER_CHARS);
+        picture = Picture.starting(self, identity.view());
+        rates = new Rates(clock.monotonicMillis());
+        prometheus = served ? new PrometheusMeterRegistry(PrometheusConfig.DEFAULT) : null;
+        if (prometheus != null) {
+            registries.add(prometheus);
+        }
+        if (embedders != null) {
+            registries.add(embedders);
+        }
+        meters = new Meters(registries, Tags.of("cluster", cluster, "replica", Integer.toString(self)));
+        double expirySeconds = (double) identity.expiry().getEpochSecond();
+        gauge("certificate.expiry.timestamp.seconds", "When its certificate expires", () -> expirySeconds);
+        addGauges();
+    }
+
+    private void addGauges() {
+        meters.total(
+                "reads",
+                "Reads that were answered without ordering",
+                () -> picture.vitals().reads());
+        gauge("ready", "1 if /ready says yes", () -> readiness.objection().isEmpty() ? 1 : 0);
+        gauge("view", "The number of the newest view", () -> picture.view().number());
+        gauge(
+                "regency",
+                "Leaders that were replaced in its view",
+                () -> picture.status().regency());
+        gauge("leader", "The leader's id", () -> picture.leader());
+        gauge(
+                "decided",
+                "The last instance that it has decided",
+                () -> picture.status().decided());
+        gauge(
+                "executed",
+                "The last instance that it has executed",
+                () -> picture.status().executed());
+        gauge("lag", "Instances that the group has decided and it has not executed", () -> picture.lag());
+        gauge(
+                "peers",
+                "Other replicas that it hears",
+                () -> picture.peers().stream()
+                        .filter(peer -> peer.standing() != null)
+                        .count());
+        gauge(
+                "clients",
+                "Connections of clients",
+                () -> picture.vitals().outlook().clients());
+        gauge("sessions", "Open sessions", () -> picture.vitals().outlook().sessions());
+        queue("pending", () -> picture.vitals().outlook().pendingBytes());
+        queue("log", () -> picture.vitals().logQueueBytes());
+        queue("execution", () -> picture.vitals().executionQueueBytes());
+        queue("archive", () -> picture.vitals().archiveQueueBytes());
+    }
+
+    private void gauge(String name, String meaning, DoubleSupplier value) {
+        meters.gauge(name, meaning, Tags.empty(), value);
+    }
+
+    private void queue(String name, DoubleSupplier bytes) {
+        meters.gauge("queue.bytes", "What waits in a queue", Tags.of("queue", name), bytes);
+    }
+
+    public Probe probe() {
+        return meters;
+    }
+
+    public void count(Event event) {
+        meters.count(event);
+    }
+
+    public Storage timing(Storage storage) {
+        return new TimedStorage(storage, meters::onSynced);
+    }
+
+    /** On the ordering thread. */
+    public void onTick(ReplicaNode node, View view) {
+        long nowMillis = clock.monotonicMillis();
+        if (nowMillis < pictureMillis + PICTURE_MILLIS) {
+            return;
+        }
+        Picture taken = new Picture(picture.self(), view, node.status(), node.vitals());
+        picture = taken;
+        pictureMillis = nowMillis;
+        readiness.onPicture(taken, nowMillis);
+        rates.onTotals(nowMillis, meters.requests(), taken.vitals().reads());
+        taken.peers().forEach(peer -> meters.expect(peer.id()));
+    }
+
+    public Map<String, Route> routes() {
+        return Map.of(
+                "/",
+                        parameters -> new Page(
+                                200,
+                                StatusPage.TYPE,
+                                StatusPage.of(cluster, picture, readiness.objection(), rates.points())),
+                "/metrics", parameters -> new Page(200, PROMETHEUS, prometheus == null ? "" : prometheus.scrape()),
+                "/live", parameters -> live(),
+                "/ready", parameters -> verdict("ready", readiness.objection()));
+    }
+
+    /** Reading its files may take a replica any time, and killing it would only start that again. */
+    private Page live() {
+        long lastMillis = pictureMillis;
+        boolean stuck = lastMillis != Long.MIN_VALUE && clock.monotonicMillis() - lastMillis > STUCK_MILLIS;
+        return verdict("live", stuck ? "its ordering thread has been stuck for over 30 s" : "");
+    }
+
+    private static Page verdict(String word, String objection) {
+        return objection.isEmpty()
+                ? new Page(200, word + "\n")
+                : new Page(503, "not " + word + ": " + Text.printable(objection) + "\n");
+    }
+
+    /** Takes its meters out of the embedder's registry, and leaves that open. */
+    @Override
+    public void close() {
+        registries.clear();
+        List.copyOf(registries.getRegistries()).forEach(registries::remove);
+        if (prometheus != null) {
+            prometheus.close();
+        }
+    }
+}

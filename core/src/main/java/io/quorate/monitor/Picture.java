@@ -1,0 +1,69 @@
+package io.quorate.monitor;
+
+import io.quorate.membership.View;
+import io.quorate.message.ReplyMessage.StatusReport;
+import io.quorate.message.Standing;
+import io.quorate.node.Vitals;
+import io.quorate.ordering.Outlook.Sighting;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** One replica, and the group as it sees it, at one moment. */
+record Picture(int self, View view, StatusReport status, Vitals vitals) {
+    static Picture starting(int self, View view) {
+        StatusReport status = new StatusReport(
+                0,
+                Standing.STARTING,
+                view.number(),
+                0,
+                0,
+                0,
+                0,
+                0,
+                "it is reading its files",
+                List.of(),
+                false,
+                List.of());
+        return new Picture(self, view, status, Vitals.NONE);
+    }
+
+    /** A replica that is behind knows the newest view before it knows that view's regency. */
+    int leader() {
+        return view.leader(status.view() == view.number() ? status.regency() : 0);
+    }
+
+    boolean votes() {
+        return status.standing() == Standing.VOTING && view.member(self) != null;
+    }
+
+    /** Whether it and the voters that it hears are a quorum. */
+    boolean hasQuorum() {
+        List<Integer> voting = new ArrayList<>(votes() ? List.of(self) : List.of());
+        members().stream().filter(peer -> peer.standing() == Standing.VOTING).forEach(peer -> voting.add(peer.id()));
+        return view.quorum().reachedBy(voting);
+    }
+
+    /** The last instance that some correct member has decided, so that no liar can make this replica seem to lag. */
+    long groupDecided() {
+        long vouched = members().stream()
+                .map(Sighting::decided)
+                .sorted(Comparator.reverseOrder())
+                .skip(view.quorum().liars())
+                .findFirst()
+                .orElse(0L);
+        return Math.max(status.decided(), vouched);
+    }
+
+    long lag() {
+        return groupDecided() - status.executed();
+    }
+
+    List<Sighting> peers() {
+        return vitals.outlook().peers();
+    }
+
+    private List<Sighting> members() {
+        return peers().stream().filter(peer -> view.member(peer.id()) != null).toList();
+    }
+}

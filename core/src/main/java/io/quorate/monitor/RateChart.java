@@ -1,0 +1,46 @@
+package io.quorate.monitor;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+
+/** The status page's picture of throughput. */
+final class RateChart {
+    private static final int HEIGHT = 100;
+
+    private RateChart() {}
+
+    static String of(List<Rates.Point> points) {
+        Rates.Point last = points.isEmpty() ? new Rates.Point(0, 0, 0) : points.get(points.size() - 1);
+        long top = roundedUp(points.stream()
+                .mapToDouble(point -> Math.max(point.requests(), point.reads()))
+                .max()
+                .orElse(0));
+        return "<h2>Throughput: <span class=requests>" + StatusPage.number(Math.round(last.requests()))
+                + " requests</span> and <span class=reads>" + StatusPage.number(Math.round(last.reads()))
+                + " reads</span> a second</h2>\n<div class=ends>" + StatusPage.number(top) + " a second</div>\n"
+                + "<svg viewBox=\"0 0 " + Rates.SECONDS + " " + HEIGHT + "\" preserveAspectRatio=none role=img"
+                + " aria-label=\"Requests and reads a second over five minutes\">"
+                + line("reads", points, Rates.Point::reads, last.atMillis(), top)
+                + line("requests", points, Rates.Point::requests, last.atMillis(), top)
+                + "</svg>\n<div class=ends><span>5 minutes ago</span><span>now</span></div>\n";
+    }
+
+    private static String line(
+            String name, List<Rates.Point> points, ToDoubleFunction<Rates.Point> rate, long nowMillis, long top) {
+        return points.stream()
+                .map(point -> String.format(
+                        Locale.ROOT,
+                        "%.1f,%.1f",
+                        Rates.SECONDS - (nowMillis - point.atMillis()) / 1000.0,
+                        HEIGHT * (1 - rate.applyAsDouble(point) / top)))
+                .collect(Collectors.joining(" ", "<polyline class=" + name + " points=\"", "\"/>"));
+    }
+
+    /** To a number with one leading digit, and at least 10. */
+    private static long roundedUp(double most) {
+        double step = Math.pow(10, Math.floor(Math.log10(Math.max(most, 10))));
+        return Math.round(Math.ceil(Math.max(most, 10) / step) * step);
+    }
+}

@@ -1,0 +1,41 @@
+package io.quorate.monitor;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/** Requests and reads a second, for each second of the last five minutes. Thread-safe. */
+final class Rates {
+    static final int SECONDS = 300;
+
+    record Point(long atMillis, double requests, double reads) {}
+
+    private final Deque<Point> points = new ArrayDeque<>();
+    private long lastMillis;
+    private long lastRequests;
+    private long lastReads;
+
+    Rates(long nowMillis) {
+        lastMillis = nowMillis;
+    }
+
+    /** Takes the totals so far, at any intervals. */
+    synchronized void onTotals(long nowMillis, long requests, long reads) {
+        double seconds = (nowMillis - lastMillis) / 1000.0;
+        if (seconds < 1) {
+            return;
+        }
+        points.add(new Point(nowMillis, (requests - lastRequests) / seconds, (reads - lastReads) / seconds));
+        while (nowMillis - points.getFirst().atMillis() > 1000L * SECONDS) {
+            points.removeFirst();
+        }
+        lastMillis = nowMillis;
+        lastRequests = requests;
+        lastReads = reads;
+    }
+
+    /** The oldest first. */
+    synchronized List<Point> points() {
+        return List.copyOf(points);
+    }
+}

@@ -1,0 +1,101 @@
+package io.quorate.monitor;
+
+import io.quorate.chain.Decision;
+import io.quorate.storage.Checkpoints;
+import io.quorate.storage.Log;
+import io.quorate.storage.LogRecord;
+import io.quorate.storage.Storage;
+import io.quorate.storage.Votes;
+import java.io.IOException;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Times each sync as ordering feels it, with the writes that were queued before it. */
+final class TimedStorage implements Storage, Log {
+    private record Asked(long ticket, long nanos) {}
+
+    private final Storage storage;
+    private final Log log;
+    private final LongConsumer onNanos;
+    private final Queue<Asked> asked = new ConcurrentLinkedQueue<>();
+    private long appended;
+    private long lastAsked;
+
+    TimedStorage(Storage storage, LongConsumer onNanos) {
+        this.storage = storage;
+        this.log = storage.log();
+        this.onNanos = onNanos;
+    }
+
+    @Override
+    public void listen(Listener listener) {
+        log.listen(new Listener() {
+            @Override
+            public void onSynced(long ticket) {
+                long nowNanos = System.nanoTime();
+                listener.onSynced(ticket);
+                for (Asked oldest = asked.peek(); oldest != null && oldest.ticket() <= ticket; oldest = asked.peek()) {
+                    asked.poll();
+                    onNanos.accept(nowNanos - oldest.nanos());
+                }
+            }
+
+            @Override
+            public void onFailure(IOException cause) {
+                listener.onFailure(cause);
+            }
+        });
+    }
+
+    @Override
+    public long append(LogRecord record) {
+        appended = log.append(record);
+        return appended;
+    }
+
+    @Override
+    public void sync() {
+        if (appended > lastAsked) {
+            lastAsked = appended;
+            asked.add(new Asked(appended, System.nanoTime()));
+        }
+        log.sync();
+    }
+
+    @Override
+    public Votes recovered() {
+        return log.recovered();
+    }
+
+    @Override
+    public long backlogBytes() {
+        return log.backlogBytes();
+    }
+
+    @Override
+    public @Nullable Decision decision(long instance) {
+        return log.decision(instance);
+    }
+
+    @Override
+    public void discardThrough(long instance) {
+        log.discardThrough(instance);
+    }
+
+    @Override
+    public Log log() {
+        return this;
+    }
+
+    @Override
+    public Checkpoints checkpoints() {
+        return storage.checkpoints();
+    }
+
+    @Override
+    public void close() {
+        storage.close();
+    }
+}

@@ -1,0 +1,68 @@
+package io.quorate.runtime;
+
+import io.quorate.ConfigurationException;
+import io.quorate.chain.ViewChain;
+import io.quorate.chain.ViewPage;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
+import io.quorate.settings.Address;
+import io.quorate.transport.Platform;
+import io.quorate.transport.WebServer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a replica serves over HTTP: its monitor's routes, and the one for lookups. */
+final class Site {
+    private static final Logger LOG = LoggerFactory.getLogger(Site.class);
+
+    private Site() {}
+
+    /** Absent if it is off. A port that nobody asked for is never a reason to keep a replica from starting. */
+    static @Nullable WebServer open(
+            Listening listening,
+            Member self,
+            View view,
+            Map<String, WebServer.Route> monitor,
+            Supplier<@Nullable ViewChain> views) {
+        Address address = listening.forHttp(self).orElse(null);
+        if (address == null) {
+            return null;
+        }
+        Map<String, WebServer.Route> routes = new HashMap<>(monitor);
+        routes.put("/view", parameters -> viewPage(views.get(), parameters));
+        try {
+            if (!Address.isPort(address.port())) {
+                throw new ConfigurationException("There is no port " + address.port() + " for http.listen.");
+            }
+            if (!listening.httpAsked() && view.everyone().stream().anyMatch(other -> other.port() == address.port())) {
+                throw new ConfigurationException("Port " + address.port() + " is a replica's.");
+            }
+            WebServer server =
+                    new WebServer(Platform.best(), "quorate-replica-" + self.id() + "-http", address, routes);
+            LOG.info("Replica {} serves its status at http://{}/", self.id(), address);
+            return server;
+        } catch (ConfigurationException e) {
+            if (listening.httpAsked()) {
+                throw e;
+            }
+            LOG.warn(
+                    "Replica {} serves no metrics or status page until http.listen names a port. {}",
+                    self.id(),
+                    e.getMessage());
+            return null;
+        }
+    }
+
+    private static WebServer.Page viewPage(@Nullable ViewChain views, Map<String, List<String>> parameters) {
+        long after =
+                Long.parseLong(parameters.getOrDefault("after", List.of("0")).get(0));
+        return views == null
+                ? new WebServer.Page(503, "The replica is starting.\n")
+                : new WebServer.Page(200, ViewPage.write(views, after));
+    }
+}

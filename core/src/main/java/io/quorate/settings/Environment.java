@@ -1,0 +1,86 @@
+package io.quorate.settings;
+
+import io.quorate.ConfigurationException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
+/** Settings as variables: {@code log.mode} is {@code QUORATE_LOG_MODE}. */
+public final class Environment {
+    private static final String PREFIX = "QUORATE_";
+
+    /** What the command and its launcher use the prefix for, which are no settings. */
+    private static final Set<String> RESERVED =
+            Set.of("QUORATE_CLUSTER", "QUORATE_FENCING_TOKEN", "QUORATE_HOME", "QUORATE_JVM_FLAGS", "QUORATE_LIB");
+
+    /** A name that is further from every setting may be somebody else's, as those that Kubernetes makes up are. */
+    private static final int SLIP_LETTERS = 2;
+
+    private static final int SHOWN_CHARS = 80;
+
+    private Environment() {}
+
+    public static Settings read(Setting.Scope scope) {
+        return read(
+                System.getenv(),
+                scope,
+                warning -> LoggerFactory.getLogger(Environment.class).warn(warning));
+    }
+
+    /** Variables that are empty, or meant for the other kind of party, are passed over: an environment is inherited. */
+    static Settings read(Map<String, String> variables, Setting.Scope scope, Consumer<String> warnings) {
+        Map<String, Setting<?>> known = new TreeMap<>();
+        Table.ALL.forEach(setting -> known.put(variableOf(setting), setting));
+        Map<String, String> seen = new HashMap<>();
+        Settings settings = Settings.none(scope);
+        for (Map.Entry<String, String> variable : new TreeMap<>(variables).entrySet()) {
+            String name = variable.getKey().toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
+            if (!name.startsWith(PREFIX)
+                    || RESERVED.contains(name)
+                    || variable.getValue().isBlank()) {
+                continue;
+            }
+            Setting<?> setting = known.get(name);
+            if (setting == null) {
+                complain(variable.getKey(), name, known.keySet(), warnings);
+            } else if (setting.scope().overlaps(scope)) {
+                Settings before = settings;
+                settings = add(before, setting, variable);
+                String other = seen.put(name, variable.getKey());
+                if (other != null && !before.get(setting).equals(settings.get(setting))) {
+                    throw new ConfigurationException(
+                            "The variables " + other + " and " + variable.getKey() + " differ; unset one of them.");
+                }
+            }
+        }
+        return settings;
+    }
+
+    static String variableOf(Setting<?> setting) {
+        return PREFIX + setting.name().toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
+    }
+
+    private static Settings add(Settings settings, Setting<?> setting, Map.Entry<String, String> variable) {
+        try {
+            // Docker's files of variables keep the quotes that a shell would drop.
+            return settings.with(setting.name(), variable.getValue().strip().replaceFirst("^([\"'])(.*)\\1$", "$2"));
+        } catch (ConfigurationException e) {
+            throw new ConfigurationException("The variable " + variable.getKey() + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static void complain(String given, String name, Set<String> known, Consumer<String> warnings) {
+        String head = name.substring(0, Math.min(name.length(), SHOWN_CHARS));
+        String nearest = Spelling.nearest(head, known);
+        String text = "The variable " + Text.printable(given.substring(0, Math.min(given.length(), SHOWN_CHARS)))
+                + " names no setting; the nearest is " + nearest + ".";
+        if (Spelling.distance(head, nearest) <= SLIP_LETTERS) {
+            throw new ConfigurationException(text);
+        }
+        warnings.accept(text + " It is ignored.");
+    }
+}

@@ -1,0 +1,81 @@
+package io.quorate.identity;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quorate.ConfigurationException;
+import io.quorate.FaultModel;
+import io.quorate.crypto.CertifiedKey;
+import io.quorate.settings.Address;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.GeneralSecurityException;
+import java.security.KeyPairGenerator;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class OwnKeysTest {
+    @TempDir
+    Path scratch;
+
+    @Test
+    void aFileOfKeysIsItsOwnersAloneAndGivesOutOnlyThePublicHalves() throws IOException {
+        Path file = scratch.resolve("new/keys.pem");
+        ReplicaKeys made = OwnKeys.create(file);
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
+        assertThat(OwnKeys.read(file, null).privateVote()).isEqualTo(made.privateVote());
+
+        String text = KeysText.encode(made.publicPart());
+        assertThat(text).doesNotContain("PRIVATE", "QUORATE VOTE KEY");
+        assertThat(KeysText.publicKeys("\uFEFF" + text.replace("\n", "\r\n"), "They")
+                        .vote())
+                .isEqualTo(made.vote());
+        assertThatThrownBy(() -> OwnKeys.create(file)).isInstanceOf(ConfigurationException.class);
+        assertThatThrownBy(() -> KeysText.publicKeys(Files.readString(file), "They"))
+                .hasMessageContaining("private keys too");
+        assertThatThrownBy(() -> OwnKeys.read(Files.writeString(scratch.resolve("public"), text), null))
+                .hasMessageContaining("only public");
+        assertThatThrownBy(() -> OwnKeys.read(file, file)).hasMessageContaining("no key store");
+    }
+
+    @Test
+    void aKeyOnAnotherCurveIsRefused() throws GeneralSecurityException {
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+        generator.initialize(384);
+        String text = KeysText.encode(
+                new ReplicaKeys(generator.generateKeyPair().getPublic(), new byte[32], null, new byte[0]));
+        assertThatThrownBy(() -> KeysText.publicKeys(text, "They")).hasMessageContaining("P-256");
+    }
+
+    @Test
+    void onlyWhatTheAuthorityHasIssuedIsRenewed() {
+        Issuer issuer = new Issuer(FaultModel.CRASH, Map.of(0, new Address("localhost", 1)));
+        Certifier certifier = new Certifier(issuer.authority(), Duration.ofDays(36_500));
+        Identity ada = issuer.client("ada");
+        Identity renewed = certifier.renew(ada);
+        assertThat(renewed.expiry()).isAfter(ada.expiry().plus(Duration.ofDays(30_000)));
+        assertThat(CertifiedKey.of(Identity.encoded(renewed.certificate())))
+                .isEqualTo(Identity.linkKey(ada.certificate()));
+
+        Identity foreign = new Issuer(FaultModel.CRASH, Map.of(0, new Address("localhost", 1))).client("ada");
+        Identity smuggled = new Identity(ada.genesis(), foreign.certificate(), foreign.key(), new byte[0]);
+        assertThatThrownBy(() -> certifier.renew(foreign)).hasMessageContaining("another cluster");
+        assertThatThrownBy(() -> certifier.renew(smuggled)).hasMessageContaining("has not issued");
+        assertThatThrownBy(() -> certifier.renew(issuer.authority())).hasMessageContaining("never expires");
+    }
+
+    @Test
+    void anEndIsAnnouncedThirtyDaysAhead() {
+        assertThat(new Expiry("client ada", Instant.now().plus(Duration.ofDays(31))).warning())
+                .isEmpty();
+        assertThat(new Expiry("client ada", Instant.now().plus(Duration.ofDays(29))).warning())
+                .contains("client ada expires", "quorate renew");
+        assertThat(new Expiry("client ada", Instant.EPOCH).warning()).contains("expired at 1970");
+    }
+}

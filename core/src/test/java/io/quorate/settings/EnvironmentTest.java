@@ -1,0 +1,64 @@
+package io.quorate.settings;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quorate.ConfigurationException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class EnvironmentTest {
+    private final List<String> warnings = new ArrayList<>();
+
+    private Settings read(Map<String, String> variables) {
+        return Environment.read(variables, Setting.Scope.REPLICA, warnings::add);
+    }
+
+    @Test
+    void aVariableAsPeopleTypeItGivesItsSetting() {
+        for (String name :
+                List.of("QUORATE_REQUEST_MAX_BYTES", "quorate_request_max_bytes", "QUORATE_REQUEST.MAX-BYTES")) {
+            for (String value : List.of("2MiB", " 2 mib\r", "\"2MiB\"", "'2MiB'")) {
+                assertThat(read(Map.of(name, value)).get(Table.REQUEST_MAX_BYTES))
+                        .isEqualTo(2 << 20);
+            }
+        }
+        assertThat(warnings).isEmpty();
+    }
+
+    @Test
+    void whatIsEmptyOrAnothersIsPassedOver() {
+        Settings settings = read(
+                Map.of("QUORATE_LOG_MODE", "", "QUORATE_LOOKUP", "x", "QUORATE_CLUSTER", "c", "LOG_MODE", "memory"));
+        assertThat(Table.ALL).noneMatch(settings::has);
+        assertThat(warnings).isEmpty();
+    }
+
+    @Test
+    void aSlipIsRefusedAndAStrangeNameIsReportedWithoutItsValue() {
+        assertThatThrownBy(() -> read(Map.of("QUORATE_LOG_MOED", "sync")))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContainingAll("QUORATE_LOG_MOED", "nearest is QUORATE_LOG_MODE");
+        var unused = read(Map.of("QUORATE_CHECKPOINT_PERIOD_IN_REQUESTS", "hunter2"));
+        assertThat(warnings)
+                .singleElement()
+                .asString()
+                .contains("nearest is QUORATE_CHECKPOINT_PERIOD")
+                .doesNotContain("hunter2");
+    }
+
+    @Test
+    void aBadOrAmbiguousValueNamesItsVariable() {
+        assertThatThrownBy(() -> read(Map.of("QUORATE_LOG_MODE", "fast")))
+                .hasMessageContainingAll("QUORATE_LOG_MODE", "sync");
+        assertThatThrownBy(() -> read(Map.of("QUORATE_LOG_MODE", "sync", "quorate_log_mode", "memory")))
+                .hasMessageContainingAll("QUORATE_LOG_MODE", "quorate_log_mode", "differ");
+    }
+
+    @Test
+    void noTwoSettingsShareAVariable() {
+        assertThat(Table.ALL.stream().map(Environment::variableOf)).doesNotHaveDuplicates();
+    }
+}

@@ -1,0 +1,73 @@
+package io.quorate.cli;
+
+import io.quorate.ClusterStatus;
+import io.quorate.ReplicaStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** A cluster's status, in both of the command's forms. */
+record StatusTable(Json json, String text) {
+    static StatusTable of(ClusterStatus status) {
+        List<Json> rows = new ArrayList<>();
+        StringBuilder table = new StringBuilder("view " + status.view() + ", f " + status.f() + ", regency "
+                + status.regency() + ", leader " + status.leader()
+                + (status.heavy().isEmpty() ? "" : ", heavy " + status.heavy())
+                + (status.serviceVersion() == 1 ? "" : ", service version " + status.serviceVersion()));
+        table.append(row("replica", "state", "decided", "executed", "checkpoint", "address", ""));
+        for (ReplicaStatus replica : status.replicas()) {
+            String state = replica.state().name().toLowerCase(Locale.ROOT);
+            rows.add(new Json()
+                    .with("id", replica.id())
+                    .with("state", state)
+                    .with("hasVote", replica.hasVote())
+                    .with("address", HostAndPort.of(replica).toString())
+                    .with("serviceVersion", replica.serviceVersion())
+                    .with("decided", replica.decided())
+                    .with("executed", replica.executed())
+                    .with("checkpoint", replica.checkpoint())
+                    .with("roundTripMillis", RoundTripTable.row(status, replica.id()))
+                    .with("note", replica.note())
+                    .with("evidence", replica.evidence()));
+            table.append(row(
+                    replica.id(),
+                    state,
+                    replica.decided(),
+                    replica.executed(),
+                    replica.checkpoint(),
+                    HostAndPort.of(replica),
+                    (replica.hasVote() ? "" : "(no vote yet) ") + Text.oneLine(replica.note())));
+        }
+        table.append(RoundTripTable.text(status));
+        for (ReplicaStatus replica : status.replicas()) {
+            if (!replica.evidence().isEmpty()) {
+                table.append("\nReplica " + replica.id() + " is faulty, or runs twice: " + replica.evidence() + ".");
+            }
+        }
+        boolean hasQuorum = status.isQuorum(status.replicas().stream()
+                .filter(replica -> replica.state() == ReplicaStatus.State.VOTING)
+                .map(ReplicaStatus::id)
+                .toList());
+        if (!hasQuorum) {
+            table.append("\nThere is no quorum: it takes " + status.quorum() + " voting replicas"
+                    + (status.heavy().isEmpty() ? "" : " with all the heavy ones, and otherwise more")
+                    + ". Calls will fail.");
+        }
+        return new StatusTable(
+                new Json()
+                        .with("view", status.view())
+                        .with("f", status.f())
+                        .with("regency", status.regency())
+                        .with("leader", status.leader())
+                        .with("serviceVersion", status.serviceVersion())
+                        .with("hasQuorum", hasQuorum)
+                        .with("heavy", status.heavy())
+                        .with("replicas", rows),
+                table.toString());
+    }
+
+    private static String row(Object... cells) {
+        return String.format(Locale.ROOT, "%n%-8s %-11s %12s %12s %12s  %-21s %s", cells)
+                .stripTrailing();
+    }
+}

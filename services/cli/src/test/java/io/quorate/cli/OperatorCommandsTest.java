@@ -1,0 +1,79 @@
+package io.quorate.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class OperatorCommandsTest {
+    @TempDir
+    Path scratch;
+
+    @Test
+    void aReplicaOnItsOwnKeysIsWatchedAndRenewed() throws Exception {
+        String secret = scratch.resolve("host/keys.pem").toString();
+        String printed = Run.of("keys", secret).succeeds().out();
+        assertThat(Run.of("keys", secret).succeeds().out()).isEqualTo(printed);
+        String keys = Files.writeString(
+                        scratch.resolve("0.pub"), printed.replace("\n", "\r\n"), StandardCharsets.UTF_16)
+                .toString();
+        try (TestCluster cluster = new TestCluster(scratch.resolve("cluster"))) {
+            cluster.up("--public-keys", secret).fails(2, "private keys too");
+            cluster.up("--public-keys", keys, "--replicas", "4").fails(2, "1 files for 4");
+            cluster.up("--public-keys", keys, "--set", "keys.file=" + secret, "--set", "certificate.lifetime=9d")
+                    .succeeds();
+
+            List<String> lines = cluster.run("status", "--watch", "--every", "100ms", "--count", "3", "--json")
+                    .succeeds()
+                    .out()
+                    .lines()
+                    .toList();
+            assertThat(lines)
+                    .hasSize(3)
+                    .allSatisfy(line -> assertThat(
+                                    Run.parse(line).at("/replicas/0/note").asText())
+                            .contains("expires"));
+            cluster.run("member", "remove", "9").fails(1, "no replica 9", "[0]");
+
+            cluster.run("down").succeeds();
+            assertThat(cluster.run(
+                                    "status",
+                                    "--watch",
+                                    "--count",
+                                    "2",
+                                    "--every",
+                                    "100ms",
+                                    "--timeout",
+                                    "200ms",
+                                    "--json")
+                            .succeeds()
+                            .out()
+                            .lines())
+                    .hasSize(2)
+                    .allMatch(line -> line.contains("unavailable"));
+            String home = cluster.directory.homes().of(0).directory().toString();
+            cluster.run("renew", home, "nowhere", "--lifetime", "400d")
+                    .fails(2, "nowhere is not renewed", "before it are");
+            cluster.run("up").succeeds();
+            assertThat(cluster.run("status", "--json")
+                            .json()
+                            .at("/replicas/0/note")
+                            .asText())
+                    .isEmpty();
+        }
+    }
+
+    @Test
+    void helpIsACommandToo() {
+        assertThat(Run.of("help", "kv", "put").succeeds().out())
+                .isEqualTo(Run.of("kv", "put", "--help").out());
+        assertThat(Run.of("help").succeeds().out()).contains("Exit codes");
+        Run.of("help", "kv", "pt").fails(2, "no command 'pt'");
+        Run.of("sql", "SELECT 1").fails(2, "Put -e before");
+        Run.of("status", "--count", "2").fails(2, "--watch");
+    }
+}

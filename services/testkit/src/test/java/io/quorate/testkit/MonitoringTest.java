@@ -1,0 +1,173 @@
+package io.quorate.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.quorate.Client;
+import io.quorate.Cluster;
+import io.quorate.ConfigurationException;
+import io.quorate.Replica;
+import io.quorate.scratch.FreePorts;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MonitoringTest {
+    @TempDir
+    Path scratch;
+
+    private static LocalCluster served() {
+        return LocalCluster.builder(Tally::new)
+                .set("http.listen", "127.0.0.1")
+                .set("checkpoint.period", "8")
+                .start();
+    }
+
+    private static void awaitReady(LocalCluster cluster, int id) {
+        Waits.until(
+                "replica " + id + " is ready",
+                () -> Http.get(cluster.port(id), "/ready").status() == 200);
+    }
+
+    @Test
+    void metricsAndProbesFollowTheGroup() throws IOException {
+        try (LocalCluster cluster = served()) {
+            Client client = cluster.client().withTimeout(Waits.PATIENT);
+            IntStream.range(0, 20).forEach(i -> Tally.add(client));
+            var unused = client.query(new byte[0]);
+            int port = cluster.port(1);
+            awaitReady(cluster, 1);
+            Waits.until("all is counted", () -> {
+                Http now = Http.get(port, "/metrics");
+                return now.sum("quorate_requests_total") >= 20
+                        && now.sum("quorate_executed") >= 20
+                        && now.sum("quorate_checkpoint_seconds_count") > 0;
+            });
+            Http metrics = Http.get(port, "/metrics");
+            for (String stage : List.of("ordering", "agreement", "log_sync", "execution")) {
+                assertThat(metrics.sum("quorate_" + stage + "_seconds_count"))
+                        .as(stage)
+                        .isPositive();
+            }
+            assertThat(metrics.sum("quorate_batch_requests_sum")).isGreaterThanOrEqualTo(20);
+            assertThat(metrics.sum("quorate_clients")).isEqualTo(1);
+            assertThat(metrics.text()).containsPattern("quorate_rejected_total\\{.*peer=\"3\"");
+
+            String manual = Files.readString(Path.of("..", "..", "docs", "monitoring.md"));
+            assertThat(Pattern.compile("(?m)^# TYPE (\\w+?)(_max)? ")
+                            .matcher(metrics.text())
+                            .results()
+                            .map(type -> type.group(1)))
+                    .hasSizeGreaterThan(20)
+                    .allSatisfy(name -> assertThat(manual).contains("`" + name + "`"));
+
+            cluster.stop(client.status().leader() == 1 ? 2 : client.status().leader());
+            Tally.add(client);
+            Waits.until(
+                    "the change is counted", () -> Http.get(port, "/metrics").sum("quorate_leader_changes_total") >= 1);
+            cluster.stop(3);
+            Waits.until(
+                    "it misses its quorum",
+                    () -> Http.get(port, "/ready").text().contains("quorum"));
+            assertThat(Http.get(port, "/ready").status()).isEqualTo(503);
+            assertThat(Http.get(port, "/live").status()).isEqualTo(200);
+            assertThat(Http.get(port, "/").text()).contains("Not ready", "not heard");
+        }
+    }
+
+    @Test
+    void aRollingRestartUnderLoadFailsNoCall() {
+        try (LocalCluster cluster = served()) {
+            Client client = cluster.client();
+            AtomicBoolean rolling = new AtomicBoolean(true);
+            List<CompletableFuture<Long>> callers = Stream.generate(() -> CompletableFuture.supplyAsync(
+                            () -> {
+                                long calls = 0;
+                                for (; rolling.get(); calls++) {
+                                    Tally.add(client);
+                                }
+                                return calls;
+                            },
+                            task -> new Thread(task).start()))
+                    .limit(4)
+                    .toList();
+            try {
+                for (int id : cluster.ids()) {
+                    long before = cluster.replica(id).status().executed();
+                    cluster.stop(id);
+                    Replica other = cluster.replica((id + 1) % 4);
+                    Waits.until("calls go on without it", () -> other.status().executed() > before + 20);
+                    cluster.start(id);
+                    awaitReady(cluster, id);
+                }
+            } finally {
+                rolling.set(false);
+            }
+            long calls = callers.stream().mapToLong(CompletableFuture::join).sum();
+            assertThat((long) Tally.add(client)).isEqualTo(calls + 1);
+        }
+    }
+
+    @Test
+    void anEmbeddersRegistryHasTheMetersWhileTheReplicaRuns() {
+        int port = FreePorts.next();
+        Cluster.builder().replica(5, "127.0.0.1", port).build().writeTo(scratch);
+        MeterRegistry registry = new SimpleMeterRegistry();
+        registry.counter("own").increment();
+        for (int run = 0; run < 2; run++) {
+            try (Replica replica = Replica.builder()
+                            .directory(scratch.resolve("replica-5"))
+                            .meterRegistry(registry)
+                            .start(new Tally());
+                    Client client = Client.connect(scratch.resolve("client"))) {
+                Tally.add(client.withTimeout(Waits.PATIENT));
+                System.gc(); // Micrometer holds what it measures only weakly.
+                assertThat(registry.get("quorate.requests")
+                                .tag("replica", "5")
+                                .functionCounter()
+                                .count())
+                        .isPositive();
+                Waits.until(
+                        "it shows",
+                        () -> registry.get("quorate.executed").gauge().value() > 0);
+                assertThat(Http.get(port, "/live").status())
+                        .as("the default port")
+                        .isEqualTo(200);
+            }
+            assertThat(registry.getMeters())
+                    .extracting(meter -> meter.getId().getName())
+                    .containsExactly("own");
+            assertThat(registry.isClosed()).isFalse();
+        }
+    }
+
+    @Test
+    void aTakenPortForHttpStopsAStartOnlyIfItWasAskedFor() throws IOException {
+        int port = FreePorts.run(4);
+        Cluster.builder()
+                .replica(0, "127.0.0.1", port)
+                .replica(1, "127.0.0.1", port + 1)
+                .build()
+                .writeTo(scratch);
+        Replica.Builder second = Replica.builder().directory(scratch.resolve("replica-1"));
+        try (Replica first = Replica.start(scratch.resolve("replica-0"), new Tally());
+                ServerSocket taken = new ServerSocket(port + 2, 1, InetAddress.getLoopbackAddress())) {
+            second.start(new Tally()).close();
+            assertThatThrownBy(() -> second.set("http.listen", "127.0.0.1").start(new Tally()))
+                    .isInstanceOf(ConfigurationException.class)
+                    .hasMessageContaining(":" + (port + 2));
+        }
+    }
+}
