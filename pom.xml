@@ -401,6 +401,19 @@
             <configuration>
               <!-- A test demands the comments. Tags that only repeat a parameter's name are not wanted. -->
               <doclint>all,-missing</doclint>
+              <!-- The plugin would document the packages that are not exported too. -->
+              <sourceFileIncludes>
+                <include>module-info.java</include>
+                <include>io/quorate/*.java</include>
+                <include>io/quorate/fleet/*.java</include>
+                <include>io/quorate/jdbc/*.java</include>
+                <include>io/quorate/kv/*.java</include>
+                <include>io/quorate/sql/*.java</include>
+                <include>io/quorate/testkit/*.java</include>
+                <include>io/quorate/tuples/*.java</include>
+                <include>io/quorate/tuples/recipes/*.java</include>
+                <include>io/quorate/tuples/service/*.java</include>
+              </sourceFileIncludes>
               <quiet>true</quiet>
               <use>false</use>
               <detectOfflineLinks>false</detectOfflineLinks>

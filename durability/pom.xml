@@ -14,6 +14,11 @@
   <name>Quorate durability</name>
   <description>The log, checkpoints, state transfer and backups</description>
 
+  <properties>
+    <!-- It exports nothing to applications. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.quorate</groupId>

@@ -27,7 +27,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The replicated state: the service and the library's own part. Its methods throw {@link LocalFailureException} when
+ * The replicated state: the service and the library's own part. Its methods throw {@code LocalFailureException} when
  * the service fails, and {@link IOException} only when the storage does. After either, only {@link #restore} helps.
  */
 public final class Machine {

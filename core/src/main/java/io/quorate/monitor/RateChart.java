@@ -17,9 +17,9 @@ final class RateChart {
                 .mapToDouble(point -> Math.max(point.requests(), point.reads()))
                 .max()
                 .orElse(0));
-        return "<h2>Throughput: <span class=requests>" + StatusPage.number(Math.round(last.requests()))
-                + " requests</span> and <span class=reads>" + StatusPage.number(Math.round(last.reads()))
-                + " reads</span> a second</h2>\n<div class=ends>" + StatusPage.number(top) + " a second</div>\n"
+        return "<h2>In the last second: <span class=requests>requests " + StatusPage.number(Math.round(last.requests()))
+                + "</span>, <span class=reads>reads " + StatusPage.number(Math.round(last.reads()))
+                + "</span></h2>\n<div class=ends>" + StatusPage.number(top) + " a second</div>\n"
                 + "<svg viewBox=\"0 0 " + Rates.SECONDS + " " + HEIGHT + "\" preserveAspectRatio=none role=img"
                 + " aria-label=\"Requests and reads a second over five minutes\">"
                 + line("reads", points, Rates.Point::reads, last.atMillis(), top)

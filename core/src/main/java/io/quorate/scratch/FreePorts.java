@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * in a stretch that this process claims by listening on its last port, so that builds and tests can run side by side.
  */
 public final class FreePorts {
-    private static final int LOWEST = 14_000;
-    private static final int STRETCH = 1500;
-    private static final int STRETCHES = 12;
+    private static final int LOWEST = 20_000;
+    private static final int STRETCH = 2000;
+    private static final int STRETCHES = 6;
 
     /** Held until the process ends. */
     private static @Nullable ServerSocket claim;

@@ -1,8 +1,4 @@
-#@ skip quorate demo because the demo starts nine JVMs, and `mvn verify` is the build that runs this test
-if thorough; then
-  #@ line quorate demo
-  printed 'Nothing was lost'
-fi
+#@ skip quorate demo because ArchiveIT runs the demo, and `mvn verify` is the build that runs this test
 
 # The real `up` and `down`, which the other pages do without. One process shows as much as four.
 export REAL_PROCESSES=1

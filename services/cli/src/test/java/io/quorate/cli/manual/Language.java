@@ -8,8 +8,7 @@ enum Language {
     JAVA("java", "//@", Set.of("java"));
 
     /** Blocks that are not programs. Any other tag is refused, so that {@code bash} cannot hide a command. */
-    static final Set<String> DATA =
-            Set.of("text", "json", "properties", "xml", "yaml", "toml", "ini", "csv", "promql", "dockerfile");
+    static final Set<String> DATA = Set.of("text", "json", "properties", "xml", "yaml", "csv", "kotlin");
 
     final String extension;
     final String directive;

@@ -62,7 +62,7 @@ class ArchiveIT {
     void itRunsTheDemonstration() throws IOException, InterruptedException {
         Shell.Outcome demo = shell.attempt("quorate demo");
         assertThat(demo.exitCode()).as(demo.err()).isZero();
-        assertThat(demo.out() + demo.err()).contains("lost").doesNotContain("WARN");
+        assertThat(demo.out() + demo.err()).contains("Nothing was lost").doesNotContain("WARN");
     }
 
     @Test

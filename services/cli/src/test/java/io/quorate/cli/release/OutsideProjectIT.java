@@ -63,10 +63,11 @@ class OutsideProjectIT {
         }
         assumeTrue(System.getProperty("quick") == null, "-Dquick leaves those jars out");
         for (Library library : Library.all()) {
-            try (ZipFile sources = new ZipFile(library.jar("-sources").toFile());
-                    ZipFile javadoc = new ZipFile(library.jar("-javadoc").toFile())) {
+            try (ZipFile sources = new ZipFile(library.jar("-sources").toFile())) {
                 assertThat(sources.getEntry("module-info.java")).isNotNull();
-                for (String exported : library.api()) {
+            }
+            for (String exported : library.api()) {
+                try (ZipFile javadoc = new ZipFile(library.jar("-javadoc").toFile())) {
                     assertThat(javadoc.stream())
                             .anyMatch(page ->
                                     page.getName().endsWith(exported.replace('.', '/') + "/package-summary.html"));

@@ -1,0 +1,6 @@
+#@ run keytool -genkeypair
+grep -q 'BEGIN PUBLIC KEY' 4.pub
+
+quorate init
+#@ run quorate renew
+printed 'Renewed cluster/replica-0'

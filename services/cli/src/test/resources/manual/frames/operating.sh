@@ -1,0 +1,1 @@
+#@ skip systemctl restart because it needs hosts, which HostsIT gives it
