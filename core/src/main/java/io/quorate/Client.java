@@ -104,10 +104,10 @@ public interface Client extends AutoCloseable {
         /** Gives the credentials, in place of a directory's. */
         Builder credentials(Credentials credentials);
 
-        /** Sets a setting, over a directory's value for it. */
+        /** Sets a setting, over the value that a directory or a variable such as {@code QUORATE_LOOKUP} gives it. */
         Builder set(String key, String value);
 
-        /** The value that the directory or {@link #set} gave a setting, if either did. */
+        /** The value that the directory, the environment or {@link #set} gave a setting, if any did. */
         Optional<String> get(String key);
 
         /** How long a call may take; 10 seconds by default. */

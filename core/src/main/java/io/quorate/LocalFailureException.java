@@ -4,6 +4,7 @@ package io.quorate;
 public final class LocalFailureException extends RuntimeException {
     private final boolean temporary;
 
+    /** It is temporary only if its cause is. The message goes to this replica's log. */
     public LocalFailureException(String message, Throwable cause) {
         this(message, cause, cause instanceof LocalFailureException inner && inner.temporary);
     }

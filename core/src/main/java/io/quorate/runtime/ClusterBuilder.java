@@ -25,7 +25,7 @@ public final class ClusterBuilder implements Cluster.Builder {
     private final Map<Integer, Address> addresses = new TreeMap<>();
     private final Map<Integer, ReplicaKeys> ownKeys = new TreeMap<>();
     private FaultModel model = FaultModel.BYZANTINE;
-    private Settings settings = Environment.read(Setting.Scope.BOTH);
+    private Settings given = Settings.none(Setting.Scope.BOTH);
 
     private int serviceVersion = 1;
     private @Nullable Path backup;
@@ -59,8 +59,8 @@ public final class ClusterBuilder implements Cluster.Builder {
     }
 
     @Override
-    public Cluster.Builder faultModel(FaultModel given) {
-        model = requireNonNull(given, "model");
+    public Cluster.Builder faultModel(FaultModel chosen) {
+        model = requireNonNull(chosen, "model");
         return this;
     }
 
@@ -75,7 +75,7 @@ public final class ClusterBuilder implements Cluster.Builder {
 
     @Override
     public Cluster.Builder set(String key, String value) {
-        settings = settings.with(key, value);
+        given = given.with(key, value);
         return this;
     }
 
@@ -88,6 +88,7 @@ public final class ClusterBuilder implements Cluster.Builder {
 
     @Override
     public Cluster build() {
+        Settings settings = Environment.read(Setting.Scope.BOTH).overriddenBy(given);
         if (addresses.isEmpty() || addresses.size() > View.MAX_MEMBERS) {
             throw new ConfigurationException(
                     "A cluster has 1 to " + View.MAX_MEMBERS + " replicas, not " + addresses.size() + ".");

@@ -21,14 +21,16 @@ import org.jspecify.annotations.Nullable;
 /** Where a replica or client takes its identity and settings from: a directory, the environment over that, and a builder over both. */
 final class Sources {
     private final Setting.Scope scope;
-    private final Settings environment;
+    /** Read at first use, since ServiceLoader hides what a constructor throws. */
+    private @Nullable Settings environment;
+
     private Settings overrides;
     private @Nullable Path directory;
     private @Nullable Credentials credentials;
 
     Sources(Setting.Scope scope) {
         this.scope = scope;
-        this.environment = Environment.read(scope);
+
         this.overrides = Settings.none(scope);
     }
 
@@ -50,6 +52,7 @@ final class Sources {
     }
 
     Settings settings() {
+        environment = environment == null ? Environment.read(scope) : environment;
         return stored().overriddenBy(environment).overriddenBy(overrides);
     }
 

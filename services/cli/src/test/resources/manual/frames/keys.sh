@@ -3,4 +3,4 @@ grep -q 'BEGIN PUBLIC KEY' 4.pub
 
 quorate init
 #@ run quorate renew
-printed 'Renewed cluster/replica-0'
+printed 'cluster/replica-0 until'

@@ -116,7 +116,7 @@ class MonitoringTest {
                 rolling.set(false);
             }
             long calls = callers.stream().mapToLong(CompletableFuture::join).sum();
-            assertThat((long) Tally.add(client)).isEqualTo(calls + 1);
+            assertThat(Tally.add(client)).isEqualTo(calls + 1);
         }
     }
 

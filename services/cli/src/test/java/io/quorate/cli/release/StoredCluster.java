@@ -57,7 +57,7 @@ final class StoredCluster {
                 administrator.addClient("revoked", home.resolve("revoked"));
                 administrator.revokeClient("revoked");
                 administrator.setF(OptionalInt.of(client.status().f()));
-                var unused = client.backup(home.resolve("backup"), sample.name(), Progress.NONE);
+                var unused = administrator.backup(home.resolve("backup"), sample.name(), Progress.NONE);
                 sample.write(home.resolve("cluster"), client, 1);
                 administrator.addClient("ada", home.resolve("ada"));
             }
