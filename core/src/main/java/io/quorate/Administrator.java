@@ -80,7 +80,7 @@ public interface Administrator extends AutoCloseable {
     /**
      * As {@link #addReplica(int, String, int)}, for a replica that has made its own keys.
      *
-     * @param publicKeys from {@link Replica.Builder#publicKeys}
+     * @param publicKeys from {@link Replica.Builder#publicKeys}; never those of a replica that was removed
      * @return its credentials, which hold no private key
      */
     Credentials addReplica(int id, String host, int port, String publicKeys);
@@ -91,7 +91,11 @@ public interface Administrator extends AutoCloseable {
      */
     Credentials replaceReplica(int id);
 
-    /** As {@link #replaceReplica(int)}, with keys from {@link Replica.Builder#publicKeys}. */
+    /**
+     * As {@link #replaceReplica(int)}, with keys from {@link Replica.Builder#publicKeys}.
+     *
+     * @throws RefusedException if the replica has one of them already, so a repetition needs new ones too
+     */
     Credentials replaceReplica(int id, String publicKeys);
 
     /** Advertises a replica at another address. If it runs, it listens there unless its settings say otherwise. */

@@ -60,7 +60,8 @@ public interface Replica extends AutoCloseable {
 
         /**
          * Publishes the replica's meters in this registry too, until the replica stops. Their names start with {@code
-         * quorate.}, and their tags {@code cluster} and {@code replica} keep several replicas apart.
+         * quorate.}, and their tags {@code cluster} and {@code replica} keep several replicas apart. They are updated on the
+         * replica's own threads, so the registry must not block.
          */
         Builder meterRegistry(MeterRegistry registry);
 

@@ -49,6 +49,7 @@ public final class CredentialsFile {
             throw e;
         }
         Files.move(draft, directory.resolve(NAME), StandardCopyOption.ATOMIC_MOVE);
+        SecretFile.syncName(directory.resolve(NAME));
     }
 
     /** Puts a renewed identity in place of the directory's. The file stays its owner's, whoever renews it. */

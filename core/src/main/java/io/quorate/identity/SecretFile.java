@@ -24,11 +24,26 @@ final class SecretFile {
     /** Writes and syncs a new one. */
     static void create(Path file, String content) throws IOException {
         ByteBuffer text = UTF_8.encode(content);
-        try (FileChannel out = open(file)) {
+        FileChannel made = open(file);
+        try (FileChannel out = made) {
             while (text.hasRemaining()) {
                 out.write(text);
             }
             out.force(true);
+        } catch (IOException e) {
+            Files.deleteIfExists(file);
+            throw e;
+        }
+        syncName(file);
+    }
+
+    /** Makes the file's entry in its directory durable, where a directory can be opened. */
+    static void syncName(Path file) throws IOException {
+        Path parent = file.toAbsolutePath().getParent();
+        if (parent != null && file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            try (FileChannel directory = FileChannel.open(parent)) {
+                directory.force(true);
+            }
         }
     }
 

@@ -28,7 +28,7 @@ public record Member(int id, String host, int port, Digest linkKey, byte[] voteK
         return linkKey.equals(other.linkKey) && Arrays.equals(voteKey, other.voteKey);
     }
 
-    boolean sharesKeyWith(Member other) {
+    public boolean sharesKeyWith(Member other) {
         return linkKey.equals(other.linkKey) || Arrays.equals(voteKey, other.voteKey);
     }
 

@@ -24,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleSupplier;
 import java.util.stream.LongStream;
+import org.slf4j.LoggerFactory;
 
 /** The meters that the replica's work feeds: once a batch or a bundle, and never once a request. */
 final class Meters implements Probe {
@@ -58,6 +59,7 @@ final class Meters implements Probe {
     /** Micrometer holds them only weakly. */
     private final List<DoubleSupplier> totals = new ArrayList<>();
 
+    private volatile boolean failed;
     private volatile long requests;
     private volatile long transferReceived;
     private volatile long transferTotal;
@@ -91,7 +93,7 @@ final class Meters implements Probe {
                 Tags.empty(),
                 () -> transferReceived);
         gauge("transfer.size.bytes", "The size of that checkpoint, or 0", Tags.empty(), () -> transferTotal);
-        expect(CLIENTS);
+        var unused = rejectionsOf(CLIENTS);
     }
 
     static String wordFor(Enum<?> constant) {
@@ -99,20 +101,40 @@ final class Meters implements Probe {
     }
 
     void count(Event event) {
-        requireNonNull(events.get(event)).increment();
+        safely(requireNonNull(events.get(event))::increment);
     }
 
     long requests() {
         return requests;
     }
 
-    /** A counter that appears only with its first count shows no increase. */
-    void expect(int sender) {
-        var unused = rejectionsOf(sender);
+    /** A counter that appears only with its first count shows no increase, and those of past members would pile up. */
+    void expectOnly(List<Integer> peers) {
+        safely(() -> {
+            peers.forEach(this::rejectionsOf);
+            for (int id : List.copyOf(rejections.keySet())) {
+                if (id != CLIENTS && !peers.contains(id)) {
+                    registry.remove(requireNonNull(rejections.remove(id)));
+                }
+            }
+        });
+    }
+
+    /** An embedder's registry is the same code on every replica, so its fault must not stop them. */
+    private void safely(Runnable use) {
+        try {
+            use.run();
+        } catch (RuntimeException e) {
+            if (!failed) {
+                failed = true;
+                LoggerFactory.getLogger(Meters.class)
+                        .warn("A meter registry has failed; further failures are not logged", e);
+            }
+        }
     }
 
     void onSynced(long nanos) {
-        syncs.record(nanos, TimeUnit.NANOSECONDS);
+        safely(() -> syncs.record(nanos, TimeUnit.NANOSECONDS));
     }
 
     @Override
@@ -126,7 +148,7 @@ final class Meters implements Probe {
     public void end(Stage stage) {
         int slot = stage.ordinal();
         if (begunNanos[slot] != 0) {
-            stages[slot].record(System.nanoTime() - begunNanos[slot], TimeUnit.NANOSECONDS);
+            safely(() -> stages[slot].record(System.nanoTime() - begunNanos[slot], TimeUnit.NANOSECONDS));
             begunNanos[slot] = 0;
         }
     }
@@ -136,23 +158,24 @@ final class Meters implements Probe {
     public void onDecided(Batch batch) {
         // A decision that was fetched ends no vote of this replica's.
         begunNanos[Stage.AGREEMENT.ordinal()] = 0;
-        int count = 0;
+        long before = requests;
         for (Bundle bundle : batch.bundles()) {
-            count += bundle instanceof Requests some ? some.count() : 0;
+            requests += bundle instanceof Requests some ? some.count() : 0;
         }
-        requests += count;
-        batchRequests.record(count);
-        batchBytes.record((double) batch.size());
+        safely(() -> {
+            batchRequests.record((double) (requests - before));
+            batchBytes.record((double) batch.size());
+        });
     }
 
     @Override
     public void onOrdered(long waitedMillis) {
-        ordering.record(waitedMillis, TimeUnit.MILLISECONDS);
+        safely(() -> ordering.record(waitedMillis, TimeUnit.MILLISECONDS));
     }
 
     @Override
     public void onRejected(int sender) {
-        rejectionsOf(sender).increment();
+        safely(() -> rejectionsOf(sender).increment());
     }
 
     @Override

@@ -11,6 +11,7 @@ import io.quorate.host.Probe;
 import io.quorate.identity.Identity;
 import io.quorate.membership.View;
 import io.quorate.node.ReplicaNode;
+import io.quorate.ordering.Outlook;
 import io.quorate.settings.Text;
 import io.quorate.storage.Storage;
 import io.quorate.transport.WebServer.Page;
@@ -65,7 +66,7 @@ public final class Monitor implements AutoCloseable {
                 "reads",
                 "Reads that were answered without ordering",
                 () -> picture.vitals().reads());
-        gauge("ready", "1 if /ready says yes", () -> readiness.objection().isEmpty() ? 1 : 0);
+        gauge("ready", "1 if /ready says yes", () -> objection().isEmpty() ? 1 : 0);
         gauge("view", "The number of the newest view", () -> picture.view().number());
         gauge(
                 "regency",
@@ -129,19 +130,21 @@ public final class Monitor implements AutoCloseable {
         pictureMillis = nowMillis;
         readiness.onPicture(taken, nowMillis);
         rates.onTotals(nowMillis, meters.requests(), taken.vitals().reads());
-        taken.peers().forEach(peer -> meters.expect(peer.id()));
+        meters.expectOnly(taken.peers().stream().map(Outlook.Sighting::id).toList());
     }
 
     public Map<String, Route> routes() {
         return Map.of(
                 "/",
                         parameters -> new Page(
-                                200,
-                                StatusPage.TYPE,
-                                StatusPage.of(cluster, picture, readiness.objection(), rates.points())),
+                                200, StatusPage.TYPE, StatusPage.of(cluster, picture, objection(), rates.points())),
                 "/metrics", parameters -> new Page(200, PROMETHEUS, prometheus == null ? "" : prometheus.scrape()),
                 "/live", parameters -> live(),
-                "/ready", parameters -> verdict("ready", readiness.objection()));
+                "/ready", parameters -> verdict("ready", objection()));
+    }
+
+    private String objection() {
+        return readiness.objection(clock.monotonicMillis());
     }
 
     /** Reading its files may take a replica any time, and killing it would only start that again. */

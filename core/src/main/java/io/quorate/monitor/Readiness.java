@@ -7,14 +7,18 @@ package io.quorate.monitor;
 final class Readiness {
     private static final long GRACE_MILLIS = 2000;
 
+    private static final long STALE_MILLIS = 3000;
+
     private boolean inTouch;
     private long goal;
     private long nextGoal;
     private long nextMillis;
+    private volatile long seenMillis;
     private volatile String objection = "it is starting";
 
     /** For one thread. */
     void onPicture(Picture picture, long nowMillis) {
+        seenMillis = nowMillis;
         if (!picture.votes()) {
             inTouch = false;
             String note = picture.status().note();
@@ -34,7 +38,8 @@ final class Readiness {
     }
 
     /** Empty if it is ready. For any thread. */
-    String objection() {
-        return objection;
+    String objection(long nowMillis) {
+        String last = objection;
+        return last.isEmpty() && nowMillis - seenMillis > STALE_MILLIS ? "its ordering thread does not answer" : last;
     }
 }

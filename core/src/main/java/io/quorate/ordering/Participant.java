@@ -118,8 +118,8 @@ final class Participant implements LeaderChange.Context {
         return evidence.all();
     }
 
-    private void onSuspected(Equivocation claim) {
-        evidence.onSuspected(claim.culprit(), claim, ledger.view());
+    private void onSuspected(Equivocation claim, int sender) {
+        evidence.onSuspected(sender, claim, ledger.view());
     }
 
     Position position() {
@@ -166,9 +166,9 @@ final class Participant implements LeaderChange.Context {
         } else if (message instanceof PeerMessage.Pong pong) {
             latencies.onPong(peer, pong);
         } else if (message instanceof PeerMessage.Testimony testimony) {
-            consensus.onTestimony(testimony.vote());
+            consensus.onTestimony(peer, testimony.vote());
         } else if (message instanceof PeerMessage.Accusation accusation) {
-            evidence.onSuspected(peer, accusation.proof(), ledger.view());
+            onSuspected(accusation.proof(), peer);
         } else if (message instanceof TransferMessage.Decisions page) {
             catchUp.onDecisions(peer, page);
             fetch();

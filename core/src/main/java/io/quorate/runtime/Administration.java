@@ -147,8 +147,14 @@ final class Administration implements Administrator {
 
     private Credentials replace(int id, ReplicaKeys keys) {
         Identity identity = certifier.replica(id, keys);
+        AtomicBoolean first = new AtomicBoolean(true);
         return Pem.encode(identity.startingFrom(amend((view, status) -> {
             Member old = existing(view, id);
+            // The plan is made again once the change has taken effect.
+            if (first.getAndSet(false) && old.sharesKeyWith(keys.asMember(id, new Address(old.host(), old.port())))) {
+                throw new RefusedException("Replica " + id + " has one of those keys already, so nobody would be shut"
+                        + " out. Make new ones, in a new file.");
+            }
             return new Amendment.Enlist(keys.asMember(id, new Address(old.host(), old.port())));
         })));
     }

@@ -145,8 +145,8 @@ public final class Offline implements Maintenance {
 
     private static StoppedReplica locate(Path directory) {
         Identity identity = CredentialsFile.read(directory).as(Role.REPLICA);
-        Settings settings = SettingsFile.read(directory, Setting.Scope.REPLICA)
-                .overriddenBy(Environment.read(Setting.Scope.REPLICA));
+        Settings settings = Environment.over(
+                SettingsFile.read(directory, Setting.Scope.REPLICA), Environment.read(Setting.Scope.REPLICA));
         if (settings.memoryOnly()) {
             throw new ConfigurationException(directory + " has log.mode=memory, so it holds no data.");
         }

@@ -225,8 +225,11 @@ final class RunningReplica implements Replica {
 
     private void release(@Nullable Throwable failure) {
         try (Storage closedLast = storage;
-                Monitor closedThen = monitor;
-                WebServer closedFirst = web) {
+                Monitor closedNext = monitor) {
+            // First, so that it does not seem ready while its service finishes a call.
+            if (web != null) {
+                web.close();
+            }
             transport.close();
             execution.close(SERVICE_MILLIS);
             archive.close(SERVICE_MILLIS);

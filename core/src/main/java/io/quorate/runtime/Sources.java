@@ -53,7 +53,7 @@ final class Sources {
 
     Settings settings() {
         environment = environment == null ? Environment.read(scope) : environment;
-        return stored().overriddenBy(environment).overriddenBy(overrides);
+        return Environment.over(stored(), environment).overriddenBy(overrides);
     }
 
     /** For a newcomer, to which the directory is only a model. */

@@ -45,12 +45,14 @@ final class StopRecord {
         this.clusterId = clusterId;
     }
 
-    /** A file that cannot be used is no evidence, and no reason not to start. */
+    /** A damaged file is no evidence, and no reason not to start. */
     static @Nullable Stop read(Path directory, Digest clusterId) {
         Path file = directory.resolve(NAME);
         try {
             Stop stop = Files.exists(file) ? FILE.read(file, Stop::decode) : null;
             return stop != null && stop.clusterId.equals(clusterId) ? stop : null;
+        } catch (SmallFile.UnknownFormatException e) {
+            throw new ConfigurationException(file + " cannot be used: " + e.getMessage() + ".", e);
         } catch (IOException | MalformedException e) {
             LOG.warn("Ignoring {}: {}", file, e.getMessage());
             return null;

@@ -60,6 +60,24 @@ public final class Environment {
         return settings;
     }
 
+    /** A variable outlives the command that it was meant for, and must not have another service replay a log. */
+    public static Settings over(Settings stored, Settings environment) {
+        Map<String, String> meaning = stored.text("service").isEmpty()
+                ? Map.of()
+                : Map.of(
+                        "service",
+                        stored.text("service").orElseThrow(),
+                        "sql.dialect",
+                        stored.text("sql.dialect").orElse("h2"));
+        meaning.forEach((name, value) -> {
+            if (!environment.text(name).orElse(value).equalsIgnoreCase(value)) {
+                throw new ConfigurationException("The variable " + variableOf(Table.named(name)) + " contradicts "
+                        + name + "=" + value + ", which this directory's data belongs to. Unset it.");
+            }
+        });
+        return stored.overriddenBy(environment);
+    }
+
     static String variableOf(Setting<?> setting) {
         return PREFIX + setting.name().toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
     }

@@ -15,6 +15,7 @@ import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.host.Keys;
 import io.quorate.host.Network;
+import io.quorate.host.Probe;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.ledger.Ledger;
 import io.quorate.ledger.Session;
@@ -46,6 +47,7 @@ public final class Fixture {
     public final Signer clientKey = key(1000);
     public final List<Sent> sent = new ArrayList<>();
     public final List<Event> events = new ArrayList<>();
+    public final List<Integer> blamed = new ArrayList<>();
     public long now = 1_000_000;
 
     public Fixture(FaultModel model, int n) {
@@ -110,7 +112,13 @@ public final class Fixture {
                 new Random(1),
                 network,
                 storage,
-                events::add);
+                events::add,
+                new Probe() {
+                    @Override
+                    public void onRejected(int sender) {
+                        blamed.add(sender);
+                    }
+                });
     }
 
     public Host host(int self) {

@@ -36,16 +36,17 @@ class PicturesTest {
 
     private String objection(long nowMillis, long executed, long... peers) {
         readiness.onPicture(picture(Standing.VOTING, executed, "", peers), nowMillis);
-        return readiness.objection();
+        return readiness.objection(nowMillis);
     }
 
     @Test
     void aReplicaIsReadyOnlyWithAVoteAndAQuorum() {
-        assertThat(readiness.objection()).isNotEmpty();
+        assertThat(readiness.objection(0)).isNotEmpty();
         readiness.onPicture(picture(Standing.LEARNING, 5, "", 5, 5, 5), 0);
-        assertThat(readiness.objection()).contains("no vote");
+        assertThat(readiness.objection(0)).contains("no vote");
         assertThat(objection(0, 5, 5, -1, -1)).contains("quorum");
         assertThat(objection(0, 5, 5, 5, -1)).isEmpty();
+        assertThat(readiness.objection(5000)).contains("does not answer");
     }
 
     @Test

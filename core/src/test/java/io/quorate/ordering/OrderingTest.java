@@ -13,6 +13,7 @@ import io.quorate.chain.SessionId;
 import io.quorate.chain.SignedVote;
 import io.quorate.chain.Subject;
 import io.quorate.chain.Subject.Kind;
+import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
@@ -228,6 +229,17 @@ class OrderingTest implements Storage, Log, Outlet {
         vote(Kind.WRITE, 0, batch, 0, 1, 2);
         deliver(1, new PeerMessage.FetchBatch(2, batch.digest(), List.of()));
         assertThat(cluster.sent(PeerMessage.BatchParts.class)).isEmpty();
+    }
+
+    @Test
+    void aFalseTestimonyCountsAgainstItsSenderAndAForgedVoteAgainstItsVoter() {
+        startFresh();
+        vote(Kind.WRITE, 0, x, 0);
+        Subject other = new Subject(Kind.WRITE, 0, 0, 1, Digest.ZERO);
+        deliver(1, new PeerMessage.Testimony(new SignedVote(other, new Vote(0, new byte[64]))));
+        deliver(2, new Ballot(new Subject(Kind.WRITE, 0, 0, 1, x.digest()), new byte[64]));
+        propose(0, 0, x);
+        assertThat(cluster.blamed).containsExactly(1, 2);
     }
 
     @Test

@@ -58,6 +58,19 @@ class EnvironmentTest {
     }
 
     @Test
+    void aVariableOverridesAFileButNeverItsService() {
+        Settings stored =
+                Settings.none(Setting.Scope.REPLICA).with("service", "sql").with("log.mode", "sync");
+        assertThat(Environment.over(stored, read(Map.of("QUORATE_LOG_MODE", "memory", "QUORATE_SERVICE", "SQL")))
+                        .memoryOnly())
+                .isTrue();
+        for (Map<String, String> stray :
+                List.of(Map.of("QUORATE_SERVICE", "kv"), Map.of("QUORATE_SQL_DIALECT", "portable"))) {
+            assertThatThrownBy(() -> Environment.over(stored, read(stray))).hasMessageContaining("contradicts");
+        }
+    }
+
+    @Test
     void noTwoSettingsShareAVariable() {
         assertThat(Table.ALL.stream().map(Environment::variableOf)).doesNotHaveDuplicates();
     }

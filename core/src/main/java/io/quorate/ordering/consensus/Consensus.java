@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,14 +49,14 @@ public final class Consensus {
     /** The WRITEs of recent instances, for a follower that finds out late that it was told something else. */
     private final NavigableMap<Long, Ballots> pastWrites = new TreeMap<>();
 
-    private final Consumer<Equivocation> onSuspected;
+    private final ObjIntConsumer<Equivocation> onSuspected;
     private final Map<Integer, Long> heldBytes = new HashMap<>();
     private final List<PeerMessage> sent = new ArrayList<>();
     private View view;
     private long instance;
 
-    /** Votes that contradict each other are reported with the later one's signature unchecked. */
-    public Consensus(Host host, Notary notary, View view, long instance, Consumer<Equivocation> onSuspected) {
+    /** Votes that contradict each other are reported with its sender, and the later one's signature unchecked. */
+    public Consensus(Host host, Notary notary, View view, long instance, ObjIntConsumer<Equivocation> onSuspected) {
         this.onSuspected = onSuspected;
         this.host = host;
         this.notary = notary;
@@ -96,7 +96,7 @@ public final class Consensus {
 
     /** Takes a WRITE or an ACCEPT. */
     public void onBallot(int voter, Ballot ballot) {
-        if (!compare(new SignedVote(ballot.subject(), new Vote(voter, ballot.signature())))) {
+        if (!compare(voter, new SignedVote(ballot.subject(), new Vote(voter, ballot.signature())))) {
             host.reject(voter);
         }
         Round round = round(ballot.subject().instance());
@@ -107,12 +107,12 @@ public final class Consensus {
     }
 
     /** Compares a vote with what its voter has told this replica. It counts toward no quorum. */
-    public void onTestimony(SignedVote vote) {
-        var unused = compare(vote);
+    public void onTestimony(int sender, SignedVote vote) {
+        var unused = compare(sender, vote);
     }
 
     /** Returns false if what the voter said before turns out to be forged, which is no fault of any witness's. */
-    private boolean compare(SignedVote vote) {
+    private boolean compare(int sender, SignedVote vote) {
         Ballots ballots = ballots(vote.subject().kind(), vote.subject().instance());
         SignedVote known = ballots == null ? null : ballots.of(vote.vote().voter());
         if (ballots == null
@@ -125,13 +125,13 @@ public final class Consensus {
             ballots.remove(known.vote().voter());
             return false;
         }
-        onSuspected.accept(new Equivocation(known, vote));
+        onSuspected.accept(new Equivocation(known, vote), sender);
         return true;
     }
 
     /** Looks for those who told this replica one thing and the deciding quorum another. Call it before moving on. */
     public void onDecided(Certificate decision) {
-        decision.votes().forEach(vote -> onTestimony(new SignedVote(decision.subject(), vote)));
+        decision.votes().forEach(vote -> onTestimony(vote.voter(), new SignedVote(decision.subject(), vote)));
         Ballots writes = ballots(Subject.Kind.WRITE, instance);
         SignedVote leaders = writes == null ? null : writes.of(view.leader(decision.regency()));
         if (leaders != null

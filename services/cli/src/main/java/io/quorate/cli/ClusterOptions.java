@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -93,9 +93,13 @@ final class ClusterOptions {
 
     /** For trying a state out, which must touch no replica's database. */
     Supplier<Service> findService() throws IOException {
-        Map<String, String> chosen = chosenSettings();
-        chosen.remove(SqlSettings.URL);
-        return Services.find(key -> chosen.getOrDefault(key, ""), Path.of(""));
+        UnaryOperator<String> valueOf = overEnvironment(chosenSettings());
+        return Services.find(key -> key.equals(SqlSettings.URL) ? "" : valueOf.apply(key), Path.of(""));
+    }
+
+    private static UnaryOperator<String> overEnvironment(Map<String, String> chosen) {
+        Replica.Builder environment = Replica.builder();
+        return key -> chosen.getOrDefault(key, environment.get(key).orElse(""));
     }
 
     Cluster.Builder describe() throws IOException {
@@ -117,10 +121,9 @@ final class ClusterOptions {
                     + ", not every port would be in 1 to " + MAX_PORT + ".");
         }
         Map<String, String> chosen = chosenSettings();
-        Replica.Builder environment = Replica.builder();
-        chosen.putIfAbsent(Services.SERVICE, environment.get(Services.SERVICE).orElse(Services.DEFAULT));
-        Function<String, String> valueOf =
-                key -> chosen.getOrDefault(key, environment.get(key).orElse(""));
+        UnaryOperator<String> valueOf = overEnvironment(chosen);
+        String named = valueOf.apply(Services.SERVICE);
+        chosen.put(Services.SERVICE, named.isEmpty() ? Services.DEFAULT : named);
         Supplier<Service> unused = Services.find(valueOf::apply, Path.of(""));
         if (count > 1 && Set.copyOf(hosts).size() < count && Homes.isOutside(valueOf.apply(SqlSettings.URL))) {
             throw Failure.invalid("Replicas on one host would share that " + SqlSettings.URL

@@ -122,7 +122,7 @@ final class MemberCommand {
                     ? HostAndPort.parse(address)
                     : listed.map(HostAndPort::of).orElseGet(() -> usualAddress(before));
             // A learner whose keys are nowhere to be seen is added afresh: the last attempt may have been cut short.
-            boolean hasKeys = Files.exists(home.directory()) && !home.isRemoved();
+            boolean hasKeys = home.hasCredentials() && !home.isRemoved();
             if (listed.filter(row -> hasKeys || row.hasVote() || row.state() != ReplicaStatus.State.DOWN)
                     .isPresent()) {
                 if (!HostAndPort.of(listed.get()).equals(wanted)) {

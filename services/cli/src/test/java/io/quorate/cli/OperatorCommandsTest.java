@@ -39,6 +39,18 @@ class OperatorCommandsTest {
                             .contains("expires"));
             cluster.run("member", "remove", "9").fails(1, "no replica 9", "[0]");
 
+            cluster.run("member", "replace", "0", "--public-keys", keys).fails(4, "already");
+            Path newcomer = cluster.directory.homes().of(1).directory();
+            Path second = Files.writeString(
+                    scratch.resolve("1.pub"),
+                    Run.of("keys", newcomer.resolve("keys.pem").toString()).out());
+            cluster.run("member", "add", "1", "--public-keys", second.toString())
+                    .succeeds();
+            assertThat(newcomer.resolve("keys.pem")).exists();
+            assertThat(newcomer.resolve("credentials.pem")).content().doesNotContain("PRIVATE");
+            assertThat(newcomer.resolve("quorate.properties")).content().contains("service=kv");
+            cluster.run("member", "remove", "1").succeeds();
+
             cluster.run("down").succeeds();
             assertThat(cluster.run(
                                     "status",

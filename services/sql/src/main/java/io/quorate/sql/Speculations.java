@@ -217,7 +217,8 @@ final class Speculations {
             throw e;
         } catch (RuntimeException e) {
             // It must not reach the ordered command or the other caller whose turn woke it.
-            LOG.warn("A speculation failed", e);
+            LOG.warn("A speculation failed with {}", e.getClass().getName());
+            LOG.debug("Its error, which may quote the statement", e);
             waiter.call.fail(
                     new ServiceException("The service threw " + e.getClass().getName()));
             drop(speculation);

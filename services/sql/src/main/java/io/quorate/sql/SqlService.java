@@ -200,7 +200,9 @@ public final class SqlService implements Service {
             parts.speculations().onTick();
         } catch (RuntimeException e) {
             // If the database has failed, the next command finds that too, and stops the replica.
-            LOG.warn("A speculation that had waited could not go on", e);
+            LOG.warn(
+                    "A speculation that had waited failed with {}", e.getClass().getName());
+            LOG.debug("Its error, which may quote the statement", e);
         }
         ticking = false;
         keepTicking();

@@ -58,6 +58,15 @@ class BadInputTest {
     }
 
     @Test
+    void aRecordOfAStopThatALaterReleaseWroteIsRefusedAndKept() throws IOException {
+        try (LocalCluster later = LocalCluster.builder(Tally::new).replicas(1).build()) {
+            Path file = Files.writeString(later.directory(0).resolve("stopped-at"), "QSTP\0\0\0\2");
+            assertThatThrownBy(() -> later.start(0)).hasMessageContaining("format 2 is unknown");
+            assertThat(file).exists();
+        }
+    }
+
+    @Test
     void anOversizeRequestIsRefusedWithNoReplicaUp() {
         Client client = cluster.client();
         assertThatThrownBy(() -> client.invoke(new byte[1025]))

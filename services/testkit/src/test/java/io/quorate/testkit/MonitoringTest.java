@@ -154,6 +154,29 @@ class MonitoringTest {
     }
 
     @Test
+    void aRegistryThatThrowsStopsNoReplica() {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new).replicas(2).build()) {
+            AtomicBoolean threw = new AtomicBoolean();
+            MeterRegistry registry = new SimpleMeterRegistry();
+            registry.config().onMeterAdded(meter -> {
+                if ("1".equals(meter.getId().getTag("peer"))) {
+                    threw.set(true);
+                    throw new IllegalStateException("too many tags");
+                }
+            });
+            try (Replica replica = Replica.builder()
+                    .directory(cluster.directory(0))
+                    .meterRegistry(registry)
+                    .start(new Tally())) {
+                cluster.start(1);
+                Waits.until("it has thrown", threw::get);
+                assertThat(Tally.add(cluster.client().withTimeout(Waits.PATIENT)))
+                        .isEqualTo(1);
+            }
+        }
+    }
+
+    @Test
     void aTakenPortForHttpStopsAStartOnlyIfItWasAskedFor() throws IOException {
         int port = FreePorts.run(4);
         Cluster.builder()

@@ -47,8 +47,9 @@ public record Homes(Path cluster) {
      * the newest replica here, else those that the cluster began with. So they are checked before anything is ordered.
      */
     public Replica.Builder describe(int id, Map<String, String> settings) throws IOException {
-        List<LocalReplica> present =
-                all().stream().filter(replica -> !replica.isRemoved()).toList();
+        List<LocalReplica> present = all().stream()
+                .filter(replica -> replica.hasCredentials() && !replica.isRemoved())
+                .toList();
         boolean succeeds = present.contains(of(id));
         Path model = succeeds
                 ? of(id).directory()
@@ -88,6 +89,17 @@ public record Homes(Path cluster) {
         }
         Path fresh = unused(id, ".new");
         newcomer.writeTo(fresh);
+        if (!home.hasCredentials() && Files.notExists(home.directory().resolve("data"))) {
+            // It holds the newcomer's own keys. The credentials go last, since they mark it as complete.
+            try (Stream<Path> files = Files.list(fresh)) {
+                for (Path file : files.sorted(Comparator.comparing(path -> path.endsWith("credentials.pem")))
+                        .toList()) {
+                    Files.move(file, home.directory().resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+                }
+            }
+            Files.delete(fresh);
+            return Optional.empty();
+        }
         home.stop();
         LocalReplica.markRemoved(home.directory());
         Path aside = Files.move(home.directory(), unused(id, ".old"));

@@ -33,6 +33,11 @@ public record LocalReplica(int id, Path directory) {
         return PidFile.holder(directory).isPresent();
     }
 
+    /** False of a directory that so far holds only the keys that its replica has made. */
+    public boolean hasCredentials() {
+        return Files.exists(directory.resolve("credentials.pem"));
+    }
+
     public boolean isRemoved() {
         return Files.exists(directory.resolve(REMOVED));
     }
