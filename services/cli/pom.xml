@@ -20,6 +20,8 @@
     <jline.version>3.29.0</jline.version>
     <archive.skip>false</archive.skip>
     <left.out>deployment</left.out>
+    <skipTests>false</skipTests>
+    <with.processes>*KillTest, *CommandsTest, LifecycleTest, MixedEnginesTest</with.processes>
   </properties>
 
   <dependencies>
@@ -142,7 +144,15 @@
           </systemPropertyVariables>
         </configuration>
         <executions>
-          <!-- These try what has been packaged. -->
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludes>
+                <exclude>${with.processes}</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <!-- These try what has been packaged. Replicas also start several times faster from the jar and its class archive. -->
           <execution>
             <id>release</id>
             <phase>integration-test</phase>
@@ -151,8 +161,16 @@
             </goals>
             <configuration>
               <includes>
-                <include>**/*IT.java</include>
+                <include>*IT, ${with.processes}</include>
               </includes>
+              <systemPropertyVariables>
+                <quorate.jar>${project.build.directory}/quorate.jar</quorate.jar>
+              </systemPropertyVariables>
+              <environmentVariables>
+                <QUORATE_JVM_FLAGS>${test.jit}
+-XX:+UseSerialGC
+-XX:SharedArchiveFile=${project.build.directory}/classes.jsa</QUORATE_JVM_FLAGS>
+              </environmentVariables>
               <excludedGroups>${left.out}</excludedGroups>
             </configuration>
           </execution>
@@ -230,6 +248,26 @@
                 <argument>completion</argument>
               </arguments>
               <outputFile>${project.build.directory}/quorate.bash</outputFile>
+            </configuration>
+          </execution>
+          <execution>
+            <id>class-archive</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>${test.jit}</argument>
+                <argument>-XX:+UseSerialGC</argument>
+                <argument>-XX:ArchiveClassesAtExit=${project.build.directory}/classes.jsa</argument>
+                <argument>-cp</argument>
+                <argument>${project.build.directory}/quorate.jar</argument>
+                <argument>io.quorate.cli.Rehearsal</argument>
+              </arguments>
+              <outputFile>${project.build.directory}/rehearsal.log</outputFile>
             </configuration>
           </execution>
         </executions>

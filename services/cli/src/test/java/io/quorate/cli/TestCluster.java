@@ -6,6 +6,7 @@ import io.quorate.fleet.local.Exits;
 import io.quorate.fleet.local.LocalReplica;
 import io.quorate.scratch.FreePorts;
 import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,14 @@ import java.util.stream.Stream;
 
 /** A cluster directory to run commands against. Closing it kills whatever still runs there. */
 final class TestCluster implements AutoCloseable {
+    static {
+        // Once there is a jar, replicas run from it.
+        String jar = System.getProperty("quorate.jar");
+        if (jar != null) {
+            System.setProperty("java.class.path", jar + File.pathSeparator + Path.of("target", "test-classes"));
+        }
+    }
+
     final ClusterDirectory directory;
     final int basePort = FreePorts.run(10 * ClusterOptions.PORTS_PER_REPLICA);
 

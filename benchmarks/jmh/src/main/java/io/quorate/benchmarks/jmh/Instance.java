@@ -60,7 +60,7 @@ public class Instance extends Defaults {
                     around,
                     new MemoryStorage(),
                     event -> {});
-            replicas.add(new Consensus(host, new Notary(Samples.CLUSTER, scheme), view, instance, proof -> {}));
+            replicas.add(new Consensus(host, new Notary(Samples.CLUSTER, scheme), view, instance, (proof, sender) -> {}));
         }
     }
 

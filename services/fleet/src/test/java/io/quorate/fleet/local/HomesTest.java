@@ -19,6 +19,7 @@ class HomesTest {
         Homes homes = new Homes(scratch);
         Path settings = Files.createDirectory(homes.of(2).directory()).resolve("quorate.properties");
         Files.writeString(settings, "log.dir = ../fast-disk");
+        Files.createFile(settings.resolveSibling("credentials.pem"));
 
         assertThatThrownBy(() -> homes.describe(2, Map.of())).hasMessageContaining("holds its old data");
         assertThat(homes.describe(2, Map.of("log.dir", "fresh")).get("log.dir")).contains("fresh");
