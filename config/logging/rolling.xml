@@ -3,7 +3,7 @@
   Give each replica its own file:
 
     JAVA_OPTS="-Dlogback.configurationFile=config/logging/rolling.xml -Dquorate.log.file=replica-0.log" \
-      scripts/quorate replica cluster/replica-0
+      quorate replica cluster/replica-0
 -->
 <configuration>
   <variable name="file" value="${quorate.log.file:-quorate.log}"/>

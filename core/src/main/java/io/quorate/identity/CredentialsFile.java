@@ -4,21 +4,23 @@ import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
 import io.quorate.settings.Text;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.UserPrincipal;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
 
 /** {@code credentials.pem}, which only its owner may read. */
 public final class CredentialsFile {
     private static final String NAME = "credentials.pem";
-    private static final String DRAFT = NAME + ".new";
 
     private CredentialsFile() {}
 
     public static Identity read(Path directory) {
         Path file = directory.resolve(NAME);
+        if (Files.isRegularFile(directory)) {
+            throw new ConfigurationException(directory + " is a file; name the directory that holds " + NAME + ".");
+        }
         if (Files.notExists(file)) {
             throw new ConfigurationException(
                     Files.exists(directory)
@@ -36,7 +38,7 @@ public final class CredentialsFile {
     /** Takes the step once the new file is on disk, and only if that succeeds puts the file in place of any old one. */
     public static void replace(Path directory, Identity identity, Runnable step) throws IOException {
         boolean made = Files.notExists(directory);
-        Path draft = Files.createDirectories(directory).resolve(DRAFT);
+        Path draft = Files.createDirectories(directory).resolve(NAME + ".new");
         Files.deleteIfExists(draft);
         try {
             SecretFile.create(draft, Pem.encode(identity).toPem());
@@ -52,15 +54,24 @@ public final class CredentialsFile {
         SecretFile.syncName(directory.resolve(NAME));
     }
 
-    /** Puts a renewed identity in place of the directory's. The file stays its owner's, whoever renews it. */
+    /** Puts a renewed identity in place of the directory's. Links to the file, its owners and its mode stay as they are. */
     public static void renew(Path directory, Identity identity) throws IOException {
-        UserPrincipal owner = Files.getOwner(directory.resolve(NAME));
-        replace(directory, identity, () -> {
-            try {
-                Files.setOwner(directory.resolve(DRAFT), owner);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+        Path file = directory.resolve(NAME).toRealPath();
+        Path draft = file.resolveSibling(file.getFileName() + ".new");
+        Files.deleteIfExists(draft);
+        SecretFile.create(draft, Pem.encode(identity).toPem());
+        try {
+            PosixFileAttributeView fresh = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
+            if (fresh != null) {
+                PosixFileAttributes old = Files.readAttributes(file, PosixFileAttributes.class);
+                fresh.setOwner(old.owner());
+                fresh.setGroup(old.group());
+                fresh.setPermissions(old.permissions());
             }
-        });
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+        SecretFile.syncName(file);
     }
 }

@@ -22,7 +22,10 @@ final class Readiness {
         if (!picture.votes()) {
             inTouch = false;
             String note = picture.status().note();
-            objection = "it has no vote yet" + (note.isEmpty() ? "" : ": " + note);
+            objection = "it has no vote yet"
+                    + (note.isEmpty()
+                            ? ": it is " + Meters.wordFor(picture.status().standing())
+                            : ": " + note);
         } else if (!picture.hasQuorum()) {
             inTouch = false;
             objection = "it hears too few voting replicas for a quorum";

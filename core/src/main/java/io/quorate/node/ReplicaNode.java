@@ -40,7 +40,7 @@ public final class ReplicaNode {
         /** The replica is not in this view, and is to stop for good. */
         default void onRemoved(View view) {}
 
-        /** What the replica's status is to say when its logic has nothing to report. For any thread. */
+        /** What the replica's status is to say while it votes, and has nothing else to report. For any thread. */
         default String note() {
             return "";
         }
@@ -226,7 +226,11 @@ public final class ReplicaNode {
                 serviceVersion,
                 starting
                         ? "at its first start, it waits to hear from a quorum"
-                        : executed.note().isEmpty() ? parts.owner().note() : executed.note(),
+                        : position.standing() == Standing.VOTING
+                                        && !executed.recovering()
+                                        && executed.note().isEmpty()
+                                ? parts.owner().note()
+                                : executed.note(),
                 running.evidence(),
                 running.repliesTentatively(),
                 running.roundTrips());

@@ -24,7 +24,6 @@ import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.settings.Address;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -103,7 +102,7 @@ final class Administration implements Administrator {
         Identity renewed = certifier.renew(CredentialsFile.read(directory));
         try {
             CredentialsFile.renew(directory, renewed);
-        } catch (IOException | UncheckedIOException e) {
+        } catch (IOException e) {
             throw new ConfigurationException(directory + " cannot be written: " + e, e);
         }
         return renewed.expiry();

@@ -50,9 +50,12 @@ public final class ClusterBuilder implements Cluster.Builder {
     @Override
     public Cluster.Builder replica(int id, String host, int port, String publicKeys) {
         ReplicaKeys keys = KeysText.publicKeys(publicKeys, "The keys of replica " + id);
-        if (ownKeys.values().stream().anyMatch(keys::sharesOneWith)) {
-            throw new ConfigurationException("Replica " + id + " has a key of another replica's; each needs its own.");
-        }
+        ownKeys.forEach((other, taken) -> {
+            if (keys.sharesOneWith(taken)) {
+                throw new ConfigurationException(
+                        "Replica " + id + " has a key of replica " + other + "'s; each needs its own.");
+            }
+        });
         replica(id, host, port);
         ownKeys.put(id, keys);
         return this;

@@ -220,6 +220,7 @@ public final class ReplicaBuilder implements Replica.Builder {
     private Supplier<Storage> storage(Identity identity, Member self, Settings settings) {
         if (!settings.memoryOnly()) {
             StorageProvider.Place place = place(identity, self, settings);
+            requireNoLogLeftBehind(place.logDirectory());
             StorageProvider provider = Providers.storage();
             return () -> provider.open(place, settings.get(Table.LOG_MODE) == LogMode.SYNC);
         }
@@ -232,6 +233,20 @@ public final class ReplicaBuilder implements Replica.Builder {
             }
         }
         return MemoryStorage::new;
+    }
+
+    /** Starting on an empty directory would lose the votes, and going back later would use an old copy of them. */
+    private void requireNoLogLeftBehind(Path log) {
+        Path directory = sources.directory();
+        if (directory == null || data != null || Places.holdsAnything(log)) {
+            return;
+        }
+        for (Path usual : List.of(Table.LOG_DIR.fallback(), sources.stored().get(Table.LOG_DIR))) {
+            if (Places.holdsAnything(directory.resolve(usual))) {
+                throw new ConfigurationException("log.dir names " + log + ", which holds no log, and there is one in "
+                        + directory.resolve(usual) + ". Move it there, or delete it to give its data up.");
+            }
+        }
     }
 
     private StorageProvider.Place place(Identity identity, Member self, Settings settings) {

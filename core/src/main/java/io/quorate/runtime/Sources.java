@@ -63,7 +63,7 @@ final class Sources {
         return stored().sharedWith(newcomer.host(), alone).overriddenBy(overrides);
     }
 
-    private Settings stored() {
+    Settings stored() {
         if (directory == null) {
             return Settings.none(scope);
         }

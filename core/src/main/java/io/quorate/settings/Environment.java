@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** Settings as variables: {@code log.mode} is {@code QUORATE_LOG_MODE}. */
@@ -15,7 +16,7 @@ public final class Environment {
 
     /** What the command and its launcher use the prefix for, which are no settings. */
     private static final Set<String> RESERVED =
-            Set.of("QUORATE_CLUSTER", "QUORATE_FENCING_TOKEN", "QUORATE_HOME", "QUORATE_JVM_FLAGS", "QUORATE_LIB");
+            Set.of("QUORATE_CLUSTER", "QUORATE_FENCING_TOKEN", "QUORATE_HOME", "QUORATE_JVM_FLAGS");
 
     /** A name that is further from every setting may be somebody else's, as those that Kubernetes makes up are. */
     private static final int SLIP_LETTERS = 2;
@@ -93,7 +94,9 @@ public final class Environment {
 
     private static void complain(String given, String name, Set<String> known, Consumer<String> warnings) {
         String head = name.substring(0, Math.min(name.length(), SHOWN_CHARS));
-        String nearest = Spelling.nearest(head, known);
+        String nearest = Spelling.nearest(
+                head,
+                Stream.concat(known.stream(), Stream.of("QUORATE_CLUSTER")).toList());
         String text = "The variable " + Text.printable(given.substring(0, Math.min(given.length(), SHOWN_CHARS)))
                 + " names no setting; the nearest is " + nearest + ".";
         if (Spelling.distance(head, nearest) <= SLIP_LETTERS) {

@@ -71,6 +71,24 @@ class OwnKeysTest {
     }
 
     @Test
+    void aRenewalGoesThroughALinkAndKeepsTheMode() throws IOException {
+        Issuer issuer = new Issuer(FaultModel.CRASH, Map.of(0, new Address("localhost", 1)));
+        Identity ada = issuer.client("ada");
+        CredentialsFile.write(scratch, ada);
+        Path file = Files.setPosixFilePermissions(
+                scratch.resolve("credentials.pem"), PosixFilePermissions.fromString("rw-r-----"));
+        Path linked = Files.createDirectory(scratch.resolve("linked"));
+        Files.createSymbolicLink(linked.resolve("credentials.pem"), file);
+
+        CredentialsFile.renew(linked, new Certifier(issuer.authority(), Duration.ofDays(1)).renew(ada));
+
+        assertThat(linked.resolve("credentials.pem")).isSymbolicLink();
+        assertThat(CredentialsFile.read(scratch).expiry()).isBefore(ada.expiry());
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-r-----");
+    }
+
+    @Test
     void anEndIsAnnouncedThirtyDaysAhead() {
         assertThat(new Expiry("client ada", Instant.now().plus(Duration.ofDays(31))).warning())
                 .isEmpty();

@@ -41,6 +41,7 @@ class EnvironmentTest {
         assertThatThrownBy(() -> read(Map.of("QUORATE_LOG_MOED", "sync")))
                 .isInstanceOf(ConfigurationException.class)
                 .hasMessageContainingAll("QUORATE_LOG_MOED", "nearest is QUORATE_LOG_MODE");
+        assertThatThrownBy(() -> read(Map.of("QUORATE_CLUSTR", "c"))).hasMessageContaining("is QUORATE_CLUSTER");
         var unused = read(Map.of("QUORATE_CHECKPOINT_PERIOD_IN_REQUESTS", "hunter2"));
         assertThat(warnings)
                 .singleElement()

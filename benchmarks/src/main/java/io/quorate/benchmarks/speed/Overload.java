@@ -5,6 +5,7 @@ import io.quorate.benchmarks.experiments.Figures;
 import io.quorate.benchmarks.experiments.Processes;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,11 @@ import java.util.concurrent.FutureTask;
 /** Offers replicas with small heaps twice what they can take. What the clients have no room for stays unsent. */
 final class Overload {
     private static final int CLIENTS = 2;
+
+    /** A little under what one client takes. */
+    private static final int CLIENT_CALLS = 60_000;
+
+    private static final int CLIENT_BYTES = 60_000_000;
     private static final int HEAP_SAMPLES = 5;
 
     private Overload() {}
@@ -21,12 +27,14 @@ final class Overload {
     static Map<String, Object> measure(Sitting sitting, int requestBytes, int seconds)
             throws IOException, InterruptedException {
         try (Group group = Group.start(sitting, "overload", "-Xmx256m", "--service", "echo")) {
-            Load peak = Sweeps.peak(requestBytes, 0);
+            // As much in flight as the overload will have, or that would pass the supposed capacity.
+            Load peak = Sweeps.peak(requestBytes, 0)
+                    .from(CLIENTS, Math.min(CLIENT_CALLS, CLIENT_BYTES / Math.max(1, requestBytes)));
             Sweeps sweeps = new Sweeps(sitting, group);
             sweeps.warmUp(List.of(peak));
             List<Long> peaks = new ArrayList<>();
             addPeaks(sweeps, peak, peaks);
-            Load load = peak.from(CLIENTS, 0).at(2 * Figures.median(peaks)).lasting(seconds);
+            Load load = peak.at(2.0 * Collections.max(peaks)).lasting(seconds);
             long regency = group.regency();
 
             FutureTask<Sample> run = new FutureTask<>(() -> group.run(load));

@@ -27,7 +27,10 @@ final class ClusterOptions {
     private static final int DEFAULT_BASE_PORT = 11_000;
     private static final int MAX_PORT = 65_535;
 
-    @Option(names = "--replicas", paramLabel = "N", description = "How many. Default: one for each host, else 4.")
+    @Option(
+            names = "--replicas",
+            paramLabel = "N",
+            description = "How many. Default: one for each host or file of keys, else 4.")
     @Nullable
     Integer replicas;
 
@@ -162,6 +165,14 @@ final class ClusterOptions {
                         + ". Options describe only a new cluster; edit its quorate.properties instead.");
             }
         });
+    }
+
+    /** One replica is plainly meant to tolerate nothing. */
+    Optional<String> warning(int count) {
+        int least = faultModel == FaultModel.CRASH ? 3 : DEFAULT_REPLICAS;
+        return count > 1 && count < least
+                ? Optional.of("Warning: " + count + " replicas tolerate no fault; that takes " + least + ".")
+                : Optional.empty();
     }
 
     boolean describesMembers() {

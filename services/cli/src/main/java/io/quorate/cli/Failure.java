@@ -14,6 +14,8 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Why a command did not succeed, as the user is told. */
@@ -40,6 +42,10 @@ final class Failure extends RuntimeException {
         }
     }
 
+    private static final Pattern FOREIGN = Pattern.compile(
+            "(?s)(?:The cluster does not answer as [^.]+\\. )?This is not (?:a request|an administrator's command) for (the [^:]+): "
+                    + "(?:its format version is|its version or its code|(?:request|operation) \\d+ is unknown|it is cut short).*");
+
     private final Kind kind;
     private int exitCode;
 
@@ -48,9 +54,18 @@ final class Failure extends RuntimeException {
     }
 
     Failure(Kind kind, String message, @Nullable Throwable cause) {
-        super(message, cause);
+        super(plain(message), cause);
         this.kind = kind;
         this.exitCode = kind.exitCode;
+    }
+
+    /** A service knows only that some bytes are not its own. The likely reason is for the command to give. */
+    private static String plain(String message) {
+        Matcher foreign = FOREIGN.matcher(message);
+        return foreign.matches()
+                ? "This cluster runs " + foreign.group(1) + ", and the command is for another service. `quorate up` and"
+                        + " `init` choose one with --service."
+                : message;
     }
 
     /** A program that the command ran for the user has failed, and its code is passed on. */

@@ -18,6 +18,7 @@ final class InitCommand implements Action {
     public void run(Invocation invocation) throws IOException {
         Path directory = invocation.options().clusterDirectory().path();
         List<Integer> ids = description.create(directory);
+        description.warning(ids.size()).ifPresent(invocation::note);
         invocation.result(
                 Json.ok().with("cluster", directory.toAbsolutePath().toString()).with("replicas", ids),
                 "Made " + directory + " with replicas " + ids + ".");

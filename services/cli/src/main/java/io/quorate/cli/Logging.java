@@ -10,7 +10,9 @@ import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Sends the log to standard error, unless the user has a Logback file. Logback finds this class as a service. It is
@@ -57,8 +59,16 @@ public final class Logging extends ContextAwareBase implements Configurator {
     }
 
     private static final class StandardError extends AppenderBase<ILoggingEvent> {
+        private static final int REMEMBERED = 100;
+
+        private final Set<String> said = new HashSet<>();
+
         @Override
         protected void append(ILoggingEvent event) {
+            // Each builder and each connection of one command would say the same.
+            if (!progress && said.size() < REMEMBERED && !said.add(String.valueOf(event.getFormattedMessage()))) {
+                return;
+            }
             String logger = event.getLoggerName();
             String line = Instant.ofEpochMilli(event.getTimeStamp()) + " " + event.getLevel() + " "
                     + logger.substring(logger.lastIndexOf('.') + 1) + ": "

@@ -221,7 +221,10 @@ final class MemberCommand {
             if (ran) {
                 new Startup(invocation, cluster, List.of(home)).run();
             }
-            return "Replica " + id + " has new keys" + (ran ? ", and runs." : ". Start " + home.directory() + ".")
+            return "Replica " + id + " has new keys"
+                    + (ran
+                            ? ", and runs."
+                            : ". Start " + home.directory() + (ownKeys == null ? "." : ", with its keys.pem in it."))
                     + aside;
         }
     }

@@ -49,9 +49,9 @@ final class Options {
         if (cluster != null) {
             return new ClusterDirectory(cluster);
         }
-        String fromEnvironment = System.getenv("QUORATE_CLUSTER");
-        return new ClusterDirectory(
-                Path.of(fromEnvironment == null || fromEnvironment.isEmpty() ? "cluster" : fromEnvironment));
+        String fromEnvironment =
+                System.getenv().getOrDefault("QUORATE_CLUSTER", "").strip();
+        return new ClusterDirectory(Path.of(fromEnvironment.isEmpty() ? "cluster" : fromEnvironment));
     }
 
     Path clientDirectory() {

@@ -66,8 +66,13 @@ final class Parser {
             CommandLine below = command.getSubcommands().get(word);
             if (below == null) {
                 String name = command.getCommandSpec().qualifiedName();
-                throw Failure.invalid(
-                        name + " has no command '" + Text.oneLine(word) + "'. See `" + name + " --help`.");
+                throw Failure.invalid(name + " has no command '" + Text.oneLine(word) + "'"
+                        + (command.getSubcommands().isEmpty()
+                                ? ""
+                                : ", only "
+                                        + String.join(
+                                                ", ", command.getSubcommands().keySet()))
+                        + ".");
             }
             command = below;
         }

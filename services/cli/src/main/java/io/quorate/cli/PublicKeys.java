@@ -13,7 +13,8 @@ final class PublicKeys {
 
     private PublicKeys() {}
 
-    static String read(Path file) throws IOException {
+    static String read(Path given) throws IOException {
+        Path file = Files.exists(given) ? given : Path.of(given.toString().strip());
         if (Files.isDirectory(file)) {
             throw Failure.invalid(file + " is a directory, not a file of public keys.");
         }
@@ -23,7 +24,11 @@ final class PublicKeys {
                 throw Failure.invalid(file + " is larger than the limit of 1 MiB.");
             }
             // The text is ASCII, so this also reads the UTF-16 that a redirection in PowerShell writes.
-            return new String(bytes, ISO_8859_1).replace("\0", "");
+            String text = new String(bytes, ISO_8859_1).replace("\0", "");
+            if (!text.contains("QUORATE KEYS")) {
+                throw Failure.invalid(file + (text.isBlank() ? " is empty." : " is not what `quorate keys` prints."));
+            }
+            return text;
         }
     }
 }

@@ -142,7 +142,14 @@ final class Startup {
             if (enough
                     && wanted.stream().allMatch(replica -> heard.contains(replica.id()))
                     && recovering.stream().noneMatch(this::isWanted)) {
-                return true;
+                // Replicas that have lost their votes answer, and yet make no quorum.
+                boolean voting = isQuorum.test(answering.stream()
+                        .filter(row -> row.state() == State.VOTING)
+                        .map(ReplicaStatus::id)
+                        .collect(Collectors.toSet()));
+                if (voting || hasPassed(invocation.options().timeout, listeningNanos)) {
+                    return voting;
+                }
             }
             String obstacles = obstacles(heard);
             if (!obstacles.isEmpty() && hasPassed(OBSTACLE_WAIT, listeningNanos)) {

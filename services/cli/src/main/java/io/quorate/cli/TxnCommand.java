@@ -26,8 +26,8 @@ import picocli.CommandLine.Option;
         footer = {
             "%nConditions: " + TxnCommand.CONDITIONS + ".",
             "Operations: " + TxnCommand.OPERATIONS + ".",
-            "%nExample:%n  quorate kv txn --if 'value state open' --then 'add ann -5' --then 'add bob 5' \\%n"
-                    + "    --else 'get state'"
+            "%nExample:%n  quorate kv txn --if 'value state open' --then 'add ann -5' \\%n"
+                    + "    --then 'add bob 5' --else 'get state'"
         })
 final class TxnCommand implements Action {
     static final String CONDITIONS = "exists KEY, missing KEY, value KEY VALUE, revision KEY N, not CONDITION";
@@ -37,10 +37,10 @@ final class TxnCommand implements Action {
     @Option(names = "--if", paramLabel = "CONDITION", description = "A condition. All must hold.")
     List<String> conditions = new ArrayList<>();
 
-    @Option(names = "--then", paramLabel = "OPERATION", description = "An operation for when they hold.")
+    @Option(names = "--then", paramLabel = "OPERATION", description = "An operation for when the conditions hold.")
     List<String> then = new ArrayList<>();
 
-    @Option(names = "--else", paramLabel = "OPERATION", description = "An operation for when they do not.")
+    @Option(names = "--else", paramLabel = "OPERATION", description = "An operation for when one is false.")
     List<String> otherwise = new ArrayList<>();
 
     @Mixin
@@ -98,7 +98,7 @@ final class TxnCommand implements Action {
         return switch (shape(words)) {
             case "get 1" -> Operation.get(words.get(1));
             case "put 2" -> Operation.put(words.get(1), words.get(2));
-            case "put 3" -> Operation.put(words.get(1), words.get(2), number(words.get(3)));
+            case "put 3" -> Operation.put(words.get(1), words.get(2), lease(words.get(3)));
             case "add 2" -> Operation.add(words.get(1), number(words.get(2)));
             case "delete 1" -> Operation.delete(words.get(1));
             case "delete-prefix 1" -> Operation.delete(Range.prefix(words.get(1)));
@@ -120,8 +120,17 @@ final class TxnCommand implements Action {
         try {
             return Long.parseLong(word);
         } catch (NumberFormatException e) {
-            throw Failure.invalid("'" + Text.oneLine(word) + "' is not a whole number. Quote a value that has spaces.");
+            throw Failure.invalid("'" + Text.oneLine(word) + "' is not a whole number of up to 64 bits.");
         }
+    }
+
+    private static long lease(String word) {
+        if (!word.matches("\\d{1,18}")) {
+            throw Failure.invalid(
+                    "'" + Text.oneLine(word) + "' stands where put takes a lease's id, from `kv lease grant`."
+                            + " Quote a value that has spaces.");
+        }
+        return Long.parseLong(word);
     }
 
     private static Object json(Object result) {

@@ -37,7 +37,7 @@ final class UpCommand implements Action {
             return;
         }
         boolean existed = Files.exists(cluster.path());
-        description.create(cluster.path());
+        description.warning(description.create(cluster.path()).size()).ifPresent(invocation::note);
         try {
             start(invocation, cluster);
         } catch (Failure failure) {

@@ -48,6 +48,11 @@ class KillTest {
                 JsonNode status = cluster.run("status", "--json").succeeds().json();
                 assertThat(status.get("leader").asInt()).isNotEqualTo(leader);
                 assertThat(status.at("/replicas/" + leader + "/state").asText()).isEqualTo("down");
+                cluster.run("kv", "put", "secret key", "secret value").succeeds();
+                assertThat(cluster.directory.homes().of((leader + 1) % 4).log())
+                        .content()
+                        .contains("Leader " + leader + " was replaced because", "check its log")
+                        .doesNotContain("secret", "KEY");
 
                 Exits.kill(cluster.processes());
                 assertThat(cluster.run("up", "--json").succeeds().json().get("started"))

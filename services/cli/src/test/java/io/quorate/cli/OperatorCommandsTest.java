@@ -2,6 +2,7 @@ package io.quorate.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +38,9 @@ class OperatorCommandsTest {
                     .allSatisfy(line -> assertThat(
                                     Run.parse(line).at("/replicas/0/note").asText())
                             .contains("expires"));
+            cluster.run("tuple", "out", "[1]").fails(2, "runs the key-value store", "--service");
+            cluster.run("sql", "-e", "SELECT 1").fails(2, "runs the key-value store", "--service");
+            cluster.run("kv", "txn", "--then", "put a 1 30s").fails(2, "lease");
             cluster.run("member", "remove", "9").fails(1, "no replica 9", "[0]");
 
             cluster.run("member", "replace", "0", "--public-keys", keys).fails(4, "already");
@@ -77,6 +81,17 @@ class OperatorCommandsTest {
                             .asText())
                     .isEmpty();
         }
+    }
+
+    @Test
+    void aDoubtfulDescriptionIsPointedOut() throws IOException {
+        String cluster = scratch.resolve("cluster").toString();
+        String empty = Files.createFile(scratch.resolve("0.pub")).toString();
+        Run.of("init", "--cluster", cluster, "--public-keys", empty).fails(2, "0.pub is empty");
+        assertThat(Run.of("init", "--cluster", cluster, "--replicas", "3")
+                        .succeeds()
+                        .err())
+                .contains("tolerate no fault");
     }
 
     @Test

@@ -98,6 +98,7 @@ class BadInputTest {
                 () -> replica(1).set("log.mode", "memory").set("log.dir", "x").start(new Tally()), "contradicts");
         assertRefusedUntouched(() -> replica(1).set("log.mode", "memory").start(new Tally()), "contradicts the log");
         assertRefusedUntouched(() -> replica(1).set("log.dir", "data").start(new Tally()), "inside the other");
+        assertRefusedUntouched(() -> replica(1).set("log.dir", "elsewhere").start(new Tally()), "Move it there");
     }
 
     @Test

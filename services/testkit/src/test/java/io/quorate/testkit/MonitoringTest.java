@@ -10,6 +10,7 @@ import io.quorate.Cluster;
 import io.quorate.ConfigurationException;
 import io.quorate.Replica;
 import io.quorate.scratch.FreePorts;
+import io.quorate.scratch.Trees;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -84,6 +85,30 @@ class MonitoringTest {
             assertThat(Http.get(port, "/ready").status()).isEqualTo(503);
             assertThat(Http.get(port, "/live").status()).isEqualTo(200);
             assertThat(Http.get(port, "/").text()).contains("Not ready", "not heard");
+        }
+    }
+
+    @Test
+    void aTransferShowsItsProgressAndIsNotReady() throws IOException {
+        try (LocalCluster cluster = LocalCluster.builder(Ballast::new)
+                .set("http.listen", "127.0.0.1")
+                .set("checkpoint.period", "4")
+                .set("transfer.rate", "256KiB")
+                .start()) {
+            cluster.stop(3);
+            Trees.delete(cluster.directory(3).resolve("data"));
+            Client client = cluster.client().withTimeout(Waits.PATIENT);
+            IntStream.range(0, 16).forEach(i -> Tally.add(client));
+            cluster.start(3);
+
+            Waits.until("a part has come", () -> {
+                Http now = Http.get(cluster.port(3), "/metrics");
+                double received = now.sum("quorate_transfer_received_bytes");
+                return received > 0
+                        && received < Ballast.BYTES
+                        && now.sum("quorate_transfer_size_bytes") > Ballast.BYTES;
+            });
+            assertThat(Http.get(cluster.port(3), "/ready").status()).isEqualTo(503);
         }
     }
 

@@ -70,6 +70,9 @@ final class Errors {
                 yield SqlError.invalid("A function has the wrong arguments, or a clause cannot stand where it does.");
             }
             case ErrorCode.METHOD_NOT_FOUND_1 -> SqlError.invalid("A function has the wrong number of arguments.");
+            // H2 leaves a colon for the condition, which it does not give.
+            case ErrorCode.CHECK_CONSTRAINT_VIOLATED_1 ->
+                new SqlError(state(e), english(known.getOriginalMessage()).replaceFirst(": \"$", "\""));
             default -> new SqlError(STATES.getOrDefault(code, state(e)), english(known.getOriginalMessage()));
         };
     }
