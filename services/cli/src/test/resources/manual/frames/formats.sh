@@ -1,1 +1,0 @@
-#@ skip StorageBenchmark because it is a benchmark, run by Maven
