@@ -60,7 +60,8 @@ public class Instance extends Defaults {
                     around,
                     new MemoryStorage(),
                     event -> {});
-            replicas.add(new Consensus(host, new Notary(Samples.CLUSTER, scheme), view, instance, (proof, sender) -> {}));
+            replicas.add(
+                    new Consensus(host, new Notary(Samples.CLUSTER, scheme), view, instance, (proof, sender) -> {}));
         }
     }
 
