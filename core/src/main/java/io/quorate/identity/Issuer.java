@@ -7,7 +7,6 @@ import io.quorate.membership.Genesis;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.settings.Address;
-import io.quorate.settings.Table;
 import java.security.KeyPair;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -37,11 +36,6 @@ public final class Issuer {
             Duration lifetime,
             int serviceVersion,
             Function<View, @Nullable Digest> initialState) {}
-
-    /** Makes keys for replicas with these ids and advertised addresses. */
-    public Issuer(FaultModel model, Map<Integer, Address> addresses) {
-        this(new Plan(model, addresses, Map.of(), Table.CERTIFICATE_LIFETIME.fallback(), 1, first -> null));
-    }
 
     public Issuer(Plan plan) {
         Map<Integer, ReplicaKeys> keys = new TreeMap<>(plan.ownKeys());

@@ -18,9 +18,6 @@ public final class Environment {
     private static final Set<String> RESERVED =
             Set.of("QUORATE_CLUSTER", "QUORATE_FENCING_TOKEN", "QUORATE_HOME", "QUORATE_JVM_FLAGS");
 
-    /** A name that is further from every setting may be somebody else's, as those that Kubernetes makes up are. */
-    private static final int SLIP_LETTERS = 2;
-
     private static final int SHOWN_CHARS = 80;
 
     private Environment() {}
@@ -99,7 +96,8 @@ public final class Environment {
                 Stream.concat(known.stream(), Stream.of("QUORATE_CLUSTER")).toList());
         String text = "The variable " + Text.printable(given.substring(0, Math.min(given.length(), SHOWN_CHARS)))
                 + " names no setting; the nearest is " + nearest + ".";
-        if (Spelling.distance(head, nearest) <= SLIP_LETTERS) {
+        // Any other name may be somebody else's, as those that Kubernetes makes up are.
+        if (Spelling.isSlip(head, nearest)) {
             throw new ConfigurationException(text);
         }
         warnings.accept(text + " It is ignored.");

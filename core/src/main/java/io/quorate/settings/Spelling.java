@@ -3,18 +3,45 @@ package io.quorate.settings;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Guesses what a misspelt name was meant to be. */
 final class Spelling {
+    private static final int SLIP_LETTERS = 2;
+    private static final int STEM_LETTERS = 3;
+    private static final Pattern SEPARATOR = Pattern.compile("[._ -]+");
+
     private Spelling() {}
 
+    /** A slip of a letter or two, else the name with most words in common. By letters alone, short names would win. */
     static String nearest(String name, Collection<String> known) {
-        return Collections.min(known, Comparator.comparingInt(other -> distance(name, other)));
+        return Collections.min(
+                known,
+                Comparator.<String, Boolean>comparing(other -> !isSlip(name, other))
+                        .thenComparingLong(other -> isSlip(name, other) ? 0 : -sharedWords(name, other))
+                        .thenComparingInt(other -> distance(name, other)));
+    }
+
+    static boolean isSlip(String name, String meant) {
+        return distance(name, meant) <= SLIP_LETTERS;
+    }
+
+    private static long sharedWords(String name, String other) {
+        return SEPARATOR
+                .splitAsStream(other)
+                .filter(word -> SEPARATOR.splitAsStream(name).anyMatch(given -> isAlike(given, word)))
+                .count();
+    }
+
+    private static boolean isAlike(String one, String other) {
+        return one.equals(other)
+                || (Math.min(one.length(), other.length()) >= STEM_LETTERS
+                        && (one.startsWith(other) || other.startsWith(one)));
     }
 
     /** How many letters must be added, dropped or changed to turn one word into the other. */
-    static int distance(String from, String to) {
+    private static int distance(String from, String to) {
         int[] row = IntStream.rangeClosed(0, to.length()).toArray();
         for (int i = 0; i < from.length(); i++) {
             int diagonal = row[0]++;

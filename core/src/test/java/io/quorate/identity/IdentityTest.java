@@ -11,7 +11,6 @@ import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.crypto.Signer;
 import io.quorate.membership.Genesis;
-import io.quorate.settings.Address;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -22,7 +21,6 @@ import java.security.cert.CertificateException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,7 +33,7 @@ class IdentityTest {
     private final ClientAuthority authority = new ClientAuthority(ALICE.genesis());
 
     private static Issuer newIssuer() {
-        return new Issuer(FaultModel.CRASH, Map.of(7, new Address("localhost", 1)));
+        return Issuers.ofOne(FaultModel.CRASH, 7);
     }
 
     private boolean vouches(String name, Identity identity) {

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.quorate.ConfigurationException;
 import io.quorate.FaultModel;
 import io.quorate.crypto.CertifiedKey;
-import io.quorate.settings.Address;
 import java.io.IOException;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -15,7 +15,6 @@ import java.security.GeneralSecurityException;
 import java.security.KeyPairGenerator;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -55,7 +54,7 @@ class OwnKeysTest {
 
     @Test
     void onlyWhatTheAuthorityHasIssuedIsRenewed() {
-        Issuer issuer = new Issuer(FaultModel.CRASH, Map.of(0, new Address("localhost", 1)));
+        Issuer issuer = Issuers.ofOne(FaultModel.CRASH, 0);
         Certifier certifier = new Certifier(issuer.authority(), Duration.ofDays(36_500));
         Identity ada = issuer.client("ada");
         Identity renewed = certifier.renew(ada);
@@ -63,7 +62,7 @@ class OwnKeysTest {
         assertThat(CertifiedKey.of(Identity.encoded(renewed.certificate())))
                 .isEqualTo(Identity.linkKey(ada.certificate()));
 
-        Identity foreign = new Issuer(FaultModel.CRASH, Map.of(0, new Address("localhost", 1))).client("ada");
+        Identity foreign = Issuers.ofOne(FaultModel.CRASH, 0).client("ada");
         Identity smuggled = new Identity(ada.genesis(), foreign.certificate(), foreign.key(), new byte[0]);
         assertThatThrownBy(() -> certifier.renew(foreign)).hasMessageContaining("another cluster");
         assertThatThrownBy(() -> certifier.renew(smuggled)).hasMessageContaining("has not issued");
@@ -72,7 +71,7 @@ class OwnKeysTest {
 
     @Test
     void aRenewalGoesThroughALinkAndKeepsTheMode() throws IOException {
-        Issuer issuer = new Issuer(FaultModel.CRASH, Map.of(0, new Address("localhost", 1)));
+        Issuer issuer = Issuers.ofOne(FaultModel.CRASH, 0);
         Identity ada = issuer.client("ada");
         CredentialsFile.write(scratch, ada);
         Path file = Files.setPosixFilePermissions(
@@ -95,5 +94,18 @@ class OwnKeysTest {
         assertThat(new Expiry("client ada", Instant.now().plus(Duration.ofDays(29))).warning())
                 .contains("client ada expires", "quorate renew");
         assertThat(new Expiry("client ada", Instant.EPOCH).warning()).contains("expired at 1970");
+    }
+
+    @Test
+    void aFileOfKeysThatCouldNotBeWrittenIsNotLeftBehind() {
+        Path file = scratch.resolve("keys.pem");
+        // An interrupt fails the write, and not the opening.
+        Thread.currentThread().interrupt();
+        try {
+            assertThatThrownBy(() -> SecretFile.create(file, "key")).isInstanceOf(ClosedByInterruptException.class);
+        } finally {
+            assertThat(Thread.interrupted()).isTrue();
+        }
+        assertThat(file).doesNotExist();
     }
 }

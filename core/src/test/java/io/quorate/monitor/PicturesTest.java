@@ -43,7 +43,9 @@ class PicturesTest {
     void aReplicaIsReadyOnlyWithAVoteAndAQuorum() {
         assertThat(readiness.objection(0)).isNotEmpty();
         readiness.onPicture(picture(Standing.LEARNING, 5, "", 5, 5, 5), 0);
-        assertThat(readiness.objection(0)).contains("no vote");
+        assertThat(readiness.objection(0)).isEqualTo("it has no vote yet: it is learning");
+        readiness.onPicture(picture(Standing.LEARNING, 5, "it fetches a state", 5, 5, 5), 0);
+        assertThat(readiness.objection(0)).isEqualTo("it has no vote yet: it fetches a state");
         assertThat(objection(0, 5, 5, -1, -1)).contains("quorum");
         assertThat(objection(0, 5, 5, 5, -1)).isEmpty();
         assertThat(readiness.objection(5000)).contains("does not answer");

@@ -75,4 +75,18 @@ class EnvironmentTest {
     void noTwoSettingsShareAVariable() {
         assertThat(Table.ALL.stream().map(Environment::variableOf)).doesNotHaveDuplicates();
     }
+
+    @Test
+    void aNameThatIsFarOffIsMatchedByItsWords() {
+        Map.of(
+                        "QUORATE_MODE_OF_THE_LOG", "QUORATE_LOG_MODE.",
+                        "QUORATE_MAX_REQUEST_SIZE", "QUORATE_REQUEST_MAX_BYTES.",
+                        "QUORATE_CERT_LIFE", "QUORATE_CERTIFICATE_LIFETIME.",
+                        "QUORATE_PERIOD", "QUORATE_CHECKPOINT_PERIOD.")
+                .forEach((given, meant) -> {
+                    var unused = read(Map.of(given, "1"));
+                    assertThat(warnings.remove(0)).contains("nearest is " + meant);
+                });
+        assertThatThrownBy(() -> Table.named("signed")).hasMessageContaining("nearest is requests.signed");
+    }
 }

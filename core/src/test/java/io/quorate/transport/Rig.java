@@ -9,6 +9,7 @@ import io.quorate.host.Caller;
 import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.Identity;
 import io.quorate.identity.Issuer;
+import io.quorate.identity.Issuers;
 import io.quorate.message.Message;
 import io.quorate.scratch.FreePorts;
 import io.quorate.settings.Address;
@@ -125,7 +126,7 @@ final class Rig implements AutoCloseable {
         while (addresses.size() < 3) {
             addresses.put(addresses.size(), new Address(host, FreePorts.next()));
         }
-        issuer = new Issuer(FaultModel.CRASH, addresses);
+        issuer = Issuers.of(FaultModel.CRASH, addresses);
     }
 
     ReplicaTransport replica(int id, Ear ear) {

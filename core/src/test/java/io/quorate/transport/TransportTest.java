@@ -9,7 +9,7 @@ import io.quorate.codec.Encodable;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.identity.Identity;
-import io.quorate.identity.Issuer;
+import io.quorate.identity.Issuers;
 import io.quorate.membership.Genesis;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Frames;
@@ -159,7 +159,7 @@ class TransportTest {
     void aClientLearnsWhyItIsRefused(Platform platform) throws Exception {
         try (Rig rig = new Rig(platform)) {
             rig.replica(0, zero);
-            Identity foreign = new Issuer(FaultModel.CRASH, rig.addresses).client("alice");
+            Identity foreign = Issuers.of(FaultModel.CRASH, rig.addresses).client("alice");
             rig.client(foreign, other);
             assertThat(other.next(Setback.class))
                     .matches(Setback::refused)

@@ -37,6 +37,7 @@ final class ClusterOptions {
     @Option(
             names = "--service",
             paramLabel = "NAME",
+            completionCandidates = Services.Bundled.class,
             description = "kv (the default), tuples, sql, echo, or a class's name.")
     @Nullable
     String service;

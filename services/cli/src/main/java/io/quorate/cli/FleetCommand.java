@@ -68,8 +68,11 @@ final class FleetCommand {
                     var unused = administrator.status(); // So that admin/ remembers what the lookup finds.
                 }
             }
-            Fleet.Options options =
-                    new Fleet.Options(newcomers.chosen(), invocation.options().timeout, patience, note -> {
+            Fleet.Options options = Fleet.Options.DEFAULTS
+                    .withSettings(newcomers.chosen())
+                    .withTimeout(invocation.options().timeout)
+                    .withPatience(patience)
+                    .withNotes(note -> {
                         invocation.note(note);
                         if (this instanceof Supervise) {
                             invocation.refreshClient(); // It may never end.

@@ -1,6 +1,7 @@
 package io.quorate.cli;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -25,6 +26,11 @@ final class Parser {
     Parser(Object command) {
         root = new CommandLine(command)
                 .registerConverter(Duration.class, Parser::duration)
+                // Picocli's own errors speak of Java's types.
+                .registerConverter(long.class, text -> whole(text, Long.MIN_VALUE, Long.MAX_VALUE))
+                .registerConverter(Long.class, text -> whole(text, Long.MIN_VALUE, Long.MAX_VALUE))
+                .registerConverter(int.class, Parser::smallWhole)
+                .registerConverter(Integer.class, Parser::smallWhole)
                 // A key or value may start with @.
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -95,6 +101,21 @@ final class Parser {
             }
             return duration(text, Duration.ofDays(3650));
         }
+    }
+
+    private static int smallWhole(String text) {
+        return (int) whole(text, Integer.MIN_VALUE, Integer.MAX_VALUE);
+    }
+
+    private static long whole(String text, long least, long most) {
+        if (!text.strip().matches("[+-]?\\d{1,100}")) {
+            throw new TypeConversionException("'" + Text.oneLine(text) + "' is not a whole number");
+        }
+        BigInteger number = new BigInteger(text.strip());
+        if (number.compareTo(BigInteger.valueOf(least)) < 0 || number.compareTo(BigInteger.valueOf(most)) > 0) {
+            throw new TypeConversionException(number + " is not within " + least + " to " + most);
+        }
+        return number.longValue();
     }
 
     static Duration duration(String text) {

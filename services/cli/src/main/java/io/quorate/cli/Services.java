@@ -13,6 +13,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.ServiceConfigurationError;
@@ -28,6 +29,14 @@ final class Services {
     static final String DEFAULT = "kv";
 
     private Services() {}
+
+    /** The names that completion offers. */
+    static final class Bundled implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return List.of(DEFAULT, "tuples", "sql", "echo").iterator();
+        }
+    }
 
     /** Finds a service without running any of its code. A missing setting is empty, and relative paths start from the base. */
     static Supplier<Service> find(UnaryOperator<String> settings, Path base) throws IOException {

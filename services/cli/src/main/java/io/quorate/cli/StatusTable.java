@@ -29,12 +29,13 @@ record StatusTable(Json json, String text) {
                     .with("roundTripMillis", RoundTripTable.row(status, replica.id()))
                     .with("note", replica.note())
                     .with("evidence", replica.evidence()));
+            boolean down = replica.state() == ReplicaStatus.State.DOWN;
             table.append(row(
                     replica.id(),
                     state,
-                    replica.decided(),
-                    replica.executed(),
-                    replica.checkpoint(),
+                    down ? "-" : replica.decided(),
+                    down ? "-" : replica.executed(),
+                    down ? "-" : replica.checkpoint(),
                     HostAndPort.of(replica),
                     (replica.hasVote() ? "" : "(no vote yet) ") + Text.oneLine(replica.note())));
         }

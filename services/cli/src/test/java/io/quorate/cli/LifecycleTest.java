@@ -2,6 +2,7 @@ package io.quorate.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.fleet.local.Exits;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -48,6 +49,7 @@ class LifecycleTest {
                             .get("hasQuorum")
                             .asBoolean(true))
                     .isFalse();
+            assertThat(cluster.run("status").succeeds().out()).containsPattern("(?m)^0 +down +- +- +- ");
             cluster.run("kv", "put", "k", "v", "--timeout", "200ms").fails(3, " run");
 
             cluster.run("down").succeeds();
@@ -71,6 +73,18 @@ class LifecycleTest {
                 assertThat(bench.json().get("errors").asLong()).isZero();
             }
             cluster.run("kv", "get", "k").fails(2, "echo");
+        }
+    }
+
+    @Test
+    void replicasThatAnswerWithoutTheirVotesAreNotSaidToServe() throws Exception {
+        try (TestCluster cluster = new TestCluster(scratch.resolve("cluster"))) {
+            cluster.up("--replicas", "2", "--fault-model", "crash").succeeds();
+            cluster.run("kv", "put", "k", "v").succeeds();
+            Exits.kill(cluster.processes(1));
+            cluster.wipe(1);
+
+            assertThat(cluster.run("up", "--timeout", "2s").succeeds().out()).contains("no quorum");
         }
     }
 }

@@ -13,12 +13,10 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -65,10 +63,7 @@ class MixedEnginesTest {
 
             // Its log and checkpoints are gone, and the others' logs no longer start at the beginning.
             Exits.kill(cluster.processes(1));
-            try (Stream<Path> files = Files.walk(replica(1).resolve("data"))) {
-                files.sorted(Comparator.reverseOrder())
-                        .forEach(file -> assertThat(file.toFile().delete()).isTrue());
-            }
+            cluster.wipe(1);
             direct("DROP SCHEMA \"QUORATE\" CASCADE");
             cluster.run("up", "1").succeeds();
             awaitAgreement(60);
@@ -99,13 +94,14 @@ class MixedEnginesTest {
             assertThat(cluster.run("member", "add", "4").err()).contains("a database of its own");
             String backup = scratch.resolve("backup").toString();
             cluster.run("backup", backup).succeeds();
-            assertThat(Run.of(
-                                    "restore",
-                                    backup,
-                                    "--cluster",
-                                    scratch.resolve("other").toString())
-                            .err())
-                    .contains("Set sql.dialect");
+            try (TestCluster other = new TestCluster(scratch.resolve("other"))) {
+                other.run("restore", backup).fails(2, "Set sql.dialect");
+                other.environment.put("QUORATE_SQL_DIALECT", "portable");
+                other.runAsProcess("restore", backup).succeeds();
+                assertThat(other.directory.homes().of(0).directory().resolve("quorate.properties"))
+                        .content()
+                        .contains("sql.dialect=portable");
+            }
         }
     }
 

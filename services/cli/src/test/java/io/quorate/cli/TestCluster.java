@@ -3,6 +3,7 @@ package io.quorate.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.fleet.local.Exits;
+import io.quorate.fleet.local.Homes;
 import io.quorate.fleet.local.LocalReplica;
 import io.quorate.scratch.FreePorts;
 import java.io.ByteArrayInputStream;
@@ -11,7 +12,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** A cluster directory to run commands against. Closing it kills whatever still runs there. */
@@ -26,6 +29,9 @@ final class TestCluster implements AutoCloseable {
 
     final ClusterDirectory directory;
     final int basePort = FreePorts.run(10 * ClusterOptions.PORTS_PER_REPLICA);
+
+    /** What {@link #runAsProcess} adds to this JVM's. */
+    final Map<String, String> environment = new HashMap<>();
 
     TestCluster(Path path) {
         directory = new ClusterDirectory(path);
@@ -49,8 +55,9 @@ final class TestCluster implements AutoCloseable {
                 Main.class.getName()));
         command.addAll(List.of(line(words)));
         Path err = directory.path().resolveSibling("stderr");
-        Process process =
-                new ProcessBuilder(command).redirectError(err.toFile()).start();
+        ProcessBuilder builder = new ProcessBuilder(command).redirectError(err.toFile());
+        builder.environment().putAll(environment);
+        Process process = builder.start();
         try {
             String out = new String(process.getInputStream().readAllBytes(), UTF_8);
             return new Run(process.waitFor(), out, Files.readString(err));
@@ -70,6 +77,11 @@ final class TestCluster implements AutoCloseable {
             replica.process().ifPresent(processes::add);
         }
         return processes;
+    }
+
+    /** As if a stopped replica's disk had been replaced. */
+    void wipe(int id) throws IOException {
+        Homes.delete(directory.homes().of(id).directory().resolve("data"));
     }
 
     @Override

@@ -36,7 +36,9 @@ class UsageTest {
         Run.of().fails(2, "command is missing");
         Run.of("staus").fails(2, "staus", "status");
         Run.of("kv", "gte").fails(2, "gte", "put, get");
-        Run.of("kv", "add", "k", "many").fails(2, "many");
+        Run.of("kv", "add", "k", "many").fails(2, "'many' is not a whole number");
+        Run.of("kv", "put", "k", "v", "--lease", "30s").fails(2, "--lease", "'30s' is not a whole number");
+        Run.of("init", "--replicas", "4294967300").fails(2, "--replicas", "not within");
         Run.of("kv", "put", "k").fails(2, "VALUE or --file");
         Run.of("kv", "put", "k", "\uFFFD").fails(2, "not valid UTF-8");
         Run.of("status", "--timeout", "soon").fails(2, "soon");
@@ -110,5 +112,10 @@ class UsageTest {
                 .isInstanceOf(ArithmeticException.class);
         out.failure(new Json().with("ok", false));
         assertThat(bytes.toString(UTF_8)).isEqualTo("{\"value\":[1],\"ok\":false}\n");
+    }
+
+    @Test
+    void completionOffersTheBundledServices() {
+        assertThat(Run.of("completion").succeeds().out()).contains("\"kv\" \"tuples\" \"sql\" \"echo\"");
     }
 }

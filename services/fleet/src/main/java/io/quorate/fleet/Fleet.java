@@ -34,18 +34,43 @@ public final class Fleet implements Closeable {
     private static final long SHORTEST_REST_MILLIS = 2000;
     private static final long LONGEST_REST_MILLIS = 300_000;
 
-    /**
-     * How a fleet goes about its work. The map is not copied, and notes are heard on the thread that calls the fleet.
-     *
-     * @param settings for each newcomer, over those of the newest replica in the cluster's directory
-     * @param timeout for each call to the cluster
-     * @param patience how long a newcomer may take to catch up
-     * @param notes hears a sentence for each thing that is done
-     */
-    public record Options(Map<String, String> settings, Duration timeout, Duration patience, Consumer<String> notes) {
-        /** No settings, 10 seconds, an hour, and silence. */
+    /** How a fleet goes about its work. Immutable. */
+    public static final class Options {
+        /** No settings, a timeout of 10 seconds, a patience of 10 minutes, and no notes. */
         public static final Options DEFAULTS =
-                new Options(Map.of(), Duration.ofSeconds(10), Duration.ofHours(1), note -> {});
+                new Options(Map.of(), Duration.ofSeconds(10), Duration.ofMinutes(10), note -> {});
+
+        final Map<String, String> settings;
+        final Duration timeout;
+        final Duration patience;
+        final Consumer<String> notes;
+
+        private Options(Map<String, String> settings, Duration timeout, Duration patience, Consumer<String> notes) {
+            this.settings = settings;
+            this.timeout = timeout;
+            this.patience = patience;
+            this.notes = notes;
+        }
+
+        /** Each newcomer gets these, over those of the newest replica in the cluster's directory. */
+        public Options withSettings(Map<String, String> chosen) {
+            return new Options(Map.copyOf(chosen), timeout, patience, notes);
+        }
+
+        /** How long each call to the cluster may take. */
+        public Options withTimeout(Duration time) {
+            return new Options(settings, time, patience, notes);
+        }
+
+        /** How long a newcomer may take to catch up. */
+        public Options withPatience(Duration time) {
+            return new Options(settings, timeout, time, notes);
+        }
+
+        /** The listener hears a sentence for each thing that is done, on the thread that calls the fleet. */
+        public Options withNotes(Consumer<String> listener) {
+            return new Options(settings, timeout, patience, listener);
+        }
     }
 
     private final Administrator administrator;
@@ -68,7 +93,7 @@ public final class Fleet implements Closeable {
     public static Fleet open(Path cluster, Provisioner provisioner, Options options) throws IOException {
         Administrator administrator = Client.builder()
                 .directory(cluster.resolve("admin"))
-                .timeout(options.timeout())
+                .timeout(options.timeout)
                 .administer();
         try {
             Homes homes = new Homes(cluster);
@@ -77,7 +102,7 @@ public final class Fleet implements Closeable {
                     administrator,
                     journal,
                     new Steps(administrator, provisioner, journal, homes, options),
-                    options.notes());
+                    options.notes);
         } catch (IOException | RuntimeException e) {
             administrator.close();
             throw e;

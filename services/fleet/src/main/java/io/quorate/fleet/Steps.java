@@ -42,14 +42,14 @@ final class Steps {
                         homes.all().stream().mapToInt(LocalReplica::id))
                 .map(used -> used + 1)
                 .reduce(journal.nextId(), Math::max);
-        var unused = homes.describe(id, options.settings()); // A wrong setting is refused before anything is rented.
+        var unused = homes.describe(id, options.settings); // A wrong setting is refused before anything is rented.
         InetSocketAddress address = provisioner.place(id, present);
         return new Site(
                 id, address.getHostString(), address.getPort(), homes.of(id).directory());
     }
 
     void take(Optional<Site> joining, Optional<ReplicaStatus> leaving) throws IOException, InterruptedException {
-        journal.begin(joining, leaving, options.settings(), kind());
+        journal.begin(joining, leaving, options.settings, kind());
         finish();
     }
 
@@ -115,10 +115,9 @@ final class Steps {
         }
         long startNanos = System.nanoTime();
         for (listed = row(site.id()); !listed.map(Steps::votes).orElse(false); listed = row(site.id())) {
-            if (listed.isEmpty()
-                    || System.nanoTime() - startNanos > options.patience().toNanos()) {
+            if (listed.isEmpty() || System.nanoTime() - startNanos > options.patience.toNanos()) {
                 throw new IOException("Replica " + site.id() + " did not gain its vote within "
-                        + options.patience().toSeconds() + " s"
+                        + options.patience.toSeconds() + " s"
                         + listed.map(row -> ": it is " + row.state().name().toLowerCase(Locale.ROOT)
                                         + (row.note().isEmpty() ? "" : "; " + row.note()))
                                 .orElse(": it was removed")
@@ -168,6 +167,6 @@ final class Steps {
     }
 
     private void note(String text) {
-        options.notes().accept(text);
+        options.notes.accept(text);
     }
 }

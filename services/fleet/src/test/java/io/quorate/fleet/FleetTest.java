@@ -123,7 +123,10 @@ class FleetTest {
     }
 
     private Fleet open(Duration patience) throws IOException {
-        return Fleet.open(cluster.directory(), provisioner, new Fleet.Options(Map.of(), PATIENT, patience, note -> {}));
+        return Fleet.open(
+                cluster.directory(),
+                provisioner,
+                Fleet.Options.DEFAULTS.withTimeout(PATIENT).withPatience(patience));
     }
 
     private static List<Integer> ids(Fleet fleet) {

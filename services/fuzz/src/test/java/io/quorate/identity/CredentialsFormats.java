@@ -12,7 +12,6 @@ import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.fuzz.Format;
 import io.quorate.fuzz.Pieces;
-import io.quorate.settings.Address;
 import io.quorate.settings.SettingsFormats;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,7 @@ public final class CredentialsFormats {
     private static final List<String> LABELS =
             List.of("CERTIFICATE", "PRIVATE KEY", "QUORATE GENESIS", "QUORATE VOTE KEY");
     private static final SignatureScheme SCHEME = new Ed25519Scheme();
-    private static final Issuer ISSUER = new Issuer(FaultModel.BYZANTINE, Map.of(0, new Address("localhost", 1)));
+    private static final Issuer ISSUER = Issuers.ofOne(FaultModel.BYZANTINE, 0);
     private static final List<Identity> SAMPLES = List.of(ISSUER.replica(0), ISSUER.client("ada"));
 
     private CredentialsFormats() {}

@@ -23,11 +23,11 @@ import org.commonmark.parser.IncludeSourceSpans;
 import org.commonmark.parser.Parser;
 
 /** Follows the relative links and images of Markdown files. */
-final class Links {
+public final class Links {
     private final Map<Path, Set<String>> anchors = new HashMap<>();
 
     /** Describes each link that leads nowhere. */
-    List<String> broken(Path page) throws IOException {
+    public List<String> broken(Path page) throws IOException {
         List<String> broken = new ArrayList<>();
         for (Node node : within(parse(page)).toList()) {
             String target = node instanceof Link link

@@ -2,12 +2,14 @@ package io.quorate.cli.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.cli.manual.Links;
 import io.quorate.scratch.FreePorts;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -56,6 +58,23 @@ class ArchiveIT {
         Shell.Outcome slip = shell.attempt("QUORATE_LOG_MOD=sync quorate init");
         assertThat(slip.exitCode()).isEqualTo(2);
         assertThat(slip.err()).contains("nearest is QUORATE_LOG_MODE");
+    }
+
+    @Test
+    void itsManualIsWholeAndItNamesTheLicenceOfWhatItBundles() throws IOException {
+        Links links = new Links();
+        try (Stream<Path> files = Files.walk(home)) {
+            List<Path> pages =
+                    files.filter(file -> file.toString().endsWith(".md")).toList();
+            assertThat(pages).contains(home.resolve("README.md"), home.resolve("docs/testing.md"));
+            for (Path page : pages) {
+                assertThat(links.broken(page)).isEmpty();
+            }
+        }
+        assertThat(home.resolve("THIRD-PARTY.txt"))
+                .content()
+                .contains("com.h2database:h2", "MPL 2.0", "org.bouncycastle:bcprov", "AmazonCorrettoCryptoProvider")
+                .doesNotContain("Unknown license", "junit", "io.quorate");
     }
 
     @Test
