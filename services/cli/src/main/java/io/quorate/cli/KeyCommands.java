@@ -85,7 +85,7 @@ final class KeyCommands {
         @Option(
                 names = "--ttl",
                 paramLabel = "TIME",
-                converter = Parser.Period.class,
+                converter = Quantities.Period.class,
                 description = "Delete the key after this long, by a lease of its own.")
         @Nullable
         Duration timeToLive;

@@ -28,7 +28,7 @@ final class LeaseCommand {
             description = "Print the id of a new lease.",
             footer = "%nExample:%n  quorate kv lease grant 30s")
     static final class Grant implements Action {
-        @Parameters(paramLabel = "TIME", converter = Parser.Period.class, description = "Its time to live.")
+        @Parameters(paramLabel = "TIME", converter = Quantities.Period.class, description = "Its time to live.")
         Duration timeToLive = Duration.ZERO;
 
         @Mixin

@@ -20,7 +20,7 @@ final class Moment {
             return revisionAt.applyAsLong(
                     text.contains(":")
                             ? OffsetDateTime.parse(text.replace(' ', 'T')).toInstant()
-                            : Instant.now().minus(new Parser.Period().convert(text)));
+                            : Instant.now().minus(new Quantities.Period().convert(text)));
         } catch (DateTimeParseException | TypeConversionException e) {
             throw Failure.invalid("'" + Text.oneLine(text) + "' is not " + FORMS + ". A time needs its zone.");
         }

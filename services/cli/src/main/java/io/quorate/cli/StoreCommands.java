@@ -75,7 +75,7 @@ final class StoreCommands {
         @Option(
                 names = "--retention",
                 paramLabel = "TIME",
-                converter = Parser.Period.class,
+                converter = Quantities.Period.class,
                 description = "How long overwritten and deleted values are kept; 0 is off.")
         @Nullable
         Duration retention;
@@ -99,7 +99,7 @@ final class StoreCommands {
         @Option(
                 names = "--idempotency-period",
                 paramLabel = "TIME",
-                converter = Parser.Period.class,
+                converter = Quantities.Period.class,
                 description = "How long idempotency keys are kept.")
         @Nullable
         Duration idempotencyPeriod;

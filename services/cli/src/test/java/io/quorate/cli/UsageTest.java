@@ -85,7 +85,7 @@ class UsageTest {
     @Test
     void timesTakeUnitsAndFractions() {
         assertThat(Stream.of("250ms", "1.5s", "2", "3M", "1h")
-                        .map(Parser::duration)
+                        .map(new Quantities.Time()::convert)
                         .map(Duration::toMillis))
                 .containsExactly(250L, 1500L, 2000L, 180_000L, 3_600_000L);
     }
