@@ -139,6 +139,7 @@
           </environmentVariables>
           <systemPropertyVariables>
             <quorate.version>${project.version}</quorate.version>
+            <quorate.started>${maven.build.timestamp}</quorate.started>
             <quorate.maven>${maven.home}</quorate.maven>
             <quorate.repository>${settings.localRepository}</quorate.repository>
           </systemPropertyVariables>
