@@ -216,7 +216,9 @@ final class Aftermath {
     /** With no other client, only the timer itself can bring the batch that fires it. */
     private void awaitTimer() {
         List.copyOf(simulation.users()).forEach(SimulatedClient::close);
-        Attempt attempt = simulation.newClient().submit(Job.COMMAND.ending(Job.Ending.PARKS));
+        SimulatedClient client = simulation.newClient();
+        probe(client); // It may have to search for the members, and that time is not the timer's.
+        Attempt attempt = client.submit(Job.COMMAND.ending(Job.Ending.PARKS));
         if (!stage.world.schedule().runUntil(attempt::isDone, TIMER_MILLIS)) {
             simulation.fail("A timer does not fire in the idle cluster");
         }

@@ -96,6 +96,21 @@ class MembershipScenariosTest extends Scenarios {
         cluster.finish();
     }
 
+    /** The search takes longer than a timer may, and the checkers must not take the one for the other. */
+    @Test
+    void aNewClientFindsTheLastOfALongLineOfMembers() {
+        start(new Setup().members(FaultModel.CRASH, 0));
+        for (int id = 0; id < 40; id++) {
+            add(id + 1);
+            cluster.operator().remove(id);
+            cluster.await("the old one stops", replica(id)::isRetired);
+            cluster.awaitMembers();
+        }
+
+        commands(cluster.newClient(), 1);
+        cluster.finish();
+    }
+
     @Test
     void removingTheLeaderNeedsNoChangeOfRegency() {
         start(new Setup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4).timeoutMillis(60_000));
