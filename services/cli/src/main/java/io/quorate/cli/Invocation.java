@@ -103,8 +103,7 @@ final class Invocation implements AutoCloseable {
         return new KeyValueClient(client());
     }
 
-    /** Opens a further session, which the caller closes. */
-    /** If admin/ is here too, the client starts from the view that it remembers. */
+    /** Opens a further session, which the caller closes. It starts from the view that admin/ remembers, if any. */
     Client connect(Path directory) {
         Client.Builder builder = Client.builder().directory(directory).timeout(options.timeout);
         Path admin = options.clusterDirectory().path().resolve("admin").toAbsolutePath();
