@@ -6,12 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.quorate.cli.Embedded;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -80,7 +76,7 @@ final class Skipped {
                 }
             } else if (word.startsWith("-P")) {
                 StringBuilder poms = new StringBuilder();
-                for (Path pom : sources("pom.xml")) {
+                for (Path pom : sourcesEndingIn("pom.xml")) {
                     poms.append(Files.readString(pom));
                 }
                 for (String profile : word.substring("-P".length()).split(",", -1)) {
@@ -93,30 +89,12 @@ final class Skipped {
     }
 
     private static void requireSource(String name) throws IOException {
-        if (sources(name + ".java").isEmpty()) {
+        if (sourcesEndingIn(name + ".java").isEmpty()) {
             throw new AssertionError("There is no " + name + ".java.");
         }
     }
 
-    /** Keeps out of build directories, where other tests make and delete files meanwhile. */
-    private static List<Path> sources(String ending) throws IOException {
-        List<Path> found = new ArrayList<>();
-        Files.walkFileTree(Manual.ROOT, new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes) {
-                return directory.endsWith("target") || directory.endsWith(".git")
-                        ? FileVisitResult.SKIP_SUBTREE
-                        : FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                if (file.endsWith(ending)) {
-                    found.add(file);
-                }
-                return FileVisitResult.CONTINUE;
-            }
-        });
-        return found;
+    private static List<Path> sourcesEndingIn(String ending) throws IOException {
+        return Sources.matching(file -> file.endsWith(ending));
     }
 }

@@ -3,14 +3,11 @@ package io.quorate.cli.release;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.quorate.cli.manual.Sources;
 import java.io.IOException;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -30,24 +27,7 @@ class BuildTest {
     @Test
     void noDocumentationCommentFollowsAnother() throws IOException {
         Pattern doubled = Pattern.compile("\\*/\\s*/\\*\\*");
-        List<Path> sources = new ArrayList<>();
-        Files.walkFileTree(Shell.CHECKOUT, new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-                // Other modules are being built meanwhile.
-                return folder.endsWith("target") || folder.endsWith(".git")
-                        ? FileVisitResult.SKIP_SUBTREE
-                        : FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                if (file.toString().endsWith(".java")) {
-                    sources.add(file);
-                }
-                return FileVisitResult.CONTINUE;
-            }
-        });
+        List<Path> sources = Sources.matching(file -> file.toString().endsWith(".java"));
         assertThat(sources).isNotEmpty();
         for (Path source : sources) {
             assertThat(doubled.matcher(Files.readString(source)).find())
