@@ -1,5 +1,6 @@
 package io.quorate.host;
 
+import io.quorate.chain.HeapShares;
 import io.quorate.chain.Limits;
 import java.util.Set;
 
@@ -13,6 +14,7 @@ import java.util.Set;
  * @param memoryOnly whether {@code log.mode} is {@code memory}
  * @param tentative {@code replies.tentative}
  * @param skipped the positions that an administrator's signed orders say to skip, the same on every replica
+ * @param heap the division of this replica's own heap
  */
 public record ReplicaSettings(
         boolean signed,
@@ -23,7 +25,8 @@ public record ReplicaSettings(
         Checkpointing checkpointing,
         Transferring transferring,
         boolean tentative,
-        Set<Long> skipped) {
+        Set<Long> skipped,
+        HeapShares heap) {
     public static final ReplicaSettings DEFAULTS = new ReplicaSettings(
             true,
             16 * Limits.MIB,
@@ -33,7 +36,8 @@ public record ReplicaSettings(
             new Checkpointing(10_000_000, Checkpointing.AUTO, true),
             new Transferring(200 * Limits.MIB, true),
             false,
-            Set.of());
+            Set.of(),
+            new HeapShares(4096L * Limits.MIB));
 
     public ReplicaSettings skipping(Set<Long> positions) {
         return new ReplicaSettings(
@@ -45,7 +49,8 @@ public record ReplicaSettings(
                 checkpointing,
                 transferring,
                 tentative,
-                Set.copyOf(positions));
+                Set.copyOf(positions),
+                heap);
     }
 
     /** {@code checkpoint.period}, {@code checkpoint.period-bytes} and {@code checkpoint.stagger}. */

@@ -1,6 +1,7 @@
 package io.quorate.settings;
 
 import io.quorate.ConfigurationException;
+import io.quorate.chain.HeapShares;
 import io.quorate.host.ReplicaSettings;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -141,7 +142,8 @@ public final class Settings {
                         get(Table.CHECKPOINT_STAGGER)),
                 new ReplicaSettings.Transferring(get(Table.TRANSFER_RATE), get(Table.SEVERAL_SENDERS)),
                 get(Table.REPLIES_TENTATIVE),
-                Set.of());
+                Set.of(),
+                new HeapShares(Runtime.getRuntime().maxMemory()));
     }
 
     private static String word(Setting.Scope scope) {

@@ -47,7 +47,8 @@ class PendingTest {
                 base.checkpointing(),
                 base.transferring(),
                 false,
-                Set.of()));
+                Set.of(),
+                base.heap()));
     }
 
     private List<Bundle> proposal() {

@@ -179,7 +179,8 @@ public final class Setup {
                 checkpointing,
                 transferring,
                 tentative,
-                Set.of());
+                Set.of(),
+                ReplicaSettings.DEFAULTS.heap());
     }
 
     @Override

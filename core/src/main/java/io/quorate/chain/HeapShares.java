@@ -1,0 +1,30 @@
+package io.quorate.chain;
+
+/**
+ * How a heap is divided among everything that clients and peers can make a replica hold.
+ *
+ * <p>Pools that are a replica's own follow its own heap. Pools that are replicated state follow the heap that the
+ * replicas have agreed on, so that all refuse the same request. A pool always has room for one item, however large,
+ * so a small heap lowers concurrency and never the largest request.
+ */
+public record HeapShares(long heapBytes) {
+    /** Replicated: results that clients have not acknowledged. */
+    public long resultBytes() {
+        return Math.min(heapBytes / 12, 512L * Limits.MIB);
+    }
+
+    /** Bundles that wait to be ordered. */
+    public long pendingBytes() {
+        return Math.min(heapBytes / 12, 96L * Limits.MIB);
+    }
+
+    /** Messages that wait for one of the replica's threads. */
+    public long laneBytes() {
+        return Math.min(heapBytes / 32, 48L * Limits.MIB);
+    }
+
+    /** Frames of all clients in one direction. They are outside the heap, where the JVM allows as much as in it. */
+    public long clientFrameBytes() {
+        return Math.min(heapBytes / 6, 256L * Limits.MIB);
+    }
+}
