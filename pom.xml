@@ -47,6 +47,10 @@
     <!-- Most tests end before the optimising compiler has paid for the core that it takes. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
     <test.jvm>${test.jit} -Xmx2g -XX:+UseParallelGC --enable-native-access=ALL-UNNAMED</test.jvm>
+    <!-- The quick suite. The profile "acceptance" adds the tests with that tag, and those that run after packaging. -->
+    <left.out>acceptance,deployment</left.out>
+    <it.phase>none</it.phase>
+    <it.test>*IT</it.test>
   </properties>
 
   <dependencyManagement>
@@ -250,6 +254,7 @@
             <forkCount>2</forkCount>
             <argLine>${test.jvm}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <excludedGroups>${left.out}</excludedGroups>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 5m
@@ -259,6 +264,18 @@
               </configurationParameters>
             </properties>
           </configuration>
+          <executions>
+            <execution>
+              <id>packaged</id>
+              <phase>${it.phase}</phase>
+              <goals>
+                <goal>test</goal>
+              </goals>
+              <configuration>
+                <test>${it.test}</test>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
       </plugins>
     </pluginManagement>
@@ -456,6 +473,39 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- A test that is asked for by name runs, although it has the tag "acceptance". -->
+    <profile>
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <left.out>deployment</left.out>
+      </properties>
+    </profile>
+    <!-- Adds the tests with real processes and outside programs. One of them freezes a release. -->
+    <profile>
+      <id>acceptance</id>
+      <activation>
+        <property>
+          <name>freeze</name>
+        </property>
+      </activation>
+      <properties>
+        <left.out>deployment</left.out>
+        <it.phase>integration-test</it.phase>
+      </properties>
+    </profile>
+    <!-- Adds those of "acceptance", and the tests that take minutes, or need root or validators. See docs/testing.md. -->
+    <profile>
+      <id>deployment</id>
+      <properties>
+        <left.out>none</left.out>
+        <it.phase>integration-test</it.phase>
+      </properties>
     </profile>
     <!-- Adds the fuzz targets, which take their samples from the other modules' tests. -->
     <profile>

@@ -19,9 +19,9 @@
     <jackson.version>2.22.4</jackson.version>
     <jline.version>3.29.0</jline.version>
     <archive.skip>false</archive.skip>
-    <left.out>deployment</left.out>
     <skipTests>false</skipTests>
     <with.processes>*KillTest, *CommandsTest, LifecycleTest, MixedEnginesTest</with.processes>
+    <it.test>*IT, ${with.processes}</it.test>
   </properties>
 
   <dependencies>
@@ -155,15 +155,8 @@
           </execution>
           <!-- These try what has been packaged. Replicas also start several times faster from the jar and its class archive. -->
           <execution>
-            <id>release</id>
-            <phase>integration-test</phase>
-            <goals>
-              <goal>test</goal>
-            </goals>
+            <id>packaged</id>
             <configuration>
-              <includes>
-                <include>*IT, ${with.processes}</include>
-              </includes>
               <systemPropertyVariables>
                 <quorate.jar>${project.build.directory}/quorate.jar</quorate.jar>
               </systemPropertyVariables>
@@ -172,7 +165,6 @@
 -XX:+UseSerialGC
 -XX:SharedArchiveFile=${project.build.directory}/classes.jsa</QUORATE_JVM_FLAGS>
               </environmentVariables>
-              <excludedGroups>${left.out}</excludedGroups>
             </configuration>
           </execution>
         </executions>
@@ -253,7 +245,7 @@
           </execution>
           <execution>
             <id>class-archive</id>
-            <phase>pre-integration-test</phase>
+            <phase>pre-${it.phase}</phase>
             <goals>
               <goal>exec</goal>
             </goals>
@@ -317,14 +309,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- Adds the tests that take minutes, or need root or validators. See docs/testing.md. -->
-    <profile>
-      <id>deployment</id>
-      <properties>
-        <left.out>none</left.out>
-      </properties>
-    </profile>
-  </profiles>
 </project>

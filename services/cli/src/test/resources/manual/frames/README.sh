@@ -1,4 +1,4 @@
-#@ skip quorate demo because ArchiveIT runs the demo, and `mvn verify` is the build that runs this test
+#@ skip quorate demo because ArchiveIT runs the demo, and `mvn verify -Pacceptance` is the build that runs this test
 
 # The real `up` and `down`, which the other pages do without. One process shows as much as four.
 export REAL_PROCESSES=1

@@ -10,6 +10,7 @@ import io.quorate.tuples.service.Policy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +62,7 @@ class TupleCommandTest {
     }
 
     @Test
+    @Tag("acceptance")
     void theCommandsAndTheirLinesInTheShell(@TempDir Path scratch) throws Exception {
         Path services = Files.createDirectories(scratch.resolve("classes/META-INF/services"));
         Files.writeString(services.resolve(Policy.class.getName()), AppendOnly.class.getName());

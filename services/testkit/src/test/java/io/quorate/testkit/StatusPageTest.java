@@ -17,10 +17,12 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Skipped where there is no Chromium. The picture that it takes stays in target/. */
+@Tag("acceptance")
 class StatusPageTest {
     private static final int LINE_COLOUR = 0x0072B2;
 

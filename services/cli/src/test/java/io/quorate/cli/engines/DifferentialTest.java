@@ -12,9 +12,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Generated statements on every engine. {@code -Ddifferential.from} and {@code -Ddifferential.seeds} choose more. */
+@Tag("acceptance")
 class DifferentialTest {
     private static final int ROWS = 45;
     private static final int STATEMENTS = 500;

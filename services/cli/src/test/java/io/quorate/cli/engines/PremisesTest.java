@@ -19,6 +19,7 @@ import java.sql.ResultSet;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,6 +55,7 @@ class PremisesTest {
     }
 
     @Test
+    @Tag("acceptance")
     void soIsPostgresqlAndASuperuserGivesUpItsPowers() throws Exception {
         try (PostgresServer server = Engines.startPostgres()) {
             assumeTrue(server != null, "PostgreSQL is not installed");

@@ -31,6 +31,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -104,6 +105,7 @@ class RealStorageTest implements Log.Listener {
     }
 
     @Test
+    @Tag("acceptance")
     void aDirectoryInUseIsRefusedUntilItIsClosed() throws IOException, InterruptedException {
         try (Storage storage = provider.open(place, true)) {
             assertThatThrownBy(() -> provider.open(place, true))
