@@ -1,5 +1,6 @@
 package io.quorate;
 
+import java.time.Duration;
 import java.time.Instant;
 
 /** A read-only request, valid only during the call to {@link Service#query}. */
@@ -12,6 +13,21 @@ public interface Query {
 
     /** The agreed time of the last executed batch, which stands still while the cluster is idle. */
     Instant time();
+
+    /** As {@link Step#date}, of the last executed batch. */
+    default Instant date() {
+        return time();
+    }
+
+    /** As {@link Step#timeSkipped}. */
+    default Duration timeSkipped() {
+        return Duration.ZERO;
+    }
+
+    /** As {@link Step#memoryBudget}. */
+    default long memoryBudget() {
+        return Long.MAX_VALUE;
+    }
 
     /** As {@link Step#serviceVersion}. */
     int serviceVersion();

@@ -32,8 +32,19 @@ public interface Service {
     /**
      * Replaces the whole state with one that {@link #snapshot} wrote. It may be called at any time, also after a call
      * that failed. During a state transfer the bytes may be a faulty replica's, so check a length before allocating.
+     * Let go of the old state before reading the new one: the heap need not have room for two full ones.
      */
     void restore(InputStream in) throws IOException;
+
+    /**
+     * How many bytes of heap the state takes, by the count that the service holds against {@link Step#memoryBudget}.
+     * It is shown in the replica's status and metrics. It is called often, so keep a running sum, and change nothing.
+     *
+     * @return 0 if the service does not count
+     */
+    default long memoryUsed() {
+        return 0;
+    }
 
     /**
      * Whether commands may run while their batch is still being synced, which hides the disk's latency. Say so only if

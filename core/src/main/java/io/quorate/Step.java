@@ -1,5 +1,6 @@
 package io.quorate;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Random;
 
@@ -12,11 +13,40 @@ public interface Step {
     long position();
 
     /**
-     * The agreed time, in whole milliseconds. It never goes back, and is within {@code clock.tolerance}, 30 s by
-     * default, of a correct replica's clock. A faulty leader can move it about within that, and so make a timer early or
-     * late by up to twice as much.
+     * The agreed time, in whole milliseconds, by which timers and durations are measured. It never goes back, and is
+     * within {@code clock.tolerance}, 30 s by default, of a correct replica's clock. A faulty leader can move it about
+     * within that, and so make a timer early or late by up to twice as much. Only after the replicas' clocks have been
+     * set back is it ahead of them, since it then goes on from where it was, at the real rate.
      */
     Instant time();
+
+    /**
+     * The agreed date, for showing and recording when something happened. It equals {@link #time} until the replicas'
+     * clocks are set back, when it goes back with them. So never measure a duration or set a timer by it.
+     */
+    default Instant date() {
+        return time();
+    }
+
+    /**
+     * How much of {@link #time} has passed in gaps of over ten minutes between two batches. A running cluster leaves no
+     * such gap, so either it was stopped or its clocks jumped ahead. The sum never shrinks. Measure by {@code
+     * time().minus(timeSkipped())} whatever must not end early, such as how long data is kept.
+     */
+    default Duration timeSkipped() {
+        return Duration.ZERO;
+    }
+
+    /**
+     * How many bytes of heap the service's state may take. It follows the heaps that the replicas have announced, and
+     * may fall below what is in use. Refuse a command that would grow the state past it, and let those that read or
+     * shrink go on. Count by a formula that gives the same on every replica, never by asking the JVM.
+     *
+     * @return {@link Long#MAX_VALUE} for steps that were ordered by release 1.0.0, which had no budget
+     */
+    default long memoryBudget() {
+        return Long.MAX_VALUE;
+    }
 
     /**
      * Agreed randomness. The leader can predict and bias it, so it is never for secrets. Across Java versions, rely on

@@ -8,6 +8,16 @@ package io.quorate.chain;
  * so a small heap lowers concurrency and never the largest request.
  */
 public record HeapShares(long heapBytes) {
+    /** The smallest heap that gives the service this many bytes. */
+    public static HeapShares forServiceBytes(long bytes) {
+        return new HeapShares(Math.min(4 * bytes, 2 * (bytes + 128L * Limits.MIB)));
+    }
+
+    /** Replicated: the service's state. A small heap gives less, since requests in flight do not shrink with it. */
+    public long serviceBytes() {
+        return Math.max(heapBytes / 4, heapBytes / 2 - 128L * Limits.MIB);
+    }
+
     /** Replicated: results that clients have not acknowledged. */
     public long resultBytes() {
         return Math.min(heapBytes / 12, 512L * Limits.MIB);

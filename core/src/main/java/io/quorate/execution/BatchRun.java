@@ -1,6 +1,7 @@
 package io.quorate.execution;
 
 import io.quorate.DeniedException;
+import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Operation;
 import io.quorate.chain.Order;
@@ -35,20 +36,15 @@ final class BatchRun implements Ledger.Listener {
             GuardedService service,
             Preamble state,
             Packer packer,
-            BatchHeader header,
+            Batch batch,
             Set<Long> skipped,
             Machine.Effects effects) {
         this.service = service;
         this.state = state;
         this.packer = packer;
-        this.header = header;
+        this.header = batch.header();
         this.effects = effects;
-        Moment moment = new Moment(
-                header.instance(),
-                header.digest(),
-                header.timestampMillis(),
-                state.ledger.view().serviceVersion());
-        steps = new Steps(service, state.agenda, moment, skipped);
+        steps = new Steps(service, state.agenda, Moment.of(state.ledger, batch), skipped);
     }
 
     @Override
@@ -146,7 +142,7 @@ final class BatchRun implements Ledger.Listener {
             return Results.of(new DeniedException(
                     "The service does not let " + identity + " fetch a backup; the administrator always may"));
         }
-        boolean resting = state.rests.isResting(identity, header.timestampMillis());
+        boolean resting = state.rests.isResting(identity, state.ledger.agreedMillis());
         if (!resting) {
             effects.auditors.add(identity);
             effects.audit |= operation == Operation.AUDIT;

@@ -3,14 +3,12 @@ package io.quorate.execution;
 import io.quorate.ConfigurationException;
 import io.quorate.DirectCall;
 import io.quorate.LocalFailureException;
-import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.membership.View;
 import io.quorate.message.Result;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -58,9 +56,7 @@ public final class GuardedService {
     /** The position is 0 unless the query is ordered. */
     public Result query(String caller, byte[] payload, Moment moment, long position, int maxReplyBytes) {
         try {
-            Query query =
-                    new Question(payload, caller, Instant.ofEpochMilli(moment.agreedMillis()), moment.serviceVersion());
-            return Results.of(service.query(query), maxReplyBytes);
+            return Results.of(service.query(new Question(payload, caller, moment)), maxReplyBytes);
         } catch (Exception | Error e) {
             return resultOf(e, moment.instance(), position);
         }

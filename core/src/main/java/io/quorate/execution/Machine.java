@@ -103,7 +103,7 @@ public final class Machine {
         Effects effects = new Effects();
         running.reset();
         running.update(state.results.toBytes());
-        BatchRun run = new BatchRun(service, state, packer, batch.header(), skipped, effects);
+        BatchRun run = new BatchRun(service, state, packer, batch, skipped, effects);
         state.ledger.apply(batch, run);
         run.finish();
         for (Parked command : effects.answeredLate) {

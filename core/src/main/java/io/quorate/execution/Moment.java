@@ -1,15 +1,38 @@
 package io.quorate.execution;
 
+import io.quorate.chain.Batch;
+import io.quorate.chain.HeapShares;
 import io.quorate.crypto.Digest;
+import io.quorate.ledger.AgreedClock;
 import io.quorate.ledger.Ledger;
+import org.jspecify.annotations.Nullable;
 
-/** The batch that steps belong to. */
-public record Moment(long instance, Digest batch, long agreedMillis, int serviceVersion) {
+/**
+ * The batch that steps belong to.
+ *
+ * @param heap the agreed heap; absent for batches that release 1.0.0 ordered
+ */
+public record Moment(long instance, Digest batch, AgreedClock clock, int serviceVersion, @Nullable HeapShares heap) {
     static Moment of(Ledger ledger) {
         return new Moment(
-                ledger.instance(),
-                ledger.head(),
-                ledger.agreedMillis(),
-                ledger.view().serviceVersion());
+                ledger.instance(), ledger.head(), ledger.clock(), ledger.view().serviceVersion(), ledger.agreedHeap());
+    }
+
+    /** Of a batch that the ledger is about to apply. */
+    static Moment of(Ledger ledger, Batch next) {
+        return new Moment(
+                next.instance(),
+                next.digest(),
+                ledger.clockAfter(next),
+                ledger.view().serviceVersion(),
+                ledger.agreedHeapAfter(next));
+    }
+
+    public long agreedMillis() {
+        return clock.agreedMillis();
+    }
+
+    long memoryBudget() {
+        return heap == null ? Long.MAX_VALUE : heap.serviceBytes();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.QuorateException;
 import io.quorate.Step;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,21 @@ class Turn implements Step {
     @Override
     public final Instant time() {
         return Instant.ofEpochMilli(steps.moment.agreedMillis());
+    }
+
+    @Override
+    public final Instant date() {
+        return Instant.ofEpochMilli(steps.moment.clock().dateMillis());
+    }
+
+    @Override
+    public final Duration timeSkipped() {
+        return Duration.ofMillis(steps.moment.clock().skippedMillis());
+    }
+
+    @Override
+    public final long memoryBudget() {
+        return steps.moment.memoryBudget();
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
+import io.quorate.chain.HeapShares;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Notary;
 import io.quorate.chain.Open;
@@ -66,6 +67,7 @@ public final class Ledger {
     private long instance;
     private Digest head = Digest.ZERO;
     private long agreedMillis;
+    private @Nullable HeapShares agreedHeap;
     private long requests;
     private long weightBytes;
 
@@ -98,6 +100,28 @@ public final class Ledger {
 
     public long agreedMillis() {
         return agreedMillis;
+    }
+
+    public AgreedClock clock() {
+        return AgreedClock.at(agreedMillis);
+    }
+
+    /** The clock by which the next batch runs. */
+    public AgreedClock clockAfter(Batch next) {
+        return AgreedClock.at(next.header().timestampMillis());
+    }
+
+    /**
+     * The heap that replicated pools follow. It is absent throughout the history that release 1.0.0 wrote, and present
+     * from the first batch after that, so it also says which rules a batch runs by.
+     */
+    public @Nullable HeapShares agreedHeap() {
+        return agreedHeap;
+    }
+
+    /** The agreed heap by which the next batch runs. */
+    public @Nullable HeapShares agreedHeapAfter(Batch next) {
+        return agreedHeap;
     }
 
     /** How many requests the log has held. */

@@ -56,7 +56,7 @@ public final class SoloCluster<S extends Service> implements AutoCloseable {
         }
     }
 
-    /** The agreed time, which only {@link #advance} moves. */
+    /** The agreed time, which only {@link #advance} and {@link #jumpClocks} move. */
     public Instant time() {
         return solo.time();
     }
@@ -71,6 +71,27 @@ public final class SoloCluster<S extends Service> implements AutoCloseable {
             throw new IllegalArgumentException("Agreed time cannot go back, as by " + duration + ".");
         }
         solo.advance(duration.toMillis());
+    }
+
+    /**
+     * Sets the replicas' clocks ahead or, by a negative duration, back, while no real time passes. See {@link
+     * io.quorate.Step#date} and {@link io.quorate.Step#timeSkipped} for what the service then sees.
+     */
+    public void jumpClocks(Duration duration) {
+        solo.jumpClocks(duration.toMillis());
+    }
+
+    /**
+     * Sets {@link io.quorate.Step#memoryBudget}, as if the replicas had announced other heaps. At first it is that of a
+     * heap of 4 GiB. The limits on timers and parked commands follow it, as in a real cluster.
+     *
+     * @throws IllegalArgumentException unless it is from 1 byte to 1 PiB
+     */
+    public void setMemoryBudget(long bytes) {
+        if (bytes < 1 || bytes > 1L << 50) {
+            throw new IllegalArgumentException("A memory budget is from 1 byte to 1 PiB, not " + bytes + " bytes.");
+        }
+        solo.setMemoryBudget(bytes);
     }
 
     /** Closes the service, and goes on with a new copy that is restored from its snapshot. Clients keep their sessions. */

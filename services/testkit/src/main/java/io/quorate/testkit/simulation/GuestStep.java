@@ -4,6 +4,7 @@ import io.quorate.Command;
 import io.quorate.QuorateException;
 import io.quorate.Step;
 import io.quorate.execution.Results;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Random;
 import java.util.function.LongPredicate;
@@ -34,6 +35,21 @@ class GuestStep implements Step {
     @Override
     public final Instant time() {
         return step.time();
+    }
+
+    @Override
+    public final Instant date() {
+        return step.date();
+    }
+
+    @Override
+    public final Duration timeSkipped() {
+        return step.timeSkipped();
+    }
+
+    @Override
+    public final long memoryBudget() {
+        return step.memoryBudget();
     }
 
     @Override

@@ -10,6 +10,8 @@ import io.quorate.execution.Moment;
 import io.quorate.execution.Origin;
 import io.quorate.execution.Parked;
 import io.quorate.execution.Steps;
+import io.quorate.host.ReplicaSettings;
+import io.quorate.ledger.AgreedClock;
 import io.quorate.testkit.solo.Solo;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -77,7 +79,7 @@ public final class Rehearsal {
                             new SessionId(sessions[client], 0),
                             SimulatedClient.identity(client),
                             Setup.MAX_REQUEST_BYTES),
-                    new Moment(i + 1L, Digest.of(sink -> sink.putLong(salt)), timeMillis, 1),
+                    new Moment(i + 1L, Digest.of(sink -> sink.putLong(salt)), AgreedClock.at(timeMillis), 1, ReplicaSettings.DEFAULTS.heap()),
                     sequel));
             sessions[client] += sequel == Sequel.ENDS ? SESSIONS : 0;
         }

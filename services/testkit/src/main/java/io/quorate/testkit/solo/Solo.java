@@ -7,6 +7,7 @@ import io.quorate.QuorateException;
 import io.quorate.RefusedException;
 import io.quorate.Service;
 import io.quorate.UnavailableException;
+import io.quorate.chain.HeapShares;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.Slot;
 import io.quorate.codec.MalformedException;
@@ -19,6 +20,7 @@ import io.quorate.execution.Parked;
 import io.quorate.execution.Results;
 import io.quorate.execution.Steps;
 import io.quorate.host.ReplicaSettings;
+import io.quorate.ledger.AgreedClock;
 import io.quorate.message.Result;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -63,6 +65,7 @@ public final class Solo<S extends Service> {
     private S service;
     private GuardedService guarded;
     private Agenda agenda = new Agenda();
+    private HeapShares heap = ReplicaSettings.DEFAULTS.heap();
     private Moment moment;
     private long numbers;
     private boolean closed;
@@ -70,7 +73,7 @@ public final class Solo<S extends Service> {
     public Solo(Supplier<S> services) {
         this.services = services;
         service = services.get();
-        moment = new Moment(0, Digest.ZERO, START_MILLIS, service.version());
+        moment = new Moment(0, Digest.ZERO, AgreedClock.at(START_MILLIS), service.version(), heap);
         guarded = new GuardedService(service, () -> false);
     }
 
@@ -137,6 +140,18 @@ public final class Solo<S extends Service> {
                 }
             }
         }
+    }
+
+    public synchronized void setMemoryBudget(long bytes) {
+        heap = HeapShares.forServiceBytes(bytes);
+        batch(moment.agreedMillis(), steps -> {});
+    }
+
+    public void jumpClocks(long millis) {
+        synchronized (this) {
+            batch(moment.clock().after(moment.clock().dateMillis() + millis), steps -> {});
+        }
+        advance(0);
     }
 
     public synchronized void close() {
@@ -246,8 +261,14 @@ public final class Solo<S extends Service> {
     }
 
     private void batch(long agreedMillis, Consumer<Steps> requests) {
+        AgreedClock last = moment.clock();
+        long dateMillis = last.dateMillis() + agreedMillis - last.agreedMillis();
+        batch(new AgreedClock(agreedMillis, dateMillis, last.skippedMillis()), requests);
+    }
+
+    private void batch(AgreedClock clock, Consumer<Steps> requests) {
         long instance = moment.instance() + 1;
-        moment = new Moment(instance, Digest.of(sink -> sink.putLong(instance)), agreedMillis, service.version());
+        moment = new Moment(instance, Digest.of(sink -> sink.putLong(instance)), clock, service.version(), heap);
         Steps steps = new Steps(guarded, agenda, moment, Set.of());
         steps.fireTimers();
         requests.accept(steps);
