@@ -26,6 +26,8 @@ module io.quorate {
     exports io.quorate.execution to
             io.quorate.durability,
             io.quorate.testkit;
+    exports io.quorate.flow to
+            io.quorate.testkit;
     exports io.quorate.scratch to
             io.quorate.testkit;
     exports io.quorate.client to

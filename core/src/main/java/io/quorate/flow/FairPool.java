@@ -1,0 +1,157 @@
+package io.quorate.flow;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A limited amount of something, bytes or connections, that a full pool takes back from its largest holder.
+ *
+ * <p>A holder is an identity or a peer, and has one holding for each of its connections. When a request does not fit,
+ * the pool evicts the largest holding of the largest holder, counting the request as if it had been granted. If that is
+ * the holding that asks, the request is refused instead. So a holder that stays within an equal share of the pool is
+ * never refused or evicted, whatever the others do. Thread-safe.
+ */
+final class FairPool {
+    private final long mostPerHolder;
+
+    /** Those that have an open holding, oldest first, so that every tie is broken alike in every run. */
+    private final Set<Holder> holders = new LinkedHashSet<>();
+
+    private long capacity;
+    private long used;
+
+    FairPool(long capacity, long mostPerHolder) {
+        this.capacity = capacity;
+        this.mostPerHolder = mostPerHolder;
+    }
+
+    Holder newHolder() {
+        return new Holder();
+    }
+
+    synchronized long used() {
+        return used;
+    }
+
+    /** Changes the capacity, and evicts whatever no longer fits. */
+    void resize(long newCapacity) {
+        List<Holding> evicted = new ArrayList<>();
+        synchronized (this) {
+            capacity = newCapacity;
+            while (used > capacity) {
+                Holding victim = victim(null, 0);
+                if (victim == null) {
+                    break;
+                }
+                victim.close();
+                evicted.add(victim);
+            }
+        }
+        evicted.forEach(victim -> victim.onEvicted.run());
+    }
+
+    /** The holding that must go, or null if it is the asker that must do without. The asker loses every tie. */
+    private @Nullable Holding victim(@Nullable Holding asker, long amount) {
+        Holder largest = asker == null ? null : asker.holder;
+        long most = largest == null ? 0 : largest.held + amount;
+        for (Holder holder : holders) {
+            if (holder.held > most) {
+                largest = holder;
+                most = holder.held;
+            }
+        }
+        if (largest == null) {
+            return null;
+        }
+        Holding victim = null;
+        most = asker != null && asker.holder == largest ? asker.held + amount : 0;
+        for (Holding holding : largest.holdings) {
+            if (holding.held > most) {
+                victim = holding;
+                most = holding.held;
+            }
+        }
+        return victim;
+    }
+
+    /** One identity's or peer's part of the pool. */
+    final class Holder {
+        private final Set<Holding> holdings = new LinkedHashSet<>();
+        private long held;
+
+        /** The task runs if the holding is evicted, on the thread that needed the room and outside the pool's lock. */
+        Holding open(Runnable onEvicted) {
+            Holding holding = new Holding(this, onEvicted);
+            synchronized (FairPool.this) {
+                holders.add(this);
+                holdings.add(holding);
+            }
+            return holding;
+        }
+    }
+
+    /** What one connection holds. Once it is closed or evicted it holds nothing, and is granted nothing. */
+    final class Holding {
+        private final Holder holder;
+        private final Runnable onEvicted;
+        private long held;
+        private boolean closed;
+
+        private Holding(Holder holder, Runnable onEvicted) {
+            this.holder = holder;
+            this.onEvicted = onEvicted;
+        }
+
+        /** Takes the amount if it can do so and leave {@code reserve} free, both in the pool and for its holder. */
+        boolean take(long amount, long reserve) {
+            List<Holding> evicted = List.of();
+            boolean granted;
+            synchronized (FairPool.this) {
+                granted = !closed && holder.held + amount + reserve <= mostPerHolder && amount + reserve <= capacity;
+                while (granted && used + amount + reserve > capacity) {
+                    Holding victim = victim(this, amount);
+                    granted = victim != null;
+                    if (victim != null) {
+                        victim.close();
+                        evicted = evicted.isEmpty() ? new ArrayList<>() : evicted;
+                        evicted.add(victim);
+                    }
+                }
+                if (granted) {
+                    add(amount);
+                }
+            }
+            for (Holding victim : evicted) {
+                victim.onEvicted.run();
+            }
+            return granted;
+        }
+
+        void giveBack(long amount) {
+            synchronized (FairPool.this) {
+                if (!closed) {
+                    add(-amount);
+                }
+            }
+        }
+
+        void close() {
+            synchronized (FairPool.this) {
+                giveBack(held);
+                closed = true;
+                if (holder.holdings.remove(this) && holder.holdings.isEmpty()) {
+                    holders.remove(holder);
+                }
+            }
+        }
+
+        private void add(long amount) {
+            held += amount;
+            holder.held += amount;
+            used += amount;
+        }
+    }
+}

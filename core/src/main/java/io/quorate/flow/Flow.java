@@ -1,0 +1,79 @@
+package io.quorate.flow;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The pools of one replica or client. Peers and clients draw on separate ones, so that no client can take the room of a
+ * vote. Thread-safe.
+ */
+public final class Flow {
+    /** An identity may fill every place for clients at once, as after a restart, and then connect 100 times a second. */
+    private static final long CLIENT_HANDSHAKE_MILLIS = 10;
+
+    /** A correct peer dials each of its two connections at most ten times a second, and only while they break. */
+    private static final long PEER_HANDSHAKE_MILLIS = 50;
+
+    private static final int PEER_HANDSHAKE_BURST = 32;
+
+    record Pools(FairPool arriving, FairPool leaving, FairPool clients, FairPool visitors, long reserveBytes) {}
+
+    private final FlowLimits limits;
+    private final Pools ofClients;
+    private final Pools ofPeers;
+
+    /** Only the cluster's authority makes identities, so their number is in an administrator's hands. */
+    private final Map<String, Party> identities = new ConcurrentHashMap<>();
+
+    public Flow(FlowLimits limits) {
+        this.limits = limits;
+        FairPool clients = whole(limits.clients());
+        FairPool visitors = whole(limits.visitors());
+        ofClients = new Pools(
+                whole(limits.clientBytes()), whole(limits.clientBytes()), clients, visitors, limits.reserveBytes());
+        ofPeers = new Pools(
+                whole(limits.peerBytes()),
+                new FairPool(limits.peerBytes(), limits.peerQueueBytes()),
+                clients,
+                visitors,
+                limits.reserveBytes());
+    }
+
+    private static FairPool whole(long capacity) {
+        return new FairPool(capacity, Long.MAX_VALUE);
+    }
+
+    public FlowLimits limits() {
+        return limits;
+    }
+
+    /** The same party for the same name, every time. */
+    public Party client(String identity) {
+        return identities.computeIfAbsent(
+                identity, name -> new Party(ofClients, new RateLimit(CLIENT_HANDSHAKE_MILLIS, limits.clients())));
+    }
+
+    /** The party for a replica's key. The caller keeps it for as long as that key is linked, and no longer. */
+    public Party newPeer() {
+        return new Party(ofPeers, new RateLimit(PEER_HANDSHAKE_MILLIS, PEER_HANDSHAKE_BURST));
+    }
+
+    /** Allows this many connections, but no more than the limits do, and evicts those that are too many. */
+    public void limitConnections(int clients, int visitors) {
+        ofClients.clients().resize(Math.min(clients, limits.clients()));
+        ofClients.visitors().resize(Math.min(visitors, limits.visitors()));
+    }
+
+    /** The open connections of clients and visitors. */
+    public int connections() {
+        return (int) (ofClients.clients().used() + ofClients.visitors().used());
+    }
+
+    /** The bytes that all four pools of frames hold. */
+    public long heldBytes() {
+        return ofClients.arriving().used()
+                + ofClients.leaving().used()
+                + ofPeers.arriving().used()
+                + ofPeers.leaving().used();
+    }
+}

@@ -1,0 +1,70 @@
+package io.quorate.flow;
+
+import io.quorate.chain.HeapShares;
+import io.quorate.chain.Limits;
+import io.quorate.host.ReplicaSettings;
+
+/**
+ * The sizes of the pools at one end of the connections. Each pool of bytes exists twice, once for each direction.
+ *
+ * @param frameBytes the largest frame
+ * @param clientBytes the frames of all clients and visitors
+ * @param peerBytes the frames of all replicas
+ * @param peerQueueBytes the part of {@code peerBytes} that may wait to be sent to any one replica
+ * @param reserveBytes the part of each pool and queue for sending that large frames leave free for small ones
+ * @param clients the connections of clients
+ * @param visitors the connections for introductions that others have opened
+ */
+public record FlowLimits(
+        int frameBytes,
+        long clientBytes,
+        long peerBytes,
+        long peerQueueBytes,
+        long reserveBytes,
+        int clients,
+        int visitors) {
+    private static final int MOST_CLIENTS = 8192;
+    private static final int MOST_VISITORS = 512;
+
+    /** An idle connection holds TLS's buffers, which no pool counts, so their number follows the heap too. */
+    private static final int HEAP_BYTES_PER_CLIENT = 128 * 1024;
+
+    private static final long MOST_PEER_BYTES = 1024L * Limits.MIB;
+    private static final long MOST_RESERVE_BYTES = 8L * Limits.MIB;
+
+    /** How far a queue to a replica may grow beyond one largest frame. */
+    private static final long BURST_BYTES = 64L * Limits.MIB;
+
+    public static FlowLimits ofReplica(ReplicaSettings settings) {
+        return ofReplica(settings.heap(), settings.maxRequestBytes());
+    }
+
+    /**
+     * Frames are outside the heap, where the JVM allows as many bytes as in it. The four pools take under three
+     * quarters of that, which leaves room for the copy of one largest frame that TLS makes, and for the log's buffers.
+     * No pool is too small for one largest frame.
+     */
+    public static FlowLimits ofReplica(HeapShares heap, int maxRequestBytes) {
+        int frameBytes = Limits.frameBytes(maxRequestBytes);
+        long reserveBytes = Math.min(heap.heapBytes() / 128, MOST_RESERVE_BYTES);
+        long leastBytes = frameBytes + Buffers.OVERHEAD_BYTES + reserveBytes;
+        long peerBytes = Math.max(leastBytes, Math.min(heap.heapBytes() / 5, MOST_PEER_BYTES));
+        int clients = (int) Math.max(64, Math.min(heap.heapBytes() / HEAP_BYTES_PER_CLIENT, MOST_CLIENTS));
+        return new FlowLimits(
+                frameBytes,
+                Math.max(leastBytes, heap.clientFrameBytes()),
+                peerBytes,
+                // With at most half of the pool, one slow replica loses frames and not its connection.
+                Math.max(leastBytes, Math.min(peerBytes / 2, leastBytes + BURST_BYTES)),
+                reserveBytes,
+                clients,
+                Math.min(clients / 4, MOST_VISITORS));
+    }
+
+    /** A client talks only to the few replicas of its view, so the limit on each one's queue is enough. */
+    public static FlowLimits ofClient(int maxRequestBytes) {
+        int frameBytes = Limits.frameBytes(maxRequestBytes);
+        long queueBytes = frameBytes + BURST_BYTES + MOST_RESERVE_BYTES;
+        return new FlowLimits(frameBytes, 0, Long.MAX_VALUE / 2, queueBytes, MOST_RESERVE_BYTES, 0, 0);
+    }
+}
