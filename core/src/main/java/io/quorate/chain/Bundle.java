@@ -7,7 +7,7 @@ import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 
 /** A signed unit of ordering. It is kept as the bytes that were signed, which nobody changes. */
-public sealed interface Bundle extends Encodable permits Requests, Open, Rejoin, Change {
+public sealed interface Bundle extends Encodable permits Requests, Open, Rejoin, Change, Announcement {
     SignedBytes signed();
 
     default Digest digest() {
@@ -38,6 +38,7 @@ public sealed interface Bundle extends Encodable permits Requests, Open, Rejoin,
             case Open.KIND -> Open.parse(signed, body);
             case Rejoin.KIND -> Rejoin.parse(signed, body);
             case Change.KIND -> Change.parse(signed, body);
+            case Announcement.KIND -> Announcement.parse(signed, body);
             default -> throw new MalformedException("a bundle's kind is unknown");
         });
     }

@@ -8,6 +8,9 @@ package io.quorate.chain;
  * so a small heap lowers concurrency and never the largest request.
  */
 public record HeapShares(long heapBytes) {
+    /** A pool that counts items has room for this many, however small a heap a test gives. */
+    private static final long FEWEST = 1024;
+
     /** The smallest heap that gives the service this many bytes. */
     public static HeapShares forServiceBytes(long bytes) {
         return new HeapShares(Math.min(4 * bytes, 2 * (bytes + 128L * Limits.MIB)));
@@ -16,6 +19,31 @@ public record HeapShares(long heapBytes) {
     /** Replicated: the service's state. A small heap gives less, since requests in flight do not shrink with it. */
     public long serviceBytes() {
         return Math.max(heapBytes / 4, heapBytes / 2 - 128L * Limits.MIB);
+    }
+
+    /** Replicated: how many sessions may be open. Each takes about 2 KiB in two ledgers, its key and its route. */
+    public long sessions() {
+        return Math.max(FEWEST, heapBytes / 24 / 2048);
+    }
+
+    /** Replicated: how many timers the service may have. Each takes about 160 bytes. */
+    public long timers() {
+        return Math.max(FEWEST, heapBytes / 32 / 160);
+    }
+
+    /** Replicated: how many commands may be parked. Each takes about 256 bytes. */
+    public long parkedCommands() {
+        return Math.max(FEWEST, heapBytes / 60 / 256);
+    }
+
+    /** Replicated: answers to parked commands that clients have not acknowledged. */
+    public long lateAnswerBytes() {
+        return heapBytes / 32;
+    }
+
+    /** Decided batches that wait to be written to the log. */
+    public long logQueueBytes() {
+        return Math.min(heapBytes / 32, 32L * Limits.MIB);
     }
 
     /** Replicated: results that clients have not acknowledged. */

@@ -16,7 +16,7 @@ final class Invocation extends Turn implements Command {
     Parked parked;
 
     Invocation(Steps steps, long position, byte[] payload, Origin origin, long bundle, int index) {
-        super(steps, position);
+        super(steps, position, origin.identity(), false);
         this.payload = payload;
         this.origin = origin;
         this.bundle = bundle;
@@ -47,7 +47,7 @@ final class Invocation extends Turn implements Command {
     public long park() {
         Parking parking = steps().agenda.parking;
         if (parked == null) {
-            parking.requireRoom(origin);
+            parking.requireRoom(origin, steps().moment.heap());
             parked = new Parked(position(), origin, new Slot(bundle, index));
             parking.add(parked);
         }

@@ -25,7 +25,7 @@ public record Moment(long instance, Digest batch, AgreedClock clock, int service
                 next.digest(),
                 ledger.clockAfter(next),
                 ledger.view().serviceVersion(),
-                ledger.agreedHeapAfter(next));
+                ledger.agreedHeapAfter(next.bundles()));
     }
 
     public long agreedMillis() {

@@ -3,11 +3,13 @@ package io.quorate.execution;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.RefusedException;
+import io.quorate.chain.HeapShares;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Slot;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Records;
 import io.quorate.codec.Source;
+import io.quorate.ledger.Holdings;
 import io.quorate.message.Result;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,7 +23,10 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The sessions that the service knows, and their parked commands. They are replicated state, so limits are fixed. */
+/**
+ * The sessions that the service knows, and their parked commands. They are replicated state, so their limits follow the
+ * agreed heap. Without one, the limits are those of release 1.0.0.
+ */
 final class Parking {
     static final int SESSION_COMMANDS = 16_384;
     static final int IDENTITY_COMMANDS = 65_536;
@@ -31,15 +36,10 @@ final class Parking {
 
     private record Known(Origin origin, NavigableMap<Slot, Parked> parked, NavigableMap<Slot, Parked> answered) {}
 
-    private static final class Use {
-        int commands;
-        long bytes;
-    }
-
     private final NavigableMap<Long, Known> sessions = new TreeMap<>();
     private final Map<Long, Parked> byTicket = new HashMap<>();
-    private final Map<String, Use> byIdentity = new HashMap<>();
-    private long bytes;
+    private final Holdings counts = new Holdings();
+    private final Holdings answerBytes = new Holdings();
 
     void meet(Origin origin) {
         if (!sessions.containsKey(origin.number())) {
@@ -78,13 +78,14 @@ final class Parking {
         return byTicket.get(ticket);
     }
 
-    void requireRoom(Origin origin) {
-        Use use = byIdentity.get(origin.identity());
+    void requireRoom(Origin origin, @Nullable HeapShares heap) {
+        String identity = origin.identity();
+        long most = heap == null ? TOTAL_COMMANDS : Math.min(TOTAL_COMMANDS, heap.parkedCommands());
         if (of(origin.number()).size() >= SESSION_COMMANDS
-                || (use != null && use.commands >= IDENTITY_COMMANDS)
-                || byTicket.size() >= TOTAL_COMMANDS) {
+                || counts.of(identity) >= IDENTITY_COMMANDS
+                || (heap == null ? counts.total() >= most : !counts.hasRoom(identity, 1, most))) {
             throw new RefusedException("Too many commands wait already: a session may have " + SESSION_COMMANDS
-                    + ", an identity " + IDENTITY_COMMANDS + " and the cluster " + TOTAL_COMMANDS);
+                    + ", an identity " + IDENTITY_COMMANDS + " and the cluster " + most);
         }
     }
 
@@ -98,8 +99,12 @@ final class Parking {
     }
 
     /** The last result may pass the limits, so that one of any allowed size fits. */
-    boolean hasRoomToAnswer(Parked command) {
-        return bytes < TOTAL_BYTES && requireNonNull(byIdentity.get(command.origin.identity())).bytes < IDENTITY_BYTES;
+    boolean hasRoomToAnswer(Parked command, int bytes, @Nullable HeapShares heap) {
+        String identity = command.origin.identity();
+        return answerBytes.of(identity) < IDENTITY_BYTES
+                && (heap == null
+                        ? answerBytes.total() < TOTAL_BYTES
+                        : answerBytes.hasRoom(identity, bytes, Math.min(TOTAL_BYTES, heap.lateAnswerBytes())));
     }
 
     void answer(Parked command, Result result, long instance) {
@@ -129,13 +134,8 @@ final class Parking {
     }
 
     private void account(Parked command, int commands, long change) {
-        Use use = byIdentity.computeIfAbsent(command.origin.identity(), identity -> new Use());
-        use.commands += commands;
-        use.bytes += change;
-        bytes += change;
-        if (use.commands == 0) {
-            byIdentity.remove(command.origin.identity());
-        }
+        counts.add(command.origin.identity(), commands);
+        answerBytes.add(command.origin.identity(), change);
     }
 
     void write(OutputStream out) throws IOException {

@@ -13,7 +13,14 @@ import java.nio.ByteBuffer;
 
 /** The library's part of a checkpoint, which the service's snapshot follows. */
 public final class Preamble {
-    private static final int FORMAT = 1;
+    /**
+     * Release 1.0.0's format. A state keeps it until a heap is agreed: an audit's digest of these bytes is part of the
+     * state, so an old log would otherwise not replay to the state that it gave.
+     */
+    private static final int FIRST_FORMAT = 1;
+
+    /** Adds the agreed clock and the replicas' heaps, and the identity that each timer is charged to. */
+    private static final int FORMAT = 2;
 
     final Ledger ledger;
     final Replies replies;
@@ -25,6 +32,8 @@ public final class Preamble {
     /** The running digest of every result so far. */
     Digest results = Digest.ZERO;
 
+    private int formatRead = FIRST_FORMAT;
+
     Preamble(Ledger ledger, Replies replies) {
         this.ledger = ledger;
         this.replies = replies;
@@ -32,12 +41,13 @@ public final class Preamble {
 
     /**
      * Copies a state so that a new cluster can start from it. The service's part and its agenda are kept, and positions
-     * and agreed time go on from where they were; the old cluster's views and sessions are left behind.
+     * and agreed time go on from where they were; the old cluster's views, sessions and heaps are left behind.
      */
     public static void transplant(InputStream state, View first, OutputStream out)
             throws IOException, MalformedException {
         Preamble old = read(state);
-        Preamble fresh = new Preamble(new Ledger(first, old.ledger.agreedMillis()), new Replies());
+        Preamble fresh = new Preamble(new Ledger(first, old.ledger.clock()), new Replies());
+        fresh.formatRead = old.formatRead;
         fresh.agenda = old.agenda;
         fresh.write(out);
         state.transferTo(out);
@@ -52,8 +62,12 @@ public final class Preamble {
     }
 
     void write(OutputStream out) throws IOException {
-        Records.write(out, sink -> sink.putInt(FORMAT).put(results));
+        int format = ledger.agreedHeap() == null ? formatRead : FORMAT;
+        Records.write(out, sink -> sink.putInt(format).put(results));
         ledger.write(out);
+        if (format > FIRST_FORMAT) {
+            ledger.writeClockAndHeaps(out);
+        }
         replies.write(out);
         rests.write(out);
         agenda.write(out);
@@ -63,8 +77,15 @@ public final class Preamble {
     public static Preamble read(InputStream in) throws IOException, MalformedException {
         Source source = new Source(ByteBuffer.wrap(Records.readBytes(in, 1024)));
         int format = source.getInt();
-        Source.require(format == FORMAT, "state format " + format + " is unknown; this release reads " + FORMAT);
-        Preamble preamble = new Preamble(Ledger.read(in), Replies.read(in));
+        Source.require(
+                format == FIRST_FORMAT || format == FORMAT,
+                "state format " + format + " is unknown; this release reads " + FIRST_FORMAT + " and " + FORMAT);
+        Ledger ledger = Ledger.read(in);
+        if (format > FIRST_FORMAT) {
+            ledger.readClockAndHeaps(in);
+        }
+        Preamble preamble = new Preamble(ledger, Replies.read(in));
+        preamble.formatRead = format;
         preamble.rests = AuditRests.read(in);
         preamble.agenda = Agenda.read(in);
         preamble.results = Digest.decode(source);

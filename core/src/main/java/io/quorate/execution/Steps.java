@@ -44,8 +44,8 @@ public final class Steps {
     /** It ends, because a timer that is set meanwhile is due only after this batch. */
     public void fireTimers() {
         while (agenda.timers.nextDueMillis() <= moment.agreedMillis()) {
-            long timer = agenda.timers.takeNext();
-            tell((told, step) -> told.onTimer(timer, step));
+            Timers.Timer timer = agenda.timers.takeNext();
+            tell((told, step) -> told.onTimer(timer.number(), step), timer.owner(), true);
         }
     }
 
@@ -129,8 +129,12 @@ public final class Steps {
     }
 
     private void tell(BiConsumer<Service, Step> notice) {
+        tell(notice, Timers.NOBODY, false);
+    }
+
+    private void tell(BiConsumer<Service, Step> notice, String owner, boolean ofTimer) {
         if (advance() == null) {
-            Turn step = new Turn(this, agenda.position);
+            Turn step = new Turn(this, agenda.position, owner, ofTimer);
             service.tell(told -> notice.accept(told, step), moment.instance(), agenda.position);
             step.end();
         }
@@ -141,7 +145,7 @@ public final class Steps {
         if (command == null) {
             return false;
         }
-        Result result = agenda.parking.hasRoomToAnswer(command)
+        Result result = agenda.parking.hasRoomToAnswer(command, bytes.length, moment.heap())
                 ? Results.of(bytes, command.origin.maxReplyBytes())
                 : Result.failed("The result was withheld: too many large results were in flight at once");
         answer(command, result);

@@ -1,11 +1,14 @@
 package io.quorate.execution;
 
 import io.quorate.RefusedException;
+import io.quorate.chain.HeapShares;
+import io.quorate.chain.Limits;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Records;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
+import io.quorate.ledger.Holdings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -14,32 +17,62 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
-/** The service's timers. They are replicated state, so the limit is fixed. */
+/** The service's timers, each charged to the identity whose command set it. They are replicated state. */
 final class Timers {
     static final int MOST = 1_000_000;
 
-    record Timer(long dueMillis, long number) implements Encodable {
+    /** The owner of a timer that no client's command set. No identity has this name. */
+    static final String NOBODY = "";
+
+    record Timer(long dueMillis, long number, String owner) implements Encodable {
         static Timer decode(Source source) throws MalformedException {
-            return new Timer(source.getNatural(), source.getLong());
+            return new Timer(
+                    source.getNatural(),
+                    source.getLong(),
+                    source.remaining() == 0 ? NOBODY : source.getString(Limits.NAME_BYTES));
         }
 
+        /** Without an owner, these are the bytes of the first format. */
         @Override
         public void encode(Sink sink) {
             sink.putLong(dueMillis).putLong(number);
+            if (!owner.equals(NOBODY)) {
+                sink.putString(owner);
+            }
         }
     }
 
     private final Map<Long, Timer> byNumber = new HashMap<>();
     private final NavigableSet<Timer> byDue =
             new TreeSet<>(Comparator.comparingLong(Timer::dueMillis).thenComparingLong(Timer::number));
+    private final Holdings counts = new Holdings();
 
-    void set(long number, long dueMillis) {
-        if (byNumber.size() >= MOST && !byNumber.containsKey(number)) {
+    boolean has(long number) {
+        return byNumber.containsKey(number);
+    }
+
+    /** Throws unless this identity may have another timer. */
+    void requireRoom(String identity, @Nullable HeapShares heap) {
+        if (heap == null && byNumber.size() >= MOST) {
             throw new RefusedException("A service may have at most " + MOST + " timers");
         }
-        cancel(number);
-        Timer timer = new Timer(dueMillis, number);
+        if (heap != null && !counts.hasRoom(identity, 1, Math.min(MOST, heap.timers()))) {
+            throw new RefusedException("The replicas have room for " + Math.min(MOST, heap.timers())
+                    + " timers, and this caller has " + counts.of(identity) + " already");
+        }
+    }
+
+    /** A timer that is only moved keeps its owner. */
+    void set(long number, long dueMillis, String owner) {
+        Timer before = byNumber.get(number);
+        Timer timer = new Timer(dueMillis, number, before == null ? owner : before.owner);
+        if (before == null) {
+            counts.add(owner, 1);
+        } else {
+            byDue.remove(before);
+        }
         byNumber.put(number, timer);
         byDue.add(timer);
     }
@@ -48,6 +81,7 @@ final class Timers {
         Timer timer = byNumber.remove(number);
         if (timer != null) {
             byDue.remove(timer);
+            counts.add(timer.owner, -1);
         }
     }
 
@@ -55,11 +89,11 @@ final class Timers {
         return byDue.isEmpty() ? Long.MAX_VALUE : byDue.first().dueMillis;
     }
 
-    /** Removes the earliest timer, which must exist, and gives its number. */
-    long takeNext() {
-        long number = byDue.first().number;
-        cancel(number);
-        return number;
+    /** Removes the earliest timer, which must exist. */
+    Timer takeNext() {
+        Timer timer = byDue.first();
+        cancel(timer.number);
+        return timer;
     }
 
     void write(OutputStream out) throws IOException {
@@ -70,9 +104,13 @@ final class Timers {
     }
 
     void read(InputStream in) throws IOException, MalformedException {
-        for (int left = Records.read(in, Integer.BYTES, source -> source.getCount(MOST)); left > 0; left--) {
-            Timer timer = Records.read(in, 2 * Long.BYTES, Timer::decode);
-            set(timer.number, timer.dueMillis);
+        // Timers share their owner's name, as they did when they were set, so a restored state is no larger.
+        Map<String, String> owners = new HashMap<>();
+        for (int left = Records.read(in, Integer.BYTES, source -> source.getCount(Integer.MAX_VALUE));
+                left > 0;
+                left--) {
+            Timer timer = Records.read(in, 1024, Timer::decode);
+            set(timer.number, timer.dueMillis, owners.computeIfAbsent(timer.owner, name -> name));
         }
     }
 }

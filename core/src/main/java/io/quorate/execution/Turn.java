@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.QuorateException;
 import io.quorate.Step;
+import io.quorate.chain.HeapShares;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Random;
@@ -16,10 +17,19 @@ class Turn implements Step {
 
     private final Steps steps;
     private final long position;
+
+    /** The identity that new timers are charged to. */
+    private final String owner;
+
+    /** A fired timer's room is kept for its notice, which has no caller to refuse, so that it can be set again. */
+    private boolean hasRoomForTimer;
+
     private @Nullable Random random;
     private boolean over;
 
-    Turn(Steps steps, long position) {
+    Turn(Steps steps, long position, String owner, boolean hasRoomForTimer) {
+        this.owner = owner;
+        this.hasRoomForTimer = hasRoomForTimer;
         this.steps = steps;
         this.position = position;
     }
@@ -66,7 +76,15 @@ class Turn implements Step {
     public final void setTimer(long timer, Instant due) {
         Instant soonest = time().plusMillis(1);
         Instant bounded = due.isBefore(soonest) ? soonest : due.isAfter(LATEST) ? LATEST : due;
-        steps().agenda.timers.set(timer, bounded.plusNanos(999_999).toEpochMilli());
+        Timers timers = steps().agenda.timers;
+        HeapShares heap = steps.moment.heap();
+        if (!timers.has(timer)) {
+            if (heap == null || !hasRoomForTimer) {
+                timers.requireRoom(owner, heap);
+            }
+            hasRoomForTimer = false;
+        }
+        timers.set(timer, bounded.plusNanos(999_999).toEpochMilli(), heap == null ? Timers.NOBODY : owner);
     }
 
     @Override

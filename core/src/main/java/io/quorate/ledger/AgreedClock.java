@@ -1,14 +1,76 @@
 package io.quorate.ledger;
 
-/** Agreed time and the agreed date. */
-public record AgreedClock(long agreedMillis, long dateMillis, long skippedMillis) {
-    /** A clock that has never jumped. */
-    public static AgreedClock at(long millis) {
-        return new AgreedClock(millis, millis, 0);
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+
+/**
+ * Derives agreed time, which never goes back, from the dates that batches carry, which follow the replicas' clocks.
+ * The two are equal until the clocks are set back. Agreed time then goes on from where it was, ahead of the date.
+ *
+ * @param dateMillis the last batch's timestamp
+ * @param skippedMillis how much of agreed time has passed in gaps longer than {@link #LONGEST_GAP_MILLIS}
+ * @param lastJump the last time that the date went back, or passed such a gap
+ */
+public record AgreedClock(long agreedMillis, long dateMillis, long skippedMillis, Jump lastJump) implements Encodable {
+    /** A longer gap between two batches means that the cluster was stopped, or that its clocks jumped ahead. */
+    public static final long LONGEST_GAP_MILLIS = 600_000;
+
+    /** An idle cluster decides an empty batch after this long, so that idleness is never taken for such a gap. */
+    public static final long IDLE_BATCH_MILLIS = LONGEST_GAP_MILLIS / 2;
+
+    /** The dates of two consecutive batches. */
+    public record Jump(long fromMillis, long toMillis) {
+        public static final Jump NONE = new Jump(0, 0);
     }
 
-    public AgreedClock after(long nextDateMillis) {
-        long gap = nextDateMillis - dateMillis;
-        return new AgreedClock(agreedMillis + Math.max(0, gap), nextDateMillis, skippedMillis + (gap > 600_000 ? gap : 0));
+    /** A clock that has never jumped. */
+    public static AgreedClock at(long millis) {
+        return new AgreedClock(millis, millis, 0, Jump.NONE);
+    }
+
+    /** How far agreed time is ahead of the date. */
+    public long leadMillis() {
+        return agreedMillis - dateMillis;
+    }
+
+    /** The clock after a batch with this date. */
+    public AgreedClock after(long nextMillis) {
+        if (agreedMillis == 0) {
+            return at(nextMillis);
+        }
+        long gapMillis = nextMillis - dateMillis;
+        if (gapMillis < 0) {
+            return new AgreedClock(agreedMillis, nextMillis, skippedMillis, new Jump(dateMillis, nextMillis));
+        }
+        if (gapMillis <= LONGEST_GAP_MILLIS) {
+            // Agreed time gives up a millisecond of its lead each second, so a small correction is not kept for ever.
+            long givenUpMillis = Math.min(leadMillis(), nextMillis / 1000 - dateMillis / 1000);
+            return new AgreedClock(agreedMillis + gapMillis - givenUpMillis, nextMillis, skippedMillis, lastJump);
+        }
+        // A gap that covers much of the lead is most likely the clocks' return from the past. No real time passes then.
+        long passedMillis = gapMillis >= leadMillis() / 2 ? Math.max(0, gapMillis - leadMillis()) : gapMillis;
+        return new AgreedClock(
+                agreedMillis + passedMillis,
+                nextMillis,
+                skippedMillis + passedMillis,
+                new Jump(dateMillis, nextMillis));
+    }
+
+    public static AgreedClock decode(Source source) throws MalformedException {
+        AgreedClock clock = new AgreedClock(
+                source.getNatural(),
+                source.getNatural(),
+                source.getNatural(),
+                new Jump(source.getNatural(), source.getNatural()));
+        Source.require(clock.leadMillis() >= 0, "agreed time is behind the date");
+        return clock;
+    }
+
+    @Override
+    public void encode(Sink sink) {
+        sink.putLong(agreedMillis).putLong(dateMillis).putLong(skippedMillis);
+        sink.putLong(lastJump.fromMillis).putLong(lastJump.toMillis);
     }
 }

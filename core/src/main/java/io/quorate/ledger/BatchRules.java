@@ -1,5 +1,6 @@
 package io.quorate.ledger;
 
+import io.quorate.chain.Announcement;
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
@@ -26,6 +27,7 @@ public final class BatchRules {
     private final Ledger ledger;
     private final Map<SessionId, Long> next = new HashMap<>();
     private final Set<Digest> claims = new HashSet<>();
+    private final Set<Integer> announcers = new HashSet<>();
     private final List<Bundle> bundles = new ArrayList<>();
     private long bytes;
     private boolean endsView;
@@ -39,13 +41,12 @@ public final class BatchRules {
         BatchRules rules = new BatchRules(ledger);
         BatchHeader header = batch.header();
         return batch.bundles().stream().allMatch(rules::add)
-                && header.timestampMillis() >= ledger.agreedMillis()
                 && Objects.equals(header.nextView(), rules.nextView(header.proposer()));
     }
 
-    /** Whether the bundle could start the next batch. */
+    /** Whether a bundle may wait with the requests: it could start the next batch, and is no announcement. */
     public static boolean allow(Ledger ledger, Bundle bundle) {
-        return new BatchRules(ledger).add(bundle);
+        return !(bundle instanceof Announcement) && new BatchRules(ledger).add(bundle);
     }
 
     public int count() {
@@ -83,18 +84,22 @@ public final class BatchRules {
                     && claims.add(claim);
         }
 
+        if (bundle instanceof Announcement announcement) {
+            return ledger.admits(announcement) && announcers.add(announcement.replica());
+        }
+
         // Alone in its batch, whose header everyone keeps for ever.
         endsView = bundles.isEmpty() && Succession.allows(ledger, bundle);
         return endsView;
     }
 
-    public Batch build(Digest clusterId, int proposer, long wallMillis) {
+    public Batch build(Digest clusterId, int proposer, long dateMillis) {
         BatchHeader header = new BatchHeader(
                 clusterId,
                 ledger.instance() + 1,
                 ledger.head(),
                 proposer,
-                Math.max(wallMillis, ledger.agreedMillis()),
+                dateMillis,
                 bundles.stream().map(Bundle::digest).toList(),
                 nextView(proposer));
         return new Batch(header, List.copyOf(bundles));

@@ -1,5 +1,6 @@
 package io.quorate.ledger;
 
+import io.quorate.chain.Announcement;
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
@@ -66,15 +67,19 @@ public final class Ledger {
     private @Nullable Certificate decision;
     private long instance;
     private Digest head = Digest.ZERO;
-    private long agreedMillis;
-    private @Nullable HeapShares agreedHeap;
+    private AgreedClock clock;
+    private Heaps heaps = Heaps.NONE;
     private long requests;
     private long weightBytes;
 
     /** The ledger before the first instance. Only a cluster restored from a backup starts at a time other than 0. */
     public Ledger(View first, long agreedMillis) {
+        this(first, AgreedClock.at(agreedMillis));
+    }
+
+    public Ledger(View first, AgreedClock clock) {
         this.views = ViewChain.of(first);
-        this.agreedMillis = agreedMillis;
+        this.clock = clock;
     }
 
     public ViewChain views() {
@@ -98,17 +103,20 @@ public final class Ledger {
         return head;
     }
 
+    /** Agreed time, which never goes back. Every duration is measured by it, and none by a batch's timestamp. */
     public long agreedMillis() {
-        return agreedMillis;
+        return clock.agreedMillis();
     }
 
     public AgreedClock clock() {
-        return AgreedClock.at(agreedMillis);
+        return clock;
     }
 
     /** The clock by which the next batch runs. */
     public AgreedClock clockAfter(Batch next) {
-        return AgreedClock.at(next.header().timestampMillis());
+        long dateMillis = next.header().timestampMillis();
+        // Release 1.0.0 left gaps whenever it was idle, so they say nothing.
+        return agreedHeapAfter(next.bundles()) == null ? AgreedClock.at(dateMillis) : clock.after(dateMillis);
     }
 
     /**
@@ -116,12 +124,21 @@ public final class Ledger {
      * from the first batch after that, so it also says which rules a batch runs by.
      */
     public @Nullable HeapShares agreedHeap() {
-        return agreedHeap;
+        return heaps.agreed();
     }
 
-    /** The agreed heap by which the next batch runs. */
-    public @Nullable HeapShares agreedHeapAfter(Batch next) {
-        return agreedHeap;
+    /** The agreed heap by which the next batch runs, if it has these bundles. */
+    public @Nullable HeapShares agreedHeapAfter(List<Bundle> bundles) {
+        return heaps.after(bundles, view(), instance + 1, agreedMillis()).agreed();
+    }
+
+    public Heaps heaps() {
+        return heaps;
+    }
+
+    /** Whether the next batch may hold this announcement. Its signature is not checked here. */
+    public boolean admits(Announcement announcement) {
+        return heaps.admits(announcement, view(), agreedMillis());
     }
 
     /** How many requests the log has held. */
@@ -163,7 +180,7 @@ public final class Ledger {
 
     public boolean mayRejoin(int replica) {
         Rejoined last = rejoined.get(replica);
-        return last == null || last.allowsAnother(agreedMillis);
+        return last == null || last.allowsAnother(agreedMillis());
     }
 
     /** Whether the header comes next in this chain. */
@@ -185,10 +202,12 @@ public final class Ledger {
         if (!isExtendedBy(header, header.clusterId())) {
             throw new IllegalStateException(header + " does not extend the chain at instance " + instance);
         }
-        boolean sweep = header.timestampMillis() / EXPIRY_STEP_MILLIS != agreedMillis / EXPIRY_STEP_MILLIS;
+        long beforeMillis = agreedMillis();
+        clock = clockAfter(batch);
+        boolean sweep = agreedMillis() / EXPIRY_STEP_MILLIS != beforeMillis / EXPIRY_STEP_MILLIS;
         instance = header.instance();
         head = header.digest();
-        agreedMillis = header.timestampMillis();
+        heaps = heaps.after(batch.bundles(), view(), instance, agreedMillis());
         weightBytes += BATCH_WEIGHT_BYTES + batch.size();
         listener.onBegun();
         List<String> renamed = new ArrayList<>();
@@ -203,13 +222,22 @@ public final class Ledger {
         for (Bundle bundle : batch.bundles()) {
             if (bundle instanceof Open open) {
                 sessions.surplus(open.identity()).forEach(session -> end(session, listener));
+                evictSessions(listener);
             }
         }
         if (sweep) {
-            for (Session session : sessions.expired(agreedMillis)) {
+            for (Session session : sessions.expired(agreedMillis())) {
                 listener.onExpired(session);
                 end(session, listener);
             }
+        }
+    }
+
+    /** Two end for each that opens, so that sessions follow a smaller heap gradually. */
+    private void evictSessions(Listener listener) {
+        HeapShares heap = agreedHeap();
+        for (int ended = 0; ended < 2 && heap != null && sessionCount() > heap.sessions(); ended++) {
+            end(sessions.mostDispensable(), listener);
         }
     }
 
@@ -219,7 +247,7 @@ public final class Ledger {
             if (session == null || session.next() != next.number()) {
                 throw new IllegalStateException("Instance " + instance + " holds a bundle out of its session's order");
             }
-            session.at(next.number() + 1, agreedMillis);
+            session.at(next.number() + 1, agreedMillis());
             requests += next.count();
             if (session.isAdministrator()) {
                 List<Result> results = new ArrayList<>();
@@ -234,10 +262,10 @@ public final class Ledger {
         } else if (bundle instanceof Open open) {
             SessionId id = SessionId.of(instance, head, index);
             Session session = new Session(id, open.identity(), open.key(), open.timeoutMillis(), open.maxReplyBytes());
-            sessions.add(session.at(0, agreedMillis));
+            sessions.add(session.at(0, agreedMillis()));
             listener.onOpened(session);
         } else if (bundle instanceof Rejoin rejoin && !rejoin.promotes()) {
-            rejoined.put(rejoin.replica(), Rejoined.after(rejoined.get(rejoin.replica()), rejoin, agreedMillis));
+            rejoined.put(rejoin.replica(), Rejoined.after(rejoined.get(rejoin.replica()), rejoin, agreedMillis()));
         }
     }
 
@@ -255,11 +283,13 @@ public final class Ledger {
             before.everyone().stream()
                     .filter(member -> !view().lists(member))
                     .forEach(member -> rejoined.remove(member.id()));
+            heaps = heaps.inView(before, view());
         }
     }
 
     public Ledger copy() {
-        Ledger copy = new Ledger(views.first(), agreedMillis);
+        Ledger copy = new Ledger(views.first(), clock);
+        copy.heaps = heaps;
         copy.views = views;
         copy.decision = decision;
         copy.instance = instance;
@@ -278,7 +308,7 @@ public final class Ledger {
             sink.putLong(instance)
                     .put(head)
                     .put(view())
-                    .putLong(agreedMillis)
+                    .putLong(agreedMillis())
                     .putLong(requests)
                     .putLong(weightBytes);
             sink.putList(rejoined.values())
@@ -313,6 +343,17 @@ public final class Ledger {
             ledger.sessions.add(Records.read(in, 1024, Session::decode));
         }
         return ledger;
+    }
+
+    /** Writes what the second format of a checkpoint adds to {@link #write}. */
+    public void writeClockAndHeaps(OutputStream out) throws IOException {
+        Records.write(out, clock);
+        Records.write(out, heaps);
+    }
+
+    public void readClockAndHeaps(InputStream in) throws IOException, MalformedException {
+        clock = Records.read(in, 1024, AgreedClock::decode);
+        heaps = Records.read(in, Limits.MIB, Heaps::decode);
     }
 
     /** Gives a ledger that was just read its proofs, which must be of its own instance. */

@@ -1,13 +1,18 @@
 package io.quorate.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The open sessions, in the order of their opening. */
@@ -22,7 +27,8 @@ final class Sessions {
 
     private final Map<SessionId, Session> byId = new LinkedHashMap<>();
     private final Map<Digest, Session> byClaim = new HashMap<>();
-    private final Map<String, Integer> counts = new HashMap<>();
+    private final Map<String, Set<Session>> byIdentity = new HashMap<>();
+    private final Holdings counts = new Holdings();
 
     Collection<Session> all() {
         return byId.values();
@@ -41,13 +47,20 @@ final class Sessions {
     void add(Session session) {
         byId.put(session.id(), session);
         byClaim.put(session.claim(), session);
-        counts.merge(session.identity(), 1, Integer::sum);
+        byIdentity
+                .computeIfAbsent(session.identity(), identity -> new LinkedHashSet<>())
+                .add(session);
+        counts.add(session.identity(), 1);
     }
 
     void remove(Session session) {
         byId.remove(session.id());
         byClaim.remove(session.claim());
-        counts.computeIfPresent(session.identity(), (identity, count) -> count == 1 ? null : count - 1);
+        byIdentity.computeIfPresent(session.identity(), (identity, held) -> {
+            held.remove(session);
+            return held.isEmpty() ? null : held;
+        });
+        counts.add(session.identity(), -1);
     }
 
     List<Session> expired(long agreedMillis) {
@@ -57,14 +70,17 @@ final class Sessions {
     }
 
     List<Session> of(String identity) {
-        return all().stream()
-                .filter(session -> session.identity().equals(identity))
-                .toList();
+        return List.copyOf(byIdentity.getOrDefault(identity, Set.of()));
+    }
+
+    /** The session that makes room in a full pool: the idlest one of the identity that has most. */
+    Session mostDispensable() {
+        return Collections.min(requireNonNull(byIdentity.get(counts.largestHolder())), DISPENSABLE);
     }
 
     /** The sessions that must end for this identity to be within its limit. */
     List<Session> surplus(String identity) {
-        int surplus = counts.getOrDefault(identity, 0) - MOST_PER_IDENTITY;
+        long surplus = counts.of(identity) - MOST_PER_IDENTITY;
         if (surplus <= 0) {
             return List.of();
         }

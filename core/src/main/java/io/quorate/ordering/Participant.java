@@ -1,5 +1,6 @@
 package io.quorate.ordering;
 
+import io.quorate.chain.Announcement;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
@@ -14,9 +15,9 @@ import io.quorate.ledger.Ledger;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage.Read;
 import io.quorate.message.Message;
-import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Ballot;
 import io.quorate.message.PeerMessage.Position;
+import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage.Answers;
 import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
@@ -41,6 +42,7 @@ final class Participant implements LeaderChange.Context {
     private final Peers peers;
     private final Outlet outlet;
     private final Latencies latencies;
+    private final Suspicion suspicion;
     private final Watch watch;
     private final Pending pending;
     private final Reception reception;
@@ -52,6 +54,7 @@ final class Participant implements LeaderChange.Context {
     private final Evidence evidence;
 
     private final Alarm alarm;
+    private final Announcements announcements;
     private Ledger ledger;
     private LeaderChange term;
 
@@ -63,7 +66,7 @@ final class Participant implements LeaderChange.Context {
         this.outlet = outlet;
         this.ledger = ledger;
         latencies = new Latencies(host);
-        Suspicion suspicion = new Suspicion(host, peers, latencies);
+        suspicion = new Suspicion(host, peers, latencies);
         pending = new Pending(host, notary, ledger, suspicion::now);
         reception = new Reception(host, notary.clusterId(), pending, outlet);
         evidence = new Evidence(host, notary);
@@ -71,7 +74,8 @@ final class Participant implements LeaderChange.Context {
         alarm = new Alarm(host, latencies);
         consensus = new Consensus(host, notary, ledger.view(), ledger.instance() + 1, this::onSuspected);
         batches = new Batches(host, pending, consensus, latencies, ledger.instance() + 1, reception::isHeldBack);
-        voter = new Voter(host, notary.clusterId(), journal, consensus, pending, batches);
+        announcements = new Announcements(host, notary, suspicion::now);
+        voter = new Voter(host, notary.clusterId(), journal, consensus, pending, batches, announcements);
         catchUp = new CatchUp(host, notary, peers, latencies);
         rejoining = new Rejoining(host, notary.clusterId(), journal, peers, ledger);
 
@@ -92,6 +96,7 @@ final class Participant implements LeaderChange.Context {
         if (voter.isFenced(ledger, term)) {
             host.count(Event.FENCED);
         }
+        announcements.onTick(ledger, term.leader());
     }
 
     Ledger ledger() {
@@ -151,6 +156,8 @@ final class Participant implements LeaderChange.Context {
             term.onSync(peer, sync);
         } else if (message instanceof PeerMessage.History history) {
             consensus.onProof(peer, history.decision());
+        } else if (message instanceof PeerMessage.Forward forward && forward.bundle() instanceof Announcement heap) {
+            announcements.onForwarded(peer, heap, ledger);
         } else if (message instanceof PeerMessage.Forward forward) {
             pending.onForwarded(peer, forward.bundle());
         } else if (message instanceof PeerMessage.FetchBatch fetch) {
@@ -194,6 +201,7 @@ final class Participant implements LeaderChange.Context {
         term.onPosition(peer, position);
         if (before == null || before.standing() != position.standing()) {
             evidence.repeatTo(peer);
+            announcements.repeatTo(peer);
         }
         Certificate last = ledger.decision();
         boolean stalled = before != null && before.decided() == position.decided();
@@ -229,15 +237,19 @@ final class Participant implements LeaderChange.Context {
         batches.onTick();
         reception.onTick(ledger);
         catchUp.onTick(ledger);
+        announcements.onTick(ledger, term.leader());
         if (!mayVote()) {
             rejoining.ask(ledger, outlet.executed().instance());
             return;
         }
-        alarm.onTick(ledger, outlet.executed());
+        alarm.onTick(ledger, outlet.executed(), announcements.dueMillis(ledger));
         if (alarm.isDue() && term.leader() == host.self()) {
             voter.onBatchWanted();
         }
         String reason = watch.complaint(ledger.view(), term, needsDecision());
+        if (reason == null) {
+            reason = announcements.complaint(ledger, suspicion.timeoutMillis());
+        }
         if (reason != null) {
             term.complain(reason);
         }
@@ -333,6 +345,7 @@ final class Participant implements LeaderChange.Context {
         voter.onNewInstance();
         watch.onNewInstance();
         alarm.onDecided(ledger);
+        announcements.onDecided(ledger);
         term.onDecided(decision);
 
         reception.onDecided(ledger, view.number() != before.number());
@@ -370,6 +383,7 @@ final class Participant implements LeaderChange.Context {
         consensus.onNewRegency();
         voter.onNewRegency();
         pending.onNewRegency();
+        announcements.restartTimers();
         watch.onNewRegency();
         batches.keepOnly(votes().lock());
 

@@ -1,7 +1,9 @@
 package io.quorate.ordering;
 
+import io.quorate.chain.Announcement;
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Bundle;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Lock;
 import io.quorate.chain.Subject;
@@ -43,6 +45,7 @@ final class Voter {
     private final Consensus consensus;
     private final Pending pending;
     private final Batches batches;
+    private final Announcements announcements;
     private final Fence fence;
     private final Deque<Held> held = new ArrayDeque<>();
 
@@ -53,13 +56,14 @@ final class Voter {
 
     private @Nullable Subject accepted;
 
-    Voter(Host host, Digest clusterId, Journal journal, Consensus consensus, Pending pending, Batches batches) {
+    Voter(Host host, Digest clusterId, Journal journal, Consensus consensus, Pending pending, Batches batches, Announcements announcements) {
         this.host = host;
         this.clusterId = clusterId;
         this.journal = journal;
         this.consensus = consensus;
         this.pending = pending;
         this.batches = batches;
+        this.announcements = announcements;
         this.fence = Fence.after(host.storage().log().recovered());
     }
 
@@ -142,13 +146,17 @@ final class Voter {
     private @Nullable Batch build(Ledger ledger, LeaderChange term) {
         boolean evenIfEmpty =
                 batchWanted || !term.isProductive() || journal.votes().lock() != null;
-        if (pending.isEmpty() && !evenIfEmpty) {
+        if (pending.isEmpty() && !evenIfEmpty && !announcements.needBatch(ledger)) {
+            return null;
+        }
+        if (ledger.agreedHeapAfter(announcements.waiting()) == null) {
             return null;
         }
         BatchRules rules = new BatchRules(ledger);
+        announcements.waiting().forEach(rules::add);
         pending.fill(rules);
         return rules.count() > 0 || evenIfEmpty
-                ? rules.build(clusterId, host.self(), host.clock().wallMillis())
+                ? rules.build(clusterId, host.self(), Dates.next(host, ledger))
                 : null;
     }
 
@@ -179,17 +187,23 @@ final class Voter {
                 || !BatchRules.allow(ledger, batch)) {
             return "it does not follow from the log";
         }
-        long aheadMillis = header.timestampMillis() - host.clock().wallMillis();
-        long toleranceMillis = host.settings().clockToleranceMillis();
-        // Time may not go back, so a timestamp that an earlier leader pushed ahead must be allowed to stand still.
-        if (aheadMillis < -toleranceMillis
-                || (aheadMillis > toleranceMillis && header.timestampMillis() > ledger.agreedMillis())) {
-            return "its time is " + aheadMillis + " ms from this host's clock; check the clocks of both";
+        if (ledger.agreedHeapAfter(batch.bundles()) == null) {
+            return "it lacks the announcements from which the first heap is agreed";
         }
-        if (!batch.bundles().stream().allMatch(pending::isAuthentic)) {
+        String misdated = Dates.objection(host, ledger, header.timestampMillis());
+        if (misdated != null) {
+            return misdated;
+        }
+        if (!batch.bundles().stream().allMatch(bundle -> isAuthentic(bundle, ledger))) {
             return "a bundle is forged, or requests.signed or request.max-bytes differs between the two replicas";
         }
         return null;
+    }
+
+    private boolean isAuthentic(Bundle bundle, Ledger ledger) {
+        return bundle instanceof Announcement announcement
+                ? announcements.isSigned(announcement, ledger)
+                : pending.isAuthentic(bundle);
     }
 
     private void write(View view, long regency, Batch batch) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.FaultModel;
 import io.quorate.chain.Subject.Kind;
+import io.quorate.codec.MalformedException;
 import io.quorate.crypto.Authority;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.Ed25519Scheme;
@@ -27,6 +28,9 @@ import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.storage.MemoryStorage;
 import io.quorate.storage.Storage;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -149,6 +153,33 @@ public final class Fixture {
 
     public Decision decision(Batch batch) {
         return new Decision(batch, certificate(Kind.ACCEPT, 0, batch));
+    }
+
+    public Announcement announcement(int replica, long replaces, long heapBytes) {
+        return Announcement.of(genesis.id(), key(replica), replica, replaces, heapBytes);
+    }
+
+    /** Every member's first announcement, of this heap. */
+    public Bundle[] announcements(long heapBytes) {
+        return view.ids().stream().map(id -> announcement(id, 0, heapBytes)).toArray(Bundle[]::new);
+    }
+
+    /** A ledger at instance 0 that has agreed on the default heap already, so that a first batch need not. */
+    public Ledger ledgerWithHeap() {
+        Ledger announced = new Ledger(view, 0);
+        long before = now;
+        now = 0;
+        decide(announced, announcements(ReplicaSettings.DEFAULTS.heap().heapBytes()));
+        now = before;
+        Ledger ledger = new Ledger(view, 0);
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try {
+            announced.writeClockAndHeaps(bytes);
+            ledger.readClockAndHeaps(new ByteArrayInputStream(bytes.toByteArray()));
+        } catch (IOException | MalformedException e) {
+            throw new AssertionError(e);
+        }
+        return ledger;
     }
 
     public Open open(String identity) {

@@ -72,8 +72,11 @@ class LedgerTest {
 
     @Test
     void timeNeverGoesBack() {
+        cluster.decide(ledger, cluster.announcements(1L << 30));
+        long before = ledger.agreedMillis();
         cluster.now--;
-        assertThat(allows()).isFalse();
+        cluster.decide(ledger);
+        assertThat(ledger.agreedMillis()).isEqualTo(before);
     }
 
     @Test

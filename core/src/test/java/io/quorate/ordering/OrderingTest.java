@@ -47,7 +47,7 @@ import org.junit.jupiter.api.Test;
 /** The voting rules, for replica 3 of four, with a log that syncs only when the test says so. */
 class OrderingTest implements Storage, Log, Outlet {
     private final Fixture cluster = Fixture.ofFour();
-    private final Ledger ledger = new Ledger(cluster.view, 0);
+    private final Ledger ledger = cluster.ledgerWithHeap();
     private final List<LogRecord> records = new ArrayList<>();
     private final List<Long> readsWaitFor = new ArrayList<>();
     private final Batch x = cluster.batch(ledger, 0, cluster.open("x"));

@@ -26,7 +26,7 @@ record BackupHeader(
         int serviceVersion,
         long instance,
         long position,
-        long agreedMillis,
+        long dateMillis,
         long bytes,
         Digest state)
         implements Backup {
@@ -52,7 +52,7 @@ record BackupHeader(
                 ledger.view().serviceVersion(),
                 ledger.instance(),
                 preamble.position(),
-                ledger.agreedMillis(),
+                ledger.clock().dateMillis(),
                 stateBytes,
                 digest);
     }
@@ -96,7 +96,7 @@ record BackupHeader(
                 .putInt(serviceVersion)
                 .putLong(instance)
                 .putLong(position)
-                .putLong(agreedMillis)
+                .putLong(dateMillis)
                 .putLong(bytes)
                 .put(state);
         Encodable whole = sink ->
@@ -120,7 +120,7 @@ record BackupHeader(
 
     @Override
     public Instant time() {
-        return Instant.ofEpochMilli(agreedMillis);
+        return Instant.ofEpochMilli(dateMillis);
     }
 
     @Override

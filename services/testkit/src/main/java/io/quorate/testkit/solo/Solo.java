@@ -263,7 +263,7 @@ public final class Solo<S extends Service> {
     private void batch(long agreedMillis, Consumer<Steps> requests) {
         AgreedClock last = moment.clock();
         long dateMillis = last.dateMillis() + agreedMillis - last.agreedMillis();
-        batch(new AgreedClock(agreedMillis, dateMillis, last.skippedMillis()), requests);
+        batch(new AgreedClock(agreedMillis, dateMillis, last.skippedMillis(), last.lastJump()), requests);
     }
 
     private void batch(AgreedClock clock, Consumer<Steps> requests) {

@@ -84,7 +84,7 @@ public final class Mutants {
             new Mutant(
                     "leader-may-forge",
                     "ordering/Voter",
-                    "!batch.bundles().stream().allMatch(pending::isAuthentic)",
+                    "!batch.bundles().stream().allMatch(bundle -> isAuthentic(bundle, ledger))",
                     "false"),
             new Mutant(
                     "bundle-may-repeat",
@@ -96,7 +96,7 @@ public final class Mutants {
                     "ordering/Reception",
                     "!session.identity().equals(caller.identity())",
                     "false"),
-            new Mutant("clock-unchecked", "ordering/Voter", "host.settings().clockToleranceMillis()", "Long.MAX_VALUE"),
+            new Mutant("clock-unchecked", "ordering/Voter", "misdated != null", "false"),
             new Mutant("censorship-unnoticed", "ordering/pending/Pending", "return forwardedBefore;", "return false;"),
             new Mutant(
                     "one-stop-deposes",

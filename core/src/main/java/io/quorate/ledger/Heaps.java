@@ -1,0 +1,118 @@
+package io.quorate.ledger;
+
+import io.quorate.chain.Announcement;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.HeapShares;
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.membership.Quorum;
+import io.quorate.membership.View;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The heaps that the replicas have announced, and the one that is agreed from them. Immutable.
+ *
+ * <p>The agreed heap is the (f+1)-th smallest of at least 2f+1 members' heaps. Then f+1 are no larger and f+1 no
+ * smaller, so whatever f liars say, it lies between two correct members' heaps. Where nobody lies it is the smallest.
+ * While too few members have announced, as after a change of members, it stays as it was.
+ */
+public final class Heaps implements Encodable {
+    static final Heaps NONE = new Heaps(Map.of(), null);
+
+    /** A replica's announcements are at least this far apart in agreed time, so that it cannot fill the log. */
+    private static final long INTERVAL_MILLIS = 10_000;
+
+    /** A replica's last announcement, with the instance and agreed time at which it was ordered. */
+    public record Announced(int replica, long heapBytes, long instance, long agreedMillis) implements Encodable {
+        /** The agreed time that the ledger must have reached before the replica's next announcement. */
+        public long nextMillis() {
+            return agreedMillis + INTERVAL_MILLIS;
+        }
+
+        static Announced decode(Source source) throws MalformedException {
+            return new Announced(source.getInt(), source.getNatural(), source.getNatural(), source.getNatural());
+        }
+
+        @Override
+        public void encode(Sink sink) {
+            sink.putInt(replica).putLong(heapBytes).putLong(instance).putLong(agreedMillis);
+        }
+    }
+
+    private final Map<Integer, Announced> byReplica;
+    private final @Nullable HeapShares agreed;
+
+    private Heaps(Map<Integer, Announced> byReplica, @Nullable HeapShares agreed) {
+        this.byReplica = byReplica;
+        this.agreed = agreed;
+    }
+
+    @Nullable
+    HeapShares agreed() {
+        return agreed;
+    }
+
+    public @Nullable Announced of(int replica) {
+        return byReplica.get(replica);
+    }
+
+    /** Whether the announcement may be ordered next. Its signature is not checked here. */
+    boolean admits(Announcement announcement, View view, long agreedMillis) {
+        Announced last = of(announcement.replica());
+        return view.listed(announcement.replica()) != null
+                && (last == null
+                        ? announcement.replaces() == 0
+                        : announcement.replaces() == last.instance && agreedMillis >= last.nextMillis());
+    }
+
+    /** The heaps after the announcements among a batch's bundles. */
+    Heaps after(List<Bundle> bundles, View view, long instance, long agreedMillis) {
+        Map<Integer, Announced> next = null;
+        for (Bundle bundle : bundles) {
+            if (bundle instanceof Announcement said) {
+                next = next == null ? new TreeMap<>(byReplica) : next;
+                next.put(said.replica(), new Announced(said.replica(), said.heapBytes(), instance, agreedMillis));
+            }
+        }
+        return next == null ? this : agreeing(next, view);
+    }
+
+    /** What a replica has announced ends with its keys, since its successor may be another machine. */
+    Heaps inView(View before, View view) {
+        Map<Integer, Announced> next = new TreeMap<>(byReplica);
+        before.everyone().stream().filter(member -> !view.lists(member)).forEach(member -> next.remove(member.id()));
+        return agreeing(next, view);
+    }
+
+    private Heaps agreeing(Map<Integer, Announced> next, View view) {
+        long[] sizes = next.values().stream()
+                .filter(announced -> view.member(announced.replica) != null)
+                .mapToLong(Announced::heapBytes)
+                .sorted()
+                .toArray();
+        Quorum quorum = view.quorum();
+        boolean enough = sizes.length > quorum.f() + quorum.liars();
+        return new Heaps(next, enough ? new HeapShares(sizes[quorum.liars()]) : agreed);
+    }
+
+    static Heaps decode(Source source) throws MalformedException {
+        Map<Integer, Announced> byReplica = new TreeMap<>();
+        for (Announced announced : source.getList(2 * View.MAX_MEMBERS, Announced::decode)) {
+            byReplica.put(announced.replica, announced);
+        }
+        return new Heaps(byReplica, source.getBoolean() ? new HeapShares(source.getNatural()) : null);
+    }
+
+    @Override
+    public void encode(Sink sink) {
+        sink.putList(byReplica.values()).putBoolean(agreed != null);
+        if (agreed != null) {
+            sink.putLong(agreed.heapBytes());
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package io.quorate.ordering;
+
+import io.quorate.chain.Announcement;
+import io.quorate.chain.Bundle;
+import io.quorate.chain.Notary;
+import io.quorate.host.Host;
+import io.quorate.ledger.Heaps;
+import io.quorate.ledger.Ledger;
+import io.quorate.membership.Member;
+import io.quorate.message.PeerMessage.Forward;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Announces this replica's heap until the ledger has it, holds one announcement of each replica until it is ordered,
+ * and watches that the leader orders them.
+ *
+ * <p>Announcements alone never start a cluster's first instance. They go with the first request, because a replica
+ * whose first start comes after that instance has to rejoin.
+ */
+final class Announcements {
+    private static final long REPEAT_MILLIS = 500;
+
+    private record Held(Announcement announcement, long sinceMillis) {}
+
+    private final Host host;
+    private final Notary notary;
+    private final LongSupplier clock;
+    private final Map<Integer, Held> held = new TreeMap<>();
+    private long sendMillis = Long.MIN_VALUE;
+
+    /** The leader is timed by the given clock. */
+    Announcements(Host host, Notary notary, LongSupplier clock) {
+        this.host = host;
+        this.notary = notary;
+        this.clock = clock;
+    }
+
+    /** Those that the next batch should hold. */
+    List<Bundle> waiting() {
+        return held.isEmpty()
+                ? List.of()
+                : held.values().stream().<Bundle>map(Held::announcement).toList();
+    }
+
+    /** Whether they are reason enough for a batch. */
+    boolean needBatch(Ledger ledger) {
+        return !held.isEmpty() && ledger.instance() > 0 && ledger.agreedHeapAfter(waiting()) != null;
+    }
+
+    void onForwarded(int peer, Announcement announcement, Ledger ledger) {
+        if (held.containsKey(announcement.replica()) || !ledger.admits(announcement)) {
+            return;
+        }
+        if (isSigned(announcement, ledger)) {
+            held.put(announcement.replica(), new Held(announcement, clock.getAsLong()));
+        } else {
+            host.reject(peer);
+        }
+    }
+
+    boolean isSigned(Announcement announcement, Ledger ledger) {
+        Member member = ledger.view().listed(announcement.replica());
+        return member != null && announcement.signed().isSignedBy(notary.verifier(member), notary.clusterId());
+    }
+
+    /** Drops those that the ledger has got past, and those whose keys have left the view. */
+    void onDecided(Ledger ledger) {
+        held.values().removeIf(one -> !ledger.admits(one.announcement) || !isSigned(one.announcement, ledger));
+    }
+
+    /** A new leader gets its full time. */
+    void restartTimers() {
+        held.replaceAll((replica, one) -> new Held(one.announcement, clock.getAsLong()));
+    }
+
+    /** Sends its own announcement to all, and the others to the leader, from whom a faulty replica may keep its own. */
+    void onTick(Ledger ledger, int leader) {
+        if (!held.containsKey(host.self()) && dueMillis(ledger) <= ledger.agreedMillis()) {
+            Heaps.Announced last = ledger.heaps().of(host.self());
+            Announcement own = Announcement.of(
+                    notary.clusterId(),
+                    host.keys().voteKey(),
+                    host.self(),
+                    last == null ? 0 : last.instance(),
+                    host.settings().heap().heapBytes());
+            held.put(host.self(), new Held(own, clock.getAsLong()));
+            sendMillis = Long.MIN_VALUE;
+        }
+        if (host.now() < sendMillis) {
+            return;
+        }
+        sendMillis = host.now() + REPEAT_MILLIS;
+        held.forEach((replica, one) -> {
+            if (replica == host.self()) {
+                host.network().broadcast(new Forward(one.announcement));
+            } else if (leader != host.self() && ledger.instance() > 0) {
+                host.network().send(leader, new Forward(one.announcement));
+            }
+        });
+    }
+
+    /** For a peer that has just begun to take part, and dropped what came before. */
+    void repeatTo(int peer) {
+        Held own = held.get(host.self());
+        if (own != null) {
+            host.network().send(peer, new Forward(own.announcement));
+        }
+    }
+
+    /** The agreed time from which this replica may announce a heap that the ledger lacks; the largest if it has it. */
+    long dueMillis(Ledger ledger) {
+        Heaps.Announced last = ledger.heaps().of(host.self());
+        if (host.keys().entryIn(ledger.view()) == null
+                || (last != null && last.heapBytes() == host.settings().heap().heapBytes())) {
+            return Long.MAX_VALUE;
+        }
+        return last == null ? 0 : last.nextMillis();
+    }
+
+    /** Why the leader should be replaced, if it has had several timeouts to order an announcement. */
+    @Nullable
+    String complaint(Ledger ledger, long timeoutMillis) {
+        if (!needBatch(ledger)) {
+            restartTimers();
+            return null;
+        }
+        long oldestMillis = clock.getAsLong() - 2 * REPEAT_MILLIS - 3 * timeoutMillis;
+        return held.values().stream().anyMatch(one -> one.sinceMillis < oldestMillis)
+                ? "it does not order the announcement of a replica's heap"
+                : null;
+    }
+}
