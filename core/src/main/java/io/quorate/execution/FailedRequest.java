@@ -4,11 +4,13 @@ package io.quorate.execution;
 public final class FailedRequest extends Exception {
     private final long instance;
     private final long position;
+    private final boolean query;
 
-    FailedRequest(long instance, long position) {
+    FailedRequest(long instance, long position, boolean query) {
         super("instance " + instance + ", position " + position, null, false, false);
         this.instance = instance;
         this.position = position;
+        this.query = query;
     }
 
     public long instance() {
@@ -17,5 +19,10 @@ public final class FailedRequest extends Exception {
 
     public long position() {
         return position;
+    }
+
+    /** Whether it only read the state, so that skipping it undoes nothing. */
+    public boolean isQuery() {
+        return query;
     }
 }

@@ -49,7 +49,7 @@ public final class GuardedService {
             byte[] bytes = service.execute(command);
             return Results.of(command.parked == null ? bytes : NOTHING, maxReplyBytes);
         } catch (Exception | Error e) {
-            return resultOf(e, instance, command.position());
+            return resultOf(e, instance, command.position(), false);
         }
     }
 
@@ -58,7 +58,7 @@ public final class GuardedService {
         try {
             return Results.of(service.query(new Question(payload, caller, moment)), maxReplyBytes);
         } catch (Exception | Error e) {
-            return resultOf(e, moment.instance(), position);
+            return resultOf(e, moment.instance(), position, true);
         }
     }
 
@@ -67,7 +67,7 @@ public final class GuardedService {
         try {
             notice.accept(service);
         } catch (Exception | Error e) {
-            report(survivable(e, instance, position));
+            report(survivable(e, instance, position, false));
         }
     }
 
@@ -77,7 +77,7 @@ public final class GuardedService {
             service.onDirectCall(call);
             return null;
         } catch (Exception | Error e) {
-            return resultOf(e, 0, 0);
+            return resultOf(e, 0, 0, false);
         }
     }
 
@@ -87,8 +87,8 @@ public final class GuardedService {
         return may[0];
     }
 
-    private Result resultOf(Throwable thrown, long instance, long position) {
-        Exception e = survivable(thrown, instance, position);
+    private Result resultOf(Throwable thrown, long instance, long position, boolean query) {
+        Exception e = survivable(thrown, instance, position, query);
         if (!Results.isMeant(e)) {
             report(e);
         }
@@ -96,11 +96,11 @@ public final class GuardedService {
     }
 
     /** While the replica stops, an exception is probably the interruption, which no other replica saw. */
-    private Exception survivable(Throwable thrown, long instance, long position) {
+    private Exception survivable(Throwable thrown, long instance, long position, boolean query) {
         if (thrown instanceof Exception e && !(e instanceof LocalFailureException) && !stopping.getAsBoolean()) {
             return e;
         }
-        throw failure(instance, position, thrown);
+        throw failure(instance, position, query, thrown);
     }
 
     private void report(Exception e) {
@@ -117,16 +117,15 @@ public final class GuardedService {
         return Arrays.stream(e.getStackTrace()).limit(4).toList();
     }
 
-    private static LocalFailureException failure(long instance, long position, Throwable cause) {
+    private static LocalFailureException failure(long instance, long position, boolean query, Throwable cause) {
         boolean ordered = position > 0;
         String message = ordered
                 ? "The service failed on the request at position " + position + ", in instance " + instance + ", with "
                         + cause
-                        + ". If it stops every replica, and again on each start, `quorate skip` can skip that position"
                 : "The service failed on a read with " + cause;
         LocalFailureException failure = new LocalFailureException(message, cause);
         if (ordered) {
-            failure.addSuppressed(new FailedRequest(instance, position));
+            failure.addSuppressed(new FailedRequest(instance, position, query));
         }
         return failure;
     }

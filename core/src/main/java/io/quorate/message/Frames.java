@@ -78,4 +78,11 @@ public final class Frames {
             return TYPES.get(type).decoder().decode(source);
         });
     }
+
+    /** The type of the message in a frame that is not empty, found without decoding or consuming anything. */
+    public static Class<? extends Message> typeOf(ByteBuffer frame) throws MalformedException {
+        int type = Byte.toUnsignedInt(frame.get(frame.position()));
+        Source.require(type < TYPES.size(), "a message's type is unknown");
+        return TYPES.get(type).type();
+    }
 }

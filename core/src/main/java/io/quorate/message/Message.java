@@ -5,5 +5,5 @@ import io.quorate.codec.Encodable;
 /** One frame's content. */
 public sealed interface Message extends Encodable permits PeerMessage, TransferMessage, ClientMessage, ReplyMessage {
     /** The version of the wire format, which the handshake carries. */
-    int FORMAT = 1;
+    int FORMAT = 2;
 }

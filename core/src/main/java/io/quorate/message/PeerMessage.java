@@ -218,15 +218,27 @@ public sealed interface PeerMessage extends Message {
         }
     }
 
-    /** Returns a {@link Ping}'s nonce, and says how long the sender's syncs take. */
-    record Pong(long nonce, long syncMicros) implements PeerMessage {
+    /**
+     * Returns a {@link Ping}'s nonce, and says how long the sender's syncs take.
+     *
+     * @param reached the last instance that the sender has locked or decided, or {@link #NOT_VOTING}
+     */
+    record Pong(long nonce, long syncMicros, long reached) implements PeerMessage {
+        /** A replica that may have lost its votes cannot say how far it had got. */
+        public static final long NOT_VOTING = Long.MAX_VALUE;
+
+        /** The answer of a replica that does not vote. */
+        public Pong(long nonce, long syncMicros) {
+            this(nonce, syncMicros, NOT_VOTING);
+        }
+
         static Pong decode(Source source) throws MalformedException {
-            return new Pong(source.getLong(), source.getNatural());
+            return new Pong(source.getLong(), source.getNatural(), source.getLong());
         }
 
         @Override
         public void encode(Sink sink) {
-            sink.putLong(nonce).putLong(syncMicros);
+            sink.putLong(nonce).putLong(syncMicros).putLong(reached);
         }
     }
 
