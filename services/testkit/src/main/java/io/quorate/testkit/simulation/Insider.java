@@ -45,7 +45,7 @@ final class Insider implements Means {
 
     @Override
     public ReplicaSettings settings() {
-        return stage.setup.settings();
+        return stage.setup.settings(stage.setup.heapMebibytes.get(0));
     }
 
     @Override
@@ -81,6 +81,12 @@ final class Insider implements Means {
     @Override
     public void send(int to, Message message) {
         stage.wires.send(machine.address(), to, message);
+    }
+
+    @Override
+    public boolean isReadBy(int peer) {
+        SimulatedReplica reader = stage.machines.get(peer);
+        return reader != null && reader.keepsUpWith(machine.address());
     }
 
     @Override

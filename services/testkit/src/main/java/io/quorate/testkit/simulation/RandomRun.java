@@ -6,6 +6,7 @@ import io.quorate.testkit.simulation.world.Trace;
 import io.quorate.testkit.simulation.world.Violation;
 import io.quorate.testkit.simulation.world.Weather;
 import io.quorate.testkit.simulation.world.World;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,10 @@ public record RandomRun(
         Map<Lie, Long> lies,
         Map<Mischief, Long> mischief,
         Map<Shift, Long> changes,
+        Map<Attack, Long> attacks,
         @Nullable Violation violation) {
+    static final int ATTACK_STRIDE = 8;
+
     /** Runs a seed. Recording keeps the trace's text, and changes nothing else. */
     public static RandomRun of(long seed, boolean recorded) {
         return run(seed, recorded, null);
@@ -38,6 +42,11 @@ public record RandomRun(
         return seed % 5 == 4;
     }
 
+    /** Whether this seed's run has attacks on a calm cluster, in place of random faults. */
+    public static boolean isAttacked(long seed) {
+        return seed % ATTACK_STRIDE == 2;
+    }
+
     /** Runs a seed with an author's service in every replica. */
     public static RandomRun hosting(Guest guest, long seed) {
         return run(seed, false, guest);
@@ -49,6 +58,9 @@ public record RandomRun(
         setup.guest = guest;
         if (isWide(seed)) {
             setup.widen(world.random());
+        }
+        if (isAttacked(seed) && guest == null) {
+            return attack(seed, setup, world);
         }
         boolean reshuffles = changesMembers(seed) && guest == null;
         if (reshuffles && setup.logMode == Setup.LogMode.MEMORY) {
@@ -96,6 +108,31 @@ public record RandomRun(
         } catch (Violation found) {
             violation = found;
         }
-        return new RandomRun(seed, world.trace(), stage.events, stage.lies, stage.mischief, stage.changes, violation);
+        return of(seed, stage, violation);
+    }
+
+    /** The seeds take the attacks in turn, so that a few hundred have each several times. */
+    private static RandomRun attack(long seed, Setup setup, World world) {
+        Attack first = Attack.values()[(int) (seed / ATTACK_STRIDE % Attack.values().length)];
+        List<Attack> attacks = AttackRun.mix(first, world.random());
+        Simulation simulation = new Simulation(AttackRun.prepare(setup, attacks), world);
+        try {
+            new AttackRun(simulation, attacks).run();
+            return of(seed, simulation.stage, null);
+        } catch (Violation found) {
+            return of(seed, simulation.stage, found);
+        }
+    }
+
+    private static RandomRun of(long seed, Stage stage, @Nullable Violation violation) {
+        return new RandomRun(
+                seed,
+                stage.world.trace(),
+                stage.events,
+                stage.lies,
+                stage.mischief,
+                stage.changes,
+                stage.attacks,
+                violation);
     }
 }

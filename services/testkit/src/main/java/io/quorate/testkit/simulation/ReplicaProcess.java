@@ -17,13 +17,16 @@ import io.quorate.message.ReplyMessage;
 import io.quorate.node.Lanes;
 import io.quorate.node.ReplicaNode;
 import io.quorate.testkit.simulation.check.QueueChecker;
+import io.quorate.testkit.simulation.world.Cost;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.SimulatedLane;
 import io.quorate.testkit.simulation.world.World;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One life of a replica's process: a production node on simulated lanes, and all that dies with it. */
@@ -36,7 +39,14 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
     private final List<SimulatedLane> lanes = new ArrayList<>();
     private final Map<Long, Integer> clients = new HashMap<>();
     private final Map<Long, Caller> callers = new HashMap<>();
+    /** The clients' connections whose messages are still checked ahead of the ordering lane. */
+    private final Set<Long> prepared = new HashSet<>();
+    /** For each connection, how many of its messages have arrived and are not yet handled. */
+    private final Map<Long, Integer> unhandled = new HashMap<>();
+
     private final SimulatedLane ordering;
+    private final Inbox fromPeers;
+    private final Inbox fromClients;
     final HashService service;
     final WatchedStorage storage;
     private final ReplicaNode node;
@@ -55,7 +65,7 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
         Host host = new Host(
                 machine.keys(),
                 new KnownView(machine.remembered()),
-                stage.setup.settings(),
+                machine.settings(),
                 stage.newClock(machine::clockError),
                 world.random().split(),
                 this,
@@ -65,7 +75,9 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
                 ordering,
                 newLane(20 << world.random().nextInt(8)),
                 newLane(100 << world.random().nextInt(8)));
-        node = new ReplicaNode(host, service, nodeLanes, new CollaborativeTransfer(), this);
+        node = new ReplicaNode(host, new MeteredService(service, world), nodeLanes, new CollaborativeTransfer(), this);
+        fromPeers = new Inbox(world.schedule(), ordering);
+        fromClients = stage.setup.readsClientsApart ? new Inbox(world.schedule(), newLane(20)) : fromPeers;
     }
 
     void start() {
@@ -86,33 +98,69 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
         QueueChecker.overflow(Party.name(machine.address()), node).ifPresent(stage.world::fail);
     }
 
-    /** The lanes of the log, ordering, execution and the archive. */
+    /** The lanes of the log, ordering, execution and the archive, and perhaps one that reads from clients. */
     List<SimulatedLane> lanes() {
         return lanes;
     }
 
     void onLink(int peer, long connection, boolean up) {
+        unhandled.remove(connection);
         if (peer >= 0) {
-            ordering.execute(() -> node.onPeerLink(peer, up));
+            fromPeers.onLink(peer, connection, () -> node.onPeerLink(peer, up));
         } else if (up) {
             Caller caller = new Caller(connection, stage.identity(peer), Digest.ZERO);
             callers.put(connection, caller);
             clients.put(connection, peer);
-            ordering.execute(() -> node.onClientConnected(caller));
+            prepared.add(connection);
+            fromClients.onLink(caller.identity(), connection, () -> handOver(() -> node.onClientConnected(caller)));
         } else {
             Caller caller = requireNonNull(callers.remove(connection));
             clients.remove(connection);
-            ordering.execute(() -> node.onClientClosed(caller));
+            prepared.remove(connection);
+            fromClients.onLink(caller.identity(), connection, () -> handOver(() -> node.onClientClosed(caller)));
         }
     }
 
     void onMessage(int peer, long connection, Message message) {
+        unhandled.merge(connection, 1, Integer::sum);
         if (peer >= 0) {
-            ordering.execute(() -> node.onPeerMessage(peer, message));
+            fromPeers.add(peer, connection, () -> {
+                stage.world.spend(Cost.RECEIVE, message.encodedBytes());
+                onHandled(connection);
+                node.onPeerMessage(peer, message);
+            });
         } else {
             Caller caller = requireNonNull(callers.get(connection));
-            ordering.execute(() -> node.onClientMessage(caller, message));
+            fromClients.add(caller.identity(), connection, () -> read(caller, message));
         }
+    }
+
+    private void read(Caller caller, Message message) {
+        stage.world.spend(Cost.RECEIVE, message.encodedBytes());
+        if (stage.setup.readsClientsApart && prepared.contains(caller.connection()) && !node.prepare(caller, message)) {
+            prepared.remove(caller.connection());
+        }
+        handOver(() -> {
+            onHandled(caller.connection());
+            node.onClientMessage(caller, message);
+        });
+    }
+
+    /** Passes from the lane that reads clients to the ordering lane, if they are two. */
+    private void handOver(Runnable task) {
+        if (stage.setup.readsClientsApart) {
+            ordering.execute(task);
+        } else {
+            task.run();
+        }
+    }
+
+    private void onHandled(long connection) {
+        unhandled.computeIfPresent(connection, (same, count) -> count - 1);
+    }
+
+    int unhandled(long connection) {
+        return unhandled.getOrDefault(connection, 0);
     }
 
     @Override
@@ -181,16 +229,13 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
     @Override
     public void pause(int replica, long millis) {
         if (!dead) {
-            stage.wires.pause(machine.address(), replica, millis);
+            fromPeers.pause(replica, millis);
         }
     }
 
     @Override
     public void pause(Caller caller, long millis) {
-        Integer client = clients.get(caller.connection());
-        if (client != null) {
-            pause(client, millis);
-        }
+        fromClients.pause(caller.identity(), millis);
     }
 
     @Override
@@ -205,7 +250,10 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
     }
 
     private void take(int millis) {
-        if (millis > 0) {
+        if (stage.setup.measured) {
+            // A wait ends only after those that began inside it, which would add up the replicas' times.
+            stage.world.schedule().spend(1000L * millis);
+        } else if (millis > 0) {
             // Waits nest, and the script lies beneath them all. So a dead process must not keep its place.
             stage.world.schedule().runUntil(() -> dead, millis);
             if (dead) {

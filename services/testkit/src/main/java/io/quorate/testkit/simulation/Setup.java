@@ -1,6 +1,7 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.FaultModel;
+import io.quorate.chain.HeapShares;
 import io.quorate.chain.Limits;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.membership.Member;
@@ -23,6 +24,8 @@ public final class Setup {
     }
 
     static final int MAX_REQUEST_BYTES = 2 * Limits.MIB;
+    /** A heap whose pools for results and for waiting bundles are full at two mebibytes. */
+    static final int SMALL_HEAP_MEBIBYTES = 24;
 
     FaultModel model = FaultModel.BYZANTINE;
     List<Integer> ids = List.of(0, 1, 2, 3);
@@ -47,6 +50,14 @@ public final class Setup {
     int stateBytes;
     long sessionTimeoutMillis = 60_000;
     int clockSkewMillis;
+    /** A replica takes one of these at each start. */
+    List<Integer> heapMebibytes = List.of(4096);
+    /** How many real bytes one simulated byte costs as much time as. */
+    int byteWeight = 1;
+    /** Whether clients' connections have a thread of their own, as they do from three cores on. */
+    boolean readsClientsApart;
+    /** Whether the run's throughput is measured, so that slow commands must take just their time, and loads are large. */
+    boolean measured;
 
     /** The chance that a client gives a parked call up, at each tick. */
     double cancelling;
@@ -79,6 +90,10 @@ public final class Setup {
         setup.sessionTimeoutMillis = random.nextInt(3) == 0 ? random.nextLong(1000, 5000) : 60_000;
         setup.clockSkewMillis = random.nextBoolean() ? 0 : random.nextInt(200);
         setup.tentative = random.nextInt(3) == 0;
+        setup.heapMebibytes = random.ints(1 + random.nextInt(3), 0, 8)
+                .mapToObj(doublings -> SMALL_HEAP_MEBIBYTES << (1 + doublings))
+                .toList();
+        setup.readsClientsApart = random.nextBoolean();
         return setup;
     }
 
@@ -169,7 +184,7 @@ public final class Setup {
         return this;
     }
 
-    ReplicaSettings settings() {
+    ReplicaSettings settings(int ownHeapMebibytes) {
         return new ReplicaSettings(
                 signed,
                 MAX_REQUEST_BYTES,
@@ -180,7 +195,7 @@ public final class Setup {
                 transferring,
                 tentative,
                 Set.of(),
-                ReplicaSettings.DEFAULTS.heap());
+                new HeapShares((long) ownHeapMebibytes * Limits.MIB));
     }
 
     @Override
@@ -191,6 +206,7 @@ public final class Setup {
                 + ", timeout " + timeoutMillis + " ms, " + checkpointing + ", " + transferring + ", segments of "
                 + segmentBytes + ", state of " + stateBytes + ", early " + executesEarly + ", tentative " + tentative
                 + ", sessions of "
-                + sessionTimeoutMillis + " ms, skew " + clockSkewMillis + " ms";
+                + sessionTimeoutMillis + " ms, skew " + clockSkewMillis + " ms, heaps of " + heapMebibytes + " MiB, byte weight " + byteWeight
+                + ", clients read apart " + readsClientsApart;
     }
 }

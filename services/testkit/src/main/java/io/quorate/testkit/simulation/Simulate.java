@@ -15,7 +15,7 @@ import java.util.Locale;
 /** The command behind {@code scripts/simulate}. */
 public final class Simulate {
     private static final String USAGE = """
-            Usage: scripts/simulate [--from SEED] [--runs N] [--threads N] [--messages N] [--keep-going] [--changes] [--wide]
+            Usage: scripts/simulate [--from SEED] [--runs N] [--threads N] [--messages N] [--keep-going] [--changes] [--wide] [--attacks]
                    scripts/simulate --mutants [--only NAME] [--from SEED] [--runs N] [--threads N]
               --from SEED    the first seed (default 0)
               --runs N       how many consecutive seeds to run (default 200)
@@ -24,6 +24,7 @@ public final class Simulate {
               --keep-going   list every seed that fails, without traces
               --changes      run only the odd seeds, in which the members change
               --wide         run only the seeds that end in 4 or 9, with weights and tentative replies
+              --attacks      run only every eighth seed, from 2, in which a calm cluster is attacked
               --mutants      plant bugs in a scratch copy, one at a time, and run seeds until each is caught
                              (at most 5000 for each, unless --runs is given)
               --only NAME    plant only this one; may be repeated""";
@@ -35,6 +36,8 @@ public final class Simulate {
     private final Report<Lie> lies = new Report<>("lie of a replica", Lie.class);
     private final Report<Mischief> mischief = new Report<>("lie of a client", Mischief.class);
     private final Report<Shift> changes = new Report<>("change of the view", Shift.class);
+    private final Report<Attack> attacks = new Report<>("attack", Attack.class);
+    private boolean onlyAttacks;
     private boolean onlyChanges;
     private boolean onlyWide;
     private long from;
@@ -82,6 +85,7 @@ public final class Simulate {
                 case "--keep-going" -> keepGoing = true;
                 case "--changes" -> onlyChanges = true;
                 case "--wide" -> onlyWide = true;
+                case "--attacks" -> onlyAttacks = true;
                 case "--mutants" -> hunts = true;
                 case "--only" -> chosen.add(mutant(arguments.hasNext() ? arguments.next() : ""));
                 default -> throw new IllegalArgumentException("There is no option " + option);
@@ -89,6 +93,9 @@ public final class Simulate {
         }
         if (!hunts && !chosen.isEmpty()) {
             throw new IllegalArgumentException("--only needs --mutants");
+        }
+        if (onlyChanges && onlyAttacks) {
+            throw new IllegalArgumentException("No seed has both --changes and --attacks");
         }
         if (runs == 0) {
             runs = hunts ? 5000 : 200;
@@ -125,10 +132,11 @@ public final class Simulate {
 
     private int runSeeds() {
         long startNanos = System.nanoTime();
-        while ((onlyChanges && !RandomRun.changesMembers(from)) || (onlyWide && !RandomRun.isWide(from))) {
+        while ((onlyChanges && !RandomRun.changesMembers(from)) || (onlyWide && !RandomRun.isWide(from)) || (onlyAttacks && !RandomRun.isAttacked(from))) {
             from++;
         }
-        Seeds.run(from, (onlyChanges ? 2 : 1) * (onlyWide ? 5 : 1), runs, threads, this::take);
+        int stride = (onlyChanges ? 2 : 1) * (onlyWide ? 5 : 1) * (onlyAttacks ? RandomRun.ATTACK_STRIDE : 1);
+        Seeds.run(from, stride, runs, threads, this::take);
         if (failures > 0 && !keepGoing) {
             return 1;
         }
@@ -136,6 +144,7 @@ public final class Simulate {
         lies.print(out);
         mischief.print(out);
         changes.print(out);
+        attacks.print(out);
         out.printf(
                 Locale.ROOT,
                 "%d of %d seeds from %d passed in %.1f s%n",
@@ -152,6 +161,7 @@ public final class Simulate {
         lies.add(run.lies());
         mischief.add(run.mischief());
         changes.add(run.changes());
+        attacks.add(run.attacks());
         Violation violation = run.violation();
         if (violation == null) {
             return true;

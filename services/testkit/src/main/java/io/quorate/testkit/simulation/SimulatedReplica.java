@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.quorate.durability.files.FileStorage;
 import io.quorate.host.Event;
 import io.quorate.host.Keys;
+import io.quorate.host.ReplicaSettings;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
@@ -38,6 +39,7 @@ public final class SimulatedReplica implements Party {
         CHECKPOINTS
     }
 
+    private static final int UNHANDLED_MESSAGES = 16;
     private static final int KILL_NOTICED_MILLIS = 20;
     private static final int POWER_CUT_NOTICED_MILLIS = 5000;
 
@@ -277,6 +279,17 @@ public final class SimulatedReplica implements Party {
     /** A second machine with the same keys, which no wire reaches. */
     SimulatedReplica copy() {
         return new SimulatedReplica(stage, recruit, remembered);
+    }
+
+    /** Each start may bring another heap. */
+    ReplicaSettings settings() {
+        return stage.setup.settings(stage.world.pick(stage.setup.heapMebibytes));
+    }
+
+    /** Whether it reads what this party sends. A party that floods waits for that, as TCP would make it. */
+    boolean keepsUpWith(int sender) {
+        long connection = mouthpiece.connection(sender);
+        return process != null && connection != 0 && process.unhandled(connection) < UNHANDLED_MESSAGES;
     }
 
     Keys keys() {

@@ -71,15 +71,17 @@ public final class Simulation {
 
     /** Waits until the operator is done, and every replica of the view votes in it. */
     public void awaitMembers() {
-        await(
-                "the members have changed",
-                () -> isOperatorDone()
-                        && view().learners().isEmpty()
-                        && view().ids().stream()
-                                .map(this::replica)
-                                .allMatch(machine -> machine.isListed()
-                                        && machine.isVoting()
-                                        && machine.status().view() == view().number()));
+        await("the members have changed", this::haveMembersChanged);
+    }
+
+    boolean haveMembersChanged() {
+        return isOperatorDone()
+                && view().learners().isEmpty()
+                && view().ids().stream()
+                        .map(this::replica)
+                        .allMatch(machine -> machine.isListed()
+                                && machine.isVoting()
+                                && machine.status().view() == view().number());
     }
 
     boolean isOperatorDone() {

@@ -11,6 +11,7 @@ import io.quorate.membership.Quorum;
 import io.quorate.message.Message;
 import io.quorate.storage.LogRecord;
 import io.quorate.testkit.simulation.check.CallChecker;
+import io.quorate.testkit.simulation.check.CensorshipChecker;
 import io.quorate.testkit.simulation.check.CheckpointChecker;
 import io.quorate.testkit.simulation.check.DecisionChecker;
 import io.quorate.testkit.simulation.check.GuestChecker;
@@ -24,6 +25,7 @@ import io.quorate.testkit.simulation.check.VoteChecker;
 import io.quorate.testkit.simulation.lies.Lie;
 import io.quorate.testkit.simulation.world.KeyedHashScheme;
 import io.quorate.testkit.simulation.world.Keyring;
+import io.quorate.testkit.simulation.world.MeteredScheme;
 import io.quorate.testkit.simulation.world.SimulatedLane;
 import io.quorate.testkit.simulation.world.Wires;
 import io.quorate.testkit.simulation.world.World;
@@ -57,6 +59,7 @@ final class Stage {
     final PromiseChecker promises;
     final LeaderChecker leaders;
     final GuestChecker guests;
+    final CensorshipChecker censorship = new CensorshipChecker();
     final ViewChecker views;
     final FaultBudget budget = new FaultBudget(this);
     final Map<Integer, SimulatedReplica> machines = new LinkedHashMap<>();
@@ -71,6 +74,7 @@ final class Stage {
     final Map<Lie, Long> lies = new EnumMap<>(Lie.class);
     final Map<Mischief, Long> mischief = new EnumMap<>(Mischief.class);
     final Map<Shift, Long> changes = new EnumMap<>(Shift.class);
+    final Map<Attack, Long> attacks = new EnumMap<>(Attack.class);
     private final List<String> identities = new ArrayList<>();
     Consumer<SimulatedReplica> onInstalled = machine -> {};
     private long callNumber;
@@ -79,8 +83,13 @@ final class Stage {
         this.setup = setup;
         this.world = world;
         world.sites(setup.sites);
+        world.byteWeight(setup.byteWeight);
         wires = new Wires(world, Limits.frameBytes(Setup.MAX_REQUEST_BYTES), traitors);
-        SignatureScheme scheme = setup.realSignatures ? new Ed25519Scheme() : new KeyedHashScheme();
+        if (setup.measured) {
+            wires.skipEncodingOfLargeFrames();
+        }
+        SignatureScheme scheme =
+                new MeteredScheme(setup.realSignatures ? new Ed25519Scheme() : new KeyedHashScheme(), world);
         keys = new Keyring(setup::found, setup.ids, scheme, world.random().split());
         calls = new CallChecker(histories, world::fail);
         decisions = new DecisionChecker(world::fail);
@@ -129,6 +138,7 @@ final class Stage {
         quorums.onAppend(replica, record);
         promises.onAppend(record);
         leaders.onAppend(record);
+        censorship.onAppend(record);
         if (record instanceof LogRecord.Decided decided) {
             long latestClockMillis = EPOCH_MILLIS + world.schedule().millis() + setup.clockSkewMillis;
             Health.agreedTime(decided.decision().batch().header(), latestClockMillis)
@@ -171,13 +181,12 @@ final class Stage {
             public long wallMillis() {
                 return EPOCH_MILLIS
                         + skew
-                        + errorMillis.getAsLong()
-                        + world.schedule().millis();
+                        + errorMillis.getAsLong() + world.schedule().taskMicros() / 1000;
             }
 
             @Override
             public long monotonicMillis() {
-                return origin + world.schedule().millis();
+                return origin + world.schedule().taskMicros() / 1000;
             }
         };
     }

@@ -9,6 +9,7 @@ import io.quorate.storage.Log;
 import io.quorate.storage.LogRecord;
 import io.quorate.storage.Storage;
 import io.quorate.storage.Votes;
+import io.quorate.testkit.simulation.world.Cost;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,6 +30,7 @@ final class WatchedStorage implements Storage {
     private Votes appended;
     private long standingTicket;
     private long syncedTicket;
+    private long unsyncedBytes;
 
     /** @param planted takes the digests of checkpoints that hold a state planted in this replica */
     WatchedStorage(Stage stage, int replica, Storage real, Set<Digest> planted) {
@@ -70,8 +72,12 @@ final class WatchedStorage implements Storage {
             real.log().listen(new Listener() {
                 @Override
                 public void onSynced(long ticket) {
-                    syncedTicket = ticket;
-                    listener.onSynced(ticket);
+                    stage.world.spend(Cost.SYNC_LOG, unsyncedBytes);
+                    unsyncedBytes = 0;
+                    stage.world.schedule().afterWork(() -> {
+                        syncedTicket = ticket;
+                        listener.onSynced(ticket);
+                    });
                 }
 
                 @Override
@@ -86,7 +92,9 @@ final class WatchedStorage implements Storage {
             stage.onAppend(replica, record);
             boolean changesStanding = record instanceof LogRecord.Loss || appended.regency() == null;
             appended = appended.after(record);
+            long backlogBytes = real.log().backlogBytes();
             long ticket = real.log().append(record);
+            unsyncedBytes += Math.max(0, real.log().backlogBytes() - backlogBytes);
             if (changesStanding) {
                 standingTicket = ticket;
             }
@@ -127,6 +135,9 @@ final class WatchedStorage implements Storage {
 
         @Override
         public InputStream read(Checkpoint checkpoint, long offset) throws IOException {
+            if (offset == 0) {
+                stage.world.spend(Cost.SNAPSHOT, checkpoint.bytes());
+            }
             return real.checkpoints().read(checkpoint, offset);
         }
 
@@ -186,6 +197,7 @@ final class WatchedStorage implements Storage {
                 planted.add(checkpoint.digest());
             }
             stage.checkpoints.onPublish(replica, checkpoint.instance(), checkpoint.digest(), state);
+            stage.world.spend(Cost.SYNC_FILE, bytes.length);
             draft.publish(checkpoint);
         }
 

@@ -88,6 +88,13 @@ public final class QueueChecker {
         return Optional.empty();
     }
 
+    /** What the fields of one of the library's objects refer to. */
+    public static List<Object> heldBy(Object owner) {
+        return FIELDS.get(owner.getClass()).stream()
+                .flatMap(field -> Stream.ofNullable(read(field.field, owner)))
+                .toList();
+    }
+
     /** What one message holds is limited by its decoder. */
     private static boolean mayHoldQueues(@Nullable Object value) {
         return value != null

@@ -10,14 +10,20 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps from its replica every bundle of the first identity that it hears from, however it arrives. */
-final class Censor implements Liar {
+/** Keeps from its replica every bundle of one identity, however it arrives. */
+public final class Censor implements Liar {
     private final Means means;
     private final Set<SessionId> sessions = new HashSet<>();
     private @Nullable String victim;
 
+    /** Censors the first identity that it hears from. */
     Censor(Means means) {
+        this(means, null);
+    }
+
+    public Censor(Means means, @Nullable String victim) {
         this.means = means;
+        this.victim = victim;
     }
 
     @Override

@@ -32,6 +32,9 @@ public record Liars(List<Liar> each) implements Liar {
             case FALSE_ACCUSATION -> new Slanderer(means, rate);
             case FORGED_VIEW -> new ViewForger(means, rate);
             case FLOOD -> new Flooder(means);
+            case STALLED_TIMERS -> new Liars(List.of(new Censor(means), new TimerStaller(means)));
+            case FUTURE_VOTES -> new FutureVoter(means);
+            case BATCH_FETCHES, REPEATED_POSITIONS -> new Questioner(means, lie, (int) (rate * Questioner.MOST));
             case REPLAY, FALSE_COMPLAINT, NEEDLESS_REJOIN, FALSE_CLOCK -> new Heckler(means, lie, rate);
             case TWINS -> throw new IllegalArgumentException("Twins need a second machine, which no liar can make");
         };

@@ -49,5 +49,13 @@ public enum Lie {
     /** As the leader, it holds back each proposal for most of the timeout. */
     SLOW_LEADER,
     /** It sends more of one kind of message than a queue may hold. */
-    FLOOD
+    FLOOD,
+    /** As the leader, it censors, and keeps most followers one decision behind a few, so that they seem to lag. */
+    STALLED_TIMERS,
+    /** It votes and proposes for the coming instances in a view or regency that has yet to begin. */
+    FUTURE_VOTES,
+    /** It asks for a large batch again and again. */
+    BATCH_FETCHES,
+    /** It repeats its position while a large proposal is open, as if it had missed that. */
+    REPEATED_POSITIONS
 }

@@ -39,6 +39,9 @@ public interface Means {
     /** Sends as the replica, past the liar. */
     void send(int to, Message message);
 
+    /** Whether the peer has read nearly all that this replica has sent it. */
+    boolean isReadBy(int peer);
+
     /** Runs an action after a while, if the replica is running then. */
     void later(long millis, Runnable action);
 
@@ -71,6 +74,10 @@ public interface Means {
                 .map(Member::id)
                 .filter(id -> id != self())
                 .toList();
+    }
+
+    default int leader() {
+        return members().leader(status().regency());
     }
 
     default List<Integer> somePeers() {

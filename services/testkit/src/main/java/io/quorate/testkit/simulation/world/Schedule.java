@@ -19,6 +19,10 @@ public final class Schedule {
     private final PriorityQueue<Step> steps = new PriorityQueue<>();
     private long micros;
     private long scheduled;
+    private boolean inTask;
+    /** The work that the running task has done so far. */
+    private long workMicros;
+
     private @Nullable Violation violation;
 
     public long micros() {
@@ -27,6 +31,38 @@ public final class Schedule {
 
     public long millis() {
         return micros / 1000;
+    }
+
+    /**
+     * The time as the running task sees it. A task runs in one piece, so its work cannot move everybody's time. It moves
+     * only the task's own clock, the departure of its messages, and the start of its lane's next task.
+     */
+    public long taskMicros() {
+        return micros + workMicros;
+    }
+
+    /** Adds to the work of the running task, if there is one. */
+    public void spend(long spentMicros) {
+        if (inTask) {
+            workMicros += spentMicros;
+        }
+    }
+
+    /** Runs an action when the work that the running task has done so far is over. */
+    public void afterWork(Runnable action) {
+        afterMicros(workMicros, action);
+    }
+
+    void beginTask() {
+        inTask = true;
+    }
+
+    /** Returns the time at which the task's work is over. */
+    long endTask() {
+        long endMicros = taskMicros();
+        inTask = false;
+        workMicros = 0;
+        return endMicros;
     }
 
     public void afterMicros(long delay, Runnable action) {
@@ -54,7 +90,17 @@ public final class Schedule {
 
     /** Runs until the condition holds, which is tested after every step, and returns false if the time ran out first. */
     public boolean runUntil(BooleanSupplier condition, long mostMillis) {
-        long end = micros + mostMillis * 1000;
+        boolean waitsInTask = inTask;
+        long end = endTask() + mostMillis * 1000;
+        try {
+            return runSteps(condition, end);
+        } finally {
+            inTask = waitsInTask;
+            workMicros = 0;
+        }
+    }
+
+    private boolean runSteps(BooleanSupplier condition, long end) {
         while (true) {
             verify();
             if (condition.getAsBoolean()) {

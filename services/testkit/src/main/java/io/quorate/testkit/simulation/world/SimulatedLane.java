@@ -5,7 +5,7 @@ import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.function.IntSupplier;
 
-/** Stands for one thread: it runs its tasks in order, each after a delay of its own. */
+/** Stands for one thread: it runs its tasks in order, each after the work of the last and a delay of its own. */
 public final class SimulatedLane implements Executor {
     private static final int LONGEST_STALL_MILLIS = 3000;
 
@@ -15,6 +15,7 @@ public final class SimulatedLane implements Executor {
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private final Runnable step = this::step;
     private long stalledUntilMicros;
+    private long workingUntilMicros;
     private boolean busy;
     private boolean ended;
 
@@ -51,7 +52,8 @@ public final class SimulatedLane implements Executor {
             world.trace().note(owner, "a lane stalls for " + millis + " ms");
             stall(millis);
         }
-        world.schedule().afterMicros(1 + world.random().nextInt(longestDelayMicros.getAsInt()), step);
+        long workMicros = Math.max(0, workingUntilMicros - world.schedule().micros());
+        world.schedule().afterMicros(workMicros + 1 + world.random().nextInt(longestDelayMicros.getAsInt()), step);
     }
 
     private void step() {
@@ -62,7 +64,9 @@ public final class SimulatedLane implements Executor {
         }
         Runnable task = tasks.poll();
         if (task != null) {
+            world.schedule().beginTask();
             world.trace().runAs(owner, task);
+            workingUntilMicros = world.schedule().endTask();
         }
         busy = !tasks.isEmpty();
         if (busy) {

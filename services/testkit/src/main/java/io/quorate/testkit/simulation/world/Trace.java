@@ -88,6 +88,10 @@ public final class Trace {
         lines.add(new Line(schedule.micros(), true, running, text));
     }
 
+    void frame(int length) {
+        mix(length);
+    }
+
     void frame(byte[] bytes) {
         checksum.reset();
         checksum.update(bytes);

@@ -2,25 +2,28 @@ package io.quorate.testkit.simulation.world;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
 import io.quorate.message.Frames;
 import io.quorate.message.Message;
 import io.quorate.message.TransferMessage;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The network: connections that come and go, and carry real frames through the weather and the rules. */
 public final class Wires {
-    private static final int BYTES_PER_MICRO = 100;
+    /** Work of less than this holds up the link instead, which saves a step for most messages. */
+    private static final int BRIEF_WORK_MICROS = 300;
+
+    private static final int LARGE_FRAME_BYTES = 16 * 1024;
     private static final int LONGEST_REDIAL_MILLIS = 300;
 
     /** One party's end of its link to another. Each end learns by itself that a connection is gone. */
@@ -29,16 +32,26 @@ public final class Wires {
         final Party peer;
         long connection;
         int severed;
-        /** What has arrived while the owner was not reading. */
-        final Queue<Runnable> unread = new ArrayDeque<>();
+        /** When the link will have carried all that it has been given. */
+        long carriedMicros;
 
-        long pausedUntilMicros;
         long lastArrivalMicros;
         long lastBulkArrivalMicros;
 
         End(Party owner, Party peer) {
             this.owner = owner;
             this.peer = peer;
+        }
+    }
+
+    /** A message's length on the wire, and its bytes unless it travels without being encoded. */
+    private static final class Frame {
+        final int length;
+        final byte @Nullable [] bytes;
+
+        Frame(int length, byte @Nullable [] bytes) {
+            this.length = length;
+            this.bytes = bytes;
         }
     }
 
@@ -50,13 +63,19 @@ public final class Wires {
     private final List<Rule> rules = new ArrayList<>();
     private long connections;
     private @Nullable Message lastMessage;
-    private byte[] lastFrame = new byte[0];
+    private Frame lastFrame = new Frame(0, null);
+    private boolean encodesLargeFrames = true;
 
     /** Makes a network on which a malformed frame from a traitor costs the link, and from anyone else is a violation. */
     public Wires(World world, int mostFrameBytes, Set<Integer> traitors) {
         this.traitors = traitors;
         this.world = world;
         this.mostFrameBytes = mostFrameBytes;
+    }
+
+    /** From now on a large message costs its simulated time and no real time: it is handed over as the same object. */
+    public void skipEncodingOfLargeFrames() {
+        encodesLargeFrames = false;
     }
 
     public void add(Party party) {
@@ -136,22 +155,6 @@ public final class Wires {
         };
     }
 
-    /** The owner stops reading its present connection to the peer for a while. Bulk has a connection of its own. */
-    public void pause(int owner, int peer, long millis) {
-        End end = end(owner, peer);
-        long until = world.schedule().micros() + millis * 1000;
-        if (until > end.pausedUntilMicros) {
-            end.pausedUntilMicros = until;
-            world.schedule().afterMillis(millis, () -> resume(end));
-        }
-    }
-
-    private void resume(End end) {
-        while (world.schedule().micros() >= end.pausedUntilMicros && !end.unread.isEmpty()) {
-            end.unread.remove().run();
-        }
-    }
-
     public Rule drop(Predicate<Envelope> matches) {
         return enact(new Rule(matches, false));
     }
@@ -178,25 +181,42 @@ public final class Wires {
         if (from == to) {
             world.fail(Party.name(from) + " sent to itself: " + message);
         } else if (end != null && end.connection != 0) {
-            route(end, end.connection, new Envelope(from, to, message), encode(message));
+            long connection = end.connection;
+            Envelope envelope = new Envelope(from, to, message);
+            Frame frame = encode(message);
+            world.spend(Cost.SEND, frame.length);
+            if (world.schedule().taskMicros() - world.schedule().micros() < BRIEF_WORK_MICROS) {
+                route(end, connection, envelope, frame);
+            } else {
+                world.schedule().afterWork(() -> {
+                    if (end.connection == connection) {
+                        route(end, connection, envelope, frame);
+                    }
+                });
+            }
         }
     }
 
     /** A broadcast is encoded once. */
     @SuppressWarnings("ReferenceEquality")
-    private byte[] encode(Message message) {
+    private Frame encode(Message message) {
         if (message != lastMessage) {
             lastMessage = message;
-            lastFrame = Frames.of(message).toBytes();
-            if (lastFrame.length > mostFrameBytes) {
-                world.fail(
-                        "A " + message.getClass().getSimpleName() + " of " + lastFrame.length + " bytes fits no frame");
+            Encodable content = Frames.of(message);
+            int length = content.encodedBytes();
+            byte[] bytes = encodesLargeFrames || length < LARGE_FRAME_BYTES ? new byte[length] : null;
+            if (bytes != null) {
+                content.encode(Sink.into(ByteBuffer.wrap(bytes)));
+            }
+            lastFrame = new Frame(length, bytes);
+            if (length > mostFrameBytes) {
+                world.fail("A " + message.getClass().getSimpleName() + " of " + length + " bytes fits no frame");
             }
         }
         return lastFrame;
     }
 
-    private void route(End end, long connection, Envelope envelope, byte[] frame) {
+    private void route(End end, long connection, Envelope envelope, Frame frame) {
         for (int i = 0; i < rules.size(); i++) {
             if (rules.get(i).catches(envelope, () -> route(end, connection, envelope, frame))) {
                 record(envelope, "x ");
@@ -213,10 +233,12 @@ public final class Wires {
         }
     }
 
-    private void carry(End end, long connection, Envelope envelope, byte[] frame) {
+    private void carry(End end, long connection, Envelope envelope, Frame frame) {
         Weather weather = world.weather();
         long now = world.schedule().micros();
-        long arrival = now + 20 + world.random().nextInt(weather.latencyMicros()) + frame.length / BYTES_PER_MICRO;
+        end.carriedMicros =
+                Math.max(end.carriedMicros, world.schedule().taskMicros()) + world.micros(Cost.CARRY, frame.length);
+        long arrival = end.carriedMicros + 20 + world.random().nextInt(weather.latencyMicros());
         arrival += world.sites().oneWayMicros(envelope.from(), envelope.to());
         if (world.chance(weather.reordering())) {
             arrival += world.spread(50 * weather.latencyMicros());
@@ -227,26 +249,22 @@ public final class Wires {
             arrival = Math.max(arrival, end.lastArrivalMicros);
             end.lastArrivalMicros = arrival;
         }
-        world.schedule().afterMicros(arrival - now, () -> arrive(opposite(end), connection, envelope, frame));
+        world.schedule().afterMicros(arrival - now, () -> deliver(opposite(end), connection, envelope, frame));
     }
 
-    private void arrive(End end, long connection, Envelope envelope, byte[] frame) {
-        boolean bulk = envelope.from() >= 0 && envelope.is(TransferMessage.class);
-        if (!bulk && (world.schedule().micros() < end.pausedUntilMicros || !end.unread.isEmpty())) {
-            end.unread.add(() -> deliver(end, connection, envelope, frame));
-        } else {
-            deliver(end, connection, envelope, frame);
-        }
-    }
-
-    private void deliver(End end, long connection, Envelope envelope, byte[] frame) {
+    private void deliver(End end, long connection, Envelope envelope, Frame frame) {
         if (end.connection != connection) {
             return;
         }
-        world.trace().frame(frame);
         record(envelope, "> ");
+        if (frame.bytes == null) {
+            world.trace().frame(frame.length);
+            end.owner.onMessage(envelope.from(), connection, envelope.message());
+            return;
+        }
+        world.trace().frame(frame.bytes);
         try {
-            end.owner.onMessage(envelope.from(), connection, Frames.decode(ByteBuffer.wrap(frame)));
+            end.owner.onMessage(envelope.from(), connection, Frames.decode(ByteBuffer.wrap(frame.bytes)));
         } catch (MalformedException e) {
             if (traitors.contains(envelope.from())) {
                 reset(envelope.from(), envelope.to());
@@ -279,8 +297,7 @@ public final class Wires {
     private void open(End end) {
         close(end);
         end.connection = connections;
-        end.pausedUntilMicros = 0;
-        end.unread.clear();
+        end.carriedMicros = 0;
         end.owner.onLink(end.peer.address(), connections, true);
     }
 

@@ -10,6 +10,7 @@ public final class World {
     private final SplittableRandom random;
     private Weather weather = Weather.CALM;
     private Sites sites = Sites.ONE;
+    private int byteWeight = 1;
 
     public World(long seed, boolean recorded) {
         random = new SplittableRandom(seed);
@@ -43,6 +44,20 @@ public final class World {
     /** Distances outlast the healing. */
     public void sites(Sites where) {
         sites = where;
+    }
+
+    /** Makes each byte cost as much as this many, so that small messages, which are quick to simulate, act as large ones. */
+    public void byteWeight(int weight) {
+        byteWeight = weight;
+    }
+
+    /** Keeps the lane whose task is running busy with this work. Outside a lane's task, work is free. */
+    public void spend(Cost cost, long bytes) {
+        schedule.spend(micros(cost, bytes));
+    }
+
+    long micros(Cost cost, long bytes) {
+        return cost.micros(bytes * byteWeight);
     }
 
     public boolean chance(double rate) {

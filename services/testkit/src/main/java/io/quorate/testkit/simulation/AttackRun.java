@@ -1,0 +1,147 @@
+package io.quorate.testkit.simulation;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.FaultModel;
+import io.quorate.chain.Requests;
+import io.quorate.host.ReplicaSettings;
+import io.quorate.message.ClientMessage;
+import io.quorate.testkit.simulation.check.ThroughputChecker;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.testkit.simulation.world.Sites;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+
+/** Measures the correct clients of a calm cluster, then attacks it, and holds it to its promises while they go on calling. */
+final class AttackRun {
+    private static final int WARM_UP_MILLIS = 1000;
+    private static final int BASELINE_MILLIS = 2000;
+    /** The cluster has this long to find out who is attacking it. */
+    private static final int GRACE_MILLIS = 10_000;
+
+    private static final int MEASURED_MILLIS = 4000;
+    private static final int CENSORED_TIMEOUTS = 5;
+    private static final int CHECK_MILLIS = 100;
+    private static final int BYTE_WEIGHT = 8;
+    /** Keeps the instances of a run to some hundreds, although the clients never pause. */
+    private static final Sites APART = new Sites(new double[][] {{20}});
+    /** Does the same where the parties are close together. */
+    private static final int THINK_MILLIS = 100;
+
+    private final Simulation simulation;
+    private final Stage stage;
+    private final List<Attack> attacks;
+    private final Attackers attackers;
+    private final Map<Integer, Load> loads = new LinkedHashMap<>();
+
+    /** The cluster must have a setup that was {@linkplain #prepare prepared} for these attacks. */
+    AttackRun(Simulation simulation, List<Attack> attacks) {
+        this.simulation = simulation;
+        this.attacks = attacks;
+        stage = simulation.stage;
+        attackers = new Attackers(simulation);
+    }
+
+    /** This attack, and in half of the runs one or two more by clients. */
+    static List<Attack> mix(Attack first, RandomGenerator random) {
+        List<Attack> ofClients = Stream.of(Attack.values())
+                .filter(attack -> !attack.needsLiar() && attack != first)
+                .toList();
+        return Stream.concat(
+                        Stream.of(first),
+                        random.ints(0, ofClients.size())
+                                .distinct()
+                                .limit(random.nextBoolean() ? 0 : random.nextInt(1, 3))
+                                .mapToObj(ofClients::get))
+                .toList();
+    }
+
+    /** Gives a setup the default timeouts and periods, pools that are soon full, and bytes that weigh much. */
+    static Setup prepare(Setup setup, List<Attack> attacks) {
+        setup.measured = true;
+        setup.byteWeight = BYTE_WEIGHT;
+        setup.heapMebibytes = List.of(Setup.SMALL_HEAP_MEBIBYTES);
+        setup.timeoutMillis = ReplicaSettings.DEFAULTS.timeoutMillis();
+        setup.checkpointing = ReplicaSettings.DEFAULTS.checkpointing();
+        setup.sessionTimeoutMillis = 60_000;
+        setup.logMode = Setup.LogMode.SYNCED;
+        setup.realSignatures = false;
+        setup.stateBytes = Math.min(setup.stateBytes, 2000);
+        setup.segmentBytes = 256 * 1024;
+        // A leader can slip between the followers' ticks only if its messages are much quicker than those.
+        setup.sites = attacks.contains(Attack.STALLED_TIMERS) ? Sites.ONE : APART;
+        if (attacks.stream().anyMatch(Attack::needsLiar) && (setup.model == FaultModel.CRASH || setup.ids.size() < 4)) {
+            setup.members(FaultModel.BYZANTINE, 0, 1, 2, 3);
+        }
+        return setup;
+    }
+
+    void run() {
+        simulation.startAll();
+        startLoads();
+        runChecking(WARM_UP_MILLIS);
+        List<ThroughputChecker.Rate> unattacked = measure(BASELINE_MILLIS);
+        stage.leaders.watch();
+        boolean oneIdentity = stage.world.random().nextBoolean();
+        attacks.forEach(attack -> attackers.begin(attack, "attacker" + (oneIdentity ? 0 : attack.ordinal())));
+        runChecking(GRACE_MILLIS);
+        List<ThroughputChecker.Rate> attacked = measure(MEASURED_MILLIS);
+        List<Integer> clients = List.copyOf(loads.keySet());
+        for (int i = 0; i < clients.size(); i++) {
+            ThroughputChecker.shortfall(Party.name(clients.get(i)), unattacked.get(i), attacked.get(i))
+                    .ifPresent(this::fail);
+        }
+        attackers.stop();
+        loads.values().forEach(Load::stop);
+        simulation.finish();
+    }
+
+    private void startLoads() {
+        for (int i = 0; i < SimulatedClient.IDENTITIES; i++) {
+            SimulatedClient client = simulation.newClient();
+            loads.put(
+                    client.address(), client.keepCalling(Job.COMMAND, stage.setup.sites.equals(APART) ? 0 : THINK_MILLIS));
+        }
+        loads.values().forEach(load -> load.awaitMore(1));
+        stage.wires.drop(sent -> {
+            if (sent.message() instanceof ClientMessage.Submit submit
+                    && !submit.repeat()
+                    && submit.bundle() instanceof Requests
+                    && loads.containsKey(sent.from())) {
+                stage.censorship.onSent(sent.from(), submit.bundle().digest(), simulation.nowMillis());
+            }
+            return false;
+        });
+    }
+
+    /** Each client's successes in this time, and its failures since it began. */
+    private List<ThroughputChecker.Rate> measure(int millis) {
+        Map<Load, Integer> before = new HashMap<>();
+        loads.values().forEach(load -> before.put(load, load.successes()));
+        runChecking(millis);
+        List<ThroughputChecker.Rate> rates = loads.values().stream()
+                .map(load -> new ThroughputChecker.Rate(
+                        load.successes() - requireNonNull(before.get(load)), load.failures(), millis))
+                .toList();
+        stage.world.trace().note("clients", rates.toString());
+        return rates;
+    }
+
+    private void runChecking(int millis) {
+        for (int passed = 0; passed < millis; passed += CHECK_MILLIS) {
+            simulation.run(CHECK_MILLIS);
+            stage.censorship
+                    .overdue(simulation.nowMillis(), CENSORED_TIMEOUTS * stage.setup.timeoutMillis)
+                    .or(() -> stage.leaders.unrest(attackers.faultyReplicas()))
+                    .ifPresent(this::fail);
+        }
+    }
+
+    private void fail(String reason) {
+        simulation.fail(reason + ", with the attacks " + attacks);
+    }
+}

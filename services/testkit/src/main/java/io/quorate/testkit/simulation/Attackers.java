@@ -1,0 +1,217 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.chain.Operation;
+import io.quorate.chain.Requests;
+import io.quorate.message.ClientMessage;
+import io.quorate.testkit.simulation.lies.Censor;
+import io.quorate.testkit.simulation.lies.Liar;
+import io.quorate.testkit.simulation.lies.Liars;
+import io.quorate.testkit.simulation.lies.Lie;
+import io.quorate.testkit.simulation.lies.Means;
+import io.quorate.testkit.simulation.lies.TimerStaller;
+import io.quorate.testkit.simulation.world.World;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** The lying replica and the faulty identities of a run's attacks. The seed varies each attack's sizes and rates. */
+final class Attackers {
+    /** With the weight that bytes have in these runs, it costs as much as two mebibytes. */
+    private static final int LARGE_BYTES = 256 * 1024;
+
+    private final Simulation simulation;
+    private final Stage stage;
+    private final World world;
+    private final List<FaultySession> sessions = new ArrayList<>();
+    private final Set<Integer> crashed = new TreeSet<>();
+    private boolean stopped;
+
+    Attackers(Simulation simulation) {
+        this.simulation = simulation;
+        stage = simulation.stage;
+        world = stage.world;
+    }
+
+    /** The replicas that lie or have been made to crash. */
+    Set<Integer> faultyReplicas() {
+        Set<Integer> faulty = new TreeSet<>(stage.traitors);
+        faulty.addAll(crashed);
+        return faulty;
+    }
+
+    /** Begins an attack, whose clients have this identity. It goes on until {@link #stop}. */
+    void begin(Attack attack, String identity) {
+        world.trace().note("attackers", "begin " + attack + " as " + identity);
+        stage.attacks.merge(attack, 1L, Long::sum);
+        switch (attack) {
+            case CENSORING_LEADER -> censor(means -> Liars.of(Lie.FALSE_POSITION, means, world.pick(List.of(0.0, 1.0))));
+            case STALLED_TIMERS -> {
+                censor(TimerStaller::new);
+                keepSubmitting(open(identity, 8), 20, this::leader, () -> List.of(Job.COMMAND));
+            }
+            case BATCH_FETCHES -> question(Lie.BATCH_FETCHES, identity);
+            case REPEATED_POSITIONS -> question(Lie.REPEATED_POSITIONS, identity);
+            case FUTURE_VOTES -> voteInFutureViews();
+            case LEADER_ONLY_BUNDLES -> sendToFew(identity, this::leader);
+            case SCATTERED_BUNDLES -> sendToFew(identity, () -> Setup.some(all(), world.spread(3), world.random()));
+            case RESULT_FETCHES -> fetchResults(identity);
+            case COSTLY_READS -> readCostly(identity);
+            case CHECKPOINTS -> askForSnapshots(identity, Operation.CHECKPOINT);
+            case AUDITS -> askForSnapshots(identity, Operation.AUDIT);
+            case SLOW_COMMANDS -> {
+                Job slow = Job.COMMAND.taking(world.random().nextInt(10, 50));
+                List<Job> jobs = Collections.nCopies(world.random().nextInt(1, 4), slow);
+                keepSubmitting(open(identity, world.random().nextInt(4, 20)), 10, this::all, () -> jobs);
+            }
+            case LARGE_RESULTS -> overfillResults(identity);
+            case FULL_POOL -> overfillPool(identity);
+        }
+    }
+
+    /** The faulty clients leave. A liar goes on lying. */
+    void stop() {
+        stopped = true;
+        sessions.forEach(FaultySession::kill);
+    }
+
+    private void censor(Function<Means, Liar> disguise) {
+        simulation
+                .leader()
+                .lie(means ->
+                        new Liars(List.of(new Censor(means, SimulatedClient.identity(0)), disguise.apply(means))));
+    }
+
+    private void question(Lie lie, String identity) {
+        anyOtherThan(simulation.leader()).lie(means -> Liars.of(lie, means, 1));
+        keepSubmitting(open(identity, 1), 400, this::all, () -> List.of(Job.COMMAND.sized(LARGE_BYTES, 0)));
+    }
+
+    private void voteInFutureViews() {
+        SimulatedReplica liar = anyOtherThan(simulation.leader());
+        liar.lie(means -> Liars.of(Lie.FUTURE_VOTES, means, 1));
+        world.schedule().afterMillis(500, () -> {
+            simulation.operator().enlist(liar.address(), 100);
+            every(100, () -> {
+                if (crashed.isEmpty() && simulation.haveMembersChanged()) {
+                    // A quorum must need the successor, so as many crash as the cluster tolerates.
+                    while (crashed.size() < stage.quorum().f()) {
+                        SimulatedReplica victim = anyOtherThan(liar);
+                        crashed.add(victim.address());
+                        victim.kill();
+                    }
+                }
+            });
+        });
+    }
+
+    private void sendToFew(String identity, Supplier<List<Integer>> receivers) {
+        Job job = Job.COMMAND.sized(world.random().nextInt(2500, 6000), 0);
+        keepSubmitting(open(identity, 60), world.pick(List.of(50, 100)), receivers, () -> List.of(job));
+    }
+
+    private void fetchResults(String identity) {
+        boolean byRepeating = world.chance(0.3);
+        for (FaultySession session : open(identity, 4)) {
+            every(50, () -> {
+                if (session.isIdle() && session.sent() == 0) {
+                    session.submit(all(), List.of(Job.COMMAND.sized(0, LARGE_BYTES)));
+                } else if (session.isIdle()) {
+                    session.flood(
+                            10,
+                            replica -> byRepeating
+                                    ? new ClientMessage.Submit(session.repetition(), replica, true)
+                                    : session.askAgain());
+                }
+            });
+        }
+    }
+
+    private void readCostly(String identity) {
+        Job job = Job.READ.sized(0, world.spread(16_000)).taking(world.random().nextInt(5, 30));
+        for (FaultySession session : open(identity, 4)) {
+            every(50, () -> session.flood(4, replica -> session.read(replica, job)));
+        }
+    }
+
+    private void askForSnapshots(String identity, Operation operation) {
+        List<FaultySession> holders = open(identity, operation == Operation.AUDIT ? 7 : 4);
+        every(100, () -> holders.stream()
+                .filter(session -> session.isIdle() && session.sent() == 0)
+                .forEach(session -> session.submit(all(), List.of(Job.COMMAND.sized(0, LARGE_BYTES)))));
+        List<FaultySession> askers = new ArrayList<>();
+        boolean severalIdentities = world.random().nextBoolean();
+        for (int i = 0; i < 4; i++) {
+            askers.addAll(open(severalIdentities ? identity + "-" + i : identity, 1));
+        }
+        keepSubmitting(askers, 10, this::all, () -> List.of(Job.of(operation)));
+    }
+
+    private void overfillResults(String identity) {
+        List<FaultySession> many = open(identity, 10);
+        every(1500, () -> many.stream().filter(FaultySession::isIdle).forEach(session -> {
+            session.acknowledge();
+            session.submit(all(), List.of(Job.COMMAND.sized(0, LARGE_BYTES)));
+        }));
+    }
+
+    private void overfillPool(String identity) {
+        int bytes = world.pick(List.of(LARGE_BYTES / 4, LARGE_BYTES));
+        for (FaultySession session : open(identity, 10 * LARGE_BYTES / bytes)) {
+            List<Requests> made = new ArrayList<>();
+            every(1000, () -> {
+                if (session.isIdle() && made.isEmpty()) {
+                    made.add(session.unorderable(List.of(Job.COMMAND.sized(bytes, 0))));
+                }
+                made.forEach(bundle -> session.flood(1, replica -> new ClientMessage.Submit(bundle, replica, false)));
+            });
+        }
+    }
+
+    /** At each interval the next session that is idle sends a bundle, so that no one session stands out. */
+    private void keepSubmitting(
+            List<FaultySession> senders, int millis, Supplier<List<Integer>> receivers, Supplier<List<Job>> jobs) {
+        List<FaultySession> turns = new ArrayList<>(senders);
+        every(millis, () -> turns.stream().filter(FaultySession::isIdle).findFirst().ifPresent(session -> {
+            turns.remove(session);
+            turns.add(session);
+            session.acknowledge();
+            session.submit(receivers.get(), jobs.get());
+        }));
+    }
+
+    private List<FaultySession> open(String identity, int count) {
+        List<FaultySession> opened = Stream.generate(() -> new FaultySession(stage, identity))
+                .limit(count)
+                .toList();
+        sessions.addAll(opened);
+        return opened;
+    }
+
+    private void every(int millis, Runnable action) {
+        world.schedule().afterMillis(millis, () -> {
+            if (!stopped) {
+                action.run();
+                every(millis, action);
+            }
+        });
+    }
+
+    private SimulatedReplica anyOtherThan(SimulatedReplica spared) {
+        return world.pick(simulation.replicas().stream()
+                .filter(replica -> !replica.equals(spared))
+                .toList());
+    }
+
+    private List<Integer> leader() {
+        return List.of(stage.leaders.leader());
+    }
+
+    private List<Integer> all() {
+        return stage.views.current().ids();
+    }
+}

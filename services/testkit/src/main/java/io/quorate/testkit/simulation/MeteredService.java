@@ -1,0 +1,103 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.Command;
+import io.quorate.DirectCall;
+import io.quorate.Query;
+import io.quorate.Service;
+import io.quorate.Step;
+import io.quorate.execution.HashingOutput;
+import io.quorate.testkit.simulation.check.QueueChecker;
+import io.quorate.testkit.simulation.world.Cost;
+import io.quorate.testkit.simulation.world.World;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+
+/** Makes the bytes that pass through a service take their time on the execution lane. */
+record MeteredService(Service service, World world) implements Service {
+    @Override
+    public byte[] execute(Command command) {
+        return charged(command.payload(), service.execute(command));
+    }
+
+    @Override
+    public byte[] query(Query query) {
+        return charged(query.payload(), service.query(query));
+    }
+
+    private byte[] charged(byte[] request, byte[] result) {
+        world.spend(Cost.EXECUTE, (long) request.length + result.length);
+        return result;
+    }
+
+    @Override
+    public void snapshot(OutputStream out) throws IOException {
+        service.snapshot(out);
+        world.spend(Cost.SNAPSHOT, digestedBytes(out));
+    }
+
+    /**
+     * The size of the whole state, with the results and sessions that the library wrote before the service's part. An
+     * audit writes to no disk, so only the stream that hashes it, behind the one that the service is given, can tell.
+     */
+    private static long digestedBytes(OutputStream out) {
+        return QueueChecker.heldBy(out).stream()
+                .mapToLong(field -> field instanceof HashingOutput hashing ? hashing.bytes() : 0)
+                .sum();
+    }
+
+    @Override
+    public void restore(InputStream in) throws IOException {
+        service.restore(in);
+    }
+
+    @Override
+    public boolean executesEarly() {
+        return service.executesEarly();
+    }
+
+    @Override
+    public int version() {
+        return service.version();
+    }
+
+    @Override
+    public long memoryUsed() {
+        return service.memoryUsed();
+    }
+
+    @Override
+    public void onTimer(long timer, Step step) {
+        service.onTimer(timer, step);
+    }
+
+    @Override
+    public void onAbandoned(long ticket, Step step) {
+        service.onAbandoned(ticket, step);
+    }
+
+    @Override
+    public void onSessionEnd(long session, Step step) {
+        service.onSessionEnd(session, step);
+    }
+
+    @Override
+    public void onDirectCall(DirectCall call) {
+        service.onDirectCall(call);
+    }
+
+    @Override
+    public void onDisconnect(long connection) {
+        service.onDisconnect(connection);
+    }
+
+    @Override
+    public boolean mayBackUp(String caller) {
+        return service.mayBackUp(caller);
+    }
+
+    @Override
+    public void close() {
+        service.close();
+    }
+}

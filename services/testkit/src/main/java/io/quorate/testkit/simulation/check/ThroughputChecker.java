@@ -1,0 +1,38 @@
+package io.quorate.testkit.simulation.check;
+
+import java.util.Locale;
+import java.util.Optional;
+
+/** Under attack, each correct client keeps most of its own rate from before, and loses no call or result. */
+public final class ThroughputChecker {
+    private static final int FLOOR_PERCENT = 70;
+
+    /** How many of one client's calls succeeded and failed in a span of time. */
+    public record Rate(int successes, int failures, long millis) {
+        double perSecond() {
+            return 1000.0 * successes / millis;
+        }
+    }
+
+    private ThroughputChecker() {}
+
+    /** Says what is wrong with this client's rates, if anything. */
+    public static Optional<String> shortfall(String client, Rate unattacked, Rate attacked) {
+        if (unattacked.successes == 0) {
+            return Optional.of(client + " finished no call before the attack");
+        }
+        if (unattacked.failures + attacked.failures > 0) {
+            return Optional.of(client + " lost " + (unattacked.failures + attacked.failures) + " calls or results");
+        }
+        if (100 * attacked.perSecond() < FLOOR_PERCENT * unattacked.perSecond()) {
+            return Optional.of(String.format(
+                    Locale.ROOT,
+                    "%s fell from %.1f to %.1f calls a second under attack, which is below %d%%",
+                    client,
+                    unattacked.perSecond(),
+                    attacked.perSecond(),
+                    FLOOR_PERCENT));
+        }
+        return Optional.empty();
+    }
+}

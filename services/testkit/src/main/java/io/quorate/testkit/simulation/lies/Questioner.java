@@ -1,0 +1,68 @@
+package io.quorate.testkit.simulation.lies;
+
+import io.quorate.chain.BatchHeader;
+import io.quorate.crypto.Digest;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.Standing;
+import io.quorate.testkit.simulation.world.Envelope;
+import java.util.List;
+
+/** Sends the proposer of each large batch a burst of small messages, each of which asks for the whole batch. */
+final class Questioner implements Liar {
+    /** The longest burst. */
+    static final int MOST = 256;
+
+    private static final int LARGE_BYTES = 2048;
+
+    private final Means means;
+    private final Lie lie;
+    private final int questions;
+    private long askedInstance;
+
+    Questioner(Means means, Lie lie, int questions) {
+        this.means = means;
+        this.lie = lie;
+        this.questions = questions;
+    }
+
+    @Override
+    public boolean admit(Envelope incoming) {
+        if (incoming.message() instanceof PeerMessage.Propose proposal
+                && proposal.header().instance() > askedInstance
+                && isLarge(proposal)
+                && means.isReadBy(incoming.from())) {
+            askedInstance = proposal.header().instance();
+            means.count(lie);
+            for (int i = 0; i < questions; i++) {
+                means.send(incoming.from(), question(proposal, i));
+            }
+        }
+        return true;
+    }
+
+    private static boolean isLarge(PeerMessage.Propose proposal) {
+        return proposal.inline().size() < proposal.header().bundles().size()
+                || proposal.inline().stream().anyMatch(bundle -> bundle.size() > LARGE_BYTES);
+    }
+
+    private Message question(PeerMessage.Propose proposal, int index) {
+        BatchHeader header = proposal.header();
+        if (lie == Lie.BATCH_FETCHES) {
+            // Every other question is about nothing, so that none repeats the one before.
+            return new PeerMessage.FetchBatch(
+                    header.instance(), index % 2 == 0 ? header.digest() : Digest.ZERO, List.of());
+        }
+        // A leader whose bundles are fetched by name puts the next ones into its proposals.
+        return index == 0
+                ? new PeerMessage.FetchBatch(header.instance(), header.digest(), header.bundles())
+                : new PeerMessage.Position(
+                        header.clusterId(),
+                        Standing.VOTING,
+                        proposal.view(),
+                        proposal.regency(),
+                        header.instance() - 1,
+                        true,
+                        false);
+    }
+}

@@ -1,0 +1,88 @@
+package io.quorate.testkit.simulation.lies;
+
+import io.quorate.chain.Subject;
+import io.quorate.membership.Quorum;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.TransferMessage;
+import io.quorate.testkit.simulation.world.Envelope;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * As the leader, makes all followers but f believe that they lag, at nearly every look that they take at their timers.
+ *
+ * <p>The first f followers get every message, and so decide an instance and vote in the next. Just enough of the others
+ * get the proposal for that, but not the leader's ACCEPT, and the rest get nothing. With the leader's inflated position,
+ * f+1 peers are then ahead of them. What was held is released before they would fetch it, and they are behind again at once.
+ */
+public final class TimerStaller implements Liar {
+    private static final long INFLATION = 1_000_000;
+
+    private record Held(long instance, Envelope envelope) {}
+
+    private final Means means;
+    private final int periodMillis;
+    private final List<Held> held = new ArrayList<>();
+    private boolean releaseDue;
+
+    public TimerStaller(Means means) {
+        this.means = means;
+        periodMillis = means.random().nextInt(60, 90);
+    }
+
+    @Override
+    public List<Message> rewrite(Envelope outgoing) {
+        Message message = outgoing.message();
+        if (outgoing.to() < 0 || means.leader() != means.self()) {
+            return List.of(message);
+        }
+        if (message instanceof PeerMessage.Position real) {
+            return List.of(new PeerMessage.Position(
+                    real.clusterId(),
+                    real.standing(),
+                    real.view(),
+                    real.regency(),
+                    real.decided() + INFLATION,
+                    real.synced(),
+                    real.wantsBatch()));
+        }
+        Quorum quorum = means.members().quorum();
+        int place = means.peers().indexOf(outgoing.to());
+        if (place < quorum.f()) {
+            return List.of(message);
+        }
+        boolean votes = place < quorum.fewest() - 1;
+        if (message instanceof PeerMessage.Propose proposal && !votes) {
+            return hold(proposal.header().instance(), outgoing);
+        }
+        if (message instanceof PeerMessage.Ballot ballot
+                && (outgoing.is(Subject.Kind.ACCEPT) || (outgoing.is(Subject.Kind.WRITE) && !votes))) {
+            return hold(ballot.subject().instance(), outgoing);
+        }
+        return outgoing.is(PeerMessage.History.class) || outgoing.is(TransferMessage.Decisions.class)
+                ? List.of()
+                : List.of(message);
+    }
+
+    private List<Message> hold(long instance, Envelope outgoing) {
+        held.add(new Held(instance, outgoing));
+        means.count(Lie.STALLED_TIMERS);
+        if (!releaseDue) {
+            releaseDue = true;
+            means.later(periodMillis, this::release);
+        }
+        return List.of();
+    }
+
+    private void release() {
+        releaseDue = false;
+        long decided = means.status().decided();
+        for (Held message : held) {
+            if (message.instance <= decided) {
+                means.send(message.envelope.to(), message.envelope.message());
+            }
+        }
+        held.removeIf(message -> message.instance <= decided);
+    }
+}

@@ -1,0 +1,34 @@
+package io.quorate.testkit.simulation.world;
+
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.crypto.Signer;
+import io.quorate.crypto.Verifier;
+
+/** Makes each signature and each verification take its time on the lane that asks for it. */
+public record MeteredScheme(SignatureScheme scheme, World world) implements SignatureScheme {
+    @Override
+    public Signer signer(byte[] privateKey) {
+        Signer signer = scheme.signer(privateKey);
+        return new Signer() {
+            @Override
+            public byte[] publicPart() {
+                return signer.publicPart();
+            }
+
+            @Override
+            public byte[] sign(byte[] message) {
+                world.spend(Cost.SIGN, 0);
+                return signer.sign(message);
+            }
+        };
+    }
+
+    @Override
+    public Verifier verifier(byte[] publicKey) {
+        Verifier verifier = scheme.verifier(publicKey);
+        return (message, signature) -> {
+            world.spend(Cost.VERIFY, 0);
+            return verifier.verify(message, signature);
+        };
+    }
+}
