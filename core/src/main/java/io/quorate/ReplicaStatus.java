@@ -1,5 +1,8 @@
 package io.quorate;
 
+import java.time.Duration;
+import java.util.List;
+
 /** Where one replica stands. */
 public interface ReplicaStatus {
     /** What a replica is doing. */
@@ -46,6 +49,31 @@ public interface ReplicaStatus {
 
     /** What an operator should know, such as a state transfer's progress; empty if all is well. Not for parsing. */
     String note();
+
+    /** What its service {@linkplain Service#memoryUsed counts} as in use, in bytes; 0 if it is down. */
+    default long memoryUsed() {
+        return 0;
+    }
+
+    /** The service's {@linkplain Step#memoryBudget budget} in bytes; 0 if it is down, or before the first request. */
+    default long memoryBudget() {
+        return 0;
+    }
+
+    /** The heap that it announces, in bytes; 0 if it is down. */
+    default long heap() {
+        return 0;
+    }
+
+    /** How far {@link Step#time} is ahead of {@link Step#date}, as it is after the clocks were set back. */
+    default Duration timeAheadOfDate() {
+        return Duration.ZERO;
+    }
+
+    /** Sentences on memory that is nearly full, a heap that is too small and clocks that jumped. Not for parsing. */
+    default List<String> warnings() {
+        return List.of();
+    }
 
     /**
      * How this replica has contradicted its own vote, if that has been proven; otherwise empty. Whoever reports this has

@@ -28,17 +28,17 @@ public record HeapShares(long heapBytes) {
 
     /** Replicated: how many timers the service may have. Each takes about 160 bytes. */
     public long timers() {
-        return Math.max(FEWEST, heapBytes / 32 / 160);
+        return Math.min(Math.max(FEWEST, heapBytes / 32 / 160), 1_000_000);
     }
 
     /** Replicated: how many commands may be parked. Each takes about 256 bytes. */
     public long parkedCommands() {
-        return Math.max(FEWEST, heapBytes / 60 / 256);
+        return Math.min(Math.max(FEWEST, heapBytes / 60 / 256), 262_144);
     }
 
     /** Replicated: answers to parked commands that clients have not acknowledged. */
     public long lateAnswerBytes() {
-        return heapBytes / 32;
+        return Math.min(heapBytes / 32, 256L * Limits.MIB);
     }
 
     /** Decided batches that wait to be written to the log. */

@@ -15,11 +15,12 @@ import io.quorate.host.Host;
 import io.quorate.host.Probe;
 import io.quorate.ledger.Ledger;
 import io.quorate.message.ClientMessage;
+import io.quorate.message.Condition;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
-import io.quorate.message.TransferMessage;
 import io.quorate.message.TransferMessage.Decisions;
 import io.quorate.message.TransferMessage.Reader;
+import io.quorate.message.TransferMessage;
 import io.quorate.storage.Checkpoint;
 import java.io.Closeable;
 import java.io.IOException;
@@ -61,6 +62,8 @@ public final class Execution implements Closeable {
     private final DirectCalls direct;
     private final Divergence divergence;
     private final DecisionFetcher gaps;
+    private final Warnings warnings;
+    private volatile Condition condition = Condition.UNKNOWN;
 
     private long decided;
     private @Nullable Batch locked;
@@ -111,6 +114,7 @@ public final class Execution implements Closeable {
         responder = new Responder(host, machine, routes);
         direct = new DirectCalls(host, machine);
         divergence = new Divergence(host, clusterId);
+        warnings = new Warnings(host);
         gaps = new DecisionFetcher(host, notary, Reader.EXECUTION);
         decided = host.storage().log().recovered().decided();
     }
@@ -159,6 +163,11 @@ public final class Execution implements Closeable {
     /** What an operator should know; empty if all is well. */
     public String note() {
         return transfer == null ? divergence.deadlock() : trouble + "; " + transfer.progress();
+    }
+
+    /** For any thread. It is as old as the last tick. */
+    public Condition condition() {
+        return condition;
     }
 
     public void onProgress(long nowDecided, @Nullable Batch nowLocked) {
@@ -226,6 +235,9 @@ public final class Execution implements Closeable {
     }
 
     public void onTick() throws IOException {
+        if (usable) {
+            condition = warnings.look(machine);
+        }
         if (usable && early == null) {
             expiryMillis = machine.nextExpiryMillis();
             expiryInstance = executed;

@@ -87,6 +87,12 @@ public final class GuardedService {
         return may[0];
     }
 
+    long memoryUsed() {
+        long[] bytes = {0};
+        tell(asked -> bytes[0] = asked.memoryUsed(), 0, 0);
+        return Math.max(0, bytes[0]);
+    }
+
     private Result resultOf(Throwable thrown, long instance, long position, boolean query) {
         Exception e = survivable(thrown, instance, position, query);
         if (!Results.isMeant(e)) {

@@ -47,6 +47,10 @@ final class Parking {
         }
     }
 
+    int count() {
+        return byTicket.size();
+    }
+
     boolean knows(long session) {
         return sessions.containsKey(session);
     }
@@ -80,7 +84,7 @@ final class Parking {
 
     void requireRoom(Origin origin, @Nullable HeapShares heap) {
         String identity = origin.identity();
-        long most = heap == null ? TOTAL_COMMANDS : Math.min(TOTAL_COMMANDS, heap.parkedCommands());
+        long most = heap == null ? TOTAL_COMMANDS : heap.parkedCommands();
         if (of(origin.number()).size() >= SESSION_COMMANDS
                 || counts.of(identity) >= IDENTITY_COMMANDS
                 || (heap == null ? counts.total() >= most : !counts.hasRoom(identity, 1, most))) {
@@ -104,7 +108,7 @@ final class Parking {
         return answerBytes.of(identity) < IDENTITY_BYTES
                 && (heap == null
                         ? answerBytes.total() < TOTAL_BYTES
-                        : answerBytes.hasRoom(identity, bytes, Math.min(TOTAL_BYTES, heap.lateAnswerBytes())));
+                        : answerBytes.hasRoom(identity, bytes, heap.lateAnswerBytes()));
     }
 
     void answer(Parked command, Result result, long instance) {

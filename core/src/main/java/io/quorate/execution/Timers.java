@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The service's timers, each charged to the identity whose command set it. They are replicated state. */
 final class Timers {
+    /** The limit in the history that release 1.0.0 wrote. */
     static final int MOST = 1_000_000;
 
     /** The owner of a timer that no client's command set. No identity has this name. */
@@ -49,6 +50,10 @@ final class Timers {
             new TreeSet<>(Comparator.comparingLong(Timer::dueMillis).thenComparingLong(Timer::number));
     private final Holdings counts = new Holdings();
 
+    int count() {
+        return byNumber.size();
+    }
+
     boolean has(long number) {
         return byNumber.containsKey(number);
     }
@@ -58,8 +63,8 @@ final class Timers {
         if (heap == null && byNumber.size() >= MOST) {
             throw new RefusedException("A service may have at most " + MOST + " timers");
         }
-        if (heap != null && !counts.hasRoom(identity, 1, Math.min(MOST, heap.timers()))) {
-            throw new RefusedException("The replicas have room for " + Math.min(MOST, heap.timers())
+        if (heap != null && !counts.hasRoom(identity, 1, heap.timers())) {
+            throw new RefusedException("The replicas have room for " + heap.timers()
                     + " timers, and this caller has " + counts.of(identity) + " already");
         }
     }

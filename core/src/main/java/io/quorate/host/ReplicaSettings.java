@@ -3,6 +3,7 @@ package io.quorate.host;
 import io.quorate.chain.HeapShares;
 import io.quorate.chain.Limits;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * The settings that a replica's logic reads. No result depends on any of them.
@@ -14,7 +15,7 @@ import java.util.Set;
  * @param memoryOnly whether {@code log.mode} is {@code memory}
  * @param tentative {@code replies.tentative}
  * @param skipped the positions that an administrator's signed orders say to skip, the same on every replica
- * @param heap the division of this replica's own heap
+ * @param ownHeap this replica's own heap, which shrinks if another replica starts in its JVM
  */
 public record ReplicaSettings(
         boolean signed,
@@ -26,7 +27,7 @@ public record ReplicaSettings(
         Transferring transferring,
         boolean tentative,
         Set<Long> skipped,
-        HeapShares heap) {
+        Supplier<HeapShares> ownHeap) {
     public static final ReplicaSettings DEFAULTS = new ReplicaSettings(
             true,
             16 * Limits.MIB,
@@ -39,7 +40,45 @@ public record ReplicaSettings(
             Set.of(),
             new HeapShares(4096L * Limits.MIB));
 
+    /** Settings with a heap that never changes. */
+    public ReplicaSettings(
+            boolean signed,
+            int maxRequestBytes,
+            long timeoutMillis,
+            long clockToleranceMillis,
+            boolean memoryOnly,
+            Checkpointing checkpointing,
+            Transferring transferring,
+            boolean tentative,
+            Set<Long> skipped,
+            HeapShares heap) {
+        this(
+                signed,
+                maxRequestBytes,
+                timeoutMillis,
+                clockToleranceMillis,
+                memoryOnly,
+                checkpointing,
+                transferring,
+                tentative,
+                skipped,
+                () -> heap);
+    }
+
+    /** The division of this replica's own heap. */
+    public HeapShares heap() {
+        return ownHeap.get();
+    }
+
     public ReplicaSettings skipping(Set<Long> positions) {
+        return with(Set.copyOf(positions), ownHeap);
+    }
+
+    public ReplicaSettings withHeap(Supplier<HeapShares> heap) {
+        return with(skipped, heap);
+    }
+
+    private ReplicaSettings with(Set<Long> positions, Supplier<HeapShares> heap) {
         return new ReplicaSettings(
                 signed,
                 maxRequestBytes,
@@ -49,7 +88,7 @@ public record ReplicaSettings(
                 checkpointing,
                 transferring,
                 tentative,
-                Set.copyOf(positions),
+                positions,
                 heap);
     }
 

@@ -205,8 +205,26 @@ public sealed interface ReplyMessage extends Message {
             String note,
             List<Equivocation> evidence,
             boolean tentative,
-            List<RoundTrip> roundTrips)
+            List<RoundTrip> roundTrips,
+            Condition condition)
             implements ReplyMessage {
+        /** The report of a replica that holds no state yet. */
+        public StatusReport(
+                long id,
+                Standing standing,
+                long view,
+                long regency,
+                long decided,
+                long executed,
+                long checkpoint,
+                int serviceVersion,
+                String note,
+                List<Equivocation> evidence,
+                boolean tentative,
+                List<RoundTrip> roundTrips) {
+            this(id, standing, view, regency, decided, executed, checkpoint, serviceVersion, note, evidence, tentative, roundTrips, Condition.UNKNOWN);
+        }
+
         static StatusReport decode(Source source) throws MalformedException {
             return new StatusReport(
                     source.getNatural(),
@@ -220,7 +238,8 @@ public sealed interface ReplyMessage extends Message {
                     source.getString(4096),
                     source.getList(View.MAX_MEMBERS, Equivocation::decode),
                     source.getBoolean(),
-                    source.getList(View.MAX_MEMBERS, RoundTrip::decode));
+                    source.getList(View.MAX_MEMBERS, RoundTrip::decode),
+                    Condition.decode(source));
         }
 
         @Override
@@ -232,7 +251,8 @@ public sealed interface ReplyMessage extends Message {
                     .putString(note)
                     .putList(evidence)
                     .putBoolean(tentative)
-                    .putList(roundTrips);
+                    .putList(roundTrips)
+                    .put(condition);
         }
     }
 

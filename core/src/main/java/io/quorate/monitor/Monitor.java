@@ -10,6 +10,7 @@ import io.quorate.host.Event;
 import io.quorate.host.Probe;
 import io.quorate.identity.Identity;
 import io.quorate.membership.View;
+import io.quorate.message.Condition;
 import io.quorate.node.ReplicaNode;
 import io.quorate.ordering.Outlook;
 import io.quorate.settings.Text;
@@ -93,10 +94,24 @@ public final class Monitor implements AutoCloseable {
                 "Connections of clients",
                 () -> picture.vitals().outlook().clients());
         gauge("sessions", "Open sessions", () -> picture.vitals().outlook().sessions());
+        gauge("memory.used.bytes", "What the service counts as in use", () -> condition().usedBytes());
+        gauge("memory.budget.bytes", "What the service's state may take", () -> condition().budgetBytes());
+        gauge("memory.heap.bytes", "The heap that it announces", () -> condition().heapBytes());
+        gauge("memory.agreed.heap.bytes", "The heap that the budget follows", () -> condition().agreedHeapBytes());
+        gauge("clock.lead.seconds", "How far agreed time is ahead of the date", () -> condition().leadMillis() / 1e3);
+        gauge(
+                "clock.skipped.seconds",
+                "Agreed time that passed in shutdowns and forward jumps",
+                () -> condition().skippedMillis() / 1e3);
+        gauge("warnings", "Warnings in its status", () -> condition().warnings().size());
         queue("pending", () -> picture.vitals().outlook().pendingBytes());
         queue("log", () -> picture.vitals().logQueueBytes());
         queue("execution", () -> picture.vitals().executionQueueBytes());
         queue("archive", () -> picture.vitals().archiveQueueBytes());
+    }
+
+    private Condition condition() {
+        return picture.status().condition();
     }
 
     private void gauge(String name, String meaning, DoubleSupplier value) {

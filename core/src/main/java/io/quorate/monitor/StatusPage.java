@@ -1,6 +1,7 @@
 package io.quorate.monitor;
 
 import io.quorate.membership.Member;
+import io.quorate.message.Condition;
 import io.quorate.message.Standing;
 import io.quorate.ordering.Outlook.Sighting;
 import io.quorate.settings.Address;
@@ -43,12 +44,16 @@ final class StatusPage {
         String note = objection.contains(picture.status().note())
                 ? ""
                 : picture.status().note();
+        Condition condition = picture.status().condition();
         return HEAD
                 + "<title>" + title + "</title>\n<h1>" + title + "</h1>\n"
                 + (objection.isEmpty()
                         ? "<p id=health class=good>Ready</p>\n"
                         : "<p id=health class=bad>Not ready: " + escaped(objection) + "</p>\n")
                 + (note.isEmpty() ? "" : "<p class=bad>" + escaped(note) + "</p>\n")
+                + condition.warnings().stream()
+                        .map(warning -> "<p class=bad>" + escaped(warning) + "</p>\n")
+                        .collect(Collectors.joining())
                 + "<dl>" + fact("Cluster", cluster)
                 + fact("View", picture.view().number())
                 + fact("f", picture.view().f())
@@ -56,6 +61,9 @@ final class StatusPage {
                 + fact("Regency", picture.status().regency())
                 + fact("Lag", number(picture.lag()))
                 + fact("Clients", number(picture.vitals().outlook().clients()))
+                + (condition.budgetBytes() == 0
+                        ? ""
+                        : fact("Memory", number(condition.usedBytes() >> 20) + " of " + number(condition.budgetBytes() >> 20) + " MiB"))
                 + "</dl>\n<h2>Members, as this replica hears them</h2>\n<table>\n"
                 + "<tr><th>Replica<th>Address<th>State<th>Decided<th>Behind\n"
                 + picture.view().everyone().stream()

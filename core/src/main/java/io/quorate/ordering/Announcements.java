@@ -52,7 +52,9 @@ final class Announcements {
     }
 
     void onForwarded(int peer, Announcement announcement, Ledger ledger) {
-        if (held.containsKey(announcement.replica()) || !ledger.admits(announcement)) {
+        Held before = held.get(announcement.replica());
+        boolean corrects = before != null && peer == announcement.replica() && isOutdated(before, announcement.heapBytes(), ledger);
+        if ((before != null && !corrects) || !ledger.admits(announcement)) {
             return;
         }
         if (isSigned(announcement, ledger)) {
@@ -60,6 +62,11 @@ final class Announcements {
         } else {
             host.reject(peer);
         }
+    }
+
+    /** Until the first request, which may be long in coming, a replica may correct what it has announced. */
+    private static boolean isOutdated(Held before, long heapBytes, Ledger ledger) {
+        return ledger.instance() == 0 && before.announcement.heapBytes() != heapBytes;
     }
 
     boolean isSigned(Announcement announcement, Ledger ledger) {
@@ -79,14 +86,16 @@ final class Announcements {
 
     /** Sends its own announcement to all, and the others to the leader, from whom a faulty replica may keep its own. */
     void onTick(Ledger ledger, int leader) {
-        if (!held.containsKey(host.self()) && dueMillis(ledger) <= ledger.agreedMillis()) {
+        long heapBytes = host.settings().heap().heapBytes();
+        Held before = held.get(host.self());
+        if ((before == null || isOutdated(before, heapBytes, ledger)) && dueMillis(ledger) <= ledger.agreedMillis()) {
             Heaps.Announced last = ledger.heaps().of(host.self());
             Announcement own = Announcement.of(
                     notary.clusterId(),
                     host.keys().voteKey(),
                     host.self(),
                     last == null ? 0 : last.instance(),
-                    host.settings().heap().heapBytes());
+                    heapBytes);
             held.put(host.self(), new Held(own, clock.getAsLong()));
             sendMillis = Long.MIN_VALUE;
         }

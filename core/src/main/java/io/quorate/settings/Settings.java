@@ -143,7 +143,13 @@ public final class Settings {
                 new ReplicaSettings.Transferring(get(Table.TRANSFER_RATE), get(Table.SEVERAL_SENDERS)),
                 get(Table.REPLIES_TENTATIVE),
                 Set.of(),
-                new HeapShares(Runtime.getRuntime().maxMemory()));
+                heap());
+    }
+
+    /** The heap of a replica that has its JVM to itself. */
+    HeapShares heap() {
+        return new HeapShares(
+                Math.min(get(Table.MEMORY_HEAP), Runtime.getRuntime().maxMemory()));
     }
 
     private static String word(Setting.Scope scope) {

@@ -65,6 +65,16 @@ public final class Table {
             new Setting<>("leader.timeout", REPLICA, Units.MILLIS.between("100ms", "10m"), DEFAULTS.timeoutMillis());
     static final Setting<Long> CLOCK_TOLERANCE = new Setting<>(
             "clock.tolerance", REPLICA, Units.MILLIS.between("500ms", "10m"), DEFAULTS.clockToleranceMillis());
+    /** The value of {@code memory.heap} that stands for the JVM's own limit. */
+    static final long AUTO_HEAP = Long.MAX_VALUE;
+
+    static final Setting<Long> MEMORY_HEAP = new Setting<>(
+            "memory.heap",
+            REPLICA,
+            text -> text.equalsIgnoreCase("auto")
+                    ? AUTO_HEAP
+                    : Units.BYTES.between("16MiB", "1TiB").apply(text),
+            AUTO_HEAP);
     public static final Setting<Address> LISTEN = new Setting<>("listen", REPLICA, Address::parse, new Address("", 0));
     public static final Setting<Optional<Address>> HTTP_LISTEN = new Setting<>(
             "http.listen",
@@ -114,6 +124,7 @@ public final class Table {
             REQUEST_MAX_BYTES,
             LEADER_TIMEOUT,
             CLOCK_TOLERANCE,
+            MEMORY_HEAP,
             SESSION_TIMEOUT);
 
     private Table() {}

@@ -40,7 +40,10 @@ class SettingsTest {
 
     @Test
     void nothingGivenMeansTheDefaults() {
-        assertThat(SettingsFile.read(directory, REPLICA).forReplica()).isEqualTo(ReplicaSettings.DEFAULTS);
+        ReplicaSettings settings = SettingsFile.read(directory, REPLICA).forReplica();
+
+        assertThat(settings.withHeap(ReplicaSettings.DEFAULTS.ownHeap())).isEqualTo(ReplicaSettings.DEFAULTS);
+        assertThat(settings.heap().heapBytes()).isEqualTo(Runtime.getRuntime().maxMemory());
     }
 
     @ParameterizedTest

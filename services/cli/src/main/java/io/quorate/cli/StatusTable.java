@@ -3,11 +3,16 @@ package io.quorate.cli;
 import io.quorate.ClusterStatus;
 import io.quorate.ReplicaStatus;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** A cluster's status, in both of the command's forms. */
 record StatusTable(Json json, String text) {
+    private static final double MEBIBYTE = 1 << 20;
+
     static StatusTable of(ClusterStatus status) {
         List<Json> rows = new ArrayList<>();
         StringBuilder table = new StringBuilder("view " + status.view() + ", f " + status.f() + ", regency "
@@ -27,6 +32,11 @@ record StatusTable(Json json, String text) {
                     .with("executed", replica.executed())
                     .with("checkpoint", replica.checkpoint())
                     .with("roundTripMillis", RoundTripTable.row(status, replica.id()))
+                    .with("memoryUsedBytes", replica.memoryUsed())
+                    .with("memoryBudgetBytes", replica.memoryBudget())
+                    .with("heapBytes", replica.heap())
+                    .with("timeAheadOfDateMillis", replica.timeAheadOfDate().toMillis())
+                    .with("warnings", replica.warnings())
                     .with("note", replica.note())
                     .with("evidence", replica.evidence()));
             boolean down = replica.state() == ReplicaStatus.State.DOWN;
@@ -39,7 +49,7 @@ record StatusTable(Json json, String text) {
                     HostAndPort.of(replica),
                     (replica.hasVote() ? "" : "(no vote yet) ") + Text.oneLine(replica.note())));
         }
-        table.append(RoundTripTable.text(status));
+        table.append(memory(status)).append(RoundTripTable.text(status)).append(warnings(status));
         for (ReplicaStatus replica : status.replicas()) {
             if (!replica.evidence().isEmpty()) {
                 table.append("\nReplica " + replica.id() + " is faulty, or runs twice: " + replica.evidence() + ".");
@@ -65,6 +75,37 @@ record StatusTable(Json json, String text) {
                         .with("heavy", status.heavy())
                         .with("replicas", rows),
                 table.toString());
+    }
+
+    /** The figures of the replica in the middle, so that neither a faulty nor a lagging one decides them. */
+    private static String memory(ClusterStatus status) {
+        List<ReplicaStatus> known = status.replicas().stream()
+                .filter(replica -> replica.memoryBudget() > 0)
+                .sorted(Comparator.comparingLong(ReplicaStatus::memoryUsed).thenComparingLong(ReplicaStatus::memoryBudget))
+                .toList();
+        if (known.isEmpty()) {
+            return "";
+        }
+        ReplicaStatus middle = known.get(known.size() / 2);
+        return String.format(
+                Locale.ROOT,
+                "%nmemory: the service uses %.1f MiB of its budget of %.1f MiB",
+                middle.memoryUsed() / MEBIBYTE,
+                middle.memoryBudget() / MEBIBYTE);
+    }
+
+    /** Each warning once, with the replicas that give it. */
+    private static String warnings(ClusterStatus status) {
+        Map<String, List<String>> givers = new LinkedHashMap<>();
+        for (ReplicaStatus replica : status.replicas()) {
+            for (String warning : replica.warnings()) {
+                givers.computeIfAbsent(warning, first -> new ArrayList<>()).add(Integer.toString(replica.id()));
+            }
+        }
+        StringBuilder text = new StringBuilder();
+        givers.forEach((warning, ids) -> text.append("\nWarning from replica" + (ids.size() == 1 ? " " : "s ")
+                + String.join(", ", ids) + ": " + Text.oneLine(warning)));
+        return text.toString();
     }
 
     private static String row(Object... cells) {
