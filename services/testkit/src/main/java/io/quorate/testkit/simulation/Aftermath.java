@@ -1,6 +1,7 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.SessionExpiredException;
+import io.quorate.chain.Decision;
 import io.quorate.chain.Limits;
 import io.quorate.host.Event;
 import io.quorate.testkit.simulation.check.Health;
@@ -91,6 +92,8 @@ final class Aftermath {
         simulation.await(
                 "every call has finished", () -> simulation.users().stream().allMatch(SimulatedClient::isIdle));
         probe(simulation.newClient());
+        Decision fresh = stage.decisions.after(stage.decisions.highest() - 1).get(0);
+        Health.date(fresh.batch().header(), stage.wallMillis()).ifPresent(simulation::fail);
         simulation.users().forEach(this::probe);
         converge();
         simulation.run(SETTLE_MILLIS);
@@ -145,6 +148,20 @@ final class Aftermath {
                 round++) {
             forwarded = simulation.times(Event.FORWARDED);
             simulation.run(2 * stage.setup.timeoutMillis);
+        }
+    }
+
+    /** A replica that has restarted with another heap may have to wait some seconds before it says so. */
+    private void awaitAnnouncements() {
+        long deadline = simulation.nowMillis() + SimulatedClient.PATIENCE_MILLIS;
+        for (SimulatedReplica machine : simulation.correct()) {
+            long heapBytes = (long) machine.heapMebibytes() * Limits.MIB;
+            while (stage.announcedHeaps.getOrDefault(machine.address(), 0L) != heapBytes) {
+                if (simulation.nowMillis() > deadline) {
+                    simulation.fail("The heap of replica " + machine.address() + " never reaches the log");
+                }
+                simulation.run(POLL_MILLIS);
+            }
         }
     }
 
@@ -234,6 +251,7 @@ final class Aftermath {
 
     private void watchIdle() {
         awaitLeftovers();
+        awaitAnnouncements();
         stage.world.trace().note("cluster", "should now be quiet");
         long decided;
         long regencies = simulation.times(Event.NEW_REGENCY);

@@ -29,7 +29,9 @@ public enum Attack {
     /** Many sessions get large results in one batch, more than the replicas keep. */
     LARGE_RESULTS,
     /** Many sessions send large bundles that can never be ordered, more than the replicas keep. */
-    FULL_POOL;
+    FULL_POOL,
+    /** Connections of two identities begin frames of all sizes, and never end them. */
+    PARTIAL_FRAMES;
 
     /** Whether it takes a lying replica. The others take only a client's certificate. */
     boolean needsLiar() {

@@ -103,8 +103,9 @@ final class AttackRun {
     private void startLoads() {
         for (int i = 0; i < SimulatedClient.IDENTITIES; i++) {
             SimulatedClient client = simulation.newClient();
-            loads.put(
-                    client.address(), client.keepCalling(Job.COMMAND, stage.setup.sites.equals(APART) ? 0 : THINK_MILLIS));
+            // Only a frame that arrives in parts needs room in the pool for those.
+            Job job = Job.COMMAND.sized(i == 0 && attacks.contains(Attack.PARTIAL_FRAMES) ? 17_000 : 0, 0);
+            loads.put(client.address(), client.keepCalling(job, stage.setup.sites.equals(APART) ? 0 : THINK_MILLIS));
         }
         loads.values().forEach(load -> load.awaitMore(1));
         stage.wires.drop(sent -> {

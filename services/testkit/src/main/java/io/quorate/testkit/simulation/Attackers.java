@@ -1,5 +1,6 @@
 package io.quorate.testkit.simulation;
 
+import io.quorate.chain.Limits;
 import io.quorate.chain.Operation;
 import io.quorate.chain.Requests;
 import io.quorate.message.ClientMessage;
@@ -70,6 +71,7 @@ final class Attackers {
             }
             case LARGE_RESULTS -> overfillResults(identity);
             case FULL_POOL -> overfillPool(identity);
+            case PARTIAL_FRAMES -> List.of(identity, identity + "-other").forEach(this::beginFrames);
         }
     }
 
@@ -116,11 +118,15 @@ final class Attackers {
 
     private void fetchResults(String identity) {
         boolean byRepeating = world.chance(0.3);
+        boolean readsNoAnswers = world.chance(0.3);
         for (FaultySession session : open(identity, 4)) {
             every(50, () -> {
                 if (session.isIdle() && session.sent() == 0) {
                     session.submit(all(), List.of(Job.COMMAND.sized(0, LARGE_BYTES)));
                 } else if (session.isIdle()) {
+                    if (readsNoAnswers) {
+                        session.stopReading();
+                    }
                     session.flood(
                             10,
                             replica -> byRepeating
@@ -153,22 +159,33 @@ final class Attackers {
 
     private void overfillResults(String identity) {
         List<FaultySession> many = open(identity, 10);
+        boolean acknowledges = world.random().nextBoolean();
         every(1500, () -> many.stream().filter(FaultySession::isIdle).forEach(session -> {
-            session.acknowledge();
+            if (acknowledges) {
+                session.acknowledge();
+            }
             session.submit(all(), List.of(Job.COMMAND.sized(0, LARGE_BYTES)));
         }));
     }
 
     private void overfillPool(String identity) {
         int bytes = world.pick(List.of(LARGE_BYTES / 4, LARGE_BYTES));
-        for (FaultySession session : open(identity, 10 * LARGE_BYTES / bytes)) {
+        for (FaultySession session : open(identity, 56)) {
             List<Requests> made = new ArrayList<>();
-            every(1000, () -> {
+            every(world.random().nextInt(1000, 4000), () -> {
                 if (session.isIdle() && made.isEmpty()) {
                     made.add(session.unorderable(List.of(Job.COMMAND.sized(bytes, 0))));
                 }
                 made.forEach(bundle -> session.flood(1, replica -> new ClientMessage.Submit(bundle, replica, false)));
             });
+        }
+    }
+
+    /** Each frame is half as long as the one before, so that together they leave no gap for a correct client's. */
+    private void beginFrames(String identity) {
+        for (int bytes = Limits.frameBytes(Setup.MAX_REQUEST_BYTES); bytes > 4096; bytes /= 2) {
+            int length = bytes;
+            open(identity, 1).forEach(session -> every(200, () -> session.beginFrames(length)));
         }
     }
 

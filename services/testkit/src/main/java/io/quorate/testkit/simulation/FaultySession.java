@@ -39,6 +39,7 @@ final class FaultySession implements Party {
 
     private List<Integer> receivers = List.of();
     private boolean running = true;
+    private boolean reading = true;
 
     FaultySession(Stage stage, String identity) {
         this.stage = stage;
@@ -98,6 +99,24 @@ final class FaultySession implements Party {
     /** The last bundle's number with no requests, which replicas answer with that bundle's results. */
     Requests repetition() {
         return bundle(next - 1, List.of());
+    }
+
+    /** On each connection that is not in the middle of one, begins a frame of this length. */
+    void beginFrames(int bytes) {
+        for (SimulatedReplica replica : stage.machines.values()) {
+            if (replica.isRunning()) {
+                replica.running().transport.onPartialFrame(address, bytes);
+            }
+        }
+    }
+
+    void stopReading() {
+        reading = false;
+    }
+
+    @Override
+    public boolean isReading() {
+        return reading;
     }
 
     void kill() {

@@ -34,11 +34,6 @@ final class Mouthpiece {
         return connections.keySet();
     }
 
-    /** The number of the connection with this party, or 0 if there is none. */
-    long connection(int peer) {
-        return connections.getOrDefault(peer, 0L);
-    }
-
     void handTo(Liar liar, Dossier dossier) {
         Lying begun = new Lying(liar, dossier);
         lying = begun;

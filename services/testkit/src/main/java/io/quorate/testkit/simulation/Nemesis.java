@@ -39,10 +39,16 @@ final class Nemesis {
         FLIPPED_BIT,
         LOST_DISK,
         WRONG_STATE,
-        FORGER
+        FORGER,
+        CLOCK_JUMP
     }
 
     private static final int LONGEST_MILLIS = 6000;
+    private static final long HOUR_MILLIS = 3_600_000;
+    /** Any two are far apart, since after a small step back agreed time may stand still for as long. */
+    private static final List<Long> CLOCK_SHIFTS_MILLIS =
+            List.of(HOUR_MILLIS, -HOUR_MILLIS, 365 * 24 * HOUR_MILLIS, -365 * 24 * HOUR_MILLIS);
+
 
     private final Simulation simulation;
     private final World world;
@@ -176,9 +182,16 @@ final class Nemesis {
                     restart(victim, millis);
                 });
             case WRONG_STATE -> when(mayLie && victim.isVoting(), victim::plantWrongState);
+            case CLOCK_JUMP -> jumpClocks(millis);
             case FORGER -> when(mayLie && !victim.isTraitor(), () -> forge(victim, millis));
             default -> throw new IllegalArgumentException(fault + " is a fault of the network");
         }
+    }
+
+    /** All clocks jump together. Mostly they are put right again, and otherwise they stay so for good. */
+    private void jumpClocks(int millis) {
+        simulation.stage.shiftClocks(world.pick(CLOCK_SHIFTS_MILLIS));
+        when(world.chance(0.8), () -> later(millis, () -> simulation.stage.shiftClocks(0)));
     }
 
     /** A forger is of no use unless another replica needs state, so one is taken away until it has fallen behind. */

@@ -1,9 +1,7 @@
 package io.quorate.testkit.simulation;
 
-import static java.util.Objects.requireNonNull;
-
+import io.quorate.chain.Limits;
 import io.quorate.chain.ViewChain;
-import io.quorate.crypto.Digest;
 import io.quorate.durability.transfer.CollaborativeTransfer;
 import io.quorate.host.Caller;
 import io.quorate.host.Host;
@@ -17,16 +15,12 @@ import io.quorate.message.ReplyMessage;
 import io.quorate.node.Lanes;
 import io.quorate.node.ReplicaNode;
 import io.quorate.testkit.simulation.check.QueueChecker;
-import io.quorate.testkit.simulation.world.Cost;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.SimulatedLane;
 import io.quorate.testkit.simulation.world.World;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One life of a replica's process: a production node on simulated lanes, and all that dies with it. */
@@ -37,16 +31,8 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
     private final Stage stage;
     private final SimulatedReplica machine;
     private final List<SimulatedLane> lanes = new ArrayList<>();
-    private final Map<Long, Integer> clients = new HashMap<>();
-    private final Map<Long, Caller> callers = new HashMap<>();
-    /** The clients' connections whose messages are still checked ahead of the ordering lane. */
-    private final Set<Long> prepared = new HashSet<>();
-    /** For each connection, how many of its messages have arrived and are not yet handled. */
-    private final Map<Long, Integer> unhandled = new HashMap<>();
-
     private final SimulatedLane ordering;
-    private final Inbox fromPeers;
-    private final Inbox fromClients;
+    final SimulatedTransport transport;
     final HashService service;
     final WatchedStorage storage;
     private final ReplicaNode node;
@@ -65,7 +51,7 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
         Host host = new Host(
                 machine.keys(),
                 new KnownView(machine.remembered()),
-                machine.settings(),
+                stage.setup.settings(machine.heapMebibytes()).skipping(stage.skipped),
                 stage.newClock(machine::clockError),
                 world.random().split(),
                 this,
@@ -76,8 +62,8 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
                 newLane(20 << world.random().nextInt(8)),
                 newLane(100 << world.random().nextInt(8)));
         node = new ReplicaNode(host, new MeteredService(service, world), nodeLanes, new CollaborativeTransfer(), this);
-        fromPeers = new Inbox(world.schedule(), ordering);
-        fromClients = stage.setup.readsClientsApart ? new Inbox(world.schedule(), newLane(20)) : fromPeers;
+        transport = new SimulatedTransport(
+                stage, host, node, ordering, stage.setup.readsClientsApart ? newLane(20) : ordering);
     }
 
     void start() {
@@ -95,72 +81,14 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
     }
 
     void inspectQueues() {
-        QueueChecker.overflow(Party.name(machine.address()), node).ifPresent(stage.world::fail);
+        // Replicated pools follow the agreed heap, which may be larger than this replica's own.
+        long mostBytes = (long) Collections.max(stage.setup.heapMebibytes) * Limits.MIB / 2;
+        QueueChecker.overflow(Party.name(machine.address()), node, mostBytes).ifPresent(stage.world::fail);
     }
 
     /** The lanes of the log, ordering, execution and the archive, and perhaps one that reads from clients. */
     List<SimulatedLane> lanes() {
         return lanes;
-    }
-
-    void onLink(int peer, long connection, boolean up) {
-        unhandled.remove(connection);
-        if (peer >= 0) {
-            fromPeers.onLink(peer, connection, () -> node.onPeerLink(peer, up));
-        } else if (up) {
-            Caller caller = new Caller(connection, stage.identity(peer), Digest.ZERO);
-            callers.put(connection, caller);
-            clients.put(connection, peer);
-            prepared.add(connection);
-            fromClients.onLink(caller.identity(), connection, () -> handOver(() -> node.onClientConnected(caller)));
-        } else {
-            Caller caller = requireNonNull(callers.remove(connection));
-            clients.remove(connection);
-            prepared.remove(connection);
-            fromClients.onLink(caller.identity(), connection, () -> handOver(() -> node.onClientClosed(caller)));
-        }
-    }
-
-    void onMessage(int peer, long connection, Message message) {
-        unhandled.merge(connection, 1, Integer::sum);
-        if (peer >= 0) {
-            fromPeers.add(peer, connection, () -> {
-                stage.world.spend(Cost.RECEIVE, message.encodedBytes());
-                onHandled(connection);
-                node.onPeerMessage(peer, message);
-            });
-        } else {
-            Caller caller = requireNonNull(callers.get(connection));
-            fromClients.add(caller.identity(), connection, () -> read(caller, message));
-        }
-    }
-
-    private void read(Caller caller, Message message) {
-        stage.world.spend(Cost.RECEIVE, message.encodedBytes());
-        if (stage.setup.readsClientsApart && prepared.contains(caller.connection()) && !node.prepare(caller, message)) {
-            prepared.remove(caller.connection());
-        }
-        handOver(() -> {
-            onHandled(caller.connection());
-            node.onClientMessage(caller, message);
-        });
-    }
-
-    /** Passes from the lane that reads clients to the ordering lane, if they are two. */
-    private void handOver(Runnable task) {
-        if (stage.setup.readsClientsApart) {
-            ordering.execute(task);
-        } else {
-            task.run();
-        }
-    }
-
-    private void onHandled(long connection) {
-        unhandled.computeIfPresent(connection, (same, count) -> count - 1);
-    }
-
-    int unhandled(long connection) {
-        return unhandled.getOrDefault(connection, 0);
     }
 
     @Override
@@ -219,23 +147,22 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
 
     @Override
     public void reply(Caller caller, Message message) {
-        Integer client = clients.get(caller.connection());
+        Integer client = transport.addressOf(caller);
         if (!dead && client != null) {
             stage.onSend(machine.address(), message);
+            stage.watchers.forEach(watcher -> watcher.onSend(machine.address(), client, message));
             machine.send(client, message);
         }
     }
 
     @Override
     public void pause(int replica, long millis) {
-        if (!dead) {
-            fromPeers.pause(replica, millis);
-        }
+        transport.pause(replica, millis);
     }
 
     @Override
     public void pause(Caller caller, long millis) {
-        fromClients.pause(caller.identity(), millis);
+        transport.pause(caller, millis);
     }
 
     @Override

@@ -126,7 +126,7 @@ public final class RogueClient implements Party {
             next++;
         } else if (message instanceof ReplyMessage.Expired expired
                 && expired.session().equals(session)
-                && !stage.revoked.contains(IDENTITY)) {
+                && !stage.isBarred(address)) {
             session = null;
             key = newKey();
             next = 0;
@@ -168,12 +168,12 @@ public final class RogueClient implements Party {
         }
     }
 
-    /** Its command may run whatever the signature, since it comes on this client's own link, but not once it is revoked. */
+    /** Its command may run whatever the signature, since it comes on this client's own link, but not once its key is barred. */
     private Requests bundle(SessionId own, long number, Signer signer) {
         stage.rogueSessions.add(own);
         long call = stage.nextCall();
         byte[] payload = stage.payload(Job.COMMAND.sized(world.chance(0.3) ? 3000 : 0, 0), call);
-        if (!stage.revoked.contains(IDENTITY)) {
+        if (!stage.isBarred(address)) {
             stage.calls.onRogueCommand(call, IDENTITY, Job.checksum(payload));
         }
         return Requests.of(

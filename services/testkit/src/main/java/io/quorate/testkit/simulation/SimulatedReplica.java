@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.quorate.durability.files.FileStorage;
 import io.quorate.host.Event;
 import io.quorate.host.Keys;
-import io.quorate.host.ReplicaSettings;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
@@ -39,7 +38,6 @@ public final class SimulatedReplica implements Party {
         CHECKPOINTS
     }
 
-    private static final int UNHANDLED_MESSAGES = 16;
     private static final int KILL_NOTICED_MILLIS = 20;
     private static final int POWER_CUT_NOTICED_MILLIS = 5000;
 
@@ -59,6 +57,7 @@ public final class SimulatedReplica implements Party {
     private boolean retired;
     private @Nullable ReplicaProcess process;
 
+    private int heapMebibytes;
     private long clockErrorMillis;
     private @Nullable Throwable failure;
     private Runnable onStopped = () -> {};
@@ -71,6 +70,7 @@ public final class SimulatedReplica implements Party {
         this.recruit = recruit;
         this.remembered = view;
         mouthpiece = new Mouthpiece(stage, this);
+        heapMebibytes = stage.world.pick(stage.setup.heapMebibytes);
         disk = new SimulatedDisk(stage.world.random().split());
         place = new StorageProvider.Place(stage.keys.genesis().id(), id, Path.of("log"), Path.of("checkpoints"));
         account = new FaultAccount(stage, id, view.member(id) != null);
@@ -86,6 +86,9 @@ public final class SimulatedReplica implements Party {
         }
         note("starts");
         failure = null;
+        if (stage.world.chance(0.1)) {
+            heapMebibytes = stage.world.pick(stage.setup.heapMebibytes);
+        }
         SimulatedLane writer = new SimulatedLane(
                 stage.world, Party.name(id), () -> stage.world.weather().diskMicros());
         stage.world.trace().runAs(Party.name(id), () -> {
@@ -244,15 +247,24 @@ public final class SimulatedReplica implements Party {
 
     @Override
     public void onLink(int peer, long connection, boolean up) {
-        running().onLink(peer, connection, up);
+        if (up) {
+            running().transport.onOpened(peer, connection);
+        } else {
+            running().transport.onClosed(peer);
+        }
         mouthpiece.onLink(peer, connection, up);
     }
 
     @Override
     public void onMessage(int peer, long connection, Message message) {
         if (mouthpiece.admits(peer, message)) {
-            running().onMessage(peer, connection, message);
+            running().transport.onMessage(peer, message);
         }
+    }
+
+    @Override
+    public @Nullable Runnable reserve(int peer, Message message, int frameBytes) {
+        return process == null ? null : process.transport.reserve(peer, message, frameBytes);
     }
 
     /**
@@ -281,15 +293,13 @@ public final class SimulatedReplica implements Party {
         return new SimulatedReplica(stage, recruit, remembered);
     }
 
-    /** Each start may bring another heap. */
-    ReplicaSettings settings() {
-        return stage.setup.settings(stage.world.pick(stage.setup.heapMebibytes));
+    int heapMebibytes() {
+        return heapMebibytes;
     }
 
-    /** Whether it reads what this party sends. A party that floods waits for that, as TCP would make it. */
+    /** Whether it has read nearly all that this party has sent it. */
     boolean keepsUpWith(int sender) {
-        long connection = mouthpiece.connection(sender);
-        return process != null && connection != 0 && process.unhandled(connection) < UNHANDLED_MESSAGES;
+        return process != null && process.transport.keepsUpWith(sender);
     }
 
     Keys keys() {
@@ -384,8 +394,10 @@ public final class SimulatedReplica implements Party {
     /** It is called from inside the node, so the process ends only once that task has. */
     void onFailure(Throwable cause) {
         note("stops: " + cause.getClass().getSimpleName());
-        Health.stop(id, cause, diskFaultInjected)
-                .ifPresent(reason -> stage.world.schedule().fail(reason, cause));
+        if (!(cause.getCause() instanceof StackOverflowError && stage.poisonPlanned)) {
+            Health.stop(id, cause, diskFaultInjected)
+                    .ifPresent(reason -> stage.world.schedule().fail(reason, cause));
+        }
         ReplicaProcess failed = process;
         stage.world.schedule().afterMicros(0, () -> {
             if (Objects.equals(process, failed)) {

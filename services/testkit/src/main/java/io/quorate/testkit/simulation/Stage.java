@@ -1,8 +1,11 @@
 package io.quorate.testkit.simulation;
 
+import io.quorate.chain.Announcement;
+import io.quorate.chain.Bundle;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Operation;
 import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
 import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.host.Clock;
@@ -31,6 +34,7 @@ import io.quorate.testkit.simulation.world.Wires;
 import io.quorate.testkit.simulation.world.World;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,6 +48,13 @@ import java.util.random.RandomGenerator;
 
 /** What the replicas and clients of one simulation share: the world, the network, the keys and the checkers. */
 final class Stage {
+    /** Sees what a replica's own code sends to a client, before any liar or queue does. */
+    interface Watcher {
+        void onSend(int replica, int client, Message message);
+    }
+
+    private record Credential(String identity, Digest key) {}
+
     private static final long EPOCH_MILLIS = 1_800_000_000_000L;
 
     final Setup setup;
@@ -75,7 +86,21 @@ final class Stage {
     final Map<Mischief, Long> mischief = new EnumMap<>(Mischief.class);
     final Map<Shift, Long> changes = new EnumMap<>(Shift.class);
     final Map<Attack, Long> attacks = new EnumMap<>(Attack.class);
-    private final List<String> identities = new ArrayList<>();
+    /** The positions that an administrator's orders say to skip. A replica reads them as it starts. */
+    final Set<Long> skipped = new TreeSet<>();
+    /** The keys whose replacement an administrator has seen acknowledged. */
+    final Set<Digest> replacedKeys = new HashSet<>();
+    /** The last heap that the log holds for each replica, in bytes. */
+    final Map<Integer, Long> announcedHeaps = new HashMap<>();
+
+    final List<Watcher> watchers = new ArrayList<>();
+    private final List<Credential> credentials = new ArrayList<>();
+    /** Whether a command is sent that stops every replica. */
+    boolean poisonPlanned;
+    /** How far all clocks together are from the true time, and the furthest ahead that they have been. */
+    private long clockShiftMillis;
+
+    private long furthestShiftMillis;
     Consumer<SimulatedReplica> onInstalled = machine -> {};
     private long callNumber;
 
@@ -133,6 +158,7 @@ final class Stage {
 
     /** The code behind a liar is honest, so its log is checked like any other. */
     void onAppend(int replica, LogRecord record) {
+        long highest = decisions.highest();
         decisions.onAppend(replica, record);
         views.onAppend(record);
         quorums.onAppend(replica, record);
@@ -140,7 +166,15 @@ final class Stage {
         leaders.onAppend(record);
         censorship.onAppend(record);
         if (record instanceof LogRecord.Decided decided) {
-            long latestClockMillis = EPOCH_MILLIS + world.schedule().millis() + setup.clockSkewMillis;
+            if (decisions.highest() > highest) {
+                for (Bundle bundle : decided.decision().batch().bundles()) {
+                    if (bundle instanceof Announcement said) {
+                        announcedHeaps.put(said.replica(), said.heapBytes());
+                    }
+                }
+            }
+            long latestClockMillis =
+                    EPOCH_MILLIS + furthestShiftMillis + world.schedule().millis() + setup.clockSkewMillis;
             Health.agreedTime(decided.decision().batch().header(), latestClockMillis)
                     .ifPresent(world::fail);
         }
@@ -148,12 +182,34 @@ final class Stage {
 
     /** The address for a new client. */
     int newAddress(String identity) {
-        identities.add(identity);
-        return -identities.size();
+        credentials.add(new Credential(identity, keys.keyOf(identity)));
+        return -credentials.size();
     }
 
     String identity(int client) {
-        return identities.get(-1 - client);
+        return credentials.get(-1 - client).identity();
+    }
+
+    /** The digest of the key that the identity had when this client began. */
+    Digest key(int client) {
+        return credentials.get(-1 - client).key();
+    }
+
+    /** Whether an administrator has seen it acknowledged that this client is to get nothing more executed. */
+    boolean isBarred(int client) {
+        return revoked.contains(identity(client)) || replacedKeys.contains(key(client));
+    }
+
+    /** Sets every clock this far from the true time. */
+    void shiftClocks(long millis) {
+        world.trace().note("cluster", "has all clocks wrong by " + millis + " ms");
+        clockShiftMillis = millis;
+        furthestShiftMillis = Math.max(furthestShiftMillis, millis);
+    }
+
+    /** What a clock without a skew of its own shows. */
+    long wallMillis() {
+        return EPOCH_MILLIS + clockShiftMillis + world.schedule().taskMicros() / 1000;
     }
 
     Quorum quorum() {
@@ -179,9 +235,7 @@ final class Stage {
         return new Clock() {
             @Override
             public long wallMillis() {
-                return EPOCH_MILLIS
-                        + skew
-                        + errorMillis.getAsLong() + world.schedule().taskMicros() / 1000;
+                return Stage.this.wallMillis() + skew + errorMillis.getAsLong();
             }
 
             @Override

@@ -79,6 +79,11 @@ class AttackScenariosTest extends Scenarios {
     }
 
     @Test
+    void framesThatNeverEndKeepNobodyElsesOut() {
+        withstands(Attack.PARTIAL_FRAMES);
+    }
+
+    @Test
     void theSuccessorOfAReplicaThatVotedInFutureViewsCounts() {
         withstands(Attack.FUTURE_VOTES);
     }

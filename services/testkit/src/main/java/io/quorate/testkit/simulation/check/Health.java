@@ -34,6 +34,14 @@ public final class Health {
                 : Optional.empty();
     }
 
+    /** Whatever the clocks did before, a fresh batch has the date that they show, as nearly as a liar may move it. */
+    public static Optional<String> date(BatchHeader fresh, long clockMillis) {
+        long errorMillis = fresh.timestampMillis() - clockMillis;
+        return Math.abs(errorMillis) > 5 * CLOCK_TOLERANCE_MILLIS
+                ? Optional.of("The date of instance " + fresh.instance() + " is " + errorMillis + " ms from the clocks")
+                : Optional.empty();
+    }
+
     /** A replica may stop only for a disk failure that was injected. */
     public static Optional<String> stop(int replica, Throwable cause, boolean diskFaultInjected) {
         for (Throwable link = cause; link != null && diskFaultInjected; link = link.getCause()) {

@@ -60,10 +60,24 @@ public final class QueueChecker {
 
     /** Says which queue is too long, if one is. */
     public static Optional<String> overflow(String owner, Object node) {
+        return overflow(owner, node, Long.MAX_VALUE);
+    }
+
+    /** Also objects if the arrays, bundles and messages in all queues together are more than this. */
+    public static Optional<String> overflow(String owner, Object node, long mostBytes) {
+        long bytes = 0;
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         Deque<Reached> left = new ArrayDeque<>(List.of(new Reached("", node)));
         while (!left.isEmpty()) {
             Reached next = left.removeLast();
+            int ownBytes = bytesOf(next.value);
+            bytes += ownBytes;
+            if (bytes > mostBytes) {
+                return Optional.of(owner + " holds more than " + mostBytes + " bytes, some of them in " + next.name);
+            }
+            if (ownBytes > 0) {
+                continue; // How many entries one message holds is limited by its decoder.
+            }
             Object value = next.value instanceof Map<?, ?> map ? map.values() : next.value;
 
             if (value instanceof Collection<?> queue) {
@@ -73,14 +87,14 @@ public final class QueueChecker {
                             + ", whose limit is " + limit);
                 }
                 for (Object entry : queue) {
-                    if (mayHoldQueues(entry) && seen.add(entry)) {
+                    if (isWorthVisiting(entry) && seen.add(entry)) {
                         left.add(new Reached(next.name, entry));
                     }
                 }
             }
             for (Named field : FIELDS.get(value.getClass())) {
                 Object held = read(field.field, value);
-                if (held != null && mayHoldQueues(held) && seen.add(held)) {
+                if (held != null && isWorthVisiting(held) && seen.add(held)) {
                     left.add(new Reached(field.name, held));
                 }
             }
@@ -95,14 +109,21 @@ public final class QueueChecker {
                 .toList();
     }
 
-    /** What one message holds is limited by its decoder. */
-    private static boolean mayHoldQueues(@Nullable Object value) {
+    private static int bytesOf(Object value) {
+        if (value instanceof byte[] array) {
+            return array.length;
+        }
+        if (value instanceof Bundle bundle) {
+            return bundle.size();
+        }
+        return value instanceof Message message ? 1 + message.encodedBytes() : 0;
+    }
+
+    private static boolean isWorthVisiting(@Nullable Object value) {
         return value != null
                 && !(value instanceof Number
                         || value instanceof Digest
-                        || value instanceof Message
-                        || value instanceof PeerMessage.Mark
-                        || value instanceof Bundle);
+                        || value instanceof PeerMessage.Mark);
     }
 
     private static @Nullable Object read(Field field, Object owner) {

@@ -5,6 +5,7 @@ import io.quorate.chain.Open;
 import io.quorate.client.ClientKeys;
 import io.quorate.codec.Encodable;
 import io.quorate.crypto.Authority;
+import io.quorate.crypto.CertifiedKey;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.crypto.Signer;
@@ -14,7 +15,9 @@ import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
@@ -24,6 +27,7 @@ public final class Keyring implements Authority {
     private final RandomGenerator random;
     private final Signer authority;
     private final List<Recruit> founders = new ArrayList<>();
+    private final Map<String, Signer> clients = new HashMap<>();
     private final Genesis genesis;
 
     /** A replica's keys, and its entry in a view. */
@@ -61,12 +65,27 @@ public final class Keyring implements Authority {
         return new Keys(genesis, recruit.member().id(), recruit.voteKey(), scheme, this);
     }
 
+    /** All processes of an identity have one key, until it is reissued. */
     public ClientKeys client(String identity, View view) {
+        return new ClientKeys(genesis, view, identity, clients.computeIfAbsent(identity, this::certify), scheme);
+    }
+
+    /** The digest by which replicas know the identity's newest key. */
+    public Digest keyOf(String identity) {
+        return CertifiedKey.of(clients.computeIfAbsent(identity, this::certify).publicPart());
+    }
+
+    /** Gives the identity another key. Its processes so far keep the old one. */
+    public void reissue(String identity) {
+        clients.put(identity, certify(identity));
+    }
+
+    private Signer certify(String identity) {
         Signer key = newKey();
         Encodable certificate =
                 sink -> sink.putRaw(key.publicPart()).putRaw(authority.sign(claim(identity, key.publicPart())));
         byte[] issued = certificate.toBytes();
-        Signer certified = new Signer() {
+        return new Signer() {
             @Override
             public byte[] publicPart() {
                 return issued.clone();
@@ -77,7 +96,6 @@ public final class Keyring implements Authority {
                 return key.sign(message);
             }
         };
-        return new ClientKeys(genesis, view, identity, certified, scheme);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.quorate.testkit.simulation.world;
 
 import io.quorate.message.Message;
+import org.jspecify.annotations.Nullable;
 
 /** A replica's machine or a client, as the network sees it. */
 public interface Party {
@@ -12,6 +13,16 @@ public interface Party {
     void onLink(int peer, long connection, boolean up);
 
     void onMessage(int peer, long connection, Message message);
+
+    /** Takes room for a frame that it sends. Returns what gives the room back, or null if the frame is to be dropped. */
+    default @Nullable Runnable reserve(int peer, Message message, int frameBytes) {
+        return () -> {};
+    }
+
+    /** If it has stopped reading, what is sent to it stays in the senders' queues. */
+    default boolean isReading() {
+        return true;
+    }
 
     /** Whether it wants a link with this party, and takes its keys. A link needs both ends to. */
     default boolean accepts(Party other) {

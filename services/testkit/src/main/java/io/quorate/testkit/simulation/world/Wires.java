@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.flow.Traffic;
 import io.quorate.message.Frames;
 import io.quorate.message.Message;
 import io.quorate.message.TransferMessage;
@@ -30,6 +32,7 @@ public final class Wires {
     private static final class End {
         final Party owner;
         final Party peer;
+        @Nullable End opposite;
         long connection;
         int severed;
         /** When the link will have carried all that it has been given. */
@@ -52,6 +55,30 @@ public final class Wires {
         Frame(int length, byte @Nullable [] bytes) {
             this.length = length;
             this.bytes = bytes;
+        }
+    }
+
+    /** One frame on its way, which holds room in its sender's queue until it has arrived or is lost. */
+    private static final class Transit {
+        final End end;
+        final long connection;
+        final Envelope envelope;
+        final Frame frame;
+        private @Nullable Runnable giveBack;
+
+        Transit(End end, Envelope envelope, Frame frame, Runnable giveBack) {
+            this.end = end;
+            this.connection = end.connection;
+            this.envelope = envelope;
+            this.frame = frame;
+            this.giveBack = giveBack;
+        }
+
+        void leaveQueue() {
+            if (giveBack != null) {
+                giveBack.run();
+                giveBack = null;
+            }
         }
     }
 
@@ -82,8 +109,12 @@ public final class Wires {
         Map<Integer, End> own = new LinkedHashMap<>();
         for (Party other : parties) {
             if (party.address() >= 0 || other.address() >= 0) {
-                own.put(other.address(), new End(party, other));
-                endsOf(other.address()).put(party.address(), new End(other, party));
+                End near = new End(party, other);
+                End far = new End(other, party);
+                near.opposite = far;
+                far.opposite = near;
+                own.put(other.address(), near);
+                endsOf(other.address()).put(party.address(), far);
             }
         }
         ends.put(party.address(), own);
@@ -144,6 +175,15 @@ public final class Wires {
         closeSoon(opposite(end), 20);
     }
 
+    /** The owner closes this connection at once, unless it is gone already. */
+    public void close(int owner, int peer, long connection) {
+        End end = end(owner, peer);
+        if (end.connection == connection) {
+            close(end);
+            closeSoon(opposite(end), 20);
+        }
+    }
+
     /** Breaks a connection and refuses new ones, until the result is run or the network is healed. */
     public Runnable sever(int one, int other) {
         End end = end(one, other);
@@ -181,19 +221,26 @@ public final class Wires {
         if (from == to) {
             world.fail(Party.name(from) + " sent to itself: " + message);
         } else if (end != null && end.connection != 0) {
-            long connection = end.connection;
-            Envelope envelope = new Envelope(from, to, message);
             Frame frame = encode(message);
-            world.spend(Cost.SEND, frame.length);
-            if (world.schedule().taskMicros() - world.schedule().micros() < BRIEF_WORK_MICROS) {
-                route(end, connection, envelope, frame);
-            } else {
-                world.schedule().afterWork(() -> {
-                    if (end.connection == connection) {
-                        route(end, connection, envelope, frame);
-                    }
-                });
+            Runnable giveBack = end.owner.reserve(to, message, frame.length);
+            if (giveBack == null) {
+                record(new Envelope(from, to, message), "x ");
+                return;
             }
+            world.spend(Cost.SEND, frame.length);
+            depart(new Transit(end, new Envelope(from, to, message), frame, giveBack));
+        }
+    }
+
+    private void depart(Transit transit) {
+        if (world.schedule().taskMicros() - world.schedule().micros() < BRIEF_WORK_MICROS) {
+            route(transit);
+        } else {
+            world.schedule().afterWork(() -> {
+                if (transit.end.connection == transit.connection) {
+                    route(transit);
+                }
+            });
         }
     }
 
@@ -216,28 +263,34 @@ public final class Wires {
         return lastFrame;
     }
 
-    private void route(End end, long connection, Envelope envelope, Frame frame) {
-        for (int i = 0; i < rules.size(); i++) {
-            if (rules.get(i).catches(envelope, () -> route(end, connection, envelope, frame))) {
-                record(envelope, "x ");
-                return;
-            }
-        }
-        if (world.chance(world.weather().loss())) {
-            record(envelope, "x ");
+    private void route(Transit transit) {
+        if (isCaught(transit) || world.chance(world.weather().loss())) {
+            record(transit.envelope, "x ");
+            transit.leaveQueue();
             return;
         }
-        carry(end, connection, envelope, frame);
+        carry(transit);
         if (world.chance(world.weather().duplication())) {
-            carry(end, connection, envelope, frame);
+            carry(transit);
         }
     }
 
-    private void carry(End end, long connection, Envelope envelope, Frame frame) {
+    private boolean isCaught(Transit transit) {
+        for (int i = 0; i < rules.size(); i++) {
+            if (rules.get(i).catches(transit.envelope, () -> route(transit))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void carry(Transit transit) {
+        End end = transit.end;
+        Envelope envelope = transit.envelope;
         Weather weather = world.weather();
         long now = world.schedule().micros();
         end.carriedMicros =
-                Math.max(end.carriedMicros, world.schedule().taskMicros()) + world.micros(Cost.CARRY, frame.length);
+                Math.max(end.carriedMicros, world.schedule().taskMicros()) + world.micros(Cost.CARRY, transit.frame.length);
         long arrival = end.carriedMicros + 20 + world.random().nextInt(weather.latencyMicros());
         arrival += world.sites().oneWayMicros(envelope.from(), envelope.to());
         if (world.chance(weather.reordering())) {
@@ -249,22 +302,22 @@ public final class Wires {
             arrival = Math.max(arrival, end.lastArrivalMicros);
             end.lastArrivalMicros = arrival;
         }
-        world.schedule().afterMicros(arrival - now, () -> deliver(opposite(end), connection, envelope, frame));
+        world.schedule().afterMicros(arrival - now, () -> deliver(transit));
     }
 
-    private void deliver(End end, long connection, Envelope envelope, Frame frame) {
-        if (end.connection != connection) {
+    private void deliver(Transit transit) {
+        End end = opposite(transit.end);
+        if (!end.owner.isReading()) {
             return;
         }
+        transit.leaveQueue();
+        if (end.connection != transit.connection) {
+            return;
+        }
+        Envelope envelope = transit.envelope;
         record(envelope, "> ");
-        if (frame.bytes == null) {
-            world.trace().frame(frame.length);
-            end.owner.onMessage(envelope.from(), connection, envelope.message());
-            return;
-        }
-        world.trace().frame(frame.bytes);
         try {
-            end.owner.onMessage(envelope.from(), connection, Frames.decode(ByteBuffer.wrap(frame.bytes)));
+            end.owner.onMessage(envelope.from(), transit.connection, decode(envelope, transit.frame));
         } catch (MalformedException e) {
             if (traitors.contains(envelope.from())) {
                 reset(envelope.from(), envelope.to());
@@ -272,6 +325,19 @@ public final class Wires {
                 world.schedule().fail(Party.name(envelope.from()) + " sent a malformed " + envelope.summary(), e);
             }
         }
+    }
+
+    private Message decode(Envelope envelope, Frame frame) throws MalformedException {
+        Traffic traffic = envelope.from() < 0
+                ? Traffic.REQUESTS
+                : envelope.to() < 0 ? Traffic.REPLIES : Traffic.betweenReplicas(envelope.message());
+        Source.require(traffic.carries(envelope.message().getClass()), "its connection does not carry that type");
+        if (frame.bytes == null) {
+            world.trace().frame(frame.length);
+            return envelope.message();
+        }
+        world.trace().frame(frame.bytes);
+        return Frames.decode(ByteBuffer.wrap(frame.bytes));
     }
 
     private void record(Envelope envelope, String fate) {
@@ -327,8 +393,8 @@ public final class Wires {
         return rule;
     }
 
-    private End opposite(End end) {
-        return end(end.peer.address(), end.owner.address());
+    private static End opposite(End end) {
+        return requireNonNull(end.opposite);
     }
 
     private End end(int owner, int peer) {
