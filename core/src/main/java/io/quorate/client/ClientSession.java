@@ -171,7 +171,7 @@ final class ClientSession {
         }
         for (Flight flight : flights) {
             if (flight.bundle.number() == reply.number() && !flight.isComplete()) {
-                boolean settled = flight.onTentative(group.view().indexOf(replica), reply);
+                boolean settled = flight.onTentative(group.view().indexOf(replica), reply, backlog::add);
                 preferNearReplier(flight);
                 retire();
                 return settled;

@@ -95,7 +95,7 @@ final class Flight {
     /**
      * Counts a reply from the replica at this place, and ends the calls that it settles.
      *
-     * @param retry takes queries whose results were dropped
+     * @param retry takes queries that were not run, or whose results were dropped
      * @return whether any were settled
      */
     boolean onReply(int place, Reply reply, Quorum quorum, Consumer<Call> retry) {
@@ -111,9 +111,9 @@ final class Flight {
         }
         int before = next;
         for (byte[] results = agreed(); results != null; results = agreed()) {
-            deliver(results);
-        }
-        if (!complete && quorum.vouchedBy(dropped())) {
+ deliver(results, retry);
+ }
+ if (!complete && quorum.vouchedBy(dropped())) {
             finish(call -> {
                 if (call.isQuery()) {
                     retry.accept(call);
@@ -127,15 +127,15 @@ final class Flight {
     }
 
     /** Counts a tentative reply of the client's own view, and returns whether it settled the calls. */
-    boolean onTentative(int place, ReplyMessage.Tentative reply) {
+    boolean onTentative(int place, ReplyMessage.Tentative reply, Consumer<Call> retry) {
         if (tentative == null) {
             tentative = Tally.ofQuorum(view);
         }
         tentative.add(place, reply.content(), reply.accept());
         byte[] results = next == 0 ? tentative.agreed() : null;
         if (results != null) {
-            deliver(results);
-        }
+            deliver(results, retry);
+ }
         return results != null;
     }
 
@@ -159,7 +159,7 @@ final class Flight {
         return tally == null ? null : tally.agreed();
     }
 
-    private void deliver(byte[] results) {
+    private void deliver(byte[] results, Consumer<Call> retry) {
         resultBytes += results.length;
         Source source = new Source(ByteBuffer.wrap(results));
         try {
@@ -167,8 +167,10 @@ final class Flight {
                 Result result = Result.decode(source);
                 if (result.outcome() == Result.Outcome.PARKED) {
                     late.onParked(new Slot(bundle.number(), next), calls.get(next));
-                } else {
-                    calls.get(next).end(result);
+                } else if (result.outcome() == Result.Outcome.NOT_RUN && calls.get(next).isQuery()) {
+ retry.accept(calls.get(next));
+ } else {
+ calls.get(next).end(result);
                 }
                 next++;
             }

@@ -13,13 +13,27 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** An audit pauses every replica's execution, so an identity that asked for one then rests. It is replicated state. */
+/**
+ * Limits the time that audits and backups take, since each pauses every replica's execution. It is replicated state.
+ *
+ * <p>After each one the cluster rests, whoever asked, for a time that grows with the whole state. The identity that
+ * asked rests longer, by one turn for each identity that is resting already. So however many ask without end, a turn
+ * comes that none of them can take. One more may always follow at once, as when an audit is followed by a backup.
+ */
 final class AuditRests {
-    /** Several times slower than a snapshot, so that one identity's audits take a small share of the time. */
-    private static final long BYTES_PER_MILLI = 100_000;
+    /** Far slower than writing a checkpoint, so that these take a small part of the time. */
+    private static final long BYTES_PER_MILLI = 10_000;
 
-    /** Below this size an audit costs little more than any other request. */
-    private static final long FREE_BYTES = Limits.MIB;
+    /** Even the checkpoint of an empty state takes a few syncs. */
+    private static final long SHORTEST_MILLIS = 250;
+
+    /** The cluster's rest is kept under a name that no identity can have. */
+    private static final String CLUSTER = "*";
+
+    /** The rate and the exemption by which a log of release 1.0.0 is replayed. */
+    private static final long IDENTITY_BYTES_PER_MILLI = 100_000;
+
+    private static final long IDENTITY_FREE_BYTES = Limits.MIB;
 
     private record Rest(String identity, long untilMillis) implements Encodable {
         static Rest decode(Source source) throws MalformedException {
@@ -35,14 +49,37 @@ final class AuditRests {
     private final Map<String, Rest> rests = new TreeMap<>();
 
     boolean isResting(String identity, long agreedMillis) {
-        Rest rest = rests.get(identity);
-        return rest != null && agreedMillis < rest.untilMillis();
+        return untilMillis(identity) > agreedMillis || untilMillis(CLUSTER) > agreedMillis;
     }
 
-    void onAudited(Set<String> identities, long stateBytes, long agreedMillis) {
+    private long untilMillis(String name) {
+        Rest rest = rests.get(name);
+        return rest == null ? 0 : rest.untilMillis();
+    }
+
+    /** These identities have had so many bytes of state digested or written. */
+    void rest(Set<String> identities, long stateBytes, long agreedMillis) {
+        long turnMillis = Math.max(SHORTEST_MILLIS, stateBytes / BYTES_PER_MILLI);
+        long resting = rests.values().stream()
+                .filter(rest -> !rest.identity().equals(CLUSTER) && rest.untilMillis() > agreedMillis)
+                .count();
+        long ownMillis = (resting + identities.size() + 1) * turnMillis;
+        rests.values().removeIf(rest -> rest.untilMillis() + ownMillis <= agreedMillis);
+        extend(CLUSTER, turnMillis, agreedMillis);
+        identities.forEach(name -> extend(name, ownMillis, agreedMillis));
+    }
+
+    /** Up to one rest may have been served in advance. */
+    private void extend(String name, long millis, long agreedMillis) {
+        rests.put(name, new Rest(name, Math.max(untilMillis(name) + millis, agreedMillis)));
+    }
+
+    /** The rule of a log that release 1.0.0 wrote, up to its first agreed heap. */
+    void restByIdentity(Set<String> identities, long stateBytes, long agreedMillis) {
         rests.values().removeIf(rest -> rest.untilMillis() <= agreedMillis);
-        if (stateBytes > FREE_BYTES) {
-            identities.forEach(name -> rests.put(name, new Rest(name, agreedMillis + stateBytes / BYTES_PER_MILLI)));
+        if (stateBytes > IDENTITY_FREE_BYTES) {
+            identities.forEach(
+                    name -> rests.put(name, new Rest(name, agreedMillis + stateBytes / IDENTITY_BYTES_PER_MILLI)));
         }
     }
 

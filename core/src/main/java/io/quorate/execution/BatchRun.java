@@ -1,5 +1,9 @@
 package io.quorate.execution;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.HashMap;
+import java.util.Map;
+import io.quorate.chain.HeapShares;
 import io.quorate.DeniedException;
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
@@ -21,6 +25,10 @@ import java.util.Set;
 final class BatchRun implements Ledger.Listener {
     private static final Result DONE = new Result(Result.Outcome.OK, new byte[0]);
 
+    private static final Result NOT_RUN = new Result(
+            Result.Outcome.NOT_RUN,
+            "The request did not run: its identity has too many large results in flight at once".getBytes(UTF_8));
+
     private final GuardedService service;
     private final Preamble state;
     private final Packer packer;
@@ -30,6 +38,11 @@ final class BatchRun implements Ledger.Listener {
     /** Sessions that have ended since the last bundle ran. */
     private final List<Long> ended = new ArrayList<>();
 
+    private final Costs costs;
+
+    /** The bytes of each identity's results in this batch, before the bundle that is running. */
+    private final Map<String, Long> resultBytes = new HashMap<>();
+
     private int index;
 
     BatchRun(
@@ -38,7 +51,9 @@ final class BatchRun implements Ledger.Listener {
             Packer packer,
             Batch batch,
             Set<Long> skipped,
-            Machine.Effects effects) {
+            Machine.Effects effects,
+ Costs costs) {
+ this.costs = costs;
         this.service = service;
         this.state = state;
         this.packer = packer;
@@ -94,13 +109,18 @@ final class BatchRun implements Ledger.Listener {
         tellOfEnded();
         Origin origin = new Origin(
                 session.id().number(header.clusterId()), session.id(), session.identity(), session.maxReplyBytes());
-        packer.begin(Replies.mostBytes(session));
+        HeapShares heap = state.ledger.agreedHeap();
+        // A result that cannot be kept until it is sent would be lost, so such a request is better not run at all.
+        long roomBytes = Replies.mostBatchBytes(heap) - resultBytes.getOrDefault(session.identity(), 0L);
+        costs.begin(session.identity(), requests);
+        packer.begin(Replies.mostBundleBytes(session, heap));
         index = 0;
         requests.forEach((operation, payload) -> {
+            boolean hasRoom = packer.bytes() < roomBytes;
             packer.add(
                     switch (operation) {
-                        case COMMAND -> steps.execute(origin, requests.number(), index, payload);
-                        case QUERY -> steps.query(origin, payload);
+                        case COMMAND -> hasRoom ? steps.execute(origin, requests.number(), index, payload) : NOT_RUN;
+                        case QUERY -> hasRoom ? steps.query(origin, payload) : NOT_RUN;
                         case RELEASE -> release(origin, payload);
                         case AUDIT, CHECKPOINT -> orderSnapshot(origin, operation);
                         case ADMINISTER -> administer(obeyed);
@@ -108,7 +128,9 @@ final class BatchRun implements Ledger.Listener {
             index++;
         });
         Outcome outcome = new Outcome(session.id(), requests.number(), header.instance(), packer.end());
-        state.replies.add(session, requests.acknowledged(), outcome);
+        resultBytes.merge(session.identity(), packer.bytes(), Long::sum);
+        state.replies.add(session, requests.acknowledged(), outcome, heap);
+        costs.end(packer.bytes());
         effects.answered.add(requests);
     }
 
@@ -136,11 +158,13 @@ final class BatchRun implements Ledger.Listener {
             return skip;
         }
         String identity = origin.identity();
-        if (operation == Operation.CHECKPOINT
+        // Release 1.0.0 let anyone ask for an audit, and its logs replay as they ran.
+        if ((operation == Operation.CHECKPOINT || state.ledger.agreedHeap() != null)
                 && !identity.equals(Order.ADMINISTRATOR)
                 && !service.mayBackUp(identity, header.instance(), state.agenda.position)) {
             return Results.of(new DeniedException(
-                    "The service does not let " + identity + " fetch a backup; the administrator always may"));
+                    "The service does not let " + identity + (operation == Operation.AUDIT ? " ask for an audit" : " fetch a backup")
+ + "; the administrator always may"));
         }
         boolean resting = state.rests.isResting(identity, state.ledger.agreedMillis());
         if (!resting) {

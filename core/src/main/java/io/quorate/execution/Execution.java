@@ -1,5 +1,6 @@
 package io.quorate.execution;
 
+import io.quorate.accounting.Accounts;
 import io.quorate.LocalFailureException;
 import io.quorate.Service;
 import io.quorate.catchup.DecisionFetcher;
@@ -52,6 +53,8 @@ public final class Execution implements Closeable {
     private record Early(Batch batch, Machine.@Nullable Effects effects) {}
 
     private final Host host;
+ 
+ private final Costs costs;
     private final Notary notary;
     private final Machine machine;
     private final boolean executesEarly;
@@ -96,14 +99,15 @@ public final class Execution implements Closeable {
     private boolean filledGap;
 
     public Execution(
-            Host host,
-            Digest clusterId,
+            Accounts accounts,
+ Digest clusterId,
             Service service,
             Routes routes,
             TransferProvider transfers,
             BooleanSupplier stopping,
             Listener listener) {
-        this.host = host;
+        this.host = accounts.host();
+ costs = new ChargedCosts(accounts.identities());
         this.transfers = transfers;
         this.listener = listener;
         notary = new Notary(clusterId, host.keys().scheme());
@@ -111,7 +115,7 @@ public final class Execution implements Closeable {
                 service, host.keys().genesis().view(), host.settings().skipped(), stopping);
         executesEarly = service.executesEarly();
         checkpointer = new Checkpointer(host, machine, stopping, listener::onCheckpointed);
-        responder = new Responder(host, machine, routes);
+        responder = new Responder(accounts, machine, routes);
         direct = new DirectCalls(host, machine);
         divergence = new Divergence(host, clusterId);
         warnings = new Warnings(host);
@@ -199,14 +203,10 @@ public final class Execution implements Closeable {
         direct.onClosed(caller);
     }
 
-    /** Sends the kept answers to a session's parked commands. */
-    public void replyLate(SessionId session, boolean whole) {
+    /** Sends again the kept answers to a session's parked commands. */
+    public void repeatLate(Caller caller, SessionId session, boolean whole) {
         if (usable) {
-            for (Parked command : machine.agenda().parking.answered(session.number(notary.clusterId()))) {
-                if (command.answeredInstance <= executed) {
-                    responder.reply(command, whole);
-                }
-            }
+            responder.repeatLate(caller, session.number(notary.clusterId()), executed, whole);
         }
     }
 
@@ -214,12 +214,10 @@ public final class Execution implements Closeable {
         responder.onAskAudit(caller, ask);
     }
 
-    /** Sends the kept results of this range of a session's bundles. */
-    public void reply(SessionId session, long first, long last, boolean whole) {
-        for (Outcome outcome : usable ? machine.replies().of(session) : List.<Outcome>of()) {
-            if (outcome.number() >= first && outcome.number() <= last && outcome.instance() <= executed) {
-                responder.reply(outcome, whole);
-            }
+    /** Sends again the kept results of this range of a session's bundles. */
+    public void repeat(Caller caller, SessionId session, long first, long last, boolean whole) {
+        if (usable) {
+            responder.repeat(caller, machine.replies().of(session, first, last, executed), whole);
         }
     }
 
@@ -339,7 +337,7 @@ public final class Execution implements Closeable {
 
     private Machine.Effects run(Batch batch) {
         host.probe().begin(Probe.Stage.EXECUTION);
-        Machine.Effects effects = machine.run(batch);
+        Machine.Effects effects = machine.run(batch, costs);
         host.probe().end(Probe.Stage.EXECUTION);
         return effects;
     }
@@ -348,7 +346,7 @@ public final class Execution implements Closeable {
         executed = decision.instance();
         if (executed > replied) {
             replied = executed;
-            effects.answered.forEach(bundle -> reply(bundle.session(), bundle.number(), bundle.number(), false));
+            effects.answered.forEach(responder::reply);
             effects.answeredLate.forEach(command -> responder.reply(command, false));
         }
         Checkpoint audited = machine.commit(decision, effects);

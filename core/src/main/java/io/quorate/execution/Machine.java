@@ -94,16 +94,16 @@ public final class Machine {
 
     /** Executes the next decision, for its effect on the state alone. */
     public void replay(Decision decision) throws IOException {
-        commit(decision, run(decision.batch()));
+        commit(decision, run(decision.batch(), Costs.IGNORED));
     }
 
     /** Executes the next batch, which need not be decided yet. */
-    Effects run(Batch batch) {
+    Effects run(Batch batch, Costs costs) {
         service.requireSupportFor(state.ledger.view());
         Effects effects = new Effects();
         running.reset();
         running.update(state.results.toBytes());
-        BatchRun run = new BatchRun(service, state, packer, batch, skipped, effects);
+        BatchRun run = new BatchRun(service, state, packer, batch, skipped, effects, costs);
         state.ledger.apply(batch, run);
         run.finish();
         for (Parked command : effects.answeredLate) {
@@ -132,14 +132,20 @@ public final class Machine {
         if (audited != null) {
             state.results = Digest.of(sink -> sink.put(state.results).put(audited.digest()));
         }
-        state.rests.onAudited(
-                effects.auditors, audited == null ? snapshotBytes() : audited.bytes(), state.ledger.agreedMillis());
+        long now = state.ledger.agreedMillis();
+        if (state.ledger.agreedHeap() == null) {
+            state.rests.restByIdentity(effects.auditors, audited == null ? snapshotBytes(false) : audited.bytes(), now);
+        } else {
+            long bytes = audited == null ? snapshotBytes(true) : audited.bytes();
+            state.rests.rest(effects.auditors, effects.audit && effects.checkpoint ? 2 * bytes : bytes, now);
+        }
         return audited;
     }
 
-    private long snapshotBytes() throws IOException {
+    /** The size of the service's snapshot, with or without the library's part, which holds unacknowledged results. */
+    private long snapshotBytes(boolean whole) throws IOException {
         long[] bytes = {0};
-        service.snapshot(new OutputStream() {
+        OutputStream counter = new OutputStream() {
             @Override
             public void write(int value) {
                 bytes[0]++;
@@ -149,7 +155,11 @@ public final class Machine {
             public void write(byte[] source, int offset, int length) {
                 bytes[0] += length;
             }
-        });
+        };
+        if (whole) {
+            state.write(counter);
+        }
+        service.snapshot(counter);
         return bytes[0];
     }
 

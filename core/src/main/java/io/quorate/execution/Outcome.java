@@ -23,6 +23,11 @@ record Outcome(SessionId session, long number, long instance, List<Part> parts) 
         return bytes;
     }
 
+    /** Whether it holds no results, because they were dropped or because its bundle had no requests. */
+    boolean isEmpty() {
+        return bytes() == 0;
+    }
+
     Outcome withoutResults() {
         return new Outcome(session, number, instance, List.of(Part.dropped(0)));
     }

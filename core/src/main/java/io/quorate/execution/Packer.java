@@ -18,6 +18,7 @@ final class Packer {
     private int first;
     private int count;
     private long roomBytes;
+ private long bytes;
 
     Packer(MessageDigest running) {
         this.running = running;
@@ -30,10 +31,17 @@ final class Packer {
         first = 0;
         count = 0;
         roomBytes = mostBytes;
+        bytes = 0;
+    }
+
+    /** The size of the bundle's results so far. */
+    long bytes() {
+        return bytes;
     }
 
     void add(Result result) {
         count++;
+ bytes += Result.HEADER_BYTES + result.bytes().length;
         int total = buffer.position() + Result.HEADER_BYTES + result.bytes().length;
         if (total >= PART_BYTES) {
             ByteBuffer part = ByteBuffer.allocate(total).put(buffer.flip());
@@ -54,11 +62,11 @@ final class Packer {
         return parts;
     }
 
-    private void cut(byte[] bytes) {
-        Part part = new Part(first, bytes);
+    private void cut(byte[] encoded) {
+        Part part = new Part(first, encoded);
         running.update(part.brief().toBytes());
         if (roomBytes >= 0) {
-            roomBytes -= bytes.length;
+            roomBytes -= encoded.length;
             parts.add(roomBytes >= 0 ? part : Part.dropped(first));
         }
         buffer.clear();

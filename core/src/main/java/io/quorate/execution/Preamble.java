@@ -84,7 +84,7 @@ public final class Preamble {
         if (format > FIRST_FORMAT) {
             ledger.readClockAndHeaps(in);
         }
-        Preamble preamble = new Preamble(ledger, Replies.read(in));
+        Preamble preamble = new Preamble(ledger, Replies.read(in, ledger));
         preamble.formatRead = format;
         preamble.rests = AuditRests.read(in);
         preamble.agenda = Agenda.read(in);

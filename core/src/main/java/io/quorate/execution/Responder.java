@@ -1,5 +1,10 @@
 package io.quorate.execution;
 
+import java.util.List;
+import io.quorate.accounting.FairQueue;
+import io.quorate.accounting.IdentityAccount;
+import io.quorate.accounting.IdentityAccounts;
+import io.quorate.accounting.Accounts;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
@@ -24,29 +29,32 @@ import java.util.TreeMap;
 
 /** Everything that execution says to clients. */
 final class Responder {
-    private static final int WAITING_READS = 16_384;
-    private static final long WAITING_BYTES = 32L * Limits.MIB;
+    /** Counted for each question that waits, on top of its bytes. */
+    private static final int OVERHEAD_BYTES = 1024;
 
     /** Questions of one read that come after this much are left for the client to order. */
     private static final long ANSWER_BYTES = 32L * Limits.MIB;
 
     private static final int AUDITS = 256;
 
-    private record WaitingRead(Caller caller, Read read, long instance, int bytes) {}
+    private record WaitingRead(Caller caller, Read read, long instance) {}
 
     private record WaitingAudit(Caller caller, AskAudit ask) {}
 
     private final Host host;
     private final Machine machine;
     private final Routes routes;
-    private final Deque<WaitingRead> reads = new ArrayDeque<>();
-    private final Deque<WaitingAudit> askers = new ArrayDeque<>();
+    private final IdentityAccounts accounts;
+    private final FairQueue<WaitingRead> reads;
+    private final FairQueue<WaitingAudit> askers = new FairQueue<>(AUDITS, evicted -> {});
     private final NavigableMap<Long, Checkpoint> audits = new TreeMap<>();
-    private long readBytes;
+    
     private long answeredQuestions;
 
-    Responder(Host host, Machine machine, Routes routes) {
-        this.host = host;
+    Responder(Accounts accounts, Machine machine, Routes routes) {
+        this.host = accounts.host();
+        this.accounts = accounts.identities();
+        this.reads = new FairQueue<>(host.settings().heap().laneBytes() / 2, this::decline);
         this.machine = machine;
         this.routes = routes;
     }
@@ -55,15 +63,52 @@ final class Responder {
         return answeredQuestions;
     }
 
-    void reply(Outcome outcome, boolean whole) {
+    /** Sends the results of a bundle that has just been executed. */
+    void reply(Requests bundle) {
+        Session session = machine.ledger().session(bundle.session());
+        if (session != null) {
+            accounts.of(session.identity()).onExecuted(bundle.count());
+        }
+        machine.replies()
+                .of(bundle.session(), bundle.number(), bundle.number(), Long.MAX_VALUE)
+                .forEach(outcome -> reply(outcome, false));
+    }
+
+    /** Sends results again. A small question asks for a large answer, so the asker pays for the answer. */
+    void repeat(Caller asker, List<Outcome> outcomes, boolean whole) {
+        IdentityAccount account = accounts.of(asker.identity());
+        for (Outcome outcome : outcomes) {
+            if (!account.isWasteful()) {
+                account.onWasted(reply(outcome, whole));
+            }
+        }
+    }
+
+    /** Likewise for the answers to a session's parked commands, as far as this instance. */
+    void repeatLate(Caller asker, long session, long throughInstance, boolean whole) {
+        IdentityAccount account = accounts.of(asker.identity());
+        account.beginWork(1, 0);
+        for (Parked command : machine.agenda().parking.answered(session)) {
+            if (command.answeredInstance <= throughInstance && !account.isWasteful()) {
+                account.onWasted(reply(command, whole));
+            }
+        }
+        account.endWork(0);
+    }
+
+    /** Returns how many bytes of results it sent. */
+    private long reply(Outcome outcome, boolean whole) {
         Routes.Route route = routes.of(outcome.session());
+        long bytes = 0;
         if (route != null) {
             for (Part part : outcome.parts()) {
                 Content content = part.content(whole || route.replier() == host.self());
+                bytes += content.encodedBytes();
                 host.network()
                         .reply(route.caller(), new Reply(outcome.session(), outcome.number(), part.first, content));
             }
         }
+        return bytes;
     }
 
     /** Sends the small results of a batch that is run and not yet decided. Returns whether there were any. */
@@ -96,34 +141,33 @@ final class Responder {
         return any;
     }
 
-    /** Sends a parked command's answer, if it has one. */
-    void reply(Parked command, boolean whole) {
+    /** Sends a parked command's answer, if it has one, and returns how many bytes that took. */
+ long reply(Parked command, boolean whole) {
         SessionId session = command.origin.id();
         Routes.Route route = routes.of(session);
         if (route != null && command.answer != null) {
             Content content = command.answer.content(whole || route.replier() == host.self());
             host.network().reply(route.caller(), new ReplyMessage.LateReply(session, command.slot, content));
-        }
+ return content.encodedBytes();
+ }
+ return 0;
     }
 
     void onRead(Caller caller, Read read, long instance) {
-        if (reads.size() >= WAITING_READS || readBytes > WAITING_BYTES) {
+        WaitingRead waiting = new WaitingRead(caller, read, instance);
+        if (!reads.offer(caller.identity(), (long) read.encodedBytes() + OVERHEAD_BYTES, waiting)) {
             host.count(Event.SHED);
-            host.network().reply(caller, Answers.declined(read.id()));
-            return;
+            decline(waiting);
         }
-        reads.add(new WaitingRead(caller, read, instance, read.encodedBytes()));
-        readBytes += reads.getLast().bytes();
     }
 
+    private void decline(WaitingRead waiting) {
+        host.network().reply(waiting.caller(), Answers.declined(waiting.read().id()));
+    }
+
+    /** One that finds no room is asked again. */
     void onAskAudit(Caller caller, AskAudit ask) {
-        WaitingAudit asker = new WaitingAudit(caller, ask);
-        if (!askers.contains(asker)) {
-            askers.add(asker);
-        }
-        if (askers.size() > AUDITS) {
-            askers.removeFirst();
-        }
+        var unused = askers.offer(caller.identity(), 1, new WaitingAudit(caller, ask));
     }
 
     void onAudited(Checkpoint state) {
@@ -136,42 +180,44 @@ final class Responder {
     /** Answers those who waited for the instance at which the machine stands. It must be a decided one. */
     void serve() {
         long executed = machine.ledger().instance();
-        while (!reads.isEmpty() && reads.getFirst().instance() <= executed) {
-            WaitingRead waiting = reads.removeFirst();
-            readBytes -= waiting.bytes();
-            answer(waiting.caller(), waiting.read());
-        }
-        for (Iterator<WaitingAudit> each = askers.iterator(); each.hasNext(); ) {
-            WaitingAudit asker = each.next();
-            if (asker.ask().instance() <= executed) {
-                each.remove();
-                Checkpoint state = audits.get(asker.ask().instance());
-                long id = asker.ask().id();
-                host.network()
-                        .reply(
-                                asker.caller(),
-                                state == null
-                                        ? new AuditReport(id, null, 0)
-                                        : new AuditReport(id, state.digest(), state.bytes()));
-            }
-        }
+        // An identity that is past its share has its reads wait, as do its bundles, which are not being read.
+        reads.drain(
+                waiting -> waiting.instance() <= executed
+                        && !accounts.of(waiting.caller().identity()).isOverShare(),
+                this::answer);
+        askers.drainAnywhere(asker -> asker.ask().instance() <= executed, this::report);
+    }
+
+    private void report(WaitingAudit asker) {
+        Checkpoint state = audits.get(asker.ask().instance());
+        long id = asker.ask().id();
+        host.network()
+                .reply(
+                        asker.caller(),
+                        state == null
+                                ? new AuditReport(id, null, 0)
+                                : new AuditReport(id, state.digest(), state.bytes()));
     }
 
     /** Without a state to answer from, tells clients not to wait. */
     void declineAll() {
-        reads.forEach(waiting -> host.network()
-                .reply(waiting.caller(), Answers.declined(waiting.read().id())));
-        reads.clear();
-        readBytes = 0;
+        reads.drain(any -> true, this::decline);
     }
 
-    private void answer(Caller caller, Read read) {
+    private void answer(WaitingRead waiting) {
+        IdentityAccount account = accounts.of(waiting.caller().identity());
+        account.beginWork(waiting.read().questions().size(), 0);
+        account.endWork(answer(waiting.caller(), waiting.read()));
+    }
+
+    /** Returns the size of the results. */
+    private long answer(Caller caller, Read read) {
         if (read.view() != machine.ledger().view().number()
                 || !machine.ledger().admits(caller.identity(), caller.key())) {
             host.network().reply(caller, Answers.declined(read.id()));
-            return;
-        }
-        AnswerPacker answers = new AnswerPacker(read.id(), read.replier() == host.self());
+ return 0;
+ }
+ AnswerPacker answers = new AnswerPacker(read.id(), read.replier() == host.self());
         int left = read.questions().size();
         long bytes = 0;
         long sentBytes = 0;
@@ -185,8 +231,9 @@ final class Responder {
             }
             if (sentBytes > ANSWER_BYTES) {
                 host.network().reply(caller, Answers.declined(read.id()));
-                return;
-            }
-        }
+ break;
+ }
+ }
+ return bytes;
     }
 }

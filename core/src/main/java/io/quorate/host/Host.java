@@ -1,5 +1,6 @@
 package io.quorate.host;
 
+import java.util.function.IntConsumer;
 import io.quorate.membership.KnownView;
 import io.quorate.storage.Storage;
 import java.util.function.Consumer;
@@ -10,6 +11,7 @@ import java.util.random.RandomGenerator;
  *
  * @param random for nonces, so unpredictable in production
  * @param events called from any of the replica's threads
+ * @param rejections hears the sender of each invalid message, on any thread
  */
 public record Host(
         Keys keys,
@@ -20,7 +22,22 @@ public record Host(
         Network network,
         Storage storage,
         Consumer<Event> events,
-        Probe probe) {
+        Probe probe,
+        IntConsumer rejections) {
+    /** A host that keeps no accounts. */
+    public Host(
+            Keys keys,
+            KnownView known,
+            ReplicaSettings settings,
+            Clock clock,
+            RandomGenerator random,
+            Network network,
+            Storage storage,
+            Consumer<Event> events,
+            Probe probe) {
+        this(keys, known, settings, clock, random, network, storage, events, probe, sender -> {});
+    }
+
     /** A host that nobody measures. */
     public Host(
             Keys keys,
@@ -42,9 +59,9 @@ public record Host(
         return clock.monotonicMillis();
     }
 
-    /** This host, with one more listener to its events. */
-    public Host alsoTelling(Consumer<Event> listener) {
-        return new Host(keys, known, settings, clock, random, network, storage, events.andThen(listener), probe);
+    /** This host, with another way to the network and another listener to its rejections. */
+    public Host through(Network metered, IntConsumer rejected) {
+        return new Host(keys, known, settings, clock, random, metered, storage, events, probe, rejected);
     }
 
     public void count(Event event) {
@@ -55,5 +72,6 @@ public record Host(
     public void reject(int sender) {
         count(Event.REJECTED_MESSAGE);
         probe.onRejected(sender);
+ rejections.accept(sender);
     }
 }

@@ -24,7 +24,9 @@ public record Result(Outcome outcome, byte[] bytes) implements Encodable {
         REFUSED,
 
         /** Not an end: a {@link ReplyMessage.LateReply} follows. */
-        PARKED;
+        PARKED,
+        /** The service never saw the request, since its results could not have been kept. A query is sent again. */
+        NOT_RUN;
 
         private static final List<Outcome> ALL = List.of(values());
     }
@@ -38,7 +40,7 @@ public record Result(Outcome outcome, byte[] bytes) implements Encodable {
         String message = new String(bytes, UTF_8);
         return switch (outcome) {
             case DENIED -> new DeniedException(message);
-            case REFUSED -> new RefusedException(message);
+            case REFUSED, NOT_RUN -> new RefusedException(message);
             default -> new ServiceException(message);
         };
     }

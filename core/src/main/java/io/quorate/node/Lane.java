@@ -1,21 +1,13 @@
 package io.quorate.node;
 
-import io.quorate.chain.Limits;
+import io.quorate.accounting.FairQueue;
 import java.io.IOException;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** One lane's queue: bounded for what others send, and with a signal that is queued at most once. */
 final class Lane {
-    private static final long MOST_BYTES = 48L * Limits.MIB;
-
-    /** What any sender may queue while the lane has room, and a peer even when it has none. */
-    private static final long SHARE_BYTES = 512 * 1024;
-
     /** Counted for each task, which also bounds their number. */
     private static final int TASK_BYTES = 2048;
 
@@ -25,13 +17,18 @@ final class Lane {
 
     private final Executor executor;
     private final Consumer<Task> guard;
-    private final AtomicLong queuedBytes = new AtomicLong();
-    private final Map<Object, Long> bySender = new ConcurrentHashMap<>();
+
+    /** Peers have room of their own, which no number of identities can take. */
+    private final FairQueue<Task> fromPeers;
+
+    private final FairQueue<Task> fromClients;
 
     /** The guard runs a task, unless the replica has stopped, and stops the replica if it fails. */
-    Lane(Executor executor, Consumer<Task> guard) {
+    Lane(Executor executor, Consumer<Task> guard, long mostBytes) {
         this.executor = executor;
         this.guard = guard;
+        fromPeers = new FairQueue<>(mostBytes / 2, evicted -> {});
+        fromClients = new FairQueue<>(mostBytes / 2, evicted -> {});
     }
 
     /** For tasks whose number is bounded by the sender. */
@@ -39,34 +36,32 @@ final class Lane {
         executor.execute(() -> guard.accept(task));
     }
 
-    /**
-     * Returns false, and drops the task, if the lane or its sender is too far behind. Past its share a sender may fill
-     * only half of the lane, so that one that floods leaves room for the rest.
-     *
-     * @param sender a client or session, or a replica's id
-     */
-    boolean offer(Object sender, int bytes, Task task) {
-        boolean withinShare = bySender.getOrDefault(sender, 0L) < SHARE_BYTES;
-        if (queuedBytes.get() > (withinShare ? MOST_BYTES : MOST_BYTES / 2)
-                && !(withinShare && sender instanceof Integer)) {
-            return false;
+    /** Returns false, and drops the task, if the lane is full and this identity holds most of it. */
+    boolean offer(String identity, int bytes, Task task) {
+        return offer(fromClients, identity, bytes, task);
+    }
+
+    /** Likewise for a replica. */
+    boolean offer(int replica, int bytes, Task task) {
+        return offer(fromPeers, Integer.toString(replica), bytes, task);
+    }
+
+    /** The executor holds only a reminder, so that a task which is evicted frees its memory at once. */
+    private boolean offer(FairQueue<Task> queue, String party, int bytes, Task task) {
+        boolean queued = queue.offer(party, (long) bytes + TASK_BYTES, task);
+        if (queued) {
+            post(() -> {
+                Task oldest = queue.pollIf(party, any -> true);
+                if (oldest != null) {
+                    oldest.run();
+                }
+            });
         }
-        long cost = (long) bytes + TASK_BYTES;
-        account(sender, cost);
-        post(() -> {
-            account(sender, -cost);
-            task.run();
-        });
-        return true;
+        return queued;
     }
 
     long queuedBytes() {
-        return queuedBytes.get();
-    }
-
-    private void account(Object sender, long change) {
-        queuedBytes.addAndGet(change);
-        bySender.merge(sender, change, (held, more) -> held + more == 0 ? null : held + more);
+        return fromPeers.bytes() + fromClients.bytes();
     }
 
     /** A signal that queues the task, unless it is queued already. */

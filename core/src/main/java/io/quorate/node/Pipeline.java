@@ -1,5 +1,6 @@
 package io.quorate.node;
 
+import io.quorate.accounting.Accounts;
 import io.quorate.Service;
 import io.quorate.catchup.DecisionServer;
 import io.quorate.chain.Batch;
@@ -52,15 +53,16 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     private static final int IDLE_TICKS = 3;
 
-    private static final long LATE_ASK_MILLIS = 500;
+    
 
     /** Execution needs only the newest, since it reads decisions from the log. */
     private record Progress(
             long decided, @Nullable Batch locked, @Nullable Subject accepted) {}
 
-    private record LateAsk(SessionId session, boolean whole) {}
+    
 
     private final Host host;
+ private final Accounts accounts;
     private final ReplicaNode.Owner owner;
     private final Lane orderingLane;
     private final Lane executionLane;
@@ -91,11 +93,6 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     private final Set<Caller> directCallers = new HashSet<>();
 
-    /** A small message asks for all of a session's late answers, so each kind is obeyed once in a while. */
-    private final Set<LateAsk> lateAsks = new HashSet<>();
-
-    private long lateAsksMillis = Long.MIN_VALUE;
-
     /** What a pipeline is made from, besides the host. */
     record Parts(
             Service service,
@@ -105,13 +102,15 @@ final class Pipeline implements Outlet, Execution.Listener {
             Consumer<Lane.Task> guard,
             BooleanSupplier stopping) {}
 
-    Pipeline(Host host, Parts parts, Digest clusterId, boolean founder) {
-        this.host = host;
+    Pipeline(Host unmetered, Parts parts, Digest clusterId, boolean founder) {
+        accounts = Accounts.open(unmetered);
+        host = accounts.host();
+        long laneBytes = host.settings().heap().laneBytes();
         owner = parts.owner();
         workMillis = host.now();
-        orderingLane = new Lane(parts.lanes().ordering(), parts.guard());
-        executionLane = new Lane(parts.lanes().execution(), parts.guard());
-        archiveLane = new Lane(parts.lanes().archive(), parts.guard());
+        orderingLane = new Lane(parts.lanes().ordering(), parts.guard(), laneBytes);
+        executionLane = new Lane(parts.lanes().execution(), parts.guard(), laneBytes);
+        archiveLane = new Lane(parts.lanes().archive(), parts.guard(), laneBytes);
         advance = orderingLane.signal(this::advance);
         execute = executionLane.signal(this::execute);
         host.storage().log().listen(new Log.Listener() {
@@ -128,9 +127,9 @@ final class Pipeline implements Outlet, Execution.Listener {
                 });
             }
         });
-        ordering = new Ordering(host, clusterId, founder, this);
+        ordering = new Ordering(accounts, clusterId, founder, this);
         position = ordering.position();
-        execution = new Execution(host, clusterId, parts.service(), routes, parts.transfers(), parts.stopping(), this);
+        execution = new Execution(accounts, clusterId, parts.service(), routes, parts.transfers(), parts.stopping(), this);
         decisions = new DecisionServer(host);
         seeder = parts.transfers().seeder(host, () -> leader);
         archiveTick = archiveLane.signal(seeder::onTick);
@@ -203,6 +202,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     }
 
     void onPeerMessage(int peer, Message message) {
+ accounts.peers().onMessage(peer, message);
         if (!(message instanceof Position
                 || message instanceof PeerMessage.Marks
                 || message instanceof PeerMessage.Ping
@@ -217,17 +217,27 @@ final class Pipeline implements Outlet, Execution.Listener {
         }
         if (message instanceof FetchDecisions fetch) {
             // Counted as the page that it asks for, since that is the work that others wait behind.
-            shedUnless(archiveLane.offer(peer, Limits.BATCH_BYTES, () -> decisions.onFetch(peer, fetch)));
+            readHistory(peer, Limits.MIB, () -> decisions.onFetch(peer, fetch));
         } else if (message instanceof FetchChunk || message instanceof TransferMessage.FetchOffers) {
-            shedUnless(archiveLane.offer(peer, 0, () -> seeder.onPeerMessage(peer, (TransferMessage) message)));
+            readHistory(peer, 0, () -> seeder.onPeerMessage(peer, (TransferMessage) message));
         } else if (message instanceof PeerMessage.Marks
                 || message instanceof TransferMessage.Offers
                 || message instanceof TransferMessage.Chunk
                 || (message instanceof Decisions page && page.reader() == TransferMessage.Reader.EXECUTION)) {
-            toExecution(peer, message.encodedBytes(), () -> execution.onPeerMessage(peer, message));
+            shedUnless(executionLane.offer(
+                    peer, message.encodedBytes(), thenExecute(() -> execution.onPeerMessage(peer, message))));
         } else {
             order(input -> input.onPeerMessage(peer, message));
         }
+    }
+
+    /** A peer that has had more than any recovery needs gets no answer, and the disk is not read for it. */
+    private void readHistory(int peer, int bytes, Lane.Task task) {
+        shedUnless(archiveLane.offer(peer, bytes, () -> {
+            if (shedUnless(accounts.peers().mayReadHistory(peer))) {
+                task.run();
+            }
+        }));
     }
 
     /** Only a leader verifies what comes straight from a client, and only for the connection that has the session. */
@@ -255,7 +265,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     /** On the execution lane, which alone may ask the service. */
     private void onBackupFetch(Caller caller, FetchChunk fetch) {
         if (execution.mayBackUp(caller)) {
-            shedUnless(archiveLane.offer(caller, 0, () -> seeder.onClientFetch(caller, fetch)));
+            shedUnless(archiveLane.offer(caller.identity(), 0, () -> seeder.onClientFetch(caller, fetch)));
         } else {
             host.network().reply(caller, new TransferMessage.Chunk(fetch.checkpoint(), fetch.offset(), new byte[0]));
         }
@@ -303,11 +313,15 @@ final class Pipeline implements Outlet, Execution.Listener {
         }
     }
 
-    private boolean toExecution(Object sender, int bytes, Lane.Task task) {
-        return shedUnless(executionLane.offer(sender, bytes, () -> {
+    private boolean toExecution(Caller caller, int bytes, Lane.Task task) {
+        return shedUnless(executionLane.offer(caller.identity(), bytes, thenExecute(task)));
+    }
+
+    private Lane.Task thenExecute(Lane.Task task) {
+        return () -> {
             task.run();
             execute.run();
-        }));
+        };
     }
 
     private boolean shedUnless(boolean queued) {
@@ -349,7 +363,7 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     @Override
     public void onStateNeeded(long decided) {
-        toExecution(host.self(), 0, () -> execution.onStateNeeded(decided));
+        shedUnless(executionLane.offer(host.self(), 0, thenExecute(() -> execution.onStateNeeded(decided))));
     }
 
     @Override
@@ -368,21 +382,15 @@ final class Pipeline implements Outlet, Execution.Listener {
     }
 
     @Override
-    public void onRepliesMissed(SessionId session, long first, long last, boolean whole) {
+    public void onRepliesMissed(Caller caller, SessionId session, long first, long last, boolean whole) {
         if (first <= last) {
-            toExecution(session, 0, () -> execution.reply(session, first, last, whole));
+            toExecution(caller, 0, () -> execution.repeat(caller, session, first, last, whole));
         }
     }
 
     @Override
-    public void onLateRepliesMissed(SessionId session, boolean whole) {
-        if (host.now() >= lateAsksMillis) {
-            lateAsksMillis = host.now() + LATE_ASK_MILLIS;
-            lateAsks.clear();
-        }
-        if (lateAsks.add(new LateAsk(session, whole))) {
-            toExecution(session, 0, () -> execution.replyLate(session, whole));
-        }
+    public void onLateRepliesMissed(Caller caller, SessionId session, boolean whole) {
+        toExecution(caller, 0, () -> execution.repeatLate(caller, session, whole));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.quorate.ordering;
 
+import io.quorate.accounting.IdentityAccounts;
+import io.quorate.accounting.Accounts;
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
@@ -36,8 +38,6 @@ final class Batches {
     private static final long RETRY_MILLIS = 250;
     private static final int INLINE_BYTES = 2048;
 
-    /** A session whose bundles are fetched twice within this time has them sent inline for as long. */
-    private static final long INLINE_MILLIS = 5000;
 
     private static final class Assembly {
         final Map<Digest, Bundle> parts = new HashMap<>();
@@ -51,31 +51,26 @@ final class Batches {
         List<Integer> holders = List.of();
         long askMillis = Long.MAX_VALUE;
         int asked;
+ long begunMillis;
+ long fetchMillis;
     }
 
-    private record Fetched(long atMillis, long instance, boolean repeatedly) {}
+    
 
     private final Host host;
     private final Pending pending;
     private final Consensus consensus;
     private final Latencies latencies;
-    private final Predicate<SessionId> heldBack;
+    private final IdentityAccounts identities;
     private final Map<Digest, Assembly> assemblies = new LinkedHashMap<>();
-    private final Map<SessionId, Fetched> fetched = new HashMap<>();
+    private final Inlining inlining = new Inlining();
     private long instance;
     private @Nullable Batch previous;
 
-    /** The predicate tells the sessions whose bundles the followers may not have read yet. */
-    Batches(
-            Host host,
-            Pending pending,
-            Consensus consensus,
-            Latencies latencies,
-            long instance,
-            Predicate<SessionId> heldBack) {
+    Batches(Accounts accounts, Pending pending, Consensus consensus, Latencies latencies, long instance) {
         this.latencies = latencies;
-        this.heldBack = heldBack;
-        this.host = host;
+        this.identities = accounts.identities();
+        this.host = accounts.host();
         this.pending = pending;
         this.consensus = consensus;
         this.instance = instance;
@@ -97,13 +92,23 @@ final class Batches {
     }
 
     void hold(Batch batch) {
-        assemblies.computeIfAbsent(batch.digest(), digest -> new Assembly()).whole = batch;
+        assemblyOf(batch.digest()).whole = batch;
+    }
+
+    private Assembly assemblyOf(Digest digest) {
+        return assemblies.computeIfAbsent(digest, absent -> new Assembly());
+    }
+
+    /** How long this replica waited for parts of the open instance's batch that it had to fetch. */
+    long fetchMillis(Batch batch) {
+        Assembly assembly = assemblies.get(batch.digest());
+        return assembly == null ? 0 : assembly.fetchMillis;
     }
 
     /** The batch, if all of it is here. If it is not by the given delay, it is fetched from those who hold it. */
     @Nullable
     Batch get(Digest digest, List<Integer> holders, long delayMillis) {
-        Assembly assembly = assemblies.computeIfAbsent(digest, absent -> new Assembly());
+        Assembly assembly = assemblyOf(digest);
         if (assembly.whole == null && assembly.header == null) {
             Propose proposal = consensus.proposalOf(digest);
             if (proposal != null) {
@@ -118,12 +123,16 @@ final class Batches {
                     header, header.bundles().stream().map(assembly.parts::get).toList());
             // A faulty leader could list all that waits here, which no frame would hold.
             assembly.whole = batch.bundles().size() > 1 && batch.size() > Limits.BATCH_BYTES ? null : batch;
+ assembly.fetchMillis = assembly.asked == 0 ? 0 : host.now() - assembly.begunMillis;
         }
         if (assembly.whole == null) {
             Set<Integer> all = new LinkedHashSet<>(assembly.holders);
             all.addAll(holders);
             all.remove(host.self());
             assembly.holders = List.copyOf(all);
+            if (assembly.askMillis == Long.MAX_VALUE) {
+                assembly.begunMillis = host.now();
+            }
             if (assembly.asked == 0) {
                 assembly.askMillis = Math.min(assembly.askMillis, host.now() + delayMillis);
                 askIfDue(digest, assembly);
@@ -165,7 +174,7 @@ final class Batches {
 
     void onTick() {
         assemblies.forEach(this::askIfDue);
-        fetched.values().removeIf(last -> host.now() - last.atMillis() > INLINE_MILLIS);
+        inlining.onTick(host.now());
     }
 
     private void askIfDue(Digest digest, Assembly assembly) {
@@ -190,40 +199,42 @@ final class Batches {
         }
     }
 
-    /** Returns how many bytes of bundles it sent. */
-    long onFetch(int peer, FetchBatch fetch) {
+    void onFetch(int peer, FetchBatch fetch) {
         Assembly assembly = assemblies.get(fetch.batch());
         Batch batch = assembly == null ? previous : assembly.whole;
         if (batch == null || !batch.digest().equals(fetch.batch())) {
-            return 0;
-        }
-        Set<Digest> missing = new HashSet<>(fetch.missing());
+            return;
+ }
+ Set<Digest> missing = new HashSet<>(fetch.missing());
         List<Bundle> bundles = batch.bundles().stream()
                 .filter(bundle -> missing.isEmpty() || missing.contains(bundle.digest()))
                 .toList();
         host.network().send(peer, new BatchParts(batch.header(), bundles));
-        for (Bundle bundle : bundles) {
-            if (!missing.isEmpty() && bundle instanceof Requests requests) {
-                Fetched last = fetched.get(requests.session());
-                boolean again = last != null && (last.repeatedly() || last.instance() != batch.instance());
-                fetched.put(requests.session(), new Fetched(host.now(), batch.instance(), again));
-            }
+        if (!missing.isEmpty()) {
+            bundles.forEach(bundle -> inlining.onFetched(peer, pending.partyOf(bundle), batch.instance(), host.now()));
         }
-        return bundles.stream().mapToLong(Bundle::size).sum();
     }
 
-    /** The bundles to send inside a proposal. Clients send theirs to everyone, so large ones go by digest. */
-    List<Bundle> inline(Batch batch) {
-        return batch.bundles().stream().filter(this::goesInline).toList();
+    /**
+     * The bundles to send to a follower inside a proposal. Clients send theirs to everyone, so large ones go by digest,
+     * unless the follower may not have read them yet or has had to fetch that identity's before.
+     */
+    List<Bundle> inline(Batch batch, int peer) {
+        return batch.bundles().stream()
+                .filter(bundle -> goesInline(bundle, peer))
+                .toList();
     }
 
-    private boolean goesInline(Bundle bundle) {
-        if (bundle.size() <= INLINE_BYTES
-                || !(bundle instanceof Requests requests)
-                || heldBack.test(requests.session())) {
+    private boolean goesInline(Bundle bundle, int peer) {
+        if (bundle.size() <= INLINE_BYTES || !(bundle instanceof Requests)) {
             return true;
         }
-        Fetched last = fetched.get(requests.session());
-        return last != null && last.repeatedly();
+        String identity = pending.partyOf(bundle);
+        return identities.of(identity).isHeldBack() || inlining.isWanted(peer, identity, host.now());
+    }
+
+    /** Whether some followers may need bundles inside a proposal that the others do not. */
+    boolean inlinesUnevenly() {
+        return !inlining.isEmpty();
     }
 }

@@ -32,8 +32,8 @@ final class CatchUp {
     }
 
     /** Whether a correct replica is known to be ahead. */
-    boolean isBehind(Ledger ledger) {
-        return peers.vouchFor(peer -> peer.decided > ledger.instance());
+    private boolean isBehind(Ledger ledger) {
+ return peers.vouchedDecided() > ledger.instance();
     }
 
     void onTick(Ledger ledger) {

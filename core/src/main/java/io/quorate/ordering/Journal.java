@@ -1,5 +1,6 @@
 package io.quorate.ordering;
 
+import io.quorate.chain.HeapShares;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
@@ -13,7 +14,7 @@ import io.quorate.storage.Votes;
 /** Ordering's side of the log: what it has appended, and which of that may be acted on because it is synced. */
 final class Journal {
     /** With this much unwritten, a replica decides nothing more until its disk has caught up. */
-    private static final long BACKLOG_BYTES = 32L * Limits.MIB;
+    private final long mostBacklogBytes;
 
     private final Log log;
     private Votes votes;
@@ -26,7 +27,8 @@ final class Journal {
     /** A lock or decision on the last decided instance. Were it lost, the fence after a restart would be too low. */
     private long baseTicket;
 
-    Journal(Log log) {
+    Journal(Log log, HeapShares heap) {
+ this.mostBacklogBytes = heap.logQueueBytes();
         this.log = log;
         this.votes = log.recovered();
     }
@@ -59,7 +61,7 @@ final class Journal {
 
     /** Whether the disk is too far behind. If so, a notice of a sync will follow. */
     boolean isBacklogged() {
-        if (log.backlogBytes() <= BACKLOG_BYTES) {
+        if (log.backlogBytes() <= mostBacklogBytes) {
             return false;
         }
         sync();

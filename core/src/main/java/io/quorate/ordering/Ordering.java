@@ -1,5 +1,6 @@
 package io.quorate.ordering;
 
+import io.quorate.accounting.Accounts;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Notary;
@@ -42,6 +43,7 @@ public final class Ordering {
     static final long POSITION_MILLIS = 250;
 
     private final Host host;
+ private final Accounts accounts;
     private final Notary notary;
     private final Outlet outlet;
     private final Journal journal;
@@ -54,17 +56,18 @@ public final class Ordering {
     private volatile @Nullable Pending pending;
     private long positionMillis = Long.MIN_VALUE;
     private @Nullable Position announced;
-    private long rejections;
+    
 
     /** Whether the log is freshly formatted, and might yet turn out to be a second copy of one that has voted. */
     private boolean unproven;
 
     /** Makes ordering for a cluster's id. A founder keeps its log in memory, but was there when that id was made. */
-    public Ordering(Host host, Digest clusterId, boolean founder, Outlet outlet) {
-        this.host = host.alsoTelling(event -> rejections += event == Event.REJECTED_MESSAGE ? 1 : 0);
+    public Ordering(Accounts accounts, Digest clusterId, boolean founder, Outlet outlet) {
+        this.accounts = accounts;
+        this.host = accounts.host();
         this.notary = new Notary(clusterId, host.keys().scheme());
         this.outlet = outlet;
-        this.journal = new Journal(host.storage().log());
+        this.journal = new Journal(host.storage().log(), host.settings().heap());
         this.firstView = host.keys().genesis().view();
         this.peers = new Peers(host);
         this.roster = new Roster(host, notary, peers, outlet);
@@ -146,11 +149,7 @@ public final class Ordering {
             host.reject(peer);
             return;
         }
-        long before = rejections;
-        dispatch(peer, message);
-        if (rejections > before) {
-            peers.charge(peer, message.encodedBytes());
-        }
+        accounts.peers().answering(peer, () -> dispatch(peer, message));
     }
 
     /** Takes a message from a replica that is not known to be a peer. It can only prove or ask for views. */
@@ -242,7 +241,7 @@ public final class Ordering {
                     .reply(caller, new TransferMessage.Views(ledger.views().after(fetch.known())));
             participant.reception().remind(caller, ledger);
         } else {
-            host.reject(Probe.CLIENTS);
+            participant.reception().reject(caller);
         }
     }
 
@@ -303,7 +302,7 @@ public final class Ordering {
             return;
         }
         restored = null;
-        participant = new Participant(host, notary, journal, peers, outlet, ledger);
+        participant = new Participant(accounts, notary, journal, peers, outlet, ledger);
         pending = participant.pending();
         LOG.info("Replica {} takes part from instance {}", host.self(), ledger.instance() + 1);
         for (Caller caller : waitingCallers) {

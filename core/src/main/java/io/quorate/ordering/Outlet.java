@@ -46,8 +46,8 @@ public interface Outlet {
     void unroute(SessionId session, Caller caller);
 
     /** Sends again the kept replies to this range of a session's bundles. */
-    void onRepliesMissed(SessionId session, long first, long last, boolean whole);
+    void onRepliesMissed(Caller caller, SessionId session, long first, long last, boolean whole);
 
     /** Sends again the answers to a session's parked commands. */
-    void onLateRepliesMissed(SessionId session, boolean whole);
+    void onLateRepliesMissed(Caller caller, SessionId session, boolean whole);
 }

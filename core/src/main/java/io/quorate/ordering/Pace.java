@@ -1,5 +1,9 @@
 package io.quorate.ordering;
 
+import java.util.TreeMap;
+import java.util.NavigableMap;
+import java.util.Map;
+import io.quorate.accounting.Debt;
 import io.quorate.chain.Batch;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Event;
@@ -14,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * what the network, the disks and its own size explain. Time beyond that is the leader's debt, and time saved pays it
  * off. A faulty client can keep a bundle from the leader, so past one timeout of debt the follower hands the bundle over
  * itself, and only the time from then on counts.
+ *
+ * <p>A replica that lags learns of a decision late. So a wait ends when this replica first knew that a correct peer had
+ * decided the bundle's instance. Peers' claims can thus show that the leader was in time, but never stop the clock.
  */
 final class Pace {
     private static final double LEAST_MILLIS = 3;
@@ -31,10 +38,22 @@ final class Pace {
     /** How long a doubling of the allowance lasts. */
     private static final long LENIENCY_MILLIS = 600_000;
 
+    /** A client can make a follower fetch its bundle from a correct leader. So much of all time is excused for that. */
+    private static final double FETCHING_PART = 0.1;
+
+    private static final double FETCHING_BURST_MILLIS = 500;
+    private static final int REMEMBERED_CLAIMS = 64;
+
     private final Host host;
     private final Pending pending;
     private final Latencies latencies;
+    private final Debt excused;
+
+    /** When each instance beyond this replica's own was first known to be decided. */
+    private final NavigableMap<Long, Long> vouchedMillis = new TreeMap<>();
+
     private @Nullable Digest awaited;
+    private long orderedMillis;
     private long sinceMillis;
     private double allowedMillis;
     private int instances;
@@ -51,6 +70,7 @@ final class Pace {
         this.host = host;
         this.pending = pending;
         this.latencies = latencies;
+ excused = new Debt(FETCHING_PART, host.now());
     }
 
     /** For a follower, after each burst of input. */
@@ -76,12 +96,27 @@ final class Pace {
 
     private void restart() {
         sinceMillis = host.now();
-        allowedMillis = 0;
+        orderedMillis = Long.MAX_VALUE;
+ allowedMillis = 0;
         instances = 0;
     }
 
-    /** Before the batch's bundles leave the pool. */
-    void onDecided(Batch batch) {
+    /**
+     * Before the batch's bundles leave the pool.
+     *
+     * @param fetchMillis how long this replica waited for bundles of it that it had to fetch
+     */
+    void onDecided(Batch batch, long fetchMillis) {
+        Map.Entry<Long, Long> vouched = vouchedMillis.ceilingEntry(batch.instance());
+        if (vouched != null && awaited != null && batch.header().bundles().contains(awaited)) {
+            orderedMillis = Math.max(sinceMillis, vouched.getValue());
+        }
+        vouchedMillis.headMap(batch.instance(), true).clear();
+        if (fetchMillis > 0) {
+            double excuse = Math.min((double) fetchMillis, FETCHING_BURST_MILLIS - excused.owed(host.now()));
+            excused.charge(host.now(), excuse, FETCHING_BURST_MILLIS);
+            allowedMillis += excuse;
+        }
         if (awaited != null && (++instances <= 2 || pending.isCrowdedOutOf(batch))) {
             double millis = LEAST_MILLIS
                     + ROUND_TRIPS * latencyMillis
@@ -93,17 +128,32 @@ final class Pace {
 
     private void settle() {
         // One long wait may be this replica's own pause, and is the timeout's business.
-        double charge = Math.min((double) (host.now() - sinceMillis) - allowedMillis, timeoutMillis());
+        long waitedMillis = Math.min(host.now(), orderedMillis) - sinceMillis;
+ double charge = Math.min((double) waitedMillis - allowedMillis, timeoutMillis());
         double most = handedOver ? Double.MAX_VALUE : Math.max(debtMillis, timeoutMillis());
         debtMillis = Math.max(0, Math.min(debtMillis + charge, most));
         awaited = null;
         handedOver = false;
     }
 
-    /** Returns whether the leader has been too slow. Time for which this replica is itself behind does not count. */
-    boolean onTick(boolean behind) {
-        if (behind) {
+    /** Nothing is known of when the awaited bundle was ordered, if it was. */
+    void onSkipped() {
+        awaited = null;
+        handedOver = false;
+    }
+
+    /**
+     * Returns whether the leader has been too slow. Time for which this replica's own disk is behind does not count.
+     *
+     * @param vouched an instance that a correct peer has decided
+     */
+    boolean onTick(boolean diskBehind, long vouched) {
+        if (diskBehind) {
             restart();
+        }
+        vouchedMillis.putIfAbsent(vouched, host.now());
+        if (vouchedMillis.size() > REMEMBERED_CLAIMS) {
+            vouchedMillis.pollFirstEntry();
         }
         if (busy) {
             busy = awaited != null;

@@ -1,6 +1,7 @@
 package io.quorate.ordering;
 
 import io.quorate.chain.Announcement;
+import io.quorate.accounting.Accounts;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
@@ -37,6 +38,7 @@ final class Participant implements LeaderChange.Context {
     private static final Logger LOG = LoggerFactory.getLogger(Participant.class);
 
     private final Host host;
+ private final Accounts accounts;
     private final Notary notary;
     private final Journal journal;
     private final Peers peers;
@@ -58,8 +60,9 @@ final class Participant implements LeaderChange.Context {
     private Ledger ledger;
     private LeaderChange term;
 
-    Participant(Host host, Notary notary, Journal journal, Peers peers, Outlet outlet, Ledger ledger) {
-        this.host = host;
+    Participant(Accounts accounts, Notary notary, Journal journal, Peers peers, Outlet outlet, Ledger ledger) {
+        this.accounts = accounts;
+ this.host = accounts.host();
         this.notary = notary;
         this.journal = journal;
         this.peers = peers;
@@ -67,13 +70,13 @@ final class Participant implements LeaderChange.Context {
         this.ledger = ledger;
         latencies = new Latencies(host);
         suspicion = new Suspicion(host, peers, latencies);
-        pending = new Pending(host, notary, ledger, suspicion::now);
-        reception = new Reception(host, notary.clusterId(), pending, outlet);
+        pending = new Pending(accounts, notary, ledger, suspicion::now);
+        reception = new Reception(accounts, notary.clusterId(), pending, outlet);
         evidence = new Evidence(host, notary);
         watch = new Watch(host, journal, suspicion, pending, latencies);
         alarm = new Alarm(host, latencies);
         consensus = new Consensus(host, notary, ledger.view(), ledger.instance() + 1, this::onSuspected);
-        batches = new Batches(host, pending, consensus, latencies, ledger.instance() + 1, reception::isHeldBack);
+        batches = new Batches(accounts, pending, consensus, latencies, ledger.instance() + 1);
         announcements = new Announcements(host, notary, suspicion::now);
         voter = new Voter(host, notary.clusterId(), journal, consensus, pending, batches, announcements);
         catchUp = new CatchUp(host, notary, peers, latencies);
@@ -159,13 +162,9 @@ final class Participant implements LeaderChange.Context {
         } else if (message instanceof PeerMessage.Forward forward && forward.bundle() instanceof Announcement heap) {
             announcements.onForwarded(peer, heap, ledger);
         } else if (message instanceof PeerMessage.Forward forward) {
-            pending.onForwarded(peer, forward.bundle());
+            pending.onForwarded(peer, forward.bundle(), term.leader() == host.self());
         } else if (message instanceof PeerMessage.FetchBatch fetch) {
-            long sentBytes = batches.onFetch(peer, fetch);
-            // A faulty client can make a correct peer ask once, but not for the same batch again and again.
-            if (peers.isRepeating(peer, fetch.batch())) {
-                peers.charge(peer, sentBytes);
-            }
+            batches.onFetch(peer, fetch);
         } else if (message instanceof PeerMessage.BatchParts parts) {
             batches.onParts(parts);
         } else if (message instanceof PeerMessage.Ping ping) {
@@ -233,7 +232,7 @@ final class Participant implements LeaderChange.Context {
     }
 
     void onTick() {
-        watch.onTick(catchUp.isBehind(ledger));
+        watch.onTick(peers.vouchedDecided());
         batches.onTick();
         reception.onTick(ledger);
         catchUp.onTick(ledger);
@@ -246,10 +245,7 @@ final class Participant implements LeaderChange.Context {
         if (alarm.isDue() && term.leader() == host.self()) {
             voter.onBatchWanted();
         }
-        String reason = watch.complaint(ledger.view(), term, needsDecision());
-        if (reason == null) {
-            reason = announcements.complaint(ledger, suspicion.timeoutMillis());
-        }
+        String reason = watch.complaint(ledger, term, needsDecision(), announcements.complaint(ledger, suspicion.timeoutMillis()));
         if (reason != null) {
             term.complain(reason);
         }
@@ -314,7 +310,8 @@ final class Participant implements LeaderChange.Context {
             host.probe().end(Probe.Stage.AGREEMENT);
         }
         consensus.onDecided(decision.certificate());
-        watch.onDecided(decision.batch());
+        watch.onDecided(decision.batch(), batches.fetchMillis(decision.batch()));
+ accounts.peers().onDecided(decision);
         View before = ledger.view();
         ledger.apply(decision.batch(), reception);
         ledger.certify(decision);
@@ -333,6 +330,7 @@ final class Participant implements LeaderChange.Context {
             ledger = later;
             journal.skipTo(last);
             pending.onSkipped(later);
+ watch.onSkipped();
             reception.onIdentitiesChanged();
             moveOn(before, last, null);
         }
@@ -350,7 +348,7 @@ final class Participant implements LeaderChange.Context {
 
         reception.onDecided(ledger, view.number() != before.number());
         if (view.number() != before.number()) {
-            enter(view);
+ enter(view);
         }
     }
 

@@ -20,9 +20,9 @@ final class Peers {
     private static final int FRESH_TICKS = 60;
 
     static final class Peer {
-        private final Penalties penalties = new Penalties();
+        
         private @Nullable Member member;
-        private @Nullable Digest lastFetched;
+        
         private int silentTicks;
 
         @Nullable
@@ -75,10 +75,15 @@ final class Peers {
         return where(test).stream().filter(id -> view.member(id) != null).toList();
     }
 
-    /** Whether this holds of a correct member of the newest view. */
-    boolean vouchFor(Predicate<Peer> test) {
+    /** An instance that a correct member of the newest view has decided, going by what f+1 of them claim. */
+    long vouchedDecided() {
         View view = host.known().get();
-        return view.quorum().vouchedBy(votersWhere(view, test).size());
+        long[] claims = votersWhere(view, peer -> true).stream()
+                .mapToLong(id -> get(id).decided)
+                .sorted()
+                .toArray();
+        int place = claims.length - 1 - view.quorum().liars();
+        return place < 0 ? 0 : claims[place];
     }
 
     List<Integer> where(Predicate<Peer> test) {
@@ -119,22 +124,6 @@ final class Peers {
         peer.position = position;
         peer.decided = position.decided();
         peer.heard |= position.standing() == Standing.VOTING;
-    }
-
-    /** Whether the peer's last request was for this batch too. */
-    boolean isRepeating(int id, Digest fetched) {
-        boolean repeating = fetched.equals(get(id).lastFetched);
-        get(id).lastFetched = fetched;
-        return repeating;
-    }
-
-    /** The peer has wasted this replica's time. */
-    void charge(int id, long bytes) {
-        long pauseMillis = get(id).penalties.charge(host.now(), bytes);
-        if (pauseMillis > 0) {
-            host.count(Event.PAUSED_SENDER);
-            host.network().pause(id, pauseMillis);
-        }
     }
 
     /** Whoever proposes or votes in an instance has decided the one before. */

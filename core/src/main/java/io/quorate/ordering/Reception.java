@@ -1,5 +1,8 @@
 package io.quorate.ordering;
 
+import io.quorate.accounting.IdentityAccount;
+import io.quorate.accounting.IdentityAccounts;
+import io.quorate.accounting.Accounts;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.chain.Change;
@@ -35,7 +38,7 @@ final class Reception implements Ledger.Listener {
     /** A connection serves one session at a time, which bounds what it can make a replica remember. */
     private static final class Connection {
 
-        final Penalties penalties = new Penalties();
+        
         boolean admitted;
 
         /** The session's bundles below this number have come on this connection before. */
@@ -52,22 +55,25 @@ final class Reception implements Ledger.Listener {
     private final Digest clusterId;
     private final Pending pending;
     private final Outlet outlet;
-    private final Shares shares;
+    private final IdentityAccounts accounts;
     private final Map<Caller, Connection> connections = new LinkedHashMap<>();
     private final Map<Digest, Caller> opening = new HashMap<>();
     private final Map<SessionId, Caller> callers = new HashMap<>();
-    private final EarlyBundles early = new EarlyBundles();
+ private final EarlyBundles early;
+ private long instance;
     private boolean identitiesChanged;
 
-    Reception(Host host, Digest clusterId, Pending pending, Outlet outlet) {
-        this.host = host;
+    Reception(Accounts accounts, Digest clusterId, Pending pending, Outlet outlet) {
+        this.host = accounts.host();
         this.clusterId = clusterId;
         this.pending = pending;
         this.outlet = outlet;
-        this.shares = new Shares(host);
+        this.accounts = accounts.identities();
+ this.early = new EarlyBundles(host.settings().heap().pendingBytes() / 3);
     }
 
     void onConnected(Caller caller, Ledger ledger) {
+ instance = ledger.instance();
         connections.put(caller, new Connection());
         remind(caller, ledger);
     }
@@ -90,69 +96,57 @@ final class Reception implements Ledger.Listener {
         }
     }
 
-    /** Turns revoked and wasteful clients away, and holds the others to their shares. */
+    /** Charges a message before it is handled, and turns revoked clients away. */
     boolean admits(Caller caller, Message message, Ledger ledger) {
         Connection connection = connections.get(caller);
         if (connection == null) {
             return false;
         }
-        boolean overdrawn = connection.penalties.isOverdrawn(host.now());
-        boolean usual = message instanceof Submit
-                || message instanceof ClientMessage.Read
-                || message instanceof ClientMessage.Direct
-                || message instanceof TransferMessage.FetchChunk;
-        if (overdrawn || !connection.admitted || !usual) {
-            charge(caller, connection, message);
-        }
-        if (overdrawn) {
-            return false; // It was read before the pause took effect.
-        }
-        if (connection.admitted) {
-            pause(caller, shares.charge(caller.identity(), message));
-        } else {
+        IdentityAccount account = connection.admitted ? accounts.of(caller.identity()) : accounts.ofRevoked(caller);
+        account.onMessage(caller, message, ledger.instance());
+        if (!connection.admitted) {
+            account.onRejected();
+            account.onWasted(message.encodedBytes());
             remind(caller, ledger);
         }
+        accounts.enforce(account);
         return connection.admitted;
     }
 
-    boolean isHeldBack(SessionId session) {
-        Caller caller = callers.get(session);
-        return caller != null && shares.isHeldBack(caller.identity());
-    }
-
     void onTick(Ledger ledger) {
-        shares.onTick(ledger, outlet.executed());
-        early.expire(
-                host.now() - host.settings().timeoutMillis(),
-                (caller, submit) -> charge(caller, requireNonNull(connections.get(caller)), submit));
+        Outlet.Executed executed = outlet.executed();
+        accounts.onTick(ledger.instance(), executed.instance(), executed.questions(), id -> {
+            Session session = ledger.session(id);
+            return session == null ? Long.MAX_VALUE : session.next();
+        });
+        early.expire(host.now() - host.settings().timeoutMillis(), this::chargeWaste);
     }
 
-    private void charge(Caller caller, Connection connection, Message message) {
-        pause(caller, connection.penalties.charge(host.now(), message.encodedBytes()));
+    private void chargeWaste(Caller caller, Submit submit) {
+        accounts.of(caller.identity()).onWasted(submit.bundle().size());
     }
 
-    private void pause(Caller caller, long pauseMillis) {
-        if (pauseMillis > 0) {
-            host.count(Event.PAUSED_SENDER);
-            host.network().pause(caller, pauseMillis);
-        }
+    /** Counts and charges an invalid message. */
+    void reject(Caller caller) {
+        host.reject(Probe.CLIENTS);
+        accounts.of(caller.identity()).onRejected();
     }
 
     /** After each step of the ledger. */
     void onDecided(Ledger ledger, boolean newView) {
-        shares.onDecided(ledger.instance());
+        instance = ledger.instance();
         if (newView || identitiesChanged) {
             identitiesChanged = false;
             pending.onIdentitiesChanged();
             connections.keySet().forEach(caller -> remind(caller, ledger));
         }
-        early.retry((caller, submit) -> onSubmit(caller, submit, ledger));
+        early.retry(instance, (caller, submit) -> onSubmit(caller, submit, ledger));
     }
 
     void onClosed(Caller caller) {
         Connection connection = connections.remove(caller);
         if (connection != null) {
-            early.take(caller);
+            
             release(caller, connection);
         }
     }
@@ -184,10 +178,10 @@ final class Reception implements Ledger.Listener {
             pending.onSubmitted(submit.bundle());
             remind(caller, ledger);
         } else {
-            host.reject(Probe.CLIENTS);
+            reject(caller);
         }
         if (!news) {
-            charge(caller, connection, submit);
+            chargeWaste(caller, submit);
         }
     }
 
@@ -208,7 +202,7 @@ final class Reception implements Ledger.Listener {
     private boolean onRequests(Caller caller, Connection connection, Submit submit, Requests requests, Ledger ledger) {
         SessionId id = requests.session();
         if (id.instance() > ledger.instance()) {
-            boolean kept = early.keep(caller, submit, host.now());
+            boolean kept = early.keep(caller, submit, id.instance(), host.now());
             if (!kept) {
                 host.count(Event.SHED);
             }
@@ -223,9 +217,9 @@ final class Reception implements Ledger.Listener {
         attach(caller, connection, id);
         connection.unseen = Math.max(connection.unseen, requests.number() + 1);
         if (outlet.route(id, caller, submit.replier())) {
-            outlet.onRepliesMissed(id, requests.acknowledged(), session.next() - 1, false);
+            outlet.onRepliesMissed(caller, id, requests.acknowledged(), session.next() - 1, false);
         } else if (submit.repeat()) {
-            outlet.onRepliesMissed(id, requests.number(), Math.min(requests.number(), session.next() - 1), false);
+            outlet.onRepliesMissed(caller, id, requests.number(), Math.min(requests.number(), session.next() - 1), false);
         }
         return pending.onSubmitted(requests) && news;
     }
@@ -244,13 +238,13 @@ final class Reception implements Ledger.Listener {
         if (connection != null && id.instance() <= ledger.instance() && sessionOf(caller, id, ledger) != null) {
             attach(caller, connection, id);
             outlet.route(id, caller, ask.replier());
-            outlet.onLateRepliesMissed(id, ask.whole());
+            outlet.onLateRepliesMissed(caller, id, ask.whole());
         }
     }
 
     void onAskAgain(Caller caller, AskAgain ask, Ledger ledger) {
         if (ask.session().instance() <= ledger.instance() && sessionOf(caller, ask.session(), ledger) != null) {
-            outlet.onRepliesMissed(ask.session(), ask.number(), ask.number(), true);
+            outlet.onRepliesMissed(caller, ask.session(), ask.number(), ask.number(), true);
         }
     }
 
@@ -263,8 +257,8 @@ final class Reception implements Ledger.Listener {
         if (session == null) {
             host.network().reply(caller, new Expired(id));
         } else if (!session.identity().equals(caller.identity())) {
-            host.reject(Probe.CLIENTS);
-            return null;
+            reject(caller);
+ return null;
         }
         return session;
     }
@@ -280,7 +274,7 @@ final class Reception implements Ledger.Listener {
 
     @Override
     public void onRequests(Session session, Requests requests) {
-        shares.onDecided(session.identity(), requests);
+        accounts.onDecided(instance + 1, session.identity(), requests);
     }
 
     @Override

@@ -96,7 +96,7 @@ final class Rejoining {
                 || !journal.isRegencySynced()
                 || waitsForTime(ledger)
                 || (!lost && !leavesQuorum(ledger.view()))
-                || peers.vouchFor(peer -> peer.decided > reached + NEAR_INSTANCES)) {
+                || peers.vouchedDecided() > reached + NEAR_INSTANCES) {
             return;
         }
         sendMillis = host.now() + REPEAT_MILLIS;

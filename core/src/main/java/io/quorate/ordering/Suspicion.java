@@ -8,7 +8,7 @@ import io.quorate.ordering.leaderchange.LeaderChange;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when to complain of the leader. Its clock stands still while this replica is itself behind or paused, and
+ * Decides when to complain of the leader. Its clock stands still while this replica's own disk or process does, and
  * for no other reason, so its own slowness deposes nobody and a leader cannot talk its way out.
  */
 final class Suspicion {
@@ -42,8 +42,8 @@ final class Suspicion {
         return Math.max(host.settings().timeoutMillis() << doublings, latencies.timeoutMillis());
     }
 
-    void onTick(boolean behind) {
-        now += behind ? 0 : Math.min(host.now() - lastTickMillis, LONGEST_TICK_MILLIS);
+    void onTick(boolean diskBehind) {
+ now += diskBehind ? 0 : Math.min(host.now() - lastTickMillis, LONGEST_TICK_MILLIS);
         lastTickMillis = host.now();
     }
 

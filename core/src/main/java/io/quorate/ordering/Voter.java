@@ -1,6 +1,9 @@
 package io.quorate.ordering;
 
 import io.quorate.chain.Announcement;
+import java.util.function.IntFunction;
+import java.util.TreeMap;
+import java.util.Map;
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
@@ -137,8 +140,15 @@ final class Voter {
         if (batch != null) {
             judged = true;
             batches.hold(batch);
-            consensus.propose(
-                    new Propose(ledger.view().number(), term.regency(), batch.header(), batches.inline(batch)));
+            IntFunction<Propose> proposalFor = peer ->
+                    new Propose(ledger.view().number(), term.regency(), batch.header(), batches.inline(batch, peer));
+            Propose common = proposalFor.apply(host.self());
+            Map<Integer, Propose> fuller = new TreeMap<>();
+            if (batches.inlinesUnevenly()) {
+                ledger.view().ids().forEach(peer -> fuller.put(peer, proposalFor.apply(peer)));
+                fuller.values().removeIf(own -> own.inline().size() <= common.inline().size());
+            }
+            consensus.propose(common, fuller);
             write(ledger.view(), term.regency(), batch);
         }
     }

@@ -1,5 +1,6 @@
 package io.quorate.ordering;
 
+import io.quorate.ledger.Ledger;
 import io.quorate.chain.Batch;
 import io.quorate.host.Host;
 import io.quorate.membership.View;
@@ -7,7 +8,13 @@ import io.quorate.ordering.leaderchange.LeaderChange;
 import io.quorate.ordering.pending.Pending;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers every reason to complain of the leader: its absence, its lateness, a request that it ignores, its pace. */
+/**
+ * Gathers every reason to complain of the leader: its absence, its lateness, a request that it ignores, its pace.
+ *
+ * <p>No peer's claim stops a clock here, since a faulty leader can make correct replicas seem to be ahead of each other
+ * whenever it likes. A replica that lags may still be waiting for something that is long decided. So when a timer runs
+ * out, it notes how far a correct peer has got, once, and complains when it has got there itself and the reason stands.
+ */
 final class Watch {
     private final Journal journal;
     private final Suspicion suspicion;
@@ -16,7 +23,11 @@ final class Watch {
     private final Pace pace;
     private boolean termDecided = true;
     private long wantedAtLastTick;
-    private boolean behind;
+    private boolean diskBehind;
+    private long vouchedDecided;
+
+    /** The instance to reach before complaining; {@link Long#MAX_VALUE} while no timer has run out. */
+    private long complainAt = Long.MAX_VALUE;
 
     /** The pool's timers must run on the suspicion's clock. */
     Watch(Host host, Journal journal, Suspicion suspicion, Pending pending, Latencies latencies) {
@@ -27,26 +38,39 @@ final class Watch {
         pace = new Pace(host, pending, latencies);
     }
 
-    /** Time does not count against the leader while this replica lags behind its peers, or its disk behind it. */
-    void onTick(boolean behindPeers) {
-        behind = behindPeers || !journal.isSynced(wantedAtLastTick);
+    /**
+     * Time does not count against the leader while this replica's own disk is behind.
+     *
+     * @param vouched an instance that a correct peer has decided
+     */
+    void onTick(long vouched) {
+        vouchedDecided = vouched;
+        diskBehind = !journal.isSynced(wantedAtLastTick);
         wantedAtLastTick = journal.wanted();
         latencies.onTick();
-        suspicion.onTick(behind);
+        suspicion.onTick(diskBehind);
     }
 
     /**
      * For a replica that may vote, once after each tick.
      *
      * @param unfinished whether it needs the open instance to be decided
-     */
+ * @param alsoLate a reason from a timer that is kept elsewhere
+ */
     @Nullable
-    String complaint(View view, LeaderChange term, boolean unfinished) {
+    String complaint(Ledger ledger, LeaderChange term, boolean unfinished, @Nullable String alsoLate) {
+ View view = ledger.view();
         String reason = suspicion.lateness(view, term, unfinished);
+ reason = reason == null ? alsoLate : reason;
         if (pending.isOverdue(suspicion.timeoutMillis())) {
             reason = "a request that was forwarded to it is still not ordered";
         }
-        if (pace.onTick(behind)) {
+        // A claim that is withdrawn lowers the mark: a peer that restarts may forget a decision that only it had.
+        complainAt = reason == null ? Long.MAX_VALUE : Math.min(complainAt, vouchedDecided);
+        if (ledger.instance() < complainAt) {
+            reason = null;
+        }
+        if (pace.onTick(diskBehind, vouchedDecided)) {
             reason = "it orders requests far more slowly than the network and the disks allow";
         }
         return reason == null ? suspicion.absence(view, term) : reason;
@@ -60,8 +84,13 @@ final class Watch {
     }
 
     /** Before the batch's bundles leave the pool. */
-    void onDecided(Batch batch) {
-        pace.onDecided(batch);
+    void onDecided(Batch batch, long fetchMillis) {
+        pace.onDecided(batch, fetchMillis);
+    }
+
+    /** A state transfer has passed over some decisions. */
+    void onSkipped() {
+        pace.onSkipped();
     }
 
     void onNewInstance() {
@@ -70,6 +99,7 @@ final class Watch {
     }
 
     void onNewRegency() {
+ complainAt = Long.MAX_VALUE;
         pace.onNewLeader();
         suspicion.onNewRegency(!termDecided);
         termDecided = false;

@@ -1,5 +1,7 @@
 package io.quorate.chain;
 
+import java.util.HashMap;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.FaultModel;
@@ -54,6 +56,9 @@ public final class Fixture {
     public final List<Integer> blamed = new ArrayList<>();
     public long now = 1_000_000;
 
+ /** By a replica's id or an identity's name. */
+ private final Map<Object, Long> pausedUntil = new HashMap<>();
+
     public Fixture(FaultModel model, int n) {
         view = View.first(
                 model,
@@ -107,6 +112,16 @@ public final class Fixture {
             public void reply(Caller caller, Message message) {
                 send(ALL, message);
             }
+
+            @Override
+            public void pause(int replica, long millis) {
+                pausedUntil.merge(replica, now + millis, Math::max);
+            }
+
+            @Override
+            public void pause(Caller caller, long millis) {
+                pausedUntil.merge(caller.identity(), now + millis, Math::max);
+            }
         };
         return new Host(
                 new Keys(genesis, self, key(self), SCHEME, authority),
@@ -123,6 +138,10 @@ public final class Fixture {
                         blamed.add(sender);
                     }
                 });
+    }
+
+    public boolean isPaused(Object replicaOrIdentity) {
+        return now < pausedUntil.getOrDefault(replicaOrIdentity, 0L);
     }
 
     public Host host(int self) {

@@ -1,5 +1,6 @@
 package io.quorate.execution;
 
+import io.quorate.accounting.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.Command;
@@ -41,7 +42,7 @@ class ExecutionTest implements TransferProvider, Transfer, Execution.Listener {
     private final Fixture cluster = Fixture.ofFour();
     private final Host host = cluster.host(1);
     private final Execution execution =
-            new Execution(host, cluster.genesis.id(), new Stateless(), new Routes(), this, () -> false, this);
+            new Execution(Accounts.open(host), cluster.genesis.id(), new Stateless(), new Routes(), this, () -> false, this);
     private long offered;
 
     private void settle() throws IOException {

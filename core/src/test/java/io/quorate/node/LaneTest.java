@@ -3,6 +3,7 @@ package io.quorate.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import io.quorate.chain.Limits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -10,23 +11,26 @@ import org.junit.jupiter.api.Test;
 
 class LaneTest {
     private final List<Runnable> queued = new ArrayList<>();
-    private final Lane lane = new Lane(queued::add, task -> assertDoesNotThrow(task::run));
+    private final List<String> ran = new ArrayList<>();
+    private final Lane lane = new Lane(queued::add, task -> assertDoesNotThrow(task::run), 8L * Limits.MIB);
 
-    private long flood(Object sender) {
-        return IntStream.range(0, 100_000)
-                .filter(i -> lane.offer(sender, 0, () -> {}))
+    private long flood(String identity) {
+        return IntStream.range(0, 10_000)
+                .filter(i -> lane.offer(identity, 0, () -> ran.add(identity)))
                 .count();
     }
 
     @Test
-    void aFloodLeavesRoomForOtherClientsAndAnyNumberOfFloodsForPeers() {
-        assertThat(flood("flooder")).isLessThan(20_000);
-        assertThat(flood("other")).isEqualTo(256);
+    void anyNumberOfFloodsLeaveRoomForOtherClientsAndForPeers() {
+        assertThat(flood("flooder")).isEqualTo(2048);
         IntStream.range(0, 60).forEach(client -> flood("client" + client));
-        assertThat(flood("late")).isZero();
-        assertThat(flood(2)).isEqualTo(256);
+
+        assertThat(lane.offer("late", 0, () -> ran.add("late"))).isTrue();
+        assertThat(lane.offer(2, Limits.MIB, () -> ran.add("peer"))).isTrue();
+        flood("another");
 
         queued.forEach(Runnable::run);
-        assertThat(flood("flooder")).isGreaterThan(10_000);
+        assertThat(ran).hasSize(2049).contains("late", "peer");
+        assertThat(lane.queuedBytes()).isZero();
     }
 }

@@ -1,5 +1,6 @@
 package io.quorate.ordering;
 
+import io.quorate.accounting.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Batch;
@@ -58,7 +59,7 @@ class OrderingTest implements Storage, Log, Outlet {
     private void start(Ledger from) {
         records.clear();
         cluster.sent.clear();
-        ordering = new Ordering(cluster.host(3, settings, this), cluster.genesis.id(), false, this);
+        ordering = new Ordering(Accounts.open(cluster.host(3, settings, this)), cluster.genesis.id(), false, this);
         ordering.onRestored(from.copy());
         ordering.advance();
     }
@@ -271,7 +272,7 @@ class OrderingTest implements Storage, Log, Outlet {
         Ballot forged = new Ballot(Subject.stop(0, 1), new byte[64]);
         IntStream.range(0, 100).forEach(i -> deliver(1, forged));
         assertThat(cluster.events).doesNotContain(Event.PAUSED_SENDER);
-        IntStream.range(0, 400).forEach(i -> deliver(1, forged));
+        IntStream.range(0, 1300).forEach(i -> deliver(1, forged));
         assertThat(cluster.events).contains(Event.PAUSED_SENDER);
     }
 
@@ -284,16 +285,18 @@ class OrderingTest implements Storage, Log, Outlet {
         Caller caller = new Caller(1, "ada", Digest.ZERO);
         ordering.onClientConnected(caller);
         for (int number = 0; number < 60; number++) {
-            ordering.onClientMessage(
-                    caller,
-                    new ClientMessage.Submit(cluster.requests(session, number, "x".repeat(1_000_000 / 2)), 0, false));
+            submit(caller, new ClientMessage.Submit(cluster.requests(session, number, "x".repeat(1_000_000 / 2)), 0, false));
         }
         assertThat(cluster.events).doesNotContain(Event.PAUSED_SENDER);
         ClientMessage.Submit repeat =
                 new ClientMessage.Submit(cluster.requests(session, 0, "x".repeat(1_000_000)), 0, false);
-        IntStream.range(0, 60).forEach(i -> ordering.onClientMessage(caller, repeat));
-        assertThat(cluster.events).contains(Event.PAUSED_SENDER);
-        assertThat(ordering.admits(caller, repeat)).isFalse();
+        IntStream.range(0, 60).forEach(i -> submit(caller, repeat));
+        assertThat(cluster.isPaused("ada")).isTrue();
+    }
+
+    private void submit(Caller caller, ClientMessage.Submit submit) {
+        assertThat(ordering.admits(caller, submit)).isTrue();
+        ordering.onClientMessage(caller, submit);
     }
 
     @Test
@@ -479,8 +482,8 @@ class OrderingTest implements Storage, Log, Outlet {
     public void unroute(SessionId session, Caller caller) {}
 
     @Override
-    public void onLateRepliesMissed(SessionId session, boolean whole) {}
+    public void onLateRepliesMissed(Caller caller, SessionId session, boolean whole) {}
 
     @Override
-    public void onRepliesMissed(SessionId session, long first, long last, boolean whole) {}
+    public void onRepliesMissed(Caller caller, SessionId session, long first, long last, boolean whole) {}
 }

@@ -1,5 +1,6 @@
 package io.quorate.ordering;
 
+import io.quorate.accounting.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Batch;
@@ -21,7 +22,7 @@ class PaceTest {
     private final Ledger ledger = new Ledger(cluster.view, 0);
     private final SessionId ada = cluster.session(ledger, "ada");
     private final SessionId bob = cluster.session(ledger, "bob");
-    private final Pending pending = new Pending(host, cluster.notary, ledger, () -> cluster.now);
+    private final Pending pending = new Pending(Accounts.open(host), cluster.notary, ledger, () -> cluster.now);
     private final Latencies latencies = new Latencies(host);
     private final Pace pace = new Pace(host, pending, latencies);
 
@@ -46,10 +47,10 @@ class PaceTest {
         cluster.now += millis;
         roundTrips(trips);
         Batch batch = cluster.decide(ledger, bundle).batch();
-        pace.onDecided(batch);
+        pace.onDecided(batch, 0);
         pending.onDecided(batch);
         pace.watch(0);
-        return pace.onTick(false);
+        return pace.onTick(false, 0);
     }
 
     private boolean isAccusedWithin(int seconds, LongSupplier instanceMillis) {

@@ -1,5 +1,6 @@
 package io.quorate.ordering.consensus;
 
+import java.util.function.BiPredicate;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Notary;
 import io.quorate.chain.SignedVote;
@@ -48,6 +49,11 @@ final class Ballots {
     SignedVote of(int voter) {
         Cast cast = casts.get(voter);
         return cast == null ? null : new SignedVote(cast.subject, cast.vote);
+    }
+
+    /** Drops the votes for which this holds of their voter and the view that they name. */
+    void removeIf(BiPredicate<Integer, Long> stale) {
+        casts.values().removeIf(cast -> stale.test(cast.vote.voter(), cast.subject.view()));
     }
 
     void remove(int voter) {

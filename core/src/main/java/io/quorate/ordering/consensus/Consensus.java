@@ -1,5 +1,8 @@
 package io.quorate.ordering.consensus;
 
+import static java.util.Objects.requireNonNull;
+import java.util.function.BiPredicate;
+import io.quorate.membership.Member;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Limits;
@@ -31,8 +34,7 @@ public final class Consensus {
     /** Messages further ahead are dropped; catch-up brings their decisions. */
     private static final int INSTANCES_AHEAD = 256;
 
-    /** What one sender's proposals for later instances may hold. */
-    private static final long BYTES_AHEAD = 16L * Limits.MIB;
+    
 
     private static final class Round {
         final Map<Integer, Propose> proposals = new TreeMap<>();
@@ -52,6 +54,9 @@ public final class Consensus {
     private final ObjIntConsumer<Equivocation> onSuspected;
     private final Map<Integer, Long> heldBytes = new HashMap<>();
     private final List<PeerMessage> sent = new ArrayList<>();
+    /** What one sender's proposals for later instances may hold. */
+    private final long mostBytesAhead;
+
     private View view;
     private long instance;
 
@@ -62,6 +67,7 @@ public final class Consensus {
         this.notary = notary;
         this.view = view;
         this.instance = instance;
+ mostBytesAhead = host.settings().heap().pendingBytes() / 6;
     }
 
     static boolean isLater(long view, long regency, long otherView, long otherRegency) {
@@ -70,7 +76,6 @@ public final class Consensus {
 
     /** Moves on to a later instance. */
     public void open(View inView, long next) {
-        view = inView;
         instance = next;
         sent.clear();
         while (!rounds.isEmpty() && rounds.firstKey() < next) {
@@ -79,12 +84,39 @@ public final class Consensus {
             pastWrites.put(past.getKey(), past.getValue().writes);
         }
         pastWrites.headMap(next - INSTANCES_AHEAD).clear();
+        if (inView.number() != view.number()) {
+            forgetAllBut(inView);
+        }
+        view = inView;
+    }
+
+    /**
+     * Drops what was said ahead of time, unless it is about the new view and its sender has kept its keys. Only a
+     * sender's latest word is kept, so a faulty replica that named a far view or regency would otherwise silence the
+     * replica that takes over its id. Correct replicas repeat whatever is still needed.
+     */
+    private void forgetAllBut(View next) {
+        BiPredicate<Integer, Long> stale = (sender, namedView) -> {
+            Member before = view.listed(sender);
+            return namedView != next.number() || before == null || !next.lists(before);
+        };
+        for (Round round : rounds.values()) {
+            round.writes.removeIf(stale);
+            round.accepts.removeIf(stale);
+            for (int sender : List.copyOf(round.proposals.keySet())) {
+                Propose proposal = requireNonNull(round.proposals.get(sender));
+                if (stale.test(sender, proposal.view())) {
+                    round.proposals.remove(sender);
+                    hold(sender, -size(proposal));
+                }
+            }
+        }
     }
 
     public void onPropose(int sender, Propose proposal) {
         long proposed = proposal.header().instance();
         Round round = round(proposed);
-        if (round == null || (proposed > instance + 1 && heldBytes.getOrDefault(sender, 0L) > BYTES_AHEAD)) {
+        if (round == null || (proposed > instance + 1 && heldBytes.getOrDefault(sender, 0L) > mostBytesAhead)) {
             return;
         }
         Propose before = round.proposals.get(sender);
@@ -196,7 +228,14 @@ public final class Consensus {
         return round == null ? null : round.accepts.certificate(view, subject -> true, notary, host::reject);
     }
 
-    public void propose(Propose proposal) {
+    /**
+     * Proposes a batch to everyone.
+     *
+     * @param fuller for some followers, the same proposal with more bundles inside it. It goes first, so it is the one
+     *     that they keep.
+     */
+    public void propose(Propose proposal, Map<Integer, Propose> fuller) {
+        fuller.forEach(host.network()::send);
         onPropose(host.self(), proposal);
         send(proposal, instance);
     }

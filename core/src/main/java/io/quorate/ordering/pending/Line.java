@@ -14,8 +14,6 @@ final class Line {
     /** Without signatures: what each replica last forwarded for this session. */
     final Map<Integer, Digest> forwarded = new HashMap<>();
 
-    long bytes;
-
     int forwarders(Digest bundle) {
         return Collections.frequency(forwarded.values(), bundle);
     }

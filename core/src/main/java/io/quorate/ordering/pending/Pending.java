@@ -1,5 +1,8 @@
 package io.quorate.ordering.pending;
 
+import io.quorate.chain.Order;
+import io.quorate.accounting.IdentityAccounts;
+import io.quorate.accounting.Accounts;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.chain.Batch;
@@ -28,37 +31,44 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Admits bundles, serves their sessions in turn, and watches that the leader does the same.
+ * Admits bundles, serves their identities in turn, and watches that the leader does the same.
  *
- * <p>Only the longest-waiting bundle is timed, from when it came to the front. So a long queue that moves is no fault
+ * <p>Only the bundle whose turn it is, the front, is timed, from when it came to the front. So a long queue that moves is no fault
  * of the leader's, while a bundle that it ignores reaches the front and stays there.
  */
 public final class Pending {
     /** A leader verifies each bundle that it proposes, so this bounds how long one proposal keeps it busy. */
     private static final int PROPOSED_BUNDLES = 256;
 
-    private static final long FORWARDED_BYTES = 8L * Limits.MIB;
+    private static final long FORWARDED_BYTES = Limits.BATCH_BYTES;
 
     private final Host host;
+ private final IdentityAccounts accounts;
     private final Authenticator authenticator;
     private final LongSupplier clock;
     private final Pool pool;
     private Ledger ledger;
     private @Nullable Waiting front;
     private long frontMillis;
+
+    /** Whether the front bundle has been forwarded to all since it came to the front, in this regency. */
+    private boolean frontForwarded;
+
+    private boolean overdue;
     private @Nullable Digest handedOver;
 
     /** Makes an empty pool, whose timers run on the given clock. */
-    public Pending(Host host, Notary notary, Ledger ledger, LongSupplier clock) {
-        this.host = host;
+    public Pending(Accounts accounts, Notary notary, Ledger ledger, LongSupplier clock) {
+        this.host = accounts.host();
+ this.accounts = accounts.identities();
         this.authenticator = new Authenticator(host, notary);
         this.ledger = ledger;
         this.clock = clock;
-        this.pool = new Pool(clock);
+        this.pool = new Pool(clock, host.settings().heap().pendingBytes());
     }
 
     public boolean isEmpty() {
-        return pool.ready().isEmpty();
+        return pool.turns().isEmpty();
     }
 
     public @Nullable Bundle find(Digest digest) {
@@ -66,13 +76,32 @@ public final class Pending {
         return waiting == null ? null : waiting.bundle;
     }
 
-    /** The longest-waiting bundle that could be ordered now. */
+    /** The bundle whose turn it is. */
     public @Nullable Digest front() {
         return isEmpty() ? null : first().bundle.digest();
     }
 
     private Waiting first() {
-        return pool.ready().iterator().next();
+        return pool.turns().front();
+    }
+
+    /** The identity that a bundle is charged to. Replicas' own, and those of ended sessions, get names that none has. */
+    public String partyOf(Bundle bundle) {
+        if (bundle instanceof Requests requests) {
+            Session session = ledger.session(requests.session());
+            return session == null ? "ended sessions" : session.identity();
+        }
+        return bundle instanceof Open open
+                ? open.identity()
+                : bundle instanceof Change ? Order.ADMINISTRATOR : "the replicas";
+    }
+
+    /** Counts an invalid bundle, and charges the peer that forwarded it or else the identity that sent it. */
+    private void reject(int sender, Bundle bundle) {
+        host.reject(sender);
+        if (sender == Probe.CLIENTS) {
+            accounts.of(partyOf(bundle)).onRejected();
+        }
     }
 
     /**
@@ -82,9 +111,9 @@ public final class Pending {
      */
     public boolean onSubmitted(Bundle bundle) {
         if (!(bundle instanceof Requests) || authenticator.isAlwaysVerified(bundle, ledger)) {
-            admitSigned(Probe.CLIENTS, bundle);
+            admitSigned(Probe.CLIENTS, bundle, false);
         } else if (isOrderable(Probe.CLIENTS, bundle) && pool.rival(bundle) == null) {
-            return admit(bundle, !needsSignature(bundle));
+            return admit(bundle, !needsSignature(bundle), false);
         }
         return authenticator.isWithinLimits(bundle);
     }
@@ -98,20 +127,30 @@ public final class Pending {
         return host.settings().signed() || authenticator.isAlwaysVerified(bundle, ledger);
     }
 
-    public void onForwarded(int peer, Bundle bundle) {
+    /**
+     * Takes a bundle from a peer.
+     *
+     * @param leading whether this replica leads, and so serves the bundle first. A follower's order is never changed
+     *     by a peer, or a faulty leader could keep the bundle that it ignores from the front.
+     */
+    public void onForwarded(int peer, Bundle bundle, boolean leading) {
         if (needsSignature(bundle)) {
-            admitSigned(peer, bundle);
+            admitSigned(peer, bundle, leading);
         } else if (isOrderable(peer, bundle) && ledger.view().member(peer) != null) {
             // Unsigned bytes are the client's only if a correct replica says so.
             Line line = pool.line(((Requests) bundle).session());
             line.forwarded.put(peer, bundle.digest());
             if (pool.rival(bundle) == null && ledger.view().quorum().vouchedBy(line.forwarders(bundle.digest()))) {
-                admit(bundle, true);
+                admit(bundle, true, leading);
             }
+        }
+        Waiting waiting = pool.find(bundle.digest());
+        if (leading && waiting != null) {
+ pool.turns().hurry(waiting);
         }
     }
 
-    private void admitSigned(int sender, Bundle bundle) {
+    private void admitSigned(int sender, Bundle bundle, boolean urgent) {
         if (!isOrderable(sender, bundle) || pool.find(bundle.digest()) != null) {
             return;
         }
@@ -120,19 +159,19 @@ public final class Pending {
             return;
         }
         if (!authenticator.isSigned(bundle, ledger)) {
-            host.reject(sender);
-            return;
+ reject(sender, bundle);
+ return;
         }
         if (rival != null) {
             pool.remove(rival);
-        }
-        admit(bundle, true);
+ }
+ admit(bundle, true, urgent);
     }
 
     private boolean isOrderable(int sender, Bundle bundle) {
         if (!authenticator.isWithinLimits(bundle)) {
-            host.reject(sender);
-            return false;
+            reject(sender, bundle);
+ return false;
         }
         if (bundle instanceof Requests requests) {
             Session session = ledger.session(requests.session());
@@ -141,16 +180,15 @@ public final class Pending {
         return BatchRules.allow(ledger, bundle);
     }
 
-    private boolean admit(Bundle bundle, boolean verified) {
+    private boolean admit(Bundle bundle, boolean verified, boolean urgent) {
         boolean next = !(bundle instanceof Requests requests)
                 || requests.number()
                         == requireNonNull(ledger.session(requests.session())).next();
-        if (!pool.makeRoom(bundle, next)) {
+        boolean added = pool.add(new Waiting(bundle, partyOf(bundle), verified, host.now()), next, urgent);
+        if (!added) {
             host.count(Event.SHED);
-            return false;
         }
-        pool.add(new Waiting(bundle, verified, host.now()), next);
-        return true;
+        return added;
     }
 
     /** Whether a follower may vote for a proposed bundle. Bytes that it got from the client itself need no check. */
@@ -161,13 +199,9 @@ public final class Pending {
                         || authenticator.isSigned(bundle, ledger));
     }
 
-    /** Fills a batch with one bundle of each session, then another of each, and so on. */
+    /** Fills a batch with the bundles that are next in their sessions, in their turns, and then with those behind them. */
     public void fill(BatchRules batch) {
-        Deque<Waiting> turns = new ArrayDeque<>();
-        Iterator<Waiting> ready = pool.ready().iterator();
-        while (ready.hasNext() && turns.size() < PROPOSED_BUNDLES) {
-            turns.add(ready.next());
-        }
+        Deque<Waiting> turns = new ArrayDeque<>(pool.turns().first(PROPOSED_BUNDLES));
         while (!turns.isEmpty() && batch.count() < PROPOSED_BUNDLES && batch.hasRoomFor(turns.getFirst().bundle)) {
             Waiting waiting = turns.removeFirst();
             Waiting after = verify(waiting) && batch.add(waiting.bundle) ? pool.after(waiting) : null;
@@ -180,8 +214,8 @@ public final class Pending {
     private boolean verify(Waiting waiting) {
         waiting.verified = waiting.verified || authenticator.isSigned(waiting.bundle, ledger);
         if (!waiting.verified) {
-            host.reject(Probe.CLIENTS);
-            pool.remove(waiting);
+            reject(Probe.CLIENTS, waiting.bundle);
+ pool.remove(waiting);
         }
         return waiting.verified;
     }
@@ -223,11 +257,9 @@ public final class Pending {
         dropSettledSingles();
     }
 
-    /** The word of those who have left no longer counts toward f+1. */
+    /** An id may have passed to another replica, so no earlier word counts toward f+1. Peers forward again. */
     public void onView() {
-        pool.sessions()
-                .forEach(id ->
-                        pool.line(id).forwarded.keySet().retainAll(ledger.view().ids()));
+        pool.sessions().forEach(id -> pool.line(id).forwarded.clear());
     }
 
     /** Moves to a ledger that a state transfer brought. */
@@ -254,7 +286,7 @@ public final class Pending {
     /** A new leader gets its full time. */
     public void onNewRegency() {
         front = null;
-        pool.ready().forEach(waiting -> waiting.forwardedMillis = -1);
+        
         handedOver = null;
     }
 
@@ -297,30 +329,26 @@ public final class Pending {
         if (first == null || !first.equals(front)) {
             front = first;
             frontMillis = now;
-            return false;
+            frontForwarded = false;
+            overdue = false;
+        } else if (now - frontMillis >= timeoutMillis) {
+            frontMillis = now;
+            boolean forwardedBefore = frontForwarded;
+            frontForwarded = true;
+            forward(now, timeoutMillis);
+            overdue = forwardedBefore && first.hasTurn() && isProvable(first.bundle);
+            if (forwardedBefore && !overdue && first.hasTurn()) {
+                pool.sendToBack(first); // Or a faulty client could depose leaders, or hide a bundle that is censored.
+            }
         }
-        if (now - frontMillis < timeoutMillis) {
-            return false;
-        }
-        frontMillis = now;
-        boolean forwardedBefore = first.forwardedMillis >= 0;
-        forward(now, timeoutMillis);
-        if (forwardedBefore && !isProvable(first.bundle)) {
-            pool.sendToBack(first); // Or a faulty client could depose leaders, or hide a bundle that is censored.
-            return false;
-        }
-        return forwardedBefore;
+        return overdue;
     }
 
+    /** Forwards the front bundle, and those of the next batch that have waited as long. */
     private void forward(long now, long timeoutMillis) {
         long bytes = 0;
-        for (Waiting waiting : List.copyOf(pool.ready())) {
-            if (bytes > FORWARDED_BYTES || now - waiting.readyMillis < timeoutMillis) {
-                return;
-            }
-            if (verify(waiting)) {
-
-                waiting.forwardedMillis = now;
+        for (Waiting waiting : pool.turns().first(PROPOSED_BUNDLES)) {
+            if (bytes <= FORWARDED_BYTES && now - waiting.readyMillis >= timeoutMillis && verify(waiting)) {
                 bytes += waiting.bundle.size();
                 host.count(Event.FORWARDED);
                 broadcast(waiting.bundle);

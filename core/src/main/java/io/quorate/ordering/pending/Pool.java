@@ -1,5 +1,8 @@
 package io.quorate.ordering.pending;
 
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.accounting.Holdings;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Change;
 import io.quorate.chain.Limits;
@@ -9,43 +12,68 @@ import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
 import io.quorate.ledger.Session;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Holds waiting bundles within a budget, and keeps those that could be ordered now in the order of their turns. */
+/**
+ * Holds waiting bundles within a budget. A full pool takes room from the identity that holds most, whose client sends
+ * again what was dropped.
+ *
+ * <p>Bundles that are not yet next in their sessions cannot be ordered, and may never be. They get half of the budget,
+ * and are the first to go. So a pool that refuses a bundle that is next is full of bundles that the leader is ordering.
+ */
 final class Pool {
-    /** Past this, only a bundle that is next in its session is taken; past twice this, none. Clients send again. */
-    private static final long BUDGET_BYTES = 48L * Limits.MIB;
-
-    private static final long LINE_BYTES = 32L * Limits.MIB;
-
     /** Counted for each bundle on top of its bytes. */
     private static final int OVERHEAD_BYTES = 512;
 
+    /** Bundles of one kind, in the order of their coming, and who holds how much of them. */
+    private static final class Section {
+        final Holdings<String> holdings = Holdings.byName();
+        final Map<String, NavigableSet<Waiting>> byParty = new HashMap<>();
+
+        void add(Waiting waiting) {
+            holdings.add(waiting.party, bytesOf(waiting));
+            byParty.computeIfAbsent(waiting.party, first -> new TreeSet<>(Waiting.BY_ARRIVAL))
+                    .add(waiting);
+        }
+
+        void remove(Waiting waiting) {
+            NavigableSet<Waiting> held = byParty.get(waiting.party);
+            if (held != null && held.remove(waiting)) {
+                holdings.add(waiting.party, -bytesOf(waiting));
+                if (held.isEmpty()) {
+                    byParty.remove(waiting.party);
+                }
+            }
+        }
+    }
+
     private final LongSupplier clock;
+    private final long mostBytes;
     private final Map<SessionId, Line> lines = new LinkedHashMap<>();
     private final Map<Digest, Waiting> byDigest = new HashMap<>();
-
     /** OPENs by their claim, REJOINs by their replica and changes by their content, of which one each is enough. */
     private final Map<Object, Waiting> singles = new LinkedHashMap<>();
 
-    private final Set<Waiting> ready = new LinkedHashSet<>();
-    private long bytes;
+    private final Section ready = new Section();
+    private final Section later = new Section();
+    private final Turns turns = new Turns();
+    private long arrivals;
 
-    Pool(LongSupplier clock) {
+    Pool(LongSupplier clock, long mostBytes) {
         this.clock = clock;
+        this.mostBytes = mostBytes;
     }
 
-    /** Those that are next in their sessions, the longest waiting first. */
-    Set<Waiting> ready() {
-        return ready;
+    /** Of the bundles that are next in their sessions. */
+    Turns turns() {
+        return turns;
     }
 
     @Nullable
@@ -54,7 +82,11 @@ final class Pool {
     }
 
     long bytes() {
-        return bytes;
+        return ready.holdings.total() + later.holdings.total();
+    }
+
+    private static long bytesOf(Waiting waiting) {
+        return (long) waiting.bundle.size() + OVERHEAD_BYTES;
     }
 
     Line line(SessionId session) {
@@ -76,67 +108,81 @@ final class Pool {
                 : null;
     }
 
-    /** Makes room at the cost of sessions that hold more than this bundle's would, and says whether there is any. */
-    boolean makeRoom(Bundle bundle, boolean next) {
-        long ownBytes = bundle.size();
-        if (bundle instanceof Requests requests) {
-            Line line = line(requests.session());
-            if (!next && (line.bytes >= LINE_BYTES || line.byNumber.size() >= Limits.UNACKNOWLEDGED_BUNDLES)) {
-                return false;
-            }
-            ownBytes += line.bytes;
+    /**
+     * Takes a bundle if there is room, or if room can be taken from an identity that holds more.
+     *
+     * @param next whether it is next in its session
+     * @param urgent whether a peer is timing it. It then pushes out a bundle of its own identity if need be, or a
+     *     client could get a correct leader accused by filling its own part of that leader's pool.
+     */
+    boolean add(Waiting waiting, boolean next, boolean urgent) {
+        if (!next
+                && waiting.bundle instanceof Requests requests
+                && line(requests.session()).byNumber.size() >= Limits.UNACKNOWLEDGED_BUNDLES) {
+            return false;
         }
-        while (bytes >= (next ? 2 * BUDGET_BYTES : BUDGET_BYTES)) {
-            Line largest = lines.values().stream()
-                    .filter(line -> line.bytes > 0
-                            && (next
-                                    || !ready.contains(line.byNumber.lastEntry().getValue())))
-                    .max(Comparator.comparingLong(line -> line.bytes))
-                    .orElse(null);
-            // Sessions of much the same size would only push one another's bundles out.
-            if (largest == null || largest.bytes <= 2 * ownBytes) {
-                return false;
-            }
-            remove(largest.byNumber.lastEntry().getValue());
+        if (!makeRoom(waiting, next, urgent)) {
+            return false;
         }
-        return true;
-    }
-
-    void add(Waiting waiting, boolean next) {
         if (waiting.bundle instanceof Requests requests) {
-            Line line = line(requests.session());
-            line.byNumber.put(requests.number(), waiting);
-            line.bytes += requests.size();
+            line(requests.session()).byNumber.put(requests.number(), waiting);
         } else {
             singles.put(key(waiting.bundle), waiting);
         }
         byDigest.put(waiting.bundle.digest(), waiting);
-        bytes += waiting.bundle.size() + OVERHEAD_BYTES;
+        waiting.arrival = ++arrivals;
         if (next) {
             sendToBack(waiting);
+        } else {
+            later.add(waiting);
         }
+        return true;
     }
 
+    private boolean makeRoom(Waiting waiting, boolean next, boolean urgent) {
+        while (bytes() >= mostBytes || (!next && later.holdings.total() >= mostBytes / 2)) {
+            Section section = next && later.holdings.total() == 0 ? ready : later;
+            String largest = section.holdings.largest();
+            // Identities of much the same size would only push one another's bundles out.
+            boolean outranks = (next && section == later)
+                    || (next && urgent)
+                    || (largest != null
+                            && section.holdings.of(largest)
+                                    > 2 * section.holdings.of(waiting.party) + bytesOf(waiting));
+            if (largest == null || !outranks) {
+                return false;
+            }
+            NavigableSet<Waiting> held = requireNonNull(section.byParty.get(largest));
+            remove(held.descendingSet().stream()
+                    .filter(each -> !each.isHurried())
+                    .findFirst()
+                    .orElse(held.last()));
+        }
+        return true;
+    }
+
+    /** Gives a bundle that is next in its session a turn, behind the others of its identity. */
     void sendToBack(Waiting waiting) {
-        ready.remove(waiting);
-        ready.add(waiting);
+        if (!waiting.hasTurn()) {
+            later.remove(waiting);
+            ready.add(waiting);
+        }
+        turns.add(waiting);
         waiting.readyMillis = clock.getAsLong();
     }
 
     void remove(Waiting waiting) {
         if (waiting.bundle instanceof Requests requests) {
-            Line line = line(requests.session());
-            line.byNumber.remove(requests.number());
-            line.bytes -= requests.size();
+            line(requests.session()).byNumber.remove(requests.number());
         } else {
             singles.remove(key(waiting.bundle));
         }
         byDigest.remove(waiting.bundle.digest());
-        ready.remove(waiting);
-        bytes -= waiting.bundle.size() + OVERHEAD_BYTES;
+        (waiting.hasTurn() ? ready : later).remove(waiting);
+        turns.remove(waiting);
     }
 
-    /** Drops what the session has got past, and queues its next bundle behind the other sessions'. */
+    /** Drops what the session has got past, and gives its next bundle a turn. */
     void advance(Session session) {
         Line line = lines.get(session.id());
         if (line == null) {
@@ -146,7 +192,7 @@ final class Pool {
             remove(line.byNumber.firstEntry().getValue());
         }
         Waiting next = line.byNumber.get(session.next());
-        if (next != null && !ready.contains(next)) {
+        if (next != null && !next.hasTurn()) {
             sendToBack(next);
         }
     }

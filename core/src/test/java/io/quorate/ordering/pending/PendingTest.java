@@ -1,5 +1,6 @@
 package io.quorate.ordering.pending;
 
+import io.quorate.accounting.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Bundle;
@@ -33,7 +34,7 @@ class PendingTest {
     private Pending pending = pending(ReplicaSettings.DEFAULTS);
 
     private Pending pending(ReplicaSettings settings) {
-        return new Pending(cluster.host(1, settings, new MemoryStorage()), cluster.notary, ledger, () -> cluster.now);
+        return new Pending(Accounts.open(cluster.host(1, settings, new MemoryStorage())), cluster.notary, ledger, () -> cluster.now);
     }
 
     private void dropSignatures() {
@@ -104,7 +105,7 @@ class PendingTest {
 
     @Test
     void aFollowerSkipsTheCheckOnlyForBytesFromTheClientItself() {
-        pending.onForwarded(0, unsigned(ada));
+        pending.onForwarded(0, unsigned(ada), false);
         assertThat(pending.isAuthentic(unsigned(ada))).isFalse();
         assertThat(pending.isAuthentic(cluster.requests(ada, 0))).isTrue();
         pending.onSubmitted(unsigned(ada));
@@ -168,10 +169,10 @@ class PendingTest {
     @Test
     void withoutSignaturesOneReplicaCannotMakeUpARequest() {
         dropSignatures();
-        pending.onForwarded(2, unsigned(ada));
-        pending.onForwarded(2, unsigned(ada));
+        pending.onForwarded(2, unsigned(ada), false);
+        pending.onForwarded(2, unsigned(ada), false);
         assertThat(proposal()).isEmpty();
-        pending.onForwarded(3, unsigned(ada));
+        pending.onForwarded(3, unsigned(ada), false);
         assertThat(proposal()).hasSize(1);
     }
 
@@ -179,10 +180,10 @@ class PendingTest {
     void withoutSignaturesABundleThatFewReplicasHoldDeposesNobody() {
         dropSignatures();
         pending.onSubmitted(unsigned(ada));
-        pending.onForwarded(2, unsigned(ada));
+        pending.onForwarded(2, unsigned(ada), false);
         assertThat(overdueAfter(0) || overdueAfter(TIMEOUT) || overdueAfter(TIMEOUT))
                 .isFalse();
-        pending.onForwarded(3, unsigned(ada));
+        pending.onForwarded(3, unsigned(ada), false);
         assertThat(overdueAfter(TIMEOUT)).isTrue();
     }
 }

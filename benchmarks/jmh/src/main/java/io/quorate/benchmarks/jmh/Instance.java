@@ -1,5 +1,6 @@
 package io.quorate.benchmarks.jmh;
 
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.FaultModel;
@@ -68,7 +69,7 @@ public class Instance extends Defaults {
     @Benchmark
     public void decide() {
         Batch batch = Samples.batch(instance, bundle);
-        replicas.get(0).propose(new PeerMessage.Propose(0, 0, batch.header(), batch.bundles()));
+        replicas.get(0).propose(new PeerMessage.Propose(0, 0, batch.header(), batch.bundles()), Map.of());
         for (Consensus replica : replicas) {
             Digest proposed = requireNonNull(replica.proposal(0)).header().digest();
             replica.vote(new Subject(Subject.Kind.WRITE, 0, 0, instance, proposed), false);

@@ -97,7 +97,7 @@ public final class Mutants {
                     "!session.identity().equals(caller.identity())",
                     "false"),
             new Mutant("clock-unchecked", "ordering/Voter", "misdated != null", "false"),
-            new Mutant("censorship-unnoticed", "ordering/pending/Pending", "return forwardedBefore;", "return false;"),
+            new Mutant("censorship-unnoticed", "ordering/pending/Pending", "return overdue;", "return false;"),
             new Mutant(
                     "one-stop-deposes",
                     "ordering/leaderchange/LeaderChange",

@@ -1,0 +1,49 @@
+package io.quorate.accounting;
+
+/** An amount that charges raise and that time pays off at a given rate. Its owner provides any locking. */
+public final class Debt {
+    /** However much is charged, a debt is paid off within this time, so that nobody is shut out for good. */
+    private static final double LONGEST_MILLIS = 30_000;
+
+    private double perMilli;
+    private double owed;
+    private long paidMillis;
+
+    /** Starts with nothing owed. */
+    public Debt(double perMilli, long nowMillis) {
+        this.perMilli = perMilli;
+        this.paidMillis = nowMillis;
+    }
+
+    /**
+     * Adds to the debt.
+     *
+     * @param free how much may be owed without consequence
+     */
+    public void charge(long nowMillis, double amount, double free) {
+        owed = Math.min(owed(nowMillis) + amount, free + perMilli * LONGEST_MILLIS);
+    }
+
+    /** Takes from the debt. Nothing is saved up beyond a debt of zero. */
+    void credit(double amount) {
+        owed = Math.max(0, owed - amount);
+    }
+
+    void setRate(long nowMillis, double newPerMilli) {
+        owed = owed(nowMillis);
+        perMilli = newPerMilli;
+    }
+
+    public double owed(long nowMillis) {
+        if (nowMillis > paidMillis) {
+            credit(perMilli * (double) (nowMillis - paidMillis));
+            paidMillis = nowMillis;
+        }
+        return owed;
+    }
+
+    /** How long it will take until no more than this amount is owed. */
+    long millisAbove(long nowMillis, double free) {
+        return (long) (Math.max(0, owed(nowMillis) - free) / perMilli);
+    }
+}

@@ -1,0 +1,96 @@
+package io.quorate.accounting;
+
+import java.util.Iterator;
+import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue for each party, within one limit in bytes. When the limit is reached, the party that holds most loses its
+ * newest item, so a party within an equal share is never turned away. The last item taken may overshoot the limit,
+ * which leaves room for an item of any size. Thread-safe.
+ */
+public final class FairQueue<T> {
+    private record Entry<T>(T item, long bytes) {}
+
+    private final long mostBytes;
+    private final Consumer<T> onEvicted;
+    private final Map<String, Deque<Entry<T>>> queues = new LinkedHashMap<>();
+    private final Holdings<String> holdings = Holdings.byName();
+
+    /** The listener hears of an item that was queued and is dropped for another party's. It must not use the queue. */
+    public FairQueue(long mostBytes, Consumer<T> onEvicted) {
+        this.mostBytes = mostBytes;
+        this.onEvicted = onEvicted;
+    }
+
+    /** Returns false, and keeps nothing, if the queue is full and this party would hold the most. */
+    public synchronized boolean offer(String party, long bytes, T item) {
+        while (holdings.total() >= mostBytes) {
+            String largest = requireNonNull(holdings.largest());
+            if (holdings.of(largest) <= holdings.of(party) + bytes) {
+                return false;
+            }
+            onEvicted.accept(taken(largest, requireNonNull(queues.get(largest)).removeLast()));
+        }
+        queues.computeIfAbsent(party, first -> new ArrayDeque<>()).add(new Entry<>(item, bytes));
+        holdings.add(party, bytes);
+        return true;
+    }
+
+    /** Removes the party's oldest item, if it has one and that is wanted. */
+    public synchronized @Nullable T pollIf(String party, Predicate<T> wanted) {
+        Deque<Entry<T>> queue = queues.get(party);
+        return queue == null || !wanted.test(queue.getFirst().item()) ? null : taken(party, queue.removeFirst());
+    }
+
+    private T taken(String party, Entry<T> entry) {
+        holdings.add(party, -entry.bytes());
+        if (requireNonNull(queues.get(party)).isEmpty()) {
+            queues.remove(party);
+        }
+        return entry.item();
+    }
+
+    /** Removes each party's oldest items for as long as they are wanted, and hands them on. */
+    public void drain(Predicate<T> wanted, Consumer<T> action) {
+        for (String party : parties()) {
+            for (T item = pollIf(party, wanted); item != null; item = pollIf(party, wanted)) {
+                action.accept(item);
+            }
+        }
+    }
+
+    /** Like {@link #drain}, but an item that is not wanted holds up none behind it. It looks at every item. */
+    public void drainAnywhere(Predicate<T> wanted, Consumer<T> action) {
+        parties().forEach(party -> takeAll(party, wanted).forEach(action));
+    }
+
+    private synchronized List<T> takeAll(String party, Predicate<T> wanted) {
+        List<T> found = new ArrayList<>();
+        for (Iterator<Entry<T>> each = queues.getOrDefault(party, new ArrayDeque<>()).iterator(); each.hasNext(); ) {
+            Entry<T> entry = each.next();
+            if (wanted.test(entry.item())) {
+                each.remove();
+                found.add(taken(party, entry));
+            }
+        }
+        return found;
+    }
+
+    private synchronized List<String> parties() {
+        return queues.isEmpty() ? List.of() : List.copyOf(queues.keySet());
+    }
+
+    public synchronized long bytes() {
+        return holdings.total();
+    }
+}

@@ -1,0 +1,67 @@
+package io.quorate.accounting;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How many bytes of a pool each holder has, so that a full pool can take room from its largest holder. Ties go by the
+ * holders' own order and not by history, so replicated state may depend on it. Not thread-safe.
+ */
+public final class Holdings<H> {
+    private final Comparator<H> order;
+    private final Map<H, Long> bytes = new HashMap<>();
+    private long total;
+
+    /** Null when it must be searched for. Only a full pool asks, so most changes cost no search. */
+    private @Nullable H largest;
+
+    public Holdings(Comparator<H> order) {
+        this.order = order;
+    }
+
+    /** For holders that are known by name. */
+    public static Holdings<String> byName() {
+        return new Holdings<>(Comparator.<String>naturalOrder());
+    }
+
+    /** Adds bytes or, with a negative number, gives them back. */
+    public void add(H holder, long change) {
+        if (change == 0) {
+            return;
+        }
+        bytes.merge(holder, change, (held, more) -> held + more == 0 ? null : held + more);
+        total += change;
+        if (largest != null && change > 0 && exceeds(holder, largest)) {
+            largest = holder;
+        } else if (change < 0 && holder.equals(largest)) {
+            largest = null;
+        }
+    }
+
+    public long of(H holder) {
+        return bytes.getOrDefault(holder, 0L);
+    }
+
+    public long total() {
+        return total;
+    }
+
+    /** Null if nothing is held. */
+    public @Nullable H largest() {
+        if (largest == null) {
+            for (H holder : bytes.keySet()) {
+                if (largest == null || exceeds(holder, largest)) {
+                    largest = holder;
+                }
+            }
+        }
+        return largest;
+    }
+
+    private boolean exceeds(H holder, H other) {
+        int bySize = Long.compare(of(holder), of(other));
+        return bySize == 0 ? order.compare(holder, other) < 0 : bySize > 0;
+    }
+}

@@ -1,0 +1,248 @@
+package io.quorate.accounting;
+
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.host.Caller;
+import io.quorate.host.Clock;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one identity costs this replica, over all its sessions and connections. Thread-safe.
+ *
+ * <p>Three things are counted. <em>Work</em> is what its messages and their results cost by the {@link Prices}.
+ * <em>Time</em> is what the service then takes beyond that price, as measured. Both are limited only while other
+ * identities wait. <em>Waste</em> is whatever serves no call, such as forgeries and results that are sent again, and is
+ * always limited. An identity that is past any of the three is not read until it has paid.
+ */
+public final class IdentityAccount {
+    /** An identity's work may run this far ahead of its rate, which spans the ticks at which rates are set. */
+    private static final double WORK_BURST_MILLIS = 150;
+
+    /** Measured time includes pauses of the whole process, which must not get an identity held back. */
+    private static final double FREE_TIME_MILLIS = 250;
+
+    /** The clock counts whole milliseconds, so a measurement may be too long by this much. */
+    private static final double UNMEASURED_MILLIS = 1;
+
+    /** Enough for a correct client to repeat all that it has in flight, and to ask for its results again. */
+    private static final double FREE_WASTE = 3000;
+
+    /** With nobody else to serve, waste may come so much faster, as when thousands of connections repeat at once. */
+    private static final double WASTE_RATE_ALONE = 8;
+
+    /**
+     * So much of an identity's first message in each instance is free. The instance costs that much anyway, so callers
+     * that share a client and wait for their results slow nobody, and are never held back.
+     */
+    private static final double FREE_WORK_PER_INSTANCE = 1;
+
+    /** How long the service may need for an identity's decided bundles before no more of them are read. */
+    private static final double BACKLOG_MILLIS = 250;
+
+    private static final double BACKLOG_MILLIS_ALONE = 5000;
+    private static final long BACKLOG_PAUSE_MILLIS = 100;
+
+    /** An identity competes if it waits for a result at this part of the ticks, and for a while afterwards. */
+    private static final double MOSTLY = 0.4;
+
+    private static final long COMPETING_MILLIS = 1000;
+    private static final long ACTIVE_MILLIS = 5000;
+
+    /** This many reads in a tick show a caller that does little else. */
+    private static final int EAGER_READS = 8;
+
+    /** Pauses are renewed until the debt is paid, so that they end soon after the last rival has left. */
+    private static final long LONGEST_PAUSE_MILLIS = 500;
+
+    /** Longer than the time between two ticks. */
+    private static final long RENEWAL_MILLIS = 200;
+
+    private final Clock clock;
+    private final Share work;
+    private final Share time;
+    private final Debt waste;
+    private @Nullable Caller caller;
+    private long pausedUntilMillis = Long.MIN_VALUE;
+    private long activeMillis;
+    private long freeInstance = -1;
+    private boolean hasRivals;
+
+    private double waiting;
+    private long competesUntilMillis = Long.MIN_VALUE;
+    private int reads;
+    private @Nullable SessionId lastSession;
+    private long lastNumber;
+    private long decidedInstance;
+
+    private long unexecutedRequests;
+    private double recentMillis;
+    private double recentRequests;
+    private int runningRequests;
+    private long runningSinceMillis;
+
+    IdentityAccount(Clock clock) {
+        this.clock = clock;
+        activeMillis = clock.monotonicMillis();
+        work = new Share(WORK_BURST_MILLIS, 0, activeMillis);
+        time = new Share(0, FREE_TIME_MILLIS, activeMillis);
+        waste = new Debt(1, activeMillis);
+    }
+
+    /** Charges a message before it is handled. The instance is the last that this replica has decided. */
+    public synchronized void onMessage(Caller sender, Message message, long instance) {
+        long now = clock.monotonicMillis();
+        if (caller != null && !caller.key().equals(sender.key())) {
+            pausedUntilMillis = Long.MIN_VALUE; // The network pauses each key of an identity separately.
+        }
+        caller = sender;
+        activeMillis = now;
+        double price = Prices.ofClientMessage(message);
+        work.charge(now, price, instance == freeInstance ? 0 : Math.min(price, FREE_WORK_PER_INSTANCE));
+        freeInstance = instance;
+        if (message instanceof ClientMessage.Submit submit && submit.bundle() instanceof Requests requests) {
+            lastSession = requests.session();
+            lastNumber = requests.number();
+        } else if (message instanceof ClientMessage.Read || message instanceof ClientMessage.Direct) {
+            reads++;
+        }
+    }
+
+    /** Charges a message, in either direction, that serves no call. */
+    public synchronized void onWasted(long bytes) {
+        waste.charge(
+                clock.monotonicMillis(), Prices.IDLE_MESSAGE + (double) bytes / Prices.WASTED_BYTES_PER_MILLI, FREE_WASTE);
+    }
+
+    /** Charges a message that was invalid. */
+    public synchronized void onRejected() {
+        waste.charge(clock.monotonicMillis(), Prices.REJECTION, FREE_WASTE);
+    }
+
+    /** Whether the identity has wasted so much that nothing is sent to it twice. */
+    public synchronized boolean isWasteful() {
+        return waste.owed(clock.monotonicMillis()) > FREE_WASTE;
+    }
+
+    /** Charges the results of so many requests. */
+    public synchronized void onResults(int requests, long bytes) {
+        work.charge(clock.monotonicMillis(), Prices.ofResults(requests, bytes), 0);
+    }
+
+    synchronized void onDecided(long instance, int requests) {
+        decidedInstance = instance;
+        unexecutedRequests += requests;
+    }
+
+    /** So many of the identity's decided requests no longer wait to run. */
+    public synchronized void onExecuted(int requests) {
+        unexecutedRequests = Math.max(0, unexecutedRequests - requests);
+    }
+
+    /** The service starts on so many of the identity's requests, which have so many bytes. */
+    public synchronized void beginWork(int requests, int bytes) {
+        runningRequests = Math.max(1, requests);
+        // Time counts from when the price of these requests is used up.
+        runningSinceMillis = clock.monotonicMillis() + (long) (UNMEASURED_MILLIS + Prices.of(requests, bytes));
+    }
+
+    /** Charges the time since {@link #beginWork}, and the results. */
+    public synchronized void endWork(long resultBytes) {
+        long now = clock.monotonicMillis();
+        double millis = (double) Math.max(0, now - runningSinceMillis);
+        time.charge(now, millis, 0);
+        work.charge(now, Prices.ofResults(runningRequests, resultBytes), 0);
+        recentMillis += Share.WEIGHT * (millis - recentMillis);
+        recentRequests += Share.WEIGHT * (runningRequests - recentRequests);
+        runningRequests = 0;
+    }
+
+    /** Whether the identity is past its share, so that reads which it has queued should wait too. */
+    public synchronized boolean isOverShare() {
+        long now = clock.monotonicMillis();
+        return work.pauseMillis(now) > 0 || time.pauseMillis(now) > 0;
+    }
+
+    /** Whether the identity is near its limit, so that replicas read its bundles at different times. */
+    public synchronized boolean isHeldBack() {
+        long now = clock.monotonicMillis();
+        return work.isNearLimit(now) || time.isNearLimit(now) || now < pausedUntilMillis;
+    }
+
+    /** A pause of all the connections that have this caller's identity and key. */
+    record Pause(Caller caller, long millis) {}
+
+    /** The pause to begin or renew now, if any. */
+    synchronized @Nullable Pause takePause() {
+        long now = clock.monotonicMillis();
+        if (caller == null || pausedUntilMillis > now + RENEWAL_MILLIS) {
+            return null;
+        }
+        long millis = Math.max(work.pauseMillis(now), time.pauseMillis(now));
+        if (isWasteful()) {
+            millis = LONGEST_PAUSE_MILLIS;
+        } else if (backlogMillis(now) > (hasRivals ? BACKLOG_MILLIS : BACKLOG_MILLIS_ALONE)) {
+            millis = Math.max(millis, BACKLOG_PAUSE_MILLIS);
+        }
+        millis = Math.min(millis, LONGEST_PAUSE_MILLIS);
+        if (millis == 0 || now + millis <= pausedUntilMillis) {
+            return null;
+        }
+        pausedUntilMillis = now + millis;
+        return new Pause(caller, millis);
+    }
+
+    /**
+     * Predicts the service's time for the requests that are decided and have not run. Ordering does not wait for
+     * execution, so without this an identity could have minutes of work decided before the first of it was measured.
+     */
+    private double backlogMillis(long now) {
+        double each = recentRequests == 0 ? 0 : recentMillis / recentRequests;
+        if (runningRequests > 0) {
+            each = Math.max(each, (double) (now - runningSinceMillis) / runningRequests);
+        }
+        return each * (double) unexecutedRequests;
+    }
+
+    /** What an identity has lately asked of the replica. */
+    record Demand(boolean active, boolean competes, boolean heldBack, double workRate, double timeRate) {}
+
+    synchronized Demand onTick(double elapsedMillis, long decided, long executed, ToLongFunction<SessionId> nextBundle) {
+        long now = clock.monotonicMillis();
+        work.onTick(elapsedMillis);
+        time.onTick(elapsedMillis);
+        if (decidedInstance <= executed) {
+            unexecutedRequests = 0; // A state transfer may have passed over them.
+        }
+        boolean active = now - activeMillis < ACTIVE_MILLIS;
+        boolean ordering =
+                decidedInstance > executed || (lastSession != null && nextBundle.applyAsLong(lastSession) <= lastNumber);
+        boolean reading = reads >= (executed < decided ? 1 : EAGER_READS);
+        reads = 0;
+        waiting += Share.WEIGHT * ((active && (ordering || reading) ? 1 : 0) - waiting);
+        if (waiting > MOSTLY) {
+            competesUntilMillis = now + COMPETING_MILLIS;
+        }
+        return new Demand(active, now < competesUntilMillis, isHeldBack(), work.rate(), time.rate());
+    }
+
+    synchronized void allow(double workRate, double timeRate, boolean rivals, boolean alone) {
+        long now = clock.monotonicMillis();
+        hasRivals = rivals;
+        work.allow(now, workRate, rivals);
+        time.allow(now, timeRate, rivals);
+        waste.setRate(now, alone ? WASTE_RATE_ALONE : 1);
+    }
+
+    /** Whether the account can be forgotten without letting the identity off anything. */
+    synchronized boolean isSettled() {
+        long now = clock.monotonicMillis();
+        return now - activeMillis > 2 * ACTIVE_MILLIS
+                && !isHeldBack()
+                && waste.owed(now) == 0
+                && unexecutedRequests == 0
+                && runningRequests == 0;
+    }
+}

@@ -1,0 +1,126 @@
+package io.quorate.accounting;
+
+import io.quorate.accounting.IdentityAccount.Demand;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.host.Caller;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
+
+/**
+ * Divides a replica's time between the identities that compete for it. Turns in a batch are not enough: a client that
+ * floods makes every batch slow, and callers that wait for each result lose most of their throughput.
+ *
+ * <p>An identity competes if it is mostly waiting for a result. While others compete, an identity may use an equal part
+ * of the capacity, or a little more than the least busy of them. So equals never hold each other back, and two that
+ * flood together cannot raise each other's limit. The methods that find an account are for any thread, and the others
+ * for the ordering thread.
+ */
+public final class IdentityAccounts {
+    private static final double HEADROOM = 1.25;
+
+    /** The service runs on one thread, which has one millisecond to give in each. */
+    private static final double TIME_CAPACITY = 1;
+
+    private final Host host;
+    private final Map<String, IdentityAccount> accounts = new ConcurrentHashMap<>();
+    private long tickMillis;
+    private double done;
+    private double doneRate;
+    private long answeredQuestions;
+
+    /** The best rate of work so far. It does not fade, since while someone is held back the rate says nothing of it. */
+    private double capacity = 1;
+
+    public IdentityAccounts(Host host) {
+        this.host = host;
+        this.tickMillis = host.now();
+    }
+
+    public IdentityAccount of(String identity) {
+        IdentityAccount account = accounts.get(identity);
+        return account != null ? account : accounts.computeIfAbsent(identity, name -> new IdentityAccount(host.clock()));
+    }
+
+    /** A key that no longer speaks for its name has an account of its own, or a thief could spend the owner's share. */
+    public IdentityAccount ofRevoked(Caller caller) {
+        return of(caller.identity() + " " + caller.key().toHex());
+    }
+
+    /** Stops reading from the identity if it is past a limit. */
+    public void enforce(IdentityAccount account) {
+        IdentityAccount.Pause pause = account.takePause();
+        if (pause != null) {
+            host.count(Event.PAUSED_SENDER);
+            host.network().pause(pause.caller(), pause.millis());
+        }
+    }
+
+    public void onDecided(long instance, String identity, Requests requests) {
+        done += Prices.of(requests);
+        of(identity).onDecided(instance, requests.count());
+    }
+
+    /**
+     * Sets every identity's rates until the next tick.
+     *
+     * @param questions how many have been answered without ordering, in this run
+     * @param nextBundle the number of a session's first undecided bundle; {@link Long#MAX_VALUE} if it has ended
+     */
+    public void onTick(long decided, long executed, long questions, ToLongFunction<SessionId> nextBundle) {
+        double elapsed = (double) Math.max(1, host.now() - tickMillis);
+        tickMillis = host.now();
+        done += (double) (questions - answeredQuestions) * Prices.REQUEST;
+        answeredQuestions = questions;
+        doneRate += Share.WEIGHT * (done / elapsed - doneRate);
+        done = 0;
+
+        accounts.values().removeIf(IdentityAccount::isSettled);
+        Map<IdentityAccount, Demand> demands = new LinkedHashMap<>();
+        for (IdentityAccount account : new TreeMap<>(accounts).values()) {
+            demands.put(account, account.onTick(elapsed, decided, executed, nextBundle));
+        }
+        Collection<Demand> all = demands.values();
+        long active = all.stream().filter(Demand::active).count();
+        long competing = all.stream().filter(Demand::competes).count();
+        long sharing = all.stream()
+                .filter(demand -> demand.competes() || demand.heldBack())
+                .count();
+        Least work = Least.of(all, Demand::workRate);
+        Least time = Least.of(all, Demand::timeRate);
+        capacity = Math.max(capacity, doneRate);
+
+        demands.forEach((account, demand) -> {
+            double parts = (double) (sharing + (demand.competes() || demand.heldBack() ? 0 : 1));
+            account.allow(
+                    Math.max(capacity / parts, HEADROOM * work.besides(demand, demand.workRate())),
+                    Math.max(TIME_CAPACITY / parts, HEADROOM * time.besides(demand, demand.timeRate())),
+                    competing > (demand.competes() ? 1 : 0),
+                    active <= (demand.active() ? 1 : 0));
+            enforce(account);
+        });
+    }
+
+    /** The two lowest rates among the identities that compete, or zero where there are too few. */
+    private record Least(double first, double second) {
+        static Least of(Collection<Demand> all, ToDoubleFunction<Demand> rate) {
+            double[] rates = all.stream()
+                    .filter(Demand::competes)
+                    .mapToDouble(rate)
+                    .sorted()
+                    .toArray();
+            return new Least(rates.length > 0 ? rates[0] : 0, rates.length > 1 ? rates[1] : 0);
+        }
+
+        double besides(Demand own, double ownRate) {
+            return own.competes() && ownRate <= first ? second : first;
+        }
+    }
+}

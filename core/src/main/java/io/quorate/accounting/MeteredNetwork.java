@@ -1,0 +1,82 @@
+package io.quorate.accounting;
+
+import io.quorate.host.Caller;
+import io.quorate.host.Event;
+import io.quorate.host.Host;
+import io.quorate.host.Network;
+import io.quorate.membership.Member;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
+import io.quorate.message.TransferMessage;
+import java.util.List;
+
+/** Charges what a replica sends to whoever asked for it, before it is encoded, so that no answer can be overlooked. */
+final class MeteredNetwork implements Network {
+    private final Host host;
+    private final Network network;
+    private final PeerAccounts peers;
+    private final IdentityAccounts identities;
+
+    MeteredNetwork(Host host, PeerAccounts peers, IdentityAccounts identities) {
+        this.host = host;
+        this.network = host.network();
+        this.peers = peers;
+        this.identities = identities;
+    }
+
+    @Override
+    public void send(int replica, Message message) {
+        if (message instanceof PeerMessage.FetchBatch
+                || message instanceof TransferMessage.FetchDecisions
+                || message instanceof TransferMessage.FetchChunk) {
+            peers.onAsked(replica);
+        } else if (message instanceof TransferMessage.Decisions
+                || message instanceof TransferMessage.Chunk
+                || message instanceof TransferMessage.Offers) {
+            peers.onHistorySent(replica, message.encodedBytes());
+        } else if (!(message instanceof TransferMessage.FetchOffers) && !peers.maySend(replica, message)) {
+            host.count(Event.SHED);
+            return;
+        }
+        network.send(replica, message);
+    }
+
+    @Override
+    public void reply(Caller caller, Message message) {
+        // Execution charges results when it makes them, since every replica does that and only one sends them whole.
+        if (!(message instanceof ReplyMessage.Reply
+                || message instanceof ReplyMessage.Tentative
+                || message instanceof ReplyMessage.Answers
+                || message instanceof ReplyMessage.Notice)) {
+            identities.of(caller.identity()).onResults(1, message.encodedBytes());
+        }
+        network.reply(caller, message);
+    }
+
+    @Override
+    public void link(List<Member> members) {
+        peers.keepOnly(members);
+        network.link(members);
+    }
+
+    @Override
+    public void introduce(int replica, Message message) {
+        network.introduce(replica, message);
+    }
+
+    @Override
+    public void broadcast(PeerMessage message) {
+        network.broadcast(message);
+    }
+
+    @Override
+    public void pause(int replica, long millis) {
+        network.pause(replica, millis);
+    }
+
+    @Override
+    public void pause(Caller caller, long millis) {
+        network.pause(caller, millis);
+    }
+}

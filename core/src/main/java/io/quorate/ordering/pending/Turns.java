@@ -1,0 +1,88 @@
+package io.quorate.ordering.pending;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/**
+ * The order in which the bundles that could be ordered now are proposed and watched. Identities take turns, and within
+ * an identity the bundle that has waited longest comes first. So any number of sessions gains an identity nothing.
+ *
+ * <p>An identity keeps its place until its first bundle leaves. A leader therefore cannot hide a bundle that it ignores
+ * by serving the identity's other sessions.
+ */
+final class Turns {
+    private final Map<String, NavigableSet<Waiting>> byParty = new LinkedHashMap<>();
+    private long lastTicket;
+
+    boolean isEmpty() {
+        return byParty.isEmpty();
+    }
+
+    /** There must be one. */
+    Waiting front() {
+        return byParty.values().iterator().next().first();
+    }
+
+    /** Puts the bundle behind the others of its identity. */
+    void add(Waiting waiting) {
+        remove(waiting);
+        waiting.ticket = ++lastTicket;
+        byParty.computeIfAbsent(waiting.party, first -> new TreeSet<>(Comparator.comparingLong(each -> each.ticket)))
+                .add(waiting);
+    }
+
+    /**
+     * Puts a bundle that a peer has forwarded ahead of the others of its identity, behind those that were forwarded
+     * before. The peer is timing it, and may not have been sent the others at all.
+     */
+    void hurry(Waiting waiting) {
+        NavigableSet<Waiting> queue = byParty.get(waiting.party);
+        if (queue != null && waiting.ticket > 0) {
+            queue.remove(waiting);
+            waiting.ticket = Long.MIN_VALUE + ++lastTicket;
+            queue.add(waiting);
+        }
+    }
+
+    void remove(Waiting waiting) {
+        NavigableSet<Waiting> queue = byParty.get(waiting.party);
+        if (queue == null || !waiting.hasTurn()) {
+            return;
+        }
+        boolean wasFirst = queue.first().equals(waiting);
+        queue.remove(waiting);
+        waiting.ticket = 0;
+        if (wasFirst) {
+            byParty.remove(waiting.party);
+            if (!queue.isEmpty()) {
+                byParty.put(waiting.party, queue);
+            }
+        }
+    }
+
+    /** The first bundle of each identity, then the second of each, and so on, up to so many. */
+    List<Waiting> first(int most) {
+        List<Waiting> chosen = new ArrayList<>();
+        Deque<Iterator<Waiting>> queues = new ArrayDeque<>();
+        for (Iterator<NavigableSet<Waiting>> each = byParty.values().iterator();
+                each.hasNext() && queues.size() < most; ) {
+            queues.add(each.next().iterator());
+        }
+        while (!queues.isEmpty() && chosen.size() < most) {
+            Iterator<Waiting> queue = queues.removeFirst();
+            chosen.add(queue.next());
+            if (queue.hasNext()) {
+                queues.add(queue);
+            }
+        }
+        return chosen;
+    }
+}
