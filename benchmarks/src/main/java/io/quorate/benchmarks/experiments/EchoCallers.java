@@ -3,32 +3,47 @@ package io.quorate.benchmarks.experiments;
 import io.quorate.Client;
 import io.quorate.benchmarks.EchoService;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Well-behaved clients, each of which keeps a fixed number of echo commands in flight. */
-final class EchoCallers implements AutoCloseable {
+public final class EchoCallers implements AutoCloseable {
+    /** A call can fail at once, and its caller must not then spin. */
+    private static final Executor AFTER_FAILURE = CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS);
+
     private final Timeline timeline = new Timeline(Clock.millis());
     private final AtomicLong failures = new AtomicLong();
+    private final AtomicReference<String> firstFailure = new AtomicReference<>("");
     private final List<Client> clients;
     private final byte[] command;
+    private final int resultBytes;
     private volatile boolean stopping;
 
     /** Takes the clients over, and shares the calls in flight among them. */
-    EchoCallers(List<Client> clients, int inFlight, int requestBytes) {
+    public EchoCallers(List<Client> clients, int inFlight, int requestBytes, int resultBytes) {
         this.clients = clients;
-        this.command = EchoService.request(requestBytes, 0);
+        this.command = EchoService.request(requestBytes, resultBytes);
+        this.resultBytes = resultBytes;
         for (int i = 0; i < inFlight; i++) {
             call(clients.get(i % clients.size()));
         }
     }
 
-    Timeline timeline() {
+    public Timeline timeline() {
         return timeline;
     }
 
-    /** A caller whose call fails gives up, so failures also show as lost throughput. */
-    long failures() {
+    /** The calls that ended without their result: refused, timed out, or executed with the result lost. */
+    public long failures() {
         return failures.get();
+    }
+
+    /** Empty if no call has failed. */
+    public String firstFailure() {
+        return String.valueOf(firstFailure.get());
     }
 
     @Override
@@ -38,15 +53,18 @@ final class EchoCallers implements AutoCloseable {
     }
 
     private void call(Client client) {
-        var unused = client.submit(command).whenComplete((reply, failure) -> {
+        var unused = client.submit(command).whenComplete((result, failure) -> {
             if (stopping) {
                 return;
             }
-            if (failure == null) {
+            if (failure == null && result.length == resultBytes) {
                 timeline.add(Clock.millis());
                 call(client);
             } else {
                 failures.incrementAndGet();
+                firstFailure.compareAndSet(
+                        "", failure == null ? "A result had " + result.length + " bytes." : failure.toString());
+                AFTER_FAILURE.execute(() -> call(client));
             }
         });
     }

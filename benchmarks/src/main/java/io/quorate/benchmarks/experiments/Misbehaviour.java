@@ -88,7 +88,7 @@ final class Misbehaviour {
             List<Client> clients = IntStream.range(0, own.clients)
                     .mapToObj(i -> connect("good-" + i))
                     .toList();
-            try (EchoCallers callers = new EchoCallers(clients, options.callers, own.requestBytes)) {
+            try (EchoCallers callers = new EchoCallers(clients, options.callers, own.requestBytes, 0)) {
                 Thread.sleep((options.warmupSeconds + own.beforeSeconds) * 1000L);
                 ClusterStatus before = observer.status();
                 if (name.startsWith(DELAY) && before.leader() != 0) {

@@ -6,9 +6,9 @@ import java.util.Collections;
 import java.util.List;
 
 /** When writes completed, to the millisecond. For any thread. */
-final class Timeline {
+public final class Timeline {
     /** What clients saw in a stretch of time. The seconds are its whole ones; the other figures cover all of it. */
-    record Series(
+    public record Series(
             long opsPerSecond,
             int secondsWithoutProgress,
             long longestGapMillis,
@@ -37,7 +37,7 @@ final class Timeline {
     }
 
     /** The silences at both ends count as gaps. A stretch of under a second has its mean as its lowest second. */
-    synchronized Series between(long fromMillis, long untilMillis) {
+    public synchronized Series between(long fromMillis, long untilMillis) {
         List<Long> seconds = new ArrayList<>();
         long total = 0;
         long inSecond = 0;

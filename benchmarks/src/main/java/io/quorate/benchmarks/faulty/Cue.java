@@ -1,10 +1,15 @@
 package io.quorate.benchmarks.faulty;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
-/** The experiment's two signals, on standard input. */
+/** The experiment's signals, on standard input. */
 final class Cue {
     private Cue() {}
 
@@ -13,6 +18,29 @@ final class Cue {
         if (System.in.read() >= 0) {
             action.run();
             System.in.transferTo(OutputStream.nullOutputStream());
+        }
+    }
+
+    /** Hands over each line, and returns at the end of the input. */
+    static void followLines(Consumer<String> reader) {
+        new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(reader);
+    }
+
+    /** Runs the step on a thread of its own until the process ends, with a pause after each run. */
+    static void repeat(String name, long pauseMillis, Runnable step) {
+        background(name, () -> {
+            while (true) {
+                step.run();
+                sleep(pauseMillis);
+            }
+        });
+    }
+
+    static void sleep(long millis) {
+        try {
+            Thread.sleep(millis);
+        } catch (InterruptedException e) {
+            fail(e);
         }
     }
 

@@ -1,8 +1,6 @@
 package io.quorate.benchmarks.faulty;
 
-import io.quorate.host.Caller;
 import io.quorate.host.Network;
-import io.quorate.membership.Member;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import java.util.ArrayDeque;
@@ -14,15 +12,14 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** Holds each proposal back, with the votes that follow it and would give it away. All else leaves at once. */
-final class DelayingNetwork implements Network {
-    private final Network network;
+final class DelayingNetwork extends TamperingNetwork {
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private final Deque<List<Runnable>> held = new ArrayDeque<>();
     private long delayMillis;
     private long delayed;
 
     DelayingNetwork(Network network) {
-        this.network = network;
+        super(network);
     }
 
     synchronized void delayBy(long millis) {
@@ -35,27 +32,12 @@ final class DelayingNetwork implements Network {
 
     @Override
     public void send(int replica, Message message) {
-        pass(message, () -> network.send(replica, message));
-    }
-
-    @Override
-    public void link(List<Member> peers) {
-        network.link(peers);
-    }
-
-    @Override
-    public void introduce(int replica, Message message) {
-        network.introduce(replica, message);
+        pass(message, () -> super.send(replica, message));
     }
 
     @Override
     public void broadcast(PeerMessage message) {
-        pass(message, () -> network.broadcast(message));
-    }
-
-    @Override
-    public void reply(Caller caller, Message message) {
-        network.reply(caller, message);
+        pass(message, () -> super.broadcast(message));
     }
 
     private synchronized void pass(Message message, Runnable sending) {

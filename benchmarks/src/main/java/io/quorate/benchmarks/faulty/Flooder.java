@@ -4,7 +4,6 @@ import io.quorate.Client;
 import io.quorate.Credentials;
 import io.quorate.identity.Identity;
 import io.quorate.identity.Pem;
-import io.quorate.membership.Member;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,11 +18,7 @@ public final class Flooder {
     public static void main(String[] arguments) throws IOException {
         Credentials credentials = Credentials.fromPem(Files.readString(Path.of(arguments[0])));
         Identity identity = Pem.decode(credentials, arguments[0]);
-        for (Member member : identity.genesis().view().members()) {
-            if (!member.host().equals(RawLink.LOOPBACK)) {
-                throw new IllegalArgumentException("Only a cluster on " + RawLink.LOOPBACK + " may be flooded.");
-            }
-        }
+        RawLink.requireLoopback(identity);
         Flood flood = Flood.valueOf(arguments[1]);
         byte[] command =
                 new byte[flood == Flood.LARGE || flood == Flood.RAW_LARGE ? Integer.parseInt(arguments[2]) : 0];

@@ -51,7 +51,7 @@ final class RawFlood {
         for (Member replica : identity.genesis().view().members()) {
             Cue.background("flood-" + replica.id(), () -> {
                 while (true) {
-                    try (RawLink link = new RawLink(identity, replica)) {
+                    try (RawLink link = new RawLink(identity, replica, RawLink.Purpose.CLIENT)) {
                         connections.increment();
                         Cue.background("replies-" + replica.id(), () -> listen(link));
                         flood(link);

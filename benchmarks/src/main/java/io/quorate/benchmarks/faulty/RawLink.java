@@ -11,6 +11,7 @@ import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
@@ -18,38 +19,60 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.util.concurrent.atomic.LongAdder;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
 
-/** A client's connection to one replica, with no limit of its own: writing blocks only when the replica stops reading. */
+/** A connection to one replica, with no limit of its own: writing blocks only when the replica stops reading. */
 final class RawLink implements AutoCloseable {
     static final String LOOPBACK = "127.0.0.1";
 
     private static final int HELLO_MARK = 0x51524154;
-    private static final int CLIENT_PURPOSE = 2;
 
+    /** A longer frame is never a vote, a position or the digest of a result. */
+    private static final int SMALL_BYTES = 8192;
+
+    /** Which connection this is. The ordinal is what the hello says. */
+    enum Purpose {
+        ORDERING,
+        BULK,
+        CLIENT
+    }
+
+    /** The socket beneath TLS. */
     private final Socket socket;
+
     private final DataInputStream in;
     private final DataOutputStream out;
 
-    RawLink(Identity identity, Member replica) throws IOException {
-        socket = tls(identity, replica).getSocketFactory().createSocket(LOOPBACK, replica.port());
+    RawLink(Identity identity, Member replica, Purpose purpose) throws IOException {
+        socket = new Socket(LOOPBACK, replica.port());
         try {
             socket.setTcpNoDelay(true);
-            in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
-            out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream(), 16 << 10));
+            Socket secure = tls(identity, replica).getSocketFactory().createSocket(socket, LOOPBACK, replica.port(), true);
+            in = new DataInputStream(new BufferedInputStream(secure.getInputStream()));
+            out = new DataOutputStream(new BufferedOutputStream(secure.getOutputStream(), 16 << 10));
             Encodable hello = sink -> sink.putInt(HELLO_MARK)
                     .putInt(Message.FORMAT)
                     .put(identity.genesis().id())
-                    .putByte(CLIENT_PURPOSE);
+                    .putByte(purpose.ordinal());
             write(hello.toBytes());
             flush();
             in.skipNBytes(in.readInt());
         } catch (IOException e) {
             socket.close();
             throw e;
+        }
+    }
+
+    static void requireLoopback(Identity identity) {
+        for (Member member : identity.genesis().view().members()) {
+            if (!member.host().equals(LOOPBACK)) {
+                throw new IllegalArgumentException("A faulty party runs only against a cluster on " + LOOPBACK + ".");
+            }
         }
     }
 
@@ -62,6 +85,18 @@ final class RawLink implements AutoCloseable {
         out.write(frame);
     }
 
+    /** Begins a frame, whose content is to follow through {@link #writeZeros}. */
+    void writeLength(int length) throws IOException {
+        out.writeInt(length);
+    }
+
+    void writeZeros(int count) throws IOException {
+        byte[] zeros = new byte[Math.min(count, 64 << 10)];
+        for (int left = count; left > 0; left -= zeros.length) {
+            out.write(zeros, 0, Math.min(left, zeros.length));
+        }
+    }
+
     void flush() throws IOException {
         out.flush();
     }
@@ -72,6 +107,30 @@ final class RawLink implements AutoCloseable {
         while (length == 0) {
             length = in.readInt();
         }
+        return decode(length);
+    }
+
+    /** The next frame's message, or null if the frame is a heartbeat or large. A large one is skipped. */
+    @Nullable
+    Message readIfSmall() throws IOException, MalformedException {
+        int length = in.readInt();
+        if (length == 0 || length > SMALL_BYTES) {
+            in.skipNBytes(length);
+            return null;
+        }
+        return decode(length);
+    }
+
+    /** Throws away all that arrives until the connection ends, without spending the time to decrypt it. */
+    void discardInput(LongAdder discardedBytes) throws IOException {
+        byte[] buffer = new byte[64 << 10];
+        InputStream encrypted = socket.getInputStream();
+        for (int count = encrypted.read(buffer); count >= 0; count = encrypted.read(buffer)) {
+            discardedBytes.add(count);
+        }
+    }
+
+    private Message decode(int length) throws IOException, MalformedException {
         byte[] frame = new byte[length];
         in.readFully(frame);
         return Frames.decode(ByteBuffer.wrap(frame));

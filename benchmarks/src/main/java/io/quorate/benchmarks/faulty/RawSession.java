@@ -95,7 +95,7 @@ final class RawSession {
         return RawLink.frame(new ClientMessage.Submit(bundle, 0, false));
     }
 
-    private static Signer newKey() {
+    static Signer newKey() {
         byte[] secret = new byte[SignatureScheme.KEY_BYTES];
         ThreadLocalRandom.current().nextBytes(secret);
         return new Ed25519Scheme().signer(secret);

@@ -1,0 +1,130 @@
+package io.quorate.benchmarks.attacks;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.benchmarks.experiments.Clock;
+import io.quorate.benchmarks.experiments.EchoCallers;
+import io.quorate.benchmarks.experiments.Figures;
+import io.quorate.benchmarks.experiments.Processes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Runs the chosen cases, prints what they measured as JSON, and exits with 1 if any has missed a target. */
+@CommandLine.Command(
+        name = "attacks",
+        showDefaultValues = true,
+        sortOptions = false,
+        usageHelpWidth = 110,
+        description = "Measures correct clients beside faulty parties of their own cluster, on this machine."
+                + " See docs/fuzzing-and-chaos.md.")
+public final class Attacks implements Callable<Integer> {
+    private static final int WARMUP_CALLERS = 8;
+
+    @Option(names = "--case", paramLabel = "CASE", split = ",", description = "The cases to run.")
+    List<String> names = Case.names();
+
+    @Option(names = "--callers", paramLabel = "N", split = ",", description = "Each case runs with each of these.")
+    List<Integer> callers = List.of(32, 1);
+
+    @Mixin
+    Schedule schedule = new Schedule();
+
+    @Option(names = "--out", paramLabel = "DIR", description = "For the results and the replicas' logs.")
+    Path out = Path.of("target", "attacks");
+
+    @Option(names = "--help", usageHelp = true, description = "Show this text.")
+    boolean help;
+
+    private final List<Outcome> outcomes = new ArrayList<>();
+
+    private Attacks() {}
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Attacks())
+                .setExecutionExceptionHandler((failure, line, parsed) -> {
+                    System.err.println("attacks: " + Objects.requireNonNullElse(failure.getMessage(), failure));
+                    return 2;
+                })
+                .execute(arguments));
+    }
+
+    /** Whatever was measured before a failure is printed too. */
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        schedule.validate();
+        callers.forEach(count -> Figures.require("--callers", count, 1, 256));
+        List<Case> cases = names.stream().map(Case::named).toList();
+        Files.createDirectories(out);
+        try {
+            for (FaultyReplica faulty : FaultyReplica.values()) {
+                run(faulty, cases.stream().filter(each -> each.faultyReplica() == faulty).toList());
+            }
+        } finally {
+            report();
+        }
+        long missed = outcomes.stream().filter(each -> !each.misses().isEmpty()).count();
+        Clock.say(missed + " of " + outcomes.size() + " trials missed a target.");
+        return missed == 0 ? 0 : 1;
+    }
+
+    private void run(FaultyReplica faulty, List<Case> cases) throws IOException, InterruptedException {
+        if (cases.isEmpty()) {
+            return;
+        }
+        Path logs = out.resolve("logs").resolve(faulty.name().toLowerCase(Locale.ROOT));
+        try (Processes processes = new Processes(Path.of(System.getProperty("java.io.tmpdir")), logs)) {
+            EchoCluster cluster = new EchoCluster(processes, faulty);
+            Clock.say("Warming up a cluster, whose logs will be in " + logs + ".");
+            warmUp(cluster, cases);
+            for (Case trial : cases) {
+                for (int count : callers) {
+                    Outcome outcome = Trial.run(cluster, trial, count, schedule);
+                    outcomes.add(outcome);
+                    Clock.say(outcome.summary());
+                    outcome.misses().forEach(miss -> Clock.say("    MISSED. " + miss));
+                    if (!cluster.isWhole()) {
+                        Clock.say("This cluster's remaining cases are left out.");
+                        return;
+                    }
+                }
+            }
+        }
+    }
+
+    /** Small commands run the most code in a given time, so they get three quarters of it even beside large ones. */
+    private void warmUp(EchoCluster cluster, List<Case> cases) throws InterruptedException {
+        long quarterMillis = 250L * schedule.warmupSeconds;
+        load(cluster, Case.SMALL_BYTES, 2 * quarterMillis);
+        load(cluster, cases.stream().mapToInt(Case::commandBytes).max().orElseThrow(), quarterMillis);
+        load(cluster, Case.SMALL_BYTES, quarterMillis);
+    }
+
+    private static void load(EchoCluster cluster, int commandBytes, long millis) throws InterruptedException {
+        EchoCallers load = cluster.load(WARMUP_CALLERS, commandBytes);
+        try (load) {
+            Thread.sleep(millis);
+        }
+    }
+
+    private void report() throws IOException {
+        ObjectMapper json = new ObjectMapper();
+        ArrayNode trials = json.createArrayNode();
+        for (Outcome outcome : outcomes) {
+            ObjectNode trial = json.valueToTree(outcome);
+            trials.add(trial.put("kept", outcome.rates().kept()).putPOJO("misses", outcome.misses()));
+        }
+        String text = json.writerWithDefaultPrettyPrinter().writeValueAsString(trials);
+        System.out.println(text);
+        Files.writeString(out.resolve("attacks.json"), text + "\n");
+    }
+}

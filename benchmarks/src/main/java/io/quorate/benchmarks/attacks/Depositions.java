@@ -1,0 +1,47 @@
+package io.quorate.benchmarks.attacks;
+
+import io.quorate.benchmarks.experiments.Processes;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Counts how often each replica has lost the lead, from occasional sightings of the cluster's status. */
+final class Depositions {
+    private final Map<Integer, Integer> counts = new TreeMap<>();
+    private long view;
+    private long regency;
+    private int leader;
+
+    Depositions(long view, long regency, int leader) {
+        this.view = view;
+        this.regency = regency;
+        this.leader = leader;
+    }
+
+    /**
+     * Leaders follow each other in the order of their ids, so the regencies between two sightings count too. A sighting
+     * that is older than an earlier one, as when the replicas that are ahead did not answer, is ignored.
+     */
+    void onStatus(long seenView, long seenRegency, int seenLeader) {
+        if (seenView > view) {
+            if (seenLeader != leader) {
+                counts.merge(leader, 1, Integer::sum);
+            }
+            view = seenView;
+            regency = seenRegency;
+            leader = seenLeader;
+        }
+        for (; seenView == view && regency < seenRegency; regency++) {
+            counts.merge(leader, 1, Integer::sum);
+            leader = (leader + 1) % Processes.IDS.size();
+        }
+    }
+
+    int leader() {
+        return leader;
+    }
+
+    /** By the replica's id. One that has not lost the lead is left out. */
+    Map<Integer, Integer> counts() {
+        return new TreeMap<>(counts);
+    }
+}

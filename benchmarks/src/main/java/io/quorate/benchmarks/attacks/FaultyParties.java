@@ -1,0 +1,124 @@
+package io.quorate.benchmarks.attacks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.quorate.Credentials;
+import io.quorate.benchmarks.experiments.Clock;
+import io.quorate.benchmarks.faulty.Attacker;
+import io.quorate.benchmarks.faulty.Censorship;
+import io.quorate.benchmarks.faulty.Tactic;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The faulty processes of one trial: the attacker, and the cluster's censor if it has one. */
+final class FaultyParties {
+    private static final long PATIENCE_MILLIS = 60_000;
+
+    private final EchoCluster cluster;
+    private final Case trial;
+    private final List<String> names = new ArrayList<>();
+    private final Path log;
+    private final Process attacker;
+    private final @Nullable Process censor;
+
+    /** Returns once they are ready to misbehave. */
+    FaultyParties(EchoCluster cluster, Case trial, int leader) throws IOException, InterruptedException {
+        this.cluster = cluster;
+        this.trial = trial;
+        censor = cluster.faulty == FaultyReplica.LEADER
+                ? requireNonNull(cluster.replicas().get(cluster.faulty.id))
+                : null;
+        List<String> arguments = new ArrayList<>();
+        arguments.add(cluster.replicas().keySet().stream().map(String::valueOf).collect(joining(",")));
+        arguments.add(String.valueOf(leader));
+        for (Tactic tactic : trial.tactics()) {
+            arguments.add(tactic + "=" + String.join(",", writeCredentials(tactic)));
+        }
+        if (trial.revoked()) {
+            cluster.revoke(names);
+        }
+        log = Files.createTempFile(cluster.processes.root(), "attacker", ".log");
+        attacker = cluster.processes.java(
+                List.of("-XX:+UseSerialGC", "-Xmx512m"),
+                Attacker.class.getName(),
+                log,
+                arguments.toArray(String[]::new));
+        long endMillis = Clock.millis() + PATIENCE_MILLIS;
+        while (!lastLine().equals(Attacker.READY)) {
+            if (!attacker.isAlive() || Clock.millis() > endMillis) {
+                throw new IOException("The attacker did not get ready. It said: " + Files.readString(log));
+            }
+            Thread.sleep(50);
+        }
+    }
+
+    private List<String> writeCredentials(Tactic tactic) throws IOException {
+        if (tactic.isFollower()) {
+            return List.of(write("follower", cluster.faultyReplica()));
+        }
+        List<String> files = new ArrayList<>();
+        for (int i = 0; i < tactic.identities(); i++) {
+            String name = cluster.newFaultyName();
+            names.add(name);
+            files.add(write(name, cluster.client(name)));
+        }
+        return files;
+    }
+
+    private String write(String name, Credentials credentials) throws IOException {
+        return Files.writeString(cluster.file(name + ".pem"), credentials.toPem())
+                .toString();
+    }
+
+    void start() throws IOException {
+        tell(attacker, Attacker.START);
+        tellCensor(trial.censorship());
+    }
+
+    void onLeader(int id) throws IOException {
+        tell(attacker, String.valueOf(id));
+    }
+
+    /** The attacker's processor time so far. A censor's is left out, since it is mostly that of any replica. */
+    double cpuSeconds() {
+        return attacker.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1000.0;
+    }
+
+    /** Ends the misbehaviour, and returns the attacker's own account of it. */
+    String stop() throws IOException, InterruptedException {
+        tellCensor(Censorship.NONE);
+        attacker.getOutputStream().close();
+        if (!attacker.waitFor(PATIENCE_MILLIS, TimeUnit.MILLISECONDS) || attacker.exitValue() != 0) {
+            throw new IOException("The attacker broke down. It said: " + Files.readString(log));
+        }
+        return lastLine();
+    }
+
+    /** Leaves nothing of the faulty clients in the cluster's state. */
+    void revoke() {
+        cluster.revoke(names);
+    }
+
+    private void tellCensor(Censorship censorship) throws IOException {
+        if (censor != null) {
+            tell(censor, censorship.name());
+        }
+    }
+
+    private static void tell(Process process, String line) throws IOException {
+        process.getOutputStream().write((line + "\n").getBytes(UTF_8));
+        process.getOutputStream().flush();
+    }
+
+    private String lastLine() throws IOException {
+        return Files.readString(log).lines().reduce("", (earlier, later) -> later);
+    }
+}

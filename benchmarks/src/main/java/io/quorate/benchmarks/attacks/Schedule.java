@@ -1,0 +1,27 @@
+package io.quorate.benchmarks.attacks;
+
+import static io.quorate.benchmarks.experiments.Figures.require;
+
+import picocli.CommandLine.Option;
+
+/** How long each part of a run lasts. */
+final class Schedule {
+    @Option(names = "--warmup", paramLabel = "SECONDS", description = "Load on each cluster before its first case.")
+    int warmupSeconds = 40;
+
+    @Option(names = "--base", paramLabel = "SECONDS", description = "Measured before the misbehaviour, and again after.")
+    int baseSeconds = 3;
+
+    @Option(names = "--from", paramLabel = "SECONDS", description = "The measured part of the misbehaviour: from.")
+    int fromSeconds = 10;
+
+    @Option(names = "--until", paramLabel = "SECONDS", description = "The measured part of the misbehaviour: until.")
+    int untilSeconds = 15;
+
+    void validate() {
+        require("--warmup", warmupSeconds, 0, 3600);
+        require("--base", baseSeconds, 1, 3600);
+        require("--from", fromSeconds, 0, 3599);
+        require("--until", untilSeconds, fromSeconds + 1, 3600);
+    }
+}

@@ -1,0 +1,138 @@
+package io.quorate.benchmarks.attacks;
+
+import io.quorate.Client;
+import io.quorate.ClusterStatus;
+import io.quorate.UnavailableException;
+import io.quorate.benchmarks.experiments.Clock;
+import io.quorate.benchmarks.experiments.EchoCallers;
+import io.quorate.benchmarks.experiments.Timeline;
+import io.quorate.benchmarks.faulty.CensoringReplica;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Measures one case with one number of callers: before the misbehaviour, during it, and after it. */
+final class Trial {
+    private static final long POLL_MILLIS = 200;
+    private static final Duration STATUS_TIMEOUT = Duration.ofMillis(500);
+
+    /** Left unmeasured before each base rate, for new connections to settle or the last queues to drain. */
+    private static final long SETTLING_MILLIS = 700;
+
+    private final EchoCluster cluster;
+    private final Case trial;
+    private final Schedule schedule;
+    private final Client observer;
+    private final Depositions depositions;
+    private final FaultyParties faulty;
+    private long startMillis;
+    private @Nullable Double censorSeconds;
+
+    private Trial(EchoCluster cluster, Case trial, Schedule schedule, Client observer)
+            throws IOException, InterruptedException {
+        this.cluster = cluster;
+        this.trial = trial;
+        this.schedule = schedule;
+        this.observer = observer.withTimeout(STATUS_TIMEOUT);
+        ClusterStatus status = observer.status();
+        depositions = new Depositions(status.view(), status.regency(), status.leader());
+        faulty = new FaultyParties(cluster, trial, status.leader());
+    }
+
+    static Outcome run(EchoCluster cluster, Case trial, int callers, Schedule schedule)
+            throws IOException, InterruptedException {
+        if (cluster.faulty == FaultyReplica.LEADER) {
+            cluster.handLeadTo(cluster.faulty.id);
+        }
+        try (Client observer = cluster.connect("observer")) {
+            Trial run = new Trial(cluster, trial, schedule, observer);
+            Outcome outcome;
+            try (EchoCallers load = cluster.load(callers, trial.commandBytes());
+                    Client victim = cluster.connect(CensoringReplica.VICTIM)) {
+                outcome = run.measure(load, callers, victim);
+            }
+            if (cluster.isWhole()) {
+                run.faulty.revoke();
+            }
+            return outcome;
+        }
+    }
+
+    private Outcome measure(EchoCallers load, int callers, Client victim) throws IOException, InterruptedException {
+        // A censor goes by the session, which it has to have seen.
+        victim.invoke(new byte[0]);
+        double before = baseRate(load.timeline());
+        if (cluster.faulty == FaultyReplica.LEADER && depositions.leader() != cluster.faulty.id) {
+            throw new IOException("The censor lost the lead before it began. Is other work using this machine?");
+        }
+        double cpuAtStart = faulty.cpuSeconds();
+        startMillis = Clock.millis();
+        faulty.onLeader(depositions.leader());
+        faulty.start();
+        Thread.sleep(POLL_MILLIS / 2);
+        CompletableFuture<byte[]> censoredCall = victim.submit(new byte[0]);
+
+        long fromMillis = startMillis + 1000L * schedule.fromSeconds;
+        long untilMillis = startMillis + 1000L * schedule.untilSeconds;
+        watchUntil(fromMillis, true);
+        double cpuAtFrom = faulty.cpuSeconds();
+        long cpuMillis = Clock.millis();
+        watchUntil(untilMillis, true);
+        double cpuAtEnd = faulty.cpuSeconds();
+        double cores = (cpuAtEnd - cpuAtFrom) / Math.max(0.001, Clock.secondsSince(cpuMillis));
+        Outcome.Effort effort = new Outcome.Effort(cpuAtEnd - cpuAtStart, cores, faulty.stop());
+
+        double after = baseRate(load.timeline());
+        List<Long> perSecond = load.timeline().between(startMillis, untilMillis).perSecond();
+        String victimFailure = censoredCall
+                .handle((result, failure) -> failure == null ? "" : failure.toString())
+                .join();
+        return new Outcome(
+                trial.name(),
+                callers,
+                cluster.faulty,
+                new Outcome.Rates(before, rate(load.timeline(), fromMillis, untilMillis), after, perSecond),
+                depositions.counts(),
+                censorSeconds,
+                load.failures() + (victimFailure.isEmpty() ? 0 : 1),
+                load.failures() > 0 ? load.firstFailure() : victimFailure,
+                effort,
+                cluster.isWhole());
+    }
+
+    private double baseRate(Timeline timeline) throws IOException, InterruptedException {
+        long fromMillis = Clock.millis() + SETTLING_MILLIS;
+        long untilMillis = fromMillis + 1000L * schedule.baseSeconds;
+        watchUntil(untilMillis, false);
+        return rate(timeline, fromMillis, untilMillis);
+    }
+
+    private static double rate(Timeline timeline, long fromMillis, long untilMillis) {
+        return timeline.between(fromMillis, untilMillis).perSecond().stream()
+                .mapToLong(Long::longValue)
+                .average()
+                .orElseThrow();
+    }
+
+    /** Follows the changes of leader. The base rates are measured under the same polling as the rest. */
+    private void watchUntil(long endMillis, boolean misbehaving) throws IOException, InterruptedException {
+        while (Clock.millis() < endMillis) {
+            int leader = depositions.leader();
+            try {
+                ClusterStatus status = observer.status();
+                depositions.onStatus(status.view(), status.regency(), status.leader());
+            } catch (UnavailableException stalled) {
+                // A later status shows whatever has changed meanwhile.
+            }
+            if (misbehaving && depositions.leader() != leader) {
+                faulty.onLeader(depositions.leader());
+                if (cluster.faulty == FaultyReplica.LEADER && censorSeconds == null) {
+                    censorSeconds = Clock.secondsSince(startMillis);
+                }
+            }
+            Thread.sleep(Math.max(0, Math.min(POLL_MILLIS, endMillis - Clock.millis())));
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package io.quorate.benchmarks.faulty;
+
+import java.nio.file.Path;
+
+/** An echo replica that censors one identity when it is told to. It must be replica 0 of four, and lead at that time. */
+public final class CensoringReplica {
+    /** The name of the identity whose bundles it ignores. */
+    public static final String VICTIM = "censored";
+
+    private CensoringReplica() {}
+
+    /** Takes the replica's directory. Each line of its input names a {@link Censorship}. */
+    public static void main(String[] arguments) {
+        CensoringNetwork network = new EchoReplica<>(Path.of(arguments[0]), CensoringNetwork::new).start();
+        Cue.followLines(line -> network.turnTo(Censorship.valueOf(line)));
+        Runtime.getRuntime().halt(0);
+    }
+}

@@ -1,0 +1,109 @@
+package io.quorate.benchmarks.faulty;
+
+import io.quorate.chain.BatchHeader;
+import io.quorate.chain.Subject;
+import io.quorate.crypto.Digest;
+import io.quorate.identity.Identity;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.PeerMessage.FetchBatch;
+import io.quorate.message.Standing;
+import io.quorate.message.TransferMessage;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Takes a follower's place, and asks the others for what is costly to send. It never votes, so every quorum needs all
+ * the others. It learns of instances from the votes of one correct follower, the witness, and aims at the rest, whose
+ * answers it need not even decrypt.
+ */
+final class FetchingFollower {
+    private static final long POSITION_MILLIS = 250;
+    private static final long PAUSE_MILLIS = 20;
+    private static final int QUESTIONS_AT_ONCE = 20;
+
+    private final Digest clusterId;
+    private final LastingLink witness;
+    private final List<LastingLink> ordering = new ArrayList<>();
+    private final List<LastingLink> bulk = new ArrayList<>();
+
+    /** The witness's last WRITE or ACCEPT. */
+    private volatile Subject vote = new Subject(Subject.Kind.ACCEPT, 0, 0, 0, Digest.ZERO);
+
+    FetchingFollower(Target target, Identity identity) {
+        clusterId = identity.genesis().id();
+        int witnessId = target.followers().get(0);
+        for (int replica : target.running()) {
+            if (replica != witnessId) {
+                ordering.add(new LastingLink(target, identity, replica, RawLink.Purpose.ORDERING, null));
+                bulk.add(new LastingLink(target, identity, replica, RawLink.Purpose.BULK, null));
+            }
+        }
+        witness = new LastingLink(target, identity, witnessId, RawLink.Purpose.ORDERING, this::onWitnessed);
+        Cue.repeat("position", POSITION_MILLIS, () -> witness.send(position()));
+        ordering.forEach(link -> Cue.repeat("position", POSITION_MILLIS, () -> link.send(position())));
+    }
+
+    /** No question is the same as the one before it. */
+    void alternateFetches() {
+        repeat(ordering, () -> List.of(wholeBatch(), new FetchBatch(vote.instance(), Digest.ZERO, List.of())));
+    }
+
+    /**
+     * A position that has not moved makes a leader repeat its proposal. That is large only if it holds the bundles, so
+     * this follower also claims to lack a batch's bundles now and then. Asking the witness for none of them gives their names.
+     */
+    void repeatPositions() {
+        Cue.repeat("bundles", POSITION_MILLIS, () -> {
+            Subject newest = vote;
+            witness.send(new FetchBatch(newest.instance(), newest.digest(), List.of(Digest.ZERO)));
+        });
+        repeat(ordering, () -> List.of(position()));
+    }
+
+    void fetchBatchesInBulk() {
+        repeat(bulk, () -> List.of(wholeBatch()));
+    }
+
+    void fetchDecisions() {
+        repeat(bulk, () -> {
+            long decided = Math.max(1, vote.instance() - 1);
+            return List.of(new TransferMessage.FetchDecisions(TransferMessage.Reader.ORDERING, decided, decided));
+        });
+    }
+
+    private static void repeat(List<LastingLink> links, Supplier<List<Message>> questions) {
+        for (LastingLink link : links) {
+            Cue.repeat("questions", PAUSE_MILLIS, () -> {
+                List<byte[]> frames = questions.get().stream().map(RawLink::frame).toList();
+                link.send(Collections.nCopies(QUESTIONS_AT_ONCE / frames.size(), frames).stream()
+                        .flatMap(List::stream)
+                        .toList());
+            });
+        }
+    }
+
+    private FetchBatch wholeBatch() {
+        Subject newest = vote;
+        return new FetchBatch(newest.instance(), newest.digest(), List.of());
+    }
+
+    /** An instance that the witness has accepted is about to be decided everywhere. */
+    private PeerMessage.Position position() {
+        Subject newest = vote;
+        long decided = newest.kind() == Subject.Kind.ACCEPT ? newest.instance() : newest.instance() - 1;
+        return new PeerMessage.Position(
+                clusterId, Standing.VOTING, newest.view(), newest.regency(), decided, true, false);
+    }
+
+    private void onWitnessed(Message message) {
+        if (message instanceof PeerMessage.Ballot ballot && ballot.subject().instance() > 0) {
+            vote = ballot.subject();
+        } else if (message instanceof PeerMessage.BatchParts parts) {
+            BatchHeader header = parts.header();
+            ordering.forEach(link -> link.send(new FetchBatch(header.instance(), header.digest(), header.bundles())));
+        }
+    }
+}

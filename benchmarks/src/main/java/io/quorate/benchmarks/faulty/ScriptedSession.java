@@ -1,0 +1,122 @@
+package io.quorate.benchmarks.faulty;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.benchmarks.EchoService;
+import io.quorate.chain.Open;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Request;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
+import io.quorate.crypto.Digest;
+import io.quorate.crypto.Signer;
+import io.quorate.host.ReplicaSettings;
+import io.quorate.identity.Identity;
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import io.quorate.message.ReplyMessage;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session whose owner decides each bundle, when it leaves and which replicas get it. It names no replica to send whole
+ * results, so however large they are, only their digests come back. One thread at a time may use it.
+ */
+final class ScriptedSession {
+    private static final int NO_REPLIER = -1;
+    private static final long TIMEOUT_MILLIS = 600_000;
+    private static final long RESEND_MILLIS = 2000;
+
+    private final Target target;
+    private final Identity identity;
+    private final Supplier<List<Integer>> recipients;
+    private final Digest clusterId;
+    private final Signer key = RawSession.newKey();
+    private final Open open;
+    private final Map<Integer, LastingLink> links = new HashMap<>();
+    private final NavigableMap<Long, byte[]> unanswered = new ConcurrentSkipListMap<>();
+    private volatile @Nullable SessionId id;
+    private long next;
+
+    /** Returns once the session is open. The recipients are asked for anew at each send. */
+    ScriptedSession(Target target, Identity identity, Supplier<List<Integer>> recipients) {
+        this.target = target;
+        this.identity = identity;
+        this.recipients = recipients;
+        clusterId = identity.genesis().id();
+        int maxReplyBytes = ReplicaSettings.DEFAULTS.maxRequestBytes();
+        open = Open.of(clusterId, identity.name(), identity.signer(), key.publicPart(), TIMEOUT_MILLIS, maxReplyBytes);
+        List<byte[]> opening = List.of(RawLink.frame(new ClientMessage.Submit(open, NO_REPLIER, false)));
+        do {
+            transmit(opening);
+        } while (!await(() -> id != null));
+    }
+
+    /** A command of the echo service. */
+    static Request echo(int requestBytes, int resultBytes) {
+        return new Request(Operation.COMMAND, EchoService.request(requestBytes, resultBytes));
+    }
+
+    SessionId id() {
+        return requireNonNull(id);
+    }
+
+    /** Its connection to a replica, on which that replica sends its results. */
+    LastingLink link(int replica) {
+        return links.computeIfAbsent(
+                replica, absent -> new LastingLink(target, identity, replica, RawLink.Purpose.CLIENT, this::onMessage));
+    }
+
+    /** Sends the next bundle without waiting. */
+    void send(List<Request> requests) {
+        prepare(requests).run();
+    }
+
+    /** Signs the next bundle, and returns what sends it. It acknowledges all before it, answered or not. */
+    Runnable prepare(List<Request> requests) {
+        Requests bundle = Requests.of(clusterId, key, id(), next, next, false, requests);
+        byte[] frame = RawLink.frame(new ClientMessage.Submit(bundle, NO_REPLIER, false));
+        unanswered.put(next++, frame);
+        return () -> transmit(List.of(frame));
+    }
+
+    /** Waits until some replica has executed every bundle, and sends again those that seem to have been dropped. */
+    void awaitResults() {
+        while (!await(unanswered::isEmpty)) {
+            transmit(List.copyOf(unanswered.values()));
+        }
+    }
+
+    private void transmit(List<byte[]> frames) {
+        recipients.get().forEach(replica -> link(replica).send(frames));
+    }
+
+    private synchronized boolean await(BooleanSupplier condition) {
+        long endNanos = System.nanoTime() + RESEND_MILLIS * 1_000_000;
+        try {
+            while (!condition.getAsBoolean() && System.nanoTime() < endNanos) {
+                wait(Math.max(1, (endNanos - System.nanoTime()) / 1_000_000));
+            }
+        } catch (InterruptedException e) {
+            Cue.fail(e);
+        }
+        return condition.getAsBoolean();
+    }
+
+    private synchronized void onMessage(Message message) {
+        if (message instanceof ReplyMessage.Opened opened && opened.claim().equals(open.claim())) {
+            id = opened.session();
+        } else if (message instanceof ReplyMessage.Reply reply && reply.session().equals(id)) {
+            Map<Long, byte[]> answered = unanswered.headMap(reply.number(), true);
+            target.executedBundles.add(answered.size());
+            answered.clear();
+        }
+        notifyAll();
+    }
+}

@@ -1,0 +1,62 @@
+package io.quorate.benchmarks.faulty;
+
+import io.quorate.host.Caller;
+import io.quorate.host.Network;
+import io.quorate.membership.Member;
+import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import java.util.List;
+
+/** Stands between a replica and its transport, and passes everything on unless a subclass says otherwise. */
+abstract class TamperingNetwork implements Network {
+    private final Network network;
+
+    TamperingNetwork(Network network) {
+        this.network = network;
+    }
+
+    /** Whether the replica is to see this message from a peer. */
+    boolean letsIn(int replica, Message message) {
+        return true;
+    }
+
+    /** Whether the replica is to see this message from a client. */
+    boolean letsIn(Caller caller, Message message) {
+        return true;
+    }
+
+    @Override
+    public void send(int replica, Message message) {
+        network.send(replica, message);
+    }
+
+    @Override
+    public void link(List<Member> peers) {
+        network.link(peers);
+    }
+
+    @Override
+    public void introduce(int replica, Message message) {
+        network.introduce(replica, message);
+    }
+
+    @Override
+    public void broadcast(PeerMessage message) {
+        network.broadcast(message);
+    }
+
+    @Override
+    public void reply(Caller caller, Message message) {
+        network.reply(caller, message);
+    }
+
+    @Override
+    public void pause(int replica, long millis) {
+        network.pause(replica, millis);
+    }
+
+    @Override
+    public void pause(Caller caller, long millis) {
+        network.pause(caller, millis);
+    }
+}
