@@ -2,6 +2,8 @@ package io.quorate.identity;
 
 import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
+import io.quorate.atomic.Synced;
+import io.quorate.atomic.WholeDirectory;
 import io.quorate.settings.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,21 +39,24 @@ public final class CredentialsFile {
 
     /** Takes the step once the new file is on disk, and only if that succeeds puts the file in place of any old one. */
     public static void replace(Path directory, Identity identity, Runnable step) throws IOException {
-        boolean made = Files.notExists(directory);
-        Path draft = Files.createDirectories(directory).resolve(NAME + ".new");
+        if (WholeDirectory.isVacant(directory)) {
+            WholeDirectory.create(directory, false, draft -> {
+                write(draft, identity);
+                step.run();
+            });
+            return;
+        }
+        Path draft = directory.resolve(NAME + ".new");
         Files.deleteIfExists(draft);
         try {
             SecretFile.create(draft, Pem.encode(identity).toPem());
             step.run();
         } catch (IOException | RuntimeException e) {
             Files.deleteIfExists(draft);
-            if (made) {
-                Files.delete(directory);
-            }
             throw e;
         }
         Files.move(draft, directory.resolve(NAME), StandardCopyOption.ATOMIC_MOVE);
-        SecretFile.syncName(directory.resolve(NAME));
+        Synced.name(directory.resolve(NAME));
     }
 
     /** Puts a renewed identity in place of the directory's. Links to the file, its owners and its mode stay as they are. */
@@ -72,6 +77,6 @@ public final class CredentialsFile {
         } finally {
             Files.deleteIfExists(draft);
         }
-        SecretFile.syncName(file);
+        Synced.name(file);
     }
 }

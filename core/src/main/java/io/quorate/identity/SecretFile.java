@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.quorate.atomic.Synced;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -21,30 +22,25 @@ import java.util.Set;
 final class SecretFile {
     private SecretFile() {}
 
-    /** Writes and syncs a new one. */
+    /** Makes a new one, which appears whole and synced or not at all. */
     static void create(Path file, String content) throws IOException {
+        Path draft = file.resolveSibling(file.getFileName() + ".draft");
+        Files.deleteIfExists(draft);
         ByteBuffer text = UTF_8.encode(content);
-        FileChannel made = open(file);
-        try (FileChannel out = made) {
-            while (text.hasRemaining()) {
-                out.write(text);
+        FileChannel made = open(draft);
+        try {
+            try (FileChannel out = made) {
+                while (text.hasRemaining()) {
+                    out.write(text);
+                }
+                out.force(true);
             }
-            out.force(true);
-        } catch (IOException e) {
-            Files.deleteIfExists(file);
-            throw e;
+            // Without options this is a rename that refuses to replace a file.
+            Files.move(draft, file);
+        } finally {
+            Files.deleteIfExists(draft);
         }
-        syncName(file);
-    }
-
-    /** Makes the file's entry in its directory durable, where a directory can be opened. */
-    static void syncName(Path file) throws IOException {
-        Path parent = file.toAbsolutePath().getParent();
-        if (parent != null && file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-            try (FileChannel directory = FileChannel.open(parent)) {
-                directory.force(true);
-            }
-        }
+        Synced.name(file);
     }
 
     private static FileChannel open(Path file) throws IOException {

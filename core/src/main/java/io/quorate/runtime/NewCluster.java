@@ -3,11 +3,11 @@ package io.quorate.runtime;
 import io.quorate.Cluster;
 import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
+import io.quorate.atomic.WholeDirectory;
 import io.quorate.identity.CredentialsFile;
 import io.quorate.identity.Identity;
 import io.quorate.identity.Issuer;
 import io.quorate.identity.Pem;
-import io.quorate.scratch.Trees;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
 import io.quorate.settings.SettingsFile;
@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -57,52 +56,65 @@ final class NewCluster implements Cluster {
 
     @Override
     public void writeTo(Path directory) {
-        if (Places.holdsAnything(directory)) {
-            throw new ConfigurationException(directory + " is not empty; a new cluster needs a directory of its own.");
-        }
-        StorageProvider storage = settings.memoryOnly() ? null : Providers.storage();
-        List<Path> made = new ArrayList<>();
+        List<StorageProvider.Place> outside = new ArrayList<>();
         try {
-            if (Files.notExists(directory)) {
-                made.add(Files.createDirectories(directory));
-            }
-            for (int id : replicaIds()) {
-                Identity identity = issuer.replica(id);
-                Path home = writeParty(directory.resolve("replica-" + id), identity, made);
-                SettingsFile.write(home, Setting.Scope.REPLICA, settings);
-                if (storage != null) {
-                    StorageProvider.Place place = Places.of(identity.genesis(), id, settings, home, null);
-                    storage.format(place);
-                    if (restoration != null) {
-                        restoration.plant(storage, place);
-                    }
+            WholeDirectory.create(directory, restoration != null, draft -> {
+                try {
+                    writeParties(draft, directory.toAbsolutePath().normalize(), outside);
+                } catch (IOException | RuntimeException e) {
+                    outside.forEach(place -> NewStorage.abandon(place, e));
+                    throw new IOException(e.toString(), e);
                 }
+            });
+            for (StorageProvider.Place place : outside) {
+                NewStorage.finish(place);
             }
-            Path client = writeParty(directory.resolve(DEFAULT_CLIENT), issuer.client(DEFAULT_CLIENT), made);
-            SettingsFile.write(client, Setting.Scope.CLIENT, settings);
-            Path admin = writeParty(directory.resolve("admin"), issuer.authority(), made);
-            SettingsFile.write(admin, Setting.Scope.CLIENT, settings);
-            // For newcomers, on a host that has no replica to take the settings from.
-            SettingsFile.write(Files.createDirectory(admin.resolve("replica")), Setting.Scope.REPLICA, settings);
-        } catch (IOException | RuntimeException e) {
-            Collections.reverse(made);
-            made.forEach(path -> remove(path, e));
+        } catch (IOException e) {
             throw new ConfigurationException(directory + " cannot be written: " + e, e);
         }
     }
 
-    private static Path writeParty(Path directory, Identity identity, List<Path> made) throws IOException {
-        made.add(Files.createDirectory(directory));
-        CredentialsFile.write(directory, identity);
-        return directory;
+    /** Adds to {@code outside} where storage will be that is not all in the draft. It stays marked as unfinished. */
+    private void writeParties(Path draft, Path target, List<StorageProvider.Place> outside) throws IOException {
+        for (int id : replicaIds()) {
+            Identity identity = issuer.replica(id);
+            Path home = writeParty(draft.resolve("replica-" + id), identity);
+            SettingsFile.write(home, Setting.Scope.REPLICA, settings);
+            if (settings.memoryOnly()) {
+                continue;
+            }
+            StorageProvider.Place last = Places.of(identity.genesis(), id, settings, target.resolve("replica-" + id), null);
+            StorageProvider.Place now = new StorageProvider.Place(
+                    last.clusterId(),
+                    id,
+                    drafted(last.logDirectory(), target, draft),
+                    drafted(last.checkpointDirectory(), target, draft));
+            StorageProvider storage = Providers.storage();
+            if (last.logDirectory().startsWith(target) && last.checkpointDirectory().startsWith(target)) {
+                storage.format(now);
+            } else {
+                outside.add(last);
+                NewStorage.format(storage, now);
+            }
+            if (restoration != null) {
+                restoration.plant(storage, now);
+            }
+        }
+        Path client = writeParty(draft.resolve(DEFAULT_CLIENT), issuer.client(DEFAULT_CLIENT));
+        SettingsFile.write(client, Setting.Scope.CLIENT, settings);
+        Path admin = writeParty(draft.resolve("admin"), issuer.authority());
+        SettingsFile.write(admin, Setting.Scope.CLIENT, settings);
+        // For newcomers, on a host that has no replica to take the settings from.
+        SettingsFile.write(Files.createDirectory(admin.resolve("replica")), Setting.Scope.REPLICA, settings);
     }
 
-    /** Half a cluster would be of no use, and would block the next try. */
-    static void remove(Path tree, Exception cause) {
-        try {
-            Trees.delete(tree);
-        } catch (IOException e) {
-            cause.addSuppressed(e);
-        }
+    /** Where a path is for as long as the target is a draft. */
+    private static Path drafted(Path path, Path target, Path draft) {
+        return path.startsWith(target) ? draft.resolve(target.relativize(path)) : path;
+    }
+
+    private static Path writeParty(Path directory, Identity identity) throws IOException {
+        CredentialsFile.write(Files.createDirectories(directory), identity);
+        return directory;
     }
 }

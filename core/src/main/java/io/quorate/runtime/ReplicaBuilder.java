@@ -7,6 +7,7 @@ import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
 import io.quorate.Replica;
 import io.quorate.Service;
+import io.quorate.atomic.WholeDirectory;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.execution.TransferProvider;
 import io.quorate.identity.CredentialsFile;
@@ -26,14 +27,13 @@ import io.quorate.storage.MemoryStorage;
 import io.quorate.storage.Storage;
 import io.quorate.storage.StorageProvider;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.security.KeyStore;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -102,7 +102,13 @@ public final class ReplicaBuilder implements Replica.Builder {
         Identity identity = sources.identity(Role.REPLICA);
         Settings settings = sources.settings().consistent();
         if (!settings.memoryOnly()) {
-            Providers.storage().format(place(identity, identity.member(scheme), settings));
+            StorageProvider.Place place = place(identity, identity.member(scheme), settings);
+            try {
+                NewStorage.format(Providers.storage(), place);
+                NewStorage.finish(place);
+            } catch (IOException e) {
+                throw new ConfigurationException("Cannot format " + place.logDirectory() + ": " + e, e);
+            }
         }
         return this;
     }
@@ -134,7 +140,7 @@ public final class ReplicaBuilder implements Replica.Builder {
         Settings settings = sources.settings().consistent();
         Identity identity = withKeys(sources.identity(Role.REPLICA), settings);
         Member self = identity.member(scheme);
-        Supplier<Storage> storage = storage(identity, self, settings);
+        Supplier<Storage> storage = storage(identity, self, settings, service);
         TransferProvider transfers = Providers.transfers();
 
         // Positions count afresh in each life of a cluster that has no files, so no order can name one.
@@ -161,22 +167,17 @@ public final class ReplicaBuilder implements Replica.Builder {
         Identity identity = sources.identity(Role.REPLICA);
         Settings settings =
                 sources.settingsFor(identity.member(scheme), identity.view()).consistent();
-        if (Places.holdsAnything(directory)) {
-            throw new ConfigurationException(directory + " is not empty; a new replica needs a directory of its own.");
-        }
-        Path draft = directory.toAbsolutePath().resolveSibling("." + directory.getFileName() + "." + UUID.randomUUID());
+        Path model = sources.directory();
         try {
-            CredentialsFile.write(Files.createDirectories(draft), identity);
-            SettingsFile.write(draft, Setting.Scope.REPLICA, settings);
-            Path model = sources.directory();
-            if (model != null) {
-                // A newcomer may replay the log that holds those requests.
-                SkipOrder.copy(model, draft, identity.genesis());
-            }
-            Files.deleteIfExists(directory);
-            Files.move(draft, directory, StandardCopyOption.ATOMIC_MOVE);
-        } catch (IOException | RuntimeException e) {
-            NewCluster.remove(draft, e);
+            WholeDirectory.create(directory, false, draft -> {
+                CredentialsFile.write(draft, identity);
+                SettingsFile.write(draft, Setting.Scope.REPLICA, settings);
+                if (model != null) {
+                    // A newcomer may replay the log that holds those requests.
+                    SkipOrder.copy(model, draft, identity.genesis());
+                }
+            });
+        } catch (IOException e) {
             throw new ConfigurationException(directory + " cannot be written: " + e, e);
         }
     }
@@ -217,12 +218,12 @@ public final class ReplicaBuilder implements Replica.Builder {
     }
 
     /** Checks all that can be checked now, and leaves the disk alone until the result is asked for. */
-    private Supplier<Storage> storage(Identity identity, Member self, Settings settings) {
+    private Supplier<Storage> storage(Identity identity, Member self, Settings settings, Service service) {
         if (!settings.memoryOnly()) {
             StorageProvider.Place place = place(identity, self, settings);
             requireNoLogLeftBehind(place.logDirectory());
             StorageProvider provider = Providers.storage();
-            return () -> provider.open(place, settings.get(Table.LOG_MODE) == LogMode.SYNC);
+            return () -> adopt(provider.open(place, settings.get(Table.LOG_MODE) == LogMode.SYNC), place, service);
         }
         if (data != null || sources.directory() != null) {
             // Back on that log later, the replica would have forgotten the votes in between without knowing it.
@@ -233,6 +234,18 @@ public final class ReplicaBuilder implements Replica.Builder {
             }
         }
         return MemoryStorage::new;
+    }
+
+    /** Records that the storage is in use, and by which service, before anything runs on it. */
+    private static Storage adopt(Storage opened, StorageProvider.Place place, Service service) {
+        try {
+            NewStorage.finish(place);
+            ServiceRecord.keep(place.logDirectory(), service);
+            return opened;
+        } catch (IOException e) {
+            opened.close();
+            throw new UncheckedIOException("Cannot write in " + place.logDirectory() + ": " + e, e);
+        }
     }
 
     /** Starting on an empty directory would lose the votes, and going back later would use an old copy of them. */

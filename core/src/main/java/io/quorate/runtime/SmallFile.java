@@ -1,10 +1,10 @@
 package io.quorate.runtime;
 
 import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.quorate.atomic.Synced;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
@@ -14,7 +14,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.UUID;
 
 /** A kind of file that holds a mark, a version and one short value, and that changes atomically and durably. */
@@ -58,22 +57,6 @@ record SmallFile(int mark, int version) {
             Files.deleteIfExists(draft);
             throw e;
         }
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        syncName(file);
-    }
-
-    static void delete(Path file) throws IOException {
-        if (Files.deleteIfExists(file)) {
-            syncName(file);
-        }
-    }
-
-    /** Only POSIX lets a directory be opened. */
-    private static void syncName(Path file) throws IOException {
-        if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-            try (FileChannel directory = FileChannel.open(file.toAbsolutePath().resolveSibling("."), READ)) {
-                directory.force(true);
-            }
-        }
+        Synced.rename(draft, file);
     }
 }

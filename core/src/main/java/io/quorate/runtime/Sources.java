@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
+import io.quorate.atomic.WholeDirectory;
 import io.quorate.identity.CredentialsFile;
 import io.quorate.identity.Identity;
 import io.quorate.identity.Pem;
@@ -67,6 +68,7 @@ final class Sources {
         if (directory == null) {
             return Settings.none(scope);
         }
+        WholeDirectory.requireFinished(directory);
         if (!Files.isDirectory(directory)) {
             throw new ConfigurationException(
                     directory + (Files.exists(directory) ? " is not a directory." : " does not exist."));

@@ -1,6 +1,7 @@
 package io.quorate.runtime;
 
 import io.quorate.ConfigurationException;
+import io.quorate.atomic.Synced;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
@@ -65,7 +66,7 @@ final class StopRecord {
         if (directory != null) {
             lifted = read(directory, clusterId);
             try {
-                SmallFile.delete(directory.resolve(NAME));
+                Synced.delete(directory.resolve(NAME));
             } catch (IOException e) {
                 throw new ConfigurationException(directory.resolve(NAME) + " must be removed, and cannot be: " + e, e);
             }

@@ -51,8 +51,8 @@ public final class FileStorage implements Storage {
         try (DirectoryLocks locks = new DirectoryLocks(disk, place)) {
             for (Path directory : locks.directories()) {
                 for (String name : disk.list(directory)) {
-                    // The root of a fresh file system has this entry.
-                    if (!name.equals("lost+found")) {
+                    // The root of a fresh file system has the first entry, and the second marks a first writing.
+                    if (!name.equals("lost+found") && !name.equals(".unfinished")) {
                         throw new ConfigurationException(
                                 "Cannot format " + directory + ", which is not empty: it holds " + name);
                     }

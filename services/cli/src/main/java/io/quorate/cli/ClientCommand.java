@@ -3,6 +3,8 @@ package io.quorate.cli;
 import io.quorate.Administrator;
 import io.quorate.Client;
 import io.quorate.DeniedException;
+import io.quorate.atomic.Synced;
+import io.quorate.atomic.WholeDirectory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,14 +34,23 @@ final class ClientCommand {
             ClusterDirectory cluster = invocation.options().clusterDirectory();
             Path directory = name.equals("client") ? cluster.client() : cluster.namedClient(name);
             try (Administrator administrator = invocation.administer()) {
-                if (Files.exists(directory.resolve("credentials.pem")) && stillWorks(invocation, directory)) {
+                if (!WholeDirectory.isVacant(directory) && Files.exists(directory.resolve("credentials.pem")) && stillWorks(invocation, directory)) {
                     throw Failure.invalid(directory + " holds an identity that still works. To replace it, run"
                             + " `quorate client revoke " + name + "` first.");
                 }
-                administrator.addClient(name, directory);
-            }
-            if (Files.exists(cluster.client().resolve(SETTINGS)) && Files.notExists(directory.resolve(SETTINGS))) {
-                Files.copy(cluster.client().resolve(SETTINGS), directory.resolve(SETTINGS));
+                WholeDirectory.Writer issue = place -> {
+                    // The settings go first, since credentials that work would make a second attempt refuse.
+                    Path settings = cluster.client().resolve(SETTINGS);
+                    if (Files.exists(settings) && Files.notExists(place.resolve(SETTINGS))) {
+                        Synced.copy(settings, place.resolve(SETTINGS));
+                    }
+                    administrator.addClient(name, place);
+                };
+                if (WholeDirectory.isVacant(directory)) {
+                    WholeDirectory.create(directory, false, issue);
+                } else {
+                    issue.writeTo(directory);
+                }
             }
             invocation.result(
                     new Json().with("name", name).with("directory", directory.toString()),

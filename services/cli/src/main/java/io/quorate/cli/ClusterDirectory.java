@@ -1,12 +1,12 @@
 package io.quorate.cli;
 
+import io.quorate.atomic.WholeDirectory;
 import io.quorate.fleet.local.Homes;
 import io.quorate.fleet.local.LocalReplica;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The layout of what {@code init} makes. A host may hold only some of its parts. */
@@ -46,13 +46,9 @@ record ClusterDirectory(Path path) {
         return directory;
     }
 
+    /** What an unfinished attempt has left counts as nothing. */
     boolean isMissingOrEmpty() throws IOException {
-        if (!Files.isDirectory(path)) {
-            return !Files.exists(path);
-        }
-        try (Stream<Path> children = Files.list(path)) {
-            return children.findAny().isEmpty();
-        }
+        return WholeDirectory.isVacant(path);
     }
 
     /** The replicas with these ids or, if there are no ids, all that are here and have not been removed. */
@@ -91,14 +87,13 @@ record ClusterDirectory(Path path) {
 
     /** Deletes everything inside. Only for a cluster that this run has just made. */
     void clear() throws IOException {
-        try (Stream<Path> children = Files.list(path)) {
-            for (Path child : children.toList()) {
-                Homes.delete(child);
-            }
+        if (Files.exists(path)) {
+            WholeDirectory.empty(path);
         }
     }
 
     private void requireExists() {
+        WholeDirectory.requireFinished(path);
         if (!Files.isDirectory(path)) {
             throw Failure.invalid("There is no cluster at " + path.toAbsolutePath()
                     + ". Make one with `quorate up`, or name its directory with --cluster.");

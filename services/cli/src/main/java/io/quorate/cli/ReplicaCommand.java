@@ -40,7 +40,7 @@ final class ReplicaCommand implements Action {
         // Nobody can add --verbose after the event, so a log that goes to a file keeps its stack traces.
         Logging.showProgress(invocation.options().verbose || Boolean.getBoolean(Logging.TRACES_PROPERTY));
         Replica.Builder builder = Replica.builder().directory(home);
-        Supplier<Service> services = Services.find(key -> builder.get(key).orElse(""), home);
+        Supplier<Service> services = DataOwner.services(builder, home);
         CompletableFuture<Boolean> signalled = new CompletableFuture<>();
         onTermination(() -> signalled.complete(true));
         try (Replica replica = builder.keepRunning(services);

@@ -1,5 +1,6 @@
 package io.quorate.cli;
 
+import io.quorate.atomic.WholeDirectory;
 import io.quorate.fleet.local.LocalReplica;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,6 +36,10 @@ final class UpCommand implements Action {
             }
             start(invocation, cluster);
             return;
+        }
+        if (WholeDirectory.isBeingRestored(cluster.path())) {
+            throw Failure.invalid("`quorate restore` has not finished making " + cluster.path() + ". Run it again, or"
+                    + " run `quorate init` for an empty cluster there.");
         }
         boolean existed = Files.exists(cluster.path());
         description.warning(description.create(cluster.path()).size()).ifPresent(invocation::note);

@@ -109,6 +109,7 @@ class ArchitectureTest {
                                 "io.quorate.jdbc",
                                 "io.quorate.sql",
                                 "io.quorate.cli",
+                                "io.quorate.atomic",
                                 "io.quorate.scratch",
                                 "io.quorate.benchmarks.."))))
                 .check(PRODUCT);

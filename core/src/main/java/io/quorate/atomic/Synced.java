@@ -1,0 +1,96 @@
+package io.quorate.atomic;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** Changes to files that a power cut cannot undo once the method has returned, and that it never leaves half done. */
+public final class Synced {
+    private Synced() {}
+
+    /** Gives a file this text, in place of any that it had. */
+    public static void write(Path file, String text) throws IOException {
+        publish(Files.writeString(draftOf(file), text), file);
+    }
+
+    /** Copies a file with its permissions, in place of any that has the name. The two may be on different disks. */
+    public static void copy(Path from, Path to) throws IOException {
+        publish(Files.copy(from, draftOf(to), REPLACE_EXISTING, COPY_ATTRIBUTES), to);
+    }
+
+    /** Renames a file or directory whose content has been synced. */
+    public static void rename(Path from, Path to) throws IOException {
+        Files.move(from, to, ATOMIC_MOVE);
+        name(to);
+    }
+
+    public static void delete(Path file) throws IOException {
+        if (Files.deleteIfExists(file)) {
+            name(file);
+        }
+    }
+
+    /** Makes a directory, and those above it that are missing. */
+    public static void createDirectories(Path directory) throws IOException {
+        Path parent = directory.toAbsolutePath().getParent();
+        if (parent != null && !Files.isDirectory(directory)) {
+            createDirectories(parent);
+            Files.createDirectories(directory);
+            entries(parent);
+        }
+    }
+
+    /** Syncs the directory that holds this name, or held it. */
+    public static void name(Path path) throws IOException {
+        entries(path.toAbsolutePath().resolveSibling("."));
+    }
+
+    /** Syncs the names in a directory. Only POSIX lets a directory be opened, and elsewhere there is no way to. */
+    static void entries(Path directory) throws IOException {
+        if (isPosix(directory)) {
+            force(directory);
+        }
+    }
+
+    /** Syncs a directory and everything in it. */
+    static void tree(Path root) throws IOException {
+        try (Stream<Path> paths = Files.walk(root)) {
+            for (Path path : paths.toList()) {
+                if (Files.isDirectory(path, NOFOLLOW_LINKS)) {
+                    entries(path);
+                } else {
+                    force(path);
+                }
+            }
+        }
+    }
+
+    private static void publish(Path draft, Path file) throws IOException {
+        force(draft);
+        rename(draft, file);
+    }
+
+    /** The name is always the same, so that the next attempt replaces what a killed one has left. */
+    private static Path draftOf(Path file) {
+        return file.resolveSibling(file.getFileName() + ".new");
+    }
+
+    private static void force(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path, isPosix(path) ? READ : WRITE)) {
+            channel.force(true);
+        }
+    }
+
+    private static boolean isPosix(Path path) {
+        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
+    }
+}

@@ -1,0 +1,168 @@
+package io.quorate.atomic;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import io.quorate.ConfigurationException;
+import io.quorate.scratch.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Makes a directory that is whole and synced, or counts as absent, wherever the process or the machine stops.
+ *
+ * <p>The content is first written and synced as a draft. A directory that does not exist then appears by one rename.
+ * One that exists may be a mount point, which no rename can replace. So its draft lies inside it, and the draft's
+ * entries move up one by one under the mark {@link Unfinished}. Whoever would use the directory refuses that mark.
+ */
+public final class WholeDirectory {
+    /** The name of the file that marks a directory as unfinished. */
+    public static final String MARK = Unfinished.NAME;
+
+    private static final String DRAFT = ".draft";
+
+    /** The root of a fresh file system has this entry. */
+    private static final String LOST_AND_FOUND = "lost+found";
+
+    /** Writes a directory's content, and need not sync it. */
+    public interface Writer {
+        void writeTo(Path draft) throws IOException;
+    }
+
+    private WholeDirectory() {}
+
+    /** Whether the directory is missing or empty, or holds only what an unfinished attempt has left. */
+    public static boolean isVacant(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            return !Files.exists(directory, NOFOLLOW_LINKS);
+        }
+        return holdsOnly(directory, Unfinished.in(directory).parts());
+    }
+
+    /** Whether an attempt to restore a backup there was cut short, or is still under way. */
+    public static boolean isBeingRestored(Path directory) throws IOException {
+        Path marked = Files.exists(directory) ? directory : workspaceBeside(directory);
+        return Files.isDirectory(marked) && Unfinished.in(marked).restoring();
+    }
+
+    /** Refuses a directory that is unfinished, or is a part of one that is. */
+    public static void requireFinished(Path directory) {
+        Path own = directory.toAbsolutePath().normalize();
+        for (Path marked : List.of(own, own.resolveSibling(""))) {
+            if (Files.exists(marked.resolve(MARK))) {
+                throw new ConfigurationException(marked + " is unfinished: the command that makes it was cut short,"
+                        + " or still runs. Run that command again.");
+            }
+        }
+    }
+
+    /**
+     * Makes the directory, which must be {@linkplain #isVacant vacant}. If the writer throws, nothing is left.
+     *
+     * @param restoring whether the content comes from a backup, so that nobody mistakes the remains for a new cluster's
+     */
+    public static void create(Path directory, boolean restoring, Writer writer) throws IOException {
+        if (!isVacant(directory)) {
+            throw occupied(directory);
+        }
+        boolean inPlace = Files.exists(directory);
+        Path workspace = inPlace ? directory : workspaceBeside(directory);
+        Synced.createDirectories(workspace);
+        try (Unfinished mark = Unfinished.lock(workspace)) {
+            List<String> parts = mark.read().parts();
+            // Another attempt may have finished since the first look.
+            if (inPlace ? !holdsOnly(directory, parts) : Files.exists(directory)) {
+                mark.remove();
+                throw occupied(directory);
+            }
+            try {
+                clear(workspace, parts);
+                mark.write(new Unfinished.Content(restoring, List.of()));
+                Path draft = Files.createDirectory(workspace.resolve(DRAFT));
+                writer.writeTo(draft);
+                Synced.tree(draft);
+                if (inPlace) {
+                    parts = namesIn(draft);
+                    mark.write(new Unfinished.Content(restoring, parts));
+                    for (String part : parts) {
+                        Files.move(draft.resolve(part), directory.resolve(part), ATOMIC_MOVE);
+                    }
+                    Files.delete(draft);
+                } else {
+                    Synced.rename(draft, directory.toAbsolutePath().normalize());
+                }
+            } catch (IOException | RuntimeException e) {
+                abandon(workspace, parts, mark, e);
+                throw e;
+            }
+            mark.remove();
+        } finally {
+            if (!inPlace && namesIn(workspace).isEmpty()) {
+                Files.delete(workspace);
+            }
+        }
+    }
+
+    /** Deletes all that a directory holds. If that is cut short, the directory is left unfinished. */
+    public static void empty(Path directory) throws IOException {
+        try (Unfinished mark = Unfinished.lock(directory)) {
+            List<String> parts = namesIn(directory).stream()
+                    .filter(name -> !name.equals(MARK) && !name.equals(LOST_AND_FOUND))
+                    .toList();
+            mark.write(new Unfinished.Content(false, parts));
+            clear(directory, parts);
+            mark.remove();
+        }
+    }
+
+    /** An interrupt may be the cause, and would fail every sync. If the clearing fails, the mark stays. */
+    private static void abandon(Path workspace, List<String> parts, Unfinished mark, Exception cause) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            clear(workspace, parts);
+            mark.remove();
+        } catch (IOException e) {
+            cause.addSuppressed(e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** It goes by the directory's own entries, so that a mark can name no path outside. */
+    private static void clear(Path workspace, List<String> parts) throws IOException {
+        for (String name : namesIn(workspace)) {
+            if (name.equals(DRAFT) || parts.contains(name)) {
+                Trees.delete(workspace.resolve(name));
+            }
+        }
+        Synced.entries(workspace);
+    }
+
+    private static boolean holdsOnly(Path directory, List<String> parts) throws IOException {
+        List<String> names = namesIn(directory);
+        Set<String> own = names.contains(MARK) ? Set.of(LOST_AND_FOUND, MARK, DRAFT) : Set.of(LOST_AND_FOUND);
+        return names.stream().allMatch(name -> own.contains(name) || parts.contains(name));
+    }
+
+    /** The name is always the same, so that the next attempt finds what a killed one has left, keys included. */
+    private static Path workspaceBeside(Path directory) {
+        Path own = directory.toAbsolutePath().normalize();
+        return own.resolveSibling("." + own.getFileName() + MARK);
+    }
+
+    private static List<String> namesIn(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.map(entry -> entry.getFileName().toString()).sorted().toList();
+        }
+    }
+
+    private static ConfigurationException occupied(Path directory) {
+        return new ConfigurationException(directory + " is not empty. Name a new or empty directory.");
+    }
+}

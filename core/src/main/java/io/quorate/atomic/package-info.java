@@ -1,0 +1,5 @@
+/** Files and directories that appear whole and synced, or not at all. It depends on the API and on scratch. */
+@NullMarked
+package io.quorate.atomic;
+
+import org.jspecify.annotations.NullMarked;

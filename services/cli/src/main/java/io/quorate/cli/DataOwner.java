@@ -1,0 +1,81 @@
+package io.quorate.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quorate.Replica;
+import io.quorate.Service;
+import io.quorate.benchmarks.EchoService;
+import io.quorate.kv.KeyValueStore;
+import io.quorate.sql.SqlService;
+import io.quorate.tuples.service.TupleSpaceService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Keeps a replica's data from being started under another service than the one that wrote it. */
+final class DataOwner {
+    private static final String SETTINGS = "quorate.properties";
+    private static final List<String> BUNDLED = Stream.of(
+                    KeyValueStore.class, TupleSpaceService.class, SqlService.class, EchoService.class)
+            .map(Class::getName)
+            .toList();
+
+    private DataOwner() {}
+
+    /** The service that a replica's settings name. Each copy is held against the record beside the log. */
+    static Supplier<Service> services(Replica.Builder settings, Path home) throws IOException {
+        Path log = home.resolve(settings.get("log.dir").orElse("data/log").replace('\\', '/'));
+        Path record = log.resolve("service");
+        if (settings.get(Services.SERVICE).orElse("").isEmpty()) {
+            requireSettings(home.resolve(SETTINGS), Files.isDirectory(log) && Files.notExists(record));
+        }
+        Supplier<Service> services = Services.find(key -> settings.get(key).orElse(""), home);
+        if (Files.notExists(record)) {
+            return services;
+        }
+        List<String> lines = text(record).lines().toList();
+        String owner = value(lines, "class").orElse("");
+        String version = value(lines, "version").orElse("");
+        if (!lines.contains("format=1") || owner.isEmpty() || !version.matches("-?\\d{1,10}")) {
+            throw Failure.invalid(record + " is damaged, or has a format that this release does not know."
+                    + " If the settings name the right service, delete that file.");
+        }
+        return () -> {
+            Service service = services.get();
+            String name = service.getClass().getName();
+            // The next version of a user's service may well be another class.
+            boolean upgrade = !BUNDLED.contains(name) && !BUNDLED.contains(owner) && service.version() > Long.parseLong(version);
+            if (!name.equals(owner) && !upgrade) {
+                service.close();
+                throw Failure.invalid("The data in " + log + " belongs to the service " + owner + ", not to " + name
+                        + ". Correct `service` in " + home.resolve(SETTINGS) + ". If this is the same service under"
+                        + " another name, delete " + record + ".");
+            }
+            return service;
+        };
+    }
+
+    /** The default service is only for settings that are whole, or for data that is known to be its own. */
+    private static void requireSettings(Path file, boolean ownerUnknown) throws IOException {
+        boolean missing = Files.notExists(file);
+        if (missing ? ownerUnknown : text(file).isBlank()) {
+            throw Failure.invalid(file + " is " + (missing ? "missing" : "empty") + ", so this replica's service is"
+                    + " unknown. Copy the file from another replica, or write service=NAME into it.");
+        }
+    }
+
+    private static String text(Path file) throws IOException {
+        return new String(Files.readAllBytes(file), UTF_8);
+    }
+
+    private static Optional<String> value(List<String> lines, String key) {
+        return lines.stream()
+                .filter(line -> line.startsWith(key + "="))
+                .map(line -> line.substring(key.length() + 1))
+                .findFirst();
+    }
+}
