@@ -76,7 +76,7 @@ final class DirectLines {
         if (call != null) {
             line.sentBytes -= call.bytes();
             if (reply.result() == null) {
-                call.abandon("Replica " + replica + " is recovering or overloaded", false);
+                call.abandon("Replica " + replica + " is recovering, overloaded or out of touch with a quorum", false);
             } else {
                 call.end(reply.result());
             }

@@ -6,6 +6,9 @@ import io.quorate.DeniedException;
 import io.quorate.DirectCall;
 import io.quorate.QuorateException;
 import io.quorate.RefusedException;
+import io.quorate.accounting.Accounts;
+import io.quorate.accounting.IdentityAccount;
+import io.quorate.accounting.IdentityAccounts;
 import io.quorate.chain.Limits;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
@@ -14,6 +17,7 @@ import io.quorate.message.ClientMessage.Direct;
 import io.quorate.message.ReplyMessage.DirectReply;
 import io.quorate.message.Result;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,12 +29,25 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Hands clients' direct calls to the service, and its answers, from any thread, to the network. */
+/**
+ * Hands clients' direct calls to the service, and its answers, from any thread, to the network. Both happen only while
+ * the {@link QuorumContact} is confirmed, since the caller may otherwise have been revoked without this replica knowing.
+ */
 final class DirectCalls {
     static final int IDENTITY_CALLS = 2048;
     static final int TOTAL_CALLS = 8192;
-    static final long IDENTITY_BYTES = 64L * Limits.MIB;
     static final long TOTAL_BYTES = 256L * Limits.MIB;
+
+    /**
+     * What an identity may have open however much the others hold. A full pool cannot evict instead, since ending a call
+     * would not make the service let go of it.
+     */
+    private static final int ASSURED_CALLS = 16;
+
+    private static final int ASSURED_BYTES = 256 * 1024;
+
+    /** How long a call waits for a quorum's confirmation, which a replica that has just started lacks. */
+    private static final long CONFIRMATION_MILLIS = 1000;
 
     /** Only the execution thread adds to it. */
     private static final class Use {
@@ -48,25 +65,34 @@ final class DirectCalls {
     }
 
     private final Host host;
+    private final IdentityAccounts accounts;
     private final Machine machine;
+    private final QuorumContact contact;
     private final Map<Caller, Set<Unanswered>> connections = new LinkedHashMap<>();
     private final Map<String, Use> byIdentity = new HashMap<>();
     private final Use total = new Use();
     private final Deque<Unanswered> waiting = new ArrayDeque<>();
 
-    DirectCalls(Host host, Machine machine) {
-        this.host = host;
+    DirectCalls(Accounts accounts, Machine machine) {
+        this.host = accounts.host();
+        this.accounts = accounts.identities();
         this.machine = machine;
+        contact = new QuorumContact(host.clock());
+    }
+
+    QuorumContact contact() {
+        return contact;
     }
 
     /** Takes a call for the service to see once this instance has been executed. */
     void onCall(Caller caller, Direct call, long instance) {
         Set<Unanswered> open = connections.computeIfAbsent(caller, first -> ConcurrentHashMap.newKeySet());
         Use use = byIdentity.computeIfAbsent(caller.identity(), identity -> new Use());
+        long mostBytes = Math.min(TOTAL_BYTES, host.settings().heap().heapBytes() / 8);
+        boolean assured = use.isBelow(ASSURED_CALLS, ASSURED_BYTES - call.payload().length);
         if (open.size() < Direct.MOST_UNANSWERED
-                && use.isBelow(IDENTITY_CALLS, IDENTITY_BYTES)
-                && total.isBelow(TOTAL_CALLS, TOTAL_BYTES)
-                && waiting.size() < TOTAL_CALLS
+                && use.isBelow(IDENTITY_CALLS, mostBytes / 4)
+                && (assured || (total.isBelow(TOTAL_CALLS, mostBytes) && waiting.size() < TOTAL_CALLS))
                 && call.payload().length <= host.settings().maxRequestBytes()) {
             waiting.add(new Unanswered(caller, call, instance, open, use));
         } else {
@@ -79,13 +105,41 @@ final class DirectCalls {
 
     /** The machine must stand at a decided instance. */
     void serve() {
+        contact.onExecuted(machine.ledger().view(), machine.ledger().instance());
         while (!waiting.isEmpty()
+                && contact.isConfirmed()
                 && waiting.getFirst().instance <= machine.ledger().instance()) {
             Unanswered call = waiting.removeFirst();
-            Result failure = isAdmitted(call.caller) ? machine.service().direct(call) : revoked();
+            call.begun = true;
+            Result failure = isAdmitted(call.caller) ? handOver(call) : revoked();
             if (failure != null) {
                 call.end(failure);
             }
+        }
+    }
+
+    /** The network charges the caller for the answer's bytes, whenever the service gives it. */
+    private @Nullable Result handOver(Unanswered call) {
+        IdentityAccount account = accounts.of(call.caller());
+        account.beginWork(1, call.payload().length);
+        Result failure = machine.service().direct(call);
+        account.endWork(0);
+        return failure;
+    }
+
+    /** Ends the calls that the service has, and those that have waited for long enough, unless a quorum confirms. */
+    void dropUnconfirmed() {
+        if (total.calls.get() == 0 || contact.isConfirmed()) {
+            return;
+        }
+        while (!waiting.isEmpty() && host.now() - waiting.getFirst().arrivalMillis >= CONFIRMATION_MILLIS) {
+            waiting.removeFirst().end(null);
+        }
+        for (Set<Unanswered> open : connections.values()) {
+            open.stream()
+                    .filter(call -> call.begun)
+                    .sorted(Comparator.comparingLong(call -> call.call.id()))
+                    .forEach(call -> call.end(unconfirmed()));
         }
     }
 
@@ -119,6 +173,12 @@ final class DirectCalls {
         return machine.ledger().admits(caller.identity(), caller.key());
     }
 
+    /** The service has seen the call, so its caller must not be told that it never ran. */
+    private Result unconfirmed() {
+        return Result.failed("Replica " + host.self() + " gives no answer, since no quorum has confirmed its state for "
+                + QuorumContact.WINDOW_MILLIS / 1000 + " s");
+    }
+
     private static Result revoked() {
         return Results.of(new DeniedException("An administrator has revoked this identity"));
     }
@@ -126,6 +186,11 @@ final class DirectCalls {
     private final class Unanswered implements DirectCall {
         final Caller caller;
         final long instance;
+        final long arrivalMillis = host.now();
+
+        /** Whether it has left the queue. Only the execution thread uses it. */
+        boolean begun;
+
         private final Direct call;
         private final Set<Unanswered> open;
         private final Use use;
@@ -168,7 +233,7 @@ final class DirectCalls {
 
         void end(@Nullable Result result) {
             if (forget()) {
-                host.network().reply(caller, new DirectReply(call.id(), result));
+                host.network().reply(caller, new DirectReply(call.id(), result == null || contact.isConfirmed() ? result : unconfirmed()));
             }
         }
 

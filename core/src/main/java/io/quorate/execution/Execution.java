@@ -116,11 +116,16 @@ public final class Execution implements Closeable {
         executesEarly = service.executesEarly();
         checkpointer = new Checkpointer(host, machine, stopping, listener::onCheckpointed);
         responder = new Responder(accounts, machine, routes);
-        direct = new DirectCalls(host, machine);
+        direct = new DirectCalls(accounts, machine);
         divergence = new Divergence(host, clusterId);
         warnings = new Warnings(host);
         gaps = new DecisionFetcher(host, notary, Reader.EXECUTION);
         decided = host.storage().log().recovered().decided();
+    }
+
+    /** For any thread. */
+    public QuorumContact contact() {
+        return direct.contact();
     }
 
     public boolean executesEarly() {
@@ -233,6 +238,7 @@ public final class Execution implements Closeable {
     }
 
     public void onTick() throws IOException {
+        direct.dropUnconfirmed();
         if (usable) {
             condition = warnings.look(machine);
         }

@@ -12,8 +12,8 @@ public interface Seeder {
     /** The peer has a state of this instance that it can use, and needs nothing before it. */
     void onPeerExecuted(int peer, long instance);
 
-    /** Takes a client's request for a piece of a backup. */
-    void onClientFetch(Caller caller, TransferMessage.FetchChunk fetch);
+    /** Takes a client's request for a piece of a backup, which it is known to have the right to until this time. */
+    void onClientFetch(Caller caller, TransferMessage.FetchChunk fetch, long untilMillis);
 
     /** A checkpoint of this instance is about to be taken for a backup, which has yet to ask for it. For any thread. */
     void onCheckpointOrdered(long instance);

@@ -1,5 +1,6 @@
 package io.quorate.node;
 
+import io.quorate.LocalFailureException;
 import io.quorate.accounting.Accounts;
 import io.quorate.Service;
 import io.quorate.catchup.DecisionServer;
@@ -12,6 +13,8 @@ import io.quorate.chain.Subject;
 import io.quorate.chain.ViewChain;
 import io.quorate.crypto.Digest;
 import io.quorate.execution.Execution;
+import io.quorate.execution.FailedRequest;
+import io.quorate.execution.QuorumContact;
 import io.quorate.execution.Routes;
 import io.quorate.execution.Seeder;
 import io.quorate.execution.TransferProvider;
@@ -19,22 +22,25 @@ import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.ledger.Ledger;
+import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
+import io.quorate.message.Condition;
 import io.quorate.message.Message;
-import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Position;
+import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
-import io.quorate.message.TransferMessage;
 import io.quorate.message.TransferMessage.Decisions;
 import io.quorate.message.TransferMessage.FetchChunk;
 import io.quorate.message.TransferMessage.FetchDecisions;
+import io.quorate.message.TransferMessage;
 import io.quorate.ordering.Ordering;
 import io.quorate.ordering.Outlet;
 import io.quorate.storage.Log;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -70,6 +76,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     private final Routes routes = new Routes();
     private final Ordering ordering;
     private final Execution execution;
+    private final QuorumContact contact;
     private final DecisionServer decisions;
     private final Seeder seeder;
     private final Runnable advance;
@@ -90,6 +97,9 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     /** The last instance that ordering has locked or decided. */
     private long reached;
+
+    /** How far ordering had got when it began to vote in this run. */
+    private volatile long votingSince = Long.MAX_VALUE;
 
     private final Set<Caller> directCallers = new HashSet<>();
 
@@ -130,6 +140,7 @@ final class Pipeline implements Outlet, Execution.Listener {
         ordering = new Ordering(accounts, clusterId, founder, this);
         position = ordering.position();
         execution = new Execution(accounts, clusterId, parts.service(), routes, parts.transfers(), parts.stopping(), this);
+        contact = execution.contact();
         decisions = new DecisionServer(host);
         seeder = parts.transfers().seeder(host, () -> leader);
         archiveTick = archiveLane.signal(seeder::onTick);
@@ -154,6 +165,10 @@ final class Pipeline implements Outlet, Execution.Listener {
                 host.storage().log().backlogBytes(),
                 executionLane.queuedBytes(),
                 archiveLane.queuedBytes());
+    }
+
+    Condition condition() {
+        return execution.condition();
     }
 
     List<RoundTrip> roundTrips() {
@@ -189,10 +204,18 @@ final class Pipeline implements Outlet, Execution.Listener {
             return;
         }
         order(Ordering::onTick);
+        confirmSelf();
         if (host.now() >= slowTickMillis) {
             slowTickMillis = host.now() + (idle ? IDLE_AFTER_MILLIS : SLOW_TICK_MILLIS);
             executionTick.run();
             archiveTick.run();
+        }
+    }
+
+    /** This replica counts in a quorum as any other member does. */
+    private void confirmSelf() {
+        if (position.standing() == Standing.VOTING) {
+            onReached(host.self(), host.now(), reached);
         }
     }
 
@@ -262,10 +285,14 @@ final class Pipeline implements Outlet, Execution.Listener {
         }
     }
 
-    /** On the execution lane, which alone may ask the service. */
+    /**
+     * On the execution lane, which alone may ask the service. A replica that no quorum confirms sends nothing, so that
+     * the backup asks another and may come back. An empty chunk would tell it that the checkpoint is gone for good.
+     */
     private void onBackupFetch(Caller caller, FetchChunk fetch) {
+        long untilMillis = contact.untilMillis();
         if (execution.mayBackUp(caller)) {
-            shedUnless(archiveLane.offer(caller.identity(), 0, () -> seeder.onClientFetch(caller, fetch)));
+            shedUnless(archiveLane.offer(caller.identity(), 0, () -> seeder.onClientFetch(caller, fetch, untilMillis)));
         } else {
             host.network().reply(caller, new TransferMessage.Chunk(fetch.checkpoint(), fetch.offset(), new byte[0]));
         }
@@ -291,6 +318,10 @@ final class Pipeline implements Outlet, Execution.Listener {
         ordering.onSynced(synced.get());
         ordering.advance();
         position = ordering.position();
+        if (votingSince == Long.MAX_VALUE && position.standing() == Standing.VOTING) {
+            votingSince = reached;
+            confirmSelf();
+        }
         leader = ordering.leader();
         views = ordering.views();
         evidence = ordering.evidence();
@@ -301,7 +332,7 @@ final class Pipeline implements Outlet, Execution.Listener {
         Progress newest = progress;
         execution.onProgress(newest.decided(), newest.locked());
         execution.onAccepted(newest.accepted());
-        boolean more = execution.step();
+        boolean more = step();
         executed = new Executed(
                 execution.executed(),
                 execution.answeredQuestions(),
@@ -310,6 +341,18 @@ final class Pipeline implements Outlet, Execution.Listener {
                 execution.note());
         if (more) {
             execute.run();
+        }
+    }
+
+    private boolean step() throws IOException {
+        try {
+            return execution.step();
+        } catch (LocalFailureException e) {
+            if (Arrays.stream(e.getSuppressed())
+                    .anyMatch(detail -> detail instanceof FailedRequest request && request.instance() > votingSince)) {
+                e.addSuppressed(new FirstAttempt());
+            }
+            throw e;
         }
     }
 
@@ -351,6 +394,23 @@ final class Pipeline implements Outlet, Execution.Listener {
     }
 
     @Override
+    public void onReached(int peer, long askedMillis, long instance) {
+        Member member = host.known().get().member(peer);
+        if (member != null) {
+            boolean before = contact.isConfirmed();
+            contact.onAnswer(member, askedMillis, instance);
+            if (!before && contact.isConfirmed()) {
+                execute.run(); // Direct calls may be waiting for this.
+            }
+        }
+    }
+
+    @Override
+    public boolean isConfirmed() {
+        return contact.isConfirmed();
+    }
+
+    @Override
     public void onView(View view) {
         owner.onView(view);
     }
@@ -368,7 +428,12 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     @Override
     public void onRead(Caller caller, ClientMessage.Read read, long instance) {
-        toExecution(caller, read.encodedBytes(), () -> execution.onRead(caller, read, instance));
+        // A correct client waits for a quorum's answers, but a revoked one would learn the state from this one alone.
+        if (contact.isConfirmed()) {
+            toExecution(caller, read.encodedBytes(), () -> execution.onRead(caller, read, instance));
+        } else {
+            host.network().reply(caller, ReplyMessage.Answers.declined(read.id()));
+        }
     }
 
     @Override

@@ -233,7 +233,8 @@ public final class ReplicaNode {
                                 : executed.note(),
                 running.evidence(),
                 running.repliesTentatively(),
-                running.roundTrips());
+                running.roundTrips(),
+                running.condition());
     }
 
     /** For any thread. Later tasks do nothing, and a snapshot or restore under way fails. */

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 
@@ -111,15 +112,20 @@ final class Latencies {
         }
     }
 
-    void onPing(int peer, PeerMessage.Ping ping) {
-        host.network().send(peer, new PeerMessage.Pong(ping.nonce(), Math.round(ownSyncMillis * 1000)));
+    void onPing(int peer, PeerMessage.Ping ping, long reached) {
+        host.network().send(peer, new PeerMessage.Pong(ping.nonce(), Math.round(ownSyncMillis * 1000), reached));
     }
 
-    void onPong(int peer, PeerMessage.Pong pong) {
+    /** Returns when the ping was sent, unless there is no such ping. */
+    OptionalLong onPong(int peer, PeerMessage.Pong pong) {
         Pings sent = pings.get(peer);
-        if (sent != null) {
-            sent.answer(pong.nonce(), host.now()).ifPresent(millis -> onMeasured(peer, millis, pong.syncMicros()));
+        long now = host.now();
+        OptionalLong millis = sent == null ? OptionalLong.empty() : sent.answer(pong.nonce(), now);
+        if (millis.isEmpty()) {
+            return millis;
         }
+        onMeasured(peer, millis.getAsLong(), pong.syncMicros());
+        return OptionalLong.of(now - millis.getAsLong());
     }
 
     void onMeasured(int peer, long millis, long syncMicros) {

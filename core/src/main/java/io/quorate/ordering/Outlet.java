@@ -27,6 +27,12 @@ public interface Outlet {
 
     Executed executed();
 
+    /** A member has answered the ping that was sent at this time: it had locked and decided nothing later. */
+    void onReached(int peer, long askedMillis, long reached);
+
+    /** Whether a quorum has lately confirmed that this replica's state is current. */
+    boolean isConfirmed();
+
     /** A newer view is proven, and lists this replica. */
     void onView(View view);
 

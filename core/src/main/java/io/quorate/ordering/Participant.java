@@ -168,9 +168,9 @@ final class Participant implements LeaderChange.Context {
         } else if (message instanceof PeerMessage.BatchParts parts) {
             batches.onParts(parts);
         } else if (message instanceof PeerMessage.Ping ping) {
-            latencies.onPing(peer, ping);
+            latencies.onPing(peer, ping, mayVote() ? reached() : PeerMessage.Pong.NOT_VOTING);
         } else if (message instanceof PeerMessage.Pong pong) {
-            latencies.onPong(peer, pong);
+            latencies.onPong(peer, pong).ifPresent(askedMillis -> outlet.onReached(peer, askedMillis, pong.reached()));
         } else if (message instanceof PeerMessage.Testimony testimony) {
             consensus.onTestimony(peer, testimony.vote());
         } else if (message instanceof PeerMessage.Accusation accusation) {
@@ -227,12 +227,20 @@ final class Participant implements LeaderChange.Context {
         if (!mayVote() || read.view() != ledger.view().number()) {
             host.network().reply(caller, Answers.declined(read.id()));
         } else {
-            outlet.onRead(caller, read, ledger.instance() + (votes().lock() == null ? 0 : 1));
+            outlet.onRead(caller, read, reached());
         }
+    }
+
+    /** The last instance that this replica has locked or decided. */
+    private long reached() {
+        return ledger.instance() + (votes().lock() == null ? 0 : 1);
     }
 
     void onTick() {
         watch.onTick(peers.vouchedDecided());
+        if (mayVote() && !outlet.isConfirmed()) {
+            latencies.refresh();
+        }
         batches.onTick();
         reception.onTick(ledger);
         catchUp.onTick(ledger);

@@ -14,6 +14,7 @@ import io.quorate.identity.Role;
 import io.quorate.maintenance.Findings;
 import io.quorate.maintenance.StoppedReplica;
 import io.quorate.membership.Member;
+import io.quorate.membership.View;
 import io.quorate.runtime.StopRecord.Stop;
 import io.quorate.settings.Environment;
 import io.quorate.settings.Setting;
@@ -79,9 +80,11 @@ public final class Offline implements Maintenance {
             damage.add(String.valueOf(e.getMessage()));
         }
         Stop stop = StopRecord.read(path, replica.genesis().id());
-        if (stop != null) {
-            notes.add("It was stopped by the request at position " + stop.position() + ", in instance "
-                    + stop.instance() + ".");
+        StopRecord.Request request = stop == null ? null : stop.request();
+        if (stop != null && request != null) {
+            notes.add("It was stopped by the request at position " + request.position() + ", in instance "
+                    + request.instance()
+                    + (stop.answered() < request.instance() ? "." : ", which it may have answered in an earlier run."));
         }
         return new Findings(damage, notes);
     }
@@ -105,7 +108,8 @@ public final class Offline implements Maintenance {
         return unchecked(() -> {
             // An order that one replica holds has been given, and the others need it whatever has happened since.
             if (!skipped(replicas).contains(position)) {
-                SkipCheck.require(replicas, position, checked);
+                View known = new ViewFile(admin, authority.genesis()).orNewer(authority.view());
+                SkipCheck.require(known, replicas, position, checked);
             }
             SkipOrder order = SkipOrder.sign(authority, position);
             List<Path> files = new ArrayList<>();

@@ -8,6 +8,7 @@ import io.quorate.Credentials;
 import io.quorate.Replica;
 import io.quorate.Service;
 import io.quorate.atomic.WholeDirectory;
+import io.quorate.chain.HeapShares;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.execution.TransferProvider;
 import io.quorate.identity.CredentialsFile;
@@ -22,6 +23,7 @@ import io.quorate.settings.LogMode;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
 import io.quorate.settings.SettingsFile;
+import io.quorate.settings.SharedHeap;
 import io.quorate.settings.Table;
 import io.quorate.storage.MemoryStorage;
 import io.quorate.storage.Storage;
@@ -39,6 +41,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The implementation of {@link Replica.Builder}. */
 public final class ReplicaBuilder implements Replica.Builder {
+    /** Opens the storage, once the replica has its port. */
+    private interface Opener {
+        Storage open(Service service, HeapShares heap);
+    }
+
     private final Sources sources = new Sources(Setting.Scope.REPLICA);
     private final SignatureScheme scheme = Acceleration.scheme();
     private @Nullable Path data;
@@ -140,7 +147,7 @@ public final class ReplicaBuilder implements Replica.Builder {
         Settings settings = sources.settings().consistent();
         Identity identity = withKeys(sources.identity(Role.REPLICA), settings);
         Member self = identity.member(scheme);
-        Supplier<Storage> storage = storage(identity, self, settings, service);
+        Opener opener = opener(identity, self, settings);
         TransferProvider transfers = Providers.transfers();
 
         // Positions count afresh in each life of a cluster that has no files, so no order can name one.
@@ -153,13 +160,20 @@ public final class ReplicaBuilder implements Replica.Builder {
             throw new ConfigurationException("Replica " + self.id() + " has been removed or replaced: its keys are not"
                     + " in view " + view.number() + ". An administrator can add it again, with new keys.");
         }
-        RunningReplica replica = new RunningReplica(
-                identity.startingFrom(view),
-                scheme,
-                settings.forReplica().skipping(skipped),
-                new RunningReplica.Surroundings(Listening.of(settings), stops, viewFile, registry));
-        replica.start(storage, transfers, service);
-        return replica;
+        SharedHeap heap = SharedHeap.join(settings);
+        try {
+            RunningReplica replica = new RunningReplica(
+                    identity.startingFrom(view),
+                    scheme,
+                    settings.forReplica().skipping(skipped).withHeap(heap),
+                    new RunningReplica.Surroundings(Listening.of(settings), stops, viewFile, registry));
+            replica.start(() -> opener.open(service, heap.get()), transfers, service);
+            var unused = replica.stopped().whenComplete((none, failure) -> heap.close());
+            return replica;
+        } catch (RuntimeException | Error e) {
+            heap.close();
+            throw e;
+        }
     }
 
     @Override
@@ -218,12 +232,16 @@ public final class ReplicaBuilder implements Replica.Builder {
     }
 
     /** Checks all that can be checked now, and leaves the disk alone until the result is asked for. */
-    private Supplier<Storage> storage(Identity identity, Member self, Settings settings, Service service) {
+    private Opener opener(Identity identity, Member self, Settings settings) {
         if (!settings.memoryOnly()) {
             StorageProvider.Place place = place(identity, self, settings);
             requireNoLogLeftBehind(place.logDirectory());
             StorageProvider provider = Providers.storage();
-            return () -> adopt(provider.open(place, settings.get(Table.LOG_MODE) == LogMode.SYNC), place, service);
+            return (service, heap) -> {
+                Storage opened = provider.open(place, settings.get(Table.LOG_MODE) == LogMode.SYNC);
+                opened.log().limitCache(heap.logQueueBytes());
+                return adopt(opened, place, service);
+            };
         }
         if (data != null || sources.directory() != null) {
             // Back on that log later, the replica would have forgotten the votes in between without knowing it.
@@ -233,7 +251,7 @@ public final class ReplicaBuilder implements Replica.Builder {
                         + ". Choose another mode, or delete that log to give its data up.");
             }
         }
-        return MemoryStorage::new;
+        return (service, heap) -> new MemoryStorage();
     }
 
     /** Records that the storage is in use, and by which service, before anything runs on it. */

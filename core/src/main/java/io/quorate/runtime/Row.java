@@ -1,12 +1,14 @@
 package io.quorate.runtime;
 
-import io.quorate.ReplicaStatus;
 import io.quorate.ReplicaStatus.State;
+import io.quorate.ReplicaStatus;
 import io.quorate.chain.Equivocation;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
+import io.quorate.message.Condition;
 import io.quorate.message.ReplyMessage;
 import io.quorate.settings.Text;
+import java.time.Duration;
 import java.util.List;
 
 /** One replica's status. */
@@ -22,7 +24,8 @@ record Row(
         long checkpoint,
         int serviceVersion,
         String note,
-        String evidence)
+        String evidence,
+        Condition condition)
         implements ReplicaStatus {
     /** The evidence must be proven, and may be against anyone. */
     static Row of(View view, Member member, ReplyMessage.StatusReport report, List<Equivocation> evidence) {
@@ -44,7 +47,8 @@ record Row(
                 report.checkpoint(),
                 report.serviceVersion(),
                 Text.printable(report.note()),
-                against(member.id(), evidence));
+                against(member.id(), evidence),
+                report.condition());
     }
 
     static Row down(View view, Member member, String note, List<Equivocation> evidence) {
@@ -62,7 +66,33 @@ record Row(
                 0,
                 0,
                 note,
-                against(id, evidence));
+                against(id, evidence),
+                Condition.UNKNOWN);
+    }
+
+    @Override
+    public long memoryUsed() {
+        return condition.usedBytes();
+    }
+
+    @Override
+    public long memoryBudget() {
+        return condition.budgetBytes();
+    }
+
+    @Override
+    public long heap() {
+        return condition.heapBytes();
+    }
+
+    @Override
+    public Duration timeAheadOfDate() {
+        return Duration.ofMillis(condition.leadMillis());
+    }
+
+    @Override
+    public List<String> warnings() {
+        return condition.warnings().stream().map(Text::printable).toList();
     }
 
     private static String against(int id, List<Equivocation> evidence) {

@@ -30,6 +30,9 @@ public interface Log {
     /** The bytes of batches that are queued and not yet written. Ordering holds back while this is high. */
     long backlogBytes();
 
+    /** Keeps at most this many bytes of written decisions in memory, besides the newest. Only speed depends on it. */
+    default void limitCache(long bytes) {}
+
     /**
      * A decision that was appended, in this run or an earlier one, whether or not it is written yet. Recent ones come
      * from memory. For any thread.

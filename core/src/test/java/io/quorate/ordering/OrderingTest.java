@@ -460,6 +460,14 @@ class OrderingTest implements Storage, Log, Outlet {
     }
 
     @Override
+    public void onReached(int peer, long askedMillis, long reached) {}
+
+    @Override
+    public boolean isConfirmed() {
+        return true;
+    }
+
+    @Override
     public void onView(View view) {}
 
     @Override

@@ -16,7 +16,7 @@ final class Decisions {
 
     private final Segments segments;
     private final DecisionIndex index;
-    private final long mostTailBytes;
+    private long mostTailBytes;
     private final Map<Long, Decision> tail = new LinkedHashMap<>();
     private long tailBytes;
     private volatile long discarded;
@@ -25,6 +25,10 @@ final class Decisions {
         this.segments = segments;
         this.index = index;
         this.mostTailBytes = mostTailBytes;
+    }
+
+    synchronized void limitTail(long bytes) {
+        mostTailBytes = Math.min(mostTailBytes, bytes);
     }
 
     synchronized void onAppended(Decision decision) {

@@ -141,6 +141,11 @@ final class FileLog implements Log {
     }
 
     @Override
+    public void limitCache(long bytes) {
+        decisions.limitTail(bytes);
+    }
+
+    @Override
     public @Nullable Decision decision(long instance) {
         return decisions.get(instance);
     }

@@ -1,5 +1,6 @@
 package io.quorate.durability.transfer;
 
+import io.quorate.chain.HeapShares;
 import io.quorate.message.TransferMessage.Chunk;
 
 /**
@@ -9,18 +10,21 @@ import io.quorate.message.TransferMessage.Chunk;
 final class ChunkWindow {
     private static final int LEAST = 8;
 
-    /** 16 MiB, which the receiver's queue holds. */
+    /** 16 MiB, on a heap that is large enough. */
     static final int MOST = 64;
 
     /** Shorter rounds are too brief to time, and fast enough. */
     private static final long SHORTEST_ROUND_MILLIS = 10;
 
+    private final int most;
     private int chunks = LEAST;
     private long bestMillis = Long.MAX_VALUE;
     private long roundMillis;
     private long roundEnd;
 
-    ChunkWindow(long nowMillis, long received) {
+    /** A window waits in the queue of the execution thread, of which it leaves two thirds to others. */
+    ChunkWindow(HeapShares heap, long nowMillis, long received) {
+        most = (int) Math.max(LEAST, Math.min(MOST, heap.laneBytes() / 3 / Chunk.BYTES));
         begin(nowMillis, received);
     }
 
@@ -35,7 +39,7 @@ final class ChunkWindow {
         long tookMillis = Math.max(1, nowMillis - roundMillis);
         bestMillis = Math.min(bestMillis, tookMillis);
         if (bestMillis >= SHORTEST_ROUND_MILLIS && 2 * tookMillis < 3 * bestMillis) {
-            chunks = Math.min(2 * chunks, MOST);
+            chunks = Math.min(2 * chunks, most);
         } else if (tookMillis > 3 * bestMillis) {
             chunks = Math.max(chunks / 2, LEAST);
         }

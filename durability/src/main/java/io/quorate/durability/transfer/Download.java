@@ -29,7 +29,7 @@ final class Download implements Closeable {
     private final Checkpoints.Draft draft;
     private final MessageDigest hash = Digest.sha256();
     private final Map<Long, byte[]> ahead = new HashMap<>();
-    private ChunkWindow window = new ChunkWindow(0, 0);
+    private ChunkWindow window;
     private int sender;
     private int leniency;
     private long received;
@@ -42,6 +42,7 @@ final class Download implements Closeable {
     Download(Host host, Offer offer) throws IOException {
         this.host = host;
         this.offer = offer;
+        this.window = new ChunkWindow(host.settings().heap(), host.now(), 0);
         this.draft = host.storage().checkpoints().create();
     }
 
@@ -55,7 +56,7 @@ final class Download implements Closeable {
         leniency = Math.min(strikes, 8);
         fault = null;
         ahead.clear();
-        window = new ChunkWindow(host.now(), received);
+        window = new ChunkWindow(host.settings().heap(), host.now(), received);
         requested = received;
         progressMillis = host.now();
         intervalMillis = host.now();
@@ -117,7 +118,7 @@ final class Download implements Closeable {
         }
         if (now - progressMillis >= REPEAT_MILLIS) {
             progressMillis = now;
-            window = new ChunkWindow(now, received);
+            window = new ChunkWindow(host.settings().heap(), now, received);
             requested = received;
         }
         while (fault == null && requested < offer.bytes() && requested - received < window.bytes()) {

@@ -3,6 +3,7 @@ package io.quorate.durability.transfer;
 import io.quorate.chain.Limits;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Host;
+import io.quorate.membership.Member;
 import io.quorate.storage.Checkpoint;
 import io.quorate.storage.Checkpoints;
 import java.io.IOException;
@@ -42,6 +43,9 @@ final class Retention {
         }
     }
 
+    /** A replica that takes over an id has other keys, and so does not inherit a pin. */
+    private record Peer(int id, @Nullable Digest linkKey) {}
+
     private record Ordered(long instance, long atMillis) {}
 
     private final Host host;
@@ -58,12 +62,21 @@ final class Retention {
         this.checkpoints = host.storage().checkpoints();
     }
 
+    /** Who holds the pin of a peer's id, or of an identity's name. */
+    private Object holder(Object party) {
+        if (party instanceof Integer id) {
+            Member member = host.known().get().listed(id);
+            return new Peer(id, member == null ? null : member.linkKey());
+        }
+        return party;
+    }
+
     /** The checkpoints to offer a peer: the newest, and those pinned for it when it first asked. */
     List<Checkpoint> offerTo(int peer) {
-        Pin pin = pins.get(peer);
+        Pin pin = pins.get(holder(peer));
         if (pin == null || pin.checkpoints.isEmpty()) {
             pin = new Pin(newest(), host.now());
-            pins.put(peer, pin);
+            pins.put(holder(peer), pin);
         }
         pin.usedMillis = host.now();
         Set<Long> offered = new HashSet<>();
@@ -80,11 +93,11 @@ final class Retention {
                 .filter(held -> held.digest().equals(digest))
                 .findFirst()
                 .orElse(null);
-        Pin pin = pins.get(reader);
+        Pin pin = pins.get(holder(reader));
         // Or readers could hand an old checkpoint's pin to one another for ever.
         if (found != null && holds(newest(), found) && (pin == null || !holds(pin.checkpoints, found))) {
             pin = new Pin(List.of(found), host.now());
-            pins.put(reader, pin);
+            pins.put(holder(reader), pin);
         }
         if (pin != null) {
             pin.usedMillis = host.now();
@@ -94,7 +107,7 @@ final class Retention {
 
     /** A pin follows its peer's execution, so that it holds back no more of the log than that peer is behind. */
     void onExecuted(int peer, long instance) {
-        Pin pin = pins.get(peer);
+        Pin pin = pins.get(holder(peer));
         if (pin != null && instance > pin.floor) {
             pin.floor = instance;
             pin.checkpoints = pin.checkpoints.stream()

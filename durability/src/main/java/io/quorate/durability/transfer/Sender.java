@@ -23,25 +23,34 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Offers checkpoints and sends their chunks, to each reader in turn and within {@code transfer.rate}. */
+/**
+ * Offers checkpoints and sends their chunks, to each reader in turn and within {@code transfer.rate}. A reader is a peer
+ * or an identity, however many connections that has. Each has one turn, one queue, one pin and at most one open file.
+ */
 final class Sender implements Seeder {
     private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
-    private static final int MOST_READERS = 64;
+
+    /** With more readers than this, the one that was served longest ago opens its file again at its next turn. */
+    private static final int MOST_OPEN_FILES = 8;
+
     private static final int MOST_QUEUED = ChunkWindow.MOST;
     private static final long BURST_MILLIS = 200;
     private static final long IDLE_MILLIS = 5000;
 
-    /** One peer or client, with the stream that its last chunk came from, since it mostly asks for the next. */
+    /** A request for a chunk, with the connection that it came on unless it is a peer's. */
+    private record Asked(FetchChunk fetch, @Nullable Caller caller) {}
+
+    /** One peer or identity, with the stream that its last chunk came from, since it mostly asks for the next. */
     private static final class Reader {
-        final Set<FetchChunk> queued = new LinkedHashSet<>();
-        final Object pinHolder;
-        final Consumer<Chunk> send;
+        final Set<Asked> queued = new LinkedHashSet<>();
+
+        /** The peer's id, or the identity's name. */
+        final Object party;
 
         @Nullable
         InputStream stream;
@@ -51,9 +60,11 @@ final class Sender implements Seeder {
 
         long usedMillis;
 
-        Reader(Object pinHolder, Consumer<Chunk> send) {
-            this.pinHolder = pinHolder;
-            this.send = send;
+        /** From this time on, the right to its queued chunks may have been withdrawn. */
+        long untilMillis;
+
+        Reader(Object party) {
+            this.party = party;
         }
 
         void closeStream() {
@@ -96,10 +107,7 @@ final class Sender implements Seeder {
                     .toList();
             host.network().send(peer, new Offers(views, leader.getAsInt(), offers));
         } else if (message instanceof FetchChunk fetch) {
-            queue(
-                    readers.computeIfAbsent(
-                            peer, id -> new Reader(id, chunk -> host.network().send(peer, chunk))),
-                    fetch);
+            queue(peer, new Asked(fetch, null), Long.MAX_VALUE);
         }
     }
 
@@ -114,21 +122,16 @@ final class Sender implements Seeder {
     }
 
     @Override
-    public void onClientFetch(Caller caller, FetchChunk fetch) {
-        if (readers.size() < MOST_READERS || readers.containsKey(caller)) {
-            queue(
-                    readers.computeIfAbsent(
-                            caller,
-                            id -> new Reader(
-                                    caller.identity(), chunk -> host.network().reply(caller, chunk))),
-                    fetch);
-        }
+    public void onClientFetch(Caller caller, FetchChunk fetch, long untilMillis) {
+        queue(caller.identity(), new Asked(fetch, caller), untilMillis);
     }
 
-    private void queue(Reader reader, FetchChunk fetch) {
+    private void queue(Object party, Asked asked, long untilMillis) {
+        Reader reader = readers.computeIfAbsent(party, Reader::new);
         reader.usedMillis = host.now();
+        reader.untilMillis = untilMillis;
         if (reader.queued.size() < MOST_QUEUED) {
-            reader.queued.add(fetch);
+            reader.queued.add(asked);
         }
         serve();
     }
@@ -161,22 +164,40 @@ final class Sender implements Seeder {
             }
             Reader reader = requireNonNull(readers.remove(turn));
             readers.put(turn, reader);
-            FetchChunk fetch = reader.queued.iterator().next();
-            reader.queued.remove(fetch);
-            byte[] bytes = read(reader, fetch);
-            allowanceBytes -= bytes.length;
-            reader.send.accept(new Chunk(fetch.checkpoint(), fetch.offset(), bytes));
+            if (host.now() >= reader.untilMillis) {
+                reader.queued.clear();
+                continue;
+            }
+            Asked asked = reader.queued.iterator().next();
+            reader.queued.remove(asked);
+            FetchChunk fetch = asked.fetch();
+            Chunk chunk = new Chunk(fetch.checkpoint(), fetch.offset(), read(reader, fetch));
+            allowanceBytes -= chunk.bytes().length;
+            if (asked.caller() == null) {
+                host.network().send((Integer) reader.party, chunk);
+            } else {
+                host.network().reply(asked.caller(), chunk);
+            }
+        }
+    }
+
+    private void makeRoomForFile() {
+        List<Reader> open =
+                readers.values().stream().filter(reader -> reader.stream != null).toList();
+        if (open.size() >= MOST_OPEN_FILES) {
+            open.get(0).closeStream();
         }
     }
 
     private byte[] read(Reader reader, FetchChunk fetch) {
-        Checkpoint checkpoint = retention.use(reader.pinHolder, fetch.checkpoint());
+        Checkpoint checkpoint = retention.use(reader.party, fetch.checkpoint());
         if (checkpoint == null || fetch.offset() >= checkpoint.bytes()) {
             return new byte[0];
         }
         try {
             if (reader.stream == null || !fetch.equals(reader.expected)) {
                 reader.closeStream();
+                makeRoomForFile();
                 reader.stream = host.storage().checkpoints().read(checkpoint, fetch.offset());
             }
             byte[] bytes = new byte[(int) Math.min(Chunk.BYTES, checkpoint.bytes() - fetch.offset())];

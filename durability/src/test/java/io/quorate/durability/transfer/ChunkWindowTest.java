@@ -2,13 +2,18 @@ package io.quorate.durability.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.chain.HeapShares;
 import io.quorate.chain.Limits;
 import org.junit.jupiter.api.Test;
 
 class ChunkWindowTest {
     /** The window after twenty rounds, each of which takes a round trip or as long as its bytes need. */
     private static long settledBytes(long roundTripMillis, long bytesPerMilli) {
-        ChunkWindow window = new ChunkWindow(0, 0);
+        return settledBytes(4096, roundTripMillis, bytesPerMilli);
+    }
+
+    private static long settledBytes(long heapMebibytes, long roundTripMillis, long bytesPerMilli) {
+        ChunkWindow window = new ChunkWindow(new HeapShares(heapMebibytes * Limits.MIB), 0, 0);
         long now = 0;
         long received = 0;
         for (int round = 0; round < 20; round++) {
@@ -17,6 +22,11 @@ class ChunkWindowTest {
             window.onReceived(now, received);
         }
         return window.bytes();
+    }
+
+    @Test
+    void aSmallHeapKeepsItWithinTheQueueThatItWaitsIn() {
+        assertThat(settledBytes(256, 200, 200_000)).isBetween(2L * Limits.MIB, 3L * Limits.MIB);
     }
 
     @Test

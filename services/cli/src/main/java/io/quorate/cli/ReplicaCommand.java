@@ -11,11 +11,13 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -57,7 +59,7 @@ final class ReplicaCommand implements Action {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             throw cause instanceof ConfigurationException
                     ? Failure.of(cause)
-                    : new Failure(Failure.Kind.FAILED, "The replica has stopped: " + Text.oneLine(chain(cause)), e);
+                    : new Failure(Failure.Kind.FAILED, "The replica has stopped: " + Text.oneLine(chain(cause)) + advice(cause), e);
         }
     }
 
@@ -68,6 +70,14 @@ final class ReplicaCommand implements Action {
             return null;
         }
         return PidFile.claim(home);
+    }
+
+    /** The library attaches its advice to the failure. It goes into the last line, which is what `up` shows. */
+    private static String advice(Throwable failure) {
+        return Arrays.stream(failure.getSuppressed())
+                .filter(ConfigurationException.class::isInstance)
+                .map(advice -> ". " + advice.getMessage())
+                .collect(Collectors.joining());
     }
 
     private static String chain(Throwable failure) {

@@ -10,6 +10,7 @@ import io.quorate.Maintenance;
 import io.quorate.Progress;
 import io.quorate.Service;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -122,6 +123,45 @@ class SkipTest {
             cluster.ids().forEach(cluster::stop);
 
             assertThatThrownBy(() -> skip(cluster, 1, true)).hasMessageContaining("may have given its caller a result");
+        }
+    }
+
+    @Test
+    void aLiarCannotHaveAnAcknowledgedCommandSkipped() throws IOException {
+        CompletableFuture<Void> acknowledged = new CompletableFuture<>();
+        Runnable poison = () -> {
+            acknowledged.join();
+            throw new StackOverflowError();
+        };
+        Iterator<Service> services = List.<Service>of(
+                        new Ballast(poison), new Ballast(poison), new Ballast(() -> {}), new Ballast(() -> {}))
+                .iterator();
+        try (LocalCluster cluster = LocalCluster.builder(services::next).start()) {
+            Waits.untilVoting(cluster);
+            cluster.client().withTimeout(Waits.PATIENT).invoke(Ballast.POISON);
+            acknowledged.complete(null);
+            assertThatThrownBy(cluster.replica(0).stopped()::join).hasMessageContaining("position 1");
+            assertThatThrownBy(cluster.replica(1).stopped()::join).hasMessageContaining("position 1");
+            cluster.ids().forEach(cluster::stop);
+
+            // Replica 2 gave the result together with replica 3, and now claims that the command stopped it.
+            Path honest = cluster.directory(0).resolve("stopped-at");
+            Files.copy(honest, cluster.directory(2).resolve("stopped-at"), StandardCopyOption.REPLACE_EXISTING);
+            assertThatThrownBy(() -> skip(cluster, 1, true)).hasMessageContaining("may have given its caller a result");
+        }
+    }
+
+    @Test
+    void aLiarThatNamesALaterInstanceCannotHaveACommandSkipped() throws Exception {
+        try (LocalCluster cluster = LocalCluster.builder(Tally::new).start()) {
+            Tally.add(cluster.client().withTimeout(Waits.PATIENT));
+            cluster.ids().forEach(cluster::stop);
+
+            // A record of format 1, which says that position 1 is in an instance that nobody has reached.
+            byte[] clusterId = StoppedFiles.of(cluster.directory(), 0).genesis().id().toBytes();
+            ByteBuffer stop = ByteBuffer.allocate(56).putInt(0x51535450).putInt(1).put(clusterId);
+            Files.write(cluster.directory(0).resolve("stopped-at"), stop.putLong(1000).putLong(1).array());
+            assertThatThrownBy(() -> skip(cluster, 1, true)).hasMessageContaining("rule out a liar");
         }
     }
 

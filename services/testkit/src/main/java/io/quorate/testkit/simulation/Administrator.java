@@ -11,28 +11,39 @@ import io.quorate.testkit.simulation.world.Party;
 /** Gives one order, with the production client and the administrator's identity, and leaves. */
 final class Administrator extends Call {
     private final Stage stage;
-    private final String name;
+    private final Order order;
     private final SimulatedClient client;
+    private final Runnable onAcknowledged;
 
-    private Administrator(Stage stage, String name, SimulatedClient client) {
-        super(Operation.ADMINISTER, new Order(name, Digest.ZERO).toBytes(), Long.MAX_VALUE);
+    private Administrator(Stage stage, Order order, SimulatedClient client, Runnable onAcknowledged) {
+        super(Operation.ADMINISTER, order.toBytes(), Long.MAX_VALUE);
         this.stage = stage;
-        this.name = name;
+        this.order = order;
         this.client = client;
+        this.onAcknowledged = onAcknowledged;
     }
 
     /** Once the order is acknowledged, the name is in {@link Stage#revoked}. */
     static void revoke(Stage stage, String name) {
+        order(stage, new Order(name, Digest.ZERO), () -> stage.revoked.add(name));
+    }
+
+    /** If the administrator's session expires first, the order may or may not have been obeyed, and nobody is told. */
+    static void order(Stage stage, Order order, Runnable onAcknowledged) {
         SimulatedClient client = new SimulatedClient(stage, stage.newAddress(Order.ADMINISTRATOR));
         stage.wires.add(client);
         client.start();
-        client.submit(new Administrator(stage, name, client));
+        client.submit(new Administrator(stage, order, client, onAcknowledged));
     }
 
     @Override
     protected void succeed(byte[] result) {
-        stage.world.trace().note(Party.name(client.address()), "has revoked " + name);
-        stage.revoked.add(name);
+        stage.world
+                .trace()
+                .note(
+                        Party.name(client.address()),
+                        (order.key().equals(Digest.ZERO) ? "has revoked " : "has reissued ") + order.name());
+        onAcknowledged.run();
         client.close();
     }
 

@@ -1,0 +1,121 @@
+package io.quorate.execution;
+
+import io.quorate.host.Clock;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says until when this replica may answer a client on its own word. It may while its state is known to hold everything
+ * that was decided up to {@link #WINDOW_MILLIS} ago, and so every revocation that had been acknowledged by then.
+ *
+ * <p>Members answer pings with the last instance that they have locked or decided. Suppose that a quorum has answered
+ * pings sent at time t or later, and that none named an instance above the executed one. A decision takes a quorum's
+ * locks, and two quorums share a correct member, so the next instance was not decided at t. A faulty member that names
+ * too low an instance cannot hide that correct one, and one that names too high an instance is merely not counted. Time
+ * counts from the ping and not from its answer, so an answer that was held back gains nothing.
+ */
+public final class QuorumContact {
+    public static final long WINDOW_MILLIS = 10_000;
+
+    /** Of two answers that are closer than this, only the first is kept, which bounds how many there are. */
+    private static final long SPACING_MILLIS = 100;
+
+    private record Answer(long askedMillis, long reached) {}
+
+    /** One holder of an id, with its answers, the newest first. Pings before {@code sinceMillis} were to another. */
+    private record Witness(Member member, long sinceMillis, List<Answer> answers) {}
+
+    private record Executed(View view, long instance) {}
+
+    private record Confirmation(int member, long askedMillis) {}
+
+    private final Clock clock;
+    private final Map<Integer, Witness> witnesses = new ConcurrentSkipListMap<>();
+    private final AtomicLong untilMillis = new AtomicLong(Long.MIN_VALUE);
+    private volatile @Nullable Executed executed;
+
+    public QuorumContact(Clock clock) {
+        this.clock = clock;
+    }
+
+    /** A voting member, which may be this replica, had got no further when it was asked. On the ordering thread. */
+    public void onAnswer(Member member, long askedMillis, long reached) {
+        long now = clock.monotonicMillis();
+        Witness known = witnesses.get(member.id());
+        if (known == null || !known.member().hasKeysOf(member)) {
+            known = new Witness(member, known == null ? Long.MIN_VALUE : now, List.of());
+            witnesses.put(member.id(), known);
+        }
+        if (askedMillis < known.sinceMillis()
+                || (!known.answers().isEmpty()
+                        && askedMillis < known.answers().get(0).askedMillis() + SPACING_MILLIS)) {
+            return;
+        }
+        List<Answer> answers = new ArrayList<>(List.of(new Answer(askedMillis, reached)));
+        known.answers().stream()
+                .filter(answer -> answer.askedMillis() > now - WINDOW_MILLIS)
+                .forEach(answers::add);
+        witnesses.put(member.id(), new Witness(member, known.sinceMillis(), answers));
+        witnesses.values().removeIf(old -> hasLeft(old, now));
+        extend();
+    }
+
+    /** The state stands at this decided instance, and the next belongs to this view. On the execution thread. */
+    public void onExecuted(View view, long instance) {
+        Executed before = executed;
+        if (before == null || before.instance() != instance) {
+            executed = new Executed(view, instance);
+        }
+    }
+
+    /** For any thread. */
+    public boolean isConfirmed() {
+        long now = clock.monotonicMillis();
+        return now < untilMillis.get() || now < extend();
+    }
+
+    /** The monotonic time at which the present confirmation ends. For any thread. */
+    public long untilMillis() {
+        return extend();
+    }
+
+    private long extend() {
+        Executed state = executed;
+        if (state == null) {
+            return untilMillis.get();
+        }
+        List<Confirmation> confirmations = new ArrayList<>();
+        for (Member member : state.view().members()) {
+            Witness witness = witnesses.get(member.id());
+            if (witness != null && witness.member().hasKeysOf(member)) {
+                witness.answers().stream()
+                        .filter(answer -> answer.reached() <= state.instance())
+                        .findFirst()
+                        .ifPresent(answer -> confirmations.add(new Confirmation(member.id(), answer.askedMillis())));
+            }
+        }
+        confirmations.sort(Comparator.comparingLong(Confirmation::askedMillis).reversed());
+        List<Integer> counted = new ArrayList<>();
+        for (Confirmation confirmation : confirmations) {
+            counted.add(confirmation.member());
+            if (state.view().quorum().reachedBy(counted)) {
+                return untilMillis.accumulateAndGet(confirmation.askedMillis() + WINDOW_MILLIS, Math::max);
+            }
+        }
+        return untilMillis.get();
+    }
+
+    private static boolean hasLeft(Witness witness, long nowMillis) {
+        long lastMillis = witness.answers().isEmpty()
+                ? witness.sinceMillis()
+                : witness.answers().get(0).askedMillis();
+        return lastMillis < nowMillis - WINDOW_MILLIS;
+    }
+}
