@@ -11,6 +11,7 @@ module io.quorate {
     requires io.netty.handler;
     requires io.netty.transport;
     requires io.netty.transport.classes.epoll;
+    requires jdk.management;
     requires org.bouncycastle.provider;
     requires org.slf4j;
 

@@ -1,5 +1,6 @@
 package io.quorate.flow;
 
+import io.quorate.crypto.Digest;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -18,12 +19,14 @@ public final class Flow {
 
     record Pools(FairPool arriving, FairPool leaving, FairPool clients, FairPool visitors, long reserveBytes) {}
 
+    private record Credential(String identity, Digest key) {}
+
     private final FlowLimits limits;
     private final Pools ofClients;
     private final Pools ofPeers;
 
-    /** Only the cluster's authority makes identities, so their number is in an administrator's hands. */
-    private final Map<String, Party> identities = new ConcurrentHashMap<>();
+    /** Only the cluster's authority certifies keys, so their number is in an administrator's hands. */
+    private final Map<Credential, Party> identities = new ConcurrentHashMap<>();
 
     public Flow(FlowLimits limits) {
         this.limits = limits;
@@ -47,10 +50,18 @@ public final class Flow {
         return limits;
     }
 
-    /** The same party for the same name, every time. */
-    public Party client(String identity) {
+    /**
+     * The same party for the same name and key, every time. The key counts so that a thief who holds the old key of a
+     * reissued identity cannot have the rightful holder paused or evicted.
+     */
+    public Party client(String identity, Digest key) {
         return identities.computeIfAbsent(
-                identity, name -> new Party(ofClients, new RateLimit(CLIENT_HANDSHAKE_MILLIS, limits.clients())));
+                new Credential(identity, key), unused -> new Party(ofClients, new RateLimit(CLIENT_HANDSHAKE_MILLIS, limits.clients())));
+    }
+
+    /** For a caller whose key is not known. */
+    public Party client(String identity) {
+        return client(identity, Digest.ZERO);
     }
 
     /** The party for a replica's key. The caller keeps it for as long as that key is linked, and no longer. */

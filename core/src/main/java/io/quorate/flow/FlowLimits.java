@@ -61,6 +61,11 @@ public record FlowLimits(
                 Math.min(clients / 4, MOST_VISITORS));
     }
 
+    /** The handshakes that may be under way at once, each of which holds as much as an idle connection. */
+    public int handshakes() {
+        return Math.max(16, clients / 4);
+    }
+
     /** A client talks only to the few replicas of its view, so the limit on each one's queue is enough. */
     public static FlowLimits ofClient(int maxRequestBytes) {
         int frameBytes = Limits.frameBytes(maxRequestBytes);

@@ -24,9 +24,9 @@ public interface Network {
 
     void reply(Caller caller, Message message);
 
-    /** Stops reading from a peer for a while, on the ordering thread. Nothing depends on it but speed. */
+    /** Delivers nothing from either of a peer's connections for a while. Nothing depends on it but speed. */
     default void pause(int replica, long millis) {}
 
-    /** Likewise for a client. */
+    /** Likewise for every connection that the caller's identity has, or opens in that time. */
     default void pause(Caller caller, long millis) {}
 }

@@ -2,6 +2,7 @@ package io.quorate.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.flow.FlowLimits;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quorate.ConfigurationException;
 import io.quorate.Replica;
@@ -98,7 +99,7 @@ final class RunningReplica implements Replica {
         this.execution = new Lane(name + "-execution", false, this::stop);
         this.archive = new Lane(name + "-archive", false, this::stop);
         this.transport = new ReplicaTransport(
-                Platform.best(), identity, self, authority, settings.maxRequestBytes(), new Arrivals());
+                Platform.best(), identity, self, authority, FlowLimits.ofReplica(settings), new Arrivals());
     }
 
     /** Takes the port before the disk, so that a start that fails on the port has touched nothing. */

@@ -1,5 +1,7 @@
 package io.quorate.transport;
 
+import io.quorate.flow.Traffic;
+import io.quorate.flow.FlowLimits;
 import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.Identity;
 import io.quorate.membership.Member;
@@ -37,9 +39,10 @@ public final class ClientTransport implements AutoCloseable {
     public ClientTransport(Platform platform, Identity identity, int maxRequestBytes, Listener listener) {
         this.listener = listener;
         Trust trust = new Trust(() -> new ClientAuthority(identity.genesis()));
-        station = new Station(platform, identity, trust, "quorate-client", true);
+        FlowLimits limits = FlowLimits.ofClient(maxRequestBytes);
+        station = new Station(platform, identity, trust, limits, "quorate-client", true);
         writer = new FrameWriter(station.home());
-        terms = Terms.towardsReplicas(platform, maxRequestBytes);
+        terms = Terms.of(platform, Traffic.REPLIES, limits.frameBytes());
         introductions = new Introductions(station, listener::onIntroduction);
     }
 
@@ -51,7 +54,7 @@ public final class ClientTransport implements AutoCloseable {
     public void link(List<Member> replicas) {
         station.trust().pin(replicas);
         links = Link.renewed(links, replicas, member -> {
-            Link link = new Link(member, listener);
+            Link link = new Link(member, station.flow().newPeer(), true, listener);
             link.dial(station, Hello.Purpose.CLIENT, terms, setback -> listener.onSetback(member.id(), setback));
             return link;
         });

@@ -1,5 +1,11 @@
 package io.quorate.transport;
 
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.quorate.codec.Encodable;
+import io.quorate.flow.Buffers;
+import java.util.Queue;
+import java.util.ArrayDeque;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -28,12 +34,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
     private static final int SILENT_BEATS = 5;
 
-    /** Votes and other small frames have room of their own, which large ones cannot fill. */
-    private static final int SMALL_BYTES = 4096;
-
-    private static final long SMALL_RESERVE_BYTES = 8L * Limits.MIB;
-
-    /** What a queued frame costs beyond its bytes. */
+    /** What a message that waits for the home loop costs beyond its bytes. */
     private static final int OVERHEAD_BYTES = 256;
 
     private static final int HAND_OFF_BYTES = 256 * 1024;
@@ -44,68 +45,106 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
     private final Terms terms;
     private final Endpoint endpoint;
     private final String name;
-    private final Allowance queued;
+    private final Reservation reservation;
+    private final Buffers buffers;
     private final FrameReader reader;
     private final AtomicLong handedOff = new AtomicLong();
     private final Runnable flush = this::flush;
+
+    /** What was read before the socket could be stopped for a pause. A task to resume is pending while it has any. */
+    private final Queue<ByteBuf> held = new ArrayDeque<>(0);
+
     private @Nullable Future<?> beats;
-    private @Nullable ScheduledFuture<?> resumption;
     private boolean flushing;
     private boolean wrote;
     private boolean failed;
     private int silentBeats;
 
     /** The channel is served by {@code loop}, which may be {@code home}; {@code name} says who is at the other end. */
-    Connection(Channel channel, Loop loop, Loop home, Terms terms, Endpoint endpoint, String name) {
+    Connection(Channel channel, Loop loop, Loop home, Terms terms, Reservation reservation, Endpoint endpoint, String name) {
         this.channel = channel;
         this.loop = loop;
         this.home = home;
         this.terms = terms;
         this.endpoint = endpoint;
         this.name = name;
-        this.queued = new Allowance(terms.leaving());
-        this.reader = new FrameReader(channel.alloc(), new Allowance(terms.arriving()));
+        this.reservation = reservation;
+        this.buffers = reservation.buffers();
+        this.reader = new FrameReader(channel.alloc(), buffers);
+        channel.closeFuture().addListener(closed -> reservation.buffers().close());
     }
 
-    /** Queues a frame from any thread, or drops it if too much is queued. Either way the frame is released. */
-    void send(ByteBuf frame) {
-        int size = frame.readableBytes();
-        long most = terms.frameBytes() + Terms.BURST_BYTES + (size <= SMALL_BYTES ? SMALL_RESERVE_BYTES : 0);
-        int cost = size + OVERHEAD_BYTES;
-        if (!queued.take(cost, most)) {
-            frame.release();
-        } else if (loop.isCurrent()) {
-            write(frame, cost);
-        } else if (!loop.offer(() -> write(frame, cost))) {
+    /** Encodes and queues a frame from any thread, or does neither if there is no room for it. */
+    void send(Encodable content) {
+        int length = content.encodedBytes();
+        if (reserve(length)) {
+            sendReserved(FrameWriter.frame(content, length));
+        }
+    }
+
+    /** Takes room for a frame with content of this length, which must then be given to {@link #sendReserved}. */
+    boolean reserve(int length) {
+        return buffers.trySend(length);
+    }
+
+    /** Queues a frame from any thread, and releases it. */
+    void sendReserved(ByteBuf frame) {
+        if (loop.isCurrent()) {
+            write(frame);
+        } else if (!loop.offer(() -> write(frame))) {
             frame.release();
         }
     }
 
-    /** Reads nothing for this long, from any thread. What has been read already is still delivered. */
-    void pause(long millis) {
-        channel.config().setAutoRead(false);
-        loop.execute(() -> {
-            if (resumption != null && resumption.getDelay(TimeUnit.MILLISECONDS) >= millis) {
-                readIfAllowed();
-                return;
-            }
-            if (resumption != null) {
-                resumption.cancel(false);
-            }
-            resumption = loop.events()
-                    .schedule(
-                            () -> {
-                                resumption = null;
-                                readIfAllowed();
-                            },
-                            millis,
-                            TimeUnit.MILLISECONDS);
+    /** Delivers nothing more from any connection of the other end's identity for this long. For any thread. */
+    void pauseParty(long millis) {
+        buffers.party().pause(Loop.nowMillis(), millis);
+    }
+
+    @Override
+    public boolean isPaused() {
+        return buffers.party().pausedMillis(Loop.nowMillis()) > 0;
+    }
+
+    /** Stopping the socket is not enough, since Netty reads all that is left once the other end has closed. */
+    private void hold(ByteBuf in) throws IOException {
+        requireRoom(in.readableBytes());
+        held.add(Unpooled.wrappedBuffer(ByteBufUtil.getBytes(in)));
+        if (held.size() == 1) {
             readIfAllowed();
-        });
+            resumeAfterPause();
+        }
+    }
+
+    private void resumeAfterPause() {
+        loop.after(TimeUnit.MILLISECONDS.toNanos(buffers.party().pausedMillis(Loop.nowMillis())), this::resume);
+    }
+
+    private void resume() {
+        try {
+            for (ByteBuf first = held.peek(); first != null && !failed; first = held.peek()) {
+                reader.read(first, this);
+                if (first.isReadable()) {
+                    resumeAfterPause();
+                    return;
+                }
+                held.poll();
+                buffers.onReceived(first.capacity());
+            }
+            readIfAllowed();
+        } catch (MalformedException | IOException | RuntimeException | OutOfMemoryError e) {
+            fail(e);
+        }
+    }
+
+    private void requireRoom(int bytes) throws IOException {
+        if (!buffers.tryReceive(bytes)) {
+            throw new IOException("too much of what it sent is waiting");
+        }
     }
 
     private void readIfAllowed() {
-        channel.config().setAutoRead(resumption == null && handedOff.get() <= HAND_OFF_BYTES);
+        channel.config().setAutoRead(held.isEmpty() && handedOff.get() <= HAND_OFF_BYTES);
     }
 
     /** Writes what is queued, for a short while at most, and closes. */
@@ -117,7 +156,12 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
     public void handlerAdded(ChannelHandlerContext context) {
         beats = loop.events()
                 .scheduleWithFixedDelay(this::onBeat, terms.beatMillis(), terms.beatMillis(), TimeUnit.MILLISECONDS);
+        reservation.evicted().thenRunAsync(this::onEvicted, loop);
         report(() -> endpoint.onOpen(this));
+    }
+
+    private void onEvicted() {
+        fail(new IOException("it held the most of a pool that others need too"));
     }
 
     @Override
@@ -125,8 +169,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
         ByteBuf in = (ByteBuf) bytes;
         silentBeats = 0;
         try {
-            if (!failed) {
+            if (!failed && held.isEmpty()) {
                 reader.read(in, this);
+            }
+            if (!failed && in.isReadable()) {
+                hold(in);
             }
         } finally {
             in.release();
@@ -139,22 +186,31 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
     }
 
     @Override
-    public void onFrame(ByteBuffer frame) throws MalformedException {
+    public void onFrame(ByteBuffer frame) throws MalformedException, IOException {
         if (!frame.hasRemaining()) {
             return;
         }
-        int cost = frame.remaining() + OVERHEAD_BYTES;
+        Class<? extends Message> type = Frames.typeOf(frame);
+        if (!terms.incoming().carries(type)) {
+            throw new MalformedException("this connection does not carry " + type.getSimpleName());
+        }
+        int length = frame.remaining();
+        if (loop != home) {
+            requireRoom(length);
+        }
         Message message = Frames.decode(frame);
         if (loop == home) {
             endpoint.onMessage(this, message);
             return;
         }
         endpoint.prepare(message);
+        int cost = length + OVERHEAD_BYTES;
         if (handedOff.addAndGet(cost) > HAND_OFF_BYTES) {
             channel.config().setAutoRead(false);
         }
         home.execute(() -> {
             endpoint.onMessage(this, message);
+            buffers.onReceived(length);
             long left = handedOff.addAndGet(-cost);
             if (left <= HAND_OFF_BYTES && left + cost > HAND_OFF_BYTES) {
                 loop.execute(this::readIfAllowed);
@@ -171,6 +227,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        fail(cause);
+    }
+
+    private void fail(Throwable cause) {
         if (failed) {
             return;
         }
@@ -189,6 +249,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
     public void channelInactive(ChannelHandlerContext context) {
         failed = true;
         reader.release();
+        held.clear();
         if (beats != null) {
             beats.cancel(false);
         }
@@ -203,10 +264,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
         }
     }
 
-    private void write(ByteBuf frame, int cost) {
+    private void write(ByteBuf frame) {
+        int length = frame.readableBytes() - Integer.BYTES;
         wrote = true;
         channel.write(frame).addListener(done -> {
-            queued.giveBack(cost);
+            buffers.onSent(length);
             if (!done.isSuccess()) {
                 abort();
             }
@@ -229,16 +291,22 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
             LOG.info("Dropped the connection with {}: silent for {} ms", name, SILENT_BEATS * terms.beatMillis());
             abort();
         } else if (!wrote) {
-            send(FrameWriter.frame(sink -> {}));
+            send(sink -> {});
         }
         wrote = false;
     }
 
-    /** Closes the socket itself, without TLS's farewell, which a dead peer would never take. */
     private void abort() {
         failed = true;
+        abort(channel);
+    }
+
+    /** Closes the socket itself, without TLS's farewell, which a dead peer would never take. */
+    static void abort(Channel channel) {
         ChannelHandlerContext tls = channel.pipeline().context(SslHandler.class);
-        if (tls != null) {
+        if (tls == null) {
+            channel.close();
+        } else {
             tls.close();
         }
     }

@@ -1,5 +1,6 @@
 package io.quorate.transport;
 
+import io.quorate.flow.Party;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.util.NetUtil;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps one connection to a replica open, until it is stopped. Confined to the home loop. */
+/** Dials a replica whenever its endpoint lacks a connection, until it is stopped. Confined to the home loop. */
 @SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches a listener.
 final class Dialer {
     private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
@@ -33,6 +34,9 @@ final class Dialer {
     /** A handshake costs both ends far more than a refused connection does. */
     private static final long REFUSED_PAUSE_MILLIS = 1000;
 
+    /** Both ends of a link dial, and the one with the lower id lets the other try first, so that they rarely cross. */
+    private static final long DEFERRING_PAUSE_MILLIS = 250;
+
     private static final int CONNECT_PATIENCE = 3;
 
     private final Station station;
@@ -40,10 +44,16 @@ final class Dialer {
     private final Hello hello;
     private final Loop loop;
     private final Terms terms;
+    private final Party party;
     private final Endpoint endpoint;
     private final Consumer<Setback> onSetback;
     private volatile Member target;
     private boolean stopped;
+    private boolean defers;
+
+    /** Whether an attempt is scheduled or under way, or has made a connection that is still open. */
+    private boolean busy;
+
     private @Nullable Future<?> retry;
     private String reported = "";
     private long pauseMillis = FIRST_PAUSE_MILLIS;
@@ -54,6 +64,7 @@ final class Dialer {
             Member target,
             Hello.Purpose purpose,
             Terms terms,
+            Party party,
             Endpoint endpoint,
             Consumer<Setback> onSetback) {
         this.station = station;
@@ -61,13 +72,14 @@ final class Dialer {
         this.hello = new Hello(station.genesis(), purpose);
         this.loop = purpose == Hello.Purpose.BULK ? station.spareLoop() : station.home();
         this.terms = terms;
+        this.party = party;
         this.endpoint = endpoint;
         this.onSetback = onSetback;
     }
 
     /** Makes a single attempt at an introduction, to whichever replica answers at the target's address. */
-    static void once(Station station, Member target, Terms terms, Endpoint endpoint, Consumer<Setback> onSetback) {
-        Dialer dialer = new Dialer(station, target, Hello.Purpose.INTRODUCTION, terms, endpoint, onSetback);
+    static void once(Station station, Member target, Terms terms, Party party, Endpoint endpoint, Consumer<Setback> onSetback) {
+        Dialer dialer = new Dialer(station, target, Hello.Purpose.INTRODUCTION, terms, party, endpoint, onSetback);
         dialer.dial();
         dialer.stop();
     }
@@ -82,9 +94,25 @@ final class Dialer {
         stopped = true;
     }
 
+    /** Starts as the end that lets the other try first. */
+    void defer() {
+        defers = true;
+        onEndpointClosed();
+    }
+
+    /** The endpoint has lost its connection, which the other end may have made. */
+    void onEndpointClosed() {
+        if (!busy) {
+            pauseMillis = FIRST_PAUSE_MILLIS;
+            pause(false);
+        }
+    }
+
     void dial() {
         retry = null;
-        if (stopped || station.isClosing()) {
+        busy = !stopped && !station.isClosing() && !endpoint.isConnected();
+        if (!busy) {
+            reported = "";
             return;
         }
         int attempt = attempts++;
@@ -137,7 +165,9 @@ final class Dialer {
             }
             channel.connect(address).addListener(connected -> {
                 if (connected.isSuccess()) {
-                    new Outgoing(channel).start(station.dialing());
+                    Outgoing outgoing = new Outgoing(channel);
+                    outgoing.start();
+                    outgoing.secure(station.dialing());
                 } else {
                     channel.close();
                     failed(Setback.of(connected.cause()));
@@ -151,7 +181,7 @@ final class Dialer {
             if (station.isClosing()) {
                 return;
             }
-            if (!stopped && !setback.reason().equals(reported) && hello.purpose() != Hello.Purpose.BULK) {
+            if (!stopped && !endpoint.isConnected() && !setback.reason().equals(reported) && hello.purpose() != Hello.Purpose.BULK) {
                 reported = setback.reason();
                 if (setback.refused()) {
                     LOG.warn("No link to {}: {}", name(), reported);
@@ -170,8 +200,9 @@ final class Dialer {
         if (stopped || station.isClosing()) {
             return;
         }
+        busy = true;
         long longest = hello.purpose() == Hello.Purpose.CLIENT ? CLIENT_PAUSE_MILLIS : REPLICA_PAUSE_MILLIS;
-        long millis = refused ? REFUSED_PAUSE_MILLIS : pauseMillis;
+        long millis = refused ? REFUSED_PAUSE_MILLIS : defers ? DEFERRING_PAUSE_MILLIS : pauseMillis;
         pauseMillis = Math.min(2 * pauseMillis, longest);
         // Spread out, so that a restarted replica does not meet all its clients in one instant.
         long spread = millis - ThreadLocalRandom.current().nextLong(millis / 4);
@@ -193,6 +224,7 @@ final class Dialer {
                     && !Identity.linkKey(peer).equals(target.linkKey())) {
                 throw new Refusal("replica " + station.trust().replicaOf(peer) + " answers at its address");
             }
+            endpoint.claim(true);
             say(hello);
         }
 
@@ -201,7 +233,7 @@ final class Dialer {
             Source.require(Hello.read(frame, hello.genesis()) == hello.purpose(), "its hello is for another purpose");
             return () -> {
                 long openedNanos = System.nanoTime();
-                channel.pipeline().addLast(new Connection(channel, loop, station.home(), terms, endpoint, name()));
+                channel.pipeline().addLast(new Connection(channel, loop, station.home(), terms, Reservation.of(party), endpoint, name()));
                 channel.closeFuture().addListener(closed -> station.home().execute(() -> onLost(openedNanos)));
             };
         }

@@ -7,6 +7,18 @@ interface Endpoint {
     /** The exception: where the connection has another loop, this is called there for each message, first. */
     default void prepare(Message message) {}
 
+    /** Whether it has a connection, so that dialling would be in vain. For any thread. */
+    default boolean isConnected() {
+        return false;
+    }
+
+    /**
+     * A connection is about to be offered with this end's hello, or accepted with it. For any thread.
+     *
+     * @throws Refusal if one in the other direction has come first
+     */
+    default void claim(boolean dialled) throws Refusal {}
+
     void onOpen(Connection connection);
 
     void onMessage(Connection connection, Message message);

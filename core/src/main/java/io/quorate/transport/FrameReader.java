@@ -1,5 +1,6 @@
 package io.quorate.transport;
 
+import io.quorate.flow.Buffers;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.quorate.codec.MalformedException;
@@ -7,31 +8,40 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a stream into frames. It holds at most twice the bytes that have arrived, whatever a length promises. */
+/**
+ * Cuts a stream into frames. It holds at most twice the bytes that have arrived, whatever a length promises. It takes
+ * room for the whole length at once, though, so that frames of equal size cannot evict each other half way.
+ */
 final class FrameReader {
     /** Takes the frames. */
     interface Receiver {
         /** The length that the next frame may have. */
         int frameLimit();
 
+        /** Whether the next bytes must stay where they are. */
+        default boolean isPaused() {
+            return false;
+        }
+
         /** The buffer is valid only during the call. */
-        void onFrame(ByteBuffer frame) throws MalformedException;
+        void onFrame(ByteBuffer frame) throws MalformedException, IOException;
     }
 
     private final ByteBufAllocator allocator;
-    private final Allowance allowance;
+    private final Buffers buffers;
     private int lengthBytesRead;
     private int length;
     private @Nullable ByteBuf partial;
-    private int reserved;
+    private boolean reserved;
 
-    FrameReader(ByteBufAllocator allocator, Allowance allowance) {
+    FrameReader(ByteBufAllocator allocator, Buffers buffers) {
         this.allocator = allocator;
-        this.allowance = allowance;
+        this.buffers = buffers;
     }
 
+    /** Consumes all the bytes, unless the receiver is paused. */
     void read(ByteBuf in, Receiver receiver) throws MalformedException, IOException {
-        while (readLength(in)) {
+        while (!receiver.isPaused() && readLength(in)) {
             if (length < 0 || length > receiver.frameLimit()) {
                 throw new MalformedException("a frame of " + Integer.toUnsignedString(length) + " bytes is past the "
                         + receiver.frameLimit() + " allowed; is request.max-bytes the same at both ends?");
@@ -48,17 +58,25 @@ final class FrameReader {
                 frame = gathered.nioBuffer();
             }
             lengthBytesRead = 0;
+            // The receiver may need the same room for the decoded message.
+            giveBackRoom();
             receiver.onFrame(frame);
             release();
         }
     }
 
     void release() {
+        giveBackRoom();
         if (partial != null) {
             partial.release();
             partial = null;
-            allowance.giveBack(reserved);
-            reserved = 0;
+        }
+    }
+
+    private void giveBackRoom() {
+        if (reserved) {
+            reserved = false;
+            buffers.onReceived(length);
         }
     }
 
@@ -71,17 +89,16 @@ final class FrameReader {
 
     private ByteBuf gather(ByteBuf in) throws IOException {
         if (partial == null) {
+            reserved = buffers.tryReceive(length);
+            if (!reserved) {
+                throw new IOException("too many large frames are arriving at once");
+            }
             partial = allocator.directBuffer(0);
         }
         int arrived = Math.min(in.readableBytes(), length - partial.readableBytes());
         int needed = partial.readableBytes() + arrived;
-        if (needed > reserved) {
-            int capacity = (int) Math.min(length, 2L * needed);
-            if (!allowance.take(capacity - reserved, length)) {
-                throw new IOException("too many large frames are arriving at once");
-            }
-            reserved = capacity;
-            partial.capacity(capacity);
+        if (needed > partial.capacity()) {
+            partial.capacity((int) Math.min(length, 2L * needed));
         }
         return partial.writeBytes(in, arrived);
     }

@@ -6,9 +6,13 @@ import io.quorate.codec.Encodable;
 import io.quorate.codec.Sink;
 import io.quorate.message.Frames;
 import io.quorate.message.Message;
+import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes messages straight into pooled buffers, once for however many connections they take in a row. */
+/**
+ * Encodes messages straight into pooled buffers, once for however many connections they take in a row. A message that no
+ * connection has room for is measured, which copies nothing, and never encoded.
+ */
 final class FrameWriter {
     private final Loop home;
     private @Nullable Message lastMessage;
@@ -19,8 +23,7 @@ final class FrameWriter {
     }
 
     /** The content behind its length, in a buffer that the caller must release. */
-    static ByteBuf frame(Encodable content) {
-        int length = content.encodedBytes();
+    static ByteBuf frame(Encodable content, int length) {
         int size = Integer.BYTES + length;
         ByteBuf frame = ByteBufAllocator.DEFAULT.directBuffer(size, size).writeInt(length);
         content.encode(Sink.into(frame.internalNioBuffer(Integer.BYTES, length)));
@@ -34,20 +37,39 @@ final class FrameWriter {
             return;
         }
         if (!home.isCurrent()) {
-            connection.send(frame(Frames.of(message)));
+            connection.send(Frames.of(message));
             return;
         }
-        ByteBuf frame = lastFrame;
-        if (frame == null || message != lastMessage) {
-            if (frame == null && !home.offer(this::forget)) {
-                return;
-            }
-            frame = frame(Frames.of(message));
+        ByteBuf frame = message == lastMessage ? lastFrame : null;
+        Encodable content = Frames.of(message);
+        int length = frame == null ? content.encodedBytes() : frame.readableBytes() - Integer.BYTES;
+        if (!connection.reserve(length) || (lastFrame == null && !home.offer(this::forget))) {
+            return;
+        }
+        if (frame == null) {
             forget();
+            frame = frame(content, length);
             lastFrame = frame;
             lastMessage = message;
         }
-        connection.send(frame.retainedSlice());
+        connection.sendReserved(frame.retainedSlice());
+    }
+
+    /** Sends from any thread, on each of these links that is up. */
+    static void broadcast(Collection<Link> links, Message message) {
+        Encodable content = Frames.of(message);
+        int length = content.encodedBytes();
+        ByteBuf frame = null;
+        for (Link link : links) {
+            Connection connection = link.current();
+            if (connection != null && connection.reserve(length)) {
+                frame = frame == null ? frame(content, length) : frame;
+                connection.sendReserved(frame.retainedSlice());
+            }
+        }
+        if (frame != null) {
+            frame.release();
+        }
     }
 
     private void forget() {

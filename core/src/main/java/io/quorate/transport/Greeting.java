@@ -42,19 +42,24 @@ abstract class Greeting extends ChannelInboundHandlerAdapter {
 
     abstract void onFailed(Throwable cause, boolean secured);
 
-    final void start(Tls tls) {
+    /** Starts the wait for the hello. Nothing can be said or heard before {@link #secure}. */
+    final void start() {
         long millis = PATIENCE * platform.patienceMillis();
         deadline = channel.eventLoop()
                 .schedule(
                         () -> fail(new SocketTimeoutException("no handshake within " + millis + " ms")),
                         millis,
                         TimeUnit.MILLISECONDS);
-        // This handler comes first, so that it misses no event of a handshake that fails at once.
-        channel.pipeline().addLast(this).addFirst(tls.newHandler(channel.alloc()));
+        channel.pipeline().addLast(this);
+    }
+
+    /** This handler is there before TLS is, so that it misses no event of a handshake that fails at once. */
+    final void secure(Tls tls) {
+        channel.pipeline().addBefore(channel.pipeline().context(this).name(), null, tls.newHandler(channel.alloc()));
     }
 
     final void say(Hello own) {
-        channel.writeAndFlush(FrameWriter.frame(own));
+        channel.writeAndFlush(FrameWriter.frame(own, own.encodedBytes()));
     }
 
     @Override

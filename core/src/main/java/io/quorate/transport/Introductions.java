@@ -1,5 +1,8 @@
 package io.quorate.transport;
 
+import io.quorate.flow.Party;
+import io.quorate.flow.Traffic;
+import io.quorate.chain.Limits;
 import io.netty.channel.Channel;
 import io.quorate.identity.Identity;
 import io.quorate.membership.Member;
@@ -18,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * are public and need no trust, so any certificate of the authority's will do. Confined to the home loop.
  */
 final class Introductions {
-    private static final int MOST_VISITORS = 512;
     private static final long LIFE_MILLIS = 3000;
 
     /** After each message, so that a key that has been removed cannot keep a replica busy. */
@@ -34,7 +36,7 @@ final class Introductions {
     /** The listener gets each message, and a way to answer it. */
     Introductions(Station station, BiConsumer<Message, Consumer<Message>> listener) {
         this.station = station;
-        this.terms = Terms.towardsClients(station.platform(), 0);
+        this.terms = Terms.of(station.platform(), Traffic.INTRODUCTION, Limits.frameBytes(0));
         this.listener = listener;
     }
 
@@ -42,47 +44,49 @@ final class Introductions {
     void dial(Member target, Message opening) {
         Visit visit = new Visit(target.id(), opening);
         if (visits.putIfAbsent(target.id(), visit) == null) {
-            Dialer.once(station, target, terms, visit, setback -> visits.remove(target.id(), visit));
+            // Any replica may answer, so the connection is charged apart from the link with the one that is meant.
+            Dialer.once(station, target, terms, station.flow().newPeer(), visit, setback -> visits.remove(target.id(), visit));
         }
     }
 
     /** For any loop. */
-    Connection admit(Channel channel, Loop loop, X509Certificate peer) {
+    Connection admit(Channel channel, Loop loop, X509Certificate peer, Party party) throws Refusal {
+        Reservation reservation = Reservation.among("introductions", party::openAsVisitor);
         Visit visit = new Visit(Identity.linkKey(peer), null);
-        return new Connection(channel, loop, station.home(), terms, visit, "a visitor at " + channel.remoteAddress());
+        return new Connection(channel, loop, station.home(), terms, reservation, visit, "a visitor at " + channel.remoteAddress());
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A close ends in onClosed.
     private final class Visit implements Endpoint {
-        private final Object party;
+        private final Object key;
         private final @Nullable Message opening;
         private boolean open;
 
-        Visit(Object party, @Nullable Message opening) {
-            this.party = party;
+        Visit(Object key, @Nullable Message opening) {
+            this.key = key;
             this.opening = opening;
         }
 
         @Override
         public void onOpen(Connection connection) {
-            open = opening != null || (visits.size() < MOST_VISITORS && visits.putIfAbsent(party, this) == null);
+            open = opening != null || visits.putIfAbsent(key, this) == null;
             station.home().events().schedule(connection::close, open ? LIFE_MILLIS : 0, TimeUnit.MILLISECONDS);
             if (opening != null) {
-                connection.send(FrameWriter.frame(Frames.of(opening)));
+                connection.send(Frames.of(opening));
             }
         }
 
         @Override
         public void onMessage(Connection connection, Message message) {
             if (open) {
-                connection.pause(PAUSE_MILLIS);
-                listener.accept(message, answer -> connection.send(FrameWriter.frame(Frames.of(answer))));
+                connection.pauseParty(PAUSE_MILLIS);
+                listener.accept(message, answer -> connection.send(Frames.of(answer)));
             }
         }
 
         @Override
         public void onClosed(Connection connection) {
-            visits.remove(party, this);
+            visits.remove(key, this);
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.quorate.transport;
 
+import io.quorate.flow.Party;
 import io.quorate.membership.Member;
 import io.quorate.message.Message;
 import java.util.List;
@@ -20,13 +21,26 @@ final class Link implements Endpoint {
         default void onMalformed(int replica) {}
     }
 
+    /** How long a hello is given to become a connection, before one in the other direction may try. */
+    private static final long CROSSING_MILLIS = 1000;
+
+    private final Party party;
+    private final boolean dialsFirst;
     private final Listener listener;
     private volatile Member member;
     private @Nullable Dialer dialer;
     private boolean dropped;
+
+    /** Guarded by this link, as is the next. */
+    private boolean claimDialled;
+
+    private long claimEndsMillis = Long.MIN_VALUE;
     private volatile @Nullable Connection current;
 
-    Link(Member member, Listener listener) {
+    /** Of the two ends, exactly one dials first. */
+    Link(Member member, Party party, boolean dialsFirst, Listener listener) {
+        this.party = party;
+        this.dialsFirst = dialsFirst;
         this.member = member;
         this.listener = listener;
     }
@@ -51,15 +65,28 @@ final class Link implements Endpoint {
         return member;
     }
 
+    Party party() {
+        return party;
+    }
+
+    @Override
+    public boolean isConnected() {
+        return current != null;
+    }
+
     @Nullable
     Connection current() {
         return current;
     }
 
-    /** Makes this the end that dials. */
+    /** From now on, dials whenever there is no connection. */
     void dial(Station station, Hello.Purpose purpose, Terms terms, Consumer<Setback> onSetback) {
-        dialer = new Dialer(station, member, purpose, terms, this, onSetback);
-        dialer.dial();
+        dialer = new Dialer(station, member, purpose, terms, party, this, onSetback);
+        if (dialsFirst) {
+            dialer.dial();
+        } else {
+            dialer.defer();
+        }
     }
 
     void hurry() {
@@ -101,11 +128,30 @@ final class Link implements Endpoint {
         // A peer dials again only when it has given the old connection up, which this end may not have noticed.
         Connection old = current;
         if (old != null) {
-            onClosed(old);
+            current = null;
+            listener.onLink(member.id(), false);
             close(old);
         }
         current = connection;
         listener.onLink(member.id(), true);
+    }
+
+    /**
+     * When both ends dial at once, the end that dials first lets only one of the two connections through. Otherwise the
+     * second would replace the first, and the link would seem to break just after it came up.
+     */
+    @Override
+    public synchronized void claim(boolean dialled) throws Refusal {
+        long nowMillis = Loop.nowMillis();
+        if ((dialled && isConnected()) || (dialsFirst && dialled != claimDialled && nowMillis < claimEndsMillis)) {
+            throw Refusal.routine("both ends have dialled at once");
+        }
+        claimDialled = dialled;
+        claimEndsMillis = nowMillis + CROSSING_MILLIS;
+    }
+
+    private synchronized void endClaim() {
+        claimEndsMillis = Long.MIN_VALUE;
     }
 
     @Override
@@ -120,6 +166,10 @@ final class Link implements Endpoint {
         if (connection == current) {
             current = null;
             listener.onLink(member.id(), false);
+            endClaim();
+            if (dialer != null) {
+                dialer.onEndpointClosed();
+            }
         }
     }
 

@@ -47,6 +47,11 @@ public final class Loop implements Executor, AutoCloseable {
         }
     }
 
+    /** The monotonic clock by which the transport times pauses and rates. */
+    static long nowMillis() {
+        return Math.floorDiv(System.nanoTime(), 1_000_000);
+    }
+
     /** Runs the task later, never inline, and not at all once the loop has closed. */
     @Override
     public void execute(Runnable task) {

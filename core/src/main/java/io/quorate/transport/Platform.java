@@ -29,7 +29,7 @@ public record Platform(boolean epoll, boolean boringSsl, int spareLoops, Resolve
     /** The fastest that loads here. On two cores a further loop would only add hand-offs. */
     public static Platform best() {
         int spareLoops = Math.min(4, (Runtime.getRuntime().availableProcessors() - 1) / 2);
-        return new Platform(Epoll.isAvailable(), OpenSsl.isAvailable(), spareLoops, InetAddress::getAllByName, 1000);
+        return new Platform(Epoll.isAvailable(), OpenSsl.isAvailable(), spareLoops, Names.ofSystem(), 1000);
     }
 
     public Platform resolvingWith(Resolver names) {

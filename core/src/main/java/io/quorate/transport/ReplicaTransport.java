@@ -2,6 +2,10 @@ package io.quorate.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.flow.Traffic;
+import io.quorate.flow.FlowLimits;
+import io.quorate.flow.Party;
+import io.quorate.chain.HeapShares;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.quorate.ConfigurationException;
@@ -27,9 +31,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A replica's connections: two to each peer, dialled by the one with the higher id, and one from each client. */
+/**
+ * A replica's connections: two to each peer, and one from each client. Either end dials a peer, so a link needs only one
+ * of the two to find the other.
+ */
 public final class ReplicaTransport implements Network, AutoCloseable {
-    static final int CLIENTS = 8192;
+    /** For the files that the log, a checkpoint and a transfer may open between two counts of the descriptors. */
+    private static final int DISK_DESCRIPTORS = 32;
+
+    /** A peer's two connections, each of which both ends may be making at once, and an introduction each way. */
+    private static final int PEER_DESCRIPTORS = 6;
+
+    /** Against the status page's one. */
+    private static final int DESCRIPTOR_WEIGHT = 7;
 
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaTransport.class);
 
@@ -62,20 +76,20 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
     private final Listener listener;
     private final Station station;
-    private final Tls accepting;
+    private final Acceptor acceptor;
+    private final Descriptors.Claim descriptors;
     private final Introductions introductions;
     private final FrameWriter writer;
-    private final Terms peerTerms;
-    private final Terms clientTerms;
 
     private final Map<Long, Connection> clients = new ConcurrentHashMap<>();
-    private final Map<String, Terms> identityTerms = new ConcurrentHashMap<>();
-    private final Seats seats = new Seats(CLIENTS);
     private final AtomicLong nextCaller = new AtomicLong();
     private volatile Map<Integer, Link> ordering = Map.of();
     private volatile Map<Integer, Link> bulk = Map.of();
-    private volatile @Nullable Acceptor acceptor;
 
+    /** Confined to the acceptor's loop. */
+    private boolean toldOfLimit;
+
+    /** With the limits that suit this JVM's heap. */
     public ReplicaTransport(
             Platform platform,
             Identity identity,
@@ -83,16 +97,31 @@ public final class ReplicaTransport implements Network, AutoCloseable {
             ClientAuthority authority,
             int maxRequestBytes,
             Listener listener) {
-        this.self = self;
+        this(platform, identity, self, authority, FlowLimits.ofReplica(new HeapShares(Runtime.getRuntime().maxMemory()), maxRequestBytes), listener);
+    }
 
+    public ReplicaTransport(
+            Platform platform,
+            Identity identity,
+            int self,
+            ClientAuthority authority,
+            FlowLimits limits,
+            Listener listener) {
+        this.self = self;
         this.listener = listener;
+        String name = "quorate-replica-" + self;
         Trust trust = new Trust(() -> authority);
-        accepting = Tls.accepting(platform, identity, trust);
-        station = new Station(platform, identity, trust, "quorate-replica-" + self, false);
+        Tls accepting = Tls.accepting(platform, identity, trust);
+        station = new Station(platform, identity, trust, limits, name, false);
+        acceptor = new Acceptor(station, accepting, name, limits.handshakes(), this::admit);
+        descriptors = new Descriptors.Claim(
+                acceptor.loop(),
+                DESCRIPTOR_WEIGHT,
+                () -> DISK_DESCRIPTORS + PEER_DESCRIPTORS * ordering.size(),
+                acceptor.port()::connections,
+                this::onDescriptors);
         introductions = new Introductions(station, listener::onIntroduction);
         writer = new FrameWriter(station.home());
-        peerTerms = Terms.betweenReplicas(platform, maxRequestBytes);
-        clientTerms = Terms.towardsClients(platform, maxRequestBytes);
     }
 
     /**
@@ -101,36 +130,43 @@ public final class ReplicaTransport implements Network, AutoCloseable {
      * @throws ConfigurationException if it cannot be had
      */
     public void bind(Address address, Member advertised) {
-        Acceptor old = acceptor;
-        Acceptor fresh = new Acceptor(station, accepting, this::admit);
-        try {
-            Address bound = fresh.bind(address);
-            LOG.info(
-                    "Replica {} listens on {} with {}, and is advertised as {}",
-                    self,
-                    bound,
-                    station.platform(),
-                    new Address(advertised.host(), advertised.port()));
-        } catch (ConfigurationException e) {
-            fresh.close();
-            throw e;
-        }
-        acceptor = fresh;
-        if (old != null) {
-            old.close();
-        }
+        Address bound = acceptor.port().bind(address, "listen");
+        LOG.info(
+                "Replica {} listens on {} with {}, and is advertised as {}",
+                self,
+                bound,
+                station.platform(),
+                new Address(advertised.host(), advertised.port()));
+        Descriptors.OF_PROCESS.add(descriptors);
     }
 
     /** Starts accepting, after whatever is queued on the loop. */
     public void open() {
-        station.home().execute(requireNonNull(acceptor)::open);
+        station.home().execute(() -> {
+            // By now the files are open and the peers are known, and both change what is left for the port.
+            Descriptors.OF_PROCESS.review();
+            acceptor.loop().execute(acceptor.port()::open);
+        });
+    }
+
+    /** Clients and visitors leave an eighth for handshakes, and the peers' connections come out of the reserve. */
+    private void onDescriptors(int share) {
+        int visitors = Math.max(2, share / 16);
+        int mostClients = share - visitors - Math.max(4, share / 8);
+        station.flow().limitConnections(mostClients, visitors);
+        acceptor.port().limit(share + 2 * ordering.size());
+        if (!toldOfLimit && mostClients < station.flow().limits().clients()) {
+            toldOfLimit = true;
+            LOG.info("Replica {} has descriptors for about {} clients. Raise `ulimit -n` for more.", self, mostClients);
+        }
     }
 
     @Override
     public void link(List<Member> peers) {
         station.trust().pin(peers);
-        ordering = Link.renewed(ordering, peers, peer -> newLink(peer, Hello.Purpose.ORDERING));
-        bulk = Link.renewed(bulk, peers, peer -> newLink(peer, Hello.Purpose.BULK));
+        ordering = Link.renewed(ordering, peers, peer -> newLink(peer, station.flow().newPeer(), Hello.Purpose.ORDERING));
+        // A peer's two connections are charged and paused as one, and a new key starts afresh.
+        bulk = Link.renewed(bulk, peers, peer -> newLink(peer, requireNonNull(ordering.get(peer.id())).party(), Hello.Purpose.BULK));
     }
 
     @Override
@@ -148,7 +184,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
     @Override
     public void send(int replica, Message message) {
-        writer.send(connection(message instanceof TransferMessage ? bulk : ordering, replica), message);
+        writer.send(connection(Traffic.betweenReplicas(message) == Traffic.BULK ? bulk : ordering, replica), message);
     }
 
     private static @Nullable Connection connection(Map<Integer, Link> links, int replica) {
@@ -158,14 +194,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
     @Override
     public void broadcast(PeerMessage message) {
-        ByteBuf frame = FrameWriter.frame(Frames.of(message));
-        for (Link link : ordering.values()) {
-            Connection connection = link.current();
-            if (connection != null) {
-                connection.send(frame.retainedSlice());
-            }
-        }
-        frame.release();
+        FrameWriter.broadcast(ordering.values(), message);
     }
 
     @Override
@@ -175,61 +204,75 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
     @Override
     public void pause(int replica, long millis) {
-        pause(connection(ordering, replica), millis);
+        Link link = ordering.get(replica);
+        if (link != null) {
+            link.party().pause(Loop.nowMillis(), millis);
+        }
     }
 
     @Override
     public void pause(Caller caller, long millis) {
-        pause(clients.get(caller.connection()), millis);
-    }
-
-    private static void pause(@Nullable Connection connection, long millis) {
-        if (connection != null) {
-            connection.pause(millis);
-        }
+        station.flow().client(caller.identity(), caller.key()).pause(Loop.nowMillis(), millis);
     }
 
     @Override
     public void close() {
+        station.beginClosing();
+        Descriptors.OF_PROCESS.remove(descriptors);
+        acceptor.close();
         station.close();
-        accepting.close();
     }
 
-    private Link newLink(Member peer, Hello.Purpose purpose) {
-        Link link = new Link(peer, new PeerEvents(purpose == Hello.Purpose.ORDERING));
-        if (peer.id() < self) {
-            link.dial(station, purpose, peerTerms, setback -> {});
-        }
+    private Terms termsFor(Hello.Purpose purpose) {
+        Traffic incoming =
+                switch (purpose) {
+                    case ORDERING -> Traffic.ORDERING;
+                    case BULK -> Traffic.BULK;
+                    case CLIENT -> Traffic.REQUESTS;
+                    case INTRODUCTION -> Traffic.INTRODUCTION;
+                };
+        return Terms.of(station.platform(), incoming, station.flow().limits().frameBytes());
+    }
+
+    private Link newLink(Member peer, Party party, Hello.Purpose purpose) {
+        Link link = new Link(peer, party, peer.id() < self, new PeerEvents(purpose == Hello.Purpose.ORDERING));
+        link.dial(station, purpose, termsFor(purpose), setback -> {});
         return link;
     }
 
     private Connection admit(Channel channel, Loop loop, Hello.Purpose purpose, X509Certificate peer)
             throws CertificateException {
         if (purpose == Hello.Purpose.INTRODUCTION) {
-            return introductions.admit(channel, loop, peer);
+            Party party = station.flow().client(station.trust().visitorOf(peer), Identity.linkKey(peer));
+            chargeHandshake(party);
+            return introductions.admit(channel, loop, peer, party);
         }
         if (purpose == Hello.Purpose.CLIENT) {
             Caller caller =
                     new Caller(nextCaller.incrementAndGet(), station.trust().clientOf(peer), Identity.linkKey(peer));
-            if (!seats.hasRoomFor(caller.identity())) {
-                throw new Refusal("the limit of " + CLIENTS + " clients is reached");
-            }
+            Party party = station.flow().client(caller.identity(), caller.key());
+            chargeHandshake(party);
+            Reservation reservation = Reservation.among("clients", party::openAsClient);
             String name = "client " + caller.identity() + " at " + channel.remoteAddress();
             return new Connection(
-                    channel,
-                    loop,
-                    station.home(),
-                    identityTerms.computeIfAbsent(caller.identity(), identity -> clientTerms.forIdentity()),
-                    new ClientLink(caller),
-                    name);
+                    channel, loop, station.home(), termsFor(purpose), reservation, new ClientLink(caller), name);
         }
         int replica = station.trust().replicaOf(peer);
         Link link = (purpose == Hello.Purpose.BULK ? bulk : ordering).get(replica);
         // The view may be changing on another loop, so the key is compared with the link's own.
-        if (replica <= self || link == null || !link.member().linkKey().equals(Identity.linkKey(peer))) {
-            throw new Refusal("replica " + replica + " is not to dial replica " + self);
+        if (link == null || !link.member().linkKey().equals(Identity.linkKey(peer))) {
+            throw new Refusal("replica " + replica + " is not a peer of replica " + self);
         }
-        return new Connection(channel, loop, station.home(), peerTerms, link, "replica " + replica);
+        chargeHandshake(link.party());
+        link.claim(false);
+        return new Connection(
+                channel, loop, station.home(), termsFor(purpose), Reservation.of(link.party()), link, "replica " + replica);
+    }
+
+    private static void chargeHandshake(Party party) throws Refusal {
+        if (!party.tryHandshake(Loop.nowMillis())) {
+            throw new Refusal("its identity opens connections faster than the limit allows");
+        }
     }
 
     private final class PeerEvents implements Link.Listener {
@@ -276,10 +319,6 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         @Override
         public void onOpen(Connection connection) {
             clients.put(caller.connection(), connection);
-            Caller unseated = seats.take(caller);
-            if (unseated != null) {
-                var unused = requireNonNull(clients.get(unseated.connection())).close();
-            }
             listener.onClientConnected(caller);
         }
 
@@ -295,7 +334,6 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
         @Override
         public void onClosed(Connection connection) {
-            seats.leave(caller);
             clients.remove(caller.connection());
             listener.onClientClosed(caller);
         }

@@ -14,7 +14,7 @@ public record Setback(String reason, boolean refused) {
     static Setback of(Throwable cause) {
         Refusal refusal = Refusal.behind(cause);
         if (refusal != null) {
-            return new Setback(String.valueOf(refusal.getMessage()), true);
+            return new Setback(String.valueOf(refusal.getMessage()), !refusal.isRoutine());
         }
         if (cause instanceof ClosedChannelException) {
             return new Setback("it closed the connection during the handshake", false);

@@ -1,5 +1,7 @@
 package io.quorate.transport;
 
+import io.quorate.flow.Flow;
+import io.quorate.flow.FlowLimits;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quorate.crypto.Digest;
 import io.quorate.identity.Identity;
@@ -12,11 +14,12 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The threads and keys that all the connections of one replica or client share. */
+/** The threads, keys and pools that all the connections of one replica or client share. */
 final class Station implements AutoCloseable {
     private final Platform platform;
     private final Digest genesis;
     private final Trust trust;
+    private final Flow flow;
     private final Tls dialing;
     private final Loop home;
     private final List<Loop> spare = new ArrayList<>();
@@ -25,10 +28,11 @@ final class Station implements AutoCloseable {
     private volatile boolean closing;
 
     /** A client's threads are daemons, and it has no spare loops. A replica's keep the JVM alive. */
-    Station(Platform platform, Identity identity, Trust trust, String name, boolean client) {
+    Station(Platform platform, Identity identity, Trust trust, FlowLimits limits, String name, boolean client) {
         this.platform = platform;
         this.genesis = identity.genesis().id();
         this.trust = trust;
+        this.flow = new Flow(limits);
         this.dialing = Tls.dialing(platform, identity, trust);
         this.home = new Loop(platform, name + (client ? "-io" : "-ordering"), client);
         for (int i = 0; !client && i < platform.spareLoops(); i++) {
@@ -54,6 +58,10 @@ final class Station implements AutoCloseable {
 
     Trust trust() {
         return trust;
+    }
+
+    Flow flow() {
+        return flow;
     }
 
     Tls dialing() {

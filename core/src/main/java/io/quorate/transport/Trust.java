@@ -49,6 +49,11 @@ final class Trust extends X509ExtendedTrustManager {
         return name;
     }
 
+    /** A client's name, or nothing for a replica, which need not be in the view and is known by its key alone. */
+    String visitorOf(X509Certificate certificate) throws CertificateException {
+        return isOfReplica(certificate) ? "" : clientOf(certificate);
+    }
+
     private boolean isOfReplica(X509Certificate certificate) throws CertificateException {
         if (replicas.containsKey(Identity.linkKey(certificate))) {
             // The view vouches for it, so no certificate's end can take a cluster down.

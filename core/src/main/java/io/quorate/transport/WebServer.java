@@ -48,7 +48,8 @@ public final class WebServer implements AutoCloseable {
 
     private final Loop loop;
     private final Map<String, Route> routes;
-    private final Set<Channel> open = new LinkedHashSet<>();
+    private final Port port;
+    private final Descriptors.Claim descriptors;
 
     /**
      * Listens.
@@ -58,35 +59,22 @@ public final class WebServer implements AutoCloseable {
     public WebServer(Platform platform, String name, Address address, Map<String, Route> routes) {
         this.loop = new Loop(platform, name, false);
         this.routes = routes;
-        Channel server = platform.newServerSocket();
-        server.pipeline().addLast(new ChannelInboundHandlerAdapter() {
-            @Override
-            public void channelRead(ChannelHandlerContext context, Object accepted) {
-                serve((Channel) accepted);
-            }
-        });
+        this.port = new Port(platform, loop, MOST_CONNECTIONS, this::serve);
+        this.descriptors = new Descriptors.Claim(loop, 1, () -> 0, port::connections, port::limit);
         try {
-            var unused = Acceptor.bind(platform, loop, server, address, "http.listen");
+            var unused = port.bind(address, "http.listen");
         } catch (RuntimeException e) {
             loop.close();
             throw e;
         }
+        Descriptors.OF_PROCESS.add(descriptors);
+        loop.execute(port::open);
     }
 
     private void serve(Channel channel) {
-        if (open.size() >= MOST_CONNECTIONS) {
-            Channel oldest = open.iterator().next();
-            open.remove(oldest);
-            oldest.close();
-        }
-        open.add(channel);
         Future<?> deadline = loop.events().schedule(() -> channel.close(), LIFE_MILLIS, TimeUnit.MILLISECONDS);
         channel.pipeline().addLast(new HttpServerCodec(HEAD_BYTES, HEAD_BYTES, HEAD_BYTES), new Exchange());
-        loop.events().register(channel);
-        channel.closeFuture().addListener(closed -> {
-            open.remove(channel);
-            deadline.cancel(false);
-        });
+        channel.closeFuture().addListener(closed -> deadline.cancel(false));
     }
 
     private Page answer(HttpRequest request) {
@@ -110,6 +98,7 @@ public final class WebServer implements AutoCloseable {
 
     @Override
     public void close() {
+        Descriptors.OF_PROCESS.remove(descriptors);
         loop.close();
     }
 
@@ -123,6 +112,7 @@ public final class WebServer implements AutoCloseable {
                 return;
             }
             answered = true;
+            port.onHeard(context.channel());
             Page page = answer(request);
             FullHttpResponse response = new DefaultFullHttpResponse(
                     HttpVersion.HTTP_1_1,

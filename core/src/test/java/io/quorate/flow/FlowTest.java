@@ -3,6 +3,7 @@ package io.quorate.flow;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.crypto.Digest;
 import io.quorate.chain.HeapShares;
 import io.quorate.chain.Limits;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ class FlowTest {
     }
 
     private @Nullable Buffers tryConnect(String identity) {
-        return flow.client(identity).openAsClient(() -> evicted.add(identity));
+        return flow.client(identity, Digest.ZERO).openAsClient(() -> evicted.add(identity));
     }
 
     private Buffers connect(String identity) {
@@ -95,7 +96,7 @@ class FlowTest {
     @Test
     void everyPoolTakesOneLargestFrameHoweverSmallTheHeap() {
         Flow tiny = new Flow(FlowLimits.ofReplica(new HeapShares(Limits.MIB), REQUEST_BYTES));
-        for (Party party : List.of(tiny.client("ada"), tiny.newPeer())) {
+        for (Party party : List.of(tiny.client("ada", Digest.ZERO), tiny.newPeer())) {
             Buffers buffers = party.open(() -> {});
             assertThat(buffers.trySend(LIMITS.frameBytes())).isTrue();
             assertThat(buffers.tryReceive(LIMITS.frameBytes())).isTrue();
@@ -125,19 +126,20 @@ class FlowTest {
 
     @Test
     void aPauseBelongsToTheIdentityAndIsNeverShortened() {
-        flow.client("eve").pause(-50, 100);
-        flow.client("eve").pause(-40, 10);
+        flow.client("eve", Digest.ZERO).pause(-50, 100);
+        flow.client("eve", Digest.ZERO).pause(-40, 10);
         assertThat(connect("eve").party().pausedMillis(0)).isEqualTo(50);
-        assertThat(flow.client("eve").pausedMillis(50)).isZero();
-        assertThat(flow.client("ada").pausedMillis(0)).isZero();
+        assertThat(flow.client("eve", Digest.ZERO).pausedMillis(50)).isZero();
+        assertThat(flow.client("ada", Digest.ZERO).pausedMillis(0)).isZero();
+        assertThat(flow.client("eve", new Digest(1, 2, 3, 4)).pausedMillis(0)).isZero();
     }
 
     @Test
     void anIdentityPastItsBurstOfHandshakesGetsAHundredASecond() {
-        Party eve = flow.client("eve");
+        Party eve = flow.client("eve", Digest.ZERO);
         assertThat(IntStream.range(0, 10_000).filter(i -> eve.tryHandshake(0))).hasSize(LIMITS.clients());
         assertThat(IntStream.range(0, 10_000).filter(i -> eve.tryHandshake(1000)))
                 .hasSize(100);
-        assertThat(flow.client("ada").tryHandshake(1000)).isTrue();
+        assertThat(flow.client("ada", Digest.ZERO).tryHandshake(1000)).isTrue();
     }
 }

@@ -47,8 +47,17 @@ class PicturesTest {
         readiness.onPicture(picture(Standing.LEARNING, 5, "it fetches a state", 5, 5, 5), 0);
         assertThat(readiness.objection(0)).isEqualTo("it has no vote yet: it fetches a state");
         assertThat(objection(0, 5, 5, -1, -1)).contains("quorum");
+        assertThat(objection(0, 5, 5, 5, 5)).isEmpty();
         assertThat(objection(0, 5, 5, 5, -1)).isEmpty();
         assertThat(readiness.objection(5000)).contains("does not answer");
+    }
+
+    @Test
+    void afterItsStartItWaitsForALinkWithEveryMemberButNotForEver() {
+        assertThat(objection(0, 5, 5, -1, -1)).contains("quorum");
+        assertThat(objection(60_000, 5, 5, 5, -1)).contains("link with [3]");
+        assertThat(objection(64_900, 5, 5, 5, -1)).contains("link with [3]");
+        assertThat(objection(65_000, 5, 5, 5, -1)).isEmpty();
     }
 
     @Test

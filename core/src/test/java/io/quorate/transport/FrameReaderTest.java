@@ -3,6 +3,8 @@ package io.quorate.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quorate.flow.Flow;
+import io.quorate.flow.FlowLimits;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.quorate.codec.Encodable;
@@ -19,9 +21,13 @@ class FrameReaderTest implements FrameReader.Receiver {
     private static final int POOL_BYTES = 1 << 20;
 
     private final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true);
-    private final Budget pool = new Budget(POOL_BYTES);
-    private final FrameReader reader = new FrameReader(allocator, new Allowance(pool));
+    private final Flow flow = new Flow(new FlowLimits(POOL_BYTES, 0, POOL_BYTES, POOL_BYTES, 0, 0, 0));
+    private final FrameReader reader = newReader();
     private final List<byte[]> frames = new ArrayList<>();
+
+    private FrameReader newReader() {
+        return new FrameReader(allocator, flow.newPeer().open(() -> {}));
+    }
 
     @Override
     public int frameLimit() {
@@ -50,13 +56,13 @@ class FrameReaderTest implements FrameReader.Receiver {
 
     @Test
     void memoryFollowsTheBytesThatArriveUpToTheSharedPool() throws Exception {
-        reader.read(Unpooled.buffer().writeInt(frameLimit()).writeZero(1000), this);
+        reader.read(Unpooled.buffer().writeInt(POOL_BYTES * 3 / 4).writeZero(1000), this);
         assertThat(allocator.metric().usedDirectMemory()).isBetween(1000L, 2000L);
         reader.read(Unpooled.wrappedBuffer(new byte[POOL_BYTES / 4]), this);
-        assertThatThrownBy(() -> reader.read(Unpooled.wrappedBuffer(new byte[POOL_BYTES]), this))
+        assertThatThrownBy(() -> newReader().read(Unpooled.buffer().writeInt(POOL_BYTES * 3 / 4), this))
                 .hasMessageContaining("too many large frames");
         reader.release();
-        assertThat(List.of(pool.take(POOL_BYTES), pool.take(1))).containsExactly(true, false);
+        assertThat(flow.heldBytes()).isZero();
         assertThat(allocator.metric().usedDirectMemory()).isZero();
     }
 }

@@ -2,6 +2,8 @@ package io.quorate.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.chain.HeapShares;
+import io.quorate.flow.FlowLimits;
 import io.quorate.FaultModel;
 import io.quorate.codec.Encodable;
 import io.quorate.crypto.Ed25519Scheme;
@@ -130,9 +132,14 @@ final class Rig implements AutoCloseable {
     }
 
     ReplicaTransport replica(int id, Ear ear) {
+        return replica(id, ear, platform, 4096L << 20);
+    }
+
+    ReplicaTransport replica(int id, Ear ear, Platform own, long heapBytes) {
+        FlowLimits limits = FlowLimits.ofReplica(new HeapShares(heapBytes), MAX_REQUEST_BYTES);
         Identity identity = issuer.replica(id);
         ReplicaTransport transport = new ReplicaTransport(
-                platform, identity, id, new ClientAuthority(identity.genesis()), MAX_REQUEST_BYTES, ear);
+                own, identity, id, new ClientAuthority(identity.genesis()), limits, ear);
         opened.push(transport);
         transport.bind(
                 new Address(LOOPBACK.getHostAddress(), addresses.get(id).port()), identity.member(new Ed25519Scheme()));

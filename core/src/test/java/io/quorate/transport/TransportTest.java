@@ -3,6 +3,12 @@ package io.quorate.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quorate.chain.Request;
+import io.quorate.chain.Requests;
+import io.quorate.chain.Operation;
+import io.quorate.chain.SessionId;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
 import io.quorate.FaultModel;
 import io.quorate.chain.Limits;
 import io.quorate.codec.Encodable;
@@ -41,6 +47,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class TransportTest {
     private static final Message SMALL = new ClientMessage.AskStatus(7);
+    private static final Message PING = new PeerMessage.Ping(7);
+    private static final Message FETCH_VIEWS = new TransferMessage.FetchViews(3);
     private static final Platform BEST = Platform.best();
 
     private final Ear zero = new Ear();
@@ -60,8 +68,17 @@ class TransportTest {
         return new ClientMessage.Read(id, 0, 0, List.of(payload));
     }
 
+    static Message forward(int bytes) {
+        List<Request> requests = List.of(new Request(Operation.COMMAND, new byte[bytes]));
+        return new PeerMessage.Forward(Requests.of(Digest.ZERO, null, new SessionId(1, 1), 1, 0, false, requests));
+    }
+
+    private static Message answer(ClientMessage.Read read) {
+        return new ReplyMessage.Answers(read.id(), 0, 1, read.questions().get(0));
+    }
+
     /** Reads until the replica closes the connection, and returns what it had sent. */
-    private static byte[] untilClosed(Socket socket) throws SocketTimeoutException {
+    static byte[] untilClosed(Socket socket) throws SocketTimeoutException {
         ByteArrayOutputStream heard = new ByteArrayOutputStream();
         try {
             socket.getInputStream().transferTo(heard);
@@ -105,14 +122,13 @@ class TransportTest {
                 ReplicaTransport first = rig.replica(0, ear);
                 assertThat(ear.next(Link.class)).isEqualTo(new Link(1, true));
                 assertThat(other.next(Link.class)).isEqualTo(new Link(0, true));
-                one.send(0, SMALL);
-                first.send(1, SMALL);
-                assertThat(ear.next(Heard.class)).isEqualTo(new Heard(1, SMALL));
-                assertThat(other.next(Heard.class)).isEqualTo(new Heard(0, SMALL));
-                Message bulk = new TransferMessage.FetchViews(3);
+                one.send(0, PING);
+                first.send(1, PING);
+                assertThat(ear.next(Heard.class)).isEqualTo(new Heard(1, PING));
+                assertThat(other.next(Heard.class)).isEqualTo(new Heard(0, PING));
                 // The connection for bulk comes up unannounced, so this asks again as the protocol does.
-                first.loop().every(10, () -> first.send(1, bulk));
-                assertThat(other.next(Heard.class)).isEqualTo(new Heard(0, bulk));
+                first.loop().every(10, () -> first.send(1, FETCH_VIEWS));
+                assertThat(other.next(Heard.class)).isEqualTo(new Heard(0, FETCH_VIEWS));
                 first.close();
                 assertThat(other.next(Link.class)).isEqualTo(new Link(0, false));
             }
@@ -132,10 +148,10 @@ class TransportTest {
                     .mapToObj(power -> large(power, 1 << (power * 7 % 25)))
                     .toList();
             client.loop().execute(() -> sent.forEach(message -> client.send(0, message)));
-            sent.forEach(message -> replica.reply(caller, message));
-            for (Message message : sent) {
+            sent.forEach(message -> replica.reply(caller, answer(message)));
+            for (ClientMessage.Read message : sent) {
                 assertThat(Digest.of(zero.next(Heard.class).message())).isEqualTo(Digest.of(message));
-                assertThat(Digest.of(other.next(Heard.class).message())).isEqualTo(Digest.of(message));
+                assertThat(Digest.of(other.next(Heard.class).message())).isEqualTo(Digest.of(answer(message)));
             }
         }
     }
@@ -236,8 +252,8 @@ class TransportTest {
             assertThat(zero.malformed).containsExactly(1);
             Socket second = rig.greeted(rig.issuer.replica(1), Purpose.ORDERING);
             assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
-            Rig.write(second, Frames.of(SMALL));
-            assertThat(zero.next(Heard.class)).isEqualTo(new Heard(1, SMALL));
+            Rig.write(second, Frames.of(PING));
+            assertThat(zero.next(Heard.class)).isEqualTo(new Heard(1, PING));
         }
     }
 
@@ -257,8 +273,8 @@ class TransportTest {
                         .isEmpty();
             }
             Socket visit = rig.greeted(rig.issuer.replica(1), Purpose.INTRODUCTION);
-            Rig.write(visit, Frames.of(SMALL));
-            assertThat(untilClosed(visit)).containsSequence(Frames.of(SMALL).toBytes());
+            Rig.write(visit, Frames.of(FETCH_VIEWS));
+            assertThat(untilClosed(visit)).containsSequence(Frames.of(FETCH_VIEWS).toBytes());
             assertThat(zero.events).isEmpty();
         }
     }
@@ -284,7 +300,10 @@ class TransportTest {
             }
             assertThat(zero.events).isEmpty();
             assertThatThrownBy(() -> Hello.read(ByteBuffer.wrap(future), genesis))
-                    .hasMessageContaining("format 2");
+                    .hasMessage("it speaks wire format 3, and this release speaks 2");
+            future[7] = 1;
+            assertThatThrownBy(() -> Hello.read(ByteBuffer.wrap(future), genesis))
+                    .hasMessage("it speaks wire format 1, and this release speaks 2");
         }
     }
 
@@ -334,17 +353,17 @@ class TransportTest {
             // Nothing leaves while this task holds the loop. Ever smaller frames fill the queue to its brim.
             one.loop().execute(() -> {
                 for (int bytes = 1 << 20; bytes > 2048; bytes /= 16) {
-                    Message message = large(bytes, bytes);
+                    Message message = forward(bytes);
                     IntStream.range(0, offered).forEach(i -> one.send(0, message));
                 }
-                IntStream.range(0, offered).forEach(i -> one.send(0, new ClientMessage.AskStatus(i)));
+                IntStream.range(0, offered).forEach(i -> one.send(0, new PeerMessage.Ping(i)));
             });
             int largest = 0;
             int small = 0;
             while (small < offered) {
                 Message message = zero.next(Heard.class).message();
-                largest += message instanceof ClientMessage.Read read && read.id() == 1 << 20 ? 1 : 0;
-                small += message instanceof ClientMessage.AskStatus ? 1 : 0;
+                largest += message.encodedBytes() > 1 << 20 ? 1 : 0;
+                small += message instanceof PeerMessage.Ping ? 1 : 0;
             }
             assertThat(largest).isBetween(64 + 16, offered - 1);
         }

@@ -9,6 +9,8 @@ import io.netty.buffer.UnpooledByteBufAllocator;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.crypto.Digest;
+import io.quorate.flow.Flow;
+import io.quorate.flow.FlowLimits;
 import io.quorate.fuzz.Format;
 import io.quorate.fuzz.Pieces;
 import java.io.IOException;
@@ -57,7 +59,8 @@ public final class TransportFormats {
     }
 
     private static boolean acceptsStream(byte[] input) throws IOException {
-        FrameReader reader = new FrameReader(ALLOCATOR, new Allowance(new Budget(FRAME_BYTES)));
+        Flow flow = new Flow(FlowLimits.ofClient(FRAME_BYTES));
+        FrameReader reader = new FrameReader(ALLOCATOR, flow.newPeer().open(() -> {}));
         Collector collector = new Collector();
         ByteBuffer arrived = ByteBuffer.allocate(input.length);
         boolean refused = false;
@@ -75,6 +78,7 @@ public final class TransportFormats {
             reader.release();
         }
         assertEquals(0, ALLOCATOR.metric().usedDirectMemory(), "a buffer has leaked");
+        assertEquals(0, flow.heldBytes(), "room has leaked");
         assertEquals(wholeFrames(arrived.flip()), collector.frames);
         assertEquals(
                 arrived.remaining() >= Integer.BYTES && Integer.toUnsignedLong(arrived.getInt()) > FRAME_BYTES,

@@ -1,0 +1,67 @@
+package io.quorate.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.util.NetUtil;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+class StrangersTest {
+    private final Strangers<String> strangers = new Strangers<>();
+
+    private void add(String name, String address, boolean heard) {
+        strangers.add(name, NetUtil.createInetAddressFromIpAddressString(address));
+        if (heard) {
+            strangers.onHeard(name);
+        }
+    }
+
+    @Test
+    void aFloodFromOneHostEvictsOnlyItself() {
+        add("peer", "2001:db8:1::1", false);
+        add("flood", "2001:db8:2::ffff", true);
+        for (int i = 0; i < 100; i++) {
+            add("flood " + i, "2001:db8:2::" + i, i % 2 == 0);
+            assertThat(strangers.evict()).startsWith("flood");
+        }
+    }
+
+    @Test
+    void silentConnectionsNeverDisplaceAHandshakeFromTheSameAddress() {
+        add("client", "127.0.0.1", true);
+        for (int i = 0; i < 100; i++) {
+            add("silent " + i, "127.0.0.1", false);
+            assertThat(strangers.evict()).isEqualTo("silent " + i);
+        }
+    }
+
+    @Test
+    void stalledHandshakesNeverDisplaceANewcomer() {
+        add("first", "127.0.0.1", true);
+        add("second", "127.0.0.1", true);
+        add("newcomer", "127.0.0.1", false);
+        assertThat(strangers.evict()).isEqualTo("first");
+    }
+
+    @Test
+    void theirHandshakesGetAQuarterOfTheTimeAfterABurst() {
+        HandshakeTime time = new HandshakeTime(0);
+        long workNanos = TimeUnit.MILLISECONDS.toNanos(1);
+        int handshakes = 0;
+        for (long nowNanos = 0; nowNanos < TimeUnit.SECONDS.toNanos(100); handshakes++) {
+            nowNanos += workNanos;
+            nowNanos += time.charge(nowNanos, workNanos);
+        }
+        assertThat(handshakes).isBetween(26_900, 27_100);
+    }
+
+    @Test
+    void handshakesThatProveAnIdentityCostThemNothing() {
+        HandshakeTime time = new HandshakeTime(0);
+        long workNanos = TimeUnit.MILLISECONDS.toNanos(1);
+        for (int i = 1; i < 100_000; i++) {
+            assertThat(time.charge(i * workNanos, workNanos)).isZero();
+            time.refund(workNanos);
+        }
+    }
+}
