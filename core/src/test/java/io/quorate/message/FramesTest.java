@@ -57,7 +57,7 @@ class FramesTest {
                 new PeerMessage.Sync(0, 1, List.of(report)),
                 new PeerMessage.Forward(rejoin),
                 new PeerMessage.FetchBatch(1, digest, List.of(digest)),
-                new PeerMessage.BatchParts(header, List.of(requests)),
+                new PeerMessage.BatchParts(header, List.of(requests, cluster.announcement(1, 2, 3))),
                 new PeerMessage.Marks(digest, List.of(new PeerMessage.Mark(1, digest))),
                 new TransferMessage.FetchDecisions(Reader.EXECUTION, 1, 2),
                 new TransferMessage.Decisions(Reader.ORDERING, 2, List.of(decision)),
@@ -93,7 +93,8 @@ class FramesTest {
                         "né",
                         List.of(new Equivocation(vote, vote)),
                         true,
-                        List.of(new RoundTrip(8, 9))),
+                        List.of(new RoundTrip(8, 9)),
+                        new Condition(1, 2, 3, 4, 5, 6, List.of("full", ""))),
                 new ReplyMessage.Tentative(
                         new Subject(Subject.Kind.ACCEPT, 1, 2, 3, Digest.ZERO),
                         new SessionId(1, 2),

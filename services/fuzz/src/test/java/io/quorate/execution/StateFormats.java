@@ -50,13 +50,21 @@ public final class StateFormats {
         return new Format("state", StateFormats::accepts, samples, FIXED_BYTES);
     }
 
-    /** A state with sessions, replies, entries, an audit, a revoked client, a rejoined replica and a second view. */
+    /** A state with heaps, sessions, replies, entries, an audit, a revoked client, a rejoined replica and a second view. */
     public static Sample sample() {
         Machine machine = machine();
         Digest clusterId = CLUSTER.genesis.id();
         Open open = CLUSTER.open("ada");
         Open administrator = CLUSTER.open(Order.ADMINISTRATOR);
-        replay(machine, CLUSTER.batch(machine.ledger(), 0, open, administrator));
+        replay(
+                machine,
+                CLUSTER.batch(
+                        machine.ledger(),
+                        0,
+                        open,
+                        administrator,
+                        CLUSTER.announcement(0, 0, 1L << 30),
+                        CLUSTER.announcement(2, 0, 1L << 28)));
         List<Request> requests = Stream.concat(
                         KeyValueFormats.sampleRequests().stream()
                                 .map(payload -> new Request(Operation.COMMAND, payload)),

@@ -28,7 +28,8 @@ import java.util.random.RandomGenerator;
  * nondeterminism, a query that changes the state, and a snapshot that does not round-trip. Then the service runs in a
  * simulated cluster whose networks, processes and disks fail and whose replicas lie, and its copies must still agree,
  * on one order of all calls that is linearizable. In both, timers fire, parked commands are answered or abandoned, and
- * sessions end. Direct calls are not made.
+ * sessions end. With odd seeds the memory budget rises and falls, down to 1 KiB, and the clocks jump while the copies
+ * are on their own, and {@link Service#memoryUsed} must be alike in all of them. Direct calls are not made.
  */
 public final class ServiceCheck {
     private final Guest guest;

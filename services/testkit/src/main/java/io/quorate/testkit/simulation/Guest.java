@@ -8,6 +8,7 @@ import io.quorate.execution.Results;
 import io.quorate.message.Result;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.function.Function;
@@ -26,7 +27,19 @@ public record Guest(
         @Nullable Function<RandomGenerator, byte[]> queries) {
 
     /** One query as a guest sees it. Each copy of the service gets its own, since it may change the payload. */
-    record Asked(byte[] payload, String caller, Instant time, int serviceVersion) implements Query {}
+    record Asked(
+            byte[] payload,
+            String caller,
+            Instant time,
+            Instant date,
+            Duration timeSkipped,
+            long memoryBudget,
+            int serviceVersion)
+            implements Query {
+        Asked(byte[] payload, Query query) {
+            this(payload, query.caller(), query.time(), query.date(), query.timeSkipped(), query.memoryBudget(), query.serviceVersion());
+        }
+    }
 
     /** What the caller would be told, in words that are short enough for a message. Local failures pass through. */
     static String outcome(Supplier<byte[]> call) {

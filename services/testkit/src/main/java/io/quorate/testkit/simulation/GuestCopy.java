@@ -52,10 +52,9 @@ final class GuestCopy {
 
     void query(Query query, long state) {
         if (guest.queries() != null) {
-            Guest.Asked asked =
-                    new Guest.Asked(Job.body(query.payload()), query.caller(), query.time(), query.serviceVersion());
+            Guest.Asked asked = new Guest.Asked(Job.body(query.payload()), query);
             String what = "the answer to " + query.caller() + "'s query " + Guest.describe(asked.payload()) + " at "
-                    + query.time();
+                    + query.time() + ", dated " + query.date() + ", with a budget of " + query.memoryBudget();
             report(state, what, Guest.outcome(() -> service.query(asked)));
         }
     }

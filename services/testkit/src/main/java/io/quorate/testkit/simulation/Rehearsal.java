@@ -1,6 +1,7 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.Service;
+import io.quorate.chain.HeapShares;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.Slot;
 import io.quorate.crypto.Digest;
@@ -15,7 +16,6 @@ import io.quorate.ledger.AgreedClock;
 import io.quorate.testkit.solo.Solo;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -34,6 +34,7 @@ public final class Rehearsal {
     private static final int COMMANDS = 100;
     private static final int SESSIONS = 6;
     private static final long START_MILLIS = 1_800_000_000_000L;
+    private static final long JUMP_MILLIS = 30 * 86_400_000L;
 
     private enum Pass {
         COMMANDS_ONLY,
@@ -64,10 +65,19 @@ public final class Rehearsal {
         this.seed = seed;
         SplittableRandom random = new SplittableRandom(seed);
         Function<RandomGenerator, byte[]> queries = guest.queries();
-        long timeMillis = START_MILLIS;
+        AgreedClock clock = AgreedClock.at(START_MILLIS);
+        HeapShares heap = ReplicaSettings.DEFAULTS.heap();
+        SplittableRandom surroundings = new SplittableRandom(~seed);
         long[] sessions = LongStream.rangeClosed(1, SESSIONS).toArray();
         for (int i = 0; i < COMMANDS; i++) {
-            timeMillis += random.nextInt(1 << random.nextInt(16));
+            clock = clock.after(clock.dateMillis() + random.nextInt(1 << random.nextInt(16)));
+            // Even seeds leave the budget ample and the clocks right, so that the service's state can grow.
+            if (seed % 2 != 0 && surroundings.nextInt(10) == 0) {
+                heap = HeapShares.forServiceBytes(1L << surroundings.nextInt(10, 28));
+            }
+            if (seed % 2 != 0 && surroundings.nextInt(30) == 0) {
+                clock = clock.after(clock.dateMillis() + (surroundings.nextBoolean() ? JUMP_MILLIS : -JUMP_MILLIS));
+            }
             int client = random.nextInt(SESSIONS);
             Sequel sequel = random.nextInt(5) == 0 ? Sequel.values()[random.nextInt(3)] : Sequel.NOTHING;
             long salt = random.nextLong();
@@ -79,7 +89,7 @@ public final class Rehearsal {
                             new SessionId(sessions[client], 0),
                             SimulatedClient.identity(client),
                             Setup.MAX_REQUEST_BYTES),
-                    new Moment(i + 1L, Digest.of(sink -> sink.putLong(salt)), AgreedClock.at(timeMillis), 1, ReplicaSettings.DEFAULTS.heap()),
+                    new Moment(i + 1L, Digest.of(sink -> sink.putLong(salt)), clock, 1, heap),
                     sequel));
             sessions[client] += sequel == Sequel.ENDS ? SESSIONS : 0;
         }
@@ -145,6 +155,7 @@ public final class Rehearsal {
             said.add(new Said("the result of " + command, execute(service, agenda, i), false));
             said.add(new Said(
                     "the timers and parked commands after " + command, Guest.describe(Solo.bytesOf(agenda)), false));
+            said.add(new Said("memoryUsed() after " + command, Long.toString(service.memoryUsed()), false));
             byte[] query = steps.get(i).query;
             if (query != null && pass != Pass.COMMANDS_ONLY) {
                 said.add(new Said(
@@ -185,8 +196,8 @@ public final class Rehearsal {
 
     private String query(Service service, int index, byte[] query) {
         Step step = steps.get(index);
-        Instant time = Instant.ofEpochMilli(step.moment.agreedMillis());
-        return Guest.outcome(() -> service.query(new Guest.Asked(query.clone(), step.origin.identity(), time, 1)));
+        return Guest.describe(new GuardedService(service, () -> false)
+                .query(step.origin.identity(), query.clone(), step.moment, 0, Integer.MAX_VALUE));
     }
 
     private byte[] snapshot(Service service) {

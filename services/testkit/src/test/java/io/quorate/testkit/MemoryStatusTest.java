@@ -1,0 +1,85 @@
+package io.quorate.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.Client;
+import io.quorate.Command;
+import io.quorate.Query;
+import io.quorate.ReplicaStatus;
+import io.quorate.Service;
+import java.io.InputStream;
+import java.io.OutputStream;
+import org.junit.jupiter.api.Test;
+
+/** What an operator is told of memory. */
+class MemoryStatusTest {
+    /** Says that it uses as many percent of its budget as the last command's byte. */
+    private static final class Filler implements Service {
+        private long used;
+
+        @Override
+        public byte[] execute(Command command) {
+            used = command.memoryBudget() / 100 * command.payload()[0];
+            return new byte[0];
+        }
+
+        @Override
+        public long memoryUsed() {
+            return used;
+        }
+
+        @Override
+        public byte[] query(Query query) {
+            return new byte[0];
+        }
+
+        @Override
+        public void snapshot(OutputStream out) {}
+
+        @Override
+        public void restore(InputStream in) {}
+    }
+
+    @Test
+    void statusMetricsAndThePageWarnBeforeTheBudgetIsReached() {
+        try (LocalCluster cluster = LocalCluster.builder(Filler::new)
+                .set("http.listen", "127.0.0.1")
+                .set("memory.heap", "200MiB")
+                .start()) {
+            Client client = cluster.client().withTimeout(Waits.PATIENT);
+            client.invoke(new byte[] {50});
+            Waits.until("the use is shown", () -> first(client).memoryUsed() == 25 << 20);
+            assertThat(first(client).memoryBudget()).isEqualTo(50 << 20);
+            assertThat(first(client).warnings()).isEmpty();
+
+            client.invoke(new byte[] {90});
+
+            Waits.until(
+                    "the metrics warn", () -> Http.get(cluster.port(0), "/metrics").sum("quorate_warnings") == 1);
+            assertThat(Http.get(cluster.port(0), "/metrics").sum("quorate_memory_used_bytes"))
+                    .isEqualTo(45 << 20);
+            String warning = "uses 45 MiB of its memory budget of 50 MiB";
+            assertThat(first(client).warnings()).singleElement().asString().contains(warning);
+            assertThat(Http.get(cluster.port(0), "/").text()).contains(warning);
+        }
+    }
+
+    @Test
+    void replicasInOneJvmShareItsHeap() {
+        try (LocalCluster cluster = LocalCluster.builder(Filler::new).start()) {
+            Client client = cluster.client().withTimeout(Waits.PATIENT);
+            client.invoke(new byte[] {0});
+            long quarter = Runtime.getRuntime().maxMemory() / 4;
+
+            Waits.until(
+                    "each has a quarter",
+                    () -> client.status().replicas().stream()
+                            .allMatch(replica -> replica.memoryBudget() > 0 && replica.heap() <= quarter));
+            assertThat(first(client).memoryBudget()).isBetween(1L, quarter / 2);
+        }
+    }
+
+    private static ReplicaStatus first(Client client) {
+        return client.status().replicas().get(0);
+    }
+}
