@@ -23,8 +23,9 @@ public interface Command extends Step {
      * parked after all. The session's other calls go on meanwhile.
      *
      * @return the command's ticket, which is its position
-     * @throws RefusedException if the session has 16,384 parked commands, its identity 65,536 or the cluster 262,144.
-     *     One counts until the client has acknowledged its answer.
+     * @throws RefusedException if the session has 16,384 parked commands or its identity 65,536, or if the replicas'
+     *     room is full and the identity has its share of it. There is room for about 17,000 with heaps of 256 MiB, and
+     *     for at most 262,144. One counts until the client has acknowledged its answer.
      */
     long park();
 }

@@ -4,8 +4,12 @@ package io.quorate;
  * A request to this replica alone, from {@link Client#submitTo}. It is neither ordered nor logged, so it must change
  * nothing that a result or a snapshot shows. Any thread may use it, at any time. Only its first answer counts.
  *
- * <p>A connection may have 256 calls unanswered, an identity 2,048 and the replica 8,192. Their payloads may take 64
- * MiB for an identity and 256 MiB in all. Further calls are refused before the service sees them. A call counts until
+ * <p>A connection may have 256 calls unanswered, an identity 2,048 and the replica 8,192. Their payloads may take an
+ * eighth of the heap, up to 256 MiB, and one identity's a quarter of that. Whatever the others hold, an identity may
+ * have 16 calls with 256 KiB.
+ *
+ * <p>A replica that no quorum has confirmed for 10 s refuses direct calls, and fails those that are unanswered, since
+ * their callers may have been revoked. Further calls are refused before the service sees them. A call counts until
  * it is answered or its connection ends, even past its caller's deadline, so answer each within a time of your own.
  */
 public interface DirectCall {

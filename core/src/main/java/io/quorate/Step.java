@@ -66,7 +66,9 @@ public interface Step {
      *
      * @param timer any number that the service chooses; a timer that has it already is moved
      * @param due rounded up to a millisecond; one that is not in the future stands for the next millisecond
-     * @throws RefusedException if it would be one more than 1,000,000 timers
+     * @throws RefusedException if the timer is a new one, the replicas' room for timers is full, and the caller has its
+     *     share of it. There is room for about 50,000 with heaps of 256 MiB, and for at most 1,000,000. The first new
+     *     timer in {@link Service#onTimer} is never refused. So set a timer before changing anything.
      */
     void setTimer(long timer, Instant due);
 
@@ -77,8 +79,8 @@ public interface Step {
      * Answers a command that was {@linkplain Command#park parked}. The array is copied.
      *
      * @return false if the caller will not get this result: the command was abandoned or answered before, or the result
-     *     is too large, or past the 64 MiB that one identity may leave unacknowledged (256 MiB for all),
-     *     in which case the caller gets a {@link ServiceException}. Either way the command is no longer parked.
+     *     is too large, or past the 64 MiB that one identity may leave unacknowledged, or the identity has its
+     *     share of a full pool for all (1/32 of the heap, up to 256 MiB), in which case the caller gets a {@link ServiceException}. Either way the command is no longer parked.
      */
     boolean reply(long ticket, byte[] result);
 
