@@ -113,7 +113,7 @@ final class AttackRun {
                     && !submit.repeat()
                     && submit.bundle() instanceof Requests
                     && loads.containsKey(sent.from())) {
-                stage.censorship.onSent(sent.from(), submit.bundle().digest(), simulation.nowMillis());
+                stage.censorship.onSent(Party.name(sent.from()), submit.bundle().digest(), simulation.nowMillis());
             }
             return false;
         });

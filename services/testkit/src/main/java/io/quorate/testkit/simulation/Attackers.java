@@ -145,7 +145,7 @@ final class Attackers {
     }
 
     private void askForSnapshots(String identity, Operation operation) {
-        List<FaultySession> holders = open(identity, operation == Operation.AUDIT ? 7 : 4);
+        List<FaultySession> holders = open(identity, 7);
         every(100, () -> holders.stream()
                 .filter(session -> session.isIdle() && session.sent() == 0)
                 .forEach(session -> session.submit(all(), List.of(Job.COMMAND.sized(0, LARGE_BYTES)))));

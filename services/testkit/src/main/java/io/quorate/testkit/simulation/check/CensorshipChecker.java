@@ -8,13 +8,13 @@ import java.util.Optional;
 
 /** In a calm network, a correct client's bundle is decided within a bound, whoever leads and however. */
 public final class CensorshipChecker {
-    private record Sent(int client, long millis) {}
+    private record Sent(String client, long millis) {}
 
     /** The longest waiting first. */
     private final Map<Digest, Sent> waiting = new LinkedHashMap<>();
 
     /** A correct client sends this bundle for the first time, to one replica after another. */
-    public void onSent(int client, Digest bundle, long nowMillis) {
+    public void onSent(String client, Digest bundle, long nowMillis) {
         waiting.putIfAbsent(bundle, new Sent(client, nowMillis));
     }
 
@@ -29,6 +29,6 @@ public final class CensorshipChecker {
         return waiting.values().stream()
                 .findFirst()
                 .filter(sent -> nowMillis - sent.millis > mostMillis)
-                .map(sent -> "A bundle of client" + sent.client + " is not ordered within " + mostMillis + " ms");
+                .map(sent -> "A bundle of " + sent.client + " is not ordered within " + mostMillis + " ms");
     }
 }

@@ -2,8 +2,13 @@ package io.quorate.testkit.simulation.check;
 
 import io.quorate.Service;
 import io.quorate.chain.Bundle;
-import io.quorate.crypto.Digest;
+import io.quorate.chain.Certificate;
+import io.quorate.chain.Subject;
+import io.quorate.chain.Vote;
+import io.quorate.codec.Encodable;
 import io.quorate.host.Host;
+import io.quorate.membership.Member;
+import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import java.lang.reflect.Field;
@@ -31,28 +36,32 @@ public final class QueueChecker {
     /** The fields whose stated limit is higher. */
     private static final Map<String, Integer> LIMITS = Map.of("Responder.reads", 16_384, "DirectCalls.waiting", 8192);
 
-    private record Reached(String name, Object value) {}
+    /** The values that a decoder limits to a few entries, and of which a replica keeps many. */
+    private static final Set<Class<?>> BOUNDED =
+            Set.of(PeerMessage.Mark.class, Subject.class, Vote.class, Certificate.class, View.class, Member.class);
+
+    private record Reached(String name, Object value, Shape shape) {}
 
     private record Named(String name, Field field) {}
 
-    private static final ClassValue<List<Named>> FIELDS = new ClassValue<>() {
+    /** How an object is looked at. It is found once for each class, since tests for interfaces are slow. */
+    private enum Kind {
+        /** It holds nothing that can grow. */
+        FIXED,
+        /** Its bytes count. How many entries one message holds is limited by its decoder. */
+        BYTES,
+        MAP,
+        COLLECTION,
+        FIELDS
+    }
+
+    private record Shape(Kind kind, List<Named> fields) {}
+
+    private static final ClassValue<Shape> SHAPES = new ClassValue<>() {
         @Override
-        protected List<Named> computeValue(Class<?> type) {
-            // The host leads to the storage, whose index grows with the period.
-            String name = type.getName();
-            if (!name.startsWith("io.quorate.")
-                    || name.startsWith("io.quorate.testkit.")
-                    || type == Host.class
-                    || type.isHidden()) {
-                return List.of();
-            }
-            return Stream.of(type.getDeclaredFields())
-                    .filter(field -> !Modifier.isStatic(field.getModifiers()) && !field.isSynthetic())
-                    .filter(field -> !field.getType().isPrimitive() && field.getType() != Service.class)
-                    // On the module path core stays closed, and only a service is under test.
-                    .filter(Field::trySetAccessible)
-                    .map(field -> new Named(type.getSimpleName() + "." + field.getName(), field))
-                    .toList();
+        protected Shape computeValue(Class<?> type) {
+            List<Named> fields = fieldsOf(type);
+            return new Shape(kindOf(type, fields), fields);
         }
     };
 
@@ -66,37 +75,30 @@ public final class QueueChecker {
     /** Also objects if the arrays, bundles and messages in all queues together are more than this. */
     public static Optional<String> overflow(String owner, Object node, long mostBytes) {
         long bytes = 0;
-        Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        Deque<Reached> left = new ArrayDeque<>(List.of(new Reached("", node)));
+        Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>(2048));
+        Deque<Reached> left = new ArrayDeque<>();
+        reach("", node, seen, left);
         while (!left.isEmpty()) {
             Reached next = left.removeLast();
-            int ownBytes = bytesOf(next.value);
-            bytes += ownBytes;
-            if (bytes > mostBytes) {
-                return Optional.of(owner + " holds more than " + mostBytes + " bytes, some of them in " + next.name);
+            if (next.shape.kind == Kind.BYTES) {
+                bytes += bytesOf(next.value);
+                if (bytes > mostBytes) {
+                    return Optional.of(owner + " holds more than " + mostBytes + " bytes, some of them in " + next.name);
+                }
+                continue;
             }
-            if (ownBytes > 0) {
-                continue; // How many entries one message holds is limited by its decoder.
-            }
-            Object value = next.value instanceof Map<?, ?> map ? map.values() : next.value;
-
-            if (value instanceof Collection<?> queue) {
+            if (next.shape.kind != Kind.FIELDS) {
+                Collection<?> queue =
+                        next.shape.kind == Kind.MAP ? ((Map<?, ?>) next.value).values() : (Collection<?>) next.value;
                 int limit = LIMITS.getOrDefault(next.name, USUAL_LIMIT);
                 if (queue.size() > limit) {
                     return Optional.of(owner + " holds " + queue.size() + " entries in " + next.name
                             + ", whose limit is " + limit);
                 }
-                for (Object entry : queue) {
-                    if (isWorthVisiting(entry) && seen.add(entry)) {
-                        left.add(new Reached(next.name, entry));
-                    }
-                }
+                queue.forEach(entry -> reach(next.name, entry, seen, left));
             }
-            for (Named field : FIELDS.get(value.getClass())) {
-                Object held = read(field.field, value);
-                if (held != null && isWorthVisiting(held) && seen.add(held)) {
-                    left.add(new Reached(field.name, held));
-                }
+            for (Named field : next.shape.fields) {
+                reach(field.name, read(field.field, next.value), seen, left);
             }
         }
         return Optional.empty();
@@ -104,26 +106,53 @@ public final class QueueChecker {
 
     /** What the fields of one of the library's objects refer to. */
     public static List<Object> heldBy(Object owner) {
-        return FIELDS.get(owner.getClass()).stream()
+        return SHAPES.get(owner.getClass()).fields.stream()
                 .flatMap(field -> Stream.ofNullable(read(field.field, owner)))
                 .toList();
     }
 
-    private static int bytesOf(Object value) {
-        if (value instanceof byte[] array) {
-            return array.length;
+    private static void reach(String name, @Nullable Object value, Set<Object> seen, Deque<Reached> left) {
+        if (value != null) {
+            Shape shape = SHAPES.get(value.getClass());
+            if (shape.kind != Kind.FIXED && seen.add(value)) {
+                left.add(new Reached(name, value, shape));
+            }
         }
-        if (value instanceof Bundle bundle) {
-            return bundle.size();
-        }
-        return value instanceof Message message ? 1 + message.encodedBytes() : 0;
     }
 
-    private static boolean isWorthVisiting(@Nullable Object value) {
-        return value != null
-                && !(value instanceof Number
-                        || value instanceof Digest
-                        || value instanceof PeerMessage.Mark);
+    private static Kind kindOf(Class<?> type, List<Named> fields) {
+        if (type == byte[].class || Bundle.class.isAssignableFrom(type) || Message.class.isAssignableFrom(type)) {
+            return Kind.BYTES;
+        }
+        if (Map.class.isAssignableFrom(type)) {
+            return Kind.MAP;
+        }
+        if (Collection.class.isAssignableFrom(type)) {
+            return Kind.COLLECTION;
+        }
+        return fields.isEmpty() || BOUNDED.contains(type) ? Kind.FIXED : Kind.FIELDS;
+    }
+
+    private static List<Named> fieldsOf(Class<?> type) {
+        // The host leads to the storage, whose index grows with the period.
+        String name = type.getName();
+        if (!name.startsWith("io.quorate.")
+                || name.startsWith("io.quorate.testkit.")
+                || type == Host.class
+                || type.isHidden()) {
+            return List.of();
+        }
+        return Stream.of(type.getDeclaredFields())
+                .filter(field -> !Modifier.isStatic(field.getModifiers()) && !field.isSynthetic())
+                .filter(field -> !field.getType().isPrimitive() && field.getType() != Service.class)
+                // On the module path core stays closed, and only a service is under test.
+                .filter(Field::trySetAccessible)
+                .map(field -> new Named(type.getSimpleName() + "." + field.getName(), field))
+                .toList();
+    }
+
+    private static int bytesOf(Object value) {
+        return value instanceof byte[] array ? array.length : ((Encodable) value).encodedBytes();
     }
 
     private static @Nullable Object read(Field field, Object owner) {

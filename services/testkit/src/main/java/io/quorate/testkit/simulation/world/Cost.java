@@ -16,7 +16,7 @@ public enum Cost {
     SNAPSHOT(20, 2.5),
     /** Writing to a segment of the log that is used again, and syncing it. */
     SYNC_LOG(150, 0.6),
-    /** Writing a new file, and syncing it and its directory. */
+    /** Writing a new file, and syncing it and its directory. Its bytes are dear enough without a weight. */
     SYNC_FILE(680, 5.9);
 
     private final int fixedMicros;
@@ -27,7 +27,7 @@ public enum Cost {
         this.nanosPerByte = nanosPerByte;
     }
 
-    long micros(long bytes) {
-        return fixedMicros + (long) (bytes * nanosPerByte / 1000);
+    long micros(long bytes, int byteWeight) {
+        return fixedMicros + (long) (bytes * nanosPerByte * (this == SYNC_FILE ? 1 : byteWeight) / 1000);
     }
 }

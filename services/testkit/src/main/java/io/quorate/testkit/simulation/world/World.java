@@ -57,7 +57,7 @@ public final class World {
     }
 
     long micros(Cost cost, long bytes) {
-        return cost.micros(bytes * byteWeight);
+        return cost.micros(bytes, byteWeight);
     }
 
     public boolean chance(double rate) {
