@@ -3,16 +3,21 @@ package io.quorate.testkit.disk;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.random.RandomGenerator;
 
 /** A file's bytes as a process sees them, and what a power cut could turn them back into. */
 final class SimulatedFile {
     private static final int SECTOR_BYTES = 512;
 
-    /** For each sector that is not durable, the bytes that are. */
-    private final NavigableMap<Integer, byte[]> durable = new TreeMap<>();
+    private static final byte[] ZEROS = new byte[SECTOR_BYTES];
+
+    /** The sectors that are not durable. */
+    private final BitSet changed = new BitSet();
+
+    /** For each of those, the bytes that are durable, unless they are the zeros beyond the file's end. */
+    private final Map<Integer, byte[]> durable = new HashMap<>();
 
     /** The sectors that the next sync stores. A failed sync leaves some out for good, until they are written again. */
     private final BitSet dirty = new BitSet();
@@ -52,15 +57,19 @@ final class SimulatedFile {
         if (end * SECTOR_BYTES > bytes.length) {
             bytes = Arrays.copyOf(bytes, Math.max(end * SECTOR_BYTES, 2 * bytes.length));
         }
-        for (int sector = from / SECTOR_BYTES; sector < end; sector++) {
-            int start = sector * SECTOR_BYTES;
-            durable.computeIfAbsent(sector, key -> Arrays.copyOfRange(bytes, start, start + SECTOR_BYTES));
-            dirty.set(sector);
+        for (int sector = from / SECTOR_BYTES; sector < end && sector * SECTOR_BYTES < size; sector++) {
+            if (!changed.get(sector)) {
+                int start = sector * SECTOR_BYTES;
+                durable.put(sector, Arrays.copyOfRange(bytes, start, start + SECTOR_BYTES));
+            }
         }
+        changed.set(from / SECTOR_BYTES, end);
+        dirty.set(from / SECTOR_BYTES, end);
     }
 
     void sync() {
-        dirty.stream().forEach(durable::remove);
+        durable.keySet().removeIf(dirty::get);
+        changed.andNot(dirty);
         dirty.clear();
         durableSize = size;
     }
@@ -75,8 +84,9 @@ final class SimulatedFile {
     void powerCut(RandomGenerator random) {
         // The odds vary, or else a long write would hardly ever survive whole or vanish whole.
         int keptInEight = random.nextInt(9);
-        durable.forEach((sector, old) -> {
+        changed.stream().forEach(sector -> {
             if (random.nextInt(8) >= keptInEight) {
+                byte[] old = durable.getOrDefault(sector, ZEROS);
                 int kept = random.nextInt(4) == 0 ? random.nextInt(SECTOR_BYTES) : 0;
                 System.arraycopy(old, kept, bytes, sector * SECTOR_BYTES + kept, SECTOR_BYTES - kept);
             }
@@ -86,6 +96,7 @@ final class SimulatedFile {
         }
         Arrays.fill(bytes, size, bytes.length, (byte) 0);
         durable.clear();
+        changed.clear();
         dirty.clear();
         durableSize = size;
     }
@@ -101,8 +112,8 @@ final class SimulatedFile {
 
     void flip(int offset, int bit) {
         bytes[offset] ^= (byte) (1 << bit);
-        byte[] old = durable.get(offset / SECTOR_BYTES);
-        if (old != null) {
+        if (changed.get(offset / SECTOR_BYTES)) {
+            byte[] old = durable.computeIfAbsent(offset / SECTOR_BYTES, sector -> ZEROS.clone());
             old[offset % SECTOR_BYTES] ^= (byte) (1 << bit);
         }
     }

@@ -31,7 +31,14 @@ public enum Attack {
     /** Many sessions send large bundles that can never be ordered, more than the replicas keep. */
     FULL_POOL,
     /** Connections of two identities begin frames of all sizes, and never end them. */
-    PARTIAL_FRAMES;
+    PARTIAL_FRAMES,
+    /** The holder of a correct identity's replaced key floods in its name. */
+    OLD_KEY;
+
+    /** Whether a correct client with costly calls would do the same, so that it is due an equal share. */
+    boolean isRealWork() {
+        return this == SLOW_COMMANDS || this == COSTLY_READS;
+    }
 
     /** Whether it takes a lying replica. The others take only a client's certificate. */
     boolean needsLiar() {

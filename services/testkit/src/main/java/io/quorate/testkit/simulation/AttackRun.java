@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
@@ -82,17 +83,23 @@ final class AttackRun {
 
     void run() {
         simulation.startAll();
+        if (attacks.contains(Attack.OLD_KEY)) {
+            attackers.stealKey(SimulatedClient.identity(0));
+        }
         startLoads();
         runChecking(WARM_UP_MILLIS);
         List<ThroughputChecker.Rate> unattacked = measure(BASELINE_MILLIS);
         stage.leaders.watch();
         boolean oneIdentity = stage.world.random().nextBoolean();
-        attacks.forEach(attack -> attackers.begin(attack, "attacker" + (oneIdentity ? 0 : attack.ordinal())));
+        Function<Attack, String> identity = attack -> "attacker" + (oneIdentity ? 0 : attack.ordinal());
+        attacks.forEach(attack -> attackers.begin(attack, identity.apply(attack)));
+        long working = attacks.stream().filter(Attack::isRealWork).map(identity).distinct().count();
+        double share = (double) loads.size() / (double) (loads.size() + working);
         runChecking(GRACE_MILLIS);
         List<ThroughputChecker.Rate> attacked = measure(MEASURED_MILLIS);
         List<Integer> clients = List.copyOf(loads.keySet());
         for (int i = 0; i < clients.size(); i++) {
-            ThroughputChecker.shortfall(Party.name(clients.get(i)), unattacked.get(i), attacked.get(i))
+            ThroughputChecker.shortfall(Party.name(clients.get(i)), unattacked.get(i), attacked.get(i), share)
                     .ifPresent(this::fail);
         }
         attackers.stop();

@@ -3,7 +3,9 @@ package io.quorate.testkit.simulation;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Operation;
 import io.quorate.chain.Requests;
+import io.quorate.crypto.Digest;
 import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
 import io.quorate.testkit.simulation.lies.Censor;
 import io.quorate.testkit.simulation.lies.Liar;
 import io.quorate.testkit.simulation.lies.Liars;
@@ -30,6 +32,7 @@ final class Attackers {
     private final World world;
     private final List<FaultySession> sessions = new ArrayList<>();
     private final Set<Integer> crashed = new TreeSet<>();
+    private List<FaultySession> thieves = List.of();
     private boolean stopped;
 
     Attackers(Simulation simulation) {
@@ -70,9 +73,19 @@ final class Attackers {
                 keepSubmitting(open(identity, world.random().nextInt(4, 20)), 10, this::all, () -> jobs);
             }
             case LARGE_RESULTS -> overfillResults(identity);
+            case OLD_KEY -> floodWithOldKey();
             case FULL_POOL -> overfillPool(identity);
             case PARTIAL_FRAMES -> List.of(identity, identity + "-other").forEach(this::beginFrames);
         }
+    }
+
+    /** Opens sessions with this identity's key, and waits until an administrator has given the identity another. */
+    void stealKey(String identity) {
+        thieves = open(identity, 2);
+        simulation.await("the thief has sessions", () -> thieves.stream().allMatch(FaultySession::isIdle));
+        Digest stolen = stage.keys.keyOf(identity);
+        stage.reissue(identity);
+        simulation.await("the key is replaced", () -> stage.replacedKeys.contains(stolen));
     }
 
     /** The faulty clients leave. A liar goes on lying. */
@@ -141,6 +154,14 @@ final class Attackers {
         Job job = Job.READ.sized(0, world.spread(16_000)).taking(world.random().nextInt(5, 30));
         for (FaultySession session : open(identity, 4)) {
             every(50, () -> session.flood(4, replica -> session.read(replica, job)));
+        }
+    }
+
+    private void floodWithOldKey() {
+        Job job = Job.READ.sized(world.pick(List.of(0, LARGE_BYTES)), 0);
+        for (FaultySession thief : thieves) {
+            Message read = thief.read(0, job);
+            every(50, () -> thief.flood(8, replica -> read));
         }
     }
 

@@ -19,15 +19,19 @@ final class Rogues {
     }
 
     void start() {
+        // Orders could overtake each other, so a run has only revocations, or one new key.
+        boolean revokes = world.chance(0.7);
         for (int rogues = world.chance(0.35) ? 1 + world.random().nextInt(3) : 0; rogues > 0; rogues--) {
             List<Mischief> habits = Stream.generate(() -> world.pick(List.of(Mischief.values())))
                     .limit(3)
                     .toList();
             world.schedule().afterMillis(world.spread(2000), () -> arrive(habits));
-            if (world.chance(0.1)) {
+            if (revokes && world.chance(0.1)) {
                 world.schedule()
                         .afterMillis(
                                 world.spread(3000), () -> Administrator.revoke(simulation.stage, RogueClient.IDENTITY));
+            } else if (!revokes && rogues == 1) {
+                world.schedule().afterMillis(world.spread(3000), () -> simulation.stage.reissue(RogueClient.IDENTITY));
             }
         }
     }

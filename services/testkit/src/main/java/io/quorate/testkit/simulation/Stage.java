@@ -4,6 +4,7 @@ import io.quorate.chain.Announcement;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Operation;
+import io.quorate.chain.Order;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.Ed25519Scheme;
@@ -198,6 +199,13 @@ final class Stage {
     /** Whether an administrator has seen it acknowledged that this client is to get nothing more executed. */
     boolean isBarred(int client) {
         return revoked.contains(identity(client)) || replacedKeys.contains(key(client));
+    }
+
+    /** Gives the identity a new key, and has an administrator order that only this one speaks for it. */
+    void reissue(String identity) {
+        Digest old = keys.keyOf(identity);
+        keys.reissue(identity);
+        Administrator.order(this, new Order(identity, keys.keyOf(identity)), () -> replacedKeys.add(old));
     }
 
     /** Sets every clock this far from the true time. */

@@ -49,7 +49,7 @@ class AttackScenariosTest extends Scenarios {
     }
 
     @Test
-    void costlyReadsSlowNobody() {
+    void costlyReadsGetOnlyTheirShare() {
         withstands(Attack.COSTLY_READS);
     }
 
@@ -64,7 +64,7 @@ class AttackScenariosTest extends Scenarios {
     }
 
     @Test
-    void slowCommandsSlowNobodyElse() {
+    void slowCommandsGetOnlyTheirShare() {
         withstands(Attack.SLOW_COMMANDS);
     }
 
@@ -84,13 +84,18 @@ class AttackScenariosTest extends Scenarios {
     }
 
     @Test
+    void aThiefWithAReplacedKeyDoesNotSlowItsOwner() {
+        withstands(Attack.OLD_KEY);
+    }
+
+    @Test
     void theSuccessorOfAReplicaThatVotedInFutureViewsCounts() {
         withstands(Attack.FUTURE_VOTES);
     }
 
     @Test
     void aLiarAndSeveralClientsTogetherSlowNobody() {
-        withstands(Attack.BATCH_FETCHES, Attack.LEADER_ONLY_BUNDLES, Attack.SLOW_COMMANDS);
+        withstands(Attack.BATCH_FETCHES, Attack.LEADER_ONLY_BUNDLES, Attack.RESULT_FETCHES);
     }
 
     /** One replica, so that the test can afford the 600 MiB that overfill the pool of the largest heap. */

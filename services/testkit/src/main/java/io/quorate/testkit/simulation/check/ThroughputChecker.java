@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /** Under attack, each correct client keeps most of its own rate from before, and loses no call or result. */
 public final class ThroughputChecker {
-    private static final int FLOOR_PERCENT = 70;
+    private static final double FLOOR = 0.7;
 
     /** How many of one client's calls succeeded and failed in a span of time. */
     public record Rate(int successes, int failures, long millis) {
@@ -16,22 +16,27 @@ public final class ThroughputChecker {
 
     private ThroughputChecker() {}
 
-    /** Says what is wrong with this client's rates, if anything. */
-    public static Optional<String> shortfall(String client, Rate unattacked, Rate attacked) {
+    /**
+     * Says what is wrong with this client's rates, if anything.
+     *
+     * @param share the part of the cluster that is due to the correct clients. It is less than 1 only beside identities
+     *     whose calls are real work, since a replica cannot know that they mean harm.
+     */
+    public static Optional<String> shortfall(String client, Rate unattacked, Rate attacked, double share) {
         if (unattacked.successes == 0) {
             return Optional.of(client + " finished no call before the attack");
         }
         if (unattacked.failures + attacked.failures > 0) {
             return Optional.of(client + " lost " + (unattacked.failures + attacked.failures) + " calls or results");
         }
-        if (100 * attacked.perSecond() < FLOOR_PERCENT * unattacked.perSecond()) {
+        if (attacked.perSecond() < FLOOR * share * unattacked.perSecond()) {
             return Optional.of(String.format(
                     Locale.ROOT,
-                    "%s fell from %.1f to %.1f calls a second under attack, which is below %d%%",
+                    "%s fell from %.1f to %.1f calls a second under attack, which is below %.0f%%",
                     client,
                     unattacked.perSecond(),
                     attacked.perSecond(),
-                    FLOOR_PERCENT));
+                    100 * FLOOR * share));
         }
         return Optional.empty();
     }

@@ -35,23 +35,33 @@ class ProgressCheckersTest {
 
     @Test
     void aClientThatFallsBelowTheFloor() {
-        assertThat(ThroughputChecker.shortfall("ada", UNATTACKED, new Rate(280, 0, 4000)))
+        assertThat(ThroughputChecker.shortfall("ada", UNATTACKED, new Rate(280, 0, 4000), 1))
                 .isEmpty();
-        assertThat(ThroughputChecker.shortfall("ada", UNATTACKED, new Rate(279, 0, 4000)))
+        assertThat(ThroughputChecker.shortfall("ada", UNATTACKED, new Rate(279, 0, 4000), 1))
                 .get()
                 .asString()
                 .contains("ada fell from 100.0 to 69.8");
     }
 
     @Test
+    void aClientThatGetsLessThanItsShareBesideRealWork() {
+        assertThat(ThroughputChecker.shortfall("ada", UNATTACKED, new Rate(140, 0, 4000), 0.5))
+                .isEmpty();
+        assertThat(ThroughputChecker.shortfall("ada", UNATTACKED, new Rate(139, 0, 4000), 0.5))
+                .get()
+                .asString()
+                .contains("below 35%");
+    }
+
+    @Test
     void aClientThatKeepsItsRateAndLosesAResult() {
-        assertThat(ThroughputChecker.shortfall("ada", UNATTACKED, new Rate(400, 1, 4000)))
+        assertThat(ThroughputChecker.shortfall("ada", UNATTACKED, new Rate(400, 1, 4000), 1))
                 .contains("ada lost 1 calls or results");
     }
 
     @Test
     void aClientThatHadNoRateToKeep() {
-        assertThat(ThroughputChecker.shortfall("ada", new Rate(0, 0, 2000), new Rate(0, 0, 4000)))
+        assertThat(ThroughputChecker.shortfall("ada", new Rate(0, 0, 2000), new Rate(0, 0, 4000), 1))
                 .contains("ada finished no call before the attack");
     }
 
