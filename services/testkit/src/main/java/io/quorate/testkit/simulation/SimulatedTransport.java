@@ -185,7 +185,7 @@ final class SimulatedTransport {
     }
 
     private Party partyOf(Caller caller) {
-        return flow.client(caller.identity());
+        return flow.client(caller.identity(), caller.key());
     }
 
     /** What is kept about a peer ends with its keys. */

@@ -33,8 +33,8 @@ public final class QueueChecker {
     /** Above all that a run's clients, sessions and views account for, and below the size of a flood. */
     public static final int USUAL_LIMIT = 1024;
 
-    /** The fields whose stated limit is higher. */
-    private static final Map<String, Integer> LIMITS = Map.of("Responder.reads", 16_384, "DirectCalls.waiting", 8192);
+    /** The fields whose stated limit is higher, or is one of bytes. */
+    private static final Map<String, Integer> LIMITS = Map.of("FairQueue.queues", 16_384, "DirectCalls.waiting", 8192);
 
     /** The values that a decoder limits to a few entries, and of which a replica keeps many. */
     private static final Set<Class<?>> BOUNDED =
