@@ -55,6 +55,9 @@ public final class Attacker {
 
     /** Returns what starts the tactic. */
     private static Runnable prepare(Tactic tactic, Target target, List<Identity> identities) {
+        if (tactic == Tactic.PARTIAL_FRAMES || tactic == Tactic.LARGE_COMMANDS) {
+            CipherWarmUp.run();
+        }
         Identity first = identities.get(0);
         return switch (tactic) {
             case LEADER_ONLY_SESSIONS -> CostlyBundles.toLeaderOnly(target, first);
