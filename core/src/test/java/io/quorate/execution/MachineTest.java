@@ -1,5 +1,6 @@
 package io.quorate.execution;
 
+import io.quorate.chain.Open;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -40,6 +41,12 @@ class MachineTest {
     /** Does what each payload says, and remembers the payloads. */
     private static final class Obedient implements Service {
         String seen = "";
+        boolean allowsBackups = true;
+
+        @Override
+        public boolean mayBackUp(String caller) {
+            return allowsBackups;
+        }
 
         @Override
         public byte[] execute(Command command) {
@@ -173,7 +180,7 @@ class MachineTest {
     }
 
     @Test
-    void resultsPastASessionsLimitAreMarkedAsDroppedNotKept() throws Exception {
+    void aLogWithoutAnAgreedHeapDropsResultsPastASessionsLimit() throws Exception {
         Machine machine = machine(new Obedient());
         machine.replay(next(Collections.nCopies(100, "large").toArray(String[]::new)));
         List<Part> parts = machine.replies().of(session).get(0).parts();
@@ -182,8 +189,48 @@ class MachineTest {
         assertThat(parts.get(64).first).isEqualTo(64);
     }
 
+    private Machine withAgreedHeap(Service service) throws IOException {
+        Machine machine = machine(service);
+        machine.replay(cluster.decide(ledger, cluster.announcements(240L * Limits.MIB)));
+        return machine;
+    }
+
     @Test
-    void anIdentityRestsAfterAnAuditOrBackupOfALargeState() throws Exception {
+    void requestsWhoseResultsCouldNotBeKeptAreNotRun() throws Exception {
+        Obedient service = new Obedient();
+        List<String> results = run(withAgreedHeap(service), next(Collections.nCopies(30, "large").toArray(String[]::new)));
+
+        assertThat(service.seen).isEqualTo("large".repeat(20));
+        assertThat(results.subList(0, 20)).allMatch(result -> result.startsWith("OK"));
+        assertThat(results.subList(20, 30)).allMatch(result -> result.startsWith("NOT_RUN"));
+    }
+
+    @Test
+    void unacknowledgedResultsCountTowardTheRestAfterACheckpoint() throws Exception {
+        Machine machine = withAgreedHeap(new Obedient());
+        Open other = cluster.open("eve");
+        machine.replay(cluster.decide(ledger, other));
+        String[] large = Collections.nCopies(10, "large").toArray(String[]::new);
+        machine.replay(cluster.decide(
+                ledger, cluster.requests(ledger.sessionClaimedBy(other.claim()).id(), 0, large)));
+
+        assertThat(isGranted(machine, Operation.CHECKPOINT)).isTrue();
+        assertThat(isGranted(machine, Operation.CHECKPOINT)).isTrue();
+        cluster.now += 2000;
+        assertThat(isGranted(machine, Operation.CHECKPOINT)).isFalse();
+        cluster.now += 200;
+        assertThat(isGranted(machine, Operation.CHECKPOINT)).isTrue();
+    }
+
+    @Test
+    void anAuditNeedsTheRightToABackup() throws Exception {
+        Obedient service = new Obedient();
+        service.allowsBackups = false;
+        assertThat(ask(withAgreedHeap(service), Operation.AUDIT)).startsWith("DENIED");
+    }
+
+    @Test
+    void aLogWithoutAnAgreedHeapRestsByIdentityAndTheServicesSize() throws Exception {
         Obedient service = new Obedient();
         Machine machine = machine(service);
         service.seen = "x".repeat(10_000_000);
@@ -196,6 +243,10 @@ class MachineTest {
     }
 
     private boolean isGranted(Machine machine, Operation operation) throws Exception {
+        return !ask(machine, operation).equals("OK " + "\0".repeat(Long.BYTES));
+    }
+
+    private String ask(Machine machine, Operation operation) throws Exception {
         long number = ledger.session(session).next();
         Requests bundle = Requests.of(
                 cluster.genesis.id(),
@@ -205,7 +256,7 @@ class MachineTest {
                 number,
                 false,
                 List.of(new Request(operation, new byte[0])));
-        return !run(machine, cluster.decide(ledger, bundle)).get(0).equals("OK " + "\0".repeat(Long.BYTES));
+        return run(machine, cluster.decide(ledger, bundle)).get(0);
     }
 
     @Test

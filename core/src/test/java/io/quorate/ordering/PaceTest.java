@@ -69,6 +69,25 @@ class PaceTest {
         assertThat(isAccusedWithin(6, () -> 900)).isTrue();
     }
 
+    /** Each bundle is decided here after 500 ms, and peers vouch for that decision after so many. */
+    private boolean isAccusedIfVouchedAfter(long millis) {
+        boolean accused = false;
+        for (int round = 0; round < 20; round++) {
+            Requests bundle = submit(ada);
+            cluster.now += millis;
+            pace.onTick(false, ledger.instance() + 1);
+            accused |= decideAfter(500 - millis, bundle);
+        }
+        return accused;
+    }
+
+    @Test
+    void aReplicaThatLagsBlamesTheLeaderOnlyForTheTimeUntilItsPeersDecided() {
+        roundTrips(1, 1, 1);
+        assertThat(isAccusedIfVouchedAfter(2)).isFalse();
+        assertThat(isAccusedIfVouchedAfter(450)).isTrue();
+    }
+
     @Test
     void aLeaderIsJudgedByTheNetwork() {
         roundTrips(200, 200, 200);

@@ -1,5 +1,7 @@
 package io.quorate.ordering.pending;
 
+import java.util.ArrayList;
+import io.quorate.chain.Open;
 import io.quorate.accounting.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -74,6 +76,51 @@ class PendingTest {
         adas.forEach(pending::onSubmitted);
         pending.onSubmitted(bobs);
         assertThat(proposal()).containsExactly(adas.get(0), bobs, adas.get(1), adas.get(2));
+    }
+
+    private List<Requests> submitInSessionsOf(String identity, int count, String... payloads) {
+        List<Requests> bundles = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            // A session is known by its key, and these are never proposed with a signature check.
+            Open open = Open.of(
+                    cluster.genesis.id(), identity, Fixture.key(2000), Fixture.key(i).publicPart(), 60_000, Limits.MIB);
+            cluster.decide(ledger, open);
+            bundles.add(cluster.requests(ledger.sessionClaimedBy(open.claim()).id(), 0, payloads));
+        }
+        bundles.forEach(pending::onSubmitted);
+        return bundles;
+    }
+
+    @Test
+    void manySessionsGainAnIdentityNoTurns() {
+        dropSignatures();
+        List<Requests> eves = submitInSessionsOf("eve", 300);
+        Requests bobs = cluster.requests(bob, 0);
+        pending.onSubmitted(bobs);
+
+        assertThat(proposal()).startsWith(eves.get(0), bobs, eves.get(1));
+        pending.onDecided(cluster.decide(ledger, eves.get(0)).batch());
+        assertThat(pending.front()).isEqualTo(bobs.digest());
+    }
+
+    @Test
+    void manySessionsCannotKeepAnotherIdentityOutOfAFullPool() {
+        dropSignatures();
+        submitInSessionsOf("eve", 110, "x".repeat(Limits.MIB));
+        assertThat(cluster.events).contains(Event.SHED);
+
+        assertThat(pending.onSubmitted(cluster.requests(bob, 0, "x".repeat(Limits.MIB))))
+                .isTrue();
+    }
+
+    @Test
+    void aForwardedBundleIsServedFirstByALeaderAndMovesNothingAtAFollower() {
+        dropSignatures();
+        List<Requests> eves = submitInSessionsOf("eve", 3);
+        pending.onForwarded(0, eves.get(2), false);
+        assertThat(pending.front()).isEqualTo(eves.get(0).digest());
+        pending.onForwarded(2, eves.get(2), true);
+        assertThat(proposal()).startsWith(eves.get(2));
     }
 
     @Test

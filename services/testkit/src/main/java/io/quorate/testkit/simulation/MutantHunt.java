@@ -53,13 +53,13 @@ final class MutantHunt {
     }
 
     private boolean catches(Mutant mutant, Path classes) throws IOException, InterruptedException {
-        Matcher failure = FAILURE.matcher(simulate(classes, mutant.wide()));
+        Matcher failure = FAILURE.matcher(simulate(classes, mutant.seeds()));
         if (!failure.find()) {
             print(mutant, runs, "NOT CAUGHT");
             return false;
         }
         long seed = Long.parseLong(failure.group(1));
-        long seeds = (seed - from) / (mutant.wide() ? 5 : 1) + 1;
+        long seeds = (seed - from) / mutant.seeds().stride() + 1;
         if (RandomRun.of(seed, false).violation() != null) {
             print(mutant, seeds, "NOT PROVEN: seed " + seed + " fails without the mutant too");
             return false;
@@ -72,7 +72,7 @@ final class MutantHunt {
         out.printf(Locale.ROOT, "%-24s %6d  %s%n", mutant.name(), seeds, verdict);
     }
 
-    private String simulate(Path classes, boolean wide) throws IOException, InterruptedException {
+    private String simulate(Path classes, Mutant.Seeds seeds) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         // Most mutants fall within seconds, before the optimizing compiler has paid for itself.
@@ -81,9 +81,7 @@ final class MutantHunt {
         command.addAll(List.of("-cp", classes + File.pathSeparator + System.getProperty("java.class.path")));
         command.add(Simulate.class.getName());
         command.addAll(List.of("--from", "" + from, "--runs", "" + runs, "--threads", "" + threads, "--messages", "0"));
-        if (wide) {
-            command.add("--wide");
-        }
+        command.addAll(seeds.options());
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         try {
             String output = new String(process.getInputStream().readAllBytes(), UTF_8);

@@ -79,7 +79,7 @@ class TimerScenariosTest extends Scenarios {
     }
 
     @Test
-    void aClientThatKeepsAskingForItsAnswersGetsThemOnlyOnceInAWhile() {
+    void aClientThatKeepsAskingForItsAnswersPaysForThemAndIsPaused() {
         start(new Setup());
         SimulatedClient client = cluster.newClient();
         List<ReplyMessage.LateReply> sent = watch(ReplyMessage.LateReply.class, envelope -> envelope.from() == 0);
@@ -87,16 +87,15 @@ class TimerScenariosTest extends Scenarios {
         park(client, PARKS);
         cluster.await("the timer answers", () -> !sent.isEmpty());
 
-        for (int i = 0; i < 100; i++) {
-            cluster.network()
-                    .send(
-                            client.address(),
-                            0,
-                            new ClientMessage.AskLate(sent.get(0).session(), 0, true));
+        cluster.newClient().submit(Job.COMMAND);
+ ClientMessage.AskLate ask = new ClientMessage.AskLate(sent.get(0).session(), 0, true);
+        for (int round = 0; round < 200 && cluster.times(Event.PAUSED_SENDER) == 0; round++) {
+            IntStream.range(0, 500).forEach(i -> cluster.network().send(client.address(), 0, ask));
+ cluster.run(10);
         }
-        cluster.run(400);
 
-        assertThat(sent).hasSizeBetween(2, 5);
+        assertThat(cluster.times(Event.PAUSED_SENDER)).isPositive();
+        assertThat(sent).hasSizeGreaterThan(1);
         loss.lift();
         cluster.finish();
     }

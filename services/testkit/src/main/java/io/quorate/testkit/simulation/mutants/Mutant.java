@@ -1,5 +1,6 @@
 package io.quorate.testkit.simulation.mutants;
 
+import java.util.List;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -15,15 +16,45 @@ import java.util.stream.Collectors;
  *
  * @param type the class, as its path below {@code io/quorate}
  * @param text what to replace; line breaks and spaces do not matter
- * @param wide whether only seeds with weights and tentative replies are tried
+ * @param seeds which seeds are tried
  */
-public record Mutant(String name, String type, String text, String replacement, boolean wide) {
+public record Mutant(String name, String type, String text, String replacement, Seeds seeds) {
+    /** A kind of seed: the simulator's options that select it, and how far apart two of them are. */
+    public enum Seeds {
+        ALL(1),
+        WIDE(5, "--wide"),
+        ATTACKED(8, "--attacks");
+
+        private final int stride;
+        private final String option;
+
+        Seeds(int stride) {
+            this(stride, "");
+        }
+
+        Seeds(int stride, String option) {
+            this.stride = stride;
+            this.option = option;
+        }
+
+        public int stride() {
+            return stride;
+        }
+
+        public List<String> options() {
+            return option.isEmpty() ? List.of() : List.of(option);
+        }
+    }
     public Mutant(String name, String type, String text, String replacement) {
-        this(name, type, text, replacement, false);
+        this(name, type, text, replacement, Seeds.ALL);
     }
 
     static Mutant wide(String name, String type, String text, String replacement) {
-        return new Mutant(name, type, text, replacement, true);
+        return new Mutant(name, type, text, replacement, Seeds.WIDE);
+    }
+
+    static Mutant attacked(String name, String type, String text, String replacement) {
+        return new Mutant(name, type, text, replacement, Seeds.ATTACKED);
     }
 
     /** Compiles the changed file into a directory, against this JVM's class path. The checkout is only read. */

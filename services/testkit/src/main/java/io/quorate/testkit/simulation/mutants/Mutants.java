@@ -160,7 +160,38 @@ public final class Mutants {
                     "votes-kept-unbounded",
                     "ordering/consensus/Consensus",
                     "|| number > instance + INSTANCES_AHEAD",
-                    ""));
+                    ""),
+            Mutant.attacked(
+                    "claims-stop-timers", "ordering/Watch", "Math.min(complainAt, vouchedDecided)", "vouchedDecided"),
+            Mutant.attacked(
+                    "fetches-never-inlined",
+                    "ordering/Inlining",
+                    "last != null && isInlining(last, nowMillis)",
+                    "false"),
+            Mutant.attacked(
+                    "answers-to-peers-free",
+                    "accounting/PeerAccount",
+                    "bytes <= INCLUDED_ANSWER_BYTES",
+                    "bytes >= 0"),
+            Mutant.attacked(
+                    "repeated-results-free",
+                    "execution/Responder",
+                    "account.onWasted(reply(outcome, whole));",
+                    "reply(outcome, whole);"),
+            Mutant.attacked(
+                    "snapshots-by-identity", "execution/Machine", "state.ledger.agreedHeap() == null", "true"),
+            Mutant.attacked(
+                    "execution-time-free",
+                    "accounting/IdentityAccount",
+                    "(double) Math.max(0, now - runningSinceMillis)",
+                    "0"),
+            Mutant.attacked(
+                    "idlest-loses-results",
+                    "execution/Replies",
+                    "holdings.largest()",
+                    "sessions.values().stream().filter(idlest -> idlest.resultBytes > 0).findFirst().get().identity"),
+            Mutant.attacked(
+                    "votes-outlive-keys", "ordering/consensus/Consensus", "forgetAllBut(inView);", ""));
 
     private Mutants() {}
 }
