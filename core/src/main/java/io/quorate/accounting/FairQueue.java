@@ -1,11 +1,11 @@
 package io.quorate.accounting;
 
-import java.util.Iterator;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,7 +76,9 @@ public final class FairQueue<T> {
 
     private synchronized List<T> takeAll(String party, Predicate<T> wanted) {
         List<T> found = new ArrayList<>();
-        for (Iterator<Entry<T>> each = queues.getOrDefault(party, new ArrayDeque<>()).iterator(); each.hasNext(); ) {
+        for (Iterator<Entry<T>> each =
+                        queues.getOrDefault(party, new ArrayDeque<>()).iterator();
+                each.hasNext(); ) {
             Entry<T> entry = each.next();
             if (wanted.test(entry.item())) {
                 each.remove();

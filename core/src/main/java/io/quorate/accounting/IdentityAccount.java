@@ -113,7 +113,9 @@ public final class IdentityAccount {
     /** Charges a message, in either direction, that serves no call. */
     public synchronized void onWasted(long bytes) {
         waste.charge(
-                clock.monotonicMillis(), Prices.IDLE_MESSAGE + (double) bytes / Prices.WASTED_BYTES_PER_MILLI, FREE_WASTE);
+                clock.monotonicMillis(),
+                Prices.IDLE_MESSAGE + (double) bytes / Prices.WASTED_BYTES_PER_MILLI,
+                FREE_WASTE);
     }
 
     /** Charges a message that was invalid. */
@@ -209,7 +211,8 @@ public final class IdentityAccount {
     /** What an identity has lately asked of the replica. */
     record Demand(boolean active, boolean competes, boolean heldBack, double workRate, double timeRate) {}
 
-    synchronized Demand onTick(double elapsedMillis, long decided, long executed, ToLongFunction<SessionId> nextBundle) {
+    synchronized Demand onTick(
+            double elapsedMillis, long decided, long executed, ToLongFunction<SessionId> nextBundle) {
         long now = clock.monotonicMillis();
         work.onTick(elapsedMillis);
         time.onTick(elapsedMillis);
@@ -217,8 +220,8 @@ public final class IdentityAccount {
             unexecutedRequests = 0; // A state transfer may have passed over them.
         }
         boolean active = now - activeMillis < ACTIVE_MILLIS;
-        boolean ordering =
-                decidedInstance > executed || (lastSession != null && nextBundle.applyAsLong(lastSession) <= lastNumber);
+        boolean ordering = decidedInstance > executed
+                || (lastSession != null && nextBundle.applyAsLong(lastSession) <= lastNumber);
         boolean reading = reads >= (executed < decided ? 1 : EAGER_READS);
         reads = 0;
         waiting += Share.WEIGHT * ((active && (ordering || reading) ? 1 : 0) - waiting);

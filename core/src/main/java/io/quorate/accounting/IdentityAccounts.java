@@ -46,7 +46,9 @@ public final class IdentityAccounts {
 
     public IdentityAccount of(String identity) {
         IdentityAccount account = accounts.get(identity);
-        return account != null ? account : accounts.computeIfAbsent(identity, name -> new IdentityAccount(host.clock()));
+        return account != null
+                ? account
+                : accounts.computeIfAbsent(identity, name -> new IdentityAccount(host.clock()));
     }
 
     /** A key that no longer speaks for its name has an account of its own, or a thief could spend the owner's share. */

@@ -39,7 +39,8 @@ public final class PeerAccounts {
                             ? old
                             : new Entry(
                                     peer,
-                                    new PeerAccount(host.clock(), host.settings().maxRequestBytes())));
+                                    new PeerAccount(
+                                            host.clock(), host.settings().maxRequestBytes())));
         }
         entries = kept;
     }

@@ -111,9 +111,9 @@ final class Flight {
         }
         int before = next;
         for (byte[] results = agreed(); results != null; results = agreed()) {
- deliver(results, retry);
- }
- if (!complete && quorum.vouchedBy(dropped())) {
+            deliver(results, retry);
+        }
+        if (!complete && quorum.vouchedBy(dropped())) {
             finish(call -> {
                 if (call.isQuery()) {
                     retry.accept(call);
@@ -135,7 +135,7 @@ final class Flight {
         byte[] results = next == 0 ? tentative.agreed() : null;
         if (results != null) {
             deliver(results, retry);
- }
+        }
         return results != null;
     }
 
@@ -167,10 +167,11 @@ final class Flight {
                 Result result = Result.decode(source);
                 if (result.outcome() == Result.Outcome.PARKED) {
                     late.onParked(new Slot(bundle.number(), next), calls.get(next));
-                } else if (result.outcome() == Result.Outcome.NOT_RUN && calls.get(next).isQuery()) {
- retry.accept(calls.get(next));
- } else {
- calls.get(next).end(result);
+                } else if (result.outcome() == Result.Outcome.NOT_RUN
+                        && calls.get(next).isQuery()) {
+                    retry.accept(calls.get(next));
+                } else {
+                    calls.get(next).end(result);
                 }
                 next++;
             }

@@ -1,12 +1,11 @@
 package io.quorate.execution;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.HashMap;
-import java.util.Map;
-import io.quorate.chain.HeapShares;
+
 import io.quorate.DeniedException;
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
+import io.quorate.chain.HeapShares;
 import io.quorate.chain.Operation;
 import io.quorate.chain.Order;
 import io.quorate.chain.Requests;
@@ -18,7 +17,9 @@ import io.quorate.ledger.Session;
 import io.quorate.message.Result;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Executes one batch as the ledger applies it, and keeps its results. */
@@ -52,8 +53,8 @@ final class BatchRun implements Ledger.Listener {
             Batch batch,
             Set<Long> skipped,
             Machine.Effects effects,
- Costs costs) {
- this.costs = costs;
+            Costs costs) {
+        this.costs = costs;
         this.service = service;
         this.state = state;
         this.packer = packer;
@@ -162,9 +163,9 @@ final class BatchRun implements Ledger.Listener {
         if ((operation == Operation.CHECKPOINT || state.ledger.agreedHeap() != null)
                 && !identity.equals(Order.ADMINISTRATOR)
                 && !service.mayBackUp(identity, header.instance(), state.agenda.position)) {
-            return Results.of(new DeniedException(
-                    "The service does not let " + identity + (operation == Operation.AUDIT ? " ask for an audit" : " fetch a backup")
- + "; the administrator always may"));
+            return Results.of(new DeniedException("The service does not let " + identity
+                    + (operation == Operation.AUDIT ? " ask for an audit" : " fetch a backup")
+                    + "; the administrator always may"));
         }
         boolean resting = state.rests.isResting(identity, state.ledger.agreedMillis());
         if (!resting) {

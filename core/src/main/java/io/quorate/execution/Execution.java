@@ -1,8 +1,8 @@
 package io.quorate.execution;
 
-import io.quorate.accounting.Accounts;
 import io.quorate.LocalFailureException;
 import io.quorate.Service;
+import io.quorate.accounting.Accounts;
 import io.quorate.catchup.DecisionFetcher;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Decision;
@@ -19,9 +19,9 @@ import io.quorate.message.ClientMessage;
 import io.quorate.message.Condition;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
+import io.quorate.message.TransferMessage;
 import io.quorate.message.TransferMessage.Decisions;
 import io.quorate.message.TransferMessage.Reader;
-import io.quorate.message.TransferMessage;
 import io.quorate.storage.Checkpoint;
 import java.io.Closeable;
 import java.io.IOException;
@@ -53,8 +53,8 @@ public final class Execution implements Closeable {
     private record Early(Batch batch, Machine.@Nullable Effects effects) {}
 
     private final Host host;
- 
- private final Costs costs;
+
+    private final Costs costs;
     private final Notary notary;
     private final Machine machine;
     private final boolean executesEarly;
@@ -100,14 +100,14 @@ public final class Execution implements Closeable {
 
     public Execution(
             Accounts accounts,
- Digest clusterId,
+            Digest clusterId,
             Service service,
             Routes routes,
             TransferProvider transfers,
             BooleanSupplier stopping,
             Listener listener) {
         this.host = accounts.host();
- costs = new ChargedCosts(accounts.identities());
+        costs = new ChargedCosts(accounts.identities());
         this.transfers = transfers;
         this.listener = listener;
         notary = new Notary(clusterId, host.keys().scheme());

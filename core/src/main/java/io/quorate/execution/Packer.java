@@ -18,7 +18,7 @@ final class Packer {
     private int first;
     private int count;
     private long roomBytes;
- private long bytes;
+    private long bytes;
 
     Packer(MessageDigest running) {
         this.running = running;
@@ -41,7 +41,7 @@ final class Packer {
 
     void add(Result result) {
         count++;
- bytes += Result.HEADER_BYTES + result.bytes().length;
+        bytes += Result.HEADER_BYTES + result.bytes().length;
         int total = buffer.position() + Result.HEADER_BYTES + result.bytes().length;
         if (total >= PART_BYTES) {
             ByteBuffer part = ByteBuffer.allocate(total).put(buffer.flip());

@@ -1,10 +1,9 @@
 package io.quorate.execution;
 
-import java.util.List;
+import io.quorate.accounting.Accounts;
 import io.quorate.accounting.FairQueue;
 import io.quorate.accounting.IdentityAccount;
 import io.quorate.accounting.IdentityAccounts;
-import io.quorate.accounting.Accounts;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
@@ -21,9 +20,7 @@ import io.quorate.message.ReplyMessage.Answers;
 import io.quorate.message.ReplyMessage.AuditReport;
 import io.quorate.message.ReplyMessage.Reply;
 import io.quorate.storage.Checkpoint;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.Iterator;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
@@ -48,7 +45,7 @@ final class Responder {
     private final FairQueue<WaitingRead> reads;
     private final FairQueue<WaitingAudit> askers = new FairQueue<>(AUDITS, evicted -> {});
     private final NavigableMap<Long, Checkpoint> audits = new TreeMap<>();
-    
+
     private long answeredQuestions;
 
     Responder(Accounts accounts, Machine machine, Routes routes) {
@@ -142,15 +139,15 @@ final class Responder {
     }
 
     /** Sends a parked command's answer, if it has one, and returns how many bytes that took. */
- long reply(Parked command, boolean whole) {
+    long reply(Parked command, boolean whole) {
         SessionId session = command.origin.id();
         Routes.Route route = routes.of(session);
         if (route != null && command.answer != null) {
             Content content = command.answer.content(whole || route.replier() == host.self());
             host.network().reply(route.caller(), new ReplyMessage.LateReply(session, command.slot, content));
- return content.encodedBytes();
- }
- return 0;
+            return content.encodedBytes();
+        }
+        return 0;
     }
 
     void onRead(Caller caller, Read read, long instance) {
@@ -215,9 +212,9 @@ final class Responder {
         if (read.view() != machine.ledger().view().number()
                 || !machine.ledger().admits(caller.identity(), caller.key())) {
             host.network().reply(caller, Answers.declined(read.id()));
- return 0;
- }
- AnswerPacker answers = new AnswerPacker(read.id(), read.replier() == host.self());
+            return 0;
+        }
+        AnswerPacker answers = new AnswerPacker(read.id(), read.replier() == host.self());
         int left = read.questions().size();
         long bytes = 0;
         long sentBytes = 0;
@@ -231,9 +228,9 @@ final class Responder {
             }
             if (sentBytes > ANSWER_BYTES) {
                 host.network().reply(caller, Answers.declined(read.id()));
- break;
- }
- }
- return bytes;
+                break;
+            }
+        }
+        return bytes;
     }
 }

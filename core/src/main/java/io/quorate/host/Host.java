@@ -1,9 +1,9 @@
 package io.quorate.host;
 
-import java.util.function.IntConsumer;
 import io.quorate.membership.KnownView;
 import io.quorate.storage.Storage;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 
 /**
@@ -72,6 +72,6 @@ public record Host(
     public void reject(int sender) {
         count(Event.REJECTED_MESSAGE);
         probe.onRejected(sender);
- rejections.accept(sender);
+        rejections.accept(sender);
     }
 }

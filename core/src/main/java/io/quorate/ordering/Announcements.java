@@ -53,7 +53,9 @@ final class Announcements {
 
     void onForwarded(int peer, Announcement announcement, Ledger ledger) {
         Held before = held.get(announcement.replica());
-        boolean corrects = before != null && peer == announcement.replica() && isOutdated(before, announcement.heapBytes(), ledger);
+        boolean corrects = before != null
+                && peer == announcement.replica()
+                && isOutdated(before, announcement.heapBytes(), ledger);
         if ((before != null && !corrects) || !ledger.admits(announcement)) {
             return;
         }

@@ -1,7 +1,7 @@
 package io.quorate.ordering;
 
-import io.quorate.accounting.IdentityAccounts;
 import io.quorate.accounting.Accounts;
+import io.quorate.accounting.IdentityAccounts;
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
@@ -9,7 +9,6 @@ import io.quorate.chain.Certificate;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Lock;
 import io.quorate.chain.Requests;
-import io.quorate.chain.SessionId;
 import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Event;
@@ -27,7 +26,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Puts together the batches that the open instance might decide, fetching what is missing, and serves them. */
@@ -37,7 +35,6 @@ final class Batches {
 
     private static final long RETRY_MILLIS = 250;
     private static final int INLINE_BYTES = 2048;
-
 
     private static final class Assembly {
         final Map<Digest, Bundle> parts = new HashMap<>();
@@ -51,11 +48,9 @@ final class Batches {
         List<Integer> holders = List.of();
         long askMillis = Long.MAX_VALUE;
         int asked;
- long begunMillis;
- long fetchMillis;
+        long begunMillis;
+        long fetchMillis;
     }
-
-    
 
     private final Host host;
     private final Pending pending;
@@ -123,7 +118,7 @@ final class Batches {
                     header, header.bundles().stream().map(assembly.parts::get).toList());
             // A faulty leader could list all that waits here, which no frame would hold.
             assembly.whole = batch.bundles().size() > 1 && batch.size() > Limits.BATCH_BYTES ? null : batch;
- assembly.fetchMillis = assembly.asked == 0 ? 0 : host.now() - assembly.begunMillis;
+            assembly.fetchMillis = assembly.asked == 0 ? 0 : host.now() - assembly.begunMillis;
         }
         if (assembly.whole == null) {
             Set<Integer> all = new LinkedHashSet<>(assembly.holders);
@@ -204,8 +199,8 @@ final class Batches {
         Batch batch = assembly == null ? previous : assembly.whole;
         if (batch == null || !batch.digest().equals(fetch.batch())) {
             return;
- }
- Set<Digest> missing = new HashSet<>(fetch.missing());
+        }
+        Set<Digest> missing = new HashSet<>(fetch.missing());
         List<Bundle> bundles = batch.bundles().stream()
                 .filter(bundle -> missing.isEmpty() || missing.contains(bundle.digest()))
                 .toList();

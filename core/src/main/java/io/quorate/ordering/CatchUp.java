@@ -33,7 +33,7 @@ final class CatchUp {
 
     /** Whether a correct replica is known to be ahead. */
     private boolean isBehind(Ledger ledger) {
- return peers.vouchedDecided() > ledger.instance();
+        return peers.vouchedDecided() > ledger.instance();
     }
 
     void onTick(Ledger ledger) {

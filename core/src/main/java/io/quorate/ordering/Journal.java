@@ -1,10 +1,9 @@
 package io.quorate.ordering;
 
-import io.quorate.chain.HeapShares;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
-import io.quorate.chain.Limits;
+import io.quorate.chain.HeapShares;
 import io.quorate.chain.Lock;
 import io.quorate.storage.Log;
 import io.quorate.storage.LogRecord;
@@ -28,7 +27,7 @@ final class Journal {
     private long baseTicket;
 
     Journal(Log log, HeapShares heap) {
- this.mostBacklogBytes = heap.logQueueBytes();
+        this.mostBacklogBytes = heap.logQueueBytes();
         this.log = log;
         this.votes = log.recovered();
     }

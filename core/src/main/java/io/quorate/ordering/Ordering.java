@@ -12,7 +12,6 @@ import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
-import io.quorate.host.Probe;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
@@ -43,7 +42,7 @@ public final class Ordering {
     static final long POSITION_MILLIS = 250;
 
     private final Host host;
- private final Accounts accounts;
+    private final Accounts accounts;
     private final Notary notary;
     private final Outlet outlet;
     private final Journal journal;
@@ -56,7 +55,6 @@ public final class Ordering {
     private volatile @Nullable Pending pending;
     private long positionMillis = Long.MIN_VALUE;
     private @Nullable Position announced;
-    
 
     /** Whether the log is freshly formatted, and might yet turn out to be a second copy of one that has voted. */
     private boolean unproven;

@@ -1,14 +1,14 @@
 package io.quorate.ordering;
 
-import java.util.TreeMap;
-import java.util.NavigableMap;
-import java.util.Map;
 import io.quorate.accounting.Debt;
 import io.quorate.chain.Batch;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.ordering.pending.Pending;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,7 +70,7 @@ final class Pace {
         this.host = host;
         this.pending = pending;
         this.latencies = latencies;
- excused = new Debt(FETCHING_PART, host.now());
+        excused = new Debt(FETCHING_PART, host.now());
     }
 
     /** For a follower, after each burst of input. */
@@ -97,7 +97,7 @@ final class Pace {
     private void restart() {
         sinceMillis = host.now();
         orderedMillis = Long.MAX_VALUE;
- allowedMillis = 0;
+        allowedMillis = 0;
         instances = 0;
     }
 
@@ -129,7 +129,7 @@ final class Pace {
     private void settle() {
         // One long wait may be this replica's own pause, and is the timeout's business.
         long waitedMillis = Math.min(host.now(), orderedMillis) - sinceMillis;
- double charge = Math.min((double) waitedMillis - allowedMillis, timeoutMillis());
+        double charge = Math.min((double) waitedMillis - allowedMillis, timeoutMillis());
         double most = handedOver ? Double.MAX_VALUE : Math.max(debtMillis, timeoutMillis());
         debtMillis = Math.max(0, Math.min(debtMillis + charge, most));
         awaited = null;

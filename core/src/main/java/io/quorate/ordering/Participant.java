@@ -1,7 +1,7 @@
 package io.quorate.ordering;
 
-import io.quorate.chain.Announcement;
 import io.quorate.accounting.Accounts;
+import io.quorate.chain.Announcement;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
@@ -16,9 +16,9 @@ import io.quorate.ledger.Ledger;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage.Read;
 import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Ballot;
 import io.quorate.message.PeerMessage.Position;
-import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage.Answers;
 import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
@@ -38,7 +38,7 @@ final class Participant implements LeaderChange.Context {
     private static final Logger LOG = LoggerFactory.getLogger(Participant.class);
 
     private final Host host;
- private final Accounts accounts;
+    private final Accounts accounts;
     private final Notary notary;
     private final Journal journal;
     private final Peers peers;
@@ -62,7 +62,7 @@ final class Participant implements LeaderChange.Context {
 
     Participant(Accounts accounts, Notary notary, Journal journal, Peers peers, Outlet outlet, Ledger ledger) {
         this.accounts = accounts;
- this.host = accounts.host();
+        this.host = accounts.host();
         this.notary = notary;
         this.journal = journal;
         this.peers = peers;
@@ -253,7 +253,8 @@ final class Participant implements LeaderChange.Context {
         if (alarm.isDue() && term.leader() == host.self()) {
             voter.onBatchWanted();
         }
-        String reason = watch.complaint(ledger, term, needsDecision(), announcements.complaint(ledger, suspicion.timeoutMillis()));
+        String reason = watch.complaint(
+                ledger, term, needsDecision(), announcements.complaint(ledger, suspicion.timeoutMillis()));
         if (reason != null) {
             term.complain(reason);
         }
@@ -319,7 +320,7 @@ final class Participant implements LeaderChange.Context {
         }
         consensus.onDecided(decision.certificate());
         watch.onDecided(decision.batch(), batches.fetchMillis(decision.batch()));
- accounts.peers().onDecided(decision);
+        accounts.peers().onDecided(decision);
         View before = ledger.view();
         ledger.apply(decision.batch(), reception);
         ledger.certify(decision);
@@ -338,7 +339,7 @@ final class Participant implements LeaderChange.Context {
             ledger = later;
             journal.skipTo(last);
             pending.onSkipped(later);
- watch.onSkipped();
+            watch.onSkipped();
             reception.onIdentitiesChanged();
             moveOn(before, last, null);
         }
@@ -356,7 +357,7 @@ final class Participant implements LeaderChange.Context {
 
         reception.onDecided(ledger, view.number() != before.number());
         if (view.number() != before.number()) {
- enter(view);
+            enter(view);
         }
     }
 

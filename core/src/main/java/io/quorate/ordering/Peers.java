@@ -1,7 +1,5 @@
 package io.quorate.ordering;
 
-import io.quorate.crypto.Digest;
-import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
@@ -20,9 +18,9 @@ final class Peers {
     private static final int FRESH_TICKS = 60;
 
     static final class Peer {
-        
+
         private @Nullable Member member;
-        
+
         private int silentTicks;
 
         @Nullable

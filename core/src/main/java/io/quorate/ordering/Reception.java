@@ -1,10 +1,8 @@
 package io.quorate.ordering;
 
+import io.quorate.accounting.Accounts;
 import io.quorate.accounting.IdentityAccount;
 import io.quorate.accounting.IdentityAccounts;
-import io.quorate.accounting.Accounts;
-import static java.util.Objects.requireNonNull;
-
 import io.quorate.chain.Change;
 import io.quorate.chain.Open;
 import io.quorate.chain.Order;
@@ -25,7 +23,6 @@ import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage.Expired;
 import io.quorate.message.ReplyMessage.Notice;
 import io.quorate.message.ReplyMessage.Opened;
-import io.quorate.message.TransferMessage;
 import io.quorate.ordering.pending.Pending;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,7 +35,6 @@ final class Reception implements Ledger.Listener {
     /** A connection serves one session at a time, which bounds what it can make a replica remember. */
     private static final class Connection {
 
-        
         boolean admitted;
 
         /** The session's bundles below this number have come on this connection before. */
@@ -59,8 +55,8 @@ final class Reception implements Ledger.Listener {
     private final Map<Caller, Connection> connections = new LinkedHashMap<>();
     private final Map<Digest, Caller> opening = new HashMap<>();
     private final Map<SessionId, Caller> callers = new HashMap<>();
- private final EarlyBundles early;
- private long instance;
+    private final EarlyBundles early;
+    private long instance;
     private boolean identitiesChanged;
 
     Reception(Accounts accounts, Digest clusterId, Pending pending, Outlet outlet) {
@@ -69,11 +65,11 @@ final class Reception implements Ledger.Listener {
         this.pending = pending;
         this.outlet = outlet;
         this.accounts = accounts.identities();
- this.early = new EarlyBundles(host.settings().heap().pendingBytes() / 3);
+        this.early = new EarlyBundles(host.settings().heap().pendingBytes() / 3);
     }
 
     void onConnected(Caller caller, Ledger ledger) {
- instance = ledger.instance();
+        instance = ledger.instance();
         connections.put(caller, new Connection());
         remind(caller, ledger);
     }
@@ -146,7 +142,7 @@ final class Reception implements Ledger.Listener {
     void onClosed(Caller caller) {
         Connection connection = connections.remove(caller);
         if (connection != null) {
-            
+
             release(caller, connection);
         }
     }
@@ -219,7 +215,8 @@ final class Reception implements Ledger.Listener {
         if (outlet.route(id, caller, submit.replier())) {
             outlet.onRepliesMissed(caller, id, requests.acknowledged(), session.next() - 1, false);
         } else if (submit.repeat()) {
-            outlet.onRepliesMissed(caller, id, requests.number(), Math.min(requests.number(), session.next() - 1), false);
+            outlet.onRepliesMissed(
+                    caller, id, requests.number(), Math.min(requests.number(), session.next() - 1), false);
         }
         return pending.onSubmitted(requests) && news;
     }
@@ -258,7 +255,7 @@ final class Reception implements Ledger.Listener {
             host.network().reply(caller, new Expired(id));
         } else if (!session.identity().equals(caller.identity())) {
             reject(caller);
- return null;
+            return null;
         }
         return session;
     }

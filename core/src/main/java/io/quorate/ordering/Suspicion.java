@@ -43,7 +43,7 @@ final class Suspicion {
     }
 
     void onTick(boolean diskBehind) {
- now += diskBehind ? 0 : Math.min(host.now() - lastTickMillis, LONGEST_TICK_MILLIS);
+        now += diskBehind ? 0 : Math.min(host.now() - lastTickMillis, LONGEST_TICK_MILLIS);
         lastTickMillis = host.now();
     }
 

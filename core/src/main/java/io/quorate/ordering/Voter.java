@@ -1,9 +1,6 @@
 package io.quorate.ordering;
 
 import io.quorate.chain.Announcement;
-import java.util.function.IntFunction;
-import java.util.TreeMap;
-import java.util.Map;
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
@@ -24,6 +21,9 @@ import io.quorate.ordering.pending.Pending;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,7 +59,14 @@ final class Voter {
 
     private @Nullable Subject accepted;
 
-    Voter(Host host, Digest clusterId, Journal journal, Consensus consensus, Pending pending, Batches batches, Announcements announcements) {
+    Voter(
+            Host host,
+            Digest clusterId,
+            Journal journal,
+            Consensus consensus,
+            Pending pending,
+            Batches batches,
+            Announcements announcements) {
         this.host = host;
         this.clusterId = clusterId;
         this.journal = journal;
@@ -146,7 +153,8 @@ final class Voter {
             Map<Integer, Propose> fuller = new TreeMap<>();
             if (batches.inlinesUnevenly()) {
                 ledger.view().ids().forEach(peer -> fuller.put(peer, proposalFor.apply(peer)));
-                fuller.values().removeIf(own -> own.inline().size() <= common.inline().size());
+                fuller.values()
+                        .removeIf(own -> own.inline().size() <= common.inline().size());
             }
             consensus.propose(common, fuller);
             write(ledger.view(), term.regency(), batch);
@@ -165,9 +173,7 @@ final class Voter {
         BatchRules rules = new BatchRules(ledger);
         announcements.waiting().forEach(rules::add);
         pending.fill(rules);
-        return rules.count() > 0 || evenIfEmpty
-                ? rules.build(clusterId, host.self(), Dates.next(host, ledger))
-                : null;
+        return rules.count() > 0 || evenIfEmpty ? rules.build(clusterId, host.self(), Dates.next(host, ledger)) : null;
     }
 
     private void judge(Ledger ledger, LeaderChange term, @Nullable Digest bound) {

@@ -1,8 +1,8 @@
 package io.quorate.ordering;
 
-import io.quorate.ledger.Ledger;
 import io.quorate.chain.Batch;
 import io.quorate.host.Host;
+import io.quorate.ledger.Ledger;
 import io.quorate.membership.View;
 import io.quorate.ordering.leaderchange.LeaderChange;
 import io.quorate.ordering.pending.Pending;
@@ -55,13 +55,13 @@ final class Watch {
      * For a replica that may vote, once after each tick.
      *
      * @param unfinished whether it needs the open instance to be decided
- * @param alsoLate a reason from a timer that is kept elsewhere
- */
+     * @param alsoLate a reason from a timer that is kept elsewhere
+     */
     @Nullable
     String complaint(Ledger ledger, LeaderChange term, boolean unfinished, @Nullable String alsoLate) {
- View view = ledger.view();
+        View view = ledger.view();
         String reason = suspicion.lateness(view, term, unfinished);
- reason = reason == null ? alsoLate : reason;
+        reason = reason == null ? alsoLate : reason;
         if (pending.isOverdue(suspicion.timeoutMillis())) {
             reason = "a request that was forwarded to it is still not ordered";
         }
@@ -99,7 +99,7 @@ final class Watch {
     }
 
     void onNewRegency() {
- complainAt = Long.MAX_VALUE;
+        complainAt = Long.MAX_VALUE;
         pace.onNewLeader();
         suspicion.onNewRegency(!termDecided);
         termDecided = false;

@@ -164,7 +164,8 @@ class IdentityAccountsTest {
 
     @Test
     void theOldKeyOfAReissuedIdentitySpendsNothingOfItsOwners() {
-        IntStream.range(0, 10_000).forEach(forgery -> accounts.ofRevoked(caller("ada")).onRejected());
+        IntStream.range(0, 10_000)
+                .forEach(forgery -> accounts.ofRevoked(caller("ada")).onRejected());
         assertThat(accounts.ofRevoked(caller("ada")).isWasteful()).isTrue();
         assertThat(accounts.of("ada").isWasteful()).isFalse();
     }

@@ -100,8 +100,8 @@ class PeerAccountsTest {
         network.link(cluster.view.members());
         assertThat(answered(2, 1)).isZero();
 
-        network.link(
-                List.of(new Member(2, "localhost", 1, Digest.ZERO, Fixture.key(9).publicPart())));
+        network.link(List.of(
+                new Member(2, "localhost", 1, Digest.ZERO, Fixture.key(9).publicPart())));
         assertThat(answered(2, 1)).isOne();
     }
 }

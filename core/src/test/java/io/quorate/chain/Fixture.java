@@ -1,7 +1,5 @@
 package io.quorate.chain;
 
-import java.util.HashMap;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.FaultModel;
@@ -36,7 +34,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -56,8 +56,8 @@ public final class Fixture {
     public final List<Integer> blamed = new ArrayList<>();
     public long now = 1_000_000;
 
- /** By a replica's id or an identity's name. */
- private final Map<Object, Long> pausedUntil = new HashMap<>();
+    /** By a replica's id or an identity's name. */
+    private final Map<Object, Long> pausedUntil = new HashMap<>();
 
     public Fixture(FaultModel model, int n) {
         view = View.first(

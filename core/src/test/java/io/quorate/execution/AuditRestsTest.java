@@ -42,7 +42,8 @@ class AuditRestsTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 50})
     void anyNumberOfIdentitiesGetNoMoreThanTheClustersRate(int count) {
-        List<String> identities = IntStream.range(0, count).mapToObj(i -> "eve" + i).toList();
+        List<String> identities =
+                IntStream.range(0, count).mapToObj(i -> "eve" + i).toList();
         assertThat(askForAMinute(identities, STATE_BYTES)).hasSizeBetween(7, 16);
     }
 

@@ -1,11 +1,11 @@
 package io.quorate.execution;
 
-import io.quorate.accounting.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.Command;
 import io.quorate.Query;
 import io.quorate.Service;
+import io.quorate.accounting.Accounts;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Notary;
 import io.quorate.host.Host;
@@ -41,8 +41,8 @@ class ExecutionTest implements TransferProvider, Transfer, Execution.Listener {
 
     private final Fixture cluster = Fixture.ofFour();
     private final Host host = cluster.host(1);
-    private final Execution execution =
-            new Execution(Accounts.open(host), cluster.genesis.id(), new Stateless(), new Routes(), this, () -> false, this);
+    private final Execution execution = new Execution(
+            Accounts.open(host), cluster.genesis.id(), new Stateless(), new Routes(), this, () -> false, this);
     private long offered;
 
     private void settle() throws IOException {

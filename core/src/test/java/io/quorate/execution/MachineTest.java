@@ -1,6 +1,5 @@
 package io.quorate.execution;
 
-import io.quorate.chain.Open;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,6 +12,7 @@ import io.quorate.ServiceException;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Limits;
+import io.quorate.chain.Open;
 import io.quorate.chain.Operation;
 import io.quorate.chain.Request;
 import io.quorate.chain.Requests;
@@ -198,7 +198,8 @@ class MachineTest {
     @Test
     void requestsWhoseResultsCouldNotBeKeptAreNotRun() throws Exception {
         Obedient service = new Obedient();
-        List<String> results = run(withAgreedHeap(service), next(Collections.nCopies(30, "large").toArray(String[]::new)));
+        List<String> results = run(
+                withAgreedHeap(service), next(Collections.nCopies(30, "large").toArray(String[]::new)));
 
         assertThat(service.seen).isEqualTo("large".repeat(20));
         assertThat(results.subList(0, 20)).allMatch(result -> result.startsWith("OK"));

@@ -1,8 +1,8 @@
 package io.quorate.ordering;
 
-import io.quorate.accounting.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.accounting.Accounts;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Certificate;
@@ -285,7 +285,9 @@ class OrderingTest implements Storage, Log, Outlet {
         Caller caller = new Caller(1, "ada", Digest.ZERO);
         ordering.onClientConnected(caller);
         for (int number = 0; number < 60; number++) {
-            submit(caller, new ClientMessage.Submit(cluster.requests(session, number, "x".repeat(1_000_000 / 2)), 0, false));
+            submit(
+                    caller,
+                    new ClientMessage.Submit(cluster.requests(session, number, "x".repeat(1_000_000 / 2)), 0, false));
         }
         assertThat(cluster.events).doesNotContain(Event.PAUSED_SENDER);
         ClientMessage.Submit repeat =

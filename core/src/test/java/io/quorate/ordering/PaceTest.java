@@ -1,8 +1,8 @@
 package io.quorate.ordering;
 
-import io.quorate.accounting.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.accounting.Accounts;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Requests;

@@ -21,7 +21,8 @@ class RejoiningTest {
     private final Fixture cluster = Fixture.ofFour();
     private final Ledger ledger = new Ledger(cluster.view, 0);
     private final Host host = cluster.host(3);
-    private final Journal journal = new Journal(host.storage().log(), host.settings().heap());
+    private final Journal journal =
+            new Journal(host.storage().log(), host.settings().heap());
     private Rejoining rejoining;
 
     @BeforeEach

@@ -1,6 +1,5 @@
 package io.quorate.ordering.consensus;
 
-import java.util.function.BiPredicate;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Notary;
 import io.quorate.chain.SignedVote;
@@ -14,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

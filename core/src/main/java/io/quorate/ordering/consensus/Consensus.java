@@ -1,11 +1,9 @@
 package io.quorate.ordering.consensus;
 
 import static java.util.Objects.requireNonNull;
-import java.util.function.BiPredicate;
-import io.quorate.membership.Member;
+
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Equivocation;
-import io.quorate.chain.Limits;
 import io.quorate.chain.Notary;
 import io.quorate.chain.SignedVote;
 import io.quorate.chain.Subject;
@@ -13,6 +11,7 @@ import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.Signer;
 import io.quorate.host.Host;
+import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Ballot;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +33,6 @@ import org.jspecify.annotations.Nullable;
 public final class Consensus {
     /** Messages further ahead are dropped; catch-up brings their decisions. */
     private static final int INSTANCES_AHEAD = 256;
-
-    
 
     private static final class Round {
         final Map<Integer, Propose> proposals = new TreeMap<>();
@@ -67,7 +65,7 @@ public final class Consensus {
         this.notary = notary;
         this.view = view;
         this.instance = instance;
- mostBytesAhead = host.settings().heap().pendingBytes() / 6;
+        mostBytesAhead = host.settings().heap().pendingBytes() / 6;
     }
 
     static boolean isLater(long view, long regency, long otherView, long otherRegency) {

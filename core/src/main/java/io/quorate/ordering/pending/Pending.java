@@ -1,16 +1,16 @@
 package io.quorate.ordering.pending;
 
-import io.quorate.chain.Order;
-import io.quorate.accounting.IdentityAccounts;
-import io.quorate.accounting.Accounts;
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.accounting.Accounts;
+import io.quorate.accounting.IdentityAccounts;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Change;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Notary;
 import io.quorate.chain.Open;
+import io.quorate.chain.Order;
 import io.quorate.chain.Rejoin;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
@@ -25,8 +25,6 @@ import io.quorate.membership.Quorum;
 import io.quorate.message.PeerMessage.Forward;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Iterator;
-import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +41,7 @@ public final class Pending {
     private static final long FORWARDED_BYTES = Limits.BATCH_BYTES;
 
     private final Host host;
- private final IdentityAccounts accounts;
+    private final IdentityAccounts accounts;
     private final Authenticator authenticator;
     private final LongSupplier clock;
     private final Pool pool;
@@ -60,7 +58,7 @@ public final class Pending {
     /** Makes an empty pool, whose timers run on the given clock. */
     public Pending(Accounts accounts, Notary notary, Ledger ledger, LongSupplier clock) {
         this.host = accounts.host();
- this.accounts = accounts.identities();
+        this.accounts = accounts.identities();
         this.authenticator = new Authenticator(host, notary);
         this.ledger = ledger;
         this.clock = clock;
@@ -146,7 +144,7 @@ public final class Pending {
         }
         Waiting waiting = pool.find(bundle.digest());
         if (leading && waiting != null) {
- pool.turns().hurry(waiting);
+            pool.turns().hurry(waiting);
         }
     }
 
@@ -159,19 +157,19 @@ public final class Pending {
             return;
         }
         if (!authenticator.isSigned(bundle, ledger)) {
- reject(sender, bundle);
- return;
+            reject(sender, bundle);
+            return;
         }
         if (rival != null) {
             pool.remove(rival);
- }
- admit(bundle, true, urgent);
+        }
+        admit(bundle, true, urgent);
     }
 
     private boolean isOrderable(int sender, Bundle bundle) {
         if (!authenticator.isWithinLimits(bundle)) {
             reject(sender, bundle);
- return false;
+            return false;
         }
         if (bundle instanceof Requests requests) {
             Session session = ledger.session(requests.session());
@@ -215,7 +213,7 @@ public final class Pending {
         waiting.verified = waiting.verified || authenticator.isSigned(waiting.bundle, ledger);
         if (!waiting.verified) {
             reject(Probe.CLIENTS, waiting.bundle);
- pool.remove(waiting);
+            pool.remove(waiting);
         }
         return waiting.verified;
     }
@@ -286,7 +284,7 @@ public final class Pending {
     /** A new leader gets its full time. */
     public void onNewRegency() {
         front = null;
-        
+
         handedOver = null;
     }
 

@@ -1,13 +1,12 @@
 package io.quorate.ordering.pending;
 
-import java.util.ArrayList;
-import io.quorate.chain.Open;
-import io.quorate.accounting.Accounts;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.accounting.Accounts;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Limits;
+import io.quorate.chain.Open;
 import io.quorate.chain.Order;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
@@ -19,6 +18,7 @@ import io.quorate.ledger.BatchRules;
 import io.quorate.ledger.Ledger;
 import io.quorate.message.PeerMessage.Forward;
 import io.quorate.storage.MemoryStorage;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -36,7 +36,11 @@ class PendingTest {
     private Pending pending = pending(ReplicaSettings.DEFAULTS);
 
     private Pending pending(ReplicaSettings settings) {
-        return new Pending(Accounts.open(cluster.host(1, settings, new MemoryStorage())), cluster.notary, ledger, () -> cluster.now);
+        return new Pending(
+                Accounts.open(cluster.host(1, settings, new MemoryStorage())),
+                cluster.notary,
+                ledger,
+                () -> cluster.now);
     }
 
     private void dropSignatures() {
@@ -83,7 +87,12 @@ class PendingTest {
         for (int i = 0; i < count; i++) {
             // A session is known by its key, and these are never proposed with a signature check.
             Open open = Open.of(
-                    cluster.genesis.id(), identity, Fixture.key(2000), Fixture.key(i).publicPart(), 60_000, Limits.MIB);
+                    cluster.genesis.id(),
+                    identity,
+                    Fixture.key(2000),
+                    Fixture.key(i).publicPart(),
+                    60_000,
+                    Limits.MIB);
             cluster.decide(ledger, open);
             bundles.add(cluster.requests(ledger.sessionClaimedBy(open.claim()).id(), 0, payloads));
         }
