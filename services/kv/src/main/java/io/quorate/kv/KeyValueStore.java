@@ -46,6 +46,11 @@ public final class KeyValueStore implements Service {
     }
 
     @Override
+    public long memoryUsed() {
+        return store.memoryUsed();
+    }
+
+    @Override
     public void snapshot(OutputStream out) throws IOException {
         Snapshots.write(store, out);
     }

@@ -19,10 +19,20 @@ final class History {
 
     private final Ring<Change> log = new Ring<>();
     private final NavigableMap<byte[], Trail> index = new TreeMap<>(Arrays::compareUnsigned);
+
+    /** The changes that are dated before all later ones. Their dates ascend, so they can be searched. */
+    private final Ring<Change> byDate = new Ring<>();
+
     private int indexed;
     private long oldestRevision;
     private long oldestMillis;
     private long bytes;
+    private long heapBytes;
+
+    /** How many changes {@link #heapBytesAfter} last left out, and their heap. This only saves it work. */
+    private int passed;
+
+    private long passedHeapBytes;
 
     History(long oldestRevision, long oldestMillis) {
         this.oldestRevision = oldestRevision;
@@ -34,13 +44,38 @@ final class History {
         return oldestRevision;
     }
 
-    /** When that revision was made. */
+    /** The date of that revision. */
     long oldestMillis() {
         return oldestMillis;
     }
 
     long bytes() {
         return bytes;
+    }
+
+    long heapBytes() {
+        return heapBytes;
+    }
+
+    /** The heap of the changes that were made after a moment, as {@link Change#elapsedMillis} counts time. */
+    long heapBytesAfter(long elapsedMillis) {
+        while (passed < log.size() && log.get(passed).elapsedMillis() <= elapsedMillis) {
+            passedHeapBytes += log.get(passed++).heapBytes();
+        }
+        while (passed > 0 && log.get(passed - 1).elapsedMillis() > elapsedMillis) {
+            passedHeapBytes -= log.get(--passed).heapBytes();
+        }
+        return heapBytes - passedHeapBytes;
+    }
+
+    /** Whether the dates ascend and also say how old each change is, as they do until a clock jumps or all replicas stop. */
+    boolean datesGiveAges() {
+        for (int place = 0; place < log.size(); place++) {
+            if (log.get(place).dateMillis() != log.get(place).elapsedMillis()) {
+                return false;
+            }
+        }
+        return log.size() == 0 || log.get(0).dateMillis() >= oldestMillis;
     }
 
     int size() {
@@ -59,17 +94,34 @@ final class History {
     void add(Change change) {
         log.add(change);
         bytes += change.bytes();
+        heapBytes += change.heapBytes();
+        while (byDate.size() > 0 && supersedes(change, byDate.get(byDate.size() - 1))) {
+            byDate.removeLast();
+        }
+        byDate.add(change);
         indexThrough(log.size() - MOST_UNINDEXED);
+    }
+
+    private static boolean supersedes(Change change, Change earlier) {
+        return earlier.dateMillis() >= change.dateMillis();
     }
 
     /** Drops the changes of one revision, and gives their number. */
     int dropOldest() {
         oldestRevision = log.get(0).revision();
-        oldestMillis = log.get(0).timeMillis();
+        oldestMillis = log.get(0).dateMillis();
+        if (byDate.get(0).revision() == oldestRevision) {
+            byDate.removeFirst();
+        }
         int count = 0;
         for (; log.size() > 0 && log.get(0).revision() == oldestRevision; count++) {
             Change change = log.removeFirst();
             bytes -= change.bytes();
+            heapBytes -= change.heapBytes();
+            if (passed > 0) {
+                passed--;
+                passedHeapBytes -= change.heapBytes();
+            }
             if (indexed > 0) {
                 indexed--;
                 index.computeIfPresent(Rows.key(change.after()), (key, trail) -> trail.dropOldest() ? trail : null);
@@ -84,12 +136,13 @@ final class History {
         }
     }
 
-    long revisionAt(long timeMillis) {
-        if (oldestRevision > 0 && timeMillis < oldestMillis) {
+    /** The newest revision whose date is not after this one. */
+    long revisionAt(long dateMillis) {
+        int later = byDate.firstWhere(change -> change.dateMillis() > dateMillis);
+        if (later == 0 && oldestRevision > 0 && dateMillis < oldestMillis) {
             throw new Gone(oldestRevision);
         }
-        int later = log.firstWhere(change -> change.timeMillis() > timeMillis);
-        return later == 0 ? oldestRevision : log.get(later - 1).revision();
+        return later == 0 ? oldestRevision : byDate.get(later - 1).revision();
     }
 
     /** The trails of the keys in a span that have changes. */

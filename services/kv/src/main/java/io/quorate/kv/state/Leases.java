@@ -1,6 +1,7 @@
 package io.quorate.kv.state;
 
 import io.quorate.DeniedException;
+import io.quorate.HeapCost;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Rows;
 import java.util.Arrays;
@@ -19,6 +20,9 @@ final class Leases {
     private static final int MOST_OF_ONE = 50_000;
     static final long NO_HOLD = Long.MAX_VALUE;
 
+    /** A lease without its keys: its objects, its owner's name, its places in the maps here, and its timer. */
+    static final long HEAP_BYTES = 512;
+
     /** @param heldRevision the revision that it keeps readable */
     record Lease(long id, String owner, long lifeMillis, long heldRevision, NavigableSet<byte[]> keys) {}
 
@@ -29,7 +33,17 @@ final class Leases {
     /** Apart from the others, so that no number of those keeps an export or a rewind from running. */
     private final Shares holdShares = new Shares("open snapshots", MOST / 10, MOST_OF_ONE / 50);
 
+    private final Memory memory;
     private long lastId;
+
+    Leases(Memory memory) {
+        this.memory = memory;
+    }
+
+    /** What a key takes in its lease's set. */
+    static long keyHeapBytes(int keyLength) {
+        return 48 + HeapCost.ofArray(keyLength);
+    }
 
     long lastId() {
         return lastId;
@@ -48,6 +62,7 @@ final class Leases {
     Lease grant(String owner, long lifeMillis, long heldRevision) {
         sharesOf(heldRevision).requireRoom(owner);
         sharesOf(heldRevision).add(owner, 1);
+        memory.hold(owner, HEAP_BYTES);
         Lease lease = new Lease(++lastId, owner, lifeMillis, heldRevision, new TreeSet<>(Arrays::compareUnsigned));
         leases.put(lease.id(), lease);
         if (heldRevision != NO_HOLD) {
@@ -75,6 +90,7 @@ final class Leases {
         leases.remove(lease.id());
         holds.remove(lease);
         sharesOf(lease.heldRevision()).add(lease.owner(), -1);
+        memory.hold(lease.owner(), -HEAP_BYTES);
     }
 
     /** Whether a lease lives, and has the key or can take it. */

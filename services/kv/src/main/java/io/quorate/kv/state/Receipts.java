@@ -1,6 +1,7 @@
 package io.quorate.kv.state;
 
 import io.quorate.Command;
+import io.quorate.HeapCost;
 import io.quorate.LocalFailureException;
 import io.quorate.ServiceException;
 import io.quorate.kv.wire.Request;
@@ -20,6 +21,9 @@ final class Receipts {
     private static final int OVERHEAD_BYTES = 256;
     private static final int MOST_EXPIRED_AT_ONCE = 4096;
 
+    /** A receipt's objects, digest and identity, and its place in the map. */
+    private static final int HEAP_BYTES = 384;
+
     /** Comparable, so that keys chosen to collide cost a hash map no more than a tree. */
     record Key(String identity, ByteBuffer key, int part) implements Comparable<Key> {
         private static final Comparator<Key> ORDER =
@@ -31,6 +35,7 @@ final class Receipts {
         }
     }
 
+    /** @param timeMillis when it was made, by {@link Table#elapsedMillis(io.quorate.Step)} */
     record Receipt(String identity, byte[] key, int part, long timeMillis, byte[] digest, byte[] reply) {
         private Key id() {
             return new Key(identity, ByteBuffer.wrap(key), part);
@@ -44,13 +49,23 @@ final class Receipts {
     private final Map<Key, Receipt> receipts = new LinkedHashMap<>();
     private final Shares shares = new Shares("bytes of idempotency keys with their results", 256 << 20, 64 << 20);
 
+    private final Memory memory;
+
+    Receipts(Memory memory) {
+        this.memory = memory;
+    }
+
+    static long heapBytes(byte[] key, byte[] reply) {
+        return HEAP_BYTES + HeapCost.ofArray(key.length) + HeapCost.ofArray(reply.length);
+    }
+
     Collection<Receipt> all() {
         return receipts.values();
     }
 
     /** Gives the first result, or runs the request and keeps its result. A request that fails leaves no receipt. */
     byte[] settle(Command command, Request.Once once, long periodMillis, Supplier<byte[]> run) {
-        long nowMillis = command.time().toEpochMilli();
+        long nowMillis = Table.elapsedMillis(command);
         long expiredMillis = nowMillis - periodMillis;
         byte[] digest = digest(command.payload());
         Receipt first = receipts.get(new Key(command.caller(), ByteBuffer.wrap(once.key()), once.part()));
@@ -74,10 +89,12 @@ final class Receipts {
     /** Says whether its key was new. */
     boolean add(Receipt receipt) {
         shares.add(receipt.identity(), receipt.bytes());
+        memory.hold(receipt.identity(), heapBytes(receipt.key(), receipt.reply()));
         return receipts.put(receipt.id(), receipt) == null;
     }
 
-    private void expire(long throughMillis) {
+    /** Drops the receipts that were made until then, or as many as one command may. */
+    void expire(long throughMillis) {
         for (int i = 0; i < MOST_EXPIRED_AT_ONCE && !receipts.isEmpty(); i++) {
             Receipt oldest = all().iterator().next();
             if (oldest.timeMillis() > throughMillis) {
@@ -90,6 +107,7 @@ final class Receipts {
     private void remove(Receipt receipt) {
         receipts.remove(receipt.id());
         shares.add(receipt.identity(), -receipt.bytes());
+        memory.hold(receipt.identity(), -heapBytes(receipt.key(), receipt.reply()));
     }
 
     private static byte[] digest(byte[] payload) {

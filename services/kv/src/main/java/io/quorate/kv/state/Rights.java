@@ -1,6 +1,7 @@
 package io.quorate.kv.state;
 
 import io.quorate.DeniedException;
+import io.quorate.HeapCost;
 import io.quorate.RefusedException;
 import io.quorate.kv.wire.Grants;
 import io.quorate.kv.wire.Op;
@@ -10,15 +11,22 @@ import io.quorate.kv.wire.Span;
 import java.util.Collections;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Who may read and write what. */
 final class Rights {
     private static final int MOST_IDENTITIES = 10_000;
     private static final int MOST_BYTES = 16 << 20;
+    private static final int IDENTITY_HEAP_BYTES = 256;
 
     private final NavigableMap<String, Grants> grants = new TreeMap<>();
+    private final Memory memory;
     private long bytes;
+
+    Rights(Memory memory) {
+        this.memory = memory;
+    }
 
     NavigableMap<String, Grants> all() {
         return Collections.unmodifiableNavigableMap(grants);
@@ -31,6 +39,7 @@ final class Rights {
             throw new RefusedException("At most " + MOST_IDENTITIES + " identities may have rights of their own, with "
                     + MOST_BYTES + " bytes of prefixes in all.");
         }
+        memory.growRights(heapBytes(given) - heapBytes(old));
         bytes = after;
         grants.compute(identity, (name, had) -> given);
     }
@@ -57,6 +66,15 @@ final class Rights {
 
     private static long sizeOf(@Nullable Grants grants) {
         return grants == null ? 0 : grants.write(new Sink()).toBytes().length;
+    }
+
+    private static long heapBytes(@Nullable Grants grants) {
+        return grants == null
+                ? 0
+                : IDENTITY_HEAP_BYTES
+                        + Stream.concat(grants.readable().stream(), grants.writable().stream())
+                                .mapToLong(prefix -> Long.BYTES + HeapCost.ofArray(prefix.length))
+                                .sum();
     }
 
     private record Holder(String name, Grants grants) {

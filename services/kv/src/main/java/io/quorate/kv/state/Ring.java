@@ -32,11 +32,20 @@ final class Ring<T> {
         T item = get(0);
         items[first] = null;
         first = slot(1);
+        shrink();
+        return item;
+    }
+
+    void removeLast() {
+        items[slot(Objects.checkIndex(size - 1, size))] = null;
+        shrink();
+    }
+
+    private void shrink() {
         size--;
         if (size > 0 && size == items.length / 4) {
             resize(2 * size);
         }
-        return item;
     }
 
     /** The index of the first item that passes a test which all later ones pass too, or else the size. */

@@ -24,10 +24,14 @@ import org.jspecify.annotations.Nullable;
  * The store as a stream: a mark and a version, then sections of length-prefixed items, each ended by a zero length.
  * The keys are written as they were at the oldest revision, and then each change since, so no row appears twice, and a
  * restore derives everything else by replaying them.
+ *
+ * <p>Version 3 differs from version 2 only in that each change is followed by its {@link Change#elapsedMillis}. It is
+ * written only if the dates do not give those, so a log of an earlier release replays to the snapshots that it gave.
  */
 public final class Snapshots {
     private static final int MARK = 0x514B5653; // QKVS
     private static final int VERSION = 2;
+    private static final int VERSION_WITH_AGES = 3;
     private static final int BUFFER_BYTES = 64 << 10;
 
     /** A longer item is allocated only as its bytes arrive, so that a false length costs its sender as much as us. */
@@ -39,7 +43,8 @@ public final class Snapshots {
         Writer out = new Writer(stream);
         History history = store.table.history();
         out.number(MARK);
-        out.number(VERSION);
+        boolean withAges = !history.datesGiveAges();
+        out.number(withAges ? VERSION_WITH_AGES : VERSION);
         out.item(store.settings
                 .write(new Sink()
                         .putLong(history.oldestRevision())
@@ -74,7 +79,12 @@ public final class Snapshots {
         }
         out.number(0);
         for (int place = 0; place < history.size(); place++) {
-            out.item(history.get(place).after());
+            Change change = history.get(place);
+            out.item(change.after());
+            if (withAges) {
+                out.number((int) (change.elapsedMillis() >> Integer.SIZE));
+                out.number((int) change.elapsedMillis());
+            }
         }
         out.number(0);
         out.drain();
@@ -86,9 +96,9 @@ public final class Snapshots {
             throw new IOException("This is not a snapshot of the key-value store.");
         }
         int version = number(in);
-        if (version != VERSION) {
-            throw new IOException(
-                    "The snapshot has format version " + version + ", and this store reads " + VERSION + ".");
+        if (version != VERSION && version != VERSION_WITH_AGES) {
+            throw new IOException("The snapshot has format version " + version + ", and this store reads " + VERSION
+                    + " and " + VERSION_WITH_AGES + ".");
         }
         try {
             Cursor head = cursor(take(in, number(in)));
@@ -103,7 +113,7 @@ public final class Snapshots {
             store.leases.skipThrough(lastLease);
             section(in, item -> readReceipt(item, store.receipts));
             section(in, item -> readWatcher(item, store.watchers));
-            readRows(in, store);
+            readRows(in, store, version == VERSION_WITH_AGES);
             return store;
         } catch (IllegalArgumentException | QuorateException e) {
             throw new IOException("The key-value snapshot is damaged. " + e.getMessage(), e);
@@ -147,7 +157,7 @@ public final class Snapshots {
         watchers.add(new Watchers.Watcher(ticket, identity, request));
     }
 
-    private static void readRows(InputStream in, Store store) throws IOException {
+    private static void readRows(InputStream in, Store store, boolean withAges) throws IOException {
         Table table = store.table;
         byte[] previous = Table.NOTHING;
         for (byte[] row = row(in); row != null; row = row(in)) {
@@ -159,8 +169,10 @@ public final class Snapshots {
             previous = Rows.key(row);
         }
         for (byte[] row = row(in); row != null; row = row(in)) {
-            require(table.replay(row), "A change does not follow from those before it.");
+            long madeMillis = withAges ? ByteBuffer.wrap(take(in, Long.BYTES)).getLong() : Rows.timeMillis(row);
+            require(table.replay(row, madeMillis), "A change does not follow from those before it.");
         }
+        require(withAges != table.history().datesGiveAges(), "Its version does not suit the dates of its changes.");
         Walk current = table.walk(Span.ALL, false);
         for (byte[] row = current.next(); row != null; row = current.next()) {
             if (Rows.lease(row) != Rows.NO_LEASE) {

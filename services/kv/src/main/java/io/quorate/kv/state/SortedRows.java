@@ -1,5 +1,6 @@
 package io.quorate.kv.state;
 
+import io.quorate.HeapCost;
 import io.quorate.kv.wire.Rows;
 import io.quorate.kv.wire.Span;
 import java.util.ArrayList;
@@ -16,6 +17,15 @@ import org.jspecify.annotations.Nullable;
  * its key that the leaf holds in one array.
  */
 final class SortedRows {
+    /**
+     * A row's share of its leaf. Two neighbours always hold more than half a leaf's rows together, so the leaves are at
+     * least a quarter full.
+     */
+    private static final int PLACE_BYTES = 56;
+
+    /** A longer floor is always the key of its leaf's first row, which pays for it. */
+    private static final int SHORT_FLOOR_BYTES = 64;
+
     private static final int LEAF_ROWS = 128;
 
     /** Never empty. A leaf is empty only if it is the only one. */
@@ -28,7 +38,7 @@ final class SortedRows {
         final long[] hints = new long[LEAF_ROWS];
 
         /** The keys from this one to the next leaf's belong here. */
-        final byte[] floor;
+        byte[] floor;
 
         /** How many first bytes all those keys share. The hints start after them. */
         int shared;
@@ -89,6 +99,14 @@ final class SortedRows {
         }
     }
 
+    /** What a row and its place here take. */
+    static long heapBytes(byte[] row) {
+        int keyLength = Rows.keyLength(row);
+        return HeapCost.ofArray(row.length)
+                + PLACE_BYTES
+                + (keyLength > SHORT_FLOOR_BYTES ? HeapCost.ofArray(keyLength) : 0);
+    }
+
     long size() {
         return size;
     }
@@ -138,8 +156,12 @@ final class SortedRows {
         byte[] old = leaf.rows[index];
         leaf.remove(index);
         size--;
-        if (!mergeWithNext(place)) {
-            mergeWithNext(place - 1);
+        boolean mergedAway = !mergeWithNext(place) && mergeWithNext(place - 1);
+        if (!mergedAway && index == 0 && leaf.floor.length > SHORT_FLOOR_BYTES) {
+            // Or a long key would stay in the heap after its deletion, with nothing to count it.
+            leaf.floor = Rows.key(leaf.rows[0]);
+            renewHints(place - 1);
+            renewHints(place);
         }
         return old;
     }

@@ -17,6 +17,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** The whole state, and what each request does to it. */
 public final class Store {
@@ -26,9 +27,10 @@ public final class Store {
     private static final long TRIMMING_TIMER = Long.MAX_VALUE;
 
     final Settings settings = new Settings();
-    final Rights rights = new Rights();
-    final Leases leases = new Leases();
-    final Receipts receipts = new Receipts();
+    final Memory memory = new Memory();
+    final Rights rights = new Rights(memory);
+    final Leases leases = new Leases(memory);
+    final Receipts receipts = new Receipts(memory);
     final Table table;
     final Watchers watchers;
 
@@ -37,8 +39,8 @@ public final class Store {
     }
 
     Store(History history) {
-        table = new Table(settings, leases, history);
-        watchers = new Watchers(table);
+        table = new Table(settings, leases, memory, history);
+        watchers = new Watchers(table, memory);
     }
 
     public byte[] execute(Command command) {
@@ -46,14 +48,21 @@ public final class Store {
         if (!command.byAdministrator()) {
             rights.require(command.caller(), request);
         }
+        enter(command);
         try {
-            return request instanceof Request.Once once
-                    ? receipts.settle(
-                            command, once, settings.get(Setting.IDEMPOTENCY_MILLIS), () -> run(once.request(), command))
-                    : run(request, command);
+            byte[] reply = request instanceof Request.Once once
+                    ? runOnce(once, command)
+                    : run(request, command, UnaryOperator.identity());
+            table.trimToMemory();
+            return reply;
         } catch (Gone gone) {
             return gone.reply();
         }
+    }
+
+    /** What counts against the memory budget. History that is dropped when room is needed does not. */
+    public long memoryUsed() {
+        return memory.used(table.dataBytes());
     }
 
     public byte[] query(Query query) {
@@ -70,6 +79,7 @@ public final class Store {
     }
 
     public void onTimer(long timer, Step step) {
+        enter(step);
         Leases.Lease lease = leases.get(timer);
         if (lease != null) {
             end(lease, step);
@@ -78,6 +88,7 @@ public final class Store {
         } else {
             watchers.release(-timer, step);
         }
+        table.trimToMemory();
     }
 
     public void onAbandoned(long ticket, Step step) {
@@ -88,29 +99,51 @@ public final class Store {
         return rights.of(caller).allows(Span.ALL, false);
     }
 
-    private byte[] run(Request request, Command command) {
+    private void enter(Step step) {
+        memory.setBudget(step.memoryBudget());
+        table.setClocks(step);
+        // Otherwise only a request with an idempotency key drops the expired ones, and they could fill the store for good.
+        if (memory.isOverHalfUsed(table.dataBytes())) {
+            receipts.expire(Table.elapsedMillis(step) - settings.get(Setting.IDEMPOTENCY_MILLIS));
+        }
+    }
+
+    private byte[] runOnce(Request.Once once, Command command) {
+        UnaryOperator<byte[]> requireRoom = reply -> {
+            memory.requireRoomToHold(command.caller(), Receipts.heapBytes(once.key(), reply), table.dataBytes());
+            return reply;
+        };
+        return receipts.settle(
+                command,
+                once,
+                settings.get(Setting.IDEMPOTENCY_MILLIS),
+                () -> run(once.request(), command, requireRoom));
+    }
+
+    /** @param admit gives back a reply that may be kept under an idempotency key, or refuses it before it takes effect */
+    private byte[] run(Request request, Command command, UnaryOperator<byte[]> admit) {
         String caller = command.caller();
         if (request.isRead()) {
-            return read(request, caller);
+            return admit.apply(read(request, caller));
         }
         if (request instanceof Op op) {
-            return write(caller, command, () -> Evaluation.of(op, table, leases, caller));
+            return write(caller, command, () -> admit.apply(Evaluation.of(op, table, leases, caller)));
         }
         if (request instanceof Request.Transact transact) {
-            return write(caller, command, () -> Evaluation.of(transact, table, leases, caller));
+            return write(caller, command, () -> admit.apply(Evaluation.of(transact, table, leases, caller)));
         }
         if (request instanceof Request.Clear clear) {
-            return write(caller, command, () -> Evaluation.clear(table, clear.span()));
+            return write(caller, command, () -> admit.apply(Evaluation.clear(table, clear.span())));
         }
         if (request instanceof Request.Rewind rewind) {
             settings.requireRetention();
-            return write(caller, command, new Rewinding(table, leases, rewind)::run);
+            return write(caller, command, () -> admit.apply(new Rewinding(table, leases, rewind).run()));
         }
         if (request instanceof Request.Watch watch) {
             return watchers.watch(command, watch);
         }
         if (request instanceof Request.Grant grant) {
-            return grant(grant, command);
+            return grant(grant, command, admit);
         }
         if (request instanceof Request.Renew renew) {
             return withLease(renew.lease(), caller, lease -> prolong(lease, command));
@@ -149,7 +182,7 @@ public final class Store {
 
     /** Makes all of a body's changes, as one revision, or none. */
     private byte[] write(String writer, Step step, Supplier<byte[]> body) {
-        table.begin(writer, step.time().toEpochMilli());
+        table.begin(writer);
         byte[] reply;
         int changes;
         try {
@@ -161,7 +194,7 @@ public final class Store {
         }
         watchers.wake(changes, step);
         table.trim();
-        table.overdueMillis().ifPresent(due -> step.setTimer(TRIMMING_TIMER, Instant.ofEpochMilli(due)));
+        table.overdueMillis().ifPresent(due -> step.setTimer(TRIMMING_TIMER, Instant.ofEpochMilli(due).plus(step.timeSkipped())));
         return reply;
     }
 
@@ -170,13 +203,15 @@ public final class Store {
         write("", step, () -> Table.NOTHING);
     }
 
-    private byte[] grant(Request.Grant grant, Command command) {
+    private byte[] grant(Request.Grant grant, Command command, UnaryOperator<byte[]> admit) {
         long revision = grant.revision() == Request.NOW ? table.revision() : grant.revision();
         table.requireReadable(revision);
+        memory.requireRoomToHold(command.caller(), Leases.HEAP_BYTES, table.dataBytes());
+        byte[] reply = admit.apply(done().putLong(leases.lastId() + 1).putLong(revision).toBytes());
         Leases.Lease lease =
                 leases.grant(command.caller(), grant.lifeMillis(), grant.holds() ? revision : Leases.NO_HOLD);
         prolong(lease, command);
-        return done().putLong(lease.id()).putLong(revision).toBytes();
+        return reply;
     }
 
     private byte[] withLease(long id, String caller, Consumer<Leases.Lease> action) {
@@ -217,7 +252,7 @@ public final class Store {
 
     private byte[] administer(Request request, Command command) {
         if (request instanceof Request.Configure configure) {
-            settings.set(configure.setting(), configure.value());
+            configure(configure.setting(), configure.value());
             trim(command);
             return done().toBytes();
         }
@@ -238,6 +273,17 @@ public final class Store {
             }
         }
         return Page.writeRows(page.rows, done()).toBytes();
+    }
+
+    /** A longer retention needs room for the changes that it keeps, and for the deletion of every key. */
+    private void configure(Setting setting, long value) {
+        long valueBefore = settings.get(setting);
+        long dataBytesBefore = table.dataBytes();
+        settings.set(setting, value);
+        if (!memory.admits(dataBytesBefore, table.dataBytes())) {
+            settings.set(setting, valueBefore);
+            throw memory.full("Retention needs room to keep the deletion of every key. Delete some keys first");
+        }
     }
 
     private static Sink done() {

@@ -2,8 +2,10 @@ package io.quorate.kv.state;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.quorate.HeapCost;
 import io.quorate.RefusedException;
 import io.quorate.ServiceException;
+import io.quorate.Step;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Rows;
 import io.quorate.kv.wire.Setting;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Table {
     static final byte[] NOTHING = {};
 
-    /** A row's array header, its padding and its place in a leaf. */
+    /** What a row counts for in the quota beside its bytes. */
     private static final int ROW_OVERHEAD_BYTES = 40;
 
     /** Kept whatever their size, within the history's quota, so that a watcher can follow large values. */
@@ -33,21 +35,68 @@ final class Table {
     private final History history;
     private final Settings settings;
     private final Leases leases;
+    private final Memory memory;
     private long revision;
     private long bytes;
+    private long rowHeapBytes;
+
+    /** What the history would grow by, beyond what the rows free, if every key were deleted. */
+    private long deletionHeapBytes;
+
+    /** The date that the present step's rows get. */
+    private long dateMillis;
+
+    /** The present step's moment, as {@link Change#elapsedMillis} counts time. */
+    private long elapsedMillis;
 
     private final List<Change> pending = new ArrayList<>();
+    private long pendingHeapBytes;
     private long bytesAtBegin;
+    private long dataBytesAtBegin;
     private boolean borrows;
-    private long timeMillis;
     private String writer = "";
     private byte[] writerBytes = NOTHING;
 
-    Table(Settings settings, Leases leases, History history) {
+    Table(Settings settings, Leases leases, Memory memory, History history) {
+        this.memory = memory;
         this.settings = settings;
         this.leases = leases;
         this.history = history;
         this.revision = history.oldestRevision();
+    }
+
+    /**
+     * The clock by which history and idempotency keys age. It leaves out the time that the cluster has skipped, so that
+     * clocks which jump ahead end no retention.
+     */
+    static long elapsedMillis(Step step) {
+        return step.time().toEpochMilli() - step.timeSkipped().toMillis();
+    }
+
+    /** Must be called at the start of each step. */
+    void setClocks(Step step) {
+        long stepDateMillis = step.date().toEpochMilli();
+        // A backup may be restored on hosts whose clocks are behind, and then the dates wait for them. But where the
+        // cluster has seen its clocks set back, it is the dates before that were wrong.
+        dateMillis = stepDateMillis < step.time().toEpochMilli()
+                ? stepDateMillis
+                : Math.max(stepDateMillis, newestDateMillis());
+        elapsedMillis = Math.max(elapsedMillis(step) + dateMillis - stepDateMillis, newestElapsedMillis());
+    }
+
+    /**
+     * The heap that cannot be freed without losing data: the rows and, with retention, the changes that it keeps. Each
+     * row then also pays for its own deletion, so a deletion never makes this grow, and is never refused for memory.
+     */
+    long dataBytes() {
+        return settings.get(Setting.RETENTION_MILLIS) == 0
+                ? rowHeapBytes
+                : rowHeapBytes + deletionHeapBytes + pendingHeapBytes + retainedHeapBytes();
+    }
+
+    private long retainedHeapBytes() {
+        long retentionMillis = settings.get(Setting.RETENTION_MILLIS);
+        return retentionMillis == 0 ? 0 : history.heapBytesAfter(elapsedMillis - retentionMillis);
     }
 
     History history() {
@@ -93,14 +142,13 @@ final class Table {
         history.requireKept(then);
     }
 
-    void begin(String identity, long nowMillis) {
+    void begin(String identity) {
         if (!identity.equals(writer)) {
             writer = identity;
             writerBytes = identity.getBytes(ISO_8859_1);
         }
-        // A backup may be restored on hosts whose clocks are behind, and the history is searched by time.
-        timeMillis = Math.max(nowMillis, newestMillis());
         bytesAtBegin = bytes;
+        dataBytesAtBegin = dataBytes();
         borrows = false;
     }
 
@@ -111,8 +159,8 @@ final class Table {
 
     /** A rewind's put, or its deletion if that is in the lease's place. */
     void bringBack(byte[] key, byte[] value, long lease, long origin) {
-        byte[] row = Rows.withOrigin(Rows.of(key, value, lease, revision + 1, timeMillis, writerBytes), origin);
-        note(new Change(replace(key, Rows.isDeletion(row) ? null : row), row));
+        byte[] row = Rows.withOrigin(Rows.of(key, value, lease, revision + 1, dateMillis, writerBytes), origin);
+        note(replace(key, Rows.isDeletion(row) ? null : row), row);
     }
 
     void requireFewChanges(long more) {
@@ -121,23 +169,26 @@ final class Table {
         }
     }
 
-    /** When more history can be dropped, if it is past its quota. Writes are refused then, so none will see to it. */
+    /**
+     * When more history can be dropped, as {@link Change#elapsedMillis} counts time, if it is past its quota. Writes are
+     * refused then, so none will see to it.
+     */
     OptionalLong overdueMillis() {
         return history.bytes() > settings.get(Setting.HISTORY_QUOTA_BYTES)
-                ? OptionalLong.of(history.get(0).timeMillis() + settings.get(Setting.RETENTION_MILLIS))
+                ? OptionalLong.of(history.get(0).elapsedMillis() + settings.get(Setting.RETENTION_MILLIS))
                 : OptionalLong.empty();
     }
 
     void put(byte[] key, byte[] value, long lease) {
-        byte[] row = Rows.of(key, value, lease, revision + 1, timeMillis, writerBytes);
-        note(new Change(replace(key, row), row));
+        byte[] row = Rows.of(key, value, lease, revision + 1, dateMillis, writerBytes);
+        note(replace(key, row), row);
     }
 
     /** Says whether the key was there. */
     boolean delete(byte[] key) {
         byte[] old = replace(key, null);
         if (old != null) {
-            note(new Change(old, Rows.of(key, NOTHING, Rows.DELETED, revision + 1, timeMillis, writerBytes)));
+            note(old, Rows.of(key, NOTHING, Rows.DELETED, revision + 1, dateMillis, writerBytes));
         }
         return old != null;
     }
@@ -148,11 +199,18 @@ final class Table {
         if (count == 0) {
             return 0;
         }
-        requireRoom();
+        requireQuotas();
+        if (!memory.admits(dataBytesAtBegin, dataBytes())) {
+            throw memory.full(
+                    settings.get(Setting.RETENTION_MILLIS) == 0
+                            ? "Delete some keys"
+                            : "Delete some keys and let the retention period pass or have it shortened");
+        }
         for (int i = 0; i < count; i++) {
             history.add(pending.get(i));
         }
         pending.clear();
+        pendingHeapBytes = 0;
         revision++;
         return count;
     }
@@ -162,6 +220,7 @@ final class Table {
             replace(Rows.key(pending.get(i).after()), pending.get(i).before());
         }
         pending.clear();
+        pendingHeapBytes = 0;
     }
 
     /** Drops the history that nothing keeps, or as much of it as one command may. */
@@ -172,39 +231,56 @@ final class Table {
         }
     }
 
+    /** Drops the history that memory has no room for and retention does not keep, even if an open snapshot needs it. */
+    void trimToMemory() {
+        int dropped = 0;
+        while (dropped < MOST_DROPPED && memory.isExcess(history.heapBytes() - retainedHeapBytes(), dataBytes())) {
+            dropped += history.dropOldest();
+        }
+    }
+
     /** For a restore: a row of the oldest revision. */
     void load(byte[] row) {
         replace(Rows.key(row), row);
     }
 
     /** For a restore: a change since. Says whether it can follow the changes so far. */
-    boolean replay(byte[] row) {
+    boolean replay(byte[] row, long madeMillis) {
         boolean follows = Rows.revision(row) == revision + 1
-                ? Rows.timeMillis(row) >= newestMillis()
-                : Rows.revision(row) == revision && history.size() > 0 && continuesRevision(row);
+                ? madeMillis >= newestElapsedMillis()
+                : Rows.revision(row) == revision && history.size() > 0 && continuesRevision(row, madeMillis);
         byte[] before = replace(Rows.key(row), Rows.isDeletion(row) ? null : row);
-        history.add(new Change(before, row));
+        history.add(new Change(before, row, madeMillis));
         revision = Rows.revision(row);
         return follows && (before != null || !Rows.isDeletion(row));
     }
 
-    private boolean continuesRevision(byte[] row) {
+    private boolean continuesRevision(byte[] row, long madeMillis) {
         byte[] last = history.get(history.size() - 1).after();
         return Rows.timeMillis(row) == Rows.timeMillis(last)
+                && madeMillis == newestElapsedMillis()
                 && Rows.writer(row).equals(Rows.writer(last))
                 && (history.size() < Limits.ENTRIES
                         || history.get(history.size() - Limits.ENTRIES).revision() < revision);
     }
 
-    private long newestMillis() {
+    private long newestDateMillis() {
         return history.size() == 0
                 ? history.oldestMillis()
-                : history.get(history.size() - 1).timeMillis();
+                : history.get(history.size() - 1).dateMillis();
     }
 
-    private void note(Change change) {
+    private long newestElapsedMillis() {
+        return history.size() == 0
+                ? Long.MIN_VALUE
+                : history.get(history.size() - 1).elapsedMillis();
+    }
+
+    private void note(byte @Nullable [] before, byte[] after) {
+        Change change = new Change(before, after, elapsedMillis);
         // Added first, so that it is rolled back too.
         pending.add(change);
+        pendingHeapBytes += change.heapBytes();
         requireFewChanges(0);
     }
 
@@ -221,16 +297,22 @@ final class Table {
 
     private void account(byte[] row, boolean current) {
         long cost = (long) ROW_OVERHEAD_BYTES + row.length;
+        long heap = SortedRows.heapBytes(row);
         if (Rows.lease(row) != Rows.NO_LEASE) {
             // Its place in the lease, and then its deletion, which cannot be refused and so is paid for now.
             cost += Change.OVERHEAD_BYTES + 2L * Rows.keyLength(row);
+            heap += Leases.keyHeapBytes(Rows.keyLength(row));
             leases.track(row, current);
         }
-        bytes += current ? cost : -cost;
+        long deletion = Change.deletionHeapBytes(Rows.keyLength(row)) + HeapCost.ofArray(row.length) - heap;
+        int sign = current ? 1 : -1;
+        bytes += sign * cost;
+        rowHeapBytes += sign * heap;
+        deletionHeapBytes += sign * Math.max(0, deletion);
     }
 
     /** The keys and the history together never grow past the sum of their quotas. */
-    private void requireRoom() {
+    private void requireQuotas() {
         long quota = settings.get(Setting.QUOTA_BYTES);
         if (bytes > quota && bytes > bytesAtBegin && !borrows) {
             throw new RefusedException("The store would have " + bytes + " bytes, and its quota is " + quota
@@ -265,7 +347,7 @@ final class Table {
     }
 
     private boolean isRetained(Change change) {
-        return timeMillis - change.timeMillis() < settings.get(Setting.RETENTION_MILLIS);
+        return elapsedMillis - change.elapsedMillis() < settings.get(Setting.RETENTION_MILLIS);
     }
 
     private boolean mayDropOldest() {

@@ -1,6 +1,7 @@
 package io.quorate.kv.state;
 
 import io.quorate.Command;
+import io.quorate.HeapCost;
 import io.quorate.Step;
 import io.quorate.kv.wire.Grants;
 import io.quorate.kv.wire.Limits;
@@ -31,6 +32,9 @@ final class Watchers {
 
     private static final int WAKING_CHANGES = 64;
 
+    /** A watch without its bounds: its objects, its places in the maps here, its timer and its parked command. */
+    private static final int HEAP_BYTES = 768;
+
     record Watcher(long ticket, String identity, Request.Watch request) {
         private int weight() {
             return 1 + (request.span().from().length + request.span().to().length) / BOUND_BYTES;
@@ -38,13 +42,20 @@ final class Watchers {
     }
 
     private final Table table;
+    private final Memory memory;
     private final NavigableMap<Long, Watcher> parked = new TreeMap<>();
     private final NavigableMap<byte[], NavigableMap<Long, Watcher>> byPrefix = new TreeMap<>(Arrays::compareUnsigned);
     private final NavigableMap<byte[], NavigableMap<Long, Watcher>> byKey = new TreeMap<>(Arrays::compareUnsigned);
     private final Shares shares = new Shares("waiting watches", MOST, MOST_OF_ONE);
 
-    Watchers(Table table) {
+    Watchers(Table table, Memory memory) {
         this.table = table;
+        this.memory = memory;
+    }
+
+    /** The lower bound counts twice, since a group's prefix is a copy of its start. */
+    private static long heapBytes(Span span) {
+        return HEAP_BYTES + 2 * HeapCost.ofArray(span.from().length) + HeapCost.ofArray(span.to().length);
     }
 
     Collection<Watcher> all() {
@@ -66,6 +77,7 @@ final class Watchers {
             return reply(request, end, page.rows);
         }
         shares.requireRoom(command.caller());
+        memory.requireRoomToHold(command.caller(), heapBytes(request.span()), table.dataBytes());
         long ticket = command.park();
         command.setTimer(-ticket, command.time().plusMillis(Limits.WATCH_MILLIS));
         add(new Watcher(ticket, command.caller(), request));
@@ -74,6 +86,7 @@ final class Watchers {
 
     void add(Watcher watcher) {
         shares.add(watcher.identity(), watcher.weight());
+        memory.hold(watcher.identity(), heapBytes(watcher.request().span()));
         parked.put(watcher.ticket(), watcher);
         groupsOf(watcher)
                 .computeIfAbsent(watcher.request().span().sharedPrefix(), prefix -> new TreeMap<>())
@@ -117,6 +130,7 @@ final class Watchers {
         if (watcher != null) {
             step.cancelTimer(-ticket);
             shares.add(watcher.identity(), -watcher.weight());
+            memory.hold(watcher.identity(), -heapBytes(watcher.request().span()));
             groupsOf(watcher).computeIfPresent(watcher.request().span().sharedPrefix(), (prefix, group) -> {
                 group.remove(ticket);
                 return group.isEmpty() ? null : group;

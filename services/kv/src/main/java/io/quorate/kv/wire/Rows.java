@@ -42,6 +42,11 @@ public final class Rows {
         return row;
     }
 
+    /** The greatest length of a row that records the deletion of a key of this length. */
+    public static int longestDeletion(int keyLength) {
+        return KEY + keyLength + Limits.NAME_BYTES + Long.BYTES;
+    }
+
     /** A copy of a row that says which revision's state of the key it brings back. */
     public static byte[] withOrigin(byte[] row, long origin) {
         int offset = valueOffset(row);

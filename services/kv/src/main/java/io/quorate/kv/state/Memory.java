@@ -1,0 +1,96 @@
+package io.quorate.kv.state;
+
+import io.quorate.RefusedException;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Divides the memory budget. All sizes are estimates of the heap that follow from the state alone, so every replica
+ * refuses the same request, also after a restore.
+ *
+ * <p>Seven eighths of the budget are for whoever comes first. The rest is reserved, so that an identity which fills the
+ * store does not stop the others from working with what it holds: a sixteenth is for the leases, open snapshots,
+ * watches and idempotency keys of identities that have few, and a sixteenth for the recent changes that watches read.
+ */
+final class Memory {
+    private final Map<String, Long> heldByIdentity = new HashMap<>();
+    private long budget = Long.MAX_VALUE;
+
+    /** Of leases, open snapshots, watches and idempotency keys. */
+    private long heldBytes;
+
+    private long rightsBytes;
+
+    /** The budget is not part of the store's state, so each step must give it before anything is checked. */
+    void setBudget(long bytes) {
+        budget = bytes;
+    }
+
+    /**
+     * All that cannot be dropped to make room.
+     *
+     * @param dataBytes here and below, what the table cannot drop: its rows and the history that retention keeps
+     */
+    long used(long dataBytes) {
+        return dataBytes + heldBytes + rightsBytes;
+    }
+
+    boolean isOverHalfUsed(long dataBytes) {
+        return used(dataBytes) > budget / 2;
+    }
+
+    /** Whether the data may change from one size to another. It may always shrink. */
+    boolean admits(long dataBytesBefore, long dataBytes) {
+        return dataBytes <= dataBytesBefore || used(dataBytes) <= unreservedBytes();
+    }
+
+    RefusedException full(String remedy) {
+        return new RefusedException("The store is full: it may take " + unreservedBytes()
+                + " bytes of the replicas' memory budget of " + budget + ". " + remedy
+                + ", or give the replicas larger heaps.");
+    }
+
+    /**
+     * Refuses a lease, open snapshot, watch or idempotency key for which there is no room. An identity may use the
+     * reserve only while it holds less than is free there, so it always leaves some for the next. The reserve starts
+     * above the data, so it is also there when the budget has fallen below what is stored.
+     */
+    void requireRoomToHold(String identity, long bytes, long dataBytes) {
+        long used = used(dataBytes) + bytes;
+        if (used > unreservedBytes()
+                && used + heldByIdentity.getOrDefault(identity, 0L)
+                        > Math.max(unreservedBytes(), dataBytes + rightsBytes) + reserveBytes()) {
+            throw full("The identity " + identity + " has used its part of the reserve for leases, snapshots, watches"
+                    + " and idempotency keys. End some of them, delete keys");
+        }
+    }
+
+    /** The bytes are negative for something that has ended. */
+    void hold(String identity, long bytes) {
+        heldBytes += bytes;
+        heldByIdentity.merge(identity, bytes, (had, more) -> had + more == 0 ? null : had + more);
+    }
+
+    /** Rights have a limit of their own, so that the administrator can restrict an identity that has filled the store. */
+    void growRights(long bytes) {
+        if (bytes > 0 && rightsBytes + bytes > reserveBytes()) {
+            throw new RefusedException("The rights may take " + reserveBytes()
+                    + " bytes, a sixteenth of the replicas' memory budget. Remove some, or give the replicas larger"
+                    + " heaps.");
+        }
+        rightsBytes += bytes;
+    }
+
+    /** Whether so much history that retention does not keep is more than there is room for. */
+    boolean isExcess(long unretainedBytes, long dataBytes) {
+        return unretainedBytes > reserveBytes() && used(dataBytes) + unretainedBytes > budget;
+    }
+
+    private long unreservedBytes() {
+        return budget - 2 * reserveBytes();
+    }
+
+    private long reserveBytes() {
+        return budget / 16;
+    }
+}
