@@ -13,17 +13,20 @@ final class Edit implements AutoCloseable {
     final long nowMillis;
     private final Store store;
     private final long lastNumber;
+    private final long dataBytesBefore;
     private final List<Runnable> undoing = new ArrayList<>(2);
     private final List<Row> removed = new ArrayList<>(0);
     private final List<Row> offered = new ArrayList<>(1);
     private int changes;
     private long insertedBytes;
+    private long insertedHeapBytes;
     private boolean committed;
 
     Edit(Store store, Instant now) {
         this.store = store;
         nowMillis = now.toEpochMilli();
         lastNumber = store.lastNumber;
+        dataBytesBefore = store.memory.dataBytes();
     }
 
     boolean isEmpty() {
@@ -45,6 +48,10 @@ final class Edit implements AutoCloseable {
             throw new RefusedException("The spaces are full: together they may hold " + store.capacityBytes
                     + " bytes, which the administrator can raise.");
         }
+        long heapBytes = Store.heapBytes(row);
+        insertedHeapBytes += heapBytes;
+        store.memory.requireRoom(heapBytes, dataBytesBefore);
+        store.memory.requireRoomToReplace(insertedHeapBytes, dataBytesBefore);
         space.link(row);
         store.enter(row);
         offered.add(row);
@@ -77,6 +84,7 @@ final class Edit implements AutoCloseable {
 
     long lend(Row row, Caller borrower, long leaseMillis) {
         Limits.require(row.space.loans < Limits.SPACE_LOANS, "loans in a space", Limits.SPACE_LOANS);
+        store.memory.requireRoomToHold(borrower.identity(), Memory.LOAN_BYTES);
         setLease(row, new Lease(++store.lastNumber, row, borrower, nowMillis + leaseMillis));
         return store.lastNumber;
     }

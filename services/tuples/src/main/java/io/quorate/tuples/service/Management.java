@@ -53,6 +53,7 @@ record Management(Store store, Extensions extensions) {
         }
         Limits.require(store.spaces.size() < Limits.SPACES, "spaces", Limits.SPACES);
         extensions.requireInstalled(define.rules());
+        store.memory.requireRoom(Memory.SPACE_BYTES, store.memory.dataBytes());
         Who creator = caller.administrator() ? Who.of() : Who.of(caller.identity());
         setRules(store.create(define.space()), define.rules(), creator);
         return true;
@@ -86,11 +87,7 @@ record Management(Store store, Extensions extensions) {
                 step.fail(waiter.ticket(), new ServiceException("The space '" + name + "' was deleted."));
             }
         }
-        for (Row row : space.all()) {
-            store.setLease(row, null);
-            store.leave(row);
-        }
-        store.spaces.remove(name);
+        store.delete(space);
         return true;
     }
 

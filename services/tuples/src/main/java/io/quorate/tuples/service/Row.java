@@ -41,7 +41,7 @@ final class Row {
         this.dueMillis = dueMillis;
     }
 
-    /** At least half of the heap that it can come to take, with a loan, joint indexes and tables that are three quarters empty. */
+    /** What it counts for in the capacity and in its space's size. {@link Memory} has what it takes of the heap. */
     long weight() {
         return fields.length + 256L + 96L * Fields.count(fields) + 128L * (readers.count() + takers.count());
     }

@@ -46,6 +46,11 @@ final class Shape {
         reset(FIRST_SLOTS);
     }
 
+    /** How many indexes on fields the rows of a length can have: one for each field, and the joint ones. */
+    static int mostFieldIndexes(int length) {
+        return length + (length < 3 ? Math.max(0, length - 1) : MOST_JOINT_INDEXES);
+    }
+
     private void reset(int slots) {
         rows = new Row[slots];
         freeSlots = new int[slots];
@@ -141,7 +146,8 @@ final class Shape {
                 misses++;
             }
         }
-        if (misses > FREE_MISSES) {
+        // One field has an index already, so its misses are collisions of hashes, which another would not spare.
+        if (misses > FREE_MISSES && Integer.bitCount(mask) > 1) {
             onMisses(mask, misses);
         }
         return seen;

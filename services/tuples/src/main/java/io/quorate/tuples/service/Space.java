@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.tuples.SpaceRules;
 import io.quorate.tuples.wire.Fields;
+import io.quorate.tuples.wire.Limits;
 import io.quorate.tuples.wire.Rules;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class Space {
     final String name;
     final WaitingRoom waiting;
+
+    /** How many tuples have each length. Unlike the shapes, this leaves out those that the present step has removed. */
+    final int[] tuplesByLength = new int[Limits.FIELDS + 1];
+
     Rules rules = Rules.OPEN;
     long tuples;
     long bytes;

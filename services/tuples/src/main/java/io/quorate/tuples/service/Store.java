@@ -1,6 +1,7 @@
 package io.quorate.tuples.service;
 
 import io.quorate.ServiceException;
+import io.quorate.tuples.wire.Fields;
 import io.quorate.tuples.wire.Request;
 import io.quorate.tuples.wire.Rules;
 import io.quorate.tuples.wire.Who;
@@ -15,7 +16,8 @@ final class Store {
     static final long FIRST_CAPACITY_BYTES = 2L << 30;
 
     final NavigableMap<String, Space> spaces = new TreeMap<>();
-    final Waiters waiters = new Waiters();
+    final Memory memory = new Memory();
+    final Waiters waiters = new Waiters(memory);
     final Endings<Row> rowEndings = new Endings<>(row -> row.number, row -> row.dueMillis, row -> row.session);
     final Endings<Lease> leaseEndings = new Endings<>(
             Lease::number, Lease::dueMillis, lease -> lease.borrower().session());
@@ -39,7 +41,26 @@ final class Store {
     }
 
     Space create(String name) {
-        return spaces.computeIfAbsent(name, absent -> new Space(name, hashes));
+        return spaces.computeIfAbsent(name, absent -> {
+            memory.addData(Memory.SPACE_BYTES);
+            return new Space(name, hashes);
+        });
+    }
+
+    /** Removes a space that has no waiters, with its tuples and loans. */
+    void delete(Space space) {
+        for (Row row : space.all()) {
+            setLease(row, null);
+            leave(row);
+        }
+        spaces.remove(space.name);
+        memory.addData(-Memory.SPACE_BYTES);
+    }
+
+    /** What a row that is not counted would add to the heap. */
+    static long heapBytes(Row row) {
+        int length = Fields.count(row.fields);
+        return Memory.ofRow(row) + (row.space.tuplesByLength[length] == 0 ? Memory.ofShape(length) : 0);
     }
 
     Space space(String name) {
@@ -52,18 +73,21 @@ final class Store {
 
     /** Counts a row, whether or not it is linked. */
     void enter(Row row) {
+        memory.addData(heapBytes(row));
         account(row, 1);
         rowEndings.add(row);
     }
 
     void leave(Row row) {
         account(row, -1);
+        memory.addData(-heapBytes(row));
         rowEndings.remove(row);
     }
 
     private void account(Row row, int sign) {
         long change = sign * row.weight();
         row.space.tuples += sign;
+        row.space.tuplesByLength[Fields.count(row.fields)] += sign;
         row.space.bytes += change;
         bytes += change;
     }
@@ -80,12 +104,14 @@ final class Store {
             leases.remove(before.number());
             leaseEndings.remove(before);
             row.space.loans--;
+            memory.hold(before.borrower().identity(), -Memory.LOAN_BYTES);
         }
         row.lease = lease;
         if (lease != null) {
             leases.put(lease.number(), lease);
             leaseEndings.add(lease);
             row.space.loans++;
+            memory.hold(lease.borrower().identity(), Memory.LOAN_BYTES);
         }
     }
 

@@ -76,6 +76,7 @@ public final class TupleSpaceService implements Service {
     @Override
     public byte[] execute(Command command) {
         Request request = Request.decode(command.payload());
+        store.memory.setBudget(command.memoryBudget());
         long dueMillis = store.nextDueMillis();
         byte[] answer = execute(request, Caller.of(command), command);
         moveTimer(dueMillis, command);
@@ -148,6 +149,7 @@ public final class TupleSpaceService implements Service {
 
     @Override
     public void onTimer(long timer, Step step) {
+        store.memory.setBudget(step.memoryBudget());
         if (timer == ENDINGS) {
             long now = step.time().toEpochMilli();
             end(() -> store.rowEndings.firstDue(now), () -> store.leaseEndings.firstDue(now), step);
@@ -164,6 +166,7 @@ public final class TupleSpaceService implements Service {
 
     @Override
     public void onSessionEnd(long session, Step step) {
+        store.memory.setBudget(step.memoryBudget());
         long dueMillis = store.nextDueMillis();
         end(() -> store.rowEndings.firstOf(session), () -> store.leaseEndings.firstOf(session), step);
         moveTimer(dueMillis, step);
@@ -227,6 +230,11 @@ public final class TupleSpaceService implements Service {
     @Override
     public boolean mayBackUp(String caller) {
         return !store.secretive;
+    }
+
+    @Override
+    public long memoryUsed() {
+        return store.memory.used();
     }
 
     @Override

@@ -24,7 +24,12 @@ final class Waiters {
     private final NavigableMap<Long, Waiter> byTicket = new TreeMap<>();
     private final Map<Name, Waiter> byName = new HashMap<>();
     private final Map<String, Long> bytesByIdentity = new HashMap<>();
+    private final Memory memory;
     private long bytes;
+
+    Waiters(Memory memory) {
+        this.memory = memory;
+    }
 
     Collection<Waiter> all() {
         return byTicket.values();
@@ -52,6 +57,7 @@ final class Waiters {
         Limits.require(
                 bytes + pattern.length <= Limits.WAITING_BYTES, "bytes of waiting patterns", Limits.WAITING_BYTES);
         space.waiting.requireRoom(caller.identity(), pattern);
+        memory.requireRoomToHold(caller.identity(), Memory.ofWaiter(pattern));
     }
 
     void add(Waiter waiter) {
@@ -72,6 +78,7 @@ final class Waiters {
     private void account(Waiter waiter, long sign) {
         long change = sign * waiter.pattern().length;
         bytes += change;
+        memory.hold(waiter.caller().identity(), sign * Memory.ofWaiter(waiter.pattern()));
         bytesByIdentity.merge(waiter.caller().identity(), change, (had, more) -> had + more == 0 ? null : had + more);
     }
 }

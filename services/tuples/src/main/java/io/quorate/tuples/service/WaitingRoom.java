@@ -41,7 +41,7 @@ final class WaitingRoom {
     }
 
     private final Hashes hashes;
-    /** By the pattern's length, its mask and its key. */
+    /** By the pattern's length, its mask and its key. The inner maps are trees, since a hash table never shrinks. */
     private final Map<Integer, Map<Integer, Map<Long, List<Line>>>> lines = new HashMap<>();
 
     private final Map<String, Share> shares = new HashMap<>();
@@ -75,8 +75,8 @@ final class WaitingRoom {
     void add(Waiter waiter) {
         long[] fields = hashes.of(waiter.pattern());
         int mask = Fields.mask(waiter.pattern());
-        List<Line> alike = lines.computeIfAbsent(fields.length, length -> new HashMap<>())
-                .computeIfAbsent(mask, same -> new HashMap<>())
+        List<Line> alike = lines.computeIfAbsent(fields.length, length -> new TreeMap<>())
+                .computeIfAbsent(mask, same -> new TreeMap<>())
                 .computeIfAbsent(hashes.key(fields, mask), key -> new ArrayList<>(1));
         if (alike.stream().noneMatch(line -> line.suits(waiter))) {
             alike.add(new Line(waiter));
@@ -104,6 +104,9 @@ final class WaitingRoom {
         if (byKey.isEmpty()) {
             byMask.remove(mask);
         }
+        if (byMask.isEmpty()) {
+            lines.remove(fields.length);
+        }
         account(waiter, -1);
     }
 
@@ -116,6 +119,7 @@ final class WaitingRoom {
         share.masks
                 .computeIfAbsent(Fields.count(waiter.pattern()), length -> new HashMap<>())
                 .merge(Fields.mask(waiter.pattern()), sign, (had, more) -> had + more == 0 ? null : had + more);
+        share.masks.values().removeIf(Map::isEmpty);
         share.size += sign;
         size += sign;
         if (share.size == 0) {
