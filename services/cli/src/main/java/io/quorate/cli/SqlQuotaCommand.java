@@ -5,11 +5,12 @@ import io.quorate.sql.SqlAdministrator;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "quota",
-        description = "Print or set how many bytes of each replica's heap the rows may take. It needs admin/.",
+        description = "Print or set how many bytes the rows may take. It needs admin/.",
         footer = "%nExample:%n  quorate sql quota 512MiB")
 final class SqlQuotaCommand implements Action {
     @Parameters(
@@ -20,10 +21,22 @@ final class SqlQuotaCommand implements Action {
     @Nullable
     Long quota;
 
+    @Option(
+            names = "--rows-in-heap",
+            arity = "1",
+            paramLabel = "true|false",
+            description = "False if every replica keeps its rows in a server or in files, so that only the quota limits"
+                    + " them, and not the memory budget. At first: true.")
+    @Nullable
+    Boolean rowsInHeap;
+
     @Override
     public void run(Invocation invocation) throws IOException {
         try (Administrator administrator = invocation.administerStore()) {
             SqlAdministrator database = new SqlAdministrator(administrator);
+            if (rowsInHeap != null) {
+                database.setRowsInHeap(rowsInHeap);
+            }
             if (quota != null) {
                 database.setQuota(quota);
             }

@@ -8,6 +8,10 @@ final class Database {
     final Engine engine;
     final Quota quota;
     Schema schema = Schema.EMPTY;
+
+    /** What the schema counts for in the memory budget. */
+    long schemaBytes;
+
     Counters counters = new Counters();
     Reservations reservations = new Reservations();
     Rights rights = new Rights();
@@ -15,6 +19,18 @@ final class Database {
     Database(Engine engine) {
         this.engine = engine;
         this.quota = new Quota(engine);
+        recount();
+    }
+
+    void setSchema(Schema changed) {
+        schema = changed;
+        schemaBytes = SchemaCost.of(changed);
+        recount();
+    }
+
+    /** Brings the memory's count of all but the rows up to date. */
+    void recount() {
+        engine.memory().setOtherBytes(schemaBytes + rights.heapBytes() + reservations.heapBytes());
     }
 
     byte[] administer(byte[] command) {

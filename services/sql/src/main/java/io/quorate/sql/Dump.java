@@ -1,5 +1,6 @@
 package io.quorate.sql;
 
+import io.quorate.RefusedException;
 import io.quorate.jdbc.protocol.Decoder;
 import io.quorate.jdbc.protocol.Encoder;
 import io.quorate.jdbc.protocol.MalformedException;
@@ -27,6 +28,9 @@ final class Dump {
     private static final int MARK = 0x5153514C; // QSQL
     private static final int VERSION = 1;
 
+    /** The same bytes follow. The version itself says that the administrator has declared the rows to be outside the heap. */
+    private static final int VERSION_WITH_EXTERNAL_ROWS = 2;
+
     /** A block ends with the row that brings it to this size. */
     private static final int BLOCK_BYTES = 64 << 10;
 
@@ -40,7 +44,7 @@ final class Dump {
     static void write(Database database, OutputStream stream) throws IOException {
         Dump dump = new Dump(stream);
         dump.out.writeInt(MARK);
-        dump.out.writeInt(VERSION);
+        dump.out.writeInt(database.engine.memory().rowsInHeap() ? VERSION : VERSION_WITH_EXTERNAL_ROWS);
         dump.block.writeString(database.engine.dialect());
         dump.block.writeList(database.schema.script(), (definition, to) -> to.writeString(definition));
         database.counters.write(dump.block);
@@ -69,9 +73,9 @@ final class Dump {
                 throw new IOException("This is not a dump of the SQL service.");
             }
             int version = in.readInt();
-            if (version != VERSION) {
-                throw new IOException(
-                        "The dump has format version " + version + ", and this service reads " + VERSION + ".");
+            if (version != VERSION && version != VERSION_WITH_EXTERNAL_ROWS) {
+                throw new IOException("The dump has format version " + version + ", and this service reads " + VERSION
+                        + " and " + VERSION_WITH_EXTERNAL_ROWS + ".");
             }
             Decoder head = readBlock(in);
             String dialect = head.readString();
@@ -79,19 +83,21 @@ final class Dump {
                 throw new IOException("The data is in the SQL dialect '" + SqlError.excerpt(dialect) + "', not '"
                         + database.engine.dialect() + "'. Set sql.dialect to match.");
             }
-            database.schema = Schema.of(head.readList(Integer.MAX_VALUE, Decoder::readString));
+            database.setSchema(Schema.of(head.readList(Integer.MAX_VALUE, Decoder::readString)));
             database.counters = Counters.read(head, database.schema);
             database.reservations = Reservations.read(head);
             database.rights = Rights.read(head);
             database.quota.read(head);
             head.requireEnd();
+            database.quota.setRowsInHeap(version == VERSION);
+            database.recount();
             for (Table table : database.schema.tables().values()) {
                 readTable(in, table, database);
             }
             database.schema.tables().values().forEach(table -> database.engine.link(table, false));
         } catch (EOFException e) {
             throw new IOException("The SQL dump is damaged: it is cut short.", e);
-        } catch (MalformedException | SqlError e) {
+        } catch (MalformedException | SqlError | RefusedException e) {
             throw new IOException("The SQL dump is damaged. " + e.getMessage(), e);
         }
     }

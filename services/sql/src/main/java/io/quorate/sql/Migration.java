@@ -50,19 +50,48 @@ final class Migration {
     void apply(Seed seed, Session session) {
         Counters counters = database.counters.carriedTo(after, draft);
         OrderedDraws draws = new OrderedDraws(seed, counters);
+        long growth = SchemaCost.of(after) - database.schemaBytes;
+        if (growth > 0) {
+            engine.memory().requireRoom(growth);
+        }
+        if (!removed.isEmpty() && made.stream().allMatch(table -> draft.isEmptied(table.name()))) {
+            discard(new Context(draws), session);
+        } else {
+            rebuild(new Context(draws), session);
+        }
+        if (!draft.restarts().isEmpty() || !database.counters.areKeptBy(counters)) {
+            database.reservations = new Reservations();
+        }
+        draws.keep();
+        database.counters = counters;
+        database.setSchema(after);
+    }
+
+    /**
+     * Drops or empties tables, with no copy of their rows, so that it works in a full database. Only a view can stand in
+     * the way: an emptied table is made just as it was, and no other has a foreign key to it.
+     */
+    private void discard(Context context, Session session) {
+        checkViews(session);
+        try {
+            replaceTables(context);
+        } catch (SqlError e) {
+            throw new LocalFailureException("The database could not drop or empty a table", e);
+        }
+    }
+
+    private void rebuild(Context context, Session session) {
+        engine.memory()
+                .requireRoomToCopy(removed.stream()
+                        .mapToLong(table -> engine.heapBytes(table.name()))
+                        .sum());
         for (Table table : removed) {
             List<@Nullable Object[]> rows = new ArrayList<>();
             engine.scan(table, rows::add);
             saved.put(table.name(), rows);
         }
         try {
-            removed.forEach(table -> engine.drop(table.name()));
-            Context context = new Context(draws);
-            for (Table table : made) {
-                engine.create(table, after, context);
-                draft.origin(table.name()).ifPresent(origin -> refill(table, origin, context));
-            }
-            link(after, made, true);
+            replaceTables(context);
             checkViews(session);
         } catch (LocalFailureException e) {
             throw e;
@@ -70,12 +99,15 @@ final class Migration {
             undo();
             throw e;
         }
-        if (!draft.restarts().isEmpty() || !database.counters.areKeptBy(counters)) {
-            database.reservations = new Reservations();
+    }
+
+    private void replaceTables(Context context) {
+        removed.forEach(table -> engine.drop(table.name()));
+        for (Table table : made) {
+            engine.create(table, after, context);
+            draft.origin(table.name()).ifPresent(origin -> refill(table, origin, context));
         }
-        draws.keep();
-        database.counters = counters;
-        database.schema = after;
+        link(after, made, true);
     }
 
     private List<Table> changed(Schema from, Schema to) {

@@ -91,8 +91,7 @@ final class OrderedPath {
         Wish bounded = Appetite.admit(wish, reserve, admitted.parsed(), database.schema);
         return new Reply.Reserved(
                 command.position(),
-                database.reservations.grant(
-                        command.caller(), reserve.transaction(), bounded, Seed.of(command), database.counters));
+                database.reservations.grant(command, reserve.transaction(), bounded, database.counters));
     }
 
     private Reply commit(Request.Commit commit, Command command) {

@@ -1,8 +1,10 @@
 package io.quorate.sql;
 
+import io.quorate.RefusedException;
 import io.quorate.jdbc.protocol.Decoder;
 import io.quorate.jdbc.protocol.Encoder;
 import io.quorate.sql.engine.Engine;
+import io.quorate.sql.store.PortableEngine;
 import java.util.Arrays;
 
 /** The most that the rows may take in an engine that keeps them in the heap, and the administrator's command on it. */
@@ -12,6 +14,11 @@ final class Quota {
 
     /** The version, and the code after those of {@link Rights}. */
     private static final byte[] HEAD = {1, 3};
+
+    /** In the place of a quota, these say where the replicas keep their rows. */
+    private static final long ROWS_IN_HEAP = -2;
+
+    private static final long ROWS_OUTSIDE_HEAP = -3;
 
     private final Engine engine;
     private long bytes;
@@ -33,6 +40,10 @@ final class Quota {
         return setting(UNCHANGED);
     }
 
+    static byte[] placing(boolean inHeap) {
+        return setting(inHeap ? ROWS_IN_HEAP : ROWS_OUTSIDE_HEAP);
+    }
+
     static boolean takes(byte[] command) {
         return command.length > 1 && command[0] == HEAD[0] && command[1] == HEAD[1];
     }
@@ -42,10 +53,19 @@ final class Quota {
         Decoder in = new Decoder(Arrays.copyOfRange(command, HEAD.length, command.length), "a quota");
         long wanted = in.readLong();
         in.requireEnd();
-        if (wanted != UNCHANGED) {
+        if (wanted == ROWS_IN_HEAP || wanted == ROWS_OUTSIDE_HEAP) {
+            setRowsInHeap(wanted == ROWS_IN_HEAP);
+        } else if (wanted != UNCHANGED) {
             set(checked(wanted, in));
         }
         return new Encoder().writeLong(bytes).writeLong(engine.storedBytes()).toBytes();
+    }
+
+    void setRowsInHeap(boolean inHeap) {
+        if (!inHeap && !engine.dialect().equals(PortableEngine.DIALECT)) {
+            throw new RefusedException("In the dialect " + engine.dialect() + " the rows are always in the heap.");
+        }
+        engine.memory().setRowsInHeap(inHeap);
     }
 
     void read(Decoder in) {

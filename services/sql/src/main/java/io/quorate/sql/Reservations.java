@@ -1,5 +1,6 @@
 package io.quorate.sql;
 
+import io.quorate.Command;
 import io.quorate.jdbc.protocol.Decoder;
 import io.quorate.jdbc.protocol.Digest;
 import io.quorate.jdbc.protocol.Encoder;
@@ -25,6 +26,9 @@ final class Reservations {
     private static final int MAX_PER_CALLER = 16_384;
 
     private static final int MAX_IN_ALL = 262_144;
+
+    /** What one takes in the heap and in the copies that a checkpoint makes. Together they get a sixteenth of the budget. */
+    private static final long HEAP_BYTES = 384;
 
     /** For each caller, the digests of its grants with their transactions, and when each was made; the oldest first. */
     private final SortedMap<String, LinkedHashMap<Digest, Long>> open = new TreeMap<>();
@@ -52,8 +56,14 @@ final class Reservations {
                 .writeLong(madeMillis)));
     }
 
+    long heapBytes() {
+        return count * HEAP_BYTES;
+    }
+
     /** Takes the wished values from their counter, for good. */
-    byte[] grant(String caller, UUID transaction, Wish wish, Seed seed, Counters counters) {
+    byte[] grant(Command command, UUID transaction, Wish wish, Counters counters) {
+        String caller = command.caller();
+        Seed seed = Seed.of(command);
         Counters.Counter counter = counters.get(wish.counter());
         long first = 0;
         int values = 0;
@@ -68,8 +78,8 @@ final class Reservations {
                         ? new Grant(seed, "", 0, 0, 0)
                         : new Grant(seed, wish.counter(), first, counter.value(), values))
                 .encode();
-        makeRoom(caller, seed.time());
-        add(caller, digest(transaction, grant), seed.time().toEpochMilli());
+        makeRoom(caller, command.time(), Math.max(1, Math.min(MAX_IN_ALL, command.memoryBudget() / 16 / HEAP_BYTES)));
+        add(caller, digest(transaction, grant), command.time().toEpochMilli());
         return grant;
     }
 
@@ -87,7 +97,7 @@ final class Reservations {
         grants.forEach(grant -> remove(caller, digest(transaction, grant)));
     }
 
-    private void makeRoom(String caller, Instant now) {
+    private void makeRoom(String caller, Instant now, long most) {
         for (String each : List.copyOf(open.keySet())) {
             while (open.containsKey(each) && isExpired(oldest(each).getValue(), now)) {
                 remove(each, oldest(each).getKey());
@@ -95,7 +105,8 @@ final class Reservations {
         }
         if (size(caller) == MAX_PER_CALLER) {
             remove(caller, oldest(caller).getKey());
-        } else if (count == MAX_IN_ALL) {
+        }
+        while (count >= most) {
             String largest = Collections.max(open.keySet(), Comparator.comparingInt(this::size));
             remove(largest, oldest(largest).getKey());
         }

@@ -17,6 +17,7 @@ import java.util.regex.Pattern;
 final class Rights {
     private static final int VERSION = 1;
     private static final int MAX_IDENTITIES = 10_000;
+    private static final long IDENTITY_HEAP_BYTES = 256;
     private static final Pattern NAME = Pattern.compile("\\*|[A-Za-z0-9._-]{1,64}");
 
     /** The order of these is their bit in a command and a dump. */
@@ -83,6 +84,10 @@ final class Rights {
         Encoder out = new Encoder();
         write(out);
         return out.toBytes();
+    }
+
+    long heapBytes() {
+        return own.size() * IDENTITY_HEAP_BYTES;
     }
 
     SortedMap<String, Set<Right>> all() {

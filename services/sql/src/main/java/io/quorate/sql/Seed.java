@@ -6,11 +6,11 @@ import io.quorate.jdbc.protocol.Encoder;
 import java.time.Instant;
 import java.util.Random;
 
-/** The time and the randomness of one transaction. */
+/** The date and the randomness of one transaction. */
 record Seed(Instant time, long high, long low) {
     static Seed of(Step step) {
         Random random = step.random();
-        return new Seed(step.time(), random.nextLong(), random.nextLong());
+        return new Seed(step.date(), random.nextLong(), random.nextLong());
     }
 
     /** A random number, by its place among those of the transaction. */

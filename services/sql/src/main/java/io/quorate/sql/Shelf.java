@@ -1,6 +1,7 @@
 package io.quorate.sql;
 
 import io.quorate.jdbc.protocol.Digest;
+import io.quorate.jdbc.protocol.Limits;
 import io.quorate.jdbc.protocol.Page;
 import java.io.EOFException;
 import java.io.IOException;
@@ -25,7 +26,11 @@ final class Shelf implements AutoCloseable {
     }
 
     private static final long CAPACITY_BYTES = 1L << 30;
-    private static final int MAX_PAGES = 65_536;
+
+    /** A page's slot takes about 256 bytes of the heap, of which the slots get a 128th, but enough for any one result. */
+    private static final long MAX_PAGES =
+            Math.max(Limits.PAGES, Math.min(65_536, Runtime.getRuntime().maxMemory() / 128 / 256));
+
     private static final Logger LOG = LoggerFactory.getLogger(Shelf.class);
 
     private record Key(String caller, Digest page) {}

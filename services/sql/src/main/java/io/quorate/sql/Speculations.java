@@ -11,6 +11,7 @@ import io.quorate.sql.engine.Blocked;
 import io.quorate.sql.engine.Session;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -64,6 +65,10 @@ final class Speculations {
             this.key = key;
             this.connection = connection;
             this.session = session;
+        }
+
+        long heldBytes() {
+            return transaction == null ? 0 : transaction.heldBytes();
         }
     }
 
@@ -144,6 +149,7 @@ final class Speculations {
 
     void onExecuted(long executed) {
         position = executed;
+        fitMemory();
         resume();
     }
 
@@ -167,6 +173,15 @@ final class Speculations {
         resume();
     }
 
+    /** About the heap that all of them hold. */
+    long heldBytes() {
+        long bytes = 0;
+        for (Speculation speculation : open.values()) {
+            bytes += speculation.heldBytes();
+        }
+        return bytes;
+    }
+
     boolean isEmpty() {
         return open.isEmpty();
     }
@@ -175,6 +190,22 @@ final class Speculations {
     void resume() {
         for (Speculation next = nextDue(); next != null; next = nextDue()) {
             advance(next, Objects.requireNonNull(waiters.get(next)));
+            fitMemory();
+        }
+    }
+
+    /** While the speculations hold more than there is room for, drops the largest of the identity that holds the most. */
+    private void fitMemory() {
+        long excess = heldBytes() - database.engine.memory().transactionBytes();
+        while (excess > 0) {
+            Map<String, Long> byCaller = new HashMap<>();
+            open.values().forEach(each -> byCaller.merge(each.key.caller(), each.heldBytes(), Long::sum));
+            Speculation largest = Collections.max(
+                    open.values(),
+                    Comparator.<Speculation>comparingLong(each -> byCaller.getOrDefault(each.key.caller(), 0L))
+                            .thenComparingLong(Speculation::heldBytes));
+            excess -= largest.heldBytes();
+            drop(largest);
         }
     }
 

@@ -56,7 +56,8 @@ public final class SqlAdministrator {
     }
 
     /**
-     * Has writes refused that would grow the rows past so many bytes of the heap. At first it is 1 GiB.
+     * Has writes refused that would grow the rows past so many bytes. At first it is 1 GiB. Whatever the quota,
+     * the replicas also refuse what their memory budget has no room for.
      *
      * @throws IllegalArgumentException if it is negative
      */
@@ -65,6 +66,17 @@ public final class SqlAdministrator {
             throw new IllegalArgumentException("A quota cannot be negative.");
         }
         var unused = invoke.apply(Quota.setting(bytes));
+    }
+
+    /**
+     * Says whether any replica keeps its rows in the heap, as is assumed at first. If none does, because each has a
+     * PostgreSQL server or a database in files, committed rows do not count against the memory budget, and only the quota
+     * limits them. A replica that does keep them there can then run out of memory.
+     *
+     * @throws io.quorate.RefusedException if it is false in the dialect {@code h2}
+     */
+    public void setRowsInHeap(boolean inHeap) {
+        var unused = invoke.apply(Quota.placing(inHeap));
     }
 
     /** The quota, and how much of it is used. */

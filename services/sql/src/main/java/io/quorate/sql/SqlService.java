@@ -50,6 +50,12 @@ public final class SqlService implements Service {
         return thread;
     });
 
+    /**
+     * That of the last command. Until the first, a guess bounds the speculations, whose outcomes every commit checks by
+     * the agreed budget.
+     */
+    private long memoryBudget = Runtime.getRuntime().maxMemory() / 4;
+
     private Parts parts;
     private boolean ticking;
 
@@ -96,6 +102,8 @@ public final class SqlService implements Service {
 
     @Override
     public synchronized byte[] execute(Command command) {
+        memoryBudget = command.memoryBudget();
+        parts.database().engine.memory().setBudget(memoryBudget);
         try {
             return command.byAdministrator()
                     ? parts.database().administer(command.payload())
@@ -105,6 +113,7 @@ public final class SqlService implements Service {
         } catch (MalformedException e) {
             throw malformed(e);
         } finally {
+            parts.database().recount();
             parts.speculations().onExecuted(command.position());
         }
     }
@@ -140,6 +149,11 @@ public final class SqlService implements Service {
     }
 
     @Override
+    public synchronized long memoryUsed() {
+        return parts.database().engine.memory().used();
+    }
+
+    @Override
     public synchronized void snapshot(OutputStream out) throws IOException {
         Dump.write(parts.database(), out);
     }
@@ -169,8 +183,14 @@ public final class SqlService implements Service {
         parts.database().engine.close();
     }
 
+    /** What this replica's open transactions hold. It differs between replicas, so it is not in {@link #memoryUsed}. */
+    synchronized long speculatedBytes() {
+        return parts.speculations().heldBytes();
+    }
+
     private Parts empty() {
         Database database = new Database(engines.get());
+        database.engine.memory().setBudget(memoryBudget);
         Session session = database.engine.open();
         Speculations speculations = new Speculations(database, statements, shelf, nanos);
         return new Parts(

@@ -1,5 +1,6 @@
 package io.quorate.sql;
 
+import io.quorate.sql.engine.RecentCache;
 import io.quorate.sql.schema.DefinitionParser;
 import io.quorate.sql.schema.Draft;
 import io.quorate.sql.syntax.Parsed;
@@ -15,7 +16,7 @@ final class Statements {
     private static final int KEPT = 1024;
     private static final int KEPT_CHARS = 4096;
 
-    private final Map<String, Admitted> recent = new LinkedHashMap<>(16, 0.75f, true);
+    private final RecentCache<String, Admitted> recent = new RecentCache<>(KEPT, 64);
 
     /** A statement of either kind. */
     sealed interface Admitted {}
@@ -42,10 +43,7 @@ final class Statements {
         }
         admitted = new OnRows(StatementParser.parse(in));
         if (text.length() <= KEPT_CHARS) {
-            recent.put(text, admitted);
-            if (recent.size() > KEPT) {
-                recent.remove(recent.keySet().iterator().next());
-            }
+            recent.put(text, admitted, RecentCache.BYTES_PER_CHAR * text.length());
         }
         return admitted;
     }

@@ -14,6 +14,7 @@ import java.util.Deque;
 /** An open transaction in a session: the same thing on the master that speculates and on a replica that replays. */
 final class Transaction {
     private static final long MAX_STEPS = 2 * Context.STATEMENT_STEPS;
+    private static final long SAVEPOINT_BYTES = 128;
 
     /** The record is not what happens here, so the transaction cannot commit. */
     static final class Mismatch extends RuntimeException {
@@ -34,6 +35,7 @@ final class Transaction {
     private final GrantedDraws draws;
     private final Deque<Savepoint> savepoints = new ArrayDeque<>();
     private long spent;
+    private int mostSavepoints;
 
     Transaction(Database database, Session session, Statements statements, String caller, Shelf.Place shelf) {
         this.session = session;
@@ -55,6 +57,7 @@ final class Transaction {
                 draws.add(Grant.decode(granted.grant()));
             } else if (step instanceof TransactionStep.Savepoint savepoint) {
                 savepoints.push(new Savepoint(savepoint.number(), session.mark()));
+                mostSavepoints = Math.max(mostSavepoints, savepoints.size());
             } else {
                 rollBackTo(((TransactionStep.RollbackTo) step).number());
             }
@@ -95,6 +98,11 @@ final class Transaction {
             }
             throw new Mismatch("The transaction had reserved values that none of its statements needs.");
         }
+    }
+
+    /** About the heap that it holds. */
+    long heldBytes() {
+        return session.heldBytes() + mostSavepoints * SAVEPOINT_BYTES;
     }
 
     void commit() {

@@ -228,7 +228,7 @@ class BoundsTest {
         for (String sql : List.of("FILE_READ('absent')", "MEMORY_FREE()")) {
             Body select = new Body.Select(
                     false, List.of(new Body.Output(new Expression.Word(sql), "A")), List.of(), null, List.of(), null);
-            Parsed past = new Parsed(new Query(List.of(), select, List.of(), null, null, false), 0, false, false);
+            Parsed past = new Parsed(new Query(List.of(), select, List.of(), null, null, false), 0, false, false, 0);
             Outcome outcome = new Runner(database, session, "ada", Shelf.Place.NOWHERE)
                     .run(past, Sql.of(sql), Context.unbounded());
             assertThat(outcome).isEqualTo(new Outcome.Failure("42000", "Admin rights are required for this operation"));

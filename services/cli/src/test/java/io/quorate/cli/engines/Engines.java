@@ -52,6 +52,13 @@ final class Engines implements AutoCloseable {
                     .as("the dump of %s %s", copy.engine, when)
                     .isTrue();
         }
+        long counted = copies.get(0).cluster.service().memoryUsed();
+        copies.get(0).cluster.restart();
+        for (Copy copy : copies) {
+            assertThat(copy.cluster.service().memoryUsed())
+                    .as("the memory that %s counts %s", copy.engine, when)
+                    .isEqualTo(counted);
+        }
     }
 
     @Override

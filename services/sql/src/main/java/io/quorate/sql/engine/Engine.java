@@ -43,6 +43,12 @@ public interface Engine extends AutoCloseable {
     /** What the committed rows count for in the quota. */
     long storedBytes();
 
+    /** The engine counts its committed rows there, and asks it for room before it writes any. */
+    Memory memory();
+
+    /** What a table's committed rows count for in {@link #memory}. */
+    long heapBytes(String table);
+
     @Override
     void close();
 }

@@ -53,6 +53,12 @@ public interface Session {
     /** A hint that the open transaction is about to run these. It changes no outcome and no cost. */
     default void foresee(Supplier<List<Coming>> statements, Schema schema) {}
 
+    /** What a lock and its undo record take of the heap. */
+    long LOCK_BYTES = 256;
+
+    /** About the heap that the open transaction holds. No outcome may depend on it. */
+    long heldBytes();
+
     Mark mark();
 
     void commit();

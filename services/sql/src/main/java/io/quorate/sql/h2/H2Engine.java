@@ -5,6 +5,7 @@ import io.quorate.LocalFailureException;
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Engine;
+import io.quorate.sql.engine.Memory;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Rule;
@@ -110,8 +111,7 @@ public final class H2Engine implements Engine {
             }
         }
         define(administrator, context, "CREATE TABLE " + name + " (" + String.join(", ", columns) + ")");
-        ((OrderedTable) owner.local.getDatabase().getMainSchema().getTableOrView(owner.local, table.name()))
-                .measure(new StoredValues(table), storage);
+        table(table.name()).measure(new StoredValues(table), storage);
         // The first index is the one that orders the table.
         define(
                 context,
@@ -204,6 +204,16 @@ public final class H2Engine implements Engine {
     }
 
     @Override
+    public Memory memory() {
+        return storage.memory;
+    }
+
+    @Override
+    public long heapBytes(String table) {
+        return storage.heapBytes(table(table));
+    }
+
+    @Override
     public void close() {
         // The database goes with its last connection.
         for (JdbcConnection connection : connections) {
@@ -214,6 +224,10 @@ public final class H2Engine implements Engine {
             }
         }
         connections.clear();
+    }
+
+    private OrderedTable table(String name) {
+        return (OrderedTable) owner.local.getDatabase().getMainSchema().getTableOrView(owner.local, name);
     }
 
     private void setUp() throws SQLException {

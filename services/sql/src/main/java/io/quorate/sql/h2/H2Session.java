@@ -23,7 +23,8 @@ final class H2Session implements Session {
 
     private final Locks locks;
     private final Set<?> updatedTables;
-    private final List<Locks.Lock> held = new ArrayList<>();
+    private List<Locks.Lock> held = new ArrayList<>();
+    private int mostHeld;
 
     H2Session(JdbcConnection connection, Locks locks, Storage storage) throws SQLException {
         this.account = storage.open(this);
@@ -60,6 +61,11 @@ final class H2Session implements Session {
     }
 
     @Override
+    public long heldBytes() {
+        return account.written() + mostHeld * LOCK_BYTES;
+    }
+
+    @Override
     public void commit() {
         end(true);
     }
@@ -80,6 +86,7 @@ final class H2Session implements Session {
     void take(Locks.Lock lock) {
         if (locks.take(lock, this)) {
             held.add(lock);
+            mostHeld = Math.max(mostHeld, held.size());
         }
     }
 
@@ -110,12 +117,15 @@ final class H2Session implements Session {
                 account.commit();
             } else {
                 connection.rollback();
-                account.forgetFrom(0);
+                account.rollBack();
             }
         } catch (SQLException e) {
             throw new LocalFailureException("H2 could not end a transaction", e);
         }
         releaseFrom(0);
+        // Sessions are used again, and a list keeps the room that its longest transaction needed.
+        held = new ArrayList<>();
+        mostHeld = 0;
     }
 
     private void releaseFrom(int first) {

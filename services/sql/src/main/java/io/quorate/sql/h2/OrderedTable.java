@@ -3,6 +3,7 @@ package io.quorate.sql.h2;
 import io.quorate.sql.engine.Blocked;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
+import io.quorate.sql.h2.Storage.Size;
 import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -180,7 +181,8 @@ final class OrderedTable extends MVTable {
     public void addRow(SessionLocal session, Row row) {
         Run run = Run.current();
         admit(run, row);
-        count(run, 0, heapBytes(row));
+        Size size = sizeOf(row);
+        count(run, Size.NONE, size, size.heapBytes());
         write(run, () -> super.addRow(session, row));
         lock(run, row.getKey());
     }
@@ -191,15 +193,16 @@ final class OrderedTable extends MVTable {
         run.spend((long) WRITE_STEPS * run.weight);
         lock(run, row.getKey());
         write(run, () -> super.removeRow(session, row));
-        count(run, heapBytes(row), 0);
+        count(run, sizeOf(row), Size.NONE, 0);
     }
 
     /** The rows are pairs of an old and a new one. */
     @Override
     public void updateRows(SessionLocal session, LocalResult rows, Runnable cancellationCheck) {
         Run run = Run.current();
-        long removed = 0;
-        long added = 0;
+        Size removed = Size.NONE;
+        Size added = Size.NONE;
+        long largestRow = 0;
 
         while (rows.next()) {
             Row before = rows.currentRowForTable();
@@ -207,10 +210,12 @@ final class OrderedTable extends MVTable {
             rows.next();
             Row after = rows.currentRowForTable();
             admit(run, after);
-            removed += heapBytes(before);
-            added += heapBytes(after);
+            Size size = sizeOf(after);
+            removed = removed.plus(sizeOf(before));
+            added = added.plus(size);
+            largestRow = Math.max(largestRow, size.heapBytes());
         }
-        count(run, removed, added);
+        count(run, removed, added, largestRow);
         rows.reset();
         write(run, () -> super.updateRows(session, rows, cancellationCheck));
     }
@@ -219,17 +224,17 @@ final class OrderedTable extends MVTable {
         return (index.equals(key) ? "" : "+") + index.getUniqueColumnCount() + Arrays.toString(index.getIndexColumns());
     }
 
-    private long heapBytes(Row row) {
-        return values == null ? 0 : values.heapBytes(row);
+    private Size sizeOf(Row row) {
+        return values == null ? Size.NONE : values.sizeOf(row);
     }
 
     /** A statement that fails is rolled back to a mark, which takes this back too. */
-    private void count(Run run, long removed, long added) {
+    private void count(Run run, Size removed, Size added, long largestRow) {
         Storage.Account account = run.session.account;
-        account.note(this, -removed);
-        if (added > 0 && run.context.isBounded()) {
+        account.note(this, removed.negated());
+        if (added.bytes() > 0 && run.context.isBounded()) {
             try {
-                account.requireRoom(added, run.growthBefore);
+                account.requireRoom(added, largestRow, run.growthBefore);
             } catch (SqlError | Blocked e) {
                 throw run.stop(e);
             }

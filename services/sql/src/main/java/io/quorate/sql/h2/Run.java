@@ -44,7 +44,7 @@ final class Run {
     final boolean defines;
 
     /** How far the transaction had grown the database before this call. */
-    long growthBefore;
+    Storage.Size growthBefore = Storage.Size.NONE;
 
     private final Set<TableFilter> plannedTables = Collections.newSetFromMap(new IdentityHashMap<>());
     private long plannedIndexes;

@@ -1,6 +1,7 @@
 package io.quorate.sql.h2;
 
 import io.quorate.sql.engine.Blocked;
+import io.quorate.sql.engine.Memory;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
@@ -9,17 +10,32 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
-/** Counts the bytes that rows take in the heap. What is committed is the same on every replica, and has a quota. */
+/** Counts the rows, for the quota and for the memory budget. What is committed is the same on every replica. */
 final class Storage {
     /** A transaction that has written more than the first waits while the others together hold more than the second. */
     private static final long SMALL_BYTES = 1L << 20;
 
     private static final long UNCOMMITTED_BYTES = 256L << 20;
 
-    private record Change(OrderedTable table, long bytes) {}
+    /** What some rows count for in the quota, and in the memory budget. */
+    record Size(long bytes, long heapBytes) {
+        static final Size NONE = new Size(0, 0);
+
+        Size plus(Size other) {
+            return new Size(bytes + other.bytes, heapBytes + other.heapBytes);
+        }
+
+        Size negated() {
+            return new Size(-bytes, -heapBytes);
+        }
+    }
+
+    private record Change(OrderedTable table, Size size) {}
+
+    final Memory memory = new Memory();
 
     /** H2 compares tables by their number, which a dropped one loses. */
-    private final IdentityHashMap<OrderedTable, Long> tables = new IdentityHashMap<>();
+    private final IdentityHashMap<OrderedTable, Size> tables = new IdentityHashMap<>();
 
     private final List<Account> accounts = new ArrayList<>();
     private long quota = Long.MAX_VALUE;
@@ -34,6 +50,10 @@ final class Storage {
         return committed;
     }
 
+    long heapBytes(OrderedTable table) {
+        return tables.getOrDefault(table, Size.NONE).heapBytes();
+    }
+
     Account open(Session session) {
         Account account = new Account(session);
         accounts.add(account);
@@ -41,65 +61,90 @@ final class Storage {
     }
 
     void drop(OrderedTable table) {
-        committed -= Objects.requireNonNullElse(tables.remove(table), 0L);
+        addCommitted(Objects.requireNonNullElse(tables.remove(table), Size.NONE).negated());
+    }
+
+    private void addCommitted(Size size) {
+        committed += size.bytes();
+        memory.addCommitted(size.heapBytes());
     }
 
     /** What one session's open transaction has added and removed. */
     final class Account {
         private final Session session;
-        private final List<Change> changes = new ArrayList<>();
-        private long growth;
-        private long added;
+        private List<Change> changes = new ArrayList<>();
+        private Size growth = Size.NONE;
+        private Size added = Size.NONE;
 
         private Account(Session session) {
             this.session = session;
         }
 
-        long growth() {
+        Size growth() {
             return growth;
+        }
+
+        /** The heap of the rows that it has inserted or updated. */
+        long written() {
+            return added.heapBytes();
         }
 
         int mark() {
             return changes.size();
         }
 
-        /** A statement that has so far only shrunk the rows may go on, whatever the quota. */
-        void requireRoom(long bytes, long growthBefore) {
-            if (growth + bytes > growthBefore && committed + growth + bytes > quota) {
+        /**
+         * A statement that has so far only shrunk the rows may go on, whatever the quota.
+         *
+         * @param largestRow the heap of the largest of these rows
+         */
+        void requireRoom(Size rows, long largestRow, Size growthBefore) {
+            Size grown = growth.plus(rows);
+            if (grown.bytes() > growthBefore.bytes() && committed + grown.bytes() > quota) {
                 throw SqlError.atQuota(quota);
             }
-            if (added + bytes > SMALL_BYTES && uncommitted - added > UNCOMMITTED_BYTES) {
+            memory.requireRowFits(largestRow);
+            memory.requireRoom(growthBefore.heapBytes(), grown.heapBytes(), written() + rows.heapBytes());
+            if (added.bytes() + rows.bytes() > SMALL_BYTES && uncommitted - added.bytes() > UNCOMMITTED_BYTES) {
                 throw new Blocked(accounts.stream()
-                        .filter(other -> !other.equals(this) && other.added > 0)
+                        .filter(other -> !other.equals(this) && other.added.bytes() > 0)
                         .map(other -> other.session)
                         .collect(Collectors.toSet()));
             }
         }
 
-        /** The bytes of a row that is removed are negative. */
-        void note(OrderedTable table, long bytes) {
-            if (bytes != 0) {
-                changes.add(new Change(table, bytes));
-                count(bytes, 1);
+        /** The size of a row that is removed is negative. */
+        void note(OrderedTable table, Size size) {
+            if (size.bytes() != 0) {
+                changes.add(new Change(table, size));
+                count(size, size.bytes() > 0);
             }
         }
 
         void forgetFrom(int mark) {
             List<Change> forgotten = changes.subList(mark, changes.size());
-            forgotten.forEach(change -> count(change.bytes(), -1));
+            forgotten.forEach(change -> count(change.size().negated(), change.size().bytes() > 0));
             forgotten.clear();
         }
 
         void commit() {
-            changes.forEach(change -> tables.merge(change.table(), change.bytes(), Long::sum));
-            committed += growth;
-            forgetFrom(0);
+            changes.forEach(change -> tables.merge(change.table(), change.size(), Size::plus));
+            addCommitted(growth);
+            rollBack();
         }
 
-        private void count(long bytes, int sign) {
-            growth += sign * bytes;
-            added += sign * Math.max(0, bytes);
-            uncommitted += sign * Math.max(0, bytes);
+        void rollBack() {
+            forgetFrom(0);
+            // Sessions are used again, and a list keeps the room that its longest transaction needed.
+            changes = new ArrayList<>();
+        }
+
+        private void count(Size size, boolean ofAddedRows) {
+            growth = growth.plus(size);
+            if (ofAddedRows) {
+                added = added.plus(size);
+                uncommitted += size.bytes();
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.quorate.sql.h2;
 
+import io.quorate.sql.engine.RowCost;
 import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.SqlError;
@@ -18,7 +19,7 @@ final class StoredValues {
     private static final int MAX_YEAR = 999_999;
     private static final int MAX_ROW_BYTES = 32 << 20;
 
-    /** About what the heap needs for a value, and for a row's entry in an index, beside their content. */
+    /** What a value, and a row's entry in an index, count for in the quota beside their content. */
     private static final int VALUE_BYTES = 32;
 
     private static final int STRING_BYTES = 40;
@@ -26,9 +27,11 @@ final class StoredValues {
 
     private final Set<String> keyColumns;
     private final int entries;
+    private final long rowHeapBytes;
 
     StoredValues(Table table) {
         keyColumns = keyColumns(table);
+        rowHeapBytes = RowCost.ofRow(table);
         entries = 2
                 + (int) table.rules().stream()
                         .filter(rule -> !(rule instanceof Rule.Check))
@@ -75,8 +78,26 @@ final class StoredValues {
         return length;
     }
 
-    /** What a row counts for in the quota. Rows that share a value each count it, since a restore parts them. */
-    long heapBytes(Row row) {
+    /** Rows that share a value each count it, since a restore parts them. */
+    Storage.Size sizeOf(Row row) {
+        return new Storage.Size(quotaBytes(row), heapBytes(row));
+    }
+
+    private long heapBytes(Row row) {
+        long bytes = rowHeapBytes;
+        for (int i = 0; i < row.getColumnCount(); i++) {
+            Value value = row.getValue(i);
+            bytes += switch (value.getValueType()) {
+                case Value.CHAR, Value.VARCHAR -> RowCost.ofText(length(value));
+                case Value.BINARY, Value.VARBINARY -> RowCost.ofBinary(length(value));
+                case Value.NUMERIC -> RowCost.ofDecimal(value.getBigDecimal());
+                default -> 0;
+            };
+        }
+        return bytes;
+    }
+
+    private long quotaBytes(Row row) {
         long bytes = (long) entries * ENTRY_BYTES;
         for (int i = 0; i < row.getColumnCount(); i++) {
             Value value = row.getValue(i);

@@ -254,7 +254,7 @@ final class Changes {
     private Plans.Run plan(Statement statement, Function<Compilation, Plan> translation) {
         return describing != null
                 ? new Plans.Run(translation.apply(describing), null)
-                : reader.engine.plans.get(statement, parameters, 0, schema, reader.context, translation);
+                : reader.engine.plans.get(statement, parameters, 0, schema, reader, translation);
     }
 
     private void run(Plans.Run run, Consumer<@Nullable Object[]> rows) {

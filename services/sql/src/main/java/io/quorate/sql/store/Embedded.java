@@ -71,6 +71,8 @@ abstract sealed class Embedded implements Vendor {
             Properties options = new Properties();
             options.setProperty("DB_CLOSE_ON_EXIT", "FALSE");
             options.setProperty("TRACE_LEVEL_FILE", "0");
+            // Each link keeps its own statements, within a size. H2's would also keep their last results.
+            options.setProperty("QUERY_CACHE_SIZE", "0");
             return options;
         }
 

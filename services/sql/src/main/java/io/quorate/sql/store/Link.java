@@ -1,5 +1,6 @@
 package io.quorate.sql.store;
 
+import io.quorate.sql.engine.RecentCache;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Type;
 import java.sql.Connection;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Link {
 
     private static final int KEPT = 256;
-    private static final int KEPT_CHARS = 16_384;
+    private static final int VALUE_BYTES = 64;
     private static final int FETCH_ROWS = 1000;
 
     /** The writes that are open on it, if any are. */
@@ -30,7 +31,34 @@ final class Link {
 
     private final Vendor vendor;
     private final Connection connection;
-    private final Map<List<String>, PreparedStatement> prepared = new LinkedHashMap<>(16, 0.75f, true);
+    private final RecentCache<List<String>, PreparedStatement> prepared = new RecentCache<>(KEPT, 256);
+
+    /** A use of a prepared statement, which is open until this is closed. */
+    private final class Use implements AutoCloseable {
+        final PreparedStatement statement;
+        private final List<String> texts;
+        private long chars;
+
+        /** A driver may keep a statement's last parameters and result, so they count toward its size. */
+        private long valueBytes;
+
+        Use(List<String> texts) throws SQLException {
+            this.texts = texts;
+            texts.forEach(text -> chars += text.length());
+            PreparedStatement kept = prepared.get(texts);
+            statement = kept != null ? kept : connection.prepareStatement(vendor.spell(String.join("; ", texts)));
+        }
+
+        void count(@Nullable Object value) {
+            valueBytes += VALUE_BYTES
+                    + (value instanceof String text ? 2L * text.length() : value instanceof byte[] raw ? raw.length : 0);
+        }
+
+        @Override
+        public void close() throws SQLException {
+            closeAll(prepared.put(texts, statement, RecentCache.BYTES_PER_CHAR * chars + valueBytes));
+        }
+    }
 
     Link(Vendor vendor, Connection connection) {
         this.vendor = vendor;
@@ -39,77 +67,78 @@ final class Link {
 
     /** Gives each row's values as the database holds them. A result that may be long is read in parts. */
     void query(Bind query, List<Type> columns, double mostRows, Consumer<@Nullable Object[]> rows) throws SQLException {
-        PreparedStatement statement = query.sql().length() > KEPT_CHARS
-                ? connection.prepareStatement(vendor.spell(query.sql()))
-                : prepare(List.of(query.sql()));
         boolean streams = mostRows > FETCH_ROWS;
         if (streams && holder == null) {
             connection.setAutoCommit(false);
         }
-        try {
-            statement.setFetchSize(streams ? FETCH_ROWS : 0);
-            bind(statement, 0, query);
-            try (ResultSet result = statement.executeQuery()) {
-                read(result, columns, rows);
+        try (Use use = new Use(List.of(query.sql()))) {
+            use.statement.setFetchSize(streams ? FETCH_ROWS : 0);
+            bind(use, 0, query);
+            try (ResultSet result = use.statement.executeQuery()) {
+                read(use, result, columns, rows);
             }
         } finally {
             if (streams && holder == null && !connection.isClosed()) {
                 end(false);
-            }
-            if (query.sql().length() > KEPT_CHARS) {
-                statement.close();
             }
         }
     }
 
     /** Runs queries in one round trip to a server, and gives each one's rows. */
     List<List<@Nullable Object[]>> together(List<Bind> queries, List<List<Type>> columns) throws SQLException {
-        PreparedStatement statement = execute(queries, false);
         List<List<@Nullable Object[]>> results = new ArrayList<>();
-        for (List<Type> types : columns) {
-            List<@Nullable Object[]> rows = new ArrayList<>();
-            read(statement.getResultSet(), types, rows::add);
-            results.add(rows);
-            statement.getMoreResults();
+        try (Use use = new Use(texts(queries, false))) {
+            execute(use, queries);
+            for (List<Type> types : columns) {
+                List<@Nullable Object[]> rows = new ArrayList<>();
+                read(use, use.statement.getResultSet(), types, rows::add);
+                results.add(rows);
+                use.statement.getMoreResults();
+            }
         }
         return results;
     }
 
     /** Runs writes in one round trip to a server, each of which must change so many rows. */
     void writeTogether(List<Bind> writes, List<Integer> counts, boolean commits) throws SQLException {
-        PreparedStatement statement = execute(writes, commits);
-        for (int count : counts) {
-            requireCount(statement.getUpdateCount(), count);
-            statement.getMoreResults();
+        try (Use use = new Use(texts(writes, commits))) {
+            execute(use, writes);
+            for (int count : counts) {
+                requireCount(use.statement.getUpdateCount(), count);
+                use.statement.getMoreResults();
+            }
         }
     }
 
     /** Runs one write for each of some rows. */
     void batch(List<Bind> writes) throws SQLException {
-        PreparedStatement statement = prepare(List.of(writes.get(0).sql()));
-        for (Bind write : writes) {
-            bind(statement, 0, write);
-            statement.addBatch();
-        }
-        for (int count : statement.executeBatch()) {
-            requireCount(count, 1);
+        try (Use use = new Use(List.of(writes.get(0).sql()))) {
+            for (Bind write : writes) {
+                bind(use, 0, write);
+                use.statement.addBatch();
+            }
+            for (int count : use.statement.executeBatch()) {
+                requireCount(count, 1);
+            }
         }
     }
 
-    private PreparedStatement execute(List<Bind> statements, boolean commits) throws SQLException {
+    private static List<String> texts(List<Bind> statements, boolean commits) {
         List<String> texts = new ArrayList<>();
         statements.forEach(each -> texts.add(each.sql()));
         if (commits) {
             texts.add("COMMIT");
         }
-        PreparedStatement statement = prepare(texts);
+        return texts;
+    }
+
+    private void execute(Use use, List<Bind> statements) throws SQLException {
         int bound = 0;
         for (Bind each : statements) {
-            bound = bind(statement, bound, each);
+            bound = bind(use, bound, each);
         }
-        statement.setFetchSize(0);
-        statement.execute();
-        return statement;
+        use.statement.setFetchSize(0);
+        use.statement.execute();
     }
 
     private static void requireCount(int count, int expected) throws SQLException {
@@ -142,31 +171,22 @@ final class Link {
     }
 
     void forgetStatements() throws SQLException {
-        for (PreparedStatement statement : prepared.values()) {
-            statement.close();
-        }
-        prepared.clear();
+        closeAll(prepared.clear());
     }
 
-    private PreparedStatement prepare(List<String> texts) throws SQLException {
-        PreparedStatement statement = prepared.get(texts);
-        if (statement == null) {
-            statement = connection.prepareStatement(vendor.spell(String.join("; ", texts)));
-            prepared.put(texts, statement);
-            if (prepared.size() > KEPT) {
-                Iterator<PreparedStatement> oldest = prepared.values().iterator();
-                oldest.next().close();
-                oldest.remove();
-            }
+    private static void closeAll(List<PreparedStatement> statements) throws SQLException {
+        for (PreparedStatement statement : statements) {
+            statement.close();
         }
-        return statement;
     }
 
     /** Binds after so many parameters, and returns how many are then bound. */
-    private int bind(PreparedStatement statement, int before, Bind bind) throws SQLException {
+    private int bind(Use use, int before, Bind bind) throws SQLException {
+        PreparedStatement statement = use.statement;
         int index = before;
         for (Object value : bind.values()) {
             index++;
+            use.count(value);
             if (value == null) {
                 statement.setNull(index, jdbcType(bind.types().get(index - before - 1)));
             } else if (value instanceof Long number) {
@@ -191,11 +211,12 @@ final class Link {
         };
     }
 
-    private void read(ResultSet result, List<Type> columns, Consumer<@Nullable Object[]> rows) throws SQLException {
+    private void read(Use use, ResultSet result, List<Type> columns, Consumer<@Nullable Object[]> rows) throws SQLException {
         while (result.next()) {
             @Nullable Object[] row = new Object[columns.size()];
             for (int i = 0; i < row.length; i++) {
                 row[i] = read(result, i + 1, columns.get(i));
+                use.count(row[i]);
             }
             rows.accept(row);
         }

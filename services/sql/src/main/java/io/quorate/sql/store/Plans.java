@@ -1,6 +1,7 @@
 package io.quorate.sql.store;
 
 import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.RecentCache;
 import io.quorate.sql.portable.Arguments;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Compilation;
@@ -51,7 +52,7 @@ final class Plans {
 
     private record Kept(Plan plan, long steps) {}
 
-    private final Map<Key, Kept> kept = new LinkedHashMap<>(16, 0.75f, true);
+    private final RecentCache<Key, Kept> kept = new RecentCache<>(KEPT, 64);
     private Schema known = Schema.EMPTY;
 
     Run get(
@@ -59,8 +60,9 @@ final class Plans {
             List<@Nullable Object> parameters,
             long maxRows,
             Schema schema,
-            Context context,
+            Reader reader,
             Function<Compilation, Plan> translation) {
+        Context context = reader.context;
         Arguments arguments = Arguments.of(parameters);
         Key key = new Key(statement, arguments.types(), maxRows);
         Kept found = of(schema).get(key);
@@ -72,10 +74,9 @@ final class Plans {
         Compilation compilation = new Compilation(schema, parameters, context);
         Plan plan = translation.apply(compilation);
         if (compilation.isReusable() && plan.chars() <= KEPT_CHARS) {
-            kept.put(key, new Kept(plan, context.spent() - before));
-            if (kept.size() > KEPT) {
-                kept.remove(kept.keySet().iterator().next());
-            }
+            // The key keeps the statement's tree alive.
+            long bytes = RecentCache.BYTES_PER_CHAR * (reader.statementChars + plan.chars());
+            kept.put(key, new Kept(plan, context.spent() - before), bytes);
         }
         return new Run(plan, null);
     }
@@ -93,7 +94,7 @@ final class Plans {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private Map<Key, Kept> of(Schema schema) {
+    private RecentCache<Key, Kept> of(Schema schema) {
         if (schema != known) {
             known = schema;
             kept.clear();

@@ -2,6 +2,7 @@ package io.quorate.sql.store;
 
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Engine;
+import io.quorate.sql.engine.Memory;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Names;
@@ -46,6 +47,7 @@ public final class PortableEngine implements Engine {
     private final SortedMap<String, Stored> tables = new TreeMap<>();
     private final Map<String, List<Child>> children = new HashMap<>();
     private final Map<Stored.Key, Session> locks = new HashMap<>();
+    private final Memory memory = new Memory();
     private final PortableSession own;
     private final boolean isPrivate;
     private long lastRow;
@@ -117,6 +119,7 @@ public final class PortableEngine implements Engine {
         Stored dropped = tables.remove(table);
         if (dropped != null) {
             storedBytes -= dropped.bytes;
+            memory.addCommitted(-dropped.heapBytes);
             children.clear();
             call(() -> links.drop(table));
         }
@@ -139,7 +142,7 @@ public final class PortableEngine implements Engine {
                 }
                 new Integrity(reader).write(stored, part, context.isBounded());
                 if (context.isBounded()) {
-                    requireRoom(0, reader.writes.growth());
+                    requireRoom(reader.writes, 0, 0, 0);
                 }
                 own.commit();
             }
@@ -169,6 +172,16 @@ public final class PortableEngine implements Engine {
     @Override
     public long storedBytes() {
         return storedBytes;
+    }
+
+    @Override
+    public Memory memory() {
+        return memory;
+    }
+
+    @Override
+    public long heapBytes(String table) {
+        return table(table).heapBytes;
     }
 
     @Override
@@ -207,16 +220,26 @@ public final class PortableEngine implements Engine {
         return ++lastRow;
     }
 
-    /** Any replica may keep its rows in the heap, so all have the quota. A statement that adds nothing may pass it. */
-    void requireRoom(long growthBefore, long growth) {
+    /**
+     * Refuses a transaction's writes since a mark, at which it had grown the rows so far, unless they fit the quota and
+     * the memory budget. A statement that adds nothing may pass either.
+     */
+    void requireRoom(Writes writes, int mark, long growthBefore, long heapGrowthBefore) {
+        long growth = writes.growth();
         if (growth > growthBefore && storedBytes + growth > quota) {
             throw SqlError.atQuota(quota);
         }
+        long largestRow = writes.largestRowSince(mark);
+        if (largestRow > 0) {
+            memory.requireRowFits(largestRow);
+            memory.requireRoom(heapGrowthBefore, writes.heapGrowth(), writes.written());
+        }
     }
 
-    void onCommitted(long growth, List<Stored> changed) {
+    void onCommitted(long growth, long heapGrowth, List<Stored> changed) {
         commits++;
         storedBytes += growth;
+        memory.addCommitted(heapGrowth);
         changed.forEach(this::analyze);
     }
 

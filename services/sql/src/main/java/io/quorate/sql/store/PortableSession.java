@@ -36,7 +36,7 @@ final class PortableSession implements Session {
     }
 
     Reader reader(Context context) {
-        return new Reader(engine, writes, lookahead, context);
+        return new Reader(engine, writes, lookahead, context, 0);
     }
 
     @Override
@@ -59,7 +59,12 @@ final class PortableSession implements Session {
     @Override
     public Prepared prepare(
             Parsed parsed, List<@Nullable Object> parameters, List<String> keys, Schema schema, Context context) {
-        return new Ready(parsed, keys, schema, reader(context));
+        return new Ready(parsed, keys, schema, new Reader(engine, writes, lookahead, context, parsed.chars()));
+    }
+
+    @Override
+    public long heldBytes() {
+        return writes.heldBytes();
     }
 
     @Override
@@ -70,7 +75,7 @@ final class PortableSession implements Session {
 
     @Override
     public void commit() {
-        engine.call(() -> engine.onCommitted(writes.growth(), writes.end(true)));
+        engine.call(() -> engine.onCommitted(writes.growth(), writes.heapGrowth(), writes.end(true)));
     }
 
     @Override
@@ -104,7 +109,7 @@ final class PortableSession implements Session {
                     parameters,
                     maxRows,
                     schema,
-                    reader.context,
+                    reader,
                     compilation -> compilation.query(query, maxRows));
             Plan plan = run.plan();
             List<Column> columns = plan.columns();
@@ -125,9 +130,11 @@ final class PortableSession implements Session {
         public long change(List<@Nullable Object> parameters, Consumer<@Nullable Object[]> generated) {
             Statement.Change statement = (Statement.Change) parsed.statement();
             long growthBefore = reader.writes.growth();
+            long heapGrowthBefore = reader.writes.heapGrowth();
+            int mark = reader.writes.mark();
             List<Integrity.Change> changes =
                     new Changes(reader, schema, statement.table(), parameters, null).apply(statement);
-            reader.engine.requireRoom(growthBefore, reader.writes.growth());
+            reader.engine.requireRoom(reader.writes, mark, growthBefore, heapGrowthBefore);
             int[] places = reader.engine.table(statement.table()).places(keys);
             for (Integrity.Change change : keys.isEmpty() ? List.<Integrity.Change>of() : changes) {
                 reader.context.spend(places.length);

@@ -33,9 +33,13 @@ final class Reader {
     final Writes writes;
     final Context context;
 
+    /** The length of the statement's text, or 0 for the service's own work. */
+    final int statementChars;
+
     private final Lookahead lookahead;
 
-    Reader(PortableEngine engine, Writes writes, Lookahead lookahead, Context context) {
+    Reader(PortableEngine engine, Writes writes, Lookahead lookahead, Context context, int statementChars) {
+        this.statementChars = statementChars;
         this.lookahead = lookahead;
         this.engine = engine;
         this.writes = writes;

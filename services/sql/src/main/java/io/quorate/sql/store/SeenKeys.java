@@ -7,10 +7,13 @@ import java.util.Set;
 
 /** A Bloom filter of every key that was ever committed, which spares most inserts a query. It decides no outcome. */
 final class SeenKeys {
-    private static final int INDEX_BITS = 26;
+    /** The filter takes at most 8 MiB, and a 128th of the heap. */
+    private static final int INDEX_BITS =
+            Math.min(26, Long.SIZE - 1 - Long.numberOfLeadingZeros(Runtime.getRuntime().maxMemory() / 128 * Byte.SIZE));
+
     private static final long MIX = 0x9E3779B97F4A7C15L;
 
-    private final BitSet bits = new BitSet();
+    private final BitSet bits = new BitSet(1 << INDEX_BITS);
 
     /** One transaction's keys. They stay its own until it commits, or a master's replay would meet its speculation's. */
     final class Draft {

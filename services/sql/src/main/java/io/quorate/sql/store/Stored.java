@@ -1,5 +1,6 @@
 package io.quorate.sql.store;
 
+import io.quorate.sql.engine.RowCost;
 import io.quorate.sql.portable.Conversions;
 import io.quorate.sql.portable.Indexes;
 import io.quorate.sql.portable.Names;
@@ -7,7 +8,9 @@ import io.quorate.sql.portable.Type;
 import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Series;
 import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.Formula;
 import io.quorate.sql.syntax.SqlError;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -18,6 +21,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +41,7 @@ final class Stored {
     private static final int MAX_ROW_BYTES = 1 << 26;
     private static final int KEPT_UPDATES = 64;
 
-    /** About what an embedded engine takes to hold any value. */
+    /** What any value counts for in the quota and in the limits, beside its content. */
     private static final long VALUE_BYTES = 24;
 
     /** A row's identity. Its values are as the database holds them, and compare by content. */
@@ -51,7 +57,10 @@ final class Stored {
     }
 
     final Table table;
+
+    /** Only the sequences that its formulas name. The whole schema would stay in the heap long after it was replaced. */
     final Schema schema;
+
     final String name;
     final List<Type> types = new ArrayList<>();
     final int[] key;
@@ -65,10 +74,12 @@ final class Stored {
     long rows;
 
     long bytes;
+    long heapBytes;
     long analyzedRows;
     final Lengths lengths;
 
     private final boolean keyed;
+    private final long rowHeapBytes;
     private final Map<BitSet, RowWrite> updates = new HashMap<>();
     private final List<String> columns = new ArrayList<>();
     private final Map<String, Integer> places = new HashMap<>();
@@ -76,7 +87,8 @@ final class Stored {
 
     Stored(Table table, Schema schema) {
         this.table = table;
-        this.schema = schema;
+        this.schema = sequencesOf(table, schema);
+        this.rowHeapBytes = RowCost.ofRow(table);
         this.name = Names.quoted(table.name());
         this.keyed = table.primaryKey().isPresent();
         this.checks = table.rules(Rule.Check.class);
@@ -105,6 +117,17 @@ final class Stored {
         }
         insert = RowWrite.insert(this);
         delete = RowWrite.delete(this);
+    }
+
+    private static Schema sequencesOf(Table table, Schema schema) {
+        SortedMap<String, Series> sequences = new TreeMap<>();
+        for (Field field : table.fields()) {
+            Formula formula = field.formula();
+            for (String name : formula == null ? Set.<String>of() : formula.sequences()) {
+                sequences.put(name, Objects.requireNonNull(schema.sequences().get(name)));
+            }
+        }
+        return new Schema(new TreeMap<>(), new TreeMap<>(), sequences);
     }
 
     /** The update that sets just the columns which differ, or null if none does. */
@@ -220,6 +243,22 @@ final class Stored {
                 throw SqlError.limit("the bytes of a key or an index entry", MAX_INDEX_BYTES);
             }
         }
+    }
+
+    /** What a row counts for in the memory budget. A binary string counts twice, since deleting its row reads a copy. */
+    long heapBytes(@Nullable Object @Nullable [] row) {
+        if (row == null) {
+            return 0;
+        }
+        long heap = rowHeapBytes;
+        for (Object value : row) {
+            heap += value instanceof String text
+                    ? RowCost.ofText(text.length())
+                    : value instanceof byte[] raw
+                            ? 2 * RowCost.ofBinary(raw.length)
+                            : value instanceof BigDecimal number ? RowCost.ofDecimal(number) : 0;
+        }
+        return heap;
     }
 
     static long bytes(@Nullable Object @Nullable [] row) {

@@ -50,23 +50,26 @@ final class Writes {
         }
     }
 
-    private record Undo(Entry entry, boolean made, @Nullable Object @Nullable [] row) {}
+    /** @param written the heap of the row that replaced this one */
+    private record Undo(Entry entry, boolean made, @Nullable Object @Nullable [] row, long written) {}
 
     final SeenKeys.Draft seen;
 
     private final Session owner;
     private final Links links;
     private final Map<Stored.Key, Session> locks;
-    private final Map<Stored.Key, Entry> entries = new LinkedHashMap<>();
+    private Map<Stored.Key, Entry> entries = new LinkedHashMap<>();
     private final Map<Stored, Set<Entry>> unsent = new LinkedHashMap<>();
 
-    /** The rows and bytes added to each table. */
+    /** The rows added to each table, and their bytes in the quota and in the memory budget. */
     private final Map<Stored, long[]> growth = new LinkedHashMap<>();
 
     /** Of every row that it has written, also if that was undone. */
     private final Map<Stored, Lengths> lengths = new HashMap<>();
 
-    private final List<Undo> undos = new ArrayList<>();
+    private List<Undo> undos = new ArrayList<>();
+    private long written;
+    private int mostEntries;
     private @Nullable Link link;
 
     Writes(Session owner, Links links, Map<Stored.Key, Session> locks, SeenKeys.Draft seen) {
@@ -86,7 +89,8 @@ final class Writes {
         if (holder == null) {
             Entry entry = new Entry(table, key);
             entries.put(key, entry);
-            undos.add(new Undo(entry, true, null));
+            undos.add(new Undo(entry, true, null, 0));
+            mostEntries = Math.max(mostEntries, entries.size());
         } else if (!holder.equals(owner)) {
             throw new Blocked(Set.of(holder));
         }
@@ -116,7 +120,9 @@ final class Writes {
             entry.sent = old;
             entry.row = old;
         }
-        undos.add(new Undo(entry, false, entry.row));
+        long heapBytes = table.heapBytes(row);
+        undos.add(new Undo(entry, false, entry.row, heapBytes));
+        written += heapBytes;
         lengths.computeIfAbsent(table, each -> new Lengths(each.types.size())).add(row, 1);
         set(entry, row);
     }
@@ -143,6 +149,33 @@ final class Writes {
             bytes += grown[1];
         }
         return bytes;
+    }
+
+    /** The heap that it has added to all tables. */
+    long heapGrowth() {
+        long bytes = 0;
+        for (long[] grown : growth.values()) {
+            bytes += grown[2];
+        }
+        return bytes;
+    }
+
+    /** The heap of the rows that it has inserted or updated. */
+    long written() {
+        return written;
+    }
+
+    /** The heap of the largest row that it has inserted or updated since a mark, or 0. */
+    long largestRowSince(int mark) {
+        long largest = 0;
+        for (Undo undo : undos.subList(mark, undos.size())) {
+            largest = Math.max(largest, undo.written());
+        }
+        return largest;
+    }
+
+    long heldBytes() {
+        return written + mostEntries * Session.LOCK_BYTES;
     }
 
     /** Lets the database see a table's changes, if a row whose key starts with these values may have one. */
@@ -173,6 +206,7 @@ final class Writes {
         while (undos.size() > mark) {
             Undo undo = undos.remove(undos.size() - 1);
             Entry entry = undo.entry();
+            written -= undo.written();
             if (!undo.made()) {
                 set(entry, undo.row());
             } else if (!entry.touched) {
@@ -201,7 +235,7 @@ final class Writes {
     /** Ends the transaction, and returns the tables that it changed for good. */
     List<Stored> end(boolean commit) throws SQLException {
         seen.end(commit);
-        if (entries.isEmpty() && growth.isEmpty()) {
+        if (mostEntries == 0) {
             return List.of();
         }
         try {
@@ -221,23 +255,28 @@ final class Writes {
             for (Stored table : changed) {
                 table.rows = rows(table);
                 table.bytes = bytes(table);
+                table.heapBytes += Objects.requireNonNull(growth.get(table))[2];
             }
             return changed;
         } finally {
             link = null;
             entries.keySet().forEach(locks::remove);
-            entries.clear();
+            // Sessions are used again, and a collection keeps the room that its longest transaction needed.
+            entries = new LinkedHashMap<>();
+            undos = new ArrayList<>();
+            written = 0;
+            mostEntries = 0;
             unsent.clear();
             growth.clear();
             lengths.clear();
-            undos.clear();
         }
     }
 
     private void set(Entry entry, @Nullable Object @Nullable [] row) {
-        long[] grown = growth.computeIfAbsent(entry.table, table -> new long[2]);
+        long[] grown = growth.computeIfAbsent(entry.table, table -> new long[3]);
         grown[0] += (row == null ? 0 : 1) - (entry.row == null ? 0 : 1);
         grown[1] += Stored.bytes(row) - Stored.bytes(entry.row);
+        grown[2] += entry.table.heapBytes(row) - entry.table.heapBytes(entry.row);
         entry.row = row;
         unsent.computeIfAbsent(entry.table, table -> new LinkedHashSet<>()).add(entry);
     }

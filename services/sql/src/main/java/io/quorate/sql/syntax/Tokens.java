@@ -24,6 +24,11 @@ public final class Tokens {
         this.tokens = Lexer.tokens(text);
     }
 
+    /** The length of the whole text. */
+    public int chars() {
+        return text.length();
+    }
+
     public Token peek(int ahead) {
         return tokens.get(Math.min(at + ahead, tokens.size() - 1));
     }

@@ -1,0 +1,79 @@
+package io.quorate.sql;
+
+import io.quorate.sql.schema.Field;
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.schema.View;
+import io.quorate.sql.syntax.Formula;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a schema counts for in the memory budget: its own objects, an engine's for its empty tables, and the copies of its
+ * script that a checkpoint makes.
+ */
+final class SchemaCost {
+    private static final long TABLE_BYTES = 8192;
+    private static final long COLUMN_BYTES = 1024;
+    private static final long RULE_BYTES = 4096;
+    private static final long RULE_COLUMN_BYTES = 256;
+    private static final long VIEW_BYTES = 2048;
+    private static final long SEQUENCE_BYTES = 1024;
+
+    /** A name, a label or a comment is kept a few times, and at up to three bytes a character in a checkpoint. */
+    private static final long TEXT_BYTES_PER_CHAR = 24;
+
+    private static final long LABEL_BYTES = 256;
+
+    /** An expression has a tree of the service's and one of the engine's. */
+    private static final long TREE_BYTES_PER_CHAR = 128;
+
+    private SchemaCost() {}
+
+    static long of(Schema schema) {
+        return schema.tables().values().stream().mapToLong(SchemaCost::of).sum()
+                + schema.views().values().stream().mapToLong(SchemaCost::of).sum()
+                + schema.sequences().keySet().stream()
+                        .mapToLong(name -> SEQUENCE_BYTES + ofText(name))
+                        .sum();
+    }
+
+    private static long of(Table table) {
+        long bytes = TABLE_BYTES + ofText(table.name()) + ofText(table.comment());
+        for (Field field : table.fields()) {
+            bytes += COLUMN_BYTES + ofText(field.name()) + ofText(field.comment()) + of(field.formula());
+            bytes += field.identity() == null ? 0 : SEQUENCE_BYTES + ofText(table.name());
+            for (String label : field.type().labels()) {
+                bytes += LABEL_BYTES + ofText(label);
+            }
+        }
+        // An index also has the columns of the table's key, which are all of them if it declares none.
+        int keyColumns = table.primaryKey()
+                .map(key -> key.columns().size())
+                .orElse(table.fields().size());
+        for (Rule rule : table.rules()) {
+            bytes += RULE_BYTES + ofText(table.name()) + ofText(rule.name());
+            for (String column : rule.columns()) {
+                bytes += RULE_COLUMN_BYTES + ofText(column);
+            }
+            bytes += rule instanceof Rule.Check check ? of(check.condition()) : RULE_COLUMN_BYTES * keyColumns;
+        }
+        return bytes;
+    }
+
+    private static long of(View view) {
+        long bytes = VIEW_BYTES + ofText(view.name()) + ofText(view.comment());
+        for (String column : view.columns()) {
+            bytes += LABEL_BYTES + ofText(column);
+        }
+        return bytes + TREE_BYTES_PER_CHAR * view.query().text().length();
+    }
+
+    private static long of(@Nullable Formula formula) {
+        return formula == null ? 0 : TREE_BYTES_PER_CHAR * formula.text().length();
+    }
+
+    private static long ofText(@Nullable String text) {
+        return text == null ? 0 : TEXT_BYTES_PER_CHAR * text.length();
+    }
+}

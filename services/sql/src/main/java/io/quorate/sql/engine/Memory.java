@@ -1,0 +1,106 @@
+package io.quorate.sql.engine;
+
+import io.quorate.sql.syntax.SqlError;
+
+/**
+ * Counts a database against the memory budget. The sizes are estimates of the heap that follow from the schema and the
+ * rows alone, so every replica refuses the same statement, whatever its engine and also after a restore.
+ *
+ * <p>What is stored may take seven eighths of the budget. The last eighth is for open transactions, which keep the old
+ * version of each row that they write, so that a full database can still be updated.
+ */
+public final class Memory {
+    private long budget = Long.MAX_VALUE;
+    private boolean rowsInHeap = true;
+
+    /** Of the committed rows. */
+    private long rowBytes;
+
+    /** Of the schema, the rights and the reservations. */
+    private long otherBytes;
+
+    public long budget() {
+        return budget;
+    }
+
+    /** The budget is not part of the state, so each command must give it before anything is checked. */
+    public void setBudget(long bytes) {
+        budget = bytes;
+    }
+
+    public boolean rowsInHeap() {
+        return rowsInHeap;
+    }
+
+    /** Committed rows count only if some replica may keep them in its heap. */
+    public void setRowsInHeap(boolean inHeap) {
+        rowsInHeap = inHeap;
+    }
+
+    public void setOtherBytes(long bytes) {
+        otherBytes = bytes;
+    }
+
+    /** The bytes are negative for rows that are gone. */
+    public void addCommitted(long bytes) {
+        rowBytes += bytes;
+    }
+
+    public long used() {
+        return otherBytes + (rowsInHeap ? rowBytes : 0);
+    }
+
+    /** What the open transactions may write together. */
+    public long transactionBytes() {
+        return Math.max(0, storableBytes() - used()) + budget / 8;
+    }
+
+    /** Refuses a row that would leave no room for the copies that a checkpoint, a restore or a query makes of it. */
+    public void requireRowFits(long bytes) {
+        if (bytes > budget / 4) {
+            throw refusal("A row may take a quarter of the replicas' memory budget of " + budget
+                    + " bytes, and this one would take " + bytes + ". Make it smaller");
+        }
+    }
+
+    /**
+     * Refuses a statement's writes unless they fit. A statement that does not grow the rows may go on in a full database.
+     *
+     * @param growthBefore how far the transaction had grown the rows before this statement
+     * @param growth how far it has grown them now
+     * @param written all the rows that it has inserted or updated
+     */
+    public void requireRoom(long growthBefore, long growth, long written) {
+        if (growth > growthBefore && rowsInHeap) {
+            requireRoom(growth);
+        }
+        if (written > transactionBytes()) {
+            throw refusal("The transaction writes more rows than the replicas' memory budget of " + budget
+                    + " bytes has room for until it commits. Split it, delete rows");
+        }
+    }
+
+    /** Refuses to store so many more bytes unless they fit. */
+    public void requireRoom(long bytes) {
+        if (used() + bytes > storableBytes()) {
+            throw refusal("The database is full: it may take " + storableBytes()
+                    + " bytes of the replicas' memory budget of " + budget + ". Delete rows");
+        }
+    }
+
+    /** Refuses a definition that would copy rows for which there is no room. */
+    public void requireRoomToCopy(long bytes) {
+        if (bytes > 0 && used() + bytes > budget) {
+            throw refusal("The definition rebuilds tables of " + bytes + " bytes, and the replicas' memory budget of "
+                    + budget + " has no room for their copy. Delete rows");
+        }
+    }
+
+    private long storableBytes() {
+        return budget - budget / 8;
+    }
+
+    private static SqlError refusal(String reasonAndRemedy) {
+        return new SqlError("53100", reasonAndRemedy + ", or give the replicas larger heaps.");
+    }
+}

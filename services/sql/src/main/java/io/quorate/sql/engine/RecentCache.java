@@ -1,0 +1,62 @@
+package io.quorate.sql.engine;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the values that were used last, within a part of this JVM's heap. Replicas' heaps differ, so no outcome may
+ * depend on what is here.
+ */
+public final class RecentCache<K, V> {
+    /** What a tree or a plan takes for each character of its statement, if that is all short names and operators. */
+    public static final long BYTES_PER_CHAR = 96;
+
+    private record Kept<V>(V value, long bytes) {}
+
+    private final Map<K, Kept<V>> kept = new LinkedHashMap<>(16, 0.75f, true);
+    private final int mostEntries;
+    private final long mostBytes;
+    private long bytes;
+
+    /** @param heapDivisor the cache takes at most the heap divided by this */
+    public RecentCache(int mostEntries, int heapDivisor) {
+        this.mostEntries = mostEntries;
+        this.mostBytes = Runtime.getRuntime().maxMemory() / heapDivisor;
+    }
+
+    public @Nullable V get(K key) {
+        Kept<V> found = kept.get(key);
+        return found == null ? null : found.value();
+    }
+
+    /** Keeps a value, or gives it a new size. Returns those that are dropped, which is itself if it is too large. */
+    public List<V> put(K key, V value, long valueBytes) {
+        Kept<V> earlier = kept.remove(key);
+        bytes -= earlier == null ? 0 : earlier.bytes();
+        if (valueBytes > mostBytes) {
+            return List.of(value);
+        }
+        kept.put(key, new Kept<>(value, valueBytes));
+        bytes += valueBytes;
+        List<V> dropped = new ArrayList<>();
+        for (Iterator<Kept<V>> oldest = kept.values().iterator(); bytes > mostBytes || kept.size() > mostEntries; ) {
+            Kept<V> next = oldest.next();
+            oldest.remove();
+            bytes -= next.bytes();
+            dropped.add(next.value());
+        }
+        return dropped;
+    }
+
+    /** Drops all values, and returns them. */
+    public List<V> clear() {
+        List<V> dropped = kept.values().stream().map(Kept::value).toList();
+        kept.clear();
+        bytes = 0;
+        return dropped;
+    }
+}

@@ -1,0 +1,68 @@
+package io.quorate.sql.engine;
+
+import io.quorate.HeapCost;
+import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.schema.Field;
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.schema.Table;
+import java.math.BigDecimal;
+
+/**
+ * What rows count for in {@link Memory}. That is more than any embedded engine needs to hold them, because it includes
+ * most of what deleting them takes, such as locks and undo records, so that a full database can be emptied.
+ */
+public final class RowCost {
+    private static final long ROW_BYTES = 384;
+
+    /** A reference, and the object of a value of fixed size. */
+    private static final long COLUMN_BYTES = 48;
+
+    private static final long INDEX_ENTRY_BYTES = 160;
+
+    /** An entry of an index has references to its own columns and to those of the table's key. */
+    private static final long INDEXED_COLUMN_BYTES = 8;
+
+    private static final long STRING_BYTES = 32;
+    private static final long DECIMAL_BYTES = 112;
+
+    private RowCost() {}
+
+    /** A row of this table without the content of its texts, binary strings and decimals. */
+    public static long ofRow(Table table) {
+        long bytes = ROW_BYTES + COLUMN_BYTES * table.fields().size();
+        int keyColumns = table.primaryKey()
+                .map(key -> key.columns().size())
+                .orElse(table.fields().size());
+        if (table.primaryKey().isEmpty()) {
+            // All its columns order such a table, and a time with a zone does so through a text of its own.
+            bytes += INDEX_ENTRY_BYTES + INDEXED_COLUMN_BYTES * keyColumns;
+            bytes += ofText(48) * table.fields().stream().filter(RowCost::hasZone).count();
+        }
+        for (Rule rule : table.rules()) {
+            if (!(rule instanceof Rule.Check)) {
+                bytes += INDEX_ENTRY_BYTES
+                        + INDEXED_COLUMN_BYTES * (rule.columns().size() + keyColumns);
+            }
+        }
+        return bytes;
+    }
+
+    /** One character outside Latin-1 makes the JVM keep two bytes for each. */
+    public static long ofText(int chars) {
+        return STRING_BYTES + HeapCost.ofArray(2L * chars);
+    }
+
+    public static long ofBinary(int length) {
+        return HeapCost.ofArray(length);
+    }
+
+    /** A decimal keeps its digits as text too, once it has been printed. */
+    public static long ofDecimal(BigDecimal number) {
+        return DECIMAL_BYTES + 2L * number.precision();
+    }
+
+    private static boolean hasZone(Field field) {
+        SqlType type = field.type().type();
+        return type == SqlType.TIMESTAMP_WITH_TIME_ZONE || type == SqlType.TIME_WITH_TIME_ZONE;
+    }
+}
