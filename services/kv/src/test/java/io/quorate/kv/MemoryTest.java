@@ -138,6 +138,20 @@ class MemoryTest {
         ann.put(key(1), new byte[200_000]);
     }
 
+    @Test
+    void aLeaseWhoseTimerIsRefusedIsNotGranted() {
+        assertThatThrownBy(() -> {
+                    while (used() < BUDGET) {
+                        filler.grantLease(HOUR);
+                    }
+                })
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining("timers");
+        ann.grantLease(HOUR);
+        store.cluster.advance(HOUR);
+        assertThat(used()).isZero();
+    }
+
     private long used() {
         return store.cluster.service().memoryUsed();
     }

@@ -123,6 +123,7 @@ class LimitsTest {
     @Test
     void aLongDefaultIsChargedForEachRow() {
         administrator.setQuota(Long.MAX_VALUE);
+        cluster.setMemoryBudget(1L << 40);
         ada.run("create table t (id int primary key)");
         ada.run("insert into t with recursive r (i) as (select 1 union all select i + 1 from r where i < 200) table r");
         assertThat(ada.attempt("alter table t add c varbinary default cast(repeat('x', 16000000) as varbinary)"))

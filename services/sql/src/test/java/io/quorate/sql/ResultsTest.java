@@ -97,9 +97,9 @@ class ResultsTest {
             assertThatThrownBy(() -> service.restore(cut)).isInstanceOf(IOException.class);
         }
         byte[] newer = dump.clone();
-        newer[7] = 2;
+        newer[7] = 3;
         assertThatThrownBy(() -> service.restore(new ByteArrayInputStream(newer)))
-                .hasMessageContaining("version 2");
+                .hasMessageContaining("version 3");
         service.restore(new ByteArrayInputStream(dump));
         assertThat(cluster.snapshot()).isEqualTo(dump);
     }

@@ -59,8 +59,13 @@ final class Leases {
         lastId = id;
     }
 
-    Lease grant(String owner, long lifeMillis, long heldRevision) {
+    void requireRoom(String owner, long heldRevision) {
         sharesOf(heldRevision).requireRoom(owner);
+    }
+
+    /** Its id is the one after {@link #lastId}. */
+    void grant(String owner, long lifeMillis, long heldRevision) {
+        requireRoom(owner, heldRevision);
         sharesOf(heldRevision).add(owner, 1);
         memory.hold(owner, HEAP_BYTES);
         Lease lease = new Lease(++lastId, owner, lifeMillis, heldRevision, new TreeSet<>(Arrays::compareUnsigned));
@@ -68,7 +73,6 @@ final class Leases {
         if (heldRevision != NO_HOLD) {
             holds.add(lease);
         }
-        return lease;
     }
 
     @Nullable

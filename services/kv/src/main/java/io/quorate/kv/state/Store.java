@@ -2,6 +2,7 @@ package io.quorate.kv.state;
 
 import io.quorate.Command;
 import io.quorate.Query;
+import io.quorate.RefusedException;
 import io.quorate.ServiceException;
 import io.quorate.Step;
 import io.quorate.kv.wire.Limits;
@@ -194,8 +195,17 @@ public final class Store {
         }
         watchers.wake(changes, step);
         table.trim();
-        table.overdueMillis().ifPresent(due -> step.setTimer(TRIMMING_TIMER, Instant.ofEpochMilli(due).plus(step.timeSkipped())));
+        table.overdueMillis().ifPresent(due -> scheduleTrimming(due, step));
         return reply;
+    }
+
+    private static void scheduleTrimming(long dueElapsedMillis, Step step) {
+        try {
+            step.setTimer(TRIMMING_TIMER, Instant.ofEpochMilli(dueElapsedMillis).plus(step.timeSkipped()));
+        } catch (RefusedException e) {
+            // This caller has its share of the timers. Its write has happened and must not be reported as refused, and
+            // the next write, or the end of any lease, trims and tries again.
+        }
     }
 
     /** A write of nothing, for the trimming that follows it. */
@@ -207,10 +217,13 @@ public final class Store {
         long revision = grant.revision() == Request.NOW ? table.revision() : grant.revision();
         table.requireReadable(revision);
         memory.requireRoomToHold(command.caller(), Leases.HEAP_BYTES, table.dataBytes());
-        byte[] reply = admit.apply(done().putLong(leases.lastId() + 1).putLong(revision).toBytes());
-        Leases.Lease lease =
-                leases.grant(command.caller(), grant.lifeMillis(), grant.holds() ? revision : Leases.NO_HOLD);
-        prolong(lease, command);
+        long id = leases.lastId() + 1;
+        byte[] reply = admit.apply(done().putLong(id).putLong(revision).toBytes());
+        long heldRevision = grant.holds() ? revision : Leases.NO_HOLD;
+        leases.requireRoom(command.caller(), heldRevision);
+        // The timer can be refused too, so it comes before the lease.
+        command.setTimer(id, command.time().plusMillis(grant.lifeMillis()));
+        leases.grant(command.caller(), grant.lifeMillis(), heldRevision);
         return reply;
     }
 

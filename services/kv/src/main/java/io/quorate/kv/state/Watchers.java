@@ -33,7 +33,7 @@ final class Watchers {
     private static final int WAKING_CHANGES = 64;
 
     /** A watch without its bounds: its objects, its places in the maps here, its timer and its parked command. */
-    private static final int HEAP_BYTES = 768;
+    private static final int HEAP_BYTES = 1024;
 
     record Watcher(long ticket, String identity, Request.Watch request) {
         private int weight() {
