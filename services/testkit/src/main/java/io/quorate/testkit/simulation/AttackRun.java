@@ -7,13 +7,16 @@ import io.quorate.chain.Requests;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.message.ClientMessage;
 import io.quorate.testkit.simulation.check.ThroughputChecker;
+import io.quorate.testkit.simulation.check.ThroughputChecker.Rate;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.Sites;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
@@ -25,6 +28,7 @@ final class AttackRun {
     private static final int GRACE_MILLIS = 10_000;
 
     private static final int MEASURED_MILLIS = 4000;
+    private static final int MOST_SPANS = 4;
     private static final int CENSORED_TIMEOUTS = 5;
     private static final int CHECK_MILLIS = 100;
     private static final int BYTE_WEIGHT = 8;
@@ -88,20 +92,18 @@ final class AttackRun {
         }
         startLoads();
         runChecking(WARM_UP_MILLIS);
-        List<ThroughputChecker.Rate> unattacked = measure(BASELINE_MILLIS);
+        Supplier<Map<Integer, Rate>> baseline = beginMeasuring();
+        runChecking(BASELINE_MILLIS);
+        Map<Integer, Rate> unattacked = baseline.get();
         stage.leaders.watch();
         boolean oneIdentity = stage.world.random().nextBoolean();
         Function<Attack, String> identity = attack -> "attacker" + (oneIdentity ? 0 : attack.ordinal());
         attacks.forEach(attack -> attackers.begin(attack, identity.apply(attack)));
         long working = attacks.stream().filter(Attack::isRealWork).map(identity).distinct().count();
-        double share = (double) loads.size() / (double) (loads.size() + working);
+        // A replica divides its time among those who are waiting, which clients that pause seldom do together.
+        int waiting = stage.setup.sites.equals(APART) ? loads.size() : 1;
         runChecking(GRACE_MILLIS);
-        List<ThroughputChecker.Rate> attacked = measure(MEASURED_MILLIS);
-        List<Integer> clients = List.copyOf(loads.keySet());
-        for (int i = 0; i < clients.size(); i++) {
-            ThroughputChecker.shortfall(Party.name(clients.get(i)), unattacked.get(i), attacked.get(i), share)
-                    .ifPresent(this::fail);
-        }
+        verifyThroughput(unattacked, (double) waiting / (double) (waiting + working));
         attackers.stop();
         loads.values().forEach(Load::stop);
         simulation.finish();
@@ -126,17 +128,44 @@ final class AttackRun {
         });
     }
 
-    /** Each client's successes in this time, and its failures since it began. */
-    private List<ThroughputChecker.Rate> measure(int millis) {
-        Map<Load, Integer> before = new HashMap<>();
-        loads.values().forEach(load -> before.put(load, load.successes()));
-        runChecking(millis);
-        List<ThroughputChecker.Rate> rates = loads.values().stream()
-                .map(load -> new ThroughputChecker.Rate(
-                        load.successes() - requireNonNull(before.get(load)), load.failures(), millis))
-                .toList();
-        stage.world.trace().note("clients", rates.toString());
-        return rates;
+    /** An identity's share may come in one piece of some seconds, so a client that falls short is watched for longer. */
+    private void verifyThroughput(Map<Integer, Rate> unattacked, double share) {
+        Supplier<Map<Integer, Rate>> rates = beginMeasuring();
+        for (int spans = 1; ; spans++) {
+            runChecking(MEASURED_MILLIS);
+            Optional<String> shortfall = rates.get().entrySet().stream()
+                    .flatMap(client -> ThroughputChecker.shortfall(
+                            Party.name(client.getKey()),
+                            requireNonNull(unattacked.get(client.getKey())),
+                            client.getValue(),
+                            share)
+                            .stream())
+                    .findFirst();
+            if (shortfall.isEmpty()) {
+                return;
+            }
+            if (spans == MOST_SPANS) {
+                fail(shortfall.get());
+            }
+        }
+    }
+
+    /** What is returned gives each client's successes from now on, and its failures since it began. */
+    private Supplier<Map<Integer, Rate>> beginMeasuring() {
+        long startMillis = simulation.nowMillis();
+        Map<Integer, Integer> before = new HashMap<>();
+        loads.forEach((client, load) -> before.put(client, load.successes()));
+        return () -> {
+            Map<Integer, Rate> rates = new LinkedHashMap<>();
+            loads.forEach((client, load) -> rates.put(
+                    client,
+                    new Rate(
+                            load.successes() - requireNonNull(before.get(client)),
+                            load.failures(),
+                            simulation.nowMillis() - startMillis)));
+            stage.world.trace().note("clients", rates.toString());
+            return rates;
+        };
     }
 
     private void runChecking(int millis) {
