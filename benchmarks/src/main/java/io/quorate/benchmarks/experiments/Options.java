@@ -19,7 +19,11 @@ final class Options {
     @Option(names = "--scratch", paramLabel = "DIR", description = "On the disk to measure; clusters are made in it.")
     Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
 
-    @Option(names = "--state-mb", paramLabel = "N", description = "The store's size; for scaling, the larger one.")
+    @Option(
+            names = "--state-mb",
+            paramLabel = "N",
+            description = "The store's size; for scaling, the larger one. Past 1500, put an -Xmx of three times"
+                    + " that in JAVA_OPTS.")
     int stateMb = 1000;
 
     @Option(names = "--period-percent", paramLabel = "N", description = "The checkpoint period, against the state.")

@@ -52,7 +52,7 @@ final class StoreSize {
             }
         }
         cluster.init("kv");
-        cluster.up("-Xmx400m " + Processes.javaOptions(), Processes.IDS);
+        cluster.up("-Xmx1g " + Processes.javaOptions(), Processes.IDS);
         Clock.say("Importing " + entries + " entries.");
         long startMillis = Clock.millis();
         cluster.command("kv", "import", file.toString());
