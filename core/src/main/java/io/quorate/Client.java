@@ -78,7 +78,11 @@ public interface Client extends AutoCloseable {
      */
     ClusterStatus status();
 
-    /** Has every replica digest its whole state at one instance. Execution pauses for as long as a snapshot takes. */
+    /**
+     * Has every replica digest its whole state at one instance. Execution pauses for as long as a snapshot takes.
+     *
+     * @throws DeniedException unless the service {@linkplain Service#mayBackUp lets} this identity fetch a backup
+     */
     Audit audit();
 
     /**

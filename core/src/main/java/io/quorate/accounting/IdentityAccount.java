@@ -51,6 +51,9 @@ public final class IdentityAccount {
     private static final long COMPETING_MILLIS = 1000;
     private static final long ACTIVE_MILLIS = 5000;
 
+    /** A bundle that is passed over by so many instances is not waiting for load: it has a gap, or the leader lacks it. */
+    private static final int PATIENT_INSTANCES = 8;
+
     /** This many reads in a tick show a caller that does little else. */
     private static final int EAGER_READS = 8;
 
@@ -75,6 +78,7 @@ public final class IdentityAccount {
     private int reads;
     private @Nullable SessionId lastSession;
     private long lastNumber;
+ private long lastInstance;
     private long decidedInstance;
 
     private long unexecutedRequests;
@@ -105,6 +109,7 @@ public final class IdentityAccount {
         if (message instanceof ClientMessage.Submit submit && submit.bundle() instanceof Requests requests) {
             lastSession = requests.session();
             lastNumber = requests.number();
+ lastInstance = instance;
         } else if (message instanceof ClientMessage.Read || message instanceof ClientMessage.Direct) {
             reads++;
         }
@@ -221,7 +226,7 @@ public final class IdentityAccount {
         }
         boolean active = now - activeMillis < ACTIVE_MILLIS;
         boolean ordering = decidedInstance > executed
-                || (lastSession != null && nextBundle.applyAsLong(lastSession) <= lastNumber);
+                || (lastSession != null && decided - lastInstance <= PATIENT_INSTANCES && nextBundle.applyAsLong(lastSession) <= lastNumber);
         boolean reading = reads >= (executed < decided ? 1 : EAGER_READS);
         reads = 0;
         waiting += Share.WEIGHT * ((active && (ordering || reading) ? 1 : 0) - waiting);

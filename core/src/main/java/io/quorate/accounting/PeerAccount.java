@@ -67,6 +67,11 @@ final class PeerAccount {
         return charge(Prices.REJECTION);
     }
 
+    /** Likewise for the signatures in one message. A valid message with many, such as a SYNC, is checked only once. */
+    synchronized long onVerified(int signatures) {
+        return charge(Math.min(signatures * Prices.VERIFICATION, Prices.REJECTION));
+    }
+
     private long charge(double millis) {
         long now = clock.monotonicMillis();
         messages.charge(now, millis, freeMillis);

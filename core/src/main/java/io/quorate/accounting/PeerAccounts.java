@@ -1,5 +1,8 @@
 package io.quorate.accounting;
 
+import io.quorate.crypto.Verifier;
+import io.quorate.crypto.Signer;
+import io.quorate.crypto.SignatureScheme;
 import io.quorate.chain.Decision;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
@@ -23,6 +26,8 @@ public final class PeerAccounts {
 
     /** The peer whose message is being handled. Whatever ordering sends to it meanwhile is an answer. */
     private @Nullable Integer asker;
+
+    private int verifications;
 
     PeerAccounts(Host host) {
         this.host = host;
@@ -58,14 +63,38 @@ public final class PeerAccounts {
         }
     }
 
-    /** Runs the handling of a peer's message, and charges the peer for what is sent to it meanwhile. */
+    /** Runs the handling of a peer's message, and charges the peer for the answers and signature checks that it causes. */
     public void answering(int peer, Runnable handling) {
         asker = peer;
+        verifications = 0;
         try {
             handling.run();
         } finally {
             asker = null;
         }
+        PeerAccount account = verifications == 0 ? null : of(peer);
+        if (account != null) {
+            pause(peer, account.onVerified(verifications));
+        }
+    }
+
+    /** The same scheme, whose checks count toward {@link #answering}. Only ordering's own thread may use it. */
+    public SignatureScheme counting(SignatureScheme scheme) {
+        return new SignatureScheme() {
+            @Override
+            public Signer signer(byte[] privateKey) {
+                return scheme.signer(privateKey);
+            }
+
+            @Override
+            public Verifier verifier(byte[] publicKey) {
+                Verifier verifier = scheme.verifier(publicKey);
+                return (message, signature) -> {
+                    verifications++;
+                    return verifier.verify(message, signature);
+                };
+            }
+        };
     }
 
     /** Charges a message that ordering is about to send, and returns whether to send it. */

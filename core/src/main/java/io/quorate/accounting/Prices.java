@@ -18,6 +18,9 @@ final class Prices {
     /** Bytes that serve no call are three times as dear as those that do. */
     static final double WASTED_BYTES_PER_MILLI = 10_000;
 
+    /** A signature that is checked as a peer's message arrives. Votes are checked later, as a quorum needs them. */
+    static final double VERIFICATION = 1;
+
     static final double VOTE = 0.05;
     static final double REQUEST = 0.007;
 

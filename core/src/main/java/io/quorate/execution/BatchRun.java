@@ -28,7 +28,7 @@ final class BatchRun implements Ledger.Listener {
 
     private static final Result NOT_RUN = new Result(
             Result.Outcome.NOT_RUN,
-            "The request did not run: its identity has too many large results in flight at once".getBytes(UTF_8));
+            "The request did not run: too many large results are in flight at once".getBytes(UTF_8));
 
     private final GuardedService service;
     private final Preamble state;
@@ -112,7 +112,7 @@ final class BatchRun implements Ledger.Listener {
                 session.id().number(header.clusterId()), session.id(), session.identity(), session.maxReplyBytes());
         HeapShares heap = state.ledger.agreedHeap();
         // A result that cannot be kept until it is sent would be lost, so such a request is better not run at all.
-        long roomBytes = Replies.mostBatchBytes(heap) - resultBytes.getOrDefault(session.identity(), 0L);
+        long roomBytes = Math.min(Replies.mostBatchBytes(heap) - resultBytes.getOrDefault(session.identity(), 0L), Replies.mostTotalBatchBytes(heap) - state.replies.bytesOf(header.instance()));
         costs.begin(session.identity(), requests);
         packer.begin(Replies.mostBundleBytes(session, heap));
         index = 0;

@@ -28,8 +28,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The results that clients have not yet acknowledged. They are replicated state, within a share of the agreed heap.
  *
- * <p>A full pool drops results of the identity that holds most, so no identity can cost another its result. A session's
- * newest outcome always stays, if need be without its results. It shows that all the bundles before it have run.
+ * <p>A full pool drops results of the identity that holds most, so no identity can cost another its result. It never
+ * drops those of the running batch, which have not been sent yet; they are bounded by not running further requests. A
+ * session's newest outcome always stays, if need be without its results. It shows that all the bundles before it have run.
  */
 final class Replies {
     /** What one identity's results in one batch may reach before its further requests in that batch are not run. */
@@ -57,8 +58,9 @@ final class Replies {
         final String identity;
         final List<Outcome> outcomes = new ArrayList<>();
         long resultBytes;
+ long lastInstance = -1;
 
-        Kept(String identity) {
+ Kept(String identity) {
             this.identity = identity;
         }
     }
@@ -69,6 +71,17 @@ final class Replies {
     private final Holdings<String> holdings = Holdings.byName();
     private final Map<String, NavigableSet<Outcome>> droppable = new HashMap<>();
     private long resultBytes;
+
+    /** The last batch's outcomes cannot be dropped, and join the holdings when the next batch adds one. */
+    private final List<Kept> running = new ArrayList<>();
+
+    private long runningInstance = -1;
+    private long runningBytes;
+
+    /** Past so many bytes of all results in a batch, no request is run. It takes two identities to get there. */
+    static long mostTotalBatchBytes(@Nullable HeapShares heap) {
+        return heap == null ? Long.MAX_VALUE : 2 * heap.resultBytes();
+    }
 
     /** Past so many bytes of one identity's results in a batch, its requests are not run. */
     static long mostBatchBytes(@Nullable HeapShares heap) {
@@ -81,6 +94,9 @@ final class Replies {
     }
 
     void add(Session session, long acknowledged, Outcome outcome, @Nullable HeapShares heap) {
+        if (outcome.instance() != runningInstance) {
+            begin(outcome.instance());
+        }
         Kept kept = sessions.remove(session.id());
         kept = kept == null ? new Kept(session.identity()) : kept;
         sessions.put(session.id(), kept);
@@ -90,13 +106,31 @@ final class Replies {
         if (heap != null) {
             kept.outcomes.removeIf(Outcome::isEmpty);
         }
+        if (kept.lastInstance != runningInstance) {
+            kept.lastInstance = runningInstance;
+            running.add(kept);
+        }
         kept.outcomes.add(outcome);
         count(kept, outcome, 1);
         if (heap == null) {
             keepFixedLimits(kept, mostBundleBytes(session, null));
         } else {
-            dropFromLargest(heap.resultBytes());
+            long poolBytes = heap.resultBytes();
+            dropFromLargest(Math.max(poolBytes / 2, poolBytes - runningBytes));
         }
+    }
+
+    private void begin(long instance) {
+        for (Kept kept : running) {
+            for (Outcome outcome : kept.outcomes) {
+                if (outcome.instance() == runningInstance && !outcome.isEmpty()) {
+                    hold(kept, outcome, 1);
+                }
+            }
+        }
+        running.clear();
+        runningInstance = instance;
+        runningBytes = 0;
     }
 
     /** The pool may stay above its limit by less than one outcome, so that a result of any size can be kept. */
@@ -138,7 +172,15 @@ final class Replies {
         long bytes = outcome.bytes();
         kept.resultBytes += sign * bytes;
         resultBytes += sign * bytes;
-        holdings.add(kept.identity, sign * (bytes + OVERHEAD_BYTES));
+        if (outcome.instance() == runningInstance) {
+            runningBytes += sign * bytes;
+        } else {
+            hold(kept, outcome, sign);
+        }
+    }
+
+    private void hold(Kept kept, Outcome outcome, int sign) {
+        holdings.add(kept.identity, sign * (outcome.bytes() + OVERHEAD_BYTES));
         NavigableSet<Outcome> own = droppable.computeIfAbsent(kept.identity, first -> new TreeSet<>(DISPENSABLE));
         if (sign > 0) {
             own.add(outcome);
@@ -147,11 +189,17 @@ final class Replies {
         }
     }
 
+    /** The bytes of the results that this instance has added so far. */
+    long bytesOf(long instance) {
+        return instance == runningInstance ? runningBytes : 0;
+    }
+
     void forget(SessionId session) {
         Kept kept = sessions.remove(session);
         if (kept != null) {
             kept.outcomes.forEach(outcome -> count(kept, outcome, -1));
-        }
+ kept.outcomes.clear();
+ }
     }
 
     /** The session's outcomes from one bundle to another, as far as this instance. Dropped ones have no results. */

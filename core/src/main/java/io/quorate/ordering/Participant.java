@@ -150,7 +150,7 @@ final class Participant implements LeaderChange.Context {
             onBallot(peer, ballot);
         } else if (message instanceof PeerMessage.Propose proposal) {
             peers.onActivity(peer, proposal.header().instance());
-            consensus.onPropose(peer, proposal);
+            consensus.onPropose(peer, proposal, peer == term.leader());
         } else if (message instanceof PeerMessage.Stops stops) {
             term.onStops(peer, stops.certificate());
         } else if (message instanceof PeerMessage.StopData report) {

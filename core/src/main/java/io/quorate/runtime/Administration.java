@@ -1,5 +1,6 @@
 package io.quorate.runtime;
 
+import io.quorate.Audit;
 import io.quorate.Administrator;
 import io.quorate.Backup;
 import io.quorate.ClusterStatus;
@@ -85,6 +86,11 @@ final class Administration implements Administrator {
     @Override
     public Backup backup(Path file, String service, Progress progress) {
         return client.backup(file, service, progress);
+    }
+
+    @Override
+    public Audit audit() {
+        return client.audit();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.quorate.accounting;
 
+import io.quorate.message.ClientMessage.Submit;
+import io.quorate.chain.SessionId;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Fixture;
@@ -38,7 +40,7 @@ class IdentityAccountsTest {
 
     private void tick() {
         cluster.now += 50;
-        accounts.onTick(decided, executed, answered, session -> Long.MAX_VALUE);
+        accounts.onTick(decided, executed, answered, session -> 0);
     }
 
     /** How many of twenty heavy messages a tick the flooder gets through, beside others who send at this rate. */
@@ -90,6 +92,19 @@ class IdentityAccountsTest {
     @Test
     void nobodyIsHeldBackForClientsThatCallNowAndThen() {
         assertThat(floodBeside(4, LIGHT, 1)).isEqualTo(200 * 20);
+    }
+
+    @Test
+    void aBundleThatCannotBeOrderedHoldsNobodyBack() {
+        Submit afterAGap = new Submit(cluster.requests(new SessionId(0, 0), 7), 0, false);
+        for (int tick = 0; tick < 400; tick++) {
+            if (tick % 60 == 0) {
+                accounts.of("eve").onMessage(caller("eve"), afterAGap, decided);
+            }
+            assertThat(send("ada", HEAVY, 20)).isEqualTo(20);
+            executed = decided += 3;
+            tick();
+        }
     }
 
     @Test

@@ -1,5 +1,7 @@
 package io.quorate.accounting;
 
+import io.quorate.chain.Bundle;
+import io.quorate.crypto.Verifier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Batch;
@@ -64,6 +66,30 @@ class PeerAccountsTest {
         IntStream.range(0, 10_000).forEach(i -> peers.onMessage(2, new PeerMessage.Ping(i)));
         assertThat(cluster.isPaused(2)).isTrue();
         assertThat(cluster.isPaused(3)).isFalse();
+    }
+
+    @Test
+    void theSignaturesThatACheapMessageHasCheckedAreCharged() {
+        Verifier key = peers.counting(Fixture.SCHEME).verifier(Fixture.key(2).publicPart());
+        for (int i = 0; i < 1400; i++) {
+            peers.answering(2, () -> IntStream.range(0, 5).forEach(check -> key.verify(new byte[0], new byte[0])));
+        }
+        assertThat(cluster.isPaused(2)).isTrue();
+    }
+
+    @Test
+    void aReplicaNeverForwardsSoMuchThatItsPeersPauseIt() {
+        ForwardBudget budget = new ForwardBudget(cluster.host(2));
+        Bundle bundle = cluster.requests(new SessionId(0, 0), 0, "x".repeat(16 * Limits.MIB));
+        int forwarded = 0;
+        for (int tick = 0; tick < 1200; tick++, cluster.now += 50) {
+            if (budget.tryForward(bundle)) {
+                forwarded++;
+                peers.onMessage(2, new PeerMessage.Forward(bundle));
+            }
+            assertThat(cluster.isPaused(2)).isFalse();
+        }
+        assertThat(forwarded).isGreaterThan(10);
     }
 
     @Test

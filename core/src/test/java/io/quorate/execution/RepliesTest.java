@@ -57,6 +57,8 @@ class RepliesTest {
         add(replies, ada, 0, 1, 16);
         List<Session> eves = IntStream.range(0, 10).mapToObj(i -> open("eve")).toList();
         eves.forEach(eve -> add(replies, eve, 0, 1, 400_000));
+        assertThat(eves).allMatch(eve -> keptBytes(eve.id(), 0, 1).get(0) > 0, "kept until it has been sent");
+        add(replies, open("bob"), 0, 2, 16);
 
         assertThat(keptBytes(ada.id(), 0, 1)).containsExactly(16L);
         assertThat(eves).filteredOn(eve -> keptBytes(eve.id(), 0, 1).get(0) > 0).hasSize(3);
@@ -66,7 +68,7 @@ class RepliesTest {
     void aResultLargerThanThePoolIsKept() {
         Session ada = open("ada");
         add(replies, ada, 0, 1, 3 * Limits.MIB);
-        add(replies, open("bob"), 0, 1, 16);
+        add(replies, open("bob"), 0, 2, 16);
         assertThat(keptBytes(ada.id(), 0, 1)).containsExactly(3L * Limits.MIB);
     }
 
@@ -76,6 +78,7 @@ class RepliesTest {
         add(replies, ada, 0, 1, 16);
         add(replies, ada, 1, 2, Limits.MIB);
         add(replies, ada, 2, 3, Limits.MIB);
+ add(replies, open("bob"), 0, 4, 16);
 
         assertThat(keptBytes(ada.id(), 5, 3)).containsExactly(16L, 0L, (long) Limits.MIB);
         assertThat(keptBytes(ada.id(), 5, 2)).containsExactly(16L);
@@ -93,9 +96,11 @@ class RepliesTest {
             int bytes = List.of(0, 16, 100_000, 100_000, 500_000).get(random.nextInt(5));
             add(original, session, step, step / 4, bytes);
             add(restored, session, step, step / 4, bytes);
-            restored = Replies.read(new ByteArrayInputStream(written(restored)), ledger);
+            if (step % 4 == 3) {
+ restored = Replies.read(new ByteArrayInputStream(written(restored)), ledger);
+ }
         }
-        assertThat(written(restored)).isEqualTo(written(original)).hasSizeLessThan(Limits.MIB + 510_000);
+        assertThat(written(restored)).isEqualTo(written(original)).hasSizeLessThan(3 * Limits.MIB);
     }
 
     private static byte[] written(Replies pool) throws IOException {

@@ -111,10 +111,15 @@ public final class Consensus {
         }
     }
 
-    public void onPropose(int sender, Propose proposal) {
+    /**
+     * Keeps a proposal, within a limit for each sender.
+     *
+     * @param leads whether the sender leads this replica's regency. Only then is there always room for the next two.
+     */
+    public void onPropose(int sender, Propose proposal, boolean leads) {
         long proposed = proposal.header().instance();
         Round round = round(proposed);
-        if (round == null || (proposed > instance + 1 && heldBytes.getOrDefault(sender, 0L) > mostBytesAhead)) {
+        if (round == null || (!(leads && proposed <= instance + 1) && heldBytes.getOrDefault(sender, 0L) + size(proposal) > mostBytesAhead)) {
             return;
         }
         Propose before = round.proposals.get(sender);
@@ -234,7 +239,7 @@ public final class Consensus {
      */
     public void propose(Propose proposal, Map<Integer, Propose> fuller) {
         fuller.forEach(host.network()::send);
-        onPropose(host.self(), proposal);
+        onPropose(host.self(), proposal, true);
         send(proposal, instance);
     }
 

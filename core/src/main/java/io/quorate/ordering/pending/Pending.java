@@ -1,5 +1,6 @@
 package io.quorate.ordering.pending;
 
+import io.quorate.accounting.ForwardBudget;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.accounting.Accounts;
@@ -45,6 +46,7 @@ public final class Pending {
     private final Authenticator authenticator;
     private final LongSupplier clock;
     private final Pool pool;
+ private final ForwardBudget forwards;
     private Ledger ledger;
     private @Nullable Waiting front;
     private long frontMillis;
@@ -62,6 +64,7 @@ public final class Pending {
         this.authenticator = new Authenticator(host, notary);
         this.ledger = ledger;
         this.clock = clock;
+ this.forwards = new ForwardBudget(host);
         this.pool = new Pool(clock, host.settings().heap().pendingBytes());
     }
 
@@ -220,6 +223,7 @@ public final class Pending {
 
     /** Drops what the ledger's last batch settled. */
     public void onDecided(Batch batch) {
+ forwards.onDecided(batch.size());
         for (Bundle bundle : batch.bundles()) {
             if (bundle instanceof Requests requests) {
                 Waiting waiting = pool.find(bundle.digest());
@@ -297,8 +301,11 @@ public final class Pending {
             return false;
         }
         if (!first.bundle.digest().equals(handedOver)) {
-            handedOver = first.bundle.digest();
-            if (needsSignature(first.bundle)) {
+            if (!forwards.tryForward(first.bundle)) {
+ return false;
+ }
+ handedOver = first.bundle.digest();
+ if (needsSignature(first.bundle)) {
                 host.network().send(leader, new Forward(first.bundle));
             } else {
                 broadcast(first.bundle);
@@ -332,10 +339,9 @@ public final class Pending {
         } else if (now - frontMillis >= timeoutMillis) {
             frontMillis = now;
             boolean forwardedBefore = frontForwarded;
-            frontForwarded = true;
             forward(now, timeoutMillis);
             overdue = forwardedBefore && first.hasTurn() && isProvable(first.bundle);
-            if (forwardedBefore && !overdue && first.hasTurn()) {
+            if (first.hasTurn() && (forwardedBefore ? !overdue : !frontForwarded)) {
                 pool.sendToBack(first); // Or a faulty client could depose leaders, or hide a bundle that is censored.
             }
         }
@@ -346,7 +352,11 @@ public final class Pending {
     private void forward(long now, long timeoutMillis) {
         long bytes = 0;
         for (Waiting waiting : pool.turns().first(PROPOSED_BUNDLES)) {
-            if (bytes <= FORWARDED_BYTES && now - waiting.readyMillis >= timeoutMillis && verify(waiting)) {
+            if (bytes <= FORWARDED_BYTES
+                    && now - waiting.readyMillis >= timeoutMillis
+                    && verify(waiting)
+                    && forwards.tryForward(waiting.bundle)) {
+                frontForwarded |= waiting.equals(front);
                 bytes += waiting.bundle.size();
                 host.count(Event.FORWARDED);
                 broadcast(waiting.bundle);

@@ -104,7 +104,7 @@ public class Instance extends Defaults {
         @Override
         public void send(int replica, Message message) {
             if (message instanceof PeerMessage.Propose proposal) {
-                replicas.get(replica).onPropose(self, proposal);
+                replicas.get(replica).onPropose(self, proposal, true);
             } else {
                 replicas.get(replica).onBallot(self, (PeerMessage.Ballot) message);
             }

@@ -188,8 +188,8 @@ public final class Mutants {
             Mutant.attacked(
                     "idlest-loses-results",
                     "execution/Replies",
-                    "holdings.largest()",
-                    "sessions.values().stream().filter(idlest -> idlest.resultBytes > 0).findFirst().get().identity"),
+                    "dropFromLargest(Math.max(poolBytes / 2, poolBytes - runningBytes));",
+                    "for (Iterator<Kept> idlest = sessions.values().iterator(); resultBytes > poolBytes; ) shrink(idlest.next(), 0);"),
             Mutant.attacked(
                     "votes-outlive-keys", "ordering/consensus/Consensus", "forgetAllBut(inView);", ""));
 
