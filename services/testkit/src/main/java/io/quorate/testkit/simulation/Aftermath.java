@@ -132,7 +132,7 @@ final class Aftermath {
         }
     }
 
-    private void healAndConverge() {
+    void healAndConverge() {
         heal();
         if (simulation.correct().stream().anyMatch(SimulatedReplica::hadStatePlanted)) {
             probe(simulation.newClient()); // A wrong state shows only in results.

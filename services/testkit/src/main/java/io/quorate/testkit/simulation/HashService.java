@@ -2,12 +2,14 @@ package io.quorate.testkit.simulation;
 
 import io.quorate.Command;
 import io.quorate.DeniedException;
+import io.quorate.DirectCall;
 import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.ServiceException;
 import io.quorate.Step;
 import io.quorate.chain.Operation;
 import io.quorate.testkit.simulation.check.Histories;
+import io.quorate.testkit.simulation.world.Schedule;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -36,6 +38,7 @@ final class HashService implements Service {
 
     private final Histories histories;
     private final Setup setup;
+    private final Schedule schedule;
     private final IntConsumer takeMillis;
     private final IntSupplier snapshotMillis;
     private final @Nullable GuestCopy guest;
@@ -47,6 +50,7 @@ final class HashService implements Service {
     HashService(Stage stage, IntConsumer takeMillis, IntSupplier snapshotMillis) {
         histories = stage.histories;
         setup = stage.setup;
+        schedule = stage.world.schedule();
         waiters = new Waiters(histories);
         guest = setup.guest == null ? null : new GuestCopy(setup.guest, stage.guests);
         this.takeMillis = takeMillis;
@@ -149,6 +153,14 @@ final class HashService implements Service {
         return end(job, payload);
     }
 
+    /** Answers later, as a service's own thread would, with the state that the call met. */
+    @Override
+    public void onDirectCall(DirectCall call) {
+        Job job = Job.parse(Operation.QUERY, call.payload());
+        byte[] result = result(Job.call(call.payload()), state, job.replyBytes());
+        schedule.afterMillis(job.millis(), () -> call.reply(result));
+    }
+
     @Override
     public void snapshot(OutputStream out) throws IOException {
         out.write(ByteBuffer.allocate(2 * Long.BYTES)
@@ -223,6 +235,9 @@ final class HashService implements Service {
     private Job begin(Operation operation, byte[] payload) {
         Job job = Job.parse(operation, payload);
         takeMillis.accept(job.millis());
+        if (job.ending() == Job.Ending.POISONS) {
+            throw new StackOverflowError("thrown as asked");
+        }
         if (job.ending() == Job.Ending.DENIES) {
             throw new DeniedException("denied as asked");
         }

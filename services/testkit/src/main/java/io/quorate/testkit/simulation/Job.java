@@ -28,7 +28,9 @@ public record Job(Operation operation, Ending ending, int requestBytes, int repl
         PARKS,
 
         /** A command answers the oldest parked one, and returns. */
-        WAKES;
+        WAKES,
+        /** With an error that stops the replica. Only a {@link SkipDrill} asks for it. */
+        POISONS;
 
         boolean returns() {
             return this == RETURNS || this == PARKS || this == WAKES;

@@ -20,6 +20,7 @@ import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
+import io.quorate.message.TransferMessage;
 import io.quorate.testkit.simulation.check.QueueChecker;
 import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.SimulatedLane;
@@ -49,6 +50,7 @@ public final class SimulatedClient implements Party, Links {
     private final ClientNode node;
     private final Set<Tracked> unfinished = new LinkedHashSet<>();
     private final Map<Long, Audited> audits = new HashMap<>();
+    private final Map<Integer, BackupFetch> backups = new HashMap<>();
     private View view;
     private long searchMillis;
     private boolean running = true;
@@ -100,6 +102,28 @@ public final class SimulatedClient implements Party, Links {
             node.submit(call);
         });
         return attempt;
+    }
+
+    /** Calls one replica. Its answer may be stale, but a correct replica's is the service's own for that call. */
+    void callDirectly(int replica, Job job, long timeoutMillis) {
+        long number = stage.nextCall();
+        Call call = new Call(Operation.QUERY, job.payload(number), clock.monotonicMillis() + timeoutMillis) {
+            @Override
+            protected void succeed(byte[] result) {
+                long state = result.length < Long.BYTES ? 0 : ByteBuffer.wrap(result).getLong();
+                if (!stage.traitors.contains(replica)
+                        && !Arrays.equals(result, HashService.result(number, state, job.replyBytes()))) {
+                    stage.world.fail("Direct call " + number + " got a result that the service never gave it");
+                }
+            }
+
+            @Override
+            protected void fail(QuorateException failure) {
+                stage.world.trace().detail(address, () -> "direct call " + number + " fails: " + failure);
+            }
+        };
+        call.directTo(replica);
+        submit(call);
     }
 
     /** Submits a job and lets time pass until it has finished. */
@@ -175,6 +199,14 @@ public final class SimulatedClient implements Party, Links {
                 && !stage.traitors.contains(peer)) {
             Audited audit = requireNonNull(audits.get(report.id()));
             stage.checkpoints.onAudit(peer, audit.instance(), report.state(), audit.kept());
+            if (audit.kept()) {
+                BackupFetch fetch = new BackupFetch(stage, address, peer, report.state(), report.bytes());
+                backups.put(peer, fetch);
+                fetch.askNext();
+            }
+        }
+        if (message instanceof TransferMessage.Chunk chunk && backups.containsKey(peer)) {
+            requireNonNull(backups.get(peer)).onChunk(chunk);
         }
         post(() -> node.onMessage(peer, message));
     }
@@ -294,6 +326,8 @@ public final class SimulatedClient implements Party, Links {
                 stage.calls.onResult(number, Long.parseLong(requireNonNull(failure.getMessage())));
             } else if (failure instanceof ServiceException && job.ending() == Job.Ending.THROWS) {
                 stage.calls.onRan(number);
+            } else if (job.ending() == Job.Ending.POISONS && SkipDrill.isSkipped(failure)) {
+                stage.calls.onFailure(number, false);
             } else if (isExplained(failure)) {
                 stage.calls.onFailure(number, failure.mayHaveRun());
             } else {

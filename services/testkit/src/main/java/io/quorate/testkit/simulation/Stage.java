@@ -98,6 +98,9 @@ final class Stage {
     private final List<Credential> credentials = new ArrayList<>();
     /** Whether a command is sent that stops every replica. */
     boolean poisonPlanned;
+
+    /** How many whole backups clients have fetched. */
+    int backups;
     /** How far all clocks together are from the true time, and the furthest ahead that they have been. */
     private long clockShiftMillis;
 

@@ -4,9 +4,14 @@ import io.quorate.chain.Limits;
 import io.quorate.chain.Operation;
 import io.quorate.testkit.simulation.world.World;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Clients that call, pause, leave and arrive as the seed says. */
 final class Workload {
+    private static final List<Job.Ending> ENDINGS = Stream.of(Job.Ending.values())
+            .filter(ending -> ending != Job.Ending.POISONS)
+            .toList();
+
     private final Simulation simulation;
     private final World world;
     private final int thinkMillis;
@@ -15,6 +20,7 @@ final class Workload {
     private final double oddities;
     private final double churn;
     private final double parking;
+    private final double directCalls;
     /** What is left for large requests and replies, which cost real time. */
     private long largeBytes;
 
@@ -31,6 +37,7 @@ final class Workload {
         oddities = world.pick(List.of(0.0, 0.02, 0.2));
         churn = world.pick(List.of(0.0, 0.0, 0.02, 0.1));
         parking = world.pick(List.of(0.0, 0.1, 0.5));
+        directCalls = simulation.stage.setup.guest == null ? world.pick(List.of(0.0, 0.0, 0.3)) : 0;
         simulation.stage.setup.cancelling = world.pick(List.of(0.0, 0.02));
         largeBytes = world.chance(0.03) ? 3L * Limits.MIB : world.chance(0.3) ? 200_000 : 10_000;
     }
@@ -71,6 +78,10 @@ final class Workload {
             world.schedule().afterMillis(world.spread(thinkMillis), this::arrive);
             return;
         }
+        if (world.chance(directCalls)) {
+            Job job = Job.READ.sized(padding(), padding()).taking(world.spread(500) - 1);
+            user.callDirectly(world.pick(simulation.stage.ids()), job, timeoutMillis());
+        }
         int calls = 1 + world.random().nextInt(burst);
         callsLeft -= calls;
         for (int i = 1; i < calls; i++) {
@@ -102,7 +113,7 @@ final class Workload {
         if (world.chance(parking)) {
             return world.chance(0.6) ? Job.Ending.PARKS : Job.Ending.WAKES;
         }
-        return world.chance(oddities) ? world.pick(List.of(Job.Ending.values())) : Job.Ending.RETURNS;
+        return world.chance(oddities) ? world.pick(ENDINGS) : Job.Ending.RETURNS;
     }
 
     private int padding() {

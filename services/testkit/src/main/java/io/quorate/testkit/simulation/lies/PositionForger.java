@@ -62,7 +62,10 @@ final class PositionForger implements Liar {
                     means.chance(0.8));
         }
         if (message instanceof PeerMessage.Pong real) {
-            return new PeerMessage.Pong(near(real.nonce()), near(0));
+            // A true nonce with too low an instance would hide a decision from a replica that lags.
+            return means.chance(0.5)
+                    ? new PeerMessage.Pong(real.nonce(), real.syncMicros(), 0)
+                    : new PeerMessage.Pong(near(real.nonce()), near(0), near(0));
         }
         return null;
     }

@@ -1,0 +1,91 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.message.ClientMessage;
+import io.quorate.message.Message;
+import io.quorate.message.ReplyMessage;
+import io.quorate.message.TransferMessage;
+import io.quorate.storage.Checkpoint;
+import io.quorate.testkit.simulation.check.RevocationChecker;
+import io.quorate.testkit.simulation.world.Party;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A client that takes the word of single replicas. Unlike the production client, it goes on when it is revoked. */
+final class LoneCaller implements Party {
+    private record Served(int replica, Class<? extends Message> kind) {}
+
+    private final Stage stage;
+    private final int address;
+    private final Map<Served, Integer> served = new HashMap<>();
+    private int refusals;
+    private boolean running = true;
+
+    LoneCaller(Stage stage, String identity) {
+        this.stage = stage;
+        address = stage.newAddress(identity);
+        stage.wires.add(this);
+        stage.wires.onStart(this);
+    }
+
+    /** Makes a direct call, which the service answers after this long. */
+    void call(SimulatedReplica replica, int serviceMillis) {
+        long id = stage.nextCall();
+        send(replica, new ClientMessage.Direct(id, Job.READ.taking(serviceMillis).payload(id)));
+    }
+
+    void read(SimulatedReplica replica) {
+        long id = stage.nextCall();
+        long view = replica.remembered().number();
+        send(replica, new ClientMessage.Read(id, view, replica.address(), List.of(Job.READ.payload(id))));
+    }
+
+    /** Asks for the first chunk of the replica's newest checkpoint, if it has one. */
+    void fetch(SimulatedReplica replica) {
+        List<Checkpoint> held = replica.isRunning() ? replica.checkpoints() : List.of();
+        if (!held.isEmpty()) {
+            send(replica, new TransferMessage.FetchChunk(held.get(0).digest(), 0));
+        }
+    }
+
+    /** How many messages of this kind from the replica have shown it some of the state. */
+    int served(SimulatedReplica replica, Class<? extends Message> kind) {
+        return served.getOrDefault(new Served(replica.address(), kind), 0);
+    }
+
+    /** How many direct calls have ended without an answer of the service. */
+    int refusals() {
+        return refusals;
+    }
+
+    void leave() {
+        running = false;
+        stage.wires.onStop(this, 20);
+    }
+
+    private void send(SimulatedReplica replica, Message message) {
+        stage.wires.send(address, replica.address(), message);
+    }
+
+    @Override
+    public int address() {
+        return address;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public void onLink(int peer, long connection, boolean up) {}
+
+    @Override
+    public void onMessage(int peer, long connection, Message message) {
+        if (RevocationChecker.serves(message)) {
+            served.merge(new Served(peer, message.getClass()), 1, Integer::sum);
+        } else if (message instanceof ReplyMessage.DirectReply) {
+            refusals++;
+        }
+    }
+}

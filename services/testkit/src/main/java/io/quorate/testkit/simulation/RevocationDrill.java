@@ -1,0 +1,101 @@
+package io.quorate.testkit.simulation;
+
+import io.quorate.chain.Order;
+import io.quorate.crypto.Digest;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
+import io.quorate.testkit.simulation.check.RevocationChecker;
+import io.quorate.testkit.simulation.world.Envelope;
+import io.quorate.testkit.simulation.world.Party;
+import io.quorate.testkit.simulation.world.Rule;
+import java.util.List;
+
+/** Keeps a revocation from one correct replica of a healed cluster, while the revoked identity goes on asking it. */
+final class RevocationDrill {
+    private static final String IDENTITY = "revoked";
+    private static final int ROUND_MILLIS = 500;
+
+    /** How the victim is kept from the revocation. It always hears the liars. */
+    enum Cut {
+        /** It hears no correct replica. */
+        ISOLATED,
+        /** It hears the others' signs of life, and none of their decisions. */
+        LAGGING
+    }
+
+    private final Simulation simulation;
+    private final Stage stage;
+    private final RevocationChecker checker;
+    private final LoneCaller caller;
+    private final LoneCaller bystander;
+
+    RevocationDrill(Simulation simulation) {
+        this.simulation = simulation;
+        stage = simulation.stage;
+        checker = new RevocationChecker(stage.world::fail);
+        caller = new LoneCaller(stage, IDENTITY);
+        bystander = new LoneCaller(stage, "bystander");
+        stage.watchers.add((replica, client, message) -> {
+            if (!stage.traitors.contains(replica)) {
+                checker.onSend(replica, stage.identity(client), message, simulation.nowMillis());
+            }
+        });
+    }
+
+    void run() {
+        run(stage.world.pick(simulation.correct()), stage.world.pick(List.of(Cut.values())));
+    }
+
+    void run(SimulatedReplica victim, Cut cut) {
+        int id = victim.address();
+        awaitService(caller, victim);
+        stage.world.trace().note("network", "leaves " + Party.name(id) + " " + cut);
+        Rule rule = stage.wires.drop(sent -> sent.to() == id
+                && sent.from() >= 0
+                && !stage.traitors.contains(sent.from())
+                && (cut == Cut.ISOLATED || !isSignOfLife(sent)));
+        List<Integer> heard = simulation.view().ids().stream()
+                .filter(member -> member == id || stage.traitors.contains(member))
+                .toList();
+        if (cut == Cut.ISOLATED && !stage.quorum().reachedBy(heard)) {
+            checker.onCutOff(id, simulation.nowMillis());
+        }
+        Administrator.order(
+                stage, new Order(IDENTITY, Digest.ZERO), () -> checker.onRevoked(IDENTITY, simulation.nowMillis()));
+        for (long millis = 0; millis < RevocationChecker.WINDOW_MILLIS + 6 * ROUND_MILLIS; millis += ROUND_MILLIS) {
+            // Some calls are still with the service when the time is up.
+            caller.call(victim, stage.world.chance(0.5) ? 0 : stage.world.spread(3000));
+            caller.read(victim);
+            caller.fetch(victim);
+            bystander.call(victim, 0);
+            simulation.run(ROUND_MILLIS);
+        }
+        checker.onReconnected(id);
+        rule.lift();
+        awaitService(bystander, victim);
+        caller.leave();
+        bystander.leave();
+    }
+
+    /** The caller that is revoked. */
+    LoneCaller caller() {
+        return caller;
+    }
+
+    /** A replica that refused everybody would pass the checker too. */
+    private void awaitService(LoneCaller asker, SimulatedReplica replica) {
+        int before = asker.served(replica, ReplyMessage.DirectReply.class);
+        long deadline = simulation.nowMillis() + SimulatedClient.PATIENCE_MILLIS;
+        while (asker.served(replica, ReplyMessage.DirectReply.class) == before) {
+            if (simulation.nowMillis() > deadline) {
+                simulation.fail("Replica " + replica.address() + " hears a quorum, and answers no direct call");
+            }
+            asker.call(replica, 0);
+            simulation.run(ROUND_MILLIS);
+        }
+    }
+
+    private static boolean isSignOfLife(Envelope sent) {
+        return sent.is(PeerMessage.Ping.class) || sent.is(PeerMessage.Pong.class) || sent.is(PeerMessage.Position.class);
+    }
+}

@@ -1,0 +1,92 @@
+package io.quorate.testkit.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.chain.Operation;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
+import io.quorate.message.TransferMessage;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Revocations, backups and orders to skip. */
+class OperationsScenariosTest extends Scenarios {
+    @ParameterizedTest
+    @EnumSource(RevocationDrill.Cut.class)
+    void aReplicaThatMissesARevocationStopsServingWhateverALiarTellsIt(RevocationDrill.Cut cut) {
+        start(new Setup().checkpointEvery(4));
+        commands(cluster.newClient(), 10);
+        cluster.stage.traitors.add(2);
+        rewriteAt(2, message -> message instanceof PeerMessage.Pong pong
+                ? new PeerMessage.Pong(pong.nonce(), pong.syncMicros(), 0)
+                : message);
+        cluster.network()
+                .drop(sent -> sent.from() == 2
+                        && sent.to() == 3
+                        && (sent.is(TransferMessage.class) || sent.is(PeerMessage.History.class)));
+
+        RevocationDrill drill = new RevocationDrill(cluster);
+        drill.run(replica(3), cut);
+
+        // The checker has seen that none of these came too late.
+        assertThat(List.of(ReplyMessage.DirectReply.class, ReplyMessage.Answers.class, TransferMessage.Chunk.class))
+                .allMatch(kind -> drill.caller().served(replica(3), kind) > 1);
+        assertThat(drill.caller().refusals()).isPositive();
+        cluster.finish();
+    }
+
+    @Test
+    void aDirectCallThatTheServiceHoldsIsEndedOnceNoQuorumIsHeard() {
+        start(new Setup());
+        LoneCaller caller = new LoneCaller(cluster.stage, "caller");
+        cluster.run(1000);
+        caller.call(replica(3), 60_000);
+        cluster.run(20_000);
+        assertThat(caller.refusals()).isZero();
+
+        cluster.isolate(3);
+        cluster.run(12_000);
+        assertThat(caller.refusals()).isOne();
+        cluster.run(60_000);
+        assertThat(caller.served(replica(3), ReplyMessage.DirectReply.class)).isZero();
+    }
+
+    @Test
+    void theConnectionsOfOneIdentityDoNotKeepAnotherFromItsBackup() {
+        start(new Setup().checkpointEvery(4));
+        commands(cluster.newClient(), 10);
+        List<LoneCaller> crowd = Stream.generate(() -> new LoneCaller(cluster.stage, "greedy"))
+                .limit(64)
+                .toList();
+        LoneCaller other = new LoneCaller(cluster.stage, "modest");
+        cluster.run(1000);
+
+        crowd.forEach(connection -> connection.fetch(replica(3)));
+        cluster.run(1000);
+        other.fetch(replica(3));
+        cluster.run(1000);
+
+        assertThat(crowd).allMatch(connection -> connection.served(replica(3), TransferMessage.Chunk.class) == 1);
+        assertThat(other.served(replica(3), TransferMessage.Chunk.class)).isOne();
+    }
+
+    @Test
+    void everyReplicaSendsTheBackupThatItDescribed() {
+        start(new Setup().stateBytes(600_000));
+        succeeds(cluster.newClient().call(Job.of(Operation.CHECKPOINT)));
+        cluster.await("each replica has sent it", () -> cluster.stage.backups == 4);
+        cluster.finish();
+    }
+
+    @Test
+    void aClusterGoesOnAlikeAfterASkippedCommand() {
+        start(new Setup().executesEarly());
+        commands(cluster.newClient(), 3);
+        new SkipDrill(cluster).run();
+        assertThat(cluster.stage.skipped).containsExactly(4L);
+        cluster.finish();
+    }
+}
