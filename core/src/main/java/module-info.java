@@ -16,6 +16,8 @@ module io.quorate {
     requires org.slf4j;
 
     exports io.quorate;
+    exports io.quorate.atomic to
+            io.quorate.fleet;
     exports io.quorate.ledger to
             io.quorate.durability,
             io.quorate.testkit;

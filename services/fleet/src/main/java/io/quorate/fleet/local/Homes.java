@@ -3,11 +3,12 @@ package io.quorate.fleet.local;
 import io.quorate.ConfigurationException;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
+import io.quorate.atomic.Synced;
+import io.quorate.atomic.WholeDirectory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -83,27 +84,29 @@ public record Homes(Path cluster) {
     /** Makes the directory. Whatever had the id is stopped, and its directory renamed to the one that is returned. */
     public Optional<Path> install(int id, Replica.Builder newcomer) throws IOException, InterruptedException {
         LocalReplica home = of(id);
-        if (Files.notExists(home.directory())) {
+        if (WholeDirectory.isVacant(home.directory())) {
             newcomer.writeTo(home.directory());
             return Optional.empty();
         }
-        Path fresh = unused(id, ".new");
+        Path fresh = cluster.resolve(PREFIX + id + ".new");
+        delete(fresh); // An attempt that was killed may have left it, with keys that have now been replaced.
         newcomer.writeTo(fresh);
         if (!home.hasCredentials() && Files.notExists(home.directory().resolve("data"))) {
             // It holds the newcomer's own keys. The credentials go last, since they mark it as complete.
             try (Stream<Path> files = Files.list(fresh)) {
                 for (Path file : files.sorted(Comparator.comparing(path -> path.endsWith("credentials.pem")))
                         .toList()) {
-                    Files.move(file, home.directory().resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+                    Synced.copy(file, home.directory().resolve(file.getFileName()));
                 }
             }
-            Files.delete(fresh);
+            delete(fresh);
             return Optional.empty();
         }
         home.stop();
         LocalReplica.markRemoved(home.directory());
-        Path aside = Files.move(home.directory(), unused(id, ".old"));
-        Files.move(fresh, home.directory());
+        Path aside = unused(id, ".old");
+        Synced.rename(home.directory(), aside);
+        Synced.rename(fresh, home.directory());
         return Optional.of(aside);
     }
 
@@ -112,7 +115,7 @@ public record Homes(Path cluster) {
         LocalReplica home = of(id);
         Path view = cluster.resolve("admin").resolve("view");
         if (Files.exists(view) && Files.isDirectory(home.directory()) && !home.isRemoved() && !home.isRunning()) {
-            Files.copy(view, home.directory().resolve("view"), StandardCopyOption.REPLACE_EXISTING);
+            Synced.copy(view, home.directory().resolve("view"));
         }
     }
 

@@ -2,6 +2,8 @@ package io.quorate.fleet.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.atomic.Synced;
+import io.quorate.atomic.WholeDirectory;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,7 +37,8 @@ public record LocalReplica(int id, Path directory) {
 
     /** False of a directory that so far holds only the keys that its replica has made. */
     public boolean hasCredentials() {
-        return Files.exists(directory.resolve("credentials.pem"));
+        return Files.exists(directory.resolve("credentials.pem"))
+                && Files.notExists(directory.resolve(WholeDirectory.MARK));
     }
 
     public boolean isRemoved() {
@@ -45,7 +48,7 @@ public record LocalReplica(int id, Path directory) {
     /** Notes in a replica's directory that it is no member, so that nothing starts it or counts on its files. */
     public static void markRemoved(Path directory) throws IOException {
         if (Files.isDirectory(directory) && Files.isWritable(directory)) {
-            Files.write(directory.resolve(REMOVED), new byte[0]);
+            Synced.name(Files.write(directory.resolve(REMOVED), new byte[0]));
         }
     }
 
