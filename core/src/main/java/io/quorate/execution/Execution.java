@@ -275,8 +275,7 @@ public final class Execution implements Closeable {
             return busy;
         }
         if (early == null) {
-            responder.serve();
-            direct.serve();
+            serveClients();
         }
         if (executed < decided) {
             return executeNext() || busy;
@@ -286,6 +285,16 @@ public final class Execution implements Closeable {
         }
         replyTentatively();
         return busy;
+    }
+
+    /** The machine must stand at a decided instance. */
+    private void serveClients() {
+        direct.serve();
+        // A correct client waits for a quorum's answers to a read, but a revoked one would learn the state from one.
+        if (!direct.contact().isConfirmed()) {
+            responder.declineAll();
+        }
+        responder.serve();
     }
 
     /** Once for each regency in which this replica accepts the batch that it has run. */
@@ -364,8 +373,7 @@ public final class Execution implements Closeable {
         if (digested != null) {
             responder.onAudited(digested);
         }
-        responder.serve();
-        direct.serve();
+        serveClients();
         checkpointer.takeIfDue(owesLedger);
     }
 

@@ -428,12 +428,7 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     @Override
     public void onRead(Caller caller, ClientMessage.Read read, long instance) {
-        // A correct client waits for a quorum's answers, but a revoked one would learn the state from this one alone.
-        if (contact.isConfirmed()) {
-            toExecution(caller, read.encodedBytes(), () -> execution.onRead(caller, read, instance));
-        } else {
-            host.network().reply(caller, ReplyMessage.Answers.declined(read.id()));
-        }
+        toExecution(caller, read.encodedBytes(), () -> execution.onRead(caller, read, instance));
     }
 
     @Override
