@@ -1,6 +1,7 @@
 package io.quorate.fuzz;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import io.quorate.atomic.MarkFormats;
 import io.quorate.durability.backup.BackupFormats;
 import io.quorate.durability.files.CheckpointFormats;
 import io.quorate.durability.files.LogFormats;
@@ -9,6 +10,7 @@ import io.quorate.identity.CredentialsFormats;
 import io.quorate.jdbc.protocol.SqlMessageFormats;
 import io.quorate.kv.KeyValueFormats;
 import io.quorate.message.MessageFormats;
+import io.quorate.runtime.StopFormats;
 import io.quorate.settings.SettingsFormats;
 import io.quorate.sql.SqlFormats;
 import io.quorate.transport.TransportFormats;
@@ -85,6 +87,8 @@ class DecodersTest {
         return choose(
                 SettingsFormats.file(),
                 SettingsFormats.value(),
+                StopFormats.stop(),
+                MarkFormats.mark(),
                 CredentialsFormats.text(),
                 CredentialsFormats.blocks());
     }
