@@ -2,6 +2,7 @@ package io.quorate.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import io.quorate.chain.HeapShares;
 import io.quorate.flow.FlowLimits;
 import io.quorate.FaultModel;
@@ -119,6 +120,9 @@ final class Rig implements AutoCloseable {
     private final Platform platform;
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
 
+    /** Kept reachable, since the JDK closes a TLS socket when it is collected. */
+    private final List<Socket> secured = new ArrayList<>();
+
     Rig(Platform platform) {
         this(platform, LOOPBACK.getHostAddress());
     }
@@ -172,7 +176,9 @@ final class Rig implements AutoCloseable {
         SSLContext tls = SSLContext.getInstance("TLSv1.3");
         Trust trust = new Trust(() -> new ClientAuthority(issuer.authority().genesis()));
         tls.init(new KeyManager[] {new OwnKey(identity)}, new TrustManager[] {trust}, null);
-        return tls.getSocketFactory().createSocket(plain(), null, 0, true);
+        Socket socket = tls.getSocketFactory().createSocket(plain(), null, 0, true);
+        secured.add(socket);
+        return socket;
     }
 
     Socket greeted(Identity identity, Hello.Purpose purpose) throws IOException, GeneralSecurityException {
@@ -191,5 +197,6 @@ final class Rig implements AutoCloseable {
         while (!opened.isEmpty()) {
             opened.pop().close();
         }
+        secured.clear();
     }
 }
