@@ -57,8 +57,9 @@ class DescriptorLimitIT {
                 cluster.run("up", "3").succeeds();
                 Probes.awaitReady(cluster.basePort + 3 * ClusterOptions.PORTS_PER_REPLICA + 1);
                 // Another identity takes every place for a client, and goes on asking for more.
+                cluster.run("client", "add", "crowd").succeeds();
                 for (int i = 0; i < 150; i++) {
-                    opened.push(Client.connect(cluster.directory.path().resolve("admin")));
+                    opened.push(Client.connect(cluster.directory.path().resolve("clients/crowd")));
                 }
                 awaitLines(log, "the limit on clients is reached", 1);
                 cluster.run("down", "2").succeeds();
@@ -129,6 +130,7 @@ class DescriptorLimitIT {
         private Embedder() {}
 
         public static void main(String[] arguments) throws IOException {
+            Logging.showProgress(true);
             for (int id = 0; id < 4; id++) {
                 Path home = Path.of(arguments[0], "replica-" + id);
                 var unused = Replica.start(home, Embedded.service(home).get());

@@ -74,6 +74,7 @@ class NewAddressesIT {
         public static void main(String[] arguments) {
             Security.setProperty("networkaddress.cache.ttl", "-1");
             Security.setProperty("networkaddress.cache.negative.ttl", "-1");
+            Logging.showProgress(true);
             int exitCode = 1;
             try {
                 new Embedder(Path.of(arguments[0]), Integer.parseInt(arguments[1])).run();
