@@ -59,11 +59,6 @@ public final class Flow {
                 new Credential(identity, key), unused -> new Party(ofClients, new RateLimit(CLIENT_HANDSHAKE_MILLIS, limits.clients())));
     }
 
-    /** For a caller whose key is not known. */
-    public Party client(String identity) {
-        return client(identity, Digest.ZERO);
-    }
-
     /** The party for a replica's key. The caller keeps it for as long as that key is linked, and no longer. */
     public Party newPeer() {
         return new Party(ofPeers, new RateLimit(PEER_HANDSHAKE_MILLIS, PEER_HANDSHAKE_BURST));

@@ -29,6 +29,9 @@ public record FlowLimits(
     /** An idle connection holds TLS's buffers, which no pool counts, so their number follows the heap too. */
     private static final int HEAP_BYTES_PER_CLIENT = 128 * 1024;
 
+    /** More than a frame needs around a single request or result. */
+    private static final int HEADERS_BYTES = 64 * 1024;
+
     private static final long MOST_PEER_BYTES = 1024L * Limits.MIB;
     private static final long MOST_RESERVE_BYTES = 8L * Limits.MIB;
 
@@ -40,19 +43,22 @@ public record FlowLimits(
     }
 
     /**
-     * Frames are outside the heap, where the JVM allows as many bytes as in it. The four pools take under three
-     * quarters of that, which leaves room for the copy of one largest frame that TLS makes, and for the log's buffers.
-     * No pool is too small for one largest frame.
+     * Frames are outside the heap, where the JVM allows as many bytes as in it. The four pools take at most five sixths
+     * of that, which leaves room for the copy of one largest frame that TLS makes, and for the log's buffer. No pool is
+     * too small for one largest frame, though. Where the heap allows, each takes three largest requests, so that two
+     * parties cannot keep out a third's by holding just less than it needs.
      */
     public static FlowLimits ofReplica(HeapShares heap, int maxRequestBytes) {
         int frameBytes = Limits.frameBytes(maxRequestBytes);
         long reserveBytes = Math.min(heap.heapBytes() / 128, MOST_RESERVE_BYTES);
         long leastBytes = frameBytes + Buffers.OVERHEAD_BYTES + reserveBytes;
-        long peerBytes = Math.max(leastBytes, Math.min(heap.heapBytes() / 5, MOST_PEER_BYTES));
+        long threeRequestsBytes = 3L * (maxRequestBytes + HEADERS_BYTES) + reserveBytes;
+        long leastPoolBytes = Math.max(leastBytes, Math.min(threeRequestsBytes, heap.heapBytes() / 24 * 5));
+        long peerBytes = Math.max(leastPoolBytes, Math.min(heap.heapBytes() / 5, MOST_PEER_BYTES));
         int clients = (int) Math.max(64, Math.min(heap.heapBytes() / HEAP_BYTES_PER_CLIENT, MOST_CLIENTS));
         return new FlowLimits(
                 frameBytes,
-                Math.max(leastBytes, heap.clientFrameBytes()),
+                Math.max(leastPoolBytes, heap.clientFrameBytes()),
                 peerBytes,
                 // With at most half of the pool, one slow replica loses frames and not its connection.
                 Math.max(leastBytes, Math.min(peerBytes / 2, leastBytes + BURST_BYTES)),

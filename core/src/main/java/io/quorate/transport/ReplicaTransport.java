@@ -86,8 +86,8 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     private volatile Map<Integer, Link> ordering = Map.of();
     private volatile Map<Integer, Link> bulk = Map.of();
 
-    /** Confined to the acceptor's loop. */
-    private boolean toldOfLimit;
+    /** The log tells of a limit on clients that is below this. Confined to the acceptor's loop. */
+    private int notableClients;
 
     /** With the limits that suit this JVM's heap. */
     public ReplicaTransport(
@@ -145,7 +145,10 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         station.home().execute(() -> {
             // By now the files are open and the peers are known, and both change what is left for the port.
             Descriptors.OF_PROCESS.review();
-            acceptor.loop().execute(acceptor.port()::open);
+            acceptor.loop().execute(() -> {
+                notableClients = station.flow().limits().clients();
+                acceptor.port().open();
+            });
         });
     }
 
@@ -155,8 +158,8 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         int mostClients = share - visitors - Math.max(4, share / 8);
         station.flow().limitConnections(mostClients, visitors);
         acceptor.port().limit(share + 2 * ordering.size());
-        if (!toldOfLimit && mostClients < station.flow().limits().clients()) {
-            toldOfLimit = true;
+        if (mostClients < notableClients) {
+            notableClients = mostClients * 3 / 4;
             LOG.info("Replica {} has descriptors for about {} clients. Raise `ulimit -n` for more.", self, mostClients);
         }
     }

@@ -18,7 +18,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class FlowTest {
     private static final int REQUEST_BYTES = 16 * Limits.MIB;
-    private static final long HEAP_BYTES = 256L * Limits.MIB;
+
+    /** What the JVM allows with {@code -Xmx256m} and the serial collector, both in the heap and outside it. */
+    private static final long HEAP_BYTES = 247L * Limits.MIB;
+
     private static final FlowLimits LIMITS = FlowLimits.ofReplica(new HeapShares(HEAP_BYTES), REQUEST_BYTES);
 
     private final Flow flow = new Flow(LIMITS);
@@ -63,6 +66,17 @@ class FlowTest {
         assertThat(granted * frameBytes).isBetween(LIMITS.clientBytes() / 2, LIMITS.clientBytes());
     }
 
+    @ParameterizedTest
+    @MethodSource("directions")
+    void twoIdentitiesCannotKeepOutALargestRequestWhateverTheyHold(BiPredicate<Buffers, Integer> take) {
+        for (int held = Limits.MIB; held < 2 * REQUEST_BYTES; held += Limits.MIB / 4) {
+            List<Buffers> all = List.of(connect("eve"), connect("mallory"), connect("ada"));
+            var unused = take.test(all.get(0), held) && take.test(all.get(1), held);
+            assertThat(take.test(all.get(2), REQUEST_BYTES + 1000)).isTrue();
+            all.forEach(Buffers::close);
+        }
+    }
+
     @Test
     void anIdentitysStuckConnectionMakesWayForItsOthers() {
         Buffers stuck = connect("ada");
@@ -88,9 +102,9 @@ class FlowTest {
     }
 
     @Test
-    void theSmallestHeapsPoolsFitItsDirectMemoryBesideOneLargestFrame() {
+    void theSmallestHeapsPoolsFitItsDirectMemoryBesideOneLargestFrameAndTheLogsBuffer() {
         assertThat(2 * LIMITS.clientBytes() + 2 * LIMITS.peerBytes() + LIMITS.frameBytes())
-                .isLessThan(HEAP_BYTES * 7 / 8);
+                .isLessThan(HEAP_BYTES - 16 * Limits.MIB);
     }
 
     @Test

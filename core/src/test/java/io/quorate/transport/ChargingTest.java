@@ -247,7 +247,7 @@ class ChargingTest {
             Message wanted = new ReplyMessage.Answers(2, 0, 1, new byte[8 * Limits.MIB]);
             replica.loop().execute(() -> {
                 deaf.forEach(caller ->
-                        Stream.generate(() -> filler).limit(20).forEach(message -> replica.reply(caller, message)));
+                        Stream.generate(() -> filler).limit(23).forEach(message -> replica.reply(caller, message)));
                 replica.reply(ada, wanted);
             });
             assertThat(Digest.of(other.next(Heard.class).message())).isEqualTo(Digest.of(wanted));
