@@ -56,7 +56,8 @@ public final class Flow {
      */
     public Party client(String identity, Digest key) {
         return identities.computeIfAbsent(
-                new Credential(identity, key), unused -> new Party(ofClients, new RateLimit(CLIENT_HANDSHAKE_MILLIS, limits.clients())));
+                new Credential(identity, key),
+                unused -> new Party(ofClients, new RateLimit(CLIENT_HANDSHAKE_MILLIS, limits.clients())));
     }
 
     /** The party for a replica's key. The caller keeps it for as long as that key is linked, and no longer. */

@@ -2,7 +2,6 @@ package io.quorate.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.flow.FlowLimits;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quorate.ConfigurationException;
 import io.quorate.Replica;
@@ -11,6 +10,7 @@ import io.quorate.Service;
 import io.quorate.chain.ViewChain;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.execution.TransferProvider;
+import io.quorate.flow.FlowLimits;
 import io.quorate.host.Caller;
 import io.quorate.host.Clock;
 import io.quorate.host.Event;

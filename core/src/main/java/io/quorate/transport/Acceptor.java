@@ -123,7 +123,9 @@ final class Acceptor implements AutoCloseable {
         void onFailed(Throwable cause, boolean secured) {
             long now = System.nanoTime();
             Setback setback = Setback.of(cause);
-            boolean routine = cause instanceof ClosedChannelException || (cause instanceof Refusal refusal && refusal.isRoutine()) || station.isClosing();
+            boolean routine = cause instanceof ClosedChannelException
+                    || (cause instanceof Refusal refusal && refusal.isRoutine())
+                    || station.isClosing();
             // Anyone can cause this line, so it is rationed.
             if (!routine && now - quietUntilNanos >= 0) {
                 quietUntilNanos = now + QUIET_NANOS;

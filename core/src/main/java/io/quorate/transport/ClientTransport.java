@@ -1,7 +1,7 @@
 package io.quorate.transport;
 
-import io.quorate.flow.Traffic;
 import io.quorate.flow.FlowLimits;
+import io.quorate.flow.Traffic;
 import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.Identity;
 import io.quorate.membership.Member;

@@ -1,27 +1,25 @@
 package io.quorate.transport;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
-import io.quorate.codec.Encodable;
-import io.quorate.flow.Buffers;
-import java.util.Queue;
-import java.util.ArrayDeque;
-import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.handler.ssl.SslHandler;
-import io.quorate.chain.Limits;
+import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
+import io.quorate.flow.Buffers;
 import io.quorate.message.Frames;
 import io.quorate.message.Message;
 import io.quorate.settings.Text;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +59,14 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
     private int silentBeats;
 
     /** The channel is served by {@code loop}, which may be {@code home}; {@code name} says who is at the other end. */
-    Connection(Channel channel, Loop loop, Loop home, Terms terms, Reservation reservation, Endpoint endpoint, String name) {
+    Connection(
+            Channel channel,
+            Loop loop,
+            Loop home,
+            Terms terms,
+            Reservation reservation,
+            Endpoint endpoint,
+            String name) {
         this.channel = channel;
         this.loop = loop;
         this.home = home;

@@ -1,11 +1,11 @@
 package io.quorate.transport;
 
-import io.quorate.flow.Party;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.util.NetUtil;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
+import io.quorate.flow.Party;
 import io.quorate.identity.Identity;
 import io.quorate.membership.Member;
 import io.quorate.settings.Address;
@@ -78,7 +78,8 @@ final class Dialer {
     }
 
     /** Makes a single attempt at an introduction, to whichever replica answers at the target's address. */
-    static void once(Station station, Member target, Terms terms, Party party, Endpoint endpoint, Consumer<Setback> onSetback) {
+    static void once(
+            Station station, Member target, Terms terms, Party party, Endpoint endpoint, Consumer<Setback> onSetback) {
         Dialer dialer = new Dialer(station, target, Hello.Purpose.INTRODUCTION, terms, party, endpoint, onSetback);
         dialer.dial();
         dialer.stop();
@@ -181,7 +182,10 @@ final class Dialer {
             if (station.isClosing()) {
                 return;
             }
-            if (!stopped && !endpoint.isConnected() && !setback.reason().equals(reported) && hello.purpose() != Hello.Purpose.BULK) {
+            if (!stopped
+                    && !endpoint.isConnected()
+                    && !setback.reason().equals(reported)
+                    && hello.purpose() != Hello.Purpose.BULK) {
                 reported = setback.reason();
                 if (setback.refused()) {
                     LOG.warn("No link to {}: {}", name(), reported);
@@ -233,7 +237,9 @@ final class Dialer {
             Source.require(Hello.read(frame, hello.genesis()) == hello.purpose(), "its hello is for another purpose");
             return () -> {
                 long openedNanos = System.nanoTime();
-                channel.pipeline().addLast(new Connection(channel, loop, station.home(), terms, Reservation.of(party), endpoint, name()));
+                channel.pipeline()
+                        .addLast(new Connection(
+                                channel, loop, station.home(), terms, Reservation.of(party), endpoint, name()));
                 channel.closeFuture().addListener(closed -> station.home().execute(() -> onLost(openedNanos)));
             };
         }

@@ -1,9 +1,9 @@
 package io.quorate.transport;
 
-import io.quorate.flow.Buffers;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.quorate.codec.MalformedException;
+import io.quorate.flow.Buffers;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package io.quorate.transport;
 
+import io.netty.channel.Channel;
+import io.quorate.chain.Limits;
 import io.quorate.flow.Party;
 import io.quorate.flow.Traffic;
-import io.quorate.chain.Limits;
-import io.netty.channel.Channel;
 import io.quorate.identity.Identity;
 import io.quorate.membership.Member;
 import io.quorate.message.Frames;
@@ -45,7 +45,13 @@ final class Introductions {
         Visit visit = new Visit(target.id(), opening);
         if (visits.putIfAbsent(target.id(), visit) == null) {
             // Any replica may answer, so the connection is charged apart from the link with the one that is meant.
-            Dialer.once(station, target, terms, station.flow().newPeer(), visit, setback -> visits.remove(target.id(), visit));
+            Dialer.once(
+                    station,
+                    target,
+                    terms,
+                    station.flow().newPeer(),
+                    visit,
+                    setback -> visits.remove(target.id(), visit));
         }
     }
 
@@ -53,7 +59,8 @@ final class Introductions {
     Connection admit(Channel channel, Loop loop, X509Certificate peer, Party party) throws Refusal {
         Reservation reservation = Reservation.among("introductions", party::openAsVisitor);
         Visit visit = new Visit(Identity.linkKey(peer), null);
-        return new Connection(channel, loop, station.home(), terms, reservation, visit, "a visitor at " + channel.remoteAddress());
+        return new Connection(
+                channel, loop, station.home(), terms, reservation, visit, "a visitor at " + channel.remoteAddress());
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A close ends in onClosed.

@@ -60,7 +60,9 @@ final class Port {
         fresh.config().setOption(ChannelOption.SO_BACKLOG, BACKLOG);
         fresh.config().setOption(ChannelOption.SO_REUSEADDR, true);
         // One at a time, so that the loop reads and closes between any two, and a flood cannot outrun it.
-        fresh.config().<MaxMessagesRecvByteBufAllocator>getRecvByteBufAllocator().maxMessagesPerRead(1);
+        fresh.config()
+                .<MaxMessagesRecvByteBufAllocator>getRecvByteBufAllocator()
+                .maxMessagesPerRead(1);
         fresh.pipeline().addLast(new Accepting());
         loop.events().register(fresh).syncUninterruptibly();
         ChannelFuture bound = fresh.bind(local).awaitUninterruptibly();

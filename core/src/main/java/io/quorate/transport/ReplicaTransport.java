@@ -2,23 +2,20 @@ package io.quorate.transport;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.flow.Traffic;
-import io.quorate.flow.FlowLimits;
-import io.quorate.flow.Party;
-import io.quorate.chain.HeapShares;
-import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.quorate.ConfigurationException;
+import io.quorate.chain.HeapShares;
+import io.quorate.flow.FlowLimits;
+import io.quorate.flow.Party;
+import io.quorate.flow.Traffic;
 import io.quorate.host.Caller;
 import io.quorate.host.Network;
 import io.quorate.host.Probe;
 import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.Identity;
 import io.quorate.membership.Member;
-import io.quorate.message.Frames;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
-import io.quorate.message.TransferMessage;
 import io.quorate.settings.Address;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
@@ -97,7 +94,13 @@ public final class ReplicaTransport implements Network, AutoCloseable {
             ClientAuthority authority,
             int maxRequestBytes,
             Listener listener) {
-        this(platform, identity, self, authority, FlowLimits.ofReplica(new HeapShares(Runtime.getRuntime().maxMemory()), maxRequestBytes), listener);
+        this(
+                platform,
+                identity,
+                self,
+                authority,
+                FlowLimits.ofReplica(new HeapShares(Runtime.getRuntime().maxMemory()), maxRequestBytes),
+                listener);
     }
 
     public ReplicaTransport(
@@ -167,9 +170,13 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     @Override
     public void link(List<Member> peers) {
         station.trust().pin(peers);
-        ordering = Link.renewed(ordering, peers, peer -> newLink(peer, station.flow().newPeer(), Hello.Purpose.ORDERING));
+        ordering = Link.renewed(
+                ordering, peers, peer -> newLink(peer, station.flow().newPeer(), Hello.Purpose.ORDERING));
         // A peer's two connections are charged and paused as one, and a new key starts afresh.
-        bulk = Link.renewed(bulk, peers, peer -> newLink(peer, requireNonNull(ordering.get(peer.id())).party(), Hello.Purpose.BULK));
+        bulk = Link.renewed(
+                bulk,
+                peers,
+                peer -> newLink(peer, requireNonNull(ordering.get(peer.id())).party(), Hello.Purpose.BULK));
     }
 
     @Override
@@ -227,13 +234,12 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     }
 
     private Terms termsFor(Hello.Purpose purpose) {
-        Traffic incoming =
-                switch (purpose) {
-                    case ORDERING -> Traffic.ORDERING;
-                    case BULK -> Traffic.BULK;
-                    case CLIENT -> Traffic.REQUESTS;
-                    case INTRODUCTION -> Traffic.INTRODUCTION;
-                };
+        Traffic incoming = switch (purpose) {
+            case ORDERING -> Traffic.ORDERING;
+            case BULK -> Traffic.BULK;
+            case CLIENT -> Traffic.REQUESTS;
+            case INTRODUCTION -> Traffic.INTRODUCTION;
+        };
         return Terms.of(station.platform(), incoming, station.flow().limits().frameBytes());
     }
 
@@ -269,7 +275,13 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         chargeHandshake(link.party());
         link.claim(false);
         return new Connection(
-                channel, loop, station.home(), termsFor(purpose), Reservation.of(link.party()), link, "replica " + replica);
+                channel,
+                loop,
+                station.home(),
+                termsFor(purpose),
+                Reservation.of(link.party()),
+                link,
+                "replica " + replica);
     }
 
     private static void chargeHandshake(Party party) throws Refusal {

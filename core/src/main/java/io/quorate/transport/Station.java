@@ -1,9 +1,9 @@
 package io.quorate.transport;
 
-import io.quorate.flow.Flow;
-import io.quorate.flow.FlowLimits;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quorate.crypto.Digest;
+import io.quorate.flow.Flow;
+import io.quorate.flow.FlowLimits;
 import io.quorate.identity.Identity;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,9 +3,9 @@ package io.quorate.flow;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.crypto.Digest;
 import io.quorate.chain.HeapShares;
 import io.quorate.chain.Limits;
+import io.quorate.crypto.Digest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;

@@ -3,11 +3,11 @@ package io.quorate.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.quorate.flow.Flow;
-import io.quorate.flow.FlowLimits;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.quorate.codec.Encodable;
+import io.quorate.flow.Flow;
+import io.quorate.flow.FlowLimits;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,12 +2,11 @@ package io.quorate.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
-import io.quorate.chain.HeapShares;
-import io.quorate.flow.FlowLimits;
 import io.quorate.FaultModel;
+import io.quorate.chain.HeapShares;
 import io.quorate.codec.Encodable;
 import io.quorate.crypto.Ed25519Scheme;
+import io.quorate.flow.FlowLimits;
 import io.quorate.host.Caller;
 import io.quorate.identity.ClientAuthority;
 import io.quorate.identity.Identity;
@@ -21,6 +20,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -142,8 +142,8 @@ final class Rig implements AutoCloseable {
     ReplicaTransport replica(int id, Ear ear, Platform own, long heapBytes) {
         FlowLimits limits = FlowLimits.ofReplica(new HeapShares(heapBytes), MAX_REQUEST_BYTES);
         Identity identity = issuer.replica(id);
-        ReplicaTransport transport = new ReplicaTransport(
-                own, identity, id, new ClientAuthority(identity.genesis()), limits, ear);
+        ReplicaTransport transport =
+                new ReplicaTransport(own, identity, id, new ClientAuthority(identity.genesis()), limits, ear);
         opened.push(transport);
         transport.bind(
                 new Address(LOOPBACK.getHostAddress(), addresses.get(id).port()), identity.member(new Ed25519Scheme()));

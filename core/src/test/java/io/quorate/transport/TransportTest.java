@@ -3,14 +3,12 @@ package io.quorate.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.quorate.chain.Request;
-import io.quorate.chain.Requests;
-import io.quorate.chain.Operation;
-import io.quorate.chain.SessionId;
-import io.quorate.message.PeerMessage;
-import io.quorate.message.ReplyMessage;
 import io.quorate.FaultModel;
 import io.quorate.chain.Limits;
+import io.quorate.chain.Operation;
+import io.quorate.chain.Request;
+import io.quorate.chain.Requests;
+import io.quorate.chain.SessionId;
 import io.quorate.codec.Encodable;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
@@ -20,6 +18,8 @@ import io.quorate.membership.Genesis;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Frames;
 import io.quorate.message.Message;
+import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
 import io.quorate.transport.Hello.Purpose;
 import io.quorate.transport.Rig.Ear;
@@ -274,7 +274,8 @@ class TransportTest {
             }
             Socket visit = rig.greeted(rig.issuer.replica(1), Purpose.INTRODUCTION);
             Rig.write(visit, Frames.of(FETCH_VIEWS));
-            assertThat(untilClosed(visit)).containsSequence(Frames.of(FETCH_VIEWS).toBytes());
+            assertThat(untilClosed(visit))
+                    .containsSequence(Frames.of(FETCH_VIEWS).toBytes());
             assertThat(zero.events).isEmpty();
         }
     }
