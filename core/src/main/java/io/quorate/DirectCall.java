@@ -6,11 +6,11 @@ package io.quorate;
  *
  * <p>A connection may have 256 calls unanswered, an identity 2,048 and the replica 8,192. Their payloads may take an
  * eighth of the heap, up to 256 MiB, and one identity's a quarter of that. Whatever the others hold, an identity may
- * have 16 calls with 256 KiB.
+ * have 16 calls with 256 KiB. Further calls are refused before the service sees them. A call counts until
+ * it is answered or its connection ends, even past its caller's deadline, so answer each within a time of your own.
  *
  * <p>A replica that no quorum has confirmed for 10 s refuses direct calls, and fails those that are unanswered, since
- * their callers may have been revoked. Further calls are refused before the service sees them. A call counts until
- * it is answered or its connection ends, even past its caller's deadline, so answer each within a time of your own.
+ * their callers may have been revoked.
  */
 public interface DirectCall {
     /** The bytes that the client sent. The service may keep or change the array. */
