@@ -6,7 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many bytes of a pool each holder has, so that a full pool can take room from its largest holder. Ties go by the
+ * How many bytes, or items, of a pool each holder has, so that a full pool can take room from its largest holder. Ties go by the
  * holders' own order and not by history, so replicated state may depend on it. Not thread-safe.
  */
 public final class Holdings<H> {
@@ -63,5 +63,16 @@ public final class Holdings<H> {
     private boolean exceeds(H holder, H other) {
         int bySize = Long.compare(of(holder), of(other));
         return bySize == 0 ? order.compare(holder, other) < 0 : bySize > 0;
+    }
+
+    /**
+     * Whether a holder may take more of a pool from which nothing can be evicted. Once the pool is full, it still
+     * may up to half of an equal share, so those who filled it cannot shut out the rest. The k-th holder then adds at
+     * most 1/2k of the capacity, so it takes eleven holders to double the pool, and over eighty to treble it.
+     */
+    public boolean hasRoom(H holder, long amount, long capacity) {
+        long held = of(holder);
+        int holders = bytes.size() + (held == 0 ? 1 : 0);
+        return total < capacity || held + amount <= capacity / (2L * holders);
     }
 }

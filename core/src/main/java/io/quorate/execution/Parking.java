@@ -3,13 +3,13 @@ package io.quorate.execution;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.RefusedException;
+import io.quorate.accounting.Holdings;
 import io.quorate.chain.HeapShares;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Slot;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Records;
 import io.quorate.codec.Source;
-import io.quorate.ledger.Holdings;
 import io.quorate.message.Result;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,8 +38,8 @@ final class Parking {
 
     private final NavigableMap<Long, Known> sessions = new TreeMap<>();
     private final Map<Long, Parked> byTicket = new HashMap<>();
-    private final Holdings counts = new Holdings();
-    private final Holdings answerBytes = new Holdings();
+    private final Holdings<String> counts = Holdings.byName();
+    private final Holdings<String> answerBytes = Holdings.byName();
 
     void meet(Origin origin) {
         if (!sessions.containsKey(origin.number())) {

@@ -1,6 +1,7 @@
 package io.quorate.execution;
 
 import io.quorate.RefusedException;
+import io.quorate.accounting.Holdings;
 import io.quorate.chain.HeapShares;
 import io.quorate.chain.Limits;
 import io.quorate.codec.Encodable;
@@ -8,7 +9,6 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Records;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
-import io.quorate.ledger.Holdings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -48,7 +48,7 @@ final class Timers {
     private final Map<Long, Timer> byNumber = new HashMap<>();
     private final NavigableSet<Timer> byDue =
             new TreeSet<>(Comparator.comparingLong(Timer::dueMillis).thenComparingLong(Timer::number));
-    private final Holdings counts = new Holdings();
+    private final Holdings<String> counts = Holdings.byName();
 
     int count() {
         return byNumber.size();

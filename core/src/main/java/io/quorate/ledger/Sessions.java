@@ -2,6 +2,7 @@ package io.quorate.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.accounting.Holdings;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
 import java.util.Collection;
@@ -28,7 +29,7 @@ final class Sessions {
     private final Map<SessionId, Session> byId = new LinkedHashMap<>();
     private final Map<Digest, Session> byClaim = new HashMap<>();
     private final Map<String, Set<Session>> byIdentity = new HashMap<>();
-    private final Holdings counts = new Holdings();
+    private final Holdings<String> counts = Holdings.byName();
 
     Collection<Session> all() {
         return byId.values();
@@ -75,7 +76,7 @@ final class Sessions {
 
     /** The session that makes room in a full pool: the idlest one of the identity that has most. */
     Session mostDispensable() {
-        return Collections.min(requireNonNull(byIdentity.get(counts.largestHolder())), DISPENSABLE);
+        return Collections.min(requireNonNull(byIdentity.get(counts.largest())), DISPENSABLE);
     }
 
     /** The sessions that must end for this identity to be within its limit. */
