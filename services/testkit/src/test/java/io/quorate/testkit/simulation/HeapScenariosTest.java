@@ -20,9 +20,14 @@ import org.junit.jupiter.api.Test;
 class HeapScenariosTest extends Scenarios {
     private final Setup setup = new Setup().sessionTimeoutMillis(3_600_000);
 
+    /** Only some starts of a simulated replica take a new heap, so it is started until one does. No time passes. */
     private void startWith(int id, int mebibytes) {
         setup.heapMebibytes = List.of(mebibytes);
         replica(id).start();
+        while (replica(id).heapMebibytes() != mebibytes) {
+            replica(id).kill();
+            replica(id).start();
+        }
     }
 
     private SimulatedClient startWithHeaps(int... mebibytes) {
@@ -208,6 +213,8 @@ class HeapScenariosTest extends Scenarios {
         setup.heapMebibytes = List.of(2048);
         cluster.operator().enlist(1, 0);
         cluster.awaitMembers();
+        replica(1).kill();
+        startWith(1, 2048);
 
         awaitAgreed(3, 1024);
         cluster.finish();
