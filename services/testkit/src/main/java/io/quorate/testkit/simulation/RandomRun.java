@@ -26,6 +26,7 @@ public record RandomRun(
         Map<Attack, Long> attacks,
         @Nullable Violation violation) {
     static final int ATTACK_STRIDE = 8;
+    private static final int DRILL_STRIDE = 7;
 
     /** Runs a seed. Recording keeps the trace's text, and changes nothing else. */
     public static RandomRun of(long seed, boolean recorded) {
@@ -95,6 +96,9 @@ public record RandomRun(
             if (!stage.traitors.isEmpty() && world.random().nextBoolean()) {
                 new Aftermath(simulation).verifyUnderLyingLeader();
             }
+            if (guest == null && !setup.realSignatures) {
+                drill(seed, simulation);
+            }
             simulation.finish();
             // It takes a long history, so only some runs with short periods can afford it.
             if (setup.checkpointing.periodRequests() <= 16
@@ -109,6 +113,17 @@ public record RandomRun(
             violation = found;
         }
         return of(seed, stage, violation);
+    }
+
+    /** A drill needs a cluster that works, and many seconds, so only one seed in seven has each. */
+    private static void drill(long seed, Simulation simulation) {
+        if (seed % DRILL_STRIDE == 0) {
+            new Aftermath(simulation).healAndConverge();
+            new RevocationDrill(simulation).run();
+        } else if (seed % DRILL_STRIDE == 1 && simulation.stage.setup.logMode != Setup.LogMode.MEMORY) {
+            new Aftermath(simulation).healAndConverge();
+            new SkipDrill(simulation).run();
+        }
     }
 
     /** The seeds take the attacks in turn, so that a few hundred have each several times. */

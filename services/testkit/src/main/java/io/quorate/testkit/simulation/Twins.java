@@ -67,7 +67,7 @@ final class Twins implements Liar {
             toOne = true;
             toCopy = means.chance(0.5);
         }
-        if (toCopy || !toOne) {
+        if ((toCopy || !toOne) && copy.isRunning()) {
             copy.onMessage(sender, requireNonNull(connections.get(sender)), incoming.message());
         }
         return !toCopy || !toOne;
@@ -76,7 +76,10 @@ final class Twins implements Liar {
     @Override
     public void onLink(int peer, long connection, boolean up) {
         connections.put(peer, connection);
-        copy.onLink(peer, connection, up);
+        // A command that stops every replica stops the copy too, and nobody starts that again.
+        if (copy.isRunning()) {
+            copy.onLink(peer, connection, up);
+        }
     }
 
     @Override
