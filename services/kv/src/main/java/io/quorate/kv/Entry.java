@@ -40,7 +40,7 @@ public final class Entry {
         return Rows.revision(row);
     }
 
-    /** The agreed time of that revision. */
+    /** The date of that revision, by the replicas' clocks. */
     public Instant time() {
         return Instant.ofEpochMilli(Rows.timeMillis(row));
     }

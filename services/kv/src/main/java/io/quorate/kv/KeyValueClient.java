@@ -292,7 +292,7 @@ public final class KeyValueClient {
     }
 
     /**
-     * The revision that the store had at an agreed time. For a time to come, it is the newest.
+     * The newest revision whose date is not after this one. For a date to come, it is the newest of all.
      *
      * @throws HistoryGoneException if that is before the {@linkplain StoreStatus#oldestRevision oldest}
      */

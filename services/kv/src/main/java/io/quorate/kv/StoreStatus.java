@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The store's size and settings at one revision. Bytes are counted alike on every replica, and are close to its heap's.
+ * The store's size and settings at one revision. Bytes are counted as for the quotas, alike on every replica.
  * Immutable.
  */
 public final class StoreStatus {

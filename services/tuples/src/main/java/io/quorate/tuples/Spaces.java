@@ -108,7 +108,7 @@ public final class Spaces {
     }
 
     /**
-     * Sets the capacity. It should be at most half of each replica's heap. Below what is held, only inserts fail.
+     * Sets the capacity. The replicas' memory budget holds beside it. Below what is held, only inserts fail.
      *
      * @throws IllegalArgumentException if it is negative
      */
