@@ -14,6 +14,7 @@ import io.quorate.testkit.SoloCluster;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -31,8 +32,20 @@ public final class KeyValueFormats {
     public static Format snapshot() {
         List<byte[]> samples = List.of(
                 new TestStore().cluster.snapshot(),
-                KeyValueStoreTest.lived(1).cluster.snapshot());
+                KeyValueStoreTest.lived(1).cluster.snapshot(),
+                afterAClockJump());
         return new Format("key-value snapshot", KeyValueFormats::acceptsSnapshot, samples, FIXED_BYTES);
+    }
+
+    /** A snapshot of the version in which each change has its age beside its date. */
+    private static byte[] afterAClockJump() {
+        TestStore store = new TestStore();
+        store.client("ann").put("a", "before");
+        store.cluster.jumpClocks(Duration.ofDays(365));
+        store.client("ann").put("a", "ahead");
+        store.cluster.jumpClocks(Duration.ofDays(-365));
+        store.client("ann").put("a", "after");
+        return store.cluster.snapshot();
     }
 
     /** The pieces of an input are run on one store, as the administrator's so that none is denied. */

@@ -11,6 +11,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -18,6 +19,16 @@ import net.jqwik.api.Property;
 class SortedRowsTest {
     @Property(seed = "3", tries = 10)
     void behavesAsATreeWhileLeavesSplitAndMerge(@ForAll long seed) {
+        compareWithATree(seed, SortedRowsTest::key);
+    }
+
+    @Property(seed = "3", tries = 10)
+    void alsoWithKeysSoLongThatALeafsFloorFollowsItsFirstRow(@ForAll long seed) {
+        compareWithATree(
+                seed, number -> ByteBuffer.allocate(100).putInt(50, number).array());
+    }
+
+    private static void compareWithATree(long seed, IntFunction<byte[]> keys) {
         Random random = new Random(seed);
         SortedRows rows = new SortedRows();
         NavigableMap<byte[], byte[]> tree = new TreeMap<>(Arrays::compareUnsigned);
@@ -26,7 +37,7 @@ class SortedRowsTest {
             int putsInTen = random.nextInt(3) * 5;
             int stride = new int[] {1, -1, 37}[random.nextInt(3)];
             for (int i = random.nextInt(2500); i > 0; i--) {
-                byte[] key = key(Math.floorMod(first + i * stride, 2000));
+                byte[] key = keys.apply(Math.floorMod(first + i * stride, 2000));
                 byte[] row = Rows.of(key, key, 0, 1, 0, key);
                 assertThat(rows.get(key)).isSameAs(tree.get(key));
                 if (random.nextInt(10) < putsInTen) {
@@ -35,7 +46,7 @@ class SortedRowsTest {
                     assertThat(rows.remove(key)).isSameAs(tree.remove(key));
                 }
             }
-            Span span = new Span(key(first / 2), key(first + 300));
+            Span span = new Span(keys.apply(first / 2), keys.apply(first + 300));
             NavigableMap<byte[], byte[]> part = tree.subMap(span.from(), true, span.to(), false);
             assertThat(rows.count(span)).isEqualTo(part.size());
             assertThat(list(rows.walk(span, true)))
