@@ -184,6 +184,24 @@ final class HeapEstimates {
                 i -> BigDecimal.TEN.pow(30).add(BigDecimal.valueOf(i))));
         ways.put("long texts", rows("id INT PRIMARY KEY, v CLOB", i -> i + "\u20ac".repeat(175_000)));
         ways.put("long binaries", rows("id INT PRIMARY KEY, v BLOB", i -> new byte[350_000]));
+        ways.put("tiny rows after long binaries were deleted and sought", cluster -> {
+            Connection connection = new QuorateDataSource(cluster.client(LONG_NAME)).getConnection();
+            run(connection, "CREATE TABLE t (id INT PRIMARY KEY, v BLOB)", List.of());
+            return i -> {
+                // This follows the first measurement, so whatever stays of it is seen.
+                for (int j = 1; i == 1 && j <= 40; j++) {
+                    run(connection, "SELECT id + " + j + " FROM t WHERE v = ?", List.of(new byte[300_000]));
+                    run(connection, "INSERT INTO t VALUES (?, ?)", List.of(-j, new byte[70_000]));
+                }
+                if (i == 1) {
+                    run(connection, "DELETE FROM t WHERE id < 0", List.of());
+                }
+                if (i > 5000) {
+                    throw new RefusedException("That is enough rows.");
+                }
+                run(connection, "INSERT INTO t VALUES (?, ?)", List.of(i, new byte[0]));
+            };
+        });
         String columns = IntStream.range(0, 50)
                 .mapToObj(i -> "c" + i + " INT DEFAULT " + i)
                 .collect(Collectors.joining(", "));

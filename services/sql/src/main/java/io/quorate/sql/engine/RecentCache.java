@@ -15,6 +15,8 @@ public final class RecentCache<K, V> {
     /** What a tree or a plan takes for each character of its statement, if that is all short names and operators. */
     public static final long BYTES_PER_CHAR = 96;
 
+    private static final long VALUE_BYTES = 64;
+
     private record Kept<V>(V value, long bytes) {}
 
     private final Map<K, Kept<V>> kept = new LinkedHashMap<>(16, 0.75f, true);
@@ -26,6 +28,12 @@ public final class RecentCache<K, V> {
     public RecentCache(int mostEntries, int heapDivisor) {
         this.mostEntries = mostEntries;
         this.mostBytes = Runtime.getRuntime().maxMemory() / heapDivisor;
+    }
+
+    /** About what a parameter, or a value of a result, takes. */
+    public static long bytesOf(@Nullable Object value) {
+        return VALUE_BYTES
+                + (value instanceof String text ? 2L * text.length() : value instanceof byte[] raw ? raw.length : 0);
     }
 
     public @Nullable V get(K key) {

@@ -123,6 +123,9 @@ final class H2Session implements Session {
             throw new LocalFailureException("H2 could not end a transaction", e);
         }
         releaseFrom(0);
+        if (mostHeld > 0) {
+            UndoBuffers.clear(connection);
+        }
         // Sessions are used again, and a list keeps the room that its longest transaction needed.
         held = new ArrayList<>();
         mostHeld = 0;

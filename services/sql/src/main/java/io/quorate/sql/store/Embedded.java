@@ -1,6 +1,7 @@
 package io.quorate.sql.store;
 
 import io.quorate.ConfigurationException;
+import io.quorate.sql.h2.UndoBuffers;
 import io.quorate.sql.portable.Type;
 import io.quorate.sql.syntax.Token;
 import java.sql.Connection;
@@ -60,7 +61,7 @@ abstract sealed class Embedded implements Vendor {
     /** What the names of the engine's own views start with. */
     abstract String prefix();
 
-    /** H2, through its public interface alone. */
+    /** H2. Statements reach it through its public interface alone. */
     static final class H2 extends Embedded {
         /** Memory, files, a closed database, and locks. */
         private static final Set<Integer> LOCAL =
@@ -91,6 +92,11 @@ abstract sealed class Embedded implements Vendor {
         @Override
         public String tableKind() {
             return "CACHED";
+        }
+
+        @Override
+        public void afterTransaction(Connection connection) {
+            UndoBuffers.clear(connection);
         }
 
         @Override

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class Link {
 
     private static final int KEPT = 256;
-    private static final int VALUE_BYTES = 64;
     private static final int FETCH_ROWS = 1000;
 
     /** The writes that are open on it, if any are. */
@@ -50,8 +49,7 @@ final class Link {
         }
 
         void count(@Nullable Object value) {
-            valueBytes += VALUE_BYTES
-                    + (value instanceof String text ? 2L * text.length() : value instanceof byte[] raw ? raw.length : 0);
+            valueBytes += RecentCache.bytesOf(value);
         }
 
         @Override
@@ -160,6 +158,7 @@ final class Link {
             connection.rollback();
         }
         connection.setAutoCommit(true);
+        vendor.afterTransaction(connection);
     }
 
     void run(String sql) throws SQLException {

@@ -74,8 +74,9 @@ final class Plans {
         Compilation compilation = new Compilation(schema, parameters, context);
         Plan plan = translation.apply(compilation);
         if (compilation.isReusable() && plan.chars() <= KEPT_CHARS) {
-            // The key keeps the statement's tree alive.
-            long bytes = RecentCache.BYTES_PER_CHAR * (reader.statementChars + plan.chars());
+            // The key keeps the statement's tree alive, and the plan the parameters that it was made with.
+            long bytes = RecentCache.BYTES_PER_CHAR * (reader.statementChars + plan.chars())
+                    + parameters.stream().mapToLong(RecentCache::bytesOf).sum();
             kept.put(key, new Kept(plan, context.spent() - before), bytes);
         }
         return new Run(plan, null);

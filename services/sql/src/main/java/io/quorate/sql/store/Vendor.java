@@ -78,6 +78,9 @@ interface Vendor {
     /** Frees what closing the connections does not. */
     default void release(Connection first) throws SQLException {}
 
+    /** Frees what the database would keep in this process of a transaction that has ended. */
+    default void afterTransaction(Connection connection) {}
+
     static void run(Connection connection, String... statements) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             for (String sql : statements) {
