@@ -163,11 +163,11 @@ class FileLogTest {
     void anUnknownVersionIsRefusedOnlyUnderAGoodChecksum() throws IOException {
         machine.storage.close();
         Path segment = machine.segments().get(0);
-        ByteBuffer bytes = ByteBuffer.wrap(machine.read(segment)).putInt(4, 2);
+        ByteBuffer bytes = ByteBuffer.wrap(machine.read(segment)).putInt(4, 3);
         CRC32C checksum = new CRC32C();
         checksum.update(bytes.array(), 0, 60);
         machine.replace(segment, bytes.putInt(60, (int) checksum.getValue()).array());
-        assertRefused(PLACE, "format version 2");
+        assertRefused(PLACE, "format version 3");
         machine.flip(segment, 61);
         assertThat(machine.open(true).lost()).isTrue();
     }

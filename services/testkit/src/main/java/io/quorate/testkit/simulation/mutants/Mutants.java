@@ -155,6 +155,10 @@ public final class Mutants {
                     "client/Flight",
                     "reply.content(), reply.accept())",
                     "reply.content(), new io.quorate.chain.Subject(reply.accept().kind(), view.number(), 0, 0, reply.accept().digest()))"),
+            new Mutant(
+                    "lagging-replica-serves", "execution/QuorumContact", "answer.reached() <= state.instance()", "true"),
+            new Mutant(
+                    "confirmed-by-anyone", "execution/QuorumContact", "state.view().quorum().reachedBy(counted)", "true"),
             new Mutant("evidence-unproven", "ordering/Evidence", "!claim.isProven(view, notary)", "false"),
             new Mutant(
                     "votes-kept-unbounded",

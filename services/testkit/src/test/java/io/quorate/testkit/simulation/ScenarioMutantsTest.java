@@ -1,0 +1,117 @@
+package io.quorate.testkit.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.testkit.simulation.mutants.Mutant;
+import java.io.File;
+import java.lang.reflect.InvocationTargetException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Plants bugs in rules that random seeds seldom reach, and sees that the scenario of each rule then fails. */
+@Tag("acceptance")
+class ScenarioMutantsTest {
+    private static final int CAUGHT = 3;
+
+    record Planted(Mutant mutant, Class<?> scenarios, String scenario) {
+        @Override
+        public String toString() {
+            return mutant.name();
+        }
+    }
+
+    static List<Planted> planted() {
+        return List.of(
+                new Planted(
+                        new Mutant(
+                                "date-never-returns",
+                                "ordering/Dates",
+                                "aheadMillis > 3 * host.settings().clockToleranceMillis()",
+                                "false"),
+                        ClockScenariosTest.class,
+                        "theyAlsoDoAfterEveryReplicaHasRestartedFromACheckpoint"),
+                new Planted(
+                        new Mutant(
+                                "date-may-swing",
+                                "ordering/Dates",
+                                "lastMillis - wallMillis <= 2 * toleranceMillis",
+                                "false"),
+                        ClockScenariosTest.class,
+                        "aLeaderCannotMakeTimeRaceByMovingTheDateBackAndForth"),
+                new Planted(
+                        new Mutant(
+                                "date-may-stand-still", "ordering/Dates", "? 4 * toleranceMillis", "? Long.MAX_VALUE"),
+                        ClockScenariosTest.class,
+                        "aLeaderCannotHoldTimeStillInTheFuture"),
+                new Planted(
+                        new Mutant(
+                                "first-heap-optional",
+                                "ordering/Voter",
+                                "ledger.agreedHeapAfter(batch.bundles()) == null",
+                                "false"),
+                        HeapScenariosTest.class,
+                        "aFirstBatchWithoutAnnouncementsGetsNoVote"),
+                new Planted(
+                        new Mutant(
+                                "announcement-may-be-forged",
+                                "ordering/Voter",
+                                "? announcements.isSigned(announcement, ledger)",
+                                "? true"),
+                        HeapScenariosTest.class,
+                        "aFirstBatchWithForgedAnnouncementsGetsNoVote"),
+                new Planted(
+                        new Mutant(
+                                "announcement-censored",
+                                "ordering/Announcements",
+                                "one.sinceMillis < oldestMillis",
+                                "false"),
+                        HeapScenariosTest.class,
+                        "aLeaderThatCensorsAnnouncementsIsReplaced"),
+                new Planted(
+                        new Mutant("smallest-heap-believed", "ledger/Heaps", "sizes[quorum.liars()]", "sizes[0]"),
+                        HeapScenariosTest.class,
+                        "theFirstRequestBringsTheSecondSmallestHeapAndTheSmallestReplicaWarns"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("planted")
+    void itsScenarioCatches(Planted bug, @TempDir Path classes) throws Exception {
+        bug.mutant().compile(Path.of("..", ".."), classes);
+        Process run = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        classes + File.pathSeparator + System.getProperty("java.class.path"),
+                        ScenarioMutantsTest.class.getName(),
+                        bug.scenarios().getName(),
+                        bug.scenario())
+                .redirectErrorStream(true)
+                .start();
+        try {
+            String output = new String(run.getInputStream().readAllBytes(), UTF_8);
+            assertThat(run.waitFor()).as(output).isEqualTo(CAUGHT);
+        } finally {
+            run.destroyForcibly();
+        }
+    }
+
+    /** Runs one scenario, and tells by its exit code whether a check failed. */
+    public static void main(String[] arguments) throws ReflectiveOperationException {
+        Class<?> scenarios = Class.forName(arguments[0]);
+        try {
+            scenarios
+                    .getDeclaredMethod(arguments[1])
+                    .invoke(scenarios.getDeclaredConstructor().newInstance());
+        } catch (InvocationTargetException e) {
+            if (e.getCause() instanceof AssertionError) {
+                System.exit(CAUGHT);
+            }
+            throw e;
+        }
+    }
+}
