@@ -6,6 +6,7 @@ import io.quorate.Client;
 import io.quorate.Replica;
 import io.quorate.kv.KeyValueClient;
 import java.io.IOException;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -91,7 +92,7 @@ class NewAddressesIT {
                 name(id, "127.0.1." + (id + 1));
             }
             for (int id = 0; id < REPLICAS; id++) {
-                start(id);
+                start(id, Replica.builder());
             }
             for (int id = 0; id < REPLICAS; id++) {
                 awaitReady(id);
@@ -103,7 +104,10 @@ class NewAddressesIT {
                 CompletableFuture<Long> calls = CompletableFuture.supplyAsync(() -> count(store, restarting));
                 int[] upThenDown = {0, 1, 2, 3, 3, 2, 1, 0};
                 for (int step = 0; step < upThenDown.length && !calls.isDone(); step++) {
-                    move(upThenDown[step], "127.0.2." + (step + 1), store);
+                    String address = "127.0.2." + (step + 1);
+                    // On the way up each is told where to listen, and on the way down it must look its own name up.
+                    Replica.Builder builder = Replica.builder();
+                    move(upThenDown[step], address, step < REPLICAS ? builder.set("listen", address) : builder, store);
                 }
                 restarting.set(false);
                 long made = calls.get();
@@ -122,12 +126,15 @@ class NewAddressesIT {
         }
 
         /** As with a pod, the name leads nowhere while the replica is away. */
-        private void move(int id, String address, KeyValueClient store) throws IOException, InterruptedException {
+        private void move(int id, String address, Replica.Builder builder, KeyValueClient store)
+                throws IOException, InterruptedException {
             name(id, "");
             replicas[id].close();
             store.put("without", "replica " + id);
             name(id, address);
-            start(id);
+            start(id, builder);
+            // Loopback still has the old address, where a replica could stay unnoticed.
+            new Socket(address, basePort + id * ClusterOptions.PORTS_PER_REPLICA).close();
             awaitReady(id);
         }
 
@@ -137,9 +144,9 @@ class NewAddressesIT {
             Files.move(next, hostsFile, StandardCopyOption.ATOMIC_MOVE);
         }
 
-        private void start(int id) throws IOException {
+        private void start(int id, Replica.Builder builder) throws IOException {
             Path home = cluster.resolve("replica-" + id);
-            replicas[id] = Replica.start(home, Embedded.service(home).get());
+            replicas[id] = builder.directory(home).start(Embedded.service(home).get());
         }
 
         private void awaitReady(int id) throws InterruptedException {
