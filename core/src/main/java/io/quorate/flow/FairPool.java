@@ -12,18 +12,34 @@ import org.jspecify.annotations.Nullable;
  * <p>A holder is an identity or a peer, and has one holding for each of its connections. When a request does not fit,
  * the pool evicts the largest holding of the largest holder, counting the request as if it had been granted. If that is
  * the holding that asks, the request is refused instead. So a holder that stays within an equal share of the pool is
- * never refused or evicted, whatever the others do. Thread-safe.
+ * never refused or evicted, whatever the others do.
+ *
+ * <p>A pool whose holders are few and known can do without eviction, by limiting each of them instead. Thread-safe.
  */
 final class FairPool {
-    private final long mostPerHolder;
+    private final boolean evicts;
 
     /** Those that have an open holding, oldest first, so that every tie is broken alike in every run. */
     private final Set<Holder> holders = new LinkedHashSet<>();
 
     private long capacity;
+    private long mostPerHolder;
     private long used;
 
-    FairPool(long capacity, long mostPerHolder) {
+    static FairPool evicting(long capacity) {
+        return new FairPool(true, capacity, Long.MAX_VALUE);
+    }
+
+    /**
+     * When it is full it refuses whoever asks, but a request that leaves no reserve is limited only by what its own
+     * holder has. So nothing that other holders do can refuse such a request.
+     */
+    static FairPool refusing(long capacity, long mostPerHolder) {
+        return new FairPool(false, capacity, mostPerHolder);
+    }
+
+    private FairPool(boolean evicts, long capacity, long mostPerHolder) {
+        this.evicts = evicts;
         this.capacity = capacity;
         this.mostPerHolder = mostPerHolder;
     }
@@ -34,6 +50,12 @@ final class FairPool {
 
     synchronized long used() {
         return used;
+    }
+
+    /** Changes the limits for later requests, and takes nothing back. */
+    synchronized void setLimits(long newCapacity, long newMostPerHolder) {
+        capacity = newCapacity;
+        mostPerHolder = newMostPerHolder;
     }
 
     /** Changes the capacity, and evicts whatever no longer fits. */
@@ -111,8 +133,8 @@ final class FairPool {
             boolean granted;
             synchronized (FairPool.this) {
                 granted = !closed && holder.held + amount + reserve <= mostPerHolder && amount + reserve <= capacity;
-                while (granted && used + amount + reserve > capacity) {
-                    Holding victim = victim(this, amount);
+                while (granted && (evicts || reserve > 0) && used + amount + reserve > capacity) {
+                    Holding victim = evicts ? victim(this, amount) : null;
                     granted = victim != null;
                     if (victim != null) {
                         victim.close();

@@ -30,20 +30,18 @@ public final class Flow {
 
     public Flow(FlowLimits limits) {
         this.limits = limits;
-        FairPool clients = whole(limits.clients());
-        FairPool visitors = whole(limits.visitors());
+        FairPool clients = FairPool.evicting(limits.clients());
+        FairPool visitors = FairPool.evicting(limits.visitors());
         ofClients = new Pools(
-                whole(limits.clientBytes()), whole(limits.clientBytes()), clients, visitors, limits.reserveBytes());
+                FairPool.evicting(limits.clientBytes()), FairPool.evicting(limits.clientBytes()), clients, visitors, limits.reserveBytes());
         ofPeers = new Pools(
-                whole(limits.peerBytes()),
-                new FairPool(limits.peerBytes(), limits.peerQueueBytes()),
+                FairPool.evicting(limits.peerBytes()),
+                // A broadcast makes correct peers the largest holders, and a follower that loses its link with the leader
+                // complains at once. So a frame for a peer is dropped, and never costs a connection.
+                FairPool.refusing(limits.peerBytes(), limits.peerQueueBytes()),
                 clients,
                 visitors,
                 limits.reserveBytes());
-    }
-
-    private static FairPool whole(long capacity) {
-        return new FairPool(capacity, Long.MAX_VALUE);
     }
 
     public FlowLimits limits() {
@@ -63,6 +61,17 @@ public final class Flow {
     /** The party for a replica's key. The caller keeps it for as long as that key is linked, and no longer. */
     public Party newPeer() {
         return new Party(ofPeers, new RateLimit(PEER_HANDSHAKE_MILLIS, PEER_HANDSHAKE_BURST));
+    }
+
+    /**
+     * Sizes the queues to this many peers, so that the third of them that may be faulty can fill theirs and still leave
+     * a whole queue's room to the others. Until it is called, they are sized for three.
+     */
+    public void expectPeers(int peers) {
+        int queues = peers / 3 + 1;
+        long oneFrameBytes = limits.frameBytes() + Buffers.OVERHEAD_BYTES + limits.reserveBytes();
+        long queueBytes = Math.min(limits.peerQueueBytes(), Math.max(oneFrameBytes, limits.peerBytes() / queues));
+        ofPeers.leaving().setLimits(Math.max(limits.peerBytes(), queues * queueBytes), queueBytes);
     }
 
     /** Allows this many connections, but no more than the limits do, and evicts those that are too many. */

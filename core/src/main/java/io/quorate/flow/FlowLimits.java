@@ -60,7 +60,7 @@ public record FlowLimits(
                 frameBytes,
                 Math.max(leastPoolBytes, heap.clientFrameBytes()),
                 peerBytes,
-                // With at most half of the pool, one slow replica loses frames and not its connection.
+                // With at most half of the pool, one slow replica leaves room for the others.
                 Math.max(leastBytes, Math.min(peerBytes / 2, leastBytes + BURST_BYTES)),
                 reserveBytes,
                 clients,

@@ -24,7 +24,7 @@ public interface Network {
 
     void reply(Caller caller, Message message);
 
-    /** Delivers nothing from either of a peer's connections for a while. Nothing depends on it but speed. */
+    /** Delivers nothing from either of a peer's connections for a while, from any thread. Only speed depends on it. */
     default void pause(int replica, long millis) {}
 
     /** Likewise for every connection that the caller's identity has, or opens in that time. */

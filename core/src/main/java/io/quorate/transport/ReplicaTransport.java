@@ -170,6 +170,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     @Override
     public void link(List<Member> peers) {
         station.trust().pin(peers);
+        station.flow().expectPeers(peers.size());
         ordering = Link.renewed(
                 ordering, peers, peer -> newLink(peer, station.flow().newPeer(), Hello.Purpose.ORDERING));
         // A peer's two connections are charged and paused as one, and a new key starts afresh.

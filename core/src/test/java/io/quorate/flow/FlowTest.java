@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FlowTest {
     private static final int REQUEST_BYTES = 16 * Limits.MIB;
@@ -99,6 +100,34 @@ class FlowTest {
         assertThat(IntStream.range(0, 1000).allMatch(vote -> slow.trySend(200))).isTrue();
         assertThat(flow.newPeer().open(() -> {}).trySend(REQUEST_BYTES)).isTrue();
         assertThat(evicted).isEmpty();
+    }
+
+    @Test
+    void aBroadcastThatDoesNotFitCostsNoPeerItsConnectionOrAVote() {
+        flow.expectPeers(9);
+        List<Buffers> peers = Stream.generate(() -> flow.newPeer().open(() -> evicted.add("peer")))
+                .limit(9)
+                .toList();
+        assertThat(peers.get(0).trySend(200)).isTrue();
+        assertThat(peers).map(peer -> peer.trySend(REQUEST_BYTES)).contains(true, false);
+        while (peers.get(8).trySend(200)) {
+            assertThat(evicted).isEmpty();
+        }
+        assertThat(peers.subList(0, 8)).allMatch(peer -> peer.trySend(200));
+        assertThat(evicted).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void faultyPeersThatReadNothingLeaveRoomForALargestFrame(int faulty) {
+        flow.expectPeers(3 * faulty);
+        for (int i = 0; i < faulty; i++) {
+            Buffers deaf = flow.newPeer().open(() -> evicted.add("peer"));
+            while (deaf.trySend(Limits.MIB) || deaf.trySend(1000)) {
+                assertThat(evicted).isEmpty();
+            }
+        }
+        assertThat(flow.newPeer().open(() -> {}).trySend(LIMITS.frameBytes())).isTrue();
     }
 
     @Test
