@@ -90,6 +90,12 @@ final class Insider implements Means {
     }
 
     @Override
+    public long millisUntilTick(int peer) {
+        SimulatedReplica other = stage.machines.get(peer);
+        return other == null || !other.isRunning() ? 0 : other.running().millisUntilTick();
+    }
+
+    @Override
     public void later(long millis, Runnable action) {
         stage.world.schedule().afterMillis(millis, () -> {
             if (machine.isRunning()) {

@@ -37,6 +37,7 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
     final WatchedStorage storage;
     private final ReplicaNode node;
     private List<Member> peers = List.of();
+    private long tickMillis;
     private boolean dead;
 
     /** @param writer the lane that the storage writes on */
@@ -68,7 +69,14 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
 
     void start() {
         ordering.execute(node::start);
-        stage.repeat(ordering, ReplicaNode.TICK_MILLIS, node::onTick);
+        stage.repeat(ordering, ReplicaNode.TICK_MILLIS, () -> {
+            tickMillis = stage.world.schedule().millis();
+            node.onTick();
+        });
+    }
+
+    long millisUntilTick() {
+        return tickMillis + ReplicaNode.TICK_MILLIS - stage.world.schedule().millis();
     }
 
     void end() {

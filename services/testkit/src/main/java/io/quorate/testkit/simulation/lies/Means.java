@@ -42,6 +42,9 @@ public interface Means {
     /** Whether the peer has read nearly all that this replica has sent it. */
     boolean isReadBy(int peer);
 
+    /** When the peer next looks at its timers, which a real liar can tell from when its positions come. */
+    long millisUntilTick(int peer);
+
     /** Runs an action after a while, if the replica is running then. */
     void later(long millis, Runnable action);
 

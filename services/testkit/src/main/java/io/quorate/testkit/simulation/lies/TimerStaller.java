@@ -5,30 +5,38 @@ import io.quorate.membership.Quorum;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.TransferMessage;
+import io.quorate.node.ReplicaNode;
 import io.quorate.testkit.simulation.world.Envelope;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
- * As the leader, makes all followers but f believe that they lag, at nearly every look that they take at their timers.
+ * As the leader, makes all followers but f believe that they lag, at every look that they take at their timers.
  *
  * <p>The first f followers get every message, and so decide an instance and vote in the next. Just enough of the others
  * get the proposal for that, but not the leader's ACCEPT, and the rest get nothing. With the leader's inflated position,
- * f+1 peers are then ahead of them. What was held is released before they would fetch it, and they are behind again at once.
+ * f+1 peers are then ahead of them. What was held is released between their ticks, before they would fetch it, and they
+ * are behind again by the next.
  */
 public final class TimerStaller implements Liar {
     private static final long INFLATION = 1_000_000;
 
+    private static final int HOLD_MILLIS = 35;
+    /** Enough for the others to catch up, vote, and fall behind again, where messages take a millisecond. */
+    private static final int GAP_MILLIS = 12;
+
+    private static final int LONGEST_WAIT_MILLIS = 50;
+
     private record Held(long instance, Envelope envelope) {}
 
     private final Means means;
-    private final int periodMillis;
     private final List<Held> held = new ArrayList<>();
     private boolean releaseDue;
 
     public TimerStaller(Means means) {
         this.means = means;
-        periodMillis = means.random().nextInt(60, 90);
     }
 
     @Override
@@ -70,9 +78,22 @@ public final class TimerStaller implements Liar {
         means.count(Lie.STALLED_TIMERS);
         if (!releaseDue) {
             releaseDue = true;
-            means.later(periodMillis, this::release);
+            means.later(HOLD_MILLIS, () -> means.later(millisUntilGap(), this::release));
         }
         return List.of();
+    }
+
+    /** The wait until none of those who are held back has a tick coming. */
+    private int millisUntilGap() {
+        long[] untilTicks = means.peers().stream()
+                .skip(means.members().quorum().f())
+                .mapToLong(means::millisUntilTick)
+                .toArray();
+        return IntStream.range(0, LONGEST_WAIT_MILLIS)
+                .filter(wait -> Arrays.stream(untilTicks)
+                        .allMatch(until -> Math.floorMod(until + 1 - wait, ReplicaNode.TICK_MILLIS) > GAP_MILLIS))
+                .findFirst()
+                .orElse(0);
     }
 
     private void release() {
