@@ -99,7 +99,11 @@ final class AttackRun {
         boolean oneIdentity = stage.world.random().nextBoolean();
         Function<Attack, String> identity = attack -> "attacker" + (oneIdentity ? 0 : attack.ordinal());
         attacks.forEach(attack -> attackers.begin(attack, identity.apply(attack)));
-        long working = attacks.stream().filter(Attack::isRealWork).map(identity).distinct().count();
+        long working = attacks.stream()
+                .filter(Attack::isRealWork)
+                .map(identity)
+                .distinct()
+                .count();
         // A replica divides its time among those who are waiting, which clients that pause seldom do together.
         int waiting = stage.setup.sites.equals(APART) ? loads.size() : 1;
         runChecking(GRACE_MILLIS);

@@ -53,7 +53,8 @@ final class Attackers {
         world.trace().note("attackers", "begin " + attack + " as " + identity);
         stage.attacks.merge(attack, 1L, Long::sum);
         switch (attack) {
-            case CENSORING_LEADER -> censor(means -> Liars.of(Lie.FALSE_POSITION, means, world.pick(List.of(0.0, 1.0))));
+            case CENSORING_LEADER ->
+                censor(means -> Liars.of(Lie.FALSE_POSITION, means, world.pick(List.of(0.0, 1.0))));
             case STALLED_TIMERS -> {
                 censor(TimerStaller::new);
                 keepSubmitting(open(identity, 8), 20, this::leader, () -> List.of(Job.COMMAND));
@@ -167,9 +168,11 @@ final class Attackers {
 
     private void askForSnapshots(String identity, Operation operation) {
         List<FaultySession> holders = open(identity, 7);
-        every(100, () -> holders.stream()
-                .filter(session -> session.isIdle() && session.sent() == 0)
-                .forEach(session -> session.submit(all(), List.of(Job.COMMAND.sized(0, LARGE_BYTES)))));
+        every(
+                100,
+                () -> holders.stream()
+                        .filter(session -> session.isIdle() && session.sent() == 0)
+                        .forEach(session -> session.submit(all(), List.of(Job.COMMAND.sized(0, LARGE_BYTES)))));
         List<FaultySession> askers = new ArrayList<>();
         boolean severalIdentities = world.random().nextBoolean();
         for (int i = 0; i < 4; i++) {
@@ -181,12 +184,14 @@ final class Attackers {
     private void overfillResults(String identity) {
         List<FaultySession> many = open(identity, 10);
         boolean acknowledges = world.random().nextBoolean();
-        every(1500, () -> many.stream().filter(FaultySession::isIdle).forEach(session -> {
-            if (acknowledges) {
-                session.acknowledge();
-            }
-            session.submit(all(), List.of(Job.COMMAND.sized(0, LARGE_BYTES)));
-        }));
+        every(
+                1500,
+                () -> many.stream().filter(FaultySession::isIdle).forEach(session -> {
+                    if (acknowledges) {
+                        session.acknowledge();
+                    }
+                    session.submit(all(), List.of(Job.COMMAND.sized(0, LARGE_BYTES)));
+                }));
     }
 
     private void overfillPool(String identity) {
@@ -214,12 +219,14 @@ final class Attackers {
     private void keepSubmitting(
             List<FaultySession> senders, int millis, Supplier<List<Integer>> receivers, Supplier<List<Job>> jobs) {
         List<FaultySession> turns = new ArrayList<>(senders);
-        every(millis, () -> turns.stream().filter(FaultySession::isIdle).findFirst().ifPresent(session -> {
-            turns.remove(session);
-            turns.add(session);
-            session.acknowledge();
-            session.submit(receivers.get(), jobs.get());
-        }));
+        every(
+                millis,
+                () -> turns.stream().filter(FaultySession::isIdle).findFirst().ifPresent(session -> {
+                    turns.remove(session);
+                    turns.add(session);
+                    session.acknowledge();
+                    session.submit(receivers.get(), jobs.get());
+                }));
     }
 
     private List<FaultySession> open(String identity, int count) {

@@ -49,7 +49,6 @@ final class Nemesis {
     private static final List<Long> CLOCK_SHIFTS_MILLIS =
             List.of(HOUR_MILLIS, -HOUR_MILLIS, 365 * 24 * HOUR_MILLIS, -365 * 24 * HOUR_MILLIS);
 
-
     private final Simulation simulation;
     private final World world;
     private final Setup setup;

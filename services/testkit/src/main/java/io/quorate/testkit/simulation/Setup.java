@@ -206,7 +206,8 @@ public final class Setup {
                 + ", timeout " + timeoutMillis + " ms, " + checkpointing + ", " + transferring + ", segments of "
                 + segmentBytes + ", state of " + stateBytes + ", early " + executesEarly + ", tentative " + tentative
                 + ", sessions of "
-                + sessionTimeoutMillis + " ms, skew " + clockSkewMillis + " ms, heaps of " + heapMebibytes + " MiB, byte weight " + byteWeight
+                + sessionTimeoutMillis + " ms, skew " + clockSkewMillis + " ms, heaps of " + heapMebibytes
+                + " MiB, byte weight " + byteWeight
                 + ", clients read apart " + readsClientsApart;
     }
 }

@@ -132,7 +132,9 @@ public final class Simulate {
 
     private int runSeeds() {
         long startNanos = System.nanoTime();
-        while ((onlyChanges && !RandomRun.changesMembers(from)) || (onlyWide && !RandomRun.isWide(from)) || (onlyAttacks && !RandomRun.isAttacked(from))) {
+        while ((onlyChanges && !RandomRun.changesMembers(from))
+                || (onlyWide && !RandomRun.isWide(from))
+                || (onlyAttacks && !RandomRun.isAttacked(from))) {
             from++;
         }
         int stride = (onlyChanges ? 2 : 1) * (onlyWide ? 5 : 1) * (onlyAttacks ? RandomRun.ATTACK_STRIDE : 1);

@@ -106,7 +106,8 @@ final class SimulatedTransport {
             fromPeers.onLink(link.buffers.party(), link.connection, () -> node.onPeerLink(other, false));
         } else {
             clients.remove(link.connection);
-            fromClients.onLink(link.buffers.party(), link.connection, () -> handOver(() -> node.onClientClosed(caller)));
+            fromClients.onLink(
+                    link.buffers.party(), link.connection, () -> handOver(() -> node.onClientClosed(caller)));
         }
     }
 

@@ -83,7 +83,8 @@ public final class QueueChecker {
             if (next.shape.kind == Kind.BYTES) {
                 bytes += bytesOf(next.value);
                 if (bytes > mostBytes) {
-                    return Optional.of(owner + " holds more than " + mostBytes + " bytes, some of them in " + next.name);
+                    return Optional.of(
+                            owner + " holds more than " + mostBytes + " bytes, some of them in " + next.name);
                 }
                 continue;
             }

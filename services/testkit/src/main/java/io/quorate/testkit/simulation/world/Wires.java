@@ -32,7 +32,10 @@ public final class Wires {
     private static final class End {
         final Party owner;
         final Party peer;
-        @Nullable End opposite;
+
+        @Nullable
+        End opposite;
+
         long connection;
         int severed;
         /** When the link will have carried all that it has been given. */
@@ -289,8 +292,8 @@ public final class Wires {
         Envelope envelope = transit.envelope;
         Weather weather = world.weather();
         long now = world.schedule().micros();
-        end.carriedMicros =
-                Math.max(end.carriedMicros, world.schedule().taskMicros()) + world.micros(Cost.CARRY, transit.frame.length);
+        end.carriedMicros = Math.max(end.carriedMicros, world.schedule().taskMicros())
+                + world.micros(Cost.CARRY, transit.frame.length);
         long arrival = end.carriedMicros + 20 + world.random().nextInt(weather.latencyMicros());
         arrival += world.sites().oneWayMicros(envelope.from(), envelope.to());
         if (world.chance(weather.reordering())) {
