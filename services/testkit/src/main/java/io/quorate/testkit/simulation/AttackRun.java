@@ -97,7 +97,7 @@ final class AttackRun {
         Map<Integer, Rate> unattacked = baseline.get();
         stage.leaders.watch();
         boolean oneIdentity = stage.world.random().nextBoolean();
-        Function<Attack, String> identity = attack -> "attacker" + (oneIdentity ? 0 : attack.ordinal());
+        Function<Attack, String> identity = attack -> "attacker" + (oneIdentity ? 0 : attacks.indexOf(attack));
         attacks.forEach(attack -> attackers.begin(attack, identity.apply(attack)));
         long working = attacks.stream()
                 .filter(Attack::isRealWork)

@@ -128,7 +128,8 @@ public record RandomRun(
 
     /** The seeds take the attacks in turn, so that a few hundred have each several times. */
     private static RandomRun attack(long seed, Setup setup, World world) {
-        Attack first = Attack.values()[(int) (seed / ATTACK_STRIDE % Attack.values().length)];
+        List<Attack> all = List.of(Attack.values());
+        Attack first = all.get((int) (seed / ATTACK_STRIDE % all.size()));
         List<Attack> attacks = AttackRun.mix(first, world.random());
         Simulation simulation = new Simulation(AttackRun.prepare(setup, attacks), world);
         try {
