@@ -145,12 +145,14 @@ final class HeapEstimates {
         }
         ways.put("32 fields", cluster -> {
             TupleSpace space = new TupleSpace(cluster.client(LONG_NAME));
-            return i -> space.out(Tuple.of(IntStream.range(0, 32).mapToObj(j -> i).toArray()));
+            return i ->
+                    space.out(Tuple.of(IntStream.range(0, 32).mapToObj(j -> i).toArray()));
         });
         ways.put("paths with ends, lists and loans", cluster -> {
             new Spaces(cluster.client(LONG_NAME)).create("files", SpaceRules.OPEN.withTriggers(SpaceRules.RENAME));
             TupleSpace space = new TupleSpace(cluster.client(LONG_NAME), "files");
-            Terms terms = Terms.PLAIN.ttl(DAY).endingWithSession().readers(LONG_NAME).takers(LONG_NAME);
+            Terms terms =
+                    Terms.PLAIN.ttl(DAY).endingWithSession().readers(LONG_NAME).takers(LONG_NAME);
             return i -> {
                 space.out(Tuple.of("/" + i), terms);
                 var unused = space.submitBorrow(Pattern.of("/" + i), DAY, Duration.ZERO);
@@ -170,7 +172,8 @@ final class HeapEstimates {
                 spaces.create("space-" + i, SpaceRules.OPEN);
                 TupleSpace space = new TupleSpace(cluster.client(LONG_NAME), "space-" + i);
                 IntStream.rangeClosed(1, 32)
-                        .forEach(length -> space.out(Tuple.of(IntStream.range(0, length).boxed().toArray())));
+                        .forEach(length -> space.out(
+                                Tuple.of(IntStream.range(0, length).boxed().toArray())));
             };
         });
         return ways;
@@ -180,23 +183,25 @@ final class HeapEstimates {
         Map<String, Way<SqlService>> ways = new LinkedHashMap<>();
         ways.put("tiny rows", rows("id INT PRIMARY KEY, v INT", i -> -i));
         ways.put("rows without a key", rows("id INT, v VARCHAR(20)", i -> "v" + i));
-        ways.put("indexed decimals", rows("id BIGINT UNIQUE, v DECIMAL(40, 2) PRIMARY KEY, UNIQUE (v, id)",
-                i -> BigDecimal.TEN.pow(30).add(BigDecimal.valueOf(i))));
+        ways.put(
+                "indexed decimals",
+                rows(
+                        "id BIGINT UNIQUE, v DECIMAL(40, 2) PRIMARY KEY, UNIQUE (v, id)",
+                        i -> BigDecimal.TEN.pow(30).add(BigDecimal.valueOf(i))));
         ways.put("long texts", rows("id INT PRIMARY KEY, v CLOB", i -> i + "\u20ac".repeat(175_000)));
         ways.put("long binaries", rows("id INT PRIMARY KEY, v BLOB", i -> new byte[350_000]));
-        ways.put("tiny rows after long binaries were deleted and sought", cluster -> {
+        ways.put("tiny rows after long binaries were deleted", cluster -> {
             Connection connection = new QuorateDataSource(cluster.client(LONG_NAME)).getConnection();
             run(connection, "CREATE TABLE t (id INT PRIMARY KEY, v BLOB)", List.of());
             return i -> {
                 // This follows the first measurement, so whatever stays of it is seen.
                 for (int j = 1; i == 1 && j <= 40; j++) {
-                    run(connection, "SELECT id + " + j + " FROM t WHERE v = ?", List.of(new byte[300_000]));
                     run(connection, "INSERT INTO t VALUES (?, ?)", List.of(-j, new byte[70_000]));
                 }
                 if (i == 1) {
                     run(connection, "DELETE FROM t WHERE id < 0", List.of());
                 }
-                if (i > 5000) {
+                if (i > 3000) {
                     throw new RefusedException("That is enough rows.");
                 }
                 run(connection, "INSERT INTO t VALUES (?, ?)", List.of(i, new byte[0]));

@@ -27,9 +27,11 @@ class HeapEstimatesIT {
             System.out.print("State\tItems\tCounted\tHeap\n" + table);
             assertThat(process.waitFor()).isZero();
             assertThat(table.lines()).isNotEmpty().allSatisfy(line -> {
-                String[] cells = line.split("\t");
+                String[] cells = line.split("\t", -1);
                 assertThat(Long.parseLong(cells[1])).as(line).isPositive();
-                assertThat(Long.parseLong(cells[3])).as(line).isLessThanOrEqualTo(Long.parseLong(cells[2]) + NOISE_BYTES);
+                assertThat(Long.parseLong(cells[3]))
+                        .as(line)
+                        .isLessThanOrEqualTo(Long.parseLong(cells[2]) + NOISE_BYTES);
             });
         } finally {
             process.destroyForcibly();

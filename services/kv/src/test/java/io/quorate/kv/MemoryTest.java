@@ -129,8 +129,8 @@ class MemoryTest {
     @Test
     void aResultThatIsTooLargeToKeepUndoesItsWriteAndExpiredOnesMakeRoom() {
         filler.put(key(0), new byte[100_000]);
-        int kept = untilFull(i ->
-                filler.once("request " + i).run(Transaction.of(Operation.add("count", 1), Operation.get(key(0)))));
+        int kept = untilFull(
+                i -> filler.once("request " + i).run(Transaction.of(Operation.add("count", 1), Operation.get(key(0)))));
         assertThat(ann.get("count")).contains(Integer.toString(kept));
         assertThatThrownBy(() -> ann.put(key(1), new byte[200_000])).isInstanceOf(RefusedException.class);
 

@@ -6,8 +6,6 @@ import io.quorate.sql.schema.Draft;
 import io.quorate.sql.syntax.Parsed;
 import io.quorate.sql.syntax.StatementParser;
 import io.quorate.sql.syntax.Tokens;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 

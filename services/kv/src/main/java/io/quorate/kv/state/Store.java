@@ -103,7 +103,8 @@ public final class Store {
     private void enter(Step step) {
         memory.setBudget(step.memoryBudget());
         table.setClocks(step);
-        // Otherwise only a request with an idempotency key drops the expired ones, and they could fill the store for good.
+        // Otherwise only a request with an idempotency key drops the expired ones, and they could fill the store for
+        // good.
         if (memory.isOverHalfUsed(table.dataBytes())) {
             receipts.expire(Table.elapsedMillis(step) - settings.get(Setting.IDEMPOTENCY_MILLIS));
         }

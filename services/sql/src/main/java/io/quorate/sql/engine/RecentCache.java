@@ -24,7 +24,7 @@ public final class RecentCache<K, V> {
     private final long mostBytes;
     private long bytes;
 
-    /** @param heapDivisor the cache takes at most the heap divided by this */
+    /** Makes a cache that takes at most the heap divided by the divisor. */
     public RecentCache(int mostEntries, int heapDivisor) {
         this.mostEntries = mostEntries;
         this.mostBytes = Runtime.getRuntime().maxMemory() / heapDivisor;

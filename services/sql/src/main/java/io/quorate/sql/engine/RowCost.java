@@ -36,7 +36,8 @@ public final class RowCost {
         if (table.primaryKey().isEmpty()) {
             // All its columns order such a table, and a time with a zone does so through a text of its own.
             bytes += INDEX_ENTRY_BYTES + INDEXED_COLUMN_BYTES * keyColumns;
-            bytes += ofText(48) * table.fields().stream().filter(RowCost::hasZone).count();
+            bytes += ofText(48)
+                    * table.fields().stream().filter(RowCost::hasZone).count();
         }
         for (Rule rule : table.rules()) {
             if (!(rule instanceof Rule.Check)) {

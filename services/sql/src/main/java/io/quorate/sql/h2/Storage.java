@@ -123,7 +123,8 @@ final class Storage {
 
         void forgetFrom(int mark) {
             List<Change> forgotten = changes.subList(mark, changes.size());
-            forgotten.forEach(change -> count(change.size().negated(), change.size().bytes() > 0));
+            forgotten.forEach(
+                    change -> count(change.size().negated(), change.size().bytes() > 0));
             forgotten.clear();
         }
 

@@ -26,7 +26,9 @@ public final class UndoBuffers {
             return;
         }
         try {
-            @Nullable MVMap<?, ?>[] logs = (MVMap<?, ?>[]) LOGS.get(session.getDatabase().getStore().getTransactionStore());
+            @Nullable
+            MVMap<?, ?>[] logs =
+                    (MVMap<?, ?>[]) LOGS.get(session.getDatabase().getStore().getTransactionStore());
             // A transaction takes the lowest free number from 1, and its log stays, so the logs have no gaps.
             for (int number = 1; number < logs.length; number++) {
                 MVMap<?, ?> log = logs[number];

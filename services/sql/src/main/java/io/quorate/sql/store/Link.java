@@ -10,10 +10,7 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -210,7 +207,8 @@ final class Link {
         };
     }
 
-    private void read(Use use, ResultSet result, List<Type> columns, Consumer<@Nullable Object[]> rows) throws SQLException {
+    private void read(Use use, ResultSet result, List<Type> columns, Consumer<@Nullable Object[]> rows)
+            throws SQLException {
         while (result.next()) {
             @Nullable Object[] row = new Object[columns.size()];
             for (int i = 0; i < row.length; i++) {

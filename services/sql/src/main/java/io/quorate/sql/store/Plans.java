@@ -10,9 +10,7 @@ import io.quorate.sql.portable.Type;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.Statement;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

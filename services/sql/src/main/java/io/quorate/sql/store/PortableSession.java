@@ -105,12 +105,7 @@ final class PortableSession implements Session {
                 Function<List<Column>, Consumer<@Nullable Object[]>> result) {
             Query query = (Query) parsed.statement();
             Plans.Run run = reader.engine.plans.get(
-                    query,
-                    parameters,
-                    maxRows,
-                    schema,
-                    reader,
-                    compilation -> compilation.query(query, maxRows));
+                    query, parameters, maxRows, schema, reader, compilation -> compilation.query(query, maxRows));
             Plan plan = run.plan();
             List<Column> columns = plan.columns();
             List<Type> types = plan.types().subList(0, columns.size());

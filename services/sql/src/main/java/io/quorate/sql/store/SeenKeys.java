@@ -8,8 +8,8 @@ import java.util.Set;
 /** A Bloom filter of every key that was ever committed, which spares most inserts a query. It decides no outcome. */
 final class SeenKeys {
     /** The filter takes at most 8 MiB, and a 128th of the heap. */
-    private static final int INDEX_BITS =
-            Math.min(26, Long.SIZE - 1 - Long.numberOfLeadingZeros(Runtime.getRuntime().maxMemory() / 128 * Byte.SIZE));
+    private static final int INDEX_BITS = Math.min(
+            26, Long.SIZE - 1 - Long.numberOfLeadingZeros(Runtime.getRuntime().maxMemory() / 128 * Byte.SIZE));
 
     private static final long MIX = 0x9E3779B97F4A7C15L;
 

@@ -37,7 +37,8 @@ public final class StatementParser {
         Findings found = parser.found;
         found.requireRowsCompared();
         boolean blind = statement instanceof Statement.Insert || statement instanceof Query;
-        return new Parsed(statement, found.parameters, !blind || !found.tables.isEmpty(), !found.sequences.isEmpty(), in.chars());
+        return new Parsed(
+                statement, found.parameters, !blind || !found.tables.isEmpty(), !found.sequences.isEmpty(), in.chars());
     }
 
     private Statement statement() {

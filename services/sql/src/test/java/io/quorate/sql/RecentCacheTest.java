@@ -1,0 +1,21 @@
+package io.quorate.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.sql.engine.RecentCache;
+import org.junit.jupiter.api.Test;
+
+class RecentCacheTest {
+    private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
+
+    @Test
+    void dropsWhatWasUsedLongestAgoToStayWithinItsPartOfTheHeap() {
+        RecentCache<Integer, String> cache = new RecentCache<>(100, 2);
+        assertThat(cache.put(1, "one", HEAP_BYTES / 5)).isEmpty();
+        assertThat(cache.put(2, "two", HEAP_BYTES / 5)).isEmpty();
+        assertThat(cache.get(1)).isEqualTo("one");
+        assertThat(cache.put(3, "three", HEAP_BYTES / 5)).containsExactly("two");
+        assertThat(cache.put(1, "one", HEAP_BYTES)).containsExactly("one");
+        assertThat(cache.clear()).containsExactly("three");
+    }
+}
