@@ -67,7 +67,11 @@ public final class Attacks implements Callable<Integer> {
         Files.createDirectories(out);
         try {
             for (FaultyReplica faulty : FaultyReplica.values()) {
-                run(faulty, cases.stream().filter(each -> each.faultyReplica() == faulty).toList());
+                run(
+                        faulty,
+                        cases.stream()
+                                .filter(each -> each.faultyReplica() == faulty)
+                                .toList());
             }
         } finally {
             report();

@@ -50,8 +50,8 @@ record Case(String name, Censorship censorship, List<Tactic> tactics, int comman
         return ALL.stream()
                 .filter(each -> each.name.equals(name))
                 .findAny()
-                .orElseThrow(() ->
-                        new IllegalArgumentException("The case '" + name + "' is unknown. Choose from " + names() + "."));
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "The case '" + name + "' is unknown. Choose from " + names() + "."));
     }
 
     static List<String> names() {

@@ -48,7 +48,8 @@ final class EchoCluster {
 
     /** It gets this JVM's options, which are the launcher's but for the heap. */
     private Process startCensor(int id) throws IOException {
-        List<String> options = new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        List<String> options =
+                new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
         options.add("-Xmx4g");
         String directory = processes.directory(id).toString();
         return processes.java(options, CensoringReplica.class.getName(), processes.logFile(id), directory);

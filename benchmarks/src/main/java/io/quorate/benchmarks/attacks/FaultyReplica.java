@@ -3,7 +3,7 @@ package io.quorate.benchmarks.attacks;
 /** Which of a cluster's four replicas is faulty. Cases that agree on this share a cluster, and so its warm-up. */
 enum FaultyReplica {
     NONE(-1),
-    /** The attacker holds this replica's credentials. It has the highest id, so it is the one to dial its peers. */
+    /** The attacker holds this replica's credentials. It dials its peers, and accepts no connections. */
     FOLLOWER(3),
     /** This replica runs as a censor, and is handed the lead before each trial. */
     LEADER(0);

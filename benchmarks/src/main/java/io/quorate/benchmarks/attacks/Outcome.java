@@ -82,7 +82,8 @@ record Outcome(
 
     /** One line for a person. */
     String summary() {
-        String censor = censorSeconds == null ? "; censor not replaced" : "; censor replaced in " + censorSeconds + " s";
+        String censor =
+                censorSeconds == null ? "; censor not replaced" : "; censor replaced in " + censorSeconds + " s";
         return String.format(
                 Locale.ROOT,
                 "%s, %d calling: kept %.0f%% (%.0f before, %.0f during, %.0f after); %d leader changes%s; %d failed"

@@ -9,7 +9,10 @@ final class Schedule {
     @Option(names = "--warmup", paramLabel = "SECONDS", description = "Load on each cluster before its first case.")
     int warmupSeconds = 40;
 
-    @Option(names = "--base", paramLabel = "SECONDS", description = "Measured before the misbehaviour, and again after.")
+    @Option(
+            names = "--base",
+            paramLabel = "SECONDS",
+            description = "Measured before the misbehaviour, and again after.")
     int baseSeconds = 3;
 
     @Option(names = "--from", paramLabel = "SECONDS", description = "The measured part of the misbehaviour: from.")

@@ -46,7 +46,8 @@ final class CostlyBundles {
         List<ScriptedSession> sessions = sessionsWithLeader(target, identity, RESULT_SESSIONS);
         List<Request> commands = Collections.nCopies(4, echo(0, 15 * Limits.MIB));
         return () -> Cue.repeat("large-results", 100, () -> {
-            List<Runnable> sendings = sessions.stream().map(session -> session.prepare(commands)).toList();
+            List<Runnable> sendings =
+                    sessions.stream().map(session -> session.prepare(commands)).toList();
             sendings.forEach(Runnable::run);
             sessions.forEach(ScriptedSession::awaitResults);
         });

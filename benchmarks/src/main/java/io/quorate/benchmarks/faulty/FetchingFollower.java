@@ -77,7 +77,8 @@ final class FetchingFollower {
     private static void repeat(List<LastingLink> links, Supplier<List<Message>> questions) {
         for (LastingLink link : links) {
             Cue.repeat("questions", PAUSE_MILLIS, () -> {
-                List<byte[]> frames = questions.get().stream().map(RawLink::frame).toList();
+                List<byte[]> frames =
+                        questions.get().stream().map(RawLink::frame).toList();
                 link.send(Collections.nCopies(QUESTIONS_AT_ONCE / frames.size(), frames).stream()
                         .flatMap(List::stream)
                         .toList());

@@ -12,6 +12,7 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
@@ -35,7 +36,7 @@ final class RawLink implements AutoCloseable {
     /** A longer frame is never a vote, a position or the digest of a result. */
     private static final int SMALL_BYTES = 8192;
 
-    /** Which connection this is. The ordinal is what the hello says. */
+    /** Which connection this is. The hello names it by its place in this list. */
     enum Purpose {
         ORDERING,
         BULK,
@@ -49,16 +50,17 @@ final class RawLink implements AutoCloseable {
     private final DataOutputStream out;
 
     RawLink(Identity identity, Member replica, Purpose purpose) throws IOException {
-        socket = new Socket(LOOPBACK, replica.port());
+        socket = new Socket(InetAddress.getLoopbackAddress(), replica.port());
         try {
             socket.setTcpNoDelay(true);
-            Socket secure = tls(identity, replica).getSocketFactory().createSocket(socket, LOOPBACK, replica.port(), true);
+            Socket secure =
+                    tls(identity, replica).getSocketFactory().createSocket(socket, LOOPBACK, replica.port(), true);
             in = new DataInputStream(new BufferedInputStream(secure.getInputStream()));
             out = new DataOutputStream(new BufferedOutputStream(secure.getOutputStream(), 16 << 10));
             Encodable hello = sink -> sink.putInt(HELLO_MARK)
                     .putInt(Message.FORMAT)
                     .put(identity.genesis().id())
-                    .putByte(purpose.ordinal());
+                    .putEnum(purpose);
             write(hello.toBytes());
             flush();
             in.skipNBytes(in.readInt());

@@ -112,7 +112,8 @@ final class ScriptedSession {
     private synchronized void onMessage(Message message) {
         if (message instanceof ReplyMessage.Opened opened && opened.claim().equals(open.claim())) {
             id = opened.session();
-        } else if (message instanceof ReplyMessage.Reply reply && reply.session().equals(id)) {
+        } else if (message instanceof ReplyMessage.Reply reply
+                && reply.session().equals(id)) {
             Map<Long, byte[]> answered = unanswered.headMap(reply.number(), true);
             target.executedBundles.add(answered.size());
             answered.clear();
