@@ -128,6 +128,11 @@ public final class IdentityAccount {
         waste.charge(clock.monotonicMillis(), Prices.REJECTION, FREE_WASTE);
     }
 
+    /** Charges a request that took an instance only to be told to ask again later, or not at all. */
+    public synchronized void onOrderedInVain() {
+        waste.charge(clock.monotonicMillis(), Prices.ORDERED_IN_VAIN, FREE_WASTE);
+    }
+
     /** Whether the identity has wasted so much that nothing is sent to it twice. */
     public synchronized boolean isWasteful() {
         return waste.owed(clock.monotonicMillis()) > FREE_WASTE;

@@ -163,12 +163,15 @@ final class BatchRun implements Ledger.Listener {
         if ((operation == Operation.CHECKPOINT || state.ledger.agreedHeap() != null)
                 && !identity.equals(Order.ADMINISTRATOR)
                 && !service.mayBackUp(identity, header.instance(), state.agenda.position)) {
-            return Results.of(new DeniedException("The service does not let " + identity
+            costs.onSnapshotRefused();
+ return Results.of(new DeniedException("The service does not let " + identity
                     + (operation == Operation.AUDIT ? " ask for an audit" : " fetch a backup")
                     + "; the administrator always may"));
         }
         boolean resting = state.rests.isResting(identity, state.ledger.agreedMillis());
-        if (!resting) {
+        if (resting) {
+ costs.onSnapshotRefused();
+ } else {
             effects.auditors.add(identity);
             effects.audit |= operation == Operation.AUDIT;
             effects.checkpoint |= operation == Operation.CHECKPOINT;

@@ -23,6 +23,11 @@ final class ChargedCosts implements Costs {
     }
 
     @Override
+    public void onSnapshotRefused() {
+        requireNonNull(running).onOrderedInVain();
+    }
+
+    @Override
     public void end(long resultBytes) {
         requireNonNull(running).endWork(resultBytes);
     }

@@ -8,6 +8,9 @@ interface Costs {
 
     default void begin(String identity, Requests bundle) {}
 
+    /** The bundle that was begun last asked for an audit or a checkpoint, and got none. */
+    default void onSnapshotRefused() {}
+
     /** The bundle that was begun last has run. */
     default void end(long resultBytes) {}
 }

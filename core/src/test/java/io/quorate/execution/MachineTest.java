@@ -1,5 +1,6 @@
 package io.quorate.execution;
 
+import io.quorate.accounting.IdentityAccounts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -224,6 +225,17 @@ class MachineTest {
     }
 
     @Test
+    void anIdentityThatKeepsAskingWhileTheClusterRestsPaysForIt() throws Exception {
+        IdentityAccounts accounts = new IdentityAccounts(cluster.host(0));
+        Machine machine = withAgreedHeap(new Obedient());
+        for (int asked = 0; asked < 40; asked++) {
+            Decision decision = cluster.decide(ledger, asking(Operation.AUDIT));
+            machine.commit(decision, machine.run(decision.batch(), new ChargedCosts(accounts)));
+        }
+        assertThat(accounts.of("ada").isWasteful()).isTrue();
+    }
+
+    @Test
     void anAuditNeedsTheRightToABackup() throws Exception {
         Obedient service = new Obedient();
         service.allowsBackups = false;
@@ -248,8 +260,12 @@ class MachineTest {
     }
 
     private String ask(Machine machine, Operation operation) throws Exception {
+        return run(machine, cluster.decide(ledger, asking(operation))).get(0);
+    }
+
+    private Requests asking(Operation operation) {
         long number = ledger.session(session).next();
-        Requests bundle = Requests.of(
+        return Requests.of(
                 cluster.genesis.id(),
                 null,
                 session,
@@ -257,7 +273,7 @@ class MachineTest {
                 number,
                 false,
                 List.of(new Request(operation, new byte[0])));
-        return run(machine, cluster.decide(ledger, bundle)).get(0);
+        
     }
 
     @Test

@@ -60,8 +60,8 @@ class BadInputTest {
     @Test
     void aRecordOfAStopThatALaterReleaseWroteIsRefusedAndKept() throws IOException {
         try (LocalCluster later = LocalCluster.builder(Tally::new).replicas(1).build()) {
-            Path file = Files.writeString(later.directory(0).resolve("stopped-at"), "QSTP\0\0\0\2");
-            assertThatThrownBy(() -> later.start(0)).hasMessageContaining("format 2 is unknown");
+            Path file = Files.writeString(later.directory(0).resolve("stopped-at"), "QSTP\0\0\0\3");
+            assertThatThrownBy(() -> later.start(0)).hasMessageContaining("format 3 is unknown");
             assertThat(file).exists();
         }
     }
