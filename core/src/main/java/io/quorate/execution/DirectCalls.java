@@ -233,7 +233,11 @@ final class DirectCalls {
 
         void end(@Nullable Result result) {
             if (forget()) {
-                host.network().reply(caller, new DirectReply(call.id(), result == null || contact.isConfirmed() ? result : unconfirmed()));
+                host.network()
+                        .reply(
+                                caller,
+                                new DirectReply(
+                                        call.id(), result == null || contact.isConfirmed() ? result : unconfirmed()));
             }
         }
 

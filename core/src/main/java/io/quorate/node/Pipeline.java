@@ -1,8 +1,8 @@
 package io.quorate.node;
 
 import io.quorate.LocalFailureException;
-import io.quorate.accounting.Accounts;
 import io.quorate.Service;
+import io.quorate.accounting.Accounts;
 import io.quorate.catchup.DecisionServer;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Equivocation;
@@ -27,15 +27,15 @@ import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Condition;
 import io.quorate.message.Message;
-import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.PeerMessage;
+import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
+import io.quorate.message.TransferMessage;
 import io.quorate.message.TransferMessage.Decisions;
 import io.quorate.message.TransferMessage.FetchChunk;
 import io.quorate.message.TransferMessage.FetchDecisions;
-import io.quorate.message.TransferMessage;
 import io.quorate.ordering.Ordering;
 import io.quorate.ordering.Outlet;
 import io.quorate.storage.Log;
@@ -59,16 +59,12 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     private static final int IDLE_TICKS = 3;
 
-    
-
     /** Execution needs only the newest, since it reads decisions from the log. */
     private record Progress(
             long decided, @Nullable Batch locked, @Nullable Subject accepted) {}
 
-    
-
     private final Host host;
- private final Accounts accounts;
+    private final Accounts accounts;
     private final ReplicaNode.Owner owner;
     private final Lane orderingLane;
     private final Lane executionLane;
@@ -139,7 +135,8 @@ final class Pipeline implements Outlet, Execution.Listener {
         });
         ordering = new Ordering(accounts, clusterId, founder, this);
         position = ordering.position();
-        execution = new Execution(accounts, clusterId, parts.service(), routes, parts.transfers(), parts.stopping(), this);
+        execution =
+                new Execution(accounts, clusterId, parts.service(), routes, parts.transfers(), parts.stopping(), this);
         contact = execution.contact();
         decisions = new DecisionServer(host);
         seeder = parts.transfers().seeder(host, () -> leader);
@@ -225,7 +222,7 @@ final class Pipeline implements Outlet, Execution.Listener {
     }
 
     void onPeerMessage(int peer, Message message) {
- accounts.peers().onMessage(peer, message);
+        accounts.peers().onMessage(peer, message);
         if (!(message instanceof Position
                 || message instanceof PeerMessage.Marks
                 || message instanceof PeerMessage.Ping

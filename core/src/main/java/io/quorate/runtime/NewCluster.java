@@ -83,14 +83,16 @@ final class NewCluster implements Cluster {
             if (settings.memoryOnly()) {
                 continue;
             }
-            StorageProvider.Place last = Places.of(identity.genesis(), id, settings, target.resolve("replica-" + id), null);
+            StorageProvider.Place last =
+                    Places.of(identity.genesis(), id, settings, target.resolve("replica-" + id), null);
             StorageProvider.Place now = new StorageProvider.Place(
                     last.clusterId(),
                     id,
                     drafted(last.logDirectory(), target, draft),
                     drafted(last.checkpointDirectory(), target, draft));
             StorageProvider storage = Providers.storage();
-            if (last.logDirectory().startsWith(target) && last.checkpointDirectory().startsWith(target)) {
+            if (last.logDirectory().startsWith(target)
+                    && last.checkpointDirectory().startsWith(target)) {
                 storage.format(now);
             } else {
                 outside.add(last);

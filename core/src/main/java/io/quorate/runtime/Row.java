@@ -1,7 +1,7 @@
 package io.quorate.runtime;
 
-import io.quorate.ReplicaStatus.State;
 import io.quorate.ReplicaStatus;
+import io.quorate.ReplicaStatus.State;
 import io.quorate.chain.Equivocation;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;

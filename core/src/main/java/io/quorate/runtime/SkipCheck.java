@@ -88,18 +88,21 @@ final class SkipCheck {
         List<StopRecord.Request> failures = members.stream()
                 .flatMap(member -> Stream.ofNullable(member.stoppedBy()))
                 .toList();
-        List<StopRecord.Request> matching =
-                failures.stream().filter(request -> request.position() == position).toList();
+        List<StopRecord.Request> matching = failures.stream()
+                .filter(request -> request.position() == position)
+                .toList();
         if (matching.isEmpty()) {
             Set<Long> others = new TreeSet<>();
             failures.forEach(request -> others.add(request.position()));
             throw unproven("No replica here was stopped by the request at position " + position
                     + (others.isEmpty() ? "" : ", only by " + others) + ", so it may have run.");
         }
-        if (view.quorum().vouchedBy((int) matching.stream().filter(StopRecord.Request::query).count())) {
+        if (view.quorum().vouchedBy((int)
+                matching.stream().filter(StopRecord.Request::query).count())) {
             return;
         }
-        long instance = matching.stream().mapToLong(StopRecord.Request::instance).min().orElseThrow();
+        long instance =
+                matching.stream().mapToLong(StopRecord.Request::instance).min().orElseThrow();
         Set<Integer> doubtful = new TreeSet<>(view.ids());
         members.stream()
                 .filter(member -> member.answered() < instance)

@@ -124,8 +124,8 @@ final class StopRecord {
             }
         }
         Request request = failed == null ? before.request : failed;
-        boolean recorded = write(
-                new Stop(clusterId, answered, request != null && request.instance > executed ? request : null));
+        boolean recorded =
+                write(new Stop(clusterId, answered, request != null && request.instance > executed ? request : null));
         if (failure != null) {
             StopAdvice.of(failure, failed, answered, recorded).ifPresent(advice -> {
                 LOG.error("{}", advice);

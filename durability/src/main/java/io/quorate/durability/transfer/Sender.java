@@ -182,8 +182,9 @@ final class Sender implements Seeder {
     }
 
     private void makeRoomForFile() {
-        List<Reader> open =
-                readers.values().stream().filter(reader -> reader.stream != null).toList();
+        List<Reader> open = readers.values().stream()
+                .filter(reader -> reader.stream != null)
+                .toList();
         if (open.size() >= MOST_OPEN_FILES) {
             open.get(0).closeStream();
         }

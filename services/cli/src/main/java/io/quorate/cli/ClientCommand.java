@@ -34,7 +34,9 @@ final class ClientCommand {
             ClusterDirectory cluster = invocation.options().clusterDirectory();
             Path directory = name.equals("client") ? cluster.client() : cluster.namedClient(name);
             try (Administrator administrator = invocation.administer()) {
-                if (!WholeDirectory.isVacant(directory) && Files.exists(directory.resolve("credentials.pem")) && stillWorks(invocation, directory)) {
+                if (!WholeDirectory.isVacant(directory)
+                        && Files.exists(directory.resolve("credentials.pem"))
+                        && stillWorks(invocation, directory)) {
                     throw Failure.invalid(directory + " holds an identity that still works. To replace it, run"
                             + " `quorate client revoke " + name + "` first.");
                 }

@@ -48,7 +48,8 @@ final class DataOwner {
             Service service = services.get();
             String name = service.getClass().getName();
             // The next version of a user's service may well be another class.
-            boolean upgrade = !BUNDLED.contains(name) && !BUNDLED.contains(owner) && service.version() > Long.parseLong(version);
+            boolean upgrade =
+                    !BUNDLED.contains(name) && !BUNDLED.contains(owner) && service.version() > Long.parseLong(version);
             if (!name.equals(owner) && !upgrade) {
                 service.close();
                 throw Failure.invalid("The data in " + log + " belongs to the service " + owner + ", not to " + name

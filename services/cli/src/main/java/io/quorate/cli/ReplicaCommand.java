@@ -59,7 +59,10 @@ final class ReplicaCommand implements Action {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             throw cause instanceof ConfigurationException
                     ? Failure.of(cause)
-                    : new Failure(Failure.Kind.FAILED, "The replica has stopped: " + Text.oneLine(chain(cause)) + advice(cause), e);
+                    : new Failure(
+                            Failure.Kind.FAILED,
+                            "The replica has stopped: " + Text.oneLine(chain(cause)) + advice(cause),
+                            e);
         }
     }
 

@@ -68,7 +68,8 @@ class StopAdviceIT {
             cluster.processes().forEach(process -> process.onExit().join());
             // Without the record, as after a crash, the replica cannot tell that it has never answered.
             Files.delete(cluster.directory.homes().of(0).directory().resolve("stopped-at"));
-            Matcher advice = SKIP.matcher(cluster.run("up").fails(2, "position 1").err());
+            Matcher advice =
+                    SKIP.matcher(cluster.run("up").fails(2, "position 1").err());
 
             assertThat(advice.find()).isTrue();
             cluster.run(advice.group(1).split(" ", -1)).succeeds();

@@ -27,7 +27,8 @@ class UnfinishedClustersIT {
     @ValueSource(booleans = {false, true})
     void aKilledRestoreIsRefusedAndCanBeRepeated(boolean mountPoint) throws Exception {
         Path backup = scratch.resolve("backup");
-        try (LocalCluster old = LocalCluster.builder(KeyValueStore::new).replicas(1).start()) {
+        try (LocalCluster old =
+                LocalCluster.builder(KeyValueStore::new).replicas(1).start()) {
             old.client().backup(backup, "kv", Progress.NONE);
         }
         Path live = Files.createDirectory(scratch.resolve("live"));
@@ -52,7 +53,8 @@ class UnfinishedClustersIT {
             cluster.run("restore", backup.toString(), "--replicas", "1", "--base-port", "" + cluster.basePort)
                     .succeeds();
             try (Stream<Path> files = Files.walk(killed)) {
-                assertThat(files.map(Path::toString)).noneMatch(name -> name.matches(".*(unfinished|draft|replica-1).*"));
+                assertThat(files.map(Path::toString))
+                        .noneMatch(name -> name.matches(".*(unfinished|draft|replica-1).*"));
             }
             cluster.run("up").succeeds();
             cluster.run("audit").succeeds();

@@ -46,9 +46,12 @@ class NewDirectoriesTest {
 
     @Test
     void partsThatWereMovedBeforeAKillAreRefusedAndThenReplaced() throws IOException {
-        Path cluster = Files.createDirectories(scratch.resolve("cluster/lost+found")).getParent();
+        Path cluster =
+                Files.createDirectories(scratch.resolve("cluster/lost+found")).getParent();
         description.build().writeTo(cluster);
-        Files.move(cluster.resolve("client"), Files.createDirectory(cluster.resolve(".draft")).resolve("client"));
+        Files.move(
+                cluster.resolve("client"),
+                Files.createDirectory(cluster.resolve(".draft")).resolve("client"));
         Files.writeString(cluster.resolve(".unfinished"), "format=1\npart=admin\npart=client\npart=replica-0\n");
         assertThatThrownBy(() -> Replica.start(cluster.resolve("replica-0"), new Tally()))
                 .hasMessageContaining("is unfinished");

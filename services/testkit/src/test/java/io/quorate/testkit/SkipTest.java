@@ -158,9 +158,13 @@ class SkipTest {
             cluster.ids().forEach(cluster::stop);
 
             // A record of format 1, which says that position 1 is in an instance that nobody has reached.
-            byte[] clusterId = StoppedFiles.of(cluster.directory(), 0).genesis().id().toBytes();
-            ByteBuffer stop = ByteBuffer.allocate(56).putInt(0x51535450).putInt(1).put(clusterId);
-            Files.write(cluster.directory(0).resolve("stopped-at"), stop.putLong(1000).putLong(1).array());
+            byte[] clusterId =
+                    StoppedFiles.of(cluster.directory(), 0).genesis().id().toBytes();
+            ByteBuffer stop =
+                    ByteBuffer.allocate(56).putInt(0x51535450).putInt(1).put(clusterId);
+            Files.write(
+                    cluster.directory(0).resolve("stopped-at"),
+                    stop.putLong(1000).putLong(1).array());
             assertThatThrownBy(() -> skip(cluster, 1, true)).hasMessageContaining("rule out a liar");
         }
     }

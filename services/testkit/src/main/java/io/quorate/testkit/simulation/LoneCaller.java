@@ -31,7 +31,9 @@ final class LoneCaller implements Party {
     /** Makes a direct call, which the service answers after this long. */
     void call(SimulatedReplica replica, int serviceMillis) {
         long id = stage.nextCall();
-        send(replica, new ClientMessage.Direct(id, Job.READ.taking(serviceMillis).payload(id)));
+        send(
+                replica,
+                new ClientMessage.Direct(id, Job.READ.taking(serviceMillis).payload(id)));
     }
 
     void read(SimulatedReplica replica) {

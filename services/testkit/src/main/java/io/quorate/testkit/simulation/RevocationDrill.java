@@ -96,6 +96,8 @@ final class RevocationDrill {
     }
 
     private static boolean isSignOfLife(Envelope sent) {
-        return sent.is(PeerMessage.Ping.class) || sent.is(PeerMessage.Pong.class) || sent.is(PeerMessage.Position.class);
+        return sent.is(PeerMessage.Ping.class)
+                || sent.is(PeerMessage.Pong.class)
+                || sent.is(PeerMessage.Position.class);
     }
 }

@@ -110,7 +110,8 @@ public final class SimulatedClient implements Party, Links {
         Call call = new Call(Operation.QUERY, job.payload(number), clock.monotonicMillis() + timeoutMillis) {
             @Override
             protected void succeed(byte[] result) {
-                long state = result.length < Long.BYTES ? 0 : ByteBuffer.wrap(result).getLong();
+                long state =
+                        result.length < Long.BYTES ? 0 : ByteBuffer.wrap(result).getLong();
                 if (!stage.traitors.contains(replica)
                         && !Arrays.equals(result, HashService.result(number, state, job.replyBytes()))) {
                     stage.world.fail("Direct call " + number + " got a result that the service never gave it");

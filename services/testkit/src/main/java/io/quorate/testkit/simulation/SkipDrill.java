@@ -22,7 +22,9 @@ final class SkipDrill {
         stage.poisonPlanned = true;
         simulation.replicas().forEach(replica -> replica.whenStopped(() -> {}));
         Attempt attempt = simulation.newClient().submit(Job.COMMAND.ending(Job.Ending.POISONS));
-        simulation.await("the command stops a replica", () -> attempt.isDone() || failure().isPresent());
+        simulation.await(
+                "the command stops a replica",
+                () -> attempt.isDone() || failure().isPresent());
         if (attempt.failure() instanceof SessionExpiredException) {
             simulation.run(SimulatedClient.PATIENCE_MILLIS / 10); // It may have been ordered all the same.
         }

@@ -20,9 +20,11 @@ class OperationsScenariosTest extends Scenarios {
         start(new Setup().checkpointEvery(4));
         commands(cluster.newClient(), 10);
         cluster.stage.traitors.add(2);
-        rewriteAt(2, message -> message instanceof PeerMessage.Pong pong
-                ? new PeerMessage.Pong(pong.nonce(), pong.syncMicros(), 0)
-                : message);
+        rewriteAt(
+                2,
+                message -> message instanceof PeerMessage.Pong pong
+                        ? new PeerMessage.Pong(pong.nonce(), pong.syncMicros(), 0)
+                        : message);
         cluster.network()
                 .drop(sent -> sent.from() == 2
                         && sent.to() == 3

@@ -51,7 +51,8 @@ public final class RevocationChecker {
         if (!serves(message)) {
             return;
         }
-        String what = "Replica " + replica + " sent " + identity + " a " + message.getClass().getSimpleName() + " ";
+        String what = "Replica " + replica + " sent " + identity + " a "
+                + message.getClass().getSimpleName() + " ";
         long sinceRevoked = nowMillis - revokedMillis.getOrDefault(identity, nowMillis);
         long sinceCutOff = nowMillis - cutOffMillis.getOrDefault(replica, nowMillis);
         if (sinceRevoked > WINDOW_MILLIS) {
