@@ -12,7 +12,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param heap the agreed heap; absent for batches that release 1.0.0 ordered
  */
-public record Moment(long instance, Digest batch, AgreedClock clock, int serviceVersion, @Nullable HeapShares heap) {
+public record Moment(
+        long instance,
+        Digest batch,
+        AgreedClock clock,
+        int serviceVersion,
+        @Nullable HeapShares heap) {
     static Moment of(Ledger ledger) {
         return new Moment(
                 ledger.instance(), ledger.head(), ledger.clock(), ledger.view().serviceVersion(), ledger.agreedHeap());

@@ -64,8 +64,8 @@ final class Timers {
             throw new RefusedException("A service may have at most " + MOST + " timers");
         }
         if (heap != null && !counts.hasRoom(identity, 1, heap.timers())) {
-            throw new RefusedException("The replicas have room for " + heap.timers()
-                    + " timers, and this caller has " + counts.of(identity) + " already");
+            throw new RefusedException("The replicas have room for " + heap.timers() + " timers, and this caller has "
+                    + counts.of(identity) + " already");
         }
     }
 

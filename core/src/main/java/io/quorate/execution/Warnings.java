@@ -97,7 +97,8 @@ final class Warnings {
         long toleranceMillis = host.settings().clockToleranceMillis();
         long jumpMillis = jump.toMillis() - jump.fromMillis();
         if (jumpMillis != 0 && clock.dateMillis() - jump.toMillis() < DAY_MILLIS) {
-            String dates = span(Math.abs(jumpMillis)) + ", from " + date(jump.fromMillis()) + " to " + date(jump.toMillis());
+            String dates =
+                    span(Math.abs(jumpMillis)) + ", from " + date(jump.fromMillis()) + " to " + date(jump.toMillis());
             found.put(
                     jump,
                     jumpMillis < 0
@@ -109,8 +110,8 @@ final class Warnings {
         if (clock.leadMillis() > toleranceMillis) {
             found.put(
                     "lead",
-                    "Since the clocks were set back, agreed time, which never goes back, is "
-                            + span(clock.leadMillis()) + " ahead of the date. A service gets the date from Step.date().");
+                    "Since the clocks were set back, agreed time, which never goes back, is " + span(clock.leadMillis())
+                            + " ahead of the date. A service gets the date from Step.date().");
         }
         long aheadMillis = host.clock().wallMillis() - clock.dateMillis();
         if (aheadMillis < -4 * toleranceMillis) {

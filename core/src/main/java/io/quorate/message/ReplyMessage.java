@@ -222,7 +222,20 @@ public sealed interface ReplyMessage extends Message {
                 List<Equivocation> evidence,
                 boolean tentative,
                 List<RoundTrip> roundTrips) {
-            this(id, standing, view, regency, decided, executed, checkpoint, serviceVersion, note, evidence, tentative, roundTrips, Condition.UNKNOWN);
+            this(
+                    id,
+                    standing,
+                    view,
+                    regency,
+                    decided,
+                    executed,
+                    checkpoint,
+                    serviceVersion,
+                    note,
+                    evidence,
+                    tentative,
+                    roundTrips,
+                    Condition.UNKNOWN);
         }
 
         static StatusReport decode(Source source) throws MalformedException {

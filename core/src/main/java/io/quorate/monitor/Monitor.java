@@ -94,11 +94,26 @@ public final class Monitor implements AutoCloseable {
                 "Connections of clients",
                 () -> picture.vitals().outlook().clients());
         gauge("sessions", "Open sessions", () -> picture.vitals().outlook().sessions());
-        gauge("memory.used.bytes", "What the service counts as in use", () -> condition().usedBytes());
-        gauge("memory.budget.bytes", "What the service's state may take", () -> condition().budgetBytes());
-        gauge("memory.heap.bytes", "The heap that it announces", () -> condition().heapBytes());
-        gauge("memory.agreed.heap.bytes", "The heap that the budget follows", () -> condition().agreedHeapBytes());
-        gauge("clock.lead.seconds", "How far agreed time is ahead of the date", () -> condition().leadMillis() / 1e3);
+        gauge(
+                "memory.used.bytes",
+                "What the service counts as in use",
+                () -> condition().usedBytes());
+        gauge(
+                "memory.budget.bytes",
+                "What the service's state may take",
+                () -> condition().budgetBytes());
+        gauge(
+                "memory.heap.bytes",
+                "The heap that it announces",
+                () -> condition().heapBytes());
+        gauge(
+                "memory.agreed.heap.bytes",
+                "The heap that the budget follows",
+                () -> condition().agreedHeapBytes());
+        gauge(
+                "clock.lead.seconds",
+                "How far agreed time is ahead of the date",
+                () -> condition().leadMillis() / 1e3);
         gauge(
                 "clock.skipped.seconds",
                 "Agreed time that passed in shutdowns and forward jumps",

@@ -63,7 +63,10 @@ final class StatusPage {
                 + fact("Clients", number(picture.vitals().outlook().clients()))
                 + (condition.budgetBytes() == 0
                         ? ""
-                        : fact("Memory", number(condition.usedBytes() >> 20) + " of " + number(condition.budgetBytes() >> 20) + " MiB"))
+                        : fact(
+                                "Memory",
+                                number(condition.usedBytes() >> 20) + " of " + number(condition.budgetBytes() >> 20)
+                                        + " MiB"))
                 + "</dl>\n<h2>Members, as this replica hears them</h2>\n<table>\n"
                 + "<tr><th>Replica<th>Address<th>State<th>Decided<th>Behind\n"
                 + picture.view().everyone().stream()

@@ -96,7 +96,9 @@ class PreambleTest {
 
         restored.restore(new ByteArrayInputStream(state), checkpoint);
 
-        assertThat(restored.ledger().agreedHeap()).isNotNull().isEqualTo(machine.ledger().agreedHeap());
+        assertThat(restored.ledger().agreedHeap())
+                .isNotNull()
+                .isEqualTo(machine.ledger().agreedHeap());
         assertThat(restored.ledger().clock().leadMillis()).isEqualTo(YEAR_MILLIS);
         assertThat(restored.save(OutputStream.nullOutputStream()).digest()).isEqualTo(checkpoint.digest());
     }
@@ -106,7 +108,8 @@ class PreambleTest {
         ByteArrayOutputStream transplanted = new ByteArrayOutputStream();
         Preamble.transplant(new ByteArrayInputStream(stateAfterAJump()), cluster.view, transplanted);
 
-        Ledger ledger = Preamble.read(new ByteArrayInputStream(transplanted.toByteArray())).ledger();
+        Ledger ledger = Preamble.read(new ByteArrayInputStream(transplanted.toByteArray()))
+                .ledger();
         assertThat(ledger.agreedHeap()).isNull();
         cluster.now += 500;
         cluster.decide(ledger, cluster.announcements(1L << 28));

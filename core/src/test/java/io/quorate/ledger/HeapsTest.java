@@ -49,7 +49,9 @@ class HeapsTest {
         SessionId idlest = cluster.session(ledger, "modest");
         cluster.now++;
 
-        cluster.decide(ledger, IntStream.range(0, (int) heap.sessions()).mapToObj(this::greedy).toArray(Open[]::new));
+        cluster.decide(
+                ledger,
+                IntStream.range(0, (int) heap.sessions()).mapToObj(this::greedy).toArray(Open[]::new));
         SessionId newest = cluster.session(ledger, "newcomer");
 
         assertThat(ledger.sessionCount()).isEqualTo(heap.sessions());

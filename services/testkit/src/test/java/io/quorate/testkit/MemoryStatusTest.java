@@ -55,7 +55,8 @@ class MemoryStatusTest {
             client.invoke(new byte[] {90});
 
             Waits.until(
-                    "the metrics warn", () -> Http.get(cluster.port(0), "/metrics").sum("quorate_warnings") == 1);
+                    "the metrics warn",
+                    () -> Http.get(cluster.port(0), "/metrics").sum("quorate_warnings") == 1);
             assertThat(Http.get(cluster.port(0), "/metrics").sum("quorate_memory_used_bytes"))
                     .isEqualTo(45 << 20);
             String warning = "uses 45 MiB of its memory budget of 50 MiB";

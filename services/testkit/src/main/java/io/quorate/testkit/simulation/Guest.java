@@ -37,7 +37,14 @@ public record Guest(
             int serviceVersion)
             implements Query {
         Asked(byte[] payload, Query query) {
-            this(payload, query.caller(), query.time(), query.date(), query.timeSkipped(), query.memoryBudget(), query.serviceVersion());
+            this(
+                    payload,
+                    query.caller(),
+                    query.time(),
+                    query.date(),
+                    query.timeSkipped(),
+                    query.memoryBudget(),
+                    query.serviceVersion());
         }
     }
 

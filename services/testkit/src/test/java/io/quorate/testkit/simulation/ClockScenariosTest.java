@@ -78,7 +78,8 @@ class ClockScenariosTest extends Scenarios {
 
     @Test
     void theyAlsoDoAfterEveryReplicaHasRestartedFromACheckpoint() {
-        SimulatedClient client = begin(new Setup().sessionTimeoutMillis(SESSION_MILLIS).checkpointEvery(4));
+        SimulatedClient client =
+                begin(new Setup().sessionTimeoutMillis(SESSION_MILLIS).checkpointEvery(4));
         jumpAheadWriteAndReturn(client);
         commands(client, 20);
         cluster.replicas().forEach(SimulatedReplica::kill);
