@@ -15,8 +15,8 @@ final class Prices {
     /** A message that is invalid, which may have taken several signatures to find out. */
     static final double REJECTION = 5;
 
-    /** An audit or checkpoint that is refused. A correct client that waits for its turn asks four times a second. */
-    static final double ORDERED_IN_VAIN = 100;
+    /** An audit or checkpoint that is refused. A correct client that waits for its turn asks twice a second. */
+    static final double ORDERED_IN_VAIN = 250;
 
     /** Bytes that serve no call are three times as dear as those that do. */
     static final double WASTED_BYTES_PER_MILLI = 10_000;

@@ -35,7 +35,7 @@ final class TimedClient implements Client {
     /** Once one replica has given its status, how long one that hangs is waited for. */
     private static final long STATUS_GRACE_MILLIS = 2000;
 
-    private static final long RETRY_MILLIS = 250;
+    private static final long RETRY_MILLIS = 500;
 
     private final ClientEngine engine;
     private final Admission admission;

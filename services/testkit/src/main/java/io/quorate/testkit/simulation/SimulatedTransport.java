@@ -74,7 +74,11 @@ final class SimulatedTransport {
         fromClients = new Inbox(stage.world.schedule(), reading);
     }
 
-    void onOpened(int other, long connection) {
+    void expectPeers(int count) {
+ flow.expectPeers(count);
+ }
+
+ void onOpened(int other, long connection) {
         Runnable onEvicted = () -> drop(other, connection);
         if (other >= 0) {
             Party party = partyOf(other);
