@@ -78,7 +78,7 @@ public final class IdentityAccount {
     private int reads;
     private @Nullable SessionId lastSession;
     private long lastNumber;
- private long lastInstance;
+    private long lastInstance;
     private long decidedInstance;
 
     private long unexecutedRequests;
@@ -109,7 +109,7 @@ public final class IdentityAccount {
         if (message instanceof ClientMessage.Submit submit && submit.bundle() instanceof Requests requests) {
             lastSession = requests.session();
             lastNumber = requests.number();
- lastInstance = instance;
+            lastInstance = instance;
         } else if (message instanceof ClientMessage.Read || message instanceof ClientMessage.Direct) {
             reads++;
         }
@@ -231,7 +231,9 @@ public final class IdentityAccount {
         }
         boolean active = now - activeMillis < ACTIVE_MILLIS;
         boolean ordering = decidedInstance > executed
-                || (lastSession != null && decided - lastInstance <= PATIENT_INSTANCES && nextBundle.applyAsLong(lastSession) <= lastNumber);
+                || (lastSession != null
+                        && decided - lastInstance <= PATIENT_INSTANCES
+                        && nextBundle.applyAsLong(lastSession) <= lastNumber);
         boolean reading = reads >= (executed < decided ? 1 : EAGER_READS);
         reads = 0;
         waiting += Share.WEIGHT * ((active && (ordering || reading) ? 1 : 0) - waiting);

@@ -1,9 +1,9 @@
 package io.quorate.accounting;
 
-import io.quorate.crypto.Verifier;
-import io.quorate.crypto.Signer;
-import io.quorate.crypto.SignatureScheme;
 import io.quorate.chain.Decision;
+import io.quorate.crypto.SignatureScheme;
+import io.quorate.crypto.Signer;
+import io.quorate.crypto.Verifier;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.membership.Member;

@@ -112,7 +112,9 @@ final class BatchRun implements Ledger.Listener {
                 session.id().number(header.clusterId()), session.id(), session.identity(), session.maxReplyBytes());
         HeapShares heap = state.ledger.agreedHeap();
         // A result that cannot be kept until it is sent would be lost, so such a request is better not run at all.
-        long roomBytes = Math.min(Replies.mostBatchBytes(heap) - resultBytes.getOrDefault(session.identity(), 0L), Replies.mostTotalBatchBytes(heap) - state.replies.bytesOf(header.instance()));
+        long roomBytes = Math.min(
+                Replies.mostBatchBytes(heap) - resultBytes.getOrDefault(session.identity(), 0L),
+                Replies.mostTotalBatchBytes(heap) - state.replies.bytesOf(header.instance()));
         costs.begin(session.identity(), requests);
         packer.begin(Replies.mostBundleBytes(session, heap));
         index = 0;
@@ -164,14 +166,14 @@ final class BatchRun implements Ledger.Listener {
                 && !identity.equals(Order.ADMINISTRATOR)
                 && !service.mayBackUp(identity, header.instance(), state.agenda.position)) {
             costs.onSnapshotRefused();
- return Results.of(new DeniedException("The service does not let " + identity
+            return Results.of(new DeniedException("The service does not let " + identity
                     + (operation == Operation.AUDIT ? " ask for an audit" : " fetch a backup")
                     + "; the administrator always may"));
         }
         boolean resting = state.rests.isResting(identity, state.ledger.agreedMillis());
         if (resting) {
- costs.onSnapshotRefused();
- } else {
+            costs.onSnapshotRefused();
+        } else {
             effects.auditors.add(identity);
             effects.audit |= operation == Operation.AUDIT;
             effects.checkpoint |= operation == Operation.CHECKPOINT;

@@ -58,9 +58,9 @@ final class Replies {
         final String identity;
         final List<Outcome> outcomes = new ArrayList<>();
         long resultBytes;
- long lastInstance = -1;
+        long lastInstance = -1;
 
- Kept(String identity) {
+        Kept(String identity) {
             this.identity = identity;
         }
     }
@@ -198,8 +198,8 @@ final class Replies {
         Kept kept = sessions.remove(session);
         if (kept != null) {
             kept.outcomes.forEach(outcome -> count(kept, outcome, -1));
- kept.outcomes.clear();
- }
+            kept.outcomes.clear();
+        }
     }
 
     /** The session's outcomes from one bundle to another, as far as this instance. Dropped ones have no results. */

@@ -33,10 +33,15 @@ public final class Flow {
         FairPool clients = FairPool.evicting(limits.clients());
         FairPool visitors = FairPool.evicting(limits.visitors());
         ofClients = new Pools(
-                FairPool.evicting(limits.clientBytes()), FairPool.evicting(limits.clientBytes()), clients, visitors, limits.reserveBytes());
+                FairPool.evicting(limits.clientBytes()),
+                FairPool.evicting(limits.clientBytes()),
+                clients,
+                visitors,
+                limits.reserveBytes());
         ofPeers = new Pools(
                 FairPool.evicting(limits.peerBytes()),
-                // A broadcast makes correct peers the largest holders, and a follower that loses its link with the leader
+                // A broadcast makes correct peers the largest holders, and a follower that loses its link with the
+                // leader
                 // complains at once. So a frame for a peer is dropped, and never costs a connection.
                 FairPool.refusing(limits.peerBytes(), limits.peerQueueBytes()),
                 clients,

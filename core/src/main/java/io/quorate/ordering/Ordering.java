@@ -63,7 +63,8 @@ public final class Ordering {
     public Ordering(Accounts accounts, Digest clusterId, boolean founder, Outlet outlet) {
         this.accounts = accounts;
         this.host = accounts.host();
-        this.notary = new Notary(clusterId, accounts.peers().counting(host.keys().scheme()));
+        this.notary =
+                new Notary(clusterId, accounts.peers().counting(host.keys().scheme()));
         this.outlet = outlet;
         this.journal = new Journal(host.storage().log(), host.settings().heap());
         this.firstView = host.keys().genesis().view();

@@ -1,7 +1,7 @@
 package io.quorate.runtime;
 
-import io.quorate.Audit;
 import io.quorate.Administrator;
+import io.quorate.Audit;
 import io.quorate.Backup;
 import io.quorate.ClusterStatus;
 import io.quorate.ConfigurationException;

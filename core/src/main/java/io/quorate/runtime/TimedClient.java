@@ -186,7 +186,7 @@ final class TimedClient implements Client {
             if (engine.now() + 2 * RETRY_MILLIS > deadline) {
                 throw new RefusedException(
                         "An audit or backup pauses every replica, so the cluster rests for a second for every 10 MB of"
- + " state after each, and the identity that asked for twice as long. Try again, or give a longer timeout.");
+                                + " state after each, and the identity that asked for twice as long. Try again, or give a longer timeout.");
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS));
         }

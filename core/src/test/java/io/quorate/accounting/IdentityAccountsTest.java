@@ -1,14 +1,14 @@
 package io.quorate.accounting;
 
-import io.quorate.message.ClientMessage.Submit;
-import io.quorate.chain.SessionId;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Limits;
+import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.message.ClientMessage.Read;
+import io.quorate.message.ClientMessage.Submit;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;

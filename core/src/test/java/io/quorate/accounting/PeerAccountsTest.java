@@ -1,14 +1,14 @@
 package io.quorate.accounting;
 
-import io.quorate.chain.Bundle;
-import io.quorate.crypto.Verifier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.chain.Batch;
+import io.quorate.chain.Bundle;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Limits;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
+import io.quorate.crypto.Verifier;
 import io.quorate.host.Network;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.Member;

@@ -1,6 +1,5 @@
 package io.quorate.execution;
 
-import io.quorate.accounting.IdentityAccounts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +9,7 @@ import io.quorate.LocalFailureException;
 import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.ServiceException;
+import io.quorate.accounting.IdentityAccounts;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Limits;
@@ -273,7 +273,6 @@ class MachineTest {
                 number,
                 false,
                 List.of(new Request(operation, new byte[0])));
-        
     }
 
     @Test

@@ -78,7 +78,7 @@ class RepliesTest {
         add(replies, ada, 0, 1, 16);
         add(replies, ada, 1, 2, Limits.MIB);
         add(replies, ada, 2, 3, Limits.MIB);
- add(replies, open("bob"), 0, 4, 16);
+        add(replies, open("bob"), 0, 4, 16);
 
         assertThat(keptBytes(ada.id(), 5, 3)).containsExactly(16L, 0L, (long) Limits.MIB);
         assertThat(keptBytes(ada.id(), 5, 2)).containsExactly(16L);
@@ -97,8 +97,8 @@ class RepliesTest {
             add(original, session, step, step / 4, bytes);
             add(restored, session, step, step / 4, bytes);
             if (step % 4 == 3) {
- restored = Replies.read(new ByteArrayInputStream(written(restored)), ledger);
- }
+                restored = Replies.read(new ByteArrayInputStream(written(restored)), ledger);
+            }
         }
         assertThat(written(restored)).isEqualTo(written(original)).hasSizeLessThan(3 * Limits.MIB);
     }

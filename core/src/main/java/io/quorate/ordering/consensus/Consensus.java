@@ -119,7 +119,9 @@ public final class Consensus {
     public void onPropose(int sender, Propose proposal, boolean leads) {
         long proposed = proposal.header().instance();
         Round round = round(proposed);
-        if (round == null || (!(leads && proposed <= instance + 1) && heldBytes.getOrDefault(sender, 0L) + size(proposal) > mostBytesAhead)) {
+        if (round == null
+                || (!(leads && proposed <= instance + 1)
+                        && heldBytes.getOrDefault(sender, 0L) + size(proposal) > mostBytesAhead)) {
             return;
         }
         Propose before = round.proposals.get(sender);

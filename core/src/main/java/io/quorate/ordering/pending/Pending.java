@@ -1,9 +1,9 @@
 package io.quorate.ordering.pending;
 
-import io.quorate.accounting.ForwardBudget;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.accounting.Accounts;
+import io.quorate.accounting.ForwardBudget;
 import io.quorate.accounting.IdentityAccounts;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Bundle;
@@ -46,7 +46,7 @@ public final class Pending {
     private final Authenticator authenticator;
     private final LongSupplier clock;
     private final Pool pool;
- private final ForwardBudget forwards;
+    private final ForwardBudget forwards;
     private Ledger ledger;
     private @Nullable Waiting front;
     private long frontMillis;
@@ -64,7 +64,7 @@ public final class Pending {
         this.authenticator = new Authenticator(host, notary);
         this.ledger = ledger;
         this.clock = clock;
- this.forwards = new ForwardBudget(host);
+        this.forwards = new ForwardBudget(host);
         this.pool = new Pool(clock, host.settings().heap().pendingBytes());
     }
 
@@ -223,7 +223,7 @@ public final class Pending {
 
     /** Drops what the ledger's last batch settled. */
     public void onDecided(Batch batch) {
- forwards.onDecided(batch.size());
+        forwards.onDecided(batch.size());
         for (Bundle bundle : batch.bundles()) {
             if (bundle instanceof Requests requests) {
                 Waiting waiting = pool.find(bundle.digest());
@@ -302,10 +302,10 @@ public final class Pending {
         }
         if (!first.bundle.digest().equals(handedOver)) {
             if (!forwards.tryForward(first.bundle)) {
- return false;
- }
- handedOver = first.bundle.digest();
- if (needsSignature(first.bundle)) {
+                return false;
+            }
+            handedOver = first.bundle.digest();
+            if (needsSignature(first.bundle)) {
                 host.network().send(leader, new Forward(first.bundle));
             } else {
                 broadcast(first.bundle);

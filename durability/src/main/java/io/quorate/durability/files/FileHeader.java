@@ -24,6 +24,7 @@ record FileHeader(int magic, long sequence, long salt) {
     static final int CHECKPOINT = 0x51434b50; // "QCKP"
     /** The layout is that of version 1, but a batch may hold announcements, which an earlier release would take for damage. */
     private static final int VERSION = 2;
+
     private static final int CHECKED_BYTES = BYTES - Integer.BYTES;
 
     static FileHeader fresh(int magic, long sequence, Disk disk) {
@@ -55,8 +56,8 @@ record FileHeader(int magic, long sequence, long salt) {
         }
         int version = bytes.getInt();
         if (version < 1 || version > VERSION) {
-            throw new ConfigurationException(path + " has format version " + version + ", and this release reads only 1 to "
-                    + VERSION + ". Run the release that wrote it.");
+            throw new ConfigurationException(path + " has format version " + version
+                    + ", and this release reads only 1 to " + VERSION + ". Run the release that wrote it.");
         }
         Digest clusterId = new Digest(bytes.getLong(), bytes.getLong(), bytes.getLong(), bytes.getLong());
         int replica = bytes.getInt();

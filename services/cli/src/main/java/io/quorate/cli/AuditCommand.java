@@ -1,8 +1,8 @@
 package io.quorate.cli;
 
-import io.quorate.DeniedException;
 import io.quorate.Administrator;
 import io.quorate.Audit;
+import io.quorate.DeniedException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -81,7 +81,8 @@ record StatusTable(Json json, String text) {
     private static String memory(ClusterStatus status) {
         List<ReplicaStatus> known = status.replicas().stream()
                 .filter(replica -> replica.memoryBudget() > 0)
-                .sorted(Comparator.comparingLong(ReplicaStatus::memoryUsed).thenComparingLong(ReplicaStatus::memoryBudget))
+                .sorted(Comparator.comparingLong(ReplicaStatus::memoryUsed)
+                        .thenComparingLong(ReplicaStatus::memoryBudget))
                 .toList();
         if (known.isEmpty()) {
             return "";

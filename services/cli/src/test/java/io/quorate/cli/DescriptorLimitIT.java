@@ -2,26 +2,26 @@ package io.quorate.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.Client;
 import io.quorate.Replica;
+import io.quorate.kv.KeyValueClient;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import io.quorate.Client;
-import io.quorate.kv.KeyValueClient;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -159,8 +159,13 @@ class DescriptorLimitIT {
 
     private static void awaitLines(Path log, String text, int count) throws IOException, InterruptedException {
         long deadlineNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
-        while (Files.readAllLines(log).stream().filter(line -> line.contains(text)).count() < count) {
-            assertThat(System.nanoTime() - deadlineNanos).as(Files.readString(log)).isNegative();
+        while (Files.readAllLines(log).stream()
+                        .filter(line -> line.contains(text))
+                        .count()
+                < count) {
+            assertThat(System.nanoTime() - deadlineNanos)
+                    .as(Files.readString(log))
+                    .isNegative();
             Thread.sleep(20);
         }
     }

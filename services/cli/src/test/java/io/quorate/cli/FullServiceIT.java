@@ -114,7 +114,11 @@ class FullServiceIT {
         assertThat(cluster.processes()).hasSize(4);
         System.out.printf(
                 "%s with %s: refused after %,d values of %,d bytes; counted %s of %s bytes; peak resident %,d MiB%n",
-                service, HEAP, count, value.length, status.get("memoryUsedBytes"),
+                service,
+                HEAP,
+                count,
+                value.length,
+                status.get("memoryUsedBytes"),
                 status.get("memoryBudgetBytes"),
                 Math.max(residentBytes, peakResidentBytes(cluster)) >> 20);
     }

@@ -1,6 +1,5 @@
 package io.quorate.benchmarks.jmh;
 
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.FaultModel;
@@ -27,6 +26,7 @@ import io.quorate.ordering.consensus.Consensus;
 import io.quorate.storage.MemoryStorage;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import org.openjdk.jmh.annotations.Benchmark;
 

@@ -123,7 +123,7 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
     @Override
     public void link(List<Member> wanted) {
         peers = wanted;
- transport.expectPeers(wanted.size());
+        transport.expectPeers(wanted.size());
         if (!dead && machine.equals(stage.machines.get(machine.address()))) {
             stage.wires.review(machine);
         }

@@ -75,10 +75,10 @@ final class SimulatedTransport {
     }
 
     void expectPeers(int count) {
- flow.expectPeers(count);
- }
+        flow.expectPeers(count);
+    }
 
- void onOpened(int other, long connection) {
+    void onOpened(int other, long connection) {
         Runnable onEvicted = () -> drop(other, connection);
         if (other >= 0) {
             Party party = partyOf(other);

@@ -88,10 +88,10 @@ class TimerScenariosTest extends Scenarios {
         cluster.await("the timer answers", () -> !sent.isEmpty());
 
         cluster.newClient().submit(Job.COMMAND);
- ClientMessage.AskLate ask = new ClientMessage.AskLate(sent.get(0).session(), 0, true);
+        ClientMessage.AskLate ask = new ClientMessage.AskLate(sent.get(0).session(), 0, true);
         for (int round = 0; round < 200 && cluster.times(Event.PAUSED_SENDER) == 0; round++) {
             IntStream.range(0, 500).forEach(i -> cluster.network().send(client.address(), 0, ask));
- cluster.run(10);
+            cluster.run(10);
         }
 
         assertThat(cluster.times(Event.PAUSED_SENDER)).isPositive();

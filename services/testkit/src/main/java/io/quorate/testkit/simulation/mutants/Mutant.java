@@ -1,11 +1,11 @@
 package io.quorate.testkit.simulation.mutants;
 
-import java.util.List;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
@@ -45,6 +45,7 @@ public record Mutant(String name, String type, String text, String replacement, 
             return option.isEmpty() ? List.of() : List.of(option);
         }
     }
+
     public Mutant(String name, String type, String text, String replacement) {
         this(name, type, text, replacement, Seeds.ALL);
     }

@@ -156,9 +156,15 @@ public final class Mutants {
                     "reply.content(), reply.accept())",
                     "reply.content(), new io.quorate.chain.Subject(reply.accept().kind(), view.number(), 0, 0, reply.accept().digest()))"),
             new Mutant(
-                    "lagging-replica-serves", "execution/QuorumContact", "answer.reached() <= state.instance()", "true"),
+                    "lagging-replica-serves",
+                    "execution/QuorumContact",
+                    "answer.reached() <= state.instance()",
+                    "true"),
             new Mutant(
-                    "confirmed-by-anyone", "execution/QuorumContact", "state.view().quorum().reachedBy(counted)", "true"),
+                    "confirmed-by-anyone",
+                    "execution/QuorumContact",
+                    "state.view().quorum().reachedBy(counted)",
+                    "true"),
             new Mutant("evidence-unproven", "ordering/Evidence", "!claim.isProven(view, notary)", "false"),
             new Mutant(
                     "votes-kept-unbounded",
@@ -173,17 +179,13 @@ public final class Mutants {
                     "last != null && isInlining(last, nowMillis)",
                     "false"),
             Mutant.attacked(
-                    "answers-to-peers-free",
-                    "accounting/PeerAccount",
-                    "bytes <= INCLUDED_ANSWER_BYTES",
-                    "bytes >= 0"),
+                    "answers-to-peers-free", "accounting/PeerAccount", "bytes <= INCLUDED_ANSWER_BYTES", "bytes >= 0"),
             Mutant.attacked(
                     "repeated-results-free",
                     "execution/Responder",
                     "account.onWasted(reply(outcome, whole));",
                     "reply(outcome, whole);"),
-            Mutant.attacked(
-                    "snapshots-by-identity", "execution/Machine", "state.ledger.agreedHeap() == null", "true"),
+            Mutant.attacked("snapshots-by-identity", "execution/Machine", "state.ledger.agreedHeap() == null", "true"),
             Mutant.attacked(
                     "execution-time-free",
                     "accounting/IdentityAccount",
@@ -194,8 +196,7 @@ public final class Mutants {
                     "execution/Replies",
                     "dropFromLargest(Math.max(poolBytes / 2, poolBytes - runningBytes));",
                     "for (Iterator<Kept> idlest = sessions.values().iterator(); resultBytes > poolBytes; ) shrink(idlest.next(), 0);"),
-            Mutant.attacked(
-                    "votes-outlive-keys", "ordering/consensus/Consensus", "forgetAllBut(inView);", ""));
+            Mutant.attacked("votes-outlive-keys", "ordering/consensus/Consensus", "forgetAllBut(inView);", ""));
 
     private Mutants() {}
 }
