@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
 
 /** Only Linux answers at every address of 127.0.0.0/8. */
 @EnabledOnOs(OS.LINUX)
@@ -81,7 +82,7 @@ class NewAddressesIT {
                 new Embedder(Path.of(arguments[0]), Integer.parseInt(arguments[1])).run();
                 exitCode = 0;
             } catch (Exception | AssertionError e) {
-                e.printStackTrace();
+                LoggerFactory.getLogger(Embedder.class).error("The rolling restart failed", e);
             } finally {
                 Runtime.getRuntime().halt(exitCode);
             }
