@@ -48,6 +48,7 @@ class StatusPageTest {
                         .matcher(Http.get(port, "/").text())
                         .find();
             });
+            Waits.until("it is ready without the third member", () -> Http.get(port, "/").text().contains(">Ready</p>"));
             Path picture = Path.of("target", "status-page.png").toAbsolutePath();
             Files.deleteIfExists(picture);
 

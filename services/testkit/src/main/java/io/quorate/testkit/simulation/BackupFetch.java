@@ -3,7 +3,6 @@ package io.quorate.testkit.simulation;
 import io.quorate.crypto.Digest;
 import io.quorate.message.TransferMessage.Chunk;
 import io.quorate.message.TransferMessage.FetchChunk;
-import io.quorate.testkit.simulation.lies.Lie;
 import java.security.MessageDigest;
 
 /**
@@ -42,7 +41,7 @@ final class BackupFetch {
         } else if (Digest.finish(hash).equals(digest)) {
             stage.world.trace().detail(client, () -> "has a backup from replica " + replica);
             stage.backups++;
-        } else if (!stage.traitors.contains(replica) && !stage.lies.containsKey(Lie.FORGED_CHECKPOINT)) {
+        } else if (!stage.traitors.contains(replica) && !stage.everLied.contains(replica)) {
             stage.world.fail("Replica " + replica + " sent a backup that is not the checkpoint which it described");
         }
     }

@@ -184,6 +184,7 @@ public final class SimulatedReplica implements Party {
     /** From now on, and across restarts, all that the replica sends and receives passes through a liar. */
     public void lie(Function<Means, Liar> maker) {
         note("begins to lie");
+        stage.everLied.add(id);
         Means means = new Insider(stage, this);
         mouthpiece.handTo(maker.apply(means), means.dossier());
     }

@@ -78,6 +78,9 @@ final class Stage {
     /** The replicas that have ever lied about ordering. */
     final Set<Integer> traitors = new TreeSet<>();
 
+    /** Every replica that has ever lied, including those that only forged checkpoints for a while. */
+    final Set<Integer> everLied = new TreeSet<>();
+
     /** The identities whose revocation an administrator has seen acknowledged. */
     final Set<String> revoked = new HashSet<>();
 

@@ -163,6 +163,7 @@ class HeapScenariosTest extends Scenarios {
 
         commands(client, 1);
 
+        assertThat(later).as("the next leader's proposals").isNotEmpty();
         assertThat(later.get(0).header().instance()).isEqualTo(1);
         awaitAgreed(1, 256);
     }
