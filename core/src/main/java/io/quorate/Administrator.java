@@ -65,11 +65,6 @@ public interface Administrator extends AutoCloseable {
     /** As {@link Client#backup}, whatever {@link Service#mayBackUp} says. */
     Backup backup(Path file, String service, Progress progress);
 
-    /** As {@link Client#audit}, whatever {@link Service#mayBackUp} says. */
-    default Audit audit() {
-        throw new UnsupportedOperationException(getClass().getName() + " makes no audits");
-    }
-
     /** As {@link Client#status}. */
     ClusterStatus status();
 

@@ -78,11 +78,7 @@ public interface Client extends AutoCloseable {
      */
     ClusterStatus status();
 
-    /**
-     * Has every replica digest its whole state at one instance. Execution pauses for as long as a snapshot takes.
-     *
-     * @throws DeniedException unless the service {@linkplain Service#mayBackUp lets} this identity fetch a backup
-     */
+    /** Has every replica digest its whole state at one instance. Execution pauses for as long as a snapshot takes. */
     Audit audit();
 
     /**

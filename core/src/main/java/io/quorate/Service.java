@@ -101,9 +101,8 @@ public interface Service {
     default void onDisconnect(long connection) {}
 
     /**
-     * Whether a client may fetch a backup, which holds the whole state, and ask for an audit, which pauses every
-     * replica as long. The administrator always may. The answer must depend on the state alone, and change nothing; an
-     * exception means no.
+     * Whether a client may fetch a backup, which holds the whole state. The administrator always may. The answer must
+     * depend on the state alone, and change nothing; an exception means no.
      */
     default boolean mayBackUp(String caller) {
         return true;

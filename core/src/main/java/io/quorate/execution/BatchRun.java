@@ -161,14 +161,12 @@ final class BatchRun implements Ledger.Listener {
             return skip;
         }
         String identity = origin.identity();
-        // Release 1.0.0 let anyone ask for an audit, and its logs replay as they ran.
-        if ((operation == Operation.CHECKPOINT || state.ledger.agreedHeap() != null)
+        if (operation == Operation.CHECKPOINT
                 && !identity.equals(Order.ADMINISTRATOR)
                 && !service.mayBackUp(identity, header.instance(), state.agenda.position)) {
             costs.onSnapshotRefused();
             return Results.of(new DeniedException("The service does not let " + identity
-                    + (operation == Operation.AUDIT ? " ask for an audit" : " fetch a backup")
-                    + "; the administrator always may"));
+                    + " fetch a backup; the administrator always may"));
         }
         boolean resting = state.rests.isResting(identity, state.ledger.agreedMillis());
         if (resting) {

@@ -1,7 +1,6 @@
 package io.quorate.runtime;
 
 import io.quorate.Administrator;
-import io.quorate.Audit;
 import io.quorate.Backup;
 import io.quorate.ClusterStatus;
 import io.quorate.ConfigurationException;
@@ -86,11 +85,6 @@ final class Administration implements Administrator {
     @Override
     public Backup backup(Path file, String service, Progress progress) {
         return client.backup(file, service, progress);
-    }
-
-    @Override
-    public Audit audit() {
-        return client.audit();
     }
 
     @Override

@@ -42,12 +42,6 @@ class MachineTest {
     /** Does what each payload says, and remembers the payloads. */
     private static final class Obedient implements Service {
         String seen = "";
-        boolean allowsBackups = true;
-
-        @Override
-        public boolean mayBackUp(String caller) {
-            return allowsBackups;
-        }
 
         @Override
         public byte[] execute(Command command) {
@@ -233,13 +227,6 @@ class MachineTest {
             machine.commit(decision, machine.run(decision.batch(), new ChargedCosts(accounts)));
         }
         assertThat(accounts.of("ada").isWasteful()).isTrue();
-    }
-
-    @Test
-    void anAuditNeedsTheRightToABackup() throws Exception {
-        Obedient service = new Obedient();
-        service.allowsBackups = false;
-        assertThat(ask(withAgreedHeap(service), Operation.AUDIT)).startsWith("DENIED");
     }
 
     @Test

@@ -1,32 +1,19 @@
 package io.quorate.cli;
 
-import io.quorate.Administrator;
 import io.quorate.Audit;
-import io.quorate.DeniedException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 @Command(
         name = "audit",
         description = "Compare the replicas' whole states at one instance. Exits with 1 if they differ.",
         footer = "%nExample:%n  quorate audit --timeout 2m")
 final class AuditCommand implements Action {
-    @Option(names = "--admin", description = "Ask with admin/, as when the service lets no client read everything.")
-    boolean admin;
-
     @Override
     public void run(Invocation invocation) throws IOException {
-        Audit audit;
-        try (Administrator administrator = admin ? invocation.administer() : null) {
-            audit = administrator != null
-                    ? administrator.audit()
-                    : invocation.client().audit();
-        } catch (DeniedException e) {
-            throw admin ? e : Failure.of(e).after("Try --admin.");
-        }
+        Audit audit = invocation.client().audit();
         List<Json> rows = new ArrayList<>();
         StringBuilder text = new StringBuilder("At instance " + audit.instance() + ", the "
                 + audit.digests().size() + " replicas that answered " + (audit.agree() ? "agree." : "disagree."));

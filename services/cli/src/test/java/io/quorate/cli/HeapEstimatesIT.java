@@ -18,7 +18,7 @@ class HeapEstimatesIT {
                         "-XX:+UseG1GC",
                         "-XX:TieredStopAtLevel=1",
                         "-cp",
-                        ClasspathCommand.classPath(),
+                        System.getProperty("java.class.path"),
                         HeapEstimates.class.getName())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();

@@ -221,8 +221,6 @@ class KvCommandTest {
         cluster.run("backup", scratch.resolve("stolen").toString(), "--as", "intern")
                 .fails(4, "backup");
         cluster.run("backup", scratch.resolve("own").toString(), "--admin").succeeds();
-        cluster.run("audit", "--as", "intern").fails(4, "--admin");
-        cluster.run("audit", "--admin").succeeds();
         cluster.runWithInput("key,value\nr/b,1\nelse,2", "kv", "import", "-", "--as", "intern")
                 .fails(4, "Line 3");
         assertThat(cluster.run("kv", "get", "r/a", "--at", revision).out()).isEqualTo("good\n");
