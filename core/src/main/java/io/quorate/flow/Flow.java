@@ -40,9 +40,8 @@ public final class Flow {
                 limits.reserveBytes());
         ofPeers = new Pools(
                 FairPool.evicting(limits.peerBytes()),
-                // A broadcast makes correct peers the largest holders, and a follower that loses its link with the
-                // leader
-                // complains at once. So a frame for a peer is dropped, and never costs a connection.
+                // A broadcast makes correct peers the largest holders, and a follower that loses its link with
+                // the leader complains at once. So a frame for a peer is dropped, and never costs a connection.
                 FairPool.refusing(limits.peerBytes(), limits.peerQueueBytes()),
                 clients,
                 visitors,

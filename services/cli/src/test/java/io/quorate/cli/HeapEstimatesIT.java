@@ -1,5 +1,7 @@
 package io.quorate.cli;
 
+import java.io.File;
+import io.quorate.testkit.SoloCluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,13 +14,15 @@ class HeapEstimatesIT {
 
     @Test
     void whatAServiceCountsIsAtLeastWhatItsStateTakesOfTheHeap() throws Exception {
+        // The class path may be the command's jar, which has no test kit.
+        Path testKit = Path.of(SoloCluster.class.getProtectionDomain().getCodeSource().getLocation().toURI());
         Process process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx256m",
                         "-XX:+UseG1GC",
                         "-XX:TieredStopAtLevel=1",
                         "-cp",
-                        System.getProperty("java.class.path"),
+                        ClasspathCommand.classPath() + File.pathSeparator + testKit,
                         HeapEstimates.class.getName())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
