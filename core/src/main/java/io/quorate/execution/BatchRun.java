@@ -165,8 +165,8 @@ final class BatchRun implements Ledger.Listener {
                 && !identity.equals(Order.ADMINISTRATOR)
                 && !service.mayBackUp(identity, header.instance(), state.agenda.position)) {
             costs.onSnapshotRefused();
-            return Results.of(new DeniedException("The service does not let " + identity
-                    + " fetch a backup; the administrator always may"));
+            return Results.of(new DeniedException(
+                    "The service does not let " + identity + " fetch a backup; the administrator always may"));
         }
         boolean resting = state.rests.isResting(identity, state.ledger.agreedMillis());
         if (resting) {

@@ -1,10 +1,10 @@
 package io.quorate.cli;
 
-import java.io.File;
-import io.quorate.testkit.SoloCluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.testkit.SoloCluster;
+import java.io.File;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
@@ -15,7 +15,11 @@ class HeapEstimatesIT {
     @Test
     void whatAServiceCountsIsAtLeastWhatItsStateTakesOfTheHeap() throws Exception {
         // The class path may be the command's jar, which has no test kit.
-        Path testKit = Path.of(SoloCluster.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+        Path testKit = Path.of(SoloCluster.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI());
         Process process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx256m",

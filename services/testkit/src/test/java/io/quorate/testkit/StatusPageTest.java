@@ -48,7 +48,9 @@ class StatusPageTest {
                         .matcher(Http.get(port, "/").text())
                         .find();
             });
-            Waits.until("it is ready without the third member", () -> Http.get(port, "/").text().contains(">Ready</p>"));
+            Waits.until(
+                    "it is ready without the third member",
+                    () -> Http.get(port, "/").text().contains(">Ready</p>"));
             Path picture = Path.of("target", "status-page.png").toAbsolutePath();
             Files.deleteIfExists(picture);
 
