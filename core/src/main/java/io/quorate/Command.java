@@ -18,6 +18,17 @@ public interface Command extends Step {
     long session();
 
     /**
+     * The size of the largest result that the caller can get, which follows {@code request.max-bytes} and the agreed
+     * heap. For a larger one it gets a {@link ServiceException}, although the command has run. So refuse a command
+     * whose result would be larger before changing anything.
+     *
+     * @return {@link Integer#MAX_VALUE} for commands that were ordered by release 1.0.0, which did not tell
+     */
+    default int maxResultBytes() {
+        return Integer.MAX_VALUE;
+    }
+
+    /**
      * Leaves the command unanswered until a step calls {@link #reply} or {@link #fail}, or its caller {@linkplain
      * Service#onAbandoned abandons} it. What {@code execute} returns is then ignored; if it throws, the command is not
      * parked after all. The session's other calls go on meanwhile.

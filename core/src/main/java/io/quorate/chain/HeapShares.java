@@ -4,8 +4,8 @@ package io.quorate.chain;
  * How a heap is divided among everything that clients and peers can make a replica hold.
  *
  * <p>Pools that are a replica's own follow its own heap. Pools that are replicated state follow the heap that the
- * replicas have agreed on, so that all refuse the same request. A pool always has room for one item, however large,
- * so a small heap lowers concurrency and never the largest request.
+ * replicas have agreed on, so that all refuse the same request. A pool always has room for one item, even if that
+ * is more than its share, so the size of an item follows the heap too.
  */
 public record HeapShares(long heapBytes) {
     /** A pool that counts items has room for this many, however small a heap a test gives. */
@@ -19,6 +19,15 @@ public record HeapShares(long heapBytes) {
     /** Replicated: the service's state. A small heap gives less, since requests in flight do not shrink with it. */
     public long serviceBytes() {
         return Math.max(heapBytes / 4, heapBytes / 2 - 128L * Limits.MIB);
+    }
+
+    /**
+     * Replicated: the largest request or result. About sixteen can be in the heap at once, one in each pool and one in
+     * each step that copies it, and together they must fit in a quarter. A batch of small requests is as large as the
+     * least value, so less would save nothing.
+     */
+    public long largestItemBytes() {
+        return Math.max(heapBytes / 64, Limits.BATCH_BYTES);
     }
 
     /** Replicated: how many sessions may be open. Each takes about 2 KiB in two ledgers, its key and its route. */

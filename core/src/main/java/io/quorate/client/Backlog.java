@@ -1,6 +1,7 @@
 package io.quorate.client;
 
 import io.quorate.RefusedException;
+import io.quorate.chain.SizeLimit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -32,7 +33,7 @@ final class Backlog {
     }
 
     /** Takes as many as fit these limits, or one that is larger. Those past the cluster's limit are refused. */
-    List<Call> take(int mostCalls, int mostBytes, int maxRequestBytes) {
+    List<Call> take(int mostCalls, int mostBytes, SizeLimit limit) {
         List<Call> taken = new ArrayList<>(Math.min(mostCalls, calls.size()));
         long takenBytes = 0;
         while (!calls.isEmpty() && taken.size() < mostCalls) {
@@ -42,9 +43,8 @@ final class Backlog {
             Call call = calls.removeFirst();
             bytes -= call.bytes();
             int length = call.request.payload().length;
-            if (length > maxRequestBytes) {
-                call.end(new RefusedException(
-                        "The request has " + length + " bytes; request.max-bytes allows " + maxRequestBytes));
+            if (length > limit.bytes()) {
+                call.end(new RefusedException("The request has " + length + " bytes; " + limit.describe()));
             } else if (!call.isDone()) {
                 taken.add(call);
                 takenBytes += call.bytes();

@@ -113,7 +113,7 @@ final class ClientSession {
             }
             late.queueReleases();
             int mostCalls = Math.min(window.room(), Limits.BUNDLE_REQUESTS);
-            List<Call> calls = backlog.take(mostCalls, 2 * FULL_BYTES, group.maxRequestBytes());
+            List<Call> calls = backlog.take(mostCalls, 2 * FULL_BYTES, group.sizeLimit());
             if (!calls.isEmpty()) {
                 send(calls, false);
             }

@@ -62,7 +62,7 @@ final class DirectLines {
 
     private void send(int replica, Line line) {
         while (!line.backlog.isEmpty() && line.sent.size() < Direct.MOST_UNANSWERED && line.sentBytes < FLIGHT_BYTES) {
-            for (Call call : line.backlog.take(1, 0, group.maxRequestBytes())) {
+            for (Call call : line.backlog.take(1, 0, group.sizeLimit())) {
                 line.sent.put(nextId, call);
                 line.sentBytes += call.bytes();
                 group.send(replica, new Direct(nextId++, call.request.payload()));

@@ -55,7 +55,7 @@ final class Flight {
         this.late = late;
         this.bundle = bundle;
         this.calls = calls;
-        mostHeldBytes = 128L * Limits.MIB + group.maxRequestBytes();
+        mostHeldBytes = 128L * Limits.MIB + group.sizeLimit().settingBytes();
         recount(group.view());
     }
 

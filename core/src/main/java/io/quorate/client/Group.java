@@ -3,8 +3,10 @@ package io.quorate.client;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.chain.Equivocation;
+import io.quorate.chain.HeapShares;
 import io.quorate.chain.Notary;
 import io.quorate.chain.Order;
+import io.quorate.chain.SizeLimit;
 import io.quorate.chain.ViewChain;
 import io.quorate.chain.ViewProof;
 import io.quorate.crypto.Digest;
@@ -22,6 +24,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +48,7 @@ final class Group {
     private List<Integer> learners = List.of();
     private List<Integer> ready = List.of();
     private int replier = -1;
-    private int maxRequestBytes;
+    private SizeLimit sizeLimit;
     private boolean signs = true;
     private boolean denied;
     private long refetchMillis = Long.MIN_VALUE;
@@ -57,7 +60,7 @@ final class Group {
         this.random = random;
         this.links = links;
         this.view = keys.view();
-        this.maxRequestBytes = settings.maxRequestBytes();
+        this.sizeLimit = new SizeLimit(settings.maxRequestBytes(), null);
     }
 
     View view() {
@@ -112,8 +115,8 @@ final class Group {
                 + (quorum().heavy().isEmpty() ? String.valueOf(quorum().fewest()) : quorum().describe());
     }
 
-    int maxRequestBytes() {
-        return maxRequestBytes;
+    SizeLimit sizeLimit() {
+        return sizeLimit;
     }
 
     boolean signs() {
@@ -261,12 +264,15 @@ final class Group {
             replier = ready.get(random.nextInt(ready.size()));
         }
         // No liar can lower the limit, or stop the signing.
-        int[] limits = ready.stream()
-                .mapToInt(replica -> noticeOf(replica).maxRequestBytes())
-                .sorted()
-                .toArray();
-        maxRequestBytes = Math.min(settings.maxRequestBytes(), limits[quorum().liars()]);
+        sizeLimit = new SizeLimit(
+                (int) Math.min(settings.maxRequestBytes(), lowestVouched(Notice::maxRequestBytes)),
+                new HeapShares(lowestVouched(Notice::heapBytes)));
         signs = keys.identity().equals(Order.ADMINISTRATOR)
                 || ready.stream().anyMatch(replica -> noticeOf(replica).signed());
+    }
+
+    /** The lowest value that a correct replica among the ready ones has said, or has gone below. */
+    private long lowestVouched(ToLongFunction<Notice> term) {
+        return ready.stream().map(this::noticeOf).mapToLong(term).sorted().toArray()[quorum().liars()];
     }
 }

@@ -218,7 +218,7 @@ final class LateReplies {
     /** They go ahead of other calls, so that a command never finds one parked that its caller has seen end. */
     void queueReleases() {
         releaseMillis = Long.MAX_VALUE;
-        int most = Math.min(MOST_RELEASED, (group.maxRequestBytes() - Integer.BYTES) / Slot.BYTES);
+        int most = Math.min(MOST_RELEASED, (group.sizeLimit().bytes() - Integer.BYTES) / Slot.BYTES);
         while (!finished.isEmpty()) {
             List<Slot> slots = new ArrayList<>();
             while (!finished.isEmpty() && slots.size() < Math.max(1, most)) {

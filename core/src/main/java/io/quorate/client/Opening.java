@@ -27,7 +27,7 @@ final class Opening {
                 keys.identityKey(),
                 key.publicPart(),
                 settings.sessionTimeoutMillis(),
-                group.maxRequestBytes());
+                group.sizeLimit().settingBytes());
     }
 
     void recount() {

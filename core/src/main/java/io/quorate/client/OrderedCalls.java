@@ -71,7 +71,8 @@ final class OrderedCalls {
                 onProgress();
             }
             session.sendBacklog();
-        } else if (opening == null || opening.bundle.maxReplyBytes() > group.maxRequestBytes()) {
+        } else if (opening == null
+                || opening.bundle.maxReplyBytes() > group.sizeLimit().settingBytes()) {
             // A liar's notice may have been the lowest heard at first, and no correct replica would take that OPEN.
             opening = new Opening(keys, settings, group, random);
             onProgress();

@@ -52,7 +52,7 @@ final class Reads {
         while (!backlog.isEmpty()
                 && window.room() > 0
                 && flights.size() < FLIGHTS + group.distance().furtherFlights()) {
-            List<Call> calls = backlog.take(Math.min(window.room(), Read.MOST), READ_BYTES, group.maxRequestBytes());
+            List<Call> calls = backlog.take(Math.min(window.room(), Read.MOST), READ_BYTES, group.sizeLimit());
             if (!calls.isEmpty()) {
                 window.onSent(calls.size());
                 flights.put(nextId, new ReadFlight(calls, group, now, order));

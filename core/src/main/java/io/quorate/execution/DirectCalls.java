@@ -10,6 +10,7 @@ import io.quorate.accounting.Accounts;
 import io.quorate.accounting.IdentityAccount;
 import io.quorate.accounting.IdentityAccounts;
 import io.quorate.chain.Limits;
+import io.quorate.chain.SizeLimit;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
@@ -93,14 +94,19 @@ final class DirectCalls {
         if (open.size() < Direct.MOST_UNANSWERED
                 && use.isBelow(IDENTITY_CALLS, mostBytes / 4)
                 && (assured || (total.isBelow(TOTAL_CALLS, mostBytes) && waiting.size() < TOTAL_CALLS))
-                && call.payload().length <= host.settings().maxRequestBytes()) {
+                && call.payload().length <= sizeLimit().bytes()) {
             waiting.add(new Unanswered(caller, call, instance, open, use));
         } else {
             host.count(Event.SHED);
-            Result refusal = Results.of(new RefusedException("Replica " + host.self()
-                    + " holds too many unanswered direct calls, or this one is past its request.max-bytes"));
+            Result refusal = Results.of(new RefusedException(
+                    "Replica " + host.self() + " holds too many unanswered direct calls, or this one is too large: "
+                            + sizeLimit().describe()));
             host.network().reply(caller, new DirectReply(call.id(), refusal));
         }
+    }
+
+    private SizeLimit sizeLimit() {
+        return new SizeLimit(host.settings().maxRequestBytes(), machine.ledger().agreedHeap());
     }
 
     /** The machine must stand at a decided instance. */
@@ -191,6 +197,9 @@ final class DirectCalls {
         /** Whether it has left the queue. Only the execution thread uses it. */
         boolean begun;
 
+        /** Taken on arrival, since the service may reply on any thread. */
+        private final SizeLimit limit = sizeLimit();
+
         private final Direct call;
         private final Set<Unanswered> open;
         private final Use use;
@@ -223,7 +232,7 @@ final class DirectCalls {
 
         @Override
         public void reply(byte[] result) {
-            end(Results.of(result.clone(), host.settings().maxRequestBytes()));
+            end(Results.of(result.clone(), limit));
         }
 
         @Override

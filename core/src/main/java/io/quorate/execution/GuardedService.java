@@ -4,6 +4,7 @@ import io.quorate.ConfigurationException;
 import io.quorate.DirectCall;
 import io.quorate.LocalFailureException;
 import io.quorate.Service;
+import io.quorate.chain.SizeLimit;
 import io.quorate.membership.View;
 import io.quorate.message.Result;
 import java.io.IOException;
@@ -44,10 +45,10 @@ public final class GuardedService {
         }
     }
 
-    Result execute(Invocation command, long instance, int maxReplyBytes) {
+    Result execute(Invocation command, long instance, SizeLimit limit) {
         try {
             byte[] bytes = service.execute(command);
-            return Results.of(command.parked == null ? bytes : NOTHING, maxReplyBytes);
+            return Results.of(command.parked == null ? bytes : NOTHING, limit);
         } catch (Exception | Error e) {
             return resultOf(e, instance, command.position(), false);
         }
@@ -56,7 +57,7 @@ public final class GuardedService {
     /** The position is 0 unless the query is ordered. */
     public Result query(String caller, byte[] payload, Moment moment, long position, int maxReplyBytes) {
         try {
-            return Results.of(service.query(new Question(payload, caller, moment)), maxReplyBytes);
+            return Results.of(service.query(new Question(payload, caller, moment)), moment.sizeLimit(maxReplyBytes));
         } catch (Exception | Error e) {
             return resultOf(e, moment.instance(), position, true);
         }

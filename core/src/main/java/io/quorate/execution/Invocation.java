@@ -44,6 +44,12 @@ final class Invocation extends Turn implements Command {
     }
 
     @Override
+    public int maxResultBytes() {
+        Moment moment = steps().moment;
+        return moment.heap() == null ? Integer.MAX_VALUE : Results.mostBytes(moment.sizeLimit(origin.maxReplyBytes()));
+    }
+
+    @Override
     public long park() {
         Parking parking = steps().agenda.parking;
         if (parked == null) {

@@ -2,6 +2,7 @@ package io.quorate.execution;
 
 import io.quorate.chain.Batch;
 import io.quorate.chain.HeapShares;
+import io.quorate.chain.SizeLimit;
 import io.quorate.crypto.Digest;
 import io.quorate.ledger.AgreedClock;
 import io.quorate.ledger.Ledger;
@@ -35,6 +36,11 @@ public record Moment(
 
     public long agreedMillis() {
         return clock.agreedMillis();
+    }
+
+    /** The limit on a result for a caller that takes this many bytes. */
+    public SizeLimit sizeLimit(int maxReplyBytes) {
+        return new SizeLimit(maxReplyBytes, heap);
     }
 
     long memoryBudget() {

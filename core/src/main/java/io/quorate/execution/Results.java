@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.quorate.DeniedException;
 import io.quorate.RefusedException;
 import io.quorate.ServiceException;
+import io.quorate.chain.SizeLimit;
 import io.quorate.message.Result;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -18,15 +19,19 @@ public final class Results {
 
     private Results() {}
 
-    public static Result of(byte @Nullable [] bytes, int maxReplyBytes) {
+    public static Result of(byte @Nullable [] bytes, SizeLimit limit) {
         if (bytes == null) {
             return Result.failed("The service returned null");
         }
-        if (bytes.length - SLACK_BYTES > maxReplyBytes) {
-            return Result.failed("The result has " + bytes.length + " bytes; request.max-bytes allows " + maxReplyBytes
-                    + " and a header of " + SLACK_BYTES);
+        if (bytes.length > mostBytes(limit)) {
+            return Result.failed("The result has " + bytes.length + " bytes; " + limit.describe() + " and a header of "
+                    + SLACK_BYTES);
         }
         return new Result(Result.Outcome.OK, bytes);
+    }
+
+    static int mostBytes(SizeLimit limit) {
+        return limit.bytes() + SLACK_BYTES;
     }
 
     public static Result of(Exception thrown) {

@@ -70,7 +70,7 @@ public final class Steps {
             met = origin;
         }
         Invocation command = new Invocation(this, agenda.position, payload, origin, bundle, index);
-        Result result = service.execute(command, moment.instance(), origin.maxReplyBytes());
+        Result result = service.execute(command, moment.instance(), moment.sizeLimit(origin.maxReplyBytes()));
         command.end();
         Parked parked = command.parked;
         if (parked == null) {
@@ -146,7 +146,7 @@ public final class Steps {
             return false;
         }
         Result result = agenda.parking.hasRoomToAnswer(command, bytes.length, moment.heap())
-                ? Results.of(bytes, command.origin.maxReplyBytes())
+                ? Results.of(bytes, moment.sizeLimit(command.origin.maxReplyBytes()))
                 : Result.failed("The result was withheld: too many large results were in flight at once");
         answer(command, result);
         return result.outcome() == Result.Outcome.OK;

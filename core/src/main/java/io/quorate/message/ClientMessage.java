@@ -52,6 +52,13 @@ public sealed interface ClientMessage extends Message {
             sink.putLong(id).putLong(view).putInt(replier).putInt(questions.size());
             questions.forEach(sink::putBytes);
         }
+
+        public int largestBytes() {
+            return questions.stream()
+                    .mapToInt(question -> question.length)
+                    .max()
+                    .orElse(0);
+        }
     }
 
     /** Asks for the answers to a session's parked commands: those given so far, and later ones on this connection. */

@@ -19,8 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** From a replica to a client. */
 public sealed interface ReplyMessage extends Message {
-    /** The replica is ready for requests, if it admits the client. It is sent on connecting, and at each change. */
-    record Notice(Digest clusterId, long view, boolean signed, int maxRequestBytes, boolean admitted)
+    /**
+     * The replica is ready for requests, if it admits the client. It is sent on connecting, and at each change.
+     *
+     * @param heapBytes the agreed heap, or the replica's own until there is one
+     */
+    record Notice(Digest clusterId, long view, boolean signed, int maxRequestBytes, long heapBytes, boolean admitted)
             implements ReplyMessage {
         static Notice decode(Source source) throws MalformedException {
             return new Notice(
@@ -28,6 +32,7 @@ public sealed interface ReplyMessage extends Message {
                     source.getNatural(),
                     source.getBoolean(),
                     source.getCount(Limits.REQUEST_BYTES),
+                    source.getNatural(),
                     source.getBoolean());
         }
 
@@ -37,6 +42,7 @@ public sealed interface ReplyMessage extends Message {
                     .putLong(view)
                     .putBoolean(signed)
                     .putInt(maxRequestBytes)
+                    .putLong(heapBytes)
                     .putBoolean(admitted);
         }
     }

@@ -8,6 +8,7 @@ import io.quorate.chain.Decision;
 import io.quorate.chain.Equivocation;
 import io.quorate.chain.Lock;
 import io.quorate.chain.Notary;
+import io.quorate.chain.SizeLimit;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
@@ -224,7 +225,8 @@ final class Participant implements LeaderChange.Context {
         if (read.view() < ledger.view().number()) {
             reception.remind(caller, ledger);
         }
-        if (!mayVote() || read.view() != ledger.view().number()) {
+        int mostBytes = new SizeLimit(host.settings().maxRequestBytes(), ledger.agreedHeap()).bytes();
+        if (!mayVote() || read.view() != ledger.view().number() || read.largestBytes() > mostBytes) {
             host.network().reply(caller, Answers.declined(read.id()));
         } else {
             outlet.onRead(caller, read, reached());

@@ -1,9 +1,12 @@
 package io.quorate.ordering;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.quorate.accounting.Accounts;
 import io.quorate.accounting.IdentityAccount;
 import io.quorate.accounting.IdentityAccounts;
 import io.quorate.chain.Change;
+import io.quorate.chain.HeapShares;
 import io.quorate.chain.Open;
 import io.quorate.chain.Order;
 import io.quorate.chain.Requests;
@@ -27,6 +30,7 @@ import io.quorate.ordering.pending.Pending;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Ties clients' connections to their sessions, and lets in only a session's own identity. */
@@ -59,6 +63,9 @@ final class Reception implements Ledger.Listener {
     private long instance;
     private boolean identitiesChanged;
 
+    /** The agreed heap that clients were last told of. */
+    private @Nullable HeapShares heap;
+
     Reception(Accounts accounts, Digest clusterId, Pending pending, Outlet outlet) {
         this.host = accounts.host();
         this.clusterId = clusterId;
@@ -88,6 +95,8 @@ final class Reception implements Ledger.Listener {
                                     ledger.view().number(),
                                     own.signed(),
                                     own.maxRequestBytes(),
+                                    requireNonNullElse(ledger.agreedHeap(), own.heap())
+                                            .heapBytes(),
                                     connection.admitted));
         }
     }
@@ -131,7 +140,8 @@ final class Reception implements Ledger.Listener {
     /** After each step of the ledger. */
     void onDecided(Ledger ledger, boolean newView) {
         instance = ledger.instance();
-        if (newView || identitiesChanged) {
+        if (newView || identitiesChanged || !Objects.equals(heap, ledger.agreedHeap())) {
+            heap = ledger.agreedHeap();
             identitiesChanged = false;
             pending.onIdentitiesChanged();
             connections.keySet().forEach(caller -> remind(caller, ledger));
@@ -198,7 +208,7 @@ final class Reception implements Ledger.Listener {
     private boolean onRequests(Caller caller, Connection connection, Submit submit, Requests requests, Ledger ledger) {
         SessionId id = requests.session();
         if (id.instance() > ledger.instance()) {
-            boolean kept = early.keep(caller, submit, id.instance(), host.now());
+            boolean kept = pending.isWithinLimits(requests) && early.keep(caller, submit, id.instance(), host.now());
             if (!kept) {
                 host.count(Event.SHED);
             }

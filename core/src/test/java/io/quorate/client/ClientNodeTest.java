@@ -78,7 +78,7 @@ class ClientNodeTest {
 
     @BeforeEach
     void connect() {
-        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, true), 0, 1, 2, 3);
+        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, 1L << 30, true), 0, 1, 2, 3);
     }
 
     @Test
@@ -198,7 +198,8 @@ class ClientNodeTest {
 
     @Test
     void onlyAQuorumCanTellAClientThatItIsRevoked() {
-        ReplyMessage.Notice denial = new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, false);
+        ReplyMessage.Notice denial =
+                new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, 1L << 30, false);
         from(denial, 0, 1);
         Recorded call = call(Operation.COMMAND);
         assertThat(call.outcome).isNull();
@@ -210,7 +211,8 @@ class ClientNodeTest {
     void aQuorumThatMayBeBehindTheOrderThatAddedAClientDoesNotDenyIt() {
         View weighted = new Fixture(FaultModel.BYZANTINE, 5).view.withHeavy(List.of(0, 1));
         client = newClient(weighted);
-        ReplyMessage.Notice denial = new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, false);
+        ReplyMessage.Notice denial =
+                new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, 1L << 30, false);
         from(denial, 0, 1, 2);
         assertThat(client.denial()).isNull();
         from(denial, 3);
@@ -220,7 +222,7 @@ class ClientNodeTest {
     @Test
     void anOpenIsMadeAgainWhenTheReplicasLimitTurnsOutLower() {
         call(Operation.COMMAND);
-        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, 4096, true), 0, 1);
+        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, 4096, 1L << 30, true), 0, 1);
         assertThat(((Open) lastBundle()).maxReplyBytes()).isEqualTo(4096);
     }
 

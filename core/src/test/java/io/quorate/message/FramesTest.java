@@ -76,7 +76,7 @@ class FramesTest {
                 new ReplyMessage.DirectReply(1, Result.failed("no")),
                 new ClientMessage.AskStatus(1),
                 new ClientMessage.AskAudit(1, 2),
-                new ReplyMessage.Notice(digest, 1, true, 1024, true),
+                new ReplyMessage.Notice(digest, 1, true, 1024, 1L << 28, true),
                 new ReplyMessage.Opened(digest, session),
                 new ReplyMessage.Expired(session),
                 new ReplyMessage.Reply(session, 1, 2, new Content.Whole(new byte[5])),

@@ -8,6 +8,7 @@ import io.quorate.chain.Order;
 import io.quorate.chain.Rejoin;
 import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.SizeLimit;
 import io.quorate.crypto.Authority;
 import io.quorate.crypto.Verifier;
 import io.quorate.host.Host;
@@ -29,10 +30,11 @@ public final class Authenticator {
         this.notary = notary;
     }
 
-    boolean isWithinLimits(Bundle bundle) {
+    /** The heap is the ledger's, so that correct replicas with different heaps judge a proposal alike. */
+    boolean isWithinLimits(Bundle bundle, Ledger ledger) {
         int most = host.settings().maxRequestBytes();
         if (bundle instanceof Requests requests) {
-            return requests.largestBytes() <= most;
+            return requests.largestBytes() <= new SizeLimit(most, ledger.agreedHeap()).bytes();
         }
         if (bundle instanceof Change change) {
             // Each life of a cluster without storage is founded by its first members.

@@ -116,7 +116,11 @@ public final class Pending {
         } else if (isOrderable(Probe.CLIENTS, bundle) && pool.rival(bundle) == null) {
             return admit(bundle, !needsSignature(bundle), false);
         }
-        return authenticator.isWithinLimits(bundle);
+        return isWithinLimits(bundle);
+    }
+
+    public boolean isWithinLimits(Bundle bundle) {
+        return authenticator.isWithinLimits(bundle, ledger);
     }
 
     /** For any thread. Spares a later check of this bundle its work, and changes nothing else. False if it is forged. */
@@ -170,7 +174,7 @@ public final class Pending {
     }
 
     private boolean isOrderable(int sender, Bundle bundle) {
-        if (!authenticator.isWithinLimits(bundle)) {
+        if (!isWithinLimits(bundle)) {
             reject(sender, bundle);
             return false;
         }
@@ -194,7 +198,7 @@ public final class Pending {
 
     /** Whether a follower may vote for a proposed bundle. Bytes that it got from the client itself need no check. */
     public boolean isAuthentic(Bundle bundle) {
-        return authenticator.isWithinLimits(bundle)
+        return isWithinLimits(bundle)
                 && (pool.find(bundle.digest()) != null
                         || !needsSignature(bundle)
                         || authenticator.isSigned(bundle, ledger));
@@ -212,8 +216,10 @@ public final class Pending {
         }
     }
 
+    /** Drops a bundle that followers would refuse. The agreed heap may have fallen since it was admitted. */
     private boolean verify(Waiting waiting) {
-        waiting.verified = waiting.verified || authenticator.isSigned(waiting.bundle, ledger);
+        waiting.verified =
+                isWithinLimits(waiting.bundle) && (waiting.verified || authenticator.isSigned(waiting.bundle, ledger));
         if (!waiting.verified) {
             reject(Probe.CLIENTS, waiting.bundle);
             pool.remove(waiting);

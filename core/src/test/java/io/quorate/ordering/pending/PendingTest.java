@@ -74,6 +74,21 @@ class PendingTest {
     }
 
     @Test
+    void aRequestThatTheAgreedHeapHasNoRoomForIsNeitherProposedNorVotedFor() {
+        Requests admittedBefore = cluster.requests(ada, 0, "x".repeat(4 * Limits.MIB + 1));
+        Requests fits = cluster.requests(bob, 0, "x".repeat(4 * Limits.MIB));
+        assertThat(pending.onSubmitted(admittedBefore)).isTrue();
+
+        cluster.decide(ledger, cluster.announcements(256L * Limits.MIB));
+
+        assertThat(pending.isAuthentic(admittedBefore)).isFalse();
+        assertThat(pending.onSubmitted(fits)).isTrue();
+        assertThat(proposal()).containsExactly(fits);
+        assertThat(pending.onSubmitted(admittedBefore)).isFalse();
+        assertThat(pending.find(admittedBefore.digest())).isNull();
+    }
+
+    @Test
     void sessionsAreServedInTurn() {
         List<Requests> adas = List.of(cluster.requests(ada, 0), cluster.requests(ada, 1), cluster.requests(ada, 2));
         Requests bobs = cluster.requests(bob, 0);

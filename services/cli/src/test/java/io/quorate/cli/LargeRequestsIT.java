@@ -1,12 +1,15 @@
 package io.quorate.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.Client;
 import io.quorate.Command;
 import io.quorate.Query;
+import io.quorate.RefusedException;
 import io.quorate.Service;
 import io.quorate.fleet.local.Exits;
+import io.quorate.fleet.local.LocalReplica;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -15,14 +18,23 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class LargeRequestsIT {
-    private static final int REQUESTS = 10;
-    private static final int BYTES = 16 << 20;
+    private static final int REQUESTS = 40;
+
+    /** The largest request with a heap of 256 MiB. */
+    private static final int BYTES = 4 << 20;
 
     /** Adds up the sizes of its commands. */
     public static final class Sizes implements Service {
@@ -48,6 +60,109 @@ class LargeRequestsIT {
         public void restore(InputStream in) throws IOException {
             total = new DataInputStream(in).readLong();
         }
+    }
+
+    /** Fills all that it may of the heap when a command is empty, parks one of one byte, and echoes the others. */
+    public static final class Hoard implements Service {
+        private static final int PIECE_BYTES = 1 << 16;
+
+        private final List<byte[]> pieces = new ArrayList<>();
+
+        @Override
+        public byte[] execute(Command command) {
+            if (command.payload().length == 1) {
+                command.park();
+            } else if (command.payload().length == 0) {
+                growTo((int) (command.memoryBudget() / PIECE_BYTES));
+                for (long timer = 0; ; timer++) {
+                    command.setTimer(timer, command.time().plusSeconds(3600));
+                }
+            }
+            return command.payload();
+        }
+
+        private void growTo(int count) {
+            while (pieces.size() < count) {
+                pieces.add(new byte[PIECE_BYTES]);
+            }
+        }
+
+        @Override
+        public byte[] query(Query query) {
+            return query.payload();
+        }
+
+        @Override
+        public void snapshot(OutputStream out) throws IOException {
+            new DataOutputStream(out).writeInt(pieces.size());
+            for (byte[] piece : pieces) {
+                out.write(piece);
+            }
+        }
+
+        @Override
+        public void restore(InputStream in) throws IOException {
+            pieces.clear();
+            growTo(new DataInputStream(in).readInt());
+            for (byte[] piece : pieces) {
+                in.readNBytes(piece, 0, PIECE_BYTES);
+            }
+        }
+    }
+
+    @Test
+    void aFullReplicaOutlivesTheLargestRequestsAndResultsOfSeveralIdentities(@TempDir Path scratch) throws Exception {
+        try (TestCluster cluster = new TestCluster(scratch.resolve("cluster"))) {
+            // G1 needs an unbroken run of regions for each large array, so it is the first to run out.
+            cluster.environment.put("QUORATE_JVM_FLAGS", "-Xmx256m\n-XX:+UseG1GC\n-XX:TieredStopAtLevel=1");
+            cluster.run("init", "--base-port=" + cluster.basePort, "--service=" + Hoard.class.getName())
+                    .succeeds();
+            cluster.runAsProcess("up").succeeds();
+            List<Client> clients = new ArrayList<>();
+            ExecutorService callers = Executors.newCachedThreadPool();
+            try {
+                for (String name : List.of("ada", "bob", "cy", "dee")) {
+                    cluster.run("client", "add", name).succeeds();
+                    clients.add(Client.connect(
+                                    cluster.directory.namedClient(name))
+                            .withTimeout(Duration.ofMinutes(2)));
+                }
+                assertThatThrownBy(() -> clients.get(0).invoke(new byte[0])).isInstanceOf(RefusedException.class);
+                IntStream.range(0, 16_000).forEach(i -> clients.get(i % 4).submit(new byte[1]));
+
+                List<Future<Integer>> largest = new ArrayList<>();
+                for (Client client : clients) {
+                    largest.add(callers.submit(() -> echoLargest(client::invoke)));
+                    largest.add(callers.submit(() -> echoLargest(client::invoke)));
+                    largest.add(callers.submit(() -> echoLargest(client::query)));
+                }
+
+                for (Future<Integer> bytes : largest) {
+                    assertThat(bytes.get()).isEqualTo(BYTES);
+                }
+                assertThat(cluster.processes()).hasSize(4);
+            } finally {
+                callers.shutdownNow();
+                clients.forEach(Client::close);
+                for (LocalReplica replica : cluster.directory.homes().all()) {
+                    assertThat(replica.log()).content().doesNotContain("OutOfMemoryError");
+                }
+            }
+        }
+    }
+
+    /** Has a few requests echoed, of the largest size that the cluster takes, and gives that size. */
+    private static int echoLargest(UnaryOperator<byte[]> call) {
+        int bytes = 16 << 20;
+        for (int echoed = 0; echoed < 4; ) {
+            try {
+                assertThat(call.apply(new byte[bytes])).hasSize(bytes);
+                echoed++;
+            } catch (RefusedException e) {
+                bytes = e.getMessage().contains("heap") ? bytes / 2 : bytes;
+            }
+        }
+        return bytes;
     }
 
     @Test

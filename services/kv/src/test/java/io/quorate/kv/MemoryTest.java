@@ -8,6 +8,7 @@ import io.quorate.RefusedException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntConsumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -47,6 +48,33 @@ class MemoryTest {
         assertThat(ann.delete(Range.all())).isEqualTo(keys);
         assertThat(used()).isZero();
         assertThat(untilFull(put)).isEqualTo(keys);
+    }
+
+    @Test
+    void aSmallHeapRefusesATransactionWhoseResultsCouldNotBeSentAndNothingChanges() {
+        store.cluster.setMemoryBudget(64 << 20);
+        ann.put(key(0), new byte[3 << 20]);
+        Transaction transaction =
+                Transaction.of(List.of(Operation.get(key(0)), Operation.get(key(0)), Operation.delete(key(0))));
+
+        assertThatThrownBy(() -> ann.run(transaction))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining("Read less at once");
+        assertThatThrownBy(() -> ann.once("first").run(transaction)).isInstanceOf(RefusedException.class);
+
+        assertThat(ann.get(key(0))).isPresent();
+    }
+
+    @Test
+    void aSmallHeapLetsNoRecordGrowTooLargeToRead() {
+        store.cluster.setMemoryBudget(64 << 20);
+        ann.put(key(0), Records.encode(Map.of("first", new byte[3 << 20])));
+
+        assertThatThrownBy(() -> ann.update(key(0), Map.of("second", new byte[2 << 20])))
+                .hasMessageContaining("too large to read");
+
+        assertThat(ann.update(key(0), Map.of("second", new byte[1_000_000]))).isTrue();
+        assertThat(ann.entry(key(0))).isPresent();
     }
 
     @Test

@@ -1,10 +1,12 @@
 package io.quorate.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.Client;
 import io.quorate.Command;
 import io.quorate.Query;
+import io.quorate.RefusedException;
 import io.quorate.ReplicaStatus;
 import io.quorate.Service;
 import java.io.InputStream;
@@ -62,6 +64,21 @@ class MemoryStatusTest {
             String warning = "uses 45 MiB of its memory budget of 50 MiB";
             assertThat(first(client).warnings()).singleElement().asString().contains(warning);
             assertThat(Http.get(cluster.port(0), "/").text()).contains(warning);
+        }
+    }
+
+    @Test
+    void aRequestThatIsTooLargeForTheHeapIsRefusedWithTheCause() {
+        try (LocalCluster cluster =
+                LocalCluster.builder(Filler::new).set("memory.heap", "256MiB").start()) {
+            Client client = cluster.client().withTimeout(Waits.PATIENT);
+            byte[] large = new byte[(4 << 20) + 1];
+
+            assertThatThrownBy(() -> client.invoke(large))
+                    .isInstanceOf(RefusedException.class)
+                    .hasMessageContaining("the replicas' heap of 256 MiB allows 4194304");
+            assertThatThrownBy(() -> client.query(large)).isInstanceOf(RefusedException.class);
+            assertThat(client.invoke(new byte[4 << 20])).isEmpty();
         }
     }
 

@@ -23,27 +23,32 @@ final class Evaluation {
     /** Counting is charged a byte for so many keys. */
     private static final int KEYS_COUNTED_FOR_A_BYTE = 16;
 
+    /** More than a reply needs around one entry's key and value. */
+    private static final int ENTRY_HEADER_BYTES = 128;
+
     private final Table table;
     private final Leases leases;
     private final String caller;
+    private final int maxResultBytes;
     private final Sink out;
     private long spentBytes;
 
-    private Evaluation(Table table, Leases leases, String caller, int expectedBytes) {
+    private Evaluation(Table table, Leases leases, String caller, int maxResultBytes, int expectedBytes) {
         this.table = table;
         this.leases = leases;
         this.caller = caller;
+        this.maxResultBytes = maxResultBytes;
         this.out = new Sink(expectedBytes).putByte(Request.DONE);
     }
 
-    static byte[] of(Op op, Table table, Leases leases, String caller) {
-        Evaluation evaluation = new Evaluation(table, leases, caller, 1 + Long.BYTES);
+    static byte[] of(Op op, Table table, Leases leases, String caller, int maxResultBytes) {
+        Evaluation evaluation = new Evaluation(table, leases, caller, maxResultBytes, 1 + Long.BYTES);
         evaluation.run(op);
         return evaluation.out.toBytes();
     }
 
-    static byte[] of(Request.Transact transact, Table table, Leases leases, String caller) {
-        Evaluation evaluation = new Evaluation(table, leases, caller, 64);
+    static byte[] of(Request.Transact transact, Table table, Leases leases, String caller, int maxResultBytes) {
+        Evaluation evaluation = new Evaluation(table, leases, caller, maxResultBytes, 64);
         boolean held = transact.checks().stream().allMatch(check -> check.holdsFor(table.get(check.key())));
         evaluation.out.putFlag(held);
         (held ? transact.then() : transact.otherwise()).forEach(evaluation::run);
@@ -61,10 +66,7 @@ final class Evaluation {
                 out.putString(row, get.wholeRow() ? 0 : Rows.valueOffset(row));
             }
         } else if (op instanceof Op.Update update) {
-            byte[] row = read(update.key());
-            if (row != null) {
-                table.put(update.key(), Fields.merge(Rows.value(row), update.fields()), Rows.lease(row));
-            }
+            update(update);
         } else if (op instanceof Op.Delete delete) {
             out.putFlag(table.delete(delete.key()));
         } else if (op instanceof Op.Add add) {
@@ -86,6 +88,22 @@ final class Evaluation {
         spend(row == null ? 0 : row.length);
         out.putFlag(row != null);
         return row;
+    }
+
+    /** Updates can grow a record beyond any single request, but not beyond what a reply can hold. */
+    private void update(Op.Update update) {
+        byte[] row = read(update.key());
+        if (row == null) {
+            return;
+        }
+        byte[] before = Rows.value(row);
+        byte[] after = Fields.merge(before, update.fields());
+        if (after.length > before.length && update.key().length + after.length + ENTRY_HEADER_BYTES > maxResultBytes) {
+            throw new ServiceException(
+                    "The record would be too large to read: request.max-bytes and the replicas' heap allow "
+                            + maxResultBytes + " bytes.");
+        }
+        table.put(update.key(), after, Rows.lease(row));
     }
 
     private void requireLease(Op.Put put) {

@@ -53,7 +53,7 @@ public final class Store {
         try {
             byte[] reply = request instanceof Request.Once once
                     ? runOnce(once, command)
-                    : run(request, command, UnaryOperator.identity());
+                    : run(request, command, bytes -> requireDeliverable(bytes, command));
             table.trimToMemory();
             return reply;
         } catch (Gone gone) {
@@ -113,7 +113,7 @@ public final class Store {
     private byte[] runOnce(Request.Once once, Command command) {
         UnaryOperator<byte[]> requireRoom = reply -> {
             memory.requireRoomToHold(command.caller(), Receipts.heapBytes(once.key(), reply), table.dataBytes());
-            return reply;
+            return requireDeliverable(reply, command);
         };
         return receipts.settle(
                 command,
@@ -122,17 +122,32 @@ public final class Store {
                 () -> run(once.request(), command, requireRoom));
     }
 
-    /** @param admit gives back a reply that may be kept under an idempotency key, or refuses it before it takes effect */
+    private static byte[] requireDeliverable(byte[] reply, Command command) {
+        if (reply.length > command.maxResultBytes()) {
+            throw new RefusedException("The results would have " + reply.length
+                    + " bytes, and request.max-bytes and the replicas' heap allow " + command.maxResultBytes()
+                    + ". Read less at once.");
+        }
+        return reply;
+    }
+
+    /** @param admit gives back a reply that can be sent and kept, or refuses it before the request takes effect */
     private byte[] run(Request request, Command command, UnaryOperator<byte[]> admit) {
         String caller = command.caller();
         if (request.isRead()) {
             return admit.apply(read(request, caller));
         }
         if (request instanceof Op op) {
-            return write(caller, command, () -> admit.apply(Evaluation.of(op, table, leases, caller)));
+            return write(
+                    caller,
+                    command,
+                    () -> admit.apply(Evaluation.of(op, table, leases, caller, command.maxResultBytes())));
         }
         if (request instanceof Request.Transact transact) {
-            return write(caller, command, () -> admit.apply(Evaluation.of(transact, table, leases, caller)));
+            return write(
+                    caller,
+                    command,
+                    () -> admit.apply(Evaluation.of(transact, table, leases, caller, command.maxResultBytes())));
         }
         if (request instanceof Request.Clear clear) {
             return write(caller, command, () -> admit.apply(Evaluation.clear(table, clear.span())));
@@ -158,13 +173,13 @@ public final class Store {
 
     private byte[] read(Request request, String caller) {
         if (request instanceof Op op) {
-            return Evaluation.of(op, table, leases, caller);
+            return Evaluation.of(op, table, leases, caller, Integer.MAX_VALUE);
         }
         if (request instanceof Request.Scan scan) {
             return Pages.scan(table, scan);
         }
         if (request instanceof Request.Transact transact) {
-            return Evaluation.of(transact, table, leases, caller);
+            return Evaluation.of(transact, table, leases, caller, Integer.MAX_VALUE);
         }
         if (request instanceof Request.Versions versions) {
             settings.requireRetention();

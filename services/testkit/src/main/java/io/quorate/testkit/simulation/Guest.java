@@ -3,6 +3,8 @@ package io.quorate.testkit.simulation;
 import io.quorate.LocalFailureException;
 import io.quorate.Query;
 import io.quorate.Service;
+import io.quorate.chain.Limits;
+import io.quorate.chain.SizeLimit;
 import io.quorate.crypto.Digest;
 import io.quorate.execution.Results;
 import io.quorate.message.Result;
@@ -51,7 +53,7 @@ public record Guest(
     /** What the caller would be told, in words that are short enough for a message. Local failures pass through. */
     static String outcome(Supplier<byte[]> call) {
         try {
-            return describe(Results.of(call.get(), Integer.MAX_VALUE));
+            return describe(Results.of(call.get(), new SizeLimit(Limits.REQUEST_BYTES, null)));
         } catch (LocalFailureException e) {
             throw e;
         } catch (RuntimeException e) {

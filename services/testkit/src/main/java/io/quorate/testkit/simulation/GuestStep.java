@@ -120,6 +120,11 @@ class GuestStep implements Step {
         }
 
         @Override
+        public int maxResultBytes() {
+            return command.maxResultBytes();
+        }
+
+        @Override
         public long park() {
             super.deeds.append(", parked");
             return park.getAsLong();

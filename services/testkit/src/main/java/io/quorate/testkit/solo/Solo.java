@@ -9,6 +9,7 @@ import io.quorate.Service;
 import io.quorate.UnavailableException;
 import io.quorate.chain.HeapShares;
 import io.quorate.chain.SessionId;
+import io.quorate.chain.SizeLimit;
 import io.quorate.chain.Slot;
 import io.quorate.codec.MalformedException;
 import io.quorate.crypto.Digest;
@@ -200,7 +201,8 @@ public final class Solo<S extends Service> {
     CompletableFuture<byte[]> direct(Origin origin, byte[] request) {
         return call(origin, request, future -> {
             long connection = connections.computeIfAbsent(origin.number(), session -> ++numbers);
-            Result thrown = guarded.direct(new Direct(request.clone(), origin.identity(), connection, future));
+            Result thrown =
+                    guarded.direct(new Direct(request.clone(), origin.identity(), connection, sizeLimit(), future));
             if (thrown != null) {
                 end(future, thrown);
             }
@@ -232,14 +234,19 @@ public final class Solo<S extends Service> {
         synchronized (this) {
             if (!isOpen(origin)) {
                 future.completeExceptionally(new RefusedException("The client is closed."));
-            } else if (payload.length > MAX_BYTES) {
-                future.completeExceptionally(new RefusedException("The request is larger than request.max-bytes."));
+            } else if (payload.length > sizeLimit().bytes()) {
+                future.completeExceptionally(new RefusedException("The request has " + payload.length + " bytes; "
+                        + sizeLimit().describe()));
             } else {
                 run.accept(future);
             }
         }
         complete();
         return future;
+    }
+
+    private SizeLimit sizeLimit() {
+        return new SizeLimit(MAX_BYTES, heap);
     }
 
     private synchronized void abandon(Slot slot) {
@@ -298,11 +305,12 @@ public final class Solo<S extends Service> {
         }
     }
 
-    private record Direct(byte[] payload, String caller, long connection, CompletableFuture<byte[]> future)
+    private record Direct(
+            byte[] payload, String caller, long connection, SizeLimit limit, CompletableFuture<byte[]> future)
             implements DirectCall {
         @Override
         public void reply(byte[] result) {
-            complete(future, Results.of(result.clone(), MAX_BYTES));
+            complete(future, Results.of(result.clone(), limit));
         }
 
         @Override

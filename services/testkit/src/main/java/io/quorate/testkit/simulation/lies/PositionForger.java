@@ -59,6 +59,7 @@ final class PositionForger implements Liar {
                     near(real.view()),
                     means.chance(0.5),
                     means.pick(List.of(0, real.maxRequestBytes(), Limits.REQUEST_BYTES)),
+                    means.pick(List.of(0L, real.heapBytes(), Long.MAX_VALUE)),
                     means.chance(0.8));
         }
         if (message instanceof PeerMessage.Pong real) {
