@@ -1,6 +1,7 @@
 package io.quorate.execution;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.quorate.DeniedException;
 import io.quorate.chain.Batch;
@@ -17,9 +18,7 @@ import io.quorate.ledger.Session;
 import io.quorate.message.Result;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** Executes one batch as the ledger applies it, and keeps its results. */
@@ -41,8 +40,8 @@ final class BatchRun implements Ledger.Listener {
 
     private final Costs costs;
 
-    /** The bytes of each identity's results in this batch, before the bundle that is running. */
-    private final Map<String, Long> resultBytes = new HashMap<>();
+    private final ResultRoom commandRoom;
+    private final ResultRoom queryRoom;
 
     private int index;
 
@@ -61,6 +60,8 @@ final class BatchRun implements Ledger.Listener {
         this.header = batch.header();
         this.effects = effects;
         steps = new Steps(service, state.agenda, Moment.of(state.ledger, batch), skipped);
+        commandRoom = ResultRoom.forCommands(steps.moment.heap());
+        queryRoom = ResultRoom.forQueries(steps.moment.heap());
     }
 
     @Override
@@ -111,19 +112,19 @@ final class BatchRun implements Ledger.Listener {
         Origin origin = new Origin(
                 session.id().number(header.clusterId()), session.id(), session.identity(), session.maxReplyBytes());
         HeapShares heap = state.ledger.agreedHeap();
-        // A result that cannot be kept until it is sent would be lost, so such a request is better not run at all.
-        long roomBytes = Math.min(
-                Replies.mostBatchBytes(heap) - resultBytes.getOrDefault(session.identity(), 0L),
-                Replies.mostTotalBatchBytes(heap) - state.replies.bytesOf(header.instance()));
+        commandRoom.turnTo(session.identity());
+        queryRoom.turnTo(session.identity());
         costs.begin(session.identity(), requests);
         packer.begin(Replies.mostBundleBytes(session, heap));
         index = 0;
         requests.forEach((operation, payload) -> {
-            boolean hasRoom = packer.bytes() < roomBytes;
             packer.add(
                     switch (operation) {
-                        case COMMAND -> hasRoom ? steps.execute(origin, requests.number(), index, payload) : NOT_RUN;
-                        case QUERY -> hasRoom ? steps.query(origin, payload) : NOT_RUN;
+                        case COMMAND ->
+                            commandRoom.isLeft()
+                                    ? commandRoom.take(steps.execute(origin, requests.number(), index, payload))
+                                    : NOT_RUN;
+                        case QUERY -> query(origin, payload);
                         case RELEASE -> release(origin, payload);
                         case AUDIT, CHECKPOINT -> orderSnapshot(origin, operation);
                         case ADMINISTER -> administer(obeyed);
@@ -131,10 +132,17 @@ final class BatchRun implements Ledger.Listener {
             index++;
         });
         Outcome outcome = new Outcome(session.id(), requests.number(), header.instance(), packer.end());
-        resultBytes.merge(session.identity(), packer.bytes(), Long::sum);
+
         state.replies.add(session, requests.acknowledged(), outcome, heap);
         costs.end(packer.bytes());
         effects.answered.add(requests);
+    }
+
+    /** A query takes a position even if it is not run, so that skipping another query moves no command's position. */
+    private Result query(Origin origin, byte[] payload) {
+        return queryRoom.isLeft()
+                ? queryRoom.take(steps.query(origin, payload))
+                : requireNonNullElse(steps.advance(), NOT_RUN);
     }
 
     private Result administer(List<Result> obeyed) {

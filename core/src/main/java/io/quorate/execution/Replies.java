@@ -29,13 +29,10 @@ import org.jspecify.annotations.Nullable;
  * The results that clients have not yet acknowledged. They are replicated state, within a share of the agreed heap.
  *
  * <p>A full pool drops results of the identity that holds most, so no identity can cost another its result. It never
- * drops those of the running batch, which have not been sent yet; they are bounded by not running further requests. A
+ * drops those of the running batch, which have not been sent yet; {@link ResultRoom} bounds them. A
  * session's newest outcome always stays, if need be without its results. It shows that all the bundles before it have run.
  */
 final class Replies {
-    /** What one identity's results in one batch may reach before its further requests in that batch are not run. */
-    private static final long BATCH_BYTES = 64L * Limits.MIB;
-
     /** Counted for each outcome on top of its results. */
     private static final int OVERHEAD_BYTES = 256;
 
@@ -77,16 +74,6 @@ final class Replies {
 
     private long runningInstance = -1;
     private long runningBytes;
-
-    /** Past so many bytes of all results in a batch, no request is run. It takes two identities to get there. */
-    static long mostTotalBatchBytes(@Nullable HeapShares heap) {
-        return heap == null ? Long.MAX_VALUE : 2 * heap.resultBytes();
-    }
-
-    /** Past so many bytes of one identity's results in a batch, its requests are not run. */
-    static long mostBatchBytes(@Nullable HeapShares heap) {
-        return heap == null ? Long.MAX_VALUE : Math.min(BATCH_BYTES, heap.resultBytes());
-    }
 
     /** Past so many bytes of one bundle's results, the rest are not kept. */
     static long mostBundleBytes(Session session, @Nullable HeapShares heap) {
@@ -187,11 +174,6 @@ final class Replies {
         } else if (own.remove(outcome) && own.isEmpty()) {
             droppable.remove(kept.identity);
         }
-    }
-
-    /** The bytes of the results that this instance has added so far. */
-    long bytesOf(long instance) {
-        return instance == runningInstance ? runningBytes : 0;
     }
 
     void forget(SessionId session) {

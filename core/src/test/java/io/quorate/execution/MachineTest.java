@@ -64,7 +64,7 @@ class MachineTest {
 
         @Override
         public byte[] query(Query query) {
-            return new byte[0];
+            return new byte[query.payload().length == 0 ? 0 : Limits.MIB];
         }
 
         @Override
@@ -199,6 +199,27 @@ class MachineTest {
         assertThat(service.seen).isEqualTo("large".repeat(20));
         assertThat(results.subList(0, 20)).allMatch(result -> result.startsWith("OK"));
         assertThat(results.subList(20, 30)).allMatch(result -> result.startsWith("NOT_RUN"));
+    }
+
+    @Test
+    void skippingAQueryChangesNeitherWhichCommandsRunNorTheirPositions() throws Exception {
+        Decision heaps = cluster.decide(ledger, cluster.announcements(240L * Limits.MIB));
+        List<Request> requests = new ArrayList<>(Collections.nCopies(20, new Request(Operation.QUERY, new byte[1])));
+        requests.add(new Request(Operation.COMMAND, "random".getBytes(UTF_8)));
+        Decision batch = cluster.decide(
+                ledger, Requests.of(cluster.genesis.id(), cluster.clientKey, session, 0, 0, false, requests));
+        List<List<String>> results = new ArrayList<>();
+
+        for (Machine machine : List.of(machine(new Obedient()), machine(new Obedient(), 1L))) {
+            machine.replay(heaps);
+            results.add(run(machine, batch));
+        }
+
+        assertThat(results.get(0).get(5)).startsWith("NOT_RUN");
+        assertThat(results.get(1).get(5)).startsWith("OK");
+        assertThat(results.get(1).get(20))
+                .startsWith("OK 21 ")
+                .isEqualTo(results.get(0).get(20));
     }
 
     @Test
