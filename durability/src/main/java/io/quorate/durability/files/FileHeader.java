@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param sequence a segment's number; 0 in a checkpoint
  * @param salt fresh for each use of a file, and part of every checksum in it
  */
-record FileHeader(int magic, long sequence, long salt) {
+record FileHeader(int magic, int version, long sequence, long salt) {
     static final int BYTES = 64;
     static final int SEGMENT = 0x514c4f47; // "QLOG"
     static final int CHECKPOINT = 0x51434b50; // "QCKP"
@@ -29,12 +29,16 @@ record FileHeader(int magic, long sequence, long salt) {
 
     static FileHeader fresh(int magic, long sequence, Disk disk) {
         // The top bits keep a salt plus an offset from ever being zero, as unwritten bytes are.
-        return new FileHeader(magic, sequence, (disk.randomLong() >>> 2) | (1L << 62));
+        return new FileHeader(magic, VERSION, sequence, (disk.randomLong() >>> 2) | (1L << 62));
+    }
+
+    boolean isOfEarlierVersion() {
+        return version < VERSION;
     }
 
     void write(DiskFile file, Place place) throws IOException {
         ByteBuffer bytes = ByteBuffer.allocate(BYTES);
-        Sink sink = Sink.into(bytes).putInt(magic).putInt(VERSION);
+        Sink sink = Sink.into(bytes).putInt(magic).putInt(version);
         sink.put(place.clusterId()).putInt(place.replica()).putLong(sequence).putLong(salt);
         file.write(bytes.putInt(checksumOf(bytes)).flip(), 0);
     }
@@ -69,7 +73,7 @@ record FileHeader(int magic, long sequence, long salt) {
             throw new ConfigurationException(path + " belongs to replica " + replica + ", not to replica "
                     + place.replica() + ". Give this replica its own data directory.");
         }
-        return new FileHeader(magic, bytes.getLong(), bytes.getLong());
+        return new FileHeader(magic, version, bytes.getLong(), bytes.getLong());
     }
 
     /** Starts the checksum of bytes that are valid only at this offset of this use of the file. */

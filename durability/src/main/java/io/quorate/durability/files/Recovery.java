@@ -41,17 +41,33 @@ final class Recovery {
             LOG.info("Cutting a torn write at byte {} of {}", end.offset(), end.segment().path);
         }
         rewrite(disk, end, scan.stored().unsyncedBoot() == null ? end.synced() : FileHeader.BYTES);
-        if (!scan.unused.isEmpty()) {
-            pool.adopt(scan.unused.get(scan.unused.size() - 1));
-        }
         if (end.sealed()) {
             end = End.ofEmpty(scan.unused.get(0));
         }
+        adoptOrReplaceNext(scan, end.segment(), pool);
         try (DiskFile file = disk.write(end.segment().path)) {
             // All the rest, since even half a torn record could be completed by a later write that is torn too.
             pool.zero(file, end.offset(), file.size());
         }
         return start(disk, scan.segments, pool, end, votes);
+    }
+
+    /**
+     * An earlier release would take this one's records for damage. It reads the header of every segment before it changes
+     * anything, so one segment of today's version makes it refuse the log instead.
+     */
+    private static void adoptOrReplaceNext(LogScan scan, Segment tail, SegmentPool pool) throws IOException {
+        for (int i = scan.unused.size() - 1; i >= 0; i--) {
+            Segment next = scan.unused.get(i);
+            if (next.sequence == tail.sequence || !requireNonNull(next.header).isOfEarlierVersion()) {
+                pool.adopt(next);
+                break;
+            }
+            pool.recycle(next);
+        }
+        if (requireNonNull(tail.header).isOfEarlierVersion()) {
+            pool.prepare(tail.sequence + 1, 0);
+        }
     }
 
     /**

@@ -163,13 +163,38 @@ class FileLogTest {
     void anUnknownVersionIsRefusedOnlyUnderAGoodChecksum() throws IOException {
         machine.storage.close();
         Path segment = machine.segments().get(0);
-        ByteBuffer bytes = ByteBuffer.wrap(machine.read(segment)).putInt(4, 3);
-        CRC32C checksum = new CRC32C();
-        checksum.update(bytes.array(), 0, 60);
-        machine.replace(segment, bytes.putInt(60, (int) checksum.getValue()).array());
+        setVersion(segment, 3);
         assertRefused(PLACE, "format version 3");
         machine.flip(segment, 61);
         assertThat(machine.open(true).lost()).isTrue();
+    }
+
+    @Test
+    void aLogOfTheFirstVersionGetsASegmentThatTheFirstReleaseRefusesAsItOpens() throws IOException {
+        // On the way the log has a next segment ready, and has none.
+        for (int instance = 1; instance <= 12; instance++) {
+            machine.append(Samples.decided(Samples.batch(instance, new byte[3000])));
+            machine.sync();
+            machine.disk.killProcess();
+            for (Path segment : machine.segments()) {
+                setVersion(segment, 1);
+            }
+
+            assertThat(machine.open(true).lost()).isFalse();
+
+            List<Path> segments = machine.segments();
+            assertThat(ByteBuffer.wrap(machine.read(segments.get(segments.size() - 1)))
+                            .getInt(4))
+                    .isEqualTo(2);
+        }
+        assertThat(IntStream.rangeClosed(1, 12).mapToObj(machine.log::decision)).doesNotContainNull();
+    }
+
+    private void setVersion(Path segment, int version) throws IOException {
+        ByteBuffer bytes = ByteBuffer.wrap(machine.read(segment)).putInt(4, version);
+        CRC32C checksum = new CRC32C();
+        checksum.update(bytes.array(), 0, 60);
+        machine.replace(segment, bytes.putInt(60, (int) checksum.getValue()).array());
     }
 
     private void assertRefused(Place place, String why) throws IOException {
