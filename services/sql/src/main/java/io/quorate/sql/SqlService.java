@@ -50,11 +50,8 @@ public final class SqlService implements Service {
         return thread;
     });
 
-    /**
-     * That of the last command. Until the first, a guess bounds the speculations, whose outcomes every commit checks by
-     * the agreed budget.
-     */
-    private long memoryBudget = Runtime.getRuntime().maxMemory() / 4;
+    /** That of the last command, or 0 before the first. */
+    private long memoryBudget;
 
     private Parts parts;
     private boolean ticking;
@@ -164,6 +161,7 @@ public final class SqlService implements Service {
         discard();
         parts = empty();
         Dump.read(in, parts.database());
+        giveBudget(parts.database());
     }
 
     @Override
@@ -190,7 +188,7 @@ public final class SqlService implements Service {
 
     private Parts empty() {
         Database database = new Database(engines.get());
-        database.engine.memory().setBudget(memoryBudget);
+        giveBudget(database);
         Session session = database.engine.open();
         Speculations speculations = new Speculations(database, statements, shelf, nanos);
         return new Parts(
@@ -198,6 +196,14 @@ public final class SqlService implements Service {
                 speculations,
                 new OrderedPath(database, session, statements, speculations, shelf),
                 new ReadPath(database, session, statements, shelf));
+    }
+
+    private void giveBudget(Database database) {
+        if (memoryBudget > 0) {
+            database.engine.memory().setBudget(memoryBudget);
+        } else {
+            database.engine.memory().guessBudget(Runtime.getRuntime().maxMemory());
+        }
     }
 
     private void discard() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.RefusedException;
+import io.quorate.sql.engine.Memory;
 import io.quorate.testkit.SoloCluster;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -19,6 +20,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a database does when the replicas' memory budget is used up. */
 class MemoryTest {
     private static final long BUDGET = 512 << 10;
+
+    @Test
+    void aRestoredDatabaseIsNotTakenForFullBeforeTheBudgetIsKnown() {
+        Memory memory = new Memory();
+        memory.addCommitted(1500L << 20);
+        memory.guessBudget(4L << 30);
+
+        memory.requireRoom(100 << 20);
+        assertThatThrownBy(() -> memory.requireRoom(1L << 30)).hasMessageContaining("is full");
+    }
 
     @Nested
     class InH2 extends Cases {
@@ -46,6 +57,21 @@ class MemoryTest {
             assertThat(insert(rows, 10_000)).isEqualTo("#1");
             administrator.setRowsInHeap(true);
             assertThat(insert(rows + 1, 10_000)).startsWith("!53100");
+        }
+
+        @Test
+        void rowsOutsideTheHeapCountWhileATransactionThatDeletesThemIsOpen() throws SQLException {
+            administrator.setRowsInHeap(false);
+            for (int id = 0; id < 100; id++) {
+                assertThat(insert(id, 10_000)).isEqualTo("#1");
+            }
+            Caller bob = new Caller(cluster.client("bob"));
+            assertThat(bob.attempt("DELETE FROM t")).contains("!53100", "until it commits");
+
+            bob.begin();
+            assertThat(bob.run("DELETE FROM t WHERE id < 15")).isEqualTo("#15");
+            assertThat(bob.attempt("DELETE FROM t WHERE id < 30")).contains("!53100");
+            assertThat(bob.run("SELECT COUNT(*) FROM t")).isEqualTo("85");
         }
     }
 
@@ -112,6 +138,12 @@ class MemoryTest {
             assertThat(ann.run("DELETE FROM t WHERE id = 0")).isEqualTo("#1");
             ann.run("DROP TABLE t");
             assertThat(used()).isLessThan(empty);
+        }
+
+        @Test
+        void aTableThatAViewNeedsIsNotDropped() {
+            ann.run("CREATE VIEW v AS SELECT id FROM t");
+            assertThat(ann.attempt("DROP TABLE t")).contains("would break the view V");
         }
 
         @Test

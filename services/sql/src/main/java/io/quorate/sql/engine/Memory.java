@@ -28,6 +28,14 @@ public final class Memory {
         budget = bytes;
     }
 
+    /**
+     * Until the first command gives the budget, this stands in for it, with room beyond whatever is stored. It only
+     * bounds speculation, since every commit is checked against the agreed budget.
+     */
+    public void guessBudget(long heapBytes) {
+        budget = Math.max(heapBytes / 4, used() + used() / 7 + heapBytes / 16);
+    }
+
     public boolean rowsInHeap() {
         return rowsInHeap;
     }
@@ -74,7 +82,12 @@ public final class Memory {
         if (growth > growthBefore && rowsInHeap) {
             requireRoom(growth);
         }
-        if (written > transactionBytes()) {
+        requireRoomToHold(written);
+    }
+
+    /** Refuses a transaction that would hold so many bytes of rows until it commits. */
+    public void requireRoomToHold(long bytes) {
+        if (bytes > transactionBytes()) {
             throw refusal("The transaction writes more rows than the replicas' memory budget of " + budget
                     + " bytes has room for until it commits. Split it, delete rows");
         }

@@ -230,7 +230,7 @@ public final class PortableEngine implements Engine {
             throw SqlError.atQuota(quota);
         }
         long largestRow = writes.largestRowSince(mark);
-        if (largestRow > 0) {
+        if (largestRow > 0 || !memory.rowsInHeap()) {
             memory.requireRowFits(largestRow);
             memory.requireRoom(heapGrowthBefore, writes.heapGrowth(), writes.written());
         }

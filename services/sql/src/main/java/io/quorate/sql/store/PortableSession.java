@@ -31,7 +31,7 @@ final class PortableSession implements Session {
 
     PortableSession(PortableEngine engine, Map<Stored.Key, Session> locks) {
         this.engine = engine;
-        this.writes = new Writes(this, engine.links, locks, engine.seen.new Draft());
+        this.writes = new Writes(this, engine.links, engine.memory(), locks, engine.seen.new Draft());
         this.lookahead = new Lookahead(engine, writes);
     }
 
@@ -127,6 +127,7 @@ final class PortableSession implements Session {
             long growthBefore = reader.writes.growth();
             long heapGrowthBefore = reader.writes.heapGrowth();
             int mark = reader.writes.mark();
+            reader.beginChange();
             List<Integrity.Change> changes =
                     new Changes(reader, schema, statement.table(), parameters, null).apply(statement);
             reader.engine.requireRoom(reader.writes, mark, growthBefore, heapGrowthBefore);

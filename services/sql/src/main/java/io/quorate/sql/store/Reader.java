@@ -2,6 +2,7 @@ package io.quorate.sql.store;
 
 import io.quorate.LocalFailureException;
 import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Session;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Bound;
 import io.quorate.sql.portable.Conversions;
@@ -37,6 +38,9 @@ final class Reader {
     final int statementChars;
 
     private final Lookahead lookahead;
+
+    /** The heap of what the transaction has written, and of the rows that this statement holds. */
+    private long heldBytes;
 
     Reader(PortableEngine engine, Writes writes, Lookahead lookahead, Context context, int statementChars) {
         this.statementChars = statementChars;
@@ -119,10 +123,19 @@ final class Reader {
         return rows;
     }
 
-    /** A row that the statement will hold until it ends. */
+    void beginChange() {
+        heldBytes = writes.written();
+    }
+
+    /** A row that the statement will hold until it ends. One from outside the heap must fit before the next is read. */
     @Nullable
     Object[] kept(List<Type> types, @Nullable Object[] held) {
-        context.spend(1 + Stored.bytes(held) / Context.BYTES_PER_STEP);
+        long bytes = Stored.bytes(held);
+        context.spend(1 + bytes / Context.BYTES_PER_STEP);
+        if (!engine.memory().rowsInHeap()) {
+            heldBytes += Session.LOCK_BYTES + 2 * bytes;
+            engine.memory().requireRoomToHold(heldBytes);
+        }
         return read(types, held);
     }
 

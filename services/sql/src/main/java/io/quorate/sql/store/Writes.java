@@ -1,6 +1,7 @@
 package io.quorate.sql.store;
 
 import io.quorate.sql.engine.Blocked;
+import io.quorate.sql.engine.Memory;
 import io.quorate.sql.engine.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -50,13 +51,17 @@ final class Writes {
         }
     }
 
-    /** @param written the heap of the row that replaced this one */
-    private record Undo(Entry entry, boolean made, @Nullable Object @Nullable [] row, long written) {}
+    /**
+     * @param written the heap of the row that replaced this one
+     * @param fetched the heap of this one, if the change brought it into the heap
+     */
+    private record Undo(Entry entry, boolean made, @Nullable Object @Nullable [] row, long written, long fetched) {}
 
     final SeenKeys.Draft seen;
 
     private final Session owner;
     private final Links links;
+    private final Memory memory;
     private final Map<Stored.Key, Session> locks;
     private Map<Stored.Key, Entry> entries = new LinkedHashMap<>();
     private final Map<Stored, Set<Entry>> unsent = new LinkedHashMap<>();
@@ -72,10 +77,11 @@ final class Writes {
     private int mostEntries;
     private @Nullable Link link;
 
-    Writes(Session owner, Links links, Map<Stored.Key, Session> locks, SeenKeys.Draft seen) {
+    Writes(Session owner, Links links, Memory memory, Map<Stored.Key, Session> locks, SeenKeys.Draft seen) {
         this.seen = seen;
         this.owner = owner;
         this.links = links;
+        this.memory = memory;
         this.locks = locks;
     }
 
@@ -89,7 +95,7 @@ final class Writes {
         if (holder == null) {
             Entry entry = new Entry(table, key);
             entries.put(key, entry);
-            undos.add(new Undo(entry, true, null, 0));
+            undos.add(new Undo(entry, true, null, 0, 0));
             mostEntries = Math.max(mostEntries, entries.size());
         } else if (!holder.equals(owner)) {
             throw new Blocked(Set.of(holder));
@@ -114,6 +120,8 @@ final class Writes {
     void put(Stored table, Stored.Key key, @Nullable Object @Nullable [] old, @Nullable Object @Nullable [] row) {
         lock(table, key);
         Entry entry = Objects.requireNonNull(entries.get(key));
+        // A row that is counted where it is stored has paid for its old version already.
+        long fetched = memory.rowsInHeap() ? 0 : table.heapBytes(old);
         if (!entry.changed) {
             entry.changed = true;
             entry.committed = old;
@@ -121,8 +129,8 @@ final class Writes {
             entry.row = old;
         }
         long heapBytes = table.heapBytes(row);
-        undos.add(new Undo(entry, false, entry.row, heapBytes));
-        written += heapBytes;
+        undos.add(new Undo(entry, false, entry.row, heapBytes, fetched));
+        written += heapBytes + fetched;
         lengths.computeIfAbsent(table, each -> new Lengths(each.types.size())).add(row, 1);
         set(entry, row);
     }
@@ -160,7 +168,7 @@ final class Writes {
         return bytes;
     }
 
-    /** The heap of the rows that it has inserted or updated. */
+    /** The heap of the rows that it has inserted or updated, and of their old versions if those are stored outside it. */
     long written() {
         return written;
     }
@@ -206,7 +214,7 @@ final class Writes {
         while (undos.size() > mark) {
             Undo undo = undos.remove(undos.size() - 1);
             Entry entry = undo.entry();
-            written -= undo.written();
+            written -= undo.written() + undo.fetched();
             if (!undo.made()) {
                 set(entry, undo.row());
             } else if (!entry.touched) {
