@@ -123,9 +123,8 @@ class LargeRequestsIT {
             try {
                 for (String name : List.of("ada", "bob", "cy", "dee")) {
                     cluster.run("client", "add", name).succeeds();
-                    clients.add(Client.connect(
-                                    cluster.directory.namedClient(name))
-                            .withTimeout(Duration.ofMinutes(2)));
+                    clients.add(
+                            Client.connect(cluster.directory.namedClient(name)).withTimeout(Duration.ofMinutes(2)));
                 }
                 assertThatThrownBy(() -> clients.get(0).invoke(new byte[0])).isInstanceOf(RefusedException.class);
                 IntStream.range(0, 16_000).forEach(i -> clients.get(i % 4).submit(new byte[1]));

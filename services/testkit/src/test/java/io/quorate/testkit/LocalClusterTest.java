@@ -100,7 +100,8 @@ class LocalClusterTest {
 
     @Test
     void carriesTheLargestRequestAndReply() {
-        try (LocalCluster cluster = LocalCluster.builder(Tally::new).start()) {
+        try (LocalCluster cluster =
+                LocalCluster.builder(Tally::new).set("memory.heap", "1GiB").start()) {
             byte[] largest = new byte[16 << 20];
             new Random(1).nextBytes(largest);
             largest[0] = Tally.ECHO;

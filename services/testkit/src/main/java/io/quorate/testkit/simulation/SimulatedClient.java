@@ -250,12 +250,13 @@ public final class SimulatedClient implements Party, Links {
         }
     }
 
-    /** The lookup route is whichever replica a name leads to. */
+    /** The lookup route is whichever replica a name leads to. One that answers is asked for page after page. */
     private void lookUp() {
         SimulatedReplica route = requireNonNull(stage.machines.get(stage.world.pick(stage.ids())));
         ViewChain views = route.isRunning() ? route.running().views() : null;
-        if (views != null) {
-            node.onViews(views.after(view.number()));
+        for (long asked = -1; views != null && view.number() > asked; ) {
+            asked = view.number();
+            node.onViews(views.after(asked));
         }
     }
 
