@@ -17,8 +17,8 @@ import java.util.TreeMap;
  * Limits the time that audits and backups take, since each pauses every replica's execution. It is replicated state.
  *
  * <p>After each one the cluster rests, whoever asked, for a time that grows with the whole state. The identity that
- * asked rests longer, by one turn for each identity that is resting already. So however many ask without end, a turn
- * comes that none of them can take. One more may always follow at once, as when an audit is followed by a backup.
+ * asked rests for four turns, and two more for each identity that is resting already. So however many ask without end,
+ * they can take only every other turn. One more may always follow at once, as when an audit is followed by a backup.
  */
 final class AuditRests {
     /** Far slower than writing a checkpoint, so that these take a small part of the time. */
@@ -63,7 +63,7 @@ final class AuditRests {
         long resting = rests.values().stream()
                 .filter(rest -> !rest.identity().equals(CLUSTER) && rest.untilMillis() > agreedMillis)
                 .count();
-        long ownMillis = (resting + identities.size() + 1) * turnMillis;
+        long ownMillis = 2 * (resting + identities.size() + 1) * turnMillis;
         rests.values().removeIf(rest -> rest.untilMillis() + ownMillis <= agreedMillis);
         extend(CLUSTER, turnMillis, agreedMillis);
         identities.forEach(name -> extend(name, ownMillis, agreedMillis));

@@ -44,12 +44,19 @@ class AuditRestsTest {
     void anyNumberOfIdentitiesGetNoMoreThanTheClustersRate(int count) {
         List<String> identities =
                 IntStream.range(0, count).mapToObj(i -> "eve" + i).toList();
-        assertThat(askForAMinute(identities, STATE_BYTES)).hasSizeBetween(7, 16);
+        assertThat(askForAMinute(identities, STATE_BYTES)).hasSizeBetween(4, 16);
+    }
+
+    @Test
+    void identitiesThatNeverStopAskingComeToTakeHalfOfTheTurnsAtMost() {
+        List<String> identities = List.of("eve", "mal", "sid");
+        askForAMinute(identities, STATE_BYTES / 10);
+        assertThat(askForAMinute(identities, STATE_BYTES / 10)).hasSizeBetween(30, 75);
     }
 
     @Test
     void anEmptyStateIsNotFree() {
-        assertThat(askForAMinute(List.of("eve"), 0)).hasSizeLessThan(125);
+        assertThat(askForAMinute(List.of("eve"), 0)).hasSizeLessThan(65);
     }
 
     @Test

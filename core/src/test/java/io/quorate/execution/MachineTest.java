@@ -233,7 +233,7 @@ class MachineTest {
 
         assertThat(isGranted(machine, Operation.CHECKPOINT)).isTrue();
         assertThat(isGranted(machine, Operation.CHECKPOINT)).isTrue();
-        cluster.now += 2000;
+        cluster.now += 4100;
         assertThat(isGranted(machine, Operation.CHECKPOINT)).isFalse();
         cluster.now += 200;
         assertThat(isGranted(machine, Operation.CHECKPOINT)).isTrue();

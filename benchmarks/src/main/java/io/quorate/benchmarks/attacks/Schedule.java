@@ -13,13 +13,13 @@ final class Schedule {
             names = "--base",
             paramLabel = "SECONDS",
             description = "Measured before the misbehaviour, and again after.")
-    int baseSeconds = 3;
+    int baseSeconds = 5;
 
     @Option(names = "--from", paramLabel = "SECONDS", description = "The measured part of the misbehaviour: from.")
     int fromSeconds = 10;
 
     @Option(names = "--until", paramLabel = "SECONDS", description = "The measured part of the misbehaviour: until.")
-    int untilSeconds = 15;
+    int untilSeconds = 20;
 
     void validate() {
         require("--warmup", warmupSeconds, 0, 3600);

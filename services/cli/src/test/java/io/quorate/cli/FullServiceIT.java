@@ -176,7 +176,8 @@ class FullServiceIT {
 
     /** An audit has each replica write a checkpoint, and compares their digests. */
     private static void assertAllAgree(TestCluster cluster) {
-        JsonNode audit = cluster.run("audit", "--json").succeeds().json();
+        JsonNode audit =
+                cluster.run("audit", "--json", "--timeout", "15m").succeeds().json();
         assertThat(audit.get("agree").asBoolean()).isTrue();
         assertThat(audit.get("replicas")).hasSize(4);
     }
