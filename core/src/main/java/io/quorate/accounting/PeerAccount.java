@@ -28,6 +28,9 @@ final class PeerAccount {
     /** An answer of this size is included in the price of its question. */
     private static final int INCLUDED_ANSWER_BYTES = 1024;
 
+    /** Beyond what decisions explain, a correct peer needs answers only after a loss, and can then ask several replicas. */
+    private static final double ANSWER_BYTES_PER_MILLI = 2000;
+
     private final Clock clock;
     private final double freeMillis;
     private final long freeAnswerBytes;
@@ -42,7 +45,7 @@ final class PeerAccount {
         freeAnswerBytes = Limits.frameBytes(maxRequestBytes);
         freeMillis = FREE_MILLIS + 2.0 * (double) freeAnswerBytes / Prices.WASTED_BYTES_PER_MILLI;
         messages = new Debt(1, now);
-        answers = new Debt(Prices.WASTED_BYTES_PER_MILLI, now);
+        answers = new Debt(ANSWER_BYTES_PER_MILLI, now);
         history = new Debt(Prices.WASTED_BYTES_PER_MILLI, now);
     }
 
@@ -90,6 +93,8 @@ final class PeerAccount {
             return true;
         }
         if (answers.owed(now) > (double) freeAnswerBytes) {
+            // A correct peer asks again a few times a second, which it can afford. One that floods is read more slowly.
+            messages.charge(now, Prices.REJECTION, freeMillis);
             return false;
         }
         answers.charge(now, bytes, (double) freeAnswerBytes);

@@ -54,6 +54,15 @@ class PeerAccountsTest {
     }
 
     @Test
+    void aPeerThatGoesOnAskingForAnswersThatAreRefusedIsPaused() {
+        answered(2, 1500);
+        answered(3, 20);
+        List.of(2, 3).forEach(peer -> peers.onMessage(peer, new PeerMessage.Ping(0)));
+        assertThat(cluster.isPaused(2)).isTrue();
+        assertThat(cluster.isPaused(3)).isFalse();
+    }
+
+    @Test
     void aPeerMayFetchEveryBatchOnceFromItsProposer() {
         for (int instance = 0; instance < 100; instance++) {
             assertThat(answered(2, 1)).isOne();
