@@ -27,6 +27,7 @@ public final class Setup {
     /** A heap whose pools for results and for waiting bundles are full at two mebibytes. */
     static final int SMALL_HEAP_MEBIBYTES = 24;
 
+    int maxRequestBytes = MAX_REQUEST_BYTES;
     FaultModel model = FaultModel.BYZANTINE;
     List<Integer> ids = List.of(0, 1, 2, 3);
     List<Integer> heavy = List.of();
@@ -187,7 +188,7 @@ public final class Setup {
     ReplicaSettings settings(int ownHeapMebibytes) {
         return new ReplicaSettings(
                 signed,
-                MAX_REQUEST_BYTES,
+                maxRequestBytes,
                 timeoutMillis,
                 ReplicaSettings.DEFAULTS.clockToleranceMillis(),
                 logMode == LogMode.MEMORY,

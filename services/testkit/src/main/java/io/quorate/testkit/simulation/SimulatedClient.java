@@ -69,7 +69,7 @@ public final class SimulatedClient implements Party, Links {
                 : stage.world.pick(stage.views.all());
         node = new ClientNode(
                 stage.keys.client(stage.identity(address), view),
-                new ClientSettings(Setup.MAX_REQUEST_BYTES, stage.setup.sessionTimeoutMillis),
+                new ClientSettings(stage.setup.maxRequestBytes, stage.setup.sessionTimeoutMillis),
                 clock,
                 stage.world.random().split(),
                 this);

@@ -116,7 +116,7 @@ final class Stage {
         this.world = world;
         world.sites(setup.sites);
         world.byteWeight(setup.byteWeight);
-        wires = new Wires(world, Limits.frameBytes(Setup.MAX_REQUEST_BYTES), traitors);
+        wires = new Wires(world, Limits.frameBytes(setup.maxRequestBytes), traitors);
         if (setup.measured) {
             wires.skipEncodingOfLargeFrames();
         }

@@ -3,14 +3,18 @@ package io.quorate.testkit.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.FaultModel;
+import io.quorate.UnavailableException;
 import io.quorate.chain.Announcement;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
 import io.quorate.host.Event;
+import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
+import io.quorate.message.ReplyMessage;
 import io.quorate.testkit.simulation.lies.Liar;
 import io.quorate.testkit.simulation.world.Envelope;
+import io.quorate.testkit.simulation.world.Rule;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -204,6 +208,32 @@ class HeapScenariosTest extends Scenarios {
                 .satisfies(instances -> assertThat(Set.copyOf(instances)).hasSizeBetween(2, 4));
         assertThat(agreedMebibytes(0)).isEqualTo(512);
         assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
+    }
+
+    @Test
+    void aRequestThatTheHeapFallsBelowIsNotOrderedAndItsClientGoesOn() {
+        setup.maxRequestBytes = 8 << 20;
+        SimulatedClient client = startWithHeaps(1024, 1024, 1024, 1024);
+        Job large = Job.COMMAND.sized(5 << 20, 16);
+        assertThat(client.call(large).succeeded()).isTrue();
+        cluster.run(11_000);
+        List<ReplyMessage.Notice> notices = watch(ReplyMessage.Notice.class, sent -> sent.from() == 0);
+        Rule delayed = cluster.network().hold(sent -> sent.message() instanceof ClientMessage.Submit);
+        Attempt underWay = client.submit(large, 15_000);
+        for (int id : List.of(2, 3)) {
+            replica(id).kill();
+            startWith(id, 256);
+            cluster.run(1000);
+        }
+        awaitAgreed(0, 256);
+
+        delayed.lift();
+        cluster.await("the call ends", underWay::isDone);
+
+        assertThat(underWay.failure()).isInstanceOf(UnavailableException.class);
+        assertThat(notices).last().extracting(ReplyMessage.Notice::heapBytes).isEqualTo(256L << 20);
+        commands(client, 1);
+        assertThat(regency(1)).isZero();
     }
 
     @Test

@@ -73,6 +73,14 @@ class ScenarioMutantsTest {
                         HeapScenariosTest.class,
                         "aLeaderThatCensorsAnnouncementsIsReplaced"),
                 new Planted(
+                        new Mutant(
+                                "request-ignores-heap",
+                                "ordering/pending/Authenticator",
+                                "new SizeLimit(most, ledger.agreedHeap()).bytes()",
+                                "most"),
+                        HeapScenariosTest.class,
+                        "aRequestThatTheHeapFallsBelowIsNotOrderedAndItsClientGoesOn"),
+                new Planted(
                         new Mutant("smallest-heap-believed", "ledger/Heaps", "sizes[quorum.liars()]", "sizes[0]"),
                         HeapScenariosTest.class,
                         "theFirstRequestBringsTheSecondSmallestHeapAndTheSmallestReplicaWarns"));
