@@ -51,6 +51,7 @@
     <left.out>acceptance,deployment</left.out>
     <it.phase>none</it.phase>
     <it.test>*IT</it.test>
+    <test.timeout>5m</test.timeout>
   </properties>
 
   <dependencyManagement>
@@ -257,7 +258,7 @@
             <excludedGroups>${left.out}</excludedGroups>
             <properties>
               <configurationParameters>
-                junit.jupiter.execution.timeout.default = 5m
+                junit.jupiter.execution.timeout.default = ${test.timeout}
                 jqwik.database =
                 jqwik.seeds.whenfixed = ALLOW
                 jqwik.reporting.onlyfailures = true

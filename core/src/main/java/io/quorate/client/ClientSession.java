@@ -84,6 +84,18 @@ final class ClientSession {
         return idleMillis() > timeoutMillis * 2 / 3;
     }
 
+    /** Whether the limit has fallen below its next bundle, so that no replica will order that one or any behind it. */
+    private boolean isBlocked() {
+        return !flights.isEmpty()
+                && flights.getFirst().bundle.largestBytes() > group.sizeLimit().bytes();
+    }
+
+    /** Whether it is blocked, and no call waits for it any more. Until then the bundle may turn out to have been decided. */
+    boolean isStuck() {
+        return isBlocked()
+                && flights.stream().flatMap(flight -> flight.calls.stream()).allMatch(Call::isDone);
+    }
+
     boolean isIdle() {
         return flights.isEmpty();
     }
@@ -104,7 +116,7 @@ final class ClientSession {
     }
 
     void sendBacklog() {
-        while (!backlog.isEmpty() && window.room() > 0 && flightBytes < FLIGHT_BYTES) {
+        while (!backlog.isEmpty() && window.room() > 0 && flightBytes < FLIGHT_BYTES && !isBlocked()) {
             if (flights.size()
                     >= (isFull(backlog)
                             ? FULL_FLIGHTS

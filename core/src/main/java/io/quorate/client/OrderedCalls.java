@@ -153,6 +153,9 @@ final class OrderedCalls {
         if (opening == null && (session == null || session.isIdle())) {
             onProgress();
         }
+        if (session != null && session.isStuck()) {
+            forgetSession();
+        }
         if (session != null) {
             session.onTick();
             session.keepAlive();

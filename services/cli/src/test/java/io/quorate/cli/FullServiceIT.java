@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Fills each service, on replicas that are real processes, until it refuses. The properties {@code full.heap}, {@code
- * full.services} and {@code full.bytes} give the replicas' JVM flags, the services, and the sizes of the values.
+ * full.services} and {@code full.bytes} give the replicas' JVM flags, the services, and the sizes of the values. Larger heaps need a longer {@code test.timeout}.
  */
 class FullServiceIT {
     private static final String HEAP = System.getProperty("full.heap", "-Xmx256m -XX:+UseParallelGC");
