@@ -44,7 +44,8 @@ final class Backlog {
             bytes -= call.bytes();
             int length = call.request.payload().length;
             if (length > limit.bytes()) {
-                call.end(new RefusedException("The request has " + length + " bytes; " + limit.describe()));
+                call.end(new RefusedException("The request has " + length + " bytes; " + limit.describe()
+                        + ". Send less at once, or raise that limit."));
             } else if (!call.isDone()) {
                 taken.add(call);
                 takenBytes += call.bytes();

@@ -65,7 +65,7 @@ final class Warnings {
             found.put(
                     "service",
                     "The service uses " + size(usedBytes) + " of its memory budget of " + size(agreed.serviceBytes())
-                            + ", and refuses to grow past it. Delete data, or give the replicas more heap.");
+                            + ", and may keep part of the rest in reserve. Once full, it refuses to grow. Delete data, or give the replicas more heap.");
         }
         findFullPool("sessions", machine.ledger().sessionCount(), agreed.sessions(), found);
         findFullPool("timers", machine.agenda().timers.count(), agreed.timers(), found);

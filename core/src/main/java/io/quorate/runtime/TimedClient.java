@@ -185,8 +185,8 @@ final class TimedClient implements Client {
             }
             if (engine.now() + 2 * RETRY_MILLIS > deadline) {
                 throw new RefusedException(
-                        "An audit or backup pauses every replica, so the cluster rests for a second for every 10 MB of"
-                                + " state after each, and the identity that asked for twice as long. Try again, or give a longer timeout.");
+                        "An audit or backup pauses every replica, so the identity that asked rests for about 4 s for every 10 MB of"
+                                + " state after each, and the cluster for a quarter of that. Try again, or give a longer timeout.");
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS));
         }

@@ -30,7 +30,7 @@ final class SqlFailures {
         Failure.Kind kind = switch (state) {
             case "08001", "08003", "08006", "08007", "57014", "72000" -> Failure.Kind.UNAVAILABLE;
             case "28000", "42501" -> Failure.Kind.DENIED;
-            case "40001" -> Failure.Kind.REFUSED;
+            case "40001", "53100" -> Failure.Kind.REFUSED;
             default ->
                 failure.getCause() instanceof QuorateException call
                         ? Failure.of(call).kind()

@@ -45,6 +45,8 @@ final class UpCommand implements Action {
         description.warning(description.create(cluster.path()).size()).ifPresent(invocation::note);
         try {
             start(invocation, cluster);
+            // Whoever expected data here, as after a restore that failed or a mistyped path, must learn of it.
+            invocation.note("There was no cluster in " + cluster.path() + ", so this one is new and empty.");
         } catch (Failure failure) {
             // Left in place, it would hold the next attempt to the ports and settings that have just failed.
             if (failure.kind() == Failure.Kind.INVALID && !isAnyRunning(cluster)) {

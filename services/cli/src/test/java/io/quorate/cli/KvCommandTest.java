@@ -28,8 +28,10 @@ class KvCommandTest {
     @BeforeAll
     static void start() {
         cluster = new TestCluster(scratch.resolve("cluster"));
-        cluster.up("--replicas", "1", "--fault-model", "crash", "--set", "request.max-bytes=" + MAX_BYTES)
-                .succeeds();
+        assertThat(cluster.up("--replicas", "1", "--fault-model", "crash", "--set", "request.max-bytes=" + MAX_BYTES)
+                        .succeeds()
+                        .err())
+                .contains("this one is new and empty");
     }
 
     @AfterAll

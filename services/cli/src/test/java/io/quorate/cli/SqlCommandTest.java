@@ -96,7 +96,7 @@ class SqlCommandTest {
                         .get("storedBytes")
                         .asLong())
                 .isPositive();
-        cluster.run("sql", "-e", "INSERT INTO t (id) VALUES (99)").fails(2, "quota", "53100");
+        cluster.run("sql", "-e", "INSERT INTO t (id) VALUES (99)").fails(4, "quota", "53100");
         assertThat(cluster.run("sql", "quota", "1GiB").succeeds().out()).contains("quota\t1073741824");
     }
 
