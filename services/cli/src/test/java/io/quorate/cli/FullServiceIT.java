@@ -27,6 +27,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,6 +40,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class FullServiceIT {
     private static final String HEAP = System.getProperty("full.heap", "-Xmx256m -XX:+UseParallelGC");
+    private static final AtomicInteger AUDITORS = new AtomicInteger();
     private static final int BATCH_ENTRIES = 4096;
     private static final int BATCH_BYTES = 1 << 20;
 
@@ -176,8 +178,12 @@ class FullServiceIT {
 
     /** An audit has each replica write a checkpoint, and compares their digests. */
     private static void assertAllAgree(TestCluster cluster) {
-        JsonNode audit =
-                cluster.run("audit", "--json", "--timeout", "15m").succeeds().json();
+        // An identity rests four times as long after an audit as the cluster does.
+        String auditor = "auditor-" + AUDITORS.incrementAndGet();
+        cluster.run("client", "add", auditor).succeeds();
+        JsonNode audit = cluster.run("audit", "--as", auditor, "--json", "--timeout", "5m")
+                .succeeds()
+                .json();
         assertThat(audit.get("agree").asBoolean()).isTrue();
         assertThat(audit.get("replicas")).hasSize(4);
     }
