@@ -270,12 +270,13 @@ class FullServiceIT {
     }
 
     private record Rows(Connection connection) implements Entries {
-        /** More would pass the limit on a statement's work. */
-        private static final int MOST_DELETED = 500_000;
+        /** The whole table with the smallest heap. A larger one would pass the limit on a statement's work. */
+        private static final int MOST_DELETED = 100_000;
 
         Rows {
             try (PreparedStatement create =
                     connection.prepareStatement("CREATE TABLE t (id INT PRIMARY KEY, v BLOB)")) {
+                connection.setNetworkTimeout(Runnable::run, 120_000);
                 create.execute();
             } catch (SQLException e) {
                 throw new AssertionError(e);
