@@ -53,6 +53,6 @@ final class FuzzedDisk {
         CRC32C checksum = new CRC32C();
         checksum.update(file.slice(0, FileHeader.BYTES - Integer.BYTES));
         file.putInt(FileHeader.BYTES - Integer.BYTES, (int) checksum.getValue());
-        return new FileHeader(0, 0, file.getLong(SALT_OFFSET));
+        return new FileHeader(0, 0, 0, file.getLong(SALT_OFFSET));
     }
 }
