@@ -127,7 +127,9 @@ class LargeRequestsIT {
                             Client.connect(cluster.directory.namedClient(name)).withTimeout(Duration.ofMinutes(2)));
                 }
                 assertThatThrownBy(() -> clients.get(0).invoke(new byte[0])).isInstanceOf(RefusedException.class);
-                IntStream.range(0, 16_000).forEach(i -> clients.get(i % 4).submit(new byte[1]));
+                List<CompletableFuture<byte[]>> parked = IntStream.range(0, 16_000)
+                        .mapToObj(i -> clients.get(i % 4).submit(new byte[1]))
+                        .toList();
 
                 List<Future<Integer>> largest = new ArrayList<>();
                 for (Client client : clients) {
@@ -139,6 +141,7 @@ class LargeRequestsIT {
                 for (Future<Integer> bytes : largest) {
                     assertThat(bytes.get()).isEqualTo(BYTES);
                 }
+                assertThat(parked).noneMatch(call -> call.isDone() && !call.isCompletedExceptionally());
                 assertThat(cluster.processes()).hasSize(4);
             } finally {
                 callers.shutdownNow();
