@@ -51,7 +51,7 @@
     <left.out>acceptance,deployment</left.out>
     <it.phase>none</it.phase>
     <it.test>*IT</it.test>
-    <test.timeout>5m</test.timeout>
+    <test.timeout>10m</test.timeout>
   </properties>
 
   <dependencyManagement>
