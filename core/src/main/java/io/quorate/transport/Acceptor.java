@@ -4,9 +4,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
-import io.netty.util.ReferenceCountUtil;
 import io.quorate.codec.MalformedException;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.security.cert.CertificateException;
@@ -39,7 +37,7 @@ final class Acceptor implements AutoCloseable {
     private final Admission admission;
     private final Loop loop;
     private final Port port;
-    private final HandshakeTimes times = new HandshakeTimes(System.nanoTime());
+    private final HandshakeTime strangersTime = new HandshakeTime(System.nanoTime());
     private long quietUntilNanos = System.nanoTime();
 
     Acceptor(Station station, Tls tls, String name, int mostHandshakes, Admission admission) {
@@ -76,22 +74,19 @@ final class Acceptor implements AutoCloseable {
     private final class Incoming extends Greeting {
         private final Timing timing = new Timing();
         private final String from;
-        private final HandshakeTime hostTime;
         private boolean heard;
         private boolean admitted;
         private long chargedNanos;
 
         Incoming(Channel channel) {
             super(channel, station.platform());
-            InetSocketAddress remote = (InetSocketAddress) channel.remoteAddress();
-            this.from = remote.toString();
-            this.hostTime = times.ofHost(remote.getAddress(), System.nanoTime());
+            this.from = String.valueOf(channel.remoteAddress());
         }
 
         /** The thread serves nobody but strangers, so resting it is what limits them. */
         void charge(long nanos) {
             chargedNanos += nanos;
-            long restNanos = times.ofAll().charge(System.nanoTime(), nanos);
+            long restNanos = strangersTime.charge(System.nanoTime(), nanos);
             if (restNanos > 0 && !station.isClosing()) {
                 LockSupport.parkNanos(restNanos);
             }
@@ -114,8 +109,7 @@ final class Acceptor implements AutoCloseable {
             Connection connection = admission.admit(channel, serving, purpose, peer);
             admitted = true;
             port.admit(channel);
-            times.ofAll().refund(chargedNanos);
-            hostTime.refund(chargedNanos);
+            strangersTime.refund(chargedNanos);
             channel.pipeline().remove(timing);
             return () -> Handover.move(channel, serving, () -> {
                 say(new Hello(station.genesis(), purpose));
@@ -146,11 +140,6 @@ final class Acceptor implements AutoCloseable {
             @Override
             public void channelRead(ChannelHandlerContext context, Object bytes) {
                 long startNanos = System.nanoTime();
-                if (!heard && hostTime.isInDebt(startNanos)) {
-                    ReferenceCountUtil.release(bytes);
-                    Connection.abort(channel);
-                    return;
-                }
                 if (!heard) {
                     heard = true;
                     port.onHeard(channel);
@@ -158,9 +147,7 @@ final class Acceptor implements AutoCloseable {
                 }
                 context.fireChannelRead(bytes);
                 if (!admitted) {
-                    long endNanos = System.nanoTime();
-                    hostTime.charge(endNanos, endNanos - startNanos);
-                    charge(endNanos - startNanos);
+                    charge(System.nanoTime() - startNanos);
                 }
             }
         }

@@ -3,11 +3,12 @@ package io.quorate.transport;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Holds the time that strangers cost to a part of one core. TLS does most of its work before it learns who is at the
- * other end, so that work is charged as a stranger's, and refunded when it turns out to be an identity's, whose
+ * Holds the time that strangers cost to a quarter of one core. TLS does most of its work before it learns who is at the
+ * other end, so that work is charged to all strangers together, and refunded when it turns out to be an identity's, whose
  * own rate then limits it. For one thread.
  */
 final class HandshakeTime {
+    private static final int PARTS_OF_A_CORE = 4;
 
     /** Enough for all the clients that return at once when a replica starts, while its code is still cold. */
     private static final long BURST_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -15,25 +16,19 @@ final class HandshakeTime {
     /** A pause of the whole process looks like work, and must not be answered with a longer one. */
     private static final long MOST_DEBT_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
 
-    private final int partsOfACore;
     private long creditNanos = BURST_NANOS;
     private long updatedNanos;
 
-    HandshakeTime(int partsOfACore, long nowNanos) {
-        this.partsOfACore = partsOfACore;
+    HandshakeTime(long nowNanos) {
         updatedNanos = nowNanos;
     }
 
-    /** Returns how long it takes from now to pay off the debt. */
+    /** Returns how long the thread must now rest. */
     long charge(long nowNanos, long spentNanos) {
-        long earnedNanos = (nowNanos - updatedNanos) / partsOfACore;
+        long earnedNanos = (nowNanos - updatedNanos) / PARTS_OF_A_CORE;
         updatedNanos = nowNanos;
         creditNanos = Math.max(-MOST_DEBT_NANOS, Math.min(BURST_NANOS, creditNanos + earnedNanos - spentNanos));
-        return Math.max(0, -creditNanos) * partsOfACore;
-    }
-
-    boolean isInDebt(long nowNanos) {
-        return charge(nowNanos, 0) > 0;
+        return Math.max(0, -creditNanos) * PARTS_OF_A_CORE;
     }
 
     void refund(long nanos) {

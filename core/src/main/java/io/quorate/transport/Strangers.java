@@ -26,14 +26,10 @@ final class Strangers<C> {
         return byConnection.size();
     }
 
-    /** A key that is equal for the addresses of one host. */
-    static ByteBuffer hostOf(InetAddress from) {
-        byte[] address = from.getAddress();
-        return ByteBuffer.wrap(address, 0, Math.min(address.length, PREFIX_BYTES));
-    }
-
     void add(C connection, InetAddress from) {
-        Origin origin = origins.computeIfAbsent(hostOf(from), Origin::new);
+        byte[] address = from.getAddress();
+        Origin origin = origins.computeIfAbsent(
+                ByteBuffer.wrap(address, 0, Math.min(address.length, PREFIX_BYTES)), Origin::new);
         origin.silent.add(connection);
         byConnection.put(connection, origin);
     }

@@ -2,7 +2,6 @@ package io.quorate.transport;
 
 import static io.quorate.transport.TransportTest.untilClosed;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.quorate.chain.Limits;
 import io.quorate.codec.Encodable;
@@ -23,10 +22,7 @@ import io.quorate.transport.Rig.Left;
 import io.quorate.transport.Rig.Link;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.Socket;
-import java.net.SocketException;
-import java.nio.ByteBuffer;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,8 +31,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -272,35 +266,6 @@ class ChargingTest {
             } finally {
                 released.complete(true);
             }
-            assertThat(zero.next(Heard.class).message()).isEqualTo(STATUS);
-        }
-    }
-
-    @Test
-    void aHostThatKeepsBeginningHandshakesIsTurnedAwayBeforeTlsAndAnotherIsNot() throws Exception {
-        SSLEngine engine = SSLContext.getDefault().createSSLEngine();
-        engine.setUseClientMode(true);
-        ByteBuffer hello = ByteBuffer.allocate(engine.getSession().getPacketBufferSize());
-        engine.wrap(ByteBuffer.allocate(0), hello);
-        InetAddress flooder = InetAddress.getByAddress(new byte[] {127, 0, 0, 2});
-        assumeTrue(System.getProperty("os.name").equals("Linux"), "Other systems have one loopback address");
-        try (Rig rig = new Rig(BEST)) {
-            rig.replica(0, zero);
-            boolean turnedAway = false;
-            for (int tries = 0; !turnedAway; tries++) {
-                assertThat(tries).isLessThan(200_000);
-                try (Socket socket = new Socket(
-                        InetAddress.getLoopbackAddress(), rig.addresses.get(0).port(), flooder, 0)) {
-                    socket.setSoLinger(true, 0);
-                    socket.getOutputStream().write(hello.array(), 0, hello.position());
-                    turnedAway = socket.getInputStream().read() < 0;
-                } catch (SocketException reset) {
-                    turnedAway = true;
-                }
-                assertThat(turnedAway && tries == 0).as("the first is answered").isFalse();
-            }
-
-            Rig.write(rig.greeted(rig.issuer.client("ada"), Purpose.CLIENT), Frames.of(STATUS));
             assertThat(zero.next(Heard.class).message()).isEqualTo(STATUS);
         }
     }

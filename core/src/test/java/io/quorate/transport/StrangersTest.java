@@ -45,7 +45,7 @@ class StrangersTest {
 
     @Test
     void theirHandshakesGetAQuarterOfTheTimeAfterABurst() {
-        HandshakeTime time = new HandshakeTimes(0).ofAll();
+        HandshakeTime time = new HandshakeTime(0);
         long workNanos = TimeUnit.MILLISECONDS.toNanos(1);
         int handshakes = 0;
         for (long nowNanos = 0; nowNanos < TimeUnit.SECONDS.toNanos(100); handshakes++) {
@@ -57,7 +57,7 @@ class StrangersTest {
 
     @Test
     void handshakesThatProveAnIdentityCostThemNothing() {
-        HandshakeTime time = new HandshakeTimes(0).ofAll();
+        HandshakeTime time = new HandshakeTime(0);
         long workNanos = TimeUnit.MILLISECONDS.toNanos(1);
         for (int i = 1; i < 100_000; i++) {
             assertThat(time.charge(i * workNanos, workNanos)).isZero();
