@@ -1,10 +1,9 @@
 package io.quorate.transport;
 
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.quorate.codec.MalformedException;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.security.cert.CertificateException;
@@ -37,7 +36,8 @@ final class Acceptor implements AutoCloseable {
     private final Admission admission;
     private final Loop loop;
     private final Port port;
-    private final HandshakeTime strangersTime = new HandshakeTime(System.nanoTime());
+    private final HandshakeTurns turns;
+    private final HandshakeTime acceptingTime = new HandshakeTime(System.nanoTime());
     private long quietUntilNanos = System.nanoTime();
 
     Acceptor(Station station, Tls tls, String name, int mostHandshakes, Admission admission) {
@@ -46,6 +46,7 @@ final class Acceptor implements AutoCloseable {
         this.admission = admission;
         this.loop = new Loop(station.platform(), name + "-handshakes", false);
         this.port = new Port(station.platform(), loop, mostHandshakes, this::greet);
+        this.turns = new HandshakeTurns(System::nanoTime, loop::after);
     }
 
     Loop loop() {
@@ -66,30 +67,26 @@ final class Acceptor implements AutoCloseable {
     private void greet(Channel channel) {
         channel.config().setOption(ChannelOption.TCP_NODELAY, true);
         Incoming incoming = new Incoming(channel);
-        channel.pipeline().addLast(incoming.timing);
+        channel.pipeline().addLast(incoming.gate);
         incoming.start();
-        incoming.charge(ACCEPT_NANOS);
+        // The thread serves nobody but strangers, so resting it is what limits them.
+        long restNanos = acceptingTime.charge(System.nanoTime(), ACCEPT_NANOS);
+        if (restNanos > 0 && !station.isClosing()) {
+            LockSupport.parkNanos(restNanos);
+        }
     }
 
     private final class Incoming extends Greeting {
-        private final Timing timing = new Timing();
-        private final String from;
-        private boolean heard;
-        private boolean admitted;
-        private long chargedNanos;
+        private final InetSocketAddress from;
+        private final HandshakeGate gate;
 
         Incoming(Channel channel) {
             super(channel, station.platform());
-            this.from = String.valueOf(channel.remoteAddress());
-        }
-
-        /** The thread serves nobody but strangers, so resting it is what limits them. */
-        void charge(long nanos) {
-            chargedNanos += nanos;
-            long restNanos = strangersTime.charge(System.nanoTime(), nanos);
-            if (restNanos > 0 && !station.isClosing()) {
-                LockSupport.parkNanos(restNanos);
-            }
+            this.from = (InetSocketAddress) channel.remoteAddress();
+            this.gate = new HandshakeGate(channel, from.getAddress(), turns, () -> {
+                port.onHeard(channel);
+                secure(tls);
+            });
         }
 
         @Override
@@ -107,10 +104,8 @@ final class Acceptor implements AutoCloseable {
             }
             Loop serving = purpose == Hello.Purpose.ORDERING ? station.home() : station.spareLoop();
             Connection connection = admission.admit(channel, serving, purpose, peer);
-            admitted = true;
             port.admit(channel);
-            strangersTime.refund(chargedNanos);
-            channel.pipeline().remove(timing);
+            channel.pipeline().remove(gate);
             return () -> Handover.move(channel, serving, () -> {
                 say(new Hello(station.genesis(), purpose));
                 if (channel.isActive()) {
@@ -132,23 +127,6 @@ final class Acceptor implements AutoCloseable {
                 LOG.warn("Refused a connection from {}: {}", from, setback.reason());
             } else {
                 LOG.debug("Refused a connection from {}: {}", from, setback.reason());
-            }
-        }
-
-        /** Stands before TLS, which it sets up at the first byte, so that a silent connection costs only its socket. */
-        private final class Timing extends ChannelInboundHandlerAdapter {
-            @Override
-            public void channelRead(ChannelHandlerContext context, Object bytes) {
-                long startNanos = System.nanoTime();
-                if (!heard) {
-                    heard = true;
-                    port.onHeard(channel);
-                    secure(tls);
-                }
-                context.fireChannelRead(bytes);
-                if (!admitted) {
-                    charge(System.nanoTime() - startNanos);
-                }
             }
         }
     }

@@ -3,9 +3,9 @@ package io.quorate.transport;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Holds the time that strangers cost to a quarter of one core. TLS does most of its work before it learns who is at the
- * other end, so that work is charged to all strangers together, and refunded when it turns out to be an identity's, whose
- * own rate then limits it. For one thread.
+ * Holds one kind of work for strangers to a quarter of one core. Most of a handshake is done before it is known who is
+ * at the other end, so that work is charged to all strangers together. It is refunded when it turns out to be an
+ * identity's, whose own rate then limits it. For one thread.
  */
 final class HandshakeTime {
     private static final int PARTS_OF_A_CORE = 4;
@@ -23,15 +23,11 @@ final class HandshakeTime {
         updatedNanos = nowNanos;
     }
 
-    /** Returns how long the thread must now rest. */
+    /** Returns how long such work must now pause. A negative charge is a refund. */
     long charge(long nowNanos, long spentNanos) {
         long earnedNanos = (nowNanos - updatedNanos) / PARTS_OF_A_CORE;
         updatedNanos = nowNanos;
         creditNanos = Math.max(-MOST_DEBT_NANOS, Math.min(BURST_NANOS, creditNanos + earnedNanos - spentNanos));
         return Math.max(0, -creditNanos) * PARTS_OF_A_CORE;
-    }
-
-    void refund(long nanos) {
-        creditNanos = Math.min(BURST_NANOS, creditNanos + nanos);
     }
 }

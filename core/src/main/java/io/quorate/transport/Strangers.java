@@ -26,10 +26,14 @@ final class Strangers<C> {
         return byConnection.size();
     }
 
-    void add(C connection, InetAddress from) {
+    /** A key that is equal for the addresses of one host. */
+    static ByteBuffer hostOf(InetAddress from) {
         byte[] address = from.getAddress();
-        Origin origin = origins.computeIfAbsent(
-                ByteBuffer.wrap(address, 0, Math.min(address.length, PREFIX_BYTES)), Origin::new);
+        return ByteBuffer.wrap(address, 0, Math.min(address.length, PREFIX_BYTES));
+    }
+
+    void add(C connection, InetAddress from) {
+        Origin origin = origins.computeIfAbsent(hostOf(from), Origin::new);
         origin.silent.add(connection);
         byConnection.put(connection, origin);
     }

@@ -3,7 +3,6 @@ package io.quorate.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.util.NetUtil;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 class StrangersTest {
@@ -41,27 +40,5 @@ class StrangersTest {
         add("second", "127.0.0.1", true);
         add("newcomer", "127.0.0.1", false);
         assertThat(strangers.evict()).isEqualTo("first");
-    }
-
-    @Test
-    void theirHandshakesGetAQuarterOfTheTimeAfterABurst() {
-        HandshakeTime time = new HandshakeTime(0);
-        long workNanos = TimeUnit.MILLISECONDS.toNanos(1);
-        int handshakes = 0;
-        for (long nowNanos = 0; nowNanos < TimeUnit.SECONDS.toNanos(100); handshakes++) {
-            nowNanos += workNanos;
-            nowNanos += time.charge(nowNanos, workNanos);
-        }
-        assertThat(handshakes).isBetween(26_900, 27_100);
-    }
-
-    @Test
-    void handshakesThatProveAnIdentityCostThemNothing() {
-        HandshakeTime time = new HandshakeTime(0);
-        long workNanos = TimeUnit.MILLISECONDS.toNanos(1);
-        for (int i = 1; i < 100_000; i++) {
-            assertThat(time.charge(i * workNanos, workNanos)).isZero();
-            time.refund(workNanos);
-        }
     }
 }

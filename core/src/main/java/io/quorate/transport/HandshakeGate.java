@@ -1,0 +1,92 @@
+package io.quorate.transport;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.util.ReferenceCountUtil;
+import java.net.InetAddress;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * Stands before TLS on a stranger's connection, and holds what was read until that handshake's turn. The time of each turn
+ * is charged. Removing the gate from the pipeline during a turn says that an identity has been proved, and refunds it.
+ */
+final class HandshakeGate extends ChannelInboundHandlerAdapter implements HandshakeTurns.Handshake {
+    private final Channel channel;
+    private final InetAddress from;
+    private final HandshakeTurns turns;
+    private final Runnable addTls;
+    private final Deque<Object> held = new ArrayDeque<>();
+    private boolean begun;
+    private boolean requested;
+    private long chargedNanos;
+
+    /** {@code addTls} runs at the first turn, so that until then a connection costs only its socket and one read. */
+    HandshakeGate(Channel channel, InetAddress from, HandshakeTurns turns, Runnable addTls) {
+        this.channel = channel;
+        this.from = from;
+        this.turns = turns;
+        this.addTls = addTls;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) {
+        held.add(bytes);
+        channel.config().setAutoRead(false);
+    }
+
+    /** TLS would answer this event by reading more, so it is passed on only with the bytes. */
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        if (!held.isEmpty() && !requested) {
+            requested = true;
+            turns.request(this);
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        turns.cancel(this);
+        while (!held.isEmpty()) {
+            ReferenceCountUtil.release(held.remove());
+        }
+        context.fireChannelInactive();
+    }
+
+    @Override
+    public InetAddress from() {
+        return from;
+    }
+
+    @Override
+    public boolean hasBegun() {
+        return begun;
+    }
+
+    @Override
+    public long proceed() {
+        // Netty reports a closed channel in a later task, so its turn may come first.
+        if (!channel.isActive()) {
+            return 0;
+        }
+        long startNanos = System.nanoTime();
+        requested = false;
+        if (!begun) {
+            begun = true;
+            addTls.run();
+        }
+        channel.config().setAutoRead(true);
+        ChannelHandlerContext context = channel.pipeline().context(this);
+        while (!held.isEmpty()) {
+            context.fireChannelRead(held.remove());
+        }
+        context.fireChannelReadComplete();
+        if (context.isRemoved()) {
+            return -chargedNanos;
+        }
+        long spentNanos = System.nanoTime() - startNanos;
+        chargedNanos += spentNanos;
+        return spentNanos;
+    }
+}

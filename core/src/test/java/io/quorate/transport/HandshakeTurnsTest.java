@@ -1,0 +1,118 @@
+package io.quorate.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+class HandshakeTurnsTest {
+    private static final long WORK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final String FLOODER = "2001:db8:2::1";
+    private static final String OTHER = "2001:db8:1::1";
+
+    private record Scheduled(long atNanos, Runnable task) {}
+
+    private final Deque<Scheduled> scheduled = new ArrayDeque<>();
+    private final List<String> served = new ArrayList<>();
+    private long nowNanos;
+    private final HandshakeTurns turns =
+            new HandshakeTurns(() -> nowNanos, (nanos, task) -> scheduled.add(new Scheduled(nowNanos + nanos, task)));
+
+    @Test
+    void strangersGetAQuarterOfTheTimeAfterABurst() {
+        while (nowNanos < TimeUnit.SECONDS.toNanos(100)) {
+            request("flood", FLOODER, false, WORK_NANOS);
+            runScheduled();
+        }
+        assertThat(served).hasSizeBetween(26_900, 27_100);
+    }
+
+    @Test
+    void handshakesThatProveAnIdentityNeverWait() {
+        for (int i = 0; i < 50_000; i++) {
+            request("first flight", OTHER, false, WORK_NANOS);
+            request("hello", OTHER, true, -WORK_NANOS);
+        }
+        assertThat(scheduled).isEmpty();
+        assertThat(served).hasSize(100_000);
+    }
+
+    @Test
+    void aHostWaitsForOneTurnOfAnotherHoweverManyThatOneWants() {
+        useUpTheTime();
+        for (int i = 0; i < 100; i++) {
+            request("flood", "2001:db8:2::" + i, i % 2 == 0, WORK_NANOS);
+        }
+        request("other", OTHER, false, WORK_NANOS);
+        request("other", OTHER, false, WORK_NANOS);
+        assertThat(served).isEmpty();
+
+        runScheduled();
+        assertThat(served).hasSize(102).startsWith("flood", "other", "flood", "other", "flood");
+    }
+
+    @Test
+    void aHandshakeThatHasBegunGoesBeforeTheNewOnesOfItsHost() {
+        useUpTheTime();
+        request("older", FLOODER, false, WORK_NANOS);
+        request("newer", FLOODER, false, WORK_NANOS);
+        request("begun", FLOODER, true, WORK_NANOS);
+
+        runScheduled();
+        assertThat(served).containsExactly("begun", "older", "newer");
+    }
+
+    @Test
+    void aCancelledHandshakeGetsNoTurnAndLaterOnesDo() {
+        useUpTheTime();
+        turns.cancel(request("closed", OTHER, false, WORK_NANOS));
+        runScheduled();
+        request("later", OTHER, false, WORK_NANOS);
+
+        assertThat(served).containsExactly("later");
+    }
+
+    private void useUpTheTime() {
+        while (scheduled.isEmpty()) {
+            request("flood", FLOODER, false, WORK_NANOS);
+        }
+        served.clear();
+    }
+
+    private void runScheduled() {
+        while (!scheduled.isEmpty()) {
+            Scheduled next = scheduled.remove();
+            nowNanos = next.atNanos();
+            next.task().run();
+        }
+    }
+
+    private HandshakeTurns.Handshake request(String name, String address, boolean begun, long chargeNanos) {
+        HandshakeTurns.Handshake handshake = new HandshakeTurns.Handshake() {
+            @Override
+            public InetAddress from() {
+                return NetUtil.createInetAddressFromIpAddressString(address);
+            }
+
+            @Override
+            public boolean hasBegun() {
+                return begun;
+            }
+
+            @Override
+            public long proceed() {
+                served.add(name);
+                nowNanos += WORK_NANOS;
+                return chargeNanos;
+            }
+        };
+        turns.request(handshake);
+        return handshake;
+    }
+}
