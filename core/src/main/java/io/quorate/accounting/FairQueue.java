@@ -2,6 +2,7 @@ package io.quorate.accounting;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.host.Clock;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * which leaves room for an item of any size. Thread-safe.
  */
 public final class FairQueue<T> {
+    /** Reads that replicas answer at different instances may differ, so a turn is long enough for all but slow ones. */
+    private static final long TURN_MILLIS = 100;
+
     private record Entry<T>(T item, long bytes) {}
 
     private final long mostBytes;
@@ -67,6 +71,25 @@ public final class FairQueue<T> {
                 action.accept(item);
             }
         }
+    }
+
+    /**
+     * Like {@link #drain}, but it moves on from a party whose items have taken {@link #TURN_MILLIS}. Returns whether it did,
+     * in which case the caller should come back once its other work has had a turn.
+     */
+    public boolean drainOneTurn(Clock clock, Predicate<T> wanted, Consumer<T> action) {
+        boolean cutShort = false;
+        for (String party : parties()) {
+            long endMillis = clock.monotonicMillis() + TURN_MILLIS;
+            for (T item = pollIf(party, wanted); item != null; item = pollIf(party, wanted)) {
+                action.accept(item);
+                if (clock.monotonicMillis() >= endMillis) {
+                    cutShort = true;
+                    break;
+                }
+            }
+        }
+        return cutShort;
     }
 
     /** Like {@link #drain}, but an item that is not wanted holds up none behind it. It looks at every item. */

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -40,7 +41,14 @@ public final class WholeDirectory {
         if (!Files.isDirectory(directory)) {
             return !Files.exists(directory, NOFOLLOW_LINKS);
         }
-        return holdsOnly(directory, Unfinished.in(directory).parts());
+        return firstStray(directory, Unfinished.in(directory).parts()).isEmpty();
+    }
+
+    /** Refuses a directory that is not {@linkplain #isVacant vacant}. */
+    public static void requireVacant(Path directory) throws IOException {
+        if (!isVacant(directory)) {
+            throw occupied(directory);
+        }
     }
 
     /** Whether an attempt to restore a backup there was cut short, or is still under way. */
@@ -66,16 +74,14 @@ public final class WholeDirectory {
      * @param restoring whether the content comes from a backup, so that nobody mistakes the remains for a new cluster's
      */
     public static void create(Path directory, boolean restoring, Writer writer) throws IOException {
-        if (!isVacant(directory)) {
-            throw occupied(directory);
-        }
+        requireVacant(directory);
         boolean inPlace = Files.exists(directory);
         Path workspace = inPlace ? directory : workspaceBeside(directory);
         Synced.createDirectories(workspace);
         try (Unfinished mark = Unfinished.lock(workspace)) {
             List<String> parts = mark.read().parts();
             // Another attempt may have finished since the first look.
-            if (inPlace ? !holdsOnly(directory, parts) : Files.exists(directory)) {
+            if (inPlace ? firstStray(directory, parts).isPresent() : Files.exists(directory)) {
                 mark.remove();
                 throw occupied(directory);
             }
@@ -144,10 +150,13 @@ public final class WholeDirectory {
         Synced.entries(workspace);
     }
 
-    private static boolean holdsOnly(Path directory, List<String> parts) throws IOException {
+    /** An entry that is neither one of these parts nor otherwise left by an unfinished attempt. */
+    private static Optional<String> firstStray(Path directory, List<String> parts) throws IOException {
         List<String> names = namesIn(directory);
         Set<String> own = names.contains(MARK) ? Set.of(LOST_AND_FOUND, MARK, DRAFT) : Set.of(LOST_AND_FOUND);
-        return names.stream().allMatch(name -> own.contains(name) || parts.contains(name));
+        return names.stream()
+                .filter(name -> !own.contains(name) && !parts.contains(name))
+                .findFirst();
     }
 
     /** The name is always the same, so that the next attempt finds what a killed one has left, keys included. */
@@ -162,7 +171,14 @@ public final class WholeDirectory {
         }
     }
 
-    private static ConfigurationException occupied(Path directory) {
-        return new ConfigurationException(directory + " is not empty. Name a new or empty directory.");
+    /** It names an entry, since the one in the way may be hidden. */
+    private static ConfigurationException occupied(Path directory) throws IOException {
+        String reason = Files.isDirectory(directory)
+                ? " is not empty"
+                        + firstStray(directory, Unfinished.in(directory).parts())
+                                .map(name -> ": it holds " + name)
+                                .orElse("")
+                : " is not a directory";
+        return new ConfigurationException(directory + reason + ". Name a new or empty directory.");
     }
 }

@@ -7,6 +7,7 @@ import io.quorate.DirectCall;
 import io.quorate.QuorateException;
 import io.quorate.RefusedException;
 import io.quorate.accounting.Accounts;
+import io.quorate.accounting.FairQueue;
 import io.quorate.accounting.IdentityAccount;
 import io.quorate.accounting.IdentityAccounts;
 import io.quorate.chain.Limits;
@@ -17,9 +18,7 @@ import io.quorate.host.Host;
 import io.quorate.message.ClientMessage.Direct;
 import io.quorate.message.ReplyMessage.DirectReply;
 import io.quorate.message.Result;
-import java.util.ArrayDeque;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,7 +71,9 @@ final class DirectCalls {
     private final Map<Caller, Set<Unanswered>> connections = new LinkedHashMap<>();
     private final Map<String, Use> byIdentity = new HashMap<>();
     private final Use total = new Use();
-    private final Deque<Unanswered> waiting = new ArrayDeque<>();
+
+    /** Each call counts as one byte. The limits are checked before a call is offered, so none is refused or evicted. */
+    private final FairQueue<Unanswered> waiting = new FairQueue<>(Long.MAX_VALUE, evicted -> {});
 
     DirectCalls(Accounts accounts, Machine machine) {
         this.host = accounts.host();
@@ -93,9 +94,9 @@ final class DirectCalls {
         boolean assured = use.isBelow(ASSURED_CALLS, ASSURED_BYTES - call.payload().length);
         if (open.size() < Direct.MOST_UNANSWERED
                 && use.isBelow(IDENTITY_CALLS, mostBytes / 4)
-                && (assured || (total.isBelow(TOTAL_CALLS, mostBytes) && waiting.size() < TOTAL_CALLS))
+                && (assured || (total.isBelow(TOTAL_CALLS, mostBytes) && waiting.bytes() < TOTAL_CALLS))
                 && call.payload().length <= sizeLimit().bytes()) {
-            waiting.add(new Unanswered(caller, call, instance, open, use));
+            var unused = waiting.offer(caller.identity(), 1, new Unanswered(caller, call, instance, open, use));
         } else {
             host.count(Event.SHED);
             Result refusal = Results.of(new RefusedException(
@@ -109,18 +110,22 @@ final class DirectCalls {
         return new SizeLimit(host.settings().maxRequestBytes(), machine.ledger().agreedHeap());
     }
 
-    /** The machine must stand at a decided instance. */
-    void serve() {
+    /** The machine must stand at a decided instance. Returns whether more calls may be ready. */
+    boolean serve() {
         contact.onExecuted(machine.ledger().view(), machine.ledger().instance());
-        while (!waiting.isEmpty()
-                && contact.isConfirmed()
-                && waiting.getFirst().instance <= machine.ledger().instance()) {
-            Unanswered call = waiting.removeFirst();
-            call.begun = true;
-            Result failure = isAdmitted(call.caller) ? handOver(call) : revoked();
-            if (failure != null) {
-                call.end(failure);
-            }
+        return waiting.drainOneTurn(
+                host.clock(),
+                call -> contact.isConfirmed()
+                        && call.instance <= machine.ledger().instance()
+                        && !accounts.of(call.caller()).isOverShare(),
+                this::begin);
+    }
+
+    private void begin(Unanswered call) {
+        call.begun = true;
+        Result failure = isAdmitted(call.caller) ? handOver(call) : revoked();
+        if (failure != null) {
+            call.end(failure);
         }
     }
 
@@ -138,9 +143,7 @@ final class DirectCalls {
         if (total.calls.get() == 0 || contact.isConfirmed()) {
             return;
         }
-        while (!waiting.isEmpty() && host.now() - waiting.getFirst().arrivalMillis >= CONFIRMATION_MILLIS) {
-            waiting.removeFirst().end(null);
-        }
+        waiting.drain(call -> host.now() - call.arrivalMillis >= CONFIRMATION_MILLIS, call -> call.end(null));
         for (Set<Unanswered> open : connections.values()) {
             open.stream()
                     .filter(call -> call.begun)
@@ -151,15 +154,15 @@ final class DirectCalls {
 
     /** Without a state to answer from, tells clients not to wait. */
     void declineAll() {
-        waiting.forEach(call -> call.end(null));
-        waiting.clear();
+        waiting.drain(any -> true, call -> call.end(null));
     }
 
     /** A caller with a call that waits may have been admitted by a batch that has yet to be executed. */
     void dropRevoked() {
         for (Caller caller : List.copyOf(connections.keySet())) {
-            if (!isAdmitted(caller) && waiting.stream().noneMatch(call -> call.caller.equals(caller))) {
-                requireNonNull(connections.get(caller)).forEach(call -> call.end(revoked()));
+            Set<Unanswered> open = requireNonNull(connections.get(caller));
+            if (!isAdmitted(caller) && open.stream().allMatch(call -> call.begun)) {
+                open.forEach(call -> call.end(revoked()));
                 onClosed(caller);
             }
         }
@@ -168,7 +171,7 @@ final class DirectCalls {
     void onClosed(Caller caller) {
         Set<Unanswered> open = connections.remove(caller);
         if (open != null) {
-            waiting.removeIf(call -> call.caller.equals(caller));
+            waiting.drainAnywhere(call -> call.caller.equals(caller), dropped -> {});
             open.forEach(Unanswered::forget);
             byIdentity.values().removeIf(use -> use.calls.get() == 0);
             machine.service().tell(service -> service.onDisconnect(caller.connection()), 0, 0);

@@ -275,7 +275,7 @@ public final class Execution implements Closeable {
             return busy;
         }
         if (early == null) {
-            serveClients();
+            busy |= serveClients();
         }
         if (executed < decided) {
             return executeNext() || busy;
@@ -287,14 +287,17 @@ public final class Execution implements Closeable {
         return busy;
     }
 
-    /** The machine must stand at a decided instance. */
-    private void serveClients() {
-        direct.serve();
+    /**
+     * Gives each identity's reads and direct calls a turn, and returns whether more may be ready. Decided batches run between
+     * turns, so a queue of slow reads cannot hold them up. The machine must stand at a decided instance.
+     */
+    private boolean serveClients() {
+        boolean more = direct.serve();
         // A correct client waits for a quorum's answers to a read, but a revoked one would learn the state from one.
         if (!direct.contact().isConfirmed()) {
             responder.declineAll();
         }
-        responder.serve();
+        return responder.serve() || more;
     }
 
     /** Once for each regency in which this replica accepts the batch that it has run. */
@@ -373,7 +376,7 @@ public final class Execution implements Closeable {
         if (digested != null) {
             responder.onAudited(digested);
         }
-        serveClients();
+        var unused = serveClients(); // Another step follows every batch.
         checkpointer.takeIfDue(owesLedger);
     }
 

@@ -174,15 +174,20 @@ final class Responder {
         }
     }
 
-    /** Answers those who waited for the instance at which the machine stands. It must be a decided one. */
-    void serve() {
+    /**
+     * Answers those who waited for the instance at which the machine stands. It must be a decided one.
+     * Returns whether more may be ready.
+     */
+    boolean serve() {
         long executed = machine.ledger().instance();
         // An identity that is past its share has its reads wait, as do its bundles, which are not being read.
-        reads.drain(
+        boolean more = reads.drainOneTurn(
+                host.clock(),
                 waiting -> waiting.instance() <= executed
                         && !accounts.of(waiting.caller().identity()).isOverShare(),
                 this::answer);
         askers.drainAnywhere(asker -> asker.ask().instance() <= executed, this::report);
+        return more;
     }
 
     private void report(WaitingAudit asker) {

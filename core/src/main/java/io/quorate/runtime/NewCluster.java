@@ -63,14 +63,20 @@ final class NewCluster implements Cluster {
                     writeParties(draft, directory.toAbsolutePath().normalize(), outside);
                 } catch (IOException | RuntimeException e) {
                     outside.forEach(place -> NewStorage.abandon(place, e));
-                    throw new IOException(e.toString(), e);
+                    throw e;
                 }
             });
             for (StorageProvider.Place place : outside) {
                 NewStorage.finish(place);
             }
-        } catch (IOException e) {
-            throw new ConfigurationException(directory + " cannot be written: " + e, e);
+        } catch (ConfigurationException e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            throw new ConfigurationException(
+                    Thread.currentThread().isInterrupted()
+                            ? "Making " + directory + " was interrupted. Make it again."
+                            : directory + " cannot be written: " + e,
+                    e);
         }
     }
 

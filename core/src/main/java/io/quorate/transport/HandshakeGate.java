@@ -5,8 +5,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.util.ReferenceCountUtil;
 import java.net.InetAddress;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands before TLS on a stranger's connection, and holds what was read until that handshake's turn. The time of each turn
@@ -17,7 +16,7 @@ final class HandshakeGate extends ChannelInboundHandlerAdapter implements Handsh
     private final InetAddress from;
     private final HandshakeTurns turns;
     private final Runnable addTls;
-    private final Deque<Object> held = new ArrayDeque<>();
+    private @Nullable Object held;
     private boolean begun;
     private boolean requested;
     private long chargedNanos;
@@ -32,14 +31,20 @@ final class HandshakeGate extends ChannelInboundHandlerAdapter implements Handsh
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {
-        held.add(bytes);
-        channel.config().setAutoRead(false);
+        if (held == null) {
+            held = bytes;
+            channel.config().setAutoRead(false);
+        } else {
+            // Netty reads on only if the other end has closed, and then no handshake can be finished.
+            ReferenceCountUtil.release(bytes);
+            Connection.abort(channel);
+        }
     }
 
     /** TLS would answer this event by reading more, so it is passed on only with the bytes. */
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
-        if (!held.isEmpty() && !requested) {
+        if (held != null && !requested) {
             requested = true;
             turns.request(this);
         }
@@ -48,9 +53,8 @@ final class HandshakeGate extends ChannelInboundHandlerAdapter implements Handsh
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         turns.cancel(this);
-        while (!held.isEmpty()) {
-            ReferenceCountUtil.release(held.remove());
-        }
+        ReferenceCountUtil.release(held);
+        held = null;
         context.fireChannelInactive();
     }
 
@@ -78,10 +82,9 @@ final class HandshakeGate extends ChannelInboundHandlerAdapter implements Handsh
         }
         channel.config().setAutoRead(true);
         ChannelHandlerContext context = channel.pipeline().context(this);
-        while (!held.isEmpty()) {
-            context.fireChannelRead(held.remove());
-        }
-        context.fireChannelReadComplete();
+        Object bytes = held;
+        held = null;
+        context.fireChannelRead(bytes).fireChannelReadComplete();
         if (context.isRemoved()) {
             return -chargedNanos;
         }

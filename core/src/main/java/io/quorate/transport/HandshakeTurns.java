@@ -29,12 +29,22 @@ final class HandshakeTurns {
         void after(long nanos, Runnable task);
     }
 
+    /**
+     * A host has two queues, so that its new handshakes and those that have begun cannot starve each other. Behind a flood
+     * of new ones, a handshake would be evicted before it could finish.
+     */
+    private record QueueKey(ByteBuffer host, boolean begun) {
+        static QueueKey of(Handshake handshake) {
+            return new QueueKey(Strangers.hostOf(handshake.from()), handshake.hasBegun());
+        }
+    }
+
     private final LongSupplier nanoClock;
     private final Timer timer;
     private final HandshakeTime time;
 
-    /** The host whose turn is next comes first. No queue is empty. */
-    private final Map<ByteBuffer, Deque<Handshake>> waiting = new LinkedHashMap<>();
+    /** The queue whose turn is next comes first. None is empty. */
+    private final Map<QueueKey, Deque<Handshake>> waiting = new LinkedHashMap<>();
 
     /** Whether a turn is running or scheduled. */
     private boolean busy;
@@ -47,24 +57,18 @@ final class HandshakeTurns {
 
     /** Gives the handshake one turn, perhaps before this call returns. */
     void request(Handshake handshake) {
-        Deque<Handshake> queue =
-                waiting.computeIfAbsent(Strangers.hostOf(handshake.from()), host -> new ArrayDeque<>());
-        // Behind a flood from its own host, one that has begun would be evicted before it could finish.
-        if (handshake.hasBegun()) {
-            queue.addFirst(handshake);
-        } else {
-            queue.addLast(handshake);
-        }
+        waiting.computeIfAbsent(QueueKey.of(handshake), key -> new ArrayDeque<>())
+                .add(handshake);
         if (!busy) {
             giveTurn();
         }
     }
 
     void cancel(Handshake handshake) {
-        ByteBuffer host = Strangers.hostOf(handshake.from());
-        Deque<Handshake> queue = waiting.get(host);
+        QueueKey key = QueueKey.of(handshake);
+        Deque<Handshake> queue = waiting.get(key);
         if (queue != null && queue.remove(handshake) && queue.isEmpty()) {
-            waiting.remove(host);
+            waiting.remove(key);
         }
     }
 
@@ -73,22 +77,27 @@ final class HandshakeTurns {
         if (!busy) {
             return;
         }
-        long spentNanos = takeNext().proceed();
-        long restNanos = time.charge(nanoClock.getAsLong(), spentNanos);
-        busy = restNanos > 0 || !waiting.isEmpty();
-        if (busy) {
-            timer.after(restNanos, this::giveTurn);
+        long spentNanos = 0;
+        try {
+            spentNanos = takeNext().proceed();
+        } finally {
+            long restNanos = time.charge(nanoClock.getAsLong(), spentNanos);
+            busy = restNanos > 0 || !waiting.isEmpty();
+            if (busy) {
+                timer.after(restNanos, this::giveTurn);
+            }
         }
     }
 
     private Handshake takeNext() {
-        Map.Entry<ByteBuffer, Deque<Handshake>> first = waiting.entrySet().iterator().next();
-        ByteBuffer host = first.getKey();
+        Map.Entry<QueueKey, Deque<Handshake>> first =
+                waiting.entrySet().iterator().next();
+        QueueKey key = first.getKey();
         Deque<Handshake> queue = first.getValue();
         Handshake next = queue.removeFirst();
-        waiting.remove(host);
+        waiting.remove(key);
         if (!queue.isEmpty()) {
-            waiting.put(host, queue);
+            waiting.put(key, queue);
         }
         return next;
     }

@@ -51,7 +51,8 @@ class HandshakeFloodTest {
         try (Rig rig = new Rig(platform)) {
             Ear ear = new Ear();
             rig.replica(0, ear, platform, HEAP_BYTES);
-            Future<Boolean> flood = flooder.submit(() -> flood(rig.addresses.get(0).port()));
+            Future<Boolean> flood =
+                    flooder.submit(() -> flood(rig.addresses.get(0).port()));
             try {
                 assertThat(shed.get())
                         .as("the replica closes what it has no time for, and so empties the kernel's queue")

@@ -1,6 +1,7 @@
 package io.quorate.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
@@ -21,6 +22,7 @@ class HandshakeTurnsTest {
     private final Deque<Scheduled> scheduled = new ArrayDeque<>();
     private final List<String> served = new ArrayList<>();
     private long nowNanos;
+    private Runnable duringTurn = () -> {};
     private final HandshakeTurns turns =
             new HandshakeTurns(() -> nowNanos, (nanos, task) -> scheduled.add(new Scheduled(nowNanos + nanos, task)));
 
@@ -44,7 +46,7 @@ class HandshakeTurnsTest {
     }
 
     @Test
-    void aHostWaitsForOneTurnOfAnotherHoweverManyThatOneWants() {
+    void aHostWaitsForTwoTurnsOfAnotherHoweverManyThatOneWants() {
         useUpTheTime();
         for (int i = 0; i < 100; i++) {
             request("flood", "2001:db8:2::" + i, i % 2 == 0, WORK_NANOS);
@@ -54,18 +56,31 @@ class HandshakeTurnsTest {
         assertThat(served).isEmpty();
 
         runScheduled();
-        assertThat(served).hasSize(102).startsWith("flood", "other", "flood", "other", "flood");
+        assertThat(served).hasSize(102).startsWith("flood", "flood", "other", "flood", "flood", "other");
     }
 
     @Test
-    void aHandshakeThatHasBegunGoesBeforeTheNewOnesOfItsHost() {
+    void aHostsNewHandshakesAlternateWithThoseThatHaveBegun() {
         useUpTheTime();
         request("older", FLOODER, false, WORK_NANOS);
         request("newer", FLOODER, false, WORK_NANOS);
-        request("begun", FLOODER, true, WORK_NANOS);
+        request("first begun", FLOODER, true, WORK_NANOS);
+        request("second begun", FLOODER, true, WORK_NANOS);
 
         runScheduled();
-        assertThat(served).containsExactly("begun", "older", "newer");
+        assertThat(served).containsExactly("older", "first begun", "newer", "second begun");
+    }
+
+    @Test
+    void aTurnThatFailsStopsNoOther() {
+        duringTurn = () -> {
+            throw new OutOfMemoryError("No room for TLS");
+        };
+        assertThatThrownBy(() -> request("failing", OTHER, false, WORK_NANOS)).hasMessage("No room for TLS");
+
+        duringTurn = () -> {};
+        request("later", OTHER, false, WORK_NANOS);
+        assertThat(served).containsExactly("later");
     }
 
     @Test
@@ -107,6 +122,7 @@ class HandshakeTurnsTest {
 
             @Override
             public long proceed() {
+                duringTurn.run();
                 served.add(name);
                 nowNanos += WORK_NANOS;
                 return chargeNanos;

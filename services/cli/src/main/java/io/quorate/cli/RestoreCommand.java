@@ -6,6 +6,7 @@ import io.quorate.Maintenance;
 import io.quorate.Progress;
 import io.quorate.Replica;
 import io.quorate.Salvage;
+import io.quorate.atomic.WholeDirectory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,9 +42,7 @@ final class RestoreCommand implements Action {
     @Override
     public void run(Invocation invocation) throws IOException {
         ClusterDirectory target = invocation.options().clusterDirectory();
-        if (!target.isMissingOrEmpty()) {
-            throw Failure.invalid(target.path() + " is not empty. Name a new directory with --cluster.");
-        }
+        WholeDirectory.requireVacant(target.path());
         Progress progress = new ProgressNotes(invocation);
         try (Interruption interruption = new Interruption()) {
             if (sources.size() == 1 && !Files.isDirectory(sources.get(0))) {

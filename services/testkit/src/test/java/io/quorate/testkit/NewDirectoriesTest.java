@@ -57,12 +57,30 @@ class NewDirectoriesTest {
                 .hasMessageContaining("is unfinished");
 
         Path notes = Files.writeString(cluster.resolve("notes.txt"), "not ours");
-        assertThatThrownBy(() -> description.build().writeTo(cluster)).hasMessageContaining("not empty");
+        assertThatThrownBy(() -> description.build().writeTo(cluster))
+                .hasMessageContaining("not empty: it holds notes.txt");
         assertThat(cluster.resolve("admin")).exists();
         Files.delete(notes);
 
         description.build().writeTo(cluster);
         assertThat(cluster.toFile().list()).containsExactlyInAnyOrder("admin", "client", "lost+found", "replica-0");
+    }
+
+    @Test
+    void anInterruptedAttemptSaysSoAndCanBeRepeated() {
+        Path cluster = scratch.resolve("cluster");
+        Cluster keys = description.build();
+        Thread.currentThread().interrupt();
+        try {
+            assertThatThrownBy(() -> keys.writeTo(cluster))
+                    .hasMessage("Making " + cluster + " was interrupted. Make it again.");
+        } finally {
+            assertThat(Thread.interrupted()).isTrue();
+        }
+        assertThat(cluster).doesNotExist();
+
+        keys.writeTo(cluster);
+        assertThat(scratch.toFile().list()).containsExactly("cluster");
     }
 
     @Test

@@ -153,12 +153,17 @@ final class HashService implements Service {
         return end(job, payload);
     }
 
-    /** Answers later, as a service's own thread would, with the state that the call met. */
+    /** Unless it blocks, it answers later, as a service's own thread would, with the state that the call met. */
     @Override
     public void onDirectCall(DirectCall call) {
         Job job = Job.parse(Operation.QUERY, call.payload());
         byte[] result = result(Job.call(call.payload()), state, job.replyBytes());
-        schedule.afterMillis(job.millis(), () -> call.reply(result));
+        if (job.ending() == Job.Ending.BLOCKS) {
+            takeMillis.accept(job.millis());
+            call.reply(result);
+        } else {
+            schedule.afterMillis(job.millis(), () -> call.reply(result));
+        }
     }
 
     @Override

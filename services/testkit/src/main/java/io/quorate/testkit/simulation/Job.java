@@ -30,7 +30,10 @@ public record Job(Operation operation, Ending ending, int requestBytes, int repl
         /** A command answers the oldest parked one, and returns. */
         WAKES,
         /** With an error that stops the replica. Only a {@link SkipDrill} asks for it. */
-        POISONS;
+        POISONS,
+
+        /** A direct call is answered on the execution thread, which it keeps busy meanwhile. Only scenarios ask for it. */
+        BLOCKS;
 
         boolean returns() {
             return this == RETURNS || this == PARKS || this == WAKES;

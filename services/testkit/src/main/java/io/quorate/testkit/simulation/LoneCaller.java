@@ -30,16 +30,22 @@ final class LoneCaller implements Party {
 
     /** Makes a direct call, which the service answers after this long. */
     void call(SimulatedReplica replica, int serviceMillis) {
+        call(replica, Job.READ.taking(serviceMillis));
+    }
+
+    void call(SimulatedReplica replica, Job job) {
         long id = stage.nextCall();
-        send(
-                replica,
-                new ClientMessage.Direct(id, Job.READ.taking(serviceMillis).payload(id)));
+        send(replica, new ClientMessage.Direct(id, job.payload(id)));
     }
 
     void read(SimulatedReplica replica) {
+        read(replica, Job.READ);
+    }
+
+    void read(SimulatedReplica replica, Job job) {
         long id = stage.nextCall();
         long view = replica.remembered().number();
-        send(replica, new ClientMessage.Read(id, view, replica.address(), List.of(Job.READ.payload(id))));
+        send(replica, new ClientMessage.Read(id, view, replica.address(), List.of(job.payload(id))));
     }
 
     /** Asks for the first chunk of the replica's newest checkpoint, if it has one. */

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /** Clients that call, pause, leave and arrive as the seed says. */
 final class Workload {
     private static final List<Job.Ending> ENDINGS = Stream.of(Job.Ending.values())
-            .filter(ending -> ending != Job.Ending.POISONS)
+            .filter(ending -> ending != Job.Ending.POISONS && ending != Job.Ending.BLOCKS)
             .toList();
 
     private final Simulation simulation;

@@ -26,7 +26,11 @@ class ScenarioMutantsTest {
     }
 
     static List<Planted> planted() {
+        Mutant endlessTurns =
+                new Mutant("turns-never-end", "accounting/FairQueue", "clock.monotonicMillis() >= endMillis", "false");
         return List.of(
+                new Planted(endlessTurns, SlowCallsScenariosTest.class, "slowReadsHoldUpNoOtherIdentity"),
+                new Planted(endlessTurns, SlowCallsScenariosTest.class, "slowDirectCallsHoldUpNoOtherIdentity"),
                 new Planted(
                         new Mutant(
                                 "date-never-returns",
