@@ -177,6 +177,15 @@ public final class IdentityAccount {
         return work.pauseMillis(now) > 0 || time.pauseMillis(now) > 0;
     }
 
+    /**
+     * Whether the identity is past its share of the service's time, so that direct calls which it has queued should wait.
+     * Its work is left out: a client that sends as fast as it is read is nearly always past that share, and unlike a read,
+     * a direct call has no other way to be answered.
+     */
+    public synchronized boolean isOverTime() {
+        return time.pauseMillis(clock.monotonicMillis()) > 0;
+    }
+
     /** Whether the identity is near its limit, so that replicas read its bundles at different times. */
     public synchronized boolean isHeldBack() {
         long now = clock.monotonicMillis();

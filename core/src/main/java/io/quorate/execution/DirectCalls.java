@@ -117,7 +117,7 @@ final class DirectCalls {
                 host.clock(),
                 call -> contact.isConfirmed()
                         && call.instance <= machine.ledger().instance()
-                        && !accounts.of(call.caller()).isOverShare(),
+                        && !accounts.of(call.caller()).isOverTime(),
                 this::begin);
     }
 
@@ -157,11 +157,13 @@ final class DirectCalls {
         waiting.drain(any -> true, call -> call.end(null));
     }
 
-    /** A caller with a call that waits may have been admitted by a batch that has yet to be executed. */
+    /** A caller whose call waits for a batch that has yet to be executed may be admitted by that batch. */
     void dropRevoked() {
         for (Caller caller : List.copyOf(connections.keySet())) {
             Set<Unanswered> open = requireNonNull(connections.get(caller));
-            if (!isAdmitted(caller) && open.stream().allMatch(call -> call.begun)) {
+            if (!isAdmitted(caller)
+                    && open.stream()
+                            .allMatch(call -> call.instance <= machine.ledger().instance())) {
                 open.forEach(call -> call.end(revoked()));
                 onClosed(caller);
             }

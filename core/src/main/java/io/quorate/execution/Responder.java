@@ -32,6 +32,9 @@ final class Responder {
     /** Questions of one read that come after this much are left for the client to order. */
     private static final long ANSWER_BYTES = 32L * Limits.MIB;
 
+    /** So are those that come after this long, by when a nearby client has stopped waiting for them. */
+    private static final long ANSWER_MILLIS = 1000;
+
     private static final int AUDITS = 256;
 
     private record WaitingRead(Caller caller, Read read, long instance) {}
@@ -223,15 +226,17 @@ final class Responder {
         int left = read.questions().size();
         long bytes = 0;
         long sentBytes = 0;
+        long endMillis = host.now() + ANSWER_MILLIS;
         for (byte[] question : read.questions()) {
             bytes += answers.add(
                     machine.answer(caller.identity(), question, host.settings().maxRequestBytes()));
             answeredQuestions++;
-            if (--left == 0 || bytes - sentBytes > Limits.MIB) {
+            boolean late = --left > 0 && host.now() >= endMillis;
+            if (left == 0 || late || bytes - sentBytes > Limits.MIB) {
                 host.network().reply(caller, answers.take());
                 sentBytes = bytes;
             }
-            if (sentBytes > ANSWER_BYTES) {
+            if (sentBytes > ANSWER_BYTES || late) {
                 host.network().reply(caller, Answers.declined(read.id()));
                 break;
             }

@@ -74,7 +74,7 @@ final class NewCluster implements Cluster {
         } catch (IOException | RuntimeException e) {
             throw new ConfigurationException(
                     Thread.currentThread().isInterrupted()
-                            ? "Making " + directory + " was interrupted. Make it again."
+                            ? "Making " + directory + " was interrupted."
                             : directory + " cannot be written: " + e,
                     e);
         }

@@ -72,8 +72,7 @@ class NewDirectoriesTest {
         Cluster keys = description.build();
         Thread.currentThread().interrupt();
         try {
-            assertThatThrownBy(() -> keys.writeTo(cluster))
-                    .hasMessage("Making " + cluster + " was interrupted. Make it again.");
+            assertThatThrownBy(() -> keys.writeTo(cluster)).hasMessage("Making " + cluster + " was interrupted.");
         } finally {
             assertThat(Thread.interrupted()).isTrue();
         }

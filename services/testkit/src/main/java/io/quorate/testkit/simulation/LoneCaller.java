@@ -39,13 +39,19 @@ final class LoneCaller implements Party {
     }
 
     void read(SimulatedReplica replica) {
-        read(replica, Job.READ);
+        read(replica, List.of(Job.READ));
     }
 
-    void read(SimulatedReplica replica, Job job) {
+    void read(SimulatedReplica replica, List<Job> jobs) {
         long id = stage.nextCall();
         long view = replica.remembered().number();
-        send(replica, new ClientMessage.Read(id, view, replica.address(), List.of(job.payload(id))));
+        send(
+                replica,
+                new ClientMessage.Read(
+                        id,
+                        view,
+                        replica.address(),
+                        jobs.stream().map(job -> job.payload(id)).toList()));
     }
 
     /** Asks for the first chunk of the replica's newest checkpoint, if it has one. */

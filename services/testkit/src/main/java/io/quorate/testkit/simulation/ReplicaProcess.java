@@ -25,6 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One life of a replica's process: a production node on simulated lanes, and all that dies with it. */
 final class ReplicaProcess implements Network, ReplicaNode.Owner {
+    /**
+     * Where throughput is measured, a thread may be slow to wake, but a queued task costs little besides its work. A delay of
+     * milliseconds before each would be a cost of messages that no real replica has.
+     */
+    private static final int BUSY_DELAY_MICROS = 160;
+
     /** Unwinds a service call that was waiting when its process died. */
     private static final class Killed extends Error {}
 
@@ -200,6 +206,9 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
 
     private SimulatedLane newLane(int longestDelayMicros) {
         SimulatedLane lane = new SimulatedLane(stage.world, Party.name(machine.address()), () -> longestDelayMicros);
+        if (stage.setup.measured) {
+            lane.limitDelayWhileBusy(BUSY_DELAY_MICROS);
+        }
         lanes.add(lane);
         return lane;
     }

@@ -32,6 +32,18 @@ class ScenarioMutantsTest {
                 new Planted(endlessTurns, SlowCallsScenariosTest.class, "slowReadsHoldUpNoOtherIdentity"),
                 new Planted(endlessTurns, SlowCallsScenariosTest.class, "slowDirectCallsHoldUpNoOtherIdentity"),
                 new Planted(
+                        new Mutant("reads-never-end", "execution/Responder", "host.now() >= endMillis", "false"),
+                        SlowCallsScenariosTest.class,
+                        "aReadOfManySlowQuestionsIsGivenUpAfterASecond"),
+                new Planted(
+                        new Mutant(
+                                "waiting-call-delays-revocation",
+                                "execution/DirectCalls",
+                                "allMatch(call -> call.instance <= machine.ledger().instance())",
+                                "allMatch(call -> call.begun)"),
+                        SlowCallsScenariosTest.class,
+                        "callsThatWaitForTheirShareDoNotPutOffARevocation"),
+                new Planted(
                         new Mutant(
                                 "date-never-returns",
                                 "ordering/Dates",

@@ -3,37 +3,82 @@ package io.quorate.testkit.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.FaultModel;
+import io.quorate.chain.Order;
+import io.quorate.crypto.Digest;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
+import java.util.Collections;
+import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
-/** While nobody else calls, one identity queues seconds of slow calls that are not ordered. Then others arrive. */
+/** One identity gives a replica seconds of slow calls that are not ordered. */
 class SlowCallsScenariosTest extends Scenarios {
     private static final int CALLS = 250;
     private static final Job SLOW = Job.READ.taking(20);
+    private static final Job BLOCKING = SLOW.ending(Job.Ending.BLOCKS);
+
+    private SimulatedClient writer;
+    private LoneCaller greedy;
 
     @Test
     void slowReadsHoldUpNoOtherIdentity() {
-        holdUpNobody(caller -> caller.read(replica(0), SLOW), ReplyMessage.Answers.class);
+        holdUpNobody(caller -> caller.read(replica(0), List.of(SLOW)), ReplyMessage.Answers.class);
     }
 
     @Test
     void slowDirectCallsHoldUpNoOtherIdentity() {
-        Job blocking = SLOW.ending(Job.Ending.BLOCKS);
-        holdUpNobody(caller -> caller.call(replica(0), blocking), ReplyMessage.DirectReply.class);
+        holdUpNobody(caller -> caller.call(replica(0), BLOCKING), ReplyMessage.DirectReply.class);
     }
 
-    private void holdUpNobody(Consumer<LoneCaller> slowCall, Class<? extends Message> answer) {
+    @Test
+    void aReadOfManySlowQuestionsIsGivenUpAfterASecond() {
+        startIdle();
+        greedy.read(replica(0), Collections.nCopies(CALLS, SLOW));
+        cluster.run(20);
+
+        Attempt write = writer.submit(Job.COMMAND);
+        cluster.run(1500);
+        succeeds(write);
+    }
+
+    @Test
+    void callsThatWaitForTheirShareDoNotPutOffARevocation() {
+        startIdle();
+        SimulatedClient latecomer = cluster.newClient();
+        commands(latecomer, 1);
+        writer.keepCalling(Job.COMMAND.taking(5), 0);
+        cluster.run(2000);
+        greedy.call(replica(0), 5000);
+        greedy.call(replica(0), BLOCKING.taking(100));
+        greedy.call(replica(0), BLOCKING.taking(4000));
+        greedy.call(replica(0), BLOCKING);
+        cluster.run(500);
+        latecomer.submit(Job.COMMAND); // It waits behind the long call, and so competes all the while.
+        cluster.run(4000);
+        assertThat(greedy.served(replica(0), ReplyMessage.DirectReply.class))
+                .as("the first call is with the service, and the last waits")
+                .isEqualTo(2);
+
+        Administrator.order(cluster.stage, new Order("greedy", Digest.ZERO), () -> {});
+        cluster.run(10_000);
+        assertThat(greedy.served(replica(0), ReplyMessage.DirectReply.class)).isEqualTo(2);
+        assertThat(greedy.refusals()).isEqualTo(2);
+    }
+
+    private void startIdle() {
         Setup setup = new Setup().members(FaultModel.CRASH, 0);
         setup.measured = true;
         start(setup);
-        SimulatedClient writer = cluster.newClient();
-        LoneCaller greedy = new LoneCaller(cluster.stage, "greedy");
-        LoneCaller modest = new LoneCaller(cluster.stage, "modest");
+        writer = cluster.newClient();
+        greedy = new LoneCaller(cluster.stage, "greedy");
         commands(writer, 1);
         cluster.run(2000);
+    }
 
+    private void holdUpNobody(Consumer<LoneCaller> slowCall, Class<? extends Message> answer) {
+        startIdle();
+        LoneCaller modest = new LoneCaller(cluster.stage, "modest");
         // The calls wait for this command, and so are all ready at one moment.
         writer.submit(Job.COMMAND.taking(100));
         cluster.run(20);

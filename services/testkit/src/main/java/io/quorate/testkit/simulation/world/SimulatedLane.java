@@ -14,6 +14,7 @@ public final class SimulatedLane implements Executor {
     private final IntSupplier longestDelayMicros;
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private final Runnable step = this::step;
+    private int longestBusyDelayMicros = Integer.MAX_VALUE;
     private long stalledUntilMicros;
     private long workingUntilMicros;
     private boolean busy;
@@ -31,9 +32,14 @@ public final class SimulatedLane implements Executor {
             tasks.add(task);
             if (!busy) {
                 busy = true;
-                scheduleStep();
+                scheduleStep(Integer.MAX_VALUE);
             }
         }
+    }
+
+    /** Shortens the delay of each task that was queued while the lane was busy. */
+    public void limitDelayWhileBusy(int micros) {
+        longestBusyDelayMicros = micros;
     }
 
     public void stall(long millis) {
@@ -46,14 +52,15 @@ public final class SimulatedLane implements Executor {
         tasks.clear();
     }
 
-    private void scheduleStep() {
+    private void scheduleStep(int limitMicros) {
         if (world.chance(world.weather().stalls())) {
             int millis = world.spread(LONGEST_STALL_MILLIS);
             world.trace().note(owner, "a lane stalls for " + millis + " ms");
             stall(millis);
         }
         long workMicros = Math.max(0, workingUntilMicros - world.schedule().micros());
-        world.schedule().afterMicros(workMicros + 1 + world.random().nextInt(longestDelayMicros.getAsInt()), step);
+        int delayMicros = 1 + world.random().nextInt(Math.min(limitMicros, longestDelayMicros.getAsInt()));
+        world.schedule().afterMicros(workMicros + delayMicros, step);
     }
 
     private void step() {
@@ -70,7 +77,7 @@ public final class SimulatedLane implements Executor {
         }
         busy = !tasks.isEmpty();
         if (busy) {
-            scheduleStep();
+            scheduleStep(longestBusyDelayMicros);
         }
     }
 }
