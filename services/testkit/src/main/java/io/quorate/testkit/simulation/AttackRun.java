@@ -104,8 +104,10 @@ final class AttackRun {
                 .map(identity)
                 .distinct()
                 .count();
+        // A replica divides its time among those who are waiting, which clients that pause seldom do together.
+        int waiting = stage.setup.sites.equals(APART) ? loads.size() : 1;
         runChecking(GRACE_MILLIS);
-        verifyThroughput(unattacked, (double) loads.size() / (double) (loads.size() + working));
+        verifyThroughput(unattacked, (double) waiting / (double) (waiting + working));
         attackers.stop();
         loads.values().forEach(Load::stop);
         simulation.finish();
