@@ -115,12 +115,18 @@ public final class IdentityAccount {
         }
     }
 
-    /** Charges a message, in either direction, that serves no call. */
+    /** Charges a message that serves no call. */
     public synchronized void onWasted(long bytes) {
         waste.charge(
                 clock.monotonicMillis(),
                 Prices.IDLE_MESSAGE + (double) bytes / Prices.WASTED_BYTES_PER_MILLI,
                 FREE_WASTE);
+    }
+
+    /** Charges a result that is sent again. It is work too, or an identity could take more than its share as waste. */
+    public synchronized void onSentAgain(long bytes) {
+        onWasted(bytes);
+        onResults(1, bytes);
     }
 
     /** Charges a message that was invalid. */

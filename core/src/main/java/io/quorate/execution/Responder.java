@@ -79,7 +79,7 @@ final class Responder {
         IdentityAccount account = accounts.of(asker.identity());
         for (Outcome outcome : outcomes) {
             if (!account.isWasteful()) {
-                account.onWasted(reply(outcome, whole));
+                account.onSentAgain(reply(outcome, whole));
             }
         }
     }
@@ -90,7 +90,7 @@ final class Responder {
         account.beginWork(1, 0);
         for (Parked command : machine.agenda().parking.answered(session)) {
             if (command.answeredInstance <= throughInstance && !account.isWasteful()) {
-                account.onWasted(reply(command, whole));
+                account.onSentAgain(reply(command, whole));
             }
         }
         account.endWork(0);

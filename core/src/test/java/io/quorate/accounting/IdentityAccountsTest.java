@@ -145,6 +145,14 @@ class IdentityAccountsTest {
     }
 
     @Test
+    void aResultThatIsSentAgainComesOutOfTheShareToo() {
+        letAnotherCompete();
+        accounts.of("ada").onSentAgain(15L * Limits.MIB);
+        assertThat(accounts.of("ada").isWasteful()).isFalse();
+        assertThat(pausedMillis()).isBetween(800L, 1200L);
+    }
+
+    @Test
     void theServicesTimeIsPaidForBeyondAPauseOfTheProcess() {
         letAnotherCompete();
         accounts.of("ada").beginWork(1, 16);

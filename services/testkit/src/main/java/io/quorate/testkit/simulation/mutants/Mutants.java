@@ -183,7 +183,7 @@ public final class Mutants {
             Mutant.attacked(
                     "repeated-results-free",
                     "execution/Responder",
-                    "account.onWasted(reply(outcome, whole));",
+                    "account.onSentAgain(reply(outcome, whole));",
                     "reply(outcome, whole);"),
             Mutant.attacked("snapshots-by-identity", "execution/Machine", "state.ledger.agreedHeap() == null", "true"),
             Mutant.attacked(
