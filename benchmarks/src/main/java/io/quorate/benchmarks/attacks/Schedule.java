@@ -6,8 +6,9 @@ import picocli.CommandLine.Option;
 
 /** How long each part of a run lasts. */
 final class Schedule {
+    /** On two cores the replicas' compilers work this long. Until then a later rate is higher whatever happens. */
     @Option(names = "--warmup", paramLabel = "SECONDS", description = "Load on each cluster before its first case.")
-    int warmupSeconds = 40;
+    int warmupSeconds = 100;
 
     @Option(
             names = "--base",
