@@ -9,7 +9,7 @@ public enum Operation {
     QUERY,
     /** Digest the whole state after this batch. The result is the instance, in eight bytes, or 0 for "ask again later". */
     AUDIT,
-    /** As {@link #AUDIT}, and keep that state as a checkpoint for a backup to fetch. */
+    /** As {@link #AUDIT}, but without the clients' results, and keep that state for a backup to fetch. */
     CHECKPOINT,
     /** An {@link Order}, which only an administrator's session may give. */
     ADMINISTER,

@@ -21,9 +21,13 @@ public final class Agenda {
     }
 
     public void write(OutputStream out) throws IOException {
+        write(out, true);
+    }
+
+    void write(OutputStream out, boolean withAnswered) throws IOException {
         Records.write(out, sink -> sink.putLong(position));
         timers.write(out);
-        parking.write(out);
+        parking.write(out, withAnswered);
     }
 
     public static Agenda read(InputStream in) throws IOException, MalformedException {

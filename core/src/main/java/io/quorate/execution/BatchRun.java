@@ -182,7 +182,7 @@ final class BatchRun implements Ledger.Listener {
         } else {
             effects.auditors.add(identity);
             effects.audit |= operation == Operation.AUDIT;
-            effects.checkpoint |= operation == Operation.CHECKPOINT;
+            effects.backup |= operation == Operation.CHECKPOINT;
         }
         return new Result(
                 Result.Outcome.OK,

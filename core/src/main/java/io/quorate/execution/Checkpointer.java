@@ -12,12 +12,13 @@ import io.quorate.storage.Checkpoint;
 import io.quorate.storage.Checkpoints;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes this replica's checkpoints at its own point of each period, and restores from them. */
+/** Takes this replica's checkpoints at its own point of each period, and restores from them. It also writes backups' states. */
 final class Checkpointer {
     private static final Logger LOG = LoggerFactory.getLogger(Checkpointer.class);
 
@@ -139,6 +140,22 @@ final class Checkpointer {
         host.count(Event.CHECKPOINTED);
         onPublished.run();
         return checkpoint;
+    }
+
+    /** Writes the state for a backup, and hands it to its new owner. */
+    Checkpoint writeBackup(BiConsumer<Checkpoint, Checkpoints.Draft> owner) throws IOException {
+        long startMillis = host.now();
+        // A failure stops the replica, and the storage then deletes the draft.
+        Checkpoints.Draft draft = checkpoints.create();
+        Checkpoint description = machine.saveBackup(draft.out());
+        LOG.info(
+                "Replica {} wrote instance {} for a backup: {} bytes in {} ms",
+                host.self(),
+                description.instance(),
+                description.bytes(),
+                host.now() - startMillis);
+        owner.accept(description, draft);
+        return description;
     }
 
     private void beginPeriod(Checkpoint last) {

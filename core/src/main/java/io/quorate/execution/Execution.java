@@ -23,6 +23,7 @@ import io.quorate.message.TransferMessage;
 import io.quorate.message.TransferMessage.Decisions;
 import io.quorate.message.TransferMessage.Reader;
 import io.quorate.storage.Checkpoint;
+import io.quorate.storage.Checkpoints;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -45,8 +46,8 @@ public final class Execution implements Closeable {
 
         void onCheckpointed();
 
-        /** A request has asked for the checkpoint that comes next. */
-        void onCheckpointOrdered(long instance);
+        /** The listener takes over the draft, which holds the state that a backup has asked for. */
+        void onBackupWritten(Checkpoint description, Checkpoints.Draft draft);
     }
 
     /** A batch that was run before its decision. If the service failed on it, that counts only once it is decided. */
@@ -362,7 +363,8 @@ public final class Execution implements Closeable {
 
     private void finish(Decision decision, Machine.Effects effects) throws IOException {
         executed = decision.instance();
-        if (executed > replied) {
+        boolean firstRun = executed > replied;
+        if (firstRun) {
             replied = executed;
             effects.answered.forEach(responder::reply);
             effects.answeredLate.forEach(command -> responder.reply(command, false));
@@ -370,9 +372,13 @@ public final class Execution implements Closeable {
         Checkpoint audited = machine.commit(decision, effects);
         divergence.record(executed, machine.results());
         if (effects.checkpoint) {
-            listener.onCheckpointOrdered(executed);
+            checkpointer.take();
         }
-        Checkpoint digested = effects.checkpoint ? checkpointer.take() : audited;
+        Checkpoint digested = audited;
+        if (effects.backup) {
+            // A replay passes every backup since the last checkpoint, and their clients have long stopped waiting.
+            digested = firstRun && !owesLedger ? checkpointer.writeBackup(listener::onBackupWritten) : null;
+        }
         if (digested != null) {
             responder.onAudited(digested);
         }

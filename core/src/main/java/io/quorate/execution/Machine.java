@@ -39,6 +39,7 @@ public final class Machine {
         final List<Parked> answeredLate = new ArrayList<>();
         final Set<String> auditors = new TreeSet<>();
         boolean audit;
+        boolean backup;
         boolean checkpoint;
     }
 
@@ -136,13 +137,13 @@ public final class Machine {
         if (state.ledger.agreedHeap() == null) {
             state.rests.restByIdentity(effects.auditors, audited == null ? snapshotBytes(false) : audited.bytes(), now);
         } else {
-            long bytes = audited == null ? snapshotBytes(true) : audited.bytes();
-            state.rests.rest(effects.auditors, effects.audit && effects.checkpoint ? 2 * bytes : bytes, now);
+            long bytes = (audited == null ? 0 : audited.bytes()) + (effects.backup ? snapshotBytes(true) : 0);
+            state.rests.rest(effects.auditors, bytes, now);
         }
         return audited;
     }
 
-    /** The size of the service's snapshot, with or without the library's part, which holds unacknowledged results. */
+    /** The size of the service's snapshot, with or without what the library adds to it in a backup. */
     private long snapshotBytes(boolean whole) throws IOException {
         long[] bytes = {0};
         OutputStream counter = new OutputStream() {
@@ -157,7 +158,7 @@ public final class Machine {
             }
         };
         if (whole) {
-            state.write(counter);
+            state.writeWithoutResults(counter);
         }
         service.snapshot(counter);
         return bytes[0];
@@ -171,6 +172,20 @@ public final class Machine {
     public Checkpoint save(OutputStream out) throws IOException {
         HashingOutput hashing = new HashingOutput(out);
         state.write(hashing);
+        return addSnapshot(hashing);
+    }
+
+    /**
+     * Writes the state without the results that clients have not acknowledged. A new cluster has no use for them, and any
+     * client could swell them until every backup stopped even a small service for seconds.
+     */
+    public Checkpoint saveBackup(OutputStream out) throws IOException {
+        HashingOutput hashing = new HashingOutput(out);
+        state.writeWithoutResults(hashing);
+        return addSnapshot(hashing);
+    }
+
+    private Checkpoint addSnapshot(HashingOutput hashing) throws IOException {
         service.snapshot(hashing);
         return new Checkpoint(
                 hashing.finish(),

@@ -142,11 +142,15 @@ final class Parking {
         answerBytes.add(command.origin.identity(), change);
     }
 
-    void write(OutputStream out) throws IOException {
+    /** The service is done with a command that it has answered, which is kept only for its client. */
+    void write(OutputStream out, boolean withAnswered) throws IOException {
         Records.write(out, sink -> sink.putInt(sessions.size()));
         for (Known known : sessions.values()) {
-            Records.write(out, sink -> sink.put(known.origin).putInt(known.parked.size()));
-            for (Parked command : known.parked.values()) {
+            List<Parked> commands = known.parked.values().stream()
+                    .filter(command -> withAnswered || command.answer == null)
+                    .toList();
+            Records.write(out, sink -> sink.put(known.origin).putInt(commands.size()));
+            for (Parked command : commands) {
                 Records.write(
                         out,
                         sink -> sink.putLong(command.ticket).put(command.slot).putLong(command.answeredInstance));

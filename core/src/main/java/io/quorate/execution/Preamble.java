@@ -62,15 +62,23 @@ public final class Preamble {
     }
 
     void write(OutputStream out) throws IOException {
+        write(out, true);
+    }
+
+    void writeWithoutResults(OutputStream out) throws IOException {
+        write(out, false);
+    }
+
+    private void write(OutputStream out, boolean withResults) throws IOException {
         int format = ledger.agreedHeap() == null ? formatRead : FORMAT;
         Records.write(out, sink -> sink.putInt(format).put(results));
         ledger.write(out);
         if (format > FIRST_FORMAT) {
             ledger.writeClockAndHeaps(out);
         }
-        replies.write(out);
+        (withResults ? replies : new Replies()).write(out);
         rests.write(out);
-        agenda.write(out);
+        agenda.write(out, withResults);
     }
 
     /** Reads up to the service's snapshot. */

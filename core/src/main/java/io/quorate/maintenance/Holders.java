@@ -19,7 +19,7 @@ public interface Holders {
     /** For how long nothing may advance. */
     long timeoutMillis();
 
-    /** Has every replica checkpoint at one instance, and returns that instance without waiting for them. */
+    /** Has every replica write its state at one instance, and returns that instance without waiting for them. */
     long orderCheckpoint();
 
     /** What those of these replicas that answer in time say of their state at that instance. */
@@ -28,6 +28,6 @@ public interface Holders {
     /** The replicas that say they are up, and have yet to finish this instance. */
     Set<Integer> workingToward(long instance);
 
-    /** Asks for a chunk, which also pins its checkpoint. The result is absent if the replica does not answer. */
+    /** Asks for a chunk, which also pins its state. The result is absent if the replica does not answer. */
     CompletableFuture<Optional<byte[]>> fetch(int replica, Digest checkpoint, long offset, long waitMillis);
 }

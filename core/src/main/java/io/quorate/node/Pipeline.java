@@ -38,6 +38,8 @@ import io.quorate.message.TransferMessage.FetchChunk;
 import io.quorate.message.TransferMessage.FetchDecisions;
 import io.quorate.ordering.Ordering;
 import io.quorate.ordering.Outlet;
+import io.quorate.storage.Checkpoint;
+import io.quorate.storage.Checkpoints;
 import io.quorate.storage.Log;
 import java.io.IOException;
 import java.util.Arrays;
@@ -284,7 +286,7 @@ final class Pipeline implements Outlet, Execution.Listener {
 
     /**
      * On the execution lane, which alone may ask the service. A replica that no quorum confirms sends nothing, so that
-     * the backup asks another and may come back. An empty chunk would tell it that the checkpoint is gone for good.
+     * the backup asks another and may come back. An empty chunk would tell it that the state is gone for good.
      */
     private void onBackupFetch(Caller caller, FetchChunk fetch) {
         long untilMillis = contact.untilMillis();
@@ -456,8 +458,8 @@ final class Pipeline implements Outlet, Execution.Listener {
     }
 
     @Override
-    public void onCheckpointOrdered(long instance) {
-        seeder.onCheckpointOrdered(instance);
+    public void onBackupWritten(Checkpoint description, Checkpoints.Draft draft) {
+        seeder.onBackupWritten(description, draft);
     }
 
     @Override

@@ -13,8 +13,8 @@ public interface Checkpoints {
         /** Takes the state's bytes. It is buffered, and needs no flush or close. */
         OutputStream out();
 
-        /** Ends the writing, and reads the bytes back from the start. */
-        InputStream read() throws IOException;
+        /** Ends the writing, and reads the bytes back from this offset on. */
+        InputStream read(long offset) throws IOException;
 
         /** Ends the writing, and durably and atomically makes it the checkpoint of its instance, in place of any. */
         void publish(Checkpoint checkpoint) throws IOException;

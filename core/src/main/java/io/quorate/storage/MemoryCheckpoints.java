@@ -38,10 +38,7 @@ final class MemoryCheckpoints implements Checkpoints {
         if (found == null) {
             throw new IOException("The checkpoint of instance " + checkpoint.instance() + " is gone");
         }
-        InputStream in = join(found.blocks()
-                .subList((int) (offset / BLOCK_BYTES), found.blocks().size()));
-        in.skipNBytes(offset % BLOCK_BYTES);
-        return in;
+        return join(found.blocks(), offset);
     }
 
     @Override
@@ -57,9 +54,13 @@ final class MemoryCheckpoints implements Checkpoints {
         return found != null && found.checkpoint().digest().equals(checkpoint.digest()) ? found : null;
     }
 
-    private static InputStream join(List<byte[]> blocks) {
-        return new SequenceInputStream(Collections.enumeration(
-                blocks.stream().map(ByteArrayInputStream::new).toList()));
+    private static InputStream join(List<byte[]> blocks, long offset) throws IOException {
+        InputStream in = new SequenceInputStream(Collections.enumeration(blocks.stream()
+                .skip(offset / BLOCK_BYTES)
+                .map(ByteArrayInputStream::new)
+                .toList()));
+        in.skipNBytes(offset % BLOCK_BYTES);
+        return in;
     }
 
     private final class Blocks extends OutputStream implements Draft {
@@ -90,8 +91,8 @@ final class MemoryCheckpoints implements Checkpoints {
         }
 
         @Override
-        public InputStream read() {
-            return join(blocks());
+        public InputStream read(long offset) throws IOException {
+            return join(blocks(), offset);
         }
 
         @Override

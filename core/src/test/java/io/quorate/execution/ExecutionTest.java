@@ -12,6 +12,7 @@ import io.quorate.host.Host;
 import io.quorate.ledger.Ledger;
 import io.quorate.message.TransferMessage;
 import io.quorate.storage.Checkpoint;
+import io.quorate.storage.Checkpoints;
 import io.quorate.storage.LogRecord;
 import java.io.IOException;
 import java.io.InputStream;
@@ -117,5 +118,5 @@ class ExecutionTest implements TransferProvider, Transfer, Execution.Listener {
     public void onCheckpointed() {}
 
     @Override
-    public void onCheckpointOrdered(long instance) {}
+    public void onBackupWritten(Checkpoint description, Checkpoints.Draft draft) {}
 }

@@ -222,21 +222,44 @@ class MachineTest {
                 .isEqualTo(results.get(0).get(20));
     }
 
-    @Test
-    void unacknowledgedResultsCountTowardTheRestAfterACheckpoint() throws Exception {
+    private Machine holdingTenMebibytesOfResults() throws Exception {
         Machine machine = withAgreedHeap(new Obedient());
         Open other = cluster.open("eve");
         machine.replay(cluster.decide(ledger, other));
         String[] large = Collections.nCopies(10, "large").toArray(String[]::new);
         machine.replay(cluster.decide(
                 ledger, cluster.requests(ledger.sessionClaimedBy(other.claim()).id(), 0, large)));
+        return machine;
+    }
 
-        assertThat(isGranted(machine, Operation.CHECKPOINT)).isTrue();
-        assertThat(isGranted(machine, Operation.CHECKPOINT)).isTrue();
-        cluster.now += 4100;
-        assertThat(isGranted(machine, Operation.CHECKPOINT)).isFalse();
+    private void assertRests(Machine machine, Operation operation, long millis) throws Exception {
+        assertThat(isGranted(machine, operation)).isTrue();
+        assertThat(isGranted(machine, operation)).isTrue();
+        cluster.now += millis - 100;
+        assertThat(isGranted(machine, operation)).isFalse();
         cluster.now += 200;
-        assertThat(isGranted(machine, Operation.CHECKPOINT)).isTrue();
+        assertThat(isGranted(machine, operation)).isTrue();
+    }
+
+    @Test
+    void unacknowledgedResultsCountTowardTheRestAfterAnAudit() throws Exception {
+        assertRests(holdingTenMebibytesOfResults(), Operation.AUDIT, 4200);
+    }
+
+    @Test
+    void unacknowledgedResultsNeitherSwellABackupNorDelayTheNext() throws Exception {
+        Machine machine = holdingTenMebibytesOfResults();
+        assertThat(machine.save(OutputStream.nullOutputStream()).bytes()).isGreaterThan(10 * Limits.MIB);
+        assertThat(machine.saveBackup(OutputStream.nullOutputStream()).bytes()).isLessThan(10_000);
+        assertRests(machine, Operation.CHECKPOINT, 1000);
+    }
+
+    @Test
+    void theServicesSizeCountsTowardTheRestAfterABackup() throws Exception {
+        Obedient service = new Obedient();
+        Machine machine = withAgreedHeap(service);
+        service.seen = "x".repeat(10_000_000);
+        assertRests(machine, Operation.CHECKPOINT, 4000);
     }
 
     @Test

@@ -13,6 +13,7 @@ import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.codec.MalformedException;
 import io.quorate.ledger.Ledger;
+import io.quorate.message.Result;
 import io.quorate.storage.Checkpoint;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -101,6 +102,29 @@ class PreambleTest {
                 .isEqualTo(machine.ledger().agreedHeap());
         assertThat(restored.ledger().clock().leadMillis()).isEqualTo(YEAR_MILLIS);
         assertThat(restored.save(OutputStream.nullOutputStream()).digest()).isEqualTo(checkpoint.digest());
+    }
+
+    @Test
+    void aBackupKeepsTheCommandsThatWaitAndLeavesOutThoseThatAreAnswered() throws IOException, MalformedException {
+        replay(cluster.announcements(1L << 30));
+        openSleepAndAudit();
+        assertThat(parkedInABackup()).isOne();
+
+        Parking parking = machine.agenda().parking;
+        Parked command =
+                parking.of(parking.origins().get(0).number()).iterator().next();
+        parking.answer(command, new Result(Result.Outcome.OK, new byte[100_000]), 3);
+        assertThat(parkedInABackup()).isZero();
+        assertThat(machine.save(OutputStream.nullOutputStream()).bytes()).isGreaterThan(100_000);
+    }
+
+    private int parkedInABackup() throws IOException, MalformedException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        machine.saveBackup(bytes);
+        return Preamble.read(new ByteArrayInputStream(bytes.toByteArray()))
+                .agenda
+                .parking
+                .count();
     }
 
     @Test

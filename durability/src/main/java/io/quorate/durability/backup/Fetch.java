@@ -75,7 +75,7 @@ final class Fetch {
         out = draft.rewrite();
     }
 
-    /** Fills the draft. Returns false if the replicas have replaced the checkpoint by newer ones. */
+    /** Fills the draft. Returns false if the replicas no longer hold the state. */
     boolean run() throws IOException, InterruptedException {
         pin();
         int gone = 0;
@@ -93,7 +93,7 @@ final class Fetch {
                     line.addFirst(sender);
                 }
             } else if (outcome == Outcome.GONE) {
-                complain(sender, "does not hold the checkpoint");
+                complain(sender, "does not hold the state");
                 if (quorum.outnumbersFaults(++gone)) {
                     return false;
                 }
@@ -161,7 +161,7 @@ final class Fetch {
         }
     }
 
-    /** Asking for the empty chunk at the end makes the others keep the checkpoint, in case they are needed. */
+    /** Asking for the empty chunk at the end makes the others keep the state, in case they are needed. */
     private void pin() {
         pinned = new Stopwatch();
         for (int replica : line) {

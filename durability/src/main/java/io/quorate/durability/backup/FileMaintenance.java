@@ -33,7 +33,7 @@ import java.util.function.Consumer;
 
 /** Supplies backups and offline work to core. */
 public final class FileMaintenance implements MaintenanceProvider {
-    /** Replicas that restart, or serve several backups at once, may drop a checkpoint that is still wanted. */
+    /** Replicas that restart, or serve several backups at once, may drop a state that is still wanted. */
     private static final int ATTEMPTS = 5;
 
     /** For {@link java.util.ServiceLoader}. */
@@ -53,8 +53,8 @@ public final class FileMaintenance implements MaintenanceProvider {
             throw new UnavailableException("The backup was interrupted.", false);
         }
         throw new UnavailableException(
-                "The replicas dropped " + ATTEMPTS
-                        + " checkpoints before they could be fetched; raise checkpoint.period.",
+                "The replicas dropped the state " + ATTEMPTS
+                        + " times before it could be fetched. They are restarting, or serving many other backups.",
                 false);
     }
 

@@ -54,7 +54,7 @@ final class Salvager {
         }
         Replay chosen = choose();
         progress.report("Writing the state", 0, 0);
-        Backup backup = draft.publish(machine.save(draft.rewrite()).digest());
+        Backup backup = draft.publish(machine.saveBackup(draft.rewrite()).digest());
         notes.add("The state is " + chosen.start + ", and the certified log up to instance " + chosen.decided() + ".");
         if (chosen.usedLock()) {
             notes.add("Instance " + backup.instance()

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A checkpoint that f+1 replicas describe alike.
+ * A backup's state that f+1 replicas describe alike.
  *
  * @param senders those replicas, and then the ones that had not answered
  */
@@ -31,7 +31,7 @@ record VouchedState(Digest digest, long bytes, List<Integer> senders) {
 
     private record Claim(Digest digest, long bytes) {}
 
-    /** Orders a checkpoint, and waits until enough replicas have taken it. */
+    /** Orders a backup, and waits until enough replicas have written its state. */
     static VouchedState order(Holders holders, Progress progress) throws InterruptedException {
         long instance = holders.orderCheckpoint();
         Quorum quorum = holders.view().quorum();
@@ -41,7 +41,7 @@ record VouchedState(Digest digest, long bytes, List<Integer> senders) {
         Stopwatch stall = new Stopwatch();
         boolean lastRound = false;
         while (true) {
-            progress.report("Waiting for the replicas to checkpoint instance " + instance, 0, 0);
+            progress.report("Waiting for the replicas to write the state of instance " + instance, 0, 0);
             Stopwatch round = new Stopwatch();
             for (Map.Entry<Integer, AuditReport> answer : holders.reports(List.copyOf(awaited), instance, ROUND_MILLIS)
                     .entrySet()) {
@@ -90,6 +90,6 @@ record VouchedState(Digest digest, long bytes, List<Integer> senders) {
                 ? new DisagreementException("The replicas' states at instance " + instance + " differ, between " + camps
                         + ", and no single one has the support of f+1.")
                 : new UnavailableException(
-                        "Too few replicas vouched for a checkpoint of instance " + instance + ".", false);
+                        "Too few replicas vouched for the state of instance " + instance + ".", false);
     }
 }

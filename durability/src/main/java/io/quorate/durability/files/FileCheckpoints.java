@@ -213,8 +213,8 @@ final class FileCheckpoints implements Checkpoints {
         }
 
         @Override
-        public InputStream read() throws IOException {
-            return new BlockInput(disk, path, header, out.end(), 0);
+        public InputStream read(long offset) throws IOException {
+            return new BlockInput(disk, path, header, out.end(), offset);
         }
 
         @Override

@@ -15,6 +15,7 @@ import io.quorate.message.TransferMessage.FetchOffers;
 import io.quorate.message.TransferMessage.Offer;
 import io.quorate.message.TransferMessage.Offers;
 import io.quorate.storage.Checkpoint;
+import io.quorate.storage.Checkpoints;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,8 +30,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Offers checkpoints and sends their chunks, to each reader in turn and within {@code transfer.rate}. A reader is a peer
- * or an identity, however many connections that has. Each has one turn, one queue, one pin and at most one open file.
+ * Sends chunks of checkpoints to peers, and of backups to clients, to each reader in turn and within {@code transfer.rate}.
+ * A reader is a peer or an identity, however many connections that has. Each has one turn, one queue, one pin and at most
+ * one open file.
  */
 final class Sender implements Seeder {
     private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
@@ -44,6 +46,10 @@ final class Sender implements Seeder {
 
     /** A request for a chunk, with the connection that it came on unless it is a peer's. */
     private record Asked(FetchChunk fetch, @Nullable Caller caller) {}
+
+    private interface Opener {
+        InputStream open(long offset) throws IOException;
+    }
 
     /** One peer or identity, with the stream that its last chunk came from, since it mostly asks for the next. */
     private static final class Reader {
@@ -82,6 +88,7 @@ final class Sender implements Seeder {
     private final Host host;
     private final IntSupplier leader;
     private final Retention retention;
+    private final BackupStates backups;
 
     /** The reader that was served longest ago comes first. */
     private final Map<Object, Reader> readers = new LinkedHashMap<>();
@@ -93,6 +100,7 @@ final class Sender implements Seeder {
         this.host = host;
         this.leader = leader;
         this.retention = new Retention(host);
+        this.backups = new BackupStates(host.clock());
         this.refilledMillis = host.now();
     }
 
@@ -112,8 +120,8 @@ final class Sender implements Seeder {
     }
 
     @Override
-    public void onCheckpointOrdered(long instance) {
-        retention.onOrdered(instance);
+    public void onBackupWritten(Checkpoint description, Checkpoints.Draft draft) {
+        backups.add(description, draft);
     }
 
     @Override
@@ -147,6 +155,7 @@ final class Sender implements Seeder {
             return idle;
         });
         retention.trim();
+        backups.trim();
     }
 
     private void serve() {
@@ -191,15 +200,29 @@ final class Sender implements Seeder {
     }
 
     private byte[] read(Reader reader, FetchChunk fetch) {
-        Checkpoint checkpoint = retention.use(reader.party, fetch.checkpoint());
-        if (checkpoint == null || fetch.offset() >= checkpoint.bytes()) {
+        if (reader.party instanceof Integer peer) {
+            Checkpoint held = retention.use(peer, fetch.checkpoint());
+            return held == null
+                    ? new byte[0]
+                    : read(
+                            reader,
+                            fetch,
+                            held,
+                            offset -> host.storage().checkpoints().read(held, offset));
+        }
+        BackupStates.State state = backups.use((String) reader.party, fetch.checkpoint());
+        return state == null ? new byte[0] : read(reader, fetch, state.description(), state.draft()::read);
+    }
+
+    private byte[] read(Reader reader, FetchChunk fetch, Checkpoint checkpoint, Opener opener) {
+        if (fetch.offset() >= checkpoint.bytes()) {
             return new byte[0];
         }
         try {
             if (reader.stream == null || !fetch.equals(reader.expected)) {
                 reader.closeStream();
                 makeRoomForFile();
-                reader.stream = host.storage().checkpoints().read(checkpoint, fetch.offset());
+                reader.stream = opener.open(fetch.offset());
             }
             byte[] bytes = new byte[(int) Math.min(Chunk.BYTES, checkpoint.bytes() - fetch.offset())];
             new DataInputStream(reader.stream).readFully(bytes);

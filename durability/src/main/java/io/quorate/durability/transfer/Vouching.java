@@ -151,7 +151,7 @@ final class Vouching {
     }
 
     private void adopt(Checkpoints.Draft draft, Checkpoint state) throws IOException, MalformedException {
-        try (InputStream in = draft.read()) {
+        try (InputStream in = draft.read(0)) {
             machine.restore(in, state);
         }
         if (vouched.size() >= needed && state.instance() > beyond) {

@@ -2,11 +2,14 @@ package io.quorate.durability.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.FaultModel;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Clock;
 import io.quorate.host.Host;
+import io.quorate.membership.KnownView;
+import io.quorate.membership.View;
 import io.quorate.storage.Checkpoint;
 import io.quorate.storage.MemoryStorage;
 import io.quorate.storage.Storage;
@@ -15,9 +18,12 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class RetentionTest implements Clock {
+    private static final View NOBODY =
+            new View(0, 1, 0, FaultModel.BYZANTINE, null, 0, List.of(), List.of(), List.of());
+
     private final Storage storage = new MemoryStorage();
     private final Retention retention =
-            new Retention(new Host(null, null, null, this, null, null, storage, event -> {}));
+            new Retention(new Host(null, new KnownView(NOBODY), null, this, null, null, storage, event -> {}));
     private long now;
 
     private Checkpoint publish(long instance) throws IOException {
@@ -29,14 +35,14 @@ class RetentionTest implements Clock {
     }
 
     @Test
-    void readersCannotKeepAnOldCheckpointByTakingTurns() throws IOException {
+    void peersCannotKeepAnOldCheckpointByTakingTurns() throws IOException {
         Checkpoint old = publish(1);
-        assertThat(retention.use("first", old.digest())).isEqualTo(old);
+        assertThat(retention.use(0, old.digest())).isEqualTo(old);
         publish(2);
         publish(3);
         for (int minute = 1; minute <= 11; minute++) {
-            assertThat(retention.use("first", old.digest())).isEqualTo(old);
-            retention.use("reader " + minute, old.digest());
+            assertThat(retention.use(0, old.digest())).isEqualTo(old);
+            retention.use(minute, old.digest());
             now += 60_000;
             retention.trim();
         }

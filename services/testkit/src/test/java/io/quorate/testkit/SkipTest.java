@@ -75,6 +75,7 @@ class SkipTest {
         AtomicBoolean failing = new AtomicBoolean(true);
         try (LocalCluster cluster = LocalCluster.builder(() -> failing.get() ? new Ballast() : new Ballast(() -> {}))
                 .replicas(1)
+                .set("checkpoint.period", "10")
                 .start()) {
             var unused = cluster.client().submit(Ballast.POISON);
             assertThatThrownBy(cluster.replica(0).stopped()::join).hasMessageContaining("position 1");
@@ -92,7 +93,9 @@ class SkipTest {
             assertThatThrownBy(() -> skip(cluster, 1, true)).hasMessageContaining("may have run");
 
             cluster.start(0);
-            cluster.client().backup(scratch.resolve("backup"), "", Progress.NONE);
+            for (int i = 0; i < 20; i++) {
+                Tally.add(cluster.client());
+            }
             cluster.stop(0);
             assertThatThrownBy(() -> skip(cluster, 1, false)).hasMessageContaining("would fork the state");
             assertThat(StoppedFiles.of(cluster.directory(), 0).files(".skip")).isEmpty();

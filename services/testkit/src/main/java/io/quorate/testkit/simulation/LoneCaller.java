@@ -1,10 +1,10 @@
 package io.quorate.testkit.simulation;
 
+import io.quorate.crypto.Digest;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
-import io.quorate.storage.Checkpoint;
 import io.quorate.testkit.simulation.check.RevocationChecker;
 import io.quorate.testkit.simulation.world.Party;
 import java.util.HashMap;
@@ -54,11 +54,11 @@ final class LoneCaller implements Party {
                         jobs.stream().map(job -> job.payload(id)).toList()));
     }
 
-    /** Asks for the first chunk of the replica's newest checkpoint, if it has one. */
+    /** Asks for the first chunk of the replica's newest backup, if a client has heard of one. */
     void fetch(SimulatedReplica replica) {
-        List<Checkpoint> held = replica.isRunning() ? replica.checkpoints() : List.of();
-        if (!held.isEmpty()) {
-            send(replica, new TransferMessage.FetchChunk(held.get(0).digest(), 0));
+        Digest digest = stage.newestBackups.get(replica.address());
+        if (digest != null) {
+            send(replica, new TransferMessage.FetchChunk(digest, 0));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.quorate.testkit.simulation;
 
+import io.quorate.chain.Operation;
 import io.quorate.chain.Order;
 import io.quorate.crypto.Digest;
 import io.quorate.message.PeerMessage;
@@ -48,6 +49,7 @@ final class RevocationDrill {
 
     void run(SimulatedReplica victim, Cut cut) {
         int id = victim.address();
+        orderBackup();
         awaitService(caller, victim);
         stage.world.trace().note("network", "leaves " + Party.name(id) + " " + cut);
         Rule rule = stage.wires.drop(sent -> sent.to() == id
@@ -80,6 +82,13 @@ final class RevocationDrill {
     /** The caller that is revoked. */
     LoneCaller caller() {
         return caller;
+    }
+
+    /** Gives the caller a state to ask for. A client asks each replica for its digest once, so it connects first. */
+    private void orderBackup() {
+        SimulatedClient client = simulation.newClient();
+        simulation.run(ROUND_MILLIS);
+        client.call(Job.of(Operation.CHECKPOINT));
     }
 
     /** A replica that refused everybody would pass the checker too. */

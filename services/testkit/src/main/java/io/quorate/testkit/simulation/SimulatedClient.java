@@ -199,9 +199,11 @@ public final class SimulatedClient implements Party, Links {
                 && report.state() != null
                 && !stage.traitors.contains(peer)) {
             Audited audit = requireNonNull(audits.get(report.id()));
-            stage.checkpoints.onAudit(peer, audit.instance(), report.state(), audit.kept());
+            stage.checkpoints.onAudit(peer, audit.instance(), report.state());
             if (audit.kept()) {
-                BackupFetch fetch = new BackupFetch(stage, address, peer, report.state(), report.bytes());
+                BackupFetch fetch =
+                        new BackupFetch(stage, address, peer, audit.instance(), report.state(), report.bytes());
+                stage.newestBackups.put(peer, report.state());
                 backups.put(peer, fetch);
                 fetch.askNext();
             }

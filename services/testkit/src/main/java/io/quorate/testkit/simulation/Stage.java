@@ -104,6 +104,9 @@ final class Stage {
 
     /** How many whole backups clients have fetched. */
     int backups;
+
+    /** By replica, the digest that it last reported for a backup. */
+    final Map<Integer, Digest> newestBackups = new HashMap<>();
     /** How far all clocks together are from the true time, and the furthest ahead that they have been. */
     private long clockShiftMillis;
 

@@ -178,8 +178,8 @@ final class WatchedStorage implements Storage {
         }
 
         @Override
-        public InputStream read() throws IOException {
-            return draft.read();
+        public InputStream read(long offset) throws IOException {
+            return draft.read(offset);
         }
 
         @Override

@@ -49,7 +49,7 @@ class FileCheckpointsTest {
                 for (byte value : state) {
                     draft.out().write(value);
                 }
-                assertThat(draft.read()).hasBinaryContent(state);
+                assertThat(draft.read(0)).hasBinaryContent(state);
                 draft.publish(checkpoint);
             }
             machine.disk.powerCut();

@@ -2,7 +2,6 @@ package io.quorate.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.chain.Operation;
 import io.quorate.chain.Subject;
 import io.quorate.host.Event;
 import io.quorate.message.ReplyMessage;
@@ -47,13 +46,13 @@ class FoundFaultsTest extends Scenarios {
 
     @Test
     void aDecisionThatSurvivesOnlyAsOneReplicasCheckpointBlocksNobody() {
-        start(new Setup());
+        start(new Setup().checkpointEvery(1));
         SimulatedClient client = cluster.newClient();
         commands(client, 1);
         cluster.run(100);
         replica(2).kill();
         Rule accepts = cluster.network().drop(sent -> sent.to() != 0 && sent.is(Subject.Kind.ACCEPT));
-        client.submit(Job.of(Operation.CHECKPOINT));
+        client.submit(Job.COMMAND);
         long instance = replica(1).status().decided() + 1;
         cluster.await("the leader alone decides", () -> replica(0).status().decided() == instance);
         replica(0).running().lanes().get(0).stall(1000);

@@ -58,8 +58,8 @@ class OperationsScenariosTest extends Scenarios {
 
     @Test
     void theConnectionsOfOneIdentityDoNotKeepAnotherFromItsBackup() {
-        start(new Setup().checkpointEvery(4));
-        commands(cluster.newClient(), 10);
+        start(new Setup());
+        succeeds(cluster.newClient().call(Job.of(Operation.CHECKPOINT)));
         List<LoneCaller> crowd = Stream.generate(() -> new LoneCaller(cluster.stage, "greedy"))
                 .limit(64)
                 .toList();
@@ -80,6 +80,41 @@ class OperationsScenariosTest extends Scenarios {
         start(new Setup().stateBytes(600_000));
         succeeds(cluster.newClient().call(Job.of(Operation.CHECKPOINT)));
         cluster.await("each replica has sent it", () -> cluster.stage.backups == 4);
+        cluster.finish();
+    }
+
+    @Test
+    void aBackupHoldsNoResultThatAClientHasLeftUnacknowledged() {
+        start(new Setup());
+        List<ReplyMessage.AuditReport> reports = watch(ReplyMessage.AuditReport.class, sent -> true);
+        SimulatedClient asker = cluster.newClient();
+        succeeds(cluster.newClient().call(Job.COMMAND.sized(0, 200_000)));
+        cluster.run(500);
+        succeeds(asker.call(Job.of(Operation.CHECKPOINT)));
+        cluster.await("each replica has sent it", () -> cluster.stage.backups == 4);
+
+        assertThat(reports).hasSize(4).allMatch(report -> report.bytes() < 100_000);
+        cluster.finish();
+    }
+
+    @Test
+    void aRestartDoesNotWriteTheBackupsThatItReplays() {
+        start(new Setup().checkpointEvery(1000));
+        succeeds(cluster.newClient().call(Job.of(Operation.CHECKPOINT)));
+        cluster.await("each replica has sent it", () -> cluster.stage.backups == 4);
+        cluster.run(1000);
+        replica(3).kill();
+        replica(3).start();
+        LoneCaller caller = new LoneCaller(cluster.stage, "caller");
+        cluster.run(5000);
+        caller.fetch(replica(2));
+        caller.fetch(replica(3));
+        caller.call(replica(3), 0);
+        cluster.run(1000);
+
+        assertThat(caller.served(replica(2), TransferMessage.Chunk.class)).isOne();
+        assertThat(caller.served(replica(3), ReplyMessage.DirectReply.class)).isOne();
+        assertThat(caller.served(replica(3), TransferMessage.Chunk.class)).isZero();
         cluster.finish();
     }
 

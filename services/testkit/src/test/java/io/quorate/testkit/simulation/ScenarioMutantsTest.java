@@ -29,6 +29,16 @@ class ScenarioMutantsTest {
         Mutant endlessTurns =
                 new Mutant("turns-never-end", "accounting/FairQueue", "clock.monotonicMillis() >= endMillis", "false");
         return List.of(
+                new Planted(
+                        new Mutant(
+                                "backups-hold-results", "execution/Preamble", "write(out, false)", "write(out, true)"),
+                        OperationsScenariosTest.class,
+                        "aBackupHoldsNoResultThatAClientHasLeftUnacknowledged"),
+                new Planted(
+                        new Mutant(
+                                "backups-written-on-replay", "execution/Execution", "firstRun && !owesLedger", "true"),
+                        OperationsScenariosTest.class,
+                        "aRestartDoesNotWriteTheBackupsThatItReplays"),
                 new Planted(endlessTurns, SlowCallsScenariosTest.class, "slowReadsHoldUpNoOtherIdentity"),
                 new Planted(endlessTurns, SlowCallsScenariosTest.class, "slowDirectCallsHoldUpNoOtherIdentity"),
                 new Planted(

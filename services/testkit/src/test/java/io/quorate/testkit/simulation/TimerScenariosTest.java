@@ -2,6 +2,7 @@ package io.quorate.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.chain.Operation;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Event;
 import io.quorate.message.ClientMessage;
@@ -113,7 +114,7 @@ class TimerScenariosTest extends Scenarios {
     }
 
     @Test
-    void aClientThatMayNotBackUpGetsNoByteOfACheckpointWhoseDigestItKnows() {
+    void aClientThatMayNotBackUpGetsNoByteOfABackupWhoseDigestItKnows() {
         Setup setup = new Setup().checkpointEvery(4);
         setup.barredFromBackups = SimulatedClient.identity(0);
         start(setup);
@@ -121,11 +122,15 @@ class TimerScenariosTest extends Scenarios {
         SimulatedClient allowed = cluster.newClient();
         commands(barred, 5);
         commands(allowed, 5);
+        succeeds(allowed.call(Job.of(Operation.CHECKPOINT)));
         cluster.run(1000);
-        Digest digest = replica(0).checkpoints().get(0).digest();
+        Digest digest = cluster.stage.newestBackups.get(0);
 
         assertThat(fetch(allowed, digest)).isNotEmpty();
         assertThat(fetch(barred, digest)).isEmpty();
+        assertThat(fetch(allowed, replica(0).checkpoints().get(0).digest()))
+                .as("a checkpoint, which holds other clients' results")
+                .isEmpty();
     }
 
     private byte[] fetch(SimulatedClient client, Digest digest) {

@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** The checkpoints of one instance have one digest, as do its audits, and every checkpoint holds a state of the one history. */
+/** The checkpoints of one instance have one digest, as do its audits and backups, and each holds a state of the one history. */
 public final class CheckpointChecker {
     private final Histories histories;
     private final Consumer<String> violations;
@@ -26,10 +26,7 @@ public final class CheckpointChecker {
         if (histories.isPlantedIn(state, replica)) {
             return;
         }
-        if (histories.length(state) < 0) {
-            violations.accept("Replica " + replica + " kept a forged state as its checkpoint of instance " + instance);
-        }
-        states.put(instance, state);
+        requireTrue(replica, instance, state);
         agree(digests, replica, instance, digest);
     }
 
@@ -39,14 +36,27 @@ public final class CheckpointChecker {
     }
 
     /**
-     * A replica reports a digest to a client. That of a plain audit then joins the state, so it is no checkpoint's.
-     *
-     * @param kept whether the client asked for a checkpoint
+     * A replica reports the digest of an audit or a backup. Neither is that of a checkpoint: an audit's digest then joins
+     * the state, and a backup lacks the results.
      */
-    public void onAudit(int replica, long instance, Digest digest, boolean kept) {
+    public void onAudit(int replica, long instance, Digest digest) {
         if (instance > excusedThrough.getOrDefault(replica, 0L)) {
-            agree(kept ? digests : audits, replica, instance, digest);
+            agree(audits, replica, instance, digest);
         }
+    }
+
+    /** A client has fetched a whole backup from a correct replica. */
+    public void onBackup(int replica, long instance, long state) {
+        if (!histories.isPlantedIn(state, replica)) {
+            requireTrue(replica, instance, state);
+        }
+    }
+
+    private void requireTrue(int replica, long instance, long state) {
+        if (histories.length(state) < 0) {
+            violations.accept("Replica " + replica + " kept a forged state of instance " + instance);
+        }
+        states.put(instance, state);
     }
 
     private void agree(Map<Long, Digest> known, int replica, long instance, Digest digest) {
@@ -61,7 +71,8 @@ public final class CheckpointChecker {
         Set<Long> history = histories.path(finalState).keySet();
         states.forEach((instance, state) -> {
             if (state != Histories.EMPTY && !history.contains(state)) {
-                violations.accept("The checkpoint of instance " + instance + " holds a state outside the history");
+                violations.accept(
+                        "The checkpoint or backup of instance " + instance + " holds a state outside the history");
             }
         });
     }

@@ -135,17 +135,19 @@ class ReplicaCheckersTest {
         checkpoints.excuse(2, 5);
         checkpoints.onPublish(0, 5, X, Histories.EMPTY);
         checkpoints.onPublish(2, 5, Y, 99);
-        checkpoints.onAudit(2, 5, Y, true);
+        checkpoints.onAudit(0, 5, X);
+        checkpoints.onAudit(2, 5, Y);
+        checkpoints.onBackup(2, 5, 99);
         assertThat(violations).isEmpty();
 
-        checkpoints.onAudit(1, 5, Y, true);
+        checkpoints.onPublish(1, 5, Y, Histories.EMPTY);
         objects("two digests");
     }
 
     @Test
     void twoAuditsThatDiffer() {
-        checkpoints.onAudit(0, 5, X, false);
-        checkpoints.onAudit(1, 5, Y, false);
+        checkpoints.onAudit(0, 5, X);
+        checkpoints.onAudit(1, 5, Y);
         objects("two digests");
     }
 
@@ -153,6 +155,13 @@ class ReplicaCheckersTest {
     void aCheckpointOfAnotherReplicasWrongState() {
         histories.plant(99, 2);
         checkpoints.onPublish(1, 5, X, 99);
+        objects("forged state");
+    }
+
+    @Test
+    void aBackupOfAnotherReplicasWrongState() {
+        histories.plant(99, 2);
+        checkpoints.onBackup(1, 5, 99);
         objects("forged state");
     }
 

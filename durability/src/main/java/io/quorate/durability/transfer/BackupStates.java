@@ -1,0 +1,96 @@
+package io.quorate.durability.transfer;
+
+import io.quorate.crypto.Digest;
+import io.quorate.host.Clock;
+import io.quorate.storage.Checkpoint;
+import io.quorate.storage.Checkpoints;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the states that were written for backups while clients fetch them. They lack the clients' results, so no replica
+ * may start from one. They therefore stay drafts, which a restart deletes.
+ *
+ * <p>The two newest wait a while for their readers. An identity that reads one of those pins it, and has one pin.
+ */
+final class BackupStates {
+    private static final int AWAITED = 2;
+
+    /** Each is an open file as large as the state. It takes six identities to push out the oldest while it is pinned. */
+    private static final int MOST = 8;
+
+    record State(Checkpoint description, Checkpoints.Draft draft, long writtenMillis) {}
+
+    private record Pin(State state, Lease lease) {}
+
+    private final Clock clock;
+    private final Queue<State> arrived = new ConcurrentLinkedQueue<>();
+    private final List<State> newestFirst = new ArrayList<>();
+    private final Map<String, Pin> pins = new HashMap<>();
+
+    BackupStates(Clock clock) {
+        this.clock = clock;
+    }
+
+    /** Takes over the draft. Only this method is for any thread. */
+    void add(Checkpoint description, Checkpoints.Draft draft) {
+        arrived.add(new State(description, draft, clock.monotonicMillis()));
+    }
+
+    /** The state with this digest, which stays pinned for the identity. */
+    @Nullable
+    State use(String identity, Digest digest) {
+        takeArrivals();
+        State found = newestFirst.stream()
+                .filter(state -> state.description().digest().equals(digest))
+                .findFirst()
+                .orElse(null);
+        if (found == null) {
+            return null;
+        }
+        Pin pin = pins.get(identity);
+        if (pin != null && pin.state().equals(found)) {
+            pin.lease().use(clock.monotonicMillis());
+        } else if (isAwaited(found)) {
+            // Only then, or identities could hand an old state's pin to one another for ever.
+            pins.put(identity, new Pin(found, new Lease(found.description().bytes(), clock.monotonicMillis())));
+        }
+        return found;
+    }
+
+    /** Deletes the states that nobody needs. */
+    void trim() throws IOException {
+        takeArrivals();
+        pins.values().removeIf(pin -> pin.lease().hasLapsed(clock.monotonicMillis()));
+        int kept = 0;
+        for (State state : List.copyOf(newestFirst)) {
+            if (kept < MOST && (isAwaited(state) || isPinned(state))) {
+                kept++;
+            } else {
+                newestFirst.remove(state);
+                state.draft().close();
+            }
+        }
+    }
+
+    private void takeArrivals() {
+        for (State state = arrived.poll(); state != null; state = arrived.poll()) {
+            newestFirst.add(0, state);
+        }
+    }
+
+    private boolean isAwaited(State state) {
+        return newestFirst.indexOf(state) < AWAITED
+                && clock.monotonicMillis() - state.writtenMillis() <= Lease.IDLE_MILLIS;
+    }
+
+    private boolean isPinned(State state) {
+        return pins.values().stream().anyMatch(pin -> pin.state().equals(state));
+    }
+}

@@ -1,0 +1,28 @@
+package io.quorate.durability.transfer;
+
+import io.quorate.chain.Limits;
+
+/** How long a replica keeps stored states for one reader. */
+final class Lease {
+    /** A lease that is not used for this long lapses. */
+    static final long IDLE_MILLIS = 120_000;
+
+    /** However busy, a lease lasts this long, and a second more for each MiB that it keeps. */
+    private static final long LIFE_MILLIS = 600_000;
+
+    private final long endMillis;
+    private long usedMillis;
+
+    Lease(long bytes, long nowMillis) {
+        endMillis = nowMillis + LIFE_MILLIS + bytes / Limits.MIB * 1000;
+        usedMillis = nowMillis;
+    }
+
+    void use(long nowMillis) {
+        usedMillis = nowMillis;
+    }
+
+    boolean hasLapsed(long nowMillis) {
+        return nowMillis - usedMillis > IDLE_MILLIS || nowMillis > endMillis;
+    }
+}
