@@ -82,7 +82,7 @@ public interface Client extends AutoCloseable {
     Audit audit();
 
     /**
-     * Writes the whole state, as f+1 replicas vouch for it, to a new file that only its owner may read. The file
+     * Writes the service's state, as f+1 replicas vouch for it, to a new file that only its owner may read. The file
      * appears whole or not at all. Execution pauses for as long as a snapshot takes, and the timeout bounds a stall,
      * not the whole call. It needs {@code quorate-durability}.
      *

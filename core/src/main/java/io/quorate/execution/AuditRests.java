@@ -16,7 +16,7 @@ import java.util.TreeMap;
 /**
  * Limits the time that audits and backups take, since each pauses every replica's execution. It is replicated state.
  *
- * <p>After each one the cluster rests, whoever asked, for a time that grows with the whole state. The identity that
+ * <p>After each one the cluster rests, whoever asked, for a time that grows with the bytes that it took. The identity that
  * asked rests for four turns, and two more for each identity that is resting already. So however many ask without end,
  * they can take only every other turn. One more may always follow at once, as when an audit is followed by a backup.
  */
@@ -24,7 +24,7 @@ final class AuditRests {
     /** Far slower than writing a checkpoint, so that these take a small part of the time. */
     private static final long BYTES_PER_MILLI = 10_000;
 
-    /** Even the checkpoint of an empty state takes a few syncs. */
+    /** Even the backup of an empty state makes and deletes a file. */
     private static final long SHORTEST_MILLIS = 250;
 
     /** The cluster's rest is kept under a name that no identity can have. */

@@ -4,10 +4,7 @@ import io.quorate.codec.MalformedException;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.host.Probe;
-import io.quorate.host.ReplicaSettings;
-import io.quorate.ledger.Ledger;
 import io.quorate.membership.Quorum;
-import io.quorate.membership.View;
 import io.quorate.storage.Checkpoint;
 import io.quorate.storage.Checkpoints;
 import java.io.IOException;
@@ -18,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes this replica's checkpoints at its own point of each period, and restores from them. It also writes backups' states. */
+/** Takes this replica's checkpoints and restores from them, and writes the states for backups. */
 final class Checkpointer {
     private static final Logger LOG = LoggerFactory.getLogger(Checkpointer.class);
 
@@ -30,8 +27,7 @@ final class Checkpointer {
     private final Checkpoints checkpoints;
     private final BooleanSupplier stopping;
     private final Runnable onPublished;
-    private long periodBytes;
-    private long period;
+    private final CheckpointSchedule schedule;
     private @Nullable Long lastMillis;
 
     Checkpointer(Host host, Machine machine, BooleanSupplier stopping, Runnable onPublished) {
@@ -40,6 +36,7 @@ final class Checkpointer {
         this.machine = machine;
         this.checkpoints = host.storage().checkpoints();
         this.onPublished = onPublished;
+        schedule = new CheckpointSchedule(host.settings().checkpointing(), host.self());
     }
 
     /** Makes the service's initial state the first checkpoint, unless there is one or the cluster began elsewhere. */
@@ -47,7 +44,7 @@ final class Checkpointer {
         if (!checkpoints.list().isEmpty() || host.keys().genesis().initialState() != null) {
             return false;
         }
-        beginPeriod(take());
+        take();
         return true;
     }
 
@@ -56,7 +53,7 @@ final class Checkpointer {
         for (Checkpoint checkpoint : checkpoints.list()) {
             try (InputStream in = checkpoints.read(checkpoint, 0)) {
                 machine.restore(in, checkpoint);
-                beginPeriod(checkpoint);
+                schedule.begin(machine.ledger(), checkpoint.bytes());
                 lastMillis = null;
                 return true;
             } catch (MalformedException e) {
@@ -87,24 +84,30 @@ final class Checkpointer {
                 checkpoints.discard(other);
             }
         }
-        beginPeriod(vouched);
-        period++; // Another so soon would hold up its catching up. The log stays within two periods.
+        schedule.begin(machine.ledger(), vouched.bytes());
+        schedule.passOverNextPoint(); // Another so soon would hold up its catching up. The log stays within two
+        // periods.
         lastMillis = null;
         onPublished.run();
     }
 
-    /** Takes the period's checkpoint if its point has been passed. While replaying, a period's length says nothing. */
+    /** A batch held an audit or a backup. */
+    void onSnapshot() {
+        schedule.onSnapshot();
+    }
+
+    /** While replaying, a period's length says nothing. */
     void takeIfDue(boolean replaying) throws IOException {
-        if (period() <= period) {
-            return;
+        if (schedule.hasTooManySnapshots(machine.ledger())) {
+            take();
+        } else if (schedule.reachesPoint(machine.ledger(), machine.resultBytes())) {
+            long startMillis = host.now();
+            take();
+            if (lastMillis != null && !replaying) {
+                warnIfCrowded(host.now() - startMillis, startMillis - lastMillis);
+            }
+            lastMillis = replaying ? null : startMillis;
         }
-        long startMillis = host.now();
-        beginPeriod(take());
-        long tookMillis = host.now() - startMillis;
-        if (lastMillis != null && !replaying) {
-            warnIfCrowded(tookMillis, startMillis - lastMillis);
-        }
-        lastMillis = replaying ? null : startMillis;
     }
 
     /** Replicas start 1/n of a period apart, and clients notice once more than f of them pause together. */
@@ -122,7 +125,7 @@ final class Checkpointer {
         }
     }
 
-    Checkpoint take() throws IOException {
+    void take() throws IOException {
         long startMillis = host.now();
         host.probe().begin(Probe.Stage.CHECKPOINT);
         Checkpoint checkpoint;
@@ -138,42 +141,42 @@ final class Checkpointer {
                 host.now() - startMillis);
         host.probe().end(Probe.Stage.CHECKPOINT);
         host.count(Event.CHECKPOINTED);
+        schedule.begin(machine.ledger(), checkpoint.bytes());
         onPublished.run();
-        return checkpoint;
     }
 
-    /** Writes the state for a backup, and hands it to its new owner. */
+    /**
+     * Writes the state for a backup, and hands it to its new owner. Returns null if the disk does not take it. A client has
+     * asked for it, and nothing else depends on it, so that is no reason to stop.
+     */
+    @Nullable
     Checkpoint writeBackup(BiConsumer<Checkpoint, Checkpoints.Draft> owner) throws IOException {
         long startMillis = host.now();
-        // A failure stops the replica, and the storage then deletes the draft.
-        Checkpoints.Draft draft = checkpoints.create();
-        Checkpoint description = machine.saveBackup(draft.out());
-        LOG.info(
-                "Replica {} wrote instance {} for a backup: {} bytes in {} ms",
-                host.self(),
-                description.instance(),
-                description.bytes(),
-                host.now() - startMillis);
-        owner.accept(description, draft);
-        return description;
-    }
-
-    private void beginPeriod(Checkpoint last) {
-        periodBytes = host.settings().checkpointing().periodBytes(last.bytes());
-        period = period();
-    }
-
-    /** Requests and bytes both use up a period, so neither can exceed its setting, in whatever mix they come. */
-    private long period() {
-        ReplicaSettings.Checkpointing settings = host.settings().checkpointing();
-        Ledger ledger = machine.ledger();
-        double periods =
-                (double) ledger.requests() / settings.periodRequests() + (double) ledger.weightBytes() / periodBytes;
-        View view = ledger.view();
-        double offset = settings.staggered()
-                ? (double) Math.max(0, view.indexOf(host.self()))
-                        / view.members().size()
-                : 0;
-        return (long) Math.floor(periods - offset);
+        host.probe().begin(Probe.Stage.CHECKPOINT);
+        Checkpoints.Draft draft = null;
+        try {
+            draft = checkpoints.create();
+            Checkpoint description = machine.saveBackup(draft.out());
+            draft.read(description.bytes()).close(); // Writes the last block, which may not fit either.
+            LOG.info(
+                    "Replica {} wrote instance {} for a backup: {} bytes in {} ms",
+                    host.self(),
+                    description.instance(),
+                    description.bytes(),
+                    host.now() - startMillis);
+            owner.accept(description, draft);
+            return description;
+        } catch (IOException e) {
+            if (stopping.getAsBoolean()) {
+                throw e;
+            }
+            LOG.warn("Replica {} cannot write its state for a backup: {}", host.self(), e.getMessage());
+            if (draft != null) {
+                draft.close();
+            }
+            return null;
+        } finally {
+            host.probe().end(Probe.Stage.CHECKPOINT);
+        }
     }
 }

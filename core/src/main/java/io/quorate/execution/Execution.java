@@ -371,12 +371,15 @@ public final class Execution implements Closeable {
         }
         Checkpoint audited = machine.commit(decision, effects);
         divergence.record(executed, machine.results());
+        if (effects.audit || effects.backup) {
+            checkpointer.onSnapshot();
+        }
         if (effects.checkpoint) {
             checkpointer.take();
         }
         Checkpoint digested = audited;
         if (effects.backup) {
-            // A replay passes every backup since the last checkpoint, and their clients have long stopped waiting.
+            // The client of a backup that is replayed is long gone, or it orders another.
             digested = firstRun && !owesLedger ? checkpointer.writeBackup(listener::onBackupWritten) : null;
         }
         if (digested != null) {

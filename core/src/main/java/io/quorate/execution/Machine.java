@@ -70,6 +70,11 @@ public final class Machine {
         return state.replies;
     }
 
+    /** The size of the results that clients have not acknowledged. */
+    long resultBytes() {
+        return state.replies.bytes() + state.agenda.parking.answerBytes();
+    }
+
     Agenda agenda() {
         return state.agenda;
     }

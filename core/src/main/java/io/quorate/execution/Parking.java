@@ -51,6 +51,10 @@ final class Parking {
         return byTicket.size();
     }
 
+    long answerBytes() {
+        return answerBytes.total();
+    }
+
     boolean knows(long session) {
         return sessions.containsKey(session);
     }

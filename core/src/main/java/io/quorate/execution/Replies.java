@@ -176,6 +176,10 @@ final class Replies {
         }
     }
 
+    long bytes() {
+        return resultBytes;
+    }
+
     void forget(SessionId session) {
         Kept kept = sessions.remove(session);
         if (kept != null) {

@@ -8,7 +8,7 @@ import java.util.List;
 
 /** A replica's checkpoints, at most one for each instance. For any thread; calls may wait for the disk. */
 public interface Checkpoints {
-    /** A state being written, by one thread. Unless it is published, closing it or a crash leaves nothing behind. */
+    /** A state being written, for one thread at a time. Unless it is published, closing it or a crash leaves nothing behind. */
     interface Draft extends Closeable {
         /** Takes the state's bytes. It is buffered, and needs no flush or close. */
         OutputStream out();

@@ -44,7 +44,7 @@ public final class FileMaintenance implements MaintenanceProvider {
         try (BackupDraft draft = new BackupDraft(file, holders.clusterId(), service)) {
             for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
                 VouchedState state = VouchedState.order(holders, progress);
-                if (new Fetch(holders, state, draft, progress).run()) {
+                if (state != null && new Fetch(holders, state, draft, progress).run()) {
                     return draft.publish(state.digest());
                 }
             }
@@ -54,7 +54,7 @@ public final class FileMaintenance implements MaintenanceProvider {
         }
         throw new UnavailableException(
                 "The replicas dropped the state " + ATTEMPTS
-                        + " times before it could be fetched. They are restarting, or serving many other backups.",
+                        + " times before it could be fetched. They are restarting, lack the disk space, or serve many other backups.",
                 false);
     }
 

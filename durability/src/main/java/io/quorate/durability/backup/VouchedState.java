@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A backup's state that f+1 replicas describe alike.
@@ -31,8 +32,11 @@ record VouchedState(Digest digest, long bytes, List<Integer> senders) {
 
     private record Claim(Digest digest, long bytes) {}
 
-    /** Orders a backup, and waits until enough replicas have written its state. */
-    static VouchedState order(Holders holders, Progress progress) throws InterruptedException {
+    /**
+     * Orders a backup, and waits until enough replicas have written its state. Returns null if so many say that they do not
+     * hold it that it must be ordered again, as after a restart.
+     */
+    static @Nullable VouchedState order(Holders holders, Progress progress) throws InterruptedException {
         long instance = holders.orderCheckpoint();
         Quorum quorum = holders.view().quorum();
         List<Integer> awaited = new ArrayList<>(holders.view().ids());
@@ -65,10 +69,11 @@ record VouchedState(Digest digest, long bytes, List<Integer> senders) {
                 return new VouchedState(claim.digest(), claim.bytes(), senders);
             }
             int most = claims.values().stream().mapToInt(List::size).max().orElse(0);
-            if (vouched.size() > 1 || !quorum.outnumbersFaults(most + awaited.size())) {
-                throw failure(instance, claims.values());
+            boolean hopeless = !quorum.outnumbersFaults(most + awaited.size());
+            if (hopeless && claims.size() <= 1) {
+                return null;
             }
-            if (lastRound) {
+            if (vouched.size() > 1 || hopeless || lastRound) {
                 throw failure(instance, claims.values());
             }
             if (stall.millis() > holders.timeoutMillis()) {

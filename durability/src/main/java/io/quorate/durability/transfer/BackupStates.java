@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Keeps the states that were written for backups while clients fetch them. They lack the clients' results, so no replica
  * may start from one. They therefore stay drafts, which a restart deletes.
  *
- * <p>The two newest wait a while for their readers. An identity that reads one of those pins it, and has one pin.
+ * <p>The two newest are kept while anybody reads them, and for a while before. An identity that reads one of those also
+ * pins it, and has one pin.
  */
 final class BackupStates {
     private static final int AWAITED = 2;
@@ -25,7 +26,17 @@ final class BackupStates {
     /** Each is an open file as large as the state. It takes six identities to push out the oldest while it is pinned. */
     private static final int MOST = 8;
 
-    record State(Checkpoint description, Checkpoints.Draft draft, long writtenMillis) {}
+    static final class State {
+        final Checkpoint description;
+        final Checkpoints.Draft draft;
+        private long usedMillis;
+
+        private State(Checkpoint description, Checkpoints.Draft draft, long nowMillis) {
+            this.description = description;
+            this.draft = draft;
+            usedMillis = nowMillis;
+        }
+    }
 
     private record Pin(State state, Lease lease) {}
 
@@ -48,18 +59,19 @@ final class BackupStates {
     State use(String identity, Digest digest) {
         takeArrivals();
         State found = newestFirst.stream()
-                .filter(state -> state.description().digest().equals(digest))
+                .filter(state -> state.description.digest().equals(digest))
                 .findFirst()
                 .orElse(null);
         if (found == null) {
             return null;
         }
+        found.usedMillis = clock.monotonicMillis();
         Pin pin = pins.get(identity);
         if (pin != null && pin.state().equals(found)) {
             pin.lease().use(clock.monotonicMillis());
         } else if (isAwaited(found)) {
             // Only then, or identities could hand an old state's pin to one another for ever.
-            pins.put(identity, new Pin(found, new Lease(found.description().bytes(), clock.monotonicMillis())));
+            pins.put(identity, new Pin(found, new Lease(found.description.bytes(), clock.monotonicMillis())));
         }
         return found;
     }
@@ -74,7 +86,7 @@ final class BackupStates {
                 kept++;
             } else {
                 newestFirst.remove(state);
-                state.draft().close();
+                state.draft.close();
             }
         }
     }
@@ -86,8 +98,7 @@ final class BackupStates {
     }
 
     private boolean isAwaited(State state) {
-        return newestFirst.indexOf(state) < AWAITED
-                && clock.monotonicMillis() - state.writtenMillis() <= Lease.IDLE_MILLIS;
+        return newestFirst.indexOf(state) < AWAITED && clock.monotonicMillis() - state.usedMillis <= Lease.IDLE_MILLIS;
     }
 
     private boolean isPinned(State state) {

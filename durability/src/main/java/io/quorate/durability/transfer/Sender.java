@@ -211,7 +211,7 @@ final class Sender implements Seeder {
                             offset -> host.storage().checkpoints().read(held, offset));
         }
         BackupStates.State state = backups.use((String) reader.party, fetch.checkpoint());
-        return state == null ? new byte[0] : read(reader, fetch, state.description(), state.draft()::read);
+        return state == null ? new byte[0] : read(reader, fetch, state.description, state.draft::read);
     }
 
     private byte[] read(Reader reader, FetchChunk fetch, Checkpoint checkpoint, Opener opener) {
@@ -230,7 +230,7 @@ final class Sender implements Seeder {
             return bytes;
         } catch (IOException e) {
             LOG.warn(
-                    "Replica {} cannot send its checkpoint of instance {}: {}",
+                    "Replica {} cannot send its state of instance {}: {}",
                     host.self(),
                     checkpoint.instance(),
                     e.getMessage());

@@ -86,16 +86,28 @@ class BackupStatesTest implements Clock {
     }
 
     @Test
-    void identitiesCannotKeepAnOldStateByTakingTurns() throws IOException {
+    void identitiesCannotKeepAThirdStateByTakingTurns() throws IOException {
         write(1);
+        assertThat(read("first", 1)).isTrue();
+        List.of(2, 3).forEach(this::write);
         for (int minute = 1; minute <= 10; minute++) {
             assertThat(read("first", 1)).isTrue();
             read("reader " + minute, 1);
+            List.of(2, 3).forEach(newer -> read("other", newer));
             pass(60_000);
         }
         read("reader 11", 1);
         pass(1000);
-        assertThat(onDisk).isEmpty();
+        assertThat(onDisk).containsExactly(2, 3);
+    }
+
+    @Test
+    void twoSlowBackupsOfOneIdentityBothFinish() throws IOException {
+        List.of(1, 2).forEach(this::write);
+        for (int minute = 1; minute <= 60; minute++) {
+            assertThat(List.of(read("ada", 1), read("ada", 2))).containsOnly(true);
+            pass(60_000);
+        }
     }
 
     @Test

@@ -40,6 +40,7 @@ class BackupSendersTest {
         HANGS,
         CLAIMS_ANOTHER_STATE,
         DROPS_THE_FIRST_CHECKPOINT,
+        RESTARTS_DURING_THE_FIRST,
         SNAPSHOTS_SLOWLY,
         ABSENT
     }
@@ -62,6 +63,12 @@ class BackupSendersTest {
     void aDroppedCheckpointIsOrderedAgain() throws IOException {
         Conduct drops = Conduct.DROPS_THE_FIRST_CHECKPOINT;
         assertWhole(drops, drops, drops, Conduct.ABSENT);
+    }
+
+    @Test
+    void aStateThatTooFewHaveWrittenIsOrderedAgain() throws IOException {
+        Conduct restarts = Conduct.RESTARTS_DURING_THE_FIRST;
+        assertWhole(Conduct.HONEST, restarts, restarts, restarts);
     }
 
     @Test
@@ -144,6 +151,8 @@ class BackupSendersTest {
                 Conduct conduct = conducts.get(id);
                 if (conduct == Conduct.CLAIMS_ANOTHER_STATE) {
                     reports.put(id, new AuditReport(0, Digest.ZERO, Long.MAX_VALUE));
+                } else if (conduct == Conduct.RESTARTS_DURING_THE_FIRST && ordered == 1) {
+                    reports.put(id, new AuditReport(0, null, 0));
                 } else if (conduct != Conduct.ABSENT && (conduct != Conduct.SNAPSHOTS_SLOWLY || askedWhoWorks)) {
                     reports.put(id, new AuditReport(0, Digest.of(state), state.length));
                 }

@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 
 /**
  * A service's data, as a release stores it and every later one must find it. Each is written in two halves, with a backup
- * between, so that it lies in a checkpoint and in the log. What is written here can never change.
+ * and a checkpoint between, so that it lies in a checkpoint and in the log. What is written here can never change.
  */
 enum Sample {
     KV(4) {

@@ -119,6 +119,38 @@ class OperationsScenariosTest extends Scenarios {
     }
 
     @Test
+    void aBackupThatDoesNotFitOnTheDiskStopsNoReplica() {
+        start(new Setup().stateBytes(500_000));
+        SimulatedClient client = cluster.newClient();
+        commands(client, 1);
+        cluster.run(500);
+        replica(1).fillDisk(250_000);
+
+        succeeds(client.call(Job.of(Operation.CHECKPOINT)));
+        cluster.await("the others have sent it", () -> cluster.stage.backups == 3);
+        commands(client, 3);
+        cluster.run(1000);
+
+        assertThat(replica(1).isRunning()).isTrue();
+        assertThat(cluster.stage.newestBackups).containsOnlyKeys(0, 2, 3);
+        cluster.finish();
+    }
+
+    @Test
+    void aQuietClusterThatIsOftenBackedUpCheckpointsSoThatARestartReplaysFewBackups() {
+        start(new Setup());
+        SimulatedClient client = cluster.newClient();
+        for (int backup = 0; backup < 7; backup++) {
+            succeeds(client.call(Job.of(Operation.CHECKPOINT)));
+            cluster.run(2000);
+        }
+        assertThat(cluster.replicas().stream().map(replica -> replica.status().checkpoint()))
+                .doesNotContain(0L)
+                .doesNotHaveDuplicates();
+        cluster.finish();
+    }
+
+    @Test
     void aClusterGoesOnAlikeAfterASkippedCommand() {
         start(new Setup().executesEarly());
         commands(cluster.newClient(), 3);

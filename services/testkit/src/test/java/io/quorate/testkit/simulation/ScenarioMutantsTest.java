@@ -31,6 +31,11 @@ class ScenarioMutantsTest {
         return List.of(
                 new Planted(
                         new Mutant(
+                                "backups-pile-up-in-the-log", "execution/Execution", "checkpointer.onSnapshot();", ""),
+                        OperationsScenariosTest.class,
+                        "aQuietClusterThatIsOftenBackedUpCheckpointsSoThatARestartReplaysFewBackups"),
+                new Planted(
+                        new Mutant(
                                 "backups-hold-results", "execution/Preamble", "write(out, false)", "write(out, true)"),
                         OperationsScenariosTest.class,
                         "aBackupHoldsNoResultThatAClientHasLeftUnacknowledged"),
