@@ -25,7 +25,7 @@ final class CheckpointSchedule {
     private long period;
     private long requestsAtLast;
     private long weightAtLast;
-    private int snapshots;
+    private double snapshots;
 
     CheckpointSchedule(Checkpointing settings, int self) {
         this.settings = settings;
@@ -45,9 +45,11 @@ final class CheckpointSchedule {
         period++;
     }
 
-    /** A batch held an audit or a backup. */
-    void onSnapshot() {
-        snapshots++;
+    /** A snapshot counts for less beside large results, or cheap backups could have those written again and again. */
+    void onSnapshot(long bytes, long resultBytes) {
+        if (bytes > 0) {
+            snapshots += Math.min(1, (double) bytes / Math.max(1, resultBytes));
+        }
     }
 
     boolean hasTooManySnapshots(Ledger ledger) {

@@ -91,9 +91,9 @@ final class Checkpointer {
         onPublished.run();
     }
 
-    /** A batch held an audit or a backup. */
-    void onSnapshot() {
-        schedule.onSnapshot();
+    /** A batch's audit and backup came to so many bytes, which are none for most batches. */
+    void onSnapshot(long bytes) {
+        schedule.onSnapshot(bytes, machine.resultBytes());
     }
 
     /** While replaying, a period's length says nothing. */

@@ -371,9 +371,7 @@ public final class Execution implements Closeable {
         }
         Checkpoint audited = machine.commit(decision, effects);
         divergence.record(executed, machine.results());
-        if (effects.audit || effects.backup) {
-            checkpointer.onSnapshot();
-        }
+        checkpointer.onSnapshot(effects.snapshotBytes);
         if (effects.checkpoint) {
             checkpointer.take();
         }

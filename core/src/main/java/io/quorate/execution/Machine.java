@@ -41,6 +41,9 @@ public final class Machine {
         boolean audit;
         boolean backup;
         boolean checkpoint;
+
+        /** How much the batch's audit and backup came to. It is known once the batch is committed. */
+        long snapshotBytes;
     }
 
     private final GuardedService service;
@@ -140,10 +143,12 @@ public final class Machine {
         }
         long now = state.ledger.agreedMillis();
         if (state.ledger.agreedHeap() == null) {
-            state.rests.restByIdentity(effects.auditors, audited == null ? snapshotBytes(false) : audited.bytes(), now);
+            effects.snapshotBytes = audited == null ? snapshotBytes(false) : audited.bytes();
+            state.rests.restByIdentity(effects.auditors, effects.snapshotBytes, now);
         } else {
-            long bytes = (audited == null ? 0 : audited.bytes()) + (effects.backup ? snapshotBytes(true) : 0);
-            state.rests.rest(effects.auditors, bytes, now);
+            effects.snapshotBytes =
+                    (audited == null ? 0 : audited.bytes()) + (effects.backup ? snapshotBytes(true) : 0);
+            state.rests.rest(effects.auditors, effects.snapshotBytes, now);
         }
         return audited;
     }

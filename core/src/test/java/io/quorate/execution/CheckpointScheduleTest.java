@@ -74,17 +74,23 @@ class CheckpointScheduleTest {
 
     @Test
     void eachReplicaAllowsAnotherFewSnapshotsBetweenCheckpoints() {
-        assertThat(IntStream.range(0, 4).map(this::snapshotsUntilDue)).containsExactly(4, 5, 6, 7);
+        assertThat(IntStream.range(0, 4).map(replica -> snapshotsUntilDue(replica, 100)))
+                .containsExactly(4, 5, 6, 7);
     }
 
-    private int snapshotsUntilDue(int replica) {
+    @Test
+    void smallBackupsDoNotHaveLargeResultsWritten() {
+        assertThat(snapshotsUntilDue(0, 16 * 1000)).isEqualTo(64);
+    }
+
+    private int snapshotsUntilDue(int replica, long resultBytes) {
         Ledger ledger = LEDGERS.get(0);
         CheckpointSchedule schedule = new CheckpointSchedule(AUTOMATIC, replica);
-        schedule.onSnapshot();
+        schedule.onSnapshot(1000, resultBytes);
         schedule.begin(ledger, 0);
         int snapshots = 0;
         for (; snapshots < 100 && !schedule.hasTooManySnapshots(ledger); snapshots++) {
-            schedule.onSnapshot();
+            schedule.onSnapshot(1000, resultBytes);
         }
         return snapshots;
     }

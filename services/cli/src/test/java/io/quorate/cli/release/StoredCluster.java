@@ -58,8 +58,8 @@ final class StoredCluster {
                 administrator.revokeClient("revoked");
                 administrator.setF(OptionalInt.of(client.status().f()));
                 var unused = administrator.backup(home.resolve("backup"), sample.name(), Progress.NONE);
-                for (int audits = 0; audits < 6; audits++) {
-                    var unusedAudit = client.audit(); // With the backup, these make every replica checkpoint.
+                while (client.status().replicas().stream().anyMatch(replica -> replica.checkpoint() == 0)) {
+                    var unusedAudit = client.audit(); // A few of these make a replica checkpoint.
                 }
                 sample.write(home.resolve("cluster"), client, 1);
                 administrator.addClient("ada", home.resolve("ada"));

@@ -31,7 +31,10 @@ class ScenarioMutantsTest {
         return List.of(
                 new Planted(
                         new Mutant(
-                                "backups-pile-up-in-the-log", "execution/Execution", "checkpointer.onSnapshot();", ""),
+                                "backups-pile-up-in-the-log",
+                                "execution/Execution",
+                                "checkpointer.onSnapshot(effects.snapshotBytes);",
+                                ""),
                         OperationsScenariosTest.class,
                         "aQuietClusterThatIsOftenBackedUpCheckpointsSoThatARestartReplaysFewBackups"),
                 new Planted(
