@@ -19,8 +19,9 @@ final class Schedule {
     @Option(names = "--from", paramLabel = "SECONDS", description = "The measured part of the misbehaviour: from.")
     int fromSeconds = 10;
 
+    /** An identity that is held back acts in bursts some 20 s apart. A shorter stretch may hold one or none. */
     @Option(names = "--until", paramLabel = "SECONDS", description = "The measured part of the misbehaviour: until.")
-    int untilSeconds = 20;
+    int untilSeconds = 40;
 
     void validate() {
         require("--warmup", warmupSeconds, 0, 3600);
