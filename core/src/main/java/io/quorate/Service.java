@@ -26,7 +26,10 @@ public interface Service {
     /** Answers a question without changing anything. Exceptions are treated as in {@link #execute}. */
     byte[] query(Query query);
 
-    /** Writes the whole state. Equal states must give equal bytes. The stream is buffered, and is not to be closed. */
+    /**
+     * Writes the whole state. Equal states must give equal bytes. The stream is buffered, and is not to be closed. If it
+     * throws, as when a backup does not fit on the disk, the service may still get further calls.
+     */
     void snapshot(OutputStream out) throws IOException;
 
     /**

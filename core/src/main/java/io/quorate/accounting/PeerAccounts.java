@@ -140,7 +140,7 @@ public final class PeerAccounts {
         }
     }
 
-    /** What a peer with an empty disk may need: the state, and the log of the two periods that are kept. */
+    /** What a peer with an empty disk may need: the state, and two periods of the log. More comes slowly. */
     private long recoveryBytes() {
         List<Checkpoint> checkpoints = host.storage().checkpoints().list();
         long stateBytes = checkpoints.isEmpty() ? 0 : checkpoints.get(0).bytes();

@@ -14,10 +14,10 @@ final class CheckpointSchedule {
     private static final int LOG_BYTES_PER_RESULT_BYTE = 4;
 
     /**
-     * A replay takes a snapshot for each audit or backup that it passes, so only a few may follow the last checkpoint.
-     * Replicas allow from this many to twice as many, so that they seldom reach their limits together.
+     * A replay takes a snapshot for each audit or backup that it passes, so this many make a checkpoint due.
+     * Each replica allows up to three more before the first such checkpoint, so that they then take turns.
      */
-    private static final int FEWEST_SNAPSHOTS = 4;
+    private static final int SNAPSHOTS = 4;
 
     private final Checkpointing settings;
     private final int self;
@@ -38,7 +38,7 @@ final class CheckpointSchedule {
         period = period(ledger);
         requestsAtLast = ledger.requests();
         weightAtLast = ledger.weightBytes();
-        snapshots = 0;
+        snapshots = hasTooManySnapshots(ledger) ? spareSnapshots(ledger) : 0;
     }
 
     void passOverNextPoint() {
@@ -53,19 +53,24 @@ final class CheckpointSchedule {
     }
 
     boolean hasTooManySnapshots(Ledger ledger) {
-        return snapshots >= FEWEST_SNAPSHOTS + place(ledger.view()) % FEWEST_SNAPSHOTS;
+        return snapshots >= SNAPSHOTS + spareSnapshots(ledger);
+    }
+
+    private int spareSnapshots(Ledger ledger) {
+        return place(ledger.view()) % SNAPSHOTS;
     }
 
     /**
-     * Whether a point has been passed at which a checkpoint is worth taking. One that is not is forgotten. If it stayed
-     * due, a client could make all replicas pause together by acknowledging its results.
+     * True once for each point. A point at which no checkpoint is taken is thus forgotten. If it stayed due, a client could
+     * make all replicas pause together by acknowledging its results.
      */
-    boolean reachesPoint(Ledger ledger, long resultBytes) {
-        long now = period(ledger);
-        if (now <= period) {
-            return false;
-        }
-        period = now;
+    boolean reachesPoint(Ledger ledger) {
+        long before = period;
+        period = Math.max(period, period(ledger));
+        return period > before;
+    }
+
+    boolean isWorthWriting(Ledger ledger, long resultBytes) {
         return settings.periodBytes() != Checkpointing.AUTO
                 || 2 * (ledger.requests() - requestsAtLast) >= settings.periodRequests()
                 || ledger.weightBytes() - weightAtLast >= LOG_BYTES_PER_RESULT_BYTE * resultBytes;

@@ -85,8 +85,7 @@ final class Checkpointer {
             }
         }
         schedule.begin(machine.ledger(), vouched.bytes());
-        schedule.passOverNextPoint(); // Another so soon would hold up its catching up. The log stays within two
-        // periods.
+        schedule.passOverNextPoint(); // Another so soon would hold up its catching up.
         lastMillis = null;
         onPublished.run();
     }
@@ -100,9 +99,11 @@ final class Checkpointer {
     void takeIfDue(boolean replaying) throws IOException {
         if (schedule.hasTooManySnapshots(machine.ledger())) {
             take();
-        } else if (schedule.reachesPoint(machine.ledger(), machine.resultBytes())) {
+        } else if (schedule.reachesPoint(machine.ledger())) {
             long startMillis = host.now();
-            take();
+            if (schedule.isWorthWriting(machine.ledger(), machine.resultBytes())) {
+                take();
+            }
             if (lastMillis != null && !replaying) {
                 warnIfCrowded(host.now() - startMillis, startMillis - lastMillis);
             }

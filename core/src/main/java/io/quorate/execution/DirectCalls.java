@@ -24,7 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -64,12 +64,16 @@ final class DirectCalls {
         }
     }
 
+    /** Calls that end together do so in this order, so that a simulated run can be repeated. */
+    private static final Comparator<Unanswered> BY_ARRIVAL = Comparator.comparingLong(call -> call.arrivalNumber);
+
     private final Host host;
     private final IdentityAccounts accounts;
     private final Machine machine;
     private final QuorumContact contact;
     private final Map<Caller, Set<Unanswered>> connections = new LinkedHashMap<>();
     private final Map<String, Use> byIdentity = new HashMap<>();
+    private long arrivals;
     private final Use total = new Use();
 
     /** Each call counts as one byte. The limits are checked before a call is offered, so none is refused or evicted. */
@@ -88,7 +92,7 @@ final class DirectCalls {
 
     /** Takes a call for the service to see once this instance has been executed. */
     void onCall(Caller caller, Direct call, long instance) {
-        Set<Unanswered> open = connections.computeIfAbsent(caller, first -> ConcurrentHashMap.newKeySet());
+        Set<Unanswered> open = connections.computeIfAbsent(caller, first -> new ConcurrentSkipListSet<>(BY_ARRIVAL));
         Use use = byIdentity.computeIfAbsent(caller.identity(), identity -> new Use());
         long mostBytes = Math.min(TOTAL_BYTES, host.settings().heap().heapBytes() / 8);
         boolean assured = use.isBelow(ASSURED_CALLS, ASSURED_BYTES - call.payload().length);
@@ -197,6 +201,7 @@ final class DirectCalls {
     private final class Unanswered implements DirectCall {
         final Caller caller;
         final long instance;
+        final long arrivalNumber = arrivals++;
         final long arrivalMillis = host.now();
 
         /** Whether it has left the queue. Only the execution thread uses it. */

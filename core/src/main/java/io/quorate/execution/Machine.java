@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The replicated state: the service and the library's own part. Its methods throw {@code LocalFailureException} when
- * the service fails, and {@link IOException} only when the storage does. After either, only {@link #restore} helps.
+ * the service fails, and {@link IOException} only when the storage does. After either, only {@link #restore} helps,
+ * unless it was the stream of {@link #saveBackup} that failed.
  */
 public final class Machine {
     /** What a batch leaves to be done once it is known to be decided. */

@@ -37,7 +37,9 @@ class CheckpointScheduleTest {
         schedule.begin(LEDGERS.get(0), 0);
         List<Integer> taken = new ArrayList<>();
         for (int request = 1; request < LEDGERS.size(); request++) {
-            if (schedule.reachesPoint(LEDGERS.get(request), resultMebibytes.applyAsLong(request) * Limits.MIB)) {
+            if (schedule.reachesPoint(LEDGERS.get(request))
+                    && schedule.isWorthWriting(
+                            LEDGERS.get(request), resultMebibytes.applyAsLong(request) * Limits.MIB)) {
                 taken.add(request);
                 schedule.begin(LEDGERS.get(request), 0);
             }

@@ -44,6 +44,7 @@ record VouchedState(Digest digest, long bytes, List<Integer> senders) {
         Stopwatch whole = new Stopwatch();
         Stopwatch stall = new Stopwatch();
         boolean lastRound = false;
+        int lacking = 0;
         while (true) {
             progress.report("Waiting for the replicas to write the state of instance " + instance, 0, 0);
             Stopwatch round = new Stopwatch();
@@ -51,7 +52,9 @@ record VouchedState(Digest digest, long bytes, List<Integer> senders) {
                     .entrySet()) {
                 awaited.remove(answer.getKey());
                 Digest state = answer.getValue().state();
-                if (state != null) {
+                if (state == null) {
+                    lacking++;
+                } else {
                     claims.computeIfAbsent(new Claim(state, answer.getValue().bytes()), claim -> new ArrayList<>())
                             .add(answer.getKey());
                 }
@@ -69,11 +72,13 @@ record VouchedState(Digest digest, long bytes, List<Integer> senders) {
                 return new VouchedState(claim.digest(), claim.bytes(), senders);
             }
             int most = claims.values().stream().mapToInt(List::size).max().orElse(0);
-            boolean hopeless = !quorum.outnumbersFaults(most + awaited.size());
-            if (hopeless && claims.size() <= 1) {
-                return null;
+            if (vouched.size() > 1) {
+                throw failure(instance, claims.values());
             }
-            if (vouched.size() > 1 || hopeless || lastRound) {
+            if (lastRound || !quorum.outnumbersFaults(most + awaited.size())) {
+                if (quorum.outnumbersFaults(lacking)) {
+                    return null;
+                }
                 throw failure(instance, claims.values());
             }
             if (stall.millis() > holders.timeoutMillis()) {

@@ -70,7 +70,7 @@ final class BackupStates {
         if (pin != null && pin.state().equals(found)) {
             pin.lease().use(clock.monotonicMillis());
         } else if (isAwaited(found)) {
-            // Only then, or identities could hand an old state's pin to one another for ever.
+            // Only then, or identities could keep any number of old states by handing pins to one another.
             pins.put(identity, new Pin(found, new Lease(found.description.bytes(), clock.monotonicMillis())));
         }
         return found;

@@ -69,6 +69,8 @@ class BackupSendersTest {
     void aStateThatTooFewHaveWrittenIsOrderedAgain() throws IOException {
         Conduct restarts = Conduct.RESTARTS_DURING_THE_FIRST;
         assertWhole(Conduct.HONEST, restarts, restarts, restarts);
+        assertWhole(Conduct.HONEST, restarts, restarts, Conduct.ABSENT);
+        assertWhole(Conduct.HONEST, restarts, restarts, Conduct.CLAIMS_ANOTHER_STATE);
     }
 
     @Test

@@ -57,6 +57,24 @@ class OperationsScenariosTest extends Scenarios {
     }
 
     @Test
+    void directCallsThatEndTogetherDoSoInTheOrderInWhichTheyCame() {
+        start(new Setup());
+        LoneCaller caller = new LoneCaller(cluster.stage, "caller");
+        List<ReplyMessage.DirectReply> replies = watch(ReplyMessage.DirectReply.class, sent -> true);
+        cluster.run(1000);
+        for (int i = 0; i < 10; i++) {
+            caller.call(replica(3), 60_000);
+        }
+        cluster.run(1000);
+        cluster.isolate(3);
+        cluster.run(12_000);
+
+        assertThat(replies.stream().map(ReplyMessage.DirectReply::id).toList())
+                .hasSize(10)
+                .isSorted();
+    }
+
+    @Test
     void theConnectionsOfOneIdentityDoNotKeepAnotherFromItsBackup() {
         start(new Setup());
         succeeds(cluster.newClient().call(Job.of(Operation.CHECKPOINT)));
@@ -140,13 +158,17 @@ class OperationsScenariosTest extends Scenarios {
     void aQuietClusterThatIsOftenBackedUpCheckpointsSoThatARestartReplaysFewBackups() {
         start(new Setup());
         SimulatedClient client = cluster.newClient();
-        for (int backup = 0; backup < 7; backup++) {
+        for (int backup = 0; backup < 13; backup++) {
             succeeds(client.call(Job.of(Operation.CHECKPOINT)));
             cluster.run(2000);
+            if (backup >= 6) {
+                assertThat(cluster.replicas().stream()
+                                .map(replica -> replica.status().checkpoint()))
+                        .as("each has one, and no two paused together")
+                        .doesNotContain(0L)
+                        .doesNotHaveDuplicates();
+            }
         }
-        assertThat(cluster.replicas().stream().map(replica -> replica.status().checkpoint()))
-                .doesNotContain(0L)
-                .doesNotHaveDuplicates();
         cluster.finish();
     }
 
