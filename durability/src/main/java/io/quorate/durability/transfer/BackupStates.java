@@ -86,6 +86,8 @@ final class BackupStates {
                 kept++;
             } else {
                 newestFirst.remove(state);
+                // A pin would keep a draft that is held in memory from being collected.
+                pins.values().removeIf(pin -> pin.state().equals(state));
                 state.draft.close();
             }
         }

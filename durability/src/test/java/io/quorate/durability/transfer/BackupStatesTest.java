@@ -9,6 +9,7 @@ import io.quorate.storage.Checkpoints;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -118,6 +119,19 @@ class BackupStatesTest implements Clock {
             pass(250);
         }
         assertThat(onDisk).containsExactly(13, 14, 15, 16, 17, 18, 19, 20);
+    }
+
+    @Test
+    void aPinnedStateThatIsPushedOutLeavesTheHeap() throws IOException {
+        write(1);
+        WeakReference<Object> oldest = new WeakReference<>(states.use("reader 1", new Digest(1, 0, 0, 0)).draft);
+        for (int number = 2; number <= 9; number++) {
+            write(number);
+            read("reader " + number, number);
+            pass(250);
+        }
+        System.gc();
+        assertThat(oldest.get()).isNull();
     }
 
     @Override
