@@ -252,6 +252,24 @@ final class Aftermath {
     private void watchIdle() {
         awaitLeftovers();
         awaitAnnouncements();
+        for (int excuses = stage.quorum().f(); ; excuses--) {
+            long accusations = simulation.times(Event.SLOW_LEADER);
+            stage.leaders.watch();
+            Optional<String> activity = idleActivity();
+            if (activity.isEmpty()) {
+                return;
+            }
+            simulation.run(SETTLE_MILLIS);
+            // Keep-alives can show that a leader is slow because of where it is. It is then meant to be replaced.
+            if (excuses == 0
+                    || simulation.times(Event.SLOW_LEADER) == accusations
+                    || !stage.leaders.deposedOnlyRemote(stage.setup.sites)) {
+                simulation.fail(activity.get());
+            }
+        }
+    }
+
+    private Optional<String> idleActivity() {
         stage.world.trace().note("cluster", "should now be quiet");
         long decided;
         long regencies = simulation.times(Event.NEW_REGENCY);
@@ -261,10 +279,9 @@ final class Aftermath {
             noticed = stage.histories.lastNoticeMillis();
             simulation.run(QUIET_MILLIS);
         } while (noticed != stage.histories.lastNoticeMillis());
-        Health.quiet(
-                        stage.decisions.after(decided),
-                        simulation.times(Event.NEW_REGENCY) - regencies,
-                        (double) QUIET_MILLIS / stage.setup.sessionTimeoutMillis)
-                .ifPresent(simulation::fail);
+        return Health.quiet(
+                stage.decisions.after(decided),
+                simulation.times(Event.NEW_REGENCY) - regencies,
+                (double) QUIET_MILLIS / stage.setup.sessionTimeoutMillis);
     }
 }

@@ -75,8 +75,10 @@ final class MutantHunt {
     private String simulate(Path classes, Mutant.Seeds seeds) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        // Most mutants fall within seconds, before the optimizing compiler has paid for itself.
-        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseParallelGC", "-Xmx3g", "-Xmn256m"));
+        // Most mutants fall within seconds, before the optimizing compiler has paid for itself. Attacks hash gigabytes,
+        // though, and only that compiler uses the processor's instructions for it.
+        command.add("-XX:TieredStopAtLevel=" + (seeds == Mutant.Seeds.ATTACKED ? 4 : 1));
+        command.addAll(List.of("-XX:+UseParallelGC", "-Xmx3g", "-Xmn256m"));
         command.add("-Dslf4j.provider=" + TraceLogging.class.getName());
         command.addAll(List.of("-cp", classes + File.pathSeparator + System.getProperty("java.class.path")));
         command.add(Simulate.class.getName());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.membership.View;
 import io.quorate.storage.LogRecord;
+import io.quorate.testkit.simulation.world.Sites;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -13,6 +14,15 @@ import java.util.Set;
 
 /** Remembers who was deposed, since faulty parties must not be able to unseat one correct leader after another. */
 public final class LeaderChecker {
+    /**
+     * A bundle that arrives at a follower waits for a round trip to the leader and one among the followers, and is allowed
+     * three of the latter. So a leader runs into debt from this many times their distance on.
+     */
+    private static final int REMOTE_FACTOR = 2;
+
+    /** Every instance is allowed so much besides. */
+    private static final int FREE_MILLIS = 3;
+
     private record Term(long view, long regency) {}
 
     private final Map<Long, View> views = new HashMap<>();
@@ -65,5 +75,28 @@ public final class LeaderChecker {
         return deposed.size() > 1
                 ? Optional.of("Faulty parties had the correct leaders " + deposed + " deposed in a calm network")
                 : Optional.empty();
+    }
+
+    /** Whether leaders have been deposed since {@link #watch}, and each was too far from the others to keep their pace. */
+    public boolean deposedOnlyRemote(Sites sites) {
+        return begun.size() > before
+                && begun.stream().skip(before).allMatch(term -> {
+                    View view = requireNonNull(views.get(term.view));
+                    return isRemote(view.leader(term.regency - 1), view, sites);
+                });
+    }
+
+    /** It takes more than f followers to depose a leader. Each measures the pace by all but f members, itself included. */
+    private static boolean isRemote(int leader, View view, Sites sites) {
+        List<Integer> followers = view.ids().stream().filter(id -> id != leader).toList();
+        int accusers = 0;
+        for (int follower : followers) {
+            double far = sites.roundTripMillis(follower, leader);
+            long near = followers.stream()
+                    .filter(other -> REMOTE_FACTOR * sites.roundTripMillis(follower, other) + FREE_MILLIS < far)
+                    .count();
+            accusers += near >= view.ids().size() - view.f() ? 1 : 0;
+        }
+        return accusers > view.f();
     }
 }

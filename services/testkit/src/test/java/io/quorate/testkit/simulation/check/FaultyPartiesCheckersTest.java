@@ -26,6 +26,7 @@ import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.storage.LogRecord;
 import io.quorate.storage.Regency;
+import io.quorate.testkit.simulation.world.Sites;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -159,6 +160,24 @@ class FaultyPartiesCheckersTest {
         leaders.onAppend(entered(5));
 
         assertThat(leaders.unrest(Set.of(3))).get().asString().contains("[2, 0]");
+    }
+
+    @Test
+    void onlyALeaderFarFromAllTheOthersMayFallForItsDistance() {
+        Sites firstApart = new Sites(new double[][] {{0, 98, 98, 98}, {98, 0, 1, 1}, {98, 1, 0, 1}, {98, 1, 1, 0}});
+        Sites twoAndTwo = new Sites(new double[][] {{0, 98}, {98, 0}});
+        Sites farForOne =
+                new Sites(new double[][] {{0, 90, 90, 90}, {90, 0, 40, 40}, {90, 40, 0, 80}, {90, 40, 80, 0}});
+        Sites hardlyApart = new Sites(new double[][] {{0, 3, 3, 3}, {3, 0, 0, 0}, {3, 0, 0, 0}, {3, 0, 0, 0}});
+        leaders.watch();
+        assertThat(leaders.deposedOnlyRemote(firstApart)).isFalse();
+
+        leaders.onAppend(entered(1));
+        assertThat(leaders.deposedOnlyRemote(firstApart)).isTrue();
+        assertThat(List.of(twoAndTwo, farForOne, hardlyApart, Sites.ONE)).noneMatch(leaders::deposedOnlyRemote);
+
+        leaders.onAppend(entered(2));
+        assertThat(leaders.deposedOnlyRemote(firstApart)).isFalse();
     }
 
     @Test
