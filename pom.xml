@@ -5,7 +5,7 @@
 
   <groupId>io.quorate</groupId>
   <artifactId>quorate-parent</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <packaging>pom</packaging>
 
   <name>Quorate</name>

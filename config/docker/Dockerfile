@@ -1,4 +1,4 @@
-# In the unpacked archive: docker build -f config/docker/Dockerfile -t quorate:1.0.0 .
+# In the unpacked archive: docker build -f config/docker/Dockerfile -t quorate:2.0.0 .
 FROM eclipse-temurin:25-jre
 
 COPY bin /opt/quorate/bin

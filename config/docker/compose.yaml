@@ -2,7 +2,7 @@
 name: quorate
 
 x-quorate: &quorate
-  image: quorate:1.0.0
+  image: quorate:2.0.0
   pull_policy: never
 
 x-replica: &replica

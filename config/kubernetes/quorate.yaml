@@ -68,7 +68,7 @@ spec:
         # The directory is copied in once, so that no Secret holds every replica's keys, and a lost volume never
         # passes for a new one.
         - name: await
-          image: quorate:1.0.0
+          image: quorate:2.0.0
           command: [bash, -c, "trap exit TERM; until [[ -d /var/lib/quorate/replica ]]; do sleep 1; done"]
           securityContext: &confined
             allowPrivilegeEscalation: false
@@ -82,7 +82,7 @@ spec:
               mountPath: /tmp
       containers:
         - name: replica
-          image: quorate:1.0.0
+          image: quorate:2.0.0
           args: [replica, /var/lib/quorate/replica]
           env:
             - name: QUORATE_LISTEN

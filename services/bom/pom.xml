@@ -6,7 +6,7 @@
   <!-- It has no parent, whose versions of Netty, Hibernate and the rest it would force on whoever imports it. -->
   <groupId>io.quorate</groupId>
   <artifactId>quorate-bom</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <packaging>pom</packaging>
 
   <name>Quorate bill of materials</name>

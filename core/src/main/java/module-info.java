@@ -17,7 +17,14 @@ module io.quorate {
 
     exports io.quorate;
     exports io.quorate.atomic to
-            io.quorate.fleet;
+            io.quorate.durability,
+            io.quorate.fleet,
+            io.quorate.sql;
+    exports io.quorate.upkeep to
+            io.quorate.jdbc,
+            io.quorate.kv,
+            io.quorate.testkit,
+            io.quorate.tuples;
     exports io.quorate.ledger to
             io.quorate.durability,
             io.quorate.testkit;

@@ -9,6 +9,7 @@ if defined JAVA_HOME if not exist "%java%" goto missing
 if not defined JAVA_HOME where /q java.exe || goto missing
 
 rem The JVM refuses two collectors, or a heap that starts above its limit, so a default yields to the user's choice.
+if "%~1"=="replica" set "JAVA_OPTS=%JAVA_OPTS% %REPLICA_JAVA_OPTS%"
 set "given=%JAVA_OPTS% %JDK_JAVA_OPTIONS% %JAVA_TOOL_OPTIONS%"
 set "given=%given:"=%"
 set "flags=--enable-native-access=ALL-UNNAMED -Dfile.encoding=UTF-8 -Dio.netty.leakDetection.level=disabled"

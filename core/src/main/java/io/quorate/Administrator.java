@@ -19,7 +19,8 @@ public interface Administrator extends AutoCloseable {
     }
 
     /**
-     * Issues a client identity. Any earlier one of this name stops working, as if it had been revoked.
+     * Issues a client identity. Any earlier one of this name stops working, as if it had been revoked. Rights belong
+     * to the name: in a bundled service a new one has none until they are granted.
      *
      * @throws ConfigurationException unless the name is 1 to 64 ASCII letters, digits, dots, underscores or hyphens
      */
@@ -80,8 +81,9 @@ public interface Administrator extends AutoCloseable {
     /**
      * As {@link #addReplica(int, String, int)}, for a replica that has made its own keys.
      *
-     * @param publicKeys from {@link Replica.Builder#publicKeys}; never those of a replica that was removed
+     * @param publicKeys from {@link Replica.Builder#publicKeys}
      * @return its credentials, which hold no private key
+     * @throws RefusedException if any replica of this cluster has ever had one of the keys
      */
     Credentials addReplica(int id, String host, int port, String publicKeys);
 
@@ -94,7 +96,7 @@ public interface Administrator extends AutoCloseable {
     /**
      * As {@link #replaceReplica(int)}, with keys from {@link Replica.Builder#publicKeys}.
      *
-     * @throws RefusedException if the replica has one of them already, so a repetition needs new ones too
+     * @throws RefusedException if any replica has ever had one of them, so a repetition needs new ones too
      */
     Credentials replaceReplica(int id, String publicKeys);
 
@@ -102,12 +104,20 @@ public interface Administrator extends AutoCloseable {
     void moveReplica(int id, String host, int port);
 
     /**
-     * Takes a replica out. It stops by itself once the others no longer need it. Unless f was set it follows n, down
-     * to 0.
+     * Takes a replica out. It stops by itself once the others no longer need it. Unless f was set it follows n.
      *
      * @return false if there was no such replica
+     * @throws RefusedException if f would fall to 0, unless this is {@link #allowingFZero}
      */
     boolean removeReplica(int id);
+
+    /**
+     * This administrator, except that it may remove a member although f then falls to 0. Both share one session, and
+     * closing either closes both.
+     */
+    default Administrator allowingFZero() {
+        return this;
+    }
 
     /** Fixes how many faults the cluster tolerates. If empty, it tolerates as many as its size allows, as at first. */
     void setF(OptionalInt f);

@@ -12,8 +12,12 @@ import java.util.concurrent.CompletableFuture;
  * <p>Every call ends by its deadline, with a result or a {@link QuorateException}. Commands run at most once, and those
  * that one thread submits run in that order. Queries are linearizable. Arrays are copied before a call returns.
  *
- * <p>Futures complete on one thread of the client's. An action chained to one may use the client, but holds up the
- * futures after it while it blocks, and must not wait for one of them.
+ * <p>A call on a thread that is already interrupted throws {@link RefusedException}, and sends nothing. After a later
+ * interrupt a command takes up to two more seconds to learn its outcome, so that a result is not lost; only if that
+ * fails does it throw {@link UnavailableException}. The thread always stays interrupted.
+ *
+ * <p>Futures complete in turn, on a thread that does nothing else. An action chained to one may use the client and may
+ * block. After a tenth of a second the later futures go on beside it, on another thread.
  */
 public interface Client extends AutoCloseable {
     /** Connects with the identity and settings of a client directory; see {@link Builder#connect}. */
@@ -39,9 +43,9 @@ public interface Client extends AutoCloseable {
      * Orders a command that the service may {@linkplain Command#park park}. It must be ordered within the timeout, as
      * any other; once it is parked, its deadline is later by {@code wait}.
      *
-     * <p>A call that passes its deadline, or whose future is cancelled or thread interrupted, abandons its command. That
-     * may still run, and the service is told once it is parked; an answer that it gave before is lost. Where that
-     * matters, have the service end the wait.
+     * <p>Shortly before that deadline, or when a waiting thread is interrupted, the client has the replicas end the wait.
+     * The call then gives the answer if that came first, and otherwise a {@link WaitEndedException}. Cancelling the
+     * future abandons the command too, but drops an answer that is on its way.
      */
     CompletableFuture<byte[]> submit(byte[] command, Duration wait);
 
@@ -92,7 +96,10 @@ public interface Client extends AutoCloseable {
      */
     Backup backup(Path file, String service, Progress progress);
 
-    /** Fails the unfinished calls, ends the session and frees the threads and sockets. Closing twice is harmless. */
+    /**
+     * Gives up the leases, locks and loans that it keeps alive, fails the unfinished calls, ends the session and frees the
+     * threads and sockets. It does so on an interrupted thread too. Closing twice is harmless.
+     */
     @Override
     void close();
 

@@ -52,7 +52,8 @@ public interface Cluster {
 
         /**
          * Starts the cluster from a backup's state. {@link #build} checks the whole file, and {@link Cluster#writeTo}
-         * copies the state to every replica. Positions and agreed time go on; instances and sessions start afresh.
+         * copies the state to every replica. Agreed time goes on, positions leap ahead, and instances and sessions
+         * start afresh.
          */
         Builder restore(Path backup, Progress progress);
 

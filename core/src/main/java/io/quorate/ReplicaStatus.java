@@ -35,6 +35,11 @@ public interface ReplicaStatus {
     /** The newest {@linkplain Service#version version} that its service supports; 0 if it is down. */
     int serviceVersion();
 
+    /** The name of its service's class; empty if it is down. */
+    default String service() {
+        return "";
+    }
+
     /** What it is doing. */
     State state();
 

@@ -70,13 +70,29 @@ public interface Service {
     }
 
     /**
+     * The first step of a cluster that starts empty, before any command or query. A cluster that release 1.0.0 made has
+     * no such step, so a service can change its defaults here and still replay the logs of those.
+     *
+     * @param firstClient the identity in the cluster's {@code client/}. It is {@code *} in the test kit's {@code
+     *     SoloCluster} and {@code ServiceCheck}, where every identity stands in for that one.
+     */
+    default void onNewCluster(String firstClient, Step step) {}
+
+    /**
+     * The first step of a cluster that was restored from a backup, before any command or query. Clients may remember
+     * numbers that the old cluster gave out after the backup. So move each counter of ids or tokens up to {@link
+     * Step#position}, which is now above any count of up to ten million a second, also one of an earlier restore.
+     */
+    default void onRestoredCluster(Step step) {}
+
+    /**
      * A timer of {@link Step#setTimer} is due, and no longer set. Here and in the other ordered notices, an exception
      * that would be a caller's error is only logged.
      */
     default void onTimer(long timer, Step step) {}
 
     /**
-     * Nobody waits for a parked command any more: its call passed its deadline or was cancelled, or its session is
+     * Nobody waits for a parked command any more: its wait is over, its call was cancelled, or its session is
      * about to end. It is no longer parked.
      */
     default void onAbandoned(long ticket, Step step) {}
@@ -104,11 +120,11 @@ public interface Service {
     default void onDisconnect(long connection) {}
 
     /**
-     * Whether a client may fetch a backup, which holds the whole state. The administrator always may. The answer must
-     * depend on the state alone, and change nothing; an exception means no.
+     * Whether a client may fetch a backup, which holds the whole state. The administrator always may, and by
+     * default nobody else. The answer must depend on the state alone, and change nothing; an exception means no.
      */
     default boolean mayBackUp(String caller) {
-        return true;
+        return false;
     }
 
     /**

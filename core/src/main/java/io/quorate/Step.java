@@ -9,7 +9,7 @@ import java.util.Random;
  * that call. Timers and parked commands are replicated state which the library keeps, beside the service's snapshot.
  */
 public interface Step {
-    /** The step's place among all steps. It only grows, and may skip numbers. */
+    /** The step's place among all steps. It only grows, and may skip numbers, as it does at a restore. */
     long position();
 
     /**
@@ -78,9 +78,11 @@ public interface Step {
     /**
      * Answers a command that was {@linkplain Command#park parked}. The array is copied.
      *
-     * @return false if the caller will not get this result: the command was abandoned or answered before, or the result
-     *     is too large, or past the 64 MiB that one identity may leave unacknowledged, or the identity has its
-     *     share of a full pool for all (1/32 of the heap, up to 256 MiB), in which case the caller gets a {@link ServiceException}. Either way the command is no longer parked.
+     * @return false if the caller will not get this result, so keep what it was to be given. Either way the command is
+     *     no longer parked. It may have been abandoned or answered before. Its client may have been silent for 6 to 9
+     *     seconds, and then gets a {@link WaitEndedException}. Or the result is too large, or past the 64 MiB that one
+     *     identity may leave unacknowledged, or the identity has its share of a full pool for all (1/32 of the heap, up
+     *     to 256 MiB), and then the caller gets a {@link ServiceException}.
      */
     boolean reply(long ticket, byte[] result);
 

@@ -19,7 +19,7 @@ public final class Synced {
 
     /** Gives a file this text, in place of any that it had. */
     public static void write(Path file, String text) throws IOException {
-        publish(Files.writeString(draftOf(file), text), file);
+        publish(Files.writeString(OwnerOnly.createFile(draftOf(file)), text), file);
     }
 
     /** Copies a file with its permissions, in place of any that has the name. The two may be on different disks. */
@@ -44,7 +44,7 @@ public final class Synced {
         Path parent = directory.toAbsolutePath().getParent();
         if (parent != null && !Files.isDirectory(directory)) {
             createDirectories(parent);
-            Files.createDirectories(directory);
+            OwnerOnly.createDirectories(directory);
             entries(parent);
         }
     }
@@ -56,7 +56,7 @@ public final class Synced {
 
     /** Syncs the names in a directory. Only POSIX lets a directory be opened, and elsewhere there is no way to. */
     static void entries(Path directory) throws IOException {
-        if (isPosix(directory)) {
+        if (OwnerOnly.isPosix(directory)) {
             force(directory);
         }
     }
@@ -85,12 +85,8 @@ public final class Synced {
     }
 
     private static void force(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path, isPosix(path) ? READ : WRITE)) {
+        try (FileChannel channel = FileChannel.open(path, OwnerOnly.isPosix(path) ? READ : WRITE)) {
             channel.force(true);
         }
-    }
-
-    private static boolean isPosix(Path path) {
-        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
     }
 }

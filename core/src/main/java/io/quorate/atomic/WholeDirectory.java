@@ -88,8 +88,9 @@ public final class WholeDirectory {
             try {
                 clear(workspace, parts);
                 mark.write(new Unfinished.Content(restoring, List.of()));
-                Path draft = Files.createDirectory(workspace.resolve(DRAFT));
+                Path draft = OwnerOnly.createDirectories(workspace.resolve(DRAFT));
                 writer.writeTo(draft);
+                OwnerOnly.restrictAll(draft);
                 Synced.tree(draft);
                 if (inPlace) {
                     parts = namesIn(draft);

@@ -1,4 +1,4 @@
-/** Files and directories that appear whole and synced, or not at all. It depends on the API and on scratch. */
+/** Files and directories that appear whole and synced, or not at all, and are their owner's alone. It depends on the API and on scratch. */
 @NullMarked
 package io.quorate.atomic;
 

@@ -15,7 +15,9 @@ public enum Operation {
     ADMINISTER,
 
     /** A list of {@link Slot}s of parked commands, whose answers the client has or no longer wants. */
-    RELEASE;
+    RELEASE,
+    /** A list of {@link Slot}s of parked commands that are to end now, unless they have been answered. */
+    END_WAIT;
 
     static final List<Operation> ALL = List.of(values());
 }

@@ -15,6 +15,9 @@ public record Order(String name, Digest key) implements Encodable {
     /** The name in an administrator's certificate, which no client can be given. */
     public static final String ADMINISTRATOR = "@admin";
 
+    /** The name of the identity that a new cluster's {@code client/} holds. */
+    public static final String FIRST_CLIENT = "client";
+
     private static final int KIND = 0;
 
     public static Order decode(Source source) throws MalformedException {

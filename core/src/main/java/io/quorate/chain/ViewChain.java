@@ -3,6 +3,7 @@ package io.quorate.chain;
 import io.quorate.membership.View;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A view that is trusted, and the proof of each later one. Immutable, so threads may share it. */
 public record ViewChain(View first, List<ViewProof> proofs) {
@@ -49,6 +50,17 @@ public record ViewChain(View first, List<ViewProof> proofs) {
         return place >= 0
                 && place <= proofs.size()
                 && !view.equals(place == 0 ? first : proofs.get((int) place - 1).view());
+    }
+
+    /** Whether a view would bring back a key that has been a replica's before. Its old holder may still have it. */
+    public boolean bringsKeyBack(View next) {
+        View current = current();
+        return next.everyone().stream()
+                .filter(newcomer -> !current.lists(newcomer))
+                .anyMatch(newcomer -> Stream.concat(
+                                Stream.of(first), proofs.stream().map(ViewProof::view))
+                        .flatMap(view -> view.everyone().stream())
+                        .anyMatch(newcomer::sharesKeyWith));
     }
 
     /** The next page of proofs for someone who knows this view. */

@@ -1,6 +1,7 @@
 package io.quorate.client;
 
 import io.quorate.QuorateException;
+import io.quorate.RefusedException;
 import io.quorate.UnavailableException;
 import io.quorate.chain.Operation;
 import io.quorate.chain.Request;
@@ -9,8 +10,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One request on its way. Exactly one of {@link #succeed} and {@link #fail} is called, once, on the node's thread. */
 public abstract class Call {
+    /** The most that is kept of a parked call's time for the replicas to confirm the end of its wait, and the least. */
+    private static final long MOST_ENDING_MILLIS = 2000;
+
+    private static final long LEAST_ENDING_MILLIS = 1000;
+
     final Request request;
     private long deadlineMillis;
+
+    /** Once it is parked: when to have the replicas end its wait. */
+    private long endWaitMillis = Long.MAX_VALUE;
+
+    private boolean endingWait;
     private long waitMillis;
     private @Nullable Integer replica;
     private boolean parked;
@@ -32,8 +43,13 @@ public abstract class Call {
         replica = id;
     }
 
-    /** Whether the caller has stopped waiting. It is asked only of a parked call. */
+    /** Whether nobody waits for the outcome any more. */
     protected boolean isCancelled() {
+        return false;
+    }
+
+    /** Whether the caller wants the call over as soon as its outcome can be known. */
+    protected boolean isInterrupted() {
         return false;
     }
 
@@ -79,21 +95,38 @@ public abstract class Call {
 
     /** Fails the call if its deadline has passed, and returns whether it is over. */
     final boolean expire(long nowMillis, boolean sent, Group group) {
-        if (!done && !parked && nowMillis >= deadlineMillis) {
+        if (!done && !sent && (isInterrupted() || isCancelled())) {
+            end(new RefusedException("The caller was interrupted before its request was sent."));
+        } else if (!done && !parked && nowMillis >= deadlineMillis) {
             abandon("No result came in time (" + group.reach() + ")", sent);
         }
         return done;
     }
 
-    final void onParked() {
+    final void onParked(long nowMillis) {
         parked = true;
+        long endingMillis = Math.min(MOST_ENDING_MILLIS, Math.max(0, deadlineMillis - nowMillis) / 2);
         deadlineMillis += waitMillis;
+        endWaitMillis = deadlineMillis - endingMillis;
+    }
+
+    /** True once for a parked call, when the replicas are to be asked to end its wait. */
+    final boolean beginsEndingWait(long nowMillis) {
+        if (!parked || endingWait || (nowMillis < endWaitMillis && !isInterrupted())) {
+            return false;
+        }
+        endingWait = true;
+        // Otherwise a very short timeout would make a healthy cluster look unavailable.
+        deadlineMillis = Math.max(deadlineMillis, nowMillis + LEAST_ENDING_MILLIS);
+        return true;
     }
 
     /** As {@link #expire}, for a call that may be parked. */
     final boolean expireParked(long nowMillis) {
-        if (parked && (nowMillis >= deadlineMillis || isCancelled())) {
-            end(new UnavailableException("The request ran and was parked, but no answer came in time", true));
+        if (parked && (isCancelled() || (endingWait && nowMillis >= deadlineMillis))) {
+            end(new UnavailableException(
+                    "The request ran and was parked, and too few replicas answer to tell how its wait has ended.",
+                    true));
         }
         return done;
     }
@@ -101,6 +134,6 @@ public abstract class Call {
     final void abandon(String cause, boolean sent) {
         boolean mayHaveRun = sent && !isQuery();
         String fate = mayHaveRun ? "the request may have run, or may still" : "the request did not run";
-        end(new UnavailableException(cause + "; " + fate, mayHaveRun));
+        end(new UnavailableException(cause + "; " + fate + ".", mayHaveRun));
     }
 }

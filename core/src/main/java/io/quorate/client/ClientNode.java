@@ -55,6 +55,15 @@ public final class ClientNode {
         return !group.quorum().reachedBy(group.ready()) && !group.isDenied();
     }
 
+    /** Fails the calls that have not been sent, since no replica will accept a connection for them. */
+    public void denyUnsent(DeniedException denial) {
+        if (!group.isReachable()) {
+            reads.orderAll();
+            ordered.failBacklog(denial);
+            direct.failUnsent(denial);
+        }
+    }
+
     /** Takes proofs of views from anywhere. */
     public void onViews(List<ViewProof> proofs) {
         View before = view();

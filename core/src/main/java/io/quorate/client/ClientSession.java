@@ -6,6 +6,7 @@ import io.quorate.chain.Requests;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Signer;
 import io.quorate.host.Clock;
+import io.quorate.ledger.SilenceClock;
 import io.quorate.message.ClientMessage.AskAgain;
 import io.quorate.message.ClientMessage.Submit;
 import io.quorate.message.ReplyMessage;
@@ -133,11 +134,14 @@ final class ClientSession {
     }
 
     void keepAlive() {
-        if (flights.isEmpty()
-                && idleMillis()
-                        > (retainedBytes > RETAINED_BYTES
-                                ? Math.min(IDLE_MILLIS, timeoutMillis / 3)
-                                : timeoutMillis / 3)) {
+        long pauseMillis = timeoutMillis / 3;
+        if (retainedBytes > RETAINED_BYTES) {
+            pauseMillis = Math.min(pauseMillis, IDLE_MILLIS);
+        } else if (!late.isEmpty()) {
+            // The replicas give no answer to a caller that has gone silent.
+            pauseMillis = Math.min(pauseMillis, SilenceClock.KEEP_ALIVE_MILLIS);
+        }
+        if (flights.isEmpty() && idleMillis() > pauseMillis) {
             send(List.of(), false);
         }
     }

@@ -107,6 +107,10 @@ final class DirectLines {
         });
     }
 
+    void failUnsent(QuorateException failure) {
+        lines.values().forEach(line -> failBacklog(line, call -> call.end(failure)));
+    }
+
     /** Fails every call, because the client is closed or denied. */
     void failAll(QuorateException unsent, String cause) {
         for (Line line : lines.values()) {

@@ -40,7 +40,7 @@ final class LateReplies {
     /** For results that too few replicas have confirmed. One that finds no room is asked for again once they have. */
     private static final long HELD_BYTES = 64L * Limits.MIB;
 
-    private static final int MOST_RELEASED = 4096;
+    private static final int MOST_SLOTS = 4096;
 
     private record Word(Digest digest, byte @Nullable [] bytes) {}
 
@@ -97,7 +97,7 @@ final class LateReplies {
         if (call.isDone()) {
             forget(slot, 0);
         } else {
-            call.onParked();
+            call.onParked(clock.monotonicMillis());
             await(slot, call).parked = true;
         }
     }
@@ -183,10 +183,13 @@ final class LateReplies {
     void onTick() {
         long now = clock.monotonicMillis();
         List<Slot> over = new ArrayList<>();
+        Deque<Slot> ending = new ArrayDeque<>();
         Set<Integer> holders = new TreeSet<>();
         waiting.forEach((slot, entry) -> {
             if (entry.call.expireParked(now)) {
                 over.add(slot);
+            } else if (entry.call.beginsEndingWait(now)) {
+                ending.add(slot);
             } else if (entry.agreed != null && entry.ticksAgreed++ % (ASK_MILLIS / ClientNode.TICK_MILLIS) == 1) {
                 holders.addAll(agreeing(entry, entry.agreed));
             }
@@ -198,6 +201,7 @@ final class LateReplies {
                 discard(slot);
             }
         }
+        queue(Operation.END_WAIT, ending);
         holders.forEach(replica -> group.send(replica, new AskLate(session, group.replier(), true)));
         if (now >= askMillis) {
             askMillis = now + ASK_MILLIS;
@@ -218,26 +222,31 @@ final class LateReplies {
     /** They go ahead of other calls, so that a command never finds one parked that its caller has seen end. */
     void queueReleases() {
         releaseMillis = Long.MAX_VALUE;
-        int most = Math.min(MOST_RELEASED, (group.sizeLimit().bytes() - Integer.BYTES) / Slot.BYTES);
-        while (!finished.isEmpty()) {
+        queue(Operation.RELEASE, finished);
+    }
+
+    /** Empties the queue of slots into as few requests as will hold them. */
+    private void queue(Operation operation, Deque<Slot> all) {
+        int most = Math.min(MOST_SLOTS, (group.sizeLimit().bytes() - Integer.BYTES) / Slot.BYTES);
+        while (!all.isEmpty()) {
             List<Slot> slots = new ArrayList<>();
-            while (!finished.isEmpty() && slots.size() < Math.max(1, most)) {
-                slots.add(finished.removeFirst());
+            while (!all.isEmpty() && slots.size() < Math.max(1, most)) {
+                slots.add(all.removeFirst());
             }
-            backlog.addFirst(new Release(sink -> sink.putList(slots)));
+            backlog.addFirst(new SlotRequest(operation, sink -> sink.putList(slots)));
         }
     }
 
-    /** Hands over every parked call. Slots mean nothing in another session, so no release may outlive this one. */
+    /** Hands over every parked call. Slots mean nothing in another session, so no request about them may outlive this one. */
     void abandon(Consumer<Call> unfinished) {
         waiting.values().forEach(entry -> unfinished.accept(entry.call));
         waiting.clear();
-        backlog.removeIf(call -> call instanceof Release);
+        backlog.removeIf(call -> call instanceof SlotRequest);
     }
 
-    private static final class Release extends Call {
-        Release(Encodable slots) {
-            super(Operation.RELEASE, slots.toBytes(), Long.MAX_VALUE);
+    private static final class SlotRequest extends Call {
+        SlotRequest(Operation operation, Encodable slots) {
+            super(operation, slots.toBytes(), Long.MAX_VALUE);
         }
 
         @Override

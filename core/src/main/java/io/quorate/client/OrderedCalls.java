@@ -119,7 +119,7 @@ final class OrderedCalls {
                 if (call.isQuery()) {
                     backlog.add(call);
                 } else {
-                    call.end(new SessionExpiredException("The session expired; the request may have run"));
+                    call.end(new SessionExpiredException("The session expired; the request may have run."));
                 }
             });
         }

@@ -15,11 +15,13 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
 import io.quorate.ledger.Ledger;
 import io.quorate.ledger.Session;
+import io.quorate.membership.Genesis;
 import io.quorate.message.Result;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Executes one batch as the ledger applies it, and keeps its results. */
 final class BatchRun implements Ledger.Listener {
@@ -29,6 +31,7 @@ final class BatchRun implements Ledger.Listener {
             Result.Outcome.NOT_RUN,
             "The request did not run: too many large results are in flight at once".getBytes(UTF_8));
 
+    private final Genesis genesis;
     private final GuardedService service;
     private final Preamble state;
     private final Packer packer;
@@ -46,6 +49,7 @@ final class BatchRun implements Ledger.Listener {
     private int index;
 
     BatchRun(
+            Genesis genesis,
             GuardedService service,
             Preamble state,
             Packer packer,
@@ -53,13 +57,14 @@ final class BatchRun implements Ledger.Listener {
             Set<Long> skipped,
             Machine.Effects effects,
             Costs costs) {
+        this.genesis = genesis;
         this.costs = costs;
         this.service = service;
         this.state = state;
         this.packer = packer;
         this.header = batch.header();
         this.effects = effects;
-        steps = new Steps(service, state.agenda, Moment.of(state.ledger, batch), skipped);
+        steps = new Steps(service, state.agenda, Moment.of(state.ledger, batch), skipped, this::isSilent);
         commandRoom = ResultRoom.forCommands(steps.moment.heap());
         queryRoom = ResultRoom.forQueries(steps.moment.heap());
     }
@@ -67,11 +72,28 @@ final class BatchRun implements Ledger.Listener {
     @Override
     public void onBegun() {
         if (header.instance() == 1) {
+            announceBeginning();
             // Any that are known by now came with a backup.
             steps.end(
                     state.agenda.parking.origins().stream().map(Origin::number).toList());
         }
         steps.fireTimers();
+    }
+
+    private void announceBeginning() {
+        if (!genesis.announcesBeginning()) {
+            return;
+        }
+        if (genesis.initialState() == null) {
+            steps.beginNewCluster(Order.FIRST_CLIENT);
+        } else {
+            steps.beginRestoredCluster();
+        }
+    }
+
+    private boolean isSilent(Origin origin) {
+        Session session = state.ledger.session(origin.id());
+        return session != null && state.ledger.silence().isSilent(session);
     }
 
     @Override
@@ -125,7 +147,8 @@ final class BatchRun implements Ledger.Listener {
                                     ? commandRoom.take(steps.execute(origin, requests.number(), index, payload))
                                     : NOT_RUN;
                         case QUERY -> query(origin, payload);
-                        case RELEASE -> release(origin, payload);
+                        case RELEASE -> withSlots(payload, slots -> steps.release(origin.number(), slots));
+                        case END_WAIT -> withSlots(payload, slots -> steps.endWaits(origin.number(), slots));
                         case AUDIT, CHECKPOINT -> orderSnapshot(origin, operation);
                         case ADMINISTER -> administer(obeyed);
                     });
@@ -152,15 +175,19 @@ final class BatchRun implements Ledger.Listener {
                 : obeyed.get(index);
     }
 
-    private Result release(Origin origin, byte[] payload) {
+    private static Result withSlots(byte[] payload, Consumer<List<Slot>> action) {
         try {
-            steps.release(
-                    origin.number(),
-                    Source.whole(payload, source -> source.getList(Parking.SESSION_COMMANDS, Slot::decode)));
+            action.accept(Source.whole(payload, source -> source.getList(Parking.SESSION_COMMANDS, Slot::decode)));
             return DONE;
         } catch (MalformedException e) {
             return Result.failed("The request is no list of slots");
         }
+    }
+
+    /** Release 1.0.0 let everyone back up unless the service objected, and its log must give the results that it gave. */
+    private boolean mayBackUp(String identity) {
+        return (steps.moment.heap() == null && !service.decidesOnBackups())
+                || service.mayBackUp(identity, header.instance(), state.agenda.position);
     }
 
     private Result orderSnapshot(Origin origin, Operation operation) {
@@ -169,9 +196,7 @@ final class BatchRun implements Ledger.Listener {
             return skip;
         }
         String identity = origin.identity();
-        if (operation == Operation.CHECKPOINT
-                && !identity.equals(Order.ADMINISTRATOR)
-                && !service.mayBackUp(identity, header.instance(), state.agenda.position)) {
+        if (operation == Operation.CHECKPOINT && !identity.equals(Order.ADMINISTRATOR) && !mayBackUp(identity)) {
             costs.onSnapshotRefused();
             return Results.of(new DeniedException(
                     "The service does not let " + identity + " fetch a backup; the administrator always may"));

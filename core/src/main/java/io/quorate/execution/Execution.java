@@ -112,8 +112,7 @@ public final class Execution implements Closeable {
         this.transfers = transfers;
         this.listener = listener;
         notary = new Notary(clusterId, host.keys().scheme());
-        machine = new Machine(
-                service, host.keys().genesis().view(), host.settings().skipped(), stopping);
+        machine = new Machine(service, host.keys().genesis(), host.settings().skipped(), stopping);
         executesEarly = service.executesEarly();
         checkpointer = new Checkpointer(host, machine, stopping, listener::onCheckpointed);
         responder = new Responder(accounts, machine, routes);

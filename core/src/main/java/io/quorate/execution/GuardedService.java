@@ -88,6 +88,15 @@ public final class GuardedService {
         return may[0];
     }
 
+    /** Whether the service has a {@link Service#mayBackUp} of its own. */
+    boolean decidesOnBackups() {
+        try {
+            return service.getClass().getMethod("mayBackUp", String.class).getDeclaringClass() != Service.class;
+        } catch (NoSuchMethodException e) {
+            throw new IllegalStateException("Every service has that method", e);
+        }
+    }
+
     long memoryUsed() {
         long[] bytes = {0};
         tell(asked -> bytes[0] = asked.memoryUsed(), 0, 0);

@@ -12,7 +12,8 @@ import io.quorate.codec.MalformedException;
 import io.quorate.crypto.Digest;
 import io.quorate.ledger.Ledger;
 import io.quorate.ledger.Session;
-import io.quorate.membership.View;
+import io.quorate.ledger.SilenceClock;
+import io.quorate.membership.Genesis;
 import io.quorate.message.Result;
 import io.quorate.storage.Checkpoint;
 import java.io.IOException;
@@ -48,18 +49,18 @@ public final class Machine {
     }
 
     private final GuardedService service;
-    private final View first;
+    private final Genesis genesis;
     private final Set<Long> skipped;
     private final MessageDigest running = Digest.sha256();
     private final Packer packer = new Packer(running);
     private Preamble state;
 
     /** Starts at instance 0, with the service as it is. */
-    public Machine(Service service, View first, Set<Long> skipped, BooleanSupplier stopping) {
+    public Machine(Service service, Genesis genesis, Set<Long> skipped, BooleanSupplier stopping) {
         this.service = new GuardedService(service, stopping);
-        this.first = first;
+        this.genesis = genesis;
         this.skipped = skipped;
-        this.state = new Preamble(new Ledger(first, 0), new Replies());
+        this.state = new Preamble(new Ledger(genesis.view(), 0), new Replies());
     }
 
     public Ledger ledger() {
@@ -87,13 +88,23 @@ public final class Machine {
         return service;
     }
 
-    /** When the first session that the service knows will have expired. Those of a backup's cluster have already. */
+    /**
+     * When a batch is next needed on account of the sessions that the service knows: one expires, or one that waits for a
+     * parked command may be going silent. Those of a backup's cluster have expired already.
+     */
     long nextExpiryMillis() {
+        SilenceClock silence = state.ledger.silence();
         long earliest = Long.MAX_VALUE;
         for (Origin origin : state.agenda.parking.origins()) {
             Session session = state.ledger.session(origin.id());
             earliest = Math.min(
                     earliest, session == null ? state.ledger.agreedMillis() + 1 : Ledger.expiryMillis(session));
+            if (session != null
+                    && state.ledger.agreedHeap() != null
+                    && !silence.isSilent(session)
+                    && state.agenda.parking.isWaiting(origin.number())) {
+                earliest = Math.min(earliest, silence.nextTickMillis());
+            }
         }
         return earliest;
     }
@@ -113,7 +124,7 @@ public final class Machine {
         Effects effects = new Effects();
         running.reset();
         running.update(state.results.toBytes());
-        BatchRun run = new BatchRun(service, state, packer, batch, skipped, effects, costs);
+        BatchRun run = new BatchRun(genesis, service, state, packer, batch, skipped, effects, costs);
         state.ledger.apply(batch, run);
         run.finish();
         for (Parked command : effects.answeredLate) {
@@ -208,7 +219,7 @@ public final class Machine {
     /** Replaces the whole state. The checkpoint's proofs must already be known to be good. */
     public void restore(InputStream in, Checkpoint checkpoint) throws IOException, MalformedException {
         Preamble read = Preamble.read(in);
-        read.ledger.anchor(new ViewChain(first, checkpoint.views()), checkpoint.decision());
+        read.ledger.anchor(new ViewChain(genesis.view(), checkpoint.views()), checkpoint.decision());
         service.requireSupportFor(read.ledger.view());
         state = read;
         service.restore(in);

@@ -75,6 +75,11 @@ final class Parking {
         return known == null ? List.of() : known.answered.values();
     }
 
+    /** Whether the session has a command without an answer. */
+    boolean isWaiting(long session) {
+        return of(session).size() > answered(session).size();
+    }
+
     @Nullable
     Parked find(long session, Slot slot) {
         Known known = sessions.get(session);

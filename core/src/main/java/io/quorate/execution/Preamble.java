@@ -19,7 +19,7 @@ public final class Preamble {
      */
     private static final int FIRST_FORMAT = 1;
 
-    /** Adds the agreed clock and the replicas' heaps, and the identity that each timer is charged to. */
+    /** Adds the agreed clock, the replicas' heaps, the silence clock and the identity that each timer is charged to. */
     private static final int FORMAT = 2;
 
     final Ledger ledger;
@@ -40,8 +40,8 @@ public final class Preamble {
     }
 
     /**
-     * Copies a state so that a new cluster can start from it. The service's part and its agenda are kept, and positions
-     * and agreed time go on from where they were; the old cluster's views, sessions and heaps are left behind.
+     * Copies a state so that a new cluster can start from it. The service's part and its agenda are kept, and agreed
+     * time goes on from where it was; the old cluster's views, sessions and heaps are left behind.
      */
     public static void transplant(InputStream state, View first, OutputStream out)
             throws IOException, MalformedException {

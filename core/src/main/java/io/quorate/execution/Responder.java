@@ -217,7 +217,10 @@ final class Responder {
 
     /** Returns the size of the results. */
     private long answer(Caller caller, Read read) {
-        if (read.view() != machine.ledger().view().number()
+        // Until its first batch the service has not heard how the cluster began, and so may know no rights. The client
+        // orders a read that is declined.
+        if (machine.ledger().instance() == 0
+                || read.view() != machine.ledger().view().number()
                 || !machine.ledger().admits(caller.identity(), caller.key())) {
             host.network().reply(caller, Answers.declined(read.id()));
             return 0;

@@ -11,21 +11,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the service through the steps of one batch. The test kit drives a service through it too. */
 public final class Steps {
     private static final Result PARKED = new Result(Result.Outcome.PARKED, new byte[0]);
 
+    private static final Result WAIT_IS_OVER = Result.waitEnded("The wait has ended, and the service gave no answer.");
+    private static final Result CALLER_WAS_SILENT = Result.waitEnded(
+            "The wait has ended without an answer: the replicas had not heard this client for some seconds when one was due.");
+
     final Agenda agenda;
     final Moment moment;
     private final GuardedService service;
     private final Set<Long> skipped;
+    private final Predicate<Origin> isSilent;
     private final List<Parked> answered = new ArrayList<>();
     private @Nullable Origin met;
     private boolean hasSkipped;
 
-    public Steps(GuardedService service, Agenda agenda, Moment moment, Set<Long> skipped) {
+    /** For the test kit, in which nothing is skipped and no caller goes silent. */
+    public Steps(GuardedService service, Agenda agenda, Moment moment) {
+        this(service, agenda, moment, Set.of(), origin -> false);
+    }
+
+    Steps(GuardedService service, Agenda agenda, Moment moment, Set<Long> skipped, Predicate<Origin> isSilent) {
+        this.isSilent = isSilent;
         this.service = service;
         this.agenda = agenda;
         this.moment = moment;
@@ -39,6 +51,17 @@ public final class Steps {
 
     boolean hasSkipped() {
         return hasSkipped;
+    }
+
+    /** Tells the service that its cluster starts empty. The notice takes no position of its own. */
+    public void beginNewCluster(String firstClient) {
+        give((told, step) -> told.onNewCluster(firstClient, step), Timers.NOBODY, false);
+    }
+
+    /** Moves the position past every number that the backup's cluster can have given out, and tells the service. */
+    void beginRestoredCluster() {
+        agenda.position = RestoredPosition.of(agenda.position, moment.clock().dateMillis());
+        tell(Service::onRestoredCluster);
     }
 
     /** It ends, because a timer that is set meanwhile is due only after this batch. */
@@ -104,6 +127,19 @@ public final class Steps {
         abandon(released);
     }
 
+    /** Ends the commands that have no answer yet. Their client learns for certain which of the two came first. */
+    void endWaits(long session, List<Slot> slots) {
+        List<Parked> ended = new ArrayList<>();
+        for (Slot slot : slots) {
+            Parked command = agenda.parking.find(session, slot);
+            if (command != null && command.answer == null) {
+                answer(command, WAIT_IS_OVER);
+                ended.add(command);
+            }
+        }
+        ended.forEach(command -> tell((told, step) -> told.onAbandoned(command.ticket, step)));
+    }
+
     /** All are forgotten before any notice, which therefore cannot hand a result to another of them. */
     public void end(List<Long> sessions) {
         Map<Long, List<Parked>> left = new LinkedHashMap<>();
@@ -134,15 +170,24 @@ public final class Steps {
 
     private void tell(BiConsumer<Service, Step> notice, String owner, boolean ofTimer) {
         if (advance() == null) {
-            Turn step = new Turn(this, agenda.position, owner, ofTimer);
-            service.tell(told -> notice.accept(told, step), moment.instance(), agenda.position);
-            step.end();
+            give(notice, owner, ofTimer);
         }
+    }
+
+    private void give(BiConsumer<Service, Step> notice, String owner, boolean ofTimer) {
+        Turn step = new Turn(this, agenda.position, owner, ofTimer);
+        service.tell(told -> notice.accept(told, step), moment.instance(), agenda.position);
+        step.end();
     }
 
     boolean reply(long ticket, byte[] bytes) {
         Parked command = unanswered(ticket);
         if (command == null) {
+            return false;
+        }
+        if (isSilent.test(command.origin)) {
+            // Its process has probably died, and whatever the service would hand to it would be lost.
+            answer(command, CALLER_WAS_SILENT);
             return false;
         }
         Result result = agenda.parking.hasRoomToAnswer(command, bytes.length, moment.heap())

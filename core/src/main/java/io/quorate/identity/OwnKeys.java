@@ -1,9 +1,9 @@
 package io.quorate.identity;
 
 import io.quorate.ConfigurationException;
+import io.quorate.atomic.OwnerOnly;
 import io.quorate.settings.Text;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.Key;
@@ -49,7 +49,7 @@ public final class OwnKeys {
         try {
             Path parent = file.toAbsolutePath().getParent();
             if (parent != null) {
-                Files.createDirectories(parent);
+                OwnerOnly.createDirectories(parent);
             }
             SecretFile.create(file, KeysText.encode(keys));
         } catch (IOException e) {

@@ -69,6 +69,7 @@ public final class Ledger {
     private Digest head = Digest.ZERO;
     private AgreedClock clock;
     private Heaps heaps = Heaps.NONE;
+    private SilenceClock silence = SilenceClock.UNSTARTED;
     private long requests;
     private long weightBytes;
 
@@ -130,6 +131,10 @@ public final class Ledger {
     /** The agreed heap by which the next batch runs, if it has these bundles. */
     public @Nullable HeapShares agreedHeapAfter(List<Bundle> bundles) {
         return heaps.after(bundles, view(), instance + 1, agreedMillis()).agreed();
+    }
+
+    public SilenceClock silence() {
+        return silence;
     }
 
     public Heaps heaps() {
@@ -208,6 +213,8 @@ public final class Ledger {
         instance = header.instance();
         head = header.digest();
         heaps = heaps.after(batch.bundles(), view(), instance, agreedMillis());
+        // Clients of release 1.0.0 were silent while they waited.
+        silence = agreedHeap() == null ? silence : silence.after(agreedMillis());
         weightBytes += BATCH_WEIGHT_BYTES + batch.size();
         listener.onBegun();
         List<String> renamed = new ArrayList<>();
@@ -290,6 +297,7 @@ public final class Ledger {
     public Ledger copy() {
         Ledger copy = new Ledger(views.first(), clock);
         copy.heaps = heaps;
+        copy.silence = silence;
         copy.views = views;
         copy.decision = decision;
         copy.instance = instance;
@@ -349,11 +357,13 @@ public final class Ledger {
     public void writeClockAndHeaps(OutputStream out) throws IOException {
         Records.write(out, clock);
         Records.write(out, heaps);
+        Records.write(out, silence);
     }
 
     public void readClockAndHeaps(InputStream in) throws IOException, MalformedException {
         clock = Records.read(in, 1024, AgreedClock::decode);
         heaps = Records.read(in, Limits.MIB, Heaps::decode);
+        silence = Records.read(in, 1024, SilenceClock::decode);
     }
 
     /** Gives a ledger that was just read its proofs, which must be of its own instance. */

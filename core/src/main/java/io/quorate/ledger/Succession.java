@@ -16,7 +16,8 @@ final class Succession {
     static boolean allows(Ledger ledger, Bundle bundle) {
         View view = ledger.view();
         if (bundle instanceof Change change) {
-            return change.fits(view);
+            return change.fits(view)
+                    && !ledger.views().bringsKeyBack(change.amendment().applyTo(view));
         }
         Rejoin rejoin = (Rejoin) bundle;
         int id = rejoin.replica();

@@ -13,9 +13,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param authority the certificate of the authority that issues identities
  * @param initialState for a cluster restored from a backup, the digest of its checkpoint at instance 0
+ * @param format 1 if release 1.0.0 made the cluster. The second has the same fields, and says that the first batch
+ *     tells the service how the cluster began.
  */
-public record Genesis(View view, byte[] authority, @Nullable Digest initialState) implements Encodable {
-    private static final int FORMAT = 1;
+public record Genesis(View view, byte[] authority, @Nullable Digest initialState, int format) implements Encodable {
+    private static final int FIRST_FORMAT = 1;
+    private static final int FORMAT = 2;
+
+    public Genesis(View view, byte[] authority, @Nullable Digest initialState) {
+        this(view, authority, initialState, FORMAT);
+    }
+
+    /** False for a cluster of release 1.0.0, whose log must replay without that notice. */
+    public boolean announcesBeginning() {
+        return format > FIRST_FORMAT;
+    }
 
     /** The cluster's id. Keys are fresh in every genesis, so no two clusters share one. */
     public Digest id() {
@@ -29,12 +41,14 @@ public record Genesis(View view, byte[] authority, @Nullable Digest initialState
 
     public static Genesis decode(Source source) throws MalformedException {
         int format = source.getInt();
-        Source.require(format == FORMAT, "genesis format " + format + " is unknown; this release reads " + FORMAT);
-        return new Genesis(View.decode(source), source.getBytes(16_384), source.getOptional(Digest::decode));
+        Source.require(
+                format == FIRST_FORMAT || format == FORMAT,
+                "genesis format " + format + " is unknown; this release reads " + FIRST_FORMAT + " and " + FORMAT);
+        return new Genesis(View.decode(source), source.getBytes(16_384), source.getOptional(Digest::decode), format);
     }
 
     @Override
     public void encode(Sink sink) {
-        sink.putInt(FORMAT).put(view).putBytes(authority).putOptional(initialState);
+        sink.putInt(format).put(view).putBytes(authority).putOptional(initialState);
     }
 }

@@ -212,8 +212,12 @@ public sealed interface ReplyMessage extends Message {
             List<Equivocation> evidence,
             boolean tentative,
             List<RoundTrip> roundTrips,
-            Condition condition)
+            Condition condition,
+            String service)
             implements ReplyMessage {
+        /** How much of the name of the service's class is sent. */
+        public static final int SERVICE_CHARS = 200;
+
         /** The report of a replica that holds no state yet. */
         public StatusReport(
                 long id,
@@ -241,7 +245,8 @@ public sealed interface ReplyMessage extends Message {
                     evidence,
                     tentative,
                     roundTrips,
-                    Condition.UNKNOWN);
+                    Condition.UNKNOWN,
+                    "");
         }
 
         static StatusReport decode(Source source) throws MalformedException {
@@ -258,7 +263,8 @@ public sealed interface ReplyMessage extends Message {
                     source.getList(View.MAX_MEMBERS, Equivocation::decode),
                     source.getBoolean(),
                     source.getList(View.MAX_MEMBERS, RoundTrip::decode),
-                    Condition.decode(source));
+                    Condition.decode(source),
+                    source.getString(3 * SERVICE_CHARS));
         }
 
         @Override
@@ -272,6 +278,7 @@ public sealed interface ReplyMessage extends Message {
                     .putBoolean(tentative)
                     .putList(roundTrips)
                     .put(condition);
+            sink.putString(service);
         }
     }
 

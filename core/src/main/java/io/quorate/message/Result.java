@@ -6,6 +6,7 @@ import io.quorate.DeniedException;
 import io.quorate.QuorateException;
 import io.quorate.RefusedException;
 import io.quorate.ServiceException;
+import io.quorate.WaitEndedException;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
@@ -26,7 +27,9 @@ public record Result(Outcome outcome, byte[] bytes) implements Encodable {
         /** Not an end: a {@link ReplyMessage.LateReply} follows. */
         PARKED,
         /** The service never saw the request, since its results could not have been kept. A query is sent again. */
-        NOT_RUN;
+        NOT_RUN,
+        /** A parked command has ended without the service's answer. */
+        WAIT_ENDED;
 
         private static final List<Outcome> ALL = List.of(values());
     }
@@ -35,12 +38,17 @@ public record Result(Outcome outcome, byte[] bytes) implements Encodable {
         return new Result(Outcome.FAILED, message.getBytes(UTF_8));
     }
 
+    public static Result waitEnded(String message) {
+        return new Result(Outcome.WAIT_ENDED, message.getBytes(UTF_8));
+    }
+
     /** What the caller is told, unless the outcome is {@link Outcome#OK}. */
     public QuorateException failure() {
         String message = new String(bytes, UTF_8);
         return switch (outcome) {
             case DENIED -> new DeniedException(message);
             case REFUSED, NOT_RUN -> new RefusedException(message);
+            case WAIT_ENDED -> new WaitEndedException(message);
             default -> new ServiceException(message);
         };
     }

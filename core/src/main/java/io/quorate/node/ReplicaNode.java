@@ -48,6 +48,7 @@ public final class ReplicaNode {
 
     private final Host host;
     private final int serviceVersion;
+    private final String serviceClass;
     private final Pipeline.Parts parts;
 
     private final AtomicBoolean stopped = new AtomicBoolean();
@@ -62,6 +63,8 @@ public final class ReplicaNode {
     public ReplicaNode(Host host, Service service, Lanes lanes, TransferProvider transfers, Owner owner) {
         this.host = host;
         this.serviceVersion = service.version();
+        String name = service.getClass().getName();
+        this.serviceClass = name.substring(0, Math.min(name.length(), StatusReport.SERVICE_CHARS));
         this.parts = new Pipeline.Parts(service, transfers, lanes, owner, this::guard, stopped::get);
     }
 
@@ -234,7 +237,8 @@ public final class ReplicaNode {
                 running.evidence(),
                 running.repliesTentatively(),
                 running.roundTrips(),
-                running.condition());
+                running.condition(),
+                serviceClass);
     }
 
     /** For any thread. Later tasks do nothing, and a snapshot or restore under way fails. */

@@ -36,11 +36,22 @@ final class Administration implements Administrator {
     private final Certifier certifier;
     private final TimedClient client;
     private final Reconfiguration views;
+    private final boolean allowsFZero;
 
     Administration(Certifier certifier, TimedClient client, Signer key) {
+        this(certifier, client, new Reconfiguration(client, key), false);
+    }
+
+    private Administration(Certifier certifier, TimedClient client, Reconfiguration views, boolean allowsFZero) {
         this.certifier = certifier;
-        this.views = new Reconfiguration(client, key);
         this.client = client;
+        this.views = views;
+        this.allowsFZero = allowsFZero;
+    }
+
+    @Override
+    public Administrator allowingFZero() {
+        return new Administration(certifier, client, views, true);
     }
 
     @Override
@@ -130,7 +141,7 @@ final class Administration implements Administrator {
             if (taken && !view.lists(newcomer)) {
                 throw new RefusedException("There is a replica " + id + " already; replace it, or choose another id.");
             }
-            return new Amendment.Enlist(newcomer);
+            return enlist(view, newcomer, keys);
         })));
     }
 
@@ -154,7 +165,7 @@ final class Administration implements Administrator {
                 throw new RefusedException("Replica " + id + " has one of those keys already, so nobody would be shut"
                         + " out. Make new ones, in a new file.");
             }
-            return new Amendment.Enlist(keys.asMember(id, new Address(old.host(), old.port())));
+            return enlist(view, keys.asMember(id, new Address(old.host(), old.port())), keys);
         })));
     }
 
@@ -174,10 +185,23 @@ final class Administration implements Administrator {
         return remove(id, weighing(new Amendment.Remove(id), heavy));
     }
 
+    private Amendment enlist(View view, Member newcomer, ReplicaKeys keys) {
+        // Keys that have just been made here can have no past.
+        if (keys.privateLink() == null) {
+            views.requireUnusedKeys(view, newcomer);
+        }
+        return new Amendment.Enlist(newcomer);
+    }
+
     private boolean remove(int id, Amendment removal) {
         AtomicBoolean existed = new AtomicBoolean();
         amend((view, status) -> {
             existed.compareAndSet(false, view.listed(id) != null);
+            if (view.f() > 0 && removal.applyTo(view).f() == 0 && !allowsFZero) {
+                throw new RefusedException(
+                        "Without replica " + id + " f would be 0, and the cluster would tolerate no faulty replica."
+                                + " Add another first or, if that is meant, give --allow-f-zero (in Java, allowingFZero()).");
+            }
             return removal;
         });
         return existed.get();

@@ -10,13 +10,25 @@ import java.util.function.LongSupplier;
 
 /** Lets calls into a client, on their callers' threads. */
 final class Admission {
+    /** Whose calls these are, which decides where their futures complete and whether they may wait for room. */
+    enum Purpose {
+        APPLICATION,
+        /** The library's calls for a thread of the application's. */
+        LIBRARY,
+        /** Renewals and clean-ups. */
+        URGENT
+    }
+
     private final ClientEngine engine;
     private final int maxRequestBytes;
     private final LongSupplier now;
     private final Room room = new Room();
 
-    /** For the futures' thread when the room is full. It cannot wait, because it is the one that makes room. */
+    /** For a chained action when the room is full. It cannot wait, because its thread is the one that makes room. */
     private final Room annex = new Room();
+
+    /** For urgent calls when the room is full, so that no load of the application can keep them out. */
+    private final Room reserve = new Room();
 
     Admission(ClientEngine engine, int maxRequestBytes) {
         this.engine = engine;
@@ -29,21 +41,27 @@ final class Admission {
     }
 
     byte[] call(Operation operation, byte[] payload, long deadlineMillis, Consumer<Call> terms) {
-        Room taken = takeRoom(payload, deadlineMillis);
+        Room taken = takeRoom(Purpose.APPLICATION, payload, deadlineMillis);
         BlockingCall call = new BlockingCall(operation, payload.clone(), deadlineMillis, taken, engine.reach());
         terms.accept(call);
         enter(call);
         return call.await();
     }
 
-    CompletableFuture<byte[]> submit(Operation operation, byte[] payload, long deadlineMillis) {
-        return submit(operation, payload, deadlineMillis, call -> {});
+    CompletableFuture<byte[]> submit(Purpose purpose, Operation operation, byte[] payload, long deadlineMillis) {
+        return submit(purpose, operation, payload, deadlineMillis, call -> {});
     }
 
-    CompletableFuture<byte[]> submit(Operation operation, byte[] payload, long deadlineMillis, Consumer<Call> terms) {
+    CompletableFuture<byte[]> submit(
+            Purpose purpose, Operation operation, byte[] payload, long deadlineMillis, Consumer<Call> terms) {
         try {
-            Room taken = takeRoom(payload, deadlineMillis);
-            FutureCall call = new FutureCall(operation, payload.clone(), deadlineMillis, taken, engine.completions());
+            Room taken = takeRoom(purpose, payload, deadlineMillis);
+            FutureCall call = new FutureCall(
+                    operation,
+                    payload.clone(),
+                    deadlineMillis,
+                    taken,
+                    engine.completions(purpose == Purpose.APPLICATION));
             terms.accept(call);
             enter(call);
             return call.future;
@@ -59,20 +77,17 @@ final class Admission {
         }
     }
 
-    private Room takeRoom(byte[] payload, long deadlineMillis) {
+    private Room takeRoom(Purpose purpose, byte[] payload, long deadlineMillis) {
         if (payload.length > maxRequestBytes) {
             throw new RefusedException("A request of " + payload.length + " bytes is larger than request.max-bytes, "
                     + maxRequestBytes + ". Raise that setting on the replicas and on this client.");
         }
         int weight = Room.weight(payload);
-        if (engine.completions().isCurrent()) {
-            if (room.tryTake(weight)) {
-                return room;
-            }
-            if (annex.tryTake(weight)) {
-                return annex;
-            }
-            throw full("An action chained to a future cannot wait for room");
+        if (purpose == Purpose.URGENT) {
+            return takeAtOnce(reserve, weight, "Too many renewals and clean-ups are under way");
+        }
+        if (engine.threads().isInAction() && !Thread.currentThread().isInterrupted()) {
+            return takeAtOnce(annex, weight, "An action chained to a future cannot wait for room");
         }
         try {
             if (room.take(weight, deadlineMillis, now)) {
@@ -83,6 +98,16 @@ final class Admission {
             throw new RefusedException("The caller was interrupted before its request was sent.");
         }
         throw full("No room came free by the deadline");
+    }
+
+    private Room takeAtOnce(Room otherwise, int weight, String failure) {
+        if (room.tryTake(weight)) {
+            return room;
+        }
+        if (otherwise.tryTake(weight)) {
+            return otherwise;
+        }
+        throw full(failure);
     }
 
     private static RefusedException full(String what) {

@@ -1,8 +1,9 @@
 package io.quorate.runtime;
 
 import io.quorate.QuorateException;
-import io.quorate.UnavailableException;
+import io.quorate.RefusedException;
 import io.quorate.chain.Operation;
+import io.quorate.upkeep.Waiting;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -13,21 +14,27 @@ final class BlockingCall extends QueuedCall {
     private final Reach reach;
     private volatile @Nullable Object outcome;
     private volatile boolean interrupted;
+    private volatile boolean gone;
 
     BlockingCall(Operation operation, byte[] payload, long deadlineMillis, Room room, Reach reach) {
         super(operation, payload, deadlineMillis, room);
-        this.changesState = operation == Operation.COMMAND;
+        this.changesState = operation == Operation.COMMAND || operation == Operation.ADMINISTER;
         this.reach = reach;
     }
 
     byte[] await() {
-        Object ended;
-        while ((ended = outcome) == null) {
-            if (caller.isInterrupted()) {
-                interrupted = true;
-                throw new UnavailableException("The caller was interrupted while it waited.", changesState);
-            }
+        while (outcome == null && !caller.isInterrupted()) {
             LockSupport.park(this);
+        }
+        if (outcome == null && changesState) {
+            awaitOutcomeBriefly();
+        }
+        Object ended = outcome;
+        if (ended == null) {
+            gone = true;
+            throw changesState
+                    ? Waiting.outcomeUnknown()
+                    : new RefusedException("The caller was interrupted while it waited.");
         }
         if (ended instanceof QuorateException failure) {
             throw failure;
@@ -37,7 +44,23 @@ final class BlockingCall extends QueuedCall {
 
     @Override
     protected boolean isCancelled() {
+        return gone;
+    }
+
+    @Override
+    protected boolean isInterrupted() {
         return interrupted;
+    }
+
+    /** The command may have taken something for its caller, which would be lost if the interrupt simply ended the call. */
+    private void awaitOutcomeBriefly() {
+        interrupted = true;
+        long endNanos = System.nanoTime() + Waiting.BRIEF_NANOS;
+        while (outcome == null && endNanos - System.nanoTime() > 0) {
+            Thread.interrupted();
+            LockSupport.parkNanos(this, endNanos - System.nanoTime());
+        }
+        caller.interrupt();
     }
 
     @Override

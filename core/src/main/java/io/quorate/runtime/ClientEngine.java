@@ -2,7 +2,6 @@ package io.quorate.runtime;
 
 import io.quorate.DeniedException;
 import io.quorate.RefusedException;
-import io.quorate.UnavailableException;
 import io.quorate.chain.Equivocation;
 import io.quorate.client.ClientKeys;
 import io.quorate.client.ClientNode;
@@ -20,6 +19,7 @@ import io.quorate.message.TransferMessage.FetchViews;
 import io.quorate.transport.ClientTransport;
 import io.quorate.transport.Platform;
 import io.quorate.transport.Setback;
+import io.quorate.upkeep.ClientThreads;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +45,9 @@ final class ClientEngine {
     private final ClientNode node;
     private final Finder finder;
     private final Reach reach;
-    private final Completions completions;
+    private final ClientThreads threads = new ClientThreads(false);
+    private final Completions applicationFutures;
+    private final Completions libraryFutures;
     private final Inbox inbox;
     private final Gathering gathering = new Gathering();
     private final AtomicLong inquiryIds = new AtomicLong();
@@ -67,8 +69,9 @@ final class ClientEngine {
         this.finder = finder;
         genesis = identity.genesis();
         expiry = Expiry.of(identity);
-        reach = new Reach(view(), () -> finder.explanation() + (expiry.hasPassed() ? " " + expiry.warning() : ""));
-        completions = new Completions(reach);
+        reach = new Reach(view(), expiry, finder.lookup());
+        applicationFutures = new Completions(reach, threads::runForApplication);
+        libraryFutures = new Completions(reach, threads::runForLibrary);
         transport = new ClientTransport(platform, identity, settings.maxRequestBytes(), new Arrivals());
         inquiries = new Inquiries(transport);
         ClientKeys keys = new ClientKeys(genesis, view(), identity.name(), identity.signer(), Acceleration.scheme());
@@ -164,8 +167,12 @@ final class ClientEngine {
         return reach;
     }
 
-    Completions completions() {
-        return completions;
+    ClientThreads threads() {
+        return threads;
+    }
+
+    Completions completions(boolean forApplication) {
+        return forApplication ? applicationFutures : libraryFutures;
     }
 
     long nextInquiryId() {
@@ -193,7 +200,7 @@ final class ClientEngine {
             return inquiry.outcome.get();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new UnavailableException("The caller was interrupted while it waited.", false);
+            throw new RefusedException("The caller was interrupted while it waited.");
         } catch (ExecutionException e) {
             throw e.getCause() instanceof DeniedException denial ? denial : closed();
         }
@@ -211,6 +218,7 @@ final class ClientEngine {
     }
 
     void close() {
+        threads.releaseAll();
         synchronized (this) {
             if (closing) {
                 return;
@@ -219,7 +227,7 @@ final class ClientEngine {
             transport.loop().execute(this::end);
         }
         transport.close();
-        completions.close();
+        threads.close();
         finder.close();
     }
 
@@ -253,12 +261,16 @@ final class ClientEngine {
         } else {
             node.flush();
         }
+        DeniedException refusal = reach.lastingRefusal();
+        if (refusal != null) {
+            node.denyUnsent(refusal);
+        }
         session = node.session();
-        completions.flush();
+        completeFutures();
         clusterId = node.clusterId();
         if (!inquiries.isEmpty()) {
             isProven = node.judge();
-            DeniedException denial = node.denial();
+            DeniedException denial = refusal == null ? node.denial() : refusal;
             if (denial != null) {
                 inquiries.failAll(denial);
             }
@@ -299,8 +311,13 @@ final class ClientEngine {
         } finally {
             inbox.close(call -> call.refuse(reason));
             inquiries.failAll(reason);
-            completions.flush();
+            completeFutures();
         }
+    }
+
+    private void completeFutures() {
+        libraryFutures.flush();
+        applicationFutures.flush();
     }
 
     private final class Departures implements Links {

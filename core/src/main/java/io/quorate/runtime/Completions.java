@@ -3,26 +3,20 @@ package io.quorate.runtime;
 import io.quorate.QuorateException;
 import java.util.ArrayList;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.function.Consumer;
 
 /**
- * Completes futures in bursts on a thread of their own, so that no chained action holds up the event loop. A call
- * keeps its room until its burst's turn, so slow actions slow the callers and results never pile up.
+ * Hands finished futures from the event loop to the thread that completes them, a burst at a time. A call keeps its
+ * room until its burst's turn, so slow actions slow the callers and results never pile up.
  */
 final class Completions {
-    private static final Logger LOG = LoggerFactory.getLogger(Completions.class);
-
-    /** How long closing waits for chained actions. */
-    private static final long CLOSING_MILLIS = 2000;
-
-    private final Lane lane =
-            new Lane("quorate-client-futures", true, failure -> LOG.error("Futures could not be completed", failure));
     private final Reach reach;
+    private final Consumer<List<Runnable>> completer;
     private List<FutureCall> burst = new ArrayList<>();
 
-    Completions(Reach reach) {
+    Completions(Reach reach, Consumer<List<Runnable>> completer) {
         this.reach = reach;
+        this.completer = completer;
     }
 
     QuorateException explain(QuorateException failure) {
@@ -39,19 +33,14 @@ final class Completions {
         if (!burst.isEmpty()) {
             List<FutureCall> calls = burst;
             burst = new ArrayList<>();
-            lane.execute(() -> complete(calls));
+            List<Runnable> tasks = new ArrayList<>(calls.size() + 1);
+            tasks.add(() -> giveBackRoom(calls));
+            tasks.addAll(calls);
+            completer.accept(tasks);
         }
     }
 
-    boolean isCurrent() {
-        return lane.isCurrent();
-    }
-
-    void close() {
-        lane.close(CLOSING_MILLIS);
-    }
-
-    private static void complete(List<FutureCall> calls) {
+    private static void giveBackRoom(List<FutureCall> calls) {
         for (int from = 0, to = 0; from < calls.size(); from = to) {
             Room room = calls.get(from).room;
             int weight = 0;
@@ -60,6 +49,5 @@ final class Completions {
             }
             room.giveBack(to - from, weight);
         }
-        calls.forEach(FutureCall::complete);
     }
 }

@@ -70,6 +70,10 @@ final class Finder {
         }
     }
 
+    Lookup lookup() {
+        return lookup;
+    }
+
     boolean isSeeking() {
         return seeking.get();
     }
@@ -85,10 +89,6 @@ final class Finder {
                 }
             });
         }
-    }
-
-    String explanation() {
-        return lookup.explanation();
     }
 
     void close() {

@@ -7,8 +7,8 @@ import io.quorate.chain.Operation;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A call whose outcome goes to a future, on the futures' thread. */
-final class FutureCall extends QueuedCall {
+/** A call whose outcome goes to a future. Running it completes that. */
+final class FutureCall extends QueuedCall implements Runnable {
     final CompletableFuture<byte[]> future = new CompletableFuture<>();
     private final Completions completions;
     private byte @Nullable [] result;
@@ -36,7 +36,8 @@ final class FutureCall extends QueuedCall {
         completions.add(this);
     }
 
-    void complete() {
+    @Override
+    public void run() {
         if (failure == null) {
             future.complete(requireNonNull(result));
         } else {

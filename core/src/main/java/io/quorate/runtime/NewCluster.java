@@ -4,6 +4,7 @@ import io.quorate.Cluster;
 import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
 import io.quorate.atomic.WholeDirectory;
+import io.quorate.chain.Order;
 import io.quorate.identity.CredentialsFile;
 import io.quorate.identity.Identity;
 import io.quorate.identity.Issuer;
@@ -21,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A cluster's fresh keys, and the directories made from them. */
 final class NewCluster implements Cluster {
-    private static final String DEFAULT_CLIENT = "client";
 
     private final Settings settings;
     private final Issuer issuer;
@@ -108,7 +108,7 @@ final class NewCluster implements Cluster {
                 restoration.plant(storage, now);
             }
         }
-        Path client = writeParty(draft.resolve(DEFAULT_CLIENT), issuer.client(DEFAULT_CLIENT));
+        Path client = writeParty(draft.resolve("client"), issuer.client(Order.FIRST_CLIENT));
         SettingsFile.write(client, Setting.Scope.CLIENT, settings);
         Path admin = writeParty(draft.resolve("admin"), issuer.authority());
         SettingsFile.write(admin, Setting.Scope.CLIENT, settings);

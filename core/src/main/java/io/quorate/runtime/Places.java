@@ -36,7 +36,7 @@ final class Places {
             return false;
         }
         try (Stream<Path> entries = Files.list(directory)) {
-            return entries.findAny().isPresent();
+            return entries.anyMatch(entry -> !entry.endsWith("lost+found"));
         } catch (IOException e) {
             throw new ConfigurationException(directory + " is not a directory that this user can read.", e);
         }

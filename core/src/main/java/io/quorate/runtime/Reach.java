@@ -3,6 +3,7 @@ package io.quorate.runtime;
 import io.quorate.DeniedException;
 import io.quorate.QuorateException;
 import io.quorate.UnavailableException;
+import io.quorate.identity.Expiry;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.transport.Setback;
@@ -13,20 +14,22 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Which replicas a client reaches, and why not the others. Any thread may ask. */
 final class Reach {
-    private final Supplier<String> lookups;
+    private final Expiry expiry;
+    private final Lookup lookup;
     private volatile View view;
     private final Set<Integer> linked = ConcurrentHashMap.newKeySet();
     private final Map<Integer, Setback> setbacks = new ConcurrentHashMap<>();
 
-    /** The supplier says what is wrong with the lookup routes. */
-    Reach(View view, Supplier<String> lookups) {
+    Reach(View view, Expiry expiry, Lookup lookup) {
         this.view = view;
-        this.lookups = lookups;
+        this.expiry = expiry;
+        this.lookup = lookup;
     }
 
     void onView(View next) {
@@ -61,17 +64,52 @@ final class Reach {
         return setback == null ? "it did not answer" : setback.reason();
     }
 
+    /**
+     * Why no call can succeed however long it waits, if that is known: this client's certificate has expired, or other
+     * replicas than its own are at the members' addresses. Other refusals may only mean that the members have changed.
+     */
+    @Nullable
+    DeniedException lastingRefusal() {
+        if (setbacks.isEmpty() || view.quorum().vouchedBy(linked.size())) {
+            return null;
+        }
+        boolean allFailed = setbacks.keySet().containsAll(view.ids());
+        if (expiry.hasPassed() && (allFailed || view.quorum().outnumbersFaults(count(Setback::refused)))) {
+            return new DeniedException(expiry.warning());
+        }
+        boolean foreign = allFailed
+                && view.quorum().outnumbersFaults(count(Setback::foreign))
+                && count(Setback::foreign) == count(Setback::refused);
+        return foreign && !lookup.isConfigured() ? denial() : null;
+    }
+
     /** Adds to "unavailable" what the connections know. Refused credentials are a denial, which no retry will mend. */
     QuorateException explain(QuorateException failure) {
         if (!(failure instanceof UnavailableException) || setbacks.isEmpty()) {
             return failure;
         }
+        int refusing = count(Setback::refused);
+        boolean denied = view.quorum().outnumbersFaults(refusing) || (refusing > 0 && linked.isEmpty());
+        if (denied && !failure.mayHaveRun()) {
+            return denial();
+        }
+        return new UnavailableException(
+                String.valueOf(failure.getMessage()).replaceFirst("\\.?$", ".") + reasons(), failure.mayHaveRun());
+    }
+
+    private int count(Predicate<Setback> kind) {
+        return (int) setbacks.values().stream().filter(kind).count();
+    }
+
+    private DeniedException denial() {
+        return new DeniedException("This client and the replicas do not accept each other." + reasons());
+    }
+
+    private String reasons() {
         Map<String, List<Integer>> byReason = new LinkedHashMap<>();
-        int refusing = 0;
         for (Map.Entry<Integer, Setback> entry : new TreeMap<>(setbacks).entrySet()) {
             byReason.computeIfAbsent(entry.getValue().reason(), reason -> new ArrayList<>())
                     .add(entry.getKey());
-            refusing += entry.getValue().refused() ? 1 : 0;
         }
         StringBuilder reasons = new StringBuilder();
         byReason.forEach((reason, ids) -> reasons.append(" Replica ")
@@ -79,12 +117,6 @@ final class Reach {
                 .append(": ")
                 .append(reason)
                 .append('.'));
-        reasons.append(lookups.get());
-        boolean denied = view.quorum().outnumbersFaults(refusing) || (refusing > 0 && linked.isEmpty());
-        if (denied && !failure.mayHaveRun()) {
-            return new DeniedException("This client and the replicas do not accept each other." + reasons);
-        }
-        return new UnavailableException(
-                String.valueOf(failure.getMessage()).replaceFirst("\\.?$", ".") + reasons, failure.mayHaveRun());
+        return reasons + lookup.explanation() + (expiry.hasPassed() ? " " + expiry.warning() : "");
     }
 }

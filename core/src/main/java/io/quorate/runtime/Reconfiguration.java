@@ -5,10 +5,15 @@ import io.quorate.RefusedException;
 import io.quorate.ReplicaStatus;
 import io.quorate.UnavailableException;
 import io.quorate.chain.Change;
+import io.quorate.chain.Notary;
+import io.quorate.chain.ViewChain;
 import io.quorate.crypto.Signer;
 import io.quorate.membership.Amendment;
+import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage.Submit;
+import io.quorate.message.TransferMessage.FetchViews;
+import io.quorate.message.TransferMessage.Views;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -72,6 +77,32 @@ final class Reconfiguration {
                 engine.tell(new Submit(Change.of(engine.clusterId(), key, sentIn, amendment, next), -1, false));
             }
             engine.finder().awaitViewAfter(view, objection == null && current ? REPEAT_MILLIS : REPEAT_MILLIS / 5);
+        }
+    }
+
+    /** Says why the replicas would pass such a newcomer over. Only they keep the earlier views, so those are fetched. */
+    void requireUnusedKeys(View view, Member newcomer) {
+        if (view.lists(newcomer) || !engine.isDurable()) {
+            return;
+        }
+        Notary notary = new Notary(engine.genesis().id(), Acceleration.scheme());
+        long deadline = client.deadline();
+        ViewChain known = ViewChain.of(engine.genesis().view());
+        while (known.current().number() < view.number()) {
+            ViewChain last = ViewChain.of(known.current());
+            Inquiry<Views> inquiry = new Inquiry<>(
+                    new FetchViews(last.current().number()),
+                    Views.class,
+                    page -> !last.follow(page.proofs(), notary).proofs().isEmpty());
+            Views page = engine.ask(inquiry, deadline, 0).values().stream()
+                    .findAny()
+                    .orElseThrow(() -> new UnavailableException("No replica gave the earlier views in time.", false));
+            known = known.follow(page.proofs(), notary);
+        }
+        if (known.bringsKeyBack(new Amendment.Enlist(newcomer).applyTo(known.current()))) {
+            throw new RefusedException(
+                    "A replica of this cluster has one of those keys already, or has had it, so whoever held it"
+                            + " could act as replica " + newcomer.id() + ". Make new ones, in a new file.");
         }
     }
 

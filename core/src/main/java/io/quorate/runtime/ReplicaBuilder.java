@@ -7,6 +7,7 @@ import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
 import io.quorate.Replica;
 import io.quorate.Service;
+import io.quorate.atomic.OwnerOnly;
 import io.quorate.atomic.WholeDirectory;
 import io.quorate.chain.HeapShares;
 import io.quorate.crypto.SignatureScheme;
@@ -160,6 +161,7 @@ public final class ReplicaBuilder implements Replica.Builder {
             throw new ConfigurationException("Replica " + self.id() + " has been removed or replaced: its keys are not"
                     + " in view " + view.number() + ". An administrator can add it again, with new keys.");
         }
+        restrictFiles(identity, self, settings);
         SharedHeap heap = SharedHeap.join(settings);
         try {
             RunningReplica replica = new RunningReplica(
@@ -193,6 +195,23 @@ public final class ReplicaBuilder implements Replica.Builder {
             });
         } catch (IOException e) {
             throw new ConfigurationException(directory + " cannot be written: " + e, e);
+        }
+    }
+
+    /** Release 1.0.0 left its files as the umask had them, and so may whoever copies a directory to its host. */
+    private void restrictFiles(Identity identity, Member self, Settings settings) {
+        Path home = sources.directory();
+        // A directory without credentials may be the application's own, which only has the settings in it.
+        if (home != null && Files.exists(home.resolve("credentials.pem"))) {
+            OwnerOnly.restrictAll(home);
+        }
+        if (stored == null && !sources.identity(Role.REPLICA).hasKeys()) {
+            OwnerOnly.restrictAll(keysFile(settings));
+        }
+        if (!settings.memoryOnly()) {
+            StorageProvider.Place place = place(identity, self, settings);
+            OwnerOnly.restrictAll(place.logDirectory());
+            OwnerOnly.restrictAll(place.checkpointDirectory());
         }
     }
 

@@ -23,6 +23,7 @@ record Row(
         long executed,
         long checkpoint,
         int serviceVersion,
+        String service,
         String note,
         String evidence,
         Condition condition)
@@ -46,6 +47,7 @@ record Row(
                 report.executed(),
                 report.checkpoint(),
                 report.serviceVersion(),
+                Text.printable(report.service()),
                 Text.printable(report.note()),
                 against(member.id(), evidence),
                 report.condition());
@@ -65,6 +67,7 @@ record Row(
                 0,
                 0,
                 0,
+                "",
                 note,
                 against(id, evidence),
                 Condition.UNKNOWN);

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.quorate.atomic.OwnerOnly;
 import io.quorate.atomic.Synced;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
@@ -51,6 +52,10 @@ record SmallFile(int mark, int version) {
         try (FileChannel out = FileChannel.open(draft, CREATE, TRUNCATE_EXISTING, WRITE)) {
             for (ByteBuffer bytes = ByteBuffer.wrap(encode(value)); bytes.hasRemaining(); ) {
                 out.write(bytes);
+            }
+            // A client's directory may be shared with a group, which needs to read its view.
+            if (OwnerOnly.isPrivate(file.toAbsolutePath().resolveSibling("."))) {
+                OwnerOnly.restrict(draft);
             }
             out.force(true);
         } catch (IOException e) {

@@ -18,6 +18,7 @@ import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.ReplyMessage.AuditReport;
 import io.quorate.message.ReplyMessage.StatusReport;
+import io.quorate.upkeep.Upkeep;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,7 +30,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** The API of a client, with one timeout. All that it shares with its other timeouts is in the engine. */
-final class TimedClient implements Client {
+final class TimedClient implements Client, Upkeep.Source {
     private static final Duration LONGEST = Duration.ofDays(36_500);
 
     /** Once one replica has given its status, how long one that hangs is waited for. */
@@ -40,8 +41,14 @@ final class TimedClient implements Client {
     private final ClientEngine engine;
     private final Admission admission;
     private final long timeoutMillis;
+    private final Admission.Purpose purpose;
 
     TimedClient(ClientEngine engine, Admission admission, long timeoutMillis) {
+        this(engine, admission, timeoutMillis, Admission.Purpose.APPLICATION);
+    }
+
+    private TimedClient(ClientEngine engine, Admission admission, long timeoutMillis, Admission.Purpose purpose) {
+        this.purpose = purpose;
         this.engine = engine;
         this.admission = admission;
         this.timeoutMillis = timeoutMillis;
@@ -61,7 +68,7 @@ final class TimedClient implements Client {
 
     @Override
     public CompletableFuture<byte[]> submit(byte[] command) {
-        return admission.submit(Operation.COMMAND, command, deadline());
+        return admission.submit(purpose, Operation.COMMAND, command, deadline());
     }
 
     @Override
@@ -71,7 +78,7 @@ final class TimedClient implements Client {
 
     @Override
     public CompletableFuture<byte[]> submit(byte[] command, Duration wait) {
-        return admission.submit(Operation.COMMAND, command, deadline(), waiting(wait));
+        return admission.submit(purpose, Operation.COMMAND, command, deadline(), waiting(wait));
     }
 
     private static Consumer<Call> waiting(Duration wait) {
@@ -81,7 +88,7 @@ final class TimedClient implements Client {
 
     @Override
     public CompletableFuture<byte[]> submitTo(int replica, byte[] request) {
-        return admission.submit(Operation.COMMAND, request, deadline(), call -> call.directTo(replica));
+        return admission.submit(purpose, Operation.COMMAND, request, deadline(), call -> call.directTo(replica));
     }
 
     @Override
@@ -101,12 +108,20 @@ final class TimedClient implements Client {
 
     @Override
     public CompletableFuture<byte[]> submitQuery(byte[] question) {
-        return admission.submit(Operation.QUERY, question, deadline());
+        return admission.submit(purpose, Operation.QUERY, question, deadline());
     }
 
     @Override
     public Client withTimeout(Duration timeout) {
-        return new TimedClient(engine, admission, millisOf(timeout));
+        return new TimedClient(engine, admission, millisOf(timeout), purpose);
+    }
+
+    @Override
+    public Upkeep upkeep() {
+        return new Upkeep(
+                new TimedClient(engine, admission, timeoutMillis, Admission.Purpose.LIBRARY),
+                new TimedClient(engine, admission, timeoutMillis, Admission.Purpose.URGENT),
+                engine.threads());
     }
 
     @Override

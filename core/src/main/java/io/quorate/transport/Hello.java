@@ -28,10 +28,10 @@ record Hello(Digest genesis, Purpose purpose) implements Encodable {
         Source.require(source.getInt() == MARK, "the first frame is no hello");
         int format = source.getInt();
         if (format != Message.FORMAT) {
-            throw new Refusal("it speaks wire format " + format + ", and this release speaks " + Message.FORMAT);
+            throw Refusal.foreign("it speaks wire format " + format + ", and this release speaks " + Message.FORMAT);
         }
         if (!Digest.decode(source).equals(genesis)) {
-            throw new Refusal("it belongs to another cluster");
+            throw Refusal.foreign("it belongs to another cluster");
         }
         return Source.whole(frame, rest -> rest.getEnum(List.of(Purpose.values())));
     }

@@ -3,6 +3,7 @@ package io.quorate.transport;
 import io.netty.channel.EventLoop;
 import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.quorate.upkeep.Waiting;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
@@ -29,22 +30,7 @@ public final class Loop implements Executor, AutoCloseable {
 
     /** Waits for a thread to end. An interruption is kept for later, so that closing always completes. */
     public static void join(@Nullable Thread thread, long millis) {
-        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
-        boolean interrupted = false;
-        while (thread != null && thread != Thread.currentThread() && thread.isAlive()) {
-            long left = deadline - System.nanoTime();
-            if (left <= 0) {
-                break;
-            }
-            try {
-                TimeUnit.NANOSECONDS.timedJoin(thread, left);
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        Waiting.join(thread, System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis));
     }
 
     /** The monotonic clock by which the transport times pauses and rates. */

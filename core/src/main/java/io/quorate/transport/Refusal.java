@@ -5,25 +5,40 @@ import org.jspecify.annotations.Nullable;
 
 /** One end will not have this connection. It is a certificate exception so that TLS can carry it. */
 final class Refusal extends CertificateException {
-    private final boolean routine;
+    private enum Kind {
+        ROUTINE,
+        LASTING,
+        FOREIGN
+    }
+
+    private final Kind kind;
 
     /** Trying again is in vain until something changes, which an operator may want to know. */
     Refusal(String reason) {
-        this(reason, false);
+        this(reason, Kind.LASTING);
     }
 
-    private Refusal(String reason, boolean routine) {
+    private Refusal(String reason, Kind kind) {
         super(reason);
-        this.routine = routine;
+        this.kind = kind;
     }
 
     /** Nothing is wrong, and the next attempt may succeed. */
     static Refusal routine(String reason) {
-        return new Refusal(reason, true);
+        return new Refusal(reason, Kind.ROUTINE);
+    }
+
+    /** The other end is of another cluster, or of a release that this one cannot talk to. */
+    static Refusal foreign(String reason) {
+        return new Refusal(reason, Kind.FOREIGN);
+    }
+
+    boolean isForeign() {
+        return kind == Kind.FOREIGN;
     }
 
     boolean isRoutine() {
-        return routine;
+        return kind == Kind.ROUTINE;
     }
 
     static @Nullable Refusal behind(Throwable failure) {

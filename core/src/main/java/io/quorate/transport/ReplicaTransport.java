@@ -19,9 +19,12 @@ import io.quorate.message.PeerMessage;
 import io.quorate.settings.Address;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -250,6 +253,13 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         return link;
     }
 
+    /** Otherwise a client could outlast its certificate for as long as it kept its connections. */
+    private void closeAtExpiry(Channel channel, X509Certificate client) {
+        Duration left = Duration.between(Instant.now(), client.getNotAfter().toInstant());
+        var timer = station.home().events().schedule(() -> channel.close(), left.toMillis() + 1, TimeUnit.MILLISECONDS);
+        var unused = channel.closeFuture().addListener(closed -> timer.cancel(false));
+    }
+
     private Connection admit(Channel channel, Loop loop, Hello.Purpose purpose, X509Certificate peer)
             throws CertificateException {
         if (purpose == Hello.Purpose.INTRODUCTION) {
@@ -263,6 +273,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
             Party party = station.flow().client(caller.identity(), caller.key());
             chargeHandshake(party);
             Reservation reservation = Reservation.among("clients", party::openAsClient);
+            closeAtExpiry(channel, peer);
             String name = "client " + caller.identity() + " at " + channel.remoteAddress();
             return new Connection(
                     channel, loop, station.home(), termsFor(purpose), reservation, new ClientLink(caller), name);

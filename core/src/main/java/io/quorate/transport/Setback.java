@@ -9,12 +9,17 @@ import java.util.Objects;
  * Why an attempt to connect failed.
  *
  * @param refused whether the other end is there, but one of the two does not accept the other
+ * @param foreign whether that is because it belongs to another cluster, or speaks another release's wire format
  */
-public record Setback(String reason, boolean refused) {
+public record Setback(String reason, boolean refused, boolean foreign) {
+    Setback(String reason, boolean refused) {
+        this(reason, refused, false);
+    }
+
     static Setback of(Throwable cause) {
         Refusal refusal = Refusal.behind(cause);
         if (refusal != null) {
-            return new Setback(String.valueOf(refusal.getMessage()), !refusal.isRoutine());
+            return new Setback(String.valueOf(refusal.getMessage()), !refusal.isRoutine(), refusal.isForeign());
         }
         if (cause instanceof ClosedChannelException) {
             return new Setback("it closed the connection during the handshake", false);

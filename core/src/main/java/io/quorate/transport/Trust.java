@@ -93,7 +93,7 @@ final class Trust extends X509ExtendedTrustManager {
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String type) throws CertificateException {
         if (!isOfReplica(chain[0])) {
-            throw new Refusal("its key is no member's, so it belongs to another cluster");
+            throw Refusal.foreign("its key is no member's, so it belongs to another cluster");
         }
     }
 

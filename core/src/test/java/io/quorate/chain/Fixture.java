@@ -60,12 +60,17 @@ public final class Fixture {
     private final Map<Object, Long> pausedUntil = new HashMap<>();
 
     public Fixture(FaultModel model, int n) {
+        this(model, n, 2);
+    }
+
+    /** With the genesis in this format, which is 1 for a cluster that release 1.0.0 made. */
+    public Fixture(FaultModel model, int n, int genesisFormat) {
         view = View.first(
                 model,
                 IntStream.range(0, n)
                         .mapToObj(id -> new Member(id, "localhost", 1, Digest.ZERO, key(id).publicPart()))
                         .toList());
-        genesis = new Genesis(view, new byte[0], null);
+        genesis = new Genesis(view, new byte[0], null, genesisFormat);
         notary = new Notary(genesis.id(), SCHEME);
     }
 

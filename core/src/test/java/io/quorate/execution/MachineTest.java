@@ -68,6 +68,11 @@ class MachineTest {
         }
 
         @Override
+        public boolean mayBackUp(String caller) {
+            return true;
+        }
+
+        @Override
         public void snapshot(OutputStream out) {
             try {
                 out.write(seen.getBytes(UTF_8));
@@ -89,7 +94,7 @@ class MachineTest {
             ledger.sessionClaimedBy(cluster.open("ada").claim()).id();
 
     private Machine machine(Service service, Long... skipped) throws IOException {
-        Machine machine = new Machine(service, cluster.view, Set.of(skipped), () -> false);
+        Machine machine = new Machine(service, cluster.genesis, Set.of(skipped), () -> false);
         machine.replay(opening);
         return machine;
     }

@@ -3,6 +3,7 @@ package io.quorate.execution;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.Command;
+import io.quorate.FaultModel;
 import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.chain.Bundle;
@@ -48,11 +49,11 @@ class PreambleTest {
         public void restore(InputStream in) {}
     }
 
-    private final Fixture cluster = Fixture.ofFour();
+    private final Fixture cluster = new Fixture(FaultModel.BYZANTINE, 4, 1);
     private final Machine machine = newMachine();
 
     private Machine newMachine() {
-        return new Machine(new Sleeper(), cluster.view, Set.of(), () -> false);
+        return new Machine(new Sleeper(), cluster.genesis, Set.of(), () -> false);
     }
 
     private void replay(Bundle... bundles) throws IOException {

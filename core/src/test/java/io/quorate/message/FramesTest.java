@@ -94,7 +94,8 @@ class FramesTest {
                         List.of(new Equivocation(vote, vote)),
                         true,
                         List.of(new RoundTrip(8, 9)),
-                        new Condition(1, 2, 3, 4, 5, 6, List.of("full", ""))),
+                        new Condition(1, 2, 3, 4, 5, 6, List.of("full", "")),
+                        "org.example.Bank"),
                 new ReplyMessage.Tentative(
                         new Subject(Subject.Kind.ACCEPT, 1, 2, 3, Digest.ZERO),
                         new SessionId(1, 2),

@@ -12,6 +12,8 @@ import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
 import io.quorate.UnavailableException;
 import io.quorate.crypto.Digest;
+import io.quorate.identity.Expiry;
+import io.quorate.membership.Genesis;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.ReplyMessage.StatusReport;
@@ -19,6 +21,7 @@ import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
 import io.quorate.transport.Setback;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -88,11 +91,12 @@ class RuntimeTest {
 
     @Test
     void aCallThatMayHaveRunIsNeverCalledDenied() {
-        Reach reach = new Reach(VIEW, () -> "");
+        Reach reach = new Reach(
+                VIEW, new Expiry("ada", Instant.MAX), new Lookup(List.of(), new Genesis(VIEW, new byte[0], null)));
         reach.onLink(5, true);
-        reach.onSetback(9, new Setback("it belongs to another cluster", true));
+        reach.onSetback(9, new Setback("it belongs to another cluster", true, true));
         assertThat(reach.explain(new UnavailableException("Late.", false))).isInstanceOf(UnavailableException.class);
-        reach.onSetback(12, new Setback("it belongs to another cluster", true));
+        reach.onSetback(12, new Setback("it belongs to another cluster", true, true));
         assertThat(reach.explain(new UnavailableException("Late.", false))).isInstanceOf(DeniedException.class);
         assertThat(reach.explain(new UnavailableException("Late.", true)))
                 .matches(QuorateException::mayHaveRun)

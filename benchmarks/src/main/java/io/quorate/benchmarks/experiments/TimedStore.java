@@ -3,6 +3,7 @@ package io.quorate.benchmarks.experiments;
 import io.quorate.Command;
 import io.quorate.Query;
 import io.quorate.Service;
+import io.quorate.Step;
 import io.quorate.kv.KeyValueStore;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +18,11 @@ public final class TimedStore implements Service {
     @Override
     public byte[] execute(Command command) {
         return store.execute(command);
+    }
+
+    @Override
+    public void onNewCluster(String firstClient, Step step) {
+        store.onNewCluster(firstClient, step);
     }
 
     @Override

@@ -134,7 +134,7 @@ public final class FileMaintenance implements MaintenanceProvider {
             for (StoppedReplica replica : replicas) {
                 opened.add(new Evidence(replica, progress));
             }
-            Machine machine = new Machine(service, any.genesis().view(), skipped, () -> false);
+            Machine machine = new Machine(service, any.genesis(), skipped, () -> false);
             return new Salvager(opened, machine, draft, progress).run();
         } finally {
             opened.forEach(Evidence::close);

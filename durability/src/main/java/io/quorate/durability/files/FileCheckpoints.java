@@ -139,27 +139,16 @@ final class FileCheckpoints implements Checkpoints {
     private void install(Path draft, CheckpointFile next) throws IOException {
         long instance = next.checkpoint().instance();
         List<Path> superseded = new ArrayList<>();
-        DiskFile replaced = null;
-        try {
-            synchronized (this) {
-                requireOpen();
-                // A handle keeps the rename from freeing the old file all at once.
-                replaced = published.containsKey(instance) ? disk.write(next.path()) : null;
-                disk.rename(draft, next.path());
-                published.put(instance, next);
-                damaged.remove(instance);
-                disk.syncDirectory(directory);
-                newestFirst = List.copyOf(published.values());
-                for (long older : List.copyOf(damaged.headSet(instance))) {
-                    superseded.add(withdraw(older));
-                }
-            }
-            if (replaced != null) {
-                shrink(replaced);
-            }
-        } finally {
-            if (replaced != null) {
-                replaced.close();
+        synchronized (this) {
+            requireOpen();
+            // An older file of this instance must not be open here, since Windows refuses to rename over one that is.
+            disk.rename(draft, next.path());
+            published.put(instance, next);
+            damaged.remove(instance);
+            disk.syncDirectory(directory);
+            newestFirst = List.copyOf(published.values());
+            for (long older : List.copyOf(damaged.headSet(instance))) {
+                superseded.add(withdraw(older));
             }
         }
         for (Path path : superseded) {

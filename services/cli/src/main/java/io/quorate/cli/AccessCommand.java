@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
         name = "access",
         description = {
             "Say which identity may read and write which keys. It needs admin/.",
-            "An identity without access of its own has that of '*', which at first is everything."
+            "An identity without access of its own has that of '*', which in a new cluster is none."
         },
         subcommands = {AccessCommand.Give.class, AccessCommand.Reset.class, AccessCommand.Show.class},
         footer = "%nExample:%n  quorate kv access set billing --write billing/ --read config/")
@@ -29,12 +29,34 @@ final class AccessCommand {
                 .with("write", access.writable().stream().map(Text::escape).toList());
     }
 
-    private static String line(String identity, Access access) {
-        String rights = Stream.concat(
+    /** A phrase for each right. */
+    static List<String> words(Access access) {
+        return Stream.concat(
                         access.readable().stream().map(prefix -> "read '" + Text.escape(prefix) + "'"),
                         access.writable().stream().map(prefix -> "write '" + Text.escape(prefix) + "'"))
-                .collect(Collectors.joining(", "));
-        return identity + '\t' + (rights.isEmpty() ? "none" : rights);
+                .toList();
+    }
+
+    /** An identity and its rights, in any service. */
+    static String line(String identity, List<String> words) {
+        return identity + '\t' + (words.isEmpty() ? "none" : String.join(", ", words));
+    }
+
+    static Access access(List<String> readable, List<String> writable) {
+        Access access = Access.none();
+        for (String prefix : readable) {
+            access = access.read(prefix);
+        }
+        for (String prefix : writable) {
+            access = access.write(prefix);
+        }
+        return access;
+    }
+
+    static void requireRightsOrNone(List<String> readable, List<String> writable, boolean none) {
+        if (none != (readable.isEmpty() && writable.isEmpty())) {
+            throw Failure.invalid("Give --read or --write, as often as needed, or else --none.");
+        }
     }
 
     /** Makes a change, and prints everyone's access after it. */
@@ -50,7 +72,9 @@ final class AccessCommand {
                                     all.stream()
                                             .map(own -> json(new Json().with("identity", own.getKey()), own.getValue()))
                                             .toList()),
-                    all.stream().map(own -> line(own.getKey(), own.getValue())).collect(Collectors.joining("\n")));
+                    all.stream()
+                            .map(own -> line(own.getKey(), words(own.getValue())))
+                            .collect(Collectors.joining("\n")));
         }
     }
 
@@ -58,7 +82,7 @@ final class AccessCommand {
             name = "set",
             description = "Give an identity exactly this access, in place of what it had.",
             footer =
-                    "%nExample:%n  quorate kv access set billing --write billing/ --read config/%n  quorate kv access set '*' --none")
+                    "%nExample:%n  quorate kv access set billing --write billing/ --read config/%n  quorate kv access set '*' --read public/")
     static final class Give implements Action {
         @Parameters(paramLabel = "NAME", description = "The identity, or '*' for all that have no access of their own.")
         String identity = "";
@@ -77,25 +101,8 @@ final class AccessCommand {
 
         @Override
         public void run(Invocation invocation) throws IOException {
-            if (none != (readable.isEmpty() && writable.isEmpty())) {
-                throw Failure.invalid("Give --read or --write, as often as needed, or else --none.");
-            }
-            change(invocation, store -> store.setAccess(identity, access()));
-            if (identity.equals("*")) {
-                invocation.note("This holds for client/ too, unless the identity `client` has access of its own."
-                        + " `quorate kv access reset '*'` undoes it.");
-            }
-        }
-
-        private Access access() {
-            Access access = Access.none();
-            for (String prefix : readable) {
-                access = access.read(prefix);
-            }
-            for (String prefix : writable) {
-                access = access.write(prefix);
-            }
-            return access;
+            requireRightsOrNone(readable, writable, none);
+            change(invocation, store -> store.setAccess(identity, access(readable, writable)));
         }
     }
 

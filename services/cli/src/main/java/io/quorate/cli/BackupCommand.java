@@ -25,7 +25,7 @@ final class BackupCommand implements Action {
 
     @Option(
             names = "--admin",
-            description = "Fetch it with admin/, as when the service lets no client read everything.")
+            description = "Fetch it with admin/. Only that may, unless the service lets a client read everything.")
     boolean admin;
 
     @Override

@@ -1,5 +1,7 @@
 package io.quorate.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quorate.Administrator;
 import io.quorate.Client;
 import io.quorate.DeniedException;
@@ -8,14 +10,17 @@ import io.quorate.atomic.WholeDirectory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "client",
         description = "Issue or withdraw client identities. Needs admin/ and a running cluster.",
         subcommands = {ClientCommand.Add.class, ClientCommand.Revoke.class},
-        footer = "%nExample:%n  quorate client add billing%n  quorate kv get balance --as billing")
+        footer = "%nExample:%n  quorate client add billing --all%n  quorate kv get balance --as billing")
 final class ClientCommand {
     private static final String SETTINGS = "quorate.properties";
 
@@ -23,16 +28,21 @@ final class ClientCommand {
 
     @Command(
             name = "add",
-            description = "Issue an identity into clients/NAME/. Any earlier one of that name stops working.",
-            footer = "%nExample:%n  quorate client add billing")
+            description = "Issue an identity into clients/NAME/. It may do only what is granted.",
+            footer =
+                    "%nExample:%n  quorate client add billing --write billing/ --read config/%n  quorate client add operator --all")
     static final class Add implements Action {
         @Parameters(paramLabel = "NAME", description = "Up to 64 letters, digits, dots, underscores or hyphens.")
         String name = "";
+
+        @Mixin
+        Grant grant = new Grant();
 
         @Override
         public void run(Invocation invocation) throws IOException {
             ClusterDirectory cluster = invocation.options().clusterDirectory();
             Path directory = name.equals("client") ? cluster.client() : cluster.namedClient(name);
+            AtomicReference<Grant.@Nullable Rights> rights = new AtomicReference<>();
             try (Administrator administrator = invocation.administer()) {
                 if (!WholeDirectory.isVacant(directory)
                         && Files.exists(directory.resolve("credentials.pem"))
@@ -40,6 +50,7 @@ final class ClientCommand {
                     throw Failure.invalid(directory + " holds an identity that still works. To replace it, run"
                             + " `quorate client revoke " + name + "` first.");
                 }
+                Grant.Giving giving = grant.prepare(administrator, name);
                 WholeDirectory.Writer issue = place -> {
                     // The settings go first, since credentials that work would make a second attempt refuse.
                     Path settings = cluster.client().resolve(SETTINGS);
@@ -47,6 +58,8 @@ final class ClientCommand {
                         Synced.copy(settings, place.resolve(SETTINGS));
                     }
                     administrator.addClient(name, place);
+                    // Only now, since until then an earlier holder of the name could use them.
+                    rights.set(giving.give());
                 };
                 if (WholeDirectory.isVacant(directory)) {
                     WholeDirectory.create(directory, false, issue);
@@ -54,9 +67,13 @@ final class ClientCommand {
                     issue.writeTo(directory);
                 }
             }
+            Grant.Rights given = requireNonNull(rights.get());
             invocation.result(
-                    new Json().with("name", name).with("directory", directory.toString()),
-                    "Added " + name + ", in " + directory + ".");
+                    new Json()
+                            .with("name", name)
+                            .with("directory", directory.toString())
+                            .with("access", given.json()),
+                    "Added " + name + ", in " + directory + ". " + given.sentence());
         }
 
         private static boolean stillWorks(Invocation invocation, Path directory) {

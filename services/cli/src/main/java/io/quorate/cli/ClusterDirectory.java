@@ -1,12 +1,15 @@
 package io.quorate.cli;
 
+import io.quorate.atomic.OwnerOnly;
 import io.quorate.atomic.WholeDirectory;
 import io.quorate.fleet.local.Homes;
 import io.quorate.fleet.local.LocalReplica;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The layout of what {@code init} makes. A host may hold only some of its parts. */
@@ -83,6 +86,29 @@ record ClusterDirectory(Path path) {
                 .filter(id -> ids.isEmpty() || ids.contains(id))
                 .map(homes()::of)
                 .toList();
+    }
+
+    /**
+     * Makes private what release 1.0.0 did not, also of the identities, and of replicas that are stopped or have left.
+     * An identity whose credentials somebody has opened to a group is meant to be shared.
+     */
+    void restrictOldFiles() throws IOException {
+        List<Path> directories = new ArrayList<>(List.of(client(), path.resolve("admin")));
+        if (Files.isReadable(path.resolve("clients"))) {
+            try (Stream<Path> named = Files.list(path.resolve("clients"))) {
+                named.forEach(directories::add);
+            }
+        }
+        for (Path directory : directories) {
+            Path credentials = directory.resolve("credentials.pem");
+            if (Files.exists(credentials) && OwnerOnly.isPrivate(credentials)) {
+                OwnerOnly.restrictAll(directory);
+            }
+        }
+        try (Stream<Path> children = Files.list(path)) {
+            children.filter(child -> child.getFileName().toString().startsWith("replica-"))
+                    .forEach(OwnerOnly::restrictAll);
+        }
     }
 
     /** Deletes everything inside. Only for a cluster that this run has just made. */

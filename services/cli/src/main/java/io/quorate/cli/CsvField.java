@@ -21,10 +21,14 @@ final class CsvField {
         if (text == null
                 || text.indexOf('\0') >= 0
                 || (inert && INNER_FORMULA.matcher(text).find())) {
-            return BASE64 + Base64.encodeBase64String(bytes);
+            return inBase64(bytes);
         }
         boolean marked = text.startsWith(BASE64) || text.startsWith(TEXT) || (inert && isFormula(text));
         return marked ? TEXT + text : text;
+    }
+
+    static String inBase64(byte[] bytes) {
+        return BASE64 + Base64.encodeBase64String(bytes);
     }
 
     /** A blank key is marked, or its row could pass for an empty one. */

@@ -28,21 +28,30 @@ final class CsvRows implements Row.Source {
     private final CSVParser parser;
     private final Iterator<CSVRecord> records;
     private long line;
+    private List<String> fields = List.of();
 
     /**
      * @param names in lower case, and empty for a column that has none
      * @param spaced whether its cells are padded, in which case the padding of unquoted fields is no part of them
      */
     private record Header(
-            long line, char separator, List<String> names, int keyColumn, int valueColumn, boolean spaced) {}
+            long line,
+            char separator,
+            List<String> names,
+            int keyColumn,
+            int valueColumn,
+            boolean spaced,
+            boolean quoted) {}
 
-    CsvRows(DecodedText text, boolean trim) throws IOException {
+    /** @param quoting whether a field may be quoted. Otherwise a quote is a character like any other. */
+    CsvRows(DecodedText text, boolean trim, boolean quoting) throws IOException {
         this.text = text;
         header = findHeader(text);
         source = new Bounded(text.reader());
         parser = CSVFormat.RFC4180
                 .builder()
                 .setDelimiter(header.separator())
+                .setQuote(quoting ? Character.valueOf('"') : null)
                 .setIgnoreSurroundingSpaces(trim || header.spaced())
                 .get()
                 .parse(source);
@@ -63,19 +72,30 @@ final class CsvRows implements Row.Source {
                 if (!records.hasNext()) {
                     return null;
                 }
-                List<String> fields = records.next().toList();
+                fields = records.next().toList();
                 if (!isBlank(fields)) {
                     return row(fields);
                 }
             } catch (UncheckedIOException e) {
                 if (e.getCause() instanceof CSVException) {
-                    throw bad("A quoted field is not closed, or text follows its closing quote.");
+                    throw bad(
+                            "A quoted field is not closed, or text follows its closing quote. If the quotes in this file are only text, give --quotes text.");
                 }
                 throw e;
             } catch (IllegalArgumentException e) {
                 throw bad(String.valueOf(e.getMessage()));
             }
         }
+    }
+
+    /** All the fields of the last row. */
+    List<String> fields() {
+        return fields;
+    }
+
+    /** Whether the header leaves open that this is plain TSV, which knows no quoting. */
+    boolean mayLackQuoting() {
+        return header.separator() == '\t' && !header.quoted();
     }
 
     long linesAboveHeader() {
@@ -141,7 +161,7 @@ final class CsvRows implements Row.Source {
                                 + MAX_HEADER_CHARS + " characters, with its quotes closed.");
                     }
                     boolean spaced = Stream.of(key, value).map(cells::get).anyMatch(cell -> !cell.equals(cell.strip()));
-                    return new Header(line, separator, names, key, value, spaced);
+                    return new Header(line, separator, names, key, value, spaced, candidate.contains("\""));
                 }
             }
         }

@@ -76,8 +76,18 @@ final class ExportCommand extends RangeCommands.Ranged {
         Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
         csv.printRecord(text, "key", "value");
         for (Row row = rows.get(); row != null; row = rows.get()) {
-            csv.printRecord(text, CsvField.encodeKey(row.key(), inert), CsvField.encode(row.value(), inert));
+            csv.printRecord(
+                    text,
+                    field(CsvField.encodeKey(row.key(), inert), row.key(), format),
+                    field(CsvField.encode(row.value(), inert), row.value(), format));
         }
         text.flush();
+    }
+
+    /** In TSV, the lines of a field that also has tabs could pass for rows, and an import would have to ask. */
+    private static String field(String usual, byte[] bytes, Row.Format format) {
+        boolean doubtful =
+                format == Row.Format.TSV && usual.contains("\t") && (usual.contains("\n") || usual.contains("\r"));
+        return doubtful ? CsvField.inBase64(bytes) : usual;
     }
 }

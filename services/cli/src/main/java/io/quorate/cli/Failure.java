@@ -48,6 +48,7 @@ final class Failure extends RuntimeException {
 
     private final Kind kind;
     private int exitCode;
+    private boolean hasLines;
 
     Failure(Kind kind, String message) {
         this(kind, message, null);
@@ -124,6 +125,17 @@ final class Failure extends RuntimeException {
                 Kind.UNAVAILABLE,
                 message.contains(outcome) ? message : message + " The request " + outcome + ".",
                 call);
+    }
+
+    /** Marks a message whose line breaks are the command's own. In any other they came with a name or an argument. */
+    Failure inLines() {
+        hasLines = true;
+        return this;
+    }
+
+    /** The message as it may be shown on a terminal. */
+    String printable() {
+        return hasLines ? Text.lines(message()) : Text.oneLine(message());
     }
 
     /** This failure, with a sentence before its message. */

@@ -51,6 +51,9 @@ final class FleetCommand {
                 description = "How long a newcomer may take to catch up, and a command to end. Default: 10m.")
         Duration patience = Duration.ofMinutes(10);
 
+        @Option(names = "--allow-f-zero", description = MemberCommand.ALLOW_F_ZERO)
+        boolean allowsFZero;
+
         @Mixin
         NewcomerOptions newcomers = new NewcomerOptions();
 
@@ -78,7 +81,7 @@ final class FleetCommand {
                             invocation.refreshClient(); // It may never end.
                         }
                     });
-            try (Fleet fleet = Fleet.open(cluster.path(), chosen, options)) {
+            try (Fleet fleet = Fleet.open(cluster.path(), chosen, allowsFZero ? options.allowingFZero() : options)) {
                 Optional<ClusterStatus> before =
                         this instanceof Supervise ? Optional.empty() : Optional.of(fleet.status());
                 perform(fleet, invocation);

@@ -11,6 +11,7 @@ import io.quorate.kv.Operation;
 import io.quorate.kv.Transaction;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
@@ -36,6 +37,12 @@ import picocli.CommandLine.Parameters;
         },
         footer = "%nExample:%n  quorate kv import store.csv")
 final class ImportCommand implements Action {
+    /** What a quote means in a file. */
+    enum Quotes {
+        CSV,
+        TEXT
+    }
+
     private static final int BATCH_BYTES = 512 << 10;
     private static final int BATCH_ROWS = 4096;
 
@@ -57,6 +64,13 @@ final class ImportCommand implements Action {
     @Option(names = "--trim", description = "Drop the spaces around fields that are not quoted.")
     boolean trim;
 
+    @Option(
+            names = "--quotes",
+            paramLabel = "csv|text",
+            description = "Whether quotes enclose fields, or are text. Default: csv, unless a TSV file leaves a doubt.")
+    @Nullable
+    Quotes quotes;
+
     @Option(names = "--progress", description = "Draw the progress bar even if this is not a terminal.")
     boolean progress;
 
@@ -69,24 +83,35 @@ final class ImportCommand implements Action {
             try (InputStream in = invocation.open(file)) {
                 in.transferTo(Channels.newOutputStream(copy));
             }
-            long rows = check(invocation, open(copy));
-            write(invocation, open(copy), rows);
+            Contents contents = () -> new FromStart(copy);
+            long rows = check(invocation, open(contents, quotes));
+            write(invocation, open(contents, quotes == null ? Quotes.CSV : quotes), rows);
             invocation.result(Json.ok().with("imported", rows), "Imported " + rows + (rows == 1 ? " row." : " rows."));
         }
     }
 
-    static Row.Source open(InputStream in, Charset encoding, Row.@Nullable Format format, boolean trim)
-            throws IOException {
-        DecodedText text = new DecodedText(in, encoding);
-        return (format == null ? text.looksLikeJsonLines() : format == Row.Format.JSONL)
-                ? new JsonRows(text)
-                : new CsvRows(text, trim);
+    /** A file's bytes, which can be read several times, also side by side. */
+    interface Contents {
+        InputStream open() throws IOException;
     }
 
-    private Row.Source open(FileChannel copy) throws IOException {
+    static Row.Source open(
+            Contents file, Charset encoding, Row.@Nullable Format format, boolean trim, @Nullable Quotes quotes)
+            throws IOException {
+        DecodedText text = new DecodedText(file.open(), encoding);
+        if (format == null ? text.looksLikeJsonLines() : format == Row.Format.JSONL) {
+            return new JsonRows(text);
+        }
+        if (quotes == null) {
+            QuoteDoubt.requireNone(quoting -> new CsvRows(new DecodedText(file.open(), encoding), trim, quoting));
+        }
+        return new CsvRows(text, trim, quotes != Quotes.TEXT);
+    }
+
+    private Row.Source open(Contents contents, @Nullable Quotes meaning) throws IOException {
         try {
             boolean named = format == null && file.toString().matches("(?is).*\\.(jsonl|ndjson)");
-            return open(Channels.newInputStream(copy.position(0)), encoding, named ? Row.Format.JSONL : format, trim);
+            return open(contents, encoding, named ? Row.Format.JSONL : format, trim, meaning);
         } catch (Failure e) {
             throw e.after("Nothing was imported.");
         }
@@ -214,5 +239,28 @@ final class ImportCommand implements Action {
 
     private static boolean isPadded(byte[] field) {
         return field.length > 0 && (field[0] == ' ' || field[field.length - 1] == ' ');
+    }
+
+    /** Reads a file at a position of its own. The copy has no name any more, so it cannot be opened again. */
+    private static final class FromStart extends InputStream {
+        private final FileChannel file;
+        private long position;
+
+        FromStart(FileChannel file) {
+            this.file = file;
+        }
+
+        @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+        }
+
+        @Override
+        public int read(byte[] into, int offset, int length) throws IOException {
+            int count = file.read(ByteBuffer.wrap(into, offset, length), position);
+            position += Math.max(0, count);
+            return count;
+        }
     }
 }

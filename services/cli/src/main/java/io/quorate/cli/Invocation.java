@@ -7,6 +7,8 @@ import io.quorate.kv.KeyValueClient;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -69,7 +71,7 @@ final class Invocation implements AutoCloseable {
 
     /** Tells the user something that is not the result. */
     void note(String text) {
-        err.println(text);
+        err.println(Text.lines(text));
     }
 
     /** Writes over the last line of standard error. */
@@ -88,7 +90,7 @@ final class Invocation implements AutoCloseable {
         if (options.json) {
             out.json(json);
         } else if (!text.isEmpty()) {
-            out.line(text);
+            out.line(Text.lines(text));
         }
     }
 
@@ -161,10 +163,12 @@ final class Invocation implements AutoCloseable {
         }
         // A reader that has had enough, as `head` has, needs no explanation.
         if (!failure.message().equals("Broken pipe")) {
-            err.println(ERROR_PREFIX + failure.message());
+            err.println(ERROR_PREFIX + failure.printable());
         }
         if (options.verbose) {
-            failure.printStackTrace(err);
+            StringWriter trace = new StringWriter();
+            failure.printStackTrace(new PrintWriter(trace));
+            err.print(Text.lines(trace.toString()));
         }
         return failure.exitCode();
     }

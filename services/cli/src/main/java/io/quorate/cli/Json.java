@@ -1,14 +1,20 @@
 package io.quorate.cli;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.io.CharacterEscapes;
+import com.fasterxml.jackson.core.io.SerializedString;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.codec.binary.Base64;
+import org.jspecify.annotations.Nullable;
 
 /** A JSON object to be printed, with its fields in the order given. */
 final class Json {
@@ -60,9 +66,34 @@ final class Json {
         }
     }
 
+    /** JSON needs only the controls below a space escaped, and a terminal obeys more than those. */
+    private static final class Escapes extends CharacterEscapes {
+        private static final long serialVersionUID = 1;
+        private static final int DELETE = 0x7F;
+
+        private final int[] ascii = standardAsciiEscapesForJSON();
+
+        Escapes() {
+            ascii[DELETE] = ESCAPE_STANDARD;
+        }
+
+        @Override
+        public int[] getEscapeCodesForAscii() {
+            return ascii;
+        }
+
+        @Override
+        public @Nullable SerializableString getEscapeSequence(int c) {
+            return Text.isUnsafe(c)
+                    ? new SerializedString("\\u" + HexFormat.of().toHexDigits((char) c))
+                    : null;
+        }
+    }
+
     /** Loaded only if JSON is printed. */
     private static final class Factory {
-        static final JsonFactory INSTANCE = JsonFactory.builder()
+        static final JsonFactory INSTANCE = new JsonFactoryBuilder()
+                .characterEscapes(new Escapes())
                 .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
                 .disable(StreamWriteFeature.AUTO_CLOSE_CONTENT)
                 .disable(StreamWriteFeature.FLUSH_PASSED_TO_STREAM)

@@ -155,7 +155,7 @@ final class KeyCommands {
             description = "Print a value and a newline. Exits with 1 if the key is missing.",
             footer = "%nExample:%n  quorate kv get greeting%n  quorate kv get logo --raw > logo.png")
     static final class Get extends Keyed {
-        @Option(names = "--raw", description = "Add no newline.")
+        @Option(names = "--raw", description = "Add no newline, and escape nothing even on a terminal.")
         boolean raw;
 
         @Option(names = "--details", description = "Print the revision, time, writer, put, key and value on one line.")
@@ -174,10 +174,15 @@ final class KeyCommands {
                 invocation.out().json((details ? EntryForm.DETAILED : EntryForm.PLAIN).addTo(Json.ok(), entry));
                 return;
             }
+            byte[] shown = details ? EntryForm.DETAILED.line(entry).getBytes(UTF_8) : entry.value();
+            // A program gets the value as it is. Whoever wrote it must not steer the terminal of whoever looks at it.
             invocation
                     .out()
                     .bytes()
-                    .write(details ? EntryForm.DETAILED.line(entry).getBytes(UTF_8) : entry.value());
+                    .write(
+                            raw || !Meter.isTerminal()
+                                    ? shown
+                                    : Text.lines(new String(shown, UTF_8)).getBytes(UTF_8));
             if (!raw) {
                 invocation.out().line("");
             }

@@ -7,9 +7,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -17,14 +16,20 @@ import picocli.CommandLine.Parameters;
 
 /** Locks and elections. */
 final class LockCommands {
-    private static final String TOKEN = "QUORATE_FENCING_TOKEN";
+
     private static final String HOLDING =
-            "The PROGRAM gets the fencing token in $" + TOKEN + ", and its exit code is this"
+            "The PROGRAM gets the fencing token in $" + HeldProgram.TOKEN + ", and its exit code is this"
                     + " command's. If the lease is lost, it is stopped and the code is 3. Without a PROGRAM, the token is"
                     + " printed and held until this command is stopped.";
-    private static final long GRACE_MILLIS = 5000;
 
     private LockCommands() {}
+
+    /** Waits, for a command without a program, until what it holds is lost. */
+    static void awaitEnd(CompletableFuture<Void> ended) throws InterruptedException {
+        CountDownLatch over = new CountDownLatch(1);
+        var unused = ended.thenRun(over::countDown);
+        over.await();
+    }
 
     abstract static class Holding implements Action {
         @Parameters(index = "0", paramLabel = "NAME", description = "Its keys start with NAME/.")
@@ -47,55 +52,22 @@ final class LockCommands {
             }
             try (Interruption stopped = new Interruption();
                     Lock lock = acquire(invocation.store())) {
-                CountDownLatch over = new CountDownLatch(1);
-                var unused = lock.lease().ended().thenRun(over::countDown);
                 if (program().isEmpty()) {
                     invocation.result(lock.token());
                     invocation.out().flush();
                     invocation.out().begin();
-                    over.await();
+                    awaitEnd(lock.lease().ended());
                     throw lost();
                 }
-                supervise(lock, over);
+                HeldProgram.Hold hold = new HeldProgram.Hold(lock.token(), timeToLive, lock.lease()::remaining);
+                int exitCode = HeldProgram.run(program(), hold, null).orElseThrow(this::lost);
+                if (exitCode != 0) {
+                    throw Failure.ofProgram(exitCode);
+                }
             } catch (InterruptedException e) {
                 // Stopped by the user, which is how a lock without a program is given up.
                 Thread.currentThread().interrupt();
             }
-        }
-
-        private void supervise(Lock lock, CountDownLatch over) throws IOException, InterruptedException {
-            ProcessBuilder builder = new ProcessBuilder(program()).inheritIO();
-            builder.environment().put(TOKEN, Long.toString(lock.token()));
-            Process process = builder.start();
-            boolean endangered = false;
-            try {
-                var unused = process.onExit().thenRun(over::countDown);
-                // The program must have ended by the time that the next holder can begin.
-                Duration warning = timeToLive.dividedBy(4);
-                while (!endangered && process.isAlive()) {
-                    Duration left = lock.lease().remaining().minus(warning);
-                    endangered = left.isNegative();
-                    boolean unusedWoken = over.await(left.toNanos(), TimeUnit.NANOSECONDS);
-                }
-            } finally {
-                stop(process, lock.lease().remaining());
-            }
-            if (endangered || !lock.lease().isAlive()) {
-                throw lost();
-            }
-            if (process.exitValue() != 0) {
-                throw Failure.ofProgram(process.exitValue());
-            }
-        }
-
-        /** Ends the program, if it still runs, with its children. */
-        private static void stop(Process process, Duration grace) throws InterruptedException {
-            List<ProcessHandle> family = Stream.concat(Stream.of(process.toHandle()), process.descendants())
-                    .toList();
-            family.forEach(ProcessHandle::destroy);
-            boolean unused = process.waitFor(Math.min(grace.toMillis(), GRACE_MILLIS), TimeUnit.MILLISECONDS);
-            family.forEach(ProcessHandle::destroyForcibly);
-            process.waitFor();
         }
 
         private Failure lost() {

@@ -75,7 +75,10 @@ public final class Logging extends ContextAwareBase implements Configurator {
                     + Text.oneLine(String.valueOf(event.getFormattedMessage()));
             IThrowableProxy thrown = event.getThrowableProxy();
             if (thrown != null && stackTraces) {
-                line += "\n\t" + ThrowableProxyUtil.asString(thrown).strip().replace("\n", "\n\t");
+                line += "\n\t"
+                        + Text.lines(ThrowableProxyUtil.asString(thrown))
+                                .strip()
+                                .replace("\n", "\n\t");
             } else if (thrown != null) {
                 line += " (" + Text.oneLine(thrown.getClassName() + ": " + thrown.getMessage()) + ")";
             }

@@ -39,6 +39,9 @@ import picocli.CommandLine.Parameters;
         },
         footer = "%nExample:%n  quorate member add 4%n  quorate up 4%n  quorate member remove 0")
 final class MemberCommand {
+    static final String ALLOW_F_ZERO =
+            "Go ahead even if f falls to 0, so that the cluster tolerates no faulty replica.";
+
     private static final String HEAVY_AFTER =
             "The 2f heavy members afterwards. Default: a change of n or f leaves none.";
 
@@ -162,10 +165,13 @@ final class MemberCommand {
         @Nullable
         String heavy;
 
+        @Option(names = "--allow-f-zero", description = ALLOW_F_ZERO)
+        boolean allowsFZero;
+
         @Override
         String make(Administrator administrator, ClusterStatus before, Invocation invocation) throws IOException {
-            boolean existed =
-                    heavy == null ? administrator.removeReplica(id) : administrator.removeReplica(id, heavyIds(heavy));
+            Administrator remover = allowsFZero ? administrator.allowingFZero() : administrator;
+            boolean existed = heavy == null ? remover.removeReplica(id) : remover.removeReplica(id, heavyIds(heavy));
             Path directory =
                     invocation.options().clusterDirectory().homes().of(id).directory();
             if (!existed && !Files.exists(directory)) {

@@ -20,12 +20,14 @@ final class OwnCommand {
         return command;
     }
 
-    /** The launcher lists the flags, a line each. Without it there is only {@code JAVA_OPTS}. */
+    /** The launcher lists the flags, a line each. Without it there are only the two variables. */
     private static List<String> jvmFlags() {
         String listed = System.getenv("QUORATE_JVM_FLAGS");
         Stream<String> flags = listed != null
                 ? listed.lines()
-                : Arrays.stream(System.getenv().getOrDefault("JAVA_OPTS", "").split("\\s+"));
+                : Arrays.stream((System.getenv().getOrDefault("JAVA_OPTS", "") + " "
+                                + System.getenv().getOrDefault("REPLICA_JAVA_OPTS", ""))
+                        .split("\\s+"));
         return flags.filter(flag -> !flag.isEmpty()).toList();
     }
 }

@@ -53,8 +53,9 @@ final class Parser {
         if (last.getCommandSpec().userObject() instanceof Action action) {
             return action;
         }
-        throw Failure.invalid(
-                "A command is missing.\n" + last.getUsageMessage(Ansi.OFF).stripTrailing());
+        throw Failure.invalid("A command is missing.\n"
+                        + last.getUsageMessage(Ansi.OFF).stripTrailing())
+                .inLines();
     }
 
     Action helpFor(List<String> words) {

@@ -80,10 +80,10 @@ final class SpaceCommand {
         String policy;
 
         @Option(names = "--triggers", paramLabel = "NAME", split = ",", description = "rename, or installed ones.")
-        String[] triggers = {};
+        String @Nullable [] triggers;
 
-        SpaceRules rules() {
-            SpaceRules rules = SpaceRules.OPEN.withTriggers(triggers);
+        SpaceRules over(SpaceRules before) {
+            SpaceRules rules = triggers == null ? before : before.withTriggers(triggers);
             rules = inserters == null ? rules : rules.withInserters(inserters);
             rules = owners == null ? rules : rules.withOwners(owners);
             rules = maxBytes == null ? rules : rules.withMaxBytes(maxBytes);
@@ -98,7 +98,7 @@ final class SpaceCommand {
     static final class Create extends Ruling {
         @Override
         boolean change(Spaces spaces) {
-            return spaces.create(name, rules());
+            return spaces.create(name, over(SpaceRules.OPEN));
         }
 
         @Override
@@ -109,12 +109,22 @@ final class SpaceCommand {
 
     @Command(
             name = "configure",
-            description = "Replace all of a space's rules. Exits with 1 if it is missing.",
+            description = "Change those of a space's rules that are named. Exits with 1 if it is missing.",
             footer = "%nExample:%n  quorate tuple space configure default --admin --inserters ada")
     static final class Configure extends Ruling {
+        @Option(names = "--reset", description = "Drop the rules that are not named, but for the owners.")
+        boolean reset;
+
         @Override
         boolean change(Spaces spaces) {
-            return spaces.configure(name, rules());
+            SpaceRules before = reset
+                    ? SpaceRules.OPEN
+                    : spaces.list().stream()
+                            .filter(space -> space.name().equals(name))
+                            .map(Spaces.Space::rules)
+                            .findAny()
+                            .orElse(SpaceRules.OPEN);
+            return spaces.configure(name, over(before));
         }
     }
 

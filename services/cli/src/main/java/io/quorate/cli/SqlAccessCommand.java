@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
         name = "access",
         description = {
             "Print or set which identity may read, write and change the schema. It needs admin/.",
-            "An identity without rights of its own has those of '*', which at first are all."
+            "An identity without rights of its own has those of '*', which in a new cluster are none."
         },
         footer = "%nExample:%n  quorate sql access billing --read --write%n  quorate sql access '*' --none%n"
                 + "  quorate sql access")
@@ -46,10 +46,7 @@ final class SqlAccessCommand implements Action {
 
     @Override
     public void run(Invocation invocation) throws IOException {
-        Map<Right, Boolean> asked = Map.of(Right.READ, read, Right.WRITE, write, Right.SCHEMA, schema);
-        Set<Right> rights = Stream.of(Right.values())
-                .filter(right -> asked.getOrDefault(right, false))
-                .collect(Collectors.toSet());
+        Set<Right> rights = rights(read, write, schema);
         long choices = Stream.of(!rights.isEmpty(), none, reset)
                 .filter(chosen -> chosen)
                 .count();
@@ -67,16 +64,27 @@ final class SqlAccessCommand implements Action {
         }
     }
 
+    static Set<Right> rights(boolean read, boolean write, boolean schema) {
+        Map<Right, Boolean> asked = Map.of(Right.READ, read, Right.WRITE, write, Right.SCHEMA, schema);
+        return Stream.of(Right.values())
+                .filter(right -> asked.getOrDefault(right, false))
+                .collect(Collectors.toSet());
+    }
+
+    static List<String> words(Set<Right> rights) {
+        return rights.stream()
+                .sorted()
+                .map(right -> right.name().toLowerCase(Locale.ROOT))
+                .toList();
+    }
+
     private static void print(Invocation invocation, Map<String, Set<Right>> all) throws IOException {
         List<Json> entries = new ArrayList<>();
         List<String> lines = new ArrayList<>();
         all.forEach((name, rights) -> {
-            List<String> words = rights.stream()
-                    .sorted()
-                    .map(right -> right.name().toLowerCase(Locale.ROOT))
-                    .toList();
+            List<String> words = words(rights);
             entries.add(new Json().with("identity", name).with("rights", words));
-            lines.add(name + '\t' + (words.isEmpty() ? "none" : String.join(", ", words)));
+            lines.add(AccessCommand.line(name, words));
         });
         invocation.result(Json.ok().with("value", entries), String.join("\n", lines));
     }

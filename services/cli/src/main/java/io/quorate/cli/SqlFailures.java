@@ -9,6 +9,10 @@ import java.util.regex.Pattern;
 final class SqlFailures {
     private static final Pattern PLACE = Pattern.compile("^Syntax error at line (\\d{1,9}), column (\\d{1,9})");
 
+    /** The ways in which the driver and the client say what came of a request. */
+    private static final Pattern EFFECT =
+            Pattern.compile("did not run|may have run|changed nothing|outcome is unknown");
+
     private SqlFailures() {}
 
     static Failure of(SQLException failure) {
@@ -36,12 +40,10 @@ final class SqlFailures {
                         ? Failure.of(call).kind()
                         : Failure.Kind.INVALID;
         };
-        String effect = kind != Failure.Kind.UNAVAILABLE
-                ? ""
-                : state.equals("08007") ? " The request may have run." : " The request did not run.";
-        return new Failure(
-                kind,
-                Text.oneLine(message) + (message.contains(effect.strip()) ? "" : effect) + " (SQLState " + state + ")",
-                failure);
+        String effect =
+                kind != Failure.Kind.UNAVAILABLE || EFFECT.matcher(message).find()
+                        ? ""
+                        : state.equals("08007") ? " The request may have run." : " The request did not run.";
+        return new Failure(kind, Text.oneLine(message) + effect + " (SQLState " + state + ")", failure);
     }
 }

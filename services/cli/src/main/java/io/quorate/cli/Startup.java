@@ -92,7 +92,8 @@ final class Startup {
                 continue;
             }
             if (launch != null && exited) {
-                throw Failure.invalid("Replica " + replica.id() + " could not start. " + launch.cause());
+                throw Failure.invalid("Replica " + replica.id() + " could not start. " + launch.cause())
+                        .inLines();
             }
             if (!replica.isRunning()) {
                 listening = false;
@@ -154,8 +155,9 @@ final class Startup {
             String obstacles = obstacles(heard);
             if (!obstacles.isEmpty() && hasPassed(OBSTACLE_WAIT, listeningNanos)) {
                 throw new Failure(
-                        Failure.Kind.UNAVAILABLE,
-                        obstacles + (enough ? "The others are serving." : "There is no quorum yet."));
+                                Failure.Kind.UNAVAILABLE,
+                                obstacles + (enough ? "The others are serving." : "There is no quorum yet."))
+                        .inLines();
             }
             // Looking once more tells a replica that has just failed from one that waits for its peers.
             if (!isQuorum.test(heard)

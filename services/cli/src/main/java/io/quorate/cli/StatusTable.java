@@ -27,6 +27,7 @@ record StatusTable(Json json, String text) {
                     .with("state", state)
                     .with("hasVote", replica.hasVote())
                     .with("address", HostAndPort.of(replica).toString())
+                    .with("service", replica.service())
                     .with("serviceVersion", replica.serviceVersion())
                     .with("decided", replica.decided())
                     .with("executed", replica.executed())

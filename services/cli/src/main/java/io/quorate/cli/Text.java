@@ -9,9 +9,19 @@ import java.nio.charset.CoderResult;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Turns bytes that anyone may have stored into text. */
 final class Text {
+    /** Unicode's controls of direction, its separators of lines and paragraphs, and its spaces without width; ascending. */
+    private static final String INVISIBLE = IntStream.of(
+                    0x61C, 0x200B, 0x200E, 0x200F, 0x2028, 0x2029, 0x202A, 0x202B, 0x202C, 0x202D, 0x202E, 0x2060,
+                    0x2066, 0x2067, 0x2068, 0x2069, 0xFEFF)
+            .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
+            .toString();
+
+    private static final char FIRST_INVISIBLE = INVISIBLE.charAt(0);
+
     private Text() {}
 
     /** The bytes as text, if they are well-formed UTF-8. */
@@ -37,16 +47,32 @@ final class Text {
         return out.toString();
     }
 
-    /** The text with its control characters spelled out. */
+    /** As {@link #oneLine}, but the text keeps its line breaks and tabs. */
+    static String lines(String text) {
+        return spelledOut(text, true);
+    }
+
+    /** Whether a character can steer a terminal, reorder or break a line, or hide in it. */
+    static boolean isUnsafe(int c) {
+        return Character.isISOControl(c) || (c >= FIRST_INVISIBLE && INVISIBLE.indexOf(c) >= 0);
+    }
+
+    /** The text with its unsafe characters spelled out. */
     static String oneLine(String text) {
+        return spelledOut(text, false);
+    }
+
+    private static String spelledOut(String text, boolean keepsLayout) {
         StringBuilder out = new StringBuilder(text.length());
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
-            if (c == '\n') {
+            if (keepsLayout && (c == '\n' || c == '\t')) {
+                out.append(c);
+            } else if (c == '\n') {
                 out.append("\\n");
             } else if (c == '\t') {
                 out.append("\\t");
-            } else if (Character.isISOControl(c)) {
+            } else if (isUnsafe(c)) {
                 out.append("\\u").append(HexFormat.of().toHexDigits(c));
             } else {
                 out.append(c);

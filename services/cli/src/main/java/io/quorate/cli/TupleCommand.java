@@ -32,13 +32,15 @@ import picocli.CommandLine.ScopeType;
             TupleCommand.Inp.class,
             TupleCommand.Rd.class,
             TupleCommand.In.class,
+            BorrowCommand.class,
             TupleCommand.Cas.class,
             TupleCommand.Replace.class,
             TupleCommand.RdAll.class,
             TupleCommand.InAll.class,
             TupleCommand.Count.class,
             TupleCommand.Renew.class,
-            SpaceCommand.class
+            SpaceCommand.class,
+            SpaceAccessCommand.class
         },
         footer = {
             "%nTuples and patterns are JSON arrays, and null is the wildcard. 1 is a long, 1.0 a double, and"

@@ -31,6 +31,7 @@ final class UpCommand implements Action {
             for (LocalReplica replica : cluster.replicas(ids)) {
                 description.requireMatches(replica);
             }
+            cluster.restrictOldFiles();
             if (description.describesMembers()) {
                 invocation.note(cluster.path() + " exists, so it keeps its replicas, addresses and fault model.");
             }

@@ -110,6 +110,7 @@ class ArchitectureTest {
                                 "io.quorate.sql",
                                 "io.quorate.cli",
                                 "io.quorate.atomic",
+                                "io.quorate.upkeep",
                                 "io.quorate.scratch",
                                 "io.quorate.benchmarks.."))))
                 .check(PRODUCT);

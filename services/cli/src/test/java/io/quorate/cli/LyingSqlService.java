@@ -4,6 +4,7 @@ import io.quorate.Command;
 import io.quorate.DirectCall;
 import io.quorate.Query;
 import io.quorate.Service;
+import io.quorate.Step;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Pager;
 import io.quorate.jdbc.protocol.Reply;
@@ -42,6 +43,11 @@ public final class LyingSqlService implements Service {
     @Override
     public byte[] execute(Command command) {
         return honest.execute(command);
+    }
+
+    @Override
+    public void onNewCluster(String firstClient, Step step) {
+        honest.onNewCluster(firstClient, step);
     }
 
     @Override

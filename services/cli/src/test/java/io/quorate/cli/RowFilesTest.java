@@ -92,7 +92,7 @@ class RowFilesTest {
     void furtherColumnsAreNamedAndHideNoMistake() throws IOException {
         String header = "key,value,Remarks ";
         DecodedText text = new DecodedText(new ByteArrayInputStream(header.getBytes(UTF_8)), UTF_8);
-        assertThat(new CsvRows(text, false).otherColumns()).containsExactly("remarks");
+        assertThat(new CsvRows(text, false, true).otherColumns()).containsExactly("remarks");
         assertThat(read((header + "\na, 1 ,x").getBytes(UTF_8), UTF_8)).containsExactly(text(row("a", " 1 ")));
         assertThatThrownBy(() -> read((header + "\na,1,5,x").getBytes(UTF_8), UTF_8))
                 .hasMessageContaining("Line 2: There are more fields");
@@ -146,7 +146,7 @@ class RowFilesTest {
     }
 
     private static List<String> read(byte[] file, Charset encoding) throws IOException {
-        Row.Source source = ImportCommand.open(new ByteArrayInputStream(file), encoding, null, false);
+        Row.Source source = ImportCommand.open(() -> new ByteArrayInputStream(file), encoding, null, false, null);
         List<String> rows = new ArrayList<>();
         for (Row row = source.next(); row != null; row = source.next()) {
             rows.add(text(row));

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.quorate.ConfigurationException;
 import io.quorate.ReplicaStatus;
 import io.quorate.fleet.local.Homes;
+import io.quorate.fleet.local.Programs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -107,7 +108,7 @@ final class Commands implements Provisioner {
         try {
             Path out = scratch.resolve("out");
             Path err = scratch.resolve("err");
-            Process process = new ProcessBuilder(words)
+            Process process = Programs.ofUser(words)
                     .redirectOutput(out.toFile())
                     .redirectError(err.toFile())
                     .start();

@@ -38,14 +38,21 @@ public final class Fleet implements Closeable {
     public static final class Options {
         /** No settings, a timeout of 10 seconds, a patience of 10 minutes, and no notes. */
         public static final Options DEFAULTS =
-                new Options(Map.of(), Duration.ofSeconds(10), Duration.ofMinutes(10), note -> {});
+                new Options(Map.of(), Duration.ofSeconds(10), Duration.ofMinutes(10), note -> {}, false);
 
         final Map<String, String> settings;
         final Duration timeout;
         final Duration patience;
         final Consumer<String> notes;
+        final boolean allowsFZero;
 
-        private Options(Map<String, String> settings, Duration timeout, Duration patience, Consumer<String> notes) {
+        private Options(
+                Map<String, String> settings,
+                Duration timeout,
+                Duration patience,
+                Consumer<String> notes,
+                boolean allowsFZero) {
+            this.allowsFZero = allowsFZero;
             this.settings = settings;
             this.timeout = timeout;
             this.patience = patience;
@@ -54,22 +61,27 @@ public final class Fleet implements Closeable {
 
         /** Each newcomer gets these, over those of the newest replica in the cluster's directory. */
         public Options withSettings(Map<String, String> chosen) {
-            return new Options(Map.copyOf(chosen), timeout, patience, notes);
+            return new Options(Map.copyOf(chosen), timeout, patience, notes, allowsFZero);
         }
 
         /** How long each call to the cluster may take. */
         public Options withTimeout(Duration time) {
-            return new Options(settings, time, patience, notes);
+            return new Options(settings, time, patience, notes, allowsFZero);
         }
 
         /** How long a newcomer may take to catch up. */
         public Options withPatience(Duration time) {
-            return new Options(settings, timeout, time, notes);
+            return new Options(settings, timeout, time, notes, allowsFZero);
         }
 
         /** The listener hears a sentence for each thing that is done, on the thread that calls the fleet. */
         public Options withNotes(Consumer<String> listener) {
-            return new Options(settings, timeout, patience, listener);
+            return new Options(settings, timeout, patience, listener, allowsFZero);
+        }
+
+        /** Lets the fleet remove a member although f then falls to 0, which is otherwise refused. */
+        public Options allowingFZero() {
+            return new Options(settings, timeout, patience, notes, true);
         }
     }
 

@@ -3,6 +3,7 @@ package io.quorate.fleet;
 import io.quorate.ConfigurationException;
 import io.quorate.RefusedException;
 import io.quorate.ReplicaStatus;
+import io.quorate.atomic.OwnerOnly;
 import io.quorate.fleet.local.Homes;
 import java.io.Closeable;
 import java.io.FileOutputStream;
@@ -38,7 +39,7 @@ final class Journal implements Closeable {
     Journal(Homes homes) throws IOException {
         this.homes = homes;
         file = homes.cluster().resolve("admin").resolve("fleet");
-        lock = FileChannel.open(file.resolveSibling("fleet.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        lock = OwnerOnly.open(file.resolveSibling("fleet.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         try {
             claim();
             read();
@@ -107,18 +108,28 @@ final class Journal implements Closeable {
                 .collect(Collectors.toMap(name -> name.substring(SETTING.length()), entries::getProperty));
     }
 
+    /** Whether this step's removal may leave f at 0. */
+    boolean allowsFZero() {
+        return Boolean.parseBoolean(entries.getProperty("allows-f-zero"));
+    }
+
     String provisioner() {
         return entries.getProperty("provisioner", "");
     }
 
     void begin(
-            Optional<Site> joining, Optional<ReplicaStatus> leaving, Map<String, String> settings, String provisioner)
+            Optional<Site> joining,
+            Optional<ReplicaStatus> leaving,
+            Map<String, String> settings,
+            String provisioner,
+            boolean allowsFZero)
             throws IOException {
         entries.keySet()
                 .removeIf(key ->
                         key.toString().startsWith("key.") || key.toString().startsWith(SETTING));
         settings.forEach((name, value) -> entries.setProperty(SETTING + name, value));
         entries.setProperty("provisioner", provisioner);
+        entries.setProperty("allows-f-zero", Boolean.toString(allowsFZero));
         leaving.ifPresent(row -> entries.setProperty("key." + row.id(), row.fingerprint()));
         record(joining, leaving.map(this::siteOf));
     }
@@ -173,7 +184,8 @@ final class Journal implements Closeable {
     private void write() throws IOException {
         entries.setProperty("format", FORMAT);
         Path draft = file.resolveSibling("fleet.draft");
-        try (FileOutputStream out = new FileOutputStream(draft.toFile())) {
+        try (FileOutputStream out =
+                new FileOutputStream(OwnerOnly.createFile(draft).toFile())) {
             entries.store(out, "The step that Quorate's fleet has under way");
             out.getFD().sync();
         }

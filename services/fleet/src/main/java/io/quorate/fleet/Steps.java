@@ -49,7 +49,14 @@ final class Steps {
     }
 
     void take(Optional<Site> joining, Optional<ReplicaStatus> leaving) throws IOException, InterruptedException {
-        journal.begin(joining, leaving, options.settings, kind());
+        // A cluster that had no tolerance loses none if its newcomer's brief stay raises f, and the removal lowers it
+        // again.
+        journal.begin(
+                joining,
+                leaving,
+                options.settings,
+                kind(),
+                options.allowsFZero || administrator.status().f() == 0);
         finish();
     }
 
@@ -138,7 +145,7 @@ final class Steps {
             return;
         }
         try {
-            administrator.removeReplica(site.id());
+            (journal.allowsFZero() ? administrator.allowingFZero() : administrator).removeReplica(site.id());
         } catch (RefusedException e) {
             journal.clear();
             throw e;

@@ -72,7 +72,10 @@ class FleetTest {
     @Test
     void aStepThatWasCutShortSparesTheNextHolderOfItsId() throws Exception {
         provisioner.diesAt = "stop 3";
-        try (Fleet fleet = open(PATIENT)) {
+        try (Fleet fleet = Fleet.open(
+                cluster.directory(),
+                provisioner,
+                Fleet.Options.DEFAULTS.withTimeout(PATIENT).allowingFZero())) {
             assertThatThrownBy(() -> fleet.remove(3)).isInstanceOf(Killed.class);
         }
         cluster.stop(3);
@@ -119,6 +122,23 @@ class FleetTest {
             Policy policy = Policy.REPLACE_LIARS.replacingAfterDownFor(Duration.ofMillis(1));
             assertThatThrownBy(() -> fleet.supervise(policy, PATIENT)).isInstanceOf(Killed.class);
             assertThat(ids(fleet)).hasSize(4).doesNotContain(2);
+        }
+    }
+
+    @Test
+    void itNeverTakesFToZeroUnasked() throws Exception {
+        try (Fleet fleet = open(PATIENT)) {
+            assertThatThrownBy(() -> fleet.remove(3))
+                    .isInstanceOf(RefusedException.class)
+                    .hasMessageContaining("f would be 0");
+            assertThatThrownBy(() -> fleet.resize(3)).isInstanceOf(RefusedException.class);
+            assertThat(ids(fleet)).containsExactly(0, 1, 2, 3);
+            assertThat(provisioner.calls).isEmpty();
+
+            // A replacement takes nothing from a cluster that had no tolerance.
+            cluster.administrator().allowingFZero().removeReplica(3);
+            assertThat(fleet.replace(2)).hasValue(4);
+            assertThat(ids(fleet)).containsExactly(0, 1, 4);
         }
     }
 

@@ -121,7 +121,7 @@ public final class StateFormats {
     }
 
     private static Machine machine() {
-        return new Machine(new KeyValueStore(), CLUSTER.view, Set.of(), () -> false);
+        return new Machine(new KeyValueStore(), CLUSTER.genesis, Set.of(), () -> false);
     }
 
     private static void replay(Machine machine, Batch batch) {

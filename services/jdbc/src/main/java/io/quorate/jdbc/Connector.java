@@ -6,6 +6,10 @@ import io.quorate.jdbc.connection.QuorateConnection;
 import io.quorate.jdbc.errors.Errors;
 import io.quorate.jdbc.session.Database;
 import io.quorate.jdbc.session.Session;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,9 +17,24 @@ import java.sql.SQLTimeoutException;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Opens connections. Those to one directory share a client, which lasts as long as any of them is open. */
+/** Opens connections. Those with the same directory and credentials share a client, which lasts as long as any of them is open. */
 final class Connector {
-    private final Map<Path, Shared> clients = new HashMap<>();
+    private final Map<Identity, Shared> clients = new HashMap<>();
+
+    /** A directory gets other credentials when its identity is renewed or added again, or its cluster is restored. */
+    private record Identity(Path directory, ByteBuffer credentials) {
+        /** More than a file of credentials may have. */
+        private static final int MOST_BYTES = 1 << 20;
+
+        static Identity in(Path directory) {
+            try (InputStream in = Files.newInputStream(directory.resolve("credentials.pem"))) {
+                return new Identity(directory, ByteBuffer.wrap(in.readNBytes(MOST_BYTES)));
+            } catch (IOException e) {
+                // No client has these, and making one will say what is wrong.
+                return new Identity(directory, ByteBuffer.allocate(0));
+            }
+        }
+    }
 
     private static final class Shared {
         final Client client;
@@ -29,9 +48,9 @@ final class Connector {
     }
 
     Connection connect(Settings settings, int loginTimeoutSeconds) throws SQLException {
-        Path directory = settings.directory();
-        Shared shared = acquire(directory);
-        return open(shared.database, settings, loginTimeoutSeconds, () -> release(directory, shared));
+        Identity identity = Identity.in(settings.directory());
+        Shared shared = acquire(identity);
+        return open(shared.database, settings, loginTimeoutSeconds, () -> release(identity, shared));
     }
 
     /** Returns once a quorum has answered as the SQL service. */
@@ -64,9 +83,10 @@ final class Connector {
         };
     }
 
-    private synchronized Shared acquire(Path directory) throws SQLException {
+    private synchronized Shared acquire(Identity identity) throws SQLException {
         try {
-            Shared shared = clients.computeIfAbsent(directory, unknown -> new Shared(Client.connect(directory)));
+            Shared shared =
+                    clients.computeIfAbsent(identity, unknown -> new Shared(Client.connect(identity.directory())));
             shared.connections++;
             return shared;
         } catch (ConfigurationException e) {
@@ -74,12 +94,12 @@ final class Connector {
         }
     }
 
-    private void release(Path directory, Shared shared) {
+    private void release(Identity identity, Shared shared) {
         synchronized (this) {
             if (--shared.connections > 0) {
                 return;
             }
-            clients.remove(directory);
+            clients.remove(identity);
         }
         shared.client.close();
     }

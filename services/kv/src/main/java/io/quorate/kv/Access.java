@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  * IllegalArgumentException}.
  */
 public final class Access {
-    /** In an identity's place: every identity that has no access of its own. At first they may do everything. */
+    /** In an identity's place: every identity that has no access of its own. In a new cluster they have none. */
     public static final String OTHERS = Grants.OTHERS;
 
     final Grants grants;
@@ -22,7 +22,7 @@ public final class Access {
 
     /** No access at all, to start from. */
     public static Access none() {
-        return new Access(new Grants(List.of(), List.of()));
+        return new Access(Grants.NONE);
     }
 
     /** This access, and reading the keys that start with a prefix. */

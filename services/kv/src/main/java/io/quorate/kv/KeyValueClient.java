@@ -6,10 +6,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.Client;
 import io.quorate.RefusedException;
+import io.quorate.kv.wire.Cursor;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Page;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Span;
+import io.quorate.upkeep.Upkeep;
+import io.quorate.upkeep.Waiting;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -219,8 +222,7 @@ public final class KeyValueClient {
      * limits of {@link #grantLease}.
      */
     public Lease lease(Duration timeToLive) {
-        long askedNanos = System.nanoTime();
-        return Lease.keep(calls.client(), plain().grantLease(timeToLive), timeToLive, askedNanos);
+        return Lease.grant(calls.client(), new Request.Grant(Calls.millis(timeToLive), false, Request.NOW));
     }
 
     /**
@@ -242,17 +244,19 @@ public final class KeyValueClient {
     }
 
     /**
-     * Ends one of this identity's leases, and deletes its keys in one revision. Gives false if it had ended.
+     * Ends one of this identity's leases, and deletes its keys in one revision. Gives false if it had ended. It is
+     * sent on an interrupted thread too.
      *
      * @throws io.quorate.DeniedException if it is another identity's
      */
     public boolean revokeLease(long id) {
-        return calls.plain().call(new Request.Revoke(id)).readFlag();
+        return Waiting.await(Upkeep.of(calls.client())
+                .urgently(client -> new Calls(client, null).submit(new Request.Revoke(id), Cursor::readFlag)));
     }
 
     /**
      * Waits for a lock, which needs the right to write under {@code name/}. It is held by a {@link #lease}. The name
-     * must not be empty.
+     * must not be empty. A call that throws has left its place in the queue.
      */
     public Lock lock(String name, Duration timeToLive) throws InterruptedException {
         return campaign(name, "", timeToLive);

@@ -31,6 +31,16 @@ public final class KeyValueStore implements Service {
     }
 
     @Override
+    public void onNewCluster(String firstClient, Step step) {
+        store.onNewCluster(firstClient);
+    }
+
+    @Override
+    public void onRestoredCluster(Step step) {
+        store.onRestoredCluster(step);
+    }
+
+    @Override
     public void onTimer(long timer, Step step) {
         store.onTimer(timer, step);
     }

@@ -1,61 +1,57 @@
 package io.quorate.kv;
 
 import io.quorate.Client;
-import io.quorate.QuorateException;
 import io.quorate.RefusedException;
-import io.quorate.SessionExpiredException;
-import io.quorate.UnavailableException;
+import io.quorate.kv.wire.Cursor;
 import io.quorate.kv.wire.Request;
+import io.quorate.upkeep.Renewal;
+import io.quorate.upkeep.Upkeep;
+import io.quorate.upkeep.Waiting;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lease that a daemon thread of its own renews, three times in each time to live, until it is closed. Keys that are
+ * A lease that the client renews, three times in each time to live, until it or the client is closed. Keys that are
  * {@linkplain Operation#put(byte[], byte[], long) put with it} are deleted when it ends. Thread-safe.
  */
 public final class Lease implements AutoCloseable {
-    private static final int RENEWALS_IN_A_LIFE = 3;
-    private static final long RETRY_NANOS = 50_000_000;
-    private static final long LONGEST_CALL_NANOS = 60_000_000_000L;
+    private record Granted(long id, long revision) {}
 
-    private final Client client;
-    private final long id;
-    private final long lifeNanos;
-    private final CountDownLatch over = new CountDownLatch(1);
-    private final CompletableFuture<Void> ended = new CompletableFuture<>();
-    private final AtomicBoolean closed = new AtomicBoolean();
-
-    /** When the last renewal that succeeded was sent. The replicas count from a later moment. */
-    private volatile long renewedNanos;
-
+    private final CompletableFuture<Granted> granted = new CompletableFuture<>();
+    private final Renewal renewal;
     private volatile @Nullable Condition purpose;
 
-    private Lease(Client client, long id, Duration timeToLive, long askedNanos) {
-        this.client = client;
-        this.id = id;
-        this.lifeNanos = timeToLive.toNanos();
-        this.renewedNanos = askedNanos;
+    private Lease(Upkeep upkeep, Duration timeToLive) {
+        renewal = new Renewal(upkeep, timeToLive, this::revoke);
     }
 
-    static Lease keep(Client client, long id, Duration timeToLive, long askedNanos) {
-        Lease lease = new Lease(client, id, timeToLive, askedNanos);
-        // A client's first call also connects, which may have taken most of a short life.
-        if (lease.remainingNanos() < lease.lifeNanos / 2) {
-            lease.renew(client);
+    /** The lease exists before its grant is sent, so that it is revoked however its caller stops waiting for that. */
+    static Lease grant(Client client, Request.Grant request) {
+        Upkeep upkeep = Upkeep.of(client);
+        Duration timeToLive = Duration.ofMillis(request.lifeMillis());
+        Lease lease = new Lease(upkeep, timeToLive);
+        if (!lease.renewal.releaseWithClient()) {
+            throw new RefusedException("The client is closed.");
         }
-        Thread keeper = new Thread(lease::keepAlive, "quorate-lease-" + id);
-        keeper.setDaemon(true);
-        keeper.start();
+        try {
+            lease.ask(upkeep.client(), request);
+            Waiting.await(lease.granted);
+            // A client's first call also connects, which may have taken most of a short life.
+            if (lease.remaining().compareTo(timeToLive.dividedBy(2)) < 0) {
+                Waiting.await(upkeep.urgently(lease::renew));
+            }
+        } catch (RuntimeException e) {
+            var unused = lease.renewal.abandon();
+            throw e;
+        }
+        lease.renewal.keep(lease::renew);
         return lease;
     }
 
     /** The lease's id, which is never given out again. */
     public long id() {
-        return id;
+        return granted.join().id();
     }
 
     /**
@@ -64,31 +60,31 @@ public final class Lease implements AutoCloseable {
      * matters with a condition or a fencing token.
      */
     public boolean isAlive() {
-        return over.getCount() > 0 && remainingNanos() > 0;
+        return !remaining().isZero();
     }
 
     /** For how much longer {@link #isAlive} stays true if no further renewal is confirmed. */
     public Duration remaining() {
-        return Duration.ofNanos(over.getCount() > 0 ? Math.max(0, remainingNanos()) : 0);
+        return renewal.remaining();
     }
 
     /** Completes when it is closed, is found revoked, or could not be renewed in time. It is never renewed after that. */
     public CompletableFuture<Void> ended() {
-        return ended.copy();
+        return renewal.ended();
     }
 
-    /** Ends the lease and deletes its keys. If the cluster cannot be reached, that happens when its time runs out. */
+    /**
+     * Ends the lease and deletes its keys, on an interrupted thread too. If the cluster cannot be reached, the client
+     * goes on trying until the lease's time has run out.
+     */
     @Override
     public void close() {
-        if (closed.getAndSet(true)) {
-            return;
-        }
-        end();
-        try {
-            client.invoke(new Request.Revoke(id).encode());
-        } catch (QuorateException e) {
-            // Nothing renews it any more, so it expires.
-        }
+        renewal.close();
+    }
+
+    /** The store's revision at the grant, or the one that the lease holds. */
+    long revision() {
+        return granted.join().revision();
     }
 
     /** Has each renewal test a condition first, and the lease end if that is false. */
@@ -96,49 +92,40 @@ public final class Lease implements AutoCloseable {
         purpose = condition;
     }
 
-    private void keepAlive() {
-        try {
-            while (!over.await(nanosToNextRenewal(), TimeUnit.NANOSECONDS) && isAlive()) {
-                try {
-                    long patienceNanos = Math.max(1_000_000, Math.min(remainingNanos(), LONGEST_CALL_NANOS));
-                    renew(client.withTimeout(Duration.ofNanos(patienceNanos)));
-                } catch (UnavailableException | SessionExpiredException | RefusedException e) {
-                    // There may be time for another try.
-                }
-            }
-        } catch (InterruptedException | QuorateException e) {
-            // Its holder learns of that from ended().
-        } finally {
-            end();
-        }
+    private void ask(Client client, Request.Grant request) {
+        var unused = new Calls(client, null)
+                .submit(request, reply -> new Granted(reply.readLong(), reply.readLong()))
+                .whenComplete((result, failure) -> {
+                    if (failure == null) {
+                        granted.complete(result);
+                    } else {
+                        granted.completeExceptionally(failure);
+                    }
+                });
     }
 
-    private long nanosToNextRenewal() {
-        long untilDue = lifeNanos / RENEWALS_IN_A_LIFE - (System.nanoTime() - renewedNanos);
-        return untilDue > 0 ? untilDue : Math.min(RETRY_NANOS, lifeNanos / 20);
-    }
-
-    private void renew(Client through) {
+    private CompletableFuture<Void> renew(Client client) {
         long sentNanos = System.nanoTime();
+        Calls calls = new Calls(client, null);
         Condition condition = purpose;
-        boolean wanted = condition == null
-                || Calls.reply(through.query(
-                                Transaction.when(condition).request().encode()))
-                        .readFlag();
-        if (wanted
-                && Calls.reply(through.invoke(new Request.Renew(id).encode())).readFlag()) {
-            renewedNanos = sentNanos;
-        } else {
-            end();
-        }
+        CompletableFuture<Boolean> wanted = condition == null
+                ? CompletableFuture.completedFuture(true)
+                : calls.submit(Transaction.when(condition).request(), Cursor::readFlag);
+        return wanted.thenCompose(yes -> yes ? calls.submit(new Request.Renew(id()), Cursor::readFlag) : wanted)
+                .thenAccept(alive -> {
+                    if (alive) {
+                        renewal.confirm(sentNanos);
+                    } else {
+                        renewal.end();
+                    }
+                });
     }
 
-    private long remainingNanos() {
-        return lifeNanos - (System.nanoTime() - renewedNanos);
-    }
-
-    private void end() {
-        over.countDown();
-        ended.complete(null);
+    /** A grant that has failed has left nothing whose id is known. */
+    private CompletableFuture<?> revoke(Client client) {
+        return granted.handle((result, failure) -> failure == null)
+                .thenCompose(exists -> exists
+                        ? new Calls(client, null).submit(new Request.Revoke(id()), Cursor::readFlag)
+                        : CompletableFuture.completedFuture(false));
     }
 }

@@ -1,6 +1,7 @@
 package io.quorate.kv;
 
 import io.quorate.RefusedException;
+import io.quorate.UnavailableException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,6 +19,13 @@ import java.util.Optional;
 public final class Lock implements AutoCloseable {
     /** How often a contender looks at its own lease while it waits. That costs no request. */
     private static final long GLANCE_NANOS = 200_000_000;
+
+    /** Where a contender stands when its wait ends. */
+    private enum Place {
+        FIRST,
+        BEHIND,
+        LOST
+    }
 
     private final Lease lease;
     private final String key;
@@ -56,29 +64,37 @@ public final class Lock implements AutoCloseable {
     static Optional<Lock> acquire(KeyValueClient store, String name, String value, Duration timeToLive, Duration wait)
             throws InterruptedException {
         Deadline deadline = new Deadline(wait);
-        do {
-            Lease lease = store.lease(timeToLive);
-            boolean acquired = false;
-            try {
-                String key = keyOf(name, lease.id());
-                Lock lock = new Lock(lease, key, store.run(Operation.put(key, value, lease.id())));
-                lease.keepOnlyWhile(lock.held());
-                acquired = lock.awaitTurn(store, name, deadline);
-                if (acquired) {
-                    return Optional.of(lock);
-                }
-            } catch (RefusedException e) {
-                // A lease that ran out before its key was put is like one that runs out later: queue again.
-                if (lease.isAlive()) {
-                    throw e;
-                }
-            } finally {
-                if (!acquired) {
-                    lease.close();
+        try {
+            // A place that is lost says nothing about the lock, so a wait that has run out gets one more look.
+            for (int lateAttempts = 0; lateAttempts < 2; lateAttempts += deadline.remainingNanos() > 0 ? 0 : 1) {
+                Lease lease = store.lease(timeToLive);
+                Place place = Place.LOST;
+                try {
+                    String key = keyOf(name, lease.id());
+                    Lock lock = new Lock(lease, key, store.run(Operation.put(key, value, lease.id())));
+                    lease.keepOnlyWhile(lock.held());
+                    place = lock.awaitTurn(store, name, deadline);
+                    if (place != Place.LOST) {
+                        return place == Place.FIRST ? Optional.of(lock) : Optional.empty();
+                    }
+                } catch (RefusedException e) {
+                    // A lease that ran out before its key was put is like one that runs out later: queue again.
+                    if (lease.isAlive()) {
+                        throw e;
+                    }
+                } finally {
+                    if (place != Place.FIRST) {
+                        lease.close();
+                    }
                 }
             }
-        } while (deadline.remainingNanos() > 0);
-        return Optional.empty();
+            return Optional.empty();
+        } catch (RefusedException | UnavailableException e) {
+            if (Thread.interrupted()) {
+                throw new InterruptedException("The wait for the lock was interrupted.");
+            }
+            throw e;
+        }
     }
 
     /** The contenders in their order. Keys of other locks, or of anything else, may share the prefix. */
@@ -100,17 +116,20 @@ public final class Lock implements AutoCloseable {
         return name + "/" + HexFormat.of().toHexDigits(lease);
     }
 
-    /** False if the time is up or the place in the queue is lost. Whoever is ahead was there throughout each scan. */
-    private boolean awaitTurn(KeyValueClient store, String name, Deadline deadline) throws InterruptedException {
+    /** Whoever is ahead was there throughout each scan. */
+    private Place awaitTurn(KeyValueClient store, String name, Deadline deadline) throws InterruptedException {
         while (lease.isAlive()) {
             List<Entry> queue = queue(store, name);
             int place = queue.stream().map(Entry::revision).toList().indexOf(token);
-            if (place <= 0 || deadline.remainingNanos() <= 0) {
-                return place == 0 && lease.isAlive();
+            if (place < 0 || !lease.isAlive()) {
+                return Place.LOST;
+            }
+            if (place == 0 || deadline.remainingNanos() <= 0) {
+                return place == 0 ? Place.FIRST : Place.BEHIND;
             }
             awaitChange(store, queue.get(place - 1), deadline);
         }
-        return false;
+        return Place.LOST;
     }
 
     private void awaitChange(KeyValueClient store, Entry ahead, Deadline deadline) throws InterruptedException {

@@ -1,23 +1,20 @@
 package io.quorate.kv;
 
-import io.quorate.kv.wire.Cursor;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Page;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Span;
-import java.time.Duration;
 import java.util.Iterator;
 import java.util.Optional;
 
 /**
- * The store as it was at one revision, however much is written meanwhile. It holds a {@link Lease}, with its thread, so
- * close it. Thread-safe.
+ * The store as it was at one revision, however much is written meanwhile. It holds a {@link Lease}, so close it.
+ * Thread-safe.
  *
  * <p>Until it is closed, the replicas keep the changes since, as long as the history is within its quota. Past that, a
  * read throws {@link HistoryGoneException}.
  */
 public final class Snapshot implements AutoCloseable {
-    private static final Duration HOLD = Duration.ofMillis(Limits.HOLD_MILLIS);
 
     private final Calls calls;
     private final Lease hold;
@@ -25,10 +22,8 @@ public final class Snapshot implements AutoCloseable {
 
     Snapshot(Calls calls, long wanted) {
         this.calls = calls;
-        long askedNanos = System.nanoTime();
-        Cursor reply = calls.call(new Request.Grant(HOLD.toMillis(), true, wanted));
-        hold = Lease.keep(calls.client(), reply.readLong(), HOLD, askedNanos);
-        revision = reply.readLong();
+        hold = Lease.grant(calls.client(), new Request.Grant(Limits.HOLD_MILLIS, true, wanted));
+        revision = hold.revision();
     }
 
     /** The revision that it shows. */

@@ -1,15 +1,16 @@
 package io.quorate.kv;
 
 import io.quorate.Client;
-import io.quorate.QuorateException;
 import io.quorate.ServiceException;
 import io.quorate.SessionExpiredException;
 import io.quorate.UnavailableException;
+import io.quorate.WaitEndedException;
 import io.quorate.kv.wire.Cursor;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Position;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Span;
+import io.quorate.upkeep.Upkeep;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Optional;
@@ -32,7 +33,7 @@ public final class Watch implements AutoCloseable {
     /** Longer than the replicas leave a watch parked. */
     private static final Duration PATIENCE = Duration.ofMillis(2 * Limits.WATCH_MILLIS);
 
-    private final Client client;
+    private final Upkeep upkeep;
     private final Span span;
     private final PageSize size = new PageSize();
     private final Queue<Entry> fetched = new ArrayDeque<>();
@@ -41,7 +42,7 @@ public final class Watch implements AutoCloseable {
     private volatile boolean closed;
 
     Watch(Client client, Span span, long fromRevision) {
-        this.client = client;
+        this.upkeep = Upkeep.of(client);
         this.span = span;
         position = new Position(fromRevision, 0);
         asked = ask();
@@ -62,6 +63,9 @@ public final class Watch implements AutoCloseable {
 
     /** Waits for the next change, for a time at most. It fails as {@link #next} does. */
     public Optional<Entry> poll(Duration wait) throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
         Deadline deadline = new Deadline(wait);
         while (!closed && fetched.isEmpty()) {
             try {
@@ -85,14 +89,16 @@ public final class Watch implements AutoCloseable {
     }
 
     /**
-     * Gives each change to an action, in place of reading them and with no thread of its own. The action runs on this
-     * thread or on the client's, where it must not block for long.
+     * Gives each change to an action, in place of reading them and with no thread of its own. The action gets one
+     * change at a time, on the threads that complete the client's futures, and may block.
      *
-     * @return completes when the watch is closed, or fails as {@link #next} or the action does
+     * @return completes when the watch is closed, or fails as {@link #next} or the action does. Cancelling it closes the
+     *     watch.
      */
     public CompletableFuture<Void> forEach(Consumer<? super Entry> action) {
         CompletableFuture<Void> over = new CompletableFuture<>();
-        deliver(action, over);
+        var unused = over.whenComplete((none, failure) -> close());
+        upkeep.runForApplication(() -> deliver(action, over));
         return over;
     }
 
@@ -116,9 +122,9 @@ public final class Watch implements AutoCloseable {
             for (Optional<Entry> change = poll(Duration.ZERO); change.isPresent(); change = poll(Duration.ZERO)) {
                 action.accept(change.get());
             }
-            var unused = asked.whenComplete((reply, failure) -> deliver(action, over));
+            var unused = asked.whenCompleteAsync((reply, failure) -> deliver(action, over), upkeep::runForApplication);
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            close();
             over.completeExceptionally(e);
         } catch (RuntimeException | Error e) {
             if (closed && e instanceof CancellationException) {
@@ -130,19 +136,18 @@ public final class Watch implements AutoCloseable {
         }
     }
 
+    /** Urgently, or an interrupt or a full client at this moment would end the watch. */
     private CompletableFuture<byte[]> ask() {
-        try {
-            return client.submit(new Request.Watch(span, position, size.bytes()).encode(), PATIENCE);
-        } catch (QuorateException e) {
-            // The changes that were fetched come first.
-            return CompletableFuture.failedFuture(e);
-        }
+        return upkeep.urgently(
+                client -> client.submit(new Request.Watch(span, position, size.bytes()).encode(), PATIENCE));
     }
 
     private void recoverFrom(@Nullable Throwable failure) {
         if (failure instanceof ServiceException tooLarge) {
             size.shrinkAfter(tooLarge);
-        } else if (!(failure instanceof UnavailableException || failure instanceof SessionExpiredException)) {
+        } else if (!(failure instanceof UnavailableException
+                || failure instanceof SessionExpiredException
+                || failure instanceof WaitEndedException)) {
             throw failure instanceof RuntimeException known ? known : new IllegalStateException(failure);
         }
     }

@@ -32,6 +32,7 @@ class MemoryTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 100_000})
     void aFullStoreRefusesAlikeAfterARestoreAndStillReadsOverwritesAndDeletes(int valueBytes) {
+        long usedWhenEmpty = used();
         IntConsumer put = i -> filler.put(key(i), new byte[valueBytes]);
         int keys = untilFull(put);
         long used = used();
@@ -46,7 +47,7 @@ class MemoryTest {
         put.accept(0);
         assertThat(ann.scan(Range.all())).hasSize(keys);
         assertThat(ann.delete(Range.all())).isEqualTo(keys);
-        assertThat(used()).isZero();
+        assertThat(used()).isEqualTo(usedWhenEmpty);
         assertThat(untilFull(put)).isEqualTo(keys);
     }
 
@@ -168,6 +169,7 @@ class MemoryTest {
 
     @Test
     void aLeaseWhoseTimerIsRefusedIsNotGranted() {
+        long usedWhenEmpty = used();
         assertThatThrownBy(() -> {
                     while (used() < BUDGET) {
                         filler.grantLease(HOUR);
@@ -177,7 +179,7 @@ class MemoryTest {
                 .hasMessageContaining("timers");
         ann.grantLease(HOUR);
         store.cluster.advance(HOUR);
-        assertThat(used()).isZero();
+        assertThat(used()).isEqualTo(usedWhenEmpty);
     }
 
     private long used() {

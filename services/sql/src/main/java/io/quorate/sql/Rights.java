@@ -86,6 +86,12 @@ final class Rights {
         return out.toBytes();
     }
 
+    /** Gives this identity every right, and the others none. A cluster of release 1.0.0 began with all for everyone. */
+    void reserveFor(String identity) {
+        own.put(SqlAdministrator.OTHERS, Set.of());
+        own.put(identity, Set.copyOf(BITS));
+    }
+
     long heapBytes() {
         return own.size() * IDENTITY_HEAP_BYTES;
     }

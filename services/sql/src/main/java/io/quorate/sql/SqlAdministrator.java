@@ -14,7 +14,7 @@ import java.util.function.UnaryOperator;
  * underscores or hyphens.
  */
 public final class SqlAdministrator {
-    /** Stands for every identity that has no rights of its own. At first they may do everything. */
+    /** Stands for every identity that has no rights of its own. In a new cluster they have none. */
     public static final String OTHERS = "*";
 
     /**

@@ -5,6 +5,7 @@ import io.quorate.DirectCall;
 import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.ServiceException;
+import io.quorate.Step;
 import io.quorate.jdbc.protocol.MalformedException;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
@@ -118,6 +119,12 @@ public final class SqlService implements Service {
     @Override
     public synchronized byte[] query(Query query) {
         return parts.reads().answer(decode(query.payload()), query.caller()).encode();
+    }
+
+    @Override
+    public synchronized void onNewCluster(String firstClient, Step step) {
+        parts.database().rights.reserveFor(firstClient);
+        parts.database().recount();
     }
 
     @Override

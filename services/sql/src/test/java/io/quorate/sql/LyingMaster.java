@@ -5,6 +5,7 @@ import io.quorate.DirectCall;
 import io.quorate.Query;
 import io.quorate.QuorateException;
 import io.quorate.Service;
+import io.quorate.Step;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Pager;
 import io.quorate.jdbc.protocol.Reply;
@@ -69,6 +70,11 @@ final class LyingMaster implements Service {
     @Override
     public byte[] execute(Command command) {
         return honest.execute(command);
+    }
+
+    @Override
+    public void onNewCluster(String firstClient, Step step) {
+        honest.onNewCluster(firstClient, step);
     }
 
     @Override

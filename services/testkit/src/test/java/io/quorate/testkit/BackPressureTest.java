@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.quorate.Client;
 import io.quorate.QuorateException;
 import io.quorate.RefusedException;
-import io.quorate.UnavailableException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -101,8 +100,7 @@ class BackPressureTest {
             Waits.until("the caller waits", () -> caller.getState() == Thread.State.WAITING);
             caller.interrupt();
             caller.join();
-            assertThat(seen)
-                    .containsExactly(UnavailableException.class, true, true, RefusedException.class, false, true);
+            assertThat(seen).containsExactly(RefusedException.class, false, true, RefusedException.class, false, true);
         }
     }
 }

@@ -11,6 +11,7 @@ import io.quorate.crypto.Digest;
 import io.quorate.durability.backup.FileMaintenance;
 import io.quorate.execution.Machine;
 import io.quorate.maintenance.Holders;
+import io.quorate.membership.Genesis;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.ReplyMessage.AuditReport;
@@ -118,7 +119,7 @@ class BackupSendersTest {
         Script(List<Conduct> conducts) throws IOException {
             this.conducts = conducts;
             ByteArrayOutputStream out = new ByteArrayOutputStream();
-            new Machine(new Ballast(), view(), Set.of(), () -> false).save(out);
+            new Machine(new Ballast(), new Genesis(view(), new byte[0], null), Set.of(), () -> false).save(out);
             state = out.toByteArray();
         }
 

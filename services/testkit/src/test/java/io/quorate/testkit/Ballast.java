@@ -44,6 +44,11 @@ final class Ballast implements Service {
     }
 
     @Override
+    public boolean mayBackUp(String caller) {
+        return true;
+    }
+
+    @Override
     public void snapshot(OutputStream out) throws IOException {
         out.write(ballast());
         tally.snapshot(out);

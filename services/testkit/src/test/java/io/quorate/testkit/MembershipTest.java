@@ -253,7 +253,7 @@ class MembershipTest {
                 LocalCluster.builder(Tally::new).set("log.mode", "memory").start()) {
             Waits.untilVoting(cluster);
             cluster.administrator().lead(1);
-            refused(() -> cluster.administrator().removeReplica(3), "log.mode=memory");
+            refused(() -> cluster.administrator().allowingFZero().removeReplica(3), "log.mode=memory");
         }
     }
 
@@ -301,6 +301,11 @@ class MembershipTest {
 
     /** Answers with the version that it is told to follow. */
     private record Versioned(int version) implements Service {
+        @Override
+        public boolean mayBackUp(String caller) {
+            return true;
+        }
+
         @Override
         public byte[] execute(Command command) {
             return new byte[] {(byte) command.serviceVersion()};

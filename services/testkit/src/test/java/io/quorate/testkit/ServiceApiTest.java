@@ -76,7 +76,9 @@ class ServiceApiTest {
             Client watcher = cluster.client().withTimeout(PATIENT);
             Client client = cluster.client().withTimeout(PATIENT);
             assertThat(client.session()).isZero();
-            client.submit(bytes("take"), PATIENT).cancel(false);
+            CompletableFuture<byte[]> cancelled = client.submit(bytes("take"), PATIENT);
+            Waits.until("the call is parked", () -> diary(watcher).startsWith("1 waiting"));
+            cancelled.cancel(false);
             Waits.until("the call is abandoned", () -> diary(watcher).equals("0 waiting, abandoned"));
 
             CompletableFuture<byte[]> left = client.submit(bytes("take"), PATIENT);

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.Client;
 import io.quorate.RefusedException;
-import io.quorate.UnavailableException;
+import io.quorate.WaitEndedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -44,7 +44,7 @@ class SoloClusterTest {
         CompletableFuture<byte[]> brief = client.submit(bytes("take"));
         CompletableFuture<byte[]> patient = client.submit(bytes("take"), HOUR);
         cluster.advance(HOUR);
-        assertThatThrownBy(brief::join).hasCauseInstanceOf(UnavailableException.class);
+        assertThatThrownBy(brief::join).hasCauseInstanceOf(WaitEndedException.class);
         assertThat(text(client.invoke(bytes("put it")))).isEqualTo("true");
         assertThat(text(patient.join())).isEqualTo("it");
         assertThat(text(client.query(new byte[0]))).isEqualTo("0 waiting, abandoned");

@@ -59,6 +59,11 @@ final class Tally implements Service {
     }
 
     @Override
+    public boolean mayBackUp(String caller) {
+        return true;
+    }
+
+    @Override
     public void snapshot(OutputStream out) throws IOException {
         out.write(counted());
     }

@@ -1,11 +1,13 @@
 package io.quorate.tuples;
 
-import io.quorate.QuorateException;
-import java.util.ArrayList;
+import io.quorate.Client;
+import io.quorate.upkeep.Renewal;
+import io.quorate.upkeep.Waiting;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /**
  * A tuple that one client has {@linkplain TupleSpace#borrow borrowed}. It keeps its place in the space, and only {@code
@@ -16,9 +18,10 @@ public final class Loan implements AutoCloseable {
     private final TupleSpace space;
     private final long number;
     private final Tuple tuple;
-    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+    private final Renewal renewal;
     private final AtomicBoolean kept = new AtomicBoolean();
-    private volatile long confirmedNanos = System.nanoTime();
+
+    /** Whether the replicas have said that it is over, so that there is nothing to give back. */
     private volatile boolean settled;
 
     Loan(TupleSpace space, long number, Tuple tuple, long leaseMillis) {
@@ -26,6 +29,12 @@ public final class Loan implements AutoCloseable {
         this.number = number;
         this.tuple = tuple;
         this.leaseMillis = leaseMillis;
+        renewal = new Renewal(
+                space.upkeep(),
+                Duration.ofMillis(leaseMillis),
+                client -> settled
+                        ? CompletableFuture.completedFuture(null)
+                        : space.submit(client, List.of(Operation.giveBack(this))));
     }
 
     /** The tuple. */
@@ -41,23 +50,36 @@ public final class Loan implements AutoCloseable {
     /** Starts the lease again. Returns false if the loan has ended. */
     public boolean extend() {
         long sentNanos = System.nanoTime();
-        return confirm(space.atomically(Operation.extend(this)).succeeded(0), sentNanos);
+        boolean holds = space.atomically(Operation.extend(this)).succeeded(0);
+        if (holds) {
+            renewal.confirm(sentNanos);
+        } else {
+            settled = true;
+            renewal.endOnThisThread();
+        }
+        return holds;
     }
 
     /**
-     * Extends the lease in the background, three times in each, until the loan ends. Later calls do nothing.
+     * Has the client extend the lease, three times in each, until the loan ends. Later calls do nothing.
      *
      * @param alongside run in one step with each extension, while the loan holds
      */
     public Loan keepAlive(Operation... alongside) {
         if (kept.compareAndSet(false, true)) {
-            List<Operation> beat =
-                    new ArrayList<>(List.of(Operation.extend(this).required()));
-            beat.addAll(List.of(alongside));
-            after(leaseMillis / 3, () -> extendInBackground(beat));
-            after(leaseMillis, this::endIfUnconfirmed);
+            List<Operation> step = step(Operation.extend(this), alongside);
+            if (renewal.releaseWithClient()) {
+                renewal.keep(client -> extendInBackground(client, step));
+            } else {
+                renewal.end();
+            }
         }
         return this;
+    }
+
+    /** What is left of the lease by this machine's clock, if no further extension is confirmed; zero once it has ended. */
+    public Duration remaining() {
+        return renewal.remaining();
     }
 
     /**
@@ -65,89 +87,60 @@ public final class Loan implements AutoCloseable {
      * was confirmed for a whole lease. A paused process learns that late, so let {@link #number} guard what matters.
      */
     public CompletableFuture<Void> ended() {
-        return ended.copy();
+        return renewal.ended();
     }
 
     /**
-     * Removes the tuple for good.
+     * Removes the tuple for good. It is sent on an interrupted thread too, since the work has been done.
      *
      * @param alongside run in the same step, and only if the loan still holds
      * @return false if the loan had ended, or a required operation did not succeed; nothing changed then
      */
     public boolean consume(Operation... alongside) {
-        return settle(Operation.consume(this), alongside);
+        return settle(step(Operation.consume(this), alongside));
     }
 
-    /** Leaves the tuple to others. The parameter and the result are as for {@link #consume}. */
+    /** Leaves the tuple to others. In all else it is as {@link #consume}. */
     public boolean giveBack(Operation... alongside) {
-        return settle(Operation.giveBack(this), alongside);
+        return settle(step(Operation.giveBack(this), alongside));
     }
 
-    /** Gives the tuple back, unless the loan is known to have ended. If that fails, the lease runs out. */
+    /**
+     * Gives the tuple back, unless the loan is known to have ended. If the cluster cannot be reached, the client goes on
+     * trying until the lease has run out.
+     */
     @Override
     public void close() {
-        try {
-            if (!settled) {
-                giveBack();
-            }
-        } catch (QuorateException e) {
-            // Nothing is lost: no more extensions are sent.
-        } finally {
-            ended.complete(null);
-        }
+        renewal.close();
     }
 
-    private boolean settle(Operation how, Operation... alongside) {
-        List<Operation> step = new ArrayList<>(List.of(how.required()));
-        step.addAll(List.of(alongside));
-        Outcome outcome = space.atomically(step);
+    /** Gives back a loan that has come for a caller who no longer waits. It does not block. */
+    void abandon() {
+        var unused = renewal.abandon();
+    }
+
+    private static List<Operation> step(Operation first, Operation... alongside) {
+        return Stream.concat(Stream.of(first.required()), Stream.of(alongside)).toList();
+    }
+
+    private boolean settle(List<Operation> step) {
+        Outcome outcome = Waiting.await(space.upkeep().urgently(client -> space.submit(client, step)));
         if (outcome.applied() || !outcome.succeeded(0)) {
             settled = true;
-            ended.complete(null);
+            renewal.endOnThisThread();
         }
         return outcome.applied();
     }
 
-    private boolean confirm(boolean holds, long sentNanos) {
-        if (holds) {
-            confirmedNanos = sentNanos;
-        } else {
-            settled = true;
-            ended.complete(null);
-        }
-        return holds;
-    }
-
-    private void extendInBackground(List<Operation> beat) {
+    private CompletableFuture<Void> extendInBackground(Client client, List<Operation> step) {
         long sentNanos = System.nanoTime();
-        var unused = space.submit(beat).whenComplete((outcome, failure) -> {
-            if (failure == null && (outcome.applied() || !outcome.succeeded(0))) {
-                confirm(outcome.applied(), sentNanos);
+        return space.submit(client, step).thenAccept(outcome -> {
+            if (outcome.applied()) {
+                renewal.confirm(sentNanos);
+            } else if (!outcome.succeeded(0)) {
+                settled = true;
+                renewal.end();
             }
-            after(leaseMillis / 3 - millisSince(sentNanos), () -> extendInBackground(beat));
         });
-    }
-
-    private void endIfUnconfirmed() {
-        long leftMillis = leaseMillis - millisSince(confirmedNanos);
-        if (leftMillis > 0) {
-            after(leftMillis, this::endIfUnconfirmed);
-        } else {
-            ended.complete(null);
-        }
-    }
-
-    private static long millisSince(long nanos) {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - nanos);
-    }
-
-    /** The JDK's timer thread only looks whether the loan has ended, as most have by then. */
-    private void after(long millis, Runnable task) {
-        CompletableFuture.delayedExecutor(Math.max(1, millis), TimeUnit.MILLISECONDS, Runnable::run)
-                .execute(() -> {
-                    if (!ended.isDone()) {
-                        ended.defaultExecutor().execute(task);
-                    }
-                });
     }
 }

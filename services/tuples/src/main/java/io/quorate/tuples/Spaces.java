@@ -3,17 +3,21 @@ package io.quorate.tuples;
 import io.quorate.Administrator;
 import io.quorate.Client;
 import io.quorate.tuples.wire.Answer;
+import io.quorate.tuples.wire.Grants;
 import io.quorate.tuples.wire.Inventory;
 import io.quorate.tuples.wire.Limits;
+import io.quorate.tuples.wire.Reader;
 import io.quorate.tuples.wire.Request;
 import io.quorate.tuples.wire.Who;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes, lists and deletes the spaces of a cluster, of which there may be 1,024. Thread-safe.
+ * Makes, lists and deletes the spaces of a cluster, of which there may be 1,024, and says who may use them. Thread-safe.
  *
  * <p>Calls fail as a {@link Client}'s do, and with a {@link io.quorate.DeniedException} if the caller may not make
  * spaces, does not own the space, or calls a setter without being the administrator. The client or administrator stays
@@ -97,7 +101,7 @@ public final class Spaces {
         return order(new Request.Delete(Limits.name(name)));
     }
 
-    /** Every space, by name. */
+    /** Every space that the caller may read, by name. */
     public List<Space> list() {
         return survey().spaces().stream().map(Space::new).toList();
     }
@@ -119,7 +123,7 @@ public final class Spaces {
         order(new Request.SetCapacity(bytes));
     }
 
-    /** Who may make spaces; absent for everyone, as at first. */
+    /** Who may make the spaces that their access covers; absent for everyone, as at first. */
     public Optional<List<String>> creators() {
         return survey().creators().listed();
     }
@@ -127,6 +131,32 @@ public final class Spaces {
     /** Lets only these identities, at most 64, make spaces; with null, everyone. */
     public void setCreators(@Nullable List<String> identities) {
         order(new Request.SetCreators(identities == null ? Who.EVERYONE : Who.of(identities.toArray(String[]::new))));
+    }
+
+    /** Gives an identity, or {@link SpaceAccess#OTHERS}, exactly this access. Waits that it no longer allows are denied. */
+    public void setAccess(String identity, SpaceAccess access) {
+        order(new Request.SetAccess(Grants.identity(identity), access.grants));
+    }
+
+    /** Makes an identity one of the {@link SpaceAccess#OTHERS} again. Resetting those lets them do everything. */
+    public void resetAccess(String identity) {
+        order(new Request.SetAccess(Grants.identity(identity), null));
+    }
+
+    /** The access of each identity that has its own, and of the others, by name. Only the administrator may ask. */
+    public Map<String, SpaceAccess> access() {
+        Map<String, SpaceAccess> all = new TreeMap<>(Map.of(SpaceAccess.OTHERS, new SpaceAccess(Grants.ALL)));
+        String last = null;
+        while (true) {
+            List<Map.Entry<String, Grants>> page = Reader.whole(
+                    commands.apply(new Request.ListAccess(last).toBytes()),
+                    in -> in.getList(Grants.PAGE, "identities", Grants::readEntry));
+            page.forEach(entry -> all.put(entry.getKey(), new SpaceAccess(entry.getValue())));
+            if (page.size() < Grants.PAGE) {
+                return all;
+            }
+            last = page.get(page.size() - 1).getKey();
+        }
     }
 
     private Inventory survey() {

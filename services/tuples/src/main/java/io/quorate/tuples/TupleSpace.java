@@ -5,13 +5,12 @@ import io.quorate.tuples.wire.Keeping;
 import io.quorate.tuples.wire.Limits;
 import io.quorate.tuples.wire.Op;
 import io.quorate.tuples.wire.Request;
+import io.quorate.upkeep.Upkeep;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Function;
 
 /**
  * One named space of a cluster that runs the tuple space. Thread-safe, and as cheap to make as to keep.
@@ -24,9 +23,6 @@ import java.util.function.Function;
 public final class TupleSpace {
     /** The name of the space that always exists. */
     public static final String DEFAULT = Request.DEFAULT_SPACE;
-
-    /** So that the replicas' timer ends a wait, with a certain outcome, before even a short timeout of the client's does. */
-    private static final long GRACE_MILLIS = 2000;
 
     private final Client client;
     private final String name;
@@ -125,17 +121,17 @@ public final class TupleSpace {
 
     /** Reads the oldest match, or waits for one. */
     public Optional<Tuple> rd(Pattern pattern, Duration timeout) throws InterruptedException {
-        return submitRd(pattern, timeout).await(Optional::isEmpty);
+        return reading(pattern, timeout).await(client);
     }
 
     /** Reads the oldest matches once there are so many at one moment, at most 10,000. At the timeout it gives none. */
     public List<Tuple> rd(Pattern pattern, int count, Duration timeout) throws InterruptedException {
-        return submitRd(pattern, count, timeout).await(List::isEmpty);
+        return reading(pattern, count, timeout).await(client);
     }
 
     /** Waits until so many tuples match at one moment, at most 10,000, without fetching them. It is false at the timeout. */
     public boolean awaitCount(Pattern pattern, int count, Duration timeout) throws InterruptedException {
-        return submitAwaitCount(pattern, count, timeout).await(reached -> !reached);
+        return counting(pattern, count, timeout).await(client);
     }
 
     /**
@@ -143,41 +139,37 @@ public final class TupleSpace {
      * If a tuple came just before the interrupt, it is returned, and the thread stays interrupted.
      */
     public Optional<Tuple> in(Pattern pattern, Duration timeout) throws InterruptedException {
-        return submitIn(pattern, timeout).await(Optional::isEmpty);
+        return taking(pattern, timeout).await(client);
     }
 
     /** As {@link #in}, but the tuple comes back unless it is {@linkplain Loan#consume consumed} within the lease. */
     public Optional<Loan> borrow(Pattern pattern, Duration lease, Duration timeout) throws InterruptedException {
-        return submitBorrow(pattern, lease, timeout).await(Optional::isEmpty);
+        return borrowing(pattern, lease, timeout).await(client);
     }
 
     /** Starts {@link #rd(Pattern, Duration)}. */
     public Wait<Optional<Tuple>> submitRd(Pattern pattern, Duration timeout) {
-        return await(Operation.rdp(pattern).op, timeout, Outcome::first);
+        return new Wait<>(upkeep(), reading(pattern, timeout));
     }
 
     /** Starts {@link #rd(Pattern, int, Duration)}. */
     public Wait<List<Tuple>> submitRd(Pattern pattern, int count, Duration timeout) {
-        return await(Operation.rdAll(pattern, count).op, timeout, outcome -> outcome.tuples(0));
+        return new Wait<>(upkeep(), reading(pattern, count, timeout));
     }
 
     /** Starts {@link #awaitCount}. */
     public Wait<Boolean> submitAwaitCount(Pattern pattern, int count, Duration timeout) {
-        return await(Op.search(Op.Kind.ENOUGH, pattern.bytes, Operation.checked(count)), timeout, Outcome::applied);
+        return new Wait<>(upkeep(), counting(pattern, count, timeout));
     }
 
     /** Starts {@link #in}. */
     public Wait<Optional<Tuple>> submitIn(Pattern pattern, Duration timeout) {
-        return await(Operation.inp(pattern).op, timeout, Outcome::first);
+        return new Wait<>(upkeep(), taking(pattern, timeout));
     }
 
     /** Starts {@link #borrow}. */
     public Wait<Optional<Loan>> submitBorrow(Pattern pattern, Duration lease, Duration timeout) {
-        long leaseMillis = Limits.leaseMillis(lease);
-        return await(
-                Op.search(Op.Kind.BORROW, pattern.bytes, leaseMillis),
-                timeout,
-                outcome -> outcome.first().map(tuple -> new Loan(this, outcome.number(0), tuple, leaseMillis)));
+        return new Wait<>(upkeep(), borrowing(pattern, lease, timeout));
     }
 
     /** As {@link #atomically(List)}. */
@@ -198,8 +190,16 @@ public final class TupleSpace {
 
     /** Starts {@link #atomically(List)}. Steps that one thread submits, and that may change something, run in order. */
     public CompletableFuture<Outcome> submit(List<Operation> operations) {
+        return submit(client, operations);
+    }
+
+    CompletableFuture<Outcome> submit(Client through, List<Operation> operations) {
         byte[] request = request(operations);
-        return (onlyRead(operations) ? client.submitQuery(request) : client.submit(request)).thenApply(Outcome::new);
+        return (onlyRead(operations) ? through.submitQuery(request) : through.submit(request)).thenApply(Outcome::new);
+    }
+
+    Upkeep upkeep() {
+        return Upkeep.of(client);
     }
 
     private byte[] request(List<Operation> operations) {
@@ -217,14 +217,29 @@ public final class TupleSpace {
         return true;
     }
 
-    private <T> Wait<T> await(Op op, Duration timeout, Function<Outcome, T> result) {
-        long key = ThreadLocalRandom.current().nextLong();
-        long timeoutMillis = Limits.millis(timeout);
-        byte[] request = new Request.Await(name, key, timeoutMillis, op).toBytes();
-        return new Wait<>(
-                client,
-                key,
-                client.submit(request, Duration.ofMillis(timeoutMillis + GRACE_MILLIS))
-                        .thenApply(answer -> result.apply(new Outcome(answer))));
+    private Search<Optional<Tuple>> reading(Pattern pattern, Duration timeout) {
+        return new Search<>(name, Operation.rdp(pattern).op, timeout, Outcome::first);
+    }
+
+    private Search<List<Tuple>> reading(Pattern pattern, int count, Duration timeout) {
+        return new Search<>(name, Operation.rdAll(pattern, count).op, timeout, outcome -> outcome.tuples(0));
+    }
+
+    private Search<Boolean> counting(Pattern pattern, int count, Duration timeout) {
+        return new Search<>(
+                name, Op.search(Op.Kind.ENOUGH, pattern.bytes, Operation.checked(count)), timeout, Outcome::applied);
+    }
+
+    private Search<Optional<Tuple>> taking(Pattern pattern, Duration timeout) {
+        return new Search<>(name, Operation.inp(pattern).op, timeout, Outcome::first);
+    }
+
+    private Search<Optional<Loan>> borrowing(Pattern pattern, Duration lease, Duration timeout) {
+        long leaseMillis = Limits.leaseMillis(lease);
+        return new Search<>(
+                name,
+                Op.search(Op.Kind.BORROW, pattern.bytes, leaseMillis),
+                timeout,
+                outcome -> outcome.first().map(tuple -> new Loan(this, outcome.number(0), tuple, leaseMillis)));
     }
 }

@@ -1,66 +1,82 @@
 package io.quorate.tuples;
 
-import io.quorate.Client;
-import io.quorate.tuples.wire.Request;
+import io.quorate.UnavailableException;
+import io.quorate.WaitEndedException;
+import io.quorate.upkeep.Upkeep;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
-import java.util.function.Predicate;
 
 /** A read, take or loan that is parked on the replicas. Thread-safe. */
 public final class Wait<T> {
-    private final Client client;
-    private final long key;
-    private final CompletableFuture<T> result;
+    private final Upkeep upkeep;
+    private final Search<T> search;
 
-    Wait(Client client, long key, CompletableFuture<T> result) {
-        this.client = client;
-        this.key = key;
-        this.result = result;
+    /** It completes on the library's thread, so the application gets only copies. */
+    private final CompletableFuture<T> result = new CompletableFuture<>();
+
+    /** Guarded by this object, so that no repetition of the search is sent after its cancellation. */
+    private boolean cancelled;
+
+    Wait(Upkeep upkeep, Search<T> search) {
+        this.upkeep = upkeep;
+        this.search = search;
+        follow(search.submit(upkeep.client()));
     }
 
     /**
-     * The result, which is empty or false if the wait timed out or was cancelled. Cancelling this future does not end
-     * the wait.
+     * The result, which is empty or false if the wait timed out or was cancelled. Cancelling this future cancels the
+     * wait, and gives back a loan that came first. A taken tuple that came first is in the next future from here.
      */
     public CompletableFuture<T> result() {
-        return result.copy();
+        CompletableFuture<T> copy = upkeep.handOver(result);
+        var unused = copy.whenComplete((value, failure) -> {
+            if (copy.isCancelled()) {
+                cancel();
+                var unusedReturn = result.thenAccept(Wait::giveBack);
+            }
+        });
+        return copy;
     }
 
     /** Asks the replicas to end the wait. If they served it first, the result holds its tuple, which is the caller's. */
-    public void cancel() {
+    public synchronized void cancel() {
+        cancelled = true;
         if (!result.isDone()) {
-            // Should this fail, the wait ends at its timeout.
-            var unused = client.submit(new Request.Cancel(key).toBytes());
-        }
-    }
-
-    /**
-     * Waits for the result. An interrupt cancels the wait; if a tuple came first, it is returned with the thread
-     * interrupted, so that it is not lost.
-     */
-    T await(Predicate<T> isEmpty) throws InterruptedException {
-        try {
-            return result.get();
-        } catch (ExecutionException e) {
-            throw unwrapped(e);
-        } catch (InterruptedException interrupt) {
-            cancel();
-            try {
-                T late = result.join();
-                if (isEmpty.test(late)) {
-                    throw interrupt;
+            var unused = upkeep.urgently(search::cancel).whenComplete((answer, failure) -> {
+                if (failure instanceof UnavailableException) {
+                    cancel();
                 }
-                Thread.currentThread().interrupt();
-                return late;
-            } catch (CompletionException e) {
-                Thread.currentThread().interrupt();
-                throw unwrapped(e);
-            }
+            });
         }
     }
 
-    private static RuntimeException unwrapped(Exception e) {
-        return e.getCause() instanceof RuntimeException cause ? cause : new CompletionException(e.getCause());
+    private void follow(CompletableFuture<byte[]> call) {
+        var unused = call.whenComplete((answer, failure) -> {
+            try {
+                if (failure == null) {
+                    result.complete(search.resultOf(new Outcome(answer)));
+                } else if (!(failure instanceof WaitEndedException)) {
+                    result.completeExceptionally(failure);
+                } else if (!askAgain()) {
+                    result.complete(search.nothing());
+                }
+            } catch (RuntimeException e) {
+                result.completeExceptionally(e);
+            }
+        });
+    }
+
+    private synchronized boolean askAgain() {
+        boolean wanted = !cancelled && search.leftMillis() > 0;
+        if (wanted) {
+            follow(upkeep.urgently(search::submitAgain));
+        }
+        return wanted;
+    }
+
+    private static void giveBack(Object unwanted) {
+        if (unwanted instanceof Optional<?> found && found.orElse(null) instanceof Loan loan) {
+            loan.abandon();
+        }
     }
 }

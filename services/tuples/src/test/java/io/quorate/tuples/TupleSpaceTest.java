@@ -323,7 +323,7 @@ class TupleSpaceTest {
             InputStream cut = new ByteArrayInputStream(whole, 0, length);
             assertThatThrownBy(() -> new TupleSpaceService().restore(cut)).isInstanceOf(IOException.class);
         }
-        whole[11] = 2;
-        fails(IOException.class, "version 2", () -> new TupleSpaceService().restore(new ByteArrayInputStream(whole)));
+        whole[11] = 3;
+        fails(IOException.class, "version 3", () -> new TupleSpaceService().restore(new ByteArrayInputStream(whole)));
     }
 }

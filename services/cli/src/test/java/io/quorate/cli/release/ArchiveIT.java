@@ -2,6 +2,7 @@ package io.quorate.cli.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.cli.JavaHomes;
 import io.quorate.cli.manual.Links;
 import io.quorate.scratch.FreePorts;
 import java.io.IOException;
@@ -10,9 +11,6 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -86,7 +84,7 @@ class ArchiveIT {
 
     @Test
     void itRunsYcsbOnTheNewestJavaWithoutAWarning() throws IOException, InterruptedException {
-        shell.environment.put("JAVA_HOME", newestJava().toString());
+        shell.environment.put("JAVA_HOME", JavaHomes.newest().getValue().toString());
         Shell.Outcome ycsb = shell.attempt("""
                 quorate up --replicas 1 --base-port $port --timeout 1m
                 quorate ycsb load -P config/ycsb/workloada -p recordcount=50 -threads 4
@@ -125,23 +123,5 @@ class ArchiveIT {
                 cat cluster/replica-0/replica.log
                 """);
         assertThat(printed).contains("count 1", "listens on").doesNotContain("WARN", "epoll", "BoringSSL");
-    }
-
-    /** Of those that are installed beside the one that runs the tests. */
-    private static Path newestJava() throws IOException {
-        Path own = Path.of(System.getProperty("java.home"));
-        TreeMap<Integer, Path> byRelease = new TreeMap<>();
-        try (Stream<Path> homes = Files.list(own.getParent())) {
-            for (Path other : homes.filter(path -> Files.isRegularFile(path.resolve("release")))
-                    .toList()) {
-                Matcher release =
-                        Pattern.compile("JAVA_VERSION=\"(\\d+)").matcher(Files.readString(other.resolve("release")));
-                if (release.find()) {
-                    byRelease.put(Integer.valueOf(release.group(1)), other);
-                }
-            }
-        }
-        byRelease.put(Runtime.version().feature(), own);
-        return byRelease.lastEntry().getValue();
     }
 }

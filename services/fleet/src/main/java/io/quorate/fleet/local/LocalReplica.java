@@ -2,9 +2,9 @@ package io.quorate.fleet.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.atomic.OwnerOnly;
 import io.quorate.atomic.Synced;
 import io.quorate.atomic.WholeDirectory;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -48,7 +47,7 @@ public record LocalReplica(int id, Path directory) {
     /** Notes in a replica's directory that it is no member, so that nothing starts it or counts on its files. */
     public static void markRemoved(Path directory) throws IOException {
         if (Files.isDirectory(directory) && Files.isWritable(directory)) {
-            Synced.name(Files.write(directory.resolve(REMOVED), new byte[0]));
+            Synced.name(OwnerOnly.createFile(directory.resolve(REMOVED)));
         }
     }
 
@@ -85,25 +84,17 @@ public record LocalReplica(int id, Path directory) {
         }
         List<String> command = new ArrayList<>();
         // Both become the JVM rather than fork it, so the child's id is the JVM's.
-        onPath("setsid").or(() -> onPath("nohup")).ifPresent(command::add);
+        Programs.onPath("setsid").or(() -> Programs.onPath("nohup")).ifPresent(command::add);
         command.addAll(quorate);
         command.addAll(List.of("replica", directory.toAbsolutePath().toString()));
 
-        long logOffset = log().toFile().length();
+        long logOffset = OwnerOnly.createFile(log()).toFile().length();
         Process process = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(Redirect.appendTo(log().toFile()))
                 .start();
         process.getOutputStream().close();
         return new Launch(this, process, logOffset);
-    }
-
-    private static Optional<String> onPath(String program) {
-        return Arrays.stream(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
-                .map(entry -> Path.of(entry, program))
-                .filter(path -> path.isAbsolute() && Files.isExecutable(path))
-                .map(Path::toString)
-                .findFirst();
     }
 
     /** One attempt to start a replica, whose output begins at this offset of its log. */

@@ -8,6 +8,8 @@ import io.quorate.jdbc.protocol.MalformedException;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
+import io.quorate.upkeep.Upkeep;
+import io.quorate.upkeep.Waiting;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -18,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A cluster that runs the SQL service, as all the connections over one client see it. Thread-safe. */
 public final class Database {
-    private final Client client;
+    private final Upkeep upkeep;
     private final Masters masters;
     private final AtomicLong position = new AtomicLong();
 
     public Database(Client client) {
-        this.client = client;
+        this.upkeep = Upkeep.of(client);
         this.masters = new Masters(client::replicas, System::nanoTime);
     }
 
@@ -50,7 +52,7 @@ public final class Database {
 
     /** Orders a request that nobody waits for. */
     CompletableFuture<byte[]> submit(Request request, Duration timeout) {
-        return start(timed -> timed.submit(request.encode()), timeout);
+        return upkeep.urgently(client -> client.withTimeout(timeout).submit(request.encode()));
     }
 
     /** Asks one replica, whose word is only its own. */
@@ -58,10 +60,15 @@ public final class Database {
         return start(timed -> timed.submitTo(replica, request.encode()), timeout);
     }
 
+    /** Sends one replica a request that frees what it holds. That is done on an interrupted thread too. */
+    void cleanUp(int replica, Request request, Duration timeout) {
+        var unused = upkeep.urgently(client -> client.withTimeout(timeout).submitTo(replica, request.encode()));
+    }
+
     /** Whether a replica says that it runs, which it can while its service is busy. */
     boolean isUp(int replica, Duration timeout) {
         try {
-            return client.withTimeout(timeout).status().replicas().stream()
+            return upkeep.client().withTimeout(timeout).status().replicas().stream()
                     .anyMatch(row -> row.id() == replica && row.state() != ReplicaStatus.State.DOWN);
         } catch (QuorateException e) {
             return false;
@@ -100,7 +107,10 @@ public final class Database {
         }
         CompletableFuture<byte[]> call = start(send, wait.remaining());
         wait.await(call);
-        if (!call.isDone()) {
+        // An interrupt should not leave a commit in doubt while the cluster works.
+        if (!call.isDone()
+                && !(changes && Thread.currentThread().isInterrupted() && Waiting.awaitBriefly(call))
+                && call.cancel(false)) {
             throw wait.failure(null, changes);
         }
         QuorateException failure = failureOf(call);
@@ -116,7 +126,7 @@ public final class Database {
 
     private CompletableFuture<byte[]> start(Function<Client, CompletableFuture<byte[]>> send, Duration timeout) {
         try {
-            return send.apply(client.withTimeout(timeout));
+            return send.apply(upkeep.client().withTimeout(timeout));
         } catch (QuorateException e) {
             return CompletableFuture.failedFuture(e);
         }

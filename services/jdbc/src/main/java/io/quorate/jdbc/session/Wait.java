@@ -106,7 +106,7 @@ public final class Wait {
         String effect = unknown
                 ? " The outcome is unknown: the changes may have been committed, or may yet be, but never twice."
                 : " It changed nothing.";
-        if (cause == null && isCancelled()) {
+        if (isCancelled() && (cause == null || cause instanceof RefusedException)) {
             return Errors.of(unknown ? Errors.OUTCOME_UNKNOWN : Errors.CANCELLED, "The call was cancelled." + effect);
         }
         if (limit == Limit.QUERY && hasExpired()) {
@@ -122,7 +122,8 @@ public final class Wait {
         }
         String message = String.valueOf(cause.getMessage());
         if (unknown) {
-            return Errors.of(Errors.OUTCOME_UNKNOWN, message + effect, cause);
+            return Errors.of(
+                    Errors.OUTCOME_UNKNOWN, message.contains("may have run") ? message : message + effect, cause);
         }
         return Errors.of(stateOf(cause), message, cause);
     }

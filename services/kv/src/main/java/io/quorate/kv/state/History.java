@@ -4,6 +4,8 @@ import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Rows;
 import io.quorate.kv.wire.Span;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
@@ -22,6 +24,12 @@ final class History {
 
     /** The changes that are dated before all later ones. Their dates ascend, so they can be searched. */
     private final Ring<Change> byDate = new Ring<>();
+
+    /**
+     * The revisions that restores have skipped: from the one that the store went on from, to the last of the backup. Both
+     * ends show the same keys. Those between may have meant something in the old cluster, and must not pass for ours.
+     */
+    private final NavigableMap<Long, Long> skips = new TreeMap<>();
 
     private int indexed;
     private long oldestRevision;
@@ -113,6 +121,7 @@ final class History {
         if (byDate.get(0).revision() == oldestRevision) {
             byDate.removeFirst();
         }
+        skips.headMap(oldestRevision, true).clear();
         int count = 0;
         for (; log.size() > 0 && log.get(0).revision() == oldestRevision; count++) {
             Change change = log.removeFirst();
@@ -134,6 +143,18 @@ final class History {
         if (revision < oldestRevision) {
             throw new Gone(oldestRevision);
         }
+        Map.Entry<Long, Long> skip = skips.higherEntry(revision);
+        if (skip != null && revision > skip.getValue()) {
+            throw new Gone(skip.getKey());
+        }
+    }
+
+    NavigableMap<Long, Long> skips() {
+        return Collections.unmodifiableNavigableMap(skips);
+    }
+
+    void addSkip(long lastBefore, long firstAfter) {
+        skips.put(firstAfter, lastBefore);
     }
 
     /** The newest revision whose date is not after this one. */

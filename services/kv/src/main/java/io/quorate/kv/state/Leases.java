@@ -108,13 +108,13 @@ final class Leases {
         return heldRevision == NO_HOLD ? shares : holdShares;
     }
 
-    /** Whether a lease still needs this revision. One whose own revision is gone already needs none. */
-    boolean holds(long oldestRevision) {
+    /** Whether a lease holds a revision from the oldest to just before another. One whose own is gone needs none. */
+    boolean holdsAny(long oldestRevision, long beforeRevision) {
         if (holds.isEmpty()) {
             return false;
         }
         Lease next = holds.ceiling(new Lease(0, "", 0, oldestRevision, Collections.emptyNavigableSet()));
-        return next != null && next.heldRevision() == oldestRevision;
+        return next != null && next.heldRevision() < beforeRevision;
     }
 
     /** Notes that a row has become current, or has stopped being so. Rows of the past may name leases that are over. */

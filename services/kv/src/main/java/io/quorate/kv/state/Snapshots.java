@@ -14,8 +14,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -27,15 +29,27 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Version 3 differs from version 2 only in that each change is followed by its {@link Change#elapsedMillis}. It is
  * written only if the dates do not give those, so a log of an earlier release replays to the snapshots that it gave.
+ *
+ * <p>Version 4 is version 3 with one more section before the rows, of the revisions that restores have skipped. It is
+ * written only while the history reaches back past a restore.
  */
 public final class Snapshots {
     private static final int MARK = 0x514B5653; // QKVS
     private static final int VERSION = 2;
     private static final int VERSION_WITH_AGES = 3;
+    private static final int VERSION_WITH_SKIPS = 4;
     private static final int BUFFER_BYTES = 64 << 10;
 
     /** A longer item is allocated only as its bytes arrive, so that a false length costs its sender as much as us. */
     private static final int TRUSTED_BYTES = 1 << 20;
+
+    private record Skip(long lastBefore, long firstAfter) {
+        Skip {
+            require(
+                    lastBefore < firstAfter && firstAfter <= Long.MAX_VALUE / 2,
+                    "A restore's revisions are out of range.");
+        }
+    }
 
     private Snapshots() {}
 
@@ -43,8 +57,8 @@ public final class Snapshots {
         Writer out = new Writer(stream);
         History history = store.table.history();
         out.number(MARK);
-        boolean withAges = !history.datesGiveAges();
-        out.number(withAges ? VERSION_WITH_AGES : VERSION);
+        int version = versionFor(history);
+        out.number(version);
         out.item(store.settings
                 .write(new Sink()
                         .putLong(history.oldestRevision())
@@ -71,6 +85,11 @@ public final class Snapshots {
                 (watcher, to) -> to.putLong(watcher.ticket())
                         .putName(watcher.identity())
                         .putString(watcher.request().encode()));
+        if (version == VERSION_WITH_SKIPS) {
+            out.section(
+                    history.skips().entrySet(),
+                    (skip, to) -> to.putLong(skip.getValue()).putLong(skip.getKey()));
+        }
         Walk oldest = store.table.walkAt(history.oldestRevision(), Span.ALL, false);
         for (byte[] row = oldest.next(); row != null; row = oldest.next()) {
             if (!Rows.isDeletion(row)) {
@@ -81,7 +100,7 @@ public final class Snapshots {
         for (int place = 0; place < history.size(); place++) {
             Change change = history.get(place);
             out.item(change.after());
-            if (withAges) {
+            if (version >= VERSION_WITH_AGES) {
                 out.number((int) (change.elapsedMillis() >> Integer.SIZE));
                 out.number((int) change.elapsedMillis());
             }
@@ -90,15 +109,22 @@ public final class Snapshots {
         out.drain();
     }
 
+    private static int versionFor(History history) {
+        if (!history.skips().isEmpty()) {
+            return VERSION_WITH_SKIPS;
+        }
+        return history.datesGiveAges() ? VERSION : VERSION_WITH_AGES;
+    }
+
     /** Accepts only what {@link #write} could give again byte for byte, and reads no further than its end. */
     public static Store read(InputStream in) throws IOException {
         if (number(in) != MARK) {
             throw new IOException("This is not a snapshot of the key-value store.");
         }
         int version = number(in);
-        if (version != VERSION && version != VERSION_WITH_AGES) {
+        if (version < VERSION || version > VERSION_WITH_SKIPS) {
             throw new IOException("The snapshot has format version " + version + ", and this store reads " + VERSION
-                    + " and " + VERSION_WITH_AGES + ".");
+                    + " to " + VERSION_WITH_SKIPS + ".");
         }
         try {
             Cursor head = cursor(take(in, number(in)));
@@ -113,7 +139,13 @@ public final class Snapshots {
             store.leases.skipThrough(lastLease);
             section(in, item -> readReceipt(item, store.receipts));
             section(in, item -> readWatcher(item, store.watchers));
-            readRows(in, store, version == VERSION_WITH_AGES);
+            Deque<Skip> skips = new ArrayDeque<>();
+            if (version == VERSION_WITH_SKIPS) {
+                section(in, item -> skips.add(new Skip(item.readLong(), item.readLong())));
+            }
+            readRows(in, store, version >= VERSION_WITH_AGES, skips);
+            require(skips.isEmpty(), "A restore does not follow from the changes before it.");
+            require(version == versionFor(history), "Its version does not suit its history.");
             return store;
         } catch (IllegalArgumentException | QuorateException e) {
             throw new IOException("The key-value snapshot is damaged. " + e.getMessage(), e);
@@ -157,7 +189,7 @@ public final class Snapshots {
         watchers.add(new Watchers.Watcher(ticket, identity, request));
     }
 
-    private static void readRows(InputStream in, Store store, boolean withAges) throws IOException {
+    private static void readRows(InputStream in, Store store, boolean withAges, Deque<Skip> skips) throws IOException {
         Table table = store.table;
         byte[] previous = Table.NOTHING;
         for (byte[] row = row(in); row != null; row = row(in)) {
@@ -170,9 +202,12 @@ public final class Snapshots {
         }
         for (byte[] row = row(in); row != null; row = row(in)) {
             long madeMillis = withAges ? ByteBuffer.wrap(take(in, Long.BYTES)).getLong() : Rows.timeMillis(row);
+            if (Rows.revision(row) != table.revision()) {
+                replaySkips(table, skips);
+            }
             require(table.replay(row, madeMillis), "A change does not follow from those before it.");
         }
-        require(withAges != table.history().datesGiveAges(), "Its version does not suit the dates of its changes.");
+        replaySkips(table, skips);
         Walk current = table.walk(Span.ALL, false);
         for (byte[] row = current.next(); row != null; row = current.next()) {
             if (Rows.lease(row) != Rows.NO_LEASE) {
@@ -181,6 +216,12 @@ public final class Snapshots {
                         lease != null && lease.keys().size() <= Limits.LEASE_KEYS,
                         "A key's lease is missing or too large.");
             }
+        }
+    }
+
+    private static void replaySkips(Table table, Deque<Skip> skips) {
+        while (!skips.isEmpty() && skips.getFirst().lastBefore() == table.revision()) {
+            table.skipTo(skips.removeFirst().firstAfter());
         }
     }
 

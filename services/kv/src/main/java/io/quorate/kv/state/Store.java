@@ -5,6 +5,7 @@ import io.quorate.Query;
 import io.quorate.RefusedException;
 import io.quorate.ServiceException;
 import io.quorate.Step;
+import io.quorate.kv.wire.Grants;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Op;
 import io.quorate.kv.wire.Page;
@@ -77,6 +78,18 @@ public final class Store {
         } catch (Gone gone) {
             return gone.reply();
         }
+    }
+
+    /** Nobody else has any access. A cluster of release 1.0.0 began with none of this set, which gives everyone all. */
+    public void onNewCluster(String firstClient) {
+        rights.set(Grants.OTHERS, Grants.NONE);
+        rights.set(firstClient, Grants.ALL);
+    }
+
+    /** Revisions are fencing tokens too, so neither they nor the leases' ids may be given a second time. */
+    public void onRestoredCluster(Step step) {
+        leases.skipThrough(Math.max(leases.lastId(), step.position()));
+        table.skipTo(step.position());
     }
 
     public void onTimer(long timer, Step step) {

@@ -135,6 +135,14 @@ final class Table {
         return then == revision ? current : new PastWalk(current, history.trails(span), then, descending);
     }
 
+    /** Goes on from a later revision, with the same keys. */
+    void skipTo(long later) {
+        if (later > revision) {
+            history.addSkip(revision, later);
+            revision = later;
+        }
+    }
+
     void requireReadable(long then) {
         if (then > revision) {
             throw new ServiceException("There is no revision " + then + " yet; the newest is " + revision + ".");
@@ -257,7 +265,8 @@ final class Table {
 
     private boolean continuesRevision(byte[] row, long madeMillis) {
         byte[] last = history.get(history.size() - 1).after();
-        return Rows.timeMillis(row) == Rows.timeMillis(last)
+        return Rows.revision(last) == revision
+                && Rows.timeMillis(row) == Rows.timeMillis(last)
                 && madeMillis == newestElapsedMillis()
                 && Rows.writer(row).equals(Rows.writer(last))
                 && (history.size() < Limits.ENTRIES
@@ -356,8 +365,8 @@ final class Table {
             return !isRetained(oldest);
         }
         return history.bytes() > settings.get(Setting.RECENT_BYTES)
-                && revision - history.oldestRevision() > RECENT_REVISIONS
+                && revision - oldest.revision() >= RECENT_REVISIONS
                 && !isRetained(oldest)
-                && !leases.holds(history.oldestRevision());
+                && !leases.holdsAny(history.oldestRevision(), oldest.revision());
     }
 }

@@ -70,6 +70,9 @@ final class Watchers {
         History history = table.history();
         Position from = request.from();
         history.requireKept(from.revision() - 1);
+        if (from.offset() > 0) {
+            history.requireKept(from.revision());
+        }
         int place = Math.min(history.placeOf(from.revision()) + from.offset(), history.size());
         Pages.Filling page = new Pages.Filling(request.maxBytes(), true);
         int end = collect(request.span(), place, Limits.ENTRIES, page);

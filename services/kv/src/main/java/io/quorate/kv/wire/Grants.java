@@ -7,6 +7,8 @@ import java.util.stream.Stream;
 public record Grants(List<byte[]> readable, List<byte[]> writable) {
     public static final Grants ALL = new Grants(List.of(), List.of(new byte[0]));
 
+    public static final Grants NONE = new Grants(List.of(), List.of());
+
     /** Stands for every identity that has no grants of its own. */
     public static final String OTHERS = "*";
 

@@ -10,6 +10,7 @@ import io.quorate.Step;
 import io.quorate.chain.Operation;
 import io.quorate.testkit.simulation.check.Histories;
 import io.quorate.testkit.simulation.world.Schedule;
+import io.quorate.testkit.solo.Solo;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -91,7 +92,7 @@ final class HashService implements Service {
             command.setTimer(park(command, call, job, due.toEpochMilli()), due);
         } else if (job.ending() == Job.Ending.WAKES && waiters.oldest() != 0) {
             command.cancelTimer(waiters.oldest());
-            require(waiters.answer(waiters.oldest(), state, command), command);
+            require(waiters.answerInTime(waiters.oldest(), state, command), command);
         }
         return end(job, payload);
     }
@@ -108,16 +109,23 @@ final class HashService implements Service {
     }
 
     @Override
+    public void onNewCluster(String firstClient, Step step) {
+        if (guest != null) {
+            notice("a new cluster", step, (service, seen) -> service.onNewCluster(Solo.EVERY_CLIENT, seen));
+        }
+    }
+
+    @Override
     public void onTimer(long timer, Step step) {
         notice("timer " + timer, step, (service, seen) -> service.onTimer(timer, seen));
         if (guest == null) {
-            require(waiters.isDue(timer, step.time()) && waiters.answer(timer, state, step), step);
+            require(waiters.isDue(timer, step.time()) && waiters.answerInTime(timer, state, step), step);
         }
     }
 
     @Override
     public void onAbandoned(long ticket, Step step) {
-        require(waiters.remove(ticket), step);
+        require(waiters.abandon(ticket), step);
         notice("abandoned ticket " + ticket, step, (service, seen) -> service.onAbandoned(ticket, seen));
         if (guest == null) {
             step.cancelTimer(ticket);

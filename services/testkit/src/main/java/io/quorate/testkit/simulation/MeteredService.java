@@ -67,6 +67,16 @@ record MeteredService(Service service, World world) implements Service {
     }
 
     @Override
+    public void onNewCluster(String firstClient, Step step) {
+        service.onNewCluster(firstClient, step);
+    }
+
+    @Override
+    public void onRestoredCluster(Step step) {
+        service.onRestoredCluster(step);
+    }
+
+    @Override
     public void onTimer(long timer, Step step) {
         service.onTimer(timer, step);
     }

@@ -18,7 +18,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -172,7 +171,10 @@ public final class Rehearsal {
     /** Runs one batch: the timers that are due, a command and its sequel. */
     private String execute(Service service, Agenda agenda, int index) {
         Step step = steps.get(index);
-        Steps batch = new Steps(new GuardedService(service, () -> false), agenda, step.moment, Set.of());
+        Steps batch = new Steps(new GuardedService(service, () -> false), agenda, step.moment);
+        if (index == 0) {
+            batch.beginNewCluster(Solo.EVERY_CLIENT);
+        }
         batch.fireTimers();
         StringBuilder said =
                 new StringBuilder(Guest.describe(batch.execute(step.origin, index, 0, step.command.clone())));

@@ -8,6 +8,7 @@ import io.quorate.RefusedException;
 import io.quorate.ServiceException;
 import io.quorate.SessionExpiredException;
 import io.quorate.UnavailableException;
+import io.quorate.WaitEndedException;
 import io.quorate.chain.Operation;
 import io.quorate.chain.ViewChain;
 import io.quorate.client.Call;
@@ -245,7 +246,10 @@ public final class SimulatedClient implements Party, Links {
         }
         node.flush();
         for (Tracked call : unfinished) {
-            long waitMillis = stage.histories.wasParked(call.number) ? HashService.LONGEST_PARKED_MILLIS : 0;
+            // The replicas get at least a second to confirm the end of a wait.
+            long waitMillis = stage.histories.wasParked(call.number)
+                    ? HashService.LONGEST_PARKED_MILLIS + 1000 + ClientNode.TICK_MILLIS
+                    : 0;
             if (now > call.deadlineMillis + waitMillis + 2 * ClientNode.TICK_MILLIS) {
                 stage.world.fail("Call " + call.number + " hangs past its deadline");
             }
@@ -294,7 +298,8 @@ public final class SimulatedClient implements Party, Links {
         /** Asked at each tick while the call is parked. A guest may never answer it. */
         @Override
         protected boolean isCancelled() {
-            cancelled = stage.world.chance(stage.setup.guest == null ? stage.setup.cancelling : 0.02);
+            cancelled = stage.histories.wasParked(number)
+                    && stage.world.chance(stage.setup.guest == null ? stage.setup.cancelling : 0.02);
             return cancelled;
         }
 
@@ -344,6 +349,7 @@ public final class SimulatedClient implements Party, Links {
             return (failure instanceof SessionExpiredException && stage.events.containsKey(Event.SESSION_EXPIRED))
                     || (failure instanceof UnavailableException
                             && (leaving || clock.monotonicMillis() >= deadlineMillis))
+                    || (failure instanceof WaitEndedException && stage.histories.wasLeftUnanswered(number))
                     || (failure instanceof RefusedException && leaving)
                     || (failure instanceof DeniedException && job.ending() == Job.Ending.DENIES);
         }

@@ -15,6 +15,8 @@ final class Waiters {
     /** The moment of a command that has no timer. */
     static final long NEVER = Long.MAX_VALUE;
 
+    private static final long SHORTEST_SILENCE_MILLIS = 6000;
+
     private record Waiter(long call, int replyBytes, long dueMillis) {}
 
     private final Histories histories;
@@ -28,8 +30,12 @@ final class Waiters {
         byTicket.put(ticket, new Waiter(call, replyBytes, dueMillis));
     }
 
-    boolean remove(long ticket) {
-        return byTicket.remove(ticket) != null;
+    boolean abandon(long ticket) {
+        Waiter waiter = byTicket.remove(ticket);
+        if (waiter != null) {
+            histories.onLeftUnanswered(waiter.call);
+        }
+        return waiter != null;
     }
 
     /** 0 if there is none. */
@@ -46,14 +52,29 @@ final class Waiters {
         return byTicket.keySet().stream().anyMatch(ticket -> isDue(ticket, time));
     }
 
-    /** Shows the command's caller this state, and returns whether it was still parked. */
+    /** Answers a command that has a timer, and says whether the library has kept its promise to take that answer. */
+    boolean answerInTime(long ticket, long state, Step step) {
+        Waiter waiter = byTicket.get(ticket);
+        // Its session was heard when it was parked, and so cannot count as silent before this.
+        return waiter != null
+                && (answer(ticket, state, step)
+                        || step.time().toEpochMilli() - waiter.dueMillis
+                                >= SHORTEST_SILENCE_MILLIS - HashService.LONGEST_PARKED_MILLIS);
+    }
+
+    /** Shows the command's caller this state, and returns whether that will get it. */
     boolean answer(long ticket, long state, Step step) {
         Waiter waiter = byTicket.remove(ticket);
         if (waiter == null) {
             return false;
         }
-        histories.onAnswered(waiter.call, state);
-        return step.reply(ticket, HashService.result(waiter.call, state, waiter.replyBytes));
+        boolean taken = step.reply(ticket, HashService.result(waiter.call, state, waiter.replyBytes));
+        if (taken) {
+            histories.onAnswered(waiter.call, state);
+        } else {
+            histories.onLeftUnanswered(waiter.call);
+        }
+        return taken;
     }
 
     void write(DataOutput out) throws IOException {

@@ -7,6 +7,7 @@ import io.quorate.QuorateException;
 import io.quorate.RefusedException;
 import io.quorate.Service;
 import io.quorate.UnavailableException;
+import io.quorate.WaitEndedException;
 import io.quorate.chain.HeapShares;
 import io.quorate.chain.SessionId;
 import io.quorate.chain.SizeLimit;
@@ -45,6 +46,9 @@ import java.util.function.Supplier;
 
 /** One copy of a service, for which every call is a batch of its own. */
 public final class Solo<S extends Service> {
+    /** As the first client of a new cluster: a test's identities are never added, and so cannot be given rights. */
+    public static final String EVERY_CLIENT = "*";
+
     private static final long START_MILLIS = 1_800_000_000_000L;
     private static final int MAX_BYTES = ReplicaSettings.DEFAULTS.maxRequestBytes();
 
@@ -76,6 +80,11 @@ public final class Solo<S extends Service> {
         service = services.get();
         moment = new Moment(0, Digest.ZERO, AgreedClock.at(START_MILLIS), service.version(), heap);
         guarded = new GuardedService(service, () -> false);
+        new Steps(guarded, agenda, moment).beginNewCluster(EVERY_CLIENT);
+    }
+
+    static WaitEndedException waitEnded() {
+        return new WaitEndedException("The wait has ended, and the service gave no answer.");
     }
 
     public synchronized S service() {
@@ -217,7 +226,7 @@ public final class Solo<S extends Service> {
             open.remove(origin.number());
             for (Waiting waiting : List.copyOf(parked.values())) {
                 if (waiting.session == origin.number()) {
-                    fail(waiting, "The client was closed");
+                    fail(waiting, new UnavailableException("The client was closed.", true));
                 }
             }
             batch(moment.agreedMillis(), steps -> steps.end(List.of(origin.number())));
@@ -252,14 +261,14 @@ public final class Solo<S extends Service> {
     private synchronized void abandon(Slot slot) {
         Waiting waiting = parked.get(slot);
         if (waiting != null && !closed) {
-            fail(waiting, "The request ran and was parked, but no answer came in time");
+            fail(waiting, waitEnded());
             batch(moment.agreedMillis(), steps -> steps.release(waiting.session, List.of(slot)));
         }
     }
 
-    private void fail(Waiting waiting, String cause) {
+    private void fail(Waiting waiting, QuorateException failure) {
         forget(waiting);
-        completions.add(() -> waiting.future.completeExceptionally(new UnavailableException(cause, true)));
+        completions.add(() -> waiting.future.completeExceptionally(failure));
     }
 
     private void forget(Waiting waiting) {
@@ -276,7 +285,7 @@ public final class Solo<S extends Service> {
     private void batch(AgreedClock clock, Consumer<Steps> requests) {
         long instance = moment.instance() + 1;
         moment = new Moment(instance, Digest.of(sink -> sink.putLong(instance)), clock, service.version(), heap);
-        Steps steps = new Steps(guarded, agenda, moment, Set.of());
+        Steps steps = new Steps(guarded, agenda, moment);
         steps.fireTimers();
         requests.accept(steps);
         for (Parked command : steps.answered()) {

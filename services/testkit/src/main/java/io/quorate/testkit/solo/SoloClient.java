@@ -11,6 +11,9 @@ import io.quorate.QuorateException;
 import io.quorate.RefusedException;
 import io.quorate.UnavailableException;
 import io.quorate.execution.Origin;
+import io.quorate.upkeep.ClientThreads;
+import io.quorate.upkeep.Upkeep;
+import io.quorate.upkeep.Waiting;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -18,20 +21,23 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
 /** A client of a {@link Solo}. */
-public final class SoloClient implements Client {
+public final class SoloClient implements Client, Upkeep.Source {
     private static final Duration LONGEST = Duration.ofDays(36_500);
 
     private final Solo<?> solo;
     private final Origin origin;
     private final long timeoutMillis;
+    private final ClientThreads threads;
 
     public SoloClient(Solo<?> solo, String identity) {
-        this(solo, solo.open(identity), 10_000);
+        this(solo, solo.open(identity), 10_000, new ClientThreads(true));
     }
 
-    private SoloClient(Solo<?> solo, Origin origin, long timeoutMillis) {
+    private SoloClient(Solo<?> solo, Origin origin, long timeoutMillis, ClientThreads threads) {
+        this.threads = threads;
         this.solo = solo;
         this.origin = origin;
         this.timeoutMillis = timeoutMillis;
@@ -54,7 +60,7 @@ public final class SoloClient implements Client {
 
     @Override
     public CompletableFuture<byte[]> submit(byte[] command, Duration wait) {
-        return solo.execute(origin, command, timeoutMillis + millisOf(wait));
+        return unlessInterrupted(() -> solo.execute(origin, command, timeoutMillis + millisOf(wait)));
     }
 
     @Override
@@ -64,7 +70,7 @@ public final class SoloClient implements Client {
 
     @Override
     public CompletableFuture<byte[]> submitQuery(byte[] question) {
-        return solo.query(origin, question);
+        return unlessInterrupted(() -> solo.query(origin, question));
     }
 
     @Override
@@ -86,7 +92,12 @@ public final class SoloClient implements Client {
 
     @Override
     public Client withTimeout(Duration timeout) {
-        return new SoloClient(solo, origin, millisOf(timeout));
+        return new SoloClient(solo, origin, millisOf(timeout), threads);
+    }
+
+    @Override
+    public Upkeep upkeep() {
+        return new Upkeep(this, this, threads);
     }
 
     @Override
@@ -106,7 +117,9 @@ public final class SoloClient implements Client {
 
     @Override
     public void close() {
+        threads.releaseAll();
         solo.end(origin);
+        threads.close();
     }
 
     private static RefusedException needsReplicas() {
@@ -117,18 +130,25 @@ public final class SoloClient implements Client {
         return duration.isNegative() ? 0 : (duration.compareTo(LONGEST) > 0 ? LONGEST : duration).toMillis();
     }
 
+    private static CompletableFuture<byte[]> unlessInterrupted(Supplier<CompletableFuture<byte[]>> call) {
+        return Thread.currentThread().isInterrupted()
+                ? CompletableFuture.failedFuture(
+                        new RefusedException("The caller was interrupted before its request was sent."))
+                : call.get();
+    }
+
     private static byte[] await(CompletableFuture<byte[]> call, long millis) {
         try {
-            return call.isDone() ? call.get() : call.get(millis, TimeUnit.MILLISECONDS);
+            return call.get(millis, TimeUnit.MILLISECONDS);
         } catch (ExecutionException e) {
             throw (QuorateException) requireNonNull(e.getCause());
         } catch (TimeoutException e) {
-            call.cancel(false);
-            throw new UnavailableException("No answer came in time.", true);
+            call.completeExceptionally(Solo.waitEnded());
         } catch (InterruptedException e) {
-            call.cancel(false);
+            call.completeExceptionally(Solo.waitEnded());
             Thread.currentThread().interrupt();
-            throw new UnavailableException("The caller was interrupted while it waited.", true);
         }
+        // The answer may have come first.
+        return Waiting.await(call);
     }
 }

@@ -88,7 +88,7 @@ class TimerScenariosTest extends Scenarios {
         park(client, PARKS);
         cluster.await("the timer answers", () -> !sent.isEmpty());
 
-        cluster.newClient().submit(Job.COMMAND);
+        Load other = cluster.newClient().keepCalling(Job.COMMAND, 10);
         ClientMessage.AskLate ask = new ClientMessage.AskLate(sent.get(0).session(), 0, true);
         for (int round = 0; round < 200 && cluster.times(Event.PAUSED_SENDER) == 0; round++) {
             IntStream.range(0, 500).forEach(i -> cluster.network().send(client.address(), 0, ask));
@@ -98,6 +98,7 @@ class TimerScenariosTest extends Scenarios {
         assertThat(cluster.times(Event.PAUSED_SENDER)).isPositive();
         assertThat(sent).hasSizeGreaterThan(1);
         loss.lift();
+        other.stop();
         cluster.finish();
     }
 

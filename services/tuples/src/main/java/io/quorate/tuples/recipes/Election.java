@@ -2,6 +2,7 @@ package io.quorate.tuples.recipes;
 
 import static io.quorate.tuples.Pattern.ANY;
 
+import io.quorate.QuorateException;
 import io.quorate.tuples.Loan;
 import io.quorate.tuples.Operation;
 import io.quorate.tuples.Outcome;
@@ -46,11 +47,13 @@ public final class Election {
             return loan.ended();
         }
 
-        /** Resigns. If this throws, the lease runs out. */
+        /** Resigns, on an interrupted thread too. If the cluster cannot be reached, it goes on as {@link Loan#close} does. */
         @Override
         public void close() {
             try (loan) {
                 loan.giveBack(Operation.inp(announcement));
+            } catch (QuorateException e) {
+                // The next leader removes the announcement, unless that has ended by then.
             }
         }
     }
@@ -69,8 +72,9 @@ public final class Election {
     /** Waits to become the leader. It is empty at the timeout, or if this process stalled for its whole first lease. */
     public Optional<Leadership> campaign(String candidate, Duration timeout) throws InterruptedException {
         Tuple seat = Tuple.of("election", name);
-        space.cas(Pattern.exactly(seat), seat);
-        return space.borrow(Pattern.exactly(seat), lease, timeout).flatMap(loan -> announce(candidate, loan));
+        Interruptible.call(() -> space.cas(Pattern.exactly(seat), seat));
+        Optional<Loan> loan = space.borrow(Pattern.exactly(seat), lease, timeout);
+        return loan.isEmpty() ? Optional.empty() : Interruptible.call(() -> announce(candidate, loan.get()));
     }
 
     /** The leader, or the first within the timeout, which may be zero. */
@@ -82,11 +86,20 @@ public final class Election {
     private Optional<Leadership> announce(String candidate, Loan loan) {
         Tuple announcement = Tuple.of("leader", name, candidate, loan.number());
         Pattern own = Pattern.exactly(announcement);
-        Outcome outcome = space.atomically(
-                Operation.extend(loan).required(),
-                Operation.out(announcement, Terms.PLAIN.ttl(lease).endingWithSession()));
-        return outcome.applied()
-                ? Optional.of(new Leadership(loan.keepAlive(Operation.renew(own, lease)), own))
-                : Optional.empty();
+        Leadership leadership = new Leadership(loan, own);
+        try {
+            Outcome outcome = space.atomically(
+                    Operation.extend(loan).required(),
+                    Operation.inp(Pattern.of("leader", name, ANY, ANY)),
+                    Operation.out(announcement, Terms.PLAIN.ttl(lease).endingWithSession()));
+            if (!outcome.applied()) {
+                return Optional.empty();
+            }
+        } catch (RuntimeException e) {
+            leadership.close();
+            throw e;
+        }
+        loan.keepAlive(Operation.renew(own, lease));
+        return Optional.of(leadership);
     }
 }

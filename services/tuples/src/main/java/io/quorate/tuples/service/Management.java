@@ -5,24 +5,38 @@ import static java.util.Objects.requireNonNull;
 import io.quorate.DeniedException;
 import io.quorate.ServiceException;
 import io.quorate.Step;
+import io.quorate.tuples.wire.Grants;
 import io.quorate.tuples.wire.Inventory;
 import io.quorate.tuples.wire.Limits;
 import io.quorate.tuples.wire.Request;
 import io.quorate.tuples.wire.Rules;
 import io.quorate.tuples.wire.Who;
+import io.quorate.tuples.wire.Writer;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The requests about spaces, rather than about their tuples. */
 record Management(Store store, Extensions extensions) {
-    Inventory survey() {
+    /** Of the spaces that the caller may read. */
+    Inventory survey(Caller caller) {
         return new Inventory(
                 store.capacityBytes,
                 store.creators,
                 store.spaces.values().stream()
+                        .filter(space -> store.rights.of(caller).allows(space.name, false))
                         .map(space -> new Inventory.Item(
                                 space.name, space.rules, space.tuples, space.bytes, space.waiting.size()))
                         .toList());
+    }
+
+    byte[] listAccess(Request.ListAccess request) {
+        String after = request.after();
+        List<Map.Entry<String, Grants>> page =
+                store.rights.all().tailMap(after == null ? "" : after, false).entrySet().stream()
+                        .limit(Grants.PAGE)
+                        .toList();
+        return new Writer(256).putList(page, Grants::writeEntry).toBytes();
     }
 
     /** Returns false if the space was there, or was not, against the request's assumption. */
@@ -38,10 +52,25 @@ record Management(Store store, Extensions extensions) {
         }
         if (request instanceof Request.SetCapacity capacity) {
             store.capacityBytes = capacity.bytes();
+        } else if (request instanceof Request.SetAccess access) {
+            store.rights.set(access.identity(), access.grants());
+            denyWaiters(step);
         } else {
             store.creators = ((Request.SetCreators) request).creators();
         }
         return true;
+    }
+
+    /** Ends the waits that their callers' access no longer allows. */
+    private void denyWaiters(Step step) {
+        for (Waiter waiter : List.copyOf(store.waiters.all())) {
+            try {
+                store.rights.require(waiter.caller(), waiter.request());
+            } catch (DeniedException denial) {
+                store.waiters.remove(waiter, step);
+                step.fail(waiter.ticket(), denial);
+            }
+        }
     }
 
     private boolean create(Request.Define define, Caller caller) {

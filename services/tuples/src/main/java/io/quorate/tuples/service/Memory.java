@@ -3,6 +3,7 @@ package io.quorate.tuples.service;
 import io.quorate.HeapCost;
 import io.quorate.RefusedException;
 import io.quorate.tuples.wire.Fields;
+import io.quorate.tuples.wire.Grants;
 import io.quorate.tuples.wire.Who;
 import java.util.HashMap;
 import java.util.Map;
@@ -65,6 +66,11 @@ final class Memory {
     /** The pattern counts twice, since a line keeps that of its first waiter after that one has gone. */
     static long ofWaiter(byte[] pattern) {
         return WAITER_BYTES + 2 * HeapCost.ofArray(pattern.length);
+    }
+
+    /** An identity's name and its place in the map take less than a row's own objects do. */
+    static long ofGrants(Grants grants) {
+        return ROW_BYTES + ofList(grants.readable()) + ofList(grants.writable());
     }
 
     private static long ofList(Who who) {

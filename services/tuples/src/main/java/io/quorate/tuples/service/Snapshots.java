@@ -2,6 +2,7 @@ package io.quorate.tuples.service;
 
 import io.quorate.QuorateException;
 import io.quorate.tuples.wire.Fields;
+import io.quorate.tuples.wire.Grants;
 import io.quorate.tuples.wire.Limits;
 import io.quorate.tuples.wire.Reader;
 import io.quorate.tuples.wire.Request;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -20,13 +22,18 @@ import java.util.function.Function;
 final class Snapshots {
     private static final int MAGIC = 0x51545550; // QTUP
     private static final int VERSION = 1;
+
+    /** The identities' access follows the waiters. It is written only if any is set, so an old log replays to its snapshots. */
+    private static final int VERSION_WITH_ACCESS = 2;
+
     private static final int RECORD_BYTES = Limits.TUPLE_BYTES + (16 << 10);
     private static final long LARGEST = 1L << 61;
 
     private Snapshots() {}
 
     static void write(Store store, OutputStream out) throws IOException {
-        Writer record = new Writer(4096).putInt(MAGIC).putInt(VERSION);
+        Map<String, Grants> access = store.rights.all();
+        Writer record = new Writer(4096).putInt(MAGIC).putInt(access.isEmpty() ? VERSION : VERSION_WITH_ACCESS);
         record.drainTo(out);
         store.creators.write(record);
         record.putLong(store.lastNumber).putLong(store.capacityBytes).putBoolean(store.secretive);
@@ -43,6 +50,13 @@ final class Snapshots {
             record.putLong(waiter.ticket()).putLong(waiter.dueMillis());
             waiter.caller().write(waiter.request().write(record));
             record.drainTo(out);
+        }
+        if (!access.isEmpty()) {
+            record.putInt(access.size()).drainTo(out);
+            for (Map.Entry<String, Grants> entry : access.entrySet()) {
+                Grants.writeEntry(entry, record);
+                record.drainTo(out);
+            }
         }
     }
 
@@ -65,8 +79,9 @@ final class Snapshots {
             throw new IOException("This is no snapshot of the tuple space.");
         }
         int version = in.readInt();
-        if (version != VERSION) {
-            throw new IOException("The snapshot has version " + version + ", and this release reads " + VERSION + ".");
+        if (version != VERSION && version != VERSION_WITH_ACCESS) {
+            throw new IOException("The snapshot has version " + version + ", and this release reads " + VERSION
+                    + " and " + VERSION_WITH_ACCESS + ".");
         }
         try {
             int[] counts = next(in, record -> {
@@ -85,8 +100,21 @@ final class Snapshots {
             for (int left = counts[1]; left > 0; left--) {
                 store.waiters.add(next(in, record -> readWaiter(record, store)));
             }
+            if (version == VERSION_WITH_ACCESS) {
+                readAccess(in, store.rights);
+            }
         } catch (QuorateException e) {
             throw new IOException("The snapshot cannot be restored. " + e.getMessage(), e);
+        }
+    }
+
+    private static void readAccess(DataInputStream in, Rights rights) throws IOException {
+        int count = next(in, record -> record.getCount(Rights.MOST_IDENTITIES));
+        Reader.require(count > 0, "no access is listed");
+        for (; count > 0; count--) {
+            Map.Entry<String, Grants> entry = next(in, Grants::readEntry);
+            Reader.require(rights.all().ceilingKey(entry.getKey()) == null, "identities are out of order");
+            rights.set(entry.getKey(), entry.getValue());
         }
     }
 

@@ -17,6 +17,7 @@ final class Store {
 
     final NavigableMap<String, Space> spaces = new TreeMap<>();
     final Memory memory = new Memory();
+    final Rights rights = new Rights(memory);
     final Waiters waiters = new Waiters(memory);
     final Endings<Row> rowEndings = new Endings<>(row -> row.number, row -> row.dueMillis, row -> row.session);
     final Endings<Lease> leaseEndings = new Endings<>(

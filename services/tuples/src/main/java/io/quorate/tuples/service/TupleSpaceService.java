@@ -8,6 +8,7 @@ import io.quorate.Service;
 import io.quorate.ServiceException;
 import io.quorate.Step;
 import io.quorate.tuples.wire.Answer;
+import io.quorate.tuples.wire.Grants;
 import io.quorate.tuples.wire.Request;
 import java.io.IOException;
 import java.io.InputStream;
@@ -84,6 +85,7 @@ public final class TupleSpaceService implements Service {
     }
 
     private byte[] execute(Request request, Caller caller, Command command) {
+        store.rights.require(caller, request);
         if (request instanceof Request.Run run) {
             try (Edit edit = new Edit(store, command.time())) {
                 return conclude(evaluation(run.space(), caller, edit).run(run.ops()), edit, command);
@@ -96,8 +98,11 @@ public final class TupleSpaceService implements Service {
             return yesOrNo(dismiss(store.waiters.find(caller.session(), cancel.key()), command));
         }
         Management management = new Management(store, extensions);
+        if (request instanceof Request.ListAccess list) {
+            return management.listAccess(list);
+        }
         return request instanceof Request.Survey
-                ? management.survey().toBytes()
+                ? management.survey(caller).toBytes()
                 : yesOrNo(management.obey(request, caller, command));
     }
 
@@ -134,17 +139,30 @@ public final class TupleSpaceService implements Service {
     @Override
     public byte[] query(Query query) {
         Request request = Request.decode(query.payload());
+        Caller caller = new Caller(query.caller(), 0, false);
+        store.rights.require(caller, request);
         if (request instanceof Request.Survey) {
-            return new Management(store, extensions).survey().toBytes();
+            return new Management(store, extensions).survey(caller).toBytes();
         }
         if (request instanceof Request.Run run
                 && run.ops().stream().allMatch(op -> op.kind().onlyReads())) {
-            Caller caller = new Caller(query.caller(), 0, false);
             return evaluation(run.space(), caller, new Edit(store, query.time()))
                     .run(run.ops())
                     .toBytes();
         }
         throw new ServiceException("A query cannot change the tuple space.");
+    }
+
+    @Override
+    public void onNewCluster(String firstClient, Step step) {
+        store.rights.set(Grants.OTHERS, Grants.NONE);
+        store.rights.set(firstClient, Grants.ALL);
+    }
+
+    /** Loans' numbers are fencing tokens, so none may be given a second time. */
+    @Override
+    public void onRestoredCluster(Step step) {
+        store.lastNumber = Math.max(store.lastNumber, step.position());
     }
 
     @Override
@@ -229,7 +247,7 @@ public final class TupleSpaceService implements Service {
     /** A backup holds every tuple, so once any was not for everyone to read, only the administrator may fetch one. */
     @Override
     public boolean mayBackUp(String caller) {
-        return !store.secretive;
+        return !store.secretive && store.rights.of(caller).allowsReadingEverySpace();
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.quorate.tuples.wire;
 
 import io.quorate.ServiceException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a client asks. Its first byte is the format, which no request of another bundled service starts with. */
 public sealed interface Request {
@@ -103,6 +104,27 @@ public sealed interface Request {
         }
     }
 
+    /** The administrator's grants to an identity. Without any, it goes back to having none of its own. */
+    record SetAccess(String identity, @Nullable Grants grants) implements Request {
+        @Override
+        public byte[] toBytes() {
+            Writer out = Grants.writeIdentity(identity, start(8, 128)).putBoolean(grants != null);
+            if (grants != null) {
+                grants.write(out);
+            }
+            return out.toBytes();
+        }
+    }
+
+    /** The administrator's question for a page of grants: those of the identities after one, or else the first. */
+    record ListAccess(@Nullable String after) implements Request {
+        @Override
+        public byte[] toBytes() {
+            Writer out = start(9, 128).putBoolean(after != null);
+            return (after == null ? out : Grants.writeIdentity(after, out)).toBytes();
+        }
+    }
+
     byte[] toBytes();
 
     static Request decode(byte[] bytes) {
@@ -120,6 +142,8 @@ public sealed interface Request {
                 case 5 -> new Survey();
                 case 6 -> new SetCapacity(in.getLong(0, Long.MAX_VALUE));
                 case 7 -> new SetCreators(Who.read(in));
+                case 8 -> new SetAccess(Grants.readIdentity(in), in.getBoolean() ? Grants.read(in) : null);
+                case 9 -> new ListAccess(in.getBoolean() ? Grants.readIdentity(in) : null);
                 default -> throw Reader.malformed("a request's kind is unknown");
             };
         });

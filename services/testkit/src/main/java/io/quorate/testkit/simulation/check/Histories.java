@@ -50,6 +50,7 @@ public final class Histories {
 
     private final Set<Long> parked = new HashSet<>();
     private final Set<Answer> answers = new HashSet<>();
+    private final Set<Long> leftUnanswered = new HashSet<>();
     private long lastNoticeMillis;
 
     public void onParked(long call) {
@@ -64,6 +65,15 @@ public final class Histories {
     /** The step that led to this state answered a parked call. */
     public void onAnswered(long call, long state) {
         answers.add(new Answer(call, state));
+    }
+
+    /** The service has heard that a parked call was abandoned, or that its answer will not be delivered. */
+    public void onLeftUnanswered(long call) {
+        leftUnanswered.add(call);
+    }
+
+    public boolean wasLeftUnanswered(long call) {
+        return leftUnanswered.contains(call);
     }
 
     public boolean wasAnswered(long call, long state) {

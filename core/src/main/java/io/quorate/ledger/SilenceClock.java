@@ -1,0 +1,43 @@
+package io.quorate.ledger;
+
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+
+/**
+ * Tells which sessions have gone silent. It ticks with the first batch that comes a period after its last tick, and a
+ * session is silent if it has ordered nothing since the third tick from the last. So a client is silent after 6 to 9 s
+ * in a running cluster, while an outage of any length is only one tick, after which clients have time to come back.
+ */
+public record SilenceClock(long thirdLastMillis, long secondLastMillis, long lastMillis) implements Encodable {
+    /** Before the first tick nobody is silent. */
+    static final SilenceClock UNSTARTED = new SilenceClock(0, 0, 0);
+
+    /** How often a client that waits for a parked command must be heard. It is less than a period. */
+    public static final long KEEP_ALIVE_MILLIS = 2000;
+
+    private static final long PERIOD_MILLIS = 3000;
+
+    public long nextTickMillis() {
+        return lastMillis + PERIOD_MILLIS;
+    }
+
+    public boolean isSilent(Session session) {
+        return session.activeMillis() < thirdLastMillis;
+    }
+
+    /** The clock after a batch at this agreed time. */
+    SilenceClock after(long agreedMillis) {
+        return agreedMillis < nextTickMillis() ? this : new SilenceClock(secondLastMillis, lastMillis, agreedMillis);
+    }
+
+    static SilenceClock decode(Source source) throws MalformedException {
+        return new SilenceClock(source.getNatural(), source.getNatural(), source.getNatural());
+    }
+
+    @Override
+    public void encode(Sink sink) {
+        sink.putLong(thirdLastMillis).putLong(secondLastMillis).putLong(lastMillis);
+    }
+}

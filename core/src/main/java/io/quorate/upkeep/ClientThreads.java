@@ -1,0 +1,100 @@
+package io.quorate.upkeep;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client's threads beside its event loop, and the clean-ups that its closing must send. The library's thread runs
+ * only the library's code, none of which blocks. The application's code runs on {@link Callbacks}. Each thread starts
+ * when it is needed, and ends when it has been idle for a while. Thread-safe.
+ */
+public final class ClientThreads {
+    static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final ScheduledThreadPoolExecutor library = new ScheduledThreadPoolExecutor(1, this::newLibraryThread);
+    private final Callbacks callbacks = new Callbacks(library);
+    private final boolean runsActionsInline;
+    private final Set<Renewal> held = new LinkedHashSet<>();
+    private volatile @Nullable Thread libraryThread;
+    private boolean closing;
+
+    /** @param runsActionsInline for the test kit's client, whose futures complete during the call that causes that */
+    public ClientThreads(boolean runsActionsInline) {
+        this.runsActionsInline = runsActionsInline;
+        library.setRemoveOnCancelPolicy(true);
+        library.setKeepAliveTime(IDLE_NANOS, TimeUnit.NANOSECONDS);
+        library.allowCoreThreadTimeOut(true);
+    }
+
+    /** Runs tasks that may call the application's code, in this order. */
+    public void runForApplication(List<? extends Runnable> tasks) {
+        if (runsActionsInline) {
+            tasks.forEach(Runnable::run);
+        } else {
+            callbacks.execute(tasks);
+        }
+    }
+
+    /** Runs tasks that neither block nor call the application's code, in this order. */
+    public void runForLibrary(List<? extends Runnable> tasks) {
+        library.execute(() -> tasks.forEach(Runnable::run));
+    }
+
+    /** Whether the caller is an action that is chained to one of this client's futures. */
+    public boolean isInAction() {
+        return callbacks.isCurrent();
+    }
+
+    Future<?> schedule(Runnable task, long nanos) {
+        return library.schedule(task, nanos, TimeUnit.NANOSECONDS);
+    }
+
+    /** Has {@link #releaseAll} release it. False if that has begun. */
+    synchronized boolean hold(Renewal renewal) {
+        if (!closing) {
+            held.add(renewal);
+        }
+        return !closing;
+    }
+
+    synchronized void forget(Renewal renewal) {
+        held.remove(renewal);
+    }
+
+    /** The first half of closing, while calls can still be made. It waits briefly for the replicas' confirmations. */
+    public void releaseAll() {
+        List<Renewal> all;
+        synchronized (this) {
+            closing = true;
+            all = List.copyOf(held);
+        }
+        var unused = Waiting.awaitBriefly(
+                CompletableFuture.allOf(all.stream().map(Renewal::abandon).toArray(CompletableFuture<?>[]::new)));
+    }
+
+    /** The second half, once every call has ended. It waits briefly for actions that are still running. */
+    public void close() {
+        long endNanos = System.nanoTime() + Waiting.BRIEF_NANOS;
+        if (library.getPoolSize() > 0) {
+            // What is queued there may still hand futures over to the application.
+            var unused = Waiting.awaitBriefly(library.submit(() -> {}));
+        }
+        callbacks.close().forEach(thread -> Waiting.join(thread, endNanos));
+        // It is not shut down, since an action that still blocks needs its timer.
+        library.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
+        Waiting.join(libraryThread, endNanos);
+    }
+
+    private Thread newLibraryThread(Runnable task) {
+        Thread thread = new Thread(task, "quorate-client-upkeep");
+        thread.setDaemon(true);
+        libraryThread = thread;
+        return thread;
+    }
+}

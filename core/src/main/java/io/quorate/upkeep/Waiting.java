@@ -1,0 +1,86 @@
+package io.quorate.upkeep;
+
+import io.quorate.UnavailableException;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Waits that an interrupt does not simply end, since the outcome matters. They all leave the thread's flag as it was set. */
+public final class Waiting {
+    /** How long an interrupted or closing thread still waits. A working cluster answers well within it. */
+    public static final long BRIEF_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private Waiting() {}
+
+    /**
+     * Gives a call's result, or throws its failure. After an interrupt it waits only briefly, and the call goes on.
+     *
+     * @throws UnavailableException if that was not long enough
+     */
+    public static <T> T await(CompletableFuture<T> call) {
+        try {
+            try {
+                return call.get();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                if (!awaitBriefly(call)) {
+                    throw outcomeUnknown();
+                }
+                return call.join();
+            }
+        } catch (ExecutionException | CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : new CompletionException(e.getCause());
+        }
+    }
+
+    /** The failure of a command whose interrupted caller has waited briefly, and in vain. */
+    public static UnavailableException outcomeUnknown() {
+        return new UnavailableException(
+                "The caller was interrupted, and too few replicas answer to tell the outcome; the request may have run, or may still.",
+                true);
+    }
+
+    /** Says whether the future has ended, in any way. */
+    public static boolean awaitBriefly(Future<?> future) {
+        return uninterruptibly(System.nanoTime() + BRIEF_NANOS, future::isDone, nanos -> {
+            try {
+                var unused = future.get(nanos, TimeUnit.NANOSECONDS);
+            } catch (ExecutionException | CancellationException | TimeoutException e) {
+                // Only whether it is done matters here.
+            }
+        });
+    }
+
+    /** Waits for another thread to end, until this moment of {@link System#nanoTime}. */
+    public static void join(@Nullable Thread thread, long endNanos) {
+        if (thread != null && thread != Thread.currentThread()) {
+            var unused = uninterruptibly(
+                    endNanos, () -> !thread.isAlive(), nanos -> TimeUnit.NANOSECONDS.timedJoin(thread, nanos));
+        }
+    }
+
+    private interface TimedWait {
+        void await(long nanos) throws InterruptedException;
+    }
+
+    private static boolean uninterruptibly(long endNanos, BooleanSupplier isOver, TimedWait wait) {
+        boolean interrupted = false;
+        while (!isOver.getAsBoolean() && endNanos - System.nanoTime() > 0) {
+            try {
+                wait.await(endNanos - System.nanoTime());
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return isOver.getAsBoolean();
+    }
+}

@@ -1,0 +1,74 @@
+package io.quorate.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quorate.tuples.Loan;
+import io.quorate.tuples.Pattern;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "borrow",
+        description = {
+            "Wait for a match, and hold it on loan while a program works on it. Exits with 1 if none comes in time.",
+            "The PROGRAM reads the tuple from standard input, and gets the loan's number in $" + HeldProgram.TOKEN + "."
+                    + " If it exits with 0 the tuple is removed. Otherwise, or if this command dies, the tuple comes back."
+                    + " If the loan is lost, the program is stopped and the code is 3. Without a PROGRAM, the tuple is"
+                    + " printed and held until this command is stopped."
+        },
+        footer = "%nExample:%n  quorate tuple borrow '[\"job\", null]' --wait 1h -- ./work.sh")
+final class BorrowCommand extends TupleCommand.Waiting {
+    @Parameters(index = "1..*", paramLabel = "PROGRAM", description = "A program and its arguments, after --.")
+    List<String> program = new ArrayList<>();
+
+    @Option(
+            names = {"--lease", "--ttl"},
+            paramLabel = "TIME",
+            description = "How long the loan outlives a borrower that dies. Default: 10s.")
+    Duration lease = Duration.ofSeconds(10);
+
+    @Override
+    void await(Pattern wanted, Duration timeout, Invocation invocation) throws IOException, InterruptedException {
+        if (invocation.isShell()) {
+            throw Failure.invalid("The shell cannot hold a loan. Run this as a command of its own.");
+        }
+        try (Loan loan = space(invocation).borrow(wanted, lease, timeout).orElseThrow(TupleCommand.Matching::noMatch)) {
+            // The loan began at an unknown moment of the wait, so only an extension says how long it is sure to last.
+            if (!loan.extend()) {
+                throw lost();
+            }
+            loan.keepAlive();
+            if (program.isEmpty()) {
+                invocation.result(
+                        Json.ok().with("value", TupleJson.values(loan.tuple())).with("token", loan.number()),
+                        TupleJson.line(loan.tuple()));
+                invocation.out().flush();
+                invocation.out().begin();
+                LockCommands.awaitEnd(loan.ended());
+                throw lost();
+            }
+            int exitCode = HeldProgram.run(
+                            program,
+                            new HeldProgram.Hold(loan.number(), lease, loan::remaining),
+                            (TupleJson.line(loan.tuple()) + "\n").getBytes(UTF_8))
+                    .orElseThrow(BorrowCommand::lost);
+            if (exitCode != 0) {
+                throw Failure.ofProgram(exitCode);
+            }
+            if (!loan.consume()) {
+                throw lost();
+            }
+        }
+    }
+
+    private static Failure lost() {
+        return new Failure(
+                Failure.Kind.UNAVAILABLE,
+                "The loan is lost: it could not be extended in time, and the tuple has gone back.");
+    }
+}

@@ -1,0 +1,37 @@
+package io.quorate.fleet.local;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** Other programs, as the command finds and starts them. */
+public final class Programs {
+    /** The launcher sets this if it has replaced {@code LC_ALL}: to {@code unset}, or to {@code =} and the caller's value. */
+    private static final String CALLERS_LOCALE = "quorate.caller.lc-all";
+
+    private Programs() {}
+
+    public static Optional<String> onPath(String program) {
+        return Arrays.stream(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
+                .map(entry -> Path.of(entry, program))
+                .filter(path -> path.isAbsolute() && Files.isExecutable(path) && !Files.isDirectory(path))
+                .map(Path::toString)
+                .findFirst();
+    }
+
+    /** Describes a user's program. It gets the environment that the launcher was called with, not what that has made of it. */
+    public static ProcessBuilder ofUser(List<String> words) {
+        ProcessBuilder builder = new ProcessBuilder(words);
+        builder.environment().remove("QUORATE_JVM_FLAGS");
+        String locale = System.getProperty(CALLERS_LOCALE);
+        if (locale != null && locale.startsWith("=")) {
+            builder.environment().put("LC_ALL", locale.substring(1));
+        } else if (locale != null) {
+            builder.environment().remove("LC_ALL");
+        }
+        return builder;
+    }
+}
