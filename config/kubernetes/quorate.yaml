@@ -31,8 +31,12 @@ metadata:
 spec:
   serviceName: quorate
   replicas: 4
-  # One alone never becomes ready. Updates still take one at a time.
+  # One alone never becomes ready.
   podManagementPolicy: Parallel
+  # A rolling update does not ask the budget, and with that policy it deletes a pod while another is unready. So pods
+  # are updated by evicting them, which does ask.
+  updateStrategy:
+    type: OnDelete
   minReadySeconds: 10
   selector:
     matchLabels:

@@ -39,7 +39,6 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
-        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>config/**</include>
         <include>docs/**</include>

@@ -259,6 +259,37 @@ class MachineTest {
         assertRests(machine, Operation.CHECKPOINT, 1000);
     }
 
+    /** Has no opinion on backups. */
+    private static final class Indifferent implements Service {
+        @Override
+        public byte[] execute(Command command) {
+            return new byte[0];
+        }
+
+        @Override
+        public byte[] query(Query query) {
+            return new byte[0];
+        }
+
+        @Override
+        public void snapshot(OutputStream out) {}
+
+        @Override
+        public void restore(InputStream in) {}
+    }
+
+    @Test
+    void noClientMayBackUpUnlessTheServiceSaysSo() throws Exception {
+        assertThat(ask(withAgreedHeap(new Indifferent()), Operation.CHECKPOINT)).startsWith("DENIED");
+    }
+
+    @Test
+    void aBackupThatRelease1AllowedReplaysAsItRanButCannotBeFetched() throws Exception {
+        Machine machine = machine(new Indifferent());
+        assertThat(ask(machine, Operation.CHECKPOINT)).startsWith("OK");
+        assertThat(machine.mayBackUp(ledger.session(session).identity())).isFalse();
+    }
+
     @Test
     void theServicesSizeCountsTowardTheRestAfterABackup() throws Exception {
         Obedient service = new Obedient();

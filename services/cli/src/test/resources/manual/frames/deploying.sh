@@ -2,3 +2,4 @@
 #@ skip systemctl enable because it needs systemd
 #@ skip docker build because it needs Docker's engine
 #@ skip kubectl apply because it needs Kubernetes
+#@ skip /eviction because it needs Kubernetes

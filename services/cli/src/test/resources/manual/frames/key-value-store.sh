@@ -2,7 +2,7 @@ quorate up --replicas 1
 quorate client add billing
 quorate client add intern
 
-#@ run kv access set client
+#@ run kv access set billing
 quorate kv put config/rate 3
 prints 3 quorate kv get config/rate --as billing
 exits 4 quorate kv put config/rate 0 --as billing

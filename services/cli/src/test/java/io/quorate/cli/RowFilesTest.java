@@ -16,6 +16,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.apache.commons.csv.CSVFormat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -52,6 +53,53 @@ class RowFilesTest {
                 .toList();
         assertThat(read(export(rows, format, inert), UTF_8))
                 .isEqualTo(rows.stream().map(RowFilesTest::text).toList());
+    }
+
+    private static List<Row> readTsv(String file, ImportCommand.Quotes quotes) throws IOException {
+        Row.Source source =
+                ImportCommand.open(() -> new ByteArrayInputStream(file.getBytes(UTF_8)), UTF_8, null, false, quotes);
+        List<Row> rows = new ArrayList<>();
+        for (Row row = source.next(); row != null; row = source.next()) {
+            rows.add(row);
+        }
+        return rows;
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "key\tvalue\na\t\"Heroes\nb\tplain\nc\tVinyl 12\"\n",
+                "key\tvalue\r\na\t\"Heroes\"\r\nb\tplain\r\nc\tVinyl\r\n",
+                "value\tkey\n\"Heroes\ta\n\nplain\tb\nVinyl 12\"\tc"
+            })
+    void quotesThatMayBeTextInATsvFileAreAskedAbout(String file) throws IOException {
+        assertThatThrownBy(() -> readTsv(file, null))
+                .hasMessageContainingAll("Line 2", "--quotes text", "--quotes csv");
+        assertThat(readTsv(file, ImportCommand.Quotes.TEXT))
+                .hasSize(3)
+                .first()
+                .satisfies(row -> assertThat(new String(row.value(), UTF_8)).startsWith("\"Heroes"));
+    }
+
+    /** Release 1.0.0 quoted these as CSV does, also in TSV. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "two\nlines",
+                "a\ttab",
+                "say \"hi\"",
+                "\"Heroes\"",
+                " padded ",
+                "#1",
+                "ends\n",
+                "one\ttab\nand\ta line"
+            })
+    void theQuotesOfAnEarlierTsvExportRaiseNoDoubt(String value) throws IOException {
+        String file = "key\tvalue\n"
+                + CSVFormat.RFC4180.builder().setDelimiter('\t').get().format("k", value) + "\nlast\trow\n";
+        assertThat(readTsv(file, null))
+                .extracting(row -> new String(row.value(), UTF_8))
+                .containsExactly(value, "row");
     }
 
     @ParameterizedTest

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.quorate.Client;
 import io.quorate.QuorateException;
+import io.quorate.Step;
 import io.quorate.fuzz.Format;
 import io.quorate.fuzz.Pieces;
 import io.quorate.kv.wire.Request;
@@ -14,6 +15,7 @@ import io.quorate.testkit.SoloCluster;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -33,7 +35,8 @@ public final class KeyValueFormats {
         List<byte[]> samples = List.of(
                 new TestStore().cluster.snapshot(),
                 KeyValueStoreTest.lived(1).cluster.snapshot(),
-                afterAClockJump());
+                afterAClockJump(),
+                afterRestores());
         return new Format("key-value snapshot", KeyValueFormats::acceptsSnapshot, samples, FIXED_BYTES);
     }
 
@@ -45,6 +48,17 @@ public final class KeyValueFormats {
         store.client("ann").put("a", "ahead");
         store.cluster.jumpClocks(Duration.ofDays(-365));
         store.client("ann").put("a", "after");
+        return store.cluster.snapshot();
+    }
+
+    /** A snapshot of the version that lists skipped revisions: here one between two changes, and one after the last. */
+    private static byte[] afterRestores() {
+        TestStore store = new TestStore();
+        for (long position : List.of(1000L, 2000L)) {
+            store.client("ann").put("a", "before " + position);
+            store.cluster.service().onRestoredCluster((Step) Proxy.newProxyInstance(
+                    Step.class.getClassLoader(), new Class<?>[] {Step.class}, (step, method, none) -> position));
+        }
         return store.cluster.snapshot();
     }
 

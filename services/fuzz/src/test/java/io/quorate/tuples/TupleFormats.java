@@ -1,10 +1,12 @@
 package io.quorate.tuples;
 
 import static io.quorate.tuples.Pattern.ANY;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import io.quorate.Client;
+import io.quorate.DeniedException;
 import io.quorate.QuorateException;
 import io.quorate.fuzz.Format;
 import io.quorate.fuzz.Pieces;
@@ -36,6 +38,8 @@ public final class TupleFormats {
         for (byte[] request : samples()) {
             var unused = client.submit(request); // One stays parked.
         }
+        cluster.administer(
+                new Request.SetAccess("bob", SpaceAccess.none().read("s").write("*").grants).toBytes());
         return new Format(
                 "tuple snapshot",
                 Format.stable(TupleFormats::restored),
@@ -46,7 +50,14 @@ public final class TupleFormats {
     /** The pieces of an input are run on one service. */
     public static Format requests() {
         return new Format(
-                "tuple requests", TupleFormats::acceptsRequests, List.of(Pieces.join(samples())), FIXED_BYTES);
+                "tuple requests",
+                TupleFormats::acceptsRequests,
+                List.of(
+                        Pieces.join(samples()),
+                        Pieces.join(List.of(
+                                new Request.SetAccess("bob", SpaceAccess.none().read("s").grants).toBytes(),
+                                new Request.ListAccess("*").toBytes()))),
+                FIXED_BYTES);
     }
 
     public static Format answer() {
@@ -90,6 +101,10 @@ public final class TupleFormats {
             byte[] before = cluster.snapshot();
             Throwable failure =
                     client.submit(payload).handle((answer, thrown) -> thrown).getNow(null);
+            if (failure instanceof DeniedException
+                    && String.valueOf(failure.getMessage()).startsWith("Only the administrator")) {
+                failure = catchThrowable(() -> cluster.administer(payload));
+            }
             if (failure != null) {
                 assertFalse(String.valueOf(failure.getMessage()).startsWith("The service threw"), failure::toString);
                 assertArrayEquals(before, cluster.snapshot(), "a request that failed changed the state");

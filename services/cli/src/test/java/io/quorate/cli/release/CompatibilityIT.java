@@ -75,10 +75,10 @@ class CompatibilityIT {
     void itsDirectoriesAndBackupsOpenWhole(Path release) throws Exception {
         try (Shell shell = new Shell(scratch)) {
             shell.environment.put("release", release.toString());
-            for (String name : shell.run("tar -xzf \"$release/clusters.tar.gz\" && ls")
+            for (String name : shell.run("tar -xpzf \"$release/clusters.tar.gz\" && ls")
                     .lines()
                     .toList()) {
-                StoredCluster.check(Sample.valueOf(name), scratch.resolve(name));
+                StoredCluster.check(Sample.valueOf(name), scratch.resolve(name), release.endsWith("1.0.0"));
             }
             assertThat(scratch.resolve("KV/restored")).exists();
         }

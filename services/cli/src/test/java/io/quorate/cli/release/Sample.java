@@ -2,9 +2,12 @@ package io.quorate.cli.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.quorate.Client;
+import io.quorate.DeniedException;
 import io.quorate.Service;
+import io.quorate.jdbc.QuorateDataSource;
 import io.quorate.kv.KeyValueClient;
 import io.quorate.kv.KeyValueStore;
 import io.quorate.kv.Range;
@@ -21,7 +24,9 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLSyntaxErrorException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -152,6 +157,32 @@ enum Sample {
                     .isEqualTo(1);
             assertThatThrownBy(() -> statement.execute("INSERT INTO book (title) VALUES ('größer 0')"))
                     .isInstanceOf(SQLException.class);
+        }
+    }
+
+    /** Writes as an identity that has no rights of its own. */
+    final void checkRights(Path identity, boolean allowed) {
+        Throwable denial = catchThrowable(() -> {
+            try (Client client = Client.builder()
+                    .directory(identity)
+                    .timeout(Duration.ofMinutes(1))
+                    .connect()) {
+                switch (this) {
+                    case KV -> new KeyValueClient(client).put("by another", "identity");
+                    case TUPLES -> new TupleSpace(client).out(Tuple.of("by another"));
+                    default -> {
+                        try (Connection connection = new QuorateDataSource(client).getConnection();
+                                Statement statement = connection.createStatement()) {
+                            statement.execute("DELETE FROM book WHERE id < 0");
+                        }
+                    }
+                }
+            }
+        });
+        if (allowed) {
+            assertThat(denial).isNull();
+        } else {
+            assertThat(denial).isInstanceOfAny(DeniedException.class, SQLSyntaxErrorException.class);
         }
     }
 

@@ -15,12 +15,14 @@ import io.quorate.scratch.FreePorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /** Makes and opens a cluster's directory with a {@link Sample} in it. Its keys guard nothing. */
 final class StoredCluster {
@@ -67,7 +69,8 @@ final class StoredCluster {
         });
     }
 
-    static void check(Sample sample, Path home) throws IOException, SQLException {
+    /** @param grantsEveryone whether its release gave every identity all rights, as 1.0.0 did */
+    static void check(Sample sample, Path home, boolean grantsEveryone) throws IOException, SQLException {
         Path cluster = home.resolve("cluster");
         for (int id = 0; id < sample.replicas; id++) {
             assertThat(Maintenance.create()
@@ -83,7 +86,17 @@ final class StoredCluster {
                 assertThat(ada.withTimeout(PATIENT).audit().agree()).isTrue();
                 assertThatThrownBy(revoked::status).isInstanceOf(DeniedException.class);
             }
+            sample.checkRights(home.resolve("ada"), grantsEveryone);
         });
+        try (Stream<Path> files = Files.walk(cluster)) {
+            for (Path file : files.filter(
+                            path -> cluster.relativize(path).toString().startsWith("replica-"))
+                    .toList()) {
+                assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                        .as("%s", file)
+                        .endsWith("------");
+            }
+        }
 
         Path restored = home.resolve("restored");
         Cluster.builder()
@@ -91,7 +104,16 @@ final class StoredCluster {
                 .restore(home.resolve("backup"), Progress.NONE)
                 .build()
                 .writeTo(restored);
-        run(sample, restored, 1, client -> sample.check(restored, client, 1));
+        run(sample, restored, 1, client -> {
+            sample.check(restored, client, 1);
+            try (Administrator administrator = Client.builder()
+                    .directory(restored.resolve("admin"))
+                    .timeout(PATIENT)
+                    .administer()) {
+                administrator.addClient("later", home.resolve("later"));
+            }
+            sample.checkRights(home.resolve("later"), grantsEveryone);
+        });
     }
 
     private static void run(Sample sample, Path cluster, int count, Work work) throws IOException, SQLException {

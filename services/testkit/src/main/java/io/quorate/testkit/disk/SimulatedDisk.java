@@ -6,8 +6,10 @@ import io.quorate.durability.disk.DiskFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,11 @@ public final class SimulatedDisk implements Disk {
     private final RandomGenerator random;
     private final Map<Path, SimulatedDirectory> directories = new TreeMap<>();
     private final Set<Path> locked = new HashSet<>();
+
+    /** Those that were opened since {@link #refuseRenamingOverOpenFiles}. */
+    private final List<Handle> handles = new ArrayList<>();
+
+    private boolean protectsOpenFiles;
     private Digest bootId;
     private long process;
     private long operationsLeft = Long.MAX_VALUE;
@@ -124,18 +131,33 @@ public final class SimulatedDisk implements Disk {
             operate("create", file);
             parent(file).change(new SimulatedFile(), null, name(file));
         }
-        return new Handle(file, existing(file), true);
+        return noted(new Handle(file, existing(file), true));
     }
 
     @Override
     public DiskFile read(Path file) throws IOException {
-        return new Handle(file, existing(file), false);
+        return noted(new Handle(file, existing(file), false));
+    }
+
+    /** From now on it behaves as Windows does in this. */
+    public void refuseRenamingOverOpenFiles() {
+        protectsOpenFiles = true;
+    }
+
+    private Handle noted(Handle handle) {
+        if (protectsOpenFiles) {
+            handles.add(handle);
+        }
+        return handle;
     }
 
     @Override
     public void rename(Path from, Path to) throws IOException {
         if (!parent(from).equals(parent(to))) {
             throw new IllegalArgumentException(from + " and " + to + " are in different directories");
+        }
+        if (protectsOpenFiles && handles.stream().anyMatch(handle -> !handle.closed && handle.path.equals(to))) {
+            throw new AccessDeniedException(to.toString());
         }
         operate("rename", from);
         parent(from).change(existing(from), name(from), name(to));

@@ -52,7 +52,7 @@ final class HashService implements Service {
         histories = stage.histories;
         setup = stage.setup;
         schedule = stage.world.schedule();
-        waiters = new Waiters(histories);
+        waiters = new Waiters(histories, LONGEST_PARKED_MILLIS + setup.extraParkedMillis);
         guest = setup.guest == null ? null : new GuestCopy(setup.guest, stage.guests);
         this.takeMillis = takeMillis;
         this.snapshotMillis = snapshotMillis;
@@ -88,7 +88,8 @@ final class HashService implements Service {
                 waiters.answer(command.position(), state, command);
             }
         } else if (job.ending() == Job.Ending.PARKS) {
-            Instant due = command.time().plusMillis(1 + command.random().nextInt(LONGEST_PARKED_MILLIS));
+            Instant due = command.time()
+                    .plusMillis(1 + setup.extraParkedMillis + command.random().nextInt(LONGEST_PARKED_MILLIS));
             command.setTimer(park(command, call, job, due.toEpochMilli()), due);
         } else if (job.ending() == Job.Ending.WAKES && waiters.oldest() != 0) {
             command.cancelTimer(waiters.oldest());

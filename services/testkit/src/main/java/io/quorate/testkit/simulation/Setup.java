@@ -65,6 +65,9 @@ public final class Setup {
 
     String barredFromBackups = "";
 
+    /** How much longer than usual the service leaves a command parked. Only scenarios set it. */
+    int extraParkedMillis;
+
     @Nullable
     Guest guest;
 

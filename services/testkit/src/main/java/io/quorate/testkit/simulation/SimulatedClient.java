@@ -98,7 +98,7 @@ public final class SimulatedClient implements Party, Links {
                     job.operation() == Operation.COMMAND);
             stage.world.trace().detail(address, () -> "call " + number + " is " + job);
             Tracked call = new Tracked(number, job, payload, clock.monotonicMillis() + timeoutMillis, attempt);
-            call.waitIfParked(HashService.LONGEST_PARKED_MILLIS);
+            call.waitIfParked(HashService.LONGEST_PARKED_MILLIS + stage.setup.extraParkedMillis);
             unfinished.add(call);
             node.submit(call);
         });
@@ -248,7 +248,7 @@ public final class SimulatedClient implements Party, Links {
         for (Tracked call : unfinished) {
             // The replicas get at least a second to confirm the end of a wait.
             long waitMillis = stage.histories.wasParked(call.number)
-                    ? HashService.LONGEST_PARKED_MILLIS + 1000 + ClientNode.TICK_MILLIS
+                    ? HashService.LONGEST_PARKED_MILLIS + stage.setup.extraParkedMillis + 1000 + ClientNode.TICK_MILLIS
                     : 0;
             if (now > call.deadlineMillis + waitMillis + 2 * ClientNode.TICK_MILLIS) {
                 stage.world.fail("Call " + call.number + " hangs past its deadline");

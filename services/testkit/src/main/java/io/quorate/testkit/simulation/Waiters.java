@@ -20,9 +20,11 @@ final class Waiters {
     private record Waiter(long call, int replyBytes, long dueMillis) {}
 
     private final Histories histories;
+    private final int longestParkedMillis;
     private final NavigableMap<Long, Waiter> byTicket = new TreeMap<>();
 
-    Waiters(Histories histories) {
+    Waiters(Histories histories, int longestParkedMillis) {
+        this.longestParkedMillis = longestParkedMillis;
         this.histories = histories;
     }
 
@@ -59,7 +61,7 @@ final class Waiters {
         return waiter != null
                 && (answer(ticket, state, step)
                         || step.time().toEpochMilli() - waiter.dueMillis
-                                >= SHORTEST_SILENCE_MILLIS - HashService.LONGEST_PARKED_MILLIS);
+                                >= SHORTEST_SILENCE_MILLIS - longestParkedMillis);
     }
 
     /** Shows the command's caller this state, and returns whether that will get it. */

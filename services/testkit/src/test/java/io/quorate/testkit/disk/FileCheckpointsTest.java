@@ -62,6 +62,13 @@ class FileCheckpointsTest {
     }
 
     @Test
+    void aCheckpointIsReplacedOnADiskThatRefusesToRenameOverAnOpenFile() throws IOException {
+        publish(checkpoints(), 3, new byte[] {1});
+        machine.disk.refuseRenamingOverOpenFiles();
+        assertThat(read(publish(checkpoints(), 3, new byte[] {2}), 0)).containsExactly(2);
+    }
+
+    @Test
     void aReplacedCheckpointCanBeNeitherReadNorDiscarded() throws IOException {
         Checkpoint old = publish(checkpoints(), 3, new byte[] {1});
         Checkpoint replacement = publish(checkpoints(), 3, new byte[] {2});

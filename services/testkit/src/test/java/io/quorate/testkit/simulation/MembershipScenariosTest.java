@@ -57,6 +57,20 @@ class MembershipScenariosTest extends Scenarios {
     }
 
     @Test
+    void theKeysOfAReplicaThatHasLeftNeverComeBack() {
+        start(new Setup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4));
+        Member old = cluster.view().member(4);
+        cluster.operator().remove(4);
+        cluster.await("it stops", replica(4)::isRetired);
+        long view = replica(0).status().view();
+
+        cluster.operator().amend(new Amendment.Enlist(old), Change.ANY_LEADER);
+        cluster.run(5000);
+        commands(cluster.newClient(), 1);
+        assertThat(replica(0).status().view()).isEqualTo(view);
+    }
+
+    @Test
     void anIdCanBeRemovedAndAddedAgain() {
         start(new Setup().checkpointEvery(8));
         Load load = cluster.newClient().keepCalling(Job.COMMAND, 20);

@@ -31,6 +31,42 @@ class ScenarioMutantsTest {
         return List.of(
                 new Planted(
                         new Mutant(
+                                "old-keys-return",
+                                "ledger/Succession",
+                                "!ledger.views().bringsKeyBack(change.amendment().applyTo(view))",
+                                "true"),
+                        MembershipScenariosTest.class,
+                        "theKeysOfAReplicaThatHasLeftNeverComeBack"),
+                new Planted(
+                        new Mutant("silent-caller-served", "execution/Steps", "isSilent.test(command.origin)", "false"),
+                        TimerScenariosTest.class,
+                        "aCallerThatHasGoneSilentIsGivenNothingAndIsToldSo"),
+                new Planted(
+                        new Mutant(
+                                "idle-cluster-counts-no-silence",
+                                "execution/Machine",
+                                "Math.min(earliest, silence.nextTickMillis())",
+                                "earliest"),
+                        TimerScenariosTest.class,
+                        "aCallerThatHasGoneSilentIsGivenNothingAndIsToldSo"),
+                new Planted(
+                        new Mutant(
+                                "waiting-caller-unheard",
+                                "client/ClientSession",
+                                "Math.min(pauseMillis, SilenceClock.KEEP_ALIVE_MILLIS)",
+                                "pauseMillis"),
+                        TimerScenariosTest.class,
+                        "aCallerThatOnlyWaitsIsNotSilent"),
+                new Planted(
+                        new Mutant(
+                                "outage-counts-as-silence",
+                                "ledger/SilenceClock",
+                                "session.activeMillis() < thirdLastMillis",
+                                "session.activeMillis() < lastMillis - 2 * PERIOD_MILLIS"),
+                        TimerScenariosTest.class,
+                        "anOutageOfAnyLengthMakesNoCallerSilent"),
+                new Planted(
+                        new Mutant(
                                 "backups-pile-up-in-the-log",
                                 "execution/Execution",
                                 "checkpointer.onSnapshot(effects.snapshotBytes);",

@@ -2,6 +2,7 @@ package io.quorate.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.WaitEndedException;
 import io.quorate.chain.Operation;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Event;
@@ -25,6 +26,46 @@ class TimerScenariosTest extends Scenarios {
         cluster.await("it is parked", () -> IntStream.range(0, 4).allMatch(id -> cluster.commandsIn(id) == 2));
         assertThat(attempt.isDone()).isFalse();
         return attempt;
+    }
+
+    private static Setup parkingForFifteenSeconds() {
+        Setup setup = new Setup().sessionTimeoutMillis(3_600_000);
+        setup.extraParkedMillis = 15_000;
+        return setup;
+    }
+
+    @Test
+    void aCallerThatHasGoneSilentIsGivenNothingAndIsToldSo() {
+        start(parkingForFifteenSeconds());
+        SimulatedClient client = cluster.newClient();
+        Attempt attempt = park(client, PARKS);
+        Rule cut = cluster.network().drop(sent -> sent.from() == client.address() || sent.to() == client.address());
+        cluster.await("the timer fires", () -> cluster.commandsIn(0) == 3);
+        cut.lift();
+        cluster.await("the caller hears", attempt::isDone);
+        assertThat(attempt.failure()).isInstanceOf(WaitEndedException.class);
+        cluster.finish();
+    }
+
+    @Test
+    void aCallerThatOnlyWaitsIsNotSilent() {
+        start(parkingForFifteenSeconds());
+        Attempt attempt = park(cluster.newClient(), PARKS);
+        cluster.await("the timer answers", attempt::isDone);
+        succeeds(attempt);
+        cluster.finish();
+    }
+
+    @Test
+    void anOutageOfAnyLengthMakesNoCallerSilent() {
+        start(parkingForFifteenSeconds());
+        Attempt attempt = park(cluster.newClient(), PARKS);
+        cluster.replicas().forEach(SimulatedReplica::kill);
+        cluster.run(20_000);
+        cluster.replicas().forEach(SimulatedReplica::start);
+        cluster.await("the timer answers", attempt::isDone);
+        succeeds(attempt);
+        cluster.finish();
     }
 
     @Test
