@@ -20,7 +20,7 @@ public interface Administrator extends AutoCloseable {
 
     /**
      * Issues a client identity. Any earlier one of this name stops working, as if it had been revoked. Rights belong
-     * to the name: in a bundled service a new one has none until they are granted.
+     * to the name: in a bundled service a new one has those of {@code *}, which in a new cluster are none.
      *
      * @throws ConfigurationException unless the name is 1 to 64 ASCII letters, digits, dots, underscores or hyphens
      */

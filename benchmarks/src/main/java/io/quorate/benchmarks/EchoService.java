@@ -70,6 +70,12 @@ public final class EchoService implements Service {
     }
 
     @Override
+    public boolean mayBackUp(String identity) {
+        // The state is only a count.
+        return true;
+    }
+
+    @Override
     public boolean executesEarly() {
         return true;
     }

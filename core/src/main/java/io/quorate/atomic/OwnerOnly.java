@@ -18,6 +18,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -85,8 +86,8 @@ public final class OwnerOnly {
     }
 
     /**
-     * Restricts a file, or a directory and what it holds, as far as this user may. It follows no link below the start,
-     * and leaves a directory alone that is meant for all users, such as {@code /tmp}. What is another user's or is
+     * Restricts a file, or a directory and what it holds, as far as this user may. It follows no link below the start.
+     * What is another user's or is
      * mounted read-only stays as that user has set it, with a warning if everyone can read it.
      */
     public static void restrictAll(Path start) {
@@ -95,11 +96,30 @@ public final class OwnerOnly {
         }
     }
 
+    /**
+     * Restricts the entries of a directory whose names are Quorate's own, and the directory too if it holds nothing else.
+     * A setting may name one that others use, such as {@code /tmp} or an application's home.
+     */
+    public static void restrictOwn(Path directory, Predicate<String> isOwn) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            return;
+        }
+        List<Path> entries;
+        try (Stream<Path> listed = Files.list(directory)) {
+            entries = listed.filter(entry -> !entry.endsWith("lost+found")).toList();
+        }
+        List<Path> own = entries.stream()
+                .filter(entry -> isOwn.test(entry.getFileName().toString()))
+                .toList();
+        if (own.size() == entries.size() && !isForAllUsers(directory)) {
+            restrictAll(directory);
+        } else {
+            own.stream().filter(entry -> !Files.isSymbolicLink(entry)).forEach(OwnerOnly::restrictAll);
+        }
+    }
+
     private static void restrictAll(Path path, int depth, boolean reachable) {
         try {
-            if (isForAllUsers(path)) {
-                return;
-            }
             boolean open = !tryToRestrict(path) && reachable && isOpenToAll(path);
             if (open && Files.isRegularFile(path) && Files.size(path) > 0) {
                 LOG.warn("Every user can read {}, and this one may not change that", path);

@@ -8,7 +8,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Calls that have not been sent, in order. */
+/** Calls that have not been sent: the renewals, and then the others in order. */
 final class Backlog {
     private final Deque<Call> calls = new ArrayDeque<>();
     private long bytes;
@@ -18,6 +18,10 @@ final class Backlog {
     }
 
     void add(Call call) {
+        if (call.rank() == Call.Rank.RENEWAL) {
+            addFirst(call);
+            return;
+        }
         calls.add(call);
         bytes += call.bytes();
     }

@@ -15,7 +15,19 @@ public abstract class Call {
 
     private static final long LEAST_ENDING_MILLIS = 1000;
 
+    /** Where a call stands among those of its client that have not been sent. */
+    public enum Rank {
+        ORDINARY,
+
+        /** It keeps its turn, since what is released may guard the calls before it. */
+        CLEAN_UP,
+
+        /** It goes first, since it is of no use late. */
+        RENEWAL
+    }
+
     final Request request;
+    private Rank rank = Rank.ORDINARY;
     private long deadlineMillis;
 
     /** Once it is parked: when to have the replicas end its wait. */
@@ -36,6 +48,11 @@ public abstract class Call {
     /** Makes the deadline so much later once the command is parked. Only before the call is submitted. */
     public final void waitIfParked(long millis) {
         waitMillis = millis;
+    }
+
+    /** Only before the call is submitted. */
+    public final void rankAs(Rank given) {
+        rank = given;
     }
 
     /** Makes it a direct call. Only before it is submitted. */
@@ -59,6 +76,10 @@ public abstract class Call {
 
     final @Nullable Integer replica() {
         return replica;
+    }
+
+    final Rank rank() {
+        return rank;
     }
 
     final boolean isDone() {

@@ -55,12 +55,13 @@ public final class ClientNode {
         return !group.quorum().reachedBy(group.ready()) && !group.isDenied();
     }
 
-    /** Fails the calls that have not been sent, since no replica will accept a connection for them. */
-    public void denyUnsent(DeniedException denial) {
+    /** Fails every call, since no replica will accept a connection for it or its result. */
+    public void deny(DeniedException denial) {
         if (!group.isReachable()) {
             reads.orderAll();
             ordered.failBacklog(denial);
             direct.failUnsent(denial);
+            ordered.abandonSent("The replicas no longer accept this client");
         }
     }
 
@@ -192,6 +193,11 @@ public final class ClientNode {
         group.onTick();
         reads.onTick();
         ordered.onTick();
+    }
+
+    /** Refuses the commands that closing would refuse anyway, so that its clean-ups do not wait behind them. */
+    public void beginClosing() {
+        ordered.failOrdinaryBacklog(closed());
     }
 
     /** Fails the unfinished calls, and sends the bundle that ends the session. */

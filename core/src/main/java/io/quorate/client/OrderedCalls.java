@@ -183,6 +183,24 @@ final class OrderedCalls {
         });
     }
 
+    /** Fails the unsent calls that are neither renewals nor clean-ups. */
+    void failOrdinaryBacklog(QuorateException failure) {
+        backlog.removeIf(call -> {
+            if (call.rank() == Call.Rank.ORDINARY) {
+                call.end(failure);
+            }
+            return call.isDone();
+        });
+    }
+
+    /** Fails the calls that have been sent, whose session then cannot go on. */
+    void abandonSent(String cause) {
+        if (session != null && session.carriesCalls()) {
+            session.abandon(call -> call.abandon(cause, true));
+            session = null;
+        }
+    }
+
     void close() {
         failBacklog(ClientNode.closed());
         if (session != null) {

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** An administrator is a client with a reserved name, whose certificate the authority issues to itself. */
 final class Administration implements Administrator {
@@ -195,14 +196,20 @@ final class Administration implements Administrator {
 
     private boolean remove(int id, Amendment removal) {
         AtomicBoolean existed = new AtomicBoolean();
-        amend((view, status) -> {
-            existed.compareAndSet(false, view.listed(id) != null);
-            if (view.f() > 0 && removal.applyTo(view).f() == 0 && !allowsFZero) {
-                throw new RefusedException(
-                        "Without replica " + id + " f would be 0, and the cluster would tolerate no faulty replica."
-                                + " Add another first or, if that is meant, give --allow-f-zero (in Java, allowingFZero()).");
+        amend(new Reconfiguration.Plan() {
+            @Override
+            public Amendment of(View view, ClusterStatus status) {
+                existed.compareAndSet(false, view.listed(id) != null);
+                return removal;
             }
-            return removal;
+
+            @Override
+            public @Nullable String lackOfMembers(View view) {
+                return view.f() > 0 && removal.applyTo(view).f() == 0 && !allowsFZero
+                        ? "Without replica " + id + " f would be 0, and the cluster would tolerate no faulty replica."
+                                + " Add another first or, if that is meant, give --allow-f-zero (in Java, allowingFZero())."
+                        : null;
+            }
         });
         return existed.get();
     }

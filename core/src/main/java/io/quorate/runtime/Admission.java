@@ -12,11 +12,19 @@ import java.util.function.LongSupplier;
 final class Admission {
     /** Whose calls these are, which decides where their futures complete and whether they may wait for room. */
     enum Purpose {
-        APPLICATION,
+        APPLICATION(Call.Rank.ORDINARY),
+
         /** The library's calls for a thread of the application's. */
-        LIBRARY,
-        /** Renewals and clean-ups. */
-        URGENT
+        LIBRARY(Call.Rank.ORDINARY),
+
+        CLEAN_UP(Call.Rank.CLEAN_UP),
+        RENEWAL(Call.Rank.RENEWAL);
+
+        final Call.Rank rank;
+
+        Purpose(Call.Rank rank) {
+            this.rank = rank;
+        }
     }
 
     private final ClientEngine engine;
@@ -27,7 +35,7 @@ final class Admission {
     /** For a chained action when the room is full. It cannot wait, because its thread is the one that makes room. */
     private final Room annex = new Room();
 
-    /** For urgent calls when the room is full, so that no load of the application can keep them out. */
+    /** For renewals and clean-ups when the room is full, so that no load of the application can keep them out. */
     private final Room reserve = new Room();
 
     Admission(ClientEngine engine, int maxRequestBytes) {
@@ -62,6 +70,7 @@ final class Admission {
                     deadlineMillis,
                     taken,
                     engine.completions(purpose == Purpose.APPLICATION));
+            call.rankAs(purpose.rank);
             terms.accept(call);
             enter(call);
             return call.future;
@@ -83,7 +92,7 @@ final class Admission {
                     + maxRequestBytes + ". Raise that setting on the replicas and on this client.");
         }
         int weight = Room.weight(payload);
-        if (purpose == Purpose.URGENT) {
+        if (purpose.rank != Call.Rank.ORDINARY) {
             return takeAtOnce(reserve, weight, "Too many renewals and clean-ups are under way");
         }
         if (engine.threads().isInAction() && !Thread.currentThread().isInterrupted()) {

@@ -218,6 +218,10 @@ final class ClientEngine {
     }
 
     void close() {
+        var unused = onLoop(() -> {
+            inbox.drain(node::submit);
+            node.beginClosing();
+        });
         threads.releaseAll();
         synchronized (this) {
             if (closing) {
@@ -263,7 +267,7 @@ final class ClientEngine {
         }
         DeniedException refusal = reach.lastingRefusal();
         if (refusal != null) {
-            node.denyUnsent(refusal);
+            node.deny(refusal);
         }
         session = node.session();
         completeFutures();

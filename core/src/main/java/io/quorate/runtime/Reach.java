@@ -88,9 +88,7 @@ final class Reach {
         if (!(failure instanceof UnavailableException) || setbacks.isEmpty()) {
             return failure;
         }
-        int refusing = count(Setback::refused);
-        boolean denied = view.quorum().outnumbersFaults(refusing) || (refusing > 0 && linked.isEmpty());
-        if (denied && !failure.mayHaveRun()) {
+        if (view.quorum().outnumbersFaults(count(Setback::refused)) && !failure.mayHaveRun()) {
             return denial();
         }
         return new UnavailableException(

@@ -39,6 +39,11 @@ final class Reconfiguration {
     /** Works out what to change from where the group stands, and again if another change comes first. */
     interface Plan {
         Amendment of(View view, ClusterStatus status);
+
+        /** Why the change must not be made until the view has more members, if that is so. */
+        default @Nullable String lackOfMembers(View view) {
+            return null;
+        }
     }
 
     /** Returns a view in which the amendment is met and, if one is named, that replica leads. */
@@ -59,8 +64,13 @@ final class Reconfiguration {
                 return view;
             }
             // What has been sent in this view may yet be decided, so it can no longer be called refused.
-            String objection = sentIn == view.number() ? null : objection(amendment, leader, status);
-            if (objection != null && current && (amendment.objection(view) != null || engine.now() >= doubtUntil)) {
+            String lack = plan.lackOfMembers(view);
+            String objection =
+                    sentIn == view.number() ? null : lack != null ? lack : objection(amendment, leader, status);
+            boolean mayPass = lack != null
+                    ? hasRunningLearner(status) && engine.now() < deadline
+                    : amendment.objection(view) == null && engine.now() < doubtUntil;
+            if (objection != null && current && !mayPass) {
                 throw new RefusedException(objection);
             }
             if (engine.now() >= deadline) {
@@ -139,6 +149,11 @@ final class Reconfiguration {
         return next.serviceVersion() > view.serviceVersion() && !behind.isEmpty()
                 ? "Replicas " + behind + " are down, or do not support version " + next.serviceVersion() + "."
                 : null;
+    }
+
+    private static boolean hasRunningLearner(Overview status) {
+        return status.replicas().stream()
+                .anyMatch(row -> status.members().member(row.id()) == null && row.state() != ReplicaStatus.State.DOWN);
     }
 
     /** A member that is given another key or address is not counted on. */

@@ -38,10 +38,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The implementation of {@link Replica.Builder}. */
 public final class ReplicaBuilder implements Replica.Builder {
+    private static final Pattern HOME_NAME = Pattern.compile("replica(-\\d+)?");
+    private static final Pattern HOME_FILE =
+            Pattern.compile("(credentials|keys)\\.pem|view|quorate\\.properties|replica\\.(pid|log.*)");
+    private static final Pattern STORED_FILE = Pattern.compile("\\d{20}\\.\\w+|lock|service|\\.unfinished");
+
     /** Opens the storage, once the replica has its port. */
     private interface Opener {
         Storage open(Service service, HeapShares heap);
@@ -201,17 +207,24 @@ public final class ReplicaBuilder implements Replica.Builder {
     /** Release 1.0.0 left its files as the umask had them, and so may whoever copies a directory to its host. */
     private void restrictFiles(Identity identity, Member self, Settings settings) {
         Path home = sources.directory();
-        // A directory without credentials may be the application's own, which only has the settings in it.
-        if (home != null && Files.exists(home.resolve("credentials.pem"))) {
-            OwnerOnly.restrictAll(home);
-        }
-        if (stored == null && !sources.identity(Role.REPLICA).hasKeys()) {
-            OwnerOnly.restrictAll(keysFile(settings));
-        }
-        if (!settings.memoryOnly()) {
-            StorageProvider.Place place = place(identity, self, settings);
-            OwnerOnly.restrictAll(place.logDirectory());
-            OwnerOnly.restrictAll(place.checkpointDirectory());
+        try {
+            // A directory of another name may be the application's own, with the replica's files among others.
+            if (home != null && Files.exists(home.resolve("credentials.pem"))) {
+                boolean dedicated = HOME_NAME
+                        .matcher(String.valueOf(home.toRealPath().getFileName()))
+                        .matches();
+                OwnerOnly.restrictOwn(home, dedicated ? name -> true : HOME_FILE.asMatchPredicate());
+            }
+            if (stored == null && !sources.identity(Role.REPLICA).hasKeys()) {
+                OwnerOnly.restrictAll(keysFile(settings));
+            }
+            if (!settings.memoryOnly()) {
+                StorageProvider.Place place = place(identity, self, settings);
+                OwnerOnly.restrictOwn(place.logDirectory(), STORED_FILE.asMatchPredicate());
+                OwnerOnly.restrictOwn(place.checkpointDirectory(), STORED_FILE.asMatchPredicate());
+            }
+        } catch (IOException e) {
+            throw new ConfigurationException("The replica's directories cannot be read: " + e, e);
         }
     }
 

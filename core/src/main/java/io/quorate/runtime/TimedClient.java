@@ -120,7 +120,8 @@ final class TimedClient implements Client, Upkeep.Source {
     public Upkeep upkeep() {
         return new Upkeep(
                 new TimedClient(engine, admission, timeoutMillis, Admission.Purpose.LIBRARY),
-                new TimedClient(engine, admission, timeoutMillis, Admission.Purpose.URGENT),
+                new TimedClient(engine, admission, timeoutMillis, Admission.Purpose.CLEAN_UP),
+                new TimedClient(engine, admission, timeoutMillis, Admission.Purpose.RENEWAL),
                 engine.threads());
     }
 

@@ -256,7 +256,10 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     /** Otherwise a client could outlast its certificate for as long as it kept its connections. */
     private void closeAtExpiry(Channel channel, X509Certificate client) {
         Duration left = Duration.between(Instant.now(), client.getNotAfter().toInstant());
-        var timer = station.home().events().schedule(() -> channel.close(), left.toMillis() + 1, TimeUnit.MILLISECONDS);
+        Runnable close = () -> {
+            var unusedClosing = channel.close();
+        };
+        var timer = station.home().events().schedule(close, left.toMillis() + 1, TimeUnit.MILLISECONDS);
         var unused = channel.closeFuture().addListener(closed -> timer.cancel(false));
     }
 

@@ -35,7 +35,7 @@ public final class Renewal {
     private final Call release;
 
     /** When the last renewal that succeeded was sent. The replicas count from a later moment. */
-    private volatile long confirmedNanos = System.nanoTime();
+    private volatile long confirmedNanos;
 
     private volatile boolean over;
 
@@ -45,8 +45,12 @@ public final class Renewal {
     private @Nullable Future<?> expiry;
     private @Nullable CompletableFuture<Void> released;
 
-    /** The life is counted from now. The release must be harmless to repeat. */
-    public Renewal(Upkeep upkeep, Duration life, Call release) {
+    /**
+     * @param askedNanos when it was asked for, by {@link System#nanoTime}, from which its life is counted
+     * @param release must be harmless to repeat
+     */
+    public Renewal(Upkeep upkeep, long askedNanos, Duration life, Call release) {
+        this.confirmedNanos = askedNanos;
         this.upkeep = upkeep;
         this.lifeNanos = Math.min(TimeUnit.NANOSECONDS.convert(life), Long.MAX_VALUE / 4);
         this.release = release;
@@ -77,6 +81,11 @@ public final class Renewal {
     /** For how long it is sure to last by this machine's clock; zero once it is over. */
     public Duration remaining() {
         return Duration.ofNanos(over ? 0 : Math.max(0, remainingNanos()));
+    }
+
+    /** Whether so much of its life may be gone that it should be renewed before a caller gets it. */
+    public boolean isHalfOver() {
+        return remainingNanos() < lifeNanos / 2;
     }
 
     /** A future of its own for each caller, so that an action which blocks on one holds up no other. */
@@ -146,14 +155,15 @@ public final class Renewal {
 
     /** Through an outage it is tried again, until the replicas will have let it expire. */
     private void tryToRelease(CompletableFuture<Void> first, long endNanos) {
-        var unused = start(release).whenComplete((result, failure) -> {
-            if (isOutage(causeOf(failure)) && endNanos - System.nanoTime() > 0) {
-                var unusedTimer = upkeep.threads().schedule(() -> tryToRelease(first, endNanos), RETRY_NANOS);
-            } else {
-                upkeep.threads().forget(this);
-            }
-            first.complete(null);
-        });
+        var unused = upkeep.urgently(client -> release.start(client).thenRun(() -> {}))
+                .whenComplete((result, failure) -> {
+                    if (isOutage(causeOf(failure)) && endNanos - System.nanoTime() > 0) {
+                        var unusedTimer = upkeep.threads().schedule(() -> tryToRelease(first, endNanos), RETRY_NANOS);
+                    } else {
+                        upkeep.threads().forget(this);
+                    }
+                    first.complete(null);
+                });
     }
 
     private synchronized void scheduleRenewal(Call renew) {
@@ -169,14 +179,16 @@ public final class Renewal {
     private void renew(Call renew) {
         Duration timeout =
                 Duration.ofNanos(Math.max(SHORTEST_CALL_NANOS, Math.min(remainingNanos(), LONGEST_CALL_NANOS)));
-        var unused = start(client -> renew.start(client.withTimeout(timeout))).whenComplete((result, failure) -> {
-            Throwable cause = causeOf(failure);
-            if (cause == null || isOutage(cause) || cause instanceof RefusedException) {
-                scheduleRenewal(renew);
-            } else {
-                end();
-            }
-        });
+        var unused = upkeep.ahead(
+                        client -> renew.start(client.withTimeout(timeout)).thenRun(() -> {}))
+                .whenComplete((result, failure) -> {
+                    Throwable cause = causeOf(failure);
+                    if (cause == null || isOutage(cause) || cause instanceof RefusedException) {
+                        scheduleRenewal(renew);
+                    } else {
+                        end();
+                    }
+                });
     }
 
     private void endIfUnconfirmed() {
@@ -187,10 +199,6 @@ public final class Renewal {
             }
         }
         end();
-    }
-
-    private CompletableFuture<?> start(Call call) {
-        return upkeep.urgently(client -> call.start(client).thenRun(() -> {}));
     }
 
     private long remainingNanos() {

@@ -3,7 +3,9 @@ package io.quorate.upkeep;
 import io.quorate.Client;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A client as the library's own code uses it. The futures of these calls complete on the library's thread, so they
@@ -16,19 +18,23 @@ public final class Upkeep {
     }
 
     private final Client ordinary;
-    private final Client urgent;
+    private final Client cleanUps;
+    private final Client renewals;
     private final ClientThreads threads;
 
-    /** @param urgent never waits for room, and has some that the application's calls cannot use */
-    public Upkeep(Client ordinary, Client urgent, ClientThreads threads) {
+    /** Clean-ups and renewals never wait for room, and have some that the application's calls cannot use. */
+    public Upkeep(Client ordinary, Client cleanUps, Client renewals, ClientThreads threads) {
         this.ordinary = ordinary;
-        this.urgent = urgent;
+        this.cleanUps = cleanUps;
+        this.renewals = renewals;
         this.threads = threads;
     }
 
     /** An application's own wrapper of a client gets threads that end by themselves, since its closing cannot be seen. */
     public static Upkeep of(Client client) {
-        return client instanceof Source source ? source.upkeep() : new Upkeep(client, client, new ClientThreads(false));
+        return client instanceof Source source
+                ? source.upkeep()
+                : new Upkeep(client, client, client, new ClientThreads(false));
     }
 
     /** For calls on the application's threads. They wait for room, and an interrupt refuses them. */
@@ -36,11 +42,20 @@ public final class Upkeep {
         return ordinary;
     }
 
-    /** Starts a renewal or a clean-up, from any thread, without waiting and in spite of an interrupt. */
+    /** Starts a clean-up, from any thread, without waiting and in spite of an interrupt. */
     public <T> CompletableFuture<T> urgently(Function<Client, CompletableFuture<T>> call) {
+        return start(cleanUps, call);
+    }
+
+    /** Likewise starts a renewal, which also overtakes the client's unsent calls. */
+    public <T> CompletableFuture<T> ahead(Function<Client, CompletableFuture<T>> call) {
+        return start(renewals, call);
+    }
+
+    private static <T> CompletableFuture<T> start(Client client, Function<Client, CompletableFuture<T>> call) {
         boolean interrupted = Thread.interrupted();
         try {
-            return call.apply(urgent);
+            return call.apply(client);
         } catch (RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         } finally {
@@ -55,9 +70,14 @@ public final class Upkeep {
         threads.runForApplication(List.of(task));
     }
 
-    /** A future for the application, which ends as the library's does. */
-    public <T> CompletableFuture<T> handOver(CompletableFuture<T> own) {
-        return own.isDone() ? own.copy() : own.whenCompleteAsync((result, failure) -> {}, this::runForApplication);
+    /**
+     * Tells the application's code how one of the library's futures has ended. A future that was derived from it would
+     * not do, since the library's thread may then run what is chained to that.
+     */
+    public <T> void handOver(CompletableFuture<T> own, BiConsumer<T, @Nullable Throwable> action) {
+        var unused = own.isDone()
+                ? own.whenComplete(action)
+                : own.whenComplete((result, failure) -> runForApplication(() -> action.accept(result, failure)));
     }
 
     ClientThreads threads() {

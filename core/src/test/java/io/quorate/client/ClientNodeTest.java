@@ -7,6 +7,7 @@ import io.quorate.DeniedException;
 import io.quorate.DisagreementException;
 import io.quorate.FaultModel;
 import io.quorate.QuorateException;
+import io.quorate.RefusedException;
 import io.quorate.SessionExpiredException;
 import io.quorate.UnavailableException;
 import io.quorate.chain.Bundle;
@@ -28,6 +29,7 @@ import io.quorate.message.ReplyMessage;
 import io.quorate.message.ReplyMessage.Answers;
 import io.quorate.message.ReplyMessage.Reply;
 import io.quorate.message.Result;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -126,6 +128,46 @@ class ClientNodeTest {
 
     private Reply reply(Content content) {
         return new Reply(session, 0, 0, content);
+    }
+
+    private Recorded queued(Call.Rank rank, Operation operation) {
+        Recorded call = new Recorded(operation, cluster.now + 10_000);
+        call.rankAs(rank);
+        client.submit(call);
+        return call;
+    }
+
+    @Test
+    void aRenewalOvertakesUnsentCallsAndACleanUpKeepsItsTurn() {
+        command();
+        // The operations only tell the calls apart.
+        queued(Call.Rank.ORDINARY, Operation.COMMAND);
+        queued(Call.Rank.CLEAN_UP, Operation.AUDIT);
+        queued(Call.Rank.RENEWAL, Operation.CHECKPOINT);
+        from(reply(result("done")), 0, 1);
+        List<Operation> sent = new ArrayList<>();
+        ((Requests) lastBundle()).forEach((operation, payload) -> sent.add(operation));
+        assertThat(sent).containsExactly(Operation.CHECKPOINT, Operation.COMMAND, Operation.AUDIT);
+    }
+
+    @Test
+    void aClosingClientKeepsOnlyItsCleanUpsQueued() {
+        Recorded ordinary = queued(Call.Rank.ORDINARY, Operation.COMMAND);
+        Recorded cleanUp = queued(Call.Rank.CLEAN_UP, Operation.COMMAND);
+        client.beginClosing();
+        assertThat(ordinary.outcome).isInstanceOf(RefusedException.class);
+        assertThat(cleanUp.outcome).isNull();
+    }
+
+    @Test
+    void aLastingRefusalAlsoEndsTheCallsThatWereSent() {
+        Recorded sent = command();
+        List.of(0, 1, 2, 3).forEach(replica -> client.onLink(replica, false));
+        client.deny(new DeniedException("Expired."));
+        assertThat(sent.outcome)
+                .isInstanceOfSatisfying(
+                        UnavailableException.class,
+                        failure -> assertThat(failure.mayHaveRun()).isTrue());
     }
 
     @Test

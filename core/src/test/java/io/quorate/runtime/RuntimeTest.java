@@ -93,7 +93,6 @@ class RuntimeTest {
     void aCallThatMayHaveRunIsNeverCalledDenied() {
         Reach reach = new Reach(
                 VIEW, new Expiry("ada", Instant.MAX), new Lookup(List.of(), new Genesis(VIEW, new byte[0], null)));
-        reach.onLink(5, true);
         reach.onSetback(9, new Setback("it belongs to another cluster", true, true));
         assertThat(reach.explain(new UnavailableException("Late.", false))).isInstanceOf(UnavailableException.class);
         reach.onSetback(12, new Setback("it belongs to another cluster", true, true));

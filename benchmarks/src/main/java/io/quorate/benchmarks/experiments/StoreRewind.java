@@ -26,7 +26,7 @@ final class StoreRewind {
             cluster.init("kv");
             cluster.up();
             cluster.command("kv", "configure", "--retention", "1d");
-            cluster.command("client", "add", "thief");
+            cluster.command("client", "add", "thief", "--all");
             try (Client client = cluster.connect()) {
                 KeyValueClient store = new KeyValueClient(client);
                 write(store, KEYS, 0);

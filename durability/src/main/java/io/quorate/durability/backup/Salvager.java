@@ -53,6 +53,11 @@ final class Salvager {
             }
         }
         Replay chosen = choose();
+        // A restored service is not told that its cluster is new, and so would start without its first rights.
+        if (machine.ledger().instance() == 0 && machine.ledger().requests() == 0) {
+            throw new ConfigurationException(
+                    "These replicas have decided nothing, so there is no state to restore. Make a new cluster instead.");
+        }
         progress.report("Writing the state", 0, 0);
         Backup backup = draft.publish(machine.saveBackup(draft.rewrite()).digest());
         notes.add("The state is " + chosen.start + ", and the certified log up to instance " + chosen.decided() + ".");

@@ -108,7 +108,7 @@ final class AccessCommand {
 
     @Command(
             name = "reset",
-            description = "Give an identity the access of '*' again. Resetting '*' lets those do everything.",
+            description = "Give an identity the access of '*' again. Resetting '*' leaves those none.",
             footer = "%nExample:%n  quorate kv access reset billing")
     static final class Reset implements Action {
         @Parameters(paramLabel = "NAME", description = "The identity, or '*'.")

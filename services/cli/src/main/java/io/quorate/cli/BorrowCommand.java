@@ -38,10 +38,7 @@ final class BorrowCommand extends TupleCommand.Waiting {
             throw Failure.invalid("The shell cannot hold a loan. Run this as a command of its own.");
         }
         try (Loan loan = space(invocation).borrow(wanted, lease, timeout).orElseThrow(TupleCommand.Matching::noMatch)) {
-            // The loan began at an unknown moment of the wait, so only an extension says how long it is sure to last.
-            if (!loan.extend()) {
-                throw lost();
-            }
+
             loan.keepAlive();
             if (program.isEmpty()) {
                 invocation.result(

@@ -106,22 +106,25 @@ final class HeldProgram {
         }
     }
 
-    private void stop() throws IOException, InterruptedException {
+    /** An interrupt does not cut it short, since the hold is given up next. */
+    private void stop() {
         // A hold that was taken away has no time left to go by, and the program still needs some to finish.
         Duration left = hold.remaining().get();
         Duration grace = graceWithin(left.isZero() ? margin : left);
         if (watchdog != null) {
             tell("0 " + grace.toMillis());
-            watchdog.waitFor();
+            watchdog.onExit().join();
         }
         if (process.isAlive()) {
             List<ProcessHandle> family = Stream.concat(Stream.of(process.toHandle()), process.descendants())
                     .toList();
             family.forEach(ProcessHandle::destroy);
-            boolean unused = process.waitFor(grace.toNanos(), TimeUnit.NANOSECONDS);
+            process.onExit()
+                    .completeOnTimeout(process, grace.toNanos(), TimeUnit.NANOSECONDS)
+                    .join();
             family.forEach(ProcessHandle::destroyForcibly);
         }
-        process.waitFor();
+        process.onExit().join();
     }
 
     /** A fifth of the time is kept for the killing. */
@@ -167,8 +170,9 @@ final class HeldProgram {
 
     private static Process startWatchdog(String setsid, String bash) throws IOException {
         try (InputStream script = requireNonNull(HeldProgram.class.getResourceAsStream("watchdog.bash"))) {
+            // Its name is not the command's, so that it outlives a `pkill -f quorate`.
             ProcessBuilder builder = new ProcessBuilder(
-                    setsid, bash, "--norc", "-c", new String(script.readAllBytes(), UTF_8), "quorate-watchdog");
+                    setsid, bash, "--norc", "-c", new String(script.readAllBytes(), UTF_8), "program-watchdog");
             // Variables such as BASH_ENV and SHELLOPTS would change what the script does.
             builder.environment().keySet().retainAll(Set.of("PATH"));
             return builder.redirectOutput(Redirect.DISCARD)

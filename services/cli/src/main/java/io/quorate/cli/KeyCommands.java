@@ -180,7 +180,7 @@ final class KeyCommands {
                     .out()
                     .bytes()
                     .write(
-                            raw || !Meter.isTerminal()
+                            raw || !Meter.printsToTerminal()
                                     ? shown
                                     : Text.lines(new String(shown, UTF_8)).getBytes(UTF_8));
             if (!raw) {

@@ -36,6 +36,11 @@ final class Meter implements AutoCloseable {
                         .build();
     }
 
+    /** The JVM knows only whether input and output are both a terminal, so the launcher says it of the output alone. */
+    static boolean printsToTerminal() {
+        return Boolean.getBoolean("quorate.terminal") || isTerminal();
+    }
+
     @SuppressWarnings("SystemConsoleNull") // Java 17 has nothing better, and later ones are asked below.
     static boolean isTerminal() {
         Console console = System.console();

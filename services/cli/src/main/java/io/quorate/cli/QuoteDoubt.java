@@ -2,6 +2,7 @@ package io.quorate.cli;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 
 /**
@@ -10,6 +11,9 @@ import org.apache.commons.csv.CSVFormat;
  * of the second loses quotes, or whole rows between two of them.
  */
 final class QuoteDoubt {
+    private static final CSVFormat TSV =
+            CSVFormat.RFC4180.builder().setDelimiter('\t').get();
+
     /** Reads the file from its start. */
     interface Reading {
         CsvRows open(boolean quoting) throws IOException;
@@ -32,8 +36,7 @@ final class QuoteDoubt {
                 }
             }
         } catch (Failure notInBoth) {
-            // Then it can only be quoted, and reading it so reports whatever is wrong with that.
-            return;
+            doubtfulLine = lineOfJoinedRows(file.open(true));
         }
         if (doubtfulLine > 0) {
             throw Failure.invalid("Line " + doubtfulLine
@@ -43,14 +46,36 @@ final class QuoteDoubt {
         }
     }
 
-    /** Whether a line, as it stands, is these fields with quotes only where a writer of CSV or TSV would put them. */
+    /**
+     * For a file that is not valid without quoting: the first line from which quotes reach from one row into another,
+     * with perhaps a faulty one between. It is 0 if there is none, or if some other field cannot do without its quotes.
+     */
+    private static long lineOfJoinedRows(CsvRows quoted) {
+        long first = 0;
+        try {
+            while (quoted.next() != null) {
+                List<String> fields = quoted.fields();
+                String[] lines = String.join("\t", fields).split("\r\n|\r|\n", -1);
+                boolean endsAreRows = Stream.of(lines[0], lines[lines.length - 1])
+                        .allMatch(line -> line.split("\t", -1).length == fields.size());
+                if (!endsAreRows) {
+                    return 0;
+                }
+                first = first == 0 && lines.length > 1 ? quoted.line() : first;
+            }
+        } catch (Failure invalidInBoth) {
+            // The import reports it when it gets there.
+        }
+        return first;
+    }
+
+    /** Whether a line, as it stands, is these fields with quotes only where {@code kv export} would put them. */
     private static boolean agree(List<String> fields, List<String> written) {
         String line = String.join("\t", written);
         int at = 0;
         for (String field : fields) {
             String quoted = '"' + field.replace("\"", "\"\"") + '"';
-            if (line.startsWith(quoted, at)
-                    && (field.contains("\t") || CSVFormat.RFC4180.format(field).equals(quoted))) {
+            if (line.startsWith(quoted, at) && TSV.format(field).equals(quoted)) {
                 at += quoted.length() + 1;
             } else if (line.startsWith(field, at) && !line.startsWith("\"", at)) {
                 at += field.length() + 1;

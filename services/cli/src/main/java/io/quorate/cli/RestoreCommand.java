@@ -61,6 +61,7 @@ final class RestoreCommand implements Action {
         Cluster cluster = description.describe().restore(file, progress).build();
         maintenance.probe(file, description.findService().get());
         cluster.writeTo(target);
+        description.warning(cluster.replicaIds().size()).ifPresent(invocation::note);
         invocation.result(made(target, cluster, backup), madeText(target, cluster, backup));
     }
 
@@ -80,6 +81,7 @@ final class RestoreCommand implements Action {
                     maintenance.salvage(sources, description.findService().get(), file, progress);
             Cluster cluster = builder.restore(file, progress).build();
             cluster.writeTo(target);
+            description.warning(cluster.replicaIds().size()).ifPresent(invocation::note);
             invocation.result(
                     made(target, cluster, salvage.backup())
                             .with("vouched", salvage.vouched())

@@ -88,7 +88,7 @@ final class SpaceAccessCommand {
 
     @Command(
             name = "reset",
-            description = "Give an identity the access of '*' again. Resetting '*' lets those do everything.",
+            description = "Give an identity the access of '*' again. Resetting '*' leaves those none.",
             footer = "%nExample:%n  quorate tuple access reset worker")
     static final class Reset implements Action {
         @Parameters(paramLabel = "NAME", description = "The identity, or '*'.")

@@ -41,7 +41,7 @@ final class SqlAccessCommand implements Action {
     @Option(names = "--none", description = "It may do nothing.")
     boolean none;
 
-    @Option(names = "--reset", description = "It has the rights of '*' again; for '*', all.")
+    @Option(names = "--reset", description = "It has the rights of '*' again; for '*', none.")
     boolean reset;
 
     @Override

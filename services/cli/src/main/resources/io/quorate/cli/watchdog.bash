@@ -15,6 +15,16 @@ done
 # A process counts if it is in the program's session, or if its parent counts. The second finds those that have left it.
 declare -A known=([$program]=1)
 find_living() {
+  # A child may be listed before its parent, so the search is repeated until it finds no more.
+  local before=0
+  while ((${#known[@]} > before)); do
+    before=${#known[@]}
+    search
+  done
+  ((${#living[@]} > 0))
+}
+
+search() {
   living=()
   local file stat pid state parent session
   for file in /proc/[0-9]*/stat; do
@@ -30,7 +40,6 @@ find_living() {
       living+=("$pid")
     fi
   done
-  ((${#living[@]} > 0))
 }
 
 # In hundredths of a second, by a clock that is never set.

@@ -58,15 +58,17 @@ class IdentitiesTest {
         return Run.of(words.toArray(String[]::new));
     }
 
-    /** @param lines a read, a write and a backup, in the service's own words */
-    private void aNewIdentityHasNothingAndAllIsAll(String... lines) {
+    /** @param lines reads and writes, in the service's own words */
+    private void aNewIdentityHasNothingAndAllIsAll(String resetOthers, String... lines) {
+        assertThat(run("client add first").succeeds().out()).contains("may do nothing");
+        run(resetOthers).succeeds();
         assertThat(run("client add intern").succeeds().out()).contains("may do nothing");
         assertThat(run("client add boss --all").succeeds().out()).contains("every right");
         for (String line : lines) {
-            run(line + " --as intern").fails(4);
+            run(line + " --as intern").fails(4, "quorate:");
             run(line + " --as boss").succeeds();
         }
-        run("backup " + scratch.resolve("backup") + " --as intern").fails(4);
+        run("backup " + scratch.resolve("backup") + " --as intern").fails(4, "quorate:");
         run("backup " + scratch.resolve("backup") + " --as boss").succeeds();
     }
 
@@ -77,7 +79,8 @@ class IdentitiesTest {
         assertThatThrownBy(
                         () -> new KeyValueClient(cluster.client("early").withTimeout(Duration.ofMinutes(1))).get("a"))
                 .isInstanceOf(DeniedException.class);
-        aNewIdentityHasNothingAndAllIsAll("kv put a 1", "kv get a", "kv status", "kv lease grant 1s");
+        aNewIdentityHasNothingAndAllIsAll(
+                "kv access reset *", "kv put a 1", "kv get a", "kv status", "kv lease grant 1s");
 
         run("client add billing --write").fails(2, "prefix");
         assertThat(cluster.directory().resolve("clients/billing")).doesNotExist();
@@ -88,7 +91,7 @@ class IdentitiesTest {
                         .toString())
                 .isEqualTo("{\"read\":[\"a\"],\"write\":[\"billing/\"]}");
         run("kv put billing/x 1 --as billing").succeeds();
-        run("kv put a 2 --as billing").fails(4);
+        run("kv put a 2 --as billing").fails(4, "quorate:");
 
         run("client revoke billing").succeeds();
         assertThat(run("client add billing").succeeds().out()).contains("had already", "write 'billing/'");
@@ -98,7 +101,12 @@ class IdentitiesTest {
     void inTheTupleSpace() throws Exception {
         start(TupleSpaceService::new);
         aNewIdentityHasNothingAndAllIsAll(
-                "tuple out [1]", "tuple rdp [1]", "tuple in [1]", "tuple space create jobs", "tuple space list");
+                "tuple access reset *",
+                "tuple out [1]",
+                "tuple rdp [1]",
+                "tuple in [1]",
+                "tuple space create jobs",
+                "tuple space list");
 
         run("client add worker --write jobs --read default").succeeds();
         run("tuple out [2]").succeeds();
@@ -106,7 +114,7 @@ class IdentitiesTest {
         run("tuple inp [2] --as worker").fails(4, "may not change");
         run("tuple space create secret").succeeds();
         assertThat(run("tuple space list --as worker").out()).contains("jobs").doesNotContain("secret");
-        run("backup " + scratch.resolve("other") + " --as worker").fails(4);
+        run("backup " + scratch.resolve("other") + " --as worker").fails(4, "quorate:");
 
         try (Client worker = Client.connect(cluster.directory().resolve("clients/worker"))) {
             TupleSpace jobs = new TupleSpace(worker.withTimeout(Duration.ofMinutes(1)), "jobs");
@@ -129,10 +137,13 @@ class IdentitiesTest {
     void inSql() throws SQLException {
         start(SqlService::new);
         aNewIdentityHasNothingAndAllIsAll(
-                "sql -e 'CREATE TABLE t (n INT)'", "sql -e 'INSERT INTO t VALUES (1)'", "sql -e 'SELECT * FROM t'");
+                "sql access * --reset",
+                "sql -e 'CREATE TABLE t (n INT)'",
+                "sql -e 'INSERT INTO t VALUES (1)'",
+                "sql -e 'SELECT * FROM t'");
         run("client add reader --read t").fails(2, "take no value");
         run("client add reader --read").succeeds();
-        run("sql -e 'DELETE FROM t' --as reader").fails(4);
+        run("sql -e 'DELETE FROM t' --as reader").fails(4, "quorate:");
 
         String url = "jdbc:quorate:" + cluster.directory().resolve("clients/reader");
         try (Connection old = DriverManager.getConnection(url)) {

@@ -55,7 +55,7 @@ class KvCommandTest {
 
     @Test
     void anIdentityWorksFromItsAdditionUntilItsRevocation() {
-        cluster.run("client", "add", "billing").succeeds();
+        cluster.run("client", "add", "billing", "--all").succeeds();
         cluster.run("kv", "put", "identity/a", "1", "--as", "billing").succeeds();
         cluster.run("client", "add", "billing").fails(2, "still works");
         cluster.run("client", "add", "../up").fails(2, "not a path");

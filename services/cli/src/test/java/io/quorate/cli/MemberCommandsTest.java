@@ -27,7 +27,7 @@ class MemberCommandsTest {
         try (TestCluster cluster = new TestCluster(scratch.resolve("cluster"))) {
             cluster.up("--replicas", "1", "--fault-model", "crash").succeeds();
             cluster.run("kv", "put", "kept", "yes").succeeds();
-            cluster.run("client", "add", "idle").succeeds();
+            cluster.run("client", "add", "idle", "--all").succeeds();
 
             assertThat(cluster.run("member", "add", "1", "--json")
                             .succeeds()

@@ -70,6 +70,7 @@ class RowFilesTest {
             strings = {
                 "key\tvalue\na\t\"Heroes\nb\tplain\nc\tVinyl 12\"\n",
                 "key\tvalue\r\na\t\"Heroes\"\r\nb\tplain\r\nc\tVinyl\r\n",
+                "key\tvalue\na\t\"Heroes, the\"\nb\tplain\nc\tVinyl",
                 "value\tkey\n\"Heroes\ta\n\nplain\tb\nVinyl 12\"\tc"
             })
     void quotesThatMayBeTextInATsvFileAreAskedAbout(String file) throws IOException {
@@ -79,6 +80,12 @@ class RowFilesTest {
                 .hasSize(3)
                 .first()
                 .satisfies(row -> assertThat(new String(row.value(), UTF_8)).startsWith("\"Heroes"));
+    }
+
+    @Test
+    void aFaultyRowBetweenTwoQuotesDoesNotHideTheDoubt() {
+        assertThatThrownBy(() -> readTsv("key\tvalue\na\t\"Heroes\nno value\nc\tVinyl 12\"\n", null))
+                .hasMessageContainingAll("Line 2", "--quotes text");
     }
 
     /** Release 1.0.0 quoted these as CSV does, also in TSV. */

@@ -73,9 +73,10 @@ public final class KeyValueAdministrator {
         call(new Request.Permit(identity, access.grants)).requireEnd();
     }
 
-    /** Makes an identity one of the {@link Access#OTHERS} again. Resetting those lets them do everything. */
+    /** Makes an identity one of the {@link Access#OTHERS} again. Resetting those leaves them none, as in a new cluster. */
     public void resetAccess(String identity) {
-        call(new Request.Permit(identity, null)).requireEnd();
+        call(new Request.Permit(identity, identity.equals(Access.OTHERS) ? Access.none().grants : null))
+                .requireEnd();
     }
 
     /** The access of each identity that has its own, and of {@link Access#OTHERS}, in the order of their names. */

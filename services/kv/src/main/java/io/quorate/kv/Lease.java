@@ -23,7 +23,7 @@ public final class Lease implements AutoCloseable {
     private volatile @Nullable Condition purpose;
 
     private Lease(Upkeep upkeep, Duration timeToLive) {
-        renewal = new Renewal(upkeep, timeToLive, this::revoke);
+        renewal = new Renewal(upkeep, System.nanoTime(), timeToLive, this::revoke);
     }
 
     /** The lease exists before its grant is sent, so that it is revoked however its caller stops waiting for that. */
@@ -38,8 +38,8 @@ public final class Lease implements AutoCloseable {
             lease.ask(upkeep.client(), request);
             Waiting.await(lease.granted);
             // A client's first call also connects, which may have taken most of a short life.
-            if (lease.remaining().compareTo(timeToLive.dividedBy(2)) < 0) {
-                Waiting.await(upkeep.urgently(lease::renew));
+            if (lease.renewal.isHalfOver()) {
+                Waiting.await(upkeep.ahead(lease::renew));
             }
         } catch (RuntimeException e) {
             var unused = lease.renewal.abandon();

@@ -77,6 +77,10 @@ public final class Lock implements AutoCloseable {
                     if (place != Place.LOST) {
                         return place == Place.FIRST ? Optional.of(lock) : Optional.empty();
                     }
+                } catch (InterruptedException e) {
+                    // The flag keeps the clean-up from waiting through an outage.
+                    Thread.currentThread().interrupt();
+                    throw e;
                 } catch (RefusedException e) {
                     // A lease that ran out before its key was put is like one that runs out later: queue again.
                     if (lease.isAlive()) {
@@ -89,6 +93,9 @@ public final class Lock implements AutoCloseable {
                 }
             }
             return Optional.empty();
+        } catch (InterruptedException e) {
+            Thread.interrupted();
+            throw e;
         } catch (RefusedException | UnavailableException e) {
             if (Thread.interrupted()) {
                 throw new InterruptedException("The wait for the lock was interrupted.");

@@ -45,9 +45,9 @@ public final class SqlAdministrator {
         call(Rights.setting(identity, rights));
     }
 
-    /** Makes an identity one of the {@link #OTHERS} again. Resetting those lets them do everything. */
+    /** Makes an identity one of the {@link #OTHERS} again. Resetting those leaves them none, as in a new cluster. */
     public void resetRights(String identity) {
-        call(Rights.resetting(identity));
+        call(identity.equals(OTHERS) ? Rights.setting(OTHERS, Set.of()) : Rights.resetting(identity));
     }
 
     /** The rights of {@link #OTHERS} and of each identity that has its own, in the order of their names. */

@@ -59,8 +59,8 @@ class BackupTest {
         assertThat(backup.service()).contains("ballast");
 
         try (Restored restored = new Restored(file, scratch.resolve("new"), 4)) {
-            // The end of the old session comes first.
-            assertThat(Tally.number(restored.client.invoke(Ballast.POSITION))).isEqualTo(backup.position() + 2);
+            assertThat(Tally.number(restored.client.invoke(Ballast.POSITION)))
+                    .isGreaterThan(backup.position() + 1_000_000_000);
             assertThat(Tally.add(restored.client)).isEqualTo(3);
 
             requireNonNull(restored.replicas.get(2)).close();

@@ -24,13 +24,14 @@ public final class Loan implements AutoCloseable {
     /** Whether the replicas have said that it is over, so that there is nothing to give back. */
     private volatile boolean settled;
 
-    Loan(TupleSpace space, long number, Tuple tuple, long leaseMillis) {
+    Loan(TupleSpace space, long number, Tuple tuple, long leaseMillis, long askedNanos) {
         this.space = space;
         this.number = number;
         this.tuple = tuple;
         this.leaseMillis = leaseMillis;
         renewal = new Renewal(
                 space.upkeep(),
+                askedNanos,
                 Duration.ofMillis(leaseMillis),
                 client -> settled
                         ? CompletableFuture.completedFuture(null)
@@ -112,6 +113,24 @@ public final class Loan implements AutoCloseable {
     @Override
     public void close() {
         renewal.close();
+    }
+
+    /**
+     * Says whether a loan that has just come still holds. It began at an unknown moment of the wait, so after a long one
+     * only an extension can tell. If that fails, the loan is given back.
+     */
+    CompletableFuture<Boolean> confirm() {
+        if (!renewal.isHalfOver()) {
+            return CompletableFuture.completedFuture(true);
+        }
+        return space.upkeep()
+                .ahead(client -> extendInBackground(client, step(Operation.extend(this))))
+                .whenComplete((none, failure) -> {
+                    if (failure != null) {
+                        abandon();
+                    }
+                })
+                .thenApply(none -> !settled);
     }
 
     /** Gives back a loan that has come for a caller who no longer waits. It does not block. */

@@ -2,15 +2,19 @@ package io.quorate.tuples;
 
 import io.quorate.Client;
 import io.quorate.RefusedException;
+import io.quorate.UnavailableException;
 import io.quorate.WaitEndedException;
 import io.quorate.tuples.wire.Answer;
 import io.quorate.tuples.wire.Limits;
 import io.quorate.tuples.wire.Op;
 import io.quorate.tuples.wire.Request;
+import io.quorate.upkeep.Waiting;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
@@ -26,9 +30,17 @@ final class Search<T> {
     private final String space;
     private final Op op;
     private final long timeoutMillis;
-    private final Function<Outcome, T> result;
+    private final BiFunction<Outcome, Long, T> result;
+
+    /** When the search was last sent. */
+    private volatile long askedNanos;
 
     Search(String space, Op op, Duration timeout, Function<Outcome, T> result) {
+        this(space, op, timeout, (outcome, sentNanos) -> result.apply(outcome));
+    }
+
+    /** @param result also gets the moment of {@link System#nanoTime} at which the search was sent */
+    Search(String space, Op op, Duration timeout, BiFunction<Outcome, Long, T> result) {
         this.space = space;
         this.op = op;
         this.timeoutMillis = Limits.millis(timeout);
@@ -43,15 +55,19 @@ final class Search<T> {
                 if (!outcome.applied()) {
                     requireNoInterrupt();
                 }
-                return resultOf(outcome);
-            } catch (WaitEndedException e) {
-                requireNoInterrupt();
-                if (leftMillis() == 0) {
-                    return nothing();
+                T found = resultOf(outcome);
+                if (awaitConfirmation(found)) {
+                    return found;
                 }
+            } catch (WaitEndedException e) {
+                // It asks again, as it does for a loan that has run out on its way.
             } catch (RefusedException e) {
                 requireNoInterrupt();
                 throw e;
+            }
+            requireNoInterrupt();
+            if (leftMillis() == 0) {
+                return nothing();
             }
         }
     }
@@ -74,14 +90,36 @@ final class Search<T> {
     }
 
     T resultOf(Outcome outcome) {
-        return result.apply(outcome);
+        return result.apply(outcome, askedNanos);
+    }
+
+    /** False for a loan that has run out on its way. */
+    static CompletableFuture<Boolean> confirm(Object found) {
+        return loanIn(found).map(Loan::confirm).orElse(CompletableFuture.completedFuture(true));
+    }
+
+    static Optional<Loan> loanIn(Object found) {
+        return found instanceof Optional<?> any
+                ? any.filter(Loan.class::isInstance).map(Loan.class::cast)
+                : Optional.empty();
     }
 
     T nothing() {
         return resultOf(new Outcome(Answer.NO.toBytes()));
     }
 
+    private static boolean awaitConfirmation(Object found) {
+        try {
+            return Waiting.await(confirm(found));
+        } catch (UnavailableException e) {
+            // After an interrupt the extension goes on, and may still succeed.
+            loanIn(found).ifPresent(Loan::abandon);
+            throw e;
+        }
+    }
+
     private byte[] request(long millis) {
+        askedNanos = System.nanoTime();
         return new Request.Await(space, key, millis, op).toBytes();
     }
 

@@ -138,9 +138,10 @@ public final class Spaces {
         order(new Request.SetAccess(Grants.identity(identity), access.grants));
     }
 
-    /** Makes an identity one of the {@link SpaceAccess#OTHERS} again. Resetting those lets them do everything. */
+    /** Makes an identity one of the {@link SpaceAccess#OTHERS} again. Resetting those leaves them none, as in a new cluster. */
     public void resetAccess(String identity) {
-        order(new Request.SetAccess(Grants.identity(identity), null));
+        order(new Request.SetAccess(
+                Grants.identity(identity), identity.equals(SpaceAccess.OTHERS) ? SpaceAccess.none().grants : null));
     }
 
     /** The access of each identity that has its own, and of the others, by name. Only the administrator may ask. */

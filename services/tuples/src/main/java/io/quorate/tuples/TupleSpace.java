@@ -240,6 +240,7 @@ public final class TupleSpace {
                 name,
                 Op.search(Op.Kind.BORROW, pattern.bytes, leaseMillis),
                 timeout,
-                outcome -> outcome.first().map(tuple -> new Loan(this, outcome.number(0), tuple, leaseMillis)));
+                (outcome, askedNanos) -> outcome.first()
+                        .map(tuple -> new Loan(this, outcome.number(0), tuple, leaseMillis, askedNanos)));
     }
 }

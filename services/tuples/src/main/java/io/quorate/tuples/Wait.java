@@ -3,8 +3,8 @@ package io.quorate.tuples;
 import io.quorate.UnavailableException;
 import io.quorate.WaitEndedException;
 import io.quorate.upkeep.Upkeep;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A read, take or loan that is parked on the replicas. Thread-safe. */
 public final class Wait<T> {
@@ -13,6 +13,9 @@ public final class Wait<T> {
 
     /** It completes on the library's thread, so the application gets only copies. */
     private final CompletableFuture<T> result = new CompletableFuture<>();
+
+    /** How many of those copies may still get the result, or have got it. */
+    private final AtomicInteger takers = new AtomicInteger();
 
     /** Guarded by this object, so that no repetition of the search is sent after its cancellation. */
     private boolean cancelled;
@@ -24,15 +27,17 @@ public final class Wait<T> {
     }
 
     /**
-     * The result, which is empty or false if the wait timed out or was cancelled. Cancelling this future cancels the
-     * wait, and gives back a loan that came first. A taken tuple that came first is in the next future from here.
+     * The result, which is empty or false if the wait timed out or was cancelled. Cancelling this future, or completing
+     * it as {@code orTimeout} does, cancels the wait, and gives back a loan that no other future from here gets. A taken tuple that came first is in the next future from here.
      */
     public CompletableFuture<T> result() {
-        CompletableFuture<T> copy = upkeep.handOver(result);
-        var unused = copy.whenComplete((value, failure) -> {
-            if (copy.isCancelled()) {
-                cancel();
-                var unusedReturn = result.thenAccept(Wait::giveBack);
+        Copy copy = new Copy();
+        takers.incrementAndGet();
+        upkeep.handOver(result, (value, failure) -> {
+            if (failure != null) {
+                copy.completeExceptionally(failure);
+            } else if (!copy.complete(value) && takers.decrementAndGet() == 0) {
+                Search.loanIn(value).ifPresent(Loan::abandon);
             }
         });
         return copy;
@@ -51,19 +56,19 @@ public final class Wait<T> {
     }
 
     private void follow(CompletableFuture<byte[]> call) {
-        var unused = call.whenComplete((answer, failure) -> {
-            try {
-                if (failure == null) {
-                    result.complete(search.resultOf(new Outcome(answer)));
-                } else if (!(failure instanceof WaitEndedException)) {
-                    result.completeExceptionally(failure);
-                } else if (!askAgain()) {
-                    result.complete(search.nothing());
-                }
-            } catch (RuntimeException e) {
-                result.completeExceptionally(e);
+        var unused = call.thenCompose(this::deliver).whenComplete((delivered, failure) -> {
+            Throwable cause = failure == null ? null : failure.getCause();
+            if (cause != null && !(cause instanceof WaitEndedException)) {
+                result.completeExceptionally(cause);
+            } else if (!result.isDone() && !askAgain()) {
+                result.complete(search.nothing());
             }
         });
+    }
+
+    private CompletableFuture<Boolean> deliver(byte[] answer) {
+        T found = search.resultOf(new Outcome(answer));
+        return Search.confirm(found).thenApply(holds -> holds && result.complete(found));
     }
 
     private synchronized boolean askAgain() {
@@ -74,9 +79,24 @@ public final class Wait<T> {
         return wanted;
     }
 
-    private static void giveBack(Object unwanted) {
-        if (unwanted instanceof Optional<?> found && found.orElse(null) instanceof Loan loan) {
-            loan.abandon();
+    /** However it ends, the wait is cancelled first, since the actions that are chained to it may block. */
+    private final class Copy extends CompletableFuture<T> {
+        @Override
+        public boolean cancel(boolean mayInterrupt) {
+            Wait.this.cancel();
+            return super.cancel(mayInterrupt);
+        }
+
+        @Override
+        public boolean complete(T value) {
+            Wait.this.cancel();
+            return super.complete(value);
+        }
+
+        @Override
+        public boolean completeExceptionally(Throwable failure) {
+            Wait.this.cancel();
+            return super.completeExceptionally(failure);
         }
     }
 }

@@ -90,6 +90,7 @@ final class Contract {
         checks.add(check(
                 "the end of a wait differs from an outage, through which a clean-up is kept",
                 this::tellsWaitFromOutage));
+        checks.add(check("an interrupt ends the wait for a lock during an outage", this::leavesQueueInAnOutage));
         checks.add(check("an expired certificate is told at once", this::tellsOfExpiry));
         return checks;
     }
@@ -364,6 +365,28 @@ final class Contract {
             }
         } finally {
             clients.forEach(Client::close);
+        }
+    }
+
+    /** With a timeout of a day, a clean-up that waited for the outage would never end. */
+    private void leavesQueueInAnOutage() throws Exception {
+        try (Client client = clusters.client(Use.Kind.STORE)) {
+            KeyValueClient store = new KeyValueClient(client.withTimeout(Duration.ofDays(1)));
+            Lock first = store.lock("contended", Clusters.LONG_LEASE);
+            CompletableFuture<Thread> thread = new CompletableFuture<>();
+            CompletableFuture<Void> waiter = start(() -> {
+                thread.complete(Thread.currentThread());
+                assertThat(catchThrowable(() -> store.lock("contended", Clusters.LONG_LEASE)))
+                        .isInstanceOf(InterruptedException.class);
+                assertThat(Thread.interrupted()).isFalse();
+            });
+            Clusters.await("it is in the queue", () -> store.count(Range.prefix("contended/")) == 2);
+            clusters.of(Use.Kind.STORE).stop(0);
+            thread.join().interrupt();
+            waiter.join();
+            clusters.of(Use.Kind.STORE).start(0);
+            first.close();
+            clusters.awaitNothingLeft(Use.Kind.STORE);
         }
     }
 

@@ -119,7 +119,7 @@ final class Disturbances {
         }
 
         void trial(SplittableRandom random) throws Exception {
-            Use use = Use.values()[random.nextInt(Use.values().length)];
+            Use use = List.of(Use.values()).get(random.nextInt(Use.values().length));
             int draw = random.nextInt(10);
             Disturbance disturbance =
                     draw == 0 ? Disturbance.CLOSE : draw < 4 ? Disturbance.CANCEL : Disturbance.INTERRUPT;

@@ -75,7 +75,7 @@ enum Use {
         @Override
         Optional<Held> hold(Attempt it) throws InterruptedException {
             try (Watch watch = it.store().watch(Range.key(it.name()))) {
-                it.onCancel(watch::close);
+                it.onCancel(watch);
                 assertThat(watch.poll(Duration.ofMillis(30))).isEmpty();
             } catch (CancellationException e) {
                 assertThat(it.cancelled().isDone()).isTrue();
@@ -190,7 +190,7 @@ enum Use {
             Connection connection = it.connect();
             boolean locked = false;
             try (Statement statement = connection.createStatement()) {
-                it.onCancel(it.name().hashCode() % 2 == 0 ? statement::close : connection::close);
+                it.onCancel(it.name().hashCode() % 2 == 0 ? statement : connection);
                 statement.setQueryTimeout(it.patience().isZero() ? 1 : 0);
                 connection.setAutoCommit(false);
                 assertThat(statement.executeUpdate(

@@ -57,8 +57,33 @@ class SafeDefaultsIT {
                 chmod -R go+rX cluster database
                 chmod 600 cluster/*/credentials.pem cluster/clients/*/credentials.pem
                 quorate up --timeout 1m >/dev/null
-                find cluster/* database -perm /077
+                find cluster/{admin,client,clients/*,replica-*} database -perm /077
                 """)).isEmpty();
+    }
+
+    @Test
+    void theFilesOfOthersKeepTheirPermissions() throws Exception {
+        assertThat(run("""
+                mkdir shared
+                echo theirs > shared/notes
+                one --set "log.dir=$PWD/shared"
+                quorate down >/dev/null
+                chmod go+r shared/*
+                quorate up --timeout 1m >/dev/null
+                find shared -perm /077
+                """)).isEqualTo("shared\nshared/notes\n");
+    }
+
+    @Test
+    void replicasThatHaveDecidedNothingAreNotRestoredWithoutRights() throws Exception {
+        run("""
+                quorate init --base-port $port
+                quorate up 0 --timeout 5s || true
+                quorate down
+                exits 2 quorate restore cluster/replica-0 --cluster restored 2>said
+                cat said >&2
+                grep -q 'decided nothing' said
+                """);
     }
 
     @Test
@@ -85,6 +110,7 @@ class SafeDefaultsIT {
                 REPLICA_JAVA_OPTS="-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:$((port + 5))" one
                 tr '\\0' '\\n' < /proc/$(cat cluster/replica-0/replica.pid)/cmdline | grep -q jdwp
 
+                unset QUORATE_JVM_FLAGS
                 export home=mine java=mine flags=mine
                 show() { "$@" env | grep -v '^\\(_\\|SHLVL\\|QUORATE_FENCING_TOKEN\\)=' | sort; "$@" sh -c umask; }
                 for setting in LC_ALL=C LC_ALL= '-u LC_ALL LANG=C'; do
@@ -92,6 +118,15 @@ class SafeDefaultsIT {
                 done
                 exits 2 quorate kv lock x -- ./missing
                 exits 7 quorate kv lock x -- sh -c 'exit 7'
+                mkdir tools && printf '#!/bin/sh\\nexit 8\\n' > tools/mine && chmod +x tools/mine
+                PATH=tools:$PATH exits 8 quorate kv lock x -- mine
+
+                quorate kv put title $'\\e[2J' >/dev/null
+                if command -v script >/dev/null && script --version 2>&1 | grep -q util-linux; then
+                  script -qec 'quorate kv get title </dev/null' /dev/null </dev/null >shown
+                  grep -q 2J shown
+                  exits 1 grep -q $'\\e' shown
+                fi
                 echo typed | quorate kv lock x -- cat
                 """)).isEqualTo("typed\n");
     }

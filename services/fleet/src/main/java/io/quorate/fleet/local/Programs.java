@@ -16,8 +16,8 @@ public final class Programs {
 
     public static Optional<String> onPath(String program) {
         return Arrays.stream(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
-                .map(entry -> Path.of(entry, program))
-                .filter(path -> path.isAbsolute() && Files.isExecutable(path) && !Files.isDirectory(path))
+                .map(entry -> Path.of(entry, program).toAbsolutePath())
+                .filter(path -> Files.isExecutable(path) && !Files.isDirectory(path))
                 .map(Path::toString)
                 .findFirst();
     }

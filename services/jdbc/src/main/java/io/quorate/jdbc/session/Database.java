@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A cluster that runs the SQL service, as all the connections over one client see it. Thread-safe. */
 public final class Database {
+    /** Long enough to outlast the calls that a busy client has queued for the same replica. */
+    private static final Duration CLEAN_UP_TIMEOUT = Duration.ofMinutes(1);
+
     private final Upkeep upkeep;
     private final Masters masters;
     private final AtomicLong position = new AtomicLong();
@@ -61,8 +64,9 @@ public final class Database {
     }
 
     /** Sends one replica a request that frees what it holds. That is done on an interrupted thread too. */
-    void cleanUp(int replica, Request request, Duration timeout) {
-        var unused = upkeep.urgently(client -> client.withTimeout(timeout).submitTo(replica, request.encode()));
+    void cleanUp(int replica, Request request) {
+        var unused =
+                upkeep.urgently(client -> client.withTimeout(CLEAN_UP_TIMEOUT).submitTo(replica, request.encode()));
     }
 
     /** Whether a replica says that it runs, which it can while its service is busy. */

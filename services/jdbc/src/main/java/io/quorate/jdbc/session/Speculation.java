@@ -74,7 +74,7 @@ final class Speculation {
 
     /** Frees the master's locks. If the word is lost, the master frees them once they have been idle for long. */
     void abandon() {
-        database.cleanUp(master.replica(), new Request.Abandon(id), GRACE);
+        database.cleanUp(master.replica(), new Request.Abandon(id));
     }
 
     private byte[] await(CompletableFuture<byte[]> call, Wait wait) throws MasterFailure {

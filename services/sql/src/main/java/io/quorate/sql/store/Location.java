@@ -2,19 +2,14 @@ package io.quorate.sql.store;
 
 import io.quorate.atomic.OwnerOnly;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Where a replica's database is. */
 public record Location(String url, String user, String password) {
@@ -61,11 +56,9 @@ public record Location(String url, String user, String password) {
                         inFiles.group(1).replaceFirst("^~", Matcher.quoteReplacement(System.getProperty("user.home"))))
                 .toAbsolutePath();
         Path directory = prefix.resolveSibling(".").normalize();
-        try (Stream<Path> entries = Files.list(OwnerOnly.createDirectories(directory))) {
-            Map<Boolean, List<Path>> own = entries.collect(Collectors.partitioningBy(
-                    entry -> entry.getFileName().toString().startsWith(prefix.getFileName() + ".")));
-            boolean alone = own.getOrDefault(false, List.of()).stream().allMatch(entry -> entry.endsWith("lost+found"));
-            (alone ? List.of(directory) : own.getOrDefault(true, List.of())).forEach(OwnerOnly::restrictAll);
+        try {
+            OwnerOnly.restrictOwn(
+                    OwnerOnly.createDirectories(directory), name -> name.startsWith(prefix.getFileName() + "."));
         } catch (IOException e) {
             throw new SQLException(directory + " cannot be used: " + e, e);
         }
