@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.quorate.Administrator;
 import io.quorate.Client;
 import io.quorate.Cluster;
+import io.quorate.Command;
 import io.quorate.DeniedException;
+import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.benchmarks.EchoService;
 import io.quorate.kv.KeyValueClient;
@@ -18,6 +20,8 @@ import io.quorate.tuples.Tuple;
 import io.quorate.tuples.TupleSpace;
 import io.quorate.tuples.Wait;
 import io.quorate.tuples.service.TupleSpaceService;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -157,9 +161,27 @@ class IdentitiesTest {
         }
     }
 
+    private static final class Stateless implements Service {
+        @Override
+        public byte[] execute(Command command) {
+            return command.payload();
+        }
+
+        @Override
+        public byte[] query(Query query) {
+            return query.payload();
+        }
+
+        @Override
+        public void snapshot(OutputStream out) {}
+
+        @Override
+        public void restore(InputStream in) {}
+    }
+
     @Test
     void inAServiceOfTheUsersOwnNothingIsSentAndOnlyTheAdministratorBacksUp() {
-        start(EchoService::new);
+        start(Stateless::new);
         run("client add reader --read a").fails(2, "service of its own");
         assertThat(run("client add boss --all").succeeds().out()).contains("decides by itself");
         run("backup " + scratch.resolve("backup") + " --as boss").fails(4, "--admin");

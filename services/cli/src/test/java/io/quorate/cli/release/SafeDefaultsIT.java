@@ -65,10 +65,10 @@ class SafeDefaultsIT {
     void theFilesOfOthersKeepTheirPermissions() throws Exception {
         assertThat(run("""
                 mkdir shared
-                echo theirs > shared/notes
                 one --set "log.dir=$PWD/shared"
                 quorate down >/dev/null
-                chmod go+r shared/*
+                echo theirs > shared/notes
+                chmod -R go+rX shared
                 quorate up --timeout 1m >/dev/null
                 find shared -perm /077
                 """)).isEqualTo("shared\nshared/notes\n");
