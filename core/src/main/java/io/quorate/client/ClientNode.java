@@ -197,7 +197,7 @@ public final class ClientNode {
 
     /** Refuses the commands that closing would refuse anyway, so that its clean-ups do not wait behind them. */
     public void beginClosing() {
-        ordered.failOrdinaryBacklog(closed());
+        ordered.beginClosing();
     }
 
     /** Fails the unfinished calls, and sends the bundle that ends the session. */

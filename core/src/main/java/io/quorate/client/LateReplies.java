@@ -247,6 +247,7 @@ final class LateReplies {
     private static final class SlotRequest extends Call {
         SlotRequest(Operation operation, Encodable slots) {
             super(operation, slots.toBytes(), Long.MAX_VALUE);
+            rankAs(Rank.CLEAN_UP);
         }
 
         @Override

@@ -23,6 +23,7 @@ final class OrderedCalls {
     private final Backlog backlog = new Backlog();
     private @Nullable Opening opening;
     private @Nullable ClientSession session;
+    private boolean closing;
     private long progressMillis;
     private long stallMillis;
 
@@ -49,7 +50,11 @@ final class OrderedCalls {
     }
 
     void submit(Call call) {
-        backlog.add(call);
+        if (closing && call.rank() == Call.Rank.ORDINARY) {
+            call.end(ClientNode.closed());
+        } else {
+            backlog.add(call);
+        }
     }
 
     void flush() {
@@ -183,11 +188,12 @@ final class OrderedCalls {
         });
     }
 
-    /** Fails the unsent calls that are neither renewals nor clean-ups. */
-    void failOrdinaryBacklog(QuorateException failure) {
+    /** From now on only renewals and clean-ups are sent. */
+    void beginClosing() {
+        closing = true;
         backlog.removeIf(call -> {
             if (call.rank() == Call.Rank.ORDINARY) {
-                call.end(failure);
+                call.end(ClientNode.closed());
             }
             return call.isDone();
         });

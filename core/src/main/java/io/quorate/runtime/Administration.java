@@ -207,7 +207,10 @@ final class Administration implements Administrator {
             public @Nullable String lackOfMembers(View view) {
                 return view.f() > 0 && removal.applyTo(view).f() == 0 && !allowsFZero
                         ? "Without replica " + id + " f would be 0, and the cluster would tolerate no faulty replica."
-                                + " Add another first or, if that is meant, give --allow-f-zero (in Java, allowingFZero())."
+                                + (view.everyone().size() > view.members().size()
+                                        ? " Let a learner start and gain its vote"
+                                        : " Add another")
+                                + " first or, if that is meant, give --allow-f-zero (in Java, allowingFZero())."
                         : null;
             }
         });

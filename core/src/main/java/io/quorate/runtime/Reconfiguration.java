@@ -65,6 +65,9 @@ final class Reconfiguration {
             }
             // What has been sent in this view may yet be decided, so it can no longer be called refused.
             String lack = plan.lackOfMembers(view);
+            if (lack != null) {
+                doubtUntil = Math.min(deadline, engine.now() + DOUBT_MILLIS);
+            }
             String objection =
                     sentIn == view.number() ? null : lack != null ? lack : objection(amendment, leader, status);
             boolean mayPass = lack != null

@@ -7,12 +7,10 @@ import io.quorate.UnavailableException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,7 +127,10 @@ public final class Renewal {
 
     private synchronized List<CompletableFuture<Void>> stop() {
         over = true;
-        Stream.of(nextRenewal, expiry).filter(Objects::nonNull).forEach(timer -> timer.cancel(false));
+        cancel(expiry);
+        if (!needsRenewal()) {
+            cancel(nextRenewal);
+        }
         if (released == null) {
             upkeep.threads().forget(this);
         }
@@ -163,11 +164,25 @@ public final class Renewal {
                         upkeep.threads().forget(this);
                     }
                     first.complete(null);
+                    synchronized (this) {
+                        cancel(nextRenewal);
+                    }
                 });
     }
 
+    /** A release waits behind the calls that were made before it, which must stay guarded for that long. */
+    private synchronized boolean needsRenewal() {
+        return !over || (released != null && !released.isDone());
+    }
+
+    private static void cancel(@Nullable Future<?> timer) {
+        if (timer != null) {
+            timer.cancel(false);
+        }
+    }
+
     private synchronized void scheduleRenewal(Call renew) {
-        if (!over) {
+        if (needsRenewal() && remainingNanos() > 0) {
             long untilDueNanos = lifeNanos / RENEWALS_IN_A_LIFE - (System.nanoTime() - confirmedNanos);
             nextRenewal = upkeep.threads()
                     .schedule(

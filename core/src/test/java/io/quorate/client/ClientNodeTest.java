@@ -157,6 +157,7 @@ class ClientNodeTest {
         client.beginClosing();
         assertThat(ordinary.outcome).isInstanceOf(RefusedException.class);
         assertThat(cleanUp.outcome).isNull();
+        assertThat(queued(Call.Rank.ORDINARY, Operation.COMMAND).outcome).isInstanceOf(RefusedException.class);
     }
 
     @Test

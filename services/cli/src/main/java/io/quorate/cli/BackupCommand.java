@@ -38,7 +38,7 @@ final class BackupCommand implements Action {
                     ? administrator.backup(file, service, new ProgressNotes(invocation))
                     : invocation.client().backup(file, service, new ProgressNotes(invocation));
         } catch (DeniedException e) {
-            throw admin ? e : Failure.of(e).after("Try --admin.");
+            throw admin ? e : Failure.of(e).after("This backup needs --admin.");
         }
         invocation.result(
                 describe(backup, Json.ok().with("file", file.toAbsolutePath().toString())),

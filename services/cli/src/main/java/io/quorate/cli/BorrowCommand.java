@@ -37,7 +37,8 @@ final class BorrowCommand extends TupleCommand.Waiting {
         if (invocation.isShell()) {
             throw Failure.invalid("The shell cannot hold a loan. Run this as a command of its own.");
         }
-        try (Loan loan = space(invocation).borrow(wanted, lease, timeout).orElseThrow(TupleCommand.Matching::noMatch)) {
+        Loan loan = space(invocation).borrow(wanted, lease, timeout).orElseThrow(TupleCommand.Matching::noMatch);
+        try (loan) {
 
             loan.keepAlive();
             if (program.isEmpty()) {
@@ -60,6 +61,8 @@ final class BorrowCommand extends TupleCommand.Waiting {
             if (!loan.consume()) {
                 throw lost();
             }
+        } catch (InterruptedException e) {
+            throw new Failure(Failure.Kind.FAILED, "The work was stopped, and the tuple has gone back.", e);
         }
     }
 

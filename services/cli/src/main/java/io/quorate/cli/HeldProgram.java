@@ -32,6 +32,19 @@ import org.jspecify.annotations.Nullable;
 final class HeldProgram {
     static final String TOKEN = "QUORATE_FENCING_TOKEN";
 
+    /**
+     * Becomes the program once the watchdog, whose process id comes first, has opened its descriptor 9 to show that it
+     * knows this process. Otherwise a JVM that is killed just after the start would leave a program that nobody watches.
+     */
+    private static final String GATE = """
+            until [[ -e /proc/$1/fd/9 ]]; do
+              [[ -e /proc/$1/fd/0 ]] || exit 125
+              command -p sleep 0.005
+            done
+            shift
+            exec -- "$@"
+            """;
+
     private static final Duration LONGEST_GRACE = Duration.ofSeconds(5);
     private static final Duration LOOK = Duration.ofMillis(100);
 
@@ -55,13 +68,26 @@ final class HeldProgram {
         List<String> command = new ArrayList<>(words);
         if (bash.isPresent()) {
             requireRunnable(words.get(0));
-            command.addAll(0, List.of(setsid.orElseThrow(), "--"));
+            watchdog = startWatchdog(setsid.orElseThrow(), bash.get());
+            // A child of the JVM leads no group, so setsid does not fork. With -p, bash runs nothing from the
+            // environment.
+            command.addAll(
+                    0,
+                    List.of(
+                            setsid.orElseThrow(),
+                            bash.get(),
+                            "--norc",
+                            "-p",
+                            "-c",
+                            GATE,
+                            "gate",
+                            Long.toString(watchdog.pid())));
+        } else {
+            watchdog = null;
         }
         ProcessBuilder builder = Programs.ofUser(command).inheritIO().redirectInput(input);
         builder.environment().put(TOKEN, Long.toString(hold.token()));
-        // First, so that the program is watched from its start. A child of the JVM leads no group, so setsid does not
-        // fork.
-        watchdog = bash.isPresent() ? startWatchdog(setsid.orElseThrow(), bash.get()) : null;
+
         process = builder.start();
     }
 
@@ -158,7 +184,7 @@ final class HeldProgram {
         writer.start();
     }
 
-    /** Otherwise setsid would report it, with an exit code that passes for the program's. */
+    /** Otherwise bash would report it, with an exit code that passes for the program's. */
     private static void requireRunnable(String program) {
         Path file = Path.of(program);
         if (program.contains("/")

@@ -73,7 +73,8 @@ final class LockCommands {
         private Failure lost() {
             return new Failure(
                     Failure.Kind.UNAVAILABLE,
-                    "'" + Text.oneLine(name) + "' is lost: its lease was revoked, or could not be renewed in time.");
+                    "'" + Text.oneLine(name)
+                            + "' is lost: its lease was revoked, or could not be renewed within --ttl.");
         }
     }
 

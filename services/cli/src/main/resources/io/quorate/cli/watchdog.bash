@@ -10,6 +10,8 @@ while ((patience > 0)); do
   printf -v seconds '%d.%03d' $((patience / 1000)) $((patience % 1000))
   read -r -t "$seconds" next_patience next_grace || break
   patience=$next_patience grace=$next_grace
+  # This lets the program start.
+  ((patience == 0)) || exec 9</dev/null
 done
 
 # A process counts if it is in the program's session, or if its parent counts. The second finds those that have left it.

@@ -73,7 +73,7 @@ final class Connector {
             return new SQLTimeoutException(reason, Errors.CANNOT_CONNECT, cause);
         }
         return switch (failure.getSQLState()) {
-            case Errors.DENIED -> failure;
+            case Errors.DENIED, Errors.CANCELLED -> failure;
             case Errors.GENERAL ->
                 Errors.of(
                         Errors.REJECTED,

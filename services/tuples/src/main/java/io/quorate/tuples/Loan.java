@@ -117,7 +117,7 @@ public final class Loan implements AutoCloseable {
 
     /**
      * Says whether a loan that has just come still holds. It began at an unknown moment of the wait, so after a long one
-     * only an extension can tell. If that fails, the loan is given back.
+     * only an extension can tell. If that fails or is too late, the loan is given back.
      */
     CompletableFuture<Boolean> confirm() {
         if (!renewal.isHalfOver()) {
@@ -125,12 +125,12 @@ public final class Loan implements AutoCloseable {
         }
         return space.upkeep()
                 .ahead(client -> extendInBackground(client, step(Operation.extend(this))))
-                .whenComplete((none, failure) -> {
-                    if (failure != null) {
+                .thenApply(none -> !remaining().isZero())
+                .whenComplete((holds, failure) -> {
+                    if (failure != null || !holds) {
                         abandon();
                     }
-                })
-                .thenApply(none -> !settled);
+                });
     }
 
     /** Gives back a loan that has come for a caller who no longer waits. It does not block. */

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -25,6 +26,9 @@ final class Search<T> {
     /** So that the replicas' timer ends a wait before even a short timeout of the client's does. */
     private static final long GRACE_MILLIS = 2000;
 
+    private static final int MOST_LATE_LOANS = 5;
+
+    private final AtomicInteger lateLoans = new AtomicInteger();
     private final long key = ThreadLocalRandom.current().nextLong();
     private final long startNanos = System.nanoTime();
     private final String space;
@@ -94,8 +98,17 @@ final class Search<T> {
     }
 
     /** False for a loan that has run out on its way. */
-    static CompletableFuture<Boolean> confirm(Object found) {
-        return loanIn(found).map(Loan::confirm).orElse(CompletableFuture.completedFuture(true));
+    CompletableFuture<Boolean> confirm(T found) {
+        return loanIn(found)
+                .map(Loan::confirm)
+                .orElse(CompletableFuture.completedFuture(true))
+                .thenApply(holds -> {
+                    if (!holds && lateLoans.incrementAndGet() == MOST_LATE_LOANS) {
+                        throw new RefusedException("The loan ran out " + MOST_LATE_LOANS
+                                + " times before it reached this client. Ask for a longer lease.");
+                    }
+                    return holds;
+                });
     }
 
     static Optional<Loan> loanIn(Object found) {
@@ -108,7 +121,7 @@ final class Search<T> {
         return resultOf(new Outcome(Answer.NO.toBytes()));
     }
 
-    private static boolean awaitConfirmation(Object found) {
+    private boolean awaitConfirmation(T found) {
         try {
             return Waiting.await(confirm(found));
         } catch (UnavailableException e) {

@@ -14,7 +14,7 @@ public final class Wait<T> {
     /** It completes on the library's thread, so the application gets only copies. */
     private final CompletableFuture<T> result = new CompletableFuture<>();
 
-    /** How many of those copies may still get the result, or have got it. */
+    /** How many of those copies may still get the result, or have got it. Negative once a loan has gone back. */
     private final AtomicInteger takers = new AtomicInteger();
 
     /** Guarded by this object, so that no repetition of the search is sent after its cancellation. */
@@ -31,16 +31,24 @@ public final class Wait<T> {
      * it as {@code orTimeout} does, cancels the wait, and gives back a loan that no other future from here gets. A taken tuple that came first is in the next future from here.
      */
     public CompletableFuture<T> result() {
+        if (takers.incrementAndGet() < 0) {
+            return CompletableFuture.completedFuture(search.nothing());
+        }
         Copy copy = new Copy();
-        takers.incrementAndGet();
         upkeep.handOver(result, (value, failure) -> {
-            if (failure != null) {
-                copy.completeExceptionally(failure);
-            } else if (!copy.complete(value) && takers.decrementAndGet() == 0) {
-                Search.loanIn(value).ifPresent(Loan::abandon);
+            boolean taken =
+                    !copy.ending && (failure == null ? copy.complete(value) : copy.completeExceptionally(failure));
+            if (!taken && failure == null) {
+                Search.loanIn(value).ifPresent(this::giveBackIfLast);
             }
         });
         return copy;
+    }
+
+    private void giveBackIfLast(Loan loan) {
+        if (takers.updateAndGet(count -> count == 1 ? Integer.MIN_VALUE : count - 1) < 0) {
+            loan.abandon();
+        }
     }
 
     /** Asks the replicas to end the wait. If they served it first, the result holds its tuple, which is the caller's. */
@@ -68,7 +76,7 @@ public final class Wait<T> {
 
     private CompletableFuture<Boolean> deliver(byte[] answer) {
         T found = search.resultOf(new Outcome(answer));
-        return Search.confirm(found).thenApply(holds -> holds && result.complete(found));
+        return search.confirm(found).thenApply(holds -> holds && result.complete(found));
     }
 
     private synchronized boolean askAgain() {
@@ -81,21 +89,29 @@ public final class Wait<T> {
 
     /** However it ends, the wait is cancelled first, since the actions that are chained to it may block. */
     private final class Copy extends CompletableFuture<T> {
+        /** So that the answer to the cancellation does not complete it first. */
+        volatile boolean ending;
+
+        private void endWait() {
+            ending = true;
+            Wait.this.cancel();
+        }
+
         @Override
         public boolean cancel(boolean mayInterrupt) {
-            Wait.this.cancel();
+            endWait();
             return super.cancel(mayInterrupt);
         }
 
         @Override
         public boolean complete(T value) {
-            Wait.this.cancel();
+            endWait();
             return super.complete(value);
         }
 
         @Override
         public boolean completeExceptionally(Throwable failure) {
-            Wait.this.cancel();
+            endWait();
             return super.completeExceptionally(failure);
         }
     }

@@ -1,8 +1,10 @@
 package io.quorate.tuples;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.Client;
+import io.quorate.RefusedException;
 import io.quorate.testkit.SoloCluster;
 import io.quorate.tuples.service.TupleSpaceService;
 import java.lang.reflect.Proxy;
@@ -11,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -32,13 +34,13 @@ class WaitsTest {
         cluster.close();
     }
 
-    /** The first answer to a wait is so late that the lease has run out, on the replicas and by the client's clock. */
-    private TupleSpace delayingOnce(Duration lease) {
-        AtomicBoolean delayed = new AtomicBoolean();
+    /** The first answers to a wait are so late that the lease has run out, on the replicas and by the client's clock. */
+    private TupleSpace delaying(int times, Duration lease) {
+        AtomicInteger delayed = new AtomicInteger();
         return new TupleSpace((Client) Proxy.newProxyInstance(
                 Client.class.getClassLoader(), new Class<?>[] {Client.class}, (proxy, method, arguments) -> {
                     Object answer = method.invoke(client, arguments);
-                    if (method.getParameterCount() == 2 && !delayed.getAndSet(true)) {
+                    if (method.getParameterCount() == 2 && delayed.getAndIncrement() < times) {
                         cluster.advance(lease.multipliedBy(2));
                         Thread.sleep(lease.toMillis());
                     }
@@ -51,10 +53,19 @@ class WaitsTest {
     void aLoanThatHasRunOutOnItsWayIsSoughtAgain(boolean submitted) throws InterruptedException {
         Duration lease = Duration.ofMillis(100);
         space.out(Tuple.of("job"));
-        TupleSpace slow = delayingOnce(lease);
+        TupleSpace slow = delaying(1, lease);
         Optional<Loan> loan =
                 submitted ? slow.submitBorrow(JOB, lease, HOUR).result().join() : slow.borrow(JOB, lease, HOUR);
         assertThat(loan.orElseThrow().consume()).isTrue();
+    }
+
+    @Test
+    void aLeaseThatNeverOutlastsTheWayIsRefused() {
+        Duration lease = Duration.ofMillis(100);
+        space.out(Tuple.of("job"));
+        assertThatThrownBy(() -> delaying(Integer.MAX_VALUE, lease).borrow(JOB, lease, HOUR))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining("longer lease");
     }
 
     @Test
@@ -82,6 +93,7 @@ class WaitsTest {
             var unused = future.whenComplete((tuple, failure) -> space.out(Tuple.of("job")));
             ending.accept(future);
             assertThat(space.inp(JOB)).isPresent();
+            assertThat(future.isCompletedExceptionally()).isEqualTo(endings.indexOf(ending) != 1);
         }
     }
 }

@@ -35,7 +35,7 @@ import java.util.stream.Stream;
  */
 final class Disturbances {
     private static final int WORKERS = Clusters.PLACES;
-    private static final Set<String> INTERRUPTED_STATES = Set.of("57014", "08001");
+
     private static final Set<String> CANCELLED_STATES = Set.of("57014", "08003", "HY010");
 
     private enum Disturbance {
@@ -205,8 +205,7 @@ final class Disturbances {
                 failure instanceof InterruptedException
                         || (flagKept
                                 && (failure instanceof RefusedException
-                                        || (failure instanceof SQLException sql
-                                                && INTERRUPTED_STATES.contains(sql.getSQLState()))));
+                                        || (failure instanceof SQLException sql && "57014".equals(sql.getSQLState()))));
             case CANCEL -> failure instanceof SQLException sql && CANCELLED_STATES.contains(sql.getSQLState());
             case CLOSE ->
                 failure instanceof RefusedException

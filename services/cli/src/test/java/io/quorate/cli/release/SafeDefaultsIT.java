@@ -112,6 +112,8 @@ class SafeDefaultsIT {
 
                 unset QUORATE_JVM_FLAGS
                 export home=mine java=mine flags=mine
+                greet() { echo hello; }
+                export -f greet
                 show() { "$@" env | grep -v '^\\(_\\|SHLVL\\|QUORATE_FENCING_TOKEN\\)=' | sort; "$@" sh -c umask; }
                 for setting in LC_ALL=C LC_ALL= '-u LC_ALL LANG=C'; do
                   diff <(show env $setting) <(show env $setting quorate kv lock x --)
@@ -161,6 +163,17 @@ class SafeDefaultsIT {
     }
 
     @Test
+    void aProgramThatKillsItsCommandAsItsFirstActEndsToo() throws Exception {
+        run("""
+                one
+                for _ in 1 2 3 4; do
+                  exits 137 quorate kv lock x --ttl 2s --timeout 1m -- sh -c 'echo $$ > pid; kill -9 $PPID; exec sleep 100'
+                  soon gone $(cat pid)
+                done
+                """);
+    }
+
+    @Test
     void aProgramWhoseLockIsTakenAwayEndsWithItsChildren() throws Exception {
         run(STUBBORN + """
                 hold 'sleep 100' & holder=$!
@@ -183,6 +196,8 @@ class SafeDefaultsIT {
                 quorate tuple out '["job", 1]'
 
                 exits 5 quorate tuple borrow '["job", null]' -- sh -c 'exit 5'
+                quorate tuple borrow '["job", null]' -- sh -c 'kill $PPID; exec sleep 100' 2>said || true
+                exits 1 grep -q 'took nothing' said
                 quorate tuple borrow '["job", null]' --lease 2s -- sh -c 'echo $$ > pid; sleep 100' & borrower=$!
                 soon test -s pid
                 kill -9 $borrower

@@ -1,0 +1,33 @@
+package io.quorate.upkeep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.Client;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+class RenewalTest {
+    @Test
+    void itIsRenewedWhileItsReleaseWaitsInTheQueue() throws InterruptedException {
+        Client client = (Client) Proxy.newProxyInstance(
+                Client.class.getClassLoader(), new Class<?>[] {Client.class}, (proxy, method, arguments) -> proxy);
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        Renewal renewal = new Renewal(Upkeep.of(client), System.nanoTime(), Duration.ofSeconds(3), unused -> released);
+        CountDownLatch renewals = new CountDownLatch(2);
+        renewal.keep(unused -> {
+            renewal.confirm(System.nanoTime());
+            renewals.countDown();
+            return CompletableFuture.completedFuture(null);
+        });
+
+        CompletableFuture<Void> attempt = renewal.abandon();
+        assertThat(renewal.ended()).isDone();
+        assertThat(renewals.await(1, TimeUnit.MINUTES)).isTrue();
+        released.complete(null);
+        assertThat(attempt).isDone();
+    }
+}
