@@ -2,6 +2,7 @@ package io.quorate.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.Client;
 import io.quorate.Replica;
 import io.quorate.kv.KeyValueClient;
@@ -204,10 +205,14 @@ class DescriptorLimitIT {
         assertThat(checkpoint(cluster)).isGreaterThan(before);
     }
 
+    /** Under the crowd one connection may take longer than the status waits for a single replica, so it asks again. */
     private static long checkpoint(TestCluster cluster) {
-        return cluster.run("status", "--json")
-                .json()
-                .at("/replicas/0/checkpoint")
-                .asLong();
+        for (int attempt = 0; attempt < 10; attempt++) {
+            JsonNode replica = cluster.run("status", "--json").json().at("/replicas/0");
+            if (!replica.get("state").asText().equalsIgnoreCase("down")) {
+                return replica.get("checkpoint").asLong();
+            }
+        }
+        throw new AssertionError("Replica 0 never gave its status.");
     }
 }
