@@ -60,12 +60,17 @@ final class DataOwner {
         };
     }
 
-    /** The default service is only for settings that are whole, or for data that is known to be its own. */
+    /**
+     * The default service is only for settings that are whole, and never for data whose owner is unknown: it would
+     * replay another service's log as nonsense, and could then replace that log with a checkpoint.
+     */
     private static void requireSettings(Path file, boolean ownerUnknown) throws IOException {
         boolean missing = Files.notExists(file);
-        if (missing ? ownerUnknown : text(file).isBlank()) {
-            throw Failure.invalid(file + " is " + (missing ? "missing" : "empty") + ", so this replica's service is"
-                    + " unknown. Copy the file from another replica, or write service=NAME into it.");
+        boolean empty = !missing && text(file).isBlank();
+        if (empty || ownerUnknown) {
+            throw Failure.invalid(file + (missing ? " is missing" : empty ? " is empty" : " names no service")
+                    + ", so this replica's service is unknown. Write service=NAME into that file, with kv, tuples, sql"
+                    + " or a class for NAME, or set QUORATE_SERVICE.");
         }
     }
 

@@ -74,6 +74,8 @@ class UnfinishedClustersIT {
             cluster.run("up").fails(2, "quorate.properties is empty");
             Files.delete(settings);
             cluster.run("up").fails(2, "quorate.properties is missing");
+            Files.writeString(settings, "format=1\n");
+            cluster.run("up").fails(2, "quorate.properties names no service", "QUORATE_SERVICE");
 
             Files.writeString(settings, whole);
             cluster.run("up").succeeds();
