@@ -98,7 +98,8 @@ public interface Client extends AutoCloseable {
 
     /**
      * Gives up the leases, locks and loans that it keeps alive, fails the unfinished calls, ends the session and frees the
-     * threads and sockets. It does so on an interrupted thread too. Closing twice is harmless.
+     * threads and sockets. It waits up to 5 s for the replicas to confirm that, on an interrupted thread too. Closing twice
+     * is harmless.
      */
     @Override
     void close();

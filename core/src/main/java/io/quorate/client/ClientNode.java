@@ -68,7 +68,7 @@ public final class ClientNode {
     /** Takes proofs of views from anywhere. */
     public void onViews(List<ViewProof> proofs) {
         View before = view();
-        if (closed || !group.onViews(proofs)) {
+        if (!group.onViews(proofs)) {
             return;
         }
         reads.orderAll();
@@ -139,7 +139,7 @@ public final class ClientNode {
 
     public void onMessage(int replica, Message message) {
         boolean anyonesWord = message instanceof ReplyMessage.Notice || message instanceof TransferMessage.Views;
-        if (closed || (anyonesWord ? view().listed(replica) : view().member(replica)) == null) {
+        if ((anyonesWord ? view().listed(replica) : view().member(replica)) == null) {
             return;
         }
         if (message instanceof ReplyMessage.Reply reply) {
@@ -200,11 +200,19 @@ public final class ClientNode {
         ordered.beginClosing();
     }
 
-    /** Fails the unfinished calls, and sends the bundle that ends the session. */
+    /** Fails the unfinished calls, and sends the bundle that ends the session. See {@link #isEndingSession}. */
     public void close() {
         closed = true;
         direct.failAll(closed(), "The client was closed");
         reads.orderAll();
         ordered.close();
+    }
+
+    /**
+     * Whether the node is closed and still needs its links and its inputs. A replica drops what a closed connection has
+     * left unread, so the end of the session is repeated like any bundle until enough replicas confirm it.
+     */
+    public boolean isEndingSession() {
+        return ordered.isEndingSession();
     }
 }

@@ -125,11 +125,14 @@ final class ClientSession {
                 return;
             }
             late.queueReleases();
-            int mostCalls = Math.min(window.room(), Limits.BUNDLE_REQUESTS);
-            List<Call> calls = backlog.take(mostCalls, 2 * FULL_BYTES, group.sizeLimit());
-            if (!calls.isEmpty()) {
-                send(calls, false);
-            }
+            sendSome(Math.min(window.room(), Limits.BUNDLE_REQUESTS));
+        }
+    }
+
+    private void sendSome(int mostCalls) {
+        List<Call> calls = backlog.take(mostCalls, 2 * FULL_BYTES, group.sizeLimit());
+        if (!calls.isEmpty()) {
+            send(calls, false);
         }
     }
 
@@ -146,9 +149,22 @@ final class ClientSession {
         }
     }
 
-    /** Asks to end the session. Should that be lost, it expires. */
+    /** Asks to end the session, behind the bundles in flight. */
     void sendClose() {
         send(List.of(), true);
+    }
+
+    /**
+     * Sends the whole backlog and then the session's end, and fails every call. The bundles stay in flight, since the
+     * replicas can reach the last of them only through the others.
+     */
+    void close(Consumer<Call> unfinished) {
+        late.abandon(unfinished);
+        while (!backlog.isEmpty()) {
+            sendSome(Limits.BUNDLE_REQUESTS);
+        }
+        sendClose();
+        flights.forEach(flight -> flight.calls.forEach(unfinished));
     }
 
     private void send(List<Call> calls, boolean closes) {
@@ -160,10 +176,9 @@ final class ClientSession {
                 flights.isEmpty() ? nextNumber : flights.getFirst().bundle.number();
         Signer signer = group.signs() ? key : null;
         Requests bundle = Requests.of(group.clusterId(), signer, id, nextNumber++, acknowledged, closes, requests);
-        flights.add(new Flight(bundle, calls, group, late, clock.monotonicMillis()));
+        flights.add(new Flight(bundle, calls, group, late, clock.monotonicMillis(), window.onSent(calls.size())));
         flightBytes += bundle.size();
         retainedBytes = 0;
-        window.onSent(calls.size());
         group.broadcast(new Submit(bundle, group.replier(), false));
     }
 
@@ -219,7 +234,9 @@ final class ClientSession {
             settledCalls += flight.calls.size();
             retainedBytes += flight.resultBytes();
             window.onEnded(flight.calls.size(), flight.resultBytes());
-            group.distance().onSettled(clock.monotonicMillis() - flight.sentMillis);
+            long tookMillis = clock.monotonicMillis() - flight.sentMillis;
+            group.distance().onSettled(tookMillis);
+            window.keepQueueShort(flight.inFlight, tookMillis, group.distance().leastMillis());
             confirm();
         }
     }

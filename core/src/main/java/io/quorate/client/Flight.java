@@ -27,6 +27,10 @@ final class Flight {
     final Requests bundle;
     final List<Call> calls;
     final long sentMillis;
+
+    /** How many requests were in flight once this bundle was sent, its own among them. */
+    final int inFlight;
+
     private final LateReplies late;
 
     private final NavigableMap<Integer, Tally> parts = new TreeMap<>();
@@ -50,7 +54,8 @@ final class Flight {
 
     boolean askedAgain;
 
-    Flight(Requests bundle, List<Call> calls, Group group, LateReplies late, long sentMillis) {
+    Flight(Requests bundle, List<Call> calls, Group group, LateReplies late, long sentMillis, int inFlight) {
+        this.inFlight = inFlight;
         this.sentMillis = sentMillis;
         this.late = late;
         this.bundle = bundle;

@@ -24,6 +24,7 @@ final class OrderedCalls {
     private @Nullable Opening opening;
     private @Nullable ClientSession session;
     private boolean closing;
+    private boolean closed;
     private long progressMillis;
     private long stallMillis;
 
@@ -37,7 +38,7 @@ final class OrderedCalls {
     }
 
     long session() {
-        return session == null ? 0 : session.number;
+        return closed || session == null ? 0 : session.number;
     }
 
     int takeSettledCalls() {
@@ -58,7 +59,7 @@ final class OrderedCalls {
     }
 
     void flush() {
-        if (backlog.isEmpty() || !group.isReachable()) {
+        if (closed || backlog.isEmpty() || !group.isReachable()) {
             return;
         }
         if (session != null && session.isDoubtful()) {
@@ -207,13 +208,19 @@ final class OrderedCalls {
         }
     }
 
+    /** Fails every call, and sends the queued clean-ups and the session's end. */
     void close() {
-        failBacklog(ClientNode.closed());
-        if (session != null) {
-            session.abandon(call -> call.abandon("The client was closed", true));
-            session.sendClose();
-        }
-        session = null;
+        beginClosing();
+        closed = true;
         opening = null;
+        if (session != null) {
+            session.close(call -> call.abandon("The client was closed", true));
+        }
+        failBacklog(ClientNode.closed());
+    }
+
+    /** Whether it is closed, and the replicas have yet to confirm the end of its session. */
+    boolean isEndingSession() {
+        return closed && session != null && !session.isIdle();
     }
 }

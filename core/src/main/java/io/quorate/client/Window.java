@@ -10,6 +10,12 @@ final class Window {
     private static final long RESULT_BYTES = 16L * Limits.MIB;
     private static final int MOST = 65_536;
 
+    /** What is sent cannot be overtaken, so this is about as long as a renewal may have to wait behind a flood. */
+    private static final long QUEUE_MILLIS = 500;
+
+    /** Slow answers may be the fault of other clients, and then smaller bundles would only add to the overload. */
+    private static final int FEWEST_WHEN_SLOW = 256;
+
     private int size = 4;
     private int used;
 
@@ -17,8 +23,21 @@ final class Window {
         return Math.max(0, size - used);
     }
 
-    void onSent(int requests) {
+    /** Returns how many are now in flight. */
+    int onSent(int requests) {
         used += requests;
+        return used;
+    }
+
+    /**
+     * Narrows it to the requests that the replicas answer in a short time.
+     *
+     * @param inFlight what {@link #onSent} returned for a bundle that was then answered after {@code tookMillis}
+     * @param leastMillis how long a bundle takes when it waits behind nothing
+     */
+    void keepQueueShort(int inFlight, long tookMillis, long leastMillis) {
+        long timely = inFlight * (QUEUE_MILLIS + 2 * leastMillis) / Math.max(1, tookMillis);
+        size = (int) Math.min(size, Math.max(FEWEST_WHEN_SLOW, timely));
     }
 
     /** Gives back the requests' room. If they were answered, adapts to how large their results were. */

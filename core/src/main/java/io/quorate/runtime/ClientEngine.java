@@ -20,12 +20,14 @@ import io.quorate.transport.ClientTransport;
 import io.quorate.transport.Platform;
 import io.quorate.transport.Setback;
 import io.quorate.upkeep.ClientThreads;
+import io.quorate.upkeep.Waiting;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -38,6 +40,9 @@ final class ClientEngine {
     private static final Logger LOG = LoggerFactory.getLogger(ClientEngine.class);
 
     private static final long SEARCH_MILLIS = 1000;
+
+    /** How long closing waits for replicas that are in reach. It outlasts a change of leader, and a pause for a flood. */
+    private static final long CLOSING_MILLIS = 5000;
 
     private final Clock clock = new SystemClock();
     private final Genesis genesis;
@@ -53,6 +58,7 @@ final class ClientEngine {
     private final AtomicLong inquiryIds = new AtomicLong();
     private final Inquiries inquiries;
     private final Expiry expiry;
+    private final CompletableFuture<Void> sessionEnded = new CompletableFuture<>();
     private volatile long session;
     private volatile @Nullable Digest clusterId;
     private long searchMillis;
@@ -60,7 +66,12 @@ final class ClientEngine {
     private volatile String closedBecause = "The client is closed.";
     private boolean inBurst;
     private boolean willLookAgain;
+
+    /** Every call has ended, and no more are taken. */
     private boolean ended;
+
+    /** The node has thrown, and is given no more input. */
+    private boolean broken;
 
     /** Guarded by this engine. */
     private boolean closing;
@@ -218,21 +229,34 @@ final class ClientEngine {
     }
 
     void close() {
+        long endMillis = now() + CLOSING_MILLIS;
         var unused = onLoop(() -> {
             inbox.drain(node::submit);
             node.beginClosing();
         });
-        threads.releaseAll();
+        CompletableFuture<Void> released = threads.releaseAll();
+        // What is leased outlives the session, so it is worth a wait even for replicas that are out of reach just now.
+        if (!Waiting.awaitBriefly(released)) {
+            awaitWhileInReach(released, endMillis);
+        }
         synchronized (this) {
             if (closing) {
                 return;
             }
             closing = true;
-            transport.loop().execute(this::end);
+            transport.loop().execute(() -> input(this::end));
         }
+        awaitWhileInReach(sessionEnded, endMillis);
         transport.close();
         threads.close();
         finder.close();
+    }
+
+    private void awaitWhileInReach(CompletableFuture<Void> confirmed, long endMillis) {
+        boolean done = false;
+        while (!done && now() < endMillis && !reach.isCutOff()) {
+            done = Waiting.awaitFor(confirmed, TimeUnit.MILLISECONDS.toNanos(ClientNode.TICK_MILLIS));
+        }
     }
 
     private void open(List<Integer> replicas, Inquiry<?> inquiry) {
@@ -270,6 +294,9 @@ final class ClientEngine {
             node.deny(refusal);
         }
         session = node.session();
+        if (ended && !node.isEndingSession()) {
+            sessionEnded.complete(null);
+        }
         completeFutures();
         clusterId = node.clusterId();
         if (!inquiries.isEmpty()) {
@@ -291,7 +318,7 @@ final class ClientEngine {
 
     /** A node that has thrown is in no known state, and calls left with it might never end. */
     private void step(Runnable step) {
-        if (ended) {
+        if (broken) {
             return;
         }
         try {
@@ -299,6 +326,8 @@ final class ClientEngine {
         } catch (RuntimeException | Error e) {
             LOG.error("The client stops", e);
             closedBecause = "The client has stopped: " + e;
+            broken = true;
+            sessionEnded.complete(null);
             end();
         }
     }

@@ -42,6 +42,15 @@ final class Reach {
         view = next;
     }
 
+    /** Whether the last attempts to connect have failed for so many members that the others are no quorum. */
+    boolean isCutOff() {
+        View current = view;
+        return !current.quorum()
+                .reachedBy(current.ids().stream()
+                        .filter(id -> !setbacks.containsKey(id))
+                        .toList());
+    }
+
     boolean isAnyRefusing() {
         return setbacks.values().stream().anyMatch(Setback::refused);
     }

@@ -67,15 +67,14 @@ public final class ClientThreads {
         held.remove(renewal);
     }
 
-    /** The first half of closing, while calls can still be made. It waits briefly for the replicas' confirmations. */
-    public void releaseAll() {
+    /** The first half of closing, while calls can still be made. The future completes once each release has been tried. */
+    public CompletableFuture<Void> releaseAll() {
         List<Renewal> all;
         synchronized (this) {
             closing = true;
             all = List.copyOf(held);
         }
-        var unused = Waiting.awaitBriefly(
-                CompletableFuture.allOf(all.stream().map(Renewal::abandon).toArray(CompletableFuture<?>[]::new)));
+        return CompletableFuture.allOf(all.stream().map(Renewal::abandon).toArray(CompletableFuture<?>[]::new));
     }
 
     /** The second half, once every call has ended. It waits briefly for actions that are still running. */

@@ -48,7 +48,12 @@ public final class Waiting {
 
     /** Says whether the future has ended, in any way. */
     public static boolean awaitBriefly(Future<?> future) {
-        return uninterruptibly(System.nanoTime() + BRIEF_NANOS, future::isDone, nanos -> {
+        return awaitFor(future, BRIEF_NANOS);
+    }
+
+    /** Likewise, for at most this long. */
+    public static boolean awaitFor(Future<?> future, long mostNanos) {
+        return uninterruptibly(System.nanoTime() + mostNanos, future::isDone, nanos -> {
             try {
                 var unused = future.get(nanos, TimeUnit.NANOSECONDS);
             } catch (ExecutionException | CancellationException | TimeoutException e) {

@@ -2,6 +2,7 @@ package io.quorate.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.quorate.DeniedException;
 import io.quorate.DisagreementException;
@@ -29,8 +30,11 @@ import io.quorate.message.ReplyMessage;
 import io.quorate.message.ReplyMessage.Answers;
 import io.quorate.message.ReplyMessage.Reply;
 import io.quorate.message.Result;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -158,6 +162,68 @@ class ClientNodeTest {
         assertThat(ordinary.outcome).isInstanceOf(RefusedException.class);
         assertThat(cleanUp.outcome).isNull();
         assertThat(queued(Call.Rank.ORDINARY, Operation.COMMAND).outcome).isInstanceOf(RefusedException.class);
+    }
+
+    @Test
+    void aClosedClientRepeatsItsLastBundlesUntilTheSessionsEndIsConfirmed() {
+        Recorded sent = command();
+        Recorded cleanUp = queued(Call.Rank.CLEAN_UP, Operation.COMMAND);
+        client.close();
+        assertThat(List.of(sent.outcome, cleanUp.outcome)).hasOnlyElementsOfType(UnavailableException.class);
+        assertThat(client.session()).isZero();
+
+        int before = cluster.sent(Submit.class).size();
+        client.onLink(2, false);
+        client.onLink(2, true);
+        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, 1L << 30, true), 2);
+        assertThat(cluster.sent(Submit.class).stream().skip(before).map(submit -> (Requests) submit.bundle()))
+                .extracting(Requests::count, Requests::closes)
+                .containsExactly(tuple(1, false), tuple(1, false), tuple(0, true));
+
+        from(new ReplyMessage.Expired(session), 3, 3);
+        assertThat(client.isEndingSession()).isTrue();
+        from(new ReplyMessage.Expired(session), 0);
+        assertThat(client.isEndingSession()).isFalse();
+    }
+
+    @Test
+    void nothingFollowsTheBundleThatEndsTheSession() {
+        command();
+        client.close();
+        from(reply(new Content.Whole(new Result(Result.Outcome.PARKED, new byte[0]).toBytes())), 0, 1);
+        pass(500);
+        assertThat(cluster.sent(Submit.class).stream().map(Submit::bundle))
+                .filteredOn(bundle -> bundle instanceof Requests)
+                .allMatch(bundle -> ((Requests) bundle).number() <= 1);
+    }
+
+    @Test
+    void aFloodKeepsOnlyAsManyCallsInFlightAsAreAnsweredSoon() {
+        command();
+        from(reply(result("done")), 0, 1);
+        IntStream.range(0, 9000).forEach(i -> queued(Call.Rank.ORDINARY, Operation.COMMAND));
+        client.flush();
+        // The replicas take a millisecond for each request, so a bundle waits as long as there are requests before it.
+        Map<Long, Long> sentMillis = new HashMap<>();
+        long longestMillis = 0;
+        int answered = 0;
+        for (long number = 1; answered < 9000; number++) {
+            Map<Long, Requests> bundles = new HashMap<>();
+            for (Submit submit : cluster.sent(Submit.class)) {
+                if (submit.bundle() instanceof Requests requests) {
+                    bundles.put(requests.number(), requests);
+                    sentMillis.putIfAbsent(requests.number(), cluster.now);
+                }
+            }
+            int count = bundles.get(number).count();
+            cluster.now += count;
+            answered += count;
+            longestMillis = Math.max(longestMillis, cluster.now - sentMillis.get(number));
+            ByteArrayOutputStream results = new ByteArrayOutputStream();
+            IntStream.range(0, count).forEach(i -> results.writeBytes(result("").bytes()));
+            from(new Reply(session, number, 0, new Content.Whole(results.toByteArray())), 0, 1);
+        }
+        assertThat(longestMillis).isBetween(400L, 600L);
     }
 
     @Test

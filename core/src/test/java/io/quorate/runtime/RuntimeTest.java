@@ -90,6 +90,19 @@ class RuntimeTest {
     }
 
     @Test
+    void aClientIsCutOffOnlyOnceItHasFailedToConnectToAQuorum() {
+        Reach reach = new Reach(
+                VIEW, new Expiry("ada", Instant.MAX), new Lookup(List.of(), new Genesis(VIEW, new byte[0], null)));
+        reach.onSetback(9, new Setback("nothing listens there", false, false));
+        reach.onLink(12, false);
+        assertThat(reach.isCutOff()).isFalse();
+        reach.onSetback(12, new Setback("nothing listens there", false, false));
+        assertThat(reach.isCutOff()).isTrue();
+        reach.onLink(9, true);
+        assertThat(reach.isCutOff()).isFalse();
+    }
+
+    @Test
     void aCallThatMayHaveRunIsNeverCalledDenied() {
         Reach reach = new Reach(
                 VIEW, new Expiry("ada", Instant.MAX), new Lookup(List.of(), new Genesis(VIEW, new byte[0], null)));

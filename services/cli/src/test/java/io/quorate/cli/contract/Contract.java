@@ -91,6 +91,7 @@ final class Contract {
                 "the end of a wait differs from an outage, through which a clean-up is kept",
                 this::tellsWaitFromOutage));
         checks.add(check("an interrupt ends the wait for a lock during an outage", this::leavesQueueInAnOutage));
+        checks.add(check("a session ends with its client while its identity is held back", this::endsWhileHeldBack));
         checks.add(check("an expired certificate is told at once", this::tellsOfExpiry));
         return checks;
     }
@@ -174,6 +175,24 @@ final class Contract {
         assertThat(Thread.interrupted()).as("the thread is still interrupted").isTrue();
         ended.ifPresent(CompletableFuture::join);
         clusters.awaitNothingLeft(use.kind);
+    }
+
+    /** A replica stops reading from an identity with too much work queued, and drops what a closed connection left unread. */
+    private void endsWhileHeldBack() throws Exception {
+        try (Client busy = clusters.client(Use.Kind.OWN)) {
+            Client client = clusters.client(Use.Kind.OWN);
+            assertThat(Use.CALL.hold(patiently(client, 0))).isPresent();
+            // An identity is held back much sooner if another is at work too.
+            List<CompletableFuture<byte[]>> slow = Stream.of(
+                            busy, clusters.of(Use.Kind.OWN).client("rival"))
+                    .flatMap(each -> Stream.generate(() -> each.submit(Turnstile.slowCommand()))
+                            .limit(60))
+                    .toList();
+            slow.get(30).join();
+            client.close();
+            slow.forEach(CompletableFuture::join);
+            clusters.awaitNothingLeft(Use.Kind.OWN);
+        }
     }
 
     /** Has an action run on the client's own threads, which one that is chained to a finished future would not. */

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 
 /** A user's own service, for the plain client: named places that one session holds at a time, while others are parked. */
@@ -32,8 +33,17 @@ final class Turnstile implements Service {
         return ("-" + place).getBytes(UTF_8);
     }
 
+    /** A command that changes nothing, and takes 20 ms. */
+    static byte[] slowCommand() {
+        return new byte[0];
+    }
+
     @Override
     public byte[] execute(Command command) {
+        if (command.payload().length == 0) {
+            LockSupport.parkNanos(20_000_000);
+            return new byte[0];
+        }
         String text = new String(command.payload(), UTF_8);
         List<Visitor> queue = queues.computeIfAbsent(text.substring(1), place -> new ArrayList<>());
         if (text.startsWith("+")) {

@@ -117,7 +117,7 @@ public final class SoloClient implements Client, Upkeep.Source {
 
     @Override
     public void close() {
-        threads.releaseAll();
+        var unused = Waiting.awaitBriefly(threads.releaseAll());
         solo.end(origin);
         threads.close();
     }
