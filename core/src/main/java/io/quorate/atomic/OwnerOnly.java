@@ -101,7 +101,7 @@ public final class OwnerOnly {
      * A setting may name one that others use, such as {@code /tmp} or an application's home.
      */
     public static void restrictOwn(Path directory, Predicate<String> isOwn) throws IOException {
-        if (!Files.isDirectory(directory) || !Files.isReadable(directory)) {
+        if (!Files.isDirectory(directory)) {
             return;
         }
         List<Path> entries;

@@ -75,6 +75,22 @@ class SafeDefaultsIT {
     }
 
     @Test
+    void aDatabaseIsRefusedWhereItsFilesCannotBeFoundAndMadePrivate() throws Exception {
+        run("""
+                mkdir -m 311 database
+                trap 'chmod 700 database' EXIT
+                quorate init --replicas 1 --base-port $port --service sql --set sql.dialect=portable \\
+                  --set "sql.url=jdbc:hsqldb:file:$PWD/database/rows"
+                # Root would list it all the same.
+                [[ $EUID != 0 ]] || unprivileged='setpriv --bounding-set -dac_override,-dac_read_search'
+                exits 3 ${unprivileged-} quorate up --timeout 1m 2>said
+                quorate down
+                grep -q 'database cannot be used' said
+                test ! -e database/rows.properties
+                """);
+    }
+
+    @Test
     void replicasThatHaveDecidedNothingAreNotRestoredWithoutRights() throws Exception {
         run("""
                 quorate init --base-port $port
