@@ -28,7 +28,8 @@ record ClusterDirectory(Path path) {
         Path directory = name == null ? client() : namedClient(name);
         if (!Files.isDirectory(directory)) {
             throw Failure.invalid("There is no client identity at " + directory
-                    + ". --cluster names the directory that holds client/ and clients/.");
+                    + ". --cluster names the directory that holds client/ and clients/."
+                    + (name == null ? "" : " `quorate client add` issues one; a restored cluster starts with none."));
         }
         return directory;
     }

@@ -6,6 +6,8 @@ import java.util.Objects;
 import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.MissingParameterException;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -81,18 +83,32 @@ final class Parser {
         return invocation -> invocation.result(Json.ok().with("value", text.stripTrailing()), text.stripTrailing());
     }
 
+    private static boolean runsProgram(CommandSpec command) {
+        return command.positionalParameters().stream()
+                .anyMatch(parameter -> parameter.paramLabel().equals("PROGRAM"));
+    }
+
     private static String explain(ParameterException e) {
         String hint = "";
+        CommandSpec spec = e.getCommandLine().getCommandSpec();
         Set<String> commands = e.getCommandLine().getSubcommands().keySet();
         if (e instanceof UnmatchedArgumentException unmatched && !unmatched.isUnknownOption() && !commands.isEmpty()) {
             // Picocli's own guess for `gte` is `delete`.
             hint = (e.getCommandLine().getCommand() instanceof SqlCommand ? " Put -e before a statement." : "")
                     + " The commands are " + String.join(", ", commands) + ".";
+        } else if (e instanceof UnmatchedArgumentException && runsProgram(spec)) {
+            hint = " If that is for the program, put -- before the program's name.";
+        } else if (e instanceof MissingParameterException missing
+                && missing.getMissing().get(0).isPositional()
+                && spec.options().stream()
+                        .anyMatch(
+                                option -> option.arity().min() < option.arity().max())) {
+            hint = " Put it before the options, which can take it for their value.";
         } else if (e instanceof UnmatchedArgumentException unmatched
                 && !unmatched.getSuggestions().isEmpty()) {
             hint = " Did you mean " + unmatched.getSuggestions().get(0) + "?";
         }
-        String command = e.getCommandLine().getCommandSpec().qualifiedName().strip();
+        String command = spec.qualifiedName().strip();
         return e.getMessage() + "." + hint + " See `" + (command + " --help").strip() + "`.";
     }
 }

@@ -87,6 +87,9 @@ class IdentitiesTest {
                 "kv access reset *", "kv put a 1", "kv get a", "kv status", "kv lease grant 1s");
 
         run("client add billing --write").fails(2, "prefix");
+        run("client add --write billing").fails(2, "NAME", "before the options");
+        run("kv get a --as billing").fails(2, "quorate client add");
+        run("kv lock a ls -l").fails(2, "put -- before");
         assertThat(cluster.directory().resolve("clients/billing")).doesNotExist();
         assertThat(run("client add billing --write billing/ --read a --json")
                         .succeeds()
@@ -104,6 +107,7 @@ class IdentitiesTest {
     @Test
     void inTheTupleSpace() throws Exception {
         start(TupleSpaceService::new);
+        run("client add eve --read a/b").fails(2, "'a/b' cannot be the name of a space");
         aNewIdentityHasNothingAndAllIsAll(
                 "tuple access reset *",
                 "tuple out [1]",

@@ -51,8 +51,12 @@ public final class SpaceAccess {
 
     private static Who with(Who spaces, String space) {
         List<String> names = spaces.names();
-        return names == null || space.equals(EVERY_SPACE)
-                ? Who.EVERYONE
-                : Who.of(Stream.concat(names.stream(), Stream.of(space)).toArray(String[]::new));
+        try {
+            return names == null || space.equals(EVERY_SPACE)
+                    ? Who.EVERYONE
+                    : Who.of(Stream.concat(names.stream(), Stream.of(space)).toArray(String[]::new));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("'" + space + "' cannot be the name of a space. " + e.getMessage(), e);
+        }
     }
 }
