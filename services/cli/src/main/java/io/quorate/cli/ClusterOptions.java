@@ -95,6 +95,13 @@ final class ClusterOptions {
         }
     }
 
+    /** A log that is replayed by another service than its own gives a wrong state, and may give no error. */
+    void requireService() throws IOException {
+        if (overEnvironment(chosenSettings()).apply(Services.SERVICE).isEmpty()) {
+            throw Failure.invalid("The settings of these replicas name no service. Name theirs with --service.");
+        }
+    }
+
     /** For trying a state out, which must touch no replica's database. */
     Supplier<Service> findService() throws IOException {
         UnaryOperator<String> valueOf = overEnvironment(chosenSettings());

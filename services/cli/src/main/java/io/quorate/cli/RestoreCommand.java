@@ -72,6 +72,7 @@ final class RestoreCommand implements Action {
                 description.continueService(service.get(), renamed);
             }
         }
+        description.requireService();
         Cluster.Builder builder = description.describe();
         Cluster unused = builder.build(); // Wrong options should not cost a replay.
         Path scratch = Files.createTempDirectory(nearestDirectory(target), "quorate-");

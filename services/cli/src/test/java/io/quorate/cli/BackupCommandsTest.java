@@ -65,6 +65,8 @@ class BackupCommandsTest {
             refused.run("restore", file, "--service", "echo").fails(2, "of the service kv");
             refused.run("restore", file, "--service", "echo", "--renamed").fails(2, "not an echo snapshot");
             refused.run("restore", file, "--set", "log.mode=memory").fails(2, "log.mode=memory");
+            Files.writeString(Path.of(replica, "quorate.properties"), "format=1\n");
+            restore(refused, replica).fails(2, "name no service", "--service");
             byte[] bytes = Files.readAllBytes(Path.of(file));
             bytes[bytes.length - 1] ^= 1;
             Files.write(Path.of(file), bytes);
