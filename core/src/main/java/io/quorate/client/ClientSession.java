@@ -155,12 +155,12 @@ final class ClientSession {
     }
 
     /**
-     * Sends the whole backlog and then the session's end, and fails every call. The bundles stay in flight, since the
-     * replicas can reach the last of them only through the others.
+     * Sends as much of the backlog as the replicas take at once, then the session's end, and fails every call that was
+     * sent. The bundles stay in flight, since the replicas can reach the last of them only through the others.
      */
     void close(Consumer<Call> unfinished) {
         late.abandon(unfinished);
-        while (!backlog.isEmpty()) {
+        while (!backlog.isEmpty() && flights.size() < Limits.UNACKNOWLEDGED_BUNDLES - 1) {
             sendSome(Limits.BUNDLE_REQUESTS);
         }
         sendClose();
@@ -233,10 +233,10 @@ final class ClientSession {
             flightBytes -= flight.bundle.size();
             settledCalls += flight.calls.size();
             retainedBytes += flight.resultBytes();
-            window.onEnded(flight.calls.size(), flight.resultBytes());
+
             long tookMillis = clock.monotonicMillis() - flight.sentMillis;
             group.distance().onSettled(tookMillis);
-            window.keepQueueShort(flight.inFlight, tookMillis, group.distance().leastMillis());
+            window.onEnded(flight, tookMillis, group.distance().leastMillis());
             confirm();
         }
     }

@@ -164,7 +164,9 @@ final class OrderedCalls {
         }
         if (session != null) {
             session.onTick();
-            session.keepAlive();
+            if (!closed) {
+                session.keepAlive();
+            }
         }
         if (now - progressMillis >= stallMillis) {
             progressMillis = now;

@@ -30,14 +30,17 @@ final class Window {
     }
 
     /**
-     * Narrows it to the requests that the replicas answer in a short time.
+     * As {@link #onEnded(int, long)}, and keeps to the number of requests that the replicas answer in a short time. A
+     * bundle that was answered in time never narrows it, since it may just have been small.
      *
-     * @param inFlight what {@link #onSent} returned for a bundle that was then answered after {@code tookMillis}
      * @param leastMillis how long a bundle takes when it waits behind nothing
      */
-    void keepQueueShort(int inFlight, long tookMillis, long leastMillis) {
-        long timely = inFlight * (QUEUE_MILLIS + 2 * leastMillis) / Math.max(1, tookMillis);
-        size = (int) Math.min(size, Math.max(FEWEST_WHEN_SLOW, timely));
+    void onEnded(Flight flight, long tookMillis, long leastMillis) {
+        long allowedMillis = QUEUE_MILLIS + 2 * leastMillis;
+        long timely = flight.inFlight * allowedMillis / Math.max(1, tookMillis);
+        long most = Math.max(FEWEST_WHEN_SLOW, tookMillis > allowedMillis ? timely : Math.max(timely, size));
+        onEnded(flight.calls.size(), flight.resultBytes());
+        size = (int) Math.min(size, most);
     }
 
     /** Gives back the requests' room. If they were answered, adapts to how large their results were. */

@@ -17,6 +17,9 @@ final class Admission {
         /** The library's calls for a thread of the application's. */
         LIBRARY(Call.Rank.ORDINARY),
 
+        /** A wait that the library goes on with, on a thread that must not wait for room. */
+        REPETITION(Call.Rank.ORDINARY),
+
         CLEAN_UP(Call.Rank.CLEAN_UP),
         RENEWAL(Call.Rank.RENEWAL);
 
@@ -92,7 +95,7 @@ final class Admission {
                     + maxRequestBytes + ". Raise that setting on the replicas and on this client.");
         }
         int weight = Room.weight(payload);
-        if (purpose.rank != Call.Rank.ORDINARY) {
+        if (purpose != Purpose.APPLICATION && purpose != Purpose.LIBRARY) {
             return takeAtOnce(reserve, weight, "Too many renewals and clean-ups are under way");
         }
         if (engine.threads().isInAction() && !Thread.currentThread().isInterrupted()) {

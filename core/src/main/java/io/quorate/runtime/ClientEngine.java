@@ -58,7 +58,10 @@ final class ClientEngine {
     private final AtomicLong inquiryIds = new AtomicLong();
     private final Inquiries inquiries;
     private final Expiry expiry;
+
+    /** Completes when closing has nothing more to wait for. */
     private final CompletableFuture<Void> sessionEnded = new CompletableFuture<>();
+
     private volatile long session;
     private volatile @Nullable Digest clusterId;
     private long searchMillis;
@@ -239,17 +242,25 @@ final class ClientEngine {
         if (!Waiting.awaitBriefly(released)) {
             awaitWhileInReach(released, endMillis);
         }
-        synchronized (this) {
-            if (closing) {
-                return;
-            }
-            closing = true;
-            transport.loop().execute(() -> input(this::end));
-        }
+        boolean first = stopTakingCalls();
+        // A second caller waits too, since its process may exit as soon as it returns.
         awaitWhileInReach(sessionEnded, endMillis);
-        transport.close();
-        threads.close();
-        finder.close();
+        if (first) {
+            sessionEnded.complete(null);
+            transport.close();
+            threads.close();
+            finder.close();
+        }
+    }
+
+    /** False if another thread has done so. */
+    private synchronized boolean stopTakingCalls() {
+        if (closing) {
+            return false;
+        }
+        closing = true;
+        transport.loop().execute(() -> input(this::end));
+        return true;
     }
 
     private void awaitWhileInReach(CompletableFuture<Void> confirmed, long endMillis) {

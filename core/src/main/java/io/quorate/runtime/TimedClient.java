@@ -120,6 +120,7 @@ final class TimedClient implements Client, Upkeep.Source {
     public Upkeep upkeep() {
         return new Upkeep(
                 new TimedClient(engine, admission, timeoutMillis, Admission.Purpose.LIBRARY),
+                new TimedClient(engine, admission, timeoutMillis, Admission.Purpose.REPETITION),
                 new TimedClient(engine, admission, timeoutMillis, Admission.Purpose.CLEAN_UP),
                 new TimedClient(engine, admission, timeoutMillis, Admission.Purpose.RENEWAL),
                 engine.threads());

@@ -67,14 +67,14 @@ public final class ClientThreads {
         held.remove(renewal);
     }
 
-    /** The first half of closing, while calls can still be made. The future completes once each release has been tried. */
+    /** The first half of closing, while calls can still be made. The future completes once no release will be tried again. */
     public CompletableFuture<Void> releaseAll() {
         List<Renewal> all;
         synchronized (this) {
             closing = true;
             all = List.copyOf(held);
         }
-        return CompletableFuture.allOf(all.stream().map(Renewal::abandon).toArray(CompletableFuture<?>[]::new));
+        return CompletableFuture.allOf(all.stream().map(Renewal::abandonForGood).toArray(CompletableFuture<?>[]::new));
     }
 
     /** The second half, once every call has ended. It waits briefly for actions that are still running. */

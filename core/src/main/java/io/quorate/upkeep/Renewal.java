@@ -37,6 +37,9 @@ public final class Renewal {
 
     private volatile boolean over;
 
+    /** Completes when no further attempt to release it will be made. */
+    private final CompletableFuture<Void> settled = new CompletableFuture<>();
+
     // These are guarded by this object, under whose lock no call starts and no future completes.
     private final List<CompletableFuture<Void>> listeners = new ArrayList<>();
     private @Nullable Future<?> nextRenewal;
@@ -125,6 +128,12 @@ public final class Renewal {
         return attempt;
     }
 
+    /** As {@link #abandon}, but the future completes only with the last attempt. */
+    CompletableFuture<Void> abandonForGood() {
+        var unused = abandon();
+        return settled;
+    }
+
     private synchronized List<CompletableFuture<Void>> stop() {
         over = true;
         cancel(expiry);
@@ -162,6 +171,7 @@ public final class Renewal {
                         var unusedTimer = upkeep.threads().schedule(() -> tryToRelease(first, endNanos), RETRY_NANOS);
                     } else {
                         upkeep.threads().forget(this);
+                        settled.complete(null);
                     }
                     first.complete(null);
                     synchronized (this) {

@@ -18,13 +18,15 @@ public final class Upkeep {
     }
 
     private final Client ordinary;
+    private final Client repetitions;
     private final Client cleanUps;
     private final Client renewals;
     private final ClientThreads threads;
 
-    /** Clean-ups and renewals never wait for room, and have some that the application's calls cannot use. */
-    public Upkeep(Client ordinary, Client cleanUps, Client renewals, ClientThreads threads) {
+    /** All but the ordinary calls never wait for room, and have some that the application's calls cannot use. */
+    public Upkeep(Client ordinary, Client repetitions, Client cleanUps, Client renewals, ClientThreads threads) {
         this.ordinary = ordinary;
+        this.repetitions = repetitions;
         this.cleanUps = cleanUps;
         this.renewals = renewals;
         this.threads = threads;
@@ -34,7 +36,7 @@ public final class Upkeep {
     public static Upkeep of(Client client) {
         return client instanceof Source source
                 ? source.upkeep()
-                : new Upkeep(client, client, client, new ClientThreads(false));
+                : new Upkeep(client, client, client, client, new ClientThreads(false));
     }
 
     /** For calls on the application's threads. They wait for room, and an interrupt refuses them. */
@@ -45,6 +47,11 @@ public final class Upkeep {
     /** Starts a clean-up, from any thread, without waiting and in spite of an interrupt. */
     public <T> CompletableFuture<T> urgently(Function<Client, CompletableFuture<T>> call) {
         return start(cleanUps, call);
+    }
+
+    /** Likewise goes on with a wait. A closing client refuses that, since nobody would receive what the call takes. */
+    public <T> CompletableFuture<T> again(Function<Client, CompletableFuture<T>> call) {
+        return start(repetitions, call);
     }
 
     /** Likewise starts a renewal, which also overtakes the client's unsent calls. */

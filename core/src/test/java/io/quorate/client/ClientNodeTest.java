@@ -47,7 +47,11 @@ class ClientNodeTest {
         Object outcome;
 
         Recorded(Operation operation, long deadlineMillis) {
-            super(operation, new byte[0], deadlineMillis);
+            this(operation, new byte[0], deadlineMillis);
+        }
+
+        Recorded(Operation operation, byte[] payload, long deadlineMillis) {
+            super(operation, payload, deadlineMillis);
         }
 
         @Override
@@ -187,11 +191,44 @@ class ClientNodeTest {
     }
 
     @Test
+    void theEndOfAWaitStaysQueuedWhileItsClientCloses() {
+        command();
+        from(reply(new Content.Whole(new Result(Result.Outcome.PARKED, new byte[0]).toBytes())), 0, 1);
+        cluster.now += 9000;
+        client.onTick();
+        client.beginClosing();
+        // The tick has also sent an empty bundle, behind which the others gather.
+        from(new Reply(session, 1, 0, new Content.Whole(new byte[0])), 0, 1);
+        List<Operation> sent = new ArrayList<>();
+        ((Requests) lastBundle()).forEach((operation, payload) -> sent.add(operation));
+        assertThat(sent).containsExactly(Operation.END_WAIT);
+    }
+
+    @Test
+    void theLastBundlesAreNoMoreThanTheReplicasTakeAtOnce() {
+        command();
+        List<Recorded> cleanUps = Stream.generate(
+                        () -> new Recorded(Operation.COMMAND, new byte[300_000], cluster.now + 10_000))
+                .limit(Limits.UNACKNOWLEDGED_BUNDLES)
+                .toList();
+        for (Recorded cleanUp : cleanUps) {
+            cleanUp.rankAs(Call.Rank.CLEAN_UP);
+            client.submit(cleanUp);
+        }
+        client.close();
+        assertThat(((Requests) lastBundle()).closes()).isTrue();
+        assertThat(((Requests) lastBundle()).number()).isEqualTo(Limits.UNACKNOWLEDGED_BUNDLES - 1);
+        assertThat(cleanUps.get(cleanUps.size() - 1).outcome).isInstanceOf(RefusedException.class);
+    }
+
+    @Test
     void nothingFollowsTheBundleThatEndsTheSession() {
         command();
         client.close();
         from(reply(new Content.Whole(new Result(Result.Outcome.PARKED, new byte[0]).toBytes())), 0, 1);
         pass(500);
+        from(new Reply(session, 1, 0, new Content.Whole(new byte[0])), 0, 1);
+        pass(30_000);
         assertThat(cluster.sent(Submit.class).stream().map(Submit::bundle))
                 .filteredOn(bundle -> bundle instanceof Requests)
                 .allMatch(bundle -> ((Requests) bundle).number() <= 1);
@@ -224,6 +261,13 @@ class ClientNodeTest {
             from(new Reply(session, number, 0, new Content.Whole(results.toByteArray())), 0, 1);
         }
         assertThat(longestMillis).isBetween(400L, 600L);
+
+        // An idle client's empty bundle is no reason to start slowly again.
+        pass(30_000);
+        from(new Reply(session, ((Requests) lastBundle()).number(), 0, new Content.Whole(new byte[0])), 0, 1);
+        IntStream.range(0, 400).forEach(i -> queued(Call.Rank.ORDINARY, Operation.COMMAND));
+        client.flush();
+        assertThat(((Requests) lastBundle()).count()).isEqualTo(400);
     }
 
     @Test

@@ -3,18 +3,38 @@ package io.quorate.upkeep;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.Client;
+import io.quorate.UnavailableException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 class RenewalTest {
+    private final Client client = (Client) Proxy.newProxyInstance(
+            Client.class.getClassLoader(), new Class<?>[] {Client.class}, (proxy, method, arguments) -> proxy);
+
+    @Test
+    void aClosingClientWaitsForAReleaseThatIsTriedAgain() {
+        Upkeep upkeep = Upkeep.of(client);
+        CompletableFuture<Void> second = new CompletableFuture<>();
+        Iterator<CompletableFuture<Void>> attempts = List.of(
+                        CompletableFuture.<Void>failedFuture(new UnavailableException("Late.", false)), second)
+                .iterator();
+        Renewal renewal = new Renewal(upkeep, System.nanoTime(), Duration.ofHours(1), unused -> attempts.next());
+        assertThat(renewal.releaseWithClient()).isTrue();
+
+        CompletableFuture<Void> released = upkeep.threads().releaseAll();
+        assertThat(released).isNotDone();
+        second.complete(null);
+        assertThat(released).succeedsWithin(Duration.ofMinutes(1));
+    }
+
     @Test
     void itIsRenewedWhileItsReleaseWaitsInTheQueue() throws InterruptedException {
-        Client client = (Client) Proxy.newProxyInstance(
-                Client.class.getClassLoader(), new Class<?>[] {Client.class}, (proxy, method, arguments) -> proxy);
         CompletableFuture<Void> released = new CompletableFuture<>();
         Renewal renewal = new Renewal(Upkeep.of(client), System.nanoTime(), Duration.ofSeconds(3), unused -> released);
         CountDownLatch renewals = new CountDownLatch(2);

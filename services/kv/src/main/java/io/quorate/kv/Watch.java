@@ -136,9 +136,9 @@ public final class Watch implements AutoCloseable {
         }
     }
 
-    /** Urgently, or an interrupt or a full client at this moment would end the watch. */
+    /** As an ordinary call, an interrupt or a full client at this moment would end the watch. */
     private CompletableFuture<byte[]> ask() {
-        return upkeep.urgently(
+        return upkeep.again(
                 client -> client.submit(new Request.Watch(span, position, size.bytes()).encode(), PATIENCE));
     }
 

@@ -82,7 +82,7 @@ public final class Wait<T> {
     private synchronized boolean askAgain() {
         boolean wanted = !cancelled && search.leftMillis() > 0;
         if (wanted) {
-            follow(upkeep.urgently(search::submitAgain));
+            follow(upkeep.again(search::submitAgain));
         }
         return wanted;
     }

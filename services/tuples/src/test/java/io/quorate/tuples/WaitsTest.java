@@ -82,6 +82,24 @@ class WaitsTest {
     }
 
     @Test
+    void aLoanThatHasGoneBackIsInNoLaterFuture() {
+        space.out(Tuple.of("job"));
+        CompletableFuture<Void> arrival = new CompletableFuture<>();
+        Client late = (Client) Proxy.newProxyInstance(
+                Client.class.getClassLoader(), new Class<?>[] {Client.class}, (proxy, method, arguments) -> {
+                    Object answer = method.invoke(client, arguments);
+                    return answer instanceof CompletableFuture<?> call ? arrival.thenCompose(now -> call) : answer;
+                });
+        Wait<Optional<Loan>> wait = new TupleSpace(late).submitBorrow(JOB, HOUR, HOUR);
+        wait.result().cancel(false);
+        assertThat(space.rdp(JOB)).isEmpty();
+        CompletableFuture<Optional<Tuple>> back = space.submitRd(JOB, HOUR).result();
+        arrival.complete(null);
+        assertThat(back).succeedsWithin(Duration.ofMinutes(1)).isEqualTo(Optional.of(Tuple.of("job")));
+        assertThat(wait.result().join()).isEmpty();
+    }
+
+    @Test
     void aFutureThatEndsInAnyWayCancelsItsWaitBeforeItsActionsRun() {
         List<Consumer<CompletableFuture<Optional<Tuple>>>> endings = List.of(
                 future -> future.cancel(false),

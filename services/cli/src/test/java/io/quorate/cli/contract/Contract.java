@@ -16,6 +16,8 @@ import io.quorate.kv.Lock;
 import io.quorate.kv.Operation;
 import io.quorate.kv.Range;
 import io.quorate.kv.Watch;
+import io.quorate.upkeep.Renewal;
+import io.quorate.upkeep.Upkeep;
 import java.sql.SQLException;
 import java.sql.SQLInvalidAuthorizationSpecException;
 import java.sql.SQLTimeoutException;
@@ -92,6 +94,8 @@ final class Contract {
                 this::tellsWaitFromOutage));
         checks.add(check("an interrupt ends the wait for a lock during an outage", this::leavesQueueInAnOutage));
         checks.add(check("a session ends with its client while its identity is held back", this::endsWhileHeldBack));
+        checks.add(check(
+                "a second close waits as the first does, and neither lets a wait go on", this::closesOnTwoThreads));
         checks.add(check("an expired certificate is told at once", this::tellsOfExpiry));
         return checks;
     }
@@ -193,6 +197,30 @@ final class Contract {
             slow.forEach(CompletableFuture::join);
             clusters.awaitNothingLeft(Use.Kind.OWN);
         }
+    }
+
+    private void closesOnTwoThreads() throws Exception {
+        Client client = clusters.client(Use.Kind.OWN);
+        assertThat(Use.CALL.hold(patiently(client, 0))).isPresent();
+        Upkeep upkeep = Upkeep.of(client);
+        // Its release keeps the first closer waiting, at a stage in which clean-ups are still sent.
+        CompletableFuture<Void> releasing = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        Renewal renewal = new Renewal(upkeep, System.nanoTime(), Clusters.LONG_LEASE, unused -> {
+            releasing.complete(null);
+            return released;
+        });
+        assertThat(renewal.releaseWithClient()).isTrue();
+        CompletableFuture<Void> first = start(client::close);
+        releasing.join();
+        assertThat(catchThrowable(upkeep.again(own -> own.submit(Turnstile.enter("other")))::join))
+                .hasCauseInstanceOf(RefusedException.class);
+
+        released.complete(null);
+        Clusters.await("no call is taken", () -> catchThrowable(client::status) instanceof RefusedException);
+        client.close();
+        assertThat(clusters.keepsSomething(Use.Kind.OWN)).isFalse();
+        first.join();
     }
 
     /** Has an action run on the client's own threads, which one that is chained to a finished future would not. */

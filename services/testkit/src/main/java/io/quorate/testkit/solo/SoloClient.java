@@ -97,7 +97,7 @@ public final class SoloClient implements Client, Upkeep.Source {
 
     @Override
     public Upkeep upkeep() {
-        return new Upkeep(this, this, this, threads);
+        return new Upkeep(this, this, this, this, threads);
     }
 
     @Override
