@@ -47,6 +47,8 @@ class DescriptorLimitIT {
             Process limited = startLimited(log, Main.class, "replica", home.toString());
             try {
                 cluster.run("up", "1", "2").succeeds();
+                // Those two are no quorum, so `up` has not waited for replica 0 to start.
+                Probes.awaitReady(cluster.basePort + 1);
                 writeThroughCheckpoints(cluster);
 
                 crowd(cluster.basePort);
@@ -207,7 +209,8 @@ class DescriptorLimitIT {
 
     /** Under the crowd one connection may take longer than the status waits for a single replica, so it asks again. */
     private static long checkpoint(TestCluster cluster) {
-        for (int attempt = 0; attempt < 10; attempt++) {
+        long deadlineNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+        while (System.nanoTime() - deadlineNanos < 0) {
             JsonNode replica = cluster.run("status", "--json").json().at("/replicas/0");
             if (!replica.get("state").asText().equalsIgnoreCase("down")) {
                 return replica.get("checkpoint").asLong();
