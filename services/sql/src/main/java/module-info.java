@@ -9,4 +9,6 @@ module io.quorate.sql {
     exports io.quorate.sql;
     exports io.quorate.sql.h2 to
             com.h2database;
+    exports io.quorate.sql.portable to
+            com.h2database;
 }

@@ -22,6 +22,9 @@ final class Checkpointer {
     /** A shorter pause is not worth a warning, however it falls. */
     private static final long NOTICEABLE_MILLIS = 200;
 
+    /** A shorter replay is not worth holding up a stop for. */
+    private static final long LONG_REPLAY_MILLIS = 2000;
+
     private final Host host;
     private final Machine machine;
     private final Checkpoints checkpoints;
@@ -29,6 +32,11 @@ final class Checkpointer {
     private final Runnable onPublished;
     private final CheckpointSchedule schedule;
     private @Nullable Long lastMillis;
+
+    /** How long the batches since the last checkpoint took to run, and how long that took to write. */
+    private long replayMillis;
+
+    private long writingMillis;
 
     Checkpointer(Host host, Machine machine, BooleanSupplier stopping, Runnable onPublished) {
         this.stopping = stopping;
@@ -54,6 +62,7 @@ final class Checkpointer {
             try (InputStream in = checkpoints.read(checkpoint, 0)) {
                 machine.restore(in, checkpoint);
                 schedule.begin(machine.ledger(), checkpoint.bytes());
+                replayMillis = 0;
                 lastMillis = null;
                 return true;
             } catch (MalformedException e) {
@@ -93,6 +102,17 @@ final class Checkpointer {
     /** A batch's audit and backup came to so many bytes, which are none for most batches. */
     void onSnapshot(long bytes) {
         schedule.onSnapshot(bytes, machine.resultBytes());
+    }
+
+    void onExecuted(long tookMillis) {
+        replayMillis += tookMillis;
+    }
+
+    /** Before a stop: spares the next start a replay that would take much longer than a checkpoint does. */
+    void takeIfReplayIsLong() throws IOException {
+        if (!host.settings().memoryOnly() && replayMillis > Math.max(LONG_REPLAY_MILLIS, 2 * writingMillis)) {
+            take();
+        }
     }
 
     /** While replaying, a period's length says nothing. */
@@ -142,6 +162,8 @@ final class Checkpointer {
                 host.now() - startMillis);
         host.probe().end(Probe.Stage.CHECKPOINT);
         host.count(Event.CHECKPOINTED);
+        replayMillis = 0;
+        writingMillis = host.now() - startMillis;
         schedule.begin(machine.ledger(), checkpoint.bytes());
         onPublished.run();
     }

@@ -38,6 +38,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Execution implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
+    private static final long PROGRESS_MILLIS = 5000;
 
     /** What execution hands on. Called on its thread. */
     public interface Listener {
@@ -98,6 +99,13 @@ public final class Execution implements Closeable {
     private boolean owesLedger = true;
 
     private boolean filledGap;
+    private long toldMillis;
+
+    /** Whether a step is under way, or has failed, so that the machine may stand between two instances. */
+    private volatile boolean inStep;
+
+    /** A stop breaks off any snapshot but the one that it asks for itself. */
+    private volatile boolean takesLastCheckpoint;
 
     public Execution(
             Accounts accounts,
@@ -112,7 +120,8 @@ public final class Execution implements Closeable {
         this.transfers = transfers;
         this.listener = listener;
         notary = new Notary(clusterId, host.keys().scheme());
-        machine = new Machine(service, host.keys().genesis(), host.settings().skipped(), stopping);
+        BooleanSupplier breaksOff = () -> stopping.getAsBoolean() && !takesLastCheckpoint;
+        machine = new Machine(service, host.keys().genesis(), host.settings().skipped(), breaksOff);
         executesEarly = service.executesEarly();
         checkpointer = new Checkpointer(host, machine, stopping, listener::onCheckpointed);
         responder = new Responder(accounts, machine, routes);
@@ -262,6 +271,21 @@ public final class Execution implements Closeable {
 
     /** Does one piece of work, and returns whether more may follow. */
     public boolean step() throws IOException {
+        inStep = true;
+        boolean more = work();
+        inStep = false;
+        return more;
+    }
+
+    /** For a replica that was asked to stop, once its thread has ended. */
+    public void checkpointBeforeStop() throws IOException {
+        if (!inStep && usable && early == null && transfer == null) {
+            takesLastCheckpoint = true;
+            checkpointer.takeIfReplayIsLong();
+        }
+    }
+
+    private boolean work() throws IOException {
         // Or a state of a later version would be taken for a faulty sender's, again and again.
         machine.service().requireSupportFor(host.known().get());
         if (!opened) {
@@ -324,6 +348,7 @@ public final class Execution implements Closeable {
         }
         usable = true;
         executed = machine.ledger().instance();
+        toldMillis = host.now();
         divergence.clear();
         divergence.record(executed, machine.results());
     }
@@ -355,7 +380,9 @@ public final class Execution implements Closeable {
 
     private Machine.Effects run(Batch batch) {
         host.probe().begin(Probe.Stage.EXECUTION);
+        long startMillis = host.now();
         Machine.Effects effects = machine.run(batch, costs);
+        checkpointer.onExecuted(host.now() - startMillis);
         host.probe().end(Probe.Stage.EXECUTION);
         return effects;
     }
@@ -384,6 +411,10 @@ public final class Execution implements Closeable {
         }
         var unused = serveClients(); // Another step follows every batch.
         checkpointer.takeIfDue(owesLedger);
+        if (owesLedger && host.now() - toldMillis >= PROGRESS_MILLIS) {
+            toldMillis = host.now();
+            LOG.info("Replica {} replays its log: it is at instance {} of {}", host.self(), executed, decided);
+        }
     }
 
     /** The log lacks a decision: it was damaged, or a transfer ended before the oldest that is kept. */

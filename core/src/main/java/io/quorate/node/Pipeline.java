@@ -471,6 +471,11 @@ final class Pipeline implements Outlet, Execution.Listener {
         return execution.answered();
     }
 
+    /** The lanes must have stopped. */
+    void checkpointBeforeStop() throws IOException {
+        execution.checkpointBeforeStop();
+    }
+
     /** Closes the files of transfers. The lanes must have stopped. */
     void release() throws IOException {
         seeder.close();

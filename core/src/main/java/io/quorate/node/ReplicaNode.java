@@ -252,6 +252,14 @@ public final class ReplicaNode {
         return running == null ? 0 : running.answered();
     }
 
+    /** Takes a checkpoint if the next start would otherwise have a long replay. For any thread, once the lanes have stopped. */
+    public void checkpointBeforeStop() throws IOException {
+        Pipeline running = pipeline;
+        if (running != null) {
+            running.checkpointBeforeStop();
+        }
+    }
+
     /** Closes the files of a transfer that was under way. For any thread, once the lanes have stopped. */
     public void release() throws IOException {
         Pipeline running = pipeline;

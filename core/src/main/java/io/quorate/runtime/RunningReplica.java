@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quorate.ConfigurationException;
+import io.quorate.LocalFailureException;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
 import io.quorate.Service;
@@ -240,6 +241,9 @@ final class RunningReplica implements Replica {
             }
             surroundings.stops().onStop(failure, node == null ? 0 : node.answered());
             if (node != null) {
+                if (failure == null && without == null) {
+                    checkpoint(node);
+                }
                 node.release();
             }
         } catch (IOException e) {
@@ -248,6 +252,15 @@ final class RunningReplica implements Replica {
             if (started != null) {
                 started.close();
             }
+        }
+    }
+
+    /** The log has everything, so the stop is clean without it too. */
+    private void checkpoint(ReplicaNode stopping) {
+        try {
+            stopping.checkpointBeforeStop();
+        } catch (IOException | LocalFailureException e) {
+            LOG.warn("Replica {} took no checkpoint before it stopped: {}", keys.self(), e.toString());
         }
     }
 

@@ -9,6 +9,7 @@ import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Sql;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Engine;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.h2.H2Engine;
 import io.quorate.sql.syntax.SqlError;
@@ -65,7 +66,7 @@ public final class SqlFormats {
 
     private static boolean parses(byte[] input) {
         try {
-            var unused = new Statements().admit(new String(input, UTF_8));
+            var unused = new Statements().admit(new String(input, UTF_8), Context.unbounded());
             return true;
         } catch (SqlError refused) {
             return false;
@@ -89,6 +90,7 @@ public final class SqlFormats {
 
     private static Database filled(Engine engine) {
         Database database = new Database(engine);
+        database.corrected = true;
         SETUP.forEach(text -> assertTrue(run(database, text), text));
         return database;
     }
@@ -96,14 +98,17 @@ public final class SqlFormats {
     private static boolean run(Database database, String text) {
         Session session = database.engine.open();
         try {
-            Statements.Admitted admitted = new Statements().admit(text);
+            Statements.Admitted admitted = new Statements().admit(text, Context.unbounded());
             if (admitted instanceof Statements.Definition definition) {
-                new Migration(database, definition.change()).apply(SEED, session);
+                new Migration(database, definition.change(), Semantics.CURRENT).apply(SEED, session);
                 return true;
             }
             OrderedDraws draws = new OrderedDraws(SEED, database.counters);
             Outcome outcome = new Runner(database, session, "ada", Shelf.Place.NOWHERE)
-                    .run(((Statements.OnRows) admitted).parsed(), Sql.of(text), new Context(draws, STEPS));
+                    .run(
+                            ((Statements.OnRows) admitted).parsed(),
+                            Sql.of(text),
+                            new Context(draws, Semantics.CURRENT, FIXED_BYTES, STEPS));
             session.commit();
             if (outcome instanceof Outcome.Failure) {
                 return false;

@@ -16,6 +16,9 @@ final class Database {
     Reservations reservations = new Reservations();
     Rights rights = new Rights();
 
+    /** False while only commands of release 1.0.0 have run, after which a dump must have the bytes that it had there. */
+    boolean corrected;
+
     Database(Engine engine) {
         this.engine = engine;
         this.quota = new Quota(engine);

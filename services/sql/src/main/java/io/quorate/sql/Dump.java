@@ -4,7 +4,7 @@ import io.quorate.RefusedException;
 import io.quorate.jdbc.protocol.Decoder;
 import io.quorate.jdbc.protocol.Encoder;
 import io.quorate.jdbc.protocol.MalformedException;
-import io.quorate.sql.engine.Context;
+import io.quorate.sql.portable.Names;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.SqlError;
@@ -15,21 +15,29 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The state as a stream that belongs to no engine: a mark and a version, then blocks, each with its length. The first
- * holds the dialect's name, the schema's script, the counters, the reservations, rights and quota. Each table follows, by name, as blocks of
+ * holds the dialect's name, the schema's script, the counters, the reservations, rights and quota, and from version 2 on whether the rows are in the heap. Each table follows, by name, as blocks of
  * whole rows in key order and then an empty block.
  */
 final class Dump {
     private static final int MARK = 0x5153514C; // QSQL
-    private static final int VERSION = 1;
 
-    /** The same bytes follow. The version itself says that the administrator has declared the rows to be outside the heap. */
-    private static final int VERSION_WITH_EXTERNAL_ROWS = 2;
+    /** That of release 1.0.0, which left computed columns out in every dialect. */
+    private static final int FIRST_VERSION = 1;
+
+    private static final int VERSION = 2;
+
+    private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(5);
+    private static final Logger LOG = LoggerFactory.getLogger(Dump.class);
 
     /** A block ends with the row that brings it to this size. */
     private static final int BLOCK_BYTES = 64 << 10;
@@ -44,17 +52,20 @@ final class Dump {
     static void write(Database database, OutputStream stream) throws IOException {
         Dump dump = new Dump(stream);
         dump.out.writeInt(MARK);
-        dump.out.writeInt(database.engine.memory().rowsInHeap() ? VERSION : VERSION_WITH_EXTERNAL_ROWS);
+        dump.out.writeInt(database.corrected ? VERSION : FIRST_VERSION);
         dump.block.writeString(database.engine.dialect());
         dump.block.writeList(database.schema.script(), (definition, to) -> to.writeString(definition));
         database.counters.write(dump.block);
         database.reservations.write(dump.block);
         database.rights.write(dump.block);
         database.quota.write(dump.block);
+        if (database.corrected) {
+            dump.block.writeFlag(database.engine.memory().rowsInHeap());
+        }
         try {
             dump.endBlock();
             for (Table table : database.schema.tables().values()) {
-                database.engine.scan(table, dump::add);
+                database.engine.scan(table, columns(table, database), dump::add);
                 if (dump.block.size() > 0) {
                     dump.endBlock();
                 }
@@ -73,9 +84,9 @@ final class Dump {
                 throw new IOException("This is not a dump of the SQL service.");
             }
             int version = in.readInt();
-            if (version != VERSION && version != VERSION_WITH_EXTERNAL_ROWS) {
-                throw new IOException("The dump has format version " + version + ", and this service reads " + VERSION
-                        + " and " + VERSION_WITH_EXTERNAL_ROWS + ".");
+            if (version != FIRST_VERSION && version != VERSION) {
+                throw new IOException("The dump has format version " + version + ", and this service reads "
+                        + FIRST_VERSION + " and " + VERSION + ".");
             }
             Decoder head = readBlock(in);
             String dialect = head.readString();
@@ -88,33 +99,70 @@ final class Dump {
             database.reservations = Reservations.read(head);
             database.rights = Rights.read(head);
             database.quota.read(head);
+            database.corrected = version == VERSION;
+            database.quota.setRowsInHeap(!database.corrected || head.readFlag());
             head.requireEnd();
-            database.quota.setRowsInHeap(version == VERSION);
             database.recount();
             for (Table table : database.schema.tables().values()) {
-                readTable(in, table, database);
+                List<String> columns = columns(table, database);
+                database.engine.restore(table, database.schema, columns, new Blocks(in, table.name(), columns.size()));
             }
+            database.engine.dropLeftovers();
             database.schema.tables().values().forEach(table -> database.engine.link(table, false));
         } catch (EOFException e) {
-            throw new IOException("The SQL dump is damaged: it is cut short.", e);
+            throw cutShort(e);
+        } catch (UncheckedIOException e) {
+            throw e.getCause() instanceof EOFException end ? cutShort(end) : e.getCause();
         } catch (MalformedException | SqlError | RefusedException e) {
             throw new IOException("The SQL dump is damaged. " + e.getMessage(), e);
         }
     }
 
-    private static void readTable(DataInputStream in, Table table, Database database) throws IOException {
-        database.engine.create(table, database.schema, Context.unbounded());
-        List<String> columns = table.storedColumns();
-        for (Decoder block = readBlock(in); !block.isAtEnd(); block = readBlock(in)) {
-            List<@Nullable Object[]> rows = new ArrayList<>();
-            while (!block.isAtEnd()) {
-                @Nullable Object[] row = new Object[columns.size()];
-                for (int i = 0; i < row.length; i++) {
-                    row[i] = block.readValue();
-                }
-                rows.add(row);
+    private static IOException cutShort(EOFException cause) {
+        return new IOException("The SQL dump is damaged: it is cut short.", cause);
+    }
+
+    /**
+     * Release 1.0.0 computed some values wrongly, and those that an engine has stored must stay as they are. So they are dumped
+     * once the corrected rules could give others.
+     */
+    private static List<String> columns(Table table, Database database) {
+        return database.corrected && database.engine.storesComputedColumns() ? table.columns() : table.storedColumns();
+    }
+
+    /** Gives a table's rows a block at a time, and tells the log how far a long restore has come. */
+    private static final class Blocks implements Supplier<List<@Nullable Object[]>> {
+        private final DataInputStream in;
+        private final String table;
+        private final int width;
+        private long given;
+        private long toldNanos = System.nanoTime();
+
+        Blocks(DataInputStream in, String table, int width) {
+            this.in = in;
+            this.table = table;
+            this.width = width;
+        }
+
+        @Override
+        public List<@Nullable Object[]> get() {
+            if (System.nanoTime() - toldNanos >= PROGRESS_INTERVAL.toNanos()) {
+                toldNanos = System.nanoTime();
+                LOG.info("Restoring the SQL table {}: {} rows so far", Names.of(table), given);
             }
-            database.engine.load(table, columns, rows, Context.unbounded());
+            List<@Nullable Object[]> rows = new ArrayList<>();
+            try {
+                for (Decoder block = readBlock(in); !block.isAtEnd(); given++) {
+                    @Nullable Object[] row = new Object[width];
+                    for (int i = 0; i < row.length; i++) {
+                        row[i] = block.readValue();
+                    }
+                    rows.add(row);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            return rows;
         }
     }
 

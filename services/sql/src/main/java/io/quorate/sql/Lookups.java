@@ -8,6 +8,7 @@ import io.quorate.jdbc.protocol.Topic;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.engine.LikePattern;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Schema;
@@ -29,7 +30,7 @@ final class Lookups {
     private final Schema schema;
     private final Request.Lookup lookup;
     private final Function<View, List<Column>> viewColumns;
-    private final Context context = new Context(Draws.PLACEHOLDERS);
+    private final Context context = new Context(Draws.PLACEHOLDERS, Semantics.FIRST_RELEASE, Long.MAX_VALUE);
     private final List<String> layout;
     private final ResultWriter result;
 

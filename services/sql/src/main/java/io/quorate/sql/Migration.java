@@ -2,28 +2,31 @@ package io.quorate.sql;
 
 import io.quorate.LocalFailureException;
 import io.quorate.sql.engine.Context;
-import io.quorate.sql.engine.Draws;
 import io.quorate.sql.engine.Engine;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
+import io.quorate.sql.schema.Alteration;
 import io.quorate.sql.schema.Draft;
 import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Table;
 import io.quorate.sql.schema.View;
+import io.quorate.sql.store.PortableEngine;
 import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies one definition, wholly or not at all. A table that it changes is made again and refilled, just as a restore
- * would make it, so no engine's ALTER TABLE is involved and nothing can exist that a dump would not bring back.
+ * Applies one definition, wholly or not at all. An engine makes the common changes of a large table in place. For any
+ * other, the table is made again and refilled, just as a restore would make it.
  */
 final class Migration {
     private final Database database;
@@ -31,19 +34,26 @@ final class Migration {
     private final Schema before;
     private final Schema after;
     private final Draft draft;
+    private final Semantics semantics;
     private final List<Table> removed;
     private final List<Table> made;
     private final Map<String, List<@Nullable Object[]>> saved = new HashMap<>();
 
-    Migration(Database database, Consumer<Draft> definition) {
+    Migration(Database database, Consumer<Draft> definition, Semantics semantics) {
+        this.semantics = semantics;
         this.database = database;
         this.engine = database.engine;
         this.before = database.schema;
-        this.draft = new Draft(before);
+        this.draft = new Draft(before, semantics.corrected() && engine.dialect().equals(PortableEngine.DIALECT));
         definition.accept(draft);
         this.after = draft.finish();
         this.removed = changed(before, after);
         this.made = changed(after, before);
+    }
+
+    /** Whether no snapshot may be open while it is applied. */
+    boolean disturbsSnapshots() {
+        return !removed.isEmpty() || (!made.isEmpty() && !engine.createsBesideSnapshots());
     }
 
     /** No transaction may be open. The session is for checking views. */
@@ -54,10 +64,11 @@ final class Migration {
         if (growth > 0) {
             engine.memory().requireRoom(growth);
         }
+        Context context = new Context(draws, semantics, engine.memory().budget());
         if (!removed.isEmpty() && made.stream().allMatch(table -> draft.isEmptied(table.name()))) {
-            discard(new Context(draws), session);
-        } else {
-            rebuild(new Context(draws), session);
+            discard(context, session);
+        } else if (!alterInPlace(context, session)) {
+            rebuild(context, session);
         }
         if (!draft.restarts().isEmpty() || !database.counters.areKeptBy(counters)) {
             database.reservations = new Reservations();
@@ -72,12 +83,19 @@ final class Migration {
      * the way: an emptied table is made just as it was, and no other has a foreign key to it.
      */
     private void discard(Context context, Session session) {
-        checkViews(session);
+        checkViews(session, context);
         try {
             replaceTables(context);
         } catch (SqlError e) {
             throw new LocalFailureException("The database could not drop or empty a table", e);
         }
+    }
+
+    private boolean alterInPlace(Context context, Session session) {
+        Optional<Alteration> change = semantics.corrected() && removed.size() == 1 && made.size() == 1
+                ? Alteration.between(removed.get(0), made.get(0))
+                : Optional.empty();
+        return change.isPresent() && engine.alter(change.get(), after, context, () -> checkViews(session, context));
     }
 
     private void rebuild(Context context, Session session) {
@@ -87,12 +105,12 @@ final class Migration {
                         .sum());
         for (Table table : removed) {
             List<@Nullable Object[]> rows = new ArrayList<>();
-            engine.scan(table, rows::add);
+            engine.scan(table, savedColumns(table), rows::add);
             saved.put(table.name(), rows);
         }
         try {
             replaceTables(context);
-            checkViews(session);
+            checkViews(session, context);
         } catch (LocalFailureException e) {
             throw e;
         } catch (RuntimeException e) {
@@ -120,7 +138,7 @@ final class Migration {
         List<String> columns = table.storedColumns().stream()
                 .filter(origin.columns()::containsKey)
                 .toList();
-        List<String> earlier = before.table(origin.table()).storedColumns();
+        List<String> earlier = savedColumns(before.table(origin.table()));
         int[] places = columns.stream()
                 .mapToInt(column -> earlier.indexOf(origin.columns().get(column)))
                 .toArray();
@@ -144,21 +162,20 @@ final class Migration {
         }
     }
 
-    private void checkViews(Session session) {
+    private void checkViews(Session session, Context context) {
         boolean onlyAdds = removed.isEmpty()
                 && before.views().values().stream()
                         .allMatch(view -> isSame(view, after.views().get(view.name())));
         for (View view : after.views().values()) {
             boolean isNew = !isSame(view, before.views().get(view.name()));
             if (isNew || !onlyAdds) {
-                checkView(view, isNew, session);
+                checkView(view, isNew, session, context.forChecking());
             }
         }
     }
 
-    private void checkView(View view, boolean isNew, Session session) {
-        try (Session.Prepared all =
-                session.prepare(view.selectAll(), List.of(), List.of(), after, new Context(Draws.PLACEHOLDERS))) {
+    private void checkView(View view, boolean isNew, Session session, Context context) {
+        try (Session.Prepared all = session.prepare(view.selectAll(), List.of(), List.of(), after, context)) {
             all.describe();
         } catch (SqlError e) {
             throw isNew ? e : SqlError.invalid("This would break the view " + view.name() + ". " + e.getMessage());
@@ -173,13 +190,17 @@ final class Migration {
                 && view.query().text().equals(other.query().text());
     }
 
+    private List<String> savedColumns(Table table) {
+        return engine.storesComputedColumns() ? table.columns() : table.storedColumns();
+    }
+
     private void undo() {
         try {
             made.forEach(table -> engine.drop(table.name()));
             for (Table table : removed) {
                 engine.create(table, before, Context.unbounded());
                 engine.load(
-                        table, table.storedColumns(), saved.getOrDefault(table.name(), List.of()), Context.unbounded());
+                        table, savedColumns(table), saved.getOrDefault(table.name(), List.of()), Context.unbounded());
             }
             link(before, removed, false);
         } catch (RuntimeException e) {

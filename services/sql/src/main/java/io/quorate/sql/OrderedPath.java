@@ -9,10 +9,13 @@ import io.quorate.jdbc.protocol.Sql;
 import io.quorate.jdbc.protocol.TransactionStep;
 import io.quorate.sql.engine.Blocked;
 import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Draws;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Supplier;
 
 /** The commands that change the state. Their outcomes owe nothing to speculation, which only ever gives way to them. */
@@ -21,9 +24,17 @@ final class OrderedPath {
     private final Session session;
     private final Statements statements;
     private final Speculations speculations;
+    private final Snapshots snapshots;
     private final Shelf shelf;
 
-    OrderedPath(Database database, Session session, Statements statements, Speculations speculations, Shelf shelf) {
+    OrderedPath(
+            Database database,
+            Session session,
+            Statements statements,
+            Speculations speculations,
+            Snapshots snapshots,
+            Shelf shelf) {
+        this.snapshots = snapshots;
         this.database = database;
         this.session = session;
         this.statements = statements;
@@ -31,16 +42,24 @@ final class OrderedPath {
         this.shelf = shelf;
     }
 
-    Reply execute(Request request, Command command) {
+    Reply execute(Request request, Command command, Semantics semantics) {
         try {
             if (request instanceof Request.Execute execute) {
-                return new Reply.Answer(command.position(), execute(execute.sql(), command));
+                return new Reply.Answer(
+                        command.position(),
+                        execute(
+                                execute.sql(),
+                                command,
+                                semantics.in(execute.sql().zone())));
             }
             if (request instanceof Request.Reserve reserve) {
-                return reserve(reserve, command);
+                return reserve(reserve, command, semantics);
             }
             if (request instanceof Request.Commit commit) {
-                return commit(commit, command);
+                return commit(commit, command, semantics);
+            }
+            if (request instanceof Request.OpenSnapshot open) {
+                return open(open, command);
             }
         } catch (SqlError e) {
             return new Reply.Answer(command.position(), e.failure());
@@ -50,42 +69,60 @@ final class OrderedPath {
         throw new ServiceException("This request cannot be ordered.");
     }
 
-    private Outcome execute(Sql sql, Command command) {
+    private Outcome execute(Sql sql, Command command, Semantics semantics) {
         database.rights.requireAny(command.caller());
-        Statements.Admitted admitted = statements.admit(sql.text());
+        Statements.Admitted admitted = admit(sql.text(), command, semantics);
         Seed seed = Seed.of(command);
         if (admitted instanceof Statements.Definition definition) {
-            return define(definition, sql, seed, command.caller());
+            return define(definition, sql, seed, command.caller(), semantics);
         }
         Runner runner = new Runner(database, session, command.caller(), shelf.of(command.caller()));
         return unblocked(() -> {
             OrderedDraws draws = new OrderedDraws(seed, database.counters);
-            Outcome outcome = runner.run(((Statements.OnRows) admitted).parsed(), sql, new Context(draws));
+            Outcome outcome = runner.run(
+                    ((Statements.OnRows) admitted).parsed(),
+                    sql,
+                    new Context(draws, semantics, command.memoryBudget()));
             session.commit();
             draws.keep();
             return outcome;
         });
     }
 
-    private Outcome define(Statements.Definition definition, Sql sql, Seed seed, String caller) {
+    private Outcome define(Statements.Definition definition, Sql sql, Seed seed, String caller, Semantics semantics) {
         Runner.requireFits(sql, false, true, 0);
         if (sql.parameterSets().size() > 1) {
             throw SqlError.refused("A definition in a prepared batch");
         }
         database.rights.require(caller, Right.SCHEMA);
-        Migration migration = new Migration(database, definition.change());
+        Migration migration = new Migration(database, definition.change(), semantics);
         speculations.evictAll();
+        if (migration.disturbsSnapshots()) {
+            snapshots.endAll();
+        }
         migration.apply(seed, session);
         return new Outcome.Counts(List.of(0L), Outcome.Rows.NONE, null);
     }
 
-    private Reply reserve(Request.Reserve reserve, Command command) {
+    private Statements.Admitted admit(String text, Command command, Semantics semantics) {
+        return statements.admit(text, new Context(Draws.PLACEHOLDERS, semantics, command.memoryBudget()));
+    }
+
+    private Reply open(Request.OpenSnapshot open, Command command) {
+        database.rights.requireAny(command.caller());
+        Seed seed = Seed.of(command);
+        UUID token = new UUID(command.random().nextLong(), command.random().nextLong());
+        snapshots.open(command, open.snapshot(), token);
+        return new Reply.Opened(command.position(), token, new Grant(seed, "", 0, 0, 0).encode());
+    }
+
+    private Reply reserve(Request.Reserve reserve, Command command, Semantics semantics) {
         Wish wish = Wish.decode(reserve.wish());
         database.rights.requireAny(command.caller());
         if (!wish.counter().isEmpty()) {
             database.rights.require(command.caller(), Right.WRITE);
         }
-        if (!(statements.admit(reserve.text()) instanceof Statements.OnRows admitted)) {
+        if (!(admit(reserve.text(), command, semantics) instanceof Statements.OnRows admitted)) {
             throw new ServiceException("A definition reserves nothing.");
         }
         Wish bounded = Appetite.admit(wish, reserve, admitted.parsed(), database.schema);
@@ -94,7 +131,7 @@ final class OrderedPath {
                 database.reservations.grant(command, reserve.transaction(), bounded, database.counters));
     }
 
-    private Reply commit(Request.Commit commit, Command command) {
+    private Reply commit(Request.Commit commit, Command command, Semantics semantics) {
         String caller = command.caller();
         speculations.end(caller, commit.speculation());
         List<byte[]> grants = commit.steps().stream()
@@ -108,8 +145,9 @@ final class OrderedPath {
             database.reservations.release(caller, commit.transaction(), grants);
         }
         return unblocked(() -> {
-            Transaction transaction = new Transaction(database, session, statements, caller, Shelf.Place.NOWHERE);
-            session.foresee(() -> coming(commit), database.schema);
+            Transaction transaction =
+                    new Transaction(database, session, statements, caller, Shelf.Place.NOWHERE, semantics);
+            session.foresee(() -> coming(commit, semantics), database.schema);
             commit.steps().forEach(transaction::replay);
             transaction.requireGrantsNeeded(commit.keep());
             if (commit.keep()) {
@@ -119,13 +157,17 @@ final class OrderedPath {
         });
     }
 
-    private List<Session.Coming> coming(Request.Commit commit) {
+    private List<Session.Coming> coming(Request.Commit commit, Semantics semantics) {
         List<Session.Coming> coming = new ArrayList<>();
         for (TransactionStep step : commit.steps()) {
             if (step instanceof TransactionStep.Ran ran && coming.size() < Runner.MOST_FORESEEN) {
                 statements
                         .recall(ran.sql().text())
-                        .ifPresent(parsed -> Runner.coming(parsed, ran.sql()).forEach(coming::add));
+                        .ifPresent(parsed -> Runner.coming(
+                                        parsed,
+                                        ran.sql(),
+                                        semantics.in(ran.sql().zone()))
+                                .forEach(coming::add));
             }
         }
         return coming;

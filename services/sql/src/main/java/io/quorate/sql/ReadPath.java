@@ -7,12 +7,16 @@ import io.quorate.jdbc.protocol.Request;
 import io.quorate.jdbc.protocol.Sql;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
+import io.quorate.sql.engine.Unfinished;
 import io.quorate.sql.syntax.Parsed;
 import io.quorate.sql.syntax.SqlError;
 import java.util.List;
+import java.util.function.Supplier;
 
-/** The requests that a quorum answers from the committed state, without ordering them. */
+/** The requests that a quorum answers from the committed state, without ordering them. They hold up
+ * ordered execution, and a client orders one on which the replicas differ, so each must be brief. */
 final class ReadPath {
     private final Database database;
     private final Session session;
@@ -26,25 +30,30 @@ final class ReadPath {
         this.shelf = shelf;
     }
 
-    Reply answer(Request request, String caller) {
+    Reply answer(Request request, String caller, Semantics semantics, long budget) {
+        Supplier<Context> checking = () -> new Context(Draws.PLACEHOLDERS, semantics, budget);
         if (request instanceof Request.Hello) {
             return new Reply.Welcome(caller, database.engine.dialect());
         }
         try {
             if (request instanceof Request.Read read) {
                 database.rights.requireAny(caller);
-                return read(read.sql(), caller);
+                Draws withoutGrants = new GrantedDraws(database.counters);
+                return read(
+                        read.sql(),
+                        caller,
+                        new Context(withoutGrants, semantics.in(read.sql().zone()), budget));
             }
             if (request instanceof Request.Describe describe) {
                 database.rights.requireAny(caller);
-                return describe(describe.text(), caller);
+                return describe(describe.text(), caller, checking.get());
             }
             if (request instanceof Request.Lookup lookup) {
                 database.rights.requireAny(caller);
                 Lookups lookups = new Lookups(
                         database.schema,
                         lookup,
-                        view -> describe(view.selectAll()).columns(),
+                        view -> describe(view.selectAll(), checking.get()).columns(),
                         shelf.of(caller));
                 return new Reply.Answer(0, lookups.answer());
             }
@@ -56,31 +65,33 @@ final class ReadPath {
         throw new ServiceException("This request cannot be a query.");
     }
 
-    private Reply read(Sql sql, String caller) {
-        if (!(statements.admit(sql.text()) instanceof Statements.OnRows admitted) || Runner.writes(admitted.parsed())) {
+    private Reply read(Sql sql, String caller, Context context) {
+        if (!(statements.admit(sql.text(), context) instanceof Statements.OnRows admitted)
+                || Runner.writes(admitted.parsed())) {
             return Reply.Signal.NEEDS_ORDER;
         }
+        if (context.isCorrected()) {
+            context.requireBrief();
+        }
         try {
-            Context withoutGrants = new Context(new GrantedDraws(database.counters));
             Outcome outcome =
-                    new Runner(database, session, caller, shelf.of(caller)).run(admitted.parsed(), sql, withoutGrants);
+                    new Runner(database, session, caller, shelf.of(caller)).run(admitted.parsed(), sql, context);
             return new Reply.Answer(0, outcome);
-        } catch (Wish.Unmet e) {
-            return Reply.Signal.NEEDS_ORDER;
+        } catch (Wish.Unmet | Unfinished e) {
+            return context.isCorrected() ? Reply.Signal.NEEDS_SNAPSHOT : Reply.Signal.NEEDS_ORDER;
         }
     }
 
-    private Reply describe(String text, String caller) {
-        if (!(statements.admit(text) instanceof Statements.OnRows admitted)) {
+    private Reply describe(String text, String caller, Context context) {
+        if (!(statements.admit(text, context) instanceof Statements.OnRows admitted)) {
             database.rights.require(caller, Right.SCHEMA);
             return new Reply.Description(List.of(), List.of());
         }
-        return describe(admitted.parsed());
+        return describe(admitted.parsed(), context);
     }
 
-    private Reply.Description describe(Parsed parsed) {
-        try (Session.Prepared prepared =
-                session.prepare(parsed, List.of(), List.of(), database.schema, new Context(Draws.PLACEHOLDERS))) {
+    private Reply.Description describe(Parsed parsed, Context context) {
+        try (Session.Prepared prepared = session.prepare(parsed, List.of(), List.of(), database.schema, context)) {
             return prepared.describe();
         }
     }

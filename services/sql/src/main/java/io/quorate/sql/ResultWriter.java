@@ -16,6 +16,9 @@ final class ResultWriter implements Consumer<@Nullable Object[]> {
     private static final long MAX_ROW_BYTES = 1 << 26;
     private static final int BYTES_PER_STEP = 16;
 
+    /** A row is encoded, and then copied into its page and its reply. */
+    private static final int COPIES = 3;
+
     private final Shelf.Place shelf;
     private final Context context;
     private @Nullable Pager pager;
@@ -41,6 +44,7 @@ final class ResultWriter implements Consumer<@Nullable Object[]> {
         if (bytes > MAX_ROW_BYTES) {
             throw SqlError.limit("the bytes of a row in a result", MAX_ROW_BYTES);
         }
+        context.memory().requireRoom((double) bytes * COPIES);
         context.spend(1 + bytes / BYTES_PER_STEP);
         if (!Objects.requireNonNull(pager).add(row)) {
             throw SqlError.limit("the pages of a result", Limits.PAGES);

@@ -105,13 +105,21 @@ final class Rights {
     }
 
     void require(String caller, Right right) {
-        if (!of(caller).contains(right)) {
+        require(caller, of(caller), right);
+    }
+
+    static void require(String caller, Set<Right> rights, Right right) {
+        if (!rights.contains(right)) {
             throw new SqlError("42501", "The identity " + caller + " lacks the right " + right + ".");
         }
     }
 
     void requireAny(String caller) {
-        if (of(caller).isEmpty()) {
+        requireAny(caller, of(caller));
+    }
+
+    static void requireAny(String caller, Set<Right> rights) {
+        if (rights.isEmpty()) {
             throw new SqlError("42501", "The identity " + caller + " has no rights.");
         }
     }

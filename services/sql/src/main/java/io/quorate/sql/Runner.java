@@ -5,6 +5,7 @@ import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Sql;
 import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Rule;
@@ -22,6 +23,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,27 +73,25 @@ final class Runner {
         }
     }
 
-    static Stream<Session.Coming> coming(Parsed parsed, Sql sql) {
+    static Stream<Session.Coming> coming(Parsed parsed, Sql sql, Semantics semantics) {
         long maxRows = parsed.statement() instanceof Query ? sql.maxRows() : 0;
-        return sql.parameterSets().stream().limit(MOST_FORESEEN).map(set -> new Session.Coming(parsed, set, maxRows));
+        return sql.parameterSets().stream()
+                .limit(MOST_FORESEEN)
+                .map(set -> new Session.Coming(parsed, set, maxRows, semantics));
     }
 
     /** Whether it fails or throws, a statement leaves the transaction as it was. */
     Outcome run(Parsed parsed, Sql sql, Context context) {
         Session.Mark start = session.mark();
         try {
-            context.spend(PREPARE_STEPS);
-            requireFits(sql, parsed.statement() instanceof Query, writes(parsed), parsed.parameters());
-            if (writes(parsed)) {
-                database.rights.require(caller, Right.WRITE);
-            }
-            if (parsed.reads()) {
-                database.rights.require(caller, Right.READ);
-            }
-            database.rights.requireAny(caller);
+            admit(parsed, sql, caller, database.rights.of(caller), context);
             return parsed.statement() instanceof Statement.Change change
                     ? change(parsed, change, sql, context)
-                    : query(parsed, sql, context);
+                    : query(
+                            sql,
+                            parameters -> session.prepare(parsed, parameters, List.of(), database.schema, context),
+                            shelf,
+                            context);
         } catch (LocalFailureException e) {
             throw e;
         } catch (RuntimeException e) {
@@ -102,10 +103,24 @@ final class Runner {
         }
     }
 
-    private Outcome query(Parsed parsed, Sql sql, Context context) {
+    /** Refuses a statement that does not fit its call, or its caller's rights. */
+    static void admit(Parsed parsed, Sql sql, String caller, Set<Right> rights, Context context) {
+        context.spend(PREPARE_STEPS);
+        requireFits(sql, parsed.statement() instanceof Query, writes(parsed), parsed.parameters());
+        if (writes(parsed)) {
+            Rights.require(caller, rights, Right.WRITE);
+        }
+        if (parsed.reads()) {
+            Rights.require(caller, rights, Right.READ);
+        }
+        Rights.requireAny(caller, rights);
+    }
+
+    static Outcome query(
+            Sql sql, Function<List<@Nullable Object>, Session.Query> prepare, Shelf.Place shelf, Context context) {
         List<@Nullable Object> parameters = checked(sql.parameterSets().get(0), context);
         ResultWriter result = new ResultWriter(shelf, context);
-        try (Session.Prepared prepared = session.prepare(parsed, parameters, List.of(), database.schema, context)) {
+        try (Session.Query prepared = prepare.apply(parameters)) {
             prepared.query(parameters, sql.maxRows(), result::start);
         }
         return result.finish();
@@ -127,7 +142,7 @@ final class Runner {
         }
         List<Long> counts = new ArrayList<>();
         if (sql.parameterSets().size() > 1) {
-            session.foresee(() -> coming(parsed, sql).toList(), database.schema);
+            session.foresee(() -> coming(parsed, sql, context.semantics()).toList(), database.schema);
         }
         try (Session.Prepared prepared = session.prepare(parsed, known, keyNames, database.schema, context)) {
             for (List<@Nullable Object> set : sql.parameterSets()) {
@@ -135,6 +150,7 @@ final class Runner {
                 List<@Nullable Object[]> generated = new ArrayList<>();
                 try {
                     context.spend(SET_STEPS);
+                    context.memory().release();
                     counts.add(prepared.change(checked(set, context), generated::add));
                 } catch (SqlError e) {
                     before.rollBack();

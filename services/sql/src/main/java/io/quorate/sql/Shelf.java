@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The later pages of recent results, in a temporary file that is used as a ring. Losing one costs a client a replay. */
+/** The later pages of recent results, in a temporary file that is used as a ring. Losing one costs a client a replay. Thread-safe. */
 final class Shelf implements AutoCloseable {
     /** Takes the later pages of one caller's results. */
     interface Place extends BiConsumer<Digest, Page> {
@@ -46,7 +46,7 @@ final class Shelf implements AutoCloseable {
         return (digest, page) -> put(new Key(caller, digest), page.bytes());
     }
 
-    Optional<Page> find(String caller, Digest digest) {
+    synchronized Optional<Page> find(String caller, Digest digest) {
         Slot slot = slots.get(new Key(caller, digest));
         if (slot == null) {
             return Optional.empty();
@@ -66,7 +66,7 @@ final class Shelf implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         slots.clear();
         end = 0;
         try (FileChannel closing = file) {
@@ -76,7 +76,7 @@ final class Shelf implements AutoCloseable {
         }
     }
 
-    private void put(Key key, byte[] page) {
+    private synchronized void put(Key key, byte[] page) {
         Slot known = slots.get(key);
         if (known != null && end - known.start() < CAPACITY_BYTES / 4) {
             return;

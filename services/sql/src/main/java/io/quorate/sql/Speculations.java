@@ -8,7 +8,9 @@ import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
 import io.quorate.jdbc.protocol.TransactionStep;
 import io.quorate.sql.engine.Blocked;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
+import io.quorate.sql.engine.Unfinished;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -223,8 +225,8 @@ final class Speculations {
         Request.Speculate request = waiter.request;
         String caller = speculation.key.caller();
         if (speculation.transaction == null) {
-            speculation.transaction =
-                    new Transaction(database, speculation.session, statements, caller, shelf.of(caller));
+            speculation.transaction = new Transaction(
+                    database, speculation.session, statements, caller, shelf.of(caller), Semantics.CURRENT);
         }
         waiter.due = false;
         try {
@@ -259,11 +261,13 @@ final class Speculations {
 
     private static Reply run(Speculation speculation, Transaction transaction, Request.Speculate request) {
         try {
-            Outcome outcome = transaction.run(request.sql());
+            Outcome outcome = transaction.run(request.sql(), request.mayUseSnapshot());
             speculation.held++;
             return new Reply.Answer(0, outcome);
         } catch (Wish.Unmet e) {
             return new Reply.Needs(e.wish.encode());
+        } catch (Unfinished e) {
+            return Reply.Signal.NEEDS_SNAPSHOT;
         }
     }
 

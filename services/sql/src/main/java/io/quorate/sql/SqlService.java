@@ -10,6 +10,7 @@ import io.quorate.jdbc.protocol.MalformedException;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
 import io.quorate.sql.engine.Engine;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.h2.H2Engine;
 import io.quorate.sql.store.Location;
@@ -17,6 +18,7 @@ import io.quorate.sql.store.PortableEngine;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -27,24 +29,26 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The replicas' side of a SQL database. The replica's log and checkpoints are what lasts, and the database is rebuilt
- * from them at each start. All replicas of a cluster must have the same dialect, for all its life.
+ * The replicas' side of a SQL database. The replica's log and checkpoints are what lasts, and the database is brought
+ * into line with them at each start. All replicas of a cluster must have the same dialect, for all its life.
  *
- * <p>Give each replica one of its own. It holds a database, and at times a thread, until it is closed. Thread-safe.
+ * <p>Give each replica one of its own. It holds a database, and at times some threads, until it is closed. Thread-safe.
  */
 public final class SqlService implements Service {
     private static final long TICK_MILLIS = 100;
     private static final Logger LOG = LoggerFactory.getLogger(SqlService.class);
 
     /** All that stands on one database, and is replaced with it. */
-    private record Parts(Database database, Speculations speculations, OrderedPath ordered, ReadPath reads) {}
+    private record Parts(
+            Database database, Speculations speculations, Snapshots snapshots, OrderedPath ordered, ReadPath reads) {}
 
     private final Supplier<Engine> engines;
     private final LongSupplier nanos;
     private final Statements statements = new Statements();
     private final Shelf shelf = new Shelf();
+    private final QueryThreads queryThreads = new QueryThreads();
 
-    /** Ends speculations' waits. Its thread, which starts when first needed, is why the methods are synchronized. */
+    /** Ends waits and old snapshots. Its thread, which starts when first needed, is why the methods are synchronized. */
     private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor(task -> {
         Thread thread = new Thread(task, "quorate-sql-ticker");
         thread.setDaemon(true);
@@ -102,54 +106,84 @@ public final class SqlService implements Service {
     public synchronized byte[] execute(Command command) {
         memoryBudget = command.memoryBudget();
         parts.database().engine.memory().setBudget(memoryBudget);
+        parts.database().corrected |= memoryBudget != Long.MAX_VALUE;
         try {
-            return command.byAdministrator()
-                    ? parts.database().administer(command.payload())
-                    : parts.ordered()
-                            .execute(Request.decode(command.payload()), command)
-                            .encode();
+            if (command.byAdministrator()) {
+                return parts.database().administer(command.payload());
+            }
+            Semantics semantics = semanticsAt(memoryBudget);
+            return parts.ordered()
+                    .execute(decode(command.payload(), semantics), command, semantics)
+                    .encode();
         } catch (MalformedException e) {
             throw malformed(e);
         } finally {
             parts.database().recount();
             parts.speculations().onExecuted(command.position());
+            parts.snapshots()
+                    .onExecuted(
+                            command.position(),
+                            parts.database().engine.memory().transactionBytes()
+                                    - parts.speculations().heldBytes());
+            keepTicking();
         }
     }
 
     @Override
     public synchronized byte[] query(Query query) {
-        return parts.reads().answer(decode(query.payload()), query.caller()).encode();
+        byte[] payload = query.payload();
+        // After an upgrade, a driver may ask before this release has ordered anything.
+        Semantics semantics = payload.length > 0 && payload[0] == Request.VERSION
+                ? Semantics.CURRENT
+                : semanticsAt(query.memoryBudget());
+        return parts.reads()
+                .answer(decode(payload, semantics), query.caller(), semantics, query.memoryBudget())
+                .encode();
     }
 
     @Override
     public synchronized void onNewCluster(String firstClient, Step step) {
+        parts.database().corrected = true;
         parts.database().rights.reserveFor(firstClient);
         parts.database().recount();
     }
 
     @Override
     public synchronized void onDirectCall(DirectCall call) {
-        Request request = decode(call.payload());
+        Request request = decode(call.payload(), Semantics.CURRENT);
         if (request instanceof Request.Speculate speculate) {
             parts.speculations().onSpeculate(call, speculate);
-            keepTicking();
+        } else if (request instanceof Request.ReadSnapshot read) {
+            try {
+                parts.snapshots().onRead(call, read);
+            } catch (MalformedException e) {
+                throw malformed(e);
+            }
+        } else if (request instanceof Request.StopReading stop) {
+            parts.snapshots().stopQuery(call.caller(), stop.snapshot());
+            call.reply(Reply.Signal.LOST.encode());
         } else if (request instanceof Request.Abandon abandon) {
-            parts.speculations().end(call.caller(), abandon.speculation());
+            parts.speculations().end(call.caller(), abandon.id());
+            parts.snapshots().end(call.caller(), abandon.id());
             call.reply(Reply.Signal.LOST.encode());
             parts.speculations().resume();
         } else if (request instanceof Request.Fetch fetch) {
             Optional<Reply> page = shelf.find(call.caller(), fetch.page()).map(Reply.Fetched::new);
             call.reply(page.orElse(Reply.Signal.LOST).encode());
         } else if (request instanceof Request.Hello) {
-            call.reply(parts.reads().answer(request, call.caller()).encode());
+            call.reply(parts.reads()
+                    .answer(request, call.caller(), Semantics.CURRENT, memoryBudget)
+                    .encode());
         } else {
             throw new ServiceException("This request cannot be a direct call.");
         }
+        keepTicking();
     }
 
     @Override
     public synchronized void onDisconnect(long connection) {
         parts.speculations().onDisconnect(connection);
+        parts.snapshots().onDisconnect(connection);
     }
 
     @Override
@@ -167,6 +201,10 @@ public final class SqlService implements Service {
         // The heap need not hold two databases at once.
         discard();
         parts = empty();
+        if (memoryBudget > 0) {
+            // This replica has run, and may have been outvoted for a fault in its database that the rows do not show.
+            parts.database().engine.dropLeftovers();
+        }
         Dump.read(in, parts.database());
         giveBudget(parts.database());
     }
@@ -184,6 +222,8 @@ public final class SqlService implements Service {
     @Override
     public synchronized void close() {
         ticker.shutdownNow();
+        parts.snapshots().close();
+        queryThreads.close();
         shelf.close();
         parts.database().engine.close();
     }
@@ -193,15 +233,22 @@ public final class SqlService implements Service {
         return parts.speculations().heldBytes();
     }
 
+    /** How many snapshots this replica keeps, or has queries waiting for. */
+    synchronized int openSnapshots() {
+        return parts.snapshots().size();
+    }
+
     private Parts empty() {
         Database database = new Database(engines.get());
         giveBudget(database);
         Session session = database.engine.open();
         Speculations speculations = new Speculations(database, statements, shelf, nanos);
+        Snapshots snapshots = new Snapshots(database, statements, shelf, queryThreads, nanos);
         return new Parts(
                 database,
                 speculations,
-                new OrderedPath(database, session, statements, speculations, shelf),
+                snapshots,
+                new OrderedPath(database, session, statements, speculations, snapshots, shelf),
                 new ReadPath(database, session, statements, shelf));
     }
 
@@ -214,20 +261,28 @@ public final class SqlService implements Service {
     }
 
     private void discard() {
+        parts.snapshots().close();
         parts.speculations().evictAll();
         parts.database().engine.close();
     }
 
     private void keepTicking() {
-        if (!ticking && !parts.speculations().isEmpty()) {
+        if (!ticking
+                && !ticker.isShutdown()
+                && (!parts.speculations().isEmpty() || parts.snapshots().size() > 0)) {
             ticking = true;
             var unused = ticker.schedule(this::tick, TICK_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
-    private synchronized void tick() {
+    /** Interrupting a server takes a round trip, which ordered execution must not wait for. */
+    private void tick() {
+        endWaits().forEach(OpenSnapshot::interruptIfStopped);
+    }
+
+    private synchronized List<OpenSnapshot> endWaits() {
         if (ticker.isShutdown()) {
-            return;
+            return List.of();
         }
         try {
             parts.speculations().onTick();
@@ -238,12 +293,19 @@ public final class SqlService implements Service {
             LOG.debug("Its error, which may quote the statement", e);
         }
         ticking = false;
+        List<OpenSnapshot> open = parts.snapshots().onTick();
         keepTicking();
+        return open;
     }
 
-    private static Request decode(byte[] payload) {
+    /** Only the steps that release 1.0.0 ordered have no budget, so all replicas begin the corrections at one position. */
+    private static Semantics semanticsAt(long budget) {
+        return budget == Long.MAX_VALUE ? Semantics.FIRST_RELEASE : Semantics.CURRENT;
+    }
+
+    private static Request decode(byte[] payload, Semantics semantics) {
         try {
-            return Request.decode(payload);
+            return Request.decode(payload, semantics.corrected() ? Request.VERSION : Request.FIRST_VERSION);
         } catch (MalformedException e) {
             throw malformed(e);
         }

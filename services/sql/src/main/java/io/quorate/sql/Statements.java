@@ -1,6 +1,8 @@
 package io.quorate.sql;
 
+import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.RecentCache;
+import io.quorate.sql.engine.WorkingMemory;
 import io.quorate.sql.schema.DefinitionParser;
 import io.quorate.sql.schema.Draft;
 import io.quorate.sql.syntax.Parsed;
@@ -8,8 +10,9 @@ import io.quorate.sql.syntax.StatementParser;
 import io.quorate.sql.syntax.Tokens;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Parses statements, and remembers the trees of the short ones that came last. */
+/** Parses statements, and remembers the trees of the short ones that came last. Thread-safe. */
 final class Statements {
     private static final int KEPT = 1024;
     private static final int KEPT_CHARS = 4096;
@@ -27,22 +30,28 @@ final class Statements {
 
     /** The tree of a statement on rows, if that needs no parsing. */
     Optional<Parsed> recall(String text) {
-        return recent.get(text) instanceof OnRows known ? Optional.of(known.parsed()) : Optional.empty();
+        return cached(text) instanceof OnRows known ? Optional.of(known.parsed()) : Optional.empty();
     }
 
-    Admitted admit(String text) {
-        Admitted admitted = recent.get(text);
+    Admitted admit(String text, Context context) {
+        Admitted admitted = cached(text);
         if (admitted != null) {
             return admitted;
         }
-        Tokens in = new Tokens(text);
+        Tokens in = new Tokens(text, count -> context.memory().requireRoom((double) count * WorkingMemory.TOKEN_BYTES));
         if (DefinitionParser.atDefinition(in)) {
             return new Definition(DefinitionParser.parse(in));
         }
         admitted = new OnRows(StatementParser.parse(in));
         if (text.length() <= KEPT_CHARS) {
-            recent.put(text, admitted, RecentCache.BYTES_PER_CHAR * text.length());
+            synchronized (this) {
+                recent.put(text, admitted, RecentCache.BYTES_PER_CHAR * text.length());
+            }
         }
         return admitted;
+    }
+
+    private synchronized @Nullable Admitted cached(String text) {
+        return recent.get(text);
     }
 }

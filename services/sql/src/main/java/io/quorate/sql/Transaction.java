@@ -6,7 +6,10 @@ import io.quorate.jdbc.protocol.Sql;
 import io.quorate.jdbc.protocol.TransactionStep;
 import io.quorate.sql.engine.Blocked;
 import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Memory;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
+import io.quorate.sql.engine.Unfinished;
 import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -34,10 +37,21 @@ final class Transaction {
     private final Runnable requireAnyRight;
     private final GrantedDraws draws;
     private final Deque<Savepoint> savepoints = new ArrayDeque<>();
+    private final Semantics semantics;
+    private final Memory memory;
     private long spent;
+    private boolean hasWritten;
     private int mostSavepoints;
 
-    Transaction(Database database, Session session, Statements statements, String caller, Shelf.Place shelf) {
+    Transaction(
+            Database database,
+            Session session,
+            Statements statements,
+            String caller,
+            Shelf.Place shelf,
+            Semantics semantics) {
+        this.semantics = semantics;
+        this.memory = database.engine.memory();
         this.session = session;
         this.statements = statements;
         this.runner = new Runner(database, session, caller, shelf);
@@ -45,11 +59,15 @@ final class Transaction {
         this.draws = new GrantedDraws(database.counters);
     }
 
+    static SqlError definitionInside() {
+        return new SqlError("25001", "A definition cannot run inside a transaction.");
+    }
+
     /** Takes the record's next step. If it throws {@link Blocked}, nothing of the step is left. */
     void replay(TransactionStep step) {
         try {
             if (step instanceof TransactionStep.Ran ran) {
-                if (!run(ran.sql()).digest().equals(ran.digest())) {
+                if (!run(ran.sql(), false).digest().equals(ran.digest())) {
                     throw new Mismatch("Another transaction changed what this statement saw: "
                             + SqlError.excerpt(ran.sql().text()));
                 }
@@ -68,21 +86,30 @@ final class Transaction {
         }
     }
 
-    /** If it throws {@link Blocked} or {@link Wish.Unmet}, nothing of the statement is left, and it may run again. */
-    Outcome run(Sql sql) {
-        Context context = new Context(draws, Math.min(Context.STATEMENT_STEPS, MAX_STEPS - spent));
+    /**
+     * If it throws {@link Blocked}, {@link Wish.Unmet} or {@link Unfinished}, nothing of the statement is left, and it may run again.
+     *
+     * @param mayUseSnapshot whether to leave a long query unfinished, if the transaction has written nothing
+     */
+    Outcome run(Sql sql, boolean mayUseSnapshot) {
+        Context context = new Context(
+                draws, semantics.in(sql.zone()), memory.budget(), Math.min(Context.STATEMENT_STEPS, MAX_STEPS - spent));
         Runnable undraw = draws.begin(sql.parameterSets().size());
         Outcome outcome;
         try {
             requireAnyRight.run();
             context.spend(sql.text().length());
-            if (!(statements.admit(sql.text()) instanceof Statements.OnRows admitted)) {
-                throw new SqlError("25001", "A definition cannot run inside a transaction.");
+            if (!(statements.admit(sql.text(), context) instanceof Statements.OnRows admitted)) {
+                throw definitionInside();
+            }
+            hasWritten |= Runner.writes(admitted.parsed());
+            if (mayUseSnapshot && !hasWritten) {
+                context.requireBrief();
             }
             outcome = runner.run(admitted.parsed(), sql, context);
         } catch (SqlError e) {
             outcome = e.failure();
-        } catch (Blocked | Wish.Unmet e) {
+        } catch (Blocked | Wish.Unmet | Unfinished e) {
             undraw.run();
             throw e;
         }

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.management.ThreadMXBean;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.protocol.Zone;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.h2.H2Engine;
 import io.quorate.sql.schema.DefinitionParser;
@@ -52,7 +54,7 @@ class BoundsTest {
                 "create view w as select id, n from v where n > 0",
                 "create view x as select w.id, t.s from w join t on t.id = w.n",
                 "create table big (id int primary key, s varchar, z varchar, b varbinary)")) {
-            new Migration(database, DefinitionParser.parse(new Tokens(text))).apply(SEED, session);
+            new Migration(database, DefinitionParser.parse(new Tokens(text)), Semantics.CURRENT).apply(SEED, session);
         }
         String fill = "insert into t with recursive r (i) as (select 1 union all select i + 1 from r where i < 2000)"
                 + " select i, i, 'row ' || i from r";
@@ -161,8 +163,8 @@ class BoundsTest {
         String copy = "insert into t select -id, n, s from t";
         Sql.Keys repeated = new Sql.Keys(true, List.of(), Collections.nCopies(16_384, 1));
         for (Sql sql : List.of(
-                new Sql(compare, List.of(texts), Sql.Expected.EITHER, Sql.Keys.NONE, 0, false),
-                new Sql(copy, List.of(List.of()), Sql.Expected.EITHER, repeated, 0, false))) {
+                new Sql(compare, List.of(texts), Sql.Expected.EITHER, Sql.Keys.NONE, 0, false, Zone.UTC),
+                new Sql(copy, List.of(List.of()), Sql.Expected.EITHER, repeated, 0, false, Zone.UTC))) {
             long before = THREADS.getCurrentThreadAllocatedBytes();
             assertThat(run(sql))
                     .isInstanceOfSatisfying(
@@ -251,7 +253,10 @@ class BoundsTest {
     private static Outcome run(Sql sql) {
         try {
             return new Runner(database, session, "ada", Shelf.Place.NOWHERE)
-                    .run(StatementParser.parse(new Tokens(sql.text())), sql, new Context(Draws.PLACEHOLDERS, STEPS));
+                    .run(
+                            StatementParser.parse(new Tokens(sql.text())),
+                            sql,
+                            new Context(Draws.PLACEHOLDERS, Semantics.CURRENT, 1L << 32, STEPS));
         } catch (SqlError e) {
             return e.failure();
         }

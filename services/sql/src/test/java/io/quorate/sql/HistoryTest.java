@@ -6,6 +6,7 @@ import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Sql;
 import io.quorate.sql.engine.Blocked;
 import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.h2.H2Engine;
 import io.quorate.sql.schema.DefinitionParser;
@@ -68,7 +69,7 @@ class HistoryTest {
         /** Runs an ordered statement, as the service does, and gives its outcome and cost. */
         String order(Parsed parsed, String text) {
             while (true) {
-                Context context = new Context(new OrderedDraws(SEED, database.counters));
+                Context context = new Context(new OrderedDraws(SEED, database.counters), Semantics.CURRENT, 1L << 32);
                 try {
                     Outcome outcome = run(session, parsed, text, context);
                     session.commit();
@@ -87,7 +88,11 @@ class HistoryTest {
             Session other = others.get(random.nextInt(others.size()));
             String text = statement(random);
             try {
-                run(other, parse(text), text, new Context(new OrderedDraws(SEED, database.counters)));
+                run(
+                        other,
+                        parse(text),
+                        text,
+                        new Context(new OrderedDraws(SEED, database.counters), Semantics.CURRENT, 1L << 32));
             } catch (Blocked e) {
                 other.rollBack();
             }
@@ -120,7 +125,8 @@ class HistoryTest {
         Copy master = new Copy();
         for (Copy copy : List.of(quiet, master)) {
             for (String text : SCHEMA) {
-                new Migration(copy.database, DefinitionParser.parse(new Tokens(text))).apply(SEED, copy.session);
+                new Migration(copy.database, DefinitionParser.parse(new Tokens(text)), Semantics.CURRENT)
+                        .apply(SEED, copy.session);
             }
         }
         Set<String> states = new TreeSet<>();

@@ -78,7 +78,7 @@ class ResultsTest {
         caller.run("create table t (n int)");
         Caller reader = new Caller(client);
         reader.connection.setReadOnly(true);
-        assertThat(reader.attempt("set time zone '+09:00'")).startsWith("!0A000");
+        assertThat(reader.attempt("set time zone '+09:00'")).startsWith("!0AQ00");
         cluster.restart();
         assertThat(reader.attempt("insert into t values (1)")).startsWith("!25006");
         assertThat(caller.run("insert into t values (1)")).isEqualTo("#1");

@@ -32,7 +32,8 @@ final class Wire {
     CompletableFuture<Reply> send(String text, long after) {
         Sql sql = Sql.of(text);
         List<TransactionStep> rest = List.copyOf(steps.subList(held, steps.size()));
-        return client.submitTo(0, new Request.Speculate(transaction, speculation, after, held, rest, sql).encode())
+        return client.submitTo(
+                        0, new Request.Speculate(transaction, speculation, after, held, rest, sql, false).encode())
                 .thenApply(bytes -> {
                     Reply reply = Reply.decode(bytes);
                     if (reply instanceof Reply.Answer answer) {

@@ -84,7 +84,7 @@ drop view wide => !42000 This would break the view NARROW
 create or replace view wide as select n id from narrow => !42000 This would break the view
 create view broken as select nothing from child => !42S22
 create view uneven (a) as select 1, 2 => !21S02
-insert into narrow values (1) => !0A000 Changing the view NARROW
+insert into narrow values (1) => !0AQ00 Changing the view NARROW
 select * from narrow => 50|51
 truncate table child restart identity
 insert into child (parent) values (1)

@@ -2,60 +2,60 @@ create table t (id int primary key, v varchar(20), at timestamp, day date)
 insert into t values (1, 'a', null, null)
 
 -- Files, programs, Java and the engine's own state.
-select file_read('x') => !0A000 The function FILE_READ
-select "FILE_READ"('x') => !0A000 The function FILE_READ
-select public.file_write('x', 'y') => !0A000 The function FILE_WRITE
-select * from csvread('x') => !0A000 The function CSVREAD
-create table u (a int default length(file_read('x'))) => !0A000 The function FILE_READ
-create table u (a int check (a > session_id())) => !0A000 The function SESSION_ID
-create view u as select memory_free() => !0A000 The function MEMORY_FREE
-create alias f for 'java.lang.Math.abs' => !0A000 CREATE ALIAS
-create trigger g before insert on t call 'x' => !0A000 CREATE TRIGGER
-create linked table u ('', 'x', '', '', 't') => !0A000 CREATE LINKED
-create table u (a int) engine "x" => !0A000 ENGINE
-create table u (a java_object) => !0A000 The type JAVA_OBJECT
-runscript from 'x' => !0A000 RUNSCRIPT
-script to 'x' => !0A000 SCRIPT
-call 1 => !0A000 CALL
-{call f()} => !0A000 The escape {CALL
-shutdown => !0A000 SHUTDOWN
-explain select 1 => !0A000 EXPLAIN
+select file_read('x') => !0AQ00 The function FILE_READ
+select "FILE_READ"('x') => !0AQ00 The function FILE_READ
+select public.file_write('x', 'y') => !0AQ00 The function FILE_WRITE
+select * from csvread('x') => !0AQ00 The function CSVREAD
+create table u (a int default length(file_read('x'))) => !0AQ00 The function FILE_READ
+create table u (a int check (a > session_id())) => !0AQ00 The function SESSION_ID
+create view u as select memory_free() => !0AQ00 The function MEMORY_FREE
+create alias f for 'java.lang.Math.abs' => !0AQ00 CREATE ALIAS
+create trigger g before insert on t call 'x' => !0AQ00 CREATE TRIGGER
+create linked table u ('', 'x', '', '', 't') => !0AQ00 CREATE LINKED
+create table u (a int) engine "x" => !0AQ00 ENGINE
+create table u (a java_object) => !0AQ00 The type JAVA_OBJECT
+runscript from 'x' => !0AQ00 RUNSCRIPT
+script to 'x' => !0AQ00 SCRIPT
+call 1 => !0AQ00 CALL
+{call f()} => !0AQ00 The escape {CALL
+shutdown => !0AQ00 SHUTDOWN
+explain select 1 => !0AQ00 EXPLAIN
 select * from information_schema.sessions => !3F000
-select "$next"('"S"') => !0A000 The name "$next"
-select 1; drop table t => !0A000 More than one statement
+select "$next"('"S"') => !0AQ00 The name "$next"
+select 1; drop table t => !0AQ00 More than one statement
 
 -- What would differ between replicas or connections.
-select _rowid_ from t => !0A000 _ROWID_
-select "_ROWID_" from t => !0A000 The name "_ROWID_"
-select rownum() from t => !0A000 ROWNUM
-select rand(1) => !0A000 RAND with an argument
-select current_user => !0A000 CURRENT_USER
-select @x => !0A000 @
-select current value for s => !0A000 CURRENT VALUE FOR
-select dayname(day) from t => !0A000 The function DAYNAME
-select extract(week from day) from t => !0A000 The field WEEK
-select cast(time '10:00:00' as timestamp) => !0A000 Converting a TIME
-update t set at = time '10:00:00' => !0A000 Converting a TIME
-set time zone 'Asia/Tokyo' => !0A000 SET
-set schema other => !0A000 SET
-delete from t limit 1 => !0A000 LIMIT or ORDER BY on a change
-create table u (a int check (a > rand())) => !0A000 The time, randomness or a sequence in a check
-create table u (a int check (a in (select id from t))) => !0A000 A parameter or subquery
+select _rowid_ from t => !0AQ00 _ROWID_
+select "_ROWID_" from t => !0AQ00 The name "_ROWID_"
+select rownum() from t => !0AQ00 ROWNUM
+select rand(1) => !0AQ00 RAND with an argument
+select current_user => !0AQ00 CURRENT_USER
+select @x => !0AQ00 @
+select current value for s => !0AQ00 CURRENT VALUE FOR
+select dayname(day) from t => !0AQ00 The function DAYNAME
+select extract(week from day) from t => !0AQ00 The field WEEK
+select cast(time '10:00:00' as timestamp) => !0AQ00 Converting a TIME
+update t set at = time '10:00:00' => !0AQ00 Converting a TIME
+set time zone 'Asia/Tokyo' => !0AQ00 SET
+set schema other => !0AQ00 SET
+delete from t limit 1 => !0AQ00 LIMIT or ORDER BY on a change
+create table u (a int check (a > rand())) => !0AQ00 The time, randomness or a sequence in a check
+create table u (a int check (a in (select id from t))) => !0AQ00 A parameter or subquery
 
 -- What a dump could not carry.
-create local temporary table u (a int) => !0A000 CREATE LOCAL
-create schema other => !0A000 CREATE SCHEMA
-create domain d as int => !0A000 CREATE DOMAIN
-create table u (a int array) => !0A000 ARRAY
-create table u (ǰ int check (ǰ > 0)) => !0A000 The unquoted name
+create local temporary table u (a int) => !0AQ00 CREATE LOCAL
+create schema other => !0AQ00 CREATE SCHEMA
+create domain d as int => !0AQ00 CREATE DOMAIN
+create table u (a int array) => !0AQ00 ARRAY
+create table u (ǰ int check (ǰ > 0)) => !0AQ00 The unquoted name
 update t set v = left('😀', 1) => !22021
 update t set day = date '1000000000-01-01' => !22008
 
 -- What has no bound on its work.
-select 1 from t where v regexp 'a' => !0A000 REGEXP
+select 1 from t where v regexp 'a' => !0AQ00 REGEXP
 select repeat('x', 2000000000) => !54000
-select sum(id) over (order by id rows between current row and unbounded following) from t => !0A000 A window frame
-select (1, 2) => !0A000 A row value
+select sum(id) over (order by id rows between current row and unbounded following) from t => !0AQ00 A window frame
+select (1, 2) => !0AQ00 A row value
 
 -- Mistakes.
 selec 1 => !42001 Syntax error at line 1, column 1: expected a statement but found SELEC.

@@ -42,7 +42,7 @@ class DifferentialTest {
         assertThat(disagreements.size()).isZero();
         int all = kinds.values().stream().mapToInt(Integer::intValue).sum();
         assertThat(kinds.get("rows")).as("queries that gave rows").isGreaterThan(all / 3);
-        assertThat(kinds).containsKeys("count", "0A000", "22003", "23505", "23506");
+        assertThat(kinds).containsKeys("count", "0AQ00", "22003", "23505", "23506");
     }
 
     private static void compare(long seed, Engines engines, Map<String, Integer> kinds, List<String> disagreements) {

@@ -98,7 +98,7 @@ class PortableDialectTest {
                                     false)
                             .values())
                     .containsOnly(
-                            "1,2,3,1.01,0.1000000000,0.0,0.1,\uFFFF\uE000,c,TRUE,2024-03-31,2024-03-31 02:30:00,2024-03-31 00:30:00.001+00,23:59:59.999999,ff00,ffffffff-ffff-ffff-0000-000000000001");
+                            "1,2,3,1.01,0.1000000000,0.0,0.1,\uFFFF\uE000,c   ,TRUE,2024-03-31,2024-03-31 02:30:00,2024-03-31 00:30:00.001+00,23:59:59.999999,ff00,ffffffff-ffff-ffff-0000-000000000001");
             assertThat(engines.attempt("SELECT i FROM t WHERE s = ?", List.of("a\0"), false)
                             .values())
                     .allMatch(outcome -> outcome.startsWith("!22021"));

@@ -16,16 +16,16 @@ select char_length(name), upper(name) from team where id in (1, 3) => 2,😀|3,R
 select lower('ÉЖΩ'), upper('ß') => éжω,ß
 select id from team where code = 'r ' or name = 'Blue ' => 1
 select id from team where name like '_e%' or name ilike 'b%' => 1|2
-select substring(name, 0, 2), right(name, 9), left(name, -1) from team where id = 1 => re,red,
+select substring(name, 0, 2), right(name, 9), left(name, -1) from team where id = 1 => re,red,re
 select name || code, concat(name, code, id) from team where id = 3 => null,😀3
 select * from "odd ""name""; --" => null,2|null,2|'); drop table team; --,1
 delete from "odd ""name""; --" where ctid = 2 => #2
 
 -- Numbers
-select 7 / 2, -7 / 2, -7 % 2, 7 / 2.0, 2 / 3.0, 1 / 0, mod(1, 0) => 3,-3,-1,3.500000,0.666667,null,null
+select 7 / 2, -7 / 2, -7 % 2, 7 / 2.0, 2 / 3.0 => 3,-3,-1,3.5000000000000000000000000000,0.6666666666666666666666666667
 select round(2.5), round(-2.5), round(1.005, 2), trunc(-1.99, 1), ceil(-1.5), floor(-1.5) => 3,-3,1.01,-1.9,-1,-2
 select twice from player => null|20.02|40.00
-select sum(pay), avg(pay), count(pay), count(*), min(born) from player => 30.01,15.005000,2,3,1999-12-31
+select sum(pay), avg(pay), count(pay), count(*), min(born) from player => 30.01,15.00500000000000000000000000000000,2,3,1999-12-31
 select id from player where id * 9223372036854775807 > 9223372036854775807 => 2|3
 select id * 9223372036854775807 from player => !22003
 select 2147483647 + 1 => !22003
@@ -68,7 +68,7 @@ select count(*), sum(id) from team => 4,10
 update team set id = 3 - id where id < 3 => #2
 select id, team from player => 1,2|2,2|3,1
 merge into team (name, code) key (name) values ('red', 'R'), ('new', 'N') => #2
-select id, code from team where name in ('red', 'new') => 2,R|5,N
+select code, id from team where name in ('red', 'new') => R  ,2|N  ,5
 delete from team where name = 'red' => #1
 select id, boss from player => 3,null
 insert into player (id, pay) select next value for s, id from team where id > 3 => #2
@@ -96,20 +96,20 @@ delete from deep where id = 0 => #1
 select count(*) from deep => 0
 
 -- Refused
-select (select id from team) => !0A000 A subquery that stands for one value
-select 1e0 + id from team => !0A000 + on floating-point
-select cast(name as int) from team => !0A000 Casting a column
-select id from team where rand() < 0.5 => !0A000 RAND in an expression on rows
-select row_number() over () from team => !0A000 A window function
-with recursive r(n) as (select 1 union all select n + 1 from r) select * from r => !0A000 A recursive query
-select sqrt(id) from team => !0A000 The function SQRT
-select id from team where name like code => !0A000 The pattern of LIKE
+select (select id from team) => !0AQ00 A subquery that stands for one value
+select 1e0 + id from team => !0AQ00 + on floating-point
+select cast(name as int) from team => !0AQ00 Casting a column
+select id from team where rand() < 0.5 => !0AQ00 RAND in an expression on rows
+select row_number() over () from team => !0AQ00 A window function
+with recursive r(n) as (select 1 union all select n + 1 from r) select * from r => !0AQ00 A recursive query
+select sqrt(id) from team => !0AQ00 The function SQRT
+select id from team where name like code => !0AQ00 The pattern of LIKE
 select id from team where id = name => !42804
 select name, count(*) from team => !42803
-create table fine (t timestamp(9)) => !0A000 A time finer
-create table rooted (n int check (sqrt(n) > 0)) => !0A000 The function SQRT
+create table fine (t timestamp(9)) => !0AQ00 A time finer
+create table rooted (n int check (sqrt(n) > 0)) => !0AQ00 The function SQRT
 create table linked (n varchar references team) => !
-select pg_read_file('x') => !0A000
+select pg_read_file('x') => !0AQ00
 
 -- One group is one row, also if no aggregate is selected
 create table a (id int primary key, x int, s varchar)
@@ -122,7 +122,7 @@ select x from a group by x having count(*) >= (select min(id) from a) and x > 10
 select s = 'b', count(*) from a where s is not null group by s = 'b' => FALSE,1|TRUE,1
 select a.id from a left join a b on b.id = 1 and a.id = 1 where a.id = coalesce(b.id, 2) order by a.id desc => 2|1
 select -cast(1 as bigint) * 2000000000 * 2, -2147483648, -9223372036854775807 - 1 => -4000000000,-2147483648,-9223372036854775808
-(select id from a order by id desc limit 1) union all select 1e0 => !0A000 Mixing floats
+(select id from a order by id desc limit 1) union select 1e0 => !0AQ00 Mixing floats
 
 -- Searching and making text count as work
 select id from a where s like '%a%a%' => 1

@@ -8,7 +8,6 @@ import io.quorate.jdbc.values.MemoryClob;
 import java.sql.Array;
 import java.sql.Blob;
 import java.sql.CallableStatement;
-import java.sql.ClientInfoStatus;
 import java.sql.Clob;
 import java.sql.Connection;
 import java.sql.NClob;
@@ -16,19 +15,22 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.SQLXML;
 import java.sql.Statement;
 import java.sql.Struct;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The part of {@link Connection} that offers no choice here: each setting takes only the value that it has. */
 abstract class FixedConnection implements Connection, SelfWrapper {
     abstract void requireOpen() throws SQLException;
+
+    abstract void warn(SQLWarning warning);
 
     /** JDBC lets a driver give a stricter level than the one asked for. */
     @Override
@@ -44,12 +46,10 @@ abstract class FixedConnection implements Connection, SelfWrapper {
         return TRANSACTION_SERIALIZABLE;
     }
 
+    /** There are no catalogs, and JDBC has a driver without them ignore this. */
     @Override
     public final void setCatalog(@Nullable String catalog) throws SQLException {
         requireOpen();
-        if (catalog != null && !catalog.isEmpty()) {
-            throw Errors.unsupported("catalogs");
-        }
     }
 
     @Override
@@ -146,14 +146,12 @@ abstract class FixedConnection implements Connection, SelfWrapper {
 
     @Override
     public final void setClientInfo(String name, String value) throws SQLClientInfoException {
-        throw noClientInfo(Set.of(name));
+        ignoreClientInfo(Collections.singleton(name));
     }
 
     @Override
     public final void setClientInfo(Properties properties) throws SQLClientInfoException {
-        if (!properties.stringPropertyNames().isEmpty()) {
-            throw noClientInfo(properties.stringPropertyNames());
-        }
+        ignoreClientInfo(properties.stringPropertyNames());
     }
 
     @Override
@@ -206,11 +204,15 @@ abstract class FixedConnection implements Connection, SelfWrapper {
         setHoldability(holdability);
     }
 
-    private static SQLClientInfoException noClientInfo(Set<String> names) {
-        return new SQLClientInfoException(
-                "Quorate's driver has no client info properties.",
-                Errors.UNSUPPORTED,
-                names.stream()
-                        .collect(Collectors.toMap(name -> name, name -> ClientInfoStatus.REASON_UNKNOWN_PROPERTY)));
+    private void ignoreClientInfo(Set<String> names) throws SQLClientInfoException {
+        try {
+            requireOpen();
+        } catch (SQLException e) {
+            throw new SQLClientInfoException(e.getMessage(), e.getSQLState(), Map.of(), e);
+        }
+        if (!names.isEmpty()) {
+            warn(new SQLWarning(
+                    "Quorate's driver has no client info properties, so these are not used: " + names + ".", "01S00"));
+        }
     }
 }

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** JDBC's face of a session. */
 public final class QuorateConnection extends FixedConnection {
+    /** A pool may set client info at every loan, and never clear the warnings. */
+    private static final int MOST_WARNINGS = 16;
+
     private final Session session;
     private final DatabaseMetaData metaData;
     private volatile boolean readOnly;
@@ -162,6 +165,20 @@ public final class QuorateConnection extends FixedConnection {
     @Override
     void requireOpen() throws SQLException {
         session.requireOpen();
+    }
+
+    @Override
+    synchronized void warn(SQLWarning added) {
+        int count = 0;
+        for (SQLWarning each = warning; each != null; each = each.getNextWarning()) {
+            count++;
+        }
+        SQLWarning first = warning;
+        if (first == null) {
+            warning = added;
+        } else if (count < MOST_WARNINGS) {
+            first.setNextWarning(added);
+        }
     }
 
     private Session open() throws SQLException {

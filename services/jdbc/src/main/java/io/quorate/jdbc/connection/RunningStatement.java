@@ -2,6 +2,7 @@ package io.quorate.jdbc.connection;
 
 import io.quorate.jdbc.errors.Errors;
 import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.protocol.Zone;
 import io.quorate.jdbc.results.QuorateResultSet;
 import io.quorate.jdbc.session.Cursor;
 import io.quorate.jdbc.session.Result;
@@ -13,6 +14,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -201,7 +203,14 @@ abstract class RunningStatement extends StatementOptions implements QuorateResul
 
     private Result send(Text text, List<List<@Nullable Object>> sets, Sql.Expected expected, Sql.Keys wanted, Wait wait)
             throws SQLException {
-        Sql sql = new Sql(text.sql(), sets, expected, wanted, getLargeMaxRows(), connection.isReadOnly());
+        Sql sql = new Sql(
+                text.sql(),
+                sets,
+                expected,
+                wanted,
+                getLargeMaxRows(),
+                connection.isReadOnly(),
+                Zone.of(ZoneId.systemDefault()));
         return session.execute(sql, text.intent(), wait);
     }
 

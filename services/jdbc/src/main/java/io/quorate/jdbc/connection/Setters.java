@@ -26,7 +26,8 @@ import java.sql.SQLXML;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.sql.Types;
-import java.time.ZoneOffset;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.util.Calendar;
 import org.jspecify.annotations.Nullable;
 
@@ -40,19 +41,21 @@ interface Setters extends PreparedStatement {
 
     @Override
     default void setObject(int index, @Nullable Object value) throws SQLException {
-        if (value instanceof Timestamp stamp) {
-            setTimestamp(index, stamp);
-        } else {
-            bind(index, Parameters.of(value));
-        }
+        setObject(index, value, Types.JAVA_OBJECT);
     }
 
     @Override
     default void setObject(int index, @Nullable Object value, int type) throws SQLException {
-        if (value instanceof Timestamp stamp && type == Types.TIMESTAMP_WITH_TIMEZONE) {
-            bind(index, stamp.toInstant().atOffset(Legacy.offset(stamp, null)));
-        } else if (value instanceof Timestamp stamp && type == Types.TIMESTAMP) {
-            setTimestamp(index, stamp);
+        Timestamp stamp = Legacy.instant(value);
+        Calendar zone = value instanceof Calendar calendar ? calendar : null;
+        if (stamp != null && type == Types.TIMESTAMP_WITH_TIMEZONE) {
+            bind(index, stamp.toInstant().atOffset(Legacy.offset(stamp, zone)));
+        } else if (stamp != null
+                && (type == Types.TIMESTAMP
+                        || type == Types.OTHER
+                        || type == Types.JAVA_OBJECT
+                        || type == Types.NULL)) {
+            setTimestamp(index, stamp, zone);
         } else {
             bind(index, Parameters.of(value, type));
         }
@@ -91,16 +94,20 @@ interface Setters extends PreparedStatement {
         bind(index, value == null ? null : Legacy.local(value, zone).toLocalTime());
     }
 
-    /** The replicas take a timestamp without an offset to be in UTC, so a column that keeps instants is given one. */
+    /**
+     * The replicas read a timestamp without an offset in the JVM's zone. Where that would give another instant, as with a
+     * calendar of another zone or in the hour that repeats in autumn, a column that keeps instants is given the offset.
+     */
     @Override
     default void setTimestamp(int index, @Nullable Timestamp value, @Nullable Calendar zone) throws SQLException {
         if (value == null) {
             bind(index, null);
             return;
         }
-        ZoneOffset offset = Legacy.offset(value, zone);
-        boolean instant = !offset.equals(ZoneOffset.UTC) && keepsOffset(index);
-        bind(index, instant ? value.toInstant().atOffset(offset) : Legacy.local(value, zone));
+        LocalDateTime local = Legacy.local(value, zone);
+        boolean instant =
+                !local.atZone(ZoneId.systemDefault()).toInstant().equals(value.toInstant()) && keepsOffset(index);
+        bind(index, instant ? value.toInstant().atOffset(Legacy.offset(value, zone)) : local);
     }
 
     @Override

@@ -22,7 +22,10 @@ public final class Errors {
     public static final String REJECTED = "08004";
     public static final String UNAVAILABLE = "08006";
     public static final String OUTCOME_UNKNOWN = "08007";
-    public static final String UNSUPPORTED = "0A000";
+
+    /** Of the standard's class for what is not supported. HikariCP takes that class's plain state for a broken connection. */
+    public static final String UNSUPPORTED = "0AQ00";
+
     public static final String OUT_OF_RANGE = "22003";
     public static final String BAD_CONVERSION = "22018";
     public static final String BAD_CHARACTER = "22021";
@@ -56,7 +59,7 @@ public final class Errors {
                 state.equals(UNAVAILABLE) || state.equals(CANNOT_CONNECT)
                         ? new SQLTransientConnectionException(message, state, cause)
                         : new SQLNonTransientConnectionException(message, state, cause);
-            case "0A" -> new SQLFeatureNotSupportedException(message, state, cause);
+            case "0A" -> new SQLFeatureNotSupportedException(message, UNSUPPORTED, cause);
             case "22" -> new SQLDataException(message, state, cause);
             case "23" -> new SQLIntegrityConstraintViolationException(message, state, cause);
             case "28" -> new SQLInvalidAuthorizationSpecException(message, state, cause);

@@ -4,9 +4,9 @@ package io.quorate.jdbc.metadata;
 public final class Product {
     public static final String NAME = "Quorate";
     public static final String URL_PREFIX = "jdbc:quorate:";
-    public static final int MAJOR = 0;
-    public static final int MINOR = 1;
-    public static final String VERSION = MAJOR + "." + MINOR;
+    public static final int MAJOR = 2;
+    public static final int MINOR = 0;
+    public static final String VERSION = MAJOR + "." + MINOR + ".0";
 
     private Product() {}
 }

@@ -15,9 +15,14 @@ import org.jspecify.annotations.Nullable;
 public final class Decoder {
     private static final char REPLACEMENT = '\uFFFD';
 
+    /** A decoded zone is far larger than its bytes. */
+    private static final int MAX_ZONES = 16;
+
     private final List<String> texts = new ArrayList<>();
+    private final List<Zone> zones = new ArrayList<>();
     private final ByteBuffer buffer;
     private final String subject;
+    private boolean fromFirstRelease;
 
     /** The subject names the bytes in errors, as in "an SQL request". */
     public Decoder(byte[] bytes, String subject) {
@@ -99,11 +104,27 @@ public final class Decoder {
         return buffer.position();
     }
 
-    void requireVersion() {
+    void requireVersion(int expected) {
         int version = readByte();
-        if (version != Encoder.VERSION) {
-            throw malformed("its format version is " + version + ", and this side reads " + Encoder.VERSION);
+        if (version != expected) {
+            throw malformed("its format version is " + version + ", and this side reads " + expected);
         }
+    }
+
+    /** Has the rest read as a request of release 1.0.0, which had no zones. */
+    void expectFirstRelease() {
+        fromFirstRelease = true;
+    }
+
+    Zone readZone() {
+        if (fromFirstRelease) {
+            return Zone.UTC;
+        }
+        int number = readCount(Math.min(zones.size(), MAX_ZONES - 1));
+        if (number == zones.size()) {
+            zones.add(Zone.read(this));
+        }
+        return zones.get(number);
     }
 
     List<@Nullable Object> readValues(int max) {

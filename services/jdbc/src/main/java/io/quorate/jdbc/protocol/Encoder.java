@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a message: big-endian numbers, and a four-byte count before anything whose length varies. */
 public final class Encoder {
-    static final int VERSION = 1;
 
     private final Map<String, Integer> texts = new HashMap<>();
+    private final Map<Zone, Integer> zones = new HashMap<>();
     private ByteBuffer buffer = ByteBuffer.allocate(256);
 
     public Encoder writeByte(int value) {
@@ -93,6 +93,16 @@ public final class Encoder {
     Encoder writeSqlText(String text) {
         Integer known = texts.putIfAbsent(text, texts.size());
         return known == null ? writeInt(texts.size() - 1).writeString(text) : writeInt(known);
+    }
+
+    /** Likewise a zone. */
+    Encoder writeZone(Zone zone) {
+        Integer known = zones.putIfAbsent(zone, zones.size());
+        writeInt(known == null ? zones.size() - 1 : known);
+        if (known == null) {
+            zone.write(this);
+        }
+        return this;
     }
 
     private ByteBuffer room(int bytes) {

@@ -1,20 +1,23 @@
 package io.quorate.jdbc.protocol;
 
 import java.util.List;
+import java.util.UUID;
 
 /** What the service answers to a {@link Request}. On the wire: the format version, a code, then the fields. */
 public sealed interface Reply {
+    int VERSION = 1;
+
     void write(Encoder out);
 
     default byte[] encode() {
-        Encoder out = new Encoder().writeByte(Encoder.VERSION);
+        Encoder out = new Encoder().writeByte(VERSION);
         write(out);
         return out.toBytes();
     }
 
     static Reply decode(byte[] payload) {
         Decoder in = new Decoder(payload, "a reply of the SQL service");
-        in.requireVersion();
+        in.requireVersion(VERSION);
         int code = in.readByte();
         Reply reply = switch (code) {
             case Welcome.CODE -> new Welcome(in.readString(), in.readString());
@@ -27,6 +30,7 @@ public sealed interface Reply {
             case Conflict.CODE -> new Conflict(in.readLong(), in.readString());
             case Needs.CODE -> new Needs(in.readBytes(Limits.RESERVATION_BYTES));
             case Fetched.CODE -> new Fetched(Page.read(in));
+            case Opened.CODE -> new Opened(in.readLong(), in.readUuid(), in.readBytes(Limits.RESERVATION_BYTES));
             case Signal.CODE -> in.readEnum(Signal.class);
             default -> throw in.malformed("reply " + code + " is unknown");
         };
@@ -119,17 +123,36 @@ public sealed interface Reply {
         }
     }
 
+    /**
+     * A snapshot has been ordered.
+     *
+     * @param token follows from all that was ordered before. A replica may have run this command early, in a batch that was
+     *     never decided, and its snapshot then has another token.
+     * @param grant the command's time and seed
+     */
+    record Opened(long position, UUID token, byte[] grant) implements Reply {
+        static final int CODE = 74;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeLong(position).writeUuid(token).writeBytes(grant);
+        }
+    }
+
     /** The replies that carry nothing. The order of the constants is their code on the wire. */
     enum Signal implements Reply {
         /** The statement cannot be answered as a query. */
         NEEDS_ORDER,
         /**
-         * This replica does not have the page, or does not have the speculation at that step, as when it gave way to
+         * This replica does not have the page or the snapshot, or does not have the speculation at that step, as when it gave way to
          * ordered execution. The driver starts a new speculation with the whole record, on the same master.
          */
         LOST,
         /** This replica cannot be master now: it lags, or is full. The driver tries again shortly, then another. */
-        BEHIND;
+        BEHIND,
+
+        /** The query would hold up ordered execution, or needs an agreed time. */
+        NEEDS_SNAPSHOT;
 
         static final int CODE = 73;
 

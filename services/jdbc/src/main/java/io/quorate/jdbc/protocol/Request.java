@@ -15,19 +15,35 @@ import org.jspecify.annotations.Nullable;
  * <p>The ids of transactions and speculations are chosen by the driver, and mean something only with the caller's name.
  */
 public sealed interface Request {
+    int VERSION = 2;
+
+    /** That of release 1.0.0, whose requests are still in logs. They have no zone, and know no snapshots. */
+    int FIRST_VERSION = 1;
+
     void write(Encoder out);
 
     default byte[] encode() {
-        Encoder out = new Encoder().writeByte(Encoder.VERSION);
+        Encoder out = new Encoder().writeByte(VERSION);
         write(out);
         return out.toBytes();
     }
 
     /** Checks the whole request, so that nothing runs on behalf of one that turns out to be malformed. */
     static Request decode(byte[] payload) {
+        return decode(payload, VERSION);
+    }
+
+    /** Reads a request that must have this format version. */
+    static Request decode(byte[] payload, int version) {
         Decoder in = new Decoder(payload, "a request for the SQL service");
-        in.requireVersion();
+        in.requireVersion(version);
         int code = in.readByte();
+        if (version == FIRST_VERSION) {
+            in.expectFirstRelease();
+            if (code > Fetch.CODE) {
+                throw in.malformed("request " + code + " is unknown");
+            }
+        }
         Request request = switch (code) {
             case Hello.CODE -> new Hello();
             case Describe.CODE -> new Describe(in.readSqlText());
@@ -39,6 +55,9 @@ public sealed interface Request {
             case Speculate.CODE -> Speculate.read(in);
             case Abandon.CODE -> new Abandon(in.readUuid());
             case Fetch.CODE -> new Fetch(Digest.read(in));
+            case OpenSnapshot.CODE -> new OpenSnapshot(in.readUuid());
+            case ReadSnapshot.CODE -> ReadSnapshot.read(in);
+            case StopReading.CODE -> new StopReading(in.readUuid());
             default -> throw in.malformed("request " + code + " is unknown");
         };
         in.requireEnd();
@@ -96,9 +115,9 @@ public sealed interface Request {
     }
 
     /**
-     * A query: an auto-commit statement whose first word suggests that it only reads. The reply is an answer, or {@link
-     * Reply.Signal#NEEDS_ORDER} if it writes or needs the time, randomness or a sequence; the driver then sends it as an
-     * {@link Execute}.
+     * A query: an auto-commit statement whose first word suggests that it only reads. The reply is an answer if
+     * the statement is brief. If it writes, the reply is {@link Reply.Signal#NEEDS_ORDER}, and the driver sends it as an
+     * {@link Execute}. Otherwise it is {@link Reply.Signal#NEEDS_SNAPSHOT}.
      */
     record Read(Sql sql) implements Request {
         static final int CODE = 68;
@@ -182,8 +201,17 @@ public sealed interface Request {
      * @param after the master must have executed the command at this position, which the driver has seen complete
      * @param held how many steps the speculation holds already; 0 starts it
      * @param steps those that follow: grants and savepoints, or the whole record at a new start
+     * @param mayUseSnapshot whether a long query, before the transaction has written anything, is to be answered with
+     *     {@link Reply.Signal#NEEDS_SNAPSHOT}
      */
-    record Speculate(UUID transaction, UUID speculation, long after, int held, List<TransactionStep> steps, Sql sql)
+    record Speculate(
+            UUID transaction,
+            UUID speculation,
+            long after,
+            int held,
+            List<TransactionStep> steps,
+            Sql sql,
+            boolean mayUseSnapshot)
             implements Request {
         static final int CODE = 72;
 
@@ -194,26 +222,28 @@ public sealed interface Request {
                     in.readLong(),
                     in.readCount(Limits.STEPS),
                     readSteps(in),
-                    Sql.read(in));
+                    Sql.read(in),
+                    in.readFlag());
         }
 
         @Override
         public void write(Encoder out) {
             out.writeByte(CODE).writeUuid(transaction).writeUuid(speculation);
             sql.write(out.writeLong(after).writeInt(held).writeList(steps, TransactionStep::write));
+            out.writeFlag(mayUseSnapshot);
         }
     }
 
     /**
-     * Direct: stops the statement that a speculation may be running and rolls it back. The driver sends it for a
-     * rollback, a timeout and a cancel. The reply is {@link Reply.Signal#LOST}, whether it was there or not.
+     * Direct: ends the speculation or the snapshot with this id, and stops the statement that it may be running. The reply
+     * is {@link Reply.Signal#LOST}, whether it was there or not.
      */
-    record Abandon(UUID speculation) implements Request {
+    record Abandon(UUID id) implements Request {
         static final int CODE = 73;
 
         @Override
         public void write(Encoder out) {
-            out.writeByte(CODE).writeUuid(speculation);
+            out.writeByte(CODE).writeUuid(id);
         }
     }
 
@@ -229,6 +259,67 @@ public sealed interface Request {
         @Override
         public void write(Encoder out) {
             page.write(out.writeByte(CODE));
+        }
+    }
+
+    /**
+     * Ordered: has each replica keep the database as it is at this command, if it has room for that. It changes no state,
+     * and holds no statement, so replaying it costs next to nothing. The reply is {@link Reply.Opened}.
+     */
+    record OpenSnapshot(UUID snapshot) implements Request {
+        static final int CODE = 75;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeUuid(snapshot);
+        }
+    }
+
+    /**
+     * Direct, to every replica: runs a query on a snapshot, in place of any that is running on it. All correct replicas give
+     * the same reply, or {@link Reply.Signal#LOST}, so the driver believes one that f+1 have given. It is an answer, or
+     * {@link Reply.Signal#NEEDS_ORDER} for a statement that only a master can run, or {@link Reply.Needs}.
+     *
+     * @param position as in {@link Reply.Opened}, and so is the token
+     * @param grant gives the time and the seed; empty if the transaction has none yet
+     * @param statement its place in the transaction, so that each statement gets other random numbers
+     * @param mayBeReplayed whether the transaction may go on to write. Its commit then runs the statement again, and could not
+     *     give it those random numbers.
+     */
+    record ReadSnapshot(
+            UUID snapshot, long position, UUID token, byte[] grant, int statement, boolean mayBeReplayed, Sql sql)
+            implements Request {
+        static final int CODE = 76;
+
+        static ReadSnapshot read(Decoder in) {
+            return new ReadSnapshot(
+                    in.readUuid(),
+                    in.readLong(),
+                    in.readUuid(),
+                    in.readBytes(Limits.RESERVATION_BYTES),
+                    in.readCount(Limits.STEPS),
+                    in.readFlag(),
+                    Sql.read(in));
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE)
+                    .writeUuid(snapshot)
+                    .writeLong(position)
+                    .writeUuid(token)
+                    .writeBytes(grant);
+            sql.write(out.writeInt(statement).writeFlag(mayBeReplayed));
+        }
+    }
+
+    /** Direct: stops the query that is running on a snapshot, which stays open. The reply is {@link Reply.Signal#LOST}. */
+    record StopReading(UUID snapshot) implements Request {
+        static final int CODE = 77;
+
+        @Override
+        public void write(Encoder out) {
+            out.writeByte(CODE).writeUuid(snapshot);
         }
     }
 }

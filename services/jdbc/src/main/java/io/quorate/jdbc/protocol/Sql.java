@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param keys the generated keys to return
  * @param maxRows if positive, the result is cut to so many rows
  * @param readOnly a statement that would change anything fails with 25006
+ * @param zone the one in which times without an offset are meant
  */
 public record Sql(
         String text,
@@ -20,7 +21,8 @@ public record Sql(
         Expected expected,
         Keys keys,
         long maxRows,
-        boolean readOnly) {
+        boolean readOnly,
+        Zone zone) {
 
     /** What the caller can take as an outcome. */
     public enum Expected {
@@ -58,13 +60,18 @@ public record Sql(
 
     /** A statement with no parameters, no keys and no restriction. */
     public static Sql of(String text) {
-        return new Sql(text, List.of(List.of()), Expected.EITHER, Keys.NONE, 0, false);
+        return new Sql(text, List.of(List.of()), Expected.EITHER, Keys.NONE, 0, false, Zone.UTC);
+    }
+
+    /** This statement, forbidden to change anything. */
+    public Sql asReadOnly() {
+        return new Sql(text, parameterSets, expected, keys, maxRows, true, zone);
     }
 
     void write(Encoder out) {
         out.writeSqlText(text).writeList(parameterSets, (values, to) -> to.writeValues(values));
         keys.write(out.writeEnum(expected));
-        out.writeLong(maxRows).writeFlag(readOnly);
+        out.writeLong(maxRows).writeFlag(readOnly).writeZone(zone);
     }
 
     static Sql read(Decoder in) {
@@ -73,6 +80,7 @@ public record Sql(
         if (sets.isEmpty()) {
             throw in.malformed("a statement has no parameter set");
         }
-        return new Sql(text, sets, in.readEnum(Expected.class), Keys.read(in), in.readLong(), in.readFlag());
+        return new Sql(
+                text, sets, in.readEnum(Expected.class), Keys.read(in), in.readLong(), in.readFlag(), in.readZone());
     }
 }

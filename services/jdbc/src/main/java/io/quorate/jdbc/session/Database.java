@@ -12,10 +12,12 @@ import io.quorate.upkeep.Upkeep;
 import io.quorate.upkeep.Waiting;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster that runs the SQL service, as all the connections over one client see it. Thread-safe. */
@@ -24,12 +26,14 @@ public final class Database {
     private static final Duration CLEAN_UP_TIMEOUT = Duration.ofMinutes(1);
 
     private final Upkeep upkeep;
+    private final Supplier<List<Integer>> members;
     private final Masters masters;
     private final AtomicLong position = new AtomicLong();
 
     public Database(Client client) {
         this.upkeep = Upkeep.of(client);
-        this.masters = new Masters(client::replicas, System::nanoTime);
+        this.members = client::replicas;
+        this.masters = new Masters(members, System::nanoTime);
     }
 
     Masters masters() {
@@ -61,6 +65,18 @@ public final class Database {
     /** Asks one replica, whose word is only its own. */
     CompletableFuture<byte[]> direct(int replica, Request request, Duration timeout) {
         return start(timed -> timed.submitTo(replica, request.encode()), timeout);
+    }
+
+    /** Asks each member for its own word. */
+    List<CompletableFuture<byte[]>> askAll(Request request, Wait wait) {
+        byte[] bytes = request.encode();
+        return members.get().stream()
+                .map(replica -> start(timed -> timed.submitTo(replica, bytes), wait.remaining()))
+                .toList();
+    }
+
+    void cleanUpEverywhere(Request request) {
+        members.get().forEach(replica -> cleanUp(replica, request));
     }
 
     /** Sends one replica a request that frees what it holds. That is done on an interrupted thread too. */
@@ -142,6 +158,9 @@ public final class Database {
         }
         if (reply instanceof Reply.Committed committed) {
             return committed.position();
+        }
+        if (reply instanceof Reply.Opened opened) {
+            return opened.position();
         }
         if (reply instanceof Reply.Reserved reserved) {
             return reserved.position();

@@ -36,6 +36,8 @@ public final class Session {
     /** Whether BEGIN has suspended auto-commit until the transaction ends. */
     private boolean begun;
 
+    private boolean begunReadOnly;
+
     interface Work<T> {
         T run() throws SQLException;
     }
@@ -182,12 +184,13 @@ public final class Session {
         }
     }
 
-    private Result send(Sql sql, Intent intent, Wait wait) throws SQLException {
+    private Result send(Sql given, Intent intent, Wait wait) throws SQLException {
+        Sql sql = begunReadOnly ? given.asReadOnly() : given;
         boolean definition = intent.kind() == Intent.Kind.DEFINITION;
         boolean query = intent.kind() == Intent.Kind.QUERY;
         Pages.Source reread = again -> {
             if (query) {
-                database.query(new Request.Read(sql), again);
+                read(sql, again);
             }
         };
         if (!definition && !isAutoCommit()) {
@@ -203,11 +206,17 @@ public final class Session {
         if (definition && !sql.readOnly() && sql.expected() != Sql.Expected.ROWS) {
             commitBefore(sql, wait);
         }
-        Reply reply = query ? database.query(new Request.Read(sql), wait) : Reply.Signal.NEEDS_ORDER;
+        Reply reply = query ? read(sql, wait) : Reply.Signal.NEEDS_ORDER;
         if (reply == Reply.Signal.NEEDS_ORDER) {
             reply = database.order(new Request.Execute(sql), wait, true);
         }
         return resultOf(outcomeOf(reply), reread);
+    }
+
+    /** A brief query is answered by a quorum in one round trip, and any other on a snapshot. */
+    private Reply read(Sql sql, Wait wait) throws SQLException {
+        Reply reply = database.query(new Request.Read(sql), wait);
+        return reply == Reply.Signal.NEEDS_SNAPSHOT ? Snapshot.readOnce(database, sql, wait) : reply;
     }
 
     /** A definition commits the open transaction, unless it is so wrong that it could not even start. */
@@ -230,7 +239,7 @@ public final class Session {
                     : Errors.of(Errors.NO_ROWS, "This statement returns no rows. Use executeUpdate.");
         }
         switch (intent.kind()) {
-            case BEGIN -> begin();
+            case BEGIN, BEGIN_READ_ONLY -> begin(intent.kind() == Intent.Kind.BEGIN_READ_ONLY);
             case COMMIT -> commit(wait);
             case ROLLBACK -> discard();
             case SAVEPOINT -> setSavepoint(intent.name());
@@ -243,12 +252,13 @@ public final class Session {
         return Result.nothing();
     }
 
-    private void begin() throws SQLException {
+    private void begin(boolean readOnly) throws SQLException {
         if (begun || transaction != null) {
             throw Errors.of(
                     Errors.ACTIVE_TRANSACTION, "A transaction is already open. Commit it or roll it back first.");
         }
         begun = true;
+        begunReadOnly = readOnly;
     }
 
     private void commit(Wait wait) throws SQLException {
@@ -269,6 +279,7 @@ public final class Session {
         Transaction ended = transaction;
         transaction = null;
         begun = false;
+        begunReadOnly = false;
         savepoints.clear();
         return ended;
     }

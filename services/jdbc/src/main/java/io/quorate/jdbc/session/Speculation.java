@@ -52,14 +52,15 @@ final class Speculation {
     }
 
     /** Has the master catch up with the record and run a statement. The reply is one that the request allows. */
-    Reply run(Transcript transcript, Sql sql, Wait wait) throws MasterFailure {
-        Request request = new Request.Speculate(transaction, id, database.position(), held, transcript.from(held), sql);
+    Reply run(Transcript transcript, Sql sql, boolean mayUseSnapshot, Wait wait) throws MasterFailure {
+        Request request = new Request.Speculate(
+                transaction, id, database.position(), held, transcript.from(held), sql, mayUseSnapshot);
         byte[] bytes = await(database.direct(master.replica(), request, wait.remaining()), wait);
         try {
             Reply reply = Reply.decode(bytes);
             if (reply instanceof Reply.Answer answer && fits(sql, answer.outcome())) {
                 held = transcript.size() + 1;
-            } else if (reply instanceof Reply.Needs) {
+            } else if (reply instanceof Reply.Needs || (mayUseSnapshot && reply == Reply.Signal.NEEDS_SNAPSHOT)) {
                 held = transcript.size();
             } else if (!(reply instanceof Reply.Conflict)
                     && reply != Reply.Signal.LOST

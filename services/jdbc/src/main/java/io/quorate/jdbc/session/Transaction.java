@@ -17,7 +17,12 @@ import java.time.Duration;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** An open transaction: its record, and the speculation that stands for it on some master. */
+/**
+ * An open transaction: its record, and the speculation or the snapshot that stands for it.
+ *
+ * <p>One that begins on a read-only connection runs on a snapshot. Any other runs on a master, but moves to a snapshot for a
+ * long query if it has written nothing, and back when it writes. One that ends on a snapshot has nothing to commit.
+ */
 final class Transaction {
 
     /** How often one master may put a statement off. The pauses between come to about a second. */
@@ -30,6 +35,12 @@ final class Transaction {
     private final UUID id = UUID.randomUUID();
     private final Transcript transcript;
     private @Nullable Speculation speculation;
+
+    private @Nullable Snapshot snapshot;
+    private boolean readOnly;
+
+    /** False once it has come back from a snapshot, so that no master can send it to and fro. */
+    private boolean mayUseSnapshot = true;
 
     /** The last speculation that answered, whose master is judged by the commit. */
     private @Nullable Speculation witness;
@@ -45,15 +56,25 @@ final class Transaction {
     }
 
     boolean hasRunAnything() {
-        return witness != null || conflict != null;
+        return witness != null || snapshot != null || conflict != null;
     }
 
     /** Runs a statement on a master, and on others if that one fails. Unless it throws 40001, the transaction goes on. */
     Outcome run(Sql sql, Wait wait) throws SQLException {
         requireNoConflict();
         transcript.requireRoom(sql);
+        if (sql.readOnly() && !hasRunAnything()) {
+            readOnly = true;
+            snapshot = new Snapshot(database, transcript, false);
+        }
         try {
-            return runOnAnyMaster(sql, wait);
+            Outcome outcome = null;
+            while (outcome == null) {
+                outcome = snapshot == null
+                        ? runOnAnyMaster(sql, wait)
+                        : runOn(snapshot, readOnly ? sql.asReadOnly() : sql, wait);
+            }
+            return outcome;
         } catch (SQLException e) {
             if (!transcript.lastGrants().isEmpty()) {
                 abandon();
@@ -63,7 +84,35 @@ final class Transaction {
         }
     }
 
-    private Outcome runOnAnyMaster(Sql sql, Wait wait) throws SQLException {
+    /** Gives null if the transaction has gone back to a master. */
+    private @Nullable Outcome runOn(Snapshot open, Sql sql, Wait wait) throws SQLException {
+        try {
+            Reply reply = open.read(sql, wait);
+            if (reply instanceof Reply.Needs wanted) {
+                transcript.add(new TransactionStep.Granted(
+                        Database.expect(Reply.Reserved.class, reserve(wanted.wish(), sql, wait))
+                                .grant()));
+                reply = open.read(sql, wait);
+            }
+            if (reply instanceof Reply.Answer answer) {
+                transcript.add(new TransactionStep.Ran(sql, answer.outcome().digest()));
+                open.onRecorded();
+                return answer.outcome();
+            }
+        } catch (Snapshot.Changed e) {
+            closeSnapshot();
+            conflict = readOnly
+                    ? "The replicas gave its snapshot up, for its age or size or because a table was redefined, and what it had read has changed since."
+                    : "Another transaction changed what it had read.";
+            throw rolledBack(conflict);
+        }
+        closeSnapshot();
+        mayUseSnapshot = false;
+        return null;
+    }
+
+    /** Gives null if the transaction has moved to a snapshot. */
+    private @Nullable Outcome runOnAnyMaster(Sql sql, Wait wait) throws SQLException {
         int failedMasters = 0;
         int refusals = 0;
         while (!wait.isOver()) {
@@ -91,9 +140,12 @@ final class Transaction {
         transcript.add(step);
     }
 
-    /** Has a master run the whole record again, which gives it the pages of every result. */
+    /** Has the whole record run again, which gives the replicas the pages of every result. */
     void replay(Wait wait) throws SQLException {
         abandon();
+        if (snapshot != null) {
+            snapshot.forgetResults();
+        }
         run(Sql.of("SELECT 1"), wait);
     }
 
@@ -101,8 +153,9 @@ final class Transaction {
     void commit(Wait wait) throws SQLException {
         requireNoConflict();
         Speculation judged = witness;
-        if (judged == null) {
+        if (judged == null || snapshot != null) {
             abandon();
+            closeSnapshot();
             return;
         }
         UUID holder = (speculation == null ? judged : speculation).id();
@@ -121,6 +174,10 @@ final class Transaction {
     }
 
     void rollback() {
+        if (snapshot != null) {
+            closeSnapshot();
+            return;
+        }
         abandon();
         Speculation judged = witness;
         if (judged != null && conflict == null && (database.masters().onRollback(judged.master()) || sawFailure)) {
@@ -128,13 +185,13 @@ final class Transaction {
         }
     }
 
-    private Outcome runOnOneMaster(Sql sql, Wait wait) throws SQLException, Speculation.MasterFailure {
+    private @Nullable Outcome runOnOneMaster(Sql sql, Wait wait) throws SQLException, Speculation.MasterFailure {
         int reservations = 0;
         int setbacks = 0;
         while (true) {
             Speculation current = speculation == null ? new Speculation(database, id) : speculation;
             speculation = current;
-            Reply reply = current.run(transcript, sql, wait);
+            Reply reply = current.run(transcript, sql, mayUseSnapshot, wait);
             if (reply instanceof Reply.Answer answer) {
                 return accept(current, sql, answer.outcome());
             }
@@ -143,6 +200,11 @@ final class Transaction {
                 conflict = lost.reason();
                 database.masters().onDoubt(current.master());
                 throw rolledBack(lost.reason());
+            }
+            if (reply == Reply.Signal.NEEDS_SNAPSHOT) {
+                abandon();
+                snapshot = new Snapshot(database, transcript, true);
+                return null;
             }
             boolean needs = reply instanceof Reply.Needs;
             if (wait.isOver() || (needs ? ++reservations > Limits.RESERVATIONS : ++setbacks > SETBACKS)) {
@@ -175,16 +237,7 @@ final class Transaction {
             throws SQLException, Speculation.MasterFailure {
         Reply reply;
         try {
-            reply = database.order(
-                    new Request.Reserve(
-                            id,
-                            wish,
-                            sql.text(),
-                            sql.parameterSets().size(),
-                            transcript.sets(),
-                            transcript.lastGrants()),
-                    wait,
-                    false);
+            reply = reserve(wish, sql, wait);
         } catch (SQLException e) {
             if (e.getCause() instanceof ServiceException senseless) {
                 throw new Speculation.MasterFailure("its wish makes no sense to the replicas", senseless);
@@ -196,6 +249,14 @@ final class Transaction {
         }
         transcript.add(new TransactionStep.Granted(
                 Database.expect(Reply.Reserved.class, reply).grant()));
+    }
+
+    private Reply reserve(byte[] wish, Sql sql, Wait wait) throws SQLException {
+        return database.order(
+                new Request.Reserve(
+                        id, wish, sql.text(), sql.parameterSets().size(), transcript.sets(), transcript.lastGrants()),
+                wait,
+                false);
     }
 
     /** A cancel says nothing about the master, and a query timeout little. */
@@ -229,13 +290,22 @@ final class Transaction {
         }
     }
 
+    private void closeSnapshot() {
+        if (snapshot != null) {
+            snapshot.close();
+            snapshot = null;
+        }
+    }
+
     private void requireNoConflict() throws SQLException {
         if (conflict != null) {
             throw rolledBack(conflict);
         }
     }
 
-    private static SQLException rolledBack(String reason) {
-        return Errors.of(Errors.CONFLICT, "The transaction was rolled back, and can be tried again. " + reason);
+    private SQLException rolledBack(String reason) {
+        return Errors.of(
+                readOnly ? Errors.RESULT_GONE : Errors.CONFLICT,
+                "The transaction was rolled back, and can be tried again. " + reason);
     }
 }

@@ -6,10 +6,12 @@ import io.quorate.jdbc.protocol.Encoder;
 import io.quorate.jdbc.protocol.Limits;
 import io.quorate.jdbc.protocol.Sql;
 import io.quorate.jdbc.protocol.TransactionStep;
+import io.quorate.jdbc.protocol.Zone;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** The record of a transaction, which must fit into one request. */
@@ -19,6 +21,7 @@ final class Transcript {
 
     private final List<TransactionStep> steps = new ArrayList<>();
     private final Set<String> texts = new HashSet<>();
+    private final Set<Zone> zones = new HashSet<>();
     private final long maxBytes;
     private long bytes;
     private int sets;
@@ -38,6 +41,14 @@ final class Transcript {
     /** The parameter sets of its statements, up to {@link Limits#STEPS}. */
     int sets() {
         return sets;
+    }
+
+    /** The grant that gives the transaction its time. */
+    Optional<byte[]> firstGrant() {
+        return steps.stream()
+                .filter(TransactionStep.Granted.class::isInstance)
+                .map(step -> ((TransactionStep.Granted) step).grant())
+                .findFirst();
     }
 
     /** The grants that no statement follows yet. */
@@ -68,6 +79,7 @@ final class Transcript {
         steps.add(step);
         if (step instanceof TransactionStep.Ran ran) {
             texts.add(ran.sql().text());
+            zones.add(ran.sql().zone());
             sets = Math.min(Limits.STEPS, sets + ran.sql().parameterSets().size());
         }
     }
@@ -85,9 +97,14 @@ final class Transcript {
     private long sizeOf(TransactionStep step) {
         Encoder out = new Encoder();
         step.write(out);
-        boolean repeated = step instanceof TransactionStep.Ran ran
-                && texts.contains(ran.sql().text());
-        return (long) out.size()
-                - (repeated ? ((TransactionStep.Ran) step).sql().text().length() : 0);
+        long size = out.size();
+        if (step instanceof TransactionStep.Ran ran) {
+            // A request has each text and each zone only once.
+            size -= texts.contains(ran.sql().text()) ? ran.sql().text().length() : 0;
+            size -= zones.contains(ran.sql().zone())
+                    ? Integer.BYTES + ran.sql().zone().size()
+                    : 0;
+        }
+        return size;
     }
 }

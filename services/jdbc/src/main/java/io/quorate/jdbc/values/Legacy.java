@@ -38,6 +38,19 @@ public final class Legacy {
         return timestamp;
     }
 
+    /** The instant that a timestamp, a calendar or a plain {@code java.util.Date} stands for, or null for any other value. */
+    public static @Nullable Timestamp instant(@Nullable Object value) {
+        if (value instanceof Timestamp stamp) {
+            return stamp;
+        }
+        if (value instanceof Calendar calendar) {
+            return new Timestamp(calendar.getTimeInMillis());
+        }
+        return value instanceof java.util.Date date && !(value instanceof Date || value instanceof Time)
+                ? new Timestamp(date.getTime())
+                : null;
+    }
+
     /** What the zone's clocks show at that instant. */
     public static LocalDateTime local(java.util.Date instant, @Nullable Calendar zone) {
         Calendar fields = calendar(zone);

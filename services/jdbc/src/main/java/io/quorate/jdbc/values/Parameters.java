@@ -103,7 +103,9 @@ public final class Parameters {
                         .orElseThrow(() -> Errors.unsupported("parameters of JDBC type " + jdbcType))
                         .valueClass();
         };
-        return target.isInstance(value) ? value : Conversions.convert(value, target);
+        // The database knows whether an instant goes where its offset is kept.
+        boolean instant = jdbcType == Types.TIMESTAMP && value instanceof OffsetDateTime;
+        return instant || target.isInstance(value) ? value : Conversions.convert(value, target);
     }
 
     public static byte @Nullable [] read(@Nullable InputStream stream, long length) throws SQLException {

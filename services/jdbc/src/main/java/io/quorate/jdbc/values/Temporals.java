@@ -10,7 +10,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
-import java.time.ZoneOffset;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
@@ -20,7 +20,7 @@ import java.util.Calendar;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Dates and times as one another and as text. A value without an offset that needs one is in UTC, as on the replicas. */
+/** Dates and times as one another and as text. A value without an offset that needs one is in the JVM's zone, as on the replicas. */
 final class Temporals {
     private static final DateTimeFormatter DATE = DateTimeFormatter.ISO_LOCAL_DATE;
     private static final DateTimeFormatter TIME = DateTimeFormatter.ISO_LOCAL_TIME;
@@ -53,13 +53,13 @@ final class Temporals {
             return stamp;
         }
         if (value instanceof LocalDateTime stamp) {
-            return stamp.atOffset(ZoneOffset.UTC);
+            return inOwnZone(stamp);
         }
         if (value instanceof LocalDate date) {
-            return date.atStartOfDay().atOffset(ZoneOffset.UTC);
+            return inOwnZone(date.atStartOfDay());
         }
         if (value instanceof LocalTime time) {
-            return time.atDate(LocalDate.EPOCH).atOffset(ZoneOffset.UTC);
+            return inOwnZone(time.atDate(LocalDate.EPOCH));
         }
         if (value instanceof OffsetTime time) {
             return time.atDate(LocalDate.EPOCH);
@@ -87,6 +87,11 @@ final class Temporals {
 
     static Time toTime(Object given, @Nullable Calendar zone) throws SQLException {
         return Legacy.time(toOffsetDateTime(seenFrom(parsed(given), zone)).toLocalTime(), zone);
+    }
+
+    /** The clock time stays as it is, also one that the zone skips. */
+    private static OffsetDateTime inOwnZone(LocalDateTime stamp) {
+        return stamp.atOffset(ZoneId.systemDefault().getRules().getOffset(stamp));
     }
 
     private static Object seenFrom(Object value, @Nullable Calendar zone) throws SQLException {

@@ -6,6 +6,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +40,8 @@ public final class Samples {
             Sql.Expected.COUNT,
             new Sql.Keys(true, List.of("ID"), List.of(1)),
             5,
-            true);
+            true,
+            Zone.of(ZoneId.of("America/New_York")));
     private static final List<TransactionStep> STEPS = List.of(
             new TransactionStep.Ran(SQL, DIGEST),
             new TransactionStep.Granted(new byte[] {1}),
@@ -58,9 +60,12 @@ public final class Samples {
                 new Request.Execute(SQL),
                 new Request.Reserve(ID, new byte[] {1}, "VALUES NOW()", 1, 2, List.of(new byte[] {3})),
                 new Request.Commit(ID, ID, STEPS, true),
-                new Request.Speculate(ID, ID, 7, 2, STEPS, SQL),
+                new Request.Speculate(ID, ID, 7, 2, STEPS, SQL, true),
                 new Request.Abandon(ID),
-                new Request.Fetch(DIGEST));
+                new Request.Fetch(DIGEST),
+                new Request.OpenSnapshot(ID),
+                new Request.ReadSnapshot(ID, 7, ID, new byte[] {1}, 2, true, SQL),
+                new Request.StopReading(ID));
     }
 
     public static List<Reply> replies() {
@@ -77,6 +82,7 @@ public final class Samples {
                 new Reply.Answer(1, failure),
                 new Reply.Reserved(1, new byte[] {1}),
                 new Reply.Committed(1),
+                new Reply.Opened(1, ID, new byte[] {1}),
                 new Reply.Conflict(1, "It changed."),
                 new Reply.Needs(new byte[] {1}),
                 new Reply.Fetched(rows.first()),

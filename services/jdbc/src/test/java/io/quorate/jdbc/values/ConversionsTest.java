@@ -81,8 +81,8 @@ class ConversionsTest {
         failsWith("22021", () -> Parameters.of("\uDE00 half"));
         failsWith("22023", () -> Parameters.read(new StringReader("abc"), 4));
         failsWith("22023", () -> Parameters.read(new ByteArrayInputStream(new byte[3]), 4));
-        failsWith("0A000", () -> Parameters.of(new Object()));
-        failsWith("0A000", () -> Parameters.of(1, Types.ARRAY));
+        failsWith("0AQ00", () -> Parameters.of(new Object()));
+        failsWith("0AQ00", () -> Parameters.of(1, Types.ARRAY));
     }
 
     @Test

@@ -41,6 +41,11 @@ public final class LikePattern {
                 && (escape.isEmpty() || (escape.length() == 1 && !pattern.contains(escape)));
     }
 
+    /** Whether a pattern is plain characters alone. */
+    public static boolean isPlain(String pattern, String escape) {
+        return isPrefix("x" + pattern + "%", escape);
+    }
+
     /** How many {@code %} it has, counting neighbours as one. */
     public long runs() {
         return IntStream.range(0, parts.length)

@@ -10,6 +10,7 @@ import io.quorate.sql.syntax.SqlError;
  * version of each row that they write, so that a full database can still be updated.
  */
 public final class Memory {
+    private final OldVersions oldVersions = new OldVersions();
     private long budget = Long.MAX_VALUE;
     private boolean rowsInHeap = true;
 
@@ -18,6 +19,10 @@ public final class Memory {
 
     /** Of the schema, the rights and the reservations. */
     private long otherBytes;
+
+    public OldVersions oldVersions() {
+        return oldVersions;
+    }
 
     public long budget() {
         return budget;

@@ -15,21 +15,24 @@ import org.jspecify.annotations.Nullable;
  * its own changes. It never waits for another session, but throws {@link Blocked}.
  */
 public interface Session {
-    /** A statement that is ready to run. A run that fails may leave changes, which the caller rolls back. */
-    interface Prepared extends AutoCloseable {
-        Reply.Description describe();
-
-        /** Runs a query, and gives its rows to what {@code result} returns for its columns. */
+    /** A query that is ready to run. */
+    interface Query extends AutoCloseable {
+        /** Runs it, and gives its rows to what {@code result} returns for its columns. */
         void query(
                 List<@Nullable Object> parameters,
                 long maxRows,
                 Function<List<Column>, Consumer<@Nullable Object[]>> result);
 
-        /** Runs a change, gives the key columns of each row that it inserted, and returns its count. */
-        long change(List<@Nullable Object> parameters, Consumer<@Nullable Object[]> keys);
-
         @Override
         void close();
+    }
+
+    /** A statement that is ready to run. A run that fails may leave changes, which the caller rolls back. */
+    interface Prepared extends Query {
+        Reply.Description describe();
+
+        /** Runs a change, gives the key columns of each row that it inserted, and returns its count. */
+        long change(List<@Nullable Object> parameters, Consumer<@Nullable Object[]> keys);
     }
 
     /** A point in the open transaction. */
@@ -48,7 +51,7 @@ public interface Session {
             Parsed parsed, List<@Nullable Object> parameters, List<String> keys, Schema schema, Context context);
 
     /** A statement with one set of parameters. */
-    record Coming(Parsed parsed, List<@Nullable Object> parameters, long maxRows) {}
+    record Coming(Parsed parsed, List<@Nullable Object> parameters, long maxRows, Semantics semantics) {}
 
     /** A hint that the open transaction is about to run these. It changes no outcome and no cost. */
     default void foresee(Supplier<List<Coming>> statements, Schema schema) {}

@@ -3,11 +3,12 @@ package io.quorate.sql.h2;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.engine.LikePattern;
+import io.quorate.sql.engine.Unfinished;
 import io.quorate.sql.syntax.DataType;
 import io.quorate.sql.syntax.Letters;
 import io.quorate.sql.syntax.SqlError;
+import java.time.Instant;
 import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -55,12 +56,12 @@ public final class Builtins {
 
     /** Charges for a text that H2 is about to go through. */
     public static @Nullable String read(@Nullable String text) {
-        Run.current().spend(text == null ? 0 : text.length() / READ_BYTES_PER_STEP);
+        onRead(text == null ? 0 : text.length());
         return text;
     }
 
     public static byte @Nullable [] bytes(byte @Nullable [] bytes) {
-        Run.current().spend(bytes == null ? 0 : bytes.length / READ_BYTES_PER_STEP);
+        onRead(bytes == null ? 0 : bytes.length);
         return bytes;
     }
 
@@ -91,7 +92,8 @@ public final class Builtins {
     }
 
     public static OffsetDateTime now() {
-        return Run.current().draw(Draws::time).atOffset(ZoneOffset.UTC);
+        Instant time = Run.current().draw(Draws::time);
+        return time.atOffset(Run.zone().offsetAt(time.getEpochSecond()));
     }
 
     /** The time for a column's default, which is asked for long after H2 has parsed it. */
@@ -112,6 +114,7 @@ public final class Builtins {
         String text = textOf(value);
         if (text != null) {
             Run.current().spend(text.length() / Context.BYTES_PER_STEP);
+            Run.current().allocations.make(2L * text.length());
         }
         return text;
     }
@@ -213,8 +216,9 @@ public final class Builtins {
         Run run = Run.current();
         try {
             run.spend(pattern.length() / COMPARISONS_PER_STEP);
+            run.allocations.make(2L * Integer.BYTES * pattern.length());
             return new LikePattern(pattern, escape).matches(text, run.context);
-        } catch (SqlError e) {
+        } catch (SqlError | Unfinished e) {
             throw run.stop(e);
         }
     }
@@ -295,6 +299,13 @@ public final class Builtins {
         return missing <= 0 || filler.isEmpty() ? "" : cut(filler.repeat(missing / filler.length() + 1), missing);
     }
 
+    /** H2 may go on to convert the value, which makes a copy of it. */
+    private static void onRead(int length) {
+        Run run = Run.current();
+        run.spend(length / READ_BYTES_PER_STEP);
+        run.allocations.make(2L * length);
+    }
+
     private static void search(String text, String sought) {
         Run.current().spend((long) text.length() * Math.max(1, sought.length() / 8) / COMPARISONS_PER_STEP);
     }
@@ -311,5 +322,6 @@ public final class Builtins {
             throw run.stop(SqlError.limit("the characters of a computed text", MAX_TEXT_CHARS));
         }
         run.spend(length / Context.BYTES_PER_STEP);
+        run.allocations.make(2 * length);
     }
 }

@@ -6,7 +6,8 @@ import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Engine;
 import io.quorate.sql.engine.Memory;
-import io.quorate.sql.engine.Session;
+import io.quorate.sql.engine.Snapshot;
+import io.quorate.sql.schema.Alteration;
 import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Schema;
@@ -36,6 +37,7 @@ public final class H2Engine implements Engine {
     static final String INDEX_PREFIX = "$index ";
     static final String ONE_ROW = "$one";
 
+    private static final int MOST_SNAPSHOTS = 512;
     private static final String VERSION = "2.5.252";
     private static final String SETTINGS = ";DB_CLOSE_ON_EXIT=FALSE;TRACE_LEVEL_FILE=0;TRACE_LEVEL_SYSTEM_OUT=0"
             + ";ANALYZE_AUTO=0;QUERY_CACHE_SIZE=0;DEFAULT_TABLE_ENGINE=" + OrderedTables.class.getName();
@@ -45,6 +47,7 @@ public final class H2Engine implements Engine {
     private final Locks locks = new Locks();
     private final Storage storage = new Storage();
     private final List<JdbcConnection> connections = new ArrayList<>();
+    private final H2Snapshots snapshots = new H2Snapshots(this::open);
     /** Sets the database up, and makes empty tables, which with a table engine nobody else may. It never sees a row. */
     private final H2Session administrator;
 
@@ -84,12 +87,41 @@ public final class H2Engine implements Engine {
     }
 
     @Override
-    public Session open() {
+    public H2Session open() {
         try {
             return connect("CLIENT");
         } catch (SQLException e) {
             throw new LocalFailureException("H2 gave no connection", e);
         }
+    }
+
+    @Override
+    public Snapshot snapshot() {
+        return snapshots.open();
+    }
+
+    @Override
+    public int mostSnapshots() {
+        return MOST_SNAPSHOTS;
+    }
+
+    @Override
+    public boolean createsBesideSnapshots() {
+        return true;
+    }
+
+    @Override
+    public boolean storesComputedColumns() {
+        return false;
+    }
+
+    @Override
+    public boolean alter(Alteration change, Schema schema, Context context, Runnable check) {
+        H2Alteration alteration = new H2Alteration(this, owner, storage, change);
+        if (alteration.isPossible()) {
+            alteration.apply(check);
+        }
+        return alteration.isPossible();
     }
 
     @Override
@@ -116,21 +148,24 @@ public final class H2Engine implements Engine {
         define(
                 context,
                 table.primaryKey()
-                        .map(key -> add(table, key, key.sql()))
+                        .map(key -> constraint(table, key, key.sql()))
                         .orElse("CREATE INDEX " + Token.quoted("$order " + table.name()) + " ON " + name
                                 + Token.quoted(order)));
         for (Rule.Key key : table.rules(Rule.Key.class)) {
             if (!key.primary()) {
-                define(context, add(table, key, key.sql()));
+                add(table, key, true);
             }
         }
         for (Rule.Index index : table.rules(Rule.Index.class)) {
-            define(context, index.sql(INDEX_PREFIX + index.name(), table.name()));
+            add(table, index, true);
         }
         for (Rule.Check check : table.rules(Rule.Check.class)) {
             define(
                     context,
-                    add(table, check, "CHECK (" + formula(check.condition(), table, Shape.Kind.BOOLEAN, schema) + ")"));
+                    constraint(
+                            table,
+                            check,
+                            "CHECK (" + formula(check.condition(), table, Shape.Kind.BOOLEAN, schema) + ")"));
         }
     }
 
@@ -138,15 +173,32 @@ public final class H2Engine implements Engine {
     public void link(Table table, boolean verify) {
         List<Rule.Reference> references = table.rules(Rule.Reference.class);
         // H2 lets foreign keys share indexes, in a way that depends on the order in which they are made.
-        for (Rule.Reference reference : references) {
-            define(
-                    Context.unbounded(),
-                    "ALTER TABLE " + Token.quoted(table.name()) + " DROP CONSTRAINT IF EXISTS "
-                            + Token.quoted(reference.name()));
-        }
-        for (Rule.Reference reference : references) {
-            define(Context.unbounded(), add(table, reference, reference.sql()) + (verify ? "" : " NOCHECK"));
-        }
+        references.forEach(reference -> drop(table, reference));
+        references.forEach(reference -> add(table, reference, verify));
+    }
+
+    /** Adds a key, an index or a foreign key. Only the last can be left untested. */
+    void add(Table table, Rule rule, boolean verify) {
+        define(
+                Context.unbounded(),
+                rule instanceof Rule.Index index
+                        ? index.sql(INDEX_PREFIX + index.name(), table.name())
+                        : constraint(
+                                table,
+                                rule,
+                                rule instanceof Rule.Key key
+                                        ? key.sql()
+                                        : ((Rule.Reference) rule).sql() + (verify ? "" : " NOCHECK")));
+    }
+
+    /** Drops a rule if the table has it. */
+    void drop(Table table, Rule rule) {
+        define(
+                Context.unbounded(),
+                rule instanceof Rule.Index
+                        ? "DROP INDEX IF EXISTS " + Token.quoted(INDEX_PREFIX + rule.name())
+                        : "ALTER TABLE " + Token.quoted(table.name()) + " DROP CONSTRAINT IF EXISTS "
+                                + Token.quoted(rule.name()));
     }
 
     @Override
@@ -175,9 +227,9 @@ public final class H2Engine implements Engine {
     }
 
     @Override
-    public void scan(Table table, Consumer<@Nullable Object[]> rows) {
-        String sql = table.storedColumns().stream().map(Token::quoted).collect(Collectors.joining(", ", "SELECT ", ""))
-                + " FROM " + Token.quoted(table.name()) + " USE INDEX ()";
+    public void scan(Table table, List<String> columns, Consumer<@Nullable Object[]> rows) {
+        String sql = columns.stream().map(Token::quoted).collect(Collectors.joining(", ", "SELECT ", "")) + " FROM "
+                + Token.quoted(table.name()) + " USE INDEX ()";
         owner.local.setLazyQueryExecution(true);
         try {
             new Run(owner, Context.unbounded(), 0, false).call(() -> {
@@ -226,7 +278,7 @@ public final class H2Engine implements Engine {
         connections.clear();
     }
 
-    private OrderedTable table(String name) {
+    OrderedTable table(String name) {
         return (OrderedTable) owner.local.getDatabase().getMainSchema().getTableOrView(owner.local, name);
     }
 
@@ -265,7 +317,7 @@ public final class H2Engine implements Engine {
         });
     }
 
-    private static String add(Table table, Rule rule, String body) {
+    private static String constraint(Table table, Rule rule, String body) {
         return "ALTER TABLE " + Token.quoted(table.name()) + " ADD CONSTRAINT " + Token.quoted(rule.name()) + " "
                 + body;
     }
@@ -286,6 +338,7 @@ public final class H2Engine implements Engine {
         Scope scope = new Scope(schema);
         StatementShapes shapes = new StatementShapes(List.of());
         shapes.formula(formula, table, target, scope);
-        return new Translator(schema, List.of(), shapes, true).write(formula.value(), scope);
+        // A restore computes a generated column again, so the meaning of a formula must never change.
+        return new Translator(schema, List.of(), shapes, true, false).write(formula.value(), scope);
     }
 }

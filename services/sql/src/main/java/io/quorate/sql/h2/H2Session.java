@@ -5,11 +5,15 @@ import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.syntax.Parsed;
+import java.lang.reflect.Field;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import org.h2.command.Prepared;
+import org.h2.engine.IsolationLevel;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.message.DbException;
@@ -17,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection to H2. It prepares each statement anew, since a kept one remembers results and parameters' types. */
 final class H2Session implements Session {
+    private static final Field UPDATED_TABLES = Internals.field(SessionLocal.class, "updates");
+
     final JdbcConnection connection;
     final SessionLocal local;
     final Storage.Account account;
@@ -31,11 +37,11 @@ final class H2Session implements Session {
         this.connection = connection;
         this.local = (SessionLocal) connection.getSession();
         this.locks = locks;
-        this.updatedTables = updatedTables(local);
+        this.updatedTables = (Set<?>) Objects.requireNonNull(Internals.get(UPDATED_TABLES, local));
         connection.setAutoCommit(false);
         // The shortest wait: 0 would mean the default.
         local.setLockTimeout(1);
-        local.setTimeZone(new ClocklessUtc());
+        local.setTimeZone(new StatementZone());
     }
 
     @Override
@@ -83,6 +89,11 @@ final class H2Session implements Session {
         updatedTables.clear();
     }
 
+    /** Whether it reads a snapshot, on a thread of its own. */
+    boolean readsSnapshot() {
+        return local.getIsolationLevel() == IsolationLevel.SNAPSHOT;
+    }
+
     void take(Locks.Lock lock) {
         if (locks.take(lock, this)) {
             held.add(lock);
@@ -97,16 +108,6 @@ final class H2Session implements Session {
     static void bind(PreparedStatement statement, List<@Nullable Object> parameters) throws SQLException {
         for (int i = 0; i < parameters.size(); i++) {
             statement.setObject(i + 1, parameters.get(i));
-        }
-    }
-
-    private static Set<?> updatedTables(SessionLocal session) {
-        try {
-            java.lang.reflect.Field field = SessionLocal.class.getDeclaredField("updates");
-            field.setAccessible(true);
-            return (Set<?>) field.get(session);
-        } catch (ReflectiveOperationException e) {
-            throw new LocalFailureException("H2 is not the build that the service was made for", e);
         }
     }
 

@@ -114,11 +114,12 @@ final class H2Statement implements Session.Prepared {
     private Plan plan(List<@Nullable Object> known, List<Shape> parameters) {
         StatementShapes shapes = new StatementShapes(parameters);
         shapes.statement(parsed.statement(), schema);
-        Translator translator = new Translator(schema, known, shapes, false);
+        Translator translator = new Translator(schema, known, shapes, false, context.isCorrected());
         String sql = parsed.statement() instanceof Statement.Change change
                 ? ChangeTranslator.write(change, schema, translator)
                 : translator.queries().ordered((Query) parsed.statement(), new Scope(schema));
         context.spend(sql.length() + translator.preparingSteps());
+        context.memory().requireRoom((double) translator.preparingBytes());
         Run run = new Run(session, context, translator.weight(), false);
         PreparedStatement statement = run.call(() -> keys.isEmpty()
                 ? session.connection.prepareStatement(sql)

@@ -24,6 +24,9 @@ final class MeteredIndex extends Index {
     /** An entry keeps the zone that it was first made with, when its row changes to an equal time in another. */
     private final boolean zoned;
 
+    /** Whether the table has gained columns since the index was made, which its entries cannot be asked for. */
+    private final boolean narrow;
+
     /** It looks like one index and reads another. They differ for a scan, which reads the table's key. */
     MeteredIndex(Index shown, Index read) {
         super(
@@ -35,6 +38,8 @@ final class MeteredIndex extends Index {
                 shown.getIndexType());
         this.shown = shown;
         this.read = read;
+        this.narrow = read instanceof MVSecondaryIndex
+                && read.getRowFactory().getColumnCount() < read.getTable().getColumns().length;
         this.zoned = Stream.of(read.getColumns())
                 .map(column -> column.getType().getValueType())
                 .anyMatch(type -> type == Value.TIMESTAMP_TZ || type == Value.TIME_TZ);
@@ -45,10 +50,13 @@ final class MeteredIndex extends Index {
         boolean scans = getIndexType().isScan();
         Cursor rows = read.find(session, scans ? null : first, scans ? null : last, reverse);
         Run run = Run.current();
+        long temporaries = run.allocations.temporaryBytes();
+        boolean whole = scans || zoned || narrow;
         return new Cursor() {
             @Override
             public boolean next() {
                 run.spend(run.weight);
+                run.allocations.freeTemporaries(temporaries);
                 return rows.next();
             }
 
@@ -64,7 +72,7 @@ final class MeteredIndex extends Index {
 
             @Override
             public SearchRow getSearchRow() {
-                return scans || zoned ? rows.get() : rows.getSearchRow();
+                return whole ? rows.get() : rows.getSearchRow();
             }
         };
     }
@@ -90,7 +98,9 @@ final class MeteredIndex extends Index {
 
     @Override
     public long getRowCount(SessionLocal session) {
-        return read.getRowCount(session);
+        return Run.readsSnapshot()
+                ? Run.current().rowCounts.computeIfAbsent(this, index -> read.getRowCount(session))
+                : read.getRowCount(session);
     }
 
     @Override

@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.h2.api.ErrorCode;
 import org.h2.command.ddl.CreateTableData;
@@ -46,7 +45,7 @@ final class OrderedTable extends MVTable {
             ErrorCode.ROW_NOT_FOUND_IN_PRIMARY_INDEX);
 
     private @Nullable Index key;
-    private List<Index> metered = List.of();
+    private volatile List<Index> metered = List.of();
     private @Nullable StoredValues values;
     private @Nullable Storage storage;
 
@@ -71,22 +70,40 @@ final class OrderedTable extends MVTable {
         }
     }
 
-    /** With {@link H2Session#forgetUpdates}, this lets a statement reuse a subquery's result until it writes here. */
+    /** With {@link H2Session#forgetUpdates}, this lets a statement reuse a subquery's result until it writes here. A snapshot never changes. */
     @Override
     public long getMaxDataModificationId() {
-        return changedAt;
+        return Run.readsSnapshot() ? 0 : changedAt;
     }
 
     @Override
     public void convertInsertRow(SessionLocal session, Row row, @Nullable Boolean overridingSystem) {
         guard(row);
         super.convertInsertRow(session, row, overridingSystem);
+        computeInUtc(session, row);
     }
 
     @Override
     public void convertUpdateRow(SessionLocal session, Row row, boolean fromTrigger) {
         guard(row);
         super.convertUpdateRow(session, row, fromTrigger);
+        computeInUtc(session, row);
+        Run run = Run.current();
+        if (run.context.isCorrected()) {
+            // H2 makes all the new rows before it hands any over.
+            run.pendingBytes += sizeOf(row).heapBytes();
+            try {
+                run.session.account.requireRoomToHold(run.pendingBytes);
+            } catch (SqlError e) {
+                throw run.stop(e);
+            }
+        }
+    }
+
+    /** The checks are not run on rows that were admitted before, perhaps in another time zone. */
+    @Override
+    public boolean fireBeforeRow(SessionLocal session, @Nullable Row before, @Nullable Row after) {
+        return Run.current().context.isBounded() && super.fireBeforeRow(session, before, after);
     }
 
     @Override
@@ -140,18 +157,20 @@ final class OrderedTable extends MVTable {
             metered = List.of();
             return super.getIndexes();
         }
-        if (metered.isEmpty()) {
+        List<Index> known = metered;
+        if (known.isEmpty()) {
             List<Index> own = super.getIndexes();
             // The planner takes the first of equally good indexes, and those of foreign keys come and go.
-            metered = Stream.concat(
+            known = Stream.concat(
                             Stream.<Index>of(new MeteredIndex(own.get(0), Objects.requireNonNull(key))),
                             own.stream()
                                     .skip(1)
                                     .sorted(Comparator.comparing(this::shape))
                                     .map(index -> new MeteredIndex(index, index)))
                     .toList();
+            metered = known;
         }
-        return metered;
+        return known;
     }
 
     @Override
@@ -200,6 +219,7 @@ final class OrderedTable extends MVTable {
     @Override
     public void updateRows(SessionLocal session, LocalResult rows, Runnable cancellationCheck) {
         Run run = Run.current();
+        run.pendingBytes = 0;
         Size removed = Size.NONE;
         Size added = Size.NONE;
         long largestRow = 0;
@@ -218,6 +238,27 @@ final class OrderedTable extends MVTable {
         count(run, removed, added, largestRow);
         rows.reset();
         write(run, () -> super.updateRows(session, rows, cancellationCheck));
+    }
+
+    /** H2's own indexes, in the order in which it fills them and foreign keys choose among them. The list can be sorted. */
+    List<Index> ownIndexes() {
+        return super.getIndexes();
+    }
+
+    void replaceColumns(Column[] columns) {
+        setColumns(columns);
+    }
+
+    /** Its columns or indexes have changed. */
+    void onAltered() {
+        metered = List.of();
+    }
+
+    /** A restore computes the generated columns again, and must get the same values without knowing each writer's zone. */
+    private void computeInUtc(SessionLocal session, Row row) {
+        if (!Run.zone().isUtc() && Stream.of(getColumns()).anyMatch(Column::isGenerated)) {
+            Run.current().inUtc(() -> super.convertUpdateRow(session, row, true));
+        }
     }
 
     private String shape(Index index) {
@@ -294,14 +335,11 @@ final class OrderedTable extends MVTable {
     private RuntimeException explain(Run run, DbException e) {
         if (e.getErrorCode() == ErrorCode.DUPLICATE_KEY_1 && e.getSource() instanceof Index index) {
             Index unique = index.getIndexType().isScan() ? Objects.requireNonNull(key) : index;
-            String columns = Stream.of(unique.getColumns())
+            List<String> columns = Stream.of(unique.getColumns())
                     .limit(Math.max(1, unique.getUniqueColumnCount()))
                     .map(Column::getName)
-                    .collect(Collectors.joining(", "));
-            return run.stop(new SqlError(
-                    "23505",
-                    "Unique index or primary key violation: \"" + nameOf(unique) + "\": " + getName()
-                            + " has a row with the same (" + columns + ")."));
+                    .toList();
+            return run.stop(SqlError.duplicate(nameOf(unique), getName(), columns));
         }
         if (!CONTENDED.contains(e.getErrorCode())) {
             return e;
@@ -310,7 +348,7 @@ final class OrderedTable extends MVTable {
         return run.stop(writers.isEmpty() ? SqlError.engineFault() : new Blocked(writers));
     }
 
-    private String nameOf(Index unique) {
+    String nameOf(Index unique) {
         if (unique.getName().startsWith(H2Engine.INDEX_PREFIX)) {
             return unique.getName().substring(H2Engine.INDEX_PREFIX.length());
         }

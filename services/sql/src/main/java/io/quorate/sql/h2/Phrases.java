@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 final class Phrases {
     private final Function<Expression, String> part;
 
-    Phrases(Function<Expression, String> part) {
+    private final boolean rowsAreOrdered;
+
+    Phrases(Function<Expression, String> part, boolean rowsAreOrdered) {
+        this.rowsAreOrdered = rowsAreOrdered;
         this.part = part;
     }
 
@@ -75,10 +78,15 @@ final class Phrases {
     }
 
     private String aggregate(Expression.Aggregate call) {
+        // The parser ends the order of a LISTAGG with its own values, which must not undo the order of its rows.
+        List<SortKey> order =
+                rowsAreOrdered && !call.distinct() && !call.order().isEmpty()
+                        ? call.order().subList(0, call.order().size() - 1)
+                        : call.order();
         boolean star = call.function().equals("COUNT") && call.arguments().isEmpty();
         String sql = call.function() + (call.distinct() ? "(DISTINCT " : "(")
                 + (star ? "*" : join(call.arguments(), ", ")) + ")"
-                + (call.order().isEmpty() ? "" : " WITHIN GROUP (ORDER BY " + keys(call.order()) + ")")
+                + (order.isEmpty() ? "" : " WITHIN GROUP (ORDER BY " + keys(order) + ")")
                 + (call.filter() == null ? "" : " FILTER (WHERE " + of(call.filter()) + ")");
         Expression.Window window = call.window();
         return window == null

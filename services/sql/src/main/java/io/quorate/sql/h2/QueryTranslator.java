@@ -88,7 +88,10 @@ final class QueryTranslator {
         StringBuilder sql = new StringBuilder(body(wraps ? Body.selectAll(body) : body, scope, bodyUse));
         List<String> keys = new ArrayList<>();
         query.order().forEach(key -> keys.add(expressions.write(key.value(), scope) + key.direction()));
-        if (ordered && !(body instanceof Body.Select select && select.from().isEmpty())) {
+        // H2 keeps the order of the rows that it is given, and does so alike on every replica.
+        if (ordered
+                && !inheritsOrder(body, scope)
+                && !(body instanceof Body.Select select && select.from().isEmpty())) {
             if (keys.isEmpty() && body instanceof Query inner && !inner.order().isEmpty()) {
                 throw SqlError.refused("ORDER BY inside parentheses with only LIMIT or WITH outside", "move it out");
             }
@@ -104,6 +107,10 @@ final class QueryTranslator {
             sql.append(expressions.clause("FETCH FIRST", query.fetch(), scope)).append(" ROWS ONLY");
         }
         return sql.append(query.forUpdate() ? " FOR UPDATE" : "").toString();
+    }
+
+    private boolean inheritsOrder(Body body, Scope scope) {
+        return expressions.corrected && scope.inheritsOrder(body);
     }
 
     private String body(Body body, Scope scope, Use use) {
@@ -132,6 +139,8 @@ final class QueryTranslator {
     }
 
     private String select(Body.Select select, Scope scope, Use use) {
+        boolean orderedOutside = expressions.rowsAreOrdered;
+        expressions.rowsAreOrdered = inheritsOrder(select, scope);
         int firstNamed = expressions.named.size();
         int volatileBefore = expressions.volatileParts;
         List<String> items = new ArrayList<>();
@@ -143,6 +152,7 @@ final class QueryTranslator {
         String groups = select.groups().isEmpty() ? "" : " GROUP BY " + expressions.list(select.groups(), scope);
         String having = expressions.clause("HAVING", select.having(), scope);
 
+        expressions.rowsAreOrdered = orderedOutside;
         List<Source.Single> singles = select.singles();
         boolean once = singles.size() == 1
                 && (use == Use.ONCE

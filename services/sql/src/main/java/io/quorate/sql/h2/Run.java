@@ -1,5 +1,6 @@
 package io.quorate.sql.h2;
 
+import io.quorate.jdbc.protocol.Zone;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.syntax.SqlError;
@@ -46,6 +47,15 @@ final class Run {
     /** How far the transaction had grown the database before this call. */
     Storage.Size growthBefore = Storage.Size.NONE;
 
+    /** The heap of the new rows that an update has made, and has yet to hand to its table. */
+    long pendingBytes;
+
+    final Allocations allocations;
+
+    /** Counting the rows of a snapshot takes a pass over them, so it is done once. */
+    final IdentityHashMap<MeteredIndex, Long> rowCounts = new IdentityHashMap<>();
+
+    private Zone zone;
     private final Set<TableFilter> plannedTables = Collections.newSetFromMap(new IdentityHashMap<>());
     private long plannedIndexes;
     private int cascadeDepth;
@@ -56,6 +66,9 @@ final class Run {
         this.context = context;
         this.weight = weight;
         this.defines = defines;
+        // H2 folds the constants of a definition, which a restore must give the same values.
+        this.zone = defines ? Zone.UTC : context.semantics().zone();
+        this.allocations = new Allocations(this);
     }
 
     static Run current() {
@@ -64,6 +77,16 @@ final class Run {
 
     static SqlError tooComplex() {
         return new SqlError("54001", "The statement is too complex to plan. Nest fewer views and subqueries.");
+    }
+
+    static Zone zone() {
+        Run run = CURRENT.get();
+        return run == null ? Zone.UTC : run.zone;
+    }
+
+    static boolean readsSnapshot() {
+        Run run = CURRENT.get();
+        return run != null && run.session.readsSnapshot();
     }
 
     static boolean isDefining() {
@@ -75,6 +98,8 @@ final class Run {
         CURRENT.set(this);
         stop = null;
         growthBefore = session.account.growth();
+        pendingBytes = 0;
+        allocations.begin();
         try {
             T result = work.run();
             rethrow();
@@ -98,8 +123,19 @@ final class Run {
     void spend(long steps) {
         try {
             context.spend(steps);
-        } catch (SqlError e) {
+            allocations.onSpent();
+        } catch (RuntimeException e) {
             throw stop(e);
+        }
+    }
+
+    void inUtc(Runnable work) {
+        Zone own = zone;
+        zone = Zone.UTC;
+        try {
+            work.run();
+        } finally {
+            zone = own;
         }
     }
 

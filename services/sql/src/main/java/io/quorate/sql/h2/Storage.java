@@ -64,6 +64,22 @@ final class Storage {
         addCommitted(Objects.requireNonNullElse(tables.remove(table), Size.NONE).negated());
     }
 
+    /** Refuses to let the committed rows count for so much more, unless that fits. */
+    void requireRoom(Size growth) {
+        if (growth.bytes() > 0 && committed + growth.bytes() > quota) {
+            throw SqlError.atQuota(quota);
+        }
+        if (growth.heapBytes() > 0) {
+            memory.requireRoom(growth.heapBytes());
+        }
+    }
+
+    /** A table's rows count for so much more, now that it has other columns or indexes. */
+    void grow(OrderedTable table, Size growth) {
+        tables.merge(table, growth, Size::plus);
+        addCommitted(growth);
+    }
+
     private void addCommitted(Size size) {
         committed += size.bytes();
         memory.addCommitted(size.heapBytes());
@@ -113,6 +129,10 @@ final class Storage {
             }
         }
 
+        void requireRoomToHold(long moreBytes) {
+            memory.requireRoomToHold(written() + moreBytes);
+        }
+
         /** The size of a row that is removed is negative. */
         void note(OrderedTable table, Size size) {
             if (size.bytes() != 0) {
@@ -129,7 +149,14 @@ final class Storage {
         }
 
         void commit() {
-            changes.forEach(change -> tables.merge(change.table(), change.size(), Size::plus));
+            for (Change change : changes) {
+                memory.oldVersions()
+                        .onChanged(
+                                change.table().getName(),
+                                Math.abs(change.size().heapBytes()),
+                                heapBytes(change.table()));
+                tables.merge(change.table(), change.size(), Size::plus);
+            }
             addCommitted(growth);
             rollBack();
         }

@@ -28,10 +28,12 @@ final class StoredValues {
     private final Set<String> keyColumns;
     private final int entries;
     private final long rowHeapBytes;
+    private final int width;
 
     StoredValues(Table table) {
         keyColumns = keyColumns(table);
         rowHeapBytes = RowCost.ofRow(table);
+        width = table.fields().size();
         entries = 2
                 + (int) table.rules().stream()
                         .filter(rule -> !(rule instanceof Rule.Check))
@@ -54,6 +56,12 @@ final class StoredValues {
         };
     }
 
+    static void requireFitsKey(Value value, String column) {
+        if (length(value) > Shape.KEY) {
+            throw SqlError.limit("the length of " + column + ", which is in a key or an index,", Shape.KEY);
+        }
+    }
+
     /** Returns the row's characters and bytes, having looked at no more than a row may have. */
     long check(Row row, Column[] columns) {
         long length = 0;
@@ -64,8 +72,7 @@ final class StoredValues {
                 throw SqlError.limit("the characters and bytes of a row", MAX_ROW_BYTES);
             }
             if (length(value) > Shape.KEY && keyColumns.contains(columns[i].getName())) {
-                throw SqlError.limit(
-                        "the length of " + columns[i].getName() + ", which is in a key or an index,", Shape.KEY);
+                requireFitsKey(value, columns[i].getName());
             }
             switch (value.getValueType()) {
                 case Value.CHAR, Value.VARCHAR -> checkText(value.getString());
@@ -76,6 +83,13 @@ final class StoredValues {
             }
         }
         return length;
+    }
+
+    /** How much more so many rows count for than they did by an earlier measure, if their new columns are NULL. */
+    Storage.Size growthSince(StoredValues earlier, long rows) {
+        long quotaBytes =
+                (long) (entries - earlier.entries) * ENTRY_BYTES + (long) (width - earlier.width) * VALUE_BYTES;
+        return new Storage.Size(rows * quotaBytes, rows * (rowHeapBytes - earlier.rowHeapBytes));
     }
 
     /** Rows that share a value each count it, since a restore parts them. */

@@ -3,6 +3,7 @@ package io.quorate.sql.h2;
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.LikePattern;
+import io.quorate.sql.engine.WorkingMemory;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Scope;
 import io.quorate.sql.syntax.DataType;
@@ -22,6 +23,7 @@ final class Translator {
     static final int MAX_DEPTH = 200;
     private static final int MAX_CHARS = 1 << 23;
     private static final int MAX_REPARSED_CHARS = 1 << 21;
+    private static final int PREPARED_BYTES_PER_CHAR = 8;
     private static final int OPERATIONS_PER_STEP = 64;
     private static final int CONSTANTS_PER_STEP = 512;
 
@@ -30,7 +32,13 @@ final class Translator {
 
     int volatileParts;
 
+    /** Whether the rows of the SELECT that is being written come in an order that the statement has asked for. */
+    boolean rowsAreOrdered;
+
     final StatementShapes shapes;
+
+    /** Whether to write the statement by the {@linkplain io.quorate.sql.engine.Semantics#corrected corrected rules}. */
+    final boolean corrected;
 
     private final Schema schema;
     private final List<@Nullable Object> parameters;
@@ -44,7 +52,13 @@ final class Translator {
     private int extraWeight;
 
     /** A stored text is one that H2 will keep in its schema. */
-    Translator(Schema schema, List<@Nullable Object> parameters, StatementShapes shapes, boolean stored) {
+    Translator(
+            Schema schema,
+            List<@Nullable Object> parameters,
+            StatementShapes shapes,
+            boolean stored,
+            boolean corrected) {
+        this.corrected = corrected;
         this.shapes = shapes;
         this.schema = schema;
         this.parameters = parameters;
@@ -82,6 +96,12 @@ final class Translator {
     /** What H2's parsing and folding of constants cost, beyond reading the text once. */
     long preparingSteps() {
         return 2 * reparsedChars + shapes.operations.steps();
+    }
+
+    /** About the heap that H2 needs for the statement, with its views written out. */
+    long preparingBytes() {
+        return ((long) operations + constants) * WorkingMemory.TOKEN_BYTES
+                + (chars + reparsedChars) * PREPARED_BYTES_PER_CHAR;
     }
 
     void weighAtLeast(int steps) {
@@ -172,7 +192,7 @@ final class Translator {
 
     private String composite(Expression expression, Scope scope) {
         operations++;
-        String phrase = new Phrases(part -> write(part, scope)).spell(expression);
+        String phrase = new Phrases(part -> write(part, scope), rowsAreOrdered).spell(expression);
         if (phrase != null) {
             return phrase;
         }
@@ -242,7 +262,8 @@ final class Translator {
         return "(" + write(own.get(0), scope) + ") IN (" + list(firsts, scope) + ") AND " + any;
     }
 
-    /** H2's own LIKE can use an index, but backtracks without bound, so it gets only a plain prefix. */
+    /** H2's own LIKE can use an index, but backtracks without bound, so it gets only a plain prefix, and a literal
+     * without wildcards. That one it takes for an equality, in which the padding of a CHAR does not count. */
     private String like(Expression.Like like, Scope scope) {
         String value = write(like.value(), scope);
         String pattern = write(like.pattern(), scope);
@@ -254,7 +275,10 @@ final class Translator {
         }
         return known(like.pattern()) instanceof String text
                         && known(like.escape()) instanceof String mark
-                        && LikePattern.isPrefix(text, mark)
+                        && (LikePattern.isPrefix(text, mark)
+                                || (corrected
+                                        && like.pattern() instanceof Expression.Text
+                                        && LikePattern.isPlain(text, mark)))
                 ? "(" + value + " LIKE " + pattern + " ESCAPE " + escape + ")"
                 : builtin("like") + "(" + value + ", " + pattern + ", " + escape + ")";
     }

@@ -1,9 +1,9 @@
 package io.quorate.sql.h2;
 
-import io.quorate.LocalFailureException;
 import java.lang.reflect.Field;
 import java.sql.Connection;
 import java.util.Arrays;
+import java.util.Objects;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.mvstore.MVMap;
@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * records, which it overwrites but never clears, so 48 deleted rows of any size would stay in the heap uncounted.
  */
 public final class UndoBuffers {
-    private static final Field LOGS = field(TransactionStore.class, "undoLogs");
-    private static final Field RECORDS = field(MVMap.class, "valuesBuffer");
+    private static final Field LOGS = Internals.field(TransactionStore.class, "undoLogs");
+    private static final Field RECORDS = Internals.field(MVMap.class, "valuesBuffer");
 
     private UndoBuffers() {}
 
@@ -25,37 +25,19 @@ public final class UndoBuffers {
         if (!(connection instanceof JdbcConnection own && own.getSession() instanceof SessionLocal session)) {
             return;
         }
-        try {
-            @Nullable
-            MVMap<?, ?>[] logs =
-                    (MVMap<?, ?>[]) LOGS.get(session.getDatabase().getStore().getTransactionStore());
-            // A transaction takes the lowest free number from 1, and its log stays, so the logs have no gaps.
-            for (int number = 1; number < logs.length; number++) {
-                MVMap<?, ?> log = logs[number];
-                if (log == null) {
-                    return;
-                }
-                @Nullable Object[] records = (Object[]) RECORDS.get(log);
-                if (records[0] != null && !log.getRoot().needFlush()) {
-                    Arrays.fill(records, null);
-                }
+        @Nullable
+        MVMap<?, ?>[] logs = (MVMap<?, ?>[]) Objects.requireNonNull(
+                Internals.get(LOGS, session.getDatabase().getStore().getTransactionStore()));
+        // A transaction takes the lowest free number from 1, and its log stays, so the logs have no gaps.
+        for (int number = 1; number < logs.length; number++) {
+            MVMap<?, ?> log = logs[number];
+            if (log == null) {
+                return;
             }
-        } catch (IllegalAccessException e) {
-            throw unknownBuild(e);
+            @Nullable Object[] records = (Object[]) Objects.requireNonNull(Internals.get(RECORDS, log));
+            if (records[0] != null && !log.getRoot().needFlush()) {
+                Arrays.fill(records, null);
+            }
         }
-    }
-
-    private static Field field(Class<?> owner, String name) {
-        try {
-            Field field = owner.getDeclaredField(name);
-            field.setAccessible(true);
-            return field;
-        } catch (NoSuchFieldException e) {
-            throw unknownBuild(e);
-        }
-    }
-
-    private static LocalFailureException unknownBuild(ReflectiveOperationException cause) {
-        return new LocalFailureException("H2 is not the build that the service was made for", cause);
     }
 }

@@ -6,6 +6,7 @@ import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.Functions;
 import io.quorate.sql.syntax.SqlError;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -40,7 +41,7 @@ final class Calls {
                 Term amount = compilation.number(interval.amount().trim());
                 return moved(left, sum.operator().equals("-") ? signed("-", amount) : amount, interval.fields());
             }
-            return arithmetic(left, sum.operator(), terms.of(sum.right(), frame));
+            return arithmetic(left, sum.operator(), terms.of(sum.right(), frame), sum.right());
         }
         if (expression instanceof Expression.Prefixed sign) {
             return signed(sign.operator(), terms.of(sign.value(), frame));
@@ -73,7 +74,11 @@ final class Calls {
             return compilation.constants.given(
                     call.function().equals("RAND") ? (Object) draws.fraction() : draws.uuid(), -1);
         }
-        List<Term> given = terms.all(arguments, frame);
+        List<Term> given =
+                call.function().equals("COALESCE") ? alternatives(arguments, frame) : terms.all(arguments, frame);
+        if (call.function().equals("MOD") && given.size() == 2) {
+            return arithmetic(given.get(0), "%", given.get(1), arguments.get(1));
+        }
         if (given.size() > 1
                 && (call.function().equals("LOCATE") || call.function().equals("REPLACE"))) {
             frame.searches.add(
@@ -81,7 +86,7 @@ final class Calls {
         }
         if (given.size() == 1
                 && (call.function().equals("UPPER") || call.function().equals("LOWER"))) {
-            frame.searches.add(Cases.comparisons(given.get(0)));
+            frame.searches.add(Cases.comparisons(given.get(0), compilation.isCorrected()));
         }
         return function(call.function(), given);
     }
@@ -104,7 +109,7 @@ final class Calls {
             case "NULLIF/2" -> nullIf(given);
             case "ABS/1" -> Numbers.absolute(number(first));
             case "SIGN/1" -> Numbers.sign(Numbers.exact(number(first), name));
-            case "MOD/2" -> arithmetic(first, "%", given.get(1));
+
             case "CEIL/1", "FLOOR/1", "ROUND/1", "TRUNC/1" -> rounded(name, number(first), 0);
             case "ROUND/2", "TRUNC/2" ->
                 rounded(name, number(first), whole(compilation, given.get(1), "The places of " + name));
@@ -113,7 +118,7 @@ final class Calls {
             case "LOCATE/2" -> texts.locate(first, given.get(1));
             case "SUBSTRING/2" -> texts.substring(first, given.get(1), null);
             case "SUBSTRING/3" -> texts.substring(first, given.get(1), given.get(2));
-            case "LEFT/2" -> texts.substring(first, null, given.get(1));
+            case "LEFT/2" -> texts.left(first, given.get(1));
             case "RIGHT/2" -> texts.right(first, given.get(1));
             case "LTRIM/1" -> texts.trim("LEADING", null, first);
             case "RTRIM/1" -> texts.trim("TRAILING", null, first);
@@ -123,12 +128,35 @@ final class Calls {
         };
     }
 
-    private Term arithmetic(Term left, String operator, Term right) {
+    private Term arithmetic(Term left, String operator, Term right, Expression second) {
         Type model = !left.isLoose() ? left.type() : !right.isLoose() ? right.type() : Type.INTEGER;
-        return Numbers.apply(
-                left.isLoose() ? compilation.coercion.like(model, left, operator) : left,
-                operator,
-                right.isLoose() ? compilation.coercion.like(model, right, operator) : right);
+        Term one = left.isLoose() ? compilation.coercion.like(model, left, operator) : left;
+        Term other = right.isLoose() ? compilation.coercion.like(model, right, operator) : right;
+        Term result = Numbers.apply(one, operator, other, compilation.isCorrected());
+        if ("/%".contains(operator) && !excludesZero(second)) {
+            compilation.zeroDivisors.divides(one, other);
+        }
+        return result;
+    }
+
+    /** Whether it is {@code NULLIF(.., 0)}. */
+    private static boolean excludesZero(Expression divisor) {
+        return divisor instanceof Expression.Call call
+                && call.function().equals("NULLIF")
+                && call.arguments().get(1).equals(new Expression.Word("0"));
+    }
+
+    /** The arguments of COALESCE, each of which is reached only if those before it are NULL. */
+    private List<Term> alternatives(List<Expression> arguments, Frame frame) {
+        List<Term> earlier = new ArrayList<>();
+        return Terms.all(arguments, argument -> {
+            ZeroDivisors.Part part = compilation.zeroDivisors.apart(() -> compilation.terms.of(argument, frame));
+            compilation.zeroDivisors.addWhere(
+                    () -> Relation.join(earlier.stream().map(term -> term.sql() + " IS NULL"), " AND "),
+                    part.conditions());
+            earlier.add(part.term());
+            return part.term();
+        });
     }
 
     private Term signed(String sign, Term given) {
@@ -197,7 +225,15 @@ final class Calls {
             throw Refusal.of(
                     "Extracting " + field + " from " + term.type().name().sqlName());
         }
-        String sql = "EXTRACT(" + field + " FROM " + term.sql() + ")";
+        String of = " FROM " + compilation.coercion.local(term).sql() + ")";
+        String sql = "EXTRACT(" + field + of;
+        if (field.equals("SECOND") && compilation.isCorrected()) {
+            // H2's seconds have no fraction, and PostgreSQL's microseconds include the seconds.
+            return Term.cast(
+                    "CAST(FLOOR(" + sql + ") AS BIGINT) + MOD(CAST(EXTRACT(MICROSECOND" + of
+                            + " AS BIGINT), 1000000) * 0.000001",
+                    Type.exact(SqlType.NUMERIC, 2, Type.MAX_SECOND_DIGITS));
+        }
         return Term.cast(field.equals("SECOND") ? "FLOOR(" + sql + ")" : sql, new Type(SqlType.INTEGER, 4, 0));
     }
 

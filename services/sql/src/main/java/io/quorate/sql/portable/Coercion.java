@@ -22,7 +22,7 @@ final class Coercion {
                 model = model == null ? term.type() : leading(what, model, term.type());
             }
         }
-        Type chosen = model == null ? Type.text(0) : model;
+        Type chosen = model == null ? Type.text(0) : zoneOfColumns(model, terms);
         return terms.stream().map(term -> like(chosen, term, what)).toList();
     }
 
@@ -53,6 +53,12 @@ final class Coercion {
         if (constant != null && constant.loose && constant.value() instanceof String text) {
             return parsed(model, text);
         }
+        if (to == Type.Family.TIMESTAMP
+                && (from == to || widens(from, to))
+                && model.isZoned() != term.type().isZoned()
+                && compilation.isOutsideUtc()) {
+            return rezoned(term, model.name());
+        }
         if (from == to) {
             return term;
         }
@@ -70,6 +76,35 @@ final class Coercion {
         return Term.cast(term.sql(), wide);
     }
 
+    /** A date or timestamp as the connection's clocks show it. */
+    Term local(Term term) {
+        return term.type().isZoned() && compilation.isOutsideUtc() ? rezoned(term, SqlType.TIMESTAMP) : term;
+    }
+
+    /** Only the service knows the connection's zone, so only a constant can be moved into it or out of it. */
+    private Term rezoned(Term term, SqlType name) {
+        if (term.constant() == null) {
+            throw Refusal.of(
+                    "Outside UTC, converting a column between TIMESTAMP WITH TIME ZONE and a type without a zone",
+                    "compare it with parameters, or convert it in the application");
+        }
+        Type type = new Type(name, 0, Type.MAX_SECOND_DIGITS);
+        return compilation.converted(type, term.constant().value());
+    }
+
+    /** Timestamps that meet have a zone if the columns among them do. Among constants alone, one that has is enough. */
+    private Type zoneOfColumns(Type model, List<Term> terms) {
+        if (model.family() != Type.Family.TIMESTAMP || !compilation.isOutsideUtc()) {
+            return model;
+        }
+        List<Term> columns = terms.stream()
+                .filter(term -> term.constant() == null && !term.isLoose())
+                .toList();
+        boolean zoned = (columns.isEmpty() ? terms : columns)
+                .stream().anyMatch(term -> term.type().isZoned());
+        return new Type(zoned ? SqlType.TIMESTAMP_WITH_TIME_ZONE : SqlType.TIMESTAMP, 0, model.scale());
+    }
+
     private Term parsed(Type model, String text) {
         Constants constants = compilation.constants;
         return switch (model.family()) {
@@ -81,7 +116,7 @@ final class Coercion {
             default -> {
                 boolean timed = model.family() == Type.Family.TIME || model.family() == Type.Family.TIMESTAMP;
                 Type type = timed ? new Type(model.name(), 0, Type.MAX_SECOND_DIGITS) : model;
-                yield constants.typed(type, Conversions.to(type.declared(), text));
+                yield compilation.converted(type, text);
             }
         };
     }

@@ -3,10 +3,12 @@ package io.quorate.sql.portable;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Scope;
 import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.DataType;
 import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.Query;
 import io.quorate.sql.syntax.SqlError;
@@ -26,12 +28,17 @@ public final class Compilation {
     private static final int MAX_SOURCES = 256;
     private static final int CHARS_PER_STEP = 16;
 
+    /** What an engine in this process takes to parse and plan a statement. */
+    private static final int BYTES_PER_CHAR = 32;
+
     final Schema schema;
     final Context context;
     final Constants constants = new Constants();
     final Coercion coercion = new Coercion(this);
     final Terms terms = new Terms(this);
     final Queries queries = new Queries(this);
+    final ZeroDivisors zeroDivisors = new ZeroDivisors(this);
+    private final Semantics semantics;
 
     private final List<@Nullable Object> parameters;
     private final Map<Integer, Type> expected = new HashMap<>();
@@ -42,6 +49,11 @@ public final class Compilation {
 
     /** Parameters that the list lacks count as NULL, which is enough to describe a statement. */
     public Compilation(Schema schema, List<@Nullable Object> parameters, Context context) {
+        this(schema, parameters, context, context.semantics());
+    }
+
+    public Compilation(Schema schema, List<@Nullable Object> parameters, Context context, Semantics semantics) {
+        this.semantics = semantics;
         this.schema = schema;
         this.parameters = parameters;
         this.context = context;
@@ -72,7 +84,7 @@ public final class Compilation {
             frame.entries.add(new Frame.Entry(null, fields.get(i).name(), term, false));
         }
         Term term = target == null ? terms.condition(expression, frame) : terms.of(expression, frame);
-        work.add(sizes -> new Bound(1, frame.steps(sizes, 1, 1)));
+        work.add(sizes -> frame.once(sizes, 1));
         return target == null ? term : assigned(term, target);
     }
 
@@ -84,11 +96,13 @@ public final class Compilation {
         return plan(new Queries.Result(
                 sql,
                 outputs,
-                sizes -> new Bound(
-                        1,
-                        work.stream()
-                                .mapToDouble(each -> each.of(sizes).steps())
-                                .sum()),
+                sizes -> {
+                    List<Bound> all = work.stream().map(each -> each.of(sizes)).toList();
+                    return new Bound(
+                            1,
+                            all.stream().mapToDouble(Bound::steps).sum(),
+                            all.stream().mapToDouble(Bound::bytes).sum());
+                },
                 null,
                 null));
     }
@@ -105,6 +119,23 @@ public final class Compilation {
                 .toList();
     }
 
+    boolean isCorrected() {
+        return semantics.corrected();
+    }
+
+    boolean isOutsideUtc() {
+        return !semantics.zone().isUtc();
+    }
+
+    /** A value as a constant of a type. */
+    Term converted(Type type, @Nullable Object value) {
+        return converted(type, type.declared(), value);
+    }
+
+    Term converted(Type type, DataType declared, @Nullable Object value) {
+        return constants.typed(type, Conversions.to(declared, value, semantics));
+    }
+
     Draws draws() {
         constants.markSpecific();
         return context.draws();
@@ -112,6 +143,7 @@ public final class Compilation {
 
     Term charged(Term term) {
         context.spend(term.sql().length() / CHARS_PER_STEP);
+        context.memory().requireRoom((double) term.sql().length() * BYTES_PER_CHAR);
         return term;
     }
 
@@ -173,13 +205,24 @@ public final class Compilation {
     }
 
     private Plan plan(Queries.Result result) {
-        String marked = result.sql();
+        List<String> conditions = zeroDivisors.takeSince(0);
+        Question query = question(result.sql());
+        return new Plan(
+                query,
+                conditions.isEmpty()
+                        ? null
+                        : question("SELECT 1 FROM " + Sources.ONE_ROW + " WHERE " + ZeroDivisors.either(conditions)),
+                result,
+                List.copyOf(reads));
+    }
+
+    private Question question(String marked) {
+        context.memory().requireRoom((double) marked.length() * BYTES_PER_CHAR);
         context.spend(Relation.checked(marked).length() / Context.BYTES_PER_STEP);
         context.afford(Nesting.steps(marked));
-        List<Constant> used = new ArrayList<>();
-        String sql = constants.resolve(marked, used);
+        Question question = constants.resolve(marked);
         // HSQLDB's work grows with the square of the parameters.
-        context.afford((double) used.size() * used.size() / Context.BYTES_PER_STEP);
-        return new Plan(sql, used, result, List.copyOf(reads));
+        context.afford((double) question.parameters() * question.parameters() / Context.BYTES_PER_STEP);
+        return question;
     }
 }

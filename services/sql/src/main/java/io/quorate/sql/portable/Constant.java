@@ -1,5 +1,7 @@
 package io.quorate.sql.portable;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A value that is known without an engine. */
@@ -38,5 +40,13 @@ public final class Constant {
     @Nullable
     Object held(@Nullable Arguments arguments) {
         return parameter >= 0 && arguments != null ? arguments.held().get(parameter) : Conversions.held(type, value);
+    }
+
+    static List<@Nullable Object> held(List<Constant> constants, @Nullable Arguments arguments) {
+        List<@Nullable Object> values = new ArrayList<>(constants.size());
+        for (Constant constant : constants) {
+            values.add(constant.held(arguments));
+        }
+        return values;
     }
 }

@@ -47,8 +47,9 @@ final class Constants {
         return term(type, Conversions.to(type.declared(), value), value instanceof String, parameter);
     }
 
-    /** The text with its marks as parameters, which it adds to the list. */
-    String resolve(String sql, List<Constant> used) {
+    /** The text with its marks as parameters. */
+    Question resolve(String sql) {
+        List<Constant> used = new ArrayList<>();
         StringBuilder resolved = new StringBuilder(sql.length());
         int from = 0;
         for (int at = sql.indexOf(MARK); at >= 0; at = sql.indexOf(MARK, from)) {
@@ -57,7 +58,7 @@ final class Constants {
             resolved.append(sql, from, at).append('?');
             from = end + 1;
         }
-        return resolved.append(sql, from, sql.length()).toString();
+        return new Question(resolved.append(sql, from, sql.length()).toString(), used);
     }
 
     private Term term(Type type, @Nullable Object value, boolean loose, int parameter) {

@@ -1,6 +1,7 @@
 package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.syntax.DataType;
 import io.quorate.sql.syntax.SqlError;
 import java.math.BigDecimal;
@@ -27,7 +28,12 @@ public final class Conversions {
 
     private Conversions() {}
 
-    /** The value as a column of this type holds it. */
+    /** The value as a column of this type holds it, where the value may have a zone and the type none, or the reverse. */
+    public static @Nullable Object to(DataType type, @Nullable Object value, Semantics semantics) {
+        return to(type, value != null && semantics.corrected() ? Times.inZone(type, value, semantics.zone()) : value);
+    }
+
+    /** The value as a column of this type holds it, with UTC as the zone. */
     public static @Nullable Object to(DataType type, @Nullable Object value) {
         if (value == null) {
             return null;
@@ -44,14 +50,21 @@ public final class Conversions {
         };
     }
 
-    /** What an engine gave for a term, as a client gets it. */
+    /** An engine holds a CHAR without its trailing spaces, and a client gets it with them. */
+    public static @Nullable Object padded(Type type, @Nullable Object value) {
+        return type.name() == SqlType.CHAR && value instanceof String text && text.length() < type.size()
+                ? text + " ".repeat(type.size() - text.length())
+                : value;
+    }
+
+    /** What an engine gave for a term, as a value of the term's type. */
     public static @Nullable Object read(Type type, @Nullable Object held) {
         if (held == null) {
             return null;
         }
         return switch (type.name()) {
             case TINYINT, SMALLINT, INTEGER, BIGINT -> integer(type.name(), held);
-            case NUMERIC -> decimal(held).setScale(type.scale(), RoundingMode.HALF_UP);
+            case NUMERIC -> shown(decimal(held).setScale(type.scale(), RoundingMode.HALF_UP), type.bare());
             case REAL -> (Object) ((Double) held).floatValue();
             case TIMESTAMP_WITH_TIME_ZONE -> ((LocalDateTime) held).atOffset(ZoneOffset.UTC);
             default -> held;
@@ -63,6 +76,9 @@ public final class Conversions {
         if (value instanceof Number number) {
             if (type.family() == Type.Family.FLOAT) {
                 return number.doubleValue();
+            }
+            if (type.bare()) {
+                return decimal(number).setScale(type.scale(), RoundingMode.HALF_UP);
             }
             return type.isLong() ? (Object) number.longValue() : decimal(number);
         }
@@ -144,7 +160,13 @@ public final class Conversions {
         if (number.signum() != 0 && number.precision() > type.size()) {
             throw outOfRange(type.sql());
         }
-        return number;
+        return shown(number, type.keepsDigits());
+    }
+
+    private static BigDecimal shown(BigDecimal number, boolean bare) {
+        return bare
+                ? number.setScale(Math.max(0, number.stripTrailingZeros().scale()), RoundingMode.UNNECESSARY)
+                : number;
     }
 
     private static Object integer(SqlType type, Object value) {

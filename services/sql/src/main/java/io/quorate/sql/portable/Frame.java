@@ -16,12 +16,19 @@ final class Frame {
     /** A query within an expression. */
     record Inner(Bound.Estimate estimate, boolean correlated) {}
 
+    /** A part of a condition that every row meets. The sides are those of an equality, and otherwise empty. */
+    record Conjunct(String sql, List<Term> sides) {}
+
     private static final int COMPARISONS_PER_STEP = 128;
+
+    /** A character takes two bytes, and an engine copies a text as it makes it. */
+    private static final int BYTES_PER_MADE_CHAR = 4;
 
     final Scope scope;
     final List<Entry> entries = new ArrayList<>();
     final List<String> aliases = new ArrayList<>();
     final List<Inner> subqueries = new ArrayList<>();
+    final List<Conjunct> conjuncts = new ArrayList<>();
 
     /** The conjuncts that say that two terms are equal, each both ways round. */
     final List<List<Term>> equalities = new ArrayList<>();
@@ -73,22 +80,33 @@ final class Frame {
         return outer != null && (outer.isUsedBy(sql) || outer.isOuterUsedBy(sql));
     }
 
+    /** The bound of a query that works out its expressions once, and has so many rows. */
+    Bound once(Bound.Sizes sizes, int rows) {
+        Bound cost = cost(sizes, 1, 1);
+        return new Bound(rows, cost.steps(), cost.bytes());
+    }
+
     /** What its expressions cost beyond a glance at each of so many rows. */
-    double steps(Bound.Sizes sizes, double rows, int visitsPerStep) {
+    Bound cost(Bound.Sizes sizes, double rows, int visitsPerStep) {
         double steps = 0;
+        double bytes = 0;
         for (Bound.Figure search : searches) {
             steps += rows * search.of(sizes) / COMPARISONS_PER_STEP;
         }
         double held = 0;
         for (Bound.Figure text : texts) {
-            held += rows * text.of(sizes) / Context.BYTES_PER_STEP;
+            double length = text.of(sizes);
+            held += rows * length / Context.BYTES_PER_STEP;
+            bytes += length * BYTES_PER_MADE_CHAR;
         }
         // The texts may all be held at once, so what would not fit gets no allowance for being a worst case.
         steps += held > Context.STATEMENT_STEPS ? held : held / visitsPerStep;
         for (Inner inner : subqueries) {
-            steps += inner.estimate().of(sizes).steps() * (inner.correlated() ? rows : 1);
+            Bound bound = inner.estimate().of(sizes);
+            steps += bound.steps() * (inner.correlated() ? rows : 1);
+            bytes += bound.bytes();
         }
-        return steps;
+        return new Bound(rows, steps, bytes);
     }
 
     /** How many columns are in sight. */

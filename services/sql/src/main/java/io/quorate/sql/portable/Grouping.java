@@ -22,6 +22,11 @@ final class Grouping {
     private final Frame frame;
     private final List<Term> arguments = new ArrayList<>();
     private final List<Term> keys = new ArrayList<>();
+    private final List<Term> distinctArguments = new ArrayList<>();
+
+    /** When the arguments of its aggregates divide by zero. */
+    final List<String> zeroDivisors = new ArrayList<>();
+
     private boolean grouped;
 
     /** The alias of the subquery that computes keys which are more than columns. Engines match those unreliably. */
@@ -38,6 +43,19 @@ final class Grouping {
 
     List<Term> keys() {
         return keys;
+    }
+
+    /** The keys, and then the arguments of the aggregates. */
+    List<Term> inputs() {
+        return Stream.concat(keys.stream(), arguments.stream()).toList();
+    }
+
+    List<Term> distinctArguments() {
+        return distinctArguments;
+    }
+
+    boolean computesKeys() {
+        return inner != null;
     }
 
     /** Groups by these terms; with none, the rows are one group. */
@@ -88,7 +106,7 @@ final class Grouping {
         return switch (name) {
             case "COUNT" -> Term.cast("COUNT" + of, COUNT);
             case "SUM" -> sum(value, of);
-            case "AVG" -> Numbers.quotient(sum(value, of), Term.cast("COUNT" + of, COUNT));
+            case "AVG" -> Numbers.quotient(sum(value, of), Term.cast("COUNT" + of, COUNT), compilation.isCorrected());
             case "MIN", "MAX" -> extreme(name, value);
             case "EVERY", "BOOL_AND" -> extreme("MIN", compilation.coercion.like(Type.BOOLEAN, value, name));
             case "BOOL_OR" -> extreme("MAX", compilation.coercion.like(Type.BOOLEAN, value, name));
@@ -110,17 +128,10 @@ final class Grouping {
         if (!grouped) {
             return term;
         }
-        String sql = term.sql();
-        List<Term> longestFirst = keys.stream()
-                .sorted(Comparator.comparingInt(key -> -key.sql().length()))
-                .toList();
-        for (Term key : longestFirst) {
-            sql = key.constant() != null ? sql : sql.replace(key.sql(), "@k" + keys.indexOf(key) + "@");
-        }
+        String sql = marked(term.sql());
         if (frame.isUsedBy(sql)) {
-            String rest = sql;
             String column = frame.entries.stream()
-                    .filter(entry -> rest.contains(entry.term().sql()))
+                    .filter(entry -> sql.contains(entry.term().sql()))
                     .map(Frame.Entry::name)
                     .findFirst()
                     .orElse("");
@@ -137,6 +148,11 @@ final class Grouping {
         return term.spelt(resolved.toString());
     }
 
+    /** Whether a text names the query's columns only within keys and aggregates. */
+    boolean covers(String sql) {
+        return !frame.isUsedBy(marked(sql));
+    }
+
     /** What follows the list of the SELECT, up to HAVING. */
     String around(String from) {
         if (keys.isEmpty()) {
@@ -146,12 +162,22 @@ final class Grouping {
         if (inner == null) {
             return from + by;
         }
-        String rows = "SELECT "
-                + Relation.list(Stream.concat(keys.stream(), arguments.stream()).toList()) + from;
+        String rows = "SELECT " + Relation.list(inputs()) + from;
         if (frame.isOuterUsedBy(rows)) {
             throw Refusal.of("GROUP BY an expression in a subquery that names outer columns");
         }
         return " FROM (" + rows + ") " + inner + by;
+    }
+
+    /** The text with a mark in the place of each key. */
+    private String marked(String text) {
+        String sql = text;
+        for (Term key : keys.stream()
+                .sorted(Comparator.comparingInt(key -> -key.sql().length()))
+                .toList()) {
+            sql = key.constant() != null ? sql : sql.replace(key.sql(), "@k" + keys.indexOf(key) + "@");
+        }
+        return sql;
     }
 
     private String resolve(String mark) {
@@ -172,6 +198,7 @@ final class Grouping {
     /** The argument, as a mark that {@link #over} leaves alone until the end. */
     private Term argument(Expression.Aggregate call) {
         frame.grouping = null;
+        int mark = compilation.zeroDivisors.mark();
         Term value = call.arguments().isEmpty()
                 ? compilation.number("1")
                 : compilation.terms.of(call.arguments().get(0), frame);
@@ -179,10 +206,14 @@ final class Grouping {
             value = compilation.constants.typed(Type.INTEGER, null);
         }
         if (call.filter() != null) {
-            value = Term.cast(
-                    "CASE WHEN "
-                            + compilation.terms.condition(call.filter(), frame).sql() + " THEN " + value.sql() + " END",
-                    value.type());
+            List<String> divisions = compilation.zeroDivisors.takeSince(mark);
+            String filter = compilation.terms.condition(call.filter(), frame).sql();
+            compilation.zeroDivisors.addWhere(() -> filter, divisions);
+            value = Term.cast("CASE WHEN " + filter + " THEN " + value.sql() + " END", value.type());
+        }
+        zeroDivisors.addAll(compilation.zeroDivisors.takeSince(mark));
+        if (call.distinct()) {
+            distinctArguments.add(value);
         }
         frame.grouping = this;
         if (frame.isOuterUsedBy(value.sql()) || value.sql().contains("SELECT ")) {
@@ -205,7 +236,9 @@ final class Grouping {
     private static Term sum(Term value, String of) {
         Type type = Numbers.exact(value, "SUM or AVG").type();
         SqlType name = type.isInteger() && type.name() != SqlType.BIGINT ? SqlType.BIGINT : SqlType.NUMERIC;
-        return Term.cast("SUM" + of, Type.exact(name, type.whole() + COUNT_DIGITS, type.scale()));
+        return Term.cast(
+                "SUM" + of,
+                Type.exact(name, type.whole() + COUNT_DIGITS, type.scale()).computedFrom(type));
     }
 
     private static Term extreme(String name, Term value) {

@@ -4,6 +4,8 @@ import io.quorate.sql.engine.Context;
 import io.quorate.sql.schema.Table;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.StringJoiner;
 
 /** Bounds the rows and the work of one SELECT. */
 final class Join {
@@ -19,12 +21,17 @@ final class Join {
     /** A row that a join makes may be held, to be sorted. */
     private static final int KEPT_STEPS = 8;
 
+    /** A lookup that finds no more rows than this is brief. */
+    private static final int FEW_ROWS = 10_000;
+
+    private final Constants constants;
     private final Frame frame;
     private final List<Sources.Member> members;
     private final List<List<Route.Factor>> routes;
     private final boolean lookup;
 
-    Join(Frame frame, List<Sources.Member> members, List<List<Route.Factor>> routes) {
+    Join(Constants constants, Frame frame, List<Sources.Member> members, List<List<Route.Factor>> routes) {
+        this.constants = constants;
         this.frame = frame;
         this.members = members;
         this.routes = routes;
@@ -38,12 +45,29 @@ final class Join {
         return routes.get(0).isEmpty();
     }
 
-    /** The width is that of the rows that are held, or 0 if they are only aggregated. */
+    /** Whether it has one member, and no index helps to find its rows. */
+    boolean isScan() {
+        return members.size() == 1
+                && !isSingle()
+                && routes.get(0).get(0).matched().isEmpty();
+    }
+
+    /** The rows that its tables have. */
+    double storedRows(Bound.Sizes sizes) {
+        double rows = 0;
+        for (Sources.Member member : members) {
+            rows += member.table() == null ? 0 : sizes.rows(member.table().name());
+        }
+        return rows;
+    }
+
+    /** The width is that of the rows that are held, or 0 if they are only aggregated. Their own bytes are left out. */
     Bound bound(Bound.Sizes sizes, int chars, int width) {
         double[] own = new double[members.size()];
         double allOwn = 0;
         double steps = 0;
         double bytes = 0;
+        double heap = 0;
         for (int i = 0; i < own.length; i++) {
             Table table = members.get(i).table();
             if (table == null) {
@@ -51,6 +75,7 @@ final class Join {
                         Objects.requireNonNull(members.get(i).rows()).estimate().of(sizes);
                 own[i] = bound.rows();
                 steps += bound.steps();
+                heap += bound.bytes();
                 bytes += members.get(i).columns().stream()
                         .mapToDouble(column -> column.longest(sizes))
                         .sum();
@@ -61,12 +86,36 @@ final class Join {
             allOwn += Math.max(1, own[i]);
         }
         double rows = rows(own, sizes);
+        if (lookup && sizes.judgesTime() && rows > FEW_ROWS && findsFew(sizes)) {
+            rows = FEW_ROWS;
+        }
+        int visitsPerStep = lookup && !sizes.judgesTime() ? LOOKUP_VISITS_PER_STEP : VISITS_PER_STEP;
         double visits = (1 + chars / (double) CHARS_PER_VISIT) * (1 + bytes / BYTES_PER_VISIT);
-        steps += rows * visits / (lookup ? LOOKUP_VISITS_PER_STEP : VISITS_PER_STEP);
+        steps += rows * visits / visitsPerStep;
         if (width > 0 && rows > allOwn) {
             steps += rows * (KEPT_STEPS + width / 2.0 + bytes / Context.BYTES_PER_STEP / KEPT_STEPS);
         }
-        return new Bound(rows, steps + frame.steps(sizes, rows, lookup ? LOOKUP_VISITS_PER_STEP : VISITS_PER_STEP));
+        Bound expressions = frame.cost(sizes, rows, visitsPerStep);
+        return new Bound(rows, steps + expressions.steps(), heap + expressions.bytes());
+    }
+
+    /** Asks the index of a lookup, by the constants that it is given. */
+    private boolean findsFew(Bound.Sizes sizes) {
+        Sources.Member member = members.get(0);
+        StringJoiner where = new StringJoiner(" AND ", " WHERE ", "");
+        for (Term column : member.columns(routes.get(0).get(0).matched())) {
+            Optional<List<Term>> given = frame.equalities.stream()
+                    .filter(pair -> pair.get(0).sql().equals(column.sql())
+                            && pair.get(1).constant() != null)
+                    .findFirst();
+            if (given.isEmpty()) {
+                return false;
+            }
+            where.add(column.sql() + " = " + given.get().get(1).sql());
+        }
+        return !sizes.hasRow(constants.resolve("SELECT 1 FROM "
+                + Names.quoted(Objects.requireNonNull(member.table()).name()) + " " + member.alias() + where
+                + " OFFSET " + FEW_ROWS + " ROWS FETCH FIRST 1 ROWS ONLY"));
     }
 
     private double rows(double[] own, Bound.Sizes sizes) {

@@ -2,13 +2,19 @@ package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.SqlType;
 
-/** Exact arithmetic, in types wide enough that it cannot overflow. Dividing by zero gives NULL. */
+/** Exact arithmetic, in types wide enough that it cannot overflow. An engine divides by zero to NULL: see {@link ZeroDivisors}. */
 final class Numbers {
-    private static final int QUOTIENT_SCALE = 6;
+    /** The places of a quotient in release 1.0.0. */
+    private static final int FIRST_QUOTIENT_SCALE = 6;
+
+    /** PostgreSQL gives a quotient so many significant digits, and counts them in groups of four. */
+    private static final int QUOTIENT_DIGITS = 16;
+
+    private static final int GROUP_DIGITS = 4;
 
     private Numbers() {}
 
-    static Term apply(Term left, String operator, Term right) {
+    static Term apply(Term left, String operator, Term right, boolean corrected) {
         Type one = exact(left, operator).type();
         Type other = exact(right, operator).type();
         SqlType name = one.or(other).or(Type.INTEGER).name();
@@ -22,18 +28,25 @@ final class Numbers {
                         operator,
                         right,
                         Type.exact(name, one.whole() + other.whole(), one.scale() + other.scale()));
-            case "/" -> name == SqlType.NUMERIC ? quotient(left, right) : wholeQuotient(left, right, name);
+            case "/" -> name == SqlType.NUMERIC ? quotient(left, right, corrected) : wholeQuotient(left, right, name);
             default -> remainder(left, right, name);
         };
     }
 
-    /** A quotient rounded half up. */
-    static Term quotient(Term left, Term right) {
+    /** A quotient rounded half up, to the places that PostgreSQL gives the least dividend over the largest divisor. */
+    static Term quotient(Term left, Term right, boolean corrected) {
         int scale = Math.max(
-                QUOTIENT_SCALE, Math.max(left.type().scale(), right.type().scale()));
+                corrected
+                        ? QUOTIENT_DIGITS
+                                + inGroups(left.type().scale())
+                                + inGroups(right.type().whole())
+                        : FIRST_QUOTIENT_SCALE,
+                Math.max(left.type().scale(), right.type().scale()));
         Type type =
                 Type.exact(SqlType.NUMERIC, left.type().whole() + right.type().scale() + 1, scale);
-        return Term.cast("ROUND(" + precise(left, right, scale) + ", " + scale + ")", type);
+        return Term.cast(
+                "ROUND(" + precise(left, right, scale) + ", " + scale + ")",
+                type.computedFrom(left.type()).computedFrom(right.type()));
     }
 
     static Term negated(Term term) {
@@ -85,7 +98,13 @@ final class Numbers {
                 ? left
                 : left.widened(
                         Type.exact(SqlType.NUMERIC, type.whole(), left.type().scale()));
-        return Term.cast(first.sql() + " " + operator + " " + right.sql(), type);
+        return Term.cast(
+                first.sql() + " " + operator + " " + right.sql(),
+                type.computedFrom(left.type()).computedFrom(right.type()));
+    }
+
+    private static int inGroups(int digits) {
+        return (digits + GROUP_DIGITS - 1) / GROUP_DIGITS * GROUP_DIGITS;
     }
 
     private static Term wholeQuotient(Term left, Term right, SqlType name) {
@@ -127,6 +146,6 @@ final class Numbers {
     /** The least BIGINT has no opposite in 64 bits. */
     private static Term roomy(Term term) {
         Type type = exact(term, "A sign").type();
-        return term.widened(Type.exact(type.name(), type.whole(), type.scale()));
+        return term.widened(Type.exact(type.name(), type.whole(), type.scale()).computedFrom(type));
     }
 }

@@ -2,7 +2,6 @@ package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.sql.schema.Table;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,13 +10,13 @@ public final class Plan {
     /** A table that it reads: only the rows whose primary key starts with these constants, which may be all of it. */
     public record Read(String table, List<Constant> start, boolean isWhole) {
         public List<@Nullable Object> start(@Nullable Arguments arguments) {
-            return held(start, arguments);
+            return Constant.held(start, arguments);
         }
     }
 
-    private final String sql;
-    private final List<Constant> constants;
-    private final List<Type> constantTypes;
+    private final Question query;
+    private final @Nullable Question zeroDivisors;
+    private final List<Relation.Output> outputs;
     private final List<Type> types;
     private final List<Column> columns;
     private final List<Read> reads;
@@ -25,11 +24,10 @@ public final class Plan {
     private final @Nullable Table locked;
     private final int @Nullable [] copied;
 
-    Plan(String sql, List<Constant> constants, Queries.Result result, List<Read> reads) {
-        List<Relation.Output> outputs = result.outputs();
-        this.sql = sql;
-        this.constants = constants;
-        this.constantTypes = constants.stream().map(Constant::type).toList();
+    Plan(Question query, @Nullable Question zeroDivisors, Queries.Result result, List<Read> reads) {
+        this.query = query;
+        this.zeroDivisors = zeroDivisors;
+        this.outputs = result.outputs();
         this.types = outputs.stream().map(output -> output.term().type()).toList();
         this.columns = outputs.stream()
                 .filter(output -> !output.label().isEmpty())
@@ -43,11 +41,25 @@ public final class Plan {
 
     /** For a run with these arguments, or without any, for the run that it was made for. */
     public Bind statement(@Nullable Arguments arguments) {
-        return new Bind(sql, constantTypes, held(constants, arguments));
+        return query.bind(arguments);
+    }
+
+    /** A query that has a row if this one divides by zero, or null if it cannot. */
+    public @Nullable Question zeroDivisors() {
+        return zeroDivisors;
+    }
+
+    /** The most characters and bytes that the texts and binary strings of one row can have. */
+    public double rowLength(Bound.Sizes sizes) {
+        double length = 0;
+        for (Relation.Output output : outputs) {
+            length += output.term().longest(sizes);
+        }
+        return length;
     }
 
     public int chars() {
-        return sql.length();
+        return query.chars() + (zeroDivisors == null ? 0 : zeroDivisors.chars());
     }
 
     public List<Read> reads() {
@@ -75,13 +87,5 @@ public final class Plan {
     /** The columns that a client gets. */
     public List<Column> columns() {
         return columns;
-    }
-
-    private static List<@Nullable Object> held(List<Constant> constants, @Nullable Arguments arguments) {
-        List<@Nullable Object> values = new ArrayList<>(constants.size());
-        for (Constant constant : constants) {
-            values.add(constant.held(arguments));
-        }
-        return values;
     }
 }

@@ -8,13 +8,12 @@ import io.quorate.sql.syntax.Query;
 import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Translates whole queries: their order and limit, VALUES, and the set operations. */
+/** Translates whole queries: their order and limit, and VALUES. */
 final class Queries {
     /** H2 and HSQLDB plan a subquery in FROM anew for each one around it. */
     private static final int MAX_DERIVED_DEPTH = 6;
@@ -29,6 +28,16 @@ final class Queries {
             @Nullable Table locked,
             int @Nullable [] copied) {}
 
+    /** What becomes of a query's order. */
+    private enum Use {
+        /** A client sees it. */
+        RESULT,
+        /** The query that takes the rows keeps it. */
+        ORDERED_SOURCE,
+        /** It only decides which rows a limit leaves. */
+        SET
+    }
+
     private final Compilation compilation;
     private @Nullable Table locked;
     private int @Nullable [] copied;
@@ -39,13 +48,39 @@ final class Queries {
     }
 
     Result outermost(Query query, long maxRows) {
-        Relation rows = query(query, new Scope(compilation.schema), null, true, maxRows > 0 ? maxRows : NO_LIMIT);
+        Relation rows = query(query, new Scope(compilation.schema), null, Use.RESULT, maxRows > 0 ? maxRows : NO_LIMIT);
         return new Result(rows.sql(), rows.outputs(), rows.estimate(), locked, copied);
     }
 
     /** A query within an expression, which must have so many columns unless that is 0. */
     Relation subquery(Query query, Frame around, int columns) {
-        Relation rows = query(query, around.scope, around, false, NO_LIMIT);
+        return noted(query(query, around.scope, around, Use.SET, NO_LIMIT), around, columns);
+    }
+
+    /** A test that is true if a query has a row, and otherwise false or unknown. */
+    Term exists(Query query, Frame around) {
+        Relation rows;
+        if (compilation.isCorrected()
+                && query.with().isEmpty()
+                && query.order().isEmpty()
+                && !query.isCut()
+                && query.body() instanceof Body.Select body) {
+            Select select =
+                    compilation.deeper(() -> Select.of(compilation, new Frame(around.scope, around), body, List.of()));
+            Term membership = select.asMembership();
+            if (membership != null) {
+                around.namedAfterGrouping |= around.grouping != null && around.isUsedBy(membership.sql());
+                around.subqueries.add(new Frame.Inner(select.estimate(), false));
+                return membership;
+            }
+            rows = noted(select.relation(false, false, "", Long.MAX_VALUE), around, 0);
+        } else {
+            rows = subquery(query, around, 0);
+        }
+        return Term.test("EXISTS (" + rows.sql() + ")");
+    }
+
+    private static Relation noted(Relation rows, Frame around, int columns) {
         if (columns > 0 && rows.outputs().size() != columns) {
             throw new SqlError("21S02", "This subquery must have one column.");
         }
@@ -61,18 +96,25 @@ final class Queries {
         if (++derivedDepth > MAX_DERIVED_DEPTH) {
             throw SqlError.limit("views and subqueries within one another in FROM", MAX_DERIVED_DEPTH);
         }
-        Relation rows = query(query, scope, new Frame(scope, null), false, NO_LIMIT);
+        Relation rows = query(
+                query,
+                scope,
+                new Frame(scope, null),
+                compilation.isCorrected() ? Use.ORDERED_SOURCE : Use.SET,
+                NO_LIMIT);
         derivedDepth--;
         return rows;
     }
 
-    private Relation query(Query query, Scope outside, @Nullable Frame around, boolean shows, long maxRows) {
+    private Relation query(Query query, Scope outside, @Nullable Frame around, Use use, long maxRows) {
+        boolean shows = use == Use.RESULT;
         Scope scope = outside.inside(query);
         boolean ordered = shows || query.isCut();
         if (!ordered && query.order().isEmpty()) {
-            return body(query.body(), scope, around);
+            return body(query.body(), scope, around, use);
         }
-        if (query.order().isEmpty()
+        if (!compilation.isCorrected()
+                && query.order().isEmpty()
                 && query.body() instanceof Query inner
                 && !inner.order().isEmpty()) {
             throw SqlError.refused("ORDER BY inside parentheses with only LIMIT or WITH outside", "move it out");
@@ -89,11 +131,11 @@ final class Queries {
         long most = Math.min(maxRows, count(query.fetch(), NO_LIMIT, scope));
         if (most == 0) {
             // HSQLDB takes a limit of 0 for none.
-            return select.relation(false, " OFFSET " + NO_LIMIT + " ROWS FETCH FIRST 1 ROWS ONLY", 0);
+            return select.relation(false, false, " OFFSET " + NO_LIMIT + " ROWS FETCH FIRST 1 ROWS ONLY", 0);
         }
         String cut = (offset > 0 ? " OFFSET " + offset + " ROWS" : "")
                 + (most < NO_LIMIT ? " FETCH FIRST " + most + " ROWS ONLY" : "");
-        return select.relation(ordered, cut, most);
+        return select.relation(ordered, use == Use.ORDERED_SOURCE, cut, most);
     }
 
     private long count(@Nullable Expression count, long otherwise, Scope scope) {
@@ -107,63 +149,24 @@ final class Queries {
         return Math.min(rows, NO_LIMIT);
     }
 
-    private Relation body(Body body, Scope scope, @Nullable Frame around) {
+    private Relation body(Body body, Scope scope, @Nullable Frame around, Use use) {
         return compilation.deeper(() -> {
             if (body instanceof Body.Select select) {
                 return Select.of(compilation, new Frame(scope, around), select, List.of())
-                        .relation(false, "", Long.MAX_VALUE);
+                        .relation(false, use == Use.ORDERED_SOURCE, "", Long.MAX_VALUE);
             }
             if (body instanceof Body.Combination both) {
-                return combination(
-                        body(both.left(), scope, around), both.operator(), body(both.right(), scope, around));
+                boolean keepsOrder = use == Use.ORDERED_SOURCE && scope.inheritsOrder(both);
+                Relation left = body(both.left(), scope, around, keepsOrder ? use : Use.SET);
+                Relation right = body(both.right(), scope, around, keepsOrder ? use : Use.SET);
+                return keepsOrder
+                        ? Combinations.oneAfterAnother(compilation, left, right)
+                        : Combinations.of(compilation, left, both.operator(), right);
             }
             return body instanceof Body.Values values
                     ? values(values, scope)
-                    : query((Query) body, scope, around, false, NO_LIMIT);
+                    : query((Query) body, scope, around, use, NO_LIMIT);
         });
-    }
-
-    private Relation combination(Relation left, String operator, Relation right) {
-        if (left.outputs().size() != right.outputs().size()) {
-            throw new SqlError("21S02", "Both sides of " + operator + " must have as many columns.");
-        }
-        List<Relation.Output> outputs = new ArrayList<>();
-        for (Relation.Output output : left.outputs()) {
-            List<Term> both =
-                    List.of(output.term(), right.outputs().get(outputs.size()).term());
-            outputs.add(new Relation.Output(
-                    output.label(),
-                    Term.of(
-                                    "",
-                                    compilation
-                                            .coercion
-                                            .unified(operator, both)
-                                            .get(0)
-                                            .type())
-                            .within(both)));
-        }
-        return new Relation(
-                outputs,
-                conversions -> {
-                    List<UnaryOperator<Term>> all = new ArrayList<>();
-                    for (Relation.Output output : outputs) {
-                        Type type = output.term().type();
-                        UnaryOperator<Term> then = conversions.get(all.size());
-                        all.add(term -> Relation.converted(
-                                compilation.coercion.like(type, term, operator).widened(type),
-                                then,
-                                !operator.equals("UNION ALL")));
-                    }
-                    return Relation.checked("(" + left.text().apply(all) + ") " + operator + " ("
-                            + right.text().apply(all) + ")");
-                },
-                sizes -> {
-                    Bound one = left.estimate().of(sizes);
-                    Bound other = right.estimate().of(sizes);
-                    return new Bound(one.rows() + other.rows(), one.steps() + other.steps());
-                },
-                false,
-                List.of());
     }
 
     private Relation values(Body.Values values, Scope scope) {
@@ -205,8 +208,9 @@ final class Queries {
                                         conversions.get(i).apply(outputs.get(i).term()))
                                 .toList())
                         + from,
-                sizes -> new Bound(values.rows().size(), frame.steps(sizes, 1, 1)),
+                sizes -> frame.once(sizes, values.rows().size()),
                 values.rows().size() == 1,
+                List.of(),
                 List.of());
     }
 }

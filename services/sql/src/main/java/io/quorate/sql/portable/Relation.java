@@ -1,6 +1,7 @@
 package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.Column;
+import io.quorate.sql.syntax.SortKey;
 import io.quorate.sql.syntax.SqlError;
 import java.util.Collections;
 import java.util.List;
@@ -15,13 +16,15 @@ import java.util.stream.Stream;
  * @param text gives its text for the columns as converted
  * @param single whether it gives at most one row, whatever the tables hold
  * @param key the places of columns in which no two of its rows are equal, or empty
+ * @param order how a query that takes its rows must sort them to keep their order, or empty
  */
 record Relation(
         List<Output> outputs,
         Function<List<UnaryOperator<Term>>, String> text,
         Bound.Estimate estimate,
         boolean single,
-        List<Integer> key) {
+        List<Integer> key,
+        List<Sorted> order) {
     /** PostgreSQL takes 1,664, counting what a query sorts and groups by. */
     static final int MAX_COLUMNS = 750;
 
@@ -31,6 +34,15 @@ record Relation(
             Term.Origin origin = term.origin();
             return origin == null ? term.type().describe(label) : origin.table().describe(origin.field(), label);
         }
+    }
+
+    /** A column that the rows are sorted by. */
+    record Sorted(int place, SortKey direction) {}
+
+    /** How many columns a statement can name. They come first. */
+    int width() {
+        return (int)
+                outputs.stream().filter(output -> !output.label().isEmpty()).count();
     }
 
     String sql() {

@@ -30,6 +30,7 @@ final class Select {
     private final List<Relation.Output> outputs = new ArrayList<>();
     private final List<SortKey> order = new ArrayList<>();
     private final List<Term> sorted = new ArrayList<>();
+    private final String joined;
     private final String from;
 
     /** Whether it names one table, and its condition says nothing but the whole key. */
@@ -38,20 +39,28 @@ final class Select {
     private boolean distinct;
     private @Nullable Term having;
 
+    /** How many of its divisions might be by zero. To find out costs about as much again for each. */
+    private int divisions;
+
     private Select(Compilation compilation, Frame frame, List<Source> tables, @Nullable Expression where) {
         this.compilation = compilation;
         this.frame = frame;
         this.sources = new Sources(compilation, frame);
         this.grouping = new Grouping(compilation, frame);
 
-        String joined = sources.write(tables);
-        this.from = " FROM " + joined
+        this.joined = " FROM " + sources.write(tables);
+        int mark = compilation.zeroDivisors.mark();
+        this.from = joined
                 + (where == null
                         ? ""
                         : " WHERE " + compilation.terms.filter(where, frame).sql());
+        for (String condition : compilation.zeroDivisors.takeSince(mark)) {
+            compilation.zeroDivisors.addIfAny(joined + " WHERE " + condition);
+            divisions++;
+        }
         Route route = new Route(frame, sources);
         compilation.context.afford(route.steps());
-        this.join = new Join(frame, sources.members, route.all());
+        this.join = new Join(compilation.constants, frame, sources.members, route.all());
         List<Constant> start = route.soughtStart();
         boolean whole = !start.isEmpty()
                 && start.size() == sources.members.get(0).primaryKey().size();
@@ -67,7 +76,8 @@ final class Select {
                 && tests.stream().allMatch(Expression.Comparison.class::isInstance);
     }
 
-    static Select of(Compilation compilation, Frame frame, Body.Select body, List<SortKey> order) {
+    static Select of(Compilation compilation, Frame frame, Body.Select written, List<SortKey> order) {
+        Body.Select body = compilation.isCorrected() ? AntiJoins.rewritten(written, frame.scope) : written;
         if (Math.max(body.groups().size(), order.size()) > Relation.MAX_COLUMNS / 2) {
             throw SqlError.limit("the keys of GROUP BY or ORDER BY", Relation.MAX_COLUMNS / 2);
         }
@@ -100,7 +110,9 @@ final class Select {
             select.order.add(new SortKey(StatementParser.DEFAULT, false, true));
             select.sorted.add(column);
         }
+        int mark = compilation.zeroDivisors.mark();
         List<Term> terms = compilation.terms.all(values, frame);
+        select.seekInRows(compilation.zeroDivisors.takeSince(mark));
         for (int i = 0; i < terms.size(); i++) {
             select.addHidden(compilation.assigned(terms.get(i), targets.get(i)));
         }
@@ -142,8 +154,19 @@ final class Select {
         return text(terms()) + (isSingle() ? "" : orderBy(false));
     }
 
-    /** The relation, in a whole order if the order shows, and with what follows that. */
-    Relation relation(boolean ordered, String cut, long most) {
+    /**
+     * The relation, in a whole order if the order shows, and with what follows that.
+     *
+     * @param passesOrder whether to add what it sorts by to its columns, for the query that takes its rows
+     */
+    Relation relation(boolean ordered, boolean passesOrder, String cut, long most) {
+        List<Relation.Sorted> passed = new ArrayList<>();
+        for (int i = 0; passesOrder && i < sorted.size(); i++) {
+            if (place(sorted.get(i)) < 0) {
+                addHidden(sorted.get(i));
+            }
+            passed.add(new Relation.Sorted(place(sorted.get(i)), order.get(i)));
+        }
         String tail = (ordered && !isSingle() ? orderBy(true) : "") + cut;
         Bound.Estimate uncut = estimate();
         return new Relation(
@@ -155,10 +178,43 @@ final class Select {
                         + tail,
                 sizes -> {
                     Bound bound = uncut.of(sizes);
-                    return new Bound(Math.min(bound.rows(), (double) most), bound.steps());
+                    return new Bound(Math.min(bound.rows(), (double) most), bound.steps(), bound.bytes());
                 },
                 most <= 1 || isSingle(),
-                key());
+                key(),
+                passed);
+    }
+
+    /**
+     * For EXISTS: a test that says the same with a subquery which names no outer column, so that an engine runs it once and not
+     * for each row. There is one if a single equality ties this SELECT to the outer row, and no index serves that.
+     */
+    @Nullable
+    Term asMembership() {
+        List<Frame.Conjunct> ties = frame.conjuncts.stream()
+                .filter(conjunct -> frame.isOuterUsedBy(conjunct.sql()))
+                .toList();
+        if (ties.size() != 1
+                || ties.get(0).sides().isEmpty()
+                || !join.isScan()
+                || grouping.isGrouped()
+                || divisions > 0) {
+            return null;
+        }
+        List<Term> sides = ties.get(0).sides();
+        int ownSide = frame.isUsedBy(sides.get(0).sql()) ? 0 : 1;
+        Term own = sides.get(ownSide);
+        Term outer = sides.get(1 - ownSide);
+        if (frame.isOuterUsedBy(own.sql()) || frame.isUsedBy(outer.sql()) || own.isLoose() || outer.isLoose()) {
+            return null;
+        }
+        Type common = own.type().or(outer.type());
+        outputs.clear();
+        addHidden(own.widened(common));
+        Stream<String> rest =
+                frame.conjuncts.stream().map(Frame.Conjunct::sql).filter(sql -> !frame.isOuterUsedBy(sql));
+        return Term.test(outer.widened(common).sql() + " IN (SELECT " + Relation.list(terms()) + joined + " WHERE "
+                + Relation.join(Stream.concat(rest, Stream.of(own.sql() + " IS NOT NULL")), " AND ") + ")");
     }
 
     Bound.Estimate estimate() {
@@ -167,20 +223,32 @@ final class Select {
                 + (having == null ? 0 : having.sql().length())
                 + sorted.stream().mapToInt(term -> term.sql().length()).sum();
         boolean whole = grouping.isGrouped() && grouping.keys().isEmpty();
+        List<Term> columns = Stream.concat(terms().stream(), sorted.stream().filter(term -> place(term) < 0))
+                .toList();
+        boolean countable = !frame.isOuterUsedBy(from);
+        HeldRows held = new HeldRows(compilation.constants, join, grouping, columns, countable ? from : null);
         return sizes -> {
-            Bound bound = join.bound(sizes, chars, whole ? 0 : outputs.size());
-            return whole ? new Bound(1, bound.steps()) : bound;
+            Bound found = join.bound(sizes, chars, whole ? 0 : outputs.size());
+            return new Bound(
+                    whole ? 1 : found.rows(),
+                    found.steps() * (1 + divisions),
+                    found.bytes() + held.bytes(sizes, found));
         };
     }
 
     private void list(Body.Select body, List<SortKey> keys) {
         frame.grouping = grouping;
+        ZeroDivisors divisors = compilation.zeroDivisors;
+        int mark = divisors.mark();
         body.items().forEach(this::addItem);
+        List<String> listed = new ArrayList<>(divisors.takeSince(mark));
         having = body.having() == null ? null : compilation.terms.condition(body.having(), frame);
+        List<String> tested = divisors.takeSince(mark);
         for (SortKey key : keys) {
             order.add(key);
             sorted.add(compilation.charged(keyed(key.value(), true)));
         }
+        listed.addAll(divisors.takeSince(mark));
         frame.grouping = null;
         if (!body.groups().isEmpty() || having != null) {
             grouping.by(body.groups().stream()
@@ -193,6 +261,15 @@ final class Select {
         if (grouping.isGrouped() && frame.namedAfterGrouping) {
             throw Refusal.of("A subquery that names the columns of a group");
         }
+        if (grouping.isGrouped()) {
+            grouping.zeroDivisors.addAll(divisors.takeSince(mark));
+            seekInRows(grouping.zeroDivisors);
+            seekInGroups(tested, null);
+            seekInGroups(listed, having);
+        } else {
+            seekInRows(listed);
+            inheritOrder();
+        }
         having = grouping.having(having, terms());
         // Each row gets its own copy of a constant.
         terms().stream().filter(term -> term.constant() != null).forEach(term -> frame.texts.add(term::longest));
@@ -201,6 +278,39 @@ final class Select {
         having = having == null ? null : grouping.over(having);
         if (distinct && sorted.stream().anyMatch(term -> place(term) < 0)) {
             throw SqlError.invalid("With DISTINCT, ORDER BY can name only what is selected.");
+        }
+    }
+
+    /** Notes that the statement fails if one of its rows meets any of these conditions. */
+    private void seekInRows(List<String> zeroDivisors) {
+        if (!zeroDivisors.isEmpty()) {
+            compilation.zeroDivisors.addIfAny(
+                    from + (from.equals(joined) ? " WHERE " : " AND ") + ZeroDivisors.either(zeroDivisors));
+            divisions += zeroDivisors.size();
+        }
+    }
+
+    /** The same for the groups that pass a test. A division within a key has been sought in the rows. */
+    private void seekInGroups(List<String> zeroDivisors, @Nullable Term test) {
+        List<String> own = zeroDivisors.stream().filter(grouping::covers).toList();
+        if (!own.isEmpty()) {
+            Term condition =
+                    Term.test("@*@ >= 0 AND " + (test == null ? "" : test.sql() + " AND ") + ZeroDivisors.either(own));
+            compilation.zeroDivisors.addIfAny(grouping.around(from) + " HAVING "
+                    + grouping.over(condition).sql());
+            divisions += own.size();
+        }
+    }
+
+    /** Where its own ORDER BY leaves it open, the rows keep the order of the views and subqueries that they come from. */
+    private void inheritOrder() {
+        for (Sources.Member member : distinct ? List.<Sources.Member>of() : sources.members) {
+            for (Relation.Sorted key : member.rows() == null
+                    ? List.<Relation.Sorted>of()
+                    : member.rows().order()) {
+                order.add(key.direction());
+                sorted.add(member.columns().get(key.place()));
+            }
         }
     }
 

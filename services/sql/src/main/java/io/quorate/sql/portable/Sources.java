@@ -112,11 +112,8 @@ final class Sources {
         } else if (meaning instanceof Scope.Computed computed) {
             // H2 lets no subquery in FROM name the columns around it.
             Relation rows = compilation.queries.derived(computed.query(), computed.scope());
-            if (rows.outputs().size() != names.size()) {
-                throw new SqlError(
-                        "21S02",
-                        single.alias() + " must name each of its "
-                                + rows.outputs().size() + " columns.");
+            if (rows.width() != names.size()) {
+                throw new SqlError("21S02", single.alias() + " must name each of its " + rows.width() + " columns.");
             }
             for (Relation.Output output : rows.outputs()) {
                 columns.add(output.term().named(alias + "." + Relation.name(columns.size())));
@@ -154,8 +151,14 @@ final class Sources {
         frame.entries.subList(0, firstEntry).clear();
         int middle = middleEntry - firstEntry;
         List<String> shared = join.kind().equals("NATURAL") ? common(middle) : join.using();
+        int mark = compilation.zeroDivisors.mark();
         String on =
                 join.on() != null ? compilation.terms.filter(join.on(), frame).sql() : using(shared, middle);
+        if (compilation.zeroDivisors.mark() > mark) {
+            throw Refusal.of(
+                    "A division that might be by zero in the condition of a join",
+                    "write NULLIF(divisor, 0), or move it to WHERE");
+        }
         if (outer) {
             if (on.contains("SELECT ") || frame.isOuterUsedBy(on)) {
                 throw Refusal.of("A subquery or an outer column in the condition of an outer join");

@@ -10,6 +10,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,10 +47,14 @@ final class Terms {
     }
 
     List<Term> all(List<Expression> expressions, Frame frame) {
+        return all(expressions, expression -> of(expression, frame));
+    }
+
+    static List<Term> all(List<Expression> expressions, Function<Expression, Term> translation) {
         List<Term> terms = new ArrayList<>(expressions.size());
         long chars = 0;
         for (Expression expression : expressions) {
-            terms.add(of(expression, frame));
+            terms.add(translation.apply(expression));
             chars += terms.get(terms.size() - 1).sql().length();
             if (chars > Term.MAX_CHARS) {
                 throw SqlError.limit("the characters of a statement as its engine gets it", Term.MAX_CHARS);
@@ -162,24 +167,60 @@ final class Terms {
     }
 
     private Term cases(Expression.Case choice, Frame frame) {
-        List<Term> results = all(choice.results(), frame);
-        results.add(choice.otherwise() == null ? compilation.constants.given(null, -1) : of(choice.otherwise(), frame));
+        ZeroDivisors divisors = compilation.zeroDivisors;
+        List<ZeroDivisors.Part> branches = new ArrayList<>();
+        Function<Expression, Term> branch = result -> {
+            branches.add(divisors.apart(() -> of(result, frame)));
+            return branches.get(branches.size() - 1).term();
+        };
+        List<Term> results = all(choice.results(), branch);
+        results.add(
+                choice.otherwise() == null ? compilation.constants.given(null, -1) : branch.apply(choice.otherwise()));
         List<Term> unified = compilation.coercion.unified("CASE", results);
         Term subject = choice.subject() == null ? null : of(choice.subject(), frame);
+        List<Term> conditions = new ArrayList<>();
         Stream<String> whens = IntStream.range(0, choice.tests().size()).mapToObj(i -> {
             Expression test = choice.tests().get(i);
-            Term condition = subject == null ? condition(test, frame) : tests.compare(subject, "=", of(test, frame));
-            return "WHEN " + condition.sql() + " THEN " + unified.get(i).sql();
+            ZeroDivisors.Part when = divisors.apart(
+                    () -> subject == null ? condition(test, frame) : tests.compare(subject, "=", of(test, frame)));
+            divisors.addWhere(() -> noneHolds(conditions), when.conditions());
+            divisors.addWhere(
+                    () -> (i == 0 ? "" : noneHolds(conditions) + " AND ")
+                            + when.term().sql(),
+                    branches.get(i).conditions());
+            conditions.add(when.term());
+            return "WHEN " + when.term().sql() + " THEN " + unified.get(i).sql();
         });
         Term last = unified.get(unified.size() - 1);
-        return Term.cast("CASE " + Relation.join(whens, " ") + " ELSE " + last.sql() + " END", last.type())
+        Term chosen = Term.cast("CASE " + Relation.join(whens, " ") + " ELSE " + last.sql() + " END", last.type())
                 .within(unified);
+        if (choice.otherwise() != null) {
+            divisors.addWhere(
+                    () -> noneHolds(conditions),
+                    branches.get(branches.size() - 1).conditions());
+        }
+        return chosen;
+    }
+
+    private static String noneHolds(List<Term> conditions) {
+        return conditions.isEmpty()
+                ? ""
+                : Tests.isNotTrue(Relation.join(conditions.stream().map(Term::sql), " OR "));
     }
 
     private Term cast(Term term, DataType declared) {
         Type to = Type.of(declared);
         Type from = term.type();
         Constant constant = term.constant();
+        if (declared.bare() && compilation.isCorrected()) {
+            if (constant != null && constant.value() != null) {
+                return compilation.constants.given(Conversions.decimal(constant.value()), -1);
+            }
+            if (from.family() == Type.Family.EXACT) {
+                return term.widened(
+                        Type.exact(SqlType.NUMERIC, from.whole(), from.scale()).computedFrom(from));
+            }
+        }
         if (constant != null || from.family() == Type.Family.NULL) {
             if (constant != null && constant.parameter >= 0) {
                 compilation.expect(constant.parameter, to);
@@ -195,7 +236,7 @@ final class Terms {
             return Numbers.rounded("ROUND", term, to.name(), to.scale());
         }
         if (declared.isText()) {
-            return Texts.cut(Texts.of(term), to);
+            return Texts.cut(Texts.of(term), to, compilation.isCorrected());
         }
         boolean narrows = from.family() == to.family()
                 && (to.scale() < from.scale()
@@ -204,7 +245,7 @@ final class Terms {
                         || to.name() == SqlType.BINARY
                         || !declared.labels().isEmpty());
         if (from.family() == Type.Family.TIMESTAMP && to.family() == Type.Family.DATE) {
-            return Term.cast(term.sql(), to);
+            return Term.cast(compilation.coercion.local(term).sql(), to);
         }
         if (narrows || from.family() == Type.Family.TEXT || to.name() == SqlType.REAL) {
             throw Refusal.of(
@@ -215,6 +256,6 @@ final class Terms {
     }
 
     private Term converted(DataType type, @Nullable Object value) {
-        return compilation.constants.typed(Type.of(type), Conversions.to(type, value));
+        return compilation.converted(Type.of(type), type, value);
     }
 }

@@ -1,11 +1,14 @@
 package io.quorate.sql.portable;
 
+import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.engine.LikePattern;
 import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.Query;
 import io.quorate.sql.syntax.SqlError;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +33,8 @@ final class Tests {
             return comparison(test, frame);
         }
         if (expression instanceof Expression.Connected connected) {
-            return connect(connected.connective(), connected.terms(), term -> compilation.terms.condition(term, frame));
+            return connect(
+                    connected.connective(), connected.terms(), false, term -> compilation.terms.condition(term, frame));
         }
         if (expression instanceof Expression.Prefixed not && not.operator().equals("NOT")) {
             return negated(true, compilation.terms.condition(not.value(), frame));
@@ -39,8 +43,7 @@ final class Tests {
                 && exists.operator().equals("EXISTS")) {
             Query query = ((Expression.Subquery) exists.value()).query();
             // H2 writes a subquery in FROM out again, and cannot parse what it makes of a bare EXISTS that is compared.
-            return holds(Term.test(
-                    "EXISTS (" + compilation.queries.subquery(query, frame, 0).sql() + ")"));
+            return holds(compilation.queries.exists(query, frame));
         }
         if (expression instanceof Expression.Is test) {
             return negated(test.negated(), is(test, frame));
@@ -57,7 +60,10 @@ final class Tests {
         }
         if (expression instanceof Expression.RowIn test) {
             return connect(
-                    "OR", test.candidates(), row -> comparison(new Expression.Comparison(test.row(), "=", row), frame));
+                    "OR",
+                    test.candidates(),
+                    false,
+                    row -> comparison(new Expression.Comparison(test.row(), "=", row), frame));
         }
         return expression instanceof Expression.Like like ? like(like, frame) : null;
     }
@@ -67,22 +73,33 @@ final class Tests {
             return filter(row.values().get(0), frame);
         }
         if (expression instanceof Expression.Connected all && all.connective().equals("AND")) {
-            return connect("AND", all.terms(), term -> filter(term, frame));
+            return connect("AND", all.terms(), true, term -> filter(term, frame));
         }
         if (expression instanceof Expression.Comparison test
                 && test.operator().equals("=")
                 && !isRow(test.left())
                 && !(test.right() instanceof Expression.Quantified)) {
-            return equal(term(test.left(), frame), term(test.right(), frame), frame);
+            int mark = compilation.zeroDivisors.mark();
+            Term left = term(test.left(), frame);
+            Term right = term(test.right(), frame);
+            // The search for a zero divisor cannot use the equality that it stands in, so the bound must not either.
+            return compilation.zeroDivisors.mark() == mark
+                    ? equal(left, right, frame)
+                    : conjunct(compare(left, "=", right), List.of(), frame);
         }
-        return compilation.terms.condition(expression, frame);
+        return conjunct(compilation.terms.condition(expression, frame), List.of(), frame);
     }
 
     Term equal(Term left, Term right, Frame frame) {
         List<Term> both = compilation.coercion.alike("A comparison", List.of(left, right));
         frame.equalities.add(both);
         frame.equalities.add(List.of(both.get(1), both.get(0)));
-        return compare(both.get(0), "=", both.get(1));
+        return conjunct(compare(both.get(0), "=", both.get(1)), both, frame);
+    }
+
+    /** A test that a condition is false or unknown. */
+    static String isNotTrue(String condition) {
+        return "CASE WHEN " + condition + " THEN 1 ELSE 0 END = 0";
     }
 
     Term compare(Term left, String operator, Term right) {
@@ -174,7 +191,7 @@ final class Tests {
     }
 
     private Term like(Expression.Like like, Frame frame) {
-        Term value = compilation.coercion.like(Type.text(0), term(like.value(), frame), "LIKE");
+        Term text = compilation.coercion.like(Type.text(0), term(like.value(), frame), "LIKE");
         String pattern = Texts.known(compilation, term(like.pattern(), frame), "The pattern of LIKE");
         String escape = Texts.known(compilation, term(like.escape(), frame), "The escape of LIKE");
         if (pattern == null || escape == null) {
@@ -187,25 +204,68 @@ final class Tests {
         if (parsed.runs() > MAX_LIKE_RUNS) {
             throw SqlError.limit("the % signs of a pattern", MAX_LIKE_RUNS);
         }
+        boolean fixed = compilation.isCorrected() && text.type().name() == SqlType.CHAR;
+        if (fixed
+                && like.pattern() instanceof Expression.Text
+                && !like.ignoresCase()
+                && LikePattern.isPlain(pattern, escape)) {
+            // As in H2, where the spaces that pad a CHAR then do not count.
+            return compare(text, "=", compilation.constants.given(pattern, -1));
+        }
+        // Padding cannot change whether a text starts with other characters, and it would hide the column from its
+        // index.
+        Term value = fixed && !(LikePattern.isPrefix(pattern, escape) && !pattern.endsWith(" %"))
+                ? Texts.padded(compilation, text)
+                : text;
         String spelt = parsed.spelt('!');
         long searching = parsed.runs() - (parsed.endsInRun() ? 1 : 0);
         frame.searches.add(sizes -> Math.pow(value.longest(sizes), (double) searching) * spelt.length() / 2);
         if (like.ignoresCase()) {
-            frame.searches.add(Cases.comparisons(value));
+            frame.searches.add(Cases.comparisons(value, compilation.isCorrected()));
         }
         Term sought = compilation.constants.given(like.ignoresCase() ? Cases.map(spelt, false) : spelt, -1);
-        return Term.test((like.ignoresCase() ? Cases.sql(value.sql(), false) : value.sql()) + " LIKE " + sought.sql()
-                + " ESCAPE '!'");
+        return Term.test((like.ignoresCase() ? Cases.sql(value.sql(), false, compilation.isCorrected()) : value.sql())
+                + " LIKE " + sought.sql() + " ESCAPE '!'");
     }
 
-    private Term connect(String connective, List<Expression> terms, Function<Expression, Term> each) {
+    private static Term conjunct(Term test, List<Term> sides, Frame frame) {
+        frame.conjuncts.add(new Frame.Conjunct(test.sql(), sides));
+        return test;
+    }
+
+    /** @param filters whether it chooses rows, so that an unknown term settles an AND as a false one does */
+    private Term connect(String connective, List<Expression> terms, boolean filters, Function<Expression, Term> each) {
         if (terms.size() > MAX_TERMS) {
             throw SqlError.limit("the terms of one " + connective, MAX_TERMS);
         }
-        return terms.isEmpty()
-                ? compilation.constants.given(false, -1)
-                : Term.test(Relation.join(
-                        terms.stream().map(term -> each.apply(term).sql()), " " + connective + " "));
+        if (terms.isEmpty()) {
+            return compilation.constants.given(false, -1);
+        }
+        String between = " " + connective + " ";
+        List<ZeroDivisors.Part> parts = new ArrayList<>();
+        Term whole = Term.test(Relation.join(
+                terms.stream().map(term -> {
+                    parts.add(compilation.zeroDivisors.apart(() -> each.apply(term)));
+                    return parts.get(parts.size() - 1).term().sql();
+                }),
+                between));
+        // A term that divides is reached unless an earlier one settles the whole, or a later one that divides nothing.
+        List<String> before = parts.stream()
+                .filter(part -> part.conditions().isEmpty())
+                .map(part -> part.term().sql())
+                .collect(Collectors.toCollection(ArrayList::new));
+        for (ZeroDivisors.Part part : parts) {
+            if (!part.conditions().isEmpty()) {
+                String others = Relation.join(before.stream(), between);
+                compilation.zeroDivisors.addWhere(
+                        () -> filters || others.isEmpty()
+                                ? others
+                                : isNotTrue(connective.equals("OR") ? others : "NOT (" + others + ")"),
+                        part.conditions());
+                before.add(part.term().sql());
+            }
+        }
+        return whole;
     }
 
     private Term term(Expression expression, Frame frame) {

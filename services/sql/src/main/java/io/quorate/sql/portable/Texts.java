@@ -34,13 +34,19 @@ final class Texts {
         };
     }
 
-    static Term cut(Term text, Type to) {
+    static Term cut(Term text, Type to, boolean corrected) {
+        boolean padded = corrected && to.name() == SqlType.CHAR;
         String sql = text.type().size() <= to.size()
                 ? text.sql()
                 : "SUBSTRING(" + text.sql() + " FROM 1 FOR " + to.size() + ")";
         return Term.cast(
                         to.name() == SqlType.CHAR ? "TRIM(TRAILING FROM " + sql + ")" : sql,
-                        new Type(to.name(), Math.min(to.size(), text.type().size()), 0))
+                        new Type(
+                                to.name(),
+                                padded
+                                        ? to.size()
+                                        : Math.min(to.size(), text.type().size()),
+                                0))
                 .within(List.of(text));
     }
 
@@ -88,7 +94,7 @@ final class Texts {
         Term text = text(term);
         return text.constant() != null && text.constant().value() instanceof String value
                 ? compilation.constants.given(Cases.map(value, up), -1)
-                : part(Cases.sql(text.sql(), up), text);
+                : part(Cases.sql(text.sql(), up, compilation.isCorrected()), text);
     }
 
     Term length(Term term) {
@@ -108,9 +114,22 @@ final class Texts {
                 text);
     }
 
+    Term left(Term term, Term length) {
+        return substring(term, null, kept(term, length));
+    }
+
     Term right(Term term, Term length) {
         Term text = text(term);
-        return part("RIGHT(" + text.sql() + ", " + clamped(length, 0) + ")", text);
+        return part("RIGHT(" + text.sql() + ", " + clamped(kept(text, length), 0) + ")", text);
+    }
+
+    /** A CHAR with its trailing spaces. */
+    static Term padded(Compilation compilation, Term text) {
+        int size = text.type().size();
+        return Term.cast(
+                "SUBSTRING(" + text.sql() + " || "
+                        + compilation.constants.given(" ".repeat(size), -1).sql() + " FROM 1 FOR " + size + ")",
+                Type.text(size));
     }
 
     Term trim(String side, @Nullable Term characters, Term term) {
@@ -143,6 +162,23 @@ final class Texts {
                                         + text(withTerm).sql() + ")",
                                 Type.text((long) text.type().size() * (1 + with.length() / sought.length())))
                         .extending(sizes -> text.longest(sizes) * (1 + (double) with.length() / sought.length()));
+    }
+
+    /** The characters that LEFT or RIGHT keeps. As in PostgreSQL, a negative number says how many to leave out. */
+    private Term kept(Term text, Term length) {
+        if (!compilation.isCorrected()) {
+            return length;
+        }
+        Term number = Numbers.exact(compilation.coercion.like(Type.INTEGER, length, "A position"), "A position");
+        if (number.constant() != null
+                && number.constant().value() instanceof Number known
+                && known.doubleValue() >= 0) {
+            return number;
+        }
+        String sql = number.sql();
+        return Term.cast(
+                "CASE WHEN " + sql + " < 0 THEN " + sql + " + " + length(text).sql() + " ELSE " + sql + " END",
+                number.type().or(Type.INTEGER));
     }
 
     private String clamped(Term term, int least) {

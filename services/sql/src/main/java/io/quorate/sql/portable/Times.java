@@ -1,6 +1,7 @@
 package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.jdbc.protocol.Zone;
 import io.quorate.sql.syntax.DataType;
 import io.quorate.sql.syntax.SqlError;
 import java.math.BigInteger;
@@ -65,10 +66,35 @@ final class Times {
                 default -> stamp.atOffset(ZoneOffset.UTC);
             };
         } catch (DateTimeException e) {
-            throw new SqlError(
-                    "22007",
-                    "'" + SqlError.excerpt(value.toString()) + "' is no valid "
-                            + type.type().sqlName() + ".");
+            throw invalid(type, value);
+        }
+    }
+
+    /**
+     * A value that is to become a date or time, with a zone only if the type has one. As in PostgreSQL, a type without a zone
+     * ignores the offset of a text.
+     */
+    static Object inZone(DataType type, Object value, Zone zone) {
+        Type.Family family = Type.familyOf(type.type());
+        if (family != Type.Family.DATE && family != Type.Family.TIME && family != Type.Family.TIMESTAMP) {
+            return value;
+        }
+        boolean zoned = type.type() == SqlType.TIMESTAMP_WITH_TIME_ZONE;
+        try {
+            Object given = value;
+            if (value instanceof String text) {
+                Matcher parts = STAMP.matcher(text.trim());
+                given = !parts.matches() || (zoned && parts.group(3) != null) ? text : local(parts);
+            }
+            if (given instanceof OffsetDateTime stamp && !zoned) {
+                return stamp.withOffsetSameInstant(zone.offsetAt(stamp.toEpochSecond()))
+                        .toLocalDateTime();
+            }
+            return zoned && (given instanceof LocalDateTime || given instanceof LocalDate)
+                    ? stamp(given).atOffset(zone.offsetOf(stamp(given)))
+                    : given;
+        } catch (DateTimeException e) {
+            throw invalid(type, value);
         }
     }
 
@@ -102,9 +128,12 @@ final class Times {
         if (!parts.matches()) {
             throw new DateTimeException("unreadable");
         }
-        LocalDateTime local = LocalDate.parse(parts.group(1))
+        return parts.group(3) == null ? local(parts) : stamp(local(parts).atOffset(ZoneOffset.of(parts.group(3))));
+    }
+
+    private static LocalDateTime local(Matcher parts) {
+        return LocalDate.parse(parts.group(1))
                 .atTime(parts.group(2) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(2)));
-        return parts.group(3) == null ? local : stamp(local.atOffset(ZoneOffset.of(parts.group(3))));
     }
 
     private static LocalDateTime rounded(LocalDateTime stamp, int scale) {
@@ -122,5 +151,12 @@ final class Times {
 
     private static SqlError outOfRange() {
         return new SqlError("22008", "A year must be from " + FIRST_YEAR + " to " + LAST_YEAR + ".");
+    }
+
+    private static SqlError invalid(DataType type, Object value) {
+        return new SqlError(
+                "22007",
+                "'" + SqlError.excerpt(value.toString()) + "' is no valid "
+                        + type.type().sqlName() + ".");
     }
 }

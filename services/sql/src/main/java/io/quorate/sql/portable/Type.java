@@ -11,12 +11,17 @@ import java.util.UUID;
 /**
  * The type of a term. The name is what a client is told. The size bounds what an engine may meet on the way, and may
  * be more than the name allows: INTEGER times INTEGER has 20 digits, and is checked only where it is read or stored.
+ *
+ * @param bare whether it comes from a NUMERIC without a size, whose values have no trailing zeros outside an engine
  */
-public record Type(SqlType name, int size, int scale) {
-    /** Stand for the types that each engine names in its own way. */
-    public static final String TEXT_NAME = "$TEXT";
+public record Type(SqlType name, int size, int scale, boolean bare) {
+    /**
+     * The domains that each engine has for its own types of text and bytes. A statement is charged by its length, so a log
+     * replays rightly only while these names keep theirs.
+     */
+    public static final String TEXT_NAME = "\"$tx\"";
 
-    public static final String BYTES_NAME = "$BYTES";
+    public static final String BYTES_NAME = "\"$bin\"";
     public static final int MAX_VALUE_LENGTH = 1 << 24;
     public static final int MAX_COMPUTED_LENGTH = 1 << 28;
     static final int MAX_SECOND_DIGITS = 6;
@@ -56,6 +61,10 @@ public record Type(SqlType name, int size, int scale) {
         }
     }
 
+    Type(SqlType name, int size, int scale) {
+        this(name, size, scale, false);
+    }
+
     public static Type of(DataType declared) {
         Family family = familyOf(declared.type());
         if ((family == Family.TIME || family == Family.TIMESTAMP) && declared.scale() > MAX_SECOND_DIGITS) {
@@ -64,7 +73,7 @@ public record Type(SqlType name, int size, int scale) {
         int size = family == Family.EXACT
                 ? Math.max(declared.precision(), declared.scale())
                 : Math.min(declared.size(), MAX_VALUE_LENGTH);
-        return new Type(declared.type(), size, declared.scale());
+        return new Type(declared.type(), size, declared.scale(), declared.keepsDigits());
     }
 
     static Type of(SqlType name) {
@@ -115,7 +124,16 @@ public record Type(SqlType name, int size, int scale) {
         }
         SqlType wider = name.compareTo(other.name) > 0 ? name : other.name;
         int scales = Math.max(scale, other.scale);
-        return new Type(wider, Math.max(whole(), other.whole()) + scales, scales);
+        return new Type(wider, Math.max(whole(), other.whole()) + scales, scales, bare || other.bare);
+    }
+
+    /** This type for a number that is computed from one of another. */
+    Type computedFrom(Type operand) {
+        return new Type(name, size, scale, bare || operand.bare);
+    }
+
+    boolean isZoned() {
+        return name == SqlType.TIMESTAMP_WITH_TIME_ZONE;
     }
 
     public Family family() {
@@ -149,7 +167,7 @@ public record Type(SqlType name, int size, int scale) {
 
     /** How a client sees it. */
     DataType declared() {
-        return isInteger() ? DataType.of(name) : new DataType(name, size, scale, List.of());
+        return isInteger() ? DataType.of(name) : new DataType(name, size, scale, List.of(), bare);
     }
 
     Column describe(String label) {

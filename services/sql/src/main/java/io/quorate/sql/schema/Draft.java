@@ -36,11 +36,15 @@ public final class Draft {
     private final Schema before;
     private final boolean restoring;
 
-    public Draft(Schema before) {
-        this(before, false);
+    /** As for {@link DataType#forColumn}. A script spells a column as a bare NUMERIC only if it keeps its digits. */
+    private final boolean keepsDigits;
+
+    public Draft(Schema before, boolean keepsDigits) {
+        this(before, keepsDigits, false);
     }
 
-    Draft(Schema before, boolean restoring) {
+    Draft(Schema before, boolean keepsDigits, boolean restoring) {
+        this.keepsDigits = keepsDigits;
         this.before = before;
         this.restoring = restoring;
         this.tables = new TreeMap<>(before.tables());
@@ -119,11 +123,11 @@ public final class Draft {
     void addField(String name, Field field) {
         Table table = table(name);
         requireNewColumn(table, field.name());
-        put(table.withFields(fields -> Stream.concat(fields, Stream.of(field))));
+        put(table.withFields(fields -> Stream.concat(fields, Stream.of(settled(field)))));
     }
 
     void changeField(String name, String column, UnaryOperator<Field> change) {
-        Field changed = change.apply(table(name).field(column));
+        Field changed = settled(change.apply(table(name).field(column)));
         put(table(name).withFields(fields -> fields.map(field -> field.name().equals(column) ? changed : field)));
     }
 
@@ -233,6 +237,10 @@ public final class Draft {
             throw SqlError.invalid(counter + " cannot restart outside its bounds.");
         }
         restarts.put(counter, next);
+    }
+
+    private Field settled(Field field) {
+        return field.typed(field.type().forColumn(keepsDigits));
     }
 
     private void check(Table table) {

@@ -97,7 +97,7 @@ public record Schema(
 
     /** The schema that a script makes. */
     public static Schema of(List<String> script) {
-        Draft draft = new Draft(EMPTY, true);
+        Draft draft = new Draft(EMPTY, true, true);
         script.forEach(text -> DefinitionParser.parse(new Tokens(text)).accept(draft));
         return draft.finish();
     }

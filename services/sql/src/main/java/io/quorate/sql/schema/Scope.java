@@ -47,6 +47,7 @@ public final class Scope {
     private final IdentityHashMap<Query, Scope> inner = new IdentityHashMap<>();
 
     private final IdentityHashMap<Body, List<String>> known = new IdentityHashMap<>();
+    private final IdentityHashMap<Body, Boolean> ordered = new IdentityHashMap<>();
 
     public Scope(Schema schema) {
         this(schema, null, Map.of());
@@ -87,6 +88,26 @@ public final class Scope {
         return view == null
                 ? new Stored(schema.table(name))
                 : new Computed(view.query().query(), new Scope(schema), view.columns());
+    }
+
+    /** Whether a body takes rows from a view, a subquery or a part of a UNION ALL that has an ORDER BY. */
+    public boolean inheritsOrder(Body body) {
+        Boolean inherits = ordered.get(body);
+        if (inherits == null) {
+            if (body instanceof Query query) {
+                inherits = !query.order().isEmpty() || inside(query).inheritsOrder(query.body());
+            } else if (body instanceof Body.Combination both) {
+                inherits = both.operator().equals("UNION ALL")
+                        && (inheritsOrder(both.left()) || inheritsOrder(both.right()));
+            } else {
+                inherits = body instanceof Body.Select select
+                        && select.singles().stream()
+                                .anyMatch(single -> meaning(single) instanceof Computed rows
+                                        && rows.scope().inheritsOrder(rows.query()));
+            }
+            ordered.put(body, inherits);
+        }
+        return inherits;
     }
 
     /** The labels of a query's columns. */

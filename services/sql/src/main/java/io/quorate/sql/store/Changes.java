@@ -1,5 +1,6 @@
 package io.quorate.sql.store;
 
+import io.quorate.sql.engine.WorkingMemory;
 import io.quorate.sql.portable.Bound;
 import io.quorate.sql.portable.Compilation;
 import io.quorate.sql.portable.Conversions;
@@ -130,7 +131,7 @@ final class Changes {
                 if (row[place] == null || RowMaker.DEFAULT.equals(row[place])) {
                     throw new SqlError("23502", "MERGE needs a value for its key " + field.name() + ".");
                 }
-                row[place] = Conversions.to(field.type(), row[place]);
+                row[place] = Conversions.to(field.type(), row[place], reader.context.semantics());
             }
             List<@Nullable Object[]> found = reader.find(table, key, table.held(row, key));
             @Nullable Object[] old = found.isEmpty() ? null : found.get(0);
@@ -155,6 +156,7 @@ final class Changes {
         List<@Nullable Object[]> rows = new ArrayList<>();
         if (spelt && query.body() instanceof Body.Values values) {
             for (Expression.Row row : values.rows()) {
+                reader.context.memory().hold(WorkingMemory.COLUMN_BYTES * table.types.size());
                 boolean allDefaults = listed.isEmpty() && row.values().isEmpty();
                 requireWidth(allDefaults ? targets.size() : row.values().size(), targets);
                 for (int i = 0; i < row.values().size(); i++) {
@@ -171,6 +173,7 @@ final class Changes {
         List<@Nullable Object[]> found = new ArrayList<>();
         run(new Plans.Run(plan, null), held -> {
             reader.context.spend(table.types.size());
+            reader.context.memory().hold(WorkingMemory.COLUMN_BYTES * table.types.size());
             found.add(reader.kept(plan.types(), held));
         });
         for (@Nullable Object[] selected : found) {
@@ -254,7 +257,8 @@ final class Changes {
     private Plans.Run plan(Statement statement, Function<Compilation, Plan> translation) {
         return describing != null
                 ? new Plans.Run(translation.apply(describing), null)
-                : reader.engine.plans.get(statement, parameters, 0, schema, reader, translation);
+                : reader.engine.plans.get(
+                        statement, reader.statementChars, parameters, 0, schema, reader.context, translation);
     }
 
     private void run(Plans.Run run, Consumer<@Nullable Object[]> rows) {

@@ -1,7 +1,9 @@
 package io.quorate.sql.store;
 
 import io.quorate.ConfigurationException;
+import io.quorate.sql.h2.SnapshotTables;
 import io.quorate.sql.h2.UndoBuffers;
+import io.quorate.sql.portable.Cases;
 import io.quorate.sql.portable.Type;
 import io.quorate.sql.syntax.Token;
 import java.sql.Connection;
@@ -14,6 +16,7 @@ import java.util.UUID;
 abstract sealed class Embedded implements Vendor {
     private static final String USER = "QUORATE_CLIENT";
 
+    private static final String TEXT = "VARCHAR(" + Type.MAX_COMPUTED_LENGTH + ")";
     private final String password = UUID.randomUUID().toString();
 
     @Override
@@ -51,17 +54,28 @@ abstract sealed class Embedded implements Vendor {
     }
 
     @Override
-    public String spell(String sql) {
-        return sql.replace(Type.TEXT_NAME, "VARCHAR(" + Type.MAX_COMPUTED_LENGTH + ")")
-                .replace(Type.BYTES_NAME, "VARBINARY(" + Type.MAX_VALUE_LENGTH + ")");
+    public void defineDialect(Connection connection) throws SQLException {
+        if (Vendor.texts(
+                        connection,
+                        "SELECT DOMAIN_NAME FROM INFORMATION_SCHEMA.DOMAINS WHERE DOMAIN_SCHEMA = '" + SCHEMA + "'")
+                .isEmpty()) {
+            Vendor.run(
+                    connection,
+                    "CREATE DOMAIN " + Type.TEXT_NAME + " AS " + TEXT,
+                    "CREATE DOMAIN " + Type.BYTES_NAME + " AS VARBINARY(" + Type.MAX_VALUE_LENGTH + ")",
+                    caseFunction(true),
+                    caseFunction(false));
+        }
     }
+
+    abstract String caseFunction(boolean up);
 
     abstract Properties options();
 
     /** What the names of the engine's own views start with. */
     abstract String prefix();
 
-    /** H2. Statements reach it through its public interface alone. */
+    /** H2. */
     static final class H2 extends Embedded {
         /** Memory, files, a closed database, and locks. */
         private static final Set<Integer> LOCAL =
@@ -86,12 +100,41 @@ abstract sealed class Embedded implements Vendor {
         public void prepare(Connection first) throws SQLException {
             super.prepare(first);
             // Its files need not survive a power cut, so old pages can be reused at once.
-            Vendor.run(first, "SET RETENTION_TIME 0");
+            Vendor.run(first, "SET RETENTION_TIME 0", "SET SCHEMA " + SCHEMA);
         }
 
         @Override
-        public String tableKind() {
-            return "CACHED";
+        String caseFunction(boolean up) {
+            return "CREATE ALIAS " + Cases.function(up) + " DETERMINISTIC FOR "
+                    + Token.literal(Cases.class.getName() + (up ? ".upper" : ".lower"));
+        }
+
+        /** Its functions and its tables name classes. */
+        @Override
+        public boolean definesAsOperator() {
+            return true;
+        }
+
+        @Override
+        public String creation(String table, String body) {
+            return "CREATE CACHED TABLE " + table + " (" + body + ") ENGINE "
+                    + Token.quoted(SnapshotTables.class.getName());
+        }
+
+        @Override
+        public int snapshotIsolation() {
+            return SnapshotTables.ISOLATION;
+        }
+
+        @Override
+        public boolean resumeSnapshot(Connection connection) {
+            return true;
+        }
+
+        /** A snapshot holds the roots of trees that are copied on writing. */
+        @Override
+        public long mostKeptBySnapshot(long tableBytes) {
+            return tableBytes;
         }
 
         @Override
@@ -140,8 +183,32 @@ abstract sealed class Embedded implements Vendor {
         }
 
         @Override
-        public String tableKind() {
-            return "CACHED";
+        String caseFunction(boolean up) {
+            return "CREATE FUNCTION " + Cases.function(up) + " (t " + TEXT + ") RETURNS " + TEXT
+                    + " DETERMINISTIC RETURN " + Cases.translation("t", up);
+        }
+
+        @Override
+        public String creation(String table, String body) {
+            return "CREATE CACHED TABLE " + table + " (" + body + ")";
+        }
+
+        /** It may have ended the whole transaction. */
+        @Override
+        public boolean resumeSnapshot(Connection connection) {
+            return false;
+        }
+
+        /** A definition waits for every transaction. */
+        @Override
+        public boolean createsBesideSnapshots() {
+            return false;
+        }
+
+        /** It keeps every version that is newer than its oldest transaction. */
+        @Override
+        public long mostKeptBySnapshot(long tableBytes) {
+            return Long.MAX_VALUE;
         }
 
         @Override

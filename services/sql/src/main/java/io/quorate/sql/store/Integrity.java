@@ -89,9 +89,9 @@ final class Integrity {
             if (values != null && moves(change, places)) {
                 // Charged alike whether or not the filter, which is this replica's own, spares the query.
                 reader.context.spend(PROBE_STEPS);
-                if (reader.writes.seen.add(index.name(), new Stored.Key(table.table.name(), values))
-                        && checks
-                        && reader.count(table, places, values) > 1) {
+                boolean mayRepeat = reader.writes.seen.add(index.name(), new Stored.Key(table.table.name(), values))
+                        || table.unfiltered.contains(index.name());
+                if (mayRepeat && checks && reader.count(table, places, values) > 1) {
                     throw duplicate(table, index);
                 }
             }
@@ -157,12 +157,8 @@ final class Integrity {
                         + " would have no parent in " + reference.parent() + "\".");
     }
 
-    /** In H2's words, from which Hibernate takes the constraint's name. */
-    private static SqlError duplicate(Stored table, Rule.Index index) {
-        return new SqlError(
-                "23505",
-                "Unique index or primary key violation: \"" + index.name() + "\": " + table.table.name()
-                        + " has a row with the same (" + String.join(", ", index.columns()) + ").");
+    static SqlError duplicate(Stored table, Rule.Index index) {
+        return SqlError.duplicate(index.name(), table.table.name(), index.columns());
     }
 
     static String action(Rule.Reference reference, Change change) {

@@ -10,6 +10,13 @@ final class Lengths {
         counts = new long[columns][];
     }
 
+    /** The same counts for a table that has more columns after the first few, all of them NULL. */
+    Lengths widened(int kept, int columns) {
+        Lengths wider = new Lengths(columns);
+        System.arraycopy(counts, 0, wider.counts, 0, kept);
+        return wider;
+    }
+
     void add(@Nullable Object @Nullable [] row, int sign) {
         for (int i = 0; row != null && i < row.length; i++) {
             int length =

@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class Link {
 
     private static final int KEPT = 256;
-    private static final int FETCH_ROWS = 1000;
 
     /** The writes that are open on it, if any are. */
     @Nullable
@@ -27,7 +26,12 @@ final class Link {
 
     private final Vendor vendor;
     private final Connection connection;
-    private final RecentCache<List<String>, PreparedStatement> prepared = new RecentCache<>(KEPT, 256);
+    private final RecentCache<List<String>, PreparedStatement> prepared;
+
+    /** Whether it holds a snapshot, whose transaction outlasts each query. */
+    private final boolean forSnapshots;
+
+    private volatile @Nullable PreparedStatement running;
 
     /** A use of a prepared statement, which is open until this is closed. */
     private final class Use implements AutoCloseable {
@@ -42,7 +46,7 @@ final class Link {
             this.texts = texts;
             texts.forEach(text -> chars += text.length());
             PreparedStatement kept = prepared.get(texts);
-            statement = kept != null ? kept : connection.prepareStatement(vendor.spell(String.join("; ", texts)));
+            statement = kept != null ? kept : connection.prepareStatement(String.join("; ", texts));
         }
 
         void count(@Nullable Object value) {
@@ -55,27 +59,42 @@ final class Link {
         }
     }
 
-    Link(Vendor vendor, Connection connection) {
+    Link(Vendor vendor, Connection connection, boolean forSnapshots) {
+        this.forSnapshots = forSnapshots;
+        // Snapshots may be many, so each gets less of the heap.
+        this.prepared = new RecentCache<>(KEPT, forSnapshots ? 4096 : 256);
         this.vendor = vendor;
         this.connection = connection;
     }
 
     /** Gives each row's values as the database holds them. A result that may be long is read in parts. */
-    void query(Bind query, List<Type> columns, double mostRows, Consumer<@Nullable Object[]> rows) throws SQLException {
-        boolean streams = mostRows > FETCH_ROWS;
-        if (streams && holder == null) {
+    void query(Bind query, List<Type> columns, Extent extent, Consumer<@Nullable Object[]> rows) throws SQLException {
+        int fetchSize = extent.fetchSize();
+        // PostgreSQL gives a result in parts only within a transaction.
+        boolean begins = fetchSize > 0 && holder == null && !forSnapshots;
+        if (begins) {
             connection.setAutoCommit(false);
         }
         try (Use use = new Use(List.of(query.sql()))) {
-            use.statement.setFetchSize(streams ? FETCH_ROWS : 0);
+            use.statement.setFetchSize(fetchSize);
+            running = use.statement;
             bind(use, 0, query);
             try (ResultSet result = use.statement.executeQuery()) {
                 read(use, result, columns, rows);
             }
         } finally {
-            if (streams && holder == null && !connection.isClosed()) {
+            running = null;
+            if (begins && !connection.isClosed()) {
                 end(false);
             }
+        }
+    }
+
+    /** Has the query that is running fail, if there is one. Any thread may call it. */
+    void cancel() throws SQLException {
+        PreparedStatement statement = running;
+        if (statement != null) {
+            statement.cancel();
         }
     }
 
@@ -159,7 +178,7 @@ final class Link {
     }
 
     void run(String sql) throws SQLException {
-        Vendor.run(connection, vendor.spell(sql));
+        Vendor.run(connection, sql);
     }
 
     Connection connection() {

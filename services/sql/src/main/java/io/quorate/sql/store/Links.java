@@ -2,27 +2,28 @@ package io.quorate.sql.store;
 
 import io.quorate.ConfigurationException;
 import io.quorate.LocalFailureException;
-import io.quorate.sql.portable.Names;
 import io.quorate.sql.syntax.SqlError;
-import io.quorate.sql.syntax.Token;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A replica's hold on its database. Every connection is made at the start, and none is made again: a new one could
- * reach a server that has restarted and emptied its tables, and its answers would be taken for the truth.
+ * A replica's hold on its database. A new connection could reach a server that has restarted and emptied its tables, and its
+ * answers would be taken for the truth. So those for transactions are made at the start and never again, and one for a
+ * snapshot is used only if the first connection has outlived its making.
  */
 final class Links implements AutoCloseable {
     private static final int COUNT = 8;
 
-    /** Lists the tables that the service made. Its name holds the version of their layout. */
-    private static final String REGISTER = "$tables 1";
+    private static final int IDLE_FOR_SNAPSHOTS = 16;
+    private static final int CHECK_SECONDS = 5;
 
     private static final Logger LOG = LoggerFactory.getLogger(Links.class);
 
@@ -31,13 +32,15 @@ final class Links implements AutoCloseable {
     /** Null for a database in this process, where a statement costs too little to be worth merging. */
     final @Nullable Merged merged;
 
+    final Register register;
     private final Location location;
     private final Connection first;
     private final List<Link> links = new ArrayList<>();
+    private final Deque<Link> idleForSnapshots = new ConcurrentLinkedDeque<>();
     private boolean claimed;
     private int nextTaken;
 
-    /** Takes the database, and empties it of the service's tables. */
+    /** Takes the database. */
     Links(Location location) {
         this.location = location;
         this.vendor = Vendor.of(location.url());
@@ -48,7 +51,8 @@ final class Links implements AutoCloseable {
             throw unusable(e);
         }
         try {
-            claim();
+            register = claim();
+            register.open();
         } catch (SQLException | RuntimeException e) {
             close();
             throw e instanceof SQLException failure ? unusable(failure) : (RuntimeException) e;
@@ -68,16 +72,83 @@ final class Links implements AutoCloseable {
         return taken;
     }
 
-    void create(String table, List<String> definitions) throws SQLException {
-        Link link = redefining();
-        link.run("INSERT INTO " + Token.quoted(REGISTER) + " VALUES (" + Token.literal(Names.of(table)) + ")");
-        for (String definition : definitions) {
-            link.run(definition);
+    /** While no transaction is open: a link other than the one that {@link #free} gives. */
+    Link spare() {
+        return links.get(COUNT - 1);
+    }
+
+    /** Runs a statement that may change what prepared ones refer to. */
+    void define(String sql) throws SQLException {
+        for (Link link : links) {
+            link.forgetStatements();
+        }
+        for (Link link : idleForSnapshots) {
+            link.forgetStatements();
+        }
+        Vendor.run(definer(), sql);
+    }
+
+    /** A link whose transaction sees the committed rows of this moment, or null if the database gives none. */
+    @Nullable
+    Link openSnapshot() {
+        Link link = idleForSnapshots.poll();
+        try {
+            if (link == null) {
+                link = new Link(vendor, vendor.confined(location), true);
+                link.connection().setTransactionIsolation(vendor.snapshotIsolation());
+                link.connection().setAutoCommit(false);
+                if (!first.isValid(CHECK_SECONDS)) {
+                    throw new SQLException("The replica's first connection is gone", "08006");
+                }
+            }
+            vendor.beginSnapshot(link.connection(), Register.EMPTY_QUERY);
+            return link;
+        } catch (SQLException e) {
+            LOG.warn(
+                    "The database at {} gave no snapshot, with SQLState {}{}", location, e.getSQLState(), firstLine(e));
+            if (link != null) {
+                discard(link);
+            }
+            return null;
         }
     }
 
-    void drop(String table) throws SQLException {
-        dropNamed(Names.of(table));
+    /** Any thread may call it. */
+    void closeSnapshot(Link link, boolean reusable) {
+        try {
+            if (reusable && idleForSnapshots.size() < IDLE_FOR_SNAPSHOTS) {
+                // H2 forgets its snapshot only at a commit, and its statements keep the results of their subqueries.
+                link.connection().commit();
+                if (merged == null) {
+                    link.forgetStatements();
+                }
+                idleForSnapshots.push(link);
+                return;
+            }
+        } catch (SQLException e) {
+            LOG.debug("A snapshot of the database did not end", e);
+        }
+        discard(link);
+    }
+
+    /** Returns only if the failure is a fault of the engine that a statement has provoked. */
+    void requireProvoked(SQLException failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof Error || cause instanceof InterruptedException) {
+                throw new LocalFailureException("The database failed with " + cause, failure);
+            }
+        }
+        // The service has checked every key, so a broken constraint shows rows that are not as the replica left them.
+        if (String.valueOf(failure.getSQLState()).startsWith("23") || vendor.isLocal(failure)) {
+            throw lost(failure);
+        }
+    }
+
+    /** Every replica with this engine meets such a fault, so to stop would stop them all. */
+    static SqlError provoked(SQLException failure) {
+        LOG.warn("The database could not run a statement (SQLState {})", failure.getSQLState());
+        LOG.debug("Its error, which may quote the statement", failure);
+        return SqlError.engineFault();
     }
 
     /** The replica stops, and comes back by rebuilding the database. */
@@ -89,6 +160,7 @@ final class Links implements AutoCloseable {
 
     @Override
     public void close() {
+        idleForSnapshots.forEach(Links::discard);
         try (first) {
             for (Link link : links) {
                 link.connection().close();
@@ -102,50 +174,33 @@ final class Links implements AutoCloseable {
         }
     }
 
-    private void claim() throws SQLException {
+    private Register claim() throws SQLException {
         if (!vendor.claim(first)) {
             // It may be this replica's last life, whose end the server has yet to notice.
             throw LocalFailureException.temporary(
                     "Another replica is using the database at " + location + "; each needs its own",
                     new IllegalStateException("in use"));
         }
-        List<String> present = Vendor.texts(
-                first,
-                "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = '" + Vendor.SCHEMA
-                        + "' ORDER BY 1");
-        boolean registered = present.remove(REGISTER);
-        String register = Token.quoted(Vendor.SCHEMA) + "." + Token.quoted(REGISTER);
-        List<String> ours = registered ? Vendor.texts(first, "SELECT N FROM " + register) : List.of();
-        present.removeAll(ours);
-        if (!present.isEmpty()) {
-            throw new ConfigurationException("The schema " + Vendor.SCHEMA + " at " + location + " holds the table "
-                    + Token.quoted(SqlError.excerpt(present.get(0)))
-                    + ", which this service did not make. Give the replica a database of its own.");
-        }
+        Register found = new Register(this, first, location);
         vendor.prepare(first);
         claimed = true;
         while (links.size() < COUNT) {
-            links.add(new Link(vendor, vendor.confined(location)));
+            links.add(new Link(vendor, vendor.confined(location), false));
         }
-        if (!registered) {
-            free().run("CREATE TABLE " + register + " (N VARCHAR(64))");
-        }
-        for (String table : ours) {
-            dropNamed(table);
-        }
+        vendor.defineDialect(definer());
+        return found;
     }
 
-    private void dropNamed(String name) throws SQLException {
-        Link link = redefining();
-        link.run("DROP TABLE IF EXISTS " + Token.quoted(name));
-        link.run("DELETE FROM " + Token.quoted(REGISTER) + " WHERE N = " + Token.literal(name));
+    private Connection definer() throws SQLException {
+        return vendor.definesAsOperator() ? first : free().connection();
     }
 
-    private Link redefining() throws SQLException {
-        for (Link link : links) {
-            link.forgetStatements();
+    private static void discard(Link link) {
+        try {
+            link.connection().close();
+        } catch (SQLException e) {
+            LOG.debug("A connection to the database did not close", e);
         }
-        return free();
     }
 
     /** A wrong password, name or right will not mend itself. */

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,7 @@ final class Lookahead {
         this.writes = writes;
     }
 
-    void fetch(List<Plans.Run> runs, Bound.Sizes sizes) throws SQLException {
+    void fetch(List<Plans.Run> runs, Function<Plan, Bound> bounds) throws SQLException {
         if (commits != engine.commits()) {
             clear();
         }
@@ -53,7 +54,7 @@ final class Lookahead {
         List<Group> groups = new ArrayList<>();
         byPlan.forEach((plan, lookups) -> {
             lookups.removeIf(answers::containsKey);
-            if (!isSmall(plan.bound(sizes))) {
+            if (!isSmall(bounds.apply(plan))) {
                 return;
             }
             if (lookups.size() >= Merged.LEAST_RUNS) {

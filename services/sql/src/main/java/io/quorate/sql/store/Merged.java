@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * statement costs it far more than to find or write a row.
  */
 final class Merged {
-    /** Stands in a statement for the table of its runs, whose columns are k.p0, k.p1 and so on. */
-    static final String RUNS = "$RUNS";
 
     /** Fewer runs than this are quicker one by one. */
     static final int LEAST_RUNS = 3;
@@ -39,9 +37,8 @@ final class Merged {
         return new Bind(text(first.sql(), () -> lateral(first)), List.of(), arrays(runs));
     }
 
-    /** The statement has {@link #RUNS} in it. */
-    Bind write(String sql, List<Bind> runs) {
-        return new Bind(text(sql, () -> sql.replace(RUNS, table(runs.get(0).types()))), List.of(), arrays(runs));
+    Bind write(RowWrite write, List<Bind> runs) {
+        return new Bind(write.merged, List.of(), arrays(runs));
     }
 
     /** A query that seeks one row of a table, run on that row as given, which then need not be written first. */
@@ -76,7 +73,8 @@ final class Merged {
         return sql.append(") q").toString();
     }
 
-    private static String table(List<Type> types) {
+    /** The table of a statement's runs, whose columns are k.p0, k.p1 and so on. */
+    static String table(List<Type> types) {
         StringBuilder sql = new StringBuilder("(SELECT ");
         for (int i = 0; i < types.size(); i++) {
             sql.append("UNNEST(CAST(? AS ")

@@ -44,7 +44,7 @@ final class Outbox {
                     statements.addAll(part);
                     part.forEach(each -> counts.add(1));
                 } else {
-                    statements.add(merged.write(write.merged, part));
+                    statements.add(merged.write(write, part));
                     counts.add(part.size());
                 }
                 if (statements.size() >= MOST_TOGETHER) {

@@ -2,6 +2,7 @@ package io.quorate.sql.store;
 
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.RecentCache;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.portable.Arguments;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Compilation;
@@ -14,7 +15,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers translations. One that is found costs the steps that making it did, so no outcome depends on what is here. */
+/** Remembers translations. One that is found costs the steps that making it did, so no outcome depends on what is here. Thread-safe. */
 final class Plans {
     private static final int KEPT = 512;
     private static final int KEPT_CHARS = 16_384;
@@ -32,14 +33,15 @@ final class Plans {
     }
 
     /** Trees are large, and the service hands the same one over for the same text, so it stands for itself. */
-    private record Key(Statement statement, List<Type> types, long maxRows) {
+    private record Key(Statement statement, List<Type> types, long maxRows, Semantics semantics) {
         @Override
         @SuppressWarnings("ReferenceEquality")
         public boolean equals(Object other) {
             return other instanceof Key key
                     && statement == key.statement
                     && maxRows == key.maxRows
-                    && types.equals(key.types);
+                    && types.equals(key.types)
+                    && semantics.equals(key.semantics);
         }
 
         @Override
@@ -53,17 +55,18 @@ final class Plans {
     private final RecentCache<Key, Kept> kept = new RecentCache<>(KEPT, 64);
     private Schema known = Schema.EMPTY;
 
+    /** The characters are those of the statement's text. */
     Run get(
             Statement statement,
+            int chars,
             List<@Nullable Object> parameters,
             long maxRows,
             Schema schema,
-            Reader reader,
+            Context context,
             Function<Compilation, Plan> translation) {
-        Context context = reader.context;
         Arguments arguments = Arguments.of(parameters);
-        Key key = new Key(statement, arguments.types(), maxRows);
-        Kept found = of(schema).get(key);
+        Key key = new Key(statement, arguments.types(), maxRows, context.semantics());
+        Kept found = recall(schema, key);
         if (found != null && context.canAfford(found.steps())) {
             context.spend(found.steps());
             return new Run(found.plan(), arguments);
@@ -73,23 +76,29 @@ final class Plans {
         Plan plan = translation.apply(compilation);
         if (compilation.isReusable() && plan.chars() <= KEPT_CHARS) {
             // The key keeps the statement's tree alive, and the plan the parameters that it was made with.
-            long bytes = RecentCache.BYTES_PER_CHAR * (reader.statementChars + plan.chars())
+            long bytes = RecentCache.BYTES_PER_CHAR * (chars + plan.chars())
                     + parameters.stream().mapToLong(RecentCache::bytesOf).sum();
-            kept.put(key, new Kept(plan, context.spent() - before), bytes);
+            synchronized (this) {
+                of(schema).put(key, new Kept(plan, context.spent() - before), bytes);
+            }
         }
         return new Run(plan, null);
     }
 
     /** Gives null unless the translation is at hand. */
     @Nullable
-    Run find(Statement statement, List<@Nullable Object> parameters, long maxRows, Schema schema) {
+    Run find(Statement statement, List<@Nullable Object> parameters, long maxRows, Schema schema, Semantics semantics) {
         try {
             Arguments arguments = Arguments.of(parameters);
-            Kept found = of(schema).get(new Key(statement, arguments.types(), maxRows));
+            Kept found = recall(schema, new Key(statement, arguments.types(), maxRows, semantics));
             return found == null ? null : new Run(found.plan(), arguments);
         } catch (SqlError e) {
             return null;
         }
+    }
+
+    private synchronized @Nullable Kept recall(Schema schema, Key key) {
+        return of(schema).get(key);
     }
 
     @SuppressWarnings("ReferenceEquality")

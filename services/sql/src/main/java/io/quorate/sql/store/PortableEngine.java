@@ -4,10 +4,11 @@ import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Engine;
 import io.quorate.sql.engine.Memory;
 import io.quorate.sql.engine.Session;
+import io.quorate.sql.engine.Snapshot;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Names;
-import io.quorate.sql.portable.Refusal;
 import io.quorate.sql.portable.Type;
+import io.quorate.sql.schema.Alteration;
 import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Table;
@@ -19,23 +20,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A replica's database under the portable dialect. It starts empty: whatever an earlier run left is dropped. */
+/** A replica's database under the portable dialect. It starts empty, though a restore may use the rows that an earlier run left. */
 public final class PortableEngine implements Engine {
     public static final String DIALECT = "portable";
 
     private static final int LOAD_ROWS = 4096;
     private static final int UNANALYZED_ROWS = 200;
 
+    /** Each takes a connection. */
+    private static final int MOST_SNAPSHOTS = 64;
+
+    private static final Logger LOG = LoggerFactory.getLogger(PortableEngine.class);
+
     /** A foreign key, with the table that has it. */
     record Child(Stored table, Rule.Reference reference) {}
 
-    /** Work on the database, whose failure is this replica's alone. */
+    /** Work on the database. */
     interface Work {
         void run() throws SQLException;
     }
@@ -46,6 +54,10 @@ public final class PortableEngine implements Engine {
 
     private final SortedMap<String, Stored> tables = new TreeMap<>();
     private final Map<String, List<Child>> children = new HashMap<>();
+
+    /** The sizes that the last snapshot took, of the tables that have not changed since. */
+    private final Map<String, PortableSnapshot.Size> sizes = new HashMap<>();
+
     private final Map<Stored.Key, Session> locks = new HashMap<>();
     private final Memory memory = new Memory();
     private final PortableSession own;
@@ -77,51 +89,108 @@ public final class PortableEngine implements Engine {
     }
 
     @Override
+    public @Nullable Snapshot snapshot() {
+        Link link = links.openSnapshot();
+        if (link == null) {
+            return null;
+        }
+        tables.forEach((name, table) -> sizes.computeIfAbsent(name, changed -> new PortableSnapshot.Size(table)));
+        return new PortableSnapshot(links, link, plans, Map.copyOf(sizes), memory.rowsInHeap());
+    }
+
+    @Override
+    public int mostSnapshots() {
+        return MOST_SNAPSHOTS;
+    }
+
+    @Override
+    public boolean createsBesideSnapshots() {
+        return links.vendor.createsBesideSnapshots();
+    }
+
+    @Override
+    public boolean storesComputedColumns() {
+        return true;
+    }
+
+    @Override
     public void create(Table table, Schema schema, Context context) {
         Stored stored = new Stored(table, schema);
-        RowMaker.requireSupported(stored);
-        call(() -> links.create(table.name(), stored.definitions(links.vendor)));
-        tables.put(table.name(), stored);
-        children.clear();
+        if (context.isBounded()) {
+            RowMaker.requireSupported(stored, context);
+            dropLeftovers();
+            try {
+                attempt(() -> links.register.create(stored), own.reader(context).writes);
+            } catch (SqlError e) {
+                call(() -> links.register.drop(table.name()));
+                throw e;
+            }
+        } else {
+            call(() -> links.register.create(stored));
+        }
+        add(stored);
+    }
+
+    @Override
+    public boolean alter(Alteration change, Schema schema, Context context, Runnable check) {
+        Stored before = table(change.before().name());
+        Stored after = new Stored(change.after(), schema);
+        after.takeRowsOf(before);
+        if (after.bytes > before.bytes && storedBytes + after.bytes - before.bytes > quota) {
+            throw SqlError.atQuota(quota);
+        }
+        if (after.heapBytes > before.heapBytes && memory.rowsInHeap()) {
+            memory.requireRoom(after.heapBytes - before.heapBytes);
+        }
+        check.run();
+        new PortableAlteration(this, own.reader(context), change, after).apply();
+        remove(before);
+        add(after);
+        return true;
+    }
+
+    @Override
+    public void restore(Table table, Schema schema, List<String> columns, Supplier<List<@Nullable Object[]>> blocks) {
+        Stored stored = new Stored(table, schema);
+        call(() -> {
+            if (!columns.equals(table.columns()) || !links.register.adopt(stored)) {
+                Engine.super.restore(table, schema, columns, blocks);
+                return;
+            }
+            long written = new Reconciliation(this, stored, blocks).run();
+            for (String index : stored.indexDefinitions().values()) {
+                links.define(index);
+            }
+            links.register.noteLayout(stored, stored.layout());
+            add(stored);
+            analyze(stored);
+            LOG.info(
+                    "The SQL table {} has its {} rows, after {} writes to what the database held",
+                    Names.of(table.name()),
+                    stored.rows,
+                    written);
+        });
+    }
+
+    @Override
+    public void dropLeftovers() {
+        call(links.register::dropLeftovers);
     }
 
     @Override
     public void link(Table table, boolean verify) {
-        Stored child = table(table.name());
         for (Rule.Reference reference : table.rules(Rule.Reference.class)) {
-            Stored parent = table(reference.parent());
-            int[] from = child.places(reference.columns());
-            int[] to = parent.places(reference.parentColumns());
-            StringJoiner equal = new StringJoiner(" AND ");
-            for (int i = 0; i < from.length; i++) {
-                if (!child.types
-                        .get(from[i])
-                        .sql()
-                        .equals(parent.types.get(to[i]).sql())) {
-                    throw Refusal.of("The foreign key " + reference.name() + ", between columns of different types,");
-                }
-                equal.add("p." + Names.quoted(reference.parentColumns().get(i)) + " = c."
-                        + Names.quoted(reference.columns().get(i)));
-            }
-            if (verify && child.rows > 0) {
-                String orphans = "SELECT 1 FROM " + child.name + " c WHERE " + child.list(from, " IS NOT NULL", " AND ")
-                        + " AND NOT EXISTS (SELECT 1 FROM " + parent.name + " p WHERE " + equal
-                        + ") FETCH FIRST 1 ROWS ONLY";
-                own.reader(Context.unbounded()).query(new Bind(orphans, List.of(), List.of()), List.of(), 1, row -> {
-                    throw Integrity.orphan(child, reference, true);
-                });
-            }
+            ForeignKeys.check(
+                    own.reader(Context.unbounded()), table(table.name()), reference, table(reference.parent()), verify);
         }
     }
 
     @Override
     public void drop(String table) {
-        Stored dropped = tables.remove(table);
+        Stored dropped = tables.get(table);
         if (dropped != null) {
-            storedBytes -= dropped.bytes;
-            memory.addCommitted(-dropped.heapBytes);
-            children.clear();
-            call(() -> links.drop(table));
+            remove(dropped);
+            call(() -> links.register.drop(table));
         }
     }
 
@@ -130,11 +199,12 @@ public final class PortableEngine implements Engine {
         Stored stored = table(table.name());
         int[] places = stored.places(columns);
         // A table may be rebuilt however long it is: the work is linear, and only a part is held at a time.
-        Reader reader = own.reader(new Context(context.draws(), Long.MAX_VALUE));
+        Reader reader = own.reader(context.withoutLimitOnSteps());
         RowMaker maker = new RowMaker(reader, stored);
         try {
             for (int from = 0; from < rows.size(); from += LOAD_ROWS) {
                 List<Integrity.Change> part = new ArrayList<>();
+                reader.beginChange();
                 for (@Nullable Object[] given : rows.subList(from, Math.min(rows.size(), from + LOAD_ROWS))) {
                     @Nullable Object[] row = maker.blank();
                     IntStream.range(0, places.length).forEach(i -> row[places[i]] = given[i]);
@@ -152,16 +222,20 @@ public final class PortableEngine implements Engine {
     }
 
     @Override
-    public void scan(Table table, Consumer<@Nullable Object[]> rows) {
+    public void scan(Table table, List<String> columns, Consumer<@Nullable Object[]> rows) {
         Stored stored = table(table.name());
-        int[] places = stored.places(table.storedColumns());
+        int[] places = stored.places(columns);
         List<Type> types = stored.types(places);
         Bind all = new Bind(
                 "SELECT " + stored.list(places, "", ", ") + " FROM " + stored.name + stored.orderBy(),
                 List.of(),
                 List.of());
         call(() -> links.free()
-                .query(all, types, Double.POSITIVE_INFINITY, held -> rows.accept(Reader.read(types, held))));
+                .query(
+                        all,
+                        types,
+                        new Extent(Double.POSITIVE_INFINITY, stored.rowLength()),
+                        held -> rows.accept(Reader.read(types, held))));
     }
 
     @Override
@@ -209,11 +283,16 @@ public final class PortableEngine implements Engine {
     }
 
     /** A table, a column or a right that has gone behind the replica's back is its failure, and no statement's. */
-    void requireIntact() {
+    private void requireIntact() {
         for (Stored table : tables.values()) {
             call(() -> links.free()
                     .run("SELECT " + table.list(table.all(), "", ", ") + " FROM " + table.name + " WHERE 1 = 0"));
         }
+    }
+
+    /** Has the hidden keys go on after one that is in use. */
+    void skipRows(long last) {
+        lastRow = Math.max(lastRow, last);
     }
 
     long nextRow() {
@@ -240,7 +319,25 @@ public final class PortableEngine implements Engine {
         commits++;
         storedBytes += growth;
         memory.addCommitted(heapGrowth);
-        changed.forEach(this::analyze);
+        for (Stored table : changed) {
+            sizes.remove(table.table.name());
+            analyze(table);
+        }
+    }
+
+    private void add(Stored table) {
+        tables.put(table.table.name(), table);
+        storedBytes += table.bytes;
+        memory.addCommitted(table.heapBytes);
+        children.clear();
+    }
+
+    private void remove(Stored table) {
+        tables.remove(table.table.name());
+        sizes.remove(table.table.name());
+        storedBytes -= table.bytes;
+        memory.addCommitted(-table.heapBytes);
+        children.clear();
     }
 
     private void analyze(Stored table) {
@@ -251,6 +348,24 @@ public final class PortableEngine implements Engine {
         }
     }
 
+    /** Does what a statement asks for. If the engine refuses it, the statement fails and the replica goes on. */
+    void attempt(Work work, Writes writes) {
+        try {
+            work.run();
+        } catch (SQLException e) {
+            recover(e, writes);
+            throw Links.provoked(e);
+        }
+    }
+
+    /** Returns only if a statement has provoked the failure. What its transaction had sent will be sent again. */
+    void recover(SQLException failure, Writes writes) {
+        links.requireProvoked(failure);
+        call(writes::withdraw);
+        requireIntact();
+    }
+
+    /** Does work whose failure is this replica's alone. */
     void call(Work work) {
         try {
             work.run();

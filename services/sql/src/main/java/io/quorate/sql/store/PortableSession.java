@@ -6,11 +6,10 @@ import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.portable.Compilation;
 import io.quorate.sql.portable.Plan;
-import io.quorate.sql.portable.Type;
+import io.quorate.sql.schema.Draft;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.Parsed;
-import io.quorate.sql.syntax.Query;
 import io.quorate.sql.syntax.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -47,7 +46,8 @@ final class PortableSession implements Session {
                 Statement statement = coming.parsed().statement();
                 Plans.Run run = statement instanceof Statement.Insert
                         ? null
-                        : engine.plans.find(statement, coming.parameters(), coming.maxRows(), schema);
+                        : engine.plans.find(
+                                statement, coming.parameters(), coming.maxRows(), schema, coming.semantics());
                 if (run != null) {
                     runs.add(run);
                 }
@@ -75,6 +75,7 @@ final class PortableSession implements Session {
 
     @Override
     public void commit() {
+        engine.attempt(writes::sendAll, writes);
         engine.call(() -> engine.onCommitted(writes.growth(), writes.heapGrowth(), writes.end(true)));
     }
 
@@ -93,7 +94,9 @@ final class PortableSession implements Session {
             if (parsed.statement() instanceof Statement.Change change) {
                 new Changes(reader, schema, change.table(), List.of(), compilation).apply(change);
             } else {
-                columns = compilation.query((Query) parsed.statement(), 0).columns();
+                columns = compilation
+                        .query((io.quorate.sql.syntax.Query) parsed.statement(), 0)
+                        .columns();
             }
             return new Reply.Description(compilation.describeParameters(parsed.parameters()), columns);
         }
@@ -103,21 +106,20 @@ final class PortableSession implements Session {
                 List<@Nullable Object> parameters,
                 long maxRows,
                 Function<List<Column>, Consumer<@Nullable Object[]>> result) {
-            Query query = (Query) parsed.statement();
-            Plans.Run run = reader.engine.plans.get(
-                    query, parameters, maxRows, schema, reader, compilation -> compilation.query(query, maxRows));
+            Plans.Run run =
+                    PortableQuery.plan(reader.engine.plans, parsed, parameters, maxRows, schema, reader.context);
             Plan plan = run.plan();
-            List<Column> columns = plan.columns();
-            List<Type> types = plan.types().subList(0, columns.size());
             Table locked = plan.locked();
-            Consumer<@Nullable Object[]> rows = result.apply(columns);
+            Consumer<@Nullable Object[]> rows = PortableQuery.rows(plan, result, reader.context);
             reader.run(run, held -> {
                 if (locked != null) {
                     reader.writes.lock(
                             reader.engine.table(locked.name()),
-                            new Stored.Key(locked.name(), Arrays.asList(held).subList(types.size(), held.length)));
+                            new Stored.Key(
+                                    locked.name(),
+                                    Arrays.asList(held).subList(plan.columns().size(), held.length)));
                 }
-                rows.accept(Reader.read(types, held));
+                rows.accept(held);
             });
         }
 
@@ -131,12 +133,16 @@ final class PortableSession implements Session {
             List<Integrity.Change> changes =
                     new Changes(reader, schema, statement.table(), parameters, null).apply(statement);
             reader.engine.requireRoom(reader.writes, mark, growthBefore, heapGrowthBefore);
-            int[] places = reader.engine.table(statement.table()).places(keys);
+            Stored table = reader.engine.table(statement.table());
+            int[] places = table.places(keys);
             for (Integrity.Change change : keys.isEmpty() ? List.<Integrity.Change>of() : changes) {
                 reader.context.spend(places.length);
-                generated.accept(IntStream.of(places)
-                        .mapToObj(place -> Objects.requireNonNull(change.row())[place])
-                        .toArray());
+                generated.accept(PortableQuery.shown(
+                        table.types(places),
+                        IntStream.of(places)
+                                .mapToObj(place -> Objects.requireNonNull(change.row())[place])
+                                .toArray(),
+                        reader.context));
             }
             return changes.size();
         }

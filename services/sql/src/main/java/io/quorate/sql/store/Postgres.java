@@ -1,6 +1,7 @@
 package io.quorate.sql.store;
 
 import io.quorate.ConfigurationException;
+import io.quorate.sql.portable.Cases;
 import io.quorate.sql.portable.Type;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,8 +22,9 @@ final class Postgres implements Vendor {
      */
     private static final int SHIFT = 0xF0000 - Character.MIN_SURROGATE;
 
-    /** Text that is ordered by its bytes, whatever the database's own collation is. */
-    private static final String TEXT = "\"$text\"";
+    /** Characters that have no case: ASCII's but for its letters, common punctuation, the euro sign, and most of East Asia's. */
+    private static final String CASELESS =
+            "\\u0001-\\u0040\\u005B-\\u0060\\u007B-\\u007F\\u2010-\\u2027\\u20AC\\u3000-\\u9FFF";
 
     private static final Set<String> STATEMENT_CLASSES = Set.of("0A", "21", "22", "42", "54", "XX000");
 
@@ -45,7 +47,9 @@ final class Postgres implements Vendor {
                             + "\"; SET TimeZone = 'UTC'; SET DateStyle = ISO; SET extra_float_digits = 3;"
                             + " SET synchronous_commit = off; SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0;"
                             + " SET lock_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET jit = off; SET default_statistics_target = 10;"
-                            + " SET max_parallel_workers_per_gather = 0; SET random_page_cost = 1.1; SET enable_seqscan = off");
+                            + " SET max_parallel_workers_per_gather = 0; SET random_page_cost = 1.1; SET enable_seqscan = off;"
+                            // A subquery after IN that does not fit in a hash table is run again for each row.
+                            + " SET work_mem = '32MB'; SET hash_mem_multiplier = 16");
             return connection;
         } catch (SQLException e) {
             connection.close();
@@ -71,10 +75,38 @@ final class Postgres implements Vendor {
                 "SET idle_session_timeout = 0",
                 "CREATE SCHEMA IF NOT EXISTS \"" + SCHEMA + "\""
                         + (isSuperuser(first) ? " AUTHORIZATION pg_database_owner" : ""));
-        if (Vendor.texts(first, "SELECT 1 WHERE to_regtype('" + TEXT + "') IS NOT NULL")
+    }
+
+    @Override
+    public void defineDialect(Connection connection) throws SQLException {
+        if (Vendor.texts(connection, "SELECT 1 WHERE to_regtype('" + Type.TEXT_NAME + "') IS NOT NULL")
                 .isEmpty()) {
-            Vendor.run(first, "CREATE DOMAIN " + TEXT + " AS TEXT COLLATE \"C\"");
+            // Text is ordered by its bytes, whatever the database's own collation is.
+            Vendor.run(
+                    connection,
+                    "CREATE DOMAIN " + Type.TEXT_NAME + " AS TEXT COLLATE \"C\"; CREATE DOMAIN " + Type.BYTES_NAME
+                            + " AS BYTEA");
         }
+        boolean hasIcu = !Vendor.texts(connection, "SELECT 1 FROM pg_catalog.pg_collation WHERE collname = 'und-x-icu'")
+                .isEmpty();
+        Vendor.run(connection, caseFunction(true, hasIcu), caseFunction(false, hasIcu));
+    }
+
+    /**
+     * TRANSLATE is a hundred times as slow as the server's own function. That follows the table too for ASCII, and with ICU for
+     * all the table's letters but the capital sigma, whose lower case depends on its place in a word.
+     */
+    private static String caseFunction(boolean up, boolean hasIcu) {
+        String own = up ? "upper" : "lower";
+        String letters = up ? Cases.letters() : Cases.letters().replace("Σ", "");
+        return "CREATE OR REPLACE FUNCTION " + Cases.function(up)
+                + " (t TEXT) RETURNS TEXT LANGUAGE SQL IMMUTABLE RETURN CASE WHEN octet_length(t) = length(t) THEN "
+                + own + "(t COLLATE \"C\")"
+                + (hasIcu
+                        ? " WHEN t COLLATE \"C\" !~ $$[^" + CASELESS + letters + "]$$ THEN " + own
+                                + "(t COLLATE \"und-x-icu\") COLLATE \"C\""
+                        : "")
+                + " ELSE " + Cases.translation("t COLLATE \"C\"", up) + " END";
     }
 
     @Override
@@ -92,18 +124,33 @@ final class Postgres implements Vendor {
     }
 
     @Override
-    public String spell(String sql) {
-        return sql.replace(Type.TEXT_NAME, TEXT).replace(Type.BYTES_NAME, "BYTEA");
+    public String creation(String table, String body) {
+        return "CREATE UNLOGGED TABLE " + table + " (" + body + ")";
     }
 
     @Override
-    public String tableKind() {
-        return "UNLOGGED";
+    public boolean keepsTables() {
+        return true;
+    }
+
+    @Override
+    public void beginSnapshot(Connection connection, String query) throws SQLException {
+        Vendor.run(connection, query + "; SAVEPOINT opened");
+    }
+
+    @Override
+    public boolean resumeSnapshot(Connection connection) throws SQLException {
+        Vendor.run(connection, "ROLLBACK TO SAVEPOINT opened");
+        return true;
+    }
+
+    @Override
+    public long mostKeptBySnapshot(long tableBytes) {
+        return 0;
     }
 
     /**
-     * Room in each page lets an update leave the indexes alone. A table lasts only until the next start, so it is not
-     * vacuumed for inserts alone. The server's own analyses take a sample as small as this connection's.
+     * Room in each page lets an update leave the indexes alone. A table is not vacuumed for inserts alone. The server's own analyses take a sample as small as this connection's.
      */
     @Override
     public List<String> tuning(String table, List<String> columns) {

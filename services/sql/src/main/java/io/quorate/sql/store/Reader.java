@@ -1,34 +1,20 @@
 package io.quorate.sql.store;
 
-import io.quorate.LocalFailureException;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.portable.Bind;
-import io.quorate.sql.portable.Bound;
 import io.quorate.sql.portable.Conversions;
 import io.quorate.sql.portable.Plan;
 import io.quorate.sql.portable.Type;
-import io.quorate.sql.syntax.SqlError;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Runs one statement's queries on what its transaction sees, and charges for them beforehand. */
-final class Reader {
-    private static final int QUERY_STEPS = 20;
-    private static final int MEASURED_ROWS_PER_STEP = 16;
-
-    /** Past this, it is worth a look at the data to find a lower bound. */
-    private static final long DOUBTFUL_STEPS = Context.STATEMENT_STEPS / 8;
-
-    private static final Logger LOG = LoggerFactory.getLogger(Reader.class);
+final class Reader implements VisibleRows {
 
     final PortableEngine engine;
     final Writes writes;
@@ -42,6 +28,9 @@ final class Reader {
     /** The heap of what the transaction has written, and of the rows that this statement holds. */
     private long heldBytes;
 
+    /** The heap of what the transaction had written before this statement, and of the new rows that this has made. */
+    private long madeBytes;
+
     Reader(PortableEngine engine, Writes writes, Lookahead lookahead, Context context, int statementChars) {
         this.statementChars = statementChars;
         this.lookahead = lookahead;
@@ -53,11 +42,7 @@ final class Reader {
     /** Gives the rows as the database holds them. */
     void run(Plans.Run run, Consumer<@Nullable Object[]> rows) {
         Plan plan = run.plan();
-        Bound bound = plan.bound(new Sizes(false));
-        if (bound.steps() > DOUBTFUL_STEPS) {
-            bound = plan.bound(new Sizes(true));
-        }
-        context.afford(QUERY_STEPS + bound.steps());
+        Extent extent = Admission.admit(run, this, context);
         Bind statement = run.statement();
         List<@Nullable Object[]> foreseen = lookahead.take(run, statement);
         if (foreseen != null) {
@@ -73,22 +58,22 @@ final class Reader {
             if (copied != null) {
                 rows.accept(table.held(own, copied).toArray());
             } else {
-                query(merged.onRow(statement, table, own), plan.types(), bound.rows(), rows);
+                query(merged.onRow(statement, table, own), plan.types(), extent, rows);
             }
             return;
         }
         for (Plan.Read read : plan.reads()) {
             reveal(engine.table(read.table()), read.start(run.arguments()));
         }
-        query(statement, plan.types(), bound.rows(), rows);
+        query(statement, plan.types(), extent, rows);
     }
 
     /** Asks ahead for what these runs will. A fault of the engine's is left for the run itself to meet. */
     void foresee(List<Plans.Run> runs) {
         try {
-            lookahead.fetch(runs, new Sizes(false));
+            lookahead.fetch(runs, plan -> Admission.worstCase(plan, this));
         } catch (SQLException e) {
-            recover(e);
+            engine.recover(e, writes);
         }
     }
 
@@ -104,13 +89,13 @@ final class Reader {
         }
         int[] count = {0};
         String sql = "SELECT 1 FROM " + table.name + table.where(places) + " FETCH FIRST 2 ROWS ONLY";
-        query(new Bind(sql, table.types(places), values), List.of(), 2, row -> count[0]++);
+        query(new Bind(sql, table.types(places), values), List.of(), Extent.SMALL, row -> count[0]++);
         return count[0];
     }
 
     /** The whole rows that have these values, in the order of their key. */
     List<@Nullable Object[]> find(Stored table, int[] places, List<@Nullable Object> values) {
-        context.spend(QUERY_STEPS);
+        context.spend(Admission.QUERY_STEPS);
         reveal(table, List.of());
         List<@Nullable Object[]> rows = new ArrayList<>();
         String sql = "SELECT " + table.list(table.all(), "", ", ") + " FROM " + table.name + table.where(places)
@@ -118,13 +103,23 @@ final class Reader {
         query(
                 new Bind(sql, table.types(places), values),
                 table.types,
-                (double) writes.rows(table),
+                new Extent((double) writes.rows(table), table.rowLength()),
                 held -> rows.add(kept(table.types, held)));
         return rows;
     }
 
     void beginChange() {
         heldBytes = writes.written();
+        madeBytes = heldBytes;
+    }
+
+    /** Refuses a statement as soon as its new rows cannot fit, and not only once it has made them all. */
+    void onMade(Stored table, @Nullable Object[] row) {
+        if (context.isCorrected()) {
+            madeBytes += table.heapBytes(row);
+            engine.memory().requireRowFits(table.heapBytes(row));
+            engine.memory().requireRoomToHold(madeBytes);
+        }
     }
 
     /** A row that the statement will hold until it ends. One from outside the heap must fit before the next is read. */
@@ -147,92 +142,38 @@ final class Reader {
         return row;
     }
 
-    void query(Bind query, List<Type> columns, double mostRows, Consumer<@Nullable Object[]> rows) {
-        try {
-            writes.link().query(query, columns, mostRows, rows);
-        } catch (SQLException e) {
-            recover(e);
-            // Every replica with this engine meets it, so to stop would stop them all.
-            LOG.warn("The database could not run {} (SQLState {})", query.sql(), e.getSQLState());
-            LOG.debug("Its error", e);
-            throw SqlError.engineFault();
-        }
+    @Override
+    public void query(Bind query, List<Type> columns, Extent extent, Consumer<@Nullable Object[]> rows) {
+        engine.attempt(() -> writes.link().query(query, columns, extent, rows), writes);
     }
 
-    /** Returns only if the failure is a fault of the engine that a statement has provoked. */
-    private void recover(SQLException failure) {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof Error || cause instanceof InterruptedException) {
-                throw new LocalFailureException("The database failed with " + cause, failure);
-            }
-        }
-        if (engine.links.vendor.isLocal(failure)) {
-            throw engine.links.lost(failure);
-        }
-        engine.call(writes::withdraw);
-        engine.requireIntact();
+    @Override
+    public void reveal(Stored table, List<@Nullable Object> start) {
+        engine.attempt(() -> writes.reveal(table, start), writes);
     }
 
-    private void reveal(Stored table, List<@Nullable Object> start) {
-        engine.call(() -> writes.reveal(table, start));
+    @Override
+    public Stored table(String name) {
+        return engine.table(name);
     }
 
-    private final class Sizes implements Bound.Sizes {
-        private final boolean measures;
-        private final Map<List<Object>, Double> measured = new HashMap<>();
+    @Override
+    public long rows(Stored table) {
+        return writes.rows(table);
+    }
 
-        private final Map<Bound.Figure, Double> figures = new HashMap<>();
+    @Override
+    public long bytes(Stored table) {
+        return writes.bytes(table);
+    }
 
-        Sizes(boolean measures) {
-            this.measures = measures;
-        }
+    @Override
+    public int longest(Stored table, int column) {
+        return writes.longest(table, column);
+    }
 
-        @Override
-        public double rows(String table) {
-            return (double) writes.rows(engine.table(table));
-        }
-
-        @Override
-        public double bytesPerRow(String table) {
-            return (double) writes.bytes(engine.table(table)) / Math.max(1, rows(table));
-        }
-
-        @Override
-        public double matches(String table, List<String> columns) {
-            return measures
-                    ? measured.computeIfAbsent(List.of(table, columns), key -> measure(engine.table(table), columns))
-                    : rows(table);
-        }
-
-        @Override
-        public double longest(String table, String column) {
-            Stored stored = engine.table(table);
-            return writes.longest(stored, stored.place(column));
-        }
-
-        @Override
-        public double once(Bound.Figure figure) {
-            Double known = figures.get(figure);
-            if (known == null) {
-                known = figure.of(this);
-                figures.put(figure, known);
-            }
-            return known;
-        }
-
-        private double measure(Stored table, List<String> columns) {
-            context.spend(QUERY_STEPS + writes.rows(table) / MEASURED_ROWS_PER_STEP);
-            reveal(table, List.of());
-            int[] places = table.places(columns);
-            String sql = "SELECT MAX(n) FROM (SELECT COUNT(*) AS n FROM " + table.name + " WHERE "
-                    + table.list(places, " IS NOT NULL", " AND ") + " GROUP BY " + table.list(places, "", ", ") + ") g";
-            double[] most = {0};
-            query(
-                    new Bind(sql, List.of(), List.of()),
-                    List.of(Type.BIGINT),
-                    1,
-                    row -> most[0] = row[0] instanceof Long count ? (double) count : 0);
-            return most[0];
-        }
+    @Override
+    public boolean areInHeap() {
+        return engine.memory().rowsInHeap();
     }
 }

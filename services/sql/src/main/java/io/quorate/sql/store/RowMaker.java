@@ -1,7 +1,8 @@
 package io.quorate.sql.store;
 
+import io.quorate.jdbc.protocol.Zone;
 import io.quorate.sql.engine.Context;
-import io.quorate.sql.engine.Draws;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.portable.Bound;
 import io.quorate.sql.portable.Compilation;
 import io.quorate.sql.portable.Conversions;
@@ -14,6 +15,7 @@ import io.quorate.sql.syntax.Formula;
 import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -35,9 +37,9 @@ final class RowMaker {
     }
 
     /** Refuses a table whose formulas the dialect does not have. */
-    static void requireSupported(Stored table) {
+    static void requireSupported(Stored table, Context context) {
         List<Field> fields = table.table.fields();
-        Compilation compilation = new Compilation(table.schema, List.of(), new Context(Draws.PLACEHOLDERS));
+        Compilation compilation = new Compilation(table.schema, List.of(), context.forChecking());
         @Nullable Object[] nulls = new Object[fields.size()];
         for (Field field : fields) {
             if (field.formula() != null) {
@@ -56,19 +58,25 @@ final class RowMaker {
         return row;
     }
 
-    /** Completes a row in place. One that was admitted before need not be checked again. */
+    /** Completes a row in place. One that was admitted before is not checked again, and keeps the computed values that it has. */
     @Nullable
     Object[] finish(@Nullable Object[] row, boolean checks) {
+        BitSet uncomputed = new BitSet(0);
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
-            row[i] = field.isComputed() ? null : converted(field, DEFAULT.equals(row[i]) ? defaultOf(field) : row[i]);
+            if (!field.isComputed()) {
+                row[i] = converted(field, DEFAULT.equals(row[i]) ? defaultOf(field) : row[i]);
+            } else if (checks || DEFAULT.equals(row[i])) {
+                row[i] = null;
+                uncomputed.set(i);
+            }
         }
         if (!table.isKeyed() && DEFAULT.equals(row[fields.size()])) {
             row[fields.size()] = reader.engine.nextRow();
         }
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
-            if (field.isComputed()) {
+            if (uncomputed.get(i)) {
                 row[i] = converted(field, evaluate(Objects.requireNonNull(field.formula()), field, row));
             }
             if (row[i] == null && !field.nullable()) {
@@ -77,6 +85,7 @@ final class RowMaker {
             }
         }
         table.requireFits(row);
+        reader.onMade(table, row);
         for (Rule.Check check : checks ? table.checks : List.<Rule.Check>of()) {
             if (Boolean.FALSE.equals(evaluate(check.condition(), null, row))) {
                 throw new SqlError(
@@ -112,7 +121,7 @@ final class RowMaker {
 
     private @Nullable Object evaluate(Formula formula, @Nullable Field target, @Nullable Object[] row) {
         reader.context.spend(formula.text().length() / Context.BYTES_PER_STEP);
-        Compilation compilation = new Compilation(table.schema, List.of(), reader.context);
+        Compilation compilation = new Compilation(table.schema, List.of(), reader.context, semanticsFor(target));
         List<Bound.Estimate> work = new ArrayList<>();
         Term term = compilation.value(formula.value(), target, row.length == 0 ? List.of() : fields, row, work);
         return values(reader, compilation, List.of(term), work).get(0);
@@ -120,11 +129,17 @@ final class RowMaker {
 
     private @Nullable Object converted(Field field, @Nullable Object value) {
         try {
-            return Conversions.to(field.type(), value);
+            return Conversions.to(field.type(), value, semanticsFor(field));
         } catch (SqlError e) {
             throw new SqlError(
                     e.failure().state(),
                     "Column " + field.name() + " of " + table.table.name() + ": " + e.getMessage());
         }
+    }
+
+    /** A computed column follows from its row alone, so it is computed in UTC. */
+    private Semantics semanticsFor(@Nullable Field target) {
+        Semantics semantics = reader.context.semantics();
+        return target != null && target.isComputed() ? semantics.in(Zone.UTC) : semantics;
     }
 }

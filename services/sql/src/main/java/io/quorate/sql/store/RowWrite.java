@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement that inserts, updates or deletes one row of a table by its key. */
 final class RowWrite {
-    /** The same for many rows, with {@link Merged#RUNS} in it. */
+    /** The same for many rows, which arrays give. */
     final String merged;
 
     private final Stored table;
@@ -28,13 +28,14 @@ final class RowWrite {
 
     static RowWrite insert(Stored table) {
         int[] all = table.all();
-        String start = "INSERT INTO " + table.name;
+        // A column that was added in place comes after the hidden key in the database.
+        String start = "INSERT INTO " + table.name + " (" + table.list(all, "", ", ") + ")";
         String values = IntStream.of(all).mapToObj(i -> value(table, all, i)).collect(Collectors.joining(", "));
         return new RowWrite(
                 table,
                 all,
                 start + " VALUES (" + String.join(", ", Collections.nCopies(all.length, "?")) + ")",
-                start + " SELECT " + values + " FROM " + Merged.RUNS);
+                start + " SELECT " + values + " FROM " + Merged.table(table.types(all)));
     }
 
     static RowWrite update(Stored table, int[] changed) {
@@ -45,8 +46,8 @@ final class RowWrite {
                 table,
                 places,
                 start + table.list(changed, " = ?", ", ") + table.where(table.key),
-                start + equal(table, places, 0, changed.length, ", ") + " FROM " + Merged.RUNS + " WHERE "
-                        + equal(table, places, changed.length, places.length, " AND "));
+                start + equal(table, places, 0, changed.length, ", ") + " FROM " + Merged.table(table.types(places))
+                        + " WHERE " + equal(table, places, changed.length, places.length, " AND "));
     }
 
     static RowWrite delete(Stored table) {
@@ -55,7 +56,8 @@ final class RowWrite {
                 table,
                 table.key,
                 start + table.where(table.key),
-                start + " USING " + Merged.RUNS + " WHERE " + equal(table, table.key, 0, table.key.length, " AND "));
+                start + " USING " + Merged.table(table.types(table.key)) + " WHERE "
+                        + equal(table, table.key, 0, table.key.length, " AND "));
     }
 
     Bind bind(@Nullable Object[] row) {

@@ -10,6 +10,7 @@ import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Series;
 import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.DataType;
 import io.quorate.sql.syntax.Formula;
 import io.quorate.sql.syntax.SqlError;
 import java.math.BigDecimal;
@@ -18,6 +19,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -76,7 +79,10 @@ final class Stored {
     long bytes;
     long heapBytes;
     long analyzedRows;
-    final Lengths lengths;
+    Lengths lengths;
+
+    /** The unique indexes that were added in place, whose older keys {@link SeenKeys} lacks. */
+    final Set<String> unfiltered = new HashSet<>();
 
     private final boolean keyed;
     private final long rowHeapBytes;
@@ -212,20 +218,69 @@ final class Stored {
         return " ORDER BY " + (isKeyed() ? list(key, "", ", ") : list(rest(), " NULLS FIRST", ", "));
     }
 
+    /** The statements that make it, empty. */
     List<String> definitions(Vendor vendor) {
         List<String> definitions = new ArrayList<>();
-        String prefix = "\"$" + Names.of(table.name());
-        String body = IntStream.of(all())
-                .mapToObj(i -> columns.get(i) + " " + types.get(i).sql())
-                .collect(Collectors.joining(", "));
-        definitions.add("CREATE " + vendor.tableKind() + " TABLE " + name + " (" + body + ", CONSTRAINT " + prefix
-                + " key\" PRIMARY KEY (" + list(key, "", ", ") + "))");
+        definitions.add(vendor.creation(name, body()));
         definitions.addAll(vendor.tuning(name, columns));
-        for (int i = isKeyed() ? 1 : 0; i < indexes.size(); i++) {
-            definitions.add(
-                    "CREATE INDEX " + prefix + " " + i + "\" ON " + name + " (" + list(indexed.get(i), "", ", ") + ")");
+        definitions.addAll(indexDefinitions().values());
+        return definitions;
+    }
+
+    /** The statement that makes each index beside the key, by a name that follows from its columns alone. */
+    Map<String, String> indexDefinitions() {
+        Map<String, String> definitions = new LinkedHashMap<>();
+        for (int[] at : indexed.subList(isKeyed() ? 1 : 0, indexed.size())) {
+            String on = name + " (" + list(at, "", ", ") + ")";
+            String index = "\"$" + Names.of(on) + "\"";
+            definitions.put(index, "CREATE INDEX IF NOT EXISTS " + index + " ON " + on);
         }
         return definitions;
+    }
+
+    /** A digest that differs between tables which the database holds differently. */
+    String layout() {
+        return Names.of(body() + indexDefinitions().keySet());
+    }
+
+    String columnDefinition(int place) {
+        return columns.get(place) + " " + types.get(place).sql();
+    }
+
+    private String body() {
+        return IntStream.of(all()).mapToObj(this::columnDefinition).collect(Collectors.joining(", "))
+                + ", CONSTRAINT \"$" + Names.of(table.name()) + " key\" PRIMARY KEY (" + list(key, "", ", ") + ")";
+    }
+
+    /** At least the characters and bytes of its longest committed row. */
+    double rowLength() {
+        return IntStream.of(all()).mapToDouble(lengths::longest).sum();
+    }
+
+    /** Counts the rows of the table that this one replaces in place. They are NULL in each new column. */
+    void takeRowsOf(Stored before) {
+        rows = before.rows;
+        bytes = before.bytes + rows * VALUE_BYTES * (types.size() - before.types.size());
+        heapBytes = before.heapBytes + rows * (rowHeapBytes - before.rowHeapBytes);
+        analyzedRows = before.analyzedRows;
+        lengths = before.lengths.widened(before.table.fields().size(), types.size());
+        indexes.stream()
+                .filter(index -> !before.indexes.contains(index) || before.unfiltered.contains(index.name()))
+                .forEach(index -> unfiltered.add(index.name()));
+    }
+
+    /** Whether the lengths of its values alone show that every row {@linkplain #requireFits fits}. */
+    boolean surelyFits() {
+        return rowLength() + types.size() * (VALUE_BYTES + DataType.MAX_DIGITS) <= MAX_ROW_BYTES
+                && indexed.stream()
+                        .allMatch(at -> IntStream.of(at)
+                                        .mapToLong(place -> VALUE_BYTES
+                                                + 4L * lengths.longest(place)
+                                                + (types.get(place).family() == Type.Family.EXACT
+                                                        ? types.get(place).size()
+                                                        : 0))
+                                        .sum()
+                                <= MAX_INDEX_BYTES);
     }
 
     /** Refuses a row that some engine could not hold or index. */

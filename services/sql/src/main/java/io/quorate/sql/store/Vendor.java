@@ -48,11 +48,42 @@ interface Vendor {
     /** A connection that can use the schema, and cannot reach files or programs. */
     Connection confined(Location location) throws SQLException;
 
-    /** The statement in this database's names for types. */
-    String spell(String sql);
+    /** Makes the domains that {@link Type} names, and the functions of {@link Cases}, where they are missing. */
+    void defineDialect(Connection connection) throws SQLException;
 
-    /** The words between CREATE and TABLE. */
-    String tableKind();
+    /** Whether only the operator's account may define what the service needs. */
+    default boolean definesAsOperator() {
+        return false;
+    }
+
+    /** The statement that makes a table with these columns and constraints. */
+    String creation(String table, String body);
+
+    /** Whether its tables outlast the replica's process, and are worth comparing with a checkpoint. */
+    default boolean keepsTables() {
+        return false;
+    }
+
+    /** The JDBC isolation level at which a transaction reads one moment of all tables. */
+    default int snapshotIsolation() {
+        return Connection.TRANSACTION_REPEATABLE_READ;
+    }
+
+    /** Fixes what a transaction sees, by a query that reads a table. */
+    default void beginSnapshot(Connection connection, String query) throws SQLException {
+        run(connection, query);
+    }
+
+    /** After a query has failed: gives whether the snapshot is still the same, and can be read again. */
+    boolean resumeSnapshot(Connection connection) throws SQLException;
+
+    /** Whether a new table can be made while a snapshot is open. */
+    default boolean createsBesideSnapshots() {
+        return true;
+    }
+
+    /** The most that a snapshot keeps in this process of a table of so many bytes, however often its rows change. */
+    long mostKeptBySnapshot(long tableBytes);
 
     /** The statements that tune a new table with these columns. */
     default List<String> tuning(String table, List<String> columns) {

@@ -240,7 +240,14 @@ final class Writes {
         }
     }
 
-    /** Ends the transaction, and returns the tables that it changed for good. */
+    /** Sends what is left, as the last thing before the transaction is committed. */
+    void sendAll() throws SQLException {
+        Outbox writes = new Outbox();
+        List.copyOf(unsent.keySet()).forEach(table -> collect(table, writes));
+        send(writes, true);
+    }
+
+    /** Ends the transaction, and returns the tables that it changed for good. A commit follows {@link #sendAll}. */
     List<Stored> end(boolean commit) throws SQLException {
         seen.end(commit);
         if (mostEntries == 0) {
@@ -248,12 +255,17 @@ final class Writes {
         }
         try {
             if (commit) {
-                Outbox writes = new Outbox();
-                List.copyOf(unsent.keySet()).forEach(table -> collect(table, writes));
-                send(writes, true);
                 for (Entry entry : entries.values()) {
                     entry.table.lengths.add(entry.committed, -1);
                     entry.table.lengths.add(entry.row, 1);
+                    long keepable = links.vendor.mostKeptBySnapshot(entry.table.heapBytes);
+                    if (keepable > 0 && entry.changed) {
+                        memory.oldVersions()
+                                .onChanged(
+                                        entry.key.table(),
+                                        Math.max(entry.table.heapBytes(entry.committed), Session.LOCK_BYTES),
+                                        keepable);
+                    }
                 }
             }
             if (link != null) {

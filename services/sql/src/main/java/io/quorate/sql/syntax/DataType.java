@@ -11,8 +11,9 @@ import java.util.stream.Collectors;
  * @param size digits, characters or bytes; 0 where the type has none
  * @param scale digits after the point, of a number or of seconds
  * @param labels the values of an ENUM, which clients see as VARCHAR
+ * @param bare whether it is a NUMERIC that was written without a size
  */
-public record DataType(SqlType type, int size, int scale, List<String> labels) {
+public record DataType(SqlType type, int size, int scale, List<String> labels, boolean bare) {
     public static final int MAX_DIGITS = 1000;
     public static final int MAX_LENGTH = 1_000_000_000;
 
@@ -21,6 +22,13 @@ public record DataType(SqlType type, int size, int scale, List<String> labels) {
 
     private static final int DEFAULT_DIGITS = 100;
     private static final int REAL_BITS = 24;
+
+    /** The places that a bare NUMERIC has room for, where it keeps its digits. */
+    private static final int BARE_SCALE = 40;
+
+    public DataType(SqlType type, int size, int scale, List<String> labels) {
+        this(type, size, scale, labels, false);
+    }
 
     public static DataType read(Tokens in) {
         if (!in.atName()) {
@@ -58,6 +66,16 @@ public record DataType(SqlType type, int size, int scale, List<String> labels) {
 
     public static DataType of(SqlType type) {
         return new DataType(type, 0, 0, List.of());
+    }
+
+    /** This type for a column. A bare NUMERIC keeps each value's digits as in PostgreSQL, or else has no fraction as in H2. */
+    public DataType forColumn(boolean keepsDigits) {
+        return bare ? new DataType(type, size, keepsDigits ? BARE_SCALE : 0, labels, keepsDigits) : this;
+    }
+
+    /** Whether it is a bare NUMERIC whose values keep their fractions. */
+    public boolean keepsDigits() {
+        return bare && scale > 0;
     }
 
     public boolean isInteger() {
@@ -101,7 +119,7 @@ public record DataType(SqlType type, int size, int scale, List<String> labels) {
             return labels.stream().map(Token::literal).collect(Collectors.joining(", ", "ENUM(", ")"));
         }
         return switch (type) {
-            case NUMERIC -> "NUMERIC(" + size + ", " + scale + ")";
+            case NUMERIC -> keepsDigits() ? "NUMERIC" : "NUMERIC(" + size + ", " + scale + ")";
             case TIME, TIMESTAMP -> type.sqlName() + "(" + scale + ")";
             case TIME_WITH_TIME_ZONE -> "TIME(" + scale + ") WITH TIME ZONE";
             case TIMESTAMP_WITH_TIME_ZONE -> "TIMESTAMP(" + scale + ") WITH TIME ZONE";
@@ -115,13 +133,12 @@ public record DataType(SqlType type, int size, int scale, List<String> labels) {
     }
 
     private static DataType numeric(Tokens in) {
-        int digits = DEFAULT_DIGITS;
-        int scale = 0;
-        if (in.accept("(")) {
-            digits = within(in.integer(), 1, MAX_DIGITS);
-            scale = in.accept(",") ? within(in.integer(), 0, MAX_DIGITS) : 0;
-            in.expect(")");
+        if (!in.accept("(")) {
+            return new DataType(SqlType.NUMERIC, DEFAULT_DIGITS, 0, List.of(), true);
         }
+        int digits = within(in.integer(), 1, MAX_DIGITS);
+        int scale = in.accept(",") ? within(in.integer(), 0, MAX_DIGITS) : 0;
+        in.expect(")");
         return new DataType(SqlType.NUMERIC, digits, scale, List.of());
     }
 

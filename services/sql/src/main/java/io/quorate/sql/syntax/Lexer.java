@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntConsumer;
 
 /** Cuts a statement into tokens, dropping comments and turning JDBC's escapes into plain SQL. */
 final class Lexer {
@@ -23,10 +24,11 @@ final class Lexer {
         this.text = text;
     }
 
-    static List<Token> tokens(String text) {
+    static List<Token> tokens(String text, IntConsumer onCount) {
         Lexer lexer = new Lexer(text);
         while (lexer.skipBlanks()) {
             lexer.token();
+            onCount.accept(lexer.tokens.size());
         }
         if (lexer.openEscapes > 0) {
             throw syntaxError(text, text.length(), "a { is not closed");

@@ -1,6 +1,7 @@
 package io.quorate.sql.syntax;
 
 import io.quorate.jdbc.protocol.Outcome;
+import java.util.List;
 
 /** A statement's failure that every replica finds alike, and in the same words. */
 public final class SqlError extends RuntimeException {
@@ -27,6 +28,14 @@ public final class SqlError extends RuntimeException {
     /** A fault in the engine that the statement provokes wherever that engine runs. */
     public static SqlError engineFault() {
         return new SqlError("0A000", "The database engine cannot run this statement. Write it in another way.");
+    }
+
+    /** In H2's words, from which Hibernate takes the constraint's name. */
+    public static SqlError duplicate(String rule, String table, List<String> columns) {
+        return new SqlError(
+                "23505",
+                "Unique index or primary key violation: \"" + rule + "\": " + table + " has a row with the same ("
+                        + String.join(", ", columns) + ").");
     }
 
     public static SqlError atQuota(long quota) {

@@ -4,6 +4,7 @@ import io.quorate.jdbc.protocol.Topic;
 import io.quorate.sql.syntax.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +21,13 @@ public final class Tokens {
     private int depth;
 
     public Tokens(String text) {
+        this(text, count -> {});
+    }
+
+    /** The consumer is told how many tokens there are so far, and may refuse the text by throwing. */
+    public Tokens(String text, IntConsumer onCount) {
         this.text = text;
-        this.tokens = Lexer.tokens(text);
+        this.tokens = Lexer.tokens(text, onCount);
     }
 
     /** The length of the whole text. */

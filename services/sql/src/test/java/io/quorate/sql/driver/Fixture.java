@@ -47,6 +47,7 @@ abstract class Fixture {
     volatile Meddler ordering = HONEST;
     volatile IntPredicate isUp = replica -> false;
     volatile int lastMaster;
+    private volatile CompletableFuture<byte[]> snapshotReply;
     Connection connection;
 
     SqlService service() {
@@ -179,6 +180,13 @@ abstract class Fixture {
         }
         // The one copy must let go of its locks whoever is asked, for the next master is the same copy.
         Meddler meddler = request instanceof Request.Abandon ? HONEST : meddlers.getOrDefault(replica, HONEST);
+        if (request instanceof Request.ReadSnapshot) {
+            // The one copy runs the query once, for all whom it poses as.
+            if (replica == FIRST) {
+                snapshotReply = real.submitTo(0, bytes);
+            }
+            return meddler.call(request, snapshotReply::copy);
+        }
         return meddler.call(request, () -> real.submitTo(0, bytes));
     }
 }

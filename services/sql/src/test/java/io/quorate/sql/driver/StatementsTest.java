@@ -221,7 +221,6 @@ class StatementsTest extends Fixture {
                         () -> connection.prepareCall("{call p()}"),
                         () -> connection.createStatement(ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_READ_ONLY),
                         () -> connection.setHoldability(ResultSet.CLOSE_CURSORS_AT_COMMIT),
-                        () -> connection.setCatalog("other"),
                         () -> statement.setMaxFieldSize(1),
                         () -> rows.updateInt(1, 0),
                         () -> rows.getArray(1),

@@ -1,14 +1,19 @@
 package io.quorate.sql.h2;
 
+import io.quorate.jdbc.protocol.Zone;
 import io.quorate.sql.syntax.SqlError;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import org.h2.util.DateTimeUtils;
 import org.h2.util.TimeZoneProvider;
 
 /**
- * A session's time zone. H2 reads this replica's clock to give a TIME a date or a zone, in conversions that no parser
+ * A session's time zone, which is that of the statement that it runs.
+ *
+ * <p>H2 reads this replica's clock to give a TIME a date or a zone, in conversions that no parser
  * can see. It asks the zone for an offset whenever it does, which is the one place at which to stop it.
  */
-final class ClocklessUtc extends TimeZoneProvider {
+final class StatementZone extends TimeZoneProvider {
     private static final StackWalker STACK = StackWalker.getInstance();
 
     @Override
@@ -22,17 +27,22 @@ final class ClocklessUtc extends TimeZoneProvider {
                     .stop(SqlError.refused(
                             "Converting a TIME to a timestamp, or to or from a time zone", "it takes today's date"));
         }
-        return 0;
+        return Run.zone().offsetAt(epochSeconds).getTotalSeconds();
     }
 
     @Override
     public int getTimeZoneOffsetLocal(long dateValue, long timeNanos) {
-        return 0;
+        Zone zone = Run.zone();
+        return zone.isUtc()
+                ? 0
+                : zone.offsetOf(LocalDateTime.ofEpochSecond(
+                                UTC.getEpochSecondsFromLocal(dateValue, timeNanos), 0, ZoneOffset.UTC))
+                        .getTotalSeconds();
     }
 
     @Override
     public long getEpochSecondsFromLocal(long dateValue, long timeNanos) {
-        return UTC.getEpochSecondsFromLocal(dateValue, timeNanos);
+        return UTC.getEpochSecondsFromLocal(dateValue, timeNanos) - getTimeZoneOffsetLocal(dateValue, timeNanos);
     }
 
     @Override

@@ -1,0 +1,174 @@
+package io.quorate.jdbc.protocol;
+
+import java.nio.ByteBuffer;
+import java.time.DateTimeException;
+import java.time.DayOfWeek;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.Month;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneOffsetTransitionRule;
+import java.time.zone.ZoneRules;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/**
+ * A connection's time zone, as its rules and not as its name. Each JDK has its own edition of the rules, so replicas that
+ * looked a name up could disagree with one another, and with their own logs after an upgrade.
+ */
+public final class Zone {
+    static final int MAX_BYTES = 8192;
+
+    private static final int MAX_TRANSITIONS = 1000;
+    private static final int MAX_YEARLY_RULES = 4;
+    private static final int KEPT = 64;
+
+    /** About three million years. Later moments have the offset of this one, since JDKs differ near their last year. */
+    private static final long LAST_SECOND = 100_000_000_000_000L;
+
+    private static final Map<ZoneId, Zone> BY_ID = new ConcurrentHashMap<>();
+    private static final Map<ByteBuffer, Zone> BY_BYTES = new ConcurrentHashMap<>();
+
+    public static final Zone UTC = of(ZoneOffset.UTC);
+
+    private final byte[] bytes;
+    private final ZoneRules rules;
+
+    private Zone(byte[] bytes, ZoneRules rules) {
+        this.bytes = bytes;
+        this.rules = rules;
+    }
+
+    /** The zone with the rules that this JVM has for it. */
+    public static Zone of(ZoneId id) {
+        return BY_ID.computeIfAbsent(id, unknown -> decode(encode(id.getRules())));
+    }
+
+    public boolean isUtc() {
+        return equals(UTC);
+    }
+
+    public ZoneOffset offsetAt(long epochSecond) {
+        return rules.getOffset(Instant.ofEpochSecond(Math.max(-LAST_SECOND, Math.min(LAST_SECOND, epochSecond))));
+    }
+
+    /** The offset for what the clocks show. A time that they skip or repeat has the offset from before the change. */
+    public ZoneOffset offsetOf(LocalDateTime local) {
+        long second = local.toEpochSecond(ZoneOffset.UTC);
+        return Math.abs(second) > LAST_SECOND ? offsetAt(second) : rules.getOffset(local);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Zone zone && Arrays.equals(bytes, zone.bytes);
+    }
+
+    @Override
+    public int hashCode() {
+        return bytes.length;
+    }
+
+    /** The bytes that a request has for it. */
+    public int size() {
+        return bytes.length;
+    }
+
+    void write(Encoder out) {
+        out.writeBytes(bytes);
+    }
+
+    static Zone read(Decoder in) {
+        byte[] bytes = in.readBytes(MAX_BYTES);
+        if (BY_BYTES.size() > KEPT) {
+            BY_BYTES.clear();
+        }
+        return BY_BYTES.computeIfAbsent(ByteBuffer.wrap(bytes), unknown -> decode(bytes));
+    }
+
+    /** The offsets, of which the first holds at first; each change, as a moment and an offset's place; the yearly rules. */
+    private static byte[] encode(ZoneRules rules) {
+        List<ZoneOffset> offsets = Stream.concat(
+                        Stream.of(rules.getOffset(Instant.ofEpochSecond(-LAST_SECOND))),
+                        rules.getTransitions().stream().map(ZoneOffsetTransition::getOffsetAfter))
+                .distinct()
+                .toList();
+        return new Encoder()
+                .writeList(offsets, Zone::writeOffset)
+                .writeList(
+                        rules.getTransitions(),
+                        (change, to) -> to.writeByte((int) (change.toEpochSecond() >> Integer.SIZE))
+                                .writeInt((int) change.toEpochSecond())
+                                .writeByte(offsets.indexOf(change.getOffsetAfter())))
+                .writeList(rules.getTransitionRules(), Zone::writeYearly)
+                .toBytes();
+    }
+
+    private static Zone decode(byte[] bytes) {
+        Decoder in = new Decoder(bytes, "a time zone");
+        try {
+            List<ZoneOffset> offsets = in.readList(MAX_TRANSITIONS, Zone::readOffset);
+            List<ZoneOffsetTransition> changes = new ArrayList<>();
+            ZoneOffset before = offsets.get(0);
+            for (int left = in.readCount(MAX_TRANSITIONS); left > 0; left--) {
+                long second = ((long) (byte) in.readByte() << Integer.SIZE) | Integer.toUnsignedLong(in.readInt());
+                ZoneOffset after = offsets.get(in.readByte());
+                if (!changes.isEmpty() && changes.get(changes.size() - 1).toEpochSecond() >= second) {
+                    throw new DateTimeException("The changes are out of order");
+                }
+                changes.add(ZoneOffsetTransition.of(LocalDateTime.ofEpochSecond(second, 0, before), before, after));
+                before = after;
+            }
+            List<ZoneOffsetTransitionRule> yearly =
+                    in.readList(changes.isEmpty() ? 0 : MAX_YEARLY_RULES, Zone::readYearly);
+            in.requireEnd();
+            return new Zone(bytes, ZoneRules.of(offsets.get(0), offsets.get(0), List.of(), changes, yearly));
+        } catch (DateTimeException | IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw in.malformed("its rules are impossible");
+        }
+    }
+
+    private static void writeYearly(ZoneOffsetTransitionRule rule, Encoder out) {
+        out.writeByte(rule.getMonth().getValue())
+                .writeByte(rule.getDayOfMonthIndicator())
+                .writeByte(rule.getDayOfWeek() == null ? 0 : rule.getDayOfWeek().getValue())
+                .writeInt(rule.getLocalTime().toSecondOfDay())
+                .writeFlag(rule.isMidnightEndOfDay())
+                .writeEnum(rule.getTimeDefinition());
+        Stream.of(rule.getStandardOffset(), rule.getOffsetBefore(), rule.getOffsetAfter())
+                .forEach(offset -> writeOffset(offset, out));
+    }
+
+    private static ZoneOffsetTransitionRule readYearly(Decoder in) {
+        Month month = Month.of(in.readByte());
+        int day = (byte) in.readByte();
+        int weekday = in.readByte();
+        if (day > month.minLength()) {
+            throw new DateTimeException("Not every year has that day");
+        }
+        return ZoneOffsetTransitionRule.of(
+                month,
+                day,
+                weekday == 0 ? null : DayOfWeek.of(weekday),
+                LocalTime.ofSecondOfDay(in.readInt()),
+                in.readFlag(),
+                in.readEnum(ZoneOffsetTransitionRule.TimeDefinition.class),
+                readOffset(in),
+                readOffset(in),
+                readOffset(in));
+    }
+
+    private static void writeOffset(ZoneOffset offset, Encoder out) {
+        out.writeInt(offset.getTotalSeconds());
+    }
+
+    private static ZoneOffset readOffset(Decoder in) {
+        return ZoneOffset.ofTotalSeconds(in.readInt());
+    }
+}

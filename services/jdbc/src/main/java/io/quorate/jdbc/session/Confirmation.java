@@ -1,0 +1,81 @@
+package io.quorate.jdbc.session;
+
+import io.quorate.QuorateException;
+import io.quorate.UnavailableException;
+import io.quorate.jdbc.protocol.Reply;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** Counts the replicas' replies to one request, until so many are the same that a correct replica has given one. */
+final class Confirmation {
+    private static final ByteBuffer LOST = ByteBuffer.wrap(Reply.Signal.LOST.encode());
+
+    /** How long the last f replicas are waited for, once the others have shown that they cannot confirm an answer. */
+    private static final Duration GRACE = Duration.ofSeconds(1);
+
+    private final int replicas;
+
+    /** No cluster of this size tolerates more liars, whatever its fault model. */
+    private final int liars;
+
+    private final Map<Object, Integer> votes = new HashMap<>();
+    private final CompletableFuture<Optional<byte[]>> confirmed = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> doubtful = new CompletableFuture<>();
+    private int heard;
+    private int lost;
+    private int mostVotes;
+
+    /** Takes one call to each member. */
+    Confirmation(List<CompletableFuture<byte[]>> calls) {
+        replicas = calls.size();
+        liars = (replicas - 1) / 3;
+        for (CompletableFuture<byte[]> call : calls) {
+            var unused = call.whenComplete((reply, failure) -> count(call));
+        }
+    }
+
+    /** The confirmed reply, or null if there is none and will be none in time. A confirmed refusal is thrown. */
+    @Nullable
+    Reply await(Wait wait) throws SQLException {
+        wait.await(CompletableFuture.anyOf(confirmed, doubtful));
+        wait.await(confirmed, wait.remaining(GRACE));
+        try {
+            return confirmed.getNow(Optional.empty()).map(Reply::decode).orElse(null);
+        } catch (CompletionException e) {
+            throw wait.failure((QuorateException) e.getCause(), false);
+        }
+    }
+
+    private synchronized void count(CompletableFuture<byte[]> call) {
+        heard++;
+        QuorateException failure = call.isCancelled() ? null : Database.failureOf(call);
+        if (failure != null) {
+            if (!(failure instanceof UnavailableException) && vote(failure.toString())) {
+                confirmed.completeExceptionally(failure);
+            }
+        } else if (call.isCancelled() || ByteBuffer.wrap(call.join()).equals(LOST)) {
+            lost++;
+        } else if (vote(ByteBuffer.wrap(call.join()))) {
+            confirmed.complete(Optional.of(call.join()));
+        }
+        if (mostVotes + replicas - heard <= liars) {
+            confirmed.complete(Optional.empty());
+        } else if (lost > liars && heard >= replicas - liars) {
+            doubtful.complete(true);
+        }
+    }
+
+    private boolean vote(Object word) {
+        int same = votes.merge(word, 1, Integer::sum);
+        mostVotes = Math.max(mostVotes, same);
+        return same > liars;
+    }
+}

@@ -1,0 +1,171 @@
+package io.quorate.sql;
+
+import io.quorate.Command;
+import io.quorate.jdbc.protocol.Reply;
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.OldVersions;
+import io.quorate.sql.engine.Snapshot;
+import io.quorate.sql.schema.Schema;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One snapshot that this replica keeps, and the query that runs on it. One query runs at a time. Thread-safe. */
+final class OpenSnapshot {
+    private static final Logger LOG = LoggerFactory.getLogger(OpenSnapshot.class);
+
+    final UUID token;
+    final Instant agreedTime;
+    final long openedNanos;
+
+    private final Snapshot rows;
+    private final Schema schema;
+    private final long budget;
+    private final OldVersions oldVersions;
+    private final long number;
+    private final QueryThreads threads;
+    private final LongSupplier nanos;
+    private @Nullable SnapshotQuery running;
+    private @Nullable Context context;
+    private @Nullable SnapshotQuery next;
+    private long usedNanos;
+
+    /** The connection of its last query, or null before the first. */
+    private @Nullable Long connection;
+
+    private boolean ended;
+
+    OpenSnapshot(
+            Snapshot rows, Database database, Command command, UUID token, QueryThreads threads, LongSupplier nanos) {
+        this.rows = rows;
+        this.schema = database.schema;
+        this.budget = command.memoryBudget();
+        this.oldVersions = database.engine.memory().oldVersions();
+        this.number = oldVersions.open();
+        this.token = token;
+        this.agreedTime = command.time();
+        this.threads = threads;
+        this.nanos = nanos;
+        this.openedNanos = nanos.getAsLong();
+        this.usedNanos = openedNanos;
+    }
+
+    /** A driver sends the next query once enough other replicas have answered the last, so that one is no longer wanted. */
+    synchronized void read(SnapshotQuery query) {
+        stopQuery();
+        connection = query.call.connection();
+        if (running == null) {
+            start(query);
+        } else {
+            next = query;
+        }
+    }
+
+    synchronized void stopQuery() {
+        if (next != null) {
+            answer(next, Reply.Signal.LOST);
+            next = null;
+        }
+        if (running != null && context != null) {
+            context.stop();
+            if (threads.withdraw(context)) {
+                onFinished(running, Reply.Signal.LOST);
+            }
+        }
+    }
+
+    /** Gives it up. The engine has it back once its query has stopped. */
+    synchronized void end() {
+        stopQuery();
+        ended = true;
+        oldVersions.close(number);
+        if (running == null) {
+            rows.close();
+        }
+    }
+
+    /** Presses an engine that has not noticed that its query is stopped. That costs a server a connection, so it is not done at once. */
+    void interruptIfStopped() {
+        if (isStopping()) {
+            rows.interrupt();
+        }
+    }
+
+    synchronized boolean isRunning() {
+        return running != null;
+    }
+
+    /** Waits a moment for its query to end. */
+    synchronized void awaitQuery(Duration atMost) throws InterruptedException {
+        long endNanos = System.nanoTime() + atMost.toNanos();
+        while (running != null && endNanos - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, endNanos - System.nanoTime());
+        }
+    }
+
+    synchronized boolean isUnclaimed() {
+        return connection == null;
+    }
+
+    synchronized boolean isOn(long closed) {
+        return connection != null && connection == closed;
+    }
+
+    synchronized Duration idle() {
+        return Duration.ofNanos(running == null ? nanos.getAsLong() - usedNanos : 0);
+    }
+
+    private synchronized boolean isStopping() {
+        return context != null && context.isStopped();
+    }
+
+    private void start(SnapshotQuery query) {
+        Context started = query.newContext(budget);
+        running = query;
+        context = started;
+        threads.submit(query.call.caller(), started, () -> run(query, started));
+    }
+
+    /** A failure here is this replica's alone. If its database is gone, the next command finds that too, and stops it. */
+    private void run(SnapshotQuery query, Context started) {
+        Reply reply = Reply.Signal.LOST;
+        try {
+            reply = query.run(rows, schema, started);
+        } catch (RuntimeException e) {
+            if (!started.isStopped()) {
+                LOG.warn("A query on a snapshot failed with {}", e.getClass().getName());
+                LOG.debug("Its error, which may quote the statement", e);
+            }
+        } finally {
+            // An engine may report its own interruption as the statement's error.
+            onFinished(query, started.isStopped() ? Reply.Signal.LOST : reply);
+        }
+    }
+
+    private synchronized void onFinished(SnapshotQuery query, Reply reply) {
+        running = null;
+        context = null;
+        usedNanos = nanos.getAsLong();
+        SnapshotQuery following = next;
+        next = null;
+        try {
+            answer(query, reply);
+            if (ended) {
+                rows.close();
+            } else if (following != null) {
+                start(following);
+            }
+        } finally {
+            notifyAll();
+        }
+    }
+
+    private static void answer(SnapshotQuery query, Reply reply) {
+        query.call.reply(reply.encode());
+    }
+}

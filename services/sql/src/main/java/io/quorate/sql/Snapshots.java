@@ -1,0 +1,253 @@
+package io.quorate.sql;
+
+import io.quorate.Command;
+import io.quorate.DirectCall;
+import io.quorate.jdbc.protocol.MalformedException;
+import io.quorate.jdbc.protocol.Reply;
+import io.quorate.jdbc.protocol.Request;
+import io.quorate.sql.engine.Snapshot;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The snapshots that this replica keeps, within bounds on their number, age and memory. They are no part of the replicated state,
+ * so any may be given up at any time: its driver needs only f+1 replicas to have it, and otherwise opens another.
+ */
+final class Snapshots {
+    private static final Duration LONGEST_LIFE = Duration.ofHours(1);
+    private static final Duration LONGEST_IDLE = Duration.ofMinutes(10);
+
+    /** A driver's first query follows at once, so a snapshot without one is from a replayed log or from a client that is gone. */
+    private static final Duration LONGEST_UNCLAIMED = Duration.ofSeconds(10);
+
+    /** While there is no room for a new snapshot, one that has been idle this long gives way. */
+    private static final Duration IDLE_WHEN_FULL = Duration.ofSeconds(5);
+
+    private static final Duration CATCH_UP_WAIT = Duration.ofSeconds(10);
+    private static final Duration INTERRUPT_INTERVAL = Duration.ofMillis(20);
+    private static final int REMEMBERED_ENDS = 4096;
+
+    private record Key(String caller, UUID id) {}
+
+    /** A query that has come before this replica has executed the command that opens its snapshot. */
+    private record Early(DirectCall call, Request.ReadSnapshot request, long sinceNanos) {}
+
+    private final Database database;
+    private final Statements statements;
+    private final Shelf shelf;
+    private final QueryThreads threads;
+    private final LongSupplier nanos;
+
+    /** The oldest first. */
+    private final Map<Key, OpenSnapshot> open = new LinkedHashMap<>();
+
+    /** Those that are given up, and whose query has yet to stop. */
+    private final List<OpenSnapshot> ending = new ArrayList<>();
+
+    private final Map<Key, Early> early = new HashMap<>();
+
+    /** Those that their drivers ended before this replica came to open them. */
+    private final Set<Key> endedEarly = new LinkedHashSet<>();
+
+    /** The last command executed, or 0 if none has been since a restore. */
+    private long position;
+
+    Snapshots(Database database, Statements statements, Shelf shelf, QueryThreads threads, LongSupplier nanos) {
+        this.database = database;
+        this.statements = statements;
+        this.shelf = shelf;
+        this.threads = threads;
+        this.nanos = nanos;
+    }
+
+    /** Keeps the database as it is now, if there is room. The command's result must not depend on that. */
+    void open(Command command, UUID id, UUID token) {
+        Key key = new Key(command.caller(), id);
+        if (endedEarly.remove(key) || open.containsKey(key) || !makeRoom(command)) {
+            return;
+        }
+        Snapshot rows = database.engine.snapshot();
+        if (rows != null) {
+            open.put(key, new OpenSnapshot(rows, database, command, token, threads, nanos));
+        }
+    }
+
+    void onRead(DirectCall call, Request.ReadSnapshot request) {
+        Key key = new Key(call.caller(), request.snapshot());
+        OpenSnapshot snapshot = open.get(key);
+        if (snapshot != null && snapshot.token.equals(request.token())) {
+            snapshot.read(new SnapshotQuery(
+                    call, request, database.rights.of(call.caller()), statements, shelf.of(call.caller())));
+        } else if (snapshot == null && request.position() > position) {
+            lose(early.put(key, new Early(call, request, nanos.getAsLong())));
+        } else {
+            call.reply(Reply.Signal.LOST.encode());
+        }
+    }
+
+    void stopQuery(String caller, UUID id) {
+        Key key = new Key(caller, id);
+        lose(early.remove(key));
+        OpenSnapshot snapshot = open.get(key);
+        if (snapshot != null) {
+            snapshot.stopQuery();
+        }
+    }
+
+    void end(String caller, UUID id) {
+        Key key = new Key(caller, id);
+        lose(early.remove(key));
+        if (open.containsKey(key)) {
+            end(key);
+        } else if (endedEarly.add(key) && endedEarly.size() > REMEMBERED_ENDS) {
+            endedEarly.remove(endedEarly.iterator().next());
+        }
+    }
+
+    /** Returns once the engine has them all back. */
+    void endAll() {
+        endIf(snapshot -> true);
+        boolean interrupted = false;
+        for (OpenSnapshot snapshot : ending) {
+            while (snapshot.isRunning()) {
+                snapshot.interruptIfStopped();
+                try {
+                    snapshot.awaitQuery(INTERRUPT_INTERVAL);
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        }
+        ending.clear();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** For a database that is about to be closed. */
+    void close() {
+        early.values().forEach(Snapshots::lose);
+        early.clear();
+        endAll();
+    }
+
+    void onDisconnect(long connection) {
+        early.values().removeIf(query -> query.call().connection() == connection);
+        endIf(snapshot -> snapshot.isOn(connection));
+    }
+
+    /** The old rows that snapshots keep may take so many bytes. The oldest snapshots give way. */
+    void onExecuted(long executed, long roomBytes) {
+        position = executed;
+        while (!open.isEmpty() && database.engine.memory().oldVersions().bytes() > roomBytes) {
+            end(open.keySet().iterator().next());
+        }
+        for (Early query : takeEarly(each -> each.request().position() <= executed)) {
+            try {
+                onRead(query.call(), query.request());
+            } catch (MalformedException e) {
+                // It must not reach the ordered command whose turn woke it.
+                lose(query);
+            }
+        }
+    }
+
+    /** Returns those whose engine may need {@linkplain OpenSnapshot#interruptIfStopped pressing}. */
+    List<OpenSnapshot> onTick() {
+        takeEarly(query -> since(query.sinceNanos()).compareTo(CATCH_UP_WAIT) >= 0)
+                .forEach(Snapshots::lose);
+        endIf(snapshot -> since(snapshot.openedNanos).compareTo(LONGEST_LIFE) >= 0
+                || snapshot.idle().compareTo(snapshot.isUnclaimed() ? LONGEST_UNCLAIMED : LONGEST_IDLE) >= 0);
+        ending.removeIf(snapshot -> !snapshot.isRunning());
+        return Stream.concat(open.values().stream(), ending.stream()).toList();
+    }
+
+    /** How many snapshots and waiting queries there are. */
+    int size() {
+        ending.removeIf(snapshot -> !snapshot.isRunning());
+        return open.size() + ending.size() + early.size();
+    }
+
+    /**
+     * A snapshot that is in use gives way only to an identity that has fewer. Refusing the new one is better, since its
+     * transaction has read nothing yet and can wait.
+     */
+    private boolean makeRoom(Command command) {
+        if (open.size() < database.engine.mostSnapshots()) {
+            return true;
+        }
+        Map<String, Long> held =
+                open.keySet().stream().collect(Collectors.groupingBy(Key::caller, Collectors.counting()));
+        long own = held.getOrDefault(command.caller(), 0L);
+        Optional<Key> victim = open.entrySet().stream()
+                .filter(entry -> {
+                    long theirs = held.getOrDefault(entry.getKey().caller(), 0L);
+                    return theirs > own + 1 || (theirs >= own && isStale(entry.getValue(), command));
+                })
+                .max(Comparator.<Map.Entry<Key, OpenSnapshot>, Boolean>comparing(
+                                entry -> isStale(entry.getValue(), command))
+                        .thenComparing(entry -> held.getOrDefault(entry.getKey().caller(), 0L))
+                        .thenComparing(entry -> entry.getValue().idle()))
+                .map(Map.Entry::getKey);
+        victim.ifPresent(this::end);
+        return victim.isPresent();
+    }
+
+    /** A replica that catches up passes through agreed time faster than through its own. */
+    private static boolean isStale(OpenSnapshot snapshot, Command command) {
+        return snapshot.idle().compareTo(IDLE_WHEN_FULL) >= 0
+                || (snapshot.isUnclaimed()
+                        && snapshot.agreedTime.plus(IDLE_WHEN_FULL).isBefore(command.time()));
+    }
+
+    private void endIf(Predicate<OpenSnapshot> test) {
+        open.entrySet().stream()
+                .filter(entry -> test.test(entry.getValue()))
+                .map(Map.Entry::getKey)
+                .toList()
+                .forEach(this::end);
+    }
+
+    private void end(Key key) {
+        OpenSnapshot snapshot = Objects.requireNonNull(open.remove(key));
+        snapshot.end();
+        if (snapshot.isRunning()) {
+            ending.add(snapshot);
+        }
+    }
+
+    private List<Early> takeEarly(Predicate<Early> test) {
+        if (early.isEmpty()) {
+            return List.of();
+        }
+        List<Early> taken = early.values().stream().filter(test).toList();
+        taken.forEach(query ->
+                early.remove(new Key(query.call().caller(), query.request().snapshot())));
+        return taken;
+    }
+
+    private Duration since(long earlierNanos) {
+        return Duration.ofNanos(nanos.getAsLong() - earlierNanos);
+    }
+
+    private static void lose(@Nullable Early query) {
+        if (query != null) {
+            query.call().reply(Reply.Signal.LOST.encode());
+        }
+    }
+}

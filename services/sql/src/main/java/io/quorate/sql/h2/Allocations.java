@@ -1,0 +1,62 @@
+package io.quorate.sql.h2;
+
+/**
+ * Counts what H2 allocates for one statement, since in memory it spills nothing and has no limit of its own.
+ *
+ * <p>The values that are made for one row are garbage once its table gives the next, unless a result or a group keeps them. Those
+ * that are kept are counted by {@link ResultMeters}, which are put in only once a statement has taken enough steps to matter.
+ */
+final class Allocations {
+    /** So many steps can keep well under a megabyte. */
+    private static final long UNMETERED_STEPS = 1000;
+
+    private final Run run;
+    private final ResultMeters meters;
+    private long meteredFrom;
+    private long temporaryBytes;
+
+    Allocations(Run run) {
+        this.run = run;
+        this.meters = new ResultMeters(this);
+    }
+
+    /** The statement is about to run, with its first or its next set of parameters. */
+    void begin() {
+        meteredFrom =
+                run.context.isCorrected() && run.weight > 0 ? run.context.spent() + UNMETERED_STEPS : Long.MAX_VALUE;
+        temporaryBytes = 0;
+    }
+
+    void onSpent() {
+        if (run.context.spent() >= meteredFrom) {
+            meters.attach(run.session.local);
+        }
+    }
+
+    /** Comes before a value of this size is made, or a stored one is converted. */
+    void make(long bytes) {
+        temporaryBytes += bytes;
+        try {
+            run.context.memory().requireRoom((double) temporaryBytes);
+        } catch (RuntimeException e) {
+            throw run.stop(e);
+        }
+    }
+
+    long temporaryBytes() {
+        return temporaryBytes;
+    }
+
+    /** Forgets what was made since {@link #temporaryBytes} gave this. */
+    void freeTemporaries(long downTo) {
+        temporaryBytes = downTo;
+    }
+
+    void hold(long bytes) {
+        try {
+            run.context.memory().hold(bytes);
+        } catch (RuntimeException e) {
+            throw run.stop(e);
+        }
+    }
+}

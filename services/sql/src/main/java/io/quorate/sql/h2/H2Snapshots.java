@@ -1,0 +1,65 @@
+package io.quorate.sql.h2;
+
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Session;
+import io.quorate.sql.engine.Snapshot;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.syntax.Parsed;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Supplier;
+import org.h2.engine.IsolationLevel;
+import org.h2.index.Index;
+import org.h2.mvstore.MVMap;
+import org.h2.mvstore.db.MVIndex;
+import org.h2.table.Table;
+import org.h2.value.VersionedValue;
+import org.jspecify.annotations.Nullable;
+
+/** Snapshots of H2's tables. Its trees are copied on writing, so a snapshot only holds on to their roots. */
+final class H2Snapshots {
+    private final Supplier<H2Session> newSessions;
+    private final Deque<H2Session> idle = new ConcurrentLinkedDeque<>();
+
+    H2Snapshots(Supplier<H2Session> newSessions) {
+        this.newSessions = newSessions;
+    }
+
+    Snapshot open() {
+        H2Session known = idle.poll();
+        H2Session session = known == null ? newSession() : known;
+        session.local.getTransaction().markStatementStart(trees(session));
+        return new Snapshot() {
+            @Override
+            public Session.Query prepare(
+                    Parsed parsed, List<@Nullable Object> parameters, Schema schema, Context context) {
+                return session.prepare(parsed, parameters, List.of(), schema, context);
+            }
+
+            @Override
+            public void close() {
+                session.local.commit(false);
+                idle.push(session);
+            }
+        };
+    }
+
+    private H2Session newSession() {
+        H2Session session = newSessions.get();
+        session.local.setIsolationLevel(IsolationLevel.SNAPSHOT);
+        return session;
+    }
+
+    @SuppressWarnings({"unchecked", "NonApiType"}) // H2 asks for just this type.
+    private static HashSet<MVMap<Object, VersionedValue<Object>>> trees(H2Session session) {
+        HashSet<MVMap<Object, VersionedValue<Object>>> trees = new HashSet<>();
+        for (Table table : session.local.getDatabase().getMainSchema().getAllTablesAndViews(null)) {
+            for (Index index : ((OrderedTable) table).ownIndexes()) {
+                trees.add(((MVIndex<Object, Object>) index).getMVMap());
+            }
+        }
+        return trees;
+    }
+}

@@ -1,0 +1,40 @@
+package io.quorate.sql.h2;
+
+import io.quorate.LocalFailureException;
+import java.lang.reflect.Field;
+import org.jspecify.annotations.Nullable;
+
+/** Reaches the fields of H2 that it gives no access to. They are those of the one version that the service accepts. */
+final class Internals {
+    private Internals() {}
+
+    static Field field(Class<?> owner, String name) {
+        try {
+            Field field = owner.getDeclaredField(name);
+            field.setAccessible(true);
+            return field;
+        } catch (NoSuchFieldException e) {
+            throw unknownBuild(e);
+        }
+    }
+
+    static @Nullable Object get(Field field, Object owner) {
+        try {
+            return field.get(owner);
+        } catch (IllegalAccessException e) {
+            throw unknownBuild(e);
+        }
+    }
+
+    static void set(Field field, Object owner, Object value) {
+        try {
+            field.set(owner, value);
+        } catch (IllegalAccessException e) {
+            throw unknownBuild(e);
+        }
+    }
+
+    private static LocalFailureException unknownBuild(ReflectiveOperationException cause) {
+        return new LocalFailureException("H2 is not the build that the service was made for", cause);
+    }
+}

@@ -1,0 +1,91 @@
+package io.quorate.sql.portable;
+
+import io.quorate.sql.schema.Field;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.Body;
+import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.Source;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a LEFT JOIN that keeps only the rows without a partner, where no index finds the partners. As a join it would be
+ * charged for every pair of rows, and as NOT EXISTS it takes one pass over each table.
+ */
+final class AntiJoins {
+    private AntiJoins() {}
+
+    /** The same SELECT, written with NOT EXISTS if it ends in such a join. */
+    static Body.Select rewritten(Body.Select select, Scope scope) {
+        if (select.from().size() != 1
+                || select.where() == null
+                || !(select.from().get(0) instanceof Source.Join join)
+                || !join.kind().equals("LEFT")
+                || join.on() == null
+                || !(join.right() instanceof Source.Named right)
+                || !right.columns().isEmpty()
+                || !(scope.meaning(right) instanceof Scope.Stored stored)) {
+            return select;
+        }
+        Table table = stored.table();
+        List<Field> equated = conjuncts(join.on())
+                .flatMap(test -> test instanceof Expression.Comparison both
+                                && both.operator().equals("=")
+                        ? Stream.of(both.left(), both.right())
+                        : Stream.empty())
+                .flatMap(side -> field(side, right, table).stream())
+                .toList();
+        boolean indexed = Indexes.of(table).stream()
+                .anyMatch(index -> equated.contains(table.field(index.columns().get(0))));
+        boolean unpartnered = conjuncts(select.where())
+                .flatMap(test -> test instanceof Expression.Is is
+                                && !is.negated()
+                                && is.what().equals("NULL")
+                        ? field(is.value(), right, table).stream()
+                        : Stream.empty())
+                .anyMatch(field -> !field.nullable() || equated.contains(field));
+        if (indexed || !unpartnered) {
+            return select;
+        }
+        List<Body.Item> nulls = table.fields().stream()
+                .<Body.Item>map(field ->
+                        new Body.Output(new Expression.Cast(new Expression.Word("NULL"), field.type()), field.name()))
+                .toList();
+        Source absent = new Source.Derived(query(nulls, List.of(), null), right.alias(), List.of());
+        Query partners = query(List.of(new Body.Output(new Expression.Word("1"), "1")), List.of(right), join.on());
+        Expression none =
+                new Expression.Prefixed("NOT", new Expression.Prefixed("EXISTS", new Expression.Subquery(partners)));
+        return new Body.Select(
+                select.distinct(),
+                select.items(),
+                List.of(new Source.Join(join.left(), "CROSS", absent, null, List.of())),
+                new Expression.Connected("AND", List.of(none, select.where())),
+                select.groups(),
+                select.having());
+    }
+
+    private static Query query(List<Body.Item> items, List<Source> from, @Nullable Expression where) {
+        return new Query(
+                List.of(), new Body.Select(false, items, from, where, List.of(), null), List.of(), null, null, false);
+    }
+
+    private static Stream<Expression> conjuncts(Expression condition) {
+        if (condition instanceof Expression.Row row && row.values().size() == 1) {
+            return conjuncts(row.values().get(0));
+        }
+        return condition instanceof Expression.Connected all && all.connective().equals("AND")
+                ? all.terms().stream().flatMap(AntiJoins::conjuncts)
+                : Stream.of(condition);
+    }
+
+    /** The column that an expression is, if it names the table too. */
+    private static Optional<Field> field(Expression value, Source.Named source, Table table) {
+        return value instanceof Expression.ColumnName name && source.alias().equals(name.table())
+                ? table.find(name.name())
+                : Optional.empty();
+    }
+}

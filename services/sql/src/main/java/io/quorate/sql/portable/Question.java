@@ -1,0 +1,30 @@
+package io.quorate.sql.portable;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A query for an engine, with the constant that each of its parameters stands for. */
+public final class Question {
+    private final String sql;
+    private final List<Constant> constants;
+    private final List<Type> types;
+
+    Question(String sql, List<Constant> constants) {
+        this.sql = sql;
+        this.constants = constants;
+        this.types = constants.stream().map(Constant::type).toList();
+    }
+
+    /** For a run with these arguments, or without any, for the run that it was made for. */
+    public Bind bind(@Nullable Arguments arguments) {
+        return new Bind(sql, types, Constant.held(constants, arguments));
+    }
+
+    int chars() {
+        return sql.length();
+    }
+
+    int parameters() {
+        return constants.size();
+    }
+}

@@ -1,0 +1,82 @@
+package io.quorate.sql.portable;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects the conditions under which a statement divides by zero.
+ *
+ * <p>An engine must not fail by itself, since its plan would decide which rows it comes to. So it divides by zero to NULL,
+ * and the service first asks it whether any of these conditions holds. Each starts as a test of one divisor. The expressions
+ * around the division then add when it is reached, and each query around it makes it a test of all its rows.
+ */
+final class ZeroDivisors {
+    /** A term, with the conditions of the divisions in it. */
+    record Part(Term term, List<String> conditions) {}
+
+    private final Compilation compilation;
+    private final List<String> pending = new ArrayList<>();
+
+    ZeroDivisors(Compilation compilation) {
+        this.compilation = compilation;
+    }
+
+    /** Notes a division. NULL divided by zero is NULL. */
+    void divides(Term dividend, Term divisor) {
+        if (compilation.isCorrected()
+                && (divisor.constant() == null || isZero(divisor.constant().value()))) {
+            add("(" + divisor.sql() + " = 0 AND " + dividend.sql() + " IS NOT NULL)");
+        }
+    }
+
+    /** Translates a term, and leaves it to the caller to add its conditions again. */
+    Part apart(Supplier<Term> translation) {
+        int mark = mark();
+        Term term = translation.get();
+        return new Part(term, takeSince(mark));
+    }
+
+    int mark() {
+        return pending.size();
+    }
+
+    List<String> takeSince(int mark) {
+        if (mark == pending.size()) {
+            return List.of();
+        }
+        List<String> since = pending.subList(mark, pending.size());
+        List<String> taken = List.copyOf(since);
+        since.clear();
+        return taken;
+    }
+
+    /** Adds the conditions of divisions that are reached only where a test holds. An empty test always does. */
+    void addWhere(Supplier<String> test, List<String> conditions) {
+        String reached = conditions.isEmpty() ? "" : test.get();
+        conditions.forEach(condition -> add(reached.isEmpty() ? condition : "(" + reached + " AND " + condition + ")"));
+    }
+
+    /** Adds that a query has a row. The text is what follows its list. HSQLDB would run an EXISTS again for each row outside. */
+    void addIfAny(String from) {
+        add("(1 IN (SELECT 1" + from + "))");
+    }
+
+    static String either(List<String> conditions) {
+        return "(" + Relation.join(conditions.stream(), " OR ") + ")";
+    }
+
+    private void add(String condition) {
+        pending.add(compilation.charged(Term.of(condition, Type.BOOLEAN)).sql());
+        compilation
+                .context
+                .memory()
+                .requireRoom(pending.stream().mapToDouble(String::length).sum());
+        compilation.context.spend(pending.size());
+    }
+
+    private static boolean isZero(@Nullable Object value) {
+        return value instanceof Number && Conversions.decimal(value).signum() == 0;
+    }
+}

@@ -1,0 +1,190 @@
+package io.quorate.sql.store;
+
+import io.quorate.sql.portable.Bind;
+import io.quorate.sql.portable.Conversions;
+import io.quorate.sql.portable.Indexes;
+import io.quorate.sql.portable.Names;
+import io.quorate.sql.portable.Type;
+import io.quorate.sql.schema.Draft;
+import io.quorate.sql.schema.Rule;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings a table that an earlier run left into line with a dump. Nothing that the database says of itself is trusted: each of
+ * its rows is compared with the dump's, and only those that differ are written. Both come in the same order.
+ */
+final class Reconciliation {
+    private static final int PART_ROWS = 4096;
+    private static final int SHORT_ROW = 2048;
+    private static final long PART_BYTES = 4 << 20;
+
+    private final PortableEngine engine;
+    private final Stored table;
+    private final Supplier<List<@Nullable Object[]>> blocks;
+    private final SeenKeys.Draft seen;
+    private final int[] order;
+    private final int[] columns;
+
+    /** The places of each unique key, by the name that {@link SeenKeys} knows it by. */
+    private final Map<String, int[]> keys = new HashMap<>();
+
+    private Iterator<@Nullable Object[]> block = Collections.emptyIterator();
+
+    /** The next row of the dump, or null at its end. */
+    private @Nullable Object @Nullable [] wanted;
+
+    private Outbox outbox = new Outbox();
+    private int waitingRows;
+    private long waitingBytes;
+    private long written;
+
+    Reconciliation(PortableEngine engine, Stored table, Supplier<List<@Nullable Object[]>> blocks) {
+        this.engine = engine;
+        this.table = table;
+        this.blocks = blocks;
+        this.seen = engine.seen.new Draft();
+        this.order = table.isKeyed() ? table.key : table.rest();
+        this.columns = table.places(table.table.columns());
+        for (Rule.Index index : Indexes.unique(table.table)) {
+            keys.put(table.isKeyed() && keys.isEmpty() ? "" : index.name(), table.places(index.columns()));
+        }
+    }
+
+    /** Counts the rows in the table's sizes, and returns how many had to be written. */
+    long run() throws SQLException {
+        Link reading = engine.links.spare();
+        if (!table.isKeyed()) {
+            reading.query(
+                    new Bind("SELECT MAX(" + Names.ROW + ") FROM " + table.name, List.of(), List.of()),
+                    List.of(Type.BIGINT),
+                    Extent.SMALL,
+                    row -> engine.skipRows(row[0] instanceof Long last ? last : 0));
+        }
+        advance();
+        Bind all = new Bind(
+                "SELECT " + table.list(table.all(), "", ", ") + " FROM " + table.name + table.orderBy(),
+                List.of(),
+                List.of());
+        reading.query(all, table.types, new Extent(Double.POSITIVE_INFINITY, rowLength(reading)), this::onFound);
+        while (wanted != null) {
+            insert(wanted);
+        }
+        send();
+        return written;
+    }
+
+    /** About the most characters and bytes that a row has now. */
+    private double rowLength(Link reading) throws SQLException {
+        int[] strings = IntStream.of(columns)
+                .filter(place -> table.types.get(place).family() == Type.Family.TEXT
+                        || table.types.get(place).family() == Type.Family.BINARY)
+                .toArray();
+        double[] length = {
+            IntStream.of(strings)
+                    .mapToDouble(place -> table.types.get(place).size())
+                    .sum()
+        };
+        if (length[0] > SHORT_ROW) {
+            String longest = "SELECT MAX(COALESCE(OCTET_LENGTH("
+                    + table.list(strings, "", "), 0) + COALESCE(OCTET_LENGTH(") + "), 0)) FROM " + table.name;
+            reading.query(
+                    new Bind(longest, List.of(), List.of()),
+                    List.of(Type.BIGINT),
+                    Extent.SMALL,
+                    row -> length[0] = row[0] instanceof Long most ? (double) most : 0);
+        }
+        return length[0];
+    }
+
+    private void onFound(@Nullable Object[] held) {
+        while (wanted != null && compare(wanted, held) < 0) {
+            insert(wanted);
+        }
+        @Nullable Object[] row = wanted;
+        if (row == null || compare(row, held) > 0) {
+            write(table.delete, held);
+            return;
+        }
+        if (!table.isKeyed()) {
+            row[columns.length] = held[columns.length];
+        }
+        RowWrite update = table.update(held, table.held(row, table.all()).toArray());
+        if (update != null) {
+            write(update, row);
+        }
+        keep(row);
+    }
+
+    private void insert(@Nullable Object[] row) {
+        if (!table.isKeyed()) {
+            row[columns.length] = engine.nextRow();
+        }
+        write(table.insert, row);
+        keep(row);
+    }
+
+    private void keep(@Nullable Object[] row) {
+        table.rows++;
+        table.bytes += Stored.bytes(row);
+        table.heapBytes += table.heapBytes(row);
+        table.lengths.add(row, 1);
+        keys.forEach((name, places) -> seen.add(name, new Stored.Key(table.table.name(), table.held(row, places))));
+        advance();
+    }
+
+    private void advance() {
+        if (!block.hasNext()) {
+            seen.end(true);
+            block = blocks.get().iterator();
+        }
+        wanted = block.hasNext() ? Arrays.copyOf(block.next(), table.types.size()) : null;
+    }
+
+    private void write(RowWrite write, @Nullable Object[] row) {
+        outbox.add(write, row);
+        written++;
+        waitingBytes += Stored.bytes(row);
+        if (++waitingRows >= PART_ROWS || waitingBytes >= PART_BYTES) {
+            send();
+        }
+    }
+
+    private void send() {
+        engine.call(() -> outbox.send(engine.links.free(), engine.links.merged, false));
+        outbox = new Outbox();
+        waitingRows = 0;
+        waitingBytes = 0;
+    }
+
+    private int compare(@Nullable Object[] row, @Nullable Object[] held) {
+        int sign = 0;
+        for (int i = 0; sign == 0 && i < order.length; i++) {
+            sign = compare(Conversions.held(table.types.get(order[i]), row[order[i]]), held[order[i]]);
+        }
+        return sign;
+    }
+
+    /** As every engine orders two values of one column. */
+    @SuppressWarnings("unchecked")
+    private static int compare(@Nullable Object one, @Nullable Object other) {
+        if (one == null || other == null) {
+            return Boolean.compare(one != null, other != null);
+        }
+        if (one instanceof byte[] bytes) {
+            return Arrays.compareUnsigned(bytes, (byte[]) other);
+        }
+        return one instanceof UUID
+                ? one.toString().compareTo(other.toString())
+                : ((Comparable<Object>) one).compareTo(other);
+    }
+}
