@@ -5,15 +5,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.quorate.benchmarks.tpcc.PostgresServer;
 import io.quorate.fleet.local.Exits;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -45,12 +42,12 @@ class MixedEnginesTest {
                             "--set",
                             "checkpoint.period=20")
                     .succeeds();
-            configure(
+            cluster.configure(
                     1,
                     "sql.url=" + postgres.url(),
                     "sql.user=" + postgres.user(),
                     "sql.password-file=" + postgres.passwordFile());
-            configure(2, "sql.url=jdbc:hsqldb:mem:replica");
+            cluster.configure(2, "sql.url=jdbc:hsqldb:mem:replica");
             postgres.stop();
             Run waiting = cluster.run("up");
             assertThat(waiting.exitCode()).isEqualTo(3);
@@ -90,7 +87,7 @@ class MixedEnginesTest {
             awaitAgreement(65);
             assertThat(replica(2).resolve("swapped.mv.db")).exists();
 
-            configure(3, "sql.url=" + postgres.url());
+            cluster.configure(3, "sql.url=" + postgres.url());
             assertThat(cluster.run("member", "add", "4").err()).contains("a database of its own");
             String backup = scratch.resolve("backup").toString();
             cluster.run("backup", backup).succeeds();
@@ -131,10 +128,6 @@ class MixedEnginesTest {
         try (Connection connection = postgres.connect()) {
             connection.createStatement().execute(statement);
         }
-    }
-
-    private void configure(int id, String... settings) throws IOException {
-        Files.write(replica(id).resolve("quorate.properties"), List.of(settings), StandardOpenOption.APPEND);
     }
 
     private Path replica(int id) {

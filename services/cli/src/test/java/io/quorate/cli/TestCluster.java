@@ -11,6 +11,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -77,6 +78,14 @@ final class TestCluster implements AutoCloseable {
             replica.process().ifPresent(processes::add);
         }
         return processes;
+    }
+
+    /** Adds lines to one replica's settings. */
+    void configure(int id, String... settings) throws IOException {
+        Files.write(
+                directory.homes().of(id).directory().resolve("quorate.properties"),
+                List.of(settings),
+                StandardOpenOption.APPEND);
     }
 
     /** As if a stopped replica's disk had been replaced. */

@@ -1,77 +1,146 @@
 package io.quorate.cli.engines;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.quorate.benchmarks.tpcc.PostgresServer;
+import io.quorate.sql.SqlService;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Generated statements on every engine. {@code -Ddifferential.from} and {@code -Ddifferential.seeds} choose more. */
 @Tag("acceptance")
 class DifferentialTest {
     private static final int ROWS = 45;
     private static final int STATEMENTS = 500;
+    private static final int HOSTILE_STATEMENTS = 200;
 
     @Test
     void theEnginesAgreeOnEveryStatementThatIsNotRefused() throws Exception {
-        long from = Long.getLong("differential.from", 0);
         Map<String, Integer> kinds = new TreeMap<>();
         List<String> disagreements = new ArrayList<>();
         try (PostgresServer postgres = Engines.startPostgres()) {
-            for (long seed = from; seed < from + Long.getLong("differential.seeds", 3); seed++) {
+            for (long seed : seeds(3)) {
                 try (Engines engines = new Engines(postgres)) {
                     compare(seed, engines, kinds, disagreements);
                 }
             }
         }
-        System.out.println("Outcomes: " + kinds + "; disagreements: " + disagreements.size());
-        disagreements.stream()
-                .sorted(Comparator.comparingInt(String::length))
-                .limit(Long.getLong("differential.shown", 10))
-                .forEach(System.out::println);
-
-        assertThat(disagreements.size()).isZero();
+        assertNone(disagreements, kinds);
         int all = kinds.values().stream().mapToInt(Integer::intValue).sum();
         assertThat(kinds.get("rows")).as("queries that gave rows").isGreaterThan(all / 3);
         assertThat(kinds).containsKeys("count", "0AQ00", "22003", "23505", "23506");
     }
 
+    @Test
+    void noEngineFailsOnAHostileStatementThatWasAdmitted() throws Exception {
+        Map<String, Integer> kinds = new TreeMap<>();
+        List<String> disagreements = new ArrayList<>();
+        try (PostgresServer postgres = Engines.startPostgres()) {
+            for (long seed : seeds(2)) {
+                int before = disagreements.size();
+                try (Engines engines = new Engines(postgres)) {
+                    new HostileStatements(
+                                    seed,
+                                    sql -> disagreements.size() == before
+                                            && !attempt(seed, sql, engines, kinds, disagreements)
+                                                    .startsWith("!"))
+                            .run(HOSTILE_STATEMENTS);
+                    if (disagreements.size() == before) {
+                        engines.assertSameDumps("after seed " + seed);
+                    }
+                }
+            }
+        }
+        assertNone(disagreements, kinds);
+        assertThat(kinds).containsKeys("rows", "count", "0AQ00", "54000");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"h2, UTC", "h2, America/New_York", "portable, UTC", "portable, America/New_York"})
+    void wherePlainH2AndPostgresqlAgreeTheServiceAgreesOrFails(String dialect, String zone) throws Exception {
+        assumeTrue(PostgresServer.isInstalled(), "PostgreSQL is not installed");
+        PlainComparison comparison = new PlainComparison();
+        TimeZone usual = TimeZone.getDefault();
+        TimeZone.setDefault(TimeZone.getTimeZone(zone));
+        try (PostgresServer postgres = Engines.startPostgres();
+                Copy service = new Copy(dialect, dialect.equals("h2") ? SqlService::new : SqlService::portable)) {
+            for (long seed : seeds(1)) {
+                comparison.run(seed, service.connection, postgres);
+            }
+        } finally {
+            TimeZone.setDefault(usual);
+        }
+        assertNone(comparison.differences, comparison.verdicts);
+        int all = comparison.verdicts.values().stream()
+                .mapToInt(Integer::intValue)
+                .sum();
+        assertThat(comparison.verdicts.get("all agree")).isGreaterThan(all / 3);
+    }
+
+    private static long[] seeds(int usually) {
+        long from = Long.getLong("differential.from", 0);
+        return LongStream.range(from, from + Long.getLong("differential.seeds", usually))
+                .toArray();
+    }
+
+    private static void assertNone(List<String> disagreements, Map<String, Integer> kinds) {
+        System.out.println("Outcomes: " + kinds + "; disagreements: " + disagreements.size());
+        disagreements.stream()
+                .sorted(Comparator.comparingInt(String::length))
+                .limit(Long.getLong("differential.shown", 10))
+                .forEach(System.out::println);
+        assertThat(disagreements.size()).isZero();
+    }
+
     private static void compare(long seed, Engines engines, Map<String, Integer> kinds, List<String> disagreements) {
-        Statements statements = new Statements(seed);
+        Statements statements = new Statements(seed, false);
         List<String> script = new ArrayList<>(Statements.SCHEMA);
         Stream.generate(statements::insert).limit(ROWS).forEach(script::add);
         Stream.generate(statements::next).limit(STATEMENTS).forEach(script::add);
         script.add("COMMIT");
         for (String sql : script) {
-            Map<String, String> outcomes = engines.attempt(sql, List.of(), true);
-            String first = outcomes.get("H2");
-            kinds.merge(
-                    first.startsWith("!")
-                            ? first.substring(1, 6)
-                            : first.startsWith("#") ? "count" : first.endsWith("]") ? "empty" : "rows",
-                    1,
-                    Integer::sum);
-            if (Set.copyOf(outcomes.values()).size() > 1
-                    || first.contains("engine cannot")
-                    || first.contains("The service threw")) {
-                disagreements.add("Seed " + seed + ": " + sql + differences(outcomes));
-                if (!sql.startsWith("SELECT") && !sql.startsWith("(")) {
-                    return;
-                }
+            int before = disagreements.size();
+            attempt(seed, sql, engines, kinds, disagreements);
+            if (disagreements.size() > before && !sql.startsWith("SELECT") && !sql.startsWith("(")) {
+                return;
             }
         }
         if (disagreements.isEmpty()) {
             engines.assertSameDumps("after seed " + seed);
         }
+    }
+
+    /** Counts the kind of outcome, notes a disagreement, and gives the first engine's outcome. */
+    private static String attempt(
+            long seed, String sql, Engines engines, Map<String, Integer> kinds, List<String> disagreements) {
+        Map<String, String> outcomes = engines.attempt(sql, List.of(), true);
+        String first = outcomes.get("H2");
+        kinds.merge(
+                first.startsWith("!")
+                        ? first.substring(1, 6)
+                        : first.startsWith("#") ? "count" : first.endsWith("]") ? "empty" : "rows",
+                1,
+                Integer::sum);
+        if (Set.copyOf(outcomes.values()).size() > 1
+                || first.contains("engine cannot")
+                || first.contains("The service threw")) {
+            disagreements.add("Seed " + seed + ": " + HostileStatements.abridged(sql) + differences(outcomes));
+        }
+        return first;
     }
 
     /** Each outcome from about where they part. */

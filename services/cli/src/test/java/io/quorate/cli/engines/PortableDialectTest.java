@@ -113,7 +113,7 @@ class PortableDialectTest {
         try (Engines engines = new Engines(postgres)) {
             engines.attempt("CREATE TABLE one (" + Values.COLUMNS + ")", List.of(), false);
             engines.attempt("CREATE TABLE many (id INT PRIMARY KEY, " + Values.COLUMNS + ")", List.of(), false);
-            Statements statements = new Statements(1);
+            Statements statements = new Statements(1, false);
             for (int i = 0; i < 60; i++) {
                 engines.attempt(statements.insert().replaceFirst("INTO \\w", "INTO one"), List.of(), false);
             }

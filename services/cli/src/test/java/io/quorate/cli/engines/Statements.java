@@ -1,6 +1,7 @@
 package io.quorate.cli.engines;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.StringJoiner;
@@ -11,6 +12,9 @@ import java.util.stream.Stream;
 
 /** Random statements on three tables: one with a key and indexes, its child, and one with neither. */
 final class Statements {
+    /** A parent comes before its child. */
+    static final List<String> TABLES = List.of("p", "q", "h");
+
     static final List<String> SCHEMA = List.of(
             "CREATE TABLE p (" + Values.COLUMNS + ", PRIMARY KEY (i), UNIQUE (s, b), CHECK (d <> 2.5 OR k > 0))",
             "CREATE INDEX by_k ON p (k, d)",
@@ -24,9 +28,12 @@ final class Statements {
 
     private final Random random;
     private final Expressions expressions;
+    private final boolean determinate;
     private int aliases;
 
-    Statements(long seed) {
+    /** @param determinate whether every order and every cut is spelled out, so that no engine has a choice of rows */
+    Statements(long seed, boolean determinate) {
+        this.determinate = determinate;
         random = new Random(seed);
         expressions = new Expressions(random, this);
     }
@@ -61,7 +68,7 @@ final class Statements {
     String scalar(Values kind, int depth) {
         return within(from -> random.nextBoolean()
                 ? "SELECT " + aggregate(kind, depth) + from + where(depth)
-                : "SELECT " + expressions.of(kind, depth) + from + where(depth) + " ORDER BY " + key() + " LIMIT 1");
+                : "SELECT " + expressions.of(kind, depth) + from + where(depth) + order(key(), 1) + " LIMIT 1");
     }
 
     String select(List<Values> kinds, int depth) {
@@ -93,10 +100,15 @@ final class Statements {
                 Stream.generate(expressions::kind).limit(1 + random.nextInt(3)).toList();
         int depth = random.nextInt(4);
         if (random.nextInt(4) == 0) {
-            return within(from ->
-                    "SELECT " + list(kinds, expressions::column) + from + where(depth) + " ORDER BY " + key() + cut());
+            return within(from -> "SELECT " + list(kinds, expressions::column) + from + where(depth)
+                    + order(key(), kinds.size()) + cut());
         }
-        return select(kinds, depth) + (random.nextInt(3) == 0 ? " ORDER BY 1" + direction() : "") + cut();
+        if (determinate && random.nextInt(10) == 0) {
+            return "SELECT * FROM ("
+                    + within(from -> "SELECT " + expressions.column(kinds.get(0)) + from + where(1) + order(key(), 1))
+                    + ") o" + cut();
+        }
+        return select(kinds, depth) + order(random.nextInt(3) == 0 ? "1" + direction() : "", kinds.size()) + cut();
     }
 
     private String change() {
@@ -114,7 +126,7 @@ final class Statements {
         };
         expressions.aliases.clear();
         return random.nextInt(12) == 0
-                ? "INSERT INTO h (i, s) " + select(List.of(Values.INT, Values.TEXT), 1) + " LIMIT 2"
+                ? "INSERT INTO h (i, s) " + select(List.of(Values.INT, Values.TEXT), 1) + order("", 2) + " LIMIT 2"
                 : sql;
     }
 
@@ -157,8 +169,12 @@ final class Statements {
             Function<Values, String> items = kind -> kind.columns.stream()
                     .map(column -> (random.nextInt(4) == 0 ? expressions.of(kind, 1) + " AS " : "") + column)
                     .collect(Collectors.joining(", "));
+            String cut = cut();
+            int width = Arrays.stream(Values.values())
+                    .mapToInt(kind -> kind.columns.size())
+                    .sum();
             source = "(SELECT " + expressions.pick("", "DISTINCT ") + list(List.of(Values.values()), items) + " FROM "
-                    + source + where(1) + cut() + ")";
+                    + source + where(1) + (cut.isEmpty() ? "" : order("", width) + cut) + ")";
             expressions.aliases.clear();
             expressions.aliases.addAll(beside);
         }
@@ -190,12 +206,26 @@ final class Statements {
         return random.nextBoolean() ? "" : " WHERE " + expressions.of(Values.BOOLEAN, depth);
     }
 
+    /** An ORDER BY that starts with a key, which may be empty, for a query of so many columns. */
+    private String order(String key, int columns) {
+        StringJoiner keys = new StringJoiner(", ", " ORDER BY ", "").setEmptyValue("");
+        if (!key.isEmpty()) {
+            keys.add(key);
+        }
+        for (int column = 1; determinate && column <= columns; column++) {
+            keys.add(column + " NULLS FIRST");
+        }
+        return keys.toString();
+    }
+
     private String key() {
         return "(" + expressions.of(expressions.kind(), 1) + ")" + direction();
     }
 
     private String direction() {
-        return expressions.pick("", " DESC", " NULLS LAST", " DESC NULLS FIRST");
+        return determinate
+                ? expressions.pick(" NULLS FIRST", " DESC NULLS LAST", " NULLS LAST", " DESC NULLS FIRST")
+                : expressions.pick("", " DESC", " NULLS LAST", " DESC NULLS FIRST");
     }
 
     private String cut() {
@@ -205,7 +235,7 @@ final class Statements {
     }
 
     private String table() {
-        return expressions.pick("p", "q", "h");
+        return expressions.pick(TABLES);
     }
 
     private static String list(List<Values> kinds, Function<Values, String> item) {

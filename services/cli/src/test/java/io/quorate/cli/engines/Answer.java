@@ -1,0 +1,92 @@
+package io.quorate.cli.engines;
+
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+
+/**
+ * What a statement gave, in a form that is equal for equal values on any database.
+ *
+ * @param state the SQLState of a failure, or empty
+ * @param lines a query's rows in their order, a change's count and then all that the tables hold, or a failure's message
+ */
+record Answer(String state, List<String> lines) {
+    static Answer of(Connection connection, String sql) {
+        try (Statement statement = connection.createStatement()) {
+            if (statement.execute(sql)) {
+                return new Answer("", lines(statement.getResultSet()));
+            }
+            List<String> lines = new ArrayList<>(List.of("#" + statement.getUpdateCount()));
+            for (String table : Statements.TABLES) {
+                lines(statement.executeQuery("SELECT * FROM " + table)).stream()
+                        .sorted()
+                        .forEach(row -> lines.add(table + ": " + row));
+            }
+            return new Answer("", lines);
+        } catch (SQLException e) {
+            return new Answer(String.valueOf(e.getSQLState()), List.of(String.valueOf(e.getMessage())));
+        }
+    }
+
+    boolean failed() {
+        return !state.isEmpty();
+    }
+
+    boolean agreesWith(Answer other) {
+        return state.equals(other.state) && (failed() || lines.equals(other.lines));
+    }
+
+    /** The first line that the other does not have in the same place. */
+    String against(Answer other) {
+        int at = Math.max(0, Arrays.mismatch(lines.toArray(), other.lines.toArray()));
+        return state + " line " + (at + 1) + " of " + lines.size() + ": " + (at < lines.size() ? lines.get(at) : "");
+    }
+
+    /** A value, with dates and times as {@code java.time}'s, which owe nothing to the JVM's zone. */
+    static Object value(ResultSet rows, int column) throws SQLException {
+        return switch (rows.getMetaData().getColumnTypeName(column).toUpperCase(Locale.ROOT)) {
+            case "DATE" -> rows.getObject(column, LocalDate.class);
+            case "TIME" -> rows.getObject(column, LocalTime.class);
+            case "TIMESTAMP" -> rows.getObject(column, LocalDateTime.class);
+            case "TIMESTAMPTZ", "TIMESTAMP WITH TIME ZONE" -> rows.getObject(column, OffsetDateTime.class);
+            default -> rows.getObject(column);
+        };
+    }
+
+    private static List<String> lines(ResultSet rows) throws SQLException {
+        List<String> lines = new ArrayList<>();
+        while (rows.next()) {
+            StringJoiner line = new StringJoiner(",");
+            for (int column = 1; column <= rows.getMetaData().getColumnCount(); column++) {
+                line.add(text(value(rows, column)));
+            }
+            lines.add(line.toString());
+        }
+        return lines;
+    }
+
+    private static String text(Object value) {
+        if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
+            return new BigDecimal(number.toString()).stripTrailingZeros().toString();
+        }
+        if (value instanceof OffsetDateTime stamp) {
+            return stamp.toInstant().toString();
+        }
+        if (value instanceof byte[] bytes) {
+            return HexFormat.of().formatHex(bytes);
+        }
+        return value instanceof String ? "'" + value + "'" : String.valueOf(value);
+    }
+}

@@ -1,0 +1,70 @@
+package io.quorate.cli.engines;
+
+import io.quorate.benchmarks.tpcc.PostgresServer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Runs generated statements on the service, on plain H2 and on plain PostgreSQL. Where those two agree with each other, the
+ * service must agree with them or fail.
+ */
+public final class PlainComparison {
+    private static final int ROWS = 45;
+    private static final int STATEMENTS = 500;
+
+    /** How many statements had each verdict. */
+    public final Map<String, Integer> verdicts = new TreeMap<>();
+
+    public final List<String> differences = new ArrayList<>();
+
+    /** Makes its tables in the service, and drops them again. */
+    public void run(long seed, Connection service, PostgresServer server) throws SQLException {
+        Statements statements = new Statements(seed, true);
+        try (PlainEngine h2 = PlainEngine.h2();
+                PlainEngine postgres = PlainEngine.postgres(server);
+                Statement direct = service.createStatement()) {
+            for (String sql : Statements.SCHEMA) {
+                direct.execute(sql);
+            }
+            for (int i = 0; i < ROWS + STATEMENTS; i++) {
+                String sql = i < ROWS ? statements.insert() : statements.next();
+                boolean changes = sql.matches("(?s)(INSERT|UPDATE|DELETE).*");
+                if (!changes && !sql.matches("(?s)(SELECT|\\().*")) {
+                    continue;
+                }
+                Answer ours = Answer.of(service, sql);
+                judge("Seed " + seed + ": " + sql, ours, h2.attempt(sql), postgres.attempt(sql));
+                if (changes && !ours.failed()) {
+                    // The three may rightly have parted, and must start the next statement alike.
+                    h2.copyFrom(service);
+                    postgres.copyFrom(service);
+                }
+            }
+            for (String table : List.of("h", "q", "p")) {
+                direct.execute("DROP TABLE " + table);
+            }
+        }
+    }
+
+    private void judge(String statement, Answer ours, Answer h2, Answer postgres) {
+        String verdict;
+        if (!h2.agreesWith(postgres)) {
+            verdict = "the engines disagree";
+        } else if (ours.failed() ? h2.failed() : ours.agreesWith(h2)) {
+            verdict = "all agree";
+        } else if (ours.failed()) {
+            verdict = "fails here with " + ours.state();
+        } else if (h2.state().equals("22003")) {
+            verdict = "does not overflow here";
+        } else {
+            verdict = "differs";
+            differences.add(statement + "\n  here:  " + ours.against(h2) + "\n  plain: " + h2.against(ours));
+        }
+        verdicts.merge(verdict, 1, Integer::sum);
+    }
+}
