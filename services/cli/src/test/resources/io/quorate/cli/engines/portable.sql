@@ -68,7 +68,7 @@ select count(*), sum(id) from team => 4,10
 update team set id = 3 - id where id < 3 => #2
 select id, team from player => 1,2|2,2|3,1
 merge into team (name, code) key (name) values ('red', 'R'), ('new', 'N') => #2
-select code, id from team where name in ('red', 'new') => R  ,2|N  ,5
+select code, id from team where name in ('red', 'new') => N  ,5|R  ,2
 delete from team where name = 'red' => #1
 select id, boss from player => 3,null
 insert into player (id, pay) select next value for s, id from team where id > 3 => #2
@@ -147,3 +147,95 @@ insert into tree values (1, null), (2, 1), (3, 2)
 update tree set id = id + 1, up = up + 1 => #3
 select * from tree => 2,null|3,2|4,3
 update tree set id = id + 1, up = up - 1 => !27000
+
+-- A division by zero fails the statement in the rows that reach it, and in no others
+create table q (id int primary key, a int, b int)
+insert into q values (1, 6, 2), (2, 6, 3), (3, 6, 0)
+create view ratio as select id, b, a / b r from q
+select a / b r, count(*) from q group by r => !22012
+select a / b r from q group by r order by r => !22012
+select a / b, count(*) from q group by 1 => !22012
+insert into q select 9, a / b r, 1 from q where id = 3 group by r => !22012
+select a / b r, count(*) from q where b > 0 group by r order by r desc => 3,1|2,1
+select sum(a) / b r from q group by b order by r => !22012
+select sum(a) / b r from q group by b having b > 0 order by r => 2|3
+select r from ratio where b <> 0 => 2|3
+select * from (select * from ratio) again where id = 1 => 1,2,3
+select id from ratio => 1|2|3
+select case when b <> 0 then r end from ratio => null|2|3
+select q.id, r from q left join ratio on ratio.id = q.id and ratio.b > 0 => 1,3|2,2|3,null
+select * from ratio => !22012
+select r from (select * from ratio) again => !22012
+select id from ratio where r > 0 => !22012
+select id from ratio order by r limit 1 => !22012
+select sum(r) from ratio => !22012
+select count(*) from ratio group by r => !22012
+select count(*) from ratio join (values (3)) v(r) using (r) => !22012
+select id from q where exists (select 1 from ratio where r = q.b) => !22012
+select id from ratio where exists (select 1 from q where q.b = r) => !22012
+select count(*) from (select distinct a / b from q) d => !22012
+select id from (select id, a / b r from q order by r) d where id = 1 => !22012
+select a / b from q order by id limit 2 => 3|2
+select id, a / b from q limit 1 offset 1 => 2,2
+select a / b from q order by id limit 3 => !22012
+select a / b from q order by id desc limit 1 => !22012
+select a / b from q limit 0 =>
+select id from q where (b, a / b) = (2, 3) => 1
+select id from q where (b, a / b) < (2, 9) => 1|3
+select id from q where (b, a / b) = (0, 3) => !22012
+select id from q where b between 1 and a / b => 1
+select id from q where b between 0 and a / b => !22012
+select x.id, y.id from q x join q y on x.a / y.b = x.id => !22012
+select x.id, y.id from q x join q y on y.b <> 0 and x.a / y.b = x.id => 2,2|3,1
+select x.id, y.id from q x join q y on x.a / y.b = x.id where y.id < 3 => 2,2|3,1
+select x.id, y.id from q x left join q y on x.a / y.b = x.id => !22012
+select x.id from q x left join q y on x.a / y.b = x.id and y.id = 3 where y.id is null => !22012
+select x.id, y.id from q x left join q y on y.b <> 0 and x.a / y.b = x.id => 1,null|2,2|3,1
+select z.id, y.id from q x join q y on y.b <> 0 and x.a / y.b = x.id right join q z on z.id = x.id => 1,null|2,2|3,1
+select z.id from q z left join (q x join q y on x.a / y.b = x.id) on z.id = x.id => !22012
+select z.id, y.id from q z join (q x join q y on x.b > 0 and x.a / x.b = y.id) on z.id = x.id => 1,3|2,2
+create view halves as select x.id from q x join q y on x.a / y.b = x.id
+alter table q add note int
+drop view halves
+
+-- The remainder of fractions
+create table amount (n numeric, at timestamp)
+insert into amount values (7, '2024-01-01 10:00:17.25'), (-7.5, '2024-01-01 10:00:20')
+select mod(n, 2), n % 0.4, mod(extract(second from at), 5) from amount => -1.5,-0.3,0.000000|1,0.2,2.250000
+select mod(n, n - 7) from amount => !22012
+
+-- Trailing spaces do not count against a CHAR, and a choice of a CHAR keeps its padding
+create table pad (id int primary key, c char(3), v varchar(5))
+insert into pad values (1, 'a', 'a '), (2, null, 'b '), (3, 'c', 'x')
+select id from pad where c = v => 1
+select c < v, v <> c, c is distinct from v, c between v and v, case v when c then 1 end from pad where id = 1 => FALSE,FALSE,FALSE,TRUE,1
+select id from pad where c in (v, 'z') and v in (c, 'z') and c = cast('a ' as varchar(2)) => 1
+select id from pad where v in (c, 'b') => 1
+select id from pad where c in (select v from pad) and v in (select c from pad) => 1
+select x.id from pad x where exists (select 1 from pad y where y.v = x.c) => 1
+select x.id from pad x where exists (select 1 from pad y where y.c = x.v) => 1
+select x.id from pad x join pad y on x.c = y.v => 1
+select coalesce(c, 'z'), coalesce(c, v), nullif(c, 'c'), nullif(c, v), nullif(v, c), id from pad order by id => a  ,a  ,a  ,null,null,1|z,b ,null,null,b ,2|c  ,c  ,null,c  ,x,3
+select case when id = 1 then c else 'z' end, case when id = 2 then v else c end, greatest(c, 'b'), id from pad order by id => a  ,a  ,b,1|z,b ,null,2|z,c  ,c  ,3
+select id, coalesce(c, '') || '.', char_length(coalesce(c, '')) from pad where coalesce(c, '') = 'a' and coalesce(c, '') like 'a__' => 1,a.,1
+select c, id from pad where id = 1 union all select 'z', 2 => a  ,1|z,2
+select c from pad where id = 1 except select 'a' =>
+update pad set v = coalesce(c, 'z') where id = 3 => #1
+select v from pad where id = 3 => c
+
+-- A join that keeps the rows without a partner means what any other does
+select x.id from q x left join pad p on p.v = 'c' and id = 1 where p.id is null => !42702
+select p.id, p.v, count(*) from q x left join pad p on p.c = 'none' where p.id is null group by p.id => null,null,3
+select p.id, p.v, count(*) from q x left join pad p on p.c = 'none' where p.id is null group by 1 => null,null,3
+
+-- Each branch of a long UNION ALL keeps its order
+(select id + 0 from q where id < 3 order by id desc) union all (select id + 10 from q where id < 3 order by id) union all (select id + 20 from q where id < 3 order by id desc) union all (select id + 30 from q where id < 3 order by id) union all (select id + 40 from q where id < 3 order by id desc) union all (select id + 50 from q where id < 3 order by id) union all (select id + 60 from q where id < 3 order by id desc) union all (select id + 70 from q where id < 3 order by id) union all (select id + 80 from q where id < 3 order by id desc) union all (select id + 90 from q where id < 3 order by id) union all (select id + 100 from q where id < 3 order by id desc) union all (select id + 110 from q where id < 3 order by id) => 2|1|11|12|22|21|31|32|42|41|51|52|62|61|71|72|82|81|91|92|102|101|111|112
+select 9 union all select null union all ((select id from q order by id desc) union all select 0) => 9|null|3|2|1|0
+
+-- An expression on the outer row of EXISTS is charged for each of those rows
+create table long_text (s varchar)
+insert into long_text select '{2100}' from {digits} a(n), {digits} b(n), {digits} c(n) => #1000
+create table truth (b boolean)
+insert into truth values (true), (false)
+select count(*) from long_text l where exists (select 1 from truth where b = (l.s like '%y%z%')) => !54001
+drop table long_text

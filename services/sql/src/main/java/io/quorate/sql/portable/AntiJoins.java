@@ -7,8 +7,10 @@ import io.quorate.sql.syntax.Body;
 import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.Query;
 import io.quorate.sql.syntax.Source;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,16 @@ final class AntiJoins {
         if (indexed || !unpartnered) {
             return select;
         }
+        List<String> others = scope.columns(join.left());
+        // In a subquery, a name that both sides have would mean the right's column and be no error.
+        Set<String> shared = new HashSet<>(others);
+        shared.retainAll(table.columns());
+        // A row of NULLs has no primary key, so no other column would follow from it in GROUP BY.
+        boolean mayGroupByKey = table.primaryKey().isPresent()
+                && !select.groups().stream().allMatch(key -> isOthersColumn(key, others, right));
+        if (mayName(join.on(), shared) || mayGroupByKey) {
+            return select;
+        }
         List<Body.Item> nulls = table.fields().stream()
                 .<Body.Item>map(field ->
                         new Body.Output(new Expression.Cast(new Expression.Word("NULL"), field.type()), field.name()))
@@ -66,6 +78,58 @@ final class AntiJoins {
                 new Expression.Connected("AND", List.of(none, select.where())),
                 select.groups(),
                 select.having());
+    }
+
+    /** Whether an entry of GROUP BY is certainly a column of some other table. */
+    private static boolean isOthersColumn(Expression key, List<String> others, Source.Named source) {
+        return key instanceof Expression.ColumnName name
+                && (name.table() == null
+                        ? others.contains(name.name())
+                        : !source.alias().equals(name.table()));
+    }
+
+    /** Whether an expression may have one of these names without a table before it. */
+    private static boolean mayName(Expression expression, Set<String> names) {
+        if (expression instanceof Expression.ColumnName name) {
+            return name.table() == null && names.contains(name.name());
+        }
+        return operands(expression)
+                .map(operands -> operands.stream().anyMatch(operand -> mayName(operand, names)))
+                .orElse(!names.isEmpty());
+    }
+
+    /** The parts of the expressions that are usual in the condition of a join, and nothing for the rest. */
+    private static Optional<List<Expression>> operands(Expression expression) {
+        if (expression instanceof Expression.Comparison test) {
+            return Optional.of(List.of(test.left(), test.right()));
+        }
+        if (expression instanceof Expression.Arithmetic sum) {
+            return Optional.of(List.of(sum.left(), sum.right()));
+        }
+        if (expression instanceof Expression.In test) {
+            return Optional.of(List.of(test.value(), test.candidates()));
+        }
+        if (expression instanceof Expression.Between test) {
+            return Optional.of(List.of(test.value(), test.low(), test.high()));
+        }
+        if (expression instanceof Expression.Connected all) {
+            return Optional.of(all.terms());
+        }
+        if (expression instanceof Expression.Row row) {
+            return Optional.of(row.values());
+        }
+        if (expression instanceof Expression.Is test) {
+            return Optional.of(List.of(test.value()));
+        }
+        if (expression instanceof Expression.Prefixed prefixed) {
+            return Optional.of(List.of(prefixed.value()));
+        }
+        boolean constant = expression instanceof Expression.Word
+                || expression instanceof Expression.Text
+                || expression instanceof Expression.Temporal
+                || expression instanceof Expression.Now
+                || expression instanceof Expression.Parameter;
+        return constant ? Optional.of(List.of()) : Optional.empty();
     }
 
     private static Query query(List<Body.Item> items, List<Source> from, @Nullable Expression where) {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds the meaning of an operator or a function, or refuses it. */
@@ -150,12 +151,11 @@ final class Calls {
     private List<Term> alternatives(List<Expression> arguments, Frame frame) {
         List<Term> earlier = new ArrayList<>();
         return Terms.all(arguments, argument -> {
-            ZeroDivisors.Part part = compilation.zeroDivisors.apart(() -> compilation.terms.of(argument, frame));
-            compilation.zeroDivisors.addWhere(
+            Term next = compilation.zeroDivisors.where(
                     () -> Relation.join(earlier.stream().map(term -> term.sql() + " IS NULL"), " AND "),
-                    part.conditions());
-            earlier.add(part.term());
-            return part.term();
+                    () -> compilation.terms.of(argument, frame));
+            earlier.add(next);
+            return next;
         });
     }
 
@@ -183,7 +183,7 @@ final class Calls {
     }
 
     private Term coalesce(List<Term> given) {
-        List<Term> all = compilation.coercion.unified("COALESCE", given);
+        List<Term> all = compilation.coercion.alternatives("COALESCE", given, given.get(0));
         // HSQLDB nests a longer one, and doubles its work with each argument.
         String sql = all.size() == 2
                 ? "COALESCE(" + all.get(0).sql() + ", " + all.get(1).sql() + ")"
@@ -195,6 +195,18 @@ final class Calls {
     }
 
     private Term nullIf(List<Term> given) {
+        if (compilation.coercion.ignoresTrailingSpaces(given)) {
+            List<Term> sides = compilation.coercion.compared("NULLIF", given);
+            Term first = given.get(0).isLoose()
+                    ? compilation.coercion.like(Type.text(0), given.get(0), "NULLIF")
+                    : given.get(0);
+            return Term.cast(
+                            "CASE WHEN "
+                                    + Tests.isNotTrue(sides.get(0).sql() + " = "
+                                            + sides.get(1).sql()) + " THEN " + first.sql() + " END",
+                            first.type())
+                    .within(List.of(first));
+        }
         List<Term> both = compilation.coercion.unified("NULLIF", given);
         return Term.cast(
                         "NULLIF(" + both.get(0).sql() + ", " + both.get(1).sql() + ")",
@@ -208,13 +220,18 @@ final class Calls {
             throw SqlError.limit("the arguments of " + name, MAX_EXTREMES);
         }
         List<Term> all = compilation.coercion.unified(name, given);
+        List<Term> results = all.get(0).type().family() == Type.Family.TEXT
+                ? compilation.coercion.alternatives(name, given, given.get(0))
+                : all;
         String beats = name.equals("GREATEST") ? " >= " : " <= ";
-        Stream<String> whens = all.stream()
-                .map(one -> "WHEN " + Relation.join(all.stream().map(other -> one.sql() + beats + other.sql()), " AND ")
-                        + " THEN " + one.sql());
+        Stream<String> whens = IntStream.range(0, all.size())
+                .mapToObj(i -> "WHEN "
+                        + Relation.join(all.stream().map(other -> all.get(i).sql() + beats + other.sql()), " AND ")
+                        + " THEN " + results.get(i).sql());
         return Term.cast(
-                        "CASE " + Relation.join(whens, " ") + " END", all.get(0).type())
-                .within(all);
+                        "CASE " + Relation.join(whens, " ") + " END",
+                        results.get(0).type())
+                .within(results);
     }
 
     private Term extract(String field, Term term) {

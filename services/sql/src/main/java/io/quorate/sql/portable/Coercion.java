@@ -2,6 +2,7 @@ package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.SqlType;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Brings terms that meet in one expression into one family. */
 final class Coercion {
@@ -36,6 +37,56 @@ final class Coercion {
         return alike.stream().map(term -> term.widened(common)).toList();
     }
 
+    /** The terms, ready to be compared. If one is a CHAR, the trailing spaces of none count. */
+    List<Term> compared(String what, List<Term> terms) {
+        return alike(
+                what,
+                ignoresTrailingSpaces(terms)
+                        ? terms.stream().map(Coercion::asChar).toList()
+                        : terms);
+    }
+
+    boolean ignoresTrailingSpaces(List<Term> terms) {
+        return compilation.isCorrected()
+                && terms.stream().anyMatch(term -> term.type().ignoresTrailingSpaces());
+    }
+
+    /** A text as a CHAR. Any other term stays as it is, and so does a literal, which takes its type from the others. */
+    static Term asChar(Term term) {
+        return term.isLoose()
+                        || term.type().family() != Type.Family.TEXT
+                        || term.type().name() == SqlType.CHAR
+                ? term
+                : Texts.trimmed(term, SqlType.CHAR);
+    }
+
+    /**
+     * Terms of which one is chosen, each in the type of the choice. As in PostgreSQL, a CHAR among other texts keeps its padding
+     * if the leading term is a CHAR. If that is a literal, the first term that is none leads.
+     */
+    List<Term> alternatives(String what, List<Term> terms, Term leading) {
+        List<Term> unified = unified(what, terms);
+        Type common = unified.get(0).type();
+        List<Term> typed = Stream.concat(Stream.of(leading), terms.stream())
+                .filter(term -> !term.isLoose())
+                .limit(1)
+                .toList();
+        if (common.name() == SqlType.CHAR || !ignoresTrailingSpaces(typed)) {
+            return unified;
+        }
+        int size = terms.stream().mapToInt(term -> term.type().size()).max().orElseThrow();
+        Type padded = new Type(common.name(), size, 0, false, true);
+        return terms.stream().map(term -> as(padded, term, what)).toList();
+    }
+
+    /** A term in a type that was chosen to hold it. */
+    Term as(Type type, Term term, String what) {
+        if (type.padded() && term.type().ignoresTrailingSpaces()) {
+            return (term.type().padded() ? term : Texts.padded(compilation, term)).widened(type);
+        }
+        return like(type, term, what).widened(type);
+    }
+
     /** A term that must be of the model's family, or become so without loss. */
     Term like(Type model, Term term, String what) {
         Constant constant = term.constant();
@@ -46,6 +97,9 @@ final class Coercion {
         }
         if (from == Type.Family.NULL) {
             return compilation.constants.typed(model, null);
+        }
+        if (term.type().padded() && to == from) {
+            return Texts.of(term);
         }
         if (from == Type.Family.TEXT && to == from && model.name() != SqlType.CHAR) {
             return term;

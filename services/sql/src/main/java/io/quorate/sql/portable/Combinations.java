@@ -1,15 +1,19 @@
 package io.quorate.sql.portable;
 
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.syntax.Body;
+import io.quorate.sql.syntax.Query;
 import io.quorate.sql.syntax.SortKey;
 import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.StatementParser;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Translates UNION, EXCEPT and INTERSECT. */
 final class Combinations {
@@ -19,22 +23,53 @@ final class Combinations {
         return combined(compilation, left, operator, right, List.of());
     }
 
+    /** The parts that a chain of UNION ALL puts together, however it is bracketed. */
+    static List<Body> branches(Body chain) {
+        List<Body> branches = new ArrayList<>();
+        Deque<Body> open = new ArrayDeque<>(List.of(chain));
+        while (!open.isEmpty()) {
+            Body next = open.pop();
+            if (next instanceof Body.Combination both && both.operator().equals("UNION ALL")) {
+                open.push(both.right());
+                open.push(both.left());
+            } else if (next instanceof Query query
+                    && query.with().isEmpty()
+                    && query.order().isEmpty()
+                    && !query.isCut()) {
+                open.push(query.body());
+            } else {
+                branches.add(next);
+            }
+        }
+        return branches;
+    }
+
     /**
-     * A UNION ALL that keeps the order of each side. Its hidden columns are the number of the side, then what the left is sorted
-     * by, and then what the right is. Each side has NULL in the other's.
+     * A UNION ALL that keeps the order of each branch. Its hidden columns are the number of the branch, and then what each branch
+     * is sorted by. A branch has NULL in those of the others.
      */
-    static Relation oneAfterAnother(Compilation compilation, Relation left, Relation right) {
-        requireSameWidth(left, "UNION ALL", right);
+    static Relation oneAfterAnother(Compilation compilation, List<Relation> branches) {
+        Relation first = branches.get(0);
         List<Relation.Sorted> order = new ArrayList<>();
-        order.add(new Relation.Sorted(left.width(), new SortKey(StatementParser.DEFAULT, false, true)));
-        Stream.concat(left.order().stream(), right.order().stream())
-                .forEach(key -> order.add(new Relation.Sorted(left.width() + order.size(), key.direction())));
-        return combined(
-                compilation,
-                side(compilation, left, 0, 0, right.order().size()),
-                "UNION ALL",
-                side(compilation, right, 1, left.order().size(), 0),
-                order);
+        order.add(new Relation.Sorted(first.width(), new SortKey(StatementParser.DEFAULT, false, true)));
+        for (Relation branch : branches) {
+            requireSameWidth(first, "UNION ALL", branch);
+            branch.order()
+                    .forEach(key -> order.add(new Relation.Sorted(first.width() + order.size(), key.direction())));
+        }
+        if (first.width() + order.size() > Relation.MAX_COLUMNS) {
+            throw SqlError.limit("the columns of a query", Relation.MAX_COLUMNS);
+        }
+        List<Relation> sides = new ArrayList<>();
+        int before = 0;
+        for (Relation branch : branches) {
+            int own = branch.order().size();
+            sides.add(side(compilation, branch, sides.size(), before, order.size() - 1 - before - own));
+            before += own;
+        }
+        return sides.stream()
+                .reduce((left, right) -> combined(compilation, left, "UNION ALL", right, order))
+                .orElseThrow();
     }
 
     private static Relation side(Compilation compilation, Relation rows, int number, int nullsBefore, int nullsAfter) {
@@ -77,16 +112,12 @@ final class Combinations {
         for (Relation.Output output : left.outputs()) {
             List<Term> both =
                     List.of(output.term(), right.outputs().get(outputs.size()).term());
-            outputs.add(new Relation.Output(
-                    output.label(),
-                    Term.of(
-                                    "",
-                                    compilation
-                                            .coercion
-                                            .unified(operator, both)
-                                            .get(0)
-                                            .type())
-                            .within(both)));
+            // The other operators compare their rows, in which the padding of a CHAR must not count.
+            List<Term> alike = operator.equals("UNION ALL")
+                    ? compilation.coercion.alternatives(operator, both, both.get(0))
+                    : compilation.coercion.unified(operator, both);
+            Type type = alike.get(0).type();
+            outputs.add(new Relation.Output(output.label(), Term.of("", type).within(type.padded() ? alike : both)));
         }
         return new Relation(
                 outputs,
@@ -96,9 +127,7 @@ final class Combinations {
                         Type type = output.term().type();
                         UnaryOperator<Term> then = conversions.get(all.size());
                         all.add(term -> Relation.converted(
-                                compilation.coercion.like(type, term, operator).widened(type),
-                                then,
-                                !operator.equals("UNION ALL")));
+                                compilation.coercion.as(type, term, operator), then, !operator.equals("UNION ALL")));
                     }
                     return Relation.checked("(" + left.text().apply(all) + ") " + operator + " ("
                             + right.text().apply(all) + ")");
@@ -106,8 +135,15 @@ final class Combinations {
                 sizes -> {
                     Bound one = left.estimate().of(sizes);
                     Bound other = right.estimate().of(sizes);
+                    double rows = one.rows() + other.rows();
+                    double padded = outputs.stream()
+                            .map(Relation.Output::term)
+                            .mapToDouble(term -> term.type().padded() ? rows * term.longest(sizes) : 0)
+                            .sum();
                     return new Bound(
-                            one.rows() + other.rows(), one.steps() + other.steps(), one.bytes() + other.bytes());
+                            rows,
+                            one.steps() + other.steps() + padded / Context.BYTES_PER_STEP,
+                            one.bytes() + other.bytes() + 2 * padded);
                 },
                 false,
                 List.of(),

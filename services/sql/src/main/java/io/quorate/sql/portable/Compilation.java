@@ -151,7 +151,7 @@ public final class Compilation {
         if (term.constant() != null && term.constant().parameter >= 0) {
             expect(term.constant().parameter, Type.of(target.type()));
         }
-        return term;
+        return term.type().padded() ? Texts.of(term) : term;
     }
 
     Term parameter(int index) {

@@ -16,8 +16,19 @@ final class Frame {
     /** A query within an expression. */
     record Inner(Bound.Estimate estimate, boolean correlated) {}
 
-    /** A part of a condition that every row meets. The sides are those of an equality, and otherwise empty. */
-    record Conjunct(String sql, List<Term> sides) {}
+    /**
+     * A part of a condition that every row meets.
+     *
+     * @param sides those of an equality, and otherwise empty
+     * @param divides whether it might divide by zero
+     */
+    record Conjunct(String sql, List<Term> sides, boolean divides) {
+        /** The condition that those make which cannot divide by zero. It is empty if there are none. */
+        static String withoutDivisions(List<Conjunct> conjuncts) {
+            return Relation.join(
+                    conjuncts.stream().filter(conjunct -> !conjunct.divides()).map(Conjunct::sql), " AND ");
+        }
+    }
 
     private static final int COMPARISONS_PER_STEP = 128;
 
@@ -50,6 +61,11 @@ final class Frame {
     Frame(Scope scope, @Nullable Frame outer) {
         this.scope = scope;
         this.outer = outer;
+    }
+
+    /** An empty frame that sees the same outer columns. */
+    Frame beside() {
+        return new Frame(scope, outer);
     }
 
     Term column(@Nullable String qualifier, String name) {

@@ -24,7 +24,7 @@ final class Grouping {
     private final List<Term> keys = new ArrayList<>();
     private final List<Term> distinctArguments = new ArrayList<>();
 
-    /** When the arguments of its aggregates divide by zero. */
+    /** When its keys, or the arguments of its aggregates, divide by zero. */
     final List<String> zeroDivisors = new ArrayList<>();
 
     private boolean grouped;

@@ -23,7 +23,12 @@ final class HeldRows {
     /** FROM and WHERE, or null if they name an outer column, so that the rows cannot be counted beforehand. */
     private final @Nullable String from;
 
-    HeldRows(Constants constants, Join join, Grouping grouping, List<Term> columns, @Nullable String from) {
+    /** The rows after which an engine stops, because an index gives them in their order. */
+    private final double most;
+
+    HeldRows(
+            Constants constants, Join join, Grouping grouping, List<Term> columns, @Nullable String from, double most) {
+        this.most = most;
         this.constants = constants;
         this.join = join;
         this.grouping = grouping;
@@ -34,7 +39,7 @@ final class HeldRows {
     /** The bound is that of finding the rows. */
     double bytes(Bound.Sizes sizes, Bound found) {
         boolean counts = sizes.countsRows() && from != null && found.rows() > 1;
-        double rows = counts ? count(sizes, "*", found, 0) : found.rows();
+        double rows = Math.min(most, counts ? count(sizes, "*", found, 0) : found.rows());
         // Tables outside the heap may be far larger than it, and their engines sort on disk.
         double held = sizes.areInHeap() ? rows : Math.max(0, rows - join.storedRows(sizes));
         double row = WorkingMemory.ROW_BYTES + bytes(columns, sizes);

@@ -1,6 +1,7 @@
 package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.SqlType;
+import java.math.BigDecimal;
 
 /** Exact arithmetic, in types wide enough that it cannot overflow. An engine divides by zero to NULL: see {@link ZeroDivisors}. */
 final class Numbers {
@@ -29,7 +30,7 @@ final class Numbers {
                         right,
                         Type.exact(name, one.whole() + other.whole(), one.scale() + other.scale()));
             case "/" -> name == SqlType.NUMERIC ? quotient(left, right, corrected) : wholeQuotient(left, right, name);
-            default -> remainder(left, right, name);
+            default -> scale > 0 && corrected ? remainderOfFractions(left, right, scale) : remainder(left, right, name);
         };
     }
 
@@ -114,6 +115,21 @@ final class Numbers {
                         ? left.sql() + " / " + nonZero(right)
                         : "TRUNC(" + precise(left, right, 0) + ", 0)",
                 type);
+    }
+
+    /** HSQLDB drops the fractions of what MOD is given, so it gets both numbers in units of their last place. */
+    private static Term remainderOfFractions(Term left, Term right, int scale) {
+        Term units = remainder(inUnits(left, scale), inUnits(right, scale), SqlType.NUMERIC);
+        Term unit =
+                Term.cast(BigDecimal.ONE.movePointLeft(scale).toPlainString(), Type.exact(SqlType.NUMERIC, 1, scale));
+        return Term.cast(units.sql() + " * " + unit.sql(), left.type().or(right.type()));
+    }
+
+    private static Term inUnits(Term number, int scale) {
+        Term factor = Term.cast("1" + "0".repeat(scale), Type.exact(SqlType.NUMERIC, scale + 1, 0));
+        return Term.cast(
+                number.sql() + " * " + factor.sql(),
+                Type.exact(SqlType.NUMERIC, number.type().whole() + scale, 0));
     }
 
     private static Term remainder(Term left, Term right, SqlType name) {

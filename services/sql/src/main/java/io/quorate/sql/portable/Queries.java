@@ -18,8 +18,6 @@ final class Queries {
     /** H2 and HSQLDB plan a subquery in FROM anew for each one around it. */
     private static final int MAX_DERIVED_DEPTH = 6;
 
-    private static final long NO_LIMIT = Integer.MAX_VALUE / 2;
-
     /** The query that a client gets the rows of. */
     record Result(
             String sql,
@@ -32,10 +30,16 @@ final class Queries {
     private enum Use {
         /** A client sees it. */
         RESULT,
-        /** The query that takes the rows keeps it. */
-        ORDERED_SOURCE,
+        /** The query that has it in FROM keeps it. */
+        SOURCE,
+        /** The UNION ALL that it is a part of keeps it. */
+        BRANCH,
         /** It only decides which rows a limit leaves. */
-        SET
+        SET;
+
+        boolean keepsOrder() {
+            return this == SOURCE || this == BRANCH;
+        }
     }
 
     private final Compilation compilation;
@@ -48,13 +52,14 @@ final class Queries {
     }
 
     Result outermost(Query query, long maxRows) {
-        Relation rows = query(query, new Scope(compilation.schema), null, Use.RESULT, maxRows > 0 ? maxRows : NO_LIMIT);
+        Relation rows =
+                query(query, new Scope(compilation.schema), null, Use.RESULT, maxRows > 0 ? maxRows : Cut.NO_LIMIT);
         return new Result(rows.sql(), rows.outputs(), rows.estimate(), locked, copied);
     }
 
     /** A query within an expression, which must have so many columns unless that is 0. */
     Relation subquery(Query query, Frame around, int columns) {
-        return noted(query(query, around.scope, around, Use.SET, NO_LIMIT), around, columns);
+        return noted(query(query, around.scope, around, Use.SET, Cut.NO_LIMIT), around, columns);
     }
 
     /** A test that is true if a query has a row, and otherwise false or unknown. */
@@ -73,7 +78,7 @@ final class Queries {
                 around.subqueries.add(new Frame.Inner(select.estimate(), false));
                 return membership;
             }
-            rows = noted(select.relation(false, false, "", Long.MAX_VALUE), around, 0);
+            rows = noted(select.relation(false, false, Cut.NONE), around, 0);
         } else {
             rows = subquery(query, around, 0);
         }
@@ -97,11 +102,7 @@ final class Queries {
             throw SqlError.limit("views and subqueries within one another in FROM", MAX_DERIVED_DEPTH);
         }
         Relation rows = query(
-                query,
-                scope,
-                new Frame(scope, null),
-                compilation.isCorrected() ? Use.ORDERED_SOURCE : Use.SET,
-                NO_LIMIT);
+                query, scope, new Frame(scope, null), compilation.isCorrected() ? Use.SOURCE : Use.SET, Cut.NO_LIMIT);
         derivedDepth--;
         return rows;
     }
@@ -128,14 +129,11 @@ final class Queries {
             copied = select.copied();
         }
         long offset = count(query.offset(), 0, scope);
-        long most = Math.min(maxRows, count(query.fetch(), NO_LIMIT, scope));
-        if (most == 0) {
-            // HSQLDB takes a limit of 0 for none.
-            return select.relation(false, false, " OFFSET " + NO_LIMIT + " ROWS FETCH FIRST 1 ROWS ONLY", 0);
+        long most = Math.min(maxRows, count(query.fetch(), Cut.NO_LIMIT, scope));
+        if (use == Use.SOURCE && !query.isCut()) {
+            select.flagZeroDivisors();
         }
-        String cut = (offset > 0 ? " OFFSET " + offset + " ROWS" : "")
-                + (most < NO_LIMIT ? " FETCH FIRST " + most + " ROWS ONLY" : "");
-        return select.relation(ordered, use == Use.ORDERED_SOURCE, cut, most);
+        return select.relation(ordered && most > 0, use.keepsOrder() && most > 0, new Cut(offset, most));
     }
 
     private long count(@Nullable Expression count, long otherwise, Scope scope) {
@@ -146,26 +144,32 @@ final class Queries {
         if (rows < 0) {
             throw new SqlError("22023", "LIMIT and OFFSET cannot be negative.");
         }
-        return Math.min(rows, NO_LIMIT);
+        return Math.min(rows, Cut.NO_LIMIT);
     }
 
     private Relation body(Body body, Scope scope, @Nullable Frame around, Use use) {
         return compilation.deeper(() -> {
             if (body instanceof Body.Select select) {
-                return Select.of(compilation, new Frame(scope, around), select, List.of())
-                        .relation(false, use == Use.ORDERED_SOURCE, "", Long.MAX_VALUE);
+                Select rows = Select.of(compilation, new Frame(scope, around), select, List.of());
+                if (use == Use.SOURCE) {
+                    rows.flagZeroDivisors();
+                }
+                return rows.relation(false, use.keepsOrder(), Cut.NONE);
             }
             if (body instanceof Body.Combination both) {
-                boolean keepsOrder = use == Use.ORDERED_SOURCE && scope.inheritsOrder(both);
-                Relation left = body(both.left(), scope, around, keepsOrder ? use : Use.SET);
-                Relation right = body(both.right(), scope, around, keepsOrder ? use : Use.SET);
-                return keepsOrder
-                        ? Combinations.oneAfterAnother(compilation, left, right)
-                        : Combinations.of(compilation, left, both.operator(), right);
+                if (use.keepsOrder() && scope.inheritsOrder(both)) {
+                    return Combinations.oneAfterAnother(
+                            compilation,
+                            Combinations.branches(both).stream()
+                                    .map(branch -> body(branch, scope, around, Use.BRANCH))
+                                    .toList());
+                }
+                Relation left = body(both.left(), scope, around, Use.SET);
+                return Combinations.of(compilation, left, both.operator(), body(both.right(), scope, around, Use.SET));
             }
             return body instanceof Body.Values values
                     ? values(values, scope)
-                    : query((Query) body, scope, around, use, NO_LIMIT);
+                    : query((Query) body, scope, around, use, Cut.NO_LIMIT);
         });
     }
 

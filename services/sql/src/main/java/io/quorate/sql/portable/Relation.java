@@ -28,8 +28,16 @@ record Relation(
     /** PostgreSQL takes 1,664, counting what a query sorts and groups by. */
     static final int MAX_COLUMNS = 750;
 
-    /** A column. One without a label is for the service alone. */
-    record Output(String label, Term term) {
+    /**
+     * A column. One without a label is for the service alone.
+     *
+     * @param flag the place of a column that is 1 where this one comes of a division by zero, or -1
+     */
+    record Output(String label, Term term, int flag) {
+        Output(String label, Term term) {
+            this(label, term, -1);
+        }
+
         Column describe() {
             Term.Origin origin = term.origin();
             return origin == null ? term.type().describe(label) : origin.table().describe(origin.field(), label);

@@ -1,6 +1,7 @@
 package io.quorate.sql.portable;
 
 import io.quorate.sql.schema.Field;
+import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Scope;
 import io.quorate.sql.schema.Table;
@@ -15,19 +16,28 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One SELECT, with the ORDER BY that belongs to it. */
 final class Select {
+    /** An entry of ORDER BY, with its text. */
+    private record Key(Term term, boolean descending, String sql) {}
+
     private final Compilation compilation;
     private final Frame frame;
     private final Sources sources;
     private final Grouping grouping;
     private final Join join;
     private final List<Relation.Output> outputs = new ArrayList<>();
+
+    /** For each output of the list, when it divides by zero. They stay here until it is known which rows reach them. */
+    private final List<List<String>> listedZeroDivisors = new ArrayList<>();
+
     private final List<SortKey> order = new ArrayList<>();
     private final List<Term> sorted = new ArrayList<>();
     private final String joined;
@@ -50,12 +60,19 @@ final class Select {
 
         this.joined = " FROM " + sources.write(tables);
         int mark = compilation.zeroDivisors.mark();
-        this.from = joined
-                + (where == null
-                        ? ""
-                        : " WHERE " + compilation.terms.filter(where, frame).sql());
+        int firstConjunct = frame.conjuncts.size();
+        String filter =
+                where == null ? "" : compilation.terms.filter(where, frame).sql();
+        String postponed = Relation.join(sources.postponed.stream(), " AND ");
+        this.from = joinedWhere(postponed, filter);
         for (String condition : compilation.zeroDivisors.takeSince(mark)) {
-            compilation.zeroDivisors.addIfAny(joined + " WHERE " + condition);
+            compilation.zeroDivisors.addIfAnyRow(joinedWhere(postponed, condition));
+            divisions++;
+        }
+        for (String condition : sources.postponedZeroDivisors) {
+            compilation.zeroDivisors.addIfAnyRow(joinedWhere(
+                    Frame.Conjunct.withoutDivisions(frame.conjuncts.subList(firstConjunct, frame.conjuncts.size())),
+                    condition));
             divisions++;
         }
         Route route = new Route(frame, sources);
@@ -88,6 +105,15 @@ final class Select {
         select.distinct = body.distinct();
         select.list(body, order);
         return select;
+    }
+
+    /** Notes when the conditions of a join divide by zero, and gives what it costs to find that out. */
+    static Bound.Estimate seekZeroDivisors(Compilation compilation, Frame frame, Source joined) {
+        Select select = new Select(compilation, frame, List.of(joined), null);
+        return sizes -> {
+            Bound found = select.join.bound(sizes, select.from.length(), 0);
+            return new Bound(1, found.steps() * select.divisions, found.bytes());
+        };
     }
 
     /** Each whole row, with its hidden key if it has one, and then the values. */
@@ -149,6 +175,24 @@ final class Select {
         return member.table();
     }
 
+    /**
+     * For a subquery in FROM whose rows are all taken: leaves the divisions of its list to the query around it, which may never
+     * use a column, or not in every row.
+     */
+    void flagZeroDivisors() {
+        for (int i = 0; !distinct && i < listedZeroDivisors.size(); i++) {
+            List<String> conditions = listedZeroDivisors.set(i, List.of());
+            if (!conditions.isEmpty()) {
+                outputs.set(
+                        i,
+                        new Relation.Output(
+                                outputs.get(i).label(), outputs.get(i).term(), outputs.size()));
+                addHidden(compilation.charged(ZeroDivisors.asFlag(conditions)));
+                divisions += conditions.size();
+            }
+        }
+    }
+
     /** For {@link #ofRows}, whose order is whole as it stands. */
     String ordered() {
         return text(terms()) + (isSingle() ? "" : orderBy(false));
@@ -159,7 +203,7 @@ final class Select {
      *
      * @param passesOrder whether to add what it sorts by to its columns, for the query that takes its rows
      */
-    Relation relation(boolean ordered, boolean passesOrder, String cut, long most) {
+    Relation relation(boolean ordered, boolean passesOrder, Cut cut) {
         List<Relation.Sorted> passed = new ArrayList<>();
         for (int i = 0; passesOrder && i < sorted.size(); i++) {
             if (place(sorted.get(i)) < 0) {
@@ -167,20 +211,30 @@ final class Select {
             }
             passed.add(new Relation.Sorted(place(sorted.get(i)), order.get(i)));
         }
-        String tail = (ordered && !isSingle() ? orderBy(true) : "") + cut;
-        Bound.Estimate uncut = estimate();
+        String orderBy = ordered && !isSingle() ? orderBy(true) : "";
+        boolean stopsEarly = compilation.isCorrected() && !orderBy.isEmpty() && cut.isLimited() && followsPrimaryKey();
+        String tail = (stopsEarly ? orderByPrimaryKey() : orderBy) + cut.sql();
+        List<String> listed = listedZeroDivisors.stream().flatMap(List::stream).toList();
+        if (stopsEarly && !listed.isEmpty() && !frame.isOuterUsedBy(from + listed)) {
+            seekInFirstRows(listed, cut.reached());
+        } else if (cut.most() > 0) {
+            seekInRows(listed);
+        }
+        Bound.Estimate uncut = estimate(stopsEarly ? (double) cut.reached() : Double.POSITIVE_INFINITY);
         return new Relation(
                 List.copyOf(outputs),
                 conversions -> text(IntStream.range(0, outputs.size())
                                 .mapToObj(i -> Relation.converted(
-                                        outputs.get(i).term(), conversions.get(i), distinct || !cut.isEmpty()))
+                                        outputs.get(i).term(),
+                                        conversions.get(i),
+                                        distinct || !cut.sql().isEmpty()))
                                 .toList())
                         + tail,
                 sizes -> {
                     Bound bound = uncut.of(sizes);
-                    return new Bound(Math.min(bound.rows(), (double) most), bound.steps(), bound.bytes());
+                    return new Bound(Math.min(bound.rows(), (double) cut.most()), bound.steps(), bound.bytes());
                 },
-                most <= 1 || isSingle(),
+                cut.most() <= 1 || isSingle(),
                 key(),
                 passed);
     }
@@ -198,14 +252,16 @@ final class Select {
                 || ties.get(0).sides().isEmpty()
                 || !join.isScan()
                 || grouping.isGrouped()
-                || divisions > 0) {
+                || divisions > 0
+                || listedZeroDivisors.stream().anyMatch(conditions -> !conditions.isEmpty())) {
             return null;
         }
         List<Term> sides = ties.get(0).sides();
         int ownSide = frame.isUsedBy(sides.get(0).sql()) ? 0 : 1;
         Term own = sides.get(ownSide);
         Term outer = sides.get(1 - ownSide);
-        if (frame.isOuterUsedBy(own.sql()) || frame.isUsedBy(outer.sql()) || own.isLoose() || outer.isLoose()) {
+        // The work of an expression on the outer row is charged to this SELECT, which would then count only once.
+        if (frame.isOuterUsedBy(own.sql()) || frame.isUsedBy(outer.sql()) || own.isLoose() || !outer.isColumn()) {
             return null;
         }
         Type common = own.type().or(outer.type());
@@ -218,6 +274,11 @@ final class Select {
     }
 
     Bound.Estimate estimate() {
+        return estimate(Double.POSITIVE_INFINITY);
+    }
+
+    /** @param mostHeld the rows after which an engine stops */
+    private Bound.Estimate estimate(double mostHeld) {
         int chars = from.length()
                 + terms().stream().mapToInt(term -> term.sql().length()).sum()
                 + (having == null ? 0 : having.sql().length())
@@ -226,7 +287,7 @@ final class Select {
         List<Term> columns = Stream.concat(terms().stream(), sorted.stream().filter(term -> place(term) < 0))
                 .toList();
         boolean countable = !frame.isOuterUsedBy(from);
-        HeldRows held = new HeldRows(compilation.constants, join, grouping, columns, countable ? from : null);
+        HeldRows held = new HeldRows(compilation.constants, join, grouping, columns, countable ? from : null, mostHeld);
         return sizes -> {
             Bound found = join.bound(sizes, chars, whole ? 0 : outputs.size());
             return new Bound(
@@ -241,14 +302,13 @@ final class Select {
         ZeroDivisors divisors = compilation.zeroDivisors;
         int mark = divisors.mark();
         body.items().forEach(this::addItem);
-        List<String> listed = new ArrayList<>(divisors.takeSince(mark));
         having = body.having() == null ? null : compilation.terms.condition(body.having(), frame);
         List<String> tested = divisors.takeSince(mark);
         for (SortKey key : keys) {
             order.add(key);
             sorted.add(compilation.charged(keyed(key.value(), true)));
         }
-        listed.addAll(divisors.takeSince(mark));
+        List<String> sorting = divisors.takeSince(mark);
         frame.grouping = null;
         if (!body.groups().isEmpty() || having != null) {
             grouping.by(body.groups().stream()
@@ -265,9 +325,15 @@ final class Select {
             grouping.zeroDivisors.addAll(divisors.takeSince(mark));
             seekInRows(grouping.zeroDivisors);
             seekInGroups(tested, null);
-            seekInGroups(listed, having);
+            seekInGroups(
+                    Stream.concat(listedZeroDivisors.stream().flatMap(List::stream), sorting.stream())
+                            .distinct()
+                            .toList(),
+                    having);
+            listedZeroDivisors.clear();
         } else {
-            seekInRows(listed);
+            seekInRows(sorting);
+            listedZeroDivisors.replaceAll(conditions -> sorting.containsAll(conditions) ? List.of() : conditions);
             inheritOrder();
         }
         having = grouping.having(having, terms());
@@ -284,10 +350,20 @@ final class Select {
     /** Notes that the statement fails if one of its rows meets any of these conditions. */
     private void seekInRows(List<String> zeroDivisors) {
         if (!zeroDivisors.isEmpty()) {
-            compilation.zeroDivisors.addIfAny(
+            compilation.zeroDivisors.addIfAnyRow(
                     from + (from.equals(joined) ? " WHERE " : " AND ") + ZeroDivisors.either(zeroDivisors));
             divisions += zeroDivisors.size();
         }
+    }
+
+    /** The same for the first rows in the order of the primary key. */
+    private void seekInFirstRows(List<String> zeroDivisors, long rows) {
+        String alias = compilation.alias();
+        compilation.zeroDivisors.addIfAnyRow(
+                " FROM (SELECT " + Relation.list(List.of(ZeroDivisors.asFlag(zeroDivisors)))
+                        + from + orderByPrimaryKey() + new Cut(0, rows).sql() + ") " + alias
+                        + " WHERE " + alias + "." + Relation.name(0) + " = 1");
+        divisions += zeroDivisors.size();
     }
 
     /** The same for the groups that pass a test. A division within a key has been sought in the rows. */
@@ -296,7 +372,7 @@ final class Select {
         if (!own.isEmpty()) {
             Term condition =
                     Term.test("@*@ >= 0 AND " + (test == null ? "" : test.sql() + " AND ") + ZeroDivisors.either(own));
-            compilation.zeroDivisors.addIfAny(grouping.around(from) + " HAVING "
+            compilation.zeroDivisors.addIfAnyGroup(grouping.around(from) + " HAVING "
                     + grouping.over(condition).sql());
             divisions += own.size();
         }
@@ -316,13 +392,13 @@ final class Select {
 
     private void addItem(Body.Item item) {
         if (item instanceof Body.Output output) {
-            outputs.add(new Relation.Output(output.label(), compilation.terms.of(output.value(), frame)));
+            addListed(output.label(), () -> compilation.terms.of(output.value(), frame));
         } else {
             String table = ((Body.Star) item).table();
             int before = outputs.size();
             frame.entries.stream()
                     .filter(entry -> table == null ? !entry.hidden() : table.equals(entry.qualifier()))
-                    .forEach(entry -> outputs.add(new Relation.Output(entry.name(), entry.term())));
+                    .forEach(entry -> addListed(entry.name(), () -> compilation.zeroDivisors.read(entry.term())));
             if (outputs.size() == before) {
                 throw table == null ? SqlError.invalid("A * needs a FROM.") : Schema.noTable(table);
             }
@@ -333,6 +409,18 @@ final class Select {
         }
     }
 
+    private void addListed(String label, Supplier<Term> translation) {
+        ZeroDivisors.Part part = compilation.zeroDivisors.apart(translation);
+        outputs.add(new Relation.Output(label, part.term()));
+        listedZeroDivisors.add(part.conditions());
+    }
+
+    /** An output that serves as a key, whose divisions are therefore reached wherever the key is. */
+    private Term asKey(int place) {
+        compilation.zeroDivisors.addWhere(() -> "", listedZeroDivisors.get(place));
+        return outputs.get(place).term();
+    }
+
     /** An entry of ORDER BY or GROUP BY: a position, a label or an expression. GROUP BY prefers a column to a label. */
     private Term keyed(Expression key, boolean prefersLabel) {
         if (key instanceof Expression.Word word && word.sql().chars().allMatch(Character::isDigit)) {
@@ -340,16 +428,16 @@ final class Select {
             if (position < 1 || position > outputs.size()) {
                 throw SqlError.invalid("The query has no column " + SqlError.excerpt(word.sql()) + ".");
             }
-            return outputs.get(position - 1).term();
+            return asKey(position - 1);
         }
         if (key instanceof Expression.ColumnName name
                 && name.table() == null
                 && (prefersLabel
                         || frame.entries.stream()
                                 .noneMatch(entry -> entry.name().equals(name.name())))) {
-            for (Relation.Output output : outputs) {
-                if (output.label().equals(name.name())) {
-                    return output.term();
+            for (int i = 0; i < outputs.size(); i++) {
+                if (outputs.get(i).label().equals(name.name())) {
+                    return asKey(i);
                 }
             }
         }
@@ -368,6 +456,12 @@ final class Select {
         return outputs.stream().map(Relation.Output::term).toList();
     }
 
+    /** FROM, and WHERE with those of two conditions that are not empty. */
+    private String joinedWhere(String one, String other) {
+        String both = Relation.join(Stream.of(one, other).filter(condition -> !condition.isEmpty()), " AND ");
+        return both.isEmpty() ? joined : joined + " WHERE " + both;
+    }
+
     private String text(List<Term> columns) {
         return (distinct ? "SELECT DISTINCT " : "SELECT ")
                 + Relation.list(columns)
@@ -375,9 +469,46 @@ final class Select {
                 + (having == null ? "" : " HAVING " + having.sql());
     }
 
-    /** Rows that tie are put in the order of their columns, unless a primary key has settled it. */
     private String orderBy(boolean completes) {
-        Map<String, String> keys = new LinkedHashMap<>();
+        List<Key> keys = sortKeys(completes);
+        return keys.isEmpty() ? "" : " ORDER BY " + Relation.join(keys.stream().map(Key::sql), ", ");
+    }
+
+    /** It names the columns and not their places, since a UNION or an IN may convert what stands there. */
+    private String orderByPrimaryKey() {
+        return " ORDER BY "
+                + Relation.join(
+                        sortKeys(true).stream().map(key -> key.term().sql() + (key.descending() ? " DESC" : "")), ", ");
+    }
+
+    /** Whether every engine finds the rows in their order through the primary key, and so can stop at a limit. */
+    private boolean followsPrimaryKey() {
+        if (distinct || grouping.isGrouped() || sources.members.size() != 1) {
+            return false;
+        }
+        Sources.Member member = sources.members.get(0);
+        List<Key> keys = sortKeys(true);
+        return keys.stream()
+                        .map(key -> key.term().sql())
+                        .toList()
+                        .equals(member.primaryKey().stream().map(Term::sql).toList())
+                && keys.stream().allMatch(key -> key.descending() == keys.get(0).descending())
+                && frame.conjuncts.stream().noneMatch(conjunct -> mayLeavePrimaryKey(member, conjunct.sql()));
+    }
+
+    /** Whether a condition may make an engine take another index, or several parts of the primary one. */
+    private static boolean mayLeavePrimaryKey(Sources.Member member, String condition) {
+        List<Rule.Index> indexes = Indexes.of(Objects.requireNonNull(member.table()));
+        boolean branches = condition.contains(" OR ") || condition.contains(" IN (");
+        return indexes.stream()
+                .skip(branches ? 0 : 1)
+                .anyMatch(index -> condition.contains(
+                        member.columns(index.columns()).get(0).sql()));
+    }
+
+    /** Rows that tie are put in the order of their columns, unless a primary key has settled it. */
+    private List<Key> sortKeys(boolean completes) {
+        Map<String, Key> keys = new LinkedHashMap<>();
         for (int i = 0; i < sorted.size(); i++) {
             addSortKey(
                     keys, sorted.get(i), order.get(i).descending(), order.get(i).nullsFirst());
@@ -392,11 +523,11 @@ final class Select {
             }
         }
 
-        return keys.isEmpty() ? "" : " ORDER BY " + Relation.join(keys.values().stream(), ", ");
+        return List.copyOf(keys.values());
     }
 
     /** Where NULL cannot occur, saying nothing of it lets PostgreSQL follow an index. */
-    private void addSortKey(Map<String, String> keys, Term term, boolean descending, boolean nullsFirst) {
+    private void addSortKey(Map<String, Key> keys, Term term, boolean descending, boolean nullsFirst) {
         if (frame.isOuterUsedBy(term.sql())) {
             throw Refusal.of("An outer column in the order of a subquery");
         }
@@ -406,7 +537,7 @@ final class Select {
             // HSQLDB follows an index backwards, to find NULL last, unless some key asks for it there.
             String nulls =
                     !nullsFirst ? " NULLS LAST" : descending ? " NULLS FIRST, " + key + " NULLS LAST" : " NULLS FIRST";
-            keys.putIfAbsent(term.sql(), key + (term.nullable() ? nulls : ""));
+            keys.putIfAbsent(term.sql(), new Key(term, descending, key + (term.nullable() ? nulls : "")));
         }
     }
 

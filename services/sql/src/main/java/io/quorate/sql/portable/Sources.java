@@ -54,6 +54,12 @@ final class Sources {
 
     final IdentityHashMap<Member, Side> optional = new IdentityHashMap<>();
 
+    /** The parts of the conditions of inner joins that might divide by zero. They are left for WHERE to test. */
+    final List<String> postponed = new ArrayList<>();
+
+    /** When those parts divide by zero. */
+    final List<String> postponedZeroDivisors = new ArrayList<>();
+
     private final Compilation compilation;
     private final Frame frame;
 
@@ -75,13 +81,16 @@ final class Sources {
         if (names.size() > MAX_JOINED) {
             throw SqlError.limit("the tables of a join", MAX_JOINED);
         }
-        return write(from.stream()
-                .reduce((left, right) -> new Source.Join(left, "CROSS", right, null, List.of()))
-                .orElseThrow());
+        return write(
+                from.stream()
+                        .reduce((left, right) -> new Source.Join(left, "CROSS", right, null, List.of()))
+                        .orElseThrow(),
+                false);
     }
 
-    private String write(Source source) {
-        return source instanceof Source.Single single ? single(single) : join((Source.Join) source);
+    /** @param enclosed whether it is within the side of a join that is written second, and so in parentheses */
+    private String write(Source source, boolean enclosed) {
+        return source instanceof Source.Single single ? single(single) : join((Source.Join) source, enclosed);
     }
 
     private String single(Source.Single single) {
@@ -118,6 +127,12 @@ final class Sources {
             for (Relation.Output output : rows.outputs()) {
                 columns.add(output.term().named(alias + "." + Relation.name(columns.size())));
             }
+            for (int i = 0; i < columns.size(); i++) {
+                int flag = rows.outputs().get(i).flag();
+                if (flag >= 0) {
+                    compilation.zeroDivisors.flag(columns.get(i), columns.get(flag));
+                }
+            }
             members.add(new Member(alias, columns, null, rows));
             sql = "(" + rows.sql() + ")";
         } else {
@@ -130,17 +145,17 @@ final class Sources {
         return sql + " " + alias;
     }
 
-    private String join(Source.Join join) {
+    private String join(Source.Join join, boolean enclosed) {
+        boolean keepsRight = join.kind().equals("RIGHT");
+        boolean outer = keepsRight || join.kind().equals("LEFT");
         int firstEntry = frame.entries.size();
         int firstMember = members.size();
         int firstEquality = frame.equalities.size();
-        String left = write(join.left());
+        String left = write(join.left(), enclosed || keepsRight);
         int middleEntry = frame.entries.size();
         int middleMember = members.size();
         int middleEquality = frame.equalities.size();
-        String right = write(join.right());
-        boolean keepsRight = join.kind().equals("RIGHT");
-        boolean outer = keepsRight || join.kind().equals("LEFT");
+        String right = write(join.right(), enclosed || !keepsRight);
         int ownEquality = frame.equalities.size();
         List<Member> secondMembers =
                 keepsRight ? members.subList(firstMember, middleMember) : members.subList(middleMember, members.size());
@@ -152,12 +167,19 @@ final class Sources {
         int middle = middleEntry - firstEntry;
         List<String> shared = join.kind().equals("NATURAL") ? common(middle) : join.using();
         int mark = compilation.zeroDivisors.mark();
+        int firstConjunct = frame.conjuncts.size();
         String on =
                 join.on() != null ? compilation.terms.filter(join.on(), frame).sql() : using(shared, middle);
-        if (compilation.zeroDivisors.mark() > mark) {
-            throw Refusal.of(
-                    "A division that might be by zero in the condition of a join",
-                    "write NULLIF(divisor, 0), or move it to WHERE");
+        List<String> zeroDivisors = compilation.zeroDivisors.takeSince(mark);
+        if (!zeroDivisors.isEmpty() && (outer || enclosed)) {
+            // WHERE would test it too late, so it stays here. Its divisions are sought in a join of their own.
+            Source pairs = outer ? new Source.Join(join.left(), "INNER", join.right(), join.on(), join.using()) : join;
+            frame.subqueries.add(new Frame.Inner(Select.seekZeroDivisors(compilation, frame.beside(), pairs), false));
+        } else if (!zeroDivisors.isEmpty()) {
+            List<Frame.Conjunct> own = frame.conjuncts.subList(firstConjunct, frame.conjuncts.size());
+            own.stream().filter(Frame.Conjunct::divides).forEach(conjunct -> postponed.add(conjunct.sql()));
+            postponedZeroDivisors.addAll(zeroDivisors);
+            on = Frame.Conjunct.withoutDivisions(own);
         }
         if (outer) {
             if (on.contains("SELECT ") || frame.isOuterUsedBy(on)) {
@@ -200,9 +222,10 @@ final class Sources {
                         .map(name -> compilation
                                 .terms
                                 .equal(
-                                        named(name, 0, middle).term(),
-                                        named(name, middle, frame.entries.size())
-                                                .term(),
+                                        () -> compilation.zeroDivisors.read(
+                                                named(name, 0, middle).term()),
+                                        () -> compilation.zeroDivisors.read(named(name, middle, frame.entries.size())
+                                                .term()),
                                         frame)
                                 .sql()),
                 " AND ");

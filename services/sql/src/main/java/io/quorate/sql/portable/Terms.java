@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,7 @@ final class Terms {
     private Term uncharged(Expression expression, Frame frame) {
         if (expression instanceof Expression.ColumnName column) {
             compilation.context.spend(frame.width() / NAMES_PER_STEP);
-            return frame.column(column.table(), column.name());
+            return compilation.zeroDivisors.read(frame.column(column.table(), column.name()));
         }
         if (expression instanceof Expression.Parameter parameter) {
             return compilation.parameter(parameter.index());
@@ -72,7 +73,7 @@ final class Terms {
         return tests.filter(expression, frame);
     }
 
-    Term equal(Term left, Term right, Frame frame) {
+    Term equal(Supplier<Term> left, Supplier<Term> right, Frame frame) {
         return tests.equal(left, right, frame);
     }
 
@@ -176,24 +177,28 @@ final class Terms {
         List<Term> results = all(choice.results(), branch);
         results.add(
                 choice.otherwise() == null ? compilation.constants.given(null, -1) : branch.apply(choice.otherwise()));
-        List<Term> unified = compilation.coercion.unified("CASE", results);
+        // PostgreSQL looks at ELSE first for the type of the whole.
+        Term leading = results.get(results.get(results.size() - 1).isLoose() ? 0 : results.size() - 1);
+        List<Term> unified = compilation.coercion.alternatives("CASE", results, leading);
         Term subject = choice.subject() == null ? null : of(choice.subject(), frame);
         List<Term> conditions = new ArrayList<>();
         Stream<String> whens = IntStream.range(0, choice.tests().size()).mapToObj(i -> {
             Expression test = choice.tests().get(i);
-            ZeroDivisors.Part when = divisors.apart(
+            Term when = divisors.where(
+                    () -> noneHolds(conditions),
                     () -> subject == null ? condition(test, frame) : tests.compare(subject, "=", of(test, frame)));
-            divisors.addWhere(() -> noneHolds(conditions), when.conditions());
             divisors.addWhere(
-                    () -> (i == 0 ? "" : noneHolds(conditions) + " AND ")
-                            + when.term().sql(),
+                    () -> (i == 0 ? "" : noneHolds(conditions) + " AND ") + when.sql(),
                     branches.get(i).conditions());
-            conditions.add(when.term());
-            return "WHEN " + when.term().sql() + " THEN " + unified.get(i).sql();
+            conditions.add(when);
+            return "WHEN " + when.sql() + " THEN " + unified.get(i).sql();
         });
         Term last = unified.get(unified.size() - 1);
         Term chosen = Term.cast("CASE " + Relation.join(whens, " ") + " ELSE " + last.sql() + " END", last.type())
                 .within(unified);
+        if (last.type().padded()) {
+            frame.texts.add(chosen::longest);
+        }
         if (choice.otherwise() != null) {
             divisors.addWhere(
                     () -> noneHolds(conditions),
@@ -202,7 +207,7 @@ final class Terms {
         return chosen;
     }
 
-    private static String noneHolds(List<Term> conditions) {
+    static String noneHolds(List<Term> conditions) {
         return conditions.isEmpty()
                 ? ""
                 : Tests.isNotTrue(Relation.join(conditions.stream().map(Term::sql), " OR "));

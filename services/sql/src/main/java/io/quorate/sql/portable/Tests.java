@@ -8,7 +8,10 @@ import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,10 +53,12 @@ final class Tests {
         }
         if (expression instanceof Expression.Between test) {
             Term value = term(test.value(), frame);
+            Term above = compare(value, ">=", term(test.low(), frame));
+            Term high = compilation.zeroDivisors.where(
+                    () -> isNotTrue("NOT " + above.sql()), () -> term(test.high(), frame));
             return negated(
                     test.negated(),
-                    Term.test(compare(value, ">=", term(test.low(), frame)).sql() + " AND "
-                            + compare(value, "<=", term(test.high(), frame)).sql()));
+                    Term.test(above.sql() + " AND " + compare(value, "<=", high).sql()));
         }
         if (expression instanceof Expression.In test) {
             return negated(test.negated(), in(test, frame));
@@ -79,22 +84,23 @@ final class Tests {
                 && test.operator().equals("=")
                 && !isRow(test.left())
                 && !(test.right() instanceof Expression.Quantified)) {
-            int mark = compilation.zeroDivisors.mark();
-            Term left = term(test.left(), frame);
-            Term right = term(test.right(), frame);
-            // The search for a zero divisor cannot use the equality that it stands in, so the bound must not either.
-            return compilation.zeroDivisors.mark() == mark
-                    ? equal(left, right, frame)
-                    : conjunct(compare(left, "=", right), List.of(), frame);
+            return equal(() -> term(test.left(), frame), () -> term(test.right(), frame), frame);
         }
-        return conjunct(compilation.terms.condition(expression, frame), List.of(), frame);
+        int mark = compilation.zeroDivisors.mark();
+        Term test = compilation.terms.condition(expression, frame);
+        return conjunct(test, List.of(), compilation.zeroDivisors.mark() > mark, frame);
     }
 
-    Term equal(Term left, Term right, Frame frame) {
-        List<Term> both = compilation.coercion.alike("A comparison", List.of(left, right));
+    Term equal(Supplier<Term> left, Supplier<Term> right, Frame frame) {
+        int mark = compilation.zeroDivisors.mark();
+        List<Term> both = compilation.coercion.compared("A comparison", List.of(left.get(), right.get()));
+        if (compilation.zeroDivisors.mark() > mark) {
+            // The search for a zero divisor cannot use the equality that it stands in, so the bound must not either.
+            return conjunct(written(both, "="), List.of(), true, frame);
+        }
         frame.equalities.add(both);
         frame.equalities.add(List.of(both.get(1), both.get(0)));
-        return conjunct(compare(both.get(0), "=", both.get(1)), both, frame);
+        return conjunct(written(both, "="), both, false, frame);
     }
 
     /** A test that a condition is false or unknown. */
@@ -103,7 +109,10 @@ final class Tests {
     }
 
     Term compare(Term left, String operator, Term right) {
-        List<Term> both = compilation.coercion.alike("A comparison", List.of(left, right));
+        return written(compilation.coercion.compared("A comparison", List.of(left, right)), operator);
+    }
+
+    private Term written(List<Term> both, String operator) {
         String one = unindexed(both.get(0), both.get(1));
         String other = unindexed(both.get(1), both.get(0));
         if (!operator.startsWith("IS")) {
@@ -131,7 +140,33 @@ final class Tests {
                 || test.operator().startsWith("IS")) {
             throw Refusal.of("Comparing a row with anything but a row of as many values");
         }
-        return rows(compilation.terms.all(left, frame), test.operator(), compilation.terms.all(right.values(), frame));
+        List<ZeroDivisors.Part> ones = parts(left, frame);
+        List<ZeroDivisors.Part> others = parts(right.values(), frame);
+        for (int i = 0; i < ones.size(); i++) {
+            int pair = i;
+            compilation.zeroDivisors.addWhere(
+                    () -> Terms.noneHolds(IntStream.range(0, pair)
+                            .mapToObj(earlier -> compare(
+                                    ones.get(earlier).term(),
+                                    "<>",
+                                    others.get(earlier).term()))
+                            .toList()),
+                    Stream.concat(ones.get(i).conditions().stream(), others.get(i).conditions().stream())
+                            .toList());
+        }
+        return rows(
+                ones.stream().map(ZeroDivisors.Part::term).toList(),
+                test.operator(),
+                others.stream().map(ZeroDivisors.Part::term).toList());
+    }
+
+    private List<ZeroDivisors.Part> parts(List<Expression> values, Frame frame) {
+        List<ZeroDivisors.Part> parts = new ArrayList<>();
+        Terms.all(values, value -> {
+            parts.add(compilation.zeroDivisors.apart(() -> term(value, frame)));
+            return parts.get(parts.size() - 1).term();
+        });
+        return parts;
     }
 
     /** The first pair that differs decides. */
@@ -171,8 +206,14 @@ final class Tests {
         if (all.isEmpty()) {
             return compilation.constants.given(false, -1);
         }
+        if (!value.type().ignoresTrailingSpaces() && compilation.coercion.ignoresTrailingSpaces(all)) {
+            // The value's trailing spaces count against some candidates, and not against others.
+            requireFew("IN", all.size());
+            return Term.test(Relation.join(
+                    all.stream().map(candidate -> compare(value, "=", candidate).sql()), " OR "));
+        }
         all.add(0, value);
-        List<Term> alike = compilation.coercion.alike("IN", all);
+        List<Term> alike = compilation.coercion.compared("IN", all);
         Type common = alike.stream().map(Term::type).reduce(Type.NULL, Type::or);
         Stream<String> candidates =
                 alike.stream().skip(1).map(term -> term.widened(common).sql());
@@ -182,16 +223,27 @@ final class Tests {
     private Term among(Term value, Query query, Frame frame) {
         Relation rows = compilation.queries.subquery(query, frame, 1);
         Term first = rows.outputs().get(0).term();
-        Term sought = compilation.coercion.unified("IN", List.of(value, first)).get(0);
+        UnaryOperator<Term> compared = compilation.coercion.ignoresTrailingSpaces(List.of(value, first))
+                ? Coercion::asChar
+                : UnaryOperator.identity();
+        Term sought = compilation
+                .coercion
+                .unified("IN", List.of(compared.apply(value), compared.apply(first)))
+                .get(0);
         Type common = sought.type();
-        String candidates = rows.text()
-                .apply(List.of(
-                        term -> compilation.coercion.like(common, term, "IN").widened(common)));
+        if (!compared.apply(first).sql().equals(first.sql())) {
+            // Each candidate may be copied, to take its spaces off.
+            Bound.Figure copies = sizes -> rows.estimate().of(sizes).rows() * 2 * first.longest(sizes);
+            frame.subqueries.add(new Frame.Inner(sizes -> new Bound(0, 0, copies.of(sizes)), false));
+        }
+        String candidates =
+                rows.text().apply(List.of(term -> compilation.coercion.as(common, compared.apply(term), "IN")));
         return Term.test(sought.sql() + " IN (" + candidates + ")");
     }
 
     private Term like(Expression.Like like, Frame frame) {
-        Term text = compilation.coercion.like(Type.text(0), term(like.value(), frame), "LIKE");
+        Term given = term(like.value(), frame);
+        Term text = given.type().padded() ? given : compilation.coercion.like(Type.text(0), given, "LIKE");
         String pattern = Texts.known(compilation, term(like.pattern(), frame), "The pattern of LIKE");
         String escape = Texts.known(compilation, term(like.escape(), frame), "The escape of LIKE");
         if (pattern == null || escape == null) {
@@ -228,16 +280,14 @@ final class Tests {
                 + " LIKE " + sought.sql() + " ESCAPE '!'");
     }
 
-    private static Term conjunct(Term test, List<Term> sides, Frame frame) {
-        frame.conjuncts.add(new Frame.Conjunct(test.sql(), sides));
+    private static Term conjunct(Term test, List<Term> sides, boolean divides, Frame frame) {
+        frame.conjuncts.add(new Frame.Conjunct(test.sql(), sides, divides));
         return test;
     }
 
     /** @param filters whether it chooses rows, so that an unknown term settles an AND as a false one does */
     private Term connect(String connective, List<Expression> terms, boolean filters, Function<Expression, Term> each) {
-        if (terms.size() > MAX_TERMS) {
-            throw SqlError.limit("the terms of one " + connective, MAX_TERMS);
-        }
+        requireFew(connective, terms.size());
         if (terms.isEmpty()) {
             return compilation.constants.given(false, -1);
         }
@@ -266,6 +316,12 @@ final class Tests {
             }
         }
         return whole;
+    }
+
+    private static void requireFew(String connective, int terms) {
+        if (terms > MAX_TERMS) {
+            throw SqlError.limit("the terms of one " + connective, MAX_TERMS);
+        }
     }
 
     private Term term(Expression expression, Frame frame) {

@@ -20,7 +20,7 @@ final class Texts {
     static Term of(Term term) {
         Type type = term.type();
         return switch (type.family()) {
-            case TEXT, NULL -> term;
+            case TEXT, NULL -> type.padded() ? trimmed(term, SqlType.VARCHAR) : term;
             case DATE, UUID -> Term.cast(term.sql(), Type.text(36));
             case BOOLEAN -> truth(term);
             default -> {
@@ -121,6 +121,14 @@ final class Texts {
     Term right(Term term, Term length) {
         Term text = text(term);
         return part("RIGHT(" + text.sql() + ", " + clamped(kept(text, length), 0) + ")", text);
+    }
+
+    /** A text without its trailing spaces. */
+    static Term trimmed(Term text, SqlType name) {
+        return Term.cast(
+                        "TRIM(TRAILING FROM " + text.sql() + ")",
+                        new Type(name, text.type().size(), 0))
+                .within(List.of(text));
     }
 
     /** A CHAR with its trailing spaces. */

@@ -13,8 +13,10 @@ import java.util.UUID;
  * be more than the name allows: INTEGER times INTEGER has 20 digits, and is checked only where it is read or stored.
  *
  * @param bare whether it comes from a NUMERIC without a size, whose values have no trailing zeros outside an engine
+ * @param padded whether it is a choice between a CHAR and other texts. Its values keep their trailing spaces, which count no
+ *     more than those of a CHAR.
  */
-public record Type(SqlType name, int size, int scale, boolean bare) {
+public record Type(SqlType name, int size, int scale, boolean bare, boolean padded) {
     /**
      * The domains that each engine has for its own types of text and bytes. A statement is charged by its length, so a log
      * replays rightly only while these names keep theirs.
@@ -63,6 +65,10 @@ public record Type(SqlType name, int size, int scale, boolean bare) {
 
     Type(SqlType name, int size, int scale) {
         this(name, size, scale, false);
+    }
+
+    private Type(SqlType name, int size, int scale, boolean bare) {
+        this(name, size, scale, bare, false);
     }
 
     public static Type of(DataType declared) {
@@ -130,6 +136,10 @@ public record Type(SqlType name, int size, int scale, boolean bare) {
     /** This type for a number that is computed from one of another. */
     Type computedFrom(Type operand) {
         return new Type(name, size, scale, bare || operand.bare);
+    }
+
+    boolean ignoresTrailingSpaces() {
+        return name == SqlType.CHAR || padded;
     }
 
     boolean isZoned() {

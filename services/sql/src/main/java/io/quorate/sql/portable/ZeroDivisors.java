@@ -1,7 +1,9 @@
 package io.quorate.sql.portable;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ final class ZeroDivisors {
 
     private final Compilation compilation;
     private final List<String> pending = new ArrayList<>();
+    private final Map<String, String> flags = new HashMap<>();
 
     ZeroDivisors(Compilation compilation) {
         this.compilation = compilation;
@@ -58,9 +61,43 @@ final class ZeroDivisors {
         conditions.forEach(condition -> add(reached.isEmpty() ? condition : "(" + reached + " AND " + condition + ")"));
     }
 
-    /** Adds that a query has a row. The text is what follows its list. HSQLDB would run an EXISTS again for each row outside. */
-    void addIfAny(String from) {
+    /**
+     * Adds that a query has a row. The text is what follows its list. HSQLDB would run an EXISTS again for each row outside, and
+     * would hold all the rows of an IN.
+     */
+    void addIfAnyRow(String from) {
+        add("((SELECT COUNT(*)" + from + ") > 0)");
+    }
+
+    /** Adds that a query has a group. An engine holds the groups in any case, and the bound allows for that. */
+    void addIfAnyGroup(String from) {
         add("(1 IN (SELECT 1" + from + "))");
+    }
+
+    /** Notes that a column of a subquery in FROM comes of a division by zero in the rows where another is 1. */
+    void flag(Term column, Term flag) {
+        flags.put(column.sql(), "(" + flag.sql() + " = 1)");
+    }
+
+    /** Notes that an expression uses a column, and so reaches the divisions that make it. */
+    Term read(Term column) {
+        String flag = flags.get(column.sql());
+        if (flag != null) {
+            add(flag);
+        }
+        return column;
+    }
+
+    /** A column that is 1 in the rows that meet any of these conditions. */
+    static Term asFlag(List<String> conditions) {
+        return Term.cast("CASE WHEN " + either(conditions) + " THEN 1 ELSE 0 END", Type.INTEGER);
+    }
+
+    /** Translates a term that is reached only where a test holds. */
+    Term where(Supplier<String> test, Supplier<Term> translation) {
+        Part part = apart(translation);
+        addWhere(test, part.conditions());
+        return part.term();
     }
 
     static String either(List<String> conditions) {
