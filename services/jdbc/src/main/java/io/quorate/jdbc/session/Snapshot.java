@@ -40,6 +40,8 @@ final class Snapshot {
     /** So many steps of the transcript are known to hold on the open snapshot. */
     private int verified;
 
+    private boolean hasConfirmedAll;
+
     Snapshot(Database database, Transcript transcript, boolean mayBeReplayed) {
         this.database = database;
         this.transcript = transcript;
@@ -78,6 +80,14 @@ final class Snapshot {
         throw wait.failure(null, false);
     }
 
+    /**
+     * Whether the replicas have confirmed every statement of the transcript at one position, which shows too that none of them
+     * wrote. Until then, those that a master answered rest on its word.
+     */
+    boolean hasConfirmedAll() {
+        return hasConfirmedAll;
+    }
+
     /** Notes that the transcript ends in a statement which this snapshot has answered. */
     void onRecorded() {
         verified = transcript.size();
@@ -113,6 +123,8 @@ final class Snapshot {
 
     /** Gives null if the replicas confirm nothing. */
     private @Nullable Reply attempt(Reply.Opened at, Sql sql, Wait wait) throws SQLException, Changed {
+        // A statement that failed has taken its grants out of the transcript again.
+        verified = Math.min(verified, transcript.size());
         for (TransactionStep step : transcript.from(verified)) {
             if (step instanceof TransactionStep.Ran ran) {
                 Reply again = ask(at, ran.sql(), wait);
@@ -125,6 +137,7 @@ final class Snapshot {
             }
             verified++;
         }
+        hasConfirmedAll = true;
         return ask(at, sql, wait);
     }
 

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * An open transaction: its record, and the speculation or the snapshot that stands for it.
  *
  * <p>One that begins on a read-only connection runs on a snapshot. Any other runs on a master, but moves to a snapshot for a
- * long query if it has written nothing, and back when it writes. One that ends on a snapshot has nothing to commit.
+ * long query if it has written nothing, and back when it writes. One that a snapshot has wholly confirmed has
+ * nothing to commit.
  */
 final class Transaction {
 
@@ -152,10 +153,10 @@ final class Transaction {
     /** Ends the transaction, whether it returns or throws. */
     void commit(Wait wait) throws SQLException {
         requireNoConflict();
-        Speculation judged = witness;
-        if (judged == null || snapshot != null) {
+        Speculation judged = unconfirmedWitness();
+        closeSnapshot();
+        if (judged == null) {
             abandon();
-            closeSnapshot();
             return;
         }
         UUID holder = (speculation == null ? judged : speculation).id();
@@ -174,15 +175,17 @@ final class Transaction {
     }
 
     void rollback() {
-        if (snapshot != null) {
-            closeSnapshot();
-            return;
-        }
+        Speculation judged = unconfirmedWitness();
+        closeSnapshot();
         abandon();
-        Speculation judged = witness;
         if (judged != null && conflict == null && (database.masters().onRollback(judged.master()) || sawFailure)) {
             check(judged);
         }
+    }
+
+    /** Being on a snapshot proves nothing by itself, since a faulty master can send a transaction there after a write. */
+    private @Nullable Speculation unconfirmedWitness() {
+        return snapshot != null && snapshot.hasConfirmedAll() ? null : witness;
     }
 
     private @Nullable Outcome runOnOneMaster(Sql sql, Wait wait) throws SQLException, Speculation.MasterFailure {

@@ -279,6 +279,48 @@ class FaultyMastersTest extends Fixture {
         assertThat(connection.isClosed()).isTrue();
     }
 
+    @Test
+    void aWriteIsCommittedThoughAMasterHasSentItsTransactionToASnapshot() throws SQLException {
+        connection.setAutoCommit(false);
+        run("UPDATE t SET n = 11 WHERE id = 1");
+        meddlers.put(FIRST, (request, honest) -> reply(Reply.Signal.NEEDS_SNAPSHOT));
+        Statement query = connection.createStatement();
+        ordering = (request, honest) -> cancel(query);
+        failsWith("57014", () -> query.executeQuery("SELECT n FROM t"));
+        ordering = HONEST;
+        meddlers.clear();
+
+        connection.commit();
+
+        assertThat(committed("SELECT n FROM t WHERE id = 1")).containsExactly("11");
+    }
+
+    @Test
+    void aSnapshotGoesOnAfterAStatementHasFailedAndLostItsGrant() throws SQLException {
+        connection.setAutoCommit(false);
+        Statement query = connection.createStatement();
+        Meddler cancelsOnceGranted = (request, honest) -> {
+            if (request instanceof Request.ReadSnapshot read) {
+                return read.grant().length > 0 ? cancel(query) : honest.get();
+            }
+            return request instanceof Request.Speculate ? reply(Reply.Signal.NEEDS_SNAPSHOT) : honest.get();
+        };
+        REPLICAS.forEach(replica -> meddlers.put(replica, cancelsOnceGranted));
+        failsWith("57014", () -> query.executeQuery("SELECT CURRENT_TIMESTAMP FROM t"));
+
+        assertThat(read("SELECT n FROM t")).containsExactly("10", "20");
+    }
+
+    /** Cancels a statement in place of answering it. */
+    private static CompletableFuture<byte[]> cancel(Statement statement) {
+        try {
+            statement.cancel();
+        } catch (SQLException e) {
+            throw new AssertionError(e);
+        }
+        return new CompletableFuture<>();
+    }
+
     private static Reply wish(String counter, int values) {
         return new Reply.Needs(
                 new Encoder().writeByte(1).writeString(counter).writeInt(values).toBytes());
