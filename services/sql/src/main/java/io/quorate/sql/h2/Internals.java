@@ -18,6 +18,15 @@ final class Internals {
         }
     }
 
+    /** For a class that is not public. */
+    static Field field(String owner, String name) {
+        try {
+            return field(Class.forName(owner), name);
+        } catch (ClassNotFoundException e) {
+            throw unknownBuild(e);
+        }
+    }
+
     static @Nullable Object get(Field field, Object owner) {
         try {
             return field.get(owner);
@@ -26,7 +35,7 @@ final class Internals {
         }
     }
 
-    static void set(Field field, Object owner, Object value) {
+    static void set(Field field, Object owner, @Nullable Object value) {
         try {
             field.set(owner, value);
         } catch (IllegalAccessException e) {

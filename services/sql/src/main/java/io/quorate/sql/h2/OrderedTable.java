@@ -5,6 +5,7 @@ import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.h2.Storage.Size;
 import io.quorate.sql.syntax.SqlError;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -25,6 +26,7 @@ import org.h2.result.LocalResult;
 import org.h2.result.Row;
 import org.h2.table.Column;
 import org.h2.table.IndexColumn;
+import org.h2.table.Table;
 import org.h2.value.Value;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class OrderedTable extends MVTable {
     private static final int WRITE_STEPS = 8;
+    private static final Field NULL_ROW = Internals.field(Table.class, "nullRow");
 
     private static final Set<Integer> CONTENDED = Set.of(
             ErrorCode.CONCURRENT_UPDATE_1,
@@ -247,6 +250,8 @@ final class OrderedTable extends MVTable {
 
     void replaceColumns(Column[] columns) {
         setColumns(columns);
+        // H2 keeps the row that an outer join gives for no match, and would leave it at the old width.
+        Internals.set(NULL_ROW, this, null);
     }
 
     /** Its columns or indexes have changed. */
