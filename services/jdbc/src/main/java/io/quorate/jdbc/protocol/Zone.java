@@ -33,6 +33,9 @@ public final class Zone {
     /** About three million years. Later moments have the offset of this one, since JDKs differ near their last year. */
     private static final long LAST_SECOND = 100_000_000_000_000L;
 
+    /** The start of 1900. The JDK keeps what yearly rules give for each year that it is asked about, up to 2100. */
+    private static final long FIRST_YEARLY_SECOND = -2_208_988_800L;
+
     private static final Map<ZoneId, Zone> BY_ID = new ConcurrentHashMap<>();
     private static final Map<ByteBuffer, Zone> BY_BYTES = new ConcurrentHashMap<>();
 
@@ -125,8 +128,9 @@ public final class Zone {
                 changes.add(ZoneOffsetTransition.of(LocalDateTime.ofEpochSecond(second, 0, before), before, after));
                 before = after;
             }
-            List<ZoneOffsetTransitionRule> yearly =
-                    in.readList(changes.isEmpty() ? 0 : MAX_YEARLY_RULES, Zone::readYearly);
+            boolean mayRecur =
+                    !changes.isEmpty() && changes.get(changes.size() - 1).toEpochSecond() >= FIRST_YEARLY_SECOND;
+            List<ZoneOffsetTransitionRule> yearly = in.readList(mayRecur ? MAX_YEARLY_RULES : 0, Zone::readYearly);
             in.requireEnd();
             return new Zone(bytes, ZoneRules.of(offsets.get(0), offsets.get(0), List.of(), changes, yearly));
         } catch (DateTimeException | IllegalArgumentException | IndexOutOfBoundsException e) {
