@@ -1,10 +1,7 @@
 package io.quorate.sql;
 
 import io.quorate.sql.engine.Context;
-import io.quorate.sql.engine.Unfinished;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,18 +13,14 @@ import java.util.concurrent.TimeUnit;
 /**
  * Runs snapshots' queries beside ordered execution, and bounds the threads and the memory that they take together. Thread-safe.
  *
- * <p>A free thread goes to the waiting identity that has fewest, and no identity gets them all. Each query may need as much
- * memory as a statement may, so only one at a time gets more than a small share of that, and the others wait for it.
+ * <p>A free thread goes to the waiting identity that has fewest, and no identity gets them all. Their memory
+ * comes from a {@link QueryMemory}.
  */
 final class QueryThreads implements AutoCloseable {
     private static final int THREADS = 16;
     private static final int THREADS_PER_CALLER = 12;
 
-    /** The small queries together then take half of what one large query may. */
-    private static final int SMALL_SHARE = 2 * THREADS;
-
     private static final long IDLE_SECONDS = 10;
-    private static final long STOP_CHECK_MILLIS = 20;
 
     private record Job(String caller, Context context, Runnable work) {}
 
@@ -42,12 +35,11 @@ final class QueryThreads implements AutoCloseable {
     private final Map<String, Integer> running = new HashMap<>();
     private int allRunning;
 
-    /** The queries that need much memory, in the order in which they came to need it. The first may have it. */
-    private final Deque<Job> large = new ArrayDeque<>();
+    private final QueryMemory memory = new QueryMemory();
 
     synchronized void submit(String caller, Context context, Runnable work) {
         Job job = new Job(caller, context, work);
-        context.memory().beforeExceeding(SMALL_SHARE, () -> awaitMemory(job));
+        memory.supply(context);
         waiting.add(job);
         startNext();
     }
@@ -93,21 +85,7 @@ final class QueryThreads implements AutoCloseable {
     private synchronized void onEnded(Job job) {
         running.computeIfPresent(job.caller(), (caller, count) -> count == 1 ? null : count - 1);
         allRunning--;
-        large.remove(job);
-        notifyAll();
+        memory.takeBack(job.context());
         startNext();
-    }
-
-    private synchronized void awaitMemory(Job job) {
-        large.add(job);
-        try {
-            while (!job.equals(large.peek())) {
-                job.context().spend(0);
-                wait(STOP_CHECK_MILLIS);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new Unfinished();
-        }
     }
 }

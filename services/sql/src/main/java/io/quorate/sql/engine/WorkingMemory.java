@@ -24,8 +24,9 @@ public final class WorkingMemory {
     private static final long LEAST_BYTES = 4L << 20;
 
     private final long limit;
-    private long smallBytes = Long.MAX_VALUE;
-    private Runnable onLarge = () -> {};
+    private double portionBytes = Double.POSITIVE_INFINITY;
+    private int portions = 1;
+    private Runnable takePortion = () -> {};
     private long held;
 
     private WorkingMemory(long limit) {
@@ -37,16 +38,20 @@ public final class WorkingMemory {
         return new WorkingMemory(budget == Long.MAX_VALUE ? budget : Math.max(LEAST_BYTES, budget / 4));
     }
 
-    /** Runs a task, which may wait, before the statement first needs more than this share of its limit. */
-    public void beforeExceeding(int divisor, Runnable task) {
-        smallBytes = limit / divisor;
-        onLarge = task;
+    /** Divides the limit into so many portions, and runs a task, which may wait, before each but the first is needed. */
+    public void takeInPortions(int count, Runnable task) {
+        portionBytes = Math.ceil((double) limit / count);
+        takePortion = task;
     }
 
-    /** Counts bytes that stay until the statement ends. */
+    /** Counts bytes that stay until they are given back or the statement ends. */
     public void hold(long bytes) {
         held += bytes;
         requireRoom(0);
+    }
+
+    public void giveBack(long bytes) {
+        held -= bytes;
     }
 
     public boolean hasRoom(double bytes) {
@@ -62,9 +67,9 @@ public final class WorkingMemory {
                             + " bytes of memory that one may take, a quarter of the replicas' budget."
                             + " Narrow it, split it, or give the replicas larger heaps.");
         }
-        if (held + bytes > smallBytes) {
-            smallBytes = Long.MAX_VALUE;
-            onLarge.run();
+        while (Math.min(held + bytes, (double) limit) > portions * portionBytes) {
+            takePortion.run();
+            portions++;
         }
     }
 

@@ -7,11 +7,14 @@ package io.quorate.sql.h2;
  * that are kept are counted by {@link ResultMeters}, which are put in only once a statement has taken enough steps to matter.
  */
 final class Allocations {
-    /** So many steps can keep well under a megabyte. */
+    /** So many steps, of so many operations in all, can keep about a megabyte. */
     private static final long UNMETERED_STEPS = 1000;
+
+    private static final long UNMETERED_OPERATIONS = 4000;
 
     private final Run run;
     private final ResultMeters meters;
+    private long unmeteredSteps = UNMETERED_STEPS;
     private long meteredFrom;
     private long temporaryBytes;
 
@@ -20,11 +23,17 @@ final class Allocations {
         this.meters = new ResultMeters(this);
     }
 
+    /** One step pays for many operations, and each may be an aggregate that keeps a long decimal. */
+    void expectPerRow(int operations) {
+        unmeteredSteps = Math.min(UNMETERED_STEPS, UNMETERED_OPERATIONS * run.weight / Math.max(1, operations));
+    }
+
     /** The statement is about to run, with its first or its next set of parameters. */
     void begin() {
         meteredFrom =
-                run.context.isCorrected() && run.weight > 0 ? run.context.spent() + UNMETERED_STEPS : Long.MAX_VALUE;
+                run.context.isCorrected() && run.weight > 0 ? run.context.spent() + unmeteredSteps : Long.MAX_VALUE;
         temporaryBytes = 0;
+        meters.forget();
     }
 
     void onSpent() {
@@ -58,5 +67,9 @@ final class Allocations {
         } catch (RuntimeException e) {
             throw run.stop(e);
         }
+    }
+
+    void giveBack(long bytes) {
+        run.context.memory().giveBack(bytes);
     }
 }

@@ -121,6 +121,7 @@ final class H2Statement implements Session.Prepared {
         context.spend(sql.length() + translator.preparingSteps());
         context.memory().requireRoom((double) translator.preparingBytes());
         Run run = new Run(session, context, translator.weight(), false);
+        run.allocations.expectPerRow(translator.operations());
         PreparedStatement statement = run.call(() -> keys.isEmpty()
                 ? session.connection.prepareStatement(sql)
                 : session.connection.prepareStatement(sql, keys.toArray(String[]::new)));

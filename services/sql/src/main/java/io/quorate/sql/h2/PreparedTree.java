@@ -14,7 +14,9 @@ import java.util.stream.Stream;
 import org.h2.command.Command;
 import org.h2.command.Prepared;
 import org.h2.command.dml.SetClauseList;
+import org.h2.command.query.Query;
 import org.h2.command.query.QueryOrderBy;
+import org.h2.command.query.SelectUnion;
 import org.h2.expression.Expression;
 import org.h2.expression.aggregate.AbstractAggregate;
 import org.h2.expression.aggregate.Aggregate;
@@ -84,6 +86,22 @@ final class PreparedTree {
             }
         }
         return nodes;
+    }
+
+    /** The queries that a UNION or the like combines, or else the query itself. */
+    static List<Query> parts(Query query) {
+        List<Query> parts = new ArrayList<>();
+        Deque<Query> open = new ArrayDeque<>(List.of(query));
+        while (!open.isEmpty()) {
+            Query next = open.pop();
+            if (next instanceof SelectUnion union) {
+                open.push(union.getRight());
+                open.push(union.getLeft());
+            } else {
+                parts.add(next);
+            }
+        }
+        return parts;
     }
 
     /** Replaces the arguments of an aggregate or a window function, and the keys of its order and its partition. */

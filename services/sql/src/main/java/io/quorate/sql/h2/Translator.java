@@ -104,6 +104,10 @@ final class Translator {
                 + (chars + reparsedChars) * PREPARED_BYTES_PER_CHAR;
     }
 
+    int operations() {
+        return operations;
+    }
+
     void weighAtLeast(int steps) {
         extraWeight = Math.max(extraWeight, steps);
     }

@@ -1,0 +1,55 @@
+package io.quorate.sql;
+
+import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Unfinished;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Shares memory among the queries that run at once, in portions of what one statement may take. A query may have to wait for a
+ * portion but is never refused one, so its outcome does not depend on the others. Thread-safe.
+ *
+ * <p>Each query has its first portion for nothing. The query that holds most never waits, so there is no deadlock. The others
+ * share a pool, of which each leaves as much free as it holds, so that a large query that waits does not hold up smaller ones.
+ */
+final class QueryMemory {
+    private static final int PORTIONS_PER_STATEMENT = 32;
+    private static final int POOL_PORTIONS = PORTIONS_PER_STATEMENT;
+    private static final long STOP_CHECK_MILLIS = 20;
+
+    /** The portions that each query has taken beyond its first. */
+    private final Map<Context, Integer> taken = new HashMap<>();
+
+    /** Has the query with this context take its memory from here. */
+    void supply(Context context) {
+        context.memory().takeInPortions(PORTIONS_PER_STATEMENT, () -> awaitPortion(context));
+    }
+
+    synchronized void takeBack(Context context) {
+        if (taken.remove(context) != null) {
+            notifyAll();
+        }
+    }
+
+    private synchronized void awaitPortion(Context context) {
+        taken.putIfAbsent(context, 0);
+        try {
+            while (!mayGrow(taken.getOrDefault(context, 0))) {
+                context.spend(0);
+                wait(STOP_CHECK_MILLIS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Unfinished();
+        }
+        taken.merge(context, 1, Integer::sum);
+    }
+
+    private boolean mayGrow(int own) {
+        int most = Collections.max(taken.values());
+        int free = POOL_PORTIONS
+                - (taken.values().stream().mapToInt(Integer::intValue).sum() - most);
+        return own == most || free - 1 >= own + 1;
+    }
+}

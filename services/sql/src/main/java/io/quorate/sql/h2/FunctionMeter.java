@@ -1,0 +1,172 @@
+package io.quorate.sql.h2;
+
+import java.lang.reflect.Field;
+import java.math.BigDecimal;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.h2.expression.Expression;
+import org.h2.expression.aggregate.AbstractAggregate;
+import org.h2.expression.aggregate.Aggregate;
+import org.h2.expression.aggregate.AggregateType;
+import org.h2.expression.analysis.DataAnalysisOperation;
+import org.h2.value.Value;
+import org.h2.value.ValueDecfloat;
+import org.jspecify.annotations.Nullable;
+
+/** Counts what one aggregate or window function keeps. */
+final class FunctionMeter {
+    /** A row's entry in the list, the partition and the results of one window function. */
+    private static final long WINDOW_BYTES = 160;
+
+    /** An aggregate's state in one group, if that is a value of fixed size. */
+    private static final long PLAIN_STATE_BYTES = 64;
+
+    /** The same for a decimal without its digits, or for an empty collection. */
+    private static final long LARGE_STATE_BYTES = 192;
+
+    /** A value's entry in an aggregate that keeps them all. */
+    private static final long COLLECTED_BYTES = 64;
+
+    /** LISTAGG also keeps its order and its separator, and copies each text twice on the way to its result. */
+    private static final long LISTED_BYTES = 256;
+
+    private static final int LISTED_COPIES = 3;
+    private static final int DOUBLE_DIGITS = 17;
+    private static final int BITS_PER_DIGIT = 3;
+
+    private static final Field ARGUMENTS = Internals.field(AbstractAggregate.class, "args");
+    private static final Field DISTINCT = Internals.field(AbstractAggregate.class, "distinct");
+    private static final Field COLLECTED =
+            Internals.field(Aggregate.class.getPackageName() + ".AggregateDataCollecting", "values");
+
+    private final DataAnalysisOperation function;
+    private final SelectMeter owner;
+    private final @Nullable AggregateType type;
+    private final boolean isDistinct;
+    private final boolean isDecimal;
+
+    /** A sum has as many digits on each side of the point as the longest of its terms has there. */
+    private long wholeDigits;
+
+    private long fractionDigits;
+
+    /** Of the values that might be a group's state. */
+    private long largestBytes;
+
+    private long allBytes;
+    private long chargedBytes;
+
+    FunctionMeter(DataAnalysisOperation function, SelectMeter owner) {
+        this.function = function;
+        this.owner = owner;
+        this.type = function instanceof Aggregate aggregate ? aggregate.getAggregateType() : null;
+        this.isDistinct =
+                function instanceof AbstractAggregate && Boolean.TRUE.equals(Internals.get(DISTINCT, function));
+        int result = function.getType().getValueType();
+        this.isDecimal = result == Value.NUMERIC || result == Value.DECFLOAT;
+    }
+
+    /** What it keeps for each row of a window, without the values. */
+    long windowBytes() {
+        return isWindowed() ? WINDOW_BYTES + (isDecimal ? LARGE_STATE_BYTES : 0) : 0;
+    }
+
+    /** What it keeps for each group, without the values. */
+    long groupBytes() {
+        if (isWindowed()) {
+            return 0;
+        }
+        return isDecimal || isDistinct || type == AggregateType.LISTAGG ? LARGE_STATE_BYTES : PLAIN_STATE_BYTES;
+    }
+
+    void install() {
+        boolean adds = isDecimal && (type == AggregateType.SUM || type == AggregateType.AVG);
+        if (type == AggregateType.LISTAGG) {
+            meterOperands(LISTED_COPIES);
+            meterArgument(value -> owner.holdInGroup(LISTED_BYTES));
+        } else if (isWindowed()) {
+            meterOperands(1);
+            if (adds) {
+                meterArgument(value -> owner.holdInGroup(sumBytesWith(value)));
+            }
+        } else if (isDistinct) {
+            boolean shared = KeptValues.areShared(function.getSubexpression(0));
+            meterArgument(value -> {
+                if (!isCollected(value)) {
+                    owner.holdInGroup(COLLECTED_BYTES + (shared ? 0 : KeptValues.bytesOf(value)));
+                }
+            });
+        } else if (adds) {
+            meterArgument(value -> onCandidate(sumBytesWith(value)));
+        } else if ((type == AggregateType.MIN || type == AggregateType.MAX)
+                && !KeptValues.areShared(function.getSubexpression(0))) {
+            meterArgument(value -> onCandidate(KeptValues.bytesOf(value) - KeptValues.VALUE_BYTES));
+        }
+    }
+
+    /** H2 has dropped the groups that it had. */
+    void onGroupsDropped() {
+        wholeDigits = 0;
+        fractionDigits = 0;
+        largestBytes = 0;
+        allBytes = 0;
+        chargedBytes = 0;
+    }
+
+    private boolean isWindowed() {
+        return function.getOverCondition() != null;
+    }
+
+    private void meterOperands(int copies) {
+        PreparedTree.replaceOperands(
+                function,
+                operand -> copies == 1 && KeptValues.areShared(operand)
+                        ? operand
+                        : owner.metered(operand, value -> owner.holdInGroup(KeptValues.bytesOf(value) * copies)));
+    }
+
+    private void meterArgument(Consumer<Value> meter) {
+        Expression[] arguments = (Expression[]) Objects.requireNonNull(Internals.get(ARGUMENTS, function));
+        arguments[0] = owner.metered(arguments[0], meter);
+    }
+
+    /** Whether a DISTINCT aggregate has no need to add this value to the set of the present group. */
+    private boolean isCollected(Value value) {
+        if (value.getValueType() == Value.NULL) {
+            return true;
+        }
+        Object state = owner.stateOf(function);
+        return state != null
+                && COLLECTED.getDeclaringClass().isInstance(state)
+                && Internals.get(COLLECTED, state) instanceof Set<?> values
+                && values.contains(value);
+    }
+
+    /** Each group keeps one value, so together they take no more than all values, nor than the largest in each group. */
+    private void onCandidate(long bytes) {
+        largestBytes = Math.max(largestBytes, bytes);
+        allBytes += bytes;
+        long kept = Math.min(allBytes, largestBytes * owner.mostGroups());
+        owner.holdInGroup(kept - chargedBytes);
+        chargedBytes = kept;
+    }
+
+    /** The bytes for the digits of any sum of the terms so far. H2 adds floating-point numbers exactly too. */
+    private long sumBytesWith(Value term) {
+        int kind = term.getValueType();
+        if (kind == Value.NUMERIC || (term instanceof ValueDecfloat decimal && decimal.isFinite())) {
+            BigDecimal number = term.getBigDecimal();
+            widen((long) number.precision() - number.scale(), number.scale());
+        } else if ((kind == Value.DOUBLE || kind == Value.REAL) && term.getDouble() != 0) {
+            long magnitude = Math.getExponent(term.getDouble()) / BITS_PER_DIGIT;
+            widen(magnitude, DOUBLE_DIGITS - magnitude);
+        }
+        return (wholeDigits + fractionDigits) / 2;
+    }
+
+    private void widen(long whole, long fraction) {
+        wholeDigits = Math.max(wholeDigits, whole);
+        fractionDigits = Math.max(fractionDigits, fraction);
+    }
+}

@@ -1,0 +1,47 @@
+package io.quorate.sql.h2;
+
+import java.util.List;
+import org.h2.command.query.Query;
+import org.h2.expression.Expression;
+import org.h2.expression.ExpressionColumn;
+import org.h2.expression.Parameter;
+import org.h2.expression.ValueExpression;
+import org.h2.table.CTE;
+import org.h2.table.QueryExpressionTable;
+import org.h2.value.Value;
+
+/** What it costs to keep the values of an expression. */
+final class KeptValues {
+    static final long VALUE_BYTES = 32;
+
+    private KeptValues() {}
+
+    /**
+     * Whether its values exist anyway, in a table, in a recursion or in the statement. Those that a subquery in FROM computes do
+     * not, since it drops them when it runs again.
+     */
+    static boolean areShared(Expression expression) {
+        Expression bare = (expression instanceof Metered metered ? metered.inner : expression).getNonAliasExpression();
+        if (!(bare instanceof ExpressionColumn column)) {
+            return bare instanceof ValueExpression || bare instanceof Parameter;
+        }
+        if (column.getColumn() == null
+                || !(column.getColumn().getTable() instanceof QueryExpressionTable table)
+                || (table instanceof CTE named && named.isRecursive())) {
+            return true;
+        }
+        int place = column.getColumn().getColumnId();
+        List<Query> parts = PreparedTree.parts(table.getQuery());
+        return parts.stream().allMatch(part -> areShared(part.getExpressions().get(place)));
+    }
+
+    static long bytesOf(Value value) {
+        return VALUE_BYTES
+                + switch (value.getValueType()) {
+                    case Value.CHAR, Value.VARCHAR -> VALUE_BYTES + 2L * StoredValues.length(value);
+                    case Value.NUMERIC, Value.DECFLOAT ->
+                        VALUE_BYTES + value.getType().getPrecision() / 2;
+                    default -> (long) StoredValues.length(value);
+                };
+    }
+}

@@ -1,0 +1,211 @@
+package io.quorate.sql.h2;
+
+import io.quorate.sql.engine.WorkingMemory;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.h2.command.query.Select;
+import org.h2.command.query.SelectGroups;
+import org.h2.expression.Expression;
+import org.h2.expression.ValueExpression;
+import org.h2.expression.analysis.DataAnalysisOperation;
+import org.h2.table.TableFilter;
+import org.h2.value.Value;
+import org.h2.value.ValueNull;
+import org.jspecify.annotations.Nullable;
+
+/** Counts the rows and the groups that one SELECT keeps. */
+final class SelectMeter {
+    /** A row's entry in {@link #distinctRows}, without its columns. */
+    private static final long DISTINCT_BYTES = 48;
+
+    /**
+     * H2 counts a table's scanned rows from 0 in each run of the SELECT, and needs the count for nothing that matters here. The
+     * meter raises it to this, which no statement has the steps to reach, so a lower count shows a new run.
+     */
+    private static final int RUN_MARK = 1 << 30;
+
+    private static final Field SCANNED = Internals.field(TableFilter.class, "scanCount");
+    private static final Field CONDITION = Internals.field(Select.class, "condition");
+    private static final Field GROUP_KEYS = Internals.field(Select.class, "groupIndex");
+    private static final Field GROUP_DATA = Internals.field(Select.class, "groupData");
+    private static final Field GROUPS_IN_ORDER = Internals.field(Select.class, "isGroupSortedQuery");
+    private static final Field GROUP_STATE = Internals.field(SelectGroups.class, "currentGroupByExprData");
+    private static final Field GROUPS = Internals.field(SelectGroups.class.getName() + "$Grouped", "groupByData");
+
+    final SelectTally tally;
+
+    private final Select select;
+    private final int[] keys;
+    private final List<FunctionMeter> functions = new ArrayList<>();
+
+    /** Whether H2 reads the groups from an index, and so has only one at a time. */
+    private final boolean groupsInOrder;
+
+    /** A row of the result, and what the window functions keep for it. */
+    private long rowBytes;
+
+    /** A group's aggregates. */
+    private long aggregateBytes;
+
+    /** A group, or a row of a window, has a slot for each place that names one of its columns. */
+    private long referenceBytes;
+
+    private int groups;
+    private @Nullable Object lastGroup;
+
+    /** What the functions keep for the groups that H2 has now. */
+    private long groupValueBytes;
+
+    /** The computed values of the last row, which are kept only if it turns out to begin a group or to be distinct. */
+    private long pendingBytes;
+
+    private final Value[] row;
+
+    /** H2's own set of the rows is out of reach until the result is complete. */
+    private final Set<Value[]> distinctRows;
+
+    SelectMeter(Select select, Allocations allocations) {
+        this.select = select;
+        this.tally = new SelectTally(allocations);
+        this.keys = (int[]) Objects.requireNonNullElse(Internals.get(GROUP_KEYS, select), new int[0]);
+        this.groupsInOrder = !select.isWindowQuery() && Boolean.TRUE.equals(Internals.get(GROUPS_IN_ORDER, select));
+        this.row = new Value[select.getExpressions().size()];
+        Arrays.fill(row, ValueNull.INSTANCE);
+        this.rowBytes = WorkingMemory.ROW_BYTES + WorkingMemory.COLUMN_BYTES * row.length;
+        this.distinctRows = new TreeSet<>((one, other) -> Arrays.compare(one, other, select.getSession()::compare));
+    }
+
+    void add(DataAnalysisOperation function) {
+        FunctionMeter meter = new FunctionMeter(function, this);
+        functions.add(meter);
+        rowBytes += meter.windowBytes();
+        aggregateBytes += meter.groupBytes();
+        meter.install();
+    }
+
+    void addColumnReference() {
+        referenceBytes += Integer.BYTES;
+    }
+
+    void install() {
+        Expression condition = select.getCondition();
+        Internals.set(
+                CONDITION, select, new Metered(condition == null ? ValueExpression.TRUE : condition, this::onTested));
+        List<Expression> columns = select.getExpressions();
+        for (int i = 0; i < columns.size(); i++) {
+            int place = i;
+            Expression column = columns.get(i);
+            boolean shared = KeptValues.areShared(column);
+            if (!select.isGroupQuery() && !select.isWindowQuery()) {
+                columns.set(i, new Metered(column, value -> onPlainColumn(place, value, shared)));
+            } else if (!shared && IntStream.of(keys).anyMatch(key -> key == place)) {
+                columns.set(i, metered(column, value -> pendingBytes += KeptValues.bytesOf(value)));
+            } else if (!shared) {
+                columns.set(i, metered(column, value -> tally.hold(KeptValues.bytesOf(value))));
+            }
+        }
+    }
+
+    /** The expression with a meter that charges the present run. */
+    Expression metered(Expression expression, Consumer<Value> meter) {
+        return new Metered(expression, value -> {
+            noticeRestart();
+            meter.accept(value);
+        });
+    }
+
+    void holdInGroup(long bytes) {
+        groupValueBytes += bytes;
+        tally.hold(bytes);
+    }
+
+    /** A group is counted only at the row after its first. */
+    long mostGroups() {
+        return keys.length == 0 ? 1 : groups + 1L;
+    }
+
+    /** What an aggregate has for the present group. */
+    @Nullable
+    Object stateOf(DataAnalysisOperation function) {
+        return Internals.get(GROUP_DATA, select) instanceof SelectGroups data
+                ? data.getCurrentGroupExprData(function)
+                : null;
+    }
+
+    private void onTested(Value met) {
+        if (!met.isTrue()) {
+            return;
+        }
+        noticeRestart();
+        if (groupsInOrder) {
+            countGroupInOrder();
+        } else if (select.isGroupQuery()) {
+            countGroups();
+        } else if (select.isWindowQuery()) {
+            tally.hold(rowBytes + referenceBytes);
+        }
+        pendingBytes = 0;
+    }
+
+    /** H2 makes the parts of a UNION and the query of an IN distinct only when it runs them. */
+    private void onPlainColumn(int place, Value value, boolean shared) {
+        row[place] = value;
+        pendingBytes += shared ? 0 : KeptValues.bytesOf(value);
+        if (place < row.length - 1) {
+            return;
+        }
+        if (!select.isAnyDistinct()) {
+            tally.hold(rowBytes + pendingBytes);
+        } else if (distinctRows.add(row.clone())) {
+            tally.hold(rowBytes + pendingBytes + DISTINCT_BYTES + (long) Integer.BYTES * row.length);
+        }
+    }
+
+    private void countGroups() {
+        Object data = Internals.get(GROUP_DATA, select);
+        int before = groups;
+        groups = data != null && Internals.get(GROUPS, data) instanceof Map<?, ?> all ? all.size() : 0;
+        if (groups > before) {
+            long groupBytes =
+                    rowBytes + WorkingMemory.GROUP_COLUMN_BYTES * (1 + keys.length) + aggregateBytes + referenceBytes;
+            tally.hold((groups - before) * groupBytes + pendingBytes);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Each group has an array of its own.
+    private void countGroupInOrder() {
+        Object data = Internals.get(GROUP_DATA, select);
+        Object group = data == null ? null : Internals.get(GROUP_STATE, data);
+        if (group != lastGroup) {
+            lastGroup = group;
+            tally.giveBack(groupValueBytes);
+            dropGroups();
+            tally.hold(rowBytes);
+        }
+    }
+
+    private void noticeRestart() {
+        TableFilter top = select.getTopTableFilter();
+        if (Internals.get(SCANNED, top) instanceof Integer scanned && scanned < RUN_MARK) {
+            Internals.set(SCANNED, top, RUN_MARK);
+            tally.onRestart();
+            dropGroups();
+            distinctRows.clear();
+            pendingBytes = 0;
+        }
+    }
+
+    private void dropGroups() {
+        groups = 0;
+        groupValueBytes = 0;
+        functions.forEach(FunctionMeter::onGroupsDropped);
+    }
+}
