@@ -3,6 +3,7 @@ package io.quorate.sql;
 import io.quorate.LocalFailureException;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Engine;
+import io.quorate.sql.engine.RowCost;
 import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.schema.Alteration;
@@ -29,7 +30,23 @@ import org.jspecify.annotations.Nullable;
  * other, the table is made again and refilled, just as a restore would make it.
  */
 final class Migration {
+    /** Those that still read the tables as they were. */
+    interface Readers {
+        Readers NONE = new Readers() {};
+
+        /**
+         * A table is about to change so that they cannot read it.
+         *
+         * @param discardedBytes the heap that the change would free if they did not keep it
+         */
+        default void loseTable(String table, long discardedBytes) {}
+
+        /** Has them give way if they keep more than there is room for. */
+        default void fitMemory() {}
+    }
+
     private final Database database;
+    private final Readers snapshots;
     private final Engine engine;
     private final Schema before;
     private final Schema after;
@@ -40,8 +57,13 @@ final class Migration {
     private final Map<String, List<@Nullable Object[]>> saved = new HashMap<>();
 
     Migration(Database database, Consumer<Draft> definition, Semantics semantics) {
+        this(database, Readers.NONE, definition, semantics);
+    }
+
+    Migration(Database database, Readers snapshots, Consumer<Draft> definition, Semantics semantics) {
         this.semantics = semantics;
         this.database = database;
+        this.snapshots = snapshots;
         this.engine = database.engine;
         this.before = database.schema;
         this.draft = new Draft(before, semantics.corrected() && engine.dialect().equals(PortableEngine.DIALECT));
@@ -51,7 +73,7 @@ final class Migration {
         this.made = changed(after, before);
     }
 
-    /** Whether no snapshot may be open while it is applied. */
+    /** Whether the snapshots must be suspended while it is applied. */
     boolean disturbsSnapshots() {
         return !removed.isEmpty() || (!made.isEmpty() && !engine.createsBesideSnapshots());
     }
@@ -84,6 +106,7 @@ final class Migration {
      */
     private void discard(Context context, Session session) {
         checkViews(session, context);
+        takeReplacedFromSnapshots();
         try {
             replaceTables(context);
         } catch (SqlError e) {
@@ -95,6 +118,7 @@ final class Migration {
         Optional<Alteration> change = semantics.corrected() && removed.size() == 1 && made.size() == 1
                 ? Alteration.between(removed.get(0), made.get(0))
                 : Optional.empty();
+        change.ifPresent(found -> takeAlteredFromSnapshots(found.before(), found.dropped()));
         return change.isPresent() && engine.alter(change.get(), after, context, () -> checkViews(session, context));
     }
 
@@ -103,6 +127,8 @@ final class Migration {
                 .requireRoomToCopy(removed.stream()
                         .mapToLong(table -> engine.heapBytes(table.name()))
                         .sum());
+        takeReplacedFromSnapshots();
+        snapshots.fitMemory();
         for (Table table : removed) {
             List<@Nullable Object[]> rows = new ArrayList<>();
             engine.scan(table, savedColumns(table), rows::add);
@@ -117,6 +143,28 @@ final class Migration {
             undo();
             throw e;
         }
+    }
+
+    /** The foreign keys to a table are made again with it, and so are their indexes. */
+    private void takeReplacedFromSnapshots() {
+        Set<String> names = removed.stream().map(Table::name).collect(Collectors.toSet());
+        for (Table table : before.tables().values()) {
+            if (names.contains(table.name())) {
+                snapshots.loseTable(table.name(), engine.heapBytes(table.name()));
+            } else if (table.rules(Rule.Reference.class).stream().anyMatch(to -> names.contains(to.parent()))) {
+                takeAlteredFromSnapshots(table, List.of());
+            }
+        }
+    }
+
+    /** The table keeps its rows, but loses the indexes of the dropped rules, and may get new ones for its foreign keys. */
+    private void takeAlteredFromSnapshots(Table table, List<Rule> dropped) {
+        long mostRows = engine.heapBytes(table.name()) / RowCost.ofRow(table);
+        long entryBytes = table.rules().stream()
+                .filter(rule -> rule instanceof Rule.Reference || dropped.contains(rule))
+                .mapToLong(rule -> RowCost.ofIndexEntry(table, rule))
+                .sum();
+        snapshots.loseTable(table.name(), mostRows * entryBytes);
     }
 
     private void replaceTables(Context context) {

@@ -5,9 +5,9 @@ import io.quorate.jdbc.protocol.Reply;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.OldVersions;
 import io.quorate.sql.engine.Snapshot;
-import io.quorate.sql.schema.Schema;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
@@ -23,8 +23,11 @@ final class OpenSnapshot {
     final Instant agreedTime;
     final long openedNanos;
 
+    /** What the speculations held when it was opened. */
+    final Speculations.Holdings speculated;
+
     private final Snapshot rows;
-    private final Schema schema;
+
     private final long budget;
     private final OldVersions oldVersions;
     private final long number;
@@ -39,11 +42,20 @@ final class OpenSnapshot {
     private @Nullable Long connection;
 
     private boolean ended;
+    private boolean suspended;
+    private SnapshotSchema schema;
 
     OpenSnapshot(
-            Snapshot rows, Database database, Command command, UUID token, QueryThreads threads, LongSupplier nanos) {
+            Snapshot rows,
+            Database database,
+            Speculations.Holdings speculated,
+            Command command,
+            UUID token,
+            QueryThreads threads,
+            LongSupplier nanos) {
         this.rows = rows;
-        this.schema = database.schema;
+        this.schema = new SnapshotSchema(database.schema, Set.of());
+        this.speculated = speculated;
         this.budget = command.memoryBudget();
         this.oldVersions = database.engine.memory().oldVersions();
         this.number = oldVersions.open();
@@ -59,11 +71,8 @@ final class OpenSnapshot {
     synchronized void read(SnapshotQuery query) {
         stopQuery();
         connection = query.call.connection();
-        if (running == null) {
-            start(query);
-        } else {
-            next = query;
-        }
+        next = query;
+        startNext();
     }
 
     synchronized void stopQuery() {
@@ -71,12 +80,25 @@ final class OpenSnapshot {
             answer(next, Reply.Signal.LOST);
             next = null;
         }
-        if (running != null && context != null) {
-            context.stop();
-            if (threads.withdraw(context)) {
-                onFinished(running, Reply.Signal.LOST);
-            }
+        stopRunning();
+    }
+
+    /** Stops its query without answering it, so that {@link #resume} can run it again. */
+    synchronized void suspend() {
+        suspended = true;
+        if (next == null && !isStopping()) {
+            next = running;
         }
+        stopRunning();
+    }
+
+    synchronized void lose(String table) {
+        schema = schema.without(table);
+    }
+
+    synchronized void resume() {
+        suspended = false;
+        startNext();
     }
 
     /** Gives it up. The engine has it back once its query has stopped. */
@@ -124,18 +146,33 @@ final class OpenSnapshot {
         return context != null && context.isStopped();
     }
 
-    private void start(SnapshotQuery query) {
+    private void stopRunning() {
+        if (running != null && context != null) {
+            context.stop();
+            if (threads.withdraw(context)) {
+                onFinished(running, Reply.Signal.LOST);
+            }
+        }
+    }
+
+    private void startNext() {
+        SnapshotQuery query = next;
+        if (query == null || running != null || suspended) {
+            return;
+        }
         Context started = query.newContext(budget);
+        SnapshotSchema readable = schema;
+        next = null;
         running = query;
         context = started;
-        threads.submit(query.call.caller(), started, () -> run(query, started));
+        threads.submit(query.call.caller(), started, () -> run(query, readable, started));
     }
 
     /** A failure here is this replica's alone. If its database is gone, the next command finds that too, and stops it. */
-    private void run(SnapshotQuery query, Context started) {
+    private void run(SnapshotQuery query, SnapshotSchema readable, Context started) {
         Reply reply = Reply.Signal.LOST;
         try {
-            reply = query.run(rows, schema, started);
+            reply = query.run(rows, readable, started);
         } catch (RuntimeException e) {
             if (!started.isStopped()) {
                 LOG.warn("A query on a snapshot failed with {}", e.getClass().getName());
@@ -151,14 +188,14 @@ final class OpenSnapshot {
         running = null;
         context = null;
         usedNanos = nanos.getAsLong();
-        SnapshotQuery following = next;
-        next = null;
         try {
-            answer(query, reply);
+            if (!query.equals(next)) {
+                answer(query, reply);
+            }
             if (ended) {
                 rows.close();
-            } else if (following != null) {
-                start(following);
+            } else {
+                startNext();
             }
         } finally {
             notifyAll();

@@ -95,12 +95,16 @@ final class OrderedPath {
             throw SqlError.refused("A definition in a prepared batch");
         }
         database.rights.require(caller, Right.SCHEMA);
-        Migration migration = new Migration(database, definition.change(), semantics);
+        Migration migration = new Migration(database, snapshots, definition.change(), semantics);
         speculations.evictAll();
         if (migration.disturbsSnapshots()) {
-            snapshots.endAll();
+            snapshots.suspend();
         }
-        migration.apply(seed, session);
+        try {
+            migration.apply(seed, session);
+        } finally {
+            snapshots.resume();
+        }
         return new Outcome.Counts(List.of(0L), Outcome.Rows.NONE, null);
     }
 

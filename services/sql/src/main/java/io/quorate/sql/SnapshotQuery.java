@@ -9,7 +9,6 @@ import io.quorate.sql.engine.Draws;
 import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Snapshot;
 import io.quorate.sql.engine.Unfinished;
-import io.quorate.sql.schema.Schema;
 import io.quorate.sql.syntax.Parsed;
 import io.quorate.sql.syntax.SqlError;
 import java.time.Instant;
@@ -59,7 +58,7 @@ final class SnapshotQuery {
     }
 
     /** Throws {@link Unfinished} if the context is stopped. */
-    Reply run(Snapshot rows, Schema schema, Context context) {
+    Reply run(Snapshot rows, SnapshotSchema schema, Context context) {
         Sql sql = request.sql();
         try {
             Rights.requireAny(call.caller(), rights);
@@ -73,9 +72,13 @@ final class SnapshotQuery {
             Runner.admit(parsed, sql, call.caller(), rights, context);
             return new Reply.Answer(
                     0,
-                    Runner.query(sql, parameters -> rows.prepare(parsed, parameters, schema, context), shelf, context));
+                    Runner.query(
+                            sql,
+                            parameters -> rows.prepare(parsed, parameters, schema.readable(), context),
+                            shelf,
+                            context));
         } catch (SqlError e) {
-            return new Reply.Answer(0, e.failure());
+            return schema.isForLostTable(e) ? Reply.Signal.LOST : new Reply.Answer(0, e.failure());
         } catch (Wish.Unmet e) {
             return new Reply.Needs(e.wish.encode());
         } catch (NeedsMaster e) {

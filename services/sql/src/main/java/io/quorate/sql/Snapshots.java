@@ -5,6 +5,7 @@ import io.quorate.DirectCall;
 import io.quorate.jdbc.protocol.MalformedException;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
+import io.quorate.sql.engine.Memory;
 import io.quorate.sql.engine.Snapshot;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * The snapshots that this replica keeps, within bounds on their number, age and memory. They are no part of the replicated state,
  * so any may be given up at any time: its driver needs only f+1 replicas to have it, and otherwise opens another.
  */
-final class Snapshots {
+final class Snapshots implements Migration.Readers {
     private static final Duration LONGEST_LIFE = Duration.ofHours(1);
     private static final Duration LONGEST_IDLE = Duration.ofMinutes(10);
 
@@ -48,6 +49,7 @@ final class Snapshots {
     private record Early(DirectCall call, Request.ReadSnapshot request, long sinceNanos) {}
 
     private final Database database;
+    private final Speculations speculations;
     private final Statements statements;
     private final Shelf shelf;
     private final QueryThreads threads;
@@ -67,8 +69,15 @@ final class Snapshots {
     /** The last command executed, or 0 if none has been since a restore. */
     private long position;
 
-    Snapshots(Database database, Statements statements, Shelf shelf, QueryThreads threads, LongSupplier nanos) {
+    Snapshots(
+            Database database,
+            Speculations speculations,
+            Statements statements,
+            Shelf shelf,
+            QueryThreads threads,
+            LongSupplier nanos) {
         this.database = database;
+        this.speculations = speculations;
         this.statements = statements;
         this.shelf = shelf;
         this.threads = threads;
@@ -83,7 +92,7 @@ final class Snapshots {
         }
         Snapshot rows = database.engine.snapshot();
         if (rows != null) {
-            open.put(key, new OpenSnapshot(rows, database, command, token, threads, nanos));
+            open.put(key, new OpenSnapshot(rows, database, speculations.holdings(), command, token, threads, nanos));
         }
     }
 
@@ -119,11 +128,60 @@ final class Snapshots {
         }
     }
 
+    /** Returns once the engine may change its tables. The queries that this stops run again at {@link #resume}. */
+    void suspend() {
+        if (database.engine.keepsSnapshotsThroughDefinitions()) {
+            open.values().forEach(OpenSnapshot::suspend);
+            awaitQueries();
+        } else {
+            endAll();
+        }
+    }
+
+    @Override
+    public void loseTable(String table, long discardedBytes) {
+        open.values().forEach(snapshot -> snapshot.lose(table));
+        database.engine.memory().oldVersions().onChanged(table, discardedBytes, database.engine.heapBytes(table));
+    }
+
+    void resume() {
+        open.values().forEach(OpenSnapshot::resume);
+    }
+
+    /** Snapshots have the room that the open transactions leave. The oldest give way. */
+    @Override
+    public void fitMemory() {
+        while (!open.isEmpty() && keptBytes() > database.engine.memory().transactionBytes()) {
+            end(open.keySet().iterator().next());
+        }
+    }
+
+    /**
+     * The old rows that the snapshots keep, and the rows of speculations. A snapshot in the heap keeps those that were there
+     * when it was opened, also once they are rolled back. A row that several keep counts once.
+     */
+    private long keptBytes() {
+        Memory memory = database.engine.memory();
+        long bytes = memory.oldVersions().bytes();
+        Speculations.Holdings earlier = Speculations.Holdings.NONE;
+        if (memory.rowsInHeap()) {
+            for (OpenSnapshot snapshot : open.values()) {
+                bytes += snapshot.speculated.newSince(earlier);
+                earlier = snapshot.speculated;
+            }
+        }
+        return bytes + speculations.holdings().newSince(earlier);
+    }
+
     /** Returns once the engine has them all back. */
-    void endAll() {
+    private void endAll() {
         endIf(snapshot -> true);
+        awaitQueries();
+    }
+
+    private void awaitQueries() {
         boolean interrupted = false;
-        for (OpenSnapshot snapshot : ending) {
+        for (OpenSnapshot snapshot : all()) {
             while (snapshot.isRunning()) {
                 snapshot.interruptIfStopped();
                 try {
@@ -151,12 +209,9 @@ final class Snapshots {
         endIf(snapshot -> snapshot.isOn(connection));
     }
 
-    /** The old rows that snapshots keep may take so many bytes. The oldest snapshots give way. */
-    void onExecuted(long executed, long roomBytes) {
+    void onExecuted(long executed) {
         position = executed;
-        while (!open.isEmpty() && database.engine.memory().oldVersions().bytes() > roomBytes) {
-            end(open.keySet().iterator().next());
-        }
+        fitMemory();
         for (Early query : takeEarly(each -> each.request().position() <= executed)) {
             try {
                 onRead(query.call(), query.request());
@@ -173,8 +228,9 @@ final class Snapshots {
                 .forEach(Snapshots::lose);
         endIf(snapshot -> since(snapshot.openedNanos).compareTo(LONGEST_LIFE) >= 0
                 || snapshot.idle().compareTo(snapshot.isUnclaimed() ? LONGEST_UNCLAIMED : LONGEST_IDLE) >= 0);
+        fitMemory();
         ending.removeIf(snapshot -> !snapshot.isRunning());
-        return Stream.concat(open.values().stream(), ending.stream()).toList();
+        return all();
     }
 
     /** How many snapshots and waiting queries there are. */
@@ -213,6 +269,10 @@ final class Snapshots {
         return snapshot.idle().compareTo(IDLE_WHEN_FULL) >= 0
                 || (snapshot.isUnclaimed()
                         && snapshot.agreedTime.plus(IDLE_WHEN_FULL).isBefore(command.time()));
+    }
+
+    private List<OpenSnapshot> all() {
+        return Stream.concat(open.values().stream(), ending.stream()).toList();
     }
 
     private void endIf(Predicate<OpenSnapshot> test) {

@@ -48,6 +48,18 @@ final class Speculations {
     private static final Duration IDLE = Duration.ofMinutes(1);
     private static final Logger LOG = LoggerFactory.getLogger(Speculations.class);
 
+    /**
+     * The heap that all speculations hold at one moment, and all that they have come to hold since the database was made.
+     */
+    record Holdings(long bytes, long everBytes) {
+        static final Holdings NONE = new Holdings(0, 0);
+
+        /** The most of it that they did not hold at an earlier moment. */
+        long newSince(Holdings earlier) {
+            return Math.min(bytes, everBytes - earlier.everBytes);
+        }
+    }
+
     private record Key(String caller, UUID id) {}
 
     private static final class Speculation {
@@ -98,6 +110,8 @@ final class Speculations {
 
     /** The last command executed. After a restore it is not known, and nobody is made to wait. */
     private long position = Long.MAX_VALUE;
+
+    private long everHeldBytes;
 
     Speculations(Database database, Statements statements, Shelf shelf, LongSupplier nanos) {
         this.database = database;
@@ -184,6 +198,10 @@ final class Speculations {
         return bytes;
     }
 
+    Holdings holdings() {
+        return new Holdings(heldBytes(), everHeldBytes);
+    }
+
     boolean isEmpty() {
         return open.isEmpty();
     }
@@ -229,12 +247,15 @@ final class Speculations {
                     database, speculation.session, statements, caller, shelf.of(caller), Semantics.CURRENT);
         }
         waiter.due = false;
+        long counted = speculation.heldBytes();
         try {
             for (TransactionStep step : request.steps()
                     .subList(speculation.held - request.held(), request.steps().size())) {
                 speculation.transaction.replay(step);
                 speculation.held++;
                 if (step instanceof TransactionStep.RollbackTo) {
+                    // What it writes next takes the place of other rows, so its growth would not show it.
+                    counted = 0;
                     wakeWaitersOn(speculation.session);
                 }
             }
@@ -256,6 +277,7 @@ final class Speculations {
                     new ServiceException("The service threw " + e.getClass().getName()));
             drop(speculation);
         }
+        everHeldBytes += Math.max(0, speculation.heldBytes() - counted);
         speculation.sinceNanos = nanos.getAsLong();
     }
 

@@ -120,11 +120,7 @@ public final class SqlService implements Service {
         } finally {
             parts.database().recount();
             parts.speculations().onExecuted(command.position());
-            parts.snapshots()
-                    .onExecuted(
-                            command.position(),
-                            parts.database().engine.memory().transactionBytes()
-                                    - parts.speculations().heldBytes());
+            parts.snapshots().onExecuted(command.position());
             keepTicking();
         }
     }
@@ -177,6 +173,7 @@ public final class SqlService implements Service {
         } else {
             throw new ServiceException("This request cannot be a direct call.");
         }
+        parts.snapshots().fitMemory();
         keepTicking();
     }
 
@@ -243,7 +240,7 @@ public final class SqlService implements Service {
         giveBudget(database);
         Session session = database.engine.open();
         Speculations speculations = new Speculations(database, statements, shelf, nanos);
-        Snapshots snapshots = new Snapshots(database, statements, shelf, queryThreads, nanos);
+        Snapshots snapshots = new Snapshots(database, speculations, statements, shelf, queryThreads, nanos);
         return new Parts(
                 database,
                 speculations,

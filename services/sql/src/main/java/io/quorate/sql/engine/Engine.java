@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Given the same schema, rows and context, a call must have the same effect, result, error and cost, whatever came
  * before and whatever other sessions hold. It throws {@link SqlError} for such an error, and {@link
- * LocalFailureException} for anything else. The methods that change tables are called with no transaction open, and with no snapshot
- * unless they only make new tables and {@link #createsBesideSnapshots} allows that.
+ * LocalFailureException} for anything else. The methods that change tables are called with no transaction open, and with no snapshot unless
+ * {@link #createsBesideSnapshots} or {@link #keepsSnapshotsThroughDefinitions} allows that.
  */
 public interface Engine extends AutoCloseable {
     /** The name of the dialect that this engine gives the statements, for clients to see. */
@@ -33,6 +33,14 @@ public interface Engine extends AutoCloseable {
     int mostSnapshots();
 
     boolean createsBesideSnapshots();
+
+    /**
+     * Whether tables may be changed and dropped while snapshots are open, if no query runs on them. They can then still read the
+     * other tables. A server's snapshots hold locks that would block the change.
+     */
+    default boolean keepsSnapshotsThroughDefinitions() {
+        return isPrivate() && createsBesideSnapshots();
+    }
 
     /**
      * Makes a change in place, wholly or not at all. Returns false, having done nothing, if the table must be made again.

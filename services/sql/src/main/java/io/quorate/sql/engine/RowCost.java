@@ -30,22 +30,24 @@ public final class RowCost {
     /** A row of this table without the content of its texts, binary strings and decimals. */
     public static long ofRow(Table table) {
         long bytes = ROW_BYTES + COLUMN_BYTES * table.fields().size();
-        int keyColumns = table.primaryKey()
-                .map(key -> key.columns().size())
-                .orElse(table.fields().size());
+
         if (table.primaryKey().isEmpty()) {
             // All its columns order such a table, and a time with a zone does so through a text of its own.
-            bytes += INDEX_ENTRY_BYTES + INDEXED_COLUMN_BYTES * keyColumns;
+            bytes += INDEX_ENTRY_BYTES + INDEXED_COLUMN_BYTES * keyColumns(table);
             bytes += ofText(48)
                     * table.fields().stream().filter(RowCost::hasZone).count();
         }
         for (Rule rule : table.rules()) {
-            if (!(rule instanceof Rule.Check)) {
-                bytes += INDEX_ENTRY_BYTES
-                        + INDEXED_COLUMN_BYTES * (rule.columns().size() + keyColumns);
-            }
+            bytes += ofIndexEntry(table, rule);
         }
         return bytes;
+    }
+
+    /** A row's entry in the index of a rule, if that has one. */
+    public static long ofIndexEntry(Table table, Rule rule) {
+        return rule instanceof Rule.Check
+                ? 0
+                : INDEX_ENTRY_BYTES + INDEXED_COLUMN_BYTES * (rule.columns().size() + keyColumns(table));
     }
 
     /** One character outside Latin-1 makes the JVM keep two bytes for each. */
@@ -60,6 +62,12 @@ public final class RowCost {
     /** A decimal keeps its digits as text too, once it has been printed. */
     public static long ofDecimal(BigDecimal number) {
         return DECIMAL_BYTES + 2L * number.precision();
+    }
+
+    private static int keyColumns(Table table) {
+        return table.primaryKey()
+                .map(key -> key.columns().size())
+                .orElse(table.fields().size());
     }
 
     private static boolean hasZone(Field field) {

@@ -1,0 +1,32 @@
+package io.quorate.sql;
+
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.SqlError;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * The schema of a snapshot. A table that has been redefined since is left out, so that no query reaches it, also through a view.
+ *
+ * @param lost the names of the tables that are left out
+ */
+record SnapshotSchema(Schema readable, Set<String> lost) {
+    SnapshotSchema without(String table) {
+        if (!readable.tables().containsKey(table)) {
+            return this;
+        }
+        SortedMap<String, Table> tables = new TreeMap<>(readable.tables());
+        tables.remove(table);
+        Set<String> names = new HashSet<>(lost);
+        names.add(table);
+        return new SnapshotSchema(new Schema(tables, readable.views(), readable.sequences()), names);
+    }
+
+    /** Whether a query has failed only because a table is left out, and so needs a newer snapshot. */
+    boolean isForLostTable(SqlError error) {
+        return lost.stream().anyMatch(table -> Schema.noTable(table).failure().equals(error.failure()));
+    }
+}
