@@ -2,6 +2,7 @@ package io.quorate.sql;
 
 import io.quorate.LocalFailureException;
 import io.quorate.sql.engine.Context;
+import io.quorate.sql.engine.Draws;
 import io.quorate.sql.engine.Engine;
 import io.quorate.sql.engine.RowCost;
 import io.quorate.sql.engine.Semantics;
@@ -217,16 +218,31 @@ final class Migration {
         for (View view : after.views().values()) {
             boolean isNew = !isSame(view, before.views().get(view.name()));
             if (isNew || !onlyAdds) {
-                checkView(view, isNew, session, context.forChecking());
+                SqlError refusal = refusal(view, after, session, context.forChecking());
+                if (refusal != null && isNew) {
+                    throw refusal;
+                }
+                if (refusal != null && !isRefusedSinceFirstRelease(view, session, context)) {
+                    throw SqlError.invalid("This would break the view " + view.name() + ". " + refusal.getMessage());
+                }
             }
         }
     }
 
-    private void checkView(View view, boolean isNew, Session session, Context context) {
-        try (Session.Prepared all = session.prepare(view.selectAll(), List.of(), List.of(), after, context)) {
+    /** Whether release 1.0.0 would still run a view that was refused before this change, which then is not to blame. */
+    private boolean isRefusedSinceFirstRelease(View view, Session session, Context context) {
+        Context first = new Context(Draws.PLACEHOLDERS, Semantics.FIRST_RELEASE, Long.MAX_VALUE);
+        return context.isCorrected()
+                && refusal(view, before, session, context.forChecking()) != null
+                && refusal(view, after, session, first) == null;
+    }
+
+    private static @Nullable SqlError refusal(View view, Schema schema, Session session, Context context) {
+        try (Session.Prepared all = session.prepare(view.selectAll(), List.of(), List.of(), schema, context)) {
             all.describe();
+            return null;
         } catch (SqlError e) {
-            throw isNew ? e : SqlError.invalid("This would break the view " + view.name() + ". " + e.getMessage());
+            return e;
         } finally {
             session.rollBack();
         }

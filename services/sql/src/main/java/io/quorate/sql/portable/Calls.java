@@ -183,6 +183,19 @@ final class Calls {
     }
 
     private Term coalesce(List<Term> given) {
+        if (compilation.isOutsideUtc()
+                && given.stream().allMatch(term -> term.constant() != null)
+                && given.stream().anyMatch(term -> term.type().family() == Type.Family.TIMESTAMP)) {
+            // As a constant it is moved to the zone of a column that it meets, which can then use its index.
+            List<Term> alike = compilation.coercion.alike("COALESCE", given);
+            return compilation.converted(
+                    alike.stream().map(Term::type).reduce(Type.NULL, Type::or),
+                    alike.stream()
+                            .flatMap(term -> Stream.ofNullable(
+                                    Objects.requireNonNull(term.constant()).value()))
+                            .findFirst()
+                            .orElse(null));
+        }
         List<Term> all = compilation.coercion.alternatives("COALESCE", given, given.get(0));
         // HSQLDB nests a longer one, and doubles its work with each argument.
         String sql = all.size() == 2

@@ -9,6 +9,9 @@ final class Coercion {
     /** PostgreSQL fails where a decimal is too large or too small for a double. */
     private static final int MAX_DOUBLE_DIGITS = 300;
 
+    /** The signs of work that is charged once, and so must not be repeated for each change of a zone's offset. */
+    private static final List<String> COSTLY = List.of("SELECT ", "@", "POSITION(", Type.TEXT_NAME);
+
     private final Compilation compilation;
 
     Coercion(Compilation compilation) {
@@ -135,15 +138,21 @@ final class Coercion {
         return term.type().isZoned() && compilation.isOutsideUtc() ? rezoned(term, SqlType.TIMESTAMP) : term;
     }
 
-    /** Only the service knows the connection's zone, so only a constant can be moved into it or out of it. */
+    /** A term that is moved into the connection's zone, or out of it. */
     private Term rezoned(Term term, SqlType name) {
-        if (term.constant() == null) {
-            throw Refusal.of(
-                    "Outside UTC, converting a column between TIMESTAMP WITH TIME ZONE and a type without a zone",
-                    "compare it with parameters, or convert it in the application");
-        }
         Type type = new Type(name, 0, Type.MAX_SECOND_DIGITS);
-        return compilation.converted(type, term.constant().value());
+        if (term.constant() != null) {
+            return compilation.converted(type, term.constant().value());
+        }
+        compilation.context.spend(ZoneOffsets.STEPS);
+        ZoneOffsets offsets = ZoneOffsets.of(compilation.zone(), type.isZoned());
+        if (!offsets.isFixed() && COSTLY.stream().anyMatch(term.sql()::contains)) {
+            throw Refusal.of(
+                    "In a zone whose offset changes, converting the result of a subquery, an aggregate or a test of text"
+                            + " between TIMESTAMP WITH TIME ZONE and a type without a zone",
+                    "convert the column inside it");
+        }
+        return Term.cast(offsets.moved(term.widened(type).sql()), type);
     }
 
     /** Timestamps that meet have a zone if the columns among them do. Among constants alone, one that has is enough. */

@@ -1,6 +1,7 @@
 package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.Column;
+import io.quorate.jdbc.protocol.Zone;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Draws;
 import io.quorate.sql.engine.Semantics;
@@ -121,6 +122,10 @@ public final class Compilation {
 
     boolean isCorrected() {
         return semantics.corrected();
+    }
+
+    Zone zone() {
+        return semantics.zone();
     }
 
     boolean isOutsideUtc() {
