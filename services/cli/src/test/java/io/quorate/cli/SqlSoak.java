@@ -109,7 +109,7 @@ class SqlSoak {
         assertThat(cluster.processes())
                 .hasSize(4)
                 .allSatisfy(replica ->
-                        assertThat(replica.info().arguments().orElseThrow()).contains("-Xmx256m"));
+                        assertThat(replica.info().commandLine().orElseThrow()).contains("-Xmx256m"));
     }
 
     private static void runHostile(

@@ -513,7 +513,8 @@ final class Select {
             addSortKey(
                     keys, sorted.get(i), order.get(i).descending(), order.get(i).nullsFirst());
         }
-        List<Term> primary = sources.members.size() == 1 && !grouping.isGrouped()
+        // HSQLDB fails if DISTINCT can follow one index and the order a shorter one.
+ List<Term> primary = sources.members.size() == 1 && !grouping.isGrouped() && !distinct
                 ? sources.members.get(0).primaryKey()
                 : List.of();
         for (Relation.Output output : completes ? outputs : List.<Relation.Output>of()) {
