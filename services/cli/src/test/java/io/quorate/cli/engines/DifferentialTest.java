@@ -28,6 +28,9 @@ class DifferentialTest {
     private static final int STATEMENTS = 500;
     private static final int HOSTILE_STATEMENTS = 200;
 
+/** That of replicas with heaps of 256 MiB. */
+private static final long SMALL_BUDGET = 64 << 20;
+
     @Test
     void theEnginesAgreeOnEveryStatementThatIsNotRefused() throws Exception {
         Map<String, Integer> kinds = new TreeMap<>();
@@ -53,7 +56,8 @@ class DifferentialTest {
             for (long seed : seeds(2)) {
                 int before = disagreements.size();
                 try (Engines engines = new Engines(postgres)) {
-                    new HostileStatements(
+                    engines.copies.forEach(copy -> copy.cluster.setMemoryBudget(SMALL_BUDGET));
+ new HostileStatements(
                                     seed,
                                     sql -> disagreements.size() == before
                                             && !attempt(seed, sql, engines, kinds, disagreements)

@@ -11,7 +11,7 @@ import java.util.TreeMap;
 
 /**
  * Runs generated statements on the service, on plain H2 and on plain PostgreSQL. Where those two agree with each other, the
- * service must agree with them or fail.
+ * service must agree with them or fail, but for the two differences that docs/sql-engines.md lists.
  */
 public final class PlainComparison {
     private static final int ROWS = 45;
@@ -38,7 +38,7 @@ public final class PlainComparison {
                     continue;
                 }
                 Answer ours = Answer.of(service, sql);
-                judge("Seed " + seed + ": " + sql, ours, h2.attempt(sql), postgres.attempt(sql));
+                judge(seed, sql, ours, h2.attempt(sql), postgres);
                 if (changes && !ours.failed()) {
                     // The three may rightly have parted, and must start the next statement alike.
                     h2.copyFrom(service);
@@ -51,19 +51,19 @@ public final class PlainComparison {
         }
     }
 
-    private void judge(String statement, Answer ours, Answer h2, Answer postgres) {
+    private void judge(long seed, String sql, Answer ours, Answer h2, PlainEngine postgres) throws SQLException {
         String verdict;
-        if (!h2.agreesWith(postgres)) {
+        if (!h2.agreesWith(postgres.attempt(sql))) {
             verdict = "the engines disagree";
         } else if (ours.failed() ? h2.failed() : ours.agreesWith(h2)) {
             verdict = "all agree";
         } else if (ours.failed()) {
             verdict = "fails here with " + ours.state();
         } else if (h2.state().equals("22003")) {
-            verdict = "does not overflow here";
-        } else {
+            verdict = "does not overflow here"; } else if (h2.state().equals("22012") && postgres.attempt("EXPLAIN " + sql).failed()) {
+ verdict = "divides constants by zero, for no row"; } else {
             verdict = "differs";
-            differences.add(statement + "\n  here:  " + ours.against(h2) + "\n  plain: " + h2.against(ours));
+            differences.add("Seed " + seed + ": " + sql + "\n  here:  " + ours.against(h2) + "\n  plain: " + h2.against(ours));
         }
         verdicts.merge(verdict, 1, Integer::sum);
     }

@@ -239,3 +239,16 @@ create table truth (b boolean)
 insert into truth values (true), (false)
 select count(*) from long_text l where exists (select 1 from truth where b = (l.s like '%y%z%')) => !54001
 drop table long_text
+
+-- One index could find the groups, and another give their order.
+create table indexed (a int not null, b int not null, c int not null, d int primary key)
+create index a_then_c on indexed (a, c)
+create index b_then_a on indexed (b, a)
+create index b_then_d on indexed (b, d)
+insert into indexed values (1, 1, 1, 1), (1, 2, 1, 2), (1, 2, 2, 3), (2, 1, 1, 4), (1, 3, 1, 5) => #5
+select a from indexed group by b, a order by a => 1|1|1|2
+select d from indexed group by b, d => 1|2|3|4|5
+select distinct d, b from indexed => 1,1|2,2|3,2|4,1|5,3
+select distinct d, b from indexed order by d desc limit 2 => 5,3|4,1
+select distinct d, d from indexed where d < 3 => 1,1|2,2
+drop table indexed
