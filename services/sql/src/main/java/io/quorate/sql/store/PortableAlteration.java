@@ -50,7 +50,7 @@ final class PortableAlteration {
                     before.table.columns(),
                     row -> after.requireFits(Arrays.copyOf(row, after.types.size())));
         }
-        engine.call(() -> links.register.noteLayout(before, ""));
+        engine.call(() -> links.register.forgetLayout(before));
         try {
             engine.attempt(this::addColumnsAndIndexes, reader.writes);
             after.indexes.stream()
@@ -58,14 +58,14 @@ final class PortableAlteration {
                     .forEach(this::requireUnique);
         } catch (SqlError e) {
             undos.forEach(this::define);
-            engine.call(() -> links.register.noteLayout(before, before.layout()));
+            engine.call(() -> links.register.noteLayout(before));
             throw e;
         }
         Set<String> kept = after.indexDefinitions().keySet();
         before.indexDefinitions().keySet().stream()
                 .filter(index -> !kept.contains(index))
                 .forEach(index -> define("DROP INDEX " + index));
-        engine.call(() -> links.register.noteLayout(after, after.layout()));
+        engine.call(() -> links.register.noteLayout(after));
     }
 
     private void addColumnsAndIndexes() throws SQLException {

@@ -158,10 +158,7 @@ public final class PortableEngine implements Engine {
                 return;
             }
             long written = new Reconciliation(this, stored, blocks).run();
-            for (String index : stored.indexDefinitions().values()) {
-                links.define(index);
-            }
-            links.register.noteLayout(stored, stored.layout());
+            links.register.noteLayout(stored);
             add(stored);
             analyze(stored);
             LOG.info(

@@ -4,6 +4,7 @@ import io.quorate.ConfigurationException;
 import io.quorate.sql.portable.Cases;
 import io.quorate.sql.portable.Type;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Properties;
@@ -27,6 +28,17 @@ final class Postgres implements Vendor {
             "\\u0001-\\u0040\\u005B-\\u0060\\u007B-\\u007F\\u2010-\\u2027\\u20AC\\u3000-\\u9FFF";
 
     private static final Set<String> STATEMENT_CLASSES = Set.of("0A", "21", "22", "42", "54", "XX000");
+
+    /** A line for each thing about a table that can change what it stores, gives or refuses. */
+    private static final String DESCRIPTION = """
+            SELECT line FROM to_regclass(?) AS t, LATERAL (
+                SELECT concat_ws(' ', relkind, relrowsecurity, relhasrules, relhastriggers, relhassubclass)
+                    FROM pg_catalog.pg_class WHERE oid = t
+                UNION ALL SELECT concat_ws(' ', attname, atttypid, atttypmod, attcollation, attnotnull, attgenerated)
+                    FROM pg_catalog.pg_attribute WHERE attrelid = t AND attnum > 0 AND NOT attisdropped
+                UNION ALL SELECT pg_get_constraintdef(oid) FROM pg_catalog.pg_constraint WHERE conrelid = t
+                UNION ALL SELECT pg_get_indexdef(indexrelid) FROM pg_catalog.pg_index WHERE indrelid = t
+            ) AS lines (line) ORDER BY 1""";
 
     @Override
     public Connection connect(Location location) throws SQLException {
@@ -131,6 +143,14 @@ final class Postgres implements Vendor {
     @Override
     public boolean keepsTables() {
         return true;
+    }
+
+    @Override
+    public List<String> describe(Connection connection, String table) throws SQLException {
+        try (PreparedStatement query = connection.prepareStatement(DESCRIPTION)) {
+            query.setString(1, table);
+            return Vendor.texts(query.executeQuery());
+        }
     }
 
     @Override

@@ -71,7 +71,7 @@ final class Register {
         for (String definition : table.definitions(links.vendor)) {
             links.define(definition);
         }
-        noteLayout(table, table.layout());
+        noteLayout(table);
     }
 
     /**
@@ -82,15 +82,28 @@ final class Register {
         String name = Names.of(table.table.name());
         if (!leftovers.contains(name)
                 || !Vendor.texts(links.free().connection(), "SELECT LAYOUT FROM " + TABLE + where(name))
-                        .equals(List.of(table.layout()))) {
+                        .equals(List.of(layout(table)))) {
             return false;
         }
         leftovers.remove(name);
-        noteLayout(table, "");
+        forgetLayout(table);
         return true;
     }
 
-    void noteLayout(Stored table, String layout) throws SQLException {
+    void noteLayout(Stored table) throws SQLException {
+        write(table, layout(table));
+    }
+
+    void forgetLayout(Stored table) throws SQLException {
+        write(table, "");
+    }
+
+    /** It covers the database's own description too, so that a table which somebody else has altered or dropped is made anew. */
+    private String layout(Stored table) throws SQLException {
+        return Names.of(table.layout() + links.vendor.describe(links.free().connection(), table.name));
+    }
+
+    private void write(Stored table, String layout) throws SQLException {
         links.define(
                 "UPDATE " + TABLE + " SET LAYOUT = " + Token.literal(layout) + where(Names.of(table.table.name())));
     }

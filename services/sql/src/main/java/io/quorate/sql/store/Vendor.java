@@ -64,6 +64,11 @@ interface Vendor {
         return false;
     }
 
+    /** What the database says of a kept table's columns, indexes and rules. It changes if anybody alters or drops it. */
+    default List<String> describe(Connection connection, String table) throws SQLException {
+        return List.of();
+    }
+
     /** The JDBC isolation level at which a transaction reads one moment of all tables. */
     default int snapshotIsolation() {
         return Connection.TRANSACTION_REPEATABLE_READ;
@@ -121,13 +126,16 @@ interface Vendor {
     }
 
     static List<String> texts(Connection connection, String query) throws SQLException {
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(query)) {
-            List<String> texts = new ArrayList<>();
-            while (rows.next()) {
-                texts.add(rows.getString(1));
-            }
-            return texts;
+        try (Statement statement = connection.createStatement()) {
+            return texts(statement.executeQuery(query));
         }
+    }
+
+    static List<String> texts(ResultSet rows) throws SQLException {
+        List<String> texts = new ArrayList<>();
+        while (rows.next()) {
+            texts.add(rows.getString(1));
+        }
+        return texts;
     }
 }
