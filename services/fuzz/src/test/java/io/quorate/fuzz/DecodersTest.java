@@ -34,6 +34,8 @@ class DecodersTest {
                 MessageFormats.change(),
                 MessageFormats.viewPage(),
                 SqlMessageFormats.request(),
+                SqlMessageFormats.firstReleaseRequest(),
+                SqlMessageFormats.zone(),
                 SqlMessageFormats.reply(),
                 TransportFormats.hello(),
                 TransportFormats.frames());
@@ -74,7 +76,7 @@ class DecodersTest {
     }
 
     static Stream<byte[]> sql() throws Exception {
-        return choose(SqlFormats.text(), SqlFormats.statement(), SqlFormats.dump());
+        return choose(SqlFormats.text(), SqlFormats.statement(), SqlFormats.dump(), SqlFormats.portableDump());
     }
 
     @MethodSource

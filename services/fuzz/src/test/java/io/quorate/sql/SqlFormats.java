@@ -12,12 +12,15 @@ import io.quorate.sql.engine.Engine;
 import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.h2.H2Engine;
+import io.quorate.sql.store.Location;
+import io.quorate.sql.store.PortableEngine;
 import io.quorate.sql.syntax.SqlError;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** The SQL service's dump and its statements. */
 public final class SqlFormats {
@@ -45,9 +48,32 @@ public final class SqlFormats {
     private SqlFormats() {}
 
     public static Format dump() throws IOException {
-        try (Engine engine = new H2Engine()) {
+        return dumps("SQL dump", H2Engine::new, SETUP);
+    }
+
+    /** From version 2 on, it holds computed columns too. */
+    public static Format portableDump() throws IOException {
+        return dumps(
+                "portable SQL dump",
+                () -> new PortableEngine(Location.embedded()),
+                List.of(
+                        "create table p (id int primary key, n numeric, twice int generated always as (2 * id))",
+                        "create table c (p int references p, name varchar(9) unique, at timestamp with time zone)",
+                        "insert into p (id, n) values (1, 19.99), (2, null)",
+                        "insert into c values (1, 'é', now()), (null, null, null)"));
+    }
+
+    /** Starts from a dump in each version. */
+    private static Format dumps(String name, Supplier<Engine> engines, List<String> setup) throws IOException {
+        try (Engine engine = engines.get()) {
+            Database database = filled(engine, setup);
+            byte[] current = dumpOf(database);
+            database.corrected = false;
             return new Format(
-                    "SQL dump", Format.stable(SqlFormats::restored), List.of(dumpOf(filled(engine))), FIXED_BYTES);
+                    name,
+                    Format.stable(dump -> restored(dump, engines)),
+                    List.of(current, dumpOf(database)),
+                    FIXED_BYTES);
         }
     }
 
@@ -78,20 +104,22 @@ public final class SqlFormats {
             return false;
         }
         try (Engine engine = new H2Engine()) {
-            Database database = filled(engine);
+            Database database = filled(engine, SETUP);
             byte[] before = dumpOf(database);
             boolean ran = run(database, new String(input, UTF_8));
             byte[] after = dumpOf(database);
             assertArrayEquals(
-                    ran ? restored(after) : before, after, ran ? "the round trip" : "a statement that failed");
+                    ran ? restored(after, H2Engine::new) : before,
+                    after,
+                    ran ? "the round trip" : "a statement that failed");
             return ran;
         }
     }
 
-    private static Database filled(Engine engine) {
+    private static Database filled(Engine engine, List<String> setup) {
         Database database = new Database(engine);
         database.corrected = true;
-        SETUP.forEach(text -> assertTrue(run(database, text), text));
+        setup.forEach(text -> assertTrue(run(database, text), text));
         return database;
     }
 
@@ -120,8 +148,8 @@ public final class SqlFormats {
         }
     }
 
-    private static byte[] restored(byte[] dump) throws IOException {
-        try (Engine engine = new H2Engine()) {
+    private static byte[] restored(byte[] dump, Supplier<Engine> engines) throws IOException {
+        try (Engine engine = engines.get()) {
             Database database = new Database(engine);
             Dump.read(new ByteArrayInputStream(dump), database);
             return dumpOf(database);

@@ -1,9 +1,16 @@
 package io.quorate.jdbc.protocol;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 
 import io.quorate.fuzz.Format;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** What the JDBC driver and the SQL service send each other. */
 public final class SqlMessageFormats {
@@ -16,12 +23,80 @@ public final class SqlMessageFormats {
                 Samples.requests().stream().map(Request::encode).toList());
     }
 
+    /** Logs hold these for ever. What one says must survive being written in the present version. */
+    public static Format firstReleaseRequest() {
+        Sql sql = Sql.of("SELECT 1");
+        UUID id = new UUID(1, 2);
+        return new Format(
+                "SQL request of 1.0.0",
+                input -> {
+                    byte[] current;
+                    try {
+                        current = Request.decode(input, Request.FIRST_VERSION).encode();
+                    } catch (MalformedException refused) {
+                        return false;
+                    }
+                    assertArrayEquals(current, Request.decode(current).encode(), "the round trip");
+                    return true;
+                },
+                Stream.of(
+                                new Request.Read(sql),
+                                new Request.Execute(sql),
+                                new Request.Reserve(id, new byte[] {1}, "VALUES NOW()", 1, 2, List.of()),
+                                new Request.Commit(
+                                        id, id, List.of(new TransactionStep.Ran(sql, Digest.of(new byte[0]))), true))
+                        .map(SqlMessageFormats::asFirstRelease)
+                        .toList());
+    }
+
+    /** Whatever rules a client sends, a replica must find an offset for every time. */
+    public static Format zone() {
+        return new Format(
+                "SQL time zone",
+                SqlMessageFormats::givesOffsets,
+                Stream.of("UTC", "America/New_York", "Australia/Lord_Howe", "Africa/Cairo")
+                        .map(name -> {
+                            Encoder out = new Encoder();
+                            Zone.of(ZoneId.of(name)).write(out);
+                            return new Decoder(out.toBytes(), "a sample").readBytes(Zone.MAX_BYTES);
+                        })
+                        .toList());
+    }
+
     public static Format reply() {
         return new Format(
                 "SQL reply",
                 input -> settles(
                         input, bytes -> withRowsRead(Reply.decode(bytes)).encode()),
                 Samples.replies().stream().map(Reply::encode).toList());
+    }
+
+    /** That version differs only in having no zones. The request may hold one statement, in UTC. */
+    private static byte[] asFirstRelease(Request request) {
+        String zone = new String(new Encoder().writeZone(Zone.UTC).toBytes(), ISO_8859_1);
+        byte[] bytes =
+                new String(request.encode(), ISO_8859_1).replace(zone, "").getBytes(ISO_8859_1);
+        bytes[0] = Request.FIRST_VERSION;
+        return bytes;
+    }
+
+    private static boolean givesOffsets(byte[] rules) {
+        Zone zone;
+        try {
+            zone = Zone.read(new Decoder(new Encoder().writeBytes(rules).toBytes(), "a request"));
+        } catch (MalformedException refused) {
+            return false;
+        }
+        for (LocalDateTime local : List.of(
+                LocalDateTime.MIN,
+                LocalDateTime.of(1900, 1, 1, 0, 0),
+                LocalDateTime.of(2025, 3, 9, 2, 30),
+                LocalDateTime.of(2100, 2, 28, 23, 59),
+                LocalDateTime.of(30_000, 12, 31, 23, 59),
+                LocalDateTime.MAX)) {
+            assertNotNull(zone.offsetAt(local.toEpochSecond(zone.offsetOf(local))));
+        }
+        return true;
     }
 
     private static Reply withRowsRead(Reply reply) {
