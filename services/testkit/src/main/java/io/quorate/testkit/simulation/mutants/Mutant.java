@@ -60,7 +60,12 @@ public record Mutant(String name, String type, String text, String replacement, 
 
     /** Compiles the changed file into a directory, against this JVM's class path. The checkout is only read. */
     public void compile(Path checkout, Path directory) throws IOException {
-        String module = type.startsWith("durability/") ? "durability" : "core";
+        String module = switch (type.split("/", 2)[0]) {
+            case "durability" -> "durability";
+            case "jdbc" -> "services/jdbc";
+            case "sql" -> "services/sql";
+            default -> "core";
+        };
         Path original = checkout.resolve(module + "/src/main/java/io/quorate/" + type + ".java");
         Path changed = Files.createDirectories(directory).resolve(original.getFileName());
         Files.writeString(changed, apply(Files.readString(original)));

@@ -1,0 +1,137 @@
+package io.quorate.cli.engines;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Timestamp;
+import java.sql.Types;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Calendar;
+import java.util.Date;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TimeZone;
+import java.util.function.Function;
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** An application in New York. */
+@SuppressWarnings("JavaUtilDate") // Applications bind these.
+class TimeZonesTest extends BackendFixture {
+    private static final ZoneId NEW_YORK = ZoneId.of("America/New_York");
+
+    private interface Binding {
+        void bind(PreparedStatement statement, Instant instant) throws SQLException;
+    }
+
+    private final TimeZone before = TimeZone.getDefault();
+
+    @BeforeEach
+    void moveToNewYork() {
+        TimeZone.setDefault(TimeZone.getTimeZone(NEW_YORK));
+    }
+
+    @AfterEach
+    void moveBack() {
+        TimeZone.setDefault(before);
+    }
+
+    private static Map<String, Binding> bindings() {
+        Map<String, Binding> ways = new LinkedHashMap<>();
+        ways.put("setTimestamp", (to, at) -> to.setTimestamp(1, Timestamp.from(at)));
+        ways.put(
+                "setTimestamp in Seoul",
+                (to, at) -> to.setTimestamp(1, Timestamp.from(at), calendar(at, "Asia/Seoul")));
+        Map<String, Function<Instant, Object>> objects = Map.of(
+                "Timestamp", Timestamp::from,
+                "Date", Date::from,
+                "Calendar", at -> calendar(at, "America/New_York"),
+                "Calendar in Seoul", at -> calendar(at, "Asia/Seoul"),
+                "Instant", at -> at,
+                "OffsetDateTime", at -> at.atOffset(ZoneOffset.ofHours(3)),
+                "ZonedDateTime", at -> at.atZone(NEW_YORK));
+        objects.forEach((name, object) -> {
+            ways.put(name, (to, at) -> to.setObject(1, object.apply(at)));
+            for (int type : new int[] {Types.OTHER, Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE}) {
+                ways.put(name + " as type " + type, (to, at) -> to.setObject(1, object.apply(at), type));
+            }
+        });
+        return ways;
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anInstantStaysThatInstantByEveryWayOfBindingIt(Backend backend) throws Exception {
+        start(backend, "CREATE TABLE event (at TIMESTAMP WITH TIME ZONE)", "INSERT INTO event VALUES (NULL)");
+        SoftAssertions all = new SoftAssertions();
+        // In summer, in winter, and at both of the moments that the clocks call 01:30 on the night they go back.
+        for (String text : List.of(
+                "2025-06-10T12:00:00Z", "2025-12-10T12:00:00Z", "2025-11-02T05:30:00Z", "2025-11-02T06:30:00Z")) {
+            Instant instant = Instant.parse(text);
+            for (Map.Entry<String, Binding> way : bindings().entrySet()) {
+                try (PreparedStatement update = copy.connection.prepareStatement("UPDATE event SET at = ?")) {
+                    way.getValue().bind(update, instant);
+                    update.executeUpdate();
+                }
+                all.assertThat(instantOf("SELECT at FROM event"))
+                        .as(way.getKey())
+                        .isEqualTo(instant);
+            }
+        }
+        all.assertAll();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aPlainTimestampIsInTheConnectionsZone(Backend backend) throws Exception {
+        start(
+                backend,
+                "CREATE TABLE chore (id INT PRIMARY KEY, due TIMESTAMP, made TIMESTAMP DEFAULT CURRENT_TIMESTAMP)");
+        Instant now = copy.cluster.time();
+        String insert = "INSERT INTO chore (id, due) VALUES (?, ?)";
+        assertThat(outcome(insert, 1, Timestamp.from(now.plus(Duration.ofHours(1)))))
+                .isEqualTo("#1");
+        // A commit runs the statement again, and must do so in the same zone.
+        copy.connection.setAutoCommit(false);
+        assertThat(outcome(insert, 2, Timestamp.from(now.minus(Duration.ofHours(1)))))
+                .isEqualTo("#1");
+        copy.connection.commit();
+        copy.connection.setAutoCommit(true);
+
+        assertThat(instantOf("SELECT made FROM chore WHERE id = 1")).isEqualTo(now);
+        assertThat(instantOf("SELECT made FROM chore WHERE id = 2")).isEqualTo(now);
+        assertThat(instantOf("SELECT LOCALTIMESTAMP")).isEqualTo(now);
+        assertThat(outcome("SELECT id FROM chore WHERE due < CURRENT_TIMESTAMP"))
+                .isEqualTo("2");
+
+        // Five hours east, the same clock times have both passed.
+        TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
+        assertThat(outcome("SELECT id FROM chore WHERE due < CURRENT_TIMESTAMP ORDER BY id"))
+                .isEqualTo("1|2");
+    }
+
+    private Instant instantOf(String query) throws SQLException {
+        try (Statement statement = copy.connection.createStatement();
+                ResultSet row = statement.executeQuery(query)) {
+            assertThat(row.next()).isTrue();
+            return row.getTimestamp(1).toInstant();
+        }
+    }
+
+    private static Calendar calendar(Instant at, String zone) {
+        Calendar calendar = Calendar.getInstance(TimeZone.getTimeZone(zone), Locale.ROOT);
+        calendar.setTimeInMillis(at.toEpochMilli());
+        return calendar;
+    }
+}
