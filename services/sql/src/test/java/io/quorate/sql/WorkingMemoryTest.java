@@ -40,6 +40,7 @@ class WorkingMemoryTest {
                 "SELECT COUNT(*) FROM (SELECT DISTINCT CONCAT('n', b.n) s FROM t a, t b) x | 10",
                 "SELECT COUNT(*) FROM (SELECT a.n FROM t a, t b UNION SELECT b.n + 1 FROM t a, t b) x | 11",
                 "SELECT COUNT(DISTINCT b.n) FROM t a, t b | 10",
+                "SELECT MIN(DISTINCT b.n), AVG(DISTINCT b.n), SUM(DISTINCT CAST(b.n AS DOUBLE)) FROM t a, t b | 0,4.5,45",
                 "SELECT SUM(DISTINCT a.n + b.n) FROM t a, t b | 171",
                 "SELECT MAX(CONCAT('n', b.n)) FROM t a, t b | n9",
                 "SELECT SUM((SELECT COUNT(*) FROM t c WHERE c.id = a.id + b.id + 300)) FROM t a, t b | 0",
@@ -55,6 +56,7 @@ class WorkingMemoryTest {
     @ValueSource(
             strings = {
                 "SELECT DISTINCT a.id, b.id FROM t a, t b",
+                "SELECT LENGTH(x.s), ROW_NUMBER() OVER () FROM t a LEFT JOIN (SELECT id, REPEAT('x', 20000 + id) s FROM t) x ON x.id = a.id",
                 "SELECT COUNT(DISTINCT a.id * 1000 + b.id) FROM t a, t b",
                 "SELECT COUNT(DISTINCT b.id) FROM t a, t b GROUP BY a.id + 0",
                 "SELECT MAX(REPEAT('x', 20000 + id)) FROM t GROUP BY id + 0",

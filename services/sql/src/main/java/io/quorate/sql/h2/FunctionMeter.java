@@ -35,6 +35,9 @@ final class FunctionMeter {
     private static final int DOUBLE_DIGITS = 17;
     private static final int BITS_PER_DIGIT = 3;
 
+    private static final Set<AggregateType> IGNORING_DISTINCT =
+            Set.of(AggregateType.MIN, AggregateType.MAX, AggregateType.EVERY, AggregateType.ANY);
+
     private static final Field ARGUMENTS = Internals.field(AbstractAggregate.class, "args");
     private static final Field DISTINCT = Internals.field(AbstractAggregate.class, "distinct");
     private static final Field COLLECTED =
@@ -61,8 +64,9 @@ final class FunctionMeter {
         this.function = function;
         this.owner = owner;
         this.type = function instanceof Aggregate aggregate ? aggregate.getAggregateType() : null;
-        this.isDistinct =
-                function instanceof AbstractAggregate && Boolean.TRUE.equals(Internals.get(DISTINCT, function));
+        this.isDistinct = type != null
+                && !IGNORING_DISTINCT.contains(type)
+                && Boolean.TRUE.equals(Internals.get(DISTINCT, function));
         int result = function.getType().getValueType();
         this.isDecimal = result == Value.NUMERIC || result == Value.DECFLOAT;
     }

@@ -35,6 +35,13 @@ final class KeptValues {
         return parts.stream().allMatch(part -> areShared(part.getExpressions().get(place)));
     }
 
+    static boolean mayBeLong(Expression expression) {
+        return switch (expression.getType().getValueType()) {
+            case Value.CHAR, Value.VARCHAR, Value.BINARY, Value.VARBINARY, Value.NUMERIC, Value.DECFLOAT -> true;
+            default -> false;
+        };
+    }
+
     static long bytesOf(Value value) {
         return VALUE_BYTES
                 + switch (value.getValueType()) {

@@ -69,10 +69,7 @@ final class ResultMeters {
                 meterOf((Select) Objects.requireNonNull(Internals.get(OWNER, function)))
                         .add(function);
             } else if (node instanceof ExpressionColumn column) {
-                TableFilter table = column.getTableFilter();
-                if (table != null && table.getSelect() != null) {
-                    meterOf(table.getSelect()).addColumnReference();
-                }
+                meterReference(column);
             } else if (node instanceof RecursiveIndex recursion) {
                 unparsed.add(recursion);
             } else if (node instanceof TableFilter table
@@ -85,6 +82,23 @@ final class ResultMeters {
             if (node instanceof Select select) {
                 meterOf(select).install();
             }
+        }
+    }
+
+    /** Groups and windows keep the columns that are named in them, and so the long values of a subquery's earlier runs. */
+    private void meterReference(ExpressionColumn column) {
+        TableFilter table = column.getTableFilter();
+        if (table == null || table.getSelect() == null) {
+            return;
+        }
+        SelectMeter reader = meterOf(table.getSelect());
+        boolean computed = reader.keepsColumns() && !KeptValues.areShared(column);
+        reader.addColumnReference(computed ? KeptValues.VALUE_BYTES : 0);
+        if (computed
+                && KeptValues.mayBeLong(column)
+                && table.getIndex() instanceof QueryExpressionIndex index
+                && index.getQuery() != null) {
+            metersOf(index.getQuery()).forEach(meter -> meter.tally.keepEveryRun());
         }
     }
 

@@ -80,7 +80,7 @@ final class SelectMeter {
         this.row = new Value[select.getExpressions().size()];
         Arrays.fill(row, ValueNull.INSTANCE);
         this.rowBytes = WorkingMemory.ROW_BYTES + WorkingMemory.COLUMN_BYTES * row.length;
-        this.distinctRows = new TreeSet<>((one, other) -> Arrays.compare(one, other, select.getSession()::compare));
+        this.distinctRows = new TreeSet<>((one, other) -> Arrays.compare(one, other, select.getSession()));
     }
 
     void add(DataAnalysisOperation function) {
@@ -91,8 +91,12 @@ final class SelectMeter {
         meter.install();
     }
 
-    void addColumnReference() {
-        referenceBytes += Integer.BYTES;
+    boolean keepsColumns() {
+        return keys.length > 0 || select.isWindowQuery();
+    }
+
+    void addColumnReference(long valueBytes) {
+        referenceBytes += Integer.BYTES + valueBytes;
     }
 
     void install() {

@@ -22,7 +22,7 @@ final class SelectTally {
         readers++;
     }
 
-    /** A recursion gathers the rows of all its rounds. */
+    /** Something gathers the rows of all its runs, as a recursion does. */
     void keepEveryRun() {
         keepsEveryRun = true;
     }
