@@ -194,6 +194,11 @@ select x.id, y.id from q x left join q y on y.b <> 0 and x.a / y.b = x.id => 1,n
 select z.id, y.id from q x join q y on y.b <> 0 and x.a / y.b = x.id right join q z on z.id = x.id => 1,null|2,2|3,1
 select z.id from q z left join (q x join q y on x.a / y.b = x.id) on z.id = x.id => !22012
 select z.id, y.id from q z join (q x join q y on x.b > 0 and x.a / x.b = y.id) on z.id = x.id => 1,3|2,2
+select 1.5 / 0.0 from q where id > 9 => !22012
+select id from q where id > 9 and mod(1, 2 - 2) = 1 => !22012
+select sum(case when id > 9 then 1 / 0 end) from q => !22012
+select case when 0 = 0 then id else 5 / 0 end, 6 / (1 + 1) from q where id = 1 => 1,3
+select a / 0 from q where id > 9 =>
 create view halves as select x.id from q x join q y on x.a / y.b = x.id
 alter table q add note int
 drop view halves

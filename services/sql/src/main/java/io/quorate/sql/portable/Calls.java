@@ -36,13 +36,14 @@ final class Calls {
 
     Term of(Expression expression, Frame frame) {
         Terms terms = compilation.terms;
+        int parametersBefore = compilation.parametersMet();
         if (expression instanceof Expression.Arithmetic sum) {
             Term left = terms.of(sum.left(), frame);
             if (sum.right() instanceof Expression.Interval interval && "+-".contains(sum.operator())) {
                 Term amount = compilation.number(interval.amount().trim());
                 return moved(left, sum.operator().equals("-") ? signed("-", amount) : amount, interval.fields());
             }
-            return arithmetic(left, sum.operator(), terms.of(sum.right(), frame), sum.right());
+            return arithmetic(left, sum.operator(), terms.of(sum.right(), frame), sum.right(), parametersBefore);
         }
         if (expression instanceof Expression.Prefixed sign) {
             return signed(sign.operator(), terms.of(sign.value(), frame));
@@ -78,7 +79,7 @@ final class Calls {
         List<Term> given =
                 call.function().equals("COALESCE") ? alternatives(arguments, frame) : terms.all(arguments, frame);
         if (call.function().equals("MOD") && given.size() == 2) {
-            return arithmetic(given.get(0), "%", given.get(1), arguments.get(1));
+            return arithmetic(given.get(0), "%", given.get(1), arguments.get(1), parametersBefore);
         }
         if (given.size() > 1
                 && (call.function().equals("LOCATE") || call.function().equals("REPLACE"))) {
@@ -129,13 +130,13 @@ final class Calls {
         };
     }
 
-    private Term arithmetic(Term left, String operator, Term right, Expression second) {
+    private Term arithmetic(Term left, String operator, Term right, Expression second, int parametersBefore) {
         Type model = !left.isLoose() ? left.type() : !right.isLoose() ? right.type() : Type.INTEGER;
         Term one = left.isLoose() ? compilation.coercion.like(model, left, operator) : left;
         Term other = right.isLoose() ? compilation.coercion.like(model, right, operator) : right;
         Term result = Numbers.apply(one, operator, other, compilation.isCorrected());
         if ("/%".contains(operator) && !excludesZero(second)) {
-            compilation.zeroDivisors.divides(one, other);
+            compilation.zeroDivisors.divides(one, other, compilation.parametersMet() > parametersBefore);
         }
         return result;
     }

@@ -46,6 +46,7 @@ public final class Compilation {
     private final List<Plan.Read> reads = new ArrayList<>();
     private final Map<String, List<String>> sameRow = new HashMap<>();
     private int aliases;
+    private int parametersMet;
     private int depth;
 
     /** Parameters that the list lacks count as NULL, which is enough to describe a statement. */
@@ -159,7 +160,13 @@ public final class Compilation {
         return term.type().padded() ? Texts.of(term) : term;
     }
 
+    /** How often a parameter has been translated so far. */
+    int parametersMet() {
+        return parametersMet;
+    }
+
     Term parameter(int index) {
+        parametersMet++;
         return constants.given(index < parameters.size() ? parameters.get(index) : null, index);
     }
 

@@ -210,7 +210,7 @@ final class Grouping {
             compilation.zeroDivisors.addWhere(() -> filter, divisions);
             value = Term.cast("CASE WHEN " + filter + " THEN " + value.sql() + " END", value.type());
         }
-        zeroDivisors.addAll(compilation.zeroDivisors.takeSince(mark));
+        zeroDivisors.addAll(compilation.zeroDivisors.takeOfRowsSince(mark));
         if (call.distinct()) {
             distinctArguments.add(value);
         }

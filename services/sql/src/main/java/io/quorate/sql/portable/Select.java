@@ -65,7 +65,7 @@ final class Select {
                 where == null ? "" : compilation.terms.filter(where, frame).sql();
         String postponed = Relation.join(sources.postponed.stream(), " AND ");
         this.from = joinedWhere(postponed, filter);
-        for (String condition : compilation.zeroDivisors.takeSince(mark)) {
+        for (String condition : compilation.zeroDivisors.takeOfRowsSince(mark)) {
             compilation.zeroDivisors.addIfAnyRow(joinedWhere(postponed, condition));
             divisions++;
         }
@@ -138,7 +138,7 @@ final class Select {
         }
         int mark = compilation.zeroDivisors.mark();
         List<Term> terms = compilation.terms.all(values, frame);
-        select.seekInRows(compilation.zeroDivisors.takeSince(mark));
+        select.seekInRows(compilation.zeroDivisors.takeOfRowsSince(mark));
         for (int i = 0; i < terms.size(); i++) {
             select.addHidden(compilation.assigned(terms.get(i), targets.get(i)));
         }
@@ -303,12 +303,12 @@ final class Select {
         int mark = divisors.mark();
         body.items().forEach(this::addItem);
         having = body.having() == null ? null : compilation.terms.condition(body.having(), frame);
-        List<String> tested = divisors.takeSince(mark);
+        List<String> tested = divisors.takeOfRowsSince(mark);
         for (SortKey key : keys) {
             order.add(key);
             sorted.add(compilation.charged(keyed(key.value(), true)));
         }
-        List<String> sorting = divisors.takeSince(mark);
+        List<String> sorting = divisors.takeOfRowsSince(mark);
         frame.grouping = null;
         if (!body.groups().isEmpty() || having != null) {
             grouping.by(body.groups().stream()
@@ -322,7 +322,7 @@ final class Select {
             throw Refusal.of("A subquery that names the columns of a group");
         }
         if (grouping.isGrouped()) {
-            grouping.zeroDivisors.addAll(divisors.takeSince(mark));
+            grouping.zeroDivisors.addAll(divisors.takeOfRowsSince(mark));
             seekInRows(grouping.zeroDivisors);
             seekInGroups(tested, null);
             seekInGroups(
@@ -410,9 +410,9 @@ final class Select {
     }
 
     private void addListed(String label, Supplier<Term> translation) {
-        ZeroDivisors.Part part = compilation.zeroDivisors.apart(translation);
-        outputs.add(new Relation.Output(label, part.term()));
-        listedZeroDivisors.add(part.conditions());
+        int mark = compilation.zeroDivisors.mark();
+        outputs.add(new Relation.Output(label, translation.get()));
+        listedZeroDivisors.add(compilation.zeroDivisors.takeOfRowsSince(mark));
     }
 
     /** An output that serves as a key, whose divisions are therefore reached wherever the key is. */

@@ -170,7 +170,7 @@ final class Sources {
         int firstConjunct = frame.conjuncts.size();
         String on =
                 join.on() != null ? compilation.terms.filter(join.on(), frame).sql() : using(shared, middle);
-        List<String> zeroDivisors = compilation.zeroDivisors.takeSince(mark);
+        List<String> zeroDivisors = compilation.zeroDivisors.takeOfRowsSince(mark);
         if (!zeroDivisors.isEmpty() && (outer || enclosed)) {
             // WHERE would test it too late, so it stays here. Its divisions are sought in a join of their own.
             Source pairs = outer ? new Source.Join(join.left(), "INNER", join.right(), join.on(), join.using()) : join;

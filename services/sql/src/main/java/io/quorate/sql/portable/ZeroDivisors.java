@@ -2,9 +2,12 @@ package io.quorate.sql.portable;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,13 +16,20 @@ import org.jspecify.annotations.Nullable;
  * <p>An engine must not fail by itself, since its plan would decide which rows it comes to. So it divides by zero to NULL,
  * and the service first asks it whether any of these conditions holds. Each starts as a test of one divisor. The expressions
  * around the division then add when it is reached, and each query around it makes it a test of all its rows.
+ *
+ * <p>H2 and PostgreSQL work out a division of literals as they plan. So it fails also if no row reaches it, unless a test that
+ * needs no row rules it out.
  */
 final class ZeroDivisors {
+    /** A column, an aggregate or a subquery. */
+    private static final Pattern NEEDS_ROWS = Pattern.compile("t\\d+\\.|@|SELECT ");
+
     /** A term, with the conditions of the divisions in it. */
     record Part(Term term, List<String> conditions) {}
 
     private final Compilation compilation;
     private final List<String> pending = new ArrayList<>();
+    private final Set<String> ofLiterals = new HashSet<>();
     private final Map<String, String> flags = new HashMap<>();
 
     ZeroDivisors(Compilation compilation) {
@@ -27,10 +37,14 @@ final class ZeroDivisors {
     }
 
     /** Notes a division. NULL divided by zero is NULL. */
-    void divides(Term dividend, Term divisor) {
+    void divides(Term dividend, Term divisor, boolean hasParameters) {
         if (compilation.isCorrected()
                 && (divisor.constant() == null || isZero(divisor.constant().value()))) {
-            add("(" + divisor.sql() + " = 0 AND " + dividend.sql() + " IS NOT NULL)");
+            String condition = "(" + divisor.sql() + " = 0 AND " + dividend.sql() + " IS NOT NULL)";
+            add(condition);
+            if (!hasParameters && !NEEDS_ROWS.matcher(condition).find()) {
+                ofLiterals.add(condition);
+            }
         }
     }
 
@@ -55,10 +69,28 @@ final class ZeroDivisors {
         return taken;
     }
 
+    /** Takes the conditions that a query is to seek in its rows, and leaves those that hold without any. */
+    List<String> takeOfRowsSince(int mark) {
+        List<String> since = takeSince(mark);
+        since.stream().filter(ofLiterals::contains).forEach(pending::add);
+        return since.stream()
+                .filter(condition -> !ofLiterals.contains(condition))
+                .toList();
+    }
+
     /** Adds the conditions of divisions that are reached only where a test holds. An empty test always does. */
     void addWhere(Supplier<String> test, List<String> conditions) {
         String reached = conditions.isEmpty() ? "" : test.get();
-        conditions.forEach(condition -> add(reached.isEmpty() ? condition : "(" + reached + " AND " + condition + ")"));
+        for (String condition : conditions) {
+            boolean isOfLiterals = ofLiterals.contains(condition);
+            boolean anyway = reached.isEmpty()
+                    || (isOfLiterals && NEEDS_ROWS.matcher(reached).find());
+            String whole = anyway ? condition : "(" + reached + " AND " + condition + ")";
+            add(whole);
+            if (isOfLiterals) {
+                ofLiterals.add(whole);
+            }
+        }
     }
 
     /**
