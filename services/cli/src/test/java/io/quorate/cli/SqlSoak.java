@@ -34,11 +34,11 @@ class SqlSoak {
     private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("soak.minutes", 60));
     private static final int HOSTILE_STATEMENTS = 200;
     private static final int LARGE_TABLE_ROWS = 2000;
-    
-/** Four replicas on one machine can take minutes to reach the limit on steps, so queries are stopped sooner. */
-private static final int QUERY_SECONDS = 10;
 
-private static final Duration PATIENCE = Duration.ofMinutes(5);
+    /** Four replicas on one machine can take minutes to reach the limit on steps, so queries are stopped sooner. */
+    private static final int QUERY_SECONDS = 10;
+
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     /** What a replica logs when it ran out of memory, met an engine's failure or parted from the others. */
     private static final Pattern TROUBLE =
@@ -122,7 +122,7 @@ private static final Duration PATIENCE = Duration.ofMinutes(5);
             String state = "done";
             try (Statement statement = connection.createStatement()) {
                 statement.setQueryTimeout(sql.startsWith("SELECT") ? QUERY_SECONDS : 0);
- statement.execute(sql);
+                statement.execute(sql);
             } catch (SQLException e) {
                 state = e.getSQLState();
                 if (state.startsWith("08") || e.getMessage().matches("(?s).*(engine cannot|The service threw).*")) {

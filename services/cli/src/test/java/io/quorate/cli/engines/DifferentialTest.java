@@ -28,8 +28,8 @@ class DifferentialTest {
     private static final int STATEMENTS = 500;
     private static final int HOSTILE_STATEMENTS = 200;
 
-/** That of replicas with heaps of 256 MiB. */
-private static final long SMALL_BUDGET = 64 << 20;
+    /** That of replicas with heaps of 256 MiB. */
+    private static final long SMALL_BUDGET = 64 << 20;
 
     @Test
     void theEnginesAgreeOnEveryStatementThatIsNotRefused() throws Exception {
@@ -57,7 +57,7 @@ private static final long SMALL_BUDGET = 64 << 20;
                 int before = disagreements.size();
                 try (Engines engines = new Engines(postgres)) {
                     engines.copies.forEach(copy -> copy.cluster.setMemoryBudget(SMALL_BUDGET));
- new HostileStatements(
+                    new HostileStatements(
                                     seed,
                                     sql -> disagreements.size() == before
                                             && !attempt(seed, sql, engines, kinds, disagreements)

@@ -60,10 +60,14 @@ public final class PlainComparison {
         } else if (ours.failed()) {
             verdict = "fails here with " + ours.state();
         } else if (h2.state().equals("22003")) {
-            verdict = "does not overflow here"; } else if (h2.state().equals("22012") && postgres.attempt("EXPLAIN " + sql).failed()) {
- verdict = "divides constants by zero, for no row"; } else {
+            verdict = "does not overflow here";
+        } else if (h2.state().equals("22012")
+                && postgres.attempt("EXPLAIN " + sql).failed()) {
+            verdict = "divides constants by zero, for no row";
+        } else {
             verdict = "differs";
-            differences.add("Seed " + seed + ": " + sql + "\n  here:  " + ours.against(h2) + "\n  plain: " + h2.against(ours));
+            differences.add(
+                    "Seed " + seed + ": " + sql + "\n  here:  " + ours.against(h2) + "\n  plain: " + h2.against(ours));
         }
         verdicts.merge(verdict, 1, Integer::sum);
     }

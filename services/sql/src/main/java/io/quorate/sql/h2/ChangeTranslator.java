@@ -1,7 +1,7 @@
 package io.quorate.sql.h2;
 
+import io.quorate.sql.engine.Context;
 import io.quorate.sql.schema.Field;
-import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Scope;
 import io.quorate.sql.schema.Table;
@@ -13,9 +13,7 @@ import io.quorate.sql.syntax.StatementParser;
 import io.quorate.sql.syntax.Token;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Writes the statements that change rows in H2's SQL. */
 final class ChangeTranslator {
@@ -33,12 +31,11 @@ final class ChangeTranslator {
 
     static String write(Statement.Change change, Schema schema, Translator expressions) {
         Table table = schema.table(change.table());
-        expressions.weighAtLeast(Stream.concat(
-                                table.fields().stream().map(Field::formula).filter(Objects::nonNull),
-                                table.rules(Rule.Check.class).stream().map(Rule.Check::condition))
-                        .mapToInt(formula -> formula.text().length())
-                        .sum()
-                / FORMULA_CHARS_PER_STEP);
+        expressions.weighAtLeast(
+                table.formulas().mapToInt(formula -> formula.text().length()).sum() / FORMULA_CHARS_PER_STEP);
+        if (expressions.corrected) {
+            expressions.weighAtLeast((int) Math.min(Quotients.stepsPerRow(table), Context.STATEMENT_STEPS));
+        }
         return new ChangeTranslator(expressions, new Scope(schema), table).write(change);
     }
 

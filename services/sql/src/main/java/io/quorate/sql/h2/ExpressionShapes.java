@@ -69,7 +69,7 @@ final class ExpressionShapes {
         if (expression instanceof Expression.Parameter parameter) {
             return parameter.index() < parameters.size()
                     ? repeated(parameter, parameters.get(parameter.index()))
-                    : new Shape(Kind.NONE, 0, Set.of(parameter.index()));
+                    : new Shape(Kind.NONE, 0, Set.of(parameter.index()), false);
         }
         if (expression instanceof Expression.Subquery subquery) {
             return repeated(
@@ -118,9 +118,7 @@ final class ExpressionShapes {
         }
         if (expression instanceof Expression.Prefixed signed
                 && signed.operator().length() == 1) {
-            Term value = of(signed.value());
-            guards.convert(value, Kind.INTEGER);
-            return value.shape();
+            return operations.signed(of(signed.value()));
         }
         predicate(expression);
         return TRUTH;

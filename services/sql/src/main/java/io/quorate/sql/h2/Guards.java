@@ -24,6 +24,10 @@ final class Guards {
         DECFLOAT("CAST(" + call("digits"), ") AS DECFLOAT(17))"),
         DOUBLE("CAST(", " AS DOUBLE PRECISION)"),
         REAL("CAST(", " AS REAL)"),
+        /** Declares a type. Unlike a cast, it neither rounds nor pads. */
+        DECIMAL(
+                "COALESCE(",
+                ", CAST(NULL AS NUMERIC(" + 2 * Quotients.DECLARED_DIGITS + ", " + Quotients.DECLARED_DIGITS + ")))"),
         PLACES(call("places"), ")"),
         READ(call("read"), ")"),
         READ_BYTES(call("bytes"), ")");
@@ -60,8 +64,14 @@ final class Guards {
         }
     }
 
+    final Quotients quotients;
+
     private final IdentityHashMap<Expression, Set<Guard>> guards = new IdentityHashMap<>();
     private final BitSet zoned = new BitSet();
+
+    Guards(boolean corrected) {
+        this.quotients = new Quotients(this, corrected);
+    }
 
     String around(Expression expression, String sql) {
         String guarded = sql;
@@ -121,6 +131,7 @@ final class Guards {
     /** Values of which one is the result. A float among exact numbers makes them all floats. */
     Shape unify(List<Term> terms) {
         Shape common = common(terms);
+        quotients.unified(terms, common);
         boolean widens = false;
         for (Term term : terms) {
             convert(term, common.kind());
@@ -165,7 +176,11 @@ final class Guards {
             size = Math.max(size, term.shape().size());
             parameters.addAll(term.shape().parameters());
         }
-        return new Shape(kind, kind.isNumber() ? digits(terms) : size, parameters);
+        return new Shape(
+                kind,
+                kind.isNumber() ? digits(terms) : size,
+                parameters,
+                terms.stream().anyMatch(term -> term.shape().declared()));
     }
 
     private static int digits(List<Term> terms) {

@@ -142,6 +142,8 @@ public final class H2Engine implements Engine {
                 }
             }
         }
+        // H2 computes the constant parts of formulas at once.
+        chargeFormulas(table, 1, context);
         define(administrator, context, "CREATE TABLE " + name + " (" + String.join(", ", columns) + ")");
         table(table.name()).measure(new StoredValues(table), storage);
         // The first index is the one that orders the table.
@@ -208,6 +210,7 @@ public final class H2Engine implements Engine {
 
     @Override
     public void load(Table table, List<String> columns, List<@Nullable Object[]> rows, Context context) {
+        chargeFormulas(table, rows.size(), context);
         String sql = "INSERT INTO " + Token.quoted(table.name()) + " " + Token.quoted(columns) + " VALUES ("
                 + String.join(", ", Collections.nCopies(columns.size(), "?")) + ")";
         try {
@@ -317,6 +320,12 @@ public final class H2Engine implements Engine {
         });
     }
 
+    private static void chargeFormulas(Table table, int rows, Context context) {
+        if (context.isCorrected()) {
+            context.afford((double) rows * Quotients.stepsPerRow(table));
+        }
+    }
+
     private static String constraint(Table table, Rule rule, String body) {
         return "ALTER TABLE " + Token.quoted(table.name()) + " ADD CONSTRAINT " + Token.quoted(rule.name()) + " "
                 + body;
@@ -336,7 +345,7 @@ public final class H2Engine implements Engine {
 
     private static String formula(Formula formula, Table table, Shape.Kind target, Schema schema) {
         Scope scope = new Scope(schema);
-        StatementShapes shapes = new StatementShapes(List.of());
+        StatementShapes shapes = new StatementShapes(List.of(), false);
         shapes.formula(formula, table, target, scope);
         // A restore computes a generated column again, so the meaning of a formula must never change.
         return new Translator(schema, List.of(), shapes, true, false).write(formula.value(), scope);

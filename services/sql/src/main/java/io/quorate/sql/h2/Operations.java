@@ -31,18 +31,32 @@ final class Operations {
             return temporal(left, operator, right);
         }
         both.forEach(term -> guards.convert(term, Kind.INTEGER));
+        if (operator.equals("/")) {
+            guards.quotients.countDivision();
+        }
         Shape common = guards.unify(both);
+        if (!common.kind().isFloat() && (common.kind() == Kind.DECIMAL || !common.declared())) {
+            both = both.stream().map(guards.quotients::asDecimal).toList();
+            common = guards.unify(both);
+        }
         if (common.kind() != Kind.DECIMAL) {
             return common;
         }
         long digits = switch (operator) {
             case "+", "-" -> common.size() + 1L;
-            case "/" -> digits(left) + 2 * digits(right);
-            default -> digits(left) + digits(right);
+            case "/" -> digits(both.get(0)) + 2 * digits(both.get(1));
+            default -> digits(both.get(0)) + digits(both.get(1));
         };
         Shape result = Shape.of(Kind.DECIMAL, digits);
         steps += (long) (result.size() / DIGITS_PER_STEP) * (result.size() / DIGITS_PER_STEP);
         return result;
+    }
+
+    Shape signed(Term value) {
+        guards.convert(value, Kind.INTEGER);
+        return value.kind().isNumber() && !value.kind().isFloat()
+                ? guards.quotients.asDecimal(value).shape()
+                : value.shape();
     }
 
     Shape cast(Term value, DataType type) {
@@ -148,6 +162,9 @@ final class Operations {
     }
 
     private Shape total(Expression.Aggregate call, Term value) {
+        if (call.function().equals("AVG")) {
+            guards.quotients.countDivision();
+        }
         guards.convert(value, Kind.INTEGER);
         return switch (value.kind()) {
             case DOUBLE -> throughDecimal(call, value, Guard.DOUBLE);
@@ -167,7 +184,7 @@ final class Operations {
             guards.convert(value, Kind.INTEGER);
             return moment(value);
         }
-        return value.shape();
+        return value.kind().isNumber() ? guards.quotients.asDecimal(value).shape() : value.shape();
     }
 
     private Shape throughDecimal(Expression call, Term value, Guard back) {

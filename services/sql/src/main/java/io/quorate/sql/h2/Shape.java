@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param size at most so many characters, bytes or digits
  * @param parameters those whose values are not known, and whose type this value would have
+ * @param declared whether H2 knows its type beforehand, as it does not for a parameter or a bare NULL
  */
-record Shape(Kind kind, int size, Set<Integer> parameters) {
+record Shape(Kind kind, int size, Set<Integer> parameters, boolean declared) {
     /** Work on a value up to this size is part of the step that a row costs. */
     static final int SMALL = 1024;
 
@@ -59,7 +60,11 @@ record Shape(Kind kind, int size, Set<Integer> parameters) {
     }
 
     static Shape of(Kind kind, long size) {
-        return new Shape(kind, (int) Math.min(size, kind == Kind.DECIMAL ? Limits.DECIMAL_DIGITS : ANY_SIZE), Set.of());
+        return new Shape(
+                kind,
+                (int) Math.min(size, kind == Kind.DECIMAL ? Limits.DECIMAL_DIGITS : ANY_SIZE),
+                Set.of(),
+                kind != Kind.NONE);
     }
 
     static Shape of(DataType type) {
@@ -92,8 +97,13 @@ record Shape(Kind kind, int size, Set<Integer> parameters) {
         return of(Long.parseLong(sql) <= Integer.MAX_VALUE ? Kind.INTEGER : Kind.BIGINT);
     }
 
-    /** Sizes are rounded up, so that the sets of a batch seldom differ. */
     static Shape ofParameter(@Nullable Object value) {
+        Shape shape = ofValue(value);
+        return new Shape(shape.kind, shape.size, Set.of(), false);
+    }
+
+    /** Sizes are rounded up, so that the sets of a batch seldom differ. */
+    private static Shape ofValue(@Nullable Object value) {
         if (value instanceof String text) {
             return of(Kind.TEXT, roundedUp(text.length(), SMALL, KEY));
         }

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Goes through a statement before it is written, to find the shapes of its values and the guards that they need. */
 final class StatementShapes {
-    final Guards guards = new Guards();
-    final Operations operations = new Operations(guards);
+    final Guards guards;
+    final Operations operations;
 
     /** Empty if their values are not known. */
     final List<Shape> parameters;
@@ -43,7 +43,9 @@ final class StatementShapes {
     private final Map<String, List<Shape>> working = new HashMap<>();
     private int depth;
 
-    StatementShapes(List<Shape> parameters) {
+    StatementShapes(List<Shape> parameters, boolean corrected) {
+        this.guards = new Guards(corrected);
+        this.operations = new Operations(guards);
         this.parameters = parameters;
     }
 

@@ -89,13 +89,17 @@ final class Translator {
 
     /** The steps that each visited row costs, since H2 may evaluate all that was written for each. */
     int weight() {
-        int arithmetic = (int) Math.min(shapes.operations.steps(), Context.STATEMENT_STEPS);
+        int arithmetic = (int) Math.min(arithmeticSteps(), Context.STATEMENT_STEPS);
         return 1 + operations / OPERATIONS_PER_STEP + constants / CONSTANTS_PER_STEP + extraWeight + arithmetic;
     }
 
     /** What H2's parsing and folding of constants cost, beyond reading the text once. */
     long preparingSteps() {
-        return 2 * reparsedChars + shapes.operations.steps();
+        return 2 * reparsedChars + arithmeticSteps();
+    }
+
+    private long arithmeticSteps() {
+        return shapes.operations.steps() + (corrected ? shapes.guards.quotients.steps() : 0);
     }
 
     /** About the heap that H2 needs for the statement, with its views written out. */

@@ -115,10 +115,12 @@ final class Grouping {
     }
 
     /** HAVING, with an aggregate if the list has none. Only that tells an engine that all rows are one group. It also keeps HSQLDB
- * from finding the groups by one index and their order by another, which loses rows. */
+     * from finding the groups by one index and their order by another, which loses rows. */
     @Nullable
     Term having(@Nullable Term having, List<Term> list) {
-        boolean unsaid = grouped && (keys.isEmpty() || compilation.isCorrected()) && list.stream().noneMatch(term -> term.sql().contains("@"));
+        boolean unsaid = grouped
+                && (keys.isEmpty() || compilation.isCorrected())
+                && list.stream().noneMatch(term -> term.sql().contains("@"));
         return unsaid ? Term.test("@*@ >= 0" + (having == null ? "" : " AND " + having.sql())) : having;
     }
 

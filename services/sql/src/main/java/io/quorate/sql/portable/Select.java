@@ -514,7 +514,7 @@ final class Select {
                     keys, sorted.get(i), order.get(i).descending(), order.get(i).nullsFirst());
         }
         // HSQLDB fails if DISTINCT can follow one index and the order a shorter one.
- List<Term> primary = sources.members.size() == 1 && !grouping.isGrouped() && !distinct
+        List<Term> primary = sources.members.size() == 1 && !grouping.isGrouped() && !distinct
                 ? sources.members.get(0).primaryKey()
                 : List.of();
         for (Relation.Output output : completes ? outputs : List.<Relation.Output>of()) {

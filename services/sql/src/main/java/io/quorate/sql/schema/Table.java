@@ -2,9 +2,11 @@ package io.quorate.sql.schema;
 
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.Formula;
 import io.quorate.sql.syntax.SqlError;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -79,5 +81,12 @@ public record Table(
 
     Table withRules(UnaryOperator<Stream<Rule>> change) {
         return new Table(name, fields, change.apply(rules.stream()).toList(), comment);
+    }
+
+    /** Its defaults, generated columns and checks. */
+    public Stream<Formula> formulas() {
+        return Stream.concat(
+                fields.stream().map(Field::formula).filter(Objects::nonNull),
+                rules(Rule.Check.class).stream().map(Rule.Check::condition));
     }
 }

@@ -1,0 +1,71 @@
+package io.quorate.sql.h2;
+
+import io.quorate.sql.h2.Guards.Guard;
+import io.quorate.sql.h2.Guards.Term;
+import io.quorate.sql.h2.Shape.Kind;
+import io.quorate.sql.schema.Schema;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.schema.Table;
+import io.quorate.sql.syntax.Expression;
+import java.util.List;
+
+/**
+ * Keeps the decimal divisions of a statement cheap, or charges for them.
+ *
+ * <p>H2 takes the places of a quotient or an average from the declared types. A parameter, a NULL or a text declares none, so it
+ * then computes 50,000 places, in as much time as reading 150,000 rows takes. A parameter or a NULL is therefore given a
+ * type, which changes no digit of its value. A text cannot be, so every division in its statement is charged at that cost.
+ */
+final class Quotients {
+    /** The digits that {@link Guard#DECIMAL} declares on each side of the point. */
+    static final int DECLARED_DIGITS = 100;
+
+    private static final long LONGEST_STEPS = 150_000;
+
+    private final Guards guards;
+    private final boolean declares;
+    private int divisions;
+    private boolean undeclared;
+
+    /** @param declares false for a text whose meaning must stay that of release 1.0.0 */
+    Quotients(Guards guards, boolean declares) {
+        this.guards = guards;
+        this.declares = declares;
+    }
+
+    /** What the divisions in a table's defaults, generated columns and checks cost for each row that is written. */
+    static long stepsPerRow(Table table) {
+        StatementShapes shapes = new StatementShapes(List.of(), false);
+        table.formulas().forEach(formula -> shapes.formula(formula, table, Kind.NONE, new Scope(Schema.EMPTY)));
+        return shapes.guards.quotients.steps();
+    }
+
+    /** What the divisions cost once, beyond what their operands' shapes tell. */
+    long steps() {
+        return undeclared ? divisions * LONGEST_STEPS : 0;
+    }
+
+    void countDivision() {
+        divisions++;
+    }
+
+    /** Notes that H2 makes a decimal of this value, and gives the value as it then is. */
+    Term asDecimal(Term term) {
+        if (!term.shape().parameters().isEmpty() || (term.shape().declared() && term.kind() != Kind.TEXT)) {
+            return term;
+        }
+        boolean parameter = term.sites().size() == 1 && term.sites().get(0) instanceof Expression.Parameter;
+        boolean number = parameter && term.kind().isNumber() && term.shape().size() <= DECLARED_DIGITS;
+        if (!declares || term.implied() || !(number || term.kind() == Kind.NONE)) {
+            undeclared = true;
+            return term;
+        }
+        guards.add(term, Guard.DECIMAL);
+        return new Term(Shape.of(Kind.DECIMAL, 2 * DECLARED_DIGITS), term.sites(), false);
+    }
+
+    /** Notes values of which one is the result. A text among decimals makes their common type the longest. */
+    void unified(List<Term> terms, Shape common) {
+        undeclared |= common.kind() == Kind.DECIMAL && terms.stream().anyMatch(term -> term.kind() == Kind.TEXT);
+    }
+}
