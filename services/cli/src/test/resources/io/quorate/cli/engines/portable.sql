@@ -225,6 +225,9 @@ select case when id = 1 then c else 'z' end, case when id = 2 then v else c end,
 select id, coalesce(c, '') || '.', char_length(coalesce(c, '')) from pad where coalesce(c, '') = 'a' and coalesce(c, '') like 'a__' => 1,a.,1
 select c, id from pad where id = 1 union all select 'z', 2 => a  ,1|z,2
 select c from pad where id = 1 except select 'a' =>
+select c, 1 from pad where id <> 2 except select v, 1 from pad => c  ,1
+select c, 1 from pad intersect select v, 1 from pad => a  ,1
+select c, 1 from pad where id = 1 union select 'z', 1 => a  ,1|z,1
 update pad set v = coalesce(c, 'z') where id = 3 => #1
 select v from pad where id = 3 => c
 

@@ -87,7 +87,8 @@ final class Coercion {
         if (type.padded() && term.type().ignoresTrailingSpaces()) {
             return (term.type().padded() ? term : Texts.padded(compilation, term)).widened(type);
         }
-        return like(type, term, what).widened(type);
+        return like(type, type.name() == SqlType.CHAR ? asChar(term) : term, what)
+                .widened(type);
     }
 
     /** A term that must be of the model's family, or become so without loss. */

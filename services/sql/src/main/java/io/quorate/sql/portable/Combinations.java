@@ -1,5 +1,6 @@
 package io.quorate.sql.portable;
 
+import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.syntax.Body;
 import io.quorate.sql.syntax.Query;
@@ -112,11 +113,12 @@ final class Combinations {
         for (Relation.Output output : left.outputs()) {
             List<Term> both =
                     List.of(output.term(), right.outputs().get(outputs.size()).term());
-            // The other operators compare their rows, in which the padding of a CHAR must not count.
-            List<Term> alike = operator.equals("UNION ALL")
-                    ? compilation.coercion.alternatives(operator, both, both.get(0))
-                    : compilation.coercion.unified(operator, both);
-            Type type = alike.get(0).type();
+            List<Term> alike = compilation.coercion.alternatives(operator, both, both.get(0));
+            // EXCEPT and INTERSECT give only values of the left side, so a CHAR there can stay one.
+            boolean staysChar = !operator.startsWith("UNION")
+                    && alike.get(0).type().padded()
+                    && output.term().type().name() == SqlType.CHAR;
+            Type type = (staysChar ? output.term() : alike.get(0)).type();
             outputs.add(new Relation.Output(output.label(), Term.of("", type).within(type.padded() ? alike : both)));
         }
         return new Relation(
