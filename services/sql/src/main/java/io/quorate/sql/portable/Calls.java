@@ -234,7 +234,7 @@ final class Calls {
             throw SqlError.limit("the arguments of " + name, MAX_EXTREMES);
         }
         List<Term> all = compilation.coercion.unified(name, given);
-        List<Term> results = all.get(0).type().family() == Type.Family.TEXT
+        List<Term> results = compilation.coercion.ignoresTrailingSpaces(given)
                 ? compilation.coercion.alternatives(name, given, given.get(0))
                 : all;
         String beats = name.equals("GREATEST") ? " >= " : " <= ";
