@@ -1,5 +1,8 @@
 package io.quorate.benchmarks.tpcc;
 
+import java.util.stream.Stream;
+import java.io.UncheckedIOException;
+
 import io.quorate.benchmarks.experiments.Processes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -73,7 +76,15 @@ public final class PostgresServer implements Closeable {
         return DriverManager.getConnection(url(), NAME, password);
     }
 
-    /** Shuts down cleanly, and cuts off whoever is connected. */
+    /** The server's processes at this moment. It must be running. */
+public List<ProcessHandle> processes() {
+  try {
+    long first = Long.parseLong(Files.readAllLines(scratch.folder().resolve("data/postmaster.pid")).get(0));
+    return ProcessHandle.of(first).stream().flatMap(parent -> Stream.concat(Stream.of(parent), parent.descendants())).toList();
+  } catch (IOException e) { throw new UncheckedIOException(e); }
+}
+
+/** Shuts down cleanly, and cuts off whoever is connected. */
     public void stop() throws IOException, InterruptedException {
         scratch.use(() -> halt("fast"));
     }

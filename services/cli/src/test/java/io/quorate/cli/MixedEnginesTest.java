@@ -42,11 +42,7 @@ class MixedEnginesTest {
                             "--set",
                             "checkpoint.period=20")
                     .succeeds();
-            cluster.configure(
-                    1,
-                    "sql.url=" + postgres.url(),
-                    "sql.user=" + postgres.user(),
-                    "sql.password-file=" + postgres.passwordFile());
+            cluster.configure(1, postgres);
             cluster.configure(2, "sql.url=jdbc:hsqldb:mem:replica");
             postgres.stop();
             Run waiting = cluster.run("up");

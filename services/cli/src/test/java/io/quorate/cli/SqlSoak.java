@@ -102,11 +102,7 @@ class SqlSoak {
                         "sql.dialect=" + dialect)
                 .succeeds();
         if (dialect.equals("portable")) {
-            cluster.configure(
-                    1,
-                    "sql.url=" + postgres.url(),
-                    "sql.user=" + postgres.user(),
-                    "sql.password-file=" + postgres.passwordFile());
+            cluster.configure(1, postgres);
             cluster.configure(2, "sql.url=jdbc:hsqldb:mem:replica");
         }
         cluster.runAsProcess("up").succeeds();

@@ -1,5 +1,7 @@
 package io.quorate.cli;
 
+import io.quorate.benchmarks.tpcc.PostgresServer;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.fleet.local.Exits;
@@ -88,7 +90,9 @@ final class TestCluster implements AutoCloseable {
                 StandardOpenOption.APPEND);
     }
 
-    /** As if a stopped replica's disk had been replaced. */
+    void configure(int id, PostgresServer server) throws IOException { configure(id, "sql.url=" + server.url(), "sql.user=" + server.user(), "sql.password-file=" + server.passwordFile()); }
+
+ /** As if a stopped replica's disk had been replaced. */
     void wipe(int id) throws IOException {
         Homes.delete(directory.homes().of(id).directory().resolve("data"));
     }
