@@ -66,6 +66,7 @@ public final class H2Engine implements Engine {
             }
             connections.add(first);
             administrator = new H2Session(first, locks, storage);
+            TransactionSlots.enlarge(administrator.local);
             setUp();
             owner = connect("OWNER");
         } catch (SQLException e) {
