@@ -1,5 +1,7 @@
 package io.quorate.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.math.BigDecimal;
@@ -35,7 +37,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 class LargeTableBenchmark {
     private static final int ROWS = Integer.getInteger("rows", 500_000);
     private static final int BATCH = 5000;
-    private static final int ROUNDS = 5;
+    private static final int ROUNDS = Integer.getInteger("rounds", 5);
+
+
 
     private static final List<String> QUERIES = List.of(
             "SELECT COUNT(*) FROM entry WHERE UPPER(note) = 'X'",
@@ -82,7 +86,7 @@ class LargeTableBenchmark {
         }
     }
 
-    private static void start(TestCluster cluster, String engine, List<PostgresServer> servers) throws IOException {
+    private static void start(TestCluster cluster, String engine, List<PostgresServer> servers) throws Exception {
         cluster.run("init", "--service", "sql", "--base-port", "" + cluster.basePort, "--set",
                 "sql.dialect=" + (engine.equals("default") ? "h2" : "portable")).succeeds();
         for (int id = 0; id < 4; id++) {
@@ -92,8 +96,14 @@ class LargeTableBenchmark {
                 cluster.configure(id, servers.get(id));
             }
         }
-        cluster.run("up").succeeds();
-    }
+        up(cluster); }
+
+/** Through the script, so that the replicas get the collector and the heap that users get. */
+private static void up(TestCluster cluster) throws Exception {
+ Process up = new ProcessBuilder("../../scripts/quorate", "--cluster", cluster.directory.path().toString(), "--timeout", "5m", "up").redirectErrorStream(true).start();
+ String output = new String(up.getInputStream().readAllBytes(), UTF_8);
+ assertThat(up.waitFor()).as(output).isZero();
+}
 
     private static void measureCosts(Subject subject) throws Exception {
         fill(subject.connection());
@@ -185,7 +195,7 @@ class LargeTableBenchmark {
 
     private static String read(Connection connection, String query) {
         try (Statement statement = connection.createStatement()) {
-            statement.setQueryTimeout(30);
+            statement.setQueryTimeout(20);
             int count = 0;
             for (ResultSet rows = statement.executeQuery(query); rows.next(); ) {
                 count++;
@@ -196,12 +206,11 @@ class LargeTableBenchmark {
         }
     }
 
-    private static void measureRestart(TestCluster cluster) throws SQLException {
+    private static void measureRestart(TestCluster cluster) throws Exception {
         long stopping = System.nanoTime();
         cluster.run("down").succeeds();
         long starting = System.nanoTime();
-        cluster.run("up").succeeds();
-        try (Connection connection = connect(cluster)) {
+        up(cluster); try (Connection connection = connect(cluster)) {
             write(connection, 1);
             System.out.printf("Stopping took %d ms, and the first write was done %d ms after the start%n",
                     TimeUnit.NANOSECONDS.toMillis(starting - stopping), millisSince(starting));
