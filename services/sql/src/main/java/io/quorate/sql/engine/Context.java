@@ -9,7 +9,7 @@ public final class Context {
     public static final int BYTES_PER_STEP = 8;
 
     /** Some milliseconds of work. */
-    private static final long BRIEF_STEPS = 100_000;
+    private static final long BRIEF_STEPS = 10_000;
 
     private final Draws draws;
     private final Semantics semantics;
