@@ -1,11 +1,9 @@
 package io.quorate.benchmarks.tpcc;
 
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-
 import io.quorate.benchmarks.experiments.Processes;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -15,6 +13,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * A real PostgreSQL server with its default settings, in a temporary folder and on a free loopback port. It has one
@@ -77,14 +76,19 @@ public final class PostgresServer implements Closeable {
     }
 
     /** The server's processes at this moment. It must be running. */
-public List<ProcessHandle> processes() {
-  try {
-    long first = Long.parseLong(Files.readAllLines(scratch.folder().resolve("data/postmaster.pid")).get(0));
-    return ProcessHandle.of(first).stream().flatMap(parent -> Stream.concat(Stream.of(parent), parent.descendants())).toList();
-  } catch (IOException e) { throw new UncheckedIOException(e); }
-}
+    public List<ProcessHandle> processes() {
+        try {
+            long first = Long.parseLong(Files.readAllLines(scratch.folder().resolve("data/postmaster.pid"))
+                    .get(0));
+            return ProcessHandle.of(first).stream()
+                    .flatMap(parent -> Stream.concat(Stream.of(parent), parent.descendants()))
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
-/** Shuts down cleanly, and cuts off whoever is connected. */
+    /** Shuts down cleanly, and cuts off whoever is connected. */
     public void stop() throws IOException, InterruptedException {
         scratch.use(() -> halt("fast"));
     }

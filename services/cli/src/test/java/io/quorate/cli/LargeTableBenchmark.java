@@ -1,34 +1,34 @@
 package io.quorate.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.quorate.benchmarks.tpcc.PostgresServer;
+import java.io.IOException;
 import java.math.BigDecimal;
-import java.util.concurrent.CompletableFuture;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.LongStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.quorate.benchmarks.tpcc.PostgresServer;
 import java.sql.PreparedStatement;
-import java.util.Random;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /**
  * Prints what queries and definitions on one large table cost four replica processes and a plain engine, and how long they hold up
@@ -38,8 +38,6 @@ class LargeTableBenchmark {
     private static final int ROWS = Integer.getInteger("rows", 500_000);
     private static final int BATCH = 5000;
     private static final int ROUNDS = Integer.getInteger("rounds", 5);
-
-
 
     private static final List<String> QUERIES = List.of(
             "SELECT COUNT(*) FROM entry WHERE UPPER(note) = 'X'",
@@ -62,19 +60,28 @@ class LargeTableBenchmark {
                 servers.add(PostgresServer.start(Path.of(System.getProperty("java.io.tmpdir"))));
             }
             try (Connection plain = servers.isEmpty()
-                    ? DriverManager.getConnection(engine.equals("hsqldb") ? "jdbc:hsqldb:mem:plain;shutdown=true" : "jdbc:h2:mem:")
+                    ? DriverManager.getConnection(
+                            engine.equals("hsqldb") ? "jdbc:hsqldb:mem:plain;shutdown=true" : "jdbc:h2:mem:")
                     : servers.get(0).connect()) {
-                measureCosts(new Subject("plain " + engine, plain,
-                        List.of(() -> servers.isEmpty() ? List.of(ProcessHandle.current()) : servers.get(0).processes())));
+                measureCosts(new Subject(
+                        "plain " + engine,
+                        plain,
+                        List.of(() -> servers.isEmpty()
+                                ? List.of(ProcessHandle.current())
+                                : servers.get(0).processes())));
                 execute(plain, "DROP TABLE entry");
             }
             start(cluster, engine, servers);
             List<Supplier<List<ProcessHandle>>> copies = new ArrayList<>();
             for (ProcessHandle replica : cluster.processes()) {
-                List<PostgresServer> server = servers.stream().skip(copies.size()).limit(1).toList();
-                copies.add(() -> Stream.concat(Stream.of(replica), server.stream().flatMap(each -> each.processes().stream())).toList());
+                List<PostgresServer> server =
+                        servers.stream().skip(copies.size()).limit(1).toList();
+                copies.add(() -> Stream.concat(
+                                Stream.of(replica), server.stream().flatMap(each -> each.processes().stream()))
+                        .toList());
             }
-            try (Connection connection = connect(cluster); Connection writer = connect(cluster)) {
+            try (Connection connection = connect(cluster);
+                    Connection writer = connect(cluster)) {
                 measureCosts(new Subject("replicas on " + engine, connection, copies));
                 measureWaits(connection, writer);
             }
@@ -87,8 +94,15 @@ class LargeTableBenchmark {
     }
 
     private static void start(TestCluster cluster, String engine, List<PostgresServer> servers) throws Exception {
-        cluster.run("init", "--service", "sql", "--base-port", "" + cluster.basePort, "--set",
-                "sql.dialect=" + (engine.equals("default") ? "h2" : "portable")).succeeds();
+        cluster.run(
+                        "init",
+                        "--service",
+                        "sql",
+                        "--base-port",
+                        "" + cluster.basePort,
+                        "--set",
+                        "sql.dialect=" + (engine.equals("default") ? "h2" : "portable"))
+                .succeeds();
         for (int id = 0; id < 4; id++) {
             if (engine.equals("hsqldb")) {
                 cluster.configure(id, "sql.url=jdbc:hsqldb:mem:replica");
@@ -96,14 +110,23 @@ class LargeTableBenchmark {
                 cluster.configure(id, servers.get(id));
             }
         }
-        up(cluster); }
+        up(cluster);
+    }
 
-/** Through the script, so that the replicas get the collector and the heap that users get. */
-private static void up(TestCluster cluster) throws Exception {
- Process up = new ProcessBuilder("../../scripts/quorate", "--cluster", cluster.directory.path().toString(), "--timeout", "5m", "up").redirectErrorStream(true).start();
- String output = new String(up.getInputStream().readAllBytes(), UTF_8);
- assertThat(up.waitFor()).as(output).isZero();
-}
+    /** Through the script, so that the replicas get the collector and the heap that users get. */
+    private static void up(TestCluster cluster) throws Exception {
+        Process up = new ProcessBuilder(
+                        "../../scripts/quorate",
+                        "--cluster",
+                        cluster.directory.path().toString(),
+                        "--timeout",
+                        "5m",
+                        "up")
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(up.getInputStream().readAllBytes(), UTF_8);
+        assertThat(up.waitFor()).as(output).isZero();
+    }
 
     private static void measureCosts(Subject subject) throws Exception {
         fill(subject.connection());
@@ -113,7 +136,9 @@ private static void up(TestCluster cluster) throws Exception {
     }
 
     private static void fill(Connection connection) throws SQLException {
-        execute(connection, "CREATE TABLE entry (id INT PRIMARY KEY, account INT, amount DECIMAL(9, 2), note VARCHAR(40))");
+        execute(
+                connection,
+                "CREATE TABLE entry (id INT PRIMARY KEY, account INT, amount DECIMAL(9, 2), note VARCHAR(40))");
         Random random = new Random(1);
         connection.setAutoCommit(false);
         try (PreparedStatement insert = connection.prepareStatement("INSERT INTO entry VALUES (?, ?, ?, ?)")) {
@@ -133,19 +158,24 @@ private static void up(TestCluster cluster) throws Exception {
     }
 
     /** Prints the median of the processor time that the costliest copy takes, until it is idle again. */
-    private static void cost(Subject subject, String name, IntFunction<String> statement, String undo) throws Exception {
+    private static void cost(Subject subject, String name, IntFunction<String> statement, String undo)
+            throws Exception {
         long[] millis = new long[ROUNDS];
         for (int round = 0; round < ROUNDS; round++) {
             long[] before = millisWhenIdle(subject);
             execute(subject.connection(), statement.apply(round));
             long[] after = millisWhenIdle(subject);
-            millis[round] = IntStream.range(0, after.length).mapToLong(i -> after[i] - before[i]).max().orElseThrow();
+            millis[round] = IntStream.range(0, after.length)
+                    .mapToLong(i -> after[i] - before[i])
+                    .max()
+                    .orElseThrow();
             if (!undo.isEmpty()) {
                 execute(subject.connection(), undo);
             }
         }
-        System.out.printf("%s, %s: %d ms of processor time, of %s%n", subject.name(), name,
-                LongStream.of(millis).sorted().toArray()[ROUNDS / 2], Arrays.toString(millis));
+        System.out.printf(
+                "%s, %s: %d ms of processor time, of %s%n",
+                subject.name(), name, LongStream.of(millis).sorted().toArray()[ROUNDS / 2], Arrays.toString(millis));
     }
 
     private static long[] millisWhenIdle(Subject subject) throws InterruptedException {
@@ -162,14 +192,23 @@ private static void up(TestCluster cluster) throws Exception {
     }
 
     private static long[] millis(Subject subject) {
-        return subject.copies().stream().mapToLong(copy -> copy.get().stream().mapToLong(LargeTableBenchmark::millis).sum()).toArray();
+        return subject.copies().stream()
+                .mapToLong(copy -> copy.get().stream()
+                        .mapToLong(LargeTableBenchmark::millis)
+                        .sum())
+                .toArray();
     }
 
     /** Linux counts the children that have ended too, such as PostgreSQL's parallel workers. Its ticks are of 10 ms. */
     private static long millis(ProcessHandle process) {
         try {
             String status = Files.readString(Path.of("/proc", "" + process.pid(), "stat"));
-            return 10 * Stream.of(status.substring(status.lastIndexOf(')') + 2).split(" ", -1)).skip(11).limit(4).mapToLong(Long::parseLong).sum();
+            return 10
+                    * Stream.of(status.substring(status.lastIndexOf(')') + 2).split(" ", -1))
+                            .skip(11)
+                            .limit(4)
+                            .mapToLong(Long::parseLong)
+                            .sum();
         } catch (IOException ended) {
             return 0;
         }
@@ -189,7 +228,9 @@ private static void up(TestCluster cluster) throws Exception {
                 write(writer, ++writes);
                 longest = Math.max(longest, millisSince(sent));
             }
-            System.out.printf("The longest of %d writes took %d ms, while %s came in %d ms of %s%n", writes, longest, outcome.join(), millisSince(began), query);
+            System.out.printf(
+                    "The longest of %d writes took %d ms, while %s came in %d ms of %s%n",
+                    writes, longest, outcome.join(), millisSince(began), query);
         }
     }
 
@@ -210,11 +251,14 @@ private static void up(TestCluster cluster) throws Exception {
         long stopping = System.nanoTime();
         cluster.run("down").succeeds();
         long starting = System.nanoTime();
-        up(cluster); try (Connection connection = connect(cluster)) {
+        up(cluster);
+        try (Connection connection = connect(cluster)) {
             write(connection, 1);
-            System.out.printf("Stopping took %d ms, and the first write was done %d ms after the start%n",
+            System.out.printf(
+                    "Stopping took %d ms, and the first write was done %d ms after the start%n",
                     TimeUnit.NANOSECONDS.toMillis(starting - stopping), millisSince(starting));
-            assertThat(read(connection, "SELECT id FROM entry WHERE id = " + ROWS)).isEqualTo("1 rows");
+            assertThat(read(connection, "SELECT id FROM entry WHERE id = " + ROWS))
+                    .isEqualTo("1 rows");
         }
     }
 

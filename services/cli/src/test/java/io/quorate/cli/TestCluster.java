@@ -1,9 +1,8 @@
 package io.quorate.cli;
 
-import io.quorate.benchmarks.tpcc.PostgresServer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.benchmarks.tpcc.PostgresServer;
 import io.quorate.fleet.local.Exits;
 import io.quorate.fleet.local.Homes;
 import io.quorate.fleet.local.LocalReplica;
@@ -90,9 +89,15 @@ final class TestCluster implements AutoCloseable {
                 StandardOpenOption.APPEND);
     }
 
-    void configure(int id, PostgresServer server) throws IOException { configure(id, "sql.url=" + server.url(), "sql.user=" + server.user(), "sql.password-file=" + server.passwordFile()); }
+    void configure(int id, PostgresServer server) throws IOException {
+        configure(
+                id,
+                "sql.url=" + server.url(),
+                "sql.user=" + server.user(),
+                "sql.password-file=" + server.passwordFile());
+    }
 
- /** As if a stopped replica's disk had been replaced. */
+    /** As if a stopped replica's disk had been replaced. */
     void wipe(int id) throws IOException {
         Homes.delete(directory.homes().of(id).directory().resolve("data"));
     }
