@@ -74,8 +74,8 @@ class ModelTest {
         } else if (choice < 82) {
             await(member);
         } else if (choice < 92) {
-            for (int millis = random.nextInt(8); millis > 0; millis--) {
-                cluster.advance(Duration.ofMillis(1));
+            for (int ticks = random.nextInt(8); ticks > 0; ticks--) {
+                cluster.advance(ticks(1));
                 model.tick();
             }
         } else if (choice < 95 && !pending.isEmpty()) {
@@ -148,7 +148,7 @@ class ModelTest {
                 new Both(
                         Operation.absent(pattern),
                         m -> new Result(m.matching(wanted).isEmpty(), 0, List.of()));
-            case 5 -> new Both(Operation.renew(pattern, Duration.ofMillis(amount)), m -> m.renew(user, wanted, amount));
+            case 5 -> new Both(Operation.renew(pattern, ticks(amount)), m -> m.renew(user, wanted, amount));
             case 6, 7, 8, 9, 10 -> insertion(user, wanted);
             default -> onLoan(user, loans.get(Math.max(0, loans.size() - 1 - random.nextInt(4))));
         };
@@ -160,7 +160,7 @@ class ModelTest {
         long session = random.nextInt(5) == 0 ? user.session() : 0;
         List<String> readers = random.nextInt(6) == 0 ? List.of(pick(NAMES)) : null;
         List<String> takers = random.nextInt(6) == 0 ? List.of(pick(NAMES)) : null;
-        Terms terms = ttl == 0 ? Terms.PLAIN : Terms.PLAIN.ttl(Duration.ofMillis(ttl));
+        Terms terms = ttl == 0 ? Terms.PLAIN : Terms.PLAIN.ttl(ticks(ttl));
         terms = session == 0 ? terms : terms.endingWithSession();
         terms = takers == null ? terms : terms.takers(takers.get(0));
         terms = readers == null ? terms : terms.readers(readers.get(0));
@@ -195,7 +195,7 @@ class ModelTest {
                                                 number,
                                                 user.name(),
                                                 item.lent().session(),
-                                                m.now + loan.leaseMillis))));
+                                                m.now + loan.leaseMillis / ticks(1).toMillis()))));
         };
     }
 
@@ -203,8 +203,8 @@ class ModelTest {
         Model.User user = member.user;
         List<Object> wanted = fields(true);
         Pattern pattern = Pattern.of(wanted.toArray());
-        int millis = random.nextInt(60);
-        Duration timeout = Duration.ofMillis(millis);
+        int ticks = random.nextInt(60);
+        Duration timeout = ticks(ticks);
         int amount = 1 + random.nextInt(4);
         Wait<?> handle;
         Act act;
@@ -225,11 +225,11 @@ class ModelTest {
                 act = m -> m.take(user, wanted, 1);
             }
             default -> {
-                handle = member.space.submitBorrow(pattern, Duration.ofMillis(7L * amount), timeout);
+                handle = member.space.submitBorrow(pattern, ticks(7L * amount), timeout);
                 act = m -> m.borrow(user, wanted, 7L * amount);
             }
         }
-        Pending wait = new Pending(model.await(user, millis, act), handle, member);
+        Pending wait = new Pending(model.await(user, ticks, act), handle, member);
         if (!isOver(wait)) {
             pending.add(wait);
         }
@@ -263,6 +263,11 @@ class ModelTest {
         }
         assertThat(found).isEqualTo(tuples(expected));
         return true;
+    }
+
+    /** The model's unit of time is long, since a client takes a loan for late by its machine's clock, which the test cannot stop. */
+    private static Duration ticks(long count) {
+        return Duration.ofSeconds(count);
     }
 
     private static List<Tuple> tuples(Result result) {
