@@ -52,3 +52,9 @@ select id from c where at = '2024-01-01T09:00:00Z' and at = '2024-01-01 09:00:00
 select upper('straße ɤ жé'), lower('ΟΔΟΣ Ⱟ É') => STRASSE ɤ ЖÉ,οδος Ⱟ é
 select 1 Ⱟ => !42001
 select 1 größe, 2 名前, 3 "Ⱟ" => 1,2,3
+
+-- A REAL among decimals keeps its digits.
+create table measured (r real, d decimal(9, 2))
+insert into measured values (0.1, 2.5)
+select coalesce(r, 0.0), least(r, d) from measured => 0.1,0.1
+select r from measured union select 0.1 => 0.1

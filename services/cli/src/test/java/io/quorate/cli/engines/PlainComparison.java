@@ -11,7 +11,7 @@ import java.util.TreeMap;
 
 /**
  * Runs generated statements on the service, on plain H2 and on plain PostgreSQL. Where those two agree with each other, the
- * service must agree with them or fail, but for the two differences that docs/sql-engines.md lists.
+ * service must agree with them or fail, but it need not overflow where they do.
  */
 public final class PlainComparison {
     private static final int ROWS = 45;
@@ -61,9 +61,6 @@ public final class PlainComparison {
             verdict = "fails here with " + ours.state();
         } else if (h2.state().equals("22003")) {
             verdict = "does not overflow here";
-        } else if (h2.state().equals("22012")
-                && postgres.attempt("EXPLAIN " + sql).failed()) {
-            verdict = "divides constants by zero, for no row";
         } else {
             verdict = "differs";
             differences.add(

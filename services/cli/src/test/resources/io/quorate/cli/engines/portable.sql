@@ -260,3 +260,12 @@ select distinct d, b from indexed => 1,1|2,2|3,2|4,1|5,3
 select distinct d, b from indexed order by d desc limit 2 => 5,3|4,1
 select distinct d, d from indexed where d < 3 => 1,1|2,2
 drop table indexed
+
+create table measured (id int primary key, r real, d decimal(9, 2), s varchar(9), n bigint)
+insert into measured values (1, 0.1, 2.5, 'abcdef', -9223372036854775808), (2, null, null, 'abcdef', -1) => #2
+select coalesce(r, 0.3), greatest(r, 0.01), case when id = 1 then r else 7.0 end from measured => 0.1,0.1,0.1|0.3,null,7.0
+select r from measured where id = 1 union select 0.1 union select 0.3 => 0.1|0.3
+select coalesce(r, d) from measured => !0AQ00
+select coalesce(r, cast(d as double)) from measured where id = 1 => 0.10000000149011612
+select substring(s from -7 for 1), substring(s, n, 4), substring(s, id - 1, 2), substring(s, -1) from measured => ,,ab,abcdef|,ab,ab,abcdef
+drop table measured

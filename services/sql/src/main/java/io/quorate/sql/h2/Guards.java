@@ -66,10 +66,13 @@ final class Guards {
 
     final Quotients quotients;
 
+    private final boolean corrected;
+
     private final IdentityHashMap<Expression, Set<Guard>> guards = new IdentityHashMap<>();
     private final BitSet zoned = new BitSet();
 
     Guards(boolean corrected) {
+        this.corrected = corrected;
         this.quotients = new Quotients(this, corrected);
     }
 
@@ -132,9 +135,16 @@ final class Guards {
     Shape unify(List<Term> terms) {
         Shape common = common(terms);
         quotients.unified(terms, common);
+        boolean keepsDigits =
+                corrected && common.kind() == Kind.REAL && terms.stream().anyMatch(Guards::isWide);
         boolean widens = false;
         for (Term term : terms) {
             convert(term, common.kind());
+            if (keepsDigits && term.kind() == Kind.REAL) {
+                // Widened as it is, 0.1 would become 0.10000000149011612.
+                add(term, Guard.DIGITS);
+                add(term, Guard.DOUBLE);
+            }
             if (common.kind().isFloat() && isWide(term)) {
                 add(term, Guard.DOUBLE);
             }

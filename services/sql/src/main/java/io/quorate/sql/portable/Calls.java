@@ -234,9 +234,8 @@ final class Calls {
             throw SqlError.limit("the arguments of " + name, MAX_EXTREMES);
         }
         List<Term> all = compilation.coercion.unified(name, given);
-        List<Term> results = compilation.coercion.ignoresTrailingSpaces(given)
-                ? compilation.coercion.alternatives(name, given, given.get(0))
-                : all;
+        List<Term> results =
+                compilation.isCorrected() ? compilation.coercion.alternatives(name, given, given.get(0)) : all;
         String beats = name.equals("GREATEST") ? " >= " : " <= ";
         Stream<String> whens = IntStream.range(0, all.size())
                 .mapToObj(i -> "WHEN "

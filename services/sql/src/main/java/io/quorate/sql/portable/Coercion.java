@@ -1,13 +1,22 @@
 package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.syntax.DataType;
+import java.math.BigDecimal;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Brings terms that meet in one expression into one family. */
 final class Coercion {
     /** PostgreSQL fails where a decimal is too large or too small for a double. */
     private static final int MAX_DOUBLE_DIGITS = 300;
+
+    /** A REAL gives back any decimal of so many digits, if they are within so many places of the point. */
+    private static final int REAL_DIGITS = 6;
+
+    private static final int REAL_PLACES = 30;
 
     /** The signs of work that is charged once, and so must not be repeated for each change of a zone's offset. */
     private static final List<String> COSTLY = List.of("SELECT ", "@", "POSITION(", Type.TEXT_NAME);
@@ -68,7 +77,11 @@ final class Coercion {
      * if the leading term is a CHAR. If that is a literal, the first term that is none leads.
      */
     List<Term> alternatives(String what, List<Term> terms, Term leading) {
-        List<Term> unified = unified(what, terms);
+        List<Term> unified = unified(
+                what,
+                choosesReal(terms)
+                        ? terms.stream().map(term -> asReal(term, what)).toList()
+                        : terms);
         Type common = unified.get(0).type();
         List<Term> typed = Stream.concat(Stream.of(leading), terms.stream())
                 .filter(term -> !term.isLoose())
@@ -82,8 +95,38 @@ final class Coercion {
         return terms.stream().map(term -> as(padded, term, what)).toList();
     }
 
+    /** Whether a REAL meets decimals. Both plain engines then give it with its own digits, which widening would lengthen. */
+    private boolean choosesReal(List<Term> terms) {
+        Set<SqlType> names = terms.stream().map(term -> term.type().name()).collect(Collectors.toSet());
+        return compilation.isCorrected()
+                && names.contains(SqlType.REAL)
+                && !names.contains(SqlType.DOUBLE)
+                && (names.contains(SqlType.NUMERIC) || names.contains(SqlType.BIGINT));
+    }
+
+    private Term asReal(Term term, String what) {
+        if (term.type().family() != Type.Family.EXACT) {
+            return term;
+        }
+        Object value = term.constant() == null ? null : term.constant().value();
+        if (term.constant() == null || (value != null && !fitsReal(Conversions.decimal(value)))) {
+            throw Refusal.of(
+                    what + " of a REAL and a decimal that is not a short literal",
+                    "cast one of them to DOUBLE PRECISION");
+        }
+        return compilation.converted(Type.of(DataType.of(SqlType.REAL)), value);
+    }
+
+    private static boolean fitsReal(BigDecimal number) {
+        BigDecimal digits = number.stripTrailingZeros();
+        return digits.precision() <= REAL_DIGITS && Math.abs(digits.scale()) <= REAL_PLACES;
+    }
+
     /** A term in a type that was chosen to hold it. */
     Term as(Type type, Term term, String what) {
+        if (type.name() == SqlType.REAL && term.type().family() == Type.Family.EXACT) {
+            return asReal(term, what);
+        }
         if (type.padded() && term.type().ignoresTrailingSpaces()) {
             return (term.type().padded() ? term : Texts.padded(compilation, term)).widened(type);
         }

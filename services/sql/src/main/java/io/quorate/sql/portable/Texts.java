@@ -105,12 +105,12 @@ final class Texts {
         return Term.cast("POSITION(" + text(sought).sql() + " IN " + text(text).sql() + ")", Type.INTEGER);
     }
 
-    /** A start below 1 counts as 1, and a negative length as 0. */
+    /** As in H2, a start of 0 counts as 1 and a negative length as 0. As in PostgreSQL, a negative start shortens the length. */
     Term substring(Term term, @Nullable Term start, @Nullable Term length) {
         Term text = text(term);
         return part(
                 "SUBSTRING(" + text.sql() + " FROM " + (start == null ? "1" : clamped(start, 1))
-                        + (length == null ? "" : " FOR " + clamped(length, 0)) + ")",
+                        + (length == null ? "" : " FOR " + clamped(fromFirst(start, length), 0)) + ")",
                 text);
     }
 
@@ -172,15 +172,33 @@ final class Texts {
                         .extending(sizes -> text.longest(sizes) * (1 + (double) with.length() / sought.length()));
     }
 
+    /** What is left of a length from the first character on. */
+    private Term fromFirst(@Nullable Term start, Term length) {
+        if (start == null || !compilation.isCorrected() || isNotNegative(position(start))) {
+            return length;
+        }
+        Term from = position(start);
+        Term before = Term.cast("CASE WHEN " + from.sql() + " < 0 THEN " + from.sql() + " ELSE 1 END", from.type());
+        return Numbers.apply(Numbers.apply(position(length), "+", before, true), "-", compilation.number("1"), true);
+    }
+
+    private Term position(Term term) {
+        return Numbers.exact(compilation.coercion.like(Type.INTEGER, term, "A position"), "A position");
+    }
+
+    private static boolean isNotNegative(Term number) {
+        return number.constant() != null
+                && number.constant().value() instanceof Number known
+                && known.doubleValue() >= 0;
+    }
+
     /** The characters that LEFT or RIGHT keeps. As in PostgreSQL, a negative number says how many to leave out. */
     private Term kept(Term text, Term length) {
         if (!compilation.isCorrected()) {
             return length;
         }
-        Term number = Numbers.exact(compilation.coercion.like(Type.INTEGER, length, "A position"), "A position");
-        if (number.constant() != null
-                && number.constant().value() instanceof Number known
-                && known.doubleValue() >= 0) {
+        Term number = position(length);
+        if (isNotNegative(number)) {
             return number;
         }
         String sql = number.sql();
@@ -190,7 +208,7 @@ final class Texts {
     }
 
     private String clamped(Term term, int least) {
-        Term number = Numbers.exact(compilation.coercion.like(Type.INTEGER, term, "A position"), "A position");
+        Term number = position(term);
         if (number.type().scale() > 0) {
             throw Refusal.of("A position or length with a fraction");
         }
