@@ -247,8 +247,9 @@ final class Speculations {
                     database, speculation.session, statements, caller, shelf.of(caller), Semantics.CURRENT);
         }
         waiter.due = false;
-        long counted = speculation.heldBytes();
+        long counted = 0;
         try {
+            counted = speculation.heldBytes();
             for (TransactionStep step : request.steps()
                     .subList(speculation.held - request.held(), request.steps().size())) {
                 speculation.transaction.replay(step);

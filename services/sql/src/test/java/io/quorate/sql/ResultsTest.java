@@ -33,7 +33,7 @@ class ResultsTest {
     @Test
     void laterPagesAreKeptForTheirCallerAlone() {
         String sql = "select column1, repeat('x', 300000) from (values 1, 2, 3) v (column1)";
-        Reply.Answer answer = (Reply.Answer) Reply.decode(client.query(new Request.Read(Sql.of(sql)).encode()));
+        Reply.Answer answer = (Reply.Answer) Reply.decode(client.invoke(new Request.Execute(Sql.of(sql)).encode()));
         List<Digest> later = ((Outcome.Rows) answer.outcome()).later();
         assertThat(later).hasSize(2);
         byte[] fetch = new Request.Fetch(later.get(1)).encode();

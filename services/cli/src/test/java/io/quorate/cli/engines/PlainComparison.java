@@ -11,7 +11,7 @@ import java.util.TreeMap;
 
 /**
  * Runs generated statements on the service, on plain H2 and on plain PostgreSQL. Where those two agree with each other, the
- * service must agree with them or fail, but it need not overflow where they do.
+ * service must agree with them or fail, but it need not overflow, nor compute a value that it does not use.
  */
 public final class PlainComparison {
     private static final int ROWS = 45;
@@ -32,13 +32,15 @@ public final class PlainComparison {
                 direct.execute(sql);
             }
             for (int i = 0; i < ROWS + STATEMENTS; i++) {
-                String sql = i < ROWS ? statements.insert() : statements.next();
+                // A literal with an exponent is a float to the service, and exact to the plain engines.
+                String sql = (i < ROWS ? statements.insert() : statements.next())
+                        .replaceAll("\\d+E-?\\d+", "CAST($0 AS DOUBLE)");
                 boolean changes = sql.matches("(?s)(INSERT|UPDATE|DELETE).*");
                 if (!changes && !sql.matches("(?s)(SELECT|\\().*")) {
                     continue;
                 }
                 Answer ours = Answer.of(service, sql);
-                judge(seed, sql, ours, h2.attempt(sql), postgres);
+                judge(seed, sql, ours, h2.attempt(sql), postgres.attempt(sql));
                 if (changes && !ours.failed()) {
                     // The three may rightly have parted, and must start the next statement alike.
                     h2.copyFrom(service);
@@ -51,9 +53,9 @@ public final class PlainComparison {
         }
     }
 
-    private void judge(long seed, String sql, Answer ours, Answer h2, PlainEngine postgres) throws SQLException {
+    private void judge(long seed, String sql, Answer ours, Answer h2, Answer postgres) {
         String verdict;
-        if (!h2.agreesWith(postgres.attempt(sql))) {
+        if (!h2.agreesWith(postgres)) {
             verdict = "the engines disagree";
         } else if (ours.failed() ? h2.failed() : ours.agreesWith(h2)) {
             verdict = "all agree";
@@ -61,6 +63,8 @@ public final class PlainComparison {
             verdict = "fails here with " + ours.state();
         } else if (h2.state().equals("22003")) {
             verdict = "does not overflow here";
+        } else if (h2.state().equals("22012") && sql.matches("(?s).*( LIMIT |(FROM|JOIN) \\(SELECT ).*")) {
+            verdict = "divides by zero only in what it may leave out";
         } else {
             verdict = "differs";
             differences.add(

@@ -189,7 +189,7 @@ class FaultyMastersTest extends Fixture {
                         ? new Reply.Fetched(
                                 new Page(new Encoder().writeValue("lie").toBytes()))
                         : reply));
-        connection.setAutoCommit(false);
+        beginOnMaster();
         assertThat(read(query)).hasSize(LARGE_ROWS).doesNotContain("lie");
         connection.commit();
     }
@@ -207,7 +207,7 @@ class FaultyMastersTest extends Fixture {
                                         rows.first(),
                                         rows.later().subList(0, 1)))
                         : reply));
-        connection.setAutoCommit(false);
+        beginOnMaster();
         assertThat(connection.createStatement().executeQuery(query).next()).isTrue();
         failsWith("40001", connection::commit);
     }
@@ -335,6 +335,12 @@ class FaultyMastersTest extends Fixture {
 
     private void doubleTheFirstRow() throws SQLException {
         run("UPDATE t SET n = 2 * " + read("SELECT n FROM t WHERE id = 1").get(0) + " WHERE id = 1");
+    }
+
+    /** A transaction that has written stays on its master, however long its queries are. */
+    private void beginOnMaster() throws SQLException {
+        connection.setAutoCommit(false);
+        run("DELETE FROM t WHERE id = 2");
     }
 
     private String largeQuery() throws SQLException {
