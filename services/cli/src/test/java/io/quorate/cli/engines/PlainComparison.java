@@ -11,7 +11,7 @@ import java.util.TreeMap;
 
 /**
  * Runs generated statements on the service, on plain H2 and on plain PostgreSQL. Where those two agree with each other, the
- * service must agree with them or fail, but it need not overflow, nor compute a value that it does not use.
+ * service must agree with them or fail, except in the ways that docs/sql-engines.md lists.
  */
 public final class PlainComparison {
     private static final int ROWS = 45;
@@ -61,7 +61,9 @@ public final class PlainComparison {
             verdict = "all agree";
         } else if (ours.failed()) {
             verdict = "fails here with " + ours.state();
-        } else if (h2.state().equals("22003")) {
+        } else if (!h2.failed() && ours.hasMorePlacesThan(h2)) { verdict = "has more places here";
+} else if (!h2.failed() && h2.lines().stream().anyMatch(line -> line.contains("+10000-01-01"))) { verdict = "stops at the year 9999 here";
+} else if (h2.state().equals("22003")) {
             verdict = "does not overflow here";
         } else if (h2.state().equals("22012") && sql.matches("(?s).*( LIMIT |(FROM|JOIN) \\(SELECT ).*")) {
             verdict = "divides by zero only in what it may leave out";

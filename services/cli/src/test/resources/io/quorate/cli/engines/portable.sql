@@ -269,3 +269,9 @@ select coalesce(r, d) from measured => !0AQ00
 select coalesce(r, cast(d as double)) from measured where id = 1 => 0.10000000149011612
 select substring(s from -7 for 1), substring(s, n, 4), substring(s, id - 1, 2), substring(s, -1) from measured => ,,ab,abcdef|,ab,ab,abcdef
 drop table measured
+
+create table kept (c char(3), s varchar(3), day date, at timestamp, r real)
+insert into kept values ('a', 'b', date '2024-02-29', timestamp '2024-02-29 10:00:00', 0.1) => #1
+select concat(c, 1), concat(coalesce(c, s), 1), concat(cast(null as char(2)), 1), c || '1' from kept => a  1,a  1,1,a1
+select nullif(day, at), nullif(r, 0.5), nullif(day, cast(at as date)) from kept => 2024-02-29,0.1,null
+drop table kept
