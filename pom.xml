@@ -46,7 +46,8 @@
     <errorprone.paths></errorprone.paths>
     <!-- Most tests end before the optimising compiler has paid for the core that it takes. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
-    <test.jvm>${test.jit} -Xmx2g -XX:+UseParallelGC --enable-native-access=ALL-UNNAMED</test.jvm>
+    <!-- With one compiler the cache for its code is 48 MB, which the classes of three databases fill. -->
+    <test.jvm>${test.jit} -XX:ReservedCodeCacheSize=240m -Xmx2g -XX:+UseParallelGC --enable-native-access=ALL-UNNAMED</test.jvm>
     <!-- The quick suite. The profile "acceptance" adds the tests with that tag, and those that run after packaging. -->
     <left.out>acceptance,deployment</left.out>
     <it.phase>none</it.phase>
