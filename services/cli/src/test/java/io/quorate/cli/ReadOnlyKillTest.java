@@ -124,7 +124,8 @@ class ReadOnlyKillTest {
             try (Connection connection = DriverManager.getConnection(url);
                     Statement statement = connection.createStatement()) {
                 connection.setAutoCommit(false);
-                connection.setReadOnly(true); assertThat(faultIn(statement)).as("once the tellers have gone").isEmpty();
+                connection.setReadOnly(true);
+                assertThat(faultIn(statement)).as("once the tellers have gone").isEmpty();
                 connection.commit();
             }
         }

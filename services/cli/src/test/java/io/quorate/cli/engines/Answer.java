@@ -1,7 +1,5 @@
 package io.quorate.cli.engines;
 
-import java.util.stream.IntStream;
-
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -17,6 +15,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /**
  * What a statement gave, in a form that is equal for equal values on any database.
@@ -51,18 +50,26 @@ record Answer(String state, List<String> lines) {
     }
 
     /** Whether it differs only in numbers that go on where the other's end, from the 16th place on. */
-boolean hasMorePlacesThan(Answer other) {
- String[] own = String.join(",", lines).split(",", -1);
- String[] others = String.join(",", other.lines).split(",", -1);
- return own.length == others.length && IntStream.range(0, own.length).allMatch(i -> own[i].equals(others[i]) || continues(own[i], others[i]));
-}
+    boolean hasMorePlacesThan(Answer other) {
+        String[] own = String.join(",", lines).split(",", -1);
+        String[] others = String.join(",", other.lines).split(",", -1);
+        return own.length == others.length
+                && IntStream.range(0, own.length)
+                        .allMatch(i -> own[i].equals(others[i]) || continues(own[i], others[i]));
+    }
 
-private static boolean continues(String number, String shorter) {
- return number.matches("-?\\d+\\.\\d{17,}") && shorter.matches("-?\\d+(\\.\\d+)?") && number.length() > shorter.length()
-   && new BigDecimal(number).subtract(new BigDecimal(shorter)).abs().compareTo(new BigDecimal("1E-16")) < 0;
-}
+    private static boolean continues(String number, String shorter) {
+        return number.matches("-?\\d+\\.\\d{17,}")
+                && shorter.matches("-?\\d+(\\.\\d+)?")
+                && number.length() > shorter.length()
+                && new BigDecimal(number)
+                                .subtract(new BigDecimal(shorter))
+                                .abs()
+                                .compareTo(new BigDecimal("1E-16"))
+                        < 0;
+    }
 
-/** The first line that the other does not have in the same place. */
+    /** The first line that the other does not have in the same place. */
     String against(Answer other) {
         int at = Math.max(0, Arrays.mismatch(lines.toArray(), other.lines.toArray()));
         return state + " line " + (at + 1) + " of " + lines.size() + ": " + (at < lines.size() ? lines.get(at) : "");

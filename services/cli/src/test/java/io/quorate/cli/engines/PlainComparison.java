@@ -61,9 +61,11 @@ public final class PlainComparison {
             verdict = "all agree";
         } else if (ours.failed()) {
             verdict = "fails here with " + ours.state();
-        } else if (!h2.failed() && ours.hasMorePlacesThan(h2)) { verdict = "has more places here";
-} else if (!h2.failed() && h2.lines().stream().anyMatch(line -> line.contains("+10000-01-01"))) { verdict = "stops at the year 9999 here";
-} else if (h2.state().equals("22003")) {
+        } else if (!h2.failed() && ours.hasMorePlacesThan(h2)) {
+            verdict = "has more places here";
+        } else if (!h2.failed() && h2.lines().stream().anyMatch(line -> line.contains("+10000-01-01"))) {
+            verdict = "stops at the year 9999 here";
+        } else if (h2.state().equals("22003")) {
             verdict = "does not overflow here";
         } else if (h2.state().equals("22012") && sql.matches("(?s).*( LIMIT |(FROM|JOIN) \\(SELECT ).*")) {
             verdict = "divides by zero only in what it may leave out";

@@ -209,9 +209,12 @@ final class Calls {
     }
 
     /** The result keeps the type of the first, where the comparison would change how it shows. */
-private Term nullIf(List<Term> given) { SqlType own = given.get(0).type().name();
-boolean widened = compilation.isCorrected() && own != given.get(1).type().name() && Set.of(SqlType.DATE, SqlType.TIMESTAMP, SqlType.REAL).contains(own);
-if (widened || compilation.coercion.ignoresTrailingSpaces(given)) {
+    private Term nullIf(List<Term> given) {
+        SqlType own = given.get(0).type().name();
+        boolean widened = compilation.isCorrected()
+                && own != given.get(1).type().name()
+                && Set.of(SqlType.DATE, SqlType.TIMESTAMP, SqlType.REAL).contains(own);
+        if (widened || compilation.coercion.ignoresTrailingSpaces(given)) {
             List<Term> sides = compilation.coercion.compared("NULLIF", given);
             Term first = given.get(0).isLoose()
                     ? compilation.coercion.like(Type.text(0), given.get(0), "NULLIF")

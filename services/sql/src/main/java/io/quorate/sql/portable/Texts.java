@@ -61,7 +61,9 @@ final class Texts {
 
     /** The operator {@code ||}, or CONCAT, which skips NULL and keeps the padding of a CHAR. */
     Term joined(List<Term> parts, boolean skipsNull) {
-        List<Term> texts = parts.stream() .map(part -> skipsNull && compilation.isCorrected() ? withPadding(part) : part) .map(part -> part.constant() == null || part.constant().value() == null
+        List<Term> texts = parts.stream()
+                .map(part -> skipsNull && compilation.isCorrected() ? withPadding(part) : part)
+                .map(part -> part.constant() == null || part.constant().value() == null
                         ? of(part)
                         : compilation.constants.given(
                                 Conversions.text(part.constant().value()), -1))
@@ -172,11 +174,13 @@ final class Texts {
     }
 
     private Term withPadding(Term term) {
- if (term.type().padded()) { return Term.of(term.sql(), Type.text(term.type().size())).within(List.of(term)); }
- return term.type().name() == SqlType.CHAR ? padded(compilation, term) : term;
-}
+        if (term.type().padded()) {
+            return Term.of(term.sql(), Type.text(term.type().size())).within(List.of(term));
+        }
+        return term.type().name() == SqlType.CHAR ? padded(compilation, term) : term;
+    }
 
-/** What is left of a length from the first character on. */
+    /** What is left of a length from the first character on. */
     private Term fromFirst(@Nullable Term start, Term length) {
         if (start == null || !compilation.isCorrected() || isNotNegative(position(start))) {
             return length;
