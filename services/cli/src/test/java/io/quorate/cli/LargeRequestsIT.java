@@ -8,6 +8,7 @@ import io.quorate.Command;
 import io.quorate.Query;
 import io.quorate.RefusedException;
 import io.quorate.Service;
+import io.quorate.ServiceException;
 import io.quorate.fleet.local.Exits;
 import io.quorate.fleet.local.LocalReplica;
 import java.io.DataInputStream;
@@ -156,12 +157,18 @@ class LargeRequestsIT {
     /** Has a few requests echoed, of the largest size that the cluster takes, and gives that size. */
     private static int echoLargest(UnaryOperator<byte[]> call) {
         int bytes = 16 << 20;
+        int dropped = 0;
         for (int echoed = 0; echoed < 4; ) {
             try {
                 assertThat(call.apply(new byte[bytes])).hasSize(bytes);
                 echoed++;
             } catch (RefusedException e) {
                 bytes = e.getMessage().contains("heap") ? bytes / 2 : bytes;
+            } catch (ServiceException e) {
+                // Two such results are more than an identity's equal part of their pool, so one that must be sent again
+                // may be gone.
+                assertThat(e).hasMessageContaining("its result was dropped");
+                assertThat(++dropped).as("results dropped for one caller").isLessThanOrEqualTo(8);
             }
         }
         return bytes;
