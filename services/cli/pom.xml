@@ -161,9 +161,7 @@
                 <quorate.jar>${project.build.directory}/quorate.jar</quorate.jar>
               </systemPropertyVariables>
               <environmentVariables>
-                <QUORATE_JVM_FLAGS>${test.jit}
--XX:+UseSerialGC
--XX:SharedArchiveFile=${project.build.directory}/classes.jsa</QUORATE_JVM_FLAGS>
+                <REPLICA_JAVA_OPTS>${test.jit} -XX:+UseSerialGC -XX:SharedArchiveFile=${project.build.directory}/classes.jsa</REPLICA_JAVA_OPTS>
               </environmentVariables>
             </configuration>
           </execution>

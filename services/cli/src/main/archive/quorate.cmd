@@ -18,7 +18,6 @@ if "%given:-Xm=%"=="%given%" if "%given:RAM=%"=="%given%" set "flags=%flags% -Xm
 
 rem `up` gives its replicas the same flags.
 set "JAVA_OPTS=%flags% %JAVA_OPTS%"
-set "QUORATE_JVM_FLAGS="
 
 "%java%" %JAVA_OPTS% "-Dquorate.home=%home%" -cp "%home%\lib\quorate.jar" io.quorate.cli.Main %*
 exit /b %errorlevel%

@@ -3,31 +3,31 @@ package io.quorate.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 
-/** The words that run this very command in another JVM. */
+/** The words that run this very command for a replica, in another JVM. */
 final class OwnCommand {
+    private static final String REPLICA_OPTIONS = "REPLICA_JAVA_OPTS";
+    private static final Pattern SPACES = Pattern.compile("\\s+");
+
     private OwnCommand() {}
 
+    /** The launcher chooses the JVM's flags, which depend on the replica's service. Without it there are only the user's. */
     static List<String> words() throws IOException {
+        String options = "-D" + Logging.TRACES_PROPERTY + "=true " + variable(REPLICA_OPTIONS);
+        String launcher = System.getProperty("quorate.launcher");
+        if (launcher != null) {
+            return List.of("env", REPLICA_OPTIONS + "=" + options, "bash", launcher);
+        }
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.add("-D" + Logging.TRACES_PROPERTY + "=true");
-        command.addAll(jvmFlags());
+        command.addAll(SPACES.splitAsStream((variable("JAVA_OPTS") + " " + options).strip()).toList());
         command.addAll(List.of("-cp", ClasspathCommand.classPath(), Main.class.getName()));
         return command;
     }
 
-    /** The launcher lists the flags, a line each. Without it there are only the two variables. */
-    private static List<String> jvmFlags() {
-        String listed = System.getenv("QUORATE_JVM_FLAGS");
-        Stream<String> flags = listed != null
-                ? listed.lines()
-                : Arrays.stream((System.getenv().getOrDefault("JAVA_OPTS", "") + " "
-                                + System.getenv().getOrDefault("REPLICA_JAVA_OPTS", ""))
-                        .split("\\s+"));
-        return flags.filter(flag -> !flag.isEmpty()).toList();
+    private static String variable(String name) {
+        return System.getenv().getOrDefault(name, "");
     }
 }

@@ -115,7 +115,7 @@ class LargeRequestsIT {
     void aFullReplicaOutlivesTheLargestRequestsAndResultsOfSeveralIdentities(@TempDir Path scratch) throws Exception {
         try (TestCluster cluster = new TestCluster(scratch.resolve("cluster"))) {
             // G1 needs an unbroken run of regions for each large array, so it is the first to run out.
-            cluster.environment.put("QUORATE_JVM_FLAGS", "-Xmx256m\n-XX:+UseG1GC\n-XX:TieredStopAtLevel=1");
+            cluster.environment.put("REPLICA_JAVA_OPTS", "-Xmx256m -XX:+UseG1GC -XX:TieredStopAtLevel=1");
             cluster.run("init", "--base-port=" + cluster.basePort, "--service=" + Hoard.class.getName())
                     .succeeds();
             cluster.runAsProcess("up").succeeds();
@@ -177,7 +177,7 @@ class LargeRequestsIT {
     @Test
     void theLargestRequestsAreLoggedFetchedAndReplayedInTheSmallestHeap(@TempDir Path scratch) throws Exception {
         try (TestCluster cluster = new TestCluster(scratch.resolve("cluster"))) {
-            cluster.environment.put("QUORATE_JVM_FLAGS", "-Xmx256m\n-XX:TieredStopAtLevel=1");
+            cluster.environment.put("REPLICA_JAVA_OPTS", "-Xmx256m -XX:TieredStopAtLevel=1");
             // Without checkpoints, every request is fetched from a log and replayed from one.
             cluster.run(
                             "init",

@@ -69,6 +69,7 @@ final class ShellRun {
         Map<String, String> environment = builder.environment();
         environment.remove("QUORATE_CLUSTER");
         environment.remove("REAL_PROCESSES");
+        environment.remove("REPLICA_JAVA_OPTS");
         environment.put("MANUAL_SCRATCH", scratch.toString());
         environment.put("MANUAL_THOROUGH", Boolean.toString(Boolean.getBoolean("manual.thorough")));
         environment.put(

@@ -126,7 +126,6 @@ class SafeDefaultsIT {
                 REPLICA_JAVA_OPTS="-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:$((port + 5))" one
                 tr '\\0' '\\n' < /proc/$(cat cluster/replica-0/replica.pid)/cmdline | grep -q jdwp
 
-                unset QUORATE_JVM_FLAGS
                 export home=mine java=mine flags=mine
                 greet() { echo hello; }
                 export -f greet
@@ -147,6 +146,35 @@ class SafeDefaultsIT {
                 fi
                 echo typed | quorate kv lock x -- cat
                 """)).isEqualTo("typed\n");
+    }
+
+    @Test
+    void onlyASqlReplicaGetsTheCollectorWithShortPausesUnlessItsUserChoseAnother() throws Exception {
+        assertThat(run("""
+                unset JAVA_OPTS
+                flags() { tr '\\0' '\\n' < /proc/$(cat cluster/replica-0/replica.pid)/cmdline | grep 'Use.*GC\\|NewSize\\|Xm' | xargs; }
+                one
+                flags
+                quorate down >/dev/null && rm -r cluster
+
+                one --service sql
+                flags
+                quorate down >/dev/null
+
+                grep -v '^service *=' cluster/replica-0/quorate.properties > others
+                printf '\\xef\\xbb\\xbf service : SQL\\r\\n' | cat - others > cluster/replica-0/quorate.properties
+                REPLICA_JAVA_OPTS=-Xmx1g quorate up --timeout 1m >/dev/null
+                flags
+                quorate down >/dev/null
+
+                REPLICA_JAVA_OPTS=-XX:+UseSerialGC quorate up --timeout 1m >/dev/null
+                flags
+                """)).isEqualTo("""
+                -XX:+UseParallelGC -Xmx4g -Xmn192m
+                -XX:+UseG1GC -XX:MaxNewSize=48m -Xmx4g
+                -XX:+UseG1GC -XX:MaxNewSize=48m -Xmx1g
+                -Xmx4g -Xmn192m -XX:+UseSerialGC
+                """);
     }
 
     /** Its child is in a subshell and a group of its own, notes SIGTERM and carries on. */

@@ -60,6 +60,7 @@ final class Shell implements AutoCloseable {
                 .directory(directory.toFile())
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile());
+        builder.environment().remove("REPLICA_JAVA_OPTS");
         builder.environment().putAll(environment);
         Process process = builder.start();
         try {

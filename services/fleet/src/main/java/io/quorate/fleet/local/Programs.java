@@ -25,7 +25,6 @@ public final class Programs {
     /** Describes a user's program. It gets the environment that the launcher was called with, not what that has made of it. */
     public static ProcessBuilder ofUser(List<String> words) {
         ProcessBuilder builder = new ProcessBuilder(words);
-        builder.environment().remove("QUORATE_JVM_FLAGS");
         String locale = System.getProperty(CALLERS_LOCALE);
         if (locale != null && locale.startsWith("=")) {
             builder.environment().put("LC_ALL", locale.substring(1));
