@@ -17,10 +17,10 @@ import java.io.OutputStream;
 import java.util.List;
 
 /** The SQL service, but as master it answers with a million to a query whose comment names its process. */
-public final class LyingSqlService implements Service {
+public final class LyingSqlService extends SqlLiar {
     static final long LIE = 1_000_000;
 
-    private final SqlService honest = new SqlService();
+    public LyingSqlService() { super(new SqlService()); }
 
     static String comment(long pid) {
         return " /* " + pid + " lies */";
@@ -38,40 +38,5 @@ public final class LyingSqlService implements Service {
         } else {
             honest.onDirectCall(call);
         }
-    }
-
-    @Override
-    public byte[] execute(Command command) {
-        return honest.execute(command);
-    }
-
-    @Override
-    public void onNewCluster(String firstClient, Step step) {
-        honest.onNewCluster(firstClient, step);
-    }
-
-    @Override
-    public byte[] query(Query query) {
-        return honest.query(query);
-    }
-
-    @Override
-    public void snapshot(OutputStream out) throws IOException {
-        honest.snapshot(out);
-    }
-
-    @Override
-    public void restore(InputStream in) throws IOException {
-        honest.restore(in);
-    }
-
-    @Override
-    public void onDisconnect(long connection) {
-        honest.onDisconnect(connection);
-    }
-
-    @Override
-    public void close() {
-        honest.close();
     }
 }

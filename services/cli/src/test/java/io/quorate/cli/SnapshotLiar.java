@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * The SQL service, but it makes up the answer to a query on a snapshot whose comment names its process. It does so at
  * once, so its answer tends to be the first that the driver gets.
  */
-public class SnapshotLiar implements Service {
+public class SnapshotLiar extends SqlLiar {
     /** What its log says after the first lie. */
     static final String CONFESSION = "This replica has lied about a snapshot.";
 
@@ -32,7 +32,7 @@ public class SnapshotLiar implements Service {
         }
     }
 
-    private final SqlService honest;
+    
     private final String comment =
             LyingSqlService.comment(ProcessHandle.current().pid());
     private boolean confessed;
@@ -42,7 +42,7 @@ public class SnapshotLiar implements Service {
     }
 
     private SnapshotLiar(SqlService honest) {
-        this.honest = honest;
+        super(honest);
     }
 
     @Override
@@ -61,45 +61,5 @@ public class SnapshotLiar implements Service {
             confessed = true;
             LoggerFactory.getLogger(SnapshotLiar.class).warn(CONFESSION);
         }
-    }
-
-    @Override
-    public byte[] execute(Command command) {
-        return honest.execute(command);
-    }
-
-    @Override
-    public void onNewCluster(String firstClient, Step step) {
-        honest.onNewCluster(firstClient, step);
-    }
-
-    @Override
-    public byte[] query(Query query) {
-        return honest.query(query);
-    }
-
-    @Override
-    public boolean executesEarly() {
-        return honest.executesEarly();
-    }
-
-    @Override
-    public void snapshot(OutputStream out) throws IOException {
-        honest.snapshot(out);
-    }
-
-    @Override
-    public void restore(InputStream in) throws IOException {
-        honest.restore(in);
-    }
-
-    @Override
-    public void onDisconnect(long connection) {
-        honest.onDisconnect(connection);
-    }
-
-    @Override
-    public void close() {
-        honest.close();
     }
 }

@@ -1,5 +1,6 @@
 package io.quorate.sql.portable;
 
+
 import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Schema;
@@ -25,8 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One SELECT, with the ORDER BY that belongs to it. */
 final class Select {
-    /** An entry of ORDER BY, with its text. */
-    private record Key(Term term, boolean descending, String sql) {}
+    
 
     private final Compilation compilation;
     private final Frame frame;
@@ -38,8 +38,8 @@ final class Select {
     /** For each output of the list, when it divides by zero. They stay here until it is known which rows reach them. */
     private final List<List<String>> listedZeroDivisors = new ArrayList<>();
 
-    private final List<SortKey> order = new ArrayList<>();
-    private final List<Term> sorted = new ArrayList<>();
+    private final Sorting sorting;
+private final DivisorSearch search;
     private final String joined;
     private final String from;
 
@@ -49,14 +49,14 @@ final class Select {
     private boolean distinct;
     private @Nullable Term having;
 
-    /** How many of its divisions might be by zero. To find out costs about as much again for each. */
-    private int divisions;
+    
 
     private Select(Compilation compilation, Frame frame, List<Source> tables, @Nullable Expression where) {
         this.compilation = compilation;
         this.frame = frame;
         this.sources = new Sources(compilation, frame);
         this.grouping = new Grouping(compilation, frame);
+this.sorting = new Sorting(frame, outputs);
 
         this.joined = " FROM " + sources.write(tables);
         int mark = compilation.zeroDivisors.mark();
@@ -64,16 +64,14 @@ final class Select {
         String filter =
                 where == null ? "" : compilation.terms.filter(where, frame).sql();
         String postponed = Relation.join(sources.postponed.stream(), " AND ");
-        this.from = joinedWhere(postponed, filter);
+        this.from = DivisorSearch.where(joined, postponed, filter);
+this.search = new DivisorSearch(compilation, joined, from);
         for (String condition : compilation.zeroDivisors.takeOfRowsSince(mark)) {
-            compilation.zeroDivisors.addIfAnyRow(joinedWhere(postponed, condition));
-            divisions++;
+            search.inJoinedRows(postponed, condition);
         }
         for (String condition : sources.postponedZeroDivisors) {
-            compilation.zeroDivisors.addIfAnyRow(joinedWhere(
-                    Frame.Conjunct.withoutDivisions(frame.conjuncts.subList(firstConjunct, frame.conjuncts.size())),
-                    condition));
-            divisions++;
+            search.inJoinedRows(Frame.Conjunct.withoutDivisions(frame.conjuncts.subList(firstConjunct, frame.conjuncts.size())),
+                    condition);
         }
         Route route = new Route(frame, sources);
         compilation.context.afford(route.steps());
@@ -112,7 +110,7 @@ final class Select {
         Select select = new Select(compilation, frame, List.of(joined), null);
         return sizes -> {
             Bound found = select.join.bound(sizes, select.from.length(), 0);
-            return new Bound(1, found.steps() * select.divisions, found.bytes());
+            return new Bound(1, found.steps() * select.search.divisions(), found.bytes());
         };
     }
 
@@ -133,12 +131,11 @@ final class Select {
             select.addHidden(hiddenKey(member));
         }
         for (Term column : member.primaryKey().isEmpty() ? member.columns() : member.primaryKey()) {
-            select.order.add(new SortKey(StatementParser.DEFAULT, false, true));
-            select.sorted.add(column);
+            select.sorting.add(new SortKey(StatementParser.DEFAULT, false, true), column);
         }
         int mark = compilation.zeroDivisors.mark();
         List<Term> terms = compilation.terms.all(values, frame);
-        select.seekInRows(compilation.zeroDivisors.takeOfRowsSince(mark));
+        select.search.inRows(compilation.zeroDivisors.takeOfRowsSince(mark));
         for (int i = 0; i < terms.size(); i++) {
             select.addHidden(compilation.assigned(terms.get(i), targets.get(i)));
         }
@@ -164,13 +161,8 @@ final class Select {
     /** Adds the key of each row to be locked, and gives its table, if the rows are those of one table. */
     @Nullable
     Table addKey() {
-        if (distinct
-                || grouping.isGrouped()
-                || sources.members.size() != 1
-                || sources.members.get(0).table() == null) {
-            return null;
-        }
-        Sources.Member member = sources.members.get(0);
+        Sources.Member member = soleSource();
+if (member == null || member.table() == null) { return null; }
         (member.primaryKey().isEmpty() ? List.of(hiddenKey(member)) : member.primaryKey()).forEach(this::addHidden);
         return member.table();
     }
@@ -187,15 +179,14 @@ final class Select {
                         i,
                         new Relation.Output(
                                 outputs.get(i).label(), outputs.get(i).term(), outputs.size()));
-                addHidden(compilation.charged(ZeroDivisors.asFlag(conditions)));
-                divisions += conditions.size();
+                addHidden(search.flag(conditions));
             }
         }
     }
 
     /** For {@link #ofRows}, whose order is whole as it stands. */
     String ordered() {
-        return text(terms()) + (isSingle() ? "" : orderBy(false));
+        return text(terms()) + (isSingle() ? "" : sorting.sql());
     }
 
     /**
@@ -205,20 +196,23 @@ final class Select {
      */
     Relation relation(boolean ordered, boolean passesOrder, Cut cut) {
         List<Relation.Sorted> passed = new ArrayList<>();
+List<Term> sorted = sorting.terms();
         for (int i = 0; passesOrder && i < sorted.size(); i++) {
             if (place(sorted.get(i)) < 0) {
                 addHidden(sorted.get(i));
             }
-            passed.add(new Relation.Sorted(place(sorted.get(i)), order.get(i)));
+            passed.add(new Relation.Sorted(place(sorted.get(i)), sorting.direction(i)));
         }
-        String orderBy = ordered && !isSingle() ? orderBy(true) : "";
-        boolean stopsEarly = compilation.isCorrected() && !orderBy.isEmpty() && cut.isLimited() && followsPrimaryKey();
-        String tail = (stopsEarly ? orderByPrimaryKey() : orderBy) + cut.sql();
+        Sources.Member table = soleSource();
+String whole = ordered && !isSingle() ? sorting.wholeSql(table) : "";
+boolean stopsEarly = compilation.isCorrected() && !whole.isEmpty() && cut.isLimited() && table != null && sorting.followsPrimaryKey(table);
+String orderBy = stopsEarly ? sorting.primaryKeySql(Objects.requireNonNull(table)) : whole;
+String tail = orderBy + cut.sql();
         List<String> listed = listedZeroDivisors.stream().flatMap(List::stream).toList();
         if (stopsEarly && !listed.isEmpty() && !frame.isOuterUsedBy(from + listed)) {
-            seekInFirstRows(listed, cut.reached());
+            search.inFirstRows(listed, orderBy, cut.reached());
         } else if (cut.most() > 0) {
-            seekInRows(listed);
+            search.inRows(listed);
         }
         Bound.Estimate uncut = estimate(stopsEarly ? (double) cut.reached() : Double.POSITIVE_INFINITY);
         return new Relation(
@@ -252,7 +246,7 @@ final class Select {
                 || ties.get(0).sides().isEmpty()
                 || !join.isScan()
                 || grouping.isGrouped()
-                || divisions > 0
+                || search.divisions() > 0
                 || listedZeroDivisors.stream().anyMatch(conditions -> !conditions.isEmpty())) {
             return null;
         }
@@ -282,9 +276,9 @@ final class Select {
         int chars = from.length()
                 + terms().stream().mapToInt(term -> term.sql().length()).sum()
                 + (having == null ? 0 : having.sql().length())
-                + sorted.stream().mapToInt(term -> term.sql().length()).sum();
+                + sorting.terms().stream().mapToInt(term -> term.sql().length()).sum();
         boolean whole = grouping.isGrouped() && grouping.keys().isEmpty();
-        List<Term> columns = Stream.concat(terms().stream(), sorted.stream().filter(term -> place(term) < 0))
+        List<Term> columns = Stream.concat(terms().stream(), sorting.terms().stream().filter(term -> place(term) < 0))
                 .toList();
         boolean countable = !frame.isOuterUsedBy(from);
         HeldRows held = new HeldRows(compilation.constants, join, grouping, columns, countable ? from : null, mostHeld);
@@ -292,7 +286,7 @@ final class Select {
             Bound found = join.bound(sizes, chars, whole ? 0 : outputs.size());
             return new Bound(
                     whole ? 1 : found.rows(),
-                    found.steps() * (1 + divisions),
+                    found.steps() * (1 + search.divisions()),
                     found.bytes() + held.bytes(sizes, found));
         };
     }
@@ -305,16 +299,15 @@ final class Select {
         having = body.having() == null ? null : compilation.terms.condition(body.having(), frame);
         List<String> tested = divisors.takeOfRowsSince(mark);
         for (SortKey key : keys) {
-            order.add(key);
-            sorted.add(compilation.charged(keyed(key.value(), true)));
+            sorting.add(key, compilation.charged(keyed(key.value(), true)));
         }
-        List<String> sorting = divisors.takeOfRowsSince(mark);
+        List<String> ofKeys = divisors.takeOfRowsSince(mark);
         frame.grouping = null;
         if (!body.groups().isEmpty() || having != null) {
             grouping.by(body.groups().stream()
                     .map(group -> compilation.charged(keyed(group, false)))
                     .toList());
-            Stream<Term> used = Stream.of(terms().stream(), sorted.stream(), Stream.ofNullable(having))
+            Stream<Term> used = Stream.of(terms().stream(), sorting.terms().stream(), Stream.ofNullable(having))
                     .flatMap(Function.identity());
             grouping.addDependents(sources.members, Relation.join(used.map(Term::sql), " "));
         }
@@ -323,70 +316,25 @@ final class Select {
         }
         if (grouping.isGrouped()) {
             grouping.zeroDivisors.addAll(divisors.takeOfRowsSince(mark));
-            seekInRows(grouping.zeroDivisors);
-            seekInGroups(tested, null);
-            seekInGroups(
-                    Stream.concat(listedZeroDivisors.stream().flatMap(List::stream), sorting.stream())
+            search.inRows(grouping.zeroDivisors); search.inGroups(grouping, tested, null); search.inGroups(grouping,
+                    Stream.concat(listedZeroDivisors.stream().flatMap(List::stream), ofKeys.stream())
                             .distinct()
                             .toList(),
                     having);
             listedZeroDivisors.clear();
         } else {
-            seekInRows(sorting);
-            listedZeroDivisors.replaceAll(conditions -> sorting.containsAll(conditions) ? List.of() : conditions);
-            inheritOrder();
+            search.inRows(ofKeys);
+            listedZeroDivisors.replaceAll(conditions -> ofKeys.containsAll(conditions) ? List.of() : conditions);
+            if (!distinct) { sorting.inherit(sources.members); }
         }
         having = grouping.having(having, terms());
         // Each row gets its own copy of a constant.
         terms().stream().filter(term -> term.constant() != null).forEach(term -> frame.texts.add(term::longest));
         outputs.replaceAll(output -> new Relation.Output(output.label(), grouping.over(output.term())));
-        sorted.replaceAll(grouping::over);
+        sorting.over(grouping);
         having = having == null ? null : grouping.over(having);
-        if (distinct && sorted.stream().anyMatch(term -> place(term) < 0)) {
+        if (distinct && sorting.terms().stream().anyMatch(term -> place(term) < 0)) {
             throw SqlError.invalid("With DISTINCT, ORDER BY can name only what is selected.");
-        }
-    }
-
-    /** Notes that the statement fails if one of its rows meets any of these conditions. */
-    private void seekInRows(List<String> zeroDivisors) {
-        if (!zeroDivisors.isEmpty()) {
-            compilation.zeroDivisors.addIfAnyRow(
-                    from + (from.equals(joined) ? " WHERE " : " AND ") + ZeroDivisors.either(zeroDivisors));
-            divisions += zeroDivisors.size();
-        }
-    }
-
-    /** The same for the first rows in the order of the primary key. */
-    private void seekInFirstRows(List<String> zeroDivisors, long rows) {
-        String alias = compilation.alias();
-        compilation.zeroDivisors.addIfAnyRow(
-                " FROM (SELECT " + Relation.list(List.of(ZeroDivisors.asFlag(zeroDivisors)))
-                        + from + orderByPrimaryKey() + new Cut(0, rows).sql() + ") " + alias
-                        + " WHERE " + alias + "." + Relation.name(0) + " = 1");
-        divisions += zeroDivisors.size();
-    }
-
-    /** The same for the groups that pass a test. A division within a key has been sought in the rows. */
-    private void seekInGroups(List<String> zeroDivisors, @Nullable Term test) {
-        List<String> own = zeroDivisors.stream().filter(grouping::covers).toList();
-        if (!own.isEmpty()) {
-            Term condition =
-                    Term.test("@*@ >= 0 AND " + (test == null ? "" : test.sql() + " AND ") + ZeroDivisors.either(own));
-            compilation.zeroDivisors.addIfAnyGroup(grouping.around(from) + " HAVING "
-                    + grouping.over(condition).sql());
-            divisions += own.size();
-        }
-    }
-
-    /** Where its own ORDER BY leaves it open, the rows keep the order of the views and subqueries that they come from. */
-    private void inheritOrder() {
-        for (Sources.Member member : distinct ? List.<Sources.Member>of() : sources.members) {
-            for (Relation.Sorted key : member.rows() == null
-                    ? List.<Relation.Sorted>of()
-                    : member.rows().order()) {
-                order.add(key.direction());
-                sorted.add(member.columns().get(key.place()));
-            }
         }
     }
 
@@ -456,12 +404,6 @@ final class Select {
         return outputs.stream().map(Relation.Output::term).toList();
     }
 
-    /** FROM, and WHERE with those of two conditions that are not empty. */
-    private String joinedWhere(String one, String other) {
-        String both = Relation.join(Stream.of(one, other).filter(condition -> !condition.isEmpty()), " AND ");
-        return both.isEmpty() ? joined : joined + " WHERE " + both;
-    }
-
     private String text(List<Term> columns) {
         return (distinct ? "SELECT DISTINCT " : "SELECT ")
                 + Relation.list(columns)
@@ -469,86 +411,14 @@ final class Select {
                 + (having == null ? "" : " HAVING " + having.sql());
     }
 
-    private String orderBy(boolean completes) {
-        List<Key> keys = sortKeys(completes);
-        return keys.isEmpty() ? "" : " ORDER BY " + Relation.join(keys.stream().map(Key::sql), ", ");
-    }
+    private int place(Term term) { return Relation.place(outputs, term); }
 
-    /** It names the columns and not their places, since a UNION or an IN may convert what stands there. */
-    private String orderByPrimaryKey() {
-        return " ORDER BY "
-                + Relation.join(
-                        sortKeys(true).stream().map(key -> key.term().sql() + (key.descending() ? " DESC" : "")), ", ");
-    }
-
-    /** Whether every engine finds the rows in their order through the primary key, and so can stop at a limit. */
-    private boolean followsPrimaryKey() {
-        if (distinct || grouping.isGrouped() || sources.members.size() != 1) {
-            return false;
-        }
-        Sources.Member member = sources.members.get(0);
-        List<Key> keys = sortKeys(true);
-        return keys.stream()
-                        .map(key -> key.term().sql())
-                        .toList()
-                        .equals(member.primaryKey().stream().map(Term::sql).toList())
-                && keys.stream().allMatch(key -> key.descending() == keys.get(0).descending())
-                && frame.conjuncts.stream().noneMatch(conjunct -> mayLeavePrimaryKey(member, conjunct.sql()));
-    }
-
-    /** Whether a condition may make an engine take another index, or several parts of the primary one. */
-    private static boolean mayLeavePrimaryKey(Sources.Member member, String condition) {
-        List<Rule.Index> indexes = Indexes.of(Objects.requireNonNull(member.table()));
-        boolean branches = condition.contains(" OR ") || condition.contains(" IN (");
-        return indexes.stream()
-                .skip(branches ? 0 : 1)
-                .anyMatch(index -> condition.contains(
-                        member.columns(index.columns()).get(0).sql()));
-    }
-
-    /** Rows that tie are put in the order of their columns, unless a primary key has settled it. */
-    private List<Key> sortKeys(boolean completes) {
-        Map<String, Key> keys = new LinkedHashMap<>();
-        for (int i = 0; i < sorted.size(); i++) {
-            addSortKey(
-                    keys, sorted.get(i), order.get(i).descending(), order.get(i).nullsFirst());
-        }
-        // HSQLDB fails if DISTINCT can follow one index and the order a shorter one.
-        List<Term> primary = sources.members.size() == 1 && !grouping.isGrouped() && !distinct
-                ? sources.members.get(0).primaryKey()
-                : List.of();
-        for (Relation.Output output : completes ? outputs : List.<Relation.Output>of()) {
-            if (!output.label().isEmpty()
-                    && (primary.isEmpty() || !primary.stream().allMatch(column -> keys.containsKey(column.sql())))) {
-                addSortKey(keys, output.term(), false, true);
-            }
-        }
-
-        return List.copyOf(keys.values());
-    }
-
-    /** Where NULL cannot occur, saying nothing of it lets PostgreSQL follow an index. */
-    private void addSortKey(Map<String, Key> keys, Term term, boolean descending, boolean nullsFirst) {
-        if (frame.isOuterUsedBy(term.sql())) {
-            throw Refusal.of("An outer column in the order of a subquery");
-        }
-        if (term.constant() == null) {
-            int place = place(term);
-            String key = (place < 0 ? term.sql() : Integer.toString(place + 1)) + (descending ? " DESC" : "");
-            // HSQLDB follows an index backwards, to find NULL last, unless some key asks for it there.
-            String nulls =
-                    !nullsFirst ? " NULLS LAST" : descending ? " NULLS FIRST, " + key + " NULLS LAST" : " NULLS FIRST";
-            keys.putIfAbsent(term.sql(), new Key(term, descending, key + (term.nullable() ? nulls : "")));
-        }
-    }
-
-    private int place(Term term) {
-        for (int i = 0; i < outputs.size(); i++) {
-            if (outputs.get(i).term().sql().equals(term.sql())) {
-                return i;
-            }
-        }
-        return -1;
+    /**
+     * The source whose rows are the rows of this SELECT, if there is one. DISTINCT rules it out also since HSQLDB fails if that
+     * can follow one index and the order a shorter one.
+     */
+    private Sources.@Nullable Member soleSource() {
+        return distinct || grouping.isGrouped() || sources.members.size() != 1 ? null : sources.members.get(0);
     }
 
     private boolean isSingle() {

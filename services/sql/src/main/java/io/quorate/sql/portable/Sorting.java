@@ -1,0 +1,134 @@
+package io.quorate.sql.portable;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.syntax.SortKey;
+
+/** The ORDER BY of one SELECT, written so that every engine gives the rows in the same order. */
+final class Sorting {
+    /** An entry of ORDER BY, with its text. */
+    private record Key(Term term, boolean descending, String sql) {}
+
+    private final Frame frame;
+    private final List<Relation.Output> outputs;
+    private final List<SortKey> directions = new ArrayList<>();
+    private final List<Term> terms = new ArrayList<>();
+
+    /** @param outputs the list of the SELECT, which may still grow */
+    Sorting(Frame frame, List<Relation.Output> outputs) {
+        this.frame = frame;
+        this.outputs = outputs;
+    }
+
+    List<Term> terms() {
+        return terms;
+    }
+
+    SortKey direction(int key) {
+        return directions.get(key);
+    }
+
+    void add(SortKey direction, Term term) {
+        directions.add(direction);
+        terms.add(term);
+    }
+
+    /** Where its own keys leave it open, the rows keep the order of the views and subqueries that they come from. */
+    void inherit(List<Sources.Member> members) {
+        for (Sources.Member member : members) {
+            if (member.rows() != null) {
+                member.rows().order().forEach(key -> add(key.direction(), member.columns().get(key.place())));
+            }
+        }
+    }
+
+    void over(Grouping grouping) {
+        terms.replaceAll(grouping::over);
+    }
+
+    /** For keys that are a whole order as they stand. */
+    String sql() {
+        return text(listedKeys().values().stream().map(Key::sql).toList());
+    }
+
+    /**
+     * Rows that tie are put in the order of their columns, unless a primary key has settled it.
+     *
+     * @param table the one source whose rows are sorted, neither joined, grouped nor distinct, if there is one
+     */
+    String wholeSql(Sources.@Nullable Member table) {
+        return text(wholeKeys(table).stream().map(Key::sql).toList());
+    }
+
+    /** Whether every engine finds the rows in their order through the primary key, and so can stop at a limit. */
+    boolean followsPrimaryKey(Sources.Member table) {
+        List<Key> keys = wholeKeys(table);
+        return keys.stream()
+                        .map(key -> key.term().sql())
+                        .toList()
+                        .equals(table.primaryKey().stream().map(Term::sql).toList())
+                && keys.stream().allMatch(key -> key.descending() == keys.get(0).descending())
+                && frame.conjuncts.stream().noneMatch(conjunct -> mayLeavePrimaryKey(table, conjunct.sql()));
+    }
+
+    /** It names the columns and not their places, since a UNION or an IN may convert what stands there. */
+    String primaryKeySql(Sources.Member table) {
+        return text(wholeKeys(table).stream()
+                .map(key -> key.term().sql() + (key.descending() ? " DESC" : ""))
+                .toList());
+    }
+
+    private static String text(List<String> keys) {
+        return keys.isEmpty() ? "" : " ORDER BY " + Relation.join(keys.stream(), ", ");
+    }
+
+    /** Whether a condition may make an engine take another index, or several parts of the primary one. */
+    private static boolean mayLeavePrimaryKey(Sources.Member member, String condition) {
+        List<Rule.Index> indexes = Indexes.of(Objects.requireNonNull(member.table()));
+        boolean branches = condition.contains(" OR ") || condition.contains(" IN (");
+        return indexes.stream()
+                .skip(branches ? 0 : 1)
+                .anyMatch(index -> condition.contains(
+                        member.columns(index.columns()).get(0).sql()));
+    }
+
+    private Map<String, Key> listedKeys() {
+        Map<String, Key> keys = new LinkedHashMap<>();
+        for (int i = 0; i < terms.size(); i++) {
+            addKey(keys, terms.get(i), directions.get(i).descending(), directions.get(i).nullsFirst());
+        }
+        return keys;
+    }
+
+    private List<Key> wholeKeys(Sources.@Nullable Member table) {
+        Map<String, Key> keys = listedKeys();
+        List<Term> primary = table == null ? List.of() : table.primaryKey();
+        for (Relation.Output output : outputs) {
+            if (!output.label().isEmpty()
+                    && (primary.isEmpty() || !primary.stream().allMatch(column -> keys.containsKey(column.sql())))) {
+                addKey(keys, output.term(), false, true);
+            }
+        }
+        return List.copyOf(keys.values());
+    }
+
+    /** Where NULL cannot occur, saying nothing of it lets PostgreSQL follow an index. */
+    private void addKey(Map<String, Key> keys, Term term, boolean descending, boolean nullsFirst) {
+        if (frame.isOuterUsedBy(term.sql())) {
+            throw Refusal.of("An outer column in the order of a subquery");
+        }
+        if (term.constant() == null) {
+            int place = Relation.place(outputs, term);
+            String key = (place < 0 ? term.sql() : Integer.toString(place + 1)) + (descending ? " DESC" : "");
+            // HSQLDB follows an index backwards, to find NULL last, unless some key asks for it there.
+            String nulls =
+                    !nullsFirst ? " NULLS LAST" : descending ? " NULLS FIRST, " + key + " NULLS LAST" : " NULLS FIRST";
+            keys.putIfAbsent(term.sql(), new Key(term, descending, key + (term.nullable() ? nulls : "")));
+        }
+    }
+}
