@@ -10,6 +10,8 @@ import java.sql.Timestamp;
 import java.sql.Types;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Calendar;
@@ -119,6 +121,40 @@ class TimeZonesTest extends BackendFixture {
         TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
         assertThat(outcome("SELECT id FROM chore WHERE due < CURRENT_TIMESTAMP ORDER BY id"))
                 .isEqualTo("1|2");
+    }
+
+    /** On that night 02:30 and 03:30 are both 07:30 UTC, and 03:00 is before them. */
+    @ParameterizedTest
+    @EnumSource
+    void anIndexFindsWhatAScanDoesWhereTheClocksSkipAnHour(Backend backend) throws Exception {
+        start(
+                backend,
+                "CREATE TABLE event (up TIMESTAMP PRIMARY KEY, down TIMESTAMP, bare TIMESTAMP)",
+                "CREATE INDEX ON event (down DESC)");
+        LocalDateTime first = LocalDateTime.parse("2026-03-08T01:00");
+        for (int row = 0; row < 24; row++) {
+            LocalDateTime at = first.plusMinutes(10L * row);
+            assertThat(outcome("INSERT INTO event VALUES (?, ?, ?)", at, at, at))
+                    .isEqualTo("#1");
+        }
+        OffsetDateTime instant = OffsetDateTime.parse("2026-03-08T07:30Z");
+        // The portable dialect moves the instant to the clocks, and so passes over the time that they never show.
+        assertThat(outcome("SELECT COUNT(*) FROM event WHERE bare = ?", instant))
+                .isEqualTo(backend == Backend.H2_DIALECT ? "2" : "1");
+
+        for (String test : List.of("= ?", ">= ?", "< ?", "<= ?")) {
+            String scanned = outcome("SELECT bare FROM event WHERE bare " + test + " ORDER BY 1", instant);
+            for (String column : List.of("up", "down")) {
+                String query = "SELECT " + column + " FROM event WHERE " + column + " " + test + " ORDER BY 1";
+                for (int row = 0; row < 24; row += 5) {
+                    // H2 starts a search where the last one ended.
+                    outcome("SELECT 1 FROM event WHERE " + column + " = ?", first.plusMinutes(10L * row));
+                    assertThat(outcome(query, instant)).as(query).isEqualTo(scanned);
+                    assertThat(outcome(query + " DESC", instant).split("\\|", -1))
+                            .containsExactlyInAnyOrder(scanned.split("\\|", -1));
+                }
+            }
+        }
     }
 
     private Instant instantOf(String query) throws SQLException {

@@ -48,7 +48,13 @@ final class MeteredIndex extends Index {
     @Override
     public Cursor find(SessionLocal session, SearchRow first, SearchRow last, boolean reverse) {
         boolean scans = getIndexType().isScan();
-        Cursor rows = read.find(session, scans ? null : first, scans ? null : last, reverse);
+        Cursor rows = scans
+                ? read.find(session, null, null, reverse)
+                : read.find(
+                        session,
+                        ZonedBounds.plain(read, first, !reverse),
+                        ZonedBounds.plain(read, last, reverse),
+                        reverse);
         Run run = Run.current();
         long temporaries = run.allocations.temporaryBytes();
         boolean whole = scans || zoned || narrow;
