@@ -12,7 +12,6 @@ import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneOffsetTransitionRule;
 import java.time.zone.ZoneRules;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -33,20 +32,17 @@ public final class Zone {
     /** About three million years. Later moments have the offset of this one, since JDKs differ near their last year. */
     private static final long LAST_SECOND = 100_000_000_000_000L;
 
-    /** The start of 1900. The JDK keeps what yearly rules give for each year that it is asked about, up to 2100. */
-    private static final long FIRST_YEARLY_SECOND = -2_208_988_800L;
-
     private static final Map<ZoneId, Zone> BY_ID = new ConcurrentHashMap<>();
     private static final Map<ByteBuffer, Zone> BY_BYTES = new ConcurrentHashMap<>();
 
     public static final Zone UTC = of(ZoneOffset.UTC);
 
     private final byte[] bytes;
-    private final ZoneRules rules;
+    private final ZoneChanges changes;
 
-    private Zone(byte[] bytes, ZoneRules rules) {
+    private Zone(byte[] bytes, ZoneChanges changes) {
         this.bytes = bytes;
-        this.rules = rules;
+        this.changes = changes;
     }
 
     /** The zone with the rules that this JVM has for it. */
@@ -59,13 +55,16 @@ public final class Zone {
     }
 
     public ZoneOffset offsetAt(long epochSecond) {
-        return rules.getOffset(Instant.ofEpochSecond(Math.max(-LAST_SECOND, Math.min(LAST_SECOND, epochSecond))));
+        return ZoneOffset.ofTotalSeconds(
+                changes.offset(Math.max(-LAST_SECOND, Math.min(LAST_SECOND, epochSecond)), false));
     }
 
     /** The offset for what the clocks show. A time that they skip or repeat has the offset from before the change. */
     public ZoneOffset offsetOf(LocalDateTime local) {
         long second = local.toEpochSecond(ZoneOffset.UTC);
-        return Math.abs(second) > LAST_SECOND ? offsetAt(second) : rules.getOffset(local);
+        return Math.abs(second) > LAST_SECOND
+                ? offsetAt(second)
+                : ZoneOffset.ofTotalSeconds(changes.offset(second, true));
     }
 
     @Override
@@ -117,22 +116,20 @@ public final class Zone {
         Decoder in = new Decoder(bytes, "a time zone");
         try {
             List<ZoneOffset> offsets = in.readList(MAX_TRANSITIONS, Zone::readOffset);
-            List<ZoneOffsetTransition> changes = new ArrayList<>();
-            ZoneOffset before = offsets.get(0);
-            for (int left = in.readCount(MAX_TRANSITIONS); left > 0; left--) {
-                long second = ((long) (byte) in.readByte() << Integer.SIZE) | Integer.toUnsignedLong(in.readInt());
-                ZoneOffset after = offsets.get(in.readByte());
-                if (!changes.isEmpty() && changes.get(changes.size() - 1).toEpochSecond() >= second) {
-                    throw new DateTimeException("The changes are out of order");
+            long[] moments = new long[in.readCount(MAX_TRANSITIONS)];
+            int[] seconds = new int[moments.length + 1];
+            seconds[0] = offsets.get(0).getTotalSeconds();
+            for (int i = 0; i < moments.length; i++) {
+                moments[i] = ((long) (byte) in.readByte() << Integer.SIZE) | Integer.toUnsignedLong(in.readInt());
+                seconds[i + 1] = offsets.get(in.readByte()).getTotalSeconds();
+                if (seconds[i + 1] == seconds[i] || (i > 0 && moments[i - 1] >= moments[i])) {
+                    throw new DateTimeException("A change is empty or out of order");
                 }
-                changes.add(ZoneOffsetTransition.of(LocalDateTime.ofEpochSecond(second, 0, before), before, after));
-                before = after;
             }
-            boolean mayRecur =
-                    !changes.isEmpty() && changes.get(changes.size() - 1).toEpochSecond() >= FIRST_YEARLY_SECOND;
-            List<ZoneOffsetTransitionRule> yearly = in.readList(mayRecur ? MAX_YEARLY_RULES : 0, Zone::readYearly);
+            List<ZoneOffsetTransitionRule> yearly =
+                    in.readList(moments.length > 0 ? MAX_YEARLY_RULES : 0, Zone::readYearly);
             in.requireEnd();
-            return new Zone(bytes, ZoneRules.of(offsets.get(0), offsets.get(0), List.of(), changes, yearly));
+            return new Zone(bytes, new ZoneChanges(moments, seconds, yearly));
         } catch (DateTimeException | IllegalArgumentException | IndexOutOfBoundsException e) {
             throw in.malformed("its rules are impossible");
         }

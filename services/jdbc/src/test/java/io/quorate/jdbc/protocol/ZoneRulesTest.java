@@ -1,55 +1,65 @@
 package io.quorate.jdbc.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.management.ManagementFactory;
 import java.time.Instant;
-import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.time.zone.ZoneOffsetTransitionRule.TimeDefinition;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ZoneRulesTest {
-    private static final int HOUR = 3600;
+    private static final Instant END = Instant.parse("2110-01-01T00:00:00Z");
 
     @Test
-    void everyZoneOfTheJdkIsAccepted() {
-        Instant summer = Instant.parse("2050-07-01T00:00:00Z");
-        assertThat(ZoneId.getAvailableZoneIds().stream().map(ZoneId::of))
-                .allSatisfy(id -> assertThat(Zone.of(id).offsetAt(summer.getEpochSecond()))
-                        .isEqualTo(id.getRules().getOffset(summer)));
+    void everyZoneHasTheJdksOffsetsAroundEachOfItsChanges() {
+        for (String name : ZoneId.getAvailableZoneIds()) {
+            ZoneRules rules = ZoneId.of(name).getRules();
+            Zone zone = Zone.of(ZoneId.of(name));
+            assertThat(zone.offsetAt(END.getEpochSecond())).as(name).isEqualTo(rules.getOffset(END));
+
+            for (ZoneOffsetTransition change = rules.previousTransition(END);
+                    change != null;
+                    change = rules.previousTransition(change.getInstant())) {
+                for (int seconds : new int[] {-1, 0}) {
+                    Instant instant = change.getInstant().plusSeconds(seconds);
+                    assertThat(zone.offsetAt(instant.getEpochSecond())).as(name).isEqualTo(rules.getOffset(instant));
+                    for (LocalDateTime edge : List.of(change.getDateTimeBefore(), change.getDateTimeAfter())) {
+                        LocalDateTime local = edge.plusSeconds(seconds);
+                        assertThat(zone.offsetOf(local)).as(name).isEqualTo(rules.getOffset(local));
+                    }
+                }
+            }
+        }
     }
 
+    /** A replica bounds the bytes of the requests that it holds, and each statement in them can have its own zone. */
     @Test
-    void yearlyRulesMayNotBeginBefore1900() {
-        assertThat(withYearlyRuleFrom(1900).isUtc()).isFalse();
-        assertThatThrownBy(() -> withYearlyRuleFrom(1899)).isInstanceOf(MalformedException.class);
-        assertThatThrownBy(() -> withYearlyRuleFrom(-15_000)).isInstanceOf(MalformedException.class);
+    void aZoneTakesLittleMoreMemoryThanItsBytes() {
+        var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        Zone.read(withAThousandChangesFrom(0));
+        Decoder request = withAThousandChangesFrom(1);
+
+        long before = threads.getCurrentThreadAllocatedBytes();
+        Zone zone = Zone.read(request);
+
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(4L * zone.size());
     }
 
-    private static Zone withYearlyRuleFrom(int year) {
-        long second = LocalDate.of(year, 1, 1).atStartOfDay().toEpochSecond(ZoneOffset.UTC);
+    private static Decoder withAThousandChangesFrom(int second) {
         byte[] rules = new Encoder()
-                .writeList(List.of(0, HOUR), (offset, out) -> out.writeInt(offset))
+                .writeList(List.of(0, 3600), (offset, out) -> out.writeInt(offset))
                 .writeList(
-                        List.of(second),
-                        (at, out) -> out.writeByte((int) (at >> Integer.SIZE))
-                                .writeInt(at.intValue())
-                                .writeByte(1))
-                .writeList(
-                        List.of(3),
-                        (month, out) -> out.writeByte(month)
-                                .writeByte(1)
-                                .writeByte(0)
-                                .writeInt(0)
-                                .writeFlag(false)
-                                .writeEnum(TimeDefinition.UTC)
-                                .writeInt(0)
-                                .writeInt(0)
-                                .writeInt(HOUR))
+                        IntStream.rangeClosed(1, 1000).boxed().toList(),
+                        (change, out) -> out.writeByte(0)
+                                .writeInt(second + change * 1_000_000)
+                                .writeByte(change % 2))
+                .writeList(List.of(), (yearly, out) -> {})
                 .toBytes();
-        return Zone.read(new Decoder(new Encoder().writeBytes(rules).toBytes(), "a request"));
+        return new Decoder(new Encoder().writeBytes(rules).toBytes(), "a request");
     }
 }

@@ -75,8 +75,10 @@ final class Plans {
         Compilation compilation = new Compilation(schema, parameters, context);
         Plan plan = translation.apply(compilation);
         if (compilation.isReusable() && plan.chars() <= KEPT_CHARS) {
-            // The key keeps the statement's tree alive, and the plan the parameters that it was made with.
+            // The key keeps the statement's tree alive, as it does the zone, and the plan the parameters that it was
+            // made with.
             long bytes = RecentCache.BYTES_PER_CHAR * (chars + plan.chars())
+                    + 3L * context.semantics().zone().size()
                     + parameters.stream().mapToLong(RecentCache::bytesOf).sum();
             synchronized (this) {
                 of(schema).put(key, new Kept(plan, context.spent() - before), bytes);
