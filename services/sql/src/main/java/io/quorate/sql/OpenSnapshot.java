@@ -5,6 +5,7 @@ import io.quorate.jdbc.protocol.Reply;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.OldVersions;
 import io.quorate.sql.engine.Snapshot;
+import io.quorate.sql.schema.Schema;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
@@ -19,9 +20,13 @@ import org.slf4j.LoggerFactory;
 final class OpenSnapshot {
     private static final Logger LOG = LoggerFactory.getLogger(OpenSnapshot.class);
 
+    /** What H2 keeps in the heap for each tree that a snapshot can read. */
+    private static final int TREE_BYTES = 400;
+
     final UUID token;
     final Instant agreedTime;
     final long openedNanos;
+    final long ownBytes;
 
     /** What the speculations held when it was opened. */
     final Speculations.Holdings speculated;
@@ -55,6 +60,7 @@ final class OpenSnapshot {
             LongSupplier nanos) {
         this.rows = rows;
         this.schema = new SnapshotSchema(database.schema, Set.of());
+        this.ownBytes = bytesFor(database.schema);
         this.speculated = speculated;
         this.budget = command.memoryBudget();
         this.oldVersions = database.engine.memory().oldVersions();
@@ -65,6 +71,14 @@ final class OpenSnapshot {
         this.nanos = nanos;
         this.openedNanos = nanos.getAsLong();
         this.usedNanos = openedNanos;
+    }
+
+    /** What a snapshot takes even if no row changes. A table has two trees, and at most one more for each of its rules. */
+    static long bytesFor(Schema schema) {
+        return TREE_BYTES
+                * schema.tables().values().stream()
+                        .mapToLong(table -> 2 + table.rules().size())
+                        .sum();
     }
 
     /** A driver sends the next query once enough other replicas have answered the last, so that one is no longer wanted. */

@@ -43,6 +43,9 @@ final class Snapshots implements Migration.Readers {
     private static final Duration INTERRUPT_INTERVAL = Duration.ofMillis(20);
     private static final int REMEMBERED_ENDS = 4096;
 
+    /** The snapshots themselves may take one part in so many of the budget, apart from the rows that they keep. */
+    private static final int BUDGET_PARTS = 8;
+
     private record Key(String caller, UUID id) {}
 
     /** A query that has come before this replica has executed the command that opens its snapshot. */
@@ -239,14 +242,26 @@ final class Snapshots implements Migration.Readers {
         return open.size() + ending.size() + early.size();
     }
 
+    private boolean makeRoom(Command command) {
+        long mostBytes = command.memoryBudget() / BUDGET_PARTS - OpenSnapshot.bytesFor(database.schema);
+        while (open.size() >= database.engine.mostSnapshots()
+                || (!open.isEmpty()
+                        && open.values().stream()
+                                        .mapToLong(each -> each.ownBytes)
+                                        .sum()
+                                > mostBytes)) {
+            if (!endOneFor(command)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /**
      * A snapshot that is in use gives way only to an identity that has fewer. Refusing the new one is better, since its
      * transaction has read nothing yet and can wait.
      */
-    private boolean makeRoom(Command command) {
-        if (open.size() < database.engine.mostSnapshots()) {
-            return true;
-        }
+    private boolean endOneFor(Command command) {
         Map<String, Long> held =
                 open.keySet().stream().collect(Collectors.groupingBy(Key::caller, Collectors.counting()));
         long own = held.getOrDefault(command.caller(), 0L);

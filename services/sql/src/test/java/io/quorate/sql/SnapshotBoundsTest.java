@@ -77,6 +77,19 @@ class SnapshotBoundsTest {
         }
 
         @Test
+        void theMoreTablesThereAreTheFewerSnapshotsAreKept() {
+            for (int i = 0; i < 60; i++) {
+                ann.run("CREATE TABLE t" + i + " (a INT PRIMARY KEY, b INT UNIQUE, c INT UNIQUE)");
+            }
+
+            for (int i = 0; i < 20; i++) {
+                new Wire(client).order(new Request.OpenSnapshot(new UUID(0, i)));
+            }
+
+            assertThat(cluster.service().openSnapshots()).isEqualTo(4);
+        }
+
+        @Test
         void rowsThatManySnapshotsKeepCountOnce() throws SQLException {
             Wire writer = writeAQuarterOfTheBudget();
             for (int i = 0; i < 8; i++) {
