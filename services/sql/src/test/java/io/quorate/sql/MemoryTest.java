@@ -60,6 +60,23 @@ class MemoryTest {
         }
 
         @Test
+        void rowsOutsideTheHeapCountWhileAQueryHoldsThem() throws SQLException {
+            administrator.setRowsInHeap(false);
+            for (int id = 0; id < 300; id++) {
+                assertThat(insert(id, 10_000)).isEqualTo("#1");
+            }
+            Caller bob = new Caller(cluster.client("bob"));
+
+            assertThat(bob.attempt("SELECT v FROM t ORDER BY 1 OFFSET 300 ROWS"))
+                    .startsWith("!53200");
+            assertThat(bob.attempt("SELECT v || 'x' FROM t ORDER BY 1 OFFSET 300 ROWS"))
+                    .startsWith("!53200");
+            assertThat(bob.attempt("SELECT COUNT(DISTINCT v) FROM t")).startsWith("!53200");
+            assertThat(bob.attempt("SELECT id FROM t ORDER BY -id LIMIT 1")).isEqualTo("299");
+            assertThat(bob.attempt("SELECT COUNT(v) FROM t")).isEqualTo("300");
+        }
+
+        @Test
         void rowsOutsideTheHeapCountWhileATransactionThatDeletesThemIsOpen() throws SQLException {
             administrator.setRowsInHeap(false);
             for (int id = 0; id < 100; id++) {

@@ -2,6 +2,7 @@ package io.quorate.sql.portable;
 
 import io.quorate.sql.engine.WorkingMemory;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,28 +41,44 @@ final class HeldRows {
     double bytes(Bound.Sizes sizes, Bound found) {
         boolean counts = sizes.countsRows() && from != null && found.rows() > 1;
         double rows = Math.min(most, counts ? count(sizes, "*", found, 0) : found.rows());
-        // Tables outside the heap may be far larger than it, and their engines sort on disk.
-        double held = sizes.areInHeap() ? rows : Math.max(0, rows - join.storedRows(sizes));
-        double row = WorkingMemory.ROW_BYTES + bytes(columns, sizes);
-        if (!grouping.isGrouped()) {
-            return held * row;
-        }
-        double groups = grouping.keys().isEmpty() ? 1 : held;
-        if (counts && groups > 1) {
+        double groups = grouping.isGrouped() && grouping.keys().isEmpty() ? 1 : rows;
+        if (counts && grouping.isGrouped() && groups > 1) {
             double combinations = 1;
             for (Term key : grouping.keys()) {
-                combinations *=
-                        1 + count(sizes, "DISTINCT " + key.sql(), found, held * (ENTRY_BYTES + bytes(key, sizes)));
+                double values = withStoredValues(sizes, shared -> rows * (ENTRY_BYTES + bytes(key, sizes, shared)));
+                combinations *= 1 + count(sizes, "DISTINCT " + key.sql(), found, values);
             }
             groups = Math.min(groups, combinations);
         }
+        double mostGroups = groups;
+        return withStoredValues(sizes, shared -> bytes(rows, mostGroups, sizes, shared));
+    }
+
+    /**
+     * An engine whose tables are in files holds its own copy of each value that it reads, and neither H2 nor HSQLDB moves a
+     * result to disk for its bytes.
+     *
+     * @param bytes gives the bytes, according to whether stored values are shared with their table
+     */
+    private double withStoredValues(Bound.Sizes sizes, ToDoubleFunction<Boolean> bytes) {
+        double shared = bytes.applyAsDouble(true);
+        return sizes.areInHeap()
+                ? shared
+                : Math.min(bytes.applyAsDouble(false), shared + 2 * join.mostStoredBytes(sizes));
+    }
+
+    private double bytes(double rows, double groups, Bound.Sizes sizes, boolean shared) {
+        double row = WorkingMemory.ROW_BYTES + bytes(columns, sizes, shared);
+        if (!grouping.isGrouped()) {
+            return rows * row;
+        }
         double group = WorkingMemory.GROUP_BYTES
-                + bytes(grouping.inputs(), sizes)
+                + bytes(grouping.inputs(), sizes, shared)
                 + (double) WorkingMemory.GROUP_COLUMN_BYTES * grouping.inputs().size();
         double eachRow = ENTRY_BYTES * grouping.distinctArguments().size()
-                + bytes(grouping.distinctArguments(), sizes)
-                + (grouping.computesKeys() ? WorkingMemory.ROW_BYTES + bytes(grouping.inputs(), sizes) : 0);
-        return groups * (row + group) + held * eachRow;
+                + bytes(grouping.distinctArguments(), sizes, shared)
+                + (grouping.computesKeys() ? WorkingMemory.ROW_BYTES + bytes(grouping.inputs(), sizes, shared) : 0);
+        return groups * (row + group) + rows * eachRow;
     }
 
     private double count(Bound.Sizes sizes, String what, Bound found, double bytes) {
@@ -70,17 +87,17 @@ final class HeldRows {
                 new Bound(1, found.steps(), found.bytes() + bytes));
     }
 
-    private static double bytes(List<Term> terms, Bound.Sizes sizes) {
+    private static double bytes(List<Term> terms, Bound.Sizes sizes, boolean shared) {
         double bytes = 0;
         for (Term term : terms) {
-            bytes += bytes(term, sizes);
+            bytes += bytes(term, sizes, shared);
         }
         return bytes;
     }
 
-    /** A stored value is shared, and a computed one is new in each row. */
-    private static double bytes(Term term, Bound.Sizes sizes) {
-        if (term.isColumn()) {
+    /** A computed value is new in each row. */
+    private static double bytes(Term term, Bound.Sizes sizes, boolean shared) {
+        if (shared && term.isColumn()) {
             return WorkingMemory.COLUMN_BYTES;
         }
         boolean decimal =

@@ -52,13 +52,10 @@ final class Join {
                 && routes.get(0).get(0).matched().isEmpty();
     }
 
-    /** The rows that its tables have. */
-    double storedRows(Bound.Sizes sizes) {
-        double rows = 0;
-        for (Sources.Member member : members) {
-            rows += member.table() == null ? 0 : sizes.rows(member.table().name());
-        }
-        return rows;
+    /** The most stored bytes that it reads. Only a lone table gives a bound, since a join may read a row again and again. */
+    double mostStoredBytes(Bound.Sizes sizes) {
+        Table table = members.size() == 1 ? members.get(0).table() : null;
+        return table == null ? Double.POSITIVE_INFINITY : sizes.rows(table.name()) * sizes.bytesPerRow(table.name());
     }
 
     /** The width is that of the rows that are held, or 0 if they are only aggregated. Their own bytes are left out. */
