@@ -19,6 +19,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.EnumSource.Mode;
@@ -132,6 +133,26 @@ class HeavyStatementsTest extends BackendFixture {
         } finally {
             background.shutdownNow();
         }
+    }
+
+    /** A server that has no room for more locks fails an ordered write, and would do so on every replica. */
+    @Test
+    void anIdleSnapshotInPostgresqlHoldsNoLockOnWhatItHasRead() throws Exception {
+        start(Backend.PORTABLE_ON_POSTGRESQL, "CREATE TABLE n (i INT PRIMARY KEY)", "INSERT INTO n VALUES (1)");
+        copy.connection.setReadOnly(true);
+        copy.connection.setAutoCommit(false);
+        assertThat(outcome("SELECT i FROM n")).isEqualTo("1");
+
+        try (Connection server = postgres.connect();
+                Statement statement = server.createStatement();
+                Connection writer = new QuorateDataSource(copy.cluster.client("bob")).getConnection()) {
+            assertThat(statement
+                            .executeQuery("SELECT 1 FROM pg_locks WHERE relation = '\"QUORATE\".\"N\"'::regclass")
+                            .next())
+                    .isFalse();
+            writer.createStatement().execute("UPDATE n SET i = 2");
+        }
+        assertThat(outcome("SELECT i + 0 FROM n")).isEqualTo("1");
     }
 
     private static void awaitWaiters(Connection server, int count) throws SQLException {

@@ -84,6 +84,7 @@ final class PortableSnapshot implements Snapshot, VisibleRows {
             throw Links.provoked(e);
         } finally {
             SnapshotTables.setReadsSnapshot(false);
+            releaseLocks();
         }
     }
 
@@ -132,6 +133,14 @@ final class PortableSnapshot implements Snapshot, VisibleRows {
 
     private Size size(String table) {
         return Objects.requireNonNull(sizes.get(table));
+    }
+
+    private void releaseLocks() {
+        try {
+            links.vendor.releaseSnapshotLocks(link.connection());
+        } catch (SQLException e) {
+            usable = false;
+        }
     }
 
     private void resume() {

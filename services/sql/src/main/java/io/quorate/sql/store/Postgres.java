@@ -160,8 +160,13 @@ final class Postgres implements Vendor {
 
     @Override
     public boolean resumeSnapshot(Connection connection) throws SQLException {
-        Vendor.run(connection, "ROLLBACK TO SAVEPOINT opened");
+        releaseSnapshotLocks(connection);
         return true;
+    }
+
+    @Override
+    public void releaseSnapshotLocks(Connection connection) throws SQLException {
+        Vendor.run(connection, "ROLLBACK TO SAVEPOINT opened");
     }
 
     @Override

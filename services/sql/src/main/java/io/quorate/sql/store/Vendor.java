@@ -82,6 +82,9 @@ interface Vendor {
     /** After a query has failed: gives whether the snapshot is still the same, and can be read again. */
     boolean resumeSnapshot(Connection connection) throws SQLException;
 
+    /** Gives back the locks that a snapshot's query took. A server has room for only so many, which writers need too. */
+    default void releaseSnapshotLocks(Connection connection) throws SQLException {}
+
     /** Whether a new table can be made while a snapshot is open. */
     default boolean createsBesideSnapshots() {
         return true;
