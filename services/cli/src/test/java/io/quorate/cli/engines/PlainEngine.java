@@ -42,9 +42,18 @@ final class PlainEngine implements AutoCloseable {
                 server.connect(),
                 sql -> sql.replace("DOUBLE", "DOUBLE PRECISION")
                         .replace("VARBINARY(4)", "BYTEA")
+                        .replaceAll("\\b(UPPER|LOWER)\\(", "pg_temp.$1(")
                         .replaceAll("X'(\\p{XDigit}*)'", "DECODE('$1', 'hex')"),
                 "SET search_path = pg_temp",
-                "SET jit = off");
+                "SET jit = off",
+                caseFunction("upper"),
+                caseFunction("lower"));
+    }
+
+    /** The server's locale is C, which changes the case of ASCII alone. Those that people use know other letters too. */
+    private static String caseFunction(String name) {
+        return "CREATE FUNCTION pg_temp." + name + "(t TEXT) RETURNS TEXT LANGUAGE SQL IMMUTABLE RETURN pg_catalog."
+                + name + "(t COLLATE \"C.utf8\") COLLATE \"C\"";
     }
 
     Answer attempt(String sql) throws SQLException {

@@ -106,6 +106,23 @@ class RightAnswersTest extends BackendFixture {
                 .isEqualTo("-6|null");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void theLeastBigintIsAnIntegerAsALiteral(Backend backend) throws Exception {
+        start(backend, "CREATE TABLE n (i INT)", "INSERT INTO n VALUES (7)");
+
+        assertThat(outcome("SELECT -9223372036854775808 / i, i / -9223372036854775808 FROM n"))
+                .isEqualTo("-1317624576693539401,0");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theLeastOfACharAndAnEqualTextIsOneGroup(Backend backend) throws Exception {
+        start(backend, "CREATE TABLE code (c CHAR(4))", "INSERT INTO code VALUES ('a'), ('b')");
+
+        assertThat(outcome("SELECT COUNT(*) FROM code GROUP BY LEAST(c, 'a')")).isEqualTo("2");
+    }
+
     /** The dialect h2 is left out, since plain H2 gives a bare NUMERIC no fraction. */
     @ParameterizedTest
     @EnumSource(mode = Mode.EXCLUDE, names = "H2_DIALECT")

@@ -18,6 +18,7 @@ final class Calls {
     private static final Set<String> DATE_FIELDS = Set.of("YEAR", "QUARTER", "MONTH", "DAY");
     private static final Set<String> TIME_FIELDS = Set.of("HOUR", "MINUTE", "SECOND");
     private static final int MAX_EXTREMES = 8;
+    private static final Expression BEYOND_BIGINT = new Expression.Word("9223372036854775808");
 
     private final Compilation compilation;
     private final Texts texts;
@@ -46,7 +47,12 @@ final class Calls {
             return arithmetic(left, sum.operator(), terms.of(sum.right(), frame), sum.right(), parametersBefore);
         }
         if (expression instanceof Expression.Prefixed sign) {
-            return signed(sign.operator(), terms.of(sign.value(), frame));
+            // The least BIGINT is one only together with its sign.
+            return compilation.isCorrected()
+                            && sign.operator().equals("-")
+                            && sign.value().equals(BEYOND_BIGINT)
+                    ? compilation.number(Long.toString(Long.MIN_VALUE))
+                    : signed(sign.operator(), terms.of(sign.value(), frame));
         }
         if (expression instanceof Expression.Extract extract) {
             return extract(extract.field(), terms.of(extract.value(), frame));
@@ -238,9 +244,11 @@ final class Calls {
         if (given.size() > MAX_EXTREMES) {
             throw SqlError.limit("the arguments of " + name, MAX_EXTREMES);
         }
-        List<Term> all = compilation.coercion.unified(name, given);
+        List<Term> unified = compilation.coercion.unified(name, given);
         List<Term> results =
-                compilation.isCorrected() ? compilation.coercion.alternatives(name, given, given.get(0)) : all;
+                compilation.isCorrected() ? compilation.coercion.alternatives(name, given, given.get(0)) : unified;
+        // Padding decides between texts that are otherwise equal, as in H2, so that equal choices are one group.
+        List<Term> all = results.get(0).type().padded() ? results : unified;
         String beats = name.equals("GREATEST") ? " >= " : " <= ";
         Stream<String> whens = IntStream.range(0, all.size())
                 .mapToObj(i -> "WHEN "
