@@ -15,8 +15,7 @@ public final class Environment {
     private static final String PREFIX = "QUORATE_";
 
     /** What the command and its launcher use the prefix for, which are no settings. */
-    private static final Set<String> RESERVED =
-            Set.of("QUORATE_CLUSTER", "QUORATE_FENCING_TOKEN", "QUORATE_HOME");
+    private static final Set<String> RESERVED = Set.of("QUORATE_CLUSTER", "QUORATE_FENCING_TOKEN", "QUORATE_HOME");
 
     private static final int SHOWN_CHARS = 80;
 

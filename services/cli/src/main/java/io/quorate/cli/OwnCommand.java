@@ -22,7 +22,8 @@ final class OwnCommand {
         }
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(SPACES.splitAsStream((variable("JAVA_OPTS") + " " + options).strip()).toList());
+        command.addAll(SPACES.splitAsStream((variable("JAVA_OPTS") + " " + options).strip())
+                .toList());
         command.addAll(List.of("-cp", ClasspathCommand.classPath(), Main.class.getName()));
         return command;
     }

@@ -1,26 +1,21 @@
 package io.quorate.cli;
 
-import io.quorate.Command;
 import io.quorate.DirectCall;
-import io.quorate.Query;
-import io.quorate.Service;
-import io.quorate.Step;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Pager;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.SqlService;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.List;
 
 /** The SQL service, but as master it answers with a million to a query whose comment names its process. */
 public final class LyingSqlService extends SqlLiar {
     static final long LIE = 1_000_000;
 
-    public LyingSqlService() { super(new SqlService()); }
+    public LyingSqlService() {
+        super(new SqlService());
+    }
 
     static String comment(long pid) {
         return " /* " + pid + " lies */";

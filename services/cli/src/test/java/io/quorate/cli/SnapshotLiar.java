@@ -1,19 +1,12 @@
 package io.quorate.cli;
 
-import io.quorate.Command;
 import io.quorate.DirectCall;
-import io.quorate.Query;
-import io.quorate.Service;
-import io.quorate.Step;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Pager;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
 import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.SqlService;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.List;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +25,6 @@ public class SnapshotLiar extends SqlLiar {
         }
     }
 
-    
     private final String comment =
             LyingSqlService.comment(ProcessHandle.current().pid());
     private boolean confessed;

@@ -1,8 +1,8 @@
 package io.quorate.sql.portable;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the divisions of one SELECT into questions about its rows and groups, for {@link ZeroDivisors}. */
 final class DivisorSearch {

@@ -103,7 +103,6 @@ record Relation(
         return joined.toString();
     }
 
-
     /** The place of the first output that is this term, or -1. */
     static int place(List<Output> outputs, Term term) {
         for (int i = 0; i < outputs.size(); i++) {

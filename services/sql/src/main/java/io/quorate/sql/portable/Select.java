@@ -1,8 +1,6 @@
 package io.quorate.sql.portable;
 
-
 import io.quorate.sql.schema.Field;
-import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Scope;
 import io.quorate.sql.schema.Table;
@@ -14,9 +12,7 @@ import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.StatementParser;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -26,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One SELECT, with the ORDER BY that belongs to it. */
 final class Select {
-    
 
     private final Compilation compilation;
     private final Frame frame;
@@ -39,7 +34,7 @@ final class Select {
     private final List<List<String>> listedZeroDivisors = new ArrayList<>();
 
     private final Sorting sorting;
-private final DivisorSearch search;
+    private final DivisorSearch search;
     private final String joined;
     private final String from;
 
@@ -49,14 +44,12 @@ private final DivisorSearch search;
     private boolean distinct;
     private @Nullable Term having;
 
-    
-
     private Select(Compilation compilation, Frame frame, List<Source> tables, @Nullable Expression where) {
         this.compilation = compilation;
         this.frame = frame;
         this.sources = new Sources(compilation, frame);
         this.grouping = new Grouping(compilation, frame);
-this.sorting = new Sorting(frame, outputs);
+        this.sorting = new Sorting(frame, outputs);
 
         this.joined = " FROM " + sources.write(tables);
         int mark = compilation.zeroDivisors.mark();
@@ -65,12 +58,13 @@ this.sorting = new Sorting(frame, outputs);
                 where == null ? "" : compilation.terms.filter(where, frame).sql();
         String postponed = Relation.join(sources.postponed.stream(), " AND ");
         this.from = DivisorSearch.where(joined, postponed, filter);
-this.search = new DivisorSearch(compilation, joined, from);
+        this.search = new DivisorSearch(compilation, joined, from);
         for (String condition : compilation.zeroDivisors.takeOfRowsSince(mark)) {
             search.inJoinedRows(postponed, condition);
         }
         for (String condition : sources.postponedZeroDivisors) {
-            search.inJoinedRows(Frame.Conjunct.withoutDivisions(frame.conjuncts.subList(firstConjunct, frame.conjuncts.size())),
+            search.inJoinedRows(
+                    Frame.Conjunct.withoutDivisions(frame.conjuncts.subList(firstConjunct, frame.conjuncts.size())),
                     condition);
         }
         Route route = new Route(frame, sources);
@@ -162,7 +156,9 @@ this.search = new DivisorSearch(compilation, joined, from);
     @Nullable
     Table addKey() {
         Sources.Member member = soleSource();
-if (member == null || member.table() == null) { return null; }
+        if (member == null || member.table() == null) {
+            return null;
+        }
         (member.primaryKey().isEmpty() ? List.of(hiddenKey(member)) : member.primaryKey()).forEach(this::addHidden);
         return member.table();
     }
@@ -196,7 +192,7 @@ if (member == null || member.table() == null) { return null; }
      */
     Relation relation(boolean ordered, boolean passesOrder, Cut cut) {
         List<Relation.Sorted> passed = new ArrayList<>();
-List<Term> sorted = sorting.terms();
+        List<Term> sorted = sorting.terms();
         for (int i = 0; passesOrder && i < sorted.size(); i++) {
             if (place(sorted.get(i)) < 0) {
                 addHidden(sorted.get(i));
@@ -204,10 +200,14 @@ List<Term> sorted = sorting.terms();
             passed.add(new Relation.Sorted(place(sorted.get(i)), sorting.direction(i)));
         }
         Sources.Member table = soleSource();
-String whole = ordered && !isSingle() ? sorting.wholeSql(table) : "";
-boolean stopsEarly = compilation.isCorrected() && !whole.isEmpty() && cut.isLimited() && table != null && sorting.followsPrimaryKey(table);
-String orderBy = stopsEarly ? sorting.primaryKeySql(Objects.requireNonNull(table)) : whole;
-String tail = orderBy + cut.sql();
+        String whole = ordered && !isSingle() ? sorting.wholeSql(table) : "";
+        boolean stopsEarly = compilation.isCorrected()
+                && !whole.isEmpty()
+                && cut.isLimited()
+                && table != null
+                && sorting.followsPrimaryKey(table);
+        String orderBy = stopsEarly ? sorting.primaryKeySql(Objects.requireNonNull(table)) : whole;
+        String tail = orderBy + cut.sql();
         List<String> listed = listedZeroDivisors.stream().flatMap(List::stream).toList();
         if (stopsEarly && !listed.isEmpty() && !frame.isOuterUsedBy(from + listed)) {
             search.inFirstRows(listed, orderBy, cut.reached());
@@ -278,7 +278,8 @@ String tail = orderBy + cut.sql();
                 + (having == null ? 0 : having.sql().length())
                 + sorting.terms().stream().mapToInt(term -> term.sql().length()).sum();
         boolean whole = grouping.isGrouped() && grouping.keys().isEmpty();
-        List<Term> columns = Stream.concat(terms().stream(), sorting.terms().stream().filter(term -> place(term) < 0))
+        List<Term> columns = Stream.concat(
+                        terms().stream(), sorting.terms().stream().filter(term -> place(term) < 0))
                 .toList();
         boolean countable = !frame.isOuterUsedBy(from);
         HeldRows held = new HeldRows(compilation.constants, join, grouping, columns, countable ? from : null, mostHeld);
@@ -316,7 +317,10 @@ String tail = orderBy + cut.sql();
         }
         if (grouping.isGrouped()) {
             grouping.zeroDivisors.addAll(divisors.takeOfRowsSince(mark));
-            search.inRows(grouping.zeroDivisors); search.inGroups(grouping, tested, null); search.inGroups(grouping,
+            search.inRows(grouping.zeroDivisors);
+            search.inGroups(grouping, tested, null);
+            search.inGroups(
+                    grouping,
                     Stream.concat(listedZeroDivisors.stream().flatMap(List::stream), ofKeys.stream())
                             .distinct()
                             .toList(),
@@ -325,7 +329,9 @@ String tail = orderBy + cut.sql();
         } else {
             search.inRows(ofKeys);
             listedZeroDivisors.replaceAll(conditions -> ofKeys.containsAll(conditions) ? List.of() : conditions);
-            if (!distinct) { sorting.inherit(sources.members); }
+            if (!distinct) {
+                sorting.inherit(sources.members);
+            }
         }
         having = grouping.having(having, terms());
         // Each row gets its own copy of a constant.
@@ -411,7 +417,9 @@ String tail = orderBy + cut.sql();
                 + (having == null ? "" : " HAVING " + having.sql());
     }
 
-    private int place(Term term) { return Relation.place(outputs, term); }
+    private int place(Term term) {
+        return Relation.place(outputs, term);
+    }
 
     /**
      * The source whose rows are the rows of this SELECT, if there is one. DISTINCT rules it out also since HSQLDB fails if that

@@ -1,13 +1,13 @@
 package io.quorate.sql.portable;
 
+import io.quorate.sql.schema.Rule;
+import io.quorate.sql.syntax.SortKey;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.quorate.sql.schema.Rule;
-import io.quorate.sql.syntax.SortKey;
+import org.jspecify.annotations.Nullable;
 
 /** The ORDER BY of one SELECT, written so that every engine gives the rows in the same order. */
 final class Sorting {
@@ -42,7 +42,9 @@ final class Sorting {
     void inherit(List<Sources.Member> members) {
         for (Sources.Member member : members) {
             if (member.rows() != null) {
-                member.rows().order().forEach(key -> add(key.direction(), member.columns().get(key.place())));
+                member.rows()
+                        .order()
+                        .forEach(key -> add(key.direction(), member.columns().get(key.place())));
             }
         }
     }
@@ -100,7 +102,11 @@ final class Sorting {
     private Map<String, Key> listedKeys() {
         Map<String, Key> keys = new LinkedHashMap<>();
         for (int i = 0; i < terms.size(); i++) {
-            addKey(keys, terms.get(i), directions.get(i).descending(), directions.get(i).nullsFirst());
+            addKey(
+                    keys,
+                    terms.get(i),
+                    directions.get(i).descending(),
+                    directions.get(i).nullsFirst());
         }
         return keys;
     }
