@@ -1,8 +1,11 @@
 package io.quorate.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.testkit.SoloCluster;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -67,6 +70,30 @@ class WorkingMemoryTest {
             })
     void aQueryThatKeepsMuchIsRefused(String query) {
         assertThat(ann.attempt(query)).startsWith("!53200");
+    }
+
+    /** H2 plans such a statement again when it runs it, which takes enough steps for the meters to be due. */
+    @Test
+    void aQueryWithLikeIsMeteredOnlyOnceItIsPlanned() {
+        String lookups = "(SELECT n FROM t WHERE id = 1 AND CONCAT('n', n) LIKE 'n%') + ".repeat(12);
+
+        assertThat(ann.attempt("SELECT " + lookups + "(SELECT SUM(n) FROM t)")).isEqualTo("1362");
+    }
+
+    @Test
+    void eachRunOfABatchWithLikeIsMetered() throws SQLException {
+        try (PreparedStatement delete = ann.connection.prepareStatement(
+                "DELETE FROM t WHERE id = 1 AND 0 > (SELECT"
+                        + " COUNT(DISTINCT a.id * 1000 + b.id) FROM t a, t b WHERE a.id <= ? AND CONCAT('n', a.n) LIKE 'n%')")) {
+            for (int rows : new int[] {10, 300}) {
+                delete.setInt(1, rows);
+                delete.addBatch();
+            }
+
+            assertThatThrownBy(delete::executeBatch)
+                    .isInstanceOfSatisfying(
+                            SQLException.class, e -> assertThat(e.getSQLState()).isEqualTo("53200"));
+        }
     }
 
     @Test

@@ -11,7 +11,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.h2.command.Command;
 import org.h2.command.Prepared;
 import org.h2.command.dml.SetClauseList;
 import org.h2.command.query.Query;
@@ -31,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 /** Goes through a statement that H2 has prepared. H2's own visitors show no query, so this follows the fields of its nodes. */
 final class PreparedTree {
     private static final List<Class<?>> NODES = List.of(
-            Command.class,
             Prepared.class,
             Expression.class,
             TableFilter.class,

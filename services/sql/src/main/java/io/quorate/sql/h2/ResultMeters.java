@@ -8,7 +8,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.h2.command.Command;
+import org.h2.command.CommandContainer;
+import org.h2.command.Prepared;
 import org.h2.command.query.Query;
 import org.h2.command.query.Select;
 import org.h2.engine.SessionLocal;
@@ -26,6 +27,11 @@ import org.jspecify.annotations.Nullable;
 final class ResultMeters {
     private static final Field OWNER = Internals.field(DataAnalysisOperation.class, "select");
 
+    private static final Field TREE = Internals.field(CommandContainer.class, "prepared");
+
+    /** It is 0 while H2 prepares the tree again. */
+    private static final Field SCHEMA_VERSION = Internals.field(Prepared.class, "modificationMetaId");
+
     private final Allocations allocations;
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     private final IdentityHashMap<Select, SelectMeter> meters = new IdentityHashMap<>();
@@ -33,19 +39,30 @@ final class ResultMeters {
     /** H2 parses a recursive query only when it first reads it. */
     private final List<RecursiveIndex> unparsed = new ArrayList<>();
 
-    private @Nullable Command metered;
+    private @Nullable Prepared metered;
 
     ResultMeters(Allocations allocations) {
         this.allocations = allocations;
     }
 
-    /** Meters whatever of the session's running statement has no meter yet. */
+    /**
+     * Meters whatever of the session's running statement has no meter yet. H2 makes a new tree for each run of a statement with
+     * LIKE, which can be metered only once it is finished.
+     */
     void attach(SessionLocal session) {
-        if (metered == null) {
-            metered = session.getCurrentCommand();
-            if (metered != null) {
-                meter(metered);
+        if (!(session.getCurrentCommand() instanceof CommandContainer command
+                && Internals.get(TREE, command) instanceof Prepared tree)) {
+            return;
+        }
+        if (!tree.equals(metered)) {
+            if (Long.valueOf(0).equals(Internals.get(SCHEMA_VERSION, tree))) {
+                return;
             }
+            seen.clear();
+            meters.clear();
+            unparsed.clear();
+            metered = tree;
+            meter(tree);
         }
         for (int i = unparsed.size() - 1; i >= 0; i--) {
             Query query = unparsed.get(i).getQuery();
