@@ -9,12 +9,14 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -24,6 +26,10 @@ import java.util.stream.IntStream;
  * @param lines a query's rows in their order, a change's count and then all that the tables hold, or a failure's message
  */
 record Answer(String state, List<String> lines) {
+    private static final Pattern CLOCK_TIME = Pattern.compile("(?<=^|,)\\d{4}-\\d\\d-\\d\\dT[\\d:.]+(?=$|,)");
+
+    private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?(E[+-]\\d+)?");
+
     static Answer of(Connection connection, String sql) {
         try (Statement statement = connection.createStatement()) {
             if (statement.execute(sql)) {
@@ -45,11 +51,40 @@ record Answer(String state, List<String> lines) {
         return !state.isEmpty();
     }
 
+    /** The values of a query with one column, in an order of their own. */
+    List<String> values() {
+        return lines.stream().sorted().toList();
+    }
+
+    boolean hasText() {
+        return lines.stream().anyMatch(line -> line.startsWith("'"));
+    }
+
+    /** The same with each timestamp as the instant that it is in the JVM's zone. */
+    Answer inInstants() {
+        return new Answer(
+                state,
+                lines.stream()
+                        .map(line -> CLOCK_TIME
+                                .matcher(line)
+                                .replaceAll(found -> LocalDateTime.parse(found.group())
+                                        .atZone(ZoneId.systemDefault())
+                                        .toInstant()
+                                        .toString()))
+                        .toList());
+    }
+
+    boolean hasHalfACharacter() {
+        return lines.stream()
+                .flatMapToInt(String::codePoints)
+                .anyMatch(point -> Character.getType(point) == Character.SURROGATE);
+    }
+
     boolean agreesWith(Answer other) {
         return state.equals(other.state) && (failed() || lines.equals(other.lines));
     }
 
-    /** Whether it differs only in numbers that go on where the other's end, from the 16th place on. */
+    /** Whether it differs only in numbers that go on where the other's end, from the 16th place or digit on. */
     boolean hasMorePlacesThan(Answer other) {
         String[] own = String.join(",", lines).split(",", -1);
         String[] others = String.join(",", other.lines).split(",", -1);
@@ -59,14 +94,14 @@ record Answer(String state, List<String> lines) {
     }
 
     private static boolean continues(String number, String shorter) {
-        return number.matches("-?\\d+\\.\\d{17,}")
-                && shorter.matches("-?\\d+(\\.\\d+)?")
-                && number.length() > shorter.length()
-                && new BigDecimal(number)
-                                .subtract(new BigDecimal(shorter))
-                                .abs()
-                                .compareTo(new BigDecimal("1E-16"))
-                        < 0;
+        if (!NUMBER.matcher(number).matches() || !NUMBER.matcher(shorter).matches()) {
+            return false;
+        }
+        BigDecimal own = new BigDecimal(number);
+        BigDecimal other = new BigDecimal(shorter);
+        BigDecimal slack = other.abs().max(BigDecimal.ONE).movePointLeft(16);
+        return own.scale() > Math.max(16, other.scale())
+                && own.subtract(other).abs().compareTo(slack) < 0;
     }
 
     /** The first line that the other does not have in the same place. */

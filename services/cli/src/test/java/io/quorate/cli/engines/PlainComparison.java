@@ -40,7 +40,7 @@ public final class PlainComparison {
                     continue;
                 }
                 Answer ours = Answer.of(service, sql);
-                judge(seed, sql, ours, h2.attempt(sql), postgres.attempt(sql));
+                judge(seed, sql, ours, h2, postgres);
                 if (changes && !ours.failed()) {
                     // The three may rightly have parted, and must start the next statement alike.
                     h2.copyFrom(service);
@@ -53,22 +53,45 @@ public final class PlainComparison {
         }
     }
 
-    private void judge(long seed, String sql, Answer ours, Answer h2, Answer postgres) {
+    /** The portable dialect follows H2 in some functions of text and PostgreSQL in others, so a mix can differ from both. */
+    private static boolean disagreeOnATextWithin(String sql, PlainEngine h2, PlainEngine postgres) throws SQLException {
+        for (String part : Parts.queries(sql)) {
+            Answer one = h2.attempt(part);
+            Answer other = postgres.attempt(part);
+            if (!one.failed()
+                    && !other.failed()
+                    && (one.hasText() || part.startsWith("SELECT CHAR_LENGTH("))
+                    && !one.values().equals(other.values())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void judge(long seed, String sql, Answer ours, PlainEngine plainH2, PlainEngine postgres)
+            throws SQLException {
+        Answer h2 = plainH2.attempt(sql);
         String verdict;
-        if (!h2.agreesWith(postgres)) {
+        if (!h2.agreesWith(postgres.attempt(sql))) {
             verdict = "the engines disagree";
         } else if (ours.failed() ? h2.failed() : ours.agreesWith(h2)) {
             verdict = "all agree";
-        } else if (ours.failed()) {
+        } else if (ours.failed() && !ours.state().equals("HY000")) {
             verdict = "fails here with " + ours.state();
         } else if (!h2.failed() && ours.hasMorePlacesThan(h2)) {
             verdict = "has more places here";
         } else if (!h2.failed() && h2.lines().stream().anyMatch(line -> line.contains("+10000-01-01"))) {
             verdict = "stops at the year 9999 here";
+        } else if (sql.contains("WITH TIME ZONE '") && ours.inInstants().agreesWith(h2.inInstants())) {
+            verdict = "gives the same instants without a zone here";
+        } else if (!h2.failed() && sql.matches("(?s).*(LEFT|RIGHT)\\(.*") && ours.hasHalfACharacter()) {
+            verdict = "leaves half a character here";
         } else if (h2.state().equals("22003")) {
             verdict = "does not overflow here";
-        } else if (h2.state().equals("22012") && sql.matches("(?s).*( LIMIT |(FROM|JOIN) \\(SELECT ).*")) {
+        } else if (h2.state().equals("22012") && sql.matches("(?s).*( LIMIT | JOIN |FROM \\(SELECT ).*")) {
             verdict = "divides by zero only in what it may leave out";
+        } else if (disagreeOnATextWithin(sql, plainH2, postgres)) {
+            verdict = "the engines agree on the whole, but not on a text within";
         } else {
             verdict = "differs";
             differences.add(

@@ -123,6 +123,38 @@ class RightAnswersTest extends BackendFixture {
         assertThat(outcome("SELECT COUNT(*) FROM code GROUP BY LEAST(c, 'a')")).isEqualTo("2");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void theCaseOfLettersBeyondEuropesChangesToo(Backend backend) throws Exception {
+        start(
+                backend,
+                "CREATE TABLE word (w VARCHAR(20))",
+                "INSERT INTO word VALUES ('Việt Հայ Әли'), ('λόγος'), ('ｚＡ')");
+
+        assertThat(outcome("SELECT UPPER(w), LOWER(w) FROM word ORDER BY w"))
+                .isEqualTo("VIỆT ՀԱՅ ӘЛИ,việt հայ әли|ΛΌΓΟΣ,λόγος|ＺＡ,ｚａ");
+        assertThat(outcome("SELECT COUNT(*) FROM word WHERE w ILIKE 'VIỆT%' AND UPPER('ệ') = 'Ệ'"))
+                .isEqualTo("1");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aChosenCharKeepsItsPaddingWhichDoesNotCountInAnOrder(Backend backend) throws Exception {
+        start(
+                backend,
+                "CREATE TABLE code (id INT, c CHAR(3), s VARCHAR(3))",
+                "INSERT INTO code VALUES (1, 'a\tb', 'x'), (2, 'a', 'a')");
+
+        assertThat(outcome("SELECT id FROM code ORDER BY CASE WHEN FALSE THEN s ELSE c END"))
+                .isEqualTo("2|1");
+        assertThat(outcome("SELECT COALESCE(NULLIF(s, c), c) FROM code WHERE id = 2"))
+                .isEqualTo("a  ");
+        assertThat(
+                        outcome(
+                                "SELECT n FROM (SELECT NULL AS n FROM code) x UNION SELECT c FROM code WHERE id = 2 ORDER BY 1"))
+                .endsWith("a");
+    }
+
     /** The dialect h2 is left out, since plain H2 gives a bare NUMERIC no fraction. */
     @ParameterizedTest
     @EnumSource(mode = Mode.EXCLUDE, names = "H2_DIALECT")

@@ -229,7 +229,7 @@ final class Calls {
                             "CASE WHEN "
                                     + Tests.isNotTrue(sides.get(0).sql() + " = "
                                             + sides.get(1).sql()) + " THEN " + first.sql() + " END",
-                            first.type())
+                            typeBeside(first, given.get(1)))
                     .within(List.of(first));
         }
         List<Term> both = compilation.coercion.unified("NULLIF", given);
@@ -237,6 +237,16 @@ final class Calls {
                         "NULLIF(" + both.get(0).sql() + ", " + both.get(1).sql() + ")",
                         both.get(0).type())
                 .within(both);
+    }
+
+    /** As in PostgreSQL, NULLIF makes a column of text as much a CHAR as what it is compared with. */
+    private static Type typeBeside(Term first, Term second) {
+        Type own = first.type();
+        return first.isColumn()
+                        && own.name() == SqlType.VARCHAR
+                        && second.type().ignoresTrailingSpaces()
+                ? new Type(own.name(), own.size(), 0, false, true)
+                : own;
     }
 
     /** NULL if any is, which engines do not agree on. */

@@ -1,25 +1,83 @@
 package io.quorate.sql.portable;
 
+import io.quorate.sql.syntax.Letters;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Upper and lower case, by a fixed table: an engine's own follows its locale or its JDK. H2 finds this class by name. */
 public final class Cases {
-    /** Latin with the accents of Western and Central Europe, Greek and Cyrillic. */
-    private static final String UPPER = "ABCDEFGHIJKLMNOPQRSTUVWXYZÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÐÑÒÓÔÕÖØÙÚÛÜÝÞ"
+    /** The letters that release 1.0.0 knew, by which its logs are replayed. */
+    private static final String FIRST_CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÐÑÒÓÔÕÖØÙÚÛÜÝÞ"
             + "ĀĂĄĆČĎĐĒĖĘĚĞĢĪĮĶĹĻĽŁŃŅŇŐŒŔŘŚŞŠŢŤŪŮŰŲŸŹŻŽȘȚ"
             + "ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩΆΈΉΊΌΎΏАБВГДЕЖЗИЙКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯЁЂЄІЇЈЉЊЋЎЏҐ";
 
-    private static final String LOWER = UPPER.chars()
-            .map(Character::toLowerCase)
-            .mapToObj(Character::toString)
-            .collect(Collectors.joining());
+    /**
+     * Pairs of a first and a last character: Latin, Greek, Cyrillic, Armenian, Latin with further accents, and Latin of full
+     * width. Their cases are old enough for every PostgreSQL's ICU to know.
+     */
+    private static final int[] RANGES = {
+        0x0041, 0x0233, 0x0250, 0x0293, 0x0386, 0x03CE, 0x0400, 0x04F9, 0x0531, 0x0586, 0x1E00, 0x1EF9, 0xFF21, 0xFF5A
+    };
 
     /** What a character is charged where an engine has a function for the table. Most take a quick way through it. */
     private static final int COMPARISONS = 32;
 
-    private static final char[] TO_UPPER = table(LOWER, UPPER);
-    private static final char[] TO_LOWER = table(UPPER, LOWER);
+    private static final Table UP = Table.of(Letters::upper);
+    private static final Table DOWN = Table.of(Letters::lower);
+    private static final Table FIRST_UP = new Table(Letters.lower(FIRST_CAPITALS), FIRST_CAPITALS);
+    private static final Table FIRST_DOWN = new Table(FIRST_CAPITALS, FIRST_UP.from);
+
+    /** Replaces each character of one text by the one at the same place in another. */
+    private static final class Table {
+        final String from;
+        final String to;
+
+        /** By character, or 0 for one that stays. */
+        private final char[] replacements;
+
+        Table(String from, String to) {
+            this.from = from;
+            this.to = to;
+            this.replacements = new char[from.chars().max().orElseThrow() + 1];
+            for (int i = 0; i < from.length(); i++) {
+                replacements[from.charAt(i)] = to.charAt(i);
+            }
+        }
+
+        /** The letters of the ranges that become one other letter of the ranges. */
+        static Table of(UnaryOperator<String> change) {
+            String known = IntStream.range(0, RANGES.length / 2)
+                    .flatMap(range -> IntStream.rangeClosed(RANGES[2 * range], RANGES[2 * range + 1]))
+                    .mapToObj(Character::toString)
+                    .collect(Collectors.joining());
+            StringBuilder from = new StringBuilder();
+            StringBuilder to = new StringBuilder();
+            for (String letter : known.split("", -1)) {
+                String changed = change.apply(letter);
+                if (changed.length() == 1 && !changed.equals(letter) && known.contains(changed)) {
+                    from.append(letter);
+                    to.append(changed);
+                }
+            }
+            return new Table(from.toString(), to.toString());
+        }
+
+        String apply(String text) {
+            char[] letters = text.toCharArray();
+            for (int i = 0; i < letters.length; i++) {
+                if (letters[i] < replacements.length && replacements[letters[i]] != 0) {
+                    letters[i] = replacements[letters[i]];
+                }
+            }
+            return new String(letters);
+        }
+
+        String sql(String text) {
+            return "TRANSLATE(" + text + ", '" + from + "', '" + to + "')";
+        }
+    }
 
     private Cases() {}
 
@@ -30,45 +88,31 @@ public final class Cases {
 
     /** The table in standard SQL, which goes through all of it for each character. */
     public static String translation(String text, boolean up) {
-        return "TRANSLATE(" + text + ", '" + (up ? LOWER : UPPER) + "', '" + (up ? UPPER : LOWER) + "')";
+        return (up ? UP : DOWN).sql(text);
     }
 
-    /** The letters of the table, in both cases. */
-    public static String letters() {
-        return UPPER + LOWER;
+    /** The letters of one direction of the table, before and after. */
+    public static String letters(boolean up) {
+        return up ? UP.from + UP.to : DOWN.from + DOWN.to;
     }
 
     public static @Nullable String upper(@Nullable String text) {
-        return text == null ? null : map(text, true);
+        return text == null ? null : UP.apply(text);
     }
 
     public static @Nullable String lower(@Nullable String text) {
-        return text == null ? null : map(text, false);
+        return text == null ? null : DOWN.apply(text);
     }
 
     static String sql(String text, boolean up, boolean corrected) {
-        return corrected ? function(up) + "(" + text + ")" : translation(text, up);
+        return corrected ? function(up) + "(" + text + ")" : (up ? FIRST_UP : FIRST_DOWN).sql(text);
     }
 
     static Bound.Figure comparisons(Term text, boolean corrected) {
-        return sizes -> text.longest(sizes) * (corrected ? COMPARISONS : UPPER.length());
+        return sizes -> text.longest(sizes) * (corrected ? COMPARISONS : FIRST_CAPITALS.length());
     }
 
-    static String map(String text, boolean up) {
-        char[] table = up ? TO_UPPER : TO_LOWER;
-        char[] letters = text.toCharArray();
-        for (int i = 0; i < letters.length; i++) {
-            letters[i] = letters[i] < table.length ? table[letters[i]] : letters[i];
-        }
-        return new String(letters);
-    }
-
-    private static char[] table(String from, String to) {
-        char[] table = new char[from.chars().max().orElseThrow() + 1];
-        for (int letter = 0; letter < table.length; letter++) {
-            int at = from.indexOf(letter);
-            table[letter] = at < 0 ? (char) letter : to.charAt(at);
-        }
-        return table;
+    static String map(String text, boolean up, boolean corrected) {
+        return (corrected ? (up ? UP : DOWN) : (up ? FIRST_UP : FIRST_DOWN)).apply(text);
     }
 }

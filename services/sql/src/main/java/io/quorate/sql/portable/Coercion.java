@@ -83,6 +83,12 @@ final class Coercion {
                         ? terms.stream().map(term -> asReal(term, what)).toList()
                         : terms);
         Type common = unified.get(0).type();
+        if (compilation.isCorrected() && common.name() == SqlType.CHAR && leading.isLoose() && leading.isColumn()) {
+            // A subquery's column of NULL has become a plain text, and leads as one.
+            return unified.stream()
+                    .map(term -> term.widened(Type.text(common.size())))
+                    .toList();
+        }
         List<Term> typed = Stream.concat(Stream.of(leading), terms.stream())
                 .filter(term -> !term.isLoose())
                 .limit(1)

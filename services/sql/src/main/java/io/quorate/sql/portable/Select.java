@@ -300,7 +300,9 @@ final class Select {
         having = body.having() == null ? null : compilation.terms.condition(body.having(), frame);
         List<String> tested = divisors.takeOfRowsSince(mark);
         for (SortKey key : keys) {
-            sorting.add(key, compilation.charged(keyed(key.value(), true)));
+            Term value = keyed(key.value(), true);
+            // Padding does not count in an order. With DISTINCT, an engine sorts only by what is selected.
+            sorting.add(key, compilation.charged(value.type().padded() && !distinct ? Coercion.asChar(value) : value));
         }
         List<String> ofKeys = divisors.takeOfRowsSince(mark);
         frame.grouping = null;

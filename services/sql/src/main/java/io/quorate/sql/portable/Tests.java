@@ -275,7 +275,8 @@ final class Tests {
         if (like.ignoresCase()) {
             frame.searches.add(Cases.comparisons(value, compilation.isCorrected()));
         }
-        Term sought = compilation.constants.given(like.ignoresCase() ? Cases.map(spelt, false) : spelt, -1);
+        Term sought = compilation.constants.given(
+                like.ignoresCase() ? Cases.map(spelt, false, compilation.isCorrected()) : spelt, -1);
         return Term.test((like.ignoresCase() ? Cases.sql(value.sql(), false, compilation.isCorrected()) : value.sql())
                 + " LIKE " + sought.sql() + " ESCAPE '!'");
     }

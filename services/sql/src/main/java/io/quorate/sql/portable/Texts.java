@@ -94,7 +94,7 @@ final class Texts {
     Term recased(Term term, boolean up) {
         Term text = text(term);
         return text.constant() != null && text.constant().value() instanceof String value
-                ? compilation.constants.given(Cases.map(value, up), -1)
+                ? compilation.constants.given(Cases.map(value, up, compilation.isCorrected()), -1)
                 : part(Cases.sql(text.sql(), up, compilation.isCorrected()), text);
     }
 

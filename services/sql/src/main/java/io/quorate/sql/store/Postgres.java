@@ -108,9 +108,9 @@ final class Postgres implements Vendor {
      * TRANSLATE is a hundred times as slow as the server's own function. That follows the table too for ASCII, and with ICU for
      * all the table's letters but the capital sigma, whose lower case depends on its place in a word.
      */
-    private static String caseFunction(boolean up, boolean hasIcu) {
+    private String caseFunction(boolean up, boolean hasIcu) {
         String own = up ? "upper" : "lower";
-        String letters = up ? Cases.letters() : Cases.letters().replace("Σ", "");
+        String letters = up ? Cases.letters(true) : Cases.letters(false).replace("Σ", "");
         return "CREATE OR REPLACE FUNCTION " + Cases.function(up)
                 + " (t TEXT) RETURNS TEXT LANGUAGE SQL IMMUTABLE RETURN CASE WHEN octet_length(t) = length(t) THEN "
                 + own + "(t COLLATE \"C\")"
@@ -118,7 +118,7 @@ final class Postgres implements Vendor {
                         ? " WHEN t COLLATE \"C\" !~ $$[^" + CASELESS + letters + "]$$ THEN " + own
                                 + "(t COLLATE \"und-x-icu\") COLLATE \"C\""
                         : "")
-                + " ELSE " + Cases.translation("t COLLATE \"C\"", up) + " END";
+                + " ELSE " + encode(Cases.translation("t COLLATE \"C\"", up)) + " END";
     }
 
     @Override
