@@ -83,7 +83,13 @@ class SqlSoak {
                             + hostileOutcomes);
                     findings.subList(known, findings.size())
                             .forEach(finding -> System.out.println(dialect + ": " + finding));
-                    assertWell(cluster, replicas);
+                    try {
+                        assertWell(cluster, replicas);
+                    } catch (AssertionError e) {
+                        // The other dialect goes on, so the test itself fails only at the end.
+                        System.out.println(dialect + " has failed: " + e.getMessage());
+                        throw e;
+                    }
                 }
             }
             return findings;

@@ -73,6 +73,32 @@ class DifferentialTest {
         assertThat(kinds).containsKeys("rows", "count", "0AQ00", "54000");
     }
 
+    /** H2 makes choices at random, and by what it did last. None of them may show. */
+    @Test
+    void twoReplicasOfTheDialectH2GiveTheSameOutcomes() throws Exception {
+        Map<String, Integer> kinds = new TreeMap<>();
+        List<String> disagreements = new ArrayList<>();
+        for (long seed : seeds(3)) {
+            try (Copy one = new Copy("one", SqlService::new);
+                    Copy other = new Copy("other", SqlService::new)) {
+                for (String sql : script(seed)) {
+                    note(
+                            seed,
+                            sql,
+                            Map.of(
+                                    "H2",
+                                    one.attempt(sql, List.of(), true),
+                                    "H2 again",
+                                    other.attempt(sql, List.of(), true)),
+                            kinds,
+                            disagreements);
+                }
+            }
+        }
+        assertNone(disagreements, kinds);
+        assertThat(kinds).containsKeys("rows", "count");
+    }
+
     @ParameterizedTest
     @CsvSource({"h2, UTC", "h2, America/New_York", "portable, UTC", "portable, America/New_York"})
     void wherePlainH2AndPostgresqlAgreeTheServiceAgreesOrFails(String dialect, String zone) throws Exception {
@@ -110,13 +136,17 @@ class DifferentialTest {
         assertThat(disagreements.size()).isZero();
     }
 
-    private static void compare(long seed, Engines engines, Map<String, Integer> kinds, List<String> disagreements) {
+    private static List<String> script(long seed) {
         Statements statements = new Statements(seed, false);
         List<String> script = new ArrayList<>(Statements.SCHEMA);
         Stream.generate(statements::insert).limit(ROWS).forEach(script::add);
         Stream.generate(statements::next).limit(STATEMENTS).forEach(script::add);
         script.add("COMMIT");
-        for (String sql : script) {
+        return script;
+    }
+
+    private static void compare(long seed, Engines engines, Map<String, Integer> kinds, List<String> disagreements) {
+        for (String sql : script(seed)) {
             int before = disagreements.size();
             attempt(seed, sql, engines, kinds, disagreements);
             if (disagreements.size() > before && !sql.startsWith("SELECT") && !sql.startsWith("(")) {
@@ -128,10 +158,18 @@ class DifferentialTest {
         }
     }
 
-    /** Counts the kind of outcome, notes a disagreement, and gives the first engine's outcome. */
     private static String attempt(
             long seed, String sql, Engines engines, Map<String, Integer> kinds, List<String> disagreements) {
-        Map<String, String> outcomes = engines.attempt(sql, List.of(), true);
+        return note(seed, sql, engines.attempt(sql, List.of(), true), kinds, disagreements);
+    }
+
+    /** Counts the kind of outcome, notes a disagreement, and gives the first engine's outcome. */
+    private static String note(
+            long seed,
+            String sql,
+            Map<String, String> outcomes,
+            Map<String, Integer> kinds,
+            List<String> disagreements) {
         String first = outcomes.get("H2");
         kinds.merge(
                 first.startsWith("!")

@@ -171,8 +171,8 @@ class SafeDefaultsIT {
                 flags
                 """)).isEqualTo("""
                 -XX:+UseParallelGC -Xmx4g -Xmn192m
-                -XX:+UseG1GC -XX:MaxNewSize=48m -Xmx4g
-                -XX:+UseG1GC -XX:MaxNewSize=48m -Xmx1g
+                -XX:+UseG1GC -XX:MaxNewSize=32m -Xmx4g
+                -XX:+UseG1GC -XX:MaxNewSize=32m -Xmx1g
                 -Xmx4g -Xmn192m -XX:+UseSerialGC
                 """);
     }

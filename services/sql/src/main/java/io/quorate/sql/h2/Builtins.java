@@ -54,6 +54,11 @@ public final class Builtins {
         return true;
     }
 
+    /** A number that is greater at each call. The argument keeps H2 from folding the call into a constant. */
+    public static long arrival(int ignored) {
+        return Run.current().arrivals++;
+    }
+
     /** Charges for a text that H2 is about to go through. */
     public static @Nullable String read(@Nullable String text) {
         onRead(text == null ? 0 : text.length());

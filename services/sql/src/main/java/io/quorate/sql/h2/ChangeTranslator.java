@@ -81,7 +81,7 @@ final class ChangeTranslator {
         if (!isSpelt(rows) || !(rows.body() instanceof Body.Values values)) {
             columns.forEach(column -> table.field(column).requireSettable());
             return " " + Token.quoted(columns) + key + " "
-                    + expressions.queries().ordered(rows, scope);
+                    + expressions.queries().ordered(rows, scope, false);
         }
         if (listed.isEmpty() && values.rows().get(0).values().isEmpty()) {
             return " VALUES ()";

@@ -29,6 +29,9 @@ final class H2Statement implements Session.Prepared {
     private final Context context;
     private Plan plan;
 
+    /** Whether the plan is for a query of which only the first rows are wanted. */
+    private boolean limited;
+
     private record Plan(PreparedStatement statement, Run run, StatementShapes shapes) {}
 
     H2Statement(
@@ -61,6 +64,11 @@ final class H2Statement implements Session.Prepared {
             List<@Nullable Object> parameters,
             long maxRows,
             Function<List<Column>, Consumer<@Nullable Object[]>> result) {
+        if (maxRows > 1 && !limited && context.isCorrected()) {
+            limited = true;
+            close();
+            plan = plan(parameters, shapesOf(parameters));
+        }
         PreparedStatement statement = fitted(parameters);
         plan.run().call(() -> {
             H2Session.bind(statement, parameters);
@@ -117,7 +125,7 @@ final class H2Statement implements Session.Prepared {
         Translator translator = new Translator(schema, known, shapes, false, context.isCorrected());
         String sql = parsed.statement() instanceof Statement.Change change
                 ? ChangeTranslator.write(change, schema, translator)
-                : translator.queries().ordered((Query) parsed.statement(), new Scope(schema));
+                : translator.queries().ordered((Query) parsed.statement(), new Scope(schema), limited);
         context.spend(sql.length() + translator.preparingSteps());
         context.memory().requireRoom((double) translator.preparingBytes());
         Run run = new Run(session, context, translator.weight(), false);

@@ -37,6 +37,13 @@ final class QueryTranslator {
     /** H2 tests the cheaper condition first. This one is never reached, and makes the one beside it come last. */
     private static final String COSTLY = "EXISTS (SELECT 1 FROM " + Token.quoted(H2Engine.ONE_ROW) + ")";
 
+    /**
+     * To sort only the rows that a limit keeps, H2 picks pivots at random. Rows can tie in every column and still differ, as one
+     * instant does in two zones, so this last key puts them in the order in which they came.
+     */
+    private static final String ARRIVAL =
+            Translator.builtin("arrival") + "((SELECT X FROM " + Token.quoted(H2Engine.ONE_ROW) + "))";
+
     /** How often H2 may go through a query's rows. */
     enum Use {
         ONCE,
@@ -65,13 +72,17 @@ final class QueryTranslator {
         return derivedDepth == 0 ? 0 : 1 << (2 * (derivedDepth - 1));
     }
 
-    /** A query whose rows go to the client, or into a table, in an order that their values fix. */
-    String ordered(Query query, Scope scope) {
-        return write(query, scope, Use.ONCE, true);
+    /**
+     * A query whose rows go to the client, or into a table, in an order that their values fix.
+     *
+     * @param limited whether H2 will be asked for only its first rows
+     */
+    String ordered(Query query, Scope scope, boolean limited) {
+        return write(query, scope, Use.ONCE, true, limited);
     }
 
     String write(Query query, Scope scope, Use use) {
-        return write(query, scope, use, query.isCut());
+        return write(query, scope, use, query.isCut(), false);
     }
 
     /** What follows FROM or USING, for a reader that may go through it repeatedly. */
@@ -79,23 +90,37 @@ final class QueryTranslator {
         return source(source, scope, false, false);
     }
 
-    private String write(Query query, Scope outer, Use use, boolean ordered) {
+    private String write(Query query, Scope outer, Use use, boolean ordered, boolean limited) {
         Scope scope = outer.inside(query);
         Use bodyUse = use == Use.SUBQUERY && !query.order().isEmpty() ? Use.REPEATED : use;
         Body body = query.body();
         // H2 would let these clauses replace those inside the parentheses.
         boolean wraps = body instanceof Query || (body instanceof Body.Values && (ordered || use != Use.ONCE));
-        StringBuilder sql = new StringBuilder(body(wraps ? Body.selectAll(body) : body, scope, bodyUse));
+        boolean distinct = body instanceof Body.Select select
+                ? select.distinct()
+                : body instanceof Body.Combination both && !both.operator().equals("UNION ALL");
+        // H2 keeps the order of the rows that it is given, and does so alike on every replica.
+        boolean completes = ordered
+                && (!inheritsOrder(body, scope) || (distinct && !query.order().isEmpty()))
+                && !(body instanceof Body.Select select && select.from().isEmpty());
+        boolean breaksTies = expressions.corrected
+                && !distinct
+                && (completes || !query.order().isEmpty())
+                && sortsPartly(query, limited);
+        Body written = wraps
+                ? Body.selectAll(body)
+                : breaksTies && body instanceof Body.Combination ? asSelect(body, scope) : body;
+        StringBuilder sql = new StringBuilder(body(written, scope, bodyUse));
         List<String> keys = new ArrayList<>();
         query.order().forEach(key -> keys.add(expressions.write(key.value(), scope) + key.direction()));
-        // H2 keeps the order of the rows that it is given, and does so alike on every replica.
-        if (ordered
-                && !inheritsOrder(body, scope)
-                && !(body instanceof Body.Select select && select.from().isEmpty())) {
+        if (completes) {
             if (keys.isEmpty() && body instanceof Query inner && !inner.order().isEmpty()) {
                 throw SqlError.refused("ORDER BY inside parentheses with only LIMIT or WITH outside", "move it out");
             }
             IntStream.rangeClosed(1, scope.columns(body).size()).forEach(i -> keys.add(Integer.toString(i)));
+        }
+        if (breaksTies) {
+            keys.add(ARRIVAL);
         }
         if (!keys.isEmpty()) {
             sql.append(" ORDER BY ").append(String.join(", ", keys));
@@ -107,6 +132,24 @@ final class QueryTranslator {
             sql.append(expressions.clause("FETCH FIRST", query.fetch(), scope)).append(" ROWS ONLY");
         }
         return sql.append(query.forUpdate() ? " FOR UPDATE" : "").toString();
+    }
+
+    /** For one row alone, H2 takes the first of the least. */
+    private static boolean sortsPartly(Query query, boolean limited) {
+        return query.offset() != null
+                || (query.fetch() == null ? limited : !query.fetch().equals(new Expression.Word("1")));
+    }
+
+    /** A union can be sorted only by its columns. Their names may repeat, so the SELECT around it numbers them. */
+    private static Body asSelect(Body union, Scope scope) {
+        List<String> numbers = new ArrayList<>();
+        List<Body.Item> items = new ArrayList<>();
+        for (String label : scope.columns(union)) {
+            numbers.add("$" + numbers.size());
+            items.add(new Body.Output(new Expression.ColumnName("$", numbers.get(items.size()), 0), label));
+        }
+        Source rows = new Source.Derived(new Query(List.of(), union, List.of(), null, null, false), "$", numbers);
+        return new Body.Select(false, items, List.of(rows), null, List.of(), null);
     }
 
     private boolean inheritsOrder(Body body, Scope scope) {

@@ -50,6 +50,9 @@ final class Run {
     /** The heap of the new rows that an update has made, and has yet to hand to its table. */
     long pendingBytes;
 
+    /** How many rows have been given a place among those that they tie with. */
+    long arrivals;
+
     final Allocations allocations;
 
     /** Counting the rows of a snapshot takes a pass over them, so it is done once. */
