@@ -144,6 +144,18 @@ class SqlSoak {
     }
 
     private static void assertWell(TestCluster cluster, List<ProcessHandle> replicas) throws IOException {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        // An audit leaves out a replica that is still behind, and that may yet fail on what it has to catch up with.
+        while (cluster.run("audit", "--json").succeeds().json().get("replicas").size() < replicas.size()) {
+            assertNoTrouble(cluster, replicas);
+            assertThat(System.nanoTime() - deadline)
+                    .as("all replicas take part in an audit")
+                    .isNegative();
+        }
+        assertNoTrouble(cluster, replicas);
+    }
+
+    private static void assertNoTrouble(TestCluster cluster, List<ProcessHandle> replicas) throws IOException {
         for (int id = 0; id < replicas.size(); id++) {
             assertThat(Files.readAllLines(
                             cluster.directory.homes().of(id).directory().resolve("replica.log")))
@@ -152,12 +164,5 @@ class SqlSoak {
                     .isEmpty();
         }
         assertThat(replicas).allMatch(ProcessHandle::isAlive);
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        // An audit leaves out a replica that is still behind.
-        while (cluster.run("audit", "--json").succeeds().json().get("replicas").size() < replicas.size()) {
-            assertThat(System.nanoTime() - deadline)
-                    .as("all replicas take part in an audit")
-                    .isNegative();
-        }
     }
 }

@@ -83,6 +83,19 @@ class HeavyStatementsTest extends BackendFixture {
                 .isEqualTo("0,1000|1,999");
     }
 
+    @ParameterizedTest
+    @EnumSource(mode = Mode.EXCLUDE, names = "H2_DIALECT")
+    void aRowOfManyCopiesOfOneLongValueIsRefused(Backend backend) throws Exception {
+        start(backend, "CREATE TABLE scroll (body TEXT)");
+        copy.cluster.setMemoryBudget(BUDGET);
+        assertThat(outcome("INSERT INTO scroll VALUES (?)", "a".repeat(200_000)))
+                .isEqualTo("#1");
+
+        assertThat(outcome("SELECT body" + ", body".repeat(300) + " FROM scroll"))
+                .startsWith("!53200");
+        assertThat(outcome("SELECT body, body FROM scroll")).hasSize(400_001);
+    }
+
     /** Comparing every pair of rows would take more steps than a statement has. */
     @ParameterizedTest
     @EnumSource(mode = Mode.EXCLUDE, names = "H2_DIALECT")

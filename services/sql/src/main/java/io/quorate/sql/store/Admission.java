@@ -79,11 +79,15 @@ final class Admission {
             bound = plan.bound(new Sizes(Look.ROW_COUNTS));
         }
         context.memory().requireRoom(bound.bytes());
+        // A server sends a value anew for each column that names it, so a row may be no larger than one that can be
+        // stored.
+        double rowLength = plan.rowLength(sizes);
+        context.memory().requireRoom(Character.BYTES * rowLength);
         Question zeroDivisors = plan.zeroDivisors();
         if (zeroDivisors != null && sizes.hasRow(zeroDivisors)) {
             throw new SqlError("22012", "Division by zero.");
         }
-        return new Extent(bound.rows(), plan.rowLength(sizes));
+        return new Extent(bound.rows(), rowLength);
     }
 
     private void ask(Question question, List<Type> columns, Consumer<@Nullable Object[]> rows) {
