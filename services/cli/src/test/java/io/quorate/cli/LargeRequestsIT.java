@@ -115,6 +115,7 @@ class LargeRequestsIT {
     void aFullReplicaOutlivesTheLargestRequestsAndResultsOfSeveralIdentities(@TempDir Path scratch) throws Exception {
         try (TestCluster cluster = new TestCluster(scratch.resolve("cluster"))) {
             // G1 needs an unbroken run of regions for each large array, so it is the first to run out.
+            cluster.environment.put("JAVA_OPTS", "");
             cluster.environment.put("REPLICA_JAVA_OPTS", "-Xmx256m -XX:+UseG1GC -XX:TieredStopAtLevel=1");
             cluster.run("init", "--base-port=" + cluster.basePort, "--service=" + Hoard.class.getName())
                     .succeeds();
@@ -177,6 +178,7 @@ class LargeRequestsIT {
     @Test
     void theLargestRequestsAreLoggedFetchedAndReplayedInTheSmallestHeap(@TempDir Path scratch) throws Exception {
         try (TestCluster cluster = new TestCluster(scratch.resolve("cluster"))) {
+            cluster.environment.put("JAVA_OPTS", "");
             cluster.environment.put("REPLICA_JAVA_OPTS", "-Xmx256m -XX:TieredStopAtLevel=1");
             // Without checkpoints, every request is fetched from a log and replayed from one.
             cluster.run(

@@ -97,6 +97,7 @@ class SqlSoak {
     }
 
     private static void start(TestCluster cluster, String dialect, PostgresServer postgres) throws Exception {
+        cluster.environment.put("JAVA_OPTS", "");
         cluster.environment.put("REPLICA_JAVA_OPTS", "-Xmx256m");
         cluster.runAsProcess(
                         "init",
