@@ -77,6 +77,19 @@ class MemoryTest {
         }
 
         @Test
+        void aRowOutsideTheHeapCanBeDeletedWhateverTheOthersHold() throws SQLException {
+            cluster.setMemoryBudget(16 << 20);
+            administrator.setRowsInHeap(false);
+            Caller bob = new Caller(cluster.client("bob"));
+            bob.run("CREATE TABLE wide (id INT PRIMARY KEY, c0 TEXT, c1 TEXT, c2 TEXT)");
+            for (int id = 0; id < 6; id++) {
+                bob.run("INSERT INTO wide (id, c" + id % 3 + ") VALUES (?, ?)", id, "a".repeat(540_000));
+            }
+
+            assertThat(bob.attempt("DELETE FROM wide WHERE id = 0")).isEqualTo("#1");
+        }
+
+        @Test
         void rowsOutsideTheHeapCountWhileATransactionThatDeletesThemIsOpen() throws SQLException {
             administrator.setRowsInHeap(false);
             for (int id = 0; id < 100; id++) {

@@ -9,6 +9,7 @@ import java.sql.Statement;
 import java.util.HashSet;
 import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** H2 sorts part of a result with random pivots, which must not decide between rows that tie. */
@@ -19,6 +20,8 @@ class TiedRowsTest {
                 "SELECT at FROM t ORDER BY at LIMIT 3",
                 "SELECT at FROM t OFFSET 9 ROWS",
                 "SELECT at FROM t ORDER BY 1",
+                "SELECT at FROM t a, (VALUES (1)) b LIMIT 3",
+                "SELECT x FROM t a (y, x) LIMIT 3",
                 "SELECT MAX(at) FROM t GROUP BY id LIMIT 3",
                 "SELECT CASE WHEN MOD(id, 2) = 0 THEN 1.0 ELSE 1.00 END FROM t LIMIT 5",
                 "SELECT id FROM (SELECT * FROM t ORDER BY id DESC) x ORDER BY MOD(id, 2) LIMIT 3",
@@ -48,6 +51,40 @@ class TiedRowsTest {
             }
 
             assertThat(results).singleElement().asString().isNotEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"LIMIT 2, 2", "OFFSET 2 ROWS, 3", "ORDER BY 1 DESC LIMIT 2, 2|3"})
+    void aCutUnionMayNameTheOuterRow(String cut, String found) {
+        try (SoloCluster<SqlService> cluster = SoloCluster.of(SqlService::new)) {
+            Caller ann = new Caller(cluster.client("ann"));
+            ann.run("CREATE TABLE t (id INT PRIMARY KEY)");
+            ann.run("INSERT INTO t VALUES (2), (3)");
+            String union = "SELECT u.id FROM t u WHERE u.id <= t.id UNION ALL SELECT 0 " + cut;
+
+            assertThat(ann.attempt("SELECT id FROM t WHERE id IN (" + union + ")"))
+                    .isEqualTo(found);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT 0 FROM t a, t b LIMIT 2",
+                "SELECT a.k FROM t a JOIN t b ON a.k = b.k ORDER BY a.k LIMIT 2"
+            })
+    void rowsThatCannotDifferAreNotAllRead(String query) {
+        try (SoloCluster<SqlService> cluster = SoloCluster.of(SqlService::new)) {
+            cluster.setMemoryBudget(16 << 20);
+            Caller ann = new Caller(cluster.client("ann"));
+            ann.run("CREATE TABLE t (id INT PRIMARY KEY, k INT, at TIMESTAMP WITH TIME ZONE)");
+            ann.run("CREATE INDEX ON t (k)");
+            ann.run(
+                    "INSERT INTO t (id, k) WITH RECURSIVE r (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < 999)"
+                            + " SELECT i, 0 FROM r");
+
+            assertThat(ann.attempt(query)).isEqualTo("0|0");
         }
     }
 }

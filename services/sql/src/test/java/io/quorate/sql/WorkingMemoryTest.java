@@ -112,4 +112,29 @@ class WorkingMemoryTest {
                 .mapToObj(aggregate::formatted)
                 .collect(Collectors.joining(", ", "SELECT GREATEST(", ") > 0 FROM t GROUP BY id + 0"));
     }
+
+    /** H2 would make all the copies first, which together are more than any heap of a test. */
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "INSERT INTO wide SELECT 2, NULL, %s FROM wide | body | 53200",
+                "UPDATE wide SET %s | c%d = body | 53200",
+                "SELECT %s FROM wide | c0 | 54000"
+            })
+    void aRowOfManyCopiesOfOneLongValueIsRefusedBeforeTheyAreMade(String statement, String column, String state) {
+        try (SoloCluster<SqlService> own = SoloCluster.of(SqlService::new)) {
+            own.setMemoryBudget(256 << 20);
+            Caller bob = new Caller(own.client("bob"));
+            bob.run("CREATE TABLE wide (id INT PRIMARY KEY, body TEXT, " + many("c%d VARBINARY") + ")");
+            bob.run("INSERT INTO wide (id, body) VALUES (1, REPEAT('水', 1000000))");
+            bob.run("UPDATE wide SET c0 = body");
+
+            assertThat(bob.attempt(statement.formatted(many(column)))).startsWith("!" + state);
+        }
+    }
+
+    private static String many(String column) {
+        return IntStream.range(0, 900).mapToObj(column::formatted).collect(Collectors.joining(", "));
+    }
 }

@@ -217,4 +217,20 @@ class HeavyStatementsTest extends BackendFixture {
                     }
                 });
     }
+
+    @ParameterizedTest
+    @EnumSource(mode = Mode.EXCLUDE, names = "H2_DIALECT")
+    void longValuesInOtherRowsKeepNoRowFromBeingReadOrDeleted(Backend backend) throws Exception {
+        start(backend, "CREATE TABLE scroll (id INT PRIMARY KEY, c0 TEXT, c1 TEXT, c2 TEXT, c3 TEXT, c4 TEXT)");
+        copy.cluster.setMemoryBudget(16 << 20);
+        run("INSERT INTO scroll (id) VALUES (9)");
+        for (int i = 0; i < 5; i++) {
+            assertThat(outcome("INSERT INTO scroll (id, c" + i + ") VALUES (?, ?)", i, "a".repeat(270_000)))
+                    .isEqualTo("#1");
+        }
+
+        assertThat(outcome("SELECT * FROM scroll WHERE id = 9")).startsWith("9,");
+        assertThat(outcome("UPDATE scroll SET c0 = 'b' WHERE id = 9")).isEqualTo("#1");
+        assertThat(outcome("DELETE FROM scroll")).isEqualTo("#6");
+    }
 }

@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class OrderedTable extends MVTable {
     private static final int WRITE_STEPS = 8;
+    private static final long UTF8_BYTES_PER_CHAR = 3;
     private static final Field NULL_ROW = Internals.field(Table.class, "nullRow");
 
     private static final Set<Integer> CONTENDED = Set.of(
@@ -291,13 +292,19 @@ final class OrderedTable extends MVTable {
     private void guard(Row row) {
         Run run = Run.current();
         Column[] all = getColumns();
+        long copiedBytes = 0;
         for (int i = 0; i < all.length; i++) {
             Value value = row.getValue(i);
             int target = all[i].getType().getValueType();
             if (value != null && value.getValueType() != target) {
                 row.setValue(i, run.check(() -> Conversions.forColumn(value, target, run.context)));
+                copiedBytes += UTF8_BYTES_PER_CHAR * StoredValues.length(value);
             }
         }
+        // H2 converts every column before the row can be measured.
+        long before = run.allocations.temporaryBytes();
+        run.allocations.make(copiedBytes);
+        run.allocations.freeTemporaries(before);
     }
 
     private void admit(Run run, Row row) {

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
  * Writes queries in H2's SQL: with views and common table expressions in place, with a whole order wherever the order
@@ -36,13 +35,6 @@ final class QueryTranslator {
 
     /** H2 tests the cheaper condition first. This one is never reached, and makes the one beside it come last. */
     private static final String COSTLY = "EXISTS (SELECT 1 FROM " + Token.quoted(H2Engine.ONE_ROW) + ")";
-
-    /**
-     * To sort only the rows that a limit keeps, H2 picks pivots at random. Rows can tie in every column and still differ, as one
-     * instant does in two zones, so this last key puts them in the order in which they came.
-     */
-    private static final String ARRIVAL =
-            Translator.builtin("arrival") + "((SELECT X FROM " + Token.quoted(H2Engine.ONE_ROW) + "))";
 
     /** How often H2 may go through a query's rows. */
     enum Use {
@@ -96,64 +88,9 @@ final class QueryTranslator {
         Body body = query.body();
         // H2 would let these clauses replace those inside the parentheses.
         boolean wraps = body instanceof Query || (body instanceof Body.Values && (ordered || use != Use.ONCE));
-        boolean distinct = body instanceof Body.Select select
-                ? select.distinct()
-                : body instanceof Body.Combination both && !both.operator().equals("UNION ALL");
-        // H2 keeps the order of the rows that it is given, and does so alike on every replica.
-        boolean completes = ordered
-                && (!inheritsOrder(body, scope) || (distinct && !query.order().isEmpty()))
-                && !(body instanceof Body.Select select && select.from().isEmpty());
-        boolean breaksTies = expressions.corrected
-                && !distinct
-                && (completes || !query.order().isEmpty())
-                && sortsPartly(query, limited);
-        Body written = wraps
-                ? Body.selectAll(body)
-                : breaksTies && body instanceof Body.Combination ? asSelect(body, scope) : body;
-        StringBuilder sql = new StringBuilder(body(written, scope, bodyUse));
-        List<String> keys = new ArrayList<>();
-        query.order().forEach(key -> keys.add(expressions.write(key.value(), scope) + key.direction()));
-        if (completes) {
-            if (keys.isEmpty() && body instanceof Query inner && !inner.order().isEmpty()) {
-                throw SqlError.refused("ORDER BY inside parentheses with only LIMIT or WITH outside", "move it out");
-            }
-            IntStream.rangeClosed(1, scope.columns(body).size()).forEach(i -> keys.add(Integer.toString(i)));
-        }
-        if (breaksTies) {
-            keys.add(ARRIVAL);
-        }
-        if (!keys.isEmpty()) {
-            sql.append(" ORDER BY ").append(String.join(", ", keys));
-        }
-        if (query.offset() != null) {
-            sql.append(expressions.clause("OFFSET", query.offset(), scope)).append(" ROWS");
-        }
-        if (query.fetch() != null) {
-            sql.append(expressions.clause("FETCH FIRST", query.fetch(), scope)).append(" ROWS ONLY");
-        }
-        return sql.append(query.forUpdate() ? " FOR UPDATE" : "").toString();
-    }
-
-    /** For one row alone, H2 takes the first of the least. */
-    private static boolean sortsPartly(Query query, boolean limited) {
-        return query.offset() != null
-                || (query.fetch() == null ? limited : !query.fetch().equals(new Expression.Word("1")));
-    }
-
-    /** A union can be sorted only by its columns. Their names may repeat, so the SELECT around it numbers them. */
-    private static Body asSelect(Body union, Scope scope) {
-        List<String> numbers = new ArrayList<>();
-        List<Body.Item> items = new ArrayList<>();
-        for (String label : scope.columns(union)) {
-            numbers.add("$" + numbers.size());
-            items.add(new Body.Output(new Expression.ColumnName("$", numbers.get(items.size()), 0), label));
-        }
-        Source rows = new Source.Derived(new Query(List.of(), union, List.of(), null, null, false), "$", numbers);
-        return new Body.Select(false, items, List.of(rows), null, List.of(), null);
-    }
-
-    private boolean inheritsOrder(Body body, Scope scope) {
-        return expressions.corrected && scope.inheritsOrder(body);
+        String rows = body(wraps ? Body.selectAll(body) : body, scope, bodyUse);
+        return new Ordering(expressions, query, scope).sortAndCut(rows, ordered, limited)
+                + (query.forUpdate() ? " FOR UPDATE" : "");
     }
 
     private String body(Body body, Scope scope, Use use) {
@@ -183,7 +120,7 @@ final class QueryTranslator {
 
     private String select(Body.Select select, Scope scope, Use use) {
         boolean orderedOutside = expressions.rowsAreOrdered;
-        expressions.rowsAreOrdered = inheritsOrder(select, scope);
+        expressions.rowsAreOrdered = expressions.corrected && scope.inheritsOrder(select);
         int firstNamed = expressions.named.size();
         int volatileBefore = expressions.volatileParts;
         List<String> items = new ArrayList<>();

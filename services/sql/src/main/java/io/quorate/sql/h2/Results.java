@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.h2.jdbc.JdbcResultSet;
 import org.jspecify.annotations.Nullable;
 
 /** Turns H2's results and their descriptions into the protocol's. */
@@ -69,7 +70,10 @@ final class Results {
         while (result.next()) {
             @Nullable Object[] row = new Object[classes.length];
             for (int i = 0; i < row.length; i++) {
-                row[i] = result.getObject(i + 1, classes[i]);
+                // H2 would copy a binary string for each column that names it, before anything has counted the row.
+                row[i] = classes[i] == byte[].class
+                        ? result.unwrap(JdbcResultSet.class).getInternal(i + 1).getBytesNoCopy()
+                        : result.getObject(i + 1, classes[i]);
             }
             rows.accept(row);
         }

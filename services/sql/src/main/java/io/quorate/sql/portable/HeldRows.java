@@ -27,9 +27,19 @@ final class HeldRows {
     /** The rows after which an engine stops, because an index gives them in their order. */
     private final double most;
 
+    /** Whether it holds just the stored row that a change is for, which was bounded when it was written. */
+    private final boolean holdsOneStoredRow;
+
     HeldRows(
-            Constants constants, Join join, Grouping grouping, List<Term> columns, @Nullable String from, double most) {
+            Constants constants,
+            Join join,
+            Grouping grouping,
+            List<Term> columns,
+            @Nullable String from,
+            double most,
+            boolean holdsOneStoredRow) {
         this.most = most;
+        this.holdsOneStoredRow = holdsOneStoredRow;
         this.constants = constants;
         this.join = join;
         this.grouping = grouping;
@@ -62,7 +72,7 @@ final class HeldRows {
      */
     private double withStoredValues(Bound.Sizes sizes, ToDoubleFunction<Boolean> bytes) {
         double shared = bytes.applyAsDouble(true);
-        return sizes.areInHeap()
+        return sizes.areInHeap() || holdsOneStoredRow
                 ? shared
                 : Math.min(bytes.applyAsDouble(false), shared + 2 * join.mostStoredBytes(sizes));
     }

@@ -2,7 +2,11 @@ package io.quorate.sql.portable;
 
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.sql.schema.Table;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A query that is ready for any engine. */
@@ -56,6 +60,29 @@ public final class Plan {
             length += output.term().longest(sizes);
         }
         return length;
+    }
+
+    /**
+     * The part of {@link #rowLength} that surely comes from one stored row: each column, once, of a table that is read once.
+     * That row was bounded when it was written, whereas the longest values of its columns may lie in different rows.
+     */
+    public double storedRowLength(Bound.Sizes sizes) {
+        Map<String, Double> byTable = new HashMap<>();
+        Set<List<String>> counted = new HashSet<>();
+        for (Relation.Output output : outputs) {
+            Term.Origin origin = output.term().origin();
+            if (origin != null
+                    && output.term().isColumn()
+                    && counted.add(List.of(origin.table().name(), origin.field().name()))) {
+                byTable.merge(origin.table().name(), output.term().longest(sizes), Double::sum);
+            }
+        }
+        byTable.keySet()
+                .removeIf(table -> reads.stream()
+                                .filter(read -> read.table().equals(table))
+                                .count()
+                        != 1);
+        return byTable.values().stream().max(Double::compare).orElse(0.0);
     }
 
     public int chars() {

@@ -42,6 +42,7 @@ final class Select {
     private final boolean byKeyAlone;
 
     private boolean distinct;
+    private boolean isForChange;
     private @Nullable Term having;
 
     private Select(Compilation compilation, Frame frame, List<Source> tables, @Nullable Expression where) {
@@ -119,6 +120,7 @@ final class Select {
         Frame frame = new Frame(new Scope(compilation.schema), null);
         Select select =
                 new Select(compilation, frame, List.of(new Source.Named(table.name(), alias, List.of())), where);
+        select.isForChange = true;
         Sources.Member member = select.sources.members.get(0);
         member.columns().forEach(select::addHidden);
         if (member.primaryKey().isEmpty()) {
@@ -282,7 +284,14 @@ final class Select {
                         terms().stream(), sorting.terms().stream().filter(term -> place(term) < 0))
                 .toList();
         boolean countable = !frame.isOuterUsedBy(from);
-        HeldRows held = new HeldRows(compilation.constants, join, grouping, columns, countable ? from : null, mostHeld);
+        HeldRows held = new HeldRows(
+                compilation.constants,
+                join,
+                grouping,
+                columns,
+                countable ? from : null,
+                mostHeld,
+                isForChange && isSingle());
         return sizes -> {
             Bound found = join.bound(sizes, chars, whole ? 0 : outputs.size());
             return new Bound(

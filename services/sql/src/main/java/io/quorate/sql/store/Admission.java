@@ -79,10 +79,10 @@ final class Admission {
             bound = plan.bound(new Sizes(Look.ROW_COUNTS));
         }
         context.memory().requireRoom(bound.bytes());
-        // A server sends a value anew for each column that names it, so a row may be no larger than one that can be
-        // stored.
+        // A server sends a value anew for each column that names it. What one stored row gives always fits.
         double rowLength = plan.rowLength(sizes);
-        context.memory().requireRoom(Character.BYTES * rowLength);
+        boolean fits = context.memory().hasRoom(Character.BYTES * rowLength);
+        context.memory().requireRoom(Character.BYTES * (fits ? rowLength : rowLength - plan.storedRowLength(sizes)));
         Question zeroDivisors = plan.zeroDivisors();
         if (zeroDivisors != null && sizes.hasRow(zeroDivisors)) {
             throw new SqlError("22012", "Division by zero.");

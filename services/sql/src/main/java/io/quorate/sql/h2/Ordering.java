@@ -1,0 +1,135 @@
+package io.quorate.sql.h2;
+
+import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.sql.schema.Scope;
+import io.quorate.sql.syntax.Body;
+import io.quorate.sql.syntax.Expression;
+import io.quorate.sql.syntax.Query;
+import io.quorate.sql.syntax.Source;
+import io.quorate.sql.syntax.SqlError;
+import io.quorate.sql.syntax.Token;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Writes a query's ORDER BY, OFFSET and FETCH so that every replica gets the same rows in the same order.
+ *
+ * <p>To sort only the rows that a limit keeps, H2 picks pivots at random. Rows can tie in every column and still differ,
+ * as one instant does in two zones, so tied rows must stay in the order in which they came.
+ */
+final class Ordering {
+    /** A last key, which numbers the rows as they come. */
+    private static final String ARRIVAL =
+            Translator.builtin("arrival") + "((SELECT X FROM " + Token.quoted(H2Engine.ONE_ROW) + "))";
+
+    private static final Set<SqlType> ZONED = Set.of(SqlType.TIME_WITH_TIME_ZONE, SqlType.TIMESTAMP_WITH_TIME_ZONE);
+
+    private final Translator expressions;
+    private final Query query;
+    private final Body body;
+    private final Scope scope;
+
+    Ordering(Translator expressions, Query query, Scope scope) {
+        this.expressions = expressions;
+        this.query = query;
+        this.body = query.body();
+        this.scope = scope;
+    }
+
+    /**
+     * @param rows the text of the query's body
+     * @param ordered whether the order of the rows shows
+     * @param limited whether H2 will be asked for only its first rows
+     */
+    String sortAndCut(String rows, boolean ordered, boolean limited) {
+        List<String> keys = keys(ordered);
+        if (keys.isEmpty()) {
+            return rows + cut();
+        }
+        String sorted = rows + " ORDER BY " + String.join(", ", keys);
+        if (!expressions.corrected || isDistinct() || !sortsPartly(limited) || (ordered && tiesAreAlike())) {
+            return sorted + cut();
+        }
+        return (body instanceof Body.Combination ? sortedWhole(sorted) : sorted + ", " + ARRIVAL) + cut();
+    }
+
+    private List<String> keys(boolean ordered) {
+        List<String> keys = new ArrayList<>();
+        query.order().forEach(key -> keys.add(expressions.write(key.value(), scope) + key.direction()));
+        if (ordered && needsEveryColumn()) {
+            if (keys.isEmpty() && body instanceof Query inner && !inner.order().isEmpty()) {
+                throw SqlError.refused("ORDER BY inside parentheses with only LIMIT or WITH outside", "move it out");
+            }
+            IntStream.rangeClosed(1, scope.columns(body).size()).forEach(i -> keys.add(Integer.toString(i)));
+        }
+        return keys;
+    }
+
+    /** H2 keeps the order of the rows that it is given, and does so alike on every replica. */
+    private boolean needsEveryColumn() {
+        boolean inherits = expressions.corrected && scope.inheritsOrder(body);
+        return (!inherits || (isDistinct() && !query.order().isEmpty()))
+                && !(body instanceof Body.Select select && select.from().isEmpty());
+    }
+
+    private boolean isDistinct() {
+        return body instanceof Body.Select select
+                ? select.distinct()
+                : body instanceof Body.Combination both && !both.operator().equals("UNION ALL");
+    }
+
+    /**
+     * Whether rows that tie in every column are the same, as they are if those are constants, or stored columns without a
+     * zone. A further key would then only keep H2 from ending a scan of an index at the limit.
+     */
+    private boolean tiesAreAlike() {
+        if (!(body instanceof Body.Select select)) {
+            return false;
+        }
+        Set<String> zoned = new HashSet<>();
+        for (Source.Single single : select.singles()) {
+            if (!(scope.meaning(single) instanceof Scope.Stored stored)
+                    || !single.columns().isEmpty()) {
+                return false;
+            }
+            stored.table().fields().stream()
+                    .filter(field -> ZONED.contains(field.type().type()))
+                    .forEach(field -> zoned.add(field.name()));
+        }
+        return select.items().stream()
+                .allMatch(item ->
+                        item instanceof Body.Output output ? isSpeltOneWay(output.value(), zoned) : zoned.isEmpty());
+    }
+
+    private static boolean isSpeltOneWay(Expression value, Set<String> zonedColumns) {
+        return value instanceof Expression.ColumnName column
+                ? !zonedColumns.contains(column.name())
+                : value instanceof Expression.Word
+                        || value instanceof Expression.Text
+                        || value instanceof Expression.Parameter;
+    }
+
+    /** For one row alone, H2 takes the first of the least. */
+    private boolean sortsPartly(boolean limited) {
+        return query.offset() != null
+                || (query.fetch() == null ? limited : !query.fetch().equals(new Expression.Word("1")));
+    }
+
+    /**
+     * A union can be sorted only by its columns. So it is sorted without a limit, which keeps ties in their order, and the
+     * limit goes on a second union that adds no row. A subquery in FROM could not name the columns of an outer query.
+     */
+    private String sortedWhole(String union) {
+        String nulls = String.join(", ", Collections.nCopies(scope.columns(body).size(), "NULL"));
+        return "(" + union + ") UNION ALL (SELECT " + nulls + " WHERE FALSE)";
+    }
+
+    private String cut() {
+        return (query.offset() == null ? "" : expressions.clause("OFFSET", query.offset(), scope) + " ROWS")
+                + (query.fetch() == null ? "" : expressions.clause("FETCH FIRST", query.fetch(), scope) + " ROWS ONLY");
+    }
+}
