@@ -27,8 +27,6 @@ import org.jspecify.annotations.Nullable;
 final class ResultMeters {
     private static final Field OWNER = Internals.field(DataAnalysisOperation.class, "select");
 
-    private static final Field TREE = Internals.field(CommandContainer.class, "prepared");
-
     /** It is 0 while H2 prepares the tree again. */
     private static final Field SCHEMA_VERSION = Internals.field(Prepared.class, "modificationMetaId");
 
@@ -51,7 +49,7 @@ final class ResultMeters {
      */
     void attach(SessionLocal session) {
         if (!(session.getCurrentCommand() instanceof CommandContainer command
-                && Internals.get(TREE, command) instanceof Prepared tree)) {
+                && Internals.get(PreparedQueries.TREE, command) instanceof Prepared tree)) {
             return;
         }
         if (!tree.equals(metered)) {

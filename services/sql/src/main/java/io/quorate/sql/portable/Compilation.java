@@ -70,7 +70,8 @@ public final class Compilation {
     public Plan rows(
             Table table, String alias, @Nullable Expression where, List<Expression> values, List<Field> targets) {
         Select select = Select.ofRows(this, table, alias, where, values, targets);
-        return plan(new Queries.Result(select.ordered(), select.outputs(), select.estimate(), null, select.copied()));
+        return plan(new Queries.Result(
+                select.ordered(), select.outputs(), select.estimate(), null, select.isByKeyAlone(), select.copied()));
     }
 
     /** An expression on no table, in which the columns of one row, if given, are constants. */
@@ -106,6 +107,7 @@ public final class Compilation {
                             all.stream().mapToDouble(Bound::bytes).sum());
                 },
                 null,
+                false,
                 null));
     }
 

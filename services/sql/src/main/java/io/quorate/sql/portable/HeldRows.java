@@ -20,6 +20,8 @@ final class HeldRows {
     private final Join join;
     private final Grouping grouping;
     private final List<Term> columns;
+    private final List<Term> computed;
+    private final long sharedBytes;
 
     /** FROM and WHERE, or null if they name an outer column, so that the rows cannot be counted beforehand. */
     private final @Nullable String from;
@@ -44,6 +46,8 @@ final class HeldRows {
         this.join = join;
         this.grouping = grouping;
         this.columns = columns;
+        this.computed = columns.stream().filter(term -> !term.isColumn()).toList();
+        this.sharedBytes = WorkingMemory.COLUMN_BYTES * (columns.size() - computed.size());
         this.from = from;
     }
 
@@ -78,7 +82,8 @@ final class HeldRows {
     }
 
     private double bytes(double rows, double groups, Bound.Sizes sizes, boolean shared) {
-        double row = WorkingMemory.ROW_BYTES + bytes(columns, sizes, shared);
+        double row = WorkingMemory.ROW_BYTES
+                + (shared ? sharedBytes + bytes(computed, sizes, true) : bytes(columns, sizes, false));
         if (!grouping.isGrouped()) {
             return rows * row;
         }

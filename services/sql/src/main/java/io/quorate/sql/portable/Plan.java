@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A query that is ready for any engine. */
 public final class Plan {
+    /** Up to this size, a value counts as long as its type allows, which spares each run a look at the table. */
+    private static final int SHORT_LENGTH = 512;
+
     /** A table that it reads: only the rows whose primary key starts with these constants, which may be all of it. */
     public record Read(String table, List<Constant> start, boolean isWhole) {
         public List<@Nullable Object> start(@Nullable Arguments arguments) {
@@ -20,9 +23,13 @@ public final class Plan {
 
     private final Question query;
     private final @Nullable Question zeroDivisors;
-    private final List<Relation.Output> outputs;
+
+    private final List<Term> longTerms;
+    private final int shortLength;
     private final List<Type> types;
     private final List<Column> columns;
+    private final List<Class<?>> heldClasses;
+    private final boolean byKeyAlone;
     private final List<Read> reads;
     private final Bound.Estimate estimate;
     private final @Nullable Table locked;
@@ -31,16 +38,28 @@ public final class Plan {
     Plan(Question query, @Nullable Question zeroDivisors, Queries.Result result, List<Read> reads) {
         this.query = query;
         this.zeroDivisors = zeroDivisors;
-        this.outputs = result.outputs();
+        List<Relation.Output> outputs = result.outputs();
         this.types = outputs.stream().map(output -> output.term().type()).toList();
         this.columns = outputs.stream()
                 .filter(output -> !output.label().isEmpty())
                 .map(Relation.Output::describe)
                 .toList();
+        List<Term> terms = outputs.stream()
+                .map(Relation.Output::term)
+                .filter(Term::isString)
+                .toList();
+        this.longTerms =
+                terms.stream().filter(term -> term.type().size() > SHORT_LENGTH).toList();
+        this.shortLength = terms.stream()
+                .mapToInt(term -> term.type().size())
+                .filter(size -> size <= SHORT_LENGTH)
+                .sum();
         this.reads = reads;
         this.estimate = result.estimate();
         this.locked = result.locked();
         this.copied = result.copied();
+        this.byKeyAlone = copied != null || (result.byKeyAlone() && !query.hasSubquery());
+        this.heldClasses = types.stream().<Class<?>>map(Type::heldClass).toList();
     }
 
     /** For a run with these arguments, or without any, for the run that it was made for. */
@@ -55,9 +74,9 @@ public final class Plan {
 
     /** The most characters and bytes that the texts and binary strings of one row can have. */
     public double rowLength(Bound.Sizes sizes) {
-        double length = 0;
-        for (Relation.Output output : outputs) {
-            length += output.term().longest(sizes);
+        double length = shortLength;
+        for (Term term : longTerms) {
+            length += term.longest(sizes);
         }
         return length;
     }
@@ -69,12 +88,12 @@ public final class Plan {
     public double storedRowLength(Bound.Sizes sizes) {
         Map<String, Double> byTable = new HashMap<>();
         Set<List<String>> counted = new HashSet<>();
-        for (Relation.Output output : outputs) {
-            Term.Origin origin = output.term().origin();
+        for (Term term : longTerms) {
+            Term.Origin origin = term.origin();
             if (origin != null
-                    && output.term().isColumn()
+                    && term.isColumn()
                     && counted.add(List.of(origin.table().name(), origin.field().name()))) {
-                byTable.merge(origin.table().name(), output.term().longest(sizes), Double::sum);
+                byTable.merge(origin.table().name(), term.longest(sizes), Double::sum);
             }
         }
         byTable.keySet()
@@ -100,6 +119,15 @@ public final class Plan {
     /** For FOR UPDATE, the table whose key follows the columns of each row. */
     public @Nullable Table locked() {
         return locked;
+    }
+
+    /** Whether it gives one row if a table has a certain key, none if not, and looks at no other row. */
+    public boolean isByKeyAlone() {
+        return byKeyAlone;
+    }
+
+    public List<Class<?>> heldClasses() {
+        return heldClasses;
     }
 
     /** If it only copies columns of the row with a given key, their places in the table. */

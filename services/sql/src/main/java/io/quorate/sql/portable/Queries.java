@@ -24,6 +24,7 @@ final class Queries {
             List<Relation.Output> outputs,
             Bound.Estimate estimate,
             @Nullable Table locked,
+            boolean byKeyAlone,
             int @Nullable [] copied) {}
 
     /** What becomes of a query's order. */
@@ -54,7 +55,7 @@ final class Queries {
     Result outermost(Query query, long maxRows) {
         Relation rows =
                 query(query, new Scope(compilation.schema), null, Use.RESULT, maxRows > 0 ? maxRows : Cut.NO_LIMIT);
-        return new Result(rows.sql(), rows.outputs(), rows.estimate(), locked, copied);
+        return new Result(rows.sql(), rows.outputs(), rows.estimate(), locked, false, copied);
     }
 
     /** A query within an expression, which must have so many columns unless that is 0. */

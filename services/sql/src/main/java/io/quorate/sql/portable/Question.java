@@ -20,6 +20,10 @@ public final class Question {
         return new Bind(sql, types, Constant.held(constants, arguments));
     }
 
+    boolean hasSubquery() {
+        return Bind.hasSubquery(sql);
+    }
+
     int chars() {
         return sql.length();
     }

@@ -142,9 +142,13 @@ final class Select {
         return outputs;
     }
 
+    boolean isByKeyAlone() {
+        return byKeyAlone && !grouping.isGrouped() && having == null;
+    }
+
     /** If it only copies columns of the row with a given key, their places in the table. */
     int @Nullable [] copied() {
-        if (!byKeyAlone || grouping.isGrouped() || having != null) {
+        if (!isByKeyAlone()) {
             return null;
         }
         List<String> columns =

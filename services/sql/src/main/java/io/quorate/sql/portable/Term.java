@@ -77,9 +77,13 @@ public record Term(
                 others.stream().mapToDouble(other -> other.longest(sizes)).max().orElse(0));
     }
 
+    boolean isString() {
+        return type.family() == Type.Family.TEXT || type.family() == Type.Family.BINARY;
+    }
+
     /** 0 for what is neither text nor bytes. */
     double longest(Bound.Sizes sizes) {
-        if (type.family() != Type.Family.TEXT && type.family() != Type.Family.BINARY) {
+        if (!isString()) {
             return 0;
         }
         return extent == null ? type.size() : Math.min(type.size(), sizes.once(extent));

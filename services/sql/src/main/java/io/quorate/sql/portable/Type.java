@@ -5,6 +5,7 @@ import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.syntax.DataType;
 import io.quorate.sql.syntax.SqlError;
 import java.math.BigDecimal;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.UUID;
 
@@ -172,6 +173,18 @@ public record Type(SqlType name, int size, int scale, boolean bare, boolean padd
             case TEXT, NULL -> TEXT_NAME;
             case BINARY -> BYTES_NAME;
             case TIME, TIMESTAMP -> family().name() + "(" + MAX_SECOND_DIGITS + ")";
+        };
+    }
+
+    /** The class of its values as an engine holds them. */
+    Class<?> heldClass() {
+        return switch (family()) {
+            case EXACT -> isLong() ? Long.class : BigDecimal.class;
+            case TEXT, NULL -> String.class;
+            case BINARY -> byte[].class;
+            case FLOAT -> Double.class;
+            case TIMESTAMP -> LocalDateTime.class;
+            case BOOLEAN, DATE, TIME, UUID -> name.valueClass();
         };
     }
 

@@ -1,12 +1,16 @@
 package io.quorate.sql.store;
 
 import io.quorate.ConfigurationException;
+import io.quorate.sql.h2.CommittedRows;
+import io.quorate.sql.h2.PreparedQueries;
+import io.quorate.sql.h2.RowWriter;
 import io.quorate.sql.h2.SnapshotTables;
 import io.quorate.sql.h2.UndoBuffers;
 import io.quorate.sql.portable.Cases;
 import io.quorate.sql.portable.Type;
 import io.quorate.sql.syntax.Token;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Properties;
 import java.util.Set;
@@ -135,6 +139,21 @@ abstract sealed class Embedded implements Vendor {
         @Override
         public long mostKeptBySnapshot(long tableBytes) {
             return tableBytes;
+        }
+
+        @Override
+        public CommittedRows committedRows(Connection first) {
+            return new CommittedRows(first, SCHEMA);
+        }
+
+        @Override
+        public RowWriter rowWriter(Connection connection) {
+            return new RowWriter(connection, SCHEMA);
+        }
+
+        @Override
+        public void beforeQuery(PreparedStatement query) {
+            PreparedQueries.ignoreLastResult(query);
         }
 
         @Override

@@ -1,6 +1,7 @@
 package io.quorate.sql.store;
 
 import io.quorate.sql.engine.RecentCache;
+import io.quorate.sql.h2.RowWriter;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Type;
 import java.sql.Connection;
@@ -26,12 +27,18 @@ final class Link {
 
     private final Vendor vendor;
     private final Connection connection;
+    private final @Nullable RowWriter rowWriter;
     private final RecentCache<List<String>, PreparedStatement> prepared;
 
     /** Whether it holds a snapshot, whose transaction outlasts each query. */
     private final boolean forSnapshots;
 
     private volatile @Nullable PreparedStatement running;
+
+    /** Work with a prepared statement. */
+    interface StatementUser {
+        void use(PreparedStatement statement) throws SQLException;
+    }
 
     /** A use of a prepared statement, which is open until this is closed. */
     private final class Use implements AutoCloseable {
@@ -65,6 +72,7 @@ final class Link {
         this.prepared = new RecentCache<>(KEPT, forSnapshots ? 4096 : 256);
         this.vendor = vendor;
         this.connection = connection;
+        this.rowWriter = vendor.rowWriter(connection);
     }
 
     /** Gives each row's values as the database holds them. A result that may be long is read in parts. */
@@ -76,6 +84,7 @@ final class Link {
             connection.setAutoCommit(false);
         }
         try (Use use = new Use(List.of(query.sql()))) {
+            vendor.beforeQuery(use.statement);
             use.statement.setFetchSize(fetchSize);
             running = use.statement;
             bind(use, 0, query);
@@ -87,6 +96,14 @@ final class Link {
             if (begins && !connection.isClosed()) {
                 end(false);
             }
+        }
+    }
+
+    /** Hands over a prepared statement with its parameters set. */
+    void withBound(Bind query, StatementUser user) throws SQLException {
+        try (Use use = new Use(List.of(query.sql()))) {
+            bind(use, 0, query);
+            user.use(use.statement);
         }
     }
 
@@ -125,7 +142,14 @@ final class Link {
     }
 
     /** Runs one write for each of some rows. */
-    void batch(List<Bind> writes) throws SQLException {
+    void batch(RowWrite same, List<Bind> writes) throws SQLException {
+        if (rowWriter != null) {
+            requireCount(
+                    rowWriter.write(
+                            same.direct, writes.stream().map(Bind::values).toList()),
+                    writes.size());
+            return;
+        }
         try (Use use = new Use(List.of(writes.get(0).sql()))) {
             for (Bind write : writes) {
                 bind(use, 0, write);
@@ -187,6 +211,11 @@ final class Link {
 
     void forgetStatements() throws SQLException {
         closeAll(prepared.clear());
+    }
+
+    /** An engine in this process keeps the last results of a statement's subqueries. */
+    void forgetStatementsWithSubqueries() throws SQLException {
+        closeAll(prepared.removeIf(texts -> Bind.hasSubquery(texts.get(0))));
     }
 
     private static void closeAll(List<PreparedStatement> statements) throws SQLException {

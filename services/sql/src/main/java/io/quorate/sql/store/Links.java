@@ -2,6 +2,7 @@ package io.quorate.sql.store;
 
 import io.quorate.ConfigurationException;
 import io.quorate.LocalFailureException;
+import io.quorate.sql.h2.CommittedRows;
 import io.quorate.sql.syntax.SqlError;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -32,6 +33,7 @@ final class Links implements AutoCloseable {
     /** Null for a database in this process, where a statement costs too little to be worth merging. */
     final @Nullable Merged merged;
 
+    final @Nullable CommittedRows committedRows;
     final Register register;
     private final Location location;
     private final Connection first;
@@ -50,6 +52,7 @@ final class Links implements AutoCloseable {
         } catch (SQLException e) {
             throw unusable(e);
         }
+        committedRows = vendor.committedRows(first);
         try {
             register = claim();
             register.open();
@@ -117,10 +120,10 @@ final class Links implements AutoCloseable {
     void closeSnapshot(Link link, boolean reusable) {
         try {
             if (reusable && idleForSnapshots.size() < IDLE_FOR_SNAPSHOTS) {
-                // H2 forgets its snapshot only at a commit, and its statements keep the results of their subqueries.
+                // H2 forgets its snapshot only at a commit.
                 link.connection().commit();
                 if (merged == null) {
-                    link.forgetStatements();
+                    link.forgetStatementsWithSubqueries();
                 }
                 idleForSnapshots.push(link);
                 return;

@@ -39,7 +39,7 @@ final class Outbox {
             for (Iterator<@Nullable Object[]> rest = same.getValue().iterator(); rest.hasNext(); ) {
                 List<Bind> part = nextPart(write, rest);
                 if (merged == null) {
-                    link.batch(part);
+                    link.batch(write, part);
                 } else if (part.size() < Merged.LEAST_RUNS) {
                     statements.addAll(part);
                     part.forEach(each -> counts.add(1));

@@ -2,6 +2,7 @@ package io.quorate.sql.store;
 
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
+import io.quorate.sql.h2.CommittedRows;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Conversions;
 import io.quorate.sql.portable.Plan;
@@ -43,6 +44,10 @@ final class Reader implements VisibleRows {
     void run(Plans.Run run, Consumer<@Nullable Object[]> rows) {
         Plan plan = run.plan();
         Extent extent = Admission.admit(run, this, context);
+        Stored.Key key = plan.reads().size() == 1 ? run.key(plan.reads().get(0)) : null;
+        if (key != null && plan.isByKeyAlone() && answersWithoutStatement(run, key, rows)) {
+            return;
+        }
         Bind statement = run.statement();
         List<@Nullable Object[]> foreseen = lookahead.take(run, statement);
         if (foreseen != null) {
@@ -50,16 +55,9 @@ final class Reader implements VisibleRows {
             return;
         }
         Merged merged = engine.links.merged;
-        Stored.Key key = plan.reads().size() == 1 ? run.key(plan.reads().get(0)) : null;
         @Nullable Object[] own = key == null ? null : writes.row(key);
         if (merged != null && key != null && own != null) {
-            Stored table = engine.table(key.table());
-            int[] copied = plan.copied();
-            if (copied != null) {
-                rows.accept(table.held(own, copied).toArray());
-            } else {
-                query(merged.onRow(statement, table, own), plan.types(), extent, rows);
-            }
+            query(merged.onRow(statement, engine.table(key.table()), own), plan.types(), extent, rows);
             return;
         }
         for (Plan.Read read : plan.reads()) {
@@ -175,5 +173,43 @@ final class Reader implements VisibleRows {
     @Override
     public boolean areInHeap() {
         return engine.memory().rowsInHeap();
+    }
+
+    /** For a query that asks for nothing but the row with a key. Returns false if the database must run it. */
+    private boolean answersWithoutStatement(Plans.Run run, Stored.Key key, Consumer<@Nullable Object[]> rows) {
+        Stored table = engine.table(key.table());
+        int[] copied = run.plan().copied();
+        if (writes.has(key) != null) {
+            @Nullable Object[] own = writes.row(key);
+            if (own != null && copied != null) {
+                rows.accept(table.held(own, copied).toArray());
+            }
+            return own == null || copied != null;
+        }
+        CommittedRows committed = engine.links.committedRows;
+        if (committed == null) {
+            return false;
+        }
+        List<@Nullable Object> values = run.plan().reads().get(0).start(run.arguments());
+        Consumer<@Nullable Object @Nullable []> found = row -> {
+            if (row != null) {
+                rows.accept(row);
+            }
+        };
+        if (copied != null) {
+            engine.call(() -> found.accept(committed.copy(table.bareName, values, copied)));
+            return true;
+        }
+        boolean[] computed = {false};
+        engine.attempt(
+                () -> writes.link().withBound(run.statement(), prepared -> {
+                    computed[0] = CommittedRows.canCompute(prepared);
+                    if (computed[0]) {
+                        found.accept(committed.compute(
+                                table.bareName, values, prepared, run.plan().heldClasses()));
+                    }
+                }),
+                writes);
+        return computed[0];
     }
 }

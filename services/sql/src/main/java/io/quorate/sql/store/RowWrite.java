@@ -1,5 +1,6 @@
 package io.quorate.sql.store;
 
+import io.quorate.sql.h2.RowWriter;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Type;
 import java.util.Collections;
@@ -13,12 +14,16 @@ final class RowWrite {
     /** The same for many rows, which arrays give. */
     final String merged;
 
+    /** The same for a database that needs no statement. */
+    final RowWriter.Write direct;
+
     private final Stored table;
     private final String sql;
     private final int[] places;
     private final List<Type> types;
 
-    private RowWrite(Stored table, int[] places, String sql, String merged) {
+    private RowWrite(RowWriter.Kind kind, Stored table, int[] places, String sql, String merged) {
+        this.direct = new RowWriter.Write(kind, table.bareName, table.bareColumns(places));
         this.table = table;
         this.places = places;
         this.types = table.types(places);
@@ -32,6 +37,7 @@ final class RowWrite {
         String start = "INSERT INTO " + table.name + " (" + table.list(all, "", ", ") + ")";
         String values = IntStream.of(all).mapToObj(i -> value(table, all, i)).collect(Collectors.joining(", "));
         return new RowWrite(
+                RowWriter.Kind.INSERT,
                 table,
                 all,
                 start + " VALUES (" + String.join(", ", Collections.nCopies(all.length, "?")) + ")",
@@ -43,6 +49,7 @@ final class RowWrite {
                 IntStream.concat(IntStream.of(changed), IntStream.of(table.key)).toArray();
         String start = "UPDATE " + table.name + " SET ";
         return new RowWrite(
+                RowWriter.Kind.UPDATE,
                 table,
                 places,
                 start + table.list(changed, " = ?", ", ") + table.where(table.key),
@@ -53,6 +60,7 @@ final class RowWrite {
     static RowWrite delete(Stored table) {
         String start = "DELETE FROM " + table.name;
         return new RowWrite(
+                RowWriter.Kind.DELETE,
                 table,
                 table.key,
                 start + table.where(table.key),

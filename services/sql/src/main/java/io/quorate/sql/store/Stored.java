@@ -64,6 +64,9 @@ final class Stored {
     /** Only the sequences that its formulas name. The whole schema would stay in the heap long after it was replaced. */
     final Schema schema;
 
+    /** Its name in the database, and the same for use in a statement. */
+    final String bareName;
+
     final String name;
     final List<Type> types = new ArrayList<>();
     final int[] key;
@@ -95,6 +98,7 @@ final class Stored {
         this.table = table;
         this.schema = sequencesOf(table, schema);
         this.rowHeapBytes = RowCost.ofRow(table);
+        this.bareName = Names.of(table.name());
         this.name = Names.quoted(table.name());
         this.keyed = table.primaryKey().isPresent();
         this.checks = table.rules(Rule.Check.class);
@@ -200,6 +204,14 @@ final class Stored {
 
     String list(int[] at, String suffix, String separator) {
         return IntStream.of(at).mapToObj(i -> columns.get(i) + suffix).collect(Collectors.joining(separator));
+    }
+
+    /** The names of some columns in the database, without their quotes. */
+    List<String> bareColumns(int[] at) {
+        return IntStream.of(at)
+                .mapToObj(columns::get)
+                .map(quoted -> quoted.substring(1, quoted.length() - 1))
+                .toList();
     }
 
     String where(int[] at) {

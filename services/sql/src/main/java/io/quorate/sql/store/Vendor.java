@@ -1,13 +1,17 @@
 package io.quorate.sql.store;
 
 import io.quorate.ConfigurationException;
+import io.quorate.sql.h2.CommittedRows;
+import io.quorate.sql.h2.RowWriter;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** What is particular to one kind of database. */
 interface Vendor {
@@ -113,6 +117,19 @@ interface Vendor {
 
     /** Whether a failure owes something to this database's state or surroundings, and not just to the statement. */
     boolean isLocal(SQLException failure);
+
+    /** A way to read committed rows by their keys without a statement, if the database has one. */
+    default @Nullable CommittedRows committedRows(Connection first) {
+        return null;
+    }
+
+    /** A way to write single rows without a statement, if the database has one. */
+    default @Nullable RowWriter rowWriter(Connection connection) {
+        return null;
+    }
+
+    /** Keeps the database from answering with the result of this query's last run. */
+    default void beforeQuery(PreparedStatement query) {}
 
     /** Frees what closing the connections does not. */
     default void release(Connection first) throws SQLException {}

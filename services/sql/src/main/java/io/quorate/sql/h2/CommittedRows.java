@@ -1,0 +1,137 @@
+package io.quorate.sql.h2;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.h2.command.query.Select;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Index;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.message.DbException;
+import org.h2.mvstore.Cursor;
+import org.h2.mvstore.MVStore;
+import org.h2.mvstore.MVStoreException;
+import org.h2.mvstore.db.MVPrimaryIndex;
+import org.h2.mvstore.db.MVSecondaryIndex;
+import org.h2.result.Row;
+import org.h2.result.SearchRow;
+import org.h2.table.Table;
+import org.h2.value.Value;
+import org.h2.value.ValueNull;
+import org.h2.value.ValueToObjectConverter;
+import org.h2.value.VersionedValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a committed row by its primary key in H2's own trees, for the portable dialect. Most of the time of such a query goes
+ * into starting and ending the statement.
+ *
+ * <p>Only the thread that commits may use it, since a commit marks its rows one after another.
+ */
+public final class CommittedRows {
+    private final JdbcConnection connection;
+    private final SessionLocal session;
+    private final String schema;
+
+    public CommittedRows(Connection connection, String schema) {
+        this.connection = (JdbcConnection) connection;
+        this.session = (SessionLocal) this.connection.getSession();
+        this.schema = schema;
+    }
+
+    /** Gives the values at some places of the row, or null if there is no such row. */
+    public @Nullable Object @Nullable [] copy(String table, List<@Nullable Object> key, int[] places)
+            throws SQLException {
+        return read(table, key, row -> {
+            @Nullable Object[] values = new Object[places.length];
+            for (int i = 0; i < places.length; i++) {
+                values[i] = ValueToObjectConverter.valueToDefaultObject(row.getValue(places[i]), connection, false);
+            }
+            return values;
+        });
+    }
+
+    /** H2 prepares some queries anew for each run, with the values of their parameters built in. */
+    public static boolean canCompute(PreparedStatement query) {
+        return PreparedQueries.of(query) instanceof Select select && !select.needRecompile();
+    }
+
+    /**
+     * Gives what a query lists for the row, or null if there is no such row.
+     *
+     * @param query one that reads only this row, has no subquery, and has its parameters set
+     * @param classes the class of each value
+     */
+    public @Nullable Object @Nullable [] compute(
+            String table, List<@Nullable Object> key, PreparedStatement query, List<Class<?>> classes)
+            throws SQLException {
+        Select select = (Select) Objects.requireNonNull(PreparedQueries.of(query));
+        return read(table, key, row -> {
+            select.getTopTableFilter().set(row);
+            @Nullable Object[] values = new Object[classes.size()];
+            for (int i = 0; i < values.length; i++) {
+                Value value = select.getExpressions().get(i).getValue(select.getSession());
+                values[i] = ValueToObjectConverter.valueToObject(classes.get(i), value, connection);
+            }
+            return values;
+        });
+    }
+
+    private @Nullable Object @Nullable [] read(
+            String table, List<@Nullable Object> key, Function<Row, @Nullable Object[]> values) throws SQLException {
+        MVStore store = session.getDatabase().getStore().getMvStore();
+        // This keeps H2 from reusing the parts of its file that the search is about to read.
+        MVStore.TxCounter version = store.registerVersionUsage();
+        try {
+            Row row = (Row) find(session.getDatabase().getSchema(schema).getTableOrView(session, table), key);
+            return row == null ? null : values.apply(row);
+        } catch (DbException | MVStoreException e) {
+            throw DbException.toSQLException(e);
+        } finally {
+            store.deregisterVersionUsage(version);
+        }
+    }
+
+    private @Nullable SearchRow find(Table table, List<@Nullable Object> key) {
+        Value[] values = new Value[key.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = ValueToObjectConverter.objectToValue(session, key.get(i), Value.UNKNOWN);
+            if (values[i].equals(ValueNull.INSTANCE)) {
+                return null;
+            }
+        }
+        // A key of one integer has no index of its own, since it is the row's number.
+        Long number = table.getPrimaryKey() instanceof MVSecondaryIndex index
+                ? numberOf(index, values)
+                : Long.valueOf(values[0].getLong());
+        VersionedValue<SearchRow> versions = number == null
+                ? null
+                : ((MVPrimaryIndex) table.getScanIndex(session)).getMVMap().get(number);
+        return versions == null ? null : versions.getCommittedValue();
+    }
+
+    /** An open transaction that has deleted the row and inserted it again leaves two entries for one key. */
+    private static @Nullable Long numberOf(MVSecondaryIndex index, Value[] key) {
+        Cursor<SearchRow, VersionedValue<Value>> entries =
+                index.getMVMap().cursor(entry(index, key, Long.MIN_VALUE), entry(index, key, Long.MAX_VALUE), false);
+        while (entries.hasNext()) {
+            long number = entries.next().getKey();
+            if (entries.getValue().getCommittedValue() != null) {
+                return number;
+            }
+        }
+        return null;
+    }
+
+    private static SearchRow entry(Index index, Value[] key, long number) {
+        SearchRow entry = index.getRowFactory().createRow();
+        for (int i = 0; i < key.length; i++) {
+            entry.setValue(index.getColumns()[i].getColumnId(), key[i]);
+        }
+        entry.setKey(number);
+        return entry;
+    }
+}

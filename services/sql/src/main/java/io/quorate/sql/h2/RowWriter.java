@@ -1,0 +1,90 @@
+package io.quorate.sql.h2;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Cursor;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.message.DbException;
+import org.h2.mvstore.MVStoreException;
+import org.h2.result.Row;
+import org.h2.result.SearchRow;
+import org.h2.table.Column;
+import org.h2.table.Table;
+import org.h2.value.Value;
+import org.h2.value.ValueToObjectConverter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes single rows in a connection's open transaction through H2's tables, for the portable dialect. Its tables have no
+ * default, trigger or constraint but their key, so a statement would do nothing more.
+ */
+public final class RowWriter {
+    /** What happens to each row. */
+    public enum Kind {
+        INSERT,
+        UPDATE,
+        DELETE
+    }
+
+    /** @param columns those that each row gives values for. An update or a delete gives its key as the last of them. */
+    public record Write(Kind kind, String table, List<String> columns) {}
+
+    private final SessionLocal session;
+    private final String schema;
+
+    public RowWriter(Connection connection, String schema) {
+        this.session = (SessionLocal) ((JdbcConnection) connection).getSession();
+        this.schema = schema;
+    }
+
+    /** Returns how many of the rows it has written. It leaves out those that it cannot find. */
+    public int write(Write write, List<List<@Nullable Object>> rows) throws SQLException {
+        session.lock();
+        try {
+            session.startStatementWithinTransaction(null);
+            Table table = session.getDatabase().getSchema(schema).getTableOrView(session, write.table());
+            table.lock(session, Table.WRITE_LOCK);
+            Column[] columns = write.columns().stream().map(table::getColumn).toArray(Column[]::new);
+            int written = 0;
+            for (List<@Nullable Object> values : rows) {
+                written += write(write.kind(), table, columns, values) ? 1 : 0;
+            }
+            return written;
+        } catch (DbException | MVStoreException e) {
+            throw DbException.toSQLException(e);
+        } finally {
+            session.endStatement();
+            session.unlock();
+        }
+    }
+
+    private boolean write(Kind kind, Table table, Column[] columns, List<@Nullable Object> values) {
+        Row given = table.getTemplateRow();
+        for (int i = 0; i < columns.length; i++) {
+            Value value = ValueToObjectConverter.objectToValue(session, values.get(i), Value.UNKNOWN);
+            given.setValue(
+                    columns[i].getColumnId(), value.convertForAssignTo(columns[i].getType(), session, columns[i]));
+        }
+        if (kind == Kind.INSERT) {
+            table.addRow(session, given);
+            return true;
+        }
+        Cursor found = table.getPrimaryKey().find(session, given, given, false);
+        if (!found.next()) {
+            return false;
+        }
+        Row old = found.get();
+        if (kind == Kind.DELETE) {
+            table.removeRow(session, old);
+        } else {
+            Value[] changed = old.getValueList().clone();
+            for (Column column : columns) {
+                changed[column.getColumnId()] = given.getValue(column.getColumnId());
+            }
+            table.updateRow(session, old, table.createRow(changed, SearchRow.MEMORY_CALCULATE));
+        }
+        return true;
+    }
+}
