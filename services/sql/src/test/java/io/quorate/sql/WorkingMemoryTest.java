@@ -137,4 +137,19 @@ class WorkingMemoryTest {
     private static String many(String column) {
         return IntStream.range(0, 900).mapToObj(column::formatted).collect(Collectors.joining(", "));
     }
+
+    @Test
+    void generatedTextsOfOneLongBinaryStringAreRefusedBeforeTheyAreMade() {
+        try (SoloCluster<SqlService> own = SoloCluster.of(SqlService::new)) {
+            own.setMemoryBudget(256 << 20);
+            Caller bob = new Caller(own.client("bob"));
+            bob.run("CREATE TABLE wide (b VARBINARY, " + many("c%d TEXT GENERATED ALWAYS AS (b)") + ")");
+            bob.run("INSERT INTO wide (b) VALUES (X'41')");
+
+            assertThat(bob.attempt("INSERT INTO wide (b) VALUES (REPEAT('水', 1000000))"))
+                    .startsWith("!53200");
+            own.restart();
+            assertThat(bob.attempt("SELECT c899 FROM wide")).isEqualTo("A");
+        }
+    }
 }

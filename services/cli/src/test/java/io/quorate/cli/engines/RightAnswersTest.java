@@ -218,4 +218,23 @@ class RightAnswersTest extends BackendFixture {
         assertThat(row.next()).isTrue();
         return row.getInt(1);
     }
+
+    @ParameterizedTest
+    @EnumSource
+    void anOuterConditionComesAfterTheLimitOfAUnion(Backend backend) throws Exception {
+        start(backend, "CREATE TABLE n (i INT PRIMARY KEY)", "INSERT INTO n VALUES (1), (2), (3), (4)");
+        for (String rest : List.of(
+                "UNION ALL SELECT i FROM n ORDER BY 1 LIMIT 2",
+                "UNION ALL SELECT i FROM n ORDER BY 1 LIMIT 1",
+                "UNION SELECT i FROM n ORDER BY 1 LIMIT 2",
+                "EXCEPT SELECT 0 ORDER BY 1 DESC OFFSET 2 ROWS")) {
+            String first = "(SELECT i FROM n " + rest + ")";
+            assertThat(outcome("SELECT COUNT(*) FROM " + first + " x WHERE i >= 3"))
+                    .as(rest)
+                    .isEqualTo("0");
+            assertThat(outcome("SELECT COUNT(*) FROM (" + first + " UNION ALL SELECT 3) x WHERE i >= 3"))
+                    .as(rest)
+                    .isEqualTo("1");
+        }
+    }
 }

@@ -5,8 +5,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,17 +56,6 @@ public final class RecentCache<K, V> {
             oldest.remove();
             bytes -= next.bytes();
             dropped.add(next.value());
-        }
-        return dropped;
-    }
-
-    /** Drops the values of some keys, and returns them. */
-    public List<V> removeIf(Predicate<K> drops) {
-        List<V> dropped = new ArrayList<>();
-        for (K key : kept.keySet().stream().filter(drops).toList()) {
-            Kept<V> found = Objects.requireNonNull(kept.remove(key));
-            bytes -= found.bytes();
-            dropped.add(found.value());
         }
         return dropped;
     }

@@ -70,6 +70,12 @@ public final class Builtins {
         return bytes;
     }
 
+    /** Counts the text that H2 is about to make of a binary string. It costs no steps, as in release 1.0.0. */
+    public static byte @Nullable [] copied(byte @Nullable [] bytes) {
+        Run.current().allocations.make(bytes == null ? 0 : 2L * bytes.length);
+        return bytes;
+    }
+
     public static @Nullable String numeral(@Nullable String text) {
         Run run = Run.current();
         return text == null ? null : run.check(() -> Conversions.numeral(text, run.context));

@@ -13,7 +13,6 @@ import org.h2.jdbc.JdbcConnection;
 import org.h2.message.DbException;
 import org.h2.mvstore.Cursor;
 import org.h2.mvstore.MVStore;
-import org.h2.mvstore.MVStoreException;
 import org.h2.mvstore.db.MVPrimaryIndex;
 import org.h2.mvstore.db.MVSecondaryIndex;
 import org.h2.result.Row;
@@ -56,7 +55,8 @@ public final class CommittedRows {
 
     /** H2 prepares some queries anew for each run, with the values of their parameters built in. */
     public static boolean canCompute(PreparedStatement query) {
-        return PreparedQueries.of(query) instanceof Select select && !select.needRecompile();
+        Select select = PreparedQueries.of(query);
+        return select != null && !select.needRecompile();
     }
 
     /**
@@ -68,7 +68,7 @@ public final class CommittedRows {
     public @Nullable Object @Nullable [] compute(
             String table, List<@Nullable Object> key, PreparedStatement query, List<Class<?>> classes)
             throws SQLException {
-        Select select = (Select) Objects.requireNonNull(PreparedQueries.of(query));
+        Select select = Objects.requireNonNull(PreparedQueries.of(query));
         return read(table, key, row -> {
             select.getTopTableFilter().set(row);
             @Nullable Object[] values = new Object[classes.size()];
@@ -88,7 +88,7 @@ public final class CommittedRows {
         try {
             Row row = (Row) find(session.getDatabase().getSchema(schema).getTableOrView(session, table), key);
             return row == null ? null : values.apply(row);
-        } catch (DbException | MVStoreException e) {
+        } catch (RuntimeException e) {
             throw DbException.toSQLException(e);
         } finally {
             store.deregisterVersionUsage(version);

@@ -30,7 +30,8 @@ final class Guards {
                 ", CAST(NULL AS NUMERIC(" + 2 * Quotients.DECLARED_DIGITS + ", " + Quotients.DECLARED_DIGITS + ")))"),
         PLACES(call("places"), ")"),
         READ(call("read"), ")"),
-        READ_BYTES(call("bytes"), ")");
+        READ_BYTES(call("bytes"), ")"),
+        COPIED(call("copied"), ")");
 
         private final String before;
         private final String after;

@@ -47,14 +47,16 @@ final class Ordering {
      */
     String sortAndCut(String rows, boolean ordered, boolean limited) {
         List<String> keys = keys(ordered);
-        if (keys.isEmpty()) {
-            return rows + cut();
+        String sorted = keys.isEmpty() ? rows : rows + " ORDER BY " + String.join(", ", keys);
+        if (expressions.corrected && body instanceof Body.Combination) {
+            return (query.isCut() || limited ? apartFromCut(sorted) : sorted) + cut();
         }
-        String sorted = rows + " ORDER BY " + String.join(", ", keys);
-        if (!expressions.corrected || isDistinct() || !sortsPartly(limited) || (ordered && tiesAreAlike())) {
-            return sorted + cut();
-        }
-        return (body instanceof Body.Combination ? sortedWhole(sorted) : sorted + ", " + ARRIVAL) + cut();
+        boolean breaksTies = expressions.corrected
+                && !keys.isEmpty()
+                && !isDistinct()
+                && sortsPartly(limited)
+                && !(ordered && tiesAreAlike());
+        return sorted + (breaksTies ? ", " + ARRIVAL : "") + cut();
     }
 
     private List<String> keys(boolean ordered) {
@@ -122,10 +124,12 @@ final class Ordering {
     /**
      * A union can be sorted only by its columns. So it is sorted without a limit, which keeps ties in their order, and the
      * limit goes on a second union that adds no row. A subquery in FROM could not name the columns of an outer query.
+     *
+     * <p>H2 tests an outer query's conditions inside a union, before its limit, unless one of its sides has a limit too.
      */
-    private String sortedWhole(String union) {
+    private String apartFromCut(String union) {
         String nulls = String.join(", ", Collections.nCopies(scope.columns(body).size(), "NULL"));
-        return "(" + union + ") UNION ALL (SELECT " + nulls + " WHERE FALSE)";
+        return "(" + union + ") UNION ALL (SELECT " + nulls + " FETCH FIRST 0 ROWS ONLY)";
     }
 
     private String cut() {

@@ -4,32 +4,43 @@ import java.lang.reflect.Field;
 import java.sql.PreparedStatement;
 import java.util.Objects;
 import org.h2.command.CommandContainer;
-import org.h2.command.query.Query;
+import org.h2.command.query.Select;
+import org.h2.index.IndexCursor;
 import org.h2.jdbc.JdbcPreparedStatement;
+import org.h2.table.TableFilter;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches the query behind one of H2's prepared statements. */
 public final class PreparedQueries {
-    private static final Field COMMAND = Internals.field(JdbcPreparedStatement.class, "command");
     static final Field TREE = Internals.field(CommandContainer.class, "prepared");
+
+    private static final Field COMMAND = Internals.field(JdbcPreparedStatement.class, "command");
+    private static final Field SEARCH = Internals.field(TableFilter.class, "cursor");
+    private static final Field PLACE = Internals.field(IndexCursor.class, "cursor");
 
     private PreparedQueries() {}
 
     /**
-     * H2 would go through the whole query to see whether its last result still holds, and could not tell on a snapshot. This
-     * must come before each run, since H2 forgets it whenever it prepares the query again.
+     * Has a query without subqueries keep nothing of its last run.
+     *
+     * <p>H2 would answer with the last result again if the tables seemed unchanged, as they always do on a snapshot. And a
+     * search that stopped early would keep its table in the heap as it then was, however the rows change.
      */
-    public static void ignoreLastResult(PreparedStatement statement) {
-        Query query = of(statement);
-        if (query != null) {
-            query.disableCache();
+    public static void forgetRun(PreparedStatement statement) {
+        Select select = of(statement);
+        if (select != null) {
+            select.disableCache();
+            select.getTopTableFilter().visit(table -> {
+                table.set(null);
+                Internals.set(PLACE, Objects.requireNonNull(Internals.get(SEARCH, table)), null);
+            });
         }
     }
 
-    /** Gives null for a statement that is no query. */
-    static @Nullable Query of(PreparedStatement statement) {
-        return Internals.get(TREE, Objects.requireNonNull(Internals.get(COMMAND, statement))) instanceof Query query
-                ? query
+    /** Gives null for a statement that is no plain SELECT. */
+    static @Nullable Select of(PreparedStatement statement) {
+        return Internals.get(TREE, Objects.requireNonNull(Internals.get(COMMAND, statement))) instanceof Select select
+                ? select
                 : null;
     }
 }

@@ -7,7 +7,6 @@ import org.h2.engine.SessionLocal;
 import org.h2.index.Cursor;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.message.DbException;
-import org.h2.mvstore.MVStoreException;
 import org.h2.result.Row;
 import org.h2.result.SearchRow;
 import org.h2.table.Column;
@@ -52,7 +51,7 @@ public final class RowWriter {
                 written += write(write.kind(), table, columns, values) ? 1 : 0;
             }
             return written;
-        } catch (DbException | MVStoreException e) {
+        } catch (RuntimeException e) {
             throw DbException.toSQLException(e);
         } finally {
             session.endStatement();

@@ -69,7 +69,11 @@ final class StatementShapes {
     void formula(Formula formula, Table table, Kind target, Scope scope) {
         Frame frame = new Frame(null);
         frame.add(table.name(), columnsOf(table));
-        guards.convert(new ExpressionShapes(this, scope, frame).of(formula.value()), target);
+        Term value = new ExpressionShapes(this, scope, frame).of(formula.value());
+        guards.convert(value, target);
+        if (target == Kind.TEXT && value.kind() == Kind.BYTES && value.shape().isLongerThan(Shape.SMALL)) {
+            guards.add(value, Guards.Guard.COPIED);
+        }
     }
 
     /** The long columns whose length a SELECT must be charged for with each row. */

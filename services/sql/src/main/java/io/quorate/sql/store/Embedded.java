@@ -6,6 +6,7 @@ import io.quorate.sql.h2.PreparedQueries;
 import io.quorate.sql.h2.RowWriter;
 import io.quorate.sql.h2.SnapshotTables;
 import io.quorate.sql.h2.UndoBuffers;
+import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Cases;
 import io.quorate.sql.portable.Type;
 import io.quorate.sql.syntax.Token;
@@ -151,9 +152,11 @@ abstract sealed class Embedded implements Vendor {
             return new RowWriter(connection, SCHEMA);
         }
 
+        /** Each subquery keeps its own last result. */
         @Override
-        public void beforeQuery(PreparedStatement query) {
-            PreparedQueries.ignoreLastResult(query);
+        public boolean forgetRun(PreparedStatement query, String sql) {
+            PreparedQueries.forgetRun(query);
+            return !Bind.hasSubquery(sql);
         }
 
         @Override

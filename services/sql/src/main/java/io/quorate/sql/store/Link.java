@@ -62,7 +62,11 @@ final class Link {
 
         @Override
         public void close() throws SQLException {
-            closeAll(prepared.put(texts, statement, RecentCache.BYTES_PER_CHAR * chars + valueBytes));
+            // The cache gives back at once what is too large for it.
+            long bytes = vendor.forgetRun(statement, texts.get(0))
+                    ? RecentCache.BYTES_PER_CHAR * chars + valueBytes
+                    : Long.MAX_VALUE;
+            closeAll(prepared.put(texts, statement, bytes));
         }
     }
 
@@ -84,7 +88,7 @@ final class Link {
             connection.setAutoCommit(false);
         }
         try (Use use = new Use(List.of(query.sql()))) {
-            vendor.beforeQuery(use.statement);
+
             use.statement.setFetchSize(fetchSize);
             running = use.statement;
             bind(use, 0, query);
@@ -211,11 +215,6 @@ final class Link {
 
     void forgetStatements() throws SQLException {
         closeAll(prepared.clear());
-    }
-
-    /** An engine in this process keeps the last results of a statement's subqueries. */
-    void forgetStatementsWithSubqueries() throws SQLException {
-        closeAll(prepared.removeIf(texts -> Bind.hasSubquery(texts.get(0))));
     }
 
     private static void closeAll(List<PreparedStatement> statements) throws SQLException {

@@ -122,9 +122,7 @@ final class Links implements AutoCloseable {
             if (reusable && idleForSnapshots.size() < IDLE_FOR_SNAPSHOTS) {
                 // H2 forgets its snapshot only at a commit.
                 link.connection().commit();
-                if (merged == null) {
-                    link.forgetStatementsWithSubqueries();
-                }
+
                 idleForSnapshots.push(link);
                 return;
             }

@@ -128,8 +128,10 @@ interface Vendor {
         return null;
     }
 
-    /** Keeps the database from answering with the result of this query's last run. */
-    default void beforeQuery(PreparedStatement query) {}
+    /** Frees what a prepared query keeps of its last run in this process. Returns false if only closing it does. */
+    default boolean forgetRun(PreparedStatement query, String sql) {
+        return true;
+    }
 
     /** Frees what closing the connections does not. */
     default void release(Connection first) throws SQLException {}

@@ -1,0 +1,75 @@
+package io.quorate.sql.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.sql.portable.Bind;
+import java.lang.ref.WeakReference;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.h2.jdbc.JdbcResultSet;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The memory budget does not count a deleted row, so a statement that H2 has prepared must not keep it in the heap. */
+class KeptStatementsTest {
+    private Links links;
+    private Link link;
+    private WeakReference<Object> body;
+
+    @BeforeEach
+    void fill() throws SQLException {
+        links = new Links(Location.embedded());
+        links.define("CREATE TABLE t (id BIGINT PRIMARY KEY, n BIGINT, body VARCHAR)");
+        link = links.free();
+        link.run("INSERT INTO t VALUES (1, 1, ''), (2, 2, '" + "a".repeat(100_000) + "')");
+        try (Statement statement = link.connection().createStatement();
+                ResultSet rows = statement.executeQuery("SELECT body FROM t WHERE id = 2")) {
+            rows.next();
+            body = new WeakReference<>(rows.unwrap(JdbcResultSet.class).getInternal(1));
+        }
+    }
+
+    @AfterEach
+    void close() {
+        links.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT n FROM t ORDER BY id FETCH FIRST 1 ROWS ONLY",
+                "SELECT a.n FROM t a, t b FETCH FIRST 1 ROWS ONLY",
+                "SELECT n FROM t WHERE 'b' NOT IN (SELECT body FROM t)"
+            })
+    void aQueryKeepsNoRow(String sql) throws SQLException {
+        link.query(new Bind(sql, List.of(), List.of()), List.of(), Extent.SMALL, row -> {});
+
+        assertDeletingFreesTheRow();
+    }
+
+    @Test
+    void valuesComputedFromOneRowDoNotKeepIt() throws SQLException {
+        link.withBound(
+                new Bind("SELECT n + 1 FROM t WHERE id = 2", List.of(), List.of()),
+                query -> assertThat(links.committedRows.compute("T", List.of(2L), query, List.of(Long.class)))
+                        .containsExactly(3L));
+
+        assertDeletingFreesTheRow();
+    }
+
+    private void assertDeletingFreesTheRow() throws SQLException {
+        System.gc();
+        assertThat(body.refersTo(null)).isFalse();
+
+        link.run("DELETE FROM t");
+        links.vendor.afterTransaction(link.connection());
+        System.gc();
+
+        assertThat(body.refersTo(null)).isTrue();
+    }
+}
