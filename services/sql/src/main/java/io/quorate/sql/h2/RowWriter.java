@@ -27,7 +27,7 @@ public final class RowWriter {
         DELETE
     }
 
-    /** @param columns those that each row gives values for. An update or a delete gives its key as the last of them. */
+    /** One change to rows of a table, each of which gives a value for these columns. They include the key. */
     public record Write(Kind kind, String table, List<String> columns) {}
 
     private final SessionLocal session;
