@@ -9,6 +9,8 @@ module io.quorate.sql {
     exports io.quorate.sql;
     exports io.quorate.sql.h2 to
             com.h2database;
+    exports io.quorate.sql.h2.internals to
+            com.h2database;
     exports io.quorate.sql.portable to
             com.h2database;
 }

@@ -15,6 +15,9 @@ public record Digest(long first, long second, long third, long fourth) implement
     public static final int BYTES = 32;
     public static final Digest ZERO = new Digest(0, 0, 0, 0);
 
+    /** To look the algorithm up takes longer than to hash a short message. */
+    private static final ThreadLocal<MessageDigest> HASH = ThreadLocal.withInitial(Digest::sha256);
+
     public static MessageDigest sha256() {
         try {
             return MessageDigest.getInstance("SHA-256");
@@ -28,7 +31,8 @@ public record Digest(long first, long second, long third, long fourth) implement
     }
 
     public static Digest of(byte[] bytes, int length) {
-        MessageDigest hash = sha256();
+        MessageDigest hash = HASH.get();
+        hash.reset();
         hash.update(bytes, 0, length);
         return finish(hash);
     }

@@ -157,6 +157,48 @@ class TimeZonesTest extends BackendFixture {
         }
     }
 
+    /** 07:30 UTC in March is both 02:30 and 03:30, and in November 01:30 comes at 05:30 UTC and again at 06:30. */
+    @ParameterizedTest
+    @EnumSource
+    void anIndexFindsWhatAScanDoesForAListOfInstants(Backend backend) throws Exception {
+        start(
+                backend,
+                "CREATE TABLE event (id INT PRIMARY KEY, up TIMESTAMP UNIQUE, bare TIMESTAMP)",
+                "CREATE TABLE wanted (at TIMESTAMP WITH TIME ZONE)");
+        int id = 0;
+        for (String time : List.of("03-08T02:30", "03-08T03:00", "03-08T03:30", "11-01T01:30", "11-01T02:00")) {
+            LocalDateTime at = LocalDateTime.parse("2026-" + time);
+            assertThat(outcome("INSERT INTO event VALUES (?, ?, ?)", id++, at, at))
+                    .isEqualTo("#1");
+        }
+        Object[] instants = {
+            OffsetDateTime.parse("2026-03-08T07:30Z"),
+            OffsetDateTime.parse("2026-11-01T05:30Z"),
+            OffsetDateTime.parse("2026-11-01T06:30Z")
+        };
+        assertThat(outcome("INSERT INTO wanted VALUES (?), (?), (?)", instants)).isEqualTo("#3");
+
+        for (String test : List.of(
+                "# IN (?, ?, ?)",
+                "# = ? OR ? = # OR # = ?",
+                "NOT (# <> ? AND # <> ? AND # <> ?)",
+                "# IN (SELECT at FROM wanted)",
+                "# IN (SELECT * FROM wanted)",
+                "# = ANY (SELECT at FROM wanted)")) {
+            Object[] parameters = test.contains("?") ? instants : new Object[0];
+            for (String rows : List.of("event", "(SELECT * FROM event) e")) {
+                String query = "SELECT id FROM " + rows + " WHERE " + test + " ORDER BY id";
+                String scanned = outcome(query.replace("#", "bare"), parameters);
+                assertThat(outcome(query.replace("#", "up"), parameters))
+                        .as(query)
+                        .isEqualTo(scanned);
+                if (backend == Backend.H2_DIALECT) {
+                    assertThat(scanned).as(query).isEqualTo("0|2|3");
+                }
+            }
+        }
+    }
+
     private Instant instantOf(String query) throws SQLException {
         try (Statement statement = copy.connection.createStatement();
                 ResultSet row = statement.executeQuery(query)) {

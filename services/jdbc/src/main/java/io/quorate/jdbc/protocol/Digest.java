@@ -6,11 +6,19 @@ import java.security.NoSuchAlgorithmException;
 
 /** A SHA-256 hash, as four big-endian words. */
 public record Digest(long first, long second, long third, long fourth) {
+    /** To look the algorithm up takes longer than to hash a short result. */
+    private static final ThreadLocal<MessageDigest> HASH = ThreadLocal.withInitial(Digest::sha256);
+
     public static Digest of(byte[] bytes) {
+        MessageDigest running = HASH.get();
+        running.reset();
+        ByteBuffer hash = ByteBuffer.wrap(running.digest(bytes));
+        return new Digest(hash.getLong(), hash.getLong(), hash.getLong(), hash.getLong());
+    }
+
+    private static MessageDigest sha256() {
         try {
-            ByteBuffer hash =
-                    ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(bytes));
-            return new Digest(hash.getLong(), hash.getLong(), hash.getLong(), hash.getLong());
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("Every JDK has SHA-256.", e);
         }

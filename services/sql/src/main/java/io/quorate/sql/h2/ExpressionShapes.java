@@ -21,6 +21,9 @@ final class ExpressionShapes {
     private final Scope scope;
     private final Frame frame;
 
+    /** How many tests are open around the expression at hand, of which H2 may make a list to search an index for. */
+    private int listed;
+
     ExpressionShapes(StatementShapes statement, Scope scope, Frame frame) {
         this.statement = statement;
         this.guards = statement.guards;
@@ -120,8 +123,23 @@ final class ExpressionShapes {
                 && signed.operator().length() == 1) {
             return operations.signed(of(signed.value()));
         }
+        int list = mayBecomeList(expression) ? 1 : 0;
+        listed += list;
         predicate(expression);
+        listed -= list;
         return TRUTH;
+    }
+
+    /** H2 turns equalities that OR joins into IN, and NOT can turn AND into OR. */
+    private static boolean mayBecomeList(Expression test) {
+        return test instanceof Expression.In
+                || test instanceof Expression.RowIn
+                || (test instanceof Expression.Comparison comparison
+                        && comparison.right() instanceof Expression.Quantified)
+                || (test instanceof Expression.Connected connected
+                        && connected.connective().equals("OR"))
+                || (test instanceof Expression.Prefixed prefixed
+                        && prefixed.operator().equals("NOT"));
     }
 
     private void predicate(Expression expression) {
@@ -159,7 +177,12 @@ final class ExpressionShapes {
     private void compare(Expression value, List<Expression> others) {
         List<List<Term>> rows = new ArrayList<>(List.of(fields(value)));
         others.forEach(other -> rows.add(fields(other)));
-        StatementShapes.byColumn(rows).forEach(guards::compare);
+        for (List<Term> terms : StatementShapes.byColumn(rows)) {
+            guards.compare(terms);
+            if (listed > 0 && statement.clocksChange) {
+                guards.hideClockTimes(terms);
+            }
+        }
     }
 
     /** The values of a row, or the one value of anything else. */

@@ -1,5 +1,6 @@
 package io.quorate.sql.h2;
 
+import io.quorate.sql.h2.internals.Internals;
 import java.lang.reflect.Field;
 import java.math.BigDecimal;
 import java.util.Objects;

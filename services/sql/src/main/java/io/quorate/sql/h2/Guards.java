@@ -24,6 +24,7 @@ final class Guards {
         DECFLOAT("CAST(" + call("digits"), ") AS DECFLOAT(17))"),
         DOUBLE("CAST(", " AS DOUBLE PRECISION)"),
         REAL("CAST(", " AS REAL)"),
+        INSTANT("CAST(", " AS TIMESTAMP(9) WITH TIME ZONE)"),
         /** Declares a type. Unlike a cast, it neither rounds nor pads. */
         DECIMAL(
                 "COALESCE(",
@@ -170,6 +171,18 @@ final class Guards {
         }
         if (terms.get(0).shape().isLongerThan(Shape.KEY)) {
             terms.subList(1, terms.size()).forEach(term -> read(term, Shape.KEY));
+        }
+    }
+
+    /**
+     * Keeps H2 from searching an index on clock times for a list of instants. It would turn each instant into one clock time.
+     * But where the clocks change, one instant can equal two clock times, and two instants can give the same one.
+     */
+    void hideClockTimes(List<Term> terms) {
+        if (terms.stream().anyMatch(term -> term.kind() == Kind.ZONED)) {
+            terms.stream()
+                    .filter(term -> term.kind() == Kind.LOCAL && term.isColumn())
+                    .forEach(term -> add(term, Guard.INSTANT));
         }
     }
 

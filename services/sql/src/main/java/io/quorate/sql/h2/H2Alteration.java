@@ -1,6 +1,7 @@
 package io.quorate.sql.h2;
 
 import io.quorate.sql.engine.Context;
+import io.quorate.sql.h2.internals.Internals;
 import io.quorate.sql.schema.Alteration;
 import io.quorate.sql.schema.Rule;
 import io.quorate.sql.syntax.DataType;

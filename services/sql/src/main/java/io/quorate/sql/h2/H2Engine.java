@@ -6,6 +6,7 @@ import io.quorate.jdbc.protocol.SqlType;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Engine;
 import io.quorate.sql.engine.Memory;
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Snapshot;
 import io.quorate.sql.schema.Alteration;
 import io.quorate.sql.schema.Field;
@@ -346,7 +347,7 @@ public final class H2Engine implements Engine {
 
     private static String formula(Formula formula, Table table, Shape.Kind target, Schema schema) {
         Scope scope = new Scope(schema);
-        StatementShapes shapes = new StatementShapes(List.of(), false);
+        StatementShapes shapes = new StatementShapes(List.of(), Semantics.FIRST_RELEASE);
         shapes.formula(formula, table, target, scope);
         // A restore computes a generated column again, so the meaning of a formula must never change.
         return new Translator(schema, List.of(), shapes, true, false).write(formula.value(), scope);

@@ -3,6 +3,8 @@ package io.quorate.sql.h2;
 import io.quorate.LocalFailureException;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
+import io.quorate.sql.h2.internals.Internals;
+import io.quorate.sql.h2.internals.UndoBuffers;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.syntax.Parsed;
 import java.lang.reflect.Field;

@@ -120,7 +120,7 @@ final class H2Statement implements Session.Prepared {
     }
 
     private Plan plan(List<@Nullable Object> known, List<Shape> parameters) {
-        StatementShapes shapes = new StatementShapes(parameters, context.isCorrected());
+        StatementShapes shapes = new StatementShapes(parameters, context.semantics());
         shapes.statement(parsed.statement(), schema);
         Translator translator = new Translator(schema, known, shapes, false, context.isCorrected());
         String sql = parsed.statement() instanceof Statement.Change change

@@ -4,6 +4,7 @@ import io.quorate.sql.engine.Blocked;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.h2.Storage.Size;
+import io.quorate.sql.h2.internals.Internals;
 import io.quorate.sql.syntax.SqlError;
 import java.lang.reflect.Field;
 import java.util.ArrayList;

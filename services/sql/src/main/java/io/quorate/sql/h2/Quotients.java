@@ -1,5 +1,6 @@
 package io.quorate.sql.h2;
 
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.h2.Guards.Guard;
 import io.quorate.sql.h2.Guards.Term;
 import io.quorate.sql.h2.Shape.Kind;
@@ -35,7 +36,7 @@ final class Quotients {
 
     /** What the divisions in a table's defaults, generated columns and checks cost for each row that is written. */
     static long stepsPerRow(Table table) {
-        StatementShapes shapes = new StatementShapes(List.of(), false);
+        StatementShapes shapes = new StatementShapes(List.of(), Semantics.FIRST_RELEASE);
         table.formulas().forEach(formula -> shapes.formula(formula, table, Kind.NONE, new Scope(Schema.EMPTY)));
         return shapes.guards.quotients.steps();
     }

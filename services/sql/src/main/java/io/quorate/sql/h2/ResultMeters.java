@@ -1,5 +1,7 @@
 package io.quorate.sql.h2;
 
+import io.quorate.sql.h2.internals.Internals;
+import io.quorate.sql.h2.internals.PreparedQueries;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collections;

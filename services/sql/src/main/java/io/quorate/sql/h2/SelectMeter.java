@@ -1,6 +1,7 @@
 package io.quorate.sql.h2;
 
 import io.quorate.sql.engine.WorkingMemory;
+import io.quorate.sql.h2.internals.Internals;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package io.quorate.sql.h2;
 
+import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.h2.Guards.Term;
 import io.quorate.sql.h2.Shape.Kind;
 import io.quorate.sql.schema.Field;
@@ -43,8 +44,12 @@ final class StatementShapes {
     private final Map<String, List<Shape>> working = new HashMap<>();
     private int depth;
 
-    StatementShapes(List<Shape> parameters, boolean corrected) {
-        this.guards = new Guards(corrected);
+    /** Whether the statement runs in a zone whose clocks may change. */
+    final boolean clocksChange;
+
+    StatementShapes(List<Shape> parameters, Semantics semantics) {
+        this.clocksChange = !semantics.zone().isUtc();
+        this.guards = new Guards(semantics.corrected());
         this.operations = new Operations(guards);
         this.parameters = parameters;
     }

@@ -1,11 +1,12 @@
 package io.quorate.sql.store;
 
 import io.quorate.ConfigurationException;
-import io.quorate.sql.h2.CommittedRows;
-import io.quorate.sql.h2.PreparedQueries;
-import io.quorate.sql.h2.RowWriter;
-import io.quorate.sql.h2.SnapshotTables;
-import io.quorate.sql.h2.UndoBuffers;
+import io.quorate.sql.h2.internals.CommittedRows;
+import io.quorate.sql.h2.internals.CommittedWrites;
+import io.quorate.sql.h2.internals.PreparedQueries;
+import io.quorate.sql.h2.internals.RowWriter;
+import io.quorate.sql.h2.internals.SnapshotTables;
+import io.quorate.sql.h2.internals.UndoBuffers;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Cases;
 import io.quorate.sql.portable.Type;
@@ -150,6 +151,17 @@ abstract sealed class Embedded implements Vendor {
         @Override
         public RowWriter rowWriter(Connection connection) {
             return new RowWriter(connection, SCHEMA);
+        }
+
+        @Override
+        public CommittedWrites committedWrites(Connection first) {
+            return new CommittedWrites(first, SCHEMA);
+        }
+
+        /** H2 does it unasked only for rows that its transactions write. */
+        @Override
+        public String analysis(String table) {
+            return "ANALYZE TABLE " + table + " SAMPLE_SIZE 1000";
         }
 
         /** Each subquery keeps its own last result. */

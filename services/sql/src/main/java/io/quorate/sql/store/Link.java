@@ -1,7 +1,7 @@
 package io.quorate.sql.store;
 
 import io.quorate.sql.engine.RecentCache;
-import io.quorate.sql.h2.RowWriter;
+import io.quorate.sql.h2.internals.RowWriter;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Type;
 import java.sql.Connection;
@@ -183,7 +183,7 @@ final class Link {
         use.statement.execute();
     }
 
-    private static void requireCount(int count, int expected) throws SQLException {
+    static void requireCount(int count, int expected) throws SQLException {
         if (count != expected) {
             throw new SQLException("A row is not as the replica left it", "23000");
         }

@@ -2,7 +2,8 @@ package io.quorate.sql.store;
 
 import io.quorate.ConfigurationException;
 import io.quorate.LocalFailureException;
-import io.quorate.sql.h2.CommittedRows;
+import io.quorate.sql.h2.internals.CommittedRows;
+import io.quorate.sql.h2.internals.CommittedWrites;
 import io.quorate.sql.syntax.SqlError;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -89,6 +90,16 @@ final class Links implements AutoCloseable {
             link.forgetStatements();
         }
         Vendor.run(definer(), sql);
+    }
+
+    /** Runs a statement that needs the rights of a definition, but changes none. */
+    void maintain(String sql) throws SQLException {
+        Vendor.run(definer(), sql);
+    }
+
+    @Nullable
+    CommittedWrites committedWrites() {
+        return vendor.committedWrites(first);
     }
 
     /** A link whose transaction sees the committed rows of this moment, or null if the database gives none. */

@@ -1,5 +1,6 @@
 package io.quorate.sql.store;
 
+import io.quorate.sql.h2.internals.CommittedWrites;
 import io.quorate.sql.portable.Bind;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -56,6 +57,16 @@ final class Outbox {
         }
         if (!statements.isEmpty()) {
             link.writeTogether(statements, counts, commits);
+        }
+    }
+
+    void addTo(CommittedWrites commit) throws SQLException {
+        for (Map.Entry<RowWrite, List<@Nullable Object[]>> same : rows.entrySet()) {
+            RowWrite write = same.getKey();
+            List<List<@Nullable Object>> values =
+                    new ArrayList<>(same.getValue().size());
+            same.getValue().forEach(row -> values.add(write.bind(row).values()));
+            Link.requireCount(commit.add(write.direct, values), values.size());
         }
     }
 

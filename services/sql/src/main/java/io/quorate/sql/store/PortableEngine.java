@@ -341,7 +341,7 @@ public final class PortableEngine implements Engine {
         String analysis = links.vendor.analysis(table.name);
         if (!analysis.isEmpty() && table.rows > 2 * table.analyzedRows + UNANALYZED_ROWS) {
             table.analyzedRows = table.rows;
-            call(() -> links.free().run(analysis));
+            call(() -> links.maintain(analysis));
         }
     }
 

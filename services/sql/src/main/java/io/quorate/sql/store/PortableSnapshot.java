@@ -5,7 +5,7 @@ import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.engine.Snapshot;
 import io.quorate.sql.engine.Unfinished;
-import io.quorate.sql.h2.SnapshotTables;
+import io.quorate.sql.h2.internals.SnapshotTables;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Type;
 import io.quorate.sql.schema.Schema;

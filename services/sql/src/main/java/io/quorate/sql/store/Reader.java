@@ -2,7 +2,7 @@ package io.quorate.sql.store;
 
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
-import io.quorate.sql.h2.CommittedRows;
+import io.quorate.sql.h2.internals.CommittedRows;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Conversions;
 import io.quorate.sql.portable.Plan;

@@ -1,6 +1,6 @@
 package io.quorate.sql.store;
 
-import io.quorate.sql.h2.RowWriter;
+import io.quorate.sql.h2.internals.RowWriter;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Type;
 import java.util.Collections;

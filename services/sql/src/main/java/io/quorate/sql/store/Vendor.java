@@ -1,8 +1,9 @@
 package io.quorate.sql.store;
 
 import io.quorate.ConfigurationException;
-import io.quorate.sql.h2.CommittedRows;
-import io.quorate.sql.h2.RowWriter;
+import io.quorate.sql.h2.internals.CommittedRows;
+import io.quorate.sql.h2.internals.CommittedWrites;
+import io.quorate.sql.h2.internals.RowWriter;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -125,6 +126,11 @@ interface Vendor {
 
     /** A way to write single rows without a statement, if the database has one. */
     default @Nullable RowWriter rowWriter(Connection connection) {
+        return null;
+    }
+
+    /** A way to commit rows without a transaction, if the database has one. It serves for one commit. */
+    default @Nullable CommittedWrites committedWrites(Connection first) {
         return null;
     }
 

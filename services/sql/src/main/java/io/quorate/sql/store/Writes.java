@@ -3,6 +3,7 @@ package io.quorate.sql.store;
 import io.quorate.sql.engine.Blocked;
 import io.quorate.sql.engine.Memory;
 import io.quorate.sql.engine.Session;
+import io.quorate.sql.h2.internals.CommittedWrites;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +25,9 @@ final class Writes {
 
     /** Past this many changes, to send them is cheaper than to look through them for every query. */
     private static final int MOST_SEARCHED = 64;
+
+    /** A commit without a transaction holds a second copy of all its rows, where H2's own could go to its files. */
+    private static final long MOST_COPIED_BYTES = 1 << 20;
 
     private static final class Entry {
         final Stored table;
@@ -76,6 +80,9 @@ final class Writes {
     private long written;
     private int mostEntries;
     private @Nullable Link link;
+
+    /** What the commit is to write, if that needs no link. */
+    private @Nullable CommittedWrites direct;
 
     Writes(Session owner, Links links, Memory memory, Map<Stored.Key, Session> locks, SeenKeys.Draft seen) {
         this.seen = seen;
@@ -244,7 +251,14 @@ final class Writes {
     void sendAll() throws SQLException {
         Outbox writes = new Outbox();
         List.copyOf(unsent.keySet()).forEach(table -> collect(table, writes));
-        send(writes, true);
+        CommittedWrites commit =
+                link == null && written <= MOST_COPIED_BYTES && !writes.isEmpty() ? links.committedWrites() : null;
+        if (commit == null) {
+            send(writes, true);
+        } else {
+            writes.addTo(commit);
+            direct = commit;
+        }
     }
 
     /** Ends the transaction, and returns the tables that it changed for good. A commit follows {@link #sendAll}. */
@@ -270,6 +284,8 @@ final class Writes {
             }
             if (link != null) {
                 link.end(commit);
+            } else if (commit && direct != null) {
+                direct.commit();
             }
             List<Stored> changed = commit ? List.copyOf(growth.keySet()) : List.of();
             for (Stored table : changed) {
@@ -280,6 +296,7 @@ final class Writes {
             return changed;
         } finally {
             link = null;
+            direct = null;
             entries.keySet().forEach(locks::remove);
             // Sessions are used again, and a collection keeps the room that its longest transaction needed.
             entries = new LinkedHashMap<>();

@@ -1,4 +1,4 @@
-package io.quorate.sql.h2;
+package io.quorate.sql.h2.internals;
 
 import org.h2.api.TableEngine;
 import org.h2.command.ddl.CreateTableData;

@@ -1,4 +1,4 @@
-package io.quorate.sql.h2;
+package io.quorate.sql.h2.internals;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -86,7 +86,7 @@ public final class CommittedRows {
         // This keeps H2 from reusing the parts of its file that the search is about to read.
         MVStore.TxCounter version = store.registerVersionUsage();
         try {
-            Row row = (Row) find(session.getDatabase().getSchema(schema).getTableOrView(session, table), key);
+            Row row = find(session.getDatabase().getSchema(schema).getTableOrView(session, table), key);
             return row == null ? null : values.apply(row);
         } catch (RuntimeException e) {
             throw DbException.toSQLException(e);
@@ -95,7 +95,7 @@ public final class CommittedRows {
         }
     }
 
-    private @Nullable SearchRow find(Table table, List<@Nullable Object> key) {
+    private @Nullable Row find(Table table, List<@Nullable Object> key) {
         Value[] values = new Value[key.size()];
         for (int i = 0; i < values.length; i++) {
             values[i] = ValueToObjectConverter.objectToValue(session, key.get(i), Value.UNKNOWN);
@@ -103,14 +103,25 @@ public final class CommittedRows {
                 return null;
             }
         }
+        return find(session, table, values);
+    }
+
+    static @Nullable Row find(SessionLocal session, Table table, Value[] values) {
         // A key of one integer has no index of its own, since it is the row's number.
         Long number = table.getPrimaryKey() instanceof MVSecondaryIndex index
                 ? numberOf(index, values)
                 : Long.valueOf(values[0].getLong());
-        VersionedValue<SearchRow> versions = number == null
-                ? null
-                : ((MVPrimaryIndex) table.getScanIndex(session)).getMVMap().get(number);
-        return versions == null ? null : versions.getCommittedValue();
+        if (number == null) {
+            return null;
+        }
+        VersionedValue<SearchRow> versions =
+                ((MVPrimaryIndex) table.getScanIndex(session)).getMVMap().get(number);
+        Row row = versions == null ? null : (Row) versions.getCommittedValue();
+        if (row != null && row.getKey() != number) {
+            // A row from a file does not know its number.
+            row.setKey(number);
+        }
+        return row;
     }
 
     /** An open transaction that has deleted the row and inserted it again leaves two entries for one key. */

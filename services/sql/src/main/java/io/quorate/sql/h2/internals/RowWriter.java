@@ -1,7 +1,8 @@
-package io.quorate.sql.h2;
+package io.quorate.sql.h2.internals;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
 import org.h2.engine.SessionLocal;
 import org.h2.index.Cursor;
@@ -28,7 +29,13 @@ public final class RowWriter {
     }
 
     /** One change to rows of a table, each of which gives a value for these columns. They include the key. */
-    public record Write(Kind kind, String table, List<String> columns) {}
+    public record Write(Kind kind, String table, List<String> columns) {
+        Column[] columnsOf(Table found) {
+            Column[] all = new Column[columns.size()];
+            Arrays.setAll(all, i -> found.getColumn(columns.get(i)));
+            return all;
+        }
+    }
 
     private final SessionLocal session;
     private final String schema;
@@ -45,7 +52,7 @@ public final class RowWriter {
             session.startStatementWithinTransaction(null);
             Table table = session.getDatabase().getSchema(schema).getTableOrView(session, write.table());
             table.lock(session, Table.WRITE_LOCK);
-            Column[] columns = write.columns().stream().map(table::getColumn).toArray(Column[]::new);
+            Column[] columns = write.columnsOf(table);
             int written = 0;
             for (List<@Nullable Object> values : rows) {
                 written += write(write.kind(), table, columns, values) ? 1 : 0;
@@ -59,13 +66,28 @@ public final class RowWriter {
         }
     }
 
-    private boolean write(Kind kind, Table table, Column[] columns, List<@Nullable Object> values) {
+    /** A row with values in just these columns. */
+    static Row given(SessionLocal session, Table table, Column[] columns, List<@Nullable Object> values) {
         Row given = table.getTemplateRow();
         for (int i = 0; i < columns.length; i++) {
             Value value = ValueToObjectConverter.objectToValue(session, values.get(i), Value.UNKNOWN);
             given.setValue(
                     columns[i].getColumnId(), value.convertForAssignTo(columns[i].getType(), session, columns[i]));
         }
+        return given;
+    }
+
+    /** A copy of a row, with the given values in these columns. */
+    static Row changed(Table table, Row old, Row given, Column[] columns) {
+        Value[] values = old.getValueList().clone();
+        for (Column column : columns) {
+            values[column.getColumnId()] = given.getValue(column.getColumnId());
+        }
+        return table.createRow(values, SearchRow.MEMORY_CALCULATE);
+    }
+
+    private boolean write(Kind kind, Table table, Column[] columns, List<@Nullable Object> values) {
+        Row given = given(session, table, columns, values);
         if (kind == Kind.INSERT) {
             table.addRow(session, given);
             return true;
@@ -78,11 +100,7 @@ public final class RowWriter {
         if (kind == Kind.DELETE) {
             table.removeRow(session, old);
         } else {
-            Value[] changed = old.getValueList().clone();
-            for (Column column : columns) {
-                changed[column.getColumnId()] = given.getValue(column.getColumnId());
-            }
-            table.updateRow(session, old, table.createRow(changed, SearchRow.MEMORY_CALCULATE));
+            table.updateRow(session, old, changed(table, old, given, columns));
         }
         return true;
     }

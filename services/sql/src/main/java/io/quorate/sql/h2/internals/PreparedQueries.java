@@ -1,4 +1,4 @@
-package io.quorate.sql.h2;
+package io.quorate.sql.h2.internals;
 
 import java.lang.reflect.Field;
 import java.sql.PreparedStatement;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reaches the query behind one of H2's prepared statements. */
 public final class PreparedQueries {
-    static final Field TREE = Internals.field(CommandContainer.class, "prepared");
+    public static final Field TREE = Internals.field(CommandContainer.class, "prepared");
 
     private static final Field COMMAND = Internals.field(JdbcPreparedStatement.class, "command");
     private static final Field SEARCH = Internals.field(TableFilter.class, "cursor");

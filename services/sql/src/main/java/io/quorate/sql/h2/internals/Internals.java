@@ -1,14 +1,14 @@
-package io.quorate.sql.h2;
+package io.quorate.sql.h2.internals;
 
 import io.quorate.LocalFailureException;
 import java.lang.reflect.Field;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches the fields of H2 that it gives no access to. They are those of the one version that the service accepts. */
-final class Internals {
+public final class Internals {
     private Internals() {}
 
-    static Field field(Class<?> owner, String name) {
+    public static Field field(Class<?> owner, String name) {
         try {
             Field field = owner.getDeclaredField(name);
             field.setAccessible(true);
@@ -19,7 +19,7 @@ final class Internals {
     }
 
     /** For a class that is not public. */
-    static Field field(String owner, String name) {
+    public static Field field(String owner, String name) {
         try {
             return field(Class.forName(owner), name);
         } catch (ClassNotFoundException e) {
@@ -27,7 +27,7 @@ final class Internals {
         }
     }
 
-    static @Nullable Object get(Field field, Object owner) {
+    public static @Nullable Object get(Field field, Object owner) {
         try {
             return field.get(owner);
         } catch (IllegalAccessException e) {
@@ -35,7 +35,7 @@ final class Internals {
         }
     }
 
-    static void set(Field field, Object owner, @Nullable Object value) {
+    public static void set(Field field, Object owner, @Nullable Object value) {
         try {
             field.set(owner, value);
         } catch (IllegalAccessException e) {

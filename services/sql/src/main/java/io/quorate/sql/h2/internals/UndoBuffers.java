@@ -1,4 +1,4 @@
-package io.quorate.sql.h2;
+package io.quorate.sql.h2.internals;
 
 import java.lang.reflect.Field;
 import java.sql.Connection;
