@@ -50,6 +50,8 @@ class BoundsTest {
         session = database.engine.open();
         for (String text : List.of(
                 "create table t (id int primary key, n int, s varchar)",
+                "create table pair (a int, b int, c int, primary key (a, b))",
+                "create index on pair (a, c)",
                 "create view v as table t",
                 "create view w as select id, n from v where n > 0",
                 "create view x as select w.id, t.s from w join t on t.id = w.n",
@@ -223,6 +225,14 @@ class BoundsTest {
             assertThat(caller.attempt(endless)).startsWith("!54001 The transaction is past");
             assertThat(caller.commit()).isEqualTo("ok");
         }
+    }
+
+    @Test
+    void aWholeKeyIsPreferredToAnIndexThatSharesItsStart() {
+        assertThat(state("insert into pair select 1, id, n from t")).isEqualTo("ok");
+        assertThat(state("select sum((select c from pair where a = 1 and b = t.id)) from t"))
+                .isEqualTo("ok");
+        session.rollBack();
     }
 
     @Test

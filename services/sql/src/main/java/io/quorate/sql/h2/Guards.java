@@ -90,9 +90,9 @@ final class Guards {
         return guards.containsKey(expression);
     }
 
-    /** Whether a parameter meets a TIMESTAMP WITH TIME ZONE, which H2 itself notices in few places. */
-    boolean isZoned(int parameter) {
-        return zoned.get(parameter);
+    /** The parameters that meet a TIMESTAMP WITH TIME ZONE, which H2 itself notices in few places. */
+    BitSet zonedParameters() {
+        return zoned;
     }
 
     void add(Term term, Guard guard) {

@@ -45,6 +45,7 @@ public final class H2Engine implements Engine {
 
     private final String url = "jdbc:h2:mem:quorate-" + UUID.randomUUID();
     private final String password = UUID.randomUUID().toString();
+    private final Translations translations = new Translations();
     private final Locks locks = new Locks();
     private final Storage storage = new Storage();
     private final List<JdbcConnection> connections = new ArrayList<>();
@@ -66,7 +67,7 @@ public final class H2Engine implements Engine {
                         "The SQL service needs H2 " + VERSION + ", but the class path has " + version + ".");
             }
             connections.add(first);
-            administrator = new H2Session(first, locks, storage);
+            administrator = new H2Session(first, locks, storage, translations);
             TransactionSlots.enlarge(administrator.local);
             setUp();
             owner = connect("OWNER");
@@ -307,7 +308,7 @@ public final class H2Engine implements Engine {
     private H2Session connect(String user) throws SQLException {
         JdbcConnection connection = new JdbcConnection(url, new Properties(), user, password, true);
         connections.add(connection);
-        return new H2Session(connection, locks, storage);
+        return new H2Session(connection, locks, storage, translations);
     }
 
     private void define(Context context, String sql) {

@@ -29,12 +29,14 @@ final class H2Session implements Session {
     final SessionLocal local;
     final Storage.Account account;
 
+    final Translations translations;
     private final Locks locks;
     private final Set<?> updatedTables;
     private List<Locks.Lock> held = new ArrayList<>();
     private int mostHeld;
 
-    H2Session(JdbcConnection connection, Locks locks, Storage storage) throws SQLException {
+    H2Session(JdbcConnection connection, Locks locks, Storage storage, Translations translations) throws SQLException {
+        this.translations = translations;
         this.account = storage.open(this);
         this.connection = connection;
         this.local = (SessionLocal) connection.getSession();

@@ -6,15 +6,13 @@ import io.quorate.jdbc.protocol.Reply;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.schema.Schema;
-import io.quorate.sql.schema.Scope;
 import io.quorate.sql.syntax.Parsed;
-import io.quorate.sql.syntax.Query;
-import io.quorate.sql.syntax.Statement;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -32,7 +30,7 @@ final class H2Statement implements Session.Prepared {
     /** Whether the plan is for a query of which only the first rows are wanted. */
     private boolean limited;
 
-    private record Plan(PreparedStatement statement, Run run, StatementShapes shapes) {}
+    private record Plan(PreparedStatement statement, Run run, List<Shape> parameters, BitSet zoned) {}
 
     H2Statement(
             H2Session session,
@@ -54,7 +52,7 @@ final class H2Statement implements Session.Prepared {
         return plan.run().call(() -> {
             ResultSetMetaData result = plan.statement().getMetaData();
             return new Reply.Description(
-                    Results.parameters(plan.statement().getParameterMetaData(), plan.shapes().guards::isZoned),
+                    Results.parameters(plan.statement().getParameterMetaData(), plan.zoned()::get),
                     result == null ? List.of() : Results.columns(result, schema));
         });
     }
@@ -105,7 +103,7 @@ final class H2Statement implements Session.Prepared {
     }
 
     private PreparedStatement fitted(List<@Nullable Object> parameters) {
-        List<Shape> before = plan.shapes().parameters;
+        List<Shape> before = plan.parameters();
         List<Shape> shapes = shapesOf(parameters);
         for (int i = 0; i < before.size(); i++) {
             if (before.get(i).covers(shapes.get(i))) {
@@ -120,20 +118,17 @@ final class H2Statement implements Session.Prepared {
     }
 
     private Plan plan(List<@Nullable Object> known, List<Shape> parameters) {
-        StatementShapes shapes = new StatementShapes(parameters, context.semantics());
-        shapes.statement(parsed.statement(), schema);
-        Translator translator = new Translator(schema, known, shapes, false, context.isCorrected());
-        String sql = parsed.statement() instanceof Statement.Change change
-                ? ChangeTranslator.write(change, schema, translator)
-                : translator.queries().ordered((Query) parsed.statement(), new Scope(schema), limited);
-        context.spend(sql.length() + translator.preparingSteps());
-        context.memory().requireRoom((double) translator.preparingBytes());
-        Run run = new Run(session, context, translator.weight(), false);
-        run.allocations.expectPerRow(translator.operations());
+        Translations.Translation translation =
+                session.translations.get(parsed, known, parameters, limited, schema, context.semantics());
+        String sql = translation.sql();
+        context.spend(sql.length() + translation.preparingSteps());
+        context.memory().requireRoom((double) translation.preparingBytes());
+        Run run = new Run(session, context, translation.weight(), false);
+        run.allocations.expectPerRow(translation.operations());
         PreparedStatement statement = run.call(() -> keys.isEmpty()
                 ? session.connection.prepareStatement(sql)
                 : session.connection.prepareStatement(sql, keys.toArray(String[]::new)));
-        return new Plan(statement, run, shapes);
+        return new Plan(statement, run, parameters, translation.zoned());
     }
 
     private static List<Shape> shapesOf(List<@Nullable Object> parameters) {

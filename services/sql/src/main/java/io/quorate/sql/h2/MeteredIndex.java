@@ -5,6 +5,7 @@ import org.h2.command.query.AllColumnsForPlan;
 import org.h2.engine.SessionLocal;
 import org.h2.index.Cursor;
 import org.h2.index.Index;
+import org.h2.index.IndexCondition;
 import org.h2.mvstore.db.MVSecondaryIndex;
 import org.h2.result.Row;
 import org.h2.result.RowFactory;
@@ -13,10 +14,17 @@ import org.h2.result.SortOrder;
 import org.h2.table.Column;
 import org.h2.table.TableFilter;
 import org.h2.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /** An index as statements see it: each row that it gives is charged, and its cost knows nothing of the table's size. */
 final class MeteredIndex extends Index {
     static final long ASSUMED_ROWS = 10_000;
+
+    /**
+     * Less than H2 asks for any other search. Knowing nothing of the values, it would prefer an index that holds all the wanted
+     * columns, even if that shares only the first part of the key and so gives thousands of rows.
+     */
+    private static final long ONE_ROW_COST = 3;
 
     private final Index shown;
     private final Index read;
@@ -94,7 +102,16 @@ final class MeteredIndex extends Index {
             boolean selects) {
         Run.current().plan(filters == null ? null : filters[filter]);
         boolean holdsRows = !(shown instanceof MVSecondaryIndex);
-        return 10.0 * getCostRangeIndex(masks, ASSUMED_ROWS, filters, filter, order, holdsRows, columns, selects);
+        long cost = getCostRangeIndex(masks, ASSUMED_ROWS, filters, filter, order, holdsRows, columns, selects);
+        return 10.0 * (Run.current().context.isCorrected() && findsOneRow(masks) ? Math.min(cost, ONE_ROW_COST) : cost);
+    }
+
+    private boolean findsOneRow(int @Nullable [] masks) {
+        boolean whole = masks != null && getUniqueColumnCount() > 0;
+        for (int i = 0; masks != null && i < getUniqueColumnCount(); i++) {
+            whole &= (masks[columnIds[i]] & IndexCondition.EQUALITY) != 0;
+        }
+        return whole;
     }
 
     @Override

@@ -50,6 +50,7 @@ final class Translator {
     private long chars;
     private long reparsedChars;
     private int extraWeight;
+    private boolean dependsOnValues;
 
     /** A stored text is one that H2 will keep in its schema. */
     Translator(
@@ -110,6 +111,11 @@ final class Translator {
 
     int operations() {
         return operations;
+    }
+
+    /** Whether other values of the parameters could have given another text. */
+    boolean dependsOnValues() {
+        return dependsOnValues;
     }
 
     void weighAtLeast(int steps) {
@@ -292,8 +298,9 @@ final class Translator {
     }
 
     private @Nullable Object known(Expression expression) {
-        if (expression instanceof Expression.Parameter parameter && parameter.index() < parameters.size()) {
-            return parameters.get(parameter.index());
+        if (expression instanceof Expression.Parameter parameter) {
+            dependsOnValues = true;
+            return parameter.index() < parameters.size() ? parameters.get(parameter.index()) : null;
         }
         return expression instanceof Expression.Text text ? text.value() : null;
     }
