@@ -6,11 +6,13 @@ import io.quorate.chain.SessionId;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 
@@ -90,11 +92,9 @@ public final class IdentityAccounts {
             demands.put(account, account.onTick(elapsed, decided, executed, nextBundle));
         }
         Collection<Demand> all = demands.values();
-        long active = all.stream().filter(Demand::active).count();
-        long competing = all.stream().filter(Demand::competes).count();
-        long sharing = all.stream()
-                .filter(demand -> demand.competes() || demand.heldBack())
-                .count();
+        long active = count(all, Demand::active);
+        long competing = count(all, Demand::competes);
+        long sharing = count(all, demand -> demand.competes() || demand.heldBack());
         Least work = Least.of(all, Demand::workRate);
         Least time = Least.of(all, Demand::timeRate);
         capacity = Math.max(capacity, doneRate);
@@ -110,15 +110,26 @@ public final class IdentityAccounts {
         });
     }
 
+    private static long count(Collection<Demand> all, Predicate<Demand> test) {
+        long count = 0;
+        for (Demand demand : all) {
+            count += test.test(demand) ? 1 : 0;
+        }
+        return count;
+    }
+
     /** The two lowest rates among the identities that compete, or zero where there are too few. */
     private record Least(double first, double second) {
         static Least of(Collection<Demand> all, ToDoubleFunction<Demand> rate) {
-            double[] rates = all.stream()
-                    .filter(Demand::competes)
-                    .mapToDouble(rate)
-                    .sorted()
-                    .toArray();
-            return new Least(rates.length > 0 ? rates[0] : 0, rates.length > 1 ? rates[1] : 0);
+            double[] rates = new double[all.size()];
+            int count = 0;
+            for (Demand demand : all) {
+                if (demand.competes()) {
+                    rates[count++] = rate.applyAsDouble(demand);
+                }
+            }
+            Arrays.sort(rates, 0, count);
+            return new Least(count > 0 ? rates[0] : 0, count > 1 ? rates[1] : 0);
         }
 
         double besides(Demand own, double ownRate) {

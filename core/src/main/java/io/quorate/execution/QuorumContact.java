@@ -59,9 +59,11 @@ public final class QuorumContact {
             return;
         }
         List<Answer> answers = new ArrayList<>(List.of(new Answer(askedMillis, reached)));
-        known.answers().stream()
-                .filter(answer -> answer.askedMillis() > now - WINDOW_MILLIS)
-                .forEach(answers::add);
+        for (Answer answer : known.answers()) {
+            if (answer.askedMillis() > now - WINDOW_MILLIS) {
+                answers.add(answer);
+            }
+        }
         witnesses.put(member.id(), new Witness(member, known.sinceMillis(), answers));
         witnesses.values().removeIf(old -> hasLeft(old, now));
         extend();
@@ -95,10 +97,12 @@ public final class QuorumContact {
         for (Member member : state.view().members()) {
             Witness witness = witnesses.get(member.id());
             if (witness != null && witness.member().hasKeysOf(member)) {
-                witness.answers().stream()
-                        .filter(answer -> answer.reached() <= state.instance())
-                        .findFirst()
-                        .ifPresent(answer -> confirmations.add(new Confirmation(member.id(), answer.askedMillis())));
+                for (Answer answer : witness.answers()) {
+                    if (answer.reached() <= state.instance()) {
+                        confirmations.add(new Confirmation(member.id(), answer.askedMillis()));
+                        break;
+                    }
+                }
             }
         }
         confirmations.sort(Comparator.comparingLong(Confirmation::askedMillis).reversed());

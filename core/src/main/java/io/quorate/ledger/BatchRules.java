@@ -40,8 +40,12 @@ public final class BatchRules {
     public static boolean allow(Ledger ledger, Batch batch) {
         BatchRules rules = new BatchRules(ledger);
         BatchHeader header = batch.header();
-        return batch.bundles().stream().allMatch(rules::add)
-                && Objects.equals(header.nextView(), rules.nextView(header.proposer()));
+        for (Bundle bundle : batch.bundles()) {
+            if (!rules.add(bundle)) {
+                return false;
+            }
+        }
+        return Objects.equals(header.nextView(), rules.nextView(header.proposer()));
     }
 
     /** Whether a bundle may wait with the requests: it could start the next batch, and is no announcement. */

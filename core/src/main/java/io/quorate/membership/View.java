@@ -112,7 +112,11 @@ public record View(
 
     /** Of those who vote. */
     public List<Integer> ids() {
-        return members.stream().map(Member::id).toList();
+        Integer[] ids = new Integer[members.size()];
+        for (int i = 0; i < ids.length; i++) {
+            ids[i] = members.get(i).id();
+        }
+        return List.of(ids);
     }
 
     /** Members and learners, in ascending order of id. */

@@ -114,8 +114,11 @@ final class Batches {
         if (assembly.whole == null
                 && header != null
                 && missing(assembly, header).isEmpty()) {
-            Batch batch = new Batch(
-                    header, header.bundles().stream().map(assembly.parts::get).toList());
+            List<Bundle> bundles = new ArrayList<>(header.bundles().size());
+            for (Digest part : header.bundles()) {
+                bundles.add(assembly.parts.get(part));
+            }
+            Batch batch = new Batch(header, List.copyOf(bundles));
             // A faulty leader could list all that waits here, which no frame would hold.
             assembly.whole = batch.bundles().size() > 1 && batch.size() > Limits.BATCH_BYTES ? null : batch;
             assembly.fetchMillis = assembly.asked == 0 ? 0 : host.now() - assembly.begunMillis;
@@ -139,16 +142,20 @@ final class Batches {
     /** The batch that a certificate is for; every correct voter holds it. */
     @Nullable
     Batch get(Certificate certificate) {
-        return get(
-                certificate.digest(),
-                certificate.votes().stream().map(Vote::voter).toList(),
-                BRIEF_MILLIS);
+        List<Integer> voters = new ArrayList<>(certificate.votes().size());
+        for (Vote vote : certificate.votes()) {
+            voters.add(vote.voter());
+        }
+        return get(certificate.digest(), voters, BRIEF_MILLIS);
     }
 
     private void add(Assembly assembly, BatchHeader header, List<Bundle> bundles) {
         assembly.header = header;
         Set<Digest> listed = new HashSet<>(header.bundles());
-        long bytes = assembly.parts.values().stream().mapToLong(Bundle::size).sum();
+        long bytes = 0;
+        for (Bundle part : assembly.parts.values()) {
+            bytes += part.size();
+        }
         for (Bundle bundle : bundles) {
             // No valid batch is larger, and a faulty leader could list a thousand of the largest bundles.
             if (listed.contains(bundle.digest()) && bytes <= Limits.BATCH_BYTES) {

@@ -6,6 +6,7 @@ import io.quorate.membership.View;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.Standing;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -70,22 +71,30 @@ final class Peers {
 
     /** Those who vote in this view. Any number of the others may be faulty, so no threshold counts them. */
     List<Integer> votersWhere(View view, Predicate<Peer> test) {
-        return where(test).stream().filter(id -> view.member(id) != null).toList();
+        List<Integer> voters = where(test);
+        voters.removeIf(id -> view.member(id) == null);
+        return voters;
     }
 
     /** An instance that a correct member of the newest view has decided, going by what f+1 of them claim. */
     long vouchedDecided() {
         View view = host.known().get();
-        long[] claims = votersWhere(view, peer -> true).stream()
-                .mapToLong(id -> get(id).decided)
-                .sorted()
-                .toArray();
+        List<Integer> voters = votersWhere(view, peer -> true);
+        long[] claims = new long[voters.size()];
+        Arrays.setAll(claims, i -> get(voters.get(i)).decided);
+        Arrays.sort(claims);
         int place = claims.length - 1 - view.quorum().liars();
         return place < 0 ? 0 : claims[place];
     }
 
     List<Integer> where(Predicate<Peer> test) {
-        return peers.keySet().stream().filter(id -> test.test(get(id))).toList();
+        List<Integer> found = new ArrayList<>();
+        peers.forEach((id, peer) -> {
+            if (test.test(peer)) {
+                found.add(id);
+            }
+        });
+        return found;
     }
 
     List<Outlook.Sighting> sightings() {

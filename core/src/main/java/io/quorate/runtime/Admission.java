@@ -16,6 +16,8 @@ final class Admission {
 
         /** The library's calls for a thread of the application's. */
         LIBRARY(Call.Rank.ORDINARY),
+        /** Those of them that go to one replica. Their futures complete on the event loop, which spares each a change of thread. */
+        LIBRARY_DIRECT(Call.Rank.ORDINARY),
 
         /** A wait that the library goes on with, on a thread that must not wait for room. */
         REPETITION(Call.Rank.ORDINARY),
@@ -67,12 +69,8 @@ final class Admission {
             Purpose purpose, Operation operation, byte[] payload, long deadlineMillis, Consumer<Call> terms) {
         try {
             Room taken = takeRoom(purpose, payload, deadlineMillis);
-            FutureCall call = new FutureCall(
-                    operation,
-                    payload.clone(),
-                    deadlineMillis,
-                    taken,
-                    engine.completions(purpose == Purpose.APPLICATION));
+            FutureCall call =
+                    new FutureCall(operation, payload.clone(), deadlineMillis, taken, engine.completions(purpose));
             call.rankAs(purpose.rank);
             terms.accept(call);
             enter(call);
@@ -95,7 +93,7 @@ final class Admission {
                     + maxRequestBytes + ". Raise that setting on the replicas and on this client.");
         }
         int weight = Room.weight(payload);
-        if (purpose != Purpose.APPLICATION && purpose != Purpose.LIBRARY) {
+        if (purpose != Purpose.APPLICATION && purpose != Purpose.LIBRARY && purpose != Purpose.LIBRARY_DIRECT) {
             return takeAtOnce(reserve, weight, "Too many renewals and clean-ups are under way");
         }
         if (engine.threads().isInAction() && !Thread.currentThread().isInterrupted()) {

@@ -53,6 +53,7 @@ final class ClientEngine {
     private final ClientThreads threads = new ClientThreads(false);
     private final Completions applicationFutures;
     private final Completions libraryFutures;
+    private final Completions directFutures;
     private final Inbox inbox;
     private final Gathering gathering = new Gathering();
     private final AtomicLong inquiryIds = new AtomicLong();
@@ -86,6 +87,7 @@ final class ClientEngine {
         reach = new Reach(view(), expiry, finder.lookup());
         applicationFutures = new Completions(reach, threads::runForApplication);
         libraryFutures = new Completions(reach, threads::runForLibrary);
+        directFutures = new Completions(reach, tasks -> tasks.forEach(Runnable::run));
         transport = new ClientTransport(platform, identity, settings.maxRequestBytes(), new Arrivals());
         inquiries = new Inquiries(transport);
         ClientKeys keys = new ClientKeys(genesis, view(), identity.name(), identity.signer(), Acceleration.scheme());
@@ -185,8 +187,12 @@ final class ClientEngine {
         return threads;
     }
 
-    Completions completions(boolean forApplication) {
-        return forApplication ? applicationFutures : libraryFutures;
+    Completions completions(Admission.Purpose purpose) {
+        return switch (purpose) {
+            case APPLICATION -> applicationFutures;
+            case LIBRARY_DIRECT -> directFutures;
+            case LIBRARY, REPETITION, CLEAN_UP, RENEWAL -> libraryFutures;
+        };
     }
 
     long nextInquiryId() {
@@ -360,6 +366,7 @@ final class ClientEngine {
     }
 
     private void completeFutures() {
+        directFutures.flush();
         libraryFutures.flush();
         applicationFutures.flush();
     }

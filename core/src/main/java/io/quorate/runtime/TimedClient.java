@@ -88,7 +88,8 @@ final class TimedClient implements Client, Upkeep.Source {
 
     @Override
     public CompletableFuture<byte[]> submitTo(int replica, byte[] request) {
-        return admission.submit(purpose, Operation.COMMAND, request, deadline(), call -> call.directTo(replica));
+        Admission.Purpose direct = purpose == Admission.Purpose.LIBRARY ? Admission.Purpose.LIBRARY_DIRECT : purpose;
+        return admission.submit(direct, Operation.COMMAND, request, deadline(), call -> call.directTo(replica));
     }
 
     @Override

@@ -39,7 +39,10 @@ public final class Upkeep {
                 : new Upkeep(client, client, client, client, new ClientThreads(false));
     }
 
-    /** For calls on the application's threads. They wait for room, and an interrupt refuses them. */
+    /**
+     * For calls on the application's threads. They wait for room, and an interrupt refuses them. A call to one replica completes
+     * on the event loop, so what is chained to it must be brief.
+     */
     public Client client() {
         return ordinary;
     }

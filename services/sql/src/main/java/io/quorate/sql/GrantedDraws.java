@@ -88,12 +88,14 @@ final class GrantedDraws implements Draws {
     }
 
     boolean hasUnneeded() {
-        return grants.entrySet().stream().anyMatch(own -> {
-            // Only the first grant's seed is used, and one that gives values was asked for because of them.
-            boolean forSeed =
-                    seeded && own.getKey().isEmpty() && own.getValue().get(0).equals(first);
-            return own.getValue().size() > (forSeed ? 1 : reached.getOrDefault(own.getKey(), 0));
-        });
+        return !grants.isEmpty()
+                && grants.entrySet().stream().anyMatch(own -> {
+                    // Only the first grant's seed is used, and one that gives values was asked for because of them.
+                    boolean forSeed = seeded
+                            && own.getKey().isEmpty()
+                            && own.getValue().get(0).equals(first);
+                    return own.getValue().size() > (forSeed ? 1 : reached.getOrDefault(own.getKey(), 0));
+                });
     }
 
     /** Once the grants are released, returns the values that were not drawn, unless someone has drawn beyond them. */

@@ -138,10 +138,12 @@ final class OrderedPath {
     private Reply commit(Request.Commit commit, Command command, Semantics semantics) {
         String caller = command.caller();
         speculations.end(caller, commit.speculation());
-        List<byte[]> grants = commit.steps().stream()
-                .filter(TransactionStep.Granted.class::isInstance)
-                .map(step -> ((TransactionStep.Granted) step).grant())
-                .toList();
+        List<byte[]> grants = new ArrayList<>();
+        for (TransactionStep step : commit.steps()) {
+            if (step instanceof TransactionStep.Granted granted) {
+                grants.add(granted.grant());
+            }
+        }
         if (!database.reservations.hold(caller, commit.transaction(), grants, command.time())) {
             throw new Transaction.Mismatch("What the transaction had reserved has expired, or a definition voided it.");
         }

@@ -87,10 +87,14 @@ final class Reservations {
     boolean hold(String caller, UUID transaction, List<byte[]> grants, Instant now) {
         Map<Digest, Long> own = open.getOrDefault(caller, new LinkedHashMap<>());
         Set<Digest> seen = new HashSet<>();
-        return grants.stream().map(grant -> digest(transaction, grant)).allMatch(digest -> {
+        for (byte[] grant : grants) {
+            Digest digest = digest(transaction, grant);
             Long madeMillis = own.get(digest);
-            return madeMillis != null && !isExpired(madeMillis, now) && seen.add(digest);
-        });
+            if (madeMillis == null || isExpired(madeMillis, now) || !seen.add(digest)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     void release(String caller, UUID transaction, List<byte[]> grants) {

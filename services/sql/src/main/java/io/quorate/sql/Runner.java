@@ -130,9 +130,10 @@ final class Runner {
         List<Column> keyColumns = keyColumns(change, sql.keys(), context);
         // The engine collects each column once. Repeats are made row by row, as they are charged for.
         Map<String, Integer> places = new LinkedHashMap<>();
-        int[] picks = keyColumns.stream()
-                .mapToInt(column -> places.computeIfAbsent(column.name(), name -> places.size()))
-                .toArray();
+        int[] picks = new int[keyColumns.size()];
+        for (int i = 0; i < picks.length; i++) {
+            picks[i] = places.computeIfAbsent(keyColumns.get(i).name(), name -> places.size());
+        }
         List<String> keyNames = List.copyOf(places.keySet());
         List<@Nullable Object> known =
                 sql.parameterSets().size() == 1 ? sql.parameterSets().get(0) : List.of();

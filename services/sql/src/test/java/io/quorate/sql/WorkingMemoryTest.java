@@ -139,6 +139,20 @@ class WorkingMemoryTest {
     }
 
     @Test
+    void generatedTextsCountOnlyUntilTheirRowIsStored() {
+        try (SoloCluster<SqlService> own = SoloCluster.of(SqlService::new)) {
+            own.setMemoryBudget(64 << 20);
+            Caller bob = new Caller(own.client("bob"));
+            bob.run("CREATE TABLE spelt (id INT PRIMARY KEY, b VARBINARY, c TEXT GENERATED ALWAYS AS (b))");
+            for (int id = 0; id < 90; id++) {
+                bob.run("INSERT INTO spelt (id, b) VALUES (?, ?)", id, new byte[100_000]);
+            }
+
+            assertThat(bob.attempt("ALTER TABLE spelt ALTER COLUMN id BIGINT")).isEqualTo("#0");
+        }
+    }
+
+    @Test
     void generatedTextsOfOneLongBinaryStringAreRefusedBeforeTheyAreMade() {
         try (SoloCluster<SqlService> own = SoloCluster.of(SqlService::new)) {
             own.setMemoryBudget(256 << 20);

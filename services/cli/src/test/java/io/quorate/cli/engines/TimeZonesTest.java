@@ -197,6 +197,23 @@ class TimeZonesTest extends BackendFixture {
                 }
             }
         }
+        assertThat(
+                        outcome(
+                                "SELECT COUNT(*) FROM wanted WHERE at IN (SELECT up FROM event UNION SELECT * FROM (SELECT bare FROM event) e)"))
+                .isEqualTo("2");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void twoTimesOfOneDayFindItsDateOnce(Backend backend) throws Exception {
+        start(
+                backend,
+                "CREATE TABLE holiday (id INT PRIMARY KEY, d DATE UNIQUE)",
+                "INSERT INTO holiday VALUES (1, DATE '2026-01-01')",
+                "CREATE TABLE wanted (at TIMESTAMP)",
+                "INSERT INTO wanted VALUES (TIMESTAMP '2026-01-01 00:00:00'), (TIMESTAMP '2026-01-01 12:00:00')");
+        assertThat(outcome("SELECT id FROM holiday WHERE d IN (SELECT at FROM wanted)"))
+                .isEqualTo("1");
     }
 
     private Instant instantOf(String query) throws SQLException {

@@ -7,6 +7,7 @@ import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
 import io.quorate.jdbc.protocol.Sql;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -110,7 +111,7 @@ final class Speculation {
             Outcome.Failure failure = counts.failure();
             return sql.expected() != Sql.Expected.ROWS
                     && isReadable(counts.keys())
-                    && counts.counts().stream().allMatch(count -> count >= 0)
+                    && (counts.counts().isEmpty() || Collections.min(counts.counts()) >= 0)
                     && (failure == null
                             ? counts.counts().size() == sets
                             : !counts.counts().isEmpty() && counts.counts().size() < sets && fits(sql, failure));

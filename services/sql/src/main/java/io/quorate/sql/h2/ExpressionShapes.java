@@ -21,8 +21,8 @@ final class ExpressionShapes {
     private final Scope scope;
     private final Frame frame;
 
-    /** How many tests are open around the expression at hand, of which H2 may make a list to search an index for. */
-    private int listed;
+    /** How deep the expression at hand lies within IN, OR and NOT. */
+    private int listDepth;
 
     ExpressionShapes(StatementShapes statement, Scope scope, Frame frame) {
         this.statement = statement;
@@ -124,9 +124,9 @@ final class ExpressionShapes {
             return operations.signed(of(signed.value()));
         }
         int list = mayBecomeList(expression) ? 1 : 0;
-        listed += list;
+        listDepth += list;
         predicate(expression);
-        listed -= list;
+        listDepth -= list;
         return TRUTH;
     }
 
@@ -177,10 +177,14 @@ final class ExpressionShapes {
     private void compare(Expression value, List<Expression> others) {
         List<List<Term>> rows = new ArrayList<>(List.of(fields(value)));
         others.forEach(other -> rows.add(fields(other)));
+        boolean bySubquery = others.size() == 1 && others.get(0) instanceof Expression.Quantified;
         for (List<Term> terms : StatementShapes.byColumn(rows)) {
             guards.compare(terms);
-            if (listed > 0 && statement.clocksChange) {
-                guards.hideClockTimes(terms);
+            if (bySubquery) {
+                guards.hideIfValuesMerge(terms.get(0), terms.get(1));
+            }
+            if (listDepth > 0 && statement.clocksChange) {
+                (bySubquery ? terms.subList(0, 1) : terms).forEach(term -> guards.hideClockTime(term, terms));
             }
         }
     }

@@ -24,7 +24,8 @@ final class Guards {
         DECFLOAT("CAST(" + call("digits"), ") AS DECFLOAT(17))"),
         DOUBLE("CAST(", " AS DOUBLE PRECISION)"),
         REAL("CAST(", " AS REAL)"),
-        INSTANT("CAST(", " AS TIMESTAMP(9) WITH TIME ZONE)"),
+        /** Changes no value, but keeps H2 from searching an index for it. */
+        UNINDEXED("COALESCE(", ", NULL)"),
         /** Declares a type. Unlike a cast, it neither rounds nor pads. */
         DECIMAL(
                 "COALESCE(",
@@ -178,11 +179,23 @@ final class Guards {
      * Keeps H2 from searching an index on clock times for a list of instants. It would turn each instant into one clock time.
      * But where the clocks change, one instant can equal two clock times, and two instants can give the same one.
      */
-    void hideClockTimes(List<Term> terms) {
-        if (terms.stream().anyMatch(term -> term.kind() == Kind.ZONED)) {
-            terms.stream()
-                    .filter(term -> term.kind() == Kind.LOCAL && term.isColumn())
-                    .forEach(term -> add(term, Guard.INSTANT));
+    void hideClockTime(Term term, List<Term> compared) {
+        if (term.kind().isLocal() && compared.stream().anyMatch(other -> other.kind() == Kind.ZONED)) {
+            hideFromIndexes(term);
+        }
+    }
+
+    /** H2 searches an index once for each value of a subquery, so two that convert to the same would repeat their rows. */
+    void hideIfValuesMerge(Term term, Term ofSubquery) {
+        Kind from = ofSubquery.kind();
+        if (corrected && from != term.kind() && (from == Kind.TEXT || term.kind() == Kind.DATE)) {
+            hideFromIndexes(term);
+        }
+    }
+
+    private void hideFromIndexes(Term term) {
+        if (term.isColumn() && !term.implied()) {
+            add(term, Guard.UNINDEXED);
         }
     }
 

@@ -158,7 +158,7 @@ final class Operations {
 
     Shape moment(Term value) {
         guards.convert(value, Kind.LOCAL);
-        return value.kind() == Kind.TEXT ? Shape.of(Kind.LOCAL) : value.shape();
+        return value.kind() == Kind.TEXT ? Shape.of(Kind.LOCAL) : value.shape().withTime();
     }
 
     private Shape total(Expression.Aggregate call, Term value) {
@@ -209,10 +209,10 @@ final class Operations {
             guards.expect(right, left.kind());
         }
         if (right.kind().isMoment()) {
-            return operator.equals("-") ? Shape.of(Kind.OTHER) : right.shape();
+            return operator.equals("-") ? Shape.of(Kind.OTHER) : right.shape().withTime();
         }
         return left.kind().isMoment() || (right.kind() == Kind.OTHER && left.kind() == Kind.NONE)
-                ? left.shape()
+                ? left.shape().withTime()
                 : right.kind() == Kind.NONE ? right.shape() : Shape.of(Kind.OTHER);
     }
 

@@ -209,6 +209,8 @@ final class OrderedTable extends MVTable {
         count(run, Size.NONE, size, size.heapBytes());
         write(run, () -> super.addRow(session, row));
         lock(run, row.getKey());
+        // What was made for the row now counts as stored.
+        run.allocations.freeTemporaries(0);
     }
 
     @Override

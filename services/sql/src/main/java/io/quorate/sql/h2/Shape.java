@@ -39,6 +39,7 @@ record Shape(Kind kind, int size, Set<Integer> parameters, boolean declared) {
         DECIMAL,
         REAL,
         DOUBLE,
+        DATE,
         LOCAL,
         ZONED;
 
@@ -50,8 +51,12 @@ record Shape(Kind kind, int size, Set<Integer> parameters, boolean declared) {
             return compareTo(BOOLEAN) >= 0 && compareTo(DOUBLE) <= 0;
         }
 
+        boolean isLocal() {
+            return this == DATE || this == LOCAL;
+        }
+
         boolean isMoment() {
-            return this == LOCAL || this == ZONED;
+            return isLocal() || this == ZONED;
         }
     }
 
@@ -77,7 +82,8 @@ record Shape(Kind kind, int size, Set<Integer> parameters, boolean declared) {
             case NUMERIC -> of(Kind.DECIMAL, Math.max(type.size(), type.scale()));
             case REAL -> of(Kind.REAL);
             case DOUBLE -> of(Kind.DOUBLE);
-            case DATE, TIME, TIME_WITH_TIME_ZONE, TIMESTAMP -> of(Kind.LOCAL);
+            case DATE -> of(Kind.DATE);
+            case TIME, TIME_WITH_TIME_ZONE, TIMESTAMP -> of(Kind.LOCAL);
             case TIMESTAMP_WITH_TIME_ZONE -> of(Kind.ZONED);
             default -> of(Kind.OTHER);
         };
@@ -128,6 +134,11 @@ record Shape(Kind kind, int size, Set<Integer> parameters, boolean declared) {
     /** Whether what was written for this shape also does for the other. */
     boolean covers(Shape other) {
         return other.kind == Kind.NONE || (kind == other.kind && size >= other.size);
+    }
+
+    /** The shape after an operation that can give a date a time of day. */
+    Shape withTime() {
+        return kind == Kind.DATE ? new Shape(Kind.LOCAL, size, parameters, declared) : this;
     }
 
     boolean isLongerThan(int length) {

@@ -17,6 +17,8 @@ import java.sql.SQLException;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
+import org.h2.mvstore.DataUtils;
+import org.h2.mvstore.MVStoreException;
 
 /** A database in this process, in memory or in files. The service makes itself a user that owns only its schema. */
 abstract sealed class Embedded implements Vendor {
@@ -86,6 +88,14 @@ abstract sealed class Embedded implements Vendor {
         /** Memory, files, a closed database, and locks. */
         private static final Set<Integer> LOCAL =
                 Set.of(90108, 90028, 90031, 90030, 90007, 90098, 90121, 90067, 57014, 50200, 40001, 90131);
+
+        /** These can reach a caller as the cause of a general error. */
+        private static final Set<Integer> OF_FILES = Set.of(
+                DataUtils.ERROR_READING_FAILED,
+                DataUtils.ERROR_WRITING_FAILED,
+                DataUtils.ERROR_CLOSED,
+                DataUtils.ERROR_FILE_CORRUPT,
+                DataUtils.ERROR_CHUNK_NOT_FOUND);
 
         @Override
         Properties options() {
@@ -158,7 +168,7 @@ abstract sealed class Embedded implements Vendor {
             return new CommittedWrites(first, SCHEMA);
         }
 
-        /** H2 does it unasked only for rows that its transactions write. */
+        /** H2 gathers statistics by itself only after its own transactions, which most commits bypass. */
         @Override
         public String analysis(String table) {
             return "ANALYZE TABLE " + table + " SAMPLE_SIZE 1000";
@@ -178,6 +188,11 @@ abstract sealed class Embedded implements Vendor {
 
         @Override
         public boolean isLocal(SQLException failure) {
+            for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+                if (cause instanceof MVStoreException ofStore && OF_FILES.contains(ofStore.getErrorCode())) {
+                    return true;
+                }
+            }
             return LOCAL.contains(failure.getErrorCode());
         }
     }

@@ -5,6 +5,7 @@ import io.quorate.sql.engine.Engine;
 import io.quorate.sql.engine.Memory;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.engine.Snapshot;
+import io.quorate.sql.h2.internals.CommittedRows;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Names;
 import io.quorate.sql.portable.Type;
@@ -223,16 +224,17 @@ public final class PortableEngine implements Engine {
         Stored stored = table(table.name());
         int[] places = stored.places(columns);
         List<Type> types = stored.types(places);
+        Consumer<@Nullable Object[]> heldRows = held -> rows.accept(Reader.read(types, held));
+        CommittedRows committed = links.committedRows;
+        if (committed != null && stored.isKeyed()) {
+            call(() -> committed.scan(stored.bareName, stored.bareColumns(places), heldRows));
+            return;
+        }
         Bind all = new Bind(
                 "SELECT " + stored.list(places, "", ", ") + " FROM " + stored.name + stored.orderBy(),
                 List.of(),
                 List.of());
-        call(() -> links.free()
-                .query(
-                        all,
-                        types,
-                        new Extent(Double.POSITIVE_INFINITY, stored.rowLength()),
-                        held -> rows.accept(Reader.read(types, held))));
+        call(() -> links.free().query(all, types, new Extent(Double.POSITIVE_INFINITY, stored.rowLength()), heldRows));
     }
 
     @Override

@@ -346,8 +346,11 @@ final class Stored {
     }
 
     private static long encodedBytes(String text) {
-        return text.chars()
-                .mapToLong(unit -> unit < 0x80 ? 1 : unit < 0x800 ? 2 : unit < Character.MIN_SURROGATE ? 3 : 4)
-                .sum();
+        long bytes = 0;
+        for (int i = 0; i < text.length(); i++) {
+            char unit = text.charAt(i);
+            bytes += unit < 0x80 ? 1 : unit < 0x800 ? 2 : unit < Character.MIN_SURROGATE ? 3 : 4;
+        }
+        return bytes;
     }
 }

@@ -26,7 +26,7 @@ final class Writes {
     /** Past this many changes, to send them is cheaper than to look through them for every query. */
     private static final int MOST_SEARCHED = 64;
 
-    /** A commit without a transaction holds a second copy of all its rows, where H2's own could go to its files. */
+    /** A direct commit copies all its old and new rows in the heap, where a transaction of H2's could use its files. */
     private static final long MOST_COPIED_BYTES = 1 << 20;
 
     private static final class Entry {
@@ -78,10 +78,14 @@ final class Writes {
 
     private List<Undo> undos = new ArrayList<>();
     private long written;
+
+    /** The heap of the committed rows that it has replaced, also if that was undone. */
+    private long replaced;
+
     private int mostEntries;
     private @Nullable Link link;
 
-    /** What the commit is to write, if that needs no link. */
+    /** The rows of a direct commit, which uses no transaction of the database, from {@link #sendAll} to {@link #end}. */
     private @Nullable CommittedWrites direct;
 
     Writes(Session owner, Links links, Memory memory, Map<Stored.Key, Session> locks, SeenKeys.Draft seen) {
@@ -131,6 +135,7 @@ final class Writes {
         long fetched = memory.rowsInHeap() ? 0 : table.heapBytes(old);
         if (!entry.changed) {
             entry.changed = true;
+            replaced += table.heapBytes(old);
             entry.committed = old;
             entry.sent = old;
             entry.row = old;
@@ -208,9 +213,15 @@ final class Writes {
         if (length == table.key.length) {
             return waiting.contains(entries.get(start));
         }
-        return waiting.size() > MOST_SEARCHED
-                || waiting.stream()
-                        .anyMatch(entry -> entry.key.values().subList(0, length).equals(start.values()));
+        if (waiting.size() > MOST_SEARCHED) {
+            return true;
+        }
+        for (Entry entry : waiting) {
+            if (entry.key.values().subList(0, length).equals(start.values())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     int mark() {
@@ -251,8 +262,9 @@ final class Writes {
     void sendAll() throws SQLException {
         Outbox writes = new Outbox();
         List.copyOf(unsent.keySet()).forEach(table -> collect(table, writes));
-        CommittedWrites commit =
-                link == null && written <= MOST_COPIED_BYTES && !writes.isEmpty() ? links.committedWrites() : null;
+        CommittedWrites commit = link == null && written + replaced <= MOST_COPIED_BYTES && !writes.isEmpty()
+                ? links.committedWrites()
+                : null;
         if (commit == null) {
             send(writes, true);
         } else {
@@ -302,6 +314,7 @@ final class Writes {
             entries = new LinkedHashMap<>();
             undos = new ArrayList<>();
             written = 0;
+            replaced = 0;
             mostEntries = 0;
             unsent.clear();
             growth.clear();

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import org.h2.message.DbException;
+import org.h2.mvstore.DataUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,6 +54,7 @@ class CommittedWritesTest {
                                                 .write(write(kind), row))
                         .isEqualTo(1);
             }
+            assertThat(scanned()).containsExactlyElementsOf(before.entrySet());
             commit.commit();
             link.end(true);
 
@@ -78,6 +81,21 @@ class CommittedWritesTest {
                 .isInstanceOf(SQLException.class);
 
         assertHolds(links.free(), Map.of(1L, 3L));
+    }
+
+    @Test
+    void aFileThatCannotBeReadIsTheReplicasOwnFailure() {
+        SQLException unread =
+                DbException.toSQLException(DataUtils.newMVStoreException(DataUtils.ERROR_READING_FAILED, "unread"));
+        assertThat(links.vendor.isLocal(unread)).isTrue();
+        assertThat(links.vendor.isLocal(DbException.toSQLException(new IllegalStateException())))
+                .isFalse();
+    }
+
+    private List<Map.Entry<Long, Long>> scanned() throws SQLException {
+        List<Map.Entry<Long, Long>> rows = new ArrayList<>();
+        links.committedRows.scan("T", List.of("ID", "N"), row -> rows.add(Map.entry((Long) row[0], (Long) row[1])));
+        return rows;
     }
 
     private void create(String key) throws SQLException {

@@ -43,6 +43,7 @@ class KeptStatementsTest {
     @ValueSource(
             strings = {
                 "SELECT n FROM t ORDER BY id FETCH FIRST 1 ROWS ONLY",
+                "SELECT body FROM t",
                 "SELECT a.n FROM t a, t b FETCH FIRST 1 ROWS ONLY",
                 "SELECT n FROM t WHERE 'b' NOT IN (SELECT body FROM t)"
             })

@@ -5,6 +5,8 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.h2.command.query.Select;
 import org.h2.engine.SessionLocal;
@@ -12,7 +14,9 @@ import org.h2.index.Index;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.message.DbException;
 import org.h2.mvstore.Cursor;
+import org.h2.mvstore.MVMap;
 import org.h2.mvstore.MVStore;
+import org.h2.mvstore.MVStoreException;
 import org.h2.mvstore.db.MVPrimaryIndex;
 import org.h2.mvstore.db.MVSecondaryIndex;
 import org.h2.result.Row;
@@ -25,7 +29,7 @@ import org.h2.value.VersionedValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a committed row by its primary key in H2's own trees, for the portable dialect. Most of the time of such a query goes
+ * Reads committed rows from H2's own B-trees, for the portable dialect. Most of the time of a query for one row goes
  * into starting and ending the statement.
  *
  * <p>Only the thread that commits may use it, since a commit marks its rows one after another.
@@ -44,13 +48,50 @@ public final class CommittedRows {
     /** Gives the values at some places of the row, or null if there is no such row. */
     public @Nullable Object @Nullable [] copy(String table, List<@Nullable Object> key, int[] places)
             throws SQLException {
-        return read(table, key, row -> {
-            @Nullable Object[] values = new Object[places.length];
-            for (int i = 0; i < places.length; i++) {
-                values[i] = ValueToObjectConverter.valueToDefaultObject(row.getValue(places[i]), connection, false);
+        return read(table, key, row -> valuesOf(row, places));
+    }
+
+    /** Gives some columns of all rows, in the order of their key. Unlike a query, it never holds them all at once. */
+    public void scan(String name, List<String> columns, Consumer<@Nullable Object[]> rows) throws SQLException {
+        MVStore store = session.getDatabase().getStore().getMvStore();
+        MVStore.TxCounter version = store.registerVersionUsage();
+        try {
+            Table table = session.getDatabase().getSchema(schema).getTableOrView(session, name);
+            int[] places = columns.stream()
+                    .mapToInt(column -> table.getColumn(column).getColumnId())
+                    .toArray();
+            MVMap<Long, VersionedValue<SearchRow>> byNumber = ((MVPrimaryIndex) table.getScanIndex(session)).getMVMap();
+            if (table.getPrimaryKey() instanceof MVSecondaryIndex index) {
+                forEachCommitted(
+                        index.getMVMap(),
+                        (entry, none) -> rows.accept(
+                                valuesOf(byNumber.get(entry.getKey()).getCommittedValue(), places)));
+            } else {
+                forEachCommitted(byNumber, (number, row) -> rows.accept(valuesOf(row, places)));
             }
-            return values;
-        });
+        } catch (DbException | MVStoreException e) {
+            throw DbException.toSQLException(e);
+        } finally {
+            store.deregisterVersionUsage(version);
+        }
+    }
+
+    private static <K, V> void forEachCommitted(MVMap<K, VersionedValue<V>> tree, BiConsumer<K, V> entries) {
+        for (Cursor<K, VersionedValue<V>> cursor = tree.cursor(null); cursor.hasNext(); ) {
+            K key = cursor.next();
+            V committed = cursor.getValue().getCommittedValue();
+            if (committed != null) {
+                entries.accept(key, committed);
+            }
+        }
+    }
+
+    private @Nullable Object[] valuesOf(SearchRow row, int[] places) {
+        @Nullable Object[] values = new Object[places.length];
+        for (int i = 0; i < places.length; i++) {
+            values[i] = ValueToObjectConverter.valueToDefaultObject(row.getValue(places[i]), connection, false);
+        }
+        return values;
     }
 
     /** H2 prepares some queries anew for each run, with the values of their parameters built in. */

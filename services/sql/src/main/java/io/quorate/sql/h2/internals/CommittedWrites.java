@@ -26,11 +26,12 @@ import org.h2.value.VersionedValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one transaction, which go into H2's trees as committed rows. A transaction of H2's would write each entry twice,
- * and a record for undoing it as well.
+ * The rows of one transaction, which go straight into H2's storage as committed rows. H2 keeps a table as a B-tree of rows by a
+ * number that it gives each, and a B-tree for each index. A transaction of its own would write each entry twice, and a record for
+ * undoing it as well.
  *
- * <p>No reader sees a part of them, as long as one thread commits, queries the newest rows and opens the snapshots. A snapshot
- * keeps the trees that it began with. The caller must hold the lock on each key, so that no open transaction has its row.
+ * <p>No reader sees a part of them, since the service commits, queries the newest rows and opens snapshots under one lock. A
+ * snapshot keeps the trees that it began with. The caller must hold the lock on each key, so that no open transaction has its row.
  */
 public final class CommittedWrites {
     private static final Field LAST_NUMBER = Internals.field(MVPrimaryIndex.class, "lastKey");

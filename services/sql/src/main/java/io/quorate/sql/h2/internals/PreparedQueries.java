@@ -4,6 +4,7 @@ import java.lang.reflect.Field;
 import java.sql.PreparedStatement;
 import java.util.Objects;
 import org.h2.command.CommandContainer;
+import org.h2.command.query.Query;
 import org.h2.command.query.Select;
 import org.h2.index.IndexCursor;
 import org.h2.jdbc.JdbcPreparedStatement;
@@ -18,6 +19,9 @@ public final class PreparedQueries {
     private static final Field SEARCH = Internals.field(TableFilter.class, "cursor");
     private static final Field PLACE = Internals.field(IndexCursor.class, "cursor");
 
+    private static final Field LAST_RESULT = Internals.field(Query.class, "lastResult");
+    private static final Field LAST_PARAMETERS = Internals.field(Query.class, "lastParameters");
+
     private PreparedQueries() {}
 
     /**
@@ -30,6 +34,8 @@ public final class PreparedQueries {
         Select select = of(statement);
         if (select != null) {
             select.disableCache();
+            Internals.set(LAST_RESULT, select, null);
+            Internals.set(LAST_PARAMETERS, select, null);
             select.getTopTableFilter().visit(table -> {
                 table.set(null);
                 Internals.set(PLACE, Objects.requireNonNull(Internals.get(SEARCH, table)), null);
