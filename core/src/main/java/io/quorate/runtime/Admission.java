@@ -16,7 +16,7 @@ final class Admission {
 
         /** The library's calls for a thread of the application's. */
         LIBRARY(Call.Rank.ORDINARY),
-        /** Those of them that go to one replica. Their futures complete on the event loop, which spares each a change of thread. */
+        /** The library's calls to one replica. Their futures complete on the event loop, which spares each a change of thread. */
         LIBRARY_DIRECT(Call.Rank.ORDINARY),
 
         /** A wait that the library goes on with, on a thread that must not wait for room. */

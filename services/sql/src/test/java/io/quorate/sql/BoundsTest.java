@@ -232,6 +232,21 @@ class BoundsTest {
         assertThat(state("insert into pair select 1, id, n from t")).isEqualTo("ok");
         assertThat(state("select sum((select c from pair where a = 1 and b = t.id)) from t"))
                 .isEqualTo("ok");
+        assertThat(state("select sum((select c from pair where a = 1 and c = t.n and b in (t.id, 0))) from t"))
+                .isEqualTo("ok");
+        session.rollBack();
+    }
+
+    @Test
+    void aSubqueryOfTextsIsComparedByNumber() {
+        assertThat(state("insert into pair values (9, 0, 0), (10, 0, 0), (11, 0, 0), (100, 0, 0)"))
+                .isEqualTo("ok");
+        String texts = " (values '9', '09', '10', '100', '2', '30')";
+        for (String test : List.of("a in", "a + 0 in", "a = any", "not a not in")) {
+            assertThat(run("select count(*) n from pair where " + test + texts).digest())
+                    .as(test)
+                    .isEqualTo(run("select count(*) n from pair where a <> 11").digest());
+        }
         session.rollBack();
     }
 

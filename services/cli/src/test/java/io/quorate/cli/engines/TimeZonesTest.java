@@ -25,6 +25,7 @@ import java.util.function.Function;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -214,6 +215,20 @@ class TimeZonesTest extends BackendFixture {
                 "INSERT INTO wanted VALUES (TIMESTAMP '2026-01-01 00:00:00'), (TIMESTAMP '2026-01-01 12:00:00')");
         assertThat(outcome("SELECT id FROM holiday WHERE d IN (SELECT at FROM wanted)"))
                 .isEqualTo("1");
+    }
+
+    @Test
+    void anInstantIsFoundAmongClockTimesThatSortOtherwise() throws Exception {
+        start(
+                Backend.H2_DIALECT,
+                "CREATE TABLE event (at TIMESTAMP)",
+                "INSERT INTO event VALUES (TIMESTAMP '2026-03-08 02:30:00'), (TIMESTAMP '2026-03-08 03:00:00')",
+                "CREATE TABLE wanted (at TIMESTAMP WITH TIME ZONE)",
+                "INSERT INTO wanted VALUES (TIMESTAMP WITH TIME ZONE '2026-03-08 07:00:00Z'), (TIMESTAMP WITH TIME ZONE '2026-03-08 07:30:00Z')");
+        assertThat(outcome("SELECT COUNT(*) FROM wanted WHERE at IN (SELECT at FROM event)"))
+                .isEqualTo("2");
+        assertThat(outcome("DELETE FROM wanted WHERE at NOT IN (SELECT * FROM event)"))
+                .isEqualTo("#0");
     }
 
     private Instant instantOf(String query) throws SQLException {

@@ -144,13 +144,14 @@ final class ExpressionShapes {
 
     private void predicate(Expression expression) {
         if (expression instanceof Expression.Comparison test) {
-            compare(test.left(), List.of(test.right()));
+            compare(test, test.left(), List.of(test.right()));
         } else if (expression instanceof Expression.Between test) {
-            compare(test.value(), List.of(test.low(), test.high()));
+            compare(test, test.value(), List.of(test.low(), test.high()));
         } else if (expression instanceof Expression.RowIn test) {
-            compare(test.row(), test.candidates());
+            compare(test, test.row(), test.candidates());
         } else if (expression instanceof Expression.In test) {
             compare(
+                    test,
                     test.value(),
                     test.candidates() instanceof Expression.Subquery rows
                             ? List.of(new Expression.Quantified(false, rows.query()))
@@ -174,14 +175,14 @@ final class ExpressionShapes {
         }
     }
 
-    private void compare(Expression value, List<Expression> others) {
+    private void compare(Expression test, Expression value, List<Expression> others) {
         List<List<Term>> rows = new ArrayList<>(List.of(fields(value)));
         others.forEach(other -> rows.add(fields(other)));
         boolean bySubquery = others.size() == 1 && others.get(0) instanceof Expression.Quantified;
         for (List<Term> terms : StatementShapes.byColumn(rows)) {
             guards.compare(terms);
             if (bySubquery) {
-                guards.hideIfValuesMerge(terms.get(0), terms.get(1));
+                guards.among(test, terms.get(0), terms.get(1), statement.clocksChange);
             }
             if (listDepth > 0 && statement.clocksChange) {
                 (bySubquery ? terms.subList(0, 1) : terms).forEach(term -> guards.hideClockTime(term, terms));
@@ -228,7 +229,7 @@ final class ExpressionShapes {
         if (choice.subject() == null) {
             choice.tests().forEach(this::condition);
         } else {
-            compare(choice.subject(), choice.tests());
+            compare(choice, choice.subject(), choice.tests());
         }
         List<Term> results = all(choice.results());
         if (choice.otherwise() != null) {

@@ -4,6 +4,7 @@ import io.quorate.sql.h2.Shape.Kind;
 import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.SqlError;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -72,6 +73,7 @@ final class Guards {
     private final boolean corrected;
 
     private final IdentityHashMap<Expression, Set<Guard>> guards = new IdentityHashMap<>();
+    private final Set<Expression> comparingEach = Collections.newSetFromMap(new IdentityHashMap<>());
     private final BitSet zoned = new BitSet();
 
     Guards(boolean corrected) {
@@ -185,12 +187,24 @@ final class Guards {
         }
     }
 
-    /** H2 searches an index once for each value of a subquery, so two that convert to the same would repeat their rows. */
-    void hideIfValuesMerge(Term term, Term ofSubquery) {
+    /** Guards a test of whether a value is among those of a subquery, where the two differ in kind. */
+    void among(Expression test, Term term, Term ofSubquery, boolean clocksChange) {
         Kind from = ofSubquery.kind();
-        if (corrected && from != term.kind() && (from == Kind.TEXT || term.kind() == Kind.DATE)) {
+        if (!corrected || from == term.kind() || term.kind() == Kind.NONE) {
+            return;
+        }
+        if (from == Kind.TEXT || (from.isLocal() && term.kind() == Kind.ZONED && clocksChange)) {
+            // H2 sorts the subquery's values before it converts them, and a search in the wrong order misses some.
+            comparingEach.add(test);
+        } else if (term.kind() == Kind.DATE) {
+            // H2 searches an index once for each value, so two times of one day would repeat its rows.
             hideFromIndexes(term);
         }
+    }
+
+    /** Whether a test must compare its value with each one of its subquery in turn. */
+    boolean comparesEach(Expression test) {
+        return comparingEach.contains(test);
     }
 
     private void hideFromIndexes(Term term) {

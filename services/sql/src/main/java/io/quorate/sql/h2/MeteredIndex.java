@@ -1,8 +1,13 @@
 package io.quorate.sql.h2;
 
+import io.quorate.sql.h2.internals.Internals;
+import java.lang.reflect.Field;
+import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.h2.command.query.AllColumnsForPlan;
 import org.h2.engine.SessionLocal;
+import org.h2.expression.condition.Comparison;
 import org.h2.index.Cursor;
 import org.h2.index.Index;
 import org.h2.index.IndexCondition;
@@ -14,17 +19,18 @@ import org.h2.result.SortOrder;
 import org.h2.table.Column;
 import org.h2.table.TableFilter;
 import org.h2.value.Value;
-import org.jspecify.annotations.Nullable;
 
 /** An index as statements see it: each row that it gives is charged, and its cost knows nothing of the table's size. */
 final class MeteredIndex extends Index {
     static final long ASSUMED_ROWS = 10_000;
 
     /**
-     * Less than H2 asks for any other search. Knowing nothing of the values, it would prefer an index that holds all the wanted
-     * columns, even if that shares only the first part of the key and so gives thousands of rows.
+     * The cost of a search by a whole unique key, which is below that of any other. Knowing nothing of the values, H2 would prefer
+     * an index that holds all the wanted columns, even if it shares only the start of the key and so gives thousands of rows.
      */
     private static final long ONE_ROW_COST = 3;
+
+    private static final Field CONDITIONS = Internals.field(TableFilter.class, "indexConditions");
 
     private final Index shown;
     private final Index read;
@@ -103,15 +109,36 @@ final class MeteredIndex extends Index {
         Run.current().plan(filters == null ? null : filters[filter]);
         boolean holdsRows = !(shown instanceof MVSecondaryIndex);
         long cost = getCostRangeIndex(masks, ASSUMED_ROWS, filters, filter, order, holdsRows, columns, selects);
-        return 10.0 * (Run.current().context.isCorrected() && findsOneRow(masks) ? Math.min(cost, ONE_ROW_COST) : cost);
+        return 10.0
+                * (Run.current().context.isCorrected()
+                                && masks != null
+                                && filters != null
+                                && findsOneRow(filters[filter])
+                        ? Math.min(cost, ONE_ROW_COST)
+                        : cost);
     }
 
-    private boolean findsOneRow(int @Nullable [] masks) {
-        boolean whole = masks != null && getUniqueColumnCount() > 0;
-        for (int i = 0; masks != null && i < getUniqueColumnCount(); i++) {
-            whole &= (masks[columnIds[i]] & IndexCondition.EQUALITY) != 0;
+    /** H2's own masks would not do, since they count IN and IS NULL as equalities. */
+    private boolean findsOneRow(TableFilter table) {
+        List<?> conditions = (List<?>) Objects.requireNonNull(Internals.get(CONDITIONS, table));
+        for (int i = 0; i < getUniqueColumnCount(); i++) {
+            if (!hasEquality(conditions, columns[i])) {
+                return false;
+            }
         }
-        return whole;
+        return getUniqueColumnCount() > 0;
+    }
+
+    private static boolean hasEquality(List<?> conditions, Column column) {
+        for (Object each : conditions) {
+            if (each instanceof IndexCondition condition
+                    && condition.getCompareType() == Comparison.EQUAL
+                    && column.equals(condition.getColumn())
+                    && condition.isEvaluatable()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override

@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** Writes statements in H2's SQL, and remembers the recent ones. No outcome depends on what is remembered. Thread-safe. */
 final class Translations {
     private static final int KEPT = 512;
+
+    /** The service parses a longer text anew each time, so its tree never comes again. */
+    private static final int KEPT_CHARS = 4096;
+
     private static final long SHAPE_BYTES = 64;
 
     /**
@@ -82,7 +86,7 @@ final class Translations {
                 translator.weight(),
                 translator.operations(),
                 shapes.guards.zonedParameters());
-        if (!translator.dependsOnValues()) {
+        if (!translator.dependsOnValues() && parsed.chars() <= KEPT_CHARS) {
             // The key keeps the statement's tree alive.
             long bytes =
                     RecentCache.BYTES_PER_CHAR * parsed.chars() + 2L * sql.length() + SHAPE_BYTES * parameters.size();

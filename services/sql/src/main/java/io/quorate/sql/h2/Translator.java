@@ -9,6 +9,7 @@ import io.quorate.sql.schema.Scope;
 import io.quorate.sql.syntax.DataType;
 import io.quorate.sql.syntax.Expression;
 import io.quorate.sql.syntax.Functions;
+import io.quorate.sql.syntax.Query;
 import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.Token;
 import java.util.ArrayList;
@@ -206,7 +207,8 @@ final class Translator {
 
     private String composite(Expression expression, Scope scope) {
         operations++;
-        String phrase = new Phrases(part -> write(part, scope), rowsAreOrdered).spell(expression);
+        String phrase = new Phrases(part -> write(part, scope), rowsAreOrdered)
+                .spell(shapes.guards.comparesEach(expression) ? withAll(expression) : expression);
         if (phrase != null) {
             return phrase;
         }
@@ -231,6 +233,24 @@ final class Translator {
         }
         Expression.Quantified rows = (Expression.Quantified) expression;
         return (rows.all() ? "ALL (" : "ANY (") + queries.write(rows.query(), scope, QueryTranslator.Use.COUNTED) + ")";
+    }
+
+    /** The same test as IN or "= ANY" with a subquery, in a form for which H2 goes through all the values. */
+    private static Expression withAll(Expression test) {
+        if (test instanceof Expression.In in && in.candidates() instanceof Expression.Subquery rows) {
+            Expression absent = differsFromAll(in.value(), rows.query());
+            return in.negated() ? absent : new Expression.Prefixed("NOT", absent);
+        }
+        return test instanceof Expression.Comparison any
+                        && any.operator().equals("=")
+                        && any.right() instanceof Expression.Quantified rows
+                        && !rows.all()
+                ? new Expression.Prefixed("NOT", differsFromAll(any.left(), rows.query()))
+                : test;
+    }
+
+    private static Expression differsFromAll(Expression value, Query query) {
+        return new Expression.Comparison(value, "<>", new Expression.Quantified(true, query));
     }
 
     private String function(String name) {

@@ -64,8 +64,10 @@ public final class CommittedRows {
             if (table.getPrimaryKey() instanceof MVSecondaryIndex index) {
                 forEachCommitted(
                         index.getMVMap(),
-                        (entry, none) -> rows.accept(
-                                valuesOf(byNumber.get(entry.getKey()).getCommittedValue(), places)));
+                        (entry, none) -> rows.accept(valuesOf(
+                                Objects.requireNonNull(byNumber.get(entry.getKey()))
+                                        .getCommittedValue(),
+                                places)));
             } else {
                 forEachCommitted(byNumber, (number, row) -> rows.accept(valuesOf(row, places)));
             }
