@@ -149,7 +149,8 @@ class SafeDefaultsIT {
     }
 
     @Test
-    void onlyASqlReplicaGetsTheCollectorWithShortPausesUnlessItsUserChoseAnother() throws Exception {
+    void onlyAReplicaWithAnEmbeddedSqlEngineGetsTheCollectorWithShortPausesUnlessItsUserChoseAnother()
+            throws Exception {
         assertThat(run("""
                 unset JAVA_OPTS
                 flags() { tr '\\0' '\\n' < /proc/$(cat cluster/replica-0/replica.pid)/cmdline | grep 'Use.*GC\\|NewSize\\|Xm' | xargs; }
@@ -169,11 +170,19 @@ class SafeDefaultsIT {
 
                 REPLICA_JAVA_OPTS=-XX:+UseSerialGC quorate up --timeout 1m >/dev/null
                 flags
+
+                mkdir -p echoing/bin && ln -s "$(type -P echo)" echoing/bin/java
+                collector() { JAVA_HOME=$PWD/echoing quorate replica cluster/replica-0 | grep -o 'Use[[:alnum:]]*GC'; }
+                echo 'sql.url = jdbc:postgresql://127.0.0.1/quorate' >> cluster/replica-0/quorate.properties
+                collector
+                QUORATE_SQL_URL=jdbc:hsqldb:mem:rows collector
                 """)).isEqualTo("""
                 -XX:+UseParallelGC -Xmx4g -Xmn192m
                 -XX:+UseG1GC -XX:MaxNewSize=32m -Xmx4g
                 -XX:+UseG1GC -XX:MaxNewSize=32m -Xmx1g
                 -Xmx4g -Xmn192m -XX:+UseSerialGC
+                UseParallelGC
+                UseG1GC
                 """);
     }
 

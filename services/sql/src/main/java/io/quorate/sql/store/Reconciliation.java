@@ -35,6 +35,9 @@ final class Reconciliation {
     private final int[] order;
     private final int[] columns;
 
+    /** The columns, and the hidden key if there is one. */
+    private final int[] allPlaces;
+
     /** The places of each unique key, by the name that {@link SeenKeys} knows it by. */
     private final Map<String, int[]> keys = new HashMap<>();
 
@@ -54,6 +57,7 @@ final class Reconciliation {
         this.blocks = blocks;
         this.seen = engine.seen.new Draft();
         this.order = table.isKeyed() ? table.key : table.rest();
+        this.allPlaces = table.all();
         this.columns = table.places(table.table.columns());
         for (Rule.Index index : Indexes.unique(table.table)) {
             keys.put(table.isKeyed() && keys.isEmpty() ? "" : index.name(), table.places(index.columns()));
@@ -72,7 +76,7 @@ final class Reconciliation {
         }
         advance();
         Bind all = new Bind(
-                "SELECT " + table.list(table.all(), "", ", ") + " FROM " + table.name + table.orderBy(),
+                "SELECT " + table.list(allPlaces, "", ", ") + " FROM " + table.name + table.orderBy(),
                 List.of(),
                 List.of());
         reading.query(all, table.types, new Extent(Double.POSITIVE_INFINITY, rowLength(reading)), this::onFound);
@@ -118,7 +122,7 @@ final class Reconciliation {
         if (!table.isKeyed()) {
             row[columns.length] = held[columns.length];
         }
-        RowWrite update = table.update(held, table.held(row, table.all()).toArray());
+        RowWrite update = table.update(held, table.held(row, allPlaces).toArray());
         if (update != null) {
             write(update, row);
         }
