@@ -1,6 +1,7 @@
 package io.quorate.sql.h2;
 
 import io.quorate.sql.engine.RecentCache;
+import io.quorate.sql.engine.SchemaCache;
 import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Scope;
@@ -13,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes statements in H2's SQL, and remembers the recent ones. No outcome depends on what is remembered. Thread-safe. */
 final class Translations {
-    private static final int KEPT = 512;
-
     /** The service parses a longer text anew each time, so its tree never comes again. */
     private static final int KEPT_CHARS = 4096;
 
@@ -47,8 +46,7 @@ final class Translations {
         }
     }
 
-    private final RecentCache<Key, Translation> kept = new RecentCache<>(KEPT, 64);
-    private Schema keptFor = Schema.EMPTY;
+    private final SchemaCache<Key, Translation> kept = new SchemaCache<>();
 
     /**
      * Translates a statement for parameters of these shapes.
@@ -69,7 +67,7 @@ final class Translations {
                 limited,
                 semantics.corrected(),
                 semantics.zone().isUtc());
-        Translation found = recall(schema, key);
+        Translation found = kept.get(schema, key);
         if (found != null) {
             return found;
         }
@@ -90,23 +88,8 @@ final class Translations {
             // The key keeps the statement's tree alive.
             long bytes =
                     RecentCache.BYTES_PER_CHAR * parsed.chars() + 2L * sql.length() + SHAPE_BYTES * parameters.size();
-            synchronized (this) {
-                of(schema).put(key, made, bytes);
-            }
+            kept.put(schema, key, made, bytes);
         }
         return made;
-    }
-
-    private synchronized @Nullable Translation recall(Schema schema, Key key) {
-        return of(schema).get(key);
-    }
-
-    @SuppressWarnings("ReferenceEquality")
-    private RecentCache<Key, Translation> of(Schema schema) {
-        if (schema != keptFor) {
-            keptFor = schema;
-            kept.clear();
-        }
-        return kept;
     }
 }

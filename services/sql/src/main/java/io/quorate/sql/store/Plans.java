@@ -2,6 +2,7 @@ package io.quorate.sql.store;
 
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.RecentCache;
+import io.quorate.sql.engine.SchemaCache;
 import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.portable.Arguments;
 import io.quorate.sql.portable.Bind;
@@ -17,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Remembers translations. One that is found costs the steps that making it did, so no outcome depends on what is here. Thread-safe. */
 final class Plans {
-    private static final int KEPT = 512;
     private static final int KEPT_CHARS = 16_384;
 
     /** A plan with the arguments of one run. */
@@ -52,8 +52,7 @@ final class Plans {
 
     private record Kept(Plan plan, long steps) {}
 
-    private final RecentCache<Key, Kept> kept = new RecentCache<>(KEPT, 64);
-    private Schema known = Schema.EMPTY;
+    private final SchemaCache<Key, Kept> kept = new SchemaCache<>();
 
     /** The characters are those of the statement's text. */
     Run get(
@@ -66,7 +65,7 @@ final class Plans {
             Function<Compilation, Plan> translation) {
         Arguments arguments = Arguments.of(parameters);
         Key key = new Key(statement, arguments.types(), maxRows, context.semantics());
-        Kept found = recall(schema, key);
+        Kept found = kept.get(schema, key);
         if (found != null && context.canAfford(found.steps())) {
             context.spend(found.steps());
             return new Run(found.plan(), arguments);
@@ -80,9 +79,7 @@ final class Plans {
             long bytes = RecentCache.BYTES_PER_CHAR * (chars + plan.chars())
                     + 3L * context.semantics().zone().size()
                     + parameters.stream().mapToLong(RecentCache::bytesOf).sum();
-            synchronized (this) {
-                of(schema).put(key, new Kept(plan, context.spent() - before), bytes);
-            }
+            kept.put(schema, key, new Kept(plan, context.spent() - before), bytes);
         }
         return new Run(plan, null);
     }
@@ -92,23 +89,10 @@ final class Plans {
     Run find(Statement statement, List<@Nullable Object> parameters, long maxRows, Schema schema, Semantics semantics) {
         try {
             Arguments arguments = Arguments.of(parameters);
-            Kept found = recall(schema, new Key(statement, arguments.types(), maxRows, semantics));
+            Kept found = kept.get(schema, new Key(statement, arguments.types(), maxRows, semantics));
             return found == null ? null : new Run(found.plan(), arguments);
         } catch (SqlError e) {
             return null;
         }
-    }
-
-    private synchronized @Nullable Kept recall(Schema schema, Key key) {
-        return of(schema).get(key);
-    }
-
-    @SuppressWarnings("ReferenceEquality")
-    private RecentCache<Key, Kept> of(Schema schema) {
-        if (schema != known) {
-            known = schema;
-            kept.clear();
-        }
-        return kept;
     }
 }
