@@ -73,6 +73,7 @@ class SqlSoak {
             long end = System.nanoTime() + LENGTH.toNanos();
             try (Connection connection = DriverManager.getConnection(
                     "jdbc:quorate:" + cluster.directory.client() + "?timeoutMillis=" + PATIENCE.toMillis())) {
+                replicas.forEach(replica -> closeOnExit(replica, connection));
                 for (long seed = Long.getLong("soak.from", 0); System.nanoTime() - end < 0; seed++) {
                     int known = findings.size();
                     comparison.run(seed, connection, postgres);
@@ -94,6 +95,17 @@ class SqlSoak {
             }
             return findings;
         }
+    }
+
+    /** Without a quorum, each statement that is left of a seed would wait for its whole timeout before the failure showed. */
+    private static void closeOnExit(ProcessHandle replica, Connection connection) {
+        var unused = replica.onExit().thenRun(() -> {
+            try {
+                connection.abort(Runnable::run);
+            } catch (SQLException e) {
+                throw new IllegalStateException(e);
+            }
+        });
     }
 
     private static void start(TestCluster cluster, String dialect, PostgresServer postgres) throws Exception {
