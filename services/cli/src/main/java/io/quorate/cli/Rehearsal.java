@@ -1,15 +1,19 @@
 package io.quorate.cli;
 
 import io.quorate.Replica;
+import io.quorate.Service;
 import io.quorate.fleet.local.LocalReplica;
 import io.quorate.kv.KeyValueStore;
 import io.quorate.scratch.FreePorts;
+import io.quorate.sql.SqlService;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -19,29 +23,42 @@ import java.util.stream.Stream;
 public final class Rehearsal {
     private static final int REPLICAS = 4;
 
+    private static final String STATEMENTS = """
+            CREATE TABLE t (id INT PRIMARY KEY, amount DECIMAL(9, 2), note VARCHAR(40));
+            INSERT INTO t VALUES (1, 1.5, 'one');
+            BEGIN;
+            UPDATE t SET amount = amount + 1 WHERE id = 1;
+            COMMIT;
+            SELECT note, COUNT(*) FROM t WHERE amount > 0 GROUP BY note ORDER BY 1;""";
+
     private Rehearsal() {}
 
     public static void main(String[] args) throws IOException {
-        ClusterDirectory cluster = new ClusterDirectory(Files.createTempDirectory("quorate-rehearsal"));
-        List<Replica> replicas = new ArrayList<>();
-        try {
-            run(
-                    cluster,
-                    "init",
-                    "--base-port",
-                    Integer.toString(FreePorts.run(REPLICAS * ClusterOptions.PORTS_PER_REPLICA)));
-            for (LocalReplica replica : cluster.replicas(List.of())) {
-                replicas.add(Replica.start(replica.directory(), new KeyValueStore()));
-            }
+        rehearse(REPLICAS, KeyValueStore::new, cluster -> {
             run(cluster, "kv", "put", "key", "value");
             run(cluster, "kv", "get", "key", "--json");
             run(cluster, "status");
+        });
+        rehearse(1, SqlService::portable, cluster -> run(cluster, "sql", "-e", STATEMENTS));
+        System.exit(0);
+    }
+
+    private static void rehearse(int size, Supplier<Service> services, Consumer<ClusterDirectory> commands)
+            throws IOException {
+        ClusterDirectory cluster = new ClusterDirectory(Files.createTempDirectory("quorate-rehearsal"));
+        List<Replica> replicas = new ArrayList<>();
+        try {
+            int basePort = FreePorts.run(size * ClusterOptions.PORTS_PER_REPLICA);
+            run(cluster, "init", "--replicas", Integer.toString(size), "--base-port", Integer.toString(basePort));
+            for (LocalReplica replica : cluster.replicas(List.of())) {
+                replicas.add(Replica.start(replica.directory(), services.get()));
+            }
+            commands.accept(cluster);
         } finally {
             replicas.forEach(Replica::close);
             cluster.clear();
             Files.delete(cluster.path());
         }
-        System.exit(0);
     }
 
     private static void run(ClusterDirectory cluster, String... words) {
