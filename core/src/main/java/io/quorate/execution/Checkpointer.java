@@ -23,7 +23,7 @@ final class Checkpointer {
     private static final long NOTICEABLE_MILLIS = 200;
 
     /** A shorter replay is not worth holding up a stop for. */
-    private static final long LONG_REPLAY_MILLIS = 2000;
+    private static final long LONG_REPLAY_MILLIS = 1000;
 
     private final Host host;
     private final Machine machine;
@@ -108,9 +108,12 @@ final class Checkpointer {
         replayMillis += tookMillis;
     }
 
-    /** Before a stop: spares the next start a replay that would take much longer than a checkpoint does. */
+    /**
+     * Before a stop: spares the next start a replay that would take longer than a checkpoint does. The batches' own time is the
+     * least that their replay takes, since a new process runs them before its code is compiled.
+     */
     void takeIfReplayIsLong() throws IOException {
-        if (!host.settings().memoryOnly() && replayMillis > Math.max(LONG_REPLAY_MILLIS, 2 * writingMillis)) {
+        if (!host.settings().memoryOnly() && replayMillis > Math.max(LONG_REPLAY_MILLIS, writingMillis)) {
             take();
         }
     }

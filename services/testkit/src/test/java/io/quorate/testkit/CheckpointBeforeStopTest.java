@@ -11,7 +11,7 @@ class CheckpointBeforeStopTest {
     void closingAReplicaCheckpointsWhatWouldTakeLongToReplay() {
         try (LocalCluster cluster = LocalCluster.builder(Tally::new).replicas(1).start()) {
             Client client = cluster.client().withTimeout(Waits.PATIENT);
-            // The bar is twice the time that the last checkpoint took, which a busy machine may have made long.
+            // The bar is the time that the last checkpoint took, which a busy machine may have made long.
             Waits.until("a stop takes a checkpoint", () -> {
                 long count = Tally.number(client.invoke(new byte[] {Tally.SLOW}));
                 cluster.restart(0);

@@ -18,7 +18,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -29,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("acceptance")
 class ReconciliationTest extends BackendFixture {
     private static final List<String> TABLES = List.of("CRATE", "TALLY", "MIXED");
+    private static final String INDEXES = "SELECT indexdef FROM pg_indexes WHERE schemaname = 'QUORATE' ORDER BY 1";
 
     @BeforeEach
     void fill() throws IOException, SQLException {
@@ -144,6 +147,87 @@ class ReconciliationTest extends BackendFixture {
     }
 
     @Test
+    void columnsAndIndexesChangedSinceTheCheckpointCostNoRewriteOfTheRows() throws Exception {
+        run("CREATE INDEX by_time ON crate (at)");
+        byte[] dump = copy.cluster.snapshot();
+        List<String> versions = rowVersions(TABLES);
+        List<String> indexes = serverTexts(INDEXES);
+        String[] later = {
+            "ALTER TABLE crate ADD COLUMN note VARCHAR(9)",
+            "ALTER TABLE tally ADD COLUMN \"odd \"\" name\" INT",
+            "CREATE INDEX ON crate (note, price)",
+            "CREATE INDEX ON tally (word)",
+            "DROP INDEX by_time"
+        };
+        for (int restart = 0; restart < 2; restart++) {
+            run(later);
+            assertThat(serverTexts(INDEXES)).isNotEqualTo(indexes);
+            copy.close();
+            startFrom(dump);
+            assertThat(rowVersions(TABLES)).isEqualTo(versions);
+            assertThat(serverTexts(INDEXES)).isEqualTo(indexes);
+            assertThat(copy.cluster.snapshot()).isEqualTo(dump);
+        }
+        assertRulesHold();
+    }
+
+    @Test
+    void aColumnThatTheLogAddsAgainHasNoneOfItsOldValues() throws Exception {
+        byte[] dump = copy.cluster.snapshot();
+        run("ALTER TABLE crate ADD COLUMN note VARCHAR(9)", "UPDATE crate SET note = 'old'");
+        copy.close();
+        startFrom(dump);
+        run("ALTER TABLE crate ADD COLUMN note VARCHAR(9)");
+        assertThat(outcome("SELECT COUNT(*), COUNT(note) FROM crate")).isEqualTo("3,0");
+    }
+
+    @Test
+    void anIndexThatWasDroppedIsMadeOnlyAfterTheRowsTooLongForItAreGone() throws Exception {
+        run("CREATE TABLE page (id INT PRIMARY KEY, body TEXT)", "CREATE INDEX by_body ON page (body)");
+        byte[] dump = copy.cluster.snapshot();
+        run("DROP INDEX by_body");
+        String incompressible =
+                new Random(1).ints(4000).mapToObj(Integer::toHexString).collect(Collectors.joining());
+        assertThat(outcome("INSERT INTO page VALUES (1, ?)", incompressible)).isEqualTo("#1");
+        copy.close();
+        startFrom(dump);
+        assertThat(copy.cluster.snapshot()).isEqualTo(dump);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "id INT PRIMARY KEY, price NUMERIC(7, 0)",
+                "id INT, price NUMERIC(7, 2) PRIMARY KEY",
+                "id INT, price NUMERIC(7, 2)",
+                "id INT PRIMARY KEY"
+            })
+    void aTableMadeAgainInAnotherShapeGoesBackToTheCheckpoints(String shape) throws Exception {
+        run(
+                "CREATE TABLE stock (id INT PRIMARY KEY, price NUMERIC(7, 2))",
+                "INSERT INTO stock VALUES (1, 1.25), (2, 1.25)");
+        byte[] dump = copy.cluster.snapshot();
+        run("DROP TABLE stock", "CREATE TABLE stock (" + shape + ")");
+        copy.close();
+        startFrom(dump);
+        assertThat(copy.cluster.snapshot()).isEqualTo(dump);
+    }
+
+    /** The server counts dropped columns against its limit of 1,600, and the other replicas' engines would not refuse. */
+    @Test
+    void droppedColumnsDoNotPileUpOverRestarts() throws Exception {
+        byte[] dump = copy.cluster.snapshot();
+        for (int restart = 0; restart < 7; restart++) {
+            for (int column = 0; column < 240; column++) {
+                run("ALTER TABLE crate ADD COLUMN c" + column + " INT");
+            }
+            copy.close();
+            startFrom(dump);
+        }
+        assertThat(copy.cluster.snapshot()).isEqualTo(dump);
+    }
+
+    @Test
     void moreDifferencesThanOneWriteHoldsAreRepaired() throws Exception {
         run("CREATE TABLE n (i INT PRIMARY KEY)");
         count("n", 10_000);
@@ -182,17 +266,22 @@ class ReconciliationTest extends BackendFixture {
     /** The server's own marks of which table holds each row, where, and which transaction wrote it. */
     private static List<String> rowVersions(List<String> tables) throws SQLException {
         List<String> versions = new ArrayList<>();
+        for (String table : tables) {
+            versions.addAll(serverTexts(
+                    "SELECT CONCAT_WS(' ', tableoid, ctid, xmin) FROM \"QUORATE\".\"" + table + "\" ORDER BY 1"));
+        }
+        return versions;
+    }
+
+    private static List<String> serverTexts(String query) throws SQLException {
+        List<String> texts = new ArrayList<>();
         try (Connection server = postgres.connect();
                 Statement statement = server.createStatement()) {
-            for (String table : tables) {
-                ResultSet rows = statement.executeQuery(
-                        "SELECT CONCAT_WS(' ', tableoid, ctid, xmin) FROM \"QUORATE\".\"" + table + "\" ORDER BY 1");
-                while (rows.next()) {
-                    versions.add(rows.getString(1));
-                }
+            for (ResultSet rows = statement.executeQuery(query); rows.next(); ) {
+                texts.add(rows.getString(1));
             }
         }
-        assertThat(versions).isNotEmpty();
-        return versions;
+        assertThat(texts).isNotEmpty();
+        return texts;
     }
 }

@@ -159,7 +159,7 @@ public final class PortableEngine implements Engine {
                 return;
             }
             long written = new Reconciliation(this, stored, blocks).run();
-            links.register.noteLayout(stored);
+            links.register.finishAdopting(stored);
             add(stored);
             analyze(stored);
             LOG.info(

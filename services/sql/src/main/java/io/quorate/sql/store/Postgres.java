@@ -3,6 +3,7 @@ package io.quorate.sql.store;
 import io.quorate.ConfigurationException;
 import io.quorate.sql.portable.Cases;
 import io.quorate.sql.portable.Type;
+import io.quorate.sql.syntax.Token;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -39,6 +40,16 @@ final class Postgres implements Vendor {
                 UNION ALL SELECT pg_get_constraintdef(oid) FROM pg_catalog.pg_constraint WHERE conrelid = t
                 UNION ALL SELECT pg_get_indexdef(indexrelid) FROM pg_catalog.pg_index WHERE indrelid = t
             ) AS lines (line) ORDER BY 1""";
+
+    /** A dropped column is listed without a name, since it still counts against the server's limit of 1,600. */
+    private static final String COLUMNS =
+            "SELECT CASE WHEN attisdropped THEN '' ELSE attname::text END FROM pg_catalog.pg_attribute"
+                    + " WHERE attrelid = to_regclass(?) AND attnum > 0";
+
+    private static final int MOST_DROPPED_COLUMNS = 250;
+
+    private static final String INDEXES = "SELECT relname FROM pg_catalog.pg_index JOIN pg_catalog.pg_class AS c"
+            + " ON c.oid = indexrelid WHERE indrelid = to_regclass(?) AND NOT indisprimary";
 
     @Override
     public Connection connect(Location location) throws SQLException {
@@ -147,10 +158,26 @@ final class Postgres implements Vendor {
 
     @Override
     public List<String> describe(Connection connection, String table) throws SQLException {
-        try (PreparedStatement query = connection.prepareStatement(DESCRIPTION)) {
-            query.setString(1, table);
-            return Vendor.texts(query.executeQuery());
+        return ask(connection, DESCRIPTION, table);
+    }
+
+    @Override
+    public boolean reduce(Connection connection, String table, Contents kept) throws SQLException {
+        List<String> columns = ask(connection, COLUMNS, table);
+        if (columns.size() - kept.columns().size() > MOST_DROPPED_COLUMNS) {
+            return false;
         }
+        for (String index : ask(connection, INDEXES, table)) {
+            if (!kept.indexes().contains(Token.quoted(index))) {
+                Vendor.run(connection, "DROP INDEX " + Token.quoted(index));
+            }
+        }
+        for (String column : columns) {
+            if (!column.isEmpty() && !kept.columns().contains(Token.quoted(column))) {
+                Vendor.run(connection, "ALTER TABLE " + table + " DROP COLUMN " + Token.quoted(column));
+            }
+        }
+        return true;
     }
 
     @Override
@@ -214,6 +241,13 @@ final class Postgres implements Vendor {
     public boolean isLocal(SQLException failure) {
         String state = String.valueOf(failure.getSQLState());
         return STATEMENT_CLASSES.stream().noneMatch(state::startsWith);
+    }
+
+    private static List<String> ask(Connection connection, String question, String table) throws SQLException {
+        try (PreparedStatement query = connection.prepareStatement(question)) {
+            query.setString(1, table);
+            return Vendor.texts(query.executeQuery());
+        }
     }
 
     private static boolean isSuperuser(Connection connection) throws SQLException {

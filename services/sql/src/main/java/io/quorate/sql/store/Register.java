@@ -9,8 +9,9 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
-/** Makes and drops the service's tables, and lists them in a table of its own, each with a digest of its layout. */
+/** Makes and drops the service's tables, and lists them in a table of its own, each with digests of its layout. */
 final class Register {
     /** Its name holds the version of the tables' layout. */
     private static final String NAME = "$tables 2";
@@ -54,7 +55,7 @@ final class Register {
 
     void open() throws SQLException {
         if (!registers.contains(NAME)) {
-            links.define("CREATE TABLE " + TABLE + " (N VARCHAR(64), LAYOUT VARCHAR(64))");
+            links.define("CREATE TABLE " + TABLE + " (N VARCHAR(64), LAYOUT VARCHAR(16384))");
         }
         if (registers.contains(FIRST_NAME) || !links.vendor.keepsTables()) {
             dropLeftovers();
@@ -75,32 +76,53 @@ final class Register {
     }
 
     /**
-     * Takes over what an earlier run left of a table, if that has the same layout. The layout is forgotten until it is noted
-     * again, so that a table which cannot be read is made anew at the next start.
+     * Takes over what an earlier run left of a table, if that has the same key and at least these columns. Columns and indexes
+     * that were added since the checkpoint are dropped, and the log adds them again.
+     *
+     * <p>The layout is forgotten until {@link #finishAdopting}, so that a table which cannot be read is made anew at the next
+     * start.
      */
     boolean adopt(Stored table) throws SQLException {
         String name = Names.of(table.table.name());
-        if (!leftovers.contains(name)
-                || !Vendor.texts(links.free().connection(), "SELECT LAYOUT FROM " + TABLE + where(name))
-                        .equals(List.of(layout(table)))) {
+        if (!leftovers.contains(name)) {
             return false;
         }
-        leftovers.remove(name);
+        Connection connection = links.free().connection();
+        List<String> noted = Vendor.texts(connection, "SELECT LAYOUT FROM " + TABLE + where(name));
+        if (!List.of(String.join(" ", noted).split(" ", -1)).containsAll(layout(table))) {
+            return false;
+        }
         forgetLayout(table);
-        return true;
+        return links.vendor.reduce(connection, table.name, table.contents()) && leftovers.remove(name);
+    }
+
+    /** Makes the indexes that were dropped since the checkpoint. It waits for the checkpoint's rows, since later ones may not fit. */
+    void finishAdopting(Stored table) throws SQLException {
+        for (String index : table.indexDefinitions().values()) {
+            links.define(index);
+        }
+        noteLayout(table);
     }
 
     void noteLayout(Stored table) throws SQLException {
-        write(table, layout(table));
+        if (links.vendor.keepsTables()) {
+            write(table, String.join(" ", layout(table)));
+        }
     }
 
     void forgetLayout(Stored table) throws SQLException {
         write(table, "");
     }
 
-    /** It covers the database's own description too, so that a table which somebody else has altered or dropped is made anew. */
-    private String layout(Stored table) throws SQLException {
-        return Names.of(table.layout() + links.vendor.describe(links.free().connection(), table.name));
+    /**
+     * A digest of each column and of the key, and one of the database's own description. By the last, a table that somebody else
+     * has altered or dropped is made anew.
+     */
+    private List<String> layout(Stored table) throws SQLException {
+        List<String> description = links.vendor.describe(links.free().connection(), table.name);
+        return Stream.concat(table.parts().stream(), Stream.of(description.toString()))
+                .map(Names::of)
+                .toList();
     }
 
     private void write(Stored table, String layout) throws SQLException {

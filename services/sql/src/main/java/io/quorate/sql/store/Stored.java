@@ -233,7 +233,7 @@ final class Stored {
     /** The statements that make it, empty. */
     List<String> definitions(Vendor vendor) {
         List<String> definitions = new ArrayList<>();
-        definitions.add(vendor.creation(name, body()));
+        definitions.add(vendor.creation(name, String.join(", ", parts())));
         definitions.addAll(vendor.tuning(name, columns));
         definitions.addAll(indexDefinitions().values());
         return definitions;
@@ -250,18 +250,21 @@ final class Stored {
         return definitions;
     }
 
-    /** A digest that differs between tables which the database holds differently. */
-    String layout() {
-        return Names.of(body() + indexDefinitions().keySet());
+    /** The definitions of its columns and of its key, as the database is given them. */
+    List<String> parts() {
+        List<String> parts = new ArrayList<>();
+        IntStream.of(all()).mapToObj(this::columnDefinition).forEach(parts::add);
+        parts.add("CONSTRAINT \"$" + bareName + " key\" PRIMARY KEY (" + list(key, "", ", ") + ")");
+        return parts;
+    }
+
+    /** The names of its columns and of the indexes beside its key, for use in a statement. */
+    Vendor.Contents contents() {
+        return new Vendor.Contents(Set.copyOf(columns), indexDefinitions().keySet());
     }
 
     String columnDefinition(int place) {
         return columns.get(place) + " " + types.get(place).sql();
-    }
-
-    private String body() {
-        return IntStream.of(all()).mapToObj(this::columnDefinition).collect(Collectors.joining(", "))
-                + ", CONSTRAINT \"$" + Names.of(table.name()) + " key\" PRIMARY KEY (" + list(key, "", ", ") + ")";
     }
 
     /** At least the characters and bytes of its longest committed row. */

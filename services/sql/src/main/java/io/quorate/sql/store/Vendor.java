@@ -12,11 +12,15 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What is particular to one kind of database. */
 interface Vendor {
     String SCHEMA = "QUORATE";
+
+    /** The quoted names of a table's columns, and of its indexes beside the key. */
+    record Contents(Set<String> columns, Set<String> indexes) {}
 
     static Vendor of(String url) {
         if (url.toLowerCase(Locale.ROOT).matches("(?s).*password=.*|[^?]*//[^?]*@.*")) {
@@ -72,6 +76,11 @@ interface Vendor {
     /** What the database says of a kept table's columns, indexes and rules. It changes if anybody alters or drops it. */
     default List<String> describe(Connection connection, String table) throws SQLException {
         return List.of();
+    }
+
+    /** Drops a kept table's columns and indexes but for these. Returns false if it must be made anew instead. */
+    default boolean reduce(Connection connection, String table, Contents kept) throws SQLException {
+        return false;
     }
 
     /** The JDBC isolation level at which a transaction reads one moment of all tables. */
