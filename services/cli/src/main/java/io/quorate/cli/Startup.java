@@ -22,7 +22,8 @@ import java.util.stream.Collectors;
 
 /** Brings local replicas up: all of them or, if one cannot start, none of those that it launched. */
 final class Startup {
-    private static final long POLL_MILLIS = 25;
+    private static final long SHORTEST_PAUSE_MILLIS = 25;
+    private static final long LONGEST_PAUSE_MILLIS = 200;
 
     /** A recovery may take any time, so only one that shows no progress for this long is given up on. */
     private static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -111,7 +112,7 @@ final class Startup {
             if (hasPassed(PATIENCE.multipliedBy(5), startNanos)) {
                 throw new Failure(Failure.Kind.FAILED, "A replica never began to listen; see its replica.log.");
             }
-            Thread.sleep(POLL_MILLIS);
+            pause(startNanos);
         }
     }
 
@@ -176,7 +177,7 @@ final class Startup {
                         "The replicas are running, but have come no nearer to serving for " + PATIENCE.toSeconds()
                                 + " s. " + progress + "See `quorate status` and each replica.log.");
             }
-            Thread.sleep(POLL_MILLIS);
+            pause(listeningNanos);
         }
     }
 
@@ -210,6 +211,12 @@ final class Startup {
                 .map(row -> "Replica " + row.id() + " is recovering, at instance " + row.executed()
                         + (row.note().isEmpty() ? "" : ": " + Text.oneLine(row.note())) + ". ")
                 .collect(Collectors.joining());
+    }
+
+    /** Waits a tenth of the time spent so far, since each question takes processor time from the replicas' recovery. */
+    private static void pause(long sinceNanos) throws InterruptedException {
+        long tenth = Duration.ofNanos(System.nanoTime() - sinceNanos).toMillis() / 10;
+        Thread.sleep(Math.min(Math.max(tenth, SHORTEST_PAUSE_MILLIS), LONGEST_PAUSE_MILLIS));
     }
 
     private static boolean hasPassed(Duration duration, long sinceNanos) {
