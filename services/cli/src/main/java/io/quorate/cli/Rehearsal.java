@@ -39,6 +39,7 @@ public final class Rehearsal {
             run(cluster, "kv", "get", "key", "--json");
             run(cluster, "status");
         });
+        rehearse(1, SqlService::new, cluster -> run(cluster, "sql", "-e", STATEMENTS));
         rehearse(1, SqlService::portable, cluster -> run(cluster, "sql", "-e", STATEMENTS));
         System.exit(0);
     }

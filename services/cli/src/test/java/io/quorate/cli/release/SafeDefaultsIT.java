@@ -178,8 +178,8 @@ class SafeDefaultsIT {
                 QUORATE_SQL_URL=jdbc:hsqldb:mem:rows collector
                 """)).isEqualTo("""
                 -XX:+UseParallelGC -Xmx4g -Xmn192m
-                -XX:+UseG1GC -XX:MaxNewSize=32m -Xmx4g
-                -XX:+UseG1GC -XX:MaxNewSize=32m -Xmx1g
+                -XX:+UseG1GC -XX:NewSize=8m -XX:MaxNewSize=32m -Xmx4g
+                -XX:+UseG1GC -XX:NewSize=8m -XX:MaxNewSize=32m -Xmx1g
                 -Xmx4g -Xmn192m -XX:+UseSerialGC
                 UseParallelGC
                 UseG1GC
