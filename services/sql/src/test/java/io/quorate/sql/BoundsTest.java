@@ -251,6 +251,21 @@ class BoundsTest {
     }
 
     @Test
+    void equalityWithAllOfASubqueryNeitherMissesNorRepeatsRowsOfAnIndex() {
+        assertThat(state("insert into pair values (9, 0, 0), (10, 0, 0)")).isEqualTo("ok");
+        for (String test : List.of("a = all", "not a <> any")) {
+            String count = "select count(*) n from pair where ";
+            assertThat(run(count + test + " (values '9', '09')").digest())
+                    .as(test)
+                    .isEqualTo(run(count + "a = 9").digest());
+            assertThat(run(count + test + " (select a from pair where c = 77)").digest())
+                    .as(test)
+                    .isEqualTo(run(count + "true").digest());
+        }
+        session.rollBack();
+    }
+
+    @Test
     void evenPastTheParserAClientsSessionCannotReachFiles() {
         for (String sql : List.of("FILE_READ('absent')", "MEMORY_FREE()")) {
             Body select = new Body.Select(

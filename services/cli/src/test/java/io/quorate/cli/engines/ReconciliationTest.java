@@ -33,6 +33,10 @@ class ReconciliationTest extends BackendFixture {
     private static final List<String> TABLES = List.of("CRATE", "TALLY", "MIXED");
     private static final String INDEXES = "SELECT indexdef FROM pg_indexes WHERE schemaname = 'QUORATE' ORDER BY 1";
 
+    /** Too long for an index, and for a page of the server's. */
+    private static final String INCOMPRESSIBLE =
+            new Random(1).ints(4000).mapToObj(Integer::toHexString).collect(Collectors.joining());
+
     @BeforeEach
     void fill() throws IOException, SQLException {
         start(
@@ -96,6 +100,8 @@ class ReconciliationTest extends BackendFixture {
                 "DELETE FROM \"TALLY\" WHERE ctid = (SELECT MIN(ctid) FROM \"TALLY\" WHERE \"WORD\" = 'a')",
                 "INSERT INTO \"TALLY\" VALUES (2, 'a', 1000)",
                 "DROP TABLE \"CRATE\"",
+                "REVOKE INSERT ON \"TALLY\" FROM CURRENT_USER, pg_database_owner",
+                "ALTER TABLE \"CRATE\" ALTER \"ID\" ADD GENERATED ALWAYS AS IDENTITY",
                 "CREATE RULE deaf AS ON INSERT TO \"TALLY\" DO INSTEAD NOTHING",
                 "ALTER TABLE \"CRATE\" DROP COLUMN \"PRICE\"",
                 "ALTER TABLE \"CRATE\" ALTER \"PRICE\" TYPE NUMERIC(7, 0)",
@@ -186,10 +192,44 @@ class ReconciliationTest extends BackendFixture {
         run("CREATE TABLE page (id INT PRIMARY KEY, body TEXT)", "CREATE INDEX by_body ON page (body)");
         byte[] dump = copy.cluster.snapshot();
         run("DROP INDEX by_body");
-        String incompressible =
-                new Random(1).ints(4000).mapToObj(Integer::toHexString).collect(Collectors.joining());
-        assertThat(outcome("INSERT INTO page VALUES (1, ?)", incompressible)).isEqualTo("#1");
+        assertThat(outcome("INSERT INTO page VALUES (1, ?)", INCOMPRESSIBLE)).isEqualTo("#1");
         copy.close();
+        try (Connection other = postgres.connect()) {
+            keepDeletedRows(other);
+            startFrom(dump);
+        }
+        assertThat(copy.cluster.snapshot()).isEqualTo(dump);
+    }
+
+    @Test
+    void aDeletedRowThatTheServerStillKeepsDoesNotPreventAnIndex() throws SQLException {
+        run("CREATE TABLE page (id INT PRIMARY KEY, body TEXT)", "INSERT INTO page VALUES (1, 'short')");
+        assertThat(outcome("INSERT INTO page VALUES (2, ?)", INCOMPRESSIBLE)).isEqualTo("#1");
+        try (Connection other = postgres.connect()) {
+            keepDeletedRows(other);
+            run("DELETE FROM page WHERE id = 2", "CREATE INDEX ON page (body)");
+        }
+        assertThat(outcome("SELECT id FROM page WHERE body = 'short'")).isEqualTo("1");
+    }
+
+    @Test
+    void aColumnThatWasForbiddenLongValuesTakesThemAfterTheNextStart() throws Exception {
+        run("CREATE TABLE page (id INT PRIMARY KEY, body TEXT)");
+        byte[] dump = copy.cluster.snapshot();
+        stopAndMeddle("ALTER TABLE \"PAGE\" ALTER \"BODY\" SET STORAGE PLAIN");
+        startFrom(dump);
+        assertThat(outcome("INSERT INTO page VALUES (1, ?)", INCOMPRESSIBLE)).isEqualTo("#1");
+    }
+
+    @Test
+    void aViewThatKeepsATableFromBeingRebuiltIsGivenAsTheReason() throws Exception {
+        byte[] dump = copy.cluster.snapshot();
+        stopAndMeddle("ALTER TABLE \"CRATE\" ADD CHECK (TRUE); CREATE VIEW public.report AS SELECT * FROM \"CRATE\"");
+        try {
+            assertThatThrownBy(() -> startFrom(dump)).hasMessageContainingAll("CRATE", "2BP01");
+        } finally {
+            stopAndMeddle("DROP VIEW public.report");
+        }
         startFrom(dump);
         assertThat(copy.cluster.snapshot()).isEqualTo(dump);
     }
@@ -243,6 +283,13 @@ class ReconciliationTest extends BackendFixture {
         try (Connection server = postgres.connect();
                 Statement statement = server.createStatement()) {
             statement.execute("SET search_path = \"QUORATE\"; " + meddling);
+        }
+    }
+
+    /** Opens a transaction that sees the rows of this moment, as a dump of the server would. */
+    private static void keepDeletedRows(Connection other) throws SQLException {
+        try (Statement statement = other.createStatement()) {
+            statement.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
         }
     }
 

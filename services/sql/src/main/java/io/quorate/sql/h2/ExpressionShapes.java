@@ -184,10 +184,20 @@ final class ExpressionShapes {
             if (bySubquery) {
                 guards.among(test, terms.get(0), terms.get(1), statement.clocksChange);
             }
+            if (isEqualityWithAll(test)) {
+                guards.equalToAll(terms.get(0));
+            }
             if (listDepth > 0 && statement.clocksChange) {
                 (bySubquery ? terms.subList(0, 1) : terms).forEach(term -> guards.hideClockTime(term, terms));
             }
         }
+    }
+
+    private static boolean isEqualityWithAll(Expression test) {
+        return test instanceof Expression.Comparison comparison
+                && comparison.right() instanceof Expression.Quantified rows
+                && rows.all()
+                && comparison.operator().equals("=");
     }
 
     /** The values of a row, or the one value of anything else. */

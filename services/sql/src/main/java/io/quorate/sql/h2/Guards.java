@@ -202,6 +202,13 @@ final class Guards {
         }
     }
 
+    /** H2 searches an index for "= ALL" as it does for "= ANY", and so finds no row where the subquery is empty and all pass. */
+    void equalToAll(Term term) {
+        if (corrected) {
+            hideFromIndexes(term);
+        }
+    }
+
     /** Whether a test must compare its value with each one of its subquery in turn. */
     boolean comparesEach(Expression test) {
         return comparingEach.contains(test);

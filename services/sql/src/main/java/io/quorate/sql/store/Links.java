@@ -83,13 +83,23 @@ final class Links implements AutoCloseable {
 
     /** Runs a statement that may change what prepared ones refer to. */
     void define(String sql) throws SQLException {
+        forgetStatements();
+        Vendor.run(definer(), sql);
+    }
+
+    /** Adds an index to a table that may have rows, all of which are known to fit in it. */
+    void defineIndex(String table, String definition) throws SQLException {
+        forgetStatements();
+        vendor.createIndex(definer(), table, definition);
+    }
+
+    private void forgetStatements() throws SQLException {
         for (Link link : links) {
             link.forgetStatements();
         }
         for (Link link : idleForSnapshots) {
             link.forgetStatements();
         }
-        Vendor.run(definer(), sql);
     }
 
     /** Runs a statement that needs the rights of a definition, but changes none. */
@@ -223,10 +233,10 @@ final class Links implements AutoCloseable {
                 : lost(e);
     }
 
-    /** An error about a row may quote it. */
+    /** An error about a row may quote it. Of the classes that begin with 2, those of logins and dependent objects are about none. */
     private static String firstLine(SQLException e) {
         String state = String.valueOf(e.getSQLState());
-        return state.startsWith("2") && !state.startsWith("28")
+        return state.matches("2[^8B].*")
                 ? ""
                 : ": " + String.valueOf(e.getMessage()).lines().findFirst().orElse("");
     }

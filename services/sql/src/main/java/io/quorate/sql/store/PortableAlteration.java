@@ -77,7 +77,7 @@ final class PortableAlteration {
         Set<String> present = before.indexDefinitions().keySet();
         for (Map.Entry<String, String> index : after.indexDefinitions().entrySet()) {
             if (!present.contains(index.getKey())) {
-                links.define(index.getValue());
+                links.defineIndex(after.name, index.getValue());
                 undos.push("DROP INDEX " + index.getKey());
             }
         }

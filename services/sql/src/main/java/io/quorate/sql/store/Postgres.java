@@ -30,12 +30,15 @@ final class Postgres implements Vendor {
 
     private static final Set<String> STATEMENT_CLASSES = Set.of("0A", "21", "22", "42", "54", "XX000");
 
+    private static final String LIMIT_EXCEEDED = "54000";
+
     /** A line for each thing about a table that can change what it stores, gives or refuses. */
     private static final String DESCRIPTION = """
             SELECT line FROM to_regclass(?) AS t, LATERAL (
-                SELECT concat_ws(' ', relkind, relrowsecurity, relhasrules, relhastriggers, relhassubclass)
+                SELECT concat_ws(' ', relkind, relrowsecurity, relhasrules, relhastriggers, relhassubclass, relowner, relacl)
                     FROM pg_catalog.pg_class WHERE oid = t
-                UNION ALL SELECT concat_ws(' ', attname, atttypid, atttypmod, attcollation, attnotnull, attgenerated)
+                UNION ALL SELECT concat_ws(' ', attname, atttypid, atttypmod, attcollation, attnotnull, attgenerated,
+                        attidentity, attstorage, attacl)
                     FROM pg_catalog.pg_attribute WHERE attrelid = t AND attnum > 0 AND NOT attisdropped
                 UNION ALL SELECT pg_get_constraintdef(oid) FROM pg_catalog.pg_constraint WHERE conrelid = t
                 UNION ALL SELECT pg_get_indexdef(indexrelid) FROM pg_catalog.pg_index WHERE indrelid = t
@@ -149,6 +152,23 @@ final class Postgres implements Vendor {
     @Override
     public String creation(String table, String body) {
         return "CREATE UNLOGGED TABLE " + table + " (" + body + ")";
+    }
+
+    /**
+     * The server also indexes deleted rows while any transaction might see them, and refuses if one is too long. Other engines
+     * do not. Rewriting the table, as a change of its logging does, leaves such rows behind.
+     */
+    @Override
+    public void createIndex(Connection connection, String table, String definition) throws SQLException {
+        try {
+            Vendor.run(connection, definition);
+        } catch (SQLException e) {
+            if (!LIMIT_EXCEEDED.equals(e.getSQLState())) {
+                throw e;
+            }
+            String alter = "ALTER TABLE " + table;
+            Vendor.run(connection, alter + " SET LOGGED", alter + " SET UNLOGGED", definition);
+        }
     }
 
     @Override

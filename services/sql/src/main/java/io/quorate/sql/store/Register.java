@@ -96,10 +96,10 @@ final class Register {
         return links.vendor.reduce(connection, table.name, table.contents()) && leftovers.remove(name);
     }
 
-    /** Makes the indexes that were dropped since the checkpoint. It waits for the checkpoint's rows, since later ones may not fit. */
+    /** Makes the indexes that were dropped since the checkpoint. The table must hold the checkpoint's rows by now, since later ones may be too long for them. */
     void finishAdopting(Stored table) throws SQLException {
         for (String index : table.indexDefinitions().values()) {
-            links.define(index);
+            links.defineIndex(table.name, index);
         }
         noteLayout(table);
     }

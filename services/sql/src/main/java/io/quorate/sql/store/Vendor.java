@@ -68,6 +68,11 @@ interface Vendor {
     /** The statement that makes a table with these columns and constraints. */
     String creation(String table, String body);
 
+    /** Runs the definition of an index on a table whose rows are known to fit in it. */
+    default void createIndex(Connection connection, String table, String definition) throws SQLException {
+        run(connection, definition);
+    }
+
     /** Whether its tables outlast the replica's process, and are worth comparing with a checkpoint. */
     default boolean keepsTables() {
         return false;
