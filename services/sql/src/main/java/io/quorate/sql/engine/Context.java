@@ -17,6 +17,7 @@ public final class Context {
     private final long allowed;
     private long spent;
     private boolean brief;
+    private long briefSteps = BRIEF_STEPS;
     private volatile boolean stopped;
 
     /** The budget is the replicas' for memory. */
@@ -67,6 +68,11 @@ public final class Context {
         brief = true;
     }
 
+    /** If the statement must be brief, it has at most so many steps from here on. */
+    public void shortenBriefWork(long steps) {
+        briefSteps = Math.min(briefSteps, spent + steps);
+    }
+
     public boolean mustBeBrief() {
         return brief;
     }
@@ -110,7 +116,7 @@ public final class Context {
         if (spent > allowed) {
             throw exceeded("was cut off at");
         }
-        if (stopped || (brief && spent > BRIEF_STEPS)) {
+        if (stopped || (brief && spent > briefSteps)) {
             throw new Unfinished();
         }
     }

@@ -20,6 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement that is ready to run. What H2 is given depends on the parameters' shapes, so a batch may need several. */
 final class H2Statement implements Session.Prepared {
+    /**
+     * H2 shows that a query is long only by running it, and writers wait meanwhile. Rows are slowest in a new process, whose code
+     * is not compiled yet, so they get only a part of a brief query's steps.
+     */
+    private static final long BRIEF_RUN_STEPS = 2500;
+
     private final H2Session session;
     private final Parsed parsed;
     private final List<String> keys;
@@ -68,6 +74,7 @@ final class H2Statement implements Session.Prepared {
             plan = plan(parameters, shapesOf(parameters));
         }
         PreparedStatement statement = fitted(parameters);
+        context.shortenBriefWork(BRIEF_RUN_STEPS);
         plan.run().call(() -> {
             H2Session.bind(statement, parameters);
             statement.setLargeMaxRows(Math.max(0, maxRows));
