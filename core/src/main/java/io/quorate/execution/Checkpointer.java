@@ -113,9 +113,13 @@ final class Checkpointer {
      * least that their replay takes, since a new process runs them before its code is compiled.
      */
     void takeIfReplayIsLong() throws IOException {
-        if (!host.settings().memoryOnly() && replayMillis > Math.max(LONG_REPLAY_MILLIS, writingMillis)) {
+        if (isReplayLong()) {
             take();
         }
+    }
+
+    boolean isReplayLong() {
+        return !host.settings().memoryOnly() && replayMillis > Math.max(LONG_REPLAY_MILLIS, writingMillis);
     }
 
     /** While replaying, a period's length says nothing. */

@@ -51,8 +51,12 @@ public final class Execution implements Closeable {
         void onBackupWritten(Checkpoint description, Checkpoints.Draft draft);
     }
 
-    /** A batch that was run before its decision. If the service failed on it, that counts only once it is decided. */
-    private record Early(Batch batch, Machine.@Nullable Effects effects) {}
+    /**
+     * A batch that was run before its decision. If the service failed on it, that counts only once it is decided.
+     *
+     * @param replayIsLong whether a stop would take a checkpoint after it
+     */
+    private record Early(Batch batch, Machine.@Nullable Effects effects, boolean replayIsLong) {}
 
     private final Host host;
 
@@ -90,7 +94,7 @@ public final class Execution implements Closeable {
     /** Whether the machine holds a state that can be trusted, at {@link #executed} or one early batch after it. */
     private boolean usable;
 
-    private @Nullable Early early;
+    private volatile @Nullable Early early;
     private @Nullable Transfer transfer;
     private long transferBeyond;
     private String trouble = "";
@@ -105,6 +109,8 @@ public final class Execution implements Closeable {
     private volatile boolean inStep;
 
     /** A stop breaks off any snapshot but the one that it asks for itself. */
+    private volatile boolean stopsSoon;
+
     private volatile boolean takesLastCheckpoint;
 
     public Execution(
@@ -277,6 +283,16 @@ public final class Execution implements Closeable {
         return more;
     }
 
+    /**
+     * Runs no more batches before their decision, since no checkpoint may hold one. Returns whether the stop should still wait
+     * for the decision of one that has run. For any thread.
+     */
+    public boolean prepareStop() {
+        stopsSoon = true;
+        Early undecided = early;
+        return undecided != null && undecided.replayIsLong();
+    }
+
     /** For a replica that was asked to stop, once its thread has ended. */
     public void checkpointBeforeStop() throws IOException {
         if (!inStep && usable && early == null && transfer == null) {
@@ -443,12 +459,17 @@ public final class Execution implements Closeable {
             listener.onRestored(machine.ledger().copy());
         }
         Batch next = locked;
-        if (executesEarly && next != null && machine.ledger().isExtendedBy(next.header(), notary.clusterId())) {
+        if (executesEarly
+                && !stopsSoon
+                && next != null
+                && machine.ledger().isExtendedBy(next.header(), notary.clusterId())) {
             host.count(Event.EXECUTED_EARLY);
+            // It is set before the batch runs, so that a stop which comes meanwhile waits too.
+            early = new Early(next, null, checkpointer.isReplayLong());
             try {
-                early = new Early(next, run(next));
+                early = new Early(next, run(next), checkpointer.isReplayLong());
             } catch (LocalFailureException e) {
-                early = new Early(next, null);
+                LOG.debug("Replica {} runs instance {} again once it is decided", host.self(), executed + 1, e);
             }
         }
     }

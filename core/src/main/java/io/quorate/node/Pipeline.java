@@ -471,6 +471,10 @@ final class Pipeline implements Outlet, Execution.Listener {
         return execution.answered();
     }
 
+    boolean prepareStop() {
+        return execution.prepareStop();
+    }
+
     /** The lanes must have stopped. */
     void checkpointBeforeStop() throws IOException {
         execution.checkpointBeforeStop();

@@ -241,6 +241,12 @@ public final class ReplicaNode {
                 serviceClass);
     }
 
+    /** For any thread. Returns whether a stop now would lose its checkpoint to a batch that is not decided yet. */
+    public boolean prepareStop() {
+        Pipeline running = pipeline;
+        return running != null && running.prepareStop();
+    }
+
     /** For any thread. Later tasks do nothing, and a snapshot or restore under way fails. */
     public void stop() {
         stopped.set(true);

@@ -38,7 +38,9 @@ import io.quorate.transport.WebServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +53,9 @@ final class RunningReplica implements Replica {
 
     /** How long closing waits for a service that is in the middle of a call. */
     private static final long SERVICE_MILLIS = 30_000;
+
+    private static final Duration DECISION_WAIT = Duration.ofSeconds(1);
+    private static final Duration DECISION_POLL = Duration.ofMillis(5);
 
     private final Keys keys;
     private final ReplicaSettings settings;
@@ -185,10 +190,21 @@ final class RunningReplica implements Replica {
 
     @Override
     public void close() {
+        if (node != null && !execution.isCurrent()) {
+            awaitLastDecision(node);
+        }
         stop(null);
         // A service may close its own replica, whose end then waits for that call to return.
         if (!execution.isCurrent()) {
             Loop.join(closer, Long.MAX_VALUE / 2_000_000);
+        }
+    }
+
+    /** A busy replica has nearly always run a batch ahead of its decision, and could then take no checkpoint. */
+    private void awaitLastDecision(ReplicaNode stopping) {
+        long deadline = System.nanoTime() + DECISION_WAIT.toNanos();
+        while (closer == null && stopping.prepareStop() && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(DECISION_POLL.toNanos());
         }
     }
 

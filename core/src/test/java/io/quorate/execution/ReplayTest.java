@@ -13,6 +13,7 @@ import io.quorate.LocalFailureException;
 import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.accounting.Accounts;
+import io.quorate.chain.Batch;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Notary;
@@ -90,14 +91,14 @@ class ReplayTest implements TransferProvider, Execution.Listener {
 
     @Test
     void aStopAfterLongWorkLeavesNothingToReplay() throws IOException {
-        run("1500");
-        run("1500");
+        run("600");
+        run("600");
         assertThat(stopAndCountReplayed()).isZero();
     }
 
     @Test
     void aShortReplayIsNotWorthACheckpoint() throws IOException {
-        run("1500");
+        run("900");
         assertThat(stopAndCountReplayed()).isEqualTo(1);
     }
 
@@ -106,7 +107,7 @@ class ReplayTest implements TransferProvider, Execution.Listener {
         writingMillis = 4000;
         run("3000");
         execution.checkpointBeforeStop();
-        run("7000");
+        run("3900");
         assertThat(stopAndCountReplayed()).isEqualTo(1);
     }
 
@@ -120,7 +121,30 @@ class ReplayTest implements TransferProvider, Execution.Listener {
     }
 
     @Test
-    void norIsHalfOfOneThatFailed() throws IOException {
+    void aStopWaitsForTheDecisionOfSuchABatchAndRunsNoOtherEarly() throws IOException {
+        run("3000");
+        Batch undecided = cluster.batch(ledger, 0, next("1"));
+        execution.onProgress(ledger.instance(), undecided);
+        settle();
+        assertThat(execution.prepareStop()).isTrue();
+        host.storage().log().append(new LogRecord.Decided(cluster.decide(ledger, undecided)));
+        execution.onProgress(ledger.instance(), cluster.batch(ledger, 0, next("1")));
+        settle();
+        assertThat(commands).isEqualTo(2);
+        assertThat(execution.prepareStop()).isFalse();
+        assertThat(stopAndCountReplayed()).isZero();
+    }
+
+    @Test
+    void aStopThatTakesNoCheckpointWaitsForNoDecision() throws IOException {
+        execution.onProgress(ledger.instance(), cluster.batch(ledger, 0, next("1")));
+        settle();
+        assertThat(commands).isEqualTo(1);
+        assertThat(execution.prepareStop()).isFalse();
+    }
+
+    @Test
+    void halfOfABatchThatFailedIsNeverCheckpointed() throws IOException {
         run("3000");
         assertThatThrownBy(() -> run("fail")).isInstanceOf(LocalFailureException.class);
         execution.checkpointBeforeStop();

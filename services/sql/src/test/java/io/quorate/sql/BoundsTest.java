@@ -253,7 +253,7 @@ class BoundsTest {
     @Test
     void equalityWithAllOfASubqueryNeitherMissesNorRepeatsRowsOfAnIndex() {
         assertThat(state("insert into pair values (9, 0, 0), (10, 0, 0)")).isEqualTo("ok");
-        for (String test : List.of("a = all", "not a <> any")) {
+        for (String test : List.of("a = all", "not a <> any", "+a = all", "case when 1 = 1 then a end = all")) {
             String count = "select count(*) n from pair where ";
             assertThat(run(count + test + " (values '9', '09')").digest())
                     .as(test)

@@ -119,6 +119,15 @@ class ReconciliationTest extends BackendFixture {
     }
 
     @Test
+    void aRightThatWasGivenToAnotherRoleCostsNoRebuild() throws Exception {
+        byte[] dump = copy.cluster.snapshot();
+        List<String> versions = rowVersions(TABLES);
+        stopAndMeddle("GRANT SELECT ON \"CRATE\" TO PUBLIC");
+        startFrom(dump);
+        assertThat(rowVersions(TABLES)).isEqualTo(versions);
+    }
+
+    @Test
     void aTableThatCannotBeReadCostsOneStartAndIsThenMadeAnew() throws Exception {
         byte[] dump = copy.cluster.snapshot();
         stopAndMeddle("UPDATE \"CRATE\" SET \"PRICE\" = 'NaN'");
@@ -286,7 +295,7 @@ class ReconciliationTest extends BackendFixture {
         }
     }
 
-    /** Opens a transaction that sees the rows of this moment, as a dump of the server would. */
+    /** Opens a transaction that sees the rows of this moment. */
     private static void keepDeletedRows(Connection other) throws SQLException {
         try (Statement statement = other.createStatement()) {
             statement.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");

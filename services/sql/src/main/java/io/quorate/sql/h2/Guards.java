@@ -214,8 +214,14 @@ final class Guards {
         return comparingEach.contains(test);
     }
 
+    /** It covers more than bare columns, since H2 simplifies some expressions to one, such as a CASE with a constant test. */
     private void hideFromIndexes(Term term) {
-        if (term.isColumn() && !term.implied()) {
+        boolean constant = term.sites().stream()
+                .allMatch(site -> site instanceof Expression.Word
+                        || site instanceof Expression.Text
+                        || site instanceof Expression.Temporal
+                        || site instanceof Expression.Parameter);
+        if (!constant && !term.implied()) {
             add(term, Guard.UNINDEXED);
         }
     }

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** A statement that is ready to run. What H2 is given depends on the parameters' shapes, so a batch may need several. */
 final class H2Statement implements Session.Prepared {
     /**
-     * H2 shows that a query is long only by running it, and writers wait meanwhile. Rows are slowest in a new process, whose code
-     * is not compiled yet, so they get only a part of a brief query's steps.
+     * H2 shows that a query is long only by running it, and writers wait meanwhile. A step on a row is slow until the JVM has
+     * compiled that code, so running gets only a part of a brief query's steps.
      */
     private static final long BRIEF_RUN_STEPS = 2500;
 

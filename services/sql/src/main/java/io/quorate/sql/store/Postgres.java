@@ -35,10 +35,12 @@ final class Postgres implements Vendor {
     /** A line for each thing about a table that can change what it stores, gives or refuses. */
     private static final String DESCRIPTION = """
             SELECT line FROM to_regclass(?) AS t, LATERAL (
-                SELECT concat_ws(' ', relkind, relrowsecurity, relhasrules, relhastriggers, relhassubclass, relowner, relacl)
+                SELECT concat_ws(' ', relkind, relrowsecurity, relhasrules, relhastriggers, relhassubclass, relowner,
+                        has_table_privilege(t, 'SELECT'), has_table_privilege(t, 'INSERT'),
+                        has_table_privilege(t, 'UPDATE'), has_table_privilege(t, 'DELETE'))
                     FROM pg_catalog.pg_class WHERE oid = t
                 UNION ALL SELECT concat_ws(' ', attname, atttypid, atttypmod, attcollation, attnotnull, attgenerated,
-                        attidentity, attstorage, attacl)
+                        attidentity, attstorage)
                     FROM pg_catalog.pg_attribute WHERE attrelid = t AND attnum > 0 AND NOT attisdropped
                 UNION ALL SELECT pg_get_constraintdef(oid) FROM pg_catalog.pg_constraint WHERE conrelid = t
                 UNION ALL SELECT pg_get_indexdef(indexrelid) FROM pg_catalog.pg_index WHERE indrelid = t
