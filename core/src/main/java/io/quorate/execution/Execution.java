@@ -108,9 +108,10 @@ public final class Execution implements Closeable {
     /** Whether a step is under way, or has failed, so that the machine may stand between two instances. */
     private volatile boolean inStep;
 
-    /** A stop breaks off any snapshot but the one that it asks for itself. */
+    /** Once it is set, no batch begins to run before its decision. */
     private volatile boolean stopsSoon;
 
+    /** A stop breaks off any snapshot but the one that it asks for itself. */
     private volatile boolean takesLastCheckpoint;
 
     public Execution(
@@ -459,13 +460,15 @@ public final class Execution implements Closeable {
             listener.onRestored(machine.ledger().copy());
         }
         Batch next = locked;
-        if (executesEarly
-                && !stopsSoon
-                && next != null
-                && machine.ledger().isExtendedBy(next.header(), notary.clusterId())) {
-            host.count(Event.EXECUTED_EARLY);
-            // It is set before the batch runs, so that a stop which comes meanwhile waits too.
+        if (executesEarly && next != null && machine.ledger().isExtendedBy(next.header(), notary.clusterId())) {
+            // Each thread writes its field before it reads the other's, so a stop either sees this batch or prevents
+            // it.
             early = new Early(next, null, checkpointer.isReplayLong());
+            if (stopsSoon) {
+                early = null;
+                return;
+            }
+            host.count(Event.EXECUTED_EARLY);
             try {
                 early = new Early(next, run(next), checkpointer.isReplayLong());
             } catch (LocalFailureException e) {

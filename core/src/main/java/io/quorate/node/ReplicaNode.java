@@ -241,7 +241,7 @@ public final class ReplicaNode {
                 serviceClass);
     }
 
-    /** For any thread. Returns whether a stop now would lose its checkpoint to a batch that is not decided yet. */
+    /** For any thread. Ends early execution for good, and returns whether an undecided batch still prevents a stop's checkpoint. */
     public boolean prepareStop() {
         Pipeline running = pipeline;
         return running != null && running.prepareStop();

@@ -266,6 +266,21 @@ class BoundsTest {
     }
 
     @Test
+    void equalityWithAllTakesAValueOfUnknownTypeAndAGroupedRow() {
+        assertThat(state("insert into pair values (91, 0, 77), (92, 0, 77)")).isEqualTo("ok");
+        var one = run("select 1 n").digest();
+        String untyped = "select 1 n where nullif(?, 0) = all (select c from pair where a > 90)";
+        assertThat(run(new Sql(untyped, List.of(List.of(77)), Sql.Expected.EITHER, Sql.Keys.NONE, 0, false, Zone.UTC))
+                        .digest())
+                .isEqualTo(one);
+        assertThat(run("select 1 n where (select a - b - mod(a, 10), count(*) from pair where a > 90"
+                                + " group by a - b - mod(a, 10)) = all (select 90, 2)")
+                        .digest())
+                .isEqualTo(one);
+        session.rollBack();
+    }
+
+    @Test
     void evenPastTheParserAClientsSessionCannotReachFiles() {
         for (String sql : List.of("FILE_READ('absent')", "MEMORY_FREE()")) {
             Body select = new Body.Select(

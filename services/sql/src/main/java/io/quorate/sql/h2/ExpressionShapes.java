@@ -212,7 +212,9 @@ final class ExpressionShapes {
         }
         if (expression instanceof Expression.Subquery row
                 && scope.columns(row.query()).size() > 1) {
-            return statement.columns(row.query(), scope, frame);
+            List<Term> columns = statement.columns(row.query(), scope, frame);
+            guards.noteSubqueryColumns(columns);
+            return columns;
         }
         return List.of(of(expression));
     }

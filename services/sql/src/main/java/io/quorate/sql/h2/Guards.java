@@ -25,8 +25,8 @@ final class Guards {
         DECFLOAT("CAST(" + call("digits"), ") AS DECFLOAT(17))"),
         DOUBLE("CAST(", " AS DOUBLE PRECISION)"),
         REAL("CAST(", " AS REAL)"),
-        /** Changes no value, but keeps H2 from searching an index for it. */
-        UNINDEXED("COALESCE(", ", NULL)"),
+        /** Changes no value, but keeps H2 from searching an index for it. Unlike COALESCE, it takes a value of unknown type. */
+        UNINDEXED("NULLIF(", ", NULL)"),
         /** Declares a type. Unlike a cast, it neither rounds nor pads. */
         DECIMAL(
                 "COALESCE(",
@@ -74,6 +74,7 @@ final class Guards {
 
     private final IdentityHashMap<Expression, Set<Guard>> guards = new IdentityHashMap<>();
     private final Set<Expression> comparingEach = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Set<Expression> insideSubqueries = Collections.newSetFromMap(new IdentityHashMap<>());
     private final BitSet zoned = new BitSet();
 
     Guards(boolean corrected) {
@@ -209,6 +210,11 @@ final class Guards {
         }
     }
 
+    /** Notes the columns of a subquery that is compared as a row. No index is searched for them, and hiding one would part it from its GROUP BY. */
+    void noteSubqueryColumns(List<Term> columns) {
+        columns.forEach(column -> insideSubqueries.addAll(column.sites()));
+    }
+
     /** Whether a test must compare its value with each one of its subquery in turn. */
     boolean comparesEach(Expression test) {
         return comparingEach.contains(test);
@@ -221,7 +227,7 @@ final class Guards {
                         || site instanceof Expression.Text
                         || site instanceof Expression.Temporal
                         || site instanceof Expression.Parameter);
-        if (!constant && !term.implied()) {
+        if (!constant && !term.implied() && !insideSubqueries.containsAll(term.sites())) {
             add(term, Guard.UNINDEXED);
         }
     }
