@@ -42,7 +42,7 @@ class SqlSoak {
 
     /** What a replica logs when it ran out of memory, met an engine's failure or parted from the others. */
     private static final Pattern TROUBLE =
-            Pattern.compile("OutOfMemory|ERROR|could not run a statement|failed with|outvoted");
+            Pattern.compile("OutOfMemory|ERROR|could not run a statement|failed with|outvoted|The service threw");
 
     @Test
     void noReplicaStopsAndNoAnswerDiffersSilently(@TempDir Path scratch) throws Exception {

@@ -1,0 +1,50 @@
+package io.quorate.sql.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.sql.portable.Bind;
+import io.quorate.sql.portable.Type;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class PortableSnapshotTest {
+    private int cancels;
+
+    @Test
+    void aDriverThatBreaksWhileItCancelsDoesNotFailTheCommandThatInterrupts() throws SQLException {
+        try (Connection connection = DriverManager.getConnection("jdbc:h2:mem:")) {
+            Link link = new Link(new Embedded.Hsqldb(), breakingOnCancel(Connection.class, connection), true);
+            PortableSnapshot snapshot = new PortableSnapshot(null, link, null, Map.of(), false);
+            List<Object> values = new ArrayList<>();
+            Bind query = new Bind("SELECT CAST(7 AS BIGINT)", List.of(), List.of());
+            link.query(query, List.of(Type.BIGINT), Extent.SMALL, row -> {
+                snapshot.interrupt();
+                values.add(row[0]);
+            });
+            assertThat(cancels).isEqualTo(1);
+            assertThat(values).containsExactly(7L);
+        }
+    }
+
+    /** Its statements fail as HSQLDB's do when another thread closes them during a cancel. */
+    private <T> T breakingOnCancel(Class<T> type, T real) {
+        return type.cast(Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("cancel")) {
+                        cancels++;
+                        throw new NullPointerException();
+                    }
+                    Object result = method.invoke(real, arguments);
+                    return result instanceof PreparedStatement statement
+                            ? breakingOnCancel(PreparedStatement.class, statement)
+                            : result;
+                }));
+    }
+}
