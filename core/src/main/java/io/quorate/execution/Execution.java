@@ -461,8 +461,8 @@ public final class Execution implements Closeable {
         }
         Batch next = locked;
         if (executesEarly && next != null && machine.ledger().isExtendedBy(next.header(), notary.clusterId())) {
-            // Each thread writes its field before it reads the other's, so a stop either sees this batch or prevents
-            // it.
+            // Each thread writes its field before it reads the other's.
+            // A stop therefore either sees this batch or prevents it.
             early = new Early(next, null, checkpointer.isReplayLong());
             if (stopsSoon) {
                 early = null;

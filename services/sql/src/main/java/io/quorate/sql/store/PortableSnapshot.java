@@ -94,8 +94,7 @@ final class PortableSnapshot implements Snapshot, VisibleRows {
             link.cancel();
         } catch (SQLException | RuntimeException e) {
             // HSQLDB throws an unchecked exception if the query ends meanwhile. The caller may be an ordered command,
-            // whose
-            // result must not depend on this replica's timing.
+            // whose result must not depend on this replica's timing.
             LOG.debug("A query of the database was not cancelled", e);
         }
     }
