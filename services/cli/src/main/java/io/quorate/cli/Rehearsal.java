@@ -12,6 +12,8 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -22,6 +24,9 @@ import java.util.stream.Stream;
  */
 public final class Rehearsal {
     private static final int REPLICAS = 4;
+
+    /** The user's command waits for the rehearsal, which takes some seconds on an idle machine. */
+    private static final int LIMIT_MINUTES = 2;
 
     private static final String STATEMENTS = """
             CREATE TABLE t (id INT PRIMARY KEY, amount DECIMAL(9, 2), note VARCHAR(40));
@@ -34,6 +39,10 @@ public final class Rehearsal {
     private Rehearsal() {}
 
     public static void main(String[] args) throws IOException {
+        CompletableFuture.delayedExecutor(LIMIT_MINUTES, TimeUnit.MINUTES).execute(() -> {
+            System.err.println("The rehearsal took over " + LIMIT_MINUTES + " minutes.");
+            Runtime.getRuntime().halt(1);
+        });
         rehearse(REPLICAS, KeyValueStore::new, cluster -> {
             run(cluster, "kv", "put", "key", "value");
             run(cluster, "kv", "get", "key", "--json");

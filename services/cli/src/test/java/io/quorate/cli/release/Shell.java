@@ -40,6 +40,7 @@ final class Shell implements AutoCloseable {
         Path home = directory.resolve("quorate-" + VERSION);
         String java = System.getProperty("java.home");
         environment.put("JAVA_HOME", java);
+        environment.put("XDG_CACHE_HOME", directory.resolve(".cache").toString());
         environment.put("PATH", home.resolve("bin") + ":" + Path.of(java, "bin") + ":" + System.getenv("PATH"));
         return home;
     }
