@@ -25,8 +25,9 @@ final class SqlQuotaCommand implements Action {
             names = "--rows-in-heap",
             arity = "1",
             paramLabel = "true|false",
-            description = "False if every replica keeps its rows in a server or in files, so that only the quota limits"
-                    + " them, and not the memory budget. At first: true.")
+            description =
+                    "False if every replica keeps its rows in PostgreSQL or in H2's files, so that only the quota limits"
+                            + " them, and not the memory budget. At first: true.")
     @Nullable
     Boolean rowsInHeap;
 

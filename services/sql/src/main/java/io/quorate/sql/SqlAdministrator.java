@@ -70,8 +70,8 @@ public final class SqlAdministrator {
 
     /**
      * Says whether any replica keeps its rows in the heap, as is assumed at first. If none does, because each has a
-     * PostgreSQL server or a database in files, committed rows do not count against the memory budget, and only the quota
-     * limits them. A replica that does keep them there can then run out of memory.
+     * PostgreSQL server or H2 in files, committed rows do not count against the memory budget, and only the quota
+     * limits them. A replica that does keep them there, as HSQLDB does even with files, can then run out of memory.
      *
      * @throws io.quorate.RefusedException if it is false in the dialect {@code h2}
      */

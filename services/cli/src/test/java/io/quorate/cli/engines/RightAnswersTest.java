@@ -137,6 +137,19 @@ class RightAnswersTest extends BackendFixture {
                 .isEqualTo("1");
     }
 
+    /** HSQLDB gets a few calls written out, and many as they are. */
+    @ParameterizedTest
+    @EnumSource
+    void changesOfCaseNestAndGroupHoweverManyThereAre(Backend backend) throws Exception {
+        start(backend, "CREATE TABLE word (w VARCHAR(20))", "INSERT INTO word VALUES ('Ab)'), ('aB)'), ('(é'), (NULL)");
+
+        String changed = "UPPER(w || LOWER(UPPER(w) || ')'))";
+        for (int depth = 0; depth < 4; depth++, changed = "UPPER(LOWER(" + changed + "))") {
+            assertThat(outcome("SELECT %1$s, COUNT(*) FROM word GROUP BY %1$s ORDER BY 1".formatted(changed)))
+                    .isEqualTo("null,1|(É(É),1|AB)AB)),2");
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void aChosenCharKeepsItsPaddingWhichDoesNotCountInAnOrder(Backend backend) throws Exception {

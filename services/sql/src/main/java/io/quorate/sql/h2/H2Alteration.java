@@ -1,15 +1,11 @@
 package io.quorate.sql.h2;
 
 import io.quorate.sql.engine.Context;
-import io.quorate.sql.h2.internals.Internals;
+import io.quorate.sql.h2.internals.ResizableTable;
 import io.quorate.sql.schema.Alteration;
 import io.quorate.sql.schema.Rule;
 import io.quorate.sql.syntax.DataType;
 import io.quorate.sql.syntax.SqlError;
-import java.lang.reflect.Field;
-import java.sql.ResultSet;
-import java.sql.Statement;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -20,21 +16,15 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.h2.index.Cursor;
-import org.h2.jdbc.JdbcResultSet;
 import org.h2.mvstore.db.MVPrimaryIndex;
-import org.h2.result.DefaultRow;
 import org.h2.result.Row;
 import org.h2.table.Column;
-import org.h2.value.Value;
-import org.h2.value.ValueNull;
 
 /**
  * Changes a table in place, and leaves it just as a restore would make it. Otherwise a replica that has restarted would plan,
  * charge or fail a statement differently.
  */
 final class H2Alteration {
-    private static final Field ROW_VALUES = Internals.field(DefaultRow.class, "data");
-
     private final H2Engine engine;
     private final H2Session owner;
     private final Storage storage;
@@ -71,7 +61,7 @@ final class H2Alteration {
         requireShortKeys();
         Column[] columns = table.getColumns();
         try {
-            resize(Stream.concat(
+            table.resize(Stream.concat(
                             Stream.of(columns),
                             change.columns().stream().map(field -> column(field.name(), field.type())))
                     .toArray(Column[]::new));
@@ -80,7 +70,7 @@ final class H2Alteration {
             }
             changeRules();
         } catch (SqlError e) {
-            resize(columns);
+            table.resize(columns);
             throw e;
         } finally {
             table.onAltered();
@@ -179,28 +169,8 @@ final class H2Alteration {
         }
     }
 
-    /** Gives each row a slot for each column. Its values and its entries in the indexes stay where they are. */
-    private void resize(Column[] columns) {
-        int before = table.getColumns().length;
-        if (columns.length != before) {
-            table.replaceColumns(columns);
-            table.onAltered();
-            forEachRow(row -> {
-                Value[] values = Arrays.copyOf(row.getValueList(), columns.length);
-                Arrays.fill(values, Math.min(before, values.length), values.length, ValueNull.INSTANCE);
-                Internals.set(ROW_VALUES, row, values);
-            });
-        }
-    }
-
     private Column column(String name, DataType type) {
-        String sql = "SELECT CAST(NULL AS " + Translator.type(type) + ")";
-        return new Column(name, own(() -> {
-            try (Statement statement = owner.connection.createStatement();
-                    ResultSet result = statement.executeQuery(sql)) {
-                return ((JdbcResultSet) result).getResult().getColumnType(0);
-            }
-        }));
+        return own(() -> ResizableTable.column(owner.connection, name, Translator.type(type)));
     }
 
     private void forEachRow(Consumer<Row> action) {

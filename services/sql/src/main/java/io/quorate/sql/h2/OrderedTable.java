@@ -4,9 +4,8 @@ import io.quorate.sql.engine.Blocked;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.h2.Storage.Size;
-import io.quorate.sql.h2.internals.Internals;
+import io.quorate.sql.h2.internals.ResizableTable;
 import io.quorate.sql.syntax.SqlError;
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -22,12 +21,10 @@ import org.h2.index.Index;
 import org.h2.index.IndexType;
 import org.h2.message.DbException;
 import org.h2.mvstore.db.MVDelegateIndex;
-import org.h2.mvstore.db.MVTable;
 import org.h2.result.LocalResult;
 import org.h2.result.Row;
 import org.h2.table.Column;
 import org.h2.table.IndexColumn;
-import org.h2.table.Table;
 import org.h2.value.Value;
 import org.jspecify.annotations.Nullable;
 
@@ -37,10 +34,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Its first index is its key. A scan follows that index, and every other index ends in its columns, so no order is
  * left to H2's row numbers. Statements see each index as a {@link MeteredIndex}.
  */
-final class OrderedTable extends MVTable {
+final class OrderedTable extends ResizableTable {
     private static final int WRITE_STEPS = 8;
     private static final long UTF8_BYTES_PER_CHAR = 3;
-    private static final Field NULL_ROW = Internals.field(Table.class, "nullRow");
 
     private static final Set<Integer> CONTENDED = Set.of(
             ErrorCode.CONCURRENT_UPDATE_1,
@@ -58,7 +54,7 @@ final class OrderedTable extends MVTable {
     private long changedAt;
 
     OrderedTable(CreateTableData data) {
-        super(data, data.session.getDatabase().getStore());
+        super(data);
     }
 
     /** Has the rows that are added from now on checked and counted. */
@@ -252,10 +248,10 @@ final class OrderedTable extends MVTable {
         return super.getIndexes();
     }
 
-    void replaceColumns(Column[] columns) {
-        setColumns(columns);
-        // H2 keeps the row that an outer join gives for no match, and would leave it at the old width.
-        Internals.set(NULL_ROW, this, null);
+    @Override
+    public void resize(Column[] columns) {
+        super.resize(columns);
+        onAltered();
     }
 
     /** Its columns or indexes have changed. */

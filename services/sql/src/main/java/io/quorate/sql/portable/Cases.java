@@ -24,6 +24,8 @@ public final class Cases {
     /** What a character is charged where an engine has a function for the table. Most take a quick way through it. */
     private static final int COMPARISONS = 32;
 
+    private static final int MOST_INLINED = 16;
+
     private static final Table UP = Table.of(Letters::upper);
     private static final Table DOWN = Table.of(Letters::lower);
     private static final Table FIRST_UP = new Table(Letters.lower(FIRST_CAPITALS), FIRST_CAPITALS);
@@ -89,6 +91,42 @@ public final class Cases {
     /** The table in standard SQL, which goes through all of it for each character. */
     public static String translation(String text, boolean up) {
         return (up ? UP : DOWN).sql(text);
+    }
+
+    /**
+     * A statement for an engine, with each call of the {@linkplain #function functions} written out as a {@linkplain #translation
+     * translation}. The table is long, so a statement with many calls keeps them all. To keep only some would break an expression
+     * that must be repeated in GROUP BY.
+     *
+     * <p>Such a statement has no user's text in it: values are parameters, and {@link Names} have only letters, digits and
+     * underscores.
+     */
+    public static String inlined(String sql) {
+        String inlined = sql;
+        int calls = 0;
+        for (boolean up : new boolean[] {true, false}) {
+            String opening = function(up) + "(";
+            for (int at = inlined.indexOf(opening); at >= 0; at = inlined.indexOf(opening, at)) {
+                if (++calls > MOST_INLINED) {
+                    return sql;
+                }
+                int start = at + opening.length();
+                int end = closing(inlined, start);
+                inlined = inlined.substring(0, at)
+                        + translation(inlined.substring(start, end), up)
+                        + inlined.substring(end + 1);
+            }
+        }
+        return inlined;
+    }
+
+    /** The place of the parenthesis that closes the one just before a place. */
+    private static int closing(String sql, int start) {
+        int at = start;
+        for (int open = 1; open > 0; at++) {
+            open += sql.charAt(at) == '(' ? 1 : sql.charAt(at) == ')' ? -1 : 0;
+        }
+        return at - 1;
     }
 
     /** The letters of one direction of the table, before and after. */

@@ -51,9 +51,9 @@ final class Link {
 
         Use(List<String> texts) throws SQLException {
             this.texts = texts;
-            texts.forEach(text -> chars += text.length());
+            texts.forEach(text -> chars += vendor.adapt(text).length());
             PreparedStatement kept = prepared.get(texts);
-            statement = kept != null ? kept : connection.prepareStatement(String.join("; ", texts));
+            statement = kept != null ? kept : connection.prepareStatement(vendor.adapt(String.join("; ", texts)));
         }
 
         void count(@Nullable Object value) {

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Changes a table in place, with the database's own ALTER TABLE and CREATE INDEX. */
+/** Changes a table in place, by adding columns and by making or dropping indexes. */
 final class PortableAlteration {
     private final PortableEngine engine;
     private final Links links;
@@ -24,7 +24,7 @@ final class PortableAlteration {
     private final Stored after;
 
     /** What takes back each statement that has run, the last first. */
-    private final Deque<String> undos = new ArrayDeque<>();
+    private final Deque<PortableEngine.Work> undos = new ArrayDeque<>();
 
     PortableAlteration(PortableEngine engine, Reader reader, Alteration change, Stored after) {
         this.engine = engine;
@@ -57,28 +57,28 @@ final class PortableAlteration {
                     .filter(index -> index.unique() && !before.indexes.contains(index) && change.mayBeBroken(index))
                     .forEach(this::requireUnique);
         } catch (SqlError e) {
-            undos.forEach(this::define);
+            undos.forEach(engine::call);
             engine.call(() -> links.register.noteLayout(before));
             throw e;
         }
         Set<String> kept = after.indexDefinitions().keySet();
         before.indexDefinitions().keySet().stream()
                 .filter(index -> !kept.contains(index))
-                .forEach(index -> define("DROP INDEX " + index));
+                .forEach(index -> engine.call(() -> links.define("DROP INDEX " + index)));
         engine.call(() -> links.register.noteLayout(after));
     }
 
     private void addColumnsAndIndexes() throws SQLException {
         for (Field field : change.columns()) {
-            links.define(
-                    "ALTER TABLE " + after.name + " ADD COLUMN " + after.columnDefinition(after.place(field.name())));
-            undos.push("ALTER TABLE " + after.name + " DROP COLUMN " + Names.quoted(field.name()));
+            String column = Names.of(field.name());
+            links.addColumn(after.bareName, column, after.types.get(after.place(field.name())));
+            undos.push(() -> links.dropAddedColumn(after.bareName, column));
         }
         Set<String> present = before.indexDefinitions().keySet();
         for (Map.Entry<String, String> index : after.indexDefinitions().entrySet()) {
             if (!present.contains(index.getKey())) {
                 links.defineIndex(after.name, index.getValue());
-                undos.push("DROP INDEX " + index.getKey());
+                undos.push(() -> links.define("DROP INDEX " + index.getKey()));
             }
         }
     }
@@ -90,9 +90,5 @@ final class PortableAlteration {
         reader.query(new Bind(repeated, List.of(), List.of()), List.of(), Extent.SMALL, row -> {
             throw Integrity.duplicate(after, index);
         });
-    }
-
-    private void define(String sql) {
-        engine.call(() -> links.define(sql));
     }
 }

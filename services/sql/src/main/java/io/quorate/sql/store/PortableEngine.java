@@ -234,7 +234,7 @@ public final class PortableEngine implements Engine {
                 "SELECT " + stored.list(places, "", ", ") + " FROM " + stored.name + stored.orderBy(),
                 List.of(),
                 List.of());
-        call(() -> links.free().query(all, types, new Extent(Double.POSITIVE_INFINITY, stored.rowLength()), heldRows));
+        call(() -> links.scan(all, types, stored.rowLength(), heldRows));
     }
 
     @Override

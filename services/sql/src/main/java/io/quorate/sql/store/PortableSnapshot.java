@@ -5,7 +5,7 @@ import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.Session;
 import io.quorate.sql.engine.Snapshot;
 import io.quorate.sql.engine.Unfinished;
-import io.quorate.sql.h2.internals.SnapshotTables;
+import io.quorate.sql.h2.internals.PortableTables;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Type;
 import io.quorate.sql.schema.Schema;
@@ -75,7 +75,7 @@ final class PortableSnapshot implements Snapshot, VisibleRows {
         if (!usable) {
             throw new Unfinished();
         }
-        SnapshotTables.setReadsSnapshot(true);
+        PortableTables.setReadsSnapshot(true);
         try {
             link.query(query, columns, extent, rows);
         } catch (SQLException e) {
@@ -83,7 +83,7 @@ final class PortableSnapshot implements Snapshot, VisibleRows {
             links.requireProvoked(e);
             throw Links.provoked(e);
         } finally {
-            SnapshotTables.setReadsSnapshot(false);
+            PortableTables.setReadsSnapshot(false);
             releaseLocks();
         }
     }

@@ -1,6 +1,7 @@
 package io.quorate.sql.store;
 
 import io.quorate.ConfigurationException;
+import io.quorate.sql.h2.internals.ColumnChanges;
 import io.quorate.sql.portable.Names;
 import io.quorate.sql.syntax.SqlError;
 import io.quorate.sql.syntax.Token;
@@ -44,6 +45,9 @@ final class Register {
                 leftovers.addAll(Vendor.texts(
                         first, "SELECT N FROM " + Token.quoted(Vendor.SCHEMA) + "." + Token.quoted(register)));
             }
+        }
+        if (!registers.isEmpty() && present.contains(ColumnChanges.COPY)) {
+            leftovers.add(ColumnChanges.COPY);
         }
         present.removeAll(leftovers);
         if (!present.isEmpty()) {

@@ -263,7 +263,7 @@ final class Stored {
         return new Vendor.Contents(Set.copyOf(columns), indexDefinitions().keySet());
     }
 
-    String columnDefinition(int place) {
+    private String columnDefinition(int place) {
         return columns.get(place) + " " + types.get(place).sql();
     }
 

@@ -4,6 +4,8 @@ import io.quorate.ConfigurationException;
 import io.quorate.sql.h2.internals.CommittedRows;
 import io.quorate.sql.h2.internals.CommittedWrites;
 import io.quorate.sql.h2.internals.RowWriter;
+import io.quorate.sql.portable.Type;
+import io.quorate.sql.syntax.Token;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -68,6 +70,18 @@ interface Vendor {
     /** The statement that makes a table with these columns and constraints. */
     String creation(String table, String body);
 
+    /** Adds a column that is NULL in every row. The names are without their quotes. */
+    default void addColumn(Connection connection, String table, String column, Type type) throws SQLException {
+        run(
+                connection,
+                "ALTER TABLE " + Token.quoted(table) + " ADD COLUMN " + Token.quoted(column) + " " + type.sql());
+    }
+
+    /** Takes back the last {@link #addColumn}. No index may have the column. */
+    default void dropAddedColumn(Connection connection, String table, String column) throws SQLException {
+        run(connection, "ALTER TABLE " + Token.quoted(table) + " DROP COLUMN " + Token.quoted(column));
+    }
+
     /** Runs the definition of an index on a table whose rows are known to fit in it. */
     default void createIndex(Connection connection, String table, String definition) throws SQLException {
         run(connection, definition);
@@ -116,6 +130,14 @@ interface Vendor {
     default List<String> tuning(String table, List<String> columns) {
         return List.of();
     }
+
+    /** A statement as this database runs it best. */
+    default String adapt(String sql) {
+        return sql;
+    }
+
+    /** Has the queries that follow keep only as many rows in this process as fit, if each has up to so many characters and bytes. */
+    default void expectRowLength(Connection first, double length) throws SQLException {}
 
     default String encode(String text) {
         return text;

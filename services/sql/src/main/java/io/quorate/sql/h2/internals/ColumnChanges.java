@@ -1,0 +1,81 @@
+package io.quorate.sql.h2.internals;
+
+import io.quorate.sql.syntax.Token;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Index;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.mvstore.db.MVSecondaryIndex;
+import org.h2.table.Column;
+
+/**
+ * Adds a column to a table of the portable dialect, or takes the last one away again. H2's own ALTER TABLE would not do: it holds
+ * thousands of rows in the heap however long they are, and its copy of the table is no {@link PortableTable}.
+ */
+public final class ColumnChanges {
+    /** The table that takes the rows of one in files. A crash can leave it behind. */
+    public static final String COPY = "$copy";
+
+    private final Connection connection;
+    private final PortableTable table;
+
+    public ColumnChanges(Connection connection, String schema, String table) {
+        SessionLocal session = (SessionLocal) ((JdbcConnection) connection).getSession();
+        this.connection = connection;
+        this.table = (PortableTable) session.getDatabase().getSchema(schema).getTableOrView(session, table);
+    }
+
+    public void add(String name, String type) throws SQLException {
+        Column[] columns = Arrays.copyOf(table.getColumns(), table.getColumns().length + 1);
+        columns[columns.length - 1] = ResizableTable.column(connection, name, type);
+        changeTo(columns);
+    }
+
+    public void dropLast() throws SQLException {
+        changeTo(Arrays.copyOf(table.getColumns(), table.getColumns().length - 1));
+    }
+
+    private void changeTo(Column[] columns) throws SQLException {
+        if (table.getDatabase().isPersistent()) {
+            replaceByCopy(columns);
+        } else {
+            table.resize(columns);
+        }
+    }
+
+    /** A row in H2's files does not say how many values it has, so each must be written again. DIRECT does that one at a time. */
+    private void replaceByCopy(Column[] columns) throws SQLException {
+        String name = Token.quoted(table.getName());
+        String copy = Token.quoted(COPY);
+        String kept = names(Arrays.copyOf(columns, Math.min(columns.length, table.getColumns().length)));
+        Index key = table.getPrimaryKey();
+        String definitions = Stream.of(columns).map(Column::getCreateSQL).collect(Collectors.joining(", "));
+        List<String> steps = new ArrayList<>(List.of(
+                "DROP TABLE IF EXISTS " + copy,
+                PortableTables.creation(copy, definitions + ", PRIMARY KEY (" + names(key.getColumns()) + ")"),
+                "INSERT INTO " + copy + " (" + kept + ") DIRECT SELECT " + kept + " FROM " + name,
+                "DROP TABLE " + name,
+                "ALTER TABLE " + copy + " RENAME TO " + name));
+        for (Index index : table.getIndexes()) {
+            if (index instanceof MVSecondaryIndex && !index.equals(key)) {
+                steps.add(index.getCreateSQL());
+            }
+        }
+        try (Statement statement = connection.createStatement()) {
+            for (String step : steps) {
+                statement.execute(step);
+            }
+        }
+    }
+
+    private static String names(Column[] columns) {
+        return Stream.of(columns).map(column -> Token.quoted(column.getName())).collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,111 @@
+package io.quorate.sql.h2.internals;
+
+import org.h2.command.query.AllColumnsForPlan;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Cursor;
+import org.h2.index.Index;
+import org.h2.result.Row;
+import org.h2.result.SearchRow;
+import org.h2.result.SortOrder;
+import org.h2.table.IndexColumn;
+import org.h2.table.TableFilter;
+
+/**
+ * A scan whose rows have only the values that a new index needs. H2 sorts thousands of rows at a time to build one, and long rows
+ * from its files would fill the heap.
+ */
+final class IndexedValues extends Index {
+    private final Index scan;
+    private final IndexColumn[] wanted;
+
+    IndexedValues(Index scan, IndexColumn[] wanted) {
+        super(scan.getTable(), scan.getId(), scan.getName(), scan.getIndexColumns(), 0, scan.getIndexType());
+        this.scan = scan;
+        this.wanted = wanted;
+    }
+
+    @Override
+    public Cursor find(SessionLocal session, SearchRow first, SearchRow last, boolean reverse) {
+        Cursor rows = scan.find(session, first, last, reverse);
+        return new Cursor() {
+            @Override
+            public boolean next() {
+                return rows.next();
+            }
+
+            @Override
+            public boolean previous() {
+                return rows.previous();
+            }
+
+            @Override
+            public Row get() {
+                Row whole = rows.get();
+                Row part = table.getTemplateRow();
+                part.setKey(whole.getKey());
+                for (IndexColumn each : wanted) {
+                    int place = each.column.getColumnId();
+                    part.setValue(place, whole.getValue(place));
+                }
+                return part;
+            }
+
+            @Override
+            public SearchRow getSearchRow() {
+                return get();
+            }
+        };
+    }
+
+    @Override
+    public long getRowCount(SessionLocal session) {
+        return scan.getRowCount(session);
+    }
+
+    @Override
+    public long getRowCountApproximation(SessionLocal session) {
+        return scan.getRowCountApproximation(session);
+    }
+
+    @Override
+    public boolean needRebuild() {
+        return false;
+    }
+
+    @Override
+    public void close(SessionLocal session) {}
+
+    // No statement is planned with it, and it is never changed.
+
+    @Override
+    public double getCost(
+            SessionLocal session,
+            int[] masks,
+            TableFilter[] filters,
+            int filter,
+            SortOrder order,
+            AllColumnsForPlan columns,
+            boolean selects) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void add(SessionLocal session, Row row) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void remove(SessionLocal session, Row row) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void remove(SessionLocal session) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void truncate(SessionLocal session) {
+        throw new UnsupportedOperationException();
+    }
+}

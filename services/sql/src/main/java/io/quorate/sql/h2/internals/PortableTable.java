@@ -1,0 +1,83 @@
+package io.quorate.sql.h2.internals;
+
+import java.lang.reflect.Field;
+import java.util.Arrays;
+import java.util.Objects;
+import org.h2.command.ddl.CreateTableData;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Index;
+import org.h2.index.IndexType;
+import org.h2.mvstore.db.MVSecondaryIndex;
+import org.h2.result.RowFactory;
+import org.h2.result.SearchRow;
+import org.h2.result.Sparse;
+import org.h2.table.Column;
+import org.h2.table.IndexColumn;
+import org.jspecify.annotations.Nullable;
+
+/** A table of the portable dialect on H2. */
+final class PortableTable extends ResizableTable {
+    /** An entry of an index on several columns finds its values through an array that has a place for each column of the table. */
+    private static final Field ENTRY_PLACES = Internals.field(Sparse.class, "map");
+
+    private static final Field NEW_ENTRY_PLACES = Internals.field(RowFactory.DefaultRowFactory.class, "map");
+
+    /** What H2 reads while it builds an index in files. No query runs on such a database meanwhile. */
+    private @Nullable Index scanForNewIndex;
+
+    PortableTable(CreateTableData data) {
+        super(data);
+    }
+
+    /**
+     * H2 runs a subquery again for each row outside once its table has changed, even if the query reads a snapshot. One writer
+     * would then make a report take quadratic time.
+     */
+    @Override
+    public long getMaxDataModificationId() {
+        return PortableTables.readsSnapshot() ? 0 : super.getMaxDataModificationId();
+    }
+
+    @Override
+    public void resize(Column[] columns) {
+        super.resize(columns);
+        for (Index each : getIndexes()) {
+            if (each instanceof MVSecondaryIndex index && index.getColumns().length > 1) {
+                RowFactory entries = index.getRowFactory();
+                int[] places = Arrays.copyOf(
+                        (int[]) Objects.requireNonNull(Internals.get(NEW_ENTRY_PLACES, entries)), columns.length);
+                Internals.set(NEW_ENTRY_PLACES, entries, places);
+                for (SearchRow entry : index.getMVMap().keySet()) {
+                    Internals.set(ENTRY_PLACES, entry, places);
+                }
+            }
+        }
+        // Statements that were prepared before are now prepared again.
+        setModified();
+    }
+
+    @Override
+    public Index addIndex(
+            SessionLocal session,
+            String name,
+            int id,
+            IndexColumn[] columns,
+            int uniqueColumns,
+            IndexType type,
+            boolean create,
+            String comment) {
+        if (database.isPersistent()) {
+            scanForNewIndex = new IndexedValues(super.getScanIndex(session), columns);
+        }
+        try {
+            return super.addIndex(session, name, id, columns, uniqueColumns, type, create, comment);
+        } finally {
+            scanForNewIndex = null;
+        }
+    }
+
+    @Override
+    public Index getScanIndex(SessionLocal session) {
+        return scanForNewIndex != null ? scanForNewIndex : super.getScanIndex(session);
+    }
+}
