@@ -4,6 +4,7 @@ import io.quorate.ConfigurationException;
 import io.quorate.sql.h2.internals.ColumnChanges;
 import io.quorate.sql.h2.internals.CommittedRows;
 import io.quorate.sql.h2.internals.CommittedWrites;
+import io.quorate.sql.h2.internals.FileWrites;
 import io.quorate.sql.h2.internals.PortableTables;
 import io.quorate.sql.h2.internals.PreparedQueries;
 import io.quorate.sql.h2.internals.RowWriter;
@@ -18,7 +19,6 @@ import java.sql.SQLException;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
-import org.h2.engine.SysProperties;
 import org.h2.mvstore.DataUtils;
 import org.h2.mvstore.MVStoreException;
 
@@ -87,9 +87,6 @@ abstract sealed class Embedded implements Vendor {
 
     /** H2. */
     static final class H2 extends Embedded {
-        /** A result may take one of so many parts of the heap. */
-        private static final double RESULT_PARTS_OF_HEAP = 32;
-
         /** Memory, files, a closed database, and locks. */
         private static final Set<Integer> LOCAL =
                 Set.of(90108, 90028, 90031, 90030, 90007, 90098, 90121, 90067, 57014, 50200, 40001, 90131);
@@ -101,9 +98,6 @@ abstract sealed class Embedded implements Vendor {
                 DataUtils.ERROR_CLOSED,
                 DataUtils.ERROR_FILE_CORRUPT,
                 DataUtils.ERROR_CHUNK_NOT_FOUND);
-
-        /** The rows of a result that H2 was last told to keep in the heap. Telling it makes it prepare every statement again. */
-        private int resultRows = -1;
 
         @Override
         Properties options() {
@@ -125,8 +119,7 @@ abstract sealed class Embedded implements Vendor {
             super.prepare(first);
             // Its files need not survive a power cut, so old pages can be reused at once.
             Vendor.run(first, "SET RETENTION_TIME 0", "SET SCHEMA " + SCHEMA);
-            // H2 stores this setting, so a crash may have left another.
-            expectRowLength(first, 0);
+            FileWrites.writeBeforeDroppingPages(first);
         }
 
         @Override
@@ -154,17 +147,6 @@ abstract sealed class Embedded implements Vendor {
         @Override
         public void dropAddedColumn(Connection connection, String table, String column) throws SQLException {
             new ColumnChanges(connection, SCHEMA, table).dropLast();
-        }
-
-        /** With a database in files, H2 moves a result to the disk past a number of rows, whatever their length. */
-        @Override
-        public void expectRowLength(Connection first, double length) throws SQLException {
-            double fitting = Runtime.getRuntime().maxMemory() / RESULT_PARTS_OF_HEAP / (Character.BYTES * length);
-            int rows = (int) Math.min(SysProperties.MAX_MEMORY_ROWS, fitting);
-            if (rows != resultRows) {
-                Vendor.run(first, "SET MAX_MEMORY_ROWS " + rows);
-                resultRows = rows;
-            }
         }
 
         @Override

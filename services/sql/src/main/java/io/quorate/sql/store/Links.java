@@ -4,7 +4,6 @@ import io.quorate.ConfigurationException;
 import io.quorate.LocalFailureException;
 import io.quorate.sql.h2.internals.CommittedRows;
 import io.quorate.sql.h2.internals.CommittedWrites;
-import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Type;
 import io.quorate.sql.syntax.SqlError;
 import java.sql.Connection;
@@ -14,7 +13,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -98,16 +96,6 @@ final class Links implements AutoCloseable {
     void dropAddedColumn(String table, String column) throws SQLException {
         forgetStatements();
         vendor.dropAddedColumn(definer(), table, column);
-    }
-
-    /** Runs a query for all rows of a table, which no limit on a statement's memory covers. */
-    void scan(Bind query, List<Type> columns, double rowLength, Consumer<@Nullable Object[]> rows) throws SQLException {
-        vendor.expectRowLength(first, rowLength);
-        try {
-            free().query(query, columns, new Extent(Double.POSITIVE_INFINITY, rowLength), rows);
-        } finally {
-            vendor.expectRowLength(first, 0);
-        }
     }
 
     /** Adds an index to a table that may have rows, all of which are known to fit in it. */

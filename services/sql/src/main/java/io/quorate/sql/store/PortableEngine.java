@@ -226,15 +226,16 @@ public final class PortableEngine implements Engine {
         List<Type> types = stored.types(places);
         Consumer<@Nullable Object[]> heldRows = held -> rows.accept(Reader.read(types, held));
         CommittedRows committed = links.committedRows;
-        if (committed != null && stored.isKeyed()) {
-            call(() -> committed.scan(stored.bareName, stored.bareColumns(places), heldRows));
+        if (committed != null) {
+            List<String> order = stored.isKeyed() ? List.of() : stored.bareColumns(stored.rest());
+            call(() -> committed.scan(stored.bareName, stored.bareColumns(places), order, heldRows));
             return;
         }
         Bind all = new Bind(
                 "SELECT " + stored.list(places, "", ", ") + " FROM " + stored.name + stored.orderBy(),
                 List.of(),
                 List.of());
-        call(() -> links.scan(all, types, stored.rowLength(), heldRows));
+        call(() -> links.free().query(all, types, new Extent(Double.POSITIVE_INFINITY, stored.rowLength()), heldRows));
     }
 
     @Override

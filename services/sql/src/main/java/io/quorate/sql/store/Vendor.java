@@ -136,9 +136,6 @@ interface Vendor {
         return sql;
     }
 
-    /** Has the queries that follow keep only as many rows in this process as fit, if each has up to so many characters and bytes. */
-    default void expectRowLength(Connection first, double length) throws SQLException {}
-
     default String encode(String text) {
         return text;
     }

@@ -94,7 +94,8 @@ class CommittedWritesTest {
 
     private List<Map.Entry<Long, Long>> scanned() throws SQLException {
         List<Map.Entry<Long, Long>> rows = new ArrayList<>();
-        links.committedRows.scan("T", List.of("ID", "N"), row -> rows.add(Map.entry((Long) row[0], (Long) row[1])));
+        links.committedRows.scan(
+                "T", List.of("ID", "N"), List.of(), row -> rows.add(Map.entry((Long) row[0], (Long) row[1])));
         return rows;
     }
 

@@ -51,17 +51,29 @@ public final class CommittedRows {
         return read(table, key, row -> valuesOf(row, places));
     }
 
-    /** Gives some columns of all rows, in the order of their key. Unlike a query, it never holds them all at once. */
-    public void scan(String name, List<String> columns, Consumer<@Nullable Object[]> rows) throws SQLException {
+    /**
+     * Gives some columns of all rows. Unlike a query, it never brings them all into the heap at once.
+     *
+     * @param order the columns to sort by, with NULL first, or none for the order of the key
+     */
+    public void scan(String name, List<String> columns, List<String> order, Consumer<@Nullable Object[]> rows)
+            throws SQLException {
         MVStore store = session.getDatabase().getStore().getMvStore();
         MVStore.TxCounter version = store.registerVersionUsage();
         try {
             Table table = session.getDatabase().getSchema(schema).getTableOrView(session, name);
-            int[] places = columns.stream()
-                    .mapToInt(column -> table.getColumn(column).getColumnId())
-                    .toArray();
+            int[] places = places(table, columns);
             MVMap<Long, VersionedValue<SearchRow>> byNumber = ((MVPrimaryIndex) table.getScanIndex(session)).getMVMap();
-            if (table.getPrimaryKey() instanceof MVSecondaryIndex index) {
+            if (!order.isEmpty()) {
+                try (RowSorter sorter = new RowSorter(
+                        session,
+                        table,
+                        places(table, order),
+                        Runtime.getRuntime().maxMemory())) {
+                    forEachCommitted(byNumber, (number, row) -> sorter.add(row));
+                    sorter.forEachInOrder(row -> rows.accept(valuesOf(row, places)));
+                }
+            } else if (table.getPrimaryKey() instanceof MVSecondaryIndex index) {
                 forEachCommitted(
                         index.getMVMap(),
                         (entry, none) -> rows.accept(valuesOf(
@@ -76,6 +88,12 @@ public final class CommittedRows {
         } finally {
             store.deregisterVersionUsage(version);
         }
+    }
+
+    private static int[] places(Table table, List<String> columns) {
+        return columns.stream()
+                .mapToInt(column -> table.getColumn(column).getColumnId())
+                .toArray();
     }
 
     private static <K, V> void forEachCommitted(MVMap<K, VersionedValue<V>> tree, BiConsumer<K, V> entries) {

@@ -1,0 +1,29 @@
+package io.quorate.sql.h2.internals;
+
+import java.lang.reflect.Field;
+import java.sql.Connection;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.mvstore.FileStore;
+import org.h2.util.Utils;
+
+/**
+ * H2 encodes changed pages on one thread, drops them from the heap, and writes them to its file on another thread. Until then it
+ * reads them from the encoded bytes, but it looks in the file for the length of a page of 2 MiB or more. So a long row that is read
+ * soon after it was written can fail as if the file were damaged.
+ */
+public final class FileWrites {
+    private static final Field WRITER = Internals.field(FileStore.class, "bufferSaveExecutor");
+
+    private FileWrites() {}
+
+    /** Ends the second thread. The first then writes the pages itself, before it drops them. */
+    public static void writeBeforeDroppingPages(Connection first) {
+        SessionLocal session = (SessionLocal) ((JdbcConnection) first).getSession();
+        FileStore<?> file = session.getDatabase().getStore().getMvStore().getFileStore();
+        if (file != null) {
+            Utils.shutdownExecutor((ThreadPoolExecutor) Internals.get(WRITER, file));
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package io.quorate.sql.h2.internals;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Cursor;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.table.Table;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RowSorterTest {
+    /** The smallest heap makes a run of each row, and the largest makes none. */
+    @ParameterizedTest
+    @CsvSource({"0, 1", "1, 1", "300, 1", "3000, 100000", "3000, 1000000000"})
+    void rowsComeAsFromOrderByAndNothingStaysInTheFile(int count, long heapBytes, @TempDir Path folder)
+            throws SQLException {
+        try (Connection connection = DriverManager.getConnection("jdbc:h2:file:" + folder.resolve("db"));
+                Statement statement = connection.createStatement()) {
+            statement.execute("CREATE TABLE t (n INT, note VARCHAR(9))");
+            fill(connection, count);
+            SessionLocal session = (SessionLocal) ((JdbcConnection) connection).getSession();
+            Table table = session.getDatabase().getMainSchema().getTableOrView(session, "T");
+
+            List<String> sorted = new ArrayList<>();
+            try (RowSorter sorter = new RowSorter(session, table, new int[] {1, 0}, heapBytes)) {
+                for (Cursor rows = table.getScanIndex(session).find(session, null, null, false); rows.next(); ) {
+                    sorter.add(rows.get());
+                }
+                sorter.forEachInOrder(row -> sorted.add(
+                        row.getValue(1).getString() + "," + row.getValue(0).getString()));
+            }
+
+            List<String> expected = new ArrayList<>();
+            try (ResultSet rows =
+                    statement.executeQuery("SELECT note, n FROM t ORDER BY 1 NULLS FIRST, 2 NULLS FIRST")) {
+                while (rows.next()) {
+                    expected.add(rows.getString(1) + "," + rows.getString(2));
+                }
+            }
+            assertThat(sorted).hasSize(count).isEqualTo(expected);
+            assertThat(session.getDatabase().getStore().getMvStore().getMapNames())
+                    .noneMatch(name -> name.startsWith("temp."));
+        }
+    }
+
+    private static void fill(Connection connection, int count) throws SQLException {
+        Random random = new Random(count);
+        String[] notes = {null, "", " ", "a", "a ", "B", "\uFFFD", "\uD83D\uDE00"};
+        try (PreparedStatement insert = connection.prepareStatement("INSERT INTO t VALUES (?, ?)")) {
+            for (int i = 0; i < count; i++) {
+                insert.setObject(1, random.nextInt(9) == 0 ? null : random.nextInt(-99, 99));
+                insert.setString(2, notes[random.nextInt(notes.length)]);
+                insert.execute();
+            }
+        }
+    }
+}
