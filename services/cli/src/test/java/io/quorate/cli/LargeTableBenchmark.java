@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.quorate.benchmarks.tpcc.PostgresServer;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,6 +40,8 @@ class LargeTableBenchmark {
     private static final int BATCH = 5000;
     private static final int ROUNDS = Integer.getInteger("rounds", 5);
 
+    private static final String ONE_COMPILER = "-XX:TieredStopAtLevel=1";
+
     private static final List<String> QUERIES = List.of(
             "SELECT COUNT(*) FROM entry WHERE UPPER(note) = 'X'",
             "SELECT account, SUM(amount), COUNT(*) FROM entry GROUP BY account ORDER BY 2 DESC LIMIT 10",
@@ -54,6 +57,9 @@ class LargeTableBenchmark {
     @ValueSource(strings = {"default", "h2", "hsqldb", "postgresql"})
     void measure(String engine, @TempDir Path scratch) throws Exception {
         assumeTrue(engine.equals(System.getProperty("engine", engine)));
+        assertThat(ManagementFactory.getRuntimeMXBean().getInputArguments())
+                .as("The plain engine runs in this JVM, so pass -Dtest.jit= to give it the optimising compiler too")
+                .doesNotContain(ONE_COMPILER);
         List<PostgresServer> servers = new ArrayList<>();
         try (TestCluster cluster = new TestCluster(scratch.resolve("cluster"))) {
             while (engine.equals("postgresql") && servers.size() < 4) {
@@ -115,17 +121,23 @@ class LargeTableBenchmark {
 
     /** Through the script, so that the replicas get the collector and the heap that users get. */
     private static void up(TestCluster cluster) throws Exception {
-        Process up = new ProcessBuilder(
+        ProcessBuilder script = new ProcessBuilder(
                         "../../scripts/quorate",
                         "--cluster",
                         cluster.directory.path().toString(),
                         "--timeout",
                         "5m",
                         "up")
-                .redirectErrorStream(true)
-                .start();
+                .redirectErrorStream(true);
+        // The build sets this for the short-lived replicas of tests.
+        script.environment().remove("JAVA_OPTS");
+        Process up = script.start();
         String output = new String(up.getInputStream().readAllBytes(), UTF_8);
         assertThat(up.waitFor()).as(output).isZero();
+        assertThat(cluster.processes())
+                .hasSize(4)
+                .allSatisfy(replica -> assertThat(replica.info().commandLine().orElseThrow())
+                        .doesNotContain(ONE_COMPILER, "UseSerialGC"));
     }
 
     private static void measureCosts(Subject subject) throws Exception {
