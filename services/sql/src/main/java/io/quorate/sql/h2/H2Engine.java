@@ -8,6 +8,7 @@ import io.quorate.sql.engine.Engine;
 import io.quorate.sql.engine.Memory;
 import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Snapshot;
+import io.quorate.sql.h2.internals.TextCache;
 import io.quorate.sql.schema.Alteration;
 import io.quorate.sql.schema.Field;
 import io.quorate.sql.schema.Rule;
@@ -67,6 +68,7 @@ public final class H2Engine implements Engine {
                         "The SQL service needs H2 " + VERSION + ", but the class path has " + version + ".");
             }
             connections.add(first);
+            TextCache.disable();
             administrator = new H2Session(first, locks, storage, translations);
             TransactionSlots.enlarge(administrator.local);
             setUp();

@@ -4,9 +4,8 @@ import io.quorate.sql.syntax.Letters;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** Upper and lower case, by a fixed table: an engine's own follows its locale or its JDK. H2 finds this class by name. */
+/** Upper and lower case, by a fixed table: an engine's own follows its locale or its JDK. */
 public final class Cases {
     /** The letters that release 1.0.0 knew, by which its logs are replayed. */
     private static final String FIRST_CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÐÑÒÓÔÕÖØÙÚÛÜÝÞ"
@@ -26,6 +25,8 @@ public final class Cases {
 
     private static final int MOST_INLINED = 16;
 
+    private static final String COMMON = " ,-.0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+
     private static final Table UP = Table.of(Letters::upper);
     private static final Table DOWN = Table.of(Letters::lower);
     private static final Table FIRST_UP = new Table(Letters.lower(FIRST_CAPITALS), FIRST_CAPITALS);
@@ -36,12 +37,19 @@ public final class Cases {
         final String from;
         final String to;
 
+        /** The common characters that stay. An engine finds one that is listed first sooner than it learns that one is missing. */
+        final String common;
+
         /** By character, or 0 for one that stays. */
         private final char[] replacements;
 
         Table(String from, String to) {
             this.from = from;
             this.to = to;
+            this.common = COMMON.chars()
+                    .filter(each -> from.indexOf(each) < 0)
+                    .mapToObj(Character::toString)
+                    .collect(Collectors.joining());
             this.replacements = new char[from.chars().max().orElseThrow() + 1];
             for (int i = 0; i < from.length(); i++) {
                 replacements[from.charAt(i)] = to.charAt(i);
@@ -77,7 +85,7 @@ public final class Cases {
         }
 
         String sql(String text) {
-            return "TRANSLATE(" + text + ", '" + from + "', '" + to + "')";
+            return "TRANSLATE(" + text + ", '" + common + from + "', '" + common + to + "')";
         }
     }
 
@@ -134,16 +142,13 @@ public final class Cases {
         return up ? UP.from + UP.to : DOWN.from + DOWN.to;
     }
 
-    public static @Nullable String upper(@Nullable String text) {
-        return text == null ? null : UP.apply(text);
-    }
-
-    public static @Nullable String lower(@Nullable String text) {
-        return text == null ? null : DOWN.apply(text);
+    public static String change(String text, boolean up) {
+        return (up ? UP : DOWN).apply(text);
     }
 
     static String sql(String text, boolean up, boolean corrected) {
-        return corrected ? function(up) + "(" + text + ")" : (up ? FIRST_UP : FIRST_DOWN).sql(text);
+        String call = corrected ? function(up) + "(" + text + ")" : (up ? FIRST_UP : FIRST_DOWN).sql(text);
+        return "CAST(" + call + " AS " + Type.TEXT_NAME + ")";
     }
 
     static Bound.Figure comparisons(Term text, boolean corrected) {

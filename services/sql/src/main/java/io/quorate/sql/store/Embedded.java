@@ -8,6 +8,7 @@ import io.quorate.sql.h2.internals.FileWrites;
 import io.quorate.sql.h2.internals.PortableTables;
 import io.quorate.sql.h2.internals.PreparedQueries;
 import io.quorate.sql.h2.internals.RowWriter;
+import io.quorate.sql.h2.internals.TextCache;
 import io.quorate.sql.h2.internals.UndoBuffers;
 import io.quorate.sql.portable.Bind;
 import io.quorate.sql.portable.Cases;
@@ -119,13 +120,14 @@ abstract sealed class Embedded implements Vendor {
             super.prepare(first);
             // Its files need not survive a power cut, so old pages can be reused at once.
             Vendor.run(first, "SET RETENTION_TIME 0", "SET SCHEMA " + SCHEMA);
+            TextCache.disable();
             FileWrites.writeBeforeDroppingPages(first);
         }
 
         @Override
         String caseFunction(boolean up) {
             return "CREATE ALIAS " + Cases.function(up) + " DETERMINISTIC FOR "
-                    + Token.literal(Cases.class.getName() + (up ? ".upper" : ".lower"));
+                    + Token.literal(H2Cases.class.getName() + (up ? ".upper" : ".lower"));
         }
 
         /** Its functions and its tables name classes. */

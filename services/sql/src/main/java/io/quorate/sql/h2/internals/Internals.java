@@ -1,10 +1,11 @@
 package io.quorate.sql.h2.internals;
 
 import io.quorate.LocalFailureException;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import org.jspecify.annotations.Nullable;
 
-/** Reaches the fields of H2 that it gives no access to. They are those of the one version that the service accepts. */
+/** Reaches the members of H2 that it gives no access to. They are those of the one version that the service accepts. */
 public final class Internals {
     private Internals() {}
 
@@ -39,6 +40,24 @@ public final class Internals {
         try {
             field.set(owner, value);
         } catch (IllegalAccessException e) {
+            throw unknownBuild(e);
+        }
+    }
+
+    static <T> Constructor<T> constructor(Class<T> owner, Class<?> parameter) {
+        try {
+            Constructor<T> constructor = owner.getDeclaredConstructor(parameter);
+            constructor.setAccessible(true);
+            return constructor;
+        } catch (NoSuchMethodException e) {
+            throw unknownBuild(e);
+        }
+    }
+
+    static <T> T create(Constructor<T> constructor, Object argument) {
+        try {
+            return constructor.newInstance(argument);
+        } catch (ReflectiveOperationException e) {
             throw unknownBuild(e);
         }
     }

@@ -1,0 +1,20 @@
+package io.quorate.sql.h2.internals;
+
+import java.lang.reflect.Field;
+import org.h2.util.StringUtils;
+
+/**
+ * H2 keeps a thousand recent texts of any length, for the whole process, behind a soft reference. The collector cannot clear that
+ * while a thread is using it, so another thread can then run out of memory, however little the statements themselves hold.
+ */
+public final class TextCache {
+    private static final Field MADE_AT = Internals.field(StringUtils.class, "softCacheCreatedNs");
+
+    private TextCache() {}
+
+    /** H2 makes a new cache only some seconds after it made the last, so this moves that time more than a century ahead. */
+    public static void disable() {
+        Internals.set(MADE_AT, StringUtils.class, System.nanoTime() + Long.MAX_VALUE / 2);
+        StringUtils.clearCache();
+    }
+}
