@@ -7,6 +7,7 @@ import org.h2.command.ddl.CreateTableData;
 import org.h2.engine.SessionLocal;
 import org.h2.index.Index;
 import org.h2.index.IndexType;
+import org.h2.mvstore.db.MVIndex;
 import org.h2.mvstore.db.MVSecondaryIndex;
 import org.h2.result.RowFactory;
 import org.h2.result.SearchRow;
@@ -27,6 +28,14 @@ final class PortableTable extends ResizableTable {
 
     PortableTable(CreateTableData data) {
         super(data);
+        measuredIfInFiles(getIndexes().get(0));
+    }
+
+    private Index measuredIfInFiles(Index index) {
+        if (database.isPersistent() && index instanceof MVIndex<?, ?> tree) {
+            FileMaps.measureEveryEntry(tree.getMVMap());
+        }
+        return index;
     }
 
     /**
@@ -70,7 +79,7 @@ final class PortableTable extends ResizableTable {
             scanForNewIndex = new IndexedValues(super.getScanIndex(session), columns);
         }
         try {
-            return super.addIndex(session, name, id, columns, uniqueColumns, type, create, comment);
+            return measuredIfInFiles(super.addIndex(session, name, id, columns, uniqueColumns, type, create, comment));
         } finally {
             scanForNewIndex = null;
         }

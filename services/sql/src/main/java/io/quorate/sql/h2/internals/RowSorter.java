@@ -1,17 +1,21 @@
 package io.quorate.sql.h2.internals;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
-import org.h2.engine.Database;
 import org.h2.engine.SessionLocal;
 import org.h2.mvstore.MVMap;
 import org.h2.mvstore.db.Store;
 import org.h2.mvstore.type.LongDataType;
 import org.h2.result.SearchRow;
 import org.h2.table.Table;
+import org.h2.value.Value;
+import org.h2.value.ValueVarbinary;
+import org.h2.value.ValueVarchar;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sorts all rows of a table, which in files may be larger than the heap. It then writes sorted runs to the database's own file, and
@@ -22,15 +26,22 @@ final class RowSorter implements AutoCloseable {
     /** A run may take one of so many parts of the heap. */
     private static final int PARTS_OF_HEAP = 32;
 
-    /** The rows of a run that are still to be merged. It holds none itself, since there may be many runs of long rows. */
-    private record Run(long first, long end) {}
+    /** The characters or bytes of a value that a prefix holds. */
+    static final int PREFIX_LENGTH = 200;
 
-    private final Store store;
-    private final Comparator<SearchRow> order;
+    /**
+     * The rows of a run that are still to be merged. There may be many runs of long rows, so it holds only a {@linkplain #prefix
+     * prefix} of the first, and the row is read from the file only when two prefixes are equal.
+     */
+    private record Run(long first, long end, List<Value> prefix) {}
+
+    private final SessionLocal session;
+    private final Table table;
+    private final int[] places;
     private final long maxRunBytes;
 
     /** The runs, one after another. If a crash leaves this map behind, H2 removes it at the next start. */
-    private final MVMap<Long, SearchRow> written;
+    private @Nullable MVMap<Long, SearchRow> written;
 
     private final List<Run> runs = new ArrayList<>();
     private final List<SearchRow> held = new ArrayList<>();
@@ -38,23 +49,11 @@ final class RowSorter implements AutoCloseable {
 
     /** Sorts by the values at some places, with NULL first. */
     RowSorter(SessionLocal session, Table table, int[] places, long heapBytes) {
-        Database database = session.getDatabase();
-        this.store = database.getStore();
-        this.order = (left, right) -> {
-            int sign = 0;
-            for (int i = 0; sign == 0 && i < places.length; i++) {
-                sign = session.compare(left.getValue(places[i]), right.getValue(places[i]));
-            }
-            return sign;
-        };
+        this.session = session;
+        this.table = table;
+        this.places = places;
         // Rows that are in the heap already take no more of it for being held here.
-        this.maxRunBytes = database.isPersistent() ? heapBytes / PARTS_OF_HEAP : Long.MAX_VALUE;
-        this.written = store.getMvStore()
-                .openMap(
-                        store.nextTemporaryMapName(),
-                        new MVMap.Builder<Long, SearchRow>()
-                                .keyType(LongDataType.INSTANCE)
-                                .valueType(table.getRowFactory().getRowDataType()));
+        this.maxRunBytes = session.getDatabase().isPersistent() ? heapBytes / PARTS_OF_HEAP : Long.MAX_VALUE;
     }
 
     void add(SearchRow row) {
@@ -67,36 +66,92 @@ final class RowSorter implements AutoCloseable {
 
     void forEachInOrder(Consumer<SearchRow> rows) {
         if (runs.isEmpty()) {
-            held.sort(order);
+            held.sort(this::compare);
             held.forEach(rows);
             return;
         }
         if (!held.isEmpty()) {
             writeRun();
         }
-        PriorityQueue<Run> next = new PriorityQueue<>(Comparator.comparing(run -> written.get(run.first()), order));
+        MVMap<Long, SearchRow> file = written();
+        PriorityQueue<Run> next = new PriorityQueue<>(Comparator.comparing(Run::prefix, this::comparePrefixes)
+                .thenComparing(run -> file.get(run.first()), this::compare));
         next.addAll(runs);
         for (Run run = next.poll(); run != null; run = next.poll()) {
-            rows.accept(written.get(run.first()));
-            if (run.first() + 1 < run.end()) {
-                next.add(new Run(run.first() + 1, run.end()));
+            rows.accept(file.get(run.first()));
+            long following = run.first() + 1;
+            if (following < run.end()) {
+                next.add(new Run(following, run.end(), prefix(file.get(following))));
             }
         }
     }
 
-    private void writeRun() {
-        held.sort(order);
-        long first = written.sizeAsLong();
-        for (int i = 0; i < held.size(); i++) {
-            written.put(first + i, held.get(i));
+    private int compare(SearchRow left, SearchRow right) {
+        int sign = 0;
+        for (int i = 0; sign == 0 && i < places.length; i++) {
+            sign = session.compare(left.getValue(places[i]), right.getValue(places[i]));
         }
-        runs.add(new Run(first, first + held.size()));
+        return sign;
+    }
+
+    /** The values to sort by, up to the start of the first long one. Two rows whose prefixes differ are in the order of those. */
+    private List<Value> prefix(SearchRow row) {
+        List<Value> prefix = new ArrayList<>();
+        for (int place : places) {
+            Value value = row.getValue(place);
+            if (value instanceof ValueVarchar && value.getString().length() >= PREFIX_LENGTH) {
+                prefix.add(ValueVarchar.get(value.getString().substring(0, PREFIX_LENGTH)));
+                break;
+            }
+            if (value instanceof ValueVarbinary && value.getBytesNoCopy().length >= PREFIX_LENGTH) {
+                prefix.add(ValueVarbinary.getNoCopy(Arrays.copyOf(value.getBytesNoCopy(), PREFIX_LENGTH)));
+                break;
+            }
+            prefix.add(value);
+        }
+        return prefix;
+    }
+
+    /** Two prefixes that are equal so far end at the same place. */
+    private int comparePrefixes(List<Value> left, List<Value> right) {
+        int sign = 0;
+        for (int i = 0; sign == 0 && i < left.size(); i++) {
+            sign = session.compare(left.get(i), right.get(i));
+        }
+        return sign;
+    }
+
+    private void writeRun() {
+        held.sort(this::compare);
+        MVMap<Long, SearchRow> file = written();
+        long first = file.sizeAsLong();
+        for (int i = 0; i < held.size(); i++) {
+            file.put(first + i, held.get(i));
+        }
+        runs.add(new Run(first, first + held.size(), prefix(held.get(0))));
         held.clear();
         heldBytes = 0;
     }
 
+    /** A file can number only so many maps in its life, so a sort that fits in the heap opens none. */
+    private MVMap<Long, SearchRow> written() {
+        if (written == null) {
+            Store store = session.getDatabase().getStore();
+            written = store.getMvStore()
+                    .openMap(
+                            store.nextTemporaryMapName(),
+                            new MVMap.Builder<Long, SearchRow>()
+                                    .keyType(LongDataType.INSTANCE)
+                                    .valueType(table.getRowFactory().getRowDataType()));
+            FileMaps.measureEveryEntry(written);
+        }
+        return written;
+    }
+
     @Override
     public void close() {
-        store.getMvStore().removeMap(written);
+        if (written != null) {
+            written.getStore().removeMap(written);
+        }
     }
 }

@@ -28,25 +28,25 @@ class RowSorterTest {
             throws SQLException {
         try (Connection connection = DriverManager.getConnection("jdbc:h2:file:" + folder.resolve("db"));
                 Statement statement = connection.createStatement()) {
-            statement.execute("CREATE TABLE t (n INT, note VARCHAR(9))");
+            statement.execute("CREATE TABLE t (n INT, note VARCHAR, data VARBINARY)");
             fill(connection, count);
             SessionLocal session = (SessionLocal) ((JdbcConnection) connection).getSession();
             Table table = session.getDatabase().getMainSchema().getTableOrView(session, "T");
 
             List<String> sorted = new ArrayList<>();
-            try (RowSorter sorter = new RowSorter(session, table, new int[] {1, 0}, heapBytes)) {
+            try (RowSorter sorter = new RowSorter(session, table, new int[] {1, 2, 0}, heapBytes)) {
                 for (Cursor rows = table.getScanIndex(session).find(session, null, null, false); rows.next(); ) {
                     sorter.add(rows.get());
                 }
-                sorter.forEachInOrder(row -> sorted.add(
-                        row.getValue(1).getString() + "," + row.getValue(0).getString()));
+                sorter.forEachInOrder(row -> sorted.add(row.getValue(1).getString() + ","
+                        + row.getValue(2).getString() + "," + row.getValue(0).getString()));
             }
 
             List<String> expected = new ArrayList<>();
-            try (ResultSet rows =
-                    statement.executeQuery("SELECT note, n FROM t ORDER BY 1 NULLS FIRST, 2 NULLS FIRST")) {
+            try (ResultSet rows = statement.executeQuery(
+                    "SELECT note, data, n FROM t ORDER BY 1 NULLS FIRST, 2 NULLS FIRST, 3 NULLS FIRST")) {
                 while (rows.next()) {
-                    expected.add(rows.getString(1) + "," + rows.getString(2));
+                    expected.add(rows.getString(1) + "," + rows.getString(2) + "," + rows.getString(3));
                 }
             }
             assertThat(sorted).hasSize(count).isEqualTo(expected);
@@ -57,11 +57,27 @@ class RowSorterTest {
 
     private static void fill(Connection connection, int count) throws SQLException {
         Random random = new Random(count);
-        String[] notes = {null, "", " ", "a", "a ", "B", "\uFFFD", "\uD83D\uDE00"};
-        try (PreparedStatement insert = connection.prepareStatement("INSERT INTO t VALUES (?, ?)")) {
+        String almostLong = "a".repeat(RowSorter.PREFIX_LENGTH - 1);
+        String[] notes = {
+            null,
+            "",
+            " ",
+            "a",
+            "a ",
+            "B",
+            "\uFFFD",
+            "\uD83D\uDE00",
+            almostLong,
+            almostLong + "a",
+            almostLong + "aa",
+            almostLong + "ab",
+            almostLong + "\uD83D\uDE00"
+        };
+        try (PreparedStatement insert = connection.prepareStatement("INSERT INTO t VALUES (?, ?, STRINGTOUTF8(?))")) {
             for (int i = 0; i < count; i++) {
                 insert.setObject(1, random.nextInt(9) == 0 ? null : random.nextInt(-99, 99));
                 insert.setString(2, notes[random.nextInt(notes.length)]);
+                insert.setString(3, notes[random.nextInt(notes.length)]);
                 insert.execute();
             }
         }
