@@ -29,6 +29,8 @@ public final class Cases {
 
     private static final Table UP = Table.of(Letters::upper);
     private static final Table DOWN = Table.of(Letters::lower);
+    private static final Table LISTED_UP = UP.withCommonFirst();
+    private static final Table LISTED_DOWN = DOWN.withCommonFirst();
     private static final Table FIRST_UP = new Table(Letters.lower(FIRST_CAPITALS), FIRST_CAPITALS);
     private static final Table FIRST_DOWN = new Table(FIRST_CAPITALS, FIRST_UP.from);
 
@@ -37,19 +39,12 @@ public final class Cases {
         final String from;
         final String to;
 
-        /** The common characters that stay. An engine finds one that is listed first sooner than it learns that one is missing. */
-        final String common;
-
         /** By character, or 0 for one that stays. */
         private final char[] replacements;
 
         Table(String from, String to) {
             this.from = from;
             this.to = to;
-            this.common = COMMON.chars()
-                    .filter(each -> from.indexOf(each) < 0)
-                    .mapToObj(Character::toString)
-                    .collect(Collectors.joining());
             this.replacements = new char[from.chars().max().orElseThrow() + 1];
             for (int i = 0; i < from.length(); i++) {
                 replacements[from.charAt(i)] = to.charAt(i);
@@ -74,6 +69,15 @@ public final class Cases {
             return new Table(from.toString(), to.toString());
         }
 
+        /** An engine finds a character that is listed first sooner than it learns that one is missing. */
+        Table withCommonFirst() {
+            String staying = COMMON.chars()
+                    .filter(each -> from.indexOf(each) < 0)
+                    .mapToObj(Character::toString)
+                    .collect(Collectors.joining());
+            return new Table(staying + from, staying + to);
+        }
+
         String apply(String text) {
             char[] letters = text.toCharArray();
             for (int i = 0; i < letters.length; i++) {
@@ -85,7 +89,7 @@ public final class Cases {
         }
 
         String sql(String text) {
-            return "TRANSLATE(" + text + ", '" + common + from + "', '" + common + to + "')";
+            return "TRANSLATE(" + text + ", '" + from + "', '" + to + "')";
         }
     }
 
@@ -98,7 +102,7 @@ public final class Cases {
 
     /** The table in standard SQL, which goes through all of it for each character. */
     public static String translation(String text, boolean up) {
-        return (up ? UP : DOWN).sql(text);
+        return (up ? LISTED_UP : LISTED_DOWN).sql(text);
     }
 
     /**
@@ -146,9 +150,9 @@ public final class Cases {
         return (up ? UP : DOWN).apply(text);
     }
 
+    /** A statement is charged by the length of this text, so a log of release 1.0.0 needs the text that it had. */
     static String sql(String text, boolean up, boolean corrected) {
-        String call = corrected ? function(up) + "(" + text + ")" : (up ? FIRST_UP : FIRST_DOWN).sql(text);
-        return "CAST(" + call + " AS " + Type.TEXT_NAME + ")";
+        return corrected ? function(up) + "(" + text + ")" : (up ? FIRST_UP : FIRST_DOWN).sql(text);
     }
 
     static Bound.Figure comparisons(Term text, boolean corrected) {

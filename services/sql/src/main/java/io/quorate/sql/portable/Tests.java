@@ -277,8 +277,8 @@ final class Tests {
         }
         Term sought = compilation.constants.given(
                 like.ignoresCase() ? Cases.map(spelt, false, compilation.isCorrected()) : spelt, -1);
-        String searched = like.ignoresCase() ? Cases.sql(value.sql(), false, compilation.isCorrected()) : value.sql();
-        return Term.test(searched + " LIKE " + sought.sql() + " ESCAPE '!'");
+        return Term.test((like.ignoresCase() ? Cases.sql(value.sql(), false, compilation.isCorrected()) : value.sql())
+                + " LIKE " + sought.sql() + " ESCAPE '!'");
     }
 
     private static Term conjunct(Term test, List<Term> sides, boolean divides, Frame frame) {

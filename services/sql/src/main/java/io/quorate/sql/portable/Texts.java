@@ -95,10 +95,7 @@ final class Texts {
         Term text = text(term);
         return text.constant() != null && text.constant().value() instanceof String value
                 ? compilation.constants.given(Cases.map(value, up, compilation.isCorrected()), -1)
-                : Term.of(
-                                Cases.sql(text.sql(), up, compilation.isCorrected()),
-                                Type.text(text.type().size()))
-                        .within(List.of(text));
+                : part(Cases.sql(text.sql(), up, compilation.isCorrected()), text);
     }
 
     Term length(Term term) {

@@ -5,7 +5,7 @@ import io.quorate.sql.portable.Cases;
 import org.h2.value.Value;
 import org.h2.value.ValueNull;
 
-/** The functions for upper and lower case on H2, which finds them by name. It gives them no type, so each call must be cast. */
+/** The functions for upper and lower case on H2, which finds them by name. It gives them no type, so a call must be cast unless LIKE reads it. */
 public final class H2Cases {
     private H2Cases() {}
 
