@@ -18,6 +18,6 @@ public final class H2Cases {
     }
 
     private static Value change(Value text, boolean up) {
-        return text == ValueNull.INSTANCE ? text : UncachedText.of(Cases.change(text.getString(), up));
+        return text instanceof ValueNull ? text : UncachedText.of(Cases.change(text.getString(), up));
     }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
 import org.h2.engine.SessionLocal;
@@ -73,17 +74,20 @@ final class RowSorter implements AutoCloseable {
         if (!held.isEmpty()) {
             writeRun();
         }
-        MVMap<Long, SearchRow> file = written();
         PriorityQueue<Run> next = new PriorityQueue<>(Comparator.comparing(Run::prefix, this::comparePrefixes)
-                .thenComparing(run -> file.get(run.first()), this::compare));
+                .thenComparing(run -> read(run.first()), this::compare));
         next.addAll(runs);
         for (Run run = next.poll(); run != null; run = next.poll()) {
-            rows.accept(file.get(run.first()));
+            rows.accept(read(run.first()));
             long following = run.first() + 1;
             if (following < run.end()) {
-                next.add(new Run(following, run.end(), prefix(file.get(following))));
+                next.add(new Run(following, run.end(), prefix(read(following))));
             }
         }
+    }
+
+    private SearchRow read(long number) {
+        return Objects.requireNonNull(written().get(number));
     }
 
     private int compare(SearchRow left, SearchRow right) {
