@@ -21,9 +21,11 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -44,7 +46,9 @@ class SqlSoak {
     private static final Pattern TROUBLE =
             Pattern.compile("OutOfMemory|ERROR|could not run a statement|failed with|outvoted|The service threw");
 
+    /** It ends by itself, long after the build would time a test out. */
     @Test
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
     void noReplicaStopsAndNoAnswerDiffersSilently(@TempDir Path scratch) throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
         try (PostgresServer postgres = PostgresServer.start(Path.of(System.getProperty("java.io.tmpdir")))) {
