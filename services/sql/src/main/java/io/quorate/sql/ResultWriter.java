@@ -46,8 +46,25 @@ final class ResultWriter implements Consumer<@Nullable Object[]> {
         }
         context.memory().requireRoom((double) bytes * COPIES);
         context.spend(1 + bytes / BYTES_PER_STEP);
+        for (Object value : row) {
+            if (context.isCorrected() && value instanceof String text) {
+                requireWholeCharacters(text);
+            }
+        }
         if (!Objects.requireNonNull(pager).add(row)) {
             throw SqlError.limit("the pages of a result", Limits.PAGES);
+        }
+    }
+
+    /** A text travels as UTF-8, in which half of a surrogate pair would silently become a question mark. */
+    private static void requireWholeCharacters(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i)) && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
+                throw new SqlError(
+                        "22021",
+                        "A text in the result has half of a surrogate pair. A function such as LEFT or SUBSTRING has cut a character"
+                                + " that counts as two, such as an emoji.");
+            }
         }
     }
 

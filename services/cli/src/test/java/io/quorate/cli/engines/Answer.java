@@ -74,12 +74,6 @@ record Answer(String state, List<String> lines) {
                         .toList());
     }
 
-    boolean hasHalfACharacter() {
-        return lines.stream()
-                .flatMapToInt(String::codePoints)
-                .anyMatch(point -> Character.getType(point) == Character.SURROGATE);
-    }
-
     boolean agreesWith(Answer other) {
         return state.equals(other.state) && (failed() || lines.equals(other.lines));
     }

@@ -84,8 +84,6 @@ public final class PlainComparison {
             verdict = "stops at the year 9999 here";
         } else if (sql.contains("WITH TIME ZONE '") && ours.inInstants().agreesWith(h2.inInstants())) {
             verdict = "gives the same instants without a zone here";
-        } else if (!h2.failed() && sql.matches("(?s).*(LEFT|RIGHT)\\(.*") && ours.hasHalfACharacter()) {
-            verdict = "leaves half a character here";
         } else if (h2.state().equals("22003")) {
             verdict = "does not overflow here";
         } else if (h2.state().equals("22012") && sql.matches("(?s).*( LIMIT | JOIN |FROM \\(SELECT ).*")) {

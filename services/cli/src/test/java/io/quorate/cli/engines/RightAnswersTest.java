@@ -137,6 +137,17 @@ class RightAnswersTest extends BackendFixture {
                 .isEqualTo("1");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void halfACharacterInAResultIsRefused(Backend backend) throws Exception {
+        start(backend, "CREATE TABLE word (w VARCHAR(20))", "INSERT INTO word VALUES ('a😀b')");
+
+        for (String half : List.of("LEFT(w, 2)", "RIGHT(w, 2)", "SUBSTRING(w, 3, 1)", "LEFT(w, 2) || 'c'")) {
+            assertThat(outcome("SELECT " + half + " FROM word")).as(half).startsWith("!22021");
+        }
+        assertThat(outcome("SELECT LEFT(w, 3), RIGHT(w, 3) FROM word")).isEqualTo("a😀,😀b");
+    }
+
     /** HSQLDB gets a few calls written out, and many as they are. */
     @ParameterizedTest
     @EnumSource
