@@ -8,6 +8,9 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,6 +41,60 @@ class LongRowsInFilesTest {
                 rows,
                 chars,
                 shortRowsBetween);
+    }
+
+    /** No value is long here, but the sort has too many runs to hold a whole row of each. */
+    @Test
+    void aWideTableWithoutAKeyIsCheckpointed(@TempDir Path folder) throws Exception {
+        OwnJvm.assertSucceeds(List.of("-Xmx64m"), WideInSmallHeap.class, "jdbc:h2:file:" + folder.resolve("db"));
+    }
+
+    /** If the index were built with sampled sizes, H2 would assert on a page that lost more bytes than it was counted for. */
+    @Test
+    void longEntriesLeaveAnIndexThatWasBuiltOnThem(@TempDir Path folder) throws IOException {
+        try (SoloCluster<SqlService> cluster =
+                SoloCluster.of(() -> SqlService.portable("jdbc:h2:file:" + folder.resolve("db"), "", ""))) {
+            Caller ann = new Caller(cluster.client("ann"));
+            ann.run("CREATE TABLE doc (id INT PRIMARY KEY, title VARCHAR(1900))");
+            for (int id = 0; id < 2020; id++) {
+                ann.run("INSERT INTO doc VALUES (?, ?)", id, id < 2000 ? "a" : "z".repeat(1900));
+            }
+            ann.run("CREATE INDEX by_title ON doc (title)");
+
+            ann.run("DELETE FROM doc WHERE title >= 'z'");
+
+            assertThat(ann.run("SELECT COUNT(*) FROM doc WHERE title >= 'a'")).isEqualTo("2000");
+        }
+    }
+
+    static final class WideInSmallHeap {
+        private static final int COLUMNS = 250;
+        private static final int ROWS = 6000;
+
+        private WideInSmallHeap() {}
+
+        public static void main(String[] arguments) throws IOException {
+            try (SoloCluster<SqlService> cluster = SoloCluster.of(() -> SqlService.portable(arguments[0], "", ""))) {
+                cluster.setMemoryBudget(Runtime.getRuntime().maxMemory() / 4);
+                new SqlAdministrator(cluster::administer).setRowsInHeap(false);
+                Caller ann = new Caller(cluster.client("ann"));
+                ann.run(IntStream.range(0, COLUMNS)
+                        .mapToObj(column -> "c" + column + " VARCHAR(199)")
+                        .collect(Collectors.joining(", ", "CREATE TABLE wide (", ")")));
+                for (int row = 0; row < ROWS; row++) {
+                    String start = "\u0416".repeat(190) + row + " ";
+                    ann.run(
+                            "INSERT INTO wide VALUES (?" + ", ?".repeat(COLUMNS - 1) + ")",
+                            IntStream.range(0, COLUMNS)
+                                    .mapToObj(column -> start + column)
+                                    .toArray());
+                }
+
+                cluster.service().snapshot(OutputStream.nullOutputStream());
+
+                assertThat(ann.run("SELECT COUNT(*) FROM wide")).isEqualTo("" + ROWS);
+            }
+        }
     }
 
     static final class InSmallHeap {

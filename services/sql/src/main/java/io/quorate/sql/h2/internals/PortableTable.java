@@ -23,8 +23,10 @@ final class PortableTable extends ResizableTable {
 
     private static final Field NEW_ENTRY_PLACES = Internals.field(RowFactory.DefaultRowFactory.class, "map");
 
-    /** What H2 reads while it builds an index in files. No query runs on such a database meanwhile. */
-    private @Nullable Index scanForNewIndex;
+    private record NewIndex(String mapName, IndexColumn[] columns) {}
+
+    /** The index that H2 is building in files. No query runs on such a database meanwhile. */
+    private @Nullable NewIndex newIndex;
 
     PortableTable(CreateTableData data) {
         super(data);
@@ -76,17 +78,25 @@ final class PortableTable extends ResizableTable {
             boolean create,
             String comment) {
         if (database.isPersistent()) {
-            scanForNewIndex = new IndexedValues(super.getScanIndex(session), columns);
+            newIndex = new NewIndex("index." + id, columns);
         }
         try {
             return measuredIfInFiles(super.addIndex(session, name, id, columns, uniqueColumns, type, create, comment));
         } finally {
-            scanForNewIndex = null;
+            newIndex = null;
         }
     }
 
     @Override
     public Index getScanIndex(SessionLocal session) {
-        return scanForNewIndex != null ? scanForNewIndex : super.getScanIndex(session);
+        Index scan = super.getScanIndex(session);
+        if (newIndex == null) {
+            return scan;
+        }
+        // H2 asks for this scan between making the index's map and filling it. Measuring must begin here, since a page
+        // that was
+        // filled by samples could later lose more bytes than it was counted for.
+        FileMaps.measureEveryEntry(database.getStore().getMvStore().openMap(newIndex.mapName()));
+        return new IndexedValues(scan, newIndex.columns());
     }
 }

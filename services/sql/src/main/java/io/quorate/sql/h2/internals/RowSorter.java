@@ -27,8 +27,11 @@ final class RowSorter implements AutoCloseable {
     /** A run may take one of so many parts of the heap. */
     private static final int PARTS_OF_HEAP = 32;
 
-    /** The characters or bytes of a value that a prefix holds. */
+    /** The characters and bytes that a prefix holds in all. */
     static final int PREFIX_LENGTH = 200;
+
+    /** What each value takes of that length beside its content, so that a prefix of a wide row is short too. */
+    private static final int LENGTH_PER_VALUE = 8;
 
     /**
      * The rows of a run that are still to be merged. There may be many runs of long rows, so it holds only a {@linkplain #prefix
@@ -77,6 +80,7 @@ final class RowSorter implements AutoCloseable {
         PriorityQueue<Run> next = new PriorityQueue<>(Comparator.comparing(Run::prefix, this::comparePrefixes)
                 .thenComparing(run -> read(run.first()), this::compare));
         next.addAll(runs);
+        runs.clear();
         for (Run run = next.poll(); run != null; run = next.poll()) {
             rows.accept(read(run.first()));
             long following = run.first() + 1;
@@ -98,20 +102,24 @@ final class RowSorter implements AutoCloseable {
         return sign;
     }
 
-    /** The values to sort by, up to the start of the first long one. Two rows whose prefixes differ are in the order of those. */
+    /** The first values to sort by, of which the last may be cut short. Two rows whose prefixes differ are in the order of those. */
     private List<Value> prefix(SearchRow row) {
         List<Value> prefix = new ArrayList<>();
-        for (int place : places) {
-            Value value = row.getValue(place);
-            if (value instanceof ValueVarchar && value.getString().length() >= PREFIX_LENGTH) {
-                prefix.add(ValueVarchar.get(value.getString().substring(0, PREFIX_LENGTH)));
-                break;
+        int room = PREFIX_LENGTH;
+        for (int i = 0; room > 0 && i < places.length; i++) {
+            Value value = row.getValue(places[i]);
+            if (value instanceof ValueVarchar) {
+                String text = value.getString();
+                prefix.add(ValueVarchar.get(text.substring(0, Math.min(text.length(), room))));
+                room -= text.length();
+            } else if (value instanceof ValueVarbinary) {
+                byte[] bytes = value.getBytesNoCopy();
+                prefix.add(ValueVarbinary.getNoCopy(Arrays.copyOf(bytes, Math.min(bytes.length, room))));
+                room -= bytes.length;
+            } else {
+                prefix.add(value);
             }
-            if (value instanceof ValueVarbinary && value.getBytesNoCopy().length >= PREFIX_LENGTH) {
-                prefix.add(ValueVarbinary.getNoCopy(Arrays.copyOf(value.getBytesNoCopy(), PREFIX_LENGTH)));
-                break;
-            }
-            prefix.add(value);
+            room -= LENGTH_PER_VALUE;
         }
         return prefix;
     }
