@@ -5,6 +5,7 @@ import io.quorate.jdbc.protocol.Reply;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.engine.OldVersions;
 import io.quorate.sql.engine.Snapshot;
+import io.quorate.sql.engine.Unfinished;
 import io.quorate.sql.schema.Schema;
 import java.time.Duration;
 import java.time.Instant;
@@ -187,6 +188,8 @@ final class OpenSnapshot {
         Reply reply = Reply.Signal.LOST;
         try {
             reply = query.run(rows, readable, started);
+        } catch (Unfinished e) {
+            LOG.debug("A query was stopped, or its snapshot did not outlast an earlier one that was");
         } catch (RuntimeException e) {
             if (!started.isStopped()) {
                 LOG.warn("A query on a snapshot failed with {}", e.getClass().getName());

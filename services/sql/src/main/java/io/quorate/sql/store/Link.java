@@ -35,6 +35,9 @@ final class Link {
 
     private volatile @Nullable PreparedStatement running;
 
+    /** Whether a statement may hold a cancel that came too late for its run. H2 would apply that to the next run. */
+    private volatile boolean cancelled;
+
     /** Work with a prepared statement. */
     interface StatementUser {
         void use(PreparedStatement statement) throws SQLException;
@@ -81,6 +84,10 @@ final class Link {
 
     /** Gives each row's values as the database holds them. A result that may be long is read in parts. */
     void query(Bind query, List<Type> columns, Extent extent, Consumer<@Nullable Object[]> rows) throws SQLException {
+        if (cancelled) {
+            cancelled = false;
+            forgetStatements();
+        }
         int fetchSize = extent.fetchSize();
         // PostgreSQL gives a result in parts only within a transaction.
         boolean begins = fetchSize > 0 && holder == null && !forSnapshots;
@@ -113,6 +120,7 @@ final class Link {
 
     /** Has the query that is running fail, if there is one. Any thread may call it. */
     void cancel() throws SQLException {
+        cancelled = true;
         PreparedStatement statement = running;
         if (statement != null) {
             statement.cancel();

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
 class PortableSnapshotTest {
@@ -30,6 +31,42 @@ class PortableSnapshotTest {
             });
             assertThat(cancels).isEqualTo(1);
             assertThat(values).containsExactly(7L);
+        }
+    }
+
+    @Test
+    void aCancelThatComesTooLateDoesNotFailTheNextRunOfTheQuery() throws SQLException {
+        try (Connection connection = DriverManager.getConnection("jdbc:h2:mem:;QUERY_CACHE_SIZE=0")) {
+            Link link = new Link(new Embedded.H2(), connection, true);
+            link.run("CREATE ALIAS CANCEL FOR '" + LateCancel.class.getName() + ".cancel'");
+            LateCancel.LINK.set(link);
+            Bind query = new Bind(
+                    "SELECT COUNT(*) FROM SYSTEM_RANGE(1, 1000) WHERE CASE WHEN X = 1000 THEN CANCEL() ELSE TRUE END",
+                    List.of(),
+                    List.of());
+            List<Object> counts = new ArrayList<>();
+            for (int run = 0; run < 2; run++) {
+                link.query(query, List.of(Type.BIGINT), Extent.SMALL, row -> counts.add(row[0]));
+            }
+            assertThat(LateCancel.LINK.get())
+                    .as("the link that was still to be cancelled")
+                    .isNull();
+            assertThat(counts).containsExactly(1000L, 1000L);
+        }
+    }
+
+    /** H2 calls this for a query's last row, after it has last looked for a cancel. */
+    public static final class LateCancel {
+        static final AtomicReference<Link> LINK = new AtomicReference<>();
+
+        private LateCancel() {}
+
+        public static boolean cancel() throws SQLException {
+            Link link = LINK.getAndSet(null);
+            if (link != null) {
+                link.cancel();
+            }
+            return true;
         }
     }
 
