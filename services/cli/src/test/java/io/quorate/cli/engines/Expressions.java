@@ -82,7 +82,7 @@ final class Expressions {
                                 "(- $)",
                                 "ABS($)",
                                 "ROUND($)",
-                                "ROUND($, 1)",
+                                "ROUND($, " + pick("1", "1", "NULL") + ")",
                                 "TRUNC($, 1)",
                                 "CEIL($)",
                                 "FLOOR($)",
@@ -132,6 +132,8 @@ final class Expressions {
                         "$X " + pick("", "NOT ") + "IN ($X, $X)",
                         "($I, $T)" + comparison + "($I, $T)",
                         "$I" + comparison + "$D",
+                        column(Values.FLOAT)
+                                + pick(comparison + "'0.1'", " IN (0.1000000, 2.5)", " NOT IN ('0.1', $I)"),
                         "$N",
                         "$E",
                         "$T " + pick("LIKE", "NOT LIKE", "ILIKE") + " "

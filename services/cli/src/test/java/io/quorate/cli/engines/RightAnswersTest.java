@@ -9,6 +9,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Collections;
 import java.util.List;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -235,6 +236,66 @@ class RightAnswersTest extends BackendFixture {
                 reader.commit();
             }
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aRealIsFoundByItsOwnDigits(Backend backend) throws Exception {
+        start(
+                backend,
+                "CREATE TABLE dose (id INT PRIMARY KEY, grams REAL, most DOUBLE PRECISION)",
+                "INSERT INTO dose VALUES (1, 0.1, 3), (2, 1234.567, 3), (3, NULL, NULL)");
+        SoftAssertions all = new SoftAssertions();
+        for (String test : List.of(
+                "grams IN (0.1, 5)",
+                "grams IN (0.1, NULL)",
+                "grams IN (most, 0.1, 5)",
+                "grams IN (most, '0.1')",
+                "grams NOT IN (1234.567, 5)",
+                "grams = '0.1'",
+                "grams <= '0.1'",
+                "grams = '0.100000001'",
+                "(grams, id) = ('0.1', 1)",
+                "CASE grams WHEN '0.1' THEN TRUE END",
+                "id = 1 AND '0.1' IN (SELECT grams FROM dose)")) {
+            all.assertThat(outcome("SELECT id FROM dose WHERE " + test))
+                    .as(test)
+                    .isEqualTo("1");
+        }
+        all.assertThat(outcome("SELECT COALESCE(grams, '0.3') FROM dose ORDER BY id"))
+                .isEqualTo("0.1|1234.567|0.3");
+        all.assertThat(outcome("SELECT COALESCE(grams, most, '0.3') FROM dose WHERE id = 3"))
+                .isEqualTo("0.3");
+        all.assertThat(outcome("SELECT id FROM dose WHERE grams IN (0.05 * 2, 5)"))
+                .matches("1|!0AQ00.*");
+        String bound = "SELECT id FROM dose WHERE grams IN (?, 5)";
+        all.assertThat(outcome(bound, new BigDecimal("0.1"))).isEqualTo("1");
+        all.assertThat(outcome(bound, new BigDecimal("0.2"))).isEmpty();
+        all.assertAll();
+    }
+
+    @ParameterizedTest
+    @EnumSource(mode = Mode.EXCLUDE, names = "H2_DIALECT")
+    void aCountThatIsNullIsNotTakenForZero(Backend backend) throws Exception {
+        start(backend, PEAKS);
+        assertThat(outcome("SELECT ROUND(metres / 7.0, NULL) IS NULL FROM peak WHERE id = 1"))
+                .isEqualTo("TRUE");
+        assertThat(outcome("SELECT DATEADD(DAY, NULL, DATE '2024-01-01') IS NULL"))
+                .isEqualTo("TRUE");
+        String first = "SELECT id FROM peak ORDER BY id LIMIT ?";
+        assertThat(copy.attempt(first, Collections.singletonList(null), false)).isEqualTo("1|2|3");
+        assertThat(outcome(first, 0)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aTextIsNotRoundedToAnInteger(Backend backend) throws Exception {
+        start(backend, PEAKS);
+        assertThat(outcome("SELECT CAST('2.5' AS INT)")).startsWith("!22018");
+        assertThat(outcome("UPDATE peak SET metres = '2.5'")).startsWith("!22018");
+        assertThat(outcome("INSERT INTO peak VALUES (4, ?, '')", "2.5")).startsWith("!22018");
+        run("UPDATE peak SET metres = ' 25' WHERE id = 1", "UPDATE peak SET metres = 2.5 WHERE id = 2");
+        assertThat(outcome("SELECT metres FROM peak ORDER BY id")).isEqualTo("25|3|2500");
     }
 
     private static int coins(Statement statement, int purse) throws SQLException {

@@ -180,7 +180,7 @@ final class ExpressionShapes {
         others.forEach(other -> rows.add(fields(other)));
         boolean bySubquery = others.size() == 1 && others.get(0) instanceof Expression.Quantified;
         for (List<Term> terms : StatementShapes.byColumn(rows)) {
-            guards.compare(terms);
+            guards.compare(terms, test instanceof Expression.In && !bySubquery);
             if (bySubquery) {
                 guards.among(test, terms.get(0), terms.get(1), statement.clocksChange);
             }

@@ -159,18 +159,27 @@ final class Guards {
         return widens ? Shape.of(Kind.DOUBLE) : common;
     }
 
-    /** The first value is compared with each of the others. A column is left bare where it can be, for its index. */
-    void compare(List<Term> terms) {
+    /**
+     * The first value is compared with each of the others. A column is left bare where it can be, for its index.
+     *
+     * @param listed whether the others are the list of an IN, where both plain engines find a REAL by its own digits
+     */
+    void compare(List<Term> terms, boolean listed) {
         Kind common = common(terms).kind();
         boolean mixed = common.isFloat() && terms.stream().anyMatch(Guards::isWide);
+        boolean seeksReal = corrected && listed && terms.get(0).kind() == Kind.REAL;
         boolean exact = (terms.get(0).isColumn() && isWide(terms.get(0)))
+                || (seeksReal
+                        && common == Kind.REAL
+                        && terms.stream().anyMatch(term -> term.kind() == Kind.DECIMAL && !fitsReal(term)))
                 || terms.stream().noneMatch(term -> term.kind().isFloat() && term.isColumn());
         for (Term term : terms) {
             convert(term, common);
             if (mixed && exact && term.kind().isFloat()) {
                 add(term, Guard.DECFLOAT);
             } else if (mixed && !exact && isWide(term)) {
-                add(term, common == Kind.REAL && term.shape().size() <= Floats.REAL_DIGITS ? Guard.REAL : Guard.DOUBLE);
+                boolean real = common == Kind.REAL ? fitsReal(term) : seeksReal && term.kind() != Kind.BIGINT;
+                add(term, real ? Guard.REAL : Guard.DOUBLE);
             }
         }
         if (terms.get(0).shape().isLongerThan(Shape.KEY)) {
@@ -230,6 +239,11 @@ final class Guards {
         if (!constant && !term.implied() && !insideSubqueries.containsAll(term.sites())) {
             add(term, Guard.UNINDEXED);
         }
+    }
+
+    /** Whether a value that meets a REAL can become one. Both plain engines read a text so, however many digits it has. */
+    private boolean fitsReal(Term term) {
+        return term.shape().size() <= Floats.REAL_DIGITS || (corrected && term.kind() == Kind.TEXT);
     }
 
     /** H2 takes a float and one of these to DECFLOAT. */

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the meaning of an operator or a function, or refuses it. */
 final class Calls {
@@ -118,7 +119,7 @@ final class Calls {
             case "ABS/1" -> Numbers.absolute(number(first));
             case "SIGN/1" -> Numbers.sign(Numbers.exact(number(first), name));
 
-            case "CEIL/1", "FLOOR/1", "ROUND/1", "TRUNC/1" -> rounded(name, number(first), 0);
+            case "CEIL/1", "FLOOR/1", "ROUND/1", "TRUNC/1" -> rounded(name, number(first), 0L);
             case "ROUND/2", "TRUNC/2" ->
                 rounded(name, number(first), whole(compilation, given.get(1), "The places of " + name));
             case "CHAR_LENGTH/1" -> texts.length(first);
@@ -181,7 +182,10 @@ final class Calls {
         return Objects.requireNonNull(Conversions.to(type.declared(), value.negate()));
     }
 
-    private Term rounded(String name, Term term, long places) {
+    private Term rounded(String name, Term term, @Nullable Long places) {
+        if (places == null) {
+            return compilation.constants.typed(Numbers.exact(term, name).type(), null);
+        }
         if (places < 0) {
             throw Refusal.of(name + " to a negative number of places");
         }
@@ -300,20 +304,19 @@ final class Calls {
         boolean stays = family == Type.Family.TIMESTAMP || DATE_FIELDS.contains(field);
         Type type = stays ? time.type() : new Type(SqlType.TIMESTAMP, 0, Type.MAX_SECOND_DIGITS);
         Object value = time.constant().value();
+        Long count = value == null ? null : whole(compilation, amount, "The amount of time");
         return compilation.constants.typed(
-                type,
-                value == null
-                        ? null
-                        : Times.plus(type.declared(), value, whole(compilation, amount, "The amount of time"), field));
+                type, value == null || count == null ? null : Times.plus(type.declared(), value, count, field));
     }
 
-    /** An integer that must be known beforehand. NULL, as when a statement is only described, counts as 0. */
-    static long whole(Compilation compilation, Term term, String what) {
+    /** An integer that must be known beforehand, or null for NULL, which release 1.0.0 took for 0. */
+    static @Nullable Long whole(Compilation compilation, Term term, String what) {
         Constant constant = compilation.coercion.like(Type.BIGINT, term, what).constant();
         if (constant == null) {
             throw Refusal.of(what + " from a column or a computation", "give a literal or a parameter");
         }
-        return Conversions.to(Type.BIGINT.declared(), constant.value()) instanceof Long number ? number : 0;
+        Long number = (Long) Conversions.to(Type.BIGINT.declared(), constant.value());
+        return number != null || compilation.isCorrected() ? number : Long.valueOf(0);
     }
 
     private Term number(Term term) {

@@ -58,6 +58,38 @@ final class Coercion {
                         : terms);
     }
 
+    /**
+     * The list of an IN, ready to be compared with its value. A REAL is found among constants by its own digits, which widening
+     * would lengthen. As in PostgreSQL, decimals become REALs only if the list has several constants, and no DOUBLE among them.
+     */
+    List<Term> candidates(Term value, List<Term> list) {
+        if (!compilation.isCorrected() || value.type().name() != SqlType.REAL || list.size() < 2) {
+            return list;
+        }
+        if (list.stream()
+                .anyMatch(
+                        term -> term.type().name() == SqlType.NUMERIC && term.constant() == null && !term.isColumn())) {
+            throw Refusal.of("Seeking a REAL among computed decimals", "give literals or parameters");
+        }
+        List<Term> constants =
+                list.stream().filter(term -> term.constant() != null).toList();
+        boolean narrows = constants.size() > 1
+                && constants.stream().noneMatch(term -> term.type().name() == SqlType.DOUBLE);
+        return list.stream()
+                .map(term -> term.constant() != null
+                                && (term.isLoose() || (narrows && term.type().family() == Type.Family.EXACT))
+                        ? asRealConstant(value.type(), term.constant())
+                        : term)
+                .toList();
+    }
+
+    private Term asRealConstant(Type real, Constant constant) {
+        if (constant.parameter >= 0) {
+            compilation.expect(constant.parameter, real);
+        }
+        return compilation.converted(real, constant.value());
+    }
+
     boolean ignoresTrailingSpaces(List<Term> terms) {
         return compilation.isCorrected()
                 && terms.stream().anyMatch(term -> term.type().ignoresTrailingSpaces());
@@ -225,7 +257,7 @@ final class Coercion {
                 constants.typed(
                         Type.text(text.length()), model.name() == SqlType.CHAR ? Conversions.unpadded(text) : text);
             case EXACT -> compilation.number(text.trim());
-            case FLOAT -> constants.typed(Type.DOUBLE, Conversions.to(Type.DOUBLE.declared(), text));
+            case FLOAT -> compilation.converted(compilation.isCorrected() ? model : Type.DOUBLE, text);
             default -> {
                 boolean timed = model.family() == Type.Family.TIME || model.family() == Type.Family.TIMESTAMP;
                 Type type = timed ? new Type(model.name(), 0, Type.MAX_SECOND_DIGITS) : model;
@@ -234,7 +266,11 @@ final class Coercion {
         };
     }
 
-    private static Type leading(String what, Type one, Type other) {
+    private Type leading(String what, Type one, Type other) {
+        if (compilation.isCorrected() && one.name() == SqlType.REAL && other.name() == SqlType.DOUBLE) {
+            // A text takes the leading type, and must not lose digits that another term has.
+            return other;
+        }
         if (one.family() == other.family() || widens(other.family(), one.family())) {
             return one;
         }

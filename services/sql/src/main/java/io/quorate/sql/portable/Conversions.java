@@ -30,7 +30,16 @@ public final class Conversions {
 
     /** The value as a column of this type holds it, where the value may have a zone and the type none, or the reverse. */
     public static @Nullable Object to(DataType type, @Nullable Object value, Semantics semantics) {
-        return to(type, value != null && semantics.corrected() ? Times.inZone(type, value, semantics.zone()) : value);
+        if (value == null || !semantics.corrected()) {
+            return to(type, value);
+        }
+        if (type.isInteger()
+                && value instanceof String text
+                && decimal(text).stripTrailingZeros().scale() > 0) {
+            // The plain engines round a number, but not a text.
+            throw unreadable(text, "a whole number");
+        }
+        return to(type, Times.inZone(type, value, semantics.zone()));
     }
 
     /** The value as a column of this type holds it, with UTC as the zone. */

@@ -138,10 +138,12 @@ final class Queries {
     }
 
     private long count(@Nullable Expression count, long otherwise, Scope scope) {
-        if (count == null) {
+        Long rows = count == null
+                ? null
+                : Calls.whole(compilation, compilation.terms.of(count, new Frame(scope, null)), "A limit");
+        if (rows == null) {
             return otherwise;
         }
-        long rows = Calls.whole(compilation, compilation.terms.of(count, new Frame(scope, null)), "A limit");
         if (rows < 0) {
             throw new SqlError("22023", "LIMIT and OFFSET cannot be negative.");
         }

@@ -212,8 +212,10 @@ final class Tests {
             return Term.test(Relation.join(
                     all.stream().map(candidate -> compare(value, "=", candidate).sql()), " OR "));
         }
-        all.add(0, value);
-        List<Term> alike = compilation.coercion.compared("IN", all);
+        List<Term> alike = compilation.coercion.compared(
+                "IN",
+                Stream.concat(Stream.of(value), compilation.coercion.candidates(value, all).stream())
+                        .toList());
         Type common = alike.stream().map(Term::type).reduce(Type.NULL, Type::or);
         Stream<String> candidates =
                 alike.stream().skip(1).map(term -> term.widened(common).sql());
