@@ -19,6 +19,7 @@ import org.h2.result.SortOrder;
 import org.h2.table.Column;
 import org.h2.table.TableFilter;
 import org.h2.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /** An index as statements see it: each row that it gives is charged, and its cost knows nothing of the table's size. */
 final class MeteredIndex extends Index {
@@ -62,22 +63,28 @@ final class MeteredIndex extends Index {
     @Override
     public Cursor find(SessionLocal session, SearchRow first, SearchRow last, boolean reverse) {
         boolean scans = getIndexType().isScan();
-        Cursor rows = scans
-                ? read.find(session, null, null, reverse)
-                : read.find(
-                        session,
-                        ZonedBounds.plain(read, first, !reverse),
-                        ZonedBounds.plain(read, last, reverse),
-                        reverse);
         Run run = Run.current();
+        SearchRow from = scans ? null : ZonedBounds.plain(read, first, !reverse);
+        SearchRow to = scans ? null : ZonedBounds.plain(read, last, reverse);
+        SearchRow wideFrom = run.context.isCorrected() ? CharBounds.widened(read, from, !reverse) : from;
+        SearchRow wideTo = run.context.isCorrected() ? CharBounds.widened(read, to, reverse) : to;
+        @SuppressWarnings("ReferenceEquality")
+        boolean widened = wideFrom != from || wideTo != to;
+        Cursor rows = read.find(session, wideFrom, wideTo, reverse);
         long temporaries = run.allocations.temporaryBytes();
         boolean whole = scans || zoned || narrow;
         return new Cursor() {
             @Override
             public boolean next() {
-                run.spend(run.weight);
-                run.allocations.freeTemporaries(temporaries);
-                return rows.next();
+                boolean found;
+                do {
+                    run.spend(run.weight);
+                    run.allocations.freeTemporaries(temporaries);
+                    found = rows.next();
+                    // H2 searches once for each value of a subquery under IN, so a row outside the bounds would come
+                    // twice.
+                } while (found && widened && !isWithin(rows.getSearchRow(), reverse ? to : from, reverse ? from : to));
+                return found;
             }
 
             @Override
@@ -97,6 +104,11 @@ final class MeteredIndex extends Index {
         };
     }
 
+    private boolean isWithin(SearchRow entry, @Nullable SearchRow start, @Nullable SearchRow end) {
+        return (start == null || read.compareRows(entry, start) >= 0)
+                && (end == null || read.compareRows(entry, end) <= 0);
+    }
+
     @Override
     public double getCost(
             SessionLocal session,
@@ -107,6 +119,10 @@ final class MeteredIndex extends Index {
             AllColumnsForPlan columns,
             boolean selects) {
         Run.current().plan(filters == null ? null : filters[filter]);
+        if (filters != null && getIndexType().isScan() && Run.current().context.isCorrected()) {
+            // H2 asks the scan first, before any index. It still tests each row against what it no longer searches for.
+            conditions(filters[filter]).removeIf(each -> CharBounds.missesRows((IndexCondition) each));
+        }
         boolean holdsRows = !(shown instanceof MVSecondaryIndex);
         long cost = getCostRangeIndex(masks, ASSUMED_ROWS, filters, filter, order, holdsRows, columns, selects);
         return 10.0
@@ -120,13 +136,17 @@ final class MeteredIndex extends Index {
 
     /** H2's own masks would not do, since they count IN and IS NULL as equalities. */
     private boolean findsOneRow(TableFilter table) {
-        List<?> conditions = (List<?>) Objects.requireNonNull(Internals.get(CONDITIONS, table));
+        List<?> conditions = conditions(table);
         for (int i = 0; i < getUniqueColumnCount(); i++) {
             if (!hasEquality(conditions, columns[i])) {
                 return false;
             }
         }
         return getUniqueColumnCount() > 0;
+    }
+
+    private static List<?> conditions(TableFilter table) {
+        return (List<?>) Objects.requireNonNull(Internals.get(CONDITIONS, table));
     }
 
     private static boolean hasEquality(List<?> conditions, Column column) {

@@ -1,0 +1,82 @@
+package io.quorate.sql.h2;
+
+import java.util.stream.Stream;
+import org.h2.expression.condition.Comparison;
+import org.h2.index.Index;
+import org.h2.index.IndexCondition;
+import org.h2.result.SearchRow;
+import org.h2.result.SortOrder;
+import org.h2.table.Column;
+import org.h2.table.IndexColumn;
+import org.h2.value.ExtTypeInfoRow;
+import org.h2.value.TypeInfo;
+import org.h2.value.Value;
+import org.h2.value.ValueChar;
+import org.h2.value.ValueVarchar;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a CHAR out of the search of an index on a VARCHAR.
+ *
+ * <p>H2 compares the two without their trailing spaces, and the index is not sorted that way: a letter with a tab after it stands
+ * between that letter alone and that letter with a space. A search would miss rows, so it gets a VARCHAR that leaves out none.
+ */
+final class CharBounds {
+    private CharBounds() {}
+
+    /**
+     * The same bound if it has no such CHAR. Otherwise a wider one that ends with that column, since the later ones are not
+     * sorted across texts that differ only in their spaces.
+     *
+     * @param isStart whether the bound is the one that comes first in the index's own order
+     */
+    static @Nullable SearchRow widened(Index index, @Nullable SearchRow bound, boolean isStart) {
+        if (bound == null) {
+            return null;
+        }
+        IndexColumn[] keys = index.getIndexColumns();
+        for (int i = 0; i < keys.length; i++) {
+            int place = keys[i].column.getColumnId();
+            if (keys[i].column.getType().getValueType() == Value.VARCHAR
+                    && bound.getValue(place) instanceof ValueChar padded) {
+                SearchRow wide = index.getRowFactory().createRow();
+                for (int earlier = 0; earlier < i; earlier++) {
+                    int earlierPlace = keys[earlier].column.getColumnId();
+                    wide.setValue(earlierPlace, bound.getValue(earlierPlace));
+                }
+                boolean isLow = isStart == ((keys[i].sortType & SortOrder.DESCENDING) == 0);
+                String text = padded.getString();
+                wide.setValue(place, ValueVarchar.get(isLow ? unpadded(text) : above(text)));
+                return wide;
+            }
+        }
+        return bound;
+    }
+
+    /** Whether H2 would turn the CHARs of an IN list into VARCHARs to search for them, but not to compare them. */
+    static boolean missesRows(IndexCondition condition) {
+        if (condition.getCompareType() != Comparison.IN_LIST) {
+            return false;
+        }
+        Stream<Column> columns =
+                condition.isCompoundColumns() ? Stream.of(condition.getColumns()) : Stream.of(condition.getColumn());
+        return columns.anyMatch(column -> column.getType().getValueType() == Value.VARCHAR)
+                && condition.getExpressionList().stream().anyMatch(value -> hasChar(value.getType()));
+    }
+
+    private static boolean hasChar(TypeInfo type) {
+        return type.getExtTypeInfo() instanceof ExtTypeInfoRow row
+                ? row.getFields().stream().anyMatch(field -> hasChar(field.getValue()))
+                : type.getValueType() == Value.CHAR;
+    }
+
+    /** A text above each one that is at most this one once both have lost their trailing spaces. */
+    private static String above(String text) {
+        int beforeControl = (int) text.chars().takeWhile(c -> c >= ' ').count();
+        return unpadded(text.substring(0, beforeControl)) + (char) (' ' + 1);
+    }
+
+    private static String unpadded(String text) {
+        return ValueVarchar.get(text).convertToChar().getString();
+    }
+}
