@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -50,5 +51,19 @@ class CharSearchTest extends BackendFixture {
         all.assertThat(outcome("SELECT id FROM indexed WHERE s IN (SELECT c FROM sought) ORDER BY 1"))
                 .isEqualTo(outcome("SELECT DISTINCT t.id FROM sought k JOIN scanned t ON t.s = k.c ORDER BY 1"));
         all.assertAll();
+    }
+
+    /** Reading the whole index on the text for each row would pass the limit on steps. */
+    @Test
+    void aListThatCannotUseItsIndexLeavesTheSearchToAnother() throws Exception {
+        start(Backend.H2_DIALECT, "CREATE TABLE n (i INT PRIMARY KEY)");
+        count("n", 20_000);
+        run(
+                "CREATE TABLE t (id INT PRIMARY KEY, s VARCHAR(9) UNIQUE, c CHAR(9))",
+                "INSERT INTO t SELECT i, i, i FROM n");
+
+        assertThat(outcome("SELECT COUNT(b.id) FROM t a LEFT JOIN t b"
+                        + " ON b.s IN (a.c, 'x') AND b.id BETWEEN a.id AND a.id + 1"))
+                .isEqualTo("20000");
     }
 }

@@ -268,6 +268,8 @@ class RightAnswersTest extends BackendFixture {
                 .isEqualTo("0.3");
         all.assertThat(outcome("SELECT id FROM dose WHERE grams IN (0.05 * 2, 5)"))
                 .matches("1|!0AQ00.*");
+        all.assertThat(outcome("SELECT COALESCE(grams, '0.3', 0) FROM dose WHERE id = 3"))
+                .isEqualTo("0.3");
         String bound = "SELECT id FROM dose WHERE grams IN (?, 5)";
         all.assertThat(outcome(bound, new BigDecimal("0.1"))).isEqualTo("1");
         all.assertThat(outcome(bound, new BigDecimal("0.2"))).isEmpty();
@@ -292,6 +294,7 @@ class RightAnswersTest extends BackendFixture {
     void aTextIsNotRoundedToAnInteger(Backend backend) throws Exception {
         start(backend, PEAKS);
         assertThat(outcome("SELECT CAST('2.5' AS INT)")).startsWith("!22018");
+        assertThat(outcome("SELECT id FROM peak LIMIT ?", "2.5")).startsWith("!22018");
         assertThat(outcome("UPDATE peak SET metres = '2.5'")).startsWith("!22018");
         assertThat(outcome("INSERT INTO peak VALUES (4, ?, '')", "2.5")).startsWith("!22018");
         run("UPDATE peak SET metres = ' 25' WHERE id = 1", "UPDATE peak SET metres = 2.5 WHERE id = 2");

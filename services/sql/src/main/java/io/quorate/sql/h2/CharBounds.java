@@ -1,5 +1,7 @@
 package io.quorate.sql.h2;
 
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.stream.Stream;
 import org.h2.expression.condition.Comparison;
 import org.h2.index.Index;
@@ -53,15 +55,35 @@ final class CharBounds {
         return bound;
     }
 
-    /** Whether H2 would turn the CHARs of an IN list into VARCHARs to search for them, but not to compare them. */
-    static boolean missesRows(IndexCondition condition) {
-        if (condition.getCompareType() != Comparison.IN_LIST) {
-            return false;
+    /**
+     * Keeps H2 from searching for the CHARs of an IN list, which it would turn into VARCHARs with their padding. It still tests each
+     * row against the list.
+     *
+     * @param masks the kinds of search that the conditions allow on each column, by which H2 chooses the index
+     */
+    @SuppressWarnings("NonApiType")
+    static void dropLists(ArrayList<IndexCondition> conditions, int[] masks) {
+        if (!conditions.removeIf(CharBounds::missesRows)) {
+            return;
         }
-        Stream<Column> columns =
-                condition.isCompoundColumns() ? Stream.of(condition.getColumns()) : Stream.of(condition.getColumn());
-        return columns.anyMatch(column -> column.getType().getValueType() == Value.VARCHAR)
+        Arrays.fill(masks, 0);
+        for (IndexCondition condition : conditions) {
+            if (condition.isEvaluatable()) {
+                columns(condition)
+                        .filter(column -> column.getColumnId() >= 0)
+                        .forEach(column -> masks[column.getColumnId()] |= condition.getMask(conditions));
+            }
+        }
+    }
+
+    private static boolean missesRows(IndexCondition condition) {
+        return condition.getCompareType() == Comparison.IN_LIST
+                && columns(condition).anyMatch(column -> column.getType().getValueType() == Value.VARCHAR)
                 && condition.getExpressionList().stream().anyMatch(value -> hasChar(value.getType()));
+    }
+
+    private static Stream<Column> columns(IndexCondition condition) {
+        return condition.isCompoundColumns() ? Stream.of(condition.getColumns()) : Stream.of(condition.getColumn());
     }
 
     private static boolean hasChar(TypeInfo type) {

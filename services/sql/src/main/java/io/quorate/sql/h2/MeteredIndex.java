@@ -2,6 +2,7 @@ package io.quorate.sql.h2;
 
 import io.quorate.sql.h2.internals.Internals;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -119,9 +120,8 @@ final class MeteredIndex extends Index {
             AllColumnsForPlan columns,
             boolean selects) {
         Run.current().plan(filters == null ? null : filters[filter]);
-        if (filters != null && getIndexType().isScan() && Run.current().context.isCorrected()) {
-            // H2 asks the scan first, before any index. It still tests each row against what it no longer searches for.
-            conditions(filters[filter]).removeIf(each -> CharBounds.missesRows((IndexCondition) each));
+        if (masks != null && filters != null && Run.current().context.isCorrected()) {
+            CharBounds.dropLists(conditions(filters[filter]), masks);
         }
         boolean holdsRows = !(shown instanceof MVSecondaryIndex);
         long cost = getCostRangeIndex(masks, ASSUMED_ROWS, filters, filter, order, holdsRows, columns, selects);
@@ -136,7 +136,7 @@ final class MeteredIndex extends Index {
 
     /** H2's own masks would not do, since they count IN and IS NULL as equalities. */
     private boolean findsOneRow(TableFilter table) {
-        List<?> conditions = conditions(table);
+        List<IndexCondition> conditions = conditions(table);
         for (int i = 0; i < getUniqueColumnCount(); i++) {
             if (!hasEquality(conditions, columns[i])) {
                 return false;
@@ -145,14 +145,14 @@ final class MeteredIndex extends Index {
         return getUniqueColumnCount() > 0;
     }
 
-    private static List<?> conditions(TableFilter table) {
-        return (List<?>) Objects.requireNonNull(Internals.get(CONDITIONS, table));
+    @SuppressWarnings({"unchecked", "NonApiType"})
+    private static ArrayList<IndexCondition> conditions(TableFilter table) {
+        return (ArrayList<IndexCondition>) Objects.requireNonNull(Internals.get(CONDITIONS, table));
     }
 
-    private static boolean hasEquality(List<?> conditions, Column column) {
-        for (Object each : conditions) {
-            if (each instanceof IndexCondition condition
-                    && condition.getCompareType() == Comparison.EQUAL
+    private static boolean hasEquality(List<IndexCondition> conditions, Column column) {
+        for (IndexCondition condition : conditions) {
+            if (condition.getCompareType() == Comparison.EQUAL
                     && column.equals(condition.getColumn())
                     && condition.isEvaluatable()) {
                 return true;

@@ -315,7 +315,8 @@ final class Calls {
         if (constant == null) {
             throw Refusal.of(what + " from a column or a computation", "give a literal or a parameter");
         }
-        Long number = (Long) Conversions.to(Type.BIGINT.declared(), constant.value());
+        Object given = Objects.requireNonNullElse(term.constant(), constant).value();
+        Long number = (Long) Conversions.to(Type.BIGINT.declared(), given, compilation.context.semantics());
         return number != null || compilation.isCorrected() ? number : Long.valueOf(0);
     }
 

@@ -267,9 +267,9 @@ final class Coercion {
     }
 
     private Type leading(String what, Type one, Type other) {
-        if (compilation.isCorrected() && one.name() == SqlType.REAL && other.name() == SqlType.DOUBLE) {
-            // A text takes the leading type, and must not lose digits that another term has.
-            return other;
+        if (compilation.isCorrected() && (widensReal(one, other) || widensReal(other, one))) {
+            // A text takes the leading type, and must not lose digits that the whole has.
+            return Type.DOUBLE;
         }
         if (one.family() == other.family() || widens(other.family(), one.family())) {
             return one;
@@ -278,6 +278,10 @@ final class Coercion {
             throw Refusal.mismatch(what, one.name().sqlName(), other.name().sqlName());
         }
         return other;
+    }
+
+    private static boolean widensReal(Type real, Type other) {
+        return real.name() == SqlType.REAL && (other.name() == SqlType.DOUBLE || other.family() == Type.Family.EXACT);
     }
 
     private static boolean widens(Type.Family from, Type.Family to) {
