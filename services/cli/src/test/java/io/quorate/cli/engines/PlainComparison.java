@@ -88,6 +88,9 @@ public final class PlainComparison {
             verdict = "does not overflow here";
         } else if (h2.state().equals("22012") && sql.matches("(?s).*( LIMIT | JOIN |FROM \\(SELECT ).*")) {
             verdict = "divides by zero only in what it may leave out";
+        } else if (ours.agreesWith(plainH2.attempt(sql.replaceAll("\\b[pq] a\\d+", "$0 USE INDEX ()")))) {
+            // H2's search for a CHAR can miss rows, and its answer then meets PostgreSQL's only by chance.
+            verdict = "H2 gives this answer when it uses no index";
         } else if (disagreeOnATextWithin(sql, plainH2, postgres)) {
             verdict = "the engines agree on the whole, but not on a text within";
         } else {
