@@ -15,6 +15,23 @@ public final class Agenda {
     /** Of the last step. */
     long position;
 
+    Timers timers() {
+        return timers;
+    }
+
+    Parking parking() {
+        return parking;
+    }
+
+    long position() {
+        return position;
+    }
+
+    /** Uses up a position for a request that does not reach the service. */
+    void skipPosition() {
+        position++;
+    }
+
     /** When the next timer is due; {@link Long#MAX_VALUE} if there is none. */
     public long nextDueMillis() {
         return timers.nextDueMillis();

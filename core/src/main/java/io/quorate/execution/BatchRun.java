@@ -36,7 +36,7 @@ final class BatchRun implements Ledger.Listener {
     private final Preamble state;
     private final Packer packer;
     private final BatchHeader header;
-    private final Machine.Effects effects;
+    private final BatchEffects effects;
     private final Steps steps;
     /** Sessions that have ended since the last bundle ran. */
     private final List<Long> ended = new ArrayList<>();
@@ -55,7 +55,7 @@ final class BatchRun implements Ledger.Listener {
             Packer packer,
             Batch batch,
             Set<Long> skipped,
-            Machine.Effects effects,
+            BatchEffects effects,
             Costs costs) {
         this.genesis = genesis;
         this.costs = costs;
@@ -65,8 +65,8 @@ final class BatchRun implements Ledger.Listener {
         this.header = batch.header();
         this.effects = effects;
         steps = new Steps(service, state.agenda, Moment.of(state.ledger, batch), skipped, this::isSilent);
-        commandRoom = ResultRoom.forCommands(steps.moment.heap());
-        queryRoom = ResultRoom.forQueries(steps.moment.heap());
+        commandRoom = ResultRoom.forCommands(steps.moment().heap());
+        queryRoom = ResultRoom.forQueries(steps.moment().heap());
     }
 
     @Override
@@ -74,8 +74,9 @@ final class BatchRun implements Ledger.Listener {
         if (header.instance() == 1) {
             announceBeginning();
             // Any that are known by now came with a backup.
-            steps.end(
-                    state.agenda.parking.origins().stream().map(Origin::number).toList());
+            steps.end(state.agenda.parking().origins().stream()
+                    .map(Origin::number)
+                    .toList());
         }
         steps.fireTimers();
     }
@@ -169,7 +170,7 @@ final class BatchRun implements Ledger.Listener {
     }
 
     private Result administer(List<Result> obeyed) {
-        state.agenda.position++;
+        state.agenda.skipPosition();
         return obeyed.isEmpty()
                 ? Results.of(new DeniedException("Only an administrator may give orders"))
                 : obeyed.get(index);
@@ -186,8 +187,8 @@ final class BatchRun implements Ledger.Listener {
 
     /** Release 1.0.0 let everyone back up unless the service objected, and its log must give the results that it gave. */
     private boolean mayBackUp(String identity) {
-        return (steps.moment.heap() == null && !service.decidesOnBackups())
-                || service.mayBackUp(identity, header.instance(), state.agenda.position);
+        return (steps.moment().heap() == null && !service.decidesOnBackups())
+                || service.mayBackUp(identity, header.instance(), state.agenda.position());
     }
 
     private Result orderSnapshot(Origin origin, Operation operation) {

@@ -1,9 +1,7 @@
 package io.quorate.execution;
 
-import io.quorate.LocalFailureException;
 import io.quorate.Service;
 import io.quorate.accounting.Accounts;
-import io.quorate.catchup.DecisionFetcher;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Notary;
@@ -21,97 +19,77 @@ import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.TransferMessage;
 import io.quorate.message.TransferMessage.Decisions;
-import io.quorate.message.TransferMessage.Reader;
 import io.quorate.storage.Checkpoint;
 import io.quorate.storage.Checkpoints;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the machine up with the log, which is the only way that decisions reach it, and finds it a state when its own
- * is missing or wrong. After any input, call {@link #step} until it returns false.
+ * A replica's execution stage: it reads decisions from the log, runs them on the replicated state, and has clients
+ * answered. After any input, call {@link #step} until it returns false. All methods are for the execution thread unless
+ * they say otherwise.
+ *
+ * <p>This class decides what happens next. {@link StateRecovery} obtains a state that can be trusted, {@link LogReplay}
+ * and {@link LogGapFiller} cover the way from there to the end of the log, and {@link EarlyExecution} runs one batch ahead.
+ *
+ * <ul>
+ *   <li>Ordering only announces how far it has decided. The decisions themselves are read from the log, so a slow service
+ *       does not make a queue of batches grow on the heap.
+ *   <li>A usable state stands at {@link #executed}, or one early batch after it. Reads and direct calls are served only in
+ *       the first case, so they never see a batch that is not decided.
+ *   <li>When a restore makes an instance run again, its replies and its backup are not produced again.
+ * </ul>
  */
 public final class Execution implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
-    private static final long PROGRESS_MILLIS = 5000;
 
-    /** What execution hands on. Called on its thread. */
+    /** Receives what the replica's other stages need from execution. It is called on the execution thread. */
     public interface Listener {
-        /** The ledger from which ordering may start or go on. It is a copy. */
+        /** Execution has replayed the log to its end. Ordering may start or continue from this copy of its ledger. */
         void onRestored(Ledger ledger);
 
         void onCheckpointed();
 
-        /** The listener takes over the draft, which holds the state that a backup has asked for. */
+        /** The state for a backup is in this draft, which the listener now owns and must close. */
         void onBackupWritten(Checkpoint description, Checkpoints.Draft draft);
     }
 
-    /**
-     * A batch that was run before its decision. If the service failed on it, that counts only once it is decided.
-     *
-     * @param replayIsLong whether a stop would take a checkpoint after it
-     */
-    private record Early(Batch batch, Machine.@Nullable Effects effects, boolean replayIsLong) {}
-
     private final Host host;
-
+    private final Digest clusterId;
     private final Costs costs;
-    private final Notary notary;
     private final Machine machine;
     private final boolean executesEarly;
-    private final TransferProvider transfers;
     private final Listener listener;
     private final Checkpointer checkpointer;
     private final Responder responder;
     private final DirectCalls direct;
-    private final Divergence divergence;
-    private final DecisionFetcher gaps;
     private final Warnings warnings;
+    private final EarlyExecution early;
+    private final LogReplay replay;
+    private final StateRecovery recovery;
+    private final LogGapFiller gaps;
     private volatile Condition condition = Condition.UNKNOWN;
 
     private long decided;
-    private @Nullable Batch locked;
     private long executed;
+
+    /** The highest instance whose replies were sent. Unlike {@link #executed}, it does not go back with a restore. */
     private long replied;
-    private @Nullable Subject accepted;
 
-    /** The ACCEPT on which the last tentative replies rested. */
-    private @Nullable Subject promised;
-
-    /** Found only at ticks, since it takes a look at every session. */
+    /** When a session next expires or goes silent. It is computed only at ticks, since that visits every session. */
     private long expiryMillis = Long.MAX_VALUE;
 
-    /** Where it was found. Any later batch may have renewed that session. */
+    /** The instance for which {@link #expiryMillis} holds. Any later batch may have renewed that session. */
     private long expiryInstance;
 
-    private boolean opened;
-
-    /** Whether the machine holds a state that can be trusted, at {@link #executed} or one early batch after it. */
-    private boolean usable;
-
-    private volatile @Nullable Early early;
-    private @Nullable Transfer transfer;
-    private long transferBeyond;
-    private String trouble = "";
-
-    /** Whether ordering has yet to be given the ledger, which it is when execution next reaches the log's end. */
-    private boolean owesLedger = true;
-
-    private boolean filledGap;
-    private long toldMillis;
-
-    /** Whether a step is under way, or has failed, so that the machine may stand between two instances. */
+    /** Whether a step is under way or has failed, in which case the state may stand between two instances. */
     private volatile boolean inStep;
 
-    /** Once it is set, no batch begins to run before its decision. */
-    private volatile boolean stopsSoon;
-
-    /** A stop breaks off any snapshot but the one that it asks for itself. */
+    /** A stop aborts any snapshot except the final checkpoint, which this marks. */
     private volatile boolean takesLastCheckpoint;
 
     public Execution(
@@ -123,19 +101,21 @@ public final class Execution implements Closeable {
             BooleanSupplier stopping,
             Listener listener) {
         this.host = accounts.host();
-        costs = new ChargedCosts(accounts.identities());
-        this.transfers = transfers;
+        this.clusterId = clusterId;
         this.listener = listener;
-        notary = new Notary(clusterId, host.keys().scheme());
+        costs = new ChargedCosts(accounts.identities());
+        Notary notary = new Notary(clusterId, host.keys().scheme());
         BooleanSupplier breaksOff = () -> stopping.getAsBoolean() && !takesLastCheckpoint;
         machine = new Machine(service, host.keys().genesis(), host.settings().skipped(), breaksOff);
         executesEarly = service.executesEarly();
         checkpointer = new Checkpointer(host, machine, stopping, listener::onCheckpointed);
         responder = new Responder(accounts, machine, routes);
         direct = new DirectCalls(accounts, machine);
-        divergence = new Divergence(host, clusterId);
         warnings = new Warnings(host);
-        gaps = new DecisionFetcher(host, notary, Reader.EXECUTION);
+        early = new EarlyExecution(host, clusterId, machine, responder, this::run, checkpointer::isReplayLong);
+        replay = new LogReplay(host);
+        recovery = new StateRecovery(host, notary, machine, checkpointer, transfers, replay, new RecoveryListener());
+        gaps = new LogGapFiller(host, notary, checkpointer, recovery);
         decided = host.storage().log().recovered().decided();
     }
 
@@ -159,7 +139,7 @@ public final class Execution implements Closeable {
 
     /** The highest instance that it has stood at or replied for, even if its state was replaced since. */
     public long answered() {
-        return Math.max(Math.max(replied, executed), promised == null ? 0 : promised.instance());
+        return Math.max(Math.max(replied, executed), early.answeredInstance());
     }
 
     public long answeredQuestions() {
@@ -168,7 +148,7 @@ public final class Execution implements Closeable {
 
     /** The agreed time at which the service is next due to be called, with no request; {@link Long#MAX_VALUE} for never. */
     public long dueMillis() {
-        if (!usable) {
+        if (!recovery.isUsable()) {
             return Long.MAX_VALUE;
         }
         long timerMillis = machine.agenda().nextDueMillis();
@@ -178,16 +158,16 @@ public final class Execution implements Closeable {
     }
 
     public boolean mayBackUp(Caller caller) {
-        return usable && machine.mayBackUp(caller.identity());
+        return recovery.isUsable() && machine.mayBackUp(caller.identity());
     }
 
     public boolean isRecovering() {
-        return !usable || transfer != null;
+        return recovery.isRecovering();
     }
 
     /** What an operator should know; empty if all is well. */
     public String note() {
-        return transfer == null ? divergence.deadlock() : trouble + "; " + transfer.progress();
+        return recovery.note();
     }
 
     /** For any thread. It is as old as the last tick. */
@@ -197,18 +177,18 @@ public final class Execution implements Closeable {
 
     public void onProgress(long nowDecided, @Nullable Batch nowLocked) {
         decided = Math.max(decided, nowDecided);
-        locked = nowLocked;
+        early.onLocked(nowLocked);
     }
 
     /** This replica has cast this ACCEPT, and tentative replies are wanted. */
     public void onAccepted(@Nullable Subject accept) {
-        accepted = accept;
+        early.onAccepted(accept);
     }
 
     /** Ordering is stuck after this instance. */
     public void onStateNeeded(long stuckAt) {
-        if (usable && executed == stuckAt) {
-            beginTransfer(executed, "its peers no longer keep instance " + (executed + 1));
+        if (recovery.isUsable() && executed == stuckAt) {
+            recovery.fetchStateBeyond(executed, "its peers no longer keep instance " + (executed + 1));
         }
     }
 
@@ -226,8 +206,8 @@ public final class Execution implements Closeable {
 
     /** Sends again the kept answers to a session's parked commands. */
     public void repeatLate(Caller caller, SessionId session, boolean whole) {
-        if (usable) {
-            responder.repeatLate(caller, session.number(notary.clusterId()), executed, whole);
+        if (recovery.isUsable()) {
+            responder.repeatLate(caller, session.number(clusterId), executed, whole);
         }
     }
 
@@ -237,43 +217,33 @@ public final class Execution implements Closeable {
 
     /** Sends again the kept results of this range of a session's bundles. */
     public void repeat(Caller caller, SessionId session, long first, long last, boolean whole) {
-        if (usable) {
+        if (recovery.isUsable()) {
             responder.repeat(caller, machine.replies().of(session, first, last, executed), whole);
         }
     }
 
     public void onPeerMessage(int peer, Message message) throws IOException {
         if (message instanceof PeerMessage.Marks marks) {
-            divergence.onMarks(peer, marks);
+            recovery.onMarks(peer, marks);
         } else if (message instanceof Decisions page) {
             gaps.onDecisions(peer, page);
         }
-        if (transfer != null && message instanceof TransferMessage forTransfer) {
-            transfer.onMessage(peer, forTransfer);
+        if (message instanceof TransferMessage forTransfer) {
+            recovery.onTransferMessage(peer, forTransfer);
         }
     }
 
     public void onTick() throws IOException {
         direct.dropUnconfirmed();
-        if (usable) {
+        if (recovery.isUsable()) {
             condition = warnings.look(machine);
         }
-        if (usable && early == null) {
+        if (recovery.isUsable() && !early.isPending()) {
             expiryMillis = machine.nextExpiryMillis();
             expiryInstance = executed;
             direct.dropRevoked();
         }
-
-        String parted = usable ? divergence.onTick(host.known().get()) : null;
-        if (parted != null) {
-            host.count(Event.OUTVOTED);
-            LOG.error(
-                    "Replica {} is outvoted: its results parted from the others' {}. It repairs itself; if this recurs,"
-                            + " the service is not deterministic, or this host is faulty.",
-                    host.self(),
-                    parted);
-            replaceState("its results parted from the others' " + parted);
-        }
+        recovery.onTick();
     }
 
     /** Does one piece of work, and returns whether more may follow. */
@@ -289,48 +259,43 @@ public final class Execution implements Closeable {
      * for the decision of one that has run. For any thread.
      */
     public boolean prepareStop() {
-        stopsSoon = true;
-        Early undecided = early;
-        return undecided != null && undecided.replayIsLong();
+        return early.prepareStop();
     }
 
-    /** For a replica that was asked to stop, once its thread has ended. */
+    /** Takes a final checkpoint if that shortens the next start. Call it only after the execution thread has ended. */
     public void checkpointBeforeStop() throws IOException {
-        if (!inStep && usable && early == null && transfer == null) {
+        if (!inStep && !recovery.isRecovering() && !early.isPending()) {
             takesLastCheckpoint = true;
             checkpointer.takeIfReplayIsLong();
         }
     }
 
     private boolean work() throws IOException {
-        // Or a state of a later version would be taken for a faulty sender's, again and again.
+        // Without this check, a state of a later service version would be blamed on its sender, again and again.
         machine.service().requireSupportFor(host.known().get());
-        if (!opened) {
-            opened = true;
-            resume(checkpointer.startAfresh() || checkpointer.restore());
-        }
-        boolean busy = transfer != null && stepTransfer(transfer);
-        if (!usable) {
+        recovery.open();
+        boolean busy = recovery.stepTransfer(executed, decided);
+        if (!recovery.isUsable()) {
             responder.declineAll();
             direct.declineAll();
             return busy;
         }
-        if (early == null) {
+        if (!early.isPending()) {
             busy |= serveClients();
         }
         if (executed < decided) {
             return executeNext() || busy;
         }
-        if (early == null) {
+        if (!early.isPending()) {
             onCaughtUp();
         }
-        replyTentatively();
+        early.replyTentatively();
         return busy;
     }
 
     /**
      * Gives each identity's reads and direct calls a turn, and returns whether more may be ready. Decided batches run between
-     * turns, so a queue of slow reads cannot hold them up. The machine must stand at a decided instance.
+     * turns, so a queue of slow reads cannot hold them up. The state must stand at a decided instance.
      */
     private boolean serveClients() {
         boolean more = direct.serve();
@@ -341,191 +306,97 @@ public final class Execution implements Closeable {
         return responder.serve() || more;
     }
 
-    /** Once for each regency in which this replica accepts the batch that it has run. */
-    private void replyTentatively() {
-        Machine.Effects effects = early == null ? null : early.effects();
-        if (early == null
-                || effects == null
-                || accepted == null
-                || accepted.equals(promised)
-                || !accepted.digest().equals(early.batch().digest())) {
-            return;
-        }
-        promised = accepted;
-        if (responder.replyTentatively(accepted, effects)) {
-            host.count(Event.REPLIED_TENTATIVELY);
-        }
-    }
-
-    private void resume(boolean restored) throws IOException {
-        early = null;
-        if (!restored) {
-            replaceState("it has no checkpoint that it can use");
-            return;
-        }
-        usable = true;
-        executed = machine.ledger().instance();
-        toldMillis = host.now();
-        divergence.clear();
-        divergence.record(executed, machine.results());
-    }
-
+    /** Works on the instance after {@link #executed}, and returns false if its decision has yet to be fetched. */
     private boolean executeNext() throws IOException {
         Decision decision = host.storage().log().decision(executed + 1);
-        if (decision == null && early == null) {
-            decision = fillGap();
+        if (early.isPending()) {
+            confirmOrUndo(decision);
+            return true;
+        }
+        if (decision == null) {
+            decision = gaps.next(machine.ledger(), decided);
             if (decision == null) {
                 return false;
             }
         }
-        Machine.Effects effects = early == null ? null : early.effects();
-        if (decision == null
-                || (early != null
-                        && (effects == null
-                                || !early.batch()
-                                        .digest()
-                                        .equals(decision.batch().digest())))) {
-            LOG.info("Replica {} undoes its early execution of instance {}", host.self(), executed + 1);
-            host.count(Event.OVERTURNED);
-            resume(checkpointer.restore());
-            return true;
-        }
-        early = null;
-        finish(decision, effects == null ? run(decision.batch()) : effects);
+        finish(decision, run(decision.batch()));
         return true;
     }
 
-    private Machine.Effects run(Batch batch) {
+    /** Keeps the early batch if it is the decided one. If the log lacks the decision, the batch is undone too. */
+    private void confirmOrUndo(@Nullable Decision decision) throws IOException {
+        BatchEffects effects = decision == null ? null : early.confirm(decision);
+        if (decision != null && effects != null) {
+            finish(decision, effects);
+        } else {
+            LOG.info("Replica {} undoes its early execution of instance {}", host.self(), executed + 1);
+            host.count(Event.OVERTURNED);
+            recovery.restoreCheckpoint();
+        }
+    }
+
+    private BatchEffects run(Batch batch) {
         host.probe().begin(Probe.Stage.EXECUTION);
         long startMillis = host.now();
-        Machine.Effects effects = machine.run(batch, costs);
+        BatchEffects effects = machine.run(batch, costs);
         checkpointer.onExecuted(host.now() - startMillis);
         host.probe().end(Probe.Stage.EXECUTION);
         return effects;
     }
 
-    private void finish(Decision decision, Machine.Effects effects) throws IOException {
+    /** Does what had to wait for the decision of a batch that has run. Replies come first, since snapshots are slow. */
+    private void finish(Decision decision, BatchEffects effects) throws IOException {
         executed = decision.instance();
         boolean firstRun = executed > replied;
         if (firstRun) {
             replied = executed;
-            effects.answered.forEach(responder::reply);
-            effects.answeredLate.forEach(command -> responder.reply(command, false));
+            effects.answered().forEach(responder::reply);
+            effects.answeredLate().forEach(command -> responder.reply(command, false));
         }
         Checkpoint audited = machine.commit(decision, effects);
-        divergence.record(executed, machine.results());
-        checkpointer.onSnapshot(effects.snapshotBytes);
-        if (effects.checkpoint) {
+        recovery.onExecuted(executed);
+        checkpointer.onSnapshot(effects.snapshotBytes());
+        if (effects.needsCheckpoint()) {
             checkpointer.take();
         }
         Checkpoint digested = audited;
-        if (effects.backup) {
-            // The client of a backup that is replayed is long gone, or it orders another.
-            digested = firstRun && !owesLedger ? checkpointer.writeBackup(listener::onBackupWritten) : null;
+        if (effects.needsBackup()) {
+            // The client that ordered a replayed backup has gone long ago, or will order another.
+            digested = firstRun && !replay.isUnderWay() ? checkpointer.writeBackup(listener::onBackupWritten) : null;
         }
         if (digested != null) {
             responder.onAudited(digested);
         }
         var unused = serveClients(); // Another step follows every batch.
-        checkpointer.takeIfDue(owesLedger);
-        if (owesLedger && host.now() - toldMillis >= PROGRESS_MILLIS) {
-            toldMillis = host.now();
-            LOG.info("Replica {} replays its log: it is at instance {} of {}", host.self(), executed, decided);
-        }
-    }
-
-    /** The log lacks a decision: it was damaged, or a transfer ended before the oldest that is kept. */
-    private @Nullable Decision fillGap() {
-        Decision decision = gaps.take(machine.ledger());
-        List<Integer> peers = host.known().get().ids().stream()
-                .filter(id -> id != host.self())
-                .toList();
-        boolean served = gaps.fetch(executed + 1, decided, peers, List.of());
-        if (decision != null) {
-            filledGap = true;
-            host.count(Event.FILLED_GAP);
-        } else if (!served) {
-            beginTransfer(executed, "neither its log nor its peers have instance " + (executed + 1));
-        }
-        return decision;
+        checkpointer.takeIfDue(replay.isUnderWay());
+        replay.reportProgress(executed, decided);
     }
 
     private void onCaughtUp() throws IOException {
-        if (filledGap) {
-            filledGap = false;
-            checkpointer.take(); // So that the next start does not need the gap again.
-        }
-        if (owesLedger) {
-            owesLedger = false;
+        gaps.onCaughtUp();
+        if (replay.end()) {
             listener.onRestored(machine.ledger().copy());
         }
-        Batch next = locked;
-        if (executesEarly && next != null && machine.ledger().isExtendedBy(next.header(), notary.clusterId())) {
-            // Each thread writes its field before it reads the other's.
-            // A stop therefore either sees this batch or prevents it.
-            early = new Early(next, null, checkpointer.isReplayLong());
-            if (stopsSoon) {
-                early = null;
-                return;
-            }
-            host.count(Event.EXECUTED_EARLY);
-            try {
-                early = new Early(next, run(next), checkpointer.isReplayLong());
-            } catch (LocalFailureException e) {
-                LOG.debug("Replica {} runs instance {} again once it is decided", host.self(), executed + 1, e);
-            }
+        if (executesEarly) {
+            early.runLocked();
         }
     }
 
-    private void replaceState(String reason) throws IOException {
-        usable = false;
-        early = null;
-        close();
-        beginTransfer(-1, reason);
-    }
-
-    private void beginTransfer(long beyond, String reason) {
-        if (transfer == null) {
-            LOG.warn("Replica {} fetches a state from its peers: {}", host.self(), reason);
-            trouble = reason;
-            transferBeyond = beyond;
-            transfer = transfers.begin(host, notary, machine, beyond);
-        }
-    }
-
-    private boolean stepTransfer(Transfer running) throws IOException {
-        if (transferBeyond >= 0 && isServedAfterAll() && !running.mayPass(decided)) {
-            close();
-            if (!usable) {
-                resume(checkpointer.restore());
-            }
-            return true;
-        }
-        boolean busy = running.step();
-        usable &= !running.holdsMachine();
-        Checkpoint vouched = running.result();
-        if (vouched != null) {
-            close();
-            checkpointer.adopt(vouched);
-            host.count(Event.TRANSFERRED);
-            owesLedger = true;
-            resume(true);
-        }
-        return busy;
-    }
-
-    private boolean isServedAfterAll() {
-        return executed > transferBeyond
-                || (decided > transferBeyond && host.storage().log().decision(transferBeyond + 1) != null);
-    }
-
-    /** Ends a transfer that is under way. */
+    /** Ends a state transfer that is under way. */
     @Override
     public void close() throws IOException {
-        Transfer ended = transfer;
-        transfer = null;
-        if (ended != null) {
-            ended.close();
+        recovery.close();
+    }
+
+    private final class RecoveryListener implements StateRecovery.Listener {
+        @Override
+        public void onDiscarded() {
+            early.discard();
+        }
+
+        @Override
+        public void onRestored(long instance) {
+            executed = instance;
         }
     }
 }

@@ -6,7 +6,6 @@ import io.quorate.Service;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Order;
-import io.quorate.chain.Requests;
 import io.quorate.chain.ViewChain;
 import io.quorate.codec.MalformedException;
 import io.quorate.crypto.Digest;
@@ -20,10 +19,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.security.MessageDigest;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,21 +29,6 @@ import org.jspecify.annotations.Nullable;
  * unless it was the stream of {@link #saveBackup} that failed.
  */
 public final class Machine {
-    /** What a batch leaves to be done once it is known to be decided. */
-    static final class Effects {
-        /** Their results are found among the replies, which are bounded, as a batch's results are not. */
-        final List<Requests> answered = new ArrayList<>();
-
-        final List<Parked> answeredLate = new ArrayList<>();
-        final Set<String> auditors = new TreeSet<>();
-        boolean audit;
-        boolean backup;
-        boolean checkpoint;
-
-        /** How much the batch's audit and backup came to. It is known once the batch is committed. */
-        long snapshotBytes;
-    }
-
     private final GuardedService service;
     private final Genesis genesis;
     private final Set<Long> skipped;
@@ -77,7 +58,7 @@ public final class Machine {
 
     /** The size of the results that clients have not acknowledged. */
     long resultBytes() {
-        return state.replies.bytes() + state.agenda.parking.answerBytes();
+        return state.replies.bytes() + state.agenda.parking().answerBytes();
     }
 
     Agenda agenda() {
@@ -95,14 +76,14 @@ public final class Machine {
     long nextExpiryMillis() {
         SilenceClock silence = state.ledger.silence();
         long earliest = Long.MAX_VALUE;
-        for (Origin origin : state.agenda.parking.origins()) {
+        for (Origin origin : state.agenda.parking().origins()) {
             Session session = state.ledger.session(origin.id());
             earliest = Math.min(
                     earliest, session == null ? state.ledger.agreedMillis() + 1 : Ledger.expiryMillis(session));
             if (session != null
                     && state.ledger.agreedHeap() != null
                     && !silence.isSilent(session)
-                    && state.agenda.parking.isWaiting(origin.number())) {
+                    && state.agenda.parking().isWaiting(origin.number())) {
                 earliest = Math.min(earliest, silence.nextTickMillis());
             }
         }
@@ -119,17 +100,17 @@ public final class Machine {
     }
 
     /** Executes the next batch, which need not be decided yet. */
-    Effects run(Batch batch, Costs costs) {
+    BatchEffects run(Batch batch, Costs costs) {
         service.requireSupportFor(state.ledger.view());
-        Effects effects = new Effects();
+        BatchEffects effects = new BatchEffects();
         running.reset();
         running.update(state.results.toBytes());
         BatchRun run = new BatchRun(genesis, service, state, packer, batch, skipped, effects, costs);
         state.ledger.apply(batch, run);
         run.finish();
         for (Parked command : effects.answeredLate) {
-            Part answer = requireNonNull(command.answer);
-            running.update(Digest.of(sink -> sink.putLong(command.ticket).put(answer.brief()))
+            Part answer = requireNonNull(command.answer());
+            running.update(Digest.of(sink -> sink.putLong(command.ticket()).put(answer.brief()))
                     .toBytes());
         }
         state.results = Digest.finish(running);
@@ -143,7 +124,7 @@ public final class Machine {
      * @return the state that an audit digested, if the batch held one
      */
     @Nullable
-    Checkpoint commit(Decision decision, Effects effects) throws IOException {
+    Checkpoint commit(Decision decision, BatchEffects effects) throws IOException {
         state.ledger.certify(decision);
         service.requireSupportFor(state.ledger.view());
         if (effects.auditors.isEmpty()) {

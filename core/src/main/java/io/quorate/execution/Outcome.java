@@ -18,7 +18,7 @@ record Outcome(SessionId session, long number, long instance, List<Part> parts) 
     long bytes() {
         long bytes = 0;
         for (Part part : parts) {
-            bytes += part.bytes.length;
+            bytes += part.bytes().length;
         }
         return bytes;
     }
@@ -36,13 +36,13 @@ record Outcome(SessionId session, long number, long instance, List<Part> parts) 
         Records.write(
                 out, sink -> sink.put(session).putLong(number).putLong(instance).putList(firsts()));
         for (Part part : parts) {
-            Records.writeBytes(out, part.bytes);
+            Records.writeBytes(out, part.bytes());
         }
     }
 
     private List<Encodable> firsts() {
         return parts.stream()
-                .<Encodable>map(part -> sink -> sink.putInt(part.first))
+                .<Encodable>map(part -> sink -> sink.putInt(part.first()))
                 .toList();
     }
 

@@ -26,6 +26,23 @@ public final class Parked {
         this.slot = slot;
     }
 
+    long ticket() {
+        return ticket;
+    }
+
+    Origin origin() {
+        return origin;
+    }
+
+    @Nullable
+    Part answer() {
+        return answer;
+    }
+
+    long answeredInstance() {
+        return answeredInstance;
+    }
+
     public Slot slot() {
         return slot;
     }
@@ -33,13 +50,13 @@ public final class Parked {
     /** Only once it is answered. */
     public Result result() {
         try {
-            return Source.whole(requireNonNull(answer).bytes, Result::decode);
+            return Source.whole(requireNonNull(answer).bytes(), Result::decode);
         } catch (MalformedException e) {
             throw new IllegalStateException("A result does not decode", e);
         }
     }
 
     int bytes() {
-        return answer == null ? 0 : answer.bytes.length;
+        return answer == null ? 0 : answer.bytes().length;
     }
 }

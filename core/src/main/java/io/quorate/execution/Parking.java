@@ -163,7 +163,7 @@ final class Parking {
                 Records.write(
                         out,
                         sink -> sink.putLong(command.ticket).put(command.slot).putLong(command.answeredInstance));
-                Records.writeBytes(out, command.answer == null ? new byte[0] : command.answer.bytes);
+                Records.writeBytes(out, command.answer == null ? new byte[0] : command.answer.bytes());
             }
         }
     }

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Encoded results of one bundle, from its request {@code first} on. */
 final class Part {
-    final int first;
-    final byte[] bytes;
+    private final int first;
+    private final byte[] bytes;
     private @Nullable Digest digest;
 
     Part(int first, byte[] bytes) {
@@ -18,6 +18,14 @@ final class Part {
     /** Says that the results from here to the bundle's end are not kept. */
     static Part dropped(int first) {
         return new Part(first, new byte[0]);
+    }
+
+    int first() {
+        return first;
+    }
+
+    byte[] bytes() {
+        return bytes;
     }
 
     /** What every replica but the client's chosen one sends. */

@@ -58,7 +58,7 @@ public final class Preamble {
     }
 
     public long position() {
-        return agenda.position;
+        return agenda.position();
     }
 
     void write(OutputStream out) throws IOException {

@@ -88,8 +88,8 @@ final class Responder {
     void repeatLate(Caller asker, long session, long throughInstance, boolean whole) {
         IdentityAccount account = accounts.of(asker.identity());
         account.beginWork(1, 0);
-        for (Parked command : machine.agenda().parking.answered(session)) {
-            if (command.answeredInstance <= throughInstance && !account.isWasteful()) {
+        for (Parked command : machine.agenda().parking().answered(session)) {
+            if (command.answeredInstance() <= throughInstance && !account.isWasteful()) {
                 account.onSentAgain(reply(command, whole));
             }
         }
@@ -105,23 +105,23 @@ final class Responder {
                 Content content = part.content(whole || route.replier() == host.self());
                 bytes += content.encodedBytes();
                 host.network()
-                        .reply(route.caller(), new Reply(outcome.session(), outcome.number(), part.first, content));
+                        .reply(route.caller(), new Reply(outcome.session(), outcome.number(), part.first(), content));
             }
         }
         return bytes;
     }
 
     /** Sends the small results of a batch that is run and not yet decided. Returns whether there were any. */
-    boolean replyTentatively(Subject accept, Machine.Effects effects) {
+    boolean replyTentatively(Subject accept, BatchEffects effects) {
         boolean any = false;
-        for (Requests bundle : effects.answered) {
+        for (Requests bundle : effects.answered()) {
             Session session = machine.ledger().session(bundle.session());
             Routes.Route route = routes.of(bundle.session());
             // Whoever has given an order, or asked for a snapshot, next expects replicas to have acted on it.
             if (route == null
                     || session == null
                     || session.isAdministrator()
-                    || effects.auditors.contains(session.identity())) {
+                    || effects.hasSnapshotFor(session.identity())) {
                 continue;
             }
             for (Outcome outcome : machine.replies().of(bundle.session())) {
@@ -143,11 +143,12 @@ final class Responder {
 
     /** Sends a parked command's answer, if it has one, and returns how many bytes that took. */
     long reply(Parked command, boolean whole) {
-        SessionId session = command.origin.id();
+        SessionId session = command.origin().id();
         Routes.Route route = routes.of(session);
-        if (route != null && command.answer != null) {
-            Content content = command.answer.content(whole || route.replier() == host.self());
-            host.network().reply(route.caller(), new ReplyMessage.LateReply(session, command.slot, content));
+        Part answer = command.answer();
+        if (route != null && answer != null) {
+            Content content = answer.content(whole || route.replier() == host.self());
+            host.network().reply(route.caller(), new ReplyMessage.LateReply(session, command.slot(), content));
             return content.encodedBytes();
         }
         return 0;

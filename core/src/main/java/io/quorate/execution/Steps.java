@@ -44,6 +44,10 @@ public final class Steps {
         this.skipped = skipped;
     }
 
+    Moment moment() {
+        return moment;
+    }
+
     /** The parked commands that these steps have answered. */
     public List<Parked> answered() {
         return answered;

@@ -68,8 +68,8 @@ final class Warnings {
                             + ", and may keep part of the rest in reserve. Once full, it refuses to grow. Delete data, or give the replicas more heap.");
         }
         findFullPool("sessions", machine.ledger().sessionCount(), agreed.sessions(), found);
-        findFullPool("timers", machine.agenda().timers.count(), agreed.timers(), found);
-        findFullPool("parked commands", machine.agenda().parking.count(), agreed.parkedCommands(), found);
+        findFullPool("timers", machine.agenda().timers().count(), agreed.timers(), found);
+        findFullPool("parked commands", machine.agenda().parking().count(), agreed.parkedCommands(), found);
         long ownBytes = host.settings().heap().heapBytes();
         if (ownBytes < agreed.heapBytes() / 100 * SAME_HEAP_PERCENT) {
             found.put(

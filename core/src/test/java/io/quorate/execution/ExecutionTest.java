@@ -2,9 +2,6 @@ package io.quorate.execution;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.Command;
-import io.quorate.Query;
-import io.quorate.Service;
 import io.quorate.accounting.Accounts;
 import io.quorate.chain.Fixture;
 import io.quorate.chain.Notary;
@@ -15,35 +12,15 @@ import io.quorate.storage.Checkpoint;
 import io.quorate.storage.Checkpoints;
 import io.quorate.storage.LogRecord;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.function.IntSupplier;
 import org.junit.jupiter.api.Test;
 
 /** When execution gives a state transfer up. */
 class ExecutionTest implements TransferProvider, Transfer, Execution.Listener {
-    private static final class Stateless implements Service {
-        @Override
-        public byte[] execute(Command command) {
-            return new byte[0];
-        }
-
-        @Override
-        public byte[] query(Query query) {
-            return new byte[0];
-        }
-
-        @Override
-        public void snapshot(OutputStream out) {}
-
-        @Override
-        public void restore(InputStream in) {}
-    }
-
     private final Fixture cluster = Fixture.ofFour();
     private final Host host = cluster.host(1);
     private final Execution execution = new Execution(
-            Accounts.open(host), cluster.genesis.id(), new Stateless(), new Routes(), this, () -> false, this);
+            Accounts.open(host), cluster.genesis.id(), new StatelessService(), new Routes(), this, () -> false, this);
     private long offered;
 
     private void settle() throws IOException {

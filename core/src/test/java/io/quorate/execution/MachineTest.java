@@ -108,7 +108,7 @@ class MachineTest {
         machine.replay(decision);
         List<String> results = new ArrayList<>();
         for (Part part : machine.replies().of(session).get(0).parts()) {
-            for (Source source = new Source(ByteBuffer.wrap(part.bytes)); source.remaining() > 0; ) {
+            for (Source source = new Source(ByteBuffer.wrap(part.bytes())); source.remaining() > 0; ) {
                 Result result = Result.decode(source);
                 results.add(result.outcome() + " " + new String(result.bytes(), UTF_8));
             }
@@ -185,8 +185,8 @@ class MachineTest {
         machine.replay(next(Collections.nCopies(100, "large").toArray(String[]::new)));
         List<Part> parts = machine.replies().of(session).get(0).parts();
         assertThat(parts).hasSize(65);
-        assertThat(parts.get(64).bytes).isEmpty();
-        assertThat(parts.get(64).first).isEqualTo(64);
+        assertThat(parts.get(64).bytes()).isEmpty();
+        assertThat(parts.get(64).first()).isEqualTo(64);
     }
 
     private Machine withAgreedHeap(Service service) throws IOException {
@@ -259,33 +259,15 @@ class MachineTest {
         assertRests(machine, Operation.CHECKPOINT, 1000);
     }
 
-    /** Has no opinion on backups. */
-    private static final class Indifferent implements Service {
-        @Override
-        public byte[] execute(Command command) {
-            return new byte[0];
-        }
-
-        @Override
-        public byte[] query(Query query) {
-            return new byte[0];
-        }
-
-        @Override
-        public void snapshot(OutputStream out) {}
-
-        @Override
-        public void restore(InputStream in) {}
-    }
-
     @Test
     void noClientMayBackUpUnlessTheServiceSaysSo() throws Exception {
-        assertThat(ask(withAgreedHeap(new Indifferent()), Operation.CHECKPOINT)).startsWith("DENIED");
+        assertThat(ask(withAgreedHeap(new StatelessService()), Operation.CHECKPOINT))
+                .startsWith("DENIED");
     }
 
     @Test
     void aBackupThatRelease1AllowedReplaysAsItRanButCannotBeFetched() throws Exception {
-        Machine machine = machine(new Indifferent());
+        Machine machine = machine(new StatelessService());
         assertThat(ask(machine, Operation.CHECKPOINT)).startsWith("OK");
         assertThat(machine.mayBackUp(ledger.session(session).identity())).isFalse();
     }

@@ -155,7 +155,7 @@ class ReplayTest implements TransferProvider, Execution.Listener {
 
     @Test
     void aReplayTellsItsProgressEveryFiveSecondsAndOrdinaryWorkDoesNot() throws IOException {
-        Logger logger = (Logger) LoggerFactory.getLogger(Execution.class);
+        Logger logger = (Logger) LoggerFactory.getLogger(LogReplay.class);
         ListAppender<ILoggingEvent> logged = new ListAppender<>();
         logged.start();
         logger.addAppender(logged);

@@ -108,6 +108,12 @@ final class FileLog implements Log {
         tidyAside = new Task(executor::aside, this::onTidy);
     }
 
+    /** Writes the first segment of a new log, which records that the replica has cast no vote. */
+    static void format(Disk disk, Place place, int segmentBytes) throws IOException {
+        SegmentPool pool = new SegmentPool(disk, place, segmentBytes);
+        Recovery.begin(disk, new Segments(disk), pool, 1, StoredVotes.NONE).close();
+    }
+
     @Override
     public Votes recovered() {
         return recovered;

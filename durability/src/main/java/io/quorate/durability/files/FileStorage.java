@@ -60,8 +60,7 @@ public final class FileStorage implements Storage {
             }
             locks.takeMissing();
             disk.syncDirectory(place.checkpointDirectory());
-            SegmentPool pool = new SegmentPool(disk, place, segmentBytes);
-            Recovery.begin(disk, new Segments(disk), pool, 1, StoredVotes.NONE).close();
+            FileLog.format(disk, place, segmentBytes);
         } catch (IOException e) {
             throw new ConfigurationException("Cannot format " + describe(place) + ": " + e, e);
         }

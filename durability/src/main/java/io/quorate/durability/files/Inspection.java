@@ -66,19 +66,13 @@ public final class Inspection implements AutoCloseable {
 
     /** The damage in the log and in the checkpoints' headers and trailers. {@link #verify} finds the rest. */
     public List<Damage> damage() {
-        return Stream.concat(scan.damage.stream(), checkpoints.damaged().values().stream())
+        return Stream.concat(scan.damage().stream(), checkpoints.damaged().values().stream())
                 .toList();
     }
 
     /** The first readable decision after this instance, or null. Start from 0 to walk the log, which may have gaps. */
     public @Nullable Decision decisionAfter(long instance) throws IOException {
-        for (long next = scan.index.after(instance); next != DecisionIndex.ABSENT; next = scan.index.after(next)) {
-            Decision decision = scan.segments.decision(next, scan.index.position(next));
-            if (decision != null) {
-                return decision;
-            }
-        }
-        return null;
+        return scan.decisionAfter(instance);
     }
 
     /** Those with a sound header and trailer, newest first. */

@@ -1,6 +1,7 @@
 package io.quorate.durability.files;
 
 import io.quorate.chain.Batch;
+import io.quorate.chain.Decision;
 import io.quorate.chain.Lock;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
@@ -257,6 +258,22 @@ final class LogScan {
     /** Whether traces of unsynced records follow the end. */
     boolean isTorn() {
         return torn;
+    }
+
+    List<Damage> damage() {
+        return damage;
+    }
+
+    /** Reads the first undamaged decision after this instance, or returns null if there is none. */
+    @Nullable
+    Decision decisionAfter(long instance) throws IOException {
+        for (long next = index.after(instance); next != DecisionIndex.ABSENT; next = index.after(next)) {
+            Decision decision = segments.decision(next, index.position(next));
+            if (decision != null) {
+                return decision;
+            }
+        }
+        return null;
     }
 
     StoredVotes stored() {

@@ -69,7 +69,7 @@ class ScenarioMutantsTest {
                         new Mutant(
                                 "backups-pile-up-in-the-log",
                                 "execution/Execution",
-                                "checkpointer.onSnapshot(effects.snapshotBytes);",
+                                "checkpointer.onSnapshot(effects.snapshotBytes());",
                                 ""),
                         OperationsScenariosTest.class,
                         "aQuietClusterThatIsOftenBackedUpCheckpointsSoThatARestartReplaysFewBackups"),
@@ -80,7 +80,10 @@ class ScenarioMutantsTest {
                         "aBackupHoldsNoResultThatAClientHasLeftUnacknowledged"),
                 new Planted(
                         new Mutant(
-                                "backups-written-on-replay", "execution/Execution", "firstRun && !owesLedger", "true"),
+                                "backups-written-on-replay",
+                                "execution/Execution",
+                                "firstRun && !replay.isUnderWay()",
+                                "true"),
                         OperationsScenariosTest.class,
                         "aRestartDoesNotWriteTheBackupsThatItReplays"),
                 new Planted(endlessTurns, SlowCallsScenariosTest.class, "slowReadsHoldUpNoOtherIdentity"),

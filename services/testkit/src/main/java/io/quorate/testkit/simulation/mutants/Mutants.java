@@ -146,7 +146,7 @@ public final class Mutants {
                     "held.add(new Held(lock, ticket)); accepted = held.getLast().accept();"),
             Mutant.wide(
                     "tentative-of-any-batch",
-                    "execution/Execution",
+                    "execution/EarlyExecution",
                     "|| !accepted.digest().equals(early.batch().digest())",
                     ""),
             Mutant.wide("tentative-on-f-plus-one", "client/Flight", "Tally.ofQuorum(", "Tally.ofVouchers("),
