@@ -28,6 +28,12 @@ final class Administrator extends Call {
         order(stage, new Order(name, Digest.ZERO), () -> stage.revoked.add(name));
     }
 
+    static void reissue(Stage stage, String identity) {
+        Digest old = stage.keys.keyOf(identity);
+        stage.keys.reissue(identity);
+        order(stage, new Order(identity, stage.keys.keyOf(identity)), () -> stage.replacedKeys.add(old));
+    }
+
     /** If the administrator's session expires first, the order may or may not have been obeyed, and nobody is told. */
     static void order(Stage stage, Order order, Runnable onAcknowledged) {
         SimulatedClient client = new SimulatedClient(stage, stage.newAddress(Order.ADMINISTRATOR));

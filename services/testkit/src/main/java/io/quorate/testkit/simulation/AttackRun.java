@@ -85,6 +85,11 @@ final class AttackRun {
         return setup;
     }
 
+    /** How often each kind of attack has been begun, for the coverage table. */
+    Map<Attack, Long> begun() {
+        return attackers.begun();
+    }
+
     void run() {
         simulation.startAll();
         if (attacks.contains(Attack.OLD_KEY)) {

@@ -15,7 +15,9 @@ import io.quorate.testkit.simulation.lies.TimerStaller;
 import io.quorate.testkit.simulation.world.World;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -32,6 +34,7 @@ final class Attackers {
     private final World world;
     private final List<FaultySession> sessions = new ArrayList<>();
     private final Set<Integer> crashed = new TreeSet<>();
+    private final Map<Attack, Long> begun = new EnumMap<>(Attack.class);
     private List<FaultySession> thieves = List.of();
     private boolean stopped;
 
@@ -39,6 +42,11 @@ final class Attackers {
         this.simulation = simulation;
         stage = simulation.stage;
         world = stage.world;
+    }
+
+    /** How often each kind of attack has been begun. */
+    Map<Attack, Long> begun() {
+        return begun;
     }
 
     /** The replicas that lie or have been made to crash. */
@@ -51,7 +59,7 @@ final class Attackers {
     /** Begins an attack, whose clients have this identity. It goes on until {@link #stop}. */
     void begin(Attack attack, String identity) {
         world.trace().note("attackers", "begin " + attack + " as " + identity);
-        stage.attacks.merge(attack, 1L, Long::sum);
+        begun.merge(attack, 1L, Long::sum);
         switch (attack) {
             case CENSORING_LEADER ->
                 censor(means -> Liars.of(Lie.FALSE_POSITION, means, world.pick(List.of(0.0, 1.0))));
@@ -85,7 +93,7 @@ final class Attackers {
         thieves = open(identity, 2);
         simulation.await("the thief has sessions", () -> thieves.stream().allMatch(FaultySession::isIdle));
         Digest stolen = stage.keys.keyOf(identity);
-        stage.reissue(identity);
+        Administrator.reissue(stage, identity);
         simulation.await("the key is replaced", () -> stage.replacedKeys.contains(stolen));
     }
 

@@ -14,19 +14,17 @@ import io.quorate.crypto.Signer;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
-import io.quorate.testkit.simulation.world.Party;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One session of a faulty identity, on connections of its own. Its messages are valid, and chosen to be costly. */
-final class FaultySession implements Party {
+final class FaultySession extends RawProtocolClient {
     private static final int REPEAT_MILLIS = 1000;
 
-    private final Stage stage;
     private final String identity;
-    private final int address;
+
     private final Signer identityKey;
     private Signer key;
     private @Nullable Digest clusterId;
@@ -38,17 +36,15 @@ final class FaultySession implements Party {
     private @Nullable Bundle unanswered;
 
     private List<Integer> receivers = List.of();
-    private boolean running = true;
+
     private boolean reading = true;
 
     FaultySession(Stage stage, String identity) {
-        this.stage = stage;
+        super(stage, identity);
         this.identity = identity;
-        address = stage.newAddress(identity);
         identityKey = stage.keys.client(identity, stage.views.current()).identityKey();
         key = stage.keys.newKey();
-        stage.wires.add(this);
-        stage.wires.onStart(this);
+        connect();
     }
 
     /** Whether it is open, and its last bundle has been answered. */
@@ -120,22 +116,8 @@ final class FaultySession implements Party {
     }
 
     void kill() {
-        running = false;
-        stage.wires.onStop(this, 20);
+        exit(20);
     }
-
-    @Override
-    public int address() {
-        return address;
-    }
-
-    @Override
-    public boolean isRunning() {
-        return running;
-    }
-
-    @Override
-    public void onLink(int peer, long connection, boolean up) {}
 
     /** It believes any one replica. */
     @Override
@@ -202,7 +184,7 @@ final class FaultySession implements Party {
 
     /** Each replica is named as the one that is to send results whole. */
     private void send(Bundle bundle, boolean repeat) {
-        if (running && bundle.equals(unanswered)) {
+        if (isRunning() && bundle.equals(unanswered)) {
             for (int replica : receivers) {
                 stage.wires.send(address, replica, new ClientMessage.Submit(bundle, replica, repeat));
             }

@@ -31,6 +31,15 @@ import org.jspecify.annotations.Nullable;
  * result shows that state. So one wrong step anywhere is visible in all that follows.
  */
 final class HashService implements Service {
+    /**
+     * The parts of a simulation's setup that concern the service.
+     *
+     * @param stateBytes the size of the filler in a snapshot
+     * @param extraParkedMillis how much longer than usual a command stays parked
+     * @param barredFromBackups the identity that may not fetch backups, or an empty string
+     */
+    record Options(int stateBytes, int extraParkedMillis, boolean executesEarly, String barredFromBackups) {}
+
     static final int VERSION = 3;
     /** Comes before the state in a snapshot, so that the state can be found inside a checkpoint. */
     private static final long MARKER = 0x4a6f75726e616c21L;
@@ -38,7 +47,7 @@ final class HashService implements Service {
     static final int LONGEST_PARKED_MILLIS = 3000;
 
     private final Histories histories;
-    private final Setup setup;
+    private final Options options;
     private final Schedule schedule;
     private final IntConsumer takeMillis;
     private final IntSupplier snapshotMillis;
@@ -48,15 +57,21 @@ final class HashService implements Service {
     /** Gives the state its size. No command reads it, so a forgery here shows only in digests. */
     private byte[] ballast;
 
-    HashService(Stage stage, IntConsumer takeMillis, IntSupplier snapshotMillis) {
-        histories = stage.histories;
-        setup = stage.setup;
-        schedule = stage.world.schedule();
-        waiters = new Waiters(histories, LONGEST_PARKED_MILLIS + setup.extraParkedMillis);
-        guest = setup.guest == null ? null : new GuestCopy(setup.guest, stage.guests);
+    HashService(
+            Options options,
+            Histories histories,
+            Schedule schedule,
+            @Nullable GuestCopy guest,
+            IntConsumer takeMillis,
+            IntSupplier snapshotMillis) {
+        this.options = options;
+        this.histories = histories;
+        this.schedule = schedule;
+        this.guest = guest;
+        waiters = new Waiters(histories, LONGEST_PARKED_MILLIS + options.extraParkedMillis());
         this.takeMillis = takeMillis;
         this.snapshotMillis = snapshotMillis;
-        ballast = padded(1, setup.stateBytes);
+        ballast = padded(1, options.stateBytes());
     }
 
     long state() {
@@ -89,7 +104,8 @@ final class HashService implements Service {
             }
         } else if (job.ending() == Job.Ending.PARKS) {
             Instant due = command.time()
-                    .plusMillis(1 + setup.extraParkedMillis + command.random().nextInt(LONGEST_PARKED_MILLIS));
+                    .plusMillis(
+                            1 + options.extraParkedMillis() + command.random().nextInt(LONGEST_PARKED_MILLIS));
             command.setTimer(park(command, call, job, due.toEpochMilli()), due);
         } else if (job.ending() == Job.Ending.WAKES && waiters.oldest() != 0) {
             command.cancelTimer(waiters.oldest());
@@ -206,7 +222,7 @@ final class HashService implements Service {
 
     @Override
     public boolean mayBackUp(String caller) {
-        return !caller.equals(setup.barredFromBackups);
+        return !caller.equals(options.barredFromBackups());
     }
 
     @Override
@@ -216,7 +232,7 @@ final class HashService implements Service {
 
     @Override
     public boolean executesEarly() {
-        return guest == null ? setup.executesEarly : guest.executesEarly();
+        return guest == null ? options.executesEarly() : guest.executesEarly();
     }
 
     /** Where the state lies in a checkpoint's bytes, or -1. */

@@ -1,5 +1,6 @@
 package io.quorate.testkit.simulation;
 
+import io.quorate.chain.Limits;
 import io.quorate.chain.Operation;
 import io.quorate.codec.Sink;
 import java.nio.ByteBuffer;
@@ -40,6 +41,9 @@ public record Job(Operation operation, Ending ending, int requestBytes, int repl
         }
     }
 
+    /** The largest request or result that a simulated cluster takes by default. */
+    static final int MAX_BYTES = 2 * Limits.MIB;
+
     public static final Job COMMAND = of(Operation.COMMAND);
     public static final Job READ = of(Operation.QUERY);
 
@@ -60,6 +64,13 @@ public record Job(Operation operation, Ending ending, int requestBytes, int repl
 
     public Job sized(int request, int reply) {
         return new Job(operation, ending, request, reply, millis);
+    }
+
+    /** The form in which a trace shows a call. */
+    @Override
+    public String toString() {
+        return "Job[operation=" + operation + ", ending=" + ending + ", requestBytes=" + requestBytes + ", replyBytes="
+                + replyBytes + ", millis=" + millis + "]";
     }
 
     boolean isForService() {

@@ -6,26 +6,20 @@ import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
 import io.quorate.testkit.simulation.check.RevocationChecker;
-import io.quorate.testkit.simulation.world.Party;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** A client that takes the word of single replicas. Unlike the production client, it goes on when it is revoked. */
-final class LoneCaller implements Party {
+final class LoneCaller extends RawProtocolClient {
     private record Served(int replica, Class<? extends Message> kind) {}
 
-    private final Stage stage;
-    private final int address;
     private final Map<Served, Integer> served = new HashMap<>();
     private int refusals;
-    private boolean running = true;
 
     LoneCaller(Stage stage, String identity) {
-        this.stage = stage;
-        address = stage.newAddress(identity);
-        stage.wires.add(this);
-        stage.wires.onStart(this);
+        super(stage, identity);
+        connect();
     }
 
     /** Makes a direct call, which the service answers after this long. */
@@ -73,26 +67,12 @@ final class LoneCaller implements Party {
     }
 
     void leave() {
-        running = false;
-        stage.wires.onStop(this, 20);
+        exit(20);
     }
 
     private void send(SimulatedReplica replica, Message message) {
         stage.wires.send(address, replica.address(), message);
     }
-
-    @Override
-    public int address() {
-        return address;
-    }
-
-    @Override
-    public boolean isRunning() {
-        return running;
-    }
-
-    @Override
-    public void onLink(int peer, long connection, boolean up) {}
 
     @Override
     public void onMessage(int peer, long connection, Message message) {

@@ -10,27 +10,22 @@ import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.testkit.simulation.world.Keyring;
-import io.quorate.testkit.simulation.world.Party;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Changes the members as an administrator does: signs a change, repeats it until its view ends, and starts machines. */
-public final class Operator implements Party {
+public final class Operator extends RawProtocolClient {
     private static final int REPEAT_MILLIS = 300;
 
-    private final Stage stage;
-    private final int address;
     private final Signer key;
     private @Nullable Change unsettled;
     private int machinesDue;
 
     Operator(Stage stage) {
-        this.stage = stage;
-        address = stage.newAddress(Order.ADMINISTRATOR);
+        super(stage, Order.ADMINISTRATOR);
         key = stage.keys.client(Order.ADMINISTRATOR, stage.views.current()).identityKey();
-        stage.wires.add(this);
-        stage.wires.onStart(this);
+        connect();
     }
 
     /** Adds a learner or, under a member's id, replaces that member. It starts this long after the decision. */
@@ -100,19 +95,6 @@ public final class Operator implements Party {
                 ? "Enlist[id=" + enlist.member().id() + "]"
                 : amendment.toString();
     }
-
-    @Override
-    public int address() {
-        return address;
-    }
-
-    @Override
-    public boolean isRunning() {
-        return true;
-    }
-
-    @Override
-    public void onLink(int peer, long connection, boolean up) {}
 
     @Override
     public void onMessage(int peer, long connection, Message message) {}

@@ -112,7 +112,7 @@ public record RandomRun(
         } catch (Violation found) {
             violation = found;
         }
-        return of(seed, stage, violation);
+        return of(seed, stage, Map.of(), violation);
     }
 
     /** A drill needs a cluster that works, and many seconds, so only one seed in seven has each. */
@@ -132,23 +132,17 @@ public record RandomRun(
         Attack first = all.get((int) (seed / ATTACK_STRIDE % all.size()));
         List<Attack> attacks = AttackRun.mix(first, world.random());
         Simulation simulation = new Simulation(AttackRun.prepare(setup, attacks), world);
+        AttackRun run = new AttackRun(simulation, attacks);
         try {
-            new AttackRun(simulation, attacks).run();
-            return of(seed, simulation.stage, null);
+            run.run();
+            return of(seed, simulation.stage, run.begun(), null);
         } catch (Violation found) {
-            return of(seed, simulation.stage, found);
+            return of(seed, simulation.stage, run.begun(), found);
         }
     }
 
-    private static RandomRun of(long seed, Stage stage, @Nullable Violation violation) {
+    private static RandomRun of(long seed, Stage stage, Map<Attack, Long> attacks, @Nullable Violation violation) {
         return new RandomRun(
-                seed,
-                stage.world.trace(),
-                stage.events,
-                stage.lies,
-                stage.mischief,
-                stage.changes,
-                stage.attacks,
-                violation);
+                seed, stage.world.trace(), stage.events, stage.lies, stage.mischief, stage.changes, attacks, violation);
     }
 }

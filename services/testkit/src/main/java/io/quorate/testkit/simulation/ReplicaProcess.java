@@ -54,7 +54,14 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
         World world = stage.world;
         lanes.add(writer);
         ordering = newLane(20 << world.random().nextInt(4));
-        service = new HashService(stage, this::take, this::snapshotMillis);
+        Guest guest = stage.setup.guest;
+        service = new HashService(
+                stage.setup.serviceOptions(),
+                stage.histories,
+                world.schedule(),
+                guest == null ? null : new GuestCopy(guest, stage.guests),
+                this::take,
+                this::snapshotMillis);
         Host host = new Host(
                 machine.keys(),
                 new KnownView(machine.remembered()),

@@ -14,13 +14,12 @@ import io.quorate.crypto.Signer;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
-import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.World;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A client with a real certificate that speaks the protocol by hand, and badly. Nothing is promised to it. */
-public final class RogueClient implements Party {
+public final class RogueClient extends RawProtocolClient {
     static final String IDENTITY = "rogue";
 
     /** More than a queue without a limit of its own may hold. */
@@ -28,23 +27,21 @@ public final class RogueClient implements Party {
     /** Each is ordered, and then takes room in every checkpoint. */
     private static final int FLOOD_OPENS = 30;
 
-    private final Stage stage;
     private final World world;
-    private final int address;
+
     private final Signer identityKey;
     private Signer key;
     private @Nullable Digest clusterId;
     private @Nullable SessionId session;
     private long view;
     private long next;
-    private boolean running = true;
 
-    RogueClient(Stage stage, int address) {
-        this.stage = stage;
-        this.address = address;
+    RogueClient(Stage stage) {
+        super(stage, IDENTITY);
         world = stage.world;
         identityKey = stage.keys.client(IDENTITY, stage.views.current()).identityKey();
         key = newKey();
+        connect();
     }
 
     public boolean hasSession() {
@@ -92,24 +89,10 @@ public final class RogueClient implements Party {
     }
 
     public void kill() {
-        if (running) {
-            running = false;
-            stage.wires.onStop(this, 2000);
+        if (isRunning()) {
+            exit(2000);
         }
     }
-
-    @Override
-    public int address() {
-        return address;
-    }
-
-    @Override
-    public boolean isRunning() {
-        return running;
-    }
-
-    @Override
-    public void onLink(int peer, long connection, boolean up) {}
 
     /** It believes any one replica. */
     @Override

@@ -31,7 +31,10 @@ final class Rogues {
                         .afterMillis(
                                 world.spread(3000), () -> Administrator.revoke(simulation.stage, RogueClient.IDENTITY));
             } else if (!revokes && rogues == 1) {
-                world.schedule().afterMillis(world.spread(3000), () -> simulation.stage.reissue(RogueClient.IDENTITY));
+                world.schedule()
+                        .afterMillis(
+                                world.spread(3000),
+                                () -> Administrator.reissue(simulation.stage, RogueClient.IDENTITY));
             }
         }
     }

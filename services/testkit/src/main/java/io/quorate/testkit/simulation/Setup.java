@@ -23,7 +23,7 @@ public final class Setup {
         MEMORY
     }
 
-    static final int MAX_REQUEST_BYTES = 2 * Limits.MIB;
+    static final int MAX_REQUEST_BYTES = Job.MAX_BYTES;
     /** A heap whose pools for results and for waiting bundles are full at two mebibytes. */
     static final int SMALL_HEAP_MEBIBYTES = 24;
 
@@ -186,6 +186,10 @@ public final class Setup {
     public Setup sessionTimeoutMillis(long millis) {
         sessionTimeoutMillis = millis;
         return this;
+    }
+
+    HashService.Options serviceOptions() {
+        return new HashService.Options(stateBytes, extraParkedMillis, executesEarly, barredFromBackups);
     }
 
     ReplicaSettings settings(int ownHeapMebibytes) {

@@ -81,6 +81,11 @@ public final class SimulatedClient implements Party, Links {
         return "user" + index % IDENTITIES;
     }
 
+    /** Whether the failure tells the caller that its command was skipped on an administrator's order. */
+    static boolean isSkipped(@Nullable QuorateException failure) {
+        return failure != null && String.valueOf(failure.getMessage()).endsWith(" skipped");
+    }
+
     public Attempt submit(Job job) {
         return submit(job, PATIENCE_MILLIS);
     }
@@ -335,7 +340,7 @@ public final class SimulatedClient implements Party, Links {
                 stage.calls.onResult(number, Long.parseLong(requireNonNull(failure.getMessage())));
             } else if (failure instanceof ServiceException && job.ending() == Job.Ending.THROWS) {
                 stage.calls.onRan(number);
-            } else if (job.ending() == Job.Ending.POISONS && SkipDrill.isSkipped(failure)) {
+            } else if (job.ending() == Job.Ending.POISONS && isSkipped(failure)) {
                 stage.calls.onFailure(number, false);
             } else if (isExplained(failure)) {
                 stage.calls.onFailure(number, failure.mayHaveRun());

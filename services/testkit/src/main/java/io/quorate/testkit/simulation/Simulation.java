@@ -98,10 +98,8 @@ public final class Simulation {
 
     /** A faulty client, which does nothing until it is told to. */
     public RogueClient newRogue() {
-        RogueClient rogue = new RogueClient(stage, stage.newAddress(RogueClient.IDENTITY));
+        RogueClient rogue = new RogueClient(stage);
         rogues.add(rogue);
-        stage.wires.add(rogue);
-        stage.wires.onStart(rogue);
         return rogue;
     }
 

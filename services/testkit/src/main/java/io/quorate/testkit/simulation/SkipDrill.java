@@ -6,7 +6,6 @@ import io.quorate.execution.FailedRequest;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Stops the replicas of a healed cluster with one command, and starts them again with the order to skip it. */
 final class SkipDrill {
@@ -39,13 +38,9 @@ final class SkipDrill {
         });
         simulation.await("the caller of the skipped command is told", attempt::isDone);
         QuorateException told = attempt.failure();
-        if (!(told instanceof SessionExpiredException) && !isSkipped(told)) {
+        if (!(told instanceof SessionExpiredException) && !SimulatedClient.isSkipped(told)) {
             simulation.fail("The caller of a skipped command was told " + told);
         }
-    }
-
-    static boolean isSkipped(@Nullable QuorateException failure) {
-        return failure != null && String.valueOf(failure.getMessage()).endsWith(" skipped");
     }
 
     private Optional<FailedRequest> failure() {

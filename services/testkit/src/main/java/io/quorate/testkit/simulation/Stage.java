@@ -4,7 +4,6 @@ import io.quorate.chain.Announcement;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Limits;
 import io.quorate.chain.Operation;
-import io.quorate.chain.Order;
 import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.Ed25519Scheme;
@@ -89,7 +88,7 @@ final class Stage {
     final Map<Lie, Long> lies = new EnumMap<>(Lie.class);
     final Map<Mischief, Long> mischief = new EnumMap<>(Mischief.class);
     final Map<Shift, Long> changes = new EnumMap<>(Shift.class);
-    final Map<Attack, Long> attacks = new EnumMap<>(Attack.class);
+
     /** The positions that an administrator's orders say to skip. A replica reads them as it starts. */
     final Set<Long> skipped = new TreeSet<>();
     /** The keys whose replacement an administrator has seen acknowledged. */
@@ -208,13 +207,6 @@ final class Stage {
     /** Whether an administrator has seen it acknowledged that this client is to get nothing more executed. */
     boolean isBarred(int client) {
         return revoked.contains(identity(client)) || replacedKeys.contains(key(client));
-    }
-
-    /** Gives the identity a new key, and has an administrator order that only this one speaks for it. */
-    void reissue(String identity) {
-        Digest old = keys.keyOf(identity);
-        keys.reissue(identity);
-        Administrator.order(this, new Order(identity, keys.keyOf(identity)), () -> replacedKeys.add(old));
     }
 
     /** Sets every clock this far from the true time. */

@@ -92,7 +92,7 @@ final class Waiters {
     void read(DataInput in) throws IOException {
         byTicket.clear();
         for (int left = in.readInt(); left > 0; left--) {
-            add(in.readLong(), in.readLong(), Math.floorMod(in.readInt(), Setup.MAX_REQUEST_BYTES), in.readLong());
+            add(in.readLong(), in.readLong(), Math.floorMod(in.readInt(), Job.MAX_BYTES), in.readLong());
         }
     }
 }

@@ -24,6 +24,13 @@ public record Weather(
                 rate(random, 0.002));
     }
 
+    /** The form in which a trace shows these rates. It is part of the trace's fingerprint. */
+    @Override
+    public String toString() {
+        return "Weather[latencyMicros=" + latencyMicros + ", loss=" + loss + ", duplication=" + duplication
+                + ", reordering=" + reordering + ", diskMicros=" + diskMicros + ", stalls=" + stalls + "]";
+    }
+
     /** Half of the runs go without each trouble, since one kind often hides the faults that another would find. */
     private static double rate(RandomGenerator random, double most) {
         return random.nextBoolean() ? 0 : most / (1 << random.nextInt(7));
