@@ -1,11 +1,12 @@
 package io.quorate.benchmarks.attacks;
 
+import static io.quorate.benchmarks.experiments.OptionChecks.requireRange;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.benchmarks.experiments.Clock;
 import io.quorate.benchmarks.experiments.EchoCallers;
-import io.quorate.benchmarks.experiments.Figures;
 import io.quorate.benchmarks.experiments.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -62,7 +63,7 @@ public final class Attacks implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         schedule.validate();
-        callers.forEach(count -> Figures.require("--callers", count, 1, 256));
+        callers.forEach(count -> requireRange("--callers", count, 1, 256));
         List<Case> cases = names.stream().map(Case::named).toList();
         Files.createDirectories(out);
         try {

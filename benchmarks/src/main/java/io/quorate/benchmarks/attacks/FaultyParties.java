@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.quorate.Credentials;
 import io.quorate.benchmarks.experiments.Clock;
+import io.quorate.benchmarks.experiments.Processes;
 import io.quorate.benchmarks.faulty.Attacker;
 import io.quorate.benchmarks.faulty.Censorship;
 import io.quorate.benchmarks.faulty.Tactic;
@@ -52,7 +53,7 @@ final class FaultyParties {
                 log,
                 arguments.toArray(String[]::new));
         long endMillis = Clock.millis() + PATIENCE_MILLIS;
-        while (!lastLine().equals(Attacker.READY)) {
+        while (!Processes.lastLine(log).equals(Attacker.READY)) {
             if (!attacker.isAlive() || Clock.millis() > endMillis) {
                 throw new IOException("The attacker did not get ready. It said: " + Files.readString(log));
             }
@@ -99,7 +100,7 @@ final class FaultyParties {
         if (!attacker.waitFor(PATIENCE_MILLIS, TimeUnit.MILLISECONDS) || attacker.exitValue() != 0) {
             throw new IOException("The attacker broke down. It said: " + Files.readString(log));
         }
-        return lastLine();
+        return Processes.lastLine(log);
     }
 
     /** Leaves nothing of the faulty clients in the cluster's state. */
@@ -116,9 +117,5 @@ final class FaultyParties {
     private static void tell(Process process, String line) throws IOException {
         process.getOutputStream().write((line + "\n").getBytes(UTF_8));
         process.getOutputStream().flush();
-    }
-
-    private String lastLine() throws IOException {
-        return Files.readString(log).lines().reduce("", (earlier, later) -> later);
     }
 }

@@ -1,6 +1,6 @@
 package io.quorate.benchmarks.attacks;
 
-import static io.quorate.benchmarks.experiments.Figures.require;
+import static io.quorate.benchmarks.experiments.OptionChecks.requireRange;
 
 import picocli.CommandLine.Option;
 
@@ -24,9 +24,9 @@ final class Schedule {
     int untilSeconds = 40;
 
     void validate() {
-        require("--warmup", warmupSeconds, 0, 3600);
-        require("--base", baseSeconds, 1, 3600);
-        require("--from", fromSeconds, 0, 3599);
-        require("--until", untilSeconds, fromSeconds + 1, 3600);
+        requireRange("--warmup", warmupSeconds, 0, 3600);
+        requireRange("--base", baseSeconds, 1, 3600);
+        requireRange("--from", fromSeconds, 0, 3599);
+        requireRange("--until", untilSeconds, fromSeconds + 1, 3600);
     }
 }

@@ -14,7 +14,6 @@ import java.util.TreeSet;
 
 /** The replica processes, which are this one's children, so that an exit that nobody asked for is seen with its code. */
 final class Replicas {
-    private static final int SHOWN_LINES = 15;
 
     private final Processes processes;
     private final Map<Integer, Process> running = new TreeMap<>();
@@ -63,11 +62,10 @@ final class Replicas {
     void requireNoneExited() throws IOException {
         for (Map.Entry<Integer, Process> replica : running.entrySet()) {
             if (!replica.getValue().isAlive()) {
-                List<String> log =
-                        processes.log(replica.getKey()).text().lines().toList();
+
                 throw new Failure("Replica " + replica.getKey() + " exited by itself, with code "
-                        + replica.getValue().exitValue() + ". Its log ends:\n  "
-                        + String.join("\n  ", log.subList(Math.max(0, log.size() - SHOWN_LINES), log.size())));
+                        + replica.getValue().exitValue() + ". Its log ends:"
+                        + processes.log(replica.getKey()).tail());
             }
         }
     }
@@ -80,12 +78,7 @@ final class Replicas {
                 "-Xmx512m",
                 "-Dquorate.log.traces=true",
                 "-Djdk.net.hosts.file=" + hostsFile(id));
-        return processes.java(
-                options,
-                "io.quorate.cli.Main",
-                processes.logFile(id),
-                "replica",
-                processes.directory(id).toString());
+        return processes.startWithoutLauncher(id, options);
     }
 
     private void signal(int id, String name) throws IOException, InterruptedException {

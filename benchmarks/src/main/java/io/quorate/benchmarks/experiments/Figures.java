@@ -22,11 +22,4 @@ public final class Figures {
         }
         return Math.round(part / whole * 1000) / 1000.0;
     }
-
-    /** Checks an option. */
-    public static void require(String name, int value, int least, int most) {
-        if (value < least || value > most) {
-            throw new IllegalArgumentException(name + " must be " + least + " to " + most + ", not " + value + ".");
-        }
-    }
 }

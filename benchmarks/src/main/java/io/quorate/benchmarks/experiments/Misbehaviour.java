@@ -1,7 +1,5 @@
 package io.quorate.benchmarks.experiments;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.quorate.Client;
 import io.quorate.Cluster;
 import io.quorate.ClusterStatus;
@@ -105,7 +103,7 @@ final class Misbehaviour {
                         Figures.ratio((cpuMillis(culprit) - cpuMillis) / 1000.0, Clock.secondsSince(startMillis));
                 if (!running.stream().allMatch(Process::isAlive)) {
                     throw new IOException("A process exited during " + name + "; see the logs under " + options.out
-                            + (culprit.isEmpty() ? "." : ". The faulty one last said: " + lastLine(account)));
+                            + (culprit.isEmpty() ? "." : ". The faulty one last said: " + Processes.lastLine(account)));
                 }
                 ClusterStatus after = observer.status();
                 String deeds = culprit.isEmpty() ? "" : dismiss(culprit.get(), account);
@@ -165,10 +163,6 @@ final class Misbehaviour {
         if (!culprit.waitFor(options.patienceSeconds, TimeUnit.SECONDS)) {
             throw new IOException("The faulty process did not exit when it was told to.");
         }
-        return lastLine(log);
-    }
-
-    private static String lastLine(Path log) throws IOException {
-        return new String(Files.readAllBytes(log), UTF_8).lines().reduce("", (earlier, later) -> later);
+        return Processes.lastLine(log);
     }
 }

@@ -1,5 +1,7 @@
 package io.quorate.benchmarks.experiments;
 
+import static io.quorate.benchmarks.experiments.OptionChecks.requireRange;
+
 import io.quorate.benchmarks.faulty.Flood;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,12 +44,12 @@ final class MisbehaviourOptions {
     Map<String, String> settings = new LinkedHashMap<>();
 
     void validate() {
-        Figures.require("--before", beforeSeconds, 1, 3600);
-        Figures.require("--from", fromSeconds, 0, 3599);
-        Figures.require("--until", untilSeconds, fromSeconds + 1, 3600);
-        Figures.require("--clients", clients, 1, 256);
-        Figures.require("--request-bytes", requestBytes, 0, 1 << 16);
-        Figures.require("--large-bytes", largeBytes, 1, 16 << 20);
+        requireRange("--before", beforeSeconds, 1, 3600);
+        requireRange("--from", fromSeconds, 0, 3599);
+        requireRange("--until", untilSeconds, fromSeconds + 1, 3600);
+        requireRange("--clients", clients, 1, 256);
+        requireRange("--request-bytes", requestBytes, 0, 1 << 16);
+        requireRange("--large-bytes", largeBytes, 1, 16 << 20);
         for (String name : cases) {
             if (!name.matches("none|delay-[1-9]\\d{0,5}") && flood(name).isEmpty()) {
                 throw new IllegalArgumentException(

@@ -1,10 +1,10 @@
 package io.quorate.benchmarks.experiments;
 
-import static io.quorate.benchmarks.experiments.Figures.require;
+import static io.quorate.benchmarks.experiments.OptionChecks.requireDirectory;
+import static io.quorate.benchmarks.experiments.OptionChecks.requireRange;
 
 import io.quorate.Client;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -61,22 +61,20 @@ final class Options {
     int patienceSeconds = 300;
 
     void validate() {
-        require("--state-mb", stateMb, 10, 100_000);
-        require("--period-percent", periodPercent, 1, 100_000);
-        require("--checkpoints", checkpoints, 1, 1000);
-        require("--callers", callers, 1, 4096);
-        require("--warmup", warmupSeconds, 0, 3600);
-        require("--rounds", rounds, 1, 1000);
-        require("--seconds", seconds, 1, 3600);
-        require("--patience", patienceSeconds, 1, 86_400);
+        requireRange("--state-mb", stateMb, 10, 100_000);
+        requireRange("--period-percent", periodPercent, 1, 100_000);
+        requireRange("--checkpoints", checkpoints, 1, 1000);
+        requireRange("--callers", callers, 1, 4096);
+        requireRange("--warmup", warmupSeconds, 0, 3600);
+        requireRange("--rounds", rounds, 1, 1000);
+        requireRange("--seconds", seconds, 1, 3600);
+        requireRange("--patience", patienceSeconds, 1, 86_400);
         int least = 1;
         for (int age : agesMb) {
-            require("The next of --ages-mb", age, least, 10_000_000);
+            requireRange("The next of --ages-mb", age, least, 10_000_000);
             least = age + 1;
         }
-        if (!Files.isDirectory(scratch)) {
-            throw new IllegalArgumentException("--scratch names " + scratch + ", which is not a directory.");
-        }
+        requireDirectory("--scratch", scratch);
     }
 
     Processes processes(String name) throws IOException {

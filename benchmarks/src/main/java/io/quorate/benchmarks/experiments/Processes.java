@@ -86,6 +86,16 @@ public final class Processes implements AutoCloseable {
         return spawn(builder, logFile(id));
     }
 
+    /** Starts a replica as a child of this process, from this class path and not through the launcher script. */
+    public Process startWithoutLauncher(int id, List<String> jvmOptions) throws IOException {
+        return java(
+                jvmOptions,
+                "io.quorate.cli.Main",
+                logFile(id),
+                "replica",
+                directory(id).toString());
+    }
+
     /** Starts a program of this class path as a child, with a replica's collector and heap. */
     Process java(Class<?> main, Path log, String... arguments) throws IOException {
         return java(List.of("-XX:+UseParallelGC", "-Xmx4g"), main.getName(), log, arguments);
@@ -93,7 +103,7 @@ public final class Processes implements AutoCloseable {
 
     public Process java(List<String> options, String main, Path log, String... arguments) throws IOException {
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(jdkProgram("java"));
         command.addAll(options);
         command.addAll(
                 List.of("--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path"), main));
@@ -111,6 +121,16 @@ public final class Processes implements AutoCloseable {
                 .start();
         children.add(child);
         return child;
+    }
+
+    /** The path of a program of the JDK that runs this process. */
+    public static String jdkProgram(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
+    }
+
+    /** The last line that a child process has written to its log, or an empty string. */
+    public static String lastLine(Path log) throws IOException {
+        return new String(Files.readAllBytes(log), UTF_8).lines().reduce("", (earlier, later) -> later);
     }
 
     private static String launcher() {
@@ -184,7 +204,7 @@ public final class Processes implements AutoCloseable {
 
     /** The size of the objects that a full collection leaves. */
     public long liveHeapBytes(int id) throws IOException, InterruptedException {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        String jcmd = jdkProgram("jcmd");
         String pid = String.valueOf(process(id).orElseThrow().pid());
         Matcher total = HISTOGRAM_TOTAL.matcher(run(new ProcessBuilder(jcmd, pid, "GC.class_histogram")));
         if (!total.find()) {

@@ -10,11 +10,15 @@ public record ReplicaLog(String text) {
     /** One replica's pause for one checkpoint. */
     public record Pause(int replica, long startMillis, long millis, long bytes) {}
 
+    /** Starts the line on which a service that times its restores reports one. The milliseconds follow. */
+    public static final String RESTORED = "The store was restored in ";
+
+    private static final int TAIL_LINES = 15;
     private static final Pattern CHECKPOINT =
             Pattern.compile("(?m)^(\\S+) .*Replica (\\d+) checkpointed instance \\d+: (\\d+) bytes in (\\d+) ms");
     private static final Pattern TRANSFER = Pattern.compile("has a vouched state of instance \\d+, after (\\d+) ms");
     private static final Pattern FETCH = Pattern.compile("checkpoint of instance \\d+: \\d+ of (\\d+) bytes");
-    private static final Pattern RESTORE = Pattern.compile(TimedStore.RESTORED + "(\\d+) ms");
+    private static final Pattern RESTORE = Pattern.compile(RESTORED + "(\\d+) ms");
 
     public List<Pause> checkpoints() {
         return CHECKPOINT
@@ -36,6 +40,12 @@ public record ReplicaLog(String text) {
     /** The size of the checkpoint that a transfer last asked for; 0 if there was none. */
     long fetchedBytes() {
         return numbers(FETCH).stream().reduce(0L, (earlier, later) -> later);
+    }
+
+    /** The last lines, each indented on a line of its own, for a message about a replica that has exited. */
+    public String tail() {
+        List<String> lines = text.lines().toList();
+        return "\n  " + String.join("\n  ", lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size()));
     }
 
     List<Long> restoreMillis() {

@@ -11,7 +11,6 @@ import java.io.OutputStream;
 
 /** The key-value store, which also writes to the replica's log how long each restore takes. */
 public final class TimedStore implements Service {
-    static final String RESTORED = "The store was restored in ";
 
     private final KeyValueStore store = new KeyValueStore();
 
@@ -39,7 +38,7 @@ public final class TimedStore implements Service {
     public void restore(InputStream in) throws IOException {
         long startMillis = Clock.millis();
         store.restore(in);
-        System.err.println(RESTORED + (Clock.millis() - startMillis) + " ms");
+        System.err.println(ReplicaLog.RESTORED + (Clock.millis() - startMillis) + " ms");
     }
 
     @Override

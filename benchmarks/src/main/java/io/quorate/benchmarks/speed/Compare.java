@@ -1,7 +1,10 @@
 package io.quorate.benchmarks.speed;
 
+import static io.quorate.benchmarks.experiments.OptionChecks.requireRange;
+
 import io.quorate.benchmarks.experiments.Clock;
 import io.quorate.benchmarks.experiments.Figures;
+import io.quorate.benchmarks.experiments.Processes;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -48,8 +51,8 @@ public final class Compare extends Sitting {
 
     @Override
     void measure(Map<String, Object> results) throws IOException, InterruptedException {
-        Figures.require("--rounds", rounds, 1, 1000);
-        Figures.require("--tail-seconds", tailSeconds, 1, 3600);
+        requireRange("--rounds", rounds, 1, 1000);
+        requireRange("--tail-seconds", tailSeconds, 1, 3600);
         if (peers.containsKey(QUORATE) || peers.containsKey(JRAFT)) {
             throw new IllegalArgumentException("--peer needs a name other than quorate and jraft.");
         }
@@ -77,7 +80,7 @@ public final class Compare extends Sitting {
     /** It gets this JVM's options, and a class path of its own, with the Netty that it was built for. */
     private List<String> jraft() {
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(Processes.jdkProgram("java"));
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         command.addAll(List.of(
                 "-cp",

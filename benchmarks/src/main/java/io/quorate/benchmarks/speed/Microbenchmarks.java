@@ -1,6 +1,7 @@
 package io.quorate.benchmarks.speed;
 
-import io.quorate.benchmarks.experiments.Figures;
+import static io.quorate.benchmarks.experiments.OptionChecks.requireRange;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -59,10 +60,10 @@ public final class Microbenchmarks extends Sitting {
 
     @Override
     void measure(Map<String, Object> results) throws IOException, InterruptedException {
-        Figures.require("--clients", clients, 1, 8000);
-        Figures.require("--records", records, 100, 10_000_000);
-        Figures.require("--overload-seconds", overloadSeconds, 5, 3600);
-        Figures.require("--overload-bytes", overloadBytes, 0, 1 << 20);
+        requireRange("--clients", clients, 1, 8000);
+        requireRange("--records", records, 100, 10_000_000);
+        requireRange("--overload-seconds", overloadSeconds, 5, 3600);
+        requireRange("--overload-bytes", overloadBytes, 0, 1 << 20);
         Set<Part> parts = asked.isEmpty() ? EnumSet.allOf(Part.class) : EnumSet.copyOf(asked);
         if (!Collections.disjoint(parts, EnumSet.range(Part.SIZES, Part.CROWD))) {
             withDefaults(parts, results);

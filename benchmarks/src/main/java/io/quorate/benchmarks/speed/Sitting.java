@@ -1,6 +1,7 @@
 package io.quorate.benchmarks.speed;
 
-import static io.quorate.benchmarks.experiments.Figures.require;
+import static io.quorate.benchmarks.experiments.OptionChecks.requireDirectory;
+import static io.quorate.benchmarks.experiments.OptionChecks.requireRange;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -50,11 +51,9 @@ abstract class Sitting implements Callable<Integer> {
     /** Whatever was measured before a failure is reported too. */
     @Override
     public Integer call() throws IOException, InterruptedException {
-        require("--warmup", warmupSeconds, 0, 3600);
-        require("--seconds", seconds, 1, 3600);
-        if (!Files.isDirectory(scratch)) {
-            throw new IllegalArgumentException("--scratch names " + scratch + ", which is not a directory.");
-        }
+        requireRange("--warmup", warmupSeconds, 0, 3600);
+        requireRange("--seconds", seconds, 1, 3600);
+        requireDirectory("--scratch", scratch);
         Files.createDirectories(out);
         Map<String, Object> results = new LinkedHashMap<>();
         try {

@@ -22,7 +22,6 @@ final class Replicated implements Site {
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final Duration STATUS_TIMEOUT = Duration.ofSeconds(2);
     private static final long POLL_MILLIS = 250;
-    private static final int SHOWN_LINES = 15;
 
     private final TpccOptions options;
     private final Processes processes;
@@ -146,11 +145,10 @@ final class Replicated implements Site {
     private void requireNoneExited() throws IOException {
         for (Map.Entry<Integer, Process> replica : running.entrySet()) {
             if (!replica.getValue().isAlive()) {
-                List<String> log =
-                        processes.log(replica.getKey()).text().lines().toList();
+
                 throw new IOException("Replica " + replica.getKey() + " exited with code "
-                        + replica.getValue().exitValue() + ". Its log ends:\n  "
-                        + String.join("\n  ", log.subList(Math.max(0, log.size() - SHOWN_LINES), log.size())));
+                        + replica.getValue().exitValue() + ". Its log ends:"
+                        + processes.log(replica.getKey()).tail());
             }
         }
     }

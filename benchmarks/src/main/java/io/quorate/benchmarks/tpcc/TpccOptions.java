@@ -1,8 +1,10 @@
 package io.quorate.benchmarks.tpcc;
 
+import static io.quorate.benchmarks.experiments.OptionChecks.requireDirectory;
+import static io.quorate.benchmarks.experiments.OptionChecks.requireRange;
+
 import io.quorate.benchmarks.experiments.Processes;
 import io.quorate.settings.Text;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -87,7 +89,7 @@ final class TpccOptions {
         check(
                 !onlyBaseline || (!noBaseline && kill == null),
                 "--only-baseline goes with neither --no-baseline nor --kill.");
-        check(Files.isDirectory(scratch), "--scratch names " + scratch + ", which is not a directory.");
+        requireDirectory("--scratch", scratch);
         requireRange("--warehouses", warehouses, 1, 100);
         requireRange("--terminals", terminals, 1, MOST_TERMINALS);
         requireRange("--shrink", shrink, 1, 100);
@@ -118,10 +120,6 @@ final class TpccOptions {
         Duration time = Duration.parse("PT" + (text.matches("\\d+") ? text + "s" : text));
         check(time.compareTo(LONGEST) <= 0, problem);
         return time;
-    }
-
-    private static void requireRange(String name, int value, int least, int most) {
-        check(least <= value && value <= most, name + " must be " + least + " to " + most + ", not " + value + ".");
     }
 
     private static void check(boolean holds, String problem) {

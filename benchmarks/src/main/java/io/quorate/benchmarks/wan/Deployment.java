@@ -89,12 +89,7 @@ final class Deployment implements AutoCloseable {
         // The load is light, and an optimising compiler in every process would only disturb the others.
         List<String> options =
                 List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", "-Djdk.net.hosts.file=" + hosts);
-        processes.java(
-                options,
-                "io.quorate.cli.Main",
-                processes.logFile(id),
-                "replica",
-                processes.directory(id).toString());
+        processes.startWithoutLauncher(id, options);
     }
 
     private static String address(int site) {
