@@ -27,8 +27,10 @@
     <module>services/sql</module>
     <module>services/testkit</module>
     <module>services/fleet</module>
-    <module>benchmarks</module>
+    <module>benchmarks/load</module>
+    <module>benchmarks/lab</module>
     <module>services/cli</module>
+    <module>services/acceptance</module>
     <module>examples</module>
     <module>services/bom</module>
   </modules>
@@ -38,6 +40,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.reporting.outputEncoding>UTF-8</project.reporting.outputEncoding>
     <bouncycastle.version>1.87</bouncycastle.version>
+    <jackson.version>2.22.4</jackson.version>
     <!-- Each of its jars holds one native library. Where that does not load, Bouncy Castle signs. -->
     <corretto.platform>linux-x86_64</corretto.platform>
     <!-- Qualified exports name modules that are built later, and some libraries are automatic modules. -->
@@ -127,6 +130,26 @@
         <groupId>io.quorate</groupId>
         <artifactId>quorate-cli</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quorate</groupId>
+        <artifactId>quorate-lab</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>info.picocli</groupId>
+        <artifactId>picocli</artifactId>
+        <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-core</artifactId>
+        <version>${jackson.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-databind</artifactId>
+        <version>${jackson.version}</version>
       </dependency>
       <dependency>
         <groupId>org.bouncycastle</groupId>

@@ -15,13 +15,9 @@
   <description>The quorate command</description>
 
   <properties>
-    <commonmark.version>0.33.0</commonmark.version>
-    <jackson.version>2.22.4</jackson.version>
     <jline.version>3.29.0</jline.version>
     <archive.skip>false</archive.skip>
     <skipTests>false</skipTests>
-    <with.processes>*KillTest, *CommandsTest, LifecycleTest, MixedEnginesTest</with.processes>
-    <it.test>*IT, ${with.processes}</it.test>
   </properties>
 
   <dependencies>
@@ -67,7 +63,6 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
     </dependency>
     <dependency>
       <groupId>ch.qos.logback</groupId>
@@ -76,7 +71,6 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
-      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -96,7 +90,6 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>software.amazon.cryptools</groupId>
@@ -105,25 +98,8 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit-junit5</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>io.quorate</groupId>
       <artifactId>quorate-testkit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.commonmark</groupId>
-      <artifactId>commonmark</artifactId>
-      <version>${commonmark.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.github.siom79.japicmp</groupId>
-      <artifactId>japicmp</artifactId>
-      <version>0.27.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -139,30 +115,20 @@
           </environmentVariables>
           <systemPropertyVariables>
             <quorate.version>${project.version}</quorate.version>
-            <quorate.started>${maven.build.timestamp}</quorate.started>
-            <quorate.maven>${maven.home}</quorate.maven>
-            <quorate.repository>${settings.localRepository}</quorate.repository>
           </systemPropertyVariables>
         </configuration>
+      </plugin>
+      <!-- The acceptance tests use the fixtures of this module's tests. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
-            <id>default-test</id>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
             <configuration>
-              <excludes>
-                <exclude>${with.processes}</exclude>
-              </excludes>
-            </configuration>
-          </execution>
-          <!-- These try what has been packaged. Replicas also start several times faster from the jar and its class archive. -->
-          <execution>
-            <id>packaged</id>
-            <configuration>
-              <systemPropertyVariables>
-                <quorate.jar>${project.build.directory}/quorate.jar</quorate.jar>
-              </systemPropertyVariables>
-              <environmentVariables>
-                <REPLICA_JAVA_OPTS>${test.jit} -XX:+UseSerialGC -XX:SharedArchiveFile=${project.build.directory}/classes.jsa</REPLICA_JAVA_OPTS>
-              </environmentVariables>
+              <!-- With -Dmaven.test.skip the jar is empty, but the build can still resolve it. -->
+              <skip>false</skip>
             </configuration>
           </execution>
         </executions>

@@ -51,6 +51,26 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <!-- The acceptance tests use the fixtures of this module's tests. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- With -Dmaven.test.skip the jar is empty, but the build can still resolve it. -->
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <!-- SQLite's logic tests, whose jar has 111 MB. Only its files are used. -->
     <profile>

@@ -9,6 +9,8 @@ module io.quorate.durability {
             io.quorate.testkit;
     exports io.quorate.durability.disk to
             io.quorate.testkit;
+    exports io.quorate.durability.disk.simulated to
+            io.quorate.testkit;
     exports io.quorate.durability.files to
             io.quorate.testkit;
 

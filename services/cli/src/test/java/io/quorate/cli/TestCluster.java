@@ -2,11 +2,11 @@ package io.quorate.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quorate.benchmarks.tpcc.PostgresServer;
 import io.quorate.fleet.local.Exits;
 import io.quorate.fleet.local.Homes;
 import io.quorate.fleet.local.LocalReplica;
 import io.quorate.scratch.FreePorts;
+import io.quorate.testkit.postgres.PostgresServer;
 import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
@@ -17,15 +17,21 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A cluster directory to run commands against. Closing it kills whatever still runs there. */
 final class TestCluster implements AutoCloseable {
     static {
-        // Once there is a jar, replicas run from it.
+        // Once there is a jar, replicas run from it. The programs that tests start also need the tests' own classes.
         String jar = System.getProperty("quorate.jar");
         if (jar != null) {
-            System.setProperty("java.class.path", jar + File.pathSeparator + Path.of("target", "test-classes"));
+            Stream<String> tests = Stream.of(
+                            System.getProperty("java.class.path").split(File.pathSeparator))
+                    .filter(entry -> entry.endsWith("test-classes") || entry.endsWith("-tests.jar"));
+            System.setProperty(
+                    "java.class.path",
+                    Stream.concat(Stream.of(jar), tests).collect(Collectors.joining(File.pathSeparator)));
         }
     }
 

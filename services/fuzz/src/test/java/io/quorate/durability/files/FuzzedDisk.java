@@ -2,8 +2,8 @@ package io.quorate.durability.files;
 
 import io.quorate.crypto.Digest;
 import io.quorate.durability.disk.DiskFile;
+import io.quorate.durability.disk.simulated.SimulatedDisk;
 import io.quorate.storage.StorageProvider.Place;
-import io.quorate.testkit.disk.SimulatedDisk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

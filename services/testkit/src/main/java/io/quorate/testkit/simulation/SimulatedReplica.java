@@ -2,6 +2,7 @@ package io.quorate.testkit.simulation;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.durability.disk.simulated.SimulatedDisk;
 import io.quorate.durability.files.FileStorage;
 import io.quorate.host.Event;
 import io.quorate.host.Keys;
@@ -14,7 +15,6 @@ import io.quorate.storage.Checkpoint;
 import io.quorate.storage.MemoryStorage;
 import io.quorate.storage.Storage;
 import io.quorate.storage.StorageProvider;
-import io.quorate.testkit.disk.SimulatedDisk;
 import io.quorate.testkit.simulation.check.Health;
 import io.quorate.testkit.simulation.lies.Liar;
 import io.quorate.testkit.simulation.lies.Means;

@@ -1,0 +1,148 @@
+package io.quorate.benchmarks.experiments;
+
+import io.quorate.Client;
+import io.quorate.benchmarks.ClosedLoop;
+import io.quorate.benchmarks.EchoService;
+import io.quorate.benchmarks.Measured;
+import io.quorate.storage.StorageProvider;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Two clusters that differ in one thing, loaded in turns so that a drift of the machine falls on both. */
+final class Comparisons {
+    /** One cluster's rounds, and their medians. */
+    record Side(double opsPerSecond, double p50Micros, List<Long> rounds) {
+        static Side of(List<Measured> results) {
+            List<Long> rounds = results.stream()
+                    .map(result -> Math.round(result.opsPerSecond()))
+                    .toList();
+            return new Side(
+                    Figures.median(rounds),
+                    Figures.median(results.stream().map(Measured::p50Micros).toList()),
+                    rounds);
+        }
+    }
+
+    private record Contender(String name, Client client) {}
+
+    private static final int WARMING_BYTES = 8;
+
+    /** Few, since it is the code of each instance that has to be compiled. */
+    private static final int WARMING_CALLERS = 3;
+
+    private static final Duration RAMP = Duration.ofMillis(500);
+
+    private Comparisons() {}
+
+    static void overlap(Options options, Map<String, Object> results) throws IOException, InterruptedException {
+        try (Processes overlapped = options.processes("overlapped");
+                Processes serial = options.processes("serial");
+                Client first = startSlow(overlapped, false);
+                Client second = startSlow(serial, true)) {
+            List<Contender> pair = List.of(new Contender("overlapped", first), new Contender("serial", second));
+            warmUp(options, pair, WARMING_BYTES, WARMING_CALLERS);
+            results.put("manyCallers", compare(options, pair, 0, options.callers));
+            results.put("oneCaller", compare(options, pair, 0, 1));
+        }
+    }
+
+    static void logModes(Options options, Map<String, Object> results) throws IOException, InterruptedException {
+        try (Processes synced = options.processes("sync");
+                Processes memory = options.processes("memory");
+                Client first = startEcho(synced, "sync");
+                Client second = startEcho(memory, "memory")) {
+            List<Contender> pair = List.of(new Contender("sync", first), new Contender("memory", second));
+            warmUp(options, pair, Writers.VALUE_BYTES, options.callers);
+            results.putAll(compare(options, pair, Writers.VALUE_BYTES, options.callers));
+        }
+    }
+
+    private static Client startEcho(Processes cluster, String mode) throws IOException, InterruptedException {
+        cluster.init("echo", "log.mode=" + mode);
+        cluster.up();
+        return cluster.connect();
+    }
+
+    /** A replica takes the first storage provider that it finds, and the boot class path is searched first. */
+    private static Client startSlow(Processes cluster, boolean serial) throws IOException, InterruptedException {
+        Path boot = cluster.root().resolve("boot");
+        Path services = Files.createDirectories(boot.resolve("META-INF/services"));
+        Files.writeString(services.resolve(StorageProvider.class.getName()), SlowStorage.class.getName());
+        cluster.init(SlowService.class.getName(), "service.classpath=" + System.getProperty("quorate.lab", "."));
+        List<String> options = Stream.concat(
+                        Stream.of(
+                                "-XX:+UseParallelGC",
+                                "-Xbootclasspath/a:" + boot,
+                                "-D" + Delay.SERIAL_PROPERTY + "=" + serial),
+                        Stream.of(Processes.javaOptions().split("\\s+")).filter(option -> !option.isEmpty()))
+                .toList();
+        // The launcher's class path lacks the slow storage, so these replicas run with the experiment's own.
+        for (int id : Processes.IDS) {
+            cluster.java(
+                    options,
+                    "io.quorate.cli.Main",
+                    cluster.logFile(id),
+                    "replica",
+                    cluster.directory(id).toString());
+        }
+        long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+        for (int id : Processes.IDS) {
+            while (!cluster.log(id).text().contains(SlowStorage.ANNOUNCEMENT)) {
+                if (System.nanoTime() - deadline > 0) {
+                    throw new IOException("Replica " + id + " did not take the slow disk.");
+                }
+                Thread.sleep(100);
+            }
+        }
+        return cluster.connect();
+    }
+
+    private static void warmUp(Options options, List<Contender> pair, int requestBytes, int callers)
+            throws InterruptedException {
+        for (Contender contender : pair) {
+            Clock.say("Warming up: " + contender.name());
+            turn(contender, requestBytes, callers, options.warmupSeconds);
+        }
+    }
+
+    private static Map<String, Object> compare(Options options, List<Contender> pair, int requestBytes, int callers)
+            throws InterruptedException {
+        List<List<Measured>> rounds = List.of(new ArrayList<>(), new ArrayList<>());
+        for (int round = 0; round < options.rounds; round++) {
+            for (int side : List.of(round % 2, 1 - round % 2)) {
+                Measured result = turn(pair.get(side), requestBytes, callers, options.seconds);
+                rounds.get(side).add(result);
+                Clock.say(pair.get(side).name() + ", " + callers + " in flight: " + Math.round(result.opsPerSecond())
+                        + " a second");
+            }
+        }
+        Side first = Side.of(rounds.get(0));
+        Side second = Side.of(rounds.get(1));
+        Map<String, Object> results = new LinkedHashMap<>();
+        results.put("callers", callers);
+        results.put(pair.get(0).name(), first);
+        results.put(pair.get(1).name(), second);
+        results.put("ratio", Figures.ratio(first.opsPerSecond(), second.opsPerSecond()));
+        return results;
+    }
+
+    private static Measured turn(Contender contender, int requestBytes, int callers, int seconds)
+            throws InterruptedException {
+        byte[] request = EchoService.request(requestBytes, 0);
+        Measured result = ClosedLoop.run(
+                List.of(() -> contender.client().submit(request)), callers, 0, RAMP, Duration.ofSeconds(seconds));
+        result.firstError().ifPresent(cause -> {
+            throw new IllegalStateException(
+                    "A request to the " + contender.name() + " cluster failed: " + cause, cause);
+        });
+        return result;
+    }
+}

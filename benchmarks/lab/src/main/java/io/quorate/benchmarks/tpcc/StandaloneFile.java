@@ -1,0 +1,78 @@
+package io.quorate.benchmarks.tpcc;
+
+import io.quorate.testkit.postgres.Scratch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** One H2 or HSQLDB database in files, inside this JVM, with row locks and a sync for every commit. */
+final class StandaloneFile implements Site {
+    private static final String H2_LOCK_TIMEOUT = "HYT00";
+
+    private final boolean isH2;
+    private final Scratch scratch;
+    private final String url;
+    private final Session keeper;
+    private boolean closed;
+
+    StandaloneFile(Engine engine, Path parent) throws IOException, SQLException {
+        this.isH2 = engine == Engine.H2;
+        this.scratch = new Scratch(parent, "quorate-standalone-");
+        Path file = scratch.folder().resolve("tpcc");
+        // H2 gets a cache of 1 GiB, since HSQLDB keeps all its rows in memory.
+        this.url = isH2
+                ? "jdbc:h2:file:" + file + ";CACHE_SIZE=1048576;LOCK_TIMEOUT=10000;DB_CLOSE_ON_EXIT=FALSE"
+                : "jdbc:hsqldb:file:" + file + ";hsqldb.tx=mvcc;hsqldb.write_delay=false";
+        this.keeper = new Session(() -> DriverManager.getConnection(url, "SA", ""));
+        scratch.closeFirst(this::shutDown);
+    }
+
+    /** Never after the shutdown, when connecting would make the files again. */
+    @Override
+    public synchronized Connection connect() throws SQLException {
+        if (closed) {
+            throw new SQLException("The database has been removed.");
+        }
+        return DriverManager.getConnection(url, "SA", "");
+    }
+
+    /** No setting makes H2's commit sync; this is the command that it documents for that. */
+    @Override
+    public void sync(Connection connection) throws SQLException {
+        if (isH2) {
+            try (Statement statement = connection.createStatement()) {
+                statement.execute("CHECKPOINT SYNC");
+            }
+        }
+    }
+
+    @Override
+    public boolean isAbort(SQLException failure) {
+        return Site.super.isAbort(failure) || H2_LOCK_TIMEOUT.equals(failure.getSQLState());
+    }
+
+    @Override
+    public void settle() throws SQLException {
+        if (isH2) {
+            keeper.update("ANALYZE");
+        }
+        keeper.update(isH2 ? "CHECKPOINT SYNC" : "CHECKPOINT");
+    }
+
+    @Override
+    public void close() throws IOException {
+        scratch.close();
+    }
+
+    private synchronized void shutDown() throws IOException {
+        closed = true;
+        try {
+            keeper.update("SHUTDOWN IMMEDIATELY");
+        } catch (SQLException e) {
+            throw new IOException("The database did not shut down: " + e.getMessage(), e);
+        }
+    }
+}

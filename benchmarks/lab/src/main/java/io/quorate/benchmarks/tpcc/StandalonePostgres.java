@@ -1,0 +1,33 @@
+package io.quorate.benchmarks.tpcc;
+
+import io.quorate.testkit.postgres.PostgresServer;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** One server with the default settings, which sync every commit. */
+record StandalonePostgres(PostgresServer server) implements Site {
+    private static final String DEADLOCK = "40P01";
+
+    @Override
+    public Connection connect() throws SQLException {
+        return server.connect();
+    }
+
+    @Override
+    public boolean isAbort(SQLException failure) {
+        return Site.super.isAbort(failure) || DEADLOCK.equals(failure.getSQLState());
+    }
+
+    @Override
+    public void settle() throws SQLException {
+        try (Session session = new Session(this)) {
+            session.update("VACUUM ANALYZE");
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.close();
+    }
+}

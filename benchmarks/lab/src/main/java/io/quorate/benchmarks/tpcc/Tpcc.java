@@ -1,0 +1,131 @@
+package io.quorate.benchmarks.tpcc;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.quorate.benchmarks.experiments.Clock;
+import io.quorate.testkit.postgres.PostgresServer;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Measures the replicas, then the baseline, and reports both. */
+@CommandLine.Command(
+        name = "tpcc",
+        sortOptions = false,
+        usageHelpWidth = 120,
+        description = "Runs TPC-C on four replicas, then on one unreplicated database. See docs/tpcc.md.",
+        footer = "%nExample:%n  scripts/tpcc --engines h2,postgresql,hsqldb,h2 --json")
+public final class Tpcc implements Callable<Integer> {
+    /** It has levelled off by then, and a longer run would only let its tables grow. */
+    private static final Duration BASELINE_WARMUP = Duration.ofSeconds(30);
+
+    @Mixin
+    TpccOptions options = new TpccOptions();
+
+    @Option(names = "--json", description = "Print the report as JSON.")
+    boolean json;
+
+    @Option(names = "--verbose", description = "Print a failure's stack trace.")
+    boolean verbose;
+
+    @Option(names = "--help", usageHelp = true, description = "Show this text.")
+    boolean help;
+
+    private final Map<String, Object> report = new LinkedHashMap<>();
+    private final List<String> violations = new ArrayList<>();
+
+    private Tpcc() {}
+
+    public static void main(String[] arguments) {
+        Tpcc tpcc = new Tpcc();
+        System.exit(new CommandLine(tpcc)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionExceptionHandler((failure, line, parsed) -> tpcc.explain(failure))
+                .execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException, SQLException, InterruptedException {
+        options.validate();
+        if (!options.onlyBaseline) {
+            replicated();
+        }
+        if (!options.noBaseline) {
+            standalone();
+        }
+        report.put("consistent", violations.isEmpty());
+        report.put("violations", violations);
+        if (json) {
+            System.out.println(new ObjectMapper().writeValueAsString(report));
+        } else {
+            report.forEach((name, value) -> System.out.printf(Locale.ROOT, "%-28s %s%n", name, value));
+        }
+        return violations.isEmpty() ? 0 : 1;
+    }
+
+    private void replicated() throws IOException, SQLException, InterruptedException {
+        Clock.say("The replicas' logs will be in " + options.out + ".");
+        try (Replicated site = new Replicated(options)) {
+            site.start();
+            Measurement measurement = Measurement.take(site, options, options.warmup());
+            report.put("tpmC", measurement.tpmC());
+            report.put("abortRate", measurement.measured().all().abortRate());
+            report.put("abortRates", measurement.byKind(Tally.Counts::abortRate));
+            report.put("meanLatencyMillis", measurement.byKind(Tally.Counts::meanMillis));
+            report.put("loadSeconds", measurement.loadSeconds());
+            note("replicas", measurement);
+            boolean agreed = site.audit();
+            report.put("auditAgreed", agreed);
+            if (!agreed) {
+                violations.add("The audit did not get one digest from all four replicas.");
+            }
+        }
+    }
+
+    private void standalone() throws IOException, SQLException, InterruptedException {
+        Engine engine = options.engines.get(0);
+        Clock.say("Starting the baseline on " + engine + ".");
+        try (Site site = engine == Engine.POSTGRESQL
+                ? new StandalonePostgres(PostgresServer.start(options.scratch))
+                : new StandaloneFile(engine, options.scratch)) {
+            Measurement measurement =
+                    Measurement.take(site, options, Collections.min(List.of(options.warmup(), BASELINE_WARMUP)));
+            report.put("standaloneTpmC", measurement.tpmC());
+            report.put("standaloneAbortRate", measurement.measured().all().abortRate());
+            report.put("standaloneMeanLatencyMillis", measurement.byKind(Tally.Counts::meanMillis));
+            report.put("standaloneLoadSeconds", measurement.loadSeconds());
+            note("baseline", measurement);
+        }
+    }
+
+    /** Says it at once too, since a later failure would leave no report. */
+    private void note(String side, Measurement measurement) {
+        Clock.say("The " + side + " reached " + measurement.tpmC() + " tpmC.");
+        measurement.violations().forEach((condition, place) -> {
+            String violation = "Condition " + condition + " fails on the " + side + " at " + place + ".";
+            Clock.say(violation);
+            violations.add(violation);
+        });
+    }
+
+    private int explain(Exception failure) {
+        String state = failure instanceof SQLException refusal && refusal.getSQLState() != null
+                ? " (SQLState " + refusal.getSQLState() + ")"
+                : "";
+        System.err.println("tpcc: " + Objects.requireNonNullElse(failure.getMessage(), failure) + state);
+        if (verbose) {
+            failure.printStackTrace();
+        }
+        return violations.isEmpty() ? 2 : 1;
+    }
+}

@@ -1,0 +1,11 @@
+public class Examples extends Given {
+    public void aClientCalls() {
+        cluster(Counter::new);
+        byte[] command = {};
+        byte[] question = {};
+        // @ after client.invoke => assertThat(text(result)).isEqualTo("1");
+        // @ after client.submit => assertThat(text(later.join())).isEqualTo("2");
+        // @ after client.query => assertThat(text(answer)).isEqualTo("2");
+        // @ run client.query(question)
+    }
+}

@@ -1,5 +1,0 @@
-/** A disk in memory that fails as real ones do, to run the real log and checkpoint code on. */
-@NullMarked
-package io.quorate.testkit.disk;
-
-import org.jspecify.annotations.NullMarked;
