@@ -10,6 +10,8 @@ module io.quorate.jdbc {
     exports io.quorate.jdbc;
     exports io.quorate.jdbc.protocol to
             io.quorate.sql;
+    exports io.quorate.jdbc.text to
+            io.quorate.sql;
 
     provides java.sql.Driver with
             io.quorate.jdbc.QuorateDriver;

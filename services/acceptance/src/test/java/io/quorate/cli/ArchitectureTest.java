@@ -107,6 +107,7 @@ class ArchitectureTest {
                                 "io.quorate.tuples..",
                                 "io.quorate.fleet..",
                                 "io.quorate.jdbc",
+                                "io.quorate.jdbc.text",
                                 "io.quorate.sql",
                                 "io.quorate.cli",
                                 "io.quorate.atomic",

@@ -1,128 +1,94 @@
 package io.quorate.cli;
 
+import io.quorate.jdbc.text.SqlScanner;
+import io.quorate.jdbc.text.SqlScanner.Piece;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers lines into statements, which end at a semicolon outside quotes and comments. */
+/**
+ * Splits a script into statements, each of which ends at a semicolon outside quotes and comments. It takes one character
+ * at a time, so a statement from a pipe can run as soon as its semicolon arrives.
+ */
 final class SqlSplitter {
-    /** The service takes as many bytes, so nothing longer could run. */
+    /** The service accepts this many bytes in a statement, so a longer one could not run. */
     static final int MAX_STATEMENT_CHARS = 1 << 20;
-
-    private static final char NO_QUOTE = 0;
 
     /** A statement, and the line and column at which it starts, counting from 1. */
     record Statement(String text, int line, int column) {}
 
+    private final SqlScanner scanner = SqlScanner.incremental();
     private final Deque<Statement> complete = new ArrayDeque<>();
     private final StringBuilder open = new StringBuilder();
     private int line = 1;
+    private int column = 1;
+    private char previous;
     private int startLine;
     private int startColumn;
-    private char quote = NO_QUOTE;
-    private int commentDepth;
     private int commentLine;
-    private char previous = '\n';
-    private boolean inLineComment;
-    private int column;
-
-    /** A character that may start a two-character mark, held back until the next shows whether it does. */
-    private char held;
 
     void add(char next) {
-        column++;
-        if (quote != NO_QUOTE) {
-            keep(next);
-            quote = next == quote ? NO_QUOTE : quote;
-        } else if (inLineComment) {
-            skip(next);
-            inLineComment = next != '\n' && next != '\r';
-        } else if (commentDepth > 0) {
-            addInComment(next);
-        } else {
-            addInCode(next);
-        }
-        if (next == '\r' || next == '\n') {
-            line += next == '\n' && previous == '\r' ? 0 : 1;
-            column = 0;
-        }
-        previous = next;
+        scanner.append(String.valueOf(next));
+        scan();
     }
 
-    /** Ends the text. Its last statement needs no semicolon. */
+    /** Ends the script. Its last statement needs no semicolon. */
     void finish() {
-        if (commentDepth > 0) {
+        scanner.finish();
+        scan();
+        if (scanner.isInBlockComment()) {
             throw Failure.invalid("The comment that starts at line " + commentLine + " is not closed.");
         }
-        releaseHeld();
         endStatement();
     }
 
+    /** Removes and returns the oldest complete statement, or null if there is none. */
     @Nullable
     Statement poll() {
         return complete.poll();
     }
 
     boolean isInsideStatement() {
-        return !open.isEmpty() || commentDepth > 0;
+        return !open.isEmpty() || scanner.isInBlockComment();
     }
 
-    private void addInCode(char next) {
-        boolean block = held == '/' && next == '*';
-        if (block || (held != 0 && held == next)) {
-            skip(held);
-            skip(next);
-            held = 0;
-            inLineComment = !block;
-            commentDepth = block ? 1 : 0;
-            commentLine = line;
-            return;
-        }
-        releaseHeld();
-        if (next == '-' || next == '/') {
-            held = next;
-        } else if (next == ';') {
-            endStatement();
-        } else if (next <= ' ' || next == '\u00A0' || next == '\uFEFF') {
-            skip(next);
-        } else {
-            keep(next);
-            quote = next == '\'' || next == '"' || next == '`' ? next : NO_QUOTE;
+    private void scan() {
+        while (true) {
+            commentLine = scanner.isInBlockComment() ? commentLine : line;
+            Piece piece = scanner.next();
+            if (piece == Piece.NONE) {
+                return;
+            }
+            String text = scanner.piece();
+            if (piece == Piece.CODE && text.equals(";")) {
+                endStatement();
+            } else if (piece != Piece.BLANK || !open.isEmpty()) {
+                // White space and comments belong to a statement only once it has begun.
+                keep(text);
+            }
+            countLinesAndColumns(text);
         }
     }
 
-    private void addInComment(char next) {
-        skip(next);
-        int change = held == '/' && next == '*' ? 1 : held == '*' && next == '/' ? -1 : 0;
-        commentDepth += change;
-        held = change == 0 ? next : 0;
-    }
-
-    private void releaseHeld() {
-        if (held != 0) {
-            keep(held);
-            startColumn -= open.length() == 1 ? 1 : 0;
-            held = 0;
-        }
-    }
-
-    /** Space and comments belong to a statement only once it has begun. */
-    private void skip(char next) {
-        if (!open.isEmpty()) {
-            keep(next);
-        }
-    }
-
-    private void keep(char next) {
+    private void keep(String text) {
         if (open.isEmpty()) {
             startLine = line;
             startColumn = column;
         }
-        if (open.length() == MAX_STATEMENT_CHARS) {
+        if (open.length() + text.length() > MAX_STATEMENT_CHARS) {
             throw Failure.invalid("The statement at line " + startLine + " has more than " + MAX_STATEMENT_CHARS
                     + " characters. Is a quote or a semicolon missing?");
         }
-        open.append(next);
+        open.append(text);
+    }
+
+    private void countLinesAndColumns(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            char next = text.charAt(i);
+            line += next == '\r' || (next == '\n' && previous != '\r') ? 1 : 0;
+            column = next == '\r' || next == '\n' ? 1 : column + 1;
+            previous = next;
+        }
     }
 
     private void endStatement() {

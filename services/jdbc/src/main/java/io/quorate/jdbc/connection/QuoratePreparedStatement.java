@@ -10,7 +10,7 @@ import io.quorate.jdbc.protocol.Sql;
 import io.quorate.jdbc.results.ColumnsMetaData;
 import io.quorate.jdbc.results.ParametersMetaData;
 import io.quorate.jdbc.session.Session;
-import io.quorate.jdbc.text.Lexer;
+import io.quorate.jdbc.text.SqlScanner;
 import java.sql.ParameterMetaData;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -34,7 +34,7 @@ final class QuoratePreparedStatement extends QuorateStatement implements Setters
         super(connection, session);
         this.text = Text.of(sql);
         this.keys = keys;
-        int count = Lexer.count(sql, "?");
+        int count = SqlScanner.countInCode(sql, '?');
         if (count > Limits.PARAMETERS) {
             throw Errors.of(
                     Errors.LIMIT, "A statement may have " + Limits.PARAMETERS + " parameters, not " + count + ".");

@@ -2,7 +2,7 @@ package io.quorate.jdbc.connection;
 
 import io.quorate.jdbc.errors.Errors;
 import io.quorate.jdbc.errors.SelfWrapper;
-import io.quorate.jdbc.text.Lexer;
+import io.quorate.jdbc.text.SqlScanner;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -23,7 +23,7 @@ abstract class StatementOptions implements Statement, SelfWrapper {
 
     /** The service always reads JDBC's escapes, so with their processing off a text that has one is refused here. */
     final void checkEscapes(String text) throws SQLException {
-        if (!escapeProcessing && Lexer.count(text, "{") > 0) {
+        if (!escapeProcessing && SqlScanner.countInCode(text, '{') > 0) {
             throw Errors.of(Errors.SYNTAX, "The statement has a JDBC escape, and escape processing is off.");
         }
     }

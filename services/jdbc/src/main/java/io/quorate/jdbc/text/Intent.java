@@ -2,9 +2,11 @@ package io.quorate.jdbc.text;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a statement is for, by its first words. The driver decides this itself: a master that could call a statement a
@@ -59,21 +61,33 @@ public record Intent(Kind kind, String name) {
             "RELEASE SAVEPOINT", Kind.RELEASE,
             "SHOW COLUMNS FROM", Kind.SHOW_COLUMNS);
 
+    /**
+     * A token of the statement.
+     *
+     * @param spelling a word in upper case, or else the token's first character, so that quoted text matches no keyword
+     * @param name the savepoint or table that the token could name, or null if it is not a name
+     */
+    private record Word(String spelling, @Nullable String name) {
+        boolean isSemicolon() {
+            return spelling.equals(";");
+        }
+    }
+
     public static Intent of(String sql) {
-        Lexer lexer = new Lexer(sql);
-        Token token = lexer.next();
-        if (token != null && QUERIES.contains(spelling(token))) {
+        SqlScanner scanner = new SqlScanner(sql);
+        Word word = next(scanner);
+        if (word != null && QUERIES.contains(word.spelling())) {
             return new Intent(Kind.QUERY, "");
         }
-        if (token != null && DEFINITIONS.contains(spelling(token))) {
+        if (word != null && DEFINITIONS.contains(word.spelling())) {
             return new Intent(Kind.DEFINITION, "");
         }
-        List<Token> tokens = new ArrayList<>();
-        for (; token != null && !token.is(";") && tokens.size() < LONGEST_FORM; token = lexer.next()) {
-            tokens.add(token);
+        List<Word> words = new ArrayList<>();
+        for (; word != null && !word.isSemicolon() && words.size() < LONGEST_FORM; word = next(scanner)) {
+            words.add(word);
         }
-        boolean whole = token == null || (token.is(";") && lexer.next() == null);
-        return whole && !tokens.isEmpty() ? match(tokens) : new Intent(Kind.OTHER, "");
+        boolean whole = (word == null || (word.isSemicolon() && next(scanner) == null)) && !scanner.isInBlockComment();
+        return whole && !words.isEmpty() ? match(words) : new Intent(Kind.OTHER, "");
     }
 
     /** Whether the driver carries it out, so that the service never sees its text. */
@@ -85,19 +99,33 @@ public record Intent(Kind kind, String name) {
         return kind == Kind.SHOW_TABLES || kind == Kind.SHOW_SEQUENCES || kind == Kind.SHOW_COLUMNS;
     }
 
-    private static Intent match(List<Token> tokens) {
-        Token last = tokens.get(tokens.size() - 1);
-        Kind named = FORMS_BEFORE_A_NAME.get(spelling(tokens.subList(0, tokens.size() - 1)));
-        return named != null && last.isName()
-                ? new Intent(named, last.text())
-                : new Intent(FORMS.getOrDefault(spelling(tokens), Kind.OTHER), "");
+    private static @Nullable Word next(SqlScanner scanner) {
+        if (!scanner.skipBlanks()) {
+            return null;
+        }
+        char first = scanner.peek(0);
+        if (scanner.isAtQuote()) {
+            String content = scanner.readQuoted();
+            return new Word(String.valueOf(first), first == '\'' ? null : content);
+        }
+        String word = scanner.readWhile(c -> Character.isLetterOrDigit(c) || c == '_' || c == '$')
+                .toUpperCase(Locale.ROOT);
+        if (word.isEmpty()) {
+            scanner.skip(1);
+            return new Word(String.valueOf(first), null);
+        }
+        return new Word(word, word);
     }
 
-    private static String spelling(List<Token> tokens) {
-        return tokens.stream().map(Intent::spelling).collect(Collectors.joining(" "));
+    private static Intent match(List<Word> words) {
+        String name = words.get(words.size() - 1).name();
+        Kind named = FORMS_BEFORE_A_NAME.get(spelling(words.subList(0, words.size() - 1)));
+        return named != null && name != null
+                ? new Intent(named, name)
+                : new Intent(FORMS.getOrDefault(spelling(words), Kind.OTHER), "");
     }
 
-    private static String spelling(Token token) {
-        return token.kind() == Token.Kind.QUOTED_NAME ? "\"" : token.text();
+    private static String spelling(List<Word> words) {
+        return words.stream().map(Word::spelling).collect(Collectors.joining(" "));
     }
 }

@@ -2,7 +2,6 @@ package io.quorate.jdbc.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -21,16 +20,12 @@ class IntentTest {
             rollback to savepoint              | ROLLBACK_TO   | SAVEPOINT
             release one                        | RELEASE       | ONE
             show columns from t;               | SHOW_COLUMNS  | T
+            commit /* not closed               | OTHER         | ~~
+            release "not closed                | OTHER         | ~~
             /* not closed                      | OTHER         | ~~
             ;                                  | OTHER         | ~~
             """)
     void theFirstWordsDecideAndNothingAfterThemIsDropped(String sql, Intent.Kind kind, String name) {
         assertThat(Intent.of(sql)).isEqualTo(new Intent(kind, name));
-    }
-
-    @Test
-    void questionMarksInQuotesAndCommentsAreNoParameters() {
-        assertThat(Lexer.count("select ?, '?''?', \"?\", `?` /* ? */ -- ?\n, ? // ?\r, ?", "?"))
-                .isEqualTo(3);
     }
 }

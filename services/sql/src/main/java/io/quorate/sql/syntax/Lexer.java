@@ -1,5 +1,6 @@
 package io.quorate.sql.syntax;
 
+import io.quorate.jdbc.text.SqlScanner;
 import io.quorate.sql.syntax.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,7 +9,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.IntConsumer;
 
-/** Cuts a statement into tokens, dropping comments and turning JDBC's escapes into plain SQL. */
+/**
+ * Turns a statement into the parser's tokens. {@link SqlScanner} finds the comments and quoted text; this class adds words,
+ * numbers and operators, rewrites JDBC's escapes such as <code>{d '2001-02-03'}</code> as plain SQL, and reports errors.
+ */
 final class Lexer {
     private static final int MAX_NUMBER_CHARS = DataType.MAX_DIGITS + 2;
     private static final Set<String> PAIRS = Set.of("<=", ">=", "<>", "!=", "||", "::");
@@ -16,12 +20,13 @@ final class Lexer {
             "D", "DATE", "T", "TIME", "TS", "TIMESTAMP", "ESCAPE", "ESCAPE", "LIMIT", "LIMIT", "FN", "", "OJ", "");
 
     private final String text;
+    private final SqlScanner scanner;
     private final List<Token> tokens = new ArrayList<>();
-    private int at;
     private int openEscapes;
 
     private Lexer(String text) {
         this.text = text;
+        this.scanner = new SqlScanner(text);
     }
 
     static List<Token> tokens(String text, IntConsumer onCount) {
@@ -43,20 +48,18 @@ final class Lexer {
         return new SqlError("42001", "Syntax error at line " + line + ", column " + column + ": " + problem + ".");
     }
 
-    static boolean continuesWord(char next) {
-        return Letters.isLetter(next) || (next >= '0' && next <= '9') || next == '_' || next == '$';
+    static boolean continuesWord(int next) {
+        return Letters.isLetter((char) next) || isDigit(next) || next == '_' || next == '$';
     }
 
     private void token() {
-        int start = at;
-        char first = text.charAt(at);
-        if (first == '\'') {
-            tokens.add(new Token(Kind.STRING, enclosed(), start));
-        } else if (first == '"') {
-            tokens.add(new Token(Kind.QUOTED, enclosed(), start));
-        } else if (first == '`') {
-            tokens.add(new Token(Kind.QUOTED, Letters.upper(enclosed()), start));
-        } else if (isDigit(at) || (first == '.' && isDigit(at + 1))) {
+        int start = scanner.position();
+        char first = scanner.peek(0);
+        if (scanner.isAtQuote()) {
+            String content = quoted();
+            Kind kind = first == '\'' ? Kind.STRING : Kind.QUOTED;
+            tokens.add(new Token(kind, first == '`' ? Letters.upper(content) : content, start));
+        } else if (isDigit(first) || (first == '.' && isDigit(scanner.peek(1)))) {
             number();
         } else if (Letters.isLetter(first) || first == '_') {
             wordOrPrefixedString();
@@ -64,34 +67,33 @@ final class Lexer {
             escape();
         } else if (first == '}' && openEscapes > 0) {
             openEscapes--;
-            at++;
+            scanner.skip(1);
         } else {
-            boolean pair = at + 2 <= text.length() && PAIRS.contains(text.substring(at, at + 2));
-            at = pair ? at + 2 : text.offsetByCodePoints(at, 1);
-            tokens.add(new Token(Kind.SYMBOL, text.substring(start, at), start));
+            boolean pair = start + 2 <= text.length() && PAIRS.contains(text.substring(start, start + 2));
+            scanner.skip(pair ? 2 : Character.charCount(text.codePointAt(start)));
+            tokens.add(new Token(Kind.SYMBOL, text.substring(start, scanner.position()), start));
         }
     }
 
+    /** Reads a word, a binary literal such as {@code X'00'}, or the prefix of {@code N'text'}, which is dropped. */
     private void wordOrPrefixedString() {
-        int start = at;
+        int start = scanner.position();
         String word = word();
-        if (charAt(at) == '\'' && word.equals("X")) {
-            tokens.add(new Token(Kind.BINARY, enclosed(), start));
-        } else if (charAt(at) != '\'' || !word.equals("N")) {
+        boolean beforeString = scanner.peek(0) == '\'';
+        if (beforeString && word.equals("X")) {
+            tokens.add(new Token(Kind.BINARY, quoted(), start));
+        } else if (!beforeString || !word.equals("N")) {
             tokens.add(new Token(Kind.WORD, word, start));
         }
     }
 
     private String word() {
-        int start = at;
-        while (continuesWord(charAt(at))) {
-            at++;
-        }
-        return Letters.upper(text.substring(start, at));
+        return Letters.upper(scanner.readWhile(Lexer::continuesWord));
     }
 
     private void escape() {
-        int start = at++;
+        int start = scanner.position();
+        scanner.skip(1);
         skipBlanks();
         String word = word();
         String plain = ESCAPES.get(word);
@@ -105,88 +107,52 @@ final class Lexer {
     }
 
     private void number() {
-        int start = at;
-        digits();
-        if (charAt(at) == '.') {
-            at++;
-            digits();
+        int start = scanner.position();
+        skipDigits();
+        if (scanner.peek(0) == '.') {
+            scanner.skip(1);
+            skipDigits();
         }
-        int sign = charAt(at + 1) == '+' || charAt(at + 1) == '-' ? 1 : 0;
-        if ((charAt(at) == 'e' || charAt(at) == 'E') && isDigit(at + 1 + sign)) {
-            at += 1 + sign;
-            digits();
+        int sign = scanner.peek(1) == '+' || scanner.peek(1) == '-' ? 1 : 0;
+        if ((scanner.peek(0) == 'e' || scanner.peek(0) == 'E') && isDigit(scanner.peek(1 + sign))) {
+            scanner.skip(1 + sign);
+            skipDigits();
         }
-        // Otherwise 0x1F would be 0 with the alias X1F.
-        if (Letters.isLetter(charAt(at)) || charAt(at) == '_') {
+        // Without this check, 0x1F would be read as 0 with the alias X1F.
+        if (Letters.isLetter(scanner.peek(0)) || scanner.peek(0) == '_') {
             throw syntaxError(text, start, "a number runs into a word");
         }
-        if (at - start > MAX_NUMBER_CHARS) {
+        if (scanner.position() - start > MAX_NUMBER_CHARS) {
             throw SqlError.limit("the digits of a number", DataType.MAX_DIGITS);
         }
-        tokens.add(new Token(Kind.NUMBER, text.substring(start, at).toUpperCase(Locale.ROOT), start));
+        tokens.add(new Token(Kind.NUMBER, text.substring(start, scanner.position()).toUpperCase(Locale.ROOT), start));
     }
 
-    private void digits() {
-        while (isDigit(at)) {
-            at++;
+    private void skipDigits() {
+        while (isDigit(scanner.peek(0))) {
+            scanner.skip(1);
         }
     }
 
-    private String enclosed() {
-        int start = at;
-        char quote = text.charAt(at++);
-        StringBuilder content = new StringBuilder();
-        while (true) {
-            int end = text.indexOf(quote, at);
-            if (end < 0) {
-                throw syntaxError(text, start, "a " + quote + " is not closed");
-            }
-            content.append(text, at, end);
-            at = end + 1;
-            if (charAt(at) != quote) {
-                return content.toString();
-            }
-            content.append(text.charAt(at++));
+    private String quoted() {
+        int start = scanner.position();
+        String content = scanner.readQuoted();
+        if (content == null) {
+            throw syntaxError(text, start, "a " + text.charAt(start) + " is not closed");
         }
+        return content;
     }
 
-    /** Returns whether anything is left. */
+    /** Moves past white space and comments, and returns whether any text is left. */
     private boolean skipBlanks() {
-        while (at < text.length()) {
-            char next = text.charAt(at);
-            if (next <= ' ' || next == '\u00A0' || next == '\uFEFF') {
-                at++;
-            } else if (text.startsWith("--", at) || text.startsWith("//", at)) {
-                while (at < text.length() && charAt(at) != '\n' && charAt(at) != '\r') {
-                    at++;
-                }
-            } else if (text.startsWith("/*", at)) {
-                skipComment();
-            } else {
-                return true;
-            }
+        boolean more = scanner.skipBlanks();
+        if (scanner.isInBlockComment()) {
+            throw syntaxError(text, scanner.pieceStart(), "a comment is not closed");
         }
-        return false;
+        return more;
     }
 
-    private void skipComment() {
-        int start = at;
-        int depth = 0;
-        do {
-            if (at >= text.length()) {
-                throw syntaxError(text, start, "a comment is not closed");
-            }
-            int change = text.startsWith("/*", at) ? 1 : text.startsWith("*/", at) ? -1 : 0;
-            depth += change;
-            at += change == 0 ? 1 : 2;
-        } while (depth > 0);
-    }
-
-    private boolean isDigit(int index) {
-        return charAt(index) >= '0' && charAt(index) <= '9';
-    }
-
-    private char charAt(int index) {
-        return index < text.length() ? text.charAt(index) : 0;
+    private static boolean isDigit(int character) {
+        return character >= '0' && character <= '9';
     }
 }

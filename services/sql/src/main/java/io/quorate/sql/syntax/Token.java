@@ -34,7 +34,7 @@ public record Token(Kind kind, String text, int offset) {
     static String spellForDump(List<Token> tokens) {
         for (Token token : tokens) {
             // A few letters become a letter and a combining mark in upper case.
-            if (token.kind == Kind.WORD && !token.text.chars().allMatch(c -> Lexer.continuesWord((char) c))) {
+            if (token.kind == Kind.WORD && !token.text.chars().allMatch(Lexer::continuesWord)) {
                 throw SqlError.refused("The unquoted name " + SqlError.excerpt(token.text), "quote it");
             }
         }
