@@ -70,7 +70,7 @@ final class OrderedPath {
     }
 
     private Outcome execute(Sql sql, Command command, Semantics semantics) {
-        database.rights.requireAny(command.caller());
+        database.rights.of(command.caller()).requireAny();
         Statements.Admitted admitted = admit(sql.text(), command, semantics);
         Seed seed = Seed.of(command);
         if (admitted instanceof Statements.Definition definition) {
@@ -94,7 +94,7 @@ final class OrderedPath {
         if (sql.parameterSets().size() > 1) {
             throw SqlError.refused("A definition in a prepared batch");
         }
-        database.rights.require(caller, Right.SCHEMA);
+        database.rights.of(caller).requireSchema();
         Migration migration = new Migration(database, snapshots, definition.change(), semantics);
         speculations.evictAll();
         if (migration.disturbsSnapshots()) {
@@ -113,7 +113,7 @@ final class OrderedPath {
     }
 
     private Reply open(Request.OpenSnapshot open, Command command) {
-        database.rights.requireAny(command.caller());
+        database.rights.of(command.caller()).requireAny();
         Seed seed = Seed.of(command);
         UUID token = new UUID(command.random().nextLong(), command.random().nextLong());
         snapshots.open(command, open.snapshot(), token);
@@ -122,9 +122,9 @@ final class OrderedPath {
 
     private Reply reserve(Request.Reserve reserve, Command command, Semantics semantics) {
         Wish wish = Wish.decode(reserve.wish());
-        database.rights.requireAny(command.caller());
+        database.rights.of(command.caller()).requireAny();
         if (!wish.counter().isEmpty()) {
-            database.rights.require(command.caller(), Right.WRITE);
+            database.rights.of(command.caller()).requireWrite();
         }
         if (!(admit(reserve.text(), command, semantics) instanceof Statements.OnRows admitted)) {
             throw new ServiceException("A definition reserves nothing.");

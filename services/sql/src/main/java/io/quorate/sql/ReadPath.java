@@ -37,7 +37,7 @@ final class ReadPath {
         }
         try {
             if (request instanceof Request.Read read) {
-                database.rights.requireAny(caller);
+                database.rights.of(caller).requireAny();
                 Draws withoutGrants = new GrantedDraws(database.counters);
                 return read(
                         read.sql(),
@@ -45,11 +45,11 @@ final class ReadPath {
                         new Context(withoutGrants, semantics.in(read.sql().zone()), budget));
             }
             if (request instanceof Request.Describe describe) {
-                database.rights.requireAny(caller);
+                database.rights.of(caller).requireAny();
                 return describe(describe.text(), caller, checking.get());
             }
             if (request instanceof Request.Lookup lookup) {
-                database.rights.requireAny(caller);
+                database.rights.of(caller).requireAny();
                 Lookups lookups = new Lookups(
                         database.schema,
                         lookup,
@@ -84,7 +84,7 @@ final class ReadPath {
 
     private Reply describe(String text, String caller, Context context) {
         if (!(statements.admit(text, context) instanceof Statements.OnRows admitted)) {
-            database.rights.require(caller, Right.SCHEMA);
+            database.rights.of(caller).requireSchema();
             return new Reply.Description(List.of(), List.of());
         }
         return describe(admitted.parsed(), context);

@@ -23,7 +23,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +83,7 @@ final class Runner {
     Outcome run(Parsed parsed, Sql sql, Context context) {
         Session.Mark start = session.mark();
         try {
-            admit(parsed, sql, caller, database.rights.of(caller), context);
+            admit(parsed, sql, database.rights.of(caller), context);
             return parsed.statement() instanceof Statement.Change change
                     ? change(parsed, change, sql, context)
                     : query(
@@ -104,16 +103,16 @@ final class Runner {
     }
 
     /** Refuses a statement that does not fit its call, or its caller's rights. */
-    static void admit(Parsed parsed, Sql sql, String caller, Set<Right> rights, Context context) {
+    static void admit(Parsed parsed, Sql sql, CallerRights rights, Context context) {
         context.spend(PREPARE_STEPS);
         requireFits(sql, parsed.statement() instanceof Query, writes(parsed), parsed.parameters());
         if (writes(parsed)) {
-            Rights.require(caller, rights, Right.WRITE);
+            rights.requireWrite();
         }
         if (parsed.reads()) {
-            Rights.require(caller, rights, Right.READ);
+            rights.requireRead();
         }
-        Rights.requireAny(caller, rights);
+        rights.requireAny();
     }
 
     static Outcome query(

@@ -47,10 +47,8 @@ final class SchemaCost {
                 bytes += LABEL_BYTES + ofText(label);
             }
         }
-        // An index also has the columns of the table's key, which are all of them if it declares none.
-        int keyColumns = table.primaryKey()
-                .map(key -> key.columns().size())
-                .orElse(table.fields().size());
+        // Each index also has the columns of the table's key.
+        int keyColumns = table.keyColumnCount();
         for (Rule rule : table.rules()) {
             bytes += RULE_BYTES + ofText(table.name()) + ofText(rule.name());
             for (String column : rule.columns()) {

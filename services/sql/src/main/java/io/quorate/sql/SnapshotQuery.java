@@ -12,7 +12,6 @@ import io.quorate.sql.engine.Unfinished;
 import io.quorate.sql.syntax.Parsed;
 import io.quorate.sql.syntax.SqlError;
 import java.time.Instant;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One query on a snapshot. It is made on the service's thread, and then needs nothing that ordered execution changes. */
@@ -31,7 +30,7 @@ final class SnapshotQuery {
     final Request.ReadSnapshot request;
 
     /** The caller's rights when the query came, so that an open snapshot does not outlast their loss. */
-    private final Set<Right> rights;
+    private final CallerRights rights;
 
     private final @Nullable Seed seed;
     private final Statements statements;
@@ -40,7 +39,7 @@ final class SnapshotQuery {
     SnapshotQuery(
             DirectCall call,
             Request.ReadSnapshot request,
-            Set<Right> rights,
+            CallerRights rights,
             Statements statements,
             Shelf.Place shelf) {
         this.call = call;
@@ -61,7 +60,7 @@ final class SnapshotQuery {
     Reply run(Snapshot rows, SnapshotSchema schema, Context context) {
         Sql sql = request.sql();
         try {
-            Rights.requireAny(call.caller(), rights);
+            rights.requireAny();
             if (!(statements.admit(sql.text(), context) instanceof Statements.OnRows admitted)) {
                 throw Transaction.definitionInside();
             }
@@ -69,7 +68,7 @@ final class SnapshotQuery {
             if (Runner.writes(parsed) && !sql.readOnly()) {
                 return Reply.Signal.NEEDS_ORDER;
             }
-            Runner.admit(parsed, sql, call.caller(), rights, context);
+            Runner.admit(parsed, sql, rights, context);
             return new Reply.Answer(
                     0,
                     Runner.query(

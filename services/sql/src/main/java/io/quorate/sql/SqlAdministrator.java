@@ -2,8 +2,12 @@ package io.quorate.sql;
 
 import io.quorate.Administrator;
 import io.quorate.jdbc.protocol.Decoder;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
 /**
@@ -15,7 +19,10 @@ import java.util.function.UnaryOperator;
  */
 public final class SqlAdministrator {
     /** Stands for every identity that has no rights of its own. In a new cluster they have none. */
-    public static final String OTHERS = "*";
+    public static final String OTHERS = Rights.OTHERS;
+
+    private static final Map<Right, Integer> BITS =
+            Map.of(Right.READ, CallerRights.READ, Right.WRITE, CallerRights.WRITE, Right.SCHEMA, CallerRights.SCHEMA);
 
     /**
      * The quota, and how much of it is used.
@@ -42,12 +49,12 @@ public final class SqlAdministrator {
      * @throws io.quorate.RefusedException if {@link #rights} would have more than 10,000 entries
      */
     public void setRights(String identity, Set<Right> rights) {
-        call(Rights.setting(identity, rights));
+        call(Rights.setting(identity, rights.stream().mapToInt(BITS::get).sum()));
     }
 
     /** Makes an identity one of the {@link #OTHERS} again. Resetting those leaves them none, as in a new cluster. */
     public void resetRights(String identity) {
-        call(identity.equals(OTHERS) ? Rights.setting(OTHERS, Set.of()) : Rights.resetting(identity));
+        call(identity.equals(OTHERS) ? Rights.setting(OTHERS, 0) : Rights.resetting(identity));
     }
 
     /** The rights of {@link #OTHERS} and of each identity that has its own, in the order of their names. */
@@ -86,7 +93,16 @@ public final class SqlAdministrator {
     }
 
     private Map<String, Set<Right>> call(byte[] command) {
-        return Rights.read(new Decoder(invoke.apply(command), "a list of rights"))
-                .all();
+        SortedMap<String, Set<Right>> rights = new TreeMap<>();
+        Rights.read(new Decoder(invoke.apply(command), "a list of rights"))
+                .all()
+                .forEach((identity, bits) -> rights.put(identity, rightsIn(bits)));
+        return Collections.unmodifiableSortedMap(rights);
+    }
+
+    private static Set<Right> rightsIn(int bits) {
+        Set<Right> rights = EnumSet.allOf(Right.class);
+        rights.removeIf(right -> (bits & BITS.getOrDefault(right, 0)) == 0);
+        return Collections.unmodifiableSet(rights);
     }
 }

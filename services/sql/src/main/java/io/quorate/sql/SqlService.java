@@ -213,7 +213,7 @@ public final class SqlService implements Service {
 
     @Override
     public synchronized boolean mayBackUp(String caller) {
-        return parts.database().rights.of(caller).contains(Right.READ);
+        return parts.database().rights.of(caller).mayRead();
     }
 
     @Override

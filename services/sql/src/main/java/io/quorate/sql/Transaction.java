@@ -55,7 +55,7 @@ final class Transaction {
         this.session = session;
         this.statements = statements;
         this.runner = new Runner(database, session, caller, shelf);
-        this.requireAnyRight = () -> database.rights.requireAny(caller);
+        this.requireAnyRight = () -> database.rights.of(caller).requireAny();
         this.draws = new GrantedDraws(database.counters);
     }
 

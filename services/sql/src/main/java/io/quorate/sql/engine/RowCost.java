@@ -33,7 +33,7 @@ public final class RowCost {
 
         if (table.primaryKey().isEmpty()) {
             // All its columns order such a table, and a time with a zone does so through a text of its own.
-            bytes += INDEX_ENTRY_BYTES + INDEXED_COLUMN_BYTES * keyColumns(table);
+            bytes += INDEX_ENTRY_BYTES + INDEXED_COLUMN_BYTES * table.keyColumnCount();
             bytes += ofText(48)
                     * table.fields().stream().filter(RowCost::hasZone).count();
         }
@@ -47,7 +47,7 @@ public final class RowCost {
     public static long ofIndexEntry(Table table, Rule rule) {
         return rule instanceof Rule.Check
                 ? 0
-                : INDEX_ENTRY_BYTES + INDEXED_COLUMN_BYTES * (rule.columns().size() + keyColumns(table));
+                : INDEX_ENTRY_BYTES + INDEXED_COLUMN_BYTES * (rule.columns().size() + table.keyColumnCount());
     }
 
     /** One character outside Latin-1 makes the JVM keep two bytes for each. */
@@ -62,12 +62,6 @@ public final class RowCost {
     /** A decimal keeps its digits as text too, once it has been printed. */
     public static long ofDecimal(BigDecimal number) {
         return DECIMAL_BYTES + 2L * number.precision();
-    }
-
-    private static int keyColumns(Table table) {
-        return table.primaryKey()
-                .map(key -> key.columns().size())
-                .orElse(table.fields().size());
     }
 
     private static boolean hasZone(Field field) {

@@ -68,6 +68,11 @@ public record Table(
         return rules(Rule.Key.class).stream().filter(Rule.Key::primary).findFirst();
     }
 
+    /** Returns how many columns order the rows: those of the primary key, or all of them if the table has none. */
+    public int keyColumnCount() {
+        return primaryKey().map(key -> key.columns().size()).orElse(fields.size());
+    }
+
     /** The key that a foreign key to these columns stands on. */
     public Optional<Rule.Key> keyOn(List<String> columns) {
         return rules(Rule.Key.class).stream()

@@ -125,7 +125,8 @@ final class Lexer {
         if (scanner.position() - start > MAX_NUMBER_CHARS) {
             throw SqlError.limit("the digits of a number", DataType.MAX_DIGITS);
         }
-        tokens.add(new Token(Kind.NUMBER, text.substring(start, scanner.position()).toUpperCase(Locale.ROOT), start));
+        tokens.add(
+                new Token(Kind.NUMBER, text.substring(start, scanner.position()).toUpperCase(Locale.ROOT), start));
     }
 
     private void skipDigits() {
