@@ -73,6 +73,11 @@
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcprov-jdk18on</artifactId>
     </dependency>
+    <!-- Reads byte order marks. It is a named module, and depends on nothing but java.base. -->
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+    </dependency>
     <!-- Clients do without. A replica gets them with quorate-durability. -->
     <dependency>
       <groupId>io.micrometer</groupId>

@@ -12,6 +12,7 @@ module io.quorate {
     requires io.netty.transport;
     requires io.netty.transport.classes.epoll;
     requires jdk.management;
+    requires org.apache.commons.io;
     requires org.bouncycastle.provider;
     requires org.slf4j;
 
@@ -20,6 +21,8 @@ module io.quorate {
             io.quorate.durability,
             io.quorate.fleet,
             io.quorate.sql;
+    exports io.quorate.text to
+            io.quorate.fleet;
     exports io.quorate.upkeep to
             io.quorate.jdbc,
             io.quorate.kv,

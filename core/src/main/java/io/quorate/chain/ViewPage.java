@@ -42,8 +42,7 @@ public final class ViewPage {
 
     /** The proofs, unchecked. */
     public static List<ViewProof> read(String text) throws MalformedException {
-        List<String> lines = text.replace("\uFEFF", "")
-                .lines()
+        List<String> lines = text.lines()
                 .map(String::strip)
                 .filter(line -> !line.isEmpty() && !line.startsWith("#"))
                 .toList();

@@ -4,7 +4,7 @@ import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
 import io.quorate.atomic.Synced;
 import io.quorate.atomic.WholeDirectory;
-import io.quorate.settings.Text;
+import io.quorate.text.TextFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ public final class CredentialsFile {
                             ? directory + " holds no " + NAME + "; name a cluster's client or replica-ID directory."
                             : directory + " does not exist.");
         }
-        return Pem.decode(Credentials.fromPem(Text.read(file)), file.toString());
+        return Pem.decode(Credentials.fromPem(TextFile.read(file)), file.toString());
     }
 
     /** Writes and syncs a new file. */

@@ -2,7 +2,8 @@ package io.quorate.identity;
 
 import io.quorate.ConfigurationException;
 import io.quorate.atomic.OwnerOnly;
-import io.quorate.settings.Text;
+import io.quorate.text.DecodedText;
+import io.quorate.text.TextFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -24,18 +25,20 @@ public final class OwnKeys {
 
     /** With a file that holds a password, the keys are in a key store. */
     public static ReplicaKeys read(Path file, @Nullable Path passwordFile) {
-        String text = Text.read(file);
+        String text = DecodedText.decode(TextFile.readBytes(file));
         if (passwordFile == null) {
-            if (text.contains("\0") || text.contains("\uFFFD")) {
-                throw new ConfigurationException(
-                        file + " is not text. If it is a key store, it needs a password file.");
+            if (text.contains("\0") || DecodedText.hasInvalidBytes(text)) {
+                throw new ConfigurationException(file
+                        + " is not text. If it is a key store, it needs a password file. Otherwise save it as UTF-8.");
             }
             return KeysText.privateKeys(text, file.toString());
         }
         if (text.contains(KeysText.SEAL)) {
             throw new ConfigurationException(file + " is no key store, so it takes no password file.");
         }
-        char[] password = Text.read(passwordFile).lines().findFirst().orElse("").toCharArray();
+        String firstLine = TextFile.read(passwordFile).lines().findFirst().orElse("");
+        char[] password =
+                TextFile.requireValid(firstLine, passwordFile.toString()).toCharArray();
         try {
             return from(KeyStore.getInstance(file.toFile(), password), password);
         } catch (IOException | GeneralSecurityException e) {

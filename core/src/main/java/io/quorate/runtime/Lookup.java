@@ -1,7 +1,5 @@
 package io.quorate.runtime;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.quorate.chain.Notary;
 import io.quorate.chain.ViewChain;
 import io.quorate.chain.ViewPage;
@@ -11,6 +9,7 @@ import io.quorate.codec.Source;
 import io.quorate.membership.Genesis;
 import io.quorate.membership.View;
 import io.quorate.settings.Text;
+import io.quorate.text.DecodedText;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -104,6 +103,6 @@ final class Lookup {
                 throw new IOException("its answer is longer than 16 MiB or 10 s");
             }
         }
-        return page.toString(UTF_8);
+        return DecodedText.decode(page.toByteArray());
     }
 }

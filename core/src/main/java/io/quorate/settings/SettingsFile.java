@@ -3,8 +3,9 @@ package io.quorate.settings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.ConfigurationException;
+import io.quorate.text.DecodedText;
+import io.quorate.text.TextFile;
 import java.io.IOException;
-import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -16,8 +17,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * {@code quorate.properties}. It is not read by {@link Properties}, which drops the backslashes of a Windows path and
- * lets the last of two values win in silence.
+ * Reads and writes {@code quorate.properties}, the settings file of a replica's or a client's directory.
+ *
+ * <p>Each line is blank, a comment, or a name and a value with {@code =}, {@code :} or spaces between them. A value may
+ * be quoted, and may be followed by a space and a {@code #} comment. A backslash is an ordinary character.
+ *
+ * <p>Despite its name, the file is not read by {@link Properties}, which drops the backslashes of a Windows path and
+ * silently lets the last of two values win. Here two different values for one name are an error.
  */
 public final class SettingsFile {
     private static final String NAME = "quorate.properties";
@@ -26,6 +32,7 @@ public final class SettingsFile {
     private static final Pattern LINE = Pattern.compile("([^=:\\h]++)\\h*+[=:]?\\h*+(.*)");
     private static final Pattern COMMENT = Pattern.compile("\\h#.*");
     private static final Pattern QUOTED = Pattern.compile("[\"'\u201C\u2018](.*?)[\"'\u201D\u2019](?:\\h*+#.*)?");
+    private static final Pattern PROPERTIES_ESCAPE = Pattern.compile("\\\\[:=]");
 
     private SettingsFile() {}
 
@@ -37,7 +44,7 @@ public final class SettingsFile {
             return settings;
         }
         Map<String, Integer> firstLines = new HashMap<>();
-        List<String> lines = Text.read(file).lines().toList();
+        List<String> lines = TextFile.read(file).lines().toList();
         for (int number = 1; number <= lines.size(); number++) {
             String line = tidied(lines.get(number - 1));
             try {
@@ -70,7 +77,7 @@ public final class SettingsFile {
             String line = name + "=" + quote + value + quote;
             Matcher parts = LINE.matcher(tidied(line));
             if (parts.matches()
-                    && valueOf(parts.group(2)).equals(value)
+                    && valueOf(parts.group(2)).equals(Optional.of(value))
                     && !value.contains("\uFFFD")
                     && UTF_8.newEncoder().canEncode(value)) {
                 return line;
@@ -86,13 +93,17 @@ public final class SettingsFile {
 
     private static Settings add(Settings settings, String line, int number, Map<String, Integer> firstLines) {
         Matcher parts = LINE.matcher(line);
-        if (line.contains("\uFFFD")) {
-            throw new ConfigurationException("The text is neither UTF-8 nor UTF-16; save the file as UTF-8.");
+        // U+FFFD is what an editor leaves where it could not decode the file.
+        if (DecodedText.hasInvalidBytes(line) || line.contains("\uFFFD")) {
+            throw TextFile.notUnicode("The text");
         }
         if (!parts.matches() || line.startsWith("[")) {
             throw new ConfigurationException("Expected NAME=VALUE, or a comment that starts with #.");
         }
-        String value = valueOf(parts.group(2));
+        String value = valueOf(parts.group(2))
+                .orElseThrow(() -> new ConfigurationException("The value has \\: or \\=, as java.util.Properties"
+                        + " writes them, but a backslash escapes nothing here. Remove the added backslashes, or put the"
+                        + " value in quotes to keep them."));
         if (parts.group(1).equalsIgnoreCase(FORMAT_KEY)) {
             if (!value.equals(FORMAT)) {
                 throw new ConfigurationException(
@@ -110,23 +121,16 @@ public final class SettingsFile {
         return added;
     }
 
-    private static String valueOf(String text) {
+    /**
+     * Removes the quotes and the comment from a value. Returns empty for an unquoted value that {@link Properties}
+     * seems to have escaped, because taking its backslashes literally would silently name another path.
+     */
+    private static Optional<String> valueOf(String text) {
         Matcher quoted = QUOTED.matcher(text);
         if (quoted.matches()) {
-            return quoted.group(1);
+            return Optional.of(quoted.group(1));
         }
         String value = COMMENT.matcher(text).replaceFirst("").strip();
-        return value.contains("\\:") || value.contains("\\=") ? unescaped(value) : value;
-    }
-
-    /** Only a program that stores {@link Properties} puts a backslash before a colon or an equals sign. */
-    private static String unescaped(String value) {
-        Properties properties = new Properties();
-        try {
-            properties.load(new StringReader("value=" + value));
-        } catch (IOException | IllegalArgumentException e) {
-            return value;
-        }
-        return properties.getProperty("value", value);
+        return PROPERTIES_ESCAPE.matcher(value).find() ? Optional.empty() : Optional.of(value);
     }
 }

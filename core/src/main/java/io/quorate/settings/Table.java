@@ -8,6 +8,7 @@ import static io.quorate.settings.Setting.Scope.REPLICA;
 import io.quorate.ConfigurationException;
 import io.quorate.chain.Limits;
 import io.quorate.host.ReplicaSettings;
+import io.quorate.text.Units;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -51,7 +51,7 @@ class SettingsTest {
     void readsAFileAsPeopleSaveIt(String charset) throws IOException {
         String text = "# caf\u00e9\r\n\r\n  LOG.Mode = Unsynced \r\nlog.dir: disk\\new\\t\u00e9\r"
                 + "request.max-bytes\t\"2 MiB\"\nleader.timeout=\u00a03s # slow links\nrequest.max-bytes=2097152";
-        for (String mark : List.of("", "\uFEFF")) {
+        for (String mark : charset.equals("UTF-8") ? List.of("", "\uFEFF") : List.of("\uFEFF")) {
             Settings settings = read(mark + text, Charset.forName(charset));
             assertThat(settings.get(Table.LOG_MODE)).isEqualTo(LogMode.UNSYNCED);
             assertThat(settings.get(Table.LOG_DIR)).isEqualTo(Path.of("disk", "new", "t\u00e9"));
@@ -60,14 +60,31 @@ class SettingsTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-16LE", "UTF-16BE"})
+    void utf16WithoutAByteOrderMarkIsRefusedWithTheFix(String charset) {
+        assertThatThrownBy(() -> read("# comment\nlog.mode=memory", Charset.forName(charset)))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContainingAll("quorate.properties", "byte order mark", "save the file as UTF-8");
+    }
+
     @Test
-    void readsAFileThatAProgramStored() throws IOException {
+    void aValueThatLooksEscapedIsWrittenInQuotesAndReadsBack() throws IOException {
+        SettingsFile.write(directory, REPLICA, NONE.with("service.classpath", "a\\:b"));
+        assertThat(SettingsFile.read(directory, REPLICA).text("service.classpath"))
+                .contains("a\\:b");
+    }
+
+    @Test
+    void theEscapesOfJavaPropertiesAreRefusedWithTheFix() throws IOException {
         Properties properties = new Properties();
         properties.setProperty("listen", "127.0.0.1:9000");
         try (OutputStream out = Files.newOutputStream(directory.resolve("quorate.properties"))) {
             properties.store(out, "generated");
         }
-        assertThat(SettingsFile.read(directory, REPLICA).get(Table.LISTEN)).isEqualTo(new Address("127.0.0.1", 9000));
+        assertThatThrownBy(() -> SettingsFile.read(directory, REPLICA))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContainingAll("line 3", "Remove the added backslashes");
     }
 
     @Test

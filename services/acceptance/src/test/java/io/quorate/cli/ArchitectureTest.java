@@ -111,6 +111,7 @@ class ArchitectureTest {
                                 "io.quorate.sql",
                                 "io.quorate.cli",
                                 "io.quorate.atomic",
+                                "io.quorate.text",
                                 "io.quorate.upkeep",
                                 "io.quorate.scratch",
                                 "io.quorate.benchmarks.."))))

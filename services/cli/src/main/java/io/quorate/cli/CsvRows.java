@@ -1,15 +1,14 @@
 package io.quorate.cli;
 
+import io.quorate.text.DecodedText;
 import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -21,6 +20,7 @@ final class CsvRows implements Row.Source {
     private static final int MAX_LINES_BEFORE_HEADER = 100;
     private static final int MAX_HEADER_CHARS = 4096;
     private static final char[] SEPARATORS = {',', ';', '\t', '|'};
+    private static final List<String> KEY_AND_VALUE = List.of("key", "value");
 
     private final DecodedText text;
     private final Bounded source;
@@ -140,50 +140,68 @@ final class CsvRows implements Row.Source {
         return fields.stream().allMatch(String::isBlank);
     }
 
+    /** Tries each separator on each of the first lines, until one line has cells named key and value. */
     private static Header findHeader(DecodedText text) throws IOException {
+        boolean hasZeros = false;
         for (int line = 1; line <= MAX_LINES_BEFORE_HEADER; line++) {
             String candidate = Objects.requireNonNullElse(text.readLine(MAX_HEADER_CHARS), "");
+            hasZeros |= candidate.indexOf('\0') >= 0;
             for (char separator : SEPARATORS) {
-                List<String> cells = cells(candidate, separator);
-                List<String> names = cells.stream()
-                        .map(cell -> cell.replace("\"", "").strip().toLowerCase(Locale.ROOT))
+                List<String> names = cells(candidate, lenient(separator).setIgnoreSurroundingSpaces(true)).stream()
+                        .map(CsvRows::columnName)
                         .toList();
-                if (names.contains("key") && names.contains("value")) {
-                    int key = names.indexOf("key");
-                    int value = names.indexOf("value");
-                    if (key != names.lastIndexOf("key") || value != names.lastIndexOf("value")) {
-                        throw Failure.invalid("Line " + line + ": The header has key or value twice.");
-                    }
-                    // The rest of it would be taken for a row.
-                    if (candidate.length() >= MAX_HEADER_CHARS
-                            || candidate.chars().filter(c -> c == '"').count() % 2 == 1) {
-                        throw Failure.invalid("Line " + line + ": The header must be one line of under "
-                                + MAX_HEADER_CHARS + " characters, with its quotes closed.");
-                    }
-                    boolean spaced = Stream.of(key, value).map(cells::get).anyMatch(cell -> !cell.equals(cell.strip()));
-                    return new Header(line, separator, names, key, value, spaced, candidate.contains("\""));
+                if (names.containsAll(KEY_AND_VALUE)) {
+                    return header(line, candidate, separator, names);
                 }
             }
         }
         throw Failure.invalid(
                 "Line 1: The header `key,value` is missing. It must come before the rows, within the first "
-                        + MAX_LINES_BEFORE_HEADER + " lines.");
+                        + MAX_LINES_BEFORE_HEADER + " lines."
+                        + (hasZeros
+                                ? " The file has zero bytes in it. Save it as CSV in UTF-8, or name its encoding, as in"
+                                        + " --encoding UTF-16LE."
+                                : ""));
     }
 
-    /** With their quotes and padding, which the parser would drop. Any line will do, since a title need not be CSV. */
-    private static List<String> cells(String line, char separator) {
-        List<String> cells = new ArrayList<>();
-        boolean quoted = false;
-        int start = 0;
-        for (int at = 0; at < line.length(); at++) {
-            quoted ^= line.charAt(at) == '"';
-            if (line.charAt(at) == separator && !quoted) {
-                cells.add(line.substring(start, at));
-                start = at + 1;
-            }
+    private static Header header(int line, String text, char separator, List<String> names) throws IOException {
+        int key = names.indexOf("key");
+        int value = names.indexOf("value");
+        if (key != names.lastIndexOf("key") || value != names.lastIndexOf("value")) {
+            throw Failure.invalid("Line " + line + ": The header has key or value twice.");
         }
-        cells.add(line.substring(start));
-        return cells;
+        // If the header went on past this line, its remainder would be read as a row.
+        if (text.length() >= MAX_HEADER_CHARS
+                || text.chars().filter(c -> c == '"').count() % 2 == 1) {
+            throw Failure.invalid("Line " + line + ": The header must be one line of under " + MAX_HEADER_CHARS
+                    + " characters, with its quotes closed.");
+        }
+        // Read without quoting, a cell keeps the spaces outside its quotes, so a padded name is not found.
+        List<String> raw = cells(text, lenient(separator).setQuote(null));
+        boolean spaced = KEY_AND_VALUE.stream()
+                .anyMatch(name -> raw.stream()
+                        .noneMatch(cell ->
+                                cell.equals(cell.strip()) && columnName(cell).equals(name)));
+        return new Header(line, separator, names, key, value, spaced, text.contains("\""));
+    }
+
+    /** A format that accepts any line, because a title above the header need not be valid CSV. */
+    private static CSVFormat.Builder lenient(char separator) {
+        return CSVFormat.RFC4180
+                .builder()
+                .setDelimiter(separator)
+                .setTrailingData(true)
+                .setLenientEof(true);
+    }
+
+    private static List<String> cells(String line, CSVFormat.Builder format) throws IOException {
+        try (CSVParser cells = CSVParser.parse(line, format.get())) {
+            return cells.stream().flatMap(CSVRecord::stream).toList();
+        }
+    }
+
+    private static String columnName(String cell) {
+        return cell.replace("\"", "").strip().toLowerCase(Locale.ROOT);
     }
 
     /** Keeps one stray quote from pulling a file of any size into memory. */
@@ -196,9 +214,9 @@ final class CsvRows implements Row.Source {
 
         @Override
         public int read(char[] buffer, int offset, int length) throws IOException {
-            if (chars > DecodedText.MAX_ROW_CHARS) {
+            if (chars > Row.MAX_CHARS) {
                 throw new IllegalArgumentException(
-                        "The row has more than " + DecodedText.MAX_ROW_CHARS + " characters. Is a quote not closed?");
+                        "The row has more than " + Row.MAX_CHARS + " characters. Is a quote not closed?");
             }
             int count = super.read(buffer, offset, length);
             chars += Math.max(count, 0);

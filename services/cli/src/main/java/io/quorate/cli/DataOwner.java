@@ -7,6 +7,7 @@ import io.quorate.Service;
 import io.quorate.benchmarks.EchoService;
 import io.quorate.kv.KeyValueStore;
 import io.quorate.sql.SqlService;
+import io.quorate.text.TextFile;
 import io.quorate.tuples.service.TupleSpaceService;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,7 +38,8 @@ final class DataOwner {
         if (Files.notExists(record)) {
             return services;
         }
-        List<String> lines = text(record).lines().toList();
+        List<String> lines =
+                new String(Files.readAllBytes(record), UTF_8).lines().toList();
         String owner = value(lines, "class").orElse("");
         String version = value(lines, "version").orElse("");
         if (!lines.contains("format=1") || owner.isEmpty() || !version.matches("-?\\d{1,10}")) {
@@ -64,18 +66,14 @@ final class DataOwner {
      * The default service is only for settings that are whole, and never for data whose owner is unknown: it would
      * replay another service's log as nonsense, and could then replace that log with a checkpoint.
      */
-    private static void requireSettings(Path file, boolean ownerUnknown) throws IOException {
+    private static void requireSettings(Path file, boolean ownerUnknown) {
         boolean missing = Files.notExists(file);
-        boolean empty = !missing && text(file).isBlank();
+        boolean empty = !missing && TextFile.read(file).isBlank();
         if (empty || ownerUnknown) {
             throw Failure.invalid(file + (missing ? " is missing" : empty ? " is empty" : " names no service")
                     + ", so this replica's service is unknown. Write service=NAME into that file, with kv, tuples, sql"
                     + " or a class for NAME, or set QUORATE_SERVICE.");
         }
-    }
-
-    private static String text(Path file) throws IOException {
-        return new String(Files.readAllBytes(file), UTF_8);
     }
 
     private static Optional<String> value(List<String> lines, String key) {

@@ -9,6 +9,7 @@ import io.quorate.kv.Condition;
 import io.quorate.kv.KeyValueClient;
 import io.quorate.kv.Operation;
 import io.quorate.kv.Transaction;
+import io.quorate.text.DecodedText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -99,7 +100,7 @@ final class ImportCommand implements Action {
             Contents file, Charset encoding, Row.@Nullable Format format, boolean trim, @Nullable Quotes quotes)
             throws IOException {
         DecodedText text = new DecodedText(file.open(), encoding);
-        if (format == null ? text.looksLikeJsonLines() : format == Row.Format.JSONL) {
+        if (format == null ? JsonRows.startsWithBrace(text) : format == Row.Format.JSONL) {
             return new JsonRows(text);
         }
         if (quotes == null) {

@@ -7,15 +7,19 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.quorate.text.DecodedText;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Reads rows from JSON Lines: on each line an object with {@code key} and {@code value}, or their Base64 forms. */
 final class JsonRows implements Row.Source {
+    private static final int PEEK_CHARS = 4096;
+
     private final JsonFactory factory = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(DecodedText.MAX_ROW_CHARS)
+                    .maxStringLength(Row.MAX_CHARS)
                     .build())
             .build();
     private final DecodedText text;
@@ -23,6 +27,18 @@ final class JsonRows implements Row.Source {
 
     JsonRows(DecodedText text) {
         this.text = text;
+    }
+
+    /** Whether the first visible character is an opening brace, which marks a file as JSON. Nothing is consumed. */
+    static boolean startsWithBrace(DecodedText text) throws IOException {
+        BufferedReader reader = text.reader();
+        reader.mark(PEEK_CHARS);
+        int c = reader.read();
+        for (int i = 1; i < PEEK_CHARS && Character.isWhitespace(c); i++) {
+            c = reader.read();
+        }
+        reader.reset();
+        return c == '{';
     }
 
     @Override
@@ -34,14 +50,12 @@ final class JsonRows implements Row.Source {
     public @Nullable Row next() throws IOException {
         while (true) {
             line++;
-            String json = text.readLine(DecodedText.MAX_ROW_CHARS);
+            String json = text.readLine(Row.MAX_CHARS);
             if (json == null) {
                 return null;
             }
             try {
-                require(
-                        json.length() < DecodedText.MAX_ROW_CHARS,
-                        "It has more than " + DecodedText.MAX_ROW_CHARS + " characters.");
+                require(json.length() < Row.MAX_CHARS, "It has more than " + Row.MAX_CHARS + " characters.");
                 text.requireDecoded(json);
                 if (!json.isBlank()) {
                     return row(json);

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.quorate.fleet.Provisioner;
+import io.quorate.text.TextFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +29,7 @@ final class ProvisionerFile {
         if (Files.isDirectory(file) || Files.size(file) > MOST_BYTES) {
             throw Failure.invalid(file + " is a directory, or larger than the limit of 1 MiB.");
         }
+        String text = TextFile.requireValid(TextFile.read(file), file.toString());
         try {
             Map<String, List<List<String>>> commands = commandsIn(JsonMapper.builder()
                     .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_YAML_COMMENTS)
@@ -35,7 +37,7 @@ final class ProvisionerFile {
                     .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                     .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                     .build()
-                    .readTree(Files.readAllBytes(file)));
+                    .readTree(text));
             List<List<String>> place = need(commands, "place");
             if (place.size() > 1) {
                 throw new IllegalArgumentException("place is one command, not " + place.size() + ".");

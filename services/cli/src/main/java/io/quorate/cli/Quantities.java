@@ -1,11 +1,9 @@
 package io.quorate.cli;
 
-import java.math.BigDecimal;
+import io.quorate.text.Units;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -14,7 +12,7 @@ import picocli.CommandLine.TypeConversionException;
  * lambda whose interface has picocli's old class format (JDK-8274944).
  */
 final class Quantities {
-    private static final Pattern DURATION = Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d{1,9})?) ?(ms|s|m|h|d|)");
+    private static final long LARGEST_SIZE = 1L << 37;
     private static final Duration LONGEST = Duration.ofDays(7);
 
     private Quantities() {}
@@ -47,10 +45,38 @@ final class Quantities {
             if (text.equals("0") || text.equalsIgnoreCase("off")) {
                 return Duration.ZERO;
             }
-            if (text.strip().matches("[0-9.]+")) {
+            if (Units.lacksUnit(text)) {
                 throw new TypeConversionException("'" + text + "' needs a unit: ms, s, m, h or d");
             }
             return duration(text, Duration.ofDays(3650));
+        }
+    }
+
+    /** A number of bytes, up to 128 GiB. */
+    static final class ByteSize implements ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            long bytes = Units.BYTES
+                    .parse(text)
+                    .orElseThrow(() ->
+                            new TypeConversionException("'" + text + "' is not a size such as 4096, 64MiB or 1.5GB"));
+            if (bytes > LARGEST_SIZE) {
+                throw new TypeConversionException("'" + text + "' is more than " + format(LARGEST_SIZE));
+            }
+            return bytes;
+        }
+
+        /** Prints a size with one decimal, in the largest binary unit that it fills. */
+        static String format(long bytes) {
+            String prefixes = "KMGT";
+            int power = Math.min(prefixes.length(), (63 - Long.numberOfLeadingZeros(Math.max(bytes, 1))) / 10);
+            return power == 0
+                    ? bytes + " B"
+                    : String.format(
+                            Locale.ROOT,
+                            "%.1f %ciB",
+                            (double) bytes / (1L << (10 * power)),
+                            prefixes.charAt(power - 1));
         }
     }
 
@@ -66,20 +92,9 @@ final class Quantities {
     }
 
     private static Duration duration(String text, Duration longest) {
-        Matcher matcher = DURATION.matcher(text.strip());
-        if (!matcher.matches()) {
-            throw new TypeConversionException("'" + text + "' is not a time such as 500ms, 10s, 2m or 1h");
-        }
-        long unitMillis = switch (matcher.group(2).toLowerCase(Locale.ROOT)) {
-            case "ms" -> 1;
-            case "m" -> 60_000;
-            case "h" -> 3_600_000;
-            case "d" -> 86_400_000;
-            default -> 1000;
-        };
-        Duration duration = Duration.ofMillis(new BigDecimal(matcher.group(1))
-                .multiply(BigDecimal.valueOf(unitMillis))
-                .longValue());
+        Duration duration = Units.durationArgument(text)
+                .orElseThrow(
+                        () -> new TypeConversionException("'" + text + "' is not a time such as 500ms, 10s, 2m or 1h"));
         if (duration.compareTo(longest) > 0) {
             throw new TypeConversionException("'" + text + "' is longer than " + longest.toDays() + " days");
         }

@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A key and its value, in a file. */
 record Row(byte[] key, byte[] value) {
+    /** The longest row that is read: room for the largest value that the command sends, in Base64. */
+    static final int MAX_CHARS = 384 << 20;
+
     /** Rows in the order of their file. */
     interface Source {
         /** The next row, or null at the end. */

@@ -1,10 +1,11 @@
 package io.quorate.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.quorate.Client;
-import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
+import io.quorate.text.DecodedText;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.Reader;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,7 @@ final class ShellCommand implements Action {
     public void run(Invocation invocation) throws IOException {
         // A wrong directory is the shell's own failure, and connecting early makes the first command quick.
         Client unused = invocation.client();
-        InputStream in = new BufferedInputStream(invocation.takeInput());
+        DecodedText in = new DecodedText(invocation.takeInput(), UTF_8);
         invocation.enterShell();
         Line said = new Line();
         Parser parser = new Parser(said);
@@ -87,21 +88,25 @@ final class ShellCommand implements Action {
     }
 
     /** Consumes a whole line even if it is bad, so that the next is read from its start. Gives null at the end. */
-    private static @Nullable String readLine(InputStream in) throws IOException {
-        ByteArrayOutputStream line = new ByteArrayOutputStream();
-        int b = in.read();
-        if (b < 0) {
+    private static @Nullable String readLine(DecodedText in) throws IOException {
+        Reader reader = in.reader();
+        StringBuilder line = new StringBuilder();
+        int c = reader.read();
+        if (c < 0) {
             return null;
         }
-        for (; b >= 0 && b != '\n'; b = in.read()) {
-            if (line.size() <= MAX_LINE_BYTES) {
-                line.write(b);
+        for (; c >= 0 && c != '\n'; c = reader.read()) {
+            if (line.length() <= MAX_LINE_BYTES) {
+                line.append((char) c);
             }
         }
-        if (line.size() > MAX_LINE_BYTES) {
+        String text = line.toString();
+        if (text.getBytes(UTF_8).length > MAX_LINE_BYTES) {
             throw Failure.invalid("A line may have at most " + MAX_LINE_BYTES + " bytes; use `kv put KEY --file`.");
         }
-        String text = Text.decode(line.toByteArray()).orElseThrow(() -> Failure.invalid("The line is not UTF-8."));
-        return text.substring(text.startsWith("\uFEFF") ? 1 : 0, text.length() - (text.endsWith("\r") ? 1 : 0));
+        if (DecodedText.hasInvalidBytes(text)) {
+            throw Failure.invalid("The line is not " + in.charset() + ".");
+        }
+        return text.endsWith("\r") ? text.substring(0, text.length() - 1) : text;
     }
 }

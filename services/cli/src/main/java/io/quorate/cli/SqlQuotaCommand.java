@@ -16,7 +16,7 @@ final class SqlQuotaCommand implements Action {
     @Parameters(
             arity = "0..1",
             paramLabel = "SIZE",
-            converter = Size.class,
+            converter = Quantities.ByteSize.class,
             description = "The new quota. At first: 1GiB.")
     @Nullable
     Long quota;

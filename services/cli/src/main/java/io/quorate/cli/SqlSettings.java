@@ -2,11 +2,10 @@ package io.quorate.cli;
 
 import io.quorate.Service;
 import io.quorate.sql.SqlService;
+import io.quorate.text.DecodedText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -70,18 +69,17 @@ final class SqlSettings {
     static String read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_PASSWORD_BYTES + 1);
-            boolean wide = bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE;
-            String text = (wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8)
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString();
-            List<String> lines = text.replaceFirst("^\\x{FEFF}", "")
-                    .lines()
+            String text = DecodedText.decode(bytes);
+            List<String> lines = text.lines()
                     .map(String::strip)
                     .filter(line -> !line.isEmpty())
                     .toList();
             if (bytes.length > MAX_PASSWORD_BYTES || lines.size() != 1) {
                 throw Failure.invalid(file + " must hold the password on one line, and nothing else.");
+            }
+            if (DecodedText.hasInvalidBytes(text) || text.contains("\0")) {
+                throw Failure.invalid(PASSWORD_FILE + " names " + file
+                        + ", which is neither UTF-8 nor UTF-16 with a byte order mark; save the file as UTF-8.");
             }
             return lines.get(0);
         } catch (IOException e) {

@@ -34,10 +34,11 @@ final class StoreCommands {
                         "revision            " + status.revision(),
                         "oldest revision     " + status.oldestRevision(),
                         "keys                " + status.keys(),
-                        "size                " + Size.format(status.bytes()) + " of " + Size.format(status.quota()),
-                        "history             " + Size.format(status.historyBytes()) + " of "
-                                + Size.format(status.historyQuota()),
-                        "recent changes      " + Size.format(status.recentBytes()),
+                        "size                " + Quantities.ByteSize.format(status.bytes()) + " of "
+                                + Quantities.ByteSize.format(status.quota()),
+                        "history             " + Quantities.ByteSize.format(status.historyBytes()) + " of "
+                                + Quantities.ByteSize.format(status.historyQuota()),
+                        "recent changes      " + Quantities.ByteSize.format(status.recentBytes()),
                         "retention           " + (status.retention().isZero() ? "off" : format(status.retention())),
                         "idempotency period  " + format(status.idempotencyPeriod())));
     }
@@ -67,7 +68,7 @@ final class StoreCommands {
         @Option(
                 names = "--quota",
                 paramLabel = "SIZE",
-                converter = Size.class,
+                converter = Quantities.ByteSize.class,
                 description = "The most that keys and values may take.")
         @Nullable
         Long quota;
@@ -83,7 +84,7 @@ final class StoreCommands {
         @Option(
                 names = "--history-quota",
                 paramLabel = "SIZE",
-                converter = Size.class,
+                converter = Quantities.ByteSize.class,
                 description = "The most that the history may take.")
         @Nullable
         Long historyQuota;
@@ -91,7 +92,7 @@ final class StoreCommands {
         @Option(
                 names = "--recent",
                 paramLabel = "SIZE",
-                converter = Size.class,
+                converter = Quantities.ByteSize.class,
                 description = "How much history is kept for watchers in any case.")
         @Nullable
         Long recent;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quorate.text.DecodedText;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -114,6 +115,8 @@ class RowFilesTest {
             strings = {
                 "key,value\na,1\né,x y",
                 "\uFEFFkey,value\r\na,1\r\né,x y\r\n",
+                "\"key\" ,\"value\"\na ,1\né ,x y\n",
+                "\"Unclosed title\n\"A\" title, 12\"\nkey|value\na|1\né|x y\n",
                 "key,value\ra,1\ré,x y\r",
                 "sep=;\nKey;VALUE\na;1\n;\n\né;x y\n",
                 "My export\n\n\"key\"\t\"value\"\na\t\"1\"\né\tx y\n",
@@ -134,6 +137,9 @@ class RowFilesTest {
         Charset windows = Charset.forName("windows-1252");
         assertThat(read(file.getBytes(windows), windows)).isEqualTo(SAMPLE);
         assertThatThrownBy(() -> read(file.getBytes(windows), UTF_8)).hasMessageContainingAll("Line 3", "--encoding");
+        byte[] unmarked = file.getBytes(StandardCharsets.UTF_16LE);
+        assertThat(read(unmarked, StandardCharsets.UTF_16LE)).isEqualTo(SAMPLE);
+        assertThatThrownBy(() -> read(unmarked, UTF_8)).hasMessageContaining("--encoding UTF-16LE");
     }
 
     @ParameterizedTest

@@ -38,6 +38,7 @@ class SqlSettingsTest {
                 new byte[0],
                 "title\nsecret".getBytes(UTF_8),
                 "secret".repeat(1000).getBytes(UTF_8),
+                "secret".getBytes(StandardCharsets.UTF_16LE),
                 "secretä".getBytes(StandardCharsets.ISO_8859_1))) {
             Path file = Files.write(folder.resolve("password"), saved);
             assertThatThrownBy(() -> SqlSettings.read(file))

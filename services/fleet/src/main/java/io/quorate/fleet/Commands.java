@@ -1,12 +1,12 @@
 package io.quorate.fleet;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.ConfigurationException;
 import io.quorate.ReplicaStatus;
 import io.quorate.fleet.local.Homes;
 import io.quorate.fleet.local.Programs;
+import io.quorate.text.DecodedText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -58,7 +58,6 @@ final class Commands implements Provisioner {
     @Override
     public InetSocketAddress place(int id, List<ReplicaStatus> present) throws IOException, InterruptedException {
         String line = run(place, Map.of("id", Integer.toString(id)))
-                .replace("\uFEFF", "")
                 .strip()
                 .lines()
                 .reduce("", (earlier, later) -> later.strip());
@@ -140,7 +139,7 @@ final class Commands implements Provisioner {
     private static String end(Path file) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
             in.skipNBytes(Math.max(0, Files.size(file) - KEPT_BYTES));
-            return new String(in.readNBytes(KEPT_BYTES), UTF_8);
+            return DecodedText.decode(in.readNBytes(KEPT_BYTES));
         }
     }
 

@@ -25,7 +25,7 @@ public final class SettingsFormats {
 
     private static final List<String> LINES = List.of(
             "service = \"a.b # c\"  # quoted",
-            "service.classpath = C\\:\\\\x",
+            "service.classpath = C:\\x",
             "listen = [::1%lo]:11000",
             "log.mode: Unsynced",
             "log.dir = ../fast disk\\log # trailing",
@@ -48,7 +48,7 @@ public final class SettingsFormats {
                                 text.getBytes(UTF_8),
                                 "session.timeout=1h\n".repeat(200).getBytes(UTF_8),
                                 LINES.get(0).getBytes(UTF_16),
-                                LINES.get(1).getBytes(UTF_16LE)),
+                                ("\uFEFF" + LINES.get(1)).getBytes(UTF_16LE)),
                         LINES.stream().map(line -> line.getBytes(UTF_8)))
                 .toList();
         return new Format(

@@ -3,6 +3,7 @@ package io.quorate.benchmarks.chaos;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.quorate.benchmarks.experiments.Processes;
 import io.quorate.settings.Text;
+import io.quorate.text.Units;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -104,8 +105,8 @@ public final class Chaos implements Callable<Integer> {
     }
 
     private static Duration parse(String text) {
-        Duration parsed = text.matches("\\d{1,6}[smh]") ? Duration.parse("PT" + text) : Duration.ZERO;
-        if (parsed.isZero() || parsed.compareTo(LONGEST) > 0) {
+        Duration parsed = Duration.ofMillis(Units.MILLIS.parse(text).orElse(0L));
+        if (parsed.toSeconds() < 1 || parsed.compareTo(LONGEST) > 0) {
             throw new IllegalArgumentException("--duration must be from 1s to " + LONGEST.toHours()
                     + "h, such as 90s or 20m, not '" + Text.printable(text) + "'.");
         }

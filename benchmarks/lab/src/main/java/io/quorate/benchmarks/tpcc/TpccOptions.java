@@ -5,6 +5,7 @@ import static io.quorate.benchmarks.experiments.OptionChecks.requireRange;
 
 import io.quorate.benchmarks.experiments.Processes;
 import io.quorate.settings.Text;
+import io.quorate.text.Units;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -97,7 +98,7 @@ final class TpccOptions {
             requireRange("--kill", kill, 0, replicas - 1);
         }
         time("--warmup", warmup);
-        check(!duration().isZero(), "--duration must be at least 1s.");
+        check(duration().toSeconds() >= 1, "--duration must be at least 1s.");
     }
 
     Scale scale() {
@@ -116,10 +117,9 @@ final class TpccOptions {
     private static Duration time(String name, String text) {
         String problem = name + " must be a time up to " + LONGEST.toHours() + "h, such as 45s or 2m, not '"
                 + Text.printable(text) + "'.";
-        check(text.matches("\\d{1,6}[smh]?"), problem);
-        Duration time = Duration.parse("PT" + (text.matches("\\d+") ? text + "s" : text));
-        check(time.compareTo(LONGEST) <= 0, problem);
-        return time;
+        return Units.durationArgument(text)
+                .filter(time -> time.compareTo(LONGEST) <= 0)
+                .orElseThrow(() -> new IllegalArgumentException(problem));
     }
 
     private static void check(boolean holds, String problem) {

@@ -1,7 +1,7 @@
 package io.quorate.benchmarks.wan;
 
+import io.quorate.text.TextFile;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -29,12 +29,10 @@ final class Matrix {
         if (!Files.isRegularFile(file) || Files.size(file) > MOST_BYTES) {
             throw new IllegalArgumentException(file + " is not a file of at most " + MOST_BYTES + " bytes.");
         }
-        byte[] bytes = Files.readAllBytes(file);
-        boolean wide = bytes.length > 1 && (bytes[0] & 0xfe) == 0xfe && (bytes[1] & 0xfe) == 0xfe;
-        List<String> lines = new String(bytes, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8)
-                .replace("\uFEFF", "")
+        List<String> lines = TextFile.read(file)
                 .lines()
                 .filter(line -> !line.matches("[\\s,;\"]*(#.*)?|(?i)\"?sep=.*"))
+                .map(line -> TextFile.requireValid(line, file.toString()))
                 .toList();
         String header = lines.isEmpty() ? "" : lines.get(0);
         String separator = header.contains("\t") ? "\t" : header.contains(";") ? ";" : ",";

@@ -1,0 +1,103 @@
+package io.quorate.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
+import java.nio.charset.CodingErrorAction;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream of bytes read as text. This is the one place where a user's bytes are decoded.
+ *
+ * <p>A byte order mark at the start chooses UTF-8 or UTF-16 and is dropped. Without one, the caller's encoding applies.
+ * Nothing is guessed from the content.
+ *
+ * <p>Bytes that are invalid in the encoding do not stop the reader. They become a character that no valid text
+ * contains, and the caller must look for it with {@link #hasInvalidBytes} in each piece that it uses. The caller can
+ * then name the line that is wrong, and can ignore invalid bytes in a comment.
+ */
+public final class DecodedText {
+    /** A lone low surrogate. The usual U+FFFD would not do, because a stored value may really contain it. */
+    private static final char INVALID = '\uDC00';
+
+    private final Charset charset;
+    private final BufferedReader reader;
+
+    /** Reads the first three bytes at once, to look for a byte order mark. The caller must still close the stream. */
+    public DecodedText(InputStream in, Charset unlessMarked) throws IOException {
+        BOMInputStream bytes = BOMInputStream.builder()
+                .setInputStream(in)
+                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                .get();
+        charset = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : unlessMarked;
+        reader = new BufferedReader(new InputStreamReader(
+                bytes,
+                charset.newDecoder()
+                        .onMalformedInput(CodingErrorAction.REPLACE)
+                        .onUnmappableCharacter(CodingErrorAction.REPLACE)
+                        .replaceWith(String.valueOf(INVALID))));
+    }
+
+    /** Decodes all of these bytes, as UTF-8 unless they start with a byte order mark. */
+    public static String decode(byte[] bytes) {
+        StringWriter text = new StringWriter(bytes.length);
+        try {
+            new DecodedText(new ByteArrayInputStream(bytes), UTF_8).reader.transferTo(text);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    /** Whether this piece of decoded text came from bytes that were invalid in their encoding. */
+    public static boolean hasInvalidBytes(String piece) {
+        // The same char is also the second half of some valid surrogate pairs.
+        return piece.indexOf(INVALID) >= 0 && piece.codePoints().anyMatch(point -> point == INVALID);
+    }
+
+    /** The encoding in use, which the byte order mark chose if there was one. */
+    public Charset charset() {
+        return charset;
+    }
+
+    public BufferedReader reader() {
+        return reader;
+    }
+
+    /**
+     * Reads a line that ends in LF, CRLF or CR, and returns null at the end of the text. A longer line than {@code
+     * maxChars} is cut to that length, so that a file without line breaks cannot fill the memory.
+     */
+    public @Nullable String readLine(int maxChars) throws IOException {
+        StringBuilder line = new StringBuilder();
+        int c = reader.read();
+        if (c < 0) {
+            return null;
+        }
+        for (; c >= 0 && c != '\n' && c != '\r' && line.length() < maxChars; c = reader.read()) {
+            line.append((char) c);
+        }
+        reader.mark(1);
+        if (c == '\r' && reader.read() != '\n') {
+            reader.reset();
+        }
+        return line.toString();
+    }
+
+    /** Refuses a piece of this text that has invalid bytes, for a command that has the option {@code --encoding}. */
+    public void requireDecoded(String piece) {
+        if (hasInvalidBytes(piece)) {
+            throw new IllegalArgumentException(
+                    "The text is not " + charset + ". Name its encoding, as in --encoding windows-1252.");
+        }
+    }
+}
