@@ -176,7 +176,7 @@ class DescriptorLimitIT {
     private static Process startLimited(Path log, Class<?> main, String... arguments) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         List<String> command = new ArrayList<>(List.of("sh", "-c", "ulimit -n 256 && exec \"$@\"", "sh", java));
-        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-cp", ClasspathCommand.classPath(), main.getName()));
+        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-cp", OwnCommand.classPath(), main.getName()));
         command.addAll(List.of(arguments));
         return new ProcessBuilder(command)
                 .redirectErrorStream(true)

@@ -154,7 +154,7 @@ class FullServiceIT {
         words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         words.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOfMemoryError"));
         words.addAll(List.of(HEAP.split(" +")));
-        words.addAll(List.of("-cp", ClasspathCommand.classPath(), Main.class.getName()));
+        words.addAll(List.of("-cp", OwnCommand.classPath(), Main.class.getName()));
         List<LocalReplica.Launch> launches = new ArrayList<>();
         try {
             for (LocalReplica replica : cluster.directory.homes().all()) {

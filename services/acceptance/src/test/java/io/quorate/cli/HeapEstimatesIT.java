@@ -26,7 +26,7 @@ class HeapEstimatesIT {
                         "-XX:+UseG1GC",
                         "-XX:TieredStopAtLevel=1",
                         "-cp",
-                        ClasspathCommand.classPath() + File.pathSeparator + testKit,
+                        OwnCommand.classPath() + File.pathSeparator + testKit,
                         HeapEstimates.class.getName())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();

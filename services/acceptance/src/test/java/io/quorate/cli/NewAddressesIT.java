@@ -39,7 +39,7 @@ class NewAddressesIT {
                             "-XX:TieredStopAtLevel=1",
                             "-Djdk.net.hosts.file=" + scratch.resolve("hosts"),
                             "-cp",
-                            ClasspathCommand.classPath(),
+                            OwnCommand.classPath(),
                             Embedder.class.getName(),
                             cluster.directory.path().toString(),
                             basePort)

@@ -6,10 +6,7 @@ import io.quorate.kv.KeyValueAdministrator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -37,11 +34,6 @@ final class AccessCommand {
                 .toList();
     }
 
-    /** An identity and its rights, in any service. */
-    static String line(String identity, List<String> words) {
-        return identity + '\t' + (words.isEmpty() ? "none" : String.join(", ", words));
-    }
-
     static Access access(List<String> readable, List<String> writable) {
         Access access = Access.none();
         for (String prefix : readable) {
@@ -53,28 +45,12 @@ final class AccessCommand {
         return access;
     }
 
-    static void requireRightsOrNone(List<String> readable, List<String> writable, boolean none) {
-        if (none != (readable.isEmpty() && writable.isEmpty())) {
-            throw Failure.invalid("Give --read or --write, as often as needed, or else --none.");
-        }
-    }
-
     /** Makes a change, and prints everyone's access after it. */
     private static void change(Invocation invocation, Consumer<KeyValueAdministrator> change) throws IOException {
         try (Administrator administrator = invocation.administerStore()) {
             KeyValueAdministrator store = new KeyValueAdministrator(administrator);
             change.accept(store);
-            Set<Map.Entry<String, Access>> all = store.access().entrySet();
-            invocation.result(
-                    Json.ok()
-                            .with(
-                                    "value",
-                                    all.stream()
-                                            .map(own -> json(new Json().with("identity", own.getKey()), own.getValue()))
-                                            .toList()),
-                    all.stream()
-                            .map(own -> line(own.getKey(), words(own.getValue())))
-                            .collect(Collectors.joining("\n")));
+            AccessListing.print(invocation, store.access(), AccessCommand::json, AccessCommand::words);
         }
     }
 
@@ -101,7 +77,7 @@ final class AccessCommand {
 
         @Override
         public void run(Invocation invocation) throws IOException {
-            requireRightsOrNone(readable, writable, none);
+            AccessListing.requireRightsOrNone(readable, writable, none);
             change(invocation, store -> store.setAccess(identity, access(readable, writable)));
         }
     }

@@ -47,7 +47,7 @@ final class BorrowCommand extends TupleCommand.Waiting {
                         TupleJson.line(loan.tuple()));
                 invocation.out().flush();
                 invocation.out().begin();
-                LockCommands.awaitEnd(loan.ended());
+                HeldProgram.awaitEnd(loan.ended());
                 throw lost();
             }
             int exitCode = HeldProgram.run(

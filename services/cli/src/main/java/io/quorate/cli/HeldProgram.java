@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -113,6 +115,13 @@ final class HeldProgram {
         return inTime ? OptionalInt.of(program.process.exitValue()) : OptionalInt.empty();
     }
 
+    /** Waits until a lease ends. A command that was given no program to run does this instead. */
+    static void awaitEnd(CompletableFuture<Void> ended) throws InterruptedException {
+        CountDownLatch over = new CountDownLatch(1);
+        var unused = ended.thenRun(over::countDown);
+        over.await();
+    }
+
     /** Says whether the program has ended by itself, before the watchdog could have had a reason to end it. */
     private boolean awaitExit() throws InterruptedException {
         while (true) {
@@ -195,7 +204,8 @@ final class HeldProgram {
     }
 
     private static Process startWatchdog(String setsid, String bash) throws IOException {
-        try (InputStream script = requireNonNull(HeldProgram.class.getResourceAsStream("watchdog.bash"))) {
+        try (InputStream script =
+                requireNonNull(HeldProgram.class.getResourceAsStream("/io/quorate/cli/watchdog.bash"))) {
             // Its name is not the command's, so that it outlives a `pkill -f quorate`.
             ProcessBuilder builder = new ProcessBuilder(
                     setsid, bash, "--norc", "-c", new String(script.readAllBytes(), UTF_8), "program-watchdog");

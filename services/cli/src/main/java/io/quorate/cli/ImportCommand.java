@@ -119,7 +119,7 @@ final class ImportCommand implements Action {
     }
 
     private Meter meter(Invocation invocation, String task, long total) {
-        return new Meter(invocation, task, total, progress || (Meter.isTerminal() && !invocation.isShell()));
+        return new Meter(invocation, task, total, progress || (TerminalDetector.isTerminal() && !invocation.isShell()));
     }
 
     /** Gives the number of rows. */

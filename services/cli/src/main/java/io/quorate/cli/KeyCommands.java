@@ -180,7 +180,7 @@ final class KeyCommands {
                     .out()
                     .bytes()
                     .write(
-                            raw || !Meter.printsToTerminal()
+                            raw || !TerminalDetector.printsToTerminal()
                                     ? shown
                                     : Text.lines(new String(shown, UTF_8)).getBytes(UTF_8));
             if (!raw) {

@@ -7,8 +7,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,13 +21,6 @@ final class LockCommands {
                     + " printed and held until this command is stopped.";
 
     private LockCommands() {}
-
-    /** Waits, for a command without a program, until what it holds is lost. */
-    static void awaitEnd(CompletableFuture<Void> ended) throws InterruptedException {
-        CountDownLatch over = new CountDownLatch(1);
-        var unused = ended.thenRun(over::countDown);
-        over.await();
-    }
 
     abstract static class Holding implements Action {
         @Parameters(index = "0", paramLabel = "NAME", description = "Its keys start with NAME/.")
@@ -56,7 +47,7 @@ final class LockCommands {
                     invocation.result(lock.token());
                     invocation.out().flush();
                     invocation.out().begin();
-                    awaitEnd(lock.lease().ended());
+                    HeldProgram.awaitEnd(lock.lease().ended());
                     throw lost();
                 }
                 HeldProgram.Hold hold = new HeldProgram.Hold(lock.token(), timeToLive, lock.lease()::remaining);

@@ -1,6 +1,5 @@
 package io.quorate.cli;
 
-import java.io.Console;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -34,22 +33,6 @@ final class Meter implements AutoCloseable {
                         .setUpdateIntervalMillis(REDRAW_MILLIS)
                         .setConsumer(new DelegatingProgressBarConsumer(invocation::redraw, WIDTH))
                         .build();
-    }
-
-    /** The JVM knows only whether input and output are both a terminal, so the launcher says it of the output alone. */
-    static boolean printsToTerminal() {
-        return Boolean.getBoolean("quorate.terminal") || isTerminal();
-    }
-
-    @SuppressWarnings("SystemConsoleNull") // Java 17 has nothing better, and later ones are asked below.
-    static boolean isTerminal() {
-        Console console = System.console();
-        try {
-            return console != null
-                    && (boolean) Console.class.getMethod("isTerminal").invoke(console);
-        } catch (ReflectiveOperationException beforeJava22) {
-            return true;
-        }
     }
 
     void reach(long rows) {

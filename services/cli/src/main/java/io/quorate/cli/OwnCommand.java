@@ -1,13 +1,19 @@
 package io.quorate.cli;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The words that run this very command for a replica, in another JVM. */
 final class OwnCommand {
+    /** A string, because the package of that class depends on this one. */
+    private static final String MAIN_CLASS = "io.quorate.cli.Main";
+
     private static final String REPLICA_OPTIONS = "REPLICA_JAVA_OPTS";
     private static final Pattern SPACES = Pattern.compile("\\s+");
 
@@ -24,8 +30,15 @@ final class OwnCommand {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(SPACES.splitAsStream((variable("JAVA_OPTS") + " " + options).strip())
                 .toList());
-        command.addAll(List.of("-cp", ClasspathCommand.classPath(), Main.class.getName()));
+        command.addAll(List.of("-cp", classPath(), MAIN_CLASS));
         return command;
+    }
+
+    /** This JVM's class path with absolute entries, so that it works from any directory. */
+    static String classPath() {
+        return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+                .map(entry -> Path.of(entry).toAbsolutePath().toString())
+                .collect(Collectors.joining(File.pathSeparator));
     }
 
     private static String variable(String name) {

@@ -46,17 +46,11 @@ final class SpaceAccessCommand {
 
     /** Makes a change, and prints everyone's access after it. */
     private static void change(Invocation invocation, Consumer<Spaces> change) throws IOException {
-        List<Json> entries = new ArrayList<>();
-        List<String> lines = new ArrayList<>();
         try (Administrator administrator = invocation.administerStore()) {
             Spaces spaces = new Spaces(administrator);
             change.accept(spaces);
-            spaces.access().forEach((identity, access) -> {
-                entries.add(json(new Json().with("identity", identity), access));
-                lines.add(AccessCommand.line(identity, words(access)));
-            });
+            AccessListing.print(invocation, spaces.access(), SpaceAccessCommand::json, SpaceAccessCommand::words);
         }
-        invocation.result(Json.ok().with("value", entries), String.join("\n", lines));
     }
 
     @Command(
@@ -81,7 +75,7 @@ final class SpaceAccessCommand {
 
         @Override
         public void run(Invocation invocation) throws IOException {
-            AccessCommand.requireRightsOrNone(readable, writable, none);
+            AccessListing.requireRightsOrNone(readable, writable, none);
             change(invocation, spaces -> spaces.setAccess(identity, access(readable, writable)));
         }
     }

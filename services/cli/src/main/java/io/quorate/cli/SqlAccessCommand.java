@@ -4,7 +4,6 @@ import io.quorate.Administrator;
 import io.quorate.sql.Right;
 import io.quorate.sql.SqlAdministrator;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -60,7 +59,7 @@ final class SqlAccessCommand implements Action {
             } else if (identity != null) {
                 database.setRights(identity, rights);
             }
-            print(invocation, database.rights());
+            AccessListing.print(invocation, database.rights(), SqlAccessCommand::json, SqlAccessCommand::words);
         }
     }
 
@@ -78,14 +77,7 @@ final class SqlAccessCommand implements Action {
                 .toList();
     }
 
-    private static void print(Invocation invocation, Map<String, Set<Right>> all) throws IOException {
-        List<Json> entries = new ArrayList<>();
-        List<String> lines = new ArrayList<>();
-        all.forEach((name, rights) -> {
-            List<String> words = words(rights);
-            entries.add(new Json().with("identity", name).with("rights", words));
-            lines.add(AccessCommand.line(name, words));
-        });
-        invocation.result(Json.ok().with("value", entries), String.join("\n", lines));
+    private static Json json(Json json, Set<Right> rights) {
+        return json.with("rights", words(rights));
     }
 }

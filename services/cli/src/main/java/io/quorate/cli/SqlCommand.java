@@ -72,7 +72,7 @@ final class SqlCommand implements Action {
         }
         try (Connection connection = connect(invocation)) {
             SqlRunner runner = new SqlRunner(connection, invocation.out(), form);
-            if (texts.isEmpty() && files.isEmpty() && Meter.isTerminal()) {
+            if (texts.isEmpty() && files.isEmpty() && TerminalDetector.isTerminal()) {
                 new SqlPrompt(invocation, runner).run(history);
             } else {
                 runScripts(invocation, runner);

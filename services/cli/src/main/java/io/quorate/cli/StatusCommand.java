@@ -46,7 +46,7 @@ final class StatusCommand implements Action {
         if (pause.compareTo(SHORTEST) < 0 || times < 1) {
             throw Failure.invalid("--every is at least 100ms, and --count at least 1.");
         }
-        boolean terminal = Meter.isTerminal();
+        boolean terminal = TerminalDetector.isTerminal();
         long dueNanos = System.nanoTime();
         for (long shown = 0; shown < times; shown++) {
             TimeUnit.NANOSECONDS.sleep(dueNanos - System.nanoTime());

@@ -321,8 +321,7 @@ final class TupleCommand {
     static final class Count extends Matching {
         @Override
         void run(Pattern wanted, Invocation invocation) throws IOException {
-            long count = space(invocation).count(wanted);
-            invocation.result(Json.ok().with("value", count), Long.toString(count));
+            invocation.result(space(invocation).count(wanted));
         }
     }
 

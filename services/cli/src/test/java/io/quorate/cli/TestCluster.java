@@ -59,7 +59,7 @@ final class TestCluster implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
-                ClasspathCommand.classPath(),
+                OwnCommand.classPath(),
                 Main.class.getName()));
         command.addAll(List.of(line(words)));
         Path err = directory.path().resolveSibling("stderr");
