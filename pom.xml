@@ -476,6 +476,7 @@
               <sourceFileIncludes>
                 <include>module-info.java</include>
                 <include>io/quorate/*.java</include>
+                <include>io/quorate/codec/*.java</include>
                 <include>io/quorate/fleet/*.java</include>
                 <include>io/quorate/jdbc/*.java</include>
                 <include>io/quorate/kv/*.java</include>

@@ -1,4 +1,4 @@
-/** Byzantine fault-tolerant state machine replication. Only {@code io.quorate} is API. */
+/** Byzantine fault-tolerant state machine replication. Only {@code io.quorate} and {@code io.quorate.codec} are API. */
 module io.quorate {
     requires transitive org.jspecify;
     // Only a replica needs these two, and it gets them with io.quorate.durability.
@@ -17,6 +17,7 @@ module io.quorate {
     requires org.slf4j;
 
     exports io.quorate;
+    exports io.quorate.codec;
     exports io.quorate.atomic to
             io.quorate.durability,
             io.quorate.fleet,
@@ -46,9 +47,6 @@ module io.quorate {
     exports io.quorate.client to
             io.quorate.testkit;
     exports io.quorate.node to
-            io.quorate.testkit;
-    exports io.quorate.codec to
-            io.quorate.durability,
             io.quorate.testkit;
     exports io.quorate.crypto to
             io.quorate.durability,

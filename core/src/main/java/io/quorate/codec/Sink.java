@@ -3,95 +3,223 @@ package io.quorate.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Takes an encoding, into a buffer that has room for it or only to measure it. */
+/**
+ * Writes fields as bytes, for a {@link Source} to read in the same order. Each {@code put} method returns this writer,
+ * so that calls can be chained. Not thread-safe.
+ */
 public final class Sink {
-    private final @Nullable ByteBuffer buffer;
+    /** The length of the longest array that every JVM can allocate. */
+    private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
+
+    /** Null if this writer only measures. */
+    private @Nullable ByteBuffer buffer;
+
+    /** Null unless this writer owns its buffer and may replace it with a larger one. */
+    private final @Nullable LongFunction<RuntimeException> tooLong;
+
+    private final int mostBytes;
     private int written;
 
-    private Sink(@Nullable ByteBuffer buffer) {
+    private Sink(@Nullable ByteBuffer buffer, int mostBytes, @Nullable LongFunction<RuntimeException> tooLong) {
         this.buffer = buffer;
+        this.mostBytes = mostBytes;
+        this.tooLong = tooLong;
     }
 
+    /**
+     * Returns a writer with an array of its own, which grows as needed. If {@code expectedBytes} is exactly right, the
+     * bytes are never copied.
+     */
+    public static Sink growing(int expectedBytes) {
+        return growing(
+                expectedBytes,
+                LONGEST_ARRAY,
+                bytes -> new IllegalArgumentException("An encoding of " + bytes + " bytes does not fit in an array."));
+    }
+
+    /**
+     * Returns a growing writer that holds at most {@code mostBytes}.
+     *
+     * @param tooLong makes the exception for a field that does not fit, from the length that the encoding would have had
+     */
+    public static Sink growing(int expectedBytes, int mostBytes, LongFunction<RuntimeException> tooLong) {
+        int most = Math.min(mostBytes, LONGEST_ARRAY);
+        return new Sink(ByteBuffer.allocate(Math.min(expectedBytes, most)), most, Objects.requireNonNull(tooLong));
+    }
+
+    /**
+     * Returns a writer that fills a big-endian buffer from its position on, and advances that position. A field that
+     * does not fit throws {@link java.nio.BufferOverflowException}.
+     */
     public static Sink into(ByteBuffer buffer) {
-        return new Sink(buffer);
+        return new Sink(Objects.requireNonNull(buffer), 0, null);
     }
 
+    /** Returns a writer that counts bytes and stores none. */
     static Sink counting() {
-        return new Sink(null);
+        return new Sink(null, 0, null);
     }
 
+    /** Returns how many bytes have been written. */
     public int written() {
         return written;
     }
 
+    /**
+     * Returns what a growing writer holds. The result may be the writer's own array, so do not use the writer again.
+     *
+     * @throws IllegalStateException if the writer is not a growing one
+     */
+    public byte[] toBytes() {
+        byte[] array = array();
+        return array.length == written ? array : Arrays.copyOf(array, written);
+    }
+
+    /** Writes the lowest eight bits of a number as one byte. */
     public Sink putByte(int value) {
         if (buffer != null) {
-            buffer.put((byte) value);
+            room(buffer, 1).put((byte) value);
         }
         written += 1;
         return this;
     }
 
+    /** Writes a number as four bytes. */
     public Sink putInt(int value) {
         if (buffer != null) {
-            buffer.putInt(value);
+            room(buffer, Integer.BYTES).putInt(value);
         }
         written += Integer.BYTES;
         return this;
     }
 
+    /** Writes a number as eight bytes. */
     public Sink putLong(long value) {
         if (buffer != null) {
-            buffer.putLong(value);
+            room(buffer, Long.BYTES).putLong(value);
         }
         written += Long.BYTES;
         return this;
     }
 
+    /** Writes one byte: 1 for true and 0 for false. */
     public Sink putBoolean(boolean value) {
         return putByte(value ? 1 : 0);
     }
 
-    /** Writes the constant's place in its enum, so constants are only ever added at the end. */
+    /**
+     * Writes a constant's ordinal as one byte. Add new constants only at the end of their enum, or stored bytes will
+     * change their meaning.
+     *
+     * @throws IllegalArgumentException if the ordinal is above 255
+     */
     @SuppressWarnings("EnumOrdinal")
     public Sink putEnum(Enum<?> value) {
+        if (value.ordinal() > 0xff) {
+            throw new IllegalArgumentException("The ordinal of " + value + " does not fit in a byte.");
+        }
         return putByte(value.ordinal());
     }
 
-    /** Writes the bytes without their length. */
-    public Sink putRaw(byte[] bytes) {
-        if (buffer != null && bytes.length > 0) {
-            buffer.put(bytes);
-        }
-        written = Math.addExact(written, bytes.length);
-        return this;
+    /** Writes a UUID as sixteen bytes, the most significant first. */
+    public Sink putUuid(UUID value) {
+        return putLong(value.getMostSignificantBits()).putLong(value.getLeastSignificantBits());
     }
 
+    /** Writes bytes without their length, which the reader must know. */
+    public Sink putRaw(byte[] bytes) {
+        return putRaw(bytes, 0, bytes.length);
+    }
+
+    /** Writes the length of an array, and then its bytes. */
     public Sink putBytes(byte[] bytes) {
         return putInt(bytes.length).putRaw(bytes);
     }
 
+    /** Writes a part of an array as {@link #putBytes(byte[])} writes a whole one. */
+    public Sink putBytes(byte[] array, int offset, int length) {
+        Objects.checkFromIndexSize(offset, length, array.length);
+        return putInt(length).putRaw(array, offset, length);
+    }
+
+    /** Writes a string's length in bytes, and then its UTF-8. Half of a surrogate pair becomes a question mark. */
     public Sink putString(String text) {
         return putBytes(text.getBytes(UTF_8));
     }
 
+    /** Has a value write itself. */
     public Sink put(Encodable value) {
         value.encode(this);
         return this;
     }
 
+    /** Writes a boolean that says whether there is a value, and then the value if there is one. */
     public Sink putOptional(@Nullable Encodable value) {
         return value == null ? putBoolean(false) : putBoolean(true).put(value);
     }
 
+    /**
+     * Writes the number of values, and then each in the collection's order. That order must be the same on every
+     * replica, which a {@code HashSet}'s need not be. Each value must write at least one byte.
+     */
     public Sink putList(Collection<? extends Encodable> values) {
         putInt(values.size());
         for (Encodable value : values) {
             value.encode(this);
         }
         return this;
+    }
+
+    /** As {@link #putList(Collection)}, with a function that writes each value. */
+    public <T extends @Nullable Object> Sink putList(Collection<T> values, BiConsumer<T, Sink> encoder) {
+        putInt(values.size());
+        for (T value : values) {
+            encoder.accept(value, this);
+        }
+        return this;
+    }
+
+    /** Returns a growing writer's own array, of which the first {@link #written} bytes are in use. */
+    byte[] array() {
+        if (buffer == null || tooLong == null) {
+            throw new IllegalStateException("Only a growing writer has bytes of its own.");
+        }
+        return buffer.array();
+    }
+
+    void clear() {
+        Objects.requireNonNull(buffer).clear();
+        written = 0;
+    }
+
+    private Sink putRaw(byte[] array, int offset, int length) {
+        if (buffer != null && length > 0) {
+            room(buffer, length).put(array, offset, length);
+        }
+        written = Math.addExact(written, length);
+        return this;
+    }
+
+    /** Returns the buffer to write to. A caller's buffer that is full is returned as it is, and throws on the write. */
+    private ByteBuffer room(ByteBuffer current, int bytes) {
+        return current.remaining() >= bytes || tooLong == null ? current : grow(current, bytes, tooLong);
+    }
+
+    private ByteBuffer grow(ByteBuffer full, int bytes, LongFunction<RuntimeException> failure) {
+        long needed = (long) written + bytes;
+        if (needed > mostBytes) {
+            throw failure.apply(needed);
+        }
+        int capacity = (int) Math.min(Math.max(needed, 2L * full.capacity()), mostBytes);
+        buffer = ByteBuffer.allocate(capacity).put(full.flip());
+        return buffer;
     }
 }

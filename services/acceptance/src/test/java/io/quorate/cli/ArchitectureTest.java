@@ -103,6 +103,7 @@ class ArchitectureTest {
                 .dependOnClassesThat(resideInAPackage("io.quorate..")
                         .and(not(resideInAnyPackage(
                                 "io.quorate",
+                                "io.quorate.codec",
                                 "io.quorate.kv..",
                                 "io.quorate.tuples..",
                                 "io.quorate.fleet..",

@@ -2,6 +2,7 @@ package io.quorate.fuzz;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.quorate.atomic.MarkFormats;
+import io.quorate.codec.CodecFormats;
 import io.quorate.durability.backup.BackupFormats;
 import io.quorate.durability.files.CheckpointFormats;
 import io.quorate.durability.files.LogFormats;
@@ -38,7 +39,9 @@ class DecodersTest {
                 SqlMessageFormats.zone(),
                 SqlMessageFormats.reply(),
                 TransportFormats.hello(),
-                TransportFormats.frames());
+                TransportFormats.frames(),
+                CodecFormats.fields(),
+                CodecFormats.records());
     }
 
     @MethodSource

@@ -1,29 +1,29 @@
 package io.quorate.kv;
 
 import io.quorate.Client;
-import io.quorate.kv.wire.Cursor;
+import io.quorate.codec.Source;
+import io.quorate.kv.wire.KvEncoding;
 import io.quorate.kv.wire.Request;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sends requests, each as a query or a command, and under the idempotency key if there is one. */
 record Calls(Client client, byte @Nullable [] idempotencyKey) {
-    Cursor call(Request request) {
-        return call(request, 0);
+    <T> T call(Request request, Source.Decoder<T> result) {
+        return reply(send(request, 0), result);
     }
 
-    /** One of the numbered requests of a longer call. */
-    Cursor call(Request request, int part) {
-        return reply(request.isRead() ? client.query(request.encode()) : client.invoke(command(request, part)));
+    /** Returns the undecoded reply. A call that takes several requests numbers them as its parts, from 0. */
+    byte[] send(Request request, int part) {
+        return request.isRead() ? client.query(request.encode()) : client.invoke(command(request, part));
     }
 
-    <T> CompletableFuture<T> submit(Request request, Function<Cursor, T> result) {
+    <T> CompletableFuture<T> submit(Request request, Source.Decoder<T> result) {
         return (request.isRead() ? client.submitQuery(request.encode()) : client.submit(command(request, 0)))
-                .thenApply(bytes -> result.apply(reply(bytes)));
+                .thenApply(bytes -> reply(bytes, result));
     }
 
     /** For requests that are means to an end, or harmless to repeat. */
@@ -31,12 +31,14 @@ record Calls(Client client, byte @Nullable [] idempotencyKey) {
         return new Calls(client, null);
     }
 
-    static Cursor reply(byte[] bytes) {
-        Cursor in = new Cursor(bytes, "a reply from the key-value store");
-        if (in.readFlag()) {
-            throw new HistoryGoneException(in.readLong());
-        }
-        return in;
+    /** Decodes the result in a reply, or throws if the reply says that the history it needed is gone. */
+    static <T> T reply(byte[] bytes, Source.Decoder<T> result) {
+        return KvEncoding.decode(bytes, "a reply from the key-value store", in -> {
+            if (in.getBoolean()) {
+                throw new HistoryGoneException(in.getLong());
+            }
+            return result.decode(in);
+        });
     }
 
     static Request revisionAt(Instant time) {

@@ -1,8 +1,9 @@
 package io.quorate.kv;
 
 import io.quorate.Administrator;
-import io.quorate.kv.wire.Cursor;
+import io.quorate.codec.Source;
 import io.quorate.kv.wire.Grants;
+import io.quorate.kv.wire.KvEncoding;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Setting;
 import java.time.Duration;
@@ -33,7 +34,7 @@ public final class KeyValueAdministrator {
 
     /** The store's size and settings. */
     public StoreStatus status() {
-        return new StoreStatus(call(new Request.Status()));
+        return call(new Request.Status(), StoreStatus::new);
     }
 
     /** Refuses writes that would grow the keys and values past this size; 2 GiB at first. Reads and deletes go on. */
@@ -70,13 +71,12 @@ public final class KeyValueAdministrator {
      * @throws io.quorate.RefusedException if too many identities, or bytes of prefixes, would be listed
      */
     public void setAccess(String identity, Access access) {
-        call(new Request.Permit(identity, access.grants)).requireEnd();
+        order(new Request.Permit(identity, access.grants));
     }
 
     /** Makes an identity one of the {@link Access#OTHERS} again. Resetting those leaves them none, as in a new cluster. */
     public void resetAccess(String identity) {
-        call(new Request.Permit(identity, identity.equals(Access.OTHERS) ? Access.none().grants : null))
-                .requireEnd();
+        order(new Request.Permit(identity, identity.equals(Access.OTHERS) ? Access.none().grants : null));
     }
 
     /** The access of each identity that has its own, and of {@link Access#OTHERS}, in the order of their names. */
@@ -84,14 +84,15 @@ public final class KeyValueAdministrator {
         Map<String, Access> all = new TreeMap<>(Map.of(Access.OTHERS, new Access(Grants.ALL)));
         String last = "";
         while (true) {
-            List<byte[]> page = call(new Request.ListGrants(last)).readList(Cursor::readString);
+            List<byte[]> page = call(new Request.ListGrants(last), in -> KvEncoding.getList(in, Source::getBytes));
             if (page.isEmpty()) {
                 return all;
             }
             for (byte[] item : page) {
-                Cursor in = new Cursor(item, "an identity's access");
-                last = in.readName();
-                all.put(last, new Access(Grants.read(in)));
+                Map.Entry<String, Grants> own = KvEncoding.decode(
+                        item, "an identity's access", in -> Map.entry(KvEncoding.getName(in), Grants.read(in)));
+                last = own.getKey();
+                all.put(last, new Access(own.getValue()));
             }
         }
     }
@@ -99,7 +100,7 @@ public final class KeyValueAdministrator {
     /** Ends all of an identity's leases, which outlive its revocation, and deletes their keys. Gives their number. */
     public long revokeLeases(String identity) {
         long total = 0;
-        for (int ended; (ended = call(new Request.RevokeAll(identity)).readInt()) > 0; ) {
+        for (int ended; (ended = call(new Request.RevokeAll(identity), Source::getInt)) > 0; ) {
             total += ended;
         }
         return total;
@@ -107,19 +108,27 @@ public final class KeyValueAdministrator {
 
     /** As {@link KeyValueClient#run(Rewind)}, whatever access the clients have. The writer is {@code @admin}. */
     public Rewound run(Rewind rewind) {
-        return rewind.run((request, part) -> call(request));
+        return rewind.run((request, part) -> invoke.apply(request.encode()));
     }
 
     /** As {@link KeyValueClient#revisionAt}. */
     public long revisionAt(Instant time) {
-        return call(Calls.revisionAt(time)).readLong();
+        return call(Calls.revisionAt(time), Source::getLong);
     }
 
     private void set(Setting setting, long value) {
-        call(new Request.Configure(setting, value)).requireEnd();
+        order(new Request.Configure(setting, value));
     }
 
-    private Cursor call(Request request) {
-        return Calls.reply(invoke.apply(request.encode()));
+    /** Sends a request whose reply must hold no result. */
+    private void order(Request request) {
+        call(request, in -> {
+            in.requireEnd();
+            return in;
+        });
+    }
+
+    private <T> T call(Request request, Source.Decoder<T> result) {
+        return Calls.reply(invoke.apply(request.encode()), result);
     }
 }

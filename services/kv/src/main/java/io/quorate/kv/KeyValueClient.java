@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.Client;
 import io.quorate.RefusedException;
-import io.quorate.kv.wire.Cursor;
+import io.quorate.codec.Source;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Page;
 import io.quorate.kv.wire.Request;
@@ -119,7 +119,7 @@ public final class KeyValueClient {
         long count = 0;
         Span rest = range.span;
         for (int part = 0; ; part++) {
-            Page step = Page.read(calls.call(new Request.Clear(rest), part));
+            Page step = Calls.reply(calls.send(new Request.Clear(rest), part), Page::read);
             count += step.count();
             byte[] last = step.last();
             if (last == null) {
@@ -174,12 +174,12 @@ public final class KeyValueClient {
 
     /** Runs an operation and waits for its result. */
     public <T> T run(Operation<T> operation) {
-        return operation.result.apply(calls.call(operation.op));
+        return calls.call(operation.op, operation.result);
     }
 
     /** Runs a transaction and waits for its outcome. */
     public Outcome run(Transaction transaction) {
-        return transaction.outcome(calls.call(transaction.request()));
+        return calls.call(transaction.request(), transaction::outcome);
     }
 
     /**
@@ -230,8 +230,7 @@ public final class KeyValueClient {
      * 100 ms to 3,650 days.
      */
     public long grantLease(Duration timeToLive) {
-        return calls.call(new Request.Grant(Calls.millis(timeToLive), false, Request.NOW))
-                .readLong();
+        return calls.call(new Request.Grant(Calls.millis(timeToLive), false, Request.NOW), Source::getLong);
     }
 
     /**
@@ -240,7 +239,7 @@ public final class KeyValueClient {
      * @throws io.quorate.DeniedException if it is another identity's
      */
     public boolean renewLease(long id) {
-        return calls.plain().call(new Request.Renew(id)).readFlag();
+        return calls.plain().call(new Request.Renew(id), Source::getBoolean);
     }
 
     /**
@@ -251,7 +250,7 @@ public final class KeyValueClient {
      */
     public boolean revokeLease(long id) {
         return Waiting.await(Upkeep.of(calls.client())
-                .urgently(client -> new Calls(client, null).submit(new Request.Revoke(id), Cursor::readFlag)));
+                .urgently(client -> new Calls(client, null).submit(new Request.Revoke(id), Source::getBoolean)));
     }
 
     /**
@@ -301,7 +300,7 @@ public final class KeyValueClient {
      * @throws HistoryGoneException if that is before the {@linkplain StoreStatus#oldestRevision oldest}
      */
     public long revisionAt(Instant time) {
-        return calls.call(Calls.revisionAt(time)).readLong();
+        return calls.call(Calls.revisionAt(time), Source::getLong);
     }
 
     /** The kept versions of a key, deletions included, newest first and fetched in pages. It is refused without retention. */
@@ -321,13 +320,13 @@ public final class KeyValueClient {
      */
     public Rewound run(Rewind rewind) {
         try (Snapshot hold = holdIfKept(rewind.revision())) {
-            return rewind.run(calls::call);
+            return rewind.run(calls::send);
         }
     }
 
     /** The store's revision, size and settings. */
     public StoreStatus status() {
-        return new StoreStatus(calls.call(new Request.Status()));
+        return calls.call(new Request.Status(), StoreStatus::new);
     }
 
     /**

@@ -2,7 +2,7 @@ package io.quorate.kv;
 
 import io.quorate.Client;
 import io.quorate.RefusedException;
-import io.quorate.kv.wire.Cursor;
+import io.quorate.codec.Source;
 import io.quorate.kv.wire.Request;
 import io.quorate.upkeep.Renewal;
 import io.quorate.upkeep.Upkeep;
@@ -94,7 +94,7 @@ public final class Lease implements AutoCloseable {
 
     private void ask(Client client, Request.Grant request) {
         var unused = new Calls(client, null)
-                .submit(request, reply -> new Granted(reply.readLong(), reply.readLong()))
+                .submit(request, reply -> new Granted(reply.getLong(), reply.getLong()))
                 .whenComplete((result, failure) -> {
                     if (failure == null) {
                         granted.complete(result);
@@ -110,8 +110,8 @@ public final class Lease implements AutoCloseable {
         Condition condition = purpose;
         CompletableFuture<Boolean> wanted = condition == null
                 ? CompletableFuture.completedFuture(true)
-                : calls.submit(Transaction.when(condition).request(), Cursor::readFlag);
-        return wanted.thenCompose(yes -> yes ? calls.submit(new Request.Renew(id()), Cursor::readFlag) : wanted)
+                : calls.submit(Transaction.when(condition).request(), Source::getBoolean);
+        return wanted.thenCompose(yes -> yes ? calls.submit(new Request.Renew(id()), Source::getBoolean) : wanted)
                 .thenAccept(alive -> {
                     if (alive) {
                         renewal.confirm(sentNanos);
@@ -125,7 +125,7 @@ public final class Lease implements AutoCloseable {
     private CompletableFuture<?> revoke(Client client) {
         return granted.handle((result, failure) -> failure == null)
                 .thenCompose(exists -> exists
-                        ? new Calls(client, null).submit(new Request.Revoke(id()), Cursor::readFlag)
+                        ? new Calls(client, null).submit(new Request.Revoke(id()), Source::getBoolean)
                         : CompletableFuture.completedFuture(false));
     }
 }

@@ -1,12 +1,13 @@
 package io.quorate.kv;
 
-import io.quorate.kv.wire.Cursor;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.kv.wire.KvEncoding;
 import io.quorate.kv.wire.Op;
 import io.quorate.kv.wire.Rows;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 
 /**
  * One atomic read or write with a result of type {@code T}, to be {@linkplain KeyValueClient#run(Operation) run},
@@ -17,9 +18,9 @@ import java.util.function.Function;
  */
 public final class Operation<T> {
     final Op op;
-    final Function<Cursor, T> result;
+    final Source.Decoder<T> result;
 
-    private Operation(Op op, Function<Cursor, T> result) {
+    private Operation(Op op, Source.Decoder<T> result) {
         this.op = op;
         this.result = result;
     }
@@ -46,7 +47,7 @@ public final class Operation<T> {
 
     /** Stores a value that is deleted when one of the caller's leases ends, and gives the revision. Lease 0 is none. */
     public static Operation<Long> put(byte[] key, byte[] value, long lease) {
-        return new Operation<>(new Op.Put(key, value, lease), Cursor::readLong);
+        return new Operation<>(new Op.Put(key, value, lease), Source::getLong);
     }
 
     /** Stores a value that is deleted when one of the caller's leases ends, and gives the revision. Lease 0 is none. */
@@ -56,7 +57,7 @@ public final class Operation<T> {
 
     /** Removes a key, and says whether it was there. */
     public static Operation<Boolean> delete(byte[] key) {
-        return new Operation<>(new Op.Delete(key), Cursor::readFlag);
+        return new Operation<>(new Op.Delete(key), Source::getBoolean);
     }
 
     /** Removes a key, and says whether it was there. */
@@ -66,12 +67,12 @@ public final class Operation<T> {
 
     /** Removes a range at once, and gives the number of keys. It is refused if they are more than 65,536. */
     public static Operation<Long> delete(Range range) {
-        return new Operation<>(new Op.DeleteAll(range.span), Cursor::readLong);
+        return new Operation<>(new Op.DeleteAll(range.span), Source::getLong);
     }
 
     /** As {@link KeyValueClient#add(byte[], long)}. */
     public static Operation<Long> add(byte[] key, long amount) {
-        return new Operation<>(new Op.Add(key, amount), Cursor::readLong);
+        return new Operation<>(new Op.Add(key, amount), Source::getLong);
     }
 
     /** As {@link KeyValueClient#add(byte[], long)}. */
@@ -81,7 +82,7 @@ public final class Operation<T> {
 
     /** As {@link KeyValueClient#update}. */
     public static Operation<Boolean> update(byte[] key, Map<String, byte[]> fields) {
-        return new Operation<>(new Op.Update(key, Records.encode(fields)), Cursor::readFlag);
+        return new Operation<>(new Op.Update(key, Records.encode(fields)), Source::getBoolean);
     }
 
     /** Reads a range's first entries at once: up to the limit, which is at most 65,536. It is refused past 15 MiB. */
@@ -91,18 +92,18 @@ public final class Operation<T> {
 
     /** Counts the keys in a range. */
     public static Operation<Long> count(Range range) {
-        return new Operation<>(new Op.Count(range.span), Cursor::readLong);
+        return new Operation<>(new Op.Count(range.span), Source::getLong);
     }
 
     static Operation<Optional<byte[]>> value(byte[] key) {
         return new Operation<>(new Op.Get(key, false), Operation::optional);
     }
 
-    static List<Entry> entries(Cursor in) {
-        return in.readList(from -> new Entry(from.readString()));
+    static List<Entry> entries(Source in) throws MalformedException {
+        return KvEncoding.getList(in, from -> new Entry(from.getBytes()));
     }
 
-    private static Optional<byte[]> optional(Cursor in) {
-        return in.readFlag() ? Optional.of(in.readString()) : Optional.empty();
+    private static Optional<byte[]> optional(Source in) throws MalformedException {
+        return in.getBoolean() ? Optional.of(in.getBytes()) : Optional.empty();
     }
 }

@@ -1,7 +1,6 @@
 package io.quorate.kv;
 
 import io.quorate.ServiceException;
-import io.quorate.kv.wire.Cursor;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Request;
 import java.util.function.IntFunction;
@@ -27,10 +26,10 @@ final class PageSize {
         bytes = Math.min(Limits.PAGE_BYTES, 2 * bytes);
     }
 
-    Cursor fetch(Calls calls, IntFunction<Request> requestOfSize) {
+    byte[] fetch(Calls calls, IntFunction<Request> requestOfSize) {
         while (true) {
             try {
-                return calls.call(requestOfSize.apply(bytes));
+                return calls.send(requestOfSize.apply(bytes), 0);
             } catch (ServiceException e) {
                 shrinkAfter(e);
             }

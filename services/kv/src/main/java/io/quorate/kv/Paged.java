@@ -52,8 +52,10 @@ abstract class Paged implements Iterator<Entry> {
                     return null;
                 }
                 int maxEntries = (int) Math.min(wanted, Limits.ENTRIES);
-                Page page = Page.read(size.fetch(
-                        calls, bytes -> new Request.Scan(rest, range.descending, revision, maxEntries, bytes)));
+                Page page = Calls.reply(
+                        size.fetch(
+                                calls, bytes -> new Request.Scan(rest, range.descending, revision, maxEntries, bytes)),
+                        Page::read);
                 byte[] last = page.last();
                 wanted = last == null ? 0 : wanted - page.count();
                 rest = last == null ? rest : rest.past(last, range.descending);
@@ -71,8 +73,9 @@ abstract class Paged implements Iterator<Entry> {
             @Override
             @Nullable
             List<Entry> fetch() {
-                List<Entry> versions = Operation.entries(
-                        size.fetch(calls, bytes -> new Request.Versions(key, revision, seenOfRevision, bytes)));
+                List<Entry> versions = Calls.reply(
+                        size.fetch(calls, bytes -> new Request.Versions(key, revision, seenOfRevision, bytes)),
+                        Operation::entries);
                 for (Entry version : versions) {
                     seenOfRevision = version.revision() == revision ? seenOfRevision + 1 : 1;
                     revision = version.revision();

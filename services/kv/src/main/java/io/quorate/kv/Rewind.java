@@ -1,6 +1,5 @@
 package io.quorate.kv;
 
-import io.quorate.kv.wire.Cursor;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Span;
 import java.util.List;
@@ -56,15 +55,17 @@ public final class Rewind {
     }
 
     /** Sends each step, with its number. */
-    Rewound run(BiFunction<Request, Integer, Cursor> call) {
+    Rewound run(BiFunction<Request, Integer, byte[]> call) {
         Rewound total = new Rewound();
         Span rest = first.span();
         for (int part = 0; ; part++) {
-            Cursor step = call.apply(
+            byte[] reply = call.apply(
                     new Request.Rewind(rest, first.revision(), first.identities(), first.restoresLapsed(), first.dry()),
                     part);
-            total.add(step);
-            byte[] last = step.readString();
+            byte[] last = Calls.reply(reply, step -> {
+                total.add(step);
+                return step.getBytes();
+            });
             if (last.length == 0) {
                 return total;
             }

@@ -1,6 +1,8 @@
 package io.quorate.kv;
 
-import io.quorate.kv.wire.Cursor;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.kv.wire.KvEncoding;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,11 +17,11 @@ public final class Rewound {
 
     Rewound() {}
 
-    void add(Cursor step) {
-        restored += step.readInt();
-        lapsed += step.readInt();
-        left += step.readInt();
-        step.readList(Cursor::readString).stream()
+    void add(Source step) throws MalformedException {
+        restored += step.getInt();
+        lapsed += step.getInt();
+        left += step.getInt();
+        KvEncoding.getList(step, Source::getBytes).stream()
                 .limit(MOST_NAMED - someLeft.size())
                 .forEach(someLeft::add);
     }

@@ -56,7 +56,7 @@ public final class Snapshot implements AutoCloseable {
     public long count(Range range) {
         long count = 0;
         for (Span rest = range.span; ; ) {
-            Page page = Page.read(calls.call(new Request.Scan(rest, false, revision, Limits.ENTRIES, 0)));
+            Page page = calls.call(new Request.Scan(rest, false, revision, Limits.ENTRIES, 0), Page::read);
             count += page.count();
             byte[] last = page.last();
             if (last == null) {

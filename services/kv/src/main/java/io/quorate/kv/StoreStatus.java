@@ -1,6 +1,7 @@
 package io.quorate.kv;
 
-import io.quorate.kv.wire.Cursor;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
 import io.quorate.kv.wire.Grants;
 import io.quorate.kv.wire.Setting;
 import java.time.Duration;
@@ -20,13 +21,15 @@ public final class StoreStatus {
     private final List<Long> settings = new ArrayList<>();
     private final Access access;
 
-    StoreStatus(Cursor in) {
-        revision = in.readLong();
-        oldestRevision = in.readLong();
-        keys = in.readLong();
-        bytes = in.readLong();
-        historyBytes = in.readLong();
-        Setting.ALL.forEach(setting -> settings.add(in.readLong()));
+    StoreStatus(Source in) throws MalformedException {
+        revision = in.getLong();
+        oldestRevision = in.getLong();
+        keys = in.getLong();
+        bytes = in.getLong();
+        historyBytes = in.getLong();
+        while (settings.size() < Setting.ALL.size()) {
+            settings.add(in.getLong());
+        }
         access = new Access(Grants.read(in));
     }
 

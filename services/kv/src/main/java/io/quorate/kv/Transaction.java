@@ -1,6 +1,7 @@
 package io.quorate.kv;
 
-import io.quorate.kv.wire.Cursor;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
 import io.quorate.kv.wire.Op;
 import io.quorate.kv.wire.Request;
 import java.util.HashMap;
@@ -58,13 +59,13 @@ public final class Transaction {
                 conditions.stream().map(condition -> condition.check).toList(), ops(then), ops(otherwise));
     }
 
-    Outcome outcome(Cursor in) {
-        boolean held = in.readFlag();
+    Outcome outcome(Source in) throws MalformedException {
+        boolean held = in.getBoolean();
         Map<Operation<?>, Object> results = new HashMap<>();
         for (Operation<?> operation : held ? then : otherwise) {
-            results.put(operation, operation.result.apply(in));
+            results.put(operation, operation.result.decode(in));
         }
-        return new Outcome(held, results, in.readLong());
+        return new Outcome(held, results, in.getLong());
     }
 
     private static List<Op> ops(List<Operation<?>> operations) {

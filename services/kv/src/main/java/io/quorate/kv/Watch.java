@@ -5,7 +5,6 @@ import io.quorate.ServiceException;
 import io.quorate.SessionExpiredException;
 import io.quorate.UnavailableException;
 import io.quorate.WaitEndedException;
-import io.quorate.kv.wire.Cursor;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Position;
 import io.quorate.kv.wire.Request;
@@ -69,10 +68,11 @@ public final class Watch implements AutoCloseable {
         Deadline deadline = new Deadline(wait);
         while (!closed && fetched.isEmpty()) {
             try {
-                Cursor reply = Calls.reply(asked.get(deadline.remainingNanos(), TimeUnit.NANOSECONDS));
-                size.grow();
-                position = Position.read(reply);
-                fetched.addAll(Operation.entries(reply));
+                fetched.addAll(Calls.reply(asked.get(deadline.remainingNanos(), TimeUnit.NANOSECONDS), reply -> {
+                    size.grow();
+                    position = Position.read(reply);
+                    return Operation.entries(reply);
+                }));
             } catch (TimeoutException e) {
                 return Optional.empty();
             } catch (ExecutionException e) {

@@ -1,7 +1,8 @@
 package io.quorate.sql;
 
-import io.quorate.jdbc.protocol.Decoder;
-import io.quorate.jdbc.protocol.Encoder;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import io.quorate.sql.schema.Draft;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Series;
@@ -34,14 +35,16 @@ final class Counters {
         return new SqlError("2200H", "The counter of " + counter + " has reached its bound.");
     }
 
-    static Counters read(Decoder in, Schema schema) {
+    static Counters read(Source in, Schema schema) throws MalformedException {
         Counters read = new Counters();
-        schema.counters().forEach((name, series) -> read.put(name, new Counter(series, in.readLong(), in.readFlag())));
+        for (var counter : schema.counters().entrySet()) {
+            read.put(counter.getKey(), new Counter(counter.getValue(), in.getLong(), in.getBoolean()));
+        }
         return read;
     }
 
-    void write(Encoder out) {
-        counters.values().forEach(counter -> out.writeLong(counter.value()).writeFlag(counter.drawn()));
+    void write(Sink out) {
+        counters.values().forEach(counter -> out.putLong(counter.value()).putBoolean(counter.drawn()));
     }
 
     @Nullable

@@ -1,9 +1,13 @@
 package io.quorate.sql;
 
 import io.quorate.RefusedException;
-import io.quorate.jdbc.protocol.Decoder;
-import io.quorate.jdbc.protocol.Encoder;
-import io.quorate.jdbc.protocol.MalformedException;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Records;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.jdbc.protocol.SqlEncoding;
+import io.quorate.jdbc.protocol.SqlProtocolException;
+import io.quorate.jdbc.protocol.Values;
 import io.quorate.sql.portable.Names;
 import io.quorate.sql.schema.Schema;
 import io.quorate.sql.schema.Table;
@@ -35,6 +39,7 @@ final class Dump {
     private static final int FIRST_VERSION = 1;
 
     private static final int VERSION = 2;
+    private static final String BLOCK = "a block of a dump";
 
     private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(5);
     private static final Logger LOG = LoggerFactory.getLogger(Dump.class);
@@ -43,7 +48,7 @@ final class Dump {
     private static final int BLOCK_BYTES = 64 << 10;
 
     private final DataOutputStream out;
-    private Encoder block = new Encoder();
+    private final Sink block = SqlEncoding.newWriter();
 
     private Dump(OutputStream out) {
         this.out = new DataOutputStream(out);
@@ -53,20 +58,20 @@ final class Dump {
         Dump dump = new Dump(stream);
         dump.out.writeInt(MARK);
         dump.out.writeInt(database.corrected ? VERSION : FIRST_VERSION);
-        dump.block.writeString(database.engine.dialect());
-        dump.block.writeList(database.schema.script(), (definition, to) -> to.writeString(definition));
+        dump.block.putString(database.engine.dialect());
+        dump.block.putList(database.schema.script(), (definition, to) -> to.putString(definition));
         database.counters.write(dump.block);
         database.reservations.write(dump.block);
         database.rights.write(dump.block);
         database.quota.write(dump.block);
         if (database.corrected) {
-            dump.block.writeFlag(database.engine.memory().rowsInHeap());
+            dump.block.putBoolean(database.engine.memory().rowsInHeap());
         }
         try {
             dump.endBlock();
             for (Table table : database.schema.tables().values()) {
                 database.engine.scan(table, columns(table, database), dump::add);
-                if (dump.block.size() > 0) {
+                if (dump.block.written() > 0) {
                     dump.endBlock();
                 }
                 dump.endBlock();
@@ -88,19 +93,19 @@ final class Dump {
                 throw new IOException("The dump has format version " + version + ", and this service reads "
                         + FIRST_VERSION + " and " + VERSION + ".");
             }
-            Decoder head = readBlock(in);
-            String dialect = head.readString();
+            Source head = readBlock(in);
+            String dialect = head.getString();
             if (!dialect.equals(database.engine.dialect())) {
                 throw new IOException("The data is in the SQL dialect '" + SqlError.excerpt(dialect) + "', not '"
                         + database.engine.dialect() + "'. Set sql.dialect to match.");
             }
-            database.setSchema(Schema.of(head.readList(Integer.MAX_VALUE, Decoder::readString)));
+            database.setSchema(Schema.of(head.getList(Integer.MAX_VALUE, Source::getString)));
             database.counters = Counters.read(head, database.schema);
             database.reservations = Reservations.read(head);
             database.rights = Rights.read(head);
             database.quota.read(head);
             database.corrected = version == VERSION;
-            database.quota.setRowsInHeap(!database.corrected || head.readFlag());
+            database.quota.setRowsInHeap(!database.corrected || head.getBoolean());
             head.requireEnd();
             database.recount();
             for (Table table : database.schema.tables().values()) {
@@ -113,9 +118,15 @@ final class Dump {
             throw cutShort(e);
         } catch (UncheckedIOException e) {
             throw e.getCause() instanceof EOFException end ? cutShort(end) : e.getCause();
-        } catch (MalformedException | SqlError | RefusedException e) {
-            throw new IOException("The SQL dump is damaged. " + e.getMessage(), e);
+        } catch (MalformedException e) {
+            throw damaged(new SqlProtocolException(BLOCK, e));
+        } catch (SqlProtocolException | SqlError | RefusedException e) {
+            throw damaged(e);
         }
+    }
+
+    private static IOException damaged(RuntimeException cause) {
+        return new IOException("The SQL dump is damaged. " + cause.getMessage(), cause);
     }
 
     private static IOException cutShort(EOFException cause) {
@@ -152,46 +163,46 @@ final class Dump {
             }
             List<@Nullable Object[]> rows = new ArrayList<>();
             try {
-                for (Decoder block = readBlock(in); !block.isAtEnd(); given++) {
+                for (Source block = readBlock(in); block.remaining() > 0; given++) {
                     @Nullable Object[] row = new Object[width];
                     for (int i = 0; i < row.length; i++) {
-                        row[i] = block.readValue();
+                        row[i] = Values.read(block);
                     }
                     rows.add(row);
                 }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
+            } catch (MalformedException e) {
+                throw new SqlProtocolException(BLOCK, e);
             }
             return rows;
         }
     }
 
-    private static Decoder readBlock(DataInputStream in) throws IOException {
+    private static Source readBlock(DataInputStream in) throws IOException {
         int length = in.readInt();
         // This allocates only as the bytes arrive, so a false length costs its sender as much as us.
         byte[] bytes = in.readNBytes(Math.max(0, length));
         if (bytes.length != length) {
             throw new EOFException();
         }
-        return new Decoder(bytes, "a block of a dump");
+        return SqlEncoding.newReader(bytes);
     }
 
     private void add(@Nullable Object[] row) {
         for (Object value : row) {
-            block.writeValue(value);
+            Values.write(block, value);
         }
-        if (block.size() >= BLOCK_BYTES) {
+        if (block.written() >= BLOCK_BYTES) {
             endBlock();
         }
     }
 
     private void endBlock() {
         try {
-            out.writeInt(block.size());
-            out.write(block.toBytes());
+            Records.drain(out, block);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        block = new Encoder();
     }
 }

@@ -1,7 +1,8 @@
 package io.quorate.sql;
 
-import io.quorate.jdbc.protocol.Decoder;
-import io.quorate.jdbc.protocol.Encoder;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.jdbc.protocol.SqlEncoding;
 import java.time.Instant;
 
 /** What a reservation gives: a seed, and a run of a counter's values, which is empty if it has none left. */
@@ -9,26 +10,27 @@ record Grant(Seed seed, String counter, long first, long last, int values) {
     private static final int VERSION = 1;
 
     static Grant decode(byte[] bytes) {
-        Decoder in = new Decoder(bytes, "a grant");
-        if (in.readByte() != VERSION) {
-            throw in.malformed("its version is unknown");
+        return SqlEncoding.decode(bytes, "a grant", Grant::read);
+    }
+
+    private static Grant read(Source in) throws MalformedException {
+        if (in.getByte() != VERSION) {
+            throw new MalformedException("its version is unknown");
         }
-        Seed seed = new Seed(Instant.ofEpochMilli(in.readLong()), in.readLong(), in.readLong());
-        Grant grant = new Grant(seed, in.readString(), in.readLong(), in.readLong(), in.readCount(Wish.MAX_VALUES));
-        in.requireEnd();
-        return grant;
+        Seed seed = new Seed(Instant.ofEpochMilli(in.getLong()), in.getLong(), in.getLong());
+        return new Grant(seed, in.getString(), in.getLong(), in.getLong(), in.getCount(Wish.MAX_VALUES));
     }
 
     byte[] encode() {
-        return new Encoder()
-                .writeByte(VERSION)
-                .writeLong(seed.time().toEpochMilli())
-                .writeLong(seed.high())
-                .writeLong(seed.low())
-                .writeString(counter)
-                .writeLong(first)
-                .writeLong(last)
-                .writeInt(values)
+        return SqlEncoding.newWriter()
+                .putByte(VERSION)
+                .putLong(seed.time().toEpochMilli())
+                .putLong(seed.high())
+                .putLong(seed.low())
+                .putString(counter)
+                .putLong(first)
+                .putLong(last)
+                .putInt(values)
                 .toBytes();
     }
 }

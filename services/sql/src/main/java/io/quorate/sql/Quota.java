@@ -1,11 +1,12 @@
 package io.quorate.sql;
 
 import io.quorate.RefusedException;
-import io.quorate.jdbc.protocol.Decoder;
-import io.quorate.jdbc.protocol.Encoder;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.jdbc.protocol.SqlEncoding;
 import io.quorate.sql.engine.Engine;
 import io.quorate.sql.store.PortableEngine;
-import java.util.Arrays;
 
 /** The most that the rows may take in an engine that keeps them in the heap, and the administrator's command on it. */
 final class Quota {
@@ -29,10 +30,10 @@ final class Quota {
     }
 
     static byte[] setting(long bytes) {
-        return new Encoder()
-                .writeByte(HEAD[0])
-                .writeByte(HEAD[1])
-                .writeLong(bytes)
+        return SqlEncoding.newWriter()
+                .putByte(HEAD[0])
+                .putByte(HEAD[1])
+                .putLong(bytes)
                 .toBytes();
     }
 
@@ -50,15 +51,22 @@ final class Quota {
 
     /** Answers with the quota and what is stored. */
     byte[] administer(byte[] command) {
-        Decoder in = new Decoder(Arrays.copyOfRange(command, HEAD.length, command.length), "a quota");
-        long wanted = in.readLong();
+        return SqlEncoding.decode(command, "a quota", this::administer);
+    }
+
+    private byte[] administer(Source in) throws MalformedException {
+        in.skip(HEAD.length);
+        long wanted = in.getLong();
         in.requireEnd();
         if (wanted == ROWS_IN_HEAP || wanted == ROWS_OUTSIDE_HEAP) {
             setRowsInHeap(wanted == ROWS_IN_HEAP);
         } else if (wanted != UNCHANGED) {
-            set(checked(wanted, in));
+            set(checked(wanted));
         }
-        return new Encoder().writeLong(bytes).writeLong(engine.storedBytes()).toBytes();
+        return SqlEncoding.newWriter()
+                .putLong(bytes)
+                .putLong(engine.storedBytes())
+                .toBytes();
     }
 
     void setRowsInHeap(boolean inHeap) {
@@ -68,12 +76,12 @@ final class Quota {
         engine.memory().setRowsInHeap(inHeap);
     }
 
-    void read(Decoder in) {
-        set(checked(in.readLong(), in));
+    void read(Source in) throws MalformedException {
+        set(checked(in.getLong()));
     }
 
-    void write(Encoder out) {
-        out.writeLong(bytes);
+    void write(Sink out) {
+        out.putLong(bytes);
     }
 
     private void set(long quota) {
@@ -81,9 +89,9 @@ final class Quota {
         engine.setQuota(quota);
     }
 
-    private static long checked(long quota, Decoder in) {
+    private static long checked(long quota) throws MalformedException {
         if (quota < 0) {
-            throw in.malformed("a quota is negative");
+            throw new MalformedException("a quota is negative");
         }
         return quota;
     }

@@ -1,9 +1,11 @@
 package io.quorate.sql;
 
 import io.quorate.Command;
-import io.quorate.jdbc.protocol.Decoder;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import io.quorate.jdbc.protocol.Digest;
-import io.quorate.jdbc.protocol.Encoder;
+import io.quorate.jdbc.protocol.SqlEncoding;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -35,25 +37,22 @@ final class Reservations {
 
     private int count;
 
-    static Reservations read(Decoder in) {
+    static Reservations read(Source in) throws MalformedException {
         Reservations read = new Reservations();
-        for (int left = in.readCount(MAX_IN_ALL); left > 0; left--) {
-            read.add(
-                    in.readString(),
-                    new Digest(in.readLong(), in.readLong(), in.readLong(), in.readLong()),
-                    in.readLong());
+        for (int left = in.getCount(MAX_IN_ALL); left > 0; left--) {
+            read.add(in.getString(), new Digest(in.getLong(), in.getLong(), in.getLong(), in.getLong()), in.getLong());
         }
         return read;
     }
 
-    void write(Encoder out) {
-        out.writeInt(count);
-        open.forEach((caller, grants) -> grants.forEach((digest, madeMillis) -> out.writeString(caller)
-                .writeLong(digest.first())
-                .writeLong(digest.second())
-                .writeLong(digest.third())
-                .writeLong(digest.fourth())
-                .writeLong(madeMillis)));
+    void write(Sink out) {
+        out.putInt(count);
+        open.forEach((caller, grants) -> grants.forEach((digest, madeMillis) -> out.putString(caller)
+                .putLong(digest.first())
+                .putLong(digest.second())
+                .putLong(digest.third())
+                .putLong(digest.fourth())
+                .putLong(madeMillis)));
     }
 
     long heapBytes() {
@@ -142,6 +141,7 @@ final class Reservations {
     }
 
     private static Digest digest(UUID transaction, byte[] grant) {
-        return Digest.of(new Encoder().writeUuid(transaction).writeBytes(grant).toBytes());
+        return Digest.of(
+                SqlEncoding.newWriter().putUuid(transaction).putBytes(grant).toBytes());
     }
 }

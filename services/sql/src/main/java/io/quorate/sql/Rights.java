@@ -1,8 +1,10 @@
 package io.quorate.sql;
 
 import io.quorate.RefusedException;
-import io.quorate.jdbc.protocol.Decoder;
-import io.quorate.jdbc.protocol.Encoder;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.jdbc.protocol.SqlEncoding;
 import java.util.Collections;
 import java.util.Map;
 import java.util.SortedMap;
@@ -26,45 +28,48 @@ final class Rights {
     private final SortedMap<String, Integer> own = new TreeMap<>(Map.of(OTHERS, CallerRights.ALL));
 
     static byte[] listing() {
-        return new Encoder().writeByte(VERSION).writeByte(LIST).toBytes();
+        return SqlEncoding.newWriter().putByte(VERSION).putByte(LIST).toBytes();
     }
 
     static byte[] setting(String identity, int bits) {
-        return new Encoder()
-                .writeByte(VERSION)
-                .writeByte(SET)
-                .writeString(identity)
-                .writeByte(bits)
+        return SqlEncoding.newWriter()
+                .putByte(VERSION)
+                .putByte(SET)
+                .putString(identity)
+                .putByte(bits)
                 .toBytes();
     }
 
     static byte[] resetting(String identity) {
-        return new Encoder()
-                .writeByte(VERSION)
-                .writeByte(RESET)
-                .writeString(identity)
+        return SqlEncoding.newWriter()
+                .putByte(VERSION)
+                .putByte(RESET)
+                .putString(identity)
                 .toBytes();
     }
 
-    static Rights read(Decoder in) {
+    static Rights read(Source in) throws MalformedException {
         Rights rights = new Rights();
-        for (int left = in.readCount(MAX_IDENTITIES); left > 0; left--) {
+        for (int left = in.getCount(MAX_IDENTITIES); left > 0; left--) {
             rights.own.put(name(in), bits(in));
         }
         return rights;
     }
 
-    void write(Encoder out) {
-        out.writeInt(own.size());
-        own.forEach((identity, bits) -> out.writeString(identity).writeByte(bits));
+    void write(Sink out) {
+        out.putInt(own.size());
+        own.forEach((identity, bits) -> out.putString(identity).putByte(bits));
     }
 
     /** Runs an administrator's command, and answers with everyone's rights. */
     byte[] administer(byte[] command) {
-        Decoder in = new Decoder(command, "an administrator's command for the SQL service");
-        int code = in.readByte() == VERSION ? in.readByte() : -1;
+        return SqlEncoding.decode(command, "an administrator's command for the SQL service", this::administer);
+    }
+
+    private byte[] administer(Source in) throws MalformedException {
+        int code = in.getByte() == VERSION ? in.getByte() : -1;
         if (code < LIST || code > RESET) {
-            throw in.malformed("its version or its code is unknown");
+            throw new MalformedException("its version or its code is unknown");
         }
         String identity = code == LIST ? "" : name(in);
         int given = code == SET ? bits(in) : CallerRights.ALL;
@@ -77,7 +82,7 @@ final class Rights {
             }
             own.put(identity, given);
         }
-        Encoder out = new Encoder();
+        Sink out = SqlEncoding.newWriter();
         write(out);
         return out.toBytes();
     }
@@ -100,18 +105,19 @@ final class Rights {
         return new CallerRights(caller, own.getOrDefault(caller, own.getOrDefault(OTHERS, 0)));
     }
 
-    private static String name(Decoder in) {
-        String name = in.readString();
+    private static String name(Source in) throws MalformedException {
+        String name = in.getString();
         if (!NAME.matcher(name).matches()) {
-            throw in.malformed("an identity is * or 1 to 64 ASCII letters, digits, dots, underscores or hyphens");
+            throw new MalformedException(
+                    "an identity is * or 1 to 64 ASCII letters, digits, dots, underscores or hyphens");
         }
         return name;
     }
 
-    private static int bits(Decoder in) {
-        int bits = in.readByte();
+    private static int bits(Source in) throws MalformedException {
+        int bits = in.getByte();
         if (bits > CallerRights.ALL) {
-            throw in.malformed("a right is unknown");
+            throw new MalformedException("a right is unknown");
         }
         return bits;
     }

@@ -2,7 +2,7 @@ package io.quorate.sql;
 
 import io.quorate.Step;
 import io.quorate.jdbc.protocol.Digest;
-import io.quorate.jdbc.protocol.Encoder;
+import io.quorate.jdbc.protocol.SqlEncoding;
 import java.time.Instant;
 import java.util.Random;
 
@@ -15,10 +15,10 @@ record Seed(Instant time, long high, long low) {
 
     /** A random number, by its place among those of the transaction. */
     long random(long index) {
-        return Digest.of(new Encoder()
-                        .writeLong(high)
-                        .writeLong(low)
-                        .writeLong(index)
+        return Digest.of(SqlEncoding.newWriter()
+                        .putLong(high)
+                        .putLong(low)
+                        .putLong(index)
                         .toBytes())
                 .first();
     }

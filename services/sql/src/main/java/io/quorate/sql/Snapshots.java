@@ -2,9 +2,9 @@ package io.quorate.sql;
 
 import io.quorate.Command;
 import io.quorate.DirectCall;
-import io.quorate.jdbc.protocol.MalformedException;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
+import io.quorate.jdbc.protocol.SqlProtocolException;
 import io.quorate.sql.engine.Memory;
 import io.quorate.sql.engine.Snapshot;
 import java.time.Duration;
@@ -218,7 +218,7 @@ final class Snapshots implements Migration.Readers {
         for (Early query : takeEarly(each -> each.request().position() <= executed)) {
             try {
                 onRead(query.call(), query.request());
-            } catch (MalformedException e) {
+            } catch (SqlProtocolException e) {
                 // It must not reach the ordered command whose turn woke it.
                 lose(query);
             }

@@ -1,7 +1,7 @@
 package io.quorate.sql;
 
 import io.quorate.Administrator;
-import io.quorate.jdbc.protocol.Decoder;
+import io.quorate.jdbc.protocol.SqlEncoding;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Map;
@@ -88,13 +88,12 @@ public final class SqlAdministrator {
 
     /** The quota, and how much of it is used. */
     public Usage usage() {
-        Decoder in = new Decoder(invoke.apply(Quota.asking()), "a quota");
-        return new Usage(in.readLong(), in.readLong());
+        return SqlEncoding.decode(invoke.apply(Quota.asking()), "a quota", in -> new Usage(in.getLong(), in.getLong()));
     }
 
     private Map<String, Set<Right>> call(byte[] command) {
         SortedMap<String, Set<Right>> rights = new TreeMap<>();
-        Rights.read(new Decoder(invoke.apply(command), "a list of rights"))
+        SqlEncoding.decode(invoke.apply(command), "a list of rights", Rights::read)
                 .all()
                 .forEach((identity, bits) -> rights.put(identity, rightsIn(bits)));
         return Collections.unmodifiableSortedMap(rights);

@@ -6,9 +6,9 @@ import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.ServiceException;
 import io.quorate.Step;
-import io.quorate.jdbc.protocol.MalformedException;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
+import io.quorate.jdbc.protocol.SqlProtocolException;
 import io.quorate.sql.engine.Engine;
 import io.quorate.sql.engine.Semantics;
 import io.quorate.sql.engine.Session;
@@ -115,7 +115,7 @@ public final class SqlService implements Service {
             return parts.ordered()
                     .execute(decode(command.payload(), semantics), command, semantics)
                     .encode();
-        } catch (MalformedException e) {
+        } catch (SqlProtocolException e) {
             throw malformed(e);
         } finally {
             parts.database().recount();
@@ -152,7 +152,7 @@ public final class SqlService implements Service {
         } else if (request instanceof Request.ReadSnapshot read) {
             try {
                 parts.snapshots().onRead(call, read);
-            } catch (MalformedException e) {
+            } catch (SqlProtocolException e) {
                 throw malformed(e);
             }
         } else if (request instanceof Request.StopReading stop) {
@@ -303,12 +303,12 @@ public final class SqlService implements Service {
     private static Request decode(byte[] payload, Semantics semantics) {
         try {
             return Request.decode(payload, semantics.corrected() ? Request.VERSION : Request.FIRST_VERSION);
-        } catch (MalformedException e) {
+        } catch (SqlProtocolException e) {
             throw malformed(e);
         }
     }
 
-    private static ServiceException malformed(MalformedException e) {
+    private static ServiceException malformed(SqlProtocolException e) {
         return new ServiceException(String.valueOf(e.getMessage()));
     }
 }

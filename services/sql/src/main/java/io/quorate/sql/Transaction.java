@@ -1,8 +1,8 @@
 package io.quorate.sql;
 
-import io.quorate.jdbc.protocol.MalformedException;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.protocol.SqlProtocolException;
 import io.quorate.jdbc.protocol.TransactionStep;
 import io.quorate.sql.engine.Blocked;
 import io.quorate.sql.engine.Context;
@@ -81,7 +81,7 @@ final class Transaction {
             }
         } catch (Wish.Unmet e) {
             throw new Mismatch("A statement now needs a time or values that the transaction had not reserved.");
-        } catch (MalformedException e) {
+        } catch (SqlProtocolException e) {
             throw new Mismatch("The transaction's record holds a grant that was never made.");
         }
     }

@@ -1,7 +1,8 @@
 package io.quorate.sql;
 
-import io.quorate.jdbc.protocol.Decoder;
-import io.quorate.jdbc.protocol.Encoder;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
+import io.quorate.jdbc.protocol.SqlEncoding;
 
 /** What a statement lacks: so many values of a counter, or with an empty name only a time and a seed. */
 record Wish(String counter, int values) {
@@ -21,20 +22,21 @@ record Wish(String counter, int values) {
     }
 
     static Wish decode(byte[] bytes) {
-        Decoder in = new Decoder(bytes, "a wish for a reservation");
-        if (in.readByte() != VERSION) {
-            throw in.malformed("its version is unknown");
+        return SqlEncoding.decode(bytes, "a wish for a reservation", Wish::read);
+    }
+
+    private static Wish read(Source in) throws MalformedException {
+        if (in.getByte() != VERSION) {
+            throw new MalformedException("its version is unknown");
         }
-        Wish wish = new Wish(in.readString(), in.readCount(MAX_VALUES));
-        in.requireEnd();
-        return wish;
+        return new Wish(in.getString(), in.getCount(MAX_VALUES));
     }
 
     byte[] encode() {
-        return new Encoder()
-                .writeByte(VERSION)
-                .writeString(counter)
-                .writeInt(values)
+        return SqlEncoding.newWriter()
+                .putByte(VERSION)
+                .putString(counter)
+                .putInt(values)
                 .toBytes();
     }
 }

@@ -6,8 +6,8 @@ import io.quorate.tuples.wire.Answer;
 import io.quorate.tuples.wire.Grants;
 import io.quorate.tuples.wire.Inventory;
 import io.quorate.tuples.wire.Limits;
-import io.quorate.tuples.wire.Reader;
 import io.quorate.tuples.wire.Request;
+import io.quorate.tuples.wire.TupleEncoding;
 import io.quorate.tuples.wire.Who;
 import java.util.List;
 import java.util.Map;
@@ -149,9 +149,9 @@ public final class Spaces {
         Map<String, SpaceAccess> all = new TreeMap<>(Map.of(SpaceAccess.OTHERS, new SpaceAccess(Grants.ALL)));
         String last = null;
         while (true) {
-            List<Map.Entry<String, Grants>> page = Reader.whole(
+            List<Map.Entry<String, Grants>> page = TupleEncoding.decode(
                     commands.apply(new Request.ListAccess(last).toBytes()),
-                    in -> in.getList(Grants.PAGE, "identities", Grants::readEntry));
+                    in -> TupleEncoding.getList(in, Grants.PAGE, "identities", Grants::readEntry));
             page.forEach(entry -> all.put(entry.getKey(), new SpaceAccess(entry.getValue())));
             if (page.size() < Grants.PAGE) {
                 return all;

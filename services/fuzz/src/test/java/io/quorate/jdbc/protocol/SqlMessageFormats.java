@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 
+import io.quorate.codec.Sink;
 import io.quorate.fuzz.Format;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -33,7 +34,7 @@ public final class SqlMessageFormats {
                     byte[] current;
                     try {
                         current = Request.decode(input, Request.FIRST_VERSION).encode();
-                    } catch (MalformedException refused) {
+                    } catch (SqlProtocolException refused) {
                         return false;
                     }
                     assertArrayEquals(current, Request.decode(current).encode(), "the round trip");
@@ -56,9 +57,9 @@ public final class SqlMessageFormats {
                 SqlMessageFormats::givesOffsets,
                 Stream.of("UTC", "America/New_York", "Australia/Lord_Howe", "Africa/Cairo")
                         .map(name -> {
-                            Encoder out = new Encoder();
+                            Sink out = SqlEncoding.newWriter();
                             Zone.of(ZoneId.of(name)).write(out);
-                            return new Decoder(out.toBytes(), "a sample").readBytes(Zone.MAX_BYTES);
+                            return SqlEncoding.decode(out.toBytes(), "a sample", in -> in.getBytes(Zone.MAX_BYTES));
                         })
                         .toList());
     }
@@ -73,7 +74,11 @@ public final class SqlMessageFormats {
 
     /** That version differs only in having no zones. The request may hold one statement, in UTC. */
     private static byte[] asFirstRelease(Request request) {
-        String zone = new String(new Encoder().writeZone(Zone.UTC).toBytes(), ISO_8859_1);
+        String zone = new String(
+                new RequestDictionary.Writer()
+                        .putZone(SqlEncoding.newWriter(), Zone.UTC)
+                        .toBytes(),
+                ISO_8859_1);
         byte[] bytes =
                 new String(request.encode(), ISO_8859_1).replace(zone, "").getBytes(ISO_8859_1);
         bytes[0] = Request.FIRST_VERSION;
@@ -83,8 +88,8 @@ public final class SqlMessageFormats {
     private static boolean givesOffsets(byte[] rules) {
         Zone zone;
         try {
-            zone = Zone.read(new Decoder(new Encoder().writeBytes(rules).toBytes(), "a request"));
-        } catch (MalformedException refused) {
+            zone = SqlEncoding.decode(SqlEncoding.newWriter().putBytes(rules).toBytes(), "a request", Zone::read);
+        } catch (SqlProtocolException refused) {
             return false;
         }
         for (LocalDateTime local : List.of(
@@ -111,7 +116,7 @@ public final class SqlMessageFormats {
         byte[] once;
         try {
             once = roundTrip.apply(input);
-        } catch (MalformedException refused) {
+        } catch (SqlProtocolException refused) {
             return false;
         }
         assertArrayEquals(once, roundTrip.apply(once), "the second round trip");

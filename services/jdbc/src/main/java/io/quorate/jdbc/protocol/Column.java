@@ -1,5 +1,9 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+
 /**
  * A column of a result, or a parameter.
  *
@@ -30,21 +34,21 @@ public record Column(
         return new Column(label, label, "", type, 0, 0, Nullability.UNKNOWN, false);
     }
 
-    void write(Encoder out) {
-        out.writeString(label).writeString(name).writeString(table);
-        out.writeEnum(type).writeInt(precision).writeInt(scale);
-        out.writeEnum(nullability).writeFlag(identity);
+    void write(Sink out) {
+        out.putString(label).putString(name).putString(table);
+        out.putEnum(type).putInt(precision).putInt(scale);
+        out.putEnum(nullability).putBoolean(identity);
     }
 
-    static Column read(Decoder in) {
+    static Column read(Source in) throws MalformedException {
         return new Column(
-                in.readString(),
-                in.readString(),
-                in.readString(),
-                in.readEnum(SqlType.class),
-                in.readInt(),
-                in.readInt(),
-                in.readEnum(Nullability.class),
-                in.readFlag());
+                in.getString(),
+                in.getString(),
+                in.getString(),
+                SqlEncoding.getEnum(in, SqlType.values(), "SqlType"),
+                in.getInt(),
+                in.getInt(),
+                SqlEncoding.getEnum(in, Nullability.values(), "Nullability"),
+                in.getBoolean());
     }
 }

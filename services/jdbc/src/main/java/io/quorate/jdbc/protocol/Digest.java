@@ -1,5 +1,8 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -24,11 +27,11 @@ public record Digest(long first, long second, long third, long fourth) {
         }
     }
 
-    void write(Encoder out) {
-        out.writeLong(first).writeLong(second).writeLong(third).writeLong(fourth);
+    void write(Sink out) {
+        out.putLong(first).putLong(second).putLong(third).putLong(fourth);
     }
 
-    static Digest read(Decoder in) {
-        return new Digest(in.readLong(), in.readLong(), in.readLong(), in.readLong());
+    static Digest read(Source in) throws MalformedException {
+        return new Digest(in.getLong(), in.getLong(), in.getLong(), in.getLong());
     }
 }

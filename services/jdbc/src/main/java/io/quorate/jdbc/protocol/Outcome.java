@@ -1,5 +1,8 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,21 +11,21 @@ import org.jspecify.annotations.Nullable;
  * application sees all of it, so the digest covers all of it.
  */
 public sealed interface Outcome {
-    void write(Encoder out);
+    void write(Sink out);
 
     default Digest digest() {
-        Encoder out = new Encoder();
+        Sink out = SqlEncoding.newWriter();
         write(out);
         return Digest.of(out.toBytes());
     }
 
-    static Outcome read(Decoder in) {
-        int code = in.readByte();
+    static Outcome read(Source in) throws MalformedException {
+        int code = in.getByte();
         return switch (code) {
             case Rows.CODE -> Rows.read(in);
             case Counts.CODE -> Counts.read(in);
             case Failure.CODE -> Failure.read(in);
-            default -> throw in.malformed("outcome " + code + " is unknown");
+            default -> throw new MalformedException("outcome " + code + " is unknown");
         };
     }
 
@@ -36,18 +39,18 @@ public sealed interface Outcome {
         /** No columns and no rows. */
         public static final Rows NONE = new Rows(List.of(), new Page(new byte[0]), List.of());
 
-        static Rows read(Decoder in) {
+        static Rows read(Source in) throws MalformedException {
             return new Rows(
-                    in.readList(Limits.COLUMNS, Column::read), Page.read(in), in.readList(Limits.PAGES, Digest::read));
+                    in.getList(Limits.COLUMNS, Column::read), Page.read(in), in.getList(Limits.PAGES, Digest::read));
         }
 
         @Override
-        public void write(Encoder out) {
-            writeContent(out.writeByte(CODE));
+        public void write(Sink out) {
+            writeContent(out.putByte(CODE));
         }
 
-        void writeContent(Encoder out) {
-            out.writeList(columns, Column::write).writeBytes(first.bytes()).writeList(later, Digest::write);
+        void writeContent(Sink out) {
+            out.putList(columns, Column::write).putBytes(first.bytes()).putList(later, Digest::write);
         }
     }
 
@@ -61,15 +64,15 @@ public sealed interface Outcome {
     record Counts(List<Long> counts, Rows keys, @Nullable Failure failure) implements Outcome {
         static final int CODE = 2;
 
-        static Counts read(Decoder in) {
-            List<Long> counts = in.readList(Limits.BATCH_SETS, Decoder::readLong);
-            return new Counts(counts, Rows.read(in), in.readFlag() ? Failure.read(in) : null);
+        static Counts read(Source in) throws MalformedException {
+            List<Long> counts = in.getList(Limits.BATCH_SETS, Source::getLong);
+            return new Counts(counts, Rows.read(in), in.getBoolean() ? Failure.read(in) : null);
         }
 
         @Override
-        public void write(Encoder out) {
-            keys.writeContent(out.writeByte(CODE).writeList(counts, (count, to) -> to.writeLong(count)));
-            out.writeFlag(failure != null);
+        public void write(Sink out) {
+            keys.writeContent(out.putByte(CODE).putList(counts, (count, to) -> to.putLong(count)));
+            out.putBoolean(failure != null);
             if (failure != null) {
                 failure.writeContent(out);
             }
@@ -84,21 +87,21 @@ public sealed interface Outcome {
     record Failure(String state, String message) implements Outcome {
         static final int CODE = 3;
 
-        static Failure read(Decoder in) {
-            Failure failure = new Failure(in.readString(), in.readString());
+        static Failure read(Source in) throws MalformedException {
+            Failure failure = new Failure(in.getString(), in.getString());
             if (failure.state.length() != 5) {
-                throw in.malformed("an SQLState does not have five characters");
+                throw new MalformedException("an SQLState does not have five characters");
             }
             return failure;
         }
 
         @Override
-        public void write(Encoder out) {
-            writeContent(out.writeByte(CODE));
+        public void write(Sink out) {
+            writeContent(out.putByte(CODE));
         }
 
-        void writeContent(Encoder out) {
-            out.writeString(state).writeString(message);
+        void writeContent(Sink out) {
+            out.putString(state).putString(message);
         }
     }
 }

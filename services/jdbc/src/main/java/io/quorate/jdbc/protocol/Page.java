@@ -1,5 +1,7 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,21 +14,23 @@ public record Page(byte[] bytes) {
 
     /** The rows, given how many columns the result has. */
     public List<@Nullable Object[]> rows(int columns) {
-        Decoder in = new Decoder(bytes, "a page of rows");
+        return SqlEncoding.decode(bytes, "a page of rows", in -> readRows(in, columns));
+    }
+
+    private List<@Nullable Object[]> readRows(Source in, int columns) throws MalformedException {
         List<@Nullable Object[]> rows = new ArrayList<>();
         // No row starts past a page's size, which bounds what a faulty replica's page can cost in memory.
-        while (columns > 0 && !in.isAtEnd() && in.offset() < Limits.PAGE_BYTES) {
+        while (columns > 0 && in.remaining() > 0 && bytes.length - in.remaining() < Limits.PAGE_BYTES) {
             @Nullable Object[] row = new Object[columns];
             for (int i = 0; i < columns; i++) {
-                row[i] = in.readValue();
+                row[i] = Values.read(in);
             }
             rows.add(row);
         }
-        in.requireEnd();
         return rows;
     }
 
-    static Page read(Decoder in) {
-        return new Page(in.readBytes(Integer.MAX_VALUE));
+    static Page read(Source in) throws MalformedException {
+        return new Page(in.getBytes());
     }
 }

@@ -1,5 +1,6 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.Sink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -10,7 +11,7 @@ public final class Pager {
     private final List<Column> columns;
     private final BiConsumer<Digest, Page> shelf;
     private final List<Digest> later = new ArrayList<>();
-    private Encoder open = new Encoder();
+    private Sink open = SqlEncoding.newWriter();
     private @Nullable Page first;
 
     /** The shelf is given each page but the first, to keep for {@link Request.Fetch}. A replay may drop them. */
@@ -29,16 +30,16 @@ public final class Pager {
             return false;
         }
         for (Object value : row) {
-            open.writeValue(value);
+            Values.write(open, value);
         }
-        if (open.size() >= Limits.PAGE_BYTES) {
+        if (open.written() >= Limits.PAGE_BYTES) {
             endPage();
         }
         return true;
     }
 
     public Outcome.Rows finish() {
-        if (open.size() > 0) {
+        if (open.written() > 0) {
             endPage();
         }
         return new Outcome.Rows(columns, first == null ? Outcome.Rows.NONE.first() : first, List.copyOf(later));
@@ -46,7 +47,7 @@ public final class Pager {
 
     private void endPage() {
         Page page = new Page(open.toBytes());
-        open = new Encoder();
+        open = SqlEncoding.newWriter();
         if (first == null) {
             first = page;
         } else {

@@ -1,5 +1,8 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.List;
 import java.util.UUID;
 
@@ -7,35 +10,35 @@ import java.util.UUID;
 public sealed interface Reply {
     int VERSION = 1;
 
-    void write(Encoder out);
+    void write(Sink out);
 
     default byte[] encode() {
-        Encoder out = new Encoder().writeByte(VERSION);
+        Sink out = SqlEncoding.newWriter().putByte(VERSION);
         write(out);
         return out.toBytes();
     }
 
     static Reply decode(byte[] payload) {
-        Decoder in = new Decoder(payload, "a reply of the SQL service");
-        in.requireVersion(VERSION);
-        int code = in.readByte();
-        Reply reply = switch (code) {
-            case Welcome.CODE -> new Welcome(in.readString(), in.readString());
+        return SqlEncoding.decode(payload, "a reply of the SQL service", Reply::read);
+    }
+
+    private static Reply read(Source in) throws MalformedException {
+        SqlEncoding.requireVersion(in, VERSION);
+        int code = in.getByte();
+        return switch (code) {
+            case Welcome.CODE -> new Welcome(in.getString(), in.getString());
             case Description.CODE ->
-                new Description(
-                        in.readList(Limits.PARAMETERS, Column::read), in.readList(Limits.COLUMNS, Column::read));
-            case Answer.CODE -> new Answer(in.readLong(), Outcome.read(in));
-            case Reserved.CODE -> new Reserved(in.readLong(), in.readBytes(Limits.RESERVATION_BYTES));
-            case Committed.CODE -> new Committed(in.readLong());
-            case Conflict.CODE -> new Conflict(in.readLong(), in.readString());
-            case Needs.CODE -> new Needs(in.readBytes(Limits.RESERVATION_BYTES));
+                new Description(in.getList(Limits.PARAMETERS, Column::read), in.getList(Limits.COLUMNS, Column::read));
+            case Answer.CODE -> new Answer(in.getLong(), Outcome.read(in));
+            case Reserved.CODE -> new Reserved(in.getLong(), in.getBytes(Limits.RESERVATION_BYTES));
+            case Committed.CODE -> new Committed(in.getLong());
+            case Conflict.CODE -> new Conflict(in.getLong(), in.getString());
+            case Needs.CODE -> new Needs(in.getBytes(Limits.RESERVATION_BYTES));
             case Fetched.CODE -> new Fetched(Page.read(in));
-            case Opened.CODE -> new Opened(in.readLong(), in.readUuid(), in.readBytes(Limits.RESERVATION_BYTES));
-            case Signal.CODE -> in.readEnum(Signal.class);
-            default -> throw in.malformed("reply " + code + " is unknown");
+            case Opened.CODE -> new Opened(in.getLong(), in.getUuid(), in.getBytes(Limits.RESERVATION_BYTES));
+            case Signal.CODE -> SqlEncoding.getEnum(in, Signal.values(), "Signal");
+            default -> throw new MalformedException("reply " + code + " is unknown");
         };
-        in.requireEnd();
-        return reply;
     }
 
     /** Names the caller, and the dialect of SQL that the whole cluster speaks, such as {@code h2}. */
@@ -43,8 +46,8 @@ public sealed interface Reply {
         static final int CODE = 65;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeString(caller).writeString(dialect);
+        public void write(Sink out) {
+            out.putByte(CODE).putString(caller).putString(dialect);
         }
     }
 
@@ -53,8 +56,8 @@ public sealed interface Reply {
         static final int CODE = 66;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeList(parameters, Column::write).writeList(columns, Column::write);
+        public void write(Sink out) {
+            out.putByte(CODE).putList(parameters, Column::write).putList(columns, Column::write);
         }
     }
 
@@ -63,8 +66,8 @@ public sealed interface Reply {
         static final int CODE = 67;
 
         @Override
-        public void write(Encoder out) {
-            outcome.write(out.writeByte(CODE).writeLong(position));
+        public void write(Sink out) {
+            outcome.write(out.putByte(CODE).putLong(position));
         }
     }
 
@@ -73,8 +76,8 @@ public sealed interface Reply {
         static final int CODE = 68;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeLong(position).writeBytes(grant);
+        public void write(Sink out) {
+            out.putByte(CODE).putLong(position).putBytes(grant);
         }
     }
 
@@ -83,8 +86,8 @@ public sealed interface Reply {
         static final int CODE = 69;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeLong(position);
+        public void write(Sink out) {
+            out.putByte(CODE).putLong(position);
         }
     }
 
@@ -98,8 +101,8 @@ public sealed interface Reply {
         static final int CODE = 70;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeLong(position).writeString(reason);
+        public void write(Sink out) {
+            out.putByte(CODE).putLong(position).putString(reason);
         }
     }
 
@@ -108,8 +111,8 @@ public sealed interface Reply {
         static final int CODE = 71;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeBytes(wish);
+        public void write(Sink out) {
+            out.putByte(CODE).putBytes(wish);
         }
     }
 
@@ -118,8 +121,8 @@ public sealed interface Reply {
         static final int CODE = 72;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeBytes(page.bytes());
+        public void write(Sink out) {
+            out.putByte(CODE).putBytes(page.bytes());
         }
     }
 
@@ -134,8 +137,8 @@ public sealed interface Reply {
         static final int CODE = 74;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeLong(position).writeUuid(token).writeBytes(grant);
+        public void write(Sink out) {
+            out.putByte(CODE).putLong(position).putUuid(token).putBytes(grant);
         }
     }
 
@@ -157,8 +160,8 @@ public sealed interface Reply {
         static final int CODE = 73;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeEnum(this);
+        public void write(Sink out) {
+            out.putByte(CODE).putEnum(this);
         }
     }
 }

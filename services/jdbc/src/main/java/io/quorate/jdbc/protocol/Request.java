@@ -1,5 +1,8 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +23,10 @@ public sealed interface Request {
     /** That of release 1.0.0, whose requests are still in logs. They have no zone, and know no snapshots. */
     int FIRST_VERSION = 1;
 
-    void write(Encoder out);
+    void write(Sink out);
 
     default byte[] encode() {
-        Encoder out = new Encoder().writeByte(VERSION);
+        Sink out = SqlEncoding.newWriter().putByte(VERSION);
         write(out);
         return out.toBytes();
     }
@@ -35,37 +38,41 @@ public sealed interface Request {
 
     /** Reads a request that must have this format version. */
     static Request decode(byte[] payload, int version) {
-        Decoder in = new Decoder(payload, "a request for the SQL service");
-        in.requireVersion(version);
-        int code = in.readByte();
-        if (version == FIRST_VERSION) {
-            in.expectFirstRelease();
-            if (code > Fetch.CODE) {
-                throw in.malformed("request " + code + " is unknown");
-            }
-        }
-        Request request = switch (code) {
-            case Hello.CODE -> new Hello();
-            case Describe.CODE -> new Describe(in.readSqlText());
-            case Lookup.CODE -> Lookup.read(in);
-            case Read.CODE -> new Read(Sql.read(in));
-            case Execute.CODE -> new Execute(Sql.read(in));
-            case Reserve.CODE -> Reserve.read(in);
-            case Commit.CODE -> new Commit(in.readUuid(), in.readUuid(), readSteps(in), in.readFlag());
-            case Speculate.CODE -> Speculate.read(in);
-            case Abandon.CODE -> new Abandon(in.readUuid());
-            case Fetch.CODE -> new Fetch(Digest.read(in));
-            case OpenSnapshot.CODE -> new OpenSnapshot(in.readUuid());
-            case ReadSnapshot.CODE -> ReadSnapshot.read(in);
-            case StopReading.CODE -> new StopReading(in.readUuid());
-            default -> throw in.malformed("request " + code + " is unknown");
-        };
-        in.requireEnd();
-        return request;
+        return SqlEncoding.decode(payload, "a request for the SQL service", in -> read(in, version));
     }
 
-    private static List<TransactionStep> readSteps(Decoder in) {
-        return in.readList(Limits.STEPS, TransactionStep::read);
+    private static Request read(Source in, int version) throws MalformedException {
+        SqlEncoding.requireVersion(in, version);
+        int code = in.getByte();
+        if (version == FIRST_VERSION && code > Fetch.CODE) {
+            throw new MalformedException("request " + code + " is unknown");
+        }
+        RequestDictionary.Reader dictionary = new RequestDictionary.Reader(version != FIRST_VERSION);
+        return switch (code) {
+            case Hello.CODE -> new Hello();
+            case Describe.CODE -> new Describe(dictionary.getText(in));
+            case Lookup.CODE -> Lookup.read(in);
+            case Read.CODE -> new Read(Sql.read(in, dictionary));
+            case Execute.CODE -> new Execute(Sql.read(in, dictionary));
+            case Reserve.CODE -> Reserve.read(in, dictionary);
+            case Commit.CODE -> new Commit(in.getUuid(), in.getUuid(), readSteps(in, dictionary), in.getBoolean());
+            case Speculate.CODE -> Speculate.read(in, dictionary);
+            case Abandon.CODE -> new Abandon(in.getUuid());
+            case Fetch.CODE -> new Fetch(Digest.read(in));
+            case OpenSnapshot.CODE -> new OpenSnapshot(in.getUuid());
+            case ReadSnapshot.CODE -> ReadSnapshot.read(in, dictionary);
+            case StopReading.CODE -> new StopReading(in.getUuid());
+            default -> throw new MalformedException("request " + code + " is unknown");
+        };
+    }
+
+    private static List<TransactionStep> readSteps(Source in, RequestDictionary.Reader dictionary)
+            throws MalformedException {
+        return in.getList(Limits.STEPS, from -> TransactionStep.read(from, dictionary));
+    }
+
+    private static Sink writeSteps(Sink out, List<TransactionStep> steps, RequestDictionary.Writer dictionary) {
+        return out.putList(steps, (step, to) -> step.write(to, dictionary));
     }
 
     /**
@@ -76,8 +83,8 @@ public sealed interface Request {
         static final int CODE = 65;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE);
+        public void write(Sink out) {
+            out.putByte(CODE);
         }
     }
 
@@ -89,8 +96,8 @@ public sealed interface Request {
         static final int CODE = 66;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeSqlText(text);
+        public void write(Sink out) {
+            new RequestDictionary.Writer().putText(out.putByte(CODE), text);
         }
     }
 
@@ -98,19 +105,19 @@ public sealed interface Request {
     record Lookup(Topic topic, List<@Nullable Object> arguments) implements Request {
         static final int CODE = 67;
 
-        static Lookup read(Decoder in) {
-            Topic topic = in.readEnum(Topic.class);
-            List<@Nullable Object> arguments = in.readValues(topic.arguments());
+        static Lookup read(Source in) throws MalformedException {
+            Topic topic = SqlEncoding.getEnum(in, Topic.values(), "Topic");
+            List<@Nullable Object> arguments = Values.readList(in, topic.arguments());
             if (arguments.size() != topic.arguments()
                     || !arguments.stream().allMatch(argument -> argument == null || argument instanceof String)) {
-                throw in.malformed(topic + " takes " + topic.arguments() + " texts");
+                throw new MalformedException(topic + " takes " + topic.arguments() + " texts");
             }
             return new Lookup(topic, arguments);
         }
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeEnum(topic).writeValues(arguments);
+        public void write(Sink out) {
+            Values.writeList(out.putByte(CODE).putEnum(topic), arguments);
         }
     }
 
@@ -123,8 +130,8 @@ public sealed interface Request {
         static final int CODE = 68;
 
         @Override
-        public void write(Encoder out) {
-            sql.write(out.writeByte(CODE));
+        public void write(Sink out) {
+            sql.write(out.putByte(CODE), new RequestDictionary.Writer());
         }
     }
 
@@ -136,8 +143,8 @@ public sealed interface Request {
         static final int CODE = 69;
 
         @Override
-        public void write(Encoder out) {
-            sql.write(out.writeByte(CODE));
+        public void write(Sink out) {
+            sql.write(out.putByte(CODE), new RequestDictionary.Writer());
         }
     }
 
@@ -156,20 +163,21 @@ public sealed interface Request {
             implements Request {
         static final int CODE = 70;
 
-        static Reserve read(Decoder in) {
+        static Reserve read(Source in, RequestDictionary.Reader dictionary) throws MalformedException {
             return new Reserve(
-                    in.readUuid(),
-                    in.readBytes(Limits.RESERVATION_BYTES),
-                    in.readSqlText(),
-                    in.readCount(Limits.BATCH_SETS),
-                    in.readCount(Limits.STEPS),
-                    in.readList(Limits.RESERVATIONS, from -> from.readBytes(Limits.RESERVATION_BYTES)));
+                    in.getUuid(),
+                    in.getBytes(Limits.RESERVATION_BYTES),
+                    dictionary.getText(in),
+                    in.getCount(Limits.BATCH_SETS),
+                    in.getCount(Limits.STEPS),
+                    in.getList(Limits.RESERVATIONS, from -> from.getBytes(Limits.RESERVATION_BYTES)));
         }
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeUuid(transaction).writeBytes(wish).writeSqlText(text);
-            out.writeInt(sets).writeInt(earlierSets).writeList(grants, (grant, to) -> to.writeBytes(grant));
+        public void write(Sink out) {
+            out.putByte(CODE).putUuid(transaction).putBytes(wish);
+            new RequestDictionary.Writer().putText(out, text);
+            out.putInt(sets).putInt(earlierSets).putList(grants, (grant, to) -> to.putBytes(grant));
         }
     }
 
@@ -184,9 +192,9 @@ public sealed interface Request {
         static final int CODE = 71;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeUuid(transaction).writeUuid(speculation);
-            out.writeList(steps, TransactionStep::write).writeFlag(keep);
+        public void write(Sink out) {
+            out.putByte(CODE).putUuid(transaction).putUuid(speculation);
+            writeSteps(out, steps, new RequestDictionary.Writer()).putBoolean(keep);
         }
     }
 
@@ -215,22 +223,24 @@ public sealed interface Request {
             implements Request {
         static final int CODE = 72;
 
-        static Speculate read(Decoder in) {
+        static Speculate read(Source in, RequestDictionary.Reader dictionary) throws MalformedException {
             return new Speculate(
-                    in.readUuid(),
-                    in.readUuid(),
-                    in.readLong(),
-                    in.readCount(Limits.STEPS),
-                    readSteps(in),
-                    Sql.read(in),
-                    in.readFlag());
+                    in.getUuid(),
+                    in.getUuid(),
+                    in.getLong(),
+                    in.getCount(Limits.STEPS),
+                    readSteps(in, dictionary),
+                    Sql.read(in, dictionary),
+                    in.getBoolean());
         }
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeUuid(transaction).writeUuid(speculation);
-            sql.write(out.writeLong(after).writeInt(held).writeList(steps, TransactionStep::write));
-            out.writeFlag(mayUseSnapshot);
+        public void write(Sink out) {
+            out.putByte(CODE).putUuid(transaction).putUuid(speculation);
+            RequestDictionary.Writer dictionary = new RequestDictionary.Writer();
+            writeSteps(out.putLong(after).putInt(held), steps, dictionary);
+            sql.write(out, dictionary);
+            out.putBoolean(mayUseSnapshot);
         }
     }
 
@@ -242,8 +252,8 @@ public sealed interface Request {
         static final int CODE = 73;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeUuid(id);
+        public void write(Sink out) {
+            out.putByte(CODE).putUuid(id);
         }
     }
 
@@ -257,8 +267,8 @@ public sealed interface Request {
         static final int CODE = 74;
 
         @Override
-        public void write(Encoder out) {
-            page.write(out.writeByte(CODE));
+        public void write(Sink out) {
+            page.write(out.putByte(CODE));
         }
     }
 
@@ -270,8 +280,8 @@ public sealed interface Request {
         static final int CODE = 75;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeUuid(snapshot);
+        public void write(Sink out) {
+            out.putByte(CODE).putUuid(snapshot);
         }
     }
 
@@ -291,25 +301,21 @@ public sealed interface Request {
             implements Request {
         static final int CODE = 76;
 
-        static ReadSnapshot read(Decoder in) {
+        static ReadSnapshot read(Source in, RequestDictionary.Reader dictionary) throws MalformedException {
             return new ReadSnapshot(
-                    in.readUuid(),
-                    in.readLong(),
-                    in.readUuid(),
-                    in.readBytes(Limits.RESERVATION_BYTES),
-                    in.readCount(Limits.STEPS),
-                    in.readFlag(),
-                    Sql.read(in));
+                    in.getUuid(),
+                    in.getLong(),
+                    in.getUuid(),
+                    in.getBytes(Limits.RESERVATION_BYTES),
+                    in.getCount(Limits.STEPS),
+                    in.getBoolean(),
+                    Sql.read(in, dictionary));
         }
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE)
-                    .writeUuid(snapshot)
-                    .writeLong(position)
-                    .writeUuid(token)
-                    .writeBytes(grant);
-            sql.write(out.writeInt(statement).writeFlag(mayBeReplayed));
+        public void write(Sink out) {
+            out.putByte(CODE).putUuid(snapshot).putLong(position).putUuid(token).putBytes(grant);
+            sql.write(out.putInt(statement).putBoolean(mayBeReplayed), new RequestDictionary.Writer());
         }
     }
 
@@ -318,8 +324,8 @@ public sealed interface Request {
         static final int CODE = 77;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeUuid(snapshot);
+        public void write(Sink out) {
+            out.putByte(CODE).putUuid(snapshot);
         }
     }
 }

@@ -1,5 +1,8 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -41,20 +44,20 @@ public record Sql(
         public static final Keys NONE = new Keys(false, List.of(), List.of());
         public static final Keys DEFAULT = new Keys(true, List.of(), List.of());
 
-        void write(Encoder out) {
-            out.writeFlag(wanted);
+        void write(Sink out) {
+            out.putBoolean(wanted);
             if (wanted) {
-                out.writeList(names, (name, to) -> to.writeString(name));
-                out.writeList(positions, (position, to) -> to.writeInt(position));
+                out.putList(names, (name, to) -> to.putString(name));
+                out.putList(positions, (position, to) -> to.putInt(position));
             }
         }
 
-        static Keys read(Decoder in) {
-            if (!in.readFlag()) {
+        static Keys read(Source in) throws MalformedException {
+            if (!in.getBoolean()) {
                 return NONE;
             }
-            List<String> names = in.readList(Limits.COLUMNS, Decoder::readString);
-            return new Keys(true, names, in.readList(Limits.COLUMNS, Decoder::readInt));
+            List<String> names = in.getList(Limits.COLUMNS, Source::getString);
+            return new Keys(true, names, in.getList(Limits.COLUMNS, Source::getInt));
         }
     }
 
@@ -68,19 +71,26 @@ public record Sql(
         return new Sql(text, parameterSets, expected, keys, maxRows, true, zone);
     }
 
-    void write(Encoder out) {
-        out.writeSqlText(text).writeList(parameterSets, (values, to) -> to.writeValues(values));
-        keys.write(out.writeEnum(expected));
-        out.writeLong(maxRows).writeFlag(readOnly).writeZone(zone);
+    void write(Sink out, RequestDictionary.Writer dictionary) {
+        dictionary.putText(out, text).putList(parameterSets, (values, to) -> Values.writeList(to, values));
+        keys.write(out.putEnum(expected));
+        dictionary.putZone(out.putLong(maxRows).putBoolean(readOnly), zone);
     }
 
-    static Sql read(Decoder in) {
-        String text = in.readSqlText();
-        List<List<@Nullable Object>> sets = in.readList(Limits.BATCH_SETS, from -> from.readValues(Limits.PARAMETERS));
+    static Sql read(Source in, RequestDictionary.Reader dictionary) throws MalformedException {
+        String text = dictionary.getText(in);
+        List<List<@Nullable Object>> sets =
+                in.getList(Limits.BATCH_SETS, from -> Values.readList(from, Limits.PARAMETERS));
         if (sets.isEmpty()) {
-            throw in.malformed("a statement has no parameter set");
+            throw new MalformedException("a statement has no parameter set");
         }
         return new Sql(
-                text, sets, in.readEnum(Expected.class), Keys.read(in), in.readLong(), in.readFlag(), in.readZone());
+                text,
+                sets,
+                SqlEncoding.getEnum(in, Expected.values(), "Expected"),
+                Keys.read(in),
+                in.getLong(),
+                in.getBoolean(),
+                dictionary.getZone(in));
     }
 }

@@ -1,20 +1,31 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.Encodable;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+
 /**
  * One entry in the record of a transaction. The record only grows: what was read before a rollback to a savepoint has
  * still shaped the application's choices, so it is replayed and compared too. So is a statement that failed.
  */
 public sealed interface TransactionStep {
-    void write(Encoder out);
+    void write(Sink out, RequestDictionary.Writer dictionary);
 
-    static TransactionStep read(Decoder in) {
-        int code = in.readByte();
+    /** Returns the length that the step would have as the only one in a request. */
+    default int encodedBytes() {
+        Encodable alone = out -> write(out, new RequestDictionary.Writer());
+        return alone.encodedBytes();
+    }
+
+    static TransactionStep read(Source in, RequestDictionary.Reader dictionary) throws MalformedException {
+        int code = in.getByte();
         return switch (code) {
-            case Ran.CODE -> new Ran(Sql.read(in), Digest.read(in));
-            case Granted.CODE -> new Granted(in.readBytes(Limits.RESERVATION_BYTES));
-            case Savepoint.CODE -> new Savepoint(in.readInt());
-            case RollbackTo.CODE -> new RollbackTo(in.readInt());
-            default -> throw in.malformed("step " + code + " is unknown");
+            case Ran.CODE -> new Ran(Sql.read(in, dictionary), Digest.read(in));
+            case Granted.CODE -> new Granted(in.getBytes(Limits.RESERVATION_BYTES));
+            case Savepoint.CODE -> new Savepoint(in.getInt());
+            case RollbackTo.CODE -> new RollbackTo(in.getInt());
+            default -> throw new MalformedException("step " + code + " is unknown");
         };
     }
 
@@ -23,8 +34,8 @@ public sealed interface TransactionStep {
         static final int CODE = 1;
 
         @Override
-        public void write(Encoder out) {
-            sql.write(out.writeByte(CODE));
+        public void write(Sink out, RequestDictionary.Writer dictionary) {
+            sql.write(out.putByte(CODE), dictionary);
             digest.write(out);
         }
     }
@@ -34,8 +45,8 @@ public sealed interface TransactionStep {
         static final int CODE = 2;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeBytes(grant);
+        public void write(Sink out, RequestDictionary.Writer dictionary) {
+            out.putByte(CODE).putBytes(grant);
         }
     }
 
@@ -44,8 +55,8 @@ public sealed interface TransactionStep {
         static final int CODE = 3;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeInt(number);
+        public void write(Sink out, RequestDictionary.Writer dictionary) {
+            out.putByte(CODE).putInt(number);
         }
     }
 
@@ -54,8 +65,8 @@ public sealed interface TransactionStep {
         static final int CODE = 4;
 
         @Override
-        public void write(Encoder out) {
-            out.writeByte(CODE).writeInt(number);
+        public void write(Sink out, RequestDictionary.Writer dictionary) {
+            out.putByte(CODE).putInt(number);
         }
     }
 }

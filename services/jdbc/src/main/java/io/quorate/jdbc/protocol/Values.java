@@ -1,5 +1,8 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
@@ -9,11 +12,12 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The encoding of a value: a tag, then its content. There is one NaN and no negative zero. */
-final class Values {
+public final class Values {
     private static final int NULL = 0;
     private static final int BOOLEAN = 1;
     private static final int INTEGER = 2;
@@ -32,98 +36,114 @@ final class Values {
 
     private Values() {}
 
-    static void write(Encoder out, @Nullable Object value) {
+    /** Writes one of the values that {@link SqlType} lists, or null, and returns the writer. */
+    public static Sink write(Sink out, @Nullable Object value) {
         if (value == null) {
-            out.writeByte(NULL);
+            out.putByte(NULL);
         } else if (value instanceof Integer number) {
-            out.writeByte(INTEGER).writeInt(number);
+            out.putByte(INTEGER).putInt(number);
         } else if (value instanceof String text) {
-            out.writeByte(STRING).writeString(text);
+            out.putByte(STRING).putString(text);
         } else if (value instanceof Long number) {
-            out.writeByte(LONG).writeLong(number);
+            out.putByte(LONG).putLong(number);
         } else if (value instanceof BigDecimal number) {
-            out.writeByte(DECIMAL)
-                    .writeInt(number.scale())
-                    .writeBytes(number.unscaledValue().toByteArray());
+            out.putByte(DECIMAL)
+                    .putInt(number.scale())
+                    .putBytes(number.unscaledValue().toByteArray());
         } else if (value instanceof Boolean flag) {
-            out.writeByte(BOOLEAN).writeFlag(flag);
+            out.putByte(BOOLEAN).putBoolean(flag);
         } else if (value instanceof Float number) {
-            out.writeByte(FLOAT).writeInt(Float.floatToIntBits(number + 0.0f));
+            out.putByte(FLOAT).putInt(Float.floatToIntBits(number + 0.0f));
         } else if (value instanceof Double number) {
-            out.writeByte(DOUBLE).writeLong(Double.doubleToLongBits(number + 0.0));
+            out.putByte(DOUBLE).putLong(Double.doubleToLongBits(number + 0.0));
         } else if (value instanceof byte[] bytes) {
-            out.writeByte(BYTES).writeBytes(bytes);
+            out.putByte(BYTES).putBytes(bytes);
         } else if (value instanceof UUID uuid) {
-            out.writeByte(UUID_BITS).writeUuid(uuid);
+            out.putByte(UUID_BITS).putUuid(uuid);
         } else {
             writeTemporal(out, value);
         }
+        return out;
     }
 
-    private static void writeTemporal(Encoder out, Object value) {
+    static Sink writeList(Sink out, List<@Nullable Object> values) {
+        out.putInt(values.size());
+        for (Object value : values) {
+            write(out, value);
+        }
+        return out;
+    }
+
+    private static void writeTemporal(Sink out, Object value) {
         if (value instanceof LocalDate date) {
-            out.writeByte(DATE).writeLong(date.toEpochDay());
+            out.putByte(DATE).putLong(date.toEpochDay());
         } else if (value instanceof LocalTime time) {
-            out.writeByte(TIME).writeLong(time.toNanoOfDay());
+            out.putByte(TIME).putLong(time.toNanoOfDay());
         } else if (value instanceof LocalDateTime stamp) {
-            writeTimestamp(out.writeByte(TIMESTAMP), stamp);
+            writeTimestamp(out.putByte(TIMESTAMP), stamp);
         } else if (value instanceof OffsetTime time) {
-            out.writeByte(OFFSET_TIME)
-                    .writeLong(time.toLocalTime().toNanoOfDay())
-                    .writeInt(time.getOffset().getTotalSeconds());
+            out.putByte(OFFSET_TIME)
+                    .putLong(time.toLocalTime().toNanoOfDay())
+                    .putInt(time.getOffset().getTotalSeconds());
         } else if (value instanceof OffsetDateTime stamp) {
-            writeTimestamp(out.writeByte(OFFSET_TIMESTAMP), stamp.toLocalDateTime())
-                    .writeInt(stamp.getOffset().getTotalSeconds());
+            writeTimestamp(out.putByte(OFFSET_TIMESTAMP), stamp.toLocalDateTime())
+                    .putInt(stamp.getOffset().getTotalSeconds());
         } else {
             throw new IllegalArgumentException("A " + value.getClass().getName() + " is not an SQL value.");
         }
     }
 
-    private static Encoder writeTimestamp(Encoder out, LocalDateTime stamp) {
-        return out.writeLong(stamp.toLocalDate().toEpochDay())
-                .writeLong(stamp.toLocalTime().toNanoOfDay());
+    private static Sink writeTimestamp(Sink out, LocalDateTime stamp) {
+        return out.putLong(stamp.toLocalDate().toEpochDay())
+                .putLong(stamp.toLocalTime().toNanoOfDay());
     }
 
-    static @Nullable Object read(Decoder in) {
-        int tag = in.readByte();
+    @SuppressWarnings("NullAway") // It does not see that the decoder's type argument allows null.
+    static List<@Nullable Object> readList(Source in, int most) throws MalformedException {
+        return in.<@Nullable Object>getList(most, Values::read);
+    }
+
+    /** Reads a value, which is null for SQL's NULL. */
+    public static @Nullable Object read(Source in) throws MalformedException {
+        int tag = in.getByte();
         try {
             return switch (tag) {
                 case NULL -> null;
-                case BOOLEAN -> in.readFlag();
-                case INTEGER -> in.readInt();
-                case LONG -> in.readLong();
-                case FLOAT -> Float.intBitsToFloat(in.readInt());
-                case DOUBLE -> Double.longBitsToDouble(in.readLong());
+                case BOOLEAN -> in.getBoolean();
+                case INTEGER -> in.getInt();
+                case LONG -> in.getLong();
+                case FLOAT -> Float.intBitsToFloat(in.getInt());
+                case DOUBLE -> Double.longBitsToDouble(in.getLong());
                 case DECIMAL -> readDecimal(in);
-                case STRING -> in.readString();
-                case BYTES -> in.readBytes(Integer.MAX_VALUE);
-                case DATE -> LocalDate.ofEpochDay(in.readLong());
+                case STRING -> in.getString();
+                case BYTES -> in.getBytes();
+                case DATE -> LocalDate.ofEpochDay(in.getLong());
                 case TIME -> readTime(in);
                 case TIMESTAMP -> readTimestamp(in);
-                case OFFSET_TIME -> OffsetTime.of(readTime(in), ZoneOffset.ofTotalSeconds(in.readInt()));
-                case OFFSET_TIMESTAMP -> OffsetDateTime.of(readTimestamp(in), ZoneOffset.ofTotalSeconds(in.readInt()));
-                case UUID_BITS -> in.readUuid();
-                default -> throw in.malformed("value tag " + tag + " is unknown");
+                case OFFSET_TIME -> OffsetTime.of(readTime(in), ZoneOffset.ofTotalSeconds(in.getInt()));
+                case OFFSET_TIMESTAMP -> OffsetDateTime.of(readTimestamp(in), ZoneOffset.ofTotalSeconds(in.getInt()));
+                case UUID_BITS -> in.getUuid();
+                default -> throw new MalformedException("value tag " + tag + " is unknown");
             };
         } catch (DateTimeException e) {
-            throw in.malformed("a date or time is out of range");
+            throw new MalformedException("a date or time is out of range");
         }
     }
 
-    private static BigDecimal readDecimal(Decoder in) {
-        int scale = in.readInt();
-        byte[] unscaled = in.readBytes(Limits.DECIMAL_DIGITS / 2);
+    private static BigDecimal readDecimal(Source in) throws MalformedException {
+        int scale = in.getInt();
+        byte[] unscaled = in.getBytes(Limits.DECIMAL_DIGITS / 2);
         if (unscaled.length == 0 || Math.abs((long) scale) > Limits.DECIMAL_DIGITS) {
-            throw in.malformed("a decimal is out of range");
+            throw new MalformedException("a decimal is out of range");
         }
         return new BigDecimal(new BigInteger(unscaled), scale);
     }
 
-    private static LocalTime readTime(Decoder in) {
-        return LocalTime.ofNanoOfDay(in.readLong());
+    private static LocalTime readTime(Source in) throws MalformedException {
+        return LocalTime.ofNanoOfDay(in.getLong());
     }
 
-    private static LocalDateTime readTimestamp(Decoder in) {
-        return LocalDateTime.of(LocalDate.ofEpochDay(in.readLong()), readTime(in));
+    private static LocalDateTime readTimestamp(Source in) throws MalformedException {
+        return LocalDateTime.of(LocalDate.ofEpochDay(in.getLong()), readTime(in));
     }
 }

@@ -1,5 +1,8 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.DayOfWeek;
@@ -82,12 +85,12 @@ public final class Zone {
         return bytes.length;
     }
 
-    void write(Encoder out) {
-        out.writeBytes(bytes);
+    void write(Sink out) {
+        out.putBytes(bytes);
     }
 
-    static Zone read(Decoder in) {
-        byte[] bytes = in.readBytes(MAX_BYTES);
+    static Zone read(Source in) throws MalformedException {
+        byte[] bytes = in.getBytes(MAX_BYTES);
         if (BY_BYTES.size() > KEPT) {
             BY_BYTES.clear();
         }
@@ -101,55 +104,55 @@ public final class Zone {
                         rules.getTransitions().stream().map(ZoneOffsetTransition::getOffsetAfter))
                 .distinct()
                 .toList();
-        return new Encoder()
-                .writeList(offsets, Zone::writeOffset)
-                .writeList(
+        return SqlEncoding.newWriter()
+                .putList(offsets, Zone::writeOffset)
+                .putList(
                         rules.getTransitions(),
-                        (change, to) -> to.writeByte((int) (change.toEpochSecond() >> Integer.SIZE))
-                                .writeInt((int) change.toEpochSecond())
-                                .writeByte(offsets.indexOf(change.getOffsetAfter())))
-                .writeList(rules.getTransitionRules(), Zone::writeYearly)
+                        (change, to) -> to.putByte((int) (change.toEpochSecond() >> Integer.SIZE))
+                                .putInt((int) change.toEpochSecond())
+                                .putByte(offsets.indexOf(change.getOffsetAfter())))
+                .putList(rules.getTransitionRules(), Zone::writeYearly)
                 .toBytes();
     }
 
     private static Zone decode(byte[] bytes) {
-        Decoder in = new Decoder(bytes, "a time zone");
+        Source in = SqlEncoding.newReader(bytes);
         try {
-            List<ZoneOffset> offsets = in.readList(MAX_TRANSITIONS, Zone::readOffset);
-            long[] moments = new long[in.readCount(MAX_TRANSITIONS)];
+            List<ZoneOffset> offsets = in.getList(MAX_TRANSITIONS, Zone::readOffset);
+            long[] moments = new long[in.getCount(MAX_TRANSITIONS)];
             int[] seconds = new int[moments.length + 1];
             seconds[0] = offsets.get(0).getTotalSeconds();
             for (int i = 0; i < moments.length; i++) {
-                moments[i] = ((long) (byte) in.readByte() << Integer.SIZE) | Integer.toUnsignedLong(in.readInt());
-                seconds[i + 1] = offsets.get(in.readByte()).getTotalSeconds();
+                moments[i] = ((long) (byte) in.getByte() << Integer.SIZE) | Integer.toUnsignedLong(in.getInt());
+                seconds[i + 1] = offsets.get(in.getByte()).getTotalSeconds();
                 if (seconds[i + 1] == seconds[i] || (i > 0 && moments[i - 1] >= moments[i])) {
                     throw new DateTimeException("A change is empty or out of order");
                 }
             }
             List<ZoneOffsetTransitionRule> yearly =
-                    in.readList(moments.length > 0 ? MAX_YEARLY_RULES : 0, Zone::readYearly);
+                    in.getList(moments.length > 0 ? MAX_YEARLY_RULES : 0, Zone::readYearly);
             in.requireEnd();
             return new Zone(bytes, new ZoneChanges(moments, seconds, yearly));
-        } catch (DateTimeException | IllegalArgumentException | IndexOutOfBoundsException e) {
-            throw in.malformed("its rules are impossible");
+        } catch (MalformedException | DateTimeException | IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw new SqlProtocolException("a time zone", new MalformedException("its rules are impossible"));
         }
     }
 
-    private static void writeYearly(ZoneOffsetTransitionRule rule, Encoder out) {
-        out.writeByte(rule.getMonth().getValue())
-                .writeByte(rule.getDayOfMonthIndicator())
-                .writeByte(rule.getDayOfWeek() == null ? 0 : rule.getDayOfWeek().getValue())
-                .writeInt(rule.getLocalTime().toSecondOfDay())
-                .writeFlag(rule.isMidnightEndOfDay())
-                .writeEnum(rule.getTimeDefinition());
+    private static void writeYearly(ZoneOffsetTransitionRule rule, Sink out) {
+        out.putByte(rule.getMonth().getValue())
+                .putByte(rule.getDayOfMonthIndicator())
+                .putByte(rule.getDayOfWeek() == null ? 0 : rule.getDayOfWeek().getValue())
+                .putInt(rule.getLocalTime().toSecondOfDay())
+                .putBoolean(rule.isMidnightEndOfDay())
+                .putEnum(rule.getTimeDefinition());
         Stream.of(rule.getStandardOffset(), rule.getOffsetBefore(), rule.getOffsetAfter())
                 .forEach(offset -> writeOffset(offset, out));
     }
 
-    private static ZoneOffsetTransitionRule readYearly(Decoder in) {
-        Month month = Month.of(in.readByte());
-        int day = (byte) in.readByte();
-        int weekday = in.readByte();
+    private static ZoneOffsetTransitionRule readYearly(Source in) throws MalformedException {
+        Month month = Month.of(in.getByte());
+        int day = (byte) in.getByte();
+        int weekday = in.getByte();
         if (day > month.minLength()) {
             throw new DateTimeException("Not every year has that day");
         }
@@ -157,19 +160,19 @@ public final class Zone {
                 month,
                 day,
                 weekday == 0 ? null : DayOfWeek.of(weekday),
-                LocalTime.ofSecondOfDay(in.readInt()),
-                in.readFlag(),
-                in.readEnum(ZoneOffsetTransitionRule.TimeDefinition.class),
+                LocalTime.ofSecondOfDay(in.getInt()),
+                in.getBoolean(),
+                SqlEncoding.getEnum(in, ZoneOffsetTransitionRule.TimeDefinition.values(), "TimeDefinition"),
                 readOffset(in),
                 readOffset(in),
                 readOffset(in));
     }
 
-    private static void writeOffset(ZoneOffset offset, Encoder out) {
-        out.writeInt(offset.getTotalSeconds());
+    private static void writeOffset(ZoneOffset offset, Sink out) {
+        out.putInt(offset.getTotalSeconds());
     }
 
-    private static ZoneOffset readOffset(Decoder in) {
-        return ZoneOffset.ofTotalSeconds(in.readInt());
+    private static ZoneOffset readOffset(Source in) throws MalformedException {
+        return ZoneOffset.ofTotalSeconds(in.getInt());
     }
 }

@@ -4,10 +4,10 @@ import io.quorate.Client;
 import io.quorate.QuorateException;
 import io.quorate.ReplicaStatus;
 import io.quorate.jdbc.errors.Errors;
-import io.quorate.jdbc.protocol.MalformedException;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
+import io.quorate.jdbc.protocol.SqlProtocolException;
 import io.quorate.upkeep.Upkeep;
 import io.quorate.upkeep.Waiting;
 import java.sql.SQLException;
@@ -139,7 +139,7 @@ public final class Database {
         }
         try {
             return Reply.decode(call.join());
-        } catch (MalformedException e) {
+        } catch (SqlProtocolException e) {
             throw Errors.of(changes ? Errors.OUTCOME_UNKNOWN : Errors.GENERAL, String.valueOf(e.getMessage()), e);
         }
     }

@@ -3,11 +3,11 @@ package io.quorate.jdbc.session;
 import io.quorate.jdbc.errors.Errors;
 import io.quorate.jdbc.protocol.Column;
 import io.quorate.jdbc.protocol.Digest;
-import io.quorate.jdbc.protocol.MalformedException;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Page;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
+import io.quorate.jdbc.protocol.SqlProtocolException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Iterator;
@@ -104,7 +104,7 @@ final class Pages implements Cursor {
             if (reply != Reply.Signal.LOST) {
                 database.masters().avoid(replica, "it sent a false page");
             }
-        } catch (MalformedException e) {
+        } catch (SqlProtocolException e) {
             database.masters().avoid(replica, "its reply is malformed");
         }
         return null;
@@ -113,7 +113,7 @@ final class Pages implements Cursor {
     private Iterator<@Nullable Object[]> open(Page page) throws SQLException {
         try {
             return page.rows(result.columns().size()).iterator();
-        } catch (MalformedException e) {
+        } catch (SqlProtocolException e) {
             throw Errors.of(Errors.GENERAL, String.valueOf(e.getMessage()), e);
         }
     }

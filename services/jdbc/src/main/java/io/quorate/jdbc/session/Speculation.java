@@ -1,11 +1,11 @@
 package io.quorate.jdbc.session;
 
 import io.quorate.QuorateException;
-import io.quorate.jdbc.protocol.MalformedException;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
 import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.protocol.SqlProtocolException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.UUID;
@@ -69,7 +69,7 @@ final class Speculation {
                 throw new MasterFailure("its reply does not fit the request", null);
             }
             return reply;
-        } catch (MalformedException e) {
+        } catch (SqlProtocolException e) {
             throw new MasterFailure("its reply is malformed", null);
         }
     }

@@ -2,7 +2,6 @@ package io.quorate.jdbc.session;
 
 import io.quorate.jdbc.errors.Errors;
 import io.quorate.jdbc.protocol.Digest;
-import io.quorate.jdbc.protocol.Encoder;
 import io.quorate.jdbc.protocol.Limits;
 import io.quorate.jdbc.protocol.Sql;
 import io.quorate.jdbc.protocol.TransactionStep;
@@ -95,9 +94,7 @@ final class Transcript {
     }
 
     private long sizeOf(TransactionStep step) {
-        Encoder out = new Encoder();
-        step.write(out);
-        long size = out.size();
+        long size = step.encodedBytes();
         if (step instanceof TransactionStep.Ran ran) {
             // A request has each text and each zone only once.
             size -= texts.contains(ran.sql().text()) ? ran.sql().text().length() : 0;

@@ -2,10 +2,11 @@ package io.quorate.jdbc.values;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import io.quorate.jdbc.errors.Errors;
-import io.quorate.jdbc.protocol.Decoder;
-import io.quorate.jdbc.protocol.Encoder;
 import io.quorate.jdbc.protocol.Limits;
+import io.quorate.jdbc.protocol.SqlEncoding;
 import io.quorate.jdbc.protocol.SqlType;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -210,14 +211,14 @@ public final class Conversions {
             return text.getBytes(UTF_8);
         }
         if (value instanceof UUID uuid) {
-            return new Encoder().writeUuid(uuid).toBytes();
+            return Sink.growing(2 * Long.BYTES).putUuid(uuid).toBytes();
         }
         throw impossible(value, "string of bytes");
     }
 
     private static UUID toUuid(Object value) throws SQLException {
         if (value instanceof byte[] bytes && bytes.length == 2 * Long.BYTES) {
-            return new Decoder(bytes, "a UUID").readUuid();
+            return SqlEncoding.decode(bytes, "a UUID", Source::getUuid);
         }
         try {
             return value instanceof UUID uuid

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -25,9 +27,9 @@ class ProtocolTest {
     }
 
     @Test
-    void everyValueComesBackAsItWasSent() {
+    void everyValueComesBackAsItWasSent() throws MalformedException {
         for (Object value : Samples.VALUES) {
-            assertThat(new Decoder(bytesOf(value), "a value").readValue()).isEqualTo(value);
+            assertThat(Values.read(new Source(bytesOf(value)))).isEqualTo(value);
         }
     }
 
@@ -77,7 +79,7 @@ class ProtocolTest {
     void aPageWithMoreRowsThanAPagerWritesIsMalformed() {
         assertThat(new Page(new byte[Limits.PAGE_BYTES]).rows(1)).hasSize(Limits.PAGE_BYTES);
         assertThatThrownBy(() -> new Page(new byte[Limits.PAGE_BYTES + 1]).rows(1))
-                .isInstanceOf(MalformedException.class);
+                .isInstanceOf(SqlProtocolException.class);
     }
 
     private static Outcome.Rows resultEndingIn(String last) {
@@ -90,14 +92,14 @@ class ProtocolTest {
     }
 
     private static byte[] bytesOf(Object value) {
-        return new Encoder().writeValue(value).toBytes();
+        return Values.write(SqlEncoding.newWriter(), value).toBytes();
     }
 
     private static void checkLengths(byte[] bytes, Consumer<byte[]> decoder) {
         IntStream.rangeClosed(0, bytes.length + 1)
                 .filter(length -> length != bytes.length)
                 .forEach(length -> assertThatThrownBy(() -> decoder.accept(Arrays.copyOf(bytes, length)))
-                        .isInstanceOf(MalformedException.class));
+                        .isInstanceOf(SqlProtocolException.class));
     }
 
     private static void changeEachByte(byte[] bytes, Consumer<byte[]> decoder) {
@@ -106,7 +108,7 @@ class ProtocolTest {
                 byte[] changed = bytes.clone();
                 changed[i] = (byte) value;
                 Throwable thrown = catchThrowable(() -> decoder.accept(changed));
-                assertThat(thrown == null || thrown instanceof MalformedException)
+                assertThat(thrown == null || thrown instanceof SqlProtocolException)
                         .as("byte %d: %s", i, thrown)
                         .isTrue();
             }

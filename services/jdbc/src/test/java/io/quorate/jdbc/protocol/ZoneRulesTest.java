@@ -2,6 +2,8 @@ package io.quorate.jdbc.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
 import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -39,10 +41,10 @@ class ZoneRulesTest {
 
     /** A replica bounds the bytes of the requests that it holds, and each statement in them can have its own zone. */
     @Test
-    void aZoneTakesLittleMoreMemoryThanItsBytes() {
+    void aZoneTakesLittleMoreMemoryThanItsBytes() throws MalformedException {
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         Zone.read(withAThousandChangesFrom(0));
-        Decoder request = withAThousandChangesFrom(1);
+        Source request = withAThousandChangesFrom(1);
 
         long before = threads.getCurrentThreadAllocatedBytes();
         Zone zone = Zone.read(request);
@@ -50,16 +52,16 @@ class ZoneRulesTest {
         assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(4L * zone.size());
     }
 
-    private static Decoder withAThousandChangesFrom(int second) {
-        byte[] rules = new Encoder()
-                .writeList(List.of(0, 3600), (offset, out) -> out.writeInt(offset))
-                .writeList(
+    private static Source withAThousandChangesFrom(int second) {
+        byte[] rules = SqlEncoding.newWriter()
+                .putList(List.of(0, 3600), (offset, out) -> out.putInt(offset))
+                .putList(
                         IntStream.rangeClosed(1, 1000).boxed().toList(),
-                        (change, out) -> out.writeByte(0)
-                                .writeInt(second + change * 1_000_000)
-                                .writeByte(change % 2))
-                .writeList(List.of(), (yearly, out) -> {})
+                        (change, out) -> out.putByte(0)
+                                .putInt(second + change * 1_000_000)
+                                .putByte(change % 2))
+                .putList(List.of(), (yearly, out) -> {})
                 .toBytes();
-        return new Decoder(new Encoder().writeBytes(rules).toBytes(), "a request");
+        return new Source(SqlEncoding.newWriter().putBytes(rules).toBytes());
     }
 }

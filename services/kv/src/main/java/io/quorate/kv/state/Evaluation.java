@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.quorate.RefusedException;
 import io.quorate.ServiceException;
+import io.quorate.codec.Sink;
 import io.quorate.kv.wire.Fields;
+import io.quorate.kv.wire.KvEncoding;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Op;
 import io.quorate.kv.wire.Page;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Rows;
-import io.quorate.kv.wire.Sink;
 import io.quorate.kv.wire.Span;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +39,7 @@ final class Evaluation {
         this.leases = leases;
         this.caller = caller;
         this.maxResultBytes = maxResultBytes;
-        this.out = new Sink(expectedBytes).putByte(Request.DONE);
+        this.out = KvEncoding.newWriter(expectedBytes).putByte(Request.DONE);
     }
 
     static byte[] of(Op op, Table table, Leases leases, String caller, int maxResultBytes) {
@@ -50,7 +51,7 @@ final class Evaluation {
     static byte[] of(Request.Transact transact, Table table, Leases leases, String caller, int maxResultBytes) {
         Evaluation evaluation = new Evaluation(table, leases, caller, maxResultBytes, 64);
         boolean held = transact.checks().stream().allMatch(check -> check.holdsFor(table.get(check.key())));
-        evaluation.out.putFlag(held);
+        evaluation.out.putBoolean(held);
         (held ? transact.then() : transact.otherwise()).forEach(evaluation::run);
         return evaluation.out.putLong(table.revision()).toBytes();
     }
@@ -63,12 +64,13 @@ final class Evaluation {
         } else if (op instanceof Op.Get get) {
             byte[] row = read(get.key());
             if (row != null) {
-                out.putString(row, get.wholeRow() ? 0 : Rows.valueOffset(row));
+                int offset = get.wholeRow() ? 0 : Rows.valueOffset(row);
+                out.putBytes(row, offset, row.length - offset);
             }
         } else if (op instanceof Op.Update update) {
             update(update);
         } else if (op instanceof Op.Delete delete) {
-            out.putFlag(table.delete(delete.key()));
+            out.putBoolean(table.delete(delete.key()));
         } else if (op instanceof Op.Add add) {
             add(add);
         } else if (op instanceof Op.Select select) {
@@ -86,7 +88,7 @@ final class Evaluation {
     private byte @Nullable [] read(byte[] key) {
         byte[] row = table.get(key);
         spend(row == null ? 0 : row.length);
-        out.putFlag(row != null);
+        out.putBoolean(row != null);
         return row;
     }
 

@@ -1,7 +1,7 @@
 package io.quorate.kv.state;
 
+import io.quorate.kv.wire.KvEncoding;
 import io.quorate.kv.wire.Request;
-import io.quorate.kv.wire.Sink;
 
 /** A request needs history that has been dropped. It has changed nothing, and its reply is {@link Request#GONE}. */
 final class Gone extends RuntimeException {
@@ -13,6 +13,9 @@ final class Gone extends RuntimeException {
     }
 
     byte[] reply() {
-        return new Sink().putByte(Request.GONE).putLong(oldestRevision).toBytes();
+        return KvEncoding.newWriter()
+                .putByte(Request.GONE)
+                .putLong(oldestRevision)
+                .toBytes();
     }
 }

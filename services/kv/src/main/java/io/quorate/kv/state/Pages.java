@@ -2,11 +2,11 @@ package io.quorate.kv.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.kv.wire.KvEncoding;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Page;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Rows;
-import io.quorate.kv.wire.Sink;
 import io.quorate.kv.wire.Span;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +63,8 @@ final class Pages {
                 }
             }
         }
-        return Page.writeRows(page.rows, new Sink().putByte(Request.DONE)).toBytes();
+        return Page.writeRows(page.rows, KvEncoding.newWriter().putByte(Request.DONE))
+                .toBytes();
     }
 
     private static boolean isSkipped(byte[] row, Request.Versions request) {

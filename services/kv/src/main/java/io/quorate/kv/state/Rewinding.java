@@ -1,10 +1,11 @@
 package io.quorate.kv.state;
 
+import io.quorate.codec.Sink;
+import io.quorate.kv.wire.KvEncoding;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Page;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Rows;
-import io.quorate.kv.wire.Sink;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +48,12 @@ final class Rewinding {
         if (rewind.dry()) {
             table.rollBack();
         }
-        Sink out =
-                new Sink().putByte(Request.DONE).putInt(restored).putInt(lapsed).putInt(left);
-        return Page.writeRows(named.rows, out).putString(last).toBytes();
+        Sink out = KvEncoding.newWriter()
+                .putByte(Request.DONE)
+                .putInt(restored)
+                .putInt(lapsed)
+                .putInt(left);
+        return Page.writeRows(named.rows, out).putBytes(last).toBytes();
     }
 
     private void undo(byte[] key, Trail trail) {

@@ -4,9 +4,9 @@ import io.quorate.DeniedException;
 import io.quorate.HeapCost;
 import io.quorate.RefusedException;
 import io.quorate.kv.wire.Grants;
+import io.quorate.kv.wire.KvEncoding;
 import io.quorate.kv.wire.Op;
 import io.quorate.kv.wire.Request;
-import io.quorate.kv.wire.Sink;
 import io.quorate.kv.wire.Span;
 import java.util.Collections;
 import java.util.NavigableMap;
@@ -65,7 +65,7 @@ final class Rights {
     }
 
     private static long sizeOf(@Nullable Grants grants) {
-        return grants == null ? 0 : grants.write(new Sink()).toBytes().length;
+        return grants == null ? 0 : grants.write(KvEncoding.newWriter()).toBytes().length;
     }
 
     private static long heapBytes(@Nullable Grants grants) {

@@ -1,8 +1,8 @@
 package io.quorate.kv.state;
 
 import io.quorate.RefusedException;
+import io.quorate.codec.Sink;
 import io.quorate.kv.wire.Setting;
-import io.quorate.kv.wire.Sink;
 import java.util.Arrays;
 
 /** The values of the administrator's settings. */

@@ -1,13 +1,15 @@
 package io.quorate.kv.state;
 
 import io.quorate.QuorateException;
-import io.quorate.kv.wire.Cursor;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import io.quorate.kv.wire.Grants;
+import io.quorate.kv.wire.KvEncoding;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Rows;
 import io.quorate.kv.wire.Setting;
-import io.quorate.kv.wire.Sink;
 import io.quorate.kv.wire.Span;
 import java.io.EOFException;
 import java.io.IOException;
@@ -19,7 +21,6 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,14 @@ public final class Snapshots {
         }
     }
 
+    /** The first item of a snapshot, as an empty store with its settings, and the id of the newest lease. */
+    private record Head(Store store, long lastLease) {}
+
+    /** Reads one item of a section into the store. */
+    private interface ItemReader {
+        void read(Source item) throws MalformedException;
+    }
+
     private Snapshots() {}
 
     public static void write(Store store, OutputStream stream) throws IOException {
@@ -60,31 +69,33 @@ public final class Snapshots {
         int version = versionFor(history);
         out.number(version);
         out.item(store.settings
-                .write(new Sink()
+                .write(KvEncoding.newWriter()
                         .putLong(history.oldestRevision())
                         .putLong(history.oldestMillis())
                         .putLong(store.leases.lastId()))
                 .toBytes());
-        out.section(store.rights.all().entrySet(), (own, to) -> own.getValue().write(to.putName(own.getKey())));
+        out.section(
+                store.rights.all().entrySet(),
+                (own, to) -> own.getValue().write(to.putBytes(KvEncoding.nameBytes(own.getKey()))));
         out.section(
                 store.leases.all(),
                 (lease, to) -> to.putLong(lease.id())
-                        .putName(lease.owner())
+                        .putBytes(KvEncoding.nameBytes(lease.owner()))
                         .putLong(lease.lifeMillis())
                         .putLong(lease.heldRevision()));
         out.section(
                 store.receipts.all(),
-                (receipt, to) -> to.putName(receipt.identity())
-                        .putString(receipt.key())
+                (receipt, to) -> to.putBytes(KvEncoding.nameBytes(receipt.identity()))
+                        .putBytes(receipt.key())
                         .putInt(receipt.part())
                         .putLong(receipt.timeMillis())
-                        .putString(receipt.digest())
-                        .putString(receipt.reply()));
+                        .putBytes(receipt.digest())
+                        .putBytes(receipt.reply()));
         out.section(
                 store.watchers.all(),
                 (watcher, to) -> to.putLong(watcher.ticket())
-                        .putName(watcher.identity())
-                        .putString(watcher.request().encode()));
+                        .putBytes(KvEncoding.nameBytes(watcher.identity()))
+                        .putBytes(watcher.request().encode()));
         if (version == VERSION_WITH_SKIPS) {
             out.section(
                     history.skips().entrySet(),
@@ -127,63 +138,69 @@ public final class Snapshots {
                     + " to " + VERSION_WITH_SKIPS + ".");
         }
         try {
-            Cursor head = cursor(take(in, number(in)));
-            History history = new History(head.readLong(), head.readLong());
-            Limits.requireWithin("The oldest revision", history.oldestRevision(), 0, Long.MAX_VALUE / 2);
-            long lastLease = head.readLong();
-            Store store = new Store(history);
-            Setting.ALL.forEach(setting -> store.settings.set(setting, head.readLong()));
-            head.requireEnd();
+            Head head = item(take(in, number(in)), Snapshots::readHead);
+            Store store = head.store();
             section(in, item -> readGrants(item, store.rights));
             section(in, item -> readLease(item, store.leases));
-            store.leases.skipThrough(lastLease);
+            store.leases.skipThrough(head.lastLease());
             section(in, item -> readReceipt(item, store.receipts));
             section(in, item -> readWatcher(item, store.watchers));
             Deque<Skip> skips = new ArrayDeque<>();
             if (version == VERSION_WITH_SKIPS) {
-                section(in, item -> skips.add(new Skip(item.readLong(), item.readLong())));
+                section(in, item -> skips.add(new Skip(item.getLong(), item.getLong())));
             }
             readRows(in, store, version >= VERSION_WITH_AGES, skips);
             require(skips.isEmpty(), "A restore does not follow from the changes before it.");
-            require(version == versionFor(history), "Its version does not suit its history.");
+            require(version == versionFor(store.table.history()), "Its version does not suit its history.");
             return store;
         } catch (IllegalArgumentException | QuorateException e) {
             throw new IOException("The key-value snapshot is damaged. " + e.getMessage(), e);
         }
     }
 
-    private static void readGrants(Cursor in, Rights rights) {
-        String identity = Limits.requireName(in.readName());
+    private static Head readHead(Source in) throws MalformedException {
+        History history = new History(in.getLong(), in.getLong());
+        Limits.requireWithin("The oldest revision", history.oldestRevision(), 0, Long.MAX_VALUE / 2);
+        long lastLease = in.getLong();
+        Store store = new Store(history);
+        for (Setting setting : Setting.ALL) {
+            store.settings.set(setting, in.getLong());
+        }
+        return new Head(store, lastLease);
+    }
+
+    private static void readGrants(Source in, Rights rights) throws MalformedException {
+        String identity = Limits.requireName(KvEncoding.getName(in));
         require(rights.all().ceilingKey(identity) == null, "Its identities do not ascend.");
         rights.set(identity, Grants.read(in));
     }
 
-    private static void readLease(Cursor in, Leases leases) {
-        leases.skipThrough(in.readLong() - 1);
-        String owner = Limits.requireName(in.readName());
-        long lifeMillis = in.readLong();
-        long heldRevision = in.readLong();
+    private static void readLease(Source in, Leases leases) throws MalformedException {
+        leases.skipThrough(in.getLong() - 1);
+        String owner = Limits.requireName(KvEncoding.getName(in));
+        long lifeMillis = in.getLong();
+        long heldRevision = in.getLong();
         Request.Grant checked = new Request.Grant(lifeMillis, heldRevision != Leases.NO_HOLD, heldRevision);
         leases.grant(owner, checked.lifeMillis(), heldRevision);
     }
 
-    private static void readReceipt(Cursor in, Receipts receipts) {
+    private static void readReceipt(Source in, Receipts receipts) throws MalformedException {
         Receipts.Receipt receipt = new Receipts.Receipt(
-                Limits.requireName(in.readName()),
-                in.readString(),
-                in.readInt(),
-                in.readLong(),
-                in.readString(),
-                in.readString());
+                Limits.requireName(KvEncoding.getName(in)),
+                in.getBytes(),
+                in.getInt(),
+                in.getLong(),
+                in.getBytes(),
+                in.getBytes());
         require(receipt.digest().length == Receipts.DIGEST_BYTES, "A request's digest has the wrong length.");
         require(receipts.add(receipt), "An idempotency key appears twice.");
     }
 
-    private static void readWatcher(Cursor in, Watchers watchers) {
-        long ticket = in.readLong();
+    private static void readWatcher(Source in, Watchers watchers) throws MalformedException {
+        long ticket = in.getLong();
         require(ticket > watchers.lastTicket(), "Its watches do not ascend.");
-        String identity = Limits.requireName(in.readName());
-        if (!(Request.decode(in.readString()) instanceof Request.Watch request)) {
+        String identity = Limits.requireName(KvEncoding.getName(in));
+        if (!(Request.decode(in.getBytes()) instanceof Request.Watch request)) {
             throw new IllegalArgumentException("A parked request is not a watch.");
         }
         watchers.add(new Watchers.Watcher(ticket, identity, request));
@@ -235,16 +252,21 @@ public final class Snapshots {
         return row;
     }
 
-    private static void section(InputStream in, Consumer<Cursor> reader) throws IOException {
+    private static void section(InputStream in, ItemReader reader) throws IOException {
         for (int length = number(in); length != 0; length = number(in)) {
-            Cursor item = cursor(take(in, length));
-            reader.accept(item);
-            item.requireEnd();
+            item(take(in, length), item -> {
+                reader.read(item);
+                return item;
+            });
         }
     }
 
-    private static Cursor cursor(byte[] item) {
-        return new Cursor(item, "one of its items");
+    private static <T> T item(byte[] bytes, Source.Decoder<T> decoder) {
+        return KvEncoding.decode(bytes, "one of its items", in -> {
+            T value = decoder.decode(in);
+            in.requireEnd();
+            return value;
+        });
     }
 
     private static int number(InputStream in) throws IOException {
@@ -303,7 +325,7 @@ public final class Snapshots {
 
         <T> void section(Collection<T> items, BiConsumer<T, Sink> writer) throws IOException {
             for (T each : items) {
-                Sink item = new Sink();
+                Sink item = KvEncoding.newWriter();
                 writer.accept(each, item);
                 item(item.toBytes());
             }

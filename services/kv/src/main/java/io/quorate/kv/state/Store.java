@@ -5,13 +5,14 @@ import io.quorate.Query;
 import io.quorate.RefusedException;
 import io.quorate.ServiceException;
 import io.quorate.Step;
+import io.quorate.codec.Sink;
 import io.quorate.kv.wire.Grants;
+import io.quorate.kv.wire.KvEncoding;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Op;
 import io.quorate.kv.wire.Page;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Setting;
-import io.quorate.kv.wire.Sink;
 import io.quorate.kv.wire.Span;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -261,7 +262,7 @@ public final class Store {
         if (lease != null) {
             action.accept(lease);
         }
-        return done().putFlag(lease != null).toBytes();
+        return done().putBoolean(lease != null).toBytes();
     }
 
     private static void prolong(Leases.Lease lease, Step step) {
@@ -310,7 +311,9 @@ public final class Store {
         for (var own : rights.all()
                 .tailMap(((Request.ListGrants) request).after(), false)
                 .entrySet()) {
-            if (!page.add(own.getValue().write(new Sink().putName(own.getKey())).toBytes())) {
+            if (!page.add(own.getValue()
+                    .write(KvEncoding.newWriter().putBytes(KvEncoding.nameBytes(own.getKey())))
+                    .toBytes())) {
                 break;
             }
         }
@@ -329,6 +332,6 @@ public final class Store {
     }
 
     private static Sink done() {
-        return new Sink().putByte(Request.DONE);
+        return KvEncoding.newWriter().putByte(Request.DONE);
     }
 }

@@ -4,12 +4,12 @@ import io.quorate.Command;
 import io.quorate.HeapCost;
 import io.quorate.Step;
 import io.quorate.kv.wire.Grants;
+import io.quorate.kv.wire.KvEncoding;
 import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Page;
 import io.quorate.kv.wire.Position;
 import io.quorate.kv.wire.Request;
 import io.quorate.kv.wire.Rows;
-import io.quorate.kv.wire.Sink;
 import io.quorate.kv.wire.Span;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -189,7 +189,7 @@ final class Watchers {
         Position next = revision < request.from().revision()
                 ? request.from()
                 : new Position(revision, place - history.placeOf(revision));
-        return Page.writeRows(rows, next.write(new Sink().putByte(Request.DONE)))
+        return Page.writeRows(rows, next.write(KvEncoding.newWriter().putByte(Request.DONE)))
                 .toBytes();
     }
 }

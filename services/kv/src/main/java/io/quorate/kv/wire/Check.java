@@ -1,5 +1,8 @@
 package io.quorate.kv.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import org.jspecify.annotations.Nullable;
 
 /** A transaction's condition: that a key has this value, or else that it has this revision, where missing is 0. */
@@ -9,18 +12,18 @@ public record Check(byte[] key, byte @Nullable [] value, long revision, boolean 
         Limits.requireRevision(revision);
     }
 
-    static Check read(Cursor in) {
-        byte[] key = in.readString();
-        boolean negated = in.readFlag();
-        return in.readFlag()
-                ? new Check(key, in.readString(), 0, negated)
-                : new Check(key, null, in.readLong(), negated);
+    static Check read(Source in) throws MalformedException {
+        byte[] key = in.getBytes();
+        boolean negated = in.getBoolean();
+        return in.getBoolean()
+                ? new Check(key, in.getBytes(), 0, negated)
+                : new Check(key, null, in.getLong(), negated);
     }
 
     void write(Sink out) {
-        out.putString(key).putFlag(negated).putFlag(value != null);
+        out.putBytes(key).putBoolean(negated).putBoolean(value != null);
         if (value != null) {
-            out.putString(value);
+            out.putBytes(value);
         } else {
             out.putLong(revision);
         }

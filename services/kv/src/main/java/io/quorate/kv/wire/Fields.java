@@ -1,6 +1,8 @@
 package io.quorate.kv.wire;
 
 import io.quorate.ServiceException;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -23,16 +25,19 @@ public final class Fields {
 
     /** Gives each name and value to an action. */
     public static void read(byte[] value, BiConsumer<byte[], byte[]> action) {
-        Cursor in = new Cursor(value, "a record of named fields");
-        if (in.readByte() != MARK || in.readByte() != VERSION) {
-            throw in.malformed("it does not start as a record of format version " + VERSION + " does");
-        }
-        for (int count = 0; in.hasMore(); count++) {
-            if (count == Limits.ENTRIES) {
-                throw in.malformed("it has more than " + Limits.ENTRIES + " fields");
+        KvEncoding.decode(value, "a record of named fields", in -> {
+            if (in.getByte() != MARK || in.getByte() != VERSION) {
+                throw new MalformedException("it does not start as a record of format version " + VERSION + " does");
             }
-            action.accept(in.readString(), in.readString());
-        }
+            int count = 0;
+            for (; in.remaining() > 0; count++) {
+                if (count == Limits.ENTRIES) {
+                    throw new MalformedException("it has more than " + Limits.ENTRIES + " fields");
+                }
+                action.accept(in.getBytes(), in.getBytes());
+            }
+            return count;
+        });
     }
 
     public static byte[] write(NavigableMap<byte[], byte[]> fields, Function<String, RuntimeException> failure) {
@@ -44,8 +49,8 @@ public final class Fields {
             throw failure.apply("A record may have at most " + Limits.ENTRIES + " fields and " + Limits.RECORD_BYTES
                     + " bytes, and this one would have " + fields.size() + " and " + bytes + ".");
         }
-        Sink out = new Sink((int) bytes).putByte(MARK).putByte(VERSION);
-        fields.forEach((name, value) -> out.putString(name).putString(value));
+        Sink out = KvEncoding.newWriter((int) bytes).putByte(MARK).putByte(VERSION);
+        fields.forEach((name, value) -> out.putBytes(name).putBytes(value));
         return out.toBytes();
     }
 

@@ -1,5 +1,8 @@
 package io.quorate.kv.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -22,13 +25,13 @@ public record Grants(List<byte[]> readable, List<byte[]> writable) {
                         "A prefix's length in bytes", prefix.length, 0, Limits.GRANT_PREFIX_BYTES));
     }
 
-    public static Grants read(Cursor in) {
-        return new Grants(in.readList(Cursor::readString), in.readList(Cursor::readString));
+    public static Grants read(Source in) throws MalformedException {
+        return new Grants(KvEncoding.getList(in, Source::getBytes), KvEncoding.getList(in, Source::getBytes));
     }
 
     public Sink write(Sink out) {
-        return out.putList(readable, (prefix, to) -> to.putString(prefix))
-                .putList(writable, (prefix, to) -> to.putString(prefix));
+        return out.putList(readable, (prefix, to) -> to.putBytes(prefix))
+                .putList(writable, (prefix, to) -> to.putBytes(prefix));
     }
 
     public boolean isEmpty() {

@@ -48,9 +48,12 @@ public final class Limits {
 
     public static void requireWithin(String what, long number, long least, long most) {
         if (number < least || number > most) {
-            throw new IllegalArgumentException(
-                    what + " must be from " + least + " to " + most + ", not " + number + ".");
+            throw outOfRange(what, number, least, most);
         }
+    }
+
+    static IllegalArgumentException outOfRange(String what, long number, long least, long most) {
+        return new IllegalArgumentException(what + " must be from " + least + " to " + most + ", not " + number + ".");
     }
 
     public static void requireRevision(long revision) {

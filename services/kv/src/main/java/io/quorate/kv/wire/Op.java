@@ -1,19 +1,23 @@
 package io.quorate.kv.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+
 /** An operation, which is a request by itself and a part of a transaction. Each says what its result is. */
 public sealed interface Op extends Request {
     /** The operation of this code, which has been read. */
-    static Op read(int code, Cursor in) {
+    static Op read(int code, Source in) throws MalformedException {
         return switch (code) {
-            case Put.CODE -> new Put(in.readString(), in.readString(), in.readFlag() ? Put.lease(in) : Rows.NO_LEASE);
-            case Delete.CODE -> new Delete(in.readString());
-            case Add.CODE -> new Add(in.readString(), in.readLong());
-            case Update.CODE -> new Update(in.readString(), in.readString());
+            case Put.CODE -> new Put(in.getBytes(), in.getBytes(), in.getBoolean() ? Put.lease(in) : Rows.NO_LEASE);
+            case Delete.CODE -> new Delete(in.getBytes());
+            case Add.CODE -> new Add(in.getBytes(), in.getLong());
+            case Update.CODE -> new Update(in.getBytes(), in.getBytes());
             case DeleteAll.CODE -> new DeleteAll(Span.read(in));
-            case Get.CODE -> new Get(in.readString(), in.readFlag());
-            case Select.CODE -> new Select(Span.read(in), in.readFlag(), in.readInt());
+            case Get.CODE -> new Get(in.getBytes(), in.getBoolean());
+            case Select.CODE -> new Select(Span.read(in), in.getBoolean(), in.getInt());
             case Count.CODE -> new Count(Span.read(in));
-            default -> throw in.malformed("operation " + code + " is unknown");
+            default -> throw new MalformedException("operation " + code + " is unknown");
         };
     }
 
@@ -36,8 +40,8 @@ public sealed interface Op extends Request {
             Limits.requireWithin("A lease's id", lease, 0, Long.MAX_VALUE);
         }
 
-        private static long lease(Cursor in) {
-            long lease = in.readLong();
+        private static long lease(Source in) throws MalformedException {
+            long lease = in.getLong();
             Limits.requireWithin("A lease's id", lease, 1, Long.MAX_VALUE);
             return lease;
         }
@@ -49,7 +53,7 @@ public sealed interface Op extends Request {
 
         @Override
         public void write(Sink out) {
-            out.putByte(CODE).putString(key).putString(value).putFlag(lease != Rows.NO_LEASE);
+            out.putByte(CODE).putBytes(key).putBytes(value).putBoolean(lease != Rows.NO_LEASE);
             if (lease != Rows.NO_LEASE) {
                 out.putLong(lease);
             }
@@ -66,7 +70,7 @@ public sealed interface Op extends Request {
 
         @Override
         public void write(Sink out) {
-            out.putByte(CODE).putString(key);
+            out.putByte(CODE).putBytes(key);
         }
     }
 
@@ -80,7 +84,7 @@ public sealed interface Op extends Request {
 
         @Override
         public void write(Sink out) {
-            out.putByte(CODE).putString(key).putLong(amount);
+            out.putByte(CODE).putBytes(key).putLong(amount);
         }
     }
 
@@ -94,7 +98,7 @@ public sealed interface Op extends Request {
 
         @Override
         public void write(Sink out) {
-            out.putByte(CODE).putString(key).putString(fields);
+            out.putByte(CODE).putBytes(key).putBytes(fields);
         }
     }
 
@@ -128,7 +132,7 @@ public sealed interface Op extends Request {
 
         @Override
         public void write(Sink out) {
-            out.putByte(CODE).putString(key).putFlag(wholeRow);
+            out.putByte(CODE).putBytes(key).putBoolean(wholeRow);
         }
     }
 
@@ -147,7 +151,7 @@ public sealed interface Op extends Request {
 
         @Override
         public void write(Sink out) {
-            span.write(out.putByte(CODE)).putFlag(descending).putInt(limit);
+            span.write(out.putByte(CODE)).putBoolean(descending).putInt(limit);
         }
     }
 

@@ -1,5 +1,8 @@
 package io.quorate.kv.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,32 +17,32 @@ public record Page(int count, List<byte[]> rows, byte @Nullable [] last) {
     private static final int AT_LAST_ROW = 1;
     private static final int AT_KEY = 2;
 
-    public static Page read(Cursor in) {
-        int count = in.readInt();
-        List<byte[]> rows = in.readList(Cursor::readString);
+    public static Page read(Source in) throws MalformedException {
+        int count = in.getInt();
+        List<byte[]> rows = KvEncoding.getList(in, Source::getBytes);
         return new Page(
                 count,
                 rows,
-                switch (in.readByte()) {
+                switch (in.getByte()) {
                     case OVER -> null;
                     case AT_LAST_ROW -> Rows.key(rows.get(rows.size() - 1));
-                    default -> in.readString();
+                    default -> in.getBytes();
                 });
     }
 
     public byte[] encode() {
-        Sink out = new Sink(sizeOf(rows) + 6).putByte(Request.DONE).putInt(count);
+        Sink out = KvEncoding.newWriter(sizeOf(rows) + 6).putByte(Request.DONE).putInt(count);
         writeRows(rows, out);
         if (last == null) {
             return out.putByte(OVER).toBytes();
         }
         // A row that only just fits in a reply leaves no room for its key again.
         boolean atRow = !rows.isEmpty() && Rows.compareKey(rows.get(rows.size() - 1), last) == 0;
-        return (atRow ? out.putByte(AT_LAST_ROW) : out.putByte(AT_KEY).putString(last)).toBytes();
+        return (atRow ? out.putByte(AT_LAST_ROW) : out.putByte(AT_KEY).putBytes(last)).toBytes();
     }
 
     public static Sink writeRows(List<byte[]> rows, Sink out) {
-        return out.putList(rows, (row, to) -> to.putString(row));
+        return out.putList(rows, (row, to) -> to.putBytes(row));
     }
 
     private static int sizeOf(List<byte[]> rows) {

@@ -1,5 +1,9 @@
 package io.quorate.kv.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+
 /** A place among the changes: after all those of earlier revisions, and after so many of this one. */
 public record Position(long revision, int offset) {
     public Position {
@@ -7,8 +11,8 @@ public record Position(long revision, int offset) {
         Limits.requireWithin("An offset in a revision", offset, 0, Limits.ENTRIES);
     }
 
-    public static Position read(Cursor in) {
-        return new Position(in.readLong(), in.readInt());
+    public static Position read(Source in) throws MalformedException {
+        return new Position(in.getLong(), in.getInt());
     }
 
     public Sink write(Sink out) {

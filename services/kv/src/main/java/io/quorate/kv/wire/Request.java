@@ -1,6 +1,9 @@
 package io.quorate.kv.wire;
 
 import io.quorate.ServiceException;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -51,23 +54,25 @@ public sealed interface Request
     }
 
     default byte[] encode() {
-        Sink out = new Sink(expectedBytes()).putByte(VERSION);
+        Sink out = KvEncoding.newWriter(expectedBytes()).putByte(VERSION);
         write(out);
         return out.toBytes();
     }
 
     /** Checks the whole request, so that nothing is changed on behalf of one that turns out to be malformed. */
     static Request decode(byte[] payload) {
-        Cursor in = new Cursor(payload, "a request for the key-value store");
-        int version = in.readByte();
+        return KvEncoding.decode(payload, "a request for the key-value store", Request::readWhole);
+    }
+
+    private static Request readWhole(Source in) throws MalformedException {
+        int version = in.getByte();
         if (version != VERSION) {
-            throw in.malformed("its format version is " + version + ", and the store reads " + VERSION);
+            throw new MalformedException("its format version is " + version + ", and the store reads " + VERSION);
         }
         try {
-            int code = in.readByte();
-            Request request = code == Once.CODE
-                    ? new Once(in.readString(), in.readInt(), read(in.readByte(), in))
-                    : read(code, in);
+            int code = in.getByte();
+            Request request =
+                    code == Once.CODE ? new Once(in.getBytes(), in.getInt(), read(in.getByte(), in)) : read(code, in);
             in.requireEnd();
             return request;
         } catch (IllegalArgumentException e) {
@@ -76,30 +81,35 @@ public sealed interface Request
         }
     }
 
-    private static Request read(int code, Cursor in) {
+    private static Request read(int code, Source in) throws MalformedException {
         return switch (code) {
-            case Transact.CODE -> new Transact(in.readList(Check::read), readOps(in), readOps(in));
+            case Transact.CODE -> new Transact(KvEncoding.getList(in, Check::read), readOps(in), readOps(in));
             case Clear.CODE -> new Clear(Span.read(in));
             case Rewind.CODE ->
-                new Rewind(Span.read(in), in.readLong(), in.readList(Cursor::readName), in.readFlag(), in.readFlag());
-            case RevokeAll.CODE -> new RevokeAll(in.readName());
-            case Scan.CODE -> new Scan(Span.read(in), in.readFlag(), in.readLong(), in.readInt(), in.readInt());
-            case Versions.CODE -> new Versions(in.readString(), in.readLong(), in.readInt(), in.readInt());
-            case RevisionAt.CODE -> new RevisionAt(in.readLong());
-            case Watch.CODE -> new Watch(Span.read(in), Position.read(in), in.readInt());
-            case Grant.CODE -> new Grant(in.readLong(), in.readFlag(), in.readLong());
-            case Renew.CODE -> new Renew(in.readLong());
-            case Revoke.CODE -> new Revoke(in.readLong());
+                new Rewind(
+                        Span.read(in),
+                        in.getLong(),
+                        KvEncoding.getList(in, KvEncoding::getName),
+                        in.getBoolean(),
+                        in.getBoolean());
+            case RevokeAll.CODE -> new RevokeAll(KvEncoding.getName(in));
+            case Scan.CODE -> new Scan(Span.read(in), in.getBoolean(), in.getLong(), in.getInt(), in.getInt());
+            case Versions.CODE -> new Versions(in.getBytes(), in.getLong(), in.getInt(), in.getInt());
+            case RevisionAt.CODE -> new RevisionAt(in.getLong());
+            case Watch.CODE -> new Watch(Span.read(in), Position.read(in), in.getInt());
+            case Grant.CODE -> new Grant(in.getLong(), in.getBoolean(), in.getLong());
+            case Renew.CODE -> new Renew(in.getLong());
+            case Revoke.CODE -> new Revoke(in.getLong());
             case Status.CODE -> new Status();
-            case Configure.CODE -> new Configure(in.readChoice(Setting.ALL), in.readLong());
-            case Permit.CODE -> new Permit(in.readName(), in.readFlag() ? Grants.read(in) : null);
-            case ListGrants.CODE -> new ListGrants(in.readName());
+            case Configure.CODE -> new Configure(Setting.read(in), in.getLong());
+            case Permit.CODE -> new Permit(KvEncoding.getName(in), in.getBoolean() ? Grants.read(in) : null);
+            case ListGrants.CODE -> new ListGrants(KvEncoding.getName(in));
             default -> Op.read(code, in);
         };
     }
 
-    private static List<Op> readOps(Cursor in) {
-        return in.readList(from -> Op.read(from.readByte(), from));
+    private static List<Op> readOps(Source in) throws MalformedException {
+        return KvEncoding.getList(in, from -> Op.read(from.getByte(), from));
     }
 
     private static void requireRevisionOrNow(long revision) {
@@ -152,7 +162,7 @@ public sealed interface Request
 
         @Override
         public void write(Sink out) {
-            request.write(out.putByte(CODE).putString(key).putInt(part));
+            request.write(out.putByte(CODE).putBytes(key).putInt(part));
         }
     }
 
@@ -184,9 +194,9 @@ public sealed interface Request
         public void write(Sink out) {
             span.write(out.putByte(CODE))
                     .putLong(revision)
-                    .putList(identities, (name, to) -> to.putName(name))
-                    .putFlag(restoresLapsed)
-                    .putFlag(dry);
+                    .putList(identities, (name, to) -> to.putBytes(KvEncoding.nameBytes(name)))
+                    .putBoolean(restoresLapsed)
+                    .putBoolean(dry);
         }
     }
 
@@ -208,7 +218,7 @@ public sealed interface Request
         @Override
         public void write(Sink out) {
             span.write(out.putByte(CODE))
-                    .putFlag(descending)
+                    .putBoolean(descending)
                     .putLong(revision)
                     .putInt(maxEntries)
                     .putInt(maxBytes);
@@ -233,7 +243,7 @@ public sealed interface Request
 
         @Override
         public void write(Sink out) {
-            out.putByte(CODE).putString(key).putLong(revision).putInt(skipped).putInt(maxBytes);
+            out.putByte(CODE).putBytes(key).putLong(revision).putInt(skipped).putInt(maxBytes);
         }
     }
 
@@ -281,7 +291,7 @@ public sealed interface Request
 
         @Override
         public void write(Sink out) {
-            out.putByte(CODE).putLong(lifeMillis).putFlag(holds).putLong(revision);
+            out.putByte(CODE).putLong(lifeMillis).putBoolean(holds).putLong(revision);
         }
     }
 
@@ -330,7 +340,7 @@ public sealed interface Request
 
         @Override
         public void write(Sink out) {
-            out.putByte(CODE).putName(identity);
+            out.putByte(CODE).putBytes(KvEncoding.nameBytes(identity));
         }
     }
 
@@ -358,7 +368,7 @@ public sealed interface Request
 
         @Override
         public void write(Sink out) {
-            out.putByte(CODE).putName(identity).putFlag(grants != null);
+            out.putByte(CODE).putBytes(KvEncoding.nameBytes(identity)).putBoolean(grants != null);
             if (grants != null) {
                 grants.write(out);
             }
@@ -371,7 +381,7 @@ public sealed interface Request
 
         @Override
         public void write(Sink out) {
-            out.putByte(CODE).putName(after);
+            out.putByte(CODE).putBytes(KvEncoding.nameBytes(after));
         }
     }
 }

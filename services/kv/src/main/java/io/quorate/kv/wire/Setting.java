@@ -1,5 +1,7 @@
 package io.quorate.kv.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Source;
 import java.util.List;
 
 /** What the administrator may set. The order is part of the formats. */
@@ -22,6 +24,14 @@ public enum Setting {
         this.initial = initial;
         this.least = least;
         this.most = most;
+    }
+
+    static Setting read(Source in) throws MalformedException {
+        int index = in.getByte();
+        if (index >= ALL.size()) {
+            throw new MalformedException("choice " + index + " is unknown");
+        }
+        return ALL.get(index);
     }
 
     public long initial() {

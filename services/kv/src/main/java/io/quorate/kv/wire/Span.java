@@ -1,5 +1,8 @@
 package io.quorate.kv.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.Arrays;
 
 /** The keys from one, inclusive, to another, exclusive, in the order of unsigned bytes. An empty end is no end. */
@@ -35,12 +38,12 @@ public record Span(byte[] from, byte[] to) {
         return key.length >= prefix.length && Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length);
     }
 
-    static Span read(Cursor in) {
-        return new Span(in.readString(), in.readString());
+    static Span read(Source in) throws MalformedException {
+        return new Span(in.getBytes(), in.getBytes());
     }
 
     Sink write(Sink out) {
-        return out.putString(from).putString(to);
+        return out.putBytes(from).putBytes(to);
     }
 
     public boolean isOneKey() {

@@ -5,11 +5,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.quorate.ServiceException;
 import io.quorate.UnavailableException;
-import io.quorate.jdbc.protocol.Encoder;
 import io.quorate.jdbc.protocol.Outcome;
 import io.quorate.jdbc.protocol.Page;
 import io.quorate.jdbc.protocol.Reply;
 import io.quorate.jdbc.protocol.Request;
+import io.quorate.jdbc.protocol.SqlEncoding;
+import io.quorate.jdbc.protocol.Values;
 import java.sql.BatchUpdateException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -143,7 +144,8 @@ class FaultyMastersTest extends Fixture {
                                 0,
                                 new Outcome.Rows(
                                         rows.columns(),
-                                        new Page(new Encoder().writeValue(1000).toBytes()),
+                                        new Page(Values.write(SqlEncoding.newWriter(), 1000)
+                                                .toBytes()),
                                         List.of()))
                         : reply));
         connection.setAutoCommit(false);
@@ -186,8 +188,8 @@ class FaultyMastersTest extends Fixture {
         meddlers.put(
                 FIRST,
                 changing(reply -> reply instanceof Reply.Fetched
-                        ? new Reply.Fetched(
-                                new Page(new Encoder().writeValue("lie").toBytes()))
+                        ? new Reply.Fetched(new Page(
+                                Values.write(SqlEncoding.newWriter(), "lie").toBytes()))
                         : reply));
         beginOnMaster();
         assertThat(read(query)).hasSize(LARGE_ROWS).doesNotContain("lie");
@@ -322,8 +324,11 @@ class FaultyMastersTest extends Fixture {
     }
 
     private static Reply wish(String counter, int values) {
-        return new Reply.Needs(
-                new Encoder().writeByte(1).writeString(counter).writeInt(values).toBytes());
+        return new Reply.Needs(SqlEncoding.newWriter()
+                .putByte(1)
+                .putString(counter)
+                .putInt(values)
+                .toBytes());
     }
 
     /** Wishes so many times, and then runs the whole record honestly. */

@@ -1,9 +1,11 @@
 package io.quorate.tuples.service;
 
 import io.quorate.Command;
-import io.quorate.tuples.wire.Reader;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+import io.quorate.tuples.wire.TupleEncoding;
 import io.quorate.tuples.wire.Who;
-import io.quorate.tuples.wire.Writer;
 import java.nio.charset.StandardCharsets;
 
 /**
@@ -16,13 +18,13 @@ record Caller(String identity, long session, boolean administrator) {
         return new Caller(command.caller(), command.session(), command.byAdministrator());
     }
 
-    static Caller read(Reader in) {
+    static Caller read(Source in) throws MalformedException {
         boolean administrator = in.getBoolean();
-        return new Caller(new String(in.getBytes(), StandardCharsets.UTF_8), in.getLong(), administrator);
+        return new Caller(new String(TupleEncoding.getBytes(in), StandardCharsets.UTF_8), in.getLong(), administrator);
     }
 
-    void write(Writer out) {
-        out.putBoolean(administrator).putText(identity).putLong(session);
+    void write(Sink out) {
+        out.putBoolean(administrator).putString(identity).putLong(session);
     }
 
     boolean isAmong(Who who) {

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.quorate.DeniedException;
 import io.quorate.ServiceException;
 import io.quorate.Step;
+import io.quorate.codec.Sink;
 import io.quorate.tuples.wire.Grants;
 import io.quorate.tuples.wire.Inventory;
 import io.quorate.tuples.wire.Limits;
 import io.quorate.tuples.wire.Request;
 import io.quorate.tuples.wire.Rules;
 import io.quorate.tuples.wire.Who;
-import io.quorate.tuples.wire.Writer;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,7 @@ record Management(Store store, Extensions extensions) {
                 store.rights.all().tailMap(after == null ? "" : after, false).entrySet().stream()
                         .limit(Grants.PAGE)
                         .toList();
-        return new Writer(256).putList(page, Grants::writeEntry).toBytes();
+        return Sink.growing(256).putList(page, Grants::writeEntry).toBytes();
     }
 
     /** Returns false if the space was there, or was not, against the request's assumption. */

@@ -2,10 +2,10 @@ package io.quorate.tuples.service;
 
 import io.quorate.DeniedException;
 import io.quorate.ServiceException;
+import io.quorate.codec.Sink;
 import io.quorate.tuples.wire.Fields;
 import io.quorate.tuples.wire.Limits;
 import io.quorate.tuples.wire.Who;
-import io.quorate.tuples.wire.Writer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,7 +35,7 @@ final class PathIndex {
 
     /** Sorts before every row of that path, which may be a byte longer than a tuple can be. */
     private static Row bound(Row like, String path) {
-        byte[] fields = new Writer(0).putByte(like.fields[0]).putText(path).toBytes();
+        byte[] fields = Sink.growing(0).putByte(like.fields[0]).putString(path).toBytes();
         return new Row(like.space, 0, fields, Who.EVERYONE, Who.EVERYONE, 0, 0);
     }
 

@@ -1,14 +1,17 @@
 package io.quorate.tuples.service;
 
 import io.quorate.QuorateException;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Records;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import io.quorate.tuples.wire.Fields;
 import io.quorate.tuples.wire.Grants;
 import io.quorate.tuples.wire.Limits;
-import io.quorate.tuples.wire.Reader;
 import io.quorate.tuples.wire.Request;
 import io.quorate.tuples.wire.Rules;
+import io.quorate.tuples.wire.TupleEncoding;
 import io.quorate.tuples.wire.Who;
-import io.quorate.tuples.wire.Writer;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,7 +19,6 @@ import java.io.OutputStream;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 
 /** The state as a stream of records, each behind its length. Indexes are not part of it. */
 final class Snapshots {
@@ -33,34 +35,36 @@ final class Snapshots {
 
     static void write(Store store, OutputStream out) throws IOException {
         Map<String, Grants> access = store.rights.all();
-        Writer record = new Writer(4096).putInt(MAGIC).putInt(access.isEmpty() ? VERSION : VERSION_WITH_ACCESS);
-        record.drainTo(out);
+        Sink record = Sink.growing(4096).putInt(MAGIC).putInt(access.isEmpty() ? VERSION : VERSION_WITH_ACCESS);
+        Records.drain(out, record);
         store.creators.write(record);
         record.putLong(store.lastNumber).putLong(store.capacityBytes).putBoolean(store.secretive);
-        record.putInt(store.spaces.size()).putInt(store.waiters.all().size()).drainTo(out);
+        Records.drain(
+                out,
+                record.putInt(store.spaces.size()).putInt(store.waiters.all().size()));
         for (Space space : store.spaces.values()) {
-            space.rules.write(record.putText(space.name));
-            record.drainTo(out);
-            record.putLong(space.tuples).drainTo(out);
+            space.rules.write(record.putString(space.name));
+            Records.drain(out, record);
+            Records.drain(out, record.putLong(space.tuples));
             for (Row row : space.all()) {
-                write(row, record).drainTo(out);
+                Records.drain(out, write(row, record));
             }
         }
         for (Waiter waiter : store.waiters.all()) {
             record.putLong(waiter.ticket()).putLong(waiter.dueMillis());
             waiter.caller().write(waiter.request().write(record));
-            record.drainTo(out);
+            Records.drain(out, record);
         }
         if (!access.isEmpty()) {
-            record.putInt(access.size()).drainTo(out);
+            Records.drain(out, record.putInt(access.size()));
             for (Map.Entry<String, Grants> entry : access.entrySet()) {
                 Grants.writeEntry(entry, record);
-                record.drainTo(out);
+                Records.drain(out, record);
             }
         }
     }
 
-    private static Writer write(Row row, Writer record) {
+    private static Sink write(Row row, Sink record) {
         row.readers.write(record.putLong(row.number).putBytes(row.fields));
         row.takers.write(record);
         Lease lease = row.lease;
@@ -94,7 +98,7 @@ final class Snapshots {
             Set<String> names = new HashSet<>();
             for (int left = counts[0]; left > 0; left--) {
                 Space space = next(in, record -> readSpace(record, store, extensions));
-                Reader.require(names.add(space.name), "a space is listed twice");
+                Source.require(names.add(space.name), "a space is listed twice");
                 readRows(in, store, space);
             }
             for (int left = counts[1]; left > 0; left--) {
@@ -103,43 +107,45 @@ final class Snapshots {
             if (version == VERSION_WITH_ACCESS) {
                 readAccess(in, store.rights);
             }
+        } catch (MalformedException e) {
+            throw new IOException("The snapshot cannot be restored. " + TupleEncoding.describe(e), e);
         } catch (QuorateException e) {
             throw new IOException("The snapshot cannot be restored. " + e.getMessage(), e);
         }
     }
 
-    private static void readAccess(DataInputStream in, Rights rights) throws IOException {
+    private static void readAccess(DataInputStream in, Rights rights) throws IOException, MalformedException {
         int count = next(in, record -> record.getCount(Rights.MOST_IDENTITIES));
-        Reader.require(count > 0, "no access is listed");
+        Source.require(count > 0, "no access is listed");
         for (; count > 0; count--) {
             Map.Entry<String, Grants> entry = next(in, Grants::readEntry);
-            Reader.require(rights.all().ceilingKey(entry.getKey()) == null, "identities are out of order");
+            Source.require(rights.all().ceilingKey(entry.getKey()) == null, "identities are out of order");
             rights.set(entry.getKey(), entry.getValue());
         }
     }
 
-    private static Space readSpace(Reader record, Store store, Extensions extensions) {
-        Space space = store.create(record.getName());
+    private static Space readSpace(Source record, Store store, Extensions extensions) throws MalformedException {
+        Space space = store.create(TupleEncoding.getName(record));
         Rules rules = Rules.read(record);
-        Reader.require(rules.owners() != null, "a space has no owners");
+        Source.require(rules.owners() != null, "a space has no owners");
         extensions.requireInstalled(rules);
         space.setRules(rules);
         return space;
     }
 
-    private static void readRows(DataInputStream in, Store store, Space space) throws IOException {
+    private static void readRows(DataInputStream in, Store store, Space space) throws IOException, MalformedException {
         long[] newest = new long[Limits.FIELDS + 1];
-        for (long left = next(in, Reader::getLong); left > 0; left--) {
+        for (long left = next(in, Source::getLong); left > 0; left--) {
             Row row = next(in, record -> readRow(record, store, space));
             int length = Fields.count(row.fields);
-            Reader.require(row.number > newest[length], "tuples are out of order");
+            Source.require(row.number > newest[length], "tuples are out of order");
             newest[length] = row.number;
             space.link(row);
             store.enter(row);
         }
     }
 
-    private static Row readRow(Reader record, Store store, Space space) {
+    private static Row readRow(Source record, Store store, Space space) throws MalformedException {
         Row row = new Row(
                 space,
                 record.getLong(1, store.lastNumber),
@@ -151,27 +157,27 @@ final class Snapshots {
         if (record.getBoolean()) {
             Lease lease = new Lease(
                     record.getLong(1, store.lastNumber), row, Caller.read(record), record.getLong(1, LARGEST));
-            Reader.require(!store.leases.containsKey(lease.number()), "a loan is listed twice");
+            Source.require(!store.leases.containsKey(lease.number()), "a loan is listed twice");
             store.setLease(row, lease);
         }
         return row;
     }
 
-    private static Waiter readWaiter(Reader record, Store store) {
+    private static Waiter readWaiter(Source record, Store store) throws MalformedException {
         long ticket = record.getLong(1, LARGEST);
         long dueMillis = record.getLong(1, LARGEST);
         Request.Await request = Request.Await.read(record);
         Waiter waiter = new Waiter(ticket, dueMillis, store.space(request.space()), Caller.read(record), request);
-        Reader.require(store.waiters.find(ticket) == null, "a waiter is listed twice");
+        Source.require(store.waiters.find(ticket) == null, "a waiter is listed twice");
         store.waiters.requireRoom(waiter.space(), waiter.caller(), request);
         return waiter;
     }
 
-    private static <T> T next(DataInputStream in, Function<Reader, T> decoder) throws IOException {
+    private static <T> T next(DataInputStream in, Source.Decoder<T> decoder) throws IOException, MalformedException {
         int length = in.readInt();
-        Reader.require(length >= 0 && length <= RECORD_BYTES, "a record is too long");
+        Source.require(length >= 0 && length <= RECORD_BYTES, "a record is too long");
         byte[] bytes = new byte[length];
         in.readFully(bytes);
-        return Reader.whole(bytes, decoder);
+        return TupleEncoding.decode(bytes, decoder);
     }
 }

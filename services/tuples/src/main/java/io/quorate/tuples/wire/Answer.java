@@ -1,5 +1,8 @@
 package io.quorate.tuples.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.List;
 
 /**
@@ -30,15 +33,17 @@ public record Answer(boolean applied, List<Found> found) {
     }
 
     public static Answer decode(byte[] bytes) {
-        return Reader.whole(bytes, in -> {
-            Reader.require(in.getByte() == Request.FORMAT, "the cluster runs another service");
-            return new Answer(in.getBoolean(), in.getList(Limits.MANY, "results", Answer::readFound));
+        return TupleEncoding.decode(bytes, in -> {
+            Source.require(in.getByte() == Request.FORMAT, "the cluster runs another service");
+            return new Answer(in.getBoolean(), TupleEncoding.getList(in, Limits.MANY, "results", Answer::readFound));
         });
     }
 
-    private static Found readFound(Reader in) {
+    private static Found readFound(Source in) throws MalformedException {
         return new Found(
-                in.getBoolean(), in.getLong(), in.getList(Limits.MANY, "tuples", from -> Fields.read(from, false)));
+                in.getBoolean(),
+                in.getLong(),
+                TupleEncoding.getList(in, Limits.MANY, "tuples", from -> Fields.read(from, false)));
     }
 
     public byte[] toBytes() {
@@ -47,7 +52,7 @@ public record Answer(boolean applied, List<Found> found) {
             bytes += one.bytes();
         }
         Limits.require(bytes <= Limits.ANSWER_BYTES, "bytes in one answer; ask for fewer tuples", Limits.ANSWER_BYTES);
-        Writer out = new Writer((int) bytes).putByte(Request.FORMAT).putBoolean(applied);
+        Sink out = Sink.growing((int) bytes).putByte(Request.FORMAT).putBoolean(applied);
         return out.putList(
                         found,
                         (one, to) -> to.putBoolean(one.succeeded)

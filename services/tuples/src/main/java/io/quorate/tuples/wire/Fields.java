@@ -2,6 +2,9 @@ package io.quorate.tuples.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -51,15 +54,15 @@ public final class Fields {
             int length = value instanceof String text ? text.length() : value instanceof byte[] raw ? raw.length : 4;
             expectedBytes += HEADER_BYTES + Math.min(length, Limits.TUPLE_BYTES);
         }
-        Writer out = new Writer(expectedBytes);
+        Sink out = Sink.growing(expectedBytes);
         for (int i = 0; i < values.size(); i++) {
             encode(values.get(i), i + 1, wildcards, out);
-            Limits.require(out.size() <= Limits.TUPLE_BYTES, "bytes in a tuple", Limits.TUPLE_BYTES);
+            Limits.require(out.written() <= Limits.TUPLE_BYTES, "bytes in a tuple", Limits.TUPLE_BYTES);
         }
         return out.toBytes();
     }
 
-    private static void encode(@Nullable Object value, int number, boolean wildcards, Writer out) {
+    private static void encode(@Nullable Object value, int number, boolean wildcards, Sink out) {
         if (value instanceof String text) {
             byte[] bytes = text.getBytes(UTF_8);
             // A lone surrogate would silently become a question mark.
@@ -90,21 +93,21 @@ public final class Fields {
     }
 
     /** Reads and checks a tuple, or with wildcards a pattern. */
-    public static byte[] read(Reader in, boolean wildcards) {
-        byte[] fields = in.getBytes();
+    public static byte[] read(Source in, boolean wildcards) throws MalformedException {
+        byte[] fields = TupleEncoding.getBytes(in);
         Limits.require(fields.length <= Limits.TUPLE_BYTES, "bytes in a tuple", Limits.TUPLE_BYTES);
-        Reader.require(fields.length > 0, "a tuple has no field");
+        Source.require(fields.length > 0, "a tuple has no field");
         for (int at = 0, count = 1; at < fields.length; count++) {
             Limits.require(count <= Limits.FIELDS, "fields in a tuple", Limits.FIELDS);
             int tag = fields[at];
-            Reader.require(tag >= (wildcards ? WILDCARD : STRING) && tag <= BYTES, "a field's type is unknown");
-            Reader.require((tag != STRING && tag != BYTES) || at + HEADER_BYTES <= fields.length, "a field is cut");
+            Source.require(tag >= (wildcards ? WILDCARD : STRING) && tag <= BYTES, "a field's type is unknown");
+            Source.require((tag != STRING && tag != BYTES) || at + HEADER_BYTES <= fields.length, "a field is cut");
             int end = end(fields, at);
-            Reader.require(
+            Source.require(
                     end <= fields.length && end >= at + (tag == STRING || tag == BYTES ? HEADER_BYTES : 1),
                     "a field is cut");
-            Reader.require(tag != STRING || isUtf8(fields, at + HEADER_BYTES, end), "a string is not UTF-8");
-            Reader.require(tag != DOUBLE || isCanonical((long) LONGS.get(fields, at + 1)), "a NaN is not Java's");
+            Source.require(tag != STRING || isUtf8(fields, at + HEADER_BYTES, end), "a string is not UTF-8");
+            Source.require(tag != DOUBLE || isCanonical((long) LONGS.get(fields, at + 1)), "a NaN is not Java's");
             at = end;
         }
         return fields;

@@ -1,5 +1,8 @@
 package io.quorate.tuples.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.Map;
 
 /** The spaces in which an identity may read, and those in which it may do everything. The lists name spaces. */
@@ -17,29 +20,29 @@ public record Grants(Who readable, Who writable) {
         return name.equals(OTHERS) ? name : Limits.name(name);
     }
 
-    public static String readIdentity(Reader in) {
-        return in.getBoolean() ? OTHERS : in.getName();
+    public static String readIdentity(Source in) throws MalformedException {
+        return in.getBoolean() ? OTHERS : TupleEncoding.getName(in);
     }
 
-    public static Writer writeIdentity(String identity, Writer out) {
+    public static Sink writeIdentity(String identity, Sink out) {
         return identity.equals(OTHERS)
                 ? out.putBoolean(true)
-                : out.putBoolean(false).putText(identity);
+                : out.putBoolean(false).putString(identity);
     }
 
-    public static Grants read(Reader in) {
+    public static Grants read(Source in) throws MalformedException {
         return new Grants(Who.read(in), Who.read(in));
     }
 
-    public static Map.Entry<String, Grants> readEntry(Reader in) {
+    public static Map.Entry<String, Grants> readEntry(Source in) throws MalformedException {
         return Map.entry(readIdentity(in), read(in));
     }
 
-    public static void writeEntry(Map.Entry<String, Grants> entry, Writer out) {
+    public static void writeEntry(Map.Entry<String, Grants> entry, Sink out) {
         entry.getValue().write(writeIdentity(entry.getKey(), out));
     }
 
-    public void write(Writer out) {
+    public void write(Sink out) {
         readable.write(out);
         writable.write(out);
     }

@@ -1,5 +1,9 @@
 package io.quorate.tuples.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
+
 /**
  * How a tuple is to be kept.
  *
@@ -8,13 +12,13 @@ package io.quorate.tuples.wire;
 public record Keeping(long ttlMillis, boolean endsWithSession, Who readers, Who takers) {
     public static final Keeping PLAIN = new Keeping(0, false, Who.EVERYONE, Who.EVERYONE);
 
-    static Keeping read(Reader in) {
+    static Keeping read(Source in) throws MalformedException {
         return in.getBoolean()
                 ? new Keeping(in.getLong(0, Limits.LONGEST_MILLIS), in.getBoolean(), Who.read(in), Who.read(in))
                 : PLAIN;
     }
 
-    void write(Writer out) {
+    void write(Sink out) {
         out.putBoolean(!equals(PLAIN));
         if (!equals(PLAIN)) {
             out.putLong(ttlMillis).putBoolean(endsWithSession);

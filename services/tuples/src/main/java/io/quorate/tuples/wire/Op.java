@@ -1,5 +1,8 @@
 package io.quorate.tuples.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.List;
 
 /**
@@ -70,9 +73,9 @@ public record Op(
         return new Op(kind, false, NONE, NONE, Keeping.PLAIN, leaseMillis, loan);
     }
 
-    public static Op read(Reader in) {
+    public static Op read(Source in) throws MalformedException {
         int index = in.getByte();
-        Reader.require(index < Kind.ALL.size(), "an operation is unknown");
+        Source.require(index < Kind.ALL.size(), "an operation is unknown");
         Kind kind = Kind.ALL.get(index);
         return new Op(
                 kind,
@@ -89,7 +92,7 @@ public record Op(
         return kind.onlyReads() ? (int) amount : 1;
     }
 
-    public void write(Writer out) {
+    public void write(Sink out) {
         out.putByte(Kind.ALL.indexOf(kind)).putBoolean(required);
         if (kind.hasPattern()) {
             out.putBytes(pattern);

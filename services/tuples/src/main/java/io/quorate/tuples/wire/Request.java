@@ -1,6 +1,9 @@
 package io.quorate.tuples.wire;
 
 import io.quorate.ServiceException;
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +22,7 @@ public sealed interface Request {
             for (Op op : ops) {
                 bytes += 7 + op.pattern().length + op.tuple().length;
             }
-            return start(0, bytes).putText(space).putList(ops, Op::write).toBytes();
+            return start(0, bytes).putString(space).putList(ops, Op::write).toBytes();
         }
     }
 
@@ -29,10 +32,11 @@ public sealed interface Request {
      * @param key names the wait within its session, for {@link Cancel}
      */
     record Await(String space, long key, long timeoutMillis, Op op) implements Request {
-        public static Await read(Reader in) {
-            Await wait = new Await(in.getName(), in.getLong(), in.getLong(0, Limits.LONGEST_MILLIS), Op.read(in));
+        public static Await read(Source in) throws MalformedException {
+            Await wait = new Await(
+                    TupleEncoding.getName(in), in.getLong(), in.getLong(0, Limits.LONGEST_MILLIS), Op.read(in));
             Op.Kind kind = wait.op.kind();
-            Reader.require(
+            Source.require(
                     kind == Op.Kind.READ
                             || kind == Op.Kind.ENOUGH
                             || kind == Op.Kind.BORROW
@@ -41,8 +45,8 @@ public sealed interface Request {
             return wait;
         }
 
-        public Writer write(Writer out) {
-            op.write(out.putText(space).putLong(key).putLong(timeoutMillis));
+        public Sink write(Sink out) {
+            op.write(out.putString(space).putLong(key).putLong(timeoutMillis));
             return out;
         }
 
@@ -64,7 +68,7 @@ public sealed interface Request {
     record Define(String space, boolean create, Rules rules) implements Request {
         @Override
         public byte[] toBytes() {
-            Writer out = start(3, 64).putText(space).putBoolean(create);
+            Sink out = start(3, 64).putString(space).putBoolean(create);
             rules.write(out);
             return out.toBytes();
         }
@@ -74,7 +78,7 @@ public sealed interface Request {
     record Delete(String space) implements Request {
         @Override
         public byte[] toBytes() {
-            return start(4, 64).putText(space).toBytes();
+            return start(4, 64).putString(space).toBytes();
         }
     }
 
@@ -98,7 +102,7 @@ public sealed interface Request {
     record SetCreators(Who creators) implements Request {
         @Override
         public byte[] toBytes() {
-            Writer out = start(7, 64);
+            Sink out = start(7, 64);
             creators.write(out);
             return out.toBytes();
         }
@@ -108,7 +112,7 @@ public sealed interface Request {
     record SetAccess(String identity, @Nullable Grants grants) implements Request {
         @Override
         public byte[] toBytes() {
-            Writer out = Grants.writeIdentity(identity, start(8, 128)).putBoolean(grants != null);
+            Sink out = Grants.writeIdentity(identity, start(8, 128)).putBoolean(grants != null);
             if (grants != null) {
                 grants.write(out);
             }
@@ -120,7 +124,7 @@ public sealed interface Request {
     record ListAccess(@Nullable String after) implements Request {
         @Override
         public byte[] toBytes() {
-            Writer out = start(9, 128).putBoolean(after != null);
+            Sink out = start(9, 128).putBoolean(after != null);
             return (after == null ? out : Grants.writeIdentity(after, out)).toBytes();
         }
     }
@@ -128,28 +132,31 @@ public sealed interface Request {
     byte[] toBytes();
 
     static Request decode(byte[] bytes) {
-        return Reader.<Request>whole(bytes, in -> {
+        return TupleEncoding.<Request>decode(bytes, in -> {
             if (in.getByte() != FORMAT) {
                 throw new ServiceException(
                         "This cluster runs the tuple space, and the request is not one of its format.");
             }
             return switch (in.getByte()) {
-                case 0 -> new Run(in.getName(), in.getList(Limits.MANY, "operations in one step", Op::read));
+                case 0 ->
+                    new Run(
+                            TupleEncoding.getName(in),
+                            TupleEncoding.getList(in, Limits.MANY, "operations in one step", Op::read));
                 case 1 -> Await.read(in);
                 case 2 -> new Cancel(in.getLong());
-                case 3 -> new Define(in.getName(), in.getBoolean(), Rules.read(in));
-                case 4 -> new Delete(in.getName());
+                case 3 -> new Define(TupleEncoding.getName(in), in.getBoolean(), Rules.read(in));
+                case 4 -> new Delete(TupleEncoding.getName(in));
                 case 5 -> new Survey();
                 case 6 -> new SetCapacity(in.getLong(0, Long.MAX_VALUE));
                 case 7 -> new SetCreators(Who.read(in));
                 case 8 -> new SetAccess(Grants.readIdentity(in), in.getBoolean() ? Grants.read(in) : null);
                 case 9 -> new ListAccess(in.getBoolean() ? Grants.readIdentity(in) : null);
-                default -> throw Reader.malformed("a request's kind is unknown");
+                default -> throw new MalformedException("a request's kind is unknown");
             };
         });
     }
 
-    private static Writer start(int kind, int expectedBytes) {
-        return new Writer(expectedBytes).putByte(FORMAT).putByte(kind);
+    private static Sink start(int kind, int expectedBytes) {
+        return Sink.growing(expectedBytes).putByte(FORMAT).putByte(kind);
     }
 }

@@ -1,5 +1,8 @@
 package io.quorate.tuples.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,16 +19,16 @@ public record Rules(
         List<String> triggers) {
     public static final Rules OPEN = new Rules(Who.EVERYONE, null, Long.MAX_VALUE, null, List.of());
 
-    public static Rules read(Reader in) {
+    public static Rules read(Source in) throws MalformedException {
         return new Rules(
                 Who.read(in),
                 in.getBoolean() ? Who.read(in) : null,
                 in.getLong(0, Long.MAX_VALUE),
-                in.getBoolean() ? in.getName() : null,
-                in.getList(Limits.TRIGGERS, "triggers in a space", Reader::getName));
+                in.getBoolean() ? TupleEncoding.getName(in) : null,
+                TupleEncoding.getList(in, Limits.TRIGGERS, "triggers in a space", TupleEncoding::getName));
     }
 
-    public void write(Writer out) {
+    public void write(Sink out) {
         inserters.write(out);
         out.putBoolean(owners != null);
         if (owners != null) {
@@ -33,9 +36,9 @@ public record Rules(
         }
         out.putLong(maxBytes).putBoolean(policy != null);
         if (policy != null) {
-            out.putText(policy);
+            out.putString(policy);
         }
-        out.putList(triggers, (name, to) -> to.putText(name));
+        out.putList(triggers, (name, to) -> to.putString(name));
     }
 
     public Rules ownedBy(Who who) {

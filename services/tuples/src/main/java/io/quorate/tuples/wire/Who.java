@@ -1,5 +1,8 @@
 package io.quorate.tuples.wire;
 
+import io.quorate.codec.MalformedException;
+import io.quorate.codec.Sink;
+import io.quorate.codec.Source;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -20,17 +23,17 @@ public record Who(@Nullable List<String> names) {
         return new Who(sorted);
     }
 
-    public static Who read(Reader in) {
+    public static Who read(Source in) throws MalformedException {
         return in.getBoolean()
-                ? of(in.getList(Limits.NAMES, "names in a list", Reader::getName)
+                ? of(TupleEncoding.getList(in, Limits.NAMES, "names in a list", TupleEncoding::getName)
                         .toArray(String[]::new))
                 : EVERYONE;
     }
 
-    public void write(Writer out) {
+    public void write(Sink out) {
         out.putBoolean(names != null);
         if (names != null) {
-            out.putList(names, (name, to) -> to.putText(name));
+            out.putList(names, (name, to) -> to.putString(name));
         }
     }
 
