@@ -36,7 +36,7 @@ public final class SettingsFile {
 
     private SettingsFile() {}
 
-    /** The settings in a directory; none if it has no such file. */
+    /** Returns the settings in the directory's file, or none if it has no such file. An error names its line. */
     public static Settings read(Path directory, Setting.Scope scope) {
         Path file = directory.resolve(NAME);
         Settings settings = Settings.none(scope);
@@ -58,7 +58,7 @@ public final class SettingsFile {
         return settings;
     }
 
-    /** Writes those of the settings that concern this kind of directory. */
+    /** Writes the settings that have a value and that apply to this kind of directory. */
     public static void write(Path directory, Setting.Scope scope, Settings settings) throws IOException {
         StringBuilder text = new StringBuilder("# Quorate reads this file when it starts. See docs/settings.md.\n");
         text.append(FORMAT_KEY + "=" + FORMAT + "\n");
@@ -71,7 +71,7 @@ public final class SettingsFile {
         Files.writeString(directory.resolve(NAME), text);
     }
 
-    /** The plainest line that reads back as this value. */
+    /** Formats one setting, with quotes only if it needs them. A value that would read back differently is refused. */
     private static String line(String name, String value) {
         for (String quote : List.of("", "\"")) {
             String line = name + "=" + quote + value + quote;

@@ -12,6 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/** {@code quorate kv access}: sets and lists the key prefixes that each identity may read and write. */
 @Command(
         name = "access",
         description = {
@@ -26,7 +27,7 @@ final class AccessCommand {
                 .with("write", access.writable().stream().map(Text::escape).toList());
     }
 
-    /** A phrase for each right. */
+    /** Describes each right in a phrase such as {@code read 'config/'}. */
     static List<String> words(Access access) {
         return Stream.concat(
                         access.readable().stream().map(prefix -> "read '" + Text.escape(prefix) + "'"),

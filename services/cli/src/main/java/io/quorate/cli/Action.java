@@ -2,7 +2,10 @@ package io.quorate.cli;
 
 import java.io.IOException;
 
-/** What a subcommand does once its arguments are parsed. Every outcome but success is an exception. */
+/**
+ * What a subcommand does once its arguments are parsed. Returning means success. Every other outcome, even a missing
+ * key, is an exception, which {@link Invocation} turns into a message and an exit code.
+ */
 @FunctionalInterface
 interface Action {
     void run(Invocation invocation) throws IOException, InterruptedException;

@@ -12,6 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/** {@code quorate backup}, and the description of a backup that {@code restore} prints as well. */
 @Command(
         name = "backup",
         description = {
@@ -58,7 +59,10 @@ final class BackupCommand implements Action {
                 + "), with the digest " + backup.digest() + ".";
     }
 
-    /** Only a replica's settings name the service, and a client's host need not have any that it may read. */
+    /**
+     * Finds the service's name, to record in the backup. Only a replica's settings hold it, so it is empty on a host
+     * that has no replica directory which this user may read.
+     */
     private static String service(ClusterDirectory cluster) {
         try {
             Path replica = cluster.replicas(List.of()).get(0).directory();

@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/**
+ * {@code quorate bench}: loads a cluster that runs the echo service. With {@code --in-flight}, a request is sent
+ * whenever one is answered. With {@code --rate}, requests are sent on a schedule, whether or not they are answered.
+ */
 @Command(
         name = "bench",
         description = "Measure the throughput and latency of an echo cluster.",
@@ -113,7 +117,10 @@ final class BenchCommand implements Action {
         }
     }
 
-    /** Also opens the session, and finds a dead cluster or an oversize request before the clock starts. */
+    /**
+     * Sends one request to check that the service is echo. That also opens the session, and reveals a dead cluster or
+     * an oversize request before the measurement starts.
+     */
     private void requireEcho(Sender sender) {
         String advice = "bench needs a cluster made with --service echo, and sizes within request.max-bytes.";
         try {

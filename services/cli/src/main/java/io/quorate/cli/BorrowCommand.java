@@ -12,6 +12,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/**
+ * {@code quorate tuple borrow}: holds a tuple on loan while a program works on it. The tuple is removed only if the
+ * program succeeds while the loan is still held. Otherwise it returns to the space, so a failed worker loses no job.
+ */
 @Command(
         name = "borrow",
         description = {

@@ -16,6 +16,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
+/** {@code quorate client}: issues and revokes the identities with which clients connect. */
 @Command(
         name = "client",
         description = "Issue or withdraw client identities. Needs admin/ and a running cluster.",
@@ -52,13 +53,15 @@ final class ClientCommand {
                 }
                 Grant.Giving giving = grant.prepare(administrator, name);
                 WholeDirectory.Writer issue = place -> {
-                    // The settings go first, since credentials that work would make a second attempt refuse.
+                    // Copy the settings before the credentials are written. Once those work, a second attempt is
+                    // refused and could not complete the directory.
                     Path settings = cluster.client().resolve(SETTINGS);
                     if (Files.exists(settings) && Files.notExists(place.resolve(SETTINGS))) {
                         Synced.copy(settings, place.resolve(SETTINGS));
                     }
                     administrator.addClient(name, place);
-                    // Only now, since until then an earlier holder of the name could use them.
+                    // Grant the rights only after the new credentials are issued. Until then, an earlier holder of this
+                    // name could have used them.
                     rights.set(giving.give());
                 };
                 if (WholeDirectory.isVacant(directory)) {

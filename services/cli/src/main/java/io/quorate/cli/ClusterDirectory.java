@@ -12,7 +12,13 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The layout of what {@code init} makes. A host may hold only some of its parts. */
+/**
+ * The directory that {@code quorate init} makes. It has {@code replica-ID/} for each replica, {@code admin/} for the
+ * administrator, {@code client/} for the default identity and {@code clients/NAME/} for the others.
+ *
+ * <p>A host may hold only some of these parts. Methods that need a part check that it exists, and otherwise tell the
+ * user how to get it.
+ */
 record ClusterDirectory(Path path) {
     Homes homes() {
         return new Homes(path);
@@ -22,7 +28,7 @@ record ClusterDirectory(Path path) {
         return path.resolve("client");
     }
 
-    /** The directory of a named identity, or of the default one. */
+    /** Returns the directory of the named identity, or of the default one for null. It fails if there is none. */
     Path existingClient(@Nullable String name) {
         requireExists();
         Path directory = name == null ? client() : namedClient(name);
@@ -50,12 +56,15 @@ record ClusterDirectory(Path path) {
         return directory;
     }
 
-    /** What an unfinished attempt has left counts as nothing. */
+    /** Whether a new cluster may be made here. The remains of an unfinished attempt count as empty. */
     boolean isMissingOrEmpty() throws IOException {
         return WholeDirectory.isVacant(path);
     }
 
-    /** The replicas with these ids or, if there are no ids, all that are here and have not been removed. */
+    /**
+     * Returns the replicas with these ids, and fails if one of them has been removed from the cluster. Without ids, it
+     * returns all the replicas here that have not been removed.
+     */
     List<LocalReplica> replicas(List<Integer> ids) throws IOException {
         List<LocalReplica> named = replicasEver(ids);
         List<LocalReplica> members =
@@ -71,7 +80,7 @@ record ClusterDirectory(Path path) {
         return members;
     }
 
-    /** Likewise, with those that have been removed. */
+    /** As {@link #replicas}, but it includes replicas that have been removed, whose processes may still be running. */
     List<LocalReplica> replicasEver(List<Integer> ids) throws IOException {
         requireExists();
         List<Integer> present = homes().all().stream().map(LocalReplica::id).toList();
@@ -90,8 +99,9 @@ record ClusterDirectory(Path path) {
     }
 
     /**
-     * Makes private what release 1.0.0 did not, also of the identities, and of replicas that are stopped or have left.
-     * An identity whose credentials somebody has opened to a group is meant to be shared.
+     * Takes group and other permissions away from the files, which release 1.0.0 left open. It covers the identities
+     * and all replicas, even stopped or removed ones. An identity whose credentials are not private is left alone,
+     * because somebody has shared it on purpose.
      */
     void restrictOldFiles() throws IOException {
         List<Path> directories = new ArrayList<>(List.of(client(), path.resolve("admin")));
@@ -112,7 +122,7 @@ record ClusterDirectory(Path path) {
         }
     }
 
-    /** Deletes everything inside. Only for a cluster that this run has just made. */
+    /** Deletes everything inside the directory. Call it only on a cluster that this run has just made. */
     void clear() throws IOException {
         if (Files.exists(path)) {
             WholeDirectory.empty(path);

@@ -19,7 +19,10 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The description of a new cluster, for {@code init}, {@code up} and {@code restore}. */
+/**
+ * The options that describe a new cluster: its replicas, addresses, service and settings. {@code init}, {@code up} and
+ * {@code restore} share them. They are checked before anything is written, so a mistake leaves no directory behind.
+ */
 final class ClusterOptions {
     static final int PORTS_PER_REPLICA = Homes.PORTS_PER_REPLICA;
 
@@ -77,14 +80,17 @@ final class ClusterOptions {
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for quorate.properties.")
     Map<String, String> settings = new LinkedHashMap<>();
 
-    /** Makes the directory, and gives the replicas' ids. */
+    /** Writes the new cluster's directory, and returns the replicas' ids. */
     List<Integer> create(Path directory) throws IOException {
         Cluster cluster = describe().build();
         cluster.writeTo(directory);
         return cluster.replicaIds();
     }
 
-    /** Defaults to the service that a state came from, and refuses another unless it has only been renamed. */
+    /**
+     * Chooses the service for a restored cluster. By default it is the one that wrote the state. Another is refused,
+     * since it would misread that state, unless the user says that the service has only been renamed.
+     */
     void continueService(String earlier, boolean renamed) throws IOException {
         String chosen = chosenSettings().get(Services.SERVICE);
         if (chosen == null) {
@@ -95,24 +101,32 @@ final class ClusterOptions {
         }
     }
 
-    /** A log that is replayed by another service than its own gives a wrong state, and may give no error. */
+    /**
+     * Fails if nothing names the service. The default will not do for replaying a log, because the wrong service
+     * computes a wrong state, possibly without any error.
+     */
     void requireService() throws IOException {
         if (overEnvironment(chosenSettings()).apply(Services.SERVICE).isEmpty()) {
             throw Failure.invalid("The settings of these replicas name no service. Name theirs with --service.");
         }
     }
 
-    /** For trying a state out, which must touch no replica's database. */
+    /**
+     * Finds the service on which a restored state is tried out. It ignores {@code sql.url}, so that the trial cannot
+     * touch a replica's database.
+     */
     Supplier<Service> findService() throws IOException {
         UnaryOperator<String> valueOf = overEnvironment(chosenSettings());
         return Services.find(key -> key.equals(SqlSettings.URL) ? "" : valueOf.apply(key), Path.of(""));
     }
 
+    /** Looks a setting up among the chosen ones, then in the environment. A missing setting is the empty string. */
     private static UnaryOperator<String> overEnvironment(Map<String, String> chosen) {
         Replica.Builder environment = Replica.builder();
         return key -> chosen.getOrDefault(key, environment.get(key).orElse(""));
     }
 
+    /** Checks the options against each other, and returns a builder for the cluster that they describe. */
     Cluster.Builder describe() throws IOException {
         int count = replicas != null
                 ? replicas
@@ -158,7 +172,10 @@ final class ClusterOptions {
         return builder;
     }
 
-    /** Lets the command line that made a cluster start it again, but never pretends to have changed a setting. */
+    /**
+     * Fails if the options give a setting that differs from an existing replica's. The command line that made a cluster
+     * can therefore start it again, but one that asks for a change is not silently ignored.
+     */
     void requireMatches(LocalReplica replica) throws IOException {
         Map<String, String> chosen = chosenSettings();
         if (chosen.isEmpty()) {
@@ -175,7 +192,7 @@ final class ClusterOptions {
         });
     }
 
-    /** One replica is plainly meant to tolerate nothing. */
+    /** Warns if there are too few replicas to tolerate a fault. Somebody who asks for a single replica knows that. */
     Optional<String> warning(int count) {
         int least = faultModel == FaultModel.CRASH ? 3 : DEFAULT_REPLICAS;
         return count > 1 && count < least

@@ -5,17 +5,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.regex.Pattern;
 import org.apache.commons.codec.binary.Base64;
 
-/** How any bytes are spelled as a field of CSV: as themselves if they are text, and otherwise behind a marker. */
+/**
+ * Writes any bytes as a CSV field, and reads them back exactly. Ordinary text is written as it is. Other bytes are
+ * written in Base64 after the marker {@code quorate:base64:}. Text that itself starts with a marker gets the marker
+ * {@code quorate:text:} in front, so that it is not mistaken for an encoded field.
+ */
 final class CsvField {
     private static final String BASE64 = "quorate:base64:";
     private static final String TEXT = "quorate:text:";
 
-    /** A spreadsheet that expects another separator than the file's starts a cell in the middle of a field. */
+    /**
+     * Matches a formula after a separator inside a field. A spreadsheet that expects another separator than the file's
+     * would start a cell there, and run it.
+     */
     private static final Pattern INNER_FORMULA = Pattern.compile("[,;\t\r\n][ \"]*+[=+@-]");
 
     private CsvField() {}
 
-    /** With {@code inert}, text that a spreadsheet would run as a formula goes behind a marker too. */
+    /**
+     * Encodes one field. With {@code inert}, text that a spreadsheet would run as a formula is also put behind a
+     * marker.
+     */
     static String encode(byte[] bytes, boolean inert) {
         String text = Text.decode(bytes).orElse(null);
         if (text == null
@@ -31,7 +41,7 @@ final class CsvField {
         return BASE64 + Base64.encodeBase64String(bytes);
     }
 
-    /** A blank key is marked, or its row could pass for an empty one. */
+    /** As {@link #encode}, but a blank key gets a marker, because an import would otherwise skip its row as empty. */
     static String encodeKey(byte[] key, boolean inert) {
         String field = encode(key, inert);
         return field.isBlank() ? TEXT + field : field;
@@ -46,7 +56,7 @@ final class CsvField {
 
     static byte[] decodeBase64(String digits) {
         byte[] bytes = Base64.decodeBase64(digits);
-        // The decoder skips what it does not understand.
+        // The decoder skips invalid characters, so encode the result again to detect them.
         if (!Base64.encodeBase64String(bytes).equals(digits)) {
             throw new IllegalArgumentException("A field that is marked as Base64 is not.");
         }

@@ -15,7 +15,13 @@ import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Reads rows from CSV as programs and spreadsheets save it. The header line says how the rest is laid out. */
+/**
+ * Reads keys and values from CSV or TSV, as programs and spreadsheets save it.
+ *
+ * <p>The header is the first line that has cells named {@code key} and {@code value}. It decides the separator, the two
+ * columns, and whether spaces around fields are padding. Lines above it and blank rows are skipped. A field under no
+ * column's name is an error, because it usually means that a value holds an unquoted separator and would be cut short.
+ */
 final class CsvRows implements Row.Source {
     private static final int MAX_LINES_BEFORE_HEADER = 100;
     private static final int MAX_HEADER_CHARS = 4096;
@@ -31,8 +37,12 @@ final class CsvRows implements Row.Source {
     private List<String> fields = List.of();
 
     /**
-     * @param names in lower case, and empty for a column that has none
-     * @param spaced whether its cells are padded, in which case the padding of unquoted fields is no part of them
+     * What the header line says about the rest of the file.
+     *
+     * @param names the columns' names in lower case, with an empty string for a column that has none
+     * @param spaced whether key or value has spaces around it. If so, spaces around unquoted fields are dropped
+     *     too.
+     * @param quoted whether the header has quotes, which shows that the file's writer quotes fields
      */
     private record Header(
             long line,
@@ -43,7 +53,11 @@ final class CsvRows implements Row.Source {
             boolean spaced,
             boolean quoted) {}
 
-    /** @param quoting whether a field may be quoted. Otherwise a quote is a character like any other. */
+    /**
+     * Reads up to the header, and fails if there is none.
+     *
+     * @param quoting whether a field may be quoted. Otherwise a quote is a character like any other.
+     */
     CsvRows(DecodedText text, boolean trim, boolean quoting) throws IOException {
         this.text = text;
         header = findHeader(text);
@@ -93,7 +107,7 @@ final class CsvRows implements Row.Source {
         return fields;
     }
 
-    /** Whether the header leaves open that this is plain TSV, which knows no quoting. */
+    /** Whether, judging by its header, this could be plain TSV, in which a quote is an ordinary character. */
     boolean mayLackQuoting() {
         return header.separator() == '\t' && !header.quoted();
     }
@@ -204,7 +218,9 @@ final class CsvRows implements Row.Source {
         return cell.replace("\"", "").strip().toLowerCase(Locale.ROOT);
     }
 
-    /** Keeps one stray quote from pulling a file of any size into memory. */
+    /**
+     * Limits the characters read for one row, so that an unclosed quote cannot pull the rest of the file into memory.
+     */
     private static final class Bounded extends FilterReader {
         long chars;
 

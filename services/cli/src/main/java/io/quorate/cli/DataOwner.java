@@ -17,7 +17,13 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Keeps a replica's data from being started under another service than the one that wrote it. */
+/**
+ * Keeps a replica from starting with another service than the one that wrote its data. The wrong service would replay
+ * the log into a meaningless state, and a checkpoint could then replace the log for good.
+ *
+ * <p>The file {@code service} beside the log records the class and version that wrote it. Another class is accepted
+ * only as an upgrade: its version is higher, and neither class is a bundled service.
+ */
 final class DataOwner {
     private static final String SETTINGS = "quorate.properties";
     private static final List<String> BUNDLED = Stream.of(
@@ -27,7 +33,7 @@ final class DataOwner {
 
     private DataOwner() {}
 
-    /** The service that a replica's settings name. Each copy is held against the record beside the log. */
+    /** Returns a supplier of the service that the settings name. It checks each instance against the recorded class. */
     static Supplier<Service> services(Replica.Builder settings, Path home) throws IOException {
         Path log = home.resolve(settings.get("log.dir").orElse("data/log").replace('\\', '/'));
         Path record = log.resolve("service");
@@ -49,7 +55,7 @@ final class DataOwner {
         return () -> {
             Service service = services.get();
             String name = service.getClass().getName();
-            // The next version of a user's service may well be another class.
+            // A new version of a user's service may have another class name.
             boolean upgrade =
                     !BUNDLED.contains(name) && !BUNDLED.contains(owner) && service.version() > Long.parseLong(version);
             if (!name.equals(owner) && !upgrade) {
@@ -63,8 +69,8 @@ final class DataOwner {
     }
 
     /**
-     * The default service is only for settings that are whole, and never for data whose owner is unknown: it would
-     * replay another service's log as nonsense, and could then replace that log with a checkpoint.
+     * Called when the settings name no service. It refuses the default service if the settings file is empty, which
+     * suggests damage, or if there is a log but no record of which service wrote it.
      */
     private static void requireSettings(Path file, boolean ownerUnknown) {
         boolean missing = Files.notExists(file);

@@ -15,6 +15,10 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 
+/**
+ * {@code quorate demo}: starts a temporary cluster, kills its leader and then every replica, and checks that a counter
+ * has neither lost nor repeated an increment. It removes the cluster however it ends.
+ */
 @Command(
         name = "demo",
         description = "Show a temporary cluster surviving the loss of its leader, then of every replica.",

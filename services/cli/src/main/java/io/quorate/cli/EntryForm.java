@@ -4,7 +4,7 @@ import io.quorate.kv.Entry;
 import java.io.IOException;
 import java.util.Iterator;
 
-/** How entries are printed. */
+/** How much of a store's entry is printed: the key, the key and value, or those with the revision, time and writer. */
 enum EntryForm {
     KEYS,
     PLAIN,
@@ -16,7 +16,7 @@ enum EntryForm {
         return addTo(new Json().withBytes("key", entry.key()), entry);
     }
 
-    /** Adds all but the key. */
+    /** Adds the entry's fields, except its key, to a JSON object. */
     Json addTo(Json json, Entry entry) {
         if (entry.isDeletion()) {
             json.with("deleted", true);
@@ -48,7 +48,10 @@ enum EntryForm {
                         plain);
     }
 
-    /** Prints lines, or one JSON list. The first page is fetched first, so that most failures come before any output. */
+    /**
+     * Streams the entries, as lines or as one JSON list. It fetches the first page before it prints anything, so that
+     * most failures leave no partial output.
+     */
     void print(Invocation invocation, Iterator<Entry> entries) throws IOException {
         boolean unused = entries.hasNext();
         if (invocation.options().json) {

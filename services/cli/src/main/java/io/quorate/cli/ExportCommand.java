@@ -16,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/**
+ * {@code quorate kv export}: streams the entries of one snapshot, in a form that {@link ImportCommand} reads back
+ * exactly.
+ */
 @Command(
         name = "export",
         description = {
@@ -46,7 +50,7 @@ final class ExportCommand extends RangeCommands.Ranged {
                 EntryForm.PLAIN.print(invocation, entries);
                 return;
             }
-            // A denial should come before the header.
+            // Fetch the first page now, so that a denied export does not print a header.
             boolean unused = entries.hasNext();
             Supplier<@Nullable Row> rows = () -> {
                 Entry entry = entries.hasNext() ? entries.next() : null;
@@ -84,7 +88,10 @@ final class ExportCommand extends RangeCommands.Ranged {
         text.flush();
     }
 
-    /** In TSV, the lines of a field that also has tabs could pass for rows, and an import would have to ask. */
+    /**
+     * Uses Base64 for a TSV field that has both a tab and a line break. Its lines could otherwise be taken for rows,
+     * and {@link QuoteDoubt} would refuse the file as ambiguous.
+     */
     private static String field(String usual, byte[] bytes, Row.Format format) {
         boolean doubtful =
                 format == Row.Format.TSV && usual.contains("\t") && (usual.contains("\n") || usual.contains("\r"));

@@ -18,9 +18,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Why a command did not succeed, as the user is told. */
+/**
+ * The reason why a command did not succeed, with the message and the exit code that the user gets. {@link #of} is the
+ * one place that translates the library's exceptions into these.
+ */
 final class Failure extends RuntimeException {
-    /** The outcomes, each with its exit code and its name in JSON. */
+    /** The kinds of failure, each with its exit code and its name in JSON. Scripts depend on both. */
     enum Kind {
         NOT_FOUND(1, "not-found"),
         CONDITION_FALSE(1, "condition-false"),
@@ -60,7 +63,10 @@ final class Failure extends RuntimeException {
         this.exitCode = kind.exitCode;
     }
 
-    /** A service knows only that some bytes are not its own. The likely reason is for the command to give. */
+    /**
+     * Replaces a service's complaint about a request in an unknown format. The service cannot know why it got one, but
+     * from this command the likely reason is that the cluster runs another service.
+     */
     private static String plain(String message) {
         Matcher foreign = FOREIGN.matcher(message);
         return foreign.matches()
@@ -69,7 +75,7 @@ final class Failure extends RuntimeException {
                 : message;
     }
 
-    /** A program that the command ran for the user has failed, and its code is passed on. */
+    /** The failure of a program that the command ran for the user. The command exits with that program's code. */
     static Failure ofProgram(int exitCode) {
         Failure failure = new Failure(Kind.FAILED, "The program exited with " + exitCode + ".");
         failure.exitCode = exitCode;
@@ -80,6 +86,7 @@ final class Failure extends RuntimeException {
         return new Failure(Kind.INVALID, message);
     }
 
+    /** Classifies any exception. One that is not expected becomes {@link Kind#FAILED}. */
     static Failure of(Throwable thrown) {
         if (thrown instanceof Failure failure) {
             return failure;
@@ -107,6 +114,10 @@ final class Failure extends RuntimeException {
         return new Failure(Kind.FAILED, thrown + " (--verbose shows where)", thrown);
     }
 
+    /**
+     * When the cluster gave no result, the message says whether the request may have run, since that decides whether it
+     * is safe to repeat.
+     */
     private static Failure ofCall(QuorateException call, String message) {
         if (call instanceof ServiceException) {
             return new Failure(Kind.INVALID, message, call);
@@ -127,7 +138,10 @@ final class Failure extends RuntimeException {
                 call);
     }
 
-    /** Marks a message whose line breaks are the command's own. In any other they came with a name or an argument. */
+    /**
+     * Lets the message keep its line breaks when it is printed. They are otherwise escaped, because a line break in an
+     * argument or a file's name could forge a second message.
+     */
     Failure inLines() {
         hasLines = true;
         return this;
@@ -138,7 +152,7 @@ final class Failure extends RuntimeException {
         return hasLines ? Text.lines(message()) : Text.oneLine(message());
     }
 
-    /** This failure, with a sentence before its message. */
+    /** Returns a failure of the same kind, whose message starts with this sentence. */
     Failure after(String sentence) {
         return new Failure(kind, sentence + " " + message(), this);
     }

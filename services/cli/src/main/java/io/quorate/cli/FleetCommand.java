@@ -17,6 +17,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/**
+ * {@code quorate fleet}: the command-line form of {@link Fleet}, which changes the members and also starts and stops
+ * their processes.
+ */
 @Command(
         name = "fleet",
         description = {
@@ -37,6 +41,7 @@ import picocli.CommandLine.Parameters;
 final class FleetCommand {
     private FleetCommand() {}
 
+    /** Opens the fleet with the chosen provisioner, performs one operation, and prints the resulting view. */
     private abstract static class Task implements Action {
         @Option(
                 names = "--provisioner",
@@ -68,7 +73,7 @@ final class FleetCommand {
                     : ProvisionerFile.read(provisioner == null ? usual : provisioner, patience);
             if (invocation.options().lookup != null) {
                 try (Administrator administrator = invocation.administer()) {
-                    var unused = administrator.status(); // So that admin/ remembers what the lookup finds.
+                    var unused = administrator.status(); // Makes admin/ store the view that the lookup finds.
                 }
             }
             Fleet.Options options = Fleet.Options.DEFAULTS
@@ -78,7 +83,7 @@ final class FleetCommand {
                     .withNotes(note -> {
                         invocation.note(note);
                         if (this instanceof Supervise) {
-                            invocation.refreshClient(); // It may never end.
+                            invocation.refreshClient(); // Supervision may never reach the final report.
                         }
                     });
             try (Fleet fleet = Fleet.open(cluster.path(), chosen, allowsFZero ? options.allowingFZero() : options)) {

@@ -26,12 +26,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The rights that {@code client add} gives, in the words of whichever bundled service the cluster runs. */
+/**
+ * The options with which {@code client add} gives a new identity its rights. They mean key prefixes in the key-value
+ * store, spaces in the tuple space, and the whole database in SQL, so this class first asks which service the cluster
+ * runs.
+ *
+ * <p>Checking is separate from granting, so that wrong options are refused before an identity is issued.
+ */
 final class Grant {
-    /** What an option without a value gets. No argument can hold this character. */
+    /** The value of an option that was given without one. No real argument can contain this character. */
     private static final String BARE = "\0";
 
-    /** The services that have rights. */
+    /** The bundled services that have access rights, each with the command that changes them. */
     enum Kind {
         KV(KeyValueStore.class, "kv access set"),
         TUPLES(TupleSpaceService.class, "tuple access set"),
@@ -46,7 +52,10 @@ final class Grant {
         }
     }
 
-    /** Makes the grant, if there is one, and gives the rights that the identity then has. */
+    /**
+     * A grant that has been checked. Giving it sets the rights, if any were named, and returns those that the identity
+     * then has.
+     */
     interface Giving {
         Rights give();
     }
@@ -104,7 +113,11 @@ final class Grant {
         };
     }
 
-    /** It takes f+1 replicas to say so, since a service of another kind could take our commands for its own. */
+    /**
+     * Returns the bundled service that the cluster runs, or empty for any other. More than f replicas must name the
+     * same one. A single liar could otherwise make us send commands to a service that would read them as something
+     * else.
+     */
     private static Optional<Kind> serviceOf(ClusterStatus status) {
         String name = status.replicas().stream()
                 .filter(row -> row.hasVote() && !row.service().isEmpty())

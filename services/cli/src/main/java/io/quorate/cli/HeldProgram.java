@@ -25,18 +25,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a user's program while a lock or a loan is held, and sees that it has ended before the next holder can begin.
+ * Runs a user's program while a lock or a loan is held, and ends it before the next holder can begin. Both rest on a
+ * lease. The program is stopped once only a quarter of that lease is left without a renewal, so that it has gone when
+ * the lease runs out.
  *
- * <p>Where {@code setsid} and {@code bash} are found, the program gets a session of its own, and a watchdog process ends
- * everything in that session: when this class says so, when this JVM dies, or when it stalls. Elsewhere this class can
- * only end the program's present descendants, and only for as long as it runs itself.
+ * <p>Where {@code setsid}, {@code bash} and {@code /proc} exist, the program gets a process session of its own. A
+ * watchdog process, {@code watchdog.bash}, ends everything in that session when this class tells it to, when this JVM
+ * dies, or when this JVM stops sending it lines. Elsewhere this class can only end the program's current descendants,
+ * and only while this JVM runs.
  */
 final class HeldProgram {
     static final String TOKEN = "QUORATE_FENCING_TOKEN";
 
     /**
-     * Becomes the program once the watchdog, whose process id comes first, has opened its descriptor 9 to show that it
-     * knows this process. Otherwise a JVM that is killed just after the start would leave a program that nobody watches.
+     * A script that waits for the watchdog and then executes the program. Its first argument is the watchdog's process
+     * id. The watchdog opens its file descriptor 9 once it has learnt the program's id. Without this wait, killing the
+     * JVM just after the start would leave a program that nothing watches.
      */
     private static final String GATE = """
             until [[ -e /proc/$1/fd/9 ]]; do
@@ -50,7 +54,9 @@ final class HeldProgram {
     private static final Duration LONGEST_GRACE = Duration.ofSeconds(5);
     private static final Duration LOOK = Duration.ofMillis(100);
 
-    /** What is held: its fencing token, the length of its lease, and what is left of that, which is zero once it is lost. */
+    /**
+     * The lock or loan: its fencing token, the length of its lease, and the time left, which is zero once it is lost.
+     */
     record Hold(long token, Duration lease, Supplier<Duration> remaining) {}
 
     private final Hold hold;
@@ -71,8 +77,8 @@ final class HeldProgram {
         if (bash.isPresent()) {
             requireRunnable(words.get(0));
             watchdog = startWatchdog(setsid.orElseThrow(), bash.get());
-            // A child of the JVM leads no group, so setsid does not fork. With -p, bash runs nothing from the
-            // environment.
+            // A child of the JVM is no process group leader, so setsid does not fork and the process id stays the same.
+            // With -p, bash runs no startup code from the environment.
             command.addAll(
                     0,
                     List.of(
@@ -94,8 +100,8 @@ final class HeldProgram {
     }
 
     /**
-     * Gives the program's exit code, or nothing if the hold was lost. However it returns, all that the program started
-     * has ended.
+     * Runs the program and returns its exit code, or empty if the lease was lost. Whether it returns or throws, it
+     * first ends the program and the processes that the program started.
      *
      * @param input what the program reads, or null for the command's own standard input
      */
@@ -122,7 +128,10 @@ final class HeldProgram {
         over.await();
     }
 
-    /** Says whether the program has ended by itself, before the watchdog could have had a reason to end it. */
+    /**
+     * Returns true if the program exits while the lease is safely held, and false once it is not. An exit after the
+     * watchdog's deadline counts as false, because the watchdog may have caused it.
+     */
     private boolean awaitExit() throws InterruptedException {
         while (true) {
             Duration patience = hold.remaining().get().minus(margin);
@@ -141,9 +150,12 @@ final class HeldProgram {
         }
     }
 
-    /** An interrupt does not cut it short, since the hold is given up next. */
+    /**
+     * Ends the program and its descendants, and waits for that. It ignores interrupts, because the caller releases the
+     * lease next and the program must not outlive it.
+     */
     private void stop() {
-        // A hold that was taken away has no time left to go by, and the program still needs some to finish.
+        // A revoked lease has no time left, but the program still gets a moment to clean up.
         Duration left = hold.remaining().get();
         Duration grace = graceWithin(left.isZero() ? margin : left);
         if (watchdog != null) {
@@ -162,23 +174,26 @@ final class HeldProgram {
         process.onExit().join();
     }
 
-    /** A fifth of the time is kept for the killing. */
+    /**
+     * How long to wait between SIGTERM and SIGKILL. A fifth of the available time is kept for SIGKILL to take effect.
+     */
     private static Duration graceWithin(Duration time) {
         return Collections.min(List.of(time.minus(time.dividedBy(5)), LONGEST_GRACE));
     }
 
+    /** Sends the watchdog a line, in the protocol that {@code watchdog.bash} describes. */
     private void tell(String line) {
         if (watchdog != null) {
             try {
                 watchdog.getOutputStream().write((line + "\n").getBytes(UTF_8));
                 watchdog.getOutputStream().flush();
             } catch (IOException e) {
-                // It has ended the program and itself, or somebody has killed it. Stopping covers both.
+                // The watchdog has finished or has been killed. In either case stop() ends whatever is left.
             }
         }
     }
 
-    /** On a thread of its own, since the program need not read it. */
+    /** Writes the program's input from another thread, because the write blocks if the program does not read. */
     private void feed(byte[] input) {
         Thread writer = new Thread(
                 () -> {
@@ -193,7 +208,10 @@ final class HeldProgram {
         writer.start();
     }
 
-    /** Otherwise bash would report it, with an exit code that passes for the program's. */
+    /**
+     * Fails early if the program cannot run. Bash would report that with an exit code that looks like the program's
+     * own.
+     */
     private static void requireRunnable(String program) {
         Path file = Path.of(program);
         if (program.contains("/")

@@ -20,7 +20,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The commands that need retention. */
+/** {@code kv history} and {@code kv rewind}, which use the old versions that the store keeps while retention is on. */
 final class HistoryCommands {
     private HistoryCommands() {}
 

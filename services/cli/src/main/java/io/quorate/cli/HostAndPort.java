@@ -6,7 +6,10 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** An address as a user types it. The library checks the host. */
+/**
+ * A replica's address as {@code HOST:PORT}, with brackets around an IPv6 host. The library checks that the host is
+ * valid.
+ */
 record HostAndPort(String host, int port) {
     private static final Pattern FORM = Pattern.compile("(?:\\[(.+)]|([^:]+)):(\\d{1,5})");
 

@@ -30,6 +30,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/**
+ * {@code quorate kv import}: stores the rows of a file, in two passes over a private copy of it.
+ *
+ * <p>The first pass checks every row's syntax, size and access, so that a bad file writes nothing. The second writes
+ * the rows in order, in atomic batches. An import that stops halfway has therefore written a first part of the file,
+ * and can be run again.
+ */
 @Command(
         name = "import",
         description = {
@@ -38,7 +45,7 @@ import picocli.CommandLine.Parameters;
         },
         footer = "%nExample:%n  quorate kv import store.csv")
 final class ImportCommand implements Action {
-    /** What a quote means in a file. */
+    /** Whether quotes in a file enclose fields, as in CSV, or are ordinary text. */
     enum Quotes {
         CSV,
         TEXT
@@ -47,7 +54,7 @@ final class ImportCommand implements Action {
     private static final int BATCH_BYTES = 512 << 10;
     private static final int BATCH_ROWS = 4096;
 
-    /** How much longer a transaction of one condition on a value is than the put of that value. */
+    /** A transaction with one condition on a value is this much longer than a put of the same key and value. */
     private static final int PROBE_EXCESS_BYTES = 13;
 
     @Parameters(paramLabel = "FILE", description = "The file; - is standard input.")
@@ -91,11 +98,12 @@ final class ImportCommand implements Action {
         }
     }
 
-    /** A file's bytes, which can be read several times, also side by side. */
+    /** A file's bytes. Each call opens an independent stream from the start. */
     interface Contents {
         InputStream open() throws IOException;
     }
 
+    /** Opens the reader for a file's format, which is detected from its first character if {@code format} is null. */
     static Row.Source open(
             Contents file, Charset encoding, Row.@Nullable Format format, boolean trim, @Nullable Quotes quotes)
             throws IOException {
@@ -122,7 +130,7 @@ final class ImportCommand implements Action {
         return new Meter(invocation, task, total, progress || (TerminalDetector.isTerminal() && !invocation.isShell()));
     }
 
-    /** Gives the number of rows. */
+    /** Reads the whole file without writing, tells the user what will be left out, and returns the number of rows. */
     private long check(Invocation invocation, Row.Source rows) throws IOException {
         long count = 0;
         Row largest = null;
@@ -172,7 +180,10 @@ final class ImportCommand implements Action {
         }
     }
 
-    /** Only the cluster knows its largest request, so it is sent a read as long as the row's put. */
+    /**
+     * Checks that the cluster accepts a request as large as this row's put. Only the cluster knows its limit, so it is
+     * sent a transaction of the same length that writes nothing.
+     */
     private static void requireFit(KeyValueClient store, Row row, long line) {
         byte[] padding = new byte[Math.max(0, row.value().length - PROBE_EXCESS_BYTES)];
         try {
@@ -182,7 +193,10 @@ final class ImportCommand implements Action {
         }
     }
 
-    /** Reads each batch while the one before it is on its way. */
+    /**
+     * Writes the rows, reading each batch while the previous one is in flight. A batch that is refused is split in
+     * halves and sent again.
+     */
     private void write(Invocation invocation, Row.Source rows, long total) throws IOException {
         KeyValueClient store = invocation.store();
         long written = 0;
@@ -225,7 +239,10 @@ final class ImportCommand implements Action {
         }
     }
 
-    /** Only a refusal says that several rows are more than this cluster takes at once. */
+    /**
+     * Waits for a batch. Returns false if several rows were refused, since fewer at once may fit, and throws on any
+     * other failure.
+     */
     private static boolean wasTaken(CompletableFuture<?> sent, int rows) {
         try {
             sent.join();
@@ -242,7 +259,10 @@ final class ImportCommand implements Action {
         return field.length > 0 && (field[0] == ' ' || field[field.length - 1] == ' ');
     }
 
-    /** Reads a file at a position of its own. The copy has no name any more, so it cannot be opened again. */
+    /**
+     * Reads the temporary copy from its start, at a position of its own. The copy is unlinked as soon as it is opened,
+     * so it cannot be opened again by name.
+     */
     private static final class FromStart extends InputStream {
         private final FileChannel file;
         private long position;

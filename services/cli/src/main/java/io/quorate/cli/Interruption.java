@@ -3,7 +3,10 @@ package io.quorate.cli;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** While open, turns Ctrl-C and SIGTERM into an interrupt of this thread, so that it removes its half-written files. */
+/**
+ * While it is open, Ctrl-C and SIGTERM interrupt the thread that created it, and the JVM waits up to ten seconds for
+ * that thread to close it. The thread can then remove half-written files, cancel a wait or release a lock.
+ */
 final class Interruption implements AutoCloseable {
     private static final long PATIENCE_SECONDS = 10;
 
@@ -29,7 +32,7 @@ final class Interruption implements AutoCloseable {
         try {
             Runtime.getRuntime().removeShutdownHook(hook);
         } catch (IllegalStateException e) {
-            // The JVM is ending, and the hook has been let go.
+            // The JVM is already shutting down, and the count-down above has released the hook.
         }
     }
 }

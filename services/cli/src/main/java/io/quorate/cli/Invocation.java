@@ -16,9 +16,16 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the command: its options, its streams, and the session that it opens when one is first needed. */
+/**
+ * Everything that a subcommand gets from one run of {@code quorate}: the global options, the standard streams, and
+ * connections to the cluster. The shared client connects on first use and is closed with the invocation. All the lines
+ * of a {@code quorate shell} share one invocation.
+ *
+ * <p>Results go to standard output, and notes and errors to standard error, so that a script can rely on the output.
+ * The methods that print results, notes and errors escape characters that could control a terminal.
+ */
 final class Invocation implements AutoCloseable {
-    /** Starts each error message, so that `up` can find one in a replica's log. */
+    /** The start of each error message, by which {@code up} finds the error in a replica's log. */
     static final String ERROR_PREFIX = LocalReplica.ERROR_PREFIX;
 
     private final Options options = new Options();
@@ -42,12 +49,17 @@ final class Invocation implements AutoCloseable {
         shell = true;
     }
 
-    /** Whether the command is one line of a shell, which must end by itself and give one result. */
+    /**
+     * Whether the command is one line of {@code quorate shell}. It must then end by itself and give exactly one result.
+     */
     boolean isShell() {
         return shell;
     }
 
-    /** Standard input, which can have only one reader. */
+    /**
+     * Returns standard input to the first caller, and fails for a second, such as a line of a shell that names
+     * {@code -}.
+     */
     InputStream takeInput() {
         InputStream taken = in;
         if (taken == null) {
@@ -69,12 +81,12 @@ final class Invocation implements AutoCloseable {
         return out;
     }
 
-    /** Tells the user something that is not the result. */
+    /** Prints a remark on standard error. */
     void note(String text) {
         err.println(Text.lines(text));
     }
 
-    /** Writes over the last line of standard error. */
+    /** Overwrites the last line of standard error, for a progress bar. */
     void redraw(String text) {
         err.print('\r' + text);
         err.flush();
@@ -98,14 +110,17 @@ final class Invocation implements AutoCloseable {
         if (client == null) {
             client = connect(options.clientDirectory());
         }
-        return client.withTimeout(options.timeout); // A shell's line may have its own.
+        return client.withTimeout(options.timeout); // A line of the shell may set its own timeout.
     }
 
     KeyValueClient store() {
         return new KeyValueClient(client());
     }
 
-    /** Opens a further session, which the caller closes. It starts from the view that admin/ remembers, if any. */
+    /**
+     * Opens another client, which the caller must close. If this host has {@code admin/}, the client also looks there
+     * for a newer view, so that it finds the cluster after its members have changed.
+     */
     Client connect(Path directory) {
         Client.Builder builder = Client.builder().directory(directory).timeout(options.timeout);
         Path admin = options.clusterDirectory().path().resolve("admin").toAbsolutePath();
@@ -117,7 +132,9 @@ final class Invocation implements AutoCloseable {
         return (places.isEmpty() ? builder : builder.set("lookup", String.join(",", places))).connect();
     }
 
-    /** Has client/ remember the newest view, for programs that will use it later. */
+    /**
+     * Connects once from {@code client/}, so that it stores the newest view for programs that use that directory later.
+     */
     void refreshClient() {
         Path directory = options.clusterDirectory().client();
         if (Files.exists(directory.resolve("credentials.pem"))) {
@@ -132,7 +149,10 @@ final class Invocation implements AutoCloseable {
         return (options.lookup == null ? builder : builder.set("lookup", options.lookup)).administer();
     }
 
-    /** As {@link #administer}, among commands where {@code --as} is usual and must not seem to have been obeyed. */
+    /**
+     * As {@link #administer}, but it refuses {@code --as}. Neighbouring commands obey that option, so a user could
+     * otherwise believe that the change was made with that identity's rights.
+     */
     Administrator administerStore() {
         if (options.identity != null) {
             throw new Failure(
@@ -152,6 +172,7 @@ final class Invocation implements AutoCloseable {
         }
     }
 
+    /** Prints a failure, also as JSON if that was asked for, and returns its exit code. */
     int report(Failure failure) {
         try {
             if (options.json) {
@@ -161,7 +182,7 @@ final class Invocation implements AutoCloseable {
         } catch (IOException e) {
             failure.addSuppressed(e);
         }
-        // A reader that has had enough, as `head` has, needs no explanation.
+        // A broken pipe only means that the reader, such as `head`, has stopped reading.
         if (!failure.message().equals("Broken pipe")) {
             err.println(ERROR_PREFIX + failure.printable());
         }

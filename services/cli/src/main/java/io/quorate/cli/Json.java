@@ -16,7 +16,7 @@ import java.util.Optional;
 import org.apache.commons.codec.binary.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON object to be printed, with its fields in the order given. */
+/** A JSON object that is built in order to be printed. Its fields keep the order in which they were added. */
 final class Json {
     private final Map<String, Object> fields = new LinkedHashMap<>();
 
@@ -24,7 +24,10 @@ final class Json {
         return new Json().with("ok", true);
     }
 
-    /** Adds a string, number, boolean, object, or an iterable of those, which is read only as it is printed. */
+    /**
+     * Adds a string, number, boolean or object, or an iterable of those. An iterable is read only while it is printed,
+     * so a list of any length can be streamed.
+     */
     Json with(String name, Object value) {
         fields.put(name, value);
         return this;
@@ -66,7 +69,9 @@ final class Json {
         }
     }
 
-    /** JSON needs only the controls below a space escaped, and a terminal obeys more than those. */
+    /**
+     * Escapes every character that could control a terminal. JSON itself requires that only for those below the space.
+     */
     private static final class Escapes extends CharacterEscapes {
         private static final long serialVersionUID = 1;
         private static final int DELETE = 0x7F;
@@ -90,7 +95,7 @@ final class Json {
         }
     }
 
-    /** Loaded only if JSON is printed. */
+    /** A holder class, so that Jackson is loaded only by a command that prints JSON. */
     private static final class Factory {
         static final JsonFactory INSTANCE = new JsonFactoryBuilder()
                 .characterEscapes(new Escapes())

@@ -13,7 +13,10 @@ import java.io.IOException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Reads rows from JSON Lines: on each line an object with {@code key} and {@code value}, or their Base64 forms. */
+/**
+ * Reads keys and values from JSON Lines. Each line is an object with {@code key} or {@code keyBase64}, and
+ * {@code value} or {@code valueBase64}. Any other field is an error, so that nothing is silently left out of an import.
+ */
 final class JsonRows implements Row.Source {
     private static final int PEEK_CHARS = 4096;
 
@@ -100,7 +103,10 @@ final class JsonRows implements Row.Source {
         return new Row(key, value);
     }
 
-    /** A string stands for its text, and anything else for its own JSON, exactly as it is spelled. */
+    /**
+     * Returns the bytes to store for a field: a string's text, or the JSON of any other value exactly as the file
+     * spells it.
+     */
     private static byte[] field(JsonParser in, String json, String name) throws IOException {
         JsonToken token = in.nextToken();
         require(token != JsonToken.VALUE_NULL, "The " + name + " is null, which cannot be stored.");

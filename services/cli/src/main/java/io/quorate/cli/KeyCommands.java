@@ -22,7 +22,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The commands that read or write one key. */
+/**
+ * {@code kv put}, {@code get}, {@code delete} and {@code add}. Each concerns one key, though {@code delete} also takes
+ * a range.
+ */
 final class KeyCommands {
     private KeyCommands() {}
 
@@ -62,7 +65,7 @@ final class KeyCommands {
             description = "Store a value.",
             footer = "%nExample:%n  quorate kv put greeting hello%n  quorate kv put logo --file logo.png")
     static final class Put extends Keyed {
-        /** Far past the default of request.max-bytes, but an endless file must end somewhere. */
+        /** Far above the default of {@code request.max-bytes}. It keeps an endless input from filling the memory. */
         private static final int MAX_FILE_BYTES = 256 << 20;
 
         @Parameters(index = "1", arity = "0..1", paramLabel = "VALUE", description = "The value, as text.")
@@ -117,13 +120,18 @@ final class KeyCommands {
                     details ? Json.ok().with("revision", revision) : Json.ok(), details ? Long.toString(revision) : "");
         }
 
+        /**
+         * Puts the value under a new lease. Without an idempotency key, that lease is revoked again if the put
+         * certainly failed.
+         */
         private long putExpiring(KeyValueClient store, List<Condition> conditions, byte[] bytes, Duration life) {
             if (lease != 0) {
                 throw Failure.invalid("Give --lease or --ttl, not both.");
             }
             String idempotencyKey = once.key;
             if (idempotencyKey != null) {
-                // A repeat must name the same lease, or it would be another request.
+                // The grant is idempotent too. A repeated put must name the same lease, or it would count as a
+                // different request.
                 long own = store.once(idempotencyKey + "\0ttl").grantLease(life);
                 return runIf(store.once(idempotencyKey), conditions, Operation.put(key(), bytes, own));
             }
@@ -175,7 +183,8 @@ final class KeyCommands {
                 return;
             }
             byte[] shown = details ? EntryForm.DETAILED.line(entry).getBytes(UTF_8) : entry.value();
-            // A program gets the value as it is. Whoever wrote it must not steer the terminal of whoever looks at it.
+            // A pipe gets the value unchanged. A terminal gets it escaped, so that whoever stored the value cannot
+            // control the reader's terminal.
             invocation
                     .out()
                     .bytes()

@@ -2,7 +2,10 @@ package io.quorate.cli;
 
 import picocli.CommandLine.Command;
 
-/** The key-value store's commands. The shell runs one object many times, so none keeps anything but its arguments. */
+/**
+ * {@code quorate kv}, which lists the key-value store's subcommands. The shell reuses one object of each subcommand for
+ * all its lines, so a subcommand must keep no state except the arguments that picocli resets.
+ */
 @Command(
         name = "kv",
         description = "Read and write the key-value store.",

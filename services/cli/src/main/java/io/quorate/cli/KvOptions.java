@@ -50,7 +50,7 @@ final class KvOptions {
         @Nullable
         String when;
 
-        /** Null for the present. */
+        /** Opens a snapshot of the revision that {@code --at} names, or returns null if that option was not given. */
         @Nullable
         Snapshot past(KeyValueClient store) {
             return when == null ? null : store.snapshot(Moment.revision(when, store::revisionAt));

@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Locks and elections. */
+/** {@code kv lock}, {@code elect} and {@code leader}. An election is a lock whose holder also publishes a value. */
 final class LockCommands {
 
     private static final String HOLDING =
@@ -22,6 +22,7 @@ final class LockCommands {
 
     private LockCommands() {}
 
+    /** Acquires a lock and holds it while a program runs or, without a program, until the command is stopped. */
     abstract static class Holding implements Action {
         @Parameters(index = "0", paramLabel = "NAME", description = "Its keys start with NAME/.")
         String name = "";

@@ -15,8 +15,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Sends the log to standard error, unless the user has a Logback file. Logback finds this class as a service. It is
- * code because reading XML would be a large part of each start.
+ * Configures Logback to write to standard error, unless the user supplies a Logback file. Logback finds this class
+ * through {@code ServiceLoader}. The configuration is code, because parsing XML would slow down every start of the
+ * command.
  */
 public final class Logging extends ContextAwareBase implements Configurator {
     static final String TRACES_PROPERTY = "quorate.log.traces";
@@ -24,15 +25,23 @@ public final class Logging extends ContextAwareBase implements Configurator {
     private static final String LEVEL_PROPERTY = "quorate.log.level";
     private static final String PROJECT = "io.quorate";
 
-    /** A certificate near its end, or a misspelt variable, is no failure yet, and would otherwise go unseen. */
+    /**
+     * The loggers whose warnings every command shows. A certificate that is about to expire, or a misspelt variable,
+     * causes no failure yet and would otherwise go unnoticed.
+     */
     private static final List<String> WARNINGS_FOR_ALL = List.of(PROJECT + ".identity", PROJECT + ".settings");
 
-    /** A client command explains its own failure, and so logs only errors; a replica's log tells its story. */
+    /**
+     * Whether to log progress, as a replica does. Other commands explain their own failures, and so log only errors.
+     */
     private static volatile boolean progress;
 
     private static volatile boolean stackTraces;
 
-    /** Takes effect if nothing has logged yet. */
+    /**
+     * Turns on the logging of progress. It must be called before anything is logged, because Logback is configured only
+     * once.
+     */
     static void showProgress(boolean withStackTraces) {
         progress = true;
         stackTraces = withStackTraces;
@@ -65,7 +74,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
 
         @Override
         protected void append(ILoggingEvent event) {
-            // Each builder and each connection of one command would say the same.
+            // Print each message once, since every connection that one command opens would repeat the same warning.
             if (!progress && said.size() < REMEMBERED && !said.add(String.valueOf(event.getFormattedMessage()))) {
                 return;
             }

@@ -9,18 +9,21 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 
-/** The command's entry point. */
+/**
+ * The entry point of the {@code quorate} command. It parses the arguments into an {@link Action}, runs that, and exits
+ * with the resulting code.
+ */
 public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
         System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
-        // Not System.out, which hides a full disk.
+        // System.out swallows write errors, so a full disk would look like success.
         OutputStream out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16);
         System.exit(run(args, System.in, out, System.err));
     }
 
-    /** Runs one command line to its exit code. */
+    /** Runs one command line on these streams, and returns its exit code. */
     static int run(String[] args, InputStream in, OutputStream out, PrintStream err) {
         try (Invocation invocation = new Invocation(in, new Output(out), err)) {
             if (args.length == 2 && args[0].equals("replica") && !args[1].startsWith("-")) {
@@ -38,7 +41,10 @@ public final class Main {
         }
     }
 
-    /** The JVM decodes arguments leniently, which would store something other than what the user gave. */
+    /**
+     * Refuses an argument that the JVM could not decode. It has replaced the invalid bytes with U+FFFD, so the command
+     * would store something other than what the user gave.
+     */
     private static void requireUtf8(String[] args) {
         for (int i = 0; i < args.length; i++) {
             if (args[i].indexOf('\uFFFD') >= 0) {

@@ -23,6 +23,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/**
+ * {@code quorate member}: makes one change to the members, the leader or the weights, and prints the resulting view.
+ * Each change can be repeated safely after an interruption. {@link FleetCommand} also manages the replicas' processes.
+ */
 @Command(
         name = "member",
         description = "Change the replicas of a running cluster. Needs admin/. Repeating a change is harmless.",
@@ -63,7 +67,7 @@ final class MemberCommand {
 
     /** One change, after which the view is printed. */
     private abstract static class Change implements Action {
-        /** Returns a sentence on what was done. */
+        /** Makes the change, and returns a sentence that tells the user what was done. */
         abstract String make(Administrator administrator, ClusterStatus before, Invocation invocation)
                 throws IOException, InterruptedException;
 
@@ -124,7 +128,8 @@ final class MemberCommand {
             HostAndPort wanted = address != null
                     ? HostAndPort.parse(address)
                     : listed.map(HostAndPort::of).orElseGet(() -> usualAddress(before));
-            // A learner whose keys are nowhere to be seen is added afresh: the last attempt may have been cut short.
+            // A listed learner that is down and has no keys here is added afresh, because an earlier attempt may have
+            // been interrupted before it wrote them.
             boolean hasKeys = home.hasCredentials() && !home.isRemoved();
             if (listed.filter(row -> hasKeys || row.hasVote() || row.state() != ReplicaStatus.State.DOWN)
                     .isPresent()) {
@@ -143,6 +148,10 @@ final class MemberCommand {
                     + " `quorate up " + id + "`." + aside;
         }
 
+        /**
+         * The default address of a new replica: the host that all the others share, and the port that follows from its
+         * id.
+         */
         private HostAndPort usualAddress(ClusterStatus status) {
             ReplicaStatus model = status.replicas().get(0);
             long port = Homes.usualPort(id, model);

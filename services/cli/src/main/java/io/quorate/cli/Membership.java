@@ -5,7 +5,10 @@ import io.quorate.ReplicaStatus;
 import java.io.IOException;
 import java.util.List;
 
-/** What a command that has changed the members prints. */
+/**
+ * Finishes a command that has changed the members. It warns if f has fallen to 0 or the weights are gone, stores the
+ * new view in {@code client/}, and prints that view.
+ */
 final class Membership {
     private Membership() {}
 

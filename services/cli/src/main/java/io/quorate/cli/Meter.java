@@ -6,7 +6,10 @@ import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
-/** A task's progress on standard error: a bar for a terminal, and otherwise a note a second if the task is long. */
+/**
+ * Shows how many rows a task has handled, on standard error. It draws a bar if asked to. Otherwise it prints a note
+ * every second, but only for a task of many rows.
+ */
 final class Meter implements AutoCloseable {
     private static final int WIDTH = 79;
     private static final int REDRAW_MILLIS = 200;
@@ -18,7 +21,7 @@ final class Meter implements AutoCloseable {
     private final long total;
     private final @Nullable ProgressBar bar;
 
-    /** A total of 0 is one that is not known. */
+    /** Starts the display. A total of 0 means that the total is unknown. */
     Meter(Invocation invocation, String task, long total, boolean drawn) {
         this.invocation = invocation;
         this.notes = new ProgressNotes(invocation);

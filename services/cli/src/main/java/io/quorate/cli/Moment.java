@@ -6,7 +6,10 @@ import java.time.format.DateTimeParseException;
 import java.util.function.ToLongFunction;
 import picocli.CommandLine.TypeConversionException;
 
-/** A point in the store's past, as a user names it. */
+/**
+ * Turns an argument that names a point in the store's past into a revision. The argument is a revision, a time or an
+ * age. A time must have its zone, so that it means the same on every host.
+ */
 final class Moment {
     static final String FORMS = "a revision, a time such as 2027-01-31T09:30:00Z, or an age such as 10m";
 

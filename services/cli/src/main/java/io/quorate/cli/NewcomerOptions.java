@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The settings in which a new replica differs from the others. */
+/** The options that give a new replica other settings than the existing replicas have. */
 final class NewcomerOptions {
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting, over those of the other replicas.")
     Map<String, String> settings = new LinkedHashMap<>();
@@ -17,7 +17,10 @@ final class NewcomerOptions {
     @Nullable
     String classPath;
 
-    /** Refuses now what would keep the newcomer from starting after the view has changed. */
+    /**
+     * Returns the new replica's settings, checked. Call it before the view is changed, so that a mistake does not add a
+     * replica that cannot start.
+     */
     Replica.Builder describe(Homes homes, int id) throws IOException {
         Replica.Builder newcomer = homes.describe(id, chosen());
         if (newcomer.get(Services.SERVICE).orElse("").equalsIgnoreCase("sql")) {

@@ -6,7 +6,11 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** Standard output, for results alone. */
+/**
+ * Standard output, which carries only results. With {@code --json}, each command must print exactly one JSON object on
+ * one line, even if it fails after it has begun to print. This class tracks how far the result has got, so that it can
+ * complete that line.
+ */
 final class Output {
     private final OutputStream stream;
     private boolean begun;
@@ -16,7 +20,7 @@ final class Output {
         this.stream = stream;
     }
 
-    /** Starts a result. */
+    /** Marks the start of a new result, such as that of the shell's next line. */
     void begin() {
         begun = false;
     }
@@ -39,10 +43,14 @@ final class Output {
         stream.write('\n');
     }
 
-    /** Prints a failure, unless a result has said it already: each command gives one line of JSON. */
+    /**
+     * Prints a failure as JSON, unless a complete result has been printed already. An unfinished result is closed, and
+     * gets the failure's fields.
+     */
     void failure(Json json) throws IOException {
         if (midLine) {
-            // A list was being streamed. It comes first in its object, so the failure's fields can follow it.
+            // The failure came while a list was being streamed. Such a list is always the first field of its object, so
+            // close it and append the failure's fields.
             midLine = false;
             stream.write(']');
             stream.write(',');

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The words that run this very command for a replica, in another JVM. */
+/** Builds the command line that starts {@code quorate} itself in a new JVM, in order to run a replica there. */
 final class OwnCommand {
     /** A string, because the package of that class depends on this one. */
     private static final String MAIN_CLASS = "io.quorate.cli.Main";
@@ -19,7 +19,11 @@ final class OwnCommand {
 
     private OwnCommand() {}
 
-    /** The launcher chooses the JVM's flags, which depend on the replica's service. Without it there are only the user's. */
+    /**
+     * Returns the words that precede the subcommand. They use the launcher script if this process came from it, because
+     * it chooses the JVM flags that suit the replica's service. Otherwise they run {@code java} with only the user's
+     * flags.
+     */
     static List<String> words() throws IOException {
         String options = "-D" + Logging.TRACES_PROPERTY + "=true " + variable(REPLICA_OPTIONS);
         String launcher = System.getProperty("quorate.launcher");

@@ -12,19 +12,22 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** Turns words into the action that they ask for. */
+/**
+ * Parses a command line, or a line of the shell, into the {@link Action} that it asks for. It configures picocli, and
+ * adds hints to picocli's errors.
+ */
 final class Parser {
     private final CommandLine root;
 
     Parser(Object command) {
         root = new CommandLine(command)
                 .registerConverter(Duration.class, new Quantities.Time())
-                // Picocli's own errors speak of Java's types.
+                // These replace picocli's converters, whose errors name Java types.
                 .registerConverter(long.class, new Quantities.Whole())
                 .registerConverter(Long.class, new Quantities.Whole())
                 .registerConverter(int.class, new Quantities.SmallWhole())
                 .registerConverter(Integer.class, new Quantities.SmallWhole())
-                // A key or value may start with @.
+                // A key or value may start with @, which must not name a file of arguments.
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setOverwrittenOptionsAllowed(true)
@@ -93,7 +96,7 @@ final class Parser {
         CommandSpec spec = e.getCommandLine().getCommandSpec();
         Set<String> commands = e.getCommandLine().getSubcommands().keySet();
         if (e instanceof UnmatchedArgumentException unmatched && !unmatched.isUnknownOption() && !commands.isEmpty()) {
-            // Picocli's own guess for `gte` is `delete`.
+            // List the commands, because picocli guesses badly: for `gte` it suggests `delete`.
             hint = (e.getCommandLine().getCommand() instanceof SqlCommand ? " Put -e before a statement." : "")
                     + " The commands are " + String.join(", ", commands) + ".";
         } else if (e instanceof UnmatchedArgumentException && runsProgram(spec)) {

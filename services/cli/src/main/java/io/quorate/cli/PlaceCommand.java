@@ -8,6 +8,10 @@ import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/**
+ * {@code quorate member place}: picks the leader and weights that the measured round trips predict to be fastest, and
+ * applies them.
+ */
 @Command(
         name = "place",
         description = "Predict the best leader and weights from the replicas' round trips, and apply them.",

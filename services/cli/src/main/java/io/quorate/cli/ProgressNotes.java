@@ -2,7 +2,10 @@ package io.quorate.cli;
 
 import io.quorate.Progress;
 
-/** Tells the user of each new step of a long task, and how far it has got once a second. */
+/**
+ * Prints a long task's progress on standard error: each new step at once, and then at most one note a second. It also
+ * aborts the task if its thread has been interrupted, which is how Ctrl-C stops a backup or a restore.
+ */
 final class ProgressNotes implements Progress {
     private static final long INTERVAL_NANOS = 1_000_000_000;
 

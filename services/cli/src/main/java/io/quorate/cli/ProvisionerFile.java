@@ -18,7 +18,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** The JSON file of an operator's commands: {@code place}, {@code start} and {@code stop}, as lists of arguments. */
+/**
+ * Reads {@code provisioner.json}, which gives the commands with which a fleet places, starts and stops replicas. Each
+ * command is a list of arguments, and no shell interprets it. Comments and trailing commas are allowed, because people
+ * write the file by hand. An unknown or repeated field is an error.
+ */
 final class ProvisionerFile {
     private static final int MOST_BYTES = 1 << 20;
     private static final List<String> COMMANDS = List.of("place", "start", "stop");

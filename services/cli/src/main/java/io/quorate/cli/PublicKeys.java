@@ -4,7 +4,7 @@ import io.quorate.text.TextFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A file with what {@code quorate keys} printed. */
+/** Reads a file that holds the output of {@code quorate keys}, and names that file if it holds something else. */
 final class PublicKeys {
     private PublicKeys() {}
 

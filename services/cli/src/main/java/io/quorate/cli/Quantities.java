@@ -8,8 +8,11 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /**
- * Reads the numbers and times on a command line. The converters are classes because Java 17 can crash as it archives a
- * lambda whose interface has picocli's old class format (JDK-8274944).
+ * The picocli converters for numbers, durations and sizes. They add the command's limits and messages to the grammar of
+ * {@link Units}.
+ *
+ * <p>They are classes and not lambdas, because Java 17 can crash when it writes a class archive with a lambda whose
+ * interface is in picocli's old class format (JDK-8274944).
  */
 final class Quantities {
     private static final long LARGEST_SIZE = 1L << 37;
@@ -31,6 +34,7 @@ final class Quantities {
         }
     }
 
+    /** A duration of up to a week, such as a timeout. A number without a unit is seconds. */
     static final class Time implements ITypeConverter<Duration> {
         @Override
         public Duration convert(String text) {
@@ -38,7 +42,10 @@ final class Quantities {
         }
     }
 
-    /** A time that may be years. It needs its unit, since a bare 7 is as likely to mean days as seconds. */
+    /**
+     * A duration of up to ten years, or {@code 0} or {@code off}. It needs its unit, since a bare 7 is as likely to
+     * mean days as seconds.
+     */
     static final class Period implements ITypeConverter<Duration> {
         @Override
         public Duration convert(String text) {

@@ -5,7 +5,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The root of the command line. */
+/** The root of the command line, which lists every subcommand and holds the global options. */
 @Command(
         name = "quorate",
         description = "Runs and calls services that stay correct while some of their replicas crash or lie.",

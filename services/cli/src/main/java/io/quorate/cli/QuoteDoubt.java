@@ -6,22 +6,28 @@ import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 
 /**
- * Finds the files in which it is unclear what a quote means. TSV has two dialects: spreadsheets and {@code kv export}
- * quote fields as CSV does, while databases and scripts write a quote as any other character. Read in the first, a file
- * of the second loses quotes, or whole rows between two of them.
+ * Refuses a TSV file in which it is unclear what a quote means, so that the user must say.
+ *
+ * <p>TSV has two dialects. Spreadsheets and {@code kv export} quote fields as CSV does. Databases and scripts write a
+ * quote like any other character. Reading a file of the second dialect as the first would silently drop its quotes, or
+ * merge all the rows between two quotes into one value. This class therefore reads the file both ways and compares the
+ * results.
  */
 final class QuoteDoubt {
     private static final CSVFormat TSV =
             CSVFormat.RFC4180.builder().setDelimiter('\t').get();
 
-    /** Reads the file from its start. */
+    /** Opens the file from its start, in one of the two dialects. */
     interface Reading {
         CsvRows open(boolean quoting) throws IOException;
     }
 
     private QuoteDoubt() {}
 
-    /** Refuses a file that is valid in both dialects, unless all its quoting is what a writer of the first would do. */
+    /**
+     * Fails on a file that is valid in both dialects, unless it has quotes only where a CSV writer would put them. It
+     * also fails on quotes that seem to join several rows.
+     */
     static void requireNone(Reading file) throws IOException {
         CsvRows quoted = file.open(true);
         if (!quoted.mayLackQuoting()) {
@@ -47,8 +53,9 @@ final class QuoteDoubt {
     }
 
     /**
-     * For a file that is not valid without quoting: the first line from which quotes reach from one row into another,
-     * with perhaps a faulty one between. It is 0 if there is none, or if some other field cannot do without its quotes.
+     * Examines a file that is invalid without quoting, perhaps only because of one faulty row. Returns the first line
+     * on which a quoted field spans lines whose first and last each look like a row. Returns 0 if there is none, or if
+     * some field makes sense only with its quotes, which settles the dialect.
      */
     private static long lineOfJoinedRows(CsvRows quoted) {
         long first = 0;
@@ -64,12 +71,14 @@ final class QuoteDoubt {
                 first = first == 0 && lines.length > 1 ? quoted.line() : first;
             }
         } catch (Failure invalidInBoth) {
-            // The import reports it when it gets there.
+            // The import reports this error when it reaches that row.
         }
         return first;
     }
 
-    /** Whether a line, as it stands, is these fields with quotes only where {@code kv export} would put them. */
+    /**
+     * Whether the line as written equals these parsed fields, with quotes only where {@code kv export} would put them.
+     */
     private static boolean agree(List<String> fields, List<String> written) {
         String line = String.join("\t", written);
         int at = 0;

@@ -19,13 +19,14 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Runs replicas and the common commands once, in one JVM. The launcher has the JVM archive the classes that this
- * loads, and later processes map them instead of reading and verifying them.
+ * Runs replicas and the common commands once, in one JVM, so that the JVM loads the classes that they use. The launcher
+ * has the JVM write those classes to a class data sharing archive. Later processes map that archive, and start faster
+ * than if they read and verified each class.
  */
 public final class Rehearsal {
     private static final int REPLICAS = 4;
 
-    /** The user's command waits for the rehearsal, which takes some seconds on an idle machine. */
+    /** The user's command is waiting for this run, so it must not hang. It takes a few seconds on an idle machine. */
     private static final int LIMIT_MINUTES = 2;
 
     private static final String STATEMENTS = """

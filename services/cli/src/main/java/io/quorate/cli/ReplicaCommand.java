@@ -22,6 +22,11 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
+/**
+ * {@code quorate replica}: runs one replica in this process, until a signal arrives, it is removed from the cluster, or
+ * it fails. This is also the process that {@code up} starts. A replica that stops by itself without an error has been
+ * removed, and its directory is marked so that {@code up} does not start it again.
+ */
 @Command(
         name = "replica",
         description = "Run one replica in the foreground, until SIGTERM or Ctrl-C.",
@@ -39,7 +44,7 @@ final class ReplicaCommand implements Action {
     @Override
     public void run(Invocation invocation) throws IOException {
         Path home = Path.of(directory);
-        // Nobody can add --verbose after the event, so a log that goes to a file keeps its stack traces.
+        // A log that goes to a file always has stack traces, because it is too late to add --verbose after a crash.
         Logging.showProgress(invocation.options().verbose || Boolean.getBoolean(Logging.TRACES_PROPERTY));
         Replica.Builder builder = Replica.builder().directory(home);
         Supplier<Service> services = DataOwner.services(builder, home);
@@ -49,7 +54,8 @@ final class ReplicaCommand implements Action {
                 PidFile pid = claim(invocation, home)) {
             CompletableFuture.anyOf(signalled, replica.stopped()).join();
             boolean byItself = !signalled.isDone();
-            // The pid file goes last: while it is there, the port and the data are taken.
+            // Stop the replica before the pid file is removed, because others take its absence to mean that the port
+            // and the data are free.
             replica.close();
             replica.stopped().join();
             if (byItself) {
@@ -66,7 +72,10 @@ final class ReplicaCommand implements Action {
         }
     }
 
-    /** A directory of settings and keys may be mounted read-only, which is no reason not to serve. */
+    /**
+     * Writes the pid file. It returns null for a read-only directory, since a replica whose settings and keys are
+     * mounted read-only can still serve.
+     */
     private static @Nullable PidFile claim(Invocation invocation, Path home) throws IOException {
         if (!Files.isWritable(home)) {
             invocation.note(home + " is read-only, so it gets no replica.pid and `down` will not find this replica.");
@@ -75,7 +84,10 @@ final class ReplicaCommand implements Action {
         return PidFile.claim(home);
     }
 
-    /** The library attaches its advice to the failure. It goes into the last line, which is what `up` shows. */
+    /**
+     * Returns the advice that the library attached to a failure as suppressed exceptions. It belongs in the log's last
+     * line, which is what {@code up} shows.
+     */
     private static String advice(Throwable failure) {
         return Arrays.stream(failure.getSuppressed())
                 .filter(ConfigurationException.class::isInstance)
@@ -89,8 +101,10 @@ final class ReplicaCommand implements Action {
     }
 
     /**
-     * A shutdown hook could not make a clean stop exit with 0 without cutting other hooks short, a profiler's among
-     * them. {@code sun.misc.Signal} is kept for this use, but the compiler warns of it unless it is reached by name.
+     * Runs the action on SIGTERM or SIGINT, in place of the JVM's shutdown, so that a clean stop exits with 0. A
+     * shutdown hook could do that only by halting the JVM, which would cut short other hooks, such as a profiler's.
+     * {@code sun.misc.Signal} is called by reflection, because a direct use gives a compiler warning that cannot be
+     * suppressed.
      */
     private static void onTermination(Runnable action) {
         try {

@@ -19,6 +19,11 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/**
+ * {@code quorate restore}: makes a new cluster from a backup. Given the directories of stopped replicas, it first
+ * salvages their state into a temporary backup. Where it can, it tries the service on the state before it writes the
+ * new directory, so that a wrong service fails here and not in every replica.
+ */
 @Command(
         name = "restore",
         description = {
@@ -74,7 +79,7 @@ final class RestoreCommand implements Action {
         }
         description.requireService();
         Cluster.Builder builder = description.describe();
-        Cluster unused = builder.build(); // Wrong options should not cost a replay.
+        Cluster unused = builder.build(); // Finds wrong options before the long replay.
         Path scratch = Files.createTempDirectory(nearestDirectory(target), "quorate-");
         Path file = scratch.resolve("salvage");
         try {
@@ -96,7 +101,10 @@ final class RestoreCommand implements Action {
         }
     }
 
-    /** Beside the new cluster, where there must be room; the system's temporary directory may be in memory. */
+    /**
+     * Chooses the place for the temporary backup: the nearest writable directory above the new cluster. That disk needs
+     * room for the state anyway, whereas the system's temporary directory may be in memory.
+     */
     private static Path nearestDirectory(Path target) {
         for (Path above = target.toAbsolutePath().normalize().getParent(); above != null; above = above.getParent()) {
             if (Files.isDirectory(above) && Files.isWritable(above)) {

@@ -18,7 +18,7 @@ final class RoundTripTable {
         return row;
     }
 
-    /** Empty if there are no two replicas to measure. */
+    /** Returns the table, or an empty string if there are fewer than two replicas. */
     static String text(ClusterStatus status) {
         if (status.replicas().size() < 2) {
             return "";

@@ -3,12 +3,12 @@ package io.quorate.cli;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A key and its value, in a file. */
+/** A key and its value, as one row of a file that is imported or exported. */
 record Row(byte[] key, byte[] value) {
     /** The longest row that is read: room for the largest value that the command sends, in Base64. */
     static final int MAX_CHARS = 384 << 20;
 
-    /** Rows in the order of their file. */
+    /** Reads a file's rows in order. */
     interface Source {
         /** The next row, or null at the end. */
         @Nullable

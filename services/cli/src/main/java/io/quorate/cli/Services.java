@@ -22,7 +22,10 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Interprets the settings {@code service} and {@code service.classpath}. */
+/**
+ * Finds the service that the settings {@code service} and {@code service.classpath} name: a bundled one, or a user's
+ * class, which is loaded from that class path.
+ */
 final class Services {
     static final String SERVICE = "service";
     static final String CLASSPATH = "service.classpath";
@@ -38,7 +41,13 @@ final class Services {
         }
     }
 
-    /** Finds a service without running any of its code. A missing setting is empty, and relative paths start from the base. */
+    /**
+     * Returns a supplier of the service. It checks that the class exists but runs none of its code, so it also serves
+     * to check settings.
+     *
+     * @param settings gives a setting's value, or an empty string if it has none
+     * @param base the directory from which relative paths start
+     */
     static Supplier<Service> find(UnaryOperator<String> settings, Path base) throws IOException {
         String name = settings.apply(SERVICE).isEmpty() ? DEFAULT : settings.apply(SERVICE);
         String classPath = settings.apply(CLASSPATH);
@@ -71,7 +80,7 @@ final class Services {
         return entries;
     }
 
-    /** A class path as typed, made to hold from any directory. */
+    /** Makes every entry of a class path absolute, so that it works from any directory. */
     static String absolute(String classPath) throws IOException {
         return entries(classPath, Path.of("")).stream()
                 .map(Path::toString)

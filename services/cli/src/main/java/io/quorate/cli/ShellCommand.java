@@ -13,6 +13,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
+/**
+ * {@code quorate shell}: runs one {@code kv} or {@code tuple} command for each line of standard input, over a single
+ * session. A script or a program in another language then need not start a JVM and connect for each call. A command
+ * that fails does not end the shell.
+ */
 @Command(
         name = "shell",
         description = {
@@ -23,7 +28,7 @@ import picocli.CommandLine.ScopeType;
 final class ShellCommand implements Action {
     private static final int MAX_LINE_BYTES = 64 << 20;
 
-    /** What a line may say. */
+    /** The picocli root for one line, with the commands and options that a line may have. */
     @Command(
             name = "",
             subcommands = {KvCommand.class, TupleCommand.class},
@@ -39,7 +44,7 @@ final class ShellCommand implements Action {
 
     @Override
     public void run(Invocation invocation) throws IOException {
-        // A wrong directory is the shell's own failure, and connecting early makes the first command quick.
+        // Connect now, so that a wrong directory fails the shell itself and the first command does not wait.
         Client unused = invocation.client();
         DecodedText in = new DecodedText(invocation.takeInput(), UTF_8);
         invocation.enterShell();
@@ -72,13 +77,16 @@ final class ShellCommand implements Action {
             }
             invocation.out().flush();
         }
-        // A program that reads JSON has seen each outcome. A script has only the exit code.
+        // With --json, the caller has seen each outcome. Without it, only the exit code can tell that a line failed.
         if (firstError != null && !invocation.options().json) {
             throw new Failure(firstError, "At least one command failed.");
         }
     }
 
-    /** An unreadable file fails its own command, whereas unreadable input ends the shell. */
+    /**
+     * Runs one line. Its {@link IOException} becomes that line's failure, because only an error in reading the shell's
+     * own input may end the shell.
+     */
     private static void perform(Action action, Invocation invocation) {
         try {
             action.run(invocation);
@@ -87,7 +95,10 @@ final class ShellCommand implements Action {
         }
     }
 
-    /** Consumes a whole line even if it is bad, so that the next is read from its start. Gives null at the end. */
+    /**
+     * Returns the next line, or null at the end. A line that is too long or badly encoded is consumed to its end before
+     * it is refused, so that its remainder is not run as a command.
+     */
     private static @Nullable String readLine(DecodedText in) throws IOException {
         Reader reader = in.reader();
         StringBuilder line = new StringBuilder();

@@ -33,7 +33,7 @@ final class ShellWords {
         return words;
     }
 
-    /** Gives the position after the closing quote. */
+    /** Appends a quoted part to the word, and returns the position after its closing quote. */
     private static int readQuoted(String line, int from, char quote, StringBuilder word) {
         int at = from;
         while (at < line.length()) {

@@ -12,6 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/** {@code quorate tuple access}: sets and lists the spaces that each identity may read and write. */
 @Command(
         name = "access",
         description = {
@@ -36,7 +37,7 @@ final class SpaceAccessCommand {
         return json.with("read", access.readable()).with("write", access.writable());
     }
 
-    /** A phrase for each right. */
+    /** Describes each right in a phrase such as {@code write jobs}. */
     static List<String> words(SpaceAccess access) {
         return Stream.concat(
                         access.readable().stream().map(space -> "read " + space),

@@ -14,7 +14,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The commands about the tuple space's spaces. */
+/** {@code quorate tuple space}: creates, configures, lists and deletes the named spaces that hold tuples. */
 @Command(
         name = "space",
         description = "Make, list and delete spaces.",
@@ -36,7 +36,7 @@ final class SpaceCommand {
         }
     }
 
-    /** A command about one space. */
+    /** A command that changes one space, as a client or, with {@code --admin}, as the administrator. */
     abstract static class Named implements Action {
         @Parameters(paramLabel = "NAME", description = "The space.")
         String name = "";
@@ -52,6 +52,7 @@ final class SpaceCommand {
             invocation.result(Json.ok(), "");
         }
 
+        /** Makes the change. If it returns false, the command fails with {@link #unchanged}. */
         abstract boolean change(Spaces spaces);
 
         Failure unchanged() {
@@ -82,6 +83,7 @@ final class SpaceCommand {
         @Option(names = "--triggers", paramLabel = "NAME", split = ",", description = "rename, or installed ones.")
         String @Nullable [] triggers;
 
+        /** Returns these rules, with those that the options name replaced. */
         SpaceRules over(SpaceRules before) {
             SpaceRules rules = triggers == null ? before : before.withTriggers(triggers);
             rules = inserters == null ? rules : rules.withInserters(inserters);

@@ -19,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/**
+ * {@code quorate sql}: runs statements from arguments, files, a pipe or a prompt, over one JDBC connection. A script is
+ * run while it is read, so it may have any length. A script that ends inside a transaction is an error, since its work
+ * was rolled back.
+ */
 @Command(
         name = "sql",
         description = {
@@ -139,7 +144,10 @@ final class SqlCommand implements Action {
         return spreadsheet ? SqlPrinter.Form.SPREADSHEET : csv ? SqlPrinter.Form.CSV : SqlPrinter.Form.TABLE;
     }
 
-    /** The size of a transaction is left to the cluster to judge, up to the most that any cluster takes. */
+    /**
+     * Opens a connection whose limit on a transaction's size is the highest that any cluster allows, so that only this
+     * cluster's own limit applies.
+     */
     private static Connection connect(Invocation invocation) throws SQLException {
         QuorateDataSource source = new QuorateDataSource(invocation.client());
         source.setUrl("jdbc:quorate:?timeoutMillis="

@@ -5,11 +5,11 @@ import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Gives the driver's exceptions their exit codes, by SQLState. */
+/** Translates the driver's exceptions into the command's failures. The SQLState chooses the exit code. */
 final class SqlFailures {
     private static final Pattern PLACE = Pattern.compile("^Syntax error at line (\\d{1,9}), column (\\d{1,9})");
 
-    /** The ways in which the driver and the client say what came of a request. */
+    /** Matches a message that already says whether the request ran, so that this is not said twice. */
     private static final Pattern EFFECT =
             Pattern.compile("did not run|may have run|changed nothing|outcome is unknown");
 
@@ -19,7 +19,10 @@ final class SqlFailures {
         return of(failure, String.valueOf(failure.getMessage()));
     }
 
-    /** The service counts lines within a statement, and the user within a script. */
+    /**
+     * Also corrects the position of a syntax error. The service counts lines and columns within the statement, but the
+     * user needs them within the script.
+     */
     static Failure of(SQLException failure, SqlSplitter.Statement statement) {
         Matcher place = PLACE.matcher(String.valueOf(failure.getMessage()));
         return of(failure, place.replaceFirst(found -> {

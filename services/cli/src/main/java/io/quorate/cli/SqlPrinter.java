@@ -22,17 +22,19 @@ import org.apache.commons.csv.QuoteMode;
 import org.jline.utils.WCWidth;
 import org.jspecify.annotations.Nullable;
 
-/** Prints the outcome of a statement as a table, CSV or JSON. Rows stream through, however many there are. */
+/** Prints a statement's result as a table, CSV or JSON. Rows are streamed, so a result need not fit in memory. */
 final class SqlPrinter {
     enum Form {
         TABLE,
         CSV,
-        /** CSV in which no text can pass for a formula. */
+        /** CSV in which text that a spreadsheet would run as a formula is put behind a marker. */
         SPREADSHEET,
         JSON
     }
 
-    /** A table's columns are as wide as these first rows need, up to a limit. A longer value is still printed whole. */
+    /**
+     * A table's column widths are measured on this many first rows. A later value that is wider is still printed whole.
+     */
     private static final int MEASURED_ROWS = 1000;
 
     private static final int MEASURED_CHARS = 1 << 20;
@@ -72,7 +74,9 @@ final class SqlPrinter {
         }
     }
 
-    /** Numbers and booleans as they are, and everything else as its text. */
+    /**
+     * Returns the next row, or null at the end. Numbers and booleans keep their types, and other values become text.
+     */
     private static @Nullable List<@Nullable Object> next(ResultSet results, int columns) {
         try {
             if (!results.next()) {
@@ -92,7 +96,7 @@ final class SqlPrinter {
     private void printCsv(List<String> labels, Iterator<List<@Nullable Object>> rows) throws IOException {
         Writer text = new BufferedWriter(new OutputStreamWriter(out.bytes(), UTF_8));
         CSVFormat plain = CSVFormat.RFC4180;
-        // Quotes are what tells an empty text from a null.
+        // An empty text is quoted, which distinguishes it from a null.
         CSVFormat quoting = plain.builder().setQuoteMode(QuoteMode.ALL).get();
 
         try {

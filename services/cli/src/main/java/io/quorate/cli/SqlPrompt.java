@@ -97,7 +97,7 @@ final class SqlPrompt {
         }
     }
 
-    /** Statements hold data, so the file is its owner's alone. */
+    /** Saves the history in a file. A new file is readable only by its owner, because statements contain data. */
     private void keepHistory(LineReader reader, Path file) {
         try {
             if (!Files.exists(file)

@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** Runs statements over one connection, and prints what they give. */
+/** Runs statements one at a time over one connection, and prints each result. */
 final class SqlRunner {
     private final Connection connection;
     private final Output out;

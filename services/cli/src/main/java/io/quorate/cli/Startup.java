@@ -20,15 +20,25 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Brings local replicas up: all of them or, if one cannot start, none of those that it launched. */
+/**
+ * Starts replicas as background processes on this host, and waits until they serve.
+ *
+ * <p>If one cannot start, all that this object launched are stopped again, so that a failed {@code up} leaves no half
+ * of a cluster running. Replicas that are only waiting, for their peers or for a database, are left running, because
+ * they will go on by themselves.
+ */
 final class Startup {
     private static final long SHORTEST_PAUSE_MILLIS = 25;
     private static final long LONGEST_PAUSE_MILLIS = 200;
 
-    /** A recovery may take any time, so only one that shows no progress for this long is given up on. */
+    /**
+     * How long a recovery may show no progress before the wait is given up. One that makes progress may take any time.
+     */
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
-    /** A database may itself be starting. */
+    /**
+     * How long to wait before reporting what blocks a replica's start, such as a database that may itself be starting.
+     */
     private static final Duration OBSTACLE_WAIT = Duration.ofSeconds(5);
 
     /** A status call waits this long for replicas that are silent. */
@@ -51,7 +61,10 @@ final class Startup {
         return launches.keySet().stream().sorted().toList();
     }
 
-    /** Returns true when the replicas serve, and false when they only listen, being too few for a quorum. */
+    /**
+     * Returns true once the replicas serve. Returns false if they listen but no quorum is known to be up, because too
+     * few run or because there is no {@code client/} with which to ask.
+     */
     boolean run() throws IOException, InterruptedException {
         try {
             launchStopped();
@@ -59,13 +72,13 @@ final class Startup {
                 awaitListening();
                 return false;
             }
-            // The client sets itself up while the replicas do.
+            // Create the client first, so that it sets itself up while the replicas start.
             try (Client client = invocation.connect(cluster.client())) {
                 awaitListening();
                 return awaitServing(client.withTimeout(STATUS_TIMEOUT));
             }
         } catch (IOException | RuntimeException e) {
-            // Replicas that are only waiting for peers are left to it.
+            // Replicas that are only waiting stay running.
             if (Failure.of(e).kind() != Failure.Kind.UNAVAILABLE) {
                 abandon();
             }
@@ -81,7 +94,10 @@ final class Startup {
                 .toList());
     }
 
-    /** Also catches a replica that seemed to run but was still dying. Says whether all of them listen. */
+    /**
+     * Launches each wanted replica that is not running, once, and returns whether all of them listen. It is called
+     * again and again, so it also launches a replica that seemed to run at first but was shutting down.
+     */
     private synchronized boolean launchStopped() throws IOException {
         boolean listening = true;
         for (LocalReplica replica : List.copyOf(wanted)) {
@@ -116,6 +132,10 @@ final class Startup {
         }
     }
 
+    /**
+     * Polls the cluster's status until a quorum votes and the wanted replicas have recovered, or until it is clear that
+     * no quorum is up. It fails if a replica is blocked, or if recovery makes no progress.
+     */
     private boolean awaitServing(Client client) throws IOException, InterruptedException {
         long listeningNanos = System.nanoTime();
         long progressNanos = listeningNanos;
@@ -144,7 +164,7 @@ final class Startup {
             if (enough
                     && wanted.stream().allMatch(replica -> heard.contains(replica.id()))
                     && recovering.stream().noneMatch(this::isWanted)) {
-                // Replicas that have lost their votes answer, and yet make no quorum.
+                // A replica that may not vote still answers, but does not count towards a quorum.
                 boolean voting = isQuorum.test(answering.stream()
                         .filter(row -> row.state() == State.VOTING)
                         .map(ReplicaStatus::id)
@@ -160,7 +180,7 @@ final class Startup {
                                 obstacles + (enough ? "The others are serving." : "There is no quorum yet."))
                         .inLines();
             }
-            // Looking once more tells a replica that has just failed from one that waits for its peers.
+            // Check the processes once more, to tell a replica that has just failed from one that waits for its peers.
             if (!isQuorum.test(heard)
                     && obstacles.isEmpty()
                     && (hasHeardEveryRunning(heard) || hasPassed(invocation.options().timeout, listeningNanos))
@@ -181,6 +201,7 @@ final class Startup {
         }
     }
 
+    /** Describes what blocks each launched replica that does not answer, or returns an empty string. */
     private String obstacles(Set<Integer> heard) throws IOException {
         StringBuilder text = new StringBuilder();
         for (int id : launched()) {
@@ -213,7 +234,10 @@ final class Startup {
                 .collect(Collectors.joining());
     }
 
-    /** Waits a tenth of the time spent so far, since each question takes processor time from the replicas' recovery. */
+    /**
+     * Sleeps for a tenth of the time spent so far, within limits. Each poll takes processor time from recovering
+     * replicas, so polls become rarer as the wait grows.
+     */
     private static void pause(long sinceNanos) throws InterruptedException {
         long tenth = Duration.ofNanos(System.nanoTime() - sinceNanos).toMillis() / 10;
         Thread.sleep(Math.min(Math.max(tenth, SHORTEST_PAUSE_MILLIS), LONGEST_PAUSE_MILLIS));

@@ -59,7 +59,9 @@ final class StatusCommand implements Action {
         }
     }
 
-    /** An outage is what one watches for, so it does not end the watch. */
+    /**
+     * Fetches the status. An unavailable cluster is shown as a result, so that an outage does not end {@code --watch}.
+     */
     private static StatusTable look(Invocation invocation) {
         try {
             return StatusTable.of(invocation.client().status());

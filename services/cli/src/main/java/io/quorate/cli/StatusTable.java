@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** A cluster's status, in both of the command's forms. */
+/** A cluster's status as {@code quorate status} prints it, both as JSON and as a table. */
 record StatusTable(Json json, String text) {
     private static final double MEBIBYTE = 1 << 20;
 
@@ -78,7 +78,9 @@ record StatusTable(Json json, String text) {
                 table.toString());
     }
 
-    /** The figures of the replica in the middle, so that neither a faulty nor a lagging one decides them. */
+    /**
+     * Describes the memory use of the median replica, so that one faulty or lagging replica does not decide the figure.
+     */
     private static String memory(ClusterStatus status) {
         List<ReplicaStatus> known = status.replicas().stream()
                 .filter(replica -> replica.memoryBudget() > 0)
@@ -96,7 +98,7 @@ record StatusTable(Json json, String text) {
                 middle.memoryBudget() / MEBIBYTE);
     }
 
-    /** Each warning once, with the replicas that give it. */
+    /** Lists each distinct warning once, with the replicas that report it. */
     private static String warnings(ClusterStatus status) {
         Map<String, List<String>> givers = new LinkedHashMap<>();
         for (ReplicaStatus replica : status.replicas()) {

@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** The store's size and settings. */
+/**
+ * {@code kv status} and {@code kv configure}, which show the store's size and show or change its quotas and retention.
+ */
 final class StoreCommands {
     private StoreCommands() {}
 
@@ -109,7 +111,8 @@ final class StoreCommands {
         public void run(Invocation invocation) throws IOException {
             try (Administrator administrator = invocation.administerStore()) {
                 KeyValueAdministrator store = new KeyValueAdministrator(administrator);
-                // First the one value that can still be out of range, then what keeps history before what may drop it.
+                // These are separate requests, so their order matters. The idempotency period goes first, since only it
+                // can still be refused. Then come the settings that keep history, before the quotas that may drop it.
                 Optional.ofNullable(idempotencyPeriod).ifPresent(store::setIdempotencyPeriod);
                 Optional.ofNullable(retention).ifPresent(store::setRetention);
                 Optional.ofNullable(recent).ifPresent(store::setRecentBytes);

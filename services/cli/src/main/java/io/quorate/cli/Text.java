@@ -11,9 +11,15 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Turns bytes that anyone may have stored into text. */
+/**
+ * Makes stored bytes and other untrusted text safe to print. Characters that could control a terminal, or hide or
+ * reorder text, are written as escapes. Whoever stored a value could otherwise change what an operator sees.
+ */
 final class Text {
-    /** Unicode's controls of direction, its separators of lines and paragraphs, and its spaces without width; ascending. */
+    /**
+     * Unicode's direction controls, line and paragraph separators, and zero-width spaces. They must stay in ascending
+     * order, because {@link #isUnsafe} takes the first for the lowest.
+     */
     private static final String INVISIBLE = IntStream.of(
                     0x61C, 0x200B, 0x200E, 0x200F, 0x2028, 0x2029, 0x202A, 0x202B, 0x202C, 0x202D, 0x202E, 0x2060,
                     0x2066, 0x2067, 0x2068, 0x2069, 0xFEFF)
@@ -24,14 +30,20 @@ final class Text {
 
     private Text() {}
 
-    /** The bytes as text, if they are well-formed UTF-8. */
+    /**
+     * Returns a stored value as text if it is well-formed UTF-8. The text has exactly those bytes, with any byte order
+     * mark.
+     */
     static Optional<String> decode(byte[] bytes) {
         String text = new String(bytes, UTF_8);
         boolean exact = text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), bytes);
         return exact ? Optional.of(text) : Optional.empty();
     }
 
-    /** One line that cannot steer a terminal and that tells any two byte strings apart. */
+    /**
+     * Escapes any bytes into one safe line. Backslashes and invalid bytes are escaped too, so different bytes never
+     * print alike.
+     */
     static String escape(byte[] bytes) {
         CharsetDecoder decoder = UTF_8.newDecoder();
         ByteBuffer in = ByteBuffer.wrap(bytes);
@@ -52,12 +64,12 @@ final class Text {
         return spelledOut(text, true);
     }
 
-    /** Whether a character can steer a terminal, reorder or break a line, or hide in it. */
+    /** Whether a character could control a terminal, break or reorder a line, or be invisible. */
     static boolean isUnsafe(int c) {
         return Character.isISOControl(c) || (c >= FIRST_INVISIBLE && INVISIBLE.indexOf(c) >= 0);
     }
 
-    /** The text with its unsafe characters spelled out. */
+    /** Escapes every unsafe character, including line breaks and tabs. */
     static String oneLine(String text) {
         return spelledOut(text, false);
     }

@@ -22,7 +22,10 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.ScopeType;
 
-/** The tuple space's commands. The shell runs one object many times, so none keeps anything but its arguments. */
+/**
+ * {@code quorate tuple}, and its subcommands that insert, read and take tuples. The shell reuses one object of each
+ * subcommand for all its lines, so a subcommand must keep no state except the arguments that picocli resets.
+ */
 @Command(
         name = "tuple",
         description = "Insert, read and take tuples.",
@@ -84,7 +87,10 @@ final class TupleCommand {
             invocation.result(Json.ok().with("value", TupleJson.values(tuple)), TupleJson.line(tuple));
         }
 
-        /** The first is fetched first, so that most failures come before any output. */
+        /**
+         * Streams the tuples. It fetches the first before it prints anything, so that most failures leave no partial
+         * output.
+         */
         static void print(Stream<Tuple> found, Invocation invocation) throws IOException {
             Iterator<Tuple> tuples = found.iterator();
             if (!tuples.hasNext()) {
@@ -120,7 +126,8 @@ final class TupleCommand {
 
         @Override
         void run(Pattern wanted, Invocation invocation) throws IOException, InterruptedException {
-            // Ctrl-C cancels the wait, or a later tuple would go to a process that is gone.
+            // Ctrl-C must cancel the wait in the cluster. A later tuple would otherwise be given to a process that has
+            // gone.
             try (Interruption interruption = new Interruption()) {
                 await(wanted, patience == null ? invocation.options().timeout : patience, invocation);
                 invocation.out().flush();
@@ -140,7 +147,7 @@ final class TupleCommand {
         return ttl;
     }
 
-    /** The terms of a new tuple. */
+    /** The options that say how long a new tuple lives, and who may read and take it. */
     static final class TermsOptions {
         @Option(names = "--ttl", paramLabel = "TIME", description = "The tuple ends after this time, such as 5s.")
         @Nullable

@@ -16,8 +16,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Tuples and patterns as JSON arrays. A number with a point or an exponent is a double, and {@code null} the wildcard.
- * What JSON lacks is an object: <code>{"base64":"AQI="}</code>, or <code>{"double":"NaN"}</code>.
+ * Reads and prints tuples and patterns as JSON arrays. A number with a point or an exponent is a double, any other
+ * number is a long, and {@code null} is the wildcard. Values that JSON lacks are written as objects:
+ * <code>{"base64":"AQI="}</code> for bytes, and <code>{"double":"NaN"}</code> for a double that is not finite.
  */
 final class TupleJson {
     private static final JsonFactory FACTORY = new JsonFactory();
@@ -42,12 +43,12 @@ final class TupleJson {
         return Pattern.of(parse(text, "pattern"));
     }
 
-    /** For {@link Json}. */
+    /** Returns the tuple's fields as values that {@link Json} can print. */
     static List<Object> values(Tuple tuple) {
         return tuple.fields().stream().map(TupleJson::value).toList();
     }
 
-    /** One line that reads back as the same tuple, and cannot steer a terminal. */
+    /** Returns one line that reads back as the same tuple and is safe to print on a terminal. */
     static String line(Tuple tuple) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         Json.writeTo(bytes, values(tuple));
@@ -93,7 +94,10 @@ final class TupleJson {
         }
     }
 
-    /** The parser's own words speak of its features, and its position is where it gave up, past the mistake. */
+    /**
+     * Explains a syntax error from the end of the last good field. Jackson's own message names its parser features, and
+     * gives the position where it gave up, which is past the mistake.
+     */
     private Failure unparsed(JsonProcessingException e, int consumed, int number) {
         if (consumed == 0) {
             return mistakeAt(0, "it must be a JSON array, such as '[\"job\", 1]'");

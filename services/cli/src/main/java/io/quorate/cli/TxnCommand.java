@@ -16,6 +16,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
+/**
+ * {@code quorate kv txn}: builds one transaction from arguments that each hold a condition or an operation, and prints
+ * its results.
+ */
 @Command(
         name = "txn",
         description = {
@@ -111,7 +115,7 @@ final class TxnCommand implements Action {
         };
     }
 
-    /** The first word, and how many follow it. */
+    /** Returns the first word and the number of words after it, such as {@code "put 2"}, for a switch to match. */
     private static String shape(List<String> words) {
         return words.isEmpty() ? "" : words.get(0) + " " + (words.size() - 1);
     }

@@ -10,6 +10,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
+/**
+ * {@code quorate up}: starts a cluster's local replicas, and first makes the cluster if there is none. It refuses to
+ * make an empty cluster where a restore has not finished.
+ */
 @Command(
         name = "up",
         description = {
@@ -46,10 +50,11 @@ final class UpCommand implements Action {
         description.warning(description.create(cluster.path()).size()).ifPresent(invocation::note);
         try {
             start(invocation, cluster);
-            // Whoever expected data here, as after a restore that failed or a mistyped path, must learn of it.
+            // Say so, in case the user expected data here, as after a mistyped path or a failed restore.
             invocation.note("There was no cluster in " + cluster.path() + ", so this one is new and empty.");
         } catch (Failure failure) {
-            // Left in place, it would hold the next attempt to the ports and settings that have just failed.
+            // Remove the new cluster. The next attempt would otherwise reuse the ports and settings that have just
+            // failed.
             if (failure.kind() == Failure.Kind.INVALID && !isAnyRunning(cluster)) {
                 cluster.clear();
                 if (!existed) {

@@ -13,6 +13,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/**
+ * {@code quorate kv watch}: prints each change of a key or a prefix as it happens. In the shell, where a command has
+ * one result, the watch must have an end and its changes form one list.
+ */
 @Command(
         name = "watch",
         description = {
@@ -48,7 +52,8 @@ final class WatchCommand implements Action {
         if (invocation.isShell() && count == Long.MAX_VALUE && duration == null) {
             throw Failure.invalid("In the shell a watch needs --count or --for.");
         }
-        // A watch itself waits for a cluster that is down, and a wrong directory should not look like silence.
+        // Ask for the status even if a revision was given. A watch waits silently for a cluster that is down, so a
+        // wrong directory would look like an idle store.
         long next = invocation.store().status().revision() + 1;
         long from = fromRevision == null ? next : fromRevision;
         try (Watch watch = invocation.store().watch(range, from)) {

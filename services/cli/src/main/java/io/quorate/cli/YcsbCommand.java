@@ -14,6 +14,10 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
+/**
+ * {@code quorate ycsb}: runs YCSB's own client in this JVM, with the binding for the key-value store. It adds what YCSB
+ * lacks: an exit code that reports failures, and giving up on a cluster that is down.
+ */
 @Command(
         name = "ycsb",
         description = "Run YCSB's own client against the key-value store.",
@@ -23,7 +27,10 @@ import picocli.CommandLine.Parameters;
             "  quorate ycsb run -P config/ycsb/workloada -p recordcount=100000 -threads 8"
         })
 final class YcsbCommand implements Action {
-    /** YCSB would otherwise sit out one timeout for each operation that is left. */
+    /**
+     * How long calls may keep failing before the run is stopped. YCSB would otherwise wait out a timeout for every
+     * remaining operation.
+     */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     enum Phase {
@@ -72,7 +79,9 @@ final class YcsbCommand implements Action {
         return all.toArray(String[]::new);
     }
 
-    /** The project's own workloads are found from any directory. */
+    /**
+     * Looks for a workload file in the current directory and then in the installation, which has the bundled workloads.
+     */
     private static Path workload(String name) {
         return Stream.of(
                         Path.of(name),
@@ -89,7 +98,10 @@ final class YcsbCommand implements Action {
         }
     }
 
-    /** YCSB ends the JVM itself, with 0 even after a failure. Only a hook comes later. */
+    /**
+     * Sets the exit code after a failure. YCSB calls {@code System.exit(0)} even then, so only a shutdown hook can
+     * change it.
+     */
     private static void overruleExitCode(Invocation invocation, Tally tally) {
         if (tally.completed() && tally.failures() == 0) {
             return;
