@@ -8,7 +8,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Calls that have not been sent: the renewals, and then the others in order. */
+/** A queue of the calls that have not been sent yet. Renewals go to the front, and other calls keep their order. */
 final class Backlog {
     private final Deque<Call> calls = new ArrayDeque<>();
     private long bytes;
@@ -31,12 +31,15 @@ final class Backlog {
         bytes += call.bytes();
     }
 
-    /** Whether there is enough for a message of this size. */
+    /** Whether the queue holds at least this many calls, or at least this many bytes. */
     boolean fills(int count, int size) {
         return calls.size() >= count || bytes >= size;
     }
 
-    /** Takes as many as fit these limits, or one that is larger. Those past the cluster's limit are refused. */
+    /**
+     * Removes as many calls as fit these limits, or a single larger one. A call above the cluster's size limit fails
+     * instead.
+     */
     List<Call> take(int mostCalls, int mostBytes, SizeLimit limit) {
         List<Call> taken = new ArrayList<>(Math.min(mostCalls, calls.size()));
         long takenBytes = 0;

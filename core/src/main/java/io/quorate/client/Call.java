@@ -8,21 +8,34 @@ import io.quorate.chain.Request;
 import io.quorate.message.Result;
 import org.jspecify.annotations.Nullable;
 
-/** One request on its way. Exactly one of {@link #succeed} and {@link #fail} is called, once, on the node's thread. */
+/**
+ * One request of the application, from its submission to its result. A subclass receives the outcome: exactly one of
+ * {@link #succeed} and {@link #fail} is called, once, on the node's thread.
+ *
+ * <p>A call that fails without a result says whether it may have run, so that the application knows whether a retry is
+ * safe.
+ */
 public abstract class Call {
-    /** The most that is kept of a parked call's time for the replicas to confirm the end of its wait, and the least. */
+    /**
+     * A parked call asks the replicas to end its wait up to this long before its deadline, so that they can confirm it
+     * in time.
+     */
     private static final long MOST_ENDING_MILLIS = 2000;
 
+    /** The replicas get at least this long to confirm the end of a wait, even past the deadline. */
     private static final long LEAST_ENDING_MILLIS = 1000;
 
-    /** Where a call stands among those of its client that have not been sent. */
+    /** How a call is treated while it waits to be sent. */
     public enum Rank {
         ORDINARY,
 
-        /** It keeps its turn, since what is released may guard the calls before it. */
+        /**
+         * Is still sent while the client closes. It does not overtake, since what it releases may protect the calls
+         * before it.
+         */
         CLEAN_UP,
 
-        /** It goes first, since it is of no use late. */
+        /** Goes to the front of the queue, since a late renewal is useless. */
         RENEWAL
     }
 
@@ -30,7 +43,7 @@ public abstract class Call {
     private Rank rank = Rank.ORDINARY;
     private long deadlineMillis;
 
-    /** Once it is parked: when to have the replicas end its wait. */
+    /** For a parked call, the time at which to ask the replicas to end its wait. */
     private long endWaitMillis = Long.MAX_VALUE;
 
     private boolean endingWait;
@@ -39,23 +52,26 @@ public abstract class Call {
     private boolean parked;
     private boolean done;
 
-    /** The payload is not copied. The deadline is on the monotonic clock. A query is first tried unordered. */
+    /**
+     * Creates a call without copying the payload. The deadline is on the monotonic clock. A query is first tried
+     * unordered.
+     */
     protected Call(Operation operation, byte[] payload, long deadlineMillis) {
         this.request = new Request(operation, payload);
         this.deadlineMillis = deadlineMillis;
     }
 
-    /** Makes the deadline so much later once the command is parked. Only before the call is submitted. */
+    /** Extends the deadline by this much if the service parks the command. Call it before the call is submitted. */
     public final void waitIfParked(long millis) {
         waitMillis = millis;
     }
 
-    /** Only before the call is submitted. */
+    /** Sets the rank. Call it before the call is submitted. */
     public final void rankAs(Rank given) {
         rank = given;
     }
 
-    /** Makes it a direct call. Only before it is submitted. */
+    /** Makes this a direct call to one replica. Call it before the call is submitted. */
     public final void directTo(int id) {
         replica = id;
     }
@@ -131,7 +147,7 @@ public abstract class Call {
         endWaitMillis = deadlineMillis - endingMillis;
     }
 
-    /** True once for a parked call, when the replicas are to be asked to end its wait. */
+    /** Returns true once for a parked call, when it is time to ask the replicas to end its wait. */
     final boolean beginsEndingWait(long nowMillis) {
         if (!parked || endingWait || (nowMillis < endWaitMillis && !isInterrupted())) {
             return false;
@@ -142,7 +158,9 @@ public abstract class Call {
         return true;
     }
 
-    /** As {@link #expire}, for a call that may be parked. */
+    /**
+     * Fails a parked call that is cancelled or whose wait was not ended in time, and returns whether the call is over.
+     */
     final boolean expireParked(long nowMillis) {
         if (parked && (isCancelled() || (endingWait && nowMillis >= deadlineMillis))) {
             end(new UnavailableException(

@@ -5,5 +5,8 @@ import io.quorate.crypto.Signer;
 import io.quorate.membership.Genesis;
 import io.quorate.membership.View;
 
-/** Who a client is, and the view that it starts from. The identity key's public part is its certificate. */
+/**
+ * A client's identity and signing key, and the genesis and view that it trusts at the start. The public part of the
+ * identity key is the client's certificate.
+ */
 public record ClientKeys(Genesis genesis, View view, String identity, Signer identityKey, SignatureScheme scheme) {}

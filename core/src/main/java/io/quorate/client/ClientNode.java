@@ -15,7 +15,14 @@ import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The face of a client's logic. After each burst of input, call {@link #flush}. */
+/**
+ * A client's protocol logic, as a state machine for one thread. Its inputs are calls, messages, link changes and ticks.
+ * Its outputs are messages to {@link Links} and the outcomes of the calls. After each burst of input, call
+ * {@link #flush}.
+ *
+ * <p>Commands go to {@link OrderedCalls}, queries first to {@link Reads}, and direct calls to {@link DirectLines}.
+ * Results are accepted only from voting members of the newest proven view.
+ */
 public final class ClientNode {
     public static final long TICK_MILLIS = 50;
 
@@ -45,17 +52,19 @@ public final class ClientNode {
     public long session() {
         return ordered.session();
     }
-    /** What signatures cover, once enough replicas have named it. */
+    /** The cluster id that signatures must cover, or null until enough replicas have named the same one. */
     public @Nullable Digest clusterId() {
         return group.knowsClusterId() ? group.clusterId() : null;
     }
 
-    /** Whether so few members answer that the group may have moved on, and is worth looking for. */
+    /**
+     * Whether less than a quorum is ready, so that the members may have changed and the new ones should be looked for.
+     */
     public boolean isLost() {
         return !group.quorum().reachedBy(group.ready()) && !group.isDenied();
     }
 
-    /** Fails every call, since no replica will accept a connection for it or its result. */
+    /** Fails every call if too few replicas are ready, because the replicas refuse this client's connections. */
     public void deny(DeniedException denial) {
         if (!group.isReachable()) {
             reads.orderAll();
@@ -65,7 +74,7 @@ public final class ClientNode {
         }
     }
 
-    /** Takes proofs of views from anywhere. */
+    /** Follows proofs of later views. They are verified here, so they may come from any source. */
     public void onViews(List<ViewProof> proofs) {
         View before = view();
         if (!group.onViews(proofs)) {
@@ -75,7 +84,7 @@ public final class ClientNode {
         before.members().stream()
                 .filter(member -> !view().lists(member))
                 .forEach(member -> direct.onLink(member.id(), false));
-        // Words counted under one membership say nothing under another.
+        // Replies that were counted under the old members or thresholds prove nothing under the new ones.
         if (!view().members().equals(before.members()) || !view().quorum().equals(before.quorum())) {
             ordered.recount();
             group.ready().forEach(ordered::onReady);
@@ -89,12 +98,12 @@ public final class ClientNode {
                 : null;
     }
 
-    /** Tells whether a claim's signatures hold, on any thread. */
+    /** Returns a test of whether evidence of equivocation has valid signatures. Any thread may use the test. */
     public Predicate<Equivocation> judge() {
         return group.judge();
     }
 
-    /** Queues a call. It is for the caller to bound how many are unfinished. */
+    /** Queues a call. The caller must limit the number of unfinished calls. */
     public void submit(Call call) {
         Integer replica = call.replica();
         if (closed) {
@@ -113,12 +122,14 @@ public final class ClientNode {
         return ordered.takeSettledCalls();
     }
 
-    /** Whether ordered calls wait, and too few to fill a bundle. */
+    /** Whether ordered calls are waiting to be sent, but too few to fill a bundle. */
     public boolean isGathering() {
         return ordered.isGathering();
     }
 
-    /** Sends what may be sent: whatever is queued now goes together. */
+    /**
+     * Sends the queued calls as far as the limits allow. Calls that were queued since the last flush share messages.
+     */
     public void flush() {
         flushUnordered();
         ordered.flush();
@@ -172,7 +183,7 @@ public final class ClientNode {
         group.ready().stream().filter(ready -> !before.contains(ready)).forEach(ordered::onReady);
     }
 
-    /** A replica counts as ready only from its notice on. */
+    /** A connection has come up or gone down. A connected replica counts as ready only once its notice has arrived. */
     public void onLink(int replica, boolean up) {
         direct.onLink(replica, up);
         if (up) {
@@ -195,7 +206,10 @@ public final class ClientNode {
         ordered.onTick();
     }
 
-    /** Refuses the commands that closing would refuse anyway, so that its clean-ups do not wait behind them. */
+    /**
+     * Refuses the unsent ordinary commands, which closing would refuse anyway, so that clean-ups do not wait behind
+     * them.
+     */
     public void beginClosing() {
         ordered.beginClosing();
     }

@@ -21,21 +21,27 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * An open session and its bundles in flight. A bundle is sent until it is answered, even when its calls have passed
- * their deadlines, since the session can get past it in no other way.
+ * An open session and its bundles in flight. It packs waiting calls into numbered bundles, sends them to all replicas,
+ * and repeats them until they are answered.
+ *
+ * <p>Replicas run a session's bundles in order and each only once, so repeating one is safe. A bundle is repeated even
+ * after its calls have passed their deadlines, because no later bundle of the session can run before it.
  */
 final class ClientSession {
-    /** Instances run one after another, so a second small bundle would only take one of its own. Calls gather instead. */
+    /**
+     * How many bundles may be in flight before only full ones are sent. Instances run one after another, so a second
+     * small bundle would only need an instance of its own. The calls wait and share a larger bundle instead.
+     */
     private static final int OPEN_FLIGHTS = 1;
 
-    /** Full bundles have nothing to gain by waiting. */
+    /** Full bundles gain nothing by waiting, so many of them may be in flight. */
     private static final int FULL_FLIGHTS = 32;
 
     private static final int FULL_BYTES = 256 * 1024;
     private static final int FULL_REQUESTS = 2048;
     private static final long FLIGHT_BYTES = 8L * Limits.MIB;
 
-    /** Results above this are worth an ordered acknowledgement once the client has been idle for a while. */
+    /** If the replicas keep more than this of its results, an idle client sends an empty bundle to acknowledge them. */
     private static final long RETAINED_BYTES = 64 * 1024;
 
     private static final long IDLE_MILLIS = 1000;
@@ -75,23 +81,35 @@ final class ClientSession {
         confirmedWallMillis = clock.wallMillis();
     }
 
-    /** The wall clock also counts time for which the machine was suspended. */
+    /**
+     * The time since a bundle was last answered. The wall clock is consulted because it also runs while the machine
+     * sleeps.
+     */
     private long idleMillis() {
         return Math.max(clock.monotonicMillis() - confirmedMillis, clock.wallMillis() - confirmedWallMillis);
     }
 
-    /** Whether it may have expired, so that a request sent now could end with an unknown outcome for no good reason. */
+    /**
+     * Whether the session may be about to expire. A request sent in it could then end with an unknown outcome, which a
+     * new session avoids.
+     */
     boolean isDoubtful() {
         return idleMillis() > timeoutMillis * 2 / 3;
     }
 
-    /** Whether the limit has fallen below its next bundle, so that no replica will order that one or any behind it. */
+    /**
+     * Whether the size limit has fallen below the oldest bundle in flight, so that neither it nor a later one will be
+     * ordered.
+     */
     private boolean isBlocked() {
         return !flights.isEmpty()
                 && flights.getFirst().bundle.largestBytes() > group.sizeLimit().bytes();
     }
 
-    /** Whether it is blocked, and no call waits for it any more. Until then the bundle may turn out to have been decided. */
+    /**
+     * Whether the session is blocked and all its calls have ended. It is kept until then, since the bundle may have
+     * been decided.
+     */
     boolean isStuck() {
         return isBlocked()
                 && flights.stream().flatMap(flight -> flight.calls.stream()).allMatch(Call::isDone);
@@ -141,7 +159,7 @@ final class ClientSession {
         if (retainedBytes > RETAINED_BYTES) {
             pauseMillis = Math.min(pauseMillis, IDLE_MILLIS);
         } else if (!late.isEmpty()) {
-            // The replicas give no answer to a caller that has gone silent.
+            // The replicas do not answer the parked commands of a session that has gone silent.
             pauseMillis = Math.min(pauseMillis, SilenceClock.KEEP_ALIVE_MILLIS);
         }
         if (flights.isEmpty() && idleMillis() > pauseMillis) {
@@ -155,8 +173,8 @@ final class ClientSession {
     }
 
     /**
-     * Sends as much of the backlog as the replicas take at once, then the session's end, and fails every call that was
-     * sent. The bundles stay in flight, since the replicas can reach the last of them only through the others.
+     * Sends as much of the backlog as the replicas accept at once, and then the session's end. Every call that was sent
+     * goes to {@code unfinished}. The bundles stay in flight, since the closing one can run only after the others.
      */
     void close(Consumer<Call> unfinished) {
         late.abandon(unfinished);
@@ -195,7 +213,10 @@ final class ClientSession {
         return false;
     }
 
-    /** Likewise. Only a view's own members and weights can show what it will decide. */
+    /**
+     * Returns whether the tentative reply settled anything. It counts only if it is from the client's current view,
+     * because only that view's members and weights show what the view will decide.
+     */
     boolean onTentative(int replica, ReplyMessage.Tentative reply) {
         if (reply.accept().view() != group.view().number()) {
             return false;
@@ -241,7 +262,9 @@ final class ClientSession {
         }
     }
 
-    /** Returns whether enough replicas have now said so. */
+    /**
+     * Counts a replica's claim that the session has expired, and returns whether a truthful replica has now made it.
+     */
     boolean onExpired(int replica) {
         saidExpired.add(replica);
         return group.quorum().vouchedBy(saidExpired.size());
@@ -262,7 +285,10 @@ final class ClientSession {
         }
     }
 
-    /** Nothing has been settled for a while. */
+    /**
+     * Handles a timeout without progress: fails the bundles whose results differ, asks for missing results, and repeats
+     * the rest.
+     */
     void onStalled() {
         for (Flight flight : flights) {
             if (!flight.isComplete() && flight.isDisputed()) {
@@ -289,7 +315,7 @@ final class ClientSession {
         }
     }
 
-    /** Hands over every call whose result is still missing. */
+    /** Passes every call that still has no result to {@code unfinished}. */
     void abandon(Consumer<Call> unfinished) {
         flights.forEach(flight -> flight.finish(unfinished));
         late.abandon(unfinished);

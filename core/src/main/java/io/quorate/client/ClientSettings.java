@@ -1,4 +1,4 @@
 package io.quorate.client;
 
-/** {@code request.max-bytes} and {@code session.timeout}. */
+/** The values of the settings {@code request.max-bytes} and {@code session.timeout}. */
 public record ClientSettings(int maxRequestBytes, long sessionTimeoutMillis) {}

@@ -10,11 +10,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** Calls to single replicas. None is ever sent twice, since what it does belongs to one connection. */
+/**
+ * Sends direct calls, each to the one replica that it names, and accepts that replica's answer without a vote. A direct
+ * call is never sent twice, because its effects belong to one connection. If the connection is lost, the call fails.
+ */
 final class DirectLines {
     private static final long FLIGHT_BYTES = 8L * Limits.MIB;
 
-    /** How long to wait for a replica that has not refused a connection, once others are ready. */
+    /** How long a call waits for its replica while others are ready, unless connecting to it has already failed. */
     private static final long READY_MILLIS = 2000;
 
     private static final class Line {

@@ -2,18 +2,21 @@ package io.quorate.client;
 
 import java.util.Arrays;
 
-/** How long ordered calls take when nothing holds them up, which sets a client's timers and its bundles in flight. */
+/**
+ * Estimates how long ordered calls take when nothing holds them up. The client's timeouts and its number of bundles in
+ * flight follow the estimate, so that the same settings work in one room and across continents.
+ */
 final class Distance {
     private static final int RECENT = 8;
 
-    /** From this long on, it pays to have the next bundle wait at the leader. */
+    /** From this latency on, it pays to send the next bundle early, so that it is already waiting at the leader. */
     private static final long NEAR_MILLIS = 5;
 
     private static final long LONG_MILLIS = 20;
     private static final long SHORTEST_PATIENCE_MILLIS = 1000;
     static final long LONGEST_PATIENCE_MILLIS = 4000;
 
-    /** On a long link a call waits about this long, at most, for a bundle of its own. */
+    /** On a slow link, enough bundles may be in flight that a call waits at most about this long to be sent. */
     private static final long FLIGHT_GAP_MILLIS = 50;
 
     private static final int MOST_FURTHER_FLIGHTS = 15;
@@ -23,12 +26,12 @@ final class Distance {
     private boolean known;
     private long leastMillis;
 
-    /** Whether a call of this length is more likely to have crossed a region than a room. */
+    /** Whether a call that took this long probably crossed a wide-area network. */
     static boolean isLong(long millis) {
         return millis >= LONG_MILLIS;
     }
 
-    /** The quickest call so far, or 0. */
+    /** The latency of the fastest call so far, or 0. */
     long leastMillis() {
         return leastMillis;
     }
@@ -53,7 +56,10 @@ final class Distance {
         return Math.max(SHORTEST_PATIENCE_MILLIS, Math.min(3 * usualMillis, LONGEST_PATIENCE_MILLIS));
     }
 
-    /** From the least time ever, since more and smaller bundles would only add to an overload. */
+    /**
+     * How many extra bundles may be in flight. This follows the lowest latency ever seen and not the recent one, since
+     * an overload also raises latency, and more and smaller bundles would make it worse.
+     */
     int furtherFlights() {
         return leastMillis < NEAR_MILLIS
                 ? 0

@@ -22,7 +22,14 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One bundle between its sending and its last result. */
+/**
+ * One bundle that has been sent, and the replicas' replies to it so far. Results arrive in parts, and calls end in
+ * order as each part is settled.
+ *
+ * <p>A part of a decided batch is settled once enough replicas send it that one of them is truthful. Tentative replies
+ * come before the decision, so they need a whole quorum that names the same ACCEPT. The parts that one replica sends
+ * ahead of the awaited one are limited in bytes, so a faulty replica cannot fill the client's heap.
+ */
 final class Flight {
     final Requests bundle;
     final List<Call> calls;
@@ -35,21 +42,23 @@ final class Flight {
 
     private final NavigableMap<Integer, Tally> parts = new TreeMap<>();
 
-    /** For each replica, the request from which on it no longer keeps the results. */
+    /** For each member, the index of the first request whose result it says it has dropped. */
     private int[] droppedFrom;
 
     private long[] heldBytes;
     private final long mostHeldBytes;
     private View view;
 
-    /** Kept apart from the parts, since f+1 of these prove nothing. */
+    /** The tentative replies. They are counted apart from the others, since f+1 of them prove nothing. */
     private @Nullable Tally tentative;
 
     private int next;
     private long resultBytes;
     private boolean complete;
 
-    /** Whether the replier has had a whole tick since enough others sent their digests. */
+    /**
+     * Whether, at the last tick, enough digests agreed and only the full result from the chosen replier was missing.
+     */
     boolean waitedForReplier;
 
     boolean askedAgain;
@@ -64,7 +73,7 @@ final class Flight {
         recount(group.view());
     }
 
-    /** Starts counting the words of this view's members. */
+    /** Forgets the replies so far, and starts counting those of this view's members. */
     void recount(View counted) {
         view = counted;
         tentative = null;
@@ -91,17 +100,17 @@ final class Flight {
         return call != null && call.isCommand() && !call.isDone() ? call : null;
     }
 
-    /** The tally of the results that are needed next, if any replica has spoken. */
+    /** The replies for the part that is needed next, or null if no replica has sent it. */
     @Nullable
     Tally awaited() {
         return parts.get(next);
     }
 
     /**
-     * Counts a reply from the replica at this place, and ends the calls that it settles.
+     * Counts a reply from the member at this index in the view, and ends the calls that it settles.
      *
      * @param retry takes queries that were not run, or whose results were dropped
-     * @return whether any were settled
+     * @return whether any call was settled
      */
     boolean onReply(int place, Reply reply, Quorum quorum, Consumer<Call> retry) {
         int length = reply.content() instanceof Content.Whole whole ? whole.bytes().length : Digest.BYTES;
@@ -144,7 +153,9 @@ final class Flight {
         return results != null;
     }
 
-    /** The places of replicas that are enough to settle the next results, had one of them sent the bytes. */
+    /**
+     * The indexes of the members that agree on the next part, if there are enough of them but none has sent it in full.
+     */
     List<Integer> aheadOfReplier() {
         Tally decided = awaited();
         List<Integer> places = tentative == null || next > 0 ? List.of() : tentative.agreeing();
@@ -187,7 +198,10 @@ final class Flight {
         complete |= next == calls.size();
     }
 
-    /** Whether a quorum has answered without enough of it agreeing, which correct replicas would. */
+    /**
+     * Whether a quorum has replied and too few of them agree. That cannot happen with a deterministic service and at
+     * most f faults.
+     */
     boolean isDisputed() {
         Tally tally = awaited();
         return tally != null

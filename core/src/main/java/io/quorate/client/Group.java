@@ -28,7 +28,14 @@ import java.util.function.ToLongFunction;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** What the client knows of the replicas: their view, which of them are ready, and the terms that they set. */
+/**
+ * What a client knows about the replicas: the newest proven view, which members are ready, and the cluster id and
+ * limits that their notices state.
+ *
+ * <p>A view is accepted only with its proof. The cluster id and the size limit are accepted only if enough replicas
+ * support them to include a truthful one. Faulty replicas therefore cannot lead the client to another cluster, or make
+ * it refuse valid requests.
+ */
 final class Group {
     private static final long REFETCH_MILLIS = 500;
 
@@ -38,7 +45,10 @@ final class Group {
     private final RandomGenerator random;
     private final Links links;
     private final Map<Integer, Notice> notices = new TreeMap<>();
-    /** Connected replicas whose notice has not come. Asking for views makes them repeat it. */
+    /**
+     * The connected replicas from which no notice has come that admits this client. Asking for views makes them send
+     * another.
+     */
     private final Set<Integer> unheard = new TreeSet<>();
 
     private final Distance distance = new Distance();
@@ -75,7 +85,7 @@ final class Group {
         return view().quorum();
     }
 
-    /** Only once {@link #isReachable} has held. */
+    /** The cluster's id. It is known once {@link #isReachable} has been true. */
     Digest clusterId() {
         return requireNonNull(notary).clusterId();
     }
@@ -105,7 +115,10 @@ final class Group {
         return quorum().vouchedBy((int) ahead().stream().filter(ready::contains).count());
     }
 
-    /** Whether all but f turn this client away. Fewer, even a quorum, may only be behind the order that added it. */
+    /**
+     * Whether all but f members refuse this client. Fewer, even a quorum, may just not have executed the order that
+     * admits it.
+     */
     boolean isDenied() {
         return denied;
     }
@@ -123,19 +136,21 @@ final class Group {
         return signs;
     }
 
-    /** The replica that is asked for whole results. */
+    /** The replica that is asked for full results. The others send only the digests of large ones. */
     int replier() {
         return replier;
     }
 
-    /** Turns to one of the replicas at these places, which had a result that the replier failed to send. */
+    /**
+     * Picks a new replier from the members at these indexes, which have a result that the old replier failed to send.
+     */
     int replaceReplier(List<Integer> places) {
         replier =
                 view().members().get(places.get(random.nextInt(places.size()))).id();
         return replier;
     }
 
-    /** These places agreed before the replier was heard, over links so long that a nearer one is worth having. */
+    /** Picks a nearer replier from the members at these indexes, which agreed before the present replier was heard. */
     void preferReplier(List<Integer> places) {
         if (!places.isEmpty() && !places.contains(view.indexOf(replier))) {
             replaceReplier(places);
@@ -158,14 +173,18 @@ final class Group {
         }
     }
 
-    /** Returns whether the cluster has begun a new life, as one without storage does, in which no session survives. */
+    /**
+     * Records a replica's notice. It returns whether the cluster id has changed, as it does when a cluster without
+     * storage restarts. No session survives that.
+     */
     boolean onNotice(int replica, Notice notice) {
         if (notice.admitted()) {
             unheard.remove(replica);
         } else {
             unheard.add(replica); // It may be behind, and its next notice may be lost.
         }
-        // Until the cluster's id is settled a repetition counts too: the sender may have become a member since.
+        // Until the cluster's id is known, a repeated notice is counted again, since its sender may have become a
+        // member.
         if (notice.equals(notices.put(replica, notice)) && notary != null) {
             return false;
         }
@@ -194,7 +213,10 @@ final class Group {
         review();
     }
 
-    /** Proofs need no trust, so one member that is still there, or a stranger, is enough. Returns whether any held. */
+    /**
+     * Follows the valid proofs, and returns whether they led to a later view. They are verified, so anyone may send
+     * them.
+     */
     boolean onViews(List<ViewProof> proofs) {
         Notary judge = notary == null ? new Notary(keys.genesis().id(), keys.scheme()) : notary;
         View newest = ViewChain.of(view).follow(proofs, judge).current();
@@ -263,7 +285,7 @@ final class Group {
         if (!ready.contains(replier)) {
             replier = ready.get(random.nextInt(ready.size()));
         }
-        // No liar can lower the limit, or stop the signing.
+        // Faulty replicas alone can neither lower the limit nor make the client stop signing.
         sizeLimit = new SizeLimit(
                 (int) Math.min(settings.maxRequestBytes(), lowestVouched(Notice::maxRequestBytes)),
                 new HeapShares(lowestVouched(Notice::heapBytes)));
@@ -271,7 +293,7 @@ final class Group {
                 || ready.stream().anyMatch(replica -> noticeOf(replica).signed());
     }
 
-    /** The lowest value that a correct replica among the ready ones has said, or has gone below. */
+    /** The lowest value in the ready members' notices, after ignoring as many of the lowest as there may be liars. */
     private long lowestVouched(ToLongFunction<Notice> term) {
         return ready.stream().map(this::noticeOf).mapToLong(term).sorted().toArray()[quorum().liars()];
     }

@@ -29,15 +29,28 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A session's parked calls, from the result that says so until the replicas have been told to forget them. */
+/**
+ * Tracks a session's parked calls. A parked command's first result only says that the service will answer later. This
+ * class counts the replicas' later answers, asks again for missing ones, and has the replicas end a wait whose deadline
+ * is near.
+ *
+ * <p>Replicas keep a parked command until its client releases it, so a release is sent for every call that has ended.
+ * An answer is accepted once enough replicas give it that one of them is truthful.
+ */
 final class LateReplies {
-    /** How often to ask for answers that were lost, or that a replica came by through a transfer and so never sent. */
+    /**
+     * How often to ask for answers. One may have been lost, or a replica may have got it by state transfer and never
+     * sent it.
+     */
     private static final long ASK_MILLIS = 1000;
 
-    /** How long a release waits for a bundle that is sent anyway. */
+    /** How long a release waits to share a bundle with other calls. */
     private static final long RELEASE_MILLIS = 250;
 
-    /** For results that too few replicas have confirmed. One that finds no room is asked for again once they have. */
+    /**
+     * The limit on answers that too few replicas have confirmed yet. Beyond it only digests are kept, and the bytes are
+     * requested again once enough replicas agree.
+     */
     private static final long HELD_BYTES = 64L * Limits.MIB;
 
     private static final int MOST_SLOTS = 4096;
@@ -48,10 +61,10 @@ final class LateReplies {
         final Call call;
         final Map<Integer, Word> words = new TreeMap<>();
 
-        /** False while only a replica's answer suggests it, which can overtake the others' results. */
+        /** Whether the call is confirmed as parked. One replica's late answer can arrive before that. */
         boolean parked;
 
-        /** The result that enough replicas give, while none has sent it whole. */
+        /** The digest on which enough replicas agree, while none of them has sent the full answer. */
         @Nullable
         Digest agreed;
 
@@ -102,7 +115,7 @@ final class LateReplies {
         }
     }
 
-    /** The client will never learn whether this command was parked. */
+    /** Releases a command whose first result the client will never learn, in case it was parked. */
     void onUnknown(Slot slot) {
         forget(slot, 0);
     }
@@ -114,7 +127,9 @@ final class LateReplies {
         return waiting.computeIfAbsent(slot, first -> new Waiting(call));
     }
 
-    /** Counts an answer. The call is the one at its slot, if that still waits for its first result. */
+    /**
+     * Counts a late answer. {@code unsettled} is the call at the answer's slot, if it still waits for its first result.
+     */
     void onReply(int replica, LateReply reply, @Nullable Call unsettled) {
         Waiting entry = unsettled == null ? waiting.get(reply.slot()) : await(reply.slot(), unsettled);
         if (entry == null) {
@@ -212,14 +227,17 @@ final class LateReplies {
         }
     }
 
-    /** This also tells a replica on which connection the session now is. */
+    /** Asks a replica for the answers that it holds. This also tells it which connection the session now uses. */
     void ask(int replica) {
         if (!waiting.isEmpty()) {
             group.send(replica, new AskLate(session, group.replier(), false));
         }
     }
 
-    /** They go ahead of other calls, so that a command never finds one parked that its caller has seen end. */
+    /**
+     * Queues the releases ahead of other calls, so that no later command finds one still parked whose caller has seen
+     * it end.
+     */
     void queueReleases() {
         releaseMillis = Long.MAX_VALUE;
         queue(Operation.RELEASE, finished);
@@ -237,7 +255,10 @@ final class LateReplies {
         }
     }
 
-    /** Hands over every parked call. Slots mean nothing in another session, so no request about them may outlive this one. */
+    /**
+     * Passes every parked call to {@code unfinished}, and drops the queued requests about them. In another session
+     * their slots would name other commands.
+     */
     void abandon(Consumer<Call> unfinished) {
         waiting.values().forEach(entry -> unfinished.accept(entry.call));
         waiting.clear();
@@ -253,7 +274,7 @@ final class LateReplies {
         @Override
         protected void succeed(byte[] result) {}
 
-        /** Only the session's end can fail it, which releases everything. */
+        /** Does nothing. This request fails only when the session ends, which releases all its commands anyway. */
         @Override
         protected void fail(QuorateException failure) {}
     }

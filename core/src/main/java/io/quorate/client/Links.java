@@ -3,10 +3,16 @@ package io.quorate.client;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
 
-/** Sends for a client without waiting. A message is dropped if its link is down or too far behind. */
+/**
+ * A client's connections to the replicas. Sending never waits: a message is dropped if its link is down or too far
+ * behind.
+ */
 public interface Links {
     void send(int replica, Message message);
 
-    /** From now on links are kept with this view's members and learners. Those with any other key go silent at once. */
+    /**
+     * Keeps connections to this view's members and learners from now on. Nothing more is delivered from a replica with
+     * other keys.
+     */
     void follow(View view);
 }

@@ -11,7 +11,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.random.RandomGenerator;
 
-/** An OPEN that waits for enough replicas to name the same session. */
+/**
+ * One attempt to open a session. It holds a fresh session key and the signed OPEN bundle, and succeeds when enough
+ * replicas name the same session id that one of them is truthful.
+ */
 final class Opening {
     final Signer key;
     final Open bundle;

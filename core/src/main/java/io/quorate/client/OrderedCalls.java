@@ -12,7 +12,14 @@ import io.quorate.message.ReplyMessage.Reply;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Gets ordered calls a session, and a new one whenever that is safe and needed. */
+/**
+ * Queues the calls that must be ordered, and manages the session in which they are sent. It opens one on demand,
+ * replaces one that has expired or is about to, and repeats messages with a growing timeout when nothing is answered.
+ *
+ * <p>Replicas recognise a repeated request only within its session. A command whose outcome is unknown is therefore
+ * never sent in another session, where it could run a second time. It fails instead. A query changes nothing, and is
+ * sent again.
+ */
 final class OrderedCalls {
 
     private final ClientKeys keys;
@@ -45,7 +52,7 @@ final class OrderedCalls {
         return session == null ? 0 : session.takeSettledCalls();
     }
 
-    /** Whether calls wait that more could share a bundle with. */
+    /** Whether calls are waiting to be sent, but too few to fill a bundle. */
     boolean isGathering() {
         return !backlog.isEmpty() && !ClientSession.isFull(backlog);
     }
@@ -64,7 +71,7 @@ final class OrderedCalls {
         }
         if (session != null && session.isDoubtful()) {
             if (session.carriesCalls()) {
-                return; // They must be settled first, or later calls could overtake them.
+                return; // The calls in flight must end first, or those of a new session could overtake them.
             }
             session.sendClose();
             forgetSession();
@@ -79,7 +86,8 @@ final class OrderedCalls {
             session.sendBacklog();
         } else if (opening == null
                 || opening.bundle.maxReplyBytes() > group.sizeLimit().settingBytes()) {
-            // A liar's notice may have been the lowest heard at first, and no correct replica would take that OPEN.
+            // An earlier OPEN may have used a faulty replica's limit, which is too high for any correct replica to
+            // accept.
             opening = new Opening(keys, settings, group, random);
             onProgress();
             group.broadcast(new Submit(opening.bundle, group.replier(), false));
@@ -118,7 +126,10 @@ final class OrderedCalls {
         }
     }
 
-    /** A request whose outcome is unknown is never sent in another session. */
+    /**
+     * Gives up the session. Its unanswered queries are queued again, and its unanswered commands fail with an unknown
+     * outcome.
+     */
     void forgetSession() {
         if (session != null) {
             session.abandon(call -> {
@@ -143,7 +154,7 @@ final class OrderedCalls {
         }
     }
 
-    /** The replica may have missed anything so far. */
+    /** Repeats everything that is unanswered to a replica that has just become ready. */
     void onReady(int replica) {
         if (opening != null) {
             group.send(replica, new Submit(opening.bundle, group.replier(), true));
@@ -202,7 +213,7 @@ final class OrderedCalls {
         });
     }
 
-    /** Fails the calls that have been sent, whose session then cannot go on. */
+    /** Fails the calls that have been sent, and gives up their session. */
     void abandonSent(String cause) {
         if (session != null && session.carriesCalls()) {
             session.abandon(call -> call.abandon(cause, true));

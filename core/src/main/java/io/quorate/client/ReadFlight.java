@@ -16,8 +16,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One read message's questions, each settled by a quorum of matching answers or else handed over to be ordered. Mostly
- * a quorum sends the very same bytes, and only otherwise are its answers counted one by one.
+ * One unordered read that has been sent, with the answers to its queries so far. Each query is either settled by a
+ * quorum of matching answers, or handed over to be ordered. Fewer than a quorum would not do, since they might all have
+ * missed a completed write.
+ *
+ * <p>Usually a quorum sends identical messages, which settles all queries with one comparison. Only otherwise are the
+ * answers decoded and counted for each query.
  */
 final class ReadFlight {
     private final List<Call> calls;
@@ -27,10 +31,10 @@ final class ReadFlight {
     private final int replierPlace;
     private final Consumer<Call> order;
 
-    /** Replicas that were asked and have neither declined nor gone. */
+    /** The replicas that were asked, and have neither declined nor disconnected. */
     private final Set<Integer> asked;
 
-    /** Each replica's answers to all the questions, while it is too early to count any. */
+    /** Each replica's complete message, held until a quorum has answered and the messages can be compared. */
     private final Map<Integer, Answers> uncounted = new LinkedHashMap<>();
 
     final long sentMillis;
@@ -103,7 +107,8 @@ final class ReadFlight {
     private void judge(int index, Tally tally, long nowMillis) {
         byte[] agreed = tally.agreed();
         if (agreed == null) {
-            // The rest might yet make a match, but one of them may be paused: only the replier's bytes are awaited.
+            // Later answers might still make a quorum, but their senders may be paused. So the query waits only if a
+            // quorum agrees and the replier's full result is all that is missing.
             if (tally.hasWordOf(replierPlace) || tally.agreeing().isEmpty()) {
                 giveUp(index);
             } else if (Distance.isLong(nowMillis - sentMillis)) {

@@ -9,12 +9,18 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Tries queries without ordering them. Whatever does not settle that way is ordered, unseen by the caller. */
+/**
+ * Sends queries to all replicas without ordering them, which takes one round trip. A query that no quorum answers alike
+ * in time is passed on to be ordered, and its caller sees only the longer delay.
+ */
 final class Reads {
     private static final int FLIGHTS = 4;
     private static final int READ_BYTES = 256 * 1024;
 
-    /** The last connections of a quorum, or a view's proof, are usually moments away. */
+    /**
+     * How long queries wait for a quorum's connections or for a view's proof, which usually come soon, before they are
+     * ordered.
+     */
     private static final long QUORUM_MILLIS = 500;
 
     private final Clock clock;
@@ -88,7 +94,7 @@ final class Reads {
         retire();
     }
 
-    /** Hands over every unfinished query. */
+    /** Passes every unfinished query on to be ordered. */
     void orderAll() {
         flights.values().forEach(ReadFlight::giveUp);
         retire();

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The members' latest words on one result. A member that says it again replaces what it said. */
+/**
+ * Counts the members' replies for one result. Each member counts once, with its latest reply, so a faulty one cannot
+ * vote twice. A large result and its digest count as the same reply. Members are identified by their index in the view.
+ */
 final class Tally {
     private static final class Candidate {
         byte @Nullable [] bytes;
@@ -39,17 +42,20 @@ final class Tally {
         words = new Candidate[view.members().size()];
     }
 
-    /** For results of decided batches, which one correct replica's word settles. */
+    /**
+     * Creates a tally for a result of a decided batch, which is settled once a truthful replica must be among its
+     * senders.
+     */
     static Tally ofVouchers(View view) {
         return new Tally(view, false);
     }
 
-    /** For reads and tentative replies. */
+    /** Creates a tally for an unordered read or a tentative reply, which only a quorum can settle. */
     static Tally ofQuorum(View view) {
         return new Tally(view, true);
     }
 
-    /** Whether a quorum has spoken, alike or not. */
+    /** Whether a quorum has replied, whether or not they agree. */
     boolean hasHeardQuorum() {
         return quorum.reachedByWeight(heardWeight);
     }
@@ -58,7 +64,7 @@ final class Tally {
         add(index, content, null);
     }
 
-    /** Words agree only if they have the same basis too. */
+    /** Counts a reply. The basis is a tentative reply's ACCEPT, and replies agree only if their bases are equal too. */
     void add(int index, Content content, @Nullable Subject basis) {
         byte[] bytes = content instanceof Content.Whole whole ? whole.bytes() : null;
         Digest digest = content instanceof Content.Digested digested ? digested.digest() : null;
@@ -101,7 +107,7 @@ final class Tally {
         return null;
     }
 
-    /** The places of the replicas that agree, if enough do. */
+    /** The indexes of the members that agree, or an empty list if too few do. */
     List<Integer> agreeing() {
         List<Integer> places = new ArrayList<>();
         for (int i = 0; i < words.length; i++) {

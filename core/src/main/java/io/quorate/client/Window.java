@@ -3,17 +3,23 @@ package io.quorate.client;
 import io.quorate.chain.Limits;
 
 /**
- * How many requests may be in flight, so that their results fit what replicas keep and queue for one client. It opens
- * gradually, because the first results' size is unknown.
+ * Limits how many requests are in flight, so that their results fit in what replicas keep and queue for one client. The
+ * limit starts small and grows with each answer, because the size of the results is not known at first.
  */
 final class Window {
     private static final long RESULT_BYTES = 16L * Limits.MIB;
     private static final int MOST = 65_536;
 
-    /** What is sent cannot be overtaken, so this is about as long as a renewal may have to wait behind a flood. */
+    /**
+     * The requests in flight should be answered within this time. They cannot be overtaken, so a renewal may wait this
+     * long.
+     */
     private static final long QUEUE_MILLIS = 500;
 
-    /** Slow answers may be the fault of other clients, and then smaller bundles would only add to the overload. */
+    /**
+     * Slow answers do not reduce the limit below this. Other clients may be the cause, and smaller bundles would add to
+     * the load.
+     */
     private static final int FEWEST_WHEN_SLOW = 256;
 
     private int size = 4;
@@ -23,15 +29,16 @@ final class Window {
         return Math.max(0, size - used);
     }
 
-    /** Returns how many are now in flight. */
+    /** Counts sent requests, and returns how many are now in flight. */
     int onSent(int requests) {
         used += requests;
         return used;
     }
 
     /**
-     * As {@link #onEnded(int, long)}, and keeps to the number of requests that the replicas answer in a short time. A
-     * bundle that was answered in time never narrows it, since it may just have been small.
+     * Does what {@link #onEnded(int, long)} does, and also caps the limit at the number of requests that the replicas
+     * answer in a short time. A bundle that was answered in time never lowers that cap, since it may just have been
+     * small.
      *
      * @param leastMillis how long a bundle takes when it waits behind nothing
      */
@@ -43,7 +50,7 @@ final class Window {
         size = (int) Math.min(size, most);
     }
 
-    /** Gives back the requests' room. If they were answered, adapts to how large their results were. */
+    /** Counts requests as finished. If they were answered, the limit adapts to the size of their results. */
     void onEnded(int requests, long resultBytes) {
         used -= requests;
         if (resultBytes > 0) {

@@ -7,12 +7,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 
-/** What the library keeps on the service's behalf: its timers, and the sessions and commands that it has yet to end. */
+/**
+ * The replicated state that the library keeps on the service's behalf: its timers, its parked commands, the sessions
+ * that it has seen, and the position of its last step. Unlike the ledger, it is carried into a cluster that is restored
+ * from a backup, because the service's snapshot refers to it.
+ */
 public final class Agenda {
     final Timers timers = new Timers();
     final Parking parking = new Parking();
 
-    /** Of the last step. */
+    /** The position of the last step. Each request and notice takes the next one. */
     long position;
 
     Timers timers() {
@@ -32,7 +36,7 @@ public final class Agenda {
         position++;
     }
 
-    /** When the next timer is due; {@link Long#MAX_VALUE} if there is none. */
+    /** The agreed time at which the next timer is due, or {@link Long#MAX_VALUE} if there is no timer. */
     public long nextDueMillis() {
         return timers.nextDueMillis();
     }

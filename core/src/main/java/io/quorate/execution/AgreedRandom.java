@@ -5,7 +5,11 @@ import io.quorate.crypto.Digest;
 import java.nio.ByteBuffer;
 import java.util.Random;
 
-/** Randomness drawn from a batch's digest. {@link Random}'s own 48 bits of state would soon repeat a UUID. */
+/**
+ * The random numbers that a service gets for one step. They are hashes of the batch's digest and the step's position,
+ * so every replica draws the same ones. {@link Random}'s own generator is not used, because its 48 bits of state would
+ * soon repeat a UUID.
+ */
 final class AgreedRandom extends Random {
     private final transient Digest batch;
     private final long position;

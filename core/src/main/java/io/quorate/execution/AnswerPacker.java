@@ -8,7 +8,7 @@ import io.quorate.message.Result;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** Encodes the answers to one read as they are made. */
+/** Encodes the answers to the queries of one unordered read into messages, as they are computed. */
 final class AnswerPacker {
     private final long id;
     private final boolean whole;
@@ -16,13 +16,15 @@ final class AnswerPacker {
     private int first;
     private int count;
 
-    /** @param whole whether large results go as they are, and not as digests */
+    /**
+     * @param whole whether large results are sent in full; otherwise only their digests are
+     */
     AnswerPacker(long id, boolean whole) {
         this.id = id;
         this.whole = whole;
     }
 
-    /** Returns the result's own size. */
+    /** Adds the next answer, and returns its full size even if only its digest is sent. */
     int add(Result result) {
         int bytes = Result.HEADER_BYTES + result.bytes().length;
         if (whole || bytes <= Content.SMALL_BYTES) {
@@ -34,7 +36,7 @@ final class AnswerPacker {
         return bytes;
     }
 
-    /** Those that were added since the last time. */
+    /** Returns a message with the answers that were added since the last call. */
     Answers take() {
         Answers answers = new Answers(id, first, count, Arrays.copyOf(buffer.array(), buffer.position()));
         buffer.clear();

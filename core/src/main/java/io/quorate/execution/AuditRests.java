@@ -14,23 +14,30 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Limits the time that audits and backups take, since each pauses every replica's execution. It is replicated state.
+ * Limits how often clients may order audits and backups, since each one pauses execution on every replica. It is
+ * replicated state and uses agreed time, so all replicas refuse the same requests.
  *
- * <p>After each one the cluster rests, whoever asked, for a time that grows with the bytes that it took. The identity that
- * asked rests for four turns, and two more for each identity that is resting already. So however many ask without end,
- * they can take only every other turn. One more may always follow at once, as when an audit is followed by a backup.
+ * <p>After each snapshot the whole cluster has a cooldown of one turn, whose length grows with the size of the state.
+ * The identity that asked has a cooldown of four turns, plus two for each identity that is already cooling down.
+ * However many identities keep asking, they can therefore take only every other turn, which leaves room for a newcomer.
+ * After a quiet time a second snapshot may follow the first at once, as when an audit is followed by a backup.
  */
 final class AuditRests {
-    /** Far slower than writing a checkpoint, so that these take a small part of the time. */
+    /**
+     * A turn lasts 1 ms for this many bytes. Writing a snapshot is much faster, so snapshots take a small part of the
+     * time.
+     */
     private static final long BYTES_PER_MILLI = 10_000;
 
-    /** Even the backup of an empty state makes and deletes a file. */
+    /** A turn has a minimum length, because even the backup of an empty state creates and deletes a file. */
     private static final long SHORTEST_MILLIS = 250;
 
-    /** The cluster's rest is kept under a name that no identity can have. */
+    /** The cluster's own cooldown is stored under this name, which no identity can have. */
     private static final String CLUSTER = "*";
 
-    /** The rate and the exemption by which a log of release 1.0.0 is replayed. */
+    /**
+     * Release 1.0.0 used this rate, and exempted states up to the size below. Its logs must replay by the same rule.
+     */
     private static final long IDENTITY_BYTES_PER_MILLI = 100_000;
 
     private static final long IDENTITY_FREE_BYTES = Limits.MIB;
@@ -57,7 +64,7 @@ final class AuditRests {
         return rest == null ? 0 : rest.untilMillis();
     }
 
-    /** These identities have had so many bytes of state digested or written. */
+    /** Starts the cooldowns after a snapshot of this size was taken for these identities. */
     void rest(Set<String> identities, long stateBytes, long agreedMillis) {
         long turnMillis = Math.max(SHORTEST_MILLIS, stateBytes / BYTES_PER_MILLI);
         long resting = rests.values().stream()
@@ -69,12 +76,16 @@ final class AuditRests {
         identities.forEach(name -> extend(name, ownMillis, agreedMillis));
     }
 
-    /** Up to one rest may have been served in advance. */
+    /**
+     * Adds a cooldown to the end of the previous one. Idle time since then counts toward it, but toward no later one.
+     */
     private void extend(String name, long millis, long agreedMillis) {
         rests.put(name, new Rest(name, Math.max(untilMillis(name) + millis, agreedMillis)));
     }
 
-    /** The rule of a log that release 1.0.0 wrote, up to its first agreed heap. */
+    /**
+     * Applies release 1.0.0's rule, which has no cooldown for the cluster. It holds until the log has an agreed heap.
+     */
     void restByIdentity(Set<String> identities, long stateBytes, long agreedMillis) {
         rests.values().removeIf(rest -> rest.untilMillis() <= agreedMillis);
         if (stateBytes > IDENTITY_FREE_BYTES) {

@@ -23,7 +23,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Executes one batch as the ledger applies it, and keeps its results. */
+/**
+ * Executes one batch. The ledger applies the batch and calls this listener for each bundle, whose requests are then run
+ * on the service in order. Their results are hashed and kept until the client acknowledges them.
+ *
+ * <p>Nothing is sent or written here, because the batch may not be decided yet. Such work is collected in
+ * {@link BatchEffects}.
+ */
 final class BatchRun implements Ledger.Listener {
     private static final Result DONE = new Result(Result.Outcome.OK, new byte[0]);
 
@@ -38,7 +44,7 @@ final class BatchRun implements Ledger.Listener {
     private final BatchHeader header;
     private final BatchEffects effects;
     private final Steps steps;
-    /** Sessions that have ended since the last bundle ran. */
+    /** The sessions that have ended since the last bundle ran, and that the service has yet to be told about. */
     private final List<Long> ended = new ArrayList<>();
 
     private final Costs costs;
@@ -73,7 +79,8 @@ final class BatchRun implements Ledger.Listener {
     public void onBegun() {
         if (header.instance() == 1) {
             announceBeginning();
-            // Any that are known by now came with a backup.
+            // Sessions that the service knows before its first batch came from a backup, and ended with the old
+            // cluster.
             steps.end(state.agenda.parking().origins().stream()
                     .map(Origin::number)
                     .toList());
@@ -126,10 +133,13 @@ final class BatchRun implements Ledger.Listener {
     void finish() {
         tellOfEnded();
         effects.answeredLate.addAll(steps.answered());
-        effects.checkpoint |= steps.hasSkipped(); // So that a state transfer need not cross that position.
+        effects.checkpoint |= steps.hasSkipped(); // Then no transfer has to replay the skipped position.
     }
 
-    /** For an administrator's session, the ledger has already obeyed the orders. */
+    /**
+     * Runs one bundle. For an administrator's session, {@code obeyed} holds the results of the orders that the ledger
+     * ran.
+     */
     private void run(Session session, Requests requests, List<Result> obeyed) {
         tellOfEnded();
         Origin origin = new Origin(
@@ -185,12 +195,16 @@ final class BatchRun implements Ledger.Listener {
         }
     }
 
-    /** Release 1.0.0 let everyone back up unless the service objected, and its log must give the results that it gave. */
+    /**
+     * Asks the service whether this identity may order a backup. Release 1.0.0 allowed it unless the service objected,
+     * and its logs must replay to the same results.
+     */
     private boolean mayBackUp(String identity) {
         return (steps.moment().heap() == null && !service.decidesOnBackups())
                 || service.mayBackUp(identity, header.instance(), state.agenda.position());
     }
 
+    /** Runs a request for an audit or a backup. Its result is the snapshot's instance, or 0 during a cooldown. */
     private Result orderSnapshot(Origin origin, Operation operation) {
         Result skip = steps.advance();
         if (skip != null) {

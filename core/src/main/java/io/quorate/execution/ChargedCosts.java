@@ -7,7 +7,7 @@ import io.quorate.accounting.IdentityAccounts;
 import io.quorate.chain.Requests;
 import org.jspecify.annotations.Nullable;
 
-/** Charges each bundle's time and results to its identity. */
+/** Charges the execution time and the result bytes of each bundle to the account of the identity that sent it. */
 final class ChargedCosts implements Costs {
     private final IdentityAccounts accounts;
     private @Nullable IdentityAccount running;

@@ -4,18 +4,22 @@ import io.quorate.host.ReplicaSettings.Checkpointing;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.View;
 
-/** Decides when a replica takes a checkpoint: at its own point of each period, so that the others answer meanwhile. */
+/**
+ * Decides when this replica takes a checkpoint. The log is divided into periods by its requests and bytes, and each
+ * replica has its own point in the period. A replica executes nothing while it writes a checkpoint, so staggering the
+ * points lets the others keep answering clients.
+ */
 final class CheckpointSchedule {
     /**
-     * Any client can leave results unacknowledged, and every checkpoint then writes them again. So a point is passed over
-     * until the log has grown by this many times their size. Their pool is small enough that this is no more log than a
-     * full state needs.
+     * Any client can leave results unacknowledged, and every checkpoint then writes them again. To bound that cost, a
+     * point is skipped until the log has grown by this many times their size. The limit on kept results is low enough
+     * that the log grows no longer than it would for a full state.
      */
     private static final int LOG_BYTES_PER_RESULT_BYTE = 4;
 
     /**
-     * A replay takes a snapshot for each audit or backup that it passes, so this many make a checkpoint due.
-     * Each replica allows up to three more before the first such checkpoint, so that they then take turns.
+     * A replay repeats the snapshot of each audit or backup in the log, so this many of them make a checkpoint due.
+     * Each replica allows up to three more before its first such checkpoint, which staggers the replicas.
      */
     private static final int SNAPSHOTS = 4;
 
@@ -32,7 +36,7 @@ final class CheckpointSchedule {
         this.self = self;
     }
 
-    /** The ledger stands at a checkpoint of this size. */
+    /** Starts counting from a checkpoint of this size, at which the ledger stands. */
     void begin(Ledger ledger, long checkpointBytes) {
         periodBytes = settings.periodBytes(checkpointBytes);
         period = period(ledger);
@@ -45,7 +49,10 @@ final class CheckpointSchedule {
         period++;
     }
 
-    /** A snapshot counts for less beside large results, or cheap backups could have those written again and again. */
+    /**
+     * Counts an audit or backup. One that is smaller than the unacknowledged results counts only in part, or a client
+     * could use cheap backups to have those results written again and again.
+     */
     void onSnapshot(long bytes, long resultBytes) {
         if (bytes > 0) {
             snapshots += Math.min(1, (double) bytes / Math.max(1, resultBytes));
@@ -61,8 +68,8 @@ final class CheckpointSchedule {
     }
 
     /**
-     * True once for each point. A point at which no checkpoint is taken is thus forgotten. If it stayed due, a client could
-     * make all replicas pause together by acknowledging its results.
+     * Returns true once for each of this replica's points. A point at which no checkpoint is taken does not stay due.
+     * If it did, a client could make all replicas pause together by acknowledging its results.
      */
     boolean reachesPoint(Ledger ledger) {
         long before = period;
@@ -76,7 +83,7 @@ final class CheckpointSchedule {
                 || ledger.weightBytes() - weightAtLast >= LOG_BYTES_PER_RESULT_BYTE * resultBytes;
     }
 
-    /** Requests and bytes both use up a period, in whatever mix they come. */
+    /** The number of the current period, shifted by this replica's offset. Requests and bytes both count toward it. */
     private long period(Ledger ledger) {
         double periods =
                 (double) ledger.requests() / settings.periodRequests() + (double) ledger.weightBytes() / periodBytes;

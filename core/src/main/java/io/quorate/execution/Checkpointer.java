@@ -15,14 +15,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes this replica's checkpoints and restores from them, and writes the states for backups. */
+/**
+ * Writes this replica's checkpoints when they are due, restores the state from them, and writes the states for backups.
+ *
+ * <p>The state must stand at a decided instance whenever it is written. A checkpoint of an undecided batch could not be
+ * undone, and would have no certificate.
+ */
 final class Checkpointer {
     private static final Logger LOG = LoggerFactory.getLogger(Checkpointer.class);
 
-    /** A shorter pause is not worth a warning, however it falls. */
+    /** A checkpoint that takes less than this causes no warning, even if several replicas pause together. */
     private static final long NOTICEABLE_MILLIS = 200;
 
-    /** A shorter replay is not worth holding up a stop for. */
+    /** A stop is not delayed by a checkpoint to avoid a replay that is shorter than this. */
     private static final long LONG_REPLAY_MILLIS = 1000;
 
     private final Host host;
@@ -31,11 +36,15 @@ final class Checkpointer {
     private final BooleanSupplier stopping;
     private final Runnable onPublished;
     private final CheckpointSchedule schedule;
+    /**
+     * When this replica last reached its point in the period. It is null if the time since then would be misleading.
+     */
     private @Nullable Long lastMillis;
 
-    /** How long the batches since the last checkpoint took to run, and how long that took to write. */
+    /** How long the batches since the last checkpoint took to run. */
     private long replayMillis;
 
+    /** How long the last checkpoint took to write. */
     private long writingMillis;
 
     Checkpointer(Host host, Machine machine, BooleanSupplier stopping, Runnable onPublished) {
@@ -47,7 +56,10 @@ final class Checkpointer {
         schedule = new CheckpointSchedule(host.settings().checkpointing(), host.self());
     }
 
-    /** Makes the service's initial state the first checkpoint, unless there is one or the cluster began elsewhere. */
+    /**
+     * Saves the service's initial state as the first checkpoint, and returns true. It does nothing if there is a
+     * checkpoint already, or if the cluster began from a backup, whose state must then come from a peer.
+     */
     boolean startAfresh() throws IOException {
         if (!checkpoints.list().isEmpty() || host.keys().genesis().initialState() != null) {
             return false;
@@ -66,7 +78,7 @@ final class Checkpointer {
                 lastMillis = null;
                 return true;
             } catch (MalformedException e) {
-                // Its checksums passed, so it is as it was written: by another release, and not to be discarded.
+                // The checksums passed, so it is not damaged. Another release wrote it, and it must not be discarded.
                 throw new IOException(
                         "The checkpoint of instance " + checkpoint.instance() + " cannot be used: " + e.getMessage(),
                         e);
@@ -86,7 +98,9 @@ final class Checkpointer {
         return false;
     }
 
-    /** Keeps only the checkpoint that a transfer brought: the others are wrong, or cut off from the log. */
+    /**
+     * Discards every checkpoint but the transferred one. The others are wrong, or a gap separates them from the log.
+     */
     void adopt(Checkpoint vouched) throws IOException {
         for (Checkpoint other : checkpoints.list()) {
             if (other.instance() != vouched.instance()) {
@@ -94,12 +108,12 @@ final class Checkpointer {
             }
         }
         schedule.begin(machine.ledger(), vouched.bytes());
-        schedule.passOverNextPoint(); // Another so soon would hold up its catching up.
+        schedule.passOverNextPoint(); // Another checkpoint so soon would slow the catching up.
         lastMillis = null;
         onPublished.run();
     }
 
-    /** A batch's audit and backup came to so many bytes, which are none for most batches. */
+    /** Counts the bytes of state that a batch's audit and backup covered, which is 0 for most batches. */
     void onSnapshot(long bytes) {
         schedule.onSnapshot(bytes, machine.resultBytes());
     }
@@ -109,8 +123,8 @@ final class Checkpointer {
     }
 
     /**
-     * Before a stop: spares the next start a replay that would take longer than a checkpoint does. The batches' own time is the
-     * least that their replay takes, since a new process runs them before its code is compiled.
+     * Takes a checkpoint before a stop if the next start would otherwise replay for longer than a checkpoint takes. The
+     * time that the batches took is a lower bound for their replay, since a new process has yet to compile its code.
      */
     void takeIfReplayIsLong() throws IOException {
         if (isReplayLong()) {
@@ -122,7 +136,10 @@ final class Checkpointer {
         return !host.settings().memoryOnly() && replayMillis > Math.max(LONG_REPLAY_MILLIS, writingMillis);
     }
 
-    /** While replaying, a period's length says nothing. */
+    /**
+     * Takes a checkpoint if the schedule says so. Periods pass quickly during a replay, so their length causes no
+     * warning then.
+     */
     void takeIfDue(boolean replaying) throws IOException {
         if (schedule.hasTooManySnapshots(machine.ledger())) {
             take();
@@ -176,8 +193,8 @@ final class Checkpointer {
     }
 
     /**
-     * Writes the state for a backup, and hands it to its new owner. Returns null if the disk does not take it. A client has
-     * asked for it, and nothing else depends on it, so that is no reason to stop.
+     * Writes the state for a backup into a draft, and hands the draft to the owner. It returns null if the disk fails.
+     * Only the client's backup depends on this write, so a failure does not stop the replica.
      */
     @Nullable
     Checkpoint writeBackup(BiConsumer<Checkpoint, Checkpoints.Draft> owner) throws IOException {

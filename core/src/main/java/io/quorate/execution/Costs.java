@@ -2,15 +2,15 @@ package io.quorate.execution;
 
 import io.quorate.chain.Requests;
 
-/** Hears whose requests the service runs, so that their time and results can be charged. No result depends on it. */
+/** Is told whose bundle is running, so that its time and results can be charged. It cannot affect any result. */
 interface Costs {
     Costs IGNORED = new Costs() {};
 
     default void begin(String identity, Requests bundle) {}
 
-    /** The bundle that was begun last asked for an audit or a checkpoint, and got none. */
+    /** The running bundle asked for an audit or a backup, and was refused. */
     default void onSnapshotRefused() {}
 
-    /** The bundle that was begun last has run. */
+    /** The running bundle has finished, with this many bytes of results. */
     default void end(long resultBytes) {}
 }

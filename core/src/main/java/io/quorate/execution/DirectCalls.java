@@ -30,8 +30,16 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands clients' direct calls to the service, and its answers, from any thread, to the network. Both happen only while
- * the {@link QuorumContact} is confirmed, since the caller may otherwise have been revoked without this replica knowing.
+ * Passes clients' direct calls to the service, and sends back its answers. A direct call goes to one replica and is not
+ * ordered. The service may answer it later, from any thread.
+ *
+ * <ul>
+ *   <li>Calls are started and answered only while {@link QuorumContact} confirms that the state is recent. Otherwise
+ *       a replica that is cut off would serve a caller who has been revoked since.
+ *   <li>Unanswered calls are limited for each connection, for each identity and in total, so that they cannot fill
+ *       the heap.
+ *   <li>Each call is answered at most once, whichever threads try to end it.
+ * </ul>
  */
 final class DirectCalls {
     static final int IDENTITY_CALLS = 2048;
@@ -39,17 +47,22 @@ final class DirectCalls {
     static final long TOTAL_BYTES = 256L * Limits.MIB;
 
     /**
-     * What an identity may have open however much the others hold. A full pool cannot evict instead, since ending a call
-     * would not make the service let go of it.
+     * Each identity may have this many calls open even when the total limit is reached. Evicting other calls instead
+     * would free nothing, because the service would still hold them.
      */
     private static final int ASSURED_CALLS = 16;
 
     private static final int ASSURED_BYTES = 256 * 1024;
 
-    /** How long a call waits for a quorum's confirmation, which a replica that has just started lacks. */
+    /**
+     * How long a call waits for a quorum to confirm the state. A replica that has just started has no confirmation yet.
+     */
     private static final long CONFIRMATION_MILLIS = 1000;
 
-    /** Only the execution thread adds to it. */
+    /**
+     * Counts open calls and their bytes. Only the execution thread increases the counts, but any thread may decrease
+     * them.
+     */
     private static final class Use {
         final AtomicInteger calls = new AtomicInteger();
         final AtomicLong bytes = new AtomicLong();
@@ -76,7 +89,10 @@ final class DirectCalls {
     private long arrivals;
     private final Use total = new Use();
 
-    /** Each call counts as one byte. The limits are checked before a call is offered, so none is refused or evicted. */
+    /**
+     * The calls that have not been started. The limits are checked before a call is queued, so the queue refuses and
+     * evicts none. Each call is queued with a size of 1, so the queue's byte count is its length.
+     */
     private final FairQueue<Unanswered> waiting = new FairQueue<>(Long.MAX_VALUE, evicted -> {});
 
     DirectCalls(Accounts accounts, Machine machine) {
@@ -90,7 +106,7 @@ final class DirectCalls {
         return contact;
     }
 
-    /** Takes a call for the service to see once this instance has been executed. */
+    /** Queues a call, which the service will see once this instance has been executed. */
     void onCall(Caller caller, Direct call, long instance) {
         Set<Unanswered> open = connections.computeIfAbsent(caller, first -> new ConcurrentSkipListSet<>(BY_ARRIVAL));
         Use use = byIdentity.computeIfAbsent(caller.identity(), identity -> new Use());
@@ -114,7 +130,7 @@ final class DirectCalls {
         return new SizeLimit(host.settings().maxRequestBytes(), machine.ledger().agreedHeap());
     }
 
-    /** The machine must stand at a decided instance. Returns whether more calls may be ready. */
+    /** Starts one turn's calls, and returns whether more may be ready. The state must stand at a decided instance. */
     boolean serve() {
         contact.onExecuted(machine.ledger().view(), machine.ledger().instance());
         return waiting.drainOneTurn(
@@ -133,7 +149,7 @@ final class DirectCalls {
         }
     }
 
-    /** The network charges the caller for the answer's bytes, whenever the service gives it. */
+    /** Calls the service and charges its time. The answer's bytes are charged by the network when it is sent. */
     private @Nullable Result handOver(Unanswered call) {
         IdentityAccount account = accounts.of(call.caller());
         account.beginWork(1, call.payload().length);
@@ -142,7 +158,10 @@ final class DirectCalls {
         return failure;
     }
 
-    /** Ends the calls that the service has, and those that have waited for long enough, unless a quorum confirms. */
+    /**
+     * If no quorum confirms the state, fails the calls that have been started and declines those that have waited too
+     * long.
+     */
     void dropUnconfirmed() {
         if (total.calls.get() == 0 || contact.isConfirmed()) {
             return;
@@ -156,12 +175,15 @@ final class DirectCalls {
         }
     }
 
-    /** Without a state to answer from, tells clients not to wait. */
+    /** Declines the queued calls, so that clients do not wait for a replica that has no usable state. */
     void declineAll() {
         waiting.drain(any -> true, call -> call.end(null));
     }
 
-    /** A caller whose call waits for a batch that has yet to be executed may be admitted by that batch. */
+    /**
+     * Fails the calls of revoked callers. A caller is spared while one of its calls waits for a later instance, because
+     * that instance may be the one that admits it.
+     */
     void dropRevoked() {
         for (Caller caller : List.copyOf(connections.keySet())) {
             Set<Unanswered> open = requireNonNull(connections.get(caller));
@@ -188,7 +210,9 @@ final class DirectCalls {
         return machine.ledger().admits(caller.identity(), caller.key());
     }
 
-    /** The service has seen the call, so its caller must not be told that it never ran. */
+    /**
+     * The failure for a call that the service has seen. Declining it would wrongly tell the caller that it never ran.
+     */
     private Result unconfirmed() {
         return Result.failed("Replica " + host.self() + " gives no answer, since no quorum has confirmed its state for "
                 + QuorumContact.WINDOW_MILLIS / 1000 + " s");
@@ -204,10 +228,10 @@ final class DirectCalls {
         final long arrivalNumber = arrivals++;
         final long arrivalMillis = host.now();
 
-        /** Whether it has left the queue. Only the execution thread uses it. */
+        /** Whether the call has left the queue. Only the execution thread uses this. */
         boolean begun;
 
-        /** Taken on arrival, since the service may reply on any thread. */
+        /** The limit is captured on arrival, because the thread that answers may not read the ledger. */
         private final SizeLimit limit = sizeLimit();
 
         private final Direct call;
@@ -250,6 +274,10 @@ final class DirectCalls {
             end(Results.of(failure));
         }
 
+        /**
+         * Sends the result unless the call has already ended. Null declines the call, which tells the client that it
+         * did not run.
+         */
         void end(@Nullable Result result) {
             if (forget()) {
                 host.network()
@@ -260,7 +288,7 @@ final class DirectCalls {
             }
         }
 
-        /** True for one thread, once. */
+        /** Removes the call from the open ones. Of all threads that try, exactly one gets true. */
         boolean forget() {
             boolean first = open.remove(this);
             if (first) {

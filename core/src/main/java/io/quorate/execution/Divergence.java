@@ -19,13 +19,24 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Compares this replica's running digest of results with its peers'. */
+/**
+ * Detects that this replica's results differ from its peers', as they do after a hardware fault or with a service that
+ * is not deterministic. Replicas exchange marks, each of which is an instance and the running digest of all results up
+ * to it.
+ *
+ * <p>This replica is outvoted only if f+1 peers agree on one other digest, and its own has fewer than f+1 supporters.
+ * Faulty peers alone therefore cannot make it discard a correct state. If a quorum has reported and no single digest
+ * has that support, nothing is discarded and the operator is told.
+ */
 final class Divergence {
     private static final Logger LOG = LoggerFactory.getLogger(Divergence.class);
     private static final int REMEMBERED = 4096;
     private static final long SEND_MILLIS = 500;
 
-    /** Half of a message is the latest instances; the rest are multiples of this, which all replicas come to share. */
+    /**
+     * Half of a message's marks are the latest instances. The rest are multiples of this number, so that replicas at
+     * different instances still have marks in common.
+     */
     private static final int STRIDE = 64;
 
     private final Host host;
@@ -61,15 +72,17 @@ final class Divergence {
         }
     }
 
-    /** Empty unless the replicas disagree and no side can be shown to be right. */
+    /** Describes a disagreement in which no side can be shown to be right. It is empty if there is none. */
     String deadlock() {
         return deadlock;
     }
 
-    /** Exchanges marks now and then. Returns where this replica parted from the rest, if f+1 of them outvote it. */
+    /**
+     * Sends and compares marks twice a second. If this replica is outvoted, returns where its results began to differ.
+     */
     @Nullable
     String onTick(View view) {
-        // An id may have passed to another replica, and a learner's word counts for nothing.
+        // In a new view an id may belong to another replica. The marks of learners never count.
         if (view.number() != viewNumber) {
             viewNumber = view.number();
             theirs.clear();

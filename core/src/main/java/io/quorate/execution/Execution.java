@@ -119,7 +119,7 @@ public final class Execution implements Closeable {
         decided = host.storage().log().recovered().decided();
     }
 
-    /** For any thread. */
+    /** Any thread may call this. */
     public QuorumContact contact() {
         return direct.contact();
     }
@@ -128,7 +128,7 @@ public final class Execution implements Closeable {
         return executesEarly;
     }
 
-    /** For any thread. */
+    /** Whether both the service and the settings allow tentative replies. Any thread may call this. */
     public boolean repliesTentatively() {
         return executesEarly && host.settings().tentative();
     }
@@ -137,7 +137,7 @@ public final class Execution implements Closeable {
         return executed;
     }
 
-    /** The highest instance that it has stood at or replied for, even if its state was replaced since. */
+    /** The highest instance whose results may have reached a client, even if the state has been replaced since. */
     public long answered() {
         return Math.max(Math.max(replied, executed), early.answeredInstance());
     }
@@ -146,7 +146,10 @@ public final class Execution implements Closeable {
         return responder.answeredQuestions();
     }
 
-    /** The agreed time at which the service is next due to be called, with no request; {@link Long#MAX_VALUE} for never. */
+    /**
+     * The agreed time at which a batch is needed even without a request, for a timer or a session's expiry. It is
+     * {@link Long#MAX_VALUE} if there is none.
+     */
     public long dueMillis() {
         if (!recovery.isUsable()) {
             return Long.MAX_VALUE;
@@ -165,27 +168,28 @@ public final class Execution implements Closeable {
         return recovery.isRecovering();
     }
 
-    /** What an operator should know; empty if all is well. */
+    /** Describes a running transfer or an unresolved divergence for an operator. It is empty if all is well. */
     public String note() {
         return recovery.note();
     }
 
-    /** For any thread. It is as old as the last tick. */
+    /** The memory use, clock state and warnings as of the last tick. Any thread may call this. */
     public Condition condition() {
         return condition;
     }
 
+    /** Ordering has decided up to this instance, and has locked this batch for the next one, if any. */
     public void onProgress(long nowDecided, @Nullable Batch nowLocked) {
         decided = Math.max(decided, nowDecided);
         early.onLocked(nowLocked);
     }
 
-    /** This replica has cast this ACCEPT, and tentative replies are wanted. */
+    /** This replica has cast this ACCEPT, so it may send tentative replies for that batch. */
     public void onAccepted(@Nullable Subject accept) {
         early.onAccepted(accept);
     }
 
-    /** Ordering is stuck after this instance. */
+    /** Ordering cannot get the decision after this instance from any peer, so only a state transfer can help. */
     public void onStateNeeded(long stuckAt) {
         if (recovery.isUsable() && executed == stuckAt) {
             recovery.fetchStateBeyond(executed, "its peers no longer keep instance " + (executed + 1));
@@ -204,7 +208,7 @@ public final class Execution implements Closeable {
         direct.onClosed(caller);
     }
 
-    /** Sends again the kept answers to a session's parked commands. */
+    /** Sends the kept answers to a session's parked commands again. */
     public void repeatLate(Caller caller, SessionId session, boolean whole) {
         if (recovery.isUsable()) {
             responder.repeatLate(caller, session.number(clusterId), executed, whole);
@@ -215,7 +219,7 @@ public final class Execution implements Closeable {
         responder.onAskAudit(caller, ask);
     }
 
-    /** Sends again the kept results of this range of a session's bundles. */
+    /** Sends the kept results of a session's bundles {@code first} to {@code last} again. */
     public void repeat(Caller caller, SessionId session, long first, long last, boolean whole) {
         if (recovery.isUsable()) {
             responder.repeat(caller, machine.replies().of(session, first, last, executed), whole);
@@ -255,8 +259,8 @@ public final class Execution implements Closeable {
     }
 
     /**
-     * Runs no more batches before their decision, since no checkpoint may hold one. Returns whether the stop should still wait
-     * for the decision of one that has run. For any thread.
+     * Stops running batches before their decision, since the final checkpoint may not hold an undecided batch. Returns
+     * whether the stop should wait for the decision of one that has already run. Any thread may call this.
      */
     public boolean prepareStop() {
         return early.prepareStop();

@@ -1,6 +1,9 @@
 package io.quorate.execution;
 
-/** Says which ordered request the service failed on. It travels as a suppressed exception of that failure. */
+/**
+ * Identifies the ordered request on which the service failed, so that an administrator can have it skipped. It is
+ * attached to the failure as a suppressed exception.
+ */
 public final class FailedRequest extends Exception {
     private final long instance;
     private final long position;
@@ -21,7 +24,7 @@ public final class FailedRequest extends Exception {
         return position;
     }
 
-    /** Whether it only read the state, so that skipping it undoes nothing. */
+    /** Whether the request only read the state, so that skipping it changes no state. */
     public boolean isQuery() {
         return query;
     }

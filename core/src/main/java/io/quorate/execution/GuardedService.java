@@ -21,8 +21,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Calls the user's service, and tells its three kinds of failure apart: a result for the caller, a failure of the
- * service on this replica ({@link LocalFailureException}), and a failure of the storage under it ({@link IOException}).
+ * Makes every call to the user's service, and sorts what the service throws into three kinds:
+ *
+ * <ul>
+ *   <li>An ordinary exception is assumed to happen on every replica, and becomes the caller's result.
+ *   <li>An {@link Error} or a {@link LocalFailureException} may have happened on this replica alone. It is thrown on
+ *       as a {@code LocalFailureException}, because treating it as a result would make this replica diverge.
+ *   <li>A failure of the stream under a snapshot is thrown as an {@link IOException}, even if the service wrapped or
+ *       swallowed it. A damaged checkpoint is thus not blamed on the service, and a truncated one is never published.
+ * </ul>
  */
 public final class GuardedService {
     private static final Logger LOG = LoggerFactory.getLogger(GuardedService.class);
@@ -37,7 +44,9 @@ public final class GuardedService {
         this.stopping = stopping;
     }
 
-    /** Stops the replica, which would otherwise diverge. */
+    /**
+     * Throws if the view needs a later version of the service. That stops the replica, which would otherwise diverge.
+     */
     void requireSupportFor(View view) {
         if (view.serviceVersion() > service.version()) {
             throw new ConfigurationException("The cluster has agreed on version " + view.serviceVersion()
@@ -54,7 +63,7 @@ public final class GuardedService {
         }
     }
 
-    /** The position is 0 unless the query is ordered. */
+    /** Runs a query. The position is 0 unless the query is ordered. */
     public Result query(String caller, byte[] payload, Moment moment, long position, int maxReplyBytes) {
         try {
             return Results.of(service.query(new Question(payload, caller, moment)), moment.sizeLimit(maxReplyBytes));
@@ -63,7 +72,10 @@ public final class GuardedService {
         }
     }
 
-    /** Gives a notice, whose failure has no caller to go to. The position is 0 unless the notice is ordered. */
+    /**
+     * Makes a call that no client waits for, so an ordinary exception is only logged. The position is 0 unless it is
+     * ordered.
+     */
     public void tell(Consumer<Service> notice, long instance, long position) {
         try {
             notice.accept(service);
@@ -72,7 +84,7 @@ public final class GuardedService {
         }
     }
 
-    /** Returns the call's result if the service threw. */
+    /** Passes on a direct call. It returns the failure for the caller if the service threw, and otherwise null. */
     public @Nullable Result direct(DirectCall call) {
         try {
             service.onDirectCall(call);
@@ -88,7 +100,7 @@ public final class GuardedService {
         return may[0];
     }
 
-    /** Whether the service has a {@link Service#mayBackUp} of its own. */
+    /** Whether the service overrides {@link Service#mayBackUp}. */
     boolean decidesOnBackups() {
         try {
             return service.getClass().getMethod("mayBackUp", String.class).getDeclaringClass() != Service.class;
@@ -111,7 +123,10 @@ public final class GuardedService {
         return Results.of(e);
     }
 
-    /** While the replica stops, an exception is probably the interruption, which no other replica saw. */
+    /**
+     * Returns an exception that may become a result, and throws for any other. None may while the replica stops,
+     * because it was probably caused by the interrupt, which no other replica saw.
+     */
     private Exception survivable(Throwable thrown, long instance, long position, boolean query) {
         if (thrown instanceof Exception e && !(e instanceof LocalFailureException) && !stopping.getAsBoolean()) {
             return e;
@@ -170,7 +185,10 @@ public final class GuardedService {
         guard.rethrow();
     }
 
-    /** Remembers that the storage failed, whatever the service then makes of the exception. */
+    /**
+     * Remembers that the stream failed, in case the service wraps or swallows the exception. It also aborts the stream
+     * on a stop.
+     */
     private final class Guard {
         private @Nullable IOException failure;
 

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.security.MessageDigest;
 
-/** Counts and hashes what passes through it, in blocks, since services write many small fields. */
+/** Counts and hashes the bytes that pass through it. It buffers them, because services write many small fields. */
 public final class HashingOutput extends OutputStream {
     private final OutputStream out;
     private final MessageDigest hash = Digest.sha256();
@@ -42,7 +42,7 @@ public final class HashingOutput extends OutputStream {
         return bytes + filled;
     }
 
-    /** Ends the writing. */
+    /** Passes on the buffered bytes, and returns the digest of all. Nothing may be written afterwards. */
     public Digest finish() throws IOException {
         drain();
         return Digest.finish(hash);

@@ -5,7 +5,7 @@ import io.quorate.chain.Order;
 import io.quorate.chain.Slot;
 import org.jspecify.annotations.Nullable;
 
-/** One command, as the service sees it. */
+/** The {@link Command} that a service is given: a step with a payload and a caller, which the service may park. */
 final class Invocation extends Turn implements Command {
     private final byte[] payload;
     private final Origin origin;

@@ -24,9 +24,15 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The replicated state: the service and the library's own part. Its methods throw {@code LocalFailureException} when
- * the service fails, and {@link IOException} only when the storage does. After either, only {@link #restore} helps,
- * unless it was the stream of {@link #saveBackup} that failed.
+ * The replicated state machine: the user's service together with the library's own replicated state. Replicas that run
+ * the same batches on it get the same results and write the same checkpoint bytes. It does no input or output of its
+ * own, so live execution, state transfer and offline salvage all use it.
+ *
+ * <p>Each batch takes two calls: {@link #run}, which may come before the decision, and then {@link #commit}.
+ *
+ * <p>Its methods throw {@code LocalFailureException} when the service fails, and {@link IOException} only when the
+ * storage does. After either, the state is undefined until {@link #restore} succeeds. The exception is a failure of the
+ * stream given to {@link #saveBackup}, which leaves the state intact.
  */
 public final class Machine {
     private final GuardedService service;
@@ -48,6 +54,7 @@ public final class Machine {
         return state.ledger;
     }
 
+    /** The running digest of all results so far, by which replicas detect divergence. */
     Digest results() {
         return state.results;
     }
@@ -70,8 +77,8 @@ public final class Machine {
     }
 
     /**
-     * When a batch is next needed on account of the sessions that the service knows: one expires, or one that waits for a
-     * parked command may be going silent. Those of a backup's cluster have expired already.
+     * The agreed time at which a batch is next needed for a session that the service knows: either the session expires,
+     * or it waits for a parked command and may be found silent. Sessions that came from a backup are due at once.
      */
     long nextExpiryMillis() {
         SilenceClock silence = state.ledger.silence();
@@ -94,7 +101,7 @@ public final class Machine {
         return identity.equals(Order.ADMINISTRATOR) || service.mayBackUp(identity, 0, 0);
     }
 
-    /** Executes the next decision, for its effect on the state alone. */
+    /** Runs and commits the next decision, without producing replies, checkpoints or charges. */
     public void replay(Decision decision) throws IOException {
         commit(decision, run(decision.batch(), Costs.IGNORED));
     }
@@ -118,10 +125,10 @@ public final class Machine {
     }
 
     /**
-     * Completes the batch that was just run. An audit's digest joins the running one, so that a replica whose state is
-     * wrong is found out even if none of its results is.
+     * Completes the batch that was just run, now that it is decided. An audit's digest is mixed into the running digest
+     * of results, so a replica whose state is wrong is detected even if all its results were right.
      *
-     * @return the state that an audit digested, if the batch held one
+     * @return the description of the audited state, if the batch held an audit
      */
     @Nullable
     Checkpoint commit(Decision decision, BatchEffects effects) throws IOException {
@@ -146,7 +153,7 @@ public final class Machine {
         return audited;
     }
 
-    /** The size of the service's snapshot, with or without what the library adds to it in a backup. */
+    /** Measures the service's snapshot. If {@code whole}, the library's part of a backup is counted too. */
     private long snapshotBytes(boolean whole) throws IOException {
         long[] bytes = {0};
         OutputStream counter = new OutputStream() {
@@ -167,11 +174,12 @@ public final class Machine {
         return bytes[0];
     }
 
+    /** Answers an unordered query from the current state. */
     Result answer(String caller, byte[] question, int maxReplyBytes) {
         return service.query(caller, question, Moment.of(state.ledger), 0, maxReplyBytes);
     }
 
-    /** Writes the whole state, and describes it. */
+    /** Writes the whole state, and returns its digest, size and proofs. */
     public Checkpoint save(OutputStream out) throws IOException {
         HashingOutput hashing = new HashingOutput(out);
         state.write(hashing);
@@ -179,8 +187,8 @@ public final class Machine {
     }
 
     /**
-     * Writes the state without the results that clients have not acknowledged. A new cluster has no use for them, and any
-     * client could swell them until every backup stopped even a small service for seconds.
+     * Writes the state without the results that clients have not acknowledged. A new cluster has no use for them, and
+     * any client could otherwise enlarge them until each backup paused even a small service for seconds.
      */
     public Checkpoint saveBackup(OutputStream out) throws IOException {
         HashingOutput hashing = new HashingOutput(out);
@@ -197,7 +205,7 @@ public final class Machine {
                 state.ledger.views().proofs());
     }
 
-    /** Replaces the whole state. The checkpoint's proofs must already be known to be good. */
+    /** Replaces the whole state. The caller must already have verified the checkpoint's proofs. */
     public void restore(InputStream in, Checkpoint checkpoint) throws IOException, MalformedException {
         Preamble read = Preamble.read(in);
         read.ledger.anchor(new ViewChain(genesis.view(), checkpoint.views()), checkpoint.decision());

@@ -9,9 +9,10 @@ import io.quorate.ledger.Ledger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The batch that steps belong to.
+ * The agreed facts that all steps of one batch share: its instance, digest and time, the service's version and the
+ * heap.
  *
- * @param heap the agreed heap; absent for batches that release 1.0.0 ordered
+ * @param heap the agreed heap; null for batches that release 1.0.0 ordered
  */
 public record Moment(
         long instance,
@@ -19,12 +20,13 @@ public record Moment(
         AgreedClock clock,
         int serviceVersion,
         @Nullable HeapShares heap) {
+    /** The context of the last batch that the ledger applied, in which unordered queries run. */
     static Moment of(Ledger ledger) {
         return new Moment(
                 ledger.instance(), ledger.head(), ledger.clock(), ledger.view().serviceVersion(), ledger.agreedHeap());
     }
 
-    /** Of a batch that the ledger is about to apply. */
+    /** The context of a batch that the ledger is about to apply. */
     static Moment of(Ledger ledger, Batch next) {
         return new Moment(
                 next.instance(),

@@ -8,9 +8,9 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
 /**
- * The session that a command came from.
+ * The session that a command came from, with what is needed to answer it later.
  *
- * @param number what the service knows the session by
+ * @param number the number by which the service knows the session
  */
 public record Origin(long number, SessionId id, String identity, int maxReplyBytes) implements Encodable {
     static Origin decode(Source source) throws MalformedException {

@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The results of one bundle, and the instance that produced them. */
+/** The encoded results of one bundle, with the bundle's session and number and the instance that ran it. */
 record Outcome(SessionId session, long number, long instance, List<Part> parts) {
     long bytes() {
         long bytes = 0;

@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Encodes a bundle's results into parts, cut alike on every replica, and feeds them to the running digest. */
+/**
+ * Encodes a bundle's results into parts of about 256 KiB, and adds each part to the running digest of results. Every
+ * replica must cut the parts at the same places, because a client compares the replicas' replies part by part.
+ */
 final class Packer {
     private static final int PART_BYTES = 256 * 1024;
 

@@ -8,13 +8,16 @@ import io.quorate.codec.Source;
 import io.quorate.message.Result;
 import org.jspecify.annotations.Nullable;
 
-/** A command that the service has parked, until its client releases it. */
+/**
+ * A command whose answer the service has postponed. It is kept, with its answer once there is one, until its client
+ * releases it or its session ends. The service knows it by its ticket, and the client by its slot.
+ */
 public final class Parked {
     final long ticket;
     final Origin origin;
     final Slot slot;
 
-    /** Its encoded result, once it has one. */
+    /** The encoded result, or null until the command is answered. */
     @Nullable
     Part answer;
 
@@ -47,7 +50,7 @@ public final class Parked {
         return slot;
     }
 
-    /** Only once it is answered. */
+    /** Decodes the answer. The command must have one. */
     public Result result() {
         try {
             return Source.whole(requireNonNull(answer).bytes(), Result::decode);

@@ -24,8 +24,11 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sessions that the service knows, and their parked commands. They are replicated state, so their limits follow the
- * agreed heap. Without one, the limits are those of release 1.0.0.
+ * The sessions that the service has seen a command from, and their parked commands. Only these sessions' ends are
+ * reported to the service.
+ *
+ * <p>This is replicated state, so every replica must refuse the same commands. Its limits therefore follow the agreed
+ * heap and not the local one. Before a heap is agreed, release 1.0.0's fixed limits apply.
  */
 final class Parking {
     static final int SESSION_COMMANDS = 16_384;
@@ -69,7 +72,7 @@ final class Parking {
         return known == null ? List.of() : known.parked.values();
     }
 
-    /** Those of them that have an answer. */
+    /** The session's commands that have an answer, oldest first. */
     Collection<Parked> answered(long session) {
         Known known = sessions.get(session);
         return known == null ? List.of() : known.answered.values();
@@ -111,7 +114,10 @@ final class Parking {
         account(command, 1, command.bytes());
     }
 
-    /** The last result may pass the limits, so that one of any allowed size fits. */
+    /**
+     * Whether another answer may be kept. The last one may exceed the limits, so that a result of any allowed size
+     * fits.
+     */
     boolean hasRoomToAnswer(Parked command, int bytes, @Nullable HeapShares heap) {
         String identity = command.origin.identity();
         return answerBytes.of(identity) < IDENTITY_BYTES
@@ -134,7 +140,7 @@ final class Parking {
         account(command, -1, -command.bytes());
     }
 
-    /** Returns the commands that it had. */
+    /** Removes a session, and returns the commands that it still had. */
     List<Parked> forget(long session) {
         List<Parked> left = List.copyOf(of(session));
         left.forEach(this::remove);
@@ -151,7 +157,10 @@ final class Parking {
         answerBytes.add(command.origin.identity(), change);
     }
 
-    /** The service is done with a command that it has answered, which is kept only for its client. */
+    /**
+     * Writes the sessions and their commands. A backup omits the answered commands, which are kept only for their
+     * clients.
+     */
     void write(OutputStream out, boolean withAnswered) throws IOException {
         Records.write(out, sink -> sink.putInt(sessions.size()));
         for (Known known : sessions.values()) {

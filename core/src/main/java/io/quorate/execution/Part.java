@@ -4,7 +4,9 @@ import io.quorate.crypto.Digest;
 import io.quorate.message.Content;
 import org.jspecify.annotations.Nullable;
 
-/** Encoded results of one bundle, from its request {@code first} on. */
+/**
+ * A run of one bundle's encoded results, starting with the request at index {@code first}. Each is sent as one reply.
+ */
 final class Part {
     private final int first;
     private final byte[] bytes;
@@ -15,7 +17,7 @@ final class Part {
         this.bytes = bytes;
     }
 
-    /** Says that the results from here to the bundle's end are not kept. */
+    /** An empty part, which tells the client that the results from this index to the bundle's end were not kept. */
     static Part dropped(int first) {
         return new Part(first, new byte[0]);
     }
@@ -28,7 +30,9 @@ final class Part {
         return bytes;
     }
 
-    /** What every replica but the client's chosen one sends. */
+    /**
+     * The bytes if they are few, and otherwise their digest. Every replica but the client's chosen replier sends this.
+     */
     Content brief() {
         if (bytes.length <= Content.SMALL_BYTES) {
             return new Content.Whole(bytes);

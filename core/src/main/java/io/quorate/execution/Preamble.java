@@ -11,11 +11,14 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 
-/** The library's part of a checkpoint, which the service's snapshot follows. */
+/**
+ * The library's part of the replicated state: the ledger, unacknowledged results, snapshot cooldowns, timers and parked
+ * commands. In a checkpoint or backup it comes first, and the service's snapshot follows.
+ */
 public final class Preamble {
     /**
-     * Release 1.0.0's format. A state keeps it until a heap is agreed: an audit's digest of these bytes is part of the
-     * state, so an old log would otherwise not replay to the state that it gave.
+     * Release 1.0.0's format, which a state keeps until a heap is agreed. An audit's digest of these bytes becomes part
+     * of the state, so an old log would not replay to the same state in another format.
      */
     private static final int FIRST_FORMAT = 1;
 
@@ -40,8 +43,8 @@ public final class Preamble {
     }
 
     /**
-     * Copies a state so that a new cluster can start from it. The service's part and its agenda are kept, and agreed
-     * time goes on from where it was; the old cluster's views, sessions and heaps are left behind.
+     * Copies a state so that a new cluster can start from it. The service's snapshot, timers and parked commands are
+     * kept, and agreed time continues from where it was. The old cluster's views, sessions and heaps are dropped.
      */
     public static void transplant(InputStream state, View first, OutputStream out)
             throws IOException, MalformedException {
@@ -81,7 +84,7 @@ public final class Preamble {
         agenda.write(out, withResults);
     }
 
-    /** Reads up to the service's snapshot. */
+    /** Reads the library's part, and leaves the stream at the start of the service's snapshot. */
     public static Preamble read(InputStream in) throws IOException, MalformedException {
         Source source = new Source(ByteBuffer.wrap(Records.readBytes(in, 1024)));
         int format = source.getInt();

@@ -4,7 +4,7 @@ import io.quorate.Query;
 import java.time.Duration;
 import java.time.Instant;
 
-/** A query, as the service sees it. */
+/** The {@link Query} that a service is given. */
 record Question(byte[] payload, String caller, Moment moment) implements Query {
     @Override
     public Instant time() {

@@ -12,24 +12,27 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says until when this replica may answer a client on its own word. It may while its state is known to hold everything
- * that was decided up to {@link #WINDOW_MILLIS} ago, and so every revocation that had been acknowledged by then.
+ * Tracks whether a quorum has recently confirmed that this replica's state is up to date. A replica may serve clients
+ * only while its state is known to hold everything that was decided up to {@link #WINDOW_MILLIS} ago. Otherwise a
+ * replica that is cut off would keep serving a client whom an administrator has revoked.
  *
  * <p>Members answer pings with the last instance that they have locked or decided. Suppose that a quorum has answered
  * pings sent at time t or later, and that none named an instance above the executed one. A decision takes a quorum's
  * locks, and two quorums share a correct member, so the next instance was not decided at t. A faulty member that names
  * too low an instance cannot hide that correct one, and one that names too high an instance is merely not counted. Time
- * counts from the ping and not from its answer, so an answer that was held back gains nothing.
+ * counts from the ping and not from its answer, so delaying an answer gains nothing.
  */
 public final class QuorumContact {
     public static final long WINDOW_MILLIS = 10_000;
 
-    /** Of two answers that are closer than this, only the first is kept, which bounds how many there are. */
+    /** Of two answers that are closer together than this, only the first is kept. That bounds the memory for them. */
     private static final long SPACING_MILLIS = 100;
 
     private record Answer(long askedMillis, long reached) {}
 
-    /** One holder of an id, with its answers, the newest first. Pings before {@code sinceMillis} were to another. */
+    /**
+     * A member's recent answers, newest first. Pings before {@code sinceMillis} went to an earlier holder of its id.
+     */
     private record Witness(Member member, long sinceMillis, List<Answer> answers) {}
 
     private record Executed(View view, long instance) {}
@@ -45,7 +48,10 @@ public final class QuorumContact {
         this.clock = clock;
     }
 
-    /** A voting member, which may be this replica, had got no further when it was asked. On the ordering thread. */
+    /**
+     * Records that a voting member, which may be this replica, had not got past instance {@code reached} when it was
+     * pinged at this time. The ordering thread calls this.
+     */
     public void onAnswer(Member member, long askedMillis, long reached) {
         long now = clock.monotonicMillis();
         Witness known = witnesses.get(member.id());
@@ -69,7 +75,10 @@ public final class QuorumContact {
         extend();
     }
 
-    /** The state stands at this decided instance, and the next belongs to this view. On the execution thread. */
+    /**
+     * Records that the state stands at this decided instance, and that this view decides the next. The execution thread
+     * calls this.
+     */
     public void onExecuted(View view, long instance) {
         Executed before = executed;
         if (before == null || before.instance() != instance) {
@@ -77,13 +86,13 @@ public final class QuorumContact {
         }
     }
 
-    /** For any thread. */
+    /** Whether clients may be served now. Any thread may call this. */
     public boolean isConfirmed() {
         long now = clock.monotonicMillis();
         return now < untilMillis.get() || now < extend();
     }
 
-    /** The monotonic time at which the present confirmation ends. For any thread. */
+    /** The monotonic time at which the present confirmation ends. Any thread may call this. */
     public long untilMillis() {
         return extend();
     }

@@ -26,24 +26,33 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The results that clients have not yet acknowledged. They are replicated state, within a share of the agreed heap.
+ * The results that clients have not yet acknowledged. A bundle runs only once, so a client that missed a reply can get
+ * it only from here. They are replicated state, and are limited to a share of the agreed heap.
  *
- * <p>A full pool drops results of the identity that holds most, so no identity can cost another its result. It never
- * drops those of the running batch, which have not been sent yet; {@link ResultRoom} bounds them. A
- * session's newest outcome always stays, if need be without its results. It shows that all the bundles before it have run.
+ * <ul>
+ *   <li>When the limit is reached, results are dropped from the identity that holds the most bytes. A client that
+ *       never acknowledges therefore cannot push out the results of one that holds less.
+ *   <li>The running batch's results are never dropped, since they have not been sent yet. {@link ResultRoom} bounds
+ *       them.
+ *   <li>A session's newest entry always stays, if need be without its results, because it shows that all earlier
+ *       bundles have run.
+ * </ul>
  */
 final class Replies {
-    /** Counted for each outcome on top of its results. */
+    /** The memory that each bundle's entry is assumed to take besides its results. */
     private static final int OVERHEAD_BYTES = 256;
 
     private static final int SMALL_BYTES = 4096;
 
-    /** The limits by which a log is replayed up to its first agreed heap: all that release 1.0.0 wrote. */
+    /** Release 1.0.0's limits, which apply until the log has an agreed heap. */
     private static final long FIXED_SESSION_BYTES = 64L * Limits.MIB;
 
     private static final long FIXED_TOTAL_BYTES = 512L * Limits.MIB;
 
-    /** Large results go first, since dropping small ones gains little, and old ones, which have likely arrived. */
+    /**
+     * The order of dropping: large results first, since small ones free little, and then old ones, which have probably
+     * arrived.
+     */
     private static final Comparator<Outcome> DISPENSABLE = Comparator.<Outcome>comparingInt(
                     outcome -> outcome.bytes() > SMALL_BYTES ? 0 : 1)
             .thenComparingLong(Outcome::instance)
@@ -62,20 +71,20 @@ final class Replies {
         }
     }
 
-    /** The least recently active session first. */
+    /** The kept results by session, with the least recently active session first. */
     private final Map<SessionId, Kept> sessions = new LinkedHashMap<>();
 
     private final Holdings<String> holdings = Holdings.byName();
     private final Map<String, NavigableSet<Outcome>> droppable = new HashMap<>();
     private long resultBytes;
 
-    /** The last batch's outcomes cannot be dropped, and join the holdings when the next batch adds one. */
+    /** The sessions with results in the latest batch. Those results become droppable when a later batch adds one. */
     private final List<Kept> running = new ArrayList<>();
 
     private long runningInstance = -1;
     private long runningBytes;
 
-    /** Past so many bytes of one bundle's results, the rest are not kept. */
+    /** How many bytes of one bundle's results are kept. There is such a limit only under release 1.0.0's rules. */
     static long mostBundleBytes(Session session, @Nullable HeapShares heap) {
         return heap == null ? FIXED_SESSION_BYTES + session.maxReplyBytes() : Long.MAX_VALUE;
     }
@@ -120,7 +129,10 @@ final class Replies {
         runningBytes = 0;
     }
 
-    /** The pool may stay above its limit by less than one outcome, so that a result of any size can be kept. */
+    /**
+     * Drops results of the identities that hold most. It stops less than one entry above the limit, so any one result
+     * fits.
+     */
     private void dropFromLargest(long mostBytes) {
         while (holdings.total() > mostBytes) {
             Outcome first = requireNonNull(droppable.get(holdings.largest())).first();
@@ -151,7 +163,7 @@ final class Replies {
         }
     }
 
-    /** Enters an outcome in the sums with a sign of 1, and takes it out with -1. */
+    /** Adds an entry to the byte counts if the sign is 1, and subtracts it if the sign is -1. */
     private void count(Kept kept, Outcome outcome, int sign) {
         if (outcome.isEmpty()) {
             return;
@@ -188,7 +200,10 @@ final class Replies {
         }
     }
 
-    /** The session's outcomes from one bundle to another, as far as this instance. Dropped ones have no results. */
+    /**
+     * The results of the session's bundles {@code first} to {@code last} that ran up to this instance. A bundle whose
+     * results were dropped gets an empty entry.
+     */
     List<Outcome> of(SessionId session, long first, long last, long throughInstance) {
         List<Outcome> found = new ArrayList<>(1);
         long number = Math.max(first, last - Limits.UNACKNOWLEDGED_BUNDLES);
@@ -221,7 +236,10 @@ final class Replies {
         }
     }
 
-    /** The ledger is of the same state, and knows whose each session is. */
+    /**
+     * Reads what {@link #write} wrote. The ledger must come from the same checkpoint, since it names each session's
+     * identity.
+     */
     static Replies read(InputStream in, Ledger ledger) throws IOException, MalformedException {
         Replies replies = new Replies();
         for (int left = Records.read(in, Integer.BYTES, Source::getInt); left > 0; left--) {

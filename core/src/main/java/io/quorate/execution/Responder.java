@@ -24,15 +24,21 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** Everything that execution says to clients. */
+/**
+ * Sends clients the results of ordered requests, the answers to unordered reads, and audit reports.
+ *
+ * <p>A read waits in a queue until the instance that ordering assigned to it has been executed, so it cannot miss a
+ * write that completed before it began. The queue is bounded and takes identities in turn. A read that cannot be
+ * answered is declined, and its client then sends it as an ordered request.
+ */
 final class Responder {
-    /** Counted for each question that waits, on top of its bytes. */
+    /** The memory that each queued read is assumed to take besides its own bytes. */
     private static final int OVERHEAD_BYTES = 1024;
 
-    /** Questions of one read that come after this much are left for the client to order. */
+    /** Once a read's answers exceed this size, its remaining queries are declined. */
     private static final long ANSWER_BYTES = 32L * Limits.MIB;
 
-    /** So are those that come after this long, by when a nearby client has stopped waiting for them. */
+    /** They are also declined after this long, by when a nearby client has stopped waiting for them. */
     private static final long ANSWER_MILLIS = 1000;
 
     private static final int AUDITS = 256;
@@ -74,7 +80,7 @@ final class Responder {
                 .forEach(outcome -> reply(outcome, false));
     }
 
-    /** Sends results again. A small question asks for a large answer, so the asker pays for the answer. */
+    /** Sends results again. A small request can ask for large results, so their bytes are charged to the asker. */
     void repeat(Caller asker, List<Outcome> outcomes, boolean whole) {
         IdentityAccount account = accounts.of(asker.identity());
         for (Outcome outcome : outcomes) {
@@ -84,7 +90,9 @@ final class Responder {
         }
     }
 
-    /** Likewise for the answers to a session's parked commands, as far as this instance. */
+    /**
+     * Sends again the answers that a session's parked commands got up to this instance, and charges them to the asker.
+     */
     void repeatLate(Caller asker, long session, long throughInstance, boolean whole) {
         IdentityAccount account = accounts.of(asker.identity());
         account.beginWork(1, 0);
@@ -96,7 +104,7 @@ final class Responder {
         account.endWork(0);
     }
 
-    /** Returns how many bytes of results it sent. */
+    /** Sends one bundle's results if its client is connected, and returns how many bytes that took. */
     private long reply(Outcome outcome, boolean whole) {
         Routes.Route route = routes.of(outcome.session());
         long bytes = 0;
@@ -117,7 +125,8 @@ final class Responder {
         for (Requests bundle : effects.answered()) {
             Session session = machine.ledger().session(bundle.session());
             Routes.Route route = routes.of(bundle.session());
-            // Whoever has given an order, or asked for a snapshot, next expects replicas to have acted on it.
+            // A client that gave an order or asked for a snapshot expects the reply to mean that replicas have acted on
+            // it.
             if (route == null
                     || session == null
                     || session.isAdministrator()
@@ -166,7 +175,7 @@ final class Responder {
         host.network().reply(waiting.caller(), Answers.declined(waiting.read().id()));
     }
 
-    /** One that finds no room is asked again. */
+    /** Queues a request for an audit's report. If the queue is full it is dropped, and the client asks again. */
     void onAskAudit(Caller caller, AskAudit ask) {
         var unused = askers.offer(caller.identity(), 1, new WaitingAudit(caller, ask));
     }
@@ -179,12 +188,12 @@ final class Responder {
     }
 
     /**
-     * Answers those who waited for the instance at which the machine stands. It must be a decided one.
-     * Returns whether more may be ready.
+     * Answers one turn of the reads and audit requests whose instance has been executed, and returns whether more may
+     * be ready. The state must stand at a decided instance.
      */
     boolean serve() {
         long executed = machine.ledger().instance();
-        // An identity that is past its share has its reads wait, as do its bundles, which are not being read.
+        // An identity that has used more than its share waits with its reads, just as it does with its bundles.
         boolean more = reads.drainOneTurn(
                 host.clock(),
                 waiting -> waiting.instance() <= executed
@@ -205,7 +214,7 @@ final class Responder {
                                 : new AuditReport(id, state.digest(), state.bytes()));
     }
 
-    /** Without a state to answer from, tells clients not to wait. */
+    /** Declines the queued reads, so that clients do not wait for a replica that cannot answer. */
     void declineAll() {
         reads.drain(any -> true, this::decline);
     }
@@ -216,10 +225,10 @@ final class Responder {
         account.endWork(answer(waiting.caller(), waiting.read()));
     }
 
-    /** Returns the size of the results. */
+    /** Runs a read's queries and sends the answers. It returns the size of the results. */
     private long answer(Caller caller, Read read) {
-        // Until its first batch the service has not heard how the cluster began, and so may know no rights. The client
-        // orders a read that is declined.
+        // Before the first batch the service has not been told how the cluster began, so it may not know anyone's
+        // rights. The client sends a declined read as an ordered request.
         if (machine.ledger().instance() == 0
                 || read.view() != machine.ledger().view().number()
                 || !machine.ledger().admits(caller.identity(), caller.key())) {

@@ -3,9 +3,12 @@ package io.quorate.execution;
 import java.time.Duration;
 
 /**
- * Chooses the position from which a cluster goes on after it was restored from a backup. The old cluster has given
- * out numbers that the backup knows nothing of, and so may an earlier restore of the same backup. Only the date is
- * common to them all, so the position is a count that follows the date faster than any cluster can use numbers.
+ * Chooses the position at which a cluster continues after it is restored from a backup. Services use positions as
+ * unique, increasing numbers, such as fencing tokens.
+ *
+ * <p>The old cluster gave out positions after the backup was taken, and so may an earlier restore of the same backup.
+ * The date is all that these clusters share. The new position is therefore derived from the date, at a rate that is
+ * higher than any cluster can use positions up.
  */
 final class RestoredPosition {
     /** The start of 2020. Counted from then, positions stay below 2^53 until 2048, and so are exact in JavaScript. */
@@ -13,7 +16,9 @@ final class RestoredPosition {
 
     private static final long POSITIONS_PER_MILLISECOND = 10_000;
 
-    /** For clocks that are absurdly early or late: the position still leaps, and cannot overflow. */
+    /**
+     * These bounds make the position jump ahead, without overflowing, even if the clocks are absurdly early or late.
+     */
     private static final long LEAST_MILLIS = Duration.ofDays(365).toMillis();
 
     private static final long MOST_MILLIS = 1000 * LEAST_MILLIS;

@@ -8,16 +8,17 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many bytes of results one batch may produce. They are all kept until they have been sent, so once the room is
- * used up, further requests are not run.
+ * Limits the bytes of results that one batch may produce, for each identity and in total. All of a batch's results stay
+ * in memory until they are sent, so small requests with large results could otherwise exhaust the heap. Once the budget
+ * is spent, further requests are not run.
  *
- * <p>Commands and queries each have a room of their own. An administrator may have a query skipped that was answered
- * before, and its result must therefore never decide whether a command runs.
+ * <p>Commands and queries have separate budgets. An administrator may have a query skipped that was answered before, so
+ * a query's result must never decide whether a command runs.
  */
 final class ResultRoom {
     private static final long MOST_IDENTITY_BYTES = 64L * Limits.MIB;
 
-    /** A client sends a query that was not run again by itself, so queries can do with less. */
+    /** Queries get a smaller budget, because the client library sends a query that was not run again. */
     private static final int QUERY_DIVISOR = 4;
 
     private final long identityBytes;
@@ -29,7 +30,7 @@ final class ResultRoom {
     /** Release 1.0.0 ran every request, so there is no limit until a heap is agreed. */
     private ResultRoom(@Nullable HeapShares heap, int divisor) {
         identityBytes = heap == null ? Long.MAX_VALUE : Math.min(MOST_IDENTITY_BYTES, heap.resultBytes()) / divisor;
-        // It takes two identities to use up the room for all.
+        // One identity alone cannot spend the total budget.
         leftInAll = heap == null ? Long.MAX_VALUE : 2 * heap.resultBytes() / divisor;
     }
 
@@ -41,7 +42,7 @@ final class ResultRoom {
         return new ResultRoom(heap, QUERY_DIVISOR);
     }
 
-    /** The requests that follow are this identity's. */
+    /** Charges the results that follow to this identity. */
     void turnTo(String next) {
         leftByIdentity.put(identity, left);
         identity = next;
@@ -52,7 +53,7 @@ final class ResultRoom {
         return left > 0 && leftInAll > 0;
     }
 
-    /** Counts a result and gives it back. */
+    /** Charges a result to the budget, and returns it. */
     Result take(Result result) {
         long bytes = (long) Result.HEADER_BYTES + result.bytes().length;
         left -= bytes;

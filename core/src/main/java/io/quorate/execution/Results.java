@@ -10,11 +10,14 @@ import io.quorate.message.Result;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Turns what a service returns or throws into a result, in bytes that are the same on every replica. */
+/**
+ * Turns what a service returns or throws into a {@link Result} whose bytes are the same on every replica. An unexpected
+ * exception is reported by its class alone, because its message may differ between replicas or reveal data.
+ */
 public final class Results {
     private static final int MESSAGE_CHARS = 1000;
 
-    /** So that what only just fitted into a request can come back with a header. */
+    /** A result may exceed the request limit by this much, so that the largest value can be returned with a header. */
     private static final int SLACK_BYTES = 1024;
 
     private Results() {}
@@ -46,7 +49,7 @@ public final class Results {
                 message.substring(0, Math.min(message.length(), MESSAGE_CHARS)).getBytes(UTF_8));
     }
 
-    /** Whether a service throws this to tell its caller something. */
+    /** Whether this is one of the exceptions that a service throws on purpose, and whose message goes to the caller. */
     static boolean isMeant(Exception thrown) {
         return thrown instanceof ServiceException
                 || thrown instanceof DeniedException

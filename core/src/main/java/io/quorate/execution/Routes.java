@@ -6,13 +6,16 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Where each session's replies go. Ordering writes it and execution reads it. */
+/**
+ * Maps each session to the connection on which its client is, and to the replica that the client has asked for full
+ * results. The ordering thread writes it and the execution thread reads it.
+ */
 public final class Routes {
     record Route(Caller caller, int replier) {}
 
     private final Map<SessionId, Route> routes = new ConcurrentHashMap<>();
 
-    /** Returns whether the session's replies went elsewhere, or nowhere, before. */
+    /** Sets a session's route, and returns whether its connection is new. */
     public boolean set(SessionId session, Caller caller, int replier) {
         Route before = routes.put(session, new Route(caller, replier));
         return before == null || !before.caller().equals(caller);

@@ -6,21 +6,29 @@ import io.quorate.storage.Checkpoint;
 import io.quorate.storage.Checkpoints;
 import java.io.IOException;
 
-/** Serves checkpoints and backups, and decides how long they and the log behind them are kept. It runs on the archive thread. */
+/**
+ * The serving side of state transfer. It sends checkpoints to peers and backups to clients, and decides how long they
+ * and the log after them are kept. It runs on the archive thread.
+ */
 public interface Seeder {
-    /** Takes a peer's request for offers or for a chunk. */
+    /** Handles a peer's request for the list of checkpoints or for a chunk of one. */
     void onPeerMessage(int peer, TransferMessage message);
 
-    /** The peer has a state of this instance that it can use, and needs nothing before it. */
+    /** The peer has a usable state at this instance, so nothing earlier needs to be kept for it. */
     void onPeerExecuted(int peer, long instance);
 
-    /** Takes a client's request for a piece of a backup, which it is known to have the right to until this time. */
+    /**
+     * Handles a client's request for a chunk of a backup. The client's right to it is confirmed only until this time.
+     */
     void onClientFetch(Caller caller, TransferMessage.FetchChunk fetch, long untilMillis);
 
-    /** Takes over the draft that holds a backup's state, and closes it once nobody needs it. For any thread. */
+    /**
+     * Takes ownership of the draft that holds a backup's state, and closes it once nobody needs it. Any thread may call
+     * this.
+     */
     void onBackupWritten(Checkpoint description, Checkpoints.Draft draft);
 
-    /** Also called after each new checkpoint. */
+    /** Sends queued chunks and frees what nobody needs. It is also called after each new checkpoint. */
     void onTick() throws IOException;
 
     /** Closes the files that it has open. */

@@ -14,7 +14,14 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the service through the steps of one batch. The test kit drives a service through it too. */
+/**
+ * Runs the steps of one batch on the service. A step is a command, an ordered query, or a notice such as a fired timer
+ * or the end of a session. The test kit drives services through this class too, so they behave there as they do on a
+ * replica.
+ *
+ * <p>Each step takes the next position, even if an administrator has ordered it skipped. Skipping a request therefore
+ * does not renumber the requests after it.
+ */
 public final class Steps {
     private static final Result PARKED = new Result(Result.Outcome.PARKED, new byte[0]);
 
@@ -31,7 +38,7 @@ public final class Steps {
     private @Nullable Origin met;
     private boolean hasSkipped;
 
-    /** For the test kit, in which nothing is skipped and no caller goes silent. */
+    /** Creates a runner for the test kit, in which nothing is skipped and no caller goes silent. */
     public Steps(GuardedService service, Agenda agenda, Moment moment) {
         this(service, agenda, moment, Set.of(), origin -> false);
     }
@@ -68,7 +75,9 @@ public final class Steps {
         tell(Service::onRestoredCluster);
     }
 
-    /** It ends, because a timer that is set meanwhile is due only after this batch. */
+    /**
+     * Fires the timers that are due. The loop ends, because a timer that is set meanwhile is due only after this batch.
+     */
     public void fireTimers() {
         while (agenda.timers.nextDueMillis() <= moment.agreedMillis()) {
             Timers.Timer timer = agenda.timers.takeNext();
@@ -76,7 +85,9 @@ public final class Steps {
         }
     }
 
-    /** Takes the next position for a request, and gives its result if it is to be skipped. */
+    /**
+     * Takes the next position. It returns a failure if the step at that position is to be skipped, and otherwise null.
+     */
     @Nullable
     Result advance() {
         agenda.position++;
@@ -118,7 +129,10 @@ public final class Steps {
                 : service.query(origin.identity(), payload, moment, agenda.position, origin.maxReplyBytes());
     }
 
-    /** The client has the answers to these commands, or no longer waits for them. */
+    /**
+     * Forgets parked commands whose client has their answers or no longer waits. The service is told of the unanswered
+     * ones.
+     */
     public void release(long session, List<Slot> slots) {
         List<Parked> released = new ArrayList<>();
         for (Slot slot : slots) {
@@ -131,7 +145,10 @@ public final class Steps {
         abandon(released);
     }
 
-    /** Ends the commands that have no answer yet. Their client learns for certain which of the two came first. */
+    /**
+     * Fails those of these parked commands that have no answer yet. This is an ordered request, so the client learns
+     * for certain whether the answer or the end of the wait came first.
+     */
     void endWaits(long session, List<Slot> slots) {
         List<Parked> ended = new ArrayList<>();
         for (Slot slot : slots) {
@@ -144,7 +161,10 @@ public final class Steps {
         ended.forEach(command -> tell((told, step) -> told.onAbandoned(command.ticket, step)));
     }
 
-    /** All are forgotten before any notice, which therefore cannot hand a result to another of them. */
+    /**
+     * Ends these sessions, and tells the service. All are removed before the first notice, so that the service cannot
+     * hand something to a parked command of another session that is ending too.
+     */
     public void end(List<Long> sessions) {
         Map<Long, List<Parked>> left = new LinkedHashMap<>();
         for (long session : sessions) {
@@ -159,7 +179,10 @@ public final class Steps {
         });
     }
 
-    /** All are removed before any notice, which therefore cannot hand a result to another of them. */
+    /**
+     * Tells the service of unanswered commands. The caller must have removed them all, so that no notice can answer
+     * one.
+     */
     private void abandon(List<Parked> removed) {
         for (Parked command : removed) {
             if (command.answer == null) {
@@ -184,13 +207,14 @@ public final class Steps {
         step.end();
     }
 
+    /** Answers a parked command, and returns whether its caller will get these bytes. */
     boolean reply(long ticket, byte[] bytes) {
         Parked command = unanswered(ticket);
         if (command == null) {
             return false;
         }
         if (isSilent.test(command.origin)) {
-            // Its process has probably died, and whatever the service would hand to it would be lost.
+            // The caller has probably died, so whatever the service hands to it, such as a lock, would be lost.
             answer(command, CALLER_WAS_SILENT);
             return false;
         }

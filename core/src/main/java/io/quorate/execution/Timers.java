@@ -19,9 +19,12 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The service's timers, each charged to the identity whose command set it. They are replicated state. */
+/**
+ * The service's timers, which are replicated state. Each is charged to the identity whose command set it, so that one
+ * client cannot use up the room for all. Timers fire in order of due time and then of number, on every replica alike.
+ */
 final class Timers {
-    /** The limit in the history that release 1.0.0 wrote. */
+    /** Release 1.0.0's limit, which applies until the log has an agreed heap. */
     static final int MOST = 1_000_000;
 
     /** The owner of a timer that no client's command set. No identity has this name. */
@@ -35,7 +38,7 @@ final class Timers {
                     source.remaining() == 0 ? NOBODY : source.getString(Limits.NAME_BYTES));
         }
 
-        /** Without an owner, these are the bytes of the first format. */
+        /** A timer without an owner is encoded exactly as release 1.0.0 did. */
         @Override
         public void encode(Sink sink) {
             sink.putLong(dueMillis).putLong(number);
@@ -69,7 +72,7 @@ final class Timers {
         }
     }
 
-    /** A timer that is only moved keeps its owner. */
+    /** Sets a timer. If it exists already, it keeps its owner. */
     void set(long number, long dueMillis, String owner) {
         Timer before = byNumber.get(number);
         Timer timer = new Timer(dueMillis, number, before == null ? owner : before.owner);
@@ -109,7 +112,8 @@ final class Timers {
     }
 
     void read(InputStream in) throws IOException, MalformedException {
-        // Timers share their owner's name, as they did when they were set, so a restored state is no larger.
+        // Timers share one string for each owner, as they did when they were set, so a restored state needs no more
+        // heap.
         Map<String, String> owners = new HashMap<>();
         for (int left = Records.read(in, Integer.BYTES, source -> source.getCount(Integer.MAX_VALUE));
                 left > 0;

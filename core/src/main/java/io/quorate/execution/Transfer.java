@@ -6,23 +6,29 @@ import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt to get a state from peers, on the execution thread. It goes on until it succeeds or is closed. */
+/**
+ * The receiving side of one state transfer. It runs on the execution thread, and keeps trying until it succeeds or is
+ * closed.
+ */
 public interface Transfer extends Closeable {
     void onMessage(int peer, TransferMessage message) throws IOException;
 
-    /** Does a piece of work, and returns whether another can follow at once. Also to be called on every tick. */
+    /** Does one piece of work, and returns whether another can follow at once. It must also be called on every tick. */
     boolean step() throws IOException;
 
-    /** Whether it may yet bring a state of a later instance. If so, a peer that doles out decisions cannot end it. */
+    /**
+     * Whether the transfer may still bring a state beyond this instance. It is not given up while it may, so that a
+     * faulty peer cannot cancel it by sending one missing decision at a time.
+     */
     boolean mayPass(long instance);
 
-    /** Whether the machine has been given bytes that nobody has vouched for yet, so that nothing else may use it. */
+    /** Whether the state machine has been loaded with a peer's unverified bytes, so that nothing else may use it. */
     boolean holdsMachine();
 
-    /** The checkpoint, vouched for and published, at which the machine now stands; absent until then. */
+    /** The verified and published checkpoint at which the state machine now stands, or null until there is one. */
     @Nullable
     Checkpoint result();
 
-    /** How far it has got, for an operator. */
+    /** Describes the progress for an operator. */
     String progress();
 }

@@ -10,9 +10,13 @@ import java.time.Instant;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
-/** One step, as the service sees it. */
+/**
+ * The {@link Step} that a service is given with a command or a notice. It supplies agreed time and randomness, and lets
+ * the service set timers and answer parked commands. It may change the state only during the call that it was passed
+ * to.
+ */
 class Turn implements Step {
-    /** Far enough to mean never, and near enough to be a natural number of the codec. */
+    /** Later due times are reduced to this one, which is in effect never and can still be encoded. */
     private static final Instant LATEST = Instant.ofEpochMilli(1L << 60);
 
     private final Steps steps;
@@ -21,7 +25,10 @@ class Turn implements Step {
     /** The identity that new timers are charged to. */
     private final String owner;
 
-    /** A fired timer's room is kept for its notice, which has no caller to refuse, so that it can be set again. */
+    /**
+     * Whether one new timer is exempt from the limit. A fired timer's notice has this right, so a periodic timer can
+     * always be set again. There would be no caller to report a refusal to.
+     */
     private boolean hasRoomForTimer;
 
     private @Nullable Random random;
@@ -106,7 +113,10 @@ class Turn implements Step {
         over = true;
     }
 
-    /** A change from a later call, such as a query, would happen on some replicas only. */
+    /**
+     * Returns the runner, unless the step is over. A change made later, as from a query, would happen on some replicas
+     * only.
+     */
     final Steps steps() {
         if (over) {
             throw new IllegalStateException("A step may be used only during the call that it was passed to");

@@ -16,7 +16,10 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds what an operator should know of memory and of the clocks, and logs each thing when it begins. */
+/**
+ * Checks memory use and the clocks on each tick, and produces the warnings that a replica's status shows. Each warning
+ * is also logged once, when it begins.
+ */
 final class Warnings {
     private static final Logger LOG = LoggerFactory.getLogger(Warnings.class);
     private static final int FULL_PERCENT = 80;
@@ -26,7 +29,7 @@ final class Warnings {
 
     private static final long DAY_MILLIS = 86_400_000;
 
-    /** What passes sooner, such as an old date while the log is replayed, is not logged. */
+    /** A warning is logged only if it lasts this long. Shorter ones are normal, such as an old date during a replay. */
     private static final long LASTING_MILLIS = 2000;
 
     private final Host host;
@@ -129,7 +132,7 @@ final class Warnings {
         logged.retainAll(found.keySet());
         found.forEach((subject, warning) -> {
             long since = sinceMillis.computeIfAbsent(subject, begun -> host.now());
-            // A jump is an event, which the next one may follow at once.
+            // A jump is logged at once, because the next jump may replace it before the waiting time is over.
             boolean lasting = subject instanceof AgreedClock.Jump || host.now() - since >= LASTING_MILLIS;
             if (lasting && logged.add(subject)) {
                 LOG.warn("Replica {}: {}", host.self(), warning);

@@ -6,12 +6,15 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
 /**
- * Derives agreed time, which never goes back, from the dates that batches carry, which follow the replicas' clocks.
- * The two are equal until the clocks are set back. Agreed time then goes on from where it was, ahead of the date.
+ * Derives agreed time from the dates that batches carry. Dates follow the replicas' clocks and may go back. Agreed time
+ * never does, so leases, sessions and timers can rely on it.
+ *
+ * <p>The two are equal until the clocks are set back. Agreed time then continues from where it was, and is ahead of the
+ * date.
  *
  * @param dateMillis the last batch's timestamp
  * @param skippedMillis how much of agreed time has passed in gaps longer than {@link #LONGEST_GAP_MILLIS}
- * @param lastJump the last time that the date went back, or passed such a gap
+ * @param lastJump the last time that the date went back, or crossed such a gap
  */
 public record AgreedClock(long agreedMillis, long dateMillis, long skippedMillis, Jump lastJump) implements Encodable {
     /** A longer gap between two batches means that the cluster was stopped, or that its clocks jumped ahead. */
@@ -45,11 +48,12 @@ public record AgreedClock(long agreedMillis, long dateMillis, long skippedMillis
             return new AgreedClock(agreedMillis, nextMillis, skippedMillis, new Jump(dateMillis, nextMillis));
         }
         if (gapMillis <= LONGEST_GAP_MILLIS) {
-            // Agreed time gives up a millisecond of its lead each second, so a small correction is not kept for ever.
+            // Agreed time loses a millisecond of its lead each second, so the lead from a small correction goes away.
             long givenUpMillis = Math.min(leadMillis(), nextMillis / 1000 - dateMillis / 1000);
             return new AgreedClock(agreedMillis + gapMillis - givenUpMillis, nextMillis, skippedMillis, lastJump);
         }
-        // A gap that covers much of the lead is most likely the clocks' return from the past. No real time passes then.
+        // A gap of at least half the lead most likely means that clocks which were set back have been corrected. That
+        // part of the gap is not time that has passed.
         long passedMillis = gapMillis >= leadMillis() / 2 ? Math.max(0, gapMillis - leadMillis()) : gapMillis;
         return new AgreedClock(
                 agreedMillis + passedMillis,

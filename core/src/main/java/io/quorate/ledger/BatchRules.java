@@ -20,7 +20,17 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Which bundles may make up the next batch. A leader builds by these rules, and followers check by them. */
+/**
+ * The rules for which bundles may form the next batch. A leader builds its batch with an instance of this class, and
+ * followers check a proposal with the same code, so a correct leader's batch keeps the rules.
+ *
+ * <ul>
+ *   <li>A session's bundles come in order of their numbers, without gaps or repeats, so a request runs at most once.
+ *   <li>An OPEN needs an admitted identity, and a session key that no open session has.
+ *   <li>Each replica announces its heap at most once in a batch.
+ *   <li>A bundle that changes the view is alone in its batch.
+ * </ul>
+ */
 public final class BatchRules {
     private static final long CLOSED = -1;
 
@@ -48,7 +58,7 @@ public final class BatchRules {
         return Objects.equals(header.nextView(), rules.nextView(header.proposer()));
     }
 
-    /** Whether a bundle may wait with the requests: it could start the next batch, and is no announcement. */
+    /** Whether a bundle may join the pending requests: it could start the next batch, and it is not an announcement. */
     public static boolean allow(Ledger ledger, Bundle bundle) {
         return !(bundle instanceof Announcement) && new BatchRules(ledger).add(bundle);
     }
@@ -92,7 +102,7 @@ public final class BatchRules {
             return ledger.admits(announcement) && announcers.add(announcement.replica());
         }
 
-        // Alone in its batch, whose header everyone keeps for ever.
+        // A change of view is alone in its batch, because that batch's header is kept for ever as the view's proof.
         endsView = bundles.isEmpty() && Succession.allows(ledger, bundle);
         return endsView;
     }

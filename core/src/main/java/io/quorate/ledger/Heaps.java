@@ -15,10 +15,11 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The heaps that the replicas have announced, and the one that is agreed from them. Immutable.
+ * The heap sizes that the replicas have announced, and the size that is agreed from them. Limits on replicated state
+ * follow the agreed heap, so that all replicas refuse the same requests. Instances are immutable.
  *
  * <p>The agreed heap is the (f+1)-th smallest of at least 2f+1 members' heaps. Then f+1 are no larger and f+1 no
- * smaller, so whatever f liars say, it lies between two correct members' heaps. Where nobody lies it is the smallest.
+ * smaller, so whatever f liars say, it lies between two correct members' heaps. In the crash model it is the smallest.
  * While too few members have announced, as after a change of members, it stays as it was.
  */
 public final class Heaps implements Encodable {
@@ -82,7 +83,10 @@ public final class Heaps implements Encodable {
         return next == null ? this : agreeing(next, view);
     }
 
-    /** What a replica has announced ends with its keys, since its successor may be another machine. */
+    /**
+     * Drops the announcements of replicas that have left. A replica with the same id and new keys may be another
+     * machine.
+     */
     Heaps inView(View before, View view) {
         Map<Integer, Announced> next = new TreeMap<>(byReplica);
         before.everyone().stream().filter(member -> !view.lists(member)).forEach(member -> next.remove(member.id()));

@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** What administrators have ordered about clients. For any other name, every certificate of the authority's counts. */
+/**
+ * The last order that an administrator gave for each client name. An order either binds the name to one key or revokes
+ * it. A name with no order is admitted with any certificate that the cluster's authority issued.
+ */
 final class Identities {
     static final int MOST = 100_000;
 
@@ -22,7 +25,10 @@ final class Identities {
         return last == null || (last.key().equals(key) && !key.equals(Digest.ZERO));
     }
 
-    /** The result is one byte: whether the name was known. If its key changed, the consumer is told. */
+    /**
+     * Runs an administrator's order. The result is one byte, which says whether the name had an earlier order. If the
+     * order changes anything, {@code onChanged} is given the name.
+     */
     Result obey(Operation operation, byte[] payload, Consumer<String> onChanged) {
         Order order;
         try {

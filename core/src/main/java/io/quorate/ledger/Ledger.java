@@ -32,15 +32,26 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The state of the log after some instance. */
+/**
+ * What follows from the decided batches up to some instance without running the service: the head of the hash chain,
+ * the views, the sessions, the admitted clients, and agreed time and heap. It holds all that is needed to judge the
+ * next batch.
+ *
+ * <p>Ordering and execution each keep their own ledger, so a slow service does not hold up voting. Both apply the same
+ * batches, and every change depends on the batches alone. Ledgers at the same instance are therefore equal on all
+ * replicas, except that their certificates may have different signers.
+ */
 public final class Ledger {
 
-    /** Even an empty batch takes room, and certificates to check, so it counts toward the next checkpoint. */
+    /**
+     * Each batch counts for this many extra bytes toward the next checkpoint, since even an empty one has a certificate
+     * to check.
+     */
     private static final int BATCH_WEIGHT_BYTES = 8192;
 
     private static final long EXPIRY_STEP_MILLIS = 1000;
 
-    /** Hears what a batch does, in order. */
+    /** Is told what a batch does, in the order in which it happens. */
     public interface Listener {
         /** The ledger stands at the batch's instance and time, and its bundles come next. */
         default void onBegun() {}
@@ -49,7 +60,10 @@ public final class Ledger {
 
         void onRequests(Session session, Requests requests);
 
-        /** In place of {@link #onRequests} for an administrator's session, whose requests the ledger runs itself. */
+        /**
+         * Is called instead of {@link #onRequests} for an administrator's session, whose requests the ledger runs
+         * itself.
+         */
         default void onOrders(Session session, Requests requests, List<Result> results) {}
 
         default void onIdentitiesChanged() {}
@@ -73,7 +87,10 @@ public final class Ledger {
     private long requests;
     private long weightBytes;
 
-    /** The ledger before the first instance. Only a cluster restored from a backup starts at a time other than 0. */
+    /**
+     * Creates the ledger before the first instance. Only a cluster restored from a backup starts at a time other than
+     * 0.
+     */
     public Ledger(View first, long agreedMillis) {
         this(first, AgreedClock.at(agreedMillis));
     }
@@ -95,7 +112,7 @@ public final class Ledger {
         return instance;
     }
 
-    /** The certificate of the last batch that was certified; absent at instance 0. */
+    /** The certificate of the last certified batch, or null at instance 0. */
     public @Nullable Certificate decision() {
         return decision;
     }
@@ -113,16 +130,17 @@ public final class Ledger {
         return clock;
     }
 
-    /** The clock by which the next batch runs. */
+    /** The clock as it will stand while this next batch runs. */
     public AgreedClock clockAfter(Batch next) {
         long dateMillis = next.header().timestampMillis();
-        // Release 1.0.0 left gaps whenever it was idle, so they say nothing.
+        // Release 1.0.0 ordered no batches while it was idle, so its gaps do not indicate an outage.
         return agreedHeapAfter(next.bundles()) == null ? AgreedClock.at(dateMillis) : clock.after(dateMillis);
     }
 
     /**
-     * The heap that replicated pools follow. It is absent throughout the history that release 1.0.0 wrote, and present
-     * from the first batch after that, so it also says which rules a batch runs by.
+     * The heap from which the limits on replicated state are derived. It is null throughout the history that release
+     * 1.0.0 wrote, and set from the first batch after that. Callers therefore also use it to choose between the old
+     * rules and the new.
      */
     public @Nullable HeapShares agreedHeap() {
         return heaps.agreed();
@@ -146,12 +164,12 @@ public final class Ledger {
         return heaps.admits(announcement, view(), agreedMillis());
     }
 
-    /** How many requests the log has held. */
+    /** How many requests have been decided since the first instance. */
     public long requests() {
         return requests;
     }
 
-    /** Roughly how many bytes the log has held. */
+    /** Roughly how many bytes of log have been written since the first instance. */
     public long weightBytes() {
         return weightBytes;
     }
@@ -173,7 +191,7 @@ public final class Ledger {
         return sessions.find(claim);
     }
 
-    /** Whether the key with this digest, which the authority has certified, still speaks for its name. */
+    /** Whether a client with this name and key digest is admitted. The caller must have checked its certificate. */
     public boolean admits(String identity, Digest key) {
         return identities.admits(identity, key);
     }
@@ -195,7 +213,7 @@ public final class Ledger {
                 && header.clusterId().equals(clusterId);
     }
 
-    /** Whether a decision from a peer is provably the next. */
+    /** Whether a decision from a peer extends this chain, and has a valid certificate of the current view. */
     public boolean isFollowedBy(Decision next, Notary notary) {
         BatchHeader header = next.batch().header();
         return isExtendedBy(header, notary.clusterId()) && notary.decides(view(), header, next.certificate());
@@ -213,7 +231,7 @@ public final class Ledger {
         instance = header.instance();
         head = header.digest();
         heaps = heaps.after(batch.bundles(), view(), instance, agreedMillis());
-        // Clients of release 1.0.0 were silent while they waited.
+        // Clients of release 1.0.0 sent nothing while they waited, so nobody counts as silent in its history.
         silence = agreedHeap() == null ? silence : silence.after(agreedMillis());
         weightBytes += BATCH_WEIGHT_BYTES + batch.size();
         listener.onBegun();
@@ -240,7 +258,10 @@ public final class Ledger {
         }
     }
 
-    /** Two end for each that opens, so that sessions follow a smaller heap gradually. */
+    /**
+     * Ends up to two sessions if there are too many. It is called for each OPEN, so the count adapts gradually to a
+     * smaller heap.
+     */
     private void evictSessions(Listener listener) {
         HeapShares heap = agreedHeap();
         for (int ended = 0; ended < 2 && heap != null && sessionCount() > heap.sessions(); ended++) {
@@ -310,7 +331,7 @@ public final class Ledger {
         return copy;
     }
 
-    /** Writes all but the certificates, which differ between replicas. */
+    /** Writes the ledger without its certificates. They differ between replicas, and these bytes must not. */
     public void write(OutputStream out) throws IOException {
         Records.write(out, sink -> {
             sink.putLong(instance)
@@ -366,7 +387,9 @@ public final class Ledger {
         silence = Records.read(in, 1024, SilenceClock::decode);
     }
 
-    /** Gives a ledger that was just read its proofs, which must be of its own instance. */
+    /**
+     * Gives a ledger that was just read its view proofs and last certificate, and checks that they match its instance.
+     */
     public void anchor(ViewChain proven, @Nullable Certificate last) throws MalformedException {
         Source.require(
                 instance == (last == null ? 0 : last.instance())

@@ -9,9 +9,11 @@ import io.quorate.crypto.Digest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica's last REJOIN. Each adds a view that everyone keeps for ever, so their rate is limited by agreed time.
+ * A replica's last REJOIN, and the limit on how often it may send another. Each REJOIN adds a view whose proof is kept
+ * for ever, so a faulty replica could otherwise make every checkpoint grow without bound. A replica may send a burst of
+ * 64, at least 5 s apart, and after that one every 10 minutes of agreed time.
  *
- * @param paidMillis when all of this replica's REJOINs so far will have been paid for, at the sustained rate
+ * @param paidMillis the agreed time at which the whole burst is available again
  */
 record Rejoined(int replica, Digest nonce, long agreedMillis, long paidMillis) implements Encodable {
     private static final long SHORTEST_INTERVAL_MILLIS = 5000;

@@ -11,7 +11,10 @@ import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.SignatureScheme;
 
-/** One client's session, in bytes that are the same on every replica. */
+/**
+ * The replicated record of one client session. It holds the number of the session's next bundle, which is what makes
+ * each request run at most once. A session that orders nothing for its timeout expires.
+ */
 public final class Session implements Encodable {
     private final SessionId id;
     private final String identity;

@@ -16,12 +16,18 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The open sessions, in the order of their opening. */
+/**
+ * The open sessions, indexed by id, claim and identity. They iterate in the order of their opening, so every replica
+ * writes and expires them in the same order.
+ */
 final class Sessions {
-    /** Past this, an identity's idlest session makes room for its newest. */
+    /** When an identity opens more sessions than this, its longest idle one ends. */
     static final int MOST_PER_IDENTITY = 10_000;
 
-    /** Unused ones go first, so that a faulty leader who replays old OPENs pushes out no session in use. */
+    /**
+     * The order of eviction. Sessions that were never used go first, so that a faulty leader who replays old OPENs
+     * cannot push out a session that is in use.
+     */
     private static final Comparator<Session> DISPENSABLE = Comparator.<Session, Boolean>comparing(
                     session -> session.next() > 0)
             .thenComparingLong(Session::activeMillis);
@@ -74,7 +80,7 @@ final class Sessions {
         return List.copyOf(byIdentity.getOrDefault(identity, Set.of()));
     }
 
-    /** The session that makes room in a full pool: the idlest one of the identity that has most. */
+    /** The session to evict when there are too many in all. It belongs to the identity that has the most. */
     Session mostDispensable() {
         return Collections.min(requireNonNull(byIdentity.get(counts.largest())), DISPENSABLE);
     }

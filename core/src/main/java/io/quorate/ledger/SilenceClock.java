@@ -6,15 +6,20 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
 /**
- * Tells which sessions have gone silent. It ticks with the first batch that comes a period after its last tick, and a
- * session is silent if it has ordered nothing since the third tick from the last. So a client is silent after 6 to 9 s
- * in a running cluster, while an outage of any length is only one tick, after which clients have time to come back.
+ * Tells which sessions have gone silent, so that a service does not hand a lock or an item to a parked caller that has
+ * died.
+ *
+ * <p>The clock ticks with the first batch that comes at least 3 s after its last tick. A session is silent if it has
+ * ordered nothing since the third tick from the last. In a running cluster that takes 6 to 9 s. An outage of any length
+ * counts as only one tick, so clients have time to reconnect after it.
  */
 public record SilenceClock(long thirdLastMillis, long secondLastMillis, long lastMillis) implements Encodable {
     /** Before the first tick nobody is silent. */
     static final SilenceClock UNSTARTED = new SilenceClock(0, 0, 0);
 
-    /** How often a client that waits for a parked command must be heard. It is less than a period. */
+    /**
+     * How often a client that waits for a parked command sends a bundle. It is less than the time between two ticks.
+     */
     public static final long KEEP_ALIVE_MILLIS = 2000;
 
     private static final long PERIOD_MILLIS = 3000;

@@ -9,7 +9,9 @@ import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import java.util.List;
 
-/** Which bundles end a view, and what view follows. */
+/**
+ * Decides whether an administrator's change or a replica's REJOIN may end the current view, and computes the next view.
+ */
 final class Succession {
     private Succession() {}
 
@@ -23,7 +25,7 @@ final class Succession {
         int id = rejoin.replica();
         return rejoin.view() == view.number()
                 && view.listed(id) != null
-                // A learner is promoted once, so that needs no limit.
+                // A learner is promoted only once, so promotions need no rate limit.
                 && (rejoin.promotes() ? view.member(id) == null : ledger.mayRejoin(id));
     }
 
@@ -41,7 +43,10 @@ final class Succession {
         return next.renewed(ledger.instance() + 1, named == Change.ANY_LEADER ? heir(view, next, proposer) : named);
     }
 
-    /** The proposer if it still votes with the same keys, else the next member who does. */
+    /**
+     * Picks the next view's first leader: the proposer if it remains with the same keys, and otherwise the next member
+     * who does.
+     */
     private static int heir(View view, View next, int proposer) {
         List<Member> members = view.members();
         for (int i = 0; i < members.size(); i++) {

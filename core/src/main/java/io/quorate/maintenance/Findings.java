@@ -3,7 +3,7 @@ package io.quorate.maintenance;
 import io.quorate.Verification;
 import java.util.List;
 
-/** The outcome of a verification. */
+/** The damage and the notes that verifying a backup or a stopped replica produced. */
 public record Findings(List<String> damage, List<String> notes) implements Verification {
     public Findings {
         damage = List.copyOf(damage);

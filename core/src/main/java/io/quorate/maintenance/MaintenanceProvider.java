@@ -14,9 +14,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** The work behind {@link io.quorate.Maintenance}, found by {@link java.util.ServiceLoader}. */
+/**
+ * Implements backups and the offline operations of {@link io.quorate.Maintenance}. The durability module supplies it
+ * through {@link java.util.ServiceLoader}.
+ */
 public interface MaintenanceProvider {
-    /** A backup's state, as a new cluster starts from it. */
+    /** A backup's state, converted into the first checkpoint of a new cluster. */
     interface Seed {
         /** Describes the new cluster's checkpoint of instance 0. */
         Checkpoint checkpoint();
@@ -37,16 +40,23 @@ public interface MaintenanceProvider {
 
     Backup describe(Path backup) throws IOException;
 
+    /**
+     * Throws if the service rejects the start of the backup's snapshot, which shows that another service wrote it. A
+     * service that does not execute early is not tried.
+     */
     void probe(Path backup, Service service) throws IOException;
 
-    /** Reads and checks the whole backup. */
+    /** Reads and checks the whole backup, and prepares it as the state of a new cluster with this first view. */
     Seed seed(Path backup, View first, Progress progress) throws IOException;
 
     Verification verify(Path backup, Progress progress) throws IOException;
 
     Verification verify(StoppedReplica replica, Consumer<Verification.Entry> log, Progress progress) throws IOException;
 
-    /** The replicas are distinct members of one cluster. */
+    /**
+     * Writes a backup of the newest state that these replicas' files support. They must be distinct members of one
+     * cluster.
+     */
     Salvage salvage(List<StoppedReplica> replicas, Set<Long> skipped, Service service, Path backup, Progress progress)
             throws IOException;
 

@@ -6,9 +6,9 @@ import io.quorate.storage.StorageProvider.Place;
 import java.nio.file.Path;
 
 /**
- * A replica's directory, as its credentials and settings describe it.
+ * The directory of a replica that is not running, as its credentials and settings describe it.
  *
- * @param service the setting of that name, or empty
+ * @param service the value of the setting {@code service}, or an empty string
  */
 public record StoppedReplica(Path directory, Genesis genesis, Member member, Place place, String service) {
     public int id() {

@@ -8,16 +8,19 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What an administrator may change in a view. Administrators and replicas judge it by the same rules. */
+/**
+ * A change that an administrator may make to a view. The administrator's client and the replicas check it with the same
+ * {@link #objection}, so a mistake is explained before it is sent, and an invalid view is never ordered.
+ */
 public sealed interface Amendment extends Encodable {
-    /** The view as amended, under its old number. It is equal to the old one if the amendment is already met. */
+    /** Returns the changed view, still under its old number. It equals the old view if there is nothing to change. */
     View applyTo(View view);
 
     default boolean changesMembers() {
         return this instanceof Enlist || this instanceof Remove;
     }
 
-    /** Why this view cannot be amended so, if it cannot. */
+    /** Explains why this change may not be made to the view, or returns null if it may. */
     default @Nullable String objection(View view) {
         View next = applyTo(view);
         List<Member> all = next.everyone();
@@ -48,8 +51,8 @@ public sealed interface Amendment extends Encodable {
     }
 
     /**
-     * Gives an id these keys and this address. A member stays a member, so that n and f do not drop while it is
-     * replaced. Any other id is a learner's.
+     * Adds a replica, or gives an id new keys and a new address. A voting member stays one, so that n and f do not drop
+     * while it is replaced. A new id joins as a learner.
      */
     record Enlist(Member member) implements Amendment {
         @Override
@@ -83,7 +86,7 @@ public sealed interface Amendment extends Encodable {
         }
     }
 
-    /** Fixes f or, without one, lets it follow n. */
+    /** Sets f to a fixed value. With null, f is again the largest that n allows. */
     record SetF(@Nullable Integer f) implements Amendment {
         @Override
         public View applyTo(View view) {
@@ -110,7 +113,7 @@ public sealed interface Amendment extends Encodable {
         }
     }
 
-    /** Changes nothing, for a view that only has another leader. */
+    /** Changes nothing. It is used to start a new view with another leader. */
     record None() implements Amendment {
         @Override
         public View applyTo(View view) {
@@ -123,7 +126,9 @@ public sealed interface Amendment extends Encodable {
         }
     }
 
-    /** Makes another change, and then these members the heavy ones. With none, all votes are equal. */
+    /**
+     * Applies another change, and then gives these members the heavier votes. With an empty list, all votes are equal.
+     */
     record Weigh(Amendment first, List<Integer> heavy) implements Amendment {
         private static final int KIND = 5;
 

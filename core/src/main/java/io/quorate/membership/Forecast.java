@@ -6,11 +6,12 @@ import java.util.List;
 import java.util.function.IntPredicate;
 
 /**
- * Predicts latency from round trips, by following one instance's messages, for a client beside each member. All times
- * are in milliseconds, and infinite where too few links are known.
+ * Predicts the latency that a client beside each member would see, for a given leader and weights. It follows one
+ * instance's messages over the round-trip times that the members report. All times are in milliseconds, and are
+ * infinite where too few links are known.
  */
 public final class Forecast {
-    /** What one member says of its round trip to another; infinite if it says nothing. */
+    /** The round-trip time that one member reports to another, or infinity if it reports none. */
     public interface Claims {
         double millis(int from, int to);
     }
@@ -19,7 +20,7 @@ public final class Forecast {
     private final boolean tentative;
     private final double[][] oneWay;
 
-    /** Each link counts as long as the longer of its two ends' claims, so no member can make itself seem nearer. */
+    /** Uses the longer of the two times that a link's ends report, so that no member can make itself seem nearer. */
     public Forecast(View view, Claims claims, boolean tentative) {
         this.view = view;
         this.tentative = tentative;
@@ -61,7 +62,7 @@ public final class Forecast {
         return millis;
     }
 
-    /** Likewise for a query: one round trip to the nearest quorum. */
+    /** A query's latency at each member's site, which is one round trip to the nearest quorum. */
     public double[] queryMillis(List<Integer> heavy) {
         Quorum quorum = view.withHeavy(heavy).quorum();
         int[] weights = weights(quorum);
@@ -69,7 +70,7 @@ public final class Forecast {
         return Arrays.stream(millis).map(back -> 2 * back).toArray();
     }
 
-    /** Of the sites that get an answer at all. */
+    /** The median latency over the sites that get an answer at all. */
     public static double median(double[] bySite) {
         double[] sorted =
                 Arrays.stream(bySite).filter(Double::isFinite).sorted().toArray();

@@ -9,11 +9,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every replica and client is given at the start, and trusts without proof.
+ * The founding facts of a cluster, which every replica and client is given and trusts without proof. All later views
+ * are proven by a chain of certificates that starts here.
  *
  * @param authority the certificate of the authority that issues identities
  * @param initialState for a cluster restored from a backup, the digest of its checkpoint at instance 0
- * @param format 1 if release 1.0.0 made the cluster. The second has the same fields, and says that the first batch
+ * @param format 1 if release 1.0.0 made the cluster. Format 2 has the same fields, and means that the first batch
  *     tells the service how the cluster began.
  */
 public record Genesis(View view, byte[] authority, @Nullable Digest initialState, int format) implements Encodable {
@@ -24,7 +25,10 @@ public record Genesis(View view, byte[] authority, @Nullable Digest initialState
         this(view, authority, initialState, FORMAT);
     }
 
-    /** False for a cluster of release 1.0.0, whose log must replay without that notice. */
+    /**
+     * Whether the first batch tells the service how the cluster began. A log of release 1.0.0 must replay without that
+     * notice.
+     */
     public boolean announcesBeginning() {
         return format > FIRST_FORMAT;
     }
@@ -34,7 +38,10 @@ public record Genesis(View view, byte[] authority, @Nullable Digest initialState
         return Digest.of(this);
     }
 
-    /** The id of one life of a cluster that keeps its log in memory, from a nonce of each member. */
+    /**
+     * The id of a cluster that keeps its log in memory, from a nonce of each member. Such a cluster gets a new id
+     * whenever it starts from nothing, so that signatures from an earlier run are not valid in it.
+     */
     public Digest id(List<Digest> founders) {
         return Digest.of(sink -> sink.put(this).putList(founders));
     }

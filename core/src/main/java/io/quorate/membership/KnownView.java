@@ -1,8 +1,8 @@
 package io.quorate.membership;
 
 /**
- * The newest view that a replica has had proven, or was given with its keys. It says whom to talk to, and may be far
- * ahead of the replica's log. Ordering advances it, and any thread reads it.
+ * The newest view that has been proven to this replica, or that came with its keys. It determines whom the replica
+ * connects to, and may be far ahead of the replica's log. The ordering thread advances it, and any thread may read it.
  */
 public final class KnownView {
     private volatile View view;

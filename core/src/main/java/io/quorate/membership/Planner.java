@@ -5,17 +5,23 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 
-/** Looks for the leader and weights with the lowest predicted latency: among all if they are few, else by swaps. */
+/**
+ * Searches for the leader and the vote weights that give the lowest predicted latency. It tries every choice if there
+ * are few, and otherwise improves a good guess by swapping one member at a time.
+ */
 public final class Planner {
-    /** Links looked at, which keeps a search within about a second. */
+    /** The most links that a search examines, which keeps it within about a second. */
     private static final long WORK = 3_000_000;
 
-    /** A change of view must gain more than measurements vary by. */
+    /** A plan must improve on the present one by more than measurements vary, or the view would keep changing. */
     private static final double LEAST_GAIN = 0.03;
 
     private static final double LEAST_GAIN_MILLIS = 2;
 
-    /** The cost is the mean latency at all sites but the f worst, which liars could make as bad as they like. */
+    /**
+     * A leader and the heavy members. The cost is the mean latency over all sites but the f worst, since f liars could
+     * make their own sites look as bad as they like.
+     */
     public record Plan(int leader, List<Integer> heavy, double costMillis) {}
 
     private final Forecast forecast;
@@ -32,7 +38,7 @@ public final class Planner {
         best = judge(leader, forecast.view().heavy());
     }
 
-    /** The present leader and the view's weights, unless others are clearly better. */
+    /** Returns the present leader and weights, unless another plan is clearly better. */
     public static Plan best(Forecast forecast, int leader) {
         Planner planner = new Planner(forecast, leader);
         Plan present = planner.best;
@@ -44,7 +50,7 @@ public final class Planner {
 
     private Plan search() {
         ids.forEach(leader -> consider(leader, List.of()));
-        // Without spares every weight is 1.
+        // Weights have an effect only in the Byzantine model, with more than 3f+1 members.
         if (forecast.view().quorum().liars() == 0 || ids.size() == 3 * f + 1) {
             return best;
         }

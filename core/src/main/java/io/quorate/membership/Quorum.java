@@ -6,10 +6,11 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * All the counting of replicas. Callers count only distinct members of one view.
+ * The thresholds of one view: how many replicas make a quorum, and how many must agree for a claim to be believed. All
+ * counting of replicas goes through this class. Callers must count only distinct members of that view.
  *
  * <p>With weights, as in WHEAT (Sousa and Bessani, 2015), 2f of the n = 3f+1+Δ members weigh 1+Δ/f and the rest 1, and
- * a quorum weighs 2(f+Δ)+1. Here all of that is multiplied by f, so that it stays whole.
+ * a quorum weighs 2(f+Δ)+1. Here all weights are multiplied by f, so that they are whole numbers.
  *
  * @param heavy the ids of the 2f that weigh more, ascending; empty if all votes are equal
  */
@@ -23,12 +24,15 @@ public record Quorum(FaultModel model, int n, int f, List<Integer> heavy) {
         return model == FaultModel.BYZANTINE;
     }
 
-    /** Any two quorums share a replica that tells the truth, and one survives any f faults. */
+    /**
+     * Whether these members are a quorum. Any two quorums share a truthful replica, and a quorum remains after any f
+     * faults.
+     */
     public boolean reachedBy(Collection<Integer> members) {
         return reachedByWeight(weightOf(members));
     }
 
-    /** For a caller that adds up {@link #weightOf} as it goes. */
+    /** Whether members whose {@link #weightOf} adds up to this are a quorum. */
     public boolean reachedByWeight(int weight) {
         return weight >= threshold();
     }
@@ -37,7 +41,7 @@ public record Quorum(FaultModel model, int n, int f, List<Integer> heavy) {
         return Collections.binarySearch(heavy, member) >= 0 ? heavyWeight() : lightWeight();
     }
 
-    /** Whether these share a replica that tells the truth with every quorum. Fewer than a quorum may. */
+    /** Whether these members share a truthful replica with every quorum. That may hold for fewer than a quorum. */
     public boolean meetsEveryQuorum(Collection<Integer> members) {
         int total = heavy.size() * heavyWeight() + (n - heavy.size()) * lightWeight();
         return weightOf(members) + threshold() - total > liars() * heavyWeight();
@@ -48,7 +52,7 @@ public record Quorum(FaultModel model, int n, int f, List<Integer> heavy) {
         return heavy.isEmpty() ? threshold() : 2 * f + 1;
     }
 
-    /** What it takes, for a message. */
+    /** Describes a quorum in words, for error messages. */
     public String describe() {
         return fewest() + " of " + n + " members"
                 + (heavy.isEmpty() ? "" : " if the heavy ones " + heavy + " are among them, and otherwise more");
@@ -59,12 +63,12 @@ public record Quorum(FaultModel model, int n, int f, List<Integer> heavy) {
         return byzantine() ? f : 0;
     }
 
-    /** Whether what this many replicas all say is true. Weights play no part. */
+    /** Whether this many replicas include a truthful one, so that what they all say is true. Weights play no part. */
     public boolean vouchedBy(int replicas) {
         return replicas > liars();
     }
 
-    /** Whether one of this many replicas has no fault of any kind. Weights play no part. */
+    /** Whether this many replicas include one that has no fault of any kind, in either model. Weights play no part. */
     public boolean outnumbersFaults(int replicas) {
         return replicas > f;
     }

@@ -11,13 +11,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A numbered membership.
+ * One numbered configuration of the cluster: its members, fault model and vote weights. A view decides the instances
+ * from its first one up to the batch that starts the next view. Votes name their view, and count in no other.
  *
  * @param firstInstance the first instance that this view decides
- * @param fixedF the f that an administrator has set; absent while f follows n
+ * @param fixedF the f that an administrator has set; null while f is the largest that n allows
  * @param serviceVersion the version of the service by which its instances are executed
- * @param members those who vote, in ascending order of id
- * @param learners those who only follow, and count in neither n nor q; likewise in order
+ * @param members the replicas that vote, in ascending order of id
+ * @param learners the replicas that follow without voting and do not count in n, in ascending order of id
  * @param heavy the ids of the 2f members whose votes weigh more, ascending; empty if all are equal
  */
 public record View(
@@ -31,7 +32,7 @@ public record View(
         List<Member> learners,
         List<Integer> heavy)
         implements Encodable {
-    /** Learners included. */
+    /** The most replicas in a view, including learners. */
     public static final int MAX_MEMBERS = 256;
 
     public View {
@@ -68,12 +69,12 @@ public record View(
         return new View(number, firstInstance, firstLeader, model, fixedF, serviceVersion, members, learners, ids);
     }
 
-    /** Weights are chosen for one n and f, and end with them. */
+    /** Keeps the weights only if the members and f are unchanged, since they were chosen for exactly those. */
     private View weighedAsBefore(View changed) {
         return changed.f() == f() && changed.ids().equals(ids()) ? changed.withHeavy(heavy) : changed;
     }
 
-    /** Why the weights would not make safe quorums, if they would not. */
+    /** Explains why the weights would not give safe quorums, or returns null if they would. */
     @Nullable
     String flawOfWeights() {
         if (heavy.isEmpty()) {
@@ -110,7 +111,7 @@ public record View(
         return new Quorum(model, members.size(), f(), heavy);
     }
 
-    /** Of those who vote. */
+    /** The ids of the voting members, ascending. */
     public List<Integer> ids() {
         Integer[] ids = new Integer[members.size()];
         for (int i = 0; i < ids.length; i++) {
@@ -126,7 +127,7 @@ public record View(
                 : sorted(Stream.concat(members.stream(), learners.stream()).toList());
     }
 
-    /** The member's place in {@link #members}, or -1. */
+    /** The member's index in {@link #members}, or -1. */
     public int indexOf(int id) {
         for (int i = 0; i < members.size(); i++) {
             if (members.get(i).id() == id) {
@@ -149,7 +150,10 @@ public record View(
                 : learners.stream().filter(one -> one.id() == id).findAny().orElse(null);
     }
 
-    /** Whether the holder of these keys is a member or a learner. An id may pass from one holder to another. */
+    /**
+     * Whether a member or learner has this id and these keys. The id alone is not enough, since a replacement takes it
+     * over.
+     */
     public boolean lists(Member holder) {
         Member listed = listed(holder.id());
         return listed != null && listed.hasKeysOf(holder);

@@ -1,4 +1,8 @@
-/** Who is in the group, and how many of them make a quorum. Depends on the API, codec and crypto. */
+/**
+ * Who the replicas are, and how many of them make a quorum. Start with {@code View} and {@code Quorum}. The package
+ * also holds the changes that an administrator may make to a view, and the search for the fastest leader and weights.
+ * It depends only on the API, {@code codec} and {@code crypto}.
+ */
 @NullMarked
 package io.quorate.membership;
 

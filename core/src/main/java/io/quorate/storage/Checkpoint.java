@@ -11,12 +11,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Describes a stored state. The state's bytes are the same on every replica. Certificates differ in their signers, so
- * they are kept here, outside the digest.
+ * Describes a stored state. The state's bytes, and so their digest, are the same on every replica. Certificates may
+ * have different signers on different replicas, so they are kept here and not in those bytes.
  *
  * @param digest the SHA-256 of the state's bytes
- * @param decision the certificate of the instance that it stands at; absent at instance 0
- * @param views the proofs of all views up to then
+ * @param decision the certificate of the instance at which the state stands; null at instance 0
+ * @param views the proofs of all views up to that instance
  */
 public record Checkpoint(
         Digest digest, long bytes, @Nullable Certificate decision, List<ViewProof> views) implements Encodable {

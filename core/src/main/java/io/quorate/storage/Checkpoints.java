@@ -6,17 +6,25 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 
-/** A replica's checkpoints, at most one for each instance. For any thread; calls may wait for the disk. */
+/**
+ * Stores a replica's checkpoints, at most one for each instance. Any thread may call it, and calls may wait for the
+ * disk.
+ */
 public interface Checkpoints {
-    /** A state being written, for one thread at a time. Unless it is published, closing it or a crash leaves nothing behind. */
+    /**
+     * A state that is being written, by one thread at a time. Unless it is published, closing it or a crash leaves
+     * nothing behind, so a replica never starts from half a checkpoint.
+     */
     interface Draft extends Closeable {
-        /** Takes the state's bytes. It is buffered, and needs no flush or close. */
+        /** The stream for the state's bytes. It is buffered, and needs no flush or close. */
         OutputStream out();
 
         /** Ends the writing, and reads the bytes back from this offset on. */
         InputStream read(long offset) throws IOException;
 
-        /** Ends the writing, and durably and atomically makes it the checkpoint of its instance, in place of any. */
+        /**
+         * Ends the writing, and durably and atomically makes this the checkpoint of its instance, replacing any other.
+         */
         void publish(Checkpoint checkpoint) throws IOException;
     }
 

@@ -5,7 +5,7 @@ import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Lock;
 
-/** What ordering puts in the log. A batch that several records name is stored once. */
+/** A record that ordering appends to the log. A batch that several records refer to is stored only once. */
 public sealed interface LogRecord {
     /** The batch that this replica is about to vote for, handed over early so that writing it overlaps the voting. */
     record Proposed(Batch batch) implements LogRecord {}
@@ -13,15 +13,15 @@ public sealed interface LogRecord {
     /** A lock on the instance after the last decision. */
     record Locked(Lock lock) implements LogRecord {}
 
-    /** The decision after the last. */
+    /** The decision of the instance after the last decided one. */
     record Decided(Decision decision) implements LogRecord {}
 
     /** A later decision, reached through a checkpoint. The log will hold nothing of the instances in between. */
     record Skipped(Certificate decision) implements LogRecord {}
 
-    /** Entry into a regency. */
+    /** The replica has entered this regency. */
     record Entered(Regency regency) implements LogRecord {}
 
-    /** Whether the replica has lost its votes. */
+    /** The replica has lost the record of its votes and may not vote, or, if false, may vote again. */
     record Loss(boolean lost) implements LogRecord {}
 }

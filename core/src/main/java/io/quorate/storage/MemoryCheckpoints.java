@@ -14,7 +14,7 @@ import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps checkpoints on the heap, in blocks, so that they may pass the size of an array. */
+/** Keeps checkpoints on the heap. They are held in blocks, so that one may be larger than the largest array. */
 final class MemoryCheckpoints implements Checkpoints {
     private static final int BLOCK_BYTES = 256 * 1024;
 

@@ -7,7 +7,7 @@ import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps decisions on the heap, and calls everything synced at once. */
+/** Keeps decisions on the heap, and reports every sync as complete at once. */
 final class MemoryLog implements Log {
     private final NavigableMap<Long, Decision> decisions = new ConcurrentSkipListMap<>();
     private @Nullable Listener listener;

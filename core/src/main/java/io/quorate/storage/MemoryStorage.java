@@ -1,6 +1,6 @@
 package io.quorate.storage;
 
-/** Storage for {@code log.mode=memory}. Every start is a loss of votes. */
+/** The storage for {@code log.mode=memory}. Nothing survives a restart, so every start counts as a loss of votes. */
 public final class MemoryStorage implements Storage {
     private final Log log = new MemoryLog();
     private final Checkpoints checkpoints = new MemoryCheckpoints();

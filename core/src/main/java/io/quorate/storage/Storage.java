@@ -6,7 +6,10 @@ public interface Storage extends AutoCloseable {
 
     Checkpoints checkpoints();
 
-    /** Writes and syncs what is queued, unless the log has failed, and frees the thread, files and lock. */
+    /**
+     * Writes and syncs what is queued, unless the log has failed, and then releases the threads, files and directory
+     * locks.
+     */
     @Override
     void close();
 }

@@ -3,13 +3,14 @@ package io.quorate.storage;
 import io.quorate.crypto.Digest;
 import java.nio.file.Path;
 
-/** Storage on real files, which the durability module supplies through {@link java.util.ServiceLoader}. */
+/** Opens storage on real files. The durability module supplies it through {@link java.util.ServiceLoader}. */
 public interface StorageProvider {
-    /** Whose storage it is, and where. The two directories may be on different disks. */
+    /** The replica that owns a storage, and its two directories, which may be on different disks. */
     record Place(Digest clusterId, int replica, Path logDirectory, Path checkpointDirectory) {}
 
     /**
-     * Prepares a replica's very first start.
+     * Creates the empty log for a replica's very first start. Without it, the replica could not tell a new disk from a
+     * lost one.
      *
      * @throws io.quorate.ConfigurationException if a directory holds anything or cannot be written
      */

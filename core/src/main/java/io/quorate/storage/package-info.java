@@ -1,4 +1,8 @@
-/** What a replica needs of its disk, and the form of it that lives in memory. Depends on chain. */
+/**
+ * The interfaces of a replica's log and checkpoints, and an implementation in memory. Start with {@code ConsensusLog}
+ * and {@code CheckpointStore}. The durability module implements them on files, behind {@code StorageProvider}. It
+ * depends on {@code chain}, and knows nothing of ordering or execution.
+ */
 @NullMarked
 package io.quorate.storage;
 

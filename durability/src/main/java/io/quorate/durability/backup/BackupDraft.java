@@ -20,7 +20,10 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
-/** A backup that is being written, under another name. Unless it is published, closing it leaves nothing behind. */
+/**
+ * A backup file that is being written under a temporary name. It gets its real name only when it is complete and
+ * synced, and never replaces an existing file. Closing it before that leaves nothing behind.
+ */
 final class BackupDraft implements Closeable {
     private final Path target;
     private final Path directory;
@@ -53,7 +56,10 @@ final class BackupDraft implements Closeable {
         }
     }
 
-    /** Drops what was written, and takes the state from its start. The stream has no buffer, and needs no closing. */
+    /**
+     * Discards what was written, and returns a stream for the state from its start. The stream is unbuffered and needs
+     * no closing.
+     */
     OutputStream rewrite() throws IOException {
         return Channels.newOutputStream(file.truncate(0).position(stateOffset));
     }
@@ -83,7 +89,10 @@ final class BackupDraft implements Closeable {
         return header;
     }
 
-    /** Unlike a rename, a link cannot replace a file that has appeared meanwhile. Not every file system has links. */
+    /**
+     * Gives the file its real name. A link is tried first, because it cannot replace a file that has appeared
+     * meanwhile. Not every file system has links.
+     */
     private void name() throws IOException {
         try {
             Files.createLink(target, path);

@@ -15,7 +15,7 @@ import java.nio.file.Path;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 
-/** A backup that is open for one reading of its state. Damage is a {@link MalformedException}. */
+/** An open backup file, whose state can be read once. Damage is reported as a {@link MalformedException}. */
 final class BackupFile implements Closeable {
     static final int BUFFER_BYTES = 256 * 1024;
 
@@ -32,7 +32,7 @@ final class BackupFile implements Closeable {
         this.header = header;
     }
 
-    /** Checks the header and the length. */
+    /** Opens a backup, and checks its header and its length. */
     static BackupFile open(Path file) throws IOException, MalformedException {
         if (!Files.isRegularFile(file)) {
             throw new ConfigurationException(file + (Files.exists(file) ? " is not a file." : " does not exist."));
@@ -54,12 +54,14 @@ final class BackupFile implements Closeable {
         return header;
     }
 
-    /** The state, which nobody checks. */
+    /** Returns the state's bytes without verifying their digest. */
     InputStream state(String task, Progress progress) {
         return new Metered(in, done -> progress.report(task, done, header.bytes()));
     }
 
-    /** Lets the reader have the state, and then compares all of it with its digest. */
+    /**
+     * Passes the state to the reader, and then verifies the digest of all of it, including what the reader left unread.
+     */
     void check(Reader reader, Progress progress) throws IOException, MalformedException {
         MessageDigest hash = Digest.sha256();
         InputStream state = new DigestInputStream(state("Checking the backup", progress), hash);

@@ -19,7 +19,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** What opens a backup. Its checksum covers the state's digest, and so the whole file. */
+/** The header of a backup file. Its checksum covers the state's digest, and so protects the whole file. */
 record BackupHeader(
         Digest clusterId,
         String label,
@@ -58,9 +58,9 @@ record BackupHeader(
     }
 
     /**
-     * Reads up to the state.
+     * Reads the header, and leaves the stream at the start of the state.
      *
-     * @throws ConfigurationException if the file is no backup, or one of another version
+     * @throws ConfigurationException if the file is not a backup, or has an unknown format version
      */
     static BackupHeader read(InputStream in, Path file) throws IOException, MalformedException {
         Source start = new Source(ByteBuffer.wrap(in.readNBytes(2 * Integer.BYTES)));

@@ -20,7 +20,10 @@ import io.quorate.storage.Checkpoint;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A stopped replica's files, with the checks that need more than checksums: the replica may have been a faulty one. */
+/**
+ * A stopped replica's opened files, with the checks of their certificates and digests. Checksums alone are not enough,
+ * because a faulty replica could have written anything with valid checksums.
+ */
 final class Evidence implements AutoCloseable {
     final StoppedReplica replica;
     final Inspection files;
@@ -33,7 +36,7 @@ final class Evidence implements AutoCloseable {
         files = Inspection.open(new RealDisk(), replica.place());
     }
 
-    /** Checks a checkpoint's proofs and its place in the chain, and returns the start of its state. */
+    /** Verifies a checkpoint's view proofs and certificate, and returns the library's part of its state. */
     Preamble prove(Checkpoint checkpoint) throws IOException, MalformedException {
         ViewChain views = ViewChain.of(replica.genesis().view()).follow(checkpoint.views(), notary);
         Source.require(views.proofs().size() == checkpoint.views().size(), "the proof of one of its views fails");
@@ -52,7 +55,9 @@ final class Evidence implements AutoCloseable {
         }
     }
 
-    /** Whether the bundles are the ones that the header lists, which reading a log takes on trust. */
+    /**
+     * Whether the batch's bundles match the digests in its header. Reading a batch from the log does not check that.
+     */
     static boolean isWhole(Batch batch) {
         try {
             return Source.whole(batch.toBytes(), Batch::decode).digest().equals(batch.digest());
@@ -61,7 +66,7 @@ final class Evidence implements AutoCloseable {
         }
     }
 
-    /** Whether a quorum of this view was ready to decide the lock's batch. */
+    /** Whether the lock is valid: a quorum of this view signed WRITEs for exactly its batch. */
     boolean holds(Lock lock, View view) {
         return lock.certificate().instance() == lock.instance()
                 && lock.certificate().digest().equals(lock.batch().digest())

@@ -25,18 +25,23 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies a vouched state from one replica at a time, a few chunks ahead.
+ * Downloads a backup's state, whose digest f+1 replicas have reported, from one replica at a time and a few chunks
+ * ahead.
  *
- * <p>A sender that is silent or slow goes to the back of the line, and the next goes on where it stopped. A lie shows
- * only at the end. From then on each sender starts from the beginning, so that the next lie has one author.
+ * <p>A sender that is silent or slow goes to the back of the queue, and the next one continues where it stopped. Wrong
+ * bytes show only in the digest at the end, and may then have come from any of the senders. After that each sender
+ * starts from the beginning, so that the next wrong digest identifies its sender.
  */
 final class Fetch {
     private static final int WINDOW_CHUNKS = 8;
 
-    /** For one window. It doubles with each of a sender's turns, so that a slow link gets through in the end. */
+    /**
+     * The time that a sender has for one window of chunks. It doubles with each of its turns, so a slow link succeeds
+     * in the end.
+     */
     private static final long WINDOW_MILLIS = 3000;
 
-    /** The most turns of one sender whose bytes may be thrown away. */
+    /** A sender is dropped after this many turns whose bytes had to be thrown away. */
     private static final int WASTED_TURNS = 4;
 
     private static final long PAUSE_MILLIS = 50;
@@ -115,7 +120,7 @@ final class Fetch {
 
     private Outcome takeFrom(int sender) throws IOException, InterruptedException {
         long windowMillis = WINDOW_MILLIS << Math.min(turns.merge(sender, 1, Integer::sum) - 1, 10);
-        // So that f silent senders leave time for a correct one.
+        // Limit the wait for one chunk, so that f silent senders still leave time for a correct one.
         long chunkMillis = holders.timeoutMillis() / (quorum.f() + 1);
         Deque<Future<Optional<byte[]>>> asked = new ArrayDeque<>();
         long requested = received;
@@ -161,7 +166,10 @@ final class Fetch {
         }
     }
 
-    /** Asking for the empty chunk at the end makes the others keep the state, in case they are needed. */
+    /**
+     * Asks the waiting replicas for the empty chunk at the end, which makes them keep the state in case they are
+     * needed.
+     */
     private void pin() {
         pinned = new Stopwatch();
         for (int replica : line) {

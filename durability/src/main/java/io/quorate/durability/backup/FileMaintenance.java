@@ -31,9 +31,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Supplies backups and offline work to core. */
+/** Implements taking, verifying and restoring backups, and verifying and salvaging stopped replicas, on real files. */
 public final class FileMaintenance implements MaintenanceProvider {
-    /** Replicas that restart, or serve several backups at once, may drop a state that is still wanted. */
+    /**
+     * How often a backup is ordered. Replicas that restart, or serve several backups at once, may drop the state before
+     * it is fetched.
+     */
     private static final int ATTEMPTS = 5;
 
     /** For {@link java.util.ServiceLoader}. */
@@ -149,7 +152,7 @@ public final class FileMaintenance implements MaintenanceProvider {
                 try {
                     position = Math.max(position, evidence.prove(checkpoint).position());
                 } catch (IOException | MalformedException e) {
-                    // A start would not use it either.
+                    // A replica would not start from this checkpoint either.
                 }
             }
             Votes votes = evidence.files.votes();

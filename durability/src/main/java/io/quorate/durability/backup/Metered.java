@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.LongConsumer;
 
-/** Tells how many bytes have been read, after each read. Closing it leaves its source open. */
+/** An input stream that reports the total number of bytes read after each read. Closing it leaves its source open. */
 final class Metered extends InputStream {
     private final InputStream in;
     private final LongConsumer listener;

@@ -6,7 +6,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
 
-/** Shows a service the start of a snapshot, which is where another service's differs, at no cost in memory. */
+/**
+ * Tests whether a snapshot belongs to a service, by letting the service restore at most its first MiB. A service
+ * normally rejects another's snapshot at the very start, and the limit keeps a large state out of memory.
+ */
 final class Probe extends InputStream {
     private final InputStream in;
     private int left = Limits.MIB;
@@ -16,7 +19,7 @@ final class Probe extends InputStream {
         this.in = in;
     }
 
-    /** What the service has against the snapshot, if anything. */
+    /** Returns what the service threw, unless it accepted the snapshot or read up to the limit. */
     static Optional<Throwable> objection(Service service, InputStream snapshot) {
         Probe probe = new Probe(snapshot);
         try {

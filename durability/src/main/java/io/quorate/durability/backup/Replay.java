@@ -23,11 +23,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the service from one replica's checkpoint through all that the logs prove, and compares its state with the other
- * replicas' checkpoints on the way.
+ * One attempt of a salvage. It loads one replica's checkpoint, and runs every later decision that any of the logs can
+ * prove. At each instance where another replica has a checkpoint it compares digests, which shows who agrees with the
+ * starting state.
  */
 final class Replay {
-    /** A checkpoint whose proofs hold, and who has it. */
+    /** A checkpoint whose proofs have been verified, and the replica that holds it. */
     record Point(Evidence owner, Checkpoint checkpoint) {
         long instance() {
             return checkpoint.instance();
@@ -80,7 +81,10 @@ final class Replay {
         return usedLock;
     }
 
-    /** Leaves the machine at the end. A fault of the starting point is a {@link MalformedException}. */
+    /**
+     * Runs the replay, and leaves the state machine at its end. A bad starting checkpoint causes a
+     * {@link MalformedException}.
+     */
     void run() throws IOException, MalformedException {
         restore();
         long last = replicas.stream()
@@ -99,7 +103,8 @@ final class Replay {
             }
         }
         decided = machine.ledger().instance();
-        // Locks are synced and decisions are not, so after a power cut an acknowledged batch may be only a lock.
+        // Locks are synced and decisions are not, so after a power cut the logs may hold an acknowledged batch only as
+        // a lock.
         Optional<Lock> lock = replicas.stream()
                 .flatMap(replica ->
                         Stream.ofNullable(replica.files.votes().lock()).filter(held -> isNext(held, replica)))
@@ -136,7 +141,10 @@ final class Replay {
         return null;
     }
 
-    /** What one log cannot give, another may; and if none can, the salvage says where it ended. */
+    /**
+     * Treats an unreadable decision as missing. Another log may have it, and otherwise the salvage reports where it
+     * ended.
+     */
     private static @Nullable Decision read(Evidence replica, long after) {
         try {
             return replica.files.decisionAfter(after);
@@ -157,7 +165,10 @@ final class Replay {
                 .toList();
     }
 
-    /** Crafted bytes might leave a service with more than its snapshot shows, so it goes on from what was compared. */
+    /**
+     * Compares a snapshot with the checkpoints at this instance. After a match, the state is restored from that
+     * snapshot, because a crafted checkpoint could have left state in the service that its snapshots do not show.
+     */
     private void compareOwn() throws IOException, MalformedException {
         progress.report("Comparing the replicas at instance " + machine.ledger().instance(), 0, 0);
         Checkpoint own = machine.save(scratch.rewrite());

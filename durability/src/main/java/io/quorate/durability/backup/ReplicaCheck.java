@@ -29,7 +29,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Checks all of one stopped replica's data: checksums, checkpoints' digests, certificates and the hash chain. */
+/**
+ * Verifies all of one stopped replica's data: checksums, the checkpoints' digests, certificates and the hash chain. It
+ * goes on after a fault, and lists up to 100 of them.
+ */
 final class ReplicaCheck {
     private static final int MOST_DAMAGE = 100;
 
@@ -136,7 +139,10 @@ final class ReplicaCheck {
                         : "The log holds " + count + " decisions, from instance " + first + " to " + last + ".");
     }
 
-    /** Before the newest checkpoint, truncation and state transfer leave gaps that do no harm. */
+    /**
+     * Reports missing instances after the newest checkpoint. Earlier gaps are normal after truncation or state
+     * transfer.
+     */
     private void reportGap(long after, long through) {
         long from = Math.max(after, base) + 1;
         if (base >= 0 && from <= through) {
@@ -185,7 +191,10 @@ final class ReplicaCheck {
         }
     }
 
-    /** The view that was in force at the certificate's instance, unless that names one beyond the known ones. */
+    /**
+     * The view that was in force at the certificate's instance, or null if the certificate names a view that is not
+     * proven.
+     */
     private @Nullable View viewOf(Certificate certificate) {
         if (certificate.subject().view() > views.current().number()) {
             return null;

@@ -22,7 +22,14 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the newest state that some stopped replicas' files support, and says how far it can be trusted. */
+/**
+ * Recovers a backup from the files of stopped replicas, for a cluster that can no longer form a quorum. It finds the
+ * newest state that the files support, and reports two things about it.
+ *
+ * <p>The state is <em>vouched</em> if the checkpoints of f+1 members agree with it, so that it cannot be a faulty
+ * replica's invention. It is <em>complete</em> if enough intact logs were read to rule out that an acknowledged request
+ * is missing.
+ */
 final class Salvager {
     private record Outcome(Backup backup, boolean vouched, boolean complete, List<String> notes) implements Salvage {}
 
@@ -53,7 +60,7 @@ final class Salvager {
             }
         }
         Replay chosen = choose();
-        // A restored service is not told that its cluster is new, and so would start without its first rights.
+        // A restored service is not told that its cluster is new, so it would never grant the first client its rights.
         if (machine.ledger().instance() == 0 && machine.ledger().requests() == 0) {
             throw new ConfigurationException(
                     "These replicas have decided nothing, so there is no state to restore. Make a new cluster instead.");
@@ -71,8 +78,8 @@ final class Salvager {
     }
 
     /**
-     * Tries first the newest checkpoint from which the most replicas can be compared. Leaves the machine at the end of
-     * the replay that it returns.
+     * Picks the replay to use, and leaves the state machine at its end. It first tries the checkpoints from which the
+     * most replicas can be compared, and among those the newest.
      */
     private Replay choose() throws IOException {
         List<Point> starts = new ArrayList<>(points);
@@ -113,7 +120,10 @@ final class Salvager {
                 .count();
     }
 
-    /** Once two replicas are known to differ, a state that merely met no contradiction is not good enough. */
+    /**
+     * Whether a replay may be used. Once any two replicas are known to differ, only a state that f+1 members support
+     * may be.
+     */
     private boolean isBelievable(Replay replay, List<Replay> tried) {
         return isVouched(replay) || tried.stream().allMatch(other -> other.differing.isEmpty());
     }
@@ -146,7 +156,10 @@ final class Salvager {
         return vouched;
     }
 
-    /** A decided batch is locked at a quorum, so enough whole logs include a truthful one that has it. */
+    /**
+     * Returns whether no acknowledged request can be missing, and adds notes on that. A decided batch was locked by a
+     * quorum, so a set of intact logs that shares a truthful replica with every quorum must contain it.
+     */
     private boolean judgeEnd(Backup backup) {
         Set<Integer> whole = new TreeSet<>();
         boolean beyond = false;
@@ -178,7 +191,10 @@ final class Salvager {
         return complete;
     }
 
-    /** Any number of learners and former members may be faulty. */
+    /**
+     * Whether f+1 current members agree. Learners and former members do not count, since any number of them may be
+     * faulty.
+     */
     private boolean isVouched(Replay replay) {
         return quorum().outnumbersFaults(
                         (int) replay.agreeing.stream().filter(this::isMember).count());

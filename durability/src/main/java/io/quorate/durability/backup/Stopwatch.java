@@ -1,6 +1,6 @@
 package io.quorate.durability.backup;
 
-/** Measures the time since it was made. */
+/** Measures the time since it was created. */
 final class Stopwatch {
     private final long startNanos = System.nanoTime();
 

@@ -20,21 +20,25 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A backup's state that f+1 replicas describe alike.
+ * The digest and size of a backup's state, on which f+1 replicas agree. One of them is correct, so the state can be
+ * downloaded from any replica and checked against the digest.
  *
- * @param senders those replicas, and then the ones that had not answered
+ * @param senders the replicas to download from: first those that agreed, and then those that had not answered
  */
 record VouchedState(Digest digest, long bytes, List<Integer> senders) {
     private static final long ROUND_MILLIS = 500;
 
-    /** A snapshot shows no progress, so replicas that say they are at work are believed, but only for this long. */
+    /**
+     * A snapshot reports no progress, so replicas that say they are still working on it are believed, but only for this
+     * long.
+     */
     private static final Duration LONGEST_SNAPSHOT = Duration.ofHours(1);
 
     private record Claim(Digest digest, long bytes) {}
 
     /**
-     * Orders a backup, and waits until enough replicas have written its state. Returns null if so many say that they do not
-     * hold it that it must be ordered again, as after a restart.
+     * Orders a backup, and waits until f+1 replicas report the same state. It returns null if the backup must be
+     * ordered again because f+1 say that they do not hold the state, as after a restart.
      */
     static @Nullable VouchedState order(Holders holders, Progress progress) throws InterruptedException {
         long instance = holders.orderCheckpoint();
@@ -66,7 +70,7 @@ record VouchedState(Digest digest, long bytes, List<Integer> senders) {
             if (vouched.size() == 1) {
                 Claim claim = vouched.get(0);
                 List<Integer> senders = new ArrayList<>(requireNonNull(claims.get(claim)));
-                // The lowest id leads at first, and a leader has other work.
+                // Ask the highest id first, since the lowest is the initial leader and has other work.
                 Collections.reverse(senders);
                 senders.addAll(awaited);
                 return new VouchedState(claim.digest(), claim.bytes(), senders);
@@ -90,7 +94,7 @@ record VouchedState(Digest digest, long bytes, List<Integer> senders) {
                 lastRound =
                         !quorum.outnumbersFaults(most + (int) working) || whole.millis() > LONGEST_SNAPSHOT.toMillis();
             }
-            // Replicas that cannot be reached end a round at once.
+            // A round with unreachable replicas ends at once, so pause before the next.
             Thread.sleep(Math.max(0, ROUND_MILLIS - round.millis()));
         }
     }

@@ -1,4 +1,8 @@
-/** Backups, and offline work on stopped replicas' files. It runs on its caller's thread, and depends on files and core. */
+/**
+ * Backup files, and offline work on stopped replicas: verifying their files and salvaging a state from them. Start with
+ * {@code FileMaintenance}. All work runs on the caller's thread. It depends on {@code durability.files},
+ * {@code durability.disk} and the core module.
+ */
 @NullMarked
 package io.quorate.durability.backup;
 

@@ -9,8 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of one machine. A file's bytes survive a power cut once the file is synced, and its name once its directory
- * is. Every exception names the file and the cause. For any thread.
+ * The file operations that storage needs, so that a simulation can replace them. A file's bytes survive a power cut
+ * once the file is synced, and its name once its directory is synced. Every exception names the file and the cause. Any
+ * thread may call it.
  */
 public interface Disk {
     /** The names in a directory, sorted; none if it is missing. */
@@ -27,7 +28,7 @@ public interface Disk {
     /** Opens a file for reading only. */
     DiskFile read(Path file) throws IOException;
 
-    /** Atomically renames a file within its directory, in place of any that has the new name. */
+    /** Atomically renames a file within its directory, replacing any file that has the new name. */
     void rename(Path from, Path to) throws IOException;
 
     /** Deletes a file, unless it is missing. */
@@ -42,10 +43,10 @@ public interface Disk {
     @Nullable
     Closeable lock(Path file, boolean writing) throws IOException;
 
-    /** A value that changes whenever unsynced bytes may have been lost. */
+    /** A value that changes whenever unsynced bytes may have been lost, as at a reboot. */
     Digest bootId();
 
-    /** A number that no client can guess. */
+    /** A random number that no client can guess. */
     long randomLong();
 
     /** A buffer of the kind that this disk reads and writes without a copy. */

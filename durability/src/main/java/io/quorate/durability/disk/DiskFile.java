@@ -4,7 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** An open file. It stays the same file when its name changes or goes. */
+/** An open file. It remains usable if the file is renamed or deleted. */
 public interface DiskFile extends Closeable {
     long size() throws IOException;
 

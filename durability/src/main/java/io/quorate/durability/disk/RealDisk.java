@@ -24,13 +24,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The default file system. */
+/** The {@link Disk} of the machine's default file system. Only their owner may read the files that it creates. */
 public final class RealDisk implements Disk {
     private static final Path BOOT_ID = Path.of("/proc/sys/kernel/random/boot_id");
 
     /**
-     * POSIX drops a process's lock when it closes any descriptor of the file, so a second taker in this process must
-     * be turned away before it opens one.
+     * The files that this process has locked. POSIX drops a process's lock when it closes any descriptor of the file,
+     * so a second attempt from this process must be refused before it opens one.
      */
     private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 

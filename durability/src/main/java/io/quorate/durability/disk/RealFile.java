@@ -6,9 +6,12 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Objects;
 
-/** A file channel whose failures say which file it was. */
+/** A {@link DiskFile} over a file channel. Its exceptions name the file, which the channel's own do not. */
 final class RealFile implements DiskFile {
-    /** The JDK moves heap bytes through a direct buffer as large as the call, and the thread keeps that buffer. */
+    /**
+     * Heap buffers are moved in steps of this size. The JDK copies them through a direct buffer as large as the call,
+     * and the thread keeps that buffer.
+     */
     private static final int HEAP_STEP_BYTES = 256 * 1024;
 
     private final Path path;

@@ -15,7 +15,17 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Adds records at the end of the log, moving on to the next segment when one is full. For one thread at a time. */
+/**
+ * Writes records at the end of the log, and moves on to the next segment when one is full. One thread at a time may use
+ * it.
+ *
+ * <ul>
+ *   <li>Every record carries the offset up to which its segment was synced. Recovery uses it to tell a torn write,
+ *       which is harmless, from damage to a record that a vote relied on.
+ *   <li>Every segment begins with a record of the replica's votes, so older segments can be deleted without losing
+ *       them.
+ * </ul>
+ */
 final class Appender implements Closeable {
     private static final int FIRST_BUFFER_BYTES = 4096;
     private static final int MOST_BUFFER_BYTES = 8 * Limits.MIB;
@@ -39,10 +49,10 @@ final class Appender implements Closeable {
     /** The synced offset that the last record carries. */
     private int recordedSynced;
 
-    /** Whether more than marks has been added since the last sync. */
+    /** Whether any record other than a mark has been added since the last sync. */
     private boolean unsynced;
 
-    /** Continues from an end that is durable, with nothing but unwritten space after it. */
+    /** Continues a log from this end. All before it must be durable, and no trace of a record may follow it. */
     Appender(Disk disk, Segments segments, SegmentPool pool, LogScan.End from, StoredVotes votes) throws IOException {
         this.disk = disk;
         this.segments = segments;
@@ -75,7 +85,7 @@ final class Appender implements Closeable {
         return end >= segmentBytes / 2;
     }
 
-    /** Returns the batch's position. */
+    /** Adds a batch, and returns its position in the log. */
     long addBatch(Batch batch) throws IOException {
         return add(Kind.BATCH, batch.instance(), batch);
     }
@@ -85,7 +95,7 @@ final class Appender implements Closeable {
         votes = votes.withLock(lock);
     }
 
-    /** Returns the decision's position. */
+    /** Adds a decision, and returns its position in the log. */
     long addDecision(long instance, Certified decision) throws IOException {
         long position = add(Kind.DECISION, instance, decision);
         votes = votes.withDecision(decision.certificate());
@@ -97,14 +107,17 @@ final class Appender implements Closeable {
         votes = changed;
     }
 
-    /** Records the synced offset unless a record has, so that damage just below it is not taken for a torn tail. */
+    /**
+     * Adds a record of the synced offset unless one has it already, so that damage just below it is not taken for a
+     * torn write.
+     */
     void mark() throws IOException {
         if (recordedSynced < synced) {
             add(Kind.MARK, 0, NO_BODY);
         }
     }
 
-    /** Records votes at a start or a stop, where there is time to make the mark durable as well. */
+    /** Durably records the votes and then a mark. This takes two syncs, so it is used only at a start or a stop. */
     void settle(StoredVotes changed) throws IOException {
         addVotes(changed);
         sync(true);
@@ -122,9 +135,9 @@ final class Appender implements Closeable {
     }
 
     /**
-     * Counts everything that was added as synced.
+     * Writes everything that was added, and counts it as synced.
      *
-     * @param durably false if surviving the process is enough
+     * @param durably false to skip the disk's sync, if surviving the end of the process is enough
      */
     void sync(boolean durably) throws IOException {
         flush();
@@ -137,7 +150,7 @@ final class Appender implements Closeable {
         }
     }
 
-    /** Makes all of the segment durable, whatever has counted as synced so far. */
+    /** Syncs the segment to the disk, including what {@code sync(false)} has only counted as synced. */
     void force() throws IOException {
         unsynced = true;
         sync(true);
@@ -149,13 +162,13 @@ final class Appender implements Closeable {
         if (withSeal > segmentBytes && end > FileHeader.BYTES) {
             roll();
         }
-        // A record that even a new segment has no room for makes its file grow.
+        // A record that is larger than a whole segment makes the file grow.
         return put(kind, instance, body, bodyBytes);
     }
 
     /**
-     * The order matters to recovery: the next segment exists before the seal says so, and holds no record until all of
-     * this one is durable.
+     * Seals this segment and starts the next. Recovery relies on the order: the next segment exists before the seal is
+     * written, and gets no record until all of this one is durable.
      */
     private void roll() throws IOException {
         Segment next = pool.take(segment.sequence + 1);
@@ -197,7 +210,10 @@ final class Appender implements Closeable {
         return segment.position(offset);
     }
 
-    /** Returns false, with the buffer empty, if these bytes are too many for it ever to hold. */
+    /**
+     * Flushes or enlarges the buffer for a record. It returns false, with the buffer empty, if the record is too large
+     * to buffer.
+     */
     private boolean makeRoom(int bytes) throws IOException {
         if (bytes > buffer.remaining()) {
             int wanted = buffer.position() + bytes;

@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Objects;
 
-/** Reads a checkpoint's state, a checked block at a time. */
+/** Reads a checkpoint's state from its file. Each block's checksum is verified before any of its bytes is returned. */
 final class BlockInput extends InputStream {
     private final Path path;
     private final FileHeader header;
@@ -17,7 +17,7 @@ final class BlockInput extends InputStream {
     private final DiskFile file;
     private final ByteBuffer block;
 
-    /** The offset in the state of the byte after those that remain in the block. */
+    /** The offset in the state of the first byte after the buffered block. */
     private long next;
 
     BlockInput(Disk disk, Path path, FileHeader header, long stateBytes, long offset) throws IOException {
@@ -59,7 +59,7 @@ final class BlockInput extends InputStream {
         int skipped = (int) (next % CheckpointFile.BLOCK_BYTES);
         int bytes = (int) Math.min(CheckpointFile.BLOCK_BYTES, stateBytes - (next - skipped));
         long offset = CheckpointFile.blockOffset(next);
-        // Through a view, so that the block stays empty if this fails.
+        // Read through a duplicate, so that the block stays empty if the read or the checksum fails.
         ByteBuffer unchecked = block.duplicate().clear().limit(bytes + CheckpointFile.CHECKSUM_BYTES);
         file.read(unchecked, offset);
         if (unchecked.hasRemaining() || header.checksum(offset, unchecked.slice(0, bytes)) != unchecked.getInt(bytes)) {

@@ -8,9 +8,15 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a checkpoint's state in checksummed blocks. Closing it does nothing: its draft owns the file. */
+/**
+ * Writes a checkpoint's state in blocks that each end in a checksum. After one failure every later call fails too.
+ * Closing it does nothing, because the draft owns the file.
+ */
 final class BlockOutput extends OutputStream {
-    /** A sync of the log may have to wait for whatever else is unsynced on its disk. */
+    /**
+     * The file is synced in steps of this size, because a sync of the log may have to wait for all unsynced data on its
+     * disk.
+     */
     private static final int SYNC_STEP_BYTES = 2 * Limits.MIB;
 
     private final DiskFile file;
@@ -70,7 +76,7 @@ final class BlockOutput extends OutputStream {
                 file.sync();
             }
         } catch (IOException e) {
-            // A service may swallow the exception, and what it wrote must still never be published.
+            // The service may swallow the exception, and the incomplete state must still never be published.
             failure = e;
             throw e;
         }

@@ -7,7 +7,7 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
 /**
- * The body of a lock or a decision.
+ * The body of a lock record or a decision record: a certificate, and the position of the batch that it certifies.
  *
  * @param batchPosition where the log holds its batch
  */

@@ -16,17 +16,21 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A published checkpoint: a header, the state in blocks that each end in a checksum, and a trailer that describes it. */
+/**
+ * The format of a published checkpoint's file: a header, the state in blocks that each end in a checksum, and a trailer
+ * with the state's digest, size and proofs. The trailer comes last because the digest is known only once the state is
+ * written.
+ */
 record CheckpointFile(Path path, FileHeader header, Checkpoint checkpoint) {
     static final int BLOCK_BYTES = 64 * 1024;
     static final int CHECKSUM_BYTES = Integer.BYTES;
     private static final int FOOTER_BYTES = Integer.BYTES + CHECKSUM_BYTES;
     private static final int MOST_TRAILER_BYTES = 256 * Limits.MIB;
 
-    /** What a directory holds, by instance. */
+    /** The readable and the damaged checkpoints in a directory, by instance. */
     record Found(Map<Long, CheckpointFile> sound, Map<Long, Damage> damaged) {}
 
-    /** Where the block lies that holds this byte of the state. */
+    /** The file offset of the block that holds this byte of the state. */
     static long blockOffset(long stateOffset) {
         return FileHeader.BYTES + stateOffset / BLOCK_BYTES * (BLOCK_BYTES + CHECKSUM_BYTES);
     }

@@ -3,9 +3,9 @@ package io.quorate.durability.files;
 import java.nio.file.Path;
 
 /**
- * Bytes that were stored and cannot be read back.
+ * A place in a file whose bytes cannot be read back as they were written.
  *
- * @param offset where in the file they begin
+ * @param offset where in the file the damage begins
  */
 public record Damage(Path file, long offset, String what) {
     @Override

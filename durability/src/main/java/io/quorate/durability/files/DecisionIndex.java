@@ -6,7 +6,10 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/** Where the log holds each decision, in eight bytes an instance. For one thread at a time. */
+/**
+ * Maps each decided instance to the position of its record in the log. Consecutive instances share an array, so the
+ * index takes eight bytes for each. It is not thread-safe.
+ */
 final class DecisionIndex {
     static final long ABSENT = -1;
     private static final int RUN_INSTANCES = 4096;
@@ -19,7 +22,7 @@ final class DecisionIndex {
 
     private final NavigableMap<Long, Run> runs = new TreeMap<>();
 
-    /** Adds a decision as the last. */
+    /** Records a decision's position, and drops any entries for this or later instances. */
     void put(long instance, long position) {
         dropAfter(instance - 1);
         Map.Entry<Long, Run> last = runs.lastEntry();
@@ -41,7 +44,7 @@ final class DecisionIndex {
         return run == null || instance >= end(run) ? ABSENT : run.getValue().positions[(int) (instance - run.getKey())];
     }
 
-    /** The first instance after this one that is held, or {@link #ABSENT}. */
+    /** The first instance after this one that is in the index, or {@link #ABSENT}. */
     long after(long instance) {
         return position(instance + 1) != ABSENT
                 ? instance + 1

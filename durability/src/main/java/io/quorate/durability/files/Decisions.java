@@ -9,7 +9,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds decisions: the newest in memory, the rest through the index. For any thread; no lock is held over a read. */
+/**
+ * Looks up decisions by instance: recent ones in memory, and older ones in the segments through the index. A decision
+ * stays in memory at least until it is written, so it can be found from the moment it is appended.
+ *
+ * <p>Any thread may call it. No lock is held while the disk is read, so a slow read does not block appending.
+ */
 final class Decisions {
     private static final Logger LOG = LoggerFactory.getLogger(Decisions.class);
     private static final int TAIL_COUNT = 1024;
@@ -37,13 +42,13 @@ final class Decisions {
         }
     }
 
-    /** Only now may the decision leave memory. */
+    /** Indexes a decision that has been written, and evicts older ones from memory if there are too many. */
     synchronized void onWritten(long instance, long position) {
         index.put(instance, position);
         Iterator<Decision> oldest = tail.values().iterator();
         while (tail.size() > TAIL_COUNT || tailBytes > mostTailBytes) {
             Decision decision = oldest.next();
-            // The newest stays whatever its size, since the executor is about to ask for it.
+            // The newest stays whatever its size, since execution is about to ask for it.
             if (decision.instance() >= instance) {
                 return;
             }

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps other processes out of a replica's directories, by a lock on an empty file in each. */
+/** Locks an empty file in each of a replica's directories, so that no second process can use them at the same time. */
 final class DirectoryLocks implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DirectoryLocks.class);
     private static final String NAME = "lock";
@@ -33,7 +33,7 @@ final class DirectoryLocks implements AutoCloseable {
         return directories;
     }
 
-    /** Locks the directories that have a lock file, which changes nothing. */
+    /** Locks the directories that already have a lock file. This changes nothing on the disk. */
     void takeExisting(boolean writing) throws IOException {
         for (Path directory : directories) {
             if (disk.list(directory).contains(NAME)) {
@@ -42,7 +42,7 @@ final class DirectoryLocks implements AutoCloseable {
         }
     }
 
-    /** Creates and locks the others, and says whether there were any. */
+    /** Creates and locks the remaining directories, and returns whether there were any. */
     boolean takeMissing() throws IOException {
         int before = held.size();
         for (Path directory : directories) {

@@ -21,11 +21,22 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A directory of checkpoints. Its monitor guards the names in it, and is never held over a slow write or deletion. */
+/**
+ * Stores checkpoints as files in one directory.
+ *
+ * <p>A file has a checkpoint's name only while it is complete and synced. It is written under a draft's name and then
+ * renamed, and it is renamed back to a draft before it is deleted. A start deletes all drafts, so no crash leaves a
+ * partial checkpoint.
+ *
+ * <p>This object's monitor guards the file names. It is never held during a slow write or deletion.
+ */
 final class FileCheckpoints implements Checkpoints {
     private static final Logger LOG = LoggerFactory.getLogger(FileCheckpoints.class);
 
-    /** Freeing a large file at once can hold up every sync on its file system. */
+    /**
+     * A file is shrunk in steps of this size, because freeing a large one at once can delay every sync on its file
+     * system.
+     */
     private static final int DELETE_STEP_BYTES = 4 * Limits.MIB;
 
     private final Disk disk;
@@ -49,7 +60,8 @@ final class FileCheckpoints implements Checkpoints {
         newestFirst = List.copyOf(published.values());
         damaged = new TreeSet<>(found.damaged().keySet());
         found.damaged().values().forEach(damage -> LOG.warn("Ignoring a damaged checkpoint: {}", damage));
-        // First the names, lest a power cut give a checkpoint its name back once its bytes are gone.
+        // Sync the names first. Otherwise a power cut could undo a rename, and bring back a checkpoint without its
+        // bytes.
         disk.syncDirectory(directory);
         for (long number : FileKind.DRAFT.list(disk, directory)) {
             erase(FileKind.DRAFT.in(directory, number));
@@ -171,7 +183,7 @@ final class FileCheckpoints implements Checkpoints {
         }
     }
 
-    /** Abandons the open drafts. */
+    /** Deletes the open drafts, and refuses any further change. */
     void close() throws IOException {
         List<FileDraft> open;
         synchronized (this) {

@@ -13,22 +13,28 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens every segment and checkpoint. All versions keep the magic number, the version and the checksum where they are.
+ * The first 64 bytes of every log segment and checkpoint file. They name the cluster and replica that own the file, so
+ * a replica refuses another's files. Every format version keeps the magic number, the version and the checksum at the
+ * same offsets, so any release can tell an unknown version from damage.
  *
  * @param sequence a segment's number; 0 in a checkpoint
- * @param salt fresh for each use of a file, and part of every checksum in it
+ * @param salt a random number that is part of every checksum in the file. It is new for each use of the file, so
+ *     neither a record left from an earlier use nor a client's payload can pass for a valid record.
  */
 record FileHeader(int magic, int version, long sequence, long salt) {
     static final int BYTES = 64;
     static final int SEGMENT = 0x514c4f47; // "QLOG"
     static final int CHECKPOINT = 0x51434b50; // "QCKP"
-    /** The layout is that of version 1, but a batch may hold announcements, which an earlier release would take for damage. */
+    /**
+     * Version 2 has the layout of version 1, but its batches may hold announcements, which an earlier release would
+     * take for damage.
+     */
     private static final int VERSION = 2;
 
     private static final int CHECKED_BYTES = BYTES - Integer.BYTES;
 
     static FileHeader fresh(int magic, long sequence, Disk disk) {
-        // The top bits keep a salt plus an offset from ever being zero, as unwritten bytes are.
+        // The top bits ensure that the salt plus an offset is never zero, so unwritten space cannot look like a record.
         return new FileHeader(magic, VERSION, sequence, (disk.randomLong() >>> 2) | (1L << 62));
     }
 
@@ -76,7 +82,10 @@ record FileHeader(int magic, int version, long sequence, long salt) {
         return new FileHeader(magic, version, bytes.getLong(), bytes.getLong());
     }
 
-    /** Starts the checksum of bytes that are valid only at this offset of this use of the file. */
+    /**
+     * Starts a checksum with the salt and the offset, so that the bytes are valid only at this place in this use of the
+     * file.
+     */
     CRC32C checksumAt(long offset) {
         CRC32C checksum = new CRC32C();
         checksum.update(ByteBuffer.allocate(2 * Long.BYTES)

@@ -6,10 +6,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The numbered files of a replica. A name is twenty digits and a suffix, so names sort as their numbers do. */
+/**
+ * The kinds of numbered file in a replica's directories. A name is twenty digits and a suffix, so names sort by number.
+ */
 enum FileKind {
     SEGMENT(".log"),
-    /** A segment's file between two uses. */
+    /** An obsolete segment's file that is kept for reuse. */
     FREE(".free"),
     CHECKPOINT(".checkpoint"),
     /** A checkpoint's file while it is written or deleted. */

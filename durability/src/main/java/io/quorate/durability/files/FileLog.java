@@ -23,16 +23,29 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The running log: it queues records, and writes, syncs and tidies in tasks on its executor. */
+/**
+ * The log on files. Callers only queue records. Tasks on a {@link LogExecutor} write them in groups, sync them, and
+ * recycle obsolete segments, so the ordering thread never waits for the disk.
+ *
+ * <ul>
+ *   <li>A ticket is reported as synced only after every record up to it has been written and synced.
+ *   <li>The first failure stops the log for good. A failed sync may have dropped data, and a retry could wrongly
+ *       succeed.
+ *   <li>A segment is recycled only after a later one, which repeats the votes, has been synced.
+ * </ul>
+ */
 final class FileLog implements Log {
     private static final Logger LOG = LoggerFactory.getLogger(FileLog.class);
 
-    /** From this backlog on, writing ahead of the sync gains more than waking the thread costs. */
+    /**
+     * A backlog of this size is written at once. For a smaller one, waking the thread costs more than writing early
+     * saves.
+     */
     private static final int EAGER_BYTES = 64 * 1024;
 
     private static final int SPARE_FILES = 2;
 
-    /** Work that may fail, and so stop the log. */
+    /** A piece of work whose failure stops the log. */
     private interface Step {
         void run() throws IOException;
     }
@@ -61,7 +74,7 @@ final class FileLog implements Log {
         }
     }
 
-    /** What a sync has covered: the votes at the start of this segment, and the decisions through this instance. */
+    /** What the last sync covered: the votes at the start of this segment, and the decisions up to this instance. */
     private record Covered(long sequence, long decided) {}
 
     private final Path directory;
@@ -81,7 +94,7 @@ final class FileLog implements Log {
     private volatile @Nullable Listener listener;
     private volatile Covered covered;
 
-    /** Its monitor guards it and the next two fields, against a close from another thread. */
+    /** The appender's monitor guards it and the next two fields, because another thread may close the log. */
     private final Appender appender;
 
     private long writtenTicket;
@@ -179,7 +192,7 @@ final class FileLog implements Log {
                 next = preparedSequence;
             }
             if (rolled) {
-                // A learner may never ask for a sync, and its segments must become obsolete all the same.
+                // A learner may never ask for a sync, but its old segments must still become obsolete.
                 appender.sync(synced);
                 covered = new Covered(appender.sequence(), appender.votes().decided());
             }
@@ -197,7 +210,7 @@ final class FileLog implements Log {
         }
     }
 
-    /** Writes all that is queued, and says whether a sync was asked for. */
+    /** Writes all queued records, and returns whether a sync was requested. */
     private boolean writeQueued() throws IOException {
         LogQueue.Group group = queue.take();
         Map<Long, Long> decided = new LinkedHashMap<>();
@@ -234,7 +247,7 @@ final class FileLog implements Log {
         return group.sync();
     }
 
-    /** Adds a batch unless it is stored, and returns what that takes off the backlog. */
+    /** Writes a batch unless it is stored already, and returns the bytes by which that reduces the backlog. */
     private long store(Batch batch, Slot slot) throws IOException {
         if (slot.position != Slot.UNWRITTEN) {
             return 0;
@@ -252,7 +265,8 @@ final class FileLog implements Log {
             appender.sync(synced);
             ticket = writtenTicket;
             covered = new Covered(appender.sequence(), appender.votes().decided());
-            // Before any vote rests on the sync, or a kill and then damage would pass for a torn write.
+            // Record the synced offset before any vote relies on the sync. Otherwise, if the process were killed and
+            // these records then damaged, recovery would take the damage for a torn write.
             appender.mark();
             appender.flush();
         }
@@ -265,7 +279,10 @@ final class FileLog implements Log {
         }
     }
 
-    /** A lock is on an instance after the last decision, so the segment with its batch is never obsolete. */
+    /**
+     * The oldest segment, if it is no longer needed. A lock is on an instance after the last decision, so the segment
+     * that holds its batch is never returned.
+     */
     private @Nullable Segment obsolete() {
         Covered now = covered;
         return segments.obsolete(now.sequence(), Math.min(now.decided(), decisions.discarded()));
@@ -276,7 +293,7 @@ final class FileLog implements Log {
             segments.remove(segment);
             pool.recycle(segment);
         }
-        // In a steady state each checkpoint frees about as much of the log as it leaves, and all of it is used again.
+        // Keep about as many free files as there are segments in use, since each checkpoint period reuses that many.
         if (pool.shrink(segments.count() + SPARE_FILES)) {
             tidyAside.ask();
         }
@@ -295,7 +312,9 @@ final class FileLog implements Log {
         }
     }
 
-    /** Housekeeping can fail before anyone listens. */
+    /**
+     * Reports a failure once. Background work can fail before there is a listener, so this also runs when one is set.
+     */
     private void reportFailure() {
         Listener hearing = listener;
         if (hearing != null) {
@@ -311,7 +330,10 @@ final class FileLog implements Log {
         return new IOException("The log in " + directory + " has stopped. " + why, cause);
     }
 
-    /** Works on the caller's thread, since a simulated executor cannot be waited for. */
+    /**
+     * Writes and syncs what is queued. It works on the caller's thread, since a simulated executor cannot be waited
+     * for.
+     */
     void close() {
         synchronized (appender) {
             try (appender) {

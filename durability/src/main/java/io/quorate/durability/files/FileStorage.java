@@ -17,7 +17,7 @@ import java.util.concurrent.Executor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A replica's log and checkpoints on a disk, real or simulated. */
+/** A replica's log and checkpoints on a real or simulated disk. It holds the directory locks until it is closed. */
 public final class FileStorage implements Storage {
     private static final Logger LOG = LoggerFactory.getLogger(FileStorage.class);
     private static final int LEAST_SEGMENT_BYTES = 1024;
@@ -33,7 +33,8 @@ public final class FileStorage implements Storage {
             throws IOException {
         this.locks = locks;
         this.executor = executor;
-        // Whatever can refuse comes before the first change.
+        // Every check that can refuse the directories runs before the first change, so a refused start leaves them
+        // untouched.
         locks.takeExisting(true);
         CheckpointFile.Found found = CheckpointFile.find(disk, place);
         LogScan scan = new LogScan(disk, place);
@@ -45,13 +46,16 @@ public final class FileStorage implements Storage {
         log = new FileLog(disk, place, scan, synced, segmentBytes, executor);
     }
 
-    /** As {@link StorageProvider#format}, with segments of up to this size, from 1 KiB to 1 GiB. */
+    /**
+     * Implements {@link StorageProvider#format}. Segments grow up to the given size, which must be from 1 KiB to 1 GiB.
+     */
     public static void format(Disk disk, Place place, int segmentBytes) {
         requireInRange(segmentBytes);
         try (DirectoryLocks locks = new DirectoryLocks(disk, place)) {
             for (Path directory : locks.directories()) {
                 for (String name : disk.list(directory)) {
-                    // The root of a fresh file system has the first entry, and the second marks a first writing.
+                    // A new file system has "lost+found" at its root, and ".unfinished" marks a directory that is still
+                    // being set up.
                     if (!name.equals("lost+found") && !name.equals(".unfinished")) {
                         throw new ConfigurationException(
                                 "Cannot format " + directory + ", which is not empty: it holds " + name);
@@ -67,7 +71,8 @@ public final class FileStorage implements Storage {
     }
 
     /**
-     * As {@link StorageProvider#open}. Opening and closing work on the caller's thread, and so do checkpoints.
+     * Implements {@link StorageProvider#open}. Opening, closing and all work on checkpoints happen on the caller's
+     * thread.
      *
      * @param writer runs all other writing and syncing of the log, one task at a time
      * @throws UncheckedIOException if the disk fails

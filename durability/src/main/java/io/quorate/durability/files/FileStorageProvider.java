@@ -6,7 +6,7 @@ import io.quorate.durability.disk.RealDisk;
 import io.quorate.storage.Storage;
 import io.quorate.storage.StorageProvider;
 
-/** Storage on the machine's own file system, with threads of its own. */
+/** Opens {@link FileStorage} on the machine's own file system, with real threads for the log. */
 public final class FileStorageProvider implements StorageProvider {
     private static final int SEGMENT_BYTES = 32 * Limits.MIB;
 

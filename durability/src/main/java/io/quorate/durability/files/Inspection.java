@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stopped replica's log and checkpoints, read without changing a byte. The replica cannot start until this is closed.
- * It checks checksums and digests; certificates and the hash chain are for its caller to check.
+ * Read-only access to a stopped replica's log and checkpoints. It holds the directory locks, so the replica cannot
+ * start until it is closed. It verifies checksums and digests. Its caller must verify certificates and the hash chain.
  */
 public final class Inspection implements AutoCloseable {
     private final Disk disk;
@@ -49,7 +49,10 @@ public final class Inspection implements AutoCloseable {
         }
     }
 
-    /** What a start on this machine would recover. The lock's batch may have been decided elsewhere. */
+    /**
+     * The votes that a start on this machine would recover. The locked batch may have been decided by the other
+     * replicas.
+     */
     public Votes votes() {
         return scan.votes();
     }
@@ -75,14 +78,14 @@ public final class Inspection implements AutoCloseable {
         return scan.decisionAfter(instance);
     }
 
-    /** Those with a sound header and trailer, newest first. */
+    /** The checkpoints whose header and trailer are undamaged, newest first. */
     public List<Checkpoint> checkpoints() {
         return checkpoints.sound().values().stream()
                 .map(CheckpointFile::checkpoint)
                 .toList();
     }
 
-    /** As {@link Checkpoints#read}. */
+    /** Reads a state from this offset on, as {@link Checkpoints#read} does. */
     public InputStream read(Checkpoint checkpoint, long offset) throws IOException {
         return file(checkpoint).read(disk, offset);
     }
@@ -90,8 +93,8 @@ public final class Inspection implements AutoCloseable {
     /**
      * Reads a whole state, and compares it with its digest.
      *
-     * @param progress hears how many of its bytes have been read
-     * @return the first damage in it
+     * @param progress is told how many bytes have been read
+     * @return the first damage in the state, if any
      */
     public Optional<Damage> verify(Checkpoint checkpoint, LongConsumer progress) {
         Path path = file(checkpoint).path();

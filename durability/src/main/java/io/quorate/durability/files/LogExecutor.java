@@ -2,7 +2,9 @@ package io.quorate.durability.files;
 
 import java.util.concurrent.Executor;
 
-/** Runs a log's tasks, which differ in urgency. */
+/**
+ * Runs the log's tasks, at three levels of urgency. A simulation supplies its own, so the log starts no thread itself.
+ */
 interface LogExecutor extends AutoCloseable {
     /** Runs a task on the log's thread. */
     void now(Runnable task);
@@ -10,14 +12,14 @@ interface LogExecutor extends AutoCloseable {
     /** Runs a task on the log's thread within some milliseconds. */
     void soon(Runnable task);
 
-    /** Runs slow housekeeping where it does not hold up the log's thread. */
+    /** Runs a slow task, such as zeroing a segment, where it does not delay the log's thread. */
     void aside(Runnable task);
 
-    /** Frees any threads. Tasks that are given afterwards need not run. */
+    /** Ends any threads. Tasks that are submitted afterwards need not run. */
     @Override
     void close();
 
-    /** Leaves all timing to this executor. */
+    /** Runs all tasks on this executor, whatever their urgency. */
     static LogExecutor of(Executor executor) {
         return new LogExecutor() {
             @Override

@@ -10,9 +10,15 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The records on their way from the ordering thread to the log's. */
+/**
+ * Passes records from the ordering thread to the log's thread. It gives all records that refer to one batch the same
+ * slot, so a batch that is proposed, locked and decided is written only once.
+ */
 final class LogQueue {
-    /** More undecided batches than this are rare, and forgetting one only has it stored again. */
+    /**
+     * The most undecided batches whose slots are remembered. More are rare, and a forgotten batch is merely written
+     * again.
+     */
     private static final int MOST_UNDECIDED = 64;
 
     /** Where a batch is stored. The records that name one batch share a slot. */
@@ -21,7 +27,7 @@ final class LogQueue {
 
         final long instance;
 
-        /** Only the log's thread uses it, once the slot is queued. */
+        /** The batch's position in the log. Once the slot is queued, only the log's thread uses it. */
         long position = UNWRITTEN;
 
         Slot(long instance) {
@@ -33,10 +39,10 @@ final class LogQueue {
     record Entry(LogRecord record, @Nullable Slot slot) {}
 
     /**
-     * All that was queued.
+     * The records that were queued since the last group was taken.
      *
-     * @param ticket of the last record ever queued
-     * @param sync whether a sync was asked for meanwhile
+     * @param ticket the ticket of the last record queued so far
+     * @param sync whether a sync was requested since the last group
      */
     record Group(List<Entry> entries, long ticket, boolean sync) {}
 
@@ -46,7 +52,7 @@ final class LogQueue {
     private long ticket;
     private boolean sync;
 
-    /** Notes a batch that an earlier run stored. */
+    /** Records the position of a batch that was stored before this start. */
     synchronized void remember(Batch batch, long position) {
         Slot slot = new Slot(batch.instance());
         slot.position = position;

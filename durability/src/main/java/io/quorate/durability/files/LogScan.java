@@ -20,29 +20,34 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a whole log and judges it, changing nothing. The tail is the last segment that holds any record.
+ * Reads a whole log without changing it, indexes its decisions, and judges whether the replica's votes are intact. A
+ * replica that has forgotten a vote could contradict it, so any doubt about the newest votes counts as a loss, after
+ * which the replica must rejoin before it votes.
+ *
+ * <p>The tail is the last segment that holds any record. A torn write is one that a crash cut short before it was
+ * synced. No vote relied on it, so it is simply dropped.
  *
  * <pre>
- * Found                                                                    Verdict
- * bad bytes in the tail, at or past every synced offset that it records    torn: the log ends there
- * other bad bytes, a bad header or a missing segment, where the anchors
- *     of a later record show that none of the votes lay                    damage: those decisions are absent
- * the same, with no such record after them                                 loss
- * damage that only torn records prove to be below a synced offset          loss
- * a bad header after the tail                                              loss
- * after the tail, a missing segment or more than can have been made ready  loss
- * no record at all                                                         loss
- * a lock whose batch is damaged or missing                                 loss
- * a log left open in unsynced mode under another boot id                   loss
+ * Found                                                                     Verdict
+ * bad bytes in the tail, at or past every synced offset that it records     torn: the log ends there
+ * other bad bytes, a bad header or a missing segment, if a later record's
+ *     anchors show that no part of the votes was there                      damage: those decisions are absent
+ * the same, with no such later record                                       loss
+ * damage that only torn records prove to be below a synced offset           loss
+ * a bad header after the tail                                               loss
+ * after the tail, a missing segment, or more than can have been prepared    loss
+ * no record at all                                                          loss
+ * a lock whose batch is damaged or missing                                  loss
+ * a log left open in unsynced mode, if the machine has rebooted since       loss
  * </pre>
  */
 final class LogScan {
     private static final int WINDOW_BYTES = 256 * 1024;
 
     /**
-     * Where a segment's sound records end.
+     * Where a segment's valid records end.
      *
-     * @param synced what lies below this offset is known to be durable
+     * @param synced the offset below which the segment is known to be durable
      */
     record End(Segment segment, int offset, int synced, Anchors anchors, boolean sealed) {
         static End ofEmpty(Segment segment) {
@@ -65,7 +70,10 @@ final class LogScan {
     private @Nullable String loss;
     private boolean torn;
 
-    /** The last point at which no part of the votes was hidden. A loss falls back to it, as if it had crashed there. */
+    /**
+     * With {@link #known}, the last point at which all of the votes were readable. After a loss, the votes are taken
+     * from there.
+     */
     private @Nullable Segment knownSegment;
 
     private Anchors known = Anchors.NONE;
@@ -120,7 +128,10 @@ final class LogScan {
         return synced;
     }
 
-    /** Takes in a segment's records, up to its seal or to bad bytes that are not below the synced offset. */
+    /**
+     * Reads a segment's records up to its seal, or up to a torn write. Bad bytes below {@code synced} are damage, and
+     * are skipped.
+     */
     private End walk(Segment segment, int synced) throws IOException {
         if (segment.header == null) {
             onDamage(segment.path, 0, "its header is damaged");
@@ -154,7 +165,8 @@ final class LogScan {
         if (offset < synced) {
             onDamage(segment.path, offset, "its records end too early");
         } else if (lastDamage >= keptSynced) {
-            // Wiping the torn records would make this damage look torn itself at the next start.
+            // Only the torn records show that this damage was synced. Once they are erased, the next start would take
+            // it for a torn write, so it must count as a loss now.
             inDoubt = true;
         }
         return new End(segment, offset, keptSynced, anchors, false);
@@ -190,7 +202,8 @@ final class LogScan {
             if (unused.size() < begun || lastSequence != tail + unused.size()) {
                 onDamage(place.logDirectory(), 0, "a segment after number " + tail + " is missing");
             } else if (unused.size() > begun + 1) {
-                // Only one segment is ever made ready ahead of the one in use.
+                // Only one segment is ever prepared ahead of the one in use, so the others must have lost their
+                // records.
                 onDamage(end.segment().path, end.offset(), "its records end too early");
             }
         }
@@ -243,13 +256,16 @@ final class LogScan {
         return body;
     }
 
-    /** Why the votes are lost, if that is not yet recorded. */
+    /**
+     * Why this scan finds the votes lost, or null if it does not. A loss that an earlier start recorded is in
+     * {@link #votes}.
+     */
     @Nullable
     String loss() {
         return loss;
     }
 
-    /** The end of the tail. There is one unless there is a loss. */
+    /** The end of the tail. It is null only after a loss. */
     @Nullable
     End tail() {
         return end;

@@ -6,7 +6,10 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** The log's own thread, and one for its housekeeping. Neither wakes while the log is idle. */
+/**
+ * The real threads of a log: one writes and syncs, and one prepares and recycles segments. Neither wakes while the log
+ * is idle.
+ */
 final class LogThreads implements LogExecutor {
     private static final long SOON_MILLIS = 5;
 

@@ -6,11 +6,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens every record of the log.
+ * The fixed-size start of every log record. It has its own checksum and begins with a value derived from its offset, so
+ * a scan can find the next record after damaged bytes.
  *
- * @param instance of the batch, lock or decision; of the last decision for {@link Kind#VOTES}
+ * @param instance the instance of the batch, lock or decision; for {@link Kind#VOTES}, that of the last decision
  * @param synced the offset in this segment below which everything was synced when this record was written
- * @param anchors as they stand with this record
+ * @param anchors the anchors after this record
  */
 record RecordHeader(Kind kind, int bodyBytes, long instance, int synced, Anchors anchors, int bodyChecksum) {
     static final int BYTES = 48;
@@ -18,9 +19,12 @@ record RecordHeader(Kind kind, int bodyBytes, long instance, int synced, Anchors
     private static final int CHECKED_BYTES = BYTES - Integer.BYTES;
     private static final int MOST_BODY_BYTES = Limits.frameBytes(Limits.REQUEST_BYTES);
 
-    /** Stored by their place in this list. */
+    /** The kinds of record. A kind is stored as its ordinal, so the order must not change. */
     enum Kind {
-        /** All that the replica must remember. It opens each segment, and replaces whatever came before. */
+        /**
+         * Holds all that the replica must remember about its votes, and replaces earlier records of them. Each segment
+         * starts with one.
+         */
         VOTES,
         BATCH,
         LOCK,
@@ -33,7 +37,11 @@ record RecordHeader(Kind kind, int bodyBytes, long instance, int synced, Anchors
         private static final List<Kind> ALL = List.of(values());
     }
 
-    /** The offsets of the records in a segment that make up the votes, 0 for none. They tell what damage has hidden. */
+    /**
+     * The offsets in this segment of the latest records of votes, decision and lock, which together give the current
+     * votes. An offset is 0 if there is no such record. Every record repeats them, so a scan can tell whether damage
+     * hid one of the three.
+     */
     record Anchors(int votes, int decision, int lock) {
         static final Anchors NONE = new Anchors(0, 0, 0);
 
@@ -64,7 +72,10 @@ record RecordHeader(Kind kind, int bodyBytes, long instance, int synced, Anchors
         header.putInt(bodyChecksum).putInt(segment.checksum(offset, record.slice(0, CHECKED_BYTES)));
     }
 
-    /** The header at this index of the buffer, or null unless one was written at this offset of this segment. */
+    /**
+     * Decodes the header at this index of the buffer. It returns null unless a header was written at this offset of
+     * this segment.
+     */
     static @Nullable RecordHeader get(ByteBuffer buffer, int index, FileHeader segment, int offset) {
         if (buffer.getLong(index) != segment.salt() + offset
                 || buffer.getInt(index + CHECKED_BYTES)
@@ -77,7 +88,8 @@ record RecordHeader(Kind kind, int bodyBytes, long instance, int synced, Anchors
         int bodyBytes = header.getInt();
         int synced = header.getInt();
         Anchors anchors = new Anchors(header.getInt(), header.getInt(), header.getInt());
-        // A checksum shows only that bytes are as they were written, and recovery computes offsets from these.
+        // A checksum shows only that the bytes are as they were written. Recovery computes offsets from these fields,
+        // so their ranges are checked too.
         if (!isWithin(kind, 0, Kind.ALL.size() - 1)
                 || !isWithin(bodyBytes, 0, MOST_BODY_BYTES)
                 || !isWithin(instance, 0, Long.MAX_VALUE / 4)

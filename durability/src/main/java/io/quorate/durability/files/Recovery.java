@@ -12,7 +12,11 @@ import java.nio.file.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Acts on a scan's verdict. A crash at any point of it leads the next scan to a verdict that is as safe. */
+/**
+ * Makes a log ready for appending, according to what {@link LogScan} found: it erases a torn write, or records a loss
+ * of votes in a new segment. If the replica crashes at any point of this, the next scan reaches a verdict that is at
+ * least as safe.
+ */
 final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
     private static final int COPY_BYTES = 256 * 1024;
@@ -46,15 +50,17 @@ final class Recovery {
         }
         adoptOrReplaceNext(scan, end.segment(), pool);
         try (DiskFile file = disk.write(end.segment().path)) {
-            // All the rest, since even half a torn record could be completed by a later write that is torn too.
+            // Erase all the rest of the file, since part of an old torn record could be completed by a later torn
+            // write.
             pool.zero(file, end.offset(), file.size());
         }
         return start(disk, scan.segments, pool, end, votes);
     }
 
     /**
-     * An earlier release would take this one's records for damage. It reads the header of every segment before it changes
-     * anything, so one segment of today's version makes it refuse the log instead.
+     * Reuses the prepared next segment, and makes sure that the log has a segment of the current format version. An
+     * earlier release would take this release's records for damage. It reads every segment's header before it changes
+     * anything, so one newer header makes it refuse the log instead.
      */
     private static void adoptOrReplaceNext(LogScan scan, Segment tail, SegmentPool pool) throws IOException {
         for (int i = scan.unused.size() - 1; i >= 0; i--) {
@@ -71,8 +77,8 @@ final class Recovery {
     }
 
     /**
-     * Nothing is repaired: the old segments stay as they are until they are discarded. So if the new segment goes, the
-     * next scan finds the same loss.
+     * Records the loss in a new segment. The old segments are not repaired, so if the new one disappears, the next scan
+     * finds the same loss.
      */
     private static Appender afterLoss(Disk disk, LogScan scan, SegmentPool pool, StoredVotes votes) throws IOException {
         End tail = scan.tail();
@@ -85,7 +91,10 @@ final class Recovery {
         return begin(disk, scan.segments, pool, scan.lastSequence + 1, votes);
     }
 
-    /** After a failed sync, Linux goes on showing bytes that no later sync will store, unless they are written again. */
+    /**
+     * Writes the segment's bytes from this offset on again, and syncs them. After a failed sync, Linux still returns
+     * bytes that no later sync will store unless they are written again.
+     */
     private static void rewrite(Disk disk, End end, int from) throws IOException {
         try (DiskFile file = disk.write(end.segment().path)) {
             ByteBuffer bytes = ByteBuffer.allocate(Math.min(COPY_BYTES, end.offset() - from));

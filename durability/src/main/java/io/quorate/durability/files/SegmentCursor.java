@@ -11,7 +11,10 @@ import java.nio.file.Path;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the record headers of one segment through a window of fixed size, and finds its way past bad bytes. */
+/**
+ * Iterates over the record headers of one segment, reading through a buffer of fixed size. After bad bytes it tries
+ * each aligned offset until it finds a valid header again.
+ */
 final class SegmentCursor implements Closeable {
     private static final int MOST_BYTES = Integer.MAX_VALUE - 2 * Limits.REQUEST_BYTES;
 
@@ -30,7 +33,7 @@ final class SegmentCursor implements Closeable {
         this.window = window.limit(0);
     }
 
-    /** The next sound header, wherever it lies, or null if there is none. */
+    /** Returns the next valid header, skipping any bad bytes, or null if there is none. */
     @Nullable
     RecordHeader next() throws IOException {
         for (offset = next; offset <= size - RecordHeader.BYTES; offset += RecordHeader.ALIGNMENT) {
@@ -43,12 +46,12 @@ final class SegmentCursor implements Closeable {
         return null;
     }
 
-    /** Of the header that was found last. */
+    /** The offset of the header that was found last. */
     int offset() {
         return offset;
     }
 
-    /** Whether the body of the header that was found last is sound too. */
+    /** Whether the body of the record that was found last passes its checksum too. */
     boolean isWhole(RecordHeader header) throws IOException {
         if (next > size) {
             return false;
@@ -63,7 +66,7 @@ final class SegmentCursor implements Closeable {
         return (int) checksum.getValue() == header.bodyChecksum();
     }
 
-    /** Moves the window forward if it must, and returns the index in it of these bytes. */
+    /** Makes sure that the buffer holds these bytes of the file, and returns their index in it. */
     private int show(int at, int bytes) throws IOException {
         if (at + bytes > windowOffset + window.limit()) {
             file.read(window.clear(), at);

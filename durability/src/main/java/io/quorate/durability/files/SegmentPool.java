@@ -15,14 +15,19 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Readies the next segment before it is needed, from an obsolete one if it can. A sync that need not grow its file is
- * several times faster. For any thread.
+ * Prepares the next log segment before it is needed, by reusing an obsolete segment's file or filling a new one with
+ * zeros. A sync is several times faster if its file does not have to grow. Any thread may call it.
  */
 final class SegmentPool {
-    /** Segments start this small and grow fourfold, so that a new cluster is quick to make and takes little room. */
+    /**
+     * Segments start at this size and grow fourfold, so that a new cluster is quick to create and takes little space.
+     */
     private static final int FIRST_BYTES = 256 * 1024;
 
-    /** A sync of the log may have to wait for whatever else is unsynced on its disk. */
+    /**
+     * Zeros are synced in steps of this size, because a sync of the log may have to wait for all unsynced data on its
+     * disk.
+     */
     private static final int STEP_BYTES = Limits.MIB;
 
     private static final int ZEROS_BYTES = 64 * 1024;
@@ -44,7 +49,7 @@ final class SegmentPool {
         this.zeros = disk.allocate(Math.min(ZEROS_BYTES, segmentBytes));
     }
 
-    /** Takes over a segment that an earlier run made ready. */
+    /** Takes over a segment that was prepared before this start. */
     synchronized void adopt(Segment segment) {
         newest = segment;
     }
@@ -54,7 +59,10 @@ final class SegmentPool {
         return Math.min(segmentBytes, Math.max(FIRST_BYTES, 4 * previousBytes));
     }
 
-    /** The segment that the log needs now. If it is not ready, its zeroing is cut short and records make it grow. */
+    /**
+     * Returns the segment that the log needs now. If it is still being zeroed, that is cut short, and records make the
+     * file grow.
+     */
     Segment take(long sequence) throws IOException {
         awaited = true;
         try {
@@ -72,7 +80,7 @@ final class SegmentPool {
         if (stopped) {
             throw new IOException("The log in " + place.logDirectory() + " has stopped");
         }
-        // It stays stopped unless all of this succeeds, so that no failed write or sync is tried again.
+        // The pool stays stopped unless all of this succeeds, so that a failed write or sync is never retried.
         stopped = true;
         Path directory = place.logDirectory();
         Path draft = FileKind.FREE.in(directory, Objects.requireNonNullElse(free.pollLast(), sequence));
@@ -90,7 +98,7 @@ final class SegmentPool {
         return segment;
     }
 
-    /** Writes zeros between two offsets, unless the log is waiting, and leaves the file synced. */
+    /** Writes zeros between two offsets, and syncs the file. It stops early if the log is waiting for a segment. */
     void zero(DiskFile file, long from, long to) throws IOException {
         long unsynced = 0;
         for (long at = from; at < to && !awaited; ) {
@@ -106,7 +114,10 @@ final class SegmentPool {
         file.sync();
     }
 
-    /** Takes back an obsolete segment. Its old name is durably gone before the file can be written again. */
+    /**
+     * Turns an obsolete segment into a free file. The rename is synced first, so a crash cannot leave new bytes under
+     * the old name.
+     */
     synchronized void recycle(Segment segment) throws IOException {
         if (!stopped) {
             stopped = true;
@@ -127,7 +138,7 @@ final class SegmentPool {
         return true;
     }
 
-    /** Waits for the step under way. No file is touched afterwards. */
+    /** Waits for the operation under way. No file is changed afterwards. */
     synchronized void stop() {
         stopped = true;
     }

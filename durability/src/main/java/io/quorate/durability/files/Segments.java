@@ -18,8 +18,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The segments in use, and the reading of their records by position: a segment's number in the upper half of a long,
- * an offset in the lower. For any thread.
+ * The log's segments in use. It reads records by position, which is a long with a segment's number in the upper half
+ * and an offset in the lower. Any thread may call it.
  */
 final class Segments {
     /** One file of the log. */
@@ -27,10 +27,12 @@ final class Segments {
         final long sequence;
         final Path path;
 
-        /** Null if it is damaged, which hides every record. */
+        /**
+         * The header, or null if it is damaged. No record can be read without it, since the checksums need its salt.
+         */
         final @Nullable FileHeader header;
 
-        /** The highest instance of any batch, lock or decision in it. It has one writer at a time. */
+        /** The highest instance of any batch, lock or decision in this segment. Only one thread at a time writes it. */
         private volatile long lastInstance;
 
         Segment(long sequence, Path path, @Nullable FileHeader header) {
@@ -116,8 +118,8 @@ final class Segments {
         if (segment == null || segment.header == null || offset < FileHeader.BYTES) {
             return null;
         }
-        // A handle of its own: an interrupt closes a channel for all who share it. If the file is recycled under the
-        // reader, the salted checksums fail.
+        // Each read opens the file anew, because an interrupt closes a channel for all who share it. If the file is
+        // reused during the read, its new salt makes the checksums fail.
         try (DiskFile file = disk.read(segment.path)) {
             ByteBuffer start = ByteBuffer.allocate(RecordHeader.BYTES);
             file.read(start, offset);

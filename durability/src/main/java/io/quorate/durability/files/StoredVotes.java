@@ -10,9 +10,10 @@ import io.quorate.storage.Regency;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The body of a record of votes.
+ * A replica's votes as the log stores them. The lock refers to its batch by position instead of holding it.
  *
- * @param unsyncedBoot the machine's boot id, while the log is open in unsynced mode
+ * @param unsyncedBoot the machine's boot id while the log is open in unsynced mode, and otherwise null. A start
+ *     that finds another id here knows that unsynced votes may have been lost.
  */
 record StoredVotes(
         boolean lost,

@@ -1,6 +1,7 @@
 /**
- * A replica's log and checkpoints as files, in the formats of {@code docs/formats.md}. It reaches the machine only
- * through a disk and an executor, so the same code runs in a simulation.
+ * A replica's storage on files. Start with {@code FileStorage}, which locks the directories and opens the {@code log}
+ * and the {@code checkpoints} of the subpackages. {@code StorageInspection} reads the same files without changing them.
+ * The machine is reached only through {@code durability.disk} and an executor, so the same code runs in a simulation.
  */
 @NullMarked
 package io.quorate.durability.files;

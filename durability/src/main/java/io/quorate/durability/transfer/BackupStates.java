@@ -14,16 +14,20 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the states that were written for backups while clients fetch them. They lack the clients' results, so no replica
- * may start from one. They therefore stay drafts, which a restart deletes.
+ * Keeps the states that were written for backups while clients download them. These states lack the clients'
+ * unacknowledged results, so no replica may start from one. They therefore remain drafts, which a restart deletes.
  *
- * <p>The two newest are kept while anybody reads them, and for a while before. An identity that reads one of those also
- * pins it, and has one pin.
+ * <p>The two newest are kept until nobody has read them for two minutes. An identity that reads one of those two also
+ * pins it, which keeps it when newer ones arrive. Each identity has only one pin, so a client cannot fill the disk with
+ * old states.
  */
 final class BackupStates {
     private static final int AWAITED = 2;
 
-    /** Each is an open file as large as the state. It takes six identities to push out the oldest while it is pinned. */
+    /**
+     * The most states that are kept, since each is an open file of the state's size. A pinned state is pushed out only
+     * if six other identities pin newer ones.
+     */
     private static final int MOST = 8;
 
     static final class State {
@@ -49,12 +53,12 @@ final class BackupStates {
         this.clock = clock;
     }
 
-    /** Takes over the draft. Only this method is for any thread. */
+    /** Takes ownership of the draft. This is the only method that any thread may call. */
     void add(Checkpoint description, Checkpoints.Draft draft) {
         arrived.add(new State(description, draft, clock.monotonicMillis()));
     }
 
-    /** The state with this digest, which stays pinned for the identity. */
+    /** Returns the state with this digest, or null, and pins it for the identity or renews its pin. */
     @Nullable
     State use(String identity, Digest digest) {
         takeArrivals();
@@ -70,7 +74,8 @@ final class BackupStates {
         if (pin != null && pin.state().equals(found)) {
             pin.lease().use(clock.monotonicMillis());
         } else if (isAwaited(found)) {
-            // Only then, or identities could keep any number of old states by handing pins to one another.
+            // Only one of the newest states can be pinned. Otherwise identities could keep an old one for ever by
+            // taking turns.
             pins.put(identity, new Pin(found, new Lease(found.description.bytes(), clock.monotonicMillis())));
         }
         return found;

@@ -4,16 +4,20 @@ import io.quorate.chain.HeapShares;
 import io.quorate.message.TransferMessage.Chunk;
 
 /**
- * How many chunks a download asks for ahead. It doubles for as long as a whole window takes hardly longer than the
- * smallest did, which shows that distance, and not the link, the sender or the disk, sets the pace.
+ * Decides how many chunks a download requests ahead. The number doubles as long as a whole window arrives almost as
+ * fast as the fastest one did. That shows that the round-trip time limits the download, and not the bandwidth, the
+ * sender or the disk.
  */
 final class ChunkWindow {
     private static final int LEAST = 8;
 
-    /** 16 MiB, on a heap that is large enough. */
+    /** The largest window, which is 16 MiB. A small heap lowers it. */
     static final int MOST = 64;
 
-    /** Shorter rounds are too brief to time, and fast enough. */
+    /**
+     * The window does not grow if one arrives faster than this. Such times are imprecise, and the download is fast
+     * enough.
+     */
     private static final long SHORTEST_ROUND_MILLIS = 10;
 
     private final int most;
@@ -22,7 +26,7 @@ final class ChunkWindow {
     private long roundMillis;
     private long roundEnd;
 
-    /** A window waits in the queue of the execution thread, of which it leaves two thirds to others. */
+    /** Limits the window to a third of the execution thread's queue, in which the chunks wait. */
     ChunkWindow(HeapShares heap, long nowMillis, long received) {
         most = (int) Math.max(LEAST, Math.min(MOST, heap.laneBytes() / 3 / Chunk.BYTES));
         begin(nowMillis, received);

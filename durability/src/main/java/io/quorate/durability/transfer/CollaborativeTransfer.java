@@ -8,7 +8,7 @@ import io.quorate.execution.TransferProvider;
 import io.quorate.host.Host;
 import java.util.function.IntSupplier;
 
-/** Supplies both sides of a transfer to core. */
+/** Supplies the receiving and the sending side of state transfer to the core module. */
 public final class CollaborativeTransfer implements TransferProvider {
     public CollaborativeTransfer() {}
 

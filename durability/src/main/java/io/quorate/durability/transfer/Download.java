@@ -14,12 +14,16 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Copies one checkpoint to the disk, a few chunks at a time. It resumes with any peer that holds the same bytes. */
+/**
+ * Downloads one checkpoint into a draft on the disk, and hashes it on the way. If its sender fails, it can continue
+ * with any peer that offers the same digest. It accepts only chunks that it has requested, so a faulty sender cannot
+ * fill the heap.
+ */
 final class Download implements Closeable {
 
     private static final long REPEAT_MILLIS = 1000;
 
-    /** A sender is judged by what it sends in each such interval. */
+    /** A sender that delivers too little in an interval of this length is reported as too slow. */
     private static final long INTERVAL_MILLIS = 3000;
 
     private static final long LEAST_BYTES_PER_SECOND = Limits.MIB;
@@ -50,7 +54,9 @@ final class Download implements Closeable {
         return offer.digest().equals(other.digest()) && offer.bytes() == other.bytes();
     }
 
-    /** Goes on with this peer. Each strike against it doubles its time, so a slow link gets through in the end. */
+    /**
+     * Continues with this peer. Each earlier failure of the peer doubles its time, so a slow link succeeds in the end.
+     */
     void from(int peer, int strikes) {
         sender = peer;
         leniency = Math.min(strikes, 8);
@@ -71,7 +77,7 @@ final class Download implements Closeable {
         return received == offer.bytes();
     }
 
-    /** Once complete, and only once. */
+    /** Whether the bytes have the offered digest. Call it only once, after the download is complete. */
     boolean matchesOffer() {
         return Digest.finish(hash).equals(offer.digest());
     }
@@ -103,7 +109,7 @@ final class Download implements Closeable {
         }
     }
 
-    /** Asks for more, and returns what is wrong with the sender, if anything is. */
+    /** Requests more chunks. It returns the reason to drop the sender, or null if there is none. */
     @Nullable
     String advance() {
         long now = host.now();

@@ -2,12 +2,15 @@ package io.quorate.durability.transfer;
 
 import io.quorate.chain.Limits;
 
-/** How long a replica keeps stored states for one reader. */
+/**
+ * Limits how long a replica keeps stored states for one reader, so that a reader that is stuck or faulty cannot fill
+ * the disk.
+ */
 final class Lease {
     /** A lease that is not used for this long lapses. */
     static final long IDLE_MILLIS = 120_000;
 
-    /** However busy, a lease lasts this long, and a second more for each MiB that it keeps. */
+    /** Even a lease that is in use lapses after this long, plus one second for each MiB that it keeps. */
     private static final long LIFE_MILLIS = 600_000;
 
     private final long endMillis;

@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes a transfer through survey, download and vouching, and starts over with another sender when one fails. */
+/**
+ * The receiving side of a state transfer. {@link Survey} picks a sender, {@link Download} fetches its checkpoint, and
+ * {@link Vouching} verifies that against other peers' checkpoints. If a sender fails in either phase, it is ranked
+ * behind the others and a sender is picked again.
+ */
 final class Receiver implements Transfer {
     private static final Logger LOG = LoggerFactory.getLogger(Receiver.class);
     private static final long REPORT_MILLIS = 5000;

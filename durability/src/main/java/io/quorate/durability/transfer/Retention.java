@@ -14,7 +14,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the two newest checkpoints and the log since the older, and for a bounded time what a receiver relies on. */
+/**
+ * Decides which checkpoints and how much of the log a replica keeps, and discards the rest. It always keeps the two
+ * newest checkpoints and the log after the older one, so that the replica can still start if the newest is damaged.
+ *
+ * <p>A peer that is fetching a state also pins the checkpoints that it was offered, and the log after them. Otherwise a
+ * slow transfer would never finish in a busy cluster. Each peer has one pin, which lapses, so a faulty peer cannot fill
+ * the disk.
+ */
 final class Retention {
     private static final int KEPT = 2;
 
@@ -33,7 +40,7 @@ final class Retention {
         }
     }
 
-    /** A replica that takes over an id has other keys, and so does not inherit a pin. */
+    /** Identifies a peer by id and key, so that a replacement with the same id does not inherit a pin. */
     private record Peer(int id, @Nullable Digest linkKey) {}
 
     private final Host host;
@@ -66,7 +73,7 @@ final class Retention {
                 .toList();
     }
 
-    /** The checkpoint with this digest, which stays pinned for the peer. */
+    /** Returns the checkpoint with this digest, or null, and pins it for the peer or renews its pin. */
     @Nullable
     Checkpoint use(int peer, Digest digest) {
         Checkpoint found = checkpoints.list().stream()
@@ -74,7 +81,8 @@ final class Retention {
                 .findFirst()
                 .orElse(null);
         Pin pin = pins.get(holder(peer));
-        // Or peers could hand an old checkpoint's pin to one another for ever.
+        // Only one of the newest checkpoints can be pinned. Otherwise peers could keep an old one for ever by taking
+        // turns.
         if (found != null && holds(newest(), found) && (pin == null || !holds(pin.checkpoints, found))) {
             pin = new Pin(List.of(found), host.now());
             pins.put(holder(peer), pin);
@@ -85,7 +93,9 @@ final class Retention {
         return found;
     }
 
-    /** A pin follows its peer's execution, so that it holds back no more of the log than that peer is behind. */
+    /**
+     * Moves a peer's pin up to the instance that it has executed, so that the pin keeps only what the peer still needs.
+     */
     void onExecuted(int peer, long instance) {
         Pin pin = pins.get(holder(peer));
         if (pin != null && instance > pin.floor) {

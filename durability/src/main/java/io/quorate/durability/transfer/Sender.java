@@ -30,9 +30,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends chunks of checkpoints to peers, and of backups to clients, to each reader in turn and within {@code transfer.rate}.
- * A reader is a peer or an identity, however many connections that has. Each has one turn, one queue, one pin and at most
- * one open file.
+ * The sending side of state transfer. It sends chunks of checkpoints to peers and chunks of backups to clients, serving
+ * the readers in turn and within {@code transfer.rate}.
+ *
+ * <p>A reader is a peer or a client identity. Each has one turn, one bounded queue, one pin and at most one open file,
+ * so opening more connections gains a client nothing. An empty chunk tells the reader that the bytes are not available.
  */
 final class Sender implements Seeder {
     private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
@@ -44,14 +46,14 @@ final class Sender implements Seeder {
     private static final long BURST_MILLIS = 200;
     private static final long IDLE_MILLIS = 5000;
 
-    /** A request for a chunk, with the connection that it came on unless it is a peer's. */
+    /** A request for a chunk. The caller is the client's connection, or null for a peer. */
     private record Asked(FetchChunk fetch, @Nullable Caller caller) {}
 
     private interface Opener {
         InputStream open(long offset) throws IOException;
     }
 
-    /** One peer or identity, with the stream that its last chunk came from, since it mostly asks for the next. */
+    /** One peer or identity. Its stream stays open between chunks, because it usually asks for the next one. */
     private static final class Reader {
         final Set<Asked> queued = new LinkedHashSet<>();
 
@@ -66,7 +68,7 @@ final class Sender implements Seeder {
 
         long usedMillis;
 
-        /** From this time on, the right to its queued chunks may have been withdrawn. */
+        /** The time until which its right to read is confirmed. After that its queued requests are dropped. */
         long untilMillis;
 
         Reader(Object party) {
@@ -90,7 +92,7 @@ final class Sender implements Seeder {
     private final Retention retention;
     private final BackupStates backups;
 
-    /** The reader that was served longest ago comes first. */
+    /** The readers, with the one that was served longest ago first. */
     private final Map<Object, Reader> readers = new LinkedHashMap<>();
 
     private double allowanceBytes;

@@ -21,14 +21,20 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Learns the chain of views and who holds which checkpoints, and picks a sender. Asking also keeps peers' pins. */
+/**
+ * Asks the peers which checkpoints they hold, verifies the views and certificates in their answers, and picks the
+ * sender for a state transfer. It keeps asking, which also makes the peers keep those checkpoints.
+ *
+ * <p>A checkpoint is picked only if enough other members hold one at the same or a later instance to verify it against.
+ * Such a member is called a voucher.
+ */
 final class Survey {
     private static final long REPEAT_MILLIS = 1000;
 
-    /** For the last peers to answer, since each widens the choice. */
+    /** How long to wait for the last peers to answer, since each answer widens the choice. */
     private static final long GATHER_MILLIS = 300;
 
-    /** An offer counts for this long, so that a peer that has gone is not counted on. */
+    /** An offer is dropped after this long, so that the transfer does not rely on a peer that has gone. */
     private static final long FRESH_MILLIS = 60_000;
 
     private static final long PATIENCE_MILLIS = 10_000;
@@ -41,7 +47,7 @@ final class Survey {
     private final Map<Integer, Integer> strikes = new HashMap<>();
     private ViewChain views;
 
-    /** Only the members of one view are known to have at most f liars among them. */
+    /** Only the members of this view are counted, because the bound of f liars holds only within one view. */
     private View view;
 
     private long askMillis = Long.MIN_VALUE;
@@ -63,7 +69,10 @@ final class Survey {
         return host.known().get().ids().stream().filter(id -> id != host.self()).toList();
     }
 
-    /** Whom most peers call the leader. It only decides who is spared. */
+    /**
+     * The replica that most peers name as leader. It is used only to spare the leader work, so a wrong answer is
+     * harmless.
+     */
     int leader() {
         List<Integer> named = reports.values().stream().map(Report::leader).toList();
         return named.stream()
@@ -75,7 +84,7 @@ final class Survey {
         return strikes.getOrDefault(peer, 0);
     }
 
-    /** Puts the peer behind the others, and asks everyone afresh. */
+    /** Counts a failure against the peer, which ranks it behind the others, and asks everyone again. */
     void strike(int peer) {
         strikes.merge(peer, 1, Integer::sum);
         reports.clear();
@@ -125,13 +134,13 @@ final class Survey {
                 .toList();
     }
 
-    /** How many peers besides the sender must give the same digest. The cluster's own genesis needs none. */
+    /** How many peers besides the sender must confirm the state. A state whose digest the genesis names needs none. */
     int vouchersNeeded(Holding source) {
         boolean genesis = source.instance() == 0 && host.keys().genesis().initialState() != null;
         return genesis ? 0 : view.quorum().liars();
     }
 
-    /** The checkpoint to fetch, for a state of an instance above {@code beyond}; absent if there is none yet. */
+    /** Picks a checkpoint that leads to a verified state beyond this instance, or returns null if there is none yet. */
     @Nullable
     Holding choose(long beyond) {
         followView();
@@ -145,7 +154,8 @@ final class Survey {
                 .filter(source -> source.offer().bytes() <= mostBytes && canReach(source, beyond))
                 .min(Comparator.<Holding>comparingInt(source -> strikes(source.peer()))
                         .thenComparing(source -> source.peer() == spared)
-                        // A second try gives more peers a say, in case it was a voucher that lied.
+                        // After a failure, try the sender's older checkpoint. More peers can vouch for that, in case it
+                        // was a voucher that lied.
                         .thenComparingLong(
                                 source -> strikes(source.peer()) % 2 == 0 ? -source.instance() : source.instance()))
                 .orElse(null);
@@ -177,8 +187,9 @@ final class Survey {
     }
 
     /**
-     * Bounds a sender that would never end, by a size that a correct peer has reported. It grows only while no sender
-     * can be chosen, since a correct state may be much larger than its neighbours.
+     * The largest checkpoint that may be picked, so that a faulty sender cannot fill the disk with an endless one. It
+     * is about twice a size that a correct peer has reached. It doubles while no sender succeeds, since a correct
+     * checkpoint may be much larger than the others.
      */
     private long plausibleBytes() {
         long[] sizes = reports.values().stream()

@@ -23,20 +23,23 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replays the log on a downloaded state, up to the points where other peers checkpointed, and compares digests there.
+ * Verifies a downloaded checkpoint. Replicas checkpoint at different instances, so their digests cannot be compared
+ * directly. This class loads the state, replays the log up to the instances of other peers' checkpoints, and compares
+ * digests there. The state is published only once so many peers agree with the sender that one of them all is truthful.
  *
- * <p>After each match the machine is restored from its own snapshot. Crafted bytes might leave the service with more
- * than its snapshot shows, and it is not known which of the vouchers is the correct one.
+ * <p>After each match the state is restored from the snapshot that was compared. A crafted checkpoint could have left
+ * state in the service that its snapshots do not show, and it is not known which of the agreeing peers is the truthful
+ * one.
  */
 final class Vouching {
-    /** The sender's state is not to be used. */
+    /** Says why the sender's state must not be used. */
     static final class Rejection extends Exception {
         Rejection(String reason) {
             super(reason);
         }
     }
 
-    /** Rounds in which no peer serves the log, before the checkpoint is given up. */
+    /** The checkpoint is given up after this many rounds in which no peer serves the log that follows it. */
     private static final int FRUITLESS_ROUNDS = 3;
 
     private final Host host;
@@ -92,12 +95,14 @@ final class Vouching {
                         offer.bytes(),
                         offer.decision(),
                         survey.views().through(offer.instance()).proofs());
-                // Bytes with a correct peer's digest are that peer's own snapshot, and need no second one.
+                // If a peer has the same digest at the same instance, the downloaded bytes are its snapshot, so none
+                // has to be taken.
                 compare(offered);
                 adopt(download, offered);
                 return true;
             }
-            // A peer's word counts once, so its later points matter only for getting far enough.
+            // Each peer counts only once, so skip the later checkpoints of one that has agreed while other peers are
+            // still needed.
             while (!points.isEmpty() && vouched.contains(points.getFirst().peer()) && vouched.size() < needed) {
                 points.removeFirst();
             }
@@ -114,7 +119,7 @@ final class Vouching {
         Decision decision = log.take(machine.ledger());
         List<Integer> sources = new ArrayList<>(survey.peers());
         sources.sort(Comparator.comparing(peer -> peer != source.peer()));
-        // The sender has done its share, and the leader has other work.
+        // Ask the sender and the leader last: one has sent the checkpoint, and the other has other work.
         List<Integer> spared = List.of(source.peer(), survey.leader());
         if (!log.fetch(machine.ledger().instance() + 1, points.getFirst().instance(), sources, spared)
                 && ++fruitlessRounds >= FRUITLESS_ROUNDS) {
