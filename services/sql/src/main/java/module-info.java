@@ -11,6 +11,6 @@ module io.quorate.sql {
             com.h2database;
     exports io.quorate.sql.h2.internals to
             com.h2database;
-    exports io.quorate.sql.portable to
+    exports io.quorate.sql.store to
             com.h2database;
 }

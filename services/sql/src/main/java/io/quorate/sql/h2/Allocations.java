@@ -6,7 +6,7 @@ package io.quorate.sql.h2;
  * <p>The values that are made for one row are garbage once its table gives the next, unless a result or a group keeps them. Those
  * that are kept are counted by {@link ResultMeters}, which are put in only once a statement has taken enough steps to matter.
  */
-final class Allocations {
+final class Allocations implements HeldMemory {
     /** So many steps, of so many operations in all, can keep about a megabyte. */
     private static final long UNMETERED_STEPS = 1000;
 
@@ -61,7 +61,8 @@ final class Allocations {
         temporaryBytes = downTo;
     }
 
-    void hold(long bytes) {
+    @Override
+    public void hold(long bytes) {
         try {
             run.context.memory().hold(bytes);
         } catch (RuntimeException e) {
@@ -69,7 +70,8 @@ final class Allocations {
         }
     }
 
-    void giveBack(long bytes) {
+    @Override
+    public void giveBack(long bytes) {
         run.context.memory().giveBack(bytes);
     }
 }

@@ -23,11 +23,6 @@ import org.jspecify.annotations.Nullable;
  * processor, or do work that nobody counts. H2 gives NULL for a call with NULL in a primitive parameter.
  */
 public final class Builtins {
-    /** The admitted functions that are here, under their names in lower case. */
-    static final Set<String> REPLACED = Set.of(
-            "RAND", "UPPER", "LOWER", "CONCAT", "REPLACE", "REPEAT", "LPAD", "RPAD", "LOCATE", "POWER", "EXP", "LN",
-            "LOG10", "SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN", "ATAN2");
-
     /** H2 must neither fold these into constants nor reuse the result of a query that calls them. */
     static final Set<String> VOLATILE = Set.of("next", "later", "rand", "uuid");
 
@@ -48,7 +43,7 @@ public final class Builtins {
     public static boolean kept(int steps, Value... columns) {
         long bytes = 0;
         for (Value column : columns) {
-            bytes += StoredValues.length(column);
+            bytes += KeptValues.length(column);
         }
         Run.current().spend(steps + bytes / KEPT_BYTES_PER_STEP);
         return true;

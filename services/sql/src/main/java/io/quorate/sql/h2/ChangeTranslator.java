@@ -41,7 +41,7 @@ final class ChangeTranslator {
 
     /** Whether H2 takes these rows one by one, each with its own types. */
     static boolean isSpelt(Query rows) {
-        return rows.with().isEmpty() && rows.order().isEmpty() && !rows.isCut() && rows.body() instanceof Body.Values;
+        return rows.isOnlyBody() && rows.body() instanceof Body.Values;
     }
 
     private String write(Statement.Change change) {

@@ -63,6 +63,11 @@ final class Guards {
             return shape.kind();
         }
 
+        /** The digits that the value is taken to have as a number. */
+        int digits() {
+            return kind() == Kind.TEXT ? 100 : shape.size();
+        }
+
         private boolean isColumn() {
             return sites.size() == 1 && sites.get(0) instanceof Expression.ColumnName;
         }
@@ -269,7 +274,7 @@ final class Guards {
 
     private static int digits(List<Term> terms) {
         return terms.stream()
-                .mapToInt(term -> term.kind() == Kind.TEXT ? 100 : term.shape().size())
+                .mapToInt(Term::digits)
                 .max()
                 .orElse(0);
     }

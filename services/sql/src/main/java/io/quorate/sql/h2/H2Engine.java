@@ -37,7 +37,6 @@ import org.slf4j.LoggerFactory;
 /** A database of H2's in this process's memory, which no file and no other user can reach. */
 public final class H2Engine implements Engine {
     static final String INDEX_PREFIX = "$index ";
-    static final String ONE_ROW = "$one";
 
     private static final int MOST_SNAPSHOTS = 512;
     private static final String VERSION = "2.5.252";
@@ -76,8 +75,8 @@ public final class H2Engine implements Engine {
         } catch (SQLException e) {
             throw new LocalFailureException("H2 did not start", e);
         }
-        define(administrator, Context.unbounded(), "CREATE TABLE " + Token.quoted(ONE_ROW) + " (X INT PRIMARY KEY)");
-        define(Context.unbounded(), "INSERT INTO " + Token.quoted(ONE_ROW) + " VALUES (1)");
+        define(administrator, Context.unbounded(), "CREATE TABLE " + Token.quoted(Translator.ONE_ROW) + " (X INT PRIMARY KEY)");
+        define(Context.unbounded(), "INSERT INTO " + Token.quoted(Translator.ONE_ROW) + " VALUES (1)");
         owner.commit();
     }
 

@@ -42,13 +42,22 @@ final class KeptValues {
         };
     }
 
+    /** The characters or bytes of a string, and 0 for anything else. */
+    static int length(Value value) {
+        return switch (value.getValueType()) {
+            case Value.CHAR, Value.VARCHAR -> value.getString().length();
+            case Value.BINARY, Value.VARBINARY -> value.getBytesNoCopy().length;
+            default -> 0;
+        };
+    }
+
     static long bytesOf(Value value) {
         return VALUE_BYTES
                 + switch (value.getValueType()) {
-                    case Value.CHAR, Value.VARCHAR -> VALUE_BYTES + 2L * StoredValues.length(value);
+                    case Value.CHAR, Value.VARCHAR -> VALUE_BYTES + 2L * length(value);
                     case Value.NUMERIC, Value.DECFLOAT ->
                         VALUE_BYTES + value.getType().getPrecision() / 2;
-                    default -> (long) StoredValues.length(value);
+                    default -> (long) length(value);
                 };
     }
 }

@@ -1,6 +1,7 @@
 package io.quorate.sql.h2;
 
 import io.quorate.sql.h2.internals.Internals;
+import io.quorate.sql.h2.internals.ReadOnlyIndex;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +24,7 @@ import org.h2.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /** An index as statements see it: each row that it gives is charged, and its cost knows nothing of the table's size. */
-final class MeteredIndex extends Index {
+final class MeteredIndex extends ReadOnlyIndex {
     static final long ASSUMED_ROWS = 10_000;
 
     /**
@@ -45,13 +46,7 @@ final class MeteredIndex extends Index {
 
     /** It looks like one index and reads another. They differ for a scan, which reads the table's key. */
     MeteredIndex(Index shown, Index read) {
-        super(
-                shown.getTable(),
-                shown.getId(),
-                shown.getName(),
-                shown.getIndexColumns(),
-                shown.getUniqueColumnCount(),
-                shown.getIndexType());
+        super(shown, shown.getUniqueColumnCount());
         this.shown = shown;
         this.read = read;
         this.narrow = read instanceof MVSecondaryIndex
@@ -211,35 +206,5 @@ final class MeteredIndex extends Index {
     @Override
     public String getPlanSQL() {
         return shown.getPlanSQL();
-    }
-
-    @Override
-    public boolean needRebuild() {
-        return false;
-    }
-
-    @Override
-    public void close(SessionLocal session) {}
-
-    // A table changes its own indexes, never these.
-
-    @Override
-    public void add(SessionLocal session, Row row) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void remove(SessionLocal session, Row row) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void remove(SessionLocal session) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void truncate(SessionLocal session) {
-        throw new UnsupportedOperationException();
     }
 }

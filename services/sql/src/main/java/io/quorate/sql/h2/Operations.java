@@ -44,8 +44,8 @@ final class Operations {
         }
         long digits = switch (operator) {
             case "+", "-" -> common.size() + 1L;
-            case "/" -> digits(both.get(0)) + 2 * digits(both.get(1));
-            default -> digits(both.get(0)) + digits(both.get(1));
+            case "/" -> (long) both.get(0).digits() + 2L * both.get(1).digits();
+            default -> (long) both.get(0).digits() + both.get(1).digits();
         };
         Shape result = Shape.of(Kind.DECIMAL, digits);
         steps += (long) (result.size() / DIGITS_PER_STEP) * (result.size() / DIGITS_PER_STEP);
@@ -171,7 +171,7 @@ final class Operations {
             case REAL -> Shape.of(Kind.DOUBLE);
             case INTEGER, BOOLEAN -> Shape.of(call.function().equals("SUM") ? Kind.BIGINT : Kind.DOUBLE);
             case OTHER -> value.shape();
-            default -> Shape.of(Kind.DECIMAL, digits(value) + 10);
+            default -> Shape.of(Kind.DECIMAL, value.digits() + 10L);
         };
     }
 
@@ -223,9 +223,5 @@ final class Operations {
             guards.read(arguments.get(i), Shape.SMALL);
         }
         return result;
-    }
-
-    private static long digits(Term term) {
-        return term.kind() == Kind.TEXT ? 100 : term.shape().size();
     }
 }

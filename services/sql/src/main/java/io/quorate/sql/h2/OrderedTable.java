@@ -297,7 +297,7 @@ final class OrderedTable extends ResizableTable {
             int target = all[i].getType().getValueType();
             if (value != null && value.getValueType() != target) {
                 row.setValue(i, run.check(() -> Conversions.forColumn(value, target, run.context)));
-                copiedBytes += UTF8_BYTES_PER_CHAR * StoredValues.length(value);
+                copiedBytes += UTF8_BYTES_PER_CHAR * KeptValues.length(value);
             }
         }
         // H2 converts every column before the row can be measured.

@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 final class Ordering {
     /** A last key, which numbers the rows as they come. */
     private static final String ARRIVAL =
-            Translator.builtin("arrival") + "((SELECT X FROM " + Token.quoted(H2Engine.ONE_ROW) + "))";
+            Translator.builtin("arrival") + "((SELECT X FROM " + Token.quoted(Translator.ONE_ROW) + "))";
 
     private static final Set<SqlType> ZONED = Set.of(SqlType.TIME_WITH_TIME_ZONE, SqlType.TIMESTAMP_WITH_TIME_ZONE);
 

@@ -34,7 +34,7 @@ final class QueryTranslator {
     private static final int TIMED_JOIN = 6;
 
     /** H2 tests the cheaper condition first. This one is never reached, and makes the one beside it come last. */
-    private static final String COSTLY = "EXISTS (SELECT 1 FROM " + Token.quoted(H2Engine.ONE_ROW) + ")";
+    private static final String COSTLY = "EXISTS (SELECT 1 FROM " + Token.quoted(Translator.ONE_ROW) + ")";
 
     /** How often H2 may go through a query's rows. */
     enum Use {
@@ -268,7 +268,7 @@ final class QueryTranslator {
                 && select.groups().get(0) instanceof Expression.ColumnName column
                 && select.singles().stream()
                         .anyMatch(single -> scope.inside(query).meaning(single) instanceof Scope.Stored stored
-                                && StoredValues.keyColumns(stored.table()).contains(column.name()));
+                                && stored.table().indexedColumns().contains(column.name()));
     }
 
     private String recursion(Scope.Recursive recursive) {
@@ -295,7 +295,7 @@ final class QueryTranslator {
      * @param anchored whether to join a table to it, so that its planning is counted and never ends by the clock
      */
     private static String counted(String source, boolean opaque, boolean anchored) {
-        return "(SELECT \"$\".* FROM " + source + " \"$\"" + (anchored ? ", " + Token.quoted(H2Engine.ONE_ROW) : "")
+        return "(SELECT \"$\".* FROM " + source + " \"$\"" + (anchored ? ", " + Token.quoted(Translator.ONE_ROW) : "")
                 + " WHERE " + step(0) + (opaque ? " FETCH FIRST " + Integer.MAX_VALUE + " ROWS ONLY)" : ")");
     }
 }

@@ -32,7 +32,7 @@ final class ResultMeters {
     /** It is 0 while H2 prepares the tree again. */
     private static final Field SCHEMA_VERSION = Internals.field(Prepared.class, "modificationMetaId");
 
-    private final Allocations allocations;
+    private final HeldMemory memory;
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     private final IdentityHashMap<Select, SelectMeter> meters = new IdentityHashMap<>();
 
@@ -41,8 +41,8 @@ final class ResultMeters {
 
     private @Nullable Prepared metered;
 
-    ResultMeters(Allocations allocations) {
-        this.allocations = allocations;
+    ResultMeters(HeldMemory memory) {
+        this.memory = memory;
     }
 
     /**
@@ -126,6 +126,6 @@ final class ResultMeters {
     }
 
     private SelectMeter meterOf(Select select) {
-        return meters.computeIfAbsent(select, unknown -> new SelectMeter(select, allocations));
+        return meters.computeIfAbsent(select, unknown -> new SelectMeter(select, memory));
     }
 }

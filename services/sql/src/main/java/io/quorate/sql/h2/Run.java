@@ -78,10 +78,6 @@ final class Run {
         return Objects.requireNonNull(CURRENT.get());
     }
 
-    static SqlError tooComplex() {
-        return new SqlError("54001", "The statement is too complex to plan. Nest fewer views and subqueries.");
-    }
-
     static Zone zone() {
         Run run = CURRENT.get();
         return run == null ? Zone.UTC : run.zone;
@@ -174,7 +170,7 @@ final class Run {
             spend(PLANNED_TABLE_STEPS);
         }
         if (++plannedIndexes > MAX_PLANNED_INDEXES || plannedTables.size() > MAX_PLANNED_TABLES) {
-            throw stop(tooComplex());
+            throw stop(Translator.tooComplex());
         }
         spend(weight > 0 && plannedIndexes % PLANNED_INDEXES_PER_STEP == 0 ? 1 : 0);
     }

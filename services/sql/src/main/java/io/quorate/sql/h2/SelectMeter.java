@@ -73,9 +73,9 @@ final class SelectMeter {
     /** H2's own set of the rows is out of reach until the result is complete. */
     private final Set<Value[]> distinctRows;
 
-    SelectMeter(Select select, Allocations allocations) {
+    SelectMeter(Select select, HeldMemory memory) {
         this.select = select;
-        this.tally = new SelectTally(allocations);
+        this.tally = new SelectTally(memory);
         this.keys = (int[]) Objects.requireNonNullElse(Internals.get(GROUP_KEYS, select), new int[0]);
         this.groupsInOrder = !select.isWindowQuery() && Boolean.TRUE.equals(Internals.get(GROUPS_IN_ORDER, select));
         this.row = new Value[select.getExpressions().size()];

@@ -5,7 +5,7 @@ package io.quorate.sql.h2;
  * only while something reads it.
  */
 final class SelectTally {
-    private final Allocations allocations;
+    private final HeldMemory memory;
     private int readers;
     private boolean keepsEveryRun;
 
@@ -13,8 +13,8 @@ final class SelectTally {
     private long largestRunBytes;
     private long earlierRunsBytes;
 
-    SelectTally(Allocations allocations) {
-        this.allocations = allocations;
+    SelectTally(HeldMemory memory) {
+        this.memory = memory;
     }
 
     /** One more place in a FROM reads the SELECT, and may be amid a result of its own when another runs it. */
@@ -29,12 +29,12 @@ final class SelectTally {
 
     void hold(long bytes) {
         runBytes += bytes;
-        allocations.hold(bytes);
+        memory.hold(bytes);
     }
 
     void giveBack(long bytes) {
         runBytes -= bytes;
-        allocations.giveBack(bytes);
+        memory.giveBack(bytes);
     }
 
     /** Even without a reader, H2 has the last result in its cache until the next is complete. */
@@ -43,7 +43,7 @@ final class SelectTally {
         largestRunBytes = Math.max(largestRunBytes, runBytes);
         earlierRunsBytes = keepsEveryRun ? all : Math.min(all, Math.max(1, readers) * largestRunBytes);
         runBytes = 0;
-        allocations.giveBack(all - earlierRunsBytes);
+        memory.giveBack(all - earlierRunsBytes);
     }
 
     /** For when the statement's memory has been released as a whole. */

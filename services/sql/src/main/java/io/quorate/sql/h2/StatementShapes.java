@@ -341,7 +341,7 @@ final class StatementShapes {
 
     private Map<String, Shape> columnsOf(Table table) {
         return tables.computeIfAbsent(table.name(), name -> {
-            Set<String> keys = StoredValues.keyColumns(table);
+            Set<String> keys = table.indexedColumns();
             Map<String, Shape> columns = new LinkedHashMap<>();
             for (Field field : table.fields()) {
                 Shape shape = Shape.of(field.type());

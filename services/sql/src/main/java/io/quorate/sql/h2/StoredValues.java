@@ -5,7 +5,6 @@ import io.quorate.sql.schema.Rule;
 import io.quorate.sql.schema.Table;
 import io.quorate.sql.syntax.SqlError;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.h2.result.Row;
 import org.h2.table.Column;
 import org.h2.util.DateTimeUtils;
@@ -31,7 +30,7 @@ final class StoredValues {
     private final int width;
 
     StoredValues(Table table) {
-        keyColumns = keyColumns(table);
+        keyColumns = table.indexedColumns();
         rowHeapBytes = RowCost.ofRow(table);
         width = table.fields().size();
         entries = 2
@@ -40,24 +39,8 @@ final class StoredValues {
                         .count();
     }
 
-    static Set<String> keyColumns(Table table) {
-        return table.rules().stream()
-                .filter(rule -> !(rule instanceof Rule.Check))
-                .flatMap(rule -> rule.columns().stream())
-                .collect(Collectors.toSet());
-    }
-
-    /** The characters or bytes of a string, and 0 for anything else. */
-    static int length(Value value) {
-        return switch (value.getValueType()) {
-            case Value.CHAR, Value.VARCHAR -> value.getString().length();
-            case Value.BINARY, Value.VARBINARY -> value.getBytesNoCopy().length;
-            default -> 0;
-        };
-    }
-
     static void requireFitsKey(Value value, String column) {
-        if (length(value) > Shape.KEY) {
+        if (KeptValues.length(value) > Shape.KEY) {
             throw SqlError.limit("the length of " + column + ", which is in a key or an index,", Shape.KEY);
         }
     }
@@ -67,11 +50,11 @@ final class StoredValues {
         long length = 0;
         for (int i = 0; i < row.getColumnCount(); i++) {
             Value value = row.getValue(i);
-            length += Long.BYTES + length(value);
+            length += Long.BYTES + KeptValues.length(value);
             if (length > MAX_ROW_BYTES) {
                 throw SqlError.limit("the characters and bytes of a row", MAX_ROW_BYTES);
             }
-            if (length(value) > Shape.KEY && keyColumns.contains(columns[i].getName())) {
+            if (KeptValues.length(value) > Shape.KEY && keyColumns.contains(columns[i].getName())) {
                 requireFitsKey(value, columns[i].getName());
             }
             switch (value.getValueType()) {
@@ -102,8 +85,8 @@ final class StoredValues {
         for (int i = 0; i < row.getColumnCount(); i++) {
             Value value = row.getValue(i);
             bytes += switch (value.getValueType()) {
-                case Value.CHAR, Value.VARCHAR -> RowCost.ofText(length(value));
-                case Value.BINARY, Value.VARBINARY -> RowCost.ofBinary(length(value));
+                case Value.CHAR, Value.VARCHAR -> RowCost.ofText(KeptValues.length(value));
+                case Value.BINARY, Value.VARBINARY -> RowCost.ofBinary(KeptValues.length(value));
                 case Value.NUMERIC -> RowCost.ofDecimal(value.getBigDecimal());
                 default -> 0;
             };
@@ -117,8 +100,8 @@ final class StoredValues {
             Value value = row.getValue(i);
             bytes += VALUE_BYTES
                     + switch (value.getValueType()) {
-                        case Value.CHAR, Value.VARCHAR -> STRING_BYTES + 2L * length(value);
-                        case Value.BINARY, Value.VARBINARY -> STRING_BYTES + (long) length(value);
+                        case Value.CHAR, Value.VARCHAR -> STRING_BYTES + 2L * KeptValues.length(value);
+                        case Value.BINARY, Value.VARBINARY -> STRING_BYTES + (long) KeptValues.length(value);
                         case Value.NUMERIC ->
                             2 * STRING_BYTES + value.getBigDecimal().precision() / 2;
                         default -> 0;

@@ -15,13 +15,23 @@ import io.quorate.sql.syntax.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one statement's expressions in H2's SQL, and keeps count of its size. */
 final class Translator {
+    /** The name of a table with one row, which the engine creates for translated statements to use. */
+    static final String ONE_ROW = "$one";
+
     static final int MAX_DEPTH = 200;
+
+    /** The admitted functions that are here, under their names in lower case. */
+    private static final Set<String> REPLACED = Set.of(
+            "RAND", "UPPER", "LOWER", "CONCAT", "REPLACE", "REPEAT", "LPAD", "RPAD", "LOCATE", "POWER", "EXP", "LN",
+            "LOG10", "SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN", "ATAN2");
+
     private static final int MAX_CHARS = 1 << 23;
     private static final int MAX_REPARSED_CHARS = 1 << 21;
     private static final int PREPARED_BYTES_PER_CHAR = 8;
@@ -67,7 +77,7 @@ final class Translator {
         this.stored = stored;
     }
 
-    /** The name of one of the {@link Builtins}. No client can write it. */
+    /** The name of one of the {@code DeterministicFunctions}. No client can write it. */
     static String builtin(String method) {
         return Token.quoted("$" + method);
     }
@@ -83,6 +93,10 @@ final class Translator {
 
     static String next(String counter) {
         return builtin("next") + "(" + Token.literal(counter) + ")";
+    }
+
+    static SqlError tooComplex() {
+        return new SqlError("54001", "The statement is too complex to plan. Nest fewer views and subqueries.");
     }
 
     static SqlError tooDeep() {
@@ -167,7 +181,7 @@ final class Translator {
         chars += length;
         reparsedChars += (long) length * queries.reparses();
         if (reparsedChars > MAX_REPARSED_CHARS) {
-            throw Run.tooComplex();
+            throw tooComplex();
         }
         if (chars > MAX_CHARS) {
             throw SqlError.limit("the characters of a statement with its views written out", MAX_CHARS);
@@ -261,7 +275,7 @@ final class Translator {
             case "||" -> builtin("append");
             case "CONCAT_WS" -> builtin("join");
             case "RANDOM_UUID" -> builtin("uuid");
-            default -> Builtins.REPLACED.contains(name) ? builtin(name.toLowerCase(Locale.ROOT)) : name;
+            default -> REPLACED.contains(name) ? builtin(name.toLowerCase(Locale.ROOT)) : name;
         };
     }
 

@@ -95,7 +95,7 @@ final class Calls {
         }
         if (given.size() == 1
                 && (call.function().equals("UPPER") || call.function().equals("LOWER"))) {
-            frame.searches.add(Cases.comparisons(given.get(0), compilation.isCorrected()));
+            frame.searches.add(Texts.recasingCost(given.get(0), compilation.isCorrected()));
         }
         return function(call.function(), given);
     }

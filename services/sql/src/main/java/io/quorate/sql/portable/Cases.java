@@ -155,8 +155,9 @@ public final class Cases {
         return corrected ? function(up) + "(" + text + ")" : (up ? FIRST_UP : FIRST_DOWN).sql(text);
     }
 
-    static Bound.Figure comparisons(Term text, boolean corrected) {
-        return sizes -> text.longest(sizes) * (corrected ? COMPARISONS : FIRST_CAPITALS.length());
+    /** The comparisons that changing the case of one character is charged as. */
+    static int comparisonsPerChar(boolean corrected) {
+        return corrected ? COMPARISONS : FIRST_CAPITALS.length();
     }
 
     static String map(String text, boolean up, boolean corrected) {

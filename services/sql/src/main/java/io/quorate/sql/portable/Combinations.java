@@ -34,9 +34,7 @@ final class Combinations {
                 open.push(both.right());
                 open.push(both.left());
             } else if (next instanceof Query query
-                    && query.with().isEmpty()
-                    && query.order().isEmpty()
-                    && !query.isCut()) {
+                    && query.isOnlyBody()) {
                 open.push(query.body());
             } else {
                 branches.add(next);

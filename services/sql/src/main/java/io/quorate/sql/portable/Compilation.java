@@ -70,7 +70,7 @@ public final class Compilation {
     public Plan rows(
             Table table, String alias, @Nullable Expression where, List<Expression> values, List<Field> targets) {
         Select select = Select.ofRows(this, table, alias, where, values, targets);
-        return plan(new Queries.Result(
+        return plan(new Plan.Outermost(
                 select.ordered(), select.outputs(), select.estimate(), null, select.isByKeyAlone(), select.copied()));
     }
 
@@ -96,7 +96,7 @@ public final class Compilation {
         List<Relation.Output> outputs =
                 values.stream().map(term -> new Relation.Output("", term)).toList();
         String sql = "SELECT " + Relation.list(values) + " FROM " + Sources.ONE_ROW;
-        return plan(new Queries.Result(
+        return plan(new Plan.Outermost(
                 sql,
                 outputs,
                 sizes -> {
@@ -218,7 +218,7 @@ public final class Compilation {
         return made;
     }
 
-    private Plan plan(Queries.Result result) {
+    private Plan plan(Plan.Outermost result) {
         List<String> conditions = zeroDivisors.takeSince(0);
         Question query = question(result.sql());
         return new Plan(

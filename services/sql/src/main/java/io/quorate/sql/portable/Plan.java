@@ -21,6 +21,15 @@ public final class Plan {
         }
     }
 
+    /** The query that a client gets the rows of. */
+    record Outermost(
+            String sql,
+            List<Relation.Output> outputs,
+            Bound.Estimate estimate,
+            @Nullable Table locked,
+            boolean byKeyAlone,
+            int @Nullable [] copied) {}
+
     private final Question query;
     private final @Nullable Question zeroDivisors;
 
@@ -35,7 +44,7 @@ public final class Plan {
     private final @Nullable Table locked;
     private final int @Nullable [] copied;
 
-    Plan(Question query, @Nullable Question zeroDivisors, Queries.Result result, List<Read> reads) {
+    Plan(Question query, @Nullable Question zeroDivisors, Outermost result, List<Read> reads) {
         this.query = query;
         this.zeroDivisors = zeroDivisors;
         List<Relation.Output> outputs = result.outputs();

@@ -18,15 +18,6 @@ final class Queries {
     /** H2 and HSQLDB plan a subquery in FROM anew for each one around it. */
     private static final int MAX_DERIVED_DEPTH = 6;
 
-    /** The query that a client gets the rows of. */
-    record Result(
-            String sql,
-            List<Relation.Output> outputs,
-            Bound.Estimate estimate,
-            @Nullable Table locked,
-            boolean byKeyAlone,
-            int @Nullable [] copied) {}
-
     /** What becomes of a query's order. */
     private enum Use {
         /** A client sees it. */
@@ -52,10 +43,10 @@ final class Queries {
         this.compilation = compilation;
     }
 
-    Result outermost(Query query, long maxRows) {
+    Plan.Outermost outermost(Query query, long maxRows) {
         Relation rows =
                 query(query, new Scope(compilation.schema), null, Use.RESULT, maxRows > 0 ? maxRows : Cut.NO_LIMIT);
-        return new Result(rows.sql(), rows.outputs(), rows.estimate(), locked, false, copied);
+        return new Plan.Outermost(rows.sql(), rows.outputs(), rows.estimate(), locked, false, copied);
     }
 
     /** A query within an expression, which must have so many columns unless that is 0. */
@@ -67,9 +58,7 @@ final class Queries {
     Term exists(Query query, Frame around) {
         Relation rows;
         if (compilation.isCorrected()
-                && query.with().isEmpty()
-                && query.order().isEmpty()
-                && !query.isCut()
+                && query.isOnlyBody()
                 && query.body() instanceof Body.Select body) {
             Select select =
                     compilation.deeper(() -> Select.of(compilation, new Frame(around.scope, around), body, List.of()));

@@ -174,7 +174,7 @@ final class Sources {
         if (!zeroDivisors.isEmpty() && (outer || enclosed)) {
             // WHERE would test it too late, so it stays here. Its divisions are sought in a join of their own.
             Source pairs = outer ? new Source.Join(join.left(), "INNER", join.right(), join.on(), join.using()) : join;
-            frame.subqueries.add(new Frame.Inner(Select.seekZeroDivisors(compilation, frame.beside(), pairs), false));
+            frame.subqueries.add(new Frame.Inner(FromAndWhere.seekZeroDivisors(compilation, frame.beside(), pairs), false));
         } else if (!zeroDivisors.isEmpty()) {
             List<Frame.Conjunct> own = frame.conjuncts.subList(firstConjunct, frame.conjuncts.size());
             own.stream().filter(Frame.Conjunct::divides).forEach(conjunct -> postponed.add(conjunct.sql()));

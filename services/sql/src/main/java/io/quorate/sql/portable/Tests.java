@@ -275,7 +275,7 @@ final class Tests {
         long searching = parsed.runs() - (parsed.endsInRun() ? 1 : 0);
         frame.searches.add(sizes -> Math.pow(value.longest(sizes), (double) searching) * spelt.length() / 2);
         if (like.ignoresCase()) {
-            frame.searches.add(Cases.comparisons(value, compilation.isCorrected()));
+            frame.searches.add(Texts.recasingCost(value, compilation.isCorrected()));
         }
         Term sought = compilation.constants.given(
                 like.ignoresCase() ? Cases.map(spelt, false, compilation.isCorrected()) : spelt, -1);

@@ -98,6 +98,11 @@ final class Texts {
                 : part(Cases.sql(text.sql(), up, compilation.isCorrected()), text);
     }
 
+    /** The comparisons that changing the case of a text takes for each row. */
+    static Bound.Figure recasingCost(Term text, boolean corrected) {
+        return sizes -> text.longest(sizes) * Cases.comparisonsPerChar(corrected);
+    }
+
     Term length(Term term) {
         return Term.cast("CHAR_LENGTH(" + text(term).sql() + ")", Type.INTEGER);
     }

@@ -8,7 +8,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +64,14 @@ public record Table(
 
     public <T extends Rule> List<T> rules(Class<T> kind) {
         return rules.stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+
+    /** The columns that are part of a key, an index or a foreign key. */
+    public Set<String> indexedColumns() {
+        return rules.stream()
+                .filter(rule -> !(rule instanceof Rule.Check))
+                .flatMap(rule -> rule.columns().stream())
+                .collect(Collectors.toSet());
     }
 
     public Optional<Rule.Key> primaryKey() {

@@ -103,7 +103,7 @@ final class Admission {
                 + table.list(places, " IS NOT NULL", " AND ") + " GROUP BY " + table.list(places, "", ", ") + ") g";
         double[] most = {0};
         visible.query(
-                new Bind(sql, List.of(), List.of()),
+                Bind.of(sql),
                 List.of(Type.BIGINT),
                 Extent.SMALL,
                 row -> most[0] = row[0] instanceof Long count ? (double) count : 0);

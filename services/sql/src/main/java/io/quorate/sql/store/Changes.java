@@ -152,9 +152,8 @@ final class Changes {
     /** The rows after INSERT, with {@link RowMaker#DEFAULT} wherever they give nothing. */
     private List<@Nullable Object[]> given(List<String> listed, Query query) {
         List<Field> targets = listed.isEmpty() ? table.table.fields() : targets(listed);
-        boolean spelt = query.with().isEmpty() && query.order().isEmpty() && !query.isCut();
         List<@Nullable Object[]> rows = new ArrayList<>();
-        if (spelt && query.body() instanceof Body.Values values) {
+        if (query.isOnlyBody() && query.body() instanceof Body.Values values) {
             for (Expression.Row row : values.rows()) {
                 reader.context.memory().hold(WorkingMemory.COLUMN_BYTES * table.types.size());
                 boolean allDefaults = listed.isEmpty() && row.values().isEmpty();

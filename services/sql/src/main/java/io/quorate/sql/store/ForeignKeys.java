@@ -27,7 +27,7 @@ final class ForeignKeys {
             String orphans = "SELECT 1 FROM " + child.name + " c WHERE " + child.list(from, " IS NOT NULL", " AND ")
                     + " AND NOT EXISTS (SELECT 1 FROM " + parent.name + " p WHERE " + equal
                     + ") FETCH FIRST 1 ROWS ONLY";
-            reader.query(new Bind(orphans, List.of(), List.of()), List.of(), Extent.SMALL, row -> {
+            reader.query(Bind.of(orphans), List.of(), Extent.SMALL, row -> {
                 throw Integrity.orphan(child, reference, true);
             });
         }

@@ -23,7 +23,7 @@ final class Link {
 
     /** The writes that are open on it, if any are. */
     @Nullable
-    Writes holder;
+    Holder holder;
 
     private final Vendor vendor;
     private final Connection connection;
@@ -37,6 +37,12 @@ final class Link {
 
     /** Whether a statement may hold a cancel that came too late for its run. H2 would apply that to the next run. */
     private volatile boolean cancelled;
+
+    /** A transaction of the service that has sent changes on a connection, and has not yet committed them. */
+    interface Holder {
+        /** Rolls back what was sent and frees the connection. The transaction will send its changes again when it needs them. */
+        void withdraw() throws SQLException;
+    }
 
     /** Work with a prepared statement. */
     interface StatementUser {
@@ -197,7 +203,7 @@ final class Link {
         }
     }
 
-    void begin(Writes writes) throws SQLException {
+    void begin(Holder writes) throws SQLException {
         connection.setAutoCommit(false);
         holder = writes;
     }

@@ -87,7 +87,7 @@ final class PortableAlteration {
         int[] places = after.places(index.columns());
         String repeated = "SELECT 1 FROM " + after.name + " WHERE " + after.list(places, " IS NOT NULL", " AND ")
                 + " GROUP BY " + after.list(places, "", ", ") + " HAVING COUNT(*) > 1 FETCH FIRST 1 ROWS ONLY";
-        reader.query(new Bind(repeated, List.of(), List.of()), List.of(), Extent.SMALL, row -> {
+        reader.query(Bind.of(repeated), List.of(), Extent.SMALL, row -> {
             throw Integrity.duplicate(after, index);
         });
     }

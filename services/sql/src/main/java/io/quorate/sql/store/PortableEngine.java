@@ -231,10 +231,7 @@ public final class PortableEngine implements Engine {
             call(() -> committed.scan(stored.bareName, stored.bareColumns(places), order, heldRows));
             return;
         }
-        Bind all = new Bind(
-                "SELECT " + stored.list(places, "", ", ") + " FROM " + stored.name + stored.orderBy(),
-                List.of(),
-                List.of());
+        Bind all = Bind.of("SELECT " + stored.list(places, "", ", ") + " FROM " + stored.name + stored.orderBy());
         call(() -> links.free().query(all, types, new Extent(Double.POSITIVE_INFINITY, stored.rowLength()), heldRows));
     }
 

@@ -69,16 +69,13 @@ final class Reconciliation {
         Link reading = engine.links.spare();
         if (!table.isKeyed()) {
             reading.query(
-                    new Bind("SELECT MAX(" + Names.ROW + ") FROM " + table.name, List.of(), List.of()),
+                    Bind.of("SELECT MAX(" + Names.ROW + ") FROM " + table.name),
                     List.of(Type.BIGINT),
                     Extent.SMALL,
                     row -> engine.skipRows(row[0] instanceof Long last ? last : 0));
         }
         advance();
-        Bind all = new Bind(
-                "SELECT " + table.list(allPlaces, "", ", ") + " FROM " + table.name + table.orderBy(),
-                List.of(),
-                List.of());
+        Bind all = Bind.of("SELECT " + table.list(allPlaces, "", ", ") + " FROM " + table.name + table.orderBy());
         reading.query(all, table.types, new Extent(Double.POSITIVE_INFINITY, rowLength(reading)), this::onFound);
         while (wanted != null) {
             insert(wanted);
@@ -102,7 +99,7 @@ final class Reconciliation {
             String longest = "SELECT MAX(COALESCE(OCTET_LENGTH("
                     + table.list(strings, "", "), 0) + COALESCE(OCTET_LENGTH(") + "), 0)) FROM " + table.name;
             reading.query(
-                    new Bind(longest, List.of(), List.of()),
+                    Bind.of(longest),
                     List.of(Type.BIGINT),
                     Extent.SMALL,
                     row -> length[0] = row[0] instanceof Long most ? (double) most : 0);

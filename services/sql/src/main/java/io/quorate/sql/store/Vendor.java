@@ -33,10 +33,10 @@ interface Vendor {
             return new Postgres();
         }
         if (url.matches("jdbc:h2:(mem:|file:)[^;]+")) {
-            return new Embedded.H2();
+            return new H2Vendor();
         }
         if (url.matches("jdbc:hsqldb:(mem:|file:)[^;]+")) {
-            return new Embedded.Hsqldb();
+            return new HsqldbVendor();
         }
         String kind = url.startsWith("jdbc:") ? url.split("[:;?/]", 3)[1] : "";
         String supported =

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * or at the commit, so most speculation never writes there. Since the database has no constraint but each table's key,
  * the changes can be sent in any order, and sent again.
  */
-final class Writes {
+final class Writes implements Link.Holder {
 
     /** Past this many changes, to send them is cheaper than to look through them for every query. */
     private static final int MOST_SEARCHED = 64;
@@ -243,8 +243,8 @@ final class Writes {
         }
     }
 
-    /** Gives up the link, and with it what was sent. */
-    void withdraw() throws SQLException {
+    @Override
+    public void withdraw() throws SQLException {
         Link held = link;
         link = null;
         for (Entry entry : entries.values()) {

@@ -20,4 +20,9 @@ public record Query(
     public boolean isCut() {
         return offset != null || fetch != null;
     }
+
+    /** Whether it is only its body, without WITH, ORDER BY, OFFSET or FETCH. */
+    public boolean isOnlyBody() {
+        return with.isEmpty() && order.isEmpty() && !isCut();
+    }
 }

@@ -21,7 +21,7 @@ class PortableSnapshotTest {
     @Test
     void aDriverThatBreaksWhileItCancelsDoesNotFailTheCommandThatInterrupts() throws SQLException {
         try (Connection connection = DriverManager.getConnection("jdbc:h2:mem:")) {
-            Link link = new Link(new Embedded.Hsqldb(), breakingOnCancel(Connection.class, connection), true);
+            Link link = new Link(new HsqldbVendor(), breakingOnCancel(Connection.class, connection), true);
             PortableSnapshot snapshot = new PortableSnapshot(null, link, null, Map.of(), false);
             List<Object> values = new ArrayList<>();
             Bind query = new Bind("SELECT CAST(7 AS BIGINT)", List.of(), List.of());
@@ -37,7 +37,7 @@ class PortableSnapshotTest {
     @Test
     void aCancelThatComesTooLateDoesNotFailTheNextRunOfTheQuery() throws SQLException {
         try (Connection connection = DriverManager.getConnection("jdbc:h2:mem:;QUERY_CACHE_SIZE=0")) {
-            Link link = new Link(new Embedded.H2(), connection, true);
+            Link link = new Link(new H2Vendor(), connection, true);
             link.run("CREATE ALIAS CANCEL FOR '" + LateCancel.class.getName() + ".cancel'");
             LateCancel.LINK.set(link);
             Bind query = new Bind(

@@ -14,12 +14,12 @@ import org.h2.table.TableFilter;
  * A scan whose rows have only the values that a new index needs. H2 sorts thousands of rows at a time to build one, and long rows
  * from its files would fill the heap.
  */
-final class IndexedValues extends Index {
+final class IndexedValues extends ReadOnlyIndex {
     private final Index scan;
     private final IndexColumn[] wanted;
 
     IndexedValues(Index scan, IndexColumn[] wanted) {
-        super(scan.getTable(), scan.getId(), scan.getName(), scan.getIndexColumns(), 0, scan.getIndexType());
+        super(scan, 0);
         this.scan = scan;
         this.wanted = wanted;
     }
@@ -67,16 +67,7 @@ final class IndexedValues extends Index {
         return scan.getRowCountApproximation(session);
     }
 
-    @Override
-    public boolean needRebuild() {
-        return false;
-    }
-
-    @Override
-    public void close(SessionLocal session) {}
-
-    // No statement is planned with it, and it is never changed.
-
+    /** No statement is ever planned with this index. */
     @Override
     public double getCost(
             SessionLocal session,
@@ -86,26 +77,6 @@ final class IndexedValues extends Index {
             SortOrder order,
             AllColumnsForPlan columns,
             boolean selects) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void add(SessionLocal session, Row row) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void remove(SessionLocal session, Row row) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void remove(SessionLocal session) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void truncate(SessionLocal session) {
         throw new UnsupportedOperationException();
     }
 }

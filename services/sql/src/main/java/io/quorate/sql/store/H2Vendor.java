@@ -1,0 +1,147 @@
+package io.quorate.sql.store;
+
+import io.quorate.sql.h2.internals.ColumnChanges;
+import io.quorate.sql.h2.internals.CommittedRows;
+import io.quorate.sql.h2.internals.CommittedWrites;
+import io.quorate.sql.h2.internals.FileWrites;
+import io.quorate.sql.h2.internals.PortableTables;
+import io.quorate.sql.h2.internals.PreparedQueries;
+import io.quorate.sql.h2.internals.RowWriter;
+import io.quorate.sql.h2.internals.TextCache;
+import io.quorate.sql.h2.internals.UndoBuffers;
+import io.quorate.sql.portable.Bind;
+import io.quorate.sql.portable.Cases;
+import io.quorate.sql.portable.Type;
+import io.quorate.sql.syntax.Token;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Properties;
+import java.util.Set;
+import org.h2.mvstore.DataUtils;
+import org.h2.mvstore.MVStoreException;
+
+/** H2. */
+final class H2Vendor extends Embedded {
+    /** Memory, files, a closed database, and locks. */
+    private static final Set<Integer> LOCAL =
+            Set.of(90108, 90028, 90031, 90030, 90007, 90098, 90121, 90067, 57014, 50200, 40001, 90131);
+
+    /** These can reach a caller as the cause of a general error. */
+    private static final Set<Integer> OF_FILES = Set.of(
+            DataUtils.ERROR_READING_FAILED,
+            DataUtils.ERROR_WRITING_FAILED,
+            DataUtils.ERROR_CLOSED,
+            DataUtils.ERROR_FILE_CORRUPT,
+            DataUtils.ERROR_CHUNK_NOT_FOUND);
+
+    @Override
+    Properties options() {
+        Properties options = new Properties();
+        options.setProperty("DB_CLOSE_ON_EXIT", "FALSE");
+        options.setProperty("TRACE_LEVEL_FILE", "0");
+        // Each link keeps its own statements, within a size. H2's would also keep their last results.
+        options.setProperty("QUERY_CACHE_SIZE", "0");
+        return options;
+    }
+
+    @Override
+    String prefix() {
+        return "";
+    }
+
+    @Override
+    public void prepare(Connection first) throws SQLException {
+        super.prepare(first);
+        // Its files need not survive a power cut, so old pages can be reused at once.
+        Vendor.run(first, "SET RETENTION_TIME 0", "SET SCHEMA " + SCHEMA);
+        TextCache.disable();
+        FileWrites.writeBeforeDroppingPages(first);
+    }
+
+    @Override
+    String caseFunction(boolean up) {
+        return "CREATE ALIAS " + Cases.function(up) + " DETERMINISTIC FOR "
+                + Token.literal(H2Cases.class.getName() + (up ? ".upper" : ".lower"));
+    }
+
+    /** Its functions and its tables name classes. */
+    @Override
+    public boolean definesAsOperator() {
+        return true;
+    }
+
+    @Override
+    public String creation(String table, String body) {
+        return PortableTables.creation(table, body);
+    }
+
+    @Override
+    public void addColumn(Connection connection, String table, String column, Type type) throws SQLException {
+        new ColumnChanges(connection, SCHEMA, table).add(column, type.sql());
+    }
+
+    @Override
+    public void dropAddedColumn(Connection connection, String table, String column) throws SQLException {
+        new ColumnChanges(connection, SCHEMA, table).dropLast();
+    }
+
+    @Override
+    public int snapshotIsolation() {
+        return PortableTables.SNAPSHOT_ISOLATION;
+    }
+
+    @Override
+    public boolean resumeSnapshot(Connection connection) {
+        return true;
+    }
+
+    /** A snapshot holds the roots of trees that are copied on writing. */
+    @Override
+    public long mostKeptBySnapshot(long tableBytes) {
+        return tableBytes;
+    }
+
+    @Override
+    public CommittedRows committedRows(Connection first) {
+        return new CommittedRows(first, SCHEMA);
+    }
+
+    @Override
+    public RowWriter rowWriter(Connection connection) {
+        return new RowWriter(connection, SCHEMA);
+    }
+
+    @Override
+    public CommittedWrites committedWrites(Connection first) {
+        return new CommittedWrites(first, SCHEMA);
+    }
+
+    /** H2 gathers statistics by itself only after its own transactions, which most commits bypass. */
+    @Override
+    public String analysis(String table) {
+        return "ANALYZE TABLE " + table + " SAMPLE_SIZE 1000";
+    }
+
+    /** Each subquery keeps its own last result. */
+    @Override
+    public boolean forgetRun(PreparedStatement query, String sql) {
+        PreparedQueries.forgetRun(query);
+        return !Bind.hasSubquery(sql);
+    }
+
+    @Override
+    public void afterTransaction(Connection connection) {
+        UndoBuffers.clear(connection);
+    }
+
+    @Override
+    public boolean isLocal(SQLException failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof MVStoreException ofStore && OF_FILES.contains(ofStore.getErrorCode())) {
+                return true;
+            }
+        }
+        return LOCAL.contains(failure.getErrorCode());
+    }
+}
