@@ -1,13 +1,19 @@
 package io.quorate.sql.h2;
 
 /**
- * Counts what H2 allocates for one statement, since in memory it spills nothing and has no limit of its own.
+ * Counts the memory that H2 allocates for one statement, and ends the statement when that passes its limit. An
+ * in-memory H2 spills nothing to disk and has no limit of its own, so one query could otherwise exhaust the heap of
+ * every replica.
  *
- * <p>The values that are made for one row are garbage once its table gives the next, unless a result or a group keeps them. Those
- * that are kept are counted by {@link ResultMeters}, which are put in only once a statement has taken enough steps to matter.
+ * <p>Values computed for one row are temporary: they are garbage once the table yields its next row. Values that a
+ * result or a group keeps are counted by the meters of {@link ResultMeters}. Installing those takes time, so it is done
+ * only after the statement has taken enough steps to hold a significant amount.
  */
 final class Allocations implements HeldMemory {
-    /** So many steps, of so many operations in all, can keep about a megabyte. */
+    /**
+     * A statement runs without meters for this many steps, or for {@link #UNMETERED_OPERATIONS} operations if that
+     * comes first. It can keep about a megabyte in that time.
+     */
     private static final long UNMETERED_STEPS = 1000;
 
     private static final long UNMETERED_OPERATIONS = 4000;
@@ -23,12 +29,15 @@ final class Allocations implements HeldMemory {
         this.meters = new ResultMeters(this);
     }
 
-    /** One step pays for many operations, and each may be an aggregate that keeps a long decimal. */
+    /**
+     * Has the meters installed sooner for a statement with many operations for each row. One step pays for many
+     * operations, and each may be an aggregate that keeps a long decimal.
+     */
     void expectPerRow(int operations) {
         unmeteredSteps = Math.min(UNMETERED_STEPS, UNMETERED_OPERATIONS * run.weight / Math.max(1, operations));
     }
 
-    /** The statement is about to run, with its first or its next set of parameters. */
+    /** Resets the counts before the statement runs with its first or its next set of parameters. */
     void begin() {
         meteredFrom =
                 run.context.isCorrected() && run.weight > 0 ? run.context.spent() + unmeteredSteps : Long.MAX_VALUE;
@@ -36,13 +45,14 @@ final class Allocations implements HeldMemory {
         meters.forget();
     }
 
+    /** Installs the meters once the statement has used up its unmetered steps. */
     void onSpent() {
         if (run.context.spent() >= meteredFrom) {
             meters.attach(run.session.local);
         }
     }
 
-    /** Comes before a value of this size is made, or a stored one is converted. */
+    /** Counts a temporary value. Call it before the value is allocated, so that one which is too large never is. */
     void make(long bytes) {
         temporaryBytes += bytes;
         try {
@@ -56,7 +66,7 @@ final class Allocations implements HeldMemory {
         return temporaryBytes;
     }
 
-    /** Forgets what was made since {@link #temporaryBytes} gave this. */
+    /** Forgets the temporary values that were counted since {@link #temporaryBytes} returned {@code downTo}. */
     void freeTemporaries(long downTo) {
         temporaryBytes = downTo;
     }

@@ -19,11 +19,18 @@ import org.h2.value.ValueNull;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The functions that H2 calls in place of its own, which use the local clock, counters or locale, depend on the
- * processor, or do work that nobody counts. H2 gives NULL for a call with NULL in a primitive parameter.
+ * The functions that translated SQL calls in place of H2's own. H2's versions read the local clock, counters or locale,
+ * depend on the processor, or do work that nothing counts, so replicas that used them could diverge.
+ *
+ * <p>{@link H2Engine} registers every public method as the alias {@code "$name"}. The length of translated SQL is
+ * charged in steps, so renaming a method would change how an existing log replays. If a primitive parameter would be
+ * NULL, H2 returns NULL without calling the method.
  */
 public final class Builtins {
-    /** H2 must neither fold these into constants nor reuse the result of a query that calls them. */
+    /**
+     * The methods that are not registered as deterministic, because H2 must neither fold their calls into constants nor
+     * reuse the result of a query that calls them.
+     */
     static final Set<String> VOLATILE = Set.of("next", "later", "rand", "uuid");
 
     private static final int MAX_TEXT_CHARS = 1 << 24;
@@ -33,13 +40,19 @@ public final class Builtins {
 
     private Builtins() {}
 
+    /**
+     * Charges for a row that no {@link MeteredIndex} has charged for. It stands in a WHERE clause, and is always true.
+     */
     public static boolean step(int steps, double ignored) {
         Run run = Run.current();
         run.spend(steps + run.weight);
         return true;
     }
 
-    /** Charges for a row that is given. The columns also keep H2 from calling it before it has the whole row. */
+    /**
+     * Charges for a row that goes into a result, by the length of the given columns. Naming those columns also keeps H2
+     * from calling it before it has the whole row.
+     */
     public static boolean kept(int steps, Value... columns) {
         long bytes = 0;
         for (Value column : columns) {
@@ -49,12 +62,15 @@ public final class Builtins {
         return true;
     }
 
-    /** A number that is greater at each call. The argument keeps H2 from folding the call into a constant. */
+    /**
+     * Returns a greater number at each call, which serves as a last sort key for tied rows. The argument keeps H2 from
+     * folding the call into a constant.
+     */
     public static long arrival(int ignored) {
         return Run.current().arrivals++;
     }
 
-    /** Charges for a text that H2 is about to go through. */
+    /** Charges for a text that H2 is about to scan, and returns it unchanged. */
     public static @Nullable String read(@Nullable String text) {
         onRead(text == null ? 0 : text.length());
         return text;
@@ -65,7 +81,10 @@ public final class Builtins {
         return bytes;
     }
 
-    /** Counts the text that H2 is about to make of a binary string. It costs no steps, as in release 1.0.0. */
+    /**
+     * Counts the memory of the text that H2 is about to make from a binary string. It costs no steps, as in release
+     * 1.0.0.
+     */
     public static byte @Nullable [] copied(byte @Nullable [] bytes) {
         Run.current().allocations.make(bytes == null ? 0 : 2L * bytes.length);
         return bytes;
@@ -85,7 +104,7 @@ public final class Builtins {
         return run.check(() -> Conversions.text(value, run.context));
     }
 
-    /** The places to round to, for which H2 raises ten to that power. */
+    /** Limits the number of places that ROUND or TRUNC is given, because H2 computes ten to that power. */
     public static int places(int places) {
         if (Math.abs((long) places) > DataType.MAX_DIGITS) {
             throw Run.current().stop(new SqlError("22003", "Round to at most " + DataType.MAX_DIGITS + " places."));
@@ -102,7 +121,10 @@ public final class Builtins {
         return time.atOffset(Run.zone().offsetAt(time.getEpochSecond()));
     }
 
-    /** The time for a column's default, which is asked for long after H2 has parsed it. */
+    /**
+     * The same as {@link #now}, but never folded into a constant. A column's default uses it, since H2 evaluates that
+     * long after parsing it.
+     */
     public static OffsetDateTime later() {
         return now();
     }
@@ -134,7 +156,7 @@ public final class Builtins {
         return join("", parts);
     }
 
-    /** CONCAT_WS. */
+    /** The function CONCAT_WS. */
     public static String join(@Nullable String separator, Value... parts) {
         String between = separator == null ? "" : separator;
         List<String> texts = new ArrayList<>();
@@ -305,7 +327,7 @@ public final class Builtins {
         return missing <= 0 || filler.isEmpty() ? "" : cut(filler.repeat(missing / filler.length() + 1), missing);
     }
 
-    /** H2 may go on to convert the value, which makes a copy of it. */
+    /** Charges for scanning a value, and counts one copy of it, since H2 may go on to convert it. */
     private static void onRead(int length) {
         Run run = Run.current();
         run.spend(length / READ_BYTES_PER_STEP);
@@ -321,7 +343,7 @@ public final class Builtins {
         return text;
     }
 
-    /** Comes before a text of this length is allocated. */
+    /** Checks and charges for a text of this length before it is allocated. */
     private static void make(long length) {
         Run run = Run.current();
         if (length > MAX_TEXT_CHARS) {

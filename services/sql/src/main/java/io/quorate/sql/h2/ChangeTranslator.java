@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Writes the statements that change rows in H2's SQL. */
+/** Translates INSERT, UPDATE, DELETE and MERGE into H2's SQL. */
 final class ChangeTranslator {
     private static final int FORMULA_CHARS_PER_STEP = 256;
 
@@ -39,7 +39,10 @@ final class ChangeTranslator {
         return new ChangeTranslator(expressions, new Scope(schema), table).write(change);
     }
 
-    /** Whether H2 takes these rows one by one, each with its own types. */
+    /**
+     * Whether the rows are a plain VALUES list. H2 converts such rows one by one to the table's types, and does not
+     * first find a common type for each column.
+     */
     static boolean isSpelt(Query rows) {
         return rows.isOnlyBody() && rows.body() instanceof Body.Values;
     }

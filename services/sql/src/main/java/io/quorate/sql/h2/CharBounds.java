@@ -18,17 +18,18 @@ import org.h2.value.ValueVarchar;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a CHAR out of the search of an index on a VARCHAR.
+ * Corrects a search for a CHAR value in an index on a VARCHAR column.
  *
- * <p>H2 compares the two without their trailing spaces, and the index is not sorted that way: a letter with a tab after it stands
- * between that letter alone and that letter with a space. A search would miss rows, so it gets a VARCHAR that leaves out none.
+ * <p>H2 compares the two types without their trailing spaces, but the index is not sorted that way: "a" followed by a
+ * tab sorts between "a" and "a" followed by a space. A search for the CHAR would therefore miss rows. It is given a
+ * VARCHAR bound instead, which is wide enough to include every match.
  */
 final class CharBounds {
     private CharBounds() {}
 
     /**
-     * The same bound if it has no such CHAR. Otherwise a wider one that ends with that column, since the later ones are not
-     * sorted across texts that differ only in their spaces.
+     * Returns the same bound if it has no CHAR for a VARCHAR column. Otherwise returns a wider bound that ends at that
+     * column, since the later columns are not sorted across texts that differ only in their trailing spaces.
      *
      * @param isStart whether the bound is the one that comes first in the index's own order
      */
@@ -92,7 +93,7 @@ final class CharBounds {
                 : type.getValueType() == Value.CHAR;
     }
 
-    /** A text above each one that is at most this one once both have lost their trailing spaces. */
+    /** Returns a text that sorts after every text which, ignoring trailing spaces, is at most this one. */
     private static String above(String text) {
         int beforeControl = (int) text.chars().takeWhile(c -> c >= ' ').count();
         return unpadded(text.substring(0, beforeControl)) + (char) (' ' + 1);

@@ -9,7 +9,10 @@ import org.h2.value.Value;
 import org.h2.value.ValueVarchar;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a value safe for H2 to convert: in bounded time, and alike on every JDK. */
+/**
+ * Checks and prepares a value before H2 converts it to another type, so that the conversion takes bounded time and
+ * gives the same result on every JDK.
+ */
 final class Conversions {
     private static final int MAX_CHARS = 2 * DataType.MAX_DIGITS + 16;
     private static final int CHARS_PER_STEP = 32;
@@ -19,7 +22,10 @@ final class Conversions {
 
     private Conversions() {}
 
-    /** A text that will be read as a number. Which other scripts have digits depends on the JDK. */
+    /**
+     * Checks and charges for a text that H2 will parse as a number. Only ASCII is accepted, because which other
+     * characters count as digits depends on the JDK.
+     */
     static String numeral(String text, Context context) {
         if (text.length() > MAX_CHARS) {
             throw new SqlError("22003", "A text of more than " + MAX_CHARS + " characters is not read as a number.");
@@ -38,7 +44,10 @@ final class Conversions {
         return text;
     }
 
-    /** A text that will be read as a date or a time. The rules of a named zone are those of the JDK's last update. */
+    /**
+     * Checks a text that H2 will parse as a date or a time. Named zones are refused, because their rules differ between
+     * JDK updates.
+     */
     static String moment(String text) {
         if (text.length() > Shape.SMALL
                 || text.chars().anyMatch(c -> c > '~')
@@ -61,7 +70,10 @@ final class Conversions {
         return type == Value.REAL ? Floats.text(value.getFloat()) : Floats.text(number);
     }
 
-    /** A value that is about to be stored in a column of one of H2's types. */
+    /**
+     * Prepares a value that is about to be stored in a column. The target is the column's type, as a constant of
+     * {@link Value}.
+     */
     static Value forColumn(Value value, int target, Context context) {
         int type = value.getValueType();
         if (type == Value.VARCHAR || type == Value.CHAR) {

@@ -13,11 +13,15 @@ import org.h2.mvstore.MVStoreException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells H2's errors that every replica meets alike from those of this replica alone. */
+/**
+ * Sorts H2's exceptions into two kinds. An error that every replica meets alike becomes a {@link SqlError} for the
+ * client, with a text that does not depend on the locale or the JDK. A failure of this replica alone becomes a
+ * {@link LocalFailureException}, since replying with it would make this replica's results differ from the others'.
+ */
 final class Errors {
     private static final int MESSAGE_CHARS = 500;
 
-    /** H2's own codes for what the standard has a state for. */
+    /** The standard SQLState for each error to which H2 gives a code of its own. */
     private static final Map<Integer, String> STATES = Map.of(
             ErrorCode.SCALAR_SUBQUERY_CONTAINS_MORE_THAN_ONE_ROW, "21000",
             ErrorCode.INVALID_VALUE_2, "22023",
@@ -30,7 +34,7 @@ final class Errors {
             ErrorCode.FEATURE_NOT_SUPPORTED_1, "0A000",
             ErrorCode.NOT_ENOUGH_RIGHTS_FOR_1, "42501");
 
-    /** What can go wrong with a database in memory, whatever the statement. */
+    /** The errors that come from this replica's condition, whatever the statement was. */
     private static final Set<Integer> LOCAL = Set.of(
             ErrorCode.OUT_OF_MEMORY,
             ErrorCode.IO_EXCEPTION_1,
@@ -46,7 +50,7 @@ final class Errors {
             ErrorCode.CONCURRENT_UPDATE_1,
             ErrorCode.CLASS_NOT_FOUND_1);
 
-    /** The digits that H2 quotes of one are the JDK's. */
+    /** Matches a floating-point number in a message. It is taken out, because its digits depend on the JDK. */
     private static final Pattern FLOAT = Pattern.compile("-?[0-9]\\.[0-9]{1,17}E-?[0-9]{1,3}");
 
     private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
@@ -59,18 +63,19 @@ final class Errors {
             return new LocalFailureException("H2 failed with its error " + code, e);
         }
         return switch (code) {
-            // A fault in H2 that a statement provokes does so on every replica. Stopping would stop them all.
+            // A statement that provokes a bug in H2 does so on every replica. It must fail as a statement, or it would
+            // stop them all.
             case ErrorCode.GENERAL_ERROR_1, ErrorCode.EXCEPTION_IN_FUNCTION_1 -> {
                 LOG.debug("H2 could not run a statement", e);
                 yield SqlError.engineFault();
             }
-            // Its text would quote the statement as it was rewritten.
+            // H2's message would quote the translated statement, which the client has never seen.
             case ErrorCode.SYNTAX_ERROR_1, ErrorCode.SYNTAX_ERROR_2 -> {
                 LOG.debug("H2 could not parse a statement", e);
                 yield SqlError.invalid("A function has the wrong arguments, or a clause cannot stand where it does.");
             }
             case ErrorCode.METHOD_NOT_FOUND_1 -> SqlError.invalid("A function has the wrong number of arguments.");
-            // H2 leaves a colon for the condition, which it does not give.
+            // H2's message ends in a colon for the failed condition, but leaves the condition out.
             case ErrorCode.CHECK_CONSTRAINT_VIOLATED_1 ->
                 new SqlError(state(e), english(known.getOriginalMessage()).replaceFirst(": \"$", "\""));
             default -> new SqlError(STATES.getOrDefault(code, state(e)), english(known.getOriginalMessage()));
@@ -82,7 +87,10 @@ final class Errors {
         return Stream.of("21", "22", "23", "42", "54").anyMatch(state::startsWith) ? state : "42000";
     }
 
-    /** Outside an English locale, H2 puts a translation on a line before. Line ends in values are escaped. */
+    /**
+     * Takes the English line of a message. In another locale H2 puts a translation on the line before. Line ends within
+     * quoted values are escaped, so the last line is the whole English text.
+     */
     private static String english(String message) {
         String line =
                 FLOAT.matcher(message.substring(message.lastIndexOf('\n') + 1)).replaceAll("(a float)");

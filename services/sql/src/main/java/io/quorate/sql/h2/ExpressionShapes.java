@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Works out the shape of each expression, and with it the {@link Guards} on its parts. */
+/**
+ * Infers the {@link Shape} of each expression in one SELECT or change, and records the {@link Guards} that its operands
+ * need.
+ */
 final class ExpressionShapes {
     private static final Shape TRUTH = Shape.of(Kind.BOOLEAN);
 
@@ -21,7 +24,7 @@ final class ExpressionShapes {
     private final Scope scope;
     private final Frame frame;
 
-    /** How deep the expression at hand lies within IN, OR and NOT. */
+    /** How many IN, OR and NOT operators enclose the current expression. */
     private int listDepth;
 
     ExpressionShapes(StatementShapes statement, Scope scope, Frame frame) {
@@ -130,7 +133,10 @@ final class ExpressionShapes {
         return TRUTH;
     }
 
-    /** H2 turns equalities that OR joins into IN, and NOT can turn AND into OR. */
+    /**
+     * Whether H2 may turn the comparisons inside this test into an IN list. It does so for equalities joined by OR, and
+     * NOT can turn an AND into an OR.
+     */
     private static boolean mayBecomeList(Expression test) {
         return test instanceof Expression.In
                 || test instanceof Expression.RowIn
@@ -229,7 +235,10 @@ final class ExpressionShapes {
         return labelled != null ? labelled : repeated(column, frame.outside(column));
     }
 
-    /** A long value that comes from no row here can still be put in every row of a result. */
+    /**
+     * Charges for a long literal, parameter or outer column in the select list, since H2 puts it into every row of the
+     * result.
+     */
     private Shape repeated(Expression expression, Shape shape) {
         if (frame.carrying) {
             guards.read(new Term(shape, List.of(expression), false), Shape.KEY);

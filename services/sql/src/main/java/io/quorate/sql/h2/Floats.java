@@ -5,9 +5,12 @@ import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.function.Predicate;
 
-/** The digits of floating-point numbers. Those of {@link Double#toString} changed in JDK 19, and H2 uses them. */
+/**
+ * Writes floating-point numbers with the same digits on every JDK. H2 uses {@link Double#toString}, whose digits
+ * changed in JDK 19, so replicas on different JDKs would otherwise store different texts.
+ */
 final class Floats {
-    /** Two decimals of so many digits never stand for the same number. */
+    /** Two different decimals of at most this many digits never round to the same REAL. */
     static final int REAL_DIGITS = 6;
 
     private static final int DOUBLE_DIGITS = 15;
@@ -30,7 +33,12 @@ final class Floats {
                 digits -> Float.parseFloat(digits) == number);
     }
 
-    /** The exact value, rounded to the fewest digits that read back. A JDK's own are those, if they are few. */
+    /**
+     * Rounds the exact value to the fewest digits that parse back to the same number.
+     *
+     * @param jdks the text that this JDK gives
+     * @param unique up to this many digits, the JDK's text is the right one and is used
+     */
     private static String text(double number, String jdks, int unique, Predicate<String> readsBack) {
         if (number == 0 || !Double.isFinite(number)) {
             return jdks;

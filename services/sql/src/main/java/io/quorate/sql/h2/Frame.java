@@ -10,18 +10,24 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The columns that one SELECT or change can name, with their shapes. */
+/**
+ * The columns that one SELECT or change can name, with their shapes. A name that is not found here is looked up in the
+ * enclosing query.
+ */
 final class Frame {
-    /** A column, or if it has no table, the label of an output. */
+    /** A column. If it has no table, it is the label of an entry in the select list. */
     record Named(@Nullable String table, String name, Shape shape) {}
 
-    /** The columns that can be long, and that are sorted, grouped or given out. */
+    /**
+     * The quoted names of the possibly long columns that are sorted, grouped or returned. Each row is charged for their
+     * lengths.
+     */
     final Set<String> carried = new LinkedHashSet<>();
 
-    /** Whether the expressions at hand are those that are sorted, grouped or given out. */
+    /** Whether the expressions now being analysed are ones that are sorted, grouped or returned. */
     boolean carrying;
 
-    /** Whether an aggregate or a window function stands here. */
+    /** Whether the SELECT has an aggregate or a window function. */
     boolean aggregates;
 
     private final @Nullable Frame outer;
@@ -46,7 +52,7 @@ final class Frame {
                 .toList();
     }
 
-    /** A column of this frame's own tables. */
+    /** Finds a column among this query's own tables. */
     @Nullable
     Named own(Expression.ColumnName column) {
         for (Map.Entry<String, Map<String, Shape>> table : tables.entrySet()) {
@@ -58,13 +64,13 @@ final class Frame {
         return null;
     }
 
-    /** The shape of a label, if a name means that and not a column. */
+    /** Finds a name among the labels of the select list. */
     @Nullable
     Shape labelled(Expression.ColumnName column) {
         return column.table() == null ? labels.get(column.name()) : null;
     }
 
-    /** H2 reports a name that means nothing. */
+    /** Finds a name in the enclosing queries. An unknown name is no error here, because H2 will report it. */
     Shape outside(Expression.ColumnName column) {
         if (outer == null) {
             return Shape.NONE;

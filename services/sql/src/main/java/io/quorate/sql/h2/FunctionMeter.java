@@ -15,7 +15,7 @@ import org.h2.value.Value;
 import org.h2.value.ValueDecfloat;
 import org.jspecify.annotations.Nullable;
 
-/** Counts what one aggregate or window function keeps. */
+/** Counts the memory that one aggregate or window function keeps, by observing the values that H2 passes to it. */
 final class FunctionMeter {
     /** A row's entry in the list, the partition and the results of one window function. */
     private static final long WINDOW_BYTES = 160;
@@ -23,10 +23,10 @@ final class FunctionMeter {
     /** An aggregate's state in one group, if that is a value of fixed size. */
     private static final long PLAIN_STATE_BYTES = 64;
 
-    /** The same for a decimal without its digits, or for an empty collection. */
+    /** An aggregate's state in one group, if that is a decimal (not counting its digits) or an empty collection. */
     private static final long LARGE_STATE_BYTES = 192;
 
-    /** A value's entry in an aggregate that keeps them all. */
+    /** One value's entry in an aggregate that keeps all its values. */
     private static final long COLLECTED_BYTES = 64;
 
     /** LISTAGG also keeps its order and its separator, and copies each text twice on the way to its result. */
@@ -55,7 +55,10 @@ final class FunctionMeter {
 
     private long fractionDigits;
 
-    /** Of the values that might be a group's state. */
+    /**
+     * The size of the largest value so far that a group might keep as its state. {@link #allBytes} is the sum of their
+     * sizes.
+     */
     private long largestBytes;
 
     private long allBytes;
@@ -72,12 +75,12 @@ final class FunctionMeter {
         this.isDecimal = result == Value.NUMERIC || result == Value.DECFLOAT;
     }
 
-    /** What it keeps for each row of a window, without the values. */
+    /** The bytes that the function keeps for each row of a window, not counting the values. */
     long windowBytes() {
         return isWindowed() ? WINDOW_BYTES + (isDecimal ? LARGE_STATE_BYTES : 0) : 0;
     }
 
-    /** What it keeps for each group, without the values. */
+    /** The bytes that the function keeps for each group, not counting the values. */
     long groupBytes() {
         if (isWindowed()) {
             return 0;
@@ -110,7 +113,7 @@ final class FunctionMeter {
         }
     }
 
-    /** H2 has dropped the groups that it had. */
+    /** Starts again from zero, because H2 has discarded its groups. */
     void onGroupsDropped() {
         wholeDigits = 0;
         fractionDigits = 0;
@@ -136,7 +139,10 @@ final class FunctionMeter {
         arguments[0] = owner.metered(arguments[0], meter);
     }
 
-    /** Whether a DISTINCT aggregate has no need to add this value to the set of the present group. */
+    /**
+     * Whether a DISTINCT aggregate will not store this value, because it is NULL or is already in the current group's
+     * set.
+     */
     private boolean isCollected(Value value) {
         if (value.getValueType() == Value.NULL) {
             return true;
@@ -148,7 +154,10 @@ final class FunctionMeter {
                 && values.contains(value);
     }
 
-    /** Each group keeps one value, so together they take no more than all values, nor than the largest in each group. */
+    /**
+     * Charges for a value that might become its group's state. Each group keeps one value, so the total is at most the
+     * sum of all values, and also at most the largest value times the number of groups.
+     */
     private void onCandidate(long bytes) {
         largestBytes = Math.max(largestBytes, bytes);
         allBytes += bytes;
@@ -157,7 +166,10 @@ final class FunctionMeter {
         chargedBytes = kept;
     }
 
-    /** The bytes for the digits of any sum of the terms so far. H2 adds floating-point numbers exactly too. */
+    /**
+     * Notes one more term, and returns the bytes for the digits of any sum of the terms so far. H2 adds floating-point
+     * numbers exactly too.
+     */
     private long sumBytesWith(Value term) {
         int kind = term.getValueType();
         if (kind == Value.NUMERIC || (term instanceof ValueDecfloat decimal && decimal.isFinite())) {

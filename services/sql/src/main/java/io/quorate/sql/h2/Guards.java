@@ -12,16 +12,21 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What must be written around a statement's expressions where values of different kinds meet. H2 converts there unasked:
- * text to a number without bound, and text to a time or a float to a decimal by the rules of the JDK at hand.
+ * Records which expressions of a statement must be wrapped in a call or a cast, called a guard, when the statement is
+ * written for H2.
+ *
+ * <p>H2 converts implicitly wherever values of different kinds meet. It parses a text as a number without any bound on
+ * the work, and it turns a text into a time, or a float into a decimal, by the rules of the JDK that it runs on. A
+ * guard makes such a conversion bounded and the same on every replica. Other guards charge for long values, or keep H2
+ * from an index search that would give wrong rows.
  */
 final class Guards {
-    /** A call around an expression. */
+    /** The text that is written before and after an expression. */
     enum Guard {
         NUMERAL(call("numeral"), ")"),
         MOMENT(call("moment"), ")"),
         DIGITS(call("digits"), ")"),
-        /** Its exponent has no bound, so such a value must be used at once and never passed on. */
+        /** A DECFLOAT's exponent has no bound, so the guarded value must be consumed at once and never passed on. */
         DECFLOAT("CAST(" + call("digits"), ") AS DECFLOAT(17))"),
         DOUBLE("CAST(", " AS DOUBLE PRECISION)"),
         REAL("CAST(", " AS REAL)"),
@@ -50,9 +55,9 @@ final class Guards {
     }
 
     /**
-     * A value, and the expressions that give it: one, or one in each side of a UNION.
+     * A value's shape, with the expressions that produce it: usually one, but one for each side of a UNION.
      *
-     * @param implied whether it also comes from a {@code *} or USING, where there is nothing to write around
+     * @param implied whether it also comes from a {@code *} or USING, where there is no expression to wrap
      */
     record Term(Shape shape, List<Expression> sites, boolean implied) {
         static Term implied(Shape shape) {
@@ -87,6 +92,7 @@ final class Guards {
         this.quotients = new Quotients(this, corrected);
     }
 
+    /** Wraps the SQL of an expression in the guards that were recorded for it. */
     String around(Expression expression, String sql) {
         String guarded = sql;
         for (Guard guard : guards.getOrDefault(expression, Set.of())) {
@@ -99,7 +105,10 @@ final class Guards {
         return guards.containsKey(expression);
     }
 
-    /** The parameters that meet a TIMESTAMP WITH TIME ZONE, which H2 itself notices in few places. */
+    /**
+     * The parameters that are compared with or assigned to a TIMESTAMP WITH TIME ZONE. H2 itself infers that in only a
+     * few places.
+     */
     BitSet zonedParameters() {
         return zoned;
     }
@@ -117,20 +126,24 @@ final class Guards {
         guards.computeIfAbsent(site, key -> new LinkedHashSet<>()).add(guard);
     }
 
-    /** Charges for going through a value, if it can be longer than this. */
+    /** Has a value charged by its length, if it can be longer than {@code length}. */
     void read(Term term, int length) {
         if (term.shape().isLongerThan(length)) {
             term.sites().forEach(site -> add(site, term.kind() == Kind.TEXT ? Guard.READ : Guard.READ_BYTES));
         }
     }
 
-    /** Notes that a value becomes one of this kind, where the table that takes it does the guarding. */
+    /**
+     * Notes that a value will be converted to this kind by the table that stores it. The table does the guarding
+     * itself.
+     */
     void expect(Term term, Kind target) {
         if (target == Kind.ZONED) {
             term.shape().parameters().forEach(zoned::set);
         }
     }
 
+    /** Adds the guard that makes it safe for H2 to convert a value to this kind. */
     void convert(Term term, Kind target) {
         expect(term, target);
         if (term.kind() == Kind.TEXT && (target.isNumber() || target.isMoment())) {
@@ -142,7 +155,10 @@ final class Guards {
         }
     }
 
-    /** Values of which one is the result. A float among exact numbers makes them all floats. */
+    /**
+     * Guards values of which one becomes the result, as in CASE or UNION, and returns their common shape. One float
+     * among exact numbers makes them all floats.
+     */
     Shape unify(List<Term> terms) {
         Shape common = common(terms);
         quotients.unified(terms, common);
@@ -165,9 +181,11 @@ final class Guards {
     }
 
     /**
-     * The first value is compared with each of the others. A column is left bare where it can be, for its index.
+     * Guards a comparison of the first value with each of the others. A column is left unwrapped where possible, so
+     * that its index can still be used.
      *
-     * @param listed whether the others are the list of an IN, where both plain engines find a REAL by its own digits
+     * @param listed whether the others are the list of an IN. Plain H2 and PostgreSQL both compare a REAL with such
+     *     a list without widening it.
      */
     void compare(List<Term> terms, boolean listed) {
         Kind common = common(terms).kind();
@@ -193,8 +211,9 @@ final class Guards {
     }
 
     /**
-     * Keeps H2 from searching an index on clock times for a list of instants. It would turn each instant into one clock time.
-     * But where the clocks change, one instant can equal two clock times, and two instants can give the same one.
+     * Keeps H2 from searching an index on local times for a list of instants. H2 would turn each instant into one local
+     * time. But where the clocks change, one instant can equal two local times, and two instants can give the same one,
+     * so rows would be missed or repeated.
      */
     void hideClockTime(Term term, List<Term> compared) {
         if (term.kind().isLocal() && compared.stream().anyMatch(other -> other.kind() == Kind.ZONED)) {
@@ -217,14 +236,20 @@ final class Guards {
         }
     }
 
-    /** H2 searches an index for "= ALL" as it does for "= ANY", and so finds no row where the subquery is empty and all pass. */
+    /**
+     * Hides the value of an "= ALL" from indexes. H2 searches an index for it as it does for "= ANY", and so finds no
+     * row when the subquery is empty, although every row should then pass.
+     */
     void equalToAll(Term term) {
         if (corrected) {
             hideFromIndexes(term);
         }
     }
 
-    /** Notes the columns of a subquery that is compared as a row. No index is searched for them, and hiding one would part it from its GROUP BY. */
+    /**
+     * Notes the columns of a subquery that is compared as a row. They are never hidden from indexes: no index is
+     * searched for them, and a wrapped column would no longer match its entry in GROUP BY.
+     */
     void noteSubqueryColumns(List<Term> columns) {
         columns.forEach(column -> insideSubqueries.addAll(column.sites()));
     }
@@ -234,7 +259,10 @@ final class Guards {
         return comparingEach.contains(test);
     }
 
-    /** It covers more than bare columns, since H2 simplifies some expressions to one, such as a CASE with a constant test. */
+    /**
+     * Wraps any expression that is not a constant. Wrapping only bare columns is not enough, since H2 simplifies some
+     * expressions to a column, such as a CASE with a constant test.
+     */
     private void hideFromIndexes(Term term) {
         boolean constant = term.sites().stream()
                 .allMatch(site -> site instanceof Expression.Word
@@ -246,12 +274,15 @@ final class Guards {
         }
     }
 
-    /** Whether a value that meets a REAL can become one. Both plain engines read a text so, however many digits it has. */
+    /**
+     * Whether a value that is compared with a REAL can be cast to REAL. Plain H2 and PostgreSQL both do that with a
+     * text, however many digits it has.
+     */
     private boolean fitsReal(Term term) {
         return term.shape().size() <= Floats.REAL_DIGITS || (corrected && term.kind() == Kind.TEXT);
     }
 
-    /** H2 takes a float and one of these to DECFLOAT. */
+    /** Whether H2 would convert both to DECFLOAT if this value met a float. */
     private static boolean isWide(Term term) {
         return term.kind() == Kind.TEXT || term.kind() == Kind.BIGINT || term.kind() == Kind.DECIMAL;
     }
@@ -273,9 +304,6 @@ final class Guards {
     }
 
     private static int digits(List<Term> terms) {
-        return terms.stream()
-                .mapToInt(Term::digits)
-                .max()
-                .orElse(0);
+        return terms.stream().mapToInt(Term::digits).max().orElse(0);
     }
 }

@@ -21,8 +21,10 @@ import org.h2.result.Row;
 import org.h2.table.Column;
 
 /**
- * Changes a table in place, and leaves it just as a restore would make it. Otherwise a replica that has restarted would plan,
- * charge or fail a statement differently.
+ * Applies an ALTER TABLE or a change of indexes in place, without copying the rows.
+ *
+ * <p>The table must end up exactly as a restore from a checkpoint would make it, down to the order of its indexes.
+ * Otherwise a replica that has restarted would plan, charge or fail a statement differently from one that has not.
  */
 final class H2Alteration {
     private final H2Engine engine;
@@ -40,8 +42,9 @@ final class H2Alteration {
     }
 
     /**
-     * A table without a primary key is ordered by all its columns. And H2 would let a new key share another unique rule's index,
-     * which a restore does not.
+     * Whether the change can be made in place. A table without a primary key cannot gain a column, because it is
+     * ordered by all its columns. A new key cannot have the columns of another unique rule, because H2 would let the
+     * two share an index, which a restore does not.
      */
     boolean isPossible() {
         return (change.columns().isEmpty() || change.before().primaryKey().isPresent())
@@ -53,6 +56,7 @@ final class H2Alteration {
                                         && Set.copyOf(other.columns()).equals(Set.copyOf(key.columns()))));
     }
 
+    /** Changes the table, or throws and leaves it as it was. The check runs once any new columns exist. */
     void apply(Runnable check) {
         StoredValues measure = new StoredValues(change.after());
         Storage.Size growth =
@@ -109,7 +113,10 @@ final class H2Alteration {
         }
     }
 
-    /** A foreign key uses any index that starts with its columns, so those that overlap a changed rule are made again. */
+    /**
+     * The foreign keys to drop and add again. A foreign key uses any index that starts with its columns, so these are
+     * all that share a column, directly or through one another, with a rule that is added or dropped.
+     */
     private List<Rule.Reference> referencesSharingIndexes() {
         Set<String> columns = new HashSet<>();
         Stream.concat(change.added().stream(), change.dropped().stream())
@@ -129,7 +136,10 @@ final class H2Alteration {
         return sharing;
     }
 
-    /** H2's own message would quote the first duplicate in the order of arrival. */
+    /**
+     * Adds a key or an index. H2's own error for a duplicate is replaced, since the value that it quotes depends on the
+     * order in which the rows arrived.
+     */
     private void addIndexed(Rule rule) {
         try {
             engine.add(change.after(), rule, true);
@@ -144,7 +154,10 @@ final class H2Alteration {
         engine.drop(change.before(), rule);
     }
 
-    /** The rows and the table's key come first, then the other keys, the declared indexes, and those of foreign keys. */
+    /**
+     * Puts the indexes in the order that a restore gives: the rows and the table's key, the other keys, the declared
+     * indexes, and those of foreign keys.
+     */
     private void sortIndexes() {
         Map<String, Integer> ranks = new HashMap<>();
         table.ownIndexes().subList(0, 2).forEach(index -> ranks.put(index.getName(), ranks.size()));

@@ -34,7 +34,13 @@ import org.h2.jdbc.JdbcConnection;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** A database of H2's in this process's memory, which no file and no other user can reach. */
+/**
+ * The engine of the dialect {@code h2}: an H2 database in this process's memory, which has no files and which no other
+ * user can reach.
+ *
+ * <p>It accepts exactly one version of H2, because it relies on H2's private classes and because H2's plans decide what
+ * a statement costs. Clients' statements run as a user that may only read and change rows.
+ */
 public final class H2Engine implements Engine {
     static final String INDEX_PREFIX = "$index ";
 
@@ -50,10 +56,16 @@ public final class H2Engine implements Engine {
     private final Storage storage = new Storage();
     private final List<JdbcConnection> connections = new ArrayList<>();
     private final H2Snapshots snapshots = new H2Snapshots(this::open);
-    /** Sets the database up, and makes empty tables, which with a table engine nobody else may. It never sees a row. */
+    /**
+     * The session that sets the database up and creates empty tables, which only an administrator may do with a table
+     * engine. It never touches a row.
+     */
     private final H2Session administrator;
 
-    /** Indexes and fills tables. It evaluates their defaults and checks, so it is as confined as a client's session. */
+    /**
+     * The session that indexes and fills tables. It evaluates their defaults and checks, which clients wrote, so it is
+     * not an administrator.
+     */
     private final H2Session owner;
 
     public H2Engine() {
@@ -75,7 +87,10 @@ public final class H2Engine implements Engine {
         } catch (SQLException e) {
             throw new LocalFailureException("H2 did not start", e);
         }
-        define(administrator, Context.unbounded(), "CREATE TABLE " + Token.quoted(Translator.ONE_ROW) + " (X INT PRIMARY KEY)");
+        define(
+                administrator,
+                Context.unbounded(),
+                "CREATE TABLE " + Token.quoted(Translator.ONE_ROW) + " (X INT PRIMARY KEY)");
         define(Context.unbounded(), "INSERT INTO " + Token.quoted(Translator.ONE_ROW) + " VALUES (1)");
         owner.commit();
     }
@@ -135,7 +150,8 @@ public final class H2Engine implements Engine {
         table.fields().forEach(field -> columns.add(column(table, field, schema)));
         List<String> order = new ArrayList<>(table.storedColumns());
         if (table.primaryKey().isEmpty()) {
-            // Times in different zones can compare as equal, and only identical rows may tie.
+            // Times in different zones can compare as equal. Only identical rows may tie in the table's order, so a
+            // hidden column with the time's text breaks the tie.
             for (Field field : table.fields()) {
                 SqlType type = field.type().type();
                 if (!field.isComputed()
@@ -146,7 +162,7 @@ public final class H2Engine implements Engine {
                 }
             }
         }
-        // H2 computes the constant parts of formulas at once.
+        // H2 evaluates the constant parts of formulas as it creates the table.
         chargeFormulas(table, 1, context);
         define(administrator, context, "CREATE TABLE " + name + " (" + String.join(", ", columns) + ")");
         table(table.name()).measure(new StoredValues(table), storage);
@@ -178,12 +194,13 @@ public final class H2Engine implements Engine {
     @Override
     public void link(Table table, boolean verify) {
         List<Rule.Reference> references = table.rules(Rule.Reference.class);
-        // H2 lets foreign keys share indexes, in a way that depends on the order in which they are made.
+        // H2 lets foreign keys share indexes, in a way that depends on the order in which they are added. Adding them
+        // all again makes that independent of the table's history.
         references.forEach(reference -> drop(table, reference));
         references.forEach(reference -> add(table, reference, verify));
     }
 
-    /** Adds a key, an index or a foreign key. Only the last can be left untested. */
+    /** Adds a key, an index or a foreign key. Only a foreign key can be added without verifying the existing rows. */
     void add(Table table, Rule rule, boolean verify) {
         define(
                 Context.unbounded(),
@@ -274,7 +291,7 @@ public final class H2Engine implements Engine {
 
     @Override
     public void close() {
-        // The database goes with its last connection.
+        // H2 discards an in-memory database when its last connection closes.
         for (JdbcConnection connection : connections) {
             try {
                 connection.close();

@@ -21,7 +21,12 @@ import org.h2.jdbc.JdbcConnection;
 import org.h2.message.DbException;
 import org.jspecify.annotations.Nullable;
 
-/** A connection to H2. It prepares each statement anew, since a kept one remembers results and parameters' types. */
+/**
+ * One connection to H2, with the row locks and the storage account of its open transaction.
+ *
+ * <p>It prepares each statement anew. A prepared statement of H2's remembers results and parameter types from earlier
+ * runs, so reusing one would make the outcome depend on this replica's history.
+ */
 final class H2Session implements Session {
     private static final Field UPDATED_TABLES = Internals.field(SessionLocal.class, "updates");
 
@@ -86,14 +91,14 @@ final class H2Session implements Session {
     }
 
     /**
-     * Once a transaction has locked or written a row, H2 runs a subquery on that table again for each row outside. That
-     * guards results which outlive their statement, and here none does.
+     * Makes H2 forget which tables this transaction has locked or written. H2 would run a subquery on such a table
+     * again for each outer row. That protects cached results which outlive their statement, and here none does.
      */
     void forgetUpdates() {
         updatedTables.clear();
     }
 
-    /** Whether it reads a snapshot, on a thread of its own. */
+    /** Whether this session reads a snapshot, which it may do on another thread. */
     boolean readsSnapshot() {
         return local.getIsolationLevel() == IsolationLevel.SNAPSHOT;
     }
@@ -131,7 +136,7 @@ final class H2Session implements Session {
         if (mostHeld > 0) {
             UndoBuffers.clear(connection);
         }
-        // Sessions are used again, and a list keeps the room that its longest transaction needed.
+        // Sessions are reused, and a cleared list would keep the capacity that its longest transaction needed.
         held = new ArrayList<>();
         mostHeld = 0;
     }

@@ -18,7 +18,10 @@ import org.h2.table.Table;
 import org.h2.value.VersionedValue;
 import org.jspecify.annotations.Nullable;
 
-/** Snapshots of H2's tables. Its trees are copied on writing, so a snapshot only holds on to their roots. */
+/**
+ * Opens read-only snapshots of all tables, and reuses their sessions. H2's B-trees are copy-on-write, so a snapshot
+ * only has to hold their roots.
+ */
 final class H2Snapshots {
     private final Supplier<H2Session> newSessions;
     private final Deque<H2Session> idle = new ConcurrentLinkedDeque<>();

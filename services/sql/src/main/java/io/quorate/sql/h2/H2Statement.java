@@ -18,11 +18,15 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A statement that is ready to run. What H2 is given depends on the parameters' shapes, so a batch may need several. */
+/**
+ * A client's statement, translated and prepared in H2. The translation depends on the shapes of the parameters, so it
+ * is prepared again if a later parameter set of a batch has other shapes.
+ */
 final class H2Statement implements Session.Prepared {
     /**
-     * H2 shows that a query is long only by running it, and writers wait meanwhile. A step on a row is slow until the JVM has
-     * compiled that code, so running gets only a part of a brief query's steps.
+     * The steps that a query which must be brief may spend on running. Only running shows that a query is long, and
+     * writers wait meanwhile. A step on a row is slow until the JVM has compiled that code, so this is only a part of
+     * the usual allowance.
      */
     private static final long BRIEF_RUN_STEPS = 2500;
 
@@ -109,6 +113,7 @@ final class H2Statement implements Session.Prepared {
         }
     }
 
+    /** Returns the prepared statement, after preparing it again if it does not cover the shapes of these parameters. */
     private PreparedStatement fitted(List<@Nullable Object> parameters) {
         List<Shape> before = plan.parameters();
         List<Shape> shapes = shapesOf(parameters);

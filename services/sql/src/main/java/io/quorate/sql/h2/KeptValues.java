@@ -10,15 +10,16 @@ import org.h2.table.CTE;
 import org.h2.table.QueryExpressionTable;
 import org.h2.value.Value;
 
-/** What it costs to keep the values of an expression. */
+/** Measures H2's values, and tells whether keeping the values of an expression takes any further memory. */
 final class KeptValues {
     static final long VALUE_BYTES = 32;
 
     private KeptValues() {}
 
     /**
-     * Whether its values exist anyway, in a table, in a recursion or in the statement. Those that a subquery in FROM computes do
-     * not, since it drops them when it runs again.
+     * Whether the expression's values are in memory anyway, in a table, a recursion or the statement itself, so that
+     * keeping one costs only a reference. Values that a subquery in FROM computes are not, since it drops them when it
+     * runs again.
      */
     static boolean areShared(Expression expression) {
         Expression bare = (expression instanceof Metered metered ? metered.inner : expression).getNonAliasExpression();

@@ -7,9 +7,15 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Which session has written which row. H2 knows too, but tells only by making the other wait. */
+/**
+ * Records which session has locked or written which row. H2 knows this too, but reveals it only by making the other
+ * session wait, and all transactions here share one thread.
+ */
 final class Locks {
-    /** A row by H2's key, or without one, the note that a session has written to the table. */
+    /**
+     * A lock on the row with this number in H2. Without a row, it only records that a session has written to the table,
+     * and several sessions may hold it.
+     */
     record Lock(OrderedTable table, @Nullable Long row) {}
 
     private final Map<Lock, Set<Session>> holders = new HashMap<>();

@@ -9,7 +9,7 @@ import org.h2.table.TableFilter;
 import org.h2.value.TypeInfo;
 import org.h2.value.Value;
 
-/** An expression that shows each of its values to a meter. */
+/** Wraps one of H2's expressions, and passes each value that it yields to a meter. */
 final class Metered extends Expression {
     final Expression inner;
     private final Consumer<Value> meter;

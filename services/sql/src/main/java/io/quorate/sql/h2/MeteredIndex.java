@@ -23,7 +23,11 @@ import org.h2.table.TableFilter;
 import org.h2.value.Value;
 import org.jspecify.annotations.Nullable;
 
-/** An index as statements see it: each row that it gives is charged, and its cost knows nothing of the table's size. */
+/**
+ * The wrapper through which statements see an index. It charges steps for each row that it yields, and it gives the
+ * planner costs that ignore the table's real size. H2's row counts include other sessions' uncommitted changes, so
+ * plans based on them would differ between replicas.
+ */
 final class MeteredIndex extends ReadOnlyIndex {
     static final long ASSUMED_ROWS = 10_000;
 
@@ -38,13 +42,22 @@ final class MeteredIndex extends ReadOnlyIndex {
     private final Index shown;
     private final Index read;
 
-    /** An entry keeps the zone that it was first made with, when its row changes to an equal time in another. */
+    /**
+     * Whether a column has a time zone. An index entry keeps its first zone when the row changes to an equal time in
+     * another, so values must be read from the row.
+     */
     private final boolean zoned;
 
-    /** Whether the table has gained columns since the index was made, which its entries cannot be asked for. */
+    /**
+     * Whether the table has gained columns since the index was made. Its entries cannot be asked for those, so values
+     * must be read from the row.
+     */
     private final boolean narrow;
 
-    /** It looks like one index and reads another. They differ for a scan, which reads the table's key. */
+    /**
+     * Describes itself to H2 as {@code shown}, and takes its rows from {@code read}. The two differ only for a table
+     * scan, which reads the table's key so that its order is fixed.
+     */
     MeteredIndex(Index shown, Index read) {
         super(shown, shown.getUniqueColumnCount());
         this.shown = shown;
@@ -77,8 +90,8 @@ final class MeteredIndex extends ReadOnlyIndex {
                     run.spend(run.weight);
                     run.allocations.freeTemporaries(temporaries);
                     found = rows.next();
-                    // H2 searches once for each value of a subquery under IN, so a row outside the bounds would come
-                    // twice.
+                    // Skip the extra rows of a widened search. H2 searches once for each value of a subquery under IN,
+                    // so they would be returned twice.
                 } while (found && widened && !isWithin(rows.getSearchRow(), reverse ? to : from, reverse ? from : to));
                 return found;
             }
@@ -129,7 +142,10 @@ final class MeteredIndex extends ReadOnlyIndex {
                         : cost);
     }
 
-    /** H2's own masks would not do, since they count IN and IS NULL as equalities. */
+    /**
+     * Whether every column of the unique key is compared with "=". H2's own masks cannot tell, since they count IN and
+     * IS NULL as equalities.
+     */
     private boolean findsOneRow(TableFilter table) {
         List<IndexCondition> conditions = conditions(table);
         for (int i = 0; i < getUniqueColumnCount(); i++) {

@@ -9,7 +9,10 @@ import io.quorate.sql.syntax.Expression;
 import java.util.List;
 import java.util.Set;
 
-/** What each operator and function converts its arguments to, and the shape of its result. */
+/**
+ * Knows, for each operator and function, what H2 converts its arguments to and what shape the result has. It records
+ * the guards that those conversions need.
+ */
 final class Operations {
     private static final int DIGITS_PER_STEP = 256;
 
@@ -20,7 +23,7 @@ final class Operations {
         this.guards = guards;
     }
 
-    /** What evaluating the arithmetic so far costs once, where its decimals can be long. */
+    /** The steps that one evaluation of the arithmetic seen so far costs. Only long decimals cost any. */
     long steps() {
         return steps;
     }
@@ -150,7 +153,7 @@ final class Operations {
         };
     }
 
-    /** The first argument is the text, which keeps about its length. */
+    /** The shape of a function such as TRIM or UPPER, whose result is about as long as its first argument. */
     Shape trimmed(List<Term> arguments) {
         return ofText(
                 arguments, "tt", Shape.of(Kind.TEXT, arguments.get(0).shape().size() + 2L));

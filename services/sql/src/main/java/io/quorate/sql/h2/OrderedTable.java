@@ -29,10 +29,13 @@ import org.h2.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table whose behaviour follows from its definition and its rows alone, and not from their history.
+ * An H2 table whose behaviour follows from its definition and its rows alone, and not from their history. A replica
+ * that restored the rows from a checkpoint must visit them in the same order, and meet the same errors, as one that
+ * executed every statement.
  *
- * <p>Its first index is its key. A scan follows that index, and every other index ends in its columns, so no order is
- * left to H2's row numbers. Statements see each index as a {@link MeteredIndex}.
+ * <p>The first index is the table's key. A scan follows that index, and every other index ends in its columns, so no
+ * order depends on H2's row numbers. Statements see each index as a {@link MeteredIndex}. Every write is checked,
+ * charged, counted against the quota and locked here before H2 performs it.
  */
 final class OrderedTable extends ResizableTable {
     private static final int WRITE_STEPS = 8;
@@ -71,7 +74,10 @@ final class OrderedTable extends ResizableTable {
         }
     }
 
-    /** With {@link H2Session#forgetUpdates}, this lets a statement reuse a subquery's result until it writes here. A snapshot never changes. */
+    /**
+     * H2 reuses a subquery's result while this number stays the same. Together with {@link H2Session#forgetUpdates},
+     * that lets a statement reuse one until it writes to this table. A snapshot never changes.
+     */
     @Override
     public long getMaxDataModificationId() {
         return Run.readsSnapshot() ? 0 : changedAt;
@@ -91,7 +97,7 @@ final class OrderedTable extends ResizableTable {
         computeInUtc(session, row);
         Run run = Run.current();
         if (run.context.isCorrected()) {
-            // H2 makes all the new rows before it hands any over.
+            // H2 builds all the new rows of an UPDATE before it writes any, so they must be counted as they are built.
             run.pendingBytes += sizeOf(row).heapBytes();
             try {
                 run.session.account.requireRoomToHold(run.pendingBytes);
@@ -101,7 +107,10 @@ final class OrderedTable extends ResizableTable {
         }
     }
 
-    /** The checks are not run on rows that were admitted before, perhaps in another time zone. */
+    /**
+     * Skips the CHECK constraints when the service reloads rows. They passed when they were first written, perhaps in
+     * another time zone.
+     */
     @Override
     public boolean fireBeforeRow(SessionLocal session, @Nullable Row before, @Nullable Row after) {
         return Run.current().context.isBounded() && super.fireBeforeRow(session, before, after);
@@ -141,7 +150,10 @@ final class OrderedTable extends ResizableTable {
         return index;
     }
 
-    /** Constraints are checked, and cascade, in the order of this list. */
+    /**
+     * Keeps the constraints sorted by name. H2 checks and cascades them in the order of its list, which must not depend
+     * on the order in which they were added.
+     */
     @Override
     public void addConstraint(Constraint added) {
         List<Constraint> all = new ArrayList<>();
@@ -161,7 +173,8 @@ final class OrderedTable extends ResizableTable {
         List<Index> known = metered;
         if (known.isEmpty()) {
             List<Index> own = super.getIndexes();
-            // The planner takes the first of equally good indexes, and those of foreign keys come and go.
+            // The planner takes the first of equally good indexes. Those of foreign keys are dropped and added again,
+            // so the indexes are sorted by their columns and not left in H2's order.
             known = Stream.concat(
                             Stream.<Index>of(new MeteredIndex(own.get(0), Objects.requireNonNull(key))),
                             own.stream()
@@ -254,7 +267,7 @@ final class OrderedTable extends ResizableTable {
         onAltered();
     }
 
-    /** Its columns or indexes have changed. */
+    /** Discards the index wrappers after a change to the columns or indexes. */
     void onAltered() {
         metered = List.of();
     }
@@ -274,7 +287,10 @@ final class OrderedTable extends ResizableTable {
         return values == null ? Size.NONE : values.sizeOf(row);
     }
 
-    /** A statement that fails is rolled back to a mark, which takes this back too. */
+    /**
+     * Notes a change of size in the session's account, after checking that it fits. If the statement fails, the
+     * rollback to its mark undoes this too.
+     */
     private void count(Run run, Size removed, Size added, long largestRow) {
         Storage.Account account = run.session.account;
         account.note(this, removed.negated());
@@ -288,6 +304,7 @@ final class OrderedTable extends ResizableTable {
         account.note(this, added);
     }
 
+    /** Makes each value of a new row safe for H2 to convert to its column's type. */
     private void guard(Row row) {
         Run run = Run.current();
         Column[] all = getColumns();
@@ -306,6 +323,7 @@ final class OrderedTable extends ResizableTable {
         run.allocations.freeTemporaries(before);
     }
 
+    /** Checks a new row against the limits, charges for it, and locks its key if that is H2's row number. */
     private void admit(Run run, Row row) {
         StoredValues measure = values;
         long length = measure == null ? 0 : run.check(() -> measure.check(row, getColumns()));
@@ -316,8 +334,9 @@ final class OrderedTable extends ResizableTable {
     }
 
     /**
-     * Comes before H2 touches a row number that another session may hold. H2 must never wait for one: if the holder has
-     * ever gone back to a savepoint, it spins without a timeout until the holder ends, which on one thread is never.
+     * Locks a row number before H2 touches it, or ends the statement with {@link Blocked} if another session holds it.
+     * H2 must never wait for a row itself. If the holder has ever rolled back to a savepoint, H2 spins without a
+     * timeout until the holder ends, which on one thread is never.
      */
     private void lock(Run run, long row) {
         Locks.Lock lock = new Locks.Lock(this, row);
@@ -342,7 +361,10 @@ final class OrderedTable extends ResizableTable {
         }
     }
 
-    /** Also keeps H2 from running the statement again, which it would do for as long as a timer allows. */
+    /**
+     * Turns H2's errors for a duplicate key or a conflict into the service's own. That also keeps H2 from retrying the
+     * statement, which it would do until a timer ran out.
+     */
     private RuntimeException explain(Run run, DbException e) {
         if (e.getErrorCode() == ErrorCode.DUPLICATE_KEY_1 && e.getSource() instanceof Index index) {
             Index unique = index.getIndexType().isScan() ? Objects.requireNonNull(key) : index;

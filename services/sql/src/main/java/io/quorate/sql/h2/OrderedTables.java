@@ -4,13 +4,16 @@ import org.h2.api.TableEngine;
 import org.h2.command.ddl.CreateTableData;
 import org.h2.table.Table;
 
-/** H2 makes every table through this class, which it finds by name. */
+/**
+ * The hook through which H2 creates every table as an {@link OrderedTable}. H2 loads this class by name. The database
+ * is only in memory, so no file holds that name.
+ */
 public final class OrderedTables implements TableEngine {
     public OrderedTables() {}
 
     @Override
     public Table createTable(CreateTableData data) {
-        // The first is H2's own catalogue.
+        // Table 0 is H2's own catalogue.
         return data.id == 0 ? data.session.getDatabase().getStore().createTable(data) : new OrderedTable(data);
     }
 }

@@ -16,10 +16,11 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Writes a query's ORDER BY, OFFSET and FETCH so that every replica gets the same rows in the same order.
+ * Writes a query's ORDER BY, OFFSET and FETCH for H2, so that every replica gets the same rows in the same order.
  *
- * <p>To sort only the rows that a limit keeps, H2 picks pivots at random. Rows can tie in every column and still differ,
- * as one instant does in two zones, so tied rows must stay in the order in which they came.
+ * <p>Where the order is visible, every column is added as a further sort key. That is not always enough: rows can tie
+ * in every column and still differ, as one instant does in two zones. H2 picks random pivots when it sorts only the
+ * rows that a limit keeps, so a last key then holds tied rows in the order in which they were produced.
  */
 final class Ordering {
     /** A last key, which numbers the rows as they come. */
@@ -71,7 +72,10 @@ final class Ordering {
         return keys;
     }
 
-    /** H2 keeps the order of the rows that it is given, and does so alike on every replica. */
+    /**
+     * Whether all columns must be added as sort keys. They need not be if there is no FROM, or if the rows inherit an
+     * order from a subquery, which H2 keeps alike on every replica.
+     */
     private boolean needsEveryColumn() {
         boolean inherits = expressions.corrected && scope.inheritsOrder(body);
         return (!inherits || (isDistinct() && !query.order().isEmpty()))
@@ -85,8 +89,8 @@ final class Ordering {
     }
 
     /**
-     * Whether rows that tie in every column are the same, as they are if those are constants, or stored columns without a
-     * zone. A further key would then only keep H2 from ending a scan of an index at the limit.
+     * Whether rows that tie in every column are identical, as they are if the columns are constants, or stored columns
+     * without a zone. A further key would then only keep H2 from ending an index scan at the limit.
      */
     private boolean tiesAreAlike() {
         if (!(body instanceof Body.Select select)) {
@@ -115,7 +119,10 @@ final class Ordering {
                         || value instanceof Expression.Parameter;
     }
 
-    /** For one row alone, H2 takes the first of the least. */
+    /**
+     * Whether H2 will use its randomized partial sort. For a limit of one row it does not, and takes the first of the
+     * smallest rows.
+     */
     private boolean sortsPartly(boolean limited) {
         return query.offset() != null
                 || (query.fetch() == null ? limited : !query.fetch().equals(new Expression.Word("1")));

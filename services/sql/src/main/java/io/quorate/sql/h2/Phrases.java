@@ -8,7 +8,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Spells the expressions that H2 takes as they stand. Its precedence is the parser's, so none needs parentheses. */
+/**
+ * Writes the expressions that H2 can be given just as they were parsed. H2 has the same operator precedence as the
+ * service's parser, so no parentheses are added.
+ */
 final class Phrases {
     private final Function<Expression, String> part;
 
@@ -19,7 +22,7 @@ final class Phrases {
         this.part = part;
     }
 
-    /** Gives null for an expression that needs more than spelling. */
+    /** Returns null for an expression that must be rewritten, which is left to {@link Translator}. */
     @Nullable
     String spell(Expression expression) {
         if (expression instanceof Expression.Row row) {
@@ -78,7 +81,8 @@ final class Phrases {
     }
 
     private String aggregate(Expression.Aggregate call) {
-        // The parser ends the order of a LISTAGG with its own values, which must not undo the order of its rows.
+        // The parser adds a LISTAGG's own values as its last sort key. That key is left out if the rows already have an
+        // order, which it would undo.
         List<SortKey> order =
                 rowsAreOrdered && !call.distinct() && !call.order().isEmpty()
                         ? call.order().subList(0, call.order().size() - 1)

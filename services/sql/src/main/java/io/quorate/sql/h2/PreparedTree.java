@@ -28,7 +28,10 @@ import org.h2.index.QueryExpressionIndex;
 import org.h2.table.TableFilter;
 import org.jspecify.annotations.Nullable;
 
-/** Goes through a statement that H2 has prepared. H2's own visitors show no query, so this follows the fields of its nodes. */
+/**
+ * Walks the tree of a statement that H2 has prepared. H2's own visitors do not reveal the queries in it, so this
+ * follows the fields of the nodes by reflection.
+ */
 final class PreparedTree {
     private static final List<Class<?>> NODES = List.of(
             Prepared.class,
@@ -39,7 +42,10 @@ final class PreparedTree {
             Window.class,
             QueryOrderBy.class);
 
-    /** The parts of changes, some of whose classes are not public. */
+    /**
+     * The package of H2's nodes for INSERT, UPDATE and the like. They are matched by package, because some are not
+     * public.
+     */
     private static final String CHANGES = SetClauseList.class.getPackageName();
 
     private static final Field PARTITION = Internals.field(Window.class, "partitionBy");
@@ -66,7 +72,7 @@ final class PreparedTree {
 
     private PreparedTree() {}
 
-    /** The nodes that a root leads to and that have not been seen yet, which it adds to those. */
+    /** Returns the nodes reachable from a root that are not yet in {@code seen}, and adds them to it. */
     static List<Object> nodes(Object root, Set<Object> seen) {
         List<Object> nodes = new ArrayList<>();
         Deque<Object> open = new ArrayDeque<>(List.of(root));

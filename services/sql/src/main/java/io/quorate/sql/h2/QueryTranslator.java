@@ -13,8 +13,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Writes queries in H2's SQL: with views and common table expressions in place, with a whole order wherever the order
- * shows, and with calls that charge for the rows which no {@link MeteredIndex} gives.
+ * Translates queries into H2's SQL. It writes views and common table expressions out in place, gives the rows a total
+ * order wherever their order is visible, and adds calls that charge for the rows which come from no index, such as
+ * those of a subquery's result.
  */
 final class QueryTranslator {
     /** H2 parses and plans a subquery in FROM again for each one around it. */
@@ -22,7 +23,10 @@ final class QueryTranslator {
 
     static final int MAX_SELECTS = 1000;
 
-    /** Parsing and planning the least query takes as long as so many characters do. */
+    /**
+     * Each SELECT is charged as this many characters of text, for the time that H2 takes to parse and plan even the
+     * smallest.
+     */
     private static final int SELECT_CHARS = 200;
 
     /** A row that is held until the result is complete costs memory as well as time. */
@@ -33,10 +37,13 @@ final class QueryTranslator {
     /** From this many tables on, H2 gives up planning after a time that grows with the cost of its best plan. */
     private static final int TIMED_JOIN = 6;
 
-    /** H2 tests the cheaper condition first. This one is never reached, and makes the one beside it come last. */
+    /**
+     * A condition that is never evaluated but looks expensive. H2 tests cheaper conditions first, so the condition that
+     * this is joined to by OR is tested last.
+     */
     private static final String COSTLY = "EXISTS (SELECT 1 FROM " + Token.quoted(Translator.ONE_ROW) + ")";
 
-    /** How often H2 may go through a query's rows. */
+    /** How often H2 may read a query's rows, which decides how they are charged for. */
     enum Use {
         ONCE,
         /** Once, unless it depends on the row outside. */
@@ -59,13 +66,17 @@ final class QueryTranslator {
         return SqlError.limit("the queries in a statement with its views written out", MAX_SELECTS);
     }
 
-    /** About how often H2 parses again what is written here, whether it names a table or not. */
+    /**
+     * About how many more times H2 will parse the text that is now being written, given the depth of subqueries in
+     * FROM.
+     */
     int reparses() {
         return derivedDepth == 0 ? 0 : 1 << (2 * (derivedDepth - 1));
     }
 
     /**
-     * A query whose rows go to the client, or into a table, in an order that their values fix.
+     * Writes a query whose rows go to the client or into a table, and so must come in an order that depends only on
+     * their values.
      *
      * @param limited whether H2 will be asked for only its first rows
      */
@@ -204,7 +215,10 @@ final class QueryTranslator {
         return call.append(") OR ").append(COSTLY).append(')').toString();
     }
 
-    /** H2's own RAND has the query run anew. A volatile function of ours would also keep keys from reaching indexes. */
+    /**
+     * Writes the call that charges for each row. H2's own RAND makes H2 run the query anew each time. A volatile
+     * function of the service would too, but would also keep outer conditions from reaching indexes.
+     */
     private static String step(int steps) {
         return Translator.builtin("step") + "(" + steps + ", RAND())";
     }
@@ -260,7 +274,10 @@ final class QueryTranslator {
         return bare ? sql + renamed : counted(sql, opaque, timed || derivedDepth > 0) + renamed;
     }
 
-    /** Whether an index finds one group. Any other aggregate is better computed once than for each row outside. */
+    /**
+     * Whether the query groups by an indexed column, so that H2 can compute a single group cheaply. Any other aggregate
+     * query is better computed once than for each outer row.
+     */
     private static boolean isGroupedByKey(Query query, Scope scope) {
         return !query.isCut()
                 && query.body() instanceof Body.Select select
@@ -289,10 +306,12 @@ final class QueryTranslator {
     }
 
     /**
-     * Charges for each row that is read from a result which H2 keeps.
+     * Wraps a subquery so that each row read from its cached result is charged for.
      *
-     * @param opaque whether H2 would test the reader's conditions on that result itself, uncharged; a limit stops it
-     * @param anchored whether to join a table to it, so that its planning is counted and never ends by the clock
+     * @param opaque whether to add a limit, which keeps H2 from testing the outer conditions directly on the cached
+     *     result, uncharged
+     * @param anchored whether to join a table to it, so that its planning is counted and is never ended by H2's
+     *     timer
      */
     private static String counted(String source, boolean opaque, boolean anchored) {
         return "(SELECT \"$\".* FROM " + source + " \"$\"" + (anchored ? ", " + Token.quoted(Translator.ONE_ROW) : "")

@@ -11,11 +11,12 @@ import io.quorate.sql.syntax.Expression;
 import java.util.List;
 
 /**
- * Keeps the decimal divisions of a statement cheap, or charges for them.
+ * Keeps the decimal divisions of a statement cheap, or else charges for them.
  *
- * <p>H2 takes the places of a quotient or an average from the declared types. A parameter, a NULL or a text declares none, so it
- * then computes 50,000 places, in as much time as reading 150,000 rows takes. A parameter or a NULL is therefore given a
- * type, which changes no digit of its value. A text cannot be, so every division in its statement is charged at that cost.
+ * <p>H2 takes the scale of a quotient or an average from the declared types of its operands. A parameter, a NULL or a
+ * text declares none, and H2 then computes 50,000 decimal places, which takes as long as reading 150,000 rows. A
+ * parameter or a NULL is therefore given a declared type, which changes no digit of its value. A text cannot be given
+ * one, so every division in its statement is charged at the full cost.
  */
 final class Quotients {
     /** The digits that {@link Guard#DECIMAL} declares on each side of the point. */
@@ -28,7 +29,10 @@ final class Quotients {
     private int divisions;
     private boolean undeclared;
 
-    /** @param declares false for a text whose meaning must stay that of release 1.0.0 */
+    /**
+     * @param declares whether it may add declared types; false for SQL that must keep the meaning it had in release
+     *     1.0.0
+     */
     Quotients(Guards guards, boolean declares) {
         this.guards = guards;
         this.declares = declares;
@@ -41,7 +45,7 @@ final class Quotients {
         return shapes.guards.quotients.steps();
     }
 
-    /** What the divisions cost once, beyond what their operands' shapes tell. */
+    /** The steps that one evaluation of the divisions costs, beyond those that follow from their operands' shapes. */
     long steps() {
         return undeclared ? divisions * LONGEST_STEPS : 0;
     }
@@ -50,7 +54,10 @@ final class Quotients {
         divisions++;
     }
 
-    /** Notes that H2 makes a decimal of this value, and gives the value as it then is. */
+    /**
+     * Notes that H2 will convert this value to a decimal, declares a type for it if it needs and can take one, and
+     * returns it with its new shape.
+     */
     Term asDecimal(Term term) {
         if (!term.shape().parameters().isEmpty() || (term.shape().declared() && term.kind() != Kind.TEXT)) {
             return term;
@@ -65,7 +72,7 @@ final class Quotients {
         return new Term(Shape.of(Kind.DECIMAL, 2 * DECLARED_DIGITS), term.sites(), false);
     }
 
-    /** Notes values of which one is the result. A text among decimals makes their common type the longest. */
+    /** Notes values that H2 converts to a common type. A text among decimals gives that type the greatest precision. */
     void unified(List<Term> terms, Shape common) {
         undeclared |= common.kind() == Kind.DECIMAL && terms.stream().anyMatch(term -> term.kind() == Kind.TEXT);
     }

@@ -23,13 +23,14 @@ import org.h2.table.TableFilter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts meters into the tree that H2 has prepared, wherever a row, a group or a computed value is kept until a result is complete.
- * They change no plan and no value.
+ * Installs meters in the tree that H2 has prepared for a statement, at each place where a row, a group or a computed
+ * value is kept until a result is complete. The meters are added after planning and pass every value through, so they
+ * change no plan and no result.
  */
 final class ResultMeters {
     private static final Field OWNER = Internals.field(DataAnalysisOperation.class, "select");
 
-    /** It is 0 while H2 prepares the tree again. */
+    /** This field of a prepared tree is 0 while H2 is preparing the statement again. */
     private static final Field SCHEMA_VERSION = Internals.field(Prepared.class, "modificationMetaId");
 
     private final HeldMemory memory;
@@ -46,8 +47,8 @@ final class ResultMeters {
     }
 
     /**
-     * Meters whatever of the session's running statement has no meter yet. H2 makes a new tree for each run of a statement with
-     * LIKE, which can be metered only once it is finished.
+     * Adds meters to whatever parts of the session's running statement have none yet. H2 builds a new tree for each run
+     * of a statement with LIKE, and a tree is left alone until it is finished.
      */
     void attach(SessionLocal session) {
         if (!(session.getCurrentCommand() instanceof CommandContainer command
@@ -74,7 +75,7 @@ final class ResultMeters {
         }
     }
 
-    /** The next parameter set of a batch begins with nothing held. */
+    /** Resets the counts, since the next parameter set of a batch begins with nothing held. */
     void forget() {
         meters.values().forEach(meter -> meter.tally.forget());
     }
@@ -102,7 +103,10 @@ final class ResultMeters {
         }
     }
 
-    /** Groups and windows keep the columns that are named in them, and so the long values of a subquery's earlier runs. */
+    /**
+     * Counts a reference to a column. Groups and windows keep the columns that they name, and with them the long values
+     * that a subquery computed in its earlier runs.
+     */
     private void meterReference(ExpressionColumn column) {
         TableFilter table = column.getTableFilter();
         if (table == null || table.getSelect() == null) {

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.h2.jdbc.JdbcResultSet;
 import org.jspecify.annotations.Nullable;
 
-/** Turns H2's results and their descriptions into the protocol's. */
+/** Converts H2's result rows, and its descriptions of columns and parameters, to those of the JDBC protocol. */
 final class Results {
     private static final Map<String, SqlType> TYPES =
             Stream.of(SqlType.values()).collect(Collectors.toUnmodifiableMap(SqlType::sqlName, type -> type));

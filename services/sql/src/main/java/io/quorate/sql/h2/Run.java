@@ -14,9 +14,18 @@ import java.util.function.Supplier;
 import org.h2.table.TableFilter;
 import org.jspecify.annotations.Nullable;
 
-/** The call that H2 is working on. Tables and functions find it by their thread, since H2 passes them nothing of ours. */
+/**
+ * One call into H2, with the session and the budget that it runs under. H2 passes nothing of the service's to tables
+ * and functions, so they find the current call through a thread-local variable.
+ *
+ * <p>Code that runs beneath H2 must throw through {@link #stop} or {@link #check}. H2 wraps the exceptions that pass
+ * through it and may swallow them, so the first reason is recorded here and thrown again when H2 returns.
+ */
 final class Run {
-    /** A bound on planning, which is kept apart because it is done once however often a statement runs. */
+    /**
+     * The most index costs that the planner may ask for. Planning has its own bound, because it is done once however
+     * often a statement runs.
+     */
     private static final long MAX_PLANNED_INDEXES = 20_000_000;
 
     /** H2 parses a subquery in FROM anew for each way of joining it, and so on for those within it. */
@@ -25,7 +34,10 @@ final class Run {
     private static final int PLANNED_TABLE_STEPS = 100;
     private static final int PLANNED_INDEXES_PER_STEP = 4;
 
-    /** H2 follows a cascade by recursion, and a stack would overflow at another depth on each replica. */
+    /**
+     * H2 follows a cascade by recursion. Without a limit, the stack would overflow at a different depth on each
+     * replica.
+     */
     private static final int MAX_CASCADE_DEPTH = 100;
 
     private static final ThreadLocal<@Nullable Run> CURRENT = new ThreadLocal<>();
@@ -41,7 +53,7 @@ final class Run {
     /** The steps for each row visited; 0 for the service's own work. */
     final int weight;
 
-    /** H2 must see its own indexes while it makes and drops them. */
+    /** Whether the call changes the schema. H2 must then see its own indexes, and not their metered wrappers. */
     final boolean defines;
 
     /** How far the transaction had grown the database before this call. */
@@ -50,7 +62,7 @@ final class Run {
     /** The heap of the new rows that an update has made, and has yet to hand to its table. */
     long pendingBytes;
 
-    /** How many rows have been given a place among those that they tie with. */
+    /** The counter behind {@link Builtins#arrival}. */
     long arrivals;
 
     final Allocations allocations;
@@ -111,7 +123,10 @@ final class Run {
         }
     }
 
-    /** Notes why the call must end, since H2 wraps an exception that passes through it, and may swallow it. */
+    /**
+     * Records why the call must end, unless an earlier reason is known, and returns the exception for the caller to
+     * throw.
+     */
     RuntimeException stop(RuntimeException reason) {
         if (stop == null) {
             stop = reason;
@@ -155,7 +170,7 @@ final class Run {
         }
     }
 
-    /** Runs something of ours beneath H2, so that what it throws ends the call. */
+    /** Runs code of the service's from within H2, so that any exception it throws ends the call. */
     <T extends @Nullable Object> T check(Supplier<T> work) {
         try {
             return work.get();
@@ -164,8 +179,10 @@ final class Run {
         }
     }
 
+    /** Charges for one index cost that H2's planner asks for, and refuses a statement that is too complex to plan. */
     void plan(@Nullable TableFilter table) {
-        // One without a query is a change's target, as in each of a foreign key's cascades.
+        // A table without a SELECT is the target of a change. Each cascade of a foreign key plans one, so those are not
+        // counted.
         if (table != null && table.getSelect() != null && plannedTables.add(table)) {
             spend(PLANNED_TABLE_STEPS);
         }

@@ -22,14 +22,18 @@ import org.h2.value.Value;
 import org.h2.value.ValueNull;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the rows and the groups that one SELECT keeps. */
+/**
+ * Counts the memory of the rows and groups that one SELECT keeps. It observes the SELECT's condition, which H2
+ * evaluates for each row, and its columns.
+ */
 final class SelectMeter {
     /** A row's entry in {@link #distinctRows}, without its columns. */
     private static final long DISTINCT_BYTES = 48;
 
     /**
-     * H2 counts a table's scanned rows from 0 in each run of the SELECT, and needs the count for nothing that matters here. The
-     * meter raises it to this, which no statement has the steps to reach, so a lower count shows a new run.
+     * Lets the meter notice that H2 has started the SELECT again. H2 resets a table's count of scanned rows in each
+     * run, and uses it for nothing that matters here. The meter raises the count to this value, which no statement has
+     * the steps to reach, so a lower count means a new run.
      */
     private static final int RUN_MARK = 1 << 30;
 
@@ -50,13 +54,13 @@ final class SelectMeter {
     /** Whether H2 reads the groups from an index, and so has only one at a time. */
     private final boolean groupsInOrder;
 
-    /** A row of the result, and what the window functions keep for it. */
+    /** The bytes of one row of the result, including what the window functions keep for it. */
     private long rowBytes;
 
-    /** A group's aggregates. */
+    /** The bytes of one group's aggregates. */
     private long aggregateBytes;
 
-    /** A group, or a row of a window, has a slot for each place that names one of its columns. */
+    /** The bytes of the slots that a group, or a row of a window, has for each reference to one of its columns. */
     private long referenceBytes;
 
     private int groups;
@@ -70,7 +74,7 @@ final class SelectMeter {
 
     private final Value[] row;
 
-    /** H2's own set of the rows is out of reach until the result is complete. */
+    /** The distinct rows so far. H2's own set cannot be reached until the result is complete. */
     private final Set<Value[]> distinctRows;
 
     SelectMeter(Select select, HeldMemory memory) {
@@ -119,7 +123,7 @@ final class SelectMeter {
         }
     }
 
-    /** The expression with a meter that charges the present run. */
+    /** Wraps an expression in a meter that first checks whether a new run of the SELECT has begun. */
     Expression metered(Expression expression, Consumer<Value> meter) {
         return new Metered(expression, value -> {
             noticeRestart();
@@ -132,12 +136,15 @@ final class SelectMeter {
         tally.hold(bytes);
     }
 
-    /** A group is counted only at the row after its first. */
+    /**
+     * An upper bound on the number of groups. A new group is noticed only at the row after its first, hence the extra
+     * one.
+     */
     long mostGroups() {
         return keys.length == 0 ? 1 : groups + 1L;
     }
 
-    /** What an aggregate has for the present group. */
+    /** The state that an aggregate has for the current group. */
     @Nullable
     Object stateOf(DataAnalysisOperation function) {
         return Internals.get(GROUP_DATA, select) instanceof SelectGroups data
@@ -160,7 +167,10 @@ final class SelectMeter {
         pendingBytes = 0;
     }
 
-    /** H2 makes the parts of a UNION and the query of an IN distinct only when it runs them. */
+    /**
+     * Counts one value of an ungrouped row, and the row itself at its last column. DISTINCT is looked up each time,
+     * because H2 sets it on the parts of a UNION and the query of an IN only when it runs them.
+     */
     private void onPlainColumn(int place, Value value, boolean shared) {
         row[place] = value;
         pendingBytes += shared ? 0 : KeptValues.bytesOf(value);

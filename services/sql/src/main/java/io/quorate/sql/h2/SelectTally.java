@@ -1,8 +1,9 @@
 package io.quorate.sql.h2;
 
 /**
- * The memory that one SELECT is charged with. H2 runs a subquery again for each row outside, and keeps the result of an earlier run
- * only while something reads it.
+ * Adds up the memory that one SELECT is charged with over all its runs. H2 runs a subquery again for each outer row,
+ * and keeps the result of an earlier run only while something reads it, so most of an earlier run's memory is given
+ * back.
  */
 final class SelectTally {
     private final HeldMemory memory;
@@ -17,12 +18,15 @@ final class SelectTally {
         this.memory = memory;
     }
 
-    /** One more place in a FROM reads the SELECT, and may be amid a result of its own when another runs it. */
+    /**
+     * Notes one more entry in a FROM that reads this SELECT. Each may still hold an earlier result while another runs
+     * it again.
+     */
     void addReader() {
         readers++;
     }
 
-    /** Something gathers the rows of all its runs, as a recursion does. */
+    /** Notes that the rows of all runs stay in memory, as they do in a recursion. */
     void keepEveryRun() {
         keepsEveryRun = true;
     }
@@ -37,7 +41,10 @@ final class SelectTally {
         memory.giveBack(bytes);
     }
 
-    /** Even without a reader, H2 has the last result in its cache until the next is complete. */
+    /**
+     * Gives back what earlier runs no longer hold. At least one run stays counted, since H2 caches the last result
+     * until the next is complete.
+     */
     void onRestart() {
         long all = earlierRunsBytes + runBytes;
         largestRunBytes = Math.max(largestRunBytes, runBytes);
@@ -46,7 +53,7 @@ final class SelectTally {
         memory.giveBack(all - earlierRunsBytes);
     }
 
-    /** For when the statement's memory has been released as a whole. */
+    /** Resets the counts after the statement's memory has been released as a whole. */
     void forget() {
         runBytes = 0;
         largestRunBytes = 0;

@@ -11,23 +11,27 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * As much of a value's type as decides what H2 would convert it to, and what working on it costs.
+ * A simplified type: as much as is needed to know what H2 would convert a value to, and what working on it costs.
  *
- * @param size at most so many characters, bytes or digits
- * @param parameters those whose values are not known, and whose type this value would have
- * @param declared whether H2 knows its type beforehand, as it does not for a parameter or a bare NULL
+ * @param size the most characters, bytes or digits that the value can have
+ * @param parameters the parameters of unknown value from which this value would take its type
+ * @param declared whether H2 knows the type when it prepares the statement, as it does not for a parameter or a
+ *     bare NULL
  */
 record Shape(Kind kind, int size, Set<Integer> parameters, boolean declared) {
-    /** Work on a value up to this size is part of the step that a row costs. */
+    /** Work on a value up to this size is covered by the step that its row costs. */
     static final int SMALL = 1024;
 
-    /** The longest value in a key or an index, so that comparing those needs no charge that would hide the index. */
+    /**
+     * The longest value allowed in a key or an index. Comparing such values is not charged, since a charging call
+     * around a column would keep H2 from using its index.
+     */
     static final int KEY = 8192;
 
     static final int ANY_SIZE = DataType.MAX_LENGTH;
     static final Shape NONE = of(Kind.NONE);
 
-    /** Where two meet, H2 converts to the later. */
+    /** The kinds of value. Where two meet, H2 converts both to the one that is listed later. */
     enum Kind {
         NONE,
         TEXT,
@@ -131,7 +135,7 @@ record Shape(Kind kind, int size, Set<Integer> parameters, boolean declared) {
         return value == null ? NONE : of(value instanceof Boolean ? Kind.BOOLEAN : Kind.OTHER);
     }
 
-    /** Whether what was written for this shape also does for the other. */
+    /** Whether SQL that was translated for this shape is also right for the other. */
     boolean covers(Shape other) {
         return other.kind == Kind.NONE || (kind == other.kind && size >= other.size);
     }

@@ -27,15 +27,20 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Goes through a statement before it is written, to find the shapes of its values and the guards that they need. */
+/**
+ * Analyses a whole statement before it is translated, to find the {@link Shape} of each value and the {@link Guards}
+ * that the values need. It handles queries and changes, and leaves expressions to {@link ExpressionShapes}.
+ */
 final class StatementShapes {
     final Guards guards;
     final Operations operations;
 
-    /** Empty if their values are not known. */
+    /** The shapes of the parameters, or an empty list if their values are not known. */
     final List<Shape> parameters;
 
-    /** A view or a common table expression is gone through once, however often it is named. */
+    /**
+     * The shapes found so far, so that a view or a common table expression is analysed once however often it is named.
+     */
     final IdentityHashMap<Expression, Shape> known = new IdentityHashMap<>();
 
     private final IdentityHashMap<Body, List<Term>> bodies = new IdentityHashMap<>();
@@ -54,7 +59,9 @@ final class StatementShapes {
         this.parameters = parameters;
     }
 
-    /** H2 refuses rows of different widths. */
+    /**
+     * Turns rows into columns. Extra values in a longer row are ignored, since H2 will refuse rows of different widths.
+     */
     static List<List<Term>> byColumn(List<List<Term>> rows) {
         return IntStream.range(0, rows.stream().mapToInt(List::size).min().orElse(0))
                 .mapToObj(i -> rows.stream().map(row -> row.get(i)).toList())
@@ -70,7 +77,7 @@ final class StatementShapes {
         }
     }
 
-    /** A formula of a table, whose value becomes one of this kind. */
+    /** Analyses a default, a generated column or a check, whose value will be converted to the target kind. */
     void formula(Formula formula, Table table, Kind target, Scope scope) {
         Frame frame = new Frame(null);
         frame.add(table.name(), columnsOf(table));
@@ -129,7 +136,7 @@ final class StatementShapes {
         if (change instanceof Statement.Insert insert) {
             assign(table, insert.columns(), insert.rows(), scope, frame, guards::expect);
         } else if (change instanceof Statement.Upsert upsert) {
-            // Its keys are compared before the table sees them.
+            // MERGE compares its keys before the table can guard their conversion.
             assign(table, upsert.columns(), upsert.rows(), scope, frame, guards::convert);
         } else if (change instanceof Statement.Update update) {
             frame.add(update.alias(), columnsOf(table));
@@ -280,7 +287,7 @@ final class StatementShapes {
         }
     }
 
-    /** Goes through the conditions, and says whether any join is by the names of columns. */
+    /** Analyses the ON conditions, and returns whether any join is NATURAL or has USING. */
     private static boolean joins(Source source, ExpressionShapes expressions) {
         if (!(source instanceof Source.Join join)) {
             return false;
@@ -313,7 +320,10 @@ final class StatementShapes {
         return columns;
     }
 
-    /** The first part fixes the kinds that the second is written for. */
+    /**
+     * The shapes of a recursive query's columns. Its recursive part is guarded for the kinds that its first part gives,
+     * so a change of kind that would need other guards is refused.
+     */
     private List<Shape> recursion(Scope.Recursive recursive) {
         Query query = recursive.query();
         if (!(query.body() instanceof Body.Combination both)) {

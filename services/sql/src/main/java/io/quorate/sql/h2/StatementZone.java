@@ -8,10 +8,11 @@ import org.h2.util.DateTimeUtils;
 import org.h2.util.TimeZoneProvider;
 
 /**
- * A session's time zone, which is that of the statement that it runs.
+ * Gives H2 the time zone of the statement that is running, in place of this JVM's.
  *
- * <p>H2 reads this replica's clock to give a TIME a date or a zone, in conversions that no parser
- * can see. It asks the zone for an offset whenever it does, which is the one place at which to stop it.
+ * <p>It also keeps H2 from reading this replica's clock. H2 does that to give a TIME a date or a zone, in implicit
+ * conversions that the parser cannot see. It always asks the zone for an offset at that point, so the statement is
+ * refused there.
  */
 final class StatementZone extends TimeZoneProvider {
     private static final StackWalker STACK = StackWalker.getInstance();

@@ -10,9 +10,15 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
-/** Counts the rows, for the quota and for the memory budget. What is committed is the same on every replica. */
+/**
+ * Counts the bytes of the stored rows, for the quota and for the memory budget. The counts of committed rows are the
+ * same on every replica, so all replicas refuse the same statements.
+ */
 final class Storage {
-    /** A transaction that has written more than the first waits while the others together hold more than the second. */
+    /**
+     * A transaction that has written more than this waits while the other open transactions together hold more than
+     * {@link #UNCOMMITTED_BYTES}.
+     */
     private static final long SMALL_BYTES = 1L << 20;
 
     private static final long UNCOMMITTED_BYTES = 256L << 20;
@@ -34,7 +40,10 @@ final class Storage {
 
     final Memory memory = new Memory();
 
-    /** H2 compares tables by their number, which a dropped one loses. */
+    /**
+     * The committed size of each table. It is keyed by identity, because H2 compares tables by an id that a dropped
+     * table loses.
+     */
     private final IdentityHashMap<OrderedTable, Size> tables = new IdentityHashMap<>();
 
     private final List<Account> accounts = new ArrayList<>();
@@ -64,7 +73,7 @@ final class Storage {
         addCommitted(Objects.requireNonNullElse(tables.remove(table), Size.NONE).negated());
     }
 
-    /** Refuses to let the committed rows count for so much more, unless that fits. */
+    /** Throws unless the committed rows can grow by this much within the quota and the memory budget. */
     void requireRoom(Size growth) {
         if (growth.bytes() > 0 && committed + growth.bytes() > quota) {
             throw SqlError.atQuota(quota);
@@ -74,7 +83,7 @@ final class Storage {
         }
     }
 
-    /** A table's rows count for so much more, now that it has other columns or indexes. */
+    /** Adds to a table's committed size after its columns or indexes have changed. */
     void grow(OrderedTable table, Size growth) {
         tables.merge(table, growth, Size::plus);
         addCommitted(growth);
@@ -110,7 +119,8 @@ final class Storage {
         }
 
         /**
-         * A statement that has so far only shrunk the rows may go on, whatever the quota.
+         * Throws unless these new rows fit. A statement that has not grown the database on balance may go on even above
+         * the quota.
          *
          * @param largestRow the heap of the largest of these rows
          */
@@ -133,7 +143,7 @@ final class Storage {
             memory.requireRoomToHold(written() + moreBytes);
         }
 
-        /** The size of a row that is removed is negative. */
+        /** Records rows that were added or, with a negative size, removed. */
         void note(OrderedTable table, Size size) {
             if (size.bytes() != 0) {
                 changes.add(new Change(table, size));
@@ -163,7 +173,7 @@ final class Storage {
 
         void rollBack() {
             forgetFrom(0);
-            // Sessions are used again, and a list keeps the room that its longest transaction needed.
+            // Sessions are reused, and a cleared list would keep the capacity that its longest transaction needed.
             changes = new ArrayList<>();
         }
 

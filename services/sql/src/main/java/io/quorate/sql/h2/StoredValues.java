@@ -13,7 +13,10 @@ import org.h2.value.ValueDate;
 import org.h2.value.ValueTimestamp;
 import org.h2.value.ValueTimestampTimeZone;
 
-/** Measures rows, and keeps out of tables those that H2 can hold but a dump would change or could not carry. */
+/**
+ * Measures the rows of one table for the quota and the memory budget. It also refuses rows that H2 could hold but that
+ * a dump would alter or could not carry, since a replica restored from that dump would differ from the rest.
+ */
 final class StoredValues {
     private static final int MAX_YEAR = 999_999;
     private static final int MAX_ROW_BYTES = 32 << 20;
@@ -45,7 +48,10 @@ final class StoredValues {
         }
     }
 
-    /** Returns the row's characters and bytes, having looked at no more than a row may have. */
+    /**
+     * Refuses a row that breaks a limit, and otherwise returns its length in characters and bytes. It stops as soon as
+     * the row is too long, which bounds its own work.
+     */
     long check(Row row, Column[] columns) {
         long length = 0;
         for (int i = 0; i < row.getColumnCount(); i++) {
@@ -68,14 +74,17 @@ final class StoredValues {
         return length;
     }
 
-    /** How much more so many rows count for than they did by an earlier measure, if their new columns are NULL. */
+    /**
+     * How much this many rows have grown since the table had the earlier definition, given that their new columns are
+     * NULL.
+     */
     Storage.Size growthSince(StoredValues earlier, long rows) {
         long quotaBytes =
                 (long) (entries - earlier.entries) * ENTRY_BYTES + (long) (width - earlier.width) * VALUE_BYTES;
         return new Storage.Size(rows * quotaBytes, rows * (rowHeapBytes - earlier.rowHeapBytes));
     }
 
-    /** Rows that share a value each count it, since a restore parts them. */
+    /** A value that several rows share is counted in each, since a restore gives each row its own copy. */
     Storage.Size sizeOf(Row row) {
         return new Storage.Size(quotaBytes(row), heapBytes(row));
     }

@@ -23,7 +23,7 @@ final class TransactionSlots {
 
     private TransactionSlots() {}
 
-    /** For a new database, before another thread uses it. Transactions are numbered from 1. */
+    /** Call it on a new database, before another thread uses it. H2 numbers transactions from 1. */
     static void enlarge(SessionLocal session) {
         TransactionStore store = session.getDatabase().getStore().getTransactionStore();
         MVMap<?, ?>[] logs = (MVMap<?, ?>[]) Objects.requireNonNull(Internals.get(LOGS, store));

@@ -12,9 +12,15 @@ import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes statements in H2's SQL, and remembers the recent ones. No outcome depends on what is remembered. Thread-safe. */
+/**
+ * Translates statements into H2's SQL, and caches the recent translations. A cached one is charged exactly like a new
+ * one, so no outcome depends on what this replica has cached. It is thread-safe.
+ */
 final class Translations {
-    /** The service parses a longer text anew each time, so its tree never comes again. */
+    /**
+     * Longer statements are not cached. The service parses them anew each time, so their trees would never be looked up
+     * again.
+     */
     private static final int KEPT_CHARS = 4096;
 
     private static final long SHAPE_BYTES = 64;
@@ -27,7 +33,9 @@ final class Translations {
     record Translation(
             String sql, long preparingSteps, long preparingBytes, int weight, int operations, BitSet zoned) {}
 
-    /** The service hands the same tree over for the same text, so a tree is compared by identity. */
+    /**
+     * Compares parse trees by identity, which is enough because the service reuses the tree of a text that it has seen.
+     */
     private record Key(Parsed parsed, List<Shape> shapes, boolean limited, boolean corrected, boolean utc) {
         @Override
         @SuppressWarnings("ReferenceEquality")

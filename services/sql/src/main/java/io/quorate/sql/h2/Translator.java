@@ -20,14 +20,23 @@ import java.util.StringJoiner;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one statement's expressions in H2's SQL, and keeps count of its size. */
+/**
+ * Translates the expressions of one statement into H2's SQL, wrapped in the guards that {@link StatementShapes} found.
+ * It also counts the statement's characters and operations, from which the cost of preparing it and of each row
+ * follows.
+ *
+ * <p>The length of the SQL is charged in steps, so changing what is written can change how an existing log replays.
+ */
 final class Translator {
     /** The name of a table with one row, which the engine creates for translated statements to use. */
     static final String ONE_ROW = "$one";
 
     static final int MAX_DEPTH = 200;
 
-    /** The admitted functions that are here, under their names in lower case. */
+    /**
+     * The SQL functions that {@code DeterministicFunctions} replaces, each by a method with the same name in lower
+     * case.
+     */
     private static final Set<String> REPLACED = Set.of(
             "RAND", "UPPER", "LOWER", "CONCAT", "REPLACE", "REPEAT", "LPAD", "RPAD", "LOCATE", "POWER", "EXP", "LN",
             "LOG10", "SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN", "ATAN2");
@@ -38,9 +47,10 @@ final class Translator {
     private static final int OPERATIONS_PER_STEP = 64;
     private static final int CONSTANTS_PER_STEP = 512;
 
-    /** The columns named so far, and how many parts so far may differ from one evaluation to the next. */
+    /** The columns named so far. */
     final List<Expression.ColumnName> named = new ArrayList<>();
 
+    /** How many of the parts written so far may give another value at each evaluation. */
     int volatileParts;
 
     /** Whether the rows of the SELECT that is being written come in an order that the statement has asked for. */
@@ -63,7 +73,7 @@ final class Translator {
     private int extraWeight;
     private boolean dependsOnValues;
 
-    /** A stored text is one that H2 will keep in its schema. */
+    /** @param stored whether H2 will keep the SQL in its schema, as a default, a generated column or a check */
     Translator(
             Schema schema,
             List<@Nullable Object> parameters,
@@ -77,12 +87,12 @@ final class Translator {
         this.stored = stored;
     }
 
-    /** The name of one of the {@code DeterministicFunctions}. No client can write it. */
+    /** The SQL name of a method of {@code DeterministicFunctions}. No client can write such a name. */
     static String builtin(String method) {
         return Token.quoted("$" + method);
     }
 
-    /** Large objects are plain strings to H2, so that they can be ordered. */
+    /** A type as H2 is given it. Large objects become plain strings, so that they can be sorted. */
     static String type(DataType type) {
         return switch (type.type()) {
             case CLOB -> "VARCHAR(" + type.size() + ")";
@@ -163,7 +173,10 @@ final class Translator {
         });
     }
 
-    /** Views make a statement deeper than its parser saw, and a chain of operators is as deep as it is long. */
+    /**
+     * Writes a nested part, and limits the depth so that no replica's stack overflows. The parser's own limit is not
+     * enough: views add depth, and a chain of operators is as deep as it is long.
+     */
     String deeper(Supplier<String> part) {
         if (++depth > MAX_DEPTH) {
             throw tooDeep();
@@ -289,7 +302,10 @@ final class Translator {
         return type.isText() ? builtin("text") + "(" + sql + ")" : sql;
     }
 
-    /** Spelt out, since H2 mixes up a row's columns in an index, and takes a row with one NULL for wholly unknown. */
+    /**
+     * Writes an IN on rows as ANDs and ORs. H2's own version mixes up a row's columns in an index, and treats a row
+     * with one NULL as wholly unknown.
+     */
     private String rowIn(Expression.RowIn in, Scope scope) {
         List<Expression> own = in.row().values();
         List<Expression> firsts = new ArrayList<>();
@@ -306,12 +322,15 @@ final class Translator {
             any.add(all.toString());
             firsts.add(row.values().get(0));
         }
-        // This says nothing more, but lets an index be used.
+        // The test of the first column is redundant, but lets H2 use an index.
         return "(" + write(own.get(0), scope) + ") IN (" + list(firsts, scope) + ") AND " + any;
     }
 
-    /** H2's own LIKE can use an index, but backtracks without bound, so it gets only a plain prefix, and a literal
-     * without wildcards. That one it takes for an equality, in which the padding of a CHAR does not count. */
+    /**
+     * Writes LIKE. H2's own can use an index, but backtracks without bound, so it is used only for a plain prefix, or
+     * for a literal without wildcards. H2 treats the latter as an equality, in which the padding of a CHAR does not
+     * count.
+     */
     private String like(Expression.Like like, Scope scope) {
         String value = write(like.value(), scope);
         String pattern = write(like.pattern(), scope);

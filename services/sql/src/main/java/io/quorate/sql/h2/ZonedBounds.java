@@ -13,11 +13,11 @@ import org.h2.value.ValueTimestampTimeZone;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps instants out of the search of an index on clock times.
+ * Corrects a search for an instant (a TIMESTAMP WITH TIME ZONE) in an index on local dates or timestamps.
  *
- * <p>Where the clocks skip an hour, a later clock time can be an earlier instant, so the index is not sorted by instants. What a
- * search finds then depends on where H2's last search ended, which differs between replicas. So the search gets a clock time
- * that leaves out no row, and H2 still tests each row against the instant.
+ * <p>Where the clocks skip an hour, a later local time can be an earlier instant, so the index is not sorted by
+ * instants. What a search finds would then depend on where H2's last search ended, which differs between replicas. The
+ * search is given a local time instead, chosen to include every match, and H2 still tests each row against the instant.
  */
 final class ZonedBounds {
     /** No real zone changes twice in this time, and no offset is as large. */
@@ -47,7 +47,10 @@ final class ZonedBounds {
         return plain == null ? bound : plain;
     }
 
-    /** The earliest or the latest clock time that can stand for an instant. Null, for one past H2's years, is no bound. */
+    /**
+     * The earliest or the latest local time that can equal an instant. It is null, meaning no bound, outside H2's range
+     * of years.
+     */
     private static @Nullable Value clockTime(ValueTimestampTimeZone instant, boolean earliest, Zone zone) {
         long second = DateTimeUtils.getEpochSeconds(
                 instant.getDateValue(), instant.getTimeNanos(), instant.getTimeZoneOffsetSeconds());

@@ -15,13 +15,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a LEFT JOIN that keeps only the rows without a partner, where no index finds the partners. As a join it would be
- * charged for every pair of rows, and as NOT EXISTS it takes one pass over each table.
+ * Rewrites a LEFT JOIN that keeps only the rows without a match (an anti-join) as NOT EXISTS, where no index could find
+ * the matches. As a join it would be charged for every pair of rows, whereas NOT EXISTS takes one pass over each table.
  */
 final class AntiJoins {
     private AntiJoins() {}
 
-    /** The same SELECT, written with NOT EXISTS if it ends in such a join. */
+    /** Returns the SELECT with NOT EXISTS if its last join is such a join, and otherwise unchanged. */
     static Body.Select rewritten(Body.Select select, Scope scope) {
         if (select.from().size() != 1
                 || select.where() == null
@@ -54,10 +54,12 @@ final class AntiJoins {
             return select;
         }
         List<String> others = scope.columns(join.left());
-        // In a subquery, a name that both sides have would mean the right's column and be no error.
+        // An unqualified name that both sides have is an error in a join, but in a subquery it would silently mean the
+        // right side's column.
         Set<String> shared = new HashSet<>(others);
         shared.retainAll(table.columns());
-        // A row of NULLs has no primary key, so no other column would follow from it in GROUP BY.
+        // The right table is replaced by a row of NULLs. That has no primary key, so grouping by the key would no
+        // longer allow its other columns.
         boolean mayGroupByKey = table.primaryKey().isPresent()
                 && !select.groups().stream().allMatch(key -> isOthersColumn(key, others, right));
         if (mayName(join.on(), shared) || mayGroupByKey) {
@@ -88,7 +90,7 @@ final class AntiJoins {
                         : !source.alias().equals(name.table()));
     }
 
-    /** Whether an expression may have one of these names without a table before it. */
+    /** Whether an expression may use one of these column names without a qualifier. */
     private static boolean mayName(Expression expression, Set<String> names) {
         if (expression instanceof Expression.ColumnName name) {
             return name.table() == null && names.contains(name.name());
@@ -98,7 +100,7 @@ final class AntiJoins {
                 .orElse(!names.isEmpty());
     }
 
-    /** The parts of the expressions that are usual in the condition of a join, and nothing for the rest. */
+    /** The operands of the kinds of expression that are usual in a join condition. It is empty for any other kind. */
     private static Optional<List<Expression>> operands(Expression expression) {
         if (expression instanceof Expression.Comparison test) {
             return Optional.of(List.of(test.left(), test.right()));
@@ -146,7 +148,7 @@ final class AntiJoins {
                 : Stream.of(condition);
     }
 
-    /** The column that an expression is, if it names the table too. */
+    /** The field of this table that an expression names, if it is a qualified column name. */
     private static Optional<Field> field(Expression value, Source.Named source, Table table) {
         return value instanceof Expression.ColumnName name && source.alias().equals(name.table())
                 ? table.find(name.name())

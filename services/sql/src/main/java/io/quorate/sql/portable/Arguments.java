@@ -4,7 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The parameters of one run: their types, on which alone most translations depend, and their values for an engine. */
+/**
+ * The parameter values of one run of a statement. Most plans depend only on the types, and so can be reused with other
+ * values.
+ *
+ * @param held the values as an engine is given them
+ */
 public record Arguments(List<Type> types, List<@Nullable Object> held) {
     public static Arguments of(List<@Nullable Object> parameters) {
         List<Type> types = new ArrayList<>(parameters.size());

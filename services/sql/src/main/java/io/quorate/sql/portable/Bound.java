@@ -2,40 +2,56 @@ package io.quorate.sql.portable;
 
 import java.util.List;
 
-/** The most rows that a query can give, the steps that it is charged before it runs, and the heap that an engine may need. */
+/**
+ * The worst case of a query, worked out before it runs. Engines choose different plans, so their real work cannot be
+ * counted alike. Every replica computes this bound from the same table sizes, and so charges or refuses the query
+ * alike.
+ *
+ * @param rows the most rows that the query can return
+ * @param steps the steps that it is charged
+ * @param bytes the heap that an engine in this process may need for it
+ */
 public record Bound(double rows, double steps, double bytes) {
-    /** What all replicas know alike of a table as one transaction sees it. */
+    /**
+     * The facts about the tables from which a bound is computed, as one transaction sees them. Those that decide a
+     * charge or a refusal are the same on every replica.
+     */
     public interface Sizes {
         double rows(String table);
 
         double bytesPerRow(String table);
 
-        /** At least the most rows that are equal in these columns. */
+        /** An upper bound on the number of rows that have the same values in these columns. */
         double matches(String table, List<String> columns);
 
-        /** At least the length of a column's longest value. */
+        /** An upper bound on the length of a column's values. */
         double longest(String table, String column);
 
-        /** A figure, which is worked out only once however many others rest on it. */
+        /** Computes a figure and remembers it, so that it is computed only once however many others depend on it. */
         double once(Figure figure);
 
         /** Whether the rows that a query holds are to be counted, because their worst case does not fit in memory. */
         boolean countsRows();
 
-        /** The one number that a query gives. It is charged, and refused, by its own bound. */
+        /** Runs a query that returns one number. That query is itself charged, or refused, by the given bound. */
         double count(Question query, Bound bound);
 
-        /** Whether the bound is to tell how long the query may take, and so makes no allowance for a lookup. */
+        /**
+         * Whether the bound is wanted as an estimate of running time, in which case an index lookup gets no discount.
+         */
         boolean judgesTime();
 
-        /** Whether a brief query has a row. It costs no steps. */
+        /**
+         * Runs a query that is known to be brief or already paid for, and returns whether it has a row. It costs no
+         * steps.
+         */
         boolean hasRow(Question query);
 
         /** Whether some replica may keep the tables in its heap. */
         boolean areInHeap();
     }
 
-    /** A number that follows from the sizes. */
+    /** A number that is computed from the sizes of the tables when the statement runs. */
     public interface Figure {
         double of(Sizes sizes);
     }

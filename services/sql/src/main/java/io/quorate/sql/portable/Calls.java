@@ -14,7 +14,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the meaning of an operator or a function, or refuses it. */
+/**
+ * Translates operators and function calls, and refuses those that the dialect lacks. It leaves the details of
+ * arithmetic to {@link Numbers} and those of text to {@link Texts}.
+ */
 final class Calls {
     private static final Set<String> DATE_FIELDS = Set.of("YEAR", "QUARTER", "MONTH", "DAY");
     private static final Set<String> TIME_FIELDS = Set.of("HOUR", "MINUTE", "SECOND");
@@ -29,7 +32,10 @@ final class Calls {
         this.texts = new Texts(compilation);
     }
 
-    /** How often an engine works out an expression on rows is up to its plan. */
+    /**
+     * Refuses a random number or a sequence value in an expression that is evaluated for each row. How often an engine
+     * evaluates such an expression depends on its plan.
+     */
     static void requireSingle(String draw, Frame frame) {
         if (!frame.isSingle()) {
             throw Refusal.of(draw + " in an expression on rows", "it can be a whole value of INSERT or SET");
@@ -48,7 +54,7 @@ final class Calls {
             return arithmetic(left, sum.operator(), terms.of(sum.right(), frame), sum.right(), parametersBefore);
         }
         if (expression instanceof Expression.Prefixed sign) {
-            // The least BIGINT is one only together with its sign.
+            // Without its sign, the smallest BIGINT is too large for a BIGINT, so the two are read together.
             return compilation.isCorrected()
                             && sign.operator().equals("-")
                             && sign.value().equals(BEYOND_BIGINT)
@@ -197,7 +203,8 @@ final class Calls {
         if (compilation.isOutsideUtc()
                 && given.stream().allMatch(term -> term.constant() != null)
                 && given.stream().anyMatch(term -> term.type().family() == Type.Family.TIMESTAMP)) {
-            // As a constant it is moved to the zone of a column that it meets, which can then use its index.
+            // As a constant, the result can be converted to the zone of a column that it is compared with, and that
+            // column's index can still be used.
             List<Term> alike = compilation.coercion.alike("COALESCE", given);
             return compilation.converted(
                     alike.stream().map(Term::type).reduce(Type.NULL, Type::or),
@@ -208,7 +215,8 @@ final class Calls {
                             .orElse(null));
         }
         List<Term> all = compilation.coercion.alternatives("COALESCE", given, given.get(0));
-        // HSQLDB nests a longer one, and doubles its work with each argument.
+        // HSQLDB nests a COALESCE of more than two arguments, and doubles its work with each, so that is written as a
+        // CASE.
         String sql = all.size() == 2
                 ? "COALESCE(" + all.get(0).sql() + ", " + all.get(1).sql() + ")"
                 : "CASE "
@@ -218,7 +226,10 @@ final class Calls {
         return Term.cast(sql, all.get(0).type()).within(all);
     }
 
-    /** The result keeps the type of the first, where the comparison would change how it shows. */
+    /**
+     * Translates NULLIF. The result keeps the type of the first argument wherever the common type would change how it
+     * is shown.
+     */
     private Term nullIf(List<Term> given) {
         SqlType own = given.get(0).type().name();
         boolean widened = compilation.isCorrected()
@@ -243,7 +254,10 @@ final class Calls {
                 .within(both);
     }
 
-    /** As in PostgreSQL, NULLIF makes a column of text as much a CHAR as what it is compared with. */
+    /**
+     * The type of a NULLIF. As in PostgreSQL, a VARCHAR column that is compared with a CHAR ignores trailing spaces
+     * from then on.
+     */
     private static Type typeBeside(Term first, Term second) {
         Type own = first.type();
         return first.isColumn()
@@ -253,7 +267,10 @@ final class Calls {
                 : own;
     }
 
-    /** NULL if any is, which engines do not agree on. */
+    /**
+     * Translates GREATEST or LEAST as a CASE, which is NULL if any argument is. The engines' own functions disagree
+     * about NULL.
+     */
     private Term extreme(String name, List<Term> given) {
         if (given.size() > MAX_EXTREMES) {
             throw SqlError.limit("the arguments of " + name, MAX_EXTREMES);
@@ -294,6 +311,7 @@ final class Calls {
         return Term.cast(field.equals("SECOND") ? "FLOOR(" + sql + ")" : sql, new Type(SqlType.INTEGER, 4, 0));
     }
 
+    /** Adds an amount of time to a constant date or timestamp. The service computes the result itself. */
     private Term moved(Term time, Term amount, String field) {
         Type.Family family = time.type().family();
         if (time.constant() == null || (family != Type.Family.DATE && family != Type.Family.TIMESTAMP)) {
@@ -309,7 +327,10 @@ final class Calls {
                 type, value == null || count == null ? null : Times.plus(type.declared(), value, count, field));
     }
 
-    /** An integer that must be known beforehand, or null for NULL, which release 1.0.0 took for 0. */
+    /**
+     * The value of an integer argument that must be known before the statement runs. It is null for NULL, which release
+     * 1.0.0 treated as 0.
+     */
     static @Nullable Long whole(Compilation compilation, Term term, String what) {
         Constant constant = compilation.coercion.like(Type.BIGINT, term, what).constant();
         if (constant == null) {

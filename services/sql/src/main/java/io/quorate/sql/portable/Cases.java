@@ -5,7 +5,10 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Upper and lower case, by a fixed table: an engine's own follows its locale or its JDK. */
+/**
+ * Maps letters to upper and lower case by a fixed table. An engine's own UPPER and LOWER follow its locale or its JDK,
+ * and so would differ between replicas. Each engine is given functions that follow this table instead.
+ */
 public final class Cases {
     /** The letters that release 1.0.0 knew, by which its logs are replayed. */
     private static final String FIRST_CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÐÑÒÓÔÕÖØÙÚÛÜÝÞ"
@@ -20,7 +23,10 @@ public final class Cases {
         0x0041, 0x0233, 0x0250, 0x0293, 0x0386, 0x03CE, 0x0400, 0x04F9, 0x0531, 0x0586, 0x1E00, 0x1EF9, 0xFF21, 0xFF5A
     };
 
-    /** What a character is charged where an engine has a function for the table. Most take a quick way through it. */
+    /**
+     * The comparisons that one character is charged as. It is far below the table's length, since most characters take
+     * a fast path through an engine's function.
+     */
     private static final int COMPARISONS = 32;
 
     private static final int MOST_INLINED = 16;
@@ -39,7 +45,7 @@ public final class Cases {
         final String from;
         final String to;
 
-        /** By character, or 0 for one that stays. */
+        /** The replacement of each character, or 0 for one that stays as it is. */
         private final char[] replacements;
 
         Table(String from, String to) {
@@ -51,7 +57,10 @@ public final class Cases {
             }
         }
 
-        /** The letters of the ranges that become one other letter of the ranges. */
+        /**
+         * Builds the table from the letters of {@link #RANGES} that the change maps to exactly one other letter of
+         * those ranges.
+         */
         static Table of(UnaryOperator<String> change) {
             String known = IntStream.range(0, RANGES.length / 2)
                     .flatMap(range -> IntStream.rangeClosed(RANGES[2 * range], RANGES[2 * range + 1]))
@@ -69,7 +78,10 @@ public final class Cases {
             return new Table(from.toString(), to.toString());
         }
 
-        /** An engine finds a character that is listed first sooner than it learns that one is missing. */
+        /**
+         * Lists the common unchanged characters first. TRANSLATE searches the list in order, so it would otherwise
+         * search all of it for each of them.
+         */
         Table withCommonFirst() {
             String staying = COMMON.chars()
                     .filter(each -> from.indexOf(each) < 0)
@@ -100,18 +112,18 @@ public final class Cases {
         return up ? "\"$upper\"" : "\"$lower\"";
     }
 
-    /** The table in standard SQL, which goes through all of it for each character. */
+    /** Applies the table with the SQL function TRANSLATE, which searches it for each character. */
     public static String translation(String text, boolean up) {
         return (up ? LISTED_UP : LISTED_DOWN).sql(text);
     }
 
     /**
-     * A statement for an engine, with each call of the {@linkplain #function functions} written out as a {@linkplain #translation
-     * translation}. The table is long, so a statement with many calls keeps them all. To keep only some would break an expression
-     * that must be repeated in GROUP BY.
+     * Replaces each call of the {@linkplain #function functions} in a statement by its {@linkplain #translation
+     * translation}. The table is long, so a statement with many calls is returned unchanged. Replacing only some calls
+     * could break an expression that must be repeated exactly in GROUP BY.
      *
-     * <p>Such a statement has no user's text in it: values are parameters, and {@link Names} have only letters, digits and
-     * underscores.
+     * <p>Searching the SQL as plain text is safe because it holds no text of a user's: values are parameters, and
+     * {@link Names} have only letters, digits and underscores.
      */
     public static String inlined(String sql) {
         String inlined = sql;
@@ -132,7 +144,7 @@ public final class Cases {
         return inlined;
     }
 
-    /** The place of the parenthesis that closes the one just before a place. */
+    /** The position of the parenthesis that closes the one just before {@code start}. */
     private static int closing(String sql, int start) {
         int at = start;
         for (int open = 1; open > 0; at++) {
@@ -141,7 +153,7 @@ public final class Cases {
         return at - 1;
     }
 
-    /** The letters of one direction of the table, before and after. */
+    /** All the letters that one direction of the table changes, followed by their replacements. */
     public static String letters(boolean up) {
         return up ? UP.from + UP.to : DOWN.from + DOWN.to;
     }
@@ -150,7 +162,10 @@ public final class Cases {
         return (up ? UP : DOWN).apply(text);
     }
 
-    /** A statement is charged by the length of this text, so a log of release 1.0.0 needs the text that it had. */
+    /**
+     * The SQL that changes the case of a text. A statement is charged by the length of its SQL, so a request of release
+     * 1.0.0 must get exactly the SQL that it had then.
+     */
     static String sql(String text, boolean up, boolean corrected) {
         return corrected ? function(up) + "(" + text + ")" : (up ? FIRST_UP : FIRST_DOWN).sql(text);
     }

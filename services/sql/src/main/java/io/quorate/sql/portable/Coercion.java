@@ -8,7 +8,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Brings terms that meet in one expression into one family. */
+/**
+ * Converts terms that meet in one expression to a common type, or refuses the mixture. Every conversion is written out,
+ * because the engines' implicit conversions differ.
+ */
 final class Coercion {
     /** PostgreSQL fails where a decimal is too large or too small for a double. */
     private static final int MAX_DOUBLE_DIGITS = 300;
@@ -18,7 +21,10 @@ final class Coercion {
 
     private static final int REAL_PLACES = 30;
 
-    /** The signs of work that is charged once, and so must not be repeated for each change of a zone's offset. */
+    /**
+     * Pieces of SQL that reveal a subquery, an aggregate or work on text. Such work is charged once, but a zone
+     * conversion would repeat it for each change of the zone's offset.
+     */
     private static final List<String> COSTLY = List.of("SELECT ", "@", "POSITION(", Type.TEXT_NAME);
 
     private final Compilation compilation;
@@ -27,7 +33,11 @@ final class Coercion {
         this.compilation = compilation;
     }
 
-    /** The terms, each of the same family. All NULL counts as text. */
+    /**
+     * Converts the terms to one family of types. If all are NULL, that is text.
+     *
+     * @param what names the construct in an error message
+     */
     List<Term> alike(String what, List<Term> terms) {
         Type model = null;
         for (Term term : terms) {
@@ -39,7 +49,7 @@ final class Coercion {
         return terms.stream().map(term -> like(chosen, term, what)).toList();
     }
 
-    /** The terms, each in the one type that holds them all. */
+    /** Converts the terms to the one type that holds all their values. */
     List<Term> unified(String what, List<Term> terms) {
         if (terms.stream().allMatch(term -> term.type().family() == Type.Family.NULL)) {
             return terms;
@@ -49,7 +59,7 @@ final class Coercion {
         return alike.stream().map(term -> term.widened(common)).toList();
     }
 
-    /** The terms, ready to be compared. If one is a CHAR, the trailing spaces of none count. */
+    /** Prepares terms for comparison with each other. If one is a CHAR, trailing spaces are ignored in all. */
     List<Term> compared(String what, List<Term> terms) {
         return alike(
                 what,
@@ -59,8 +69,9 @@ final class Coercion {
     }
 
     /**
-     * The list of an IN, ready to be compared with its value. A REAL is found among constants by its own digits, which widening
-     * would lengthen. As in PostgreSQL, decimals become REALs only if the list has several constants, and no DOUBLE among them.
+     * Prepares the list of an IN whose value may be a REAL. Widened to a DOUBLE, a REAL 0.1 would not equal the
+     * constant 0.1, so the constants become REALs instead. As in PostgreSQL, decimals do so only if the list has
+     * several constants, and no DOUBLE among them.
      */
     List<Term> candidates(Term value, List<Term> list) {
         if (!compilation.isCorrected() || value.type().name() != SqlType.REAL || list.size() < 2) {
@@ -95,7 +106,10 @@ final class Coercion {
                 && terms.stream().anyMatch(term -> term.type().ignoresTrailingSpaces());
     }
 
-    /** A text as a CHAR. Any other term stays as it is, and so does a literal, which takes its type from the others. */
+    /**
+     * Converts a text to a CHAR, which drops its trailing spaces. Any other term is unchanged, and so is a literal,
+     * which takes its type from the other terms.
+     */
     static Term asChar(Term term) {
         return term.isLoose()
                         || term.type().family() != Type.Family.TEXT
@@ -105,8 +119,9 @@ final class Coercion {
     }
 
     /**
-     * Terms of which one is chosen, each in the type of the choice. As in PostgreSQL, a CHAR among other texts keeps its padding
-     * if the leading term is a CHAR. If that is a literal, the first term that is none leads.
+     * Converts terms of which one becomes the result, as in CASE, to the result's type. As in PostgreSQL, a CHAR among
+     * other texts keeps its padding if the leading term is a CHAR. If the leading term is a literal, the first term
+     * that is not one takes its role.
      */
     List<Term> alternatives(String what, List<Term> terms, Term leading) {
         List<Term> unified = unified(
@@ -133,7 +148,10 @@ final class Coercion {
         return terms.stream().map(term -> as(padded, term, what)).toList();
     }
 
-    /** Whether a REAL meets decimals. Both plain engines then give it with its own digits, which widening would lengthen. */
+    /**
+     * Whether a REAL is mixed with decimals, so that the result is a REAL. Plain H2 and PostgreSQL both return it with
+     * its own digits, which widening would lengthen.
+     */
     private boolean choosesReal(List<Term> terms) {
         Set<SqlType> names = terms.stream().map(term -> term.type().name()).collect(Collectors.toSet());
         return compilation.isCorrected()
@@ -160,7 +178,7 @@ final class Coercion {
         return digits.precision() <= REAL_DIGITS && Math.abs(digits.scale()) <= REAL_PLACES;
     }
 
-    /** A term in a type that was chosen to hold it. */
+    /** Converts a term to a type that was already chosen to hold it. */
     Term as(Type type, Term term, String what) {
         if (type.name() == SqlType.REAL && term.type().family() == Type.Family.EXACT) {
             return asReal(term, what);
@@ -172,7 +190,9 @@ final class Coercion {
                 .widened(type);
     }
 
-    /** A term that must be of the model's family, or become so without loss. */
+    /**
+     * Converts a term to the family of the model type, or refuses it if the dialect has no such implicit conversion.
+     */
     Term like(Type model, Term term, String what) {
         Constant constant = term.constant();
         Type.Family from = term.type().family();
@@ -215,12 +235,12 @@ final class Coercion {
         return Term.cast(term.sql(), wide);
     }
 
-    /** A date or timestamp as the connection's clocks show it. */
+    /** Converts a timestamp with a zone to local time in the connection's zone. Any other term is unchanged. */
     Term local(Term term) {
         return term.type().isZoned() && compilation.isOutsideUtc() ? rezoned(term, SqlType.TIMESTAMP) : term;
     }
 
-    /** A term that is moved into the connection's zone, or out of it. */
+    /** Converts a term from local time in the connection's zone to UTC, or back. */
     private Term rezoned(Term term, SqlType name) {
         Type type = new Type(name, 0, Type.MAX_SECOND_DIGITS);
         if (term.constant() != null) {
@@ -237,7 +257,10 @@ final class Coercion {
         return Term.cast(offsets.moved(term.widened(type).sql()), type);
     }
 
-    /** Timestamps that meet have a zone if the columns among them do. Among constants alone, one that has is enough. */
+    /**
+     * Decides whether timestamps that meet are compared with a zone. They are if a column among them has one or, if all
+     * are constants, if any has one.
+     */
     private Type zoneOfColumns(Type model, List<Term> terms) {
         if (model.family() != Type.Family.TIMESTAMP || !compilation.isOutsideUtc()) {
             return model;

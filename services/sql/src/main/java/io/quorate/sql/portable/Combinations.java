@@ -33,8 +33,7 @@ final class Combinations {
             if (next instanceof Body.Combination both && both.operator().equals("UNION ALL")) {
                 open.push(both.right());
                 open.push(both.left());
-            } else if (next instanceof Query query
-                    && query.isOnlyBody()) {
+            } else if (next instanceof Query query && query.isOnlyBody()) {
                 open.push(query.body());
             } else {
                 branches.add(next);
@@ -44,8 +43,8 @@ final class Combinations {
     }
 
     /**
-     * A UNION ALL that keeps the order of each branch. Its hidden columns are the number of the branch, and then what each branch
-     * is sorted by. A branch has NULL in those of the others.
+     * Translates a UNION ALL that keeps the order of each branch. It adds hidden columns to sort by: the number of the
+     * branch, and then the sort keys of every branch. Each branch has NULL in the keys of the others.
      */
     static Relation oneAfterAnother(Compilation compilation, List<Relation> branches) {
         Relation first = branches.get(0);

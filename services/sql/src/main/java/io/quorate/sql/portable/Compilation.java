@@ -22,14 +22,21 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The translation of one run of one statement. It knows the parameters' values, and draws what the statement needs. */
+/**
+ * Translates one statement of the portable dialect into a {@link Plan}. It is the entry point of this package, and
+ * holds the state that the translators of the statement's parts share.
+ *
+ * <p>It knows the values of the parameters, and it draws the time, random numbers and sequence values itself, so that
+ * an engine sees them only as constants. Translation is charged in steps as it goes. An instance serves one statement
+ * on one thread.
+ */
 public final class Compilation {
 
     private static final int MAX_DEPTH = 100;
     private static final int MAX_SOURCES = 256;
     private static final int CHARS_PER_STEP = 16;
 
-    /** What an engine in this process takes to parse and plan a statement. */
+    /** The heap that an engine in this process needs to parse and plan each character of a statement. */
     private static final int BYTES_PER_CHAR = 32;
 
     final Schema schema;
@@ -61,12 +68,19 @@ public final class Compilation {
         this.context = context;
     }
 
-    /** A query whose rows come in an order that their values fix. */
+    /**
+     * Translates a query so that the order of its rows depends only on their values.
+     *
+     * @param maxRows the most rows wanted, or 0 for all
+     */
     public Plan query(Query query, long maxRows) {
         return plan(queries.outermost(query, maxRows));
     }
 
-    /** The rows of a table that meet a condition, in the order of their key, each followed by some values. */
+    /**
+     * Plans the query behind an UPDATE or DELETE. It returns the whole rows that meet the condition, in a fixed order,
+     * each followed by the new values for the target columns.
+     */
     public Plan rows(
             Table table, String alias, @Nullable Expression where, List<Expression> values, List<Field> targets) {
         Select select = Select.ofRows(this, table, alias, where, values, targets);
@@ -74,7 +88,13 @@ public final class Compilation {
                 select.ordered(), select.outputs(), select.estimate(), null, select.isByKeyAlone(), select.copied()));
     }
 
-    /** An expression on no table, in which the columns of one row, if given, are constants. */
+    /**
+     * Translates an expression that reads no table, such as a default or a check.
+     *
+     * @param target the column that takes the value, or null if the expression is a condition
+     * @param fields the columns that it may name, which stand for the values of {@code row}
+     * @param work receives the expression's cost, to be passed to {@link #values}
+     */
     public Term value(
             Expression expression,
             @Nullable Field target,
@@ -91,7 +111,7 @@ public final class Compilation {
         return target == null ? term : assigned(term, target);
     }
 
-    /** The query that gives some values as one row. */
+    /** Plans the query that evaluates some terms, and returns them as one row. */
     public Plan values(List<Term> values, List<Bound.Estimate> work) {
         List<Relation.Output> outputs =
                 values.stream().map(term -> new Relation.Output("", term)).toList();
@@ -111,12 +131,12 @@ public final class Compilation {
                 null));
     }
 
-    /** Whether its plan serves any parameters of the same types. */
+    /** Whether the plan is right for any parameters of the same types, and so may be cached. */
     public boolean isReusable() {
         return !constants.isSpecific();
     }
 
-    /** The types that the parameters' places suggest. */
+    /** Describes each parameter by the type that its place in the statement suggests. */
     public List<Column> describeParameters(int count) {
         return IntStream.range(0, count)
                 .mapToObj(i -> expected.getOrDefault(i, Type.NULL).describe("?" + (i + 1)))
@@ -149,6 +169,7 @@ public final class Compilation {
         return context.draws();
     }
 
+    /** Charges the steps and checks the memory for a term's SQL, and returns the term. */
     Term charged(Term term) {
         context.spend(term.sql().length() / CHARS_PER_STEP);
         context.memory().requireRoom((double) term.sql().length() * BYTES_PER_CHAR);
@@ -162,7 +183,7 @@ public final class Compilation {
         return term.type().padded() ? Texts.of(term) : term;
     }
 
-    /** How often a parameter has been translated so far. */
+    /** How many references to parameters have been translated so far. */
     int parametersMet() {
         return parametersMet;
     }
@@ -195,7 +216,9 @@ public final class Compilation {
         return "t" + aliases;
     }
 
-    /** HSQLDB makes one table of a join in parentheses, for whatever stands outside them. */
+    /**
+     * Notes the aliases of a join in parentheses. HSQLDB treats such a join as one table when it is seen from outside.
+     */
     void readAsOneRow(List<String> joined) {
         joined.forEach(alias -> sameRow.put(alias, joined));
     }

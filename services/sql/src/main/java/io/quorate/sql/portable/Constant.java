@@ -4,12 +4,18 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A value that is known without an engine. */
+/**
+ * A value that is known without asking an engine: a literal, a parameter, or something that the service computed from
+ * those.
+ */
 public final class Constant {
-    /** Whether it is a text or NULL that takes the type of what it is compared or combined with. */
+    /**
+     * Whether it is a text or a NULL with no type of its own, which takes the type of whatever it is compared or
+     * combined with.
+     */
     final boolean loose;
 
-    /** The parameter that it is, or -1. */
+    /** The index of the parameter that it stands for, or -1. */
     final int parameter;
 
     private final Type type;
@@ -24,7 +30,10 @@ public final class Constant {
         this.onRead = onRead;
     }
 
-    /** A translation that has looked at a parameter's value is good for no other. */
+    /**
+     * Returns the value. Reading a parameter's value marks the translation as not reusable, since it may now depend on
+     * that value.
+     */
     public @Nullable Object value() {
         if (parameter >= 0) {
             onRead.run();
@@ -36,7 +45,7 @@ public final class Constant {
         return type;
     }
 
-    /** As an engine holds it, in a run with these arguments. */
+    /** The value as an engine is given it. A parameter's is taken from the arguments, if there are any. */
     @Nullable
     Object held(@Nullable Arguments arguments) {
         return parameter >= 0 && arguments != null ? arguments.held().get(parameter) : Conversions.held(type, value);

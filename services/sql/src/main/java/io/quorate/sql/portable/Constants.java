@@ -7,7 +7,11 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One statement's known values. Each stands in the text as a mark, which becomes a parameter at the end. */
+/**
+ * Collects the constants of one statement. During translation each stands in the SQL as a mark such as {@code #3#},
+ * which {@link #resolve} finally turns into a JDBC parameter. No value of a client's is ever written into the SQL
+ * itself.
+ */
 final class Constants {
     private static final char MARK = '#';
 
@@ -19,7 +23,10 @@ final class Constants {
     private boolean shares;
     private boolean specific;
 
-    /** Sharing makes the text depend on the values, so it is only for GROUP BY and DISTINCT, which need it. */
+    /**
+     * Makes equal constants share a mark from now on. GROUP BY and DISTINCT need that to recognize equal expressions.
+     * It is off otherwise, because it makes the SQL depend on the parameters' values.
+     */
     void share() {
         shares = true;
     }
@@ -33,12 +40,14 @@ final class Constants {
         return specific;
     }
 
-    /** A value that has been converted to this type. */
+    /** Makes a constant of a value that has already been converted to this type. */
     Term typed(Type type, @Nullable Object value) {
         return term(type, value, false, -1);
     }
 
-    /** A literal or a parameter, in the type that its value suggests. */
+    /**
+     * Makes a constant of a literal or a parameter, in the type that its value suggests. A literal has the index -1.
+     */
     Term given(@Nullable Object value, int parameter) {
         if (value == null) {
             return term(Type.NULL, null, true, parameter);
@@ -47,7 +56,7 @@ final class Constants {
         return term(type, Conversions.to(type.declared(), value), value instanceof String, parameter);
     }
 
-    /** The text with its marks as parameters. */
+    /** Replaces each mark in the SQL by a parameter. */
     Question resolve(String sql) {
         List<Constant> used = new ArrayList<>();
         StringBuilder resolved = new StringBuilder(sql.length());

@@ -18,7 +18,13 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Converts values by this dialect's rules. No engine is left to round, cut or refuse one. */
+/**
+ * Converts values by the portable dialect's rules. The service does all rounding, truncating and refusing itself,
+ * because each engine would do them differently.
+ *
+ * <p>A value has two forms: the one that a client sees, and the one that an engine holds. {@link #held} and
+ * {@link #read} convert between them.
+ */
 public final class Conversions {
     private static final Pattern NUMBER =
             Pattern.compile("[+-]?(\\d{1,2000}(\\.\\d{0,2000})?|\\.\\d{1,2000})([eE][+-]?\\d{1,4})?");
@@ -28,7 +34,7 @@ public final class Conversions {
 
     private Conversions() {}
 
-    /** The value as a column of this type holds it, where the value may have a zone and the type none, or the reverse. */
+    /** Converts a value to a column's type. The connection's zone is used if only one of the two has a zone. */
     public static @Nullable Object to(DataType type, @Nullable Object value, Semantics semantics) {
         if (value == null || !semantics.corrected()) {
             return to(type, value);
@@ -36,13 +42,13 @@ public final class Conversions {
         if (type.isInteger()
                 && value instanceof String text
                 && decimal(text).stripTrailingZeros().scale() > 0) {
-            // The plain engines round a number, but not a text.
+            // Plain H2 and PostgreSQL round a number with a fraction, but refuse a text with one.
             throw unreadable(text, "a whole number");
         }
         return to(type, Times.inZone(type, value, semantics.zone()));
     }
 
-    /** The value as a column of this type holds it, with UTC as the zone. */
+    /** Converts a value to a column's type, with UTC as the zone. */
     public static @Nullable Object to(DataType type, @Nullable Object value) {
         if (value == null) {
             return null;
@@ -59,14 +65,17 @@ public final class Conversions {
         };
     }
 
-    /** An engine holds a CHAR without its trailing spaces, and a client gets it with them. */
+    /**
+     * Pads a CHAR to its declared length. An engine holds it without its trailing spaces, but a client gets it with
+     * them.
+     */
     public static @Nullable Object padded(Type type, @Nullable Object value) {
         return type.name() == SqlType.CHAR && value instanceof String text && text.length() < type.size()
                 ? text + " ".repeat(type.size() - text.length())
                 : value;
     }
 
-    /** What an engine gave for a term, as a value of the term's type. */
+    /** Converts a value from the form that an engine holds to the Java class of its type. */
     public static @Nullable Object read(Type type, @Nullable Object held) {
         if (held == null) {
             return null;
@@ -80,7 +89,7 @@ public final class Conversions {
         };
     }
 
-    /** What an engine is given for a value of a type. */
+    /** Converts a value of a type to the form that an engine holds. */
     public static @Nullable Object held(Type type, @Nullable Object value) {
         if (value instanceof Number number) {
             if (type.family() == Type.Family.FLOAT) {
@@ -102,7 +111,7 @@ public final class Conversions {
             return BigDecimal.valueOf(((Number) value).longValue());
         }
         if (value instanceof Number number) {
-            // Not by its text, which differs between JDKs.
+            // This rounds the exact value, because the text of a float differs between JDKs.
             return new BigDecimal(finite(number.doubleValue()))
                     .round(value instanceof Float ? REAL_DIGITS : DOUBLE_DIGITS)
                     .stripTrailingZeros();
@@ -206,7 +215,7 @@ public final class Conversions {
         return type == SqlType.REAL ? (Object) (float) finite((float) number) : (Object) finite(number);
     }
 
-    /** Engines order NaN and the two zeros differently. */
+    /** Refuses NaN and the infinities, and turns -0.0 into 0.0. Engines order NaN and the two zeros differently. */
     private static double finite(double number) {
         if (!Double.isFinite(number)) {
             throw new SqlError("22003", "A floating-point number must be finite.");

@@ -1,8 +1,8 @@
 package io.quorate.sql.portable;
 
-/** OFFSET and LIMIT: how many rows a query skips, and the most that it then gives. */
+/** A query's OFFSET and LIMIT: how many rows it skips, and the most that it then returns. */
 record Cut(long offset, long most) {
-    /** No query that is admitted has so many rows. */
+    /** A limit of this or more counts as none, since no query that is admitted has so many rows. */
     static final long NO_LIMIT = Integer.MAX_VALUE / 2;
 
     static final Cut NONE = new Cut(0, Long.MAX_VALUE);
@@ -11,14 +11,14 @@ record Cut(long offset, long most) {
         return most < NO_LIMIT;
     }
 
-    /** The rows up to the last that it gives. */
+    /** How many rows an engine must produce, counting those that are skipped. */
     long reached() {
         return offset + most;
     }
 
     String sql() {
         if (most == 0) {
-            // HSQLDB takes a limit of 0 for none.
+            // HSQLDB treats a limit of 0 as no limit, so all rows are skipped instead.
             return new Cut(NO_LIMIT, 1).sql();
         }
         return (offset > 0 ? " OFFSET " + offset + " ROWS" : "")

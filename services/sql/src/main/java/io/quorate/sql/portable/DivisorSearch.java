@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the divisions of one SELECT into questions about its rows and groups, for {@link ZeroDivisors}. */
+/**
+ * Turns the conditions under which one SELECT divides by zero into subqueries that look for such a row or group, and
+ * adds those to the statement's {@link ZeroDivisors}.
+ */
 final class DivisorSearch {
     private final Compilation compilation;
     private final String joined;
@@ -12,8 +15,8 @@ final class DivisorSearch {
     private int divisions;
 
     /**
-     * @param joined the FROM of the SELECT
-     * @param from the same, with its WHERE
+     * @param joined the FROM clause of the SELECT
+     * @param from the same, followed by its WHERE clause
      */
     DivisorSearch(Compilation compilation, String joined, String from) {
         this.compilation = compilation;
@@ -21,18 +24,21 @@ final class DivisorSearch {
         this.from = from;
     }
 
-    /** FROM, and WHERE with those of two conditions that are not empty. */
+    /** Appends a WHERE clause with whichever of the two conditions are not empty. */
     static String where(String joined, String one, String other) {
         String both = Relation.join(Stream.of(one, other).filter(condition -> !condition.isEmpty()), " AND ");
         return both.isEmpty() ? joined : joined + " WHERE " + both;
     }
 
-    /** How many of its divisions might be by zero. To find out costs about as much again for each. */
+    /** How many divisions must be searched for. Each search costs about as much as the SELECT itself. */
     int divisions() {
         return divisions;
     }
 
-    /** Notes that the statement fails if a row that passes a test meets a condition, whatever WHERE says of that row. */
+    /**
+     * Notes that the statement fails if a joined row passes the test and meets the condition, whether or not WHERE
+     * keeps that row.
+     */
     void inJoinedRows(String test, String zeroDivisor) {
         compilation.zeroDivisors.addIfAnyRow(where(joined, test, zeroDivisor));
         divisions++;
@@ -47,7 +53,7 @@ final class DivisorSearch {
         }
     }
 
-    /** The same for the first rows in an order. */
+    /** Notes that the statement fails if one of its first rows in this order meets any of these conditions. */
     void inFirstRows(List<String> zeroDivisors, String orderBy, long rows) {
         String alias = compilation.alias();
         compilation.zeroDivisors.addIfAnyRow(
@@ -57,7 +63,10 @@ final class DivisorSearch {
         divisions += zeroDivisors.size();
     }
 
-    /** The same for the groups that pass a test. A division within a key has been sought in the rows. */
+    /**
+     * Notes that the statement fails if a group that passes the test meets any of these conditions. A division inside a
+     * grouping key is skipped, since the rows have been searched for it.
+     */
     void inGroups(Grouping grouping, List<String> zeroDivisors, @Nullable Term test) {
         List<String> own = zeroDivisors.stream().filter(grouping::covers).toList();
         if (!own.isEmpty()) {
@@ -69,7 +78,7 @@ final class DivisorSearch {
         }
     }
 
-    /** A column that leaves the search to the query around this one. */
+    /** Makes a column that is 1 where any of these conditions holds, which leaves the search to the enclosing query. */
     Term flag(List<String> zeroDivisors) {
         Term flag = compilation.charged(ZeroDivisors.asFlag(zeroDivisors));
         divisions += zeroDivisors.size();

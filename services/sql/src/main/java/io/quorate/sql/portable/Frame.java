@@ -8,22 +8,31 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The columns that an expression can name, and what its query notes about the expressions in it. */
+/**
+ * The columns that the expressions of one SELECT can name. A name that is not found here is looked up in the enclosing
+ * query.
+ *
+ * <p>As those expressions are translated, it also collects what the cost bound needs to know of them: their subqueries,
+ * their equalities and their work on texts.
+ */
 final class Frame {
-    /** A column. The qualifier is null for one that a join has merged, and a hidden one needs its qualifier. */
+    /**
+     * A column in scope. The qualifier is null for a column that USING or NATURAL has merged. The originals of such a
+     * column are hidden, and can be named only with their qualifier.
+     */
     record Entry(@Nullable String qualifier, String name, Term term, boolean hidden) {}
 
-    /** A query within an expression. */
+    /** The cost of a subquery within an expression. A correlated one is charged again for each row. */
     record Inner(Bound.Estimate estimate, boolean correlated) {}
 
     /**
-     * A part of a condition that every row meets.
+     * One of the conditions, joined by AND, that every row must meet.
      *
-     * @param sides those of an equality, and otherwise empty
+     * @param sides its two sides if it is an equality, and otherwise empty
      * @param divides whether it might divide by zero
      */
     record Conjunct(String sql, List<Term> sides, boolean divides) {
-        /** The condition that those make which cannot divide by zero. It is empty if there are none. */
+        /** Joins the conjuncts that cannot divide by zero. The result is empty if there are none. */
         static String withoutDivisions(List<Conjunct> conjuncts) {
             return Relation.join(
                     conjuncts.stream().filter(conjunct -> !conjunct.divides()).map(Conjunct::sql), " AND ");
@@ -44,15 +53,16 @@ final class Frame {
     /** The conjuncts that say that two terms are equal, each both ways round. */
     final List<List<Term>> equalities = new ArrayList<>();
 
-    /** For each row: the comparisons that searching in texts may take, and the characters of the texts that are made. */
+    /** The character comparisons that each search in a text may take for one row. */
     final List<Bound.Figure> searches = new ArrayList<>();
 
+    /** The length of each text that is computed for one row. */
     final List<Bound.Figure> texts = new ArrayList<>();
 
-    /** Whether a subquery that stands where aggregates may has named this query's columns. */
+    /** Whether a subquery in the select list, HAVING or ORDER BY has named this query's columns. */
     boolean namedAfterGrouping;
 
-    /** Where aggregates may stand, what collects them. */
+    /** Collects the aggregates. It is null while a clause is being translated in which none may stand. */
     @Nullable
     Grouping grouping;
 
@@ -86,23 +96,25 @@ final class Frame {
         return found != null ? found : Objects.requireNonNull(outer).column(qualifier, name);
     }
 
-    /** Whether a text uses this query's own tables. */
+    /** Whether some SQL names a column of this query's own tables. */
     boolean isUsedBy(String sql) {
         return aliases.stream().anyMatch(alias -> sql.contains(alias + "."));
     }
 
-    /** Whether a text uses the tables of a query around this one. */
+    /** Whether some SQL names a column of an enclosing query. */
     boolean isOuterUsedBy(String sql) {
         return outer != null && (outer.isUsedBy(sql) || outer.isOuterUsedBy(sql));
     }
 
-    /** The bound of a query that works out its expressions once, and has so many rows. */
+    /** The bound of a query that evaluates its expressions once, and returns this many rows. */
     Bound once(Bound.Sizes sizes, int rows) {
         Bound cost = cost(sizes, 1, 1);
         return new Bound(rows, cost.steps(), cost.bytes());
     }
 
-    /** What its expressions cost beyond a glance at each of so many rows. */
+    /**
+     * The cost of evaluating the text functions and subqueries for this many rows. Visiting the rows is not included.
+     */
     Bound cost(Bound.Sizes sizes, double rows, int visitsPerStep) {
         double steps = 0;
         double bytes = 0;
@@ -115,7 +127,8 @@ final class Frame {
             held += rows * length / Context.BYTES_PER_STEP;
             bytes += length * BYTES_PER_MADE_CHAR;
         }
-        // The texts may all be held at once, so what would not fit gets no allowance for being a worst case.
+        // Work is normally discounted because a bound is a worst case. But the texts may all be held at once, so an
+        // amount too large to fit gets no discount.
         steps += held > Context.STATEMENT_STEPS ? held : held / visitsPerStep;
         for (Inner inner : subqueries) {
             Bound bound = inner.estimate().of(sizes);
@@ -125,7 +138,7 @@ final class Frame {
         return new Bound(rows, steps, bytes);
     }
 
-    /** How many columns are in sight. */
+    /** How many columns are in scope, including those of enclosing queries. */
     int width() {
         return entries.size() + (outer == null ? 0 : outer.width());
     }
@@ -134,7 +147,7 @@ final class Frame {
         return outer != null;
     }
 
-    /** Whether an expression here is worked out once, and not for each of some rows. */
+    /** Whether an expression here is evaluated exactly once, because there is no table and no enclosing query. */
     boolean isSingle() {
         return aliases.isEmpty() && outer == null;
     }

@@ -11,9 +11,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The aggregates and GROUP BY of one SELECT. It checks the grouping itself, since engines allow different things. */
+/**
+ * Translates the aggregates and the GROUP BY of one SELECT. It checks by itself that every column is grouped or
+ * aggregated, since the engines allow different things.
+ *
+ * <p>Until the keys are known, the argument of an aggregate stands in the SQL as a mark such as {@code @a0@}, and
+ * {@code COUNT(*)} as <code>@*@</code>. {@link #over} resolves the marks.
+ */
 final class Grouping {
-    /** A table has fewer rows than this many digits can count, and so has any join that is admitted. */
+    /** The digits of a count. No table, and no join that is admitted, has more rows than they can express. */
     private static final int COUNT_DIGITS = 12;
 
     private static final Type COUNT = new Type(SqlType.BIGINT, COUNT_DIGITS, 0);
@@ -24,12 +30,15 @@ final class Grouping {
     private final List<Term> keys = new ArrayList<>();
     private final List<Term> distinctArguments = new ArrayList<>();
 
-    /** When its keys, or the arguments of its aggregates, divide by zero. */
+    /** The conditions under which the keys, or the arguments of the aggregates, divide by zero. */
     final List<String> zeroDivisors = new ArrayList<>();
 
     private boolean grouped;
 
-    /** The alias of the subquery that computes keys which are more than columns. Engines match those unreliably. */
+    /**
+     * If a key is more than a plain column, the alias of a subquery that computes the keys. Engines do not reliably
+     * match an expression in the select list with the same one in GROUP BY.
+     */
     private @Nullable String inner;
 
     Grouping(Compilation compilation, Frame frame) {
@@ -74,7 +83,10 @@ final class Grouping {
         }
     }
 
-    /** The columns of a table whose primary key is among the keys change no group, so they may be named too. */
+    /**
+     * Adds as keys the used columns of each table whose whole primary key is among the keys. They change no group, and
+     * SQL allows them to be named.
+     */
     void addDependents(List<Sources.Member> members, String used) {
         for (Sources.Member member : members) {
             if (!keys.isEmpty()
@@ -114,8 +126,11 @@ final class Grouping {
         };
     }
 
-    /** HAVING, with an aggregate if the list has none. Only that tells an engine that all rows are one group. It also keeps HSQLDB
-     * from finding the groups by one index and their order by another, which loses rows. */
+    /**
+     * Returns the HAVING condition, with an aggregate that is always true added if the select list has none. Without
+     * GROUP BY, only an aggregate tells an engine that all rows are one group. It also keeps HSQLDB from finding the
+     * groups by one index and their order by another, which loses rows.
+     */
     @Nullable
     Term having(@Nullable Term having, List<Term> list) {
         boolean unsaid = grouped
@@ -124,7 +139,10 @@ final class Grouping {
         return unsaid ? Term.test("@*@ >= 0" + (having == null ? "" : " AND " + having.sql())) : having;
     }
 
-    /** A term of the list, HAVING or ORDER BY, in terms of the groups. */
+    /**
+     * Rewrites a term of the select list, HAVING or ORDER BY to refer to the groups, and refuses it if it names an
+     * ungrouped column.
+     */
     Term over(Term term) {
         if (!grouped) {
             return term;
@@ -149,12 +167,12 @@ final class Grouping {
         return term.spelt(resolved.toString());
     }
 
-    /** Whether a text names the query's columns only within keys and aggregates. */
+    /** Whether some SQL names the query's columns only within keys and aggregates. */
     boolean covers(String sql) {
         return !frame.isUsedBy(marked(sql));
     }
 
-    /** What follows the list of the SELECT, up to HAVING. */
+    /** Returns the SQL from FROM to the end of GROUP BY. */
     String around(String from) {
         if (keys.isEmpty()) {
             return from;
@@ -196,7 +214,10 @@ final class Grouping {
         return keys.stream().anyMatch(key -> key.sql().equals(column.sql()));
     }
 
-    /** The argument, as a mark that {@link #over} leaves alone until the end. */
+    /**
+     * Translates an aggregate's argument, and returns a mark for it. The mark keeps {@link #over} from treating the
+     * columns in it as ungrouped.
+     */
     private Term argument(Expression.Aggregate call) {
         frame.grouping = null;
         int mark = compilation.zeroDivisors.mark();

@@ -6,8 +6,8 @@ import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds the heap that an engine in this process takes for the rows and groups of one SELECT. It holds them all before it
- * gives the first.
+ * Bounds the heap that an engine in this process needs for the rows and groups of one SELECT. Such an engine holds the
+ * whole result before it returns the first row.
  */
 final class HeldRows {
     private static final int VALUE_BYTES = 48;
@@ -26,10 +26,15 @@ final class HeldRows {
     /** FROM and WHERE, or null if they name an outer column, so that the rows cannot be counted beforehand. */
     private final @Nullable String from;
 
-    /** The rows after which an engine stops, because an index gives them in their order. */
+    /**
+     * The number of rows after which an engine stops, because an index yields them in the wanted order. It is infinite
+     * otherwise.
+     */
     private final double most;
 
-    /** Whether it holds just the stored row that a change is for, which was bounded when it was written. */
+    /**
+     * Whether the result is just the one stored row that a change is for, whose size was checked when it was written.
+     */
     private final boolean holdsOneStoredRow;
 
     HeldRows(
@@ -51,7 +56,10 @@ final class HeldRows {
         this.from = from;
     }
 
-    /** The bound is that of finding the rows. */
+    /**
+     * The bytes of the result, given the bound of finding its rows. If the sizes ask for it, the rows and groups are
+     * really counted.
+     */
     double bytes(Bound.Sizes sizes, Bound found) {
         boolean counts = sizes.countsRows() && from != null && found.rows() > 1;
         double rows = Math.min(most, counts ? count(sizes, "*", found, 0) : found.rows());
@@ -110,7 +118,10 @@ final class HeldRows {
         return bytes;
     }
 
-    /** A computed value is new in each row. */
+    /**
+     * The bytes of one value. A stored value that is shared with its table costs only a reference, whereas a computed
+     * one is new in each row.
+     */
     private static double bytes(Term term, Bound.Sizes sizes, boolean shared) {
         if (shared && term.isColumn()) {
             return WorkingMemory.COLUMN_BYTES;

@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** The indexes that a table has in every engine: for its keys, those declared, and for its foreign keys. */
+/**
+ * Lists the indexes that a table has in every engine: those of its keys, the declared ones, and one for each foreign
+ * key that no other index serves. The store creates exactly these, and the cost bounds rely on them.
+ */
 public final class Indexes {
     private Indexes() {}
 
@@ -26,7 +29,7 @@ public final class Indexes {
         return all;
     }
 
-    /** The primary key, if there is one, comes first. */
+    /** The unique indexes. That of the primary key, if there is one, comes first. */
     public static List<Rule.Index> unique(Table table) {
         List<Rule.Index> all = new ArrayList<>();
         for (Rule rule : table.rules()) {

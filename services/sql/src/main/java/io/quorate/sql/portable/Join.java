@@ -7,18 +7,26 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
 
-/** Bounds the rows and the work of one SELECT. */
+/** Bounds the rows that the FROM and WHERE of one SELECT can produce, and the steps that finding them is charged. */
 final class Join {
-    /** A bound is a worst case, which few statements come near. */
+    /**
+     * Visiting this many rows costs one step. The charge is discounted because a bound is a worst case, which few
+     * statements come near.
+     */
     private static final int VISITS_PER_STEP = 16;
 
-    /** A lookup in one table by an index, which is nearly always far from its worst case. */
+    /**
+     * For a lookup in one table through an index, this many rows cost one step, since it nearly always finds far fewer
+     * than its worst case.
+     */
     private static final int LOOKUP_VISITS_PER_STEP = 256;
 
     private static final int BYTES_PER_VISIT = 1024;
     private static final int CHARS_PER_VISIT = 2048;
 
-    /** A row that a join makes may be held, to be sorted. */
+    /**
+     * The further steps for each row of a join that multiplies rows, since an engine may hold them all to sort them.
+     */
     private static final int KEPT_STEPS = 8;
 
     /** A lookup that finds no more rows than this is brief. */
@@ -45,7 +53,7 @@ final class Join {
         return routes.get(0).isEmpty();
     }
 
-    /** Whether it has one member, and no index helps to find its rows. */
+    /** Whether it reads one table or subquery, and no index helps to find the rows. */
     boolean isScan() {
         return members.size() == 1
                 && !isSingle()
@@ -58,7 +66,12 @@ final class Join {
         return table == null ? Double.POSITIVE_INFINITY : sizes.rows(table.name()) * sizes.bytesPerRow(table.name());
     }
 
-    /** The width is that of the rows that are held, or 0 if they are only aggregated. Their own bytes are left out. */
+    /**
+     * Computes the bound. It leaves out the heap of the result itself, which {@link HeldRows} adds.
+     *
+     * @param chars the length of the SQL that is evaluated for each row
+     * @param width the number of columns in the rows that are held, or 0 if the rows are only aggregated
+     */
     Bound bound(Bound.Sizes sizes, int chars, int width) {
         double[] own = new double[members.size()];
         double allOwn = 0;
@@ -96,7 +109,7 @@ final class Join {
         return new Bound(rows, steps + expressions.steps(), heap + expressions.bytes());
     }
 
-    /** Asks the index of a lookup, by the constants that it is given. */
+    /** Asks the database whether a lookup by constants finds at most {@link #FEW_ROWS} rows. */
     private boolean findsFew(Bound.Sizes sizes) {
         Sources.Member member = members.get(0);
         StringJoiner where = new StringJoiner(" AND ", " WHERE ", "");

@@ -6,9 +6,16 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
-/** The names that tables and columns have in an engine, which has its own limits on their length and letters. */
+/**
+ * Maps the names of tables and columns to names that every engine accepts. Each engine has its own limits on their
+ * length and letters. The mapped names contain only ASCII letters, digits and underscores, so no text of a client's
+ * reaches an engine as SQL.
+ */
 public final class Names {
-    /** The key of a table that declares none. Its values are this replica's own, and never show. */
+    /**
+     * The hidden key column of a table that declares no primary key. Its values differ between replicas, and must never
+     * reach a result or a dump.
+     */
     public static final String ROW = "\"$row\"";
 
     private static final int MAX_CHARS = 48;

@@ -3,7 +3,10 @@ package io.quorate.sql.portable;
 import io.quorate.sql.engine.Context;
 import io.quorate.sql.syntax.SqlError;
 
-/** Charges for a text that an engine must parse and plan, which for some constructs doubles with each level. */
+/**
+ * Estimates the steps that an engine needs to parse and plan some SQL. For some constructs that work multiplies with
+ * each level of nesting, so a short statement could otherwise occupy a replica for a very long time.
+ */
 final class Nesting {
     private static final int MAX_LEVELS = 96;
 
@@ -29,7 +32,7 @@ final class Nesting {
         return total / Context.BYTES_PER_STEP;
     }
 
-    /** How many times over H2 or HSQLDB goes through what opens here. */
+    /** How many times H2 or HSQLDB processes the content of the parenthesis or CASE that opens at this position. */
     private static int factor(String sql, int at) {
         if (sql.charAt(at) == ' ' || ends(sql, at, "NULLIF(")) {
             return 2;

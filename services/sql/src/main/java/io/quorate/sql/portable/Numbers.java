@@ -3,12 +3,15 @@ package io.quorate.sql.portable;
 import io.quorate.jdbc.protocol.SqlType;
 import java.math.BigDecimal;
 
-/** Exact arithmetic, in types wide enough that it cannot overflow. An engine divides by zero to NULL: see {@link ZeroDivisors}. */
+/**
+ * Translates exact arithmetic. Each result gets a type that is wide enough for any operands, so that no engine can
+ * overflow. A division by zero gives NULL in the engine, and is detected separately by {@link ZeroDivisors}.
+ */
 final class Numbers {
     /** The places of a quotient in release 1.0.0. */
     private static final int FIRST_QUOTIENT_SCALE = 6;
 
-    /** PostgreSQL gives a quotient so many significant digits, and counts them in groups of four. */
+    /** PostgreSQL gives a quotient at least this many significant digits, and counts digits in groups of four. */
     private static final int QUOTIENT_DIGITS = 16;
 
     private static final int GROUP_DIGITS = 4;
@@ -34,7 +37,10 @@ final class Numbers {
         };
     }
 
-    /** A quotient rounded half up, to the places that PostgreSQL gives the least dividend over the largest divisor. */
+    /**
+     * A decimal quotient, rounded half up. Its scale is the one that PostgreSQL would use for the smallest possible
+     * dividend and the largest possible divisor.
+     */
     static Term quotient(Term left, Term right, boolean corrected) {
         int scale = Math.max(
                 corrected
@@ -65,7 +71,7 @@ final class Numbers {
                 new Type(SqlType.INTEGER, 1, 0));
     }
 
-    /** By ROUND, TRUNC, CEIL or FLOOR, to a scale that is not negative. */
+    /** Applies ROUND, TRUNC, CEIL or FLOOR, to a scale that is not negative. */
     static Term rounded(String function, Term term, SqlType name, int scale) {
         Type from = exact(term, function).type();
         if (scale >= from.scale()) {
@@ -143,8 +149,9 @@ final class Numbers {
     }
 
     /**
-     * Every engine divides to at least the dividend's scale, and rounds the last digit in its own way. A quotient that
-     * is not exact has no run of nines or zeros as long as the divisor, so with that many digits more it cannot matter.
+     * Writes a division with enough extra digits that rounding it gives the same result everywhere. Every engine
+     * divides to at least the dividend's scale, and rounds the last digit in its own way. An inexact quotient has no
+     * run of nines or zeros as long as the divisor, so with that many more digits the last one cannot matter.
      */
     private static String precise(Term left, Term right, int scale) {
         int digits = Math.max(scale, left.type().scale()) + right.type().size() + 2;
@@ -159,7 +166,7 @@ final class Numbers {
         return "NULLIF(" + term.sql() + ", 0)";
     }
 
-    /** The least BIGINT has no opposite in 64 bits. */
+    /** Widens a number so that it can be negated. The smallest BIGINT has no opposite in 64 bits. */
     private static Term roomy(Term term) {
         Type type = exact(term, "A sign").type();
         return term.widened(Type.exact(type.name(), type.whole(), type.scale()).computedFrom(type));

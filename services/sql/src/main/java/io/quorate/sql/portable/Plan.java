@@ -9,19 +9,26 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A query that is ready for any engine. */
+/**
+ * A translated query that any engine can run: its SQL, the types of its columns, the rows that it reads, and how to
+ * bound its cost. It is immutable, and may be cached and run with other arguments.
+ */
 public final class Plan {
     /** Up to this size, a value counts as long as its type allows, which spares each run a look at the table. */
     private static final int SHORT_LENGTH = 512;
 
-    /** A table that it reads: only the rows whose primary key starts with these constants, which may be all of it. */
+    /**
+     * A table that the query reads. Only rows whose primary key starts with these constants can matter.
+     *
+     * @param isWhole whether the constants are the whole key, so that at most one row is read
+     */
     public record Read(String table, List<Constant> start, boolean isWhole) {
         public List<@Nullable Object> start(@Nullable Arguments arguments) {
             return Constant.held(start, arguments);
         }
     }
 
-    /** The query that a client gets the rows of. */
+    /** What the translators know of the outermost query, while its constants are still marks in the SQL. */
     record Outermost(
             String sql,
             List<Relation.Output> outputs,
@@ -71,12 +78,12 @@ public final class Plan {
         this.heldClasses = types.stream().<Class<?>>map(Type::heldClass).toList();
     }
 
-    /** For a run with these arguments, or without any, for the run that it was made for. */
+    /** The SQL with these arguments. If they are null, it has the values that the plan was made with. */
     public Bind statement(@Nullable Arguments arguments) {
         return query.bind(arguments);
     }
 
-    /** A query that has a row if this one divides by zero, or null if it cannot. */
+    /** A query that returns a row if this one would divide by zero, or null if this one cannot. */
     public @Nullable Question zeroDivisors() {
         return zeroDivisors;
     }
@@ -130,7 +137,7 @@ public final class Plan {
         return locked;
     }
 
-    /** Whether it gives one row if a table has a certain key, none if not, and looks at no other row. */
+    /** Whether the query looks at nothing but the row with one key, and returns one row exactly if that exists. */
     public boolean isByKeyAlone() {
         return byKeyAlone;
     }
@@ -139,7 +146,7 @@ public final class Plan {
         return heldClasses;
     }
 
-    /** If it only copies columns of the row with a given key, their places in the table. */
+    /** If the query only copies columns of the row with a given key, their positions in the table. Otherwise null. */
     public int @Nullable [] copied() {
         return copied;
     }

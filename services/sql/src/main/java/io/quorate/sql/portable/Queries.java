@@ -13,7 +13,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Translates whole queries: their order and limit, and VALUES. */
+/**
+ * Translates whole queries and subqueries: their ORDER BY and limits, and VALUES. It hands each SELECT to
+ * {@link Select}, and each set operation to {@link Combinations}.
+ */
 final class Queries {
     /** H2 and HSQLDB plan a subquery in FROM anew for each one around it. */
     private static final int MAX_DERIVED_DEPTH = 6;
@@ -49,17 +52,15 @@ final class Queries {
         return new Plan.Outermost(rows.sql(), rows.outputs(), rows.estimate(), locked, false, copied);
     }
 
-    /** A query within an expression, which must have so many columns unless that is 0. */
+    /** Translates a query within an expression. It must have this many columns, unless that is 0. */
     Relation subquery(Query query, Frame around, int columns) {
         return noted(query(query, around.scope, around, Use.SET, Cut.NO_LIMIT), around, columns);
     }
 
-    /** A test that is true if a query has a row, and otherwise false or unknown. */
+    /** Translates EXISTS as a test that is true if the query has a row, and otherwise false or unknown. */
     Term exists(Query query, Frame around) {
         Relation rows;
-        if (compilation.isCorrected()
-                && query.isOnlyBody()
-                && query.body() instanceof Body.Select body) {
+        if (compilation.isCorrected() && query.isOnlyBody() && query.body() instanceof Body.Select body) {
             Select select =
                     compilation.deeper(() -> Select.of(compilation, new Frame(around.scope, around), body, List.of()));
             Term membership = select.asMembership();

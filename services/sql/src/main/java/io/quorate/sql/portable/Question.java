@@ -3,7 +3,10 @@ package io.quorate.sql.portable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A query for an engine, with the constant that each of its parameters stands for. */
+/**
+ * The SQL of a query for an engine, with the constant that each of its parameters stands for. Binding it to the
+ * arguments of a run gives a {@link Bind}.
+ */
 public final class Question {
     private final String sql;
     private final List<Constant> constants;
@@ -15,7 +18,7 @@ public final class Question {
         this.types = constants.stream().map(Constant::type).toList();
     }
 
-    /** For a run with these arguments, or without any, for the run that it was made for. */
+    /** Fills in these arguments. If they are null, it uses the values that the query was translated with. */
     public Bind bind(@Nullable Arguments arguments) {
         return new Bind(sql, types, Constant.held(constants, arguments));
     }

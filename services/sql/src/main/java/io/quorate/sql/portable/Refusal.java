@@ -2,7 +2,7 @@ package io.quorate.sql.portable;
 
 import io.quorate.sql.syntax.SqlError;
 
-/** The errors for what this dialect leaves out. */
+/** Makes the errors for constructs that the portable dialect does not support, and for types that it does not mix. */
 public final class Refusal {
     private Refusal() {}
 

@@ -11,12 +11,13 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * A translated query, whose columns can still be converted for a UNION or a comparison.
+ * A translated query or subquery. Its SQL is still a function, because an enclosing UNION or IN may have to convert its
+ * columns.
  *
- * @param text gives its text for the columns as converted
- * @param single whether it gives at most one row, whatever the tables hold
- * @param key the places of columns in which no two of its rows are equal, or empty
- * @param order how a query that takes its rows must sort them to keep their order, or empty
+ * @param text returns the SQL, given a conversion for each column
+ * @param single whether it returns at most one row, whatever the tables hold
+ * @param key the positions of columns in which no two of its rows are equal, or empty
+ * @param order how an enclosing query must sort the rows to keep their order, or empty
  */
 record Relation(
         List<Output> outputs,
@@ -29,9 +30,9 @@ record Relation(
     static final int MAX_COLUMNS = 750;
 
     /**
-     * A column. One without a label is for the service alone.
+     * A result column. One with an empty label is hidden, and only the service reads it.
      *
-     * @param flag the place of a column that is 1 where this one comes of a division by zero, or -1
+     * @param flag the position of a column that is 1 in the rows where this one divides by zero, or -1
      */
     record Output(String label, Term term, int flag) {
         Output(String label, Term term) {
@@ -57,7 +58,10 @@ record Relation(
         return text.apply(Collections.nCopies(outputs.size(), UnaryOperator.identity()));
     }
 
-    /** The engine's name for a column. With its quotes, no name's text is a part of another's. */
+    /**
+     * The name that an engine knows a result column by. The quotes ensure that no name is a substring of another, which
+     * searches in the SQL rely on.
+     */
     static String name(int index) {
         return "\"c" + index + "\"";
     }
@@ -74,7 +78,10 @@ record Relation(
         return list.toString();
     }
 
-    /** Numbers that differ may become the same float, which must not happen before their rows are compared. */
+    /**
+     * Converts a column. If the query compares its rows, a conversion to a float is refused, since different numbers
+     * could become equal.
+     */
     static Term converted(Term column, UnaryOperator<Term> conversion, boolean compared) {
         Term converted = conversion.apply(column);
         if (compared
@@ -87,6 +94,7 @@ record Relation(
         return converted;
     }
 
+    /** Returns the SQL, or throws if it is too long. */
     static String checked(String sql) {
         return Term.of(sql, Type.NULL).sql();
     }

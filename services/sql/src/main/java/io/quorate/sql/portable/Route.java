@@ -9,11 +9,17 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Finds how the rows of one SELECT's join can multiply. A member whose unique key is equated with what is known adds
- * none. One with such an index adds as many as can match, and any other all that it has.
+ * Works out by which factors the tables and subqueries of one FROM (its members) can multiply the number of rows.
+ *
+ * <p>It takes the members one after another. A member whose unique key is equated with values already known adds no
+ * factor. One with such an index that is not unique multiplies the rows by the most that can match. Any other
+ * multiplies them by all its rows.
  */
 final class Route {
-    /** A member that multiplies the rows: by those that match in these columns, or without any by all. */
+    /**
+     * A member that multiplies the rows: by the number that can match in these columns or, if there are none, by all
+     * its rows.
+     */
     record Factor(int member, List<String> matched) {}
 
     private static final int TESTS_PER_STEP = 16;
@@ -26,7 +32,7 @@ final class Route {
         this.sources = sources;
     }
 
-    /** What the search can cost. */
+    /** The steps that this analysis itself is charged. */
     double steps() {
         double members = sources.members.size();
         int rules = sources.members.stream()
@@ -41,14 +47,17 @@ final class Route {
         return members * members * members * rules * equalities / TESTS_PER_STEP;
     }
 
-    /** One way through the join from each member. Without factors there is at most one row, whatever the tables hold. */
+    /**
+     * The factors for each choice of a first member. Each list gives a valid bound. An empty one means at most one row,
+     * whatever the tables hold.
+     */
     List<List<Factor>> all() {
         return sources.members.isEmpty()
                 ? List.of(List.of())
                 : sources.members.stream().map(this::from).distinct().toList();
     }
 
-    /** If there is one table, as much of the start of its primary key as constants give. */
+    /** If there is one table, the constants that the condition gives for the leading columns of its primary key. */
     List<Constant> soughtStart() {
         List<Constant> start = new ArrayList<>();
         for (Term column : sources.members.size() == 1 ? sources.members.get(0).primaryKey() : List.<Term>of()) {
@@ -81,7 +90,7 @@ final class Route {
         return factors;
     }
 
-    /** Takes out the members that have at most one row for each of the rows of the rest. */
+    /** Removes from the unknown members each one that has at most one row for each combination of the known ones. */
     private void settle(List<Sources.Member> unknown) {
         for (int i = 0; i < unknown.size(); i++) {
             if (isDetermined(unknown.get(i), unknown)) {
@@ -106,7 +115,7 @@ final class Route {
                         member.columns(key.columns()).stream().allMatch(column -> isEquated(member, column, unknown)));
     }
 
-    /** The longest start of an index whose columns are all equated. */
+    /** The longest prefix of an index whose columns are all equated with known values. */
     private List<String> matched(Sources.Member member, List<Sources.Member> unknown) {
         List<String> best = List.of();
         for (Rule.Index index : member.table() == null ? List.<Rule.Index>of() : Indexes.of(member.table())) {
@@ -127,7 +136,10 @@ final class Route {
                         && unknown.stream().noneMatch(other -> pair.get(1).mentions(other.alias())));
     }
 
-    /** Whether an outer join gives a member's row or NULLs depends on all that its condition names. */
+    /**
+     * Whether all the other members that an outer join's condition names are known. Until then it is open whether this
+     * member gives its row or NULLs.
+     */
     private boolean isDecided(Sources.Member member, List<Sources.Member> unknown) {
         Sources.Side side = sources.optional.get(member);
         return side == null

@@ -17,7 +17,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One SELECT, with the ORDER BY that belongs to it. */
+/**
+ * Translates one SELECT together with its ORDER BY. It combines {@link FromAndWhere}, {@link SelectList},
+ * {@link Grouping} and {@link Sorting} into one SQL text and one cost bound, and decides in which rows each division by
+ * zero must be looked for.
+ */
 final class Select {
     private final Compilation compilation;
     private final Frame frame;
@@ -52,7 +56,10 @@ final class Select {
         return select;
     }
 
-    /** Each whole row, with its hidden key if it has one, and then the values. */
+    /**
+     * Builds the SELECT behind an UPDATE or DELETE. It returns each whole row, then its hidden key if it has one, and
+     * then the values.
+     */
     static Select ofRows(
             Compilation compilation,
             Table table,
@@ -89,19 +96,23 @@ final class Select {
         return rows.byKeyAlone && !grouping.isGrouped() && having == null;
     }
 
-    /** If it only copies columns of the row with a given key, their places in the table. */
+    /** If it only copies columns of the row with a given key, their positions in the table. Otherwise null. */
     int @Nullable [] copied() {
         if (!isByKeyAlone()) {
             return null;
         }
         List<String> columns =
                 rows.sources.members.get(0).columns().stream().map(Term::sql).toList();
-        int[] places =
-                list.terms().stream().mapToInt(term -> columns.indexOf(term.sql())).toArray();
+        int[] places = list.terms().stream()
+                .mapToInt(term -> columns.indexOf(term.sql()))
+                .toArray();
         return IntStream.of(places).allMatch(place -> place >= 0) ? places : null;
     }
 
-    /** Adds the key of each row to be locked, and gives its table, if the rows are those of one table. */
+    /**
+     * For FOR UPDATE: adds each row's key as hidden columns, and returns the table to lock. It returns null unless the
+     * rows are those of one table.
+     */
     @Nullable
     Table addKey() {
         Sources.Member member = soleSource();
@@ -122,15 +133,17 @@ final class Select {
         }
     }
 
-    /** For {@link #ofRows}, whose order is whole as it stands. */
+    /** The SQL of a SELECT from {@link #ofRows}, whose sort keys already give a total order. */
     String ordered() {
         return text(list.terms()) + (isSingle() ? "" : sorting.sql());
     }
 
     /**
-     * The relation, in a whole order if the order shows, and with what follows that.
+     * Finishes the translation.
      *
-     * @param passesOrder whether to add what it sorts by to its columns, for the query that takes its rows
+     * @param ordered whether the order of the rows is visible, so that it must be made total
+     * @param passesOrder whether to add the sort keys as hidden columns, so that the enclosing query can keep the
+     *     order
      */
     Relation relation(boolean ordered, boolean passesOrder, Cut cut) {
         List<Relation.Sorted> passed = new ArrayList<>();
@@ -176,8 +189,9 @@ final class Select {
     }
 
     /**
-     * For EXISTS: a test that says the same with a subquery which names no outer column, so that an engine runs it once and not
-     * for each row. There is one if a single equality ties this SELECT to the outer row, and no index serves that.
+     * Rewrites an EXISTS on this SELECT as an IN whose subquery names no outer column, so that an engine runs it once
+     * and not for each outer row. It returns null unless a single equality ties this SELECT to the outer row, and no
+     * index serves that equality.
      */
     @Nullable
     Term asMembership() {
@@ -205,8 +219,8 @@ final class Select {
         list.addHidden(own.widened(common));
         Stream<String> rest =
                 frame.conjuncts.stream().map(Frame.Conjunct::sql).filter(sql -> !frame.isOuterUsedBy(sql));
-        return Term.test(outer.widened(common).sql() + " IN (SELECT " + Relation.list(list.terms()) + rows.joined + " WHERE "
-                + Relation.join(Stream.concat(rest, Stream.of(own.sql() + " IS NOT NULL")), " AND ") + ")");
+        return Term.test(outer.widened(common).sql() + " IN (SELECT " + Relation.list(list.terms()) + rows.joined
+                + " WHERE " + Relation.join(Stream.concat(rest, Stream.of(own.sql() + " IS NOT NULL")), " AND ") + ")");
     }
 
     Bound.Estimate estimate() {
@@ -307,11 +321,13 @@ final class Select {
     }
 
     /**
-     * The source whose rows are the rows of this SELECT, if there is one. DISTINCT rules it out also since HSQLDB fails if that
-     * can follow one index and the order a shorter one.
+     * The one table or subquery whose rows are the rows of this SELECT, or null. DISTINCT gives null too, also because
+     * HSQLDB fails if DISTINCT can follow one index and the order a shorter one.
      */
     private Sources.@Nullable Member soleSource() {
-        return distinct || grouping.isGrouped() || rows.sources.members.size() != 1 ? null : rows.sources.members.get(0);
+        return distinct || grouping.isGrouped() || rows.sources.members.size() != 1
+                ? null
+                : rows.sources.members.get(0);
     }
 
     private boolean isSingle() {
@@ -323,7 +339,9 @@ final class Select {
                 ? grouping.keys().stream().map(grouping::over).toList()
                 : distinct
                         ? list.terms()
-                        : rows.sources.members.size() == 1 ? rows.sources.members.get(0).primaryKey() : List.of();
+                        : rows.sources.members.size() == 1
+                                ? rows.sources.members.get(0).primaryKey()
+                                : List.of();
         List<Integer> places = key.stream().map(list::place).toList();
         return places.contains(-1) ? List.of() : places;
     }

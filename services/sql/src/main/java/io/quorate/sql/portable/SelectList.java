@@ -45,7 +45,10 @@ final class SelectList {
         }
     }
 
-    /** An entry of ORDER BY or GROUP BY: a position, a label or an expression. GROUP BY prefers a column to a label. */
+    /**
+     * Resolves an entry of ORDER BY or GROUP BY, which is a position, a label or an expression. ORDER BY prefers a
+     * label to a column of the same name, and GROUP BY the column.
+     */
     Term keyed(Expression key, boolean prefersLabel) {
         if (key instanceof Expression.Word word && word.sql().chars().allMatch(Character::isDigit)) {
             int position = word.sql().length() > 4 ? 0 : Integer.parseInt(word.sql());
@@ -100,7 +103,7 @@ final class SelectList {
         zeroDivisors.add(compilation.zeroDivisors.takeOfRowsSince(mark));
     }
 
-    /** An output that serves as a key, whose divisions are therefore reached wherever the key is. */
+    /** Returns a column for use as a key. Its divisions are then reached wherever the key is evaluated. */
     private Term asKey(int place) {
         compilation.zeroDivisors.addWhere(() -> "", zeroDivisors.get(place));
         return outputs.get(place).term();

@@ -9,7 +9,10 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The ORDER BY of one SELECT, written so that every engine gives the rows in the same order. */
+/**
+ * Writes the ORDER BY of one SELECT so that every engine returns the rows in the same order. It states where NULL
+ * sorts, and breaks ties by further columns.
+ */
 final class Sorting {
     /** An entry of ORDER BY, with its text. */
     private record Key(Term term, boolean descending, String sql) {}
@@ -38,7 +41,10 @@ final class Sorting {
         terms.add(term);
     }
 
-    /** Where its own keys leave it open, the rows keep the order of the views and subqueries that they come from. */
+    /**
+     * Appends the sort keys of the views and subqueries in FROM, so that rows which tie in this query's own keys keep
+     * the order they had there.
+     */
     void inherit(List<Sources.Member> members) {
         for (Sources.Member member : members) {
             if (member.rows() != null) {
@@ -53,13 +59,14 @@ final class Sorting {
         terms.replaceAll(grouping::over);
     }
 
-    /** For keys that are a whole order as they stand. */
+    /** The ORDER BY clause with just the given keys, for when they are already a total order. */
     String sql() {
         return text(listedKeys().values().stream().map(Key::sql).toList());
     }
 
     /**
-     * Rows that tie are put in the order of their columns, unless a primary key has settled it.
+     * The ORDER BY clause of a total order. Ties are broken by the result's columns, unless the keys include a primary
+     * key.
      *
      * @param table the one source whose rows are sorted, neither joined, grouped nor distinct, if there is one
      */
@@ -78,7 +85,10 @@ final class Sorting {
                 && frame.conjuncts.stream().noneMatch(conjunct -> mayLeavePrimaryKey(table, conjunct.sql()));
     }
 
-    /** It names the columns and not their places, since a UNION or an IN may convert what stands there. */
+    /**
+     * The ORDER BY clause that follows the primary key. It names the columns and not their positions, since an
+     * enclosing UNION or IN may convert the result's columns.
+     */
     String primaryKeySql(Sources.Member table) {
         return text(wholeKeys(table).stream()
                 .map(key -> key.term().sql() + (key.descending() ? " DESC" : ""))
@@ -123,7 +133,10 @@ final class Sorting {
         return List.copyOf(keys.values());
     }
 
-    /** Where NULL cannot occur, saying nothing of it lets PostgreSQL follow an index. */
+    /**
+     * Adds a key unless it is a constant or a repeat. A key that cannot be NULL gets no NULLS clause, which lets
+     * PostgreSQL follow an index.
+     */
     private void addKey(Map<String, Key> keys, Term term, boolean descending, boolean nullsFirst) {
         if (frame.isOuterUsedBy(term.sql())) {
             throw Refusal.of("An outer column in the order of a subquery");

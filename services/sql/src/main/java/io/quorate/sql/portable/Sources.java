@@ -15,14 +15,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What follows FROM in one SELECT: it puts the columns in the frame, and notes each member for the bound. */
+/**
+ * Translates the FROM clause of one SELECT. It puts the columns into the {@link Frame}, and records each table or
+ * subquery as a member for the cost bound.
+ */
 final class Sources {
     static final String ONE_ROW = "(VALUES (1)) one (x)";
 
-    /** The engines' planners search the orders of a join. */
+    /** Limits a join, because the engines' planners search through the possible orders of its tables. */
     private static final int MAX_JOINED = 24;
 
-    /** A table, or a subquery with its bound. */
+    /** One entry of FROM. Exactly one of {@code table} and {@code rows} is set, the latter for a view or a subquery. */
     record Member(
             String alias,
             List<Term> columns,
@@ -42,7 +45,10 @@ final class Sources {
 
     final List<Member> members = new ArrayList<>();
 
-    /** What outer joins say of a member on their optional side. Their equalities limit no other member's rows. */
+    /**
+     * The equalities and the conditions of the outer joins that have a member on their optional side. They limit the
+     * rows of that member, and of no other.
+     */
     record Side(List<List<Term>> equalities, String conditions) {
         Side and(Side other) {
             return new Side(
@@ -54,10 +60,10 @@ final class Sources {
 
     final IdentityHashMap<Member, Side> optional = new IdentityHashMap<>();
 
-    /** The parts of the conditions of inner joins that might divide by zero. They are left for WHERE to test. */
+    /** The conjuncts of inner joins' conditions that might divide by zero. They are moved to WHERE. */
     final List<String> postponed = new ArrayList<>();
 
-    /** When those parts divide by zero. */
+    /** The conditions under which the {@link #postponed} conjuncts divide by zero. */
     final List<String> postponedZeroDivisors = new ArrayList<>();
 
     private final Compilation compilation;
@@ -172,9 +178,11 @@ final class Sources {
                 join.on() != null ? compilation.terms.filter(join.on(), frame).sql() : using(shared, middle);
         List<String> zeroDivisors = compilation.zeroDivisors.takeOfRowsSince(mark);
         if (!zeroDivisors.isEmpty() && (outer || enclosed)) {
-            // WHERE would test it too late, so it stays here. Its divisions are sought in a join of their own.
+            // Moving this condition to WHERE would change the result, so it stays in ON. A separate join looks for its
+            // divisions by zero.
             Source pairs = outer ? new Source.Join(join.left(), "INNER", join.right(), join.on(), join.using()) : join;
-            frame.subqueries.add(new Frame.Inner(FromAndWhere.seekZeroDivisors(compilation, frame.beside(), pairs), false));
+            frame.subqueries.add(
+                    new Frame.Inner(FromAndWhere.seekZeroDivisors(compilation, frame.beside(), pairs), false));
         } else if (!zeroDivisors.isEmpty()) {
             List<Frame.Conjunct> own = frame.conjuncts.subList(firstConjunct, frame.conjuncts.size());
             own.stream().filter(Frame.Conjunct::divides).forEach(conjunct -> postponed.add(conjunct.sql()));
@@ -200,7 +208,7 @@ final class Sources {
         merge(shared, middle, keepsRight);
         frame.entries.addAll(0, earlier);
 
-        // HSQLDB's RIGHT JOIN loses rows and misplaces others.
+        // HSQLDB's RIGHT JOIN loses rows and misplaces others, so it is written as a LEFT JOIN with the sides swapped.
         String kind = outer ? " LEFT JOIN " : on.isEmpty() ? " CROSS JOIN " : " INNER JOIN ";
         String second = keepsRight ? left : right;
         boolean nested = (keepsRight ? join.left() : join.right()) instanceof Source.Join;
@@ -231,7 +239,10 @@ final class Sources {
                 " AND ");
     }
 
-    /** A shared column comes first and once, from the side whose rows are all kept. */
+    /**
+     * Merges the columns of USING or NATURAL. Each comes first and once, with the value of the side whose rows are all
+     * kept.
+     */
     private void merge(List<String> shared, int middle, boolean keepsRight) {
         List<Frame.Entry> merged = shared.stream()
                 .map(name -> new Frame.Entry(

@@ -7,11 +7,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A typed expression as an engine gets it. Its text can stand anywhere without more parentheses.
+ * A translated expression, called a term: its SQL for an engine, and its type. The SQL can be put anywhere without
+ * further parentheses.
  *
  * @param constant its value, if that is known without an engine
- * @param origin the column that it is, if it is one
- * @param extent the longest that its text or bytes are in the tables as they stand, if that may be less than its type's size
+ * @param origin the table column that it is, if it is one
+ * @param extent bounds the length of its values in the tables as they stand, where that may be less than its type's
+ *     size
  */
 public record Term(
         String sql,
@@ -20,7 +22,10 @@ public record Term(
         @Nullable Constant constant,
         @Nullable Origin origin,
         Bound.@Nullable Figure extent) {
-    /** Some terms repeat their parts, so a short statement can make a long text. */
+    /**
+     * The longest SQL of a term or a statement. Some translations repeat their operands, so a short statement can grow
+     * exponentially.
+     */
     static final int MAX_CHARS = 1 << 21;
 
     /** A column of a table. */
@@ -36,7 +41,7 @@ public record Term(
         return new Term(sql, type, true, null, null, null);
     }
 
-    /** What an engine computes, held to this type whatever the engine would make of it. */
+    /** Wraps SQL in a cast, so that it has this type whatever type the engine would have inferred. */
     static Term cast(String sql, Type type) {
         return of("CAST(" + sql + " AS " + type.sql() + ")", type);
     }
@@ -53,7 +58,7 @@ public record Term(
         return cast(type.family() == Type.Family.NULL ? "NULL" : sql, to);
     }
 
-    /** A truth as 1, 0 or NULL. */
+    /** The SQL that gives this boolean as 1, 0 or NULL. */
     String asNumber() {
         return "CASE WHEN " + sql + " THEN 1 WHEN NOT " + sql + " THEN 0 END";
     }
@@ -62,7 +67,10 @@ public record Term(
         return new Term(otherwise, type, nullable, constant, origin, extent);
     }
 
-    /** A column of a subquery or of an outer join, which holds this term's values or NULL. */
+    /**
+     * The term by which an enclosing query refers to this one, as a column of a subquery or of an outer join. It may be
+     * NULL.
+     */
     Term named(String name) {
         return new Term(name, type, true, null, origin, extent);
     }
@@ -81,7 +89,7 @@ public record Term(
         return type.family() == Type.Family.TEXT || type.family() == Type.Family.BINARY;
     }
 
-    /** 0 for what is neither text nor bytes. */
+    /** An upper bound on the length of its values, or 0 if it is neither a text nor a binary string. */
     double longest(Bound.Sizes sizes) {
         if (!isString()) {
             return 0;
@@ -89,16 +97,25 @@ public record Term(
         return extent == null ? type.size() : Math.min(type.size(), sizes.once(extent));
     }
 
-    /** Whether it is a column of a table or a subquery: all other texts start with a keyword or a sign. */
+    /**
+     * Whether it is a column of a table or a subquery. Aliases are t1, t2 and so on, and no other term's SQL starts
+     * with a lower-case t.
+     */
     boolean isColumn() {
         return sql.startsWith("t");
     }
 
+    /**
+     * Whether it is a NULL or a constant text with no type of its own, which takes the type of the terms that it meets.
+     */
     boolean isLoose() {
         return type.family() == Type.Family.NULL || (constant != null && constant.loose);
     }
 
-    /** Its text holds nothing of a client's, so an alias in it is one that it uses. */
+    /**
+     * Whether it names a column of this alias. Searching the SQL is enough, because that contains no text of a
+     * client's.
+     */
     boolean mentions(String alias) {
         return sql.contains(alias + ".");
     }

@@ -16,7 +16,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Types expressions. Tests, arithmetic, text and calls each have a class of their own. */
+/**
+ * Translates an expression into a typed {@link Term}. It handles columns, literals, CASE, CAST and scalar subqueries
+ * itself, and passes predicates to {@link Tests}, and operators and functions to {@link Calls}.
+ */
 final class Terms {
     private static final int NAMES_PER_STEP = 32;
     private final Compilation compilation;
@@ -68,7 +71,7 @@ final class Terms {
         return compilation.coercion.like(Type.BOOLEAN, of(expression, frame), "A condition");
     }
 
-    /** A condition that every row of the frame's query meets, whose equalities the frame is therefore told. */
+    /** Translates a WHERE or ON condition, and records its conjuncts and equalities in the scope for the cost bound. */
     Term filter(Expression expression, Frame frame) {
         return tests.filter(expression, frame);
     }

@@ -15,9 +15,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the expressions that are true, false or unknown. */
+/**
+ * Translates the expressions that are true, false or unknown: comparisons, AND, OR, NOT, IS, BETWEEN, IN, EXISTS and
+ * LIKE.
+ */
 final class Tests {
-    /** Two of the engines try every way to match, which takes the text's length to the power of the runs. */
+    /**
+     * The most runs of % in a pattern. Two of the engines try every way to match, which takes the text's length to the
+     * power of that number.
+     */
     private static final int MAX_LIKE_RUNS = 3;
 
     private static final int MAX_PATTERN_CHARS = 1000;
@@ -29,7 +35,7 @@ final class Tests {
         this.compilation = compilation;
     }
 
-    /** Gives null for an expression that is no test. */
+    /** Returns null for an expression that is not a predicate. */
     @Nullable
     Term of(Expression expression, Frame frame) {
         if (expression instanceof Expression.Comparison test) {
@@ -95,7 +101,8 @@ final class Tests {
         int mark = compilation.zeroDivisors.mark();
         List<Term> both = compilation.coercion.compared("A comparison", List.of(left.get(), right.get()));
         if (compilation.zeroDivisors.mark() > mark) {
-            // The search for a zero divisor cannot use the equality that it stands in, so the bound must not either.
+            // The query that looks for this division by zero cannot filter by the equality that contains it, so the
+            // cost bound must not rely on that equality either.
             return conjunct(written(both, "="), List.of(), true, frame);
         }
         frame.equalities.add(both);
@@ -169,7 +176,7 @@ final class Tests {
         return parts;
     }
 
-    /** The first pair that differs decides. */
+    /** Compares two rows column by column. The first pair that differs decides. */
     private Term rows(List<Term> left, String operator, List<Term> right) {
         int last = left.size() - 1;
         Term rest = compare(left.get(last), operator, right.get(last));
@@ -266,8 +273,8 @@ final class Tests {
             // As in H2, where the spaces that pad a CHAR then do not count.
             return compare(text, "=", compilation.constants.given(pattern, -1));
         }
-        // Padding cannot change whether a text starts with other characters, and it would hide the column from its
-        // index.
+        // A search for a prefix needs no padding, unless the prefix ends in a space. Padding would keep the column's
+        // index from being used.
         Term value = fixed && !(LikePattern.isPrefix(pattern, escape) && !pattern.endsWith(" %"))
                 ? Texts.padded(compilation, text)
                 : text;
@@ -288,7 +295,12 @@ final class Tests {
         return test;
     }
 
-    /** @param filters whether it chooses rows, so that an unknown term settles an AND as a false one does */
+    /**
+     * Joins terms by AND or OR, and records for each division in them when it is reached.
+     *
+     * @param filters whether the whole selects rows, so that an unknown term decides an AND just as a false one
+     *     does
+     */
     private Term connect(String connective, List<Expression> terms, boolean filters, Function<Expression, Term> each) {
         requireFew(connective, terms.size());
         if (terms.isEmpty()) {
@@ -302,7 +314,8 @@ final class Tests {
                     return parts.get(parts.size() - 1).term().sql();
                 }),
                 between));
-        // A term that divides is reached unless an earlier one settles the whole, or a later one that divides nothing.
+        // A division counts as reached unless the result is decided by an earlier term, or by a later term that has no
+        // division.
         List<String> before = parts.stream()
                 .filter(part -> part.conditions().isEmpty())
                 .map(part -> part.term().sql())
@@ -331,7 +344,10 @@ final class Tests {
         return compilation.terms.of(expression, frame);
     }
 
-    /** HSQLDB may look a column up by a value from the same row, which it has not read yet. */
+    /**
+     * Hides a column from its index if it is compared with a value of the same row. HSQLDB might otherwise look the
+     * column up by that value, which it has not read yet.
+     */
     private String unindexed(Term term, Term other) {
         String sql = term.sql();
         return term.isColumn()

@@ -8,7 +8,9 @@ import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Functions of text. Lengths and positions count UTF-16 units, as Java does. */
+/**
+ * Translates the functions on text, and conversions to text. Lengths and positions count UTF-16 units, as Java does.
+ */
 final class Texts {
     private final Compilation compilation;
 
@@ -16,7 +18,7 @@ final class Texts {
         this.compilation = compilation;
     }
 
-    /** A column's value as text, where all engines spell it alike. */
+    /** Converts a term to text, or refuses a type that the engines write differently. */
     static Term of(Term term) {
         Type type = term.type();
         return switch (type.family()) {
@@ -185,7 +187,7 @@ final class Texts {
         return term.type().name() == SqlType.CHAR ? padded(compilation, term) : term;
     }
 
-    /** What is left of a length from the first character on. */
+    /** The length for SUBSTRING, less the positions before the first character if the start is negative. */
     private Term fromFirst(@Nullable Term start, Term length) {
         if (start == null || !compilation.isCorrected() || isNotNegative(position(start))) {
             return length;

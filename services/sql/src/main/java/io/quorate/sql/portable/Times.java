@@ -16,9 +16,12 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Dates and times. Those with a zone are kept as their instant, in UTC. */
+/**
+ * Parses, rounds and range-checks the dates and times of the portable dialect. A timestamp with a zone is kept as its
+ * instant, in UTC.
+ */
 final class Times {
-    /** HSQLDB moves the days before the Gregorian calendar began. */
+    /** The first whole year of the Gregorian calendar. HSQLDB shifts earlier dates. */
     private static final int FIRST_YEAR = 1583;
 
     private static final int LAST_YEAR = 9999;
@@ -53,7 +56,7 @@ final class Times {
                                 ? LocalTime.parse(text.trim())
                                 : stamp(value).toLocalTime();
                 LocalDateTime rounded = rounded(time.atDate(LocalDate.EPOCH), type.scale());
-                // The last moment of a day must not become its first.
+                // Rounding up must not carry the last moment of a day over to midnight.
                 return rounded.toLocalDate().equals(LocalDate.EPOCH) ? rounded.toLocalTime() : cut(time, type.scale());
             }
             LocalDateTime stamp = type.type() == SqlType.DATE ? stamp(value) : rounded(stamp(value), type.scale());
@@ -71,8 +74,8 @@ final class Times {
     }
 
     /**
-     * A value that is to become a date or time, with a zone only if the type has one. As in PostgreSQL, a type without a zone
-     * ignores the offset of a text.
+     * Applies the connection's zone to a value that is about to become a date or time, so that it has a zone only if
+     * the type has one. As in PostgreSQL, a type without a zone ignores the offset in a text.
      */
     static Object inZone(DataType type, Object value, Zone zone) {
         Type.Family family = Type.familyOf(type.type());
@@ -98,7 +101,7 @@ final class Times {
         }
     }
 
-    /** A constant moved by so many of a unit. */
+    /** Adds an amount of a unit, such as DAY, to a date or timestamp. */
     static Object plus(DataType type, Object value, long amount, String field) {
         ChronoUnit unit = UNITS.get(field);
         if (unit == null) {

@@ -10,17 +10,20 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * The type of a term. The name is what a client is told. The size bounds what an engine may meet on the way, and may
- * be more than the name allows: INTEGER times INTEGER has 20 digits, and is checked only where it is read or stored.
+ * The type of a value or an expression in the portable dialect.
  *
- * @param bare whether it comes from a NUMERIC without a size, whose values have no trailing zeros outside an engine
- * @param padded whether it is a choice between a CHAR and other texts. Its values keep their trailing spaces, which count no
- *     more than those of a CHAR.
+ * @param name the type that a client is told
+ * @param size the most digits, characters or bytes that an engine may meet. It can exceed what the name allows:
+ *     INTEGER times INTEGER has 20 digits, and its range is checked only when it is read or stored.
+ * @param bare whether it comes from a NUMERIC without a declared size, whose values lose their trailing zeros when
+ *     they leave the engine
+ * @param padded whether it is the result of a choice between a CHAR and other texts. Such values keep their
+ *     trailing spaces, but comparisons ignore them.
  */
 public record Type(SqlType name, int size, int scale, boolean bare, boolean padded) {
     /**
-     * The domains that each engine has for its own types of text and bytes. A statement is charged by its length, so a log
-     * replays rightly only while these names keep theirs.
+     * The names of the domains that each engine defines for its own types of text and bytes. A statement is charged by
+     * the length of its SQL, so an existing log replays correctly only while these names keep their lengths.
      */
     public static final String TEXT_NAME = "\"$tx\"";
 
@@ -29,7 +32,10 @@ public record Type(SqlType name, int size, int scale, boolean bare, boolean padd
     public static final int MAX_COMPUTED_LENGTH = 1 << 28;
     static final int MAX_SECOND_DIGITS = 6;
 
-    /** An integer of at most so many digits fits in 64 bits. A computed one that might not is given more. */
+    /**
+     * An integer type of at most this size is held in 64 bits. A computed integer of 19 digits might not fit, so
+     * {@link #exact} gives it 20.
+     */
     static final int LONG_DIGITS = 19;
 
     private static final int DIGITS_STEP = 10;
@@ -118,7 +124,7 @@ public record Type(SqlType name, int size, int scale, boolean bare, boolean padd
         return new Type(SqlType.VARCHAR, (int) Math.min(length, Integer.MAX_VALUE), 0);
     }
 
-    /** A number that was computed. */
+    /** The type of a computed exact number. */
     static Type exact(SqlType name, int wholeDigits, int scale) {
         int size = Math.max(1, wholeDigits + scale);
         return new Type(name, name != SqlType.NUMERIC && size == LONG_DIGITS ? size + 1 : size, scale);
@@ -134,7 +140,7 @@ public record Type(SqlType name, int size, int scale, boolean bare, boolean padd
         return new Type(wider, Math.max(whole(), other.whole()) + scales, scales, bare || other.bare);
     }
 
-    /** This type for a number that is computed from one of another. */
+    /** This type, marked as {@link #bare} if the operand that it is computed from is. */
     Type computedFrom(Type operand) {
         return new Type(name, size, scale, bare || operand.bare);
     }
@@ -164,7 +170,7 @@ public record Type(SqlType name, int size, int scale, boolean bare, boolean padd
         return size - scale;
     }
 
-    /** How an engine holds it. */
+    /** The SQL type in which an engine holds it. */
     public String sql() {
         return switch (family()) {
             case BOOLEAN, DATE, UUID -> family().name();
@@ -188,7 +194,7 @@ public record Type(SqlType name, int size, int scale, boolean bare, boolean padd
         };
     }
 
-    /** How a client sees it. */
+    /** The type as a client sees it. */
     DataType declared() {
         return isInteger() ? DataType.of(name) : new DataType(name, size, scale, List.of(), bare);
     }

@@ -11,17 +11,18 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects the conditions under which a statement divides by zero.
+ * Collects the SQL conditions under which a statement divides by zero.
  *
- * <p>An engine must not fail by itself, since its plan would decide which rows it comes to. So it divides by zero to NULL,
- * and the service first asks it whether any of these conditions holds. Each starts as a test of one divisor. The expressions
- * around the division then add when it is reached, and each query around it makes it a test of all its rows.
+ * <p>An engine must not raise that error itself, because its plan decides which rows it evaluates, so replicas would
+ * disagree. A division by zero therefore gives NULL in the engine, and the service first asks whether any of these
+ * conditions holds. Each condition starts as a test of one divisor. The enclosing expressions add when the division is
+ * reached, and each enclosing query turns it into a test of all its rows.
  *
- * <p>H2 and PostgreSQL work out a division of literals as they plan. So it fails also if no row reaches it, unless a test that
- * needs no row rules it out.
+ * <p>Plain H2 and PostgreSQL evaluate a division of literals while they plan. Such a division therefore fails even if
+ * no row reaches it, unless a test that needs no row rules it out.
  */
 final class ZeroDivisors {
-    /** A column, an aggregate or a subquery. */
+    /** Matches SQL that contains a column, an aggregate or a subquery. */
     private static final Pattern NEEDS_ROWS = Pattern.compile("t\\d+\\.|@|SELECT ");
 
     /** A term, with the conditions of the divisions in it. */
@@ -48,7 +49,10 @@ final class ZeroDivisors {
         }
     }
 
-    /** Translates a term, and leaves it to the caller to add its conditions again. */
+    /**
+     * Translates a term, and returns its conditions without recording them. The caller must add them with
+     * {@link #addWhere}.
+     */
     Part apart(Supplier<Term> translation) {
         int mark = mark();
         Term term = translation.get();
@@ -69,7 +73,10 @@ final class ZeroDivisors {
         return taken;
     }
 
-    /** Takes the conditions that a query is to seek in its rows, and leaves those that hold without any. */
+    /**
+     * Removes and returns the conditions since a mark that must be looked for in a query's rows. Those on literals
+     * alone stay.
+     */
     List<String> takeOfRowsSince(int mark) {
         List<String> since = takeSince(mark);
         since.stream().filter(ofLiterals::contains).forEach(pending::add);
@@ -94,19 +101,22 @@ final class ZeroDivisors {
     }
 
     /**
-     * Adds that a query has a row. The text is what follows its list. HSQLDB would run an EXISTS again for each row outside, and
-     * would hold all the rows of an IN.
+     * Adds the condition that a query, given from its FROM on, has a row. It is written with COUNT, because HSQLDB
+     * would run an EXISTS again for each outer row, and would hold all the rows of an IN.
      */
     void addIfAnyRow(String from) {
         add("((SELECT COUNT(*)" + from + ") > 0)");
     }
 
-    /** Adds that a query has a group. An engine holds the groups in any case, and the bound allows for that. */
+    /**
+     * Adds the condition that a grouped query has a group. IN will do here, since an engine holds the groups in any
+     * case and the bound allows for that.
+     */
     void addIfAnyGroup(String from) {
         add("(1 IN (SELECT 1" + from + "))");
     }
 
-    /** Notes that a column of a subquery in FROM comes of a division by zero in the rows where another is 1. */
+    /** Notes that a column of a subquery in FROM divides by zero in the rows where the flag column is 1. */
     void flag(Term column, Term flag) {
         flags.put(column.sql(), "(" + flag.sql() + " = 1)");
     }

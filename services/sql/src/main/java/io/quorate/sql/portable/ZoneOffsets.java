@@ -15,11 +15,17 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A connection's zone as an SQL expression that adds or takes off the offset at a moment. No engine may look the zone up, since each has its
- * own edition of the rules.
+ * Writes a time zone's rules as an SQL expression that converts a timestamp between UTC and local time. No engine may
+ * look the zone up by name, since each has its own edition of the rules.
+ *
+ * <p>The expression is a CASE with a branch for each past change of the offset, and a formula for the regular years, in
+ * which the same yearly rules repeat.
  */
 final class ZoneOffsets {
-    /** What it costs to find a zone's changes. It is charged also if they are at hand. */
+    /**
+     * The steps for finding a zone's changes. They are charged even if the result is cached, so that the cache cannot
+     * affect an outcome.
+     */
     static final int STEPS = 10_000;
 
     /** No zone changed its offset before this year. */
@@ -28,13 +34,13 @@ final class ZoneOffsets {
     /** From this year on, every zone follows its yearly rules alone. */
     private static final int REGULAR_YEAR = 2101;
 
-    /** So many years in a row have every calendar that a year can have. */
+    /** This many consecutive years include every combination of first weekday and leap year. */
     private static final int CYCLE_YEARS = 28;
 
     /** No zone changes twice within a day. */
     private static final int SAMPLE_SECONDS = 24 * 60 * 60;
 
-    /** HSQLDB goes one level deeper for each WHEN. */
+    /** Limits the branches of the CASE, because HSQLDB recurses once for each WHEN. */
     private static final int MAX_CHANGES = 400;
 
     private static final int MAX_YEARLY_CHANGES = 4;
@@ -44,7 +50,7 @@ final class ZoneOffsets {
     private static final DateTimeFormatter WITHIN_YEAR = DateTimeFormatter.ofPattern("MddHHmmss", Locale.ROOT);
     private static final Map<List<Object>, ZoneOffsets> KNOWN = new ConcurrentHashMap<>();
 
-    /** The offsets are in seconds. */
+    /** A change of the offset, which is given in seconds before and after it. */
     private record Change(LocalDateTime at, int before, int after) {
         String withinYear() {
             return WITHIN_YEAR.format(at);
@@ -56,7 +62,7 @@ final class ZoneOffsets {
     /** The changes before the regular years, the latest first. */
     private final List<Change> irregular = new ArrayList<>();
 
-    /** The changes of a regular year, by its calendar. */
+    /** The changes within a regular year, by that year's {@link #calendar}. */
     private final Map<Integer, List<Change>> yearly = new TreeMap<>();
 
     private final int regularFrom;
@@ -96,7 +102,9 @@ final class ZoneOffsets {
         }
     }
 
-    /** @param ofLocal whether the moments will be what the zone's clocks show, and not those of UTC */
+    /**
+     * @param ofLocal whether it converts local times to UTC, and not the reverse
+     */
     static ZoneOffsets of(Zone zone, boolean ofLocal) {
         if (KNOWN.size() > KEPT) {
             KNOWN.clear();
@@ -109,7 +117,10 @@ final class ZoneOffsets {
         return irregular.isEmpty() && model().isEmpty();
     }
 
-    /** An expression's moment on the other clock. HSQLDB fails past the year 9999, so it stops at the end of that. */
+    /**
+     * Writes the conversion of a timestamp expression. The result is capped at the end of the year 9999, beyond which
+     * HSQLDB fails.
+     */
     String moved(String moment) {
         String moved = moment + " + CAST(" + secondsAt(moment) + " AS BIGINT) * INTERVAL '" + sign + "' SECOND";
         int last = !model().isEmpty()

@@ -16,20 +16,26 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether a query may run. No engine can be stopped at the same row as another, so all that can fail is settled
- * beforehand: the query's steps, its memory, and whether it divides by zero.
+ * Decides whether a query may run, and charges for it. Different engines cannot be stopped at the same row, so
+ * everything that can fail is settled beforehand: the query's steps, its memory, and whether it divides by zero.
+ *
+ * <p>It starts with a bound from the sizes of the tables. If that is high, it queries the data for a tighter one before
+ * it refuses.
  */
 final class Admission {
     static final int QUERY_STEPS = 20;
     private static final int MEASURED_ROWS_PER_STEP = 16;
 
-    /** Past this, it is worth a look at the data to find a lower bound. */
+    /** Above this many steps, it is worth querying the data for a tighter bound. */
     private static final long DOUBTFUL_STEPS = Context.STATEMENT_STEPS / 8;
 
-    /** Some tens of thousands of rows, which take an engine some milliseconds. */
+    /**
+     * The most steps of a query that must be brief. That is some tens of thousands of rows, which take an engine some
+     * milliseconds.
+     */
     private static final int BRIEF_STEPS = 4000;
 
-    /** A lookup is charged as little as this share of its worst case. */
+    /** An index lookup is charged this many times less than a scan of as many rows. */
     private static final int LOOKUP_SHARE = 16;
 
     /** How closely a bound looks at the data. */
@@ -52,7 +58,7 @@ final class Admission {
         this.run = run;
     }
 
-    /** Charges for a query or refuses it, and gives the most that its result can be. */
+    /** Charges for a query or refuses it, and returns a bound on the size of its result. */
     static Extent admit(Plans.Run run, VisibleRows visible, Context context) {
         return new Admission(visible, context, run).admit();
     }
@@ -79,7 +85,8 @@ final class Admission {
             bound = plan.bound(new Sizes(Look.ROW_COUNTS));
         }
         context.memory().requireRoom(bound.bytes());
-        // A server sends a value anew for each column that names it. What one stored row gives always fits.
+        // A database server sends a value again for each column that names it, so one row of the result must fit too.
+        // The part that comes from one stored row is always allowed.
         double rowLength = plan.rowLength(sizes);
         boolean fits = context.memory().hasRoom(Character.BYTES * rowLength);
         context.memory().requireRoom(Character.BYTES * (fits ? rowLength : rowLength - plan.storedRowLength(sizes)));
@@ -95,6 +102,7 @@ final class Admission {
         visible.query(question.bind(run.arguments()), columns, Extent.SMALL, rows);
     }
 
+    /** The largest number of rows that share the same values in these columns. */
     private double commonest(Stored table, List<String> columns) {
         context.spend(QUERY_STEPS + visible.rows(table) / MEASURED_ROWS_PER_STEP);
         visible.reveal(table, List.of());

@@ -13,8 +13,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out what a foreign key's action does to its children. A row belongs to the parent that it had when the statement
- * began: by its present values, it could follow one parent, and then another that had the key which it was just given.
+ * Works out the changes that ON DELETE and ON UPDATE actions make to child rows during one statement.
+ *
+ * <p>A child belongs to the parent that it had when the statement began. If it were matched by its current values, it
+ * could follow one parent, and then also a second parent whose old key it had just been given.
  */
 final class Cascades {
     private final Reader reader;
@@ -26,7 +28,7 @@ final class Cascades {
         this.reader = reader;
     }
 
-    /** Notes some changes, and gives them with each old row as it was before the statement. */
+    /** Records some changes, and returns them with each old row as it was before the statement. */
     List<Integrity.Change> note(Stored table, List<Integrity.Change> changes) {
         List<Integrity.Change> overall = new ArrayList<>();
         for (Integrity.Change change : changes) {
@@ -41,7 +43,10 @@ final class Cascades {
         return overall;
     }
 
-    /** All children are found before any is changed. */
+    /**
+     * Returns the changes to a child table that follow from changes to its parent. All children are found before any is
+     * changed.
+     */
     List<Integrity.Change> of(Stored parent, List<Integrity.Change> changes, Stored child, Rule.Reference reference) {
         int[] from = parent.places(reference.parentColumns());
         int[] to = child.places(reference.columns());

@@ -28,7 +28,11 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out the rows that an INSERT, UPDATE, DELETE or MERGE changes, in an order that their values fix. */
+/**
+ * Executes an INSERT, UPDATE, DELETE or MERGE. The engine never sees the statement itself. This class queries for the
+ * affected rows, in an order that depends only on their values, builds the new rows, and hands them to
+ * {@link Integrity}. Every replica therefore draws the same values for the same rows, and meets the same error first.
+ */
 final class Changes {
     private final Reader reader;
     private final Schema schema;
@@ -36,7 +40,10 @@ final class Changes {
     private final List<@Nullable Object> parameters;
     private final RowMaker maker;
 
-    /** While a statement is only described, the one compilation that sees all of it. Nothing is then run. */
+    /**
+     * Set only when the statement is being described and not run. That one compilation then sees all its parts, and
+     * learns the types of its parameters.
+     */
     private final @Nullable Compilation describing;
 
     Changes(
@@ -111,7 +118,7 @@ final class Changes {
         }
     }
 
-    /** Row by row, since a later one may replace an earlier. */
+    /** Applies MERGE with KEY one row at a time, since a later row may replace an earlier one. */
     private List<Integrity.Change> upsert(Statement.Upsert upsert) {
         List<String> names = upsert.key().isEmpty()
                 ? table.table
@@ -149,7 +156,10 @@ final class Changes {
         return changes;
     }
 
-    /** The rows after INSERT, with {@link RowMaker#DEFAULT} wherever they give nothing. */
+    /**
+     * The rows that an INSERT or MERGE supplies, with {@link RowMaker#DEFAULT} in each column for which they have no
+     * value.
+     */
     private List<@Nullable Object[]> given(List<String> listed, Query query) {
         List<Field> targets = listed.isEmpty() ? table.table.fields() : targets(listed);
         List<@Nullable Object[]> rows = new ArrayList<>();
@@ -185,7 +195,10 @@ final class Changes {
         return rows;
     }
 
-    /** Takes the draws out of the list of a SELECT, to be made for each row in turn. */
+    /**
+     * Moves sequence values and random values from the select list into {@code drawn}, so that the service can draw
+     * them for each row in turn.
+     */
     private static Query withoutDraws(Query query, List<Expression> drawn) {
         if (!(query.body() instanceof Body.Select select)
                 || select.distinct()
@@ -205,7 +218,7 @@ final class Changes {
         return new Query(query.with(), body, query.order(), query.offset(), query.fetch(), false);
     }
 
-    /** The values of expressions on no table, with {@link RowMaker#DEFAULT} for DEFAULT. */
+    /** Evaluates expressions that read no table. DEFAULT gives {@link RowMaker#DEFAULT}. */
     private List<@Nullable Object> evaluate(List<Expression> expressions, List<Field> targets) {
         reader.context.spend(expressions.size());
         List<@Nullable Object> values = new ArrayList<>(expressions.size());
@@ -270,6 +283,7 @@ final class Changes {
         return describing != null ? describing : new Compilation(schema, parameters, reader.context);
     }
 
+    /** Whether a new value cannot depend on the row, so that it is evaluated apart from the query for the rows. */
     private static boolean isOwn(Expression value) {
         return value instanceof Expression.Parameter
                 || value instanceof Expression.Text

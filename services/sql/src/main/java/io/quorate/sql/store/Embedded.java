@@ -7,7 +7,11 @@ import java.sql.SQLException;
 import java.util.Properties;
 import java.util.UUID;
 
-/** A database in this process, in memory or in files. The service makes itself a user that owns only its schema. */
+/**
+ * What H2 and HSQLDB have in common as databases within the replica's process, in memory or in files. The service
+ * creates a user that owns only its schema, with a new random password at each start, and runs clients' queries as that
+ * user.
+ */
 abstract sealed class Embedded implements Vendor permits H2Vendor, HsqldbVendor {
     private static final String USER = "QUORATE_CLIENT";
 
@@ -21,7 +25,7 @@ abstract sealed class Embedded implements Vendor permits H2Vendor, HsqldbVendor 
 
     @Override
     public boolean claim(Connection first) throws SQLException {
-        // Another process cannot open its files at all.
+        // Only sessions of this process need checking, since another process cannot open the files at all.
         return !Vendor.texts(first, "SELECT USER_NAME FROM INFORMATION_SCHEMA." + prefix() + "SESSIONS")
                 .contains(USER);
     }
@@ -63,10 +67,11 @@ abstract sealed class Embedded implements Vendor permits H2Vendor, HsqldbVendor 
         }
     }
 
+    /** The statement that defines the dialect's function for upper or lower case. */
     abstract String caseFunction(boolean up);
 
     abstract Properties options();
 
-    /** What the names of the engine's own views start with. */
+    /** The prefix of the names of the engine's own views in INFORMATION_SCHEMA. */
     abstract String prefix();
 }

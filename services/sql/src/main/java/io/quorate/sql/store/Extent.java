@@ -1,6 +1,9 @@
 package io.quorate.sql.store;
 
-/** The most rows that a result can have, and the most characters and bytes in one of them. */
+/**
+ * A bound on the size of a result: its rows, and the characters and bytes of one row. It decides whether the result is
+ * fetched in parts.
+ */
 record Extent(double rows, double rowLength) {
     static final Extent SMALL = new Extent(2, 0);
     private static final int FETCH_ROWS = 1000;

@@ -7,11 +7,14 @@ import io.quorate.sql.schema.Rule;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** Checks a foreign key that a table is given. */
+/** Checks a foreign key when it is added to a table. {@link Integrity} enforces it from then on. */
 final class ForeignKeys {
     private ForeignKeys() {}
 
-    /** Refuses one between different types and, if asked to look, one that a row breaks. */
+    /**
+     * Refuses a foreign key between columns of different types and, if {@code testsRows} is set, one that an existing
+     * row violates.
+     */
     static void check(Reader reader, Stored child, Rule.Reference reference, Stored parent, boolean testsRows) {
         int[] from = child.places(reference.columns());
         int[] to = parent.places(reference.parentColumns());

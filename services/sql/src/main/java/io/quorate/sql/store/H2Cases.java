@@ -5,7 +5,13 @@ import io.quorate.sql.portable.Cases;
 import org.h2.value.Value;
 import org.h2.value.ValueNull;
 
-/** The functions for upper and lower case on H2, which finds them by name. It gives them no type, so a call must be cast unless LIKE reads it. */
+/**
+ * The portable dialect's functions for upper and lower case on H2. H2 infers no result type for them, so a call must be
+ * cast unless LIKE reads it.
+ *
+ * <p>H2 stores the full names of this class and its methods in its files. If they are renamed or moved, the files that
+ * an earlier release wrote will name functions that do not exist.
+ */
 public final class H2Cases {
     private H2Cases() {}
 

@@ -21,13 +21,16 @@ import java.util.Set;
 import org.h2.mvstore.DataUtils;
 import org.h2.mvstore.MVStoreException;
 
-/** H2. */
+/**
+ * H2 as the database of the portable dialect. Single rows are read and written beneath JDBC, since a statement costs
+ * several times as much.
+ */
 final class H2Vendor extends Embedded {
-    /** Memory, files, a closed database, and locks. */
+    /** H2's error codes for failures of memory, files, locks and a closed database. */
     private static final Set<Integer> LOCAL =
             Set.of(90108, 90028, 90031, 90030, 90007, 90098, 90121, 90067, 57014, 50200, 40001, 90131);
 
-    /** These can reach a caller as the cause of a general error. */
+    /** The storage errors for failures of files. They can reach a caller as the cause of a general error. */
     private static final Set<Integer> OF_FILES = Set.of(
             DataUtils.ERROR_READING_FAILED,
             DataUtils.ERROR_WRITING_FAILED,
@@ -40,7 +43,8 @@ final class H2Vendor extends Embedded {
         Properties options = new Properties();
         options.setProperty("DB_CLOSE_ON_EXIT", "FALSE");
         options.setProperty("TRACE_LEVEL_FILE", "0");
-        // Each link keeps its own statements, within a size. H2's would also keep their last results.
+        // Each connection has the service's own cache of statements, of bounded size. H2's cache would also keep their
+        // last results.
         options.setProperty("QUERY_CACHE_SIZE", "0");
         return options;
     }
@@ -65,7 +69,7 @@ final class H2Vendor extends Embedded {
                 + Token.literal(H2Cases.class.getName() + (up ? ".upper" : ".lower"));
     }
 
-    /** Its functions and its tables name classes. */
+    /** Its functions and tables name Java classes, which only an administrator may do. */
     @Override
     public boolean definesAsOperator() {
         return true;
@@ -123,7 +127,7 @@ final class H2Vendor extends Embedded {
         return "ANALYZE TABLE " + table + " SAMPLE_SIZE 1000";
     }
 
-    /** Each subquery keeps its own last result. */
+    /** A query with a subquery must be closed, because each subquery keeps its own last result. */
     @Override
     public boolean forgetRun(PreparedStatement query, String sql) {
         PreparedQueries.forgetRun(query);

@@ -6,9 +6,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Properties;
 
-/** HSQLDB. */
+/**
+ * HSQLDB as the database of the portable dialect. Some of the settings that it needs apply to the whole database, so it
+ * refuses one that holds other tables.
+ */
 final class HsqldbVendor extends Embedded {
-    /** It cannot hold a row that is larger than its cache. */
+    /** HSQLDB cannot hold a row that is larger than its cache. */
     private static final int CACHE_KIBIBYTES = 512 << 10;
 
     @Override
@@ -42,11 +45,11 @@ final class HsqldbVendor extends Embedded {
 
     @Override
     String caseFunction(boolean up) {
-        return "CREATE FUNCTION " + Cases.function(up) + " (t " + TEXT + ") RETURNS " + TEXT
-                + " DETERMINISTIC RETURN " + Cases.translation("t", up);
+        return "CREATE FUNCTION " + Cases.function(up) + " (t " + TEXT + ") RETURNS " + TEXT + " DETERMINISTIC RETURN "
+                + Cases.translation("t", up);
     }
 
-    /** A call of one of its functions costs more than the translation inside it. */
+    /** Writes out the case functions, since calling a function costs HSQLDB more than the TRANSLATE inside it. */
     @Override
     public String adapt(String sql) {
         return Cases.inlined(sql);
@@ -57,19 +60,19 @@ final class HsqldbVendor extends Embedded {
         return "CREATE CACHED TABLE " + table + " (" + body + ")";
     }
 
-    /** It may have ended the whole transaction. */
+    /** A failed query may have ended the whole transaction. */
     @Override
     public boolean resumeSnapshot(Connection connection) {
         return false;
     }
 
-    /** A definition waits for every transaction. */
+    /** In HSQLDB, a change of the schema waits for every open transaction. */
     @Override
     public boolean createsBesideSnapshots() {
         return false;
     }
 
-    /** It keeps every version that is newer than its oldest transaction. */
+    /** HSQLDB keeps every version of a row that is newer than its oldest transaction. */
     @Override
     public long mostKeptBySnapshot(long tableBytes) {
         return Long.MAX_VALUE;
@@ -79,7 +82,7 @@ final class HsqldbVendor extends Embedded {
     public boolean isLocal(SQLException failure) {
         String state = String.valueOf(failure.getSQLState());
         int code = Math.abs(failure.getErrorCode());
-        // These codes are its errors of files and memory, but for one that stands for any fault.
+        // The codes 451 to 471 are errors of files and memory, except 458, which stands for any internal fault.
         return state.startsWith("08") || state.startsWith("40") || (code >= 451 && code <= 471 && code != 458);
     }
 

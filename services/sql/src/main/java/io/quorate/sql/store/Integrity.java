@@ -15,8 +15,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies one statement's rows, and keeps the keys and foreign keys. As the standard has it, they must hold when the
- * statement ends and not in between, so {@code SET id = id + 1} works in any order.
+ * Writes the rows that one statement changes, and enforces unique keys and foreign keys. The service does this in place
+ * of the database, so that every replica meets the same violation first. As the SQL standard says, the constraints must
+ * hold when the statement ends and not in between, so {@code SET id = id + 1} works in any order.
  */
 final class Integrity {
     private static final int WRITE_STEPS = 20;
@@ -28,7 +29,7 @@ final class Integrity {
 
     private record Round(Stored table, Supplier<List<Change>> changes) {}
 
-    /** Values of a foreign key that must have a parent at the end, if a child has them. */
+    /** Values of a foreign key to check when the statement ends: if a child row has them, a parent row must too. */
     private record Doubt(Stored child, Rule.Reference reference, List<@Nullable Object> values, boolean fromChild) {}
 
     private final Reader reader;
@@ -53,7 +54,7 @@ final class Integrity {
         doubts.values().forEach(this::settle);
     }
 
-    /** Writes rows, and if asked checks their keys, but not their foreign keys. */
+    /** Writes rows and, if {@code checks} is set, checks their unique keys. It ignores foreign keys. */
     void write(Stored table, List<Change> changes, boolean checks) {
         for (Change change : changes) {
             reader.context.spend(WRITE_STEPS + Stored.bytes(change.row()) / Context.BYTES_PER_STEP);
@@ -87,7 +88,8 @@ final class Integrity {
         for (Change change : changes) {
             List<@Nullable Object> values = whole(table, change.row(), places);
             if (values != null && moves(change, places)) {
-                // Charged alike whether or not the filter, which is this replica's own, spares the query.
+                // The charge is the same whether or not the Bloom filter saves the query, since the filter differs
+                // between replicas.
                 reader.context.spend(PROBE_STEPS);
                 boolean mayRepeat = reader.writes.seen.add(index.name(), new Stored.Key(table.table.name(), values))
                         || table.unfiltered.contains(index.name());
@@ -173,6 +175,7 @@ final class Integrity {
                 : table.held(row, places);
     }
 
+    /** Whether a change inserts or deletes the row, or alters one of these columns. */
     private static boolean moves(Change change, int[] places) {
         @Nullable Object[] old = change.old();
         @Nullable Object[] row = change.row();

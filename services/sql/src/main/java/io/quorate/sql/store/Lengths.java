@@ -2,7 +2,11 @@ package io.quorate.sql.store;
 
 import org.jspecify.annotations.Nullable;
 
-/** How many of a table's values are in each power of two of length. Unlike a maximum, that follows from the rows alone. */
+/**
+ * Counts, for each column of a table, how many values have a length within each power of two. That bounds the longest
+ * value. A running maximum would remember deleted rows, and so differ on a replica that was restored from a checkpoint,
+ * whereas these counts follow from the current rows alone.
+ */
 final class Lengths {
     private final long[] @Nullable [] counts;
 
@@ -30,7 +34,7 @@ final class Lengths {
         }
     }
 
-    /** At least the longest length, and less than twice it. */
+    /** Returns a length that is at least that of the column's longest value, and less than twice it. */
     int longest(int column) {
         long[] powers = counts[column];
         for (int power = Integer.SIZE - 1; powers != null && power >= 0; power--) {

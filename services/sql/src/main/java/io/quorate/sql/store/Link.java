@@ -16,12 +16,15 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One connection to the database, with the statements that it has prepared. */
+/**
+ * One JDBC connection to the database, with a cache of its prepared statements. It binds and reads values in the form
+ * that an engine holds. One thread uses it at a time, except for {@link #cancel}.
+ */
 final class Link {
 
     private static final int KEPT = 256;
 
-    /** The writes that are open on it, if any are. */
+    /** The transaction that has uncommitted changes on this connection, or null. */
     @Nullable
     Holder holder;
 
@@ -49,7 +52,7 @@ final class Link {
         void use(PreparedStatement statement) throws SQLException;
     }
 
-    /** A use of a prepared statement, which is open until this is closed. */
+    /** One use of a prepared statement. Closing it puts the statement back into the cache. */
     private final class Use implements AutoCloseable {
         final PreparedStatement statement;
         private final List<String> texts;
@@ -71,7 +74,8 @@ final class Link {
 
         @Override
         public void close() throws SQLException {
-            // The cache gives back at once what is too large for it.
+            // The cache returns the statements that it evicts, including this one if it is too large, and they are
+            // closed.
             long bytes = vendor.forgetRun(statement, texts.get(0))
                     ? RecentCache.BYTES_PER_CHAR * chars + valueBytes
                     : Long.MAX_VALUE;
@@ -124,7 +128,7 @@ final class Link {
         }
     }
 
-    /** Has the query that is running fail, if there is one. Any thread may call it. */
+    /** Makes the running query fail, if there is one. Any thread may call it. */
     void cancel() throws SQLException {
         cancelled = true;
         PreparedStatement statement = running;
@@ -237,7 +241,7 @@ final class Link {
         }
     }
 
-    /** Binds after so many parameters, and returns how many are then bound. */
+    /** Binds a statement's values after the parameters already bound, and returns the new total. */
     private int bind(Use use, int before, Bind bind) throws SQLException {
         PreparedStatement statement = use.statement;
         int index = before;

@@ -18,9 +18,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A replica's hold on its database. A new connection could reach a server that has restarted and emptied its tables, and its
- * answers would be taken for the truth. So those for transactions are made at the start and never again, and one for a
- * snapshot is used only if the first connection has outlived its making.
+ * A replica's connections to its database, and its exclusive claim on that database. It also decides whether a failure
+ * is the statement's or this replica's.
+ *
+ * <p>A new connection could reach a server that has restarted and emptied its tables, and its answers would be taken
+ * for the truth. The connections for transactions are therefore opened at the start and never reopened. A new
+ * connection for a snapshot is used only if the first connection is still alive after it was opened.
  */
 final class Links implements AutoCloseable {
     private static final int COUNT = 8;
@@ -44,7 +47,7 @@ final class Links implements AutoCloseable {
     private boolean claimed;
     private int nextTaken;
 
-    /** Takes the database. */
+    /** Connects to the database, and claims it for this replica. */
     Links(Location location) {
         this.location = location;
         this.vendor = Vendor.of(location.url());
@@ -64,7 +67,10 @@ final class Links implements AutoCloseable {
         }
     }
 
-    /** A link with no open transaction. If each has one, one of those is undone, to be written again when needed. */
+    /**
+     * Returns a connection with no open transaction. If all have one, one of those is rolled back in the database, and
+     * sends its changes again when it needs them.
+     */
     Link free() throws SQLException {
         for (Link link : links) {
             if (link.holder == null) {
@@ -77,12 +83,12 @@ final class Links implements AutoCloseable {
         return taken;
     }
 
-    /** While no transaction is open: a link other than the one that {@link #free} gives. */
+    /** Returns a connection other than the one that {@link #free} returns. No transaction may be open. */
     Link spare() {
         return links.get(COUNT - 1);
     }
 
-    /** Runs a statement that may change what prepared ones refer to. */
+    /** Runs a statement that changes the schema, after closing the prepared statements that it might invalidate. */
     void define(String sql) throws SQLException {
         forgetStatements();
         Vendor.run(definer(), sql);
@@ -113,7 +119,7 @@ final class Links implements AutoCloseable {
         }
     }
 
-    /** Runs a statement that needs the rights of a definition, but changes none. */
+    /** Runs a statement, such as ANALYZE, that needs the rights of the tables' owner but does not change the schema. */
     void maintain(String sql) throws SQLException {
         Vendor.run(definer(), sql);
     }
@@ -123,7 +129,10 @@ final class Links implements AutoCloseable {
         return vendor.committedWrites(first);
     }
 
-    /** A link whose transaction sees the committed rows of this moment, or null if the database gives none. */
+    /**
+     * Returns a connection whose transaction sees the rows that are committed now, or null if the database cannot
+     * provide one.
+     */
     @Nullable
     Link openSnapshot() {
         Link link = idleForSnapshots.poll();
@@ -148,7 +157,7 @@ final class Links implements AutoCloseable {
         }
     }
 
-    /** Any thread may call it. */
+    /** Ends a snapshot, and keeps its connection for another if possible. Any thread may call it. */
     void closeSnapshot(Link link, boolean reusable) {
         try {
             if (reusable && idleForSnapshots.size() < IDLE_FOR_SNAPSHOTS) {
@@ -164,7 +173,10 @@ final class Links implements AutoCloseable {
         discard(link);
     }
 
-    /** Returns only if the failure is a fault of the engine that a statement has provoked. */
+    /**
+     * Throws {@link LocalFailureException} if the failure is this replica's own. It returns only if the statement
+     * provoked a fault in the engine.
+     */
     void requireProvoked(SQLException failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof Error || cause instanceof InterruptedException) {
@@ -177,14 +189,19 @@ final class Links implements AutoCloseable {
         }
     }
 
-    /** Every replica with this engine meets such a fault, so to stop would stop them all. */
+    /**
+     * The client's error for a statement that provoked a fault in the engine. Every replica with this engine meets the
+     * same fault, so stopping would stop them all.
+     */
     static SqlError provoked(SQLException failure) {
         LOG.warn("The database could not run a statement (SQLState {})", failure.getSQLState());
         LOG.debug("Its error, which may quote the statement", failure);
         return SqlError.engineFault();
     }
 
-    /** The replica stops, and comes back by rebuilding the database. */
+    /**
+     * The exception for a database that has failed. It stops the replica, which comes back by rebuilding the database.
+     */
     LocalFailureException lost(SQLException cause) {
         return LocalFailureException.temporary(
                 "The database at " + location + " failed with SQLState " + cause.getSQLState() + firstLine(cause),
@@ -209,7 +226,8 @@ final class Links implements AutoCloseable {
 
     private Register claim() throws SQLException {
         if (!vendor.claim(first)) {
-            // It may be this replica's last life, whose end the server has yet to notice.
+            // The other user may be this replica's previous process, whose end the server has not noticed yet. So the
+            // failure is temporary.
             throw LocalFailureException.temporary(
                     "Another replica is using the database at " + location + "; each needs its own",
                     new IllegalStateException("in use"));
@@ -236,7 +254,10 @@ final class Links implements AutoCloseable {
         }
     }
 
-    /** A wrong password, name or right will not mend itself. */
+    /**
+     * Reports a wrong password, database name or privilege as an error of configuration, since retrying cannot help.
+     * Anything else is temporary.
+     */
     private RuntimeException unusable(SQLException e) {
         String state = String.valueOf(e.getSQLState());
         return state.startsWith("28") || state.startsWith("3D") || state.startsWith("42") || state.equals("08004")
@@ -244,7 +265,10 @@ final class Links implements AutoCloseable {
                 : lost(e);
     }
 
-    /** An error about a row may quote it. Of the classes that begin with 2, those of logins and dependent objects are about none. */
+    /**
+     * The first line of an error for the log, or nothing if it may quote a row's values. SQLState classes that begin
+     * with 2 may, except 28 (logins) and 2B (dependent objects).
+     */
     private static String firstLine(SQLException e) {
         String state = String.valueOf(e.getSQLState());
         return state.matches("2[^8B].*")

@@ -11,7 +11,9 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Where a replica's database is. */
+/**
+ * The JDBC URL of a replica's database, and the account to connect with. Only URLs of a supported vendor are accepted.
+ */
 public record Location(String url, String user, String password) {
     private static final String PRIVATE = "jdbc:h2:mem:private-";
 
@@ -21,7 +23,7 @@ public record Location(String url, String user, String password) {
         Vendor.of(url);
     }
 
-    /** An H2 in this process's memory, which nothing else can name. */
+    /** A new H2 database in this process's memory, under a random name that nothing else knows. */
     public static Location embedded() {
         return new Location(PRIVATE + UUID.randomUUID(), "", "");
     }
@@ -44,8 +46,8 @@ public record Location(String url, String user, String password) {
     }
 
     /**
-     * Keeps a database in files from other users. The engines make their files as the umask has it, so a directory that
-     * holds nothing else becomes private, and elsewhere the files that exist do.
+     * Keeps other users of the machine from reading a database in files. The engines create their files by the umask.
+     * If the directory holds nothing else, it is made private, and otherwise the existing files are.
      */
     private void restrictFiles() throws SQLException {
         Matcher inFiles = IN_FILES.matcher(toString());
@@ -64,7 +66,7 @@ public record Location(String url, String user, String password) {
         }
     }
 
-    /** Without what follows the database's name, which may be secret. */
+    /** The URL without its options, which may be secret. */
     @Override
     public String toString() {
         return url.split("[?;]", 2)[0];

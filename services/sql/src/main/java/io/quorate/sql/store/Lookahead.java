@@ -18,14 +18,15 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lookups by key that a transaction is known to make, asked for together to save round trips. An answer is used only
- * while nothing has been committed and the transaction has not changed that row, so it is what the database would say.
+ * Fetches in one round trip the lookups by key that a transaction is known to be about to make. An answer is used only
+ * if nothing has been committed since and the transaction has not changed that row, so it is always what the database
+ * would say.
  */
 final class Lookahead {
     private static final int MOST = 256;
     private static final int MOST_STEPS = 8;
 
-    /** Each combination of statements must be prepared. */
+    /** Limits the statements in one round trip, since each combination of statements must be prepared separately. */
     private static final int MOST_GROUPS = 12;
 
     /** Lookups that go as one statement. */
@@ -68,7 +69,7 @@ final class Lookahead {
         }
     }
 
-    /** Gives null if the database must be asked. */
+    /** Removes and returns the prefetched rows of a lookup, or returns null if the database must be asked. */
     @Nullable
     List<@Nullable Object[]> take(Plans.Run run, Bind statement) {
         List<@Nullable Object[]> rows = answers.isEmpty() ? null : answers.remove(statement);
@@ -107,7 +108,7 @@ final class Lookahead {
         }
     }
 
-    /** With more than one row, their order would be lost. */
+    /** Whether a lookup is cheap and has at most one row. Merging would lose the order of several rows. */
     private static boolean isSmall(Bound bound) {
         return bound.rows() <= 1 && bound.steps() <= MOST_STEPS;
     }

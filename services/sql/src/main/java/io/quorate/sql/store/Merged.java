@@ -12,8 +12,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Saves PostgreSQL statements, above all by making one out of many runs of another, with an array for each parameter. To start a
- * statement costs it far more than to find or write a row.
+ * Reduces the number of statements sent to PostgreSQL, where starting a statement costs far more than finding or
+ * writing a row. Mainly it merges many runs of one statement into a single statement with an array for each parameter.
  */
 final class Merged {
 
@@ -31,7 +31,7 @@ final class Merged {
         this.vendor = vendor;
     }
 
-    /** Each row ends in the number of its run. */
+    /** Merges runs of one query. Each row of the result ends in the index of its run. */
     Bind query(List<Bind> runs) {
         Bind first = runs.get(0);
         return new Bind(text(first.sql(), () -> lateral(first)), List.of(), arrays(runs));
@@ -41,7 +41,10 @@ final class Merged {
         return new Bind(write.merged, List.of(), arrays(runs));
     }
 
-    /** A query that seeks one row of a table, run on that row as given, which then need not be written first. */
+    /**
+     * Rewrites a lookup of one row to run on a copy of that row given as parameters, so that an unsent change need not
+     * be written first.
+     */
     Bind onRow(Bind query, Stored table, @Nullable Object[] row) {
         List<Type> types = new ArrayList<>(table.types);
         types.addAll(query.types());
@@ -104,7 +107,7 @@ final class Merged {
         return arrays;
     }
 
-    /** As PostgreSQL reads a value of its type from text. */
+    /** Writes a value as the text from which PostgreSQL parses its type. */
     private String spelt(Object value) {
         if (value instanceof String text) {
             return vendor.encode(text);

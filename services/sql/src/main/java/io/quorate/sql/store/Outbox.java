@@ -10,19 +10,22 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Writes that are on their way to the database. Each must find its one row. */
+/**
+ * A batch of row writes to send to the database, grouped by statement. Each write must affect exactly one row. Any
+ * other count means that the database no longer holds what the replica put there.
+ */
 final class Outbox {
     /** Bounds one batch or merged statement. */
     private static final int PART_ROWS = 1024;
 
     private static final long PART_BYTES = 16 << 20;
 
-    /** Bounds one round trip. Each combination of statements must be prepared. */
+    /** Limits the statements in one round trip, since each combination of statements must be prepared separately. */
     private static final int MOST_TOGETHER = 12;
 
     private final Map<RowWrite, List<@Nullable Object[]>> rows = new LinkedHashMap<>();
 
-    /** No two rows have one key, so their order does not matter. */
+    /** Adds a write. No two writes in a batch may have the same key, so their order does not matter. */
     void add(RowWrite write, @Nullable Object[] row) {
         rows.computeIfAbsent(write, each -> new ArrayList<>()).add(row);
     }
@@ -31,7 +34,10 @@ final class Outbox {
         return rows.isEmpty();
     }
 
-    /** If it is to commit, that may be done on the way. */
+    /**
+     * Sends the writes. If {@code commits} is set, the last round trip may commit as well, but the caller must still
+     * end the transaction.
+     */
     void send(Link link, @Nullable Merged merged, boolean commits) throws SQLException {
         List<Bind> statements = new ArrayList<>();
         List<Integer> counts = new ArrayList<>();

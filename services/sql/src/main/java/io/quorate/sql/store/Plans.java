@@ -16,23 +16,26 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers translations. One that is found costs the steps that making it did, so no outcome depends on what is here. Thread-safe. */
+/**
+ * Caches the plans of recent statements. A cached plan is charged the steps that translating it took, so no outcome
+ * depends on what this replica has cached. It is thread-safe.
+ */
 final class Plans {
     private static final int KEPT_CHARS = 16_384;
 
-    /** A plan with the arguments of one run. */
+    /** A plan with the arguments of one run. They are null if the plan was made for this very run. */
     record Run(Plan plan, @Nullable Arguments arguments) {
         Bind statement() {
             return plan.statement(arguments);
         }
 
-        /** The one row of a table that it reads, or null if it may read any. */
+        /** The key of the one row that a read can see, or null if it may see several. */
         Stored.@Nullable Key key(Plan.Read read) {
             return read.isWhole() ? new Stored.Key(read.table(), read.start(arguments)) : null;
         }
     }
 
-    /** Trees are large, and the service hands the same one over for the same text, so it stands for itself. */
+    /** Compares parse trees by identity. They are large, and the service reuses the tree of a text that it has seen. */
     private record Key(Statement statement, List<Type> types, long maxRows, Semantics semantics) {
         @Override
         @SuppressWarnings("ReferenceEquality")
@@ -54,7 +57,11 @@ final class Plans {
 
     private final SchemaCache<Key, Kept> kept = new SchemaCache<>();
 
-    /** The characters are those of the statement's text. */
+    /**
+     * Returns the cached plan, or translates the statement.
+     *
+     * @param chars the length of the statement's text
+     */
     Run get(
             Statement statement,
             int chars,
@@ -74,8 +81,8 @@ final class Plans {
         Compilation compilation = new Compilation(schema, parameters, context);
         Plan plan = translation.apply(compilation);
         if (compilation.isReusable() && plan.chars() <= KEPT_CHARS) {
-            // The key keeps the statement's tree alive, as it does the zone, and the plan the parameters that it was
-            // made with.
+            // The key keeps the parse tree and the zone in memory, and the plan keeps the parameters that it was made
+            // with.
             long bytes = RecentCache.BYTES_PER_CHAR * (chars + plan.chars())
                     + 3L * context.semantics().zone().size()
                     + parameters.stream().mapToLong(RecentCache::bytesOf).sum();
@@ -84,7 +91,7 @@ final class Plans {
         return new Run(plan, null);
     }
 
-    /** Gives null unless the translation is at hand. */
+    /** Returns the cached plan without charging for it, or null if there is none. */
     @Nullable
     Run find(Statement statement, List<@Nullable Object> parameters, long maxRows, Schema schema, Semantics semantics) {
         try {

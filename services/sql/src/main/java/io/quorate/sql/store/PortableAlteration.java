@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Changes a table in place, by adding columns and by making or dropping indexes. */
+/**
+ * Applies an ALTER TABLE or a change of indexes in place, by adding columns and creating or dropping indexes. Not every
+ * engine can roll such statements back, so it undoes them itself if a later check fails.
+ */
 final class PortableAlteration {
     private final PortableEngine engine;
     private final Links links;
@@ -23,7 +26,7 @@ final class PortableAlteration {
     private final Stored before;
     private final Stored after;
 
-    /** What takes back each statement that has run, the last first. */
+    /** The work that undoes each statement that has run, the latest first. */
     private final Deque<PortableEngine.Work> undos = new ArrayDeque<>();
 
     PortableAlteration(PortableEngine engine, Reader reader, Alteration change, Stored after) {

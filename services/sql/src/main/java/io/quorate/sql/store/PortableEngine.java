@@ -29,14 +29,20 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A replica's database under the portable dialect. It starts empty, though a restore may use the rows that an earlier run left. */
+/**
+ * The engine of the portable dialect: a replica's tables in H2, HSQLDB or PostgreSQL. It holds what all sessions share,
+ * which is the tables with their sizes, the row locks, the cached plans and the connections.
+ *
+ * <p>The replica's log and checkpoints are the truth, and the database is only a working copy. The engine starts with
+ * no tables, though a restore may reuse the rows that an earlier run left after comparing them with the checkpoint.
+ */
 public final class PortableEngine implements Engine {
     public static final String DIALECT = "portable";
 
     private static final int LOAD_ROWS = 4096;
     private static final int UNANALYZED_ROWS = 200;
 
-    /** Each takes a connection. */
+    /** Each snapshot takes a connection of its own. */
     private static final int MOST_SNAPSHOTS = 64;
 
     private static final Logger LOG = LoggerFactory.getLogger(PortableEngine.class);
@@ -279,7 +285,10 @@ public final class PortableEngine implements Engine {
         return commits;
     }
 
-    /** A table, a column or a right that has gone behind the replica's back is its failure, and no statement's. */
+    /**
+     * Checks that every table can still be read. If somebody has removed a table, a column or a privilege, that is this
+     * replica's failure and must not be reported as the statement's.
+     */
     private void requireIntact() {
         for (Stored table : tables.values()) {
             call(() -> links.free()
@@ -287,7 +296,7 @@ public final class PortableEngine implements Engine {
         }
     }
 
-    /** Has the hidden keys go on after one that is in use. */
+    /** Makes new hidden keys start above one that is already in use. */
     void skipRows(long last) {
         lastRow = Math.max(lastRow, last);
     }
@@ -297,8 +306,10 @@ public final class PortableEngine implements Engine {
     }
 
     /**
-     * Refuses a transaction's writes since a mark, at which it had grown the rows so far, unless they fit the quota and
-     * the memory budget. A statement that adds nothing may pass either.
+     * Refuses the writes that a statement has made since a mark, unless they fit the quota and the memory budget. A
+     * statement that adds nothing is allowed even above them.
+     *
+     * @param growthBefore how many bytes the transaction had added at the mark
      */
     void requireRoom(Writes writes, int mark, long growthBefore, long heapGrowthBefore) {
         long growth = writes.growth();
@@ -345,7 +356,10 @@ public final class PortableEngine implements Engine {
         }
     }
 
-    /** Does what a statement asks for. If the engine refuses it, the statement fails and the replica goes on. */
+    /**
+     * Does work that a client's statement asks for. If that provokes a fault in the database, the statement fails and
+     * the replica goes on.
+     */
     void attempt(Work work, Writes writes) {
         try {
             work.run();
@@ -355,14 +369,17 @@ public final class PortableEngine implements Engine {
         }
     }
 
-    /** Returns only if a statement has provoked the failure. What its transaction had sent will be sent again. */
+    /**
+     * Stops the replica unless a statement provoked the failure. Otherwise it rolls back what the transaction had sent,
+     * which will be sent again.
+     */
     void recover(SQLException failure, Writes writes) {
         links.requireProvoked(failure);
         call(writes::withdraw);
         requireIntact();
     }
 
-    /** Does work whose failure is this replica's alone. */
+    /** Does work that no statement can make fail. Any failure stops the replica. */
     void call(Work work) {
         try {
             work.run();

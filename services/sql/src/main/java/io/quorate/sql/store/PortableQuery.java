@@ -13,7 +13,10 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a client's query, in a transaction or on a snapshot. */
+/**
+ * The parts of running a client's query that transactions and snapshots share: finding its plan, and converting its
+ * rows for the client.
+ */
 final class PortableQuery {
     private PortableQuery() {}
 
@@ -43,7 +46,7 @@ final class PortableQuery {
         return held -> rows.accept(shown(types, Reader.read(types, held), context));
     }
 
-    /** Changes a row in place. */
+    /** Pads the CHAR values of a row in place, and returns the row. */
     static @Nullable Object[] shown(List<Type> types, @Nullable Object[] row, Context context) {
         for (int i = 0; context.isCorrected() && i < row.length; i++) {
             row[i] = Conversions.padded(types.get(i), row[i]);

@@ -22,7 +22,10 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One transaction after another. It holds a connection only while it has changes open in the database. */
+/**
+ * A session of the portable dialect, which runs one transaction after another. It occupies a connection only while it
+ * has uncommitted changes in the database.
+ */
 final class PortableSession implements Session {
     private final PortableEngine engine;
     private final Writes writes;
@@ -85,7 +88,7 @@ final class PortableSession implements Session {
         engine.call(() -> writes.end(false));
     }
 
-    /** It is translated when it runs, since its parameters' values give it its types. */
+    /** A prepared statement. It is translated only when it runs, since its types depend on its parameters' values. */
     private record Ready(Parsed parsed, List<String> keys, Schema schema, Reader reader) implements Prepared {
         @Override
         public Reply.Description describe() {

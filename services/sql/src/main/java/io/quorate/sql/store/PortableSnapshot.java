@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A transaction of the database that only reads, with the sizes that the tables had when it began. */
+/**
+ * A snapshot of the portable dialect: a read-only transaction of the database, with the sizes that the tables had when
+ * it began. Queries are charged by those sizes, so that every replica charges them alike whenever it runs them.
+ */
 final class PortableSnapshot implements Snapshot, VisibleRows {
     private static final Logger LOG = LoggerFactory.getLogger(PortableSnapshot.class);
 
@@ -129,7 +132,7 @@ final class PortableSnapshot implements Snapshot, VisibleRows {
         return inHeap;
     }
 
-    /** It has no changes of its own. */
+    /** Does nothing, since a snapshot has no changes. */
     @Override
     public void reveal(Stored table, List<@Nullable Object> start) {}
 

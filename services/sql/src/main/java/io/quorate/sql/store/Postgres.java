@@ -13,14 +13,18 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** PostgreSQL, from version 14. Its tables are unlogged, since the replica's own log is what lasts. */
+/**
+ * PostgreSQL, from version 14, as the database of the portable dialect. Its tables are unlogged, since the replica's
+ * own log provides durability.
+ */
 final class Postgres implements Vendor {
     private static final int OLDEST_VERSION = 14;
     private static final long LOCK = 0x51756F72617465L; // Quorate
 
     /**
-     * Java orders and counts text by UTF-16 units, and PostgreSQL by code points. They agree once each unit from the
-     * first surrogate up is kept as a code point of its own, in a private plane.
+     * The offset by which {@link #encode} moves each UTF-16 unit from the first surrogate up, to a code point of its
+     * own in a private plane. Java orders and counts text by units and PostgreSQL by code points, and this makes the
+     * two agree.
      */
     private static final int SHIFT = 0xF0000 - Character.MIN_SURROGATE;
 
@@ -65,7 +69,8 @@ final class Postgres implements Vendor {
         properties.setProperty("socketTimeout", "900");
         properties.setProperty("prepareThreshold", "1");
 
-        // A statement that a link closes must really go: its table may be made again in another shape.
+        // The driver must not cache a statement that the service has closed, since its table may be created again with
+        // other columns.
         properties.setProperty("preparedStatementCacheQueries", "0");
         Connection connection = location.connect(location.user(), location.password(), properties);
         try {
@@ -121,8 +126,9 @@ final class Postgres implements Vendor {
     }
 
     /**
-     * TRANSLATE is a hundred times as slow as the server's own function. That follows the table too for ASCII, and with ICU for
-     * all the table's letters but the capital sigma, whose lower case depends on its place in a word.
+     * The statement that defines the function for upper or lower case. TRANSLATE is a hundred times slower than the
+     * server's own function, so that is used where it agrees with the dialect's table: for ASCII, and with ICU for all
+     * the table's letters except the capital sigma, whose lower case depends on its place in a word.
      */
     private String caseFunction(boolean up, boolean hasIcu) {
         String own = up ? "upper" : "lower";
@@ -157,8 +163,9 @@ final class Postgres implements Vendor {
     }
 
     /**
-     * The server also indexes deleted rows while any transaction might see them, and refuses if one is too long. Other engines
-     * do not. Rewriting the table, as a change of its logging does, leaves such rows behind.
+     * Creates an index, rewriting the table first if necessary. Unlike the other engines, PostgreSQL also indexes
+     * deleted rows that some transaction might still see, and fails if one is too long. Switching the table's logging
+     * rewrites it without those rows.
      */
     @Override
     public void createIndex(Connection connection, String table, String definition) throws SQLException {
@@ -224,7 +231,8 @@ final class Postgres implements Vendor {
     }
 
     /**
-     * Room in each page lets an update leave the indexes alone. A table is not vacuumed for inserts alone. The server's own analyses take a sample as small as this connection's.
+     * Leaves room in each page, so that an update need not touch the indexes. It also turns off vacuuming after inserts
+     * alone, and makes the server's own analyses take as small a sample as this connection's.
      */
     @Override
     public List<String> tuning(String table, List<String> columns) {
@@ -234,7 +242,10 @@ final class Postgres implements Vendor {
                         .collect(Collectors.joining()));
     }
 
-    /** Or the lock would outlast the connection by a moment, and a restore would find the database taken. */
+    /**
+     * Releases the lock explicitly. It would otherwise outlast the connection by a moment, and a restore would find the
+     * database taken.
+     */
     @Override
     public void release(Connection first) throws SQLException {
         Vendor.run(first, "SELECT pg_advisory_unlock(" + LOCK + ")");

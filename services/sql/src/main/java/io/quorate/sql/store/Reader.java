@@ -14,7 +14,13 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one statement's queries on what its transaction sees, and charges for them beforehand. */
+/**
+ * Runs the queries of one statement on the rows that its transaction sees, and charges for them beforehand.
+ *
+ * <p>A lookup by key is answered without a statement where possible: from the transaction's own changes, from H2's
+ * trees, or from a prefetched answer. Before any other query, the changes that it could see are sent to the database.
+ * The charge is the same whichever way is taken.
+ */
 final class Reader implements VisibleRows {
 
     final PortableEngine engine;
@@ -40,7 +46,7 @@ final class Reader implements VisibleRows {
         this.context = context;
     }
 
-    /** Gives the rows as the database holds them. */
+    /** Admits and runs a plan, and passes on its rows in the form that the database holds. */
     void run(Plans.Run run, Consumer<@Nullable Object[]> rows) {
         Plan plan = run.plan();
         Extent extent = Admission.admit(run, this, context);
@@ -66,7 +72,10 @@ final class Reader implements VisibleRows {
         query(statement, plan.types(), extent, rows);
     }
 
-    /** Asks ahead for what these runs will. A fault of the engine's is left for the run itself to meet. */
+    /**
+     * Prefetches the lookups among these runs. If one provokes a fault in the engine, that is ignored here, and is
+     * reported when the statement really runs.
+     */
     void foresee(List<Plans.Run> runs) {
         try {
             lookahead.fetch(runs, plan -> Admission.worstCase(plan, this));
@@ -75,7 +84,7 @@ final class Reader implements VisibleRows {
         }
     }
 
-    /** How many rows have these values, counting no further than two. The caller charges. */
+    /** Counts the rows that have these values, but no further than two. The caller must charge for it. */
     int count(Stored table, int[] places, List<@Nullable Object> values) {
         boolean byKey = Arrays.equals(places, table.key);
         Boolean own = byKey ? writes.has(new Stored.Key(table.table.name(), values)) : null;
@@ -120,7 +129,10 @@ final class Reader implements VisibleRows {
         }
     }
 
-    /** A row that the statement will hold until it ends. One from outside the heap must fit before the next is read. */
+    /**
+     * Charges for a row that the statement will hold until it ends, and converts it from the database's form. If the
+     * tables are outside the heap, the row must fit in memory before the next is read.
+     */
     @Nullable
     Object[] kept(List<Type> types, @Nullable Object[] held) {
         long bytes = Stored.bytes(held);
@@ -175,7 +187,9 @@ final class Reader implements VisibleRows {
         return engine.memory().rowsInHeap();
     }
 
-    /** For a query that asks for nothing but the row with a key. Returns false if the database must run it. */
+    /**
+     * Tries to answer a query that reads nothing but the row with this key. Returns false if the database must run it.
+     */
     private boolean answersWithoutStatement(Plans.Run run, Stored.Key key, Consumer<@Nullable Object[]> rows) {
         Stored table = engine.table(key.table());
         int[] copied = run.plan().copied();

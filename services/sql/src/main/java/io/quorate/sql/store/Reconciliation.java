@@ -20,8 +20,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings a table that an earlier run left into line with a dump. Nothing that the database says of itself is trusted: each of
- * its rows is compared with the dump's, and only those that differ are written. Both come in the same order.
+ * Makes a table that an earlier run left in the database equal to a checkpoint's dump, which is faster than loading it
+ * again. The database's content is not trusted: each of its rows is compared with the dump's, and those that differ are
+ * written. Both are read in the same order, so one pass is enough.
  */
 final class Reconciliation {
     private static final int PART_ROWS = 4096;
@@ -64,7 +65,7 @@ final class Reconciliation {
         }
     }
 
-    /** Counts the rows in the table's sizes, and returns how many had to be written. */
+    /** Reconciles the table and sets its sizes. Returns how many rows had to be written. */
     long run() throws SQLException {
         Link reading = engine.links.spare();
         if (!table.isKeyed()) {
@@ -84,7 +85,7 @@ final class Reconciliation {
         return written;
     }
 
-    /** About the most characters and bytes that a row has now. */
+    /** An estimate of the characters and bytes in the longest row that the database now holds. */
     private double rowLength(Link reading) throws SQLException {
         int[] strings = IntStream.of(columns)
                 .filter(place -> table.types.get(place).family() == Type.Family.TEXT
@@ -175,7 +176,7 @@ final class Reconciliation {
         return sign;
     }
 
-    /** As every engine orders two values of one column. */
+    /** Compares two values of one column, in the order that every engine sorts them. */
     @SuppressWarnings("unchecked")
     private static int compare(@Nullable Object one, @Nullable Object other) {
         if (one == null || other == null) {

@@ -12,12 +12,18 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Makes and drops the service's tables, and lists them in a table of its own, each with digests of its layout. */
+/**
+ * Creates and drops the service's tables in the database, and lists them in a table of its own, each with digests of
+ * its layout.
+ *
+ * <p>The list tells the service's tables from anybody else's, so that it never drops a table that it did not create.
+ * The digests tell whether a table that an earlier run left can be reused.
+ */
 final class Register {
-    /** Its name holds the version of the tables' layout. */
+    /** The name of the list. It includes the version of the tables' layout. */
     private static final String NAME = "$tables 2";
 
-    /** That of release 1.0.0, whose tables are dropped and made again. */
+    /** The name of the list in release 1.0.0, whose tables are dropped and created again. */
     private static final String FIRST_NAME = "$tables 1";
 
     private static final String TABLE = Token.quoted(Vendor.SCHEMA) + "." + Token.quoted(NAME);
@@ -32,7 +38,10 @@ final class Register {
 
     private final Set<String> registers = new TreeSet<>();
 
-    /** Reads what is there, and changes nothing. */
+    /**
+     * Reads which tables exist, and refuses a schema that holds one which the service did not create. It changes
+     * nothing.
+     */
     Register(Links links, Connection first, Location location) throws SQLException {
         this.links = links;
         List<String> present = Vendor.texts(
@@ -119,8 +128,8 @@ final class Register {
     }
 
     /**
-     * A digest of each column and of the key, and one of the database's own description. By the last, a table that somebody else
-     * has altered or dropped is made anew.
+     * A digest of each column, of the key, and of the database's own description of the table. The last changes if
+     * somebody else alters or drops the table, which is then created anew.
      */
     private List<String> layout(Stored table) throws SQLException {
         List<String> description = links.vendor.describe(links.free().connection(), table.name);

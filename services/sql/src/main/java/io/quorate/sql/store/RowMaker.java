@@ -21,9 +21,12 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a table's new rows: it fills in defaults and computed columns, converts, and tests NOT NULL and the checks. */
+/**
+ * Builds the new rows of a table: it fills in defaults and computed columns, converts each value to its column's type,
+ * and tests NOT NULL, the size limits and the CHECK constraints.
+ */
 final class RowMaker {
-    /** Stands in a row for a value that its column's default is to give. */
+    /** A placeholder in a row for a value that the column's default must supply. */
     static final Object DEFAULT = new Object();
 
     private final Reader reader;
@@ -36,7 +39,7 @@ final class RowMaker {
         this.fields = table.table.fields();
     }
 
-    /** Refuses a table whose formulas the dialect does not have. */
+    /** Refuses a table whose defaults, computed columns or checks use something that the dialect lacks. */
     static void requireSupported(Stored table, Context context) {
         List<Field> fields = table.table.fields();
         Compilation compilation = new Compilation(table.schema, List.of(), context.forChecking());
@@ -58,7 +61,12 @@ final class RowMaker {
         return row;
     }
 
-    /** Completes a row in place. One that was admitted before is not checked again, and keeps the computed values that it has. */
+    /**
+     * Completes a row in place.
+     *
+     * @param checks false for a row that was accepted before, as in a restore. It then skips the CHECK constraints,
+     *     and keeps the computed values that the row has.
+     */
     @Nullable
     Object[] finish(@Nullable Object[] row, boolean checks) {
         BitSet uncomputed = new BitSet(0);
@@ -95,7 +103,7 @@ final class RowMaker {
         return row;
     }
 
-    /** The values of terms on no table. Those that are not constants take one query together. */
+    /** Evaluates terms that read no table. All that are not constants are evaluated in one query. */
     static List<@Nullable Object> values(
             Reader reader, Compilation compilation, List<Term> terms, List<Bound.Estimate> work) {
         List<Term> open = terms.stream().filter(term -> term.constant() == null).toList();

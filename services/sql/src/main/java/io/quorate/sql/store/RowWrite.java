@@ -9,12 +9,15 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A statement that inserts, updates or deletes one row of a table by its key. */
+/**
+ * The statement that inserts, updates or deletes one row of a table by its key, in each of the forms that the vendors
+ * need.
+ */
 final class RowWrite {
-    /** The same for many rows, which arrays give. */
+    /** The SQL for PostgreSQL that writes many rows, given as an array for each column. */
     final String merged;
 
-    /** The same for a database that needs no statement. */
+    /** The description of the write for H2, which needs no SQL. */
     final RowWriter.Write direct;
 
     private final Stored table;

@@ -5,7 +5,11 @@ import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
 
-/** A Bloom filter of every key that was ever committed, which spares most inserts a query. It decides no outcome. */
+/**
+ * A Bloom filter of the unique keys that have been committed since the engine started. It saves most inserts the query
+ * for a duplicate. The filter differs between replicas, so it may only save work, and must never decide an outcome or a
+ * charge.
+ */
 final class SeenKeys {
     /** The filter takes at most 8 MiB, and a 128th of the heap. */
     private static final int INDEX_BITS = Math.min(
@@ -15,11 +19,17 @@ final class SeenKeys {
 
     private final BitSet bits = new BitSet(1 << INDEX_BITS);
 
-    /** One transaction's keys. They stay its own until it commits, or a master's replay would meet its speculation's. */
+    /**
+     * The keys of one open transaction. They enter the filter only at its commit. Otherwise the master, which runs a
+     * transaction speculatively before it runs it in order, would find every key already there.
+     */
     final class Draft {
         private Set<Long> own = new HashSet<>();
 
-        /** Returns false if the key is certainly new. */
+        /**
+         * Adds a key of the unique index with this name, which is empty for the primary key. Returns false if the key
+         * is certainly new.
+         */
         boolean add(String rule, Stored.Key key) {
             long hash = key.table().hashCode() * MIX + rule.hashCode();
             for (Object value : key.values()) {

@@ -32,11 +32,17 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table as the database holds it: with every column, computed ones too, and with no constraint but its key. A row is
- * its columns' values, and then the hidden key if the table declares none.
+ * A table as the database holds it, with the SQL to define and write it, and the sizes of its committed rows.
+ *
+ * <p>The database stores every column, including computed ones, and knows no constraint except the primary key. A row
+ * is an array of the columns' values, followed by the hidden key if the table declares no primary key. A place is an
+ * index into that array.
  */
 final class Stored {
-    /** So that the widest row fits in a page of PostgreSQL's, and the widest key in a third of one. */
+    /**
+     * These limits make the widest row fit in a page of PostgreSQL's, and the widest key in a third of one. They apply
+     * on every engine, so that all refuse the same rows.
+     */
     private static final int MAX_COLUMNS = 250;
 
     private static final int MAX_INDEX_COLUMNS = 32;
@@ -61,10 +67,13 @@ final class Stored {
 
     final Table table;
 
-    /** Only the sequences that its formulas name. The whole schema would stay in the heap long after it was replaced. */
+    /**
+     * A schema with only the sequences that the table's formulas name. The whole schema would stay in the heap long
+     * after it was replaced.
+     */
     final Schema schema;
 
-    /** Its name in the database, and the same for use in a statement. */
+    /** Its name in the database without quotes. {@link #name} has them. */
     final String bareName;
 
     final String name;
@@ -76,7 +85,7 @@ final class Stored {
     final RowWrite insert;
     final RowWrite delete;
 
-    /** Of the committed rows. */
+    /** The number of committed rows. The fields that follow describe the committed rows too. */
     long rows;
 
     long bytes;
@@ -84,7 +93,7 @@ final class Stored {
     long analyzedRows;
     Lengths lengths;
 
-    /** The unique indexes that were added in place, whose older keys {@link SeenKeys} lacks. */
+    /** The unique indexes that were added in place, whose older keys {@code KeyBloomFilter} lacks. */
     final Set<String> unfiltered = new HashSet<>();
 
     private final boolean keyed;
@@ -186,6 +195,7 @@ final class Stored {
         return new Key(table.name(), held(row, key));
     }
 
+    /** The values of a row at these places, in the form that the database holds. */
     List<@Nullable Object> held(@Nullable Object[] row, int[] at) {
         List<@Nullable Object> values = new ArrayList<>(at.length);
         for (int place : at) {
@@ -218,7 +228,10 @@ final class Stored {
         return " WHERE " + list(at, " = ?", " AND ");
     }
 
-    /** What goes before a query for it to see, under this table's name, one row that its parameters give. */
+    /**
+     * A WITH clause that makes the query after it see, under this table's name, a single row that is given as
+     * parameters.
+     */
     String standIn() {
         return IntStream.of(all())
                 .mapToObj(i -> "CAST(? AS " + types.get(i).sql() + ") AS " + columns.get(i))
@@ -230,7 +243,7 @@ final class Stored {
         return " ORDER BY " + (isKeyed() ? list(key, "", ", ") : list(rest(), " NULLS FIRST", ", "));
     }
 
-    /** The statements that make it, empty. */
+    /** The statements that create the empty table and its indexes. */
     List<String> definitions(Vendor vendor) {
         List<String> definitions = new ArrayList<>();
         definitions.add(vendor.creation(name, String.join(", ", parts())));
@@ -239,7 +252,10 @@ final class Stored {
         return definitions;
     }
 
-    /** The statement that makes each index beside the key, by a name that follows from its columns alone. */
+    /**
+     * The statements that create the indexes other than the primary key, by index name. A name follows from the table
+     * and the columns alone. None of these indexes is unique in the database.
+     */
     Map<String, String> indexDefinitions() {
         Map<String, String> definitions = new LinkedHashMap<>();
         for (int[] at : indexed.subList(isKeyed() ? 1 : 0, indexed.size())) {
@@ -267,12 +283,15 @@ final class Stored {
         return columns.get(place) + " " + types.get(place).sql();
     }
 
-    /** At least the characters and bytes of its longest committed row. */
+    /** An upper bound on the characters and bytes of a committed row. */
     double rowLength() {
         return IntStream.of(all()).mapToDouble(lengths::longest).sum();
     }
 
-    /** Counts the rows of the table that this one replaces in place. They are NULL in each new column. */
+    /**
+     * Takes over the sizes of the table that this one replaces after an ALTER TABLE. Its rows are NULL in each new
+     * column.
+     */
     void takeRowsOf(Stored before) {
         rows = before.rows;
         bytes = before.bytes + rows * VALUE_BYTES * (types.size() - before.types.size());

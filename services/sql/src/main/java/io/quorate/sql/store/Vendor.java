@@ -17,7 +17,13 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What is particular to one kind of database. */
+/**
+ * Everything that is particular to one kind of database: how to connect to it, set it up, define tables, take snapshots
+ * and classify its errors.
+ *
+ * <p>A parameter named {@code first} is the connection from {@link #connect}, which has the operator's rights and stays
+ * open as long as the replica uses the database.
+ */
 interface Vendor {
     String SCHEMA = "QUORATE";
 
@@ -56,7 +62,7 @@ interface Vendor {
     /** Makes the schema if it is missing, and sets the database up to follow the dialect. */
     void prepare(Connection first) throws SQLException;
 
-    /** A connection that can use the schema, and cannot reach files or programs. */
+    /** Opens a connection that can use the schema, but cannot reach files or run programs. */
     Connection confined(Location location) throws SQLException;
 
     /** Makes the domains that {@link Type} names, and the functions of {@link Cases}, where they are missing. */
@@ -112,7 +118,9 @@ interface Vendor {
         run(connection, query);
     }
 
-    /** After a query has failed: gives whether the snapshot is still the same, and can be read again. */
+    /**
+     * Called after a query on a snapshot has failed. Returns whether the snapshot is unchanged, and can still be read.
+     */
     boolean resumeSnapshot(Connection connection) throws SQLException;
 
     /** Gives back the locks that a snapshot's query took. A server has room for only so many, which writers need too. */
@@ -123,7 +131,10 @@ interface Vendor {
         return true;
     }
 
-    /** The most that a snapshot keeps in this process of a table of so many bytes, however often its rows change. */
+    /**
+     * The most heap that a snapshot can keep in use for old versions of a table of this size, however often its rows
+     * change.
+     */
     long mostKeptBySnapshot(long tableBytes);
 
     /** The statements that tune a new table with these columns. */
@@ -131,11 +142,12 @@ interface Vendor {
         return List.of();
     }
 
-    /** A statement as this database runs it best. */
+    /** Rewrites a statement into an equivalent one that this database runs faster. */
     default String adapt(String sql) {
         return sql;
     }
 
+    /** Converts a text to the form in which this database stores it. {@link #decode} is the inverse. */
     default String encode(String text) {
         return text;
     }
@@ -149,7 +161,10 @@ interface Vendor {
         return "";
     }
 
-    /** Whether a failure owes something to this database's state or surroundings, and not just to the statement. */
+    /**
+     * Whether a failure is due to this database's state or surroundings, and not to the statement alone. Such a failure
+     * stops the replica.
+     */
     boolean isLocal(SQLException failure);
 
     /** A way to read committed rows by their keys without a statement, if the database has one. */

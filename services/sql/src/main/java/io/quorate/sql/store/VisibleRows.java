@@ -19,9 +19,12 @@ interface VisibleRows {
     /** Whether some replica may keep them in its heap. */
     boolean areInHeap();
 
-    /** Lets the database see the rows whose key starts with these values. */
+    /**
+     * Sends the transaction's unsent changes to the database, if a query for rows whose key starts with these values
+     * could see one.
+     */
     void reveal(Stored table, List<@Nullable Object> start);
 
-    /** Gives the rows as the database holds them. */
+    /** Runs a query, and passes on its rows in the form that the database holds. */
     void query(Bind query, List<Type> columns, Extent extent, Consumer<@Nullable Object[]> rows);
 }

@@ -17,16 +17,22 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that one transaction has locked and changed. A change reaches the database only when a query could see it,
- * or at the commit, so most speculation never writes there. Since the database has no constraint but each table's key,
- * the changes can be sent in any order, and sent again.
+ * The rows that one transaction has locked and changed, with an undo log for its savepoints.
+ *
+ * <p>A change is sent to the database only when a query could see it, or at the commit, so most speculative
+ * transactions never write there. The database has no constraint except each table's key, so changes can be sent in any
+ * order, and can be sent again after the connection was taken away. Rows are locked here before they are sent, so that
+ * no write ever waits in the database.
  */
 final class Writes implements Link.Holder {
 
-    /** Past this many changes, to send them is cheaper than to look through them for every query. */
+    /** With more unsent changes than this, sending them is cheaper than searching them for every query. */
     private static final int MOST_SEARCHED = 64;
 
-    /** A direct commit copies all its old and new rows in the heap, where a transaction of H2's could use its files. */
+    /**
+     * The largest transaction that is committed directly. A direct commit copies all its old and new rows in the heap,
+     * whereas a transaction of H2's can use its files.
+     */
     private static final long MOST_COPIED_BYTES = 1 << 20;
 
     private static final class Entry {
@@ -42,11 +48,14 @@ final class Writes implements Link.Holder {
         @Nullable
         Object @Nullable [] row;
 
-        /** What the open transaction in the database has. */
+        /** The row as the database's open transaction has it. */
         @Nullable
         Object @Nullable [] sent;
 
-        /** Whether the database may hold a lock on it too, which only the transaction's end frees. */
+        /**
+         * Whether the database may hold a lock on the row too. Only the end of the transaction frees that, so the
+         * service's lock must stay as well.
+         */
         boolean touched;
 
         Entry(Stored table, Stored.Key key) {
@@ -56,8 +65,10 @@ final class Writes implements Link.Holder {
     }
 
     /**
-     * @param written the heap of the row that replaced this one
-     * @param fetched the heap of this one, if the change brought it into the heap
+     * One step to undo: a lock that was taken if {@code made} is set, and otherwise the replacement of {@code row}.
+     *
+     * @param written the heap of the new row
+     * @param fetched the heap of the old row, if the change brought it into the heap
      */
     private record Undo(Entry entry, boolean made, @Nullable Object @Nullable [] row, long written, long fetched) {}
 
@@ -73,7 +84,7 @@ final class Writes implements Link.Holder {
     /** The rows added to each table, and their bytes in the quota and in the memory budget. */
     private final Map<Stored, long[]> growth = new LinkedHashMap<>();
 
-    /** Of every row that it has written, also if that was undone. */
+    /** The lengths of all rows that the transaction has written, including those that were undone. */
     private final Map<Stored, Lengths> lengths = new HashMap<>();
 
     private List<Undo> undos = new ArrayList<>();
@@ -96,7 +107,9 @@ final class Writes implements Link.Holder {
         this.locks = locks;
     }
 
-    /** The link on which to query. */
+    /**
+     * The connection on which the transaction's queries must run: the one that has its changes, or else any free one.
+     */
     Link link() throws SQLException {
         return link != null ? link : links.free();
     }
@@ -113,25 +126,28 @@ final class Writes implements Link.Holder {
         }
     }
 
-    /** Whether this transaction has left a row with this key; null if it has not changed that one. */
+    /**
+     * True if the transaction has written a row with this key, false if it has deleted it, and null if it has not
+     * changed it.
+     */
     @Nullable
     Boolean has(Stored.Key key) {
         Entry entry = entries.get(key);
         return (entry == null || !entry.changed) ? null : entry.row != null;
     }
 
-    /** The row that this transaction has left with this key, if it has changed it and left one. */
+    /** The row that the transaction has written with this key, or null if it has deleted it or not changed it. */
     @Nullable
     Object @Nullable [] row(Stored.Key key) {
         Entry entry = entries.get(key);
         return entry == null ? null : entry.row;
     }
 
-    /** Replaces what a key holds, where null is no row. */
+    /** Locks a key and replaces its row. A null row is one that does not exist. */
     void put(Stored table, Stored.Key key, @Nullable Object @Nullable [] old, @Nullable Object @Nullable [] row) {
         lock(table, key);
         Entry entry = Objects.requireNonNull(entries.get(key));
-        // A row that is counted where it is stored has paid for its old version already.
+        // If the tables are in the heap, the old row is already counted there.
         long fetched = memory.rowsInHeap() ? 0 : table.heapBytes(old);
         if (!entry.changed) {
             entry.changed = true;
@@ -198,7 +214,7 @@ final class Writes implements Link.Holder {
         return written + mostEntries * Session.LOCK_BYTES;
     }
 
-    /** Lets the database see a table's changes, if a row whose key starts with these values may have one. */
+    /** Sends a table's unsent changes to the database, if one may be to a row whose key starts with these values. */
     void reveal(Stored table, List<@Nullable Object> start) throws SQLException {
         Set<Entry> waiting = unsent.get(table);
         if (waiting != null && mayHold(table, waiting, new Stored.Key(table.table.name(), start))) {
@@ -310,7 +326,8 @@ final class Writes implements Link.Holder {
             link = null;
             direct = null;
             entries.keySet().forEach(locks::remove);
-            // Sessions are used again, and a collection keeps the room that its longest transaction needed.
+            // Sessions are reused, and a cleared collection would keep the capacity that its longest transaction
+            // needed.
             entries = new LinkedHashMap<>();
             undos = new ArrayList<>();
             written = 0;

@@ -16,11 +16,12 @@ import org.h2.mvstore.db.MVSecondaryIndex;
 import org.h2.table.Column;
 
 /**
- * Adds a column to a table of the portable dialect, or takes the last one away again. H2's own ALTER TABLE would not do: it holds
- * thousands of rows in the heap however long they are, and its copy of the table is no {@link PortableTable}.
+ * Adds a column to a table of the portable dialect on H2, or removes the last one again. H2's own ALTER TABLE cannot be
+ * used: it holds thousands of rows in the heap however long they are, and the copy of the table that it makes is not a
+ * {@link PortableTable}.
  */
 public final class ColumnChanges {
-    /** The table that takes the rows of one in files. A crash can leave it behind. */
+    /** The name of the temporary copy of a table in files. A crash can leave the copy behind. */
     public static final String COPY = "$copy";
 
     private final Connection connection;
@@ -50,7 +51,10 @@ public final class ColumnChanges {
         }
     }
 
-    /** A row in H2's files does not say how many values it has, so each must be written again. DIRECT does that one at a time. */
+    /**
+     * Copies the table, because a row in H2's files does not record how many values it has. DIRECT makes H2 copy one
+     * row at a time.
+     */
     private void replaceByCopy(Column[] columns) throws SQLException {
         String name = Token.quoted(table.getName());
         String copy = Token.quoted(COPY);

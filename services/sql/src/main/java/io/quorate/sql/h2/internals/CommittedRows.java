@@ -29,10 +29,11 @@ import org.h2.value.VersionedValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads committed rows from H2's own B-trees, for the portable dialect. Most of the time of a query for one row goes
- * into starting and ending the statement.
+ * Reads committed rows straight from H2's B-trees. That is much faster than a query for one row, which spends most of
+ * its time on starting and ending the statement.
  *
- * <p>Only the thread that commits may use it, since a commit marks its rows one after another.
+ * <p>Only the thread that commits may use it. A commit marks its rows one after another, so another thread could see
+ * half of one.
  */
 public final class CommittedRows {
     private final JdbcConnection connection;
@@ -45,7 +46,7 @@ public final class CommittedRows {
         this.schema = schema;
     }
 
-    /** Gives the values at some places of the row, or null if there is no such row. */
+    /** Returns the values at these column positions of the row with a key, or null if there is no such row. */
     public @Nullable Object @Nullable [] copy(String table, List<@Nullable Object> key, int[] places)
             throws SQLException {
         return read(table, key, row -> valuesOf(row, places));
@@ -114,14 +115,17 @@ public final class CommittedRows {
         return values;
     }
 
-    /** H2 prepares some queries anew for each run, with the values of their parameters built in. */
+    /**
+     * Whether {@link #compute} can use this query. It cannot use one that H2 prepares anew for each run, with the
+     * parameters' values built in.
+     */
     public static boolean canCompute(PreparedStatement query) {
         Select select = PreparedQueries.of(query);
         return select != null && !select.needRecompile();
     }
 
     /**
-     * Gives what a query lists for the row, or null if there is no such row.
+     * Evaluates a query's select list on the row with a key, or returns null if there is no such row.
      *
      * @param query one that reads only this row, has no subquery, and has its parameters set
      * @param classes the class of each value
@@ -179,13 +183,16 @@ public final class CommittedRows {
                 ((MVPrimaryIndex) table.getScanIndex(session)).getMVMap().get(number);
         Row row = versions == null ? null : (Row) versions.getCommittedValue();
         if (row != null && row.getKey() != number) {
-            // A row from a file does not know its number.
+            // A row that was read from a file does not have its number set.
             row.setKey(number);
         }
         return row;
     }
 
-    /** An open transaction that has deleted the row and inserted it again leaves two entries for one key. */
+    /**
+     * Finds the number of the committed row with a key. There can be two entries for it, if an open transaction has
+     * deleted the row and inserted it again.
+     */
     private static @Nullable Long numberOf(MVSecondaryIndex index, Value[] key) {
         Cursor<SearchRow, VersionedValue<Value>> entries =
                 index.getMVMap().cursor(entry(index, key, Long.MIN_VALUE), entry(index, key, Long.MAX_VALUE), false);

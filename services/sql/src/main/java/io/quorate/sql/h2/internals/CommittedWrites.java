@@ -26,17 +26,18 @@ import org.h2.value.VersionedValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one transaction, which go straight into H2's storage as committed rows. H2 keeps a table as a B-tree of rows by a
- * number that it gives each, and a B-tree for each index. A transaction of its own would write each entry twice, and a record for
- * undoing it as well.
+ * Commits the rows of one transaction by writing them straight into H2's B-trees. H2 keeps a table as one tree of rows
+ * by row number, and one tree for each index. A transaction of H2's own would write each entry twice, and an undo
+ * record as well.
  *
- * <p>No reader sees a part of them, since the service commits, queries the newest rows and opens snapshots under one lock. A
- * snapshot keeps the trees that it began with. The caller must hold the lock on each key, so that no open transaction has its row.
+ * <p>No reader sees a partial commit, because the service commits, queries the newest rows and opens snapshots under
+ * one lock, and a snapshot keeps the trees that it began with. The caller must hold the service's lock on each key, so
+ * that no open transaction of H2's has written that row.
  */
 public final class CommittedWrites {
     private static final Field LAST_NUMBER = Internals.field(MVPrimaryIndex.class, "lastKey");
 
-    /** A null row is one that does not exist. */
+    /** One row's change. An insert has no old row, and a delete has no new one. */
     private record Replacement(
             MVTable table, @Nullable Row old, @Nullable Row row) {}
 
@@ -52,9 +53,11 @@ public final class CommittedWrites {
     }
 
     /**
-     * Does all that H2 could refuse, and changes nothing yet. No two rows may have one key.
+     * Prepares rows for the commit, and does everything that H2 could refuse, but changes nothing yet. No two rows may
+     * have the same key.
      *
-     * @return how many of the rows it has taken. It leaves out those that are missing, or for an insert those that exist
+     * @return how many rows it accepted. It skips an insert whose row exists, and an update or delete whose row is
+     *     missing.
      */
     public int add(RowWriter.Write write, List<List<@Nullable Object>> rows) throws SQLException {
         MVStore.TxCounter version = store().registerVersionUsage();
@@ -86,7 +89,7 @@ public final class CommittedWrites {
         }
     }
 
-    /** Only the database's files can make it fail, and then the tables must not be used again. */
+    /** Writes all the rows. It can fail only if the database's files do, and the tables must then not be used again. */
     public void commit() throws SQLException {
         MVStore.TxCounter version = store().registerVersionUsage();
         try {
@@ -123,7 +126,10 @@ public final class CommittedWrites {
         }
     }
 
-    /** A key of one integer is the number itself. Any other row draws from the counter that transactions use. */
+    /**
+     * The number of a new row. A key of one integer is the number itself. Any other row takes the next from the counter
+     * that H2's transactions use.
+     */
     private static long numberFor(MVPrimaryIndex rows, Row row) {
         int column = rows.getMainIndexColumn();
         return column >= 0

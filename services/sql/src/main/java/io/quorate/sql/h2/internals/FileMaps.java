@@ -4,8 +4,9 @@ import java.lang.reflect.Field;
 import org.h2.mvstore.MVMap;
 
 /**
- * H2 limits its cache of pages, and the pages that wait to be written, by their size in the heap. It samples only one entry in a
- * hundred for that, so a few long rows among many short ones would count as short, and could fill the heap.
+ * Makes H2 measure every entry of a B-tree in files. H2 limits its page cache, and the pages that wait to be written,
+ * by their size in the heap, but samples only one entry in a hundred for that. A few long rows among many short ones
+ * would count as short, and could fill the heap.
  */
 final class FileMaps {
     private static final Field KEY_ESTIMATE = Internals.field(MVMap.class, "avgKeySize");

@@ -9,9 +9,10 @@ import org.h2.mvstore.FileStore;
 import org.h2.util.Utils;
 
 /**
- * H2 encodes changed pages on one thread, drops them from the heap, and writes them to its file on another thread. Until then it
- * reads them from the encoded bytes, but it looks in the file for the length of a page of 2 MiB or more. So a long row that is read
- * soon after it was written can fail as if the file were damaged.
+ * Works around a race in H2's file store. H2 encodes changed pages on one thread, drops them from the heap, and writes
+ * them to its file on a second thread. Until then it reads them from the encoded bytes, except that it looks in the
+ * file for the length of a page of 2 MiB or more. A long row that is read soon after it was written could therefore
+ * fail as if the file were damaged.
  */
 public final class FileWrites {
     private static final Field WRITER = Internals.field(FileStore.class, "bufferSaveExecutor");

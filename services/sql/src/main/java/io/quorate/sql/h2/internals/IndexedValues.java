@@ -11,8 +11,8 @@ import org.h2.table.IndexColumn;
 import org.h2.table.TableFilter;
 
 /**
- * A scan whose rows have only the values that a new index needs. H2 sorts thousands of rows at a time to build one, and long rows
- * from its files would fill the heap.
+ * A table scan whose rows hold only the columns that a new index needs. H2 sorts thousands of rows at a time to build
+ * an index, and whole long rows from its files would fill the heap.
  */
 final class IndexedValues extends ReadOnlyIndex {
     private final Index scan;

@@ -5,7 +5,10 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import org.jspecify.annotations.Nullable;
 
-/** Reaches the members of H2 that it gives no access to. They are those of the one version that the service accepts. */
+/**
+ * Reaches H2's private fields and constructors by reflection. They are those of the one version of H2 that the service
+ * is built for. If one is missing, the replica stops with a {@link LocalFailureException}.
+ */
 public final class Internals {
     private Internals() {}
 
@@ -19,7 +22,7 @@ public final class Internals {
         }
     }
 
-    /** For a class that is not public. */
+    /** Finds a field of a class that is not public, and so is given by its name. */
     public static Field field(String owner, String name) {
         try {
             return field(Class.forName(owner), name);

@@ -16,7 +16,10 @@ import org.h2.table.Column;
 import org.h2.table.IndexColumn;
 import org.jspecify.annotations.Nullable;
 
-/** A table of the portable dialect on H2. */
+/**
+ * The class of the portable dialect's tables on H2. Unlike H2's own, it can gain columns in place, keeps subquery
+ * results valid on a snapshot, and bounds the heap that long rows in files take.
+ */
 final class PortableTable extends ResizableTable {
     /** An entry of an index on several columns finds its values through an array that has a place for each column of the table. */
     private static final Field ENTRY_PLACES = Internals.field(Sparse.class, "map");
@@ -41,8 +44,8 @@ final class PortableTable extends ResizableTable {
     }
 
     /**
-     * H2 runs a subquery again for each row outside once its table has changed, even if the query reads a snapshot. One writer
-     * would then make a report take quadratic time.
+     * Reports no change to a query on a snapshot. H2 runs a subquery again for each outer row once its table has
+     * changed, so a single concurrent writer would make a report take quadratic time.
      */
     @Override
     public long getMaxDataModificationId() {
@@ -93,9 +96,8 @@ final class PortableTable extends ResizableTable {
         if (newIndex == null) {
             return scan;
         }
-        // H2 asks for this scan between making the index's map and filling it. Measuring must begin here, since a page
-        // that was
-        // filled by samples could later lose more bytes than it was counted for.
+        // H2 asks for this scan after creating the index's map and before filling it. Measuring must begin now, since a
+        // page whose size came from samples could later lose more bytes than it was counted for.
         FileMaps.measureEveryEntry(database.getStore().getMvStore().openMap(newIndex.mapName()));
         return new IndexedValues(scan, newIndex.columns());
     }

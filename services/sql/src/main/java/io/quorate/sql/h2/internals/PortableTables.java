@@ -6,9 +6,14 @@ import org.h2.command.ddl.CreateTableData;
 import org.h2.engine.IsolationLevel;
 import org.h2.table.Table;
 
-/** H2 makes the tables of the portable dialect through this class, which it finds by name. */
+/**
+ * The hook through which H2 creates the portable dialect's tables, each as a {@link PortableTable}.
+ *
+ * <p>H2 stores this class's full name with each table in its files, and loads it by that name. If the class is renamed
+ * or moved, H2 cannot open the files that an earlier release wrote.
+ */
 public final class PortableTables implements TableEngine {
-    /** The level of isolation at which H2 reads one moment of all tables. */
+    /** The JDBC isolation level at which H2 reads all tables as of one moment. */
     public static final int SNAPSHOT_ISOLATION = IsolationLevel.SNAPSHOT.getJdbc();
 
     private static final ThreadLocal<Boolean> READS_SNAPSHOT = ThreadLocal.withInitial(() -> false);
@@ -21,7 +26,7 @@ public final class PortableTables implements TableEngine {
                 + Token.quoted(PortableTables.class.getName());
     }
 
-    /** Says whether the queries of this thread are on a snapshot. */
+    /** Tells the tables whether this thread's queries are reading a snapshot. */
     public static void setReadsSnapshot(boolean reads) {
         READS_SNAPSHOT.set(reads);
     }

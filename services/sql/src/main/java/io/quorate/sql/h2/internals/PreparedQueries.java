@@ -11,7 +11,7 @@ import org.h2.jdbc.JdbcPreparedStatement;
 import org.h2.table.TableFilter;
 import org.jspecify.annotations.Nullable;
 
-/** Reaches the query behind one of H2's prepared statements. */
+/** Reaches the query tree behind one of H2's prepared statements. */
 public final class PreparedQueries {
     public static final Field TREE = Internals.field(CommandContainer.class, "prepared");
 
@@ -25,10 +25,11 @@ public final class PreparedQueries {
     private PreparedQueries() {}
 
     /**
-     * Has a query without subqueries keep nothing of its last run.
+     * Makes a query without subqueries keep nothing from its last run.
      *
-     * <p>H2 would answer with the last result again if the tables seemed unchanged, as they always do on a snapshot. And a
-     * search that stopped early would keep its table in the heap as it then was, however the rows change.
+     * <p>H2 would return the last result again if the tables seemed unchanged, as they always do on a snapshot. And a
+     * search that stopped early would keep its old version of the table in the heap, however the rows changed
+     * afterwards.
      */
     public static void forgetRun(PreparedStatement statement) {
         Select select = of(statement);

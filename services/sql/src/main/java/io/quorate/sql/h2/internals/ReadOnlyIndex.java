@@ -8,7 +8,13 @@ import org.h2.result.Row;
 public abstract class ReadOnlyIndex extends Index {
     /** Takes the table, the name, the columns and the type of another index. */
     protected ReadOnlyIndex(Index model, int uniqueColumns) {
-        super(model.getTable(), model.getId(), model.getName(), model.getIndexColumns(), uniqueColumns, model.getIndexType());
+        super(
+                model.getTable(),
+                model.getId(),
+                model.getName(),
+                model.getIndexColumns(),
+                uniqueColumns,
+                model.getIndexType());
     }
 
     @Override

@@ -19,7 +19,10 @@ import org.h2.value.Value;
 import org.h2.value.ValueNull;
 import org.h2.value.VersionedValue;
 
-/** A table that can gain and lose columns at its end while it is in the heap. H2's own ALTER TABLE copies all rows and indexes. */
+/**
+ * An in-memory H2 table that can gain and lose columns at its end in place. H2's own ALTER TABLE copies all rows and
+ * indexes.
+ */
 public abstract class ResizableTable extends MVTable {
     private static final Field NULL_ROW = Internals.field(Table.class, "nullRow");
     private static final Field ROW_VALUES = Internals.field(DefaultRow.class, "data");
@@ -28,7 +31,7 @@ public abstract class ResizableTable extends MVTable {
         super(data, data.session.getDatabase().getStore());
     }
 
-    /** A column that may be NULL, of a type that is given in SQL. */
+    /** Makes a nullable column of a type that is given in SQL. */
     public static Column column(Connection connection, String name, String type) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery("SELECT CAST(NULL AS " + type + ")")) {

@@ -19,18 +19,21 @@ import org.h2.value.ValueVarchar;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts all rows of a table, which in files may be larger than the heap. It then writes sorted runs to the database's own file, and
- * merges them. H2's ORDER BY would hold thousands of rows however long they are, and write the rest to the system's temporary
- * directory, where they take several times their size.
+ * Sorts all rows of a table, which in files may be larger than the heap. In that case it writes sorted runs to the
+ * database's own file, and merges them. H2's ORDER BY would hold thousands of rows however long they are, and write the
+ * rest to the system's temporary directory, where they take several times their size.
  */
 final class RowSorter implements AutoCloseable {
-    /** A run may take one of so many parts of the heap. */
+    /** A run may take the heap's size divided by this. */
     private static final int PARTS_OF_HEAP = 32;
 
     /** The characters and bytes that a prefix holds in all. */
     static final int PREFIX_LENGTH = 200;
 
-    /** What each value takes of that length beside its content, so that a prefix of a wide row is short too. */
+    /**
+     * What each value counts for in a prefix beside its content, so that the prefix of a row with many columns is short
+     * too.
+     */
     private static final int LENGTH_PER_VALUE = 8;
 
     /**
@@ -102,7 +105,10 @@ final class RowSorter implements AutoCloseable {
         return sign;
     }
 
-    /** The first values to sort by, of which the last may be cut short. Two rows whose prefixes differ are in the order of those. */
+    /**
+     * The first values of a row's sort key, of which the last may be cut short. If two rows' prefixes differ, they
+     * decide the rows' order.
+     */
     private List<Value> prefix(SearchRow row) {
         List<Value> prefix = new ArrayList<>();
         int room = PREFIX_LENGTH;
@@ -124,7 +130,7 @@ final class RowSorter implements AutoCloseable {
         return prefix;
     }
 
-    /** Two prefixes that are equal so far end at the same place. */
+    /** Two prefixes that are equal so far have the same number of values, so only the left one's length is tested. */
     private int comparePrefixes(List<Value> left, List<Value> right) {
         int sign = 0;
         for (int i = 0; sign == 0 && i < left.size(); i++) {
@@ -145,7 +151,10 @@ final class RowSorter implements AutoCloseable {
         heldBytes = 0;
     }
 
-    /** A file can number only so many maps in its life, so a sort that fits in the heap opens none. */
+    /**
+     * Opens the map for the runs at its first use. A file can create only a limited number of maps in its life, so a
+     * sort that fits in the heap opens none.
+     */
     private MVMap<Long, SearchRow> written() {
         if (written == null) {
             Store store = session.getDatabase().getStore();

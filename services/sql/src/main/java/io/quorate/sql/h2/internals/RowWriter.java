@@ -17,8 +17,9 @@ import org.h2.value.ValueToObjectConverter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes single rows in a connection's open transaction through H2's tables, for the portable dialect. Its tables have no
- * default, trigger or constraint but their key, so a statement would do nothing more.
+ * Writes single rows within a connection's open transaction by calling H2's tables directly, which is faster than a
+ * statement. The portable dialect's tables have no default, trigger or constraint except their key, so a statement
+ * would do nothing more.
  */
 public final class RowWriter {
     /** What happens to each row. */

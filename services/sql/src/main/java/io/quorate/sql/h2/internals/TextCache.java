@@ -4,8 +4,9 @@ import java.lang.reflect.Field;
 import org.h2.util.StringUtils;
 
 /**
- * H2 keeps a thousand recent texts of any length, for the whole process, behind a soft reference. The collector cannot clear that
- * while a thread is using it, so another thread can then run out of memory, however little the statements themselves hold.
+ * Turns off H2's cache of strings, which keeps a thousand recent texts of any length for the whole process, behind a
+ * soft reference. The collector cannot clear that while a thread is using it, so another thread could run out of memory
+ * however little the statements themselves hold.
  */
 public final class TextCache {
     private static final Field MADE_AT = Internals.field(StringUtils.class, "softCacheCreatedNs");

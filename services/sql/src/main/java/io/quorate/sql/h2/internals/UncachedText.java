@@ -4,7 +4,10 @@ import java.lang.reflect.Constructor;
 import org.h2.value.Value;
 import org.h2.value.ValueVarchar;
 
-/** H2 hashes each short value that it makes and enters it in a cache, which is wasted on one that is only compared and dropped. */
+/**
+ * Creates an H2 text value without entering it in H2's cache of values. Hashing and caching are wasted on a value that
+ * is only compared and then dropped.
+ */
 public final class UncachedText {
     private static final Constructor<ValueVarchar> NEW = Internals.constructor(ValueVarchar.class, String.class);
 

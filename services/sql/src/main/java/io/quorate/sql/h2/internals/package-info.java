@@ -1,6 +1,8 @@
 /**
- * Access to H2 beneath JDBC: its private fields, and its trees of rows. The portable dialect reads and writes single rows
- * here, since a statement costs several times as much.
+ * Access to H2's private parts that is not tied to one dialect: reflection, base classes for tables and indexes, and
+ * ways to lift H2's limits and empty its caches. Start with {@code H2Reflection}.
+ *
+ * <p>All of it relies on one exact version of H2. It depends on no other package of the SQL service.
  */
 @NullMarked
 package io.quorate.sql.h2.internals;
