@@ -30,4 +30,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <!-- A fleet copies an SQL replica's settings to a newcomer, and must know their names without the service. -->
+      <resource>
+        <directory>../sql/src/main/resources</directory>
+        <includes>
+          <include>META-INF/quorate/service-settings</include>
+        </includes>
+      </resource>
+    </resources>
+  </build>
 </project>

@@ -2,6 +2,7 @@ package io.quorate.settings;
 
 import io.quorate.ConfigurationException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -59,14 +60,14 @@ public final class Environment {
 
     /** A variable outlives the command that it was meant for, and must not have another service replay a log. */
     public static Settings over(Settings stored, Settings environment) {
-        Map<String, String> meaning = stored.text("service").isEmpty()
-                ? Map.of()
-                : Map.of(
-                        "service",
-                        stored.text("service").orElseThrow(),
-                        "sql.dialect",
-                        stored.text("sql.dialect").orElse("h2"));
-        meaning.forEach((name, value) -> {
+        Map<String, String> boundToData = new LinkedHashMap<>();
+        stored.text("service").ifPresent(service -> {
+            boundToData.put("service", service);
+            Table.OF_SERVICES
+                    .boundToData()
+                    .forEach((name, fallback) -> boundToData.put(name, stored.text(name).orElse(fallback)));
+        });
+        boundToData.forEach((name, value) -> {
             if (!environment.text(name).orElse(value).equalsIgnoreCase(value)) {
                 throw new ConfigurationException("The variable " + variableOf(Table.named(name)) + " contradicts "
                         + name + "=" + value + ", which this directory's data belongs to. Unset it.");

@@ -15,7 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Every setting, with its form, range and default. */
 public final class Table {
@@ -98,14 +98,11 @@ public final class Table {
                     Limits.SHORTEST_SESSION_MILLIS / 1000 + "s", Limits.LONGEST_SESSION_MILLIS / 3_600_000 + "h"),
             600_000L);
 
-    static final List<Setting<?>> ALL = List.of(
-            new Setting<>("service", REPLICA, Function.identity(), ""),
-            new Setting<>("service.classpath", REPLICA, Function.identity(), ""),
-            new Setting<>("sql.dialect", REPLICA, Function.identity(), ""),
-            new Setting<>("sql.url", REPLICA, Function.identity(), ""),
-            new Setting<>("sql.user", REPLICA, Function.identity(), ""),
-            new Setting<>("sql.password-file", REPLICA, Function.identity(), ""),
-            new Setting<>("sql.password-env", REPLICA, Function.identity(), ""),
+    /** The settings that choose the service when the {@code quorate} command runs a replica. */
+    private static final List<Setting<?>> SERVICE_CHOICE =
+            List.of(Setting.ofText("service"), Setting.ofText("service.classpath"));
+
+    private static final List<Setting<?>> OF_LIBRARY = List.of(
             LISTEN,
             HTTP_LISTEN,
             KEYS_FILE,
@@ -127,6 +124,14 @@ public final class Table {
             CLOCK_TOLERANCE,
             MEMORY_HEAP,
             SESSION_TIMEOUT);
+
+    /** The settings that the services on the class path have declared. */
+    static final ServiceSettings OF_SERVICES = ServiceSettings.load(Table.class.getClassLoader());
+
+    /** Every known setting, in the order in which a settings file is written. */
+    static final List<Setting<?>> ALL = Stream.of(SERVICE_CHOICE, OF_SERVICES.settings(), OF_LIBRARY)
+            .flatMap(List::stream)
+            .toList();
 
     private Table() {}
 

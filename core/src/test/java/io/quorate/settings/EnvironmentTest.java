@@ -65,10 +65,8 @@ class EnvironmentTest {
         assertThat(Environment.over(stored, read(Map.of("QUORATE_LOG_MODE", "memory", "QUORATE_SERVICE", "SQL")))
                         .memoryOnly())
                 .isTrue();
-        for (Map<String, String> stray :
-                List.of(Map.of("QUORATE_SERVICE", "kv"), Map.of("QUORATE_SQL_DIALECT", "portable"))) {
-            assertThatThrownBy(() -> Environment.over(stored, read(stray))).hasMessageContaining("contradicts");
-        }
+        assertThatThrownBy(() -> Environment.over(stored, read(Map.of("QUORATE_SERVICE", "kv"))))
+                .hasMessageContaining("contradicts");
     }
 
     @Test

@@ -12,7 +12,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Keeps config/quorate.properties and the manual in step with the table. */
+/**
+ * Keeps config/quorate.properties and the manual in step with the known settings. It is in the command's module, which
+ * has every service's declarations on its class path.
+ */
 class CommentedFileTest {
     private static final Pattern ENTRY = Pattern.compile("(?m)^# .*\n#( e\\.g\\. )?([a-z.-]+) = (.*)$");
     private static final List<String> NAMES =
@@ -20,7 +23,7 @@ class CommentedFileTest {
 
     @Test
     void theFileExplainsEverySettingAndShowsItsDefault() throws IOException {
-        Path config = Path.of("..", "config");
+        Path config = Path.of("..", "..", "config");
         assertThat(Table.ALL).noneMatch(SettingsFile.read(config, Setting.Scope.BOTH)::has);
 
         List<String> shown = new ArrayList<>();
@@ -39,7 +42,7 @@ class CommentedFileTest {
 
     @Test
     void theManualHasARowForEverySetting() throws IOException {
-        String page = Files.readString(Path.of("..", "docs", "settings.md"));
+        String page = Files.readString(Path.of("..", "..", "docs", "settings.md"));
         assertThat(Pattern.compile("(?m)^\\| `([a-z.-]+)` \\|")
                         .matcher(page)
                         .results()
