@@ -21,7 +21,8 @@ module io.quorate {
     exports io.quorate.atomic to
             io.quorate.durability,
             io.quorate.fleet,
-            io.quorate.sql;
+            io.quorate.sql,
+            io.quorate.testkit;
     exports io.quorate.text to
             io.quorate.fleet;
     exports io.quorate.upkeep to

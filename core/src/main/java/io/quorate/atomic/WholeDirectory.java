@@ -4,7 +4,6 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import io.quorate.ConfigurationException;
-import io.quorate.scratch.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -145,7 +144,7 @@ public final class WholeDirectory {
     private static void clear(Path workspace, List<String> parts) throws IOException {
         for (String name : namesIn(workspace)) {
             if (name.equals(DRAFT) || parts.contains(name)) {
-                Trees.delete(workspace.resolve(name));
+                FileTrees.delete(workspace.resolve(name));
             }
         }
         Synced.entries(workspace);

@@ -55,8 +55,7 @@ public final class CredentialsFile {
             Files.deleteIfExists(draft);
             throw e;
         }
-        Files.move(draft, directory.resolve(NAME), StandardCopyOption.ATOMIC_MOVE);
-        Synced.name(directory.resolve(NAME));
+        Synced.rename(draft, directory.resolve(NAME));
     }
 
     /** Puts a renewed identity in place of the directory's. Links to the file, its owners and its mode stay as they are. */

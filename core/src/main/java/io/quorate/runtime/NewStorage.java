@@ -1,8 +1,8 @@
 package io.quorate.runtime;
 
+import io.quorate.atomic.FileTrees;
 import io.quorate.atomic.Synced;
 import io.quorate.atomic.WholeDirectory;
-import io.quorate.scratch.Trees;
 import io.quorate.storage.StorageProvider;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,7 +58,7 @@ final class NewStorage {
             try (Stream<Path> entries = Files.list(directory)) {
                 for (Path entry : entries.toList()) {
                     if (entry.getFileName().toString().matches("lock|\\d{20}\\.\\w+")) {
-                        Trees.delete(entry);
+                        FileTrees.delete(entry);
                     }
                 }
             }

@@ -32,25 +32,12 @@ import java.util.function.Consumer;
 
 /** The implementation of {@link Maintenance}: it reads credentials and orders, and leaves the data to durability. */
 public final class Offline implements Maintenance {
-    /** Work on files. */
-    interface Task<T> {
-        T run() throws IOException;
-    }
-
     /** For {@link java.util.ServiceLoader}. */
     public Offline() {}
 
-    static <T> T unchecked(Task<T> task) {
-        try {
-            return task.run();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
     @Override
     public Backup describe(Path backup) {
-        return unchecked(() -> Providers.maintenance().describe(backup));
+        return Providers.unchecked(() -> Providers.maintenance().describe(backup));
     }
 
     @Override
@@ -65,10 +52,10 @@ public final class Offline implements Maintenance {
     @Override
     public Verification verify(Path path, Consumer<Verification.Entry> log, Progress progress) {
         if (!Files.isDirectory(path)) {
-            return unchecked(() -> Providers.maintenance().verify(path, progress));
+            return Providers.unchecked(() -> Providers.maintenance().verify(path, progress));
         }
         StoppedReplica replica = locate(path);
-        Verification data = unchecked(() -> Providers.maintenance().verify(replica, log, progress));
+        Verification data = Providers.unchecked(() -> Providers.maintenance().verify(replica, log, progress));
         List<String> damage = new ArrayList<>(data.damage());
         List<String> notes = new ArrayList<>(data.notes());
         try {
@@ -92,7 +79,8 @@ public final class Offline implements Maintenance {
     @Override
     public Salvage salvage(List<Path> directories, Service service, Path backup, Progress progress) {
         List<StoppedReplica> replicas = locate(directories);
-        return unchecked(() -> Providers.maintenance().salvage(replicas, skipped(replicas), service, backup, progress));
+        return Providers.unchecked(
+                () -> Providers.maintenance().salvage(replicas, skipped(replicas), service, backup, progress));
     }
 
     @Override
@@ -105,7 +93,7 @@ public final class Offline implements Maintenance {
         if (!replicas.get(0).genesis().id().equals(authority.genesis().id())) {
             throw new ConfigurationException(admin + " and " + directories.get(0) + " belong to different clusters.");
         }
-        return unchecked(() -> {
+        return Providers.unchecked(() -> {
             // An order that one replica holds has been given, and the others need it whatever has happened since.
             if (!skipped(replicas).contains(position)) {
                 View known = new ViewFile(admin, authority.genesis()).orNewer(authority.view());

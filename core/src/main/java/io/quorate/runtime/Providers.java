@@ -4,10 +4,17 @@ import io.quorate.ConfigurationException;
 import io.quorate.execution.TransferProvider;
 import io.quorate.maintenance.MaintenanceProvider;
 import io.quorate.storage.StorageProvider;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ServiceLoader;
 
 /** Finds what the durability module supplies. */
 final class Providers {
+    /** Work on files that gives a result. */
+    interface FileTask<T> {
+        T run() throws IOException;
+    }
+
     private Providers() {}
 
     static StorageProvider storage() {
@@ -20,6 +27,15 @@ final class Providers {
 
     static MaintenanceProvider maintenance() {
         return need(ServiceLoader.load(MaintenanceProvider.class, Providers.class.getClassLoader()), "backups");
+    }
+
+    /** Runs a provider's work for a method of the API, which reports a failed disk by an unchecked exception. */
+    static <T> T unchecked(FileTask<T> task) {
+        try {
+            return task.run();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static <T> T need(ServiceLoader<T> loader, String purpose) {

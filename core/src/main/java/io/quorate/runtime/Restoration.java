@@ -25,12 +25,13 @@ final class Restoration {
     }
 
     int serviceVersion() {
-        return Offline.unchecked(() -> Providers.maintenance().describe(backup)).serviceVersion();
+        return Providers.unchecked(() -> Providers.maintenance().describe(backup))
+                .serviceVersion();
     }
 
     /** Checks the backup, and returns the digest that the genesis is to pin. The state names its view. */
     Digest bindTo(View first) {
-        seed = Offline.unchecked(() -> Providers.maintenance().seed(backup, first, progress));
+        seed = Providers.unchecked(() -> Providers.maintenance().seed(backup, first, progress));
         return seed.checkpoint().digest();
     }
 

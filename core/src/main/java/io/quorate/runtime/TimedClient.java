@@ -185,7 +185,7 @@ final class TimedClient implements Client, Upkeep.Source {
     public Backup backup(Path file, String service, Progress progress) {
         Holders holders =
                 new RemoteHolders(engine, this, () -> orderSnapshot(Operation.CHECKPOINT, deadline()), timeoutMillis);
-        return Offline.unchecked(() -> Providers.maintenance().backUp(holders, file, service, progress));
+        return Providers.unchecked(() -> Providers.maintenance().backUp(holders, file, service, progress));
     }
 
     @Override

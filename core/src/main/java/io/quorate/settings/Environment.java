@@ -65,7 +65,8 @@ public final class Environment {
             boundToData.put("service", service);
             Table.OF_SERVICES
                     .boundToData()
-                    .forEach((name, fallback) -> boundToData.put(name, stored.text(name).orElse(fallback)));
+                    .forEach((name, fallback) ->
+                            boundToData.put(name, stored.text(name).orElse(fallback)));
         });
         boundToData.forEach((name, value) -> {
             if (!environment.text(name).orElse(value).equalsIgnoreCase(value)) {

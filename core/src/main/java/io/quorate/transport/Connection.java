@@ -8,7 +8,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
-import io.netty.handler.ssl.SslHandler;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.flow.Buffers;
@@ -303,16 +302,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
 
     private void abort() {
         failed = true;
-        abort(channel);
-    }
-
-    /** Closes the socket itself, without TLS's farewell, which a dead peer would never take. */
-    static void abort(Channel channel) {
-        ChannelHandlerContext tls = channel.pipeline().context(SslHandler.class);
-        if (tls == null) {
-            channel.close();
-        } else {
-            tls.close();
-        }
+        Sockets.abort(channel);
     }
 }

@@ -6,7 +6,6 @@ import io.quorate.codec.Encodable;
 import io.quorate.codec.Sink;
 import io.quorate.message.Frames;
 import io.quorate.message.Message;
-import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,23 +52,6 @@ final class FrameWriter {
             lastMessage = message;
         }
         connection.sendReserved(frame.retainedSlice());
-    }
-
-    /** Sends from any thread, on each of these links that is up. */
-    static void broadcast(Collection<Link> links, Message message) {
-        Encodable content = Frames.of(message);
-        int length = content.encodedBytes();
-        ByteBuf frame = null;
-        for (Link link : links) {
-            Connection connection = link.current();
-            if (connection != null && connection.reserve(length)) {
-                frame = frame == null ? frame(content, length) : frame;
-                connection.sendReserved(frame.retainedSlice());
-            }
-        }
-        if (frame != null) {
-            frame.release();
-        }
     }
 
     private void forget() {

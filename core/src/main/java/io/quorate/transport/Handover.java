@@ -50,6 +50,6 @@ final class Handover extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        Connection.abort(context.channel());
+        Sockets.abort(context.channel());
     }
 }

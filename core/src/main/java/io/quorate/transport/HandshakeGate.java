@@ -37,7 +37,7 @@ final class HandshakeGate extends ChannelInboundHandlerAdapter implements Handsh
         } else {
             // Netty reads on only if the other end has closed, and then no handshake can be finished.
             ReferenceCountUtil.release(bytes);
-            Connection.abort(channel);
+            Sockets.abort(channel);
         }
     }
 

@@ -1,8 +1,12 @@
 package io.quorate.transport;
 
+import io.netty.buffer.ByteBuf;
+import io.quorate.codec.Encodable;
 import io.quorate.flow.Party;
 import io.quorate.membership.Member;
+import io.quorate.message.Frames;
 import io.quorate.message.Message;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -59,6 +63,23 @@ final class Link implements Endpoint {
         }
         old.values().stream().filter(link -> !links.containsValue(link)).forEach(Link::drop);
         return links;
+    }
+
+    /** Sends from any thread, on each of these links that is up. */
+    static void broadcast(Collection<Link> links, Message message) {
+        Encodable content = Frames.of(message);
+        int length = content.encodedBytes();
+        ByteBuf frame = null;
+        for (Link link : links) {
+            Connection connection = link.current();
+            if (connection != null && connection.reserve(length)) {
+                frame = frame == null ? FrameWriter.frame(content, length) : frame;
+                connection.sendReserved(frame.retainedSlice());
+            }
+        }
+        if (frame != null) {
+            frame.release();
+        }
     }
 
     Member member() {

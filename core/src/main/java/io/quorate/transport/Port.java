@@ -128,7 +128,7 @@ final class Port {
     private void evictStranger() {
         Channel evicted = strangers.evict();
         if (evicted != null) {
-            Connection.abort(evicted);
+            Sockets.abort(evicted);
         }
     }
 

@@ -208,7 +208,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
     @Override
     public void broadcast(PeerMessage message) {
-        FrameWriter.broadcast(ordering.values(), message);
+        Link.broadcast(ordering.values(), message);
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.quorate.ConfigurationException;
 import io.quorate.RefusedException;
 import io.quorate.ReplicaStatus;
 import io.quorate.atomic.OwnerOnly;
+import io.quorate.atomic.Synced;
 import io.quorate.fleet.local.Homes;
 import java.io.Closeable;
 import java.io.FileOutputStream;
@@ -13,7 +14,6 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.List;
@@ -189,13 +189,7 @@ final class Journal implements Closeable {
             entries.store(out, "The step that Quorate's fleet has under way");
             out.getFD().sync();
         }
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        // Only POSIX lets a directory be opened.
-        if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-            try (FileChannel directory = FileChannel.open(file.toAbsolutePath().resolveSibling("."))) {
-                directory.force(true);
-            }
-        }
+        Synced.rename(draft, file);
     }
 
     @Override

@@ -9,8 +9,8 @@ import io.quorate.FaultModel;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
 import io.quorate.Service;
+import io.quorate.atomic.FileTrees;
 import io.quorate.scratch.FreePorts;
-import io.quorate.scratch.Trees;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -219,7 +219,7 @@ public final class LocalCluster implements AutoCloseable {
 
     private static void delete(Path tree) {
         try {
-            Trees.delete(tree);
+            FileTrees.delete(tree);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -9,8 +9,8 @@ import io.quorate.Client;
 import io.quorate.Cluster;
 import io.quorate.ConfigurationException;
 import io.quorate.Replica;
+import io.quorate.atomic.FileTrees;
 import io.quorate.scratch.FreePorts;
-import io.quorate.scratch.Trees;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -96,7 +96,7 @@ class MonitoringTest {
                 .set("transfer.rate", "256KiB")
                 .start()) {
             cluster.stop(3);
-            Trees.delete(cluster.directory(3).resolve("data"));
+            FileTrees.delete(cluster.directory(3).resolve("data"));
             Client client = cluster.client().withTimeout(Waits.PATIENT);
             IntStream.range(0, 16).forEach(i -> Tally.add(client));
             cluster.start(3);

@@ -1,5 +1,6 @@
 package io.quorate.benchmarks.jmh;
 
+import io.quorate.atomic.FileTrees;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Bundle;
 import io.quorate.chain.Certificate;
@@ -7,7 +8,6 @@ import io.quorate.chain.Decision;
 import io.quorate.chain.Lock;
 import io.quorate.chain.Subject;
 import io.quorate.durability.files.FileStorageProvider;
-import io.quorate.scratch.Trees;
 import io.quorate.storage.Log;
 import io.quorate.storage.LogRecord;
 import io.quorate.storage.Storage;
@@ -53,7 +53,7 @@ public class LogAppend extends Defaults implements Log.Listener {
     @TearDown
     public void close() throws IOException {
         storage.close();
-        Trees.delete(root);
+        FileTrees.delete(root);
     }
 
     @Benchmark

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.Client;
 import io.quorate.Cluster;
+import io.quorate.atomic.FileTrees;
 import io.quorate.scratch.FreePorts;
-import io.quorate.scratch.Trees;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -182,7 +182,7 @@ public final class Processes implements AutoCloseable {
     /** Kills a replica with SIGKILL, and deletes its log and checkpoints. */
     public void wipe(int id) throws IOException {
         kill(id);
-        Trees.delete(directory(id).resolve("data"));
+        FileTrees.delete(directory(id).resolve("data"));
     }
 
     boolean isRunning(int id) throws IOException {
@@ -233,7 +233,7 @@ public final class Processes implements AutoCloseable {
             try {
                 keepLogs();
             } finally {
-                Trees.delete(root);
+                FileTrees.delete(root);
             }
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot clear " + root + ": " + e, e);

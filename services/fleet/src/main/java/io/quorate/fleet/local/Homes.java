@@ -3,6 +3,7 @@ package io.quorate.fleet.local;
 import io.quorate.ConfigurationException;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
+import io.quorate.atomic.FileTrees;
 import io.quorate.atomic.Synced;
 import io.quorate.atomic.WholeDirectory;
 import java.io.IOException;
@@ -135,11 +136,7 @@ public record Homes(Path cluster) {
     /** Deletes a directory with all that is in it. Links are not followed. */
     public static void delete(Path tree) throws IOException {
         if (Files.exists(tree, LinkOption.NOFOLLOW_LINKS)) {
-            try (Stream<Path> paths = Files.walk(tree)) {
-                for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(path);
-                }
-            }
+            FileTrees.delete(tree);
         }
     }
 

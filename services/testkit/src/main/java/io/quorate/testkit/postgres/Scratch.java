@@ -1,6 +1,6 @@
 package io.quorate.testkit.postgres;
 
-import io.quorate.scratch.Trees;
+import io.quorate.atomic.FileTrees;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -61,7 +61,7 @@ public final class Scratch implements Closeable {
         try {
             tenant.close();
         } finally {
-            Trees.delete(folder);
+            FileTrees.delete(folder);
         }
     }
 }

@@ -2,7 +2,7 @@ package io.quorate.testkit.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quorate.scratch.Trees;
+import io.quorate.atomic.FileTrees;
 import io.quorate.testkit.simulation.mutants.Mutant;
 import io.quorate.testkit.simulation.world.TraceLogging;
 import java.io.File;
@@ -48,7 +48,7 @@ final class MutantHunt {
             out.println(caught + " of " + mutants.size() + " mutants were caught");
             return caught == mutants.size();
         } finally {
-            Trees.delete(scratch);
+            FileTrees.delete(scratch);
         }
     }
 

@@ -1,4 +1,4 @@
-package io.quorate.scratch;
+package io.quorate.atomic;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,8 +7,8 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** Whole directories. */
-public final class Trees {
-    private Trees() {}
+public final class FileTrees {
+    private FileTrees() {}
 
     /** Links are not followed. */
     public static void delete(Path tree) throws IOException {
