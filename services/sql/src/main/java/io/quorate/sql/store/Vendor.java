@@ -65,7 +65,7 @@ interface Vendor {
     /** Opens a connection that can use the schema, but cannot reach files or run programs. */
     Connection confined(Location location) throws SQLException;
 
-    /** Makes the domains that {@link Type} names, and the functions of {@link Cases}, where they are missing. */
+    /** Makes the domains that {@link Type} names, and the functions of {@code LetterCaseMapping}, where they are missing. */
     void defineDialect(Connection connection) throws SQLException;
 
     /** Whether only the operator's account may define what the service needs. */
