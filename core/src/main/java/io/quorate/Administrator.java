@@ -6,11 +6,12 @@ import java.util.OptionalInt;
 import java.util.Set;
 
 /**
- * Gives a cluster orders, with the key of its authority. Each is an ordered request, whose signature every replica
- * checks. Calls end as a {@link Client}'s do, and repeating one is harmless. Thread-safe.
+ * Administers a cluster with the private key of its certificate authority: it admits and revokes clients, and changes
+ * the replicas. Each change is a signed request that is ordered like any other, and every replica checks the signature.
+ * Calls time out and fail as a {@link Client}'s do, and are safe to repeat. Thread-safe.
  *
- * <p>A change of the replicas throws {@link RefusedException}, with the reason, if it would break n &gt;= 3f+1 (2f+1
- * in the crash model) or leave fewer live members than the new quorum.
+ * <p>A change of the replicas throws {@link RefusedException}, with the reason, if it would break n &gt;= 3f+1 (2f+1 in
+ * the crash model) or leave fewer live members than the new quorum.
  */
 public interface Administrator extends AutoCloseable {
     /** Connects with the key in a cluster's {@code admin} directory; see {@link Client.Builder#administer}. */
@@ -19,8 +20,9 @@ public interface Administrator extends AutoCloseable {
     }
 
     /**
-     * Issues a client identity. Any earlier one of this name stops working, as if it had been revoked. Rights belong
-     * to the name: in a bundled service a new one has those of {@code *}, which in a new cluster are none.
+     * Issues credentials for a client with this name. Any earlier credentials of that name stop working, as if they had
+     * been revoked. Rights belong to the name. In a bundled service, a new name has the rights granted to {@code *},
+     * and in a new cluster there are none.
      *
      * @throws ConfigurationException unless the name is 1 to 64 ASCII letters, digits, dots, underscores or hyphens
      */
@@ -34,19 +36,20 @@ public interface Administrator extends AutoCloseable {
     void addClient(String name, Path directory);
 
     /**
-     * Bars every identity of this name, until the name is added again. Its sessions end, and no call that it starts
-     * after this one returns can succeed.
+     * Revokes all credentials with this name, until the name is added again. The client's sessions end, and no call
+     * that it starts after this method returns can succeed.
      *
-     * @return false if the name was never added or revoked, as one from {@link Cluster#client} or a misspelt one
+     * @return false if the name had never been added or revoked before, as is the case for a misspelt name or one
+     *     from {@link Cluster#client}
      */
     boolean revokeClient(String name);
 
     /**
-     * Certifies the keys of a client or replica again, for the setting {@code certificate.lifetime} from now. It orders
-     * nothing, so it needs no running replica. The old credentials work until their own end, and what is revoked or
-     * removed stays so.
+     * Issues a new certificate for a client's or replica's keys, valid for {@code certificate.lifetime} from now. No
+     * replica needs to be running. The old credentials work until they expire. Renewing does not bring back a revoked
+     * client or a removed replica.
      *
-     * @throws ConfigurationException unless this cluster's authority issued them
+     * @throws ConfigurationException unless this cluster's authority issued the credentials
      */
     Credentials renew(Credentials credentials);
 
@@ -63,15 +66,19 @@ public interface Administrator extends AutoCloseable {
      */
     byte[] invoke(byte[] command);
 
-    /** As {@link Client#backup}, whatever {@link Service#mayBackUp} says. */
+    /**
+     * Makes a backup as {@link Client#backup} does. The administrator may always do so, regardless of
+     * {@link Service#mayBackUp}.
+     */
     Backup backup(Path file, String service, Progress progress);
 
     /** As {@link Client#status}. */
     ClusterStatus status();
 
     /**
-     * Registers a learner, which gains its vote by itself once it runs and has caught up. Until then it counts for
-     * nothing, so a wrong address does no harm. If the id is that of a learner that is down, that one is replaced.
+     * Adds a replica as a learner, which follows the decisions but does not vote. It gains its vote automatically once
+     * it runs and has caught up. Until then it is not counted in any quorum, so a wrong address does no harm. If the id
+     * belongs to a learner that is down, that learner is replaced.
      *
      * @return its credentials, for {@link Replica.Builder#credentials}; start it with an empty data directory
      * @throws RefusedException if the id is a member's or a running learner's, or the address is taken
@@ -100,19 +107,23 @@ public interface Administrator extends AutoCloseable {
      */
     Credentials replaceReplica(int id, String publicKeys);
 
-    /** Advertises a replica at another address. If it runs, it listens there unless its settings say otherwise. */
+    /**
+     * Changes the address at which others reach a replica. If it is running, it starts to listen there, unless its
+     * settings say otherwise.
+     */
     void moveReplica(int id, String host, int port);
 
     /**
-     * Takes a replica out. It stops by itself once the others no longer need it. Unless f was set it follows n.
+     * Removes a replica, which stops by itself once the others no longer need it. Unless f has been {@linkplain
+     * #setF(OptionalInt) fixed}, it is recomputed for the smaller cluster.
      *
      * @return false if there was no such replica
-     * @throws RefusedException if f would fall to 0, unless this is {@link #allowingFZero}
+     * @throws RefusedException if f would fall to 0, unless this administrator comes from {@link #allowingFZero}
      */
     boolean removeReplica(int id);
 
     /**
-     * This administrator, except that it may remove a member although f then falls to 0. Both share one session, and
+     * Returns an administrator that may remove a member even if f then falls to 0. It shares this one's session, and
      * closing either closes both.
      */
     default Administrator allowingFZero() {
@@ -123,9 +134,9 @@ public interface Administrator extends AutoCloseable {
     void setF(OptionalInt f);
 
     /**
-     * Gives these 2f members more weight, so that they and any one other are a quorum. That pays where there are more
-     * than 3f+1 members and some are far away. With none, all votes are equal, as they are again after any change of n
-     * or f that names no heavy members.
+     * Gives the votes of these 2f members more weight, so that they and any one other member form a quorum. That lowers
+     * the latency if there are more than 3f+1 members and some are far away. An empty set makes all votes equal. So
+     * does any later change of n or f that names no heavy members.
      *
      * @throws RefusedException unless the model is Byzantine, f is at least 1 and these are 2f of the members
      */
@@ -137,12 +148,12 @@ public interface Administrator extends AutoCloseable {
     /** As {@link #setF(OptionalInt)} and {@link #weigh}, in one change. */
     void setF(OptionalInt f, Set<Integer> heavy);
 
-    /** Hands the lead to this member, until there is a reason to change it. */
+    /** Makes this member the leader. It can still be replaced later, like any leader that fails. */
     void lead(int id);
 
     /**
-     * Predicts the leader and weights that give the lowest latency, and changes nothing. They are the present ones
-     * unless others gain 3% and 2 ms.
+     * Predicts which leader and weights give the lowest latency, and changes nothing. It returns the present ones
+     * unless others are better by both 3% and 2 ms.
      *
      * @throws UnavailableException if more than f members are down
      */
@@ -152,9 +163,9 @@ public interface Administrator extends AutoCloseable {
     void place(int leader, Set<Integer> heavy);
 
     /**
-     * Raises the {@linkplain Step#serviceVersion agreed version} of the service, for good.
+     * Raises the {@linkplain Step#serviceVersion agreed version} of the service. This cannot be undone.
      *
-     * @throws RefusedException unless every replica is up and {@linkplain Service#version supports} it
+     * @throws RefusedException unless every replica is up and {@linkplain Service#version supports} that version
      */
     void raiseServiceVersion(int version);
 

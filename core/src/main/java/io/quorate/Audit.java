@@ -2,7 +2,10 @@ package io.quorate;
 
 import java.util.Map;
 
-/** The digests of the replicas' whole states at one instance. */
+/**
+ * The result of {@link Client#audit}: a digest of each replica's whole state, taken after the same batch. Digests that
+ * differ show a faulty replica or a nondeterministic service.
+ */
 public interface Audit {
     /** The instance after which the digests were taken. */
     long instance();

@@ -2,7 +2,10 @@ package io.quorate;
 
 import java.util.ServiceLoader;
 
-/** Finds the implementations of the builders, so that the API depends on nothing behind it. */
+/**
+ * Loads the implementations of the builders and of {@link Maintenance} through {@link ServiceLoader}, so that the API's
+ * package depends on no other.
+ */
 final class Builders {
     private Builders() {}
 

@@ -3,9 +3,13 @@ package io.quorate;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A new cluster's keys and first view, held in memory until they are written out or handed to builders. */
+/**
+ * A newly created cluster: the keys of its authority and replicas, and its first list of members. Nothing is running
+ * yet. Either write it to directories with {@link #writeTo}, or pass its credentials to the builders of replicas and
+ * clients.
+ */
 public interface Cluster {
-    /** Starts describing a cluster. */
+    /** Returns a new builder. */
     static Builder builder() {
         return Builders.fresh(Builder.class);
     }
@@ -29,7 +33,7 @@ public interface Cluster {
      */
     void writeTo(Path directory);
 
-    /** The description of a cluster. Not thread-safe. */
+    /** Configures a new cluster. Not thread-safe. */
     interface Builder {
         /** Adds a replica, which the others and the clients reach at this host name or address, and port. */
         Builder replica(int id, String host, int port);
@@ -41,10 +45,16 @@ public interface Cluster {
          */
         Builder replica(int id, String host, int port, String publicKeys);
 
-        /** Byzantine by default. The cluster tolerates as many faults as its size allows. */
+        /**
+         * Chooses the fault model, which is Byzantine by default. The cluster tolerates as many faults as its size
+         * allows.
+         */
         Builder faultModel(FaultModel model);
 
-        /** The {@linkplain Step#serviceVersion agreed version} to start at: 1 by default, and a backup's own for it. */
+        /**
+         * Sets the {@linkplain Step#serviceVersion agreed version} to start at. It is 1 by default. A restored cluster
+         * uses its backup's version instead.
+         */
         Builder serviceVersion(int version);
 
         /** Sets a setting in the directories that {@link Cluster#writeTo} writes, over the environment's value for it. */
@@ -52,13 +62,14 @@ public interface Cluster {
 
         /**
          * Starts the cluster from a backup's state. {@link #build} checks the whole file, and {@link Cluster#writeTo}
-         * copies the state to every replica. Agreed time goes on, positions leap ahead, and instances and sessions
-         * start afresh.
+         * copies the state to every replica. Agreed time continues from the backup's. Positions jump far ahead, so that
+         * none which the old cluster used after the backup is used again. Instances and sessions start from the
+         * beginning.
          */
         Builder restore(Path backup, Progress progress);
 
         /**
-         * Makes fresh keys.
+         * Generates the cluster's keys.
          *
          * @throws ConfigurationException if a replica or a setting is unknown, out of range or contradictory
          */

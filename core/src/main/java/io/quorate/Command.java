@@ -8,7 +8,10 @@ public interface Command extends Step {
     /** The name in the client's certificate. An administrator's is {@code @admin}, which no client can be given. */
     String caller();
 
-    /** Whether it came from {@link Administrator#invoke}. Every replica has then checked its signature. */
+    /**
+     * Whether the command came from {@link Administrator#invoke}. If so, every replica has checked the administrator's
+     * signature.
+     */
     boolean byAdministrator();
 
     /**
@@ -18,25 +21,27 @@ public interface Command extends Step {
     long session();
 
     /**
-     * The size of the largest result that the caller can get, which follows {@code request.max-bytes} and the agreed
-     * heap. For a larger one it gets a {@link ServiceException}, although the command has run. So refuse a command
-     * whose result would be larger before changing anything.
+     * The size of the largest result that the caller can receive. It depends on {@code request.max-bytes} and on the
+     * replicas' heaps. If the result is larger, the caller gets a {@link ServiceException} although the command has
+     * run. So refuse such a command before changing anything.
      *
-     * @return {@link Integer#MAX_VALUE} for commands that were ordered by release 1.0.0, which did not tell
+     * @return {@link Integer#MAX_VALUE} for commands that were ordered by release 1.0.0, which did not record the
+     *     limit
      */
     default int maxResultBytes() {
         return Integer.MAX_VALUE;
     }
 
     /**
-     * Leaves the command unanswered until a step calls {@link #reply} or {@link #fail}, or its caller {@linkplain
-     * Service#onAbandoned abandons} it. What {@code execute} returns is then ignored; if it throws, the command is not
-     * parked after all. The session's other calls go on meanwhile.
+     * Parks the command, so that it can be answered later. It stays unanswered until a step calls {@link #reply} or
+     * {@link #fail} with the ticket, or its caller {@linkplain Service#onAbandoned abandons} it. The value that
+     * {@code execute} returns is ignored. If {@code execute} throws, the command is not parked after all. The session's
+     * other calls go on meanwhile.
      *
      * @return the command's ticket, which is its position
-     * @throws RefusedException if the session has 16,384 parked commands or its identity 65,536, or if the replicas'
-     *     room is full and the identity has its share of it. There is room for about 17,000 with heaps of 256 MiB, and
-     *     for at most 262,144. One counts until the client has acknowledged its answer.
+     * @throws RefusedException if the session has 16,384 parked commands or its identity 65,536, or if the
+     *     replicas' limit for all identities is reached and this one has its fair share. That limit is about 17,000
+     *     with heaps of 256 MiB, and at most 262,144. A command counts until the client has acknowledged its answer.
      */
     long park();
 }

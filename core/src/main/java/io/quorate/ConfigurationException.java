@@ -7,7 +7,7 @@ public final class ConfigurationException extends IllegalArgumentException {
         super(message);
     }
 
-    /** Likewise, with the failure that showed it. */
+    /** Creates an exception with such a message, and the failure that revealed the problem. */
     public ConfigurationException(String message, Throwable cause) {
         super(message, cause);
     }

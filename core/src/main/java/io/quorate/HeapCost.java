@@ -1,8 +1,9 @@
 package io.quorate;
 
 /**
- * Helps a service to count its state against {@link Step#memoryBudget}. Results depend on such a count, so it must be
- * the same on every replica whatever its JVM and collector, and these figures never change.
+ * Helps a service to estimate the heap that its state takes, for comparison with {@link Step#memoryBudget}. A service
+ * refuses commands by that estimate, so it must be the same on every replica, whatever the JVM and garbage collector.
+ * These figures therefore never change between releases.
  */
 public final class HeapCost {
     private static final long HEADER_BYTES = 16;
@@ -13,9 +14,9 @@ public final class HeapCost {
     private HeapCost() {}
 
     /**
-     * The most heap that an array with so many bytes of content takes. That is its size rounded up to an equal part of a
-     * mebibyte or, above half a mebibyte, to a power of two, because a collector that divides the heap into regions
-     * cannot use the rest of a region that such arrays leave.
+     * Returns the most heap that an array with this many bytes of content can take. A collector such as G1 divides the
+     * heap into regions, and cannot use the end of a region in which no further such array fits. So the size is rounded
+     * up to a mebibyte divided by a whole number or, above half a mebibyte, to a power of two.
      */
     public static long ofArray(long contentBytes) {
         long bytes = (HEADER_BYTES + contentBytes + Long.BYTES - 1) & -Long.BYTES;

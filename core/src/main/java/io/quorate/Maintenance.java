@@ -14,7 +14,7 @@ import java.util.function.Consumer;
  * @see Cluster.Builder#restore
  */
 public interface Maintenance {
-    /** An instance, which holds nothing and may be shared. */
+    /** Returns an instance. It has no state, and may be shared. */
     static Maintenance create() {
         return Builders.fresh(Maintenance.class);
     }
@@ -23,15 +23,16 @@ public interface Maintenance {
     Backup describe(Path backup);
 
     /**
-     * Lets a service read the first MiB of a backup's snapshot, and throws if it rejects that. The service is of no use
-     * afterwards. One that does not declare {@link Service#executesEarly} may have outside effects, and is not tried.
+     * Checks that a backup belongs to this service, by letting the service restore the first MiB of its snapshot. It
+     * throws if the service rejects that. The service must not be used afterwards. A service that does not declare
+     * {@link Service#executesEarly} may have external effects, so it is not checked.
      */
     void probe(Path backup, Service service);
 
     /**
-     * Checks a {@code replica-ID} directory or a backup, and changes nothing.
+     * Checks a {@code replica-ID} directory or a backup for damage, and changes nothing.
      *
-     * @param log hears each decision that the log holds, in order
+     * @param log is given each batch in the log, in order
      */
     Verification verify(Path path, Consumer<Verification.Entry> log, Progress progress);
 

@@ -5,8 +5,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A leader and weights, with the latency that the replicas' measured round trips predict for them. Each latency is the
- * median over one client beside each member. It counts the network alone, and one call at a time.
+ * A choice of leader and vote weights, with the latency that the replicas' measured round trips predict for it. Each
+ * latency is the median over imagined clients, one located at each member. It includes only network delay, and assumes
+ * one call at a time.
  */
 public interface Placement {
     /** The id of the member that is to lead. */
@@ -15,12 +16,15 @@ public interface Placement {
     /** The ids of the members that are to {@linkplain Administrator#weigh weigh more}, ascending; may be none. */
     List<Integer> heavy();
 
-    /** Of a command. */
+    /** The predicted latency of a command. */
     Duration commandLatency();
 
-    /** Of a query that meets no command. */
+    /** The predicted latency of a query while no command is in progress. */
     Duration queryLatency();
 
-    /** Of a command with the present leader and weights; empty if that leader reaches no quorum. */
+    /**
+     * The predicted latency of a command with the present leader and weights. It is empty if that leader reaches no
+     * quorum.
+     */
     Optional<Duration> presentCommandLatency();
 }

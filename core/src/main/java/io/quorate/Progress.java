@@ -1,6 +1,6 @@
 package io.quorate;
 
-/** Hears how far a long task has got. It is called often, on the thread that does the work. */
+/** Receives reports on the progress of a long task. It is called often, on the thread that does the work. */
 @FunctionalInterface
 public interface Progress {
     /** Ignores everything. */

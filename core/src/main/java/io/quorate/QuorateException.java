@@ -1,6 +1,9 @@
 package io.quorate;
 
-/** Why a call to a cluster gave no result. */
+/**
+ * The base class of the reasons why a call to a cluster gave no result. Check {@link #mayHaveRun} before repeating a
+ * command.
+ */
 public abstract class QuorateException extends RuntimeException {
     private final boolean mayHaveRun;
 

@@ -1,8 +1,11 @@
 package io.quorate;
 
-/** The request passed a limit, the client is closed, or the thread was interrupted. It did not run. */
+/**
+ * The request did not run, for example because it exceeded a limit, the client is closed, or the thread was
+ * interrupted.
+ */
 public final class RefusedException extends QuorateException {
-    /** A service throws it before it has changed anything; the caller sees the message. */
+    /** A service may throw this only before it has changed anything. The caller sees the message. */
     public RefusedException(String message) {
         super(message, false);
     }

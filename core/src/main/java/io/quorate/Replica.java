@@ -14,12 +14,12 @@ public interface Replica extends AutoCloseable {
         return builder().directory(directory).start(service);
     }
 
-    /** Starts describing a replica. */
+    /** Returns a new builder. */
     static Builder builder() {
         return Builders.fresh(Builder.class);
     }
 
-    /** Where this replica stands now. */
+    /** Returns this replica's current status. */
     ReplicaStatus status();
 
     /**
@@ -32,7 +32,7 @@ public interface Replica extends AutoCloseable {
     @Override
     void close();
 
-    /** The description of a replica. Not thread-safe. */
+    /** Configures a replica. Not thread-safe. */
     interface Builder {
         /** Takes credentials, settings and the data directory from a {@code replica-ID} directory. */
         Builder directory(Path directory);
@@ -68,7 +68,7 @@ public interface Replica extends AutoCloseable {
         /** Says where the log and checkpoints live, in place of a directory's {@code data/}. */
         Builder dataDirectory(Path directory);
 
-        /** Sets a setting, over the value that a directory or a variable such as {@code QUORATE_LOG_MODE} gives it. */
+        /** Sets a setting. This overrides the directory's file, and variables such as {@code QUORATE_LOG_MODE}. */
         Builder set(String key, String value);
 
         /** The value that the directory, the environment or {@link #set} gave a setting, if any did. */
@@ -83,9 +83,12 @@ public interface Replica extends AutoCloseable {
         Builder format();
 
         /**
-         * Makes a {@code replica-ID} directory for the credentials of a newcomer. Its settings are those given here,
-         * over those of {@link #directory}, which may be any other replica's: its own address is left out, as are ports and outside
-         * directories if the newcomer shares a host with any replica. The directory appears whole or not at all.
+         * Creates a {@code replica-ID} directory for a replica that is being added, with the credentials given to this
+         * builder. The directory appears whole or not at all.
+         *
+         * <p>Its settings are copied from {@link #directory}, which may be any other replica's, and those given to
+         * {@link #set} override them. The other replica's own address is not copied. Nor are fixed ports and outside
+         * directories, if the new replica shares its host with another.
          *
          * @throws ConfigurationException if the directory holds anything, or cannot be written
          */

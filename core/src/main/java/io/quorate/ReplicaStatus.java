@@ -3,11 +3,14 @@ package io.quorate;
 import java.time.Duration;
 import java.util.List;
 
-/** Where one replica stands. */
+/**
+ * The status of one replica. An instance is one run of consensus, which decides one batch of requests; instances are
+ * numbered in order.
+ */
 public interface ReplicaStatus {
     /** What a replica is doing. */
     enum State {
-        /** It takes full part. */
+        /** It is a member, and votes. */
         VOTING,
         /** It follows the decisions but has no vote yet. */
         LEARNING,
@@ -26,10 +29,13 @@ public interface ReplicaStatus {
     /** The port at which it is advertised. */
     int port();
 
-    /** The SHA-256 of the public key in its certificate, in hexadecimal. It tells one holder of an id from the next. */
+    /**
+     * The SHA-256 of the public key in its certificate, in hexadecimal. It distinguishes replicas that have had the
+     * same id.
+     */
     String fingerprint();
 
-    /** Whether the view counts it in n, whatever it is doing. If not, it is a learner. */
+    /** Whether it is a member of the view, even if it is down or recovering. If not, it is a learner. */
     boolean hasVote();
 
     /** The newest {@linkplain Service#version version} that its service supports; 0 if it is down. */
@@ -75,14 +81,18 @@ public interface ReplicaStatus {
         return Duration.ZERO;
     }
 
-    /** Sentences on memory that is nearly full, a heap that is too small and clocks that jumped. Not for parsing. */
+    /**
+     * Warnings for an operator, about memory that is nearly full, a heap that is too small, or clocks that have jumped.
+     * They are not meant to be parsed.
+     */
     default List<String> warnings() {
         return List.of();
     }
 
     /**
-     * How this replica has contradicted its own vote, if that has been proven; otherwise empty. Whoever reports this has
-     * checked both signatures itself. Not for parsing.
+     * Describes two contradictory votes that this replica has signed, which prove it faulty. It is empty if there is no
+     * such proof. The client or replica that reports it has verified both signatures itself. It is not meant to be
+     * parsed.
      */
     String evidence();
 }

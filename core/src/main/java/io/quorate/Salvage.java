@@ -10,9 +10,12 @@ public interface Salvage {
     /** Whether the checkpoints of f+1 replicas agree with the state. */
     boolean vouched();
 
-    /** Whether the directories, if no older than the cluster's last run, must hold every acknowledged request. */
+    /**
+     * Whether the backup is sure to include every acknowledged request, provided that the directories are from the
+     * cluster's last run.
+     */
     boolean complete();
 
-    /** Sentences for an operator: what was used, what may be missing and what nobody vouches for. */
+    /** Sentences for an operator about what was used, what may be missing and what could not be confirmed. */
     List<String> notes();
 }

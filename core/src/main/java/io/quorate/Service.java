@@ -40,82 +40,87 @@ public interface Service {
     void restore(InputStream in) throws IOException;
 
     /**
-     * How many bytes of heap the state takes, by the count that the service holds against {@link Step#memoryBudget}.
-     * It is shown in the replica's status and metrics. It is called often, so keep a running sum, and change nothing.
+     * Returns how many bytes of heap the state takes, by the same estimate that the service compares with
+     * {@link Step#memoryBudget}. It is shown in the replica's status and metrics. It is called often, so keep a running
+     * total, and change nothing here.
      *
-     * @return 0 if the service does not count
+     * @return 0 if the service makes no estimate
      */
     default long memoryUsed() {
         return 0;
     }
 
     /**
-     * Whether commands may run while their batch is still being synced, which hides the disk's latency. Say so only if
-     * the service has no effect outside the state that {@link #restore} replaces: in the rare case that another batch
-     * is decided, the state is rebuilt. No client sees a result that may yet be undone. {@code replies.tentative}
-     * works only for such a service.
+     * Whether commands may run before their batch is finally decided, while it is still being synced to disk. That
+     * hides the disk's latency. In the rare case that another batch is decided, the state is rebuilt with
+     * {@link #restore}, so return true only if the service has no effect outside that state. No client sees a result
+     * that may yet be undone. The setting {@code replies.tentative} works only for such a service.
      */
     default boolean executesEarly() {
         return false;
     }
 
     /**
-     * The newest version of its own behaviour that this service supports, from 1. To upgrade one replica at a time,
-     * raise it, and behave in the new way only where {@link Step#serviceVersion} says so. That goes for snapshots too:
-     * keep the version of the last step in the state, and write the old format until it is the new one. A replica
-     * stops rather than execute by a version that its service does not support.
+     * The newest version of its behaviour that this service supports, counting from 1. It allows upgrading one replica
+     * at a time: raise this number, and behave in the new way only when {@link Step#serviceVersion} has reached it. The
+     * same applies to snapshots, so keep the version of the last step in the state, and write the old format until that
+     * is the new version. A replica stops if the cluster's version is one that its service does not support.
      */
     default int version() {
         return 1;
     }
 
     /**
-     * The first step of a cluster that starts empty, before any command or query. A cluster that release 1.0.0 made has
-     * no such step, so a service can change its defaults here and still replay the logs of those.
+     * Called as the first step of a cluster that starts empty, before any command or query. A cluster that release
+     * 1.0.0 created has no such step, so a service can change its defaults here and still replay the logs of those
+     * clusters.
      *
-     * @param firstClient the identity in the cluster's {@code client/}. It is {@code *} in the test kit's {@code
-     *     SoloCluster} and {@code ServiceCheck}, where every identity stands in for that one.
+     * @param firstClient the name of the identity in the cluster's {@code client/} directory. It is {@code *} in
+     *     the test kit's {@code SoloCluster} and {@code ServiceCheck}, where every identity stands in for that one.
      */
     default void onNewCluster(String firstClient, Step step) {}
 
     /**
-     * The first step of a cluster that was restored from a backup, before any command or query. Clients may remember
-     * numbers that the old cluster gave out after the backup. So move each counter of ids or tokens up to {@link
-     * Step#position}, which is now above any count of up to ten million a second, also one of an earlier restore.
+     * Called as the first step of a cluster that was restored from a backup, before any command or query. Clients may
+     * remember ids or tokens that the old cluster gave out after the backup was made. To avoid giving them out again,
+     * raise each such counter to {@link Step#position}. The position is now higher than any counter that grew by up to
+     * ten million a second, even one that an earlier restore had raised.
      */
     default void onRestoredCluster(Step step) {}
 
     /**
-     * A timer of {@link Step#setTimer} is due, and no longer set. Here and in the other ordered notices, an exception
-     * that would be a caller's error is only logged.
+     * Called when a timer from {@link Step#setTimer} is due. The timer is then no longer set. This and the other
+     * methods that take a {@link Step} have no caller, so an exception that would otherwise be the caller's error is
+     * only logged.
      */
     default void onTimer(long timer, Step step) {}
 
     /**
-     * Nobody waits for a parked command any more: its wait is over, its call was cancelled, or its session is
-     * about to end. It is no longer parked.
+     * Called when nobody waits for a parked command any more, because its wait is over, its call was cancelled, or its
+     * session is about to end. The command is then no longer parked.
      */
     default void onAbandoned(long ticket, Step step) {}
 
     /**
-     * A session that has executed a command has ended: it was closed, its identity was revoked, or its client was not
-     * heard for its {@code session.timeout}, which an idle cluster notices too. In a cluster that was restored from a
-     * backup, all the old cluster's sessions end before the first command.
+     * Called when a session that has executed a command ends. It was closed, its identity was revoked, or its client
+     * was silent for its {@code session.timeout}, which is noticed even in an idle cluster. In a cluster that was
+     * restored from a backup, all the old cluster's sessions end before the first command.
      */
     default void onSessionEnd(long session, Step step) {}
 
     /**
-     * Takes a call to this replica alone, after every batch that the replica had locked or decided when it arrived.
-     * Ordered execution waits for this method, so hand slow work to a thread of the service's own and answer from
-     * there. Exceptions are treated as in {@link #execute}.
+     * Handles a call to this replica alone. It is called after the execution of every batch that the replica had locked
+     * or decided when the call arrived. Ordered execution waits for this method, so hand slow work to a thread of the
+     * service's own, and answer from there. Exceptions are treated as in {@link #execute}.
      */
     default void onDirectCall(DirectCall call) {
         throw new RefusedException("The service takes no direct calls");
     }
 
     /**
-     * A connection that has made a direct call is gone, or its identity is revoked. Its unanswered calls are void, and
-     * it makes no more. This is not ordered, so it must change nothing that a result or a snapshot shows.
+     * Called when a connection that has made a direct call closes, or its identity is revoked. Its unanswered calls
+     * need no answer, and it makes no more. This call is not ordered, so it must not change anything that a result or a
+     * snapshot shows.
      */
     default void onDisconnect(long connection) {}
 
@@ -128,8 +133,9 @@ public interface Service {
     }
 
     /**
-     * Frees the service's threads and files. It is called once, from any thread, when its replica has stopped or has
-     * failed to start, and no other call follows. It overlaps one only if that has ignored an interrupt for 30 seconds.
+     * Frees the service's threads and files. It is called once, on any thread, when the replica has stopped or has
+     * failed to start, and no other call follows it. Another call can still be running only if that has ignored an
+     * interrupt for 30 seconds.
      */
     default void close() {}
 }

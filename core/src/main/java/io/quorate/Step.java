@@ -5,18 +5,19 @@ import java.time.Instant;
 import java.util.Random;
 
 /**
- * One ordered call of a service: a command, a timer or a notice. It is the same on every replica, and valid only during
- * that call. Timers and parked commands are replicated state which the library keeps, beside the service's snapshot.
+ * The context of one ordered call to a service, which is a command, a timer or a notification such as the end of a
+ * session. Everything that it returns is the same on every replica. It is valid only during that call. The library
+ * replicates timers and parked commands itself, so the service's snapshot need not include them.
  */
 public interface Step {
     /** The step's place among all steps. It only grows, and may skip numbers, as it does at a restore. */
     long position();
 
     /**
-     * The agreed time, in whole milliseconds, by which timers and durations are measured. It never goes back, and is
-     * within {@code clock.tolerance}, 30 s by default, of a correct replica's clock. A faulty leader can move it about
-     * within that, and so make a timer early or late by up to twice as much. Only after the replicas' clocks have been
-     * set back is it ahead of them, since it then goes on from where it was, at the real rate.
+     * The time that the replicas have agreed on, in whole milliseconds. Use it for timers and durations. It never goes
+     * back, and is within {@code clock.tolerance}, 30 s by default, of a correct replica's clock. A faulty leader can
+     * shift it within that tolerance, and so make a timer early or late by up to twice as much. If the replicas' clocks
+     * are set back, it continues from where it was at the normal rate, and only then is it further ahead of them.
      */
     Instant time();
 
@@ -29,18 +30,19 @@ public interface Step {
     }
 
     /**
-     * How much of {@link #time} has passed in gaps of over ten minutes between two batches. A running cluster leaves no
-     * such gap, so either it was stopped or its clocks jumped ahead. The sum never shrinks. Measure by {@code
-     * time().minus(timeSkipped())} whatever must not end early, such as how long data is kept.
+     * The total of {@link #time} that has passed in gaps of over ten minutes between two batches. A running cluster
+     * leaves no such gap, so either it was stopped or its clocks jumped ahead. The total never shrinks. For a period
+     * that must not end early, such as how long data is kept, measure with {@code time().minus(timeSkipped())}.
      */
     default Duration timeSkipped() {
         return Duration.ZERO;
     }
 
     /**
-     * How many bytes of heap the service's state may take. It follows the heaps that the replicas have announced, and
-     * may fall below what is in use. Refuse a command that would grow the state past it, and let those that read or
-     * shrink go on. Count by a formula that gives the same on every replica, never by asking the JVM.
+     * How many bytes of heap the service's state may take. It depends on the heaps that the replicas have announced,
+     * and may fall below what is in use. Refuse a command that would grow the state past it, but allow those that read
+     * or shrink the state. Estimate the state's size with a formula that gives the same on every replica, and never by
+     * asking the JVM.
      *
      * @return {@link Long#MAX_VALUE} for steps that were ordered by release 1.0.0, which had no budget
      */
@@ -49,26 +51,28 @@ public interface Step {
     }
 
     /**
-     * Agreed randomness. The leader can predict and bias it, so it is never for secrets. Across Java versions, rely on
-     * the methods whose algorithm {@link Random} itself specifies, such as {@code nextLong()} and {@code nextInt(n)}.
+     * A random generator that gives the same values on every replica. The leader can predict and bias them, so never
+     * use them for secrets. If replicas run different Java versions, use only the methods whose algorithm
+     * {@link Random} specifies, such as {@code nextLong()} and {@code nextInt(n)}.
      */
     Random random();
 
     /**
-     * The version of the service by which this step is to be taken, on every replica. It is at most {@link
-     * Service#version}, and changes only when an administrator raises it.
+     * The version of the service's behaviour that every replica must use for this step. It is at most
+     * {@link Service#version}, and changes only when an administrator raises it.
      */
     int serviceVersion();
 
     /**
-     * Has {@link Service#onTimer} called once when agreed time reaches a moment, in an idle cluster too, and before any
-     * command or query sees that time. Timers fire in the order of their moments, and then of their numbers.
+     * Sets a timer. {@link Service#onTimer} is called once when agreed time reaches {@code due}, even in an idle
+     * cluster, and before any command or query sees that time. Timers fire in the order of their due times, and then of
+     * their numbers.
      *
-     * @param timer any number that the service chooses; a timer that has it already is moved
-     * @param due rounded up to a millisecond; one that is not in the future stands for the next millisecond
-     * @throws RefusedException if the timer is a new one, the replicas' room for timers is full, and the caller has its
-     *     share of it. There is room for about 50,000 with heaps of 256 MiB, and for at most 1,000,000. The first new
-     *     timer in {@link Service#onTimer} is never refused. So set a timer before changing anything.
+     * @param timer any number that the service chooses; if that timer is already set, it is moved
+     * @param due rounded up to a millisecond; a time that is not in the future means the next millisecond
+     * @throws RefusedException if the timer is new, the replicas' limit on timers is reached, and the caller has
+     *     its fair share. The limit is about 50,000 with heaps of 256 MiB, and at most 1,000,000. The first new timer
+     *     in {@link Service#onTimer} is never refused. Since it can throw, set a timer before changing anything.
      */
     void setTimer(long timer, Instant due);
 
@@ -76,13 +80,17 @@ public interface Step {
     void cancelTimer(long timer);
 
     /**
-     * Answers a command that was {@linkplain Command#park parked}. The array is copied.
+     * Answers a command that was {@linkplain Command#park parked}. The array is copied. Afterwards the command is no
+     * longer parked, whatever this returns.
      *
-     * @return false if the caller will not get this result, so keep what it was to be given. Either way the command is
-     *     no longer parked. It may have been abandoned or answered before. Its client may have been silent for 6 to 9
-     *     seconds, and then gets a {@link WaitEndedException}. Or the result is too large, or past the 64 MiB that one
-     *     identity may leave unacknowledged, or the identity has its share of a full pool for all (1/32 of the heap, up
-     *     to 256 MiB), and then the caller gets a {@link ServiceException}.
+     * <p>The result is not delivered if the command was already abandoned or answered. Nor is it if the client has been
+     * silent for 6 to 9 seconds, and the caller then gets a {@link WaitEndedException}. The caller gets a
+     * {@link ServiceException} instead if the result is too large, if its identity would have over 64 MiB of
+     * unacknowledged results, or if the pool for all such results (1/32 of the heap, up to 256 MiB) is full and the
+     * identity has its fair share.
+     *
+     * @return false if the caller will not get this result, in which case the service should keep what it was
+     *     handing over
      */
     boolean reply(long ticket, byte[] result);
 

@@ -20,8 +20,9 @@ public interface Verification {
         long view();
 
         /**
-         * Whether the log holds it only as a lock, which can be so of the last. A decision is not synced, so its callers
-         * may have had their results all the same.
+         * Whether the log shows only that the replica had locked this batch, and not that it was decided. That can be
+         * true of the last entry. The record of a decision is not synced, so the batch's callers may still have
+         * received their results.
          */
         boolean onlyLocked();
 
@@ -31,7 +32,7 @@ public interface Verification {
         /** How many requests it holds. */
         int requests();
 
-        /** The length of its bundles. */
+        /** The total size of its bundles of requests, in bytes. */
         long bytes();
 
         /** Its batch's digest, in hexadecimal. */

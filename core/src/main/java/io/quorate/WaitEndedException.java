@@ -5,7 +5,7 @@ package io.quorate;
  * that, so the cluster is working, and the service has given this caller nothing.
  */
 public final class WaitEndedException extends QuorateException {
-    /** Says that the command has run, since the service has parked it. */
+    /** Creates an exception whose {@link #mayHaveRun} is true, because the command ran when the service parked it. */
     public WaitEndedException(String message) {
         super(message, true);
     }

@@ -6,11 +6,11 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
-/** Whole directories. */
+/** Operations on a directory together with everything in it. */
 public final class FileTrees {
     private FileTrees() {}
 
-    /** Links are not followed. */
+    /** Deletes the tree. A symbolic link is deleted itself, and not followed. */
     public static void delete(Path tree) throws IOException {
         try (Stream<Path> paths = Files.walk(tree)) {
             for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {

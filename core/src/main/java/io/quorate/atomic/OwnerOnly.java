@@ -23,20 +23,28 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Files and directories that nobody but their owner can use, whatever the process's umask is. */
+/**
+ * Creates and restricts files and directories so that only their owner can use them, whatever the process's umask is.
+ * They hold private keys and the service's data.
+ */
 public final class OwnerOnly {
     private static final Logger LOG = LoggerFactory.getLogger(OwnerOnly.class);
     private static final Set<PosixFilePermission> DIRECTORY = PosixFilePermissions.fromString("rwx------");
     private static final Set<PosixFilePermission> FILE = PosixFilePermissions.fromString("rw-------");
 
-    /** Enough for a cluster's {@code replica-ID/data/log/N.log}. Anything deeper is behind a private directory. */
+    /**
+     * Deep enough to reach {@code replica-ID/data/log/N.log} from a cluster's directory. Anything deeper is protected
+     * by the directories above it.
+     */
     private static final int DEPTH = 4;
 
     private static final int STICKY_BIT = 0x200;
 
     private OwnerOnly() {}
 
-    /** Opens a file. If that creates it, nobody else can open it even for a moment. */
+    /**
+     * Opens a file. If that creates it, it is private from the first moment, so no other user can open it in between.
+     */
     public static FileChannel open(Path file, OpenOption... options) throws IOException {
         return FileChannel.open(file, Set.of(options), attributes(file, FILE));
     }
@@ -61,7 +69,10 @@ public final class OwnerOnly {
         return isPosix(path) && DIRECTORY.containsAll(Files.getPosixFilePermissions(path));
     }
 
-    /** Takes all access from everyone but the owner. With access lists, as on Windows, new entries inherit that. */
+    /**
+     * Removes all access except the owner's. On a file system with access lists, as on Windows, new entries of a
+     * directory inherit the restriction.
+     */
     public static void restrict(Path path) throws IOException {
         if (isPosix(path)) {
             Set<PosixFilePermission> permissions = new HashSet<>(Files.getPosixFilePermissions(path));
@@ -86,9 +97,9 @@ public final class OwnerOnly {
     }
 
     /**
-     * Restricts a file, or a directory and what it holds, as far as this user may. It follows no link below the start.
-     * What is another user's or is
-     * mounted read-only stays as that user has set it, with a warning if everyone can read it.
+     * Restricts a file, or a directory and its content, as far as this user is permitted to. Symbolic links below the
+     * start are not followed. A file that belongs to another user or is mounted read-only is left as it is, with a
+     * warning if everyone can read it.
      */
     public static void restrictAll(Path start) {
         if (Files.exists(start)) {
@@ -97,8 +108,8 @@ public final class OwnerOnly {
     }
 
     /**
-     * Restricts the entries of a directory whose names are Quorate's own, and the directory too if it holds nothing else.
-     * A setting may name one that others use, such as {@code /tmp} or an application's home.
+     * Restricts those entries of a directory whose names are Quorate's own, and the directory itself only if it holds
+     * nothing else. A setting may name a directory that others use too, such as {@code /tmp} or an application's home.
      */
     public static void restrictOwn(Path directory, Predicate<String> isOwn) throws IOException {
         if (!Files.isDirectory(directory)) {

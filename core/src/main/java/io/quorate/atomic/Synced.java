@@ -13,16 +13,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** Changes to files that a power cut cannot undo once the method has returned, and that it never leaves half done. */
+/**
+ * File operations that are atomic and durable. A power cut never leaves one half done, and cannot undo it once the
+ * method has returned. Each syncs the parent directory too, because syncing a file does not make its name durable.
+ */
 public final class Synced {
     private Synced() {}
 
-    /** Gives a file this text, in place of any that it had. */
+    /** Creates or replaces a file with this text. */
     public static void write(Path file, String text) throws IOException {
         publish(Files.writeString(OwnerOnly.createFile(draftOf(file)), text), file);
     }
 
-    /** Copies a file with its permissions, in place of any that has the name. The two may be on different disks. */
+    /** Copies a file with its permissions, and replaces any file at the target. The two may be on different disks. */
     public static void copy(Path from, Path to) throws IOException {
         publish(Files.copy(from, draftOf(to), REPLACE_EXISTING, COPY_ATTRIBUTES), to);
     }
@@ -49,12 +52,15 @@ public final class Synced {
         }
     }
 
-    /** Syncs the directory that holds this name, or held it. */
+    /** Syncs the parent directory, which makes the creation, renaming or deletion of this path durable. */
     public static void name(Path path) throws IOException {
         entries(path.toAbsolutePath().resolveSibling("."));
     }
 
-    /** Syncs the names in a directory. Only POSIX lets a directory be opened, and elsewhere there is no way to. */
+    /**
+     * Syncs a directory's list of entries. On systems other than POSIX a directory cannot be opened, so this does
+     * nothing there.
+     */
     static void entries(Path directory) throws IOException {
         if (OwnerOnly.isPosix(directory)) {
             force(directory);
@@ -79,7 +85,7 @@ public final class Synced {
         rename(draft, file);
     }
 
-    /** The name is always the same, so that the next attempt replaces what a killed one has left. */
+    /** The temporary file's name is always the same, so that the next attempt replaces what a killed one has left. */
     private static Path draftOf(Path file) {
         return file.resolveSibling(file.getFileName() + ".new");
     }

@@ -19,8 +19,10 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * The file that marks a directory as unfinished. It lists the entries that the next attempt may delete, so that
- * nothing else is ever deleted. Its lock keeps two attempts apart, and ends with the process that holds it.
+ * The file {@code .unfinished}, which marks a directory that is being written or whose writing was cut short.
+ *
+ * <p>It lists the entries that the next attempt may delete, so that a user's own files are never deleted. The writer
+ * holds a lock on it, which keeps two attempts apart and is released if the process dies.
  */
 final class Unfinished implements Closeable {
     static final String NAME = ".unfinished";
@@ -30,7 +32,10 @@ final class Unfinished implements Closeable {
     private static final String PART = "part=";
     private static final int MOST_BYTES = 1 << 20;
 
-    /** What the file says. One that was torn says less than it should, but then no part has been moved yet. */
+    /**
+     * The marker's content. A torn write may leave {@code parts} incomplete. That is safe, because no part is moved
+     * into the directory until the marker has been synced.
+     */
     record Content(boolean restoring, List<String> parts) {
         static final Content NOTHING = new Content(false, List.of());
 
@@ -72,7 +77,10 @@ final class Unfinished implements Closeable {
         }
     }
 
-    /** Marks a directory, or takes over the mark of an attempt that has ended. */
+    /**
+     * Creates and locks a directory's marker, or takes over that of an attempt which has ended. It throws if another
+     * attempt still runs.
+     */
     static Unfinished lock(Path directory) throws IOException {
         Path file = directory.resolve(NAME);
         FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE);
@@ -106,7 +114,7 @@ final class Unfinished implements Closeable {
         Synced.name(file);
     }
 
-    /** Every change to the directory's entries is durable before the mark goes. */
+    /** Deletes the marker, after making every change to the directory's entries durable. */
     void remove() throws IOException {
         Synced.name(file);
         Synced.delete(file);

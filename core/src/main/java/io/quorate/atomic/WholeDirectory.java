@@ -13,11 +13,13 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Makes a directory that is whole and synced, or counts as absent, wherever the process or the machine stops.
+ * Creates a directory atomically. Wherever the process or the machine stops, the directory is either complete and
+ * synced, or counts as absent.
  *
- * <p>The content is first written and synced as a draft. A directory that does not exist then appears by one rename.
- * One that exists may be a mount point, which no rename can replace. So its draft lies inside it, and the draft's
- * entries move up one by one under the mark {@link Unfinished}. Whoever would use the directory refuses that mark.
+ * <p>The content is first written and synced in a draft directory. If the target does not exist, the draft becomes it
+ * by one rename. A target that exists may be a mount point, which a rename cannot replace. In that case the draft lies
+ * inside it, and its entries are moved up one by one while an {@link Unfinished} marker is present. Readers must call
+ * {@link #requireFinished}, which refuses a marked directory.
  */
 public final class WholeDirectory {
     /** The name of the file that marks a directory as unfinished. */
@@ -125,7 +127,10 @@ public final class WholeDirectory {
         }
     }
 
-    /** An interrupt may be the cause, and would fail every sync. If the clearing fails, the mark stays. */
+    /**
+     * Cleans up after a failed attempt. The thread's interrupt is cleared meanwhile, because it would make every sync
+     * fail. If the clean-up fails, the marker stays.
+     */
     private static void abandon(Path workspace, List<String> parts, Unfinished mark, Exception cause) {
         boolean interrupted = Thread.interrupted();
         try {
@@ -140,7 +145,10 @@ public final class WholeDirectory {
         }
     }
 
-    /** It goes by the directory's own entries, so that a mark can name no path outside. */
+    /**
+     * Deletes the draft and the listed parts. Only actual entries of the directory are considered, so a marker cannot
+     * cause the deletion of a path outside it.
+     */
     private static void clear(Path workspace, List<String> parts) throws IOException {
         for (String name : namesIn(workspace)) {
             if (name.equals(DRAFT) || parts.contains(name)) {
@@ -150,7 +158,7 @@ public final class WholeDirectory {
         Synced.entries(workspace);
     }
 
-    /** An entry that is neither one of these parts nor otherwise left by an unfinished attempt. */
+    /** Finds an entry that was not left by an unfinished attempt, and so must not be overwritten. */
     private static Optional<String> firstStray(Path directory, List<String> parts) throws IOException {
         List<String> names = namesIn(directory);
         Set<String> own = names.contains(MARK) ? Set.of(LOST_AND_FOUND, MARK, DRAFT) : Set.of(LOST_AND_FOUND);
@@ -159,7 +167,10 @@ public final class WholeDirectory {
                 .findFirst();
     }
 
-    /** The name is always the same, so that the next attempt finds what a killed one has left, keys included. */
+    /**
+     * Where the draft of a directory that does not exist yet is written. The name is always the same, so that the next
+     * attempt finds and deletes what a killed one has left, including private keys.
+     */
     private static Path workspaceBeside(Path directory) {
         Path own = directory.toAbsolutePath().normalize();
         return own.resolveSibling("." + own.getFileName() + MARK);
@@ -171,7 +182,9 @@ public final class WholeDirectory {
         }
     }
 
-    /** It names an entry, since the one in the way may be hidden. */
+    /**
+     * The error for a directory that is not vacant. It names an entry, because the one in the way may be a hidden file.
+     */
     private static ConfigurationException occupied(Path directory) throws IOException {
         String reason = Files.isDirectory(directory)
                 ? " is not empty"

@@ -1,10 +1,14 @@
 package io.quorate.crypto;
 
-/** The cluster's certificate authority, as replicas check against it. */
+/**
+ * Verifies that a message was signed by a client whom the cluster's authority has certified. It is an interface so that
+ * the simulator can use cheaper signatures.
+ */
 public interface Authority {
     /**
-     * Whether the authority issued this certificate to the client of this name, whose key then signed the message. All
-     * replicas must agree, so no clock is read: validity dates are for the transport to check. Never throws.
+     * Whether the authority issued this certificate to the client of this name, and the certificate's key signed the
+     * message. All replicas must reach the same answer, so it reads no clock and leaves expiry dates to the transport.
+     * It never throws.
      */
     boolean vouchesFor(String name, byte[] certificate, byte[] message, byte[] signature);
 }

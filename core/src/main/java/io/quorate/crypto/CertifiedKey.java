@@ -4,14 +4,23 @@ import java.io.IOException;
 import org.bouncycastle.asn1.ASN1Encoding;
 import org.bouncycastle.asn1.x509.Certificate;
 
-/** The key in a certificate. Orders name a client by it, so that a renewed certificate needs none. */
+/**
+ * Computes the digest of the public key in a certificate. The administrator's orders identify a client by this digest,
+ * so a renewed certificate needs no new order.
+ */
 public final class CertifiedKey {
-    /** The largest certificate that an authority issues, with room to spare. It bounds the parser's depth. */
+    /**
+     * A generous bound on the size of a certificate that an authority issues. Larger input is not parsed, which limits
+     * how deeply the parser can recurse.
+     */
     public static final int CERTIFICATE_BYTES = 1024;
 
     private CertifiedKey() {}
 
-    /** The digest of the key's X.509 encoding. Bytes that are no certificate stand for themselves. */
+    /**
+     * Returns the digest of the key's X.509 encoding. If the bytes are not a certificate, it returns the digest of the
+     * bytes themselves.
+     */
     public static Digest of(byte[] certificate) {
         try {
             return Digest.of(

@@ -13,13 +13,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Native Ed25519, if the application has the Amazon Corretto Crypto Provider. It is never installed in the JVM. */
+/**
+ * Signs and verifies Ed25519 with the native Amazon Corretto Crypto Provider, if that is on the class path. The
+ * provider is never registered with the JVM, so the application's own cryptography is unaffected.
+ */
 public final class Corretto {
     private static final Logger LOG = LoggerFactory.getLogger(Corretto.class);
     private static final String PROVIDER = "com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider";
     private static final String ALGORITHM = "Ed25519";
 
-    /** What RFC 8410 puts before a bare key. */
+    /** The bytes that RFC 8410 puts before a raw private key. The next constant is the same for a public key. */
     private static final String PKCS8_PREFIX = "302e020100300506032b657004220420";
 
     private static final String X509_PREFIX = "302a300506032b6570032100";
@@ -30,7 +33,10 @@ public final class Corretto {
         this.provider = provider;
     }
 
-    /** Takes some hundred milliseconds. Absent if the library is missing, or does not work on this platform. */
+    /**
+     * Loads the provider and tests it against Bouncy Castle, which takes some hundred milliseconds. Returns null if it
+     * is missing or does not work on this platform.
+     */
     public static @Nullable Corretto load() {
         try {
             Corretto loaded = new Corretto(
@@ -47,7 +53,7 @@ public final class Corretto {
         }
     }
 
-    /** For one thread at a time. */
+    /** Returns a function that signs. It is not thread-safe. */
     UnaryOperator<byte[]> signer(byte[] privateKey) {
         Signature engine;
         try {
@@ -67,7 +73,7 @@ public final class Corretto {
         };
     }
 
-    /** For one thread at a time. Whatever it cannot handle, it does not accept. */
+    /** Returns a verifier that rejects any input which the provider cannot handle. It is not thread-safe. */
     Verifier verifier(byte[] publicKey) {
         Signature engine;
         try {

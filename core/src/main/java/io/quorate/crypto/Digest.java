@@ -15,7 +15,7 @@ public record Digest(long first, long second, long third, long fourth) implement
     public static final int BYTES = 32;
     public static final Digest ZERO = new Digest(0, 0, 0, 0);
 
-    /** To look the algorithm up takes longer than to hash a short message. */
+    /** Each thread reuses one instance, because looking the algorithm up takes longer than hashing a short message. */
     private static final ThreadLocal<MessageDigest> HASH = ThreadLocal.withInitial(Digest::sha256);
 
     public static MessageDigest sha256() {
@@ -64,7 +64,7 @@ public record Digest(long first, long second, long third, long fourth) implement
         return HexFormat.of().formatHex(toBytes());
     }
 
-    /** Enough to tell digests apart in a log. */
+    /** The first 12 hexadecimal digits, which are enough to tell digests apart in a log. */
     @Override
     public String toString() {
         return toHex().substring(0, 12);

@@ -6,8 +6,9 @@ import org.bouncycastle.math.ec.rfc8032.Ed25519;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ed25519. Bouncy Castle alone defines which signatures are valid, so that one replica's certificate is never another's
- * forgery. Corretto, where it is present, only speeds up the usual cases.
+ * Ed25519 signatures. Implementations differ on which unusual signatures are valid, and replicas must not, or a proof
+ * that one accepts would be a forgery to another. So Bouncy Castle alone defines validity. The native Corretto
+ * provider, if present, only speeds up the usual cases.
  */
 public final class Ed25519Scheme implements SignatureScheme {
     private final Supplier<@Nullable Corretto> accelerator;
@@ -16,7 +17,7 @@ public final class Ed25519Scheme implements SignatureScheme {
         this(() -> null);
     }
 
-    /** The supplier is asked at each use, and may begin to answer at any time. */
+    /** The supplier returns null until the native provider has loaded. It is asked again at each use until then. */
     public Ed25519Scheme(Supplier<@Nullable Corretto> accelerator) {
         this.accelerator = accelerator;
     }
@@ -73,7 +74,10 @@ public final class Ed25519Scheme implements SignatureScheme {
             this.point = point;
         }
 
-        /** Corretto's equation is the stricter of the two, so only its "no" needs a second opinion. */
+        /**
+         * Corretto's check is stricter than Bouncy Castle's, so only a signature that Corretto rejects is checked
+         * again.
+         */
         @Override
         public synchronized boolean verify(byte[] message, byte[] signature) {
             if (signature.length != Ed25519.SIGNATURE_SIZE) {

@@ -1,12 +1,12 @@
 package io.quorate.crypto;
 
-/** The signatures on votes and bundles. Signers and verifiers may be used by any thread. */
+/** The signature algorithm for votes and bundles of requests. Its signers and verifiers are thread-safe. */
 public interface SignatureScheme {
     /** The length of a private key, which is any random bytes, and of a public key. */
     int KEY_BYTES = 32;
 
     Signer signer(byte[] privateKey);
 
-    /** A verifier that accepts nothing if the bytes are no usable key. */
+    /** Returns a verifier for this key. If the bytes are not a valid key, it rejects every signature. */
     Verifier verifier(byte[] publicKey);
 }

@@ -1,6 +1,6 @@
 package io.quorate.crypto;
 
-/** Holds a private key. */
+/** Signs messages with one private key. */
 public interface Signer {
     /** What others verify with: a public key or, for a client's identity, its certificate. */
     byte[] publicPart();

@@ -1,7 +1,7 @@
 package io.quorate.crypto;
 
-/** Holds a public key. */
+/** Verifies signatures against one public key. */
 public interface Verifier {
-    /** False, never an exception, for any bytes that are not this key's signature. */
+    /** Whether this key signed the message. It returns false, and never throws, for malformed bytes. */
     boolean verify(byte[] message, byte[] signature);
 }

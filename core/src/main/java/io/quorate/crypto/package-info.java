@@ -1,4 +1,7 @@
-/** Digests and signatures, behind interfaces that a simulation can fill cheaply. Depends on codec. */
+/**
+ * Digests and signatures. The signatures are behind interfaces, so that the simulator can use cheap ones. Start with
+ * {@code SignatureScheme}. It depends only on the byte codec.
+ */
 @NullMarked
 package io.quorate.crypto;
 

@@ -4,14 +4,18 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The room that one connection has taken in its {@link Party}'s name. Room is taken before the memory is, and after
- * {@link #close} or an eviction none is granted. Thread-safe.
+ * The account of one connection: the bytes that it holds in the pools for arriving and leaving frames, charged to its
+ * {@link Party}. Space must be reserved here before the memory is allocated, so the pools really bound the memory.
+ * After {@link #close} or an eviction, every reservation fails. Thread-safe.
  */
 public final class Buffers {
     /** What a frame in a queue costs beyond its bytes. */
     static final int OVERHEAD_BYTES = 256;
 
-    /** Votes and other frames up to this size may use the reserve, which larger ones cannot fill. */
+    /**
+     * Frames up to this size, such as votes, may use the reserved part of a pool. Larger ones may not, so they can
+     * never crowd out a vote.
+     */
     private static final int SMALL_BYTES = 4096;
 
     private final Party party;
@@ -35,25 +39,29 @@ public final class Buffers {
         return party;
     }
 
-    /** Takes room for a frame that is to be sent. Without room, the message is dropped before it is encoded. */
+    /**
+     * Reserves space for a frame that is to be sent. If this returns false, the caller drops the message without
+     * encoding it.
+     */
     public boolean trySend(int frameBytes) {
         return leaving.take((long) frameBytes + OVERHEAD_BYTES, frameBytes <= SMALL_BYTES ? 0 : reserveBytes);
     }
 
-    /** The frame has left, or never will. */
+    /** Frees the space of a frame that has been written, or whose write has failed. */
     public void onSent(int frameBytes) {
         leaving.giveBack((long) frameBytes + OVERHEAD_BYTES);
     }
 
     /**
-     * Takes room for bytes that cannot be delivered yet: a frame that has begun to arrive, at its full length, or what
-     * was read from a party that is paused. A stream cannot skip bytes, so without room the connection must close.
+     * Reserves space for received bytes that cannot be delivered yet: a frame that has begun to arrive, at its full
+     * length, or bytes from a paused party. If this returns false the connection must close, because a stream cannot
+     * skip bytes.
      */
     public boolean tryReceive(int bytes) {
         return arriving.take((long) bytes + OVERHEAD_BYTES, 0);
     }
 
-    /** The bytes have been delivered. */
+    /** Frees the space of received bytes that have been delivered. */
     public void onReceived(int bytes) {
         arriving.giveBack((long) bytes + OVERHEAD_BYTES);
     }
@@ -63,7 +71,10 @@ public final class Buffers {
         holdings.forEach(FairPool.Holding::close);
     }
 
-    /** Opens a holding that ends with the connection, and whose eviction ends the connection. */
+    /**
+     * Opens this connection's holding in one pool. Closing the connection closes the holding, and evicting the holding
+     * closes the connection.
+     */
     synchronized FairPool.Holding hold(FairPool.Holder holder) {
         FairPool.Holding holding = holder.open(() -> {
             close();

@@ -7,19 +7,22 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A limited amount of something, bytes or connections, that a full pool takes back from its largest holder.
+ * A limited amount of bytes or connections, shared so that no party can starve the others.
  *
- * <p>A holder is an identity or a peer, and has one holding for each of its connections. When a request does not fit,
- * the pool evicts the largest holding of the largest holder, counting the request as if it had been granted. If that is
- * the holding that asks, the request is refused instead. So a holder that stays within an equal share of the pool is
- * never refused or evicted, whatever the others do.
+ * <p>A holder is a client's identity or a peer, and has one holding for each of its connections. When a request does
+ * not fit, the pool evicts the largest holding of the largest holder, counting the request as if it had been granted.
+ * If that is the holding that asks, the request is refused instead. So a holder that stays within an equal share of the
+ * pool is never refused or evicted, whatever the others do.
  *
- * <p>A pool whose holders are few and known can do without eviction, by limiting each of them instead. Thread-safe.
+ * <p>A pool whose holders are few and known can limit each of them instead, and then never evicts. Thread-safe.
  */
 final class FairPool {
     private final boolean evicts;
 
-    /** Those that have an open holding, oldest first, so that every tie is broken alike in every run. */
+    /**
+     * The holders that have an open holding, oldest first. The order makes ties break the same way in every run of a
+     * simulation.
+     */
     private final Set<Holder> holders = new LinkedHashSet<>();
 
     private long capacity;
@@ -31,8 +34,8 @@ final class FairPool {
     }
 
     /**
-     * When it is full it refuses whoever asks, but a request that leaves no reserve is limited only by what its own
-     * holder has. So nothing that other holders do can refuse such a request.
+     * Makes a pool that never evicts, and refuses a request when it is full. A request with a reserve of zero is
+     * checked only against its holder's own limit, so other holders cannot cause it to be refused.
      */
     static FairPool refusing(long capacity, long mostPerHolder) {
         return new FairPool(false, capacity, mostPerHolder);
@@ -52,7 +55,7 @@ final class FairPool {
         return used;
     }
 
-    /** Changes the limits for later requests, and takes nothing back. */
+    /** Changes the limits for later requests, without evicting anything. */
     synchronized void setLimits(long newCapacity, long newMostPerHolder) {
         capacity = newCapacity;
         mostPerHolder = newMostPerHolder;
@@ -75,7 +78,10 @@ final class FairPool {
         evicted.forEach(victim -> victim.onEvicted.run());
     }
 
-    /** The holding that must go, or null if it is the asker that must do without. The asker loses every tie. */
+    /**
+     * Chooses the holding to evict, or returns null if the request must be refused instead. In a tie, the request is
+     * refused.
+     */
     private @Nullable Holding victim(@Nullable Holding asker, long amount) {
         Holder largest = asker == null ? null : asker.holder;
         long most = largest == null ? 0 : largest.held + amount;

@@ -5,11 +5,15 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The pools of one replica or client. Peers and clients draw on separate ones, so that no client can take the room of a
- * vote. Thread-safe.
+ * The flow control of one replica or client: its pools of frame bytes and of connections, and the parties that draw on
+ * them. Peers and clients have separate pools, so that no client can take the space that a vote needs. A visitor is the
+ * other end of an incoming introduction connection. Thread-safe.
  */
 public final class Flow {
-    /** An identity may fill every place for clients at once, as after a restart, and then connect 100 times a second. */
+    /**
+     * An identity may open as many connections in one burst as the replica allows clients, as it does after a restart.
+     * After that it may open 100 a second.
+     */
     private static final long CLIENT_HANDSHAKE_MILLIS = 10;
 
     /** A correct peer dials each of its two connections at most ten times a second, and only while they break. */
@@ -25,7 +29,7 @@ public final class Flow {
     private final Pools ofClients;
     private final Pools ofPeers;
 
-    /** Only the cluster's authority certifies keys, so their number is in an administrator's hands. */
+    /** Entries are never removed. The map is still bounded, because only the administrator can certify new keys. */
     private final Map<Credential, Party> identities = new ConcurrentHashMap<>();
 
     public Flow(FlowLimits limits) {
@@ -40,8 +44,8 @@ public final class Flow {
                 limits.reserveBytes());
         ofPeers = new Pools(
                 FairPool.evicting(limits.peerBytes()),
-                // A broadcast makes correct peers the largest holders, and a follower that loses its link with
-                // the leader complains at once. So a frame for a peer is dropped, and never costs a connection.
+                // This pool drops frames and never evicts. Broadcasts make correct peers the largest holders, and a
+                // follower that lost its connection to the leader would ask for a new leader at once.
                 FairPool.refusing(limits.peerBytes(), limits.peerQueueBytes()),
                 clients,
                 visitors,
@@ -53,8 +57,8 @@ public final class Flow {
     }
 
     /**
-     * The same party for the same name and key, every time. The key counts so that a thief who holds the old key of a
-     * reissued identity cannot have the rightful holder paused or evicted.
+     * Returns the party for a client, which is always the same for the same name and key. The key is included so that
+     * somebody with the stolen old key of a reissued identity cannot get its rightful holder paused or evicted.
      */
     public Party client(String identity, Digest key) {
         return identities.computeIfAbsent(
@@ -62,14 +66,14 @@ public final class Flow {
                 unused -> new Party(ofClients, new RateLimit(CLIENT_HANDSHAKE_MILLIS, limits.clients())));
     }
 
-    /** The party for a replica's key. The caller keeps it for as long as that key is linked, and no longer. */
+    /** Makes a party for a replica. The caller keeps it for as long as it has a link with that replica's key. */
     public Party newPeer() {
         return new Party(ofPeers, new RateLimit(PEER_HANDSHAKE_MILLIS, PEER_HANDSHAKE_BURST));
     }
 
     /**
-     * Sizes the queues to this many peers, so that the third of them that may be faulty can fill theirs and still leave
-     * a whole queue's room to the others. Until it is called, they are sized for three.
+     * Sizes the send queues for this many peers. The third of them that may be faulty can then fill their queues, and
+     * still leave a whole queue's space for the others. Until this is called, the queues are sized for three peers.
      */
     public void expectPeers(int peers) {
         int queues = peers / 3 + 1;
@@ -78,7 +82,7 @@ public final class Flow {
         ofPeers.leaving().setLimits(Math.max(limits.peerBytes(), queues * queueBytes), queueBytes);
     }
 
-    /** Allows this many connections, but no more than the limits do, and evicts those that are too many. */
+    /** Limits the numbers of connections, to no more than {@link #limits} allows, and evicts any excess. */
     public void limitConnections(int clients, int visitors) {
         ofClients.clients().resize(Math.min(clients, limits.clients()));
         ofClients.visitors().resize(Math.min(visitors, limits.visitors()));

@@ -5,15 +5,16 @@ import io.quorate.chain.Limits;
 import io.quorate.host.ReplicaSettings;
 
 /**
- * The sizes of the pools at one end of the connections. Each pool of bytes exists twice, once for each direction.
+ * The sizes of one replica's or client's flow-control pools. Each pool of bytes exists twice, once for arriving frames
+ * and once for leaving ones.
  *
  * @param frameBytes the largest frame
- * @param clientBytes the frames of all clients and visitors
- * @param peerBytes the frames of all replicas
+ * @param clientBytes the pool for the frames of all clients and introductions
+ * @param peerBytes the pool for the frames of all replicas
  * @param peerQueueBytes the part of {@code peerBytes} that may wait to be sent to any one replica
- * @param reserveBytes the part of each pool and queue for sending that large frames leave free for small ones
- * @param clients the connections of clients
- * @param visitors the connections for introductions that others have opened
+ * @param reserveBytes the part of each pool and queue for sending that large frames must leave free for small ones
+ * @param clients the most connections of clients
+ * @param visitors the most incoming introduction connections
  */
 public record FlowLimits(
         int frameBytes,
@@ -26,10 +27,10 @@ public record FlowLimits(
     private static final int MOST_CLIENTS = 8192;
     private static final int MOST_VISITORS = 512;
 
-    /** An idle connection holds TLS's buffers, which no pool counts, so their number follows the heap too. */
+    /** One client is allowed for this much heap. Even an idle connection holds TLS buffers, which no pool counts. */
     private static final int HEAP_BYTES_PER_CLIENT = 128 * 1024;
 
-    /** More than a frame needs around a single request or result. */
+    /** An upper bound on the bytes that a frame adds to a single request or result. */
     private static final int HEADERS_BYTES = 64 * 1024;
 
     private static final long MOST_PEER_BYTES = 1024L * Limits.MIB;
@@ -43,10 +44,12 @@ public record FlowLimits(
     }
 
     /**
-     * Frames are outside the heap, where the JVM allows as many bytes as in it. The four pools take at most five sixths
-     * of that, which leaves room for the copy of one largest frame that TLS makes, and for the log's buffer. No pool is
-     * too small for one largest frame, though. Where the heap allows, each takes three largest requests, so that two
-     * parties cannot keep out a third's by holding just less than it needs.
+     * Derives a replica's limits from its heap. Frames are in direct memory, of which the JVM by default allows as much
+     * as of heap. The four pools take at most five sixths of that, which leaves space for the log's buffer and for the
+     * copy of a largest frame that TLS makes.
+     *
+     * <p>However, every pool can hold at least one largest frame. If the heap allows, it holds three largest requests,
+     * so that two parties cannot keep a third's request out by each holding slightly less than its size.
      */
     public static FlowLimits ofReplica(HeapShares heap, int maxRequestBytes) {
         int frameBytes = Limits.frameBytes(maxRequestBytes);
@@ -67,12 +70,12 @@ public record FlowLimits(
                 Math.min(clients / 4, MOST_VISITORS));
     }
 
-    /** The handshakes that may be under way at once, each of which holds as much as an idle connection. */
+    /** The most handshakes that may be under way at once. Each holds as much memory as an idle connection. */
     public int handshakes() {
         return Math.max(16, clients / 4);
     }
 
-    /** A client talks only to the few replicas of its view, so the limit on each one's queue is enough. */
+    /** A client's limits. It connects only to the few replicas of its view, so limiting each one's queue is enough. */
     public static FlowLimits ofClient(int maxRequestBytes) {
         int frameBytes = Limits.frameBytes(maxRequestBytes);
         long queueBytes = frameBytes + BURST_BYTES + MOST_RESERVE_BYTES;

@@ -4,8 +4,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An identity or a peer, to which all its connections are charged. It outlives them, so reconnecting or opening more
- * of them gains it nothing. Times are those of any one monotonic clock. Thread-safe.
+ * A client's identity or a peer replica, as flow control sees it. The buffers, handshakes and pauses of all its
+ * connections are charged to it. It outlives those connections, so reconnecting or opening more of them evades no
+ * limit. All times must come from one monotonic clock. Thread-safe.
  */
 public final class Party {
     private final Flow.Pools pools;
@@ -26,21 +27,25 @@ public final class Party {
     }
 
     /**
-     * Opens a connection with a replica, whose number the view limits.
+     * Opens the account of a connection with a replica. It is never refused, because the view limits the number of
+     * replicas.
      *
-     * @param onEvicted must close the connection and drop its frames. It runs inside another connection's request for
-     *     room, on that one's thread, and may run more than once.
+     * @param onEvicted must close the connection and drop its frames. It runs on the thread of the connection that
+     *     needed the space, and may run more than once.
      */
     public Buffers open(Runnable onEvicted) {
         return new Buffers(this, arriving, leaving, pools.reserveBytes(), onEvicted);
     }
 
-    /** Like {@link #open}, but null if the limit on clients is reached and no identity has more to give up. */
+    /**
+     * Like {@link #open}, for a client. Returns null if the limit on clients is reached and no connection can fairly be
+     * evicted for this one.
+     */
     public @Nullable Buffers openAsClient(Runnable onEvicted) {
         return openAmong(clients, onEvicted);
     }
 
-    /** Likewise for an introduction. */
+    /** Like {@link #openAsClient}, for an incoming introduction. */
     public @Nullable Buffers openAsVisitor(Runnable onEvicted) {
         return openAmong(visitors, onEvicted);
     }
@@ -54,17 +59,20 @@ public final class Party {
         return null;
     }
 
-    /** Charges a handshake that this party began. False if it is past its rate, and must be refused. */
+    /**
+     * Counts a connection that this party has opened. Returns false if that exceeds its rate, in which case the
+     * connection must be refused.
+     */
     public boolean tryHandshake(long nowMillis) {
         return handshakes.tryTake(nowMillis);
     }
 
-    /** Nothing from this party is to be delivered for this long. A pause never shortens an earlier one. */
+    /** Delays all messages from this party for this long. It never shortens a pause that is already running. */
     public void pause(long nowMillis, long millis) {
         pausedUntilMillis.accumulateAndGet(nowMillis + millis, Math::max);
     }
 
-    /** What is left of its pause, or zero. */
+    /** The remaining time of its pause, or zero. */
     public long pausedMillis(long nowMillis) {
         long untilMillis = pausedUntilMillis.get();
         return untilMillis > nowMillis ? untilMillis - nowMillis : 0;

@@ -1,11 +1,11 @@
 package io.quorate.flow;
 
-/** Allows a burst of events, and after it one in each interval. Thread-safe. */
+/** A rate limit that allows a burst of events, and after that one event in each interval. Thread-safe. */
 final class RateLimit {
     private final long intervalMillis;
     private final long burst;
 
-    /** When the events so far will have been paid for. */
+    /** The time by which the events so far would have happened at one per interval. */
     private long paidMillis = Long.MIN_VALUE;
 
     RateLimit(long intervalMillis, long burst) {

@@ -6,11 +6,14 @@ import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
 
-/** The messages that one direction of one kind of connection carries. Whoever sends another loses the connection. */
+/**
+ * The kinds of traffic, each of which is the set of message types allowed in one direction of one kind of connection.
+ * Sending any other type closes the connection, so a client, for example, cannot send a vote.
+ */
 public enum Traffic {
-    /** Both directions of the connection between replicas that orders. */
+    /** Both directions of the connection that carries the ordering protocol between two replicas. */
     ORDERING,
-    /** Both directions of the connection between replicas for history and state. */
+    /** Both directions of the connection that carries past decisions and checkpoints between two replicas. */
     BULK,
     /** From a client to a replica. */
     REQUESTS,
@@ -19,7 +22,7 @@ public enum Traffic {
     /** Both directions of a brief connection that carries proofs of views. */
     INTRODUCTION;
 
-    /** The connection that a message from one replica to another takes. */
+    /** Chooses which of the two connections between replicas carries this message. */
     public static Traffic betweenReplicas(Message message) {
         return message instanceof TransferMessage ? BULK : ORDERING;
     }

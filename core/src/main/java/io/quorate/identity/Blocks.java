@@ -14,7 +14,11 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** PEM blocks behind a seal. Line ends and indentation do not matter, since secret stores and editors change them. */
+/**
+ * Reads and writes a set of labelled PEM blocks. An extra first block, the seal, holds a format version and a checksum
+ * of the others, and its label says what kind of text this is. Line ends and indentation are ignored, because secret
+ * stores and editors change them.
+ */
 final class Blocks {
     static final String KEY = "PRIVATE KEY";
     static final String VOTE_KEY = "QUORATE VOTE KEY";
@@ -24,7 +28,7 @@ final class Blocks {
 
     private Blocks() {}
 
-    /** The blocks, which are sorted by label, behind a seal whose label says what they are. */
+    /** Writes the seal with the label {@code kind}, and then the blocks. The map must be sorted by label. */
     static String write(String kind, Map<String, byte[]> blocks) {
         StringBuilder text = new StringBuilder();
         append(text, kind, seal(blocks));
@@ -32,7 +36,7 @@ final class Blocks {
         return text.toString();
     }
 
-    /** The blocks behind that seal, among which are those with these labels. */
+    /** Returns the blocks other than the seal, after checking the seal and that every needed label is present. */
     static Map<String, byte[]> read(String text, String kind, String... needed) throws MalformedException {
         Map<String, byte[]> blocks = blocksOf(text);
         byte[] seal = need(blocks, kind);
@@ -61,7 +65,7 @@ final class Blocks {
                 origin + " cannot be used: " + Text.printable(String.valueOf(cause.getMessage())) + ".", cause);
     }
 
-    /** The format and a checksum. A damaged key would otherwise show only as handshakes that fail. */
+    /** Computes the seal's content. Without the checksum, a damaged key would show only as handshakes that fail. */
     private static byte[] seal(Map<String, byte[]> blocks) {
         Digest checksum = Digest.of(
                 sink -> blocks.forEach((label, bytes) -> sink.putString(label).putBytes(bytes)));

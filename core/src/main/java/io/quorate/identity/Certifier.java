@@ -38,11 +38,14 @@ import org.bouncycastle.asn1.x509.Time;
 import org.bouncycastle.asn1.x509.V3TBSCertificateGenerator;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 
-/** Issues certificates with the authority's key. Thread-safe. */
+/**
+ * Issues and renews the certificates of clients and replicas, with the private key of the cluster's authority.
+ * Thread-safe.
+ */
 public final class Certifier {
     static final String AUTHORITY_NAME = "quorate";
 
-    /** What X.509 takes for no end at all. */
+    /** The date that X.509 uses for a certificate which never expires. */
     static final Instant NEVER = Instant.parse("9999-12-31T23:59:59Z");
 
     private final Identity authority;
@@ -57,18 +60,21 @@ public final class Certifier {
         return issue(checkedName(name), end());
     }
 
-    /** It is never stored, and its holder has the authority's key anyway. */
+    /**
+     * Issues the administrator's client identity. It never expires, since it is never stored and its holder has the
+     * authority's key anyway.
+     */
     public Identity administrator() {
         return issue(Order.ADMINISTRATOR, NEVER);
     }
 
-    /** For keys that no view lists yet. */
+    /** Issues a replica's identity. The replica can take part only once a view lists these keys. */
     public Identity replica(int id, ReplicaKeys keys) {
         X509Certificate certificate = certify(Role.REPLICA, Integer.toString(id), keys.link(), authority.key(), end());
         return new Identity(authority.genesis(), certificate, keys.privateLink(), keys.privateVote());
     }
 
-    /** The same keys and name, with a whole lifetime from now. */
+    /** Issues a new certificate for the same name and keys, valid for a whole lifetime from now. */
     public Identity renew(Identity old) {
         if (!old.genesis().id().equals(authority.genesis().id())) {
             throw new ConfigurationException("The credentials of " + old + " are another cluster's.");
@@ -76,7 +82,7 @@ public final class Certifier {
         if (old.is(Role.AUTHORITY)) {
             throw new ConfigurationException("The authority's own certificate never expires.");
         }
-        // Anyone can write a file, and a certificate in it must not come out signed unless it went in so.
+        // Anyone can write a credentials file, so a certificate is renewed only if this authority signed the old one.
         ClientAuthority issuer = new ClientAuthority(authority.genesis());
         byte[] encoded = Identity.encoded(old.certificate());
         if (old.is(Role.REPLICA) ? !issuer.isOfReplica(encoded) : !old.name().equals(issuer.clientOf(encoded))) {
@@ -149,7 +155,7 @@ public final class Certifier {
                 && X9ObjectIdentifiers.prime256v1.equals(algorithm.getParameters());
     }
 
-    /** P-256, because BoringSSL accepts no Ed25519 certificates. */
+    /** Generates keys for TLS. They use the curve P-256, because BoringSSL does not accept Ed25519 certificates. */
     static KeyPair newKeys() {
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");

@@ -25,9 +25,11 @@ import org.bouncycastle.crypto.signers.StandardDSAEncoding;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks clients against the cluster's authority. Thread-safe.
+ * Verifies certificates and signatures against the public key of the cluster's authority, and caches the certificates
+ * that it has accepted. It does not check expiry dates. Thread-safe.
  *
- * <p>It uses Bouncy Castle alone, so that replicas on different Java versions accept exactly the same bytes.
+ * <p>It uses only Bouncy Castle, so that replicas on different Java versions accept exactly the same bytes. Otherwise
+ * they could disagree about whether a request is valid.
  */
 public final class ClientAuthority implements Authority {
 
@@ -62,7 +64,10 @@ public final class ClientAuthority implements Authority {
         return verifies(authorityKey, message, PlainDSAEncoding.INSTANCE, signature);
     }
 
-    /** The client to whom the authority issued this certificate, if it did. */
+    /**
+     * Returns the name of the client to which the authority issued this certificate, or null if it is not such a
+     * certificate.
+     */
     public @Nullable String clientOf(byte[] certificate) {
         Holder holder = holderOf(certificate);
         return holder == null || holder.role != Role.CLIENT ? null : holder.name;

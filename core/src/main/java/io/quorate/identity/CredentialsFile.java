@@ -12,7 +12,10 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 
-/** {@code credentials.pem}, which only its owner may read. */
+/**
+ * Reads and writes {@code credentials.pem} in the directory of a replica, client or administrator. A new file is
+ * readable by its owner alone, and is never seen half written.
+ */
 public final class CredentialsFile {
     private static final String NAME = "credentials.pem";
 
@@ -37,7 +40,10 @@ public final class CredentialsFile {
         SecretFile.create(directory.resolve(NAME), Pem.encode(identity).toPem());
     }
 
-    /** Takes the step once the new file is on disk, and only if that succeeds puts the file in place of any old one. */
+    /**
+     * Writes the new file under a temporary name, runs {@code step}, and replaces any old file only if that succeeds.
+     * So the step, which admits the identity to the cluster, is never taken for keys that could not be saved.
+     */
     public static void replace(Path directory, Identity identity, Runnable step) throws IOException {
         if (WholeDirectory.isVacant(directory)) {
             WholeDirectory.create(directory, false, draft -> {
@@ -58,7 +64,10 @@ public final class CredentialsFile {
         Synced.rename(draft, directory.resolve(NAME));
     }
 
-    /** Puts a renewed identity in place of the directory's. Links to the file, its owners and its mode stay as they are. */
+    /**
+     * Replaces the directory's credentials with renewed ones. Symbolic links to the file, its owner, its group and its
+     * permissions are kept.
+     */
     public static void renew(Path directory, Identity identity) throws IOException {
         Path file = directory.resolve(NAME).toRealPath();
         Path draft = file.resolveSibling(file.getFileName() + ".new");

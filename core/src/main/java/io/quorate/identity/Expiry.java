@@ -5,7 +5,10 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import org.slf4j.LoggerFactory;
 
-/** Announces the end of one party's certificate. */
+/**
+ * The time at which a replica's or client's own certificate expires. From 30 days before then, it warns the operator to
+ * renew the certificate.
+ */
 public record Expiry(String holder, Instant end) {
     /** How often a running party repeats the warning. */
     public static final long REPEAT_MILLIS = Duration.ofDays(1).toMillis();
@@ -20,7 +23,7 @@ public record Expiry(String holder, Instant end) {
         return Instant.now().isAfter(end);
     }
 
-    /** Empty while the end is far off. */
+    /** Returns the warning, or the empty string if the expiry is more than 30 days away. */
     public String warning() {
         return Instant.now().plus(NOTICE).isBefore(end)
                 ? ""

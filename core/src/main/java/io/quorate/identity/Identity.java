@@ -23,11 +23,12 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One party's certificate and private keys, with the cluster that it belongs to.
+ * The decoded credentials of one replica, client or authority: its certificate, its private keys and the cluster that
+ * it belongs to.
  *
- * @param ownKey absent from the credentials of a replica that keeps its private keys to itself
- * @param voteKey a replica's private key for votes, and empty for any other party
- * @param view the newest that was known when these keys were issued, from which their holder follows the chain
+ * @param ownKey the certificate's private key; null in the credentials of a replica that made its own keys
+ * @param voteKey a replica's private key for signing votes, and empty for any other party
+ * @param view the view from which the holder starts, and verifies later ones
  */
 public record Identity(
         Genesis genesis,
@@ -51,7 +52,10 @@ public record Identity(
         return requireNonNull(ownKey, "the private keys");
     }
 
-    /** A replica's credentials, completed with the keys that it has kept to itself. */
+    /**
+     * Adds the private keys that a replica made itself to its credentials. {@code origin} names their source in an
+     * error.
+     */
     public Identity with(ReplicaKeys keys, String origin) {
         if (!Arrays.equals(keys.link().getEncoded(), certificate.getPublicKey().getEncoded())) {
             throw new ConfigurationException("The keys in " + origin + " are not those that the credentials of " + this
@@ -71,7 +75,10 @@ public record Identity(
     boolean is(Role role) {
         return attribute("OU").equals(role.word());
     }
-    /** What a view pins a replica by, and an order a client. It outlasts a renewal of the certificate. */
+    /**
+     * The digest of the certificate's public key. Views identify a replica by it, and the administrator's orders a
+     * client. Renewing the certificate does not change it.
+     */
     public static Digest linkKey(X509Certificate certificate) {
         return Digest.of(certificate.getPublicKey().getEncoded());
     }
@@ -94,7 +101,7 @@ public record Identity(
         return attribute("CN");
     }
 
-    /** This identity, unless its certificate is for another role. */
+    /** Returns this identity, or throws if its certificate is for another role. */
     public Identity as(Role role) {
         if (!is(role)) {
             throw new ConfigurationException("These are the credentials of the " + Text.printable(attribute("OU"))
@@ -103,7 +110,7 @@ public record Identity(
         return this;
     }
 
-    /** The member or learner whose keys these are. */
+    /** Finds the member or learner in the view that has these keys, and throws if there is none. */
     public Member member(SignatureScheme scheme) {
         Digest linkKey = linkKey(certificate);
         for (Member member : view.everyone()) {
@@ -154,7 +161,7 @@ public record Identity(
         return "";
     }
 
-    /** Leaves the keys out. */
+    /** Gives the role and the name, and never a key. */
     @Override
     public String toString() {
         return attribute("OU") + " " + name();

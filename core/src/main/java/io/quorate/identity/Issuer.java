@@ -17,17 +17,21 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A new cluster's certificate authority, which makes its keys and its genesis. Thread-safe. */
+/**
+ * Generates what a new cluster needs to identify itself: the authority's key and certificate, each replica's keys and
+ * certificate, and the genesis that lists the first members. Thread-safe.
+ */
 public final class Issuer {
     private final Map<Integer, Identity> replicas = new TreeMap<>();
     private final Identity authority;
     private final Certifier certifier;
 
     /**
-     * What a cluster begins with.
+     * The description of the new cluster.
      *
-     * @param ownKeys of the replicas that have made theirs themselves
-     * @param initialState the digest of the state that it starts from, if any, under its first view
+     * @param ownKeys the public keys of the replicas that have made their own
+     * @param initialState given the first view, returns the digest of the backup's state to start from, or null to
+     *     start empty
      */
     public record Plan(
             FaultModel model,
@@ -44,7 +48,7 @@ public final class Issuer {
                 .forEach((id, address) -> members.add(
                         keys.computeIfAbsent(id, absent -> ReplicaKeys.fresh()).asMember(id, address)));
         KeyPair own = Certifier.newKeys();
-        // It is part of the cluster's id, and so could not be renewed.
+        // The authority's certificate never expires. It is part of the cluster's id, so it could not be renewed.
         X509Certificate root = Certifier.certify(
                 Role.AUTHORITY, Certifier.AUTHORITY_NAME, own.getPublic(), own.getPrivate(), Certifier.NEVER);
         View first = View.first(plan.model(), members).withServiceVersion(plan.serviceVersion());

@@ -16,7 +16,10 @@ import java.security.spec.X509EncodedKeySpec;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A replica's own keys as text: both halves for itself, or the public ones for the administrator. */
+/**
+ * Encodes the keys that a replica has made itself as PEM text. The text with the private keys stays on the replica's
+ * host, and the text with only the public keys goes to the administrator.
+ */
 public final class KeysText {
     static final String SEAL = "QUORATE KEYS";
 
@@ -36,7 +39,10 @@ public final class KeysText {
         return "The private keys of a Quorate replica. Keep them on its host.\n" + Blocks.write(SEAL, blocks);
     }
 
-    /** Reads what a replica has handed out; {@code origin} names it in an error. */
+    /**
+     * Decodes a replica's public keys, and refuses text that holds the private ones too. {@code origin} names the text
+     * in an error.
+     */
     public static ReplicaKeys publicKeys(String text, String origin) {
         ReplicaKeys keys = decode(text, origin);
         if (keys.privateLink() != null) {

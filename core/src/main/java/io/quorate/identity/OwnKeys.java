@@ -16,14 +16,17 @@ import java.security.interfaces.EdECPrivateKey;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Where a replica keeps private keys that never travel: in a file of its own making, or in a key store. */
+/**
+ * Creates and loads the private keys of a replica that makes its own, so that they never leave its host. They are kept
+ * in a PEM file or in a Java key store.
+ */
 public final class OwnKeys {
     private static final String LINK_ALIAS = "quorate-link";
     private static final String VOTE_ALIAS = "quorate-vote";
 
     private OwnKeys() {}
 
-    /** With a file that holds a password, the keys are in a key store. */
+    /** Reads the keys. If a password file is given, {@code file} must be a key store, and otherwise PEM text. */
     public static ReplicaKeys read(Path file, @Nullable Path passwordFile) {
         String text = DecodedText.decode(TextFile.readBytes(file));
         if (passwordFile == null) {

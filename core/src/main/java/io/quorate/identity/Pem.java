@@ -16,7 +16,7 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** An identity as text. */
+/** Converts between an {@link Identity} and the PEM text that {@link Credentials} holds. */
 public final class Pem {
     static final String SEAL = "QUORATE CREDENTIALS";
 

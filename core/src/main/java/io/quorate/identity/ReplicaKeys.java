@@ -13,10 +13,11 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica's key for TLS, and its key for votes.
+ * A replica's two key pairs. The link key (P-256) authenticates its TLS connections, and the vote key (Ed25519) signs
+ * its votes.
  *
- * @param privateLink absent where the replica keeps its private keys to itself
- * @param privateVote empty then
+ * @param privateLink null if only the public keys are known, because the replica made its own
+ * @param privateVote empty in that case
  */
 public record ReplicaKeys(
         PublicKey link, byte[] vote, @Nullable PrivateKey privateLink, byte[] privateVote) {
@@ -35,7 +36,7 @@ public record ReplicaKeys(
         return new ReplicaKeys(link, vote, null, new byte[0]);
     }
 
-    /** How a view would list their holder. */
+    /** The entry that a view would have for the holder of these keys. */
     public Member asMember(int id, Address address) {
         return new Member(id, address.host(), address.port(), Digest.of(link.getEncoded()), vote);
     }
@@ -44,7 +45,7 @@ public record ReplicaKeys(
         return link.equals(other.link) || Arrays.equals(vote, other.vote);
     }
 
-    /** Leaves the keys out. */
+    /** Never shows a key. */
     @Override
     public String toString() {
         return "a replica's keys";

@@ -2,7 +2,10 @@ package io.quorate.identity;
 
 import java.util.Locale;
 
-/** What a certificate's holder is. The subject's organisational unit says it, so that none passes for another. */
+/**
+ * The role of a certificate's holder. It is signed into the certificate as the subject's organisational unit, so that a
+ * client, for example, cannot pose as a replica.
+ */
 public enum Role {
     AUTHORITY,
     REPLICA,

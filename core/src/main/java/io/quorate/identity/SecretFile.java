@@ -12,11 +12,11 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A file that nobody but its owner can read at any moment when it holds a key. */
+/** Writes a file that holds a private key. Nobody but its owner can read it, even while it is being written. */
 final class SecretFile {
     private SecretFile() {}
 
-    /** Makes a new one, which appears whole and synced or not at all. */
+    /** Creates the file atomically and durably, and fails if it exists. */
     static void create(Path file, String content) throws IOException {
         Path draft = file.resolveSibling(file.getFileName() + ".draft");
         Files.deleteIfExists(draft);

@@ -26,9 +26,12 @@ import java.util.function.DoubleSupplier;
 import java.util.stream.LongStream;
 import org.slf4j.LoggerFactory;
 
-/** The meters that the replica's work feeds: once a batch or a bundle, and never once a request. */
+/**
+ * The counters, timers and histograms that a replica updates as it works. They are updated once for a batch or a bundle
+ * and never for each request, which keeps their cost off the hot path.
+ */
 final class Meters implements Probe {
-    /** From a fast disk's sync to a large state's checkpoint. */
+    /** The histogram buckets of every timer. They range from a fast disk's sync to the checkpoint of a large state. */
     private static final Duration[] TIME_BUCKETS = LongStream.of(
                     100,
                     300,
@@ -56,7 +59,7 @@ final class Meters implements Probe {
     private final DistributionSummary batchRequests;
     private final DistributionSummary batchBytes;
 
-    /** Micrometer holds them only weakly. */
+    /** Keeps the counters' suppliers from being collected, because Micrometer holds them only by weak references. */
     private final List<DoubleSupplier> totals = new ArrayList<>();
 
     private volatile boolean failed;
@@ -108,7 +111,10 @@ final class Meters implements Probe {
         return requests;
     }
 
-    /** A counter that appears only with its first count shows no increase, and those of past members would pile up. */
+    /**
+     * Keeps a counter of rejected messages for exactly these peers. Each is created at zero, since a counter that
+     * appears with its first count shows no increase. Those of former members are removed so that they do not pile up.
+     */
     void expectOnly(List<Integer> peers) {
         safely(() -> {
             peers.forEach(this::rejectionsOf);
@@ -120,7 +126,10 @@ final class Meters implements Probe {
         });
     }
 
-    /** An embedder's registry is the same code on every replica, so its fault must not stop them. */
+    /**
+     * Updates a meter and swallows any failure. The application's registry is the same code on every replica, so a bug
+     * in it would otherwise stop them all.
+     */
     private void safely(Runnable use) {
         try {
             use.run();
@@ -156,7 +165,7 @@ final class Meters implements Probe {
     @Override
     @SuppressWarnings({"NonAtomicVolatileUpdate", "EnumOrdinal"}) // Only the ordering thread writes it.
     public void onDecided(Batch batch) {
-        // A decision that was fetched ends no vote of this replica's.
+        // A decision may have been fetched from a peer, and must then not be timed from this replica's last vote.
         begunNanos[Stage.AGREEMENT.ordinal()] = 0;
         long before = requests;
         for (Bundle bundle : batch.bundles()) {

@@ -22,11 +22,19 @@ import java.util.Map;
 import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Watches one replica, for a registry and for visitors. They see its last picture, and so never wait for it. */
+/**
+ * Publishes one replica's metrics, health checks and status page.
+ *
+ * <p>The ordering thread takes a {@link Picture sample} of the replica's state every 200 ms. Gauges and HTTP requests
+ * read only the latest sample, so they never wait for the replica or slow it down.
+ */
 public final class Monitor implements AutoCloseable {
     private static final long PICTURE_MILLIS = 200;
 
-    /** Far longer than a pause of the collector, since whoever asks will kill the process. */
+    /**
+     * {@code /live} fails once there has been no sample for this long. It is far longer than a pause for garbage
+     * collection, because whoever asks will kill the process.
+     */
     private static final long STUCK_MILLIS = 30_000;
 
     private static final int CLUSTER_CHARS = 8;
@@ -43,7 +51,12 @@ public final class Monitor implements AutoCloseable {
     private volatile Picture picture;
     private volatile long pictureMillis = Long.MIN_VALUE;
 
-    /** @param served whether anyone can ask for {@link #routes} */
+    /**
+     * Registers the meters.
+     *
+     * @param served whether an HTTP server will serve {@link #routes}; if not, no Prometheus registry is made
+     * @param embedders the application's own registry, if it has given one
+     */
     public Monitor(Identity identity, int self, Clock clock, boolean served, @Nullable MeterRegistry embedders) {
         this.clock = clock;
         cluster = identity.genesis().id().toHex().substring(0, CLUSTER_CHARS);
@@ -149,7 +162,7 @@ public final class Monitor implements AutoCloseable {
         return new TimedStorage(storage, meters::onSynced);
     }
 
-    /** On the ordering thread. */
+    /** Takes a sample if one is due. Only the ordering thread may call this. */
     public void onTick(ReplicaNode node, View view) {
         long nowMillis = clock.monotonicMillis();
         if (nowMillis < pictureMillis + PICTURE_MILLIS) {
@@ -177,7 +190,10 @@ public final class Monitor implements AutoCloseable {
         return readiness.objection(clock.monotonicMillis());
     }
 
-    /** Reading its files may take a replica any time, and killing it would only start that again. */
+    /**
+     * A replica that has not yet taken its first sample counts as live. Reading its files may take any time, and
+     * killing it would only make it begin again.
+     */
     private Page live() {
         long lastMillis = pictureMillis;
         boolean stuck = lastMillis != Long.MIN_VALUE && clock.monotonicMillis() - lastMillis > STUCK_MILLIS;
@@ -190,7 +206,7 @@ public final class Monitor implements AutoCloseable {
                 : new Page(503, "not " + word + ": " + Text.printable(objection) + "\n");
     }
 
-    /** Takes its meters out of the embedder's registry, and leaves that open. */
+    /** Removes the replica's meters from the application's registry, and leaves that registry open. */
     @Override
     public void close() {
         registries.clear();

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** One replica, and the group as it sees it, at one moment. */
+/** An immutable sample of one replica's state, and of what it has heard from its peers. */
 record Picture(int self, View view, StatusReport status, Vitals vitals) {
     static Picture starting(int self, View view) {
         StatusReport status = new StatusReport(
@@ -28,7 +28,10 @@ record Picture(int self, View view, StatusReport status, Vitals vitals) {
         return new Picture(self, view, status, Vitals.NONE);
     }
 
-    /** A replica that is behind knows the newest view before it knows that view's regency. */
+    /**
+     * The current leader. A replica that is behind may know the newest view but not its regency, and then assumes the
+     * view's first leader.
+     */
     int leader() {
         return view.leader(status.view() == view.number() ? status.regency() : 0);
     }
@@ -37,14 +40,17 @@ record Picture(int self, View view, StatusReport status, Vitals vitals) {
         return status.standing() == Standing.VOTING && view.member(self) != null;
     }
 
-    /** Whether it and the voters that it hears are a quorum. */
+    /** Whether this replica and the voting members that it hears from form a quorum. */
     boolean hasQuorum() {
         List<Integer> voting = new ArrayList<>(votes() ? List.of(self) : List.of());
         members().stream().filter(peer -> peer.standing() == Standing.VOTING).forEach(peer -> voting.add(peer.id()));
         return view.quorum().reachedBy(voting);
     }
 
-    /** The last instance that some correct member has decided, so that no liar can make this replica seem to lag. */
+    /**
+     * The last instance that some correct member is known to have decided. The highest claims that could be lies are
+     * ignored, so that a faulty replica cannot make this one seem to lag.
+     */
     long groupDecided() {
         long vouched = members().stream()
                 .map(Sighting::decided)

@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
-/** The status page's picture of throughput. */
+/** Draws the status page's chart of requests and reads per second, as inline SVG. */
 final class RateChart {
     private static final int HEIGHT = 100;
 
@@ -38,7 +38,7 @@ final class RateChart {
                 .collect(Collectors.joining(" ", "<polyline class=" + name + " points=\"", "\"/>"));
     }
 
-    /** To a number with one leading digit, and at least 10. */
+    /** Rounds the top of the axis up to one significant digit, and to at least 10. */
     private static long roundedUp(double most) {
         double step = Math.pow(10, Math.floor(Math.log10(Math.max(most, 10))));
         return Math.round(Math.ceil(Math.max(most, 10) / step) * step);

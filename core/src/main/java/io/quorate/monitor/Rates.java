@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/** Requests and reads a second, for each second of the last five minutes. Thread-safe. */
+/** Records the requests and reads per second over the last five minutes, for the status page. Thread-safe. */
 final class Rates {
     static final int SECONDS = 300;
 
@@ -19,7 +19,7 @@ final class Rates {
         lastMillis = nowMillis;
     }
 
-    /** Takes the totals so far, at any intervals. */
+    /** Takes the running totals, and adds a point if at least a second has passed since the last. */
     synchronized void onTotals(long nowMillis, long requests, long reads) {
         double seconds = (nowMillis - lastMillis) / 1000.0;
         if (seconds < 1) {
@@ -34,7 +34,7 @@ final class Rates {
         lastReads = reads;
     }
 
-    /** The oldest first. */
+    /** Returns the points, oldest first. */
     synchronized List<Point> points() {
         return List.copyOf(points);
     }

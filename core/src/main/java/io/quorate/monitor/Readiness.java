@@ -4,8 +4,11 @@ import io.quorate.ordering.Outlook.Sighting;
 import java.util.List;
 
 /**
- * Whether a replica is a full member again, so that the next may be taken away. Under load it is always a few instances
- * behind, so it is held to where the group stood a moment ago.
+ * Decides the answer to {@code /ready}. A replica is ready when it votes, hears a quorum and has caught up. During a
+ * rolling restart, that means that the next replica may be stopped.
+ *
+ * <p>Under load a replica is always a few instances behind. So it counts as caught up if it has executed what the
+ * cluster had decided two to four seconds ago.
  */
 final class Readiness {
     private static final long GRACE_MILLIS = 2000;
@@ -13,9 +16,10 @@ final class Readiness {
     private static final long STALE_MILLIS = 3000;
 
     /**
-     * A replica that has just started may hear a quorum and still lack a link with a live member, and then the group
-     * cannot spare another. It cannot tell that member from a dead one, so it waits for longer than a link takes to
-     * come up, even after an attempt at an old address has timed out, but not for ever.
+     * How long a replica that has just started waits for links with all members. While it lacks a link with a live
+     * member, the cluster may not be able to spare another replica. It cannot tell that member from a dead one, so the
+     * wait is limited. It is longer than a link takes to come up, even if an attempt at an old address must time out
+     * first.
      */
     private static final long LINKING_MILLIS = 5000;
 
@@ -28,7 +32,7 @@ final class Readiness {
     private volatile long seenMillis;
     private volatile String objection = "it is starting";
 
-    /** For one thread. */
+    /** Updates the answer from a new sample. It must always be called by the same thread. */
     void onPicture(Picture picture, long nowMillis) {
         seenMillis = nowMillis;
         if (!picture.votes()) {
@@ -66,7 +70,7 @@ final class Readiness {
                 .toList();
     }
 
-    /** Empty if it is ready. For any thread. */
+    /** Returns why the replica is not ready, or the empty string if it is. Any thread may call this. */
     String objection(long nowMillis) {
         String last = objection;
         return last.isEmpty() && nowMillis - seenMillis > STALE_MILLIS ? "its ordering thread does not answer" : last;

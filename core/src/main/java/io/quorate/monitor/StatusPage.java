@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** The page for a person. It has no script and loads nothing, and the browser asks for it again every few seconds. */
+/**
+ * Renders a replica's HTML status page. The page has no script and loads no other resource, and the browser reloads it
+ * every three seconds. Text that may come from outside is escaped.
+ */
 final class StatusPage {
     static final String TYPE = "text/html; charset=utf-8";
 

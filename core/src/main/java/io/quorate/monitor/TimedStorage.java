@@ -12,7 +12,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Times each sync as ordering feels it, with the writes that were queued before it. */
+/**
+ * Wraps a replica's storage to measure each sync of the log. The time runs from the request to its completion, so it
+ * includes the writes queued before it, and is the delay that ordering really sees.
+ */
 final class TimedStorage implements Storage, Log {
     private record Asked(long ticket, long nanos) {}
 

@@ -1,6 +1,7 @@
 /**
- * What an operator watches: meters, probes for health, and the status page. It reads what the node publishes, and
- * nothing in it reaches back. Depends on node, host, storage and the web server.
+ * What an operator watches: a replica's metrics, its health checks and its status page. Start with
+ * {@code ReplicaMonitor}. It only observes, and never influences the replica. It depends on the status that the node
+ * publishes, on the interfaces of the host and the storage, and on the transport's HTTP server.
  */
 @NullMarked
 package io.quorate.monitor;

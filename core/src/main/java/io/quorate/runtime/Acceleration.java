@@ -7,7 +7,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Loads native signatures in the background once they are worth it, so that no start or short-lived client waits. */
+/**
+ * Loads the native implementation of Ed25519 on a background thread, once signatures have been used 50 times. Loading
+ * takes some hundred milliseconds, so doing it at once would slow every start and every short-lived client. Until it
+ * has loaded, or if it is not installed, the pure Java implementation is used.
+ */
 final class Acceleration implements Supplier<@Nullable Corretto> {
     private static final int USES_BEFORE_LOADING = 50;
 

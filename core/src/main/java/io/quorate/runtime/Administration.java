@@ -32,7 +32,13 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** An administrator is a client with a reserved name, whose certificate the authority issues to itself. */
+/**
+ * Implements {@link Administrator} on top of an ordinary client, whose name is reserved for the administrator and whose
+ * certificate is made with the authority's key when it connects.
+ *
+ * <p>Admitting and revoking a client are ordered requests. Every change of the replicas goes through
+ * {@link Reconfiguration}, which checks that the cluster would still have a quorum.
+ */
 final class Administration implements Administrator {
     private final Certifier certifier;
     private final TimedClient client;
@@ -64,7 +70,7 @@ final class Administration implements Administrator {
 
     @Override
     public void addClient(String name, Path directory) {
-        var unused = client.status(); // So that the credentials start from the newest view.
+        var unused = client.status(); // This updates the view that the credentials start from.
         Identity identity = current(certifier.client(name));
         try {
             CredentialsFile.replace(directory, identity, () -> admit(identity));
@@ -73,7 +79,10 @@ final class Administration implements Administrator {
         }
     }
 
-    /** The views of a cluster without storage start afresh in its next life. */
+    /**
+     * Makes the identity start from the newest view. A cluster without storage begins again at its first view when it
+     * restarts, so there the identity is left as it is.
+     */
     private Identity current(Identity identity) {
         return client.engine().isDurable()
                 ? identity.startingFrom(client.engine().view())
@@ -161,7 +170,8 @@ final class Administration implements Administrator {
         AtomicBoolean first = new AtomicBoolean(true);
         return Pem.encode(identity.startingFrom(amend((view, status) -> {
             Member old = existing(view, id);
-            // The plan is made again once the change has taken effect.
+            // This is checked only the first time. The plan is evaluated again after the change, when the replica does
+            // have these keys.
             if (first.getAndSet(false) && old.sharesKeyWith(keys.asMember(id, new Address(old.host(), old.port())))) {
                 throw new RefusedException("Replica " + id + " has one of those keys already, so nobody would be shut"
                         + " out. Make new ones, in a new file.");
@@ -187,7 +197,8 @@ final class Administration implements Administrator {
     }
 
     private Amendment enlist(View view, Member newcomer, ReplicaKeys keys) {
-        // Keys that have just been made here can have no past.
+        // Keys that were generated here a moment ago cannot have been used before, so only the replica's own need the
+        // check.
         if (keys.privateLink() == null) {
             views.requireUnusedKeys(view, newcomer);
         }

@@ -8,18 +8,27 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
-/** Lets calls into a client, on their callers' threads. */
+/**
+ * Accepts calls on their callers' threads, and queues them for the client's event loop.
+ *
+ * <p>Every call first reserves capacity in a {@link Room}, which bounds the memory that unfinished calls hold. An
+ * application's thread waits for capacity until its deadline. Threads that must not wait have separate limits to fall
+ * back on, and are refused at once if those are full too.
+ */
 final class Admission {
-    /** Whose calls these are, which decides where their futures complete and whether they may wait for room. */
+    /** Who makes a call. That decides on which thread its future completes, and whether it may wait for capacity. */
     enum Purpose {
         APPLICATION(Call.Rank.ORDINARY),
 
-        /** The library's calls for a thread of the application's. */
+        /** A call that a bundled client, such as the key-value store's, makes on a thread of the application. */
         LIBRARY(Call.Rank.ORDINARY),
-        /** The library's calls to one replica. Their futures complete on the event loop, which spares each a change of thread. */
+        /**
+         * A bundled client's call to one replica. Its future completes on the event loop, which saves a change of
+         * thread.
+         */
         LIBRARY_DIRECT(Call.Rank.ORDINARY),
 
-        /** A wait that the library goes on with, on a thread that must not wait for room. */
+        /** A call by which a bundled client continues a long wait, made on a thread that must not block. */
         REPETITION(Call.Rank.ORDINARY),
 
         CLEAN_UP(Call.Rank.CLEAN_UP),
@@ -37,10 +46,16 @@ final class Admission {
     private final LongSupplier now;
     private final Room room = new Room();
 
-    /** For a chained action when the room is full. It cannot wait, because its thread is the one that makes room. */
+    /**
+     * Used by an action chained to a future when the main limit is reached. The action cannot wait for capacity,
+     * because its own thread is the one that frees capacity.
+     */
     private final Room annex = new Room();
 
-    /** For renewals and clean-ups when the room is full, so that no load of the application can keep them out. */
+    /**
+     * Used by renewals, clean-ups and repetitions when the main limit is reached, so that the application's load cannot
+     * make it lose a lease.
+     */
     private final Room reserve = new Room();
 
     Admission(ClientEngine engine, int maxRequestBytes) {

@@ -11,7 +11,10 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** The best placement for the round trips that the members report. */
+/**
+ * The leader and vote weights with the lowest predicted latency, computed from the round-trip times that the members
+ * report.
+ */
 record Advice(
         int leader,
         List<Integer> heavy,
@@ -19,7 +22,7 @@ record Advice(
         Duration queryLatency,
         Optional<Duration> presentCommandLatency)
         implements Placement {
-    /** Members that have just started measure each other within this time. */
+    /** How long to wait for members that have just started to measure their round trips to each other. */
     private static final long MEASURING_MILLIS = 5000;
 
     private static final long RETRY_MILLIS = 200;

@@ -7,7 +7,10 @@ import io.quorate.upkeep.Waiting;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A call whose caller waits for it, and is woken straight from the event loop. */
+/**
+ * A call whose caller blocks until it ends. The event loop wakes the caller directly, without a future or a second
+ * thread.
+ */
 final class BlockingCall extends QueuedCall {
     private final Thread caller = Thread.currentThread();
     private final boolean changesState;
@@ -52,7 +55,10 @@ final class BlockingCall extends QueuedCall {
         return interrupted;
     }
 
-    /** The command may have taken something for its caller, which would be lost if the interrupt simply ended the call. */
+    /**
+     * Waits up to two more seconds after an interrupt. The command may have taken something for its caller, such as a
+     * tuple or a lock, which would be lost if the interrupt ended the call at once.
+     */
     private void awaitOutcomeBriefly() {
         interrupted = true;
         long endNanos = System.nanoTime() + Waiting.BRIEF_NANOS;

@@ -35,13 +35,25 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A client's node on its event loop. */
+/**
+ * Runs the deterministic {@link ClientNode} on a real event loop, with real connections and a real clock.
+ *
+ * <p>The node is only ever touched on that loop. Other threads reach it through the {@link Inbox} or by queueing a
+ * task. All the inputs that are ready at one moment form a burst, and the node sends its requests once at the end of
+ * the burst, so concurrent calls share one bundle.
+ *
+ * <p>Every call must end. So if the client is closed, or the node throws, all unfinished calls fail and no more are
+ * accepted.
+ */
 final class ClientEngine {
     private static final Logger LOG = LoggerFactory.getLogger(ClientEngine.class);
 
     private static final long SEARCH_MILLIS = 1000;
 
-    /** How long closing waits for replicas that are in reach. It outlasts a change of leader, and a pause for a flood. */
+    /**
+     * How long closing waits for reachable replicas to confirm. It is longer than a change of leader, and than the
+     * pause that a replica imposes on a client which sends too much.
+     */
     private static final long CLOSING_MILLIS = 5000;
 
     private final Clock clock = new SystemClock();
@@ -116,7 +128,10 @@ final class ClientEngine {
         finder.seek(proofs -> onLoop(() -> node.onViews(proofs)).join());
     }
 
-    /** Looks for a later view now, and waits for as long as that may yet succeed. */
+    /**
+     * Looks for a view later than {@code known}, and waits until one is found, the search has failed or the deadline
+     * has passed.
+     */
     void search(View known, long deadlineMillis) {
         onLoop(this::beginSearch).join();
         long introducedMillis = now() + (reach.isAnyRefusing() ? SEARCH_MILLIS : 0);
@@ -129,12 +144,14 @@ final class ClientEngine {
         return finder;
     }
 
-    /** Sends to every member, and waits for nothing. */
+    /** Sends a message to every member, and does not wait for an answer. */
     void tell(Message message) {
         var unused = onLoop(() -> view().ids().forEach(replica -> transport.send(replica, message)));
     }
 
-    /** The result completes once the input has been taken, or at once if the client is closed. */
+    /**
+     * Queues an input for the node. The future gives true once it has run, or false at once if the client is closing.
+     */
     private synchronized CompletableFuture<Boolean> onLoop(Runnable input) {
         CompletableFuture<Boolean> taken = new CompletableFuture<>();
         if (closing) {
@@ -148,7 +165,10 @@ final class ClientEngine {
         return taken;
     }
 
-    /** What signatures cover: the genesis's id, or that of the present life of a cluster without storage. */
+    /**
+     * The id that signatures must cover. It is the genesis's id, except that a cluster without storage takes a new one
+     * each time it starts afresh.
+     */
     Digest clusterId() {
         return Objects.requireNonNullElse(clusterId, genesis.id());
     }
@@ -170,7 +190,9 @@ final class ClientEngine {
         return finder.view();
     }
 
-    /** Those of these claims whose signatures hold, in the views known when the last inquiry ended. */
+    /**
+     * Keeps the accusations whose signatures are valid, judged by the views that were known when the last poll ended.
+     */
     List<Equivocation> proven(List<Equivocation> claims) {
         return claims.stream().filter(isProven).toList();
     }
@@ -199,7 +221,7 @@ final class ClientEngine {
         return inquiryIds.incrementAndGet();
     }
 
-    /** False if the client is closed. */
+    /** Queues a call for the event loop. Returns false if the client is closed. */
     boolean offer(QueuedCall call) {
         return inbox.offer(call);
     }
@@ -226,7 +248,7 @@ final class ClientEngine {
         }
     }
 
-    /** Starts an inquiry, and leaves the waiting to the caller. */
+    /** Starts a poll of these replicas, and returns without waiting for its outcome. */
     void put(List<Integer> replicas, Inquiry<?> inquiry, long deadlineMillis, long graceMillis) {
         inquiry.begin(replicas, deadlineMillis, graceMillis);
         synchronized (this) {
@@ -244,7 +266,8 @@ final class ClientEngine {
             node.beginClosing();
         });
         CompletableFuture<Void> released = threads.releaseAll();
-        // What is leased outlives the session, so it is worth a wait even for replicas that are out of reach just now.
+        // A lease outlives the session and would block others until it expired. So its release is waited for briefly
+        // even if the replicas are unreachable just now.
         if (!Waiting.awaitBriefly(released)) {
             awaitWhileInReach(released, endMillis);
         }
@@ -259,7 +282,7 @@ final class ClientEngine {
         }
     }
 
-    /** False if another thread has done so. */
+    /** Begins to end the session. Returns false if another thread has already done so. */
     private synchronized boolean stopTakingCalls() {
         if (closing) {
             return false;
@@ -284,7 +307,7 @@ final class ClientEngine {
         inquiries.add(replicas, inquiry, now());
     }
 
-    /** Gives the node an input. It is flushed once, after all the other inputs that are ready. */
+    /** Gives the node an input, and schedules the end of the burst behind all the other inputs that are ready. */
     private void input(Runnable input) {
         step(input);
         if (!inBurst) {
@@ -333,7 +356,10 @@ final class ClientEngine {
         }
     }
 
-    /** A node that has thrown is in no known state, and calls left with it might never end. */
+    /**
+     * Runs code that touches the node. If it throws, the client stops and fails all its calls, because the node's state
+     * is then unknown and calls left with it might never end.
+     */
     private void step(Runnable step) {
         if (broken) {
             return;
@@ -384,7 +410,8 @@ final class ClientEngine {
                     .forEach(gone -> inquiries.onUnreachable(gone.id()));
             reach.onView(next);
             transport.link(next.everyone());
-            // The views of a cluster without storage start afresh in its next life.
+            // A cluster without storage begins again at its first view when it restarts, so its views are not written
+            // to disk.
             clusterId = node.clusterId();
             finder.advance(next, isDurable());
         }

@@ -6,8 +6,11 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Hands finished futures from the event loop to the thread that completes them, a burst at a time. A call keeps its
- * room until its burst's turn, so slow actions slow the callers and results never pile up.
+ * Collects the calls that finish during one burst on the event loop, and hands them together to the thread that
+ * completes their futures.
+ *
+ * <p>A call keeps its share of the in-flight limit until that thread reaches its burst. Slow chained actions therefore
+ * slow the callers down, and finished results cannot pile up without bound.
  */
 final class Completions {
     private final Reach reach;
@@ -23,12 +26,12 @@ final class Completions {
         return reach.explain(failure);
     }
 
-    /** On the event loop. */
+    /** Adds a finished call to the current burst. Only the event loop may call this. */
     void add(FutureCall call) {
         burst.add(call);
     }
 
-    /** On the event loop, at the end of a burst. */
+    /** Hands the current burst over. The event loop calls this at the end of each burst. */
     void flush() {
         if (!burst.isEmpty()) {
             List<FutureCall> calls = burst;

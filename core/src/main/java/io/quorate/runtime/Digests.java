@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** The outcome of an audit. */
+/** The result of an audit: the digest of each answering replica's state at one instance. */
 record Digests(long instance, boolean agree, Map<Integer, String> digests) implements Audit {
     static Digests of(long instance, Map<Integer, ReplyMessage.AuditReport> reports) {
         Map<Integer, String> digests = new TreeMap<>();

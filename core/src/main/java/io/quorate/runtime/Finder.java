@@ -14,7 +14,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Holds and remembers a client's view, and looks for the group when the members of that view do not answer. Thread-safe. */
+/**
+ * Keeps the newest view that a client has verified, and saves it in the client's directory for the next start. When the
+ * members of that view no longer answer, it asks the configured lookup URLs for later views.
+ *
+ * <p>Files and HTTP block, so each has a thread of its own and neither delays the event loop. Thread-safe.
+ */
 final class Finder {
     private static final Logger LOG = LoggerFactory.getLogger(Finder.class);
     private static final long CLOSING_MILLIS = 2000;
@@ -44,7 +49,7 @@ final class Finder {
         LOG.error("The client cannot follow the views", failure);
     }
 
-    /** The newest that has been verified; at first, the newest that the credentials or a directory hold. */
+    /** The newest verified view. At first it is the newest that the credentials or any configured directory holds. */
     View view() {
         return view;
     }
@@ -57,7 +62,7 @@ final class Finder {
         notifyAll();
     }
 
-    /** Waits at most this long. */
+    /** Waits until a view later than {@code known} has been verified, or for this many milliseconds. */
     synchronized void awaitViewAfter(View known, long millis) {
         long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
         try {
@@ -78,7 +83,10 @@ final class Finder {
         return seeking.get();
     }
 
-    /** Starts a round of the lookup routes, unless one is under way. It ends once the consumer has returned. */
+    /**
+     * Asks every lookup URL in the background, unless that is already under way. The search counts as running until the
+     * consumer has returned.
+     */
     void seek(Consumer<List<ViewProof>> onFound) {
         if (lookup.isConfigured() && seeking.compareAndSet(false, true)) {
             seeker.execute(() -> {

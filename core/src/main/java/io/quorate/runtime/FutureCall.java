@@ -7,7 +7,10 @@ import io.quorate.chain.Operation;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A call whose outcome goes to a future. Running it completes that. */
+/**
+ * A call whose outcome goes to a future. The event loop only records the outcome. The future completes when
+ * {@link Completions} has the call run, so that the application's chained actions never run on the event loop.
+ */
 final class FutureCall extends QueuedCall implements Runnable {
     final CompletableFuture<byte[]> future = new CompletableFuture<>();
     private final Completions completions;

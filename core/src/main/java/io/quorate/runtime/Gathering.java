@@ -1,11 +1,14 @@
 package io.quorate.runtime;
 
 /**
- * Holds the next bundle back for the moment in which callers who have just had their results call again. Otherwise they
- * split into groups that take turns, and each instance carries only some of them. A lone caller is never held.
+ * Delays a client's next bundle for up to 1.5 ms, so that callers who have just received their results can join it.
+ *
+ * <p>Without the delay, threads that each call in a loop split into groups that take turns, and each consensus instance
+ * carries only some of them. The delay ends as soon as there has been a new call for each result, so a single caller is
+ * never delayed.
  */
 final class Gathering {
-    /** With no call for this long, the others are taken to have gone. */
+    /** If no call arrives for this long, the remaining callers are assumed not to be coming back. */
     static final long QUIET_NANOS = 300_000;
 
     static final long LONGEST_NANOS = 1_500_000;
@@ -15,11 +18,11 @@ final class Gathering {
     private long lastCallNanos;
 
     /**
-     * At the end of a burst.
+     * Decides at the end of a burst whether to delay the queued calls.
      *
-     * @param calls how many came in it
-     * @param settled how many ordered calls had their results in it
-     * @return for how long to hold what is queued, or 0
+     * @param calls how many new calls arrived in the burst
+     * @param settled how many ordered calls received their results in the burst
+     * @return for how many nanoseconds to delay, or 0 to send now
      */
     long onBurst(int calls, int settled, long nowNanos) {
         if (settled > 0) {
@@ -27,7 +30,8 @@ final class Gathering {
             lastCallNanos = nowNanos;
             expected += settled;
         }
-        // Second, since a caller that blocks may be back within the burst that settled its call.
+        // New calls are counted after the results, because a blocking caller may call again within the burst that gave
+        // it its result.
         if (calls > 0) {
             expected = Math.max(0, expected - calls);
             lastCallNanos = nowNanos;

@@ -4,11 +4,17 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Hands calls from any threads to the event loop, without a lock, in order, and with one wake-up for each burst. */
+/**
+ * A lock-free queue of calls from any number of threads to the client's event loop. It keeps their order, and wakes the
+ * loop only when it was empty, so a burst of calls costs one wake-up.
+ */
 final class Inbox {
     private static final Object CLOSED = new Object();
 
-    /** The newest call, which links to the older ones; or nothing; or {@link #CLOSED}. */
+    /**
+     * The newest call, which links to the older ones. It is null when the queue is empty, and {@link #CLOSED} after
+     * closing.
+     */
     private final AtomicReference<@Nullable Object> newest = new AtomicReference<>();
 
     private final Runnable wake;
@@ -17,7 +23,7 @@ final class Inbox {
         this.wake = wake;
     }
 
-    /** False once the inbox is closed. */
+    /** Queues a call. Returns false if the inbox is closed. */
     boolean offer(QueuedCall call) {
         Object before;
         do {
@@ -33,12 +39,15 @@ final class Inbox {
         return true;
     }
 
-    /** On the event loop. Returns how many there were. */
+    /**
+     * Gives the queued calls to the consumer, oldest first, and returns their number. Only the event loop may call
+     * this.
+     */
     int drain(Consumer<QueuedCall> taker) {
         return newest.get() instanceof QueuedCall ? hand(newest.getAndSet(null), taker) : 0;
     }
 
-    /** On the event loop. */
+    /** Drains the queue for the last time, and refuses all later calls. Only the event loop may call this. */
     void close(Consumer<QueuedCall> taker) {
         hand(newest.getAndSet(CLOSED), taker);
     }

@@ -8,7 +8,10 @@ import io.quorate.transport.ClientTransport;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A client's open {@link Inquiry inquiries}. Confined to its event loop. */
+/**
+ * The {@link Inquiry polls} that a client has under way. It sends and repeats their questions, and passes the replicas'
+ * answers to them. Only the client's event loop may use it.
+ */
 final class Inquiries {
     private final ClientTransport transport;
     private final List<Inquiry<?>> open = new ArrayList<>();

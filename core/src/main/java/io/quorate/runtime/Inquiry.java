@@ -13,8 +13,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /**
- * One question put to replicas singly, outside any session: for their status, an audit's digest or a checkpoint's
- * chunk. It is made by the asker, and from then on confined to the event loop.
+ * One question that is sent to several replicas, and the answer that each of them gives. It is not ordered and needs no
+ * session. A client polls for the replicas' status, for the digests of an audit, for proofs of views and for chunks of
+ * a checkpoint.
+ *
+ * <p>The asking thread creates the poll and waits on its outcome. After it has been started, only the event loop may
+ * change it.
  */
 final class Inquiry<A extends Message> {
     static final long REPEAT_MILLIS = 1000;
@@ -36,7 +40,10 @@ final class Inquiry<A extends Message> {
         this.fits = fits;
     }
 
-    /** After the first answer, the others are waited for no longer than the grace. */
+    /**
+     * Sets whom to ask and until when. Once the first answer has come, the others are waited for no longer than
+     * {@code grace} milliseconds.
+     */
     void begin(Collection<Integer> replicas, long deadline, long grace) {
         awaited.addAll(replicas);
         deadlineMillis = deadline;
@@ -52,8 +59,8 @@ final class Inquiry<A extends Message> {
     }
 
     /**
-     * The replicas to ask again now: one that is starting or overloaded drops questions. A chunk may be slow in coming,
-     * so its asker turns to another holder instead.
+     * Returns the replicas to ask again now, because a replica that is starting or overloaded drops questions. A
+     * request for a chunk is never repeated, since the chunk may just be slow; its asker tries another replica instead.
      */
     List<Integer> overdue(long now) {
         if (now - askedMillis < REPEAT_MILLIS || question instanceof TransferMessage.FetchChunk) {
@@ -77,7 +84,10 @@ final class Inquiry<A extends Message> {
         awaited.remove(replica);
     }
 
-    /** Ends the inquiry if its time is up, or if all have answered and the client knows the views that they name. */
+    /**
+     * Completes the poll if its time is up, or if all replicas have answered and the client has verified the newest
+     * view that they name. Returns whether the poll has ended.
+     */
     boolean settle(long now, long knownView) {
         if (now >= deadlineMillis || (awaited.isEmpty() && knownView >= newestView)) {
             outcome.complete(answers);

@@ -8,7 +8,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A thread that runs tasks in order, started by the first. Whoever queues them bounds them. */
+/**
+ * Runs tasks in order on one thread, which starts with the first task. The queue has no bound, so whoever submits tasks
+ * must limit them.
+ */
 final class Lane implements Executor {
     private final ThreadPoolExecutor executor;
     private volatile @Nullable Thread thread;
@@ -30,7 +33,7 @@ final class Lane implements Executor {
                 new ThreadPoolExecutor.DiscardPolicy());
     }
 
-    /** Does nothing once the lane is closed. */
+    /** Queues a task, or drops it if the executor has been closed. */
     @Override
     public void execute(Runnable task) {
         executor.execute(task);
@@ -40,7 +43,10 @@ final class Lane implements Executor {
         return Thread.currentThread() == thread;
     }
 
-    /** Lets the queued tasks run. The thread is never interrupted, which would close any file that it is using. */
+    /**
+     * Accepts no more tasks, and waits this long for the queued ones to finish. The thread is never interrupted,
+     * because that would close any file channel that it is using.
+     */
     void close(long waitMillis) {
         executor.shutdown();
         Loop.join(thread, waitMillis);

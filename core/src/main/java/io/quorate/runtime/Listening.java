@@ -7,9 +7,12 @@ import io.quorate.settings.Table;
 import java.util.Optional;
 
 /**
- * Where a replica listens: at the address that its view gives it, but for what its settings say.
+ * Works out the addresses on which a replica listens. By default it listens for peers and clients at its address in the
+ * view, and for HTTP on the loopback interface at the next port. The settings {@code listen} and {@code http.listen}
+ * replace the host, the port or both.
  *
- * @param httpAsked whether somebody has set {@code http.listen}, and so relies on it
+ * @param httpAsked whether {@code http.listen} was set explicitly, in which case a failure to listen there stops
+ *     the start
  */
 record Listening(Address listen, Optional<Address> http, boolean httpAsked) {
     static Listening of(Settings settings) {

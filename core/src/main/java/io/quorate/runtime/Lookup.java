@@ -24,7 +24,11 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Asks the lookup routes for the proofs of later views. Nothing that they say is believed without its proof. */
+/**
+ * Fetches proofs of later views from the URLs in the setting {@code lookup}, for a client whose known members have all
+ * been replaced. The URLs need not be trusted, because a view is accepted only if its proof follows from the view
+ * before it.
+ */
 final class Lookup {
     private static final Logger LOG = LoggerFactory.getLogger(Lookup.class);
     private static final int PATIENCE_MILLIS = 2000;
@@ -42,7 +46,7 @@ final class Lookup {
         return !routes.isEmpty();
     }
 
-    /** The proofs that lead on from this view, as far as any route knows. It blocks. */
+    /** Returns the verified proofs of the views after this one, as far as any URL knows them. It blocks. */
     List<ViewProof> after(View known) {
         Notary notary = new Notary(genesis.id(), Acceleration.scheme());
         ViewChain views = ViewChain.of(known);
@@ -69,7 +73,7 @@ final class Lookup {
         return views.proofs();
     }
 
-    /** For a client that reaches no quorum. */
+    /** Describes the URLs that have failed, for the error message of a client that reaches no quorum. */
     String explanation() {
         return routes.stream()
                 .filter(troubles::containsKey)

@@ -20,7 +20,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster's fresh keys, and the directories made from them. */
+/**
+ * Implements {@link Cluster}: it holds a new cluster's keys in memory, and writes the directories of its replicas,
+ * first client and administrator. The whole tree appears atomically, so an interrupted command never leaves a cluster
+ * that is partly usable.
+ */
 final class NewCluster implements Cluster {
 
     private final Settings settings;
@@ -80,7 +84,10 @@ final class NewCluster implements Cluster {
         }
     }
 
-    /** Adds to {@code outside} where storage will be that is not all in the draft. It stays marked as unfinished. */
+    /**
+     * Writes all the directories into the draft. Storage that the settings place outside the cluster's directory cannot
+     * be part of the draft, so it is left marked as unfinished and added to {@code outside}.
+     */
     private void writeParties(Path draft, Path target, List<StorageProvider.Place> outside) throws IOException {
         for (int id : replicaIds()) {
             Identity identity = issuer.replica(id);
@@ -112,11 +119,11 @@ final class NewCluster implements Cluster {
         SettingsFile.write(client, Setting.Scope.CLIENT, settings);
         Path admin = writeParty(draft.resolve("admin"), issuer.authority());
         SettingsFile.write(admin, Setting.Scope.CLIENT, settings);
-        // For newcomers, on a host that has no replica to take the settings from.
+        // A replica that is added later takes its settings from here if its host has no other replica's directory.
         SettingsFile.write(Files.createDirectory(admin.resolve("replica")), Setting.Scope.REPLICA, settings);
     }
 
-    /** Where a path is for as long as the target is a draft. */
+    /** Translates a path under the final directory to the same path under the draft. Other paths stay as they are. */
     private static Path drafted(Path path, Path target, Path draft) {
         return path.startsWith(target) ? draft.resolve(target.relativize(path)) : path;
     }

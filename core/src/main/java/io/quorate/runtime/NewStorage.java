@@ -11,13 +11,19 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Marks the directories of a log and of checkpoints while they are first written, since they may lie on other disks
- * than any draft. No replica has ever run on a marked directory, so the next attempt may empty it.
+ * Formats the directories of a replica's log and checkpoints so that an interrupted attempt can be repeated.
+ *
+ * <p>These directories may be on other disks than the cluster's directory, so they cannot appear by an atomic rename.
+ * Instead each holds a marker file while it is first written. No replica has ever run on a marked directory, so the
+ * next attempt may safely empty it.
  */
 final class NewStorage {
     private NewStorage() {}
 
-    /** A directory that holds something and has no mark is left alone, and formatting it then fails. */
+    /**
+     * Marks and formats the directories. One that holds files but no marker is left untouched, and formatting then
+     * fails.
+     */
     static void format(StorageProvider provider, StorageProvider.Place place) throws IOException {
         for (Path directory : directories(place)) {
             deleteRemains(directory);
@@ -31,7 +37,10 @@ final class NewStorage {
         provider.format(place);
     }
 
-    /** Takes the marks away. A replica does this too before it runs, in case the command was killed just too early. */
+    /**
+     * Removes the markers. A replica also does this before it runs, in case the formatting command was killed just
+     * before this step.
+     */
     static void finish(StorageProvider.Place place) throws IOException {
         for (Path directory : directories(place)) {
             if (isMarked(directory)) {

@@ -30,7 +30,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
-/** The implementation of {@link Maintenance}: it reads credentials and orders, and leaves the data to durability. */
+/**
+ * Implements {@link Maintenance}. It reads the credentials, settings and skip orders in the directories of stopped
+ * replicas, and leaves their logs, checkpoints and backups to the durability module.
+ */
 public final class Offline implements Maintenance {
     /** For {@link java.util.ServiceLoader}. */
     public Offline() {}
@@ -94,7 +97,8 @@ public final class Offline implements Maintenance {
             throw new ConfigurationException(admin + " and " + directories.get(0) + " belong to different clusters.");
         }
         return Providers.unchecked(() -> {
-            // An order that one replica holds has been given, and the others need it whatever has happened since.
+            // If one replica already holds the order, it may have acted on it. The others then need it too, so the
+            // check is not repeated.
             if (!skipped(replicas).contains(position)) {
                 View known = new ViewFile(admin, authority.genesis()).orNewer(authority.view());
                 SkipCheck.require(known, replicas, position, checked);

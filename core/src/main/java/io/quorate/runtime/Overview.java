@@ -20,9 +20,10 @@ import java.util.TreeMap;
 import java.util.function.IntFunction;
 
 /**
- * The replicas' status reports, put together.
+ * Implements {@link ClusterStatus} by combining the reports of the individual replicas. A replica that gave no report
+ * is shown as down.
  *
- * @param inView the members that say that they vote in this view
+ * @param inView the ids of the members that report that they vote in this view
  */
 record Overview(
         View members,
@@ -31,7 +32,7 @@ record Overview(
         List<ReplicaStatus> replicas,
         Map<Integer, StatusReport> reports)
         implements ClusterStatus {
-    /** The function says why a replica gave no report. */
+    /** Combines the reports. {@code silence} gives the reason why a replica has not reported. */
     static Overview of(
             View view, Map<Integer, StatusReport> reports, IntFunction<String> silence, List<Equivocation> evidence) {
         Map<Integer, StatusReport> ofView = new TreeMap<>(reports);
@@ -40,7 +41,8 @@ record Overview(
         List<StatusReport> current = ofView.values().stream()
                 .sorted(Comparator.comparingLong(StatusReport::regency).reversed())
                 .toList();
-        // A quorum installs each regency, so passing over as many reports as may be lies still finds the newest.
+        // A quorum has installed the newest regency. So ignoring as many of the highest reports as there may be liars
+        // still finds it, and no liar can invent one.
         int doubted = view.quorum().reachedBy(ofView.keySet()) ? view.quorum().liars() : 0;
         long regency = current.isEmpty() ? 0 : current.get(doubted).regency();
         List<ReplicaStatus> rows = new ArrayList<>();

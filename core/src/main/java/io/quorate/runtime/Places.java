@@ -12,11 +12,14 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out where a replica's files are. */
+/** Works out the directories of a replica's log and checkpoints from its settings. */
 final class Places {
     private Places() {}
 
-    /** Relative settings count from {@code base}. A data directory stands in for the defaults' {@code data/}. */
+    /**
+     * Resolves {@code log.dir} and {@code checkpoint.dir} against {@code base}. If {@code data} is given, it replaces
+     * {@code data/} in the default of a setting that is not set.
+     */
     static StorageProvider.Place of(Genesis genesis, int replica, Settings settings, Path base, @Nullable Path data) {
         Path log = resolve(Table.LOG_DIR, settings, base, data);
         Path checkpoints = resolve(Table.CHECKPOINT_DIR, settings, base, data);

@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ServiceLoader;
 
-/** Finds what the durability module supplies. */
+/**
+ * Finds the implementations of storage, state transfer and maintenance, which are in {@code quorate-durability}. If
+ * that jar is missing, the error says so; a replica never falls back to keeping its data in memory.
+ */
 final class Providers {
     /** Work on files that gives a result. */
     interface FileTask<T> {

@@ -5,12 +5,15 @@ import io.quorate.chain.Operation;
 import io.quorate.client.Call;
 import org.jspecify.annotations.Nullable;
 
-/** A call that holds room in a client. */
+/** A call that has reserved capacity in a client's {@link Room}, and gives it back when it ends. */
 abstract class QueuedCall extends Call {
     final Room room;
     final int weight;
 
-    /** Its neighbour while it is in the {@link Inbox}, which so allocates nothing. */
+    /**
+     * The neighbouring call while this one is in the {@link Inbox}. Linking the calls themselves means that queueing
+     * allocates nothing.
+     */
     @Nullable
     QueuedCall next;
 

@@ -18,7 +18,10 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Which replicas a client reaches, and why not the others. Any thread may ask. */
+/**
+ * Records which replicas a client is connected to, and why its last attempt to connect to each of the others failed. It
+ * uses that to explain failed calls, and to fail calls at once when waiting cannot help. Any thread may read it.
+ */
 final class Reach {
     private final Expiry expiry;
     private final Lookup lookup;
@@ -42,7 +45,7 @@ final class Reach {
         view = next;
     }
 
-    /** Whether the last attempts to connect have failed for so many members that the others are no quorum. */
+    /** Whether the last attempt to connect has failed for so many members that the rest are not a quorum. */
     boolean isCutOff() {
         View current = view;
         return !current.quorum()
@@ -74,8 +77,9 @@ final class Reach {
     }
 
     /**
-     * Why no call can succeed however long it waits, if that is known: this client's certificate has expired, or other
-     * replicas than its own are at the members' addresses. Other refusals may only mean that the members have changed.
+     * Returns the reason why no call can succeed however long it waits, or null if none is known. Either this client's
+     * certificate has expired, or the members' addresses lead to another cluster. Other refusals do not count, because
+     * they may only mean that the members have changed.
      */
     @Nullable
     DeniedException lastingRefusal() {
@@ -92,7 +96,11 @@ final class Reach {
         return foreign && !lookup.isConfigured() ? denial() : null;
     }
 
-    /** Adds to "unavailable" what the connections know. Refused credentials are a denial, which no retry will mend. */
+    /**
+     * Adds the reasons for the failed connections to an {@link UnavailableException}. If more replicas refuse the
+     * client than can be faulty, and the request certainly has not run, it becomes a {@link DeniedException}, since
+     * trying again will not help.
+     */
     QuorateException explain(QuorateException failure) {
         if (!(failure instanceof UnavailableException) || setbacks.isEmpty()) {
             return failure;

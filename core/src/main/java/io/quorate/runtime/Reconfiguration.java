@@ -19,11 +19,20 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one change of the view through the cluster, unless it would leave the group without a quorum. */
+/**
+ * Submits one change of the view, and waits until it has taken effect.
+ *
+ * <p>It first asks the replicas for their status, and refuses a change that would leave fewer live members than a
+ * quorum, because such a cluster could not even undo it. A change is signed for one view, so if another change is
+ * decided first, this one is worked out and signed again.
+ */
 final class Reconfiguration {
     private static final long REPEAT_MILLIS = 500;
 
-    /** A replica that is a moment from voting, or from answering, is no reason to refuse. */
+    /**
+     * How long to keep checking before refusing for lack of live members, since a replica may be just about to vote or
+     * to answer.
+     */
     private static final long DOUBT_MILLIS = 2000;
 
     private final TimedClient client;
@@ -36,17 +45,23 @@ final class Reconfiguration {
         this.key = key;
     }
 
-    /** Works out what to change from where the group stands, and again if another change comes first. */
+    /**
+     * Computes the change from the cluster's current state. It is called again on every check, because the view may
+     * have changed.
+     */
     interface Plan {
         Amendment of(View view, ClusterStatus status);
 
-        /** Why the change must not be made until the view has more members, if that is so. */
+        /** Returns why the change must wait until the view has more members, or null if it need not. */
         default @Nullable String lackOfMembers(View view) {
             return null;
         }
     }
 
-    /** Returns a view in which the amendment is met and, if one is named, that replica leads. */
+    /**
+     * Carries the plan out, and returns a view that contains the change. Unless {@code leader} is
+     * {@code Change.ANY_LEADER}, that replica has also been made the leader.
+     */
     View carryOut(Plan plan, int leader) {
         long deadline = client.deadline();
         long doubtUntil = Math.min(deadline, engine.now() + DOUBT_MILLIS);
@@ -59,11 +74,13 @@ final class Reconfiguration {
                     || status.leader() == leader
                     || (sentIn >= 0 && view.number() > sentIn && view.firstLeader() == leader);
             boolean current = view.quorum().reachedBy(status.inView());
-            // A stale view may seem to meet it too. And until a new one works, those who have left it are needed.
+            // A quorum must vote in the view as well. An outdated view might also seem to contain the change, and the
+            // replicas that have left are needed until the new view works.
             if (amendment.applyTo(view).equals(view) && led && current) {
                 return view;
             }
-            // What has been sent in this view may yet be decided, so it can no longer be called refused.
+            // A change that has been sent in this view may still be decided, so it must no longer be reported as
+            // refused.
             String lack = plan.lackOfMembers(view);
             if (lack != null) {
                 doubtUntil = Math.min(deadline, engine.now() + DOUBT_MILLIS);
@@ -93,7 +110,10 @@ final class Reconfiguration {
         }
     }
 
-    /** Says why the replicas would pass such a newcomer over. Only they keep the earlier views, so those are fetched. */
+    /**
+     * Refuses a newcomer whose keys any replica has ever had. The replicas would ignore such a change without saying
+     * why. Only they keep the earlier views, so those are fetched and verified here.
+     */
     void requireUnusedKeys(View view, Member newcomer) {
         if (view.lists(newcomer) || !engine.isDurable()) {
             return;
@@ -159,7 +179,10 @@ final class Reconfiguration {
                 .anyMatch(row -> status.members().member(row.id()) == null && row.state() != ReplicaStatus.State.DOWN);
     }
 
-    /** A member that is given another key or address is not counted on. */
+    /**
+     * The members of the next view that are up and voting now. A member whose keys or address would change is left out,
+     * because it may not come back.
+     */
     private static List<Integer> live(View next, Overview status) {
         return status.replicas().stream()
                 .filter(row -> row.state() == ReplicaStatus.State.VOTING)
@@ -169,7 +192,10 @@ final class Reconfiguration {
                 .toList();
     }
 
-    /** If the leader goes, the next in line might be down. So the live member that is furthest along is named. */
+    /**
+     * Chooses the leader of the next view. If the current leader leaves, the next in line might be down, so the live
+     * member that has executed the most is named.
+     */
     private static int successor(Amendment amendment, Overview status) {
         List<Integer> live = live(amendment.applyTo(status.members()), status);
         return live.contains(status.leader())

@@ -17,14 +17,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 
-/** Puts a backup's questions to the replicas, over a client's connections. */
+/** Lets a backup ask the replicas for their checkpoint's digest and chunks, over a client's connections. */
 final class RemoteHolders implements Holders {
     private final ClientEngine engine;
     private final Client client;
     private final LongSupplier checkpoint;
     private final long timeoutMillis;
 
-    /** One for all questions about an instance, so that a late answer fits a repeated question. */
+    /** All questions about one checkpoint share this id, so that a late answer to an earlier question still counts. */
     private long inquiryId;
 
     RemoteHolders(ClientEngine engine, Client client, LongSupplier checkpoint, long timeoutMillis) {

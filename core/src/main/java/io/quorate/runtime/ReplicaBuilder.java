@@ -41,14 +41,17 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The implementation of {@link Replica.Builder}. */
+/**
+ * Implements {@link Replica.Builder}. Before a replica starts, it checks the settings, keys and directories, and
+ * refuses any combination under which the replica could forget votes that it has cast.
+ */
 public final class ReplicaBuilder implements Replica.Builder {
     private static final Pattern HOME_NAME = Pattern.compile("replica(-\\d+)?");
     private static final Pattern HOME_FILE =
             Pattern.compile("(credentials|keys)\\.pem|view|quorate\\.properties|replica\\.(pid|log.*)");
     private static final Pattern STORED_FILE = Pattern.compile("\\d{20}\\.\\w+|lock|service|\\.unfinished");
 
-    /** Opens the storage, once the replica has its port. */
+    /** Opens the storage. It is called only after the replica has bound its port. */
     private interface Opener {
         Storage open(Service service, HeapShares heap);
     }
@@ -157,7 +160,8 @@ public final class ReplicaBuilder implements Replica.Builder {
         Opener opener = opener(identity, self, settings);
         TransferProvider transfers = Providers.transfers();
 
-        // Positions count afresh in each life of a cluster that has no files, so no order can name one.
+        // A cluster without storage counts positions from the start each time it restarts, so skip orders do not apply
+        // to it.
         Path home = settings.memoryOnly() ? null : sources.directory() == null ? data : sources.directory();
         Set<Long> skipped = home == null ? Set.of() : SkipOrder.positionsIn(home, identity.genesis());
         StopRecord stops = new StopRecord(home, identity.genesis().id());
@@ -195,7 +199,7 @@ public final class ReplicaBuilder implements Replica.Builder {
                 CredentialsFile.write(draft, identity);
                 SettingsFile.write(draft, Setting.Scope.REPLICA, settings);
                 if (model != null) {
-                    // A newcomer may replay the log that holds those requests.
+                    // The new replica may replay the part of the log that holds the skipped requests.
                     SkipOrder.copy(model, draft, identity.genesis());
                 }
             });
@@ -204,7 +208,10 @@ public final class ReplicaBuilder implements Replica.Builder {
         }
     }
 
-    /** Release 1.0.0 left its files as the umask had them, and so may whoever copies a directory to its host. */
+    /**
+     * Makes the replica's files readable by their owner alone. Release 1.0.0 created them with the permissions of the
+     * umask, and copying a directory to its host may do the same.
+     */
     private void restrictFiles(Identity identity, Member self, Settings settings) {
         Path home = sources.directory();
         try {
@@ -263,7 +270,7 @@ public final class ReplicaBuilder implements Replica.Builder {
         return base == null ? file : base.resolve(file);
     }
 
-    /** Checks all that can be checked now, and leaves the disk alone until the result is asked for. */
+    /** Checks the storage settings now, and returns what opens the storage later. Nothing is written until then. */
     private Opener opener(Identity identity, Member self, Settings settings) {
         if (!settings.memoryOnly()) {
             StorageProvider.Place place = place(identity, self, settings);
@@ -276,7 +283,8 @@ public final class ReplicaBuilder implements Replica.Builder {
             };
         }
         if (data != null || sources.directory() != null) {
-            // Back on that log later, the replica would have forgotten the votes in between without knowing it.
+            // If the replica later returned to that log, it would have forgotten the votes in between without knowing
+            // it.
             Path log = place(identity, self, settings).logDirectory();
             if (Places.holdsAnything(log)) {
                 throw new ConfigurationException("log.mode=memory contradicts the log in " + log
@@ -298,7 +306,11 @@ public final class ReplicaBuilder implements Replica.Builder {
         }
     }
 
-    /** Starting on an empty directory would lose the votes, and going back later would use an old copy of them. */
+    /**
+     * Refuses to start if {@code log.dir} names an empty directory while a log lies in the default or the previously
+     * configured one. The replica would lose its votes, and changing the setting back later would revive an outdated
+     * copy of them.
+     */
     private void requireNoLogLeftBehind(Path log) {
         Path directory = sources.directory();
         if (directory == null || data != null || Places.holdsAnything(log)) {

@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A replica that is started again after each temporary failure of its service, just as after a crash. */
+/**
+ * Implements {@link Replica.Builder#keepRunning}. After each temporary failure of the service it starts a new replica
+ * with a new service, which recovers just as it would after a crash. The pause between attempts doubles up to 8 s, and
+ * is reset once a replica has run for a minute.
+ */
 final class RestartingReplica implements Replica {
     private static final Logger LOG = LoggerFactory.getLogger(RestartingReplica.class);
     private static final long FIRST_PAUSE_MILLIS = 250;
@@ -33,7 +37,10 @@ final class RestartingReplica implements Replica {
         this.down = down;
     }
 
-    /** The first start is on the caller's thread, so that it throws what waiting cannot mend. */
+    /**
+     * Makes the first attempt on the caller's thread, so that a permanent failure, such as a wrong setting, is thrown
+     * to the caller.
+     */
     static Replica start(Supplier<Replica> starts, ReplicaStatus down) {
         RestartingReplica replica = new RestartingReplica(starts, down);
         replica.attempt();
@@ -57,7 +64,7 @@ final class RestartingReplica implements Replica {
         closing.complete(null);
         Replica running = current;
         if (running != null) {
-            // This alone knows whether the caller is the service, which must not wait for itself.
+            // Only the running replica knows whether the caller is its own service, which must not wait for itself.
             running.close();
         }
         if (running == null || running.stopped().isDone()) {
@@ -95,7 +102,10 @@ final class RestartingReplica implements Replica {
         }
     }
 
-    /** Returns false once it has stopped for good, and throws if that was by a failure. */
+    /**
+     * Waits for the current replica to stop. Returns true if it is to be started again and false if it stopped
+     * normally, and throws a failure that is not temporary.
+     */
     private boolean awaitFailure() {
         Replica running = current;
         if (running == null) {
@@ -117,7 +127,7 @@ final class RestartingReplica implements Replica {
         }
     }
 
-    /** Returns false if it is closed meanwhile. */
+    /** Waits before the next attempt. Returns false if the replica is closed meanwhile. */
     private boolean pause() {
         pauseMillis = System.nanoTime() - startedNanos > SETTLED_NANOS
                 ? FIRST_PAUSE_MILLIS

@@ -13,7 +13,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a new cluster a backup's state, as its checkpoint of instance 0. */
+/** The backup from which a new cluster starts. Its state becomes every replica's checkpoint of instance 0. */
 final class Restoration {
     private final Path backup;
     private final Progress progress;
@@ -29,12 +29,16 @@ final class Restoration {
                 .serviceVersion();
     }
 
-    /** Checks the backup, and returns the digest that the genesis is to pin. The state names its view. */
+    /**
+     * Checks the backup, and returns the digest of the initial state for the genesis to record. The state includes the
+     * new cluster's first view, so the digest depends on that view.
+     */
     Digest bindTo(View first) {
         seed = Providers.unchecked(() -> Providers.maintenance().seed(backup, first, progress));
         return seed.checkpoint().digest();
     }
 
+    /** Writes the initial checkpoint into one replica's formatted storage. {@link #bindTo} must have been called. */
     void plant(StorageProvider provider, StorageProvider.Place place) throws IOException {
         Seed bound = requireNonNull(seed);
         try (Storage storage = provider.open(place, true);

@@ -5,7 +5,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-/** Bounds the unfinished calls and their bytes. Callers wait in turn, so that small requests starve no large one. */
+/**
+ * Limits the number of a client's unfinished calls and the total size of their requests. Waiting callers are served in
+ * order, so that a stream of small requests cannot starve a large one.
+ */
 final class Room {
     static final int CALLS = 65_536;
     static final int BYTES = 64 * Limits.MIB;
@@ -13,12 +16,15 @@ final class Room {
     private final Semaphore calls = new Semaphore(CALLS, true);
     private final Semaphore bytes = new Semaphore(BYTES, true);
 
-    /** What a payload counts for. One past the bound fills the room alone. */
+    /**
+     * The bytes that a request counts for. One that is larger than the limit counts as the whole limit, so that it can
+     * still be sent alone.
+     */
     static int weight(byte[] payload) {
         return Math.min(payload.length, BYTES);
     }
 
-    /** Takes room if there is any, ahead of those who wait. */
+    /** Reserves capacity if it is free now, even if other callers are waiting. It never blocks. */
     boolean tryTake(int weight) {
         if (!calls.tryAcquire()) {
             return false;

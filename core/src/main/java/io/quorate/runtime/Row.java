@@ -11,7 +11,10 @@ import io.quorate.settings.Text;
 import java.time.Duration;
 import java.util.List;
 
-/** One replica's status. */
+/**
+ * Implements {@link ReplicaStatus}. Text that a replica has sent is stripped of control characters, so that a faulty
+ * replica cannot manipulate an operator's terminal.
+ */
 record Row(
         int id,
         String host,
@@ -28,7 +31,10 @@ record Row(
         String evidence,
         Condition condition)
         implements ReplicaStatus {
-    /** The evidence must be proven, and may be against anyone. */
+    /**
+     * Describes a replica that has answered. The caller must have verified the evidence, which may be against any
+     * replica.
+     */
     static Row of(View view, Member member, ReplyMessage.StatusReport report, List<Equivocation> evidence) {
         boolean hasVote = view.member(member.id()) != null;
         State state = switch (report.standing()) {

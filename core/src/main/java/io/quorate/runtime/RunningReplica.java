@@ -47,7 +47,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A replica's node on its threads, port and storage. */
+/**
+ * Runs the deterministic {@link ReplicaNode} on real threads, sockets and storage, and releases them all when it stops.
+ *
+ * <p>A replica has three main threads. The transport's event loop orders requests, the execution thread calls the
+ * service, and the archive thread does slow work on files. An unexpected exception on any of them stops the replica,
+ * because its state is then unknown and it must not go on voting.
+ */
 final class RunningReplica implements Replica {
     private static final Logger LOG = LoggerFactory.getLogger(RunningReplica.class);
 
@@ -75,15 +81,18 @@ final class RunningReplica implements Replica {
     private volatile @Nullable WebServer web;
     private volatile @Nullable View removedIn;
 
-    /** Set once the start has succeeded, before which it is the builder's to close. */
+    /** The service, once the start has succeeded. If the start fails, the builder closes the service instead. */
     private volatile @Nullable Service started;
 
-    /** As the newest view that has this replica lists it. */
+    /** This replica's entry in the newest view that contains it. */
     private volatile Member listed;
 
     private volatile @Nullable Address bound;
 
-    /** Where a replica listens, the small files that it keeps beside its data, and where else its meters go. */
+    /**
+     * What a replica uses besides its storage: its addresses, the small files in its directory, and the application's
+     * meter registry, if any.
+     */
     record Surroundings(
             Listening listening,
             StopRecord stops,
@@ -108,7 +117,10 @@ final class RunningReplica implements Replica {
                 Platform.best(), identity, self, authority, FlowLimits.ofReplica(settings), new Arrivals());
     }
 
-    /** Takes the port before the disk, so that a start that fails on the port has touched nothing. */
+    /**
+     * Starts the replica. The port is bound before the storage is opened, so that a start which fails because the
+     * replica is already running has touched no file.
+     */
     void start(Supplier<Storage> opener, TransferProvider transfers, Service service) {
         try {
             bind();
@@ -156,7 +168,10 @@ final class RunningReplica implements Replica {
         monitor.onTick(running, known.get());
     }
 
-    /** On the archive's lane, since it waits for the disk and for the port. */
+    /**
+     * Saves a new view, and moves to the replica's new address if that has changed. It runs on the archive thread,
+     * because both steps block.
+     */
     private void follow(View view) {
         surroundings.viewFile().remember(view);
 
@@ -194,13 +209,17 @@ final class RunningReplica implements Replica {
             awaitLastDecision(node);
         }
         stop(null);
-        // A service may close its own replica, whose end then waits for that call to return.
+        // A service may close its own replica. Stopping waits for that call to return, so the call must not wait for
+        // the stop.
         if (!execution.isCurrent()) {
             Loop.join(closer, Long.MAX_VALUE / 2_000_000);
         }
     }
 
-    /** A busy replica has nearly always run a batch ahead of its decision, and could then take no checkpoint. */
+    /**
+     * Waits up to a second for the batch in progress to be decided. A busy replica has nearly always executed a batch
+     * ahead of its decision, and cannot take its final checkpoint in that state.
+     */
     private void awaitLastDecision(ReplicaNode stopping) {
         long deadline = System.nanoTime() + DECISION_WAIT.toNanos();
         while (closer == null && stopping.prepareStop() && System.nanoTime() - deadline < 0) {
@@ -208,7 +227,10 @@ final class RunningReplica implements Replica {
         }
     }
 
-    /** Any lane may call this, so the lanes are waited for on a thread of its own. */
+    /**
+     * Begins to stop, once. Any of the replica's threads may call this, so a new thread does the waiting for them to
+     * end.
+     */
     private synchronized void stop(@Nullable Throwable failure) {
         if (closer != null) {
             return;
@@ -244,7 +266,8 @@ final class RunningReplica implements Replica {
     private void release(@Nullable Throwable failure) {
         try (Storage closedLast = storage;
                 Monitor closedNext = monitor) {
-            // First, so that it does not seem ready while its service finishes a call.
+            // The HTTP server closes first, so that the replica does not report itself ready while its service finishes
+            // a call.
             if (web != null) {
                 web.close();
             }
@@ -271,7 +294,10 @@ final class RunningReplica implements Replica {
         }
     }
 
-    /** The log has everything, so the stop is clean without it too. */
+    /**
+     * Takes a final checkpoint, which shortens the next start. A failure is only logged, because the log holds
+     * everything anyway.
+     */
     private void checkpoint(ReplicaNode stopping) {
         try {
             stopping.checkpointBeforeStop();
@@ -280,7 +306,10 @@ final class RunningReplica implements Replica {
         }
     }
 
-    /** What the node throws is a broken invariant of ours, and must not pass for the fault of a connection. */
+    /**
+     * Gives the node an input. An exception from the node means that one of our own invariants is broken, so it stops
+     * the replica. Left to the transport, it would only close a connection.
+     */
     private void step(Consumer<ReplicaNode> input) {
         try {
             input.accept(requireNonNull(node));

@@ -9,13 +9,14 @@ import java.nio.file.Path;
 import java.util.Arrays;
 
 /**
- * Keeps the file beside the log that names the service which last ran on it. A program chooses its service itself, but
- * the {@code quorate} command goes by a setting, which can be lost or edited. It reads this file to notice that.
+ * Writes the file {@code service} in the log's directory, which names the class and version of the service that last
+ * ran on that log. The {@code quorate} command chooses the service by a setting, which can be lost or edited. It reads
+ * this file so that it does not replay a log into another service.
  */
 final class ServiceRecord {
     private ServiceRecord() {}
 
-    /** The log must be locked. */
+    /** Updates the file if it differs. The caller must hold the log's lock. */
     static void keep(Path logDirectory, Service service) throws IOException {
         Path file = logDirectory.resolve("service");
         String text = "format=1\nclass=" + service.getClass().getName() + "\nversion=" + service.version() + "\n";

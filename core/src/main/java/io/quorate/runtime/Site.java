@@ -16,13 +16,20 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a replica serves over HTTP: its monitor's routes, and the one for lookups. */
+/**
+ * Starts a replica's HTTP server. It serves the monitor's routes, and {@code /view}, from which clients fetch proofs of
+ * later views.
+ */
 final class Site {
     private static final Logger LOG = LoggerFactory.getLogger(Site.class);
 
     private Site() {}
 
-    /** Absent if it is off. A port that nobody asked for is never a reason to keep a replica from starting. */
+    /**
+     * Starts the server, or returns null if it is turned off. If {@code http.listen} is not set and the default port
+     * cannot be used, it also returns null, with a warning, so that a port which nobody asked for never keeps a replica
+     * from starting.
+     */
     static @Nullable WebServer open(
             Listening listening,
             Member self,

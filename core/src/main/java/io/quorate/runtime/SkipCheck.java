@@ -17,17 +17,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses to skip a request that has run. Replicas replay their logs at a start, so that would rewrite history. Up to f
- * of the directories may be a liar's, in which any file may be false.
+ * Checks that a request can be skipped without rewriting history.
+ *
+ * <p>Replicas replay their logs when they start. Skipping a command that has already run would therefore undo a result
+ * that its caller may have seen. The check reads the directories of stopped replicas. Up to f of those may belong to
+ * faulty replicas, in which any file may be false.
  */
 final class SkipCheck {
-    /** What one stopped replica's directory shows. It has given no result of an instance above {@code answered}. */
+    /**
+     * What one stopped replica's directory shows. According to it, the replica has sent no result of an instance above
+     * {@code answered}.
+     */
     private record Testimony(Member member, View view, long answered, StopRecord.@Nullable Request stoppedBy) {}
 
     private SkipCheck() {}
 
     /**
-     * With {@code proof}, the directories must show that the request is a query, or that no caller has its result.
+     * Throws if a replica's checkpoint already includes the request. If {@code proof} is true, it also throws unless
+     * the directories show that the request is a query, or that no caller can have its result.
      *
      * @param known the newest view that the administrator knows
      */
@@ -66,7 +73,10 @@ final class SkipCheck {
                 : new Testimony(replica.member(), view, Math.min(extent.reached(), stop.answered()), stop.request());
     }
 
-    /** The administrator has not seen a view that began without it, as when a learner got its vote. */
+    /**
+     * Finds the newest view that more members report than can be faulty. The administrator may not know it, because
+     * some views begin without an administrator, as when a learner gains its vote.
+     */
     private static View newestVouched(View known, List<Testimony> testimonies) {
         List<View> claims = ofMembers(known, testimonies).stream()
                 .map(Testimony::view)
@@ -80,8 +90,9 @@ final class SkipCheck {
     }
 
     /**
-     * A caller takes a result from f+1 replicas, of which f may be liars that now deny it. So a single correct replica
-     * that has executed a command is enough for it to have been acknowledged, and every member must show that it has not.
+     * Throws unless the members of this view show that skipping is safe. A caller accepts a result from f+1 replicas,
+     * and f of those may be faulty and now deny having sent it. So a command may have been acknowledged if even one
+     * correct replica executed it, and every member must show that it did not.
      */
     private static void requireProof(View view, long position, List<Testimony> testimonies) {
         List<Testimony> members = ofMembers(view, testimonies);
@@ -111,14 +122,14 @@ final class SkipCheck {
             throw unproven("Replicas " + doubtful + " are not here, or do not show that they never got past position "
                     + position + ". So it may have run, and they may have given its caller a result.");
         }
-        // The least instance is no later than the true one only if a correct replica has named one.
+        // The lowest reported instance can be relied on only if at least one correct replica has reported one.
         if (!view.quorum().vouchedBy(matching.size())) {
             throw unproven("Too few replicas were stopped by the request at position " + position
                     + " to rule out a liar. Start them all again, so that it stops the others too.");
         }
     }
 
-    /** Only the word of a member can have given a caller a result. */
+    /** Keeps the evidence of the view's members, because callers accept results only from members. */
     private static List<Testimony> ofMembers(View view, List<Testimony> testimonies) {
         return testimonies.stream()
                 .filter(testimony -> view.member(testimony.member().id()) != null && view.lists(testimony.member()))

@@ -14,7 +14,11 @@ import java.nio.file.Path;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** An administrator's word that no replica is to execute one request. It lies outside the data, to outlive a wipe. */
+/**
+ * An order, signed by the administrator, that no replica is to execute the request at one position. It is the remedy
+ * for a request that stops every replica. It is stored as {@code POSITION.skip} in the replica's directory and not with
+ * the log, so that it survives when the data is wiped.
+ */
 record SkipOrder(Digest clusterId, long position, byte[] signature) {
     private static final SmallFile FILE = new SmallFile(0x51534b50, 1); // "QSKP"
     private static final int MOST = 10_000;
@@ -25,9 +29,9 @@ record SkipOrder(Digest clusterId, long position, byte[] signature) {
     }
 
     /**
-     * The positions that the orders in a directory name.
+     * Returns the positions that the orders in a directory name.
      *
-     * @throws ConfigurationException if one is not this cluster's administrator's
+     * @throws ConfigurationException if an order is damaged, or was not signed by this cluster's administrator
      */
     static Set<Long> positionsIn(Path directory, Genesis genesis) {
         Set<Long> positions = new TreeSet<>();
@@ -78,7 +82,10 @@ record SkipOrder(Digest clusterId, long position, byte[] signature) {
         }
     }
 
-    /** It starts with the file's mark, as nothing else that the authority signs does. */
+    /**
+     * The bytes that are signed. They start with the file's magic number, so that no other signature of the authority
+     * can pass for a skip order.
+     */
     private static byte[] message(Digest clusterId, long position) {
         return FILE.encode(sink -> sink.put(clusterId).putLong(position));
     }

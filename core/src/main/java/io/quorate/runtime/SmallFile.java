@@ -17,12 +17,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
 
-/** A kind of file that holds a mark, a version and one short value, and that changes atomically and durably. */
+/**
+ * The format of a small binary file: a magic number ({@code mark}), a format version and one value. A write replaces
+ * the file atomically and durably, so a crash leaves either the old value or the new one.
+ */
 record SmallFile(int mark, int version) {
-    /** Room for a view with the most members. */
+    /** Large enough for a view with the greatest number of members. */
     private static final int MOST_BYTES = 128 * 1024;
 
-    /** The file is of a later release, and is neither damaged nor to be overwritten. */
+    /**
+     * The file has another format version, usually that of a later release. It must not be treated as damaged, or
+     * overwritten.
+     */
     static final class UnknownFormatException extends MalformedException {
         UnknownFormatException(String reason) {
             super(reason);

@@ -19,10 +19,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Where a replica or client takes its identity and settings from: a directory, the environment over that, and a builder over both. */
+/**
+ * Collects what a replica's or client's builder has been given, and resolves it into an identity and settings. Settings
+ * come from the directory's file, which variables of the environment override, which the builder's own calls override
+ * in turn.
+ */
 final class Sources {
     private final Setting.Scope scope;
-    /** Read at first use, since ServiceLoader hides what a constructor throws. */
+    /**
+     * Read at first use and not in the constructor, because ServiceLoader would wrap the error about a bad variable in
+     * one of its own.
+     */
     private @Nullable Settings environment;
 
     private Settings overrides;
@@ -57,7 +64,7 @@ final class Sources {
         return Environment.over(stored(), environment).overriddenBy(overrides);
     }
 
-    /** For a newcomer, to which the directory is only a model. */
+    /** The settings for a new replica, when the directory belongs to another replica and serves only as a template. */
     Settings settingsFor(Member newcomer, View view) {
         boolean alone = view.everyone().stream()
                 .noneMatch(other -> other.id() != newcomer.id() && other.host().equals(newcomer.host()));

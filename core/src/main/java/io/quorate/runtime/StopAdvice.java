@@ -5,14 +5,18 @@ import io.quorate.chain.Limits;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Says what to do about a failure that has stopped a replica. It names {@code skip} only where that is a remedy. */
+/**
+ * Tells the operator what to do about the failure that has stopped a replica. It suggests {@code quorate skip} only
+ * where skipping the request would help, and not, for example, for a temporary failure or a command that has run
+ * before.
+ */
 final class StopAdvice {
     private static final int MOST_CAUSES = 16;
 
     private StopAdvice() {}
 
     /**
-     * The advice for the log, if there is any.
+     * Returns the advice for the log, if there is any.
      *
      * @param answered the last instance whose results this replica may have given
      * @param recorded whether the evidence that {@code skip} asks for has been written
@@ -23,7 +27,8 @@ final class StopAdvice {
         if (isOutOfMemory(failure)) {
             String heap = "The heap of " + Runtime.getRuntime().maxMemory() / Limits.MIB
                     + " MiB ran out. Start this replica with a larger one, as with JAVA_OPTS=-Xmx<size>.";
-            // Whether a command asks too much or the heap offers too little cannot be told, and a command is data.
+            // Skipping is suggested only for a query. Skipping a command loses data, and the heap may simply be too
+            // small for it.
             return Optional.of(
                     skippable && request != null && request.query() && isHeapMostlyFree()
                             ? heap + " But most of the heap was free before this query. " + skipping(request)
@@ -63,7 +68,10 @@ final class StopAdvice {
         return false;
     }
 
-    /** What the failed query had taken is garbage by now, and the service still holds its state. */
+    /**
+     * Whether the service's state takes less than half of the heap. What the failed query allocated is garbage by now,
+     * so a collection leaves only the state.
+     */
     private static boolean isHeapMostlyFree() {
         Runtime runtime = Runtime.getRuntime();
         runtime.gc();

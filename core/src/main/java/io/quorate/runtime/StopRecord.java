@@ -17,9 +17,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the file that says how far a stopped replica had answered, and which request stopped it if one did. It is
- * evidence that the replica never gave certain results, so it is taken away for as long as the replica runs: a crash
- * loses the evidence rather than falsifies it.
+ * Manages the file {@code stopped-at}, which says up to which instance a stopped replica may have sent results, and
+ * which request stopped it, if one did. {@code SkipSafetyCheck} relies on it as evidence that later results were never
+ * sent.
+ *
+ * <p>The file is deleted when the replica starts, and written again when it stops. A crash therefore leaves no
+ * evidence, where otherwise it would leave false evidence.
  */
 final class StopRecord {
     private static final Logger LOG = LoggerFactory.getLogger(StopRecord.class);
@@ -39,13 +42,16 @@ final class StopRecord {
         }
     }
 
-    /** In none of its runs has the replica given a result of an instance above {@code answered}. */
+    /** The file's content. In none of its runs has the replica sent a result of an instance above {@code answered}. */
     record Stop(Digest clusterId, long answered, @Nullable Request request) implements Encodable {
         static Stop decode(Source source) throws MalformedException {
             return new Stop(Digest.decode(source), source.getNatural(), source.getOptional(Request::decode));
         }
 
-        /** Format 1 was written only for a request that the replica had never got past. */
+        /**
+         * Reads format 1, which was written only when a request had stopped the replica at its first attempt to execute
+         * it.
+         */
         static Stop decodeFirstFormat(Source source) throws MalformedException {
             Digest clusterId = Digest.decode(source);
             Request request = new Request(source.getNatural(), source.getNatural(), false);
@@ -61,16 +67,19 @@ final class StopRecord {
     private final @Nullable Path directory;
     private final Digest clusterId;
 
-    /** What is known of the earlier runs. Absent until the start has got as far as the storage. */
+    /** What is known about the earlier runs. It is null until the start has opened the storage. */
     private volatile @Nullable Stop earlier;
 
-    /** Without a directory, nothing is kept. */
+    /** If the directory is null, no file is kept. */
     StopRecord(@Nullable Path directory, Digest clusterId) {
         this.directory = directory;
         this.clusterId = clusterId;
     }
 
-    /** A damaged file is no evidence, and no reason not to start. */
+    /**
+     * Returns null if the file is missing, damaged or another cluster's. Such a file proves nothing, but is no reason
+     * to refuse to start.
+     */
     static @Nullable Stop read(Path directory, Digest clusterId) {
         Path file = directory.resolve(NAME);
         try {
@@ -92,7 +101,10 @@ final class StopRecord {
         }
     }
 
-    /** Going by the log alone, earlier runs may have given the results of instances up to {@code reached}. */
+    /**
+     * Reads the file and deletes it. {@code reached} is the last instance whose results, according to the log, earlier
+     * runs may have sent.
+     */
     void onStart(long reached) {
         Stop stop = null;
         if (directory != null) {
@@ -108,7 +120,10 @@ final class StopRecord {
                 : new Stop(clusterId, Math.min(reached, stop.answered), stop.request);
     }
 
-    /** Execution has ended, and this run has given no result of an instance above {@code executed}. */
+    /**
+     * Writes the file, and logs advice about any failure. Execution must have ended, and this run must have sent no
+     * result of an instance above {@code executed}.
+     */
     void onStop(@Nullable Throwable failure, long executed) {
         Stop before = earlier;
         if (before == null) {

@@ -2,7 +2,7 @@ package io.quorate.runtime;
 
 import io.quorate.host.Clock;
 
-/** Real time. The monotonic clock starts at 0. */
+/** The machine's real clocks. The monotonic one starts at 0 when this object is created. */
 final class SystemClock implements Clock {
     private final long originNanos = System.nanoTime();
 

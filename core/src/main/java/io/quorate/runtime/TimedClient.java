@@ -29,11 +29,17 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** The API of a client, with one timeout. All that it shares with its other timeouts is in the engine. */
+/**
+ * Implements {@link Client}. It is a light handle that holds a timeout and the purpose of its calls. The session,
+ * connections and threads are in the {@link ClientEngine}, which all the handles of one client share.
+ */
 final class TimedClient implements Client, Upkeep.Source {
     private static final Duration LONGEST = Duration.ofDays(36_500);
 
-    /** Once one replica has given its status, how long one that hangs is waited for. */
+    /**
+     * How long to wait for the other replicas' status after the first has answered, so that one which hangs does not
+     * use up the whole timeout.
+     */
     private static final long STATUS_GRACE_MILLIS = 2000;
 
     private static final long RETRY_MILLIS = 500;
@@ -132,7 +138,7 @@ final class TimedClient implements Client, Upkeep.Source {
         return overview();
     }
 
-    /** Of the newest view that can be found, whose members may be others than those asked first. */
+    /** Asks the replicas for their status. If that reveals a later view with other members, it asks those in turn. */
     Overview overview() {
         long deadline = deadline();
         while (true) {
@@ -193,7 +199,10 @@ final class TimedClient implements Client, Upkeep.Source {
         engine.close();
     }
 
-    /** Orders an audit or a checkpoint, after this identity's rest, and returns the instance at which it is taken. */
+    /**
+     * Orders an audit or a checkpoint, and returns the instance at which it is taken. The replicas limit how often
+     * these may be asked for, so it tries again until they accept or the deadline is near.
+     */
     private long orderSnapshot(Operation operation, long deadline) {
         while (true) {
             long instance = ByteBuffer.wrap(admission.call(operation, new byte[0], deadline))

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The file {@code view}, in which a directory remembers how far it has followed the chain of views. */
+/**
+ * Manages the file {@code view}, which holds the newest view that a replica or client has verified. Without it, every
+ * start would begin from the view in the credentials, whose members may all have been replaced.
+ */
 final class ViewFile {
     private static final Logger LOG = LoggerFactory.getLogger(ViewFile.class);
     private static final SmallFile FILE = new SmallFile(0x51564957, 1); // "QVIW"
@@ -21,13 +24,16 @@ final class ViewFile {
     private final @Nullable Path directory;
     private final Digest genesis;
 
-    /** Without a directory nothing is remembered. */
+    /** If the directory is null, nothing is saved. */
     ViewFile(@Nullable Path directory, Genesis genesis) {
         this.directory = directory;
         this.genesis = genesis.id();
     }
 
-    /** This view, or the file's if that is newer. A damaged file only costs the way through the chain again. */
+    /**
+     * Returns the file's view if it is newer than {@code known}, and otherwise {@code known}. A damaged file is
+     * ignored, since the later views can be verified again.
+     */
     View orNewer(View known) {
         if (directory == null || !Files.exists(directory.resolve("view"))) {
             return known;
@@ -47,7 +53,10 @@ final class ViewFile {
         }
     }
 
-    /** Several processes may share a client's directory, and it may be read-only. */
+    /**
+     * Saves the view unless the file has a newer one, as it may when several processes share a client's directory. A
+     * failure is only logged, because the directory may be read-only.
+     */
     void remember(View view) {
         try {
             if (directory != null && orNewer(view).equals(view)) {

@@ -8,8 +8,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds ports that stay free while a replica is stopped. They lie below those that systems give to outgoing connections,
- * in a stretch that this process claims by listening on its last port, so that builds and tests can run side by side.
+ * Finds loopback ports for temporary clusters, which stay free even while a replica is stopped.
+ *
+ * <p>The ports lie below the range that operating systems use for outgoing connections. Each process claims a range of
+ * 2,000 by listening on its last port, so that builds and tests can run side by side without colliding.
  */
 public final class FreePorts {
     private static final int LOWEST = 20_000;
@@ -24,12 +26,15 @@ public final class FreePorts {
 
     private FreePorts() {}
 
-    /** A port for one replica, which also takes the next for HTTP. */
+    /** Returns a port for one replica. The port after it is free too, for the replica's HTTP server. */
     public static int next() {
         return run(2);
     }
 
-    /** The first of this many free ports in a row. None is given out again until the whole stretch has been. */
+    /**
+     * Returns the first of this many consecutive free ports. No port is returned again until the whole range has been
+     * used.
+     */
     public static synchronized int run(int count) {
         if (first == 0) {
             first = claimStretch();
@@ -46,7 +51,9 @@ public final class FreePorts {
                 "No " + count + " loopback ports in a row are free from " + first + " to " + (first + STRETCH) + ".");
     }
 
-    /** If every stretch is claimed, one is shared. */
+    /**
+     * Claims a range, and returns its first port. If other processes hold all the ranges, this one shares one of them.
+     */
     private static int claimStretch() {
         int any = ThreadLocalRandom.current().nextInt(STRETCHES);
         int start = LOWEST;

@@ -5,7 +5,10 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Where to listen. An empty host or a port of 0 stands for the default. */
+/**
+ * A host and a port. In the settings {@code listen} and {@code http.listen}, an empty host or a port of 0 stands for
+ * the default.
+ */
 public record Address(String host, int port) {
     public static final String LOOPBACK = "127.0.0.1";
 
@@ -22,7 +25,10 @@ public record Address(String host, int port) {
         return number >= 1 && number <= 65_535;
     }
 
-    /** Where others are told to reach a replica. */
+    /**
+     * Checks and normalises the address at which others are to reach a replica. A wildcard such as 0.0.0.0 is refused,
+     * because nobody can connect to it.
+     */
     public static Address advertised(int id, String host, int port) {
         String bare = host.strip().replaceFirst("^\\[(.*)]$", "$1");
         if (!isHost(bare) || bare.matches("[0.]+|[0:]+")) {

@@ -11,11 +11,16 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
-/** Settings as variables: {@code log.mode} is {@code QUORATE_LOG_MODE}. */
+/**
+ * Reads settings from variables of the environment. For example, {@code QUORATE_LOG_MODE} sets {@code log.mode}.
+ *
+ * <p>An unknown variable with that prefix is refused if it is within two letters of a known one, so that a typing error
+ * does not go unnoticed. Any other only causes a warning, which never shows its value.
+ */
 public final class Environment {
     private static final String PREFIX = "QUORATE_";
 
-    /** What the command and its launcher use the prefix for, which are no settings. */
+    /** Variables with the prefix that are not settings. The command and its launcher use them. */
     private static final Set<String> RESERVED = Set.of("QUORATE_CLUSTER", "QUORATE_FENCING_TOKEN", "QUORATE_HOME");
 
     private static final int SHOWN_CHARS = 80;
@@ -29,7 +34,10 @@ public final class Environment {
                 warning -> LoggerFactory.getLogger(Environment.class).warn(warning));
     }
 
-    /** Variables that are empty, or meant for the other kind of party, are passed over: an environment is inherited. */
+    /**
+     * Ignores variables that are empty, and those for the other kind of party, because a client may inherit a replica's
+     * environment and the reverse.
+     */
     static Settings read(Map<String, String> variables, Setting.Scope scope, Consumer<String> warnings) {
         Map<String, Setting<?>> known = new TreeMap<>();
         Table.ALL.forEach(setting -> known.put(variableOf(setting), setting));
@@ -58,7 +66,11 @@ public final class Environment {
         return settings;
     }
 
-    /** A variable outlives the command that it was meant for, and must not have another service replay a log. */
+    /**
+     * Applies the environment's settings over a directory's. It refuses a variable that would change the service, or a
+     * setting that the service has bound to its data. A variable is easily left over from another command, and the log
+     * would then be replayed into the wrong service.
+     */
     public static Settings over(Settings stored, Settings environment) {
         Map<String, String> boundToData = new LinkedHashMap<>();
         stored.text("service").ifPresent(service -> {
@@ -97,7 +109,8 @@ public final class Environment {
                 Stream.concat(known.stream(), Stream.of("QUORATE_CLUSTER")).toList());
         String text = "The variable " + Text.printable(given.substring(0, Math.min(given.length(), SHOWN_CHARS)))
                 + " names no setting; the nearest is " + nearest + ".";
-        // Any other name may be somebody else's, as those that Kubernetes makes up are.
+        // A name that is not a near miss may belong to somebody else. Kubernetes, for example, makes variables from the
+        // names of services.
         if (Spelling.isSlip(head, nearest)) {
             throw new ConfigurationException(text);
         }

@@ -6,9 +6,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Where a client looks for a group whose members it no longer knows.
+ * The value of the setting {@code lookup}: where a client looks for the current view when the members that it knows
+ * have been replaced.
  *
- * @param directories other directories of the cluster, whose remembered view is trusted as the client's own is
+ * @param routes URLs that serve proofs of views, which the client verifies
+ * @param directories other directories of the cluster, whose saved view is trusted just as the client's own is
  */
 public record Lookups(List<URI> routes, List<Path> directories) {
     static final Lookups NONE = new Lookups(List.of(), List.of());

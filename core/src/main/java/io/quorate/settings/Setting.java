@@ -3,7 +3,7 @@ package io.quorate.settings;
 import java.util.function.Function;
 
 /**
- * One row of the table of settings.
+ * The definition of one setting: its name, whom it applies to, how its text is parsed, and its default.
  *
  * @param parser throws {@link IllegalArgumentException} saying what it expected
  */
@@ -13,7 +13,7 @@ public record Setting<T>(String name, Scope scope, Function<String, T> parser, T
         return new Setting<>(name, Scope.REPLICA, Function.identity(), "");
     }
 
-    /** Whom a setting concerns. */
+    /** Whether a setting applies to replicas, to clients or to both. */
     public enum Scope {
         REPLICA,
         CLIENT,

@@ -14,7 +14,10 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The settings that were given, each already checked by itself. Immutable. */
+/**
+ * An immutable set of values that were given for settings. Each value is checked when it is added, so that an error can
+ * name the line or variable that it came from. {@link #consistent} checks the values against each other.
+ */
 public final class Settings {
     private static final int VALUE_CHARS = 65_536;
 
@@ -30,7 +33,7 @@ public final class Settings {
         return new Settings(scope, Map.of());
     }
 
-    /** These settings and one more, which replaces any of its name. */
+    /** Returns these settings with one more value, which replaces any earlier value of that setting. */
     public Settings with(String key, String value) {
         Setting<?> setting = Table.named(key);
         if (!setting.scope().overlaps(scope)) {
@@ -58,7 +61,7 @@ public final class Settings {
         return new Settings(scope, merged);
     }
 
-    /** The value as it was given, if it was. */
+    /** Returns the text that was given for a setting, or nothing if it has its default. */
     public Optional<String> text(String key) {
         return Optional.ofNullable(given.get(Table.named(key).name()));
     }
@@ -72,7 +75,7 @@ public final class Settings {
         return text == null ? setting.fallback() : setting.parser().apply(text);
     }
 
-    /** The settings that name a port, which no two replicas of one host can share. */
+    /** The names of the settings that fix a port. Replicas on one host cannot share such a value. */
     public List<String> ownPorts() {
         return Stream.of(
                         get(Table.LISTEN).port() == 0 ? null : Table.LISTEN.name(),
@@ -81,7 +84,10 @@ public final class Settings {
                 .toList();
     }
 
-    /** The settings that put files outside the replica's directory, where no two replicas can share them. */
+    /**
+     * The names of the settings that put files outside the replica's directory. Replicas that shared such a value would
+     * share their files.
+     */
     public List<String> outsideDirectories() {
         return Stream.of(Table.LOG_DIR, Table.CHECKPOINT_DIR)
                 .filter(setting -> get(setting).isAbsolute() || get(setting).startsWith(".."))
@@ -90,8 +96,9 @@ public final class Settings {
     }
 
     /**
-     * As much of these settings as another replica can have too. None can have another machine's address, and one that
-     * shares its host has no claim to a given port, or to a directory outside its own.
+     * Adapts these settings for a new replica on this host. A listening address of one particular machine is replaced
+     * by the new host. Unless the new replica is {@code alone} on its host, fixed ports and outside directories are
+     * dropped, since they might collide.
      */
     public Settings sharedWith(String host, boolean alone) {
         Map<String, String> rest = new HashMap<>(given);
@@ -117,7 +124,10 @@ public final class Settings {
         return get(Table.LOG_MODE) == LogMode.MEMORY;
     }
 
-    /** Refuses settings that contradict each other, which can be told only once all are known. */
+    /**
+     * Returns these settings, or throws if two of them contradict each other. Call it once all sources have been
+     * merged.
+     */
     public Settings consistent() {
         for (Setting<Path> directory : List.of(Table.LOG_DIR, Table.CHECKPOINT_DIR)) {
             if (memoryOnly() && has(directory)) {

@@ -6,8 +6,10 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * One replica's part of the heap of its JVM, which it shares equally with the other replicas that run there. A part
- * shrinks when more of them start. It never grows, or every restart of one would change what the others announce.
+ * One replica's share of its JVM's heap, which is divided equally among the replicas that run in that JVM.
+ *
+ * <p>A share shrinks when more replicas start, and never grows. Replicas announce their heap to the cluster, so
+ * otherwise every restart of one would change what the others announce.
  */
 public final class SharedHeap implements Supplier<HeapShares>, AutoCloseable {
     private static final List<SharedHeap> RUNNING = new ArrayList<>();
@@ -20,7 +22,7 @@ public final class SharedHeap implements Supplier<HeapShares>, AutoCloseable {
         shares = settings.heap();
     }
 
-    /** Takes a part for a replica that starts. One with a {@code memory.heap} of its own keeps that. */
+    /** Takes a share for a replica that is starting. A replica whose {@code memory.heap} is set keeps that size. */
     public static SharedHeap join(Settings settings) {
         SharedHeap joined = new SharedHeap(settings);
         synchronized (RUNNING) {

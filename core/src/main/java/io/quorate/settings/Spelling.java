@@ -6,7 +6,7 @@ import java.util.Comparator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Guesses what a misspelt name was meant to be. */
+/** Finds the known name that a misspelt name was most likely meant to be, for error messages. */
 final class Spelling {
     private static final int SLIP_LETTERS = 2;
     private static final int STEM_LETTERS = 3;
@@ -14,7 +14,10 @@ final class Spelling {
 
     private Spelling() {}
 
-    /** A slip of a letter or two, else the name with most words in common. By letters alone, short names would win. */
+    /**
+     * Prefers a name that differs by at most two letters, and otherwise the one with the most words in common. Edit
+     * distance alone would favour short names.
+     */
     static String nearest(String name, Collection<String> known) {
         return Collections.min(
                 known,

@@ -17,7 +17,10 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Every setting, with its form, range and default. */
+/**
+ * Defines the library's settings, each with its syntax, range and default, and looks settings up by name. A service's
+ * own settings are not defined here: {@link ServiceSettings} adds them.
+ */
 public final class Table {
     public static final Setting<LogMode> LOG_MODE = new Setting<>(
             "log.mode",
@@ -135,7 +138,10 @@ public final class Table {
 
     private Table() {}
 
-    /** The setting of this name, in any letter case. */
+    /**
+     * Returns the setting of this name, in any letter case. For an unknown name it throws, and suggests the nearest
+     * known one.
+     */
     static Setting<?> named(String key) {
         String name = key.strip().toLowerCase(Locale.ROOT);
         for (Setting<?> setting : ALL) {
@@ -165,7 +171,10 @@ public final class Table {
         };
     }
 
-    /** A backslash separates on every platform, so that a directory prepared on Windows works on its Linux host. */
+    /**
+     * Parses a path. A backslash is a separator on every platform, so that a directory prepared on Windows works on a
+     * Linux host.
+     */
     static Path path(String text) {
         try {
             Path path = Path.of(text.replace('\\', '/')).normalize();

@@ -14,19 +14,22 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes each connection to a replica's port through its greeting, and hands on those that pass. It has a thread of its
- * own, so that nobody delays a vote before having proved an identity.
+ * Accepts connections on a replica's port, takes each through the TLS handshake and the hello, and hands those that
+ * pass to the event loop that will serve them. It has a thread of its own, so that unauthenticated connections cannot
+ * delay ordering.
  */
 final class Acceptor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Acceptor.class);
     private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** What accepting and closing a connection is taken to cost, mostly in the kernel. */
+    /** The estimated processor time for accepting and closing one connection, most of which is spent in the kernel. */
     private static final long ACCEPT_NANOS = 50_000;
 
-    /** Decides what becomes of a greeted connection, on the acceptor's loop. */
+    /**
+     * Accepts or refuses a connection that has authenticated and sent its hello. It is called on the acceptor's loop.
+     */
     interface Admission {
-        /** The connection is to be served by {@code loop}. */
+        /** Returns the handler for the connection, which {@code loop} will serve, or throws to refuse it. */
         Connection admit(Channel channel, Loop loop, Hello.Purpose purpose, X509Certificate peer)
                 throws CertificateException;
     }
@@ -57,7 +60,7 @@ final class Acceptor implements AutoCloseable {
         return port;
     }
 
-    /** Gives up the port and the handshakes under way. The connections that were handed on stay. */
+    /** Closes the port and the handshakes under way. Connections that were already handed over stay open. */
     @Override
     public void close() {
         loop.close();
@@ -69,7 +72,8 @@ final class Acceptor implements AutoCloseable {
         Incoming incoming = new Incoming(channel);
         channel.pipeline().addLast(incoming.gate);
         incoming.start();
-        // The thread serves nobody but strangers, so resting it is what limits them.
+        // This thread serves only unauthenticated connections, so pausing it limits their processor time and delays
+        // nothing else.
         long restNanos = acceptingTime.charge(System.nanoTime(), ACCEPT_NANOS);
         if (restNanos > 0 && !station.isClosing()) {
             LockSupport.parkNanos(restNanos);
@@ -98,7 +102,7 @@ final class Acceptor implements AutoCloseable {
             try {
                 purpose = Hello.read(frame, station.genesis());
             } catch (Refusal refusal) {
-                // From this the other end sees the same mismatch, and can tell its own operator.
+                // Our hello lets the other end see the same mismatch, and report it to its own operator.
                 say(new Hello(station.genesis(), Hello.Purpose.CLIENT));
                 throw refusal;
             }
@@ -121,7 +125,7 @@ final class Acceptor implements AutoCloseable {
             boolean routine = cause instanceof ClosedChannelException
                     || (cause instanceof Refusal refusal && refusal.isRoutine())
                     || station.isClosing();
-            // Anyone can cause this line, so it is rationed.
+            // Anyone can cause this warning, so it is logged at most once a second.
             if (!routine && now - quietUntilNanos >= 0) {
                 quietUntilNanos = now + QUIET_NANOS;
                 LOG.warn("Refused a connection from {}: {}", from, setback.reason());

@@ -12,9 +12,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
-/** A client's connection to each replica. Confined to its {@link #loop}, but for {@link #close}. */
+/**
+ * Keeps a client connected to each replica, and dials again whenever a connection is lost. Every method but
+ * {@link #close} must be called on its {@link #loop}.
+ */
 public final class ClientTransport implements AutoCloseable {
-    /** Hears what arrives, on the {@link #loop}. */
+    /** Receives messages and changes of the connections, on the {@link #loop}. */
     public interface Listener extends Link.Listener {
         @Override
         void onMessage(int replica, Message message);
@@ -25,7 +28,7 @@ public final class ClientTransport implements AutoCloseable {
         /** An attempt to connect has failed. Another follows. */
         void onSetback(int replica, Setback setback);
 
-        /** From whichever replica answers at an address that was sent an introduction. */
+        /** Receives an answer to {@link #introduce}, from whichever replica is now at that address. */
         default void onIntroduction(Message message, Consumer<Message> reply) {}
     }
 
@@ -50,7 +53,7 @@ public final class ClientTransport implements AutoCloseable {
         return station.home();
     }
 
-    /** From now on, links are kept with these replicas and no others. */
+    /** Connects to these replicas from now on, and drops the connections to any others. */
     public void link(List<Member> replicas) {
         station.trust().pin(replicas);
         links = Link.renewed(links, replicas, member -> {
@@ -60,19 +63,22 @@ public final class ClientTransport implements AutoCloseable {
         });
     }
 
-    /** Tries the replicas that are not linked again at once. */
+    /** Dials the unconnected replicas now, without waiting for the pause between attempts. */
     public void hurry() {
         links.values().forEach(Link::hurry);
     }
 
-    /** Sends this to the address of each replica that is not linked, where its successor may be. */
+    /**
+     * Sends a message over an introduction connection to the address of each unconnected replica, because a replica
+     * with other keys may have taken its place.
+     */
     public void introduce(Message message) {
         links.values().stream()
                 .filter(link -> link.current() == null)
                 .forEach(link -> introductions.dial(link.member(), message));
     }
 
-    /** Drops the message if the link is down or far behind. */
+    /** Sends a message, or drops it if the replica is not connected or its queue is full. */
     public void send(int replica, Message message) {
         Link link = links.get(replica);
         if (link != null) {
@@ -80,7 +86,10 @@ public final class ClientTransport implements AutoCloseable {
         }
     }
 
-    /** Gives what was sent a moment to leave, then frees the sockets and threads. Not to be called on the loop. */
+    /**
+     * Waits briefly for queued messages to be written, and then frees the sockets and threads. It must not be called on
+     * the loop.
+     */
     @Override
     public void close() {
         station.beginClosing();

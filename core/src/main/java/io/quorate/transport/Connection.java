@@ -25,7 +25,15 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An authenticated connection. Whatever goes wrong on it closes it, and harms nothing else. */
+/**
+ * An established, authenticated connection that carries messages in length-prefixed frames. Any failure or malformed
+ * frame closes this connection and affects no other.
+ *
+ * <p>Messages are always delivered on the home loop. If another loop serves the socket, it decodes them and stops
+ * reading while the home loop is too far behind. Buffered bytes are charged to the other end's account, so that one
+ * party cannot exhaust the memory. An idle connection sends empty frames as heartbeats, and one that stays silent for
+ * five heartbeats is closed.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
 final class Connection extends ChannelInboundHandlerAdapter implements FrameReader.Receiver {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
@@ -48,7 +56,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
     private final AtomicLong handedOff = new AtomicLong();
     private final Runnable flush = this::flush;
 
-    /** What was read before the socket could be stopped for a pause. A task to resume is pending while it has any. */
+    /**
+     * Bytes that arrived while the other end was paused, before reading could be stopped. While there are any, a task
+     * to resume is scheduled.
+     */
     private final Queue<ByteBuf> held = new ArrayDeque<>(0);
 
     private @Nullable Future<?> beats;
@@ -57,7 +68,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
     private boolean failed;
     private int silentBeats;
 
-    /** The channel is served by {@code loop}, which may be {@code home}; {@code name} says who is at the other end. */
+    /**
+     * {@code loop} serves the channel, and may be {@code home} itself. {@code name} describes the other end in the log.
+     */
     Connection(
             Channel channel,
             Loop loop,
@@ -78,7 +91,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
         channel.closeFuture().addListener(closed -> reservation.buffers().close());
     }
 
-    /** Encodes and queues a frame from any thread, or does neither if there is no room for it. */
+    /** Encodes and queues a frame, or drops it unencoded if the queue is full. Any thread may call this. */
     void send(Encodable content) {
         int length = content.encodedBytes();
         if (reserve(length)) {
@@ -86,7 +99,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
         }
     }
 
-    /** Takes room for a frame with content of this length, which must then be given to {@link #sendReserved}. */
+    /**
+     * Reserves queue space for a frame with content of this length. If it returns true, the frame must be passed to
+     * {@link #sendReserved}.
+     */
     boolean reserve(int length) {
         return buffers.trySend(length);
     }
@@ -100,7 +116,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
         }
     }
 
-    /** Delivers nothing more from any connection of the other end's identity for this long. For any thread. */
+    /** Delivers no messages from any connection of the other end's identity for this long. Any thread may call this. */
     void pauseParty(long millis) {
         buffers.party().pause(Loop.nowMillis(), millis);
     }
@@ -110,7 +126,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
         return buffers.party().pausedMillis(Loop.nowMillis()) > 0;
     }
 
-    /** Stopping the socket is not enough, since Netty reads all that is left once the other end has closed. */
+    /**
+     * Keeps bytes until the pause ends. Turning reading off is not enough, because Netty reads all that is left once
+     * the other end has closed.
+     */
     private void hold(ByteBuf in) throws IOException {
         requireRoom(in.readableBytes());
         held.add(Unpooled.wrappedBuffer(ByteBufUtil.getBytes(in)));
@@ -289,7 +308,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
         channel.flush();
     }
 
-    /** Counts beats and not time, so that a pause of this process is not blamed on the other end. */
+    /**
+     * Sends a heartbeat if nothing else was sent, and closes a silent connection. Silence is counted in timer ticks and
+     * not by the clock, so that a pause of this process is not blamed on the other end.
+     */
     private void onBeat() {
         if (channel.config().isAutoRead() && ++silentBeats > SILENT_BEATS) {
             LOG.info("Dropped the connection with {}: silent for {} ms", name, SILENT_BEATS * terms.beatMillis());

@@ -10,26 +10,31 @@ import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 
 /**
- * Divides a process's file descriptors among its ports, so that no number of connections can keep a replica from opening
- * a file or dialling a peer. The ports get only what is left after everything else that is open, after each one's
- * reserve, and after an eighth of the limit. That is measured again every second, because an embedder or a service may
- * open any number of files. Thread-safe.
+ * Divides the process's file descriptors among its listening ports, so that no number of incoming connections can keep
+ * a replica from opening a file or dialling a peer.
+ *
+ * <p>The ports share what is left of the limit after subtracting everything else that is open, each port's reserve, and
+ * a margin of one eighth. This is measured again every second, because the application or the service may open any
+ * number of files. Thread-safe.
  */
 final class Descriptors {
     static final Descriptors OF_PROCESS = ofProcess();
 
-    /** What each unit of weight gets even when nothing is left, since a replica that accepts nobody is of no use. */
+    /**
+     * The descriptors that a port gets for each unit of weight even when none are left, since a replica that accepts no
+     * connection is useless.
+     */
     private static final int LEAST_PER_WEIGHT = 2;
 
     private static final long REVIEW_MILLIS = 1000;
 
     /**
-     * One port's claim.
+     * One port's request for a share of the descriptors.
      *
-     * @param weight its part of what is left, relative to the others
-     * @param reserve the descriptors that its owner may need at any moment beyond those that are open
-     * @param connections what it has accepted and not closed
-     * @param onShare told on the loop how many connections it may have
+     * @param weight the size of its share, relative to the other ports'
+     * @param reserve how many descriptors its owner may need at any moment, beyond those that are open
+     * @param connections how many accepted connections are open
+     * @param onShare is told, on the loop, how many connections the port may have
      */
     record Claim(Loop loop, int weight, IntSupplier reserve, IntSupplier connections, IntConsumer onShare) {}
 
@@ -43,7 +48,7 @@ final class Descriptors {
         this.open = open;
     }
 
-    /** A system that is no Unix has no such limit. */
+    /** Uses the operating system's figures. Systems other than Unix have no such limit. */
     private static Descriptors ofProcess() {
         return ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
                 ? new Descriptors(unix::getMaxFileDescriptorCount, () -> openCount(unix))
@@ -58,7 +63,7 @@ final class Descriptors {
         }
     }
 
-    /** The claim's first share is queued on its loop when this returns. */
+    /** Registers a port. Its first share has been queued on its loop when this returns. */
     synchronized void add(Claim claim) {
         if (!claims.contains(claim)) {
             claims.add(claim);

@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Dials a replica whenever its endpoint lacks a connection, until it is stopped. Confined to the home loop. */
+/**
+ * Connects to one replica whenever its listener has no connection, until it is stopped. Failed attempts are repeated
+ * after pauses that double up to a limit. The host name is resolved again for each attempt, so a replica that moves is
+ * found. Its methods must be called on the home loop.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches a listener.
 final class Dialer {
     private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
@@ -31,10 +35,16 @@ final class Dialer {
     private static final long REPLICA_PAUSE_MILLIS = 100;
     private static final long CLIENT_PAUSE_MILLIS = 250;
 
-    /** A handshake costs both ends far more than a refused connection does. */
+    /**
+     * The pause after the certificate or hello was refused. It is long, because a handshake costs both ends far more
+     * than a failed TCP connection does.
+     */
     private static final long REFUSED_PAUSE_MILLIS = 1000;
 
-    /** Both ends of a link dial, and the one with the lower id lets the other try first, so that they rarely cross. */
+    /**
+     * Two replicas both dial each other. The one with the lower id pauses this long, so that their attempts rarely
+     * collide.
+     */
     private static final long DEFERRING_PAUSE_MILLIS = 250;
 
     private static final int CONNECT_PATIENCE = 3;
@@ -77,7 +87,9 @@ final class Dialer {
         this.onSetback = onSetback;
     }
 
-    /** Makes a single attempt at an introduction, to whichever replica answers at the target's address. */
+    /**
+     * Makes a single attempt to open an introduction connection to whichever replica answers at the target's address.
+     */
     static void once(
             Station station, Member target, Terms terms, Party party, Endpoint endpoint, Consumer<Setback> onSetback) {
         Dialer dialer = new Dialer(station, target, Hello.Purpose.INTRODUCTION, terms, party, endpoint, onSetback);
@@ -85,7 +97,7 @@ final class Dialer {
         dialer.stop();
     }
 
-    /** The same replica, at what may be another address. */
+    /** Uses the replica's new address for later attempts. */
     void retarget(Member moved) {
         target = moved;
     }
@@ -95,13 +107,13 @@ final class Dialer {
         stopped = true;
     }
 
-    /** Starts as the end that lets the other try first. */
+    /** Starts dialling after a pause, as the end that lets the other try first. */
     void defer() {
         defers = true;
         onEndpointClosed();
     }
 
-    /** The endpoint has lost its connection, which the other end may have made. */
+    /** Dials again because the connection was lost. That may have been a connection which the other end had opened. */
     void onEndpointClosed() {
         if (!busy) {
             pauseMillis = FIRST_PAUSE_MILLIS;
@@ -155,7 +167,8 @@ final class Dialer {
     private void open(InetSocketAddress address) {
         Channel channel = station.platform().newSocket();
         channel.config().setOption(ChannelOption.TCP_NODELAY, true);
-        // Else the port that the system picks for this end could keep a replica from listening on it.
+        // Without this, the local port that the system picks for this socket could keep a replica from listening on
+        // that port.
         channel.config().setOption(ChannelOption.SO_REUSEADDR, true);
         channel.config().setConnectTimeoutMillis((int)
                 (CONNECT_PATIENCE * station.platform().patienceMillis()));
@@ -208,7 +221,7 @@ final class Dialer {
         long longest = hello.purpose() == Hello.Purpose.CLIENT ? CLIENT_PAUSE_MILLIS : REPLICA_PAUSE_MILLIS;
         long millis = refused ? REFUSED_PAUSE_MILLIS : defers ? DEFERRING_PAUSE_MILLIS : pauseMillis;
         pauseMillis = Math.min(2 * pauseMillis, longest);
-        // Spread out, so that a restarted replica does not meet all its clients in one instant.
+        // The pause is randomised, so that all the clients of a restarted replica do not connect in the same instant.
         long spread = millis - ThreadLocalRandom.current().nextLong(millis / 4);
         retry = station.home().events().schedule(this::dial, spread, TimeUnit.MILLISECONDS);
     }
@@ -246,7 +259,8 @@ final class Dialer {
 
         private void onLost(long openedNanos) {
             reported = "";
-            // A connection that breaks as soon as it is made earns no quicker retry.
+            // The pause is reset only after a connection has lasted, so that one which breaks at once is not retried in
+            // a tight loop.
             if (System.nanoTime() - openedNanos > TimeUnit.SECONDS.toNanos(1)) {
                 pauseMillis = FIRST_PAUSE_MILLIS;
             }

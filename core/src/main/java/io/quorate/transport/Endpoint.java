@@ -2,20 +2,27 @@ package io.quorate.transport;
 
 import io.quorate.message.Message;
 
-/** What an established connection reports to. It is called on the home loop, in the order of these methods. */
+/**
+ * Receives the events of an established connection. They are delivered on the home loop, unless a method says
+ * otherwise: first {@link #onOpen}, then the messages, and last {@link #onClosed}.
+ */
 interface Endpoint {
-    /** The exception: where the connection has another loop, this is called there for each message, first. */
+    /**
+     * Sees each message on the connection's own loop, before it is passed to the home loop. It is not called if the two
+     * are the same.
+     */
     default void prepare(Message message) {}
 
-    /** Whether it has a connection, so that dialling would be in vain. For any thread. */
+    /** Whether it already has a connection, so that there is no need to dial. Any thread may call this. */
     default boolean isConnected() {
         return false;
     }
 
     /**
-     * A connection is about to be offered with this end's hello, or accepted with it. For any thread.
+     * Announces that this end is about to send its hello, on a connection that it has dialled or accepted. Any thread
+     * may call this.
      *
-     * @throws Refusal if one in the other direction has come first
+     * @throws Refusal if a connection in the other direction came first
      */
     default void claim(boolean dialled) throws Refusal {}
 
@@ -23,7 +30,10 @@ interface Endpoint {
 
     void onMessage(Connection connection, Message message);
 
-    /** The other end has sent what is no message, and is about to be dropped. This is called on its connection's loop. */
+    /**
+     * The other end has sent a frame that is not a valid message, and the connection is about to be closed. This is
+     * called on the connection's own loop.
+     */
     default void onMalformed() {}
 
     void onClosed(Connection connection);

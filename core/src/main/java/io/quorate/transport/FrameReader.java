@@ -9,16 +9,19 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a stream into frames. It holds at most twice the bytes that have arrived, whatever a length promises. It takes
- * room for the whole length at once, though, so that frames of equal size cannot evict each other half way.
+ * Splits a stream of bytes into length-prefixed frames.
+ *
+ * <p>It allocates at most twice the bytes that have actually arrived, so a false length cannot make it allocate much.
+ * However, it reserves the frame's whole length in the pool at once. Otherwise several large frames that arrive
+ * together could keep evicting each other half way.
  */
 final class FrameReader {
-    /** Takes the frames. */
+    /** Receives the complete frames. */
     interface Receiver {
-        /** The length that the next frame may have. */
+        /** The greatest length that the next frame may have. */
         int frameLimit();
 
-        /** Whether the next bytes must stay where they are. */
+        /** Whether the reader must stop, and leave the remaining bytes unread. */
         default boolean isPaused() {
             return false;
         }

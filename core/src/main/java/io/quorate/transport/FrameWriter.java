@@ -9,8 +9,9 @@ import io.quorate.message.Message;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes messages straight into pooled buffers, once for however many connections they take in a row. A message that no
- * connection has room for is measured, which copies nothing, and never encoded.
+ * Encodes messages directly into pooled buffers, and queues them on connections. A message that is sent to several
+ * connections in a row is encoded only once. A message for which no connection has space is only measured, so a slow
+ * receiver does not cost the sender any encoding.
  */
 final class FrameWriter {
     private final Loop home;
@@ -21,7 +22,7 @@ final class FrameWriter {
         this.home = home;
     }
 
-    /** The content behind its length, in a buffer that the caller must release. */
+    /** Encodes the length and then the content, into a buffer that the caller must release. */
     static ByteBuf frame(Encodable content, int length) {
         int size = Integer.BYTES + length;
         ByteBuf frame = ByteBufAllocator.DEFAULT.directBuffer(size, size).writeInt(length);
@@ -29,7 +30,10 @@ final class FrameWriter {
         return frame.writerIndex(size);
     }
 
-    /** Sends from any thread, to a connection if there is one. Only the home loop remembers an encoding. */
+    /**
+     * Sends a message, or drops it if the connection is null. Any thread may call this, but an encoding is reused only
+     * on the home loop.
+     */
     @SuppressWarnings("ReferenceEquality") // Comparing contents would cost as much as encoding them.
     void send(@Nullable Connection connection, Message message) {
         if (connection == null) {

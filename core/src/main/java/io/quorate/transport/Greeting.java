@@ -17,7 +17,11 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A connection until the TLS handshake is done and the other end's hello has come. It ends in exactly one way. */
+/**
+ * Handles a new connection until the TLS handshake is complete and the other end's hello has arrived. One deadline
+ * covers both, so a stalled connection is closed. Either the connection is handed to its next handler or
+ * {@link #onFailed} is called, never both.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
 abstract class Greeting extends ChannelInboundHandlerAdapter {
     private static final int PATIENCE = 10;
@@ -37,12 +41,15 @@ abstract class Greeting extends ChannelInboundHandlerAdapter {
     /** The other end has proved that it holds this certificate's key. */
     abstract void onSecured(X509Certificate peer) throws CertificateException;
 
-    /** Judges the hello, and returns what takes the connection over once this handler has left it. */
+    /**
+     * Checks the hello, and returns the task that installs the next handler. The task runs after this handler has been
+     * removed.
+     */
     abstract Runnable onHello(X509Certificate peer, ByteBuffer frame) throws CertificateException, MalformedException;
 
     abstract void onFailed(Throwable cause, boolean secured);
 
-    /** Starts the wait for the hello. Nothing can be said or heard before {@link #secure}. */
+    /** Starts the deadline and joins the pipeline. Nothing can be sent or received until {@link #secure} is called. */
     final void start() {
         long millis = PATIENCE * platform.patienceMillis();
         deadline = channel.eventLoop()
@@ -53,7 +60,10 @@ abstract class Greeting extends ChannelInboundHandlerAdapter {
         channel.pipeline().addLast(this);
     }
 
-    /** This handler is there before TLS is, so that it misses no event of a handshake that fails at once. */
+    /**
+     * Adds TLS in front of this handler. This handler is installed first, so that it sees the event of a handshake that
+     * fails at once.
+     */
     final void secure(Tls tls) {
         channel.pipeline().addBefore(channel.pipeline().context(this).name(), null, tls.newHandler(channel.alloc()));
     }
@@ -105,7 +115,7 @@ abstract class Greeting extends ChannelInboundHandlerAdapter {
         fail(new ClosedChannelException());
     }
 
-    /** Takes the hello's bytes and no more, and says whether it is whole. */
+    /** Reads the hello's bytes and no more. Returns whether the hello is complete. */
     private boolean gather(ByteBuf in) throws MalformedException {
         while (in.isReadable()) {
             hello.put(in.readByte());

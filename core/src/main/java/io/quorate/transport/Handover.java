@@ -8,8 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Moves a channel to another loop. A correct dialer is silent until it is welcomed, but what was read along with its
- * hello is kept and delivered all the same.
+ * Moves an accepted channel from the acceptor's event loop to the loop that will serve it. A correct dialer sends
+ * nothing more until it has received our hello, but any bytes that did arrive with its own are kept and delivered in
+ * order.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every outcome reaches a listener.
 final class Handover extends ChannelInboundHandlerAdapter {
@@ -17,12 +18,15 @@ final class Handover extends ChannelInboundHandlerAdapter {
 
     private Handover() {}
 
-    /** The task runs on the new loop, if the channel is still open then, and must add the handler that reads it. */
+    /**
+     * Moves the channel. If it is still open, {@code takeOver} then runs on the new loop, and must add the handler that
+     * reads it.
+     */
     static void move(Channel channel, Loop loop, Runnable takeOver) {
         Handover handover = new Handover();
         channel.pipeline().addLast(handover);
         channel.deregister().addListener(left -> {
-            // A task of the new loop's own, so that nothing is read between the registration and the takeover.
+            // Registering and taking over are one task on the new loop, so that nothing is read between the two.
             if (!loop.offer(() -> handover.arrive(channel, loop, takeOver))) {
                 channel.unsafe().closeForcibly();
                 handover.early.forEach(ReferenceCountUtil::release);

@@ -8,8 +8,11 @@ import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands before TLS on a stranger's connection, and holds what was read until that handshake's turn. The time of each turn
- * is charged. Removing the gate from the pipeline during a turn says that an identity has been proved, and refunds it.
+ * Sits in front of TLS on an unauthenticated connection, and holds its bytes back until the {@link HandshakeTurns
+ * scheduler} gives it a turn. The processor time of each turn is charged to the budget that all handshakes share.
+ *
+ * <p>The acceptor removes the gate from the pipeline once the other end has proved its identity. That refunds the time,
+ * so that legitimate connections do not use up the budget.
  */
 final class HandshakeGate extends ChannelInboundHandlerAdapter implements HandshakeTurns.Handshake {
     private final Channel channel;
@@ -21,7 +24,7 @@ final class HandshakeGate extends ChannelInboundHandlerAdapter implements Handsh
     private boolean requested;
     private long chargedNanos;
 
-    /** {@code addTls} runs at the first turn, so that until then a connection costs only its socket and one read. */
+    /** {@code addTls} runs at the first turn. Until then the connection costs only its socket and one buffer. */
     HandshakeGate(Channel channel, InetAddress from, HandshakeTurns turns, Runnable addTls) {
         this.channel = channel;
         this.from = from;
@@ -41,7 +44,10 @@ final class HandshakeGate extends ChannelInboundHandlerAdapter implements Handsh
         }
     }
 
-    /** TLS would answer this event by reading more, so it is passed on only with the bytes. */
+    /**
+     * Asks for a turn. TLS would react to this event by reading more, so the event is passed on only together with the
+     * held bytes.
+     */
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
         if (held != null && !requested) {

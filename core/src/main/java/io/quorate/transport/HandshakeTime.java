@@ -3,17 +3,25 @@ package io.quorate.transport;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Holds one kind of work for strangers to a quarter of one core. Most of a handshake is done before it is known who is
- * at the other end, so that work is charged to all strangers together. It is refunded when it turns out to be an
- * identity's, whose own rate then limits it. For one thread.
+ * Limits one kind of work for unauthenticated connections to a quarter of one processor core, so that a flood of them
+ * cannot starve the replica.
+ *
+ * <p>Most of a handshake's work is done before the other end is known, so it is charged to this one budget. It is
+ * refunded if the other end proves an identity, which has a rate limit of its own. Not thread-safe.
  */
 final class HandshakeTime {
     private static final int PARTS_OF_A_CORE = 4;
 
-    /** Enough for all the clients that return at once when a replica starts, while its code is still cold. */
+    /**
+     * The time that may be spent in one burst. It is enough for all the clients that reconnect when a replica starts,
+     * before the JVM has compiled its code.
+     */
     private static final long BURST_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    /** A pause of the whole process looks like work, and must not be answered with a longer one. */
+    /**
+     * Limits the debt, because a pause of the whole process is measured as work and would otherwise cause an even
+     * longer pause.
+     */
     private static final long MOST_DEBT_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
 
     private long creditNanos = BURST_NANOS;
@@ -23,7 +31,9 @@ final class HandshakeTime {
         updatedNanos = nowNanos;
     }
 
-    /** Returns how long such work must now pause. A negative charge is a refund. */
+    /**
+     * Charges the time, and returns for how many nanoseconds this work must now pause. A negative charge is a refund.
+     */
     long charge(long nowNanos, long spentNanos) {
         long earnedNanos = (nowNanos - updatedNanos) / PARTS_OF_A_CORE;
         updatedNanos = nowNanos;

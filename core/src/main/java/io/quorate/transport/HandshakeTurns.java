@@ -9,9 +9,12 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 
 /**
- * Shares the time for handshakes between hosts. While there is time, a handshake proceeds as soon as its bytes arrive.
- * Once it is used up, the hosts take turns. The thread never blocks for this, because it must go on accepting: in the
- * kernel's queue, everybody waits behind the host that connects most. For one thread.
+ * Shares the processor time for TLS handshakes fairly between remote hosts. While the budget lasts, a handshake
+ * proceeds as soon as its bytes arrive. Once it is used up, the hosts take turns, so one host's flood cannot lock the
+ * others out.
+ *
+ * <p>The thread never sleeps for this, because it must go on accepting. In the kernel's queue, everybody would wait
+ * behind the host that connects most often. Not thread-safe.
  */
 final class HandshakeTurns {
     /** A handshake that has bytes for TLS to work on. */
@@ -30,8 +33,8 @@ final class HandshakeTurns {
     }
 
     /**
-     * A host has two queues, so that its new handshakes and those that have begun cannot starve each other. Behind a flood
-     * of new ones, a handshake would be evicted before it could finish.
+     * Identifies a queue. Each host has one for new handshakes and one for those that have begun. With a single queue,
+     * a handshake that had begun would wait behind a flood of new ones, and be evicted before it could finish.
      */
     private record QueueKey(ByteBuffer host, boolean begun) {
         static QueueKey of(Handshake handshake) {

@@ -9,12 +9,19 @@ import io.quorate.message.Message;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** The first frame in each direction. Its mark and format keep their place in every release. */
+/**
+ * The first frame that each end sends after the TLS handshake. It names the wire format, the cluster and the purpose of
+ * the connection. The magic number and the format come first in every release, so that any two releases can tell that
+ * they are incompatible.
+ */
 record Hello(Digest genesis, Purpose purpose) implements Encodable {
     static final int MOST_BYTES = 256;
     private static final int MARK = 0x51524154; // "QRAT"
 
-    /** Which connection this is. */
+    /**
+     * What the connection is for: ordering between replicas, transfers between replicas, a client's requests, or proofs
+     * of views.
+     */
     enum Purpose {
         ORDERING,
         BULK,

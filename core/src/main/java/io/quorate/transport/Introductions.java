@@ -17,20 +17,26 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brief connections between parties that may not have each other in their views. They carry proofs of views, which
- * are public and need no trust, so any certificate of the authority's will do. Confined to the home loop.
+ * Manages introductions: short-lived connections between parties that may not have each other in their views, such as a
+ * client with an old view and a new replica.
+ *
+ * <p>They carry proofs of views, which are public and verified by the receiver, so any certificate from the cluster's
+ * authority is accepted. Each lasts at most three seconds. It must be used on the home loop, except for {@link #admit}.
  */
 final class Introductions {
     private static final long LIFE_MILLIS = 3000;
 
-    /** After each message, so that a key that has been removed cannot keep a replica busy. */
+    /** The pause after each received message, so that the holder of a removed key cannot keep a replica busy. */
     private static final long PAUSE_MILLIS = 10;
 
     private final Station station;
     private final Terms terms;
     private final BiConsumer<Message, Consumer<Message>> listener;
 
-    /** By the replica that was dialled or the key that dialled, of which each has one at a time. */
+    /**
+     * The open introductions, by the id of the replica that was dialled or by the key that dialled us. Each has at most
+     * one at a time.
+     */
     private final Map<Object, Visit> visits = new HashMap<>();
 
     /** The listener gets each message, and a way to answer it. */
@@ -40,7 +46,7 @@ final class Introductions {
         this.listener = listener;
     }
 
-    /** Makes one attempt, unless one is under way. */
+    /** Makes one attempt to connect and send this message, unless an attempt for that replica is under way. */
     void dial(Member target, Message opening) {
         Visit visit = new Visit(target.id(), opening);
         if (visits.putIfAbsent(target.id(), visit) == null) {
@@ -55,7 +61,7 @@ final class Introductions {
         }
     }
 
-    /** For any loop. */
+    /** Makes the handler for an incoming introduction. Any loop may call this. */
     Connection admit(Channel channel, Loop loop, X509Certificate peer, Party party) throws Refusal {
         Reservation reservation = Reservation.among("introductions", party::openAsVisitor);
         Visit visit = new Visit(Identity.linkKey(peer), null);

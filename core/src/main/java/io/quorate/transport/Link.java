@@ -14,9 +14,13 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The connection to one replica, across reconnections. Confined to the home loop, but for {@link #current}. */
+/**
+ * The link to one replica: its current connection, if there is one, and the dialer that replaces a lost one. There is
+ * at most one current connection, and messages from an older one are ignored. It must be used on the home loop, unless
+ * a method says otherwise; any thread may call {@link #current}.
+ */
 final class Link implements Endpoint {
-    /** Hears of a link until it is dropped. */
+    /** Receives a link's messages and changes of state, until the link is dropped. */
     interface Listener {
         void onMessage(int replica, Message message);
 
@@ -25,7 +29,7 @@ final class Link implements Endpoint {
         default void onMalformed(int replica) {}
     }
 
-    /** How long a hello is given to become a connection, before one in the other direction may try. */
+    /** How long a connection that has reached the hello has priority over one in the other direction. */
     private static final long CROSSING_MILLIS = 1000;
 
     private final Party party;
@@ -35,13 +39,16 @@ final class Link implements Endpoint {
     private @Nullable Dialer dialer;
     private boolean dropped;
 
-    /** Guarded by this link, as is the next. */
+    /**
+     * Whether this end dialled the connection that last reached the hello. This field and the next are guarded by this
+     * link's lock.
+     */
     private boolean claimDialled;
 
     private long claimEndsMillis = Long.MIN_VALUE;
     private volatile @Nullable Connection current;
 
-    /** Of the two ends, exactly one dials first. */
+    /** {@code dialsFirst} must be true at exactly one of the link's two ends. */
     Link(Member member, Party party, boolean dialsFirst, Listener listener) {
         this.party = party;
         this.dialsFirst = dialsFirst;
@@ -50,9 +57,10 @@ final class Link implements Endpoint {
     }
 
     /**
-     * The links for these members. An old one is kept if its replica has the same keys, and is otherwise dropped.
+     * Returns the links for these members. An existing link is kept if its replica still has the same keys, and is
+     * otherwise closed.
      *
-     * @param maker makes those that are missing
+     * @param maker makes a link for a member that has none
      */
     static Map<Integer, Link> renewed(Map<Integer, Link> old, List<Member> members, Function<Member, Link> maker) {
         Map<Integer, Link> links = new TreeMap<>();
@@ -65,7 +73,9 @@ final class Link implements Endpoint {
         return links;
     }
 
-    /** Sends from any thread, on each of these links that is up. */
+    /**
+     * Encodes a message once, and sends it on each of these links that is up and has space. Any thread may call this.
+     */
     static void broadcast(Collection<Link> links, Message message) {
         Encodable content = Frames.of(message);
         int length = content.encodedBytes();
@@ -116,7 +126,10 @@ final class Link implements Endpoint {
         }
     }
 
-    /** A connection that works is kept, so a replica that has been given a new address serves until it moves. */
+    /**
+     * Records the replica's new address. A working connection is kept, so the replica stays reachable until it actually
+     * moves.
+     */
     private Link at(Member moved) {
         member = moved;
         if (dialer != null) {

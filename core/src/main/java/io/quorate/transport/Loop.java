@@ -11,8 +11,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread that serves sockets, tasks and timers. It belongs to no Netty group, whose end would start a global
- * thread that keeps the JVM alive for another second.
+ * An event loop: one thread that serves sockets, tasks and timers. It is not part of a Netty group, because shutting a
+ * group down starts a global thread that keeps the JVM alive for another second.
  */
 public final class Loop implements Executor, AutoCloseable {
     private final EventLoop events;
@@ -28,7 +28,10 @@ public final class Loop implements Executor, AutoCloseable {
         events = new SingleThreadIoEventLoop(null, remembering, platform.ioHandlers());
     }
 
-    /** Waits for a thread to end. An interruption is kept for later, so that closing always completes. */
+    /**
+     * Waits at most this long for a thread to end. An interrupt does not end the wait, so that closing always
+     * completes, and is restored afterwards.
+     */
     public static void join(@Nullable Thread thread, long millis) {
         Waiting.join(thread, System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis));
     }
@@ -44,7 +47,10 @@ public final class Loop implements Executor, AutoCloseable {
         var unused = offer(task);
     }
 
-    /** Runs the task once, unless the loop has closed by then. For the loop's own thread. */
+    /**
+     * Runs the task once after this delay, unless the loop has closed by then. Only the loop's own thread may call
+     * this.
+     */
     public void after(long nanos, Runnable task) {
         if (!events.isShuttingDown()) {
             var unused = events.schedule(task, nanos, TimeUnit.NANOSECONDS);
@@ -76,7 +82,8 @@ public final class Loop implements Executor, AutoCloseable {
     /** Runs the tasks that are queued, closes the loop's sockets and waits for its thread. */
     @Override
     public void close() {
-        // Netty closes sockets only if it learns of the shutdown between two rounds, so it is told from inside one.
+        // Netty closes the sockets only if it notices the shutdown between two iterations, so the shutdown is requested
+        // from a task on the loop.
         execute(() -> {
             var unused = events.shutdownGracefully(0, 5, TimeUnit.SECONDS);
         });

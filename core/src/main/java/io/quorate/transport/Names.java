@@ -18,17 +18,21 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Looks up where a host name leads now. The JVM remembers an answer for 30 s and a failure for 10 s, which is long
- * enough for several replicas to move. Only properties of the whole JVM change that, and those are the embedder's.
+ * Resolves host names without being misled by the JVM's cache. The JVM remembers an answer for 30 s and a failure for
+ * 10 s, which is long enough for several replicas to move. Only JVM-wide properties change that, and a library must
+ * leave those to the application.
  *
- * <p>So the hosts file is read directly, and any other name is asked for in a changing mix of upper and lower case. The
- * JVM's cache tells such spellings apart and DNS does not, so the system's own resolver answers, with all its settings.
+ * <p>So the hosts file is read directly, and any other name is looked up in a changing mix of upper and lower case. The
+ * JVM's cache treats these spellings as different names and DNS does not. The query therefore reaches the system's own
+ * resolver, with all its configuration.
  */
 final class Names implements Platform.Resolver {
-    /** All who ask within this time share one spelling, and so one question to the name server. */
+    /**
+     * Each spelling is used for at least this long, so that lookups close together share one query to the name server.
+     */
     private static final long SHORTEST_SPELLING_MILLIS = 100;
 
-    /** A spelling must not come round again before the JVM has forgotten it. */
+    /** The least time before a spelling is used again. By then the JVM has forgotten its answer. */
     private static final long ROUND_MILLIS = 32_000;
 
     /** Bounds the spellings of one name, for a JVM that has been told to remember answers for ever. */
@@ -74,7 +78,7 @@ final class Names implements Platform.Resolver {
         }
     }
 
-    /** A name with few letters has few spellings, and must keep each for longer. */
+    /** Returns the spelling to use now. A name with few letters has few spellings, so each is used for longer. */
     private String spelling(String host) {
         char[] name = host.toCharArray();
         int[] letters = IntStream.range(0, name.length)

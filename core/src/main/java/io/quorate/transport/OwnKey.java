@@ -10,7 +10,10 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
-/** Presents one certificate. A key store would do the same, after spending a slow key derivation on every start. */
+/**
+ * Gives TLS this party's one certificate and private key. A standard key store would do the same, but would spend a
+ * slow key derivation on every start.
+ */
 final class OwnKey extends X509ExtendedKeyManager {
     private static final String ALIAS = "own";
 

@@ -15,10 +15,12 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 
 /**
- * What the transport uses of the machine.
+ * The transport's choices for this machine: which socket and TLS implementations it uses, how many threads, and how it
+ * resolves names. Tests construct their own to cover each implementation.
  *
- * @param spareLoops the event loops that a replica has for clients and bulk, beside the one that orders
- * @param patienceMillis the unit of every wait on a silent connection
+ * @param spareLoops how many event loops a replica has for clients and transfers, besides the one that orders
+ * @param patienceMillis the base time, of which the heartbeat interval and the timeouts for connecting are
+ *     multiples
  */
 public record Platform(boolean epoll, boolean boringSsl, int spareLoops, Resolver resolver, long patienceMillis) {
     /** Looks a host name up, and may block. */
@@ -26,7 +28,10 @@ public record Platform(boolean epoll, boolean boringSsl, int spareLoops, Resolve
         InetAddress[] resolve(String host) throws UnknownHostException;
     }
 
-    /** The fastest that loads here. On two cores a further loop would only add hand-offs. */
+    /**
+     * Chooses the fastest implementations that load on this machine. With two cores there are no spare loops, since
+     * they would only add hand-offs between threads.
+     */
     public static Platform best() {
         int spareLoops = Math.min(4, (Runtime.getRuntime().availableProcessors() - 1) / 2);
         return new Platform(Epoll.isAvailable(), OpenSsl.isAvailable(), spareLoops, Names.ofSystem(), 1000);

@@ -18,9 +18,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A listening socket that never holds more connections than it has been allowed descriptors. A connection is a
- * stranger's until it is {@link #admit admitted}, and a newcomer takes a stranger's place, so that stalled connections
- * keep nobody out. Confined to its loop, unless a method says otherwise.
+ * A listening socket that never holds more connections than its share of the file descriptors.
+ *
+ * <p>A connection counts as unauthenticated until it is {@link #admit admitted}. When the port is full, a new
+ * connection evicts an unauthenticated one, so that stalled connections cannot keep everybody else out. It must be used
+ * on its loop, unless a method says otherwise.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A channel that fails is closed, and its other end tries again.
 final class Port {
@@ -47,11 +49,12 @@ final class Port {
     }
 
     /**
-     * Takes the address in place of any that it had, and says what was bound. Connections wait in the backlog until
-     * {@link #open}, and those that came earlier stay. Not for the loop.
+     * Binds to the address, closes any earlier listening socket, and returns the address that was bound. New
+     * connections wait in the backlog until {@link #open}, and existing ones stay open. It blocks, so it must not be
+     * called on the loop.
      *
-     * @param setting the one that would mend a failure
-     * @throws ConfigurationException if the address cannot be had
+     * @param setting the name of the setting that an error message tells the user to change
+     * @throws ConfigurationException if the address cannot be bound
      */
     Address bind(Address address, String setting) {
         InetSocketAddress local = resolve(address, setting);
@@ -103,7 +106,9 @@ final class Port {
         }
     }
 
-    /** The connections that came through this port and are still open, admitted or not. For any thread. */
+    /**
+     * The number of open connections that came through this port, whether admitted or not. Any thread may call this.
+     */
     int connections() {
         return connections.get();
     }
@@ -115,12 +120,12 @@ final class Port {
         }
     }
 
-    /** The stranger has sent something, and so outlasts those that have not. */
+    /** Notes that an unauthenticated connection has sent something, which protects it from a flood of silent ones. */
     void onHeard(Channel channel) {
         strangers.onHeard(channel);
     }
 
-    /** The connection is no longer this port's to close. */
+    /** Notes that the connection has authenticated, so that this port never evicts it. */
     void admit(Channel channel) {
         strangers.remove(channel);
     }
@@ -147,7 +152,7 @@ final class Port {
         boolean registered = loop.events().register(channel).isSuccess();
         channel.closeFuture().addListener(closed -> {
             connections.decrementAndGet();
-            // Only an admitted connection leaves the loop, and that one is no stranger any more.
+            // Only an admitted connection moves to another loop, and that has already left the set.
             if (loop.isCurrent()) {
                 strangers.remove(channel);
             }

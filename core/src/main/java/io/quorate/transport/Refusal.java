@@ -3,7 +3,10 @@ package io.quorate.transport;
 import java.security.cert.CertificateException;
 import org.jspecify.annotations.Nullable;
 
-/** One end will not have this connection. It is a certificate exception so that TLS can carry it. */
+/**
+ * Says that this end refuses a connection, and why. It extends {@link CertificateException} so that it can be thrown
+ * from within the TLS handshake.
+ */
 final class Refusal extends CertificateException {
     private enum Kind {
         ROUTINE,
@@ -13,7 +16,7 @@ final class Refusal extends CertificateException {
 
     private final Kind kind;
 
-    /** Trying again is in vain until something changes, which an operator may want to know. */
+    /** A refusal that will be repeated until something changes, so an operator may need to know of it. */
     Refusal(String reason) {
         this(reason, Kind.LASTING);
     }
@@ -23,12 +26,12 @@ final class Refusal extends CertificateException {
         this.kind = kind;
     }
 
-    /** Nothing is wrong, and the next attempt may succeed. */
+    /** A refusal that is part of normal operation, after which the next attempt may succeed. */
     static Refusal routine(String reason) {
         return new Refusal(reason, Kind.ROUTINE);
     }
 
-    /** The other end is of another cluster, or of a release that this one cannot talk to. */
+    /** A refusal because the other end belongs to another cluster, or uses an incompatible wire format. */
     static Refusal foreign(String reason) {
         return new Refusal(reason, Kind.FOREIGN);
     }

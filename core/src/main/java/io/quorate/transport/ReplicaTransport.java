@@ -32,37 +32,50 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A replica's connections: two to each peer, and one from each client. Either end dials a peer, so a link needs only one
- * of the two to find the other.
+ * A replica's network: its listening port, two connections to each peer, and one from each client.
+ *
+ * <p>One connection to a peer carries ordering and the other bulk transfers, so that a large transfer never delays a
+ * vote. Both peers dial, so a link comes up as long as either can reach the other.
  */
 public final class ReplicaTransport implements Network, AutoCloseable {
-    /** For the files that the log, a checkpoint and a transfer may open between two counts of the descriptors. */
+    /**
+     * File descriptors kept free for the files that the log, a checkpoint and a transfer may open between two counts.
+     */
     private static final int DISK_DESCRIPTORS = 32;
 
-    /** A peer's two connections, each of which both ends may be making at once, and an introduction each way. */
+    /**
+     * File descriptors kept free for each peer: two connections and an introduction, each of which both ends may be
+     * opening at once.
+     */
     private static final int PEER_DESCRIPTORS = 6;
 
-    /** Against the status page's one. */
+    /** This port's share of the file descriptors, where the HTTP server's port has a weight of 1. */
     private static final int DESCRIPTOR_WEIGHT = 7;
 
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaTransport.class);
 
-    /** Hears what arrives, on the {@link #loop}. */
+    /** Receives messages and changes of the connections, on the {@link #loop} unless a method says otherwise. */
     public interface Listener {
         void onPeerMessage(int replica, Message message);
 
-        /** A replica, or one of {@link Probe#CLIENTS}, has sent what is no message. From any thread. */
+        /**
+         * A frame was not a valid message. The sender is a replica's id, or {@link Probe#CLIENTS}. This may be called
+         * on any thread.
+         */
         default void onMalformed(int sender) {}
 
-        /** Tells of the connection that orders, and not the one for bulk. */
+        /** The ordering connection to a peer has come up or gone down. The bulk connection is not reported. */
         void onPeerLink(int replica, boolean up);
 
-        /** From a party that has a certificate of the cluster's, and need not be in the view. */
+        /** Receives a message from a party that has a certificate of this cluster, but need not be in the view. */
         default void onIntroduction(Message message, Consumer<Message> reply) {}
 
         void onClientConnected(Caller caller);
 
-        /** The exception: sees a client's messages first, on the spare loop that reads them, until it returns false. */
+        /**
+         * Sees a client's message on the spare loop that has read it, before the ordering loop does. Once it returns
+         * false, it is not called again for that connection.
+         */
         default boolean prepare(Caller caller, Message message) {
             return false;
         }
@@ -86,7 +99,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     private volatile Map<Integer, Link> ordering = Map.of();
     private volatile Map<Integer, Link> bulk = Map.of();
 
-    /** The log tells of a limit on clients that is below this. Confined to the acceptor's loop. */
+    /** If the descriptors allow fewer clients than this, that is logged. Only the acceptor's loop uses it. */
     private int notableClients;
 
     /** With the limits that suit this JVM's heap. */
@@ -131,9 +144,10 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     }
 
     /**
-     * Takes the port, in place of any that it had. Nothing is heard on it until {@link #open}. Not for the loop.
+     * Binds the port, in place of any earlier one. No connection is accepted until {@link #open}. It blocks, so it must
+     * not be called on the loop.
      *
-     * @throws ConfigurationException if it cannot be had
+     * @throws ConfigurationException if the address cannot be bound
      */
     public void bind(Address address, Member advertised) {
         Address bound = acceptor.port().bind(address, "listen");
@@ -158,7 +172,10 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         });
     }
 
-    /** Clients and visitors leave an eighth for handshakes, and the peers' connections come out of the reserve. */
+    /**
+     * Divides the port's share of the descriptors between clients and introductions, and leaves an eighth for
+     * handshakes. The peers' connections come out of the reserve instead.
+     */
     private void onDescriptors(int share) {
         int visitors = Math.max(2, share / 16);
         int mostClients = share - visitors - Math.max(4, share / 8);
@@ -191,7 +208,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         }
     }
 
-    /** The ordering lane. */
+    /** The event loop on which messages are delivered and ordering runs. */
     public Loop loop() {
         return station.home();
     }
@@ -253,7 +270,10 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         return link;
     }
 
-    /** Otherwise a client could outlast its certificate for as long as it kept its connections. */
+    /**
+     * Closes a client's connection when its certificate expires. Otherwise the client could go on for as long as it
+     * stayed connected.
+     */
     private void closeAtExpiry(Channel channel, X509Certificate client) {
         Duration left = Duration.between(Instant.now(), client.getNotAfter().toInstant());
         Runnable close = () -> {

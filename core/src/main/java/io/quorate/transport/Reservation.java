@@ -7,18 +7,22 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection's place in its party's pools.
+ * A connection's account in the flow-control pools, together with the signal that it has been evicted from them and
+ * must close.
  *
  * @param evicted completes on any thread, possibly before the connection has reached its loop
  */
 record Reservation(Buffers buffers, CompletableFuture<Boolean> evicted) {
-    /** For a connection with a replica, which is never refused. */
+    /** Opens the account of a connection with a replica, which is never refused. */
     static Reservation of(Party party) {
         CompletableFuture<Boolean> evicted = new CompletableFuture<>();
         return new Reservation(party.open(() -> evicted.complete(true)), evicted);
     }
 
-    /** For one of the connections whose number is limited. */
+    /**
+     * Opens the account of a client's or an introduction's connection, and throws if the limit on such connections is
+     * reached. {@code others} names them in the error.
+     */
     static Reservation among(String others, Function<Runnable, @Nullable Buffers> opener) throws Refusal {
         CompletableFuture<Boolean> evicted = new CompletableFuture<>();
         Buffers buffers = opener.apply(() -> evicted.complete(true));

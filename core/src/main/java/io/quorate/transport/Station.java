@@ -14,7 +14,10 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The threads, keys and pools that all the connections of one replica or client share. */
+/**
+ * Holds what all the connections of one replica or client share: the event loops, the TLS context for dialling, the
+ * trust manager and the flow-control pools.
+ */
 final class Station implements AutoCloseable {
     private final Platform platform;
     private final Digest genesis;
@@ -27,7 +30,7 @@ final class Station implements AutoCloseable {
     private final ExecutorService lookUps;
     private volatile boolean closing;
 
-    /** A client's threads are daemons, and it has no spare loops. A replica's keep the JVM alive. */
+    /** A client's threads are daemons, and it has no spare loops. A replica's event loops keep the JVM alive. */
     Station(Platform platform, Identity identity, Trust trust, FlowLimits limits, String name, boolean client) {
         this.platform = platform;
         this.genesis = identity.genesis().id();
@@ -68,7 +71,7 @@ final class Station implements AutoCloseable {
         return dialing;
     }
 
-    /** The loop on which messages are delivered. */
+    /** The home loop, on which all messages are delivered, whichever loop has read them. */
     Loop home() {
         return home;
     }

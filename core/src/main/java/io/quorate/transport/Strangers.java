@@ -12,8 +12,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Connections whose other end has proved no identity yet, and the order in which they are evicted. All that is known of
- * them is where they come from, so the address with the most loses one. For one thread.
+ * Tracks the connections whose other end has not yet proved an identity, and chooses which of them to evict. Only their
+ * source address is known, so the host with the most connections loses one. Not thread-safe.
  */
 final class Strangers<C> {
     /** One host usually has all the IPv6 addresses that share their first eight bytes. */
@@ -57,9 +57,10 @@ final class Strangers<C> {
     }
 
     /**
-     * Removes the oldest of the larger group, silent or heard, of the address with the most. So a flood of silent
-     * connections cannot displace a handshake that is under way, even from the same address, and connections that stall
-     * after one byte cannot displace a newcomer that has had no time to speak.
+     * Removes and returns a connection of the host that has the most. Its connections are in two groups, those that
+     * have sent something and those that have not, and the oldest of the larger group is chosen. So a flood of silent
+     * connections cannot displace a handshake in progress, even from the same host. Nor can connections that stall
+     * after one byte displace a new one that has had no time to send.
      */
     @Nullable
     C evict() {

@@ -3,12 +3,16 @@ package io.quorate.transport;
 import io.quorate.flow.Traffic;
 
 /**
- * What one end of a kind of connection accepts.
+ * The rules for one end of a connection: which messages it accepts, how large a frame may be, and how often it sends a
+ * heartbeat.
  *
  * @param beatMillis how often an idle connection sends an empty frame
  */
 record Terms(Traffic incoming, int frameBytes, long beatMillis) {
-    /** Clients and visitors beat more slowly than replicas do, since there may be thousands. */
+    /**
+     * Connections of clients and introductions send heartbeats this many times less often than those between replicas,
+     * since there may be thousands of them.
+     */
     private static final int CLIENT_SLOWNESS = 3;
 
     static Terms of(Platform platform, Traffic incoming, int frameBytes) {

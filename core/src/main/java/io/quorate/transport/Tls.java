@@ -12,7 +12,10 @@ import io.quorate.identity.Identity;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.net.ssl.SSLException;
 
-/** One side of mutual TLS 1.3. */
+/**
+ * The TLS 1.3 configuration for either accepting or dialling connections. Both ends must present a certificate. It may
+ * hold native memory, so it must be closed.
+ */
 final class Tls implements AutoCloseable {
     static final long CLOSING_MILLIS = 250;
 

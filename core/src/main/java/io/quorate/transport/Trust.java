@@ -16,14 +16,20 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedTrustManager;
 
 /**
- * Whom to believe. A handshake needs a certificate from the cluster's authority, and a link with a replica needs its
- * key to be in the view as well. Host names play no part.
+ * Decides which certificates to accept, and whose they are. Host names play no part.
+ *
+ * <p>A key that the view lists is always accepted. Any other needs an unexpired certificate from the cluster's
+ * authority, and can act only as a client or in an introduction. A removed replica therefore cannot connect as a peer,
+ * although its certificate is still valid.
  */
 final class Trust extends X509ExtendedTrustManager {
     private final Supplier<ClientAuthority> authority;
     private volatile Map<Digest, Integer> replicas = Map.of();
 
-    /** The authority is asked for only when a key is not in the view, which spares a client its start-up cost. */
+    /**
+     * The supplier is called only for a key that is not in the view, so a client usually avoids the cost of creating
+     * the verifier.
+     */
     Trust(Supplier<ClientAuthority> authority) {
         this.authority = authority;
     }
@@ -49,14 +55,18 @@ final class Trust extends X509ExtendedTrustManager {
         return name;
     }
 
-    /** A client's name, or nothing for a replica, which need not be in the view and is known by its key alone. */
+    /**
+     * Identifies the other end of an introduction. Returns a client's name, or the empty string for a replica, which
+     * need not be in the view.
+     */
     String visitorOf(X509Certificate certificate) throws CertificateException {
         return isOfReplica(certificate) ? "" : clientOf(certificate);
     }
 
     private boolean isOfReplica(X509Certificate certificate) throws CertificateException {
         if (replicas.containsKey(Identity.linkKey(certificate))) {
-            // The view vouches for it, so no certificate's end can take a cluster down.
+            // The expiry of a member's certificate is not checked, so that an expired certificate cannot take a cluster
+            // down.
             return true;
         }
         boolean issued = authority.get().isOfReplica(certificate.getEncoded());

@@ -26,7 +26,10 @@ import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
-/** Answers GET requests for anyone. It has a thread of its own, so visitors never delay a vote. */
+/**
+ * A minimal HTTP server that answers one GET request on each connection, without authentication. It has a thread of its
+ * own, so requests never delay ordering. It limits the number of connections, their lifetime and the size of a request.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // Every connection is closed by its deadline at the latest.
 public final class WebServer implements AutoCloseable {
     private static final int MOST_CONNECTIONS = 256;
@@ -49,9 +52,9 @@ public final class WebServer implements AutoCloseable {
     private final Descriptors.Claim descriptors;
 
     /**
-     * Listens.
+     * Binds the address and starts serving.
      *
-     * @throws ConfigurationException if the address cannot be had
+     * @throws ConfigurationException if the address cannot be bound
      */
     public WebServer(Platform platform, String name, Address address, Map<String, Route> routes) {
         this.loop = new Loop(platform, name, false);

@@ -13,19 +13,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the application's code: the actions that it chains to futures, and those of its watches. Tasks run in turn on
- * one thread. If one of them keeps the others waiting, a new thread takes the queue over, and the old one ends with its
- * task. So an action may block, even on a later future.
+ * Runs the application's callbacks: the actions that it chains to futures, and the listeners of its watches.
+ *
+ * <p>Tasks normally run in order on one thread. If a task keeps the others waiting for 100 ms, a new thread takes over
+ * the queue, and the old thread ends when its task does. An action may therefore block, even on a later future of the
+ * same client, without causing a deadlock.
  */
 final class Callbacks {
     private static final Logger LOG = LoggerFactory.getLogger(Callbacks.class);
 
-    /** Past so many blocked actions, the others wait for one of them. */
+    /** Once this many actions are blocked, no further thread is started, and the queue waits for one of them. */
     static final int MOST_THREADS = 1000;
 
     private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** Once one task has blocked, those behind it probably will too. This holds until the queue is empty. */
+    /**
+     * The shorter wait that applies after one task has blocked, since those behind it probably will too. It applies
+     * until the queue is empty.
+     */
     private static final long SHORT_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
     private final ScheduledExecutorService timer;
@@ -43,7 +48,7 @@ final class Callbacks {
         this.timer = timer;
     }
 
-    /** Works after {@link #close} too, since every future must complete. */
+    /** Queues the tasks. This works after {@link #close} too, because every future must complete. */
     synchronized void execute(List<? extends Runnable> tasks) {
         queue.addAll(tasks);
         if (current == null) {
@@ -60,7 +65,7 @@ final class Callbacks {
         return Thread.currentThread() instanceof Worker worker && worker.owner() == this;
     }
 
-    /** Lets each thread end once it has nothing to do, and gives those that are alive. */
+    /** Makes each thread end as soon as it is idle, and returns the threads that are still alive. */
     synchronized List<Thread> close() {
         closed = true;
         notifyAll();
@@ -92,7 +97,7 @@ final class Callbacks {
         current = worker;
     }
 
-    /** Gives null when the worker is to end. */
+    /** Returns the worker's next task, or null if the worker is to end. */
     private synchronized @Nullable Runnable take(Worker worker) {
         worker.busy = false;
         if (worker.equals(current)) {
@@ -117,7 +122,7 @@ final class Callbacks {
             try {
                 TimeUnit.NANOSECONDS.timedWait(this, endNanos - System.nanoTime());
             } catch (InterruptedException e) {
-                // It was meant for an action that has ended.
+                // The interrupt was meant for an action that has already ended.
             }
         }
     }

@@ -10,9 +10,11 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client's threads beside its event loop, and the clean-ups that its closing must send. The library's thread runs
- * only the library's code, none of which blocks. The application's code runs on {@link Callbacks}. Each thread starts
- * when it is needed, and ends when it has been idle for a while. Thread-safe.
+ * The threads that a client has besides its event loop, and the leases that it must release when it closes.
+ *
+ * <p>The library's thread runs only the library's own code, none of which blocks, so a renewal is never delayed by the
+ * application. The application's code runs on the {@link Callbacks} threads. Each thread starts when it is needed, and
+ * ends after 10 idle seconds. Thread-safe.
  */
 public final class ClientThreads {
     static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -24,7 +26,12 @@ public final class ClientThreads {
     private volatile @Nullable Thread libraryThread;
     private boolean closing;
 
-    /** @param runsActionsInline for the test kit's client, whose futures complete during the call that causes that */
+    /**
+     * If {@code runsActionsInline} is true, the application's actions run on the thread that completes their future.
+     * The test kit's client uses that.
+     *
+     * @param runsActionsInline for the test kit's client, whose futures complete during the call that causes that
+     */
     public ClientThreads(boolean runsActionsInline) {
         this.runsActionsInline = runsActionsInline;
         library.setRemoveOnCancelPolicy(true);
@@ -55,7 +62,7 @@ public final class ClientThreads {
         return library.schedule(task, nanos, TimeUnit.NANOSECONDS);
     }
 
-    /** Has {@link #releaseAll} release it. False if that has begun. */
+    /** Registers a lease for {@link #releaseAll}. Returns false if closing has already begun. */
     synchronized boolean hold(Renewal renewal) {
         if (!closing) {
             held.add(renewal);
@@ -67,7 +74,10 @@ public final class ClientThreads {
         held.remove(renewal);
     }
 
-    /** The first half of closing, while calls can still be made. The future completes once no release will be tried again. */
+    /**
+     * Releases every registered lease. This is the first step of closing, while the client still accepts calls. The
+     * future completes once every release has succeeded or been given up.
+     */
     public CompletableFuture<Void> releaseAll() {
         List<Renewal> all;
         synchronized (this) {
@@ -77,7 +87,10 @@ public final class ClientThreads {
         return CompletableFuture.allOf(all.stream().map(Renewal::abandonForGood).toArray(CompletableFuture<?>[]::new));
     }
 
-    /** The second half, once every call has ended. It waits briefly for actions that are still running. */
+    /**
+     * Ends the threads. This is the last step of closing, after every call has ended. It waits briefly for actions that
+     * are still running.
+     */
     public void close() {
         long endNanos = System.nanoTime() + Waiting.BRIEF_NANOS;
         if (library.getPoolSize() > 0) {

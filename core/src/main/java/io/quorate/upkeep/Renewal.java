@@ -14,8 +14,11 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The client's side of something that the replicas keep for a time, such as a lease or a loan. It renews that on the
- * library's thread, knows for how long it is sure to last, and releases it. Thread-safe.
+ * Keeps alive something that the replicas grant for a limited time, such as a lease, a lock or a borrowed tuple. It
+ * renews it in the background, reports how long it is sure to last, and releases it at the end.
+ *
+ * <p>The remaining time is counted from when the last successful renewal was sent. The replicas count from a later
+ * moment, so the client regards the lease as lost before they give it to anybody else. Thread-safe.
  */
 public final class Renewal {
     private static final int RENEWALS_IN_A_LIFE = 3;
@@ -32,7 +35,7 @@ public final class Renewal {
     private final long lifeNanos;
     private final Call release;
 
-    /** When the last renewal that succeeded was sent. The replicas count from a later moment. */
+    /** When the last successful renewal, or else the original request, was sent. */
     private volatile long confirmedNanos;
 
     private volatile boolean over;
@@ -47,8 +50,10 @@ public final class Renewal {
     private @Nullable CompletableFuture<Void> released;
 
     /**
-     * @param askedNanos when it was asked for, by {@link System#nanoTime}, from which its life is counted
-     * @param release must be harmless to repeat
+     * Starts counting the lease's lifetime. Nothing is renewed until {@link #keep} is called.
+     *
+     * @param askedNanos the {@link System#nanoTime} at which the lease was requested
+     * @param release the call that releases it, which must be safe to repeat
      */
     public Renewal(Upkeep upkeep, long askedNanos, Duration life, Call release) {
         this.confirmedNanos = askedNanos;
@@ -57,15 +62,19 @@ public final class Renewal {
         this.release = release;
     }
 
-    /** Has the client's closing release it. False if it is over, or the client is closed already. */
+    /**
+     * Arranges for the lease to be released when the client closes. Returns false if it has ended, or the client is
+     * already closing.
+     */
     public synchronized boolean releaseWithClient() {
         return !over && upkeep.threads().hold(this);
     }
 
     /**
-     * Renews it three times in each life, until it is over.
+     * Renews the lease three times in each lifetime, until it ends.
      *
-     * @param renew calls {@link #confirm} or {@link #end}, unless it has learnt nothing
+     * @param renew makes the call, and then calls {@link #confirm} if it succeeded or {@link #end} if the lease is
+     *     lost
      */
     public void keep(Call renew) {
         scheduleRenewal(renew);
@@ -79,17 +88,23 @@ public final class Renewal {
         }
     }
 
-    /** For how long it is sure to last by this machine's clock; zero once it is over. */
+    /** How long the lease is sure to last, by this machine's clock. It is zero once the lease has ended. */
     public Duration remaining() {
         return Duration.ofNanos(over ? 0 : Math.max(0, remainingNanos()));
     }
 
-    /** Whether so much of its life may be gone that it should be renewed before a caller gets it. */
+    /**
+     * Whether half of the lifetime may have passed, so that the lease should be renewed before it is handed to a
+     * caller.
+     */
     public boolean isHalfOver() {
         return remainingNanos() < lifeNanos / 2;
     }
 
-    /** A future of its own for each caller, so that an action which blocks on one holds up no other. */
+    /**
+     * Returns a future that completes when the lease ends. Each caller gets its own, so that an action which blocks on
+     * one does not delay the others.
+     */
     public synchronized CompletableFuture<Void> ended() {
         CompletableFuture<Void> listener = new CompletableFuture<>();
         if (over) {
@@ -100,17 +115,23 @@ public final class Renewal {
         return listener;
     }
 
-    /** It is lost or used up. For any thread. */
+    /** Marks the lease as lost or used up, without releasing it. Any thread may call this. */
     public void end() {
         stop().forEach(listener -> upkeep.runForApplication(() -> listener.complete(null)));
     }
 
-    /** As {@link #end}, on a thread of the application's, which completes the futures before it goes on. */
+    /**
+     * Like {@link #end}, but completes the futures before it returns. Only a thread of the application may call this,
+     * since chained actions then run on it.
+     */
     public void endOnThisThread() {
         stop().forEach(listener -> listener.complete(null));
     }
 
-    /** Ends and releases it, on a thread of the application's, and waits for the first attempt. It never throws. */
+    /**
+     * Ends and releases the lease, and waits for the first attempt to release it. Only a thread of the application may
+     * call this. It never throws.
+     */
     public void close() {
         CompletableFuture<Void> attempt = release();
         endOnThisThread();
@@ -121,14 +142,17 @@ public final class Renewal {
         }
     }
 
-    /** Ends and releases it without waiting. The future completes with the first attempt, whatever came of that. */
+    /**
+     * Ends and releases the lease without waiting. The future completes after the first attempt to release it, even if
+     * that failed.
+     */
     public CompletableFuture<Void> abandon() {
         CompletableFuture<Void> attempt = release();
         end();
         return attempt;
     }
 
-    /** As {@link #abandon}, but the future completes only with the last attempt. */
+    /** Like {@link #abandon}, but the future completes only when no further attempt will be made. */
     CompletableFuture<Void> abandonForGood() {
         var unused = abandon();
         return settled;
@@ -163,7 +187,9 @@ public final class Renewal {
         return first;
     }
 
-    /** Through an outage it is tried again, until the replicas will have let it expire. */
+    /**
+     * Sends the release. While the cluster is unavailable it is repeated, until the lease would have expired anyway.
+     */
     private void tryToRelease(CompletableFuture<Void> first, long endNanos) {
         var unused = upkeep.urgently(client -> release.start(client).thenRun(() -> {}))
                 .whenComplete((result, failure) -> {
@@ -180,7 +206,10 @@ public final class Renewal {
                 });
     }
 
-    /** A release waits behind the calls that were made before it, which must stay guarded for that long. */
+    /**
+     * Renewals continue until the release has been attempted. It is queued behind the calls made before it, and those
+     * still rely on the lease.
+     */
     private synchronized boolean needsRenewal() {
         return !over || (released != null && !released.isDone());
     }

@@ -8,11 +8,15 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client as the library's own code uses it. The futures of these calls complete on the library's thread, so they
- * never wait for the application. For the same reason the application must never get one: see {@link #handOver}.
+ * The way in which the bundled clients, such as those of the key-value store and the tuple space, make calls of their
+ * own: renewals, clean-ups and continued waits.
+ *
+ * <p>The futures of these calls complete on the library's thread, so a slow action of the application cannot delay
+ * them. Such a future must never be given to the application, whose actions could then block that thread. Use
+ * {@link #handOver} instead.
  */
 public final class Upkeep {
-    /** The library's implementations of {@link Client} are this too. */
+    /** Every implementation of {@link Client} in the library also implements this. */
     public interface Source {
         Upkeep upkeep();
     }
@@ -23,7 +27,10 @@ public final class Upkeep {
     private final Client renewals;
     private final ClientThreads threads;
 
-    /** All but the ordinary calls never wait for room, and have some that the application's calls cannot use. */
+    /**
+     * Takes one handle of the same client for each purpose. All but {@code ordinary} never wait for capacity, and have
+     * some that the application's calls cannot use.
+     */
     public Upkeep(Client ordinary, Client repetitions, Client cleanUps, Client renewals, ClientThreads threads) {
         this.ordinary = ordinary;
         this.repetitions = repetitions;
@@ -32,7 +39,10 @@ public final class Upkeep {
         this.threads = threads;
     }
 
-    /** An application's own wrapper of a client gets threads that end by themselves, since its closing cannot be seen. */
+    /**
+     * Returns the client's own instance. If the application has wrapped the client, its closing cannot be observed, so
+     * it gets separate threads that end when they are idle.
+     */
     public static Upkeep of(Client client) {
         return client instanceof Source source
                 ? source.upkeep()
@@ -40,24 +50,31 @@ public final class Upkeep {
     }
 
     /**
-     * For calls on the application's threads. They wait for room, and an interrupt refuses them. A call to one replica completes
-     * on the event loop, so what is chained to it must be brief.
+     * The client for calls made on the application's threads. These wait for capacity, and are refused if the thread is
+     * interrupted. The future of a call to one replica completes on the event loop, so anything chained to it must be
+     * brief.
      */
     public Client client() {
         return ordinary;
     }
 
-    /** Starts a clean-up, from any thread, without waiting and in spite of an interrupt. */
+    /**
+     * Starts a call that cleans up, such as a release. It does not block, and works on any thread, even an interrupted
+     * one.
+     */
     public <T> CompletableFuture<T> urgently(Function<Client, CompletableFuture<T>> call) {
         return start(cleanUps, call);
     }
 
-    /** Likewise goes on with a wait. A closing client refuses that, since nobody would receive what the call takes. */
+    /**
+     * Like {@link #urgently}, for a call that continues a wait. A closing client refuses it, because nobody would
+     * receive what it takes.
+     */
     public <T> CompletableFuture<T> again(Function<Client, CompletableFuture<T>> call) {
         return start(repetitions, call);
     }
 
-    /** Likewise starts a renewal, which also overtakes the client's unsent calls. */
+    /** Like {@link #urgently}, for a renewal, which is also sent before the client's other unsent calls. */
     public <T> CompletableFuture<T> ahead(Function<Client, CompletableFuture<T>> call) {
         return start(renewals, call);
     }
@@ -81,8 +98,8 @@ public final class Upkeep {
     }
 
     /**
-     * Tells the application's code how one of the library's futures has ended. A future that was derived from it would
-     * not do, since the library's thread may then run what is chained to that.
+     * Passes the outcome of one of the library's futures to the application's code, on a thread that may block.
+     * Returning a derived future would not be safe, because the library's thread might run the actions chained to it.
      */
     public <T> void handOver(CompletableFuture<T> own, BiConsumer<T, @Nullable Throwable> action) {
         var unused = own.isDone()

@@ -11,7 +11,10 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Waits that an interrupt does not simply end, since the outcome matters. They all leave the thread's flag as it was set. */
+/**
+ * Waits that an interrupt does not end at once, for use where giving up would lose a result or leave a client half
+ * closed. Each of them leaves the thread's interrupt flag set if the thread was interrupted.
+ */
 public final class Waiting {
     /** How long an interrupted or closing thread still waits. A working cluster answers well within it. */
     public static final long BRIEF_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -19,9 +22,10 @@ public final class Waiting {
     private Waiting() {}
 
     /**
-     * Gives a call's result, or throws its failure. After an interrupt it waits only briefly, and the call goes on.
+     * Returns a call's result, or throws its failure. After an interrupt it waits at most {@link #BRIEF_NANOS} longer,
+     * and does not cancel the call.
      *
-     * @throws UnavailableException if that was not long enough
+     * @throws UnavailableException if the call has not ended by then
      */
     public static <T> T await(CompletableFuture<T> call) {
         try {
@@ -39,19 +43,22 @@ public final class Waiting {
         }
     }
 
-    /** The failure of a command whose interrupted caller has waited briefly, and in vain. */
+    /**
+     * The failure of a command whose caller was interrupted, and whose outcome did not arrive during the brief wait
+     * that followed.
+     */
     public static UnavailableException outcomeUnknown() {
         return new UnavailableException(
                 "The caller was interrupted, and too few replicas answer to tell the outcome; the request may have run, or may still.",
                 true);
     }
 
-    /** Says whether the future has ended, in any way. */
+    /** Waits at most {@link #BRIEF_NANOS}, and returns whether the future is done. */
     public static boolean awaitBriefly(Future<?> future) {
         return awaitFor(future, BRIEF_NANOS);
     }
 
-    /** Likewise, for at most this long. */
+    /** Waits at most this long, and returns whether the future is done. */
     public static boolean awaitFor(Future<?> future, long mostNanos) {
         return uninterruptibly(System.nanoTime() + mostNanos, future::isDone, nanos -> {
             try {

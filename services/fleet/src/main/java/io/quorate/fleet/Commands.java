@@ -20,11 +20,17 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Replicas wherever the operator's commands put them. */
+/**
+ * A provisioner that runs the operator's own commands to place, start and stop replicas. No shell is involved. The
+ * fleet's journal records this class's name, so renaming it would strand a step that an earlier release had begun.
+ */
 final class Commands implements Provisioner {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{(id|host|port|directory)}");
 
-    /** No host can pass for an option, or mean anything to a shell at the far end of ssh. */
+    /**
+     * The allowed host names. None can be mistaken for an option, or has a special meaning to a remote shell that ssh
+     * starts.
+     */
     private static final Pattern HOST = Pattern.compile("[A-Za-z0-9_:][A-Za-z0-9._:%-]{0,252}");
 
     private static final Pattern ADDRESS = Pattern.compile("(?:\\[(.+)]|([^:]+)):(\\d{1,5})");
@@ -96,7 +102,10 @@ final class Commands implements Provisioner {
         }
     }
 
-    /** Returns the end of its standard output. That goes to a file, since a daemon would hold a pipe open. */
+    /**
+     * Runs one command, and returns the last 4 KiB of its standard output. The output goes to a file, because a daemon
+     * that the command starts would keep a pipe open.
+     */
     private String run(List<String> template, Map<String, String> values) throws IOException, InterruptedException {
         List<String> words = template.stream()
                 .map(word -> PLACEHOLDER

@@ -19,14 +19,15 @@ import java.util.OptionalInt;
 import java.util.function.Consumer;
 
 /**
- * Changes a running cluster's replicas, one at a time, and always adds before it removes. Each newcomer has a fresh
- * id, fresh keys and an empty disk. The directory of a replica that the fleet has removed is deleted.
+ * Changes the replicas of a running cluster, one at a time. It always adds a replica before it removes the one that it
+ * replaces. Each new replica has a new id, new keys and an empty disk. The directory of a replica that the fleet has
+ * removed is deleted.
  *
- * <p>Each step is written down first. A fleet that was killed finishes it at its next call, or undoes it if the
- * newcomer does not gain its vote. The cluster never depends on a fleet. Not thread-safe.
+ * <p>Each step is first recorded in a journal. A fleet that was killed finishes the step at its next call, or undoes it
+ * if the new replica does not gain its vote. The cluster keeps working without a fleet. Not thread-safe.
  *
- * <p>Calls throw {@link IOException} if the provisioner fails or a newcomer does not gain its vote in time, and {@link
- * QuorateException} if the cluster refuses a change or is unavailable.
+ * <p>Calls throw {@link IOException} if the provisioner fails or a new replica does not gain its vote in time, and
+ * {@link QuorateException} if the cluster refuses a change or is unavailable.
  */
 public final class Fleet implements Closeable {
     private static final int MOST_MEMBERS = 255;
@@ -59,7 +60,10 @@ public final class Fleet implements Closeable {
             this.notes = notes;
         }
 
-        /** Each newcomer gets these, over those of the newest replica in the cluster's directory. */
+        /**
+         * Gives each new replica these settings, which override those copied from the newest replica in the cluster's
+         * directory.
+         */
         public Options withSettings(Map<String, String> chosen) {
             return new Options(Map.copyOf(chosen), timeout, patience, notes, allowsFZero);
         }
@@ -74,7 +78,7 @@ public final class Fleet implements Closeable {
             return new Options(settings, timeout, time, notes, allowsFZero);
         }
 
-        /** The listener hears a sentence for each thing that is done, on the thread that calls the fleet. */
+        /** Gives the listener a sentence for each action of the fleet, on the thread that calls the fleet. */
         public Options withNotes(Consumer<String> listener) {
             return new Options(settings, timeout, patience, listener, allowsFZero);
         }
@@ -98,9 +102,9 @@ public final class Fleet implements Closeable {
     }
 
     /**
-     * Takes charge of the cluster whose directory, with {@code admin/} in it, this is.
+     * Opens a fleet for a cluster's directory, which must contain {@code admin/}.
      *
-     * @throws io.quorate.RefusedException if another fleet is in charge of that directory
+     * @throws io.quorate.RefusedException if another fleet has that directory open
      */
     public static Fleet open(Path cluster, Provisioner provisioner, Options options) throws IOException {
         Administrator administrator = Client.builder()
@@ -121,7 +125,7 @@ public final class Fleet implements Closeable {
         }
     }
 
-    /** Where the cluster stands. */
+    /** Asks the replicas for their status. */
     public ClusterStatus status() {
         return administrator.status();
     }
@@ -163,7 +167,8 @@ public final class Fleet implements Closeable {
     }
 
     /**
-     * Adds or removes members until there are this many. Liars and the unwell go first, then the oldest.
+     * Adds or removes members until there are this many. Members that are proven faulty are removed first, then those
+     * that are not voting, and then the oldest.
      *
      * @throws ConfigurationException unless the number is from 1 to 255
      */
@@ -191,8 +196,8 @@ public final class Fleet implements Closeable {
     }
 
     /**
-     * Keeps a policy up for this long, or until the thread is interrupted. A step that fails is noted, and tried again
-     * after a rest that doubles up to five minutes.
+     * Enforces a policy for this long, or until the thread is interrupted. A step that fails is reported to the
+     * listener, and tried again after a pause that doubles up to five minutes.
      */
     public void supervise(Policy policy, Duration duration) throws IOException, InterruptedException {
         Supervisor supervisor = new Supervisor(policy);
@@ -244,7 +249,10 @@ public final class Fleet implements Closeable {
         return status().replicas().stream().filter(row -> row.id() == id).findAny();
     }
 
-    /** One short of the most replicas, which leaves room to add before removing. */
+    /**
+     * Checks a number of members. The limit is one below the most that a view can hold, so that a replica can be added
+     * before another is removed.
+     */
     static int checkedSize(int members) {
         if (members < 1 || members > MOST_MEMBERS) {
             throw new ConfigurationException("A fleet keeps 1 to " + MOST_MEMBERS + " members, not " + members + ".");
@@ -252,7 +260,7 @@ public final class Fleet implements Closeable {
         return members;
     }
 
-    /** Lets another fleet take charge. The replicas run on. */
+    /** Releases the directory for another fleet. The replicas keep running. */
     @Override
     public void close() throws IOException {
         try (journal) {

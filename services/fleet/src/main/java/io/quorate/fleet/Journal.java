@@ -24,8 +24,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What a fleet was doing, written before it does it, in the file {@code admin/fleet}. While it is open no other fleet
- * can be.
+ * The file {@code admin/fleet}, which records the step that a fleet has under way. Each part of a step is written down
+ * before it is done, so a fleet that was killed can finish or undo it. An open journal holds a lock, which keeps a
+ * second fleet from working on the same directory.
  */
 final class Journal implements Closeable {
     private static final String FORMAT = "1";
@@ -81,12 +82,12 @@ final class Journal implements Closeable {
         return site("joining");
     }
 
-    /** The replica that is to go, once any that is being added votes. */
+    /** The replica that is to be removed, after any that is being added has gained its vote. */
     Optional<Site> leaving() {
         return site("leaving");
     }
 
-    /** No replica of this fleet's has had an id this high. */
+    /** An id higher than that of every replica which this fleet has added or removed. */
     int nextId() {
         return Integer.parseInt(entries.getProperty("next-id", "0"));
     }
@@ -96,12 +97,15 @@ final class Journal implements Closeable {
                 .map(millis -> Instant.ofEpochMilli(Long.parseLong(millis)));
     }
 
-    /** The fingerprint of the replica at one of this step's sites; empty while a newcomer has none. */
+    /**
+     * The fingerprint of the replica that this step adds or removes at that site. It is empty until a new replica has
+     * been registered.
+     */
     String keyOf(Site site) {
         return entries.getProperty("key." + site.id(), "");
     }
 
-    /** Those that the step was begun with. */
+    /** The settings for the new replica, as they were given when the step began. */
     Map<String, String> settings() {
         return entries.stringPropertyNames().stream()
                 .filter(name -> name.startsWith(SETTING))

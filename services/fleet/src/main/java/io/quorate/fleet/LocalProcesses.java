@@ -14,13 +14,19 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 
-/** Replicas as processes of this host. */
+/**
+ * A provisioner that runs each replica as a process on this host. The fleet's journal records this class's name, so
+ * renaming it would strand a step that an earlier release had begun.
+ */
 record LocalProcesses(List<String> quorate) implements Provisioner {
     private static final int MOST_PORT = 65_535;
     private static final long POLL_MILLIS = 25;
     private static final Duration PATIENCE = Duration.ofMinutes(5);
 
-    /** The usual port for the id if it is free. Ids never come back, so in the end the lowest free one. */
+    /**
+     * Chooses the usual port for this id if it is free, and otherwise a free one near the other replicas' ports. Ids
+     * only grow, so the usual port eventually passes 65535, and ports below the others' are then tried.
+     */
     @Override
     public InetSocketAddress place(int id, List<ReplicaStatus> present) throws IOException {
         ReplicaStatus model = present.get(present.size() - 1);
@@ -51,7 +57,7 @@ record LocalProcesses(List<String> quorate) implements Provisioner {
         }
     }
 
-    /** Waits until it listens, so that one that cannot start says why. */
+    /** Starts the process and waits until it listens, so that the reason for a failed start can be reported. */
     @Override
     public void start(Site site) throws IOException, InterruptedException {
         LocalReplica replica = new LocalReplica(site.id(), site.directory());

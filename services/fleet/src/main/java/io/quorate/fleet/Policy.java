@@ -4,7 +4,7 @@ import io.quorate.ConfigurationException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** What a fleet keeps up while it {@linkplain Fleet#supervise supervises}. Immutable. */
+/** The rules that a fleet enforces while it {@linkplain Fleet#supervise supervises} a cluster. Immutable. */
 public final class Policy {
     /** It replaces a member that is proven to have lied, and does nothing else. */
     public static final Policy REPLACE_LIARS = new Policy(null, null, null);

@@ -7,8 +7,8 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * Finds places for replicas, and starts and stops them there. A fleet that was killed repeats its last call, so each
- * must be harmless to repeat. Calls come one at a time.
+ * Chooses addresses for replicas, and starts and stops them there. A fleet that was killed repeats its last call, so
+ * every method must be safe to repeat. The fleet makes one call at a time.
  */
 public interface Provisioner {
     /**

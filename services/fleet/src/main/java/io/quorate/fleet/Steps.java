@@ -16,7 +16,11 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Takes one step: adds a replica, removes one, or does the one and then the other. Every part of it may be repeated. */
+/**
+ * Carries out one step of a fleet: it adds a replica, removes one, or adds one and then removes another. The step is
+ * first written to the {@link Journal}, and every part of it is safe to repeat, so it can be resumed after a crash at
+ * any point.
+ */
 final class Steps {
     private static final long POLL_MILLIS = 100;
 
@@ -34,7 +38,7 @@ final class Steps {
         this.options = options;
     }
 
-    /** A site under an id that has never been used here. */
+    /** Chooses an id that this cluster's directory has never used, and asks the provisioner for an address. */
     Site place() throws IOException, InterruptedException {
         List<ReplicaStatus> present = administrator.status().replicas();
         int id = IntStream.concat(
@@ -49,8 +53,8 @@ final class Steps {
     }
 
     void take(Optional<Site> joining, Optional<ReplicaStatus> leaving) throws IOException, InterruptedException {
-        // A cluster that had no tolerance loses none if its newcomer's brief stay raises f, and the removal lowers it
-        // again.
+        // If f is 0 now, the removal may leave it at 0. Adding the new replica may raise f for a moment, but the step
+        // as a whole loses nothing.
         journal.begin(
                 joining,
                 leaving,
@@ -101,7 +105,8 @@ final class Steps {
 
     private void join(Site site) throws IOException, InterruptedException {
         Optional<ReplicaStatus> listed = row(site.id());
-        // Keys that are neither on record nor in a directory are this step's own, issued just before a kill.
+        // The id may be listed with keys that the journal does not have. If it is down, at this address and without a
+        // directory, this step issued them just before a crash. Otherwise somebody else did.
         if (listed.filter(row -> !row.fingerprint().equals(journal.keyOf(site))
                         && (Files.exists(site.directory())
                                 || row.state() != ReplicaStatus.State.DOWN

@@ -11,9 +11,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Says what a policy calls for next, from one look at the cluster after another. */
+/**
+ * Decides which step a {@link Policy} calls for next. It is given the cluster's status again and again, and remembers
+ * since when each member has been down. It changes nothing itself.
+ */
 final class Supervisor {
-    /** @param leaving the member that is to go, after the newcomer has come if there is one */
+    /**
+     * One step to take.
+     *
+     * @param adds whether to add a replica
+     * @param leaving the member to remove, after any new replica has gained its vote
+     * @param scheduled whether the step is a periodic rejuvenation
+     */
     record Move(boolean adds, Optional<ReplicaStatus> leaving, boolean scheduled, String reason) {}
 
     private final Policy policy;
@@ -23,7 +32,10 @@ final class Supervisor {
         this.policy = policy;
     }
 
-    /** Those who vote, the first to go first: liars, then the unwell, then the oldest, and the leader last. */
+    /**
+     * Returns the members in the order in which to remove them: those proven faulty, then those that are not voting,
+     * then the rest. Within each group the oldest comes first and the leader last.
+     */
     static List<ReplicaStatus> byTurn(ClusterStatus status) {
         return status.replicas().stream()
                 .filter(ReplicaStatus::hasVote)
@@ -67,7 +79,7 @@ final class Supervisor {
         if (period == null || now.isBefore(rejuvenated.plus(period.dividedBy(members.size())))) {
             return Optional.empty();
         }
-        // A fleet's ids only grow. Sparing the leader here would spare it for ever.
+        // Ids only grow, so the lowest is the oldest. The leader is not spared here, or it would never be rejuvenated.
         ReplicaStatus oldest = Collections.min(members, Comparator.comparingInt(ReplicaStatus::id));
         return Optional.of(new Move(true, Optional.of(oldest), true, "It is replica " + oldest.id() + "'s turn."));
     }

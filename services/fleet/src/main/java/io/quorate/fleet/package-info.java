@@ -1,6 +1,8 @@
 /**
- * The adaptation manager, after FITCH: a {@link io.quorate.fleet.Fleet} changes a cluster's replicas through a {@link
- * io.quorate.fleet.Provisioner}. It uses only the library's API, and the cluster never depends on it.
+ * Adds, removes, replaces and periodically rejuvenates a running cluster's replicas, following the adaptation manager
+ * of the FITCH system. Start with {@link io.quorate.fleet.Fleet}, which starts and stops replicas through a
+ * {@link io.quorate.fleet.Provisioner}. It reaches the cluster only through the library's API, and the cluster keeps
+ * working without it.
  */
 @NullMarked
 package io.quorate.fleet;

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
-/** Ends processes, and waits until they are gone. */
+/** Stops processes, and waits until they have exited. */
 public final class Exits {
     public static final Duration GRACE = Duration.ofSeconds(30);
 
@@ -16,7 +16,10 @@ public final class Exits {
 
     private Exits() {}
 
-    /** Asks processes to stop, kills those that will not, and gives the latter. A replica loses nothing either way. */
+    /**
+     * Asks the processes to stop, kills those that are still running after {@link #GRACE}, and returns the killed ones.
+     * A replica loses no data in either case.
+     */
     public static List<ProcessHandle> stop(Collection<ProcessHandle> processes)
             throws IOException, InterruptedException {
         for (ProcessHandle process : processes) {
@@ -36,7 +39,7 @@ public final class Exits {
         }
     }
 
-    /** Gives the processes that are still there after this long. */
+    /** Waits at most this long for the processes to exit, and returns those that have not. */
     public static List<ProcessHandle> await(Collection<ProcessHandle> processes, Duration patience)
             throws InterruptedException {
         long deadlineNanos = System.nanoTime() + patience.toNanos();
@@ -49,7 +52,10 @@ public final class Exits {
         return left;
     }
 
-    /** In a container nobody may reap an orphan, which Java then counts as alive for ever. Linux knows better. */
+    /**
+     * Also counts a zombie process as exited. A container may have no init process to reap it, and Java would then
+     * report it as alive for ever.
+     */
     private static boolean hasExited(ProcessHandle process) {
         try {
             String status = Files.readString(Path.of("/proc", Long.toString(process.pid()), "status"));

@@ -17,11 +17,14 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The {@code replica-ID} directories in a cluster's directory. A host may hold only some of them. */
+/**
+ * Lists, creates and deletes the {@code replica-ID} directories in a cluster's directory. A host may hold only some of
+ * the cluster's replicas.
+ */
 public record Homes(Path cluster) {
     private static final String DATABASE = "sql.url";
 
-    /** Replica i has the ports from the base port plus this many times i. */
+    /** The distance between replicas' ports. Replica i listens on the base port plus i times this number. */
     public static final int PORTS_PER_REPLICA = 10;
 
     private static final String PREFIX = "replica-";
@@ -31,7 +34,7 @@ public record Homes(Path cluster) {
         return new LocalReplica(id, cluster.resolve(PREFIX + id));
     }
 
-    /** By ascending id, those that have been removed too. */
+    /** Returns the replicas that have a directory here, including removed ones, by ascending id. */
     public List<LocalReplica> all() throws IOException {
         try (Stream<Path> children = Files.list(cluster)) {
             return children.filter(Files::isDirectory)
@@ -45,8 +48,9 @@ public record Homes(Path cluster) {
     }
 
     /**
-     * Describes a newcomer, but for its credentials. Its settings are those of its predecessor under this id, else of
-     * the newest replica here, else those that the cluster began with. So they are checked before anything is ordered.
+     * Returns a builder with a new replica's settings and no credentials, so that the settings can be checked before
+     * the cluster is changed. They are copied from the replica that had this id before, or else from the newest replica
+     * here, or else from those that the cluster began with. The given settings override them.
      */
     public Replica.Builder describe(int id, Map<String, String> settings) throws IOException {
         List<LocalReplica> present = all().stream()
@@ -82,7 +86,10 @@ public record Homes(Path cluster) {
         return builder;
     }
 
-    /** Makes the directory. Whatever had the id is stopped, and its directory renamed to the one that is returned. */
+    /**
+     * Creates a new replica's directory. If another replica had this id, it is stopped, and its directory is renamed
+     * and returned.
+     */
     public Optional<Path> install(int id, Replica.Builder newcomer) throws IOException, InterruptedException {
         LocalReplica home = of(id);
         if (WholeDirectory.isVacant(home.directory())) {
@@ -111,7 +118,10 @@ public record Homes(Path cluster) {
         return Optional.of(aside);
     }
 
-    /** Gives a stopped replica the view that the administrator remembers, since it may be unable to listen without. */
+    /**
+     * Copies the administrator's saved view to a stopped replica. If the replica has been moved, it needs that view to
+     * know on which address to listen.
+     */
     public void passViewTo(int id) throws IOException {
         LocalReplica home = of(id);
         Path view = cluster.resolve("admin").resolve("view");
@@ -128,7 +138,7 @@ public record Homes(Path cluster) {
                 .orElseThrow();
     }
 
-    /** The port that the layout gives this id, going by a replica that has its own. */
+    /** The port that a replica with this id would normally have, computed from another replica's id and port. */
     public static long usualPort(int id, ReplicaStatus model) {
         return model.port() + (long) PORTS_PER_REPLICA * (id - model.id());
     }

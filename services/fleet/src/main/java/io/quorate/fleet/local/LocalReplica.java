@@ -16,9 +16,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** A replica whose directory is on this host, as a process to start and find. */
+/** A replica whose directory is on this host. It finds, starts and stops the replica's process. */
 public record LocalReplica(int id, Path directory) {
-    /** What the command puts before the message that it ends with. */
+    /** The prefix of the error message that the {@code quorate} command prints when it fails. */
     public static final String ERROR_PREFIX = "quorate: ";
 
     private static final long LOG_BYTES = 16 << 20;
@@ -34,7 +34,10 @@ public record LocalReplica(int id, Path directory) {
         return PidFile.holder(directory).isPresent();
     }
 
-    /** False of a directory that so far holds only the keys that its replica has made. */
+    /**
+     * Whether the directory is complete and has credentials. It has none yet if it holds only the keys that its replica
+     * has made.
+     */
     public boolean hasCredentials() {
         return Files.exists(directory.resolve("credentials.pem"))
                 && Files.notExists(directory.resolve(WholeDirectory.MARK));
@@ -44,7 +47,7 @@ public record LocalReplica(int id, Path directory) {
         return Files.exists(directory.resolve(REMOVED));
     }
 
-    /** Notes in a replica's directory that it is no member, so that nothing starts it or counts on its files. */
+    /** Marks a replica's directory as that of a former member, so that no command starts it or relies on its files. */
     public static void markRemoved(Path directory) throws IOException {
         if (Files.isDirectory(directory) && Files.isWritable(directory)) {
             Synced.name(OwnerOnly.createFile(directory.resolve(REMOVED)));
@@ -83,7 +86,7 @@ public record LocalReplica(int id, Path directory) {
             Files.move(log(), directory.resolve("replica.log.1"), StandardCopyOption.REPLACE_EXISTING);
         }
         List<String> command = new ArrayList<>();
-        // Both become the JVM rather than fork it, so the child's id is the JVM's.
+        // Both programs exec the command without forking, so the child's process id is the JVM's.
         Programs.onPath("setsid").or(() -> Programs.onPath("nohup")).ifPresent(command::add);
         command.addAll(quorate);
         command.addAll(List.of("replica", directory.toAbsolutePath().toString()));
@@ -99,7 +102,7 @@ public record LocalReplica(int id, Path directory) {
 
     /** One attempt to start a replica, whose output begins at this offset of its log. */
     public record Launch(LocalReplica replica, Process process, long logOffset) {
-        /** What it waits for, if its last words are that it cannot start yet. */
+        /** Returns what the replica is waiting for, if the last line of its log says that it cannot start yet. */
         public Optional<String> obstacle() throws IOException {
             List<String> lines = lastLines();
             String last = lines.isEmpty() ? "" : lines.get(lines.size() - 1);
@@ -114,7 +117,10 @@ public record LocalReplica(int id, Path directory) {
             }
         }
 
-        /** Why the process ended: the command's own message, or else its last words, such as the JVM's. */
+        /**
+         * Returns why the process ended: the command's error message if there is one, and otherwise the last lines of
+         * the log.
+         */
         public String cause() throws IOException {
             List<String> lines = lastLines();
             for (String line : lines) {

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
-/** Other programs, as the command finds and starts them. */
+/** Finds and starts other programs. */
 public final class Programs {
     /** The launcher sets this if it has replaced {@code LC_ALL}: to {@code unset}, or to {@code =} and the caller's value. */
     private static final String CALLERS_LOCALE = "quorate.caller.lc-all";
@@ -22,7 +22,10 @@ public final class Programs {
                 .findFirst();
     }
 
-    /** Describes a user's program. It gets the environment that the launcher was called with, not what that has made of it. */
+    /**
+     * Prepares to run a program that the user has named. It gets the user's own {@code LC_ALL}, even if the launcher
+     * script has replaced that for the JVM.
+     */
     public static ProcessBuilder ofUser(List<String> words) {
         ProcessBuilder builder = new ProcessBuilder(words);
         String locale = System.getProperty(CALLERS_LOCALE);
