@@ -530,7 +530,7 @@
         <it.phase>integration-test</it.phase>
       </properties>
     </profile>
-    <!-- Adds those of "acceptance", and the tests that take minutes, or need root or validators. See docs/testing.md. -->
+    <!-- Adds those of "acceptance", and the tests that take minutes, or need root or validators. See docs/internals/testing.md. -->
     <profile>
       <id>deployment</id>
       <properties>

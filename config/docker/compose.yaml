@@ -1,4 +1,4 @@
-# Four replicas on one machine, to try things out. See docs/deploying.md.
+# Four replicas on one machine, to try things out. See docs/operating/deploying.md.
 name: quorate
 
 x-quorate: &quorate

@@ -1,4 +1,4 @@
-# Four replicas on four nodes. docs/deploying.md says how each gets its directory.
+# Four replicas on four nodes. docs/operating/deploying.md says how each gets its directory.
 apiVersion: v1
 kind: Service
 metadata:

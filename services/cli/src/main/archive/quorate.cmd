@@ -1,5 +1,5 @@
 @echo off
-rem Runs the quorate command. See docs/commands.md.
+rem Runs the quorate command. See docs/reference/commands.md.
 setlocal
 
 for %%d in ("%~dp0..") do set "home=%%~fd"

@@ -60,7 +60,8 @@ public final class SettingsFile {
 
     /** Writes the settings that have a value and that apply to this kind of directory. */
     public static void write(Path directory, Setting.Scope scope, Settings settings) throws IOException {
-        StringBuilder text = new StringBuilder("# Quorate reads this file when it starts. See docs/settings.md.\n");
+        StringBuilder text =
+                new StringBuilder("# Quorate reads this file when it starts. See docs/reference/settings.md.\n");
         text.append(FORMAT_KEY + "=" + FORMAT + "\n");
         for (Setting<?> setting : Table.ALL) {
             Optional<String> value = settings.text(setting.name());

@@ -189,7 +189,7 @@ class SettingsTest {
 
     @Test
     void theManualListsEverySetting() throws IOException {
-        String manual = Files.readString(Path.of("..", "docs", "settings.md"));
+        String manual = Files.readString(Path.of("..", "docs", "reference", "settings.md"));
         assertThat(Table.ALL).allSatisfy(setting -> assertThat(manual).contains("| `" + setting.name() + "` |"));
     }
 

@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Prints what queries and definitions on one large table cost four replica processes and a plain engine, and how long they hold up
- * a writer. It is no part of the suite, and docs/performance.md tells how to run it.
+ * a writer. It is no part of the suite, and docs/reference/performance.md tells how to run it.
  */
 class LargeTableBenchmark {
     private static final int ROWS = Integer.getInteger("rows", 500_000);

@@ -16,9 +16,9 @@ public final class Surface {
     public static Set<String> names() throws IOException {
         Set<String> names = new TreeSet<>();
         add(new CommandLine(new QuorateCommand(new Options())), names);
-        addRows("settings.md", "setting", "\\| `([a-z.-]+)` \\|", names);
-        addRows("monitoring.md", "route", "\\| `(/[a-z]*)` \\|", names);
-        addRows("monitoring.md", "metric", "`(quorate_\\w+)`", names);
+        addRows("reference/settings.md", "setting", "\\| `([a-z.-]+)` \\|", names);
+        addRows("operating/monitoring.md", "route", "\\| `(/[a-z]*)` \\|", names);
+        addRows("operating/monitoring.md", "metric", "`(quorate_\\w+)`", names);
         return names;
     }
 

@@ -42,7 +42,7 @@ class CommentedFileTest {
 
     @Test
     void theManualHasARowForEverySetting() throws IOException {
-        String page = Files.readString(Path.of("..", "..", "docs", "settings.md"));
+        String page = Files.readString(Path.of("..", "..", "docs", "reference", "settings.md"));
         assertThat(Pattern.compile("(?m)^\\| `([a-z.-]+)` \\|")
                         .matcher(page)
                         .results()

@@ -1,4 +1,4 @@
-/** JMH benchmarks of the hot parts. See docs/performance.md. */
+/** JMH benchmarks of the hot parts. See docs/reference/performance.md. */
 @NullMarked
 package io.quorate.benchmarks.jmh;
 

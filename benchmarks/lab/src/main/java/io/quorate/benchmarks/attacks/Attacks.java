@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
         sortOptions = false,
         usageHelpWidth = 110,
         description = "Measures correct clients beside faulty parties of their own cluster, on this machine."
-                + " See docs/fuzzing-and-chaos.md.")
+                + " See docs/internals/fuzzing-and-chaos.md.")
 public final class Attacks implements Callable<Integer> {
     private static final int WARMUP_CALLERS = 8;
 

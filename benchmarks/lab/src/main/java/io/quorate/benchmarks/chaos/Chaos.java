@@ -24,7 +24,8 @@ import picocli.CommandLine.Option;
         name = "chaos",
         sortOptions = false,
         usageHelpWidth = 110,
-        description = "Kills, pauses and partitions four replicas on this machine. See docs/fuzzing-and-chaos.md.")
+        description =
+                "Kills, pauses and partitions four replicas on this machine. See docs/internals/fuzzing-and-chaos.md.")
 public final class Chaos implements Callable<Integer> {
     /** The history is kept in memory, at about 30 MB an hour. */
     private static final Duration LONGEST = Duration.ofHours(6);

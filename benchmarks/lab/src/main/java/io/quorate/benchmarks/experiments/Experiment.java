@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
         showDefaultValues = true,
         sortOptions = false,
         usageHelpWidth = 110,
-        description = "Measures four replica processes on this machine. See docs/performance.md.")
+        description = "Measures four replica processes on this machine. See docs/reference/performance.md.")
 public final class Experiment implements Callable<Integer> {
     private static final String NAMES =
             "checkpoints, recovery, durability (both), overlap, log-modes, scaling, ages, kv-size, kv-rewind, kv-lock, tuples,"

@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
         showDefaultValues = true,
         sortOptions = false,
         usageHelpWidth = 120,
-        description = "Measures Quorate, with its defaults, against SOFAJRaft. See docs/performance.md.",
+        description = "Measures Quorate, with its defaults, against SOFAJRaft. See docs/reference/performance.md.",
         footer = "%nExample:%n  scripts/compare --rounds 5")
 public final class Compare extends Sitting {
     private static final String QUORATE = "quorate";

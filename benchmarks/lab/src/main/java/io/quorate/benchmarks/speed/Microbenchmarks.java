@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
         showDefaultValues = true,
         sortOptions = false,
         usageHelpWidth = 120,
-        description = "Measures replica processes on this machine. See docs/performance.md.",
+        description = "Measures replica processes on this machine. See docs/reference/performance.md.",
         footer = "%nExample:%n  scripts/microbench sizes curve")
 public final class Microbenchmarks extends Sitting {
     enum Part {

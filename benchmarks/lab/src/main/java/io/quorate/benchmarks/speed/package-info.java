@@ -1,4 +1,4 @@
-/** The microbenchmarks, and the comparison with other systems. See docs/performance.md. */
+/** The microbenchmarks, and the comparison with other systems. See docs/reference/performance.md. */
 @NullMarked
 package io.quorate.benchmarks.speed;
 

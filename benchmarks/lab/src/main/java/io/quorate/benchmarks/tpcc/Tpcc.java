@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
         name = "tpcc",
         sortOptions = false,
         usageHelpWidth = 120,
-        description = "Runs TPC-C on four replicas, then on one unreplicated database. See docs/tpcc.md.",
+        description = "Runs TPC-C on four replicas, then on one unreplicated database. See docs/internals/tpcc.md.",
         footer = "%nExample:%n  scripts/tpcc --engines h2,postgresql,hsqldb,h2 --json")
 public final class Tpcc implements Callable<Integer> {
     /** It has levelled off by then, and a longer run would only let its tables grow. */

@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
         sortOptions = false,
         usageHelpWidth = 110,
         description =
-                "Measures replica processes behind proxies that add the delays between sites. See docs/wide-area.md.",
+                "Measures replica processes behind proxies that add the delays between sites. See docs/operating/wide-area.md.",
         footer = "%nExample:%n  scripts/wan --json")
 public final class Wan implements Callable<Integer> {
     private static final List<Integer> STUDIED = List.of(5, 10, 25, 50, 100);

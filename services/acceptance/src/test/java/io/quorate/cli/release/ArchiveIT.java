@@ -64,7 +64,7 @@ class ArchiveIT {
         try (Stream<Path> files = Files.walk(home)) {
             List<Path> pages =
                     files.filter(file -> file.toString().endsWith(".md")).toList();
-            assertThat(pages).contains(home.resolve("README.md"), home.resolve("docs/testing.md"));
+            assertThat(pages).contains(home.resolve("README.md"), home.resolve("docs/internals/testing.md"));
             for (Path page : pages) {
                 assertThat(links.broken(page)).isEmpty();
             }

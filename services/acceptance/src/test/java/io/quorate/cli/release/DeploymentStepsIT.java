@@ -30,7 +30,7 @@ class DeploymentStepsIT {
                     mkdir -p volumes/quorate-{0..3} administrator && cd administrator
                     """;
             shell.run(kubectl
-                    + Shell.blocks("docs/deploying.md", "## On Kubernetes", "sh")
+                    + Shell.blocks("docs/operating/deploying.md", "## On Kubernetes", "sh")
                             .get(0));
 
             assertThat(shell.run("ls administrator/cluster")).isEqualTo("admin\nclient\n");
@@ -50,7 +50,8 @@ class DeploymentStepsIT {
         assertThat(Shell.CHECKOUT.resolve("config/kubernetes/quorate.yaml"))
                 .content()
                 .containsPattern("updateStrategy:\\s+type: OnDelete");
-        assertThat(Shell.blocks("docs/deploying.md", "## On Kubernetes", "sh").get(1))
+        assertThat(Shell.blocks("docs/operating/deploying.md", "## On Kubernetes", "sh")
+                        .get(1))
                 .contains("/eviction")
                 .doesNotContain("delete pod");
     }
@@ -63,7 +64,7 @@ class DeploymentStepsIT {
                 .findFirst()
                 .orElseThrow()
                 .group(1);
-        assertThat(Shell.blocks("docs/membership.md", "### Running replicas elsewhere", "json")
+        assertThat(Shell.blocks("docs/operating/membership.md", "### Running replicas elsewhere", "json")
                         .get(0))
                 .contains("\"--chown=" + unitUser + ":", "\"enable\", \"--now\"");
     }

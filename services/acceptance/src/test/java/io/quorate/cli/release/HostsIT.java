@@ -66,7 +66,7 @@ class HostsIT {
         shell.environment.merge("PATH", scratch.resolve("shims") + ":", (path, shims) -> shims + path);
         try (shell) {
             shell.run(NETWORK);
-            String deployed = administer(shell, steps("docs/deploying.md", "## On several hosts"));
+            String deployed = administer(shell, steps("docs/operating/deploying.md", "## On several hosts"));
             assertThat(deployed).contains("hello");
             assertThat(shell.run("grep -rl 'PRIVATE KEY' 192.0.2.9").lines())
                     .containsExactlyInAnyOrder(
@@ -80,7 +80,7 @@ class HostsIT {
             List<String> before = shell.run(pids).lines().toList();
             String sum = administer(
                     shell,
-                    LOAD + steps("docs/operating.md", "## Rolling restarts and upgrades")
+                    LOAD + steps("docs/operating/restarts-and-repairs.md", "## Rolling restarts and upgrades")
                             + "touch stop; wait $load; quorate audit; quorate kv get calls");
 
             List<String> answers = Files.readAllLines(scratch.resolve("192.0.2.9/answers"));

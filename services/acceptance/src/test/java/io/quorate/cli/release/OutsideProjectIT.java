@@ -25,7 +25,7 @@ class OutsideProjectIT {
                     resource("pom.xml")
                             .replace(
                                     "<!-- manual -->",
-                                    Shell.blocks("docs/installing.md", "## The library", "xml")
+                                    Shell.blocks("docs/start/installing.md", "## The library", "xml")
                                             .get(0)));
             Path sources = Files.createDirectories(shell.directory.resolve("src/main/java/outside"));
             Files.writeString(

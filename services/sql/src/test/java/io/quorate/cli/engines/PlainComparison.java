@@ -11,7 +11,7 @@ import java.util.TreeMap;
 
 /**
  * Runs generated statements on the service, on plain H2 and on plain PostgreSQL. Where those two agree with each other, the
- * service must agree with them or fail, except in the ways that docs/sql-engines.md lists.
+ * service must agree with them or fail, except in the ways that docs/reference/sql-engines.md lists.
  */
 public final class PlainComparison {
     private static final int ROWS = 45;
