@@ -27,7 +27,7 @@ final class Packer {
         this.running = running;
     }
 
-    /** Starts a bundle. Results past the given size still count toward the digest, but are not kept. */
+    /** Starts a bundle. Results beyond this many bytes are still added to the digest, but are not kept. */
     void begin(long mostBytes) {
         buffer.clear();
         parts = new ArrayList<>(1);

@@ -62,7 +62,10 @@ public final class Heaps implements Encodable {
         return byReplica.get(replica);
     }
 
-    /** Whether the announcement may be ordered next. Its signature is not checked here. */
+    /**
+     * Whether the announcement may be ordered next. It must name the instance of the one that it replaces, so an old
+     * one cannot be replayed. Its signature is not checked here.
+     */
     boolean admits(Announcement announcement, View view, long agreedMillis) {
         Announced last = of(announcement.replica());
         return view.listed(announcement.replica()) != null

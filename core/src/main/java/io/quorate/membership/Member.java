@@ -10,7 +10,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica as a view lists it.
+ * One replica's entry in a view: its id, its address and its two public keys.
  *
  * @param linkKey the digest of the public key in its TLS certificate, in X.509 encoding
  * @param voteKey the public key that verifies its votes

@@ -1,6 +1,6 @@
 package io.quorate.storage;
 
-/** One replica's log and checkpoints. */
+/** One replica's log and checkpoints, which are opened and closed together. */
 public interface Storage extends AutoCloseable {
     Log log();
 

@@ -8,7 +8,9 @@ import java.util.TreeMap;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** A directory's names as a process sees them, and the changes that a power cut could undo. */
+/**
+ * A simulated directory: the names that a process sees, and the unsynced changes of them that a power cut could undo.
+ */
 final class SimulatedDirectory {
     /** A creation, a renaming or a deletion. */
     private record Change(
@@ -17,7 +19,7 @@ final class SimulatedDirectory {
             @Nullable String to) {
         void apply(Map<String, SimulatedFile> names) {
             if (from != null) {
-                // By the file and not the name, which an earlier change that was lost may not have given it.
+                // Remove by file and not by name, because the earlier change that gave it that name may have been lost.
                 names.values().remove(file);
             }
             if (to != null) {

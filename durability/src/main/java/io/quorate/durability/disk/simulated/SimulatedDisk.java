@@ -19,15 +19,18 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One machine's disk, in memory. All its chances come from the generator that it is given. It serves one thread at a
- * time, and files of less than 1 GiB. Whoever ends a process must also drop that process's queued tasks.
+ * One machine's disk in memory, which can lose power, fail, fill up and flip bits. All its randomness comes from the
+ * generator that it is given, so a seed repeats a run.
+ *
+ * <p>It serves one thread at a time, and files of less than 1 GiB. Whoever kills a process must also drop that
+ * process's queued tasks, or they would go on writing.
  */
 public final class SimulatedDisk implements Disk {
     private final RandomGenerator random;
     private final Map<Path, SimulatedDirectory> directories = new TreeMap<>();
     private final Set<Path> locked = new HashSet<>();
 
-    /** Those that were opened since {@link #refuseRenamingOverOpenFiles}. */
+    /** The files that were opened since {@link #refuseRenamingOverOpenFiles} was called. */
     private final List<Handle> handles = new ArrayList<>();
 
     private boolean protectsOpenFiles;
@@ -78,8 +81,8 @@ public final class SimulatedDisk implements Disk {
     }
 
     /**
-     * Lets this many more writes, syncs and changes of name succeed. The next one and all later ones throw, until the
-     * process ends. The first write that fails may be done in part, and a sync that fails may give up on its bytes.
+     * Lets this many more writes, syncs and changes of name succeed. All later ones throw, until the process ends. The
+     * first write that fails may be done in part, and after a failed sync later syncs may skip its bytes.
      */
     public void failAfter(int operations) {
         operationsLeft = operations;
@@ -139,7 +142,7 @@ public final class SimulatedDisk implements Disk {
         return noted(new Handle(file, existing(file), false));
     }
 
-    /** From now on it behaves as Windows does in this. */
+    /** From now on, renaming over an open file fails, as it does on Windows. */
     public void refuseRenamingOverOpenFiles() {
         protectsOpenFiles = true;
     }

@@ -7,7 +7,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.random.RandomGenerator;
 
-/** A file's bytes as a process sees them, and what a power cut could turn them back into. */
+/**
+ * A simulated file: the bytes that a process sees, and the older bytes to which a power cut could revert each unsynced
+ * sector.
+ */
 final class SimulatedFile {
     private static final int SECTOR_BYTES = 512;
 
@@ -16,7 +19,9 @@ final class SimulatedFile {
     /** The sectors that are not durable. */
     private final BitSet changed = new BitSet();
 
-    /** For each of those, the bytes that are durable, unless they are the zeros beyond the file's end. */
+    /**
+     * The durable bytes of each changed sector. A sector beyond the file's old end has no entry, and reverts to zeros.
+     */
     private final Map<Integer, byte[]> durable = new HashMap<>();
 
     /** The sectors that the next sync stores. A failed sync leaves some out for good, until they are written again. */
@@ -74,7 +79,10 @@ final class SimulatedFile {
         durableSize = size;
     }
 
-    /** As on Linux, the bytes that it gives up on can still be read until the power goes. */
+    /**
+     * May make later syncs skip the unsynced sectors. As on Linux, their new bytes can still be read until the power is
+     * cut.
+     */
     void failSync(RandomGenerator random) {
         if (random.nextBoolean()) {
             dirty.clear();
