@@ -3,6 +3,7 @@ package io.quorate.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.fleet.local.Exits;
+import io.quorate.sql.LyingSqlService;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -60,16 +61,16 @@ class ReadOnlyKillTest {
     }
 
     @ParameterizedTest
-    @ValueSource(classes = {SnapshotLiar.class, SnapshotLiar.Portable.class})
+    @ValueSource(classes = {LyingSqlService.OnSnapshots.class, LyingSqlService.OnPortableSnapshots.class})
     void aReadOnlyTransactionNeverFailsAndSeesOneTrueState(Class<?> service, @TempDir Path scratch) throws Exception {
         run(service, scratch, true);
         assertThat(faults).isEmpty();
-        assertThat(scratch.resolve("cluster/replica-1/replica.log")).content().contains(SnapshotLiar.CONFESSION);
+        assertThat(scratch.resolve("cluster/replica-1/replica.log")).content().contains(LyingSqlService.CONFESSION);
     }
 
     /** It runs on a master, since it may yet write, and so it may lose a conflict. */
     @ParameterizedTest
-    @ValueSource(classes = {SnapshotLiar.class, SnapshotLiar.Portable.class})
+    @ValueSource(classes = {LyingSqlService.OnSnapshots.class, LyingSqlService.OnPortableSnapshots.class})
     void oneThatIsNotDeclaredReadOnlyCommitsOnlyIfItSawOneTrueState(Class<?> service, @TempDir Path scratch)
             throws Exception {
         run(service, scratch, false);

@@ -3,6 +3,7 @@ package io.quorate.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.fleet.local.Exits;
+import io.quorate.sql.LyingSqlService;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -50,7 +51,7 @@ class SqlKillTest {
                     .toURI());
             cluster.up(
                             "--service",
-                            LyingSqlService.class.getName(),
+                            LyingSqlService.AsMaster.class.getName(),
                             "--classpath",
                             classes.toString(),
                             "--set",

@@ -45,7 +45,7 @@ class ClusterTest {
         AtomicInteger lies = new AtomicInteger();
         AtomicBoolean first = new AtomicBoolean(true);
         Supplier<Service> services =
-                () -> first.getAndSet(false) ? new LyingMaster(lying::get, lies) : new SqlService();
+                () -> first.getAndSet(false) ? LyingSqlService.lyingWhile(lying::get, lies) : new SqlService();
         try (LocalCluster cluster =
                 LocalCluster.builder(services).set("checkpoint.period", "100").build()) {
             cluster.ids().forEach(cluster::start);
@@ -106,7 +106,7 @@ class ClusterTest {
         AtomicInteger speculations = new AtomicInteger();
         CountDownLatch asked = new CountDownLatch(2);
         Supplier<Service> slow =
-                () -> new LyingMaster(() -> speculations.incrementAndGet() == 1 && !await(asked), new AtomicInteger());
+                () -> LyingSqlService.lyingWhile(() -> speculations.incrementAndGet() == 1 && !await(asked), new AtomicInteger());
         try (LocalCluster cluster = LocalCluster.builder(slow).start()) {
             Client client = cluster.client().withTimeout(PATIENT);
             client.query(new Request.Hello().encode());
